@@ -1,0 +1,22 @@
+package dev.thaw.error;
+
+import org.jspecify.annotations.Nullable;
+
+/** A file whose content is not what its format demands. */
+public final class CorruptFileException extends ThawException {
+  private static final long serialVersionUID = 1L;
+
+  public CorruptFileException(String location, String problem) {
+    this(location, problem, null);
+  }
+
+  public CorruptFileException(String location, String problem, @Nullable Throwable cause) {
+    super(
+        "File "
+            + location
+            + " is corrupt: "
+            + problem
+            + ". Restore it from a copy, or read a snapshot that does not use it.",
+        cause);
+  }
+}

@@ -1,0 +1,31 @@
+package dev.thaw.internal.format;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.thaw.internal.json.Json;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Field ids by name, for files that carry none: Iceberg's {@code schema.name-mapping.default}. */
+public record NameMapping(@Nullable Integer fieldId, Map<String, NameMapping> children) {
+  public static final NameMapping NONE = new NameMapping(null, Map.of());
+
+  /** Throws {@link IllegalArgumentException} if the text is no mapping. */
+  public static NameMapping parse(String json) {
+    return parse(null, Json.parse(json));
+  }
+
+  private static NameMapping parse(@Nullable Integer fieldId, JsonNode fields) {
+    Map<String, NameMapping> children = new HashMap<>();
+    for (JsonNode field : fields) {
+      NameMapping child = parse(Json.optionalInt(field, "field-id"), field.path("fields"));
+      field.path("names").forEach(name -> children.put(name.asText(), child));
+    }
+    return new NameMapping(fieldId, Map.copyOf(children));
+  }
+
+  /** The mapping of a struct's field, or of {@code element}, {@code key} or {@code value}. */
+  public NameMapping child(String name) {
+    return children.getOrDefault(name, NONE);
+  }
+}

@@ -1,0 +1,27 @@
+package dev.thaw.internal.format;
+
+import dev.thaw.internal.vector.Batch;
+
+/** Writes one data or delete file. */
+public interface RowFileWriter extends AutoCloseable {
+  /**
+   * Writes every row. The caller has checked required fields, and may reuse the batch afterwards.
+   */
+  void write(Batch batch);
+
+  /** About how large the file would be if it were finished now. */
+  long estimatedLength();
+
+  /** About how much heap the writer holds. */
+  long bufferedBytes();
+
+  /** Writes out what is buffered, to free memory. */
+  void flush();
+
+  /** Completes and closes the file. */
+  FileSummary finish();
+
+  /** Releases the writer. An unfinished file stays behind for the caller to delete. */
+  @Override
+  void close();
+}

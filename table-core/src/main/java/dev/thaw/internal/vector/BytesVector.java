@@ -1,0 +1,79 @@
+package dev.thaw.internal.vector;
+
+import java.util.Arrays;
+
+/** Byte strings, end to end in one array. */
+public final class BytesVector extends Vector {
+  private byte[] data;
+  private int[] offsets;
+
+  BytesVector(int capacity) {
+    data = new byte[capacity * 8];
+    offsets = new int[capacity + 1];
+  }
+
+  /** The backing array, valid until the vector grows. */
+  public byte[] data() {
+    return data;
+  }
+
+  public int start(int row) {
+    return offsets[row];
+  }
+
+  public int end(int row) {
+    return offsets[row + 1];
+  }
+
+  public int length(int row) {
+    return offsets[row + 1] - offsets[row];
+  }
+
+  public byte[] copy(int row) {
+    return Arrays.copyOfRange(data, offsets[row], offsets[row + 1]);
+  }
+
+  public void append(byte[] value) {
+    append(value, 0, value.length);
+  }
+
+  public void append(byte[] source, int offset, int length) {
+    int start = appendUnfilled(length);
+    System.arraycopy(source, offset, data, start, length);
+  }
+
+  /** Adds a value for the caller to fill through {@link #data}, and returns its start. */
+  public int appendUnfilled(int length) {
+    int start = offsets[size];
+    int end = Math.addExact(start, length);
+    if (end > data.length) {
+      data = Arrays.copyOf(data, grown(data.length, end));
+    }
+    if (size + 2 > offsets.length) {
+      offsets = Arrays.copyOf(offsets, grown(offsets.length, size + 2));
+    }
+    offsets[++size] = end;
+    return start;
+  }
+
+  @Override
+  public long usedBytes() {
+    return offsets[size] + (long) Integer.BYTES * size;
+  }
+
+  @Override
+  public Vector emptyCopy(int capacity) {
+    return new BytesVector(capacity);
+  }
+
+  @Override
+  void appendPlaceholder() {
+    appendUnfilled(0);
+  }
+
+  @Override
+  void appendValueFrom(Vector source, int row) {
+    BytesVector bytes = (BytesVector) source;
+    append(bytes.data, bytes.start(row), bytes.length(row));
+  }
+}

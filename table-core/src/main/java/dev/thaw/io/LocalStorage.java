@@ -1,0 +1,201 @@
+package dev.thaw.io;
+
+import dev.thaw.error.StorageException;
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.path.Locations;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Storage on a POSIX file system. */
+final class LocalStorage implements Storage {
+  private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(LocalStorage.class);
+
+  @Override
+  public InputFile open(String location) {
+    return LocalInputFile.open(location, Locations.toPath(location));
+  }
+
+  @Override
+  public OutputStream create(String location) {
+    Path path = Locations.toPath(location);
+    try {
+      createFolders(path.getParent());
+      return new SyncedOutput(Files.createFile(path));
+    } catch (IOException e) {
+      throw new StorageException("create", location, e);
+    }
+  }
+
+  @Override
+  public void delete(String location) {
+    try {
+      Files.deleteIfExists(Locations.toPath(location));
+    } catch (IOException e) {
+      throw new StorageException("delete", location, e);
+    }
+  }
+
+  @Override
+  public @Nullable FileStatus status(String location) {
+    return status(Locations.toPath(location));
+  }
+
+  private static @Nullable FileStatus status(Path path) {
+    try {
+      BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
+      return new FileStatus(
+          String.valueOf(path.getFileName()),
+          file.isDirectory(),
+          file.size(),
+          file.lastModifiedTime().toInstant());
+    } catch (NoSuchFileException e) {
+      return null;
+    } catch (IOException e) {
+      if (path.getParent() != null && Files.isRegularFile(path.getParent())) {
+        return null;
+      }
+      throw new StorageException("look up", path.toString(), e);
+    }
+  }
+
+  @Override
+  public List<FileStatus> list(String folder) {
+    try (Stream<Path> entries = Files.list(Locations.toPath(folder))) {
+      return entries.map(LocalStorage::status).filter(Objects::nonNull).toList();
+    } catch (NoSuchFileException | NotDirectoryException e) {
+      return List.of();
+    } catch (IOException e) {
+      throw new StorageException("list", folder, e);
+    }
+  }
+
+  @Override
+  public void createFolder(String folder) {
+    try {
+      createFolders(Locations.toPath(folder));
+    } catch (IOException e) {
+      throw new StorageException("create", folder, e);
+    }
+  }
+
+  @Override
+  public boolean createIfAbsent(String location, byte[] content) {
+    Path path = Locations.toPath(location);
+    Path staged = stagingPath(path);
+    try {
+      write(staged.toString(), content);
+      // A rename would overwrite the winner of a race; a hard link fails instead.
+      Files.createLink(path, staged);
+      syncFolder(path.getParent());
+      return true;
+    } catch (FileAlreadyExistsException e) {
+      // NFS answers so when it repeats a link that succeeded.
+      return isSameFile(path, staged);
+    } catch (UnsupportedOperationException e) {
+      throw new UnsupportedFeatureException(
+          "The file system of "
+              + location
+              + " has no hard links, so commits there would not be atomic. Use another file system,"
+              + " or a JDBC or REST catalog.");
+    } catch (IOException e) {
+      throw new StorageException("create the hard link", location, e);
+    } finally {
+      discard(staged);
+    }
+  }
+
+  @Override
+  public void replace(String location, byte[] content) {
+    Path path = Locations.toPath(location);
+    Path staged = stagingPath(path);
+    try {
+      Files.write(staged, content);
+      // Hadoop's local file system would check the new content against the old checksum.
+      Files.deleteIfExists(path.resolveSibling("." + path.getFileName() + ".crc"));
+      Files.move(staged, path, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      discard(staged);
+      throw new StorageException("replace", location, e);
+    }
+  }
+
+  private static boolean isSameFile(Path path, Path other) {
+    try {
+      return Files.isSameFile(path, other);
+    } catch (IOException e) {
+      throw new StorageException("look up", path.toString(), e);
+    }
+  }
+
+  private static Path stagingPath(Path path) {
+    return path.resolveSibling("." + UUID.randomUUID() + ".tmp");
+  }
+
+  private static void discard(Path staged) {
+    try {
+      Files.deleteIfExists(staged);
+    } catch (IOException e) {
+      LOG.warn("Cannot delete the staging file {}", staged, e);
+    }
+  }
+
+  private static void createFolders(@Nullable Path folder) throws IOException {
+    if (folder != null && !Files.isDirectory(folder)) {
+      createFolders(folder.getParent());
+      Files.createDirectories(folder);
+      syncFolder(folder.getParent());
+    }
+  }
+
+  /** Makes a folder's entries outlast a power cut, where the platform can. */
+  private static void syncFolder(@Nullable Path folder) {
+    if (folder != null) {
+      try (FileChannel channel = FileChannel.open(folder)) {
+        channel.force(true);
+      } catch (IOException e) {
+        LOG.debug("Cannot sync the folder {}", folder, e);
+      }
+    }
+  }
+
+  private static final class SyncedOutput extends FileOutputStream {
+    private final Path path;
+    private boolean closed;
+
+    SyncedOutput(Path path) throws IOException {
+      super(path.toFile());
+      this.path = path;
+    }
+
+    @Override
+    public void close() throws IOException {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      try {
+        getFD().sync();
+        syncFolder(path.getParent());
+      } finally {
+        super.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.thaw.internal.avro;
+
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.format.AbsentColumns;
+import dev.thaw.internal.format.NameMapping;
+import dev.thaw.internal.format.RowFileReader;
+import dev.thaw.internal.vector.Batch;
+import dev.thaw.internal.vector.Cursor;
+import dev.thaw.internal.vector.Vector;
+import dev.thaw.io.InputFile;
+import dev.thaw.schema.StructType;
+import java.io.IOException;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads an Avro data or delete file into vectors. */
+public final class AvroReader implements RowFileReader {
+  private final Container container;
+  private final StoredField root;
+  private final ValueDecoders decoders;
+
+  private AvroReader(Container container, StoredField root, ValueDecoders decoders) {
+    this.container = container;
+    this.root = root;
+    this.decoders = decoders;
+  }
+
+  /** Takes over the file, and closes it if it cannot be read. */
+  public static RowFileReader open(InputFile file, NameMapping mapping, AbsentColumns absent) {
+    try {
+      Container container = Container.open(file);
+      StoredField root = StoredField.root(container.schema(), mapping);
+      if (mapping.children().isEmpty() && lacksIds(root)) {
+        // Reading on would give a null for every value.
+        throw new UnsupportedFeatureException(
+            "File "
+                + file.location()
+                + " has no field ids. Set the table property 'schema.name-mapping.default' to find"
+                + " its columns by name.");
+      }
+      return new AvroReader(container, root, new ValueDecoders(file.location(), absent));
+    } catch (IOException | RuntimeException e) {
+      try (file) {
+        throw Damage.explain(file.location(), e);
+      }
+    }
+  }
+
+  private static boolean lacksIds(StoredField root) {
+    return !root.children().isEmpty()
+        && root.children().stream().allMatch(column -> column.id() == null);
+  }
+
+  /** Avro files have no statistics. */
+  @Override
+  public void prune(RoaringBitmap rows, RangeTest test) {}
+
+  @Override
+  public Cursor<Batch> read(StructType columns, RoaringBitmap rows) {
+    // An unsupported type is refused by name here, before it can pass for damage.
+    Vector.of(columns, 0);
+    return new AvroCursor(container, root, columns, decoders.struct(root, columns.fields()), rows);
+  }
+
+  @Override
+  public boolean stores(int fieldId) {
+    return root.holds(fieldId);
+  }
+
+  @Override
+  public void close() {
+    container.file().close();
+  }
+}

@@ -12,6 +12,7 @@
 
   <modules>
     <module>table-core</module>
+    <module>flink-common</module>
   </modules>
 
   <properties>

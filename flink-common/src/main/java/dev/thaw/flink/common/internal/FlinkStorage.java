@@ -1,0 +1,161 @@
+package dev.thaw.flink.common.internal;
+
+import dev.thaw.error.MissingFileException;
+import dev.thaw.error.StorageException;
+import dev.thaw.error.ThawException;
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.path.Locations;
+import dev.thaw.io.FileStatus;
+import dev.thaw.io.InputFile;
+import dev.thaw.io.Storage;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.NoSuchFileException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.core.fs.FileSystem;
+import org.apache.flink.core.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Local files as in {@link Storage#local}, and every other scheme through Flink's file systems. */
+public final class FlinkStorage implements Storage {
+  private static final long serialVersionUID = 1L;
+  private static final Storage LOCAL = Storage.local();
+
+  private interface Call<T> {
+    T on(FileSystem files, Path path) throws IOException;
+  }
+
+  @Override
+  public InputFile open(String location) {
+    if (Locations.isLocal(location)) {
+      return LOCAL.open(location);
+    }
+    return call(
+        "open",
+        location,
+        (files, path) -> {
+          try {
+            long length = files.getFileStatus(path).getLen();
+            return new FlinkInputFile(location, length, files.open(path));
+          } catch (FileNotFoundException | NoSuchFileException e) {
+            throw new MissingFileException(location, e);
+          }
+        });
+  }
+
+  @Override
+  public OutputStream create(String location) {
+    return Locations.isLocal(location)
+        ? LOCAL.create(location)
+        : call(
+            "create",
+            location,
+            (files, path) -> files.create(path, FileSystem.WriteMode.NO_OVERWRITE));
+  }
+
+  @Override
+  public void delete(String location) {
+    if (Locations.isLocal(location)) {
+      LOCAL.delete(location);
+    } else {
+      demand("delete", location, (files, path) -> files.delete(path, false) || !files.exists(path));
+    }
+  }
+
+  @Override
+  public @Nullable FileStatus status(String location) {
+    if (Locations.isLocal(location)) {
+      return LOCAL.status(location);
+    }
+    return call("look up", location, FlinkStorage::find).orElse(null);
+  }
+
+  @Override
+  public List<FileStatus> list(String folder) {
+    if (Locations.isLocal(folder)) {
+      return LOCAL.list(folder);
+    }
+    return call(
+        "list",
+        folder,
+        (files, path) -> {
+          // Flink lists a file as its own only entry.
+          if (find(files, path).filter(FileStatus::isFolder).isEmpty()) {
+            return List.of();
+          }
+          var entries = files.listStatus(path);
+          if (entries == null) {
+            throw new IOException("the file system gave no listing");
+          }
+          return Arrays.stream(entries).map(FlinkStorage::describe).toList();
+        });
+  }
+
+  @Override
+  public void createFolder(String folder) {
+    if (Locations.isLocal(folder)) {
+      LOCAL.createFolder(folder);
+    } else {
+      demand("create", folder, FileSystem::mkdirs);
+    }
+  }
+
+  @Override
+  public boolean createIfAbsent(String location, byte[] content) {
+    return atomicStorage(location).createIfAbsent(location, content);
+  }
+
+  @Override
+  public void replace(String location, byte[] content) {
+    atomicStorage(location).replace(location, content);
+  }
+
+  private static Storage atomicStorage(String location) {
+    if (!Locations.isLocal(location)) {
+      throw new UnsupportedFeatureException(
+          "The store of "
+              + location
+              + " cannot promise an atomic create, so two commits could overwrite each other. Keep"
+              + " the table in a JDBC or REST catalog.");
+    }
+    return LOCAL;
+  }
+
+  private static Optional<FileStatus> find(FileSystem files, Path path) throws IOException {
+    try {
+      return Optional.of(describe(files.getFileStatus(path)));
+    } catch (FileNotFoundException | NoSuchFileException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static FileStatus describe(org.apache.flink.core.fs.FileStatus status) {
+    return new FileStatus(
+        status.getPath().getName(),
+        status.isDir(),
+        status.getLen(),
+        Instant.ofEpochMilli(status.getModificationTime()));
+  }
+
+  private static void demand(String action, String location, Call<Boolean> call) {
+    if (!call(action, location, call)) {
+      throw new StorageException(action, location, new IOException("the file system refused"));
+    }
+  }
+
+  private static <T> T call(String action, String location, Call<T> call) {
+    try {
+      // Unlike a URI, a Path takes its text literally.
+      Path path = new Path(location);
+      return call.on(path.getFileSystem(), path);
+    } catch (ThawException e) {
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      throw new StorageException(action, location, e);
+    }
+  }
+}

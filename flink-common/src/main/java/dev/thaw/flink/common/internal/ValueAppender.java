@@ -1,0 +1,18 @@
+package dev.thaw.flink.common.internal;
+
+import dev.thaw.internal.vector.Vector;
+import org.apache.flink.table.data.RowData;
+
+/** Appends one field of a Flink row to a vector. */
+interface ValueAppender {
+  /** The field is not null. */
+  void append(RowData row, int position, Vector out);
+
+  default void appendOrNull(RowData row, int position, Vector out) {
+    if (row.isNullAt(position)) {
+      out.appendNull();
+    } else {
+      append(row, position, out);
+    }
+  }
+}

@@ -17,6 +17,11 @@ public final class BytesVector extends Vector {
     return data;
   }
 
+  /** Where each value starts, then where the last ends. Valid until the vector grows. */
+  public int[] offsets() {
+    return offsets;
+  }
+
   public int start(int row) {
     return offsets[row];
   }

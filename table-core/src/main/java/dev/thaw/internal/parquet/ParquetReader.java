@@ -1,0 +1,60 @@
+package dev.thaw.internal.parquet;
+
+import dev.thaw.internal.format.AbsentColumns;
+import dev.thaw.internal.format.NameMapping;
+import dev.thaw.internal.format.RowFileReader;
+import dev.thaw.internal.parquet.read.BatchCursor;
+import dev.thaw.internal.parquet.read.Footer;
+import dev.thaw.internal.parquet.read.Pruner;
+import dev.thaw.internal.vector.Batch;
+import dev.thaw.internal.vector.Cursor;
+import dev.thaw.io.InputFile;
+import dev.thaw.schema.StructType;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads Parquet files from any writer. */
+public final class ParquetReader implements RowFileReader {
+  private final InputFile file;
+  private final Footer footer;
+  private final AbsentColumns absent;
+
+  private ParquetReader(InputFile file, Footer footer, AbsentColumns absent) {
+    this.file = file;
+    this.footer = footer;
+    this.absent = absent;
+  }
+
+  /** Takes over the file, and closes it even if opening fails. */
+  public static RowFileReader open(InputFile file, NameMapping mapping, AbsentColumns absent) {
+    try {
+      return new ParquetReader(file, Footer.read(file, mapping), absent);
+    } catch (RuntimeException | Error failure) {
+      try {
+        file.close();
+      } catch (RuntimeException e) {
+        failure.addSuppressed(e);
+      }
+      throw failure;
+    }
+  }
+
+  @Override
+  public void prune(RoaringBitmap rows, RangeTest test) {
+    new Pruner(file, footer).prune(rows, test);
+  }
+
+  @Override
+  public Cursor<Batch> read(StructType columns, RoaringBitmap rows) {
+    return new BatchCursor(file, footer, absent, columns, rows);
+  }
+
+  @Override
+  public boolean stores(int fieldId) {
+    return footer.stores(fieldId);
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+}

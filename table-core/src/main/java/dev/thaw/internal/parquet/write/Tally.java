@@ -1,0 +1,135 @@
+package dev.thaw.internal.parquet.write;
+
+import dev.thaw.internal.parquet.encoding.LittleEndian;
+import dev.thaw.internal.value.Bytes;
+import dev.thaw.internal.value.Scalars;
+import dev.thaw.schema.DecimalType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Exact statistics of a page, a chunk or a whole column.
+ *
+ * @param count the values, nulls and NaNs included
+ * @param min the least scalar that is neither null nor NaN
+ */
+record Tally(long count, long nulls, long nans, @Nullable Object min, @Nullable Object max) {
+  static final Tally EMPTY = new Tally(0, 0, 0, null, null);
+
+  static Tally ofPage(Column column, PlainValues values, int nulls) {
+    Tally onlyNulls = new Tally(nulls, nulls, 0, null, null);
+    if (values.count() == 0) {
+      return onlyNulls;
+    }
+    byte[] data = values.bytes().data();
+    return onlyNulls.plus(
+        switch (column.physical()) {
+          case BOOLEAN, INT32, INT64 -> ofIntegers(column, data, values.count());
+          case FLOAT, DOUBLE -> ofFloats(column.width(), data, values.count());
+          case INT96, BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY -> ofBytes(column, data, values.count());
+        });
+  }
+
+  Tally plus(Tally other) {
+    return new Tally(
+        count + other.count,
+        nulls + other.nulls,
+        nans + other.nans,
+        min == null || (other.min != null && Scalars.compare(other.min, min) < 0) ? other.min : min,
+        max == null || (other.max != null && Scalars.compare(other.max, max) > 0)
+            ? other.max
+            : max);
+  }
+
+  long heapBytes() {
+    return (min instanceof Bytes low ? low.length() : 0L)
+        + (max instanceof Bytes high ? high.length() : 0L);
+  }
+
+  private static Tally ofIntegers(Column column, byte[] data, int count) {
+    int width = column.width();
+    long min = Long.MAX_VALUE;
+    long max = Long.MIN_VALUE;
+    for (int i = 0; i < count; i++) {
+      long value =
+          width == 8
+              ? LittleEndian.getLong(data, i * 8)
+              : width == 4 ? LittleEndian.getInt(data, i * 4) : data[i];
+      min = Math.min(min, value);
+      max = Math.max(max, value);
+    }
+    return column.type() instanceof DecimalType decimal
+        ? new Tally(
+            count,
+            0,
+            0,
+            BigDecimal.valueOf(min, decimal.scale()),
+            BigDecimal.valueOf(max, decimal.scale()))
+        : new Tally(count, 0, 0, min, max);
+  }
+
+  private static Tally ofFloats(int width, byte[] data, int count) {
+    double min = Double.POSITIVE_INFINITY;
+    double max = Double.NEGATIVE_INFINITY;
+    int nans = 0;
+    for (int i = 0; i < count; i++) {
+      double value =
+          width == 8
+              ? Double.longBitsToDouble(LittleEndian.getLong(data, i * 8))
+              : Float.intBitsToFloat(LittleEndian.getInt(data, i * 4));
+      if (Double.isNaN(value)) {
+        nans++;
+      } else {
+        // Unlike a comparison, these put -0.0 below 0.0.
+        min = Math.min(min, value);
+        max = Math.max(max, value);
+      }
+    }
+    return nans == count
+        ? new Tally(count, 0, nans, null, null)
+        : new Tally(count, 0, nans, min, max);
+  }
+
+  private static Tally ofBytes(Column column, byte[] data, int count) {
+    boolean signed = column.type() instanceof DecimalType;
+    int width = column.width();
+    int minStart = 0;
+    int minEnd = 0;
+    int maxStart = 0;
+    int maxEnd = 0;
+    for (int i = 0, end = 0; i < count; i++) {
+      int start = width == 0 ? end + Integer.BYTES : end;
+      end = start + (width == 0 ? LittleEndian.getInt(data, end) : width);
+      if (i == 0 || compare(data, start, end, minStart, minEnd, signed) < 0) {
+        minStart = start;
+        minEnd = end;
+      }
+      if (i == 0 || compare(data, start, end, maxStart, maxEnd, signed) > 0) {
+        maxStart = start;
+        maxEnd = end;
+      }
+    }
+    return new Tally(
+        count,
+        0,
+        0,
+        scalar(column, data, minStart, minEnd),
+        scalar(column, data, maxStart, maxEnd));
+  }
+
+  private static int compare(
+      byte[] data, int start, int end, int otherStart, int otherEnd, boolean signed) {
+    return signed && data[start] != data[otherStart]
+        ? data[start] - data[otherStart]
+        : Arrays.compareUnsigned(data, start, end, data, otherStart, otherEnd);
+  }
+
+  private static Object scalar(Column column, byte[] data, int start, int end) {
+    byte[] bytes = Arrays.copyOfRange(data, start, end);
+    return column.type() instanceof DecimalType decimal
+        ? new BigDecimal(new BigInteger(bytes), decimal.scale())
+        : Bytes.wrap(bytes);
+  }
+}

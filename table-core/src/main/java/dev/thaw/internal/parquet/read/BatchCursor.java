@@ -115,11 +115,11 @@ public final class BatchCursor implements Cursor<Batch> {
     for (Member member : members) {
       rowBytes += member instanceof Member.Absent absent ? absent.value().usedBytes() : 0;
     }
+    long used = batch.usedBytes();
     int rowsThatFit =
-        (int)
-            Math.min(
-                Batch.MAX_ROWS - batch.size(), (Batch.MAX_BYTES - batch.usedBytes()) / rowBytes);
-    if (rowsThatFit < 1 && batch.size() > 0) {
+        (int) Math.min(Batch.MAX_ROWS - batch.size(), (Batch.MAX_BYTES - used) / rowBytes);
+    // One huge value in a dictionary inflates the estimate, and must not make every batch tiny.
+    if (rowsThatFit < 1 && used >= Batch.MAX_BYTES / 2) {
       return false;
     }
     selection.advance(Math.max(1, rowsThatFit), limit);

@@ -85,9 +85,25 @@ final class Projection {
   }
 
   private Member member(Field field, @Nullable StoredField stored, Scope scope) {
-    return stored == null
-        ? new Member.Absent(absent.valueOf(field))
-        : new Member.Stored(field, reader(field, stored, scope));
+    if (stored == null) {
+      refuseMisplaced(field);
+      return new Member.Absent(absent.valueOf(field));
+    }
+    return new Member.Stored(field, reader(field, stored, scope));
+  }
+
+  /** Fields never move between structs, so taking such a one for absent would hide its values. */
+  private void refuseMisplaced(Field field) {
+    StoredColumn column = schema.column(field.id());
+    if (column != null && !schema.isPositional()) {
+      throw new MalformedException(
+          "it has field id "
+              + field.id()
+              + " at '"
+              + column.name()
+              + "', which is not where the table has it");
+    }
+    field.type().fields().forEach(this::refuseMisplaced);
   }
 
   private FieldReader reader(Field field, StoredField stored, Scope scope) {

@@ -14,6 +14,7 @@ import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -92,6 +93,23 @@ final class LocalStorage implements Storage {
       createFolders(Locations.toPath(folder));
     } catch (IOException e) {
       throw new StorageException("create", folder, e);
+    }
+  }
+
+  @Override
+  public void deleteFolder(String folder) {
+    Path path = Locations.toPath(folder);
+    if (Files.notExists(path)) {
+      return;
+    }
+    // Moved aside first, so that nobody sees it half deleted.
+    try (Stream<Path> entries =
+        Files.walk(Files.move(path, stagingPath(path), StandardCopyOption.ATOMIC_MOVE))) {
+      for (Path entry : entries.sorted(Comparator.reverseOrder()).toList()) {
+        Files.deleteIfExists(entry);
+      }
+    } catch (IOException e) {
+      throw new StorageException("delete", folder, e);
     }
   }
 

@@ -38,6 +38,9 @@ public interface Storage extends Serializable {
 
   void createFolder(String folder);
 
+  /** Deletes a folder and all in it, if it exists. Links are deleted, not followed. */
+  void deleteFolder(String folder);
+
   /**
    * Makes a whole file appear, unless one is there. Of several racing calls exactly one returns
    * true. Storage that cannot promise this raises {@link

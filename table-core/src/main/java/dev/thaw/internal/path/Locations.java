@@ -2,6 +2,7 @@ package dev.thaw.internal.path;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.UnsupportedFeatureException;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,7 +29,7 @@ public final class Locations {
     }
     try {
       return Path.of(path).toAbsolutePath();
-    } catch (java.nio.file.InvalidPathException e) {
+    } catch (InvalidPathException e) {
       throw new InvalidInputException(
           "'"
               + location

@@ -10,6 +10,13 @@ public final class StructVector extends Vector {
     this.fields = fields;
   }
 
+  /** Structs, none of them null, over vectors that are already filled. */
+  public static StructVector over(Vector[] fields, int size) {
+    StructVector struct = new StructVector(fields);
+    struct.size = size;
+    return struct;
+  }
+
   public int fieldCount() {
     return fields.length;
   }

@@ -105,6 +105,15 @@ public final class FlinkStorage implements Storage {
   }
 
   @Override
+  public void deleteFolder(String folder) {
+    if (Locations.isLocal(folder)) {
+      LOCAL.deleteFolder(folder);
+    } else {
+      demand("delete", folder, (files, path) -> files.delete(path, true) || !files.exists(path));
+    }
+  }
+
+  @Override
   public boolean createIfAbsent(String location, byte[] content) {
     return atomicStorage(location).createIfAbsent(location, content);
   }

@@ -1,0 +1,63 @@
+package dev.thaw.internal.manifest;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.thaw.internal.metadata.Layout;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.io.Storage;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One table's manifests and manifest lists. They never change, so recent ones stay in memory. */
+public final class ManifestCache {
+  // In column statistics, which dominate an entry's size: about 24 MB.
+  private static final int MAX_WEIGHT = 100_000;
+
+  private final Storage storage;
+  private final Cache<String, List<Manifest>> lists =
+      Caffeine.newBuilder().executor(Runnable::run).maximumSize(8).build();
+  private final Cache<Manifest, List<ManifestEntry>> entries =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumWeight(MAX_WEIGHT)
+          .weigher(ManifestCache::weigh)
+          .build();
+
+  public ManifestCache(Storage storage) {
+    this.storage = storage;
+  }
+
+  /** The manifests that may hold live files; none for the state before the first snapshot. */
+  public List<Manifest> manifestsOf(@Nullable StoredSnapshot snapshot) {
+    if (snapshot == null) {
+      return List.of();
+    }
+    return lists.get(keyOf(snapshot), unused -> ManifestLists.read(storage, snapshot)).stream()
+        .filter(Manifest::mayHaveLiveFiles)
+        .toList();
+  }
+
+  public List<ManifestEntry> liveEntries(Manifest manifest, Layout layout) {
+    return entries.get(
+        manifest,
+        unused ->
+            ManifestReader.read(storage, manifest, layout.spec(manifest.specId())).stream()
+                .filter(entry -> entry.status() != ManifestEntry.Status.DELETED)
+                .toList());
+  }
+
+  /** Saves the next commit from reading back what this one wrote. */
+  public void remember(StoredSnapshot snapshot, List<Manifest> manifests) {
+    lists.put(keyOf(snapshot), manifests);
+  }
+
+  private static String keyOf(StoredSnapshot snapshot) {
+    return snapshot.id() + ":" + snapshot.manifestList();
+  }
+
+  private static int weigh(Manifest manifest, List<ManifestEntry> live) {
+    return manifest.partitions().size()
+        + 1
+        + live.stream().mapToInt(entry -> 4 + entry.file().metrics().valueCounts().size()).sum();
+  }
+}

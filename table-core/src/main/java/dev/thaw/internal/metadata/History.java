@@ -1,0 +1,130 @@
+package dev.thaw.internal.metadata;
+
+import dev.thaw.error.NotFoundException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's retained snapshots, its refs, and the log of which snapshot was current when.
+ *
+ * @param log oldest first
+ */
+public record History(
+    Map<Long, StoredSnapshot> snapshots, Map<String, StoredRef> refs, List<LogEntry> log) {
+  public static final String MAIN = "main";
+  static final History EMPTY = new History(Map.of(), Map.of(), List.of());
+
+  /** The moment at which a snapshot became the current one. */
+  public record LogEntry(long timestampMillis, long snapshotId) {}
+
+  public History {
+    for (Map.Entry<String, StoredRef> ref : refs.entrySet()) {
+      if (!snapshots.containsKey(ref.getValue().snapshotId())) {
+        throw new IllegalArgumentException(
+            "ref '" + ref.getKey() + "' names a snapshot that is not in the file");
+      }
+    }
+  }
+
+  public @Nullable StoredSnapshot current() {
+    return head(MAIN);
+  }
+
+  /** The snapshot of a branch or tag, or null if there is no such ref. */
+  public @Nullable StoredSnapshot head(String ref) {
+    StoredRef found = refs.get(ref);
+    return found == null ? null : snapshots.get(found.snapshotId());
+  }
+
+  public @Nullable StoredSnapshot find(long id) {
+    return snapshots.get(id);
+  }
+
+  public StoredSnapshot snapshot(long id) {
+    StoredSnapshot found = snapshots.get(id);
+    if (found == null) {
+      throw new NotFoundException(
+          "Snapshot "
+              + id
+              + " does not exist, or has expired. "
+              + snapshots.values().stream()
+                  .min(StoredSnapshot.COMMIT_ORDER)
+                  .map(
+                      oldest ->
+                          "The oldest retained one is "
+                              + oldest.id()
+                              + "; 'thaw log' lists them all.")
+                  .orElse("The table has no snapshots."));
+    }
+    return found;
+  }
+
+  public StoredSnapshot ref(String name) {
+    StoredSnapshot found = head(name);
+    if (found == null) {
+      throw new NotFoundException(
+          "There is no tag or branch '"
+              + name
+              + "'. The table has: "
+              + new TreeSet<>(refs.keySet())
+              + ".");
+    }
+    return found;
+  }
+
+  /**
+   * The snapshot that was current at a time. It goes by the log, since a rollback makes an old one
+   * current.
+   */
+  public StoredSnapshot asOf(long timestampMillis) {
+    for (int i = log.size() - 1; i >= 0; i--) {
+      if (log.get(i).timestampMillis() <= timestampMillis) {
+        return snapshot(log.get(i).snapshotId());
+      }
+    }
+    throw new NotFoundException(
+        "No retained snapshot was current at "
+            + Instant.ofEpochMilli(timestampMillis)
+            + ". "
+            + (log.isEmpty()
+                ? "The table has no history."
+                : "The oldest time available is "
+                    + Instant.ofEpochMilli(log.get(0).timestampMillis())
+                    + "."));
+  }
+
+  public @Nullable StoredSnapshot parentOf(StoredSnapshot snapshot) {
+    return snapshot.parentId() == null ? null : snapshots.get(snapshot.parentId());
+  }
+
+  /** A snapshot and its ancestors as far as they are retained, newest first. */
+  public List<StoredSnapshot> ancestry(StoredSnapshot newest) {
+    List<StoredSnapshot> line = new ArrayList<>();
+    // The bound ends a cycle in damaged metadata.
+    for (StoredSnapshot next = newest;
+        next != null && line.size() < snapshots.size();
+        next = parentOf(next)) {
+      line.add(next);
+    }
+    return line;
+  }
+
+  History with(StoredSnapshot snapshot, String branch) {
+    Map<Long, StoredSnapshot> moreSnapshots = new LinkedHashMap<>(snapshots);
+    moreSnapshots.put(snapshot.id(), snapshot);
+    StoredRef old = refs.get(branch);
+    Map<String, StoredRef> movedRefs = new LinkedHashMap<>(refs);
+    movedRefs.put(
+        branch, old == null ? StoredRef.branch(snapshot.id()) : old.movedTo(snapshot.id()));
+    List<LogEntry> longerLog = new ArrayList<>(log);
+    if (branch.equals(MAIN)) {
+      longerLog.add(new LogEntry(snapshot.timestampMillis(), snapshot.id()));
+    }
+    return new History(moreSnapshots, movedRefs, longerLog);
+  }
+}

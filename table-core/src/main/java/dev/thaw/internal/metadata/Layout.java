@@ -1,0 +1,167 @@
+package dev.thaw.internal.metadata;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.error.NotFoundException;
+import dev.thaw.internal.json.Json;
+import dev.thaw.partition.PartitionField;
+import dev.thaw.partition.PartitionSpec;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.Type;
+import dev.thaw.schema.Types;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * A table's schemas and partition specs. It keeps the JSON that they came from, together with every
+ * top-level field of the metadata that Thaw does not manage, so that those survive a commit.
+ */
+public final class Layout {
+  private final ObjectNode json;
+  private final NavigableMap<Integer, Schema> schemas = new TreeMap<>();
+  private final NavigableMap<Integer, PartitionSpec> specs = new TreeMap<>();
+  private final Schema schema;
+  private final PartitionSpec spec;
+
+  /** Takes over the JSON, and fills in what version 1 may leave out. */
+  Layout(ObjectNode json) {
+    this.json = json;
+    JsonNode onlySchema = json.remove("schema");
+    if (!json.has("schemas") && onlySchema instanceof ObjectNode only) {
+      json.put("current-schema-id", only.path("schema-id").asInt(0));
+      json.putArray("schemas").add(only.put("schema-id", only.path("schema-id").asInt(0)));
+    }
+    JsonNode onlySpec = json.remove("partition-spec");
+    if (!json.has("partition-specs") && onlySpec != null) {
+      json.put("default-spec-id", 0)
+          .putArray("partition-specs")
+          .addObject()
+          .put("spec-id", 0)
+          .set("fields", onlySpec);
+    }
+    if (!json.has("sort-orders")) {
+      json.put("default-sort-order-id", 0)
+          .putArray("sort-orders")
+          .addObject()
+          .put("order-id", 0)
+          .putArray("fields");
+    }
+    for (JsonNode node : Json.array(json, "schemas")) {
+      Schema parsed = SchemaJson.read(node);
+      schemas.put(parsed.id(), parsed);
+    }
+    int lastPartitionId = json.path("last-partition-id").asInt(PartitionSpec.FIRST_FIELD_ID - 1);
+    for (JsonNode node : Json.array(json, "partition-specs")) {
+      PartitionSpec parsed = SpecJson.read(node);
+      specs.put(parsed.id(), parsed);
+      for (int i = 0; i < parsed.fields().size(); i++) {
+        int fieldId = parsed.fields().get(i).id();
+        ((ObjectNode) node.get("fields").get(i)).put("field-id", fieldId);
+        lastPartitionId = Math.max(lastPartitionId, fieldId);
+      }
+    }
+    json.put("last-partition-id", lastPartitionId);
+    schema = named(schemas, json, "current-schema-id");
+    spec = named(specs, json, "default-spec-id");
+  }
+
+  static Layout of(Schema schema, PartitionSpec spec) {
+    ObjectNode json = Json.object().put("last-column-id", highestId(schema.struct()));
+    json.put("current-schema-id", schema.id()).putArray("schemas").add(SchemaJson.write(schema));
+    json.put("default-spec-id", spec.id()).putArray("partition-specs").add(SpecJson.write(spec));
+    return new Layout(json);
+  }
+
+  private static int highestId(Type type) {
+    return type.fields().stream()
+        .mapToInt(field -> Math.max(field.id(), highestId(field.type())))
+        .max()
+        .orElse(0);
+  }
+
+  private static <T> T named(Map<Integer, T> byId, JsonNode json, String name) {
+    T found = byId.get(Json.intValue(json, name));
+    if (found == null) {
+      throw new IllegalArgumentException("'" + name + "' names nothing in the file");
+    }
+    return found;
+  }
+
+  public Schema schema() {
+    return schema;
+  }
+
+  public Schema schema(int id) {
+    Schema found = schemas.get(id);
+    if (found == null) {
+      throw new NotFoundException(
+          "Schema " + id + " is no longer in the metadata. Start the job anew, without its state.");
+    }
+    return found;
+  }
+
+  /** The schema that a snapshot was written with, or the current one if that is not known. */
+  public Schema schemaOf(StoredSnapshot snapshot) {
+    Integer id = snapshot.schemaId();
+    return id == null ? schema : schemas.getOrDefault(id, schema);
+  }
+
+  /** The current schema if it has the field, or else the newest one that had it. */
+  public Optional<Schema> schemaWith(int fieldId) {
+    return Stream.concat(Stream.of(schema), schemas.descendingMap().values().stream())
+        .filter(candidate -> candidate.findField(fieldId).isPresent())
+        .findFirst();
+  }
+
+  /** The spec that new data is written with. */
+  public PartitionSpec spec() {
+    return spec;
+  }
+
+  public PartitionSpec spec(int id) {
+    PartitionSpec found = specs.get(id);
+    if (found == null) {
+      throw new NotFoundException(
+          "Files use partition spec "
+              + id
+              + ", which the metadata lacks. Restore the metadata file from a copy.");
+    }
+    return found;
+  }
+
+  /**
+   * The type of a partition field's values; {@code unknown} if its transform or its column is not
+   * known.
+   */
+  public Type typeOf(PartitionField field) {
+    return schemaWith(field.sourceId())
+        .flatMap(owner -> owner.findField(field.sourceId()))
+        .map(source -> field.transform().resultType(source.type()))
+        .orElse(Types.UNKNOWN);
+  }
+
+  /** A spec without fields, under which equality deletes are global. */
+  public Optional<PartitionSpec> emptySpec() {
+    return specs.values().stream().filter(candidate -> candidate.fields().isEmpty()).findFirst();
+  }
+
+  /** Adds a spec without fields, if there is none. The default spec stays. */
+  public Layout withEmptySpec() {
+    if (emptySpec().isPresent()) {
+      return this;
+    }
+    ObjectNode changed = json.deepCopy();
+    changed
+        .withArrayProperty("partition-specs")
+        .add(SpecJson.write(new PartitionSpec(specs.lastKey() + 1, List.of())));
+    return new Layout(changed);
+  }
+
+  ObjectNode json() {
+    return json;
+  }
+}

@@ -1,0 +1,117 @@
+package dev.thaw.internal.metadata;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.error.CorruptFileException;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.json.Json;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.GZIPInputStream;
+
+/** Reads a table metadata file, plain or gzipped. */
+public final class MetadataReader {
+  /**
+   * The fields that {@link MetadataWriter} writes from typed values. The rest pass through {@link
+   * Layout}.
+   */
+  private static final List<String> MANAGED =
+      List.of(
+          "format-version",
+          "table-uuid",
+          "location",
+          "last-sequence-number",
+          "last-updated-ms",
+          "next-row-id",
+          "properties",
+          "current-snapshot-id",
+          "refs",
+          "snapshots",
+          "snapshot-log",
+          "metadata-log");
+
+  private MetadataReader() {}
+
+  public static TableMetadata read(String location, byte[] content) {
+    try {
+      return read(Json.parse(unzipped(content)));
+    } catch (IOException | IllegalArgumentException | InvalidInputException e) {
+      throw new CorruptFileException(location, String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private static byte[] unzipped(byte[] content) throws IOException {
+    if (content.length < 2 || content[0] != 0x1f || content[1] != (byte) 0x8b) {
+      return content;
+    }
+    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(content))) {
+      return in.readAllBytes();
+    }
+  }
+
+  private static TableMetadata read(JsonNode json) {
+    int version = Json.intValue(json, "format-version");
+    if (version < 1 || version > TableMetadata.NEWEST_FORMAT_VERSION) {
+      throw new UnsupportedFeatureException(
+          "Format version "
+              + version
+              + " is not supported: Thaw reads versions 1 to "
+              + TableMetadata.NEWEST_FORMAT_VERSION
+              + ". Use an engine that knows it.");
+    }
+    ObjectNode rest = Json.object().setAll((ObjectNode) json);
+    List<TableMetadata.PreviousFile> previousFiles =
+        json.path("metadata-log")
+            .valueStream()
+            .map(
+                entry ->
+                    new TableMetadata.PreviousFile(
+                        Json.longValue(entry, "timestamp-ms"), Json.text(entry, "metadata-file")))
+            .toList();
+    return new TableMetadata(
+        version,
+        Json.optionalText(json, "table-uuid"),
+        Json.text(json, "location"),
+        version == 1 ? 0 : Json.longValue(json, "last-sequence-number"),
+        Json.longValue(json, "last-updated-ms"),
+        json.path("next-row-id").asLong(0),
+        new Layout(rest.remove(MANAGED)),
+        history(json),
+        new TableProperties(Json.textMap(json, "properties")),
+        previousFiles);
+  }
+
+  private static History history(JsonNode json) {
+    Map<Long, StoredSnapshot> snapshots = new LinkedHashMap<>();
+    for (JsonNode node : json.path("snapshots")) {
+      StoredSnapshot snapshot = StoredSnapshot.read(node);
+      snapshots.put(snapshot.id(), snapshot);
+    }
+    Map<String, StoredRef> refs = new LinkedHashMap<>();
+    json.path("refs")
+        .properties()
+        .forEach(ref -> refs.put(ref.getKey(), StoredRef.read(ref.getValue())));
+    Long currentId = Json.optionalLong(json, "current-snapshot-id");
+    if (currentId != null
+        && currentId != -1
+        && refs.computeIfAbsent(History.MAIN, name -> StoredRef.branch(currentId)).snapshotId()
+            != currentId) {
+      throw new IllegalArgumentException("'current-snapshot-id' and the branch 'main' disagree");
+    }
+    List<History.LogEntry> log =
+        json.path("snapshot-log")
+            .valueStream()
+            .map(
+                entry ->
+                    new History.LogEntry(
+                        Json.longValue(entry, "timestamp-ms"),
+                        Json.longValue(entry, "snapshot-id")))
+            .toList();
+    return new History(snapshots, refs, log);
+  }
+}

@@ -1,0 +1,82 @@
+package dev.thaw.internal.metadata;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import dev.thaw.internal.json.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
+
+/** Writes table metadata as JSON. */
+public final class MetadataWriter {
+  private static final ObjectMapper MAPPER =
+      Json.MAPPER.copy().disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE);
+
+  private MetadataWriter() {}
+
+  public static byte[] write(TableMetadata metadata) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (JsonGenerator json = MAPPER.createGenerator(bytes)) {
+      json.writeStartObject();
+      json.writeNumberField("format-version", metadata.formatVersion());
+      if (metadata.uuid() != null) {
+        json.writeStringField("table-uuid", metadata.uuid());
+      }
+      json.writeStringField("location", metadata.location());
+      if (metadata.formatVersion() == 1) {
+        json.writeObjectField("schema", SchemaJson.write(metadata.schema()));
+        json.writeObjectField("partition-spec", SpecJson.writeFields(metadata.layout().spec()));
+      } else {
+        json.writeNumberField("last-sequence-number", metadata.lastSequenceNumber());
+      }
+      json.writeNumberField("last-updated-ms", metadata.lastUpdatedMillis());
+      if (metadata.formatVersion() >= 3) {
+        json.writeNumberField("next-row-id", metadata.nextRowId());
+      }
+      for (Map.Entry<String, JsonNode> field : metadata.layout().json().properties()) {
+        json.writeObjectField(field.getKey(), field.getValue());
+      }
+      json.writeObjectField("properties", metadata.properties().values());
+      writeHistory(json, metadata);
+      json.writeArrayFieldStart("metadata-log");
+      for (TableMetadata.PreviousFile file : metadata.previousFiles()) {
+        json.writeStartObject();
+        json.writeNumberField("timestamp-ms", file.timestampMillis());
+        json.writeStringField("metadata-file", file.location());
+        json.writeEndObject();
+      }
+      json.writeEndArray();
+      json.writeEndObject();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  private static void writeHistory(JsonGenerator json, TableMetadata metadata) throws IOException {
+    History history = metadata.history();
+    StoredSnapshot current = history.current();
+    if (current != null || metadata.formatVersion() < 3) {
+      // Older readers need the field, with -1 for none.
+      json.writeNumberField("current-snapshot-id", current == null ? -1 : current.id());
+    }
+    json.writeObjectFieldStart("refs");
+    for (Map.Entry<String, StoredRef> ref : history.refs().entrySet()) {
+      json.writeObjectField(ref.getKey(), ref.getValue().json());
+    }
+    json.writeEndObject();
+    json.writeObjectField(
+        "snapshots", history.snapshots().values().stream().map(StoredSnapshot::json).toList());
+    json.writeArrayFieldStart("snapshot-log");
+    for (History.LogEntry entry : history.log()) {
+      json.writeStartObject();
+      json.writeNumberField("timestamp-ms", entry.timestampMillis());
+      json.writeNumberField("snapshot-id", entry.snapshotId());
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+  }
+}

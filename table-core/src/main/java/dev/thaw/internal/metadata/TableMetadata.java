@@ -1,0 +1,165 @@
+package dev.thaw.internal.metadata;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.partition.PartitionSpec;
+import dev.thaw.schema.Schema;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One immutable version of a table.
+ *
+ * @param uuid null only in old tables of format version 1
+ * @param nextRowId the next unused row id, from format version 3
+ * @param previousFiles earlier metadata files, oldest first
+ */
+public record TableMetadata(
+    int formatVersion,
+    @Nullable String uuid,
+    String location,
+    long lastSequenceNumber,
+    long lastUpdatedMillis,
+    long nextRowId,
+    Layout layout,
+    History history,
+    TableProperties properties,
+    List<PreviousFile> previousFiles) {
+  public static final int NEWEST_FORMAT_VERSION = 3;
+
+  /** An entry of the metadata log. */
+  public record PreviousFile(long timestampMillis, String location) {}
+
+  /** The first version of a table. The property {@code format-version} is taken out and applied. */
+  public static TableMetadata create(
+      String location, Schema schema, PartitionSpec spec, Map<String, String> properties) {
+    Map<String, String> stored = new LinkedHashMap<>(properties);
+    String version = Objects.requireNonNullElse(stored.remove(TableProperties.FORMAT_VERSION), "2");
+    int formatVersion = FormatVersions.parseWritable(version);
+    FormatVersions.checkFields(schema.struct(), formatVersion);
+    return new TableMetadata(
+        formatVersion,
+        UUID.randomUUID().toString(),
+        location,
+        0,
+        System.currentTimeMillis(),
+        0,
+        Layout.of(schema, spec),
+        History.EMPTY,
+        new TableProperties(stored),
+        List.of());
+  }
+
+  public Schema schema() {
+    return layout.schema();
+  }
+
+  /** As in Iceberg, a tag is read with its snapshot's schema and a branch with the current one. */
+  public Schema schemaOfRef(String name) {
+    StoredSnapshot snapshot = history.ref(name);
+    return requireNonNull(history.refs().get(name)).isBranch()
+        ? schema()
+        : layout.schemaOf(snapshot);
+  }
+
+  /** Now, or later if another writer's clock is ahead: times in the logs must not go back. */
+  public long nextTimestamp() {
+    List<History.LogEntry> log = history.log();
+    long afterLog = log.isEmpty() ? 0 : log.get(log.size() - 1).timestampMillis() + 1;
+    return Math.max(System.currentTimeMillis(), Math.max(lastUpdatedMillis, afterLog));
+  }
+
+  public TableMetadata withSnapshot(StoredSnapshot snapshot, String branch, long assignedRowIds) {
+    return new TableMetadata(
+        formatVersion,
+        uuid,
+        location,
+        snapshot.sequenceNumber(),
+        snapshot.timestampMillis(),
+        nextRowId + assignedRowIds,
+        layout,
+        history.with(snapshot, branch),
+        properties,
+        previousFiles);
+  }
+
+  public TableMetadata withLayout(Layout newLayout) {
+    return with(newLayout, history, properties);
+  }
+
+  public TableMetadata withRefs(Map<String, StoredRef> refs) {
+    return refs.equals(history.refs())
+        ? this
+        : with(layout, new History(history.snapshots(), refs, history.log()), properties);
+  }
+
+  public TableMetadata withProperties(Map<String, String> values) {
+    return values.equals(properties.values())
+        ? this
+        : with(layout, history, new TableProperties(values));
+  }
+
+  private TableMetadata with(Layout newLayout, History newHistory, TableProperties newProperties) {
+    return new TableMetadata(
+        formatVersion,
+        uuid,
+        location,
+        lastSequenceNumber,
+        lastUpdatedMillis,
+        nextRowId,
+        newLayout,
+        newHistory,
+        newProperties,
+        previousFiles);
+  }
+
+  /** Raises the format version. No file is rewritten. */
+  public TableMetadata upgradedTo(int version) {
+    if (version < formatVersion) {
+      throw new InvalidInputException(
+          "Format version "
+              + formatVersion
+              + " cannot be lowered to "
+              + version
+              + ". Copy the rows into a new table instead.");
+    }
+    return version == formatVersion
+        ? this
+        : new TableMetadata(
+            version,
+            uuid == null ? UUID.randomUUID().toString() : uuid,
+            location,
+            lastSequenceNumber,
+            lastUpdatedMillis,
+            nextRowId,
+            layout,
+            history,
+            properties,
+            previousFiles);
+  }
+
+  /** Stamps this as the version that follows {@code base}, which is stored at {@code baseFile}. */
+  public TableMetadata following(TableMetadata base, String baseFile) {
+    List<PreviousFile> files = new ArrayList<>(base.previousFiles);
+    files.add(new PreviousFile(base.lastUpdatedMillis, baseFile));
+    List<PreviousFile> kept =
+        files.subList(Math.max(0, files.size() - properties.previousVersionsMax()), files.size());
+    return new TableMetadata(
+        formatVersion,
+        uuid,
+        location,
+        lastSequenceNumber,
+        Math.max(lastUpdatedMillis, base.nextTimestamp()),
+        nextRowId,
+        layout,
+        history,
+        properties,
+        List.copyOf(kept));
+  }
+}

@@ -1,0 +1,29 @@
+package dev.thaw.internal.store;
+
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.io.FileStatus;
+import org.jspecify.annotations.Nullable;
+
+/** Where one table's current metadata is kept: all that a catalog supplies to reads and commits. */
+public interface MetadataStore {
+  /**
+   * Metadata and the file it is in.
+   *
+   * @param stamp tells this file from another that later takes its name
+   */
+  record Version(TableMetadata metadata, String file, FileStatus stamp) {}
+
+  /**
+   * Returns the current version, which is {@code known} itself if nothing has changed, or null if
+   * there is no table.
+   */
+  @Nullable Version load(@Nullable Version known);
+
+  /**
+   * Makes {@code next} current if {@code base} still is, or creates the table if {@code base} is
+   * null. Returns the new version, or null after a proven rejection.
+   *
+   * @throws dev.thaw.error.CommitUnknownException if the swap may or may not have happened
+   */
+  @Nullable Version swap(@Nullable Version base, TableMetadata next);
+}

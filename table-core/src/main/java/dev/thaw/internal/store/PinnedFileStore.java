@@ -1,0 +1,33 @@
+package dev.thaw.internal.store;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.metadata.MetadataReader;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.io.FileStatus;
+import dev.thaw.io.Storage;
+import org.jspecify.annotations.Nullable;
+
+/** A table as one metadata file shows it. It never moves on, and takes no commits. */
+public record PinnedFileStore(Storage storage, String file) implements MetadataStore {
+  public static boolean isMetadataFile(String location) {
+    return location.endsWith(".metadata.json") || location.endsWith(".metadata.json.gz");
+  }
+
+  @Override
+  public @Nullable Version load(@Nullable Version known) {
+    if (known != null) {
+      return known;
+    }
+    FileStatus status = storage.status(file);
+    return status == null
+        ? null
+        : new Version(MetadataReader.read(file, storage.readAll(file)), file, status);
+  }
+
+  @Override
+  public Version swap(@Nullable Version base, TableMetadata next) {
+    throw new InvalidInputException(
+        "A table that was opened by a metadata file is read-only. Open it through its catalog to"
+            + " change it.");
+  }
+}

@@ -1,0 +1,243 @@
+package dev.thaw.catalog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thaw.error.AlreadyExistsException;
+import dev.thaw.error.CorruptFileException;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.NotFoundException;
+import dev.thaw.error.ThawException;
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.json.Json;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.store.FolderStore;
+import dev.thaw.internal.store.MetadataStore;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.write.WritePlan;
+import dev.thaw.io.FileStatus;
+import dev.thaw.io.Storage;
+import dev.thaw.partition.PartitionSpec;
+import dev.thaw.schema.Schema;
+import dev.thaw.table.Table;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A folder of databases, each a folder of tables, laid out as Iceberg's Hadoop catalog does. */
+record FileSystemCatalog(Storage storage, String warehouse) implements Catalog {
+  private static final String DATABASE_PROPERTIES = ".thaw-database.json";
+
+  @Override
+  public List<String> listDatabases() {
+    return foldersIn(warehouse).filter(this::databaseExists).toList();
+  }
+
+  @Override
+  public boolean databaseExists(String database) {
+    FileStatus status = isFolderName(database) ? storage.status(folderOf(database)) : null;
+    return status != null
+        && status.isFolder()
+        && !new FolderStore(storage, folderOf(database)).exists();
+  }
+
+  @Override
+  public void createDatabase(String database, Map<String, String> properties) {
+    String folder = folderOf(database);
+    if (storage.status(folder) != null) {
+      throw new AlreadyExistsException(
+          "Database '"
+              + database
+              + "' cannot be created, since "
+              + folder
+              + " exists. Choose another name.");
+    }
+    storage.createFolder(folder);
+    if (!properties.isEmpty()) {
+      byte[] json = Json.object().putPOJO("properties", properties).toString().getBytes(UTF_8);
+      storage.replace(Locations.child(folder, DATABASE_PROPERTIES), json);
+    }
+  }
+
+  @Override
+  public Map<String, String> databaseProperties(String database) {
+    String file = Locations.child(existingFolderOf(database), DATABASE_PROPERTIES);
+    try {
+      return storage.status(file) == null
+          ? Map.of()
+          : Json.textMap(Json.parse(storage.readAll(file)), "properties");
+    } catch (IllegalArgumentException e) {
+      throw new CorruptFileException(file, "it is not valid JSON", e);
+    }
+  }
+
+  @Override
+  public void dropDatabase(String database) {
+    String folder = existingFolderOf(database);
+    List<String> contents =
+        storage.list(folder).stream()
+            .map(FileStatus::name)
+            .filter(name -> !name.equals(DATABASE_PROPERTIES))
+            .sorted()
+            .toList();
+    if (!contents.isEmpty()) {
+      throw new InvalidInputException(
+          "Database '"
+              + database
+              + "' is not empty: "
+              + folder
+              + " holds "
+              + contents
+              + ". Drop or move those first.");
+    }
+    storage.delete(Locations.child(folder, DATABASE_PROPERTIES));
+    storage.delete(folder);
+  }
+
+  @Override
+  public List<String> listTables(String database) {
+    return foldersIn(existingFolderOf(database))
+        .filter(table -> tableExists(new TableName(database, table)))
+        .toList();
+  }
+
+  @Override
+  public boolean tableExists(TableName name) {
+    return isFolderName(name.database())
+        && isFolderName(name.table())
+        && new FolderStore(storage, folderOf(name)).exists();
+  }
+
+  @Override
+  public Table createTable(
+      TableName name, Schema schema, PartitionSpec spec, Map<String, String> properties) {
+    try {
+      existingFolderOf(name.database());
+      String folder = folderOf(name);
+      if (!Locations.isLocal(folder)) {
+        throw new UnsupportedFeatureException(
+            "The file-system catalog needs an atomic create, which "
+                + warehouse
+                + " cannot promise. Tables there need a JDBC or REST catalog; with this one, use a"
+                + " local or NFS folder.");
+      }
+      TableMetadata metadata = TableMetadata.create(folder, schema, spec, properties);
+      WritePlan.checkProperties(metadata.properties());
+      checkUnused(name, folder);
+      FolderStore store = new FolderStore(storage, folder);
+      MetadataStore.Version created = store.swap(null, metadata);
+      if (created == null) {
+        throw new AlreadyExistsException(
+            "It exists already. Drop it first, or choose another name.");
+      }
+      return new Table(new TableHandle(name.toString(), store, storage, created));
+    } catch (ThawException e) {
+      throw e.inTable(name);
+    }
+  }
+
+  /**
+   * Dropping a table deletes its folder, so it must not move in with files that are someone else's.
+   */
+  private void checkUnused(TableName name, String folder) {
+    // Another process that creates the same table shows its metadata folder first.
+    if (storage.list(folder).stream().anyMatch(entry -> !entry.name().equals("metadata"))
+        && !tableExists(name)) {
+      throw new InvalidInputException(
+          "The folder "
+              + folder
+              + " holds files that are no table. Move them away, or choose another name.");
+    }
+  }
+
+  @Override
+  public Table loadTable(TableName name) {
+    try {
+      FolderStore store = new FolderStore(storage, folderOf(name));
+      MetadataStore.Version version = store.load(null);
+      if (version == null) {
+        throw notFound(name);
+      }
+      return new Table(new TableHandle(name.toString(), store, storage, version));
+    } catch (ThawException e) {
+      throw e.inTable(name);
+    }
+  }
+
+  @Override
+  public void dropTable(TableName name) {
+    if (!tableExists(name)) {
+      throw notFound(name).inTable(name);
+    }
+    storage.deleteFolder(folderOf(name));
+  }
+
+  @Override
+  public TableLoader loader(TableName name) {
+    return TableLoader.fromCatalog(Map.of("warehouse", warehouse), name).withStorage(storage);
+  }
+
+  @Override
+  public void close() {}
+
+  private NotFoundException notFound(TableName name) {
+    return new NotFoundException(
+        "It does not exist in "
+            + warehouse
+            + ". "
+            + (databaseExists(name.database())
+                ? "The tables of '"
+                    + name.database()
+                    + "' are: "
+                    + listTables(name.database())
+                    + "."
+                : "The databases are: " + listDatabases() + "."));
+  }
+
+  private Stream<String> foldersIn(String folder) {
+    return storage.list(folder).stream()
+        .filter(FileStatus::isFolder)
+        .map(FileStatus::name)
+        .filter(FileSystemCatalog::isFolderName)
+        .sorted();
+  }
+
+  private String existingFolderOf(String database) {
+    if (!databaseExists(database)) {
+      throw new NotFoundException(
+          "Database '"
+              + database
+              + "' does not exist in "
+              + warehouse
+              + ". Create it, or use one of "
+              + listDatabases()
+              + ".");
+    }
+    return folderOf(database);
+  }
+
+  private String folderOf(String database) {
+    return Locations.child(warehouse, checked(database));
+  }
+
+  private String folderOf(TableName name) {
+    return Locations.child(folderOf(name.database()), checked(name.table()));
+  }
+
+  private static String checked(String name) {
+    if (!isFolderName(name)) {
+      throw new InvalidInputException(
+          "'"
+              + name
+              + "' cannot name a database or table, since it becomes a folder. Choose a name of 1"
+              + " to 255 bytes that does not start with a dot and has no slash, colon or control"
+              + " character.");
+    }
+    return name;
+  }
+
+  private static boolean isFolderName(String name) {
+    return name.matches("[^./\\\\:\\p{Cntrl}][^/\\\\:\\p{Cntrl}]*")
+        && name.getBytes(UTF_8).length <= 255;
+  }
+}

@@ -1,0 +1,105 @@
+package dev.thaw.catalog;
+
+import dev.thaw.error.NotFoundException;
+import dev.thaw.error.ThawException;
+import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.store.FolderStore;
+import dev.thaw.internal.store.MetadataStore;
+import dev.thaw.internal.store.PinnedFileStore;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.io.Storage;
+import dev.thaw.table.Table;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Says where a table is, in a form that can be sent to another process and opened there. */
+public final class TableLoader implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private sealed interface Address extends Serializable {}
+
+  private record InCatalog(Map<String, String> options, TableName name) implements Address {}
+
+  private record AtLocation(String location) implements Address {}
+
+  private final Address address;
+  private final Storage storage;
+  private final boolean moved;
+
+  private TableLoader(Address address, Storage storage, boolean moved) {
+    this.address = address;
+    this.storage = storage;
+    this.moved = moved;
+  }
+
+  /** A table in the catalog with these options, which are those of {@link Catalog#open}. */
+  public static TableLoader fromCatalog(Map<String, String> options, TableName name) {
+    Map<String, String> fixed = new HashMap<>(options);
+    fixed.computeIfPresent(
+        "warehouse", (key, folder) -> folder.isBlank() ? folder : Locations.absolute(folder));
+    return new TableLoader(new InCatalog(Map.copyOf(fixed), name), Storage.local(), false);
+  }
+
+  /** A table by its folder, or, read-only, by one of its {@code *.metadata.json} files. */
+  public static TableLoader fromLocation(String location) {
+    return new TableLoader(new AtLocation(Locations.absolute(location)), Storage.local(), false);
+  }
+
+  /** Reaches files through this storage instead of the local file system. */
+  public TableLoader withStorage(Storage other) {
+    return new TableLoader(address, other, moved);
+  }
+
+  public Storage storage() {
+    return storage;
+  }
+
+  /**
+   * For a table that was copied from elsewhere: paths under its recorded location resolve to where
+   * it is. Read-only.
+   */
+  public TableLoader moved() {
+    return new TableLoader(address, storage, true);
+  }
+
+  public Table load() {
+    Table table =
+        address instanceof InCatalog inCatalog
+            ? load(inCatalog)
+            : load(((AtLocation) address).location());
+    return moved ? new Table(table.internal().moved()) : table;
+  }
+
+  private Table load(InCatalog table) {
+    try (Catalog catalog = Catalog.open(table.options(), storage)) {
+      return catalog.loadTable(table.name());
+    }
+  }
+
+  private Table load(String location) {
+    try {
+      MetadataStore store =
+          PinnedFileStore.isMetadataFile(location)
+              ? new PinnedFileStore(storage, location)
+              : new FolderStore(storage, location);
+      MetadataStore.Version version = store.load(null);
+      if (version == null) {
+        throw new NotFoundException(
+            "There is no such metadata file, or no metadata/vN.metadata.json in that folder. "
+                + "For a table of another kind of catalog, name its current *.metadata.json file.");
+      }
+      return new Table(new TableHandle(location, store, storage, version));
+    } catch (ThawException e) {
+      throw e.inTable(location);
+    }
+  }
+
+  /** The table's name or location. */
+  @Override
+  public String toString() {
+    return address instanceof InCatalog inCatalog
+        ? inCatalog.name().toString()
+        : ((AtLocation) address).location();
+  }
+}

@@ -1,0 +1,82 @@
+package dev.thaw.internal.binary;
+
+import dev.thaw.internal.vector.Batch;
+import dev.thaw.internal.vector.BytesVector;
+import dev.thaw.internal.vector.IntVector;
+import dev.thaw.internal.vector.ListVector;
+import dev.thaw.internal.vector.LongVector;
+import dev.thaw.internal.vector.StructVector;
+import dev.thaw.internal.vector.Vector;
+
+/**
+ * Whole rows as bytes, for sorting and spilling. Equal rows give equal bytes, and no row's bytes
+ * begin another's. The order of a changelog depends on these bytes, so stored reader offsets do
+ * too.
+ */
+public final class RowCodec {
+  private RowCodec() {}
+
+  public static void encode(Batch batch, int row, ByteBuilder out) {
+    for (int i = 0; i < batch.columnCount(); i++) {
+      encode(batch.column(i), row, out);
+    }
+  }
+
+  public static void decode(ByteReader in, Batch batch) {
+    for (int i = 0; i < batch.columnCount(); i++) {
+      decode(in, batch.column(i));
+    }
+    batch.endRow();
+  }
+
+  private static void encode(Vector vector, int row, ByteBuilder out) {
+    if (vector.isNull(row)) {
+      out.putByte(0);
+      return;
+    }
+    out.putByte(1);
+    if (vector instanceof LongVector longs) {
+      out.putLong(longs.get(row));
+    } else if (vector instanceof BytesVector bytes) {
+      out.putCount(bytes.length(row));
+      out.put(bytes.data(), bytes.start(row), bytes.length(row));
+    } else if (vector instanceof IntVector ints) {
+      out.putInt(ints.get(row));
+    } else if (vector instanceof StructVector struct) {
+      for (int i = 0; i < struct.fieldCount(); i++) {
+        encode(struct.field(i), row, out);
+      }
+    } else {
+      ListVector list = (ListVector) vector;
+      out.putCount(list.end(row) - list.start(row));
+      for (int i = list.start(row); i < list.end(row); i++) {
+        encode(list.elements(), i, out);
+      }
+    }
+  }
+
+  private static void decode(ByteReader in, Vector vector) {
+    if (in.getByte() == 0) {
+      vector.appendNull();
+    } else if (vector instanceof LongVector longs) {
+      longs.append(in.getLong());
+    } else if (vector instanceof BytesVector bytes) {
+      int length = in.getCount();
+      bytes.append(in.array(), in.skip(length), length);
+    } else if (vector instanceof IntVector ints) {
+      ints.append(in.getInt());
+    } else if (vector instanceof StructVector struct) {
+      for (int i = 0; i < struct.fieldCount(); i++) {
+        decode(in, struct.field(i));
+      }
+      struct.endStruct();
+    } else {
+      ListVector list = (ListVector) vector;
+      int length = in.getCount();
+      for (int i = 0; i < length; i++) {
+        decode(in, list.elements());
+      }
+      list.endList(length);
+    }
+  }
+}

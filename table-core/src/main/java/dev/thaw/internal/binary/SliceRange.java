@@ -1,0 +1,37 @@
+package dev.thaw.internal.binary;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The slices of the key hash that a file's rows fall in, as Thaw's file names carry them. */
+public record SliceRange(String signature, int first, int last) {
+  private static final Pattern IN_NAME =
+      Pattern.compile("-h1_([0-9du.]+)_(\\d{1,3})_(\\d{1,3})\\.[a-z]+$");
+  private static final int MAX_SIGNATURE_LENGTH = 100;
+
+  /** Returns null for a file whose name does not say, or speaks of another key. */
+  public static @Nullable SliceRange ofFile(String location, String signature) {
+    Matcher match =
+        IN_NAME.matcher(location).region(location.lastIndexOf('/') + 1, location.length());
+    return match.find() && match.group(1).equals(signature)
+        ? new SliceRange(
+            signature, Integer.parseInt(match.group(2)), Integer.parseInt(match.group(3)))
+        : null;
+  }
+
+  /** The end of a file's name, before its extension. */
+  public String nameSuffix() {
+    return signature.length() > MAX_SIGNATURE_LENGTH
+        ? ""
+        : "-h1_" + signature + "_" + first + "_" + last;
+  }
+
+  public boolean contains(int slice) {
+    return first <= slice && slice <= last;
+  }
+
+  public boolean overlaps(SliceRange other) {
+    return first <= other.last && other.first <= last;
+  }
+}

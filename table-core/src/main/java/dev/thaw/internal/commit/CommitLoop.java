@@ -1,0 +1,90 @@
+package dev.thaw.internal.commit;
+
+import dev.thaw.error.CommitConflictException;
+import dev.thaw.error.CommitUnknownException;
+import dev.thaw.error.ThawException;
+import dev.thaw.internal.lane.NamedConsumer;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.metadata.TableProperties;
+import dev.thaw.internal.store.MetadataStore;
+import dev.thaw.internal.store.TableHandle;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The one way in which a table changes: refresh, apply, swap, and again after a wait. */
+public final class CommitLoop {
+  private static final Logger LOG = LoggerFactory.getLogger(CommitLoop.class);
+
+  private CommitLoop() {}
+
+  /**
+   * Returns metadata that holds the change. After any exception but {@link CommitUnknownException},
+   * the change is certainly not in the table.
+   */
+  public static TableMetadata commit(TableHandle table, MetadataChange change) {
+    CommitUnknownException unknown = null;
+    try {
+      for (int attempt = 0; ; attempt++) {
+        MetadataStore.Version base = table.refreshVersion();
+        try {
+          TableMetadata committed = attempt(table, base, change);
+          if (committed != null) {
+            return committed;
+          }
+        } catch (CommitUnknownException e) {
+          LOG.warn("A commit to {} has an unknown outcome; looking for it", table.name(), e);
+          change.keepAttempt();
+          unknown = e;
+        }
+        backOff(base.metadata().properties(), attempt);
+      }
+    } catch (RuntimeException e) {
+      if (unknown != null) {
+        unknown.addSuppressed(e);
+        throw unknown.inTable(table.name());
+      }
+      throw e instanceof ThawException known ? known.inTable(table.name()) : e;
+    }
+  }
+
+  /** Returns null after a rejection. */
+  @SuppressWarnings("ReferenceEquality") // Handing back the base is the signal for "nothing to do".
+  private static @Nullable TableMetadata attempt(
+      TableHandle table, MetadataStore.Version base, MetadataChange change) {
+    TableMetadata next;
+    try {
+      next = change.applyTo(base.metadata());
+    } catch (RuntimeException e) {
+      change.discardAttempt();
+      throw e;
+    }
+    if (next == base.metadata()
+        || table.swap(base, NamedConsumer.expireAbandoned(next, System.currentTimeMillis()))) {
+      return next;
+    }
+    change.discardAttempt();
+    return null;
+  }
+
+  private static void backOff(TableProperties properties, int attempt) {
+    if (attempt >= properties.commitRetries()) {
+      throw new CommitConflictException(
+          "Other writers came first in each of "
+              + (attempt + 1)
+              + " attempts to commit. Try again, or raise the property"
+              + " 'commit.retry.num-retries'.");
+    }
+    double ceiling =
+        Math.min(
+            (double) properties.maxRetryWaitMillis(),
+            properties.minRetryWaitMillis() * Math.pow(2, attempt));
+    try {
+      Thread.sleep((long) (ceiling * ThreadLocalRandom.current().nextDouble()));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CommitConflictException("The commit was interrupted while it waited to try again.");
+    }
+  }
+}

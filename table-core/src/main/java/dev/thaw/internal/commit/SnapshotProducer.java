@@ -1,0 +1,216 @@
+package dev.thaw.internal.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.error.CommitConflictException;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.json.Json;
+import dev.thaw.internal.manifest.ContentFile;
+import dev.thaw.internal.manifest.Manifest;
+import dev.thaw.internal.manifest.ManifestEntry;
+import dev.thaw.internal.manifest.ManifestLists;
+import dev.thaw.internal.manifest.ManifestWriter;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.metadata.StoredRef;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.store.TableHandle;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds one snapshot to a branch. It keeps its id through every attempt, so that a lost reply can be
+ * looked up.
+ */
+public final class SnapshotProducer {
+  private final TableHandle table;
+  private final String branch;
+  private final long snapshotId = newSnapshotId();
+  private final List<String> attemptFiles = new ArrayList<>();
+
+  public SnapshotProducer(TableHandle table, String branch) {
+    this.table = table;
+    this.branch = branch;
+  }
+
+  private static long newSnapshotId() {
+    UUID random = UUID.randomUUID();
+    return (random.getMostSignificantBits() ^ random.getLeastSignificantBits()) & Long.MAX_VALUE;
+  }
+
+  /** This producer's snapshot, if the metadata has it. */
+  public @Nullable StoredSnapshot findIn(TableMetadata metadata) {
+    return metadata.history().find(snapshotId);
+  }
+
+  /** The snapshot that a commit to a branch builds on. A new branch starts from the current one. */
+  public static @Nullable StoredSnapshot parentIn(TableMetadata base, String branch) {
+    StoredRef ref = base.history().refs().get(branch);
+    if (ref != null && !ref.isBranch()) {
+      throw new InvalidInputException(
+          "'" + branch + "' is a tag, which cannot be written to. Name a branch.");
+    }
+    return base.history().head(ref == null ? History.MAIN : branch);
+  }
+
+  /** Writes the snapshot's manifests and returns the metadata that has it. */
+  public TableMetadata apply(TableMetadata base, FileChanges changes) {
+    table.checkWritable(base);
+    StoredSnapshot parent = parentIn(base, branch);
+    ManifestWriter writer =
+        new ManifestWriter(table.storage(), base, snapshotId, base.lastSequenceNumber() + 1);
+    List<Manifest> manifests = new ArrayList<>(manifestsOfAdded(writer, changes.added()));
+    manifests.addAll(
+        merged(
+            writer,
+            withoutRemoved(writer, table.manifests().manifestsOf(parent), changes.removed())));
+
+    ObjectNode json =
+        Json.object()
+            .put("sequence-number", writer.sequenceNumber())
+            .put("snapshot-id", snapshotId);
+    if (parent != null) {
+      json.put("parent-snapshot-id", parent.id());
+    }
+    json.put("timestamp-ms", base.nextTimestamp());
+    SnapshotSummary.of(changes, parent, manifests.size()).forEach(json.putObject("summary")::put);
+    json.put("manifest-list", newFile(base, "snap-" + snapshotId + "-" + UUID.randomUUID()))
+        .put("schema-id", base.schema().id());
+    long assignedRowIds = 0;
+    if (base.formatVersion() >= 3) {
+      assignedRowIds = assignRowIds(manifests, base.nextRowId());
+      json.put("first-row-id", base.nextRowId()).put("added-rows", assignedRowIds);
+    }
+    StoredSnapshot snapshot = StoredSnapshot.read(json);
+    ManifestLists.write(table.storage(), base.formatVersion(), snapshot, manifests);
+    table.manifests().remember(snapshot, List.copyOf(manifests));
+    return base.withSnapshot(snapshot, branch, assignedRowIds);
+  }
+
+  /** See {@link MetadataChange#discardAttempt}. */
+  public void discardAttempt() {
+    Leftovers.delete(table.storage(), attemptFiles);
+    attemptFiles.clear();
+  }
+
+  /** See {@link MetadataChange#keepAttempt}. */
+  public void keepAttempt() {
+    attemptFiles.clear();
+  }
+
+  private List<Manifest> manifestsOfAdded(ManifestWriter writer, List<ContentFile> files) {
+    Map<List<Object>, List<ManifestEntry>> byKind = new LinkedHashMap<>();
+    for (ContentFile file : files) {
+      byKind
+          .computeIfAbsent(
+              List.of(file.partition().specId(), file.content() == ContentFile.Content.DATA),
+              kind -> new ArrayList<>())
+          .add(
+              new ManifestEntry(
+                  ManifestEntry.Status.ADDED,
+                  snapshotId,
+                  writer.sequenceNumber(),
+                  writer.sequenceNumber(),
+                  file));
+    }
+    return byKind.values().stream().map(entries -> write(writer, entries)).toList();
+  }
+
+  private List<Manifest> withoutRemoved(
+      ManifestWriter writer, List<Manifest> inherited, List<ContentFile> removed) {
+    Set<String> pending =
+        removed.stream().map(ContentFile::identity).collect(Collectors.toCollection(HashSet::new));
+    List<Manifest> result = new ArrayList<>();
+    for (Manifest manifest : inherited) {
+      // A manifest from format version 1 may lack the counts that later versions demand.
+      boolean rewrite =
+          manifest.counts() == null
+              || (!pending.isEmpty()
+                  && entriesOf(writer, manifest).stream()
+                      .anyMatch(entry -> pending.contains(entry.file().identity())));
+      if (!rewrite) {
+        result.add(manifest);
+      } else if (!entriesOf(writer, manifest).isEmpty()) {
+        result.add(
+            write(
+                writer,
+                entriesOf(writer, manifest).stream()
+                    .map(
+                        entry ->
+                            pending.remove(entry.file().identity())
+                                ? entry.asDeletedIn(snapshotId)
+                                : entry.asExisting())
+                    .toList()));
+      }
+    }
+    if (!pending.isEmpty()) {
+      throw new CommitConflictException(
+          "Another commit has removed "
+              + pending.iterator().next()
+              + ", which this one replaces. Run it again.");
+    }
+    return result;
+  }
+
+  private List<Manifest> merged(ManifestWriter writer, List<Manifest> manifests) {
+    // A manifest of this snapshot records what it removed, which other engines look for.
+    List<Manifest> older =
+        manifests.stream().filter(manifest -> manifest.addedSnapshotId() != snapshotId).toList();
+    List<Manifest> result = new ArrayList<>(manifests);
+    for (List<Manifest> group : ManifestMerging.plan(older, writer.table())) {
+      result.removeAll(new HashSet<>(group));
+      result.add(
+          write(
+              writer,
+              group.stream()
+                  .flatMap(manifest -> entriesOf(writer, manifest).stream())
+                  .map(ManifestEntry::asExisting)
+                  .toList()));
+    }
+    return result;
+  }
+
+  /**
+   * Gives a range of row ids to each data manifest that has none, and returns how many that took.
+   */
+  private static long assignRowIds(List<Manifest> manifests, long firstRowId) {
+    long next = firstRowId;
+    for (int i = 0; i < manifests.size(); i++) {
+      Manifest manifest = manifests.get(i);
+      if (!manifest.holdsDeletes() && manifest.firstRowId() == null) {
+        manifests.set(i, manifest.withFirstRowId(next));
+        next += requireNonNull(manifest.counts()).liveRows();
+      }
+    }
+    return next - firstRowId;
+  }
+
+  private List<ManifestEntry> entriesOf(ManifestWriter writer, Manifest manifest) {
+    return table.manifests().liveEntries(manifest, writer.table().layout());
+  }
+
+  private Manifest write(ManifestWriter writer, List<ManifestEntry> entries) {
+    return writer.write(
+        newFile(writer.table(), UUID.randomUUID() + "-m" + attemptFiles.size()), entries);
+  }
+
+  private String newFile(TableMetadata base, String name) {
+    String folder =
+        Objects.requireNonNullElse(
+            base.properties().get("write.metadata.path"),
+            Locations.child(base.location(), "metadata"));
+    String location = Locations.child(folder, name + ".avro");
+    attemptFiles.add(location);
+    return location;
+  }
+}

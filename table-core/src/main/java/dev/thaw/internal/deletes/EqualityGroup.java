@@ -1,0 +1,145 @@
+package dev.thaw.internal.deletes;
+
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.binary.KeyCodec;
+import dev.thaw.internal.binary.KeyHash;
+import dev.thaw.internal.binary.SliceRange;
+import dev.thaw.internal.file.Projections;
+import dev.thaw.internal.manifest.ContentFile;
+import dev.thaw.internal.manifest.ManifestEntry;
+import dev.thaw.internal.manifest.Partition;
+import dev.thaw.internal.metadata.Layout;
+import dev.thaw.internal.value.ValueRange;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.StructType;
+import dev.thaw.schema.Types;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The equality delete files that match on one set of columns, and which data files they can reach.
+ */
+public final class EqualityGroup {
+  /** A file's statistics on the group's columns, decoded once. */
+  record Extent(ManifestEntry entry, List<ValueRange> ranges, @Nullable SliceRange slices) {
+    boolean overlaps(List<ValueRange> others) {
+      for (int i = 0; i < ranges.size(); i++) {
+        if (!ranges.get(i).overlaps(others.get(i))) {
+          return false;
+        }
+      }
+      return true;
+    }
+
+    boolean overlaps(Extent other) {
+      return (slices == null || other.slices == null || slices.overlaps(other.slices))
+          && overlaps(other.ranges);
+    }
+  }
+
+  private final Layout layout;
+  private final StructType columns;
+  private final KeyCodec codec;
+  private final List<Field> fields;
+  private final String signature;
+  // Newest first, so that a search can stop at the data file's sequence number.
+  private final List<Extent> global = new ArrayList<>();
+  private final Map<Partition, List<Extent>> byPartition = new HashMap<>();
+
+  /** Groups the equality deletes among these entries. */
+  public static List<EqualityGroup> of(Collection<ManifestEntry> deletes, Layout layout) {
+    Map<List<Integer>, List<ManifestEntry>> byColumns = new LinkedHashMap<>();
+    for (ManifestEntry entry : deletes) {
+      if (entry.file().content() == ContentFile.Content.EQUALITY_DELETES) {
+        byColumns
+            .computeIfAbsent(
+                entry.file().equalityIds().stream().distinct().sorted().toList(),
+                ids -> new ArrayList<>())
+            .add(entry);
+      }
+    }
+    return byColumns.entrySet().stream()
+        .map(group -> new EqualityGroup(group.getKey(), group.getValue(), layout))
+        .toList();
+  }
+
+  private EqualityGroup(List<Integer> fieldIds, List<ManifestEntry> deletes, Layout layout) {
+    this.layout = layout;
+    columns = Projections.plus(Types.struct(), fieldIds, layout);
+    codec = new KeyCodec(columns, fieldIds);
+    fields = codec.fields();
+    signature = KeyHash.signature(fields);
+    if (fields.stream().anyMatch(field -> field.type().isNested())) {
+      throw new UnsupportedFeatureException(
+          "Equality deletes on a nested column are not supported, and "
+              + deletes.get(0).file().location()
+              + " matches on "
+              + fields
+              + ". Compact the table with another engine.");
+    }
+    deletes.sort(Comparator.comparingLong(ManifestEntry::dataSequence).reversed());
+    for (ManifestEntry entry : deletes) {
+      (isGlobal(entry)
+              ? global
+              : byPartition.computeIfAbsent(entry.file().partition(), key -> new ArrayList<>()))
+          .add(extentOf(entry));
+    }
+  }
+
+  StructType columns() {
+    return columns;
+  }
+
+  KeyCodec codec() {
+    return codec;
+  }
+
+  List<Field> fields() {
+    return fields;
+  }
+
+  String signature() {
+    return signature;
+  }
+
+  boolean isGlobal(ManifestEntry deletes) {
+    return layout.spec(deletes.file().partition().specId()).isUnpartitioned();
+  }
+
+  /** False only if none of the group's deletes can match a row of the file. */
+  public boolean mayReach(ManifestEntry data) {
+    return !reaching(data, 1).isEmpty();
+  }
+
+  /** Up to {@code limit} of the deletes that may match a row of the file. */
+  List<Extent> reaching(ManifestEntry data, int limit) {
+    List<Extent> found = new ArrayList<>();
+    Extent extent = null;
+    for (List<Extent> scope :
+        List.of(global, byPartition.getOrDefault(data.file().partition(), List.of()))) {
+      for (Extent delete : scope) {
+        if (found.size() == limit || delete.entry().dataSequence() <= data.dataSequence()) {
+          break;
+        }
+        extent = extent == null ? extentOf(data) : extent;
+        if (delete.overlaps(extent)) {
+          found.add(delete);
+        }
+      }
+    }
+    return found;
+  }
+
+  private Extent extentOf(ManifestEntry entry) {
+    return new Extent(
+        entry,
+        fields.stream().map(entry.file().metrics()::range).toList(),
+        SliceRange.ofFile(entry.file().location(), signature));
+  }
+}

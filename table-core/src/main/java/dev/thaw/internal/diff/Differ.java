@@ -1,0 +1,145 @@
+package dev.thaw.internal.diff;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.internal.condition.Condition;
+import dev.thaw.internal.deletes.FileRows;
+import dev.thaw.internal.file.Projections;
+import dev.thaw.internal.file.TableFiles;
+import dev.thaw.internal.manifest.ContentFile;
+import dev.thaw.internal.metadata.Layout;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.vector.Cursor;
+import dev.thaw.row.ChangeKind;
+import dev.thaw.schema.StructType;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows live in one snapshot and not in another, and the reverse. A scan is the difference from
+ * no snapshot. The order of the rows depends only on the snapshots, the query and the share.
+ */
+public final class Differ {
+  /**
+   * In a snapshot's summary: it replaces or deletes rows by the key with these field ids, and does
+   * nothing else.
+   */
+  public static final String UPSERT_KEY = "thaw.upsert-key";
+
+  private final TableHandle table;
+  private final TableMetadata metadata;
+  private final Workspace workspace;
+
+  public Differ(TableHandle table, TableMetadata metadata, Workspace workspace) {
+    this.table = table;
+    this.metadata = metadata;
+    this.workspace = workspace;
+  }
+
+  public Cursor<ChangeBatch> diff(
+      @Nullable StoredSnapshot from, @Nullable StoredSnapshot to, Query query, Share share) {
+    Cursor<ChangeBatch> changes = table.explained(() -> open(from, to, query, share));
+    return new Cursor<>() {
+      @Override
+      public @Nullable ChangeBatch next() {
+        return table.<@Nullable ChangeBatch>explained(changes::next);
+      }
+
+      @Override
+      public void close() {
+        changes.close();
+      }
+    };
+  }
+
+  /** False only if every row of {@code from} is in {@code to} at the same place. Reads no data. */
+  public boolean mayRemoveRows(@Nullable StoredSnapshot from, @Nullable StoredSnapshot to) {
+    return from != null
+        && table.explained(
+            () ->
+                plan(from, to, new Scope(metadata.layout(), Condition.always(), Share.whole()))
+                    .mayRemove());
+  }
+
+  /**
+   * Gives the live positions of each data file that may hold a row that passes, with the file's
+   * position deletes.
+   */
+  public void forEachLiveFile(
+      @Nullable StoredSnapshot snapshot,
+      Condition condition,
+      BiConsumer<FileRows, List<ContentFile>> action) {
+    Scope scope = new Scope(metadata.layout(), condition, Share.whole());
+    DiffPlan plan = plan(null, snapshot, scope);
+    Map<String, List<ContentFile>> positionDeletes = new HashMap<>();
+    plan.files()
+        .forEach(
+            file ->
+                positionDeletes.put(file.entry().file().location(), requireNonNull(file.after())));
+    ChangedPositions positions =
+        new ChangedPositions(
+            new TableFiles(table.storage(), metadata), plan, scope, workspace.memoryBytes(), false);
+    for (ChangedPositions.Changed live = positions.next(); live != null; live = positions.next()) {
+      action.accept(
+          live.data(), requireNonNull(positionDeletes.get(live.data().file().location())));
+    }
+  }
+
+  private Cursor<ChangeBatch> open(
+      @Nullable StoredSnapshot from, @Nullable StoredSnapshot to, Query query, Share share) {
+    Layout layout = metadata.layout();
+    Scope scope = new Scope(layout, query.condition(), share);
+    DiffPlan plan = plan(from, to, scope);
+    TableFiles files = new TableFiles(table.storage(), metadata);
+    boolean blindUpserts = !query.beforeImages() && isUpsertByKey(from, to, query);
+    ChangedPositions positions =
+        new ChangedPositions(files, plan, scope, workspace.memoryBytes(), blindUpserts);
+    List<Integer> hashIds =
+        share instanceof Share.ByHash hash && hash.count() > 1 ? hash.fieldIds() : List.of();
+    if (blindUpserts || !plan.mayRemove() || !plan.mayAdd()) {
+      ChangeKind addedKind =
+          blindUpserts && plan.mayRemove() ? ChangeKind.UPDATE_AFTER : ChangeKind.INSERT;
+      return new ChangedRows(
+          files, positions, scope, query.condition(), query.columns(), hashIds, addedKind);
+    }
+    StructType columns = Projections.plus(query.columns(), query.keyIds(), layout);
+    return new NetChanges(
+        new ChangedRows(
+            files, positions, scope, query.condition(), columns, hashIds, ChangeKind.INSERT),
+        columns,
+        query,
+        workspace);
+  }
+
+  private DiffPlan plan(@Nullable StoredSnapshot from, @Nullable StoredSnapshot to, Scope scope) {
+    boolean sameRows =
+        from != null
+            && to != null
+            && (from.id() == to.id() || isReplacement(from, to) || isReplacement(to, from));
+    return DiffPlan.of(
+        table.manifests(), metadata.layout(), scope, sameRows ? null : from, sameRows ? null : to);
+  }
+
+  private static boolean isReplacement(StoredSnapshot parent, StoredSnapshot child) {
+    return child.isChildOf(parent) && child.operation().equals("replace");
+  }
+
+  /**
+   * Whether the new rows of a commit can stand for its updates. A condition on other columns needs
+   * the old rows too.
+   */
+  private static boolean isUpsertByKey(
+      @Nullable StoredSnapshot from, @Nullable StoredSnapshot to, Query query) {
+    return from != null
+        && to != null
+        && to.isChildOf(from)
+        && query.keyIds().toString().equals(to.summary(UPSERT_KEY))
+        && query.keyIds().containsAll(query.condition().fieldIds());
+  }
+}

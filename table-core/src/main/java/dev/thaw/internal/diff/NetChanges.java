@@ -1,0 +1,155 @@
+package dev.thaw.internal.diff;
+
+import dev.thaw.internal.binary.ByteBuilder;
+import dev.thaw.internal.binary.ByteReader;
+import dev.thaw.internal.binary.KeyCodec;
+import dev.thaw.internal.binary.RowCodec;
+import dev.thaw.internal.sort.ExternalSorter;
+import dev.thaw.internal.sort.Records;
+import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.vector.Batch;
+import dev.thaw.internal.vector.Cursor;
+import dev.thaw.row.ChangeKind;
+import dev.thaw.schema.StructType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns removed and added rows into net changes: equal rows cancel, and what is left of one key
+ * becomes an update. The result is sorted by key and row, whatever the order of the input and the
+ * memory at hand.
+ */
+final class NetChanges implements Cursor<ChangeBatch> {
+  // A key has one added row unless the table breaks its key. Beyond this many, they no longer wait
+  // for its deletes.
+  private static final int MAX_HELD_ROWS = 1024;
+
+  private final Cursor<ChangeBatch> input;
+  private final StructType columns;
+  private final Query query;
+  private final ExternalSorter sorter;
+  private final ByteReader decoder = new ByteReader();
+  private @Nullable Records sorted;
+  private boolean hasRecord;
+
+  // The key and row bytes being counted, and how often they are still to be added (above zero) or
+  // removed (below).
+  private final ByteBuilder record = new ByteBuilder();
+  private int keyLength;
+  private long netCount;
+
+  private final ByteBuilder heldKey = new ByteBuilder();
+  private byte @Nullable [] heldRemoved;
+  private final List<byte[]> heldAdded = new ArrayList<>();
+
+  private Batch rows;
+  private final List<ChangeKind> kinds = new ArrayList<>();
+
+  /** The input has the query's columns, and then any key columns that those lack. */
+  NetChanges(Cursor<ChangeBatch> input, StructType columns, Query query, Workspace workspace) {
+    this.input = input;
+    this.columns = columns;
+    this.query = query;
+    this.sorter = ExternalSorter.stable(workspace);
+    this.rows = Batch.empty(query.columns());
+  }
+
+  @Override
+  public @Nullable ChangeBatch next() {
+    if (sorted == null) {
+      sorted = sortInput();
+      hasRecord = sorted.next();
+    }
+    while (!rows.isFull()) {
+      if (netCount != 0) {
+        hold(Arrays.copyOfRange(record.array(), keyLength, record.length()), netCount > 0);
+        netCount -= Long.signum(netCount);
+      } else if (hasRecord) {
+        countEqualRows(sorted);
+      } else {
+        release();
+        break;
+      }
+    }
+    ChangeBatch batch = new ChangeBatch(rows, kinds.toArray(ChangeKind[]::new));
+    rows = Batch.empty(query.columns());
+    kinds.clear();
+    return batch.size() == 0 ? null : batch;
+  }
+
+  private Records sortInput() {
+    KeyCodec keys = new KeyCodec(columns, query.keyIds());
+    for (ChangeBatch batch = input.next(); batch != null; batch = input.next()) {
+      KeyCodec.Encoder encoder = keys.over(batch.rows());
+      Batch output = batch.rows().firstColumns(query.columns().size());
+      for (int row = 0; row < batch.size(); row++) {
+        record.truncate(0);
+        encoder.encode(row, record);
+        int keyEnd = record.length();
+        RowCodec.encode(output, row, record);
+        int rowEnd = record.length();
+        record.putInt(keyEnd);
+        record.putByte(batch.kinds()[row].adds() ? 1 : -1);
+        sorter.add(record, rowEnd);
+      }
+    }
+    return sorter.sorted();
+  }
+
+  private void countEqualRows(Records records) {
+    record.set(records.array(), records.keyStart(), records.keyLength());
+    keyLength = ByteReader.intAt(records.array(), records.valueStart());
+    do {
+      netCount += records.array()[records.valueStart() + Integer.BYTES];
+      hasRecord = records.next();
+    } while (hasRecord
+        && record.contentEquals(records.array(), records.keyStart(), records.keyLength()));
+  }
+
+  /** Holds a key's rows back until all are known, so that its deletes come before its inserts. */
+  private void hold(byte[] row, boolean added) {
+    if (query.keyIds().isEmpty()) {
+      emit(added ? ChangeKind.INSERT : ChangeKind.DELETE, row);
+      return;
+    }
+    if (!heldKey.contentEquals(record.array(), 0, keyLength) || heldAdded.size() == MAX_HELD_ROWS) {
+      release();
+      heldKey.set(record.array(), 0, keyLength);
+    }
+    if (added) {
+      heldAdded.add(row);
+    } else {
+      if (heldRemoved != null) {
+        emit(ChangeKind.DELETE, heldRemoved);
+      }
+      heldRemoved = row;
+    }
+  }
+
+  private void release() {
+    if (heldRemoved != null && (heldAdded.isEmpty() || query.beforeImages())) {
+      emit(heldAdded.isEmpty() ? ChangeKind.DELETE : ChangeKind.UPDATE_BEFORE, heldRemoved);
+    }
+    for (int i = 0; i < heldAdded.size(); i++) {
+      emit(
+          i == 0 && heldRemoved != null ? ChangeKind.UPDATE_AFTER : ChangeKind.INSERT,
+          heldAdded.get(i));
+    }
+    heldRemoved = null;
+    heldAdded.clear();
+  }
+
+  private void emit(ChangeKind kind, byte[] row) {
+    RowCodec.decode(decoder.over(row, 0), rows);
+    kinds.add(kind);
+  }
+
+  @Override
+  public void close() {
+    try (sorter) {
+      input.close();
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.thaw.internal.diff;
+
+import dev.thaw.internal.binary.KeyCodec;
+import dev.thaw.internal.binary.KeyHash;
+import dev.thaw.internal.binary.SliceRange;
+import dev.thaw.internal.condition.Condition;
+import dev.thaw.internal.condition.PartitionPruner;
+import dev.thaw.internal.file.Projections;
+import dev.thaw.internal.file.TableFiles;
+import dev.thaw.internal.manifest.ContentFile;
+import dev.thaw.internal.manifest.Manifest;
+import dev.thaw.internal.manifest.Partition;
+import dev.thaw.internal.metadata.Layout;
+import dev.thaw.internal.value.ValueRange;
+import dev.thaw.partition.PartitionSpec;
+import dev.thaw.schema.Types;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Decides, from metadata alone, which manifests and files can matter to one reader of one query.
+ */
+final class Scope {
+  private final Layout layout;
+  private final Condition condition;
+  private final Share share;
+  private final @Nullable SliceRange slices;
+
+  Scope(Layout layout, Condition condition, Share share) {
+    this.layout = layout;
+    this.condition = condition;
+    this.share = share;
+    if (share instanceof Share.ByHash hash && hash.count() > 1) {
+      KeyCodec codec =
+          new KeyCodec(Projections.plus(Types.struct(), hash.fieldIds(), layout), hash.fieldIds());
+      slices = hash.slices(KeyHash.signature(codec.fields()));
+    } else {
+      slices = null;
+    }
+  }
+
+  /** The slices that this reader takes, or null if it does not choose rows by hash. */
+  @Nullable SliceRange slices() {
+    return slices;
+  }
+
+  boolean includes(Manifest manifest) {
+    PartitionSpec spec = layout.spec(manifest.specId());
+    return manifest.partitions().size() != spec.fields().size()
+        || PartitionPruner.mightMatch(
+            condition,
+            spec,
+            i -> manifest.partitions().get(i).range(layout.typeOf(spec.fields().get(i))));
+  }
+
+  boolean includes(ContentFile file) {
+    Partition partition = file.partition();
+    if (!PartitionPruner.mightMatch(
+        condition,
+        layout.spec(partition.specId()),
+        i -> ValueRange.only(partition.values().get(i)))) {
+      return false;
+    }
+    SliceRange fileSlices =
+        slices == null ? null : SliceRange.ofFile(file.location(), slices.signature());
+    if (slices != null && fileSlices != null && !fileSlices.overlaps(slices)) {
+      return false;
+    }
+    return switch (file.content()) {
+      case DATA -> condition.mightMatch(file.metrics()::range);
+      // A delete matches rows whatever its other columns hold, so their statistics say nothing.
+      case EQUALITY_DELETES ->
+          condition.mightMatch(
+              field ->
+                  file.equalityIds().contains(field.id())
+                      ? file.metrics().range(field)
+                      : ValueRange.ANY);
+      case POSITION_DELETES -> true;
+    };
+  }
+
+  /** The positions of a data file that this reader starts from. */
+  RoaringBitmap rowsOf(ContentFile file) {
+    return share instanceof Share.ByPosition positions
+        ? positions.rowsOf(file)
+        : TableFiles.allRows(file);
+  }
+
+  /** Whether some of the file's rows may belong to another reader by their hash. */
+  boolean needsHashing(ContentFile file) {
+    SliceRange fileSlices =
+        slices == null ? null : SliceRange.ofFile(file.location(), slices.signature());
+    return slices != null
+        && (fileSlices == null
+            || !slices.contains(fileSlices.first())
+            || !slices.contains(fileSlices.last()));
+  }
+}

@@ -1,0 +1,99 @@
+package dev.thaw.internal.file;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.StorageException;
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.format.AbsentColumns;
+import dev.thaw.internal.format.NameMapping;
+import dev.thaw.internal.format.RowFileReader;
+import dev.thaw.internal.manifest.ContentFile;
+import dev.thaw.internal.metadata.Layout;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.metadata.TableProperties;
+import dev.thaw.io.InputFile;
+import dev.thaw.io.Storage;
+import dev.thaw.partition.PartitionField;
+import dev.thaw.partition.Transform;
+import java.io.InterruptedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Opens a table's data and delete files. */
+public final class TableFiles {
+  private final Storage storage;
+  private final Layout layout;
+  private final NameMapping mapping;
+
+  public TableFiles(Storage storage, TableMetadata metadata) {
+    this.storage = storage;
+    this.layout = metadata.layout();
+    this.mapping = mappingOf(metadata.properties());
+  }
+
+  private static NameMapping mappingOf(TableProperties properties) {
+    String json = properties.get(TableProperties.NAME_MAPPING);
+    try {
+      return json == null ? NameMapping.NONE : NameMapping.parse(json);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidInputException(
+          "Property '"
+              + TableProperties.NAME_MAPPING
+              + "' cannot be read: "
+              + e.getMessage()
+              + ". Correct or remove it.",
+          e);
+    }
+  }
+
+  public Layout layout() {
+    return layout;
+  }
+
+  /** Every position of a file. */
+  public static RoaringBitmap allRows(ContentFile file) {
+    if (file.recordCount() < 0 || file.recordCount() > Integer.MAX_VALUE) {
+      throw new UnsupportedFeatureException(
+          "The manifest gives "
+              + file.location()
+              + " "
+              + file.recordCount()
+              + " rows, but a file may have 0 to "
+              + Integer.MAX_VALUE
+              + ". Rewrite it as smaller files with another engine.");
+    }
+    return RoaringBitmap.bitmapOfRange(0, file.recordCount());
+  }
+
+  public RowFileReader open(ContentFile file) {
+    FileFormat format = FileFormat.of(file);
+    return format.open(
+        openBytes(file), mapping, new AbsentColumns(file.location(), constantsOf(file)));
+  }
+
+  public InputFile openBytes(ContentFile file) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new StorageException(
+          "read", file.location(), new InterruptedIOException("the read was cancelled"));
+    } else if (file.details().keyMetadata() != null) {
+      throw new UnsupportedFeatureException(
+          "Encryption is not supported, and "
+              + file.location()
+              + " is encrypted. Read the table with another engine.");
+    }
+    return storage.open(file.location());
+  }
+
+  private Map<Integer, @Nullable Object> constantsOf(ContentFile file) {
+    Map<Integer, @Nullable Object> constants = new HashMap<>();
+    List<PartitionField> fields = layout.spec(file.partition().specId()).fields();
+    for (int i = 0; i < fields.size(); i++) {
+      if (fields.get(i).transform().kind() == Transform.Kind.IDENTITY) {
+        constants.put(fields.get(i).sourceId(), file.partition().values().get(i));
+      }
+    }
+    return constants;
+  }
+}

@@ -1,0 +1,113 @@
+package dev.thaw.internal.progress;
+
+import dev.thaw.error.CommitConflictException;
+import dev.thaw.internal.commit.CommitLoop;
+import dev.thaw.internal.commit.MetadataChange;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.write.WriteCommit;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits a flush exactly once. Every attempt looks at the sink's record first, so a slow twin
+ * cannot add it again.
+ */
+public final class SinkCommit implements MetadataChange {
+  static final String IDENTITY = "thaw.sink-id";
+  static final String FLUSH = "thaw.flush";
+  private static final String CHECKPOINT_ID = "thaw.checkpoint-id";
+
+  private final TableHandle table;
+  private final Flush flush;
+  private final boolean restored;
+  private final WriteCommit write;
+
+  private SinkCommit(TableHandle table, Flush flush, boolean restored) {
+    SinkState state = flush.state();
+    this.table = table;
+    this.flush = flush;
+    this.restored = restored;
+    this.write =
+        new WriteCommit(
+            table,
+            state.branch(),
+            flush.files(),
+            Map.of(
+                IDENTITY,
+                state.identity(),
+                FLUSH,
+                Long.toString(state.flushes()),
+                CHECKPOINT_ID,
+                Long.toString(flush.checkpointId())));
+  }
+
+  /**
+   * Returns the new snapshot, or null if the flush was in the table already. It never deletes the
+   * flush's files on a failure, since a checkpoint may name them.
+   *
+   * @param restored whether the flush comes from restored state, in which case later runs may have
+   *     passed it
+   */
+  public static @Nullable StoredSnapshot commit(TableHandle table, Flush flush, boolean restored) {
+    SinkCommit commit = new SinkCommit(table, flush, restored);
+    return commit.write.complete(CommitLoop.commit(table, commit));
+  }
+
+  @Override
+  public TableMetadata applyTo(TableMetadata base) {
+    table.checkSameTable(flush.state().tableUuid(), base);
+    return isCommitted(base)
+        ? base
+        : write
+            .applyTo(base)
+            .withProperties(ProgressRecords.with(base, flush, System.currentTimeMillis()));
+  }
+
+  private boolean isCommitted(TableMetadata base) {
+    SinkState state = flush.state();
+    ProgressRecords.Progress progress = ProgressRecords.find(base, state);
+    if (progress == null) {
+      if (ProgressRecords.mayBeEvicted(base, state)) {
+        throw refusal(
+            "is so old that the table no longer records whether it was committed. Check the table"
+                + " for its rows, and start the job without its state");
+      } else if (state.flushes() > 1 && base.properties().get(ProgressRecords.WATERMARK) == null) {
+        throw refusal(
+            "follows commits that the table has no record of. Restore the properties that start"
+                + " with '"
+                + ProgressRecords.PREFIX
+                + "', or start the job without its state");
+      }
+      return false;
+    } else if (progress.flushes() == state.flushes() - 1
+        && progress.run().equals(flush.previousRun())) {
+      return false;
+    } else if (progress.flushes() >= state.flushes()
+        && (progress.run().equals(state.lastRun())
+            || (restored && progress.flushes() > state.flushes()))) {
+      return true;
+    }
+    throw refusal(
+        "does not follow this sink's last commit, which was for checkpoint "
+            + progress.checkpointId()
+            + ". Either a second job was started from this one's savepoint, or the table's metadata"
+            + " was replaced by an older copy. Stop one job, and start this one without its state");
+  }
+
+  private CommitConflictException refusal(String reason) {
+    return new CommitConflictException(
+        "The flush of checkpoint " + flush.checkpointId() + " " + reason + ".");
+  }
+
+  @Override
+  public void discardAttempt() {
+    write.discardAttempt();
+  }
+
+  @Override
+  public void keepAttempt() {
+    write.keepAttempt();
+  }
+}

@@ -1,0 +1,139 @@
+package dev.thaw.internal.write;
+
+import dev.thaw.error.CommitConflictException;
+import dev.thaw.internal.commit.FileChanges;
+import dev.thaw.internal.commit.Leftovers;
+import dev.thaw.internal.commit.MetadataChange;
+import dev.thaw.internal.commit.SnapshotProducer;
+import dev.thaw.internal.diff.Differ;
+import dev.thaw.internal.manifest.ContentFile;
+import dev.thaw.internal.manifest.Manifest;
+import dev.thaw.internal.manifest.Partition;
+import dev.thaw.internal.metadata.Layout;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.Type;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Commits one flush as one snapshot, checked against the table as it is at each attempt. */
+public final class WriteCommit implements MetadataChange {
+  private final TableHandle table;
+  private final String branch;
+  private final WrittenFiles written;
+  private final Map<String, String> summary;
+  private final SnapshotProducer producer;
+  private boolean leftOutDeletes;
+
+  public WriteCommit(
+      TableHandle table, String branch, WrittenFiles written, Map<String, String> summary) {
+    this.table = table;
+    this.branch = branch;
+    this.written = written;
+    this.summary = summary;
+    this.producer = new SnapshotProducer(table, branch);
+  }
+
+  @Override
+  public TableMetadata applyTo(TableMetadata base) {
+    if (producer.findIn(base) != null) {
+      return base;
+    }
+    table.checkSameTable(written.tableUuid(), base);
+    checkSchema(base);
+    Set<Integer> liveSpecs =
+        table.manifests().manifestsOf(SnapshotProducer.parentIn(base, branch)).stream()
+            .filter(manifest -> !manifest.holdsDeletes())
+            .map(Manifest::specId)
+            .collect(Collectors.toSet());
+    // With no data to reach, deletes would only slow readers down, and shut out those that cannot
+    // apply them.
+    leftOutDeletes = liveSpecs.isEmpty();
+    Layout layout = base.layout();
+    List<ContentFile> added = new ArrayList<>();
+    for (ContentFile file : written.files()) {
+      if (file.content() == ContentFile.Content.DATA
+          || liveSpecs.equals(Set.of(file.partition().specId()))) {
+        added.add(file);
+      } else if (!leftOutDeletes) {
+        // An equality delete reaches only its own partition and spec, and the key may live in
+        // another.
+        layout = layout.withEmptySpec();
+        added.add(
+            file.inPartition(new Partition(layout.emptySpec().orElseThrow().id(), List.of())));
+      }
+    }
+    Map<String, String> described = new LinkedHashMap<>(summary);
+    if (base.schema().hasKey()) {
+      described.put(Differ.UPSERT_KEY, base.schema().keyIds().toString());
+    }
+    return producer.apply(base.withLayout(layout), new FileChanges(added, List.of(), described));
+  }
+
+  private void checkSchema(TableMetadata base) {
+    Schema now = base.schema();
+    Schema then = base.layout().schema(written.schemaId());
+    if (!now.keyIds().equals(then.keyIds())) {
+      throw changedSince(
+          "Its primary key changed from "
+              + then.keyIds().stream().map(then::nameOf).toList()
+              + " to "
+              + now.keyIds().stream().map(now::nameOf).toList());
+    }
+    checkRequired(now.struct(), then.struct());
+  }
+
+  private static void checkRequired(Type now, Type then) {
+    for (Field field : now.fields()) {
+      Optional<Field> old =
+          then.fields().stream().filter(candidate -> candidate.id() == field.id()).findFirst();
+      if (field.required() && !old.map(Field::required).orElse(field.initialDefault() != null)) {
+        throw changedSince("Column '" + field.name() + "' became required");
+      }
+      old.ifPresent(before -> checkRequired(field.type(), before.type()));
+    }
+  }
+
+  private static CommitConflictException changedSince(String change) {
+    return new CommitConflictException(
+        change
+            + " after these rows were written, so they are not committed. Undo that change, or"
+            + " write the rows again for the new schema.");
+  }
+
+  @Override
+  public void discardAttempt() {
+    producer.discardAttempt();
+  }
+
+  @Override
+  public void keepAttempt() {
+    producer.keepAttempt();
+  }
+
+  /**
+   * After the commit: deletes the files that it did not need, and returns its snapshot if it was
+   * this one that made it.
+   */
+  public @Nullable StoredSnapshot complete(TableMetadata committed) {
+    StoredSnapshot snapshot = producer.findIn(committed);
+    if (snapshot != null && leftOutDeletes && snapshot.summary("added-delete-files") == null) {
+      Leftovers.delete(
+          table.storage(),
+          written.files().stream()
+              .filter(file -> file.content() != ContentFile.Content.DATA)
+              .map(ContentFile::location)
+              .toList());
+    }
+    return snapshot;
+  }
+}

@@ -1,0 +1,78 @@
+package dev.thaw.internal.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.file.FileFormat;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.metadata.TableProperties;
+import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.vector.Batch;
+import dev.thaw.partition.PartitionField;
+import dev.thaw.partition.PartitionSpec;
+import dev.thaw.partition.Transform;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.Types;
+import java.io.Serializable;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * How a writer lays out its files, fixed when it starts.
+ *
+ * @param properties the table's, with the job's overrides
+ */
+public record WritePlan(
+    String tableName,
+    String tableUuid,
+    String dataFolder,
+    Schema schema,
+    PartitionSpec spec,
+    TableProperties properties)
+    implements Serializable {
+
+  /** Fails if Thaw cannot write to the table. */
+  public static WritePlan of(
+      TableHandle table, TableMetadata metadata, Map<String, String> overrides) {
+    table.checkWritable(metadata);
+    TableProperties properties = metadata.properties().overriddenBy(overrides);
+    PartitionSpec spec = metadata.layout().spec();
+    table.explain(
+        () -> {
+          checkProperties(properties);
+          Batch.empty(metadata.schema().struct());
+          for (PartitionField field : spec.fields()) {
+            if (metadata.layout().typeOf(field).equals(Types.UNKNOWN)) {
+              throw new UnsupportedFeatureException(
+                  "Partition field '"
+                      + field.name()
+                      + "' with the transform "
+                      + field.transform()
+                      + " is not supported. Change the table's partitioning to write to it.");
+            }
+          }
+        });
+    String folder =
+        Objects.requireNonNullElse(
+            properties.get("write.data.path"), Locations.child(metadata.location(), "data"));
+    return new WritePlan(
+        table.name(), requireNonNull(metadata.uuid()), folder, metadata.schema(), spec, properties);
+  }
+
+  /** Refuses properties that would make a later write fail. */
+  public static void checkProperties(TableProperties properties) {
+    properties.checkNumbers();
+    FileFormat.forWriting(properties).checkProperties(properties);
+    MetricsPolicy.checkProperties(properties);
+  }
+
+  /** Whether a key can only ever be in one partition of the spec. */
+  boolean partitionFollowsFromKey() {
+    return spec.fields().stream()
+        .allMatch(
+            field ->
+                field.transform().kind() == Transform.Kind.VOID
+                    || schema.keyIds().contains(field.sourceId()));
+  }
+}

@@ -1,0 +1,105 @@
+package dev.thaw.table;
+
+import dev.thaw.filter.Filter;
+import dev.thaw.internal.condition.Condition;
+import dev.thaw.internal.diff.ChangeBatch;
+import dev.thaw.internal.diff.Differ;
+import dev.thaw.internal.diff.Query;
+import dev.thaw.internal.diff.Share;
+import dev.thaw.internal.file.Projections;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.value.JavaValues;
+import dev.thaw.internal.vector.Cursor;
+import dev.thaw.row.Change;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.StructType;
+import java.util.List;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+
+/** What a scan or a diff is about to read. */
+record Read(
+    TableHandle table,
+    TableMetadata metadata,
+    Schema schema,
+    @Nullable StoredSnapshot from,
+    @Nullable StoredSnapshot to,
+    StructType columns,
+    Filter filter,
+    List<Integer> keyIds) {
+
+  Read(
+      TableHandle table,
+      TableMetadata metadata,
+      Schema schema,
+      @Nullable StoredSnapshot from,
+      @Nullable StoredSnapshot to) {
+    this(table, metadata, schema, from, to, schema.struct(), Filter.all(), schema.keyIds());
+  }
+
+  Read select(String... names) {
+    return new Read(
+        table,
+        metadata,
+        schema,
+        from,
+        to,
+        table.explained(() -> Projections.named(schema, List.of(names))),
+        filter,
+        keyIds);
+  }
+
+  Read filter(Filter more) {
+    return new Read(table, metadata, schema, from, to, columns, filter.and(more), keyIds);
+  }
+
+  Read key(String... names) {
+    return new Read(
+        table,
+        metadata,
+        schema,
+        from,
+        to,
+        columns,
+        filter,
+        table.explained(() -> Query.keyIdsOf(schema, List.of(names))));
+  }
+
+  Stream<Change> changes() {
+    Query query =
+        new Query(columns, table.explained(() -> Condition.bind(filter, schema)), keyIds, true);
+    Cursor<ChangeBatch> batches =
+        new Differ(table, metadata, Workspace.standard()).diff(from, to, query, Share.whole());
+    Spliterator<Change> changes =
+        new Spliterators.AbstractSpliterator<>(
+            Long.MAX_VALUE, Spliterator.ORDERED | Spliterator.NONNULL) {
+          private @Nullable ChangeBatch batch;
+          private int row;
+          private boolean ended;
+
+          @Override
+          public boolean tryAdvance(Consumer<? super Change> action) {
+            if (!ended && (batch == null || row == batch.size())) {
+              batch = batches.next();
+              row = 0;
+            }
+            if (batch == null) {
+              ended = true;
+              batches.close();
+              return false;
+            }
+            action.accept(
+                new Change(batch.kinds()[row], JavaValues.row(columns, batch.rows(), row++)));
+            return true;
+          }
+        };
+    return StreamSupport.stream(changes, false).onClose(batches::close);
+  }
+}

@@ -1,0 +1,180 @@
+package dev.thaw.table;
+
+import dev.thaw.filter.Filter;
+import dev.thaw.internal.commit.CommitLoop;
+import dev.thaw.internal.metadata.FormatVersions;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.metadata.TableProperties;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.write.DeleteCommit;
+import dev.thaw.internal.write.WritePlan;
+import dev.thaw.partition.PartitionSpec;
+import dev.thaw.schema.Schema;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** An Iceberg table. Every call sees the latest commit. Safe for several threads. */
+public final class Table {
+  private final TableHandle handle;
+
+  /** For Thaw's own modules. Get a table from a {@code Catalog} or a {@code TableLoader}. */
+  public Table(TableHandle handle) {
+    this.handle = handle;
+  }
+
+  /** For Thaw's own modules: what it returns may change in any release. */
+  public TableHandle internal() {
+    return handle;
+  }
+
+  public String name() {
+    return handle.name();
+  }
+
+  public String location() {
+    return handle.refresh().location();
+  }
+
+  public int formatVersion() {
+    return handle.refresh().formatVersion();
+  }
+
+  public Schema schema() {
+    return handle.refresh().schema();
+  }
+
+  public PartitionSpec partitionSpec() {
+    return handle.refresh().layout().spec();
+  }
+
+  public Map<String, String> properties() {
+    return handle.refresh().properties().values();
+  }
+
+  /** Empty until the first commit. */
+  public Optional<Snapshot> currentSnapshot() {
+    History history = handle.refresh().history();
+    return Optional.ofNullable(history.current()).map(snapshot -> Snapshot.of(snapshot, history));
+  }
+
+  /** Every retained snapshot, of any branch, oldest first. */
+  public List<Snapshot> snapshots() {
+    History history = handle.refresh().history();
+    return history.snapshots().values().stream()
+        .sorted(StoredSnapshot.COMMIT_ORDER)
+        .map(snapshot -> Snapshot.of(snapshot, history))
+        .toList();
+  }
+
+  /** The snapshot of a tag or branch. */
+  public Snapshot snapshot(String ref) {
+    return find(history -> history.ref(ref));
+  }
+
+  public Snapshot snapshot(long id) {
+    return find(history -> history.snapshot(id));
+  }
+
+  /** The snapshot that was current at a time. */
+  public Snapshot snapshotAsOf(Instant time) {
+    return find(history -> history.asOf(time.toEpochMilli()));
+  }
+
+  private Snapshot find(Function<History, StoredSnapshot> lookUp) {
+    History history = handle.refresh().history();
+    return Snapshot.of(handle.explained(() -> lookUp.apply(history)), history);
+  }
+
+  /** The current rows. */
+  public Scan newScan() {
+    TableMetadata metadata = handle.refresh();
+    return new Scan(
+        new Read(handle, metadata, metadata.schema(), null, metadata.history().current()));
+  }
+
+  /** The rows of a snapshot, with the schema that it was written with. */
+  public Scan newScan(long snapshotId) {
+    TableMetadata metadata = handle.refresh();
+    StoredSnapshot snapshot = handle.explained(() -> metadata.history().snapshot(snapshotId));
+    return new Scan(
+        new Read(handle, metadata, metadata.layout().schemaOf(snapshot), null, snapshot));
+  }
+
+  /** The rows of a tag, with its snapshot's schema, or of a branch, with the current one. */
+  public Scan newScan(String ref) {
+    TableMetadata metadata = handle.refresh();
+    StoredSnapshot snapshot = handle.explained(() -> metadata.history().ref(ref));
+    return new Scan(new Read(handle, metadata, metadata.schemaOfRef(ref), null, snapshot));
+  }
+
+  /** The net changes from one retained snapshot to any other, with the current schema. */
+  public Diff newDiff(long fromSnapshotId, long toSnapshotId) {
+    TableMetadata metadata = handle.refresh();
+    History history = metadata.history();
+    return handle.explained(
+        () ->
+            new Diff(
+                new Read(
+                    handle,
+                    metadata,
+                    metadata.schema(),
+                    history.snapshot(fromSnapshotId),
+                    history.snapshot(toSnapshotId))));
+  }
+
+  public TableWriter newWriter() {
+    return newWriter(History.MAIN);
+  }
+
+  /** A writer to a branch, which starts from the current snapshot if it is new. */
+  public TableWriter newWriter(String branch) {
+    return new TableWriter(handle, branch);
+  }
+
+  /**
+   * Deletes the rows that pass a filter, in one commit. Returns its snapshot, or nothing if no row
+   * passed.
+   */
+  public Optional<Snapshot> deleteWhere(Filter filter) {
+    DeleteCommit delete = new DeleteCommit(handle, filter);
+    TableMetadata committed = CommitLoop.commit(handle, delete);
+    return Optional.ofNullable(delete.snapshotIn(committed))
+        .map(snapshot -> Snapshot.of(snapshot, committed.history()));
+  }
+
+  /**
+   * Sets and removes properties in one commit. Setting {@code format-version} upgrades the table.
+   */
+  public void updateProperties(Map<String, String> set, Set<String> remove) {
+    CommitLoop.commit(
+        handle,
+        base -> {
+          Map<String, String> values = new LinkedHashMap<>(base.properties().values());
+          values.keySet().removeAll(remove);
+          values.putAll(set);
+          String version = values.remove(TableProperties.FORMAT_VERSION);
+          // Only what is being set: another engine may have chosen something that Thaw cannot
+          // write.
+          Map<String, String> checked = new HashMap<>(set);
+          checked.computeIfAbsent(
+              TableProperties.FILE_FORMAT,
+              key -> "avro".equalsIgnoreCase(values.get(key)) ? "avro" : "parquet");
+          WritePlan.checkProperties(new TableProperties(checked));
+          return (version == null ? base : base.upgradedTo(FormatVersions.parseWritable(version)))
+              .withProperties(values);
+        });
+  }
+
+  @Override
+  public String toString() {
+    return name();
+  }
+}

@@ -1,0 +1,97 @@
+package dev.thaw.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.error.CommitUnknownException;
+import dev.thaw.error.ThawException;
+import dev.thaw.internal.commit.CommitLoop;
+import dev.thaw.internal.commit.Leftovers;
+import dev.thaw.internal.manifest.ContentFile;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.value.JavaValues;
+import dev.thaw.internal.write.ChangeWriter;
+import dev.thaw.internal.write.WriteCommit;
+import dev.thaw.internal.write.WritePlan;
+import dev.thaw.internal.write.WrittenFiles;
+import dev.thaw.row.Change;
+import dev.thaw.row.ChangeKind;
+import dev.thaw.row.Row;
+import dev.thaw.schema.StructType;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Writes rows and commits them, one snapshot per commit. In a table with a primary key the last
+ * change of a key decides; a table without one takes inserts only. For one thread. After a failure,
+ * close it and start a new one.
+ */
+public final class TableWriter implements AutoCloseable {
+  private final TableHandle table;
+  private final String branch;
+  private final StructType columns;
+  private final ChangeWriter writer;
+
+  TableWriter(TableHandle table, String branch) {
+    TableMetadata metadata = table.refresh();
+    this.table = table;
+    this.branch = branch;
+    this.columns = metadata.schema().struct();
+    this.writer =
+        new ChangeWriter(
+            table.storage(), WritePlan.of(table, metadata, Map.of()), Workspace.standard());
+  }
+
+  /** Adds a row, or replaces the one with its key. */
+  public TableWriter insert(Row row) {
+    return write(new Change(ChangeKind.INSERT, row));
+  }
+
+  /** Deletes the row with this row's key, if there is one. The other values may be null. */
+  public TableWriter delete(Row row) {
+    return write(new Change(ChangeKind.DELETE, row));
+  }
+
+  /** Applies one row of a changelog. */
+  public TableWriter write(Change change) {
+    writer.write(
+        change.kind(), change.row(), (row, batch) -> JavaValues.appendRow(columns, batch, row));
+    return this;
+  }
+
+  /**
+   * Commits everything written since the last commit. Returns the snapshot, or nothing if nothing
+   * was written.
+   *
+   * @throws dev.thaw.error.CommitUnknownException if it may or may not have been committed; after
+   *     any other exception it was not
+   */
+  public Optional<Snapshot> commit() {
+    WrittenFiles written = writer.flush();
+    if (written.files().isEmpty()) {
+      return Optional.empty();
+    }
+    WriteCommit commit = new WriteCommit(table, branch, written, Map.of());
+    TableMetadata committed;
+    try {
+      committed = CommitLoop.commit(table, commit);
+    } catch (ThawException e) {
+      // Going on would commit later changes without these.
+      writer.close();
+      if (!(e instanceof CommitUnknownException)) {
+        Leftovers.delete(
+            table.storage(), written.files().stream().map(ContentFile::location).toList());
+      }
+      throw e;
+    }
+    return Optional.of(
+        Snapshot.of(requireNonNull(commit.complete(committed)), committed.history()));
+  }
+
+  /** Drops what was written since the last commit. */
+  @Override
+  public void close() {
+    writer.close();
+  }
+}

@@ -13,6 +13,8 @@
   <modules>
     <module>table-core</module>
     <module>flink-common</module>
+    <module>flink-sink</module>
+    <module>flink-source</module>
   </modules>
 
   <properties>

@@ -1,5 +1,6 @@
 package dev.thaw.flink.common.internal;
 
+import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.StorageException;
 import dev.thaw.error.ThawException;
@@ -27,6 +28,13 @@ public final class FlinkStorage implements Storage {
 
   private interface Call<T> {
     T on(FileSystem files, Path path) throws IOException;
+  }
+
+  /** Lets a loader that knows only local files reach Flink's file systems too. */
+  public static TableLoader extend(TableLoader loader) {
+    return loader.storage().getClass() == LOCAL.getClass()
+        ? loader.withStorage(new FlinkStorage())
+        : loader;
   }
 
   @Override

@@ -1,0 +1,82 @@
+package dev.thaw.flink.sink;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.flink.common.internal.WorkspaceOptions;
+import dev.thaw.flink.sink.internal.Shuffles;
+import dev.thaw.internal.file.FileFormat;
+import dev.thaw.internal.metadata.TableProperties;
+import dev.thaw.schema.Schema;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.apache.flink.configuration.ConfigOption;
+import org.jspecify.annotations.Nullable;
+
+/** The sink's options, checked. */
+record WriteSettings(OptionValues options) {
+  private static final String PROPERTY_PREFIX = "write.";
+
+  WriteSettings {
+    options.values().keySet().stream()
+        .filter(key -> !key.startsWith(PROPERTY_PREFIX))
+        .forEach(key -> OptionValues.checkKnown(key, WriteOptions.ALL));
+    WriteOptions.ALL.forEach(options::find);
+    options.requireAtMostOne(
+        List.of(WriteOptions.WRITE_PARALLELISM, WriteOptions.SINK_PARALLELISM));
+    options.require(WriteOptions.WRITE_PARALLELISM, count -> count > 0, "above zero");
+    options.require(WriteOptions.SINK_PARALLELISM, count -> count > 0, "above zero");
+    options.require(WriteOptions.BRANCH, name -> !name.isBlank(), "a name");
+    options.require(
+        WriteOptions.DISTRIBUTION_MODE,
+        mode -> mode.equalsIgnoreCase("none") || mode.equalsIgnoreCase("hash"),
+        "'none' or 'hash'");
+    WorkspaceOptions.check(options);
+  }
+
+  String branch() {
+    return options.get(WriteOptions.BRANCH);
+  }
+
+  @Nullable Integer parallelism() {
+    return options.find(
+        options.has(WriteOptions.SINK_PARALLELISM)
+            ? WriteOptions.SINK_PARALLELISM
+            : WriteOptions.WRITE_PARALLELISM);
+  }
+
+  /** The table properties that this job sets for itself. */
+  Map<String, String> overrides(TableProperties table) {
+    Map<String, String> overrides = new HashMap<>(options.values());
+    overrides.keySet().removeIf(key -> !key.startsWith(PROPERTY_PREFIX));
+    BiConsumer<ConfigOption<?>, String> rename =
+        (option, property) -> {
+          if (options.has(option)) {
+            overrides.put(property, options.values().get(option.key()));
+          }
+        };
+    rename.accept(WriteOptions.WRITE_FORMAT, TableProperties.FILE_FORMAT);
+    rename.accept(WriteOptions.TARGET_FILE_SIZE, TableProperties.TARGET_FILE_SIZE);
+    rename.accept(WriteOptions.DISTRIBUTION_MODE, Shuffles.DISTRIBUTION_PROPERTY);
+    String formatPrefix =
+        "write" + FileFormat.forWriting(table.overriddenBy(overrides)).extension();
+    rename.accept(WriteOptions.COMPRESSION_CODEC, formatPrefix + ".compression-codec");
+    rename.accept(WriteOptions.COMPRESSION_LEVEL, formatPrefix + ".compression-level");
+    return overrides;
+  }
+
+  void checkAgainst(Schema schema) {
+    Boolean upserts = options.find(WriteOptions.UPSERT_ENABLED);
+    if (upserts != null && upserts != schema.hasKey()) {
+      throw new InvalidInputException(
+          "Option '"
+              + WriteOptions.UPSERT_ENABLED.key()
+              + "' is "
+              + upserts
+              + ", but a table upserts exactly if it has a primary key, and this one has "
+              + (schema.hasKey() ? "one" : "none")
+              + ". Remove the option.");
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package dev.thaw.flink.sink.internal;
+
+import dev.thaw.catalog.TableLoader;
+import dev.thaw.flink.common.internal.Failures;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.progress.Flush;
+import dev.thaw.internal.progress.SinkCommit;
+import dev.thaw.internal.store.TableHandle;
+import java.time.Duration;
+import java.util.Collection;
+import org.apache.flink.api.connector.sink2.Committer;
+import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Commits flushes in order. A failure fails the job, whose restore tries again: nothing is ever
+ * given up.
+ */
+final class FlushCommitter implements Committer<PendingFlushes> {
+  private static final Logger LOG = LoggerFactory.getLogger(FlushCommitter.class);
+
+  private final TableLoader loader;
+  private final long restoredCheckpointId;
+  private final @Nullable CommitMetrics metrics;
+  private @Nullable TableHandle table;
+
+  FlushCommitter(TableLoader loader, CommitterInitContext context) {
+    this.loader = loader;
+    this.restoredCheckpointId = context.getRestoredCheckpointId().orElse(-1);
+    // The other subtasks are idle, and their gauges would raise false alarms.
+    this.metrics =
+        context.getTaskInfo().getIndexOfThisSubtask() == 0
+            ? new CommitMetrics(context.metricGroup().addGroup("table", loader.toString()))
+            : null;
+  }
+
+  @Override
+  public void commit(Collection<CommitRequest<PendingFlushes>> requests) {
+    requests.stream()
+        .flatMap(request -> request.getCommittable().flushes().stream())
+        .forEachOrdered(flush -> Failures.guard(() -> commit(flush)));
+  }
+
+  private void commit(Flush flush) {
+    if (table == null) {
+      table = loader.load().internal();
+    }
+    long start = System.nanoTime();
+    StoredSnapshot snapshot =
+        SinkCommit.commit(table, flush, flush.checkpointId() <= restoredCheckpointId);
+    if (snapshot == null) {
+      LOG.info(
+          "Table {} has the flush of checkpoint {} already", table.name(), flush.checkpointId());
+      return;
+    }
+    LOG.info(
+        "Committed checkpoint {} to table {} as snapshot {}",
+        flush.checkpointId(),
+        table.name(),
+        snapshot.id());
+    if (metrics != null) {
+      metrics.committed(snapshot, Duration.ofNanos(System.nanoTime() - start));
+    }
+  }
+
+  @Override
+  public void close() {}
+}

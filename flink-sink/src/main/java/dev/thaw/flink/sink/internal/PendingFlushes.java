@@ -1,0 +1,44 @@
+package dev.thaw.flink.sink.internal;
+
+import dev.thaw.flink.common.internal.StateSerializer;
+import dev.thaw.internal.progress.Flush;
+import dev.thaw.internal.write.WrittenFilesCodec;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The flushes that one checkpoint commits, oldest first. */
+public record PendingFlushes(List<Flush> flushes) {
+  static final class Serializer extends StateSerializer<PendingFlushes> {
+    private final SinkStateSerializer states = new SinkStateSerializer();
+
+    @Override
+    protected void write(PendingFlushes pending, DataOutput out) throws IOException {
+      out.writeInt(pending.flushes.size());
+      for (Flush flush : pending.flushes) {
+        states.write(flush.state(), out);
+        out.writeUTF(flush.previousRun());
+        out.writeLong(flush.checkpointId());
+        out.writeBoolean(flush.last());
+        WrittenFilesCodec.write(flush.files(), out);
+      }
+    }
+
+    @Override
+    protected PendingFlushes read(DataInput in) throws IOException {
+      List<Flush> flushes = new ArrayList<>();
+      for (int left = in.readInt(); left > 0; left--) {
+        flushes.add(
+            new Flush(
+                states.read(in),
+                in.readUTF(),
+                in.readLong(),
+                in.readBoolean(),
+                WrittenFilesCodec.read(in)));
+      }
+      return new PendingFlushes(flushes);
+    }
+  }
+}

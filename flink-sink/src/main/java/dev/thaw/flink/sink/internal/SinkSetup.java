@@ -1,0 +1,17 @@
+package dev.thaw.flink.sink.internal;
+
+import dev.thaw.catalog.TableLoader;
+import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.flink.common.internal.RowDataAppender;
+import dev.thaw.internal.write.WritePlan;
+import java.io.Serializable;
+
+/** What the sink's tasks need, as settled when the job was built. */
+public record SinkSetup(
+    TableLoader loader,
+    WritePlan plan,
+    RowDataAppender appender,
+    String branch,
+    boolean allowTableAhead,
+    OptionValues options)
+    implements Serializable {}

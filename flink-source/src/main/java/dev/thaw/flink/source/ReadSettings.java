@@ -1,0 +1,165 @@
+package dev.thaw.flink.source;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.flink.common.internal.WorkspaceOptions;
+import dev.thaw.internal.binary.KeyHash;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.ConfigOption;
+import org.jspecify.annotations.Nullable;
+
+/** The source's options, checked. For Thaw's own modules: it may change in any release. */
+@Internal
+public final class ReadSettings {
+  private static final List<ConfigOption<?>> TIME_TRAVEL =
+      List.of(ReadOptions.SNAPSHOT_ID, ReadOptions.TAG, ReadOptions.AS_OF_TIMESTAMP);
+  private static final List<ConfigOption<?>> STARTS =
+      List.of(ReadOptions.START_SNAPSHOT_ID, ReadOptions.START_TAG, ReadOptions.START_TIMESTAMP);
+  private static final List<ConfigOption<?>> ENDS =
+      List.of(ReadOptions.END_SNAPSHOT_ID, ReadOptions.END_TAG, ReadOptions.END_TIMESTAMP);
+
+  /** The kinds of row that a read gives. */
+  public enum Emits {
+    /** {@code +I}. */
+    INSERTS,
+    /** {@code +I} and {@code -D}. */
+    ROWS,
+    /** {@code +I}, {@code +U} and {@code -D} with whole rows. */
+    UPSERTS,
+    /** {@code +I}, {@code -U}, {@code +U} and {@code -D}. */
+    UPDATES
+  }
+
+  private final OptionValues options;
+
+  private ReadSettings(OptionValues options) {
+    this.options = options;
+  }
+
+  public static ReadSettings of(Map<String, String> values) {
+    values.keySet().forEach(key -> OptionValues.checkKnown(key, ReadOptions.ALL));
+    ReadSettings settings = new ReadSettings(new OptionValues(values));
+    settings.checkValues();
+    settings.checkCombinations();
+    return settings;
+  }
+
+  private void checkValues() {
+    ReadOptions.ALL.forEach(options::find);
+    options.require(
+        ReadOptions.CHANGELOG_MODE,
+        mode -> mode.equalsIgnoreCase("all") || mode.equalsIgnoreCase("upsert"),
+        "'all' or 'upsert'");
+    options.require(
+        ReadOptions.MONITOR_INTERVAL, interval -> interval.toMillis() > 0, "at least 1 ms");
+    options.require(
+        ReadOptions.CONSUMER_EXPIRATION,
+        time -> time.compareTo(options.get(ReadOptions.MONITOR_INTERVAL).multipliedBy(4)) >= 0,
+        "at least four times 'monitor-interval'");
+    options.require(ReadOptions.SCAN_PARALLELISM, count -> count > 0, "above zero");
+    options.require(
+        ReadOptions.LANES,
+        count -> count > 0 && count <= KeyHash.SLICES,
+        "from 1 to " + KeyHash.SLICES);
+    WorkspaceOptions.check(options);
+  }
+
+  private void checkCombinations() {
+    List.of(TIME_TRAVEL, STARTS, ENDS).forEach(options::requireAtMostOne);
+    options.requireAtMostOne(List.of(ReadOptions.BRANCH, ReadOptions.SNAPSHOT_ID, ReadOptions.TAG));
+    if (hasAny(TIME_TRAVEL) && (streaming() || hasAny(STARTS) || hasAny(ENDS))) {
+      throw new InvalidInputException(
+          "'snapshot-id', 'tag' and 'as-of-timestamp' choose the one snapshot of a bounded read."
+              + " For a stream or a range, use 'start-snapshot-id', 'start-tag' or"
+              + " 'start-snapshot-timestamp' instead.");
+    }
+    if (!streaming() && hasAny(ENDS) && !hasAny(STARTS)) {
+      throw new InvalidInputException(
+          "An end option needs 'streaming'='true' or a start option. To read one snapshot, use"
+              + " 'snapshot-id', 'tag' or 'as-of-timestamp'.");
+    }
+    StartingStrategy strategy = strategy();
+    boolean fits =
+        strategy == null
+            || switch (strategy) {
+              case TABLE_SCAN_THEN_INCREMENTAL -> true;
+              case INCREMENTAL_FROM_SNAPSHOT_ID ->
+                  options.has(ReadOptions.START_SNAPSHOT_ID) || options.has(ReadOptions.START_TAG);
+              case INCREMENTAL_FROM_SNAPSHOT_TIMESTAMP -> options.has(ReadOptions.START_TIMESTAMP);
+              default -> !hasAny(STARTS);
+            };
+    if (!fits) {
+      throw new InvalidInputException(
+          "'starting-strategy' "
+              + strategy
+              + " does not fit the start options. INCREMENTAL_FROM_SNAPSHOT_ID needs"
+              + " 'start-snapshot-id' or 'start-tag', INCREMENTAL_FROM_SNAPSHOT_TIMESTAMP needs"
+              + " 'start-snapshot-timestamp', and the EARLIEST and LATEST strategies take none.");
+    }
+  }
+
+  public boolean streaming() {
+    return options.get(ReadOptions.STREAMING);
+  }
+
+  /** Whether the first changes may delete or update rows that this job never saw. */
+  public boolean mayStartMidHistory() {
+    StartingStrategy strategy = strategy();
+    boolean wholeStart =
+        strategy == null
+            ? !hasAny(STARTS)
+            : strategy == StartingStrategy.TABLE_SCAN_THEN_INCREMENTAL
+                || strategy == StartingStrategy.INCREMENTAL_FROM_EARLIEST_SNAPSHOT;
+    return streaming() && (!wholeStart || options.has(ReadOptions.CONSUMER_ID));
+  }
+
+  public Emits emits(boolean tableHasKey) {
+    boolean upsert = options.get(ReadOptions.CHANGELOG_MODE).equalsIgnoreCase("upsert");
+    if (!streaming() || options.get(ReadOptions.APPEND_ONLY)) {
+      return Emits.INSERTS;
+    } else if (tableHasKey || !keyColumns().isEmpty()) {
+      return upsert ? Emits.UPSERTS : Emits.UPDATES;
+    } else if (upsert) {
+      throw new InvalidInputException(
+          "'changelog-mode'='upsert' needs a key, and the table has no primary key. Declare one"
+              + " with 'key-columns', or use the mode 'all'.");
+    }
+    return Emits.ROWS;
+  }
+
+  /** The key that the reader declares; empty if it declares none. */
+  public List<String> keyColumns() {
+    String names = options.find(ReadOptions.KEY_COLUMNS);
+    return names == null
+        ? List.of()
+        : Arrays.stream(names.split(",", -1)).map(String::strip).toList();
+  }
+
+  OptionValues options() {
+    return options;
+  }
+
+  /** Whether it reads a single snapshot. */
+  boolean isScan() {
+    return !streaming() && !hasAny(STARTS);
+  }
+
+  boolean travelsInTime() {
+    return hasAny(TIME_TRAVEL);
+  }
+
+  /**
+   * Options that only steer a stream are passed over in a bounded read, since a table may hold them
+   * as defaults.
+   */
+  @Nullable StartingStrategy strategy() {
+    return streaming() ? options.find(ReadOptions.STARTING_STRATEGY) : null;
+  }
+
+  private boolean hasAny(List<ConfigOption<?>> group) {
+    return group.stream().anyMatch(options::has);
+  }
+}

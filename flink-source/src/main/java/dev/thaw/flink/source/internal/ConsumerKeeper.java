@@ -1,0 +1,183 @@
+package dev.thaw.flink.source.internal;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.NotFoundException;
+import dev.thaw.internal.commit.CommitLoop;
+import dev.thaw.internal.lane.Lane;
+import dev.thaw.internal.lane.NamedConsumer;
+import dev.thaw.internal.lane.Position;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.stream.Route;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a named consumer's trace in the table in step with the job. A snapshot is pinned before any
+ * lane is sent to it, and released once neither a lane nor a checkpoint that may be restored names
+ * it.
+ */
+final class ConsumerKeeper {
+  /** How many steps a lane may be ahead of the slowest, which bounds the pins. */
+  static final int MAX_DRIFT = 32;
+
+  // One commit pins this many steps for a lane that is behind.
+  private static final int LOOKAHEAD = 16;
+
+  private final TableHandle table;
+  private final NamedConsumer consumer;
+  private final Duration expiration;
+  private final String owner = UUID.randomUUID().toString();
+  private final NavigableMap<Long, Map<Integer, Lane>> checkpoints = new TreeMap<>();
+  private long lastCompletedId = -1;
+  private List<Lane> recorded = List.of();
+  private boolean dirty;
+  private long heartbeatMillis;
+  private Set<Long> pinned = Set.of();
+
+  ConsumerKeeper(TableHandle table, NamedConsumer consumer, Duration expiration) {
+    this.table = table;
+    this.consumer = consumer;
+    this.expiration = expiration;
+  }
+
+  /** The lanes that a job without state resumes; none for a new consumer. */
+  List<Lane> storedLanes() {
+    NamedConsumer.Entry entry = consumer.entryIn(table.metadata());
+    if (entry != null && entry.hasExpired()) {
+      throw new NotFoundException(
+          "Consumer '"
+              + consumer.id()
+              + "' has expired: it was last seen at "
+              + Instant.ofEpochMilli(entry.heartbeatMillis())
+              + ", and the changes since are not kept for it. To resync, empty what it has written,"
+              + " and use a new 'consumer-id' or remove the property '"
+              + consumer.property()
+              + "'.");
+    }
+    return entry == null ? List.of() : entry.lanes();
+  }
+
+  /**
+   * Takes the consumer over from any earlier run, and releases nothing.
+   *
+   * @param lanes where the job starts; none if it is restored, since only its readers know then
+   */
+  void claim(List<Lane> lanes) {
+    NamedConsumer.Entry entry = consumer.entryIn(table.metadata());
+    recorded = !lanes.isEmpty() || entry == null ? lanes : entry.lanes();
+    Set<Long> pins = new HashSet<>(consumer.pinsIn(table.metadata()));
+    recorded.forEach(lane -> lane.snapshotIds().forEach(pins::add));
+    commit(pins, true);
+  }
+
+  boolean isPinned(Position position) {
+    return position.snapshotId() == null || pinned.contains(position.snapshotId());
+  }
+
+  void checkpointed(long checkpointId, List<Lane> lanes) {
+    Map<Integer, Lane> known = checkpoints.computeIfAbsent(checkpointId, id -> new TreeMap<>());
+    lanes.forEach(lane -> known.put(lane.index(), lane));
+  }
+
+  void aborted(long checkpointId) {
+    checkpoints.remove(checkpointId);
+  }
+
+  void completed(long checkpointId, int laneCount) {
+    Map<Integer, Lane> lanes = checkpoints.get(checkpointId);
+    if (lanes != null && lanes.size() == laneCount && checkpointId > lastCompletedId) {
+      List<Lane> reached = List.copyOf(lanes.values());
+      dirty |= lastCompletedId < 0 || !reached.equals(recorded);
+      recorded = reached;
+      lastCompletedId = checkpointId;
+      checkpoints.headMap(checkpointId, true).clear();
+    }
+  }
+
+  /** Whether the table holds a position at which every lane has ended. */
+  boolean hasRecordedEnd(@Nullable Long endSnapshotId) {
+    return !dirty
+        && !recorded.isEmpty()
+        && recorded.stream().allMatch(lane -> lane.hasEnded(endSnapshotId));
+  }
+
+  /**
+   * Commits if a waiting lane needs a pin, a checkpoint has moved the position, or the heartbeat is
+   * due.
+   */
+  void sync(TableMetadata metadata, Route route, LaneBoard board) {
+    if (recorded.isEmpty() && board.isComplete()) {
+      // Restored into a table that has no entry for this consumer. The readers are where that
+      // checkpoint was.
+      recorded = board.lanes();
+      dirty = true;
+    }
+    boolean needsPin =
+        board.waiting().stream()
+            .flatMap(waiting -> route.after(metadata, waiting.lane().position(), 1).stream())
+            .anyMatch(next -> !isPinned(next));
+    if (recorded.isEmpty()
+        || !(dirty
+            || needsPin
+            || System.currentTimeMillis() - heartbeatMillis > expiration.toMillis() / 4)) {
+      return;
+    }
+    // Until a checkpoint of this run has completed, or while a reader is away, more may be named
+    // than is known here.
+    Set<Long> pins = new HashSet<>(lastCompletedId < 0 || !board.isComplete() ? pinned : Set.of());
+    Stream.of(
+            recorded,
+            board.lanes(),
+            checkpoints.values().stream().flatMap(lanes -> lanes.values().stream()).toList())
+        .flatMap(List::stream)
+        .flatMap(Lane::snapshotIds)
+        .forEach(pins::add);
+    board.lanes().stream()
+        .map(lane -> Objects.requireNonNullElse(lane.target(), lane.position()))
+        .distinct()
+        .flatMap(position -> route.after(metadata, position, LOOKAHEAD).stream())
+        .map(Position::snapshotId)
+        .filter(Objects::nonNull)
+        .forEach(pins::add);
+    commit(pins, false);
+  }
+
+  private void commit(Set<Long> pins, boolean takingOver) {
+    if (recorded.isEmpty()) {
+      return;
+    }
+    // Whatever comes of the commit, a snapshot that it may release no longer counts as pinned.
+    pinned = pinned.stream().filter(pins::contains).collect(Collectors.toSet());
+    NamedConsumer.Entry entry =
+        new NamedConsumer.Entry(owner, System.currentTimeMillis(), expiration.toMillis(), recorded);
+    boolean mustOwn = !takingOver && heartbeatMillis > 0;
+    TableMetadata committed =
+        CommitLoop.commit(
+            table,
+            base -> {
+              NamedConsumer.Entry stored = consumer.entryIn(base);
+              if (mustOwn && stored != null && !stored.owner().equals(owner)) {
+                throw new InvalidInputException(
+                    "Another job has taken over the consumer '"
+                        + consumer.id()
+                        + "'. Give each job its own 'consumer-id'.");
+              }
+              return consumer.update(base, entry, pins);
+            });
+    pinned = consumer.pinsIn(committed);
+    heartbeatMillis = entry.heartbeatMillis();
+    dirty = false;
+  }
+}

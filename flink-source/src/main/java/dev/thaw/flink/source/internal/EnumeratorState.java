@@ -1,0 +1,46 @@
+package dev.thaw.flink.source.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.thaw.flink.common.internal.StateSerializer;
+import dev.thaw.internal.json.Json;
+import dev.thaw.internal.lane.Lane;
+import dev.thaw.internal.lane.LaneJson;
+import dev.thaw.internal.lane.LaneLayout;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The enumerator's part of a checkpoint. The readers hold the lanes themselves.
+ *
+ * @param unassigned lanes that no reader has yet
+ * @param endedAt the snapshot at which the stream has ended, once readers may have finished and
+ *     dropped their lanes
+ */
+record EnumeratorState(LaneLayout layout, List<Lane> unassigned, @Nullable Long endedAt) {
+  static final class Serializer extends StateSerializer<EnumeratorState> {
+    @Override
+    protected void write(EnumeratorState state, DataOutput out) throws IOException {
+      byte[] json =
+          LaneJson.write(state.layout, state.unassigned)
+              .put("ended-at", state.endedAt)
+              .toString()
+              .getBytes(UTF_8);
+      out.writeInt(json.length);
+      out.write(json);
+    }
+
+    @Override
+    protected EnumeratorState read(DataInput in) throws IOException {
+      byte[] bytes = new byte[in.readInt()];
+      in.readFully(bytes);
+      JsonNode json = Json.parse(bytes);
+      return new EnumeratorState(
+          LaneJson.readLayout(json), LaneJson.readLanes(json), Json.optionalLong(json, "ended-at"));
+    }
+  }
+}

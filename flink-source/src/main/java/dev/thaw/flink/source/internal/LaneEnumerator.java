@@ -1,0 +1,197 @@
+package dev.thaw.flink.source.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.ThawException;
+import dev.thaw.flink.common.internal.Failures;
+import dev.thaw.internal.binary.KeyHash;
+import dev.thaw.internal.lane.Lane;
+import dev.thaw.internal.lane.LaneLayout;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.stream.LaneReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.jspecify.annotations.Nullable;
+
+/** Creates the lanes once, and from then on answers each lane's question where to go next. */
+final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState> {
+  private final SourceSetup setup;
+  private final SplitEnumeratorContext<LaneSplit> context;
+  private final @Nullable EnumeratorState restored;
+  private final List<Lane> unassigned = new ArrayList<>();
+  private @Nullable LaneLayout layout;
+  private @Nullable LaneGuide guide;
+  private @Nullable Long endedAt;
+
+  LaneEnumerator(
+      SourceSetup setup,
+      SplitEnumeratorContext<LaneSplit> context,
+      @Nullable EnumeratorState restored) {
+    this.setup = setup;
+    this.context = context;
+    this.restored = restored;
+  }
+
+  @Override
+  public synchronized void start() {
+    guard(
+        () -> {
+          TableHandle table = setup.open();
+          SourceSetup.Following following = setup.following();
+          ConsumerKeeper keeper =
+              following == null || following.consumer() == null
+                  ? null
+                  : new ConsumerKeeper(table, following.consumer(), following.consumerExpiration());
+          if (restored == null) {
+            List<Lane> stored = keeper == null ? List.of() : keeper.storedLanes();
+            unassigned.addAll(stored.isEmpty() ? newLanes(table.metadata()) : stored);
+          } else {
+            restore(restored);
+          }
+          LaneLayout inUse = restored == null ? unassigned.get(0).layout() : restored.layout();
+          setup.checkResumable(inUse, table);
+          if (keeper != null) {
+            keeper.claim(restored == null ? List.copyOf(unassigned) : List.of());
+          }
+          layout = inUse;
+          guide = new LaneGuide(setup, context, table, inUse.laneCount(), keeper);
+          if (following != null) {
+            TablePoller poller = new TablePoller(table, following.maxFailures());
+            long interval = following.interval().toMillis();
+            context.callAsync(() -> poller.poll(), this::polled, interval, interval);
+          }
+        });
+  }
+
+  private List<Lane> newLanes(TableMetadata metadata) {
+    int count = Objects.requireNonNullElse(setup.laneCount(), context.currentParallelism());
+    int lanes = setup.kind() == LaneLayout.Kind.SCAN ? count : Math.min(count, KeyHash.SLICES);
+    return setup
+        .firstStart()
+        .get()
+        .lanes(
+            LaneReader.layoutFor(
+                metadata, setup.route().branch(), setup.kind(), lanes, setup.query()));
+  }
+
+  private void restore(EnumeratorState state) {
+    unassigned.addAll(state.unassigned());
+    endedAt = state.endedAt();
+    if (endedAt != null && !endedAt.equals(setup.route().endSnapshotId())) {
+      throw new InvalidInputException(
+          "The restored read was ending at snapshot "
+              + endedAt
+              + ", and its finished readers have dropped their positions. "
+              + "To read on from there, start without the state and with 'start-snapshot-id'='"
+              + endedAt
+              + "'.");
+    }
+  }
+
+  private synchronized void polled(Boolean succeeded, @Nullable Throwable failure) {
+    if (failure != null) {
+      throw failure instanceof ThawException known
+          ? Failures.forFlink(known)
+          : new IllegalStateException("Table " + setup.loader() + " cannot be followed", failure);
+    } else if (succeeded) {
+      advance(LaneGuide::measure);
+    }
+  }
+
+  @Override
+  public synchronized void addReader(int subtask) {
+    if (guide == null) {
+      return;
+    }
+    List<Lane> lanes =
+        unassigned.stream()
+            .filter(lane -> lane.index() % context.currentParallelism() == subtask)
+            .toList();
+    unassigned.removeAll(lanes);
+    lanes.forEach(lane -> context.assignSplit(new LaneSplit(lane), subtask));
+    if (setup.following() == null) {
+      // Batch readers may run one after another, so each finishes by itself.
+      endedAt = setup.kind() == LaneLayout.Kind.SCAN ? null : setup.route().endSnapshotId();
+      context.signalNoMoreSplits(subtask);
+    } else if (endedAt != null) {
+      context.signalNoMoreSplits(subtask);
+    } else {
+      guide.greet(subtask);
+    }
+  }
+
+  @Override
+  public synchronized void addSplitsBack(List<LaneSplit> splits, int subtask) {
+    splits.forEach(split -> unassigned.add(split.lane()));
+    if (guide != null) {
+      guide.forget(subtask);
+    }
+  }
+
+  @Override
+  public synchronized void handleSourceEvent(int subtask, SourceEvent event) {
+    advance(started -> started.accept(subtask, (LaneEvent) event));
+  }
+
+  @Override
+  public synchronized void notifyCheckpointComplete(long checkpointId) {
+    advance(started -> started.checkpointCompleted(checkpointId));
+  }
+
+  @Override
+  public synchronized void notifyCheckpointAborted(long checkpointId) {
+    advance(started -> started.checkpointAborted(checkpointId));
+  }
+
+  private void advance(Consumer<LaneGuide> news) {
+    LaneGuide started = guide;
+    if (started == null) {
+      return;
+    }
+    guard(
+        () -> {
+          news.accept(started);
+          boolean readersMayBeGone = endedAt != null || setup.following() == null;
+          started.advance(readersMayBeGone);
+          // A stream's readers finish together, so that none is gone while events are still sent to
+          // all.
+          if (!readersMayBeGone && started.hasEnded()) {
+            endedAt = setup.route().endSnapshotId();
+            context.registeredReaders().keySet().forEach(context::signalNoMoreSplits);
+          }
+        });
+  }
+
+  private void guard(Runnable work) {
+    try {
+      work.run();
+    } catch (ThawException e) {
+      guide = null;
+      throw Failures.forFlink(e.inTable(setup.loader()));
+    }
+  }
+
+  @Override
+  public void handleSplitRequest(int subtask, @Nullable String host) {}
+
+  @Override
+  public synchronized EnumeratorState snapshotState(long checkpointId) {
+    return new EnumeratorState(
+        requireNonNull(layout, "The source did not start"), List.copyOf(unassigned), endedAt);
+  }
+
+  /**
+   * Flink calls this from another thread. The lock lets a consumer's last commit complete first.
+   */
+  @Override
+  public synchronized void close() {
+    guide = null;
+  }
+}

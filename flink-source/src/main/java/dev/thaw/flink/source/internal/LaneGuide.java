@@ -1,0 +1,139 @@
+package dev.thaw.flink.source.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.internal.lane.Lane;
+import dev.thaw.internal.lane.Position;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.store.TableHandle;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.jspecify.annotations.Nullable;
+
+/** Sends each waiting lane its next step, and all readers the table's watermark. */
+final class LaneGuide {
+  private final SourceSetup setup;
+  private final SplitEnumeratorContext<LaneSplit> context;
+  private final TableHandle table;
+  private final int laneCount;
+  private final LaneBoard board;
+  private final @Nullable ConsumerKeeper keeper;
+  private final @Nullable TableClock clock;
+  private final LagMetrics lag;
+  private LaneEvent.EventTime eventTime = new LaneEvent.EventTime(Long.MIN_VALUE, false);
+
+  LaneGuide(
+      SourceSetup setup,
+      SplitEnumeratorContext<LaneSplit> context,
+      TableHandle table,
+      int laneCount,
+      @Nullable ConsumerKeeper keeper) {
+    SourceSetup.Following following = setup.following();
+    this.setup = setup;
+    this.context = context;
+    this.table = table;
+    this.laneCount = laneCount;
+    this.board = new LaneBoard(laneCount);
+    this.keeper = keeper;
+    this.clock =
+        following == null || setup.watermarks() == null
+            ? null
+            : new TableClock(following.idleTimeout());
+    this.lag = new LagMetrics(context.metricGroup().addGroup("table", table.name()));
+  }
+
+  void accept(int subtask, LaneEvent event) {
+    if (event instanceof LaneEvent.Report report) {
+      board.put(report.lane(), subtask);
+      if (clock != null) {
+        clock.report(report.lane(), report.watermark());
+      }
+    } else if (event instanceof LaneEvent.Checkpointed checkpoint && keeper != null) {
+      keeper.checkpointed(checkpoint.checkpointId(), checkpoint.lanes());
+    }
+  }
+
+  /** A reader that has failed goes back in time, and the watermark must go back with it. */
+  void forget(int subtask) {
+    board.forget(subtask);
+    if (clock != null) {
+      clock.restart();
+      eventTime = new LaneEvent.EventTime(Long.MIN_VALUE, false);
+    }
+  }
+
+  void checkpointCompleted(long checkpointId) {
+    if (keeper != null) {
+      keeper.completed(checkpointId, laneCount);
+    }
+  }
+
+  void checkpointAborted(long checkpointId) {
+    if (keeper != null) {
+      keeper.aborted(checkpointId);
+    }
+  }
+
+  void measure() {
+    board.slowest().ifPresent(lane -> lag.update(table.metadata(), setup.route(), lane));
+  }
+
+  void advance(boolean readersMayBeGone) {
+    if (keeper != null && !readersMayBeGone) {
+      keeper.sync(table.metadata(), setup.route(), board);
+    }
+    TableMetadata metadata = table.metadata();
+    List<LaneBoard.Entry> waiting = board.waiting();
+    Map<Position, List<Position>> nextByPosition = new HashMap<>();
+    waiting.forEach(
+        entry ->
+            nextByPosition.computeIfAbsent(
+                entry.lane().position(), position -> setup.route().after(metadata, position, 1)));
+    if (clock != null && !readersMayBeGone) {
+      announce(
+          clock.read(
+              board,
+              waiting.size() == laneCount
+                  && nextByPosition.values().stream().allMatch(List::isEmpty)));
+    }
+    long slowest = board.slowest().map(Lane::steps).orElse(0L);
+    for (LaneBoard.Entry entry : waiting) {
+      Lane lane = entry.lane();
+      for (Position next : requireNonNull(nextByPosition.get(lane.position()))) {
+        boolean held =
+            keeper != null
+                && !readersMayBeGone
+                && (!keeper.isPinned(next) || lane.steps() - slowest >= ConsumerKeeper.MAX_DRIFT);
+        if (!held && context.registeredReaders().containsKey(entry.subtask())) {
+          context.sendEventToSourceReader(
+              entry.subtask(), new LaneEvent.Step(lane.index(), lane.position(), next));
+          board.put(lane.toward(next), entry.subtask());
+        }
+      }
+    }
+  }
+
+  private void announce(LaneEvent.EventTime now) {
+    if (!now.equals(eventTime)) {
+      eventTime = now;
+      context.registeredReaders().keySet().forEach(this::greet);
+    }
+  }
+
+  /** Tells a reader the event time, which matters even if it has no lane. */
+  void greet(int subtask) {
+    if (clock != null) {
+      context.sendEventToSourceReader(subtask, eventTime);
+    }
+  }
+
+  /** Whether every lane is at the route's end, and a consumer has recorded that. */
+  boolean hasEnded() {
+    Long end = setup.route().endSnapshotId();
+    return board.isComplete()
+        && board.lanes().stream().allMatch(lane -> lane.hasEnded(end))
+        && (keeper == null || keeper.hasRecordedEnd(end));
+  }
+}

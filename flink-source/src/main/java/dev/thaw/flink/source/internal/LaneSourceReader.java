@@ -1,0 +1,215 @@
+package dev.thaw.flink.source.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.error.ThawException;
+import dev.thaw.flink.common.internal.Failures;
+import dev.thaw.flink.common.internal.WorkspaceOptions;
+import dev.thaw.internal.lane.Lane;
+import dev.thaw.internal.lane.LaneLayout;
+import dev.thaw.internal.stream.LaneReader;
+import dev.thaw.row.ChangeKind;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/** One reader subtask: emits its lanes' rows, and counts how far each has come. */
+final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
+  /** A lane, and the part of its state that changes with every row. */
+  private static final class OwnedLane {
+    private Lane lane;
+    private long emitted;
+    private final @Nullable LaneClock clock;
+
+    OwnedLane(Lane lane, @Nullable LaneClock clock) {
+      this.lane = lane;
+      this.emitted = lane.emitted();
+      this.clock = clock;
+    }
+  }
+
+  private final SourceSetup setup;
+  private final SourceReaderContext context;
+  private final StepFetcher fetcher;
+  private final long queryHash;
+  private final Map<Integer, OwnedLane> lanes = new TreeMap<>();
+  private boolean started;
+  private boolean mayFinish;
+  private LaneEvent.@Nullable EventTime dueEventTime;
+  private StepFetcher.@Nullable Rows batch;
+  private @Nullable OwnedLane batchLane;
+  private int nextRow;
+
+  LaneSourceReader(SourceSetup setup, SourceReaderContext context) {
+    this.setup = setup;
+    this.context = context;
+    this.fetcher =
+        new StepFetcher(
+            setup, WorkspaceOptions.workspace(setup.options(), context.currentParallelism()));
+    this.queryHash = LaneReader.hashOf(setup.query());
+  }
+
+  /** Restored lanes arrive before this, when the enumerator does not know the reader yet. */
+  @Override
+  public void start() {
+    started = true;
+    lanes.values().forEach(this::begin);
+  }
+
+  @Override
+  public void addSplits(List<LaneSplit> splits) {
+    WatermarkStrategy<RowData> strategy = setup.watermarks();
+    for (LaneSplit split : splits) {
+      OwnedLane owned =
+          new OwnedLane(
+              split.lane(),
+              strategy == null ? null : new LaneClock(strategy, context.metricGroup()));
+      lanes.put(split.lane().index(), owned);
+      if (started) {
+        begin(owned);
+      }
+    }
+  }
+
+  private void begin(OwnedLane owned) {
+    if (owned.lane.target() != null) {
+      fetcher.fetch(owned.lane);
+    }
+    report(owned);
+  }
+
+  private void report(OwnedLane owned) {
+    if (setup.kind() != LaneLayout.Kind.SCAN) {
+      context.sendSourceEventToCoordinator(
+          new LaneEvent.Report(
+              owned.lane, owned.clock == null ? Long.MIN_VALUE : owned.clock.watermark()));
+    }
+  }
+
+  @Override
+  public void handleSourceEvents(SourceEvent event) {
+    if (event instanceof LaneEvent.Step step) {
+      OwnedLane owned = lanes.get(step.laneIndex());
+      if (owned != null
+          && owned.lane.target() == null
+          && owned.lane.position().equals(step.from())) {
+        owned.lane = owned.lane.toward(step.to());
+        fetcher.fetch(owned.lane);
+      }
+    } else if (event instanceof LaneEvent.EventTime time) {
+      dueEventTime = time;
+      fetcher.wake();
+    }
+  }
+
+  @Override
+  public InputStatus pollNext(ReaderOutput<RowData> output) {
+    if (dueEventTime != null) {
+      advanceTime(dueEventTime, output);
+      dueEventTime = null;
+    }
+    if (batch != null && nextRow < batch.kinds().length) {
+      // Both halves of an update go out in one call, so no checkpoint falls between them.
+      if (batch.kinds()[nextRow] == ChangeKind.UPDATE_BEFORE) {
+        emit(batch, output);
+      }
+      emit(batch, output);
+      return InputStatus.MORE_AVAILABLE;
+    }
+    batch = null;
+    StepFetcher.Fetched next = fetcher.poll();
+    if (next != null) {
+      accept(next);
+      return InputStatus.MORE_AVAILABLE;
+    }
+    boolean ended =
+        mayFinish
+            && lanes.values().stream()
+                .allMatch(owned -> owned.lane.hasEnded(setup.route().endSnapshotId()));
+    return ended ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
+  }
+
+  private static void advanceTime(LaneEvent.EventTime time, ReaderOutput<RowData> output) {
+    if (time.watermark() > Long.MIN_VALUE) {
+      output.emitWatermark(new Watermark(time.watermark()));
+    }
+    if (time.idle()) {
+      output.markIdle();
+    } else {
+      output.markActive();
+    }
+  }
+
+  private void emit(StepFetcher.Rows rows, ReaderOutput<RowData> output) {
+    OwnedLane owned = requireNonNull(batchLane);
+    RowData row = rows.rows().apply(nextRow++);
+    if (owned.clock == null) {
+      output.collect(row);
+    } else {
+      output.collect(row, owned.clock.observe(row));
+    }
+    owned.emitted++;
+  }
+
+  private void accept(StepFetcher.Fetched fetched) {
+    if (fetched instanceof StepFetcher.Rows rows) {
+      batch = rows;
+      batchLane = lanes.get(rows.laneIndex());
+      nextRow = 0;
+    } else if (fetched instanceof StepFetcher.StepDone done) {
+      OwnedLane owned = requireNonNull(lanes.get(done.laneIndex()));
+      owned.lane = owned.lane.arrived();
+      owned.emitted = 0;
+      report(owned);
+    } else {
+      Throwable cause = ((StepFetcher.Failed) fetched).cause();
+      throw cause instanceof ThawException known
+          ? Failures.forFlink(known.inTable(setup.loader()))
+          : new IllegalStateException("Table " + setup.loader() + " cannot be read", cause);
+    }
+  }
+
+  @Override
+  public List<LaneSplit> snapshotState(long checkpointId) {
+    // Until it has emitted a row, a restored lane keeps the hash that its offset was counted under.
+    List<Lane> now =
+        lanes.values().stream()
+            .map(
+                owned ->
+                    owned.emitted == owned.lane.emitted()
+                        ? owned.lane
+                        : owned.lane.withEmitted(owned.emitted, queryHash))
+            .toList();
+    SourceSetup.Following following = setup.following();
+    if (following != null && following.consumer() != null) {
+      context.sendSourceEventToCoordinator(new LaneEvent.Checkpointed(checkpointId, now));
+    }
+    return now.stream().map(LaneSplit::new).toList();
+  }
+
+  @Override
+  public CompletableFuture<Void> isAvailable() {
+    return fetcher.available();
+  }
+
+  @Override
+  public void notifyNoMoreSplits() {
+    mayFinish = true;
+    fetcher.wake();
+  }
+
+  @Override
+  public void close() {
+    fetcher.close();
+  }
+}

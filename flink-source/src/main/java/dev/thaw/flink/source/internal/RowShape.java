@@ -1,0 +1,104 @@
+package dev.thaw.flink.source.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.common.internal.FlinkTypes;
+import dev.thaw.flink.common.internal.RowDataViews;
+import dev.thaw.internal.diff.ChangeBatch;
+import dev.thaw.internal.file.Projections;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.StructType;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.utils.JoinedRowData;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.LocalZonedTimestampType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/** The rows that the source emits: columns of the table, and then metadata columns. */
+public record RowShape(
+    StructType columns, List<String> metadataColumns, RowType type, RowDataViews views)
+    implements Serializable {
+  public static final String SNAPSHOT_ID = "_commit_snapshot_id";
+  public static final String TIMESTAMP = "_commit_timestamp";
+
+  private static final Map<String, LogicalType> METADATA_TYPES =
+      Map.of(SNAPSHOT_ID, new BigIntType(false), TIMESTAMP, new LocalZonedTimestampType(false, 3));
+
+  /** {@code declared} has these names, or is null for the table's own types. */
+  public static RowShape of(Schema schema, List<String> names, @Nullable RowType declared) {
+    int count = names.size();
+    while (count > 0
+        && METADATA_TYPES.containsKey(names.get(count - 1))
+        && schema.struct().indexOf(names.get(count - 1)) < 0) {
+      count--;
+    }
+    StructType columns = Projections.named(schema, names.subList(0, count));
+    List<RowType.RowField> fields =
+        new ArrayList<>(
+            declared == null
+                ? FlinkTypes.toFlink(columns).getFields()
+                : declared.getFields().subList(0, count));
+    RowDataViews views = RowDataViews.of(columns, new RowType(fields));
+    for (String name : names.subList(count, names.size())) {
+      LogicalType type = requireNonNull(METADATA_TYPES.get(name));
+      if (declared != null && !declared.getTypeAt(fields.size()).copy(false).equals(type)) {
+        throw new InvalidInputException(
+            "Metadata column '"
+                + name
+                + "' is declared as "
+                + declared.getTypeAt(fields.size())
+                + ". Declare it as "
+                + type.copy(true)
+                + ".");
+      }
+      fields.add(new RowType.RowField(name, type));
+    }
+    return new RowShape(
+        columns,
+        List.copyOf(names.subList(count, names.size())),
+        declared == null ? new RowType(false, fields) : declared,
+        views);
+  }
+
+  public boolean hasMetadata() {
+    return !metadataColumns.isEmpty();
+  }
+
+  /** The rows of a batch of changes that lead to this snapshot. */
+  IntFunction<RowData> over(ChangeBatch changes, @Nullable StoredSnapshot snapshot) {
+    IntFunction<RowData> rows = views.over(changes.rows());
+    // Only replacing a table removes its rows without a snapshot.
+    long id = snapshot == null ? -1 : snapshot.id();
+    TimestampData time =
+        TimestampData.fromEpochMillis(snapshot == null ? 0 : snapshot.timestampMillis());
+    RowData metadata =
+        GenericRowData.of(
+            metadataColumns.stream()
+                .map(name -> name.equals(SNAPSHOT_ID) ? (Object) id : time)
+                .toArray());
+    return index -> {
+      RowData row =
+          hasMetadata() ? new JoinedRowData(rows.apply(index), metadata) : rows.apply(index);
+      row.setRowKind(
+          switch (changes.kinds()[index]) {
+            case INSERT -> RowKind.INSERT;
+            case UPDATE_BEFORE -> RowKind.UPDATE_BEFORE;
+            case UPDATE_AFTER -> RowKind.UPDATE_AFTER;
+            case DELETE -> RowKind.DELETE;
+          });
+      return row;
+    };
+  }
+}

@@ -1,0 +1,83 @@
+package dev.thaw.flink.source.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.catalog.TableLoader;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.ThawException;
+import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.internal.diff.Query;
+import dev.thaw.internal.lane.LaneLayout;
+import dev.thaw.internal.lane.NamedConsumer;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.stream.Route;
+import dev.thaw.internal.stream.Start;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.List;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the source's tasks need, as settled when the job was built.
+ *
+ * @param tableKeyIds the table's primary key at that time
+ * @param following null for a bounded read
+ * @param laneCount null for as many as there are readers
+ */
+public record SourceSetup(
+    TableLoader loader,
+    @Nullable String tableUuid,
+    Query query,
+    List<Integer> tableKeyIds,
+    RowShape shape,
+    LaneLayout.Kind kind,
+    Route route,
+    FirstStart firstStart,
+    @Nullable Following following,
+    @Nullable Integer laneCount,
+    @Nullable WatermarkStrategy<RowData> watermarks,
+    OptionValues options)
+    implements Serializable {
+
+  /** Where a read without state begins, or why it cannot. */
+  public record FirstStart(@Nullable Start start, @Nullable ThawException failure)
+      implements Serializable {
+    Start get() {
+      if (start == null) {
+        throw requireNonNull(failure);
+      }
+      return start;
+    }
+  }
+
+  /** How a stream keeps up with its table. */
+  public record Following(
+      Duration interval,
+      int maxFailures,
+      Duration idleTimeout,
+      @Nullable NamedConsumer consumer,
+      Duration consumerExpiration)
+      implements Serializable {}
+
+  /** Opens the table, if it is still the one that the job was built for. */
+  TableHandle open() {
+    TableHandle table = loader.load().internal();
+    table.checkSameTable(tableUuid, table.metadata());
+    return table;
+  }
+
+  /** Fails unless lanes that were stored with this layout can go on under these settings. */
+  void checkResumable(LaneLayout stored, TableHandle table) {
+    table.checkSameTable(stored.tableUuid(), table.metadata());
+    boolean sameKey = kind != LaneLayout.Kind.KEYED || stored.hashIds().equals(query.keyIds());
+    if (stored.kind() != kind || !sameKey || !stored.branch().equals(route.branch())) {
+      throw new InvalidInputException(
+              "The stored position is that of a read with another 'streaming', 'append-only', key"
+                  + " or 'branch', and would lose or reorder rows here. Use the former options, or"
+                  + " start without the state and under a new 'consumer-id'.")
+          .inTable(table.name());
+    }
+  }
+}

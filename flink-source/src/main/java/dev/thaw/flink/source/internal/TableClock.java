@@ -1,0 +1,57 @@
+package dev.thaw.flink.source.internal;
+
+import dev.thaw.internal.lane.Lane;
+import java.time.Duration;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * The watermark of the table as a whole: the highest that any lane allows after a commit, once
+ * every lane is past that commit. So a lane without rows stalls nothing, and no row is late for
+ * having taken a slower lane.
+ */
+final class TableClock {
+  private final Duration idleTimeout;
+
+  private final NavigableMap<Long, Long> watermarksByStep = new TreeMap<>();
+  private long watermark = Long.MIN_VALUE;
+  private long lastActiveNanos = System.nanoTime();
+
+  TableClock(Duration idleTimeout) {
+    this.idleTimeout = idleTimeout;
+  }
+
+  /** Forgets all that was reported. */
+  void restart() {
+    watermarksByStep.clear();
+    watermark = Long.MIN_VALUE;
+  }
+
+  void report(Lane lane, long laneWatermark) {
+    lastActiveNanos = System.nanoTime();
+    watermarksByStep.merge(lane.steps(), laneWatermark, Math::max);
+  }
+
+  LaneEvent.EventTime read(LaneBoard board, boolean caughtUp) {
+    if (board.isComplete()) {
+      // Lanes at one position have seen the same commits, even if expiry made some take fewer
+      // steps.
+      boolean level = board.lanes().stream().map(Lane::position).distinct().count() == 1;
+      Map<Long, Long> passed =
+          level
+              ? watermarksByStep
+              : watermarksByStep.headMap(board.slowest().orElseThrow().steps(), true);
+      watermark = passed.values().stream().reduce(watermark, Math::max);
+      passed.clear();
+    }
+    if (!caughtUp) {
+      lastActiveNanos = System.nanoTime();
+    }
+    boolean idle =
+        caughtUp
+            && !idleTimeout.isZero()
+            && Duration.ofNanos(System.nanoTime() - lastActiveNanos).compareTo(idleTimeout) >= 0;
+    return new LaneEvent.EventTime(watermark, idle);
+  }
+}

@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericArrayData;
@@ -27,6 +29,7 @@ import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +59,13 @@ public final class FlinkRows {
               field, RowData.createFieldGetter(FlinkTypes.toFlink(field), i).getFieldOrNull(data));
     }
     return Row.of(values);
+  }
+
+  /** A bounded stream of inserts, in order. */
+  public static DataStream<RowData> stream(
+      StreamExecutionEnvironment env, StructType type, List<Row> rows) {
+    List<RowData> data = rows.stream().<RowData>map(row -> toRowData(type, row)).toList();
+    return env.fromData(data, InternalTypeInfo.of(FlinkTypes.toFlink(type))).setParallelism(1);
   }
 
   /** The rows as Flink can hold them: with times cut to milliseconds. */

@@ -48,6 +48,8 @@ public final class SharedCluster implements AfterEachCallback {
               .set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(4096))
               .set(TaskManagerOptions.NETWORK_MEMORY_MIN, MemorySize.ofMebiBytes(256))
               .set(TaskManagerOptions.NETWORK_MEMORY_MAX, MemorySize.ofMebiBytes(256));
+      settings.setString(
+          "metrics.reporter.recorded.factory.class", RecordedMetrics.class.getName());
       MiniCluster started =
           new MiniCluster(
               new MiniClusterConfiguration.Builder()

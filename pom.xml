@@ -15,6 +15,7 @@
     <module>flink-common</module>
     <module>flink-sink</module>
     <module>flink-source</module>
+    <module>flink-sql</module>
   </modules>
 
   <properties>

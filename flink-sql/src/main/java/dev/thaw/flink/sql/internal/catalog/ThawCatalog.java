@@ -1,0 +1,249 @@
+package dev.thaw.flink.sql.internal.catalog;
+
+import dev.thaw.catalog.Catalog;
+import dev.thaw.catalog.TableName;
+import dev.thaw.error.AlreadyExistsException;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.StorageException;
+import dev.thaw.error.ThawException;
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.flink.sql.internal.connector.CatalogTableFactory;
+import dev.thaw.flink.sql.internal.definition.CatalogTables;
+import dev.thaw.flink.sql.internal.definition.TableDefinition;
+import dev.thaw.flink.sql.internal.option.ConnectorOptions;
+import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.table.Table;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogDatabase;
+import org.apache.flink.table.catalog.CatalogDatabaseImpl;
+import org.apache.flink.table.catalog.CatalogPartitionSpec;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.TableChange;
+import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotEmptyException;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
+import org.apache.flink.table.factories.Factory;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Flink's view of a Thaw catalog. */
+public final class ThawCatalog extends TablesOnlyCatalog {
+  private static final Logger LOG = LoggerFactory.getLogger(ThawCatalog.class);
+
+  private final Catalog catalog;
+
+  public ThawCatalog(String name, String defaultDatabase, Catalog catalog) {
+    super(name, defaultDatabase);
+    this.catalog = catalog;
+  }
+
+  @Override
+  public void open() {
+    try {
+      if (!databaseExists(getDefaultDatabase())) {
+        catalog.createDatabase(getDefaultDatabase(), Map.of());
+      }
+    } catch (AlreadyExistsException | StorageException e) {
+      // Another process was first, or the warehouse is only for reading.
+      LOG.info("Catalog {} did not create its default database: {}", getName(), e.getMessage());
+    }
+  }
+
+  @Override
+  public void close() {
+    catalog.close();
+  }
+
+  @Override
+  public Optional<Factory> getFactory() {
+    return Optional.of(new CatalogTableFactory(catalog));
+  }
+
+  @Override
+  public List<String> listDatabases() {
+    return catalog.listDatabases();
+  }
+
+  @Override
+  public boolean databaseExists(String database) {
+    return catalog.databaseExists(database);
+  }
+
+  @Override
+  public CatalogDatabase getDatabase(String database) throws DatabaseNotExistException {
+    checkDatabase(database);
+    Map<String, String> properties = new HashMap<>(catalog.databaseProperties(database));
+    String comment = properties.remove(TableOptions.COMMENT);
+    return new CatalogDatabaseImpl(properties, comment);
+  }
+
+  @Override
+  public void createDatabase(String name, CatalogDatabase database, boolean ifMissing)
+      throws DatabaseAlreadyExistException {
+    Map<String, String> properties = new TreeMap<>(database.getProperties());
+    if (database.getComment() != null && !database.getComment().isEmpty()) {
+      properties.put(TableOptions.COMMENT, database.getComment());
+    }
+    try {
+      catalog.createDatabase(name, properties);
+    } catch (AlreadyExistsException e) {
+      if (!databaseExists(name)) {
+        throw e;
+      } else if (!ifMissing) {
+        throw new DatabaseAlreadyExistException(getName(), name);
+      }
+    }
+  }
+
+  @Override
+  public void dropDatabase(String database, boolean ifExists, boolean cascade)
+      throws DatabaseNotExistException, DatabaseNotEmptyException {
+    if (ifExists && !databaseExists(database)) {
+      return;
+    }
+    List<String> tables = listTables(database);
+    if (!tables.isEmpty() && !cascade) {
+      throw new DatabaseNotEmptyException(getName(), database);
+    }
+    tables.forEach(table -> catalog.dropTable(new TableName(database, table)));
+    catalog.dropDatabase(database);
+  }
+
+  @Override
+  public void alterDatabase(String name, CatalogDatabase database, boolean ifExists) {
+    throw new UnsupportedFeatureException(
+        "Database '" + name + "' cannot be altered. Give its properties in CREATE DATABASE.");
+  }
+
+  @Override
+  public List<String> listTables(String database) throws DatabaseNotExistException {
+    checkDatabase(database);
+    return catalog.listTables(database);
+  }
+
+  @Override
+  public boolean tableExists(ObjectPath path) {
+    return catalog.tableExists(nameOf(path));
+  }
+
+  @Override
+  public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
+    Table table = load(path);
+    return CatalogTables.describe(table.name(), table.internal().metadata());
+  }
+
+  @Override
+  public CatalogBaseTable getTable(ObjectPath path, long timestamp) {
+    throw new UnsupportedFeatureException(
+            "FOR SYSTEM_TIME AS OF a timestamp is not supported. Use /*+"
+                + " OPTIONS('as-of-timestamp'='"
+                + timestamp
+                + "') */.")
+        .inTable(path);
+  }
+
+  @Override
+  public void createTable(ObjectPath path, CatalogBaseTable table, boolean ifMissing)
+      throws DatabaseNotExistException, TableAlreadyExistException {
+    checkDatabase(path.getDatabaseName());
+    if (ifMissing && tableExists(path)) {
+      return;
+    }
+    try {
+      TableDefinition definition = define(table);
+      catalog.createTable(
+          nameOf(path), definition.schema(), definition.spec(), definition.properties());
+    } catch (AlreadyExistsException e) {
+      if (!ifMissing) {
+        throw new TableAlreadyExistException(getName(), path);
+      }
+    } catch (ThawException e) {
+      throw e.inTable(path);
+    }
+  }
+
+  private TableDefinition define(CatalogBaseTable table) {
+    if (!(table instanceof ResolvedCatalogTable resolved)) {
+      throw new UnsupportedFeatureException(
+          "The Thaw catalog "
+              + getName()
+              + " keeps only tables. For a view, use CREATE TEMPORARY VIEW.");
+    }
+    Map<String, String> options = new HashMap<>(table.getOptions());
+    String connector = options.remove(ConnectorOptions.CONNECTOR);
+    if (connector != null && !connector.equals("thaw")) {
+      throw new InvalidInputException(
+          "The Thaw catalog "
+              + getName()
+              + " keeps only Iceberg tables, but this one has 'connector'='"
+              + connector
+              + "'. Use CREATE TEMPORARY TABLE for it. To copy another table's columns, use LIKE"
+              + " with (EXCLUDING OPTIONS).");
+    }
+    options.keySet().forEach(TableOptions::checkKey);
+    TableOptions.checkValues(options);
+    return TableDefinition.of(resolved, options);
+  }
+
+  @Override
+  public void dropTable(ObjectPath path, boolean ifExists) throws TableNotExistException {
+    if (tableExists(path)) {
+      catalog.dropTable(nameOf(path));
+    } else if (!ifExists) {
+      throw new TableNotExistException(getName(), path);
+    }
+  }
+
+  @Override
+  public void renameTable(ObjectPath path, String newName, boolean ifExists) {
+    throw new UnsupportedFeatureException(
+            "It cannot be renamed, since its name is its folder. Copy its rows into a new table.")
+        .inTable(path);
+  }
+
+  @Override
+  public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ifExists) {
+    throw Alterations.unsupported().inTable(path);
+  }
+
+  @Override
+  public void alterTable(
+      ObjectPath path, CatalogBaseTable altered, List<TableChange> changes, boolean ifExists)
+      throws TableNotExistException {
+    if (!ifExists || tableExists(path)) {
+      Table table = load(path);
+      table.internal().explain(() -> Alterations.apply(table, changes));
+    }
+  }
+
+  @Override
+  public List<CatalogPartitionSpec> listPartitions(ObjectPath path)
+      throws TableNotExistException, TableNotPartitionedException {
+    TableHandle table = load(path).internal();
+    if (CatalogTables.partitionKeys(table.metadata()).isEmpty()) {
+      throw new TableNotPartitionedException(getName(), path);
+    }
+    return table.explained(() -> Partitions.of(table));
+  }
+
+  private Table load(ObjectPath path) throws TableNotExistException {
+    if (!tableExists(path)) {
+      throw new TableNotExistException(getName(), path);
+    }
+    return catalog.loadTable(nameOf(path));
+  }
+
+  private static TableName nameOf(ObjectPath path) {
+    return new TableName(path.getDatabaseName(), path.getObjectName());
+  }
+}

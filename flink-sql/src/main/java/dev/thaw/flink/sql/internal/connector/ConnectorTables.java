@@ -1,0 +1,104 @@
+package dev.thaw.flink.sql.internal.connector;
+
+import dev.thaw.catalog.Catalog;
+import dev.thaw.catalog.TableLoader;
+import dev.thaw.catalog.TableName;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.ThawException;
+import dev.thaw.flink.common.internal.FlinkStorage;
+import dev.thaw.flink.source.ReadSettings;
+import dev.thaw.flink.sql.internal.definition.TableDefinition;
+import dev.thaw.flink.sql.internal.option.ConnectorOptions;
+import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.internal.metadata.TableMetadata;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.factories.DynamicTableFactory;
+
+/** Finds the table that a declaration with {@code 'connector'='thaw'} points to. */
+public final class ConnectorTables {
+  private ConnectorTables() {}
+
+  public static Target find(DynamicTableFactory.Context context, boolean writes) {
+    Map<String, String> all = context.getCatalogTable().getOptions();
+    try {
+      Map<String, String> options = TableOptions.ofConnector(all);
+      String location = all.get(ConnectorOptions.LOCATION);
+      return location == null
+          ? inCatalog(context, options, writes)
+          : existing(atLocation(location, all), all, options);
+    } catch (ThawException e) {
+      throw e.inTable(context.getObjectIdentifier().asSummaryString());
+    }
+  }
+
+  private static TableLoader atLocation(String location, Map<String, String> all) {
+    for (String key : List.of("warehouse", ConnectorOptions.DATABASE, ConnectorOptions.TABLE)) {
+      if (all.containsKey(key)) {
+        throw new InvalidInputException(
+            "It has both 'location' and '" + key + "'. Keep one way to find it.");
+      }
+    }
+    if (location.isBlank()) {
+      throw new InvalidInputException(
+          "'location' is empty. Set it to the table's folder or to a *.metadata.json file.");
+    }
+    return TableLoader.fromLocation(location).withStorage(new FlinkStorage());
+  }
+
+  private static Target inCatalog(
+      DynamicTableFactory.Context context, Map<String, String> options, boolean writes) {
+    Map<String, String> all = context.getCatalogTable().getOptions();
+    if (!all.containsKey("warehouse")) {
+      throw new InvalidInputException(
+          "It does not say where the table is. Set 'warehouse' or 'location'.");
+    }
+    Map<String, String> catalogOptions = new HashMap<>(all);
+    catalogOptions.keySet().retainAll(ConnectorOptions.OF_CATALOG);
+    TableName name = nameOf(context.getObjectIdentifier().toList(), all);
+    try (Catalog catalog = Catalog.open(catalogOptions, new FlinkStorage())) {
+      // A stream may start before its writer. For a bounded read, a missing table is a wrong name.
+      if (catalog.tableExists(name)
+          || isMoved(all)
+          || !(writes || ReadSettings.of(TableOptions.forReading(options)).streaming())) {
+        return existing(catalog.loader(name), all, options);
+      }
+      TableDefinition definition =
+          TableDefinition.of(context.getCatalogTable(), TableOptions.withoutJobOptions(options));
+      return Target.of(
+          catalog.loader(name),
+          definition.schema(),
+          Map.of(),
+          options,
+          new MissingTable(catalogOptions, name, definition));
+    }
+  }
+
+  private static TableName nameOf(List<String> identifier, Map<String, String> all) {
+    boolean anonymous = identifier.size() < 3;
+    String database =
+        all.getOrDefault(ConnectorOptions.DATABASE, anonymous ? null : identifier.get(1));
+    String table = all.getOrDefault(ConnectorOptions.TABLE, anonymous ? null : identifier.get(2));
+    if (database == null || table == null) {
+      throw new InvalidInputException(
+          "It has no name. Set 'catalog-database' and 'catalog-table'.");
+    }
+    return new TableName(database, table);
+  }
+
+  private static Target existing(
+      TableLoader found, Map<String, String> all, Map<String, String> options) {
+    TableLoader loader = isMoved(all) ? found.moved() : found;
+    TableMetadata metadata = loader.load().internal().metadata();
+    return Target.of(loader, metadata.schema(), metadata.properties().values(), options, null);
+  }
+
+  private static boolean isMoved(Map<String, String> all) {
+    String moved = all.getOrDefault(ConnectorOptions.MOVED, "false");
+    if (!moved.equalsIgnoreCase("true") && !moved.equalsIgnoreCase("false")) {
+      throw new InvalidInputException("'moved' is '" + moved + "'. Set it to 'true' or 'false'.");
+    }
+    return Boolean.parseBoolean(moved);
+  }
+}

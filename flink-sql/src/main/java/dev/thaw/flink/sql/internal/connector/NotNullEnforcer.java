@@ -1,0 +1,44 @@
+package dev.thaw.flink.sql.internal.connector;
+
+import dev.thaw.schema.Schema;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
+import org.apache.flink.streaming.api.transformations.OneInputTransformation;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * The planner puts a null check before every sink. Its error names no table, and it refuses a
+ * delete that holds only the key. The sink makes the same check without these faults.
+ */
+final class NotNullEnforcer {
+  private NotNullEnforcer() {}
+
+  /** The enforcer's input, if the enforcer comes last and does nothing that the sink would not. */
+  static DataStream<RowData> skipIfRedundant(
+      DataStream<RowData> input, Schema schema, RowType declared, ReadableConfig config) {
+    boolean redundant =
+        config.get(ExecutionConfigOptions.TABLE_EXEC_SINK_NOT_NULL_ENFORCER)
+                == ExecutionConfigOptions.NotNullEnforcer.ERROR
+            && config.get(ExecutionConfigOptions.TABLE_EXEC_SINK_TYPE_LENGTH_ENFORCER)
+                == ExecutionConfigOptions.TypeLengthEnforcer.IGNORE
+            && config.get(ExecutionConfigOptions.TABLE_EXEC_SINK_NESTED_CONSTRAINT_ENFORCER)
+                == ExecutionConfigOptions.NestedEnforcer.IGNORE
+            && declared.getFields().stream()
+                .allMatch(
+                    column ->
+                        column.getType().isNullable() || schema.field(column.getName()).required());
+    if (redundant
+        && input.getTransformation() instanceof OneInputTransformation<?, ?> last
+        && last.getOperatorFactory() instanceof SimpleOperatorFactory<?> factory
+        && factory.getOperator().getClass().getSimpleName().equals("ConstraintEnforcer")) {
+      @SuppressWarnings("unchecked") // It passes its rows on as they are.
+      Transformation<RowData> before = (Transformation<RowData>) last.getInputs().get(0);
+      return new DataStream<>(input.getExecutionEnvironment(), before);
+    }
+    return input;
+  }
+}

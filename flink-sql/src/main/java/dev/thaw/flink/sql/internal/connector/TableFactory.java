@@ -1,0 +1,52 @@
+package dev.thaw.flink.sql.internal.connector;
+
+import dev.thaw.flink.sql.internal.option.TableOptions;
+import java.util.Set;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
+
+/** Makes sources and sinks for the tables that a subclass finds. */
+public abstract class TableFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {
+
+  /** Finds the table and checks the options. */
+  protected abstract Target find(Context context, boolean writes);
+
+  @Override
+  public final DynamicTableSource createDynamicTableSource(Context context) {
+    Target target = find(context, false);
+    return target.explained(
+        () ->
+            new ThawTableSource(
+                ReadPlan.of(target, declaration(context, target), context.getConfiguration()),
+                context.getConfiguration()));
+  }
+
+  @Override
+  public final DynamicTableSink createDynamicTableSink(Context context) {
+    Target target = find(context, true);
+    return target.explained(
+        () -> ThawTableSink.of(target, declaration(context, target), context.getConfiguration()));
+  }
+
+  private static Declaration declaration(Context context, Target target) {
+    return Declaration.checked(context.getCatalogTable().getResolvedSchema(), target.schema());
+  }
+
+  @Override
+  public final String factoryIdentifier() {
+    return "thaw";
+  }
+
+  @Override
+  public final Set<ConfigOption<?>> requiredOptions() {
+    return Set.of();
+  }
+
+  @Override
+  public final Set<ConfigOption<?>> optionalOptions() {
+    return Set.copyOf(TableOptions.READ_AND_WRITE);
+  }
+}

@@ -1,0 +1,58 @@
+package dev.thaw.flink.sql.internal.connector;
+
+import dev.thaw.catalog.TableLoader;
+import dev.thaw.error.ThawException;
+import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.schema.Schema;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table behind a declaration in Flink.
+ *
+ * @param readOptions the stored defaults, overridden by the declaration and its hints
+ * @param writeOptions the same for writing
+ * @param missing the table to create before a job uses it, or null if it exists
+ */
+public record Target(
+    TableLoader loader,
+    Schema schema,
+    Map<String, String> readOptions,
+    Map<String, String> writeOptions,
+    @Nullable MissingTable missing) {
+
+  static Target of(
+      TableLoader loader,
+      Schema schema,
+      Map<String, String> stored,
+      Map<String, String> given,
+      @Nullable MissingTable missing) {
+    TableOptions.checkValues(given);
+    Map<String, String> options = new HashMap<>(stored);
+    options.putAll(given);
+    Map<String, String> writeOptions = TableOptions.forWriting(options);
+    writeOptions.putAll(TableOptions.writeProperties(given));
+    return new Target(loader, schema, TableOptions.forReading(options), writeOptions, missing);
+  }
+
+  String name() {
+    return loader.toString();
+  }
+
+  void createIfMissing() {
+    if (missing != null) {
+      missing.create();
+    }
+  }
+
+  /** Runs work whose errors should name the table. */
+  <T> T explained(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (ThawException e) {
+      throw e.inTable(name());
+    }
+  }
+}

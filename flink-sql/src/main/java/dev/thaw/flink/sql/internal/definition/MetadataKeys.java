@@ -1,0 +1,52 @@
+package dev.thaw.flink.sql.internal.definition;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.source.ThawSource;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.types.DataType;
+
+/** What a {@code METADATA} column can show. */
+public final class MetadataKeys {
+  private MetadataKeys() {}
+
+  public static Map<String, DataType> types() {
+    Map<String, DataType> types = new LinkedHashMap<>();
+    types.put(ThawSource.COMMIT_SNAPSHOT_ID, DataTypes.BIGINT());
+    types.put(ThawSource.COMMIT_TIMESTAMP, DataTypes.TIMESTAMP_LTZ(3));
+    return types;
+  }
+
+  /** Refuses a column that would make its table unreadable or unwritable. */
+  static void check(Column.MetadataColumn column) {
+    String key = column.getMetadataKey().orElse(column.getName());
+    DataType type = types().get(key);
+    if (type == null) {
+      throw new InvalidInputException(
+          "Column '"
+              + column.getName()
+              + "' asks for the metadata '"
+              + key
+              + "', which does not exist. Use one of "
+              + types().keySet()
+              + ".");
+    } else if (!org.apache.flink.table.types.logical.utils.LogicalTypeCasts.supportsExplicitCast(
+        type.getLogicalType(), column.getDataType().getLogicalType())) {
+      throw new InvalidInputException(
+          "Column '"
+              + column.getName()
+              + "' is "
+              + column.getDataType()
+              + ", which cannot show '"
+              + key
+              + "'. Declare it as "
+              + type
+              + ".");
+    } else if (!column.isVirtual()) {
+      throw new InvalidInputException(
+          "Metadata column '" + column.getName() + "' cannot be written. Declare it VIRTUAL.");
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package dev.thaw.flink.sql.internal.definition;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.flink.common.internal.FlinkTypes;
+import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.internal.metadata.FormatVersions;
+import dev.thaw.partition.PartitionSpec;
+import dev.thaw.schema.Schema;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.jspecify.annotations.Nullable;
+
+/** The Iceberg table that a {@code CREATE TABLE} describes. */
+public record TableDefinition(Schema schema, PartitionSpec spec, Map<String, String> properties) {
+
+  /** Takes the options from {@code options}, not from the table. */
+  public static TableDefinition of(ResolvedCatalogTable table, Map<String, String> options) {
+    if (table.getDistribution().isPresent()) {
+      throw new UnsupportedFeatureException(
+          "DISTRIBUTED BY is not supported. Use an option such as 'partitioning'='bucket(16,"
+              + " id)'.");
+    }
+    Map<String, String> stored = new HashMap<>(options);
+    String partitioning = stored.remove(TableOptions.PARTITIONING);
+    Map<String, String> properties = TableOptions.toProperties(stored);
+    if (table.getComment() != null && !table.getComment().isEmpty()) {
+      properties.put(TableOptions.COMMENT, table.getComment());
+    }
+    int formatVersion =
+        FormatVersions.parseWritable(properties.getOrDefault(TableOptions.FORMAT_VERSION, "2"));
+    Schema schema = schema(table.getResolvedSchema(), formatVersion);
+    FlinkExtras.of(table.getResolvedSchema(), schema).storeIn(properties);
+    return new TableDefinition(
+        schema, spec(schema, table.getPartitionKeys(), partitioning), properties);
+  }
+
+  private static Schema schema(ResolvedSchema declared, int formatVersion) {
+    Schema.Builder schema = Schema.builder();
+    for (Column column : declared.getColumns()) {
+      if (column.isPhysical()) {
+        schema.column(
+            FlinkTypes.toThaw(
+                    column.getName(), column.getDataType().getLogicalType(), formatVersion)
+                .withDoc(column.getComment().orElse(null)));
+      }
+    }
+    declared
+        .getPrimaryKey()
+        .ifPresent(key -> schema.primaryKey(key.getColumns().toArray(String[]::new)));
+    return schema.build();
+  }
+
+  private static PartitionSpec spec(
+      Schema schema, List<String> partitionKeys, @Nullable String partitioning) {
+    if (partitionKeys.isEmpty()) {
+      return partitioning == null
+          ? PartitionSpec.unpartitioned()
+          : PartitionSpec.parse(schema, partitioning);
+    } else if (partitioning != null) {
+      throw new InvalidInputException(
+          "It has both PARTITIONED BY and the option 'partitioning'. Keep the option, and list "
+              + partitionKeys
+              + " in it.");
+    }
+    return PartitionSpec.parse(
+        schema,
+        partitionKeys.stream().map(StoredExpression::quoted).collect(Collectors.joining(", ")));
+  }
+}

@@ -1,0 +1,133 @@
+package dev.thaw.flink.sql.internal.filter;
+
+import dev.thaw.filter.Filter;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.Type;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.table.expressions.CallExpression;
+import org.apache.flink.table.expressions.FieldReferenceExpression;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.expressions.ValueLiteralExpression;
+import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
+import org.apache.flink.table.functions.FunctionDefinition;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * Turns a condition of Flink's into a filter that passes at least the rows for which it is true.
+ *
+ * @param columns those that may be tested, with the types that Flink shows them in
+ */
+public record FilterConverter(Schema schema, RowType columns) {
+  private static final Map<FunctionDefinition, Relation> RELATIONS =
+      Map.of(
+          BuiltInFunctionDefinitions.EQUALS, Relation.EQUAL,
+          BuiltInFunctionDefinitions.NOT_EQUALS, Relation.NOT_EQUAL,
+          BuiltInFunctionDefinitions.LESS_THAN, Relation.LESS,
+          BuiltInFunctionDefinitions.LESS_THAN_OR_EQUAL, Relation.LESS_OR_EQUAL,
+          BuiltInFunctionDefinitions.GREATER_THAN, Relation.GREATER,
+          BuiltInFunctionDefinitions.GREATER_THAN_OR_EQUAL, Relation.GREATER_OR_EQUAL);
+
+  /** Empty if nothing of it can be used. */
+  public Optional<Filter> convert(ResolvedExpression condition) {
+    return convert(condition, false);
+  }
+
+  // Negation is carried to the leaves: only there is it clear which parts may be left out.
+  private Optional<Filter> convert(ResolvedExpression condition, boolean negated) {
+    if (condition instanceof CallExpression call) {
+      FunctionDefinition function = call.getFunctionDefinition();
+      if (function.equals(BuiltInFunctionDefinitions.NOT)) {
+        return convert(call.getResolvedChildren().get(0), !negated);
+      } else if (function.equals(BuiltInFunctionDefinitions.AND)
+          || function.equals(BuiltInFunctionDefinitions.OR)) {
+        List<Optional<Filter>> parts =
+            operands(call).stream().map(part -> convert(part, negated)).toList();
+        return function.equals(BuiltInFunctionDefinitions.AND) != negated
+            ? allOf(parts)
+            : anyOf(parts);
+      }
+    }
+    return test(condition).map(exact -> negated ? exact.negate() : exact);
+  }
+
+  /** A long IN list arrives as a deep chain of ORs. */
+  private static List<ResolvedExpression> operands(CallExpression junction) {
+    List<ResolvedExpression> operands = new ArrayList<>();
+    Deque<ResolvedExpression> open = new ArrayDeque<>(junction.getResolvedChildren());
+    while (!open.isEmpty()) {
+      ResolvedExpression next = open.pop();
+      if (next instanceof CallExpression call
+          && call.getFunctionDefinition().equals(junction.getFunctionDefinition())) {
+        open.addAll(call.getResolvedChildren());
+      } else {
+        operands.add(next);
+      }
+    }
+    return operands;
+  }
+
+  private static Optional<Filter> allOf(List<Optional<Filter>> parts) {
+    List<Filter> known = parts.stream().flatMap(Optional::stream).toList();
+    return known.isEmpty() ? Optional.empty() : Optional.of(new Filter.And(known));
+  }
+
+  private static Optional<Filter> anyOf(List<Optional<Filter>> parts) {
+    List<Filter> known = parts.stream().flatMap(Optional::stream).toList();
+    return known.size() < parts.size() ? Optional.empty() : Optional.of(new Filter.Or(known));
+  }
+
+  /** A filter that is true, false and unknown for exactly the same rows. */
+  private Optional<Filter> test(ResolvedExpression condition) {
+    if (!(condition instanceof CallExpression call)) {
+      return column(condition).flatMap(column -> column.compare(Relation.EQUAL, true));
+    }
+    FunctionDefinition function = call.getFunctionDefinition();
+    List<ResolvedExpression> arguments = call.getResolvedChildren();
+    if (function.equals(BuiltInFunctionDefinitions.IS_NULL)) {
+      return column(arguments.get(0)).map(TestedColumn::isNull);
+    } else if (function.equals(BuiltInFunctionDefinitions.IS_NOT_NULL)) {
+      return column(arguments.get(0)).map(column -> column.isNull().negate());
+    } else if (function.equals(BuiltInFunctionDefinitions.LIKE) && arguments.size() == 2) {
+      return column(arguments.get(0))
+          .flatMap(column -> literal(arguments.get(1)).flatMap(column::like));
+    }
+    Relation relation = RELATIONS.get(function);
+    return relation == null
+        ? Optional.empty()
+        : compare(arguments.get(0), relation, arguments.get(1))
+            .or(() -> compare(arguments.get(1), relation.mirrored(), arguments.get(0)));
+  }
+
+  private Optional<Filter> compare(
+      ResolvedExpression left, Relation relation, ResolvedExpression right) {
+    return column(left)
+        .flatMap(column -> literal(right).flatMap(value -> column.compare(relation, value)));
+  }
+
+  private Optional<TestedColumn> column(ResolvedExpression expression) {
+    int position =
+        expression instanceof FieldReferenceExpression reference
+            ? columns.getFieldIndex(reference.getName())
+            : -1;
+    if (position < 0) {
+      return Optional.empty();
+    }
+    Field field = schema.field(columns.getFieldNames().get(position));
+    Type.Kind kind = field.type().kind();
+    return field.type().isNested() || kind == Type.Kind.OPAQUE || kind == Type.Kind.UNKNOWN
+        ? Optional.empty()
+        : Optional.of(new TestedColumn(field, columns.getTypeAt(position)));
+  }
+
+  private static Optional<Object> literal(ResolvedExpression expression) {
+    return expression instanceof ValueLiteralExpression literal
+        ? literal.getValueAs(Object.class)
+        : Optional.empty();
+  }
+}

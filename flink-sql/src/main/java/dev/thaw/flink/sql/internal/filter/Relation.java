@@ -1,0 +1,51 @@
+package dev.thaw.flink.sql.internal.filter;
+
+import dev.thaw.filter.Filter;
+
+/** How a column stands to a value. */
+enum Relation {
+  EQUAL,
+  NOT_EQUAL,
+  LESS,
+  LESS_OR_EQUAL,
+  GREATER,
+  GREATER_OR_EQUAL;
+
+  /** With the two sides swapped. */
+  Relation mirrored() {
+    return switch (this) {
+      case EQUAL, NOT_EQUAL -> this;
+      case LESS -> GREATER;
+      case LESS_OR_EQUAL -> GREATER_OR_EQUAL;
+      case GREATER -> LESS;
+      case GREATER_OR_EQUAL -> LESS_OR_EQUAL;
+    };
+  }
+
+  boolean needsOrder() {
+    return this != EQUAL && this != NOT_EQUAL;
+  }
+
+  Filter to(String column, Object value) {
+    return switch (this) {
+      case EQUAL -> Filter.equal(column, value);
+      case NOT_EQUAL -> Filter.equal(column, value).negate();
+      case LESS -> Filter.less(column, value);
+      case LESS_OR_EQUAL -> Filter.lessOrEqual(column, value);
+      case GREATER -> Filter.greater(column, value);
+      case GREATER_OR_EQUAL -> Filter.greaterOrEqual(column, value);
+    };
+  }
+
+  /**
+   * For a column whose values from {@code first} to {@code last} are all shown as {@code first}.
+   */
+  Filter toRange(String column, Object first, Object last) {
+    return switch (this) {
+      case EQUAL -> Filter.greaterOrEqual(column, first).and(Filter.lessOrEqual(column, last));
+      case NOT_EQUAL -> EQUAL.toRange(column, first, last).negate();
+      case LESS, GREATER_OR_EQUAL -> to(column, first);
+      case LESS_OR_EQUAL, GREATER -> to(column, last);
+    };
+  }
+}

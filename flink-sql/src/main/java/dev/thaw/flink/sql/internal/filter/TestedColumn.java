@@ -1,0 +1,113 @@
+package dev.thaw.flink.sql.internal.filter;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.filter.Filter;
+import dev.thaw.internal.value.Bytes;
+import dev.thaw.internal.value.JavaScalars;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Types;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+
+/** Tests of a stored column that mean exactly what Flink's do on the values that it is shown. */
+record TestedColumn(Field field, LogicalType shown) {
+  private static final Pattern PREFIX_PATTERN = Pattern.compile("[^%_\\\\]+%");
+
+  Filter isNull() {
+    return Filter.isNull(field.name());
+  }
+
+  Optional<Filter> like(Object pattern) {
+    return field.type().equals(Types.STRING)
+            && pattern instanceof String text
+            && comparesAsBytes(text)
+            && PREFIX_PATTERN.matcher(text).matches()
+        ? Optional.of(Filter.startsWith(field.name(), text.substring(0, text.length() - 1)))
+        : Optional.empty();
+  }
+
+  Optional<Filter> compare(Relation relation, Object literal) {
+    return switch (field.type().kind()) {
+      case BOOLEAN, INT, LONG, DATE -> exactly(relation, literal);
+      case DECIMAL ->
+          exactly(
+              relation,
+              literal instanceof Long || literal instanceof Integer
+                  ? BigDecimal.valueOf(((Number) literal).longValue())
+                  : literal);
+      case STRING ->
+          literal instanceof String text && comparesAsBytes(text)
+              ? exactly(relation, text)
+              : Optional.empty();
+      // Flink orders bytes as signed numbers, and Iceberg as unsigned ones.
+      case FIXED, BINARY ->
+          relation.needsOrder()
+              ? Optional.empty()
+              : exactly(
+                  relation, literal instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : literal);
+      case UUID ->
+          !relation.needsOrder() && literal instanceof byte[] bytes && bytes.length == 16
+              ? exactly(relation, JavaScalars.toJava(Types.UUID, Bytes.wrap(bytes)))
+              : Optional.empty();
+      case TIME -> roundedDown(relation, literal, 3, 6);
+      case TIMESTAMP, TIMESTAMPTZ ->
+          roundedDown(relation, literal, LogicalTypeChecks.getPrecision(shown), 6);
+      case TIMESTAMP_NS, TIMESTAMPTZ_NS ->
+          roundedDown(relation, literal, LogicalTypeChecks.getPrecision(shown), 9);
+      // What Flink makes of NaN and -0.0 depends on how its planner rewrites the condition.
+      case FLOAT, DOUBLE -> Optional.empty();
+      case UNKNOWN, STRUCT, LIST, MAP, OPAQUE -> Optional.empty();
+    };
+  }
+
+  private Optional<Filter> exactly(Relation relation, Object value) {
+    return canHold(value) ? Optional.of(relation.to(field.name(), value)) : Optional.empty();
+  }
+
+  private Optional<Filter> roundedDown(
+      Relation relation, Object literal, int shownDigits, int storedDigits) {
+    long shownNanos = nanosPerUnit(Math.min(shownDigits, storedDigits));
+    if (!canHold(literal)
+        || !(literal instanceof Temporal first)
+        || first.getLong(ChronoField.NANO_OF_SECOND) % shownNanos != 0) {
+      return Optional.empty();
+    }
+    Temporal last = first.plus(shownNanos - nanosPerUnit(storedDigits), ChronoUnit.NANOS);
+    if (last.equals(first)) {
+      return exactly(relation, first);
+    }
+    return canHold(last)
+        ? Optional.of(relation.toRange(field.name(), first, last))
+        : Optional.empty();
+  }
+
+  private static long nanosPerUnit(int digits) {
+    return (long) Math.pow(10, 9 - digits);
+  }
+
+  /** False for a literal of another type, which Flink would cast, and for one out of range. */
+  private boolean canHold(Object value) {
+    try {
+      JavaScalars.fromJava(field, value);
+      return true;
+    } catch (InvalidInputException e) {
+      return false;
+    }
+  }
+
+  /** Not if CHAR's padding may be involved, or if UTF-16 and UTF-8 could order it differently. */
+  private boolean comparesAsBytes(String text) {
+    return shown.is(LogicalTypeRoot.VARCHAR)
+        && !text.endsWith(" ")
+        && text.chars().allMatch(unit -> unit < Character.MIN_SURROGATE);
+  }
+}

@@ -1,0 +1,196 @@
+package dev.thaw.flink.sql.internal.option;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.flink.sink.WriteOptions;
+import dev.thaw.flink.source.ReadOptions;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.factories.FactoryUtil;
+
+/**
+ * Which keys a table takes. Besides the known ones, a key with a dot is a free-form property,
+ * unless it looks like a slip or like an option of Flink's. Any other property goes by {@code
+ * property.NAME}.
+ */
+public final class TableOptions {
+  public static final String PARTITIONING = "partitioning";
+  public static final String FORMAT_VERSION = "format-version";
+  public static final String COMMENT = "comment";
+
+  public static final List<ConfigOption<?>> READ_AND_WRITE =
+      Stream.concat(ReadOptions.ALL.stream(), WriteOptions.ALL.stream()).toList();
+
+  private static final String ESCAPE = "property.";
+  private static final String BOOKKEEPING = "thaw.";
+  private static final Pattern RESERVED =
+      Pattern.compile("(?s)(thaw|sink|scan|source|lookup|connector)\\..*");
+  private static final int SLIP_DISTANCE = 2;
+
+  private static final Set<String> READ = keys(ReadOptions.ALL);
+  private static final Set<String> WRITE = keys(WriteOptions.ALL);
+  // The planner acts on these itself when it pushes a watermark down.
+  private static final Set<String> WATERMARK =
+      keys(
+          List.of(
+              FactoryUtil.WATERMARK_EMIT_STRATEGY,
+              FactoryUtil.WATERMARK_ALIGNMENT_GROUP,
+              FactoryUtil.WATERMARK_ALIGNMENT_MAX_DRIFT,
+              FactoryUtil.WATERMARK_ALIGNMENT_UPDATE_INTERVAL,
+              FactoryUtil.SOURCE_IDLE_TIMEOUT));
+  private static final Set<String> OF_JOB = union(READ, union(WRITE, WATERMARK));
+  private static final Set<String> KNOWN =
+      union(OF_JOB, union(IcebergProperties.NAMES, Set.of(PARTITIONING, FORMAT_VERSION)));
+
+  private TableOptions() {}
+
+  /** Refuses a value that its option cannot have, whatever the other options are. */
+  public static void checkValues(Map<String, String> options) {
+    READ_AND_WRITE.forEach(new OptionValues(options)::find);
+  }
+
+  /** Checks a key of a table in a Thaw catalog. */
+  public static void checkKey(String key) {
+    if (ConnectorOptions.ALL.contains(key)) {
+      throw new InvalidInputException(
+          "Option '"
+              + key
+              + "' belongs to a table with 'connector'='thaw', but this table's catalog says where"
+              + " it is. Leave the option out, or use CREATE TEMPORARY TABLE.");
+    }
+    checkKey(key, KNOWN);
+  }
+
+  /**
+   * Checks the keys of a table with {@code 'connector'='thaw'}, and returns those that are not its
+   * address.
+   */
+  public static Map<String, String> ofConnector(Map<String, String> options) {
+    Set<String> known = union(KNOWN, ConnectorOptions.ALL);
+    options.keySet().forEach(key -> checkKey(key, known));
+    return select(options, key -> !ConnectorOptions.ALL.contains(key));
+  }
+
+  /** Refuses a hint that would have no effect. */
+  public static void checkHint(String key) {
+    if (OF_JOB.contains(key)) {
+      return;
+    }
+    if (!key.startsWith("write.") && !key.startsWith("read.")) {
+      throw KNOWN.contains(key)
+          ? new InvalidInputException(
+              "'"
+                  + key
+                  + "' belongs to the table and has no effect in a hint. Give it in CREATE TABLE or"
+                  + " ALTER TABLE.")
+          : new InvalidInputException(
+              "'"
+                  + key
+                  + "' is not a read or write option. The nearest is '"
+                  + Spelling.nearest(key, KNOWN)
+                  + "'.");
+    }
+    checkKey(key, KNOWN);
+  }
+
+  private static void checkKey(String key, Set<String> known) {
+    if (isBookkeeping(propertyName(key))) {
+      throw new InvalidInputException(
+          "Properties that start with '"
+              + BOOKKEEPING
+              + "' are Thaw's own records. Leave '"
+              + key
+              + "' out.");
+    } else if (!isAccepted(key, known)) {
+      throw new InvalidInputException(
+          "'"
+              + key
+              + "' is not an option. The nearest is '"
+              + Spelling.nearest(key, known)
+              + "'. To store a property of your own by that name, write '"
+              + ESCAPE
+              + key
+              + "'.");
+    }
+  }
+
+  private static boolean isAccepted(String key, Set<String> known) {
+    return known.contains(key)
+        || key.startsWith(ESCAPE)
+        || (key.contains(".")
+            && !RESERVED.matcher(key).matches()
+            && Spelling.distance(key, Spelling.nearest(key, known)) > SLIP_DISTANCE);
+  }
+
+  public static boolean isBookkeeping(String property) {
+    return property.startsWith(BOOKKEEPING);
+  }
+
+  /** The name under which an option is stored. */
+  public static String propertyName(String key) {
+    return key.startsWith(ESCAPE) ? key.substring(ESCAPE.length()) : key;
+  }
+
+  public static Map<String, String> toProperties(Map<String, String> options) {
+    Map<String, String> properties = new TreeMap<>();
+    options.forEach((key, value) -> properties.put(propertyName(key), value));
+    return properties;
+  }
+
+  /** Stored properties, whoever stored them, as options that {@code CREATE TABLE} takes. */
+  public static Map<String, String> fromProperties(Map<String, String> properties) {
+    Map<String, String> options = new TreeMap<>();
+    properties.forEach(
+        (name, value) -> {
+          if (!isBookkeeping(name) && !name.equals(COMMENT) && !name.equals(FORMAT_VERSION)) {
+            boolean plain =
+                isAccepted(name, KNOWN)
+                    && !name.startsWith(ESCAPE)
+                    && !name.equals(PARTITIONING)
+                    && !ConnectorOptions.ALL.contains(name);
+            options.put(plain ? name : ESCAPE + name, value);
+          }
+        });
+    return options;
+  }
+
+  public static Map<String, String> forReading(Map<String, String> options) {
+    return select(options, READ::contains);
+  }
+
+  public static Map<String, String> forWriting(Map<String, String> options) {
+    return select(options, WRITE::contains);
+  }
+
+  /** Iceberg's {@code write.*} properties, which a job may override. */
+  public static Map<String, String> writeProperties(Map<String, String> options) {
+    return select(options, key -> key.startsWith("write."));
+  }
+
+  /** Without what only steers one job. */
+  public static Map<String, String> withoutJobOptions(Map<String, String> options) {
+    return select(options, key -> !OF_JOB.contains(key));
+  }
+
+  private static Map<String, String> select(
+      Map<String, String> options, java.util.function.Predicate<String> keys) {
+    Map<String, String> selected = new TreeMap<>(options);
+    selected.keySet().removeIf(keys.negate());
+    return selected;
+  }
+
+  private static Set<String> keys(Collection<? extends ConfigOption<?>> options) {
+    return options.stream().map(ConfigOption::key).collect(Collectors.toUnmodifiableSet());
+  }
+
+  private static Set<String> union(Set<String> left, Set<String> right) {
+    return Stream.concat(left.stream(), right.stream()).collect(Collectors.toUnmodifiableSet());
+  }
+}

@@ -16,6 +16,7 @@
     <module>flink-sink</module>
     <module>flink-source</module>
     <module>flink-sql</module>
+    <module>cli</module>
   </modules>
 
   <properties>

@@ -1,0 +1,42 @@
+package dev.thaw.cli.internal.command;
+
+import dev.thaw.cli.internal.output.TableRows;
+import dev.thaw.row.Change;
+import dev.thaw.table.Diff;
+import dev.thaw.table.Table;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "diff", description = "Print the net changes between any two snapshots.")
+final class DiffCommand extends TableCommand {
+  @Parameters(index = "1", paramLabel = "FROM", description = "The old state: " + Ref.HELP)
+  String from = "";
+
+  @Parameters(index = "2", paramLabel = "TO", description = "The new state, likewise.")
+  String to = "";
+
+  @Mixin ChangeOptions options = new ChangeOptions();
+
+  DiffCommand(ThawCommand thaw) {
+    super(thaw);
+  }
+
+  @Override
+  void run(Table table) {
+    Diff diff =
+        table.newDiff(Ref.resolve(table, from).snapshotId(), Ref.resolve(table, to).snapshotId());
+    if (!options.key.isEmpty()) {
+      diff = diff.key(options.key.toArray(String[]::new));
+    }
+    if (!options.columns.isEmpty()) {
+      diff = diff.select(options.columns.toArray(String[]::new));
+    }
+    TableRows printer = printer(diff.columns(), true);
+    try (Stream<Change> changes = diff.changes()) {
+      changes.forEachOrdered(change -> printer.print(change.kind(), change.row()));
+    }
+    printer.flush();
+  }
+}

@@ -1,0 +1,30 @@
+package dev.thaw.cli.internal.command;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.logging.LogManager;
+
+/** Where Flink and the other libraries log, which is never the terminal. */
+public final class LogFile {
+  private static final String SETTING = "org.slf4j.simpleLogger.";
+
+  private LogFile() {}
+
+  /** Drops all logging. Like {@link #start}, it must come before the first logger. */
+  public static void silence() {
+    System.setProperty(SETTING + "defaultLogLevel", "off");
+  }
+
+  /** Logs to a new temporary file. */
+  static Path start(boolean verbose) throws IOException {
+    Path file = Files.createTempFile("thaw-", ".log");
+    System.setProperty(SETTING + "logFile", file.toString());
+    System.setProperty(SETTING + "defaultLogLevel", verbose ? "info" : "warn");
+    System.setProperty(SETTING + "showDateTime", "true");
+    System.setProperty(SETTING + "dateTimeFormat", "yyyy-MM-dd HH:mm:ss.SSS");
+    // Some JDBC drivers log through the JDK, whose default handler is the terminal.
+    LogManager.getLogManager().reset();
+    return file;
+  }
+}

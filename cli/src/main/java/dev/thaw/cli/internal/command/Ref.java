@@ -1,0 +1,102 @@
+package dev.thaw.cli.internal.command;
+
+import dev.thaw.error.NotFoundException;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.metadata.StoredRef;
+import dev.thaw.internal.stream.Route;
+import dev.thaw.internal.stream.Start;
+import dev.thaw.table.Scan;
+import dev.thaw.table.Table;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.TemporalAccessor;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A snapshot as a user named it.
+ *
+ * @param name the tag or branch, if it was named by one
+ * @param time the moment, if it was named by one
+ */
+record Ref(long snapshotId, @Nullable String name, @Nullable Instant time) {
+  static final String HELP = "a snapshot id, tag, branch or timestamp.";
+
+  /** A snapshot id wins over a tag or branch of that name, and those over a timestamp. */
+  static Ref resolve(Table table, String text) {
+    History history = table.internal().refresh().history();
+    boolean isNumber = text.matches("-?\\d+") && new BigInteger(text).bitLength() < Long.SIZE;
+    boolean isName = history.head(text) != null;
+    if (isNumber && (!isName || history.find(Long.parseLong(text)) != null)) {
+      return new Ref(history.snapshot(Long.parseLong(text)).id(), null, null);
+    } else if (isName) {
+      return new Ref(history.ref(text).id(), text, null);
+    }
+    ZonedDateTime time = parseTime(text);
+    if (time == null) {
+      throw new NotFoundException(
+          "'"
+              + text
+              + "' is not a snapshot id, a timestamp such as '2024-01-15 11:30:00+08:00', or a tag"
+              + " or branch. "
+              + (history.snapshots().isEmpty()
+                  ? "The table has no snapshots yet."
+                  : "The tags and branches are: " + new TreeSet<>(history.refs().keySet()) + "."));
+    }
+    try {
+      return new Ref(history.asOf(time.toInstant().toEpochMilli()).id(), null, time.toInstant());
+    } catch (NotFoundException e) {
+      throw new NotFoundException(
+          "'"
+              + text
+              + "' was read as a timestamp in the zone "
+              + time.getZone()
+              + ". "
+              + e.getMessage());
+    }
+  }
+
+  Scan scan(Table table) {
+    return name == null ? table.newScan(snapshotId) : table.newScan(name);
+  }
+
+  /** The branch that a stream from here follows. */
+  String branchIn(History history) {
+    StoredRef ref = name == null ? null : history.refs().get(name);
+    return name != null && ref != null && ref.isBranch() ? name : History.MAIN;
+  }
+
+  /** A rollback makes a snapshot current twice, and only a time tells which turn is meant. */
+  Start startAfter(History history, Route route) {
+    return time == null
+        ? Start.after(history, route, history.snapshot(snapshotId))
+        : Start.atTime(history, route, time.toEpochMilli() + 1);
+  }
+
+  private static @Nullable ZonedDateTime parseTime(String text) {
+    if (!text.matches("\\d{4}-.*")) {
+      return null;
+    }
+    String iso =
+        text.strip()
+            .replaceFirst("^([\\d-]{10})$", "$1T00:00")
+            .replaceFirst("^([\\d-]{10}) +", "$1T")
+            .replaceFirst(" *UTC$", "Z")
+            .replaceFirst(" +(?=[-+Z])", "")
+            .replaceFirst("([-+]\\d\\d)(\\d\\d)$", "$1:$2");
+    try {
+      TemporalAccessor parsed =
+          DateTimeFormatter.ISO_DATE_TIME.parseBest(iso, ZonedDateTime::from, LocalDateTime::from);
+      return parsed instanceof LocalDateTime local
+          ? local.atZone(ZoneId.systemDefault())
+          : (ZonedDateTime) parsed;
+    } catch (DateTimeParseException e) {
+      return null;
+    }
+  }
+}

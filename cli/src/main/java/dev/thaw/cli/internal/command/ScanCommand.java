@@ -1,0 +1,50 @@
+package dev.thaw.cli.internal.command;
+
+import dev.thaw.cli.internal.output.TableRows;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.row.Row;
+import dev.thaw.table.Scan;
+import dev.thaw.table.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "scan", description = "Print a table's rows.")
+final class ScanCommand extends TableCommand {
+  @Option(names = "--at", paramLabel = "REF", description = "Read as of " + Ref.HELP)
+  @Nullable String at;
+
+  @Option(
+      names = "--columns",
+      paramLabel = "COLUMN",
+      split = "\\s*,\\s*",
+      splitSynopsisLabel = ",",
+      description = "Read only these columns.")
+  List<String> columns = new ArrayList<>();
+
+  @Option(names = "--limit", paramLabel = "N", description = "Stop after N rows.")
+  long limit = Long.MAX_VALUE;
+
+  ScanCommand(ThawCommand thaw) {
+    super(thaw);
+  }
+
+  @Override
+  void run(Table table) {
+    if (limit < 0) {
+      throw new InvalidInputException("--limit is " + limit + ". Give 0 or more.");
+    }
+    Scan scan = at == null ? table.newScan() : Ref.resolve(table, at).scan(table);
+    if (!columns.isEmpty()) {
+      scan = scan.select(columns.toArray(String[]::new));
+    }
+    TableRows printer = printer(scan.columns(), false);
+    try (Stream<Row> rows = scan.rows()) {
+      rows.limit(limit).forEachOrdered(printer::print);
+    }
+    printer.flush();
+  }
+}

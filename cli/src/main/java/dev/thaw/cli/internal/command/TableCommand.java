@@ -1,0 +1,89 @@
+package dev.thaw.cli.internal.command;
+
+import dev.thaw.catalog.Catalog;
+import dev.thaw.catalog.TableLoader;
+import dev.thaw.catalog.TableName;
+import dev.thaw.cli.internal.output.Format;
+import dev.thaw.cli.internal.output.TableRows;
+import dev.thaw.cli.internal.output.Text;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.NotFoundException;
+import dev.thaw.error.ThawException;
+import dev.thaw.internal.store.PinnedFileStore;
+import dev.thaw.io.Storage;
+import dev.thaw.schema.StructType;
+import dev.thaw.table.Table;
+import java.io.File;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A command that reads one table, without Flink. */
+abstract class TableCommand implements Callable<Integer> {
+  private final ThawCommand thaw;
+
+  @Parameters(
+      index = "0",
+      paramLabel = "TABLE",
+      description = "db.name, a table's folder, or a *.metadata.json file.")
+  String name = "";
+
+  @Option(
+      names = "--moved",
+      description = "The table was copied from elsewhere: look for its files where it is now.")
+  boolean moved;
+
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "table (default) or json; for diff and tail also debezium-json.")
+  Format format = Format.TABLE;
+
+  TableCommand(ThawCommand thaw) {
+    this.thaw = thaw;
+  }
+
+  abstract void run(Table table) throws InterruptedException;
+
+  @Override
+  public final Integer call() throws InterruptedException {
+    Table table = (moved ? loader().moved() : loader()).load();
+    try {
+      run(table);
+      return 0;
+    } catch (ThawException e) {
+      int status = thaw.report(e.inTable(table.name()));
+      if (!moved
+          && !(e instanceof NotFoundException || e instanceof InvalidInputException)
+          && isElsewhere(table)) {
+        thaw.streams()
+            .err()
+            .println(
+                "  The table records its location as "
+                    + Text.withoutControls(table.location())
+                    + ". If it was copied from there, add --moved.");
+      }
+      return status;
+    }
+  }
+
+  final TableRows printer(StructType columns, boolean changes) {
+    return new TableRows(columns, format, changes, thaw.streams().out());
+  }
+
+  private TableLoader loader() {
+    if (name.contains("/") || PinnedFileStore.isMetadataFile(name)) {
+      return TableLoader.fromLocation(name);
+    }
+    TableName parsed = TableName.parse(name);
+    try (Catalog catalog = Catalog.open(thaw.catalogOptions(), Storage.local())) {
+      boolean isFolder = !catalog.tableExists(parsed) && new File(name, "metadata").isDirectory();
+      return isFolder ? TableLoader.fromLocation(name) : catalog.loader(parsed);
+    }
+  }
+
+  private static boolean isElsewhere(Table table) {
+    String recorded = table.location().replaceFirst("^file:/+", "/");
+    return !table.internal().refreshVersion().file().contains(recorded);
+  }
+}

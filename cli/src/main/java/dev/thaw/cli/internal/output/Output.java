@@ -1,0 +1,57 @@
+package dev.thaw.cli.internal.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.util.Locale;
+
+/** Standard output in UTF-8. Unlike {@code System.out}, it does not hide a failed write. */
+public final class Output {
+  /** The reader of the pipe has gone, as {@code head} does once it has enough. */
+  public static final class ClosedException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    ClosedException(IOException cause) {
+      super(cause);
+    }
+  }
+
+  private final Writer writer;
+
+  public Output(OutputStream stream) {
+    this.writer = new BufferedWriter(new OutputStreamWriter(stream, UTF_8), 1 << 16);
+  }
+
+  public void line(String text) {
+    write(text);
+    write("\n");
+  }
+
+  public void write(String text) {
+    try {
+      writer.write(text);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  public void flush() {
+    try {
+      writer.flush();
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private static RuntimeException failure(IOException e) {
+    // Java gives only the system's text for the error, and nearly every translation keeps the word.
+    return String.valueOf(e.getMessage()).toLowerCase(Locale.ROOT).contains("pipe")
+        ? new ClosedException(e)
+        : new UncheckedIOException("Cannot write the output: " + e.getMessage(), e);
+  }
+}

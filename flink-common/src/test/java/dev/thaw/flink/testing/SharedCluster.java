@@ -36,33 +36,7 @@ public final class SharedCluster implements AfterEachCallback {
 
   public static synchronized MiniCluster cluster() {
     if (cluster == null) {
-      Configuration settings =
-          new Configuration()
-              .set(RestOptions.ADDRESS, LOOPBACK)
-              .set(RestOptions.BIND_ADDRESS, LOOPBACK)
-              .set(RestOptions.BIND_PORT, "0")
-              .set(JobManagerOptions.ADDRESS, LOOPBACK)
-              .set(JobManagerOptions.BIND_HOST, LOOPBACK)
-              .set(TaskManagerOptions.HOST, LOOPBACK)
-              .set(TaskManagerOptions.BIND_HOST, LOOPBACK)
-              .set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(4096))
-              .set(TaskManagerOptions.NETWORK_MEMORY_MIN, MemorySize.ofMebiBytes(256))
-              .set(TaskManagerOptions.NETWORK_MEMORY_MAX, MemorySize.ofMebiBytes(256));
-      settings.setString(
-          "metrics.reporter.recorded.factory.class", RecordedMetrics.class.getName());
-      MiniCluster started =
-          new MiniCluster(
-              new MiniClusterConfiguration.Builder()
-                  .setConfiguration(settings)
-                  .setCommonBindAddress(LOOPBACK)
-                  .setNumTaskManagers(1)
-                  .setNumSlotsPerTaskManager(16)
-                  .build());
-      try {
-        started.start();
-      } catch (Exception e) {
-        throw new IllegalStateException("The Flink cluster did not start", e);
-      }
+      MiniCluster started = startCluster();
       Runtime.getRuntime()
           .addShutdownHook(
               new Thread(
@@ -70,6 +44,37 @@ public final class SharedCluster implements AfterEachCallback {
       cluster = started;
     }
     return cluster;
+  }
+
+  /** A further cluster, for the caller to close. */
+  public static MiniCluster startCluster() {
+    Configuration settings =
+        new Configuration()
+            .set(RestOptions.ADDRESS, LOOPBACK)
+            .set(RestOptions.BIND_ADDRESS, LOOPBACK)
+            .set(RestOptions.BIND_PORT, "0")
+            .set(JobManagerOptions.ADDRESS, LOOPBACK)
+            .set(JobManagerOptions.BIND_HOST, LOOPBACK)
+            .set(TaskManagerOptions.HOST, LOOPBACK)
+            .set(TaskManagerOptions.BIND_HOST, LOOPBACK)
+            .set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(4096))
+            .set(TaskManagerOptions.NETWORK_MEMORY_MIN, MemorySize.ofMebiBytes(256))
+            .set(TaskManagerOptions.NETWORK_MEMORY_MAX, MemorySize.ofMebiBytes(256));
+    settings.setString("metrics.reporter.recorded.factory.class", RecordedMetrics.class.getName());
+    MiniCluster started =
+        new MiniCluster(
+            new MiniClusterConfiguration.Builder()
+                .setConfiguration(settings)
+                .setCommonBindAddress(LOOPBACK)
+                .setNumTaskManagers(1)
+                .setNumSlotsPerTaskManager(16)
+                .build());
+    try {
+      started.start();
+    } catch (Exception e) {
+      throw new IllegalStateException("The Flink cluster did not start", e);
+    }
+    return started;
   }
 
   @Override

@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -33,6 +34,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
@@ -40,6 +42,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class SinkRecoveryTest {
   @RegisterExtension static final SharedCluster CLUSTER = new SharedCluster();
@@ -82,14 +86,18 @@ class SinkRecoveryTest {
     assertThat(ids(table)).containsExactlyInAnyOrder(1L, 2L);
   }
 
-  @Test
-  void commitsFromTheFirstCheckpointWhenTheSameGraphRunsAgainWithoutState() {
+  @ParameterizedTest
+  @EnumSource(names = {"STREAMING", "BATCH"})
+  void commitsAgainWhenTheSameGraphRunsAgainWithoutState(RuntimeExecutionMode mode) {
     Table table = tables.keyless("t", "");
-    feed.insert(1L, "eu", 1).end();
     StreamExecutionEnvironment env =
         new StreamExecutionEnvironment(
-            Jobs.withCheckpointsEvery(Duration.ofMillis(50), tables.state()));
-    ThawSink.forRowData(feed.stream(env), tables.loader(table)).append();
+            Jobs.withCheckpointsEvery(Duration.ofMillis(50), tables.state())
+                .set(ExecutionOptions.RUNTIME_MODE, mode));
+    ThawSink.forRowData(
+            FlinkRows.stream(env, OrderTables.COLUMNS, List.of(Row.of(1L, "eu", 1))),
+            tables.loader(table))
+        .append();
     JobGraph graph = env.getStreamGraph().getJobGraph();
 
     for (int run = 0; run < 2; run++) {
@@ -100,6 +108,35 @@ class SinkRecoveryTest {
     }
 
     assertThat(ids(table)).containsExactly(1L, 1L);
+  }
+
+  @Test
+  void commitsFromItsFirstCheckpointAfterARestartWithoutStateUnderAPinnedJobId() {
+    Table table = tables.keyless("t", "");
+    feed.insert(1L, "eu", 1);
+    String jobId = new JobID().toHexString();
+
+    for (int run = 0; run < 2; run++) {
+      // A cluster takes a job id only once, so each run gets its own.
+      runPinned(table, jobId);
+    }
+
+    assertThat(ids(table)).containsExactly(1L, 1L);
+  }
+
+  private void runPinned(Table table, String jobId) {
+    Configuration pinned =
+        Jobs.withCheckpointsEvery(
+            Duration.ofMillis(50), tables.state().resolve(UUID.randomUUID().toString()));
+    StreamExecutionEnvironment env = new StreamExecutionEnvironment(pinned);
+    ThawSink.forRowData(feed.end().stream(env), tables.loader(table)).append();
+    JobGraph graph = env.getStreamGraph().getJobGraph();
+    graph.setJobID(JobID.fromHexString(jobId));
+    try (MiniCluster own = SharedCluster.startCluster()) {
+      own.executeJobBlocking(graph);
+    } catch (Exception e) {
+      throw new AssertionError("The job failed", e);
+    }
   }
 
   @Test

@@ -7,6 +7,7 @@ import dev.thaw.error.ThawException;
 import dev.thaw.internal.json.Json;
 import dev.thaw.internal.metadata.StoredRef;
 import dev.thaw.internal.metadata.TableMetadata;
+import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A named reader's trace in its table: a property with its position and heartbeat, and a tag on
  * each snapshot that it needs. Every engine's expiry honours tags.
  */
-public record NamedConsumer(String id) {
+public record NamedConsumer(String id) implements Serializable {
   public static final String PROPERTY_PREFIX = "thaw.consumer.";
   private static final String TAG_PREFIX = "thaw-consumer-";
 

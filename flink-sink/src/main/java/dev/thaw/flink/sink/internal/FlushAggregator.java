@@ -1,5 +1,7 @@
 package dev.thaw.flink.sink.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.Failures;
 import dev.thaw.internal.progress.Flush;
@@ -70,11 +72,17 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
     // With checkpoints, nothing is committed before the identity is in one. So a start without
     // state may take a new one,
     // and must: the same graph may have run before.
-    run = hasCheckpoints() ? newId() : graphIdentity;
+    run = hasCheckpoints() ? newId() : identityWithoutState();
     state = SinkState.fresh(run, setup.plan().tableUuid(), setup.branch(), now());
     for (SinkState restored : stored.get()) {
       Failures.guard(() -> resume(restored));
     }
+  }
+
+  /** The same in every attempt of one job, and different if its graph is submitted as another. */
+  private String identityWithoutState() {
+    String graphAndJob = graphIdentity + getRuntimeContext().getJobInfo().getJobId();
+    return UUID.nameUUIDFromBytes(graphAndJob.getBytes(UTF_8)).toString().replace("-", "");
   }
 
   private void resume(SinkState restored) {

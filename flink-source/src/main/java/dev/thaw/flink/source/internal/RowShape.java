@@ -53,7 +53,7 @@ public record RowShape(
     RowDataViews views = RowDataViews.of(columns, new RowType(fields));
     for (String name : names.subList(count, names.size())) {
       LogicalType type = requireNonNull(METADATA_TYPES.get(name));
-      if (declared != null && !declared.getTypeAt(fields.size()).copy(false).equals(type)) {
+      if (declared != null && !declared.getTypeAt(fields.size()).is(type.getTypeRoot())) {
         throw new InvalidInputException(
             "Metadata column '"
                 + name

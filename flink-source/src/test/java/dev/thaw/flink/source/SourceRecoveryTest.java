@@ -1,0 +1,251 @@
+package dev.thaw.flink.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thaw.catalog.TableName;
+import dev.thaw.filter.Filter;
+import dev.thaw.flink.sink.ThawSink;
+import dev.thaw.flink.testing.Await;
+import dev.thaw.flink.testing.FaultyStorage;
+import dev.thaw.flink.testing.FaultyStorage.Point;
+import dev.thaw.flink.testing.Feed;
+import dev.thaw.flink.testing.FlinkRows;
+import dev.thaw.flink.testing.Jobs;
+import dev.thaw.flink.testing.OrderTables;
+import dev.thaw.flink.testing.RandomOrders;
+import dev.thaw.flink.testing.Shared;
+import dev.thaw.row.Row;
+import dev.thaw.table.Table;
+import dev.thaw.testing.Judge;
+import dev.thaw.testing.Replay;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.types.RowKind;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SourceRecoveryTest extends SourceTestBase {
+  @ParameterizedTest
+  @CsvSource({"1, '', 3, 2", "2, region, 2, 3", "3, 'bucket(3, id)', 1, 4"})
+  void keepsTableAndChangelogEqualToTheModelThroughFailuresOnBothSides(
+      long seed, String partitioning, int writers, int readers) {
+    Table table = tables.keyed("t", partitioning);
+    RandomOrders orders = new RandomOrders(seed, 3000);
+    Feed feed = new Feed(OrderTables.COLUMNS);
+    FaultyStorage writing =
+        new FaultyStorage()
+            .failCalls(Point.WRITE_DATA, 2, 9)
+            .failCalls(Point.BEFORE_COMMIT, 2, 6)
+            .failCalls(Point.AFTER_COMMIT, 3, 7);
+    FaultyStorage reading = new FaultyStorage().failCalls(Point.READ_DATA, 3, 20, 50);
+    Supplier<Configuration> settings =
+        () -> Jobs.restarting(Jobs.withCheckpointsEvery(Duration.ofMillis(50), tables.state()));
+    JobClient writer =
+        Jobs.start(
+            settings.get(),
+            env ->
+                ThawSink.forRowData(feed.stream(env), tables.loader(table).withStorage(writing))
+                    .option("write-parallelism", "" + writers)
+                    .append());
+    JobClient reader =
+        start(
+            settings.get(),
+            ThawSource.forRowData(tables.loader(table).withStorage(reading))
+                .streaming(true)
+                .options(
+                    Map.of(
+                        "monitor-interval",
+                        "20ms",
+                        "scan.parallelism",
+                        "" + readers,
+                        "memory-budget",
+                        "32kb")));
+
+    for (int round = 0; round < 10; round++) {
+      int before = table.snapshots().size();
+      orders.feed(feed, 1500);
+      Await.until(writer, "it commits", () -> table.snapshots().size() > before);
+    }
+    feed.end();
+    Await.success(writer);
+    out.awaitRowsOf(reader, table);
+    Jobs.stop(reader, tables.state());
+
+    assertThat(writing.struck()).hasSize(6);
+    assertThat(reading.struck()).hasSize(3);
+    assertThat(Replay.counts(Judge.rows(table))).isEqualTo(orders.rows());
+    assertThat(out.replayed()).isEqualTo(orders.rows());
+  }
+
+  @Test
+  void keepsEachKeysOrderThroughRescalesInTheMiddleOfSnapshots() {
+    Table table = tables.keyed("t", "");
+    IntStream.range(0, 4).forEach(version -> insert(table, rows(0, 20_000, version)));
+    ThawSource source =
+        stream(table)
+            .options(
+                Map.of("starting-strategy", "INCREMENTAL_FROM_EARLIEST_SNAPSHOT", "lanes", "4"));
+    out.slowUntil(Integer.MAX_VALUE);
+    Configuration configuration = manual();
+    for (int parallelism : List.of(2, 5, 1)) {
+      int before = out.changes().size();
+      JobClient job = start(configuration, source.option("scan.parallelism", "" + parallelism));
+      out.awaitCount(job, before + 1000);
+      configuration = Jobs.restoring(Jobs.stop(job, tables.state()), manual());
+    }
+    assertThat(out.changes().size()).isLessThan(140_000);
+
+    out.slowUntil(0);
+    Await.success(
+        start(configuration, source.option("scan.parallelism", "3").option("end-tag", "main")));
+
+    assertThat(out.changes()).hasSize(140_000);
+    assertThat(out.replayed()).isEqualTo(Replay.counts(List.of(rows(0, 20_000, 3))));
+  }
+
+  @Test
+  void givesEachRowOnceWhenRestoredInsideAScanWhoseFirstFileTheFilterRejected() {
+    Table table = tables.keyless("t", "");
+    insert(table, Row.of(-1L, "eu", 0), Row.of(-2L, "eu", 2));
+    insert(table, rows(0, 60_000, 1));
+    Supplier<ThawSource> source =
+        () -> source(table).filter(Filter.equal("amount", 1)).option("scan.parallelism", "1");
+    JobClient job = start(source.get());
+    out.slowUntil(Integer.MAX_VALUE).awaitCount(job, 100);
+    String savepoint = Jobs.stop(job, tables.state());
+    assertThat(out.changes().size()).isLessThan(60_000);
+    insert(table, Row.of(-3L, "later", 1));
+
+    out.slowUntil(0);
+    assertThat(
+            failureOf(
+                Jobs.restoring(savepoint, manual()), source.get().filter(Filter.greater("id", 5L))))
+        .contains("Table db.t: ", "other columns, filters");
+    Await.success(start(Jobs.restoring(savepoint, manual()), source.get()));
+
+    assertThat(out.replayed()).isEqualTo(Replay.counts(List.of(rows(0, 60_000, 1))));
+  }
+
+  @Test
+  void recoversOneReaderWhileTheOthersRunOn() {
+    Table table = tables.keyed("t", "");
+
+    RandomOrders orders = new RandomOrders(4, 500);
+    FaultyStorage storage = new FaultyStorage().failCalls(Point.READ_DATA, 1, 15, 40);
+    Shared<Map<Long, Row>> latest = Shared.of(new ConcurrentHashMap<>());
+    // Without a shuffle each subtask is its own failover region.
+    JobClient job =
+        Jobs.start(
+            Jobs.restarting(Jobs.withCheckpointsEvery(Duration.ofMillis(50), tables.state()))
+                .set(CoreOptions.DEFAULT_PARALLELISM, 3),
+            env ->
+                ThawSource.forRowData(tables.loader(table).withStorage(storage))
+                    .streaming(true)
+                    .options(Map.of("monitor-interval", "20ms", "consumer-id", "c"))
+                    .build(env)
+                    .map(
+                        row ->
+                            latest
+                                    .get()
+                                    .compute(
+                                        row.getLong(0),
+                                        (id, old) ->
+                                            row.getRowKind() == RowKind.INSERT
+                                                    || row.getRowKind() == RowKind.UPDATE_AFTER
+                                                ? FlinkRows.fromRowData(OrderTables.COLUMNS, row)
+                                                : null)
+                                != null)
+                    .sinkTo(new DiscardingSink<>()));
+
+    for (int round = 0; round < 8; round++) {
+      orders.commit(table, 300);
+      Await.until(
+          job,
+          "it has caught up",
+          () -> Replay.counts(List.copyOf(latest.get().values())).equals(orders.rows()));
+    }
+
+    assertThat(storage.struck()).hasSize(3);
+  }
+
+  @Test
+  void failsAndSaysHowToResyncWhenExpiryOvertakesIt() {
+    Table table = tables.keyed("t", "");
+    long seen = insert(table, Row.of(1L, "a", 1));
+    String savepoint = stopAfter(1, stream(table));
+    insert(table, Row.of(1L, "b", 2));
+    expireAllThatCanGo(table);
+
+    assertThat(failureOf(Jobs.restoring(savepoint, manual()), stream(table)))
+        .contains("Table db.t: Snapshot " + seen + " has expired", "To resync", "'consumer-id'");
+  }
+
+  @Test
+  void goesOnFromItsStateThoughItsStartHasExpired() {
+    Table table = tables.keyed("t", "");
+    long first = insert(table, Row.of(1L, "a", 1));
+    insert(table, Row.of(2L, "b", 2));
+    String savepoint = stopAfter(1, stream(table).option("start-snapshot-id", "" + first));
+    Judge.load(table).expireSnapshots().expireSnapshotId(first).commit();
+    delete(table, 1);
+
+    Await.success(
+        start(
+            Jobs.restoring(savepoint, manual()),
+            stream(table).option("start-snapshot-id", "" + first).option("end-tag", "main")));
+
+    assertThat(out.texts()).containsExactly("+I[2, b, 2]", "-D[1, a, 1]");
+  }
+
+  @Test
+  void refusesStateOfAnotherTableOrAnotherKindOfRead() {
+    Table old = tables.keyed("t", "");
+    insert(old, Row.of(1L, "a", 1));
+    String savepoint = stopAfter(1, stream(old));
+
+    assertThat(
+            failureOf(
+                Jobs.restoring(savepoint, manual()), stream(old).option("key-columns", "region")))
+        .contains("Table db.t: ", "former options");
+    tables.catalog().dropTable(TableName.parse(old.name()));
+    assertThat(failureOf(Jobs.restoring(savepoint, manual()), stream(tables.keyed("t", ""))))
+        .contains("Table db.t: ", "table UUID changed");
+  }
+
+  @Test
+  void rescalesFromASavepointButNotFromAnUnalignedCheckpoint() {
+    Table table = tables.keyed("t", "");
+    insert(table, rows(0, 100, 1));
+    Supplier<Configuration> unaligned =
+        () -> manual().set(CheckpointingOptions.ENABLE_UNALIGNED, true);
+    JobClient job = start(unaligned.get(), stream(table));
+    out.awaitCount(job, 100);
+    String savepoint = Jobs.savepoint(job, tables.state());
+    String checkpoint = Jobs.checkpoint(job);
+    Jobs.cancel(job);
+    insert(table, rows(0, 100, 2));
+    ThawSource wider = stream(table).option("scan.parallelism", "3").option("end-tag", "main");
+
+    assertThat(failureOf(Jobs.restoring(checkpoint, unaligned.get()), wider))
+        .contains("Table db.t: ", "rescale from a savepoint");
+    Await.success(start(Jobs.restoring(savepoint, manual()), wider));
+    assertThat(out.replayed()).isEqualTo(Replay.counts(List.of(rows(0, 100, 2))));
+  }
+
+  private String stopAfter(int changes, ThawSource source) {
+    JobClient job = start(source);
+    out.awaitCount(job, changes);
+    Await.until(job, "every lane has caught up", () -> caughtUp(job));
+    return Jobs.stop(job, tables.state());
+  }
+}

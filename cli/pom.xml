@@ -19,6 +19,11 @@
       <artifactId>thaw-table-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.thaw</groupId>
+      <artifactId>thaw-flink-sql</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

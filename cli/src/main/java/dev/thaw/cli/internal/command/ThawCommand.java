@@ -67,6 +67,8 @@ public final class ThawCommand {
     StringWriter help = new StringWriter();
     CommandLine line =
         new CommandLine(thaw)
+            .addSubcommand(new DemoCommand(thaw))
+            .addSubcommand(new SqlCommand(thaw))
             .addSubcommand(new LogCommand(thaw))
             .addSubcommand(new ScanCommand(thaw))
             .addSubcommand(new DiffCommand(thaw))

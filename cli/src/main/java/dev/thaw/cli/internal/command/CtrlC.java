@@ -1,0 +1,62 @@
+package dev.thaw.cli.internal.command;
+
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Turns Ctrl-C into an interrupt of the thread at work. With none at work, it ends the process. */
+final class CtrlC {
+  private static final AtomicReference<@Nullable Thread> WORKER = new AtomicReference<>();
+
+  private CtrlC() {}
+
+  /**
+   * A shutdown hook would race Flink's own, which pull files away from under the job. The JDK's
+   * signal API is called by reflection, since javac warns of it in a way that cannot be silenced.
+   */
+  static void install() throws ReflectiveOperationException {
+    Class<?> signal = Class.forName("sun.misc.Signal");
+    Class<?> handler = Class.forName("sun.misc.SignalHandler");
+    Runnable action = CtrlC::pressed;
+    Object proxy =
+        MethodHandleProxies.asInterfaceInstance(
+            handler,
+            MethodHandles.dropArguments(
+                MethodHandles.publicLookup()
+                    .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
+                    .bindTo(action),
+                0,
+                signal));
+    signal
+        .getMethod("handle", signal, handler)
+        .invoke(null, signal.getConstructor(String.class).newInstance("INT"), proxy);
+  }
+
+  /** Does work that the first Ctrl-C interrupts. */
+  static void interrupts(Callable<?> work) throws Exception {
+    WORKER.set(Thread.currentThread());
+    try {
+      work.call();
+    } catch (Exception e) {
+      // Whatever an interrupt broke on its way is no news to the user.
+      throw WORKER.get() == null ? new InterruptedException() : e;
+    } finally {
+      WORKER.set(null);
+    }
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+  }
+
+  private static void pressed() {
+    Thread worker = WORKER.getAndSet(null);
+    if (worker == null) {
+      System.exit(ThawCommand.INTERRUPTED);
+    } else {
+      worker.interrupt();
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package dev.thaw.cli.internal.command;
+
+import dev.thaw.cli.internal.demo.Demo;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "demo",
+    description = "Stream changes into a table and out again, in a temporary folder.")
+final class DemoCommand extends FlinkCommand {
+  DemoCommand(ThawCommand thaw) {
+    super(thaw);
+  }
+
+  @Override
+  boolean reservesOutput() {
+    return false;
+  }
+
+  @Override
+  int run() throws Exception {
+    CtrlC.interrupts(
+        () -> {
+          Demo.run(thaw.streams().out());
+          return this;
+        });
+    return 0;
+  }
+}

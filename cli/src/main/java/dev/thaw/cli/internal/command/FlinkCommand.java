@@ -1,0 +1,51 @@
+package dev.thaw.cli.internal.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+
+/** A command that starts Flink, and so needs a log file and a way to cancel jobs. */
+abstract class FlinkCommand implements Callable<Integer> {
+  final ThawCommand thaw;
+
+  FlinkCommand(ThawCommand thaw) {
+    this.thaw = thaw;
+  }
+
+  /** Returns the exit status. */
+  abstract int run() throws Exception;
+
+  /** Whether standard output is for a program, so that nothing else may print there. */
+  abstract boolean reservesOutput();
+
+  @Override
+  public final Integer call() throws Exception {
+    if (!thaw.streams().ownsProcess()) {
+      return run();
+    }
+    Path log = LogFile.start(thaw.verbose);
+    CtrlC.install();
+    // Flink's print connector and users' functions write there.
+    System.setOut(
+        reservesOutput()
+            ? System.err
+            : new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
+    int status;
+    try {
+      status = run();
+    } catch (Exception e) {
+      status = thaw.report(e);
+    }
+    if (thaw.verbose || (status == ThawCommand.FAILED && Files.size(log) > 0)) {
+      thaw.streams().err().println("Flink's log: " + log);
+    } else {
+      Files.deleteIfExists(log);
+    }
+    return status;
+  }
+}

@@ -1,0 +1,112 @@
+package dev.thaw.cli.internal.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thaw.cli.internal.output.Format;
+import dev.thaw.cli.internal.output.Text;
+import dev.thaw.cli.internal.sql.Execution;
+import dev.thaw.cli.internal.sql.ResultPrinter;
+import dev.thaw.cli.internal.sql.ScriptFile;
+import dev.thaw.cli.internal.sql.SqlSession;
+import dev.thaw.cli.internal.sql.Statement;
+import dev.thaw.cli.internal.sql.StatementReader;
+import dev.thaw.error.InvalidInputException;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.StringReader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "sql",
+    description = "Run Flink SQL on embedded Flink. Without -f or -e, read it from standard input.")
+final class SqlCommand extends FlinkCommand {
+  @Option(
+      names = {"-f", "--file"},
+      paramLabel = "FILE",
+      description = "Run the statements in this file.")
+  @Nullable Path file;
+
+  @Option(
+      names = {"-e", "--execute"},
+      paramLabel = "SQL",
+      description = "Run these statements.")
+  @Nullable String sql;
+
+  @Option(
+      names = "--jar",
+      paramLabel = "JAR",
+      description = "A jar of connectors, formats or functions. Repeatable; the earlier one wins.")
+  List<Path> jars = new ArrayList<>();
+
+  @Option(names = "--format", paramLabel = "FORMAT", description = "table (default) or json.")
+  Format format = Format.TABLE;
+
+  SqlCommand(ThawCommand thaw) {
+    super(thaw);
+  }
+
+  @Override
+  boolean reservesOutput() {
+    return format == Format.JSON;
+  }
+
+  @Override
+  int run() throws IOException {
+    if (format == Format.DEBEZIUM_JSON) {
+      throw Format.notForRows();
+    } else if (file != null && sql != null) {
+      throw new InvalidInputException("Both -f and -e are given. Leave one out.");
+    }
+    String script = file == null ? sql : ScriptFile.read(file);
+    Streams streams = thaw.streams();
+    boolean interactive = script == null && streams.terminal();
+    Prompt prompt =
+        new Prompt(
+            new InputStreamReader(streams.in(), UTF_8.newDecoder()), streams.err(), interactive);
+    StatementReader statements =
+        script == null ? prompt.statements() : new StatementReader(new StringReader(script));
+    try (SqlSession session = new SqlSession(thaw.catalogOptions(), jars, this::warn)) {
+      for (Statement next = statements.next(); next != null; next = statements.next()) {
+        if (next.sql().matches("(?i)quit|exit")) {
+          break;
+        }
+        int status =
+            execute(session, interactive ? new Statement(next.sql(), 1, 1) : next, interactive);
+        if (status != 0 && (!interactive || status == ThawCommand.PIPE_CLOSED)) {
+          return status;
+        }
+      }
+      return 0;
+    } catch (CharacterCodingException e) {
+      throw new InvalidInputException(
+          "Standard input is not UTF-8 text. Convert it, as with iconv.", e);
+    }
+  }
+
+  private int execute(SqlSession session, Statement statement, boolean interactive) {
+    try {
+      CtrlC.interrupts(
+          () -> {
+            try (Execution execution = session.start(statement)) {
+              new ResultPrinter(format, thaw.streams().out()).print(execution);
+              return execution;
+            }
+          });
+      return 0;
+    } catch (Exception e) {
+      return thaw.report(
+          interactive ? "" : (file == null ? "line " : file + ", line ") + statement.line() + ": ",
+          e);
+    }
+  }
+
+  private void warn(String message) {
+    thaw.streams().err().println("thaw: warning: " + Text.withoutControls(message));
+  }
+}

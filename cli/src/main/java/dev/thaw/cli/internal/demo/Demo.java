@@ -1,0 +1,89 @@
+package dev.thaw.cli.internal.demo;
+
+import dev.thaw.catalog.TableLoader;
+import dev.thaw.catalog.TableName;
+import dev.thaw.cli.internal.output.Output;
+import dev.thaw.cli.internal.sql.Execution;
+import dev.thaw.cli.internal.sql.ResultRows;
+import dev.thaw.cli.internal.sql.Scratch;
+import dev.thaw.cli.internal.sql.SqlSession;
+import dev.thaw.cli.internal.sql.Statement;
+import dev.thaw.table.Table;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
+
+/** Order changes go into a table by one Flink job, and come out as a changelog by another. */
+public final class Demo {
+  private static final String CREATE_TABLE =
+      """
+      CREATE TABLE orders (id BIGINT, status STRING, total DECIMAL(8, 2), placed TIMESTAMP(6),
+        PRIMARY KEY (id) NOT ENFORCED) WITH ('partitioning'='days(placed)')\
+      """;
+  private static final String CREATE_SOURCE =
+      """
+      CREATE TEMPORARY TABLE order_changes (id BIGINT, status STRING, total DECIMAL(8, 2), placed TIMESTAMP(6),
+        PRIMARY KEY (id) NOT ENFORCED)
+      WITH ('connector'='filesystem', 'format'='debezium-json', 'source.monitor-interval'='100 ms', 'path'='%s')\
+      """;
+  private static final String WRITE = "INSERT INTO orders SELECT * FROM order_changes";
+  private static final String READ = "SELECT * FROM orders /*+ OPTIONS('streaming'='true') */";
+
+  private static final int RUSH = 3000;
+
+  private Demo() {}
+
+  /** Runs the demo, and fails if what comes out is not what went in. */
+  public static void run(Output out) throws IOException, InterruptedException, ExecutionException {
+    say(
+        out,
+        "Starting Flink in a temporary folder: one job writes an Iceberg table, another follows"
+            + " it.\n");
+    try (Scratch scratch = new Scratch("thaw-demo-")) {
+      Path inbox = Files.createDirectory(scratch.folder().resolve("inbox"));
+      Map<String, String> catalog =
+          Map.of("warehouse", scratch.folder().resolve("warehouse").toString());
+      try (SqlSession session = new SqlSession(catalog, List.of(), out::line)) {
+        start(session, "SET 'execution.checkpointing.interval'='500 ms'").await();
+        start(session, CREATE_SOURCE.formatted(inbox.toString().replace("'", "''"))).await();
+        say(out, CREATE_TABLE + ";");
+        start(session, CREATE_TABLE).await();
+        Table table = TableLoader.fromCatalog(catalog, TableName.parse("orders")).load();
+        say(out, WRITE + ";\n" + READ + ";");
+        try (Execution writer = start(session, WRITE);
+            Execution reader = start(session, READ);
+            ResultRows changelog = new ResultRows(reader.result())) {
+          Shop shop = new Shop();
+          play(
+              shop,
+              new Stage(
+                  out, shop, new Inbox(inbox, table.schema().struct()), writer, table, changelog));
+        }
+      }
+    }
+  }
+
+  private static void play(Shop shop, Stage stage)
+      throws IOException, InterruptedException, ExecutionException {
+    stage.show("Three orders arrive.", List.of(shop.place(), shop.place(), shop.place()));
+    stage.show("One is paid, one is cancelled.", List.of(shop.update(1, "paid"), shop.cancel(2)));
+    stage.show(
+        "Within one checkpoint, only the net change counts.",
+        List.of(shop.update(3, "paid"), shop.update(3, "shipped"), shop.place(), shop.cancel(4)));
+    stage.show("A rush of random changes.", Stream.generate(shop::anyChange).limit(RUSH).toList());
+    stage.check();
+  }
+
+  private static Execution start(SqlSession session, String sql) {
+    return session.start(new Statement(sql, 1, 1));
+  }
+
+  private static void say(Output out, String text) {
+    out.line(text);
+    out.flush();
+  }
+}

@@ -1,0 +1,132 @@
+package dev.thaw.cli.internal.demo;
+
+import dev.thaw.cli.internal.output.Output;
+import dev.thaw.cli.internal.sql.Execution;
+import dev.thaw.cli.internal.sql.FlinkValues;
+import dev.thaw.cli.internal.sql.ResultRows;
+import dev.thaw.row.Change;
+import dev.thaw.row.ChangeKind;
+import dev.thaw.row.Row;
+import dev.thaw.table.Snapshot;
+import dev.thaw.table.Table;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Sends changes to the running jobs, and shows the snapshots and changelog that follow. */
+final class Stage {
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Duration QUIET = Duration.ofMillis(50);
+  private static final int MAX_LISTED = 8;
+
+  private final Output out;
+  private final Shop shop;
+  private final Inbox inbox;
+  private final Execution writer;
+  private final Table table;
+  private final ResultRows changelog;
+  private final Replica replica = new Replica();
+  private int snapshotsShown;
+
+  Stage(Output out, Shop shop, Inbox inbox, Execution writer, Table table, ResultRows changelog) {
+    this.out = out;
+    this.shop = shop;
+    this.inbox = inbox;
+    this.writer = writer;
+    this.table = table;
+    this.changelog = changelog;
+  }
+
+  /** Returns once the changelog has caught up with the shop. */
+  void show(String title, List<Shop.Event> events)
+      throws IOException, InterruptedException, ExecutionException {
+    boolean listed = events.size() <= MAX_LISTED;
+    out.line("\n" + title);
+    if (listed) {
+      events.forEach(event -> say("in", event.toString()));
+    } else {
+      say("in", events.size() + " inserts, updates and deletes");
+    }
+    inbox.send(events);
+    Map<ChangeKind, Integer> counts = new TreeMap<>();
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    while (!replica.orders().equals(shop.orders())) {
+      checkRunning(deadline);
+      List<Change> changes = takeChanges();
+      showNewSnapshots();
+      for (Change change : changes) {
+        Order order = Order.of(change.row()::get);
+        replica.apply(change.kind(), order);
+        counts.merge(change.kind(), 1, Integer::sum);
+        if (listed) {
+          say("out", change.kind().symbol() + "     " + order);
+        }
+      }
+    }
+    if (!listed) {
+      say(
+          "out",
+          counts.entrySet().stream()
+              .map(count -> count.getValue() + " " + count.getKey().symbol())
+              .collect(Collectors.joining(", ")));
+    }
+  }
+
+  /** Compares the replayed changelog with a scan of the table, and with the shop. */
+  void check() throws InterruptedException {
+    takeChanges().forEach(change -> replica.apply(change.kind(), Order.of(change.row()::get)));
+    try (Stream<Row> rows = table.newScan().rows()) {
+      replica.checkEquals("the table", rows.map(row -> Order.of(row::get)).toList());
+    }
+    replica.checkEquals("the generator", shop.orders().values());
+    out.line(
+        "\nChecked: the replayed changelog, the table and the generator hold the same "
+            + replica.orders().size()
+            + " orders.");
+    out.flush();
+  }
+
+  private List<Change> takeChanges() throws InterruptedException {
+    List<Change> changes = new ArrayList<>();
+    for (var row = changelog.poll(QUIET); row != null; row = changelog.poll(QUIET)) {
+      changes.add(new Change(FlinkValues.kind(row), Order.of(row::getField).toRow()));
+    }
+    return changes;
+  }
+
+  private void checkRunning(long deadline) throws InterruptedException, ExecutionException {
+    if (writer.hasEnded()) {
+      writer.await();
+    }
+    if (writer.hasEnded() || changelog.isExhausted() || System.nanoTime() - deadline > 0) {
+      replica.checkEquals("the generator", shop.orders().values());
+    }
+  }
+
+  private void showNewSnapshots() {
+    List<Snapshot> snapshots = table.snapshots();
+    for (Snapshot snapshot : snapshots.subList(snapshotsShown, snapshots.size())) {
+      Map<String, String> summary = snapshot.summary();
+      say(
+          "snapshot",
+          snapshot.id()
+              + "  rows: "
+              + summary.getOrDefault("added-records", "0")
+              + ", key deletes: "
+              + summary.getOrDefault("added-equality-deletes", "0"));
+    }
+    snapshotsShown = snapshots.size();
+  }
+
+  private void say(String label, String text) {
+    out.line(String.format(Locale.ROOT, "  %-9s %s", label, text));
+    out.flush();
+  }
+}

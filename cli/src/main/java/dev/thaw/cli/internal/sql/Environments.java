@@ -1,0 +1,101 @@
+package dev.thaw.cli.internal.sql;
+
+import java.io.IOException;
+import java.net.URL;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.table.api.TableConfig;
+import org.apache.flink.table.api.internal.TableEnvironmentImpl;
+import org.apache.flink.table.api.internal.TableEnvironmentInternal;
+import org.apache.flink.table.catalog.CatalogDescriptor;
+import org.apache.flink.table.catalog.CatalogManager;
+import org.apache.flink.table.catalog.CatalogStoreHolder;
+import org.apache.flink.table.catalog.FunctionCatalog;
+import org.apache.flink.table.catalog.GenericInMemoryCatalog;
+import org.apache.flink.table.catalog.GenericInMemoryCatalogStore;
+import org.apache.flink.table.delegation.Executor;
+import org.apache.flink.table.delegation.ExecutorFactory;
+import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.factories.PlannerFactoryUtil;
+import org.apache.flink.table.module.ModuleManager;
+import org.apache.flink.table.resource.ResourceManager;
+
+/**
+ * Table environments over one set of catalogs, temporary objects, modules and jars. Flink fixes an
+ * environment's mode when it is made, so each statement gets its own.
+ */
+final class Environments implements AutoCloseable {
+  private static final String CATALOG = "lake";
+
+  private final TableConfig tableConfig = TableConfig.getDefault();
+  private final ModuleManager modules = new ModuleManager();
+  private final ResourceManager resources;
+  private final CatalogManager catalogs;
+  private final FunctionCatalog functions;
+
+  Environments(Configuration config, List<URL> jars) {
+    resources =
+        ResourceManager.createResourceManager(
+            jars.toArray(URL[]::new), Environments.class.getClassLoader(), config);
+    catalogs =
+        CatalogManager.newBuilder()
+            .classLoader(classLoader())
+            .config(tableConfig)
+            .defaultCatalog(
+                "default_catalog",
+                new GenericInMemoryCatalog("default_catalog", "default_database"))
+            .catalogStoreHolder(
+                CatalogStoreHolder.newBuilder()
+                    .catalogStore(new GenericInMemoryCatalogStore())
+                    .config(tableConfig)
+                    .classloader(classLoader())
+                    .build())
+            .build();
+    functions = new FunctionCatalog(tableConfig, resources, catalogs, modules);
+  }
+
+  /** Makes a Thaw catalog with these options the current one. */
+  void useLake(Map<String, String> options) {
+    Configuration descriptor = Configuration.fromMap(options);
+    descriptor.setString("type", "thaw");
+    catalogs.createCatalog(CATALOG, CatalogDescriptor.of(CATALOG, descriptor));
+    catalogs.setCurrentCatalog(CATALOG);
+  }
+
+  ClassLoader classLoader() {
+    return resources.getUserClassLoader();
+  }
+
+  /** A new environment, after which earlier ones must not plan again. */
+  TableEnvironmentInternal create(Configuration config) {
+    Executor executor =
+        FactoryUtil.discoverFactory(
+                classLoader(), ExecutorFactory.class, ExecutorFactory.DEFAULT_IDENTIFIER)
+            .create(config);
+    Configuration current = tableConfig.getConfiguration();
+    current.keySet().forEach(current::removeKey);
+    current.addAll(config);
+    tableConfig.setRootConfiguration(executor.getConfiguration());
+    // The subclass only reaches the protected constructor.
+    return new TableEnvironmentImpl(
+        catalogs,
+        modules,
+        resources,
+        tableConfig,
+        executor,
+        functions,
+        PlannerFactoryUtil.createPlanner(
+            executor, tableConfig, classLoader(), modules, catalogs, functions),
+        config.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING) {};
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (resources) {
+      catalogs.close();
+    }
+  }
+}

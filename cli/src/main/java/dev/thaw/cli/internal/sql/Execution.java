@@ -1,0 +1,105 @@
+package dev.thaw.cli.internal.sql;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.table.api.ResultKind;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.operations.CompileAndExecutePlanOperation;
+import org.apache.flink.table.operations.ExplainOperation;
+import org.apache.flink.table.operations.ModifyOperation;
+import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.operations.QueryOperation;
+import org.apache.flink.table.operations.ShowCreateCatalogOperation;
+import org.apache.flink.table.operations.ShowCreateTableOperation;
+import org.apache.flink.table.operations.ShowCreateViewOperation;
+import org.apache.flink.table.operations.StatementSetOperation;
+import org.apache.flink.table.operations.command.ExecutePlanOperation;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A statement that has been started, and may have a job that still runs. */
+public final class Execution implements AutoCloseable {
+  /** What a statement gives back. */
+  enum Yield {
+    NOTHING,
+    ROWS,
+    CHANGES,
+    TEXT
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(Execution.class);
+  private static final Duration CANCEL_TIMEOUT = Duration.ofSeconds(10);
+
+  private final TableResult result;
+  private final Yield yields;
+  private final @Nullable JobClient job;
+  private final CompletableFuture<?> end;
+
+  Execution(Operation operation, RuntimeExecutionMode mode, TableResult result) {
+    this.result = result;
+    this.yields = yieldOf(operation, mode, result);
+    this.job = result.getJobClient().orElse(null);
+    this.end =
+        job == null ? CompletableFuture.completedFuture(result) : job.getJobExecutionResult();
+  }
+
+  private static Yield yieldOf(Operation operation, RuntimeExecutionMode mode, TableResult result) {
+    if (operation instanceof QueryOperation) {
+      return mode == RuntimeExecutionMode.STREAMING ? Yield.CHANGES : Yield.ROWS;
+    } else if (result.getResultKind() == ResultKind.SUCCESS
+        || operation instanceof ModifyOperation
+        || operation instanceof StatementSetOperation
+        || operation instanceof ExecutePlanOperation
+        || operation instanceof CompileAndExecutePlanOperation) {
+      return Yield.NOTHING;
+    }
+    boolean isText =
+        operation instanceof ExplainOperation
+            || operation instanceof ShowCreateTableOperation
+            || operation instanceof ShowCreateViewOperation
+            || operation instanceof ShowCreateCatalogOperation;
+    return isText ? Yield.TEXT : Yield.ROWS;
+  }
+
+  Yield yields() {
+    return yields;
+  }
+
+  public TableResult result() {
+    return result;
+  }
+
+  public boolean hasEnded() {
+    return end.isDone();
+  }
+
+  /** Waits for the job to end, and fails if it did. */
+  public void await() throws InterruptedException, ExecutionException {
+    end.get();
+  }
+
+  /** Cancels the job if it still runs, and gives it time to stop. */
+  @Override
+  public void close() {
+    if (job == null || end.isDone()) {
+      return;
+    }
+    try {
+      job.cancel()
+          .thenCompose(cancelled -> end)
+          .get(CANCEL_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (ExecutionException | IllegalStateException e) {
+      LOG.debug("The job has ended", e);
+    } catch (TimeoutException e) {
+      LOG.warn("The job did not stop within {}", CANCEL_TIMEOUT, e);
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package dev.thaw.cli.internal.sql;
+
+import dev.thaw.error.InvalidInputException;
+import java.net.URL;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.BatchExecutionOptions;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.table.api.config.TableConfigOptions;
+
+/** What the user has SET, over defaults that suit a Flink inside this process. */
+final class Settings {
+  private static final String LOOPBACK = "127.0.0.1";
+
+  /** Keep every job in this process and every socket out of the network's reach. */
+  private static final Map<String, String> FIXED =
+      Map.of(
+          "execution.target",
+          "local",
+          "jobmanager.bind-host",
+          LOOPBACK,
+          "jobmanager.rpc.address",
+          LOOPBACK,
+          "taskmanager.bind-host",
+          LOOPBACK,
+          "taskmanager.host",
+          LOOPBACK,
+          "rest.bind-address",
+          LOOPBACK,
+          "rest.address",
+          LOOPBACK,
+          // The session does the waiting, so that it can cancel.
+          TableConfigOptions.TABLE_DML_SYNC.key(),
+          "false");
+
+  private final Path scratch;
+  private final List<URL> jars;
+  private final Map<String, String> values = new TreeMap<>();
+
+  Settings(Path scratch, List<URL> jars) {
+    this.scratch = scratch;
+    this.jars = jars;
+  }
+
+  Map<String, String> values() {
+    return Collections.unmodifiableMap(values);
+  }
+
+  void set(String key, String value) {
+    if (key.equals(TableConfigOptions.TABLE_DML_SYNC.key())) {
+      // Scripts for Flink's SQL client ask for the waiting that is always done here.
+      return;
+    } else if (FIXED.containsKey(key)) {
+      throw new InvalidInputException(
+          "'"
+              + key
+              + "' cannot be set: thaw sql runs Flink in its own process, on loopback only. For a"
+              + " cluster, use Flink's SQL client with Thaw's connector jar.");
+    }
+    values.put(key, value);
+  }
+
+  void reset(String key) {
+    values.remove(key);
+  }
+
+  void resetAll() {
+    values.clear();
+  }
+
+  RuntimeExecutionMode mode() {
+    return Configuration.fromMap(values)
+        .getOptional(ExecutionOptions.RUNTIME_MODE)
+        .orElse(RuntimeExecutionMode.AUTOMATIC);
+  }
+
+  Configuration configuration(RuntimeExecutionMode mode) {
+    Configuration config = Configuration.fromMap(values);
+    // Changes keep their order only while one task reads them.
+    setDefault(config, CoreOptions.DEFAULT_PARALLELISM, 1);
+    setDefault(config, BatchExecutionOptions.ADAPTIVE_AUTO_PARALLELISM_ENABLED, false);
+    setDefault(config, RestartStrategyOptions.RESTART_STRATEGY, "none");
+    setDefault(config, CoreOptions.TMP_DIRS, scratch.toString());
+    setDefault(config, TableConfigOptions.RESOURCES_DOWNLOAD_DIR, scratch.toString());
+    setDefault(config, CoreOptions.CHECK_LEAKED_CLASSLOADER, false);
+    setDefault(config, TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(512));
+    if (mode == RuntimeExecutionMode.STREAMING) {
+      setDefault(config, CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(1));
+      // Without a folder, state above 5 MB fails the checkpoint.
+      setDefault(
+          config,
+          CheckpointingOptions.CHECKPOINTS_DIRECTORY,
+          "file:" + scratch.resolve("checkpoints"));
+    }
+    // Unlike pipeline.jars, this list reaches the tasks in order.
+    List<String> classpath = new ArrayList<>(jars.stream().map(URL::toString).toList());
+    config.getOptional(PipelineOptions.CLASSPATHS).ifPresent(classpath::addAll);
+    config.set(PipelineOptions.CLASSPATHS, classpath);
+    config.set(ExecutionOptions.RUNTIME_MODE, mode);
+    if (!config.containsKey("rest.port") && !config.containsKey("rest.bind-port")) {
+      config.setString("rest.bind-port", "0");
+    }
+    config.setString("web.tmpdir", scratch.toString());
+    FIXED.forEach(config::setString);
+    return config;
+  }
+
+  /** Goes by the option, since a user may have set it under an older name. */
+  private static <T> void setDefault(Configuration config, ConfigOption<T> option, T value) {
+    if (!config.contains(option)) {
+      config.set(option, value);
+    }
+  }
+}

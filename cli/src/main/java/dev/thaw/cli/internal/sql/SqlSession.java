@@ -1,0 +1,157 @@
+package dev.thaw.cli.internal.sql;
+
+import dev.thaw.error.InvalidInputException;
+import java.io.IOException;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.jar.JarFile;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.ResultKind;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.api.internal.TableEnvironmentInternal;
+import org.apache.flink.table.api.internal.TableResultImpl;
+import org.apache.flink.table.api.internal.TableResultInternal;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.operations.CompileAndExecutePlanOperation;
+import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.operations.command.ExecutePlanOperation;
+import org.apache.flink.table.operations.command.ResetOperation;
+import org.apache.flink.table.operations.command.SetOperation;
+import org.apache.flink.table.operations.ddl.CompilePlanOperation;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.TemporaryClassLoaderContext;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs statements on a Flink inside this process, each in the mode that it needs. For one thread.
+ */
+public final class SqlSession implements AutoCloseable {
+  private record Parsed(
+      TableEnvironmentInternal environment, RuntimeExecutionMode mode, Operation operation) {}
+
+  private final Scratch scratch;
+  private final Settings settings;
+  private final Environments environments;
+  private final Consumer<String> warnings;
+
+  /** A session whose current catalog, {@code lake}, is the Thaw catalog with these options. */
+  public SqlSession(Map<String, String> catalogOptions, List<Path> jars, Consumer<String> warnings)
+      throws IOException {
+    List<URL> urls = jars.stream().map(SqlSession::checkedJar).toList();
+    this.warnings = warnings;
+    this.scratch = new Scratch("thaw-flink-");
+    this.settings = new Settings(scratch.folder(), urls);
+    this.environments = new Environments(settings.configuration(RuntimeExecutionMode.BATCH), urls);
+    environments.useLake(catalogOptions);
+  }
+
+  /** Starts a statement. Its job, if it has one, runs until it ends or the execution is closed. */
+  public Execution start(Statement statement) {
+    try (TemporaryClassLoaderContext ignored =
+        TemporaryClassLoaderContext.of(environments.classLoader())) {
+      Parsed parsed = parse(statement.positioned());
+      ChangeFiles.warning(parsed.operation()).ifPresent(warnings);
+      return new Execution(parsed.operation(), parsed.mode(), execute(parsed));
+    }
+  }
+
+  /**
+   * Parsing changes nothing, and in batch mode it refuses an input that is unbounded or has
+   * updates.
+   */
+  private Parsed parse(String sql) {
+    RuntimeExecutionMode mode = settings.mode();
+    if (mode != RuntimeExecutionMode.AUTOMATIC) {
+      return parse(sql, mode);
+    }
+    try {
+      Parsed batch = parse(sql, RuntimeExecutionMode.BATCH);
+      // A stored plan does not show its inputs, and is made for restoring streams.
+      Operation operation = batch.operation();
+      if (!(operation instanceof CompilePlanOperation
+          || operation instanceof CompileAndExecutePlanOperation
+          || operation instanceof ExecutePlanOperation)) {
+        return batch;
+      }
+    } catch (RuntimeException e) {
+      LoggerFactory.getLogger(SqlSession.class)
+          .info("Trying streaming mode, since batch mode said: {}", e.getMessage());
+    }
+    return parse(sql, RuntimeExecutionMode.STREAMING);
+  }
+
+  private Parsed parse(String sql, RuntimeExecutionMode mode) {
+    TableEnvironmentInternal environment = environments.create(settings.configuration(mode));
+    return new Parsed(environment, mode, environment.getParser().parse(sql).get(0));
+  }
+
+  private TableResult execute(Parsed parsed) {
+    if (parsed.operation() instanceof SetOperation set) {
+      if (set.getKey().isEmpty()) {
+        return listSettings();
+      }
+      set(set.getKey().get().strip(), set.getValue().orElseThrow());
+    } else if (parsed.operation() instanceof ResetOperation reset) {
+      reset.getKey().map(String::strip).ifPresentOrElse(settings::reset, settings::resetAll);
+    } else {
+      return parsed.environment().executeInternal(parsed.operation());
+    }
+    return TableResultInternal.TABLE_RESULT_OK;
+  }
+
+  /** A value that Flink cannot start with is refused now, since it would fail even a RESET. */
+  private void set(String key, String value) {
+    String old = settings.values().get(key);
+    settings.set(key, value);
+    try {
+      parse("SET").environment().getConfig().getLocalTimeZone();
+    } catch (RuntimeException e) {
+      if (old == null) {
+        settings.reset(key);
+      } else {
+        settings.set(key, old);
+      }
+      throw e;
+    }
+  }
+
+  private TableResult listSettings() {
+    return TableResultImpl.builder()
+        .resultKind(ResultKind.SUCCESS_WITH_CONTENT)
+        .schema(
+            ResolvedSchema.of(
+                Column.physical("key", DataTypes.STRING()),
+                Column.physical("value", DataTypes.STRING())))
+        .data(
+            settings.values().entrySet().stream()
+                .map(entry -> Row.of(entry.getKey(), entry.getValue()))
+                .toList())
+        .build();
+  }
+
+  private static URL checkedJar(Path jar) {
+    try (JarFile ignored = new JarFile(jar.toFile())) {
+      return jar.toAbsolutePath().toUri().toURL();
+    } catch (IOException e) {
+      throw new InvalidInputException(
+          "Cannot use --jar "
+              + jar
+              + ": "
+              + (Files.exists(jar) ? "it is not a jar file." : "it does not exist."),
+          e);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (scratch) {
+      environments.close();
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package dev.thaw.cli.internal.sql;
+
+import dev.thaw.error.InvalidInputException;
+import java.io.IOException;
+import java.io.PushbackReader;
+import java.io.Reader;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts SQL into tokens as Flink's parser would, reading no further than it must. */
+final class Tokenizer {
+  enum Kind {
+    SPACE,
+    COMMENT,
+    WORD,
+    QUOTED,
+    SEMICOLON,
+    SYMBOL
+  }
+
+  /** A token's exact text. A hint counts as a comment. */
+  record Token(Kind kind, String text, int line, int column) {}
+
+  private static final int END = -1;
+  private static final int BYTE_ORDER_MARK = 0xfeff;
+
+  private final PushbackReader in;
+  private final StringBuilder text = new StringBuilder();
+  private int line = 1;
+  private int column = 1;
+  private int previous = END;
+  private boolean ended;
+
+  Tokenizer(Reader reader) {
+    this.in = new PushbackReader(reader);
+  }
+
+  /** Null at the end of the input. */
+  @Nullable Token next() throws IOException {
+    text.setLength(0);
+    int startLine = line;
+    int startColumn = column;
+    int first = take();
+    return first == END
+        ? null
+        : new Token(finish(first, startLine), text.toString(), startLine, startColumn);
+  }
+
+  private Kind finish(int first, int startLine) throws IOException {
+    if (first == ';') {
+      return Kind.SEMICOLON;
+    } else if (Character.isWhitespace(first) || first == BYTE_ORDER_MARK) {
+      // Scripts that were joined have such marks in the middle too.
+      return Kind.SPACE;
+    } else if (first == '\'' || first == '`' || first == '"') {
+      return quoted(first, false, startLine);
+    } else if ((first == 'e' || first == 'E') && peek() == '\'') {
+      return quoted(take(), true, startLine);
+    } else if ((first == '-' || first == '/') && peek() == first) {
+      while (peek() != END && peek() != '\n' && peek() != '\r') {
+        take();
+      }
+      return Kind.COMMENT;
+    } else if (first == '/' && peek() == '*') {
+      take();
+      while (takeWithin("comment", startLine) != '*' || peek() != '/') {
+        // Everything up to the closing mark belongs to the comment.
+      }
+      take();
+      return Kind.COMMENT;
+    } else if (Character.isJavaIdentifierPart(first)) {
+      while (peek() != END && Character.isJavaIdentifierPart(peek())) {
+        take();
+      }
+      return Kind.WORD;
+    }
+    return Kind.SYMBOL;
+  }
+
+  private Kind quoted(int quote, boolean backslashEscapes, int startLine) throws IOException {
+    String what = quote == '\'' ? "string" : "quoted name";
+    while (true) {
+      int next = takeWithin(what, startLine);
+      if ((next == '\\' && backslashEscapes) || (next == quote && peek() == quote)) {
+        takeWithin(what, startLine);
+      } else if (next == quote) {
+        return Kind.QUOTED;
+      }
+    }
+  }
+
+  private int takeWithin(String what, int startLine) throws IOException {
+    int next = take();
+    if (next == END) {
+      throw new InvalidInputException(
+          "The " + what + " that starts on line " + startLine + " is never closed.");
+    }
+    return next;
+  }
+
+  private int take() throws IOException {
+    int next = read();
+    if (next != END) {
+      text.append((char) next);
+      if (next == '\r' || next == '\n') {
+        line += previous == '\r' && next == '\n' ? 0 : 1;
+        column = 1;
+      } else if (next != BYTE_ORDER_MARK) {
+        column++;
+      }
+      previous = next;
+    }
+    return next;
+  }
+
+  private int peek() throws IOException {
+    int next = read();
+    if (next != END) {
+      in.unread(next);
+    }
+    return next;
+  }
+
+  /** A terminal reports the end of input only once. */
+  private int read() throws IOException {
+    int next = ended ? END : in.read();
+    ended = next == END;
+    return next;
+  }
+}

@@ -1,0 +1,171 @@
+package dev.thaw.cli;
+
+import static dev.thaw.cli.Cli.insert;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thaw.row.Row;
+import dev.thaw.table.Table;
+import dev.thaw.testing.Judge;
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+@Timeout(300)
+class SqlCommandTest {
+  @TempDir Path folder;
+  private Cli cli;
+
+  @BeforeEach
+  void openWarehouse() {
+    cli = new Cli(folder.resolve("it's a warehouse"));
+  }
+
+  @Test
+  void temporaryObjectsSurviveSwitchesBetweenBatchAndStreaming() throws IOException {
+    Path events =
+        Files.writeString(
+            folder.resolve("events.json"),
+            """
+            {"after":{"id":1,"v":"a"},"op":"c"}
+            {"before":{"id":1,"v":"a"},"after":{"id":1,"v":"b"},"op":"u"}
+            """);
+    String script =
+        """
+        CREATE DATABASE shop; USE shop;
+        CREATE CATALOG memory WITH ('type'='generic_in_memory');
+        CREATE TABLE t (id INT, v STRING, PRIMARY KEY (id) NOT ENFORCED);
+        CREATE TEMPORARY TABLE events (id INT, v STRING) WITH ('connector'='filesystem', 'format'='debezium-json', 'path'='%s');
+        CREATE TEMPORARY VIEW changes AS SELECT * FROM events;
+        CREATE TEMPORARY VIEW stored AS SELECT * FROM t;
+        INSERT INTO t SELECT * FROM changes;
+        SELECT * FROM stored ORDER BY id;
+        SELECT * FROM changes;
+        SHOW CATALOGS LIKE 'mem%%'
+        """;
+    assertThat(cli.sql(script.formatted(events)).lines())
+        .containsExactly(
+            "{\"id\":1,\"v\":\"b\"}",
+            "{\"_op\":\"+I\",\"id\":1,\"v\":\"a\"}",
+            "{\"_op\":\"-U\",\"id\":1,\"v\":\"a\"}",
+            "{\"_op\":\"+U\",\"id\":1,\"v\":\"b\"}",
+            "{\"catalog name\":\"memory\"}");
+  }
+
+  @Test
+  void setOverridesTheModeUntilReset() {
+    String script =
+        "SET 'execution.runtime-mode'='streaming'; SET; SELECT 1 AS a; RESET"
+            + " 'execution.runtime-mode'; SELECT 2 AS a";
+    assertThat(cli.sql(script).lines())
+        .containsExactly(
+            "{\"key\":\"execution.runtime-mode\",\"value\":\"streaming\"}",
+            "{\"_op\":\"+I\",\"a\":1}",
+            "{\"a\":2}");
+  }
+
+  @Test
+  void statementSetWritesEveryTable() {
+    Table first = cli.createKeyed();
+    Table second = cli.create("u", first.schema());
+    assertThat(
+            cli.sql(
+                    "BEGIN STATEMENT SET; INSERT INTO t VALUES (1, ';'); INSERT INTO u VALUES (2,"
+                        + " 'b'); END;")
+                .lines())
+        .isEmpty();
+    assertThat(Judge.rows(first)).containsExactly(Row.of(1, ";"));
+    assertThat(Judge.rows(second)).containsExactly(Row.of(2, "b"));
+  }
+
+  @Test
+  void streamingRowsAppearAsTheyComeUntilInterrupted() throws InterruptedException {
+    Table table = cli.createKeyed();
+    insert(table, Row.of(1, "a"));
+    Cli.Run query =
+        cli.run("sql", "-e", "SELECT * FROM t /*+ OPTIONS('streaming'='true') */; DROP TABLE t");
+    assertThat(query.awaitLines(3)).containsExactly("op  id  v", "--  --  -", "+I   1  a");
+    insert(table, Row.of(2, "b"));
+    assertThat(query.awaitLines(4)).endsWith("+I   2  b");
+    assertThat(query.interrupt()).isEqualTo(130);
+    assertThat(query.err()).isEmpty();
+    assertThat(Judge.rows(table)).hasSize(2);
+  }
+
+  @Test
+  void scriptStopsAtTheFirstFailureAndNamesItsLine() throws IOException {
+    Path script =
+        Files.writeString(
+            folder.resolve("s.sql"),
+            "CREATE DATABASE a;\r\n\r\nSELECT\r\n  FROM;\r\nCREATE DATABASE b",
+            StandardCharsets.UTF_16);
+    assertThat(cli.run("sql", "-f", script.toString()).failure())
+        .contains("s.sql, line 3:", "at line 4, column 3")
+        .hasLineCount(1);
+    assertThat(cli.sql("SHOW DATABASES").lines())
+        .containsExactly("{\"database name\":\"a\"}", "{\"database name\":\"default\"}");
+  }
+
+  @Test
+  void failingStreamingJobFailsItsStatementWithThawsMessage() {
+    Table table = cli.createKeyed();
+    insert(table, Row.of(1, "a"));
+    Arrays.stream(new File(table.location(), "data").listFiles()).forEach(File::delete);
+    assertThat(cli.sql("SELECT * FROM t /*+ OPTIONS('streaming'='true') */").failure())
+        .startsWith("thaw: line 1: Table default.t: ")
+        .contains(".parquet")
+        .hasLineCount(1);
+  }
+
+  @Test
+  void promptGoesOnAfterAFailureButAPipeDoesNot() {
+    String input = "SET 'execution.runtime-mode'='fast';\nSHOW CURRENT\nCATALOG;\n";
+    Cli.Run typed = cli.typing(input, true, "sql");
+    assertThat(typed.lines()).endsWith("lake");
+    assertThat(typed.err()).contains("thaw> ", "   -> ", "'fast'");
+    Cli.Run piped = cli.typing(input, false, "sql");
+    assertThat(piped.failure()).contains("'fast'").doesNotContain("thaw> ");
+    assertThat(piped.out()).isEmpty();
+  }
+
+  @Test
+  void badInputIsRefusedByName() throws IOException {
+    Path latin =
+        Files.writeString(folder.resolve("latin.sql"), "\nSELECT 'é'", StandardCharsets.ISO_8859_1);
+    assertThat(cli.run("sql", "-f", latin.toString()).failure())
+        .contains("not UTF-8 text, at line 2");
+    assertThat(cli.run("sql", "-f", "absent.sql").failure())
+        .contains("absent.sql", "does not exist");
+    assertThat(cli.run("sql", "--jar", latin.toString(), "-e", "SELECT 1").failure())
+        .contains("not a jar file");
+    assertThat(cli.sql("SET 'rest.bind-address'='localhost'").failure()).contains("loopback only");
+    assertThat(
+            cli.sql(
+                    "CREATE TEMPORARY TABLE k (a INT) WITH ('connector'='kafka',"
+                        + " 'password'='hunter2'); SELECT * FROM k")
+                .failure())
+        .contains("kafka", "filesystem")
+        .doesNotContain("hunter2");
+  }
+
+  @Test
+  void warnsOfAFolderOfChangeFiles() throws IOException {
+    Path events = Files.createDirectory(folder.resolve("events"));
+    Files.createFile(events.resolve("1.json"));
+    Files.createFile(events.resolve("2.json"));
+    Cli.Run run =
+        cli.sql(
+            "CREATE TEMPORARY TABLE e (id INT) WITH ('connector'='filesystem',"
+                + " 'format'='debezium-json', 'path'='"
+                + events
+                + "')");
+    assertThat(run.lines()).isEmpty();
+    assertThat(run.err()).contains("no set order");
+  }
+}

@@ -1,0 +1,84 @@
+package dev.thaw.cli.internal.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.thaw.error.InvalidInputException;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StatementReaderTest {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT 'a;b'",
+        "SELECT 'it''s;'",
+        "SELECT 'ends in \\'",
+        "SELECT E'a\\';b'",
+        "SELECT 1 AS `a;``b`",
+        "SELECT \"a;b\"",
+        "SELECT -- it's;\n 1",
+        "SELECT // it's;\r 1",
+        "SELECT /* ;' **/ 1",
+        "SELECT /*/;*/ 1",
+        "SELECT '--', '/*', 4 / 2 - 1",
+        "SELECT * FROM t /*+ OPTIONS('k'=';') */",
+        "SELECT 'a\r\nb'",
+        "SELECT 'STATEMENT SET BEGIN'",
+        "EXECUTE STATEMENT SET BEGIN INSERT INTO a SELECT CASE WHEN x THEN 1 END; INSERT INTO b"
+            + " VALUES (2); END",
+        "explain statement /* c */ set\nbegin insert into a values (1); -- end;\n end"
+      })
+  void keepsAStatementWholeAndUnchanged(String sql) throws IOException {
+    assertThat(split(sql + "; " + sql)).extracting(Statement::sql).containsExactly(sql, sql);
+  }
+
+  @Test
+  void skipsWhatIsNoStatementAndKnowsWhereEachStarts() throws IOException {
+    assertThat(split("\ufeff-- one;\r\nSELECT 1;;\r\n\r\n  SELECT 2 ;\r/* three; */ -- end"))
+        .containsExactly(new Statement("SELECT 1", 2, 1), new Statement("SELECT 2", 4, 3));
+  }
+
+  @Test
+  void takesTheSqlClientsOlderStatementSet() throws IOException {
+    assertThat(split("begin statement set;INSERT INTO a VALUES (1);END;SELECT 1"))
+        .extracting(Statement::sql)
+        .containsExactly("EXECUTE STATEMENT SET BEGIN INSERT INTO a VALUES (1);END", "SELECT 1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT 'a;",
+        "SELECT `a;",
+        "/* a;",
+        "EXECUTE STATEMENT SET BEGIN INSERT INTO a VALUES (1);"
+      })
+  void namesTheLineOfWhatIsLeftOpen(String sql) {
+    assertThatThrownBy(() -> split("SELECT 1;\n" + sql + "\n\n"))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContaining("starts on line 2");
+  }
+
+  @Test
+  void readsNothingPastTheSemicolon() throws IOException {
+    Reader script = new StringReader("SELECT 'a';X");
+    new StatementReader(script).next();
+    assertThat((char) script.read()).isEqualTo('X');
+  }
+
+  private static List<Statement> split(String script) throws IOException {
+    StatementReader reader = new StatementReader(new StringReader(script));
+    List<Statement> statements = new ArrayList<>();
+    for (Statement next = reader.next(); next != null; next = reader.next()) {
+      statements.add(next);
+    }
+    return statements;
+  }
+}

@@ -141,13 +141,21 @@ record FileSystemCatalog(Storage storage, String warehouse) implements Catalog {
    */
   private void checkUnused(TableName name, String folder) {
     // Another process that creates the same table shows its metadata folder first.
-    if (storage.list(folder).stream().anyMatch(entry -> !entry.name().equals("metadata"))
+    if (storage.list(folder).stream()
+            .anyMatch(entry -> !entry.name().equals("metadata") && holdsFiles(folder, entry))
         && !tableExists(name)) {
       throw new InvalidInputException(
           "The folder "
               + folder
               + " holds files that are no table. Move them away, or choose another name.");
     }
+  }
+
+  /** A writer that outlives its table leaves empty folders behind. */
+  private boolean holdsFiles(String parent, FileStatus entry) {
+    String location = Locations.child(parent, entry.name());
+    return !entry.isFolder()
+        || storage.list(location).stream().anyMatch(inner -> holdsFiles(location, inner));
   }
 
   @Override

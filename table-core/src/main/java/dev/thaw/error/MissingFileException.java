@@ -6,6 +6,20 @@ import org.jspecify.annotations.Nullable;
 public final class MissingFileException extends ThawException {
   private static final long serialVersionUID = 1L;
 
+  private MissingFileException(String message) {
+    super(message, null);
+  }
+
+  /** The metadata file that a version hint names is gone, and only older ones are left. */
+  public static MissingFileException ofNewestMetadata(String location, String hint) {
+    return new MissingFileException(
+        "Its newest metadata file "
+            + location
+            + " is missing. Restore the file, or delete "
+            + hint
+            + " to go back to an older version and lose the commits since.");
+  }
+
   public MissingFileException(String location, @Nullable Throwable cause) {
     super(
         "File "

@@ -3,7 +3,6 @@ package dev.thaw.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.CommitUnknownException;
-import dev.thaw.error.ThawException;
 import dev.thaw.internal.commit.CommitLoop;
 import dev.thaw.internal.commit.Leftovers;
 import dev.thaw.internal.manifest.ContentFile;
@@ -76,7 +75,7 @@ public final class TableWriter implements AutoCloseable {
     TableMetadata committed;
     try {
       committed = CommitLoop.commit(table, commit);
-    } catch (ThawException e) {
+    } catch (RuntimeException e) {
       // Going on would commit later changes without these.
       writer.close();
       if (!(e instanceof CommitUnknownException)) {

@@ -7,6 +7,7 @@ import dev.thaw.internal.vector.StructVector;
 import dev.thaw.internal.vector.Vector;
 import dev.thaw.schema.StructType;
 import java.io.IOException;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.IntIterator;
@@ -25,6 +26,7 @@ final class AvroCursor implements Cursor<Batch> {
   private final ValueDecoder rowDecoder;
   private final IntIterator wanted;
   private final FileBytes blocks;
+  private OptionalLong uncheckedRowCount;
   private Block block = new Block(new byte[0], 0);
   private long position;
   private long blockEnd;
@@ -34,7 +36,9 @@ final class AvroCursor implements Cursor<Batch> {
       StoredField root,
       StructType columns,
       ValueDecoder rowDecoder,
-      RoaringBitmap rows) {
+      RoaringBitmap rows,
+      OptionalLong expectedRows) {
+    this.uncheckedRowCount = expectedRows;
     this.container = container;
     this.root = root;
     this.columns = columns;
@@ -46,9 +50,21 @@ final class AvroCursor implements Cursor<Batch> {
   @Override
   public @Nullable Batch next() {
     try {
-      return wanted.hasNext() ? readBatch() : null;
+      Batch batch = wanted.hasNext() ? readBatch() : null;
+      if (!wanted.hasNext() && uncheckedRowCount.isPresent()) {
+        checkRowCount(uncheckedRowCount.getAsLong());
+        uncheckedRowCount = OptionalLong.empty();
+      }
+      return batch;
     } catch (IOException | RuntimeException e) {
       throw Damage.explain(container.file().location(), e);
+    }
+  }
+
+  private void checkRowCount(long expected) throws IOException {
+    long actual = blockEnd + container.countRows(blocks);
+    if (actual != expected) {
+      throw CorruptFileException.wrongRowCount(container.file().location(), actual, expected);
     }
   }
 

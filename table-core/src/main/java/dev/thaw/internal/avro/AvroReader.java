@@ -10,6 +10,7 @@ import dev.thaw.internal.vector.Vector;
 import dev.thaw.io.InputFile;
 import dev.thaw.schema.StructType;
 import java.io.IOException;
+import java.util.OptionalLong;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads an Avro data or delete file into vectors. */
@@ -17,6 +18,7 @@ public final class AvroReader implements RowFileReader {
   private final Container container;
   private final StoredField root;
   private final ValueDecoders decoders;
+  private OptionalLong expectedRows = OptionalLong.empty();
 
   private AvroReader(Container container, StoredField root, ValueDecoders decoders) {
     this.container = container;
@@ -45,6 +47,24 @@ public final class AvroReader implements RowFileReader {
     }
   }
 
+  /** Counts a file's rows without decoding them, and closes it. */
+  public static long countRows(InputFile file) {
+    try (file) {
+      return Container.open(file).countRows();
+    } catch (IOException | RuntimeException e) {
+      throw Damage.explain(file.location(), e);
+    }
+  }
+
+  @Override
+  public long countRows() {
+    try {
+      return container.countRows();
+    } catch (IOException | RuntimeException e) {
+      throw Damage.explain(container.file().location(), e);
+    }
+  }
+
   private static boolean lacksIds(StoredField root) {
     return !root.children().isEmpty()
         && root.children().stream().allMatch(column -> column.id() == null);
@@ -58,7 +78,13 @@ public final class AvroReader implements RowFileReader {
   public Cursor<Batch> read(StructType columns, RoaringBitmap rows) {
     // An unsupported type is refused by name here, before it can pass for damage.
     Vector.of(columns, 0);
-    return new AvroCursor(container, root, columns, decoders.struct(root, columns.fields()), rows);
+    return new AvroCursor(
+        container, root, columns, decoders.struct(root, columns.fields()), rows, expectedRows);
+  }
+
+  @Override
+  public void expectRows(long count) {
+    expectedRows = OptionalLong.of(count);
   }
 
   @Override

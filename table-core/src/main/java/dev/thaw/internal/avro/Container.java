@@ -72,6 +72,22 @@ record Container(InputFile file, Schema schema, BlockCodec codec, byte[] sync, l
     return new Block(codec.decompress(stored), (int) rowCount);
   }
 
+  long countRows() throws IOException {
+    return countRows(blocks());
+  }
+
+  /** The rows in the blocks that are left. */
+  long countRows(FileBytes in) throws IOException {
+    Decoder numbers = DecoderFactory.get().directBinaryDecoder(in, null);
+    long rows = 0;
+    while (in.remaining() > 0) {
+      rows += numbers.readLong();
+      in.pass(numbers.readLong());
+      checkSync(in.take(sync.length, sync.length));
+    }
+    return rows;
+  }
+
   private void checkSync(byte[] marker) throws IOException {
     if (!Arrays.equals(marker, sync)) {
       throw new IOException("a block that does not end in the sync marker");

@@ -55,6 +55,19 @@ final class FileBytes extends InputStream {
     return bytes;
   }
 
+  /** Passes over bytes without reading them. */
+  void pass(long length) throws IOException {
+    if (length < 0 || length > remaining()) {
+      throw new EOFException();
+    } else if (length <= buffered - used) {
+      used += (int) length;
+    } else {
+      bufferStart = position() + length;
+      buffered = 0;
+      used = 0;
+    }
+  }
+
   private boolean fill() {
     if (used == buffered && remaining() > 0) {
       int count = (int) Math.min(buffer.length, remaining());

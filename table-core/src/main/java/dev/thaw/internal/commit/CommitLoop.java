@@ -2,6 +2,7 @@ package dev.thaw.internal.commit;
 
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.CommitUnknownException;
+import dev.thaw.error.MissingFileException;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.lane.NamedConsumer;
 import dev.thaw.internal.metadata.TableMetadata;
@@ -53,16 +54,22 @@ public final class CommitLoop {
   @SuppressWarnings("ReferenceEquality") // Handing back the base is the signal for "nothing to do".
   private static @Nullable TableMetadata attempt(
       TableHandle table, MetadataStore.Version base, MetadataChange change) {
-    TableMetadata next;
     try {
-      next = change.applyTo(base.metadata());
+      TableMetadata next = change.applyTo(base.metadata());
+      if (next == base.metadata()
+          || table.swap(base, NamedConsumer.expireAbandoned(next, System.currentTimeMillis()))) {
+        return next;
+      }
+    } catch (CommitUnknownException e) {
+      throw e;
     } catch (RuntimeException e) {
       change.discardAttempt();
-      throw e;
-    }
-    if (next == base.metadata()
-        || table.swap(base, NamedConsumer.expireAbandoned(next, System.currentTimeMillis()))) {
-      return next;
+      // Another engine may have expired the base's files since it was loaded.
+      if (!(e instanceof MissingFileException)
+          || table.refreshVersion().stamp().equals(base.stamp())) {
+        throw e;
+      }
+      return null;
     }
     change.discardAttempt();
     return null;

@@ -13,6 +13,7 @@ import dev.thaw.internal.vector.Vector;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
+import dev.thaw.schema.Type;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
@@ -29,6 +30,14 @@ public record ColumnTest(Field field, Operator operator, List<Object> literals, 
               + "' has the nested type "
               + field.type()
               + ". Compare one of its primitive fields instead.");
+    }
+    if (comparison.operator() == Operator.STARTS_WITH && field.type().kind() != Type.Kind.STRING) {
+      throw new InvalidInputException(
+          "Column '"
+              + comparison.column()
+              + "' has type "
+              + field.type()
+              + ", but only a string can start with a prefix. Compare it instead.");
     }
     List<Object> literals =
         comparison.values().stream().map(value -> JavaScalars.fromJava(field, value)).toList();

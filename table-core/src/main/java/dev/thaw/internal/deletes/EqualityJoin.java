@@ -250,10 +250,12 @@ public final class EqualityJoin {
 
   private RoaringBitmap rowsToRead(Probe probe, RowFileReader reader) {
     ContentFile file = probe.data().file();
-    if (file.content() == ContentFile.Content.EQUALITY_DELETES
-        && !group.fields().stream().allMatch(field -> reader.stores(field.id()))) {
-      throw new CorruptFileException(
-          file.location(), "it lacks one of its equality columns " + group.fields());
+    if (file.content() == ContentFile.Content.EQUALITY_DELETES) {
+      if (!group.fields().stream().allMatch(field -> reader.stores(field.id()))) {
+        throw new CorruptFileException(
+            file.location(), "it lacks one of its equality columns " + group.fields());
+      }
+      return TableFiles.allEqualityDeletes(file, reader);
     }
     RoaringBitmap rows = probe.data().rows().clone();
     List<EqualityGroup.Extent> fewDeletes = probe.fewDeletes();

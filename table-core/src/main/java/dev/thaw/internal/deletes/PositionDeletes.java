@@ -66,7 +66,12 @@ public final class PositionDeletes {
           vector.location(), "its manifest entry does not say where the deletion vector is");
     }
     try (InputFile file = files.openBytes(vector)) {
-      return DeletionVectors.read(file, target.offset(), target.size());
+      RoaringBitmap deleted = DeletionVectors.read(file, target.offset(), target.size());
+      if (deleted.getLongCardinality() > vector.recordCount()) {
+        throw CorruptFileException.wrongRowCount(
+            vector.location(), deleted.getLongCardinality(), vector.recordCount());
+      }
+      return deleted;
     }
   }
 

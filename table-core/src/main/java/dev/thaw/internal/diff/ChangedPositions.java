@@ -62,6 +62,9 @@ final class ChangedPositions {
         && rows < MAX_CHUNK_ROWS
         && chunk.size() < MAX_CHUNK_FILES) {
       DiffPlan.Candidate candidate = plan.files().get(nextFile++);
+      if (candidate.entry().file().recordCount() == 0) {
+        files.checkEmpty(candidate.entry().file());
+      }
       RoaringBitmap all = scope.rowsOf(candidate.entry().file());
       rows += all.getLongCardinality();
       chunk.add(

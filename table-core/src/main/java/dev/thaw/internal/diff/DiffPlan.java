@@ -152,11 +152,16 @@ record DiffPlan(
         }
         newestBySpec.merge(specId, delete.dataSequence(), Math::max);
       }
-      Set<String> earlier = before.stream().map(Manifest::location).collect(Collectors.toSet());
+      // Entries inherit their manifest's sequence number, and one manifest may be committed twice.
+      Set<FileKey> earlier =
+          before.stream()
+              .map(manifest -> new FileKey(manifest.location(), manifest.sequenceNumber()))
+              .collect(Collectors.toSet());
       Set<String> untouched = new HashSet<>();
       for (Manifest manifest : after) {
         long newest = Math.max(newestGlobal, newestBySpec.getOrDefault(manifest.specId(), -1L));
-        if (earlier.contains(manifest.location()) && newest < manifest.minSequenceNumber()) {
+        if (earlier.contains(new FileKey(manifest.location(), manifest.sequenceNumber()))
+            && newest < manifest.minSequenceNumber()) {
           untouched.add(manifest.location());
         }
       }

@@ -1,5 +1,6 @@
 package dev.thaw.internal.file;
 
+import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.StorageException;
 import dev.thaw.error.UnsupportedFeatureException;
@@ -10,10 +11,13 @@ import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.metadata.TableProperties;
+import dev.thaw.internal.vector.Batch;
+import dev.thaw.internal.vector.Cursor;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.Transform;
+import dev.thaw.schema.Types;
 import java.io.InterruptedIOException;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +37,8 @@ public final class TableFiles {
     this.mapping = mappingOf(metadata.properties());
   }
 
-  private static NameMapping mappingOf(TableProperties properties) {
+  /** Fails if the property is no mapping. */
+  public static NameMapping mappingOf(TableProperties properties) {
     String json = properties.get(TableProperties.NAME_MAPPING);
     try {
       return json == null ? NameMapping.NONE : NameMapping.parse(json);
@@ -67,10 +72,40 @@ public final class TableFiles {
     return RoaringBitmap.bitmapOfRange(0, file.recordCount());
   }
 
+  /**
+   * Every position of an open equality delete file. Tables exist whose manifests count too few of
+   * these, and Iceberg applies them all, so the file decides.
+   */
+  public static RoaringBitmap allEqualityDeletes(ContentFile file, RowFileReader reader) {
+    long rows = reader.countRows();
+    if (rows < file.recordCount() || rows > Integer.MAX_VALUE) {
+      throw CorruptFileException.wrongRowCount(file.location(), rows, file.recordCount());
+    }
+    return RoaringBitmap.bitmapOfRange(0, rows);
+  }
+
   public RowFileReader open(ContentFile file) {
     FileFormat format = FileFormat.of(file);
-    return format.open(
-        openBytes(file), mapping, new AbsentColumns(file.location(), constantsOf(file)));
+    AbsentColumns absent = new AbsentColumns(file.location(), constantsOf(file));
+    RowFileReader reader = format.open(openBytes(file), mapping, absent);
+    try {
+      if (file.content() != ContentFile.Content.EQUALITY_DELETES) {
+        reader.expectRows(file.recordCount());
+      }
+      return reader;
+    } catch (CorruptFileException e) {
+      try (reader) {
+        throw e;
+      }
+    }
+  }
+
+  /** Checks a file that is said to have no rows, since no read would ever open it. */
+  public void checkEmpty(ContentFile file) {
+    try (RowFileReader reader = open(file);
+        Cursor<Batch> rows = reader.read(Types.struct(), new RoaringBitmap())) {
+      rows.next();
+    }
   }
 
   public InputFile openBytes(ContentFile file) {

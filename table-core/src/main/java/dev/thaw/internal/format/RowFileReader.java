@@ -30,6 +30,15 @@ public interface RowFileReader extends AutoCloseable {
    */
   Cursor<Batch> read(StructType columns, RoaringBitmap rows);
 
+  /**
+   * Makes the file corrupt unless it has just this many rows. That shows at once or, where rows
+   * must be counted, before a read ends.
+   */
+  void expectRows(long count);
+
+  /** How many rows the file has. That may take a pass over it. */
+  long countRows();
+
   /** Whether the file stores this primitive field, at any depth. */
   boolean stores(int fieldId);
 

@@ -35,8 +35,16 @@ final class AvroFiles {
   }
 
   static <T> Content<T> parse(String location, byte[] bytes, Function<AvroRecord, T> convert) {
+    return parse(location, bytes, new GenericDatumReader<>(), convert);
+  }
+
+  static <T> Content<T> parse(
+      String location,
+      byte[] bytes,
+      GenericDatumReader<GenericRecord> decoder,
+      Function<AvroRecord, T> convert) {
     try (DataFileReader<GenericRecord> reader =
-        new DataFileReader<>(new SeekableByteArrayInput(bytes), new GenericDatumReader<>())) {
+        new DataFileReader<>(new SeekableByteArrayInput(bytes), decoder)) {
       int headerEnd = (int) reader.previousSync();
       // Avro takes a cut inside the last block for a clean end, and would drop that block's
       // entries.

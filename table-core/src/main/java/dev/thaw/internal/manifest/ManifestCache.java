@@ -41,7 +41,7 @@ public final class ManifestCache {
     return entries.get(
         manifest,
         unused ->
-            ManifestReader.read(storage, manifest, layout.spec(manifest.specId())).stream()
+            ManifestReader.read(storage, manifest, layout).stream()
                 .filter(entry -> entry.status() != ManifestEntry.Status.DELETED)
                 .toList());
   }

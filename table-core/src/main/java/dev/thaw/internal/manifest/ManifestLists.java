@@ -37,6 +37,14 @@ public final class ManifestLists {
           location,
           "it lists " + manifests.size() + " manifests, but its snapshot has " + expected);
     }
+    String addedFiles = snapshot.summary("added-data-files");
+    String totalFiles = snapshot.summary("total-data-files");
+    // Other writers' counts are too loose to compare, but they do tell no files from some.
+    if (manifests.isEmpty()
+        && Stream.of(addedFiles, totalFiles)
+            .anyMatch(count -> count != null && count.matches("[1-9]\\d*"))) {
+      throw new CorruptFileException(location, "it lists no manifests, but its snapshot has files");
+    }
     return manifests;
   }
 

@@ -2,9 +2,12 @@ package dev.thaw.internal.manifest;
 
 import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.avro.AvroReader;
+import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.value.Bytes;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
+import dev.thaw.schema.FixedType;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Locale;
@@ -13,25 +16,38 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the entries of one manifest, of any format version, and fills in what they inherit. */
 final class ManifestReader {
+  private final Storage storage;
   private final Manifest manifest;
   private final PartitionSpec spec;
   private @Nullable Long nextRowId;
 
-  private ManifestReader(Manifest manifest, PartitionSpec spec) {
+  private ManifestReader(Storage storage, Manifest manifest, PartitionSpec spec) {
+    this.storage = storage;
     this.manifest = manifest;
     this.spec = spec;
     this.nextRowId = manifest.firstRowId();
   }
 
-  static List<ManifestEntry> read(Storage storage, Manifest manifest, PartitionSpec spec) {
+  static List<ManifestEntry> read(Storage storage, Manifest manifest, Layout layout) {
     if (manifest.keyMetadata() != null) {
       throw new UnsupportedFeatureException(
           "Encryption is not supported, and manifest "
               + manifest.location()
               + " is encrypted. Read the table with another engine.");
     }
+    PartitionSpec spec = layout.spec(manifest.specId());
+    byte[] bytes = storage.readAll(manifest.location());
+    if (spec.fields().stream().anyMatch(field -> layout.typeOf(field) instanceof FixedType)) {
+      List<ManifestEntry> prefixed =
+          new ManifestReader(storage, manifest, spec).withPrefixedFixed(bytes);
+      if (prefixed != null) {
+        return prefixed;
+      }
+    }
     List<ManifestEntry> entries =
-        AvroFiles.read(storage, manifest.location(), new ManifestReader(manifest, spec)::entry);
+        AvroFiles.parse(
+                manifest.location(), bytes, new ManifestReader(storage, manifest, spec)::entry)
+            .records();
     Manifest.Counts counts = manifest.counts();
     if (counts != null && entries.size() < counts.liveFiles() + counts.deletedFiles()) {
       throw new CorruptFileException(
@@ -39,6 +55,22 @@ final class ManifestReader {
           "it has " + entries.size() + " entries, fewer than its manifest list says");
     }
     return entries;
+  }
+
+  /**
+   * Null if the manifest was not written so. A wrong guess shifts the row counts, which come next.
+   */
+  private @Nullable List<ManifestEntry> withPrefixedFixed(byte[] bytes) {
+    Manifest.Counts counts = manifest.counts();
+    try {
+      List<ManifestEntry> entries =
+          AvroFiles.parse(manifest.location(), bytes, new PrefixedFixedReader(), this::entry)
+              .records();
+      long rows = entries.stream().mapToLong(entry -> entry.file().recordCount()).sum();
+      return counts != null && rows == counts.liveRows() + counts.deletedRows() ? entries : null;
+    } catch (CorruptFileException e) {
+      return null;
+    }
   }
 
   private ManifestEntry entry(AvroRecord entry) {
@@ -70,7 +102,13 @@ final class ManifestReader {
       throw new IllegalArgumentException(
           "the entry of " + file.text(FieldIds.FILE_PATH) + " contradicts its content type");
     }
+    String location = file.text(FieldIds.FILE_PATH);
+    String format = file.text(FieldIds.FILE_FORMAT).toUpperCase(Locale.ROOT);
     long recordCount = file.number(FieldIds.RECORD_COUNT);
+    if (recordCount == -1 && format.equals("AVRO") && status != ManifestEntry.Status.DELETED) {
+      // Old imports of Avro files did not count their rows.
+      recordCount = AvroReader.countRows(storage.open(location));
+    }
     Long firstRowId = file.findNumber(FieldIds.FILE_FIRST_ROW_ID);
     if (firstRowId == null && nextRowId != null && status != ManifestEntry.Status.DELETED) {
       firstRowId = nextRowId;
@@ -79,8 +117,8 @@ final class ManifestReader {
     Object dataFile = file.find(FieldIds.REFERENCED_DATA_FILE);
     return new ContentFile(
         content,
-        file.text(FieldIds.FILE_PATH),
-        file.text(FieldIds.FILE_FORMAT).toUpperCase(Locale.ROOT),
+        location,
+        format,
         PartitionAvro.read(spec, file.record(FieldIds.PARTITION)),
         recordCount,
         file.number(FieldIds.FILE_SIZE),

@@ -8,7 +8,6 @@ import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.DecimalType;
 import dev.thaw.schema.Field;
-import dev.thaw.schema.FixedType;
 import dev.thaw.schema.Type;
 import dev.thaw.schema.Types;
 import java.math.BigDecimal;
@@ -93,7 +92,8 @@ final class PartitionAvro {
       case FLOAT -> Schema.create(Schema.Type.FLOAT);
       case DOUBLE -> Schema.create(Schema.Type.DOUBLE);
       case STRING -> Schema.create(Schema.Type.STRING);
-      case BINARY -> Schema.create(Schema.Type.BYTES);
+      // Iceberg's library reads a length before a fixed value, whatever the schema says.
+      case BINARY, FIXED -> Schema.create(Schema.Type.BYTES);
       case DATE -> LogicalTypes.date().addToSchema(Schema.create(Schema.Type.INT));
       case TIME -> LogicalTypes.timeMicros().addToSchema(Schema.create(Schema.Type.LONG));
       case TIMESTAMP, TIMESTAMPTZ, TIMESTAMP_NS, TIMESTAMPTZ_NS -> {
@@ -109,7 +109,7 @@ final class PartitionAvro {
         yield schema;
       }
       case UUID -> LogicalTypes.uuid().addToSchema(Schema.createFixed(fixedName, null, null, 16));
-      case FIXED -> Schema.createFixed(fixedName, null, null, ((FixedType) type).length());
+
       case DECIMAL -> {
         DecimalType decimal = (DecimalType) type;
         yield LogicalTypes.decimal(decimal.precision(), decimal.scale())

@@ -7,8 +7,10 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import dev.thaw.internal.json.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.zip.GZIPOutputStream;
 
 /** Writes table metadata as JSON. */
 public final class MetadataWriter {
@@ -16,6 +18,16 @@ public final class MetadataWriter {
       Json.MAPPER.copy().disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE);
 
   private MetadataWriter() {}
+
+  public static byte[] writeGzipped(TableMetadata metadata) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(bytes)) {
+      out.write(write(metadata));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
 
   public static byte[] write(TableMetadata metadata) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();

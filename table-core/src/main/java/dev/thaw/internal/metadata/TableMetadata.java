@@ -3,6 +3,7 @@ package dev.thaw.internal.metadata;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
 import java.util.ArrayList;
@@ -43,6 +44,17 @@ public record TableMetadata(
     String version = Objects.requireNonNullElse(stored.remove(TableProperties.FORMAT_VERSION), "2");
     int formatVersion = FormatVersions.parseWritable(version);
     FormatVersions.checkFields(schema.struct(), formatVersion);
+    for (PartitionField field : spec.fields()) {
+      if (schema
+          .findField(field.sourceId())
+          .filter(source -> field.transform().accepts(source.type()))
+          .isEmpty()) {
+        throw new InvalidInputException(
+            "Partition field '"
+                + field.name()
+                + "' fits no column of the schema. Build the spec from this table's schema.");
+      }
+    }
     return new TableMetadata(
         formatVersion,
         UUID.randomUUID().toString(),

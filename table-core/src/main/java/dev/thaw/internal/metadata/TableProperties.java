@@ -52,6 +52,10 @@ public record TableProperties(Map<String, String> values) implements Serializabl
     return number("commit.retry.max-wait-ms", 2000, 0);
   }
 
+  public boolean gzipsMetadata() {
+    return "gzip".equalsIgnoreCase(get("write.metadata.compression-codec"));
+  }
+
   public boolean mergesManifests() {
     return !"false".equalsIgnoreCase(get("commit.manifest-merge.enabled"));
   }

@@ -1,5 +1,6 @@
 package dev.thaw.internal.parquet;
 
+import dev.thaw.error.CorruptFileException;
 import dev.thaw.internal.format.AbsentColumns;
 import dev.thaw.internal.format.NameMapping;
 import dev.thaw.internal.format.RowFileReader;
@@ -46,6 +47,18 @@ public final class ParquetReader implements RowFileReader {
   @Override
   public Cursor<Batch> read(StructType columns, RoaringBitmap rows) {
     return new BatchCursor(file, footer, absent, columns, rows);
+  }
+
+  @Override
+  public void expectRows(long count) {
+    if (footer.rowCount() != count) {
+      throw CorruptFileException.wrongRowCount(file.location(), footer.rowCount(), count);
+    }
+  }
+
+  @Override
+  public long countRows() {
+    return footer.rowCount();
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.thaw.error.CommitUnknownException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.StorageException;
+import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.metadata.MetadataReader;
 import dev.thaw.internal.metadata.MetadataWriter;
 import dev.thaw.internal.metadata.TableMetadata;
@@ -40,15 +41,20 @@ public final class FolderStore implements MetadataStore {
   }
 
   public boolean exists() {
-    return newest(null) != null;
+    return newest(null, readHint()) != null;
   }
 
   @Override
   public @Nullable Version load(@Nullable Version known) {
     for (int attempt = 1; ; attempt++) {
-      FileStatus newest = newest(known);
+      int hinted = readHint();
+      FileStatus newest = newest(known, hinted);
       if (newest == null) {
         return null;
+      } else if (numberOf(newest) < hinted && isStillLost(hinted)) {
+        // Going on from an older version would silently undo commits.
+        throw MissingFileException.ofNewestMetadata(
+            Locations.child(folder, "v" + hinted + SUFFIXES.get(0)), Locations.child(folder, HINT));
       } else if (known != null && known.stamp().equals(newest)) {
         return known;
       }
@@ -67,11 +73,13 @@ public final class FolderStore implements MetadataStore {
   @Override
   public @Nullable Version swap(@Nullable Version base, TableMetadata next) {
     int number = base == null ? 1 : numberOf(base.stamp()) + 1;
-    String file = Locations.child(folder, "v" + number + SUFFIXES.get(0));
-    byte[] content = MetadataWriter.write(next);
+    // The base decides, so that all who race for this version race for one name.
+    boolean gzip = base != null && base.metadata().properties().gzipsMetadata();
+    String file = Locations.child(folder, "v" + number + SUFFIXES.get(gzip ? 1 : 0));
+    byte[] content = gzip ? MetadataWriter.writeGzipped(next) : MetadataWriter.write(next);
     // A free name proves nothing once old versions are cleaned up, or the table is dropped and
     // created again.
-    if (!Objects.equals(newest(base), base == null ? null : base.stamp())) {
+    if (!Objects.equals(newest(base, readHint()), base == null ? null : base.stamp())) {
       return null;
     }
     try {
@@ -85,27 +93,40 @@ public final class FolderStore implements MetadataStore {
       }
       writeHint(number);
       return new Version(next, file, stamp);
-    } catch (StorageException | MissingFileException e) {
+    } catch (UnsupportedFeatureException e) {
+      throw e;
+    } catch (RuntimeException e) {
       throw new CommitUnknownException(
           "It is not known whether " + file + " was committed. " + e.getMessage(), e);
     }
   }
 
-  private @Nullable FileStatus newest(@Nullable Version known) {
-    FileStatus found = find(Math.max(readHint(), known == null ? 0 : numberOf(known.stamp())));
-    // Clean-up goes oldest first. So a version without its predecessor may be a stray from before a
-    // gap.
-    if (found == null || (numberOf(found) > 1 && find(numberOf(found) - 1) == null)) {
-      found =
-          storage.list(folder).stream()
-              .filter(file -> VERSION_FILE.matcher(file.name()).matches())
-              .max(Comparator.comparingInt(FolderStore::numberOf))
-              .orElse(null);
+  /** A second look, since clean-up or a drop may have run beside the first. */
+  private boolean isStillLost(int hinted) {
+    FileStatus newest = newest(null, hinted);
+    return newest != null && numberOf(newest) < hinted && readHint() == hinted;
+  }
+
+  private @Nullable FileStatus newest(@Nullable Version known, int hint) {
+    FileStatus found = lastInRow(find(Math.max(hint, known == null ? 0 : numberOf(known.stamp()))));
+    // Clean-up leaves gaps, with old versions before them. So only a listing can vouch for a
+    // version that the hint does not name, or that lacks its predecessor.
+    if (found != null && numberOf(found) == hint && (hint == 1 || find(hint - 1) != null)) {
+      return found;
     }
-    for (FileStatus next = found; next != null; next = find(numberOf(next) + 1)) {
-      found = next;
+    return lastInRow(
+        storage.list(folder).stream()
+            .filter(file -> VERSION_FILE.matcher(file.name()).matches())
+            .max(Comparator.comparingInt(FolderStore::numberOf))
+            .orElse(null));
+  }
+
+  private @Nullable FileStatus lastInRow(@Nullable FileStatus first) {
+    FileStatus last = first;
+    for (FileStatus next = first; next != null; next = find(numberOf(next) + 1)) {
+      last = next;
     }
-    return found;
+    return last;
   }
 
   private @Nullable FileStatus find(int number) {

@@ -26,7 +26,11 @@ public record PinnedFileStore(Storage storage, String file) implements MetadataS
 
   @Override
   public Version swap(@Nullable Version base, TableMetadata next) {
-    throw new InvalidInputException(
+    throw readOnly();
+  }
+
+  static InvalidInputException readOnly() {
+    return new InvalidInputException(
         "A table that was opened by a metadata file is read-only. Open it through its catalog to"
             + " change it.");
   }

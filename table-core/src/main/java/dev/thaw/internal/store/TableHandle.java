@@ -83,6 +83,9 @@ public final class TableHandle {
   /** Fails unless Thaw can write rows to a table with this metadata. */
   public void checkWritable(TableMetadata metadata) {
     checkNotMoved();
+    if (store instanceof PinnedFileStore) {
+      throw PinnedFileStore.readOnly().inTable(name);
+    }
     explain(() -> FormatVersions.checkWritable(metadata));
   }
 

@@ -100,7 +100,7 @@ public final class JavaScalars {
         Object instant = value instanceof OffsetDateTime time ? time.toInstant() : value;
         yield instant instanceof Instant time ? (Object) units(type, time) : null;
       }
-      case STRING -> value instanceof String text ? Bytes.utf8(text) : null;
+      case STRING -> value instanceof String text && isUnicode(text) ? Bytes.utf8(text) : null;
       case UUID ->
           value instanceof UUID id
               ? Bytes.wrap(
@@ -116,6 +116,18 @@ public final class JavaScalars {
       case BINARY -> bytes(value);
       case UNKNOWN, STRUCT, LIST, MAP, OPAQUE -> null;
     };
+  }
+
+  /** Half of a surrogate pair would be stored as '?', and so merge different keys. */
+  private static boolean isUnicode(String text) {
+    for (int i = 0; i < text.length(); ) {
+      int point = text.codePointAt(i);
+      if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
+        return false;
+      }
+      i += Character.charCount(point);
+    }
+    return true;
   }
 
   private static long units(Type type, Instant instant) {

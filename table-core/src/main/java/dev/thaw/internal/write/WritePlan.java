@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.file.FileFormat;
+import dev.thaw.internal.file.TableFiles;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.metadata.TableProperties;
 import dev.thaw.internal.path.Locations;
@@ -65,6 +66,7 @@ public record WritePlan(
     properties.checkNumbers();
     FileFormat.forWriting(properties).checkProperties(properties);
     MetricsPolicy.checkProperties(properties);
+    TableFiles.mappingOf(properties);
   }
 
   /** Whether a key can only ever be in one partition of the spec. */

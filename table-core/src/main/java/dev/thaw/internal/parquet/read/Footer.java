@@ -112,7 +112,7 @@ public final class Footer {
     return rowGroups;
   }
 
-  long rowCount() {
+  public long rowCount() {
     return metadata.getNum_rows();
   }
 

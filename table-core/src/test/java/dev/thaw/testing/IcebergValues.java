@@ -14,6 +14,7 @@ import dev.thaw.schema.StructType;
 import dev.thaw.schema.Type;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -212,6 +213,12 @@ public final class IcebergValues {
       return ByteBuffer.wrap(bytes.clone());
     } else if (value instanceof ByteBuffer bytes) {
       return ByteBuffer.wrap(Bytes.copyOf(bytes).array());
+    }
+    // Iceberg's generic reader leaves identity partition values of nanosecond types as numbers.
+    if (value instanceof Long nanos && type.kind() == Type.Kind.TIMESTAMP_NS) {
+      return LocalDateTime.ofInstant(Instant.EPOCH.plusNanos(nanos), ZoneOffset.UTC);
+    } else if (value instanceof Long nanos && type.kind() == Type.Kind.TIMESTAMPTZ_NS) {
+      return Instant.EPOCH.plusNanos(nanos);
     }
     return value instanceof OffsetDateTime time ? time.toInstant() : value;
   }

@@ -5,6 +5,7 @@ import dev.thaw.table.Table;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.stream.StreamSupport;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
@@ -14,6 +15,24 @@ import org.apache.iceberg.io.CloseableIterable;
 /** Apache Iceberg's library, as the independent reader of a table's folder. */
 public final class Judge {
   private static final Configuration HADOOP = new Configuration();
+
+  static {
+    HADOOP.set("fs.file.impl", QuickFileSystem.class.getName());
+    HADOOP.setBoolean("fs.file.impl.disable.cache", true);
+  }
+
+  /** Without its native library, Hadoop starts a process to set each file's permissions. */
+  public static final class QuickFileSystem extends org.apache.hadoop.fs.LocalFileSystem {
+    public QuickFileSystem() {
+      super(
+          new org.apache.hadoop.fs.RawLocalFileSystem() {
+            @Override
+            public void setPermission(
+                org.apache.hadoop.fs.Path path,
+                org.apache.hadoop.fs.permission.FsPermission permission) {}
+          });
+    }
+  }
 
   private Judge() {}
 
@@ -37,6 +56,15 @@ public final class Judge {
     return rows(
         judged.schema(),
         IcebergGenerics.read(judged).useSnapshot(snapshotId).project(judged.schema()).build());
+  }
+
+  /** The data files that a scan would read, each with its deletes. */
+  public static List<org.apache.iceberg.FileScanTask> tasks(org.apache.iceberg.TableScan scan) {
+    try (var tasks = scan.planFiles()) {
+      return StreamSupport.stream(tasks.spliterator(), false).toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Drains and closes the records. */

@@ -1,0 +1,252 @@
+package dev.thaw.table;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thaw.filter.Filter;
+import dev.thaw.internal.binary.ByteBuilder;
+import dev.thaw.internal.binary.KeyCodec;
+import dev.thaw.internal.binary.KeyHash;
+import dev.thaw.internal.commit.CommitLoop;
+import dev.thaw.internal.diff.Query;
+import dev.thaw.internal.diff.Share;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.value.JavaValues;
+import dev.thaw.internal.write.ChangeWriter;
+import dev.thaw.internal.write.WriteCommit;
+import dev.thaw.internal.write.WritePlan;
+import dev.thaw.internal.write.WrittenFiles;
+import dev.thaw.io.Storage;
+import dev.thaw.row.Change;
+import dev.thaw.row.ChangeKind;
+import dev.thaw.row.Row;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.Types;
+import dev.thaw.testing.Batches;
+import dev.thaw.testing.Diffs;
+import dev.thaw.testing.Judge;
+import dev.thaw.testing.Replay;
+import dev.thaw.testing.Warehouse;
+import dev.thaw.testing.WatchedStorage;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Random changes against a map, through several writers and readers at any memory budget. */
+class ModelTest {
+  private static final Schema SCHEMA =
+      Schema.builder()
+          .required("id", Types.LONG)
+          .optional("region", Types.STRING)
+          .optional("score", Types.DOUBLE)
+          .optional("tags", Types.list(Types.STRING))
+          .primaryKey("id")
+          .build();
+  private static final List<String> PARTITIONINGS =
+      List.of("", "region", "bucket(3, id)", "truncate(25, id)", "region, bucket(2, id)");
+
+  @TempDir Path folder;
+  private final Map<Long, List<Row>> models = new LinkedHashMap<>();
+  private Random random;
+  private Table table;
+
+  static IntStream seeds() {
+    return IntStream.range(0, Boolean.getBoolean("thaw.long") ? 40 : 5);
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void snapshotsAndDiffsEqualTheModel(int seed) {
+    random = new Random(seed * 7919L);
+    table =
+        Warehouse.newTable(
+            folder,
+            SCHEMA,
+            PARTITIONINGS.get(seed % 5),
+            "format-version",
+            seed % 2 == 0 ? "2" : "3",
+            "write.format.default",
+            seed % 4 == 2 ? "avro" : "parquet",
+            "commit.manifest.min-count-to-merge",
+            "3");
+    Map<Long, Row> model = new HashMap<>();
+    for (int commit = 0; commit < 8; commit++) {
+      if (commit % 4 == 3) {
+        double limit = random.nextInt(2);
+        table.deleteWhere(Filter.lessOrEqual("score", limit));
+        model.values().removeIf(row -> row.get(2) instanceof Double score && score <= limit);
+      } else {
+        commitChanges(model);
+      }
+      models.put(table.currentSnapshot().orElseThrow().id(), List.copyOf(model.values()));
+    }
+    List<Long> ids = List.copyOf(models.keySet());
+    for (int i = 0; i < ids.size(); i++) {
+      long id = ids.get(i);
+      assertThat(Replay.counts(table.newScan(id).rows().toList()))
+          .isEqualTo(Replay.counts(models.get(id)));
+      checkDiff(i == 0 ? id : ids.get(i - 1), id);
+      checkDiff(ids.get(random.nextInt(ids.size())), id);
+    }
+    assertThat(Replay.counts(Judge.rows(table))).isEqualTo(Replay.counts(model.values()));
+  }
+
+  private void commitChanges(Map<Long, Row> model) {
+    WritePlan plan = WritePlan.of(table.internal(), table.internal().refresh(), Map.of());
+    Workspace workspace = random.nextBoolean() ? tiny() : Workspace.standard();
+    List<ChangeWriter> writers =
+        Stream.generate(() -> new ChangeWriter(Storage.local(), plan, workspace))
+            .limit(1 + random.nextInt(3))
+            .toList();
+    for (int left = 1 + random.nextInt(random.nextBoolean() ? 10 : 3000); left > 0; left--) {
+      long id = random.nextInt(600) - 100L;
+      ChangeKind kind = (ChangeKind) oneOf((Object[]) ChangeKind.values());
+      Row row =
+          Row.of(
+              id,
+              oneOf("eu", "us", null),
+              oneOf(0.0, -0.0, 1.0, 2.0, 3.0, Double.NaN, null),
+              oneOf(List.of(), List.of("x", "y"), null));
+      model.compute(id, (key, old) -> kind.adds() ? row : null);
+      writers
+          .get(writerOf(row, writers.size()))
+          .write(kind, row, (given, batch) -> JavaValues.appendRow(SCHEMA.struct(), batch, given));
+    }
+    WriteCommit commit =
+        new WriteCommit(
+            table.internal(),
+            History.MAIN,
+            WrittenFiles.join(writers.stream().map(ChangeWriter::flush).toList()),
+            Map.of());
+    commit.complete(CommitLoop.commit(table.internal(), commit));
+    writers.forEach(ChangeWriter::close);
+  }
+
+  private static int writerOf(Row row, int writers) {
+    ByteBuilder key = new ByteBuilder();
+    new KeyCodec(SCHEMA.struct(), SCHEMA.keyIds())
+        .over(Batches.of(SCHEMA.struct(), List.of(row)))
+        .encode(0, key);
+    return KeyHash.slice(key) * writers / KeyHash.SLICES;
+  }
+
+  private void checkDiff(long from, long to) {
+    Query query = Diffs.everything(table, true);
+    List<Change> changes = table.newDiff(from, to).changes().toList();
+    Diffs.assertMinimal(changes, models.get(from), models.get(to));
+    Diffs.assertPaired(changes, row -> row.get(0));
+    assertThat(
+            Replay.counts(
+                Replay.byFirstColumn().starting(models.get(from)).applyAll(changes).rows()))
+        .isEqualTo(Replay.counts(models.get(to)));
+    assertThat(Diffs.read(table, from, to, query, Share.whole(), tiny()))
+        .as("the order with little memory")
+        .isEqualTo(changes);
+
+    int lanes = 1 + random.nextInt(5);
+    List<Change> union = new ArrayList<>();
+    Map<Object, Row> upserted =
+        models.get(from).stream().collect(Collectors.toMap(row -> row.get(0), row -> row));
+    List<Change> scanned = new ArrayList<>();
+    for (int lane = 0; lane < lanes; lane++) {
+      Share share = new Share.ByHash(lane, lanes, SCHEMA.keyIds());
+      union.addAll(Diffs.read(table, from, to, query, share, Workspace.standard()));
+      scanned.addAll(
+          Diffs.read(
+              table, null, to, query, new Share.ByPosition(lane, lanes), Workspace.standard()));
+      for (Change change :
+          Diffs.read(
+              table,
+              from,
+              to,
+              Diffs.everything(table, false),
+              share,
+              lane == 0 ? tiny() : Workspace.standard())) {
+        assertThat(change.kind()).isNotEqualTo(ChangeKind.UPDATE_BEFORE);
+        Row old =
+            change.kind().adds()
+                ? upserted.put(change.row().get(0), change.row())
+                : upserted.remove(change.row().get(0));
+        if (change.kind() != ChangeKind.UPDATE_AFTER) {
+          assertThat(old).isEqualTo(change.kind() == ChangeKind.DELETE ? change.row() : null);
+        }
+      }
+    }
+    assertThat(union).hasSameSizeAs(changes);
+    assertThat(Set.copyOf(union)).isEqualTo(Set.copyOf(changes));
+    Diffs.assertMinimal(scanned, List.of(), models.get(to));
+    assertThat(Replay.counts(upserted.values())).isEqualTo(Replay.counts(models.get(to)));
+  }
+
+  @Test
+  void withoutBeforeImagesAnUpsertReadsNoOldFile() {
+    table = Warehouse.newTable(folder, Warehouse.KEYED, "v");
+    long first = Warehouse.insert(table, Row.of(1L, "a"), Row.of(2L, "a"));
+    List<String> old = Warehouse.files(folder).stream().map(Path::toString).toList();
+    long second = Warehouse.insert(table, Row.of(1L, "b"), Row.of(3L, "a"));
+    WatchedStorage storage = new WatchedStorage();
+    List<Change> changes =
+        Diffs.read(
+            Warehouse.reopen(table, storage),
+            first,
+            second,
+            Diffs.everything(table, false),
+            Share.whole(),
+            tiny());
+    assertThat(changes.stream().map(Change::toString))
+        .containsExactlyInAnyOrder("+U[1, b]", "+U[3, a]");
+    assertThat(storage.takeOpenedRowFiles()).isNotEmpty().doesNotContainAnyElementsOf(old);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"parquet", "avro"})
+  void readersShareALargeFileByPosition(String format) {
+    table = Warehouse.newTable(folder, Warehouse.KEYLESS, "", "write.format.default", format);
+    Warehouse.insert(table, LongStream.range(0, 270_001).mapToObj(id -> Row.of(id, null)).toList());
+    long snapshot =
+        table.deleteWhere(Filter.in("id", List.of(0L, 135_000L, 270_000L))).orElseThrow().id();
+    List<List<Change>> parts =
+        IntStream.range(0, 3)
+            .mapToObj(
+                part ->
+                    Diffs.read(
+                        table,
+                        null,
+                        snapshot,
+                        Diffs.everything(table, true),
+                        new Share.ByPosition(part, 3),
+                        tiny()))
+            .toList();
+    assertThat(parts.stream().filter(part -> !part.isEmpty()).count()).isEqualTo(2);
+    long[] ids =
+        parts.stream()
+            .flatMap(List::stream)
+            .mapToLong(change -> (Long) change.row().get(0))
+            .sorted()
+            .toArray();
+    assertThat(ids)
+        .isEqualTo(LongStream.range(0, 270_001).filter(id -> id % 135_000 != 0).toArray());
+  }
+
+  private Workspace tiny() {
+    return new Workspace(7000, folder);
+  }
+
+  private Object oneOf(Object... choices) {
+    return choices[random.nextInt(choices.length)];
+  }
+}

@@ -63,6 +63,17 @@ public final class Jobs {
     return once(job, cluster -> cluster.triggerCheckpoint(job.getJobID()));
   }
 
+  /** The path of the last completed checkpoint, also of a job that has ended. */
+  public static String lastCheckpoint(JobClient job) {
+    return SharedCluster.cluster()
+        .getArchivedExecutionGraph(job.getJobID())
+        .join()
+        .getCheckpointStatsSnapshot()
+        .getHistory()
+        .getLatestCompletedCheckpoint()
+        .getExternalPath();
+  }
+
   public static String savepoint(JobClient job, Path folder) {
     return once(
         job,

@@ -217,6 +217,7 @@ public final class ThawSource {
               + "' before the source is added.");
     }
     return new SourceSetup.Following(
+        env.getCheckpointConfig().isCheckpointingEnabled(),
         options.get(ReadOptions.MONITOR_INTERVAL),
         options.get(ReadOptions.MAX_PLANNING_FAILURES),
         options.get(ReadOptions.IDLE_TIMEOUT),

@@ -8,6 +8,7 @@ import dev.thaw.flink.testing.Await;
 import dev.thaw.flink.testing.FaultyStorage;
 import dev.thaw.flink.testing.Jobs;
 import dev.thaw.flink.testing.RecordedMetrics;
+import dev.thaw.flink.testing.SharedCluster;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Field;
@@ -220,7 +221,7 @@ class ChangelogTest extends SourceTestBase {
   void followsRenamedAndAddedColumnsAndStopsAtADroppedOne() {
     Table table = tables.keyed("t", "");
     insert(table, Row.of(1L, "a", 1));
-    JobClient job = start(Jobs.restarting(manual()), stream(table));
+    JobClient job = start(SharedCluster.configuration(), stream(table));
     Judge.load(table)
         .updateSchema()
         .renameColumn("region", "area")

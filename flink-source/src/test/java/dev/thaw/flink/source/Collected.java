@@ -57,7 +57,11 @@ final class Collected {
   }
 
   void from(DataStream<RowData> stream) {
-    stream.global().addSink(new Collector(Shared.of(this))).uid("collected").setParallelism(1);
+    from(stream, "collected");
+  }
+
+  void from(DataStream<RowData> stream, String uid) {
+    stream.global().addSink(new Collector(Shared.of(this))).uid(uid).setParallelism(1);
   }
 
   synchronized List<Change> changes() {
@@ -129,7 +133,10 @@ final class Collected {
           context
               .getOperatorStateStore()
               .getListState(new ListStateDescriptor<>("count", Integer.class));
-      int count = context.isRestored() ? stored.get().iterator().next() : 0;
+      int count = 0;
+      for (int restored : stored.get()) {
+        count = restored;
+      }
       synchronized (shared.get()) {
         shared.get().changes.subList(count, shared.get().changes.size()).clear();
       }

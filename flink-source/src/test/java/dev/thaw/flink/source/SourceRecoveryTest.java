@@ -27,6 +27,7 @@ import java.util.stream.IntStream;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.types.RowKind;
@@ -176,6 +177,33 @@ class SourceRecoveryTest extends SourceTestBase {
     }
 
     assertThat(storage.struck()).hasSize(3);
+  }
+
+  @Test
+  void stopsForAWidenedColumnAtACheckpointThatTheNewQueryCanGoOnFrom() {
+    Table table = tables.keyed("t", "");
+    insert(table, rows(0, 30_000, 1));
+    Configuration retained = Jobs.withCheckpointsEvery(Duration.ofMillis(50), tables.state());
+    JobClient job = start(retained, stream(table));
+    out.slowUntil(Integer.MAX_VALUE).awaitCount(job, 100);
+
+    Judge.load(table)
+        .updateSchema()
+        .updateColumn("amount", org.apache.iceberg.types.Types.LongType.get())
+        .commit();
+    insert(table, Row.of(0L, "eu", Long.MAX_VALUE));
+
+    assertThat(Await.failure(job)).contains("Table db.t: Column 'amount' changed its type");
+    assertThat(out.changes()).hasSize(30_000);
+    out = new Collected(table.schema().struct());
+    Configuration restoring =
+        Jobs.restoring(Jobs.lastCheckpoint(job), manual())
+            .set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true);
+    Await.success(
+        Jobs.start(
+            restoring,
+            env -> out.from(stream(table).option("end-tag", "main").build(env), "another")));
+    assertThat(out.texts()).containsExactly("-U[0, eu, 1]", "+U[0, eu, " + Long.MAX_VALUE + "]");
   }
 
   @Test

@@ -109,9 +109,10 @@ public final class LaneReader {
   private void readStep(Lane lane, BiConsumer<ChangeBatch, @Nullable StoredSnapshot> output) {
     boolean known = lane.snapshotIds().allMatch(id -> table.metadata().history().find(id) != null);
     TableMetadata metadata = known ? table.metadata() : table.refresh();
-    check(lane, metadata);
+    table.checkSameTable(lane.layout().tableUuid(), metadata);
     StoredSnapshot from = Route.snapshotAt(metadata.history(), lane.position());
     StoredSnapshot to = Route.snapshotAt(metadata.history(), requireNonNull(lane.target()));
+    check(lane, metadata, to);
     LaneLayout layout = lane.layout();
     Differ differ = new Differ(table, metadata, workspace);
     boolean insertsOnly =
@@ -141,9 +142,8 @@ public final class LaneReader {
     }
   }
 
-  private void check(Lane lane, TableMetadata metadata) {
+  private void check(Lane lane, TableMetadata metadata, @Nullable StoredSnapshot to) {
     LaneLayout layout = lane.layout();
-    table.checkSameTable(layout.tableUuid(), metadata);
     if (lane.emitted() > 0 && lane.queryHash() != queryHash) {
       throw new InvalidInputException(
           "The stored position is in the middle of a snapshot, and counts the rows of a query with"
@@ -153,7 +153,14 @@ public final class LaneReader {
     if (layout.kind() == LaneLayout.Kind.SCAN) {
       return;
     }
-    SchemaDrift.check(query.columns(), metadata.schema().struct());
+    // Snapshots from before a change can still be read, and those from before the query's own
+    // schema always can.
+    InvalidInputException drift = SchemaDrift.between(query.columns(), metadata.schema().struct());
+    if (drift != null
+        && to != null
+        && SchemaDrift.between(query.columns(), metadata.layout().schemaOf(to).struct()) != null) {
+      throw drift;
+    }
     boolean followsTableKey =
         layout.kind() == LaneLayout.Kind.KEYED && query.keyIds().equals(tableKeyIds);
     if ((followsTableKey && !tableKeyIds.equals(metadata.schema().keyIds()))

@@ -3,38 +3,46 @@ package dev.thaw.internal.stream;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Type;
+import org.jspecify.annotations.Nullable;
 
 /** Notices a schema change that a running stream cannot follow by field id. */
-final class SchemaDrift {
+public final class SchemaDrift {
   private SchemaDrift() {}
 
   /**
-   * Added, renamed and reordered columns are fine. A dropped one is not: its values would vanish
-   * with the next compaction, and later retractions would no longer match what was emitted.
+   * Returns the reason to stop, or null. Added, renamed and reordered columns are none. A dropped
+   * one is: its values would vanish with the next compaction, and later retractions would no longer
+   * match what was emitted.
    */
-  static void check(Type read, Type current) {
+  public static @Nullable InvalidInputException between(Type read, Type written) {
     for (Field field : read.fields()) {
       Field now =
-          current.fields().stream()
+          written.fields().stream()
               .filter(candidate -> candidate.id() == field.id())
               .findFirst()
-              .orElseThrow(() -> changed(field, "was dropped"));
-      if (field.required() && !now.required()) {
-        throw changed(field, "may now be null");
+              .orElse(null);
+      if (now == null) {
+        return changed(field, "was dropped");
+      } else if (field.required() && !now.required()) {
+        return changed(field, "may now be null");
       } else if (!field.type().isNested() && !field.type().equals(now.type())) {
-        throw changed(field, "changed its type from " + field.type() + " to " + now.type());
+        return changed(field, "changed its type from " + field.type() + " to " + now.type());
       }
-      check(field.type(), now.type());
+      InvalidInputException inside = between(field.type(), now.type());
+      if (inside != null) {
+        return inside;
+      }
     }
+    return null;
   }
 
-  static InvalidInputException changed(Field field, String how) {
+  private static InvalidInputException changed(Field field, String how) {
     return new InvalidInputException(
         "Column '"
             + field.name()
             + "' "
             + how
-            + " while the stream was reading it. Submit the query again, so that it is planned for"
-            + " the new schema.");
+            + " while the stream was reading it. Start the read again from its last checkpoint, so"
+            + " that it is planned for the new schema.");
   }
 }

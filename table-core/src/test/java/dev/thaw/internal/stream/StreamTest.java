@@ -234,7 +234,8 @@ class StreamTest {
         .updateSchema()
         .updateColumn("value", org.apache.iceberg.types.Types.LongType.get())
         .commit();
-    assertThatThrownBy(() -> read(lane))
+    write("main", 2, 2);
+    assertThatThrownBy(() -> read(lane.toward(new Position(history().current().id(), -1))))
         .hasMessageContaining("Column 'value' changed its type from int to long");
   }
 

@@ -31,6 +31,10 @@ final class LaneBoard {
     return entries.size() == laneCount;
   }
 
+  boolean isAtRest() {
+    return waiting().size() == laneCount;
+  }
+
   List<Entry> waiting() {
     return entries.values().stream().filter(entry -> entry.lane().target() == null).toList();
   }

@@ -183,6 +183,9 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
 
   @Override
   public synchronized EnumeratorState snapshotState(long checkpointId) {
+    if (guide != null) {
+      guide.checkpointStarted(checkpointId);
+    }
     return new EnumeratorState(
         requireNonNull(layout, "The source did not start"), List.copyOf(unassigned), endedAt);
   }

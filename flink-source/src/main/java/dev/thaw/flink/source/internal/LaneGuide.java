@@ -2,10 +2,12 @@ package dev.thaw.flink.source.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.lane.Lane;
 import dev.thaw.internal.lane.Position;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.stream.SchemaDrift;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +24,7 @@ final class LaneGuide {
   private final @Nullable ConsumerKeeper keeper;
   private final @Nullable TableClock clock;
   private final LagMetrics lag;
+  private final OrderlyStop stop;
   private LaneEvent.EventTime eventTime = new LaneEvent.EventTime(Long.MIN_VALUE, false);
 
   LaneGuide(
@@ -41,6 +44,7 @@ final class LaneGuide {
         following == null || setup.watermarks() == null
             ? null
             : new TableClock(following.idleTimeout());
+    this.stop = new OrderlyStop(following != null && following.hasCheckpoints());
     this.lag = new LagMetrics(context.metricGroup().addGroup("table", table.name()));
   }
 
@@ -58,13 +62,19 @@ final class LaneGuide {
   /** A reader that has failed goes back in time, and the watermark must go back with it. */
   void forget(int subtask) {
     board.forget(subtask);
+    stop.lanesRewound();
     if (clock != null) {
       clock.restart();
       eventTime = new LaneEvent.EventTime(Long.MIN_VALUE, false);
     }
   }
 
+  void checkpointStarted(long checkpointId) {
+    stop.checkpointStarted(checkpointId, board.isAtRest());
+  }
+
   void checkpointCompleted(long checkpointId) {
+    stop.checkpointCompleted(checkpointId);
     if (keeper != null) {
       keeper.completed(checkpointId, laneCount);
     }
@@ -85,6 +95,9 @@ final class LaneGuide {
       keeper.sync(table.metadata(), setup.route(), board);
     }
     TableMetadata metadata = table.metadata();
+    if (stopsForSchema(metadata)) {
+      return;
+    }
     List<LaneBoard.Entry> waiting = board.waiting();
     Map<Position, List<Position>> nextByPosition = new HashMap<>();
     waiting.forEach(
@@ -94,9 +107,7 @@ final class LaneGuide {
     if (clock != null && !readersMayBeGone) {
       announce(
           clock.read(
-              board,
-              waiting.size() == laneCount
-                  && nextByPosition.values().stream().allMatch(List::isEmpty)));
+              board, board.isAtRest() && nextByPosition.values().stream().allMatch(List::isEmpty)));
     }
     long slowest = board.slowest().map(Lane::steps).orElse(0L);
     for (LaneBoard.Entry entry : waiting) {
@@ -113,6 +124,17 @@ final class LaneGuide {
         }
       }
     }
+  }
+
+  private boolean stopsForSchema(TableMetadata metadata) {
+    InvalidInputException drift =
+        SchemaDrift.between(setup.query().columns(), metadata.schema().struct());
+    // An end was committed before the query was planned, and so before the change.
+    if (drift != null && setup.route().endSnapshotId() == null) {
+      stop.request(drift.inTable(table.name()));
+    }
+    stop.failIfDue();
+    return stop.isRequested();
   }
 
   private void announce(LaneEvent.EventTime now) {

@@ -54,6 +54,7 @@ public record SourceSetup(
 
   /** How a stream keeps up with its table. */
   public record Following(
+      boolean hasCheckpoints,
       Duration interval,
       int maxFailures,
       Duration idleTimeout,

@@ -11,11 +11,18 @@ import static dev.thaw.testing.Warehouse.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.filter.Filter;
+import dev.thaw.internal.diff.Query;
+import dev.thaw.internal.diff.Share;
+import dev.thaw.internal.sort.Workspace;
 import dev.thaw.row.Change;
 import dev.thaw.row.Row;
+import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;
+import dev.thaw.testing.Diffs;
+import dev.thaw.testing.Edits;
 import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.IcebergValues;
 import dev.thaw.testing.Judge;
@@ -23,8 +30,10 @@ import dev.thaw.testing.WatchedStorage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.junit.jupiter.api.Test;
@@ -175,6 +184,50 @@ class ChangelogTest {
     iceberg.manageSnapshots().rollbackTo(root).commit();
     long back = foreign.commit(iceberg.newFastAppend().appendManifest(writer.toManifestFile()));
     assertThat(changes(foreign.thaw(), deleted, back)).containsExactly("+I[1, a]");
+  }
+
+  @Test
+  void lanesApplyDeletesInEitherTypeOfAKeyThatWasPromotedFromDate() throws IOException {
+    Schema dates =
+        Schema.builder()
+            .required("at", Types.DATE)
+            .required("n", Types.INT)
+            .primaryKey("at")
+            .build();
+    Table created = newTable(folder, dates, "", "format-version", "3");
+    Query asDates = Diffs.everything(created, true);
+    insert(
+        created,
+        IntStream.range(0, 20).mapToObj(day -> Row.of(LocalDate.ofEpochDay(day), 0)).toList());
+    long last =
+        insert(
+            created,
+            IntStream.range(0, 20).mapToObj(day -> Row.of(LocalDate.ofEpochDay(day), 1)).toList());
+    Table table =
+        Edits.metadata(
+            created,
+            json -> {
+              ObjectNode promoted = json.at("/schemas/0").deepCopy();
+              ((ObjectNode) promoted.put("schema-id", 1).at("/fields/0")).put("type", "timestamp");
+              json.put("current-schema-id", 1).withArrayProperty("schemas").add(promoted);
+            });
+    for (Query query : List.of(asDates, Diffs.everything(table, true))) {
+      assertThat(
+              IntStream.range(0, 3)
+                  .mapToObj(
+                      lane ->
+                          Diffs.read(
+                              table,
+                              null,
+                              last,
+                              query,
+                              new Share.ByHash(lane, 3, List.of(1)),
+                              Workspace.standard()))
+                  .flatMap(List::stream))
+          .hasSize(20)
+          .doesNotHaveDuplicates()
+          .allMatch(change -> change.row().get(1).equals(1));
+    }
   }
 
   @Test

@@ -62,9 +62,7 @@ public final class Differ {
   public boolean mayRemoveRows(@Nullable StoredSnapshot from, @Nullable StoredSnapshot to) {
     return from != null
         && table.explained(
-            () ->
-                plan(from, to, new Scope(metadata.layout(), Condition.always(), Share.whole()))
-                    .mayRemove());
+            () -> plan(from, to, new Scope(metadata.layout(), Condition.always())).mayRemove());
   }
 
   /**
@@ -75,7 +73,7 @@ public final class Differ {
       @Nullable StoredSnapshot snapshot,
       Condition condition,
       BiConsumer<FileRows, List<ContentFile>> action) {
-    Scope scope = new Scope(metadata.layout(), condition, Share.whole());
+    Scope scope = new Scope(metadata.layout(), condition);
     DiffPlan plan = plan(null, snapshot, scope);
     Map<String, List<ContentFile>> positionDeletes = new HashMap<>();
     plan.files()
@@ -94,7 +92,7 @@ public final class Differ {
   private Cursor<ChangeBatch> open(
       @Nullable StoredSnapshot from, @Nullable StoredSnapshot to, Query query, Share share) {
     Layout layout = metadata.layout();
-    Scope scope = new Scope(layout, query.condition(), share);
+    Scope scope = new Scope(layout, query.condition(), share, query.columns());
     DiffPlan plan = plan(from, to, scope);
     TableFiles files = new TableFiles(table.storage(), metadata);
     boolean blindUpserts = !query.beforeImages() && isUpsertByKey(from, to, query);

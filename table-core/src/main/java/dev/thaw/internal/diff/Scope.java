@@ -13,6 +13,7 @@ import dev.thaw.internal.manifest.Partition;
 import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.value.ValueRange;
 import dev.thaw.partition.PartitionSpec;
+import dev.thaw.schema.StructType;
 import dev.thaw.schema.Types;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -26,13 +27,21 @@ final class Scope {
   private final Share share;
   private final @Nullable SliceRange slices;
 
-  Scope(Layout layout, Condition condition, Share share) {
+  /** For a reader of all rows that pass. */
+  Scope(Layout layout, Condition condition) {
+    this(layout, condition, Share.whole(), Types.struct());
+  }
+
+  /**
+   * Rows are hashed in the types of the columns being read, which may be older than the table's.
+   */
+  Scope(Layout layout, Condition condition, Share share, StructType columns) {
     this.layout = layout;
     this.condition = condition;
     this.share = share;
     if (share instanceof Share.ByHash hash && hash.count() > 1) {
       KeyCodec codec =
-          new KeyCodec(Projections.plus(Types.struct(), hash.fieldIds(), layout), hash.fieldIds());
+          new KeyCodec(Projections.plus(columns, hash.fieldIds(), layout), hash.fieldIds());
       slices = hash.slices(KeyHash.signature(codec.fields()));
     } else {
       slices = null;

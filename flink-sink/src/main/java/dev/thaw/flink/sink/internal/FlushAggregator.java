@@ -18,11 +18,14 @@ import java.util.UUID;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.execution.Environment;
+import org.apache.flink.runtime.jobgraph.JobType;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.CommittableSummary;
 import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
+import org.apache.flink.streaming.api.environment.CheckpointConfig;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -158,8 +161,11 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
     stored.update(List.of(state));
   }
 
+  // The runtime context could tell in Flink 2.1, but no longer in 2.3.
   private boolean hasCheckpoints() {
-    return getRuntimeContext().isCheckpointingEnabled();
+    Environment task = getContainingTask().getEnvironment();
+    return task.getJobType() == JobType.STREAMING
+        && new CheckpointConfig(task.getJobConfiguration()).isCheckpointingEnabled();
   }
 
   private long now() {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.row.Row;
 import dev.thaw.testing.Judge;
+import java.time.LocalDateTime;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -119,6 +120,16 @@ class WriteTest extends SqlTestBase {
     assertRefused("INSERT INTO scores SELECT NULLIF(id, 2), 'eu', 1 FROM (VALUES (1), (2)) v(id)")
         .contains("Table default.scores", "'id'");
     assertThat(table("scores").snapshots()).isEmpty();
+  }
+
+  @Test
+  void namesTheTableOfANullKeyInInputWithEventTime() {
+    run(
+        "CREATE TABLE events (id INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts)",
+        "CREATE TABLE keyed (id INT PRIMARY KEY NOT ENFORCED, ts TIMESTAMP(3))");
+    commit(
+        "events", writer -> writer.insert(Row.of(null, LocalDateTime.parse("2024-01-01T00:00"))));
+    assertRefused("INSERT INTO keyed SELECT * FROM events").contains("Table default.keyed", "'id'");
   }
 
   @Test

@@ -35,8 +35,10 @@ final class Alterations {
           "'format-version' cannot be reset, since a table cannot go back to an earlier format."
               + " Leave it as it is.");
     }
-    TableOptions.checkValues(set);
-    table.updateProperties(TableOptions.toProperties(set), remove);
+    Map<String, String> properties = TableOptions.toProperties(set);
+    // Only what is being set: a bad value that is stored already must not block its own repair.
+    TableOptions.checkDefaults(table.schema(), properties);
+    table.updateProperties(properties, remove);
   }
 
   static UnsupportedFeatureException unsupported() {

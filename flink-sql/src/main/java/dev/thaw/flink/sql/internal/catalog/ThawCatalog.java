@@ -191,8 +191,9 @@ public final class ThawCatalog extends TablesOnlyCatalog {
               + " with (EXCLUDING OPTIONS).");
     }
     options.keySet().forEach(TableOptions::checkKey);
-    TableOptions.checkValues(options);
-    return TableDefinition.of(resolved, options);
+    TableDefinition definition = TableDefinition.of(resolved, options);
+    TableOptions.checkDefaults(definition.schema(), definition.properties());
+    return definition;
   }
 
   @Override

@@ -8,6 +8,9 @@ import dev.thaw.internal.store.TableHandle;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.FactoryUtil;
 
 /** Reads and writes the tables of a Thaw catalog. */
 public final class CatalogTableFactory extends TableFactory {
@@ -15,6 +18,36 @@ public final class CatalogTableFactory extends TableFactory {
 
   public CatalogTableFactory(Catalog catalog) {
     this.catalog = catalog;
+  }
+
+  // When Flink makes a source anew, to merge two scans or to restore a plan, it goes by the name
+  // alone. So it also comes here for temporary tables, whatever their connector.
+  @Override
+  public DynamicTableSource createDynamicTableSource(Context context) {
+    return context.isTemporary()
+        ? FactoryUtil.createDynamicTableSource(
+            null,
+            context.getObjectIdentifier(),
+            context.getCatalogTable(),
+            context.getEnrichmentOptions(),
+            context.getConfiguration(),
+            context.getClassLoader(),
+            true)
+        : super.createDynamicTableSource(context);
+  }
+
+  @Override
+  public DynamicTableSink createDynamicTableSink(Context context) {
+    return context.isTemporary()
+        ? FactoryUtil.createDynamicTableSink(
+            null,
+            context.getObjectIdentifier(),
+            context.getCatalogTable(),
+            context.getEnrichmentOptions(),
+            context.getConfiguration(),
+            context.getClassLoader(),
+            true)
+        : super.createDynamicTableSink(context);
   }
 
   @Override

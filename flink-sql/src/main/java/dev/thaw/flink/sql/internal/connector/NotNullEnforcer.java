@@ -1,6 +1,7 @@
 package dev.thaw.flink.sql.internal.connector;
 
 import dev.thaw.schema.Schema;
+import java.util.Optional;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -31,14 +32,23 @@ final class NotNullEnforcer {
                 .allMatch(
                     column ->
                         column.getType().isNullable() || schema.field(column.getName()).required());
-    if (redundant
-        && input.getTransformation() instanceof OneInputTransformation<?, ?> last
-        && last.getOperatorFactory() instanceof SimpleOperatorFactory<?> factory
-        && factory.getOperator().getClass().getSimpleName().equals("ConstraintEnforcer")) {
-      @SuppressWarnings("unchecked") // It passes its rows on as they are.
-      Transformation<RowData> before = (Transformation<RowData>) last.getInputs().get(0);
-      return new DataStream<>(input.getExecutionEnvironment(), before);
-    }
-    return input;
+    // The sink has no use for the timestamps of records.
+    Transformation<RowData> last =
+        before("StreamRecordTimestampInserter", input.getTransformation())
+            .orElse(input.getTransformation());
+    return before("ConstraintEnforcer", last)
+        .filter(unused -> redundant)
+        .map(rows -> new DataStream<>(input.getExecutionEnvironment(), rows))
+        .orElse(input);
+  }
+
+  @SuppressWarnings("unchecked") // Both operators pass their rows on as they are.
+  private static Optional<Transformation<RowData>> before(
+      String operator, Transformation<RowData> step) {
+    return step instanceof OneInputTransformation<?, ?> single
+            && single.getOperatorFactory() instanceof SimpleOperatorFactory<?> factory
+            && factory.getOperator().getClass().getSimpleName().equals(operator)
+        ? Optional.of((Transformation<RowData>) single.getInputs().get(0))
+        : Optional.empty();
   }
 }

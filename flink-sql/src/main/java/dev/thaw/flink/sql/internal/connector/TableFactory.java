@@ -15,17 +15,16 @@ public abstract class TableFactory implements DynamicTableSourceFactory, Dynamic
   protected abstract Target find(Context context, boolean writes);
 
   @Override
-  public final DynamicTableSource createDynamicTableSource(Context context) {
+  public DynamicTableSource createDynamicTableSource(Context context) {
     Target target = find(context, false);
     return target.explained(
         () ->
             new ThawTableSource(
-                ReadPlan.of(target, declaration(context, target), context.getConfiguration()),
-                context.getConfiguration()));
+                ReadPlan.of(target, declaration(context, target), context.getConfiguration())));
   }
 
   @Override
-  public final DynamicTableSink createDynamicTableSink(Context context) {
+  public DynamicTableSink createDynamicTableSink(Context context) {
     Target target = find(context, true);
     return target.explained(
         () -> ThawTableSink.of(target, declaration(context, target), context.getConfiguration()));

@@ -29,7 +29,6 @@ public record Target(
       Map<String, String> stored,
       Map<String, String> given,
       @Nullable MissingTable missing) {
-    TableOptions.checkValues(given);
     Map<String, String> options = new HashMap<>(stored);
     options.putAll(given);
     Map<String, String> writeOptions = TableOptions.forWriting(options);

@@ -3,6 +3,7 @@ package dev.thaw.flink.sql.internal.connector;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.RowDataAppender;
 import dev.thaw.flink.sink.ThawSink;
+import dev.thaw.flink.sink.WriteChecks;
 import dev.thaw.schema.Schema;
 import java.util.Arrays;
 import java.util.List;
@@ -46,6 +47,9 @@ final class ThawTableSink implements DynamicTableSink, SupportsPartitioning {
     }
     RowDataAppender.of(
         TableColumns.type(target.schema(), declaration.columns()), target.schema().struct());
+    if (target.missing() != null) {
+      WriteChecks.check(target.writeOptions(), target.schema(), Map.of());
+    }
     return new ThawTableSink(target, declaration, config);
   }
 
@@ -97,8 +101,7 @@ final class ThawTableSink implements DynamicTableSink, SupportsPartitioning {
     return ThawSink.forRowData(TableColumns.arrange(rows, schema, declared), target.loader())
         .inputType(TableColumns.type(schema, declared))
         .options(target.writeOptions())
-        .uid(
-            Uids.next(context, input.getExecutionEnvironment(), config, "thaw-sink", target.name()))
+        .uid(Uids.next(context, input.getExecutionEnvironment(), "thaw-sink", target.name()))
         .append();
   }
 

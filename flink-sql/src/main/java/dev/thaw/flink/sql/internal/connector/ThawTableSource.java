@@ -6,13 +6,13 @@ import dev.thaw.filter.Filter;
 import dev.thaw.flink.source.ThawSource;
 import dev.thaw.flink.sql.internal.definition.MetadataKeys;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
+import dev.thaw.flink.sql.internal.filter.TimeLiterals;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -38,15 +38,13 @@ final class ThawTableSource
         SupportsReadingMetadata,
         SupportsWatermarkPushDown {
   private final ReadPlan plan;
-  private final ReadableConfig config;
   private RowType columns;
   private List<String> metadataKeys = List.of();
   private Filter filter = Filter.all();
   private @Nullable WatermarkStrategy<RowData> watermarks;
 
-  ThawTableSource(ReadPlan plan, ReadableConfig config) {
+  ThawTableSource(ReadPlan plan) {
     this.plan = plan;
-    this.config = config;
     this.columns = plan.declaration().columns();
   }
 
@@ -78,7 +76,8 @@ final class ThawTableSource
 
   /** Flink still applies every filter: the source may let more rows through. */
   @Override
-  public Result applyFilters(List<ResolvedExpression> conditions) {
+  public Result applyFilters(List<ResolvedExpression> pushed) {
+    List<ResolvedExpression> conditions = pushed.stream().map(TimeLiterals::keepFractions).toList();
     FilterConverter converter =
         new FilterConverter(plan.target().schema(), plan.filterableColumns());
     List<ResolvedExpression> accepted = new ArrayList<>();
@@ -132,13 +131,13 @@ final class ThawTableSource
             .options(plan.options())
             .outputType(new RowType(false, output))
             .filter(filter)
-            .uid(Uids.next(context, env, config, "thaw-source", plan.target().name()));
+            .uid(Uids.next(context, env, "thaw-source", plan.target().name()));
     return (watermarks == null ? source : source.watermarks(watermarks)).build(env);
   }
 
   @Override
   public DynamicTableSource copy() {
-    ThawTableSource copy = new ThawTableSource(plan, config);
+    ThawTableSource copy = new ThawTableSource(plan);
     copy.columns = columns;
     copy.metadataKeys = metadataKeys;
     copy.filter = filter;

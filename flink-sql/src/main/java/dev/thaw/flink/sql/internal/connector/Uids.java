@@ -1,63 +1,61 @@
 package dev.thaw.flink.sql.internal.connector;
 
+import java.lang.reflect.Field;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.stream.Collectors;
 import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.ConfigOptions;
-import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ProviderContext;
 
 /**
  * Operator uids that are the same whenever a statement is submitted, so that its savepoints fit:
- * the table's name, and a count of its uses in the job. Flink gives a uid only to compiled plans.
+ * the table's name, and a count of its uses in the job. Flink itself gives uids only to compiled
+ * plans.
  */
 final class Uids {
-  // The planner sets this anew for each statement or statement set that it translates.
-  private static final ConfigOption<Long> TRANSLATION =
-      ConfigOptions.key("__table.query-start.epoch-time__").longType().defaultValue(0L);
-
-  private static final Map<StreamExecutionEnvironment, Job> JOBS = new WeakHashMap<>();
-
-  private record Job(long translation, Set<String> uids) {}
+  // The planner wraps the user's environment anew for each statement or statement set.
+  private static final Map<StreamExecutionEnvironment, Set<String>> USED = new WeakHashMap<>();
 
   private Uids() {}
 
   static String next(
-      ProviderContext context,
-      StreamExecutionEnvironment env,
-      ReadableConfig config,
-      String role,
-      String table) {
-    return context
-        .generateUid(role)
-        .orElseGet(() -> next(env, config.get(TRANSLATION), role + ":" + table + ":"));
+      ProviderContext context, StreamExecutionEnvironment env, String role, String table) {
+    return context.generateUid(role).orElseGet(() -> next(env, role + ":" + table + ":"));
   }
 
-  private static synchronized String next(
-      StreamExecutionEnvironment env, long translation, String prefix) {
-    Job job = JOBS.get(env);
-    if (job == null || job.translation() != translation) {
-      job = new Job(translation, usedByDataStreams(env));
-      JOBS.put(env, job);
-    }
+  private static synchronized String next(StreamExecutionEnvironment env, String prefix) {
+    Set<String> used = USED.computeIfAbsent(env, Uids::usedByDataStreams);
     int use = 1;
-    while (!job.uids().add(prefix + use)) {
+    while (!used.add(prefix + use)) {
       use++;
     }
     return prefix + use;
   }
 
-  /** Tables that were turned into DataStreams are translated one by one, but run as one job. */
+  /** Tables that are turned into DataStreams are translated one by one, but run as one job. */
   private static Set<String> usedByDataStreams(StreamExecutionEnvironment env) {
-    return env.getTransformations().stream()
-        .filter(transformation -> transformation.getName().contains("TableToDataStream"))
+    return unwrap(env).getTransformations().stream()
         .flatMap(transformation -> transformation.getTransitivePredecessors().stream())
         .map(Transformation::getUid)
         .collect(Collectors.toCollection(HashSet::new));
+  }
+
+  // The wrapper has no getter. Should this ever find nothing, Flink refuses a uid that is used
+  // twice.
+  private static StreamExecutionEnvironment unwrap(StreamExecutionEnvironment env) {
+    for (Field field : env.getClass().getDeclaredFields()) {
+      if (field.getType() == StreamExecutionEnvironment.class && field.trySetAccessible()) {
+        try {
+          return Objects.requireNonNullElse((StreamExecutionEnvironment) field.get(env), env);
+        } catch (IllegalAccessException e) {
+          throw new IllegalStateException("Cannot read " + field, e);
+        }
+      }
+    }
+    return env;
   }
 }

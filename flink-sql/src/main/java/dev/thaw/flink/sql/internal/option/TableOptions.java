@@ -1,9 +1,11 @@
 package dev.thaw.flink.sql.internal.option;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.flink.sink.WriteChecks;
 import dev.thaw.flink.sink.WriteOptions;
 import dev.thaw.flink.source.ReadOptions;
+import dev.thaw.flink.source.ReadSettings;
+import dev.thaw.schema.Schema;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -51,9 +53,10 @@ public final class TableOptions {
 
   private TableOptions() {}
 
-  /** Refuses a value that its option cannot have, whatever the other options are. */
-  public static void checkValues(Map<String, String> options) {
-    READ_AND_WRITE.forEach(new OptionValues(options)::find);
+  /** Refuses properties that, as defaults, would make every read or write fail. */
+  public static void checkDefaults(Schema schema, Map<String, String> properties) {
+    ReadSettings.of(forReading(properties));
+    WriteChecks.check(forWriting(properties), schema, properties);
   }
 
   /** Checks a key of a table in a Thaw catalog. */

@@ -1,0 +1,25 @@
+package dev.thaw.flink.sink;
+
+import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.internal.metadata.TableProperties;
+import dev.thaw.internal.write.WritePlan;
+import dev.thaw.schema.Schema;
+import java.util.Map;
+import org.apache.flink.annotation.Internal;
+
+/**
+ * The sink's checks, before there is a table. For Thaw's own modules: it may change in any release.
+ */
+@Internal
+public final class WriteChecks {
+  private WriteChecks() {}
+
+  /** Refuses options that a write to a table with this schema and these properties would refuse. */
+  public static void check(
+      Map<String, String> options, Schema schema, Map<String, String> properties) {
+    WriteSettings settings = new WriteSettings(new OptionValues(options));
+    settings.checkAgainst(schema);
+    TableProperties stored = new TableProperties(properties);
+    WritePlan.checkProperties(stored.overriddenBy(settings.overrides(stored)));
+  }
+}

@@ -1,0 +1,29 @@
+package dev.thaw.flink.sql.internal.filter;
+
+import java.time.LocalTime;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.expressions.CallExpression;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.expressions.ValueLiteralExpression;
+
+/**
+ * Flink 2.1 labels each TIME literal in a pushed filter TIME(0), and cuts off its fraction when the
+ * source hands the filter back.
+ */
+public final class TimeLiterals {
+  private TimeLiterals() {}
+
+  /** The same condition, with such literals labelled so that they keep their value. */
+  public static ResolvedExpression keepFractions(ResolvedExpression expression) {
+    if (expression instanceof CallExpression call) {
+      return call.replaceArgs(
+          call.getResolvedChildren().stream().map(TimeLiterals::keepFractions).toList(),
+          call.getOutputDataType());
+    } else if (expression instanceof ValueLiteralExpression literal
+        && literal.getValueAs(Object.class).orElse(null) instanceof LocalTime time
+        && !time.equals(time.withNano(0))) {
+      return new ValueLiteralExpression(time, DataTypes.TIME(3).notNull());
+    }
+    return expression;
+  }
+}

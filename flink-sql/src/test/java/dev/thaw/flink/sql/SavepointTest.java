@@ -1,0 +1,81 @@
+package dev.thaw.flink.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thaw.flink.testing.Await;
+import dev.thaw.flink.testing.Jobs;
+import dev.thaw.row.Row;
+import java.time.Duration;
+import java.util.List;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.core.execution.JobClient;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SavepointTest extends SqlTestBase {
+  // One table is read twice, and one is written twice.
+  private static final String JOB =
+      """
+      EXECUTE STATEMENT SET BEGIN
+        INSERT INTO copied SELECT * FROM t /*+ OPTIONS('streaming'='true') */ WHERE n > 0;
+        INSERT INTO copied /*+ OPTIONS('write-format'='avro') */
+          SELECT * FROM t /*+ OPTIONS('streaming'='true') */ WHERE n < 0;
+      END
+      """;
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aResubmittedStatementGoesOnFromItsSavepoint(boolean sameSession) {
+    session(checkpointing());
+    run(
+        "CREATE TABLE t (n INT) WITH ('append-only'='true', 'monitor-interval'='50 ms')",
+        "CREATE TABLE copied (n INT)");
+    commit("t", writer -> writer.insert(Row.of(1)).insert(Row.of(-1)));
+    JobClient job = tables.executeSql(JOB).getJobClient().orElseThrow();
+    Await.until(job, "both rows are copied", () -> judged("copied").size() >= 2);
+    String savepoint = Jobs.stop(job, folder.resolve("savepoints"));
+    commit("t", writer -> writer.insert(Row.of(2)).insert(Row.of(-2)));
+    if (!sameSession) {
+      session(checkpointing());
+    }
+    tables.getConfig().set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint);
+    JobClient resumed = tables.executeSql(JOB).getJobClient().orElseThrow();
+    Await.until(
+        resumed,
+        "the new rows are copied",
+        () -> judged("copied").containsAll(List.of(Row.of(2), Row.of(-2))));
+    assertThat(judged("copied"))
+        .containsExactlyInAnyOrder(Row.of(1), Row.of(-1), Row.of(2), Row.of(-2));
+  }
+
+  @Test
+  void twoDataStreamsOfOneTableRunInOneJob() throws Exception {
+    run("CREATE TABLE t (n INT)");
+    commit("t", writer -> writer.insert(Row.of(1)));
+    var both =
+        tables.toDataStream(tables.from("t")).union(tables.toChangelogStream(tables.from("t")));
+    assertThat(both.executeAndCollect(10)).hasSize(2);
+  }
+
+  @Test
+  void aCompiledPlanRuns() {
+    run(
+        "CREATE TABLE t (n INT PRIMARY KEY NOT ENFORCED) WITH ('partitioning'='bucket(2, n)')",
+        "CREATE TABLE copied LIKE t");
+    commit("t", writer -> writer.insert(Row.of(1)).insert(Row.of(2)));
+    // When it restores a plan, Flink asks no catalog for a sink.
+    run(
+        "CREATE TEMPORARY TABLE c (n INT) WITH ('connector'='thaw', 'location'='"
+            + table("copied").location()
+            + "')");
+    String plan = tables.compilePlanSql("INSERT INTO c SELECT * FROM t WHERE n > 1").asJsonString();
+    finish(tables.executePlan(org.apache.flink.table.api.PlanReference.fromJsonString(plan)));
+    assertThat(judged("copied")).containsExactly(Row.of(2));
+  }
+
+  private Configuration checkpointing() {
+    return Jobs.withCheckpointsEvery(Duration.ofMillis(100), folder.resolve("checkpoints"));
+  }
+}

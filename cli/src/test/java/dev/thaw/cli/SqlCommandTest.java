@@ -144,6 +144,7 @@ class SqlCommandTest {
         .contains("absent.sql", "does not exist");
     assertThat(cli.run("sql", "--jar", latin.toString(), "-e", "SELECT 1").failure())
         .contains("not a jar file");
+    assertThat(cli.sql("SHOW JOBS").failure()).contains("Flink's SQL client");
     assertThat(cli.sql("SET 'rest.bind-address'='localhost'").failure()).contains("loopback only");
     assertThat(
             cli.sql(

@@ -8,6 +8,7 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A command that starts Flink, and so needs a log file and a way to cancel jobs. */
 abstract class FlinkCommand implements Callable<Integer> {
@@ -29,6 +30,8 @@ abstract class FlinkCommand implements Callable<Integer> {
       return run();
     }
     Path log = LogFile.start(thaw.verbose);
+    AtomicBoolean keepLog = new AtomicBoolean(thaw.verbose);
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> LogFile.finish(log, keepLog.get())));
     CtrlC.install();
     // Flink's print connector and users' functions write there.
     System.setOut(
@@ -41,11 +44,7 @@ abstract class FlinkCommand implements Callable<Integer> {
     } catch (Exception e) {
       status = thaw.report(e);
     }
-    if (thaw.verbose || (status == ThawCommand.FAILED && Files.size(log) > 0)) {
-      thaw.streams().err().println("Flink's log: " + log);
-    } else {
-      Files.deleteIfExists(log);
-    }
+    keepLog.set(thaw.verbose || (status == ThawCommand.FAILED && Files.size(log) > 0));
     return status;
   }
 }

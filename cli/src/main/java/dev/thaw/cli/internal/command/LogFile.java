@@ -27,4 +27,11 @@ public final class LogFile {
     LogManager.getLogManager().reset();
     return file;
   }
+
+  /** Names the file to the user, or deletes it. */
+  static void finish(Path file, boolean keep) {
+    if (keep || !file.toFile().delete()) {
+      System.err.println("Flink's log: " + file);
+    }
+  }
 }

@@ -63,6 +63,8 @@ abstract class TableCommand implements Callable<Integer> {
                     + Text.withoutControls(table.location())
                     + ". If it was copied from there, add --moved.");
       }
+      // What was printed must end with a whole line.
+      thaw.streams().out().flush();
       return status;
     }
   }

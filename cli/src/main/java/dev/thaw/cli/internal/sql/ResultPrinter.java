@@ -46,6 +46,10 @@ public record ResultPrinter(Format format, Output out) {
           unflushed = false;
         }
       }
+    } catch (InterruptedException | ExecutionException e) {
+      // Whole lines only, and none left over for the next statement.
+      out.flush();
+      throw e;
     }
     printer.flush();
   }

@@ -1,12 +1,14 @@
 package dev.thaw.cli.internal.sql;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.UnsupportedFeatureException;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.jar.JarFile;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -20,9 +22,15 @@ import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.operations.CompileAndExecutePlanOperation;
 import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.operations.command.ClearOperation;
+import org.apache.flink.table.operations.command.DescribeJobOperation;
 import org.apache.flink.table.operations.command.ExecutePlanOperation;
+import org.apache.flink.table.operations.command.HelpOperation;
+import org.apache.flink.table.operations.command.RemoveJarOperation;
 import org.apache.flink.table.operations.command.ResetOperation;
 import org.apache.flink.table.operations.command.SetOperation;
+import org.apache.flink.table.operations.command.ShowJobsOperation;
+import org.apache.flink.table.operations.command.StopJobOperation;
 import org.apache.flink.table.operations.ddl.CompilePlanOperation;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.TemporaryClassLoaderContext;
@@ -34,6 +42,15 @@ import org.slf4j.LoggerFactory;
 public final class SqlSession implements AutoCloseable {
   private record Parsed(
       TableEnvironmentInternal environment, RuntimeExecutionMode mode, Operation operation) {}
+
+  private static final Set<Class<?>> CLIENT_COMMANDS =
+      Set.of(
+          HelpOperation.class,
+          ClearOperation.class,
+          ShowJobsOperation.class,
+          DescribeJobOperation.class,
+          StopJobOperation.class,
+          RemoveJarOperation.class);
 
   private final Scratch scratch;
   private final Settings settings;
@@ -99,6 +116,10 @@ public final class SqlSession implements AutoCloseable {
       set(set.getKey().get().strip(), set.getValue().orElseThrow());
     } else if (parsed.operation() instanceof ResetOperation reset) {
       reset.getKey().map(String::strip).ifPresentOrElse(settings::reset, settings::resetAll);
+    } else if (CLIENT_COMMANDS.contains(parsed.operation().getClass())) {
+      throw new UnsupportedFeatureException(
+          "That is a command of Flink's SQL client, which thaw sql does not have. Statements end"
+              + " with ';', Ctrl-C cancels the running one, and EXIT; or Ctrl-D leaves.");
     } else {
       return parsed.environment().executeInternal(parsed.operation());
     }

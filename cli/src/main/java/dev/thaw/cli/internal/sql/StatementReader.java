@@ -66,7 +66,9 @@ public final class StatementReader {
           recent.clear();
         }
       }
-      sql.append(token.text());
+      // Text pasted from a web page has no-break spaces, which Flink's parser rejects.
+      boolean isOddSpace = token.kind() == Kind.SPACE && token.text().charAt(0) > ' ';
+      sql.append(isOddSpace ? " " : token.text());
     }
     if (inSet && !recent.equals(List.of("END"))) {
       throw new InvalidInputException(

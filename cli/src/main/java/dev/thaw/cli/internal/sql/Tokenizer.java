@@ -48,7 +48,9 @@ final class Tokenizer {
   private Kind finish(int first, int startLine) throws IOException {
     if (first == ';') {
       return Kind.SEMICOLON;
-    } else if (Character.isWhitespace(first) || first == BYTE_ORDER_MARK) {
+    } else if (Character.isWhitespace(first)
+        || Character.isSpaceChar(first)
+        || first == BYTE_ORDER_MARK) {
       // Scripts that were joined have such marks in the middle too.
       return Kind.SPACE;
     } else if (first == '\'' || first == '`' || first == '"') {

@@ -40,6 +40,13 @@ class StatementReaderTest {
   }
 
   @Test
+  void noBreakSpacesAreSpacesExceptInStrings() throws IOException {
+    assertThat(split("SELECT\u00a0'\u00a0'"))
+        .extracting(Statement::sql)
+        .containsExactly("SELECT '\u00a0'");
+  }
+
+  @Test
   void skipsWhatIsNoStatementAndKnowsWhereEachStarts() throws IOException {
     assertThat(split("\ufeff-- one;\r\nSELECT 1;;\r\n\r\n  SELECT 2 ;\r/* three; */ -- end"))
         .containsExactly(new Statement("SELECT 1", 2, 1), new Statement("SELECT 2", 4, 3));

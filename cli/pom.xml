@@ -117,9 +117,6 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
-              <overWriteSnapshots>true</overWriteSnapshots>
-              <overWriteIfNewer>false</overWriteIfNewer>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>

@@ -16,6 +16,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(300)
 class SqlCommandTest {
@@ -153,6 +155,16 @@ class SqlCommandTest {
                 .failure())
         .contains("kafka", "filesystem")
         .doesNotContain("hunter2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1;2024-01-15", "1,15.01.2024"})
+  void csvThatDoesNotFitSaysWhatIsExpected(String row) throws IOException {
+    Path file = Files.writeString(folder.resolve("rows.csv"), row);
+    String script =
+        "CREATE TEMPORARY TABLE c (id INT, d DATE) WITH ('connector'='filesystem', 'format'='csv',"
+            + " 'path'='%s'); SELECT * FROM c";
+    assertThat(cli.sql(script.formatted(file)).failure()).contains("A CSV row does not fit");
   }
 
   @Test

@@ -17,6 +17,7 @@
     <module>flink-source</module>
     <module>flink-sql</module>
     <module>cli</module>
+    <module>cdc-examples</module>
     <module>spark-tests</module>
   </modules>
 

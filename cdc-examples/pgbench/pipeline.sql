@@ -1,0 +1,29 @@
+-- Keeps an Iceberg table equal to a PostgreSQL table: first its rows, then every change.
+-- Fill in the port and the password.
+SET 'parallelism.default' = '2';
+SET 'execution.checkpointing.interval' = '1 s';
+
+CREATE TEMPORARY TABLE postgres_accounts (
+  aid INT, bid INT, abalance INT, filler STRING, PRIMARY KEY (aid) NOT ENFORCED
+) WITH (
+  'connector' = 'postgres-cdc',
+  'hostname' = '127.0.0.1',
+  'port' = '${port}',
+  'username' = 'postgres',
+  'password' = '${password}',
+  'database-name' = 'postgres',
+  'schema-name' = 'public',
+  'table-name' = 'pgbench_accounts',
+  'slot.name' = 'thaw',
+  'decoding.plugin.name' = 'pgoutput',
+  'scan.incremental.snapshot.enabled' = 'true',
+  -- With backfill, this connector loses changes of transactions that are open while it reads a
+  -- chunk. Without, it sends some changes twice, which a table with a primary key absorbs.
+  'scan.incremental.snapshot.backfill.skip' = 'true'
+);
+
+CREATE TABLE accounts (
+  aid INT, bid INT, abalance INT, filler STRING, PRIMARY KEY (aid) NOT ENFORCED
+);
+
+INSERT INTO accounts SELECT * FROM postgres_accounts;

@@ -1,0 +1,68 @@
+package dev.thaw.examples.pgbench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+
+/** A child process whose errors go to a log file. Closing it ends it. */
+final class Program implements AutoCloseable {
+  private final String name;
+  private final Process process;
+  private final Path log;
+
+  private Program(String name, Process process, Path log) {
+    this.name = name;
+    this.process = process;
+    this.log = log;
+  }
+
+  static Program start(String name, ProcessBuilder command, Path logFolder) throws IOException {
+    Path log = Files.createTempFile(logFolder, name, ".log");
+    Process process = command.redirectError(log.toFile()).start();
+    process.getOutputStream().close();
+    return new Program(name, process, log);
+  }
+
+  /** Runs a program to its end, and returns what it printed. */
+  static String run(String name, ProcessBuilder command, Path logFolder) throws IOException {
+    try (Program program = start(name, command, logFolder)) {
+      String output = new String(program.output().readAllBytes(), UTF_8);
+      if (program.process.onExit().join().exitValue() != 0) {
+        throw program.ended();
+      }
+      return output;
+    }
+  }
+
+  InputStream output() {
+    return process.getInputStream();
+  }
+
+  void checkRunning() throws IOException {
+    if (!process.isAlive()) {
+      throw ended();
+    }
+  }
+
+  private ExampleException ended() throws IOException {
+    return new ExampleException(
+        name
+            + " ended with status "
+            + process.exitValue()
+            + ":\n"
+            + new String(Files.readAllBytes(log), UTF_8).strip());
+  }
+
+  /** Leaves the output open, so that what the program printed last can still be read. */
+  @Override
+  public void close() {
+    process.toHandle().destroy();
+    process.onExit().completeOnTimeout(process, 20, TimeUnit.SECONDS).join();
+    process.toHandle().destroyForcibly();
+    process.onExit().join();
+  }
+}

@@ -11,6 +11,7 @@ import dev.thaw.testing.Judge;
 import java.time.LocalDateTime;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.table.api.PlanReference;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.Test;
@@ -140,6 +141,46 @@ class WriteTest extends SqlTestBase {
   }
 
   @Test
+  void keepsKeyOnlyDeletesWhenFlinkIsToldToDropNulls() {
+    tables.getConfig().set("table.exec.sink.not-null-enforcer", "DROP");
+    run(SCORES.replace("region STRING", "region STRING NOT NULL"));
+    cdc(
+        ChangelogMode.upsert(true),
+        change(INSERT, 1, "eu", 1),
+        change(INSERT, 2, "us", 2),
+        change(DELETE, 1, null, null));
+    run("INSERT INTO scores SELECT * FROM cdc");
+    assertThat(judged("scores")).containsExactly(Row.of(2, "us", 2));
+  }
+
+  @Test
+  void enforcesConstraintsAsACompiledPlanSays() {
+    run(
+        "CREATE TEMPORARY TABLE t (id INT PRIMARY KEY NOT ENFORCED) WITH"
+            + " ('connector'='thaw', 'warehouse'='"
+            + warehouse()
+            + "')");
+    tables.getConfig().set("table.exec.sink.not-null-enforcer", "DROP");
+    String plan =
+        tables.compilePlanSql("INSERT INTO t VALUES (1), (CAST(NULL AS INT))").asJsonString();
+    tables.getConfig().set("table.exec.sink.not-null-enforcer", "ERROR");
+    finish(tables.executePlan(PlanReference.fromJsonString(plan)));
+    assertThat(judged("t")).containsExactly(Row.of(1));
+  }
+
+  @Test
+  void refusesToReplaceATableAndKeepsItsRows() {
+    run("CREATE OR REPLACE TABLE t AS SELECT 1 AS id");
+    for (String statement :
+        List.of(
+            "CREATE OR REPLACE TABLE t AS SELECT id + 1 AS id FROM t",
+            "REPLACE TABLE t WITH ('stremaing'='true') AS SELECT 2 AS id")) {
+      assertRefused(statement).contains("default.t", "REPLACE TABLE is not supported");
+      assertThat(judged("t")).containsExactly(Row.of(1));
+    }
+  }
+
+  @Test
   void refusesOverwritesAndRowLevelStatements() {
     batchSession();
     run(SCORES);
@@ -161,6 +202,14 @@ class WriteTest extends SqlTestBase {
           .matches(task -> task.file().format() == org.apache.iceberg.FileFormat.AVRO);
     }
     assertThat(table("u").properties()).doesNotContainKey("write.format.default");
+  }
+
+  @Test
+  void refusesAReadOptionAsAHintForAWrite() {
+    run("CREATE TABLE t (id INT) WITH ('streaming'='true')", "INSERT INTO t VALUES (1)");
+    assertRefused("INSERT INTO t /*+ OPTIONS('tag'='audit') */ VALUES (2)")
+        .contains("Table default.t", "'tag' is a read option");
+    assertThat(judged("t")).containsExactly(Row.of(1));
   }
 
   @Test

@@ -199,6 +199,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
   @Override
   public void dropTable(ObjectPath path, boolean ifExists) throws TableNotExistException {
     if (tableExists(path)) {
+      ReplaceTable.refuseItsDrop(path);
       catalog.dropTable(nameOf(path));
     } else if (!ifExists) {
       throw new TableNotExistException(getName(), path);

@@ -61,7 +61,7 @@ public final class CatalogTableFactory extends TableFactory {
     hints.entrySet().removeAll(stored.entrySet());
     return table.explained(
         () -> {
-          hints.keySet().forEach(TableOptions::checkHint);
+          hints.keySet().forEach(key -> TableOptions.checkHint(key, writes));
           return Target.of(catalog.loader(name), table.metadata().schema(), stored, hints, null);
         });
   }

@@ -8,36 +8,45 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * The planner puts a null check before every sink. Its error names no table, and it refuses a
- * delete that holds only the key. The sink makes the same check without these faults.
+ * The planner puts a null check before every sink. Its error names no table, and it refuses or
+ * drops a delete that holds only the key. The sink makes the same check without these faults.
  */
 final class NotNullEnforcer {
   private NotNullEnforcer() {}
 
-  /** The enforcer's input, if the enforcer comes last and does nothing that the sink would not. */
-  static DataStream<RowData> skipIfRedundant(
-      DataStream<RowData> input, Schema schema, RowType declared, ReadableConfig config) {
-    boolean redundant =
-        config.get(ExecutionConfigOptions.TABLE_EXEC_SINK_NOT_NULL_ENFORCER)
-                == ExecutionConfigOptions.NotNullEnforcer.ERROR
-            && config.get(ExecutionConfigOptions.TABLE_EXEC_SINK_TYPE_LENGTH_ENFORCER)
-                == ExecutionConfigOptions.TypeLengthEnforcer.IGNORE
-            && config.get(ExecutionConfigOptions.TABLE_EXEC_SINK_NESTED_CONSTRAINT_ENFORCER)
-                == ExecutionConfigOptions.NestedEnforcer.IGNORE
-            && declared.getFields().stream()
-                .allMatch(
-                    column ->
-                        column.getType().isNullable() || schema.field(column.getName()).required());
+  /** Whether the enforcer does nothing that the sink would not. */
+  static boolean isRedundant(Schema schema, RowType declared, ReadableConfig config) {
+    return config.get(ExecutionConfigOptions.TABLE_EXEC_SINK_NOT_NULL_ENFORCER)
+            == ExecutionConfigOptions.NotNullEnforcer.ERROR
+        && config.get(ExecutionConfigOptions.TABLE_EXEC_SINK_TYPE_LENGTH_ENFORCER)
+            == ExecutionConfigOptions.TypeLengthEnforcer.IGNORE
+        && config.get(ExecutionConfigOptions.TABLE_EXEC_SINK_NESTED_CONSTRAINT_ENFORCER)
+            == ExecutionConfigOptions.NestedEnforcer.IGNORE
+        && declared.getFields().stream()
+            .allMatch(
+                column ->
+                    column.getType().isNullable() || schema.field(column.getName()).required());
+  }
+
+  /** A compiled plan has enforcer settings of its own, which a sink cannot see. */
+  static boolean mayBeFromCompiledPlan(ProviderContext context, ReadableConfig config) {
+    return context.generateUid("probe").isPresent()
+        || config.get(ExecutionConfigOptions.TABLE_EXEC_UID_GENERATION)
+            == ExecutionConfigOptions.UidGeneration.DISABLED;
+  }
+
+  /** The enforcer's input, if the enforcer comes last. */
+  static DataStream<RowData> skip(DataStream<RowData> input) {
     // The sink has no use for the timestamps of records.
     Transformation<RowData> last =
         before("StreamRecordTimestampInserter", input.getTransformation())
             .orElse(input.getTransformation());
     return before("ConstraintEnforcer", last)
-        .filter(unused -> redundant)
         .map(rows -> new DataStream<>(input.getExecutionEnvironment(), rows))
         .orElse(input);
   }

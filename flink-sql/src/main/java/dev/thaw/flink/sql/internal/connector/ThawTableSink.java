@@ -75,7 +75,16 @@ final class ThawTableSink implements DynamicTableSink, SupportsPartitioning {
                   + " NOT ENFORCED.")
           .inTable(target.name());
     }
-    return ChangelogMode.upsert();
+    return ChangelogMode.upsert(takesKeyOnlyDeletes());
+  }
+
+  // Such a delete has nulls in the other columns, and Flink's enforcer takes it for a bad row.
+  private boolean takesKeyOnlyDeletes() {
+    return NotNullEnforcer.isRedundant(target.schema(), declaration.columns(), config)
+        || declaration.columns().getFields().stream()
+            .allMatch(
+                column ->
+                    column.getType().isNullable() || declaration.key().contains(column.getName()));
   }
 
   @Override
@@ -97,7 +106,11 @@ final class ThawTableSink implements DynamicTableSink, SupportsPartitioning {
     TableColumns.checkOmitted(
         schema, sinkContext.getTargetColumns().map(this::namesOf).orElse(declared.getFieldNames()));
     target.createIfMissing();
-    DataStream<RowData> rows = NotNullEnforcer.skipIfRedundant(input, schema, declared, config);
+    DataStream<RowData> rows =
+        NotNullEnforcer.isRedundant(schema, declared, config)
+                && !NotNullEnforcer.mayBeFromCompiledPlan(context, config)
+            ? NotNullEnforcer.skip(input)
+            : input;
     return ThawSink.forRowData(TableColumns.arrange(rows, schema, declared), target.loader())
         .inputType(TableColumns.type(schema, declared))
         .options(target.writeOptions())

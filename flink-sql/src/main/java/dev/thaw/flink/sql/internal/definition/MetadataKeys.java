@@ -7,6 +7,7 @@ import java.util.Map;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeCasts;
 
 /** What a {@code METADATA} column can show. */
 public final class MetadataKeys {
@@ -32,7 +33,7 @@ public final class MetadataKeys {
               + "', which does not exist. Use one of "
               + types().keySet()
               + ".");
-    } else if (!org.apache.flink.table.types.logical.utils.LogicalTypeCasts.supportsExplicitCast(
+    } else if (!LogicalTypeCasts.supportsExplicitCast(
         type.getLogicalType(), column.getDataType().getLogicalType())) {
       throw new InvalidInputException(
           "Column '"

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -82,8 +83,11 @@ public final class TableOptions {
   }
 
   /** Refuses a hint that would have no effect. */
-  public static void checkHint(String key) {
-    if (OF_JOB.contains(key)) {
+  public static void checkHint(String key, boolean writes) {
+    if (writes && READ.contains(key) && !WRITE.contains(key)) {
+      throw new InvalidInputException(
+          "'" + key + "' is a read option and has no effect on a write. Leave it out.");
+    } else if (OF_JOB.contains(key)) {
       return;
     }
     if (!key.startsWith("write.") && !key.startsWith("read.")) {
@@ -182,8 +186,7 @@ public final class TableOptions {
     return select(options, key -> !OF_JOB.contains(key));
   }
 
-  private static Map<String, String> select(
-      Map<String, String> options, java.util.function.Predicate<String> keys) {
+  private static Map<String, String> select(Map<String, String> options, Predicate<String> keys) {
     Map<String, String> selected = new TreeMap<>(options);
     selected.keySet().removeIf(keys.negate());
     return selected;

@@ -45,8 +45,21 @@ class ShadedJarIT {
   }
 
   @Test
-  void writesAndStreamsWithOnlyFlinkBesideIt(@TempDir Path folder) throws Exception {
-    String classPath = JAR + File.pathSeparator + flinkClassPath();
+  void runsOnTheFlinkThatItIsBuiltWith(@TempDir Path folder) throws Exception {
+    assertRunsOn(
+        System.getProperty("flink.version"), System.getProperty("java.class.path"), folder);
+  }
+
+  @Test
+  void runsOnTheNewestFlink(@TempDir Path folder) throws Exception {
+    assertRunsOn(
+        System.getProperty("flink.newest.version"),
+        Files.readString(Path.of(System.getProperty("flink.newest.classpath"))),
+        folder);
+  }
+
+  private static void assertRunsOn(String version, String jars, Path folder) throws Exception {
+    String classPath = JAR + File.pathSeparator + flinksOwn(jars);
     Path output = folder.resolve("output");
     Path warehouse = folder.resolve("lake");
     Process process =
@@ -66,23 +79,32 @@ class ShadedJarIT {
       process.destroyForcibly();
     }
     assertThat(Files.readString(output))
-        .containsSubsequence("+I[1, a, 2]", "-U[1, a, 2]", "+U[1, f, 2]");
+        .containsSubsequence(
+            "Flink " + version,
+            "+I[1, a, 2]",
+            "-U[1, a, 2]",
+            "+U[1, f, 2]",
+            "+I[2024-01-01T00:00, 2]",
+            "REPLACE TABLE is not supported",
+            "Table default.orders: ",
+            "+I[5, 15]");
     assertThat(process.exitValue()).isZero();
     for (String name : List.of("orders", "mirror")) {
       assertThat(Judge.rows(Catalog.open(warehouse).loadTable(TableName.parse(name))))
           .extracting(row -> row.get(1))
           .containsExactlyInAnyOrder("b", "c", "d", "e", "f");
     }
+    assertThat(
+            Judge.load(Catalog.open(warehouse).loadTable(TableName.parse("clicks")))
+                .refs()
+                .keySet())
+        .anyMatch(ref -> ref.contains("windows"));
   }
 
-  /** With {@code -Dthaw.flink.lib=FOLDER}, the jars of another Flink version. */
-  private static String flinkClassPath() {
-    String lib = System.getProperty("thaw.flink.lib");
-    return lib != null
-        ? lib + File.separator + "*"
-        : Pattern.compile(File.pathSeparator)
-            .splitAsStream(System.getProperty("java.class.path"))
-            .filter(entry -> FLINKS_JARS.matcher(new File(entry).getName()).matches())
-            .collect(Collectors.joining(File.pathSeparator));
+  private static String flinksOwn(String jars) {
+    return Pattern.compile(File.pathSeparator)
+        .splitAsStream(jars)
+        .filter(entry -> FLINKS_JARS.matcher(new File(entry).getName()).matches())
+        .collect(Collectors.joining(File.pathSeparator));
   }
 }

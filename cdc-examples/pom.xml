@@ -88,6 +88,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/postgres-cdc.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <excludes>
                   <exclude>dev.thaw:*</exclude>

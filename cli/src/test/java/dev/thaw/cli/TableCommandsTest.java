@@ -3,10 +3,13 @@ package dev.thaw.cli;
 import static dev.thaw.cli.Cli.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.catalog.Catalog;
+import dev.thaw.catalog.TableName;
 import dev.thaw.cli.internal.command.Streams;
 import dev.thaw.cli.internal.command.ThawCommand;
 import dev.thaw.cli.internal.output.Output;
 import dev.thaw.filter.Filter;
+import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;
@@ -27,6 +30,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -49,6 +53,32 @@ class TableCommandsTest {
       writer.insert(Row.of(1, "A")).delete(Row.of(2, null)).insert(Row.of(3, null));
       second = Long.toString(writer.commit().orElseThrow().id());
     }
+  }
+
+  @Test
+  void findsNamesWithDotsAndRefusesAnAmbiguousOne() {
+    try (Catalog catalog = Catalog.open(folder.resolve("ware house"))) {
+      for (TableName name : List.of(new TableName("a.b", "c"), new TableName("default", "d.e"))) {
+        insert(create(catalog, name), Row.of(7, name.table()));
+      }
+      assertThat(cli.run("scan", "a.b.c", "--format", "json").lines())
+          .singleElement()
+          .asString()
+          .contains("\"c\"");
+      assertThat(cli.run("scan", "d.e", "--format", "json").lines())
+          .singleElement()
+          .asString()
+          .contains("\"d.e\"");
+      create(catalog, new TableName("a", "b.c"));
+      assertThat(cli.run("scan", "a.b.c").failure()).contains("[a, a.b]", "folder");
+    }
+  }
+
+  private Table create(Catalog catalog, TableName name) {
+    if (!catalog.databaseExists(name.database())) {
+      catalog.createDatabase(name.database(), Map.of());
+    }
+    return catalog.createTable(name, table.schema(), PartitionSpec.unpartitioned(), Map.of());
   }
 
   @Test

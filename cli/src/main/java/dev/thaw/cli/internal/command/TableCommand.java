@@ -14,7 +14,10 @@ import dev.thaw.io.Storage;
 import dev.thaw.schema.StructType;
 import dev.thaw.table.Table;
 import java.io.File;
+import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -77,11 +80,31 @@ abstract class TableCommand implements Callable<Integer> {
     if (name.contains("/") || PinnedFileStore.isMetadataFile(name)) {
       return TableLoader.fromLocation(name);
     }
-    TableName parsed = TableName.parse(name);
     try (Catalog catalog = Catalog.open(thaw.catalogOptions(), Storage.local())) {
-      boolean isFolder = !catalog.tableExists(parsed) && new File(name, "metadata").isDirectory();
-      return isFolder ? TableLoader.fromLocation(name) : catalog.loader(parsed);
+      List<TableName> found = readings(name).filter(catalog::tableExists).toList();
+      if (found.size() > 1) {
+        throw new InvalidInputException(
+            "'"
+                + name
+                + "' names a table in each of the databases "
+                + found.stream().map(TableName::database).toList()
+                + ". Give the table's folder instead.");
+      } else if (found.size() == 1) {
+        return catalog.loader(found.get(0));
+      }
+      return new File(name, "metadata").isDirectory()
+          ? TableLoader.fromLocation(name)
+          : catalog.loader(TableName.parse(name));
     }
+  }
+
+  /** Databases and tables may have dots in their names, so any dot may divide the two, or none. */
+  private static Stream<TableName> readings(String name) {
+    return Stream.concat(
+        IntStream.range(0, name.length())
+            .filter(at -> name.charAt(at) == '.')
+            .mapToObj(dot -> new TableName(name.substring(0, dot), name.substring(dot + 1))),
+        Stream.of(new TableName("default", name)));
   }
 
   private static boolean isElsewhere(Table table) {

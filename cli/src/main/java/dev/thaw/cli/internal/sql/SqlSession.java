@@ -73,7 +73,7 @@ public final class SqlSession implements AutoCloseable {
     try (TemporaryClassLoaderContext ignored =
         TemporaryClassLoaderContext.of(environments.classLoader())) {
       Parsed parsed = parse(statement.positioned());
-      ChangeFiles.warning(parsed.operation()).ifPresent(warnings);
+      ChangeInputs.warnings(parsed.operation(), parsed.environment().getConfig()).forEach(warnings);
       return new Execution(parsed.operation(), parsed.mode(), execute(parsed));
     }
   }

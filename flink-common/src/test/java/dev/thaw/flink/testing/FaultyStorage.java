@@ -44,11 +44,11 @@ public final class FaultyStorage implements Storage {
     return struck.get();
   }
 
-  // Not one of Thaw's exceptions, so that nothing handles it and the task dies.
+  // An error, so that the task dies: a commit recovers from any exception by itself.
   private void pass(Point point) {
     if (triggers.get().getOrDefault(point, () -> false).getAsBoolean()) {
       struck.get().add(point);
-      throw new IllegalStateException("Injected fault at " + point);
+      throw new AssertionError("Injected fault at " + point);
     }
   }
 

@@ -112,7 +112,7 @@ class OtherWritersTest {
         file -> {});
     Table reopened = reopen(table, Storage.local());
     insert(reopened, Row.of(at, 2));
-    assertThat(reopened.internal().refresh().layout().emptySpec())
+    assertThat(reopened.internal().refresh().layout().specWith(List.of()))
         .as("a spec for global deletes")
         .isEmpty();
     assertThat(rows(reopened)).containsExactly(Row.of(at, 2));

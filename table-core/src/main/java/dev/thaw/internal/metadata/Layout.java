@@ -95,15 +95,6 @@ public final class Layout {
     return schema;
   }
 
-  public Schema schema(int id) {
-    Schema found = schemas.get(id);
-    if (found == null) {
-      throw new NotFoundException(
-          "Schema " + id + " is no longer in the metadata. Start the job anew, without its state.");
-    }
-    return found;
-  }
-
   /** The schema that a snapshot was written with, or the current one if that is not known. */
   public Schema schemaOf(StoredSnapshot snapshot) {
     Integer id = snapshot.schemaId();
@@ -144,20 +135,22 @@ public final class Layout {
         .orElse(Types.UNKNOWN);
   }
 
-  /** A spec without fields, under which equality deletes are global. */
-  public Optional<PartitionSpec> emptySpec() {
-    return specs.values().stream().filter(candidate -> candidate.fields().isEmpty()).findFirst();
+  /** The spec with these fields. Under one without any, equality deletes are global. */
+  public Optional<PartitionSpec> specWith(List<PartitionField> fields) {
+    return Stream.concat(Stream.of(spec), specs.values().stream())
+        .filter(candidate -> candidate.fields().equals(fields))
+        .findFirst();
   }
 
-  /** Adds a spec without fields, if there is none. The default spec stays. */
-  public Layout withEmptySpec() {
-    if (emptySpec().isPresent()) {
+  /** Adds a spec with these fields, if there is none. The default spec stays. */
+  public Layout withSpec(List<PartitionField> fields) {
+    if (specWith(fields).isPresent()) {
       return this;
     }
     ObjectNode changed = json.deepCopy();
     changed
         .withArrayProperty("partition-specs")
-        .add(SpecJson.write(new PartitionSpec(specs.lastKey() + 1, List.of())));
+        .add(SpecJson.write(new PartitionSpec(specs.lastKey() + 1, fields)));
     return new Layout(changed);
   }
 

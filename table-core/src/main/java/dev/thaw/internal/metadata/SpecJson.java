@@ -14,7 +14,7 @@ import java.util.List;
 public final class SpecJson {
   private SpecJson() {}
 
-  static PartitionSpec read(JsonNode json) {
+  public static PartitionSpec read(JsonNode json) {
     List<PartitionField> fields = new ArrayList<>();
     for (JsonNode field : Json.array(json, "fields")) {
       // Version 1 may leave out the ids, which then count up.
@@ -33,7 +33,7 @@ public final class SpecJson {
     return new PartitionSpec(Json.intValue(json, "spec-id"), fields);
   }
 
-  static ObjectNode write(PartitionSpec spec) {
+  public static ObjectNode write(PartitionSpec spec) {
     return Json.object().put("spec-id", spec.id()).set("fields", writeFields(spec));
   }
 

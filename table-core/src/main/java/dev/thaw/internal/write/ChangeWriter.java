@@ -83,7 +83,7 @@ public final class ChangeWriter implements AutoCloseable {
       List<ContentFile> written = upserts == null ? flushAppends() : flushUpserts(upserts);
       files.handOver();
       broken = false;
-      return new WrittenFiles(plan.tableUuid(), plan.schema().id(), written);
+      return new WrittenFiles(plan.tableUuid(), plan.schema(), plan.spec(), written);
     } catch (ThawException e) {
       throw e.inTable(plan.tableName());
     }

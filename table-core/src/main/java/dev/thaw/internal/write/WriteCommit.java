@@ -1,6 +1,5 @@
 package dev.thaw.internal.write;
 
-import dev.thaw.error.CommitConflictException;
 import dev.thaw.internal.commit.FileChanges;
 import dev.thaw.internal.commit.Leftovers;
 import dev.thaw.internal.commit.MetadataChange;
@@ -13,14 +12,12 @@ import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.store.TableHandle;
-import dev.thaw.schema.Field;
-import dev.thaw.schema.Schema;
-import dev.thaw.schema.Type;
+import dev.thaw.partition.PartitionField;
+import dev.thaw.partition.Transform;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +46,7 @@ public final class WriteCommit implements MetadataChange {
       return base;
     }
     table.checkSameTable(written.tableUuid(), base);
-    checkSchema(base);
+    SchemaFit.check(written.schema(), base.schema());
     Set<Integer> liveSpecs =
         table.manifests().manifestsOf(SnapshotProducer.parentIn(base, branch)).stream()
             .filter(manifest -> !manifest.holdsDeletes())
@@ -58,18 +55,21 @@ public final class WriteCommit implements MetadataChange {
     // With no data to reach, deletes would only slow readers down, and shut out those that cannot
     // apply them.
     leftOutDeletes = liveSpecs.isEmpty();
-    Layout layout = base.layout();
+    Layout layout = withWrittenSpec(base.layout());
+    int specId = layout.specWith(written.spec().fields()).orElseThrow().id();
     List<ContentFile> added = new ArrayList<>();
     for (ContentFile file : written.files()) {
       if (file.content() == ContentFile.Content.DATA
-          || liveSpecs.equals(Set.of(file.partition().specId()))) {
-        added.add(file);
+          || (!file.partition().equals(PartitionedWriter.GLOBAL)
+              && liveSpecs.equals(Set.of(specId)))) {
+        added.add(file.inPartition(new Partition(specId, file.partition().values())));
       } else if (!leftOutDeletes) {
         // An equality delete reaches only its own partition and spec, and the key may live in
         // another.
-        layout = layout.withEmptySpec();
+        layout = layout.withSpec(List.of());
         added.add(
-            file.inPartition(new Partition(layout.emptySpec().orElseThrow().id(), List.of())));
+            file.inPartition(
+                new Partition(layout.specWith(List.of()).orElseThrow().id(), List.of())));
       }
     }
     Map<String, String> described = new LinkedHashMap<>(summary);
@@ -79,35 +79,16 @@ public final class WriteCommit implements MetadataChange {
     return producer.apply(base.withLayout(layout), new FileChanges(added, List.of(), described));
   }
 
-  private void checkSchema(TableMetadata base) {
-    Schema now = base.schema();
-    Schema then = base.layout().schema(written.schemaId());
-    if (!now.keyIds().equals(then.keyIds())) {
-      throw changedSince(
-          "Its primary key changed from "
-              + then.keyIds().stream().map(then::nameOf).toList()
-              + " to "
-              + now.keyIds().stream().map(now::nameOf).toList());
-    }
-    checkRequired(now.struct(), then.struct());
-  }
-
-  private static void checkRequired(Type now, Type then) {
-    for (Field field : now.fields()) {
-      Optional<Field> old =
-          then.fields().stream().filter(candidate -> candidate.id() == field.id()).findFirst();
-      if (field.required() && !old.map(Field::required).orElse(field.initialDefault() != null)) {
-        throw changedSince("Column '" + field.name() + "' became required");
+  /** Expiry removes a spec that no snapshot uses, and its id may since have gone to another. */
+  private Layout withWrittenSpec(Layout layout) {
+    for (PartitionField field : written.spec().fields()) {
+      if (field.transform().kind() != Transform.Kind.VOID
+          && layout.schemaWith(field.sourceId()).isEmpty()) {
+        throw SchemaFit.changedSince(
+            "The column of partition field '" + field.name() + "' was dropped");
       }
-      old.ifPresent(before -> checkRequired(field.type(), before.type()));
     }
-  }
-
-  private static CommitConflictException changedSince(String change) {
-    return new CommitConflictException(
-        change
-            + " after these rows were written, so they are not committed. Undo that change, or"
-            + " write the rows again for the new schema.");
+    return layout.withSpec(written.spec().fields());
   }
 
   @Override

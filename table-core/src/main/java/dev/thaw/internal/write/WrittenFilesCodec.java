@@ -1,10 +1,15 @@
 package dev.thaw.internal.write;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.thaw.internal.json.Json;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.manifest.FileMetrics;
 import dev.thaw.internal.manifest.Partition;
+import dev.thaw.internal.metadata.SchemaJson;
+import dev.thaw.internal.metadata.SpecJson;
 import dev.thaw.internal.value.Bytes;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -38,12 +43,30 @@ public final class WrittenFilesCodec {
 
   public static void write(WrittenFiles written, DataOutput out) throws IOException {
     out.writeUTF(written.tableUuid());
-    out.writeInt(written.schemaId());
+    writeJson(SchemaJson.write(written.schema()), out);
+    writeJson(SpecJson.write(written.spec()), out);
     writeAll(written.files(), out, file -> writeFile(file, out));
   }
 
   public static WrittenFiles read(DataInput in) throws IOException {
-    return new WrittenFiles(in.readUTF(), in.readInt(), readAll(in, () -> readFile(in)));
+    return new WrittenFiles(
+        in.readUTF(),
+        SchemaJson.read(readJson(in)),
+        SpecJson.read(readJson(in)),
+        readAll(in, () -> readFile(in)));
+  }
+
+  // A wide schema is too long for writeUTF.
+  private static void writeJson(JsonNode json, DataOutput out) throws IOException {
+    byte[] bytes = json.toString().getBytes(UTF_8);
+    out.writeInt(bytes.length);
+    out.write(bytes);
+  }
+
+  private static JsonNode readJson(DataInput in) throws IOException {
+    byte[] bytes = new byte[in.readInt()];
+    in.readFully(bytes);
+    return Json.parse(bytes);
   }
 
   private static void writeFile(ContentFile file, DataOutput out) throws IOException {

@@ -1,5 +1,6 @@
 package dev.thaw.internal.write;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,9 +11,11 @@ import dev.thaw.internal.sort.Workspace;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.value.Bytes;
 import dev.thaw.internal.value.JavaValues;
+import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
+import dev.thaw.schema.Types;
 import dev.thaw.testing.RandomRows;
 import dev.thaw.testing.Warehouse;
 import java.io.ByteArrayInputStream;
@@ -69,6 +72,10 @@ class WrittenFilesCodecTest {
     }
   }
 
+  private static String hex(String json) {
+    return HexFormat.of().formatHex(json.replace('\'', '"').getBytes(UTF_8));
+  }
+
   /** Savepoints hold these bytes. */
   @Test
   void theBytesNeverChange() throws IOException {
@@ -78,7 +85,8 @@ class WrittenFilesCodecTest {
     WrittenFiles written =
         new WrittenFiles(
             "u",
-            3,
+            new Schema(3, Types.struct(), List.of()),
+            new PartitionSpec(1, List.of()),
             List.of(
                 new ContentFile(
                     ContentFile.Content.DATA,
@@ -95,7 +103,10 @@ class WrittenFilesCodecTest {
         .isEqualTo(
             String.join(
                 "",
-                "000175" + "00000003" + "00000001",
+                "000175",
+                "0000002b" + hex("{'type':'struct','fields':[],'schema-id':3}"),
+                "00000019" + hex("{'spec-id':1,'fields':[]}"),
+                "00000001",
                 "000444415441" + "000166" + "00044156524f",
                 "00000001" + "00000003" + "00" + "023ff0000000000000" + "03000131",
                 "0000000000000002" + "0000000000000009",

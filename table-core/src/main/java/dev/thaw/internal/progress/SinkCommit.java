@@ -84,9 +84,10 @@ public final class SinkCommit implements MetadataChange {
     } else if (progress.flushes() == state.flushes() - 1
         && progress.run().equals(flush.previousRun())) {
       return false;
-    } else if (progress.flushes() >= state.flushes()
-        && (progress.run().equals(state.lastRun())
-            || (restored && progress.flushes() > state.flushes()))) {
+    } else if (progress.flushes() >= state.flushes() && progress.run().equals(state.lastRun())) {
+      checkSameCuts(progress);
+      return true;
+    } else if (restored && progress.flushes() > state.flushes()) {
       return true;
     }
     throw refusal(
@@ -94,6 +95,23 @@ public final class SinkCommit implements MetadataChange {
             + progress.checkpointId()
             + ". Either a second job was started from this one's savepoint, or the table's metadata"
             + " was replaced by an older copy. Stop one job, and start this one without its state");
+  }
+
+  /**
+   * A job without checkpoints runs again as the same run. A flush's number then means the same rows
+   * only if savepoints cut its input in the same places.
+   */
+  private void checkSameCuts(ProgressRecords.Progress progress) {
+    boolean same =
+        progress.flushes() == flush.state().flushes()
+            ? progress.checkpointId() == flush.checkpointId() && progress.finished() == flush.last()
+            : progress.finished() || !flush.last();
+    if (!same) {
+      throw refusal(
+          "holds other rows than in an earlier attempt of this job, which took no checkpoints and"
+              + " committed a part of its input up to a savepoint. Roll the table back to before"
+              + " this job, and run it again");
+    }
   }
 
   private CommitConflictException refusal(String reason) {

@@ -103,6 +103,26 @@ class SinkCommitTest {
     assertThat(SinkCommit.commit(handle, saved, true)).isNull();
   }
 
+  /**
+   * Without checkpoints a job runs again from its start, as the same run. Savepoints cut its input.
+   */
+  @Test
+  void refusesARerunThatCutsItsInputIntoOtherFlushes() {
+    long now = System.currentTimeMillis();
+    Flush atSavepoint = flush(fresh("a"), "run", 1, now, false);
+    SinkCommit.commit(handle, atSavepoint, false);
+    Flush everything = flush(fresh("a"), "run", 1, now, true);
+    Flush atLaterSavepoint = flush(fresh("a"), "run", 2, now, false);
+
+    for (Flush other : List.of(everything, atLaterSavepoint)) {
+      assertThatThrownBy(() -> SinkCommit.commit(handle, other, false))
+          .hasMessageContainingAll("Table db.t: ", "committed a part of its input");
+    }
+    SinkCommit.commit(handle, flush(atSavepoint.state(), "run", 2, now, false), false);
+    assertThatThrownBy(() -> SinkCommit.commit(handle, everything, false))
+        .hasMessageContaining("committed a part of its input");
+  }
+
   @Test
   void refusesAFlushWhosePredecessorIsNotInTheTable() {
     Flush first = flush(fresh("a"), "run1", 1);

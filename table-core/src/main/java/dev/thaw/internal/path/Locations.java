@@ -57,10 +57,6 @@ public final class Locations {
     return trimmed.substring(0, Math.max(0, trimmed.lastIndexOf('/')));
   }
 
-  public static String fileName(String location) {
-    return location.substring(location.lastIndexOf('/') + 1);
-  }
-
   private static String trim(String location) {
     int end = location.length();
     while (end > 0 && location.charAt(end - 1) == '/') {

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param emitted the rows of that step that are out
  * @param queryHash identifies the query that those rows were counted under
  * @param steps the steps completed
+ * @param stride how many steps the one under way counts for: more than one if other lanes passed
+ *     snapshots on this stretch that are gone
  */
 public record Lane(
     LaneLayout layout,
@@ -24,18 +26,23 @@ public record Lane(
     @Nullable Position target,
     long emitted,
     long queryHash,
-    long steps)
+    long steps,
+    int stride)
     implements Serializable {
   public Lane toward(Position next) {
-    return new Lane(layout, index, position, next, 0, 0, steps);
+    return toward(next, 1);
+  }
+
+  public Lane toward(Position next, int nextStride) {
+    return new Lane(layout, index, position, next, 0, 0, steps, nextStride);
   }
 
   public Lane withEmitted(long rows, long hash) {
-    return new Lane(layout, index, position, target, rows, hash, steps);
+    return new Lane(layout, index, position, target, rows, hash, steps, stride);
   }
 
   public Lane arrived() {
-    return new Lane(layout, index, requireNonNull(target), null, 0, 0, steps + 1);
+    return new Lane(layout, index, requireNonNull(target), null, 0, 0, steps + stride, 1);
   }
 
   /**

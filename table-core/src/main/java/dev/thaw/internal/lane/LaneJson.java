@@ -35,6 +35,7 @@ public final class LaneJson {
             lane.target(),
             node.put("emitted", lane.emitted())
                 .put("query-hash", lane.queryHash())
+                .put("stride", lane.stride())
                 .putObject("target"));
       }
     }
@@ -72,7 +73,8 @@ public final class LaneJson {
                     node.has("target") ? readPosition(node.get("target")) : null,
                     node.path("emitted").asLong(),
                     node.path("query-hash").asLong(),
-                    Json.longValue(node, "steps")))
+                    Json.longValue(node, "steps"),
+                    node.path("stride").asInt(1)))
         .toList();
   }
 

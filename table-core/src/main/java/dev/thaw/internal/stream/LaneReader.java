@@ -117,6 +117,7 @@ public final class LaneReader {
     Differ differ = new Differ(table, metadata, workspace);
     boolean insertsOnly =
         layout.kind() == LaneLayout.Kind.SCAN || layout.kind() == LaneLayout.Kind.APPENDS;
+    // Both shares cover a step's rows once, given that all lanes take that step: see Convoy.
     Share share =
         insertsOnly && !differ.mayRemoveRows(from, to)
             ? new Share.ByPosition(lane.index(), layout.laneCount())

@@ -99,7 +99,7 @@ public record Start(Position position, @Nullable Position firstTarget) implement
 
   public List<Lane> lanes(LaneLayout layout) {
     return IntStream.range(0, layout.laneCount())
-        .mapToObj(index -> new Lane(layout, index, position, firstTarget, 0, 0, 0))
+        .mapToObj(index -> new Lane(layout, index, position, firstTarget, 0, 0, 0, 1))
         .toList();
   }
 

@@ -4,6 +4,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.commit.CommitLoop;
 import dev.thaw.internal.lane.Lane;
+import dev.thaw.internal.lane.LaneLayout;
 import dev.thaw.internal.lane.NamedConsumer;
 import dev.thaw.internal.lane.Position;
 import dev.thaw.internal.metadata.TableMetadata;
@@ -29,9 +30,7 @@ import org.jspecify.annotations.Nullable;
  * it.
  */
 final class ConsumerKeeper {
-  /** How many steps a lane may be ahead of the slowest, which bounds the pins. */
-  static final int MAX_DRIFT = 32;
-
+  private static final int MAX_DRIFT = 32;
   // One commit pins this many steps for a lane that is behind.
   private static final int LOOKAHEAD = 16;
 
@@ -82,8 +81,18 @@ final class ConsumerKeeper {
     commit(pins, true);
   }
 
-  boolean isPinned(Position position) {
-    return position.snapshotId() == null || pinned.contains(position.snapshotId());
+  /**
+   * Whether a lane may set out on this step. The bound on its lead bounds the pins. Lanes that read
+   * appends cannot skip a step that another has taken, so they keep within one, whose ends are
+   * pinned.
+   */
+  boolean allows(Lane step, long slowestSteps) {
+    int maxDrift = step.layout().kind() == LaneLayout.Kind.APPENDS ? 1 : MAX_DRIFT;
+    return isPinned(step) && step.steps() - slowestSteps < maxDrift;
+  }
+
+  private boolean isPinned(Lane step) {
+    return step.snapshotIds().allMatch(pinned::contains);
   }
 
   void checkpointed(long checkpointId, List<Lane> lanes) {
@@ -114,20 +123,17 @@ final class ConsumerKeeper {
   }
 
   /**
-   * Commits if a waiting lane needs a pin, a checkpoint has moved the position, or the heartbeat is
-   * due.
+   * Commits if one of the next steps needs a pin, a checkpoint has moved the position, or the
+   * heartbeat is due.
    */
-  void sync(TableMetadata metadata, Route route, LaneBoard board) {
+  void sync(TableMetadata metadata, Route route, LaneBoard board, List<Lane> nextSteps) {
     if (recorded.isEmpty() && board.isComplete()) {
       // Restored into a table that has no entry for this consumer. The readers are where that
       // checkpoint was.
       recorded = board.lanes();
       dirty = true;
     }
-    boolean needsPin =
-        board.waiting().stream()
-            .flatMap(waiting -> route.after(metadata, waiting.lane().position(), 1).stream())
-            .anyMatch(next -> !isPinned(next));
+    boolean needsPin = !nextSteps.stream().allMatch(this::isPinned);
     if (recorded.isEmpty()
         || !(dirty
             || needsPin
@@ -140,6 +146,7 @@ final class ConsumerKeeper {
     Stream.of(
             recorded,
             board.lanes(),
+            nextSteps,
             checkpoints.values().stream().flatMap(lanes -> lanes.values().stream()).toList())
         .flatMap(List::stream)
         .flatMap(Lane::snapshotIds)

@@ -20,14 +20,17 @@ import org.jspecify.annotations.Nullable;
  * @param unassigned lanes that no reader has yet
  * @param endedAt the snapshot at which the stream has ended, once readers may have finished and
  *     dropped their lanes
+ * @param stepsToEnd how many steps each lane of a bounded range takes, if it has several lanes
  */
-record EnumeratorState(LaneLayout layout, List<Lane> unassigned, @Nullable Long endedAt) {
+record EnumeratorState(
+    LaneLayout layout, List<Lane> unassigned, @Nullable Long endedAt, @Nullable Long stepsToEnd) {
   static final class Serializer extends StateSerializer<EnumeratorState> {
     @Override
     protected void write(EnumeratorState state, DataOutput out) throws IOException {
       byte[] json =
           LaneJson.write(state.layout, state.unassigned)
               .put("ended-at", state.endedAt)
+              .put("steps-to-end", state.stepsToEnd)
               .toString()
               .getBytes(UTF_8);
       out.writeInt(json.length);
@@ -40,7 +43,10 @@ record EnumeratorState(LaneLayout layout, List<Lane> unassigned, @Nullable Long 
       in.readFully(bytes);
       JsonNode json = Json.parse(bytes);
       return new EnumeratorState(
-          LaneJson.readLayout(json), LaneJson.readLanes(json), Json.optionalLong(json, "ended-at"));
+          LaneJson.readLayout(json),
+          LaneJson.readLanes(json),
+          Json.optionalLong(json, "ended-at"),
+          Json.optionalLong(json, "steps-to-end"));
     }
   }
 }

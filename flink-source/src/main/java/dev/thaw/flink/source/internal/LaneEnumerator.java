@@ -29,6 +29,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
   private @Nullable LaneLayout layout;
   private @Nullable LaneGuide guide;
   private @Nullable Long endedAt;
+  private @Nullable Long stepsToEnd;
 
   LaneEnumerator(
       SourceSetup setup,
@@ -52,6 +53,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
           if (restored == null) {
             List<Lane> stored = keeper == null ? List.of() : keeper.storedLanes();
             unassigned.addAll(stored.isEmpty() ? newLanes(table.metadata()) : stored);
+            stepsToEnd = countSteps(table.metadata(), unassigned.get(0));
           } else {
             restore(restored);
           }
@@ -61,7 +63,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
             keeper.claim(restored == null ? List.copyOf(unassigned) : List.of());
           }
           layout = inUse;
-          guide = new LaneGuide(setup, context, table, inUse.laneCount(), keeper);
+          guide = new LaneGuide(setup, context, table, inUse.laneCount(), stepsToEnd, keeper);
           if (following != null) {
             TablePoller poller = new TablePoller(table, following.maxFailures());
             long interval = following.interval().toMillis();
@@ -81,9 +83,24 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
                 metadata, setup.route().branch(), setup.kind(), lanes, setup.query()));
   }
 
+  /**
+   * A bounded range's readers finish one by one, so a restore cannot ask them which way they took.
+   */
+  private @Nullable Long countSteps(TableMetadata metadata, Lane lane) {
+    if (setup.following() != null
+        || setup.kind() == LaneLayout.Kind.SCAN
+        || lane.layout().laneCount() == 1) {
+      return null;
+    }
+    Lane first = lane.target() == null ? lane : lane.arrived();
+    return first.steps()
+        + setup.route().after(metadata, first.position(), Integer.MAX_VALUE).size();
+  }
+
   private void restore(EnumeratorState state) {
     unassigned.addAll(state.unassigned());
     endedAt = state.endedAt();
+    stepsToEnd = state.stepsToEnd();
     if (endedAt != null && !endedAt.equals(setup.route().endSnapshotId())) {
       throw new InvalidInputException(
           "The restored read was ending at snapshot "
@@ -187,7 +204,10 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
       guide.checkpointStarted(checkpointId);
     }
     return new EnumeratorState(
-        requireNonNull(layout, "The source did not start"), List.copyOf(unassigned), endedAt);
+        requireNonNull(layout, "The source did not start"),
+        List.copyOf(unassigned),
+        endedAt,
+        stepsToEnd);
   }
 
   /**

@@ -1,7 +1,6 @@
 package dev.thaw.flink.source.internal;
 
 import dev.thaw.internal.lane.Lane;
-import dev.thaw.internal.lane.Position;
 import java.util.List;
 import org.apache.flink.api.connector.source.SourceEvent;
 
@@ -20,8 +19,8 @@ sealed interface LaneEvent extends SourceEvent {
   /** From a reader: its lanes as they are in a checkpoint. */
   record Checkpointed(long checkpointId, List<Lane> lanes) implements LaneEvent {}
 
-  /** To a reader: the next step of a lane that is at {@code from}. */
-  record Step(int laneIndex, Position from, Position to) implements LaneEvent {}
+  /** To a reader: one of its lanes, set on its next step. */
+  record Step(Lane lane) implements LaneEvent {}
 
   /** To every reader: the watermark of the whole table, and whether the table has gone quiet. */
   record EventTime(long watermark, boolean idle) implements LaneEvent {}

@@ -1,16 +1,13 @@
 package dev.thaw.flink.source.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.lane.Lane;
-import dev.thaw.internal.lane.Position;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.stream.Convoy;
 import dev.thaw.internal.stream.SchemaDrift;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +17,7 @@ final class LaneGuide {
   private final SplitEnumeratorContext<LaneSplit> context;
   private final TableHandle table;
   private final int laneCount;
+  private final @Nullable Long stepsToEnd;
   private final LaneBoard board;
   private final @Nullable ConsumerKeeper keeper;
   private final @Nullable TableClock clock;
@@ -32,12 +30,14 @@ final class LaneGuide {
       SplitEnumeratorContext<LaneSplit> context,
       TableHandle table,
       int laneCount,
+      @Nullable Long stepsToEnd,
       @Nullable ConsumerKeeper keeper) {
     SourceSetup.Following following = setup.following();
     this.setup = setup;
     this.context = context;
     this.table = table;
     this.laneCount = laneCount;
+    this.stepsToEnd = stepsToEnd;
     this.board = new LaneBoard(laneCount);
     this.keeper = keeper;
     this.clock =
@@ -91,39 +91,48 @@ final class LaneGuide {
   }
 
   void advance(boolean readersMayBeGone) {
-    if (keeper != null && !readersMayBeGone) {
-      keeper.sync(table.metadata(), setup.route(), board);
+    ConsumerKeeper pinning = readersMayBeGone ? null : keeper;
+    if (pinning != null) {
+      List<Lane> wanted =
+          nextSteps(table.metadata(), false).stream().map(LaneBoard.Entry::lane).toList();
+      pinning.sync(table.metadata(), setup.route(), board, wanted);
     }
     TableMetadata metadata = table.metadata();
     if (stopsForSchema(metadata)) {
       return;
     }
-    List<LaneBoard.Entry> waiting = board.waiting();
-    Map<Position, List<Position>> nextByPosition = new HashMap<>();
-    waiting.forEach(
-        entry ->
-            nextByPosition.computeIfAbsent(
-                entry.lane().position(), position -> setup.route().after(metadata, position, 1)));
+    List<LaneBoard.Entry> steps = nextSteps(metadata, readersMayBeGone);
     if (clock != null && !readersMayBeGone) {
-      announce(
-          clock.read(
-              board, board.isAtRest() && nextByPosition.values().stream().allMatch(List::isEmpty)));
+      announce(clock.read(board, board.isAtRest() && steps.isEmpty()));
     }
     long slowest = board.slowest().map(Lane::steps).orElse(0L);
-    for (LaneBoard.Entry entry : waiting) {
-      Lane lane = entry.lane();
-      for (Position next : requireNonNull(nextByPosition.get(lane.position()))) {
-        boolean held =
-            keeper != null
-                && !readersMayBeGone
-                && (!keeper.isPinned(next) || lane.steps() - slowest >= ConsumerKeeper.MAX_DRIFT);
-        if (!held && context.registeredReaders().containsKey(entry.subtask())) {
-          context.sendEventToSourceReader(
-              entry.subtask(), new LaneEvent.Step(lane.index(), lane.position(), next));
-          board.put(lane.toward(next), entry.subtask());
-        }
+    for (LaneBoard.Entry step : steps) {
+      if ((pinning == null || pinning.allows(step.lane(), slowest))
+          && context.registeredReaders().containsKey(step.subtask())) {
+        context.sendEventToSourceReader(step.subtask(), new LaneEvent.Step(step.lane()));
+        board.put(step.lane(), step.subtask());
       }
     }
+  }
+
+  /** The waiting lanes that have not caught up, each set on its next step. */
+  private List<LaneBoard.Entry> nextSteps(TableMetadata metadata, boolean readersMayBeGone) {
+    if (!readersMayBeGone && !board.isComplete()) {
+      // A lane that has not reported yet may be ahead, and the others must pass where it is.
+      return List.of();
+    }
+    Convoy convoy =
+        stepsToEnd == null
+            ? Convoy.of(setup.route(), metadata, board.lanes())
+            : Convoy.endingAfter(setup.route(), metadata, stepsToEnd);
+    List<LaneBoard.Entry> steps = new ArrayList<>();
+    for (LaneBoard.Entry waiting : board.waiting()) {
+      Lane onward = convoy.onward(waiting.lane());
+      if (onward != null) {
+        steps.add(new LaneBoard.Entry(onward, waiting.subtask()));
+      }
+    }
+    return steps;
   }
 
   private boolean stopsForSchema(TableMetadata metadata) {

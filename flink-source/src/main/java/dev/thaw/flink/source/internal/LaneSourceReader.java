@@ -99,11 +99,11 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
   @Override
   public void handleSourceEvents(SourceEvent event) {
     if (event instanceof LaneEvent.Step step) {
-      OwnedLane owned = lanes.get(step.laneIndex());
+      OwnedLane owned = lanes.get(step.lane().index());
       if (owned != null
           && owned.lane.target() == null
-          && owned.lane.position().equals(step.from())) {
-        owned.lane = owned.lane.toward(step.to());
+          && owned.lane.position().equals(step.lane().position())) {
+        owned.lane = step.lane();
         fetcher.fetch(owned.lane);
       }
     } else if (event instanceof LaneEvent.EventTime time) {

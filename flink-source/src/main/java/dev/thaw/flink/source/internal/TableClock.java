@@ -35,13 +35,8 @@ final class TableClock {
 
   LaneEvent.EventTime read(LaneBoard board, boolean caughtUp) {
     if (board.isComplete()) {
-      // Lanes at one position have seen the same commits, even if expiry made some take fewer
-      // steps.
-      boolean level = board.lanes().stream().map(Lane::position).distinct().count() == 1;
       Map<Long, Long> passed =
-          level
-              ? watermarksByStep
-              : watermarksByStep.headMap(board.slowest().orElseThrow().steps(), true);
+          watermarksByStep.headMap(board.slowest().orElseThrow().steps(), true);
       watermark = passed.values().stream().reduce(watermark, Math::max);
       passed.clear();
     }

@@ -62,16 +62,24 @@ public final class Convoy {
     if (way.size() == behind
         && Objects.equals(way.get(behind - 1).snapshotId(), ahead.getValue().snapshotId())) {
       return lane.toward(way.get(0));
-    } else if (behind > 1 && lane.layout().kind() == LaneLayout.Kind.APPENDS) {
+    } else if (behind > 1 && rowsMayChangeLanes(lane.layout())) {
       throw new NotFoundException(
           "Snapshots after "
               + lane.position().snapshotId()
               + " have expired when only some of the readers had given their part of them, so it"
               + " cannot be known which rows are still due. To resync, empty what the job has"
-              + " written and start it without its state. In a stream, a 'consumer-id' keeps this"
-              + " from happening.");
+              + " written and start it without its state. In an append-only stream, a 'consumer-id'"
+              + " keeps this from happening.");
     }
     return lane.toward(ahead.getValue(), behind);
+  }
+
+  /**
+   * A compaction deals appends out anew, and changes the hash of rows that had a dropped column.
+   */
+  private boolean rowsMayChangeLanes(LaneLayout layout) {
+    return layout.kind() == LaneLayout.Kind.APPENDS
+        || layout.hashIds().stream().anyMatch(id -> metadata.schema().findField(id).isEmpty());
   }
 
   private List<Position> wayFrom(Lane lane, int steps) {

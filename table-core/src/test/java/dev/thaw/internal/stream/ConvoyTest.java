@@ -35,8 +35,11 @@ class ConvoyTest {
   @BeforeEach
   void commitFiveTimes(@TempDir Path folder) {
     ForeignTable other =
-        ForeignTable.create(folder, Schema.builder().required("id", Types.LONG).build(), "");
-    LongStream.range(0, 5).forEach(id -> other.append(Row.of(id)));
+        ForeignTable.create(
+            folder,
+            Schema.builder().required("id", Types.LONG).optional("v", Types.INT).build(),
+            "");
+    LongStream.range(0, 5).forEach(id -> other.append(Row.of(id, 0)));
     table = other.thaw();
     positions = MAIN.after(metadata(), Position.EMPTY, 5);
   }
@@ -66,6 +69,17 @@ class ConvoyTest {
 
     Lane restored = LaneJson.readLanes(LaneJson.write(crossing.layout(), List.of(crossing))).get(0);
     assertThat(restored.arrived()).isEqualTo(ahead);
+  }
+
+  @Test
+  void aLaneDoesNotCrossAGapOnceAColumnThatChoosesLanesWasDropped() {
+    expire(2);
+    Judge.load(table).updateSchema().deleteColumn("id").commit();
+
+    assertThatThrownBy(
+            () -> onward(laneAfter(1, LaneLayout.Kind.ROWS), laneAfter(4, LaneLayout.Kind.ROWS)))
+        .isInstanceOf(NotFoundException.class)
+        .hasMessageContaining("To resync");
   }
 
   @Test

@@ -21,7 +21,6 @@
     <dependency>
       <groupId>dev.thaw</groupId>
       <artifactId>thaw-flink-sql</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

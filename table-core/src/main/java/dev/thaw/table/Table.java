@@ -2,6 +2,7 @@ package dev.thaw.table;
 
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.commit.CommitLoop;
+import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.metadata.FormatVersions;
 import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.StoredSnapshot;
@@ -136,7 +137,37 @@ public final class Table {
 
   /** A writer to a branch, which starts from the current snapshot if it is new. */
   public TableWriter newWriter(String branch) {
-    return new TableWriter(handle, branch);
+    return new TableWriter(handle, Destination.branch(branch));
+  }
+
+  /** A writer whose commits are staged under an audit id, and unseen until that is published. */
+  public TableWriter newStagedWriter(String wapId) {
+    return new TableWriter(handle, new Destination(History.MAIN, wapId));
+  }
+
+  /** Tags, branches, rollback and publishing. */
+  public Refs refs() {
+    return new Refs(handle);
+  }
+
+  /** The metadata tables. */
+  public Inspection inspect() {
+    return new Inspection(handle);
+  }
+
+  /** Begins a change of the schema or partitioning. */
+  public Alteration alter() {
+    return new Alteration(handle);
+  }
+
+  /** Expiry, orphan files and manifests. */
+  public Cleanup cleanup() {
+    return new Cleanup(handle);
+  }
+
+  /** Rewrites of data and delete files. */
+  public Compaction compaction() {
+    return new Compaction(handle);
   }
 
   /**

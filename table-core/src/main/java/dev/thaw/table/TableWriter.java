@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.CommitUnknownException;
 import dev.thaw.internal.commit.CommitLoop;
+import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.commit.Leftovers;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.metadata.TableMetadata;
@@ -28,14 +29,14 @@ import java.util.Optional;
  */
 public final class TableWriter implements AutoCloseable {
   private final TableHandle table;
-  private final String branch;
+  private final Destination destination;
   private final StructType columns;
   private final ChangeWriter writer;
 
-  TableWriter(TableHandle table, String branch) {
+  TableWriter(TableHandle table, Destination destination) {
     TableMetadata metadata = table.refresh();
     this.table = table;
-    this.branch = branch;
+    this.destination = destination;
     this.columns = metadata.schema().struct();
     this.writer =
         new ChangeWriter(
@@ -71,7 +72,7 @@ public final class TableWriter implements AutoCloseable {
     if (written.files().isEmpty()) {
       return Optional.empty();
     }
-    WriteCommit commit = new WriteCommit(table, branch, written, Map.of());
+    WriteCommit commit = new WriteCommit(table, destination, written, Map.of());
     TableMetadata committed;
     try {
       committed = CommitLoop.commit(table, commit);

@@ -7,9 +7,9 @@ import dev.thaw.internal.binary.ByteBuilder;
 import dev.thaw.internal.binary.KeyCodec;
 import dev.thaw.internal.binary.KeyHash;
 import dev.thaw.internal.commit.CommitLoop;
+import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.diff.Query;
 import dev.thaw.internal.diff.Share;
-import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.sort.Workspace;
 import dev.thaw.internal.value.JavaValues;
 import dev.thaw.internal.write.ChangeWriter;
@@ -129,7 +129,7 @@ class ModelTest {
     WriteCommit commit =
         new WriteCommit(
             table.internal(),
-            History.MAIN,
+            Destination.MAIN,
             WrittenFiles.join(writers.stream().map(ChangeWriter::flush).toList()),
             Map.of());
     commit.complete(CommitLoop.commit(table.internal(), commit));

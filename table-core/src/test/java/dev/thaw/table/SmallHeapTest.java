@@ -3,11 +3,11 @@ package dev.thaw.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.internal.commit.CommitLoop;
+import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.commit.FileChanges;
 import dev.thaw.internal.commit.SnapshotProducer;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.manifest.ManifestEntry;
-import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.row.Change;
@@ -106,7 +106,7 @@ class SmallHeapTest {
                 manifest -> handle.manifests().liveEntries(manifest, metadata.layout()).stream())
             .map(ManifestEntry::file)
             .toList();
-    SnapshotProducer removal = new SnapshotProducer(handle, History.MAIN);
+    SnapshotProducer removal = new SnapshotProducer(handle, Destination.MAIN);
     CommitLoop.commit(
         handle, base -> removal.apply(base, new FileChanges(List.of(), old, Map.of())));
 

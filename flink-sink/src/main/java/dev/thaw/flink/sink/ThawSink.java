@@ -9,7 +9,6 @@ import dev.thaw.flink.sink.internal.CheckpointingChecks;
 import dev.thaw.flink.sink.internal.Shuffles;
 import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.flink.sink.internal.TableSink;
-import dev.thaw.internal.commit.SnapshotProducer;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.write.WritePlan;
@@ -84,7 +83,7 @@ public final class ThawSink {
   private DataStreamSink<RowData> append(TableHandle table, WriteSettings settings) {
     TableMetadata metadata = table.metadata();
     settings.checkAgainst(metadata.schema());
-    SnapshotProducer.parentIn(metadata, settings.branch());
+    settings.destination().parentIn(metadata);
     WritePlan plan = WritePlan.of(table, metadata, settings.overrides(metadata.properties()));
     RowType rowType = rowType(plan.schema());
     CheckpointingChecks.check(input);
@@ -93,7 +92,7 @@ public final class ThawSink {
             loader,
             plan,
             RowDataAppender.of(rowType, plan.schema().struct()),
-            settings.branch(),
+            settings.destination(),
             settings.options().get(WriteOptions.ALLOW_TABLE_AHEAD),
             settings.options());
 

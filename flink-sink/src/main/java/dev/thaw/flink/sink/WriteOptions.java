@@ -14,6 +14,12 @@ public final class WriteOptions {
           .defaultValue("main")
           .withDescription("The branch to commit to. A new one starts from the current snapshot.");
 
+  public static final ConfigOption<String> WAP_ID =
+      ConfigOptions.key("wap.id")
+          .stringType()
+          .noDefaultValue()
+          .withDescription("Stages the write under this id, unseen until `publish_changes`.");
+
   public static final ConfigOption<String> WRITE_FORMAT =
       ConfigOptions.key("write-format")
           .stringType()
@@ -93,6 +99,7 @@ public final class WriteOptions {
   public static final List<ConfigOption<?>> ALL =
       List.of(
           BRANCH,
+          WAP_ID,
           WRITE_FORMAT,
           TARGET_FILE_SIZE,
           COMPRESSION_CODEC,

@@ -4,6 +4,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.sink.internal.Shuffles;
+import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.file.FileFormat;
 import dev.thaw.internal.metadata.TableProperties;
 import dev.thaw.schema.Schema;
@@ -28,6 +29,8 @@ record WriteSettings(OptionValues options) {
     options.require(WriteOptions.WRITE_PARALLELISM, count -> count > 0, "above zero");
     options.require(WriteOptions.SINK_PARALLELISM, count -> count > 0, "above zero");
     options.require(WriteOptions.BRANCH, name -> !name.isBlank(), "a name");
+    options.require(WriteOptions.WAP_ID, id -> !id.isBlank(), "a name");
+    options.requireAtMostOne(List.of(WriteOptions.BRANCH, WriteOptions.WAP_ID));
     options.require(
         WriteOptions.DISTRIBUTION_MODE,
         mode -> mode.equalsIgnoreCase("none") || mode.equalsIgnoreCase("hash"),
@@ -35,8 +38,8 @@ record WriteSettings(OptionValues options) {
     WorkspaceOptions.check(options);
   }
 
-  String branch() {
-    return options.get(WriteOptions.BRANCH);
+  Destination destination() {
+    return new Destination(options.get(WriteOptions.BRANCH), options.find(WriteOptions.WAP_ID));
   }
 
   @Nullable Integer parallelism() {

@@ -4,15 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.CommitConflictException;
-import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.json.Json;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.manifest.Manifest;
 import dev.thaw.internal.manifest.ManifestEntry;
 import dev.thaw.internal.manifest.ManifestLists;
 import dev.thaw.internal.manifest.ManifestWriter;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.metadata.StoredRef;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.path.Locations;
@@ -34,18 +31,23 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SnapshotProducer {
   private final TableHandle table;
-  private final String branch;
-  private final long snapshotId = newSnapshotId();
+  private final Destination destination;
+  private final long snapshotId;
   private final List<String> attemptFiles = new ArrayList<>();
 
-  public SnapshotProducer(TableHandle table, String branch) {
-    this.table = table;
-    this.branch = branch;
+  public SnapshotProducer(TableHandle table, Destination destination) {
+    this(table, destination, UUID.randomUUID());
   }
 
-  private static long newSnapshotId() {
-    UUID random = UUID.randomUUID();
-    return (random.getMostSignificantBits() ^ random.getLeastSignificantBits()) & Long.MAX_VALUE;
+  /**
+   * Producers with the same {@code identity} make the same snapshot id, and so find each other's
+   * commit.
+   */
+  public SnapshotProducer(TableHandle table, Destination destination, UUID identity) {
+    this.table = table;
+    this.destination = destination;
+    this.snapshotId =
+        (identity.getMostSignificantBits() ^ identity.getLeastSignificantBits()) & Long.MAX_VALUE;
   }
 
   /** This producer's snapshot, if the metadata has it. */
@@ -53,23 +55,13 @@ public final class SnapshotProducer {
     return metadata.history().find(snapshotId);
   }
 
-  /** The snapshot that a commit to a branch builds on. A new branch starts from the current one. */
-  public static @Nullable StoredSnapshot parentIn(TableMetadata base, String branch) {
-    StoredRef ref = base.history().refs().get(branch);
-    if (ref != null && !ref.isBranch()) {
-      throw new InvalidInputException(
-          "'" + branch + "' is a tag, which cannot be written to. Name a branch.");
-    }
-    return base.history().head(ref == null ? History.MAIN : branch);
-  }
-
   /** Writes the snapshot's manifests and returns the metadata that has it. */
   public TableMetadata apply(TableMetadata base, FileChanges changes) {
     table.checkWritable(base);
-    StoredSnapshot parent = parentIn(base, branch);
+    StoredSnapshot parent = destination.parentIn(base);
     ManifestWriter writer =
         new ManifestWriter(table.storage(), base, snapshotId, base.lastSequenceNumber() + 1);
-    List<Manifest> manifests = new ArrayList<>(manifestsOfAdded(writer, changes.added()));
+    List<Manifest> manifests = new ArrayList<>(manifestsOfAdded(writer, changes));
     manifests.addAll(
         merged(
             writer,
@@ -83,7 +75,11 @@ public final class SnapshotProducer {
       json.put("parent-snapshot-id", parent.id());
     }
     json.put("timestamp-ms", base.nextTimestamp());
-    SnapshotSummary.of(changes, parent, manifests.size()).forEach(json.putObject("summary")::put);
+    ObjectNode summary = json.putObject("summary");
+    SnapshotSummary.of(changes, parent, manifests.size()).forEach(summary::put);
+    if (destination.wapId() != null) {
+      summary.put(Destination.WAP_ID, destination.wapId());
+    }
     json.put("manifest-list", newFile(base, "snap-" + snapshotId + "-" + UUID.randomUUID()))
         .put("schema-id", base.schema().id());
     long assignedRowIds = 0;
@@ -94,7 +90,8 @@ public final class SnapshotProducer {
     StoredSnapshot snapshot = StoredSnapshot.read(json);
     ManifestLists.write(table.storage(), base.formatVersion(), snapshot, manifests);
     table.manifests().remember(snapshot, List.copyOf(manifests));
-    return base.withSnapshot(snapshot, branch, assignedRowIds);
+    return base.withSnapshot(
+        snapshot, destination.wapId() == null ? destination.branch() : null, assignedRowIds);
   }
 
   /** See {@link MetadataChange#discardAttempt}. */
@@ -108,9 +105,9 @@ public final class SnapshotProducer {
     attemptFiles.clear();
   }
 
-  private List<Manifest> manifestsOfAdded(ManifestWriter writer, List<ContentFile> files) {
+  private List<Manifest> manifestsOfAdded(ManifestWriter writer, FileChanges changes) {
     Map<List<Object>, List<ManifestEntry>> byKind = new LinkedHashMap<>();
-    for (ContentFile file : files) {
+    for (ContentFile file : changes.added()) {
       byKind
           .computeIfAbsent(
               List.of(file.partition().specId(), file.content() == ContentFile.Content.DATA),
@@ -119,7 +116,7 @@ public final class SnapshotProducer {
               new ManifestEntry(
                   ManifestEntry.Status.ADDED,
                   snapshotId,
-                  writer.sequenceNumber(),
+                  changes.keptSequences().getOrDefault(file.identity(), writer.sequenceNumber()),
                   writer.sequenceNumber(),
                   file));
     }

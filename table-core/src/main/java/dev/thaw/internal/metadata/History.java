@@ -114,9 +114,12 @@ public record History(
     return line;
   }
 
-  History with(StoredSnapshot snapshot, String branch) {
+  History with(StoredSnapshot snapshot, @Nullable String branch) {
     Map<Long, StoredSnapshot> moreSnapshots = new LinkedHashMap<>(snapshots);
     moreSnapshots.put(snapshot.id(), snapshot);
+    if (branch == null) {
+      return new History(moreSnapshots, refs, log);
+    }
     StoredRef old = refs.get(branch);
     Map<String, StoredRef> movedRefs = new LinkedHashMap<>(refs);
     movedRefs.put(

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -154,7 +155,25 @@ public final class Layout {
     return new Layout(changed);
   }
 
-  ObjectNode json() {
+  /** Ascending by id. */
+  public List<Schema> schemas() {
+    return List.copyOf(schemas.values());
+  }
+
+  /** Ascending by id. */
+  public List<PartitionSpec> specs() {
+    return List.copyOf(specs.values());
+  }
+
+  /** A layout whose JSON is an edited copy of this one's. */
+  public Layout edited(Consumer<ObjectNode> edit) {
+    ObjectNode changed = json.deepCopy();
+    edit.accept(changed);
+    return new Layout(changed);
+  }
+
+  /** Not to be changed. */
+  public ObjectNode json() {
     return json;
   }
 }

@@ -3,6 +3,7 @@ package dev.thaw.internal.metadata;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.internal.json.Json;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A branch or tag as the metadata holds it.
@@ -10,7 +11,7 @@ import dev.thaw.internal.json.Json;
  * @param json all of its fields, retention included; never changed
  */
 public record StoredRef(long snapshotId, boolean isBranch, ObjectNode json) {
-  static StoredRef read(JsonNode json) {
+  public static StoredRef read(JsonNode json) {
     return new StoredRef(
         Json.longValue(json, "snapshot-id"),
         Json.text(json, "type").equalsIgnoreCase("branch"),
@@ -30,7 +31,22 @@ public record StoredRef(long snapshotId, boolean isBranch, ObjectNode json) {
             .put("max-ref-age-ms", Long.MAX_VALUE));
   }
 
-  StoredRef movedTo(long newSnapshotId) {
+  /** How long after its snapshot's commit the ref is removed; null for the table's default. */
+  public @Nullable Long maxRefAgeMillis() {
+    return Json.optionalLong(json, "max-ref-age-ms");
+  }
+
+  /** How long a branch keeps its snapshots; null for the table's default. */
+  public @Nullable Long maxSnapshotAgeMillis() {
+    return Json.optionalLong(json, "max-snapshot-age-ms");
+  }
+
+  /** How many snapshots a branch keeps whatever their age; null for the table's default. */
+  public @Nullable Integer minSnapshotsToKeep() {
+    return Json.optionalInt(json, "min-snapshots-to-keep");
+  }
+
+  public StoredRef movedTo(long newSnapshotId) {
     return read(json.deepCopy().put("snapshot-id", newSnapshotId));
   }
 }

@@ -87,7 +87,9 @@ public record TableMetadata(
     return Math.max(System.currentTimeMillis(), Math.max(lastUpdatedMillis, afterLog));
   }
 
-  public TableMetadata withSnapshot(StoredSnapshot snapshot, String branch, long assignedRowIds) {
+  /** With no branch, the snapshot is only staged. */
+  public TableMetadata withSnapshot(
+      StoredSnapshot snapshot, @Nullable String branch, long assignedRowIds) {
     return new TableMetadata(
         formatVersion,
         uuid,
@@ -103,6 +105,10 @@ public record TableMetadata(
 
   public TableMetadata withLayout(Layout newLayout) {
     return with(newLayout, history, properties);
+  }
+
+  public TableMetadata withHistory(History newHistory) {
+    return with(layout, newHistory, properties);
   }
 
   public TableMetadata withRefs(Map<String, StoredRef> refs) {

@@ -82,7 +82,8 @@ public record TableProperties(Map<String, String> values) implements Serializabl
     return number("write.metadata.metrics.max-inferred-column-defaults", 100, 0);
   }
 
-  private long number(String key, long fallback, long least) {
+  /** A whole number of at least {@code least}. */
+  public long number(String key, long fallback, long least) {
     String text = get(key);
     if (text == null) {
       return fallback;

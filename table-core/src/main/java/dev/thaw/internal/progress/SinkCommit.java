@@ -2,6 +2,7 @@ package dev.thaw.internal.progress;
 
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.internal.commit.CommitLoop;
+import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.commit.MetadataChange;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
@@ -32,7 +33,7 @@ public final class SinkCommit implements MetadataChange {
     this.write =
         new WriteCommit(
             table,
-            state.branch(),
+            new Destination(state.branch(), flush.wapId()),
             flush.files(),
             Map.of(
                 IDENTITY,

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.filter.Filter;
+import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.commit.FileChanges;
 import dev.thaw.internal.commit.MetadataChange;
 import dev.thaw.internal.commit.SnapshotProducer;
@@ -18,7 +19,6 @@ import dev.thaw.internal.file.TableFiles;
 import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.manifest.FileMetrics;
-import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.puffin.DeletionVectors;
@@ -56,7 +56,7 @@ public final class DeleteCommit implements MetadataChange {
   public DeleteCommit(TableHandle table, Filter filter) {
     this.table = table;
     this.filter = filter;
-    this.producer = new SnapshotProducer(table, History.MAIN);
+    this.producer = new SnapshotProducer(table, Destination.MAIN);
   }
 
   /** Null if no row passed. */

@@ -1,5 +1,6 @@
 package dev.thaw.internal.write;
 
+import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.commit.FileChanges;
 import dev.thaw.internal.commit.Leftovers;
 import dev.thaw.internal.commit.MetadataChange;
@@ -25,19 +26,22 @@ import org.jspecify.annotations.Nullable;
 /** Commits one flush as one snapshot, checked against the table as it is at each attempt. */
 public final class WriteCommit implements MetadataChange {
   private final TableHandle table;
-  private final String branch;
+  private final Destination destination;
   private final WrittenFiles written;
   private final Map<String, String> summary;
   private final SnapshotProducer producer;
   private boolean leftOutDeletes;
 
   public WriteCommit(
-      TableHandle table, String branch, WrittenFiles written, Map<String, String> summary) {
+      TableHandle table,
+      Destination destination,
+      WrittenFiles written,
+      Map<String, String> summary) {
     this.table = table;
-    this.branch = branch;
+    this.destination = destination;
     this.written = written;
     this.summary = summary;
-    this.producer = new SnapshotProducer(table, branch);
+    this.producer = new SnapshotProducer(table, destination);
   }
 
   @Override
@@ -48,7 +52,7 @@ public final class WriteCommit implements MetadataChange {
     table.checkSameTable(written.tableUuid(), base);
     SchemaFit.check(written.schema(), base.schema());
     Set<Integer> liveSpecs =
-        table.manifests().manifestsOf(SnapshotProducer.parentIn(base, branch)).stream()
+        table.manifests().manifestsOf(destination.parentIn(base)).stream()
             .filter(manifest -> !manifest.holdsDeletes())
             .map(Manifest::specId)
             .collect(Collectors.toSet());

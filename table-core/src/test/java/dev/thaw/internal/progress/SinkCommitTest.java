@@ -221,7 +221,8 @@ class SinkCommitTest {
           ChangeKind.INSERT,
           Row.of(id),
           (row, batch) -> JavaValues.appendRow(SCHEMA.struct(), batch, row));
-      return new Flush(before.afterFlush(run, millis), before.lastRun(), id, last, writer.flush());
+      return new Flush(
+          before.afterFlush(run, millis), before.lastRun(), id, last, null, writer.flush());
     }
   }
 }

@@ -1,8 +1,9 @@
 package dev.thaw.cli.internal.sql;
 
-import dev.thaw.cli.internal.sql.Tokenizer.Kind;
-import dev.thaw.cli.internal.sql.Tokenizer.Token;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.sql.internal.syntax.Tokenizer;
+import dev.thaw.flink.sql.internal.syntax.Tokenizer.Kind;
+import dev.thaw.flink.sql.internal.syntax.Tokenizer.Token;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.ArrayList;

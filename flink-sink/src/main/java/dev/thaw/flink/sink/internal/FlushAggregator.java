@@ -76,7 +76,7 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
     // state may take a new one,
     // and must: the same graph may have run before.
     run = hasCheckpoints() ? newId() : identityWithoutState();
-    state = SinkState.fresh(run, setup.plan().tableUuid(), setup.branch(), now());
+    state = SinkState.fresh(run, setup.plan().tableUuid(), setup.destination().branch(), now());
     for (SinkState restored : stored.get()) {
       Failures.guard(() -> resume(restored));
     }
@@ -103,7 +103,7 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
           "Table {}: {} Going on under a new identity, as 'allow-table-ahead' is set.",
           table.name(),
           objection);
-    } else if (restored.branch().equals(setup.branch())) {
+    } else if (restored.branch().equals(setup.destination().branch())) {
       state = restored;
     }
   }
@@ -144,6 +144,7 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
               previousRun,
               parts.getKey(),
               inputEnded && byWriterCheckpoint.isEmpty(),
+              setup.destination().wapId(),
               WrittenFiles.join(parts.getValue())));
     }
     if (!flushes.isEmpty()) {

@@ -8,6 +8,8 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 
 /** The flushes that one checkpoint commits, oldest first. */
 public record PendingFlushes(List<Flush> flushes) {
@@ -22,6 +24,7 @@ public record PendingFlushes(List<Flush> flushes) {
         out.writeUTF(flush.previousRun());
         out.writeLong(flush.checkpointId());
         out.writeBoolean(flush.last());
+        out.writeUTF(Objects.requireNonNullElse(flush.wapId(), ""));
         WrittenFilesCodec.write(flush.files(), out);
       }
     }
@@ -36,6 +39,7 @@ public record PendingFlushes(List<Flush> flushes) {
                 in.readUTF(),
                 in.readLong(),
                 in.readBoolean(),
+                Optional.of(in.readUTF()).filter(id -> !id.isEmpty()).orElse(null),
                 WrittenFilesCodec.read(in)));
       }
       return new PendingFlushes(flushes);

@@ -3,6 +3,7 @@ package dev.thaw.flink.sink.internal;
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.RowDataAppender;
+import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.write.WritePlan;
 import java.io.Serializable;
 
@@ -11,7 +12,7 @@ public record SinkSetup(
     TableLoader loader,
     WritePlan plan,
     RowDataAppender appender,
-    String branch,
+    Destination destination,
     boolean allowTableAhead,
     OptionValues options)
     implements Serializable {}

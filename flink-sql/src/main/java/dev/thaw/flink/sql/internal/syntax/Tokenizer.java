@@ -1,4 +1,4 @@
-package dev.thaw.cli.internal.sql;
+package dev.thaw.flink.sql.internal.syntax;
 
 import dev.thaw.error.InvalidInputException;
 import java.io.IOException;
@@ -7,8 +7,8 @@ import java.io.Reader;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts SQL into tokens as Flink's parser would, reading no further than it must. */
-final class Tokenizer {
-  enum Kind {
+public final class Tokenizer {
+  public enum Kind {
     SPACE,
     COMMENT,
     WORD,
@@ -18,7 +18,7 @@ final class Tokenizer {
   }
 
   /** A token's exact text. A hint counts as a comment. */
-  record Token(Kind kind, String text, int line, int column) {}
+  public record Token(Kind kind, String text, int line, int column) {}
 
   private static final int END = -1;
   private static final int BYTE_ORDER_MARK = 0xfeff;
@@ -30,12 +30,12 @@ final class Tokenizer {
   private int previous = END;
   private boolean ended;
 
-  Tokenizer(Reader reader) {
+  public Tokenizer(Reader reader) {
     this.in = new PushbackReader(reader);
   }
 
   /** Null at the end of the input. */
-  @Nullable Token next() throws IOException {
+  public @Nullable Token next() throws IOException {
     text.setLength(0);
     int startLine = line;
     int startColumn = column;

@@ -1,0 +1,12 @@
+package dev.thaw.flink.sql.internal.procedure;
+
+import java.util.Map;
+import org.apache.flink.table.procedures.Procedure;
+
+final class HistoryProcedures {
+  private HistoryProcedures() {}
+
+  static Map<String, Procedure> of(Tables tables) {
+    return Map.of();
+  }
+}

@@ -89,7 +89,7 @@ final class ChangedRows implements Cursor<ChangeBatch> {
     if (!condition.fieldIds().isEmpty()) {
       reader.prune(rows, condition::mightMatch);
     }
-    batches = reader.read(columns, rows);
+    batches = TableFiles.read(reader, current.data().entry(), columns, rows);
     return true;
   }
 

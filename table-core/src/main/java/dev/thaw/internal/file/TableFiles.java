@@ -8,6 +8,7 @@ import dev.thaw.internal.format.AbsentColumns;
 import dev.thaw.internal.format.NameMapping;
 import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.manifest.ContentFile;
+import dev.thaw.internal.manifest.ManifestEntry;
 import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.metadata.TableProperties;
@@ -17,6 +18,7 @@ import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.Transform;
+import dev.thaw.schema.StructType;
 import dev.thaw.schema.Types;
 import java.io.InterruptedIOException;
 import java.util.HashMap;
@@ -98,6 +100,17 @@ public final class TableFiles {
         throw e;
       }
     }
+  }
+
+  /**
+   * Like {@link RowFileReader#read}, for a data file, whose columns include the {@link
+   * OriginColumns}.
+   */
+  public static Cursor<Batch> read(
+      RowFileReader reader, ManifestEntry data, StructType columns, RoaringBitmap rows) {
+    return columns.fields().stream().anyMatch(OriginColumns.ALL::contains)
+        ? new OriginCursor(reader, data, columns, rows)
+        : reader.read(columns, rows);
   }
 
   /** Checks a file that is said to have no rows, since no read would ever open it. */

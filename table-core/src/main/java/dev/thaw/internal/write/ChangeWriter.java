@@ -143,14 +143,7 @@ public final class ChangeWriter implements AutoCloseable {
   }
 
   private PartitionedWriter dataWriter(String nameSuffix) {
-    RollingWriter.Template dataFiles =
-        new RollingWriter.Template(
-            ContentFile.Content.DATA,
-            plan.schema().struct(),
-            List.of(),
-            nameSuffix,
-            plan.properties(),
-            metrics);
+    RollingWriter.Template dataFiles = RollingWriter.Template.ofData(plan, nameSuffix, false);
     return new PartitionedWriter(files, dataFiles, plan.schema(), plan.spec(), workspace);
   }
 

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Which statistics of a file go into its manifest entry, by Iceberg's {@code
  * write.metadata.metrics} properties.
  */
-final class MetricsPolicy {
+public final class MetricsPolicy {
   private static final String DEFAULT_MODE = "write.metadata.metrics.default";
   private static final String COLUMN_MODE = "write.metadata.metrics.column.";
   private static final Pattern TRUNCATE = Pattern.compile("truncate\\(([1-9]\\d{0,8})\\)");

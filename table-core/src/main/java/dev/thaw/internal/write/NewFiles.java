@@ -24,7 +24,7 @@ import java.util.UUID;
  * Names the files of one flush and remembers them, so that they can be deleted if it never
  * completes.
  */
-final class NewFiles {
+public final class NewFiles {
   // File systems limit a name to 255 bytes, and the folders are only for people.
   private static final int MAX_FOLDER_PART = 100;
 
@@ -34,7 +34,7 @@ final class NewFiles {
   private final List<String> locations = new ArrayList<>();
   private int count;
 
-  NewFiles(Storage storage, String dataFolder) {
+  public NewFiles(Storage storage, String dataFolder) {
     this.storage = storage;
     this.dataFolder = dataFolder;
   }
@@ -57,11 +57,11 @@ final class NewFiles {
   }
 
   /** The files so far now belong to whoever commits them. */
-  void handOver() {
+  public void handOver() {
     locations.clear();
   }
 
-  void deleteAll() {
+  public void deleteAll() {
     Leftovers.delete(storage, locations);
     locations.clear();
   }

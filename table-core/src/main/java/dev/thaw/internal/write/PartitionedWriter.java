@@ -24,7 +24,7 @@ import java.util.Map;
  * partitions are written as rows come. The rest are sorted by partition and written one at a time
  * at the end, so memory and the number of open files do not grow with the number of partitions.
  */
-final class PartitionedWriter implements AutoCloseable {
+public final class PartitionedWriter implements AutoCloseable {
   /**
    * The partition of equality deletes that reach the whole table. The commit chooses their spec.
    */
@@ -43,7 +43,7 @@ final class PartitionedWriter implements AutoCloseable {
   private final ExternalSorter deferred;
   private final ByteBuilder record = new ByteBuilder();
 
-  PartitionedWriter(
+  public PartitionedWriter(
       NewFiles files,
       RollingWriter.Template template,
       Schema schema,
@@ -58,7 +58,7 @@ final class PartitionedWriter implements AutoCloseable {
     this.deferred = ExternalSorter.stable(new Workspace(memoryBytes / 2, workspace.spillFolder()));
   }
 
-  void write(Batch batch) {
+  public void write(Batch batch) {
     if (batch.size() == 0) {
       return;
     } else if (spec.fields().isEmpty()) {
@@ -97,7 +97,7 @@ final class PartitionedWriter implements AutoCloseable {
     }
   }
 
-  List<ContentFile> finish() {
+  public List<ContentFile> finish() {
     List<ContentFile> written = new ArrayList<>();
     finishOpen(written);
     List<Partition> partitions = List.copyOf(deferredIds.keySet());

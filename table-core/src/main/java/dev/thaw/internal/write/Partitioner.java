@@ -21,11 +21,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the partition of each row of a batch. */
-final class Partitioner {
+public final class Partitioner {
   private final PartitionSpec spec;
   private final List<@Nullable Leaf> sources = new ArrayList<>();
 
-  Partitioner(PartitionSpec spec, StructType columns) {
+  public Partitioner(PartitionSpec spec, StructType columns) {
     this.spec = spec;
     for (PartitionField field : spec.fields()) {
       sources.add(
@@ -36,7 +36,7 @@ final class Partitioner {
   }
 
   /** The rows of each partition, in order. */
-  Map<Partition, IntArrayList> split(Batch batch) {
+  public Map<Partition, IntArrayList> split(Batch batch) {
     Map<Partition, IntArrayList> rows = new LinkedHashMap<>();
     for (int row = 0; row < batch.size(); row++) {
       rows.computeIfAbsent(partitionOf(batch, row), partition -> new IntArrayList()).add(row);

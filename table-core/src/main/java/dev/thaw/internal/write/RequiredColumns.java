@@ -14,11 +14,11 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /** Finds nulls where the schema allows none. */
-final class RequiredColumns {
+public final class RequiredColumns {
   private RequiredColumns() {}
 
   /** Checks all fields of the rows that pass {@code checked}. */
-  static void check(StructType columns, Batch batch, IntPredicate checked) {
+  public static void check(StructType columns, Batch batch, IntPredicate checked) {
     for (int i = 0; i < columns.size(); i++) {
       check(columns.field(i), columns.field(i).name(), batch.column(i), checked);
     }

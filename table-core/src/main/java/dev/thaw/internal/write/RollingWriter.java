@@ -1,6 +1,7 @@
 package dev.thaw.internal.write;
 
 import dev.thaw.internal.file.FileFormat;
+import dev.thaw.internal.file.OriginColumns;
 import dev.thaw.internal.format.FileSummary;
 import dev.thaw.internal.format.RowFileWriter;
 import dev.thaw.internal.manifest.ContentFile;
@@ -13,19 +14,34 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the rows of one partition, starting a new file whenever one reaches the target size. */
-final class RollingWriter implements AutoCloseable {
+public final class RollingWriter implements AutoCloseable {
   /**
    * What the files of all partitions have in common.
    *
    * @param nameSuffix goes before the extension
    */
-  record Template(
+  public record Template(
       ContentFile.Content content,
       StructType columns,
       List<Integer> equalityIds,
       String nameSuffix,
       TableProperties properties,
-      MetricsPolicy metrics) {}
+      MetricsPolicy metrics) {
+    /**
+     * For data files. With {@code lineage}, batches end in the two columns of {@link
+     * OriginColumns#withLineage}.
+     */
+    public static Template ofData(WritePlan plan, String nameSuffix, boolean lineage) {
+      StructType columns = plan.schema().struct();
+      return new Template(
+          ContentFile.Content.DATA,
+          lineage ? OriginColumns.withLineage(columns) : columns,
+          List.of(),
+          nameSuffix,
+          plan.properties(),
+          new MetricsPolicy(plan.schema(), plan.properties()));
+    }
+  }
 
   private final NewFiles files;
   private final Template template;
@@ -38,7 +54,7 @@ final class RollingWriter implements AutoCloseable {
   private String location = "";
   private long rowsInFile;
 
-  RollingWriter(NewFiles files, Template template, Partition partition, String folder) {
+  public RollingWriter(NewFiles files, Template template, Partition partition, String folder) {
     this.files = files;
     this.template = template;
     this.partition = partition;
@@ -47,7 +63,7 @@ final class RollingWriter implements AutoCloseable {
     this.targetSize = template.properties().targetFileSize();
   }
 
-  void write(Batch batch) {
+  public void write(Batch batch) {
     if (writer == null) {
       location = files.next(folder, template.nameSuffix() + format.extension());
       writer = format.create(files.storage(), location, template.columns(), template.properties());
@@ -69,7 +85,7 @@ final class RollingWriter implements AutoCloseable {
     }
   }
 
-  List<ContentFile> finish() {
+  public List<ContentFile> finish() {
     if (writer != null) {
       finishFile(writer);
     }

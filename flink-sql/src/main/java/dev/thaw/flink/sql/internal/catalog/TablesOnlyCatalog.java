@@ -43,12 +43,6 @@ abstract class TablesOnlyCatalog extends AbstractCatalog {
   }
 
   @Override
-  public final List<String> listProcedures(String database) throws DatabaseNotExistException {
-    checkDatabase(database);
-    return List.of();
-  }
-
-  @Override
   public final CatalogFunction getFunction(ObjectPath path) throws FunctionNotExistException {
     throw new FunctionNotExistException(getName(), path);
   }

@@ -12,10 +12,13 @@ import dev.thaw.flink.sql.internal.definition.CatalogTables;
 import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.flink.sql.internal.procedure.Procedures;
+import dev.thaw.flink.sql.internal.procedure.Tables;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.table.Table;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -29,10 +32,12 @@ import org.apache.flink.table.catalog.TableChange;
 import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotEmptyException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
 import org.apache.flink.table.factories.Factory;
+import org.apache.flink.table.procedures.Procedure;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,10 +46,12 @@ public final class ThawCatalog extends TablesOnlyCatalog {
   private static final Logger LOG = LoggerFactory.getLogger(ThawCatalog.class);
 
   private final Catalog catalog;
+  private final Map<String, Procedure> procedures;
 
   public ThawCatalog(String name, String defaultDatabase, Catalog catalog) {
     super(name, defaultDatabase);
     this.catalog = catalog;
+    this.procedures = Procedures.of(new Tables(catalog, name, defaultDatabase));
   }
 
   @Override
@@ -236,6 +243,24 @@ public final class ThawCatalog extends TablesOnlyCatalog {
       throw new TableNotPartitionedException(getName(), path);
     }
     return table.explained(() -> Partitions.of(table));
+  }
+
+  @Override
+  public List<String> listProcedures(String database) throws DatabaseNotExistException {
+    if (Procedures.liveIn(database)) {
+      return List.copyOf(procedures.keySet());
+    }
+    checkDatabase(database);
+    return List.of();
+  }
+
+  @Override
+  public Procedure getProcedure(ObjectPath path) throws ProcedureNotExistException {
+    Procedure found = procedures.get(path.getObjectName().toLowerCase(Locale.ROOT));
+    if (found == null || !Procedures.liveIn(path.getDatabaseName())) {
+      throw new ProcedureNotExistException(getName(), path);
+    }
+    return found;
   }
 
   private Table load(ObjectPath path) throws TableNotExistException {

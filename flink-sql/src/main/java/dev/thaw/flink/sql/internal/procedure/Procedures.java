@@ -1,19 +1,21 @@
 package dev.thaw.flink.sql.internal.procedure;
 
-import dev.thaw.catalog.Catalog;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.table.procedures.Procedure;
 
-/** The procedures of the database {@code sys}. */
+/** The procedures of the database {@code sys}, which Iceberg calls {@code system}. */
 public final class Procedures {
   public static final String DATABASE = "sys";
 
   private Procedures() {}
 
-  /** By name. */
-  public static Map<String, Procedure> of(Catalog catalog) {
-    Tables tables = new Tables(catalog);
+  public static boolean liveIn(String database) {
+    return database.equalsIgnoreCase(DATABASE) || database.equalsIgnoreCase("system");
+  }
+
+  /** By name, in lower case. */
+  public static Map<String, Procedure> of(Tables tables) {
     Map<String, Procedure> all = new TreeMap<>();
     all.putAll(HistoryProcedures.of(tables));
     all.putAll(CleanupProcedures.of(tables));

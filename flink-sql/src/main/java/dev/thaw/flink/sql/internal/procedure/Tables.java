@@ -1,6 +1,66 @@
 package dev.thaw.flink.sql.internal.procedure;
 
 import dev.thaw.catalog.Catalog;
+import dev.thaw.catalog.TableName;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.table.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** Finds the tables that procedures' arguments name. */
-public record Tables(Catalog catalog) {}
+/**
+ * Finds the tables that procedures' arguments name.
+ *
+ * @param defaultDatabase the catalog's own, since Flink does not tell a procedure the session's
+ */
+public record Tables(Catalog catalog, String catalogName, String defaultDatabase) {
+  private static final String PART = "(?:`((?:[^`]|``)+)`|([^`.]+))";
+  private static final Pattern NAME =
+      Pattern.compile(PART + "(?:\\." + PART + ")?(?:\\." + PART + ")?");
+
+  public Table load(@Nullable String text) {
+    return catalog.loadTable(name(text));
+  }
+
+  /** Reads {@code t}, {@code db.t} or {@code catalog.db.t}. Any part may be in back-quotes. */
+  public TableName name(@Nullable String text) {
+    List<String> parts = partsOf(Arguments.required("table", text));
+    if (parts.size() == 3 && !parts.get(0).equals(catalogName)) {
+      throw new InvalidInputException(
+          "Table '"
+              + text
+              + "' is not in the catalog "
+              + catalogName
+              + ", whose procedure this is. Call the one in "
+              + parts.get(0)
+              + "."
+              + Procedures.DATABASE
+              + ".");
+    }
+    return new TableName(
+        parts.size() == 1 ? defaultDatabase : parts.get(parts.size() - 2),
+        parts.get(parts.size() - 1));
+  }
+
+  private static List<String> partsOf(String text) {
+    Matcher name = NAME.matcher(text.strip());
+    if (!name.matches()) {
+      throw new InvalidInputException(
+          "'"
+              + text
+              + "' is not a table's name. Write 'db.name', with back-quotes around a part that has"
+              + " a dot.");
+    }
+    List<String> parts = new ArrayList<>();
+    for (int group = 1; group < name.groupCount(); group += 2) {
+      if (name.group(group) != null) {
+        parts.add(name.group(group).replace("``", "`"));
+      } else if (name.group(group + 1) != null) {
+        parts.add(name.group(group + 1));
+      }
+    }
+    return parts;
+  }
+}

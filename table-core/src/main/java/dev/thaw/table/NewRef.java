@@ -1,0 +1,135 @@
+package dev.thaw.table;
+
+import dev.thaw.error.AlreadyExistsException;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.ThawException;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.metadata.StoredRef;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.refs.RefChange;
+import dev.thaw.internal.refs.RefNames;
+import dev.thaw.internal.store.TableHandle;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A tag or branch that is about to be created or replaced. It is at the current snapshot unless
+ * told otherwise.
+ */
+public final class NewRef {
+  private final TableHandle handle;
+  private final String name;
+  private final boolean isBranch;
+  private final Map<String, Long> retention = new LinkedHashMap<>();
+  private @Nullable Long snapshotId;
+
+  NewRef(TableHandle handle, String name, boolean isBranch) {
+    this.handle = handle;
+    this.name = name;
+    this.isBranch = isBranch;
+  }
+
+  /** Any retained snapshot. */
+  public NewRef at(long id) {
+    snapshotId = id;
+    return this;
+  }
+
+  /** Expiry removes the ref once its snapshot is this old. */
+  public NewRef maxRefAge(Duration age) {
+    if (name.equals(History.MAIN)) {
+      throw refusal("The branch 'main' never expires. Leave its age out.");
+    }
+    return keep(StoredRef.MAX_REF_AGE, age.toMillis());
+  }
+
+  /** Expiry keeps a branch's snapshots for this long. */
+  public NewRef maxSnapshotAge(Duration age) {
+    return keep(StoredRef.MAX_SNAPSHOT_AGE, age.toMillis());
+  }
+
+  /** Expiry keeps this many of a branch's snapshots, whatever their age. */
+  public NewRef minSnapshotsToKeep(int count) {
+    return keep(StoredRef.MIN_SNAPSHOTS, count);
+  }
+
+  /** Fails if the name is taken. Returns the ref's snapshot, as the other three do. */
+  public Snapshot create() {
+    return commit(
+        (base, existing) -> {
+          if (existing != null) {
+            throw new AlreadyExistsException(
+                "The "
+                    + existing.kind()
+                    + " '"
+                    + name
+                    + "' exists already, at snapshot "
+                    + existing.snapshotId()
+                    + ". Replace or drop it, or choose another name.");
+          }
+          return build(base, null);
+        });
+  }
+
+  /** Leaves an existing ref as it is. */
+  public Snapshot createIfMissing() {
+    return commit((base, existing) -> existing == null ? build(base, null) : existing);
+  }
+
+  /** Moves an existing ref. It keeps the retention that is not given anew. */
+  public Snapshot replace() {
+    return commit(
+        (base, existing) -> {
+          base.history().ref(name);
+          return build(base, existing);
+        });
+  }
+
+  public Snapshot createOrReplace() {
+    return commit(this::build);
+  }
+
+  private NewRef keep(String field, long value) {
+    if (!isBranch && !field.equals(StoredRef.MAX_REF_AGE)) {
+      throw refusal("A tag keeps one snapshot, so it has no '" + field + "'. Create a branch.");
+    } else if (value <= 0) {
+      throw refusal("'" + field + "' of '" + name + "' is " + value + ". It must be above zero.");
+    }
+    retention.put(field, value);
+    return this;
+  }
+
+  private StoredRef build(TableMetadata base, @Nullable StoredRef existing) {
+    StoredSnapshot target =
+        snapshotId == null ? base.history().current() : base.history().snapshot(snapshotId);
+    if (target == null) {
+      throw new InvalidInputException(
+          "It has no current snapshot for '"
+              + name
+              + "' to point at. Write to it first"
+              + (isBranch ? ": a write to a new branch creates that branch." : "."));
+    }
+    return (existing == null ? StoredRef.of(target.id(), isBranch) : existing.movedTo(target.id()))
+        .keeping(retention);
+  }
+
+  private Snapshot commit(RefChange.Rule rule) {
+    handle.explain(() -> RefNames.checkNew(name, isBranch));
+    RefChange.Outcome outcome =
+        RefChange.commit(
+            handle,
+            name,
+            (base, existing) -> {
+              RefNames.checkKind(name, existing, isBranch);
+              return rule.apply(base, existing);
+            });
+    return Snapshot.of(outcome.history().ref(name), outcome.history());
+  }
+
+  private ThawException refusal(String message) {
+    return new InvalidInputException(message).inTable(handle.name());
+  }
+}

@@ -11,7 +11,9 @@
   <description>Apache Iceberg tables that stream in both directions with Apache Flink.</description>
 
   <modules>
+    <module>servers</module>
     <module>table-core</module>
+    <module>s3</module>
     <module>flink-common</module>
     <module>flink-sink</module>
     <module>flink-source</module>
@@ -27,6 +29,7 @@
     <flink.version>2.1.1</flink.version>
     <parquet.version>1.18.2</parquet.version>
     <iceberg.version>1.12.0</iceberg.version>
+    <aws.version>2.59.7</aws.version>
     <hadoop.version>3.5.0</hadoop.version>
     <!-- Records hold arrays on hot paths, and none of those is compared. -->
     <errorprone.checks>-Xep:ArrayRecordComponent:OFF</errorprone.checks>
@@ -60,6 +63,16 @@
       <dependency>
         <groupId>dev.thaw</groupId>
         <artifactId>thaw-table-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.thaw</groupId>
+        <artifactId>thaw-s3</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.thaw</groupId>
+        <artifactId>thaw-servers</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -170,6 +183,21 @@
         <groupId>org.xerial.snappy</groupId>
         <artifactId>snappy-java</artifactId>
         <version>1.1.10.12</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.failsafe</groupId>
+        <artifactId>failsafe</artifactId>
+        <version>3.3.2</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.13</version>
+      </dependency>
+      <dependency>
+        <groupId>org.xerial</groupId>
+        <artifactId>sqlite-jdbc</artifactId>
+        <version>3.53.4.0</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
@@ -336,6 +364,9 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>${test.jvm.args}</argLine>
+            <environmentVariables>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            </environmentVariables>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <thaw.root>${maven.multiModuleProjectDirectory}</thaw.root>

@@ -32,6 +32,17 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>dev.thaw</groupId>
+      <artifactId>thaw-servers</artifactId>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>

@@ -23,6 +23,21 @@
       <artifactId>thaw-flink-sql</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.thaw</groupId>
+      <artifactId>thaw-s3</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -87,6 +102,11 @@
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.4.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.thaw</groupId>
+      <artifactId>thaw-servers</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

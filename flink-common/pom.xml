@@ -54,6 +54,11 @@
       <artifactId>flink-clients</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.thaw</groupId>
+      <artifactId>thaw-servers</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -68,6 +73,29 @@
             <configuration>
               <!-- Other modules resolve this jar even in a build that compiles no tests. -->
               <skip>false</skip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- Flink's S3 file system, which the tests load as a plugin, as a cluster does. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>generate-test-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-s3-fs-hadoop</artifactId>
+                  <version>${flink.version}</version>
+                  <outputDirectory>${project.build.directory}/plugins/s3-fs-hadoop</outputDirectory>
+                </artifactItem>
+              </artifactItems>
             </configuration>
           </execution>
         </executions>

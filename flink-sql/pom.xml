@@ -75,6 +75,11 @@
       <artifactId>flink-clients</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.thaw</groupId>
+      <artifactId>thaw-servers</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <profiles>
@@ -156,6 +161,10 @@
                     <relocation>
                       <pattern>com.github.benmanes.caffeine.</pattern>
                       <shadedPattern>dev.thaw.shaded.com.github.benmanes.caffeine.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>dev.failsafe.</pattern>
+                      <shadedPattern>dev.thaw.shaded.dev.failsafe.</shadedPattern>
                     </relocation>
                     <relocation>
                       <pattern>io.airlift.compress.</pattern>

@@ -55,6 +55,10 @@
       <artifactId>dec</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.failsafe</groupId>
+      <artifactId>failsafe</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
@@ -78,6 +82,11 @@
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.4.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.thaw</groupId>
+      <artifactId>thaw-servers</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

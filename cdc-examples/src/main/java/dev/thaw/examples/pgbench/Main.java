@@ -1,6 +1,8 @@
 package dev.thaw.examples.pgbench;
 
 import dev.thaw.error.ThawException;
+import dev.thaw.servers.PostgresPrograms;
+import dev.thaw.servers.TemporaryFolder;
 import java.io.IOException;
 import java.nio.file.Path;
 

@@ -6,6 +6,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.filter.Filter;
+import dev.thaw.servers.Postgres;
+import dev.thaw.servers.PostgresPrograms;
+import dev.thaw.servers.Program;
 import dev.thaw.table.Table;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,7 +44,7 @@ final class PgbenchExample {
 
   Comparison run(PostgresPrograms programs) throws IOException {
     watch.say("Starting PostgreSQL from " + programs.folder() + ", with 100,000 accounts");
-    Postgres postgres = Postgres.start(programs, cleanup);
+    Postgres postgres = cleanup.open(() -> Postgres.start(programs));
     Program.run("pgbench", postgres.command("pgbench", "--initialize", "--quiet"), jobs.folder());
     postgres.sql(
         "ALTER TABLE pgbench_accounts REPLICA IDENTITY FULL; CREATE SEQUENCE new_aid START 100001");

@@ -1,5 +1,7 @@
 package dev.thaw.examples.pgbench;
 
+import dev.thaw.servers.Postgres;
+import dev.thaw.servers.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

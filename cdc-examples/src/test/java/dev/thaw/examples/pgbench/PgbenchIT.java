@@ -1,14 +1,14 @@
 package dev.thaw.examples.pgbench;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.thaw.catalog.Catalog;
+import dev.thaw.servers.PostgresPrograms;
 import dev.thaw.testing.Judge;
+import dev.thaw.testing.Servers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -16,19 +16,15 @@ import org.junit.jupiter.api.io.TempDir;
 class PgbenchIT {
   @Test
   void postgresTheTableAndTheChangelogHoldTheSameRows(@TempDir Path folder) throws IOException {
-    Optional<PostgresPrograms> programs = PostgresPrograms.find();
-    if (programs.isEmpty() && !"true".equals(System.getenv("CI"))) {
-      System.err.println("Skipping the pgbench example. " + PostgresPrograms.MISSING);
-      assumeTrue(false, PostgresPrograms.MISSING);
-    }
-    assertThat(programs).as(PostgresPrograms.MISSING).isPresent();
+    PostgresPrograms programs =
+        Servers.installed(PostgresPrograms.find(), PostgresPrograms.MISSING);
     SqlJobs jobs = new SqlJobs(Path.of(System.getProperty("thaw.root")), folder);
 
     Comparison comparison;
     Changelog.Counts counts;
     try (Cleanup cleanup = new Cleanup()) {
       PgbenchExample example = new PgbenchExample(jobs, cleanup, System.out::println);
-      comparison = example.run(programs.orElseThrow());
+      comparison = example.run(programs);
       counts = example.counts();
     }
 

@@ -1,8 +1,6 @@
-package dev.thaw.examples.pgbench;
+package dev.thaw.servers;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -12,32 +10,38 @@ import java.util.Map;
 import java.util.UUID;
 
 /** A PostgreSQL server of our own: on loopback and a free port, in a temporary folder. */
-final class Postgres implements AutoCloseable {
-  private static final String LOOPBACK = "127.0.0.1";
+public final class Postgres implements AutoCloseable {
+
   // PostgreSQL refuses to run as root.
   private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
 
   private final PostgresPrograms programs;
+  private final TemporaryFolder home;
   private final Path folder;
   private final Path data;
   private final int port;
   private final String password = UUID.randomUUID().toString();
 
-  private Postgres(PostgresPrograms programs, Path folder) throws IOException {
+  private Postgres(PostgresPrograms programs) throws IOException {
     this.programs = programs;
-    this.folder = folder;
+    this.port = Loopback.freePort();
+    this.home = TemporaryFolder.create("thaw-postgres-");
+    this.folder = home.path();
     this.data = folder.resolve("data");
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      this.port = free.getLocalPort();
+  }
+
+  public static Postgres start(PostgresPrograms programs) throws IOException {
+    Postgres postgres = new Postgres(programs);
+    try {
+      postgres.boot();
+      return postgres;
+    } catch (IOException e) {
+      postgres.close();
+      throw e;
     }
   }
 
-  static Postgres start(PostgresPrograms programs, Cleanup cleanup) throws IOException {
-    Path folder = cleanup.open(() -> TemporaryFolder.create("thaw-postgres-")).path();
-    return cleanup.open(() -> new Postgres(programs, folder).boot());
-  }
-
-  private Postgres boot() throws IOException {
+  private void boot() throws IOException {
     Path passwordFile = Files.writeString(folder.resolve("password"), password);
     if (ROOT) {
       var nobody =
@@ -62,29 +66,27 @@ final class Postgres implements AutoCloseable {
         wal_level = logical
         fsync = off
         """
-            .formatted(LOOPBACK, port),
+            .formatted(Loopback.HOST, port),
         StandardOpenOption.APPEND);
     Path log = folder.resolve("server.log");
     try {
       asOwner("pg_ctl", "start", "--wait", "--log=" + log);
-    } catch (ExampleException e) {
-      close();
-      throw new ExampleException(
-          e.getMessage() + (Files.exists(log) ? "\n" + Files.readString(log) : ""));
+    } catch (IOException e) {
+      throw new IOException(
+          e.getMessage() + (Files.exists(log) ? "\n" + Files.readString(log) : ""), e);
     }
-    return this;
   }
 
-  int port() {
+  public int port() {
     return port;
   }
 
-  String password() {
+  public String password() {
     return password;
   }
 
   /** Returns the rows, one a line. */
-  List<String> sql(String statements) throws IOException {
+  public List<String> sql(String statements) throws IOException {
     return Program.run(
             "psql",
             command(
@@ -101,7 +103,7 @@ final class Postgres implements AutoCloseable {
   }
 
   /** One of PostgreSQL's programs, set up for this server and no other. */
-  ProcessBuilder command(String program, String... arguments) {
+  public ProcessBuilder command(String program, String... arguments) {
     List<String> line = new ArrayList<>(List.of(programs.path(program)));
     line.addAll(List.of(arguments));
     ProcessBuilder command = new ProcessBuilder(line).directory(folder.toFile());
@@ -112,7 +114,7 @@ final class Postgres implements AutoCloseable {
             "PGDATA",
             data.toString(),
             "PGHOST",
-            LOOPBACK,
+            Loopback.HOST,
             "PGPORT",
             Integer.toString(port),
             "PGUSER",
@@ -137,8 +139,10 @@ final class Postgres implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    if (Files.exists(data.resolve("postmaster.pid"))) {
-      asOwner("pg_ctl", "stop", "--wait", "--mode=immediate");
+    try (home) {
+      if (Files.exists(data.resolve("postmaster.pid"))) {
+        asOwner("pg_ctl", "stop", "--wait", "--mode=immediate");
+      }
     }
   }
 }

@@ -1,4 +1,4 @@
-package dev.thaw.examples.pgbench;
+package dev.thaw.servers;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -7,8 +7,8 @@ import java.util.Comparator;
 import java.util.stream.Stream;
 
 /** A folder that closing removes. */
-record TemporaryFolder(Path path) implements AutoCloseable {
-  static TemporaryFolder create(String prefix) throws IOException {
+public record TemporaryFolder(Path path) implements AutoCloseable {
+  public static TemporaryFolder create(String prefix) throws IOException {
     return new TemporaryFolder(Files.createTempDirectory(prefix));
   }
 

@@ -1,4 +1,4 @@
-package dev.thaw.examples.pgbench;
+package dev.thaw.servers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 
 /** A child process whose errors go to a log file. Closing it ends it. */
-final class Program implements AutoCloseable {
+public final class Program implements AutoCloseable {
   private final String name;
   private final Process process;
   private final Path log;
@@ -20,7 +20,8 @@ final class Program implements AutoCloseable {
     this.log = log;
   }
 
-  static Program start(String name, ProcessBuilder command, Path logFolder) throws IOException {
+  public static Program start(String name, ProcessBuilder command, Path logFolder)
+      throws IOException {
     Path log = Files.createTempFile(logFolder, name, ".log");
     Process process = command.redirectError(log.toFile()).start();
     process.getOutputStream().close();
@@ -28,7 +29,7 @@ final class Program implements AutoCloseable {
   }
 
   /** Runs a program to its end, and returns what it printed. */
-  static String run(String name, ProcessBuilder command, Path logFolder) throws IOException {
+  public static String run(String name, ProcessBuilder command, Path logFolder) throws IOException {
     try (Program program = start(name, command, logFolder)) {
       String output = new String(program.output().readAllBytes(), UTF_8);
       if (program.process.onExit().join().exitValue() != 0) {
@@ -38,18 +39,18 @@ final class Program implements AutoCloseable {
     }
   }
 
-  InputStream output() {
+  public InputStream output() {
     return process.getInputStream();
   }
 
-  void checkRunning() throws IOException {
+  public void checkRunning() throws IOException {
     if (!process.isAlive()) {
       throw ended();
     }
   }
 
-  private ExampleException ended() throws IOException {
-    return new ExampleException(
+  private IOException ended() throws IOException {
+    return new IOException(
         name
             + " ended with status "
             + process.exitValue()

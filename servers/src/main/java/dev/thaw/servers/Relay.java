@@ -1,0 +1,208 @@
+package dev.thaw.servers;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Stands between clients and a server on loopback, notes HTTP requests, and fails on demand. */
+public final class Relay implements AutoCloseable {
+  private static final Pattern REQUEST_LINE = Pattern.compile("^([A-Z]+ \\S+) HTTP/1");
+  private static final int CUT_AFTER_BYTES = 2000;
+
+  /** What can happen to a request. */
+  public enum Fault {
+    NONE,
+    /** The connection breaks before the server sees the request. */
+    LOSE_REQUEST,
+    /** The connection breaks once the server has acted. */
+    LOSE_REPLY,
+    /** The connection breaks within a long reply. */
+    CUT_REPLY,
+    /** The answer is HTTP 503, and the server never sees the request. */
+    BUSY
+  }
+
+  private record Trap(Pattern request, Fault fault, Runnable first) {}
+
+  private final ServerSocket listener = Loopback.listen();
+  private final int serverPort;
+  private final List<Trap> traps = new ArrayList<>();
+  private final List<String> requests = new ArrayList<>();
+  private final Set<Link> links = ConcurrentHashMap.newKeySet();
+  private volatile boolean cutOff;
+
+  public Relay(int serverPort) throws IOException {
+    this.serverPort = serverPort;
+    inBackground(this::accept);
+  }
+
+  public int port() {
+    return listener.getLocalPort();
+  }
+
+  /** Strikes the next request in which a regular expression is found. */
+  public synchronized void failNext(String request, Fault fault) {
+    traps.add(new Trap(Pattern.compile(request), fault, () -> {}));
+  }
+
+  /** Holds the next such request back until {@code first} has run. */
+  public synchronized void beforeNext(String request, Runnable first) {
+    traps.add(new Trap(Pattern.compile(request), Fault.NONE, first));
+  }
+
+  /** Whether every fault that was asked for has struck. */
+  public synchronized boolean hasStruck() {
+    return traps.isEmpty();
+  }
+
+  /** The HTTP requests since the last call, each as its method and target. */
+  public synchronized List<String> takeRequests() {
+    List<String> taken = List.copyOf(requests);
+    requests.clear();
+    return taken;
+  }
+
+  public int openConnections() {
+    return links.size();
+  }
+
+  /** Breaks every connection and refuses new ones, or lets them through again. */
+  public void cutOff(boolean off) {
+    cutOff = off;
+    if (off) {
+      links.forEach(Link::close);
+    }
+  }
+
+  private void accept() throws IOException {
+    while (true) {
+      Link link = new Link(listener.accept());
+      inBackground(link::passRequests);
+    }
+  }
+
+  private synchronized Optional<Trap> notice(String bytes) {
+    Matcher line = REQUEST_LINE.matcher(bytes);
+    if (line.find()) {
+      requests.add(line.group(1));
+    }
+    Optional<Trap> sprung =
+        traps.stream().filter(trap -> trap.request().matcher(bytes).find()).findFirst();
+    sprung.ifPresent(traps::remove);
+    return sprung;
+  }
+
+  private final class Link implements Closeable {
+    private final Socket client;
+    private final Socket server = new Socket();
+    private volatile Fault fault = Fault.NONE;
+
+    Link(Socket client) {
+      this.client = client;
+      links.add(this);
+    }
+
+    void passRequests() throws IOException {
+      try {
+        if (cutOff) {
+          throw new IOException("cut off");
+        }
+        server.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), serverPort));
+        server.setTcpNoDelay(true);
+        client.setTcpNoDelay(true);
+        inBackground(this::passReplies);
+        byte[] buffer = new byte[1 << 16];
+        for (int count; (count = client.getInputStream().read(buffer)) > 0; ) {
+          notice(new String(buffer, 0, Math.min(count, 4096), ISO_8859_1)).ifPresent(this::spring);
+          if (fault != Fault.BUSY) {
+            server.getOutputStream().write(buffer, 0, count);
+          }
+        }
+        server.shutdownOutput();
+      } catch (IOException e) {
+        close();
+      }
+    }
+
+    private void spring(Trap trap) {
+      trap.first().run();
+      fault = trap.fault();
+      if (fault == Fault.LOSE_REQUEST) {
+        close();
+      } else if (fault == Fault.BUSY) {
+        inBackground(
+            () ->
+                client
+                    .getOutputStream()
+                    .write(
+                        "HTTP/1.1 503 Busy\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+                            .getBytes(ISO_8859_1)));
+      }
+    }
+
+    private void passReplies() throws IOException {
+      try (this) {
+        byte[] buffer = new byte[1 << 16];
+        for (int count; (count = server.getInputStream().read(buffer)) > 0; ) {
+          // "100 Continue" comes before the server acts.
+          if (fault == Fault.LOSE_REPLY
+              && !new String(buffer, 0, count, ISO_8859_1).startsWith("HTTP/1.1 100")) {
+            return;
+          } else if (fault == Fault.CUT_REPLY && count > CUT_AFTER_BYTES) {
+            client.getOutputStream().write(buffer, 0, CUT_AFTER_BYTES);
+            return;
+          }
+          client.getOutputStream().write(buffer, 0, count);
+        }
+      }
+    }
+
+    @Override
+    public void close() {
+      try (client;
+          server) {
+        links.remove(this);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
+  private interface Work {
+    void run() throws IOException;
+  }
+
+  private static void inBackground(Work work) {
+    Thread thread =
+        new Thread(
+            () -> {
+              try {
+                work.run();
+              } catch (IOException closed) {
+                // One end has gone, which ends the work.
+              }
+            },
+            "relay");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+    cutOff(true);
+  }
+}

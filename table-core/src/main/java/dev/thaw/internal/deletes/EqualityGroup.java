@@ -117,6 +117,11 @@ public final class EqualityGroup {
     return !reaching(data, 1).isEmpty();
   }
 
+  /** The deletes that may match a row of the file. */
+  public List<ManifestEntry> deletesOf(ManifestEntry data) {
+    return reaching(data, Integer.MAX_VALUE).stream().map(Extent::entry).toList();
+  }
+
   /** Up to {@code limit} of the deletes that may match a row of the file. */
   List<Extent> reaching(ManifestEntry data, int limit) {
     List<Extent> found = new ArrayList<>();

@@ -32,6 +32,9 @@ public final class Differ {
    */
   public static final String UPSERT_KEY = "thaw.upsert-key";
 
+  /** In the summary of a snapshot that is no {@code replace}: the id of one with the same rows. */
+  public static final String SAME_ROWS_AS = "thaw.same-rows-as";
+
   private final TableHandle table;
   private final TableMetadata metadata;
   private final Workspace workspace;
@@ -125,7 +128,13 @@ public final class Differ {
   }
 
   private static boolean isReplacement(StoredSnapshot parent, StoredSnapshot child) {
-    return child.isChildOf(parent) && child.operation().equals("replace");
+    return child.isChildOf(parent) && keepsRows(child);
+  }
+
+  /** Whether a snapshot has just the rows of its parent. */
+  public static boolean keepsRows(StoredSnapshot snapshot) {
+    return snapshot.operation().equals("replace")
+        || String.valueOf(snapshot.parentId()).equals(snapshot.summary(SAME_ROWS_AS));
   }
 
   /**

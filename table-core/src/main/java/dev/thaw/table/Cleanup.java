@@ -1,12 +1,62 @@
 package dev.thaw.table;
 
+import dev.thaw.internal.retention.Expirer;
+import dev.thaw.internal.retention.FileKind;
 import dev.thaw.internal.store.TableHandle;
+import java.util.Map;
 
-/** Removes the history and files that a table no longer needs. */
+/**
+ * Removes the history and files that a table no longer needs. It remembers which files the retained
+ * snapshots reach, so keep the instance where expiry runs again and again.
+ */
 public final class Cleanup {
-  final TableHandle table;
+  /** How many snapshots expired, and how many files were deleted. */
+  public record Expired(
+      int snapshots,
+      long dataFiles,
+      long positionDeleteFiles,
+      long equalityDeleteFiles,
+      long manifests,
+      long manifestLists,
+      long statisticsFiles) {
+
+    static Expired of(Expirer.Result result) {
+      Map<FileKind, Long> files = result.files();
+      return new Expired(
+          result.snapshots(),
+          files.getOrDefault(FileKind.DATA, 0L),
+          files.getOrDefault(FileKind.POSITION_DELETES, 0L),
+          files.getOrDefault(FileKind.EQUALITY_DELETES, 0L),
+          files.getOrDefault(FileKind.MANIFEST, 0L),
+          files.getOrDefault(FileKind.MANIFEST_LIST, 0L),
+          files.getOrDefault(FileKind.STATISTICS, 0L));
+    }
+  }
+
+  private final TableHandle table;
+  private final Expirer expirer;
 
   Cleanup(TableHandle table) {
     this.table = table;
+    this.expirer = new Expirer(table);
+  }
+
+  /** Begins an expiry of snapshots. */
+  public SnapshotExpiry newExpiry() {
+    return new SnapshotExpiry(table, expirer);
+  }
+
+  /**
+   * Does what the table's properties ask for: tags full hours, expires snapshots and removes old
+   * metadata files. Where they ask for nothing, it changes nothing. Thaw's sink calls this as it
+   * runs. It is cheap when little is due: that waits for a later call, up to five minutes.
+   */
+  public Expired applyRetention() {
+    return table.explained(
+        () -> {
+          Expirer.Result result = expirer.expireAutomatically();
+          table.sweepOldMetadataFiles();
+          return Expired.of(result);
+        });
   }
 }

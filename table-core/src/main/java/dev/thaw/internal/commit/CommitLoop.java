@@ -57,7 +57,7 @@ public final class CommitLoop {
     try {
       TableMetadata next = change.applyTo(base.metadata());
       if (next == base.metadata()
-          || table.swap(base, NamedConsumer.expireAbandoned(next, System.currentTimeMillis()))) {
+          || table.swap(base, NamedConsumer.expireAbandoned(next, table.nowMillis()))) {
         return next;
       }
     } catch (CommitUnknownException e) {

@@ -1,8 +1,10 @@
 package dev.thaw.internal.commit;
 
 import dev.thaw.error.ThawException;
+import dev.thaw.internal.path.Locations;
 import dev.thaw.io.Storage;
 import java.util.Collection;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,6 +22,25 @@ public final class Leftovers {
       } catch (ThawException e) {
         LOG.warn("Cannot delete the unused file {}", location, e);
       }
+    }
+  }
+
+  /**
+   * Also deletes the checksum file that Hadoop's local file system puts beside a file. Returns
+   * whether the file is gone.
+   */
+  public static boolean deleteWithChecksum(Storage storage, String location) {
+    try {
+      storage.delete(location);
+      if (Locations.isLocal(location)) {
+        int name = location.lastIndexOf('/') + 1;
+        String checksum = location.substring(0, name) + "." + location.substring(name) + ".crc";
+        delete(storage, List.of(checksum));
+      }
+      return true;
+    } catch (ThawException e) {
+      LOG.warn("Cannot delete the unused file {}", location, e);
+      return false;
     }
   }
 }

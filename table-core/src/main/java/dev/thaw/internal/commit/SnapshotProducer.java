@@ -74,7 +74,7 @@ public final class SnapshotProducer {
     if (parent != null) {
       json.put("parent-snapshot-id", parent.id());
     }
-    json.put("timestamp-ms", base.nextTimestamp());
+    json.put("timestamp-ms", table.nextTimestamp(base));
     ObjectNode summary = json.putObject("summary");
     SnapshotSummary.of(changes, parent, manifests.size()).forEach(summary::put);
     if (destination.wapId() != null) {

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public record NamedConsumer(String id) implements Serializable {
   public static final String PROPERTY_PREFIX = "thaw.consumer.";
   private static final String TAG_PREFIX = "thaw-consumer-";
+  private static final Pattern TAG = Pattern.compile(TAG_PREFIX + "[\\w.-]{1,100}-\\d+");
 
   /**
    * The stored record.
@@ -134,7 +136,7 @@ public record NamedConsumer(String id) implements Serializable {
 
   private static List<NamedConsumer> withPinsIn(TableMetadata metadata) {
     return metadata.history().refs().keySet().stream()
-        .filter(name -> name.matches(TAG_PREFIX + "[\\w.-]{1,100}-\\d+"))
+        .filter(TAG.asMatchPredicate())
         .map(name -> new NamedConsumer(name.substring(TAG_PREFIX.length(), name.lastIndexOf('-'))))
         .distinct()
         .toList();

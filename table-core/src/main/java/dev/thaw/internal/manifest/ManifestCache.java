@@ -38,12 +38,28 @@ public final class ManifestCache {
   }
 
   public List<ManifestEntry> liveEntries(Manifest manifest, Layout layout) {
-    return entries.get(
-        manifest,
-        unused ->
-            ManifestReader.read(storage, manifest, layout).stream()
-                .filter(entry -> entry.status() != ManifestEntry.Status.DELETED)
-                .toList());
+    return entries.get(manifest, unused -> read(manifest, layout));
+  }
+
+  /**
+   * Also the manifests that only record removals. For walks through history, which must not push
+   * the current snapshot out of the cache.
+   */
+  public List<Manifest> readAllManifests(StoredSnapshot snapshot) {
+    List<Manifest> cached = lists.getIfPresent(keyOf(snapshot));
+    return cached != null ? cached : ManifestLists.read(storage, snapshot);
+  }
+
+  /** As {@link #liveEntries}, for such walks. */
+  public List<ManifestEntry> readLiveEntries(Manifest manifest, Layout layout) {
+    List<ManifestEntry> cached = entries.getIfPresent(manifest);
+    return cached != null ? cached : read(manifest, layout);
+  }
+
+  private List<ManifestEntry> read(Manifest manifest, Layout layout) {
+    return ManifestReader.read(storage, manifest, layout).stream()
+        .filter(entry -> entry.status() != ManifestEntry.Status.DELETED)
+        .toList();
   }
 
   /** Saves the next commit from reading back what this one wrote. */

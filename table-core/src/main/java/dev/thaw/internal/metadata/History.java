@@ -1,7 +1,8 @@
 package dev.thaw.internal.metadata;
 
 import dev.thaw.error.NotFoundException;
-import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -79,23 +80,46 @@ public record History(
 
   /**
    * The snapshot that was current at a time. It goes by the log, since a rollback makes an old one
-   * current.
+   * current, and by the {@link HourlyTags}. Where they cannot tell, it fails.
    */
   public StoredSnapshot asOf(long timestampMillis) {
-    for (int i = log.size() - 1; i >= 0; i--) {
-      if (log.get(i).timestampMillis() <= timestampMillis) {
-        return snapshot(log.get(i).snapshotId());
-      }
+    return asOf(timestampMillis, false);
+  }
+
+  /** With {@code orEarlier}, a time in a gap gives the nearest kept snapshot before it. */
+  public StoredSnapshot asOf(long timestampMillis, boolean orEarlier) {
+    return asOf(timestampMillis, orEarlier, ZoneOffset.UTC);
+  }
+
+  /** A failure gives its times in the zone. */
+  public StoredSnapshot asOf(long timestampMillis, boolean orEarlier, ZoneId zone) {
+    return new TimeTravel(this, timestampMillis, zone).find(orEarlier);
+  }
+
+  /**
+   * Whether a snapshot is known to have been the current one, even beyond a gap in its ancestry.
+   */
+  public boolean wasCurrent(long snapshotId) {
+    return log.stream().anyMatch(entry -> entry.snapshotId() == snapshotId)
+        || HourlyTags.in(refs).containsValue(snapshotId);
+  }
+
+  /**
+   * Whether other snapshots were current between this entry of the log and the next. Some engines'
+   * expiry drops entries from the middle. The next commit then has a parent that is gone.
+   */
+  public boolean lacksLogEntriesAfter(int index) {
+    if (index + 1 == log.size()) {
+      StoredSnapshot current = current();
+      return current != null && current.id() != log.get(index).snapshotId();
     }
-    throw new NotFoundException(
-        "No retained snapshot was current at "
-            + Instant.ofEpochMilli(timestampMillis)
-            + ". "
-            + (log.isEmpty()
-                ? "The table has no history."
-                : "The oldest time available is "
-                    + Instant.ofEpochMilli(log.get(0).timestampMillis())
-                    + "."));
+    LogEntry next = log.get(index + 1);
+    StoredSnapshot following = find(next.snapshotId());
+    return following != null
+        && following.timestampMillis() == next.timestampMillis()
+        && following.parentId() != null
+        && following.parentId() != log.get(index).snapshotId()
+        && parentOf(following) == null;
   }
 
   public @Nullable StoredSnapshot parentOf(StoredSnapshot snapshot) {

@@ -38,6 +38,10 @@ public final class MetadataReader {
   private MetadataReader() {}
 
   public static TableMetadata read(String location, byte[] content) {
+    if (content.length == 0) {
+      throw new CorruptFileException(
+          location, "it is empty, as an old version is once clean-up has removed it");
+    }
     try {
       return read(Json.parse(unzipped(content)));
     } catch (IOException | IllegalArgumentException | InvalidInputException e) {

@@ -41,6 +41,7 @@ public record TableMetadata(
   public static TableMetadata create(
       String location, Schema schema, PartitionSpec spec, Map<String, String> properties) {
     Map<String, String> stored = new LinkedHashMap<>(properties);
+    TableProperties.NEW_TABLE_DEFAULTS.forEach(stored::putIfAbsent);
     String version = Objects.requireNonNullElse(stored.remove(TableProperties.FORMAT_VERSION), "2");
     int formatVersion = FormatVersions.parseWritable(version);
     FormatVersions.checkFields(schema.struct(), formatVersion);
@@ -81,10 +82,10 @@ public record TableMetadata(
   }
 
   /** Now, or later if another writer's clock is ahead: times in the logs must not go back. */
-  public long nextTimestamp() {
+  public long nextTimestamp(long nowMillis) {
     List<History.LogEntry> log = history.log();
     long afterLog = log.isEmpty() ? 0 : log.get(log.size() - 1).timestampMillis() + 1;
-    return Math.max(System.currentTimeMillis(), Math.max(lastUpdatedMillis, afterLog));
+    return Math.max(nowMillis, Math.max(lastUpdatedMillis, afterLog));
   }
 
   /** With no branch, the snapshot is only staged. */
@@ -163,7 +164,7 @@ public record TableMetadata(
   }
 
   /** Stamps this as the version that follows {@code base}, which is stored at {@code baseFile}. */
-  public TableMetadata following(TableMetadata base, String baseFile) {
+  public TableMetadata following(TableMetadata base, String baseFile, long nowMillis) {
     List<PreviousFile> files = new ArrayList<>(base.previousFiles);
     files.add(new PreviousFile(base.lastUpdatedMillis, baseFile));
     List<PreviousFile> kept =
@@ -173,7 +174,7 @@ public record TableMetadata(
         uuid,
         location,
         lastSequenceNumber,
-        Math.max(lastUpdatedMillis, base.nextTimestamp()),
+        Math.max(lastUpdatedMillis, base.nextTimestamp(nowMillis)),
         nextRowId,
         layout,
         history,

@@ -2,9 +2,12 @@ package dev.thaw.internal.metadata;
 
 import dev.thaw.error.InvalidInputException;
 import java.io.Serializable;
+import java.math.BigInteger;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A table's properties, and the ones that core acts on, by Iceberg's names. */
@@ -13,6 +16,16 @@ public record TableProperties(Map<String, String> values) implements Serializabl
   public static final String FILE_FORMAT = "write.format.default";
   public static final String TARGET_FILE_SIZE = "write.target-file-size-bytes";
   public static final String NAME_MAPPING = "schema.name-mapping.default";
+
+  private static final Pattern DIGITS = Pattern.compile("\\d{1,19}");
+
+  /** What a table that Thaw creates starts with, unless it is given other values. */
+  public static final Map<String, String> NEW_TABLE_DEFAULTS = newTableDefaults();
+
+  private static Map<String, String> newTableDefaults() {
+    Map<String, String> defaults = new TreeMap<>(Retention.NEW_TABLE_DEFAULTS);
+    return Collections.unmodifiableMap(defaults);
+  }
 
   public TableProperties {
     values = Collections.unmodifiableMap(new LinkedHashMap<>(values));
@@ -38,6 +51,11 @@ public record TableProperties(Map<String, String> values) implements Serializabl
     previousVersionsMax();
     targetFileSize();
     inferredMetricsColumns();
+    retention().check();
+  }
+
+  public Retention retention() {
+    return new Retention(this);
   }
 
   public long commitRetries() {
@@ -87,7 +105,9 @@ public record TableProperties(Map<String, String> values) implements Serializabl
     String text = get(key);
     if (text == null) {
       return fallback;
-    } else if (text.strip().matches("\\d{1,18}") && Long.parseLong(text.strip()) >= least) {
+    } else if (DIGITS.matcher(text.strip()).matches()
+        && new BigInteger(text.strip()).bitLength() < Long.SIZE
+        && Long.parseLong(text.strip()) >= least) {
       return Long.parseLong(text.strip());
     }
     throw new InvalidInputException(
@@ -98,5 +118,16 @@ public record TableProperties(Map<String, String> values) implements Serializabl
             + "'. Set it to a whole number of at least "
             + least
             + ".");
+  }
+
+  public boolean flag(String key, boolean fallback) {
+    String text = get(key);
+    if (text == null) {
+      return fallback;
+    } else if (text.strip().equalsIgnoreCase("true") || text.strip().equalsIgnoreCase("false")) {
+      return Boolean.parseBoolean(text.strip());
+    }
+    throw new InvalidInputException(
+        "Property '" + key + "' is '" + text + "'. Set it to 'true' or 'false'.");
   }
 }

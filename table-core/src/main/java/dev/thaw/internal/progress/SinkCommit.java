@@ -61,9 +61,7 @@ public final class SinkCommit implements MetadataChange {
     table.checkSameTable(flush.state().tableUuid(), base);
     return isCommitted(base)
         ? base
-        : write
-            .applyTo(base)
-            .withProperties(ProgressRecords.with(base, flush, System.currentTimeMillis()));
+        : write.applyTo(base).withProperties(ProgressRecords.with(base, flush, table.nowMillis()));
   }
 
   private boolean isCommitted(TableMetadata base) {

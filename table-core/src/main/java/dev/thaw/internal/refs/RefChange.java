@@ -28,18 +28,20 @@ public final class RefChange implements MetadataChange {
   /** The ref before and after the change, and the history in which it is the latter. */
   public record Outcome(@Nullable StoredRef before, @Nullable StoredRef after, History history) {}
 
+  private final TableHandle table;
   private final String name;
   private final Rule rule;
   private final List<Outcome> inDoubt = new ArrayList<>();
   private @Nullable Outcome outcome;
 
-  private RefChange(String name, Rule rule) {
+  private RefChange(TableHandle table, String name, Rule rule) {
+    this.table = table;
     this.name = name;
     this.rule = rule;
   }
 
   public static Outcome commit(TableHandle table, String name, Rule rule) {
-    RefChange change = new RefChange(name, rule);
+    RefChange change = new RefChange(table, name, rule);
     CommitLoop.commit(table, change);
     return requireNonNull(change.outcome);
   }
@@ -78,7 +80,7 @@ public final class RefChange implements MetadataChange {
       return base.withRefs(refs);
     }
     List<History.LogEntry> log = new ArrayList<>(history.log());
-    log.add(new History.LogEntry(base.nextTimestamp(), ref.snapshotId()));
+    log.add(new History.LogEntry(table.nextTimestamp(base), ref.snapshotId()));
     return base.withHistory(new History(history.snapshots(), refs, log));
   }
 

@@ -3,6 +3,7 @@ package dev.thaw.internal.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.error.CommitUnknownException;
+import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.StorageException;
 import dev.thaw.error.UnsupportedFeatureException;
@@ -16,6 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import org.apache.parquet.Version;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,7 +29,7 @@ public final class FolderStore implements MetadataStore {
   private static final Logger LOG = LoggerFactory.getLogger(FolderStore.class);
   private static final List<String> SUFFIXES =
       List.of(".metadata.json", ".gz.metadata.json", ".metadata.json.gz");
-  private static final Pattern VERSION_FILE =
+  static final Pattern VERSION_FILE =
       Pattern.compile("v(\\d{1,9})(\\.gz\\.metadata\\.json|\\.metadata\\.json(\\.gz)?)");
   private static final String HINT = "version-hint.text";
   private static final int LOAD_ATTEMPTS = 5;
@@ -64,6 +66,11 @@ public final class FolderStore implements MetadataStore {
       } catch (MissingFileException e) {
         // Another writer has moved on and cleaned up since the look-up.
         if (attempt == LOAD_ATTEMPTS) {
+          throw e;
+        }
+      } catch (CorruptFileException e) {
+        // The same, where the clean-up has emptied the file.
+        if (attempt == LOAD_ATTEMPTS || newest.equals(storage.status(file))) {
           throw e;
         }
       }

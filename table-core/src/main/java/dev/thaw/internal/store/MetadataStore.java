@@ -26,4 +26,9 @@ public interface MetadataStore {
    * @throws dev.thaw.error.CommitUnknownException if the swap may or may not have happened
    */
   @Nullable Version swap(@Nullable Version base, TableMetadata next);
+
+  /** False where a server writes the metadata files, and so is the one to remove them. */
+  default boolean writesMetadataFiles() {
+    return true;
+  }
 }

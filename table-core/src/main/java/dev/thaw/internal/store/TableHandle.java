@@ -16,7 +16,9 @@ public final class TableHandle {
   private final MetadataStore store;
   private final Storage storage;
   private final ManifestCache manifests;
+  private final OldMetadataFiles oldMetadataFiles;
   private volatile MetadataStore.Version version;
+  private volatile java.time.InstantSource clock = java.time.InstantSource.system();
 
   public TableHandle(
       String name, MetadataStore store, Storage storage, MetadataStore.Version version) {
@@ -24,6 +26,7 @@ public final class TableHandle {
     this.store = store;
     this.storage = storage;
     this.manifests = new ManifestCache(storage);
+    this.oldMetadataFiles = new OldMetadataFiles(storage);
     this.version = version;
   }
 
@@ -44,6 +47,33 @@ public final class TableHandle {
 
   public ManifestCache manifests() {
     return manifests;
+  }
+
+  /** Simulates time, for the commits and clean-ups that go through this handle. */
+  public void useClock(java.time.InstantSource newClock) {
+    clock = newClock;
+  }
+
+  public long nowMillis() {
+    return clock.millis();
+  }
+
+  /** The time to give to a change of this metadata. */
+  public long nextTimestamp(TableMetadata base) {
+    return base.nextTimestamp(nowMillis());
+  }
+
+  /** Whether the table is found by its folder, with no catalog that records where it is. */
+  public boolean isKeptInFolder() {
+    return store instanceof FolderStore;
+  }
+
+  /** Finishes the removal of old metadata files, if the table's properties ask for that. */
+  public void sweepOldMetadataFiles() {
+    if (store.writesMetadataFiles()) {
+      checkTakesCommits();
+      oldMetadataFiles.sweep(refreshVersion(), nowMillis());
+    }
   }
 
   /** The metadata as of the last refresh or commit. */
@@ -73,20 +103,29 @@ public final class TableHandle {
   /** See {@link MetadataStore#swap}. Returns whether it happened. */
   public synchronized boolean swap(MetadataStore.Version base, TableMetadata next) {
     checkNotMoved();
-    MetadataStore.Version swapped = store.swap(base, next.following(base.metadata(), base.file()));
+    MetadataStore.Version swapped =
+        store.swap(base, next.following(base.metadata(), base.file(), nowMillis()));
     if (swapped != null) {
       version = swapped;
+      if (store.writesMetadataFiles()) {
+        oldMetadataFiles.afterCommit(base, swapped);
+      }
     }
     return swapped != null;
   }
 
   /** Fails unless Thaw can write rows to a table with this metadata. */
   public void checkWritable(TableMetadata metadata) {
+    checkTakesCommits();
+    explain(() -> FormatVersions.checkWritable(metadata));
+  }
+
+  /** Fails if the table was opened in a way that is read-only. */
+  public void checkTakesCommits() {
     checkNotMoved();
     if (store instanceof PinnedFileStore) {
       throw PinnedFileStore.readOnly().inTable(name);
     }
-    explain(() -> FormatVersions.checkWritable(metadata));
   }
 
   private void checkNotMoved() {

@@ -2,7 +2,10 @@ package dev.thaw.flink.sql.internal.option;
 
 import java.util.Set;
 
-/** The names of Iceberg's table properties, to tell a misspelt one from one that is merely new. */
+/**
+ * The names of Iceberg's table properties and Thaw's own, to tell a misspelt one from one that is
+ * merely new.
+ */
 final class IcebergProperties {
   static final Set<String> NAMES =
       Set.of(
@@ -14,7 +17,9 @@ final class IcebergProperties {
           commit.status-check.total-timeout-ms commit.manifest.target-size-bytes
           commit.manifest.min-count-to-merge commit.manifest-merge.enabled
           history.expire.max-snapshot-age-ms history.expire.min-snapshots-to-keep
-          history.expire.max-ref-age-ms
+          history.expire.max-ref-age-ms history.expire.auto.enabled
+          history.expire.auto.max-snapshots history.expire.auto.min-snapshot-age-ms
+          history.expire.auto.hourly-tags gc.orphan-files.min-age-ms
           read.split.target-size read.split.metadata-target-size read.split.planning-lookback
           read.split.open-file-cost read.parquet.vectorization.enabled
           read.parquet.vectorization.batch-size

@@ -1,0 +1,137 @@
+package dev.thaw.internal.retention;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.error.ThawException;
+import dev.thaw.internal.commit.CommitLoop;
+import dev.thaw.internal.commit.Leftovers;
+import dev.thaw.internal.manifest.Manifest;
+import dev.thaw.internal.metadata.Layout;
+import dev.thaw.internal.metadata.Retention;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.store.MetadataStore;
+import dev.thaw.internal.store.TableHandle;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Expires snapshots, and then deletes the files that only they reached. The commit comes first:
+ * every later commit builds on what it left, so nothing can come to need those files again. A crash
+ * in between leaves orphans, never a broken snapshot.
+ */
+public final class Expirer {
+  /** How many snapshots expired, and how many files of each kind were deleted. */
+  public record Result(int snapshots, Map<FileKind, Long> files) {
+    public static final Result NOTHING = new Result(0, Map.of());
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(Expirer.class);
+  private static final java.time.Duration ROUTINE = java.time.Duration.ofMinutes(5);
+
+  private final TableHandle table;
+  private final ReachableFiles reachable;
+  private long nextRoutineMillis = Long.MIN_VALUE;
+  private int keptLastTime;
+
+  public Expirer(TableHandle table) {
+    this.table = table;
+    this.reachable = new ReachableFiles(table);
+  }
+
+  /**
+   * Applies the table's own retention. An expiry is a commit, so calls in quick succession wait
+   * until a twentieth of the maximum count is due.
+   */
+  public synchronized Result expireAutomatically() {
+    TableMetadata metadata = table.refresh();
+    Retention retention = metadata.properties().retention();
+    long now = table.nowMillis();
+    if (!retention.isAutomatic()
+        || !retention.mayDeleteFiles()
+        || (now < nextRoutineMillis
+            && metadata.history().snapshots().size() < keptLastTime + retention.maxCount() / 20)) {
+      return Result.NOTHING;
+    }
+    Result result = expire(new AutomaticExpiry(), false);
+    nextRoutineMillis = now + ROUTINE.toMillis();
+    keptLastTime = table.metadata().history().snapshots().size();
+    return result;
+  }
+
+  /** See {@link UnusedLayouts} for {@code pruneLayout}. */
+  public synchronized Result expire(ExpiryRule rule, boolean pruneLayout) {
+    MetadataStore.Version before = table.refreshVersion();
+    TableFolders.checkMayDelete(table, before);
+    FileIdentities identities = new FileIdentities();
+
+    // A retained snapshot that cannot be read stops the expiry before it has changed anything.
+    TableMetadata planned = new ExpiryCommit(table, rule, false).applyTo(before.metadata());
+    if (planned.history().snapshots().size() < before.metadata().history().snapshots().size()) {
+      reachable.tryUpdate(planned, identities);
+    }
+
+    ExpiryCommit commit = new ExpiryCommit(table, rule, pruneLayout);
+    CommitLoop.commit(table, commit);
+    if (commit.layoutBefore == null) {
+      return Result.NOTHING;
+    }
+    TableMetadata after = reachable.refresh(identities).metadata();
+    commit.snapshots.keySet().removeAll(after.history().snapshots().keySet());
+    if (!after.properties().retention().mayDeleteFiles()) {
+      return new Result(commit.snapshots.size(), Map.of());
+    }
+
+    Map<String, FileKind> candidates = filesOf(commit.snapshots.values(), commit.layoutBefore);
+    commit.statistics.forEach(location -> candidates.put(location, FileKind.STATISTICS));
+    TableFolders folders = new TableFolders(after, identities);
+    Map<FileKind, Long> deleted = new EnumMap<>(FileKind.class);
+    for (String location : reachable.unreachable(candidates.keySet(), identities)) {
+      if (!folders.holds(location)) {
+        LOG.info(
+            "Table {} no longer needs {}, which is not in its folders", table.name(), location);
+      } else if (Leftovers.deleteWithChecksum(table.storage(), location)) {
+        deleted.merge(requireNonNull(candidates.get(location)), 1L, Long::sum);
+      }
+    }
+    return new Result(commit.snapshots.size(), deleted);
+  }
+
+  /** Their files, but for those of manifests that are still in use. */
+  private Map<String, FileKind> filesOf(Collection<StoredSnapshot> expired, Layout layout) {
+    Map<String, FileKind> files = new LinkedHashMap<>();
+    for (StoredSnapshot snapshot : expired) {
+      for (Manifest manifest : orNone(() -> table.manifests().readAllManifests(snapshot))) {
+        if (!reachable.hasManifest(manifest.location())
+            && !files.containsKey(manifest.location())) {
+          orNone(() -> table.manifests().readLiveEntries(manifest, layout))
+              .forEach(entry -> files.put(entry.file().location(), FileKind.of(entry.file())));
+          files.put(manifest.location(), FileKind.MANIFEST);
+        }
+      }
+      if (snapshot.manifestList() != null) {
+        files.put(snapshot.manifestList(), FileKind.MANIFEST_LIST);
+      }
+    }
+    return files;
+  }
+
+  /** Expiry is the way to be rid of a damaged snapshot, and another expiry may be at work too. */
+  private <T> List<T> orNone(Supplier<List<T>> read) {
+    try {
+      return read.get();
+    } catch (ThawException e) {
+      LOG.warn(
+          "An expired snapshot of {} cannot be read, so its files may stay as orphans: {}",
+          table.name(),
+          e.getMessage());
+      return List.of();
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.thaw.table;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.retention.Expirer;
+import dev.thaw.internal.retention.RequestedExpiry;
+import dev.thaw.internal.store.TableHandle;
+import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An expiry of snapshots. It keeps what tags, branches and consumers point at, and what a branch's
+ * own retention asks for. What is not set here comes from the table's {@code history.expire.*}
+ * properties.
+ */
+public final class SnapshotExpiry {
+  private final TableHandle table;
+  private final Expirer expirer;
+  private final Set<Long> snapshotIds = new LinkedHashSet<>();
+  private @Nullable Long olderThanMillis;
+  private @Nullable Integer retainLast;
+  private boolean cleanExpiredMetadata;
+
+  SnapshotExpiry(TableHandle table, Expirer expirer) {
+    this.table = table;
+    this.expirer = expirer;
+  }
+
+  /** Expires the snapshots that were committed before a time, with their hourly tags. */
+  public SnapshotExpiry olderThan(Instant time) {
+    olderThanMillis = time.toEpochMilli();
+    return this;
+  }
+
+  /** Keeps this many of each branch's newest snapshots, whatever their age. */
+  public SnapshotExpiry retainLast(int count) {
+    if (count < 1) {
+      throw new InvalidInputException(
+              "'retain_last' is "
+                  + count
+                  + ", but the current snapshot always stays. Give at least 1.")
+          .inTable(table.name());
+    }
+    retainLast = count;
+    return this;
+  }
+
+  /** Also expires this snapshot, whatever its age. */
+  public SnapshotExpiry snapshot(long id) {
+    snapshotIds.add(id);
+    return this;
+  }
+
+  /** Also removes the schemas and partition specs that no retained snapshot needs. */
+  public SnapshotExpiry cleanExpiredMetadata(boolean clean) {
+    cleanExpiredMetadata = clean;
+    return this;
+  }
+
+  /** Expires the snapshots, and deletes the table's files that only they needed. */
+  public Cleanup.Expired commit() {
+    return table.explained(
+        () -> {
+          snapshotIds.forEach(table.refresh().history()::snapshot);
+          return Cleanup.Expired.of(
+              expirer.expire(
+                  new RequestedExpiry(olderThanMillis, retainLast, Set.copyOf(snapshotIds)),
+                  cleanExpiredMetadata));
+        });
+  }
+}

@@ -73,9 +73,7 @@ final class PartitioningParser {
           transform + " does not apply to column '" + column + "' of type " + source.type());
     }
     for (PartitionField earlier : fields) {
-      if (earlier.sourceId() == source.id()
-          && (earlier.transform().equals(transform)
-              || (isTemporal(earlier.transform()) && isTemporal(transform)))) {
+      if (earlier.sourceId() == source.id() && earlier.transform().equals(transform)) {
         throw invalid("column '" + column + "' is already partitioned by " + earlier.transform());
       }
     }
@@ -85,13 +83,6 @@ final class PartitioningParser {
             name(transform, column),
             source.id(),
             transform));
-  }
-
-  private static boolean isTemporal(Transform transform) {
-    return switch (transform.kind()) {
-      case YEAR, MONTH, DAY, HOUR -> true;
-      default -> false;
-    };
   }
 
   /** Iceberg's name for the field, made unique among columns and partition fields. */
@@ -121,9 +112,14 @@ final class PartitioningParser {
       throw invalid("a name is missing at position " + (position + 1));
     }
     position = match.end();
-    return match.group(1) != null
-        ? new Token(match.group(1).replace("``", "`"), true)
-        : new Token(match.group(2), false);
+    boolean quoted = match.group(1) != null;
+    String name = quoted ? match.group(1).replace("``", "`") : match.group(2);
+    // Each part of a dotted name may have its own quotes.
+    boolean goesOn =
+        quoted
+            ? text.startsWith(".", position)
+            : name.endsWith(".") && text.startsWith("`", position);
+    return goesOn ? new Token(name + token().text(), true) : new Token(name, quoted);
   }
 
   private boolean accept(char symbol) {

@@ -35,6 +35,10 @@ public record Field(
     return new Field(newId, name, type, required, doc, initialDefault, writeDefault);
   }
 
+  public Field withName(String newName) {
+    return new Field(id, newName, type, required, doc, initialDefault, writeDefault);
+  }
+
   public Field withType(Type newType) {
     return new Field(id, name, newType, required, doc, initialDefault, writeDefault);
   }

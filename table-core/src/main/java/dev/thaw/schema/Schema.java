@@ -35,6 +35,27 @@ public record Schema(int id, StructType struct, List<Integer> keyIds) implements
     return !keyIds.isEmpty();
   }
 
+  /** The same columns with this primary key, which may be empty. */
+  public Schema withKey(List<String> names) {
+    return new Schema(id, struct, names.stream().map(name -> Builder.keyId(this, name)).toList());
+  }
+
+  /** Fails if two fields have one dotted name, which Iceberg's library cannot load. */
+  public void checkNames() {
+    checkNames("", struct, new HashSet<>());
+  }
+
+  private static void checkNames(String prefix, Type parent, Set<String> seen) {
+    for (Field field : parent.fields()) {
+      String name = prefix + field.name();
+      if (!seen.add(name)) {
+        throw new InvalidInputException(
+            "'" + name + "' names both a column and a nested field. Rename one of them.");
+      }
+      checkNames(name + ".", field.type(), seen);
+    }
+  }
+
   /** Finds a column, or a field inside structs, by id. */
   public Optional<Field> findField(int fieldId) {
     List<Field> path = pathTo(fieldId);
@@ -132,8 +153,9 @@ public record Schema(int id, StructType struct, List<Integer> keyIds) implements
 
     public Schema build() {
       StructType struct = new StructType(number(columns, new AtomicInteger()));
-      Schema keyless = new Schema(0, struct, List.of());
-      return new Schema(0, struct, key.stream().map(name -> keyId(keyless, name)).toList());
+      Schema schema = new Schema(0, struct, List.of()).withKey(key);
+      schema.checkNames();
+      return schema;
     }
 
     private static int keyId(Schema schema, String name) {
@@ -173,15 +195,7 @@ public record Schema(int id, StructType struct, List<Integer> keyIds) implements
     }
 
     private static Type numberChildren(Type type, AtomicInteger lastId) {
-      if (!type.isNested()) {
-        return type;
-      }
-      List<Field> children = number(type.fields(), lastId);
-      return switch (type.kind()) {
-        case LIST -> new ListType(children.get(0));
-        case MAP -> new MapType(children.get(0), children.get(1));
-        default -> new StructType(children);
-      };
+      return type.isNested() ? type.withFields(number(type.fields(), lastId)) : type;
     }
   }
 }

@@ -42,6 +42,33 @@ public sealed interface Type extends Serializable
     return List.of();
   }
 
+  /** The same kind of nested type with other {@link #fields}. A primitive type stays as it is. */
+  default Type withFields(List<Field> fields) {
+    return switch (kind()) {
+      case STRUCT -> new StructType(fields);
+      case LIST -> new ListType(fields.get(0));
+      case MAP -> new MapType(fields.get(0), fields.get(1));
+      default -> this;
+    };
+  }
+
+  /**
+   * Whether every Iceberg reader can read this type's values as the other, wider one. Format 3 also
+   * has date to timestamp, which few can.
+   */
+  default boolean widensTo(Type other) {
+    return switch (kind()) {
+      case UNKNOWN -> true;
+      case INT -> other.kind() == Kind.LONG;
+      case FLOAT -> other.kind() == Kind.DOUBLE;
+      case DECIMAL ->
+          other instanceof DecimalType wider
+              && wider.scale() == ((DecimalType) this).scale()
+              && wider.precision() > ((DecimalType) this).precision();
+      default -> false;
+    };
+  }
+
   default boolean isNested() {
     return kind() == Kind.STRUCT || kind() == Kind.LIST || kind() == Kind.MAP;
   }

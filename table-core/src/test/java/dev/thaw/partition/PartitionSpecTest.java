@@ -57,7 +57,7 @@ class PartitionSpecTest {
         "bucket(99999999999, id)|no transform",
         "days(id)|does not apply",
         "bucket(2, id_bucket)|does not apply",
-        "days(ts), hours(ts)|already",
+        "days(ts), day(ts)|already",
         "id, id|already"
       })
   void saysWhatIsWrong(String text, String problem) {

@@ -34,7 +34,7 @@ public final class FormatVersions {
     }
   }
 
-  static void checkFields(Type parent, int formatVersion) {
+  public static void checkFields(Type parent, int formatVersion) {
     for (Field field : parent.fields()) {
       Type.Kind kind = field.type().kind();
       boolean needsVersion3 =

@@ -9,6 +9,7 @@ import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Type;
 import dev.thaw.schema.Types;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -153,6 +154,62 @@ public final class Layout {
         .withArrayProperty("partition-specs")
         .add(SpecJson.write(new PartitionSpec(specs.lastKey() + 1, fields)));
     return new Layout(changed);
+  }
+
+  /** Makes the spec with these fields the default one, and adds it if there is none. */
+  public Layout withDefaultSpec(List<PartitionField> fields) {
+    Layout added = withSpec(fields);
+    int id = added.specWith(fields).orElseThrow().id();
+    return id == spec.id() ? this : added.edited(changed -> changed.put("default-spec-id", id));
+  }
+
+  /**
+   * Makes the schema with these columns and this key the current one, and adds it if there is none.
+   */
+  public Layout withCurrentSchema(Schema next, int lastColumnId) {
+    int id =
+        Stream.concat(Stream.of(schema), schemas.values().stream())
+            .filter(old -> old.struct().equals(next.struct()) && old.keyIds().equals(next.keyIds()))
+            .mapToInt(Schema::id)
+            .findFirst()
+            .orElse(schemas.lastKey() + 1);
+    return edited(
+        changed -> {
+          changed.put("current-schema-id", id);
+          if (!schemas.containsKey(id)) {
+            changed.put("last-column-id", lastColumnId);
+            changed
+                .withArrayProperty("schemas")
+                .add(SchemaJson.write(new Schema(id, next.struct(), next.keyIds())));
+          }
+        });
+  }
+
+  /** The highest field id that the table ever had. An id is never given out twice. */
+  public int lastColumnId() {
+    return schemas.values().stream()
+        .mapToInt(any -> highestId(any.struct()))
+        .reduce(json.path("last-column-id").asInt(0), Math::max);
+  }
+
+  public int lastPartitionId() {
+    return Json.intValue(json, "last-partition-id");
+  }
+
+  /** The columns of the default sort order. */
+  public List<Integer> sortSourceIds() {
+    List<Integer> ids = new ArrayList<>();
+    for (JsonNode order : json.path("sort-orders")) {
+      if (order.path("order-id").asInt() == json.path("default-sort-order-id").asInt()) {
+        for (JsonNode field : order.path("fields")) {
+          field.path("source-ids").forEach(id -> ids.add(id.asInt()));
+          if (field.has("source-id")) {
+            ids.add(field.path("source-id").asInt());
+          }
+        }
+      }
+    }
+    return ids;
   }
 
   /** Ascending by id. */

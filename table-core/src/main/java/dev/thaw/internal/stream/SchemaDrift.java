@@ -15,20 +15,25 @@ public final class SchemaDrift {
    * match what was emitted.
    */
   public static @Nullable InvalidInputException between(Type read, Type written) {
+    return between("", read, written);
+  }
+
+  private static @Nullable InvalidInputException between(String prefix, Type read, Type written) {
     for (Field field : read.fields()) {
+      String name = prefix + field.name();
       Field now =
           written.fields().stream()
               .filter(candidate -> candidate.id() == field.id())
               .findFirst()
               .orElse(null);
       if (now == null) {
-        return changed(field, "was dropped");
+        return changed(name, "was dropped");
       } else if (field.required() && !now.required()) {
-        return changed(field, "may now be null");
+        return changed(name, "may now be null");
       } else if (!field.type().isNested() && !field.type().equals(now.type())) {
-        return changed(field, "changed its type from " + field.type() + " to " + now.type());
+        return changed(name, "changed its type from " + field.type() + " to " + now.type());
       }
-      InvalidInputException inside = between(field.type(), now.type());
+      InvalidInputException inside = between(name + ".", field.type(), now.type());
       if (inside != null) {
         return inside;
       }
@@ -36,10 +41,10 @@ public final class SchemaDrift {
     return null;
   }
 
-  private static InvalidInputException changed(Field field, String how) {
+  private static InvalidInputException changed(String name, String how) {
     return new InvalidInputException(
         "Column '"
-            + field.name()
+            + name
             + "' "
             + how
             + " while the stream was reading it. Start the read again from its last checkpoint, so"

@@ -1,7 +1,6 @@
 package dev.thaw.internal.write;
 
 import dev.thaw.error.CommitConflictException;
-import dev.thaw.schema.DecimalType;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Type;
@@ -18,28 +17,24 @@ final class SchemaFit {
               + " to "
               + now.keyIds().stream().map(now::nameOf).toList());
     }
-    checkFields(written.struct(), now.struct());
+    checkFields("", written.struct(), now.struct());
   }
 
-  private static void checkFields(Type written, Type now) {
+  private static void checkFields(String prefix, Type written, Type now) {
     for (Field field : now.fields()) {
+      String name = prefix + field.name();
       Field old =
           written.fields().stream()
               .filter(candidate -> candidate.id() == field.id())
               .findFirst()
               .orElse(null);
       if (field.required() && (old == null ? field.initialDefault() == null : !old.required())) {
-        throw changedSince("Column '" + field.name() + "' became required");
+        throw changedSince("Column '" + name + "' became required");
       } else if (old != null && !isReadableAs(old.type(), field.type())) {
         throw changedSince(
-            "Column '"
-                + field.name()
-                + "' changed its type from "
-                + old.type()
-                + " to "
-                + field.type());
+            "Column '" + name + "' changed its type from " + old.type() + " to " + field.type());
       } else if (old != null) {
-        checkFields(old.type(), field.type());
+        checkFields(name + ".", old.type(), field.type());
       }
     }
   }
@@ -48,16 +43,10 @@ final class SchemaFit {
   private static boolean isReadableAs(Type written, Type now) {
     return written.equals(now)
         || switch (written.kind()) {
-          case UNKNOWN -> true;
           case STRUCT, LIST, MAP -> now.kind() == written.kind();
-          case INT -> now.kind() == Type.Kind.LONG;
-          case FLOAT -> now.kind() == Type.Kind.DOUBLE;
+
           case DATE -> now.kind() == Type.Kind.TIMESTAMP || now.kind() == Type.Kind.TIMESTAMP_NS;
-          case DECIMAL ->
-              now instanceof DecimalType wider
-                  && wider.scale() == ((DecimalType) written).scale()
-                  && wider.precision() > ((DecimalType) written).precision();
-          default -> false;
+          default -> written.widensTo(now);
         };
   }
 

@@ -125,8 +125,8 @@ public final class SchemaEditor {
   }
 
   public void widen(String name, Type type) {
-    ColumnPath column = changeable(name);
-    if (!column.field().type().equals(type)) {
+    if (!ColumnPath.of(schema, name).field().type().equals(type)) {
+      ColumnPath column = changeable(name);
       replace(column, Promotions.apply(column, type));
     }
   }

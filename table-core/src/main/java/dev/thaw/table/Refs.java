@@ -1,9 +1,31 @@
 package dev.thaw.table;
 
+import dev.thaw.error.CommitConflictException;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.metadata.StoredRef;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.refs.CherryPick;
+import dev.thaw.internal.refs.RefChange;
+import dev.thaw.internal.refs.RefNames;
 import dev.thaw.internal.store.TableHandle;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A table's tags and branches, and the ways to move them. Each call is one commit. */
 public final class Refs {
+  /** Where a branch was, if it existed, and where it is now. */
+  public record Move(@Nullable Long previousSnapshotId, Snapshot snapshot) {}
+
+  /**
+   * The snapshot whose changes were applied, and the one that has them on the branch. They are one
+   * if the branch had not moved.
+   */
+  public record Applied(long sourceSnapshotId, Snapshot snapshot) {}
+
   private final TableHandle handle;
 
   Refs(TableHandle handle) {
@@ -18,5 +40,126 @@ public final class Refs {
   /** Begins a branch: a line of commits beside {@code main}. */
   public NewRef newBranch(String name) {
     return new NewRef(handle, name, true);
+  }
+
+  /**
+   * Returns whether there was such a tag. Its snapshot stays until expiry. A consumer's tag is
+   * refused.
+   */
+  public boolean dropTag(String name) {
+    return drop(name, false);
+  }
+
+  /** Returns whether there was such a branch. Its snapshots stay until expiry. */
+  public boolean dropBranch(String name) {
+    return drop(name, true);
+  }
+
+  /** Makes any retained snapshot the current one, ancestor or not. The schema stays as it is. */
+  public Move rollBackTo(long snapshotId) {
+    return move(History.MAIN, history -> history.snapshot(snapshotId));
+  }
+
+  /** Makes the snapshot of a tag or branch the current one. */
+  public Move rollBackTo(String ref) {
+    return move(History.MAIN, history -> history.ref(ref));
+  }
+
+  /** Makes the snapshot that was current at a time the current one again. */
+  public Move rollBackTo(Instant time) {
+    return rollBackTo(time.atZone(ZoneOffset.UTC), false);
+  }
+
+  /**
+   * As {@link #rollBackTo(Instant)}, with the times of an error in this one's zone.
+   *
+   * @param orEarlier whether the newest retained snapshot before will do, if that one has expired
+   */
+  public Move rollBackTo(ZonedDateTime time, boolean orEarlier) {
+    return move(
+        History.MAIN,
+        history -> history.asOf(time.toInstant().toEpochMilli(), orEarlier, time.getZone()));
+  }
+
+  /**
+   * Moves a branch, or creates it, at the snapshot of another ref that has all of the branch's
+   * commits.
+   */
+  public Move fastForward(String branch, String to) {
+    handle.explain(() -> RefNames.checkNew(branch, true));
+    return move(
+        branch,
+        history -> {
+          StoredSnapshot target = history.ref(to);
+          StoredSnapshot head = history.head(branch);
+          RefNames.checkKind(branch, history.refs().get(branch), true);
+          List<StoredSnapshot> line = history.ancestry(target);
+          if (head != null
+              && line.stream().noneMatch(next -> next.id() == head.id() || next.isChildOf(head))) {
+            StoredSnapshot oldest = line.get(line.size() - 1);
+            boolean unknown =
+                oldest.parentId() != null && StoredSnapshot.COMMIT_ORDER.compare(head, oldest) < 0;
+            throw new CommitConflictException(
+                "'"
+                    + branch
+                    + "' cannot be fast-forwarded to '"
+                    + to
+                    + "': its snapshot "
+                    + head.id()
+                    + (unknown
+                        ? " may not be an ancestor of that, since snapshots between them have"
+                            + " expired"
+                        : " is not an ancestor of that, so its changes would be lost")
+                    + ". Cherry-pick the snapshots of '"
+                    + to
+                    + "', or replace the branch.");
+          }
+          return target;
+        });
+  }
+
+  /**
+   * Applies the changes that one snapshot made to {@code main}.
+   *
+   * @throws CommitConflictException if {@code main} has changed the same keys or, in a table
+   *     without a key, the same files
+   */
+  public Applied cherryPick(long snapshotId) {
+    return applied(CherryPick.ofSnapshot(handle, snapshotId));
+  }
+
+  /**
+   * As {@link #cherryPick}, for all that was staged under an audit id. A second call is refused.
+   */
+  public Applied publish(String wapId) {
+    return applied(CherryPick.ofStaged(handle, wapId));
+  }
+
+  private static Applied applied(CherryPick.Outcome outcome) {
+    return new Applied(outcome.sourceId(), Snapshot.of(outcome.snapshot(), outcome.history()));
+  }
+
+  private boolean drop(String name, boolean isBranch) {
+    RefChange.Rule removal =
+        (base, existing) -> {
+          RefNames.checkKind(name, existing, isBranch);
+          if (existing != null) {
+            RefNames.checkDrop(name, base);
+          }
+          return null;
+        };
+    return RefChange.commit(handle, name, removal).before() != null;
+  }
+
+  private Move move(String branch, Function<History, StoredSnapshot> target) {
+    RefChange.Outcome outcome =
+        RefChange.commit(
+            handle,
+            branch,
+            (base, existing) -> StoredRef.branchAt(existing, target.apply(base.history()).id()));
+    StoredRef before = outcome.before();
+    return new Move(
+        before == null ? null : before.snapshotId(),
+        Snapshot.of(outcome.history().ref(branch), outcome.history()));
   }
 }

@@ -6,7 +6,9 @@ import dev.thaw.internal.metadata.StoredRef;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
 import java.io.Serializable;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,15 @@ public record Destination(String branch, @Nullable String wapId) implements Seri
 
   /** In the summary of a snapshot that was copied from a staged one. */
   public static final String PUBLISHED_WAP_ID = "published-wap-id";
+
+  /** In the summary of a snapshot that was copied from another. */
+  public static final String SOURCE_SNAPSHOT_ID = "source-snapshot-id";
+
+  /** In a staged snapshot's summary: the branch that it is for, unless that is the main one. */
+  public static final String WAP_BRANCH = "thaw.wap-branch";
+
+  /** In a staged snapshot's summary, if its parent was staged under the same id. */
+  public static final String WAP_CONTINUED = "thaw.wap-continued";
 
   public static final Destination MAIN = branch(History.MAIN);
 
@@ -53,5 +64,20 @@ public record Destination(String branch, @Nullable String wapId) implements Seri
             snapshot ->
                 wapId.equals(snapshot.summary(WAP_ID))
                     || wapId.equals(snapshot.summary(PUBLISHED_WAP_ID)));
+  }
+
+  /** What the summary of a new snapshot with this parent says about its staging. */
+  public Map<String, String> summaryAfter(@Nullable StoredSnapshot parent) {
+    Map<String, String> summary = new LinkedHashMap<>();
+    if (wapId != null) {
+      summary.put(WAP_ID, wapId);
+      if (!branch.equals(History.MAIN)) {
+        summary.put(WAP_BRANCH, branch);
+      }
+      if (parent != null && wapId.equals(parent.summary(WAP_ID))) {
+        summary.put(WAP_CONTINUED, "true");
+      }
+    }
+    return summary;
   }
 }

@@ -77,9 +77,7 @@ public final class SnapshotProducer {
     json.put("timestamp-ms", table.nextTimestamp(base));
     ObjectNode summary = json.putObject("summary");
     SnapshotSummary.of(changes, parent, manifests.size()).forEach(summary::put);
-    if (destination.wapId() != null) {
-      summary.put(Destination.WAP_ID, destination.wapId());
-    }
+    destination.summaryAfter(parent).forEach(summary::put);
     json.put("manifest-list", newFile(base, "snap-" + snapshotId + "-" + UUID.randomUUID()))
         .put("schema-id", base.schema().id());
     long assignedRowIds = 0;

@@ -76,4 +76,11 @@ public record StoredRef(long snapshotId, boolean isBranch, ObjectNode json) {
   public String kind() {
     return isBranch ? "branch" : "tag";
   }
+
+  /** A branch moved, or a new one. */
+  public static StoredRef branchAt(@Nullable StoredRef existing, long snapshotId) {
+    return existing == null
+        ? branch(snapshotId)
+        : existing.snapshotId == snapshotId ? existing : existing.movedTo(snapshotId);
+  }
 }

@@ -61,7 +61,7 @@ public final class RefChange implements MetadataChange {
       throw new CommitConflictException("Another commit has changed '" + name + "' meanwhile.");
     }
     StoredRef ref = rule.apply(base, existing);
-    TableMetadata next = with(base, existing, ref);
+    TableMetadata next = with(table, base, name, ref);
     outcome = new Outcome(existing, ref, next.history());
     return next;
   }
@@ -71,12 +71,13 @@ public final class RefChange implements MetadataChange {
     inDoubt.add(requireNonNull(outcome));
   }
 
-  private TableMetadata with(
-      TableMetadata base, @Nullable StoredRef existing, @Nullable StoredRef ref) {
+  /** The metadata with a ref set or removed. A move of the main branch is logged. */
+  static TableMetadata with(
+      TableHandle table, TableMetadata base, String name, @Nullable StoredRef ref) {
     History history = base.history();
     Map<String, StoredRef> refs = new LinkedHashMap<>(history.refs());
     refs.compute(name, (key, old) -> ref);
-    if (ref == null || !isLogged(existing, ref)) {
+    if (ref == null || !isLogged(name, history.refs().get(name), ref)) {
       return base.withRefs(refs);
     }
     List<History.LogEntry> log = new ArrayList<>(history.log());
@@ -84,7 +85,7 @@ public final class RefChange implements MetadataChange {
     return base.withHistory(new History(history.snapshots(), refs, log));
   }
 
-  private boolean isLogged(@Nullable StoredRef before, StoredRef after) {
+  private static boolean isLogged(String name, @Nullable StoredRef before, StoredRef after) {
     return name.equals(History.MAIN)
         && (before == null || before.snapshotId() != after.snapshotId());
   }
@@ -97,7 +98,7 @@ public final class RefChange implements MetadataChange {
       return after == null && now == null;
     } else if (now.snapshotId() == after.snapshotId()) {
       return now.keepsAs(after);
-    } else if (isLogged(before, after)) {
+    } else if (isLogged(name, before, after)) {
       // A REST catalog stamps the entry with its own clock, so only its place can be relied on.
       List<History.LogEntry> written = attempt.history().log();
       int previous =

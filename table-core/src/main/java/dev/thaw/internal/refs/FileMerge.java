@@ -1,0 +1,180 @@
+package dev.thaw.internal.refs;
+
+import dev.thaw.internal.commit.Destination;
+import dev.thaw.internal.commit.FileChanges;
+import dev.thaw.internal.commit.SnapshotProducer;
+import dev.thaw.internal.deletes.PositionIndex;
+import dev.thaw.internal.manifest.ContentFile;
+import dev.thaw.internal.manifest.Manifest;
+import dev.thaw.internal.manifest.ManifestEntry;
+import dev.thaw.internal.manifest.Partition;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.store.TableHandle;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The merge for a table without a key: adds and removes the same files, unless the branch has
+ * changed a data file from which the commits remove rows. It reads and writes no rows.
+ */
+final class FileMerge implements Merge {
+  private final TableHandle table;
+  private final Picked picked;
+  private final SnapshotProducer producer;
+
+  FileMerge(TableHandle table, Picked picked) {
+    this.table = table;
+    this.picked = picked;
+    this.producer = new SnapshotProducer(table, Destination.branch(picked.branch()));
+  }
+
+  @Override
+  public TableMetadata applyTo(TableMetadata base) {
+    History history = base.history();
+    boolean orphanedAppend =
+        picked.hasLostParent(history) && picked.isWhole() && picked.allAre("append");
+    StoredSnapshot parent = orphanedAppend ? null : picked.parentIn(history);
+    FileDelta ours = FileDelta.between(table.manifests(), base.layout(), parent, picked.last());
+    if (orphanedAppend) {
+      Set<Long> ids = picked.commits().stream().map(StoredSnapshot::id).collect(Collectors.toSet());
+      ours.added().values().removeIf(entry -> !ids.contains(entry.snapshotId()));
+    }
+    FileDelta theirs =
+        FileDelta.between(table.manifests(), base.layout(), parent, picked.headIn(history));
+    if (!Collections.disjoint(ours.added().keySet(), theirs.added().keySet())) {
+      throw picked.alreadyApplied();
+    }
+    checkReplacedPartitions(ours, theirs);
+    Set<String> touched =
+        ours.onlyAddsData() ? Set.of() : checkedTouchedFiles(base, parent, ours, theirs);
+    return withoutEarlierCommits(producer.apply(base, changes(parent, ours, touched)));
+  }
+
+  private void checkReplacedPartitions(FileDelta ours, FileDelta theirs) {
+    if (picked.commits().stream()
+        .anyMatch(commit -> "true".equals(commit.summary("replace-partitions")))) {
+      Set<Partition> replaced =
+          ours.added().values().stream()
+              .map(entry -> entry.file().partition())
+              .collect(Collectors.toSet());
+      for (ManifestEntry entry : theirs.added().values()) {
+        if (replaced.contains(entry.file().partition())) {
+          throw picked.conflict(
+              "it replaces a partition to which " + entry.file().location() + " was added since");
+        }
+      }
+    }
+  }
+
+  /**
+   * The data files that the commits remove or delete from, all of which the branch has left alone.
+   */
+  private Set<String> checkedTouchedFiles(
+      TableMetadata base, @Nullable StoredSnapshot parent, FileDelta ours, FileDelta theirs) {
+    if (anyEqualityDeletes(ours.added().values()) || anyEqualityDeletes(theirs.entries())) {
+      throw picked.conflict("one of the two deletes by value, which may reach the other's rows");
+    }
+    PositionIndex ourDeletes = new PositionIndex(ours.added().values());
+    PositionIndex theirNewDeletes = new PositionIndex(theirs.added().values());
+    PositionIndex theirUndoneDeletes = new PositionIndex(theirs.removed().values());
+    Set<String> touched = new HashSet<>();
+    for (Manifest manifest : table.manifests().manifestsOf(parent)) {
+      if (manifest.holdsDeletes()) {
+        continue;
+      }
+      for (ManifestEntry data : table.manifests().liveEntries(manifest, base.layout())) {
+        String location = data.file().location();
+        if (ours.removed().containsKey(location) || !ourDeletes.deletesOf(data).isEmpty()) {
+          if (theirs.removed().containsKey(location)
+              || !theirNewDeletes.deletesOf(data).isEmpty()
+              || !theirUndoneDeletes.deletesOf(data).isEmpty()) {
+            throw picked.conflict("both have removed or rewritten rows of " + location);
+          }
+          touched.add(location);
+        }
+      }
+    }
+    return touched;
+  }
+
+  private static boolean anyEqualityDeletes(Collection<ManifestEntry> entries) {
+    return entries.stream()
+        .anyMatch(entry -> entry.file().content() == ContentFile.Content.EQUALITY_DELETES);
+  }
+
+  private FileChanges changes(
+      @Nullable StoredSnapshot parent, FileDelta ours, Set<String> touched) {
+    // A delete file that reaches other data files too may still be needed on this branch.
+    List<ContentFile> removed =
+        ours.removed().values().stream()
+            .map(ManifestEntry::file)
+            .filter(
+                file ->
+                    file.content() == ContentFile.Content.DATA
+                        || touched.contains(
+                            Objects.requireNonNullElse(PositionIndex.onlyDataFile(file), "")))
+            .toList();
+    Map<String, Long> kept = new HashMap<>();
+    ours.added()
+        .forEach(
+            (identity, entry) -> {
+              if (parent != null
+                  && !ours.onlyAddsData()
+                  && entry.dataSequence() <= parent.sequenceNumber()) {
+                kept.put(identity, entry.dataSequence());
+              }
+            });
+    FileChanges changes =
+        new FileChanges(
+                ours.added().values().stream().map(ManifestEntry::file).toList(),
+                removed,
+                picked.origin())
+            .keeping(kept);
+    return picked.allAre("replace") ? changes.as("replace") : changes;
+  }
+
+  /**
+   * Iceberg's incremental expiry deletes the files that a snapshot beside the branch added, unless
+   * a copy names it as its source. A copy can name only one.
+   */
+  private TableMetadata withoutEarlierCommits(TableMetadata next) {
+    History history = next.history();
+    Set<Long> earlier =
+        picked.commits().stream()
+            .map(StoredSnapshot::id)
+            .collect(Collectors.toCollection(HashSet::new));
+    earlier.remove(picked.last().id());
+    history.log().forEach(turn -> earlier.remove(turn.snapshotId()));
+    history.refs().values().forEach(ref -> earlier.remove(ref.snapshotId()));
+    Map<Long, StoredSnapshot> snapshots = new LinkedHashMap<>(history.snapshots());
+    return snapshots.keySet().removeAll(earlier)
+        ? next.withHistory(new History(snapshots, history.refs(), history.log()))
+        : next;
+  }
+
+  @Override
+  public @Nullable StoredSnapshot findIn(TableMetadata metadata) {
+    return producer.findIn(metadata);
+  }
+
+  @Override
+  public void discardAttempt() {
+    producer.discardAttempt();
+  }
+
+  @Override
+  public void keepAttempt() {
+    producer.keepAttempt();
+  }
+}

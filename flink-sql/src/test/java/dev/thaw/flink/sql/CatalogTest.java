@@ -164,9 +164,7 @@ class CatalogTest extends SqlTestBase {
   void refusesOtherAlterationsAndChangesNothing() {
     run("CREATE TABLE t (id INT) WITH ('format-version'='3')");
     String before = showCreate("t");
-    assertRefused("ALTER TABLE t ADD n INT").contains("Table default.t", "only SET and RESET");
     assertRefused("ALTER TABLE t RENAME TO u").contains("cannot be renamed");
-    assertRefused("ALTER TABLE t SET ('partitioning'='id')").contains("cannot be altered");
     assertRefused("ALTER TABLE t SET ('a.b'='c', 'format-version'='2')")
         .contains("cannot be lowered");
     assertRefused("ALTER TABLE t RESET ('format-version')").contains("cannot be reset");

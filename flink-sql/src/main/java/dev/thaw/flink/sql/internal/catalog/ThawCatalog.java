@@ -7,6 +7,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.StorageException;
 import dev.thaw.error.ThawException;
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.flink.sql.internal.alter.Alterations;
 import dev.thaw.flink.sql.internal.connector.CatalogTableFactory;
 import dev.thaw.flink.sql.internal.definition.CatalogTables;
 import dev.thaw.flink.sql.internal.definition.TableDefinition;
@@ -230,8 +231,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
       ObjectPath path, CatalogBaseTable altered, List<TableChange> changes, boolean ifExists)
       throws TableNotExistException {
     if (!ifExists || tableExists(path)) {
-      Table table = load(path);
-      table.internal().explain(() -> Alterations.apply(table, changes));
+      Alterations.apply(load(path), altered, changes);
     }
   }
 

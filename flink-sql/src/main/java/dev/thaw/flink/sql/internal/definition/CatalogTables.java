@@ -2,6 +2,7 @@ package dev.thaw.flink.sql.internal.definition;
 
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.metadata.TableProperties;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.partition.Transform;
@@ -9,10 +10,24 @@ import dev.thaw.schema.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.table.catalog.CatalogTable;
 
 /** Shows an Iceberg table to Flink. */
 public final class CatalogTables {
+  /**
+   * Hidden, since {@code LIKE} copies every option. Two tables in one folder would delete each
+   * other's files, and a name mapping holds one table's field ids.
+   */
+  private static final Set<String> OF_ONE_TABLE =
+      Set.of(
+          "write.data.path",
+          "write.metadata.path",
+          "write.object-storage.path",
+          "write.folder-storage.path",
+          "location",
+          TableProperties.NAME_MAPPING);
+
   private CatalogTables() {}
 
   public static CatalogTable describe(String name, TableMetadata metadata) {
@@ -27,6 +42,7 @@ public final class CatalogTables {
 
   public static Map<String, String> options(TableMetadata metadata) {
     Map<String, String> options = TableOptions.fromProperties(metadata.properties().values());
+    options.keySet().removeIf(key -> OF_ONE_TABLE.contains(TableOptions.propertyName(key)));
     options.put(TableOptions.FORMAT_VERSION, Integer.toString(metadata.formatVersion()));
     PartitionSpec spec = metadata.layout().spec();
     if (!spec.isUnpartitioned() && partitionKeys(metadata).isEmpty()) {

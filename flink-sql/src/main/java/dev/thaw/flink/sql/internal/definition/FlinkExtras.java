@@ -6,14 +6,16 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedSchema;
@@ -58,6 +60,32 @@ record FlinkExtras(
       requireNonNull(name);
       requireNonNull(expression == null ? type : expression);
     }
+
+    static VirtualColumn of(Column column, int after, Schema schema, Set<String> virtual) {
+      String comment = column.getComment().orElse(null);
+      if (column instanceof Column.ComputedColumn computed) {
+        StoredExpression expression =
+            StoredExpression.parse(
+                computed.getExpression().asSerializableString(), schema, virtual);
+        return new VirtualColumn(column.getName(), after, expression, null, null, comment);
+      }
+      Column.MetadataColumn metadata = (Column.MetadataColumn) column;
+      MetadataKeys.check(metadata);
+      String type = column.getDataType().getLogicalType().asSerializableString();
+      return new VirtualColumn(
+          column.getName(), after, null, type, metadata.getMetadataKey().orElse(null), comment);
+    }
+
+    VirtualColumn with(
+        String newName,
+        int newAfter,
+        @Nullable StoredExpression newExpression,
+        @Nullable String newComment) {
+      // A metadata column without a key goes by its name.
+      String key =
+          expression == null && metadataKey == null && !newName.equals(name) ? name : metadataKey;
+      return new VirtualColumn(newName, newAfter, newExpression, type, key, newComment);
+    }
   }
 
   /** The time column, as an expression of one name, and its watermark. */
@@ -65,6 +93,14 @@ record FlinkExtras(
     Rowtime {
       requireNonNull(column);
       requireNonNull(watermark);
+    }
+
+    static Rowtime of(WatermarkSpec spec, Schema schema, Set<String> virtual) {
+      return new Rowtime(
+          StoredExpression.parse(
+              StoredExpression.quoted(spec.getRowtimeAttribute()), schema, virtual),
+          StoredExpression.parse(
+              spec.getWatermarkExpression().asSerializableString(), schema, virtual));
     }
   }
 
@@ -79,49 +115,40 @@ record FlinkExtras(
             .filter(column -> !column.isPhysical())
             .map(Column::getName)
             .collect(Collectors.toSet());
-    Function<String, StoredExpression> parse = sql -> StoredExpression.parse(sql, schema, virtual);
     List<VirtualColumn> columns = new ArrayList<>();
     Map<Integer, Integer> precisions = new HashMap<>();
     int after = 0;
     for (Column column : declared.getColumns()) {
-      String comment = column.getComment().orElse(null);
       LogicalType type = column.getDataType().getLogicalType();
-      if (column instanceof Column.ComputedColumn computed) {
-        columns.add(
-            new VirtualColumn(
-                column.getName(),
-                after,
-                parse.apply(computed.getExpression().asSerializableString()),
-                null,
-                null,
-                comment));
-      } else if (column instanceof Column.MetadataColumn metadata) {
-        MetadataKeys.check(metadata);
-        columns.add(
-            new VirtualColumn(
-                column.getName(),
-                after,
-                null,
-                type.asSerializableString(),
-                metadata.getMetadataKey().orElse(null),
-                comment));
-      } else {
+      if (column.isPhysical()) {
         after = schema.field(column.getName()).id();
         if (type instanceof TimestampType || type instanceof LocalZonedTimestampType) {
           precisions.put(after, LogicalTypeChecks.getPrecision(type));
         }
+      } else {
+        columns.add(VirtualColumn.of(column, after, schema, virtual));
       }
     }
-    if (declared.getWatermarkSpecs().isEmpty()) {
-      return new FlinkExtras(columns, null, Map.of());
+    return declared.getWatermarkSpecs().isEmpty()
+        ? new FlinkExtras(columns, null, Map.of())
+        : new FlinkExtras(
+            columns, Rowtime.of(declared.getWatermarkSpecs().get(0), schema, virtual), precisions);
+  }
+
+  /** The names of the stored columns with the others between them. */
+  List<String> order(Schema schema) {
+    List<String> names = new ArrayList<>();
+    IntConsumer addThoseAfter =
+        id ->
+            columns.stream()
+                .filter(column -> column.after() == id)
+                .forEach(column -> names.add(column.name()));
+    addThoseAfter.accept(0);
+    for (Field field : schema.columns()) {
+      names.add(field.name());
+      addThoseAfter.accept(field.id());
     }
-    WatermarkSpec spec = declared.getWatermarkSpecs().get(0);
-    return new FlinkExtras(
-        columns,
-        new Rowtime(
-            parse.apply(StoredExpression.quoted(spec.getRowtimeAttribute())),
-            parse.apply(spec.getWatermarkExpression().asSerializableString())),
-        precisions);
+    return names;
   }
 
   /** A damaged record costs the extras, not the table. */
@@ -141,9 +168,8 @@ record FlinkExtras(
     }
   }
 
-  void storeIn(Map<String, String> properties) {
-    if (!equals(NONE)) {
-      properties.put(PROPERTY, JSON.valueToTree(this).toString());
-    }
+  /** Nothing if there is nothing to keep. */
+  Optional<String> toJson() {
+    return equals(NONE) ? Optional.empty() : Optional.of(JSON.valueToTree(this).toString());
   }
 }

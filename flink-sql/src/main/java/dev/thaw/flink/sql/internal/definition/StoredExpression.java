@@ -1,6 +1,7 @@
 package dev.thaw.flink.sql.internal.definition;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.thaw.internal.evolve.ColumnPath;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
@@ -87,6 +88,36 @@ record StoredExpression(List<Part> parts) {
       }
     }
     return Optional.of(sql.toString());
+  }
+
+  /** After a computed or metadata column has got another name. */
+  StoredExpression renaming(String column, String newName) {
+    return new StoredExpression(
+        parts.stream()
+            .map(part -> column.equals(part.column()) ? new Part(null, null, newName) : part)
+            .toList());
+  }
+
+  /** The former name of something that it uses and that is gone. */
+  Optional<String> firstMissing(Schema before, Schema now, Set<String> virtualColumns) {
+    return parts.stream()
+        .filter(part -> new StoredExpression(List.of(part)).render(now, virtualColumns).isEmpty())
+        .map(
+            part ->
+                part.field() != null ? before.nameOf(part.field()) : String.valueOf(part.column()))
+        .findFirst();
+  }
+
+  /** Whether it may reach a nested field by name and not by id, as in {@code items[1].price}. */
+  boolean spellsOut(ColumnPath nested) {
+    String name = "." + quoted(nested.field().name());
+    return nested.parent() != null
+        && parts.stream().anyMatch(part -> part.text() != null && part.text().contains(name))
+        && parts.stream()
+            .anyMatch(
+                part ->
+                    part.column() != null
+                        || (part.field() != null && nested.isWithin(part.field())));
   }
 
   static String unquoted(String name) {

@@ -1,7 +1,6 @@
 package dev.thaw.flink.sql.internal.definition;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.flink.common.internal.FlinkTypes;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.internal.metadata.FormatVersions;
@@ -11,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedSchema;
@@ -21,11 +21,7 @@ public record TableDefinition(Schema schema, PartitionSpec spec, Map<String, Str
 
   /** Takes the options from {@code options}, not from the table. */
   public static TableDefinition of(ResolvedCatalogTable table, Map<String, String> options) {
-    if (table.getDistribution().isPresent()) {
-      throw new UnsupportedFeatureException(
-          "DISTRIBUTED BY is not supported. Use an option such as 'partitioning'='bucket(16,"
-              + " id)'.");
-    }
+
     Map<String, String> stored = new HashMap<>(options);
     String partitioning = stored.remove(TableOptions.PARTITIONING);
     Map<String, String> properties = TableOptions.toProperties(stored);
@@ -35,9 +31,16 @@ public record TableDefinition(Schema schema, PartitionSpec spec, Map<String, Str
     int formatVersion =
         FormatVersions.parseWritable(properties.getOrDefault(TableOptions.FORMAT_VERSION, "2"));
     Schema schema = schema(table.getResolvedSchema(), formatVersion);
-    FlinkExtras.of(table.getResolvedSchema(), schema).storeIn(properties);
-    return new TableDefinition(
-        schema, spec(schema, table.getPartitionKeys(), partitioning), properties);
+    FlinkExtras.of(table.getResolvedSchema(), schema)
+        .toJson()
+        .ifPresent(json -> properties.put(FlinkExtras.PROPERTY, json));
+    String terms =
+        Stream.concat(
+                Stream.of(terms(table.getPartitionKeys(), partitioning)),
+                table.getDistribution().map(buckets -> Buckets.termOf(buckets, schema)).stream())
+            .filter(part -> !part.isBlank())
+            .collect(Collectors.joining(", "));
+    return new TableDefinition(schema, PartitionSpec.parse(schema, terms), properties);
   }
 
   private static Schema schema(ResolvedSchema declared, int formatVersion) {
@@ -56,20 +59,15 @@ public record TableDefinition(Schema schema, PartitionSpec spec, Map<String, Str
     return schema.build();
   }
 
-  private static PartitionSpec spec(
-      Schema schema, List<String> partitionKeys, @Nullable String partitioning) {
+  private static String terms(List<String> partitionKeys, @Nullable String partitioning) {
     if (partitionKeys.isEmpty()) {
-      return partitioning == null
-          ? PartitionSpec.unpartitioned()
-          : PartitionSpec.parse(schema, partitioning);
+      return partitioning == null ? "" : partitioning;
     } else if (partitioning != null) {
       throw new InvalidInputException(
           "It has both PARTITIONED BY and the option 'partitioning'. Keep the option, and list "
               + partitionKeys
-              + " in it.");
+              + " in it. With LIKE, add (EXCLUDING PARTITIONS).");
     }
-    return PartitionSpec.parse(
-        schema,
-        partitionKeys.stream().map(StoredExpression::quoted).collect(Collectors.joining(", ")));
+    return partitionKeys.stream().map(StoredExpression::quoted).collect(Collectors.joining(", "));
   }
 }

@@ -21,6 +21,7 @@ public final class Procedures {
     all.putAll(CleanupProcedures.of(tables));
     all.putAll(CompactionProcedures.of(tables));
     all.putAll(CatalogProcedures.of(tables));
+    all.put("alter_table", new AlterTable(tables));
     return all;
   }
 }

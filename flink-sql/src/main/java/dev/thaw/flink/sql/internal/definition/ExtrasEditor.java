@@ -1,0 +1,168 @@
+package dev.thaw.flink.sql.internal.definition;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.sql.internal.definition.FlinkExtras.Rowtime;
+import dev.thaw.flink.sql.internal.definition.FlinkExtras.VirtualColumn;
+import dev.thaw.internal.evolve.ColumnPath;
+import dev.thaw.internal.evolve.Draft;
+import dev.thaw.schema.Schema;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.WatermarkSpec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Changes a table's {@link FlinkExtras}, and refuses to leave an expression without its columns.
+ */
+final class ExtrasEditor {
+  private final FlinkExtras before;
+  private final Map<String, VirtualColumn> columns = new LinkedHashMap<>();
+  private final Map<Integer, Integer> precisions;
+  private @Nullable Rowtime rowtime;
+
+  // New expressions are read last, since they may use a column that the statement adds later.
+  private final Map<String, Column> declared = new LinkedHashMap<>();
+  private @Nullable WatermarkSpec declaredWatermark;
+
+  ExtrasEditor(FlinkExtras before) {
+    this.before = before;
+    this.precisions = new HashMap<>(before.precisions());
+    this.rowtime = before.rowtime();
+    before.columns().forEach(column -> columns.put(column.name(), column));
+  }
+
+  boolean has(String name) {
+    return columns.containsKey(name) || declared.containsKey(name);
+  }
+
+  void declare(Column column) {
+    declared.put(column.getName(), column);
+  }
+
+  void drop(String name) {
+    columns.remove(name);
+  }
+
+  void rename(String name, String newName) {
+    VirtualColumn old = requireNonNull(columns.remove(name));
+    columns.put(newName, old.with(newName, old.after(), old.expression(), old.comment()));
+    columns.replaceAll(
+        (key, column) ->
+            column.expression() == null
+                ? column
+                : column.with(
+                    key,
+                    column.after(),
+                    column.expression().renaming(name, newName),
+                    column.comment()));
+    if (rowtime != null) {
+      rowtime =
+          new Rowtime(
+              rowtime.column().renaming(name, newName),
+              rowtime.watermark().renaming(name, newName));
+    }
+  }
+
+  void setComment(String name, @Nullable String comment) {
+    columns.computeIfPresent(
+        name, (key, column) -> column.with(key, column.after(), column.expression(), comment));
+  }
+
+  void setWatermark(@Nullable WatermarkSpec watermark) {
+    rowtime = null;
+    declaredWatermark = watermark;
+  }
+
+  void setPrecision(int fieldId, int precision) {
+    precisions.put(fieldId, precision);
+  }
+
+  /** Refuses to touch a field that an expression names in a way that cannot follow it. */
+  void checkFollowed(ColumnPath field, String change) {
+    forEachExpression(
+        (user, expression) -> {
+          if (expression.spellsOut(field)) {
+            throw new InvalidInputException(
+                "Column '"
+                    + field.name()
+                    + "' cannot be "
+                    + change
+                    + ", since "
+                    + user
+                    + " uses it. Drop that first.");
+          }
+        });
+  }
+
+  void storeIn(Draft draft, List<String> order) {
+    Schema schema = draft.columns().schema();
+    Set<String> names = order.stream().filter(this::has).collect(Collectors.toSet());
+    declared.forEach(
+        (name, column) -> columns.put(name, VirtualColumn.of(column, 0, schema, names)));
+    if (declaredWatermark != null) {
+      rowtime = Rowtime.of(declaredWatermark, schema, names);
+    }
+    forEachExpression(
+        (user, expression) ->
+            expression
+                .firstMissing(draft.base().schema(), schema, names)
+                .ifPresent(
+                    missing -> {
+                      throw new InvalidInputException(
+                          "Column '"
+                              + missing
+                              + "' cannot be dropped, since "
+                              + user
+                              + " uses it. Drop that first.");
+                    }));
+
+    List<VirtualColumn> placed = new ArrayList<>();
+    int after = 0;
+    for (String name : order) {
+      VirtualColumn column = columns.get(name);
+      if (column == null) {
+        after = schema.field(name).id();
+      } else {
+        placed.add(column.with(name, after, column.expression(), column.comment()));
+      }
+    }
+    // They outlast a dropped watermark, so that another can be added.
+    precisions
+        .keySet()
+        .removeIf(
+            id ->
+                schema.findField(id).isEmpty()
+                    || (rowtime == null && before.precisions().isEmpty()));
+    FlinkExtras extras = new FlinkExtras(placed, rowtime, precisions);
+    if (!extras.equals(before)) {
+      extras
+          .toJson()
+          .ifPresentOrElse(
+              json -> draft.setProperty(FlinkExtras.PROPERTY, json),
+              () -> draft.removeProperty(FlinkExtras.PROPERTY));
+    }
+  }
+
+  private void forEachExpression(BiConsumer<String, StoredExpression> action) {
+    columns.forEach(
+        (name, column) -> {
+          if (column.expression() != null) {
+            action.accept("the computed column '" + name + "'", column.expression());
+          }
+        });
+    Rowtime time = rowtime;
+    if (time != null) {
+      action.accept("the watermark", time.column());
+      action.accept("the watermark", time.watermark());
+    }
+  }
+}

@@ -3,13 +3,13 @@ package dev.thaw.table;
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.commit.CommitLoop;
 import dev.thaw.internal.commit.Destination;
+import dev.thaw.internal.edit.StatementKind;
 import dev.thaw.internal.metadata.FormatVersions;
 import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.metadata.TableProperties;
 import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.write.DeleteCommit;
 import dev.thaw.internal.write.WritePlan;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
@@ -170,15 +170,16 @@ public final class Table {
     return new Compaction(handle);
   }
 
-  /**
-   * Deletes the rows that pass a filter, in one commit. Returns its snapshot, or nothing if no row
-   * passed.
-   */
+  /** Updates, deletes, merges and overwrites. */
+  public Edit edit() {
+    return new Edit(handle, Destination.MAIN, Map.of());
+  }
+
+  /** {@link Edit#delete} in merge-on-read mode, so it copies no rows. */
   public Optional<Snapshot> deleteWhere(Filter filter) {
-    DeleteCommit delete = new DeleteCommit(handle, filter);
-    TableMetadata committed = CommitLoop.commit(handle, delete);
-    return Optional.ofNullable(delete.snapshotIn(committed))
-        .map(snapshot -> Snapshot.of(snapshot, committed.history()));
+    return edit()
+        .with(StatementKind.DELETE.modeProperty(), StatementKind.MERGE_ON_READ)
+        .delete(filter);
   }
 
   /**

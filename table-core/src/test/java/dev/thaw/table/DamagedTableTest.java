@@ -125,8 +125,8 @@ class DamagedTableTest {
       throws IOException {
     Table table =
         newTable(folder, KEYLESS, "", "format-version", version, "write.format.default", format);
-    insert(table, Row.of(1L, "a"), Row.of(2L, "a"));
-    table.deleteWhere(Filter.all());
+    insert(table, Row.of(1L, "a"), Row.of(2L, "a"), Row.of(3L, "b"));
+    table.deleteWhere(Filter.equal("v", "a"));
     assertCorruptWith(table, 1, "it has 2 rows, but its manifest entry says 1");
   }
 

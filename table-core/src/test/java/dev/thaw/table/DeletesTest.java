@@ -159,12 +159,13 @@ class DeletesTest {
             Integer.toString(version),
             "write.format.default",
             format);
-    insert(table, Row.of(1L, "a"), Row.of(2L, "a"), Row.of(3L, "a"), Row.of(1L, "b"));
+    insert(
+        table, Row.of(1L, "a"), Row.of(2L, "a"), Row.of(3L, "a"), Row.of(1L, "b"), Row.of(4L, "b"));
     table.deleteWhere(Filter.equal("id", 1L));
     assertThat(table.deleteWhere(Filter.equal("id", 2L)).orElseThrow().operation())
         .isEqualTo("delete");
     assertThat(table.deleteWhere(Filter.equal("id", 2L))).isEmpty();
-    assertRows(table, Row.of(3L, "a"));
+    assertRows(table, Row.of(3L, "a"), Row.of(4L, "b"));
     assertThat(deleteFiles(table))
         .hasSize(version == 2 ? 3 : 2)
         .extracting(DeleteFile::format)

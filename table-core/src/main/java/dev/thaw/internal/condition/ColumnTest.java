@@ -106,6 +106,12 @@ public record ColumnTest(Field field, Operator operator, List<Object> literals, 
         && (operator != Operator.IN || compare(lower, upper) == 0));
   }
 
+  /** True only if every value in the range passes. */
+  boolean covers(ValueRange range) {
+    boolean mayBeUnknown = operator != Operator.IS_NULL && range.mayHaveNull();
+    return !mayBeUnknown && !new ColumnTest(field, operator, literals, !negated).allows(range);
+  }
+
   /**
    * Whether a value from {@code lower} to {@code upper} may stand in this relation to the literal.
    */

@@ -54,4 +54,9 @@ public sealed interface Condition extends Serializable permits Junction, ColumnT
   default boolean mightMatch(Function<Field, ValueRange> ranges) {
     return holds(test -> test.allows(ranges.apply(test.field())));
   }
+
+  /** True only if every row with values in these ranges passes. */
+  default boolean mustMatch(Function<Field, ValueRange> ranges) {
+    return holds(test -> test.covers(ranges.apply(test.field())));
+  }
 }

@@ -5,6 +5,8 @@ import java.io.Serializable;
 import java.math.BigInteger;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -98,6 +100,23 @@ public record TableProperties(Map<String, String> values) implements Serializabl
 
   public long inferredMetricsColumns() {
     return number("write.metadata.metrics.max-inferred-column-defaults", 100, 0);
+  }
+
+  /** One of some words, in lower case. The first is the default. */
+  public String choice(String key, String... words) {
+    String text = get(key);
+    String word = text == null ? words[0] : text.strip().toLowerCase(Locale.ROOT);
+    if (!List.of(words).contains(word)) {
+      throw new InvalidInputException(
+          "Property '"
+              + key
+              + "' is '"
+              + text
+              + "'. Set it to "
+              + String.join(" or ", words)
+              + ".");
+    }
+    return word;
   }
 
   /** A whole number of at least {@code least}. */

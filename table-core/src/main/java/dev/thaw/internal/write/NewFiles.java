@@ -70,7 +70,7 @@ public final class NewFiles {
    * Iceberg's folders for a partition, such as {@code ts_day=2024-01-15/}. Values are escaped, so
    * none can leave the table.
    */
-  static String folderOf(Schema schema, PartitionSpec spec, Partition partition) {
+  public static String folderOf(Schema schema, PartitionSpec spec, Partition partition) {
     StringBuilder folder = new StringBuilder();
     for (int i = 0; i < partition.values().size(); i++) {
       PartitionField field = spec.fields().get(i);

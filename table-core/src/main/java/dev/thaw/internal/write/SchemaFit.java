@@ -6,10 +6,10 @@ import dev.thaw.schema.Schema;
 import dev.thaw.schema.Type;
 
 /** Checks that rows written for one schema are still rows of the table. */
-final class SchemaFit {
+public final class SchemaFit {
   private SchemaFit() {}
 
-  static void check(Schema written, Schema now) {
+  public static void check(Schema written, Schema now) {
     if (!now.keyIds().equals(written.keyIds())) {
       throw changedSince(
           "Its primary key changed from "

@@ -8,14 +8,9 @@ import dev.thaw.internal.commit.SnapshotProducer;
 import dev.thaw.internal.diff.Differ;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.manifest.Manifest;
-import dev.thaw.internal.manifest.Partition;
-import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.store.TableHandle;
-import dev.thaw.partition.PartitionField;
-import dev.thaw.partition.Transform;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,40 +54,13 @@ public final class WriteCommit implements MetadataChange {
     // With no data to reach, deletes would only slow readers down, and shut out those that cannot
     // apply them.
     leftOutDeletes = liveSpecs.isEmpty();
-    Layout layout = withWrittenSpec(base.layout());
-    int specId = layout.specWith(written.spec().fields()).orElseThrow().id();
-    List<ContentFile> added = new ArrayList<>();
-    for (ContentFile file : written.files()) {
-      if (file.content() == ContentFile.Content.DATA
-          || (!file.partition().equals(PartitionedWriter.GLOBAL)
-              && liveSpecs.equals(Set.of(specId)))) {
-        added.add(file.inPartition(new Partition(specId, file.partition().values())));
-      } else if (!leftOutDeletes) {
-        // An equality delete reaches only its own partition and spec, and the key may live in
-        // another.
-        layout = layout.withSpec(List.of());
-        added.add(
-            file.inPartition(
-                new Partition(layout.specWith(List.of()).orElseThrow().id(), List.of())));
-      }
-    }
+    PlacedFiles placed = PlacedFiles.of(written, base.layout(), liveSpecs);
     Map<String, String> described = new LinkedHashMap<>(summary);
     if (base.schema().hasKey()) {
       described.put(Differ.UPSERT_KEY, base.schema().keyIds().toString());
     }
-    return producer.apply(base.withLayout(layout), new FileChanges(added, List.of(), described));
-  }
-
-  /** Expiry removes a spec that no snapshot uses, and its id may since have gone to another. */
-  private Layout withWrittenSpec(Layout layout) {
-    for (PartitionField field : written.spec().fields()) {
-      if (field.transform().kind() != Transform.Kind.VOID
-          && layout.schemaWith(field.sourceId()).isEmpty()) {
-        throw SchemaFit.changedSince(
-            "The column of partition field '" + field.name() + "' was dropped");
-      }
-    }
-    return layout.withSpec(written.spec().fields());
+    return producer.apply(
+        base.withLayout(placed.layout()), new FileChanges(placed.files(), List.of(), described));
   }
 
   @Override

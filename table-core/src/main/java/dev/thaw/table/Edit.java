@@ -1,0 +1,126 @@
+package dev.thaw.table;
+
+import dev.thaw.filter.Filter;
+import dev.thaw.internal.commit.Destination;
+import dev.thaw.internal.edit.Replaced;
+import dev.thaw.internal.edit.StatementKind;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.row.Row;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/**
+ * Changes rows that a table already has. Each call is one commit or none, and returns its snapshot,
+ * or nothing if it changed nothing. The properties {@code write.<statement>.mode} and {@code
+ * write.<statement>.isolation-level} say how.
+ *
+ * <p>A call that collides with another commit raises {@link
+ * dev.thaw.error.CommitConflictException}, and can be made again.
+ */
+public final class Edit {
+  private final TableHandle table;
+  private final Destination destination;
+  private final Map<String, String> overrides;
+
+  Edit(TableHandle table, Destination destination, Map<String, String> overrides) {
+    this.table = table;
+    this.destination = destination;
+    this.overrides = overrides;
+  }
+
+  /** Reads and changes a branch, which starts from the current snapshot if it is new. */
+  public Edit onBranch(String branch) {
+    return new Edit(table, Destination.branch(branch), overrides);
+  }
+
+  /** Stages the change under an audit id, unseen until that is published. */
+  public Edit staged(String wapId) {
+    return new Edit(table, new Destination(History.MAIN, wapId), overrides);
+  }
+
+  /** Overrides a {@code write.*} property of the table. */
+  public Edit with(String property, String value) {
+    Map<String, String> more = new HashMap<>(overrides);
+    more.put(property, value);
+    return new Edit(table, destination, more);
+  }
+
+  /** Deletes the rows that pass when it commits, so it never conflicts. */
+  public Optional<Snapshot> delete(Filter filter) {
+    return run(
+        edit ->
+            edit.replace(StatementKind.DELETE, new Replaced.Passing(edit.bind(filter)), List.of()));
+  }
+
+  public Optional<Snapshot> truncate() {
+    return delete(Filter.all());
+  }
+
+  /** Replaces the rows that pass, and any row whose primary key a new one has. */
+  public Optional<Snapshot> overwrite(Filter filter, Iterable<Row> rows) {
+    return run(
+        edit ->
+            edit.replace(StatementKind.OVERWRITE, new Replaced.Passing(edit.bind(filter)), rows));
+  }
+
+  /**
+   * Replaces the partitions that the new rows are in, and any row whose primary key a new one has.
+   */
+  public Optional<Snapshot> overwritePartitions(Iterable<Row> rows) {
+    return run(edit -> edit.replace(StatementKind.OVERWRITE, new Replaced.Partitions(), rows));
+  }
+
+  /** Gives each row that passes the values that a function makes of it. */
+  public Optional<Snapshot> update(Filter filter, UnaryOperator<Row> change) {
+    return run(
+        edit ->
+            edit.change(
+                StatementKind.UPDATE,
+                edit.bind(filter),
+                row -> List.of(Optional.of(change.apply(row))),
+                List::of));
+  }
+
+  /**
+   * Joins rows, which have the table's columns and must fit in memory, with the table's. Null
+   * equals nothing.
+   *
+   * @param on the columns in which two rows must be equal to match
+   * @param whenMatched from the table's row and the source's, the row that results; empty to delete
+   *     it
+   * @param whenNotMatched from a source row, the row to insert, if any
+   */
+  public Optional<Snapshot> merge(
+      Collection<Row> source,
+      List<String> on,
+      BiFunction<Row, Row, Optional<Row>> whenMatched,
+      Function<Row, Optional<Row>> whenNotMatched) {
+    return run(
+        edit -> {
+          SourceRows rows = new SourceRows(edit.schema(), source, on);
+          return edit.change(
+              StatementKind.MERGE,
+              edit.bind(rows.candidates()),
+              target ->
+                  rows.match(target).stream()
+                      .map(row -> whenMatched.apply(target, row))
+                      .filter(result -> !result.equals(Optional.of(target)))
+                      .toList(),
+              () ->
+                  rows.unmatched().stream()
+                      .flatMap(row -> whenNotMatched.apply(row).stream())
+                      .toList());
+        });
+  }
+
+  private Optional<Snapshot> run(Function<LocalEdit, Optional<Snapshot>> work) {
+    return table.explained(() -> work.apply(new LocalEdit(table, destination, overrides)));
+  }
+}

@@ -1,0 +1,159 @@
+package dev.thaw.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thaw.filter.Filter;
+import dev.thaw.internal.commit.Destination;
+import dev.thaw.internal.condition.Condition;
+import dev.thaw.internal.diff.ChangeBatch;
+import dev.thaw.internal.diff.Differ;
+import dev.thaw.internal.diff.Query;
+import dev.thaw.internal.diff.Share;
+import dev.thaw.internal.edit.Edits;
+import dev.thaw.internal.edit.Replaced;
+import dev.thaw.internal.edit.RowActions;
+import dev.thaw.internal.edit.RowEditor;
+import dev.thaw.internal.edit.Statement;
+import dev.thaw.internal.edit.StatementCommit;
+import dev.thaw.internal.edit.StatementKind;
+import dev.thaw.internal.edit.TableRead;
+import dev.thaw.internal.file.OriginColumns;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.value.JavaValues;
+import dev.thaw.internal.vector.Batch;
+import dev.thaw.internal.vector.BytesVector;
+import dev.thaw.internal.vector.Cursor;
+import dev.thaw.internal.vector.LongVector;
+import dev.thaw.internal.write.ChangeWriter;
+import dev.thaw.internal.write.WritePlan;
+import dev.thaw.row.ChangeKind;
+import dev.thaw.row.Row;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.StructType;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Runs one statement of an {@link Edit} on the calling thread. */
+final class LocalEdit {
+  private static final int DELETE = 0;
+  private static final int UPDATE = 1;
+  private static final int INSERT = 2;
+
+  private final TableHandle table;
+  private final Destination destination;
+  private final TableMetadata metadata;
+  private final WritePlan plan;
+  private final Workspace workspace = Workspace.standard();
+
+  LocalEdit(TableHandle table, Destination destination, Map<String, String> overrides) {
+    this.table = table;
+    this.destination = destination;
+    this.metadata = table.refresh();
+    this.plan = WritePlan.of(table, metadata, overrides);
+  }
+
+  Schema schema() {
+    return plan.schema();
+  }
+
+  Condition bind(Filter filter) {
+    return Condition.bind(filter, schema());
+  }
+
+  Optional<Snapshot> replace(StatementKind kind, Replaced replaced, Iterable<Row> rows) {
+    Statement statement = new Statement(kind, UUID.randomUUID(), plan, destination, List.of());
+    try (ChangeWriter writer = new ChangeWriter(table.storage(), plan, workspace)) {
+      rows.forEach(
+          row ->
+              writer.write(
+                  ChangeKind.INSERT,
+                  row,
+                  (value, batch) -> JavaValues.appendRow(schema().struct(), batch, value)));
+      return commit(statement, replaced, Edits.ofUpserts(writer.flush()));
+    }
+  }
+
+  /**
+   * Changes rows that pass, and then inserts.
+   *
+   * @param changes from a row, what becomes of it: another row, or nothing
+   */
+  Optional<Snapshot> change(
+      StatementKind kind,
+      Condition condition,
+      Function<Row, List<Optional<Row>>> changes,
+      Supplier<List<Row>> inserts) {
+    StructType columns = schema().struct();
+    StoredSnapshot snapshot = destination.parentIn(metadata);
+    Long snapshotId = snapshot == null ? null : snapshot.id();
+    Statement statement =
+        new Statement(
+            kind,
+            UUID.randomUUID(),
+            plan,
+            destination,
+            List.of(new TableRead(snapshotId, columns, condition)));
+    Map<Integer, Integer> all =
+        IntStream.range(0, columns.size())
+            .boxed()
+            .collect(Collectors.toMap(i -> columns.field(i).id(), i -> i));
+    RowActions actions =
+        new RowActions(
+            snapshotId,
+            columns,
+            List.of(
+                new RowActions.Action(RowActions.Effect.DELETE, Map.of()),
+                new RowActions.Action(RowActions.Effect.UPDATE, all),
+                new RowActions.Action(RowActions.Effect.INSERT, all)));
+    StructType located =
+        new StructType(
+            Stream.concat(
+                    columns.fields().stream(),
+                    Stream.of(OriginColumns.FILE, OriginColumns.POSITION))
+                .toList());
+    Batch given = Batch.empty(columns);
+    try (RowEditor editor = new RowEditor(table, statement, actions, workspace);
+        Cursor<ChangeBatch> scan =
+            new Differ(table, metadata, workspace)
+                .diff(null, snapshot, Query.scan(located, condition), Share.whole())) {
+      for (ChangeBatch next = scan.next(); next != null; next = scan.next()) {
+        Batch batch = next.rows();
+        for (int row = 0; row < batch.size(); row++) {
+          String file = new String(((BytesVector) batch.column(columns.size())).copy(row), UTF_8);
+          long position = ((LongVector) batch.column(columns.size() + 1)).get(row);
+          for (Optional<Row> result : changes.apply(JavaValues.row(columns, batch, row))) {
+            result.ifPresent(values -> hold(values, given));
+            editor.change(file, position, result.isPresent() ? UPDATE : DELETE, given, 0);
+          }
+        }
+      }
+      for (Row row : inserts.get()) {
+        hold(row, given);
+        editor.insert(INSERT, given, 0);
+      }
+      return commit(statement, new Replaced.Chosen(snapshotId), editor.finish());
+    }
+  }
+
+  private void hold(Row row, Batch given) {
+    given.clear();
+    JavaValues.appendRow(schema().struct(), given, row);
+  }
+
+  private Optional<Snapshot> commit(Statement statement, Replaced replaced, Edits edits) {
+    StatementCommit commit = new StatementCommit(table, statement, replaced, edits, workspace);
+    TableMetadata committed = commit.commit(true);
+    return Optional.ofNullable(commit.snapshotIn(committed))
+        .map(snapshot -> Snapshot.of(snapshot, committed.history()));
+  }
+}

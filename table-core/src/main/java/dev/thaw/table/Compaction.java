@@ -1,12 +1,45 @@
 package dev.thaw.table;
 
+import dev.thaw.internal.compact.Conversion;
+import dev.thaw.internal.compact.Outcome;
+import dev.thaw.internal.compact.Worker;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.sort.Workspace;
 import dev.thaw.internal.store.TableHandle;
 
-/** Rewrites a table's files without changing its rows. */
+/** Rewrites a table's files without changing its rows. Writers may go on meanwhile. */
 public final class Compaction {
-  final TableHandle table;
+  /** What a conversion did. A deletion vector counts as a position delete file. */
+  public record Converted(int equalityDeleteFiles, int addedPositionDeleteFiles) {}
+
+  private final TableHandle table;
+  private final String branch;
 
   Compaction(TableHandle table) {
+    this(table, History.MAIN);
+  }
+
+  private Compaction(TableHandle table, String branch) {
     this.table = table;
+    this.branch = branch;
+  }
+
+  /** The same for a branch other than {@code main}. */
+  public Compaction onBranch(String name) {
+    return new Compaction(table, name);
+  }
+
+  /** Begins a rewrite of data files that are small, or large, or heavy with deletes. */
+  public DataRewrite newRewrite() {
+    return new DataRewrite(table, branch);
+  }
+
+  /**
+   * Turns all equality deletes into position deletes, or deletion vectors from format version 3,
+   * for readers that cannot apply them. No data file is rewritten.
+   */
+  public Converted convertEqualityDeletes() {
+    Outcome outcome = new Conversion(table, branch).run(new Worker(table, Workspace.standard()));
+    return new Converted(outcome.removedEqualityDeleteFiles(), outcome.addedDeleteFiles());
   }
 }

@@ -11,6 +11,7 @@ import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.flink.sink.internal.TableSink;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.tiering.SinkJob;
 import dev.thaw.internal.write.WritePlan;
 import dev.thaw.schema.Schema;
 import java.util.HashMap;
@@ -84,7 +85,8 @@ public final class ThawSink {
     TableMetadata metadata = table.metadata();
     settings.checkAgainst(metadata.schema());
     settings.destination().parentIn(metadata);
-    WritePlan plan = WritePlan.of(table, metadata, settings.overrides(metadata.properties()));
+    Map<String, String> overrides = settings.overrides(metadata.properties());
+    WritePlan plan = WritePlan.of(table, metadata, overrides);
     RowType rowType = rowType(plan.schema());
     CheckpointingChecks.check(input);
     SinkSetup setup =
@@ -94,7 +96,12 @@ public final class ThawSink {
             RowDataAppender.of(rowType, plan.schema().struct()),
             settings.destination(),
             settings.options().get(WriteOptions.ALLOW_TABLE_AHEAD),
-            settings.options());
+            settings.options(),
+            new SinkJob(
+                plan.tableUuid(),
+                settings.destination().branch(),
+                overrides,
+                metadata.lastSequenceNumber()));
 
     Integer configured = settings.parallelism();
     int parallelism = configured == null ? input.getParallelism() : configured;

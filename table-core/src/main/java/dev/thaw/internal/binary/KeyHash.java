@@ -25,6 +25,11 @@ public final class KeyHash {
     return (int) ((Integer.toUnsignedLong(hash) * parts) >>> 32);
   }
 
+  /** Which of a sink's writers gets a slice. */
+  public static int shardOf(int slice, int shards) {
+    return slice * Math.min(shards, SLICES) / SLICES;
+  }
+
   public static int slice(ByteBuilder key) {
     return part(of(key), SLICES);
   }

@@ -27,6 +27,10 @@ public record SliceRange(String signature, int first, int last) {
         : "-h1_" + signature + "_" + first + "_" + last;
   }
 
+  public int middle() {
+    return (first + last) / 2;
+  }
+
   public boolean contains(int slice) {
     return first <= slice && slice <= last;
   }

@@ -26,6 +26,7 @@ public record TableProperties(Map<String, String> values) implements Serializabl
 
   private static Map<String, String> newTableDefaults() {
     Map<String, String> defaults = new TreeMap<>(Retention.NEW_TABLE_DEFAULTS);
+    defaults.put(CompactionSettings.ENABLED, "true");
     return Collections.unmodifiableMap(defaults);
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.file.FileFormat;
 import dev.thaw.internal.file.TableFiles;
+import dev.thaw.internal.metadata.CompactionSettings;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.metadata.TableProperties;
 import dev.thaw.internal.path.Locations;
@@ -32,6 +33,9 @@ public record WritePlan(
     PartitionSpec spec,
     TableProperties properties)
     implements Serializable {
+
+  /** A size that no file reaches. */
+  public static final long NO_FILE_SIZE = 1L << 50;
 
   /** Fails if Thaw cannot write to the table. */
   public static WritePlan of(
@@ -61,9 +65,27 @@ public record WritePlan(
         table.name(), requireNonNull(metadata.uuid()), folder, metadata.schema(), spec, properties);
   }
 
+  /** Fails unless rows written by this plan are rows of a table with this schema. */
+  public void checkFits(Schema now) {
+    SchemaFit.check(schema, now);
+  }
+
+  public WritePlan withFileSize(long bytes) {
+    return new WritePlan(
+        tableName,
+        tableUuid,
+        dataFolder,
+        schema,
+        spec,
+        properties.overriddenBy(
+            Map.of(
+                TableProperties.TARGET_FILE_SIZE, Long.toString(Math.min(bytes, NO_FILE_SIZE)))));
+  }
+
   /** Refuses properties that would make a later write fail. */
   public static void checkProperties(TableProperties properties) {
     properties.checkNumbers();
+    CompactionSettings.of(properties);
     FileFormat.forWriting(properties).checkProperties(properties);
     MetricsPolicy.checkProperties(properties);
     TableFiles.mappingOf(properties);

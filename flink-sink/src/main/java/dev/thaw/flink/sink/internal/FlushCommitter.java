@@ -6,6 +6,7 @@ import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.progress.Flush;
 import dev.thaw.internal.progress.SinkCommit;
 import dev.thaw.internal.store.TableHandle;
+import dev.thaw.table.Table;
 import java.time.Duration;
 import java.util.Collection;
 import org.apache.flink.api.connector.sink2.Committer;
@@ -24,16 +25,25 @@ final class FlushCommitter implements Committer<PendingFlushes> {
   private final TableLoader loader;
   private final long restoredCheckpointId;
   private final @Nullable CommitMetrics metrics;
-  private @Nullable TableHandle table;
+  private final Maintenance maintenance;
+  private @Nullable Table loaded;
 
-  FlushCommitter(TableLoader loader, CommitterInitContext context) {
-    this.loader = loader;
+  FlushCommitter(SinkSetup setup, CommitterInitContext context) {
+    this.loader = setup.loader();
     this.restoredCheckpointId = context.getRestoredCheckpointId().orElse(-1);
     // The other subtasks are idle, and their gauges would raise false alarms.
     this.metrics =
         context.getTaskInfo().getIndexOfThisSubtask() == 0
             ? new CommitMetrics(context.metricGroup().addGroup("table", loader.toString()))
             : null;
+    this.maintenance = new Maintenance(setup, context, this::table);
+  }
+
+  private synchronized Table table() {
+    if (loaded == null) {
+      loaded = loader.load();
+    }
+    return loaded;
   }
 
   @Override
@@ -44,9 +54,7 @@ final class FlushCommitter implements Committer<PendingFlushes> {
   }
 
   private void commit(Flush flush) {
-    if (table == null) {
-      table = loader.load().internal();
-    }
+    TableHandle table = table().internal();
     long start = System.nanoTime();
     StoredSnapshot snapshot =
         SinkCommit.commit(table, flush, flush.checkpointId() <= restoredCheckpointId);
@@ -60,11 +68,14 @@ final class FlushCommitter implements Committer<PendingFlushes> {
         flush.checkpointId(),
         table.name(),
         snapshot.id());
+    maintenance.committed();
     if (metrics != null) {
       metrics.committed(snapshot, Duration.ofNanos(System.nanoTime() - start));
     }
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    maintenance.close();
+  }
 }

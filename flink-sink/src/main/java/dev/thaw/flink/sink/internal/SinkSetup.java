@@ -4,6 +4,7 @@ import dev.thaw.catalog.TableLoader;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.RowDataAppender;
 import dev.thaw.internal.commit.Destination;
+import dev.thaw.internal.tiering.SinkJob;
 import dev.thaw.internal.write.WritePlan;
 import java.io.Serializable;
 
@@ -14,5 +15,6 @@ public record SinkSetup(
     RowDataAppender appender,
     Destination destination,
     boolean allowTableAhead,
-    OptionValues options)
+    OptionValues options,
+    SinkJob job)
     implements Serializable {}

@@ -58,7 +58,7 @@ public final class TableSink
 
   @Override
   public Committer<PendingFlushes> createCommitter(CommitterInitContext context) {
-    return new FlushCommitter(setup.loader(), context);
+    return new FlushCommitter(setup, context);
   }
 
   @Override

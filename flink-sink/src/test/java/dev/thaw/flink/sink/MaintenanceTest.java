@@ -1,0 +1,186 @@
+package dev.thaw.flink.sink;
+
+import static dev.thaw.internal.manifest.ContentFile.Content.DATA;
+import static dev.thaw.internal.manifest.ContentFile.Content.EQUALITY_DELETES;
+import static dev.thaw.testing.Compactions.files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thaw.error.StorageException;
+import dev.thaw.flink.testing.Await;
+import dev.thaw.flink.testing.Feed;
+import dev.thaw.flink.testing.Jobs;
+import dev.thaw.flink.testing.OrderTables;
+import dev.thaw.flink.testing.RandomOrders;
+import dev.thaw.flink.testing.RecordedMetrics;
+import dev.thaw.flink.testing.Shared;
+import dev.thaw.flink.testing.SharedCluster;
+import dev.thaw.internal.metadata.CompactionSettings;
+import dev.thaw.internal.metadata.Retention;
+import dev.thaw.io.InputFile;
+import dev.thaw.io.Storage;
+import dev.thaw.table.Table;
+import dev.thaw.testing.Judge;
+import dev.thaw.testing.Replay;
+import dev.thaw.testing.WatchedStorage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.JobClient;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+class MaintenanceTest {
+  @RegisterExtension static final SharedCluster CLUSTER = new SharedCluster();
+
+  private final Feed feed = new Feed(OrderTables.COLUMNS);
+  private final RandomOrders orders = new RandomOrders(1, 500);
+  private OrderTables tables;
+  private Table table;
+
+  @BeforeEach
+  void createTable(@TempDir Path folder) {
+    tables = new OrderTables(folder);
+    table = tables.keyed("t", "region");
+    set(CompactionSettings.FILES_PER_TIER, "4");
+  }
+
+  @Test
+  void everySubtaskCompactsItsShareAndOldSnapshotsExpire() {
+    JobClient job = start(Storage.local(), Jobs.withManualCheckpoints(tables.state()));
+    commit(job, 4);
+    Await.until(
+        job,
+        "both subtasks have compacted",
+        () ->
+            RecordedMetrics.values(job, "compactedDataFilesCount").stream()
+                        .filter(count -> count > 0)
+                        .count()
+                    == 2
+                && files(table, EQUALITY_DELETES).isEmpty());
+    assertThat(files(table, DATA))
+        .extracting(file -> file.partition().values() + file.location().replaceFirst(".*-h1_", ""))
+        .doesNotHaveDuplicates();
+
+    set(Retention.MAX_COUNT, "2");
+    set(Retention.MIN_AGE, "0");
+    commit(job, 8);
+    Await.until(
+        job, "snapshots have expired", () -> RecordedMetrics.sum(job, "expiredSnapshotsCount") > 0);
+    Jobs.stop(job, tables.state());
+    assertThat(Replay.counts(Judge.rows(table))).isEqualTo(orders.rows());
+  }
+
+  @Test
+  void aFailureIsCountedAndRetriedWhileWritingGoesOn() {
+    Obstacle storage = new Obstacle();
+    storage.state.get().set(Mode.FAILS);
+    JobClient job = start(storage, Jobs.withManualCheckpoints(tables.state()));
+    commit(job, 4);
+    Await.until(
+        job, "a failure is counted", () -> RecordedMetrics.sum(job, "compactionFailuresCount") > 0);
+    commit(job, 2);
+    assertThat(Replay.counts(Judge.rows(table))).isEqualTo(orders.rows());
+
+    storage.state.get().set(Mode.WORKS);
+    Await.until(job, "compaction has caught up", () -> files(table, EQUALITY_DELETES).isEmpty());
+    assertThat(Replay.counts(Judge.rows(table))).isEqualTo(orders.rows());
+  }
+
+  @Test
+  void aStuckCompactionHoldsUpNeitherCheckpointsNorTheEndOfTheJob() {
+    Obstacle storage = new Obstacle();
+    storage.state.get().set(Mode.HANGS);
+    JobClient job = start(storage, Jobs.withManualCheckpoints(tables.state()));
+    commit(job, 4);
+    Await.until(job, "compaction hangs", () -> storage.hanging.get().get() == 2);
+    commit(job, 2);
+    Jobs.stop(job, tables.state());
+    Await.until(job, "its threads have ended", () -> storage.hanging.get().get() == 0);
+    assertThat(table.snapshots()).hasSize(6);
+    assertThat(Replay.counts(Judge.rows(table))).isEqualTo(orders.rows());
+  }
+
+  @Test
+  void savepointsFitWhetherItIsOnOrOff() {
+    Configuration configuration = Jobs.withManualCheckpoints(tables.state());
+    for (String enabled : List.of("false", "true", "false")) {
+      set(CompactionSettings.ENABLED, enabled);
+      JobClient job = start(Storage.local(), configuration);
+      commit(job, 4);
+      Await.until(
+          job,
+          "the deletes follow the setting",
+          () -> files(table, EQUALITY_DELETES).isEmpty() == enabled.equals("true"));
+      configuration =
+          Jobs.restoring(
+              Jobs.stop(job, tables.state()), Jobs.withManualCheckpoints(tables.state()));
+      assertThat(Replay.counts(Judge.rows(table))).isEqualTo(orders.rows());
+    }
+  }
+
+  private void set(String property, String value) {
+    table.updateProperties(Map.of(property, value), Set.of());
+  }
+
+  private JobClient start(Storage storage, Configuration configuration) {
+    return Jobs.start(
+        configuration,
+        env ->
+            ThawSink.forRowData(feed.stream(env), tables.loader(table).withStorage(storage))
+                .option("write-parallelism", "2")
+                .append());
+  }
+
+  private void commit(JobClient job, int times) {
+    for (int i = 0; i < times; i++) {
+      long before = RecordedMetrics.sum(job, "committedSnapshotsCount");
+      orders.feed(feed, 200);
+      feed.awaitRead(job);
+      Jobs.checkpoint(job);
+      Await.until(
+          job,
+          "the checkpoint is committed",
+          () -> RecordedMetrics.sum(job, "committedSnapshotsCount") > before);
+    }
+  }
+
+  private enum Mode {
+    WORKS,
+    FAILS,
+    HANGS
+  }
+
+  /** Gets in the way of reading data files, which only compaction does in a sink. */
+  private static final class Obstacle extends WatchedStorage {
+    private static final long serialVersionUID = 1L;
+
+    final Shared<AtomicReference<Mode>> state = Shared.of(new AtomicReference<>(Mode.WORKS));
+    final Shared<AtomicInteger> hanging = Shared.of(new AtomicInteger());
+
+    @Override
+    public InputFile open(String location) {
+      Mode mode = location.contains("/data/") ? state.get().get() : Mode.WORKS;
+      if (mode == Mode.HANGS) {
+        hanging.get().incrementAndGet();
+        try {
+          new CountDownLatch(1).await();
+        } catch (InterruptedException e) {
+          Thread.currentThread().interrupt();
+        }
+        hanging.get().decrementAndGet();
+      }
+      if (mode != Mode.WORKS) {
+        throw new StorageException("read", location, new IOException("injected"));
+      }
+      return super.open(location);
+    }
+  }
+}

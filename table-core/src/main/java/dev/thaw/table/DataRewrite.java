@@ -1,0 +1,76 @@
+package dev.thaw.table;
+
+import dev.thaw.filter.Filter;
+import dev.thaw.internal.compact.Outcome;
+import dev.thaw.internal.compact.Rewrite;
+import dev.thaw.internal.compact.Worker;
+import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.store.TableHandle;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rewrite of data files. It applies their deletes, moves them to the current partitioning and
+ * schema, and drops delete files that reach nothing. Rows and their lineage stay as they are.
+ */
+public final class DataRewrite {
+  /**
+   * What a rewrite did.
+   *
+   * @param failedDataFiles with partial progress, the files that another commit changed meanwhile
+   */
+  public record Result(
+      int rewrittenDataFiles,
+      int addedDataFiles,
+      long rewrittenBytes,
+      int failedDataFiles,
+      int removedDeleteFiles) {}
+
+  private final TableHandle table;
+  private final String branch;
+  private final Map<String, String> options = new HashMap<>();
+  private Filter where = Filter.all();
+  private @Nullable String sortOrder;
+
+  DataRewrite(TableHandle table, String branch) {
+    this.table = table;
+    this.branch = branch;
+  }
+
+  /** Takes only the files that may hold a row that passes. All of their rows are kept. */
+  public DataRewrite where(Filter filter) {
+    where = filter;
+    return this;
+  }
+
+  /** Sorts by the table's sort order or, if it has none, by its primary key. */
+  public DataRewrite sort() {
+    return sort("");
+  }
+
+  /** Sorts by an order such as {@code days(ts), id DESC NULLS LAST} or {@code zorder(x, y)}. */
+  public DataRewrite sort(String order) {
+    sortOrder = order;
+    return this;
+  }
+
+  /** Sets an option of Iceberg's {@code rewrite_data_files}, such as {@code min-input-files}. */
+  public DataRewrite option(String key, String value) {
+    options.put(key, value);
+    return this;
+  }
+
+  /** Does the work on the calling thread, and plans again if another commit gets in its way. */
+  public Result commit() {
+    Outcome outcome =
+        new Rewrite(table, branch, where, sortOrder, Map.copyOf(options))
+            .run(new Worker(table, Workspace.standard()));
+    return new Result(
+        outcome.removedDataFiles(),
+        outcome.addedDataFiles(),
+        outcome.removedDataBytes(),
+        outcome.refusedDataFiles(),
+        outcome.removedDeleteFiles());
+  }
+}

@@ -1,5 +1,6 @@
 package dev.thaw.table;
 
+import dev.thaw.internal.commit.ManifestRewrite;
 import dev.thaw.internal.retention.Expirer;
 import dev.thaw.internal.retention.FileKind;
 import dev.thaw.internal.store.TableHandle;
@@ -33,6 +34,9 @@ public final class Cleanup {
     }
   }
 
+  /** How many manifests were replaced, and by how many. */
+  public record RewrittenManifests(int rewritten, int added) {}
+
   private final TableHandle table;
   private final Expirer expirer;
 
@@ -58,5 +62,27 @@ public final class Cleanup {
           table.sweepOldMetadataFiles();
           return Expired.of(result);
         });
+  }
+
+  /** Begins a search for files that the table does not name. */
+  public OrphanSearch newOrphanSearch() {
+    return new OrphanSearch(table);
+  }
+
+  /**
+   * Replaces the current snapshot's manifests by few, sorted by partition, so that scans are
+   * planned sooner. It commits nothing if there is nothing to gain.
+   */
+  public RewrittenManifests rewriteManifests() {
+    return rewritten(ManifestRewrite.commit(table, null));
+  }
+
+  /** As {@link #rewriteManifests()}, for the manifests of one partition spec. */
+  public RewrittenManifests rewriteManifests(int specId) {
+    return rewritten(ManifestRewrite.commit(table, specId));
+  }
+
+  private static RewrittenManifests rewritten(ManifestRewrite.Result result) {
+    return new RewrittenManifests(result.rewritten(), result.added());
   }
 }

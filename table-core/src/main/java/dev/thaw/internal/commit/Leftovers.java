@@ -25,18 +25,19 @@ public final class Leftovers {
     }
   }
 
-  /**
-   * Also deletes the checksum file that Hadoop's local file system puts beside a file. Returns
-   * whether the file is gone.
-   */
-  public static boolean deleteWithChecksum(Storage storage, String location) {
+  /** Also deletes the checksum file that Hadoop's local file system puts beside a file. */
+  public static void deleteOrFail(Storage storage, String location) {
+    storage.delete(location);
+    if (Locations.isLocal(location)) {
+      String checksum = "." + Locations.name(location) + ".crc";
+      delete(storage, List.of(Locations.child(Locations.parent(location), checksum)));
+    }
+  }
+
+  /** As {@link #deleteOrFail}, but a failure is logged. Returns whether the file is gone. */
+  public static boolean tryDelete(Storage storage, String location) {
     try {
-      storage.delete(location);
-      if (Locations.isLocal(location)) {
-        int name = location.lastIndexOf('/') + 1;
-        String checksum = location.substring(0, name) + "." + location.substring(name) + ".crc";
-        delete(storage, List.of(checksum));
-      }
+      deleteOrFail(storage, location);
       return true;
     } catch (ThawException e) {
       LOG.warn("Cannot delete the unused file {}", location, e);

@@ -68,7 +68,7 @@ final class ManifestMerging {
     return requireNonNull(manifest.counts()).liveFiles();
   }
 
-  private static boolean canRewrite(Manifest manifest, Layout layout) {
+  static boolean canRewrite(Manifest manifest, Layout layout) {
     return layout.spec(manifest.specId()).fields().stream()
         .noneMatch(field -> layout.typeOf(field).equals(Types.UNKNOWN));
   }

@@ -59,14 +59,36 @@ public final class SnapshotProducer {
   public TableMetadata apply(TableMetadata base, FileChanges changes) {
     table.checkWritable(base);
     StoredSnapshot parent = destination.parentIn(base);
-    ManifestWriter writer =
-        new ManifestWriter(table.storage(), base, snapshotId, base.lastSequenceNumber() + 1);
+    ManifestWriter writer = manifestWriter(base);
     List<Manifest> manifests = new ArrayList<>(manifestsOfAdded(writer, changes));
     manifests.addAll(
         merged(
             writer,
             withoutRemoved(writer, table.manifests().manifestsOf(parent), changes.removed())));
+    return withSnapshot(writer, parent, changes, manifests);
+  }
 
+  /** Adds a snapshot that has the same files as its parent, in these manifests. */
+  TableMetadata applyManifests(
+      TableMetadata base, List<Manifest> manifests, Map<String, String> summary) {
+    ManifestWriter writer = manifestWriter(base);
+    return withSnapshot(
+        writer,
+        destination.parentIn(base),
+        new FileChanges(List.of(), List.of(), summary).as("replace"),
+        withoutRemoved(writer, manifests, List.of()));
+  }
+
+  ManifestWriter manifestWriter(TableMetadata base) {
+    return new ManifestWriter(table.storage(), base, snapshotId, base.lastSequenceNumber() + 1);
+  }
+
+  private TableMetadata withSnapshot(
+      ManifestWriter writer,
+      @Nullable StoredSnapshot parent,
+      FileChanges changes,
+      List<Manifest> manifests) {
+    TableMetadata base = writer.table();
     ObjectNode json =
         Json.object()
             .put("sequence-number", writer.sequenceNumber())
@@ -200,12 +222,16 @@ public final class SnapshotProducer {
   }
 
   private String newFile(TableMetadata base, String name) {
+    String location = locationOf(base, name);
+    attemptFiles.add(location);
+    return location;
+  }
+
+  static String locationOf(TableMetadata base, String name) {
     String folder =
         Objects.requireNonNullElse(
             base.properties().get("write.metadata.path"),
             Locations.child(base.location(), "metadata"));
-    String location = Locations.child(folder, name + ".avro");
-    attemptFiles.add(location);
-    return location;
+    return Locations.child(folder, name + ".avro");
   }
 }

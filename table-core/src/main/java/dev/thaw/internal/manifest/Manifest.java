@@ -77,4 +77,20 @@ public record Manifest(
         keyMetadata,
         rowId);
   }
+
+  /** For another attempt at its snapshot. Only where no entry inherits the number. */
+  public Manifest withSequenceNumber(long number) {
+    return new Manifest(
+        location,
+        length,
+        specId,
+        holdsDeletes,
+        number,
+        minSequenceNumber,
+        addedSnapshotId,
+        counts,
+        partitions,
+        keyMetadata,
+        firstRowId);
+  }
 }

@@ -1,5 +1,7 @@
 package dev.thaw.internal.metadata;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.CorruptFileException;
@@ -13,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a table metadata file, plain or gzipped. */
 public final class MetadataReader {
@@ -38,14 +41,43 @@ public final class MetadataReader {
   private MetadataReader() {}
 
   public static TableMetadata read(String location, byte[] content) {
+    return read(location, content, null);
+  }
+
+  /** Takes over the snapshots that an earlier version of the table has parsed already. */
+  public static TableMetadata read(String location, byte[] content, @Nullable TableMetadata known) {
     if (content.length == 0) {
       throw new CorruptFileException(
           location, "it is empty, as an old version is once clean-up has removed it");
     }
     try {
-      return read(Json.parse(unzipped(content)));
+      byte[] text = unzipped(content);
+      SnapshotArray array =
+          SnapshotArray.find(text, known == null ? History.EMPTY : known.history());
+      return array == null
+          ? read(Json.parse(text), List.of())
+          : read(Json.parse(array.rest()), array.snapshots());
+    } catch (JsonProcessingException e) {
+      throw new CorruptFileException(location, "it is not valid JSON", e);
     } catch (IOException | IllegalArgumentException | InvalidInputException e) {
       throw new CorruptFileException(location, String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  /** The table's UUID alone, which is near the start of the file; null if there is none. */
+  public static @Nullable String readUuid(String location, byte[] content) {
+    try (JsonParser parser = Json.MAPPER.createParser(unzipped(content))) {
+      parser.nextToken();
+      for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
+        parser.nextToken();
+        if (field.equals("table-uuid")) {
+          return parser.getValueAsString();
+        }
+        parser.skipChildren();
+      }
+      return null;
+    } catch (IOException e) {
+      throw new CorruptFileException(location, "it is not valid JSON", e);
     }
   }
 
@@ -58,7 +90,7 @@ public final class MetadataReader {
     }
   }
 
-  private static TableMetadata read(JsonNode json) {
+  private static TableMetadata read(JsonNode json, List<StoredSnapshot> parsed) {
     int version = Json.intValue(json, "format-version");
     if (version < 1 || version > TableMetadata.NEWEST_FORMAT_VERSION) {
       throw new UnsupportedFeatureException(
@@ -85,13 +117,14 @@ public final class MetadataReader {
         Json.longValue(json, "last-updated-ms"),
         json.path("next-row-id").asLong(0),
         new Layout(rest.remove(MANAGED)),
-        history(json),
+        history(json, parsed),
         new TableProperties(Json.textMap(json, "properties")),
         previousFiles);
   }
 
-  private static History history(JsonNode json) {
+  private static History history(JsonNode json, List<StoredSnapshot> parsed) {
     Map<Long, StoredSnapshot> snapshots = new LinkedHashMap<>();
+    parsed.forEach(snapshot -> snapshots.put(snapshot.id(), snapshot));
     for (JsonNode node : json.path("snapshots")) {
       StoredSnapshot snapshot = StoredSnapshot.read(node);
       snapshots.put(snapshot.id(), snapshot);

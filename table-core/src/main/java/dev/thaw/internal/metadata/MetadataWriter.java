@@ -30,7 +30,7 @@ public final class MetadataWriter {
   }
 
   public static byte[] write(TableMetadata metadata) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream(likelySize(metadata.history()));
     try (JsonGenerator json = MAPPER.createGenerator(bytes)) {
       json.writeStartObject();
       json.writeNumberField("format-version", metadata.formatVersion());
@@ -52,7 +52,7 @@ public final class MetadataWriter {
         json.writeObjectField(field.getKey(), field.getValue());
       }
       json.writeObjectField("properties", metadata.properties().values());
-      writeHistory(json, metadata);
+      writeHistory(json, bytes, metadata);
       json.writeArrayFieldStart("metadata-log");
       for (TableMetadata.PreviousFile file : metadata.previousFiles()) {
         json.writeStartObject();
@@ -68,7 +68,16 @@ public final class MetadataWriter {
     return bytes.toByteArray();
   }
 
-  private static void writeHistory(JsonGenerator json, TableMetadata metadata) throws IOException {
+  private static int likelySize(History history) {
+    long size = 16_384 + 128L * history.refs().size() + 72L * history.log().size();
+    for (StoredSnapshot snapshot : history.snapshots().values()) {
+      size += snapshot.encoded().length + 1;
+    }
+    return (int) Math.min(size, 1 << 30);
+  }
+
+  private static void writeHistory(JsonGenerator json, OutputStream out, TableMetadata metadata)
+      throws IOException {
     History history = metadata.history();
     StoredSnapshot current = history.current();
     if (current != null || metadata.formatVersion() < 3) {
@@ -80,8 +89,18 @@ public final class MetadataWriter {
       json.writeObjectField(ref.getKey(), ref.getValue().json());
     }
     json.writeEndObject();
-    json.writeObjectField(
-        "snapshots", history.snapshots().values().stream().map(StoredSnapshot::json).toList());
+    json.writeArrayFieldStart("snapshots");
+    // Past the generator, which sees an empty array: each snapshot is encoded already.
+    json.flush();
+    boolean first = true;
+    for (StoredSnapshot snapshot : history.snapshots().values()) {
+      if (!first) {
+        out.write(',');
+      }
+      out.write(snapshot.encoded());
+      first = false;
+    }
+    json.writeEndArray();
     json.writeArrayFieldStart("snapshot-log");
     for (History.LogEntry entry : history.log()) {
       json.writeStartObject();

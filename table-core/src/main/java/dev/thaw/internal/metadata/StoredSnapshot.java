@@ -1,5 +1,7 @@
 package dev.thaw.internal.metadata;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.thaw.internal.json.Json;
 import java.util.Comparator;
@@ -8,29 +10,71 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A snapshot as the metadata holds it.
- *
- * @param json all of its fields, the unknown ones too; never changed
- */
-public record StoredSnapshot(
-    long id, @Nullable Long parentId, long sequenceNumber, long timestampMillis, JsonNode json) {
+/** A snapshot as the metadata holds it. */
+public final class StoredSnapshot {
   /** Commit order. Version 1 has no sequence numbers, so there time decides. */
   public static final Comparator<StoredSnapshot> COMMIT_ORDER =
       Comparator.comparingLong(StoredSnapshot::sequenceNumber)
           .thenComparingLong(StoredSnapshot::timestampMillis);
 
-  public static StoredSnapshot read(JsonNode json) {
+  private final long id;
+  private final @Nullable Long parentId;
+  private final long sequenceNumber;
+  private final long timestampMillis;
+  private final JsonNode json;
+  private volatile byte @Nullable [] encoded;
+
+  private StoredSnapshot(JsonNode json, byte @Nullable [] encoded) {
     if (!json.has("manifests")) {
       Json.text(json, "manifest-list");
     }
-    Long parentId = Json.optionalLong(json, "parent-snapshot-id");
-    return new StoredSnapshot(
-        Json.longValue(json, "snapshot-id"),
-        parentId == null || parentId == -1 ? null : parentId,
-        json.path("sequence-number").asLong(0),
-        Json.longValue(json, "timestamp-ms"),
-        json);
+    Long parent = Json.optionalLong(json, "parent-snapshot-id");
+    this.id = Json.longValue(json, "snapshot-id");
+    this.parentId = parent == null || parent == -1 ? null : parent;
+    this.sequenceNumber = json.path("sequence-number").asLong(0);
+    this.timestampMillis = Json.longValue(json, "timestamp-ms");
+    this.json = json;
+    this.encoded = encoded;
+  }
+
+  public static StoredSnapshot read(JsonNode json) {
+    return new StoredSnapshot(json, null);
+  }
+
+  /** With the bytes that the JSON was parsed from. */
+  static StoredSnapshot read(JsonNode json, byte[] encoded) {
+    return new StoredSnapshot(json, encoded);
+  }
+
+  public long id() {
+    return id;
+  }
+
+  public @Nullable Long parentId() {
+    return parentId;
+  }
+
+  public long sequenceNumber() {
+    return sequenceNumber;
+  }
+
+  public long timestampMillis() {
+    return timestampMillis;
+  }
+
+  /** All of its fields, the unknown ones too. Not to be changed. */
+  public JsonNode json() {
+    return json;
+  }
+
+  /** The JSON in UTF-8. Every later commit writes it again, so it is made once. */
+  byte[] encoded() {
+    byte[] bytes = encoded;
+    if (bytes == null) {
+      bytes = json.toString().getBytes(UTF_8);
+      encoded = bytes;
+    }
+    return bytes;
   }
 
   public @Nullable Integer schemaId() {
@@ -65,5 +109,23 @@ public record StoredSnapshot(
 
   public boolean isChildOf(StoredSnapshot other) {
     return parentId != null && parentId == other.id;
+  }
+
+  /** A snapshot never changes, and its manifest list is its own. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof StoredSnapshot that
+        && id == that.id
+        && Objects.equals(manifestList(), that.manifestList());
+  }
+
+  @Override
+  public int hashCode() {
+    return Long.hashCode(id);
+  }
+
+  @Override
+  public String toString() {
+    return json.toString();
   }
 }

@@ -52,6 +52,11 @@ public final class Locations {
     return trim(folder) + "/" + name;
   }
 
+  /** The last part of a file's location. */
+  public static String name(String location) {
+    return location.substring(location.lastIndexOf('/') + 1);
+  }
+
   public static String parent(String location) {
     String trimmed = trim(location);
     return trimmed.substring(0, Math.max(0, trimmed.lastIndexOf('/')));

@@ -23,7 +23,7 @@ public final class ProgressRecords {
   static final String WATERMARK = "thaw.sink-records-evicted-through-ms";
   static final int MAX_RECORDS = 100;
   static final Duration KEEP_FINISHED = Duration.ofDays(1);
-  static final Duration KEEP_UNFINISHED = Duration.ofDays(30);
+  public static final Duration KEEP_UNFINISHED = Duration.ofDays(30);
 
   /** A sink's last committed flush. */
   record Progress(long flushes, String run, long checkpointId, long millis, boolean finished) {

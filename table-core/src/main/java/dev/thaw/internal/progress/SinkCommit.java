@@ -4,6 +4,7 @@ import dev.thaw.error.CommitConflictException;
 import dev.thaw.internal.commit.CommitLoop;
 import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.commit.MetadataChange;
+import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.store.TableHandle;
@@ -59,9 +60,26 @@ public final class SinkCommit implements MetadataChange {
   @Override
   public TableMetadata applyTo(TableMetadata base) {
     table.checkSameTable(flush.state().tableUuid(), base);
-    return isCommitted(base)
-        ? base
-        : write.applyTo(base).withProperties(ProgressRecords.with(base, flush, table.nowMillis()));
+    if (isCommitted(base)) {
+      return base;
+    } else if (restored) {
+      checkFilesExist();
+    }
+    return write.applyTo(base).withProperties(ProgressRecords.with(base, flush, table.nowMillis()));
+  }
+
+  /** Until it is committed, a flush's files look like orphans to every engine. */
+  private void checkFilesExist() {
+    for (ContentFile file : flush.files().files()) {
+      // A twin that has just committed the flush deletes the files that it left out.
+      if (table.storage().status(file.location()) == null && !isCommitted(table.refresh())) {
+        throw refusal(
+            "was never committed, and its file "
+                + file.location()
+                + " is gone, perhaps removed as an orphan. Bring the file back, or start the job"
+                + " without its state and have it write those rows again");
+      }
+    }
   }
 
   private boolean isCommitted(TableMetadata base) {

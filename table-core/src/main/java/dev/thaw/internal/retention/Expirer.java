@@ -96,7 +96,7 @@ public final class Expirer {
       if (!folders.holds(location)) {
         LOG.info(
             "Table {} no longer needs {}, which is not in its folders", table.name(), location);
-      } else if (Leftovers.deleteWithChecksum(table.storage(), location)) {
+      } else if (Leftovers.tryDelete(table.storage(), location)) {
         deleted.merge(requireNonNull(candidates.get(location)), 1L, Long::sum);
       }
     }

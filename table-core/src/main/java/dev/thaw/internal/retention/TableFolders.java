@@ -50,9 +50,14 @@ final class TableFolders {
     }
   }
 
-  /** Whether a location is one of the folders, or lies in one. */
+  /** Whether a file lies in one of the folders. */
   boolean holds(String location) {
     return roots.stream().anyMatch(root -> isWithin(root, location));
+  }
+
+  /** Whether a folder is one of them or lies in one, wherever its links lead. */
+  boolean holdsFolder(String folder) {
+    return holds(Locations.isLocal(folder) ? identities.ofFolder(folder) : folder);
   }
 
   private boolean isWithin(String root, String location) {

@@ -62,7 +62,8 @@ public final class FolderStore implements MetadataStore {
       }
       String file = Locations.child(folder, newest.name());
       try {
-        return new Version(MetadataReader.read(file, storage.readAll(file)), file, newest);
+        TableMetadata earlier = known == null ? null : known.metadata();
+        return new Version(MetadataReader.read(file, storage.readAll(file), earlier), file, newest);
       } catch (MissingFileException e) {
         // Another writer has moved on and cleaned up since the look-up.
         if (attempt == LOAD_ATTEMPTS) {

@@ -34,8 +34,7 @@ public final class OldMetadataFiles {
 
   /** The N of a file that is named {@code vN.metadata.json}, or -1. */
   public static int numberOf(String location) {
-    Matcher name =
-        FolderStore.VERSION_FILE.matcher(location.substring(location.lastIndexOf('/') + 1));
+    Matcher name = FolderStore.VERSION_FILE.matcher(Locations.name(location));
     return name.matches() ? Integer.parseInt(name.group(1)) : -1;
   }
 
@@ -56,8 +55,7 @@ public final class OldMetadataFiles {
         for (TableMetadata.PreviousFile file : base.metadata().previousFiles()) {
           if (!kept.contains(file)) {
             // By name, so that a copied or registered table never reaches into the original.
-            String name = file.location().substring(file.location().lastIndexOf('/') + 1);
-            retire(Locations.child(folder, name), committed);
+            retire(Locations.child(folder, Locations.name(file.location())), committed);
           }
         }
       }

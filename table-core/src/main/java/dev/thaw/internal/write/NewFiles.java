@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.internal.commit.Leftovers;
 import dev.thaw.internal.manifest.Partition;
+import dev.thaw.internal.path.FileNames;
 import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.value.JavaScalars;
 import dev.thaw.io.Storage;
@@ -30,7 +31,7 @@ public final class NewFiles {
 
   private final Storage storage;
   private final String dataFolder;
-  private final String prefix = UUID.randomUUID().toString();
+  private final UUID writer = UUID.randomUUID();
   private final List<String> locations = new ArrayList<>();
   private int count;
 
@@ -48,10 +49,7 @@ public final class NewFiles {
    * given out.
    */
   String next(String folder, String suffix) {
-    String location =
-        Locations.child(
-            dataFolder,
-            folder + prefix + "-" + String.format(Locale.ROOT, "%05d", count++) + suffix);
+    String location = Locations.child(dataFolder, folder + FileNames.of(writer, count++, suffix));
     locations.add(location);
     return location;
   }

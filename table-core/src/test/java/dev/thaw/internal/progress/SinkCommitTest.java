@@ -22,6 +22,7 @@ import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Judge;
+import dev.thaw.testing.TestClock;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.parquet.Version;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -197,6 +199,38 @@ class SinkCommitTest {
     assertThat(table.properties())
         .containsAllEntriesOf(recent)
         .doesNotContainKey(ProgressRecords.WATERMARK);
+  }
+
+  @Test
+  void orphanRemovalLeavesAFlushThatASavepointHolds() {
+    Flush pending = flush(fresh("a"), "run1", 1);
+    TestClock.of(table).advance(Duration.ofDays(29));
+
+    assertThat(table.cleanup().newOrphanSearch().remove()).isEmpty();
+    SinkCommit.commit(handle, pending, true);
+    assertThat(Judge.rows(table)).containsExactly(Row.of(1L));
+  }
+
+  @Test
+  void refusesARestoredFlushWhoseFilesWereRemoved() {
+    Flush pending = flush(fresh("a"), "run1", 1);
+    TestClock.of(table).advance(Duration.ofDays(31));
+    List<String> removed = table.cleanup().newOrphanSearch().remove();
+
+    assertThatThrownBy(() -> SinkCommit.commit(handle, pending, true))
+        .hasMessageContainingAll("db.t", removed.get(0), "removed as an orphan");
+    assertThat(table.snapshots()).isEmpty();
+  }
+
+  @Test
+  void skipsARestoredFlushWhoseFilesWereCommittedAndHaveExpired() {
+    Flush committed = flush(fresh("a"), "run1", 1);
+    SinkCommit.commit(handle, committed, false);
+    Judge.load(table).newDelete().deleteFile(committed.files().files().get(0).location()).commit();
+    java.time.Instant later = TestClock.of(table).advance(Duration.ofDays(1));
+
+    assertThat(table.cleanup().newExpiry().olderThan(later).commit().dataFiles()).isEqualTo(1);
+    assertThat(SinkCommit.commit(handle, committed, true)).isNull();
   }
 
   private String uuid() {

@@ -1,0 +1,85 @@
+package dev.thaw.flink.sql.internal.procedure;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.table.Cleanup;
+import dev.thaw.table.SnapshotExpiry;
+import java.time.LocalDateTime;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.flink.table.annotation.ArgumentHint;
+import org.apache.flink.table.annotation.DataTypeHint;
+import org.apache.flink.table.annotation.ProcedureHint;
+import org.apache.flink.table.procedure.ProcedureContext;
+import org.apache.flink.table.procedures.Procedure;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code CALL sys.expire_snapshots}. The arguments are Iceberg's, in its order. Those that only
+ * tune a Spark job have no effect.
+ */
+public record ExpireSnapshots(Tables tables) implements Procedure {
+  @ProcedureHint(
+      arguments = {
+        @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
+        @ArgumentHint(name = "older_than", type = @DataTypeHint("TIMESTAMP(3)"), isOptional = true),
+        @ArgumentHint(name = "retain_last", type = @DataTypeHint("INT"), isOptional = true),
+        @ArgumentHint(
+            name = "max_concurrent_deletes",
+            type = @DataTypeHint("INT"),
+            isOptional = true),
+        @ArgumentHint(name = "stream_results", type = @DataTypeHint("BOOLEAN"), isOptional = true),
+        @ArgumentHint(name = "snapshot_ids", type = @DataTypeHint("STRING"), isOptional = true),
+        @ArgumentHint(
+            name = "clean_expired_metadata",
+            type = @DataTypeHint("BOOLEAN"),
+            isOptional = true)
+      },
+      output =
+          @DataTypeHint(
+              "ROW<deleted_data_files_count BIGINT, deleted_position_delete_files_count BIGINT,"
+                  + " deleted_equality_delete_files_count BIGINT, deleted_manifest_files_count"
+                  + " BIGINT, deleted_manifest_lists_count BIGINT, deleted_statistics_files_count"
+                  + " BIGINT>"))
+  public Row[] call(
+      ProcedureContext context,
+      @Nullable String table,
+      @Nullable LocalDateTime olderThan,
+      @Nullable Integer retainLast,
+      @Nullable Integer maxConcurrentDeletes,
+      @Nullable Boolean streamResults,
+      @Nullable String snapshotIds,
+      @Nullable Boolean cleanExpiredMetadata) {
+    SnapshotExpiry expiry = tables.load(table).cleanup().newExpiry();
+    if (olderThan != null) {
+      expiry.olderThan(Arguments.instant(context, olderThan));
+    }
+    if (retainLast != null) {
+      expiry.retainLast(retainLast);
+    }
+    if (snapshotIds != null) {
+      parseIds(snapshotIds).forEach(expiry::snapshot);
+    }
+    Cleanup.Expired expired =
+        expiry.cleanExpiredMetadata(Boolean.TRUE.equals(cleanExpiredMetadata)).commit();
+    return new Row[] {
+      Row.of(
+          expired.dataFiles(),
+          expired.positionDeleteFiles(),
+          expired.equalityDeleteFiles(),
+          expired.manifests(),
+          expired.manifestLists(),
+          expired.statisticsFiles())
+    };
+  }
+
+  /** Flink passes no arrays to a procedure. */
+  private static List<Long> parseIds(String text) {
+    try {
+      return Arrays.stream(text.split(",", -1)).map(id -> Long.valueOf(id.strip())).toList();
+    } catch (NumberFormatException e) {
+      throw new InvalidInputException(
+          "The argument 'snapshot_ids' is '" + text + "'. Give ids with commas between them.", e);
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package dev.thaw.flink.sql.internal.procedure;
+
+import dev.thaw.table.Cleanup;
+import org.apache.flink.table.annotation.ArgumentHint;
+import org.apache.flink.table.annotation.DataTypeHint;
+import org.apache.flink.table.annotation.ProcedureHint;
+import org.apache.flink.table.procedure.ProcedureContext;
+import org.apache.flink.table.procedures.Procedure;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/** {@code CALL sys.rewrite_manifests}. {@code use_caching} only tunes Spark, and has no effect. */
+public record RewriteManifests(Tables tables) implements Procedure {
+  @ProcedureHint(
+      arguments = {
+        @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
+        @ArgumentHint(name = "use_caching", type = @DataTypeHint("BOOLEAN"), isOptional = true),
+        @ArgumentHint(name = "spec_id", type = @DataTypeHint("INT"), isOptional = true)
+      },
+      output = @DataTypeHint("ROW<rewritten_manifests_count INT, added_manifests_count INT>"))
+  public Row[] call(
+      ProcedureContext context,
+      @Nullable String table,
+      @Nullable Boolean useCaching,
+      @Nullable Integer specId) {
+    Cleanup cleanup = tables.load(table).cleanup();
+    Cleanup.RewrittenManifests result =
+        specId == null ? cleanup.rewriteManifests() : cleanup.rewriteManifests(specId);
+    return new Row[] {Row.of(result.rewritten(), result.added())};
+  }
+}

@@ -1,5 +1,6 @@
 package dev.thaw.cli.internal.command;
 
+import dev.thaw.cli.internal.rewrite.TimeText;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.StoredRef;
@@ -9,12 +10,8 @@ import dev.thaw.table.Scan;
 import dev.thaw.table.Table;
 import java.math.BigInteger;
 import java.time.Instant;
-import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeParseException;
-import java.time.temporal.TemporalAccessor;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +34,7 @@ record Ref(long snapshotId, @Nullable String name, @Nullable Instant time) {
     } else if (isName) {
       return new Ref(history.ref(text).id(), text, null);
     }
-    ZonedDateTime time = parseTime(text);
+    ZonedDateTime time = TimeText.read(text, ZoneId.systemDefault());
     if (time == null) {
       throw new NotFoundException(
           "'"
@@ -76,27 +73,5 @@ record Ref(long snapshotId, @Nullable String name, @Nullable Instant time) {
     return time == null
         ? Start.after(history, route, history.snapshot(snapshotId))
         : Start.atTime(history, route, time.toEpochMilli() + 1);
-  }
-
-  private static @Nullable ZonedDateTime parseTime(String text) {
-    if (!text.matches("\\d{4}-.*")) {
-      return null;
-    }
-    String iso =
-        text.strip()
-            .replaceFirst("^([\\d-]{10})$", "$1T00:00")
-            .replaceFirst("^([\\d-]{10}) +", "$1T")
-            .replaceFirst(" *UTC$", "Z")
-            .replaceFirst(" +(?=[-+Z])", "")
-            .replaceFirst("([-+]\\d\\d)(\\d\\d)$", "$1:$2");
-    try {
-      TemporalAccessor parsed =
-          DateTimeFormatter.ISO_DATE_TIME.parseBest(iso, ZonedDateTime::from, LocalDateTime::from);
-      return parsed instanceof LocalDateTime local
-          ? local.atZone(ZoneId.systemDefault())
-          : (ZonedDateTime) parsed;
-    } catch (DateTimeParseException e) {
-      return null;
-    }
   }
 }

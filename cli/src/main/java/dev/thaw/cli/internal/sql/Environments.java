@@ -65,6 +65,10 @@ final class Environments implements AutoCloseable {
     catalogs.setCurrentCatalog(CATALOG);
   }
 
+  CatalogManager catalogs() {
+    return catalogs;
+  }
+
   ClassLoader classLoader() {
     return resources.getUserClassLoader();
   }

@@ -42,8 +42,12 @@ public final class Execution implements AutoCloseable {
   private final CompletableFuture<?> end;
 
   Execution(Operation operation, RuntimeExecutionMode mode, TableResult result) {
+    this(result, yieldOf(operation, mode, result));
+  }
+
+  Execution(TableResult result, Yield yields) {
     this.result = result;
-    this.yields = yieldOf(operation, mode, result);
+    this.yields = yields;
     this.job = result.getJobClient().orElse(null);
     this.end =
         job == null ? CompletableFuture.completedFuture(result) : job.getJobExecutionResult();

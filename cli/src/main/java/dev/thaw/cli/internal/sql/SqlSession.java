@@ -1,17 +1,22 @@
 package dev.thaw.cli.internal.sql;
 
+import dev.thaw.cli.internal.rewrite.Rewriter;
+import dev.thaw.cli.internal.rewrite.Rewritten;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.flink.sql.internal.option.SessionZone;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.jar.JarFile;
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.ResultKind;
 import org.apache.flink.table.api.TableResult;
@@ -72,9 +77,21 @@ public final class SqlSession implements AutoCloseable {
   public Execution start(Statement statement) {
     try (TemporaryClassLoaderContext ignored =
         TemporaryClassLoaderContext.of(environments.classLoader())) {
-      Parsed parsed = parse(statement.positioned());
+      ZoneId zone = SessionZone.of(Configuration.fromMap(settings.values()));
+      Rewritten stock =
+          Rewriter.rewrite(statement.positioned(), new SessionScope(environments.catalogs(), zone));
+      if (stock.kind() == Rewritten.Kind.NOTHING) {
+        return new Execution(TableResultInternal.TABLE_RESULT_OK, Execution.Yield.NOTHING);
+      }
+      Parsed parsed =
+          stock.kind() == Rewritten.Kind.PLAIN
+              ? parse(stock.sql())
+              : parse(stock.sql(), RuntimeExecutionMode.BATCH);
       ChangeInputs.warnings(parsed.operation(), parsed.environment().getConfig()).forEach(warnings);
-      return new Execution(parsed.operation(), parsed.mode(), execute(parsed));
+      TableResult result = execute(parsed);
+      return stock.kind() == Rewritten.Kind.PLAIN
+          ? new Execution(parsed.operation(), parsed.mode(), result)
+          : new Execution(result, Execution.Yield.NOTHING);
     }
   }
 

@@ -1,0 +1,84 @@
+package dev.thaw.cli.internal.rewrite;
+
+import dev.thaw.cli.internal.rewrite.Rewritten.Kind;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Rewrites {@code ALTER TABLE}. On a Thaw table, changes of stored columns and of the partitioning
+ * go to {@code sys.alter_table}, which reaches nested fields and keeps what a clause does not
+ * mention.
+ */
+record AlterStatement(Tokens tokens, Scope scope) {
+  private static final Set<String> COLUMN_VERBS = Set.of("ADD", "DROP", "RENAME", "MODIFY");
+
+  Rewritten rewrite() {
+    Patch patch = new Patch(tokens);
+    tokens.expect("ALTER TABLE");
+    boolean ifExists = tokens.accept("IF EXISTS");
+    if (!tokens.isName(tokens.position())) {
+      return new Rewritten(patch.toString(), Kind.PLAIN);
+    }
+    List<String> table = scope.qualified(tokens.path("a table's name"));
+    int verb = tokens.position();
+    boolean saysColumn =
+        COLUMN_VERBS.contains(tokens.upper(verb))
+            && (tokens.has(verb + 1, "COLUMN") || tokens.has(verb + 1, "COLUMNS"));
+    boolean isRef = RefClause.startsAt(tokens);
+    boolean needsThaw = isRef || tokens.at("ALTER") || isPartitionField(verb);
+    boolean suitsProcedure =
+        (saysColumn || isNested(verb)) && !tokens.at("MODIFY") && !declaresVirtualColumn(verb);
+
+    if (table.size() == 3 && (needsThaw || suitsProcedure) && scope.isThaws(table)) {
+      String name = Tokens.quotedName(table.get(1)) + "." + Tokens.quotedName(table.get(2));
+      if (ifExists && !scope.exists(table)) {
+        return new Rewritten("", Kind.NOTHING);
+      }
+      ProcedureCall call =
+          isRef
+              ? new RefClause(tokens).read()
+              : new ProcedureCall("alter_table")
+                  .with("changes", Tokens.quotedString(tokens.text(verb, tokens.size())));
+      return new Rewritten(call.on(table.get(0), name), Kind.SILENT_CALL);
+    } else if (needsThaw) {
+      throw new InvalidInputException(
+          String.join(".", table)
+              + " is not a table of a Thaw catalog, which "
+              + tokens.text(verb, verb + 2)
+              + " needs.");
+    } else if (saysColumn) {
+      patch.replace(verb + 1, verb + 2, "");
+    } else if (tokens.at("SET TBLPROPERTIES") || tokens.at("UNSET TBLPROPERTIES")) {
+      patch.replace(
+          verb,
+          verb + (tokens.has(verb + 2, "IF EXISTS") ? 4 : 2),
+          tokens.at("SET") ? "SET" : "RESET");
+    }
+    return new Rewritten(patch.toString(), Kind.PLAIN);
+  }
+
+  /** Flink's own ADD PARTITION and DROP PARTITION go on with a parenthesis. */
+  private boolean isPartitionField(int verb) {
+    return tokens.has(verb + 1, "PARTITION") && tokens.isName(verb + 2);
+  }
+
+  private boolean isNested(int verb) {
+    return COLUMN_VERBS.contains(tokens.upper(verb))
+        && tokens.isName(verb + 1)
+        && tokens.has(verb + 2, ".");
+  }
+
+  /** Those need Flink's planner. */
+  private boolean declaresVirtualColumn(int verb) {
+    return tokens.at("ADD")
+        && IntStream.range(verb + 3, tokens.size())
+            .anyMatch(
+                i ->
+                    tokens.has(i, "AS")
+                        || tokens.has(i, "METADATA FROM")
+                        || tokens.has(i, "METADATA VIRTUAL"));
+  }
+}

@@ -1,0 +1,96 @@
+package dev.thaw.cli.internal.rewrite;
+
+import dev.thaw.cli.internal.rewrite.Scope.Parameter;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
+
+/** Rewrites the value of one argument of a {@code CALL} to what Flink can pass to a procedure. */
+record CallArgument(Tokens tokens, Patch patch, Scope scope) {
+  void rewrite(Parameter parameter, String catalog) {
+    int start = tokens.position();
+    while (!tokens.at(",") && !tokens.at(")")) {
+      tokens.skip();
+    }
+    int end = tokens.position();
+    tokens.seek(start);
+    if (start == end) {
+      throw tokens.expected("a value for '" + parameter.name() + "'");
+    }
+    boolean isString = end == start + 1 && tokens.isString(start);
+    if (parameter.type().startsWith("TIMESTAMP")) {
+      rewriteTime(start, end);
+    } else if (parameter.name().equals("table")
+        && isString
+        && catalog.equals(scope.currentCatalog())) {
+      qualify(start);
+    } else if (parameter.type().equals("BIGINT")
+        && isString
+        && tokens.text(start).matches("'-?\\d+'")) {
+      patch.replace(start, end, tokens.string("a number"));
+    } else if (parameter.type().equals("STRING")
+        && tokens.accept("MAP (", "MAP [", "ARRAY (", "ARRAY [")) {
+      patch.replace(start, end, Tokens.quotedString(flattened(tokens.has(start, "MAP"), end)));
+    }
+    tokens.seek(end);
+  }
+
+  private void rewriteTime(int start, int end) {
+    for (int i = start; i < end; i++) {
+      boolean isLiteral =
+          tokens.has(i, "TIMESTAMP")
+              && tokens.isString(i + 1)
+              && !TimeText.isStock(tokens.text(i + 1));
+      if (isLiteral || (tokens.isString(i) && end == start + 1)) {
+        tokens.seek(isLiteral ? i + 1 : i);
+        patch.replace(
+            i,
+            tokens.position() + 1,
+            TimeText.toLocalLiteral(tokens.string("a time"), scope.zone()));
+      } else if (tokens.has(i, "CURRENT_TIMESTAMP") || tokens.has(i, "NOW ( )")) {
+        // These would arrive as the time of day in UTC, and be taken for the session's.
+        patch.replace(i, tokens.has(i, "NOW") ? i + 3 : i + 1, "LOCALTIMESTAMP ");
+      }
+    }
+  }
+
+  /** A procedure does not know the current database. */
+  private void qualify(int at) {
+    if (tokens.string("a table's name").strip().matches("`([^`]|``)+`|[^`.]+")) {
+      patch.replace(
+          at,
+          at + 1,
+          Tokens.quotedString(Tokens.quotedName(scope.currentDatabase()) + ".")
+              + " || "
+              + tokens.text(at));
+    }
+  }
+
+  /** Flink passes no collections, so procedures take {@code 'a=1, b=2'} and {@code '1, 2'}. */
+  private String flattened(boolean isMap, int end) {
+    StringBuilder text = new StringBuilder();
+    int count = 0;
+    while (tokens.position() < end - 1) {
+      if (count > 0) {
+        tokens.expect(",");
+        text.append(isMap && count % 2 == 1 ? "=" : ",");
+      }
+      String item =
+          tokens.isString(tokens.position())
+              ? tokens.string("a text")
+              : Long.toString(tokens.number("a text in quotes or a whole number"));
+      if (item.contains(",") || item.contains("=")) {
+        throw new InvalidInputException(
+            "'"
+                + item
+                + "' holds a comma or an equals sign, which a MAP or ARRAY cannot pass to a"
+                + " procedure.");
+      }
+      text.append(item);
+      count++;
+    }
+    if (isMap && count % 2 == 1) {
+      throw tokens.expected("a value for the last key");
+    }
+    return text.toString();
+  }
+}

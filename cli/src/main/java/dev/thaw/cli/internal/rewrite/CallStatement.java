@@ -1,0 +1,88 @@
+package dev.thaw.cli.internal.rewrite;
+
+import dev.thaw.cli.internal.rewrite.Scope.Parameter;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.sql.internal.option.Spelling;
+import dev.thaw.flink.sql.internal.procedure.Procedures;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Finds a {@code CALL}'s procedure in {@code sys}, and passes every argument by its checked name.
+ */
+record CallStatement(Tokens tokens, Scope scope) {
+  String rewrite() {
+    Patch patch = new Patch(tokens);
+    tokens.expect("CALL");
+    List<String> path = tokens.path("a procedure's name");
+    String catalog = path.size() == 3 ? path.get(0) : scope.currentCatalog();
+    Map<String, List<Parameter>> procedures = scope.procedures(catalog);
+    if (procedures.isEmpty()
+        || path.size() > 3
+        || (path.size() > 1 && !Procedures.liveIn(path.get(path.size() - 2)))) {
+      return patch.toString();
+    }
+    String name = path.get(path.size() - 1).toLowerCase(Locale.ROOT);
+    List<Parameter> parameters = procedures.get(name);
+    if (parameters == null) {
+      throw new InvalidInputException(
+          "There is no procedure '"
+              + name
+              + "'. The nearest is "
+              + Spelling.nearest(name, procedures.keySet())
+              + ". SHOW PROCEDURES IN sys lists them all.");
+    }
+    patch.replace(1, tokens.position(), " " + procedure(catalog, name));
+    tokens.expect("(");
+    if (!parameters.isEmpty() && !tokens.at(")")) {
+      Set<Parameter> given = new HashSet<>();
+      do {
+        Parameter parameter = parameter(patch, name, parameters, given);
+        new CallArgument(tokens, patch, scope).rewrite(parameter, catalog);
+      } while (tokens.accept(","));
+    }
+    return patch.toString();
+  }
+
+  static String procedure(String catalog, String name) {
+    return Tokens.quotedName(catalog) + "." + Procedures.DATABASE + "." + Tokens.quotedName(name);
+  }
+
+  // Flink ignores an argument whose name it does not know, which could be a dry_run.
+  private Parameter parameter(
+      Patch patch, String procedure, List<Parameter> parameters, Set<Parameter> given) {
+    int start = tokens.position();
+    List<String> names = parameters.stream().map(Parameter::name).toList();
+    boolean named = tokens.isName(start) && tokens.has(start + 1, "= >");
+    if (tokens.isName(start) && tokens.has(start + 1, "=") && !named) {
+      throw new InvalidInputException("Write " + tokens.text(start) + " => value, with an arrow.");
+    } else if (!named && !given.equals(Set.copyOf(parameters.subList(0, given.size())))) {
+      throw new InvalidInputException(
+          "An argument of " + procedure + " without a name follows one with a name. Name it too.");
+    }
+    String name = named ? tokens.name("an argument's name").toLowerCase(Locale.ROOT) : "";
+    int position = named ? names.indexOf(name) : given.size();
+    if (position < 0 || position >= names.size()) {
+      throw new InvalidInputException(
+          procedure
+              + (named ? " has no argument '" + name + "'" : " is given too many arguments")
+              + ". It takes "
+              + String.join(", ", names)
+              + ".");
+    } else if (!given.add(parameters.get(position))) {
+      throw new InvalidInputException(
+          "The argument '" + name + "' of " + procedure + " is given twice. Leave one out.");
+    }
+    if (named) {
+      patch.replace(start, start + 1, Tokens.quotedName(name));
+      tokens.expect("= >");
+    } else {
+      patch.append(start - 1, Tokens.quotedName(names.get(position)) + " => ");
+    }
+    return parameters.get(position);
+  }
+}

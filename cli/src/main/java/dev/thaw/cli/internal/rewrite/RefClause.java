@@ -1,0 +1,85 @@
+package dev.thaw.cli.internal.rewrite;
+
+import dev.thaw.flink.sql.internal.syntax.Tokens;
+import java.util.Locale;
+
+/** Reads the clauses of {@code ALTER TABLE} that create, replace and drop tags and branches. */
+record RefClause(Tokens tokens) {
+  static boolean startsAt(Tokens tokens) {
+    int verb = tokens.position();
+    boolean namesRef = tokens.has(verb + 1, "TAG") || tokens.has(verb + 1, "BRANCH");
+    // DROP tag alone drops a column of that name.
+    return tokens.at("CREATE")
+        || (namesRef && tokens.at("REPLACE"))
+        || (namesRef
+            && tokens.at("DROP")
+            && verb + 2 < tokens.size()
+            && !tokens.has(verb + 2, "."));
+  }
+
+  ProcedureCall read() {
+    String verb = tokens.name("CREATE").toLowerCase(Locale.ROOT);
+    boolean orReplace = verb.equals("create") && tokens.accept("OR REPLACE");
+    String kind = tokens.upper(tokens.position()).toLowerCase(Locale.ROOT);
+    if (!tokens.accept("TAG", "BRANCH")) {
+      throw tokens.expected("TAG or BRANCH");
+    }
+    ProcedureCall call = new ProcedureCall(verb + "_" + kind);
+    if (orReplace) {
+      call.with("or_replace", true);
+    } else if (verb.equals("create") && tokens.accept("IF NOT EXISTS")) {
+      call.with("if_not_exists", true);
+    } else if (verb.equals("drop") && tokens.accept("IF EXISTS")) {
+      call.with("if_exists", true);
+    }
+    String what = "the " + kind + "'s name";
+    call.with(
+        kind,
+        Tokens.quotedString(
+            tokens.isString(tokens.position()) ? tokens.string(what) : tokens.name(what)));
+    if (!verb.equals("drop")) {
+      readSettings(call, kind.equals("branch"));
+    }
+    if (!tokens.atEnd()) {
+      throw tokens.expected(
+          tokens.at("-") || tokens.at(".")
+              ? "back-quotes around a name with other signs than letters, digits and _"
+              : verb.equals("drop")
+                  ? "the end of the statement"
+                  : "AS OF VERSION id, then RETAIN n DAYS, or the end of the statement");
+    }
+    return call;
+  }
+
+  private void readSettings(ProcedureCall call, boolean isBranch) {
+    if (tokens.accept("AS OF")) {
+      tokens.expect("VERSION");
+      boolean isQuoted = tokens.text(tokens.position()).matches("'-?\\d+'");
+      call.with(
+          "snapshot_id",
+          isQuoted ? tokens.string("a snapshot id") : tokens.number("a snapshot id"));
+    }
+    if (tokens.accept("RETAIN")) {
+      call.with("max_ref_age", duration());
+    }
+    if (isBranch && tokens.accept("WITH SNAPSHOT RETENTION")) {
+      boolean hasCount = tokens.has(tokens.position() + 1, "SNAPSHOTS");
+      if (hasCount) {
+        call.with("min_snapshots_to_keep", tokens.number("a number of snapshots"));
+        tokens.expect("SNAPSHOTS");
+      }
+      if (!hasCount || !tokens.atEnd()) {
+        call.with("max_snapshot_age", duration());
+      }
+    }
+  }
+
+  private String duration() {
+    long count = tokens.number("a length of time such as 7 DAYS");
+    String unit = tokens.text(tokens.position()).toLowerCase(Locale.ROOT);
+    if (!tokens.accept("DAYS", "DAY", "HOURS", "HOUR", "MINUTES", "MINUTE")) {
+      throw tokens.expected("DAYS, HOURS or MINUTES");
+    }
+    return "'" + count + " " + unit + "'";
+  }
+}

@@ -1,0 +1,43 @@
+package dev.thaw.cli.internal.rewrite;
+
+import dev.thaw.cli.internal.rewrite.Rewritten.Kind;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
+import java.util.Set;
+
+/**
+ * Turns the spellings that Iceberg's users know into stock Flink SQL. A statement without any comes
+ * back as it is.
+ */
+public final class Rewriter {
+  private static final Set<String> CLOCKS =
+      Set.of("CURRENT_TIMESTAMP", "CURRENT_DATE", "CURRENT_TIME", "LOCALTIMESTAMP", "LOCALTIME");
+
+  private Rewriter() {}
+
+  public static Rewritten rewrite(String statement, Scope scope) {
+    String sql = TableReferences.rewrite(new Tokens(withBareClocks(new Tokens(statement))), scope);
+    Tokens tokens = new Tokens(sql);
+    if (tokens.at("ALTER TABLE")) {
+      return new AlterStatement(tokens, scope).rewrite();
+    }
+    return switch (tokens.upper(0)) {
+      case "CALL" -> new Rewritten(new CallStatement(tokens, scope).rewrite(), Kind.PLAIN);
+      case "CREATE", "REPLACE", "EXPLAIN" ->
+          new Rewritten(new CreateStatement(tokens).rewrite(), Kind.PLAIN);
+      case "MERGE" -> new Rewritten(sql, Kind.MERGE);
+      case "UPDATE", "DELETE", "TRUNCATE" -> new Rewritten(sql, Kind.BATCH);
+      default -> new Rewritten(sql, tokens.at("INSERT OVERWRITE") ? Kind.BATCH : Kind.PLAIN);
+    };
+  }
+
+  /** Flink takes {@code current_timestamp} only without parentheses. */
+  private static String withBareClocks(Tokens tokens) {
+    Patch patch = new Patch(tokens);
+    for (int i = 0; i < tokens.size(); i++) {
+      if (CLOCKS.contains(tokens.upper(i)) && tokens.has(i + 1, "( )") && !tokens.has(i - 1, ".")) {
+        patch.replace(i + 1, i + 3, " ");
+      }
+    }
+    return patch.toString();
+  }
+}

@@ -1,0 +1,38 @@
+package dev.thaw.cli.internal.rewrite;
+
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** What the rewriter may ask of its session. A table is named by catalog, database and name. */
+public interface Scope {
+  /** An argument that a procedure takes, with its SQL type. */
+  record Parameter(String name, String type) {}
+
+  String currentCatalog();
+
+  String currentDatabase();
+
+  ZoneId zone();
+
+  boolean isCatalog(String name);
+
+  /** Whether the name is one for a Thaw catalog to answer, be there such a table or not. */
+  boolean isThaws(List<String> table);
+
+  boolean exists(List<String> table);
+
+  boolean hasRef(List<String> table, String ref);
+
+  /** By name; none unless the catalog is Thaw's. */
+  Map<String, List<Parameter>> procedures(String catalog);
+
+  /** Fills in the current catalog and database. */
+  default List<String> qualified(List<String> name) {
+    return Stream.concat(
+            Stream.of(currentCatalog(), currentDatabase()).limit(Math.max(0, 3 - name.size())),
+            name.stream())
+        .toList();
+  }
+}

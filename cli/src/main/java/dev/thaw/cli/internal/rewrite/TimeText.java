@@ -1,0 +1,73 @@
+package dev.thaw.cli.internal.rewrite;
+
+import dev.thaw.error.InvalidInputException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.TemporalAccessor;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Times as users write them, with or without an offset. */
+public final class TimeText {
+  private static final DateTimeFormatter LITERAL =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT);
+
+  private TimeText() {}
+
+  /** Whether Flink takes this quoted text after {@code TIMESTAMP}. */
+  static boolean isStock(String quoted) {
+    return quoted.matches("'\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d(\\.\\d+)?'");
+  }
+
+  /** Null if the text is no time. Without an offset it is in the given zone. */
+  public static @Nullable ZonedDateTime read(String text, ZoneId zone) {
+    if (!text.matches("\\d{4}-.*")) {
+      return null;
+    }
+    String iso =
+        text.strip()
+            .replaceFirst("^([\\d-]{10})$", "$1T00:00")
+            .replaceFirst("^([\\d-]{10}) +", "$1T")
+            .replaceFirst(" *UTC$", "Z")
+            .replaceFirst(" +(?=[-+Z])", "")
+            .replaceFirst("([-+]\\d\\d)(\\d\\d)$", "$1:$2");
+    try {
+      TemporalAccessor parsed =
+          DateTimeFormatter.ISO_DATE_TIME.parseBest(iso, ZonedDateTime::from, LocalDateTime::from);
+      return parsed instanceof LocalDateTime local ? local.atZone(zone) : (ZonedDateTime) parsed;
+    } catch (DateTimeParseException e) {
+      return null;
+    }
+  }
+
+  static Instant parse(String text, ZoneId zone) {
+    ZonedDateTime time = read(text, zone);
+    if (time == null) {
+      throw new InvalidInputException(
+          "'"
+              + text
+              + "' is not a time. Write it like '2024-01-15 11:30:00', with +08:00 or Z at the end"
+              + " for an offset.");
+    }
+    return time.toInstant();
+  }
+
+  /** The literal that means the same moment in the session's zone. */
+  static String toLocalLiteral(String text, ZoneId zone) {
+    Instant time = parse(text, zone);
+    LocalDateTime local = LocalDateTime.ofInstant(time, zone);
+    if (!local.atZone(zone).toInstant().equals(time)) {
+      throw new InvalidInputException(
+          "'"
+              + text
+              + "' is in the hour that "
+              + zone
+              + " has twice. Run SET 'table.local-time-zone'='UTC' first.");
+    }
+    return "TIMESTAMP '" + LITERAL.format(local) + "'";
+  }
+}

@@ -1,0 +1,107 @@
+package dev.thaw.cli.internal.sql;
+
+import dev.thaw.cli.internal.rewrite.Scope;
+import dev.thaw.cli.internal.rewrite.Scope.Parameter;
+import dev.thaw.error.NotFoundException;
+import dev.thaw.flink.sql.internal.catalog.ThawCatalog;
+import dev.thaw.flink.sql.internal.procedure.Procedures;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.flink.table.annotation.ProcedureHint;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.catalog.CatalogManager;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.apache.flink.table.procedures.Procedure;
+
+/** Answers the rewriter from the session's catalogs. */
+record SessionScope(CatalogManager catalogs, @Override ZoneId zone) implements Scope {
+  @Override
+  public String currentCatalog() {
+    return Objects.requireNonNullElse(catalogs.getCurrentCatalog(), "");
+  }
+
+  @Override
+  public String currentDatabase() {
+    return Objects.requireNonNullElse(catalogs.getCurrentDatabase(), "");
+  }
+
+  @Override
+  public boolean isCatalog(String name) {
+    return catalogs.listCatalogs().contains(name);
+  }
+
+  @Override
+  public boolean isThaws(List<String> table) {
+    return table.size() == 3 && thawCatalog(table.get(0)).isPresent() && !isTemporary(table);
+  }
+
+  @Override
+  public boolean exists(List<String> table) {
+    return isTemporary(table)
+        || catalog(table.get(0))
+            .filter(catalog -> catalog.tableExists(new ObjectPath(table.get(1), table.get(2))))
+            .isPresent();
+  }
+
+  @Override
+  public boolean hasRef(List<String> table, String ref) {
+    try {
+      return isThaws(table)
+          && thawCatalog(table.get(0))
+                  .orElseThrow()
+                  .getTable(new ObjectPath(table.get(1), table.get(2) + "$ref_" + ref))
+              != null;
+    } catch (TableNotExistException | NotFoundException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public Map<String, List<Parameter>> procedures(String catalogName) {
+    Map<String, List<Parameter>> procedures = new TreeMap<>();
+    Optional<Catalog> catalog = thawCatalog(catalogName);
+    try {
+      for (String name :
+          catalog.isPresent()
+              ? catalog.get().listProcedures(Procedures.DATABASE)
+              : List.<String>of()) {
+        procedures.put(
+            name,
+            parametersOf(
+                catalog.orElseThrow().getProcedure(new ObjectPath(Procedures.DATABASE, name))));
+      }
+    } catch (DatabaseNotExistException | ProcedureNotExistException e) {
+      throw new IllegalStateException("A Thaw catalog has the procedures that it lists", e);
+    }
+    return procedures;
+  }
+
+  private static List<Parameter> parametersOf(Procedure procedure) {
+    return Stream.of(procedure.getClass().getMethods())
+        .flatMap(method -> Stream.of(method.getAnnotationsByType(ProcedureHint.class)))
+        .flatMap(hint -> Stream.of(hint.arguments()))
+        .map(argument -> new Parameter(argument.name(), argument.type().value()))
+        .toList();
+  }
+
+  private boolean isTemporary(List<String> table) {
+    return catalogs.isTemporaryTable(ObjectIdentifier.of(table.get(0), table.get(1), table.get(2)));
+  }
+
+  private Optional<Catalog> thawCatalog(String name) {
+    return catalog(name).filter(ThawCatalog.class::isInstance);
+  }
+
+  private Optional<Catalog> catalog(String name) {
+    return isCatalog(name) ? catalogs.getCatalog(name) : Optional.empty();
+  }
+}

@@ -7,6 +7,10 @@ final class CompactionProcedures {
   private CompactionProcedures() {}
 
   static Map<String, Procedure> of(Tables tables) {
-    return Map.of();
+    return Map.of(
+        "rewrite_data_files",
+        new RewriteDataFiles(tables),
+        "convert_equality_deletes",
+        new ConvertEqualityDeletes(tables));
   }
 }

@@ -1,0 +1,85 @@
+package dev.thaw.flink.sql.internal.filter;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.schema.Field;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.TemporalAccessor;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.UUID;
+
+/** Reads the text of a literal as a value of a column's type. */
+final class Literals {
+  private static final DateTimeFormatter TIMESTAMP =
+      new DateTimeFormatterBuilder()
+          .append(DateTimeFormatter.ISO_LOCAL_DATE)
+          .optionalStart()
+          .appendLiteral(' ')
+          .append(DateTimeFormatter.ISO_LOCAL_TIME)
+          .optionalStart()
+          .appendOffsetId()
+          .toFormatter(Locale.ROOT)
+          .withResolverStyle(java.time.format.ResolverStyle.STRICT);
+
+  private Literals() {}
+
+  static Object of(String text, Field column, ZoneId zone) {
+    try {
+      return switch (column.type().kind()) {
+        case BOOLEAN -> truth(text);
+        case INT -> new BigDecimal(text).intValueExact();
+        case LONG -> new BigDecimal(text).longValueExact();
+        case FLOAT -> Float.parseFloat(text);
+        case DOUBLE -> Double.parseDouble(text);
+        case DECIMAL -> new BigDecimal(text);
+        case DATE -> LocalDate.parse(text);
+        case TIME -> LocalTime.parse(text);
+        case TIMESTAMP, TIMESTAMP_NS -> timestamp(text, ZoneOffset.UTC).toLocalDateTime();
+        case TIMESTAMPTZ, TIMESTAMPTZ_NS -> timestamp(text, zone).toInstant();
+        case UUID -> UUID.fromString(text);
+        case FIXED, BINARY -> ByteBuffer.wrap(HexFormat.of().parseHex(text));
+        case STRING, UNKNOWN, STRUCT, LIST, MAP, OPAQUE -> text;
+      };
+    } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+      throw new InvalidInputException(
+          "'"
+              + text
+              + "' is no value of column '"
+              + column.name()
+              + "', which has type "
+              + column.type()
+              + ". Write one of that type.",
+          e);
+    }
+  }
+
+  private static boolean truth(String text) {
+    if (!text.matches("(?i)true|false")) {
+      throw new IllegalArgumentException("neither true nor false");
+    }
+    return Boolean.parseBoolean(text);
+  }
+
+  private static ZonedDateTime timestamp(String text, ZoneId zone) {
+    TemporalAccessor time =
+        TIMESTAMP.parseBest(
+            text.replace('T', ' '), OffsetDateTime::from, LocalDateTime::from, LocalDate::from);
+    if (time instanceof OffsetDateTime exact) {
+      return exact.toZonedDateTime();
+    }
+    return time instanceof LocalDate day
+        ? day.atStartOfDay(zone)
+        : ((LocalDateTime) time).atZone(zone);
+  }
+}

@@ -1,0 +1,42 @@
+package dev.thaw.flink.sql.internal.procedure;
+
+import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.internal.compact.Conversion;
+import dev.thaw.internal.compact.Outcome;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.store.TableHandle;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.table.annotation.ArgumentHint;
+import org.apache.flink.table.annotation.DataTypeHint;
+import org.apache.flink.table.annotation.ProcedureHint;
+import org.apache.flink.table.procedure.ProcedureContext;
+import org.apache.flink.table.procedures.Procedure;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/** {@code CALL sys.convert_equality_deletes}. */
+public record ConvertEqualityDeletes(Tables tables) implements Procedure {
+  @ProcedureHint(
+      arguments = {
+        @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
+        @ArgumentHint(name = "branch", type = @DataTypeHint("STRING"), isOptional = true)
+      },
+      output =
+          @DataTypeHint(
+              "ROW<converted_equality_delete_files_count INT, added_position_delete_files_count"
+                  + " INT>"))
+  public Row[] call(ProcedureContext context, @Nullable String table, @Nullable String branch) {
+    TableHandle handle = tables.load(table).internal();
+    Outcome outcome =
+        new Conversion(handle, Objects.requireNonNullElse(branch, History.MAIN))
+            .run(
+                new FlinkTaskRunner(
+                    context,
+                    "Convert equality deletes of " + handle.name(),
+                    tables.catalog().loader(tables.name(table)),
+                    new OptionValues(Map.of()),
+                    Integer.MAX_VALUE));
+    return new Row[] {Row.of(outcome.removedEqualityDeleteFiles(), outcome.addedDeleteFiles())};
+  }
+}

@@ -1,0 +1,123 @@
+package dev.thaw.flink.sql.internal.procedure;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.filter.Filter;
+import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.flink.common.internal.WorkspaceOptions;
+import dev.thaw.flink.sql.internal.filter.WhereParser;
+import dev.thaw.internal.compact.Outcome;
+import dev.thaw.internal.compact.Rewrite;
+import dev.thaw.internal.compact.RewriteOptions;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.store.TableHandle;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.flink.table.annotation.ArgumentHint;
+import org.apache.flink.table.annotation.DataTypeHint;
+import org.apache.flink.table.annotation.ProcedureHint;
+import org.apache.flink.table.procedure.ProcedureContext;
+import org.apache.flink.table.procedures.Procedure;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/** {@code CALL sys.rewrite_data_files}. */
+public record RewriteDataFiles(Tables tables) implements Procedure {
+  @ProcedureHint(
+      arguments = {
+        @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
+        @ArgumentHint(name = "strategy", type = @DataTypeHint("STRING"), isOptional = true),
+        @ArgumentHint(name = "sort_order", type = @DataTypeHint("STRING"), isOptional = true),
+        @ArgumentHint(name = "options", type = @DataTypeHint("STRING"), isOptional = true),
+        @ArgumentHint(name = "where", type = @DataTypeHint("STRING"), isOptional = true),
+        @ArgumentHint(name = "branch", type = @DataTypeHint("STRING"), isOptional = true)
+      },
+      output =
+          @DataTypeHint(
+              "ROW<rewritten_data_files_count INT, added_data_files_count INT,"
+                  + " rewritten_bytes_count BIGINT, failed_data_files_count INT,"
+                  + " removed_delete_files_count INT>"))
+  public Row[] call(
+      ProcedureContext context,
+      @Nullable String table,
+      @Nullable String strategy,
+      @Nullable String sortOrder,
+      @Nullable String options,
+      @Nullable String where,
+      @Nullable String branch) {
+    TableHandle handle = tables.load(table).internal();
+    Outcome outcome =
+        handle.explained(
+            () -> {
+              Map<String, String> given = optionsOf(Objects.requireNonNullElse(options, ""));
+              OptionValues workspace = takeWorkspace(given);
+              TableMetadata metadata = handle.metadata();
+              Filter filter =
+                  where == null
+                      ? Filter.all()
+                      : WhereParser.parse(where, metadata.schema(), Arguments.zone(context));
+              return new Rewrite(
+                      handle,
+                      Objects.requireNonNullElse(branch, History.MAIN),
+                      filter,
+                      orderOf(strategy, sortOrder),
+                      given)
+                  .run(
+                      new FlinkTaskRunner(
+                          context,
+                          "Rewrite data files of " + handle.name(),
+                          tables.catalog().loader(tables.name(table)),
+                          workspace,
+                          RewriteOptions.of(given, metadata.properties()).maxConcurrentTasks()));
+            });
+    return new Row[] {
+      Row.of(
+          outcome.removedDataFiles(),
+          outcome.addedDataFiles(),
+          outcome.removedDataBytes(),
+          outcome.refusedDataFiles(),
+          outcome.removedDeleteFiles())
+    };
+  }
+
+  private static @Nullable String orderOf(@Nullable String strategy, @Nullable String sortOrder) {
+    if (strategy == null || (strategy.equalsIgnoreCase("binpack") && sortOrder == null)) {
+      return sortOrder;
+    } else if (strategy.equalsIgnoreCase("sort")) {
+      return Objects.requireNonNullElse(sortOrder, "");
+    }
+    throw new InvalidInputException(
+        "The argument 'strategy' is '"
+            + strategy
+            + "'. Give 'binpack', or 'sort', which alone takes a 'sort_order'.");
+  }
+
+  /** Flink passes no map to a procedure, so they come as {@code key=value, key=value}. */
+  private static Map<String, String> optionsOf(String text) {
+    Map<String, String> options = new HashMap<>();
+    for (String entry : text.isBlank() ? new String[0] : text.split(",", -1)) {
+      String[] parts = entry.split("=", 2);
+      if (parts.length < 2 || options.put(parts[0].strip(), parts[1].strip()) != null) {
+        throw new InvalidInputException(
+            "The argument 'options' is '"
+                + text
+                + "'. Write it like 'min-input-files=2, rewrite-all=true', with each key once.");
+      }
+    }
+    return options;
+  }
+
+  private static OptionValues takeWorkspace(Map<String, String> options) {
+    Map<String, String> taken = new HashMap<>(options);
+    taken
+        .keySet()
+        .retainAll(
+            Set.of(WorkspaceOptions.MEMORY_BUDGET.key(), WorkspaceOptions.SPILL_DIRECTORY.key()));
+    options.keySet().removeAll(taken.keySet());
+    OptionValues workspace = new OptionValues(taken);
+    WorkspaceOptions.check(workspace);
+    return workspace;
+  }
+}

@@ -54,13 +54,18 @@ public final class Relay implements AutoCloseable {
   }
 
   /** Strikes the next request in which a regular expression is found. */
-  public synchronized void failNext(String request, Fault fault) {
-    traps.add(new Trap(Pattern.compile(request), fault, () -> {}));
+  public void failNext(String request, Fault fault) {
+    failNext(request, fault, () -> {});
+  }
+
+  /** The same, once {@code first} has run. */
+  public synchronized void failNext(String request, Fault fault, Runnable first) {
+    traps.add(new Trap(Pattern.compile(request), fault, first));
   }
 
   /** Holds the next such request back until {@code first} has run. */
-  public synchronized void beforeNext(String request, Runnable first) {
-    traps.add(new Trap(Pattern.compile(request), Fault.NONE, first));
+  public void beforeNext(String request, Runnable first) {
+    failNext(request, Fault.NONE, first);
   }
 
   /** Whether every fault that was asked for has struck. */

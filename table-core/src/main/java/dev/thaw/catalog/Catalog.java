@@ -1,49 +1,52 @@
 package dev.thaw.catalog;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.jdbc.JdbcRegistry;
+import dev.thaw.internal.option.CatalogType;
+import dev.thaw.internal.option.Options;
 import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.rest.RestRegistry;
 import dev.thaw.io.Storage;
+import dev.thaw.io.StorageProvider;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
 import dev.thaw.table.Table;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Databases and their tables. Safe for several threads. */
-public sealed interface Catalog extends AutoCloseable permits FileSystemCatalog {
+public sealed interface Catalog extends AutoCloseable permits FileSystemCatalog, RegistryCatalog {
   /** The file-system catalog in a local folder. */
   static Catalog open(Path warehouse) {
     return open(Map.of("warehouse", warehouse.toString()), Storage.local());
   }
 
   /**
-   * Opens a catalog by the options of {@code CREATE CATALOG}: {@code warehouse}, and {@code
-   * catalog-type} ({@code hadoop}).
+   * Opens a catalog by the options of {@code CREATE CATALOG}, of which {@code catalog-type} is
+   * {@code hadoop} (the file-system catalog, and the default), {@code jdbc} or {@code rest}. No
+   * server is called yet.
    */
   static Catalog open(Map<String, String> options, Storage storage) {
-    String type = options.getOrDefault("catalog-type", "hadoop");
-    if (!type.equalsIgnoreCase("hadoop")) {
-      throw new UnsupportedFeatureException(
-          "'catalog-type' is '"
-              + type
-              + "', which is not supported. Use 'hadoop', the file-system catalog.");
-    }
-    for (String key : options.keySet()) {
-      if (!key.equals("catalog-type") && !key.equals("warehouse")) {
-        throw new InvalidInputException(
-            "'"
-                + key
-                + "' is not a catalog option. The options are 'catalog-type' and 'warehouse'.");
+    CatalogType type = CatalogType.of(options);
+    type.checkKeys(options.keySet());
+    Options given = new Options(options);
+    Storage files = StorageProvider.extend(storage, options);
+    Function<TableName, TableLoader> loaders =
+        name -> TableLoader.fromCatalog(given.given(), name).withStorage(storage);
+    return switch (type) {
+      case JDBC -> new RegistryCatalog(new JdbcRegistry(given, files), files, loaders);
+      case REST -> new RegistryCatalog(new RestRegistry(given), files, loaders);
+      case HADOOP -> {
+        String warehouse = given.get("warehouse", "");
+        if (warehouse.isBlank()) {
+          throw new InvalidInputException(
+              "The catalog has no 'warehouse'. Set it to the folder that holds the databases.");
+        }
+        yield new FileSystemCatalog(files, Locations.absolute(warehouse), loaders);
       }
-    }
-    String warehouse = options.getOrDefault("warehouse", "");
-    if (warehouse.isBlank()) {
-      throw new InvalidInputException(
-          "The catalog has no 'warehouse'. Set it to the folder that holds the databases.");
-    }
-    return new FileSystemCatalog(storage, Locations.absolute(warehouse));
+    };
   }
 
   /** Sorted by name. */
@@ -72,8 +75,23 @@ public sealed interface Catalog extends AutoCloseable permits FileSystemCatalog 
 
   Table loadTable(TableName name);
 
+  /**
+   * Gives an existing table a name here, by its newest metadata file. For JDBC and REST catalogs.
+   */
+  Table registerTable(TableName name, String metadataFile);
+
+  /**
+   * Changes a table's name or database. Its files stay where they are. For JDBC and REST catalogs.
+   */
+  void renameTable(TableName name, TableName newName);
+
   /** Drops a table and deletes its files. */
-  void dropTable(TableName name);
+  default void dropTable(TableName name) {
+    dropTable(name, true);
+  }
+
+  /** Drops a table. Without {@code purge}, which needs a JDBC or REST catalog, its files stay. */
+  void dropTable(TableName name, boolean purge);
 
   /** A way to open one of this catalog's tables in another process, such as a Flink task. */
   TableLoader loader(TableName name);

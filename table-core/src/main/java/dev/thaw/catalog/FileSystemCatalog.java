@@ -22,10 +22,13 @@ import dev.thaw.schema.Schema;
 import dev.thaw.table.Table;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A folder of databases, each a folder of tables, laid out as Iceberg's Hadoop catalog does. */
-record FileSystemCatalog(Storage storage, String warehouse) implements Catalog {
+record FileSystemCatalog(
+    Storage storage, String warehouse, Function<TableName, TableLoader> loaders)
+    implements Catalog {
   private static final String DATABASE_PROPERTIES = ".thaw-database.json";
 
   @Override
@@ -35,7 +38,7 @@ record FileSystemCatalog(Storage storage, String warehouse) implements Catalog {
 
   @Override
   public boolean databaseExists(String database) {
-    FileStatus status = isFolderName(database) ? storage.status(folderOf(database)) : null;
+    FileStatus status = Names.isFolderName(database) ? storage.status(folderOf(database)) : null;
     return status != null
         && status.isFolder()
         && !new FolderStore(storage, folderOf(database)).exists();
@@ -43,6 +46,7 @@ record FileSystemCatalog(Storage storage, String warehouse) implements Catalog {
 
   @Override
   public void createDatabase(String database, Map<String, String> properties) {
+    FolderStore.checkAtomic(warehouse);
     String folder = folderOf(database);
     if (storage.status(folder) != null) {
       throw new AlreadyExistsException(
@@ -73,6 +77,7 @@ record FileSystemCatalog(Storage storage, String warehouse) implements Catalog {
 
   @Override
   public void dropDatabase(String database) {
+    FolderStore.checkAtomic(warehouse);
     String folder = existingFolderOf(database);
     List<String> contents =
         storage.list(folder).stream()
@@ -103,8 +108,8 @@ record FileSystemCatalog(Storage storage, String warehouse) implements Catalog {
 
   @Override
   public boolean tableExists(TableName name) {
-    return isFolderName(name.database())
-        && isFolderName(name.table())
+    return Names.isFolderName(name.database())
+        && Names.isFolderName(name.table())
         && new FolderStore(storage, folderOf(name)).exists();
   }
 
@@ -112,15 +117,9 @@ record FileSystemCatalog(Storage storage, String warehouse) implements Catalog {
   public Table createTable(
       TableName name, Schema schema, PartitionSpec spec, Map<String, String> properties) {
     try {
+      FolderStore.checkAtomic(warehouse);
       existingFolderOf(name.database());
       String folder = folderOf(name);
-      if (!Locations.isLocal(folder)) {
-        throw new UnsupportedFeatureException(
-            "The file-system catalog needs an atomic create, which "
-                + warehouse
-                + " cannot promise. Tables there need a JDBC or REST catalog; with this one, use a"
-                + " local or NFS folder.");
-      }
       TableMetadata metadata = TableMetadata.create(folder, schema, spec, properties);
       WritePlan.checkProperties(metadata.properties());
       checkUnused(name, folder);
@@ -173,16 +172,42 @@ record FileSystemCatalog(Storage storage, String warehouse) implements Catalog {
   }
 
   @Override
-  public void dropTable(TableName name) {
+  public Table registerTable(TableName name, String metadataFile) {
+    throw namedByFolder("registered", "Use a JDBC or REST catalog, or open it by its location.")
+        .inTable(name);
+  }
+
+  @Override
+  public void renameTable(TableName name, TableName newName) {
+    throw namedByFolder(
+            "renamed", "Copy its rows into a new table, or register it in a JDBC or REST catalog.")
+        .inTable(name);
+  }
+
+  private static UnsupportedFeatureException namedByFolder(String done, String wayOut) {
+    return new UnsupportedFeatureException(
+        "It cannot be "
+            + done
+            + ", since its name is its folder in the file-system catalog. "
+            + wayOut);
+  }
+
+  @Override
+  public void dropTable(TableName name, boolean purge) {
     if (!tableExists(name)) {
       throw notFound(name).inTable(name);
+    } else if (!purge) {
+      throw namedByFolder(
+              "dropped without its files", "Move the folder out of the warehouse instead.")
+          .inTable(name);
     }
+    FolderStore.checkAtomic(warehouse);
     storage.deleteFolder(folderOf(name));
   }
 
   @Override
   public TableLoader loader(TableName name) {
-    return TableLoader.fromCatalog(Map.of("warehouse", warehouse), name).withStorage(storage);
+    return loaders.apply(name);
   }
 
   @Override
@@ -206,7 +231,7 @@ record FileSystemCatalog(Storage storage, String warehouse) implements Catalog {
     return storage.list(folder).stream()
         .filter(FileStatus::isFolder)
         .map(FileStatus::name)
-        .filter(FileSystemCatalog::isFolderName)
+        .filter(Names::isFolderName)
         .sorted();
   }
 
@@ -225,27 +250,10 @@ record FileSystemCatalog(Storage storage, String warehouse) implements Catalog {
   }
 
   private String folderOf(String database) {
-    return Locations.child(warehouse, checked(database));
+    return Locations.child(warehouse, Names.checked(database));
   }
 
   private String folderOf(TableName name) {
-    return Locations.child(folderOf(name.database()), checked(name.table()));
-  }
-
-  private static String checked(String name) {
-    if (!isFolderName(name)) {
-      throw new InvalidInputException(
-          "'"
-              + name
-              + "' cannot name a database or table, since it becomes a folder. Choose a name of 1"
-              + " to 255 bytes that does not start with a dot and has no slash, colon or control"
-              + " character.");
-    }
-    return name;
-  }
-
-  private static boolean isFolderName(String name) {
-    return name.matches("[^./\\\\:\\p{Cntrl}][^/\\\\:\\p{Cntrl}]*")
-        && name.getBytes(UTF_8).length <= 255;
+    return Locations.child(folderOf(name.database()), Names.checked(name.table()));
   }
 }

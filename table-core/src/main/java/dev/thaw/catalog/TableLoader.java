@@ -2,12 +2,15 @@ package dev.thaw.catalog;
 
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
+import dev.thaw.internal.option.CatalogType;
+import dev.thaw.internal.option.Options;
 import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.store.FolderStore;
 import dev.thaw.internal.store.MetadataStore;
 import dev.thaw.internal.store.PinnedFileStore;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.io.Storage;
+import dev.thaw.io.StorageProvider;
 import dev.thaw.table.Table;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -19,7 +22,7 @@ public final class TableLoader implements Serializable {
 
   private sealed interface Address extends Serializable {}
 
-  private record InCatalog(Map<String, String> options, TableName name) implements Address {}
+  private record InCatalog(Options options, TableName name) implements Address {}
 
   private record AtLocation(String location) implements Address {}
 
@@ -36,9 +39,15 @@ public final class TableLoader implements Serializable {
   /** A table in the catalog with these options, which are those of {@link Catalog#open}. */
   public static TableLoader fromCatalog(Map<String, String> options, TableName name) {
     Map<String, String> fixed = new HashMap<>(options);
-    fixed.computeIfPresent(
-        "warehouse", (key, folder) -> folder.isBlank() ? folder : Locations.absolute(folder));
-    return new TableLoader(new InCatalog(Map.copyOf(fixed), name), Storage.local(), false);
+    // Relative paths must mean the same in every process. A REST catalog's warehouse may be a mere
+    // name.
+    if (CatalogType.of(options) != CatalogType.REST) {
+      fixed.computeIfPresent(
+          "warehouse",
+          (key, folder) ->
+              folder.isBlank() || folder.contains("${") ? folder : Locations.absolute(folder));
+    }
+    return new TableLoader(new InCatalog(new Options(fixed), name), Storage.local(), false);
   }
 
   /** A table by its folder, or, read-only, by one of its {@code *.metadata.json} files. */
@@ -51,8 +60,11 @@ public final class TableLoader implements Serializable {
     return new TableLoader(address, other, moved);
   }
 
+  /** How the table's files are reached. */
   public Storage storage() {
-    return storage;
+    return address instanceof InCatalog inCatalog
+        ? StorageProvider.extend(storage, inCatalog.options().given())
+        : storage;
   }
 
   /**
@@ -72,7 +84,7 @@ public final class TableLoader implements Serializable {
   }
 
   private Table load(InCatalog table) {
-    try (Catalog catalog = Catalog.open(table.options(), storage)) {
+    try (Catalog catalog = Catalog.open(table.options().given(), storage)) {
       return catalog.loadTable(table.name());
     }
   }

@@ -1,6 +1,7 @@
 package dev.thaw.io;
 
 import dev.thaw.error.CorruptFileException;
+import java.util.List;
 
 /** An open file, read by ranges. */
 public interface InputFile extends AutoCloseable {
@@ -23,6 +24,15 @@ public interface InputFile extends AutoCloseable {
     read(position, bytes, 0, length);
     return bytes;
   }
+
+  /** The bytes from {@code start} to before {@code end}. */
+  record Range(long start, long end) {}
+
+  /**
+   * Says which ranges are read next, each from front to back, so that neighbours can share a
+   * request.
+   */
+  default void expect(List<Range> ranges) {}
 
   @Override
   void close();

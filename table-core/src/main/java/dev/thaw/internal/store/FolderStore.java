@@ -17,7 +17,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import org.apache.parquet.Version;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,6 +39,17 @@ public final class FolderStore implements MetadataStore {
   public FolderStore(Storage storage, String tableLocation) {
     this.storage = storage;
     this.folder = Locations.child(tableLocation, "metadata");
+  }
+
+  /** Fails unless tables in this folder can take commits. */
+  public static void checkAtomic(String location) {
+    if (!Locations.isLocal(location)) {
+      throw new UnsupportedFeatureException(
+          "The file-system catalog needs an atomic create, which "
+              + location
+              + " cannot promise. Tables there need a JDBC or REST catalog ('catalog-type'='jdbc'"
+              + " or 'rest'); with this one, use a local or NFS folder.");
+    }
   }
 
   public boolean exists() {
@@ -95,7 +105,17 @@ public final class FolderStore implements MetadataStore {
         return null;
       }
       FileStatus stamp = storage.status(file);
-      if (stamp == null || (base != null && storage.status(base.file()) == null)) {
+      FileStatus before = base == null ? null : storage.status(base.file());
+      if (base != null
+          && before != null
+          && before.length() > 0
+          && !before.equals(base.stamp())
+          && isOfAnotherTable(base)) {
+        // The table was dropped and created again since the check, and the file would replace the
+        // new one.
+        storage.delete(file);
+        return null;
+      } else if (stamp == null || (base != null && before == null)) {
         // Clean-up overtook this writer, so the file may have filled a gap in the past.
         throw new MissingFileException(base == null ? file : base.file(), null);
       }
@@ -107,6 +127,12 @@ public final class FolderStore implements MetadataStore {
       throw new CommitUnknownException(
           "It is not known whether " + file + " was committed. " + e.getMessage(), e);
     }
+  }
+
+  private boolean isOfAnotherTable(Version base) {
+    return !Objects.equals(
+        MetadataReader.read(base.file(), storage.readAll(base.file())).uuid(),
+        base.metadata().uuid());
   }
 
   /** A second look, since clean-up or a drop may have run beside the first. */

@@ -1,7 +1,10 @@
 package dev.thaw.internal.store;
 
+import dev.thaw.internal.metadata.StoredRef;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.io.FileStatus;
+import java.time.Instant;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Where one table's current metadata is kept: all that a catalog supplies to reads and commits. */
@@ -10,8 +13,20 @@ public interface MetadataStore {
    * Metadata and the file it is in.
    *
    * @param stamp tells this file from another that later takes its name
+   * @param hiddenRefs refs that the store keeps for itself, and has taken out of the metadata
    */
-  record Version(TableMetadata metadata, String file, FileStatus stamp) {}
+  record Version(
+      TableMetadata metadata, String file, FileStatus stamp, Map<String, StoredRef> hiddenRefs) {
+    public Version(TableMetadata metadata, String file, FileStatus stamp) {
+      this(metadata, file, stamp, Map.of());
+    }
+
+    /** For a file whose name is never used again. */
+    public static Version ofUniqueFile(
+        TableMetadata metadata, String file, Map<String, StoredRef> hiddenRefs) {
+      return new Version(metadata, file, new FileStatus(file, false, 0, Instant.EPOCH), hiddenRefs);
+    }
+  }
 
   /**
    * Returns the current version, which is {@code known} itself if nothing has changed, or null if

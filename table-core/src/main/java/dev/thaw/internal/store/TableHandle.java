@@ -91,8 +91,8 @@ public final class TableHandle {
           MetadataStore.Version loaded = store.load(version);
           if (loaded == null) {
             throw new NotFoundException(
-                "It was dropped while it was in use. Create it again, and restart its jobs without"
-                    + " their state.");
+                "It was dropped while it was in use, or renamed. Restart its jobs under the new"
+                    + " name, or create it again and restart them without their state.");
           }
           checkSameTable(version.metadata().uuid(), loaded.metadata());
           version = loaded;
@@ -125,6 +125,8 @@ public final class TableHandle {
     checkNotMoved();
     if (store instanceof PinnedFileStore) {
       throw PinnedFileStore.readOnly().inTable(name);
+    } else if (isKeptInFolder()) {
+      explain(() -> FolderStore.checkAtomic(version.file()));
     }
   }
 

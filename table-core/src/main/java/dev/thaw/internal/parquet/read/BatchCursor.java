@@ -7,6 +7,7 @@ import dev.thaw.internal.vector.Cursor;
 import dev.thaw.internal.vector.Vector;
 import dev.thaw.io.InputFile;
 import dev.thaw.schema.StructType;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -132,6 +133,11 @@ public final class BatchCursor implements Cursor<Batch> {
       group = groups.next();
     }
     groupEnd = group.endRow();
+    List<InputFile.Range> chunks = new ArrayList<>();
+    for (ColumnReader column : columns) {
+      chunks.add(PageSource.rangeOf(group.chunk(column.column())));
+    }
+    file.expect(chunks);
     for (ColumnReader column : columns) {
       int readAhead =
           Math.max(MIN_READ_AHEAD, Math.min(MAX_READ_AHEAD, READ_AHEAD_IN_ALL / columns.size()));

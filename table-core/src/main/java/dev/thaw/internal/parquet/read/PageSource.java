@@ -45,12 +45,9 @@ final class PageSource {
               + "' in another file, which Thaw does not support. Rewrite it as one file.");
     }
     ColumnMetaData metadata = chunk.getMeta_data();
-    long dictionary = metadata.getDictionary_page_offset();
-    start =
-        dictionary > 0
-            ? Math.min(dictionary, metadata.getData_page_offset())
-            : metadata.getData_page_offset();
-    end = start + metadata.getTotal_compressed_size();
+    InputFile.Range range = rangeOf(chunk);
+    start = range.start();
+    end = range.end();
     MalformedException.check(
         start > 0 && start < end && end <= file.length(), "a column chunk lies outside the file");
     this.file = file;
@@ -153,5 +150,15 @@ final class PageSource {
 
   private static ByteSource body(FileWindow from, FileWindow.Header header) {
     return from.bytes(header.bodyOffset(), header.page().getCompressed_page_size());
+  }
+
+  static InputFile.Range rangeOf(ColumnChunk chunk) {
+    ColumnMetaData metadata = chunk.getMeta_data();
+    long dictionary = metadata.getDictionary_page_offset();
+    long first =
+        dictionary > 0
+            ? Math.min(dictionary, metadata.getData_page_offset())
+            : metadata.getData_page_offset();
+    return new InputFile.Range(first, first + metadata.getTotal_compressed_size());
   }
 }

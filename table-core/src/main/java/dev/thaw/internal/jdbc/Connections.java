@@ -1,0 +1,100 @@
+package dev.thaw.internal.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.option.Options;
+import java.net.URLDecoder;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Properties;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Opens connections by a catalog's options. */
+final class Connections {
+  private static final Set<String> NOT_FOR_DRIVER =
+      Set.of("schema-version", "init-catalog-tables", "strict-mode");
+  private static final Pattern PASSWORD = Pattern.compile("(?<=[?&])((?:ssl)?password)=([^&]*)&?");
+  private static final String POSTGRES = "jdbc:postgresql:";
+
+  private final Options options;
+  private final Driver driver;
+
+  Connections(Options options) {
+    this.options = options;
+    String url = options.get("uri", "");
+    if (!url.startsWith("jdbc:")) {
+      throw options.invalid(
+          "uri", "a JDBC URL, such as jdbc:postgresql://host/database or jdbc:sqlite:catalog.db");
+    } else if (url.startsWith(POSTGRES) && url.replaceFirst("\\?.*", "").contains("@")) {
+      // The driver cannot read that form, and logs what it could not read.
+      throw options.invalid(
+          "uri", "a URL without 'user:password@', and give 'jdbc.user' and 'jdbc.password'");
+    } else if (url.matches("jdbc:sqlite:(|:memory:.*|.*mode=memory.*)")) {
+      throw options.invalid("uri", "a file, since a database in memory ends with its connection");
+    }
+    this.driver = driverFor(withoutPasswords(url, new Properties()));
+  }
+
+  /** Not by DriverManager, which sees only the drivers of the class loader that first used it. */
+  private Driver driverFor(String url) {
+    return Stream.of(
+            Thread.currentThread().getContextClassLoader(), Connections.class.getClassLoader())
+        .flatMap(loader -> ServiceLoader.load(Driver.class, loader).stream())
+        .map(ServiceLoader.Provider::get)
+        .filter(candidate -> accepts(candidate, url))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    "No JDBC driver takes the 'uri' "
+                        + options.shown("uri")
+                        + ". Check it, and put the driver's jar in Flink's lib/ folder or on the"
+                        + " class path."));
+  }
+
+  private static boolean accepts(Driver driver, String url) {
+    try {
+      return driver.acceptsURL(url);
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+
+  Connection open() throws SQLException {
+    String url = options.get("uri", "");
+    Properties properties = new Properties();
+    // Left alone, PostgreSQL's driver waits for ever, and SQLite's for three seconds.
+    if (url.startsWith(POSTGRES)) {
+      properties.putAll(Map.of("socketTimeout", "60", "ApplicationName", "thaw"));
+    } else if (url.startsWith("jdbc:sqlite:")) {
+      properties.setProperty("busy_timeout", "30000");
+    }
+    properties.putAll(options.under("jdbc."));
+    properties.keySet().removeAll(NOT_FOR_DRIVER);
+    return driver.connect(withoutPasswords(url, properties), properties);
+  }
+
+  /** PostgreSQL's driver logs URLs, so their passwords go to it as properties. */
+  private String withoutPasswords(String url, Properties properties) {
+    if (!url.startsWith(POSTGRES)) {
+      return url;
+    }
+    try {
+      PASSWORD
+          .matcher(url)
+          .results()
+          .forEach(
+              found ->
+                  properties.setProperty(found.group(1), URLDecoder.decode(found.group(2), UTF_8)));
+    } catch (IllegalArgumentException e) {
+      throw options.invalid("uri", "a URL whose password is percent-encoded");
+    }
+    return PASSWORD.matcher(url).replaceAll("");
+  }
+}

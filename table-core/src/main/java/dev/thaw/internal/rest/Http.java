@@ -1,0 +1,135 @@
+package dev.thaw.internal.rest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.option.Options;
+import dev.thaw.internal.retry.Retries;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpRetryException;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.URLEncoder;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends single requests. It uses {@link HttpURLConnection}, since the newer client of Java 17 has a
+ * thread that nothing can stop.
+ */
+final class Http {
+  private final int connectMillis;
+  private final int readMillis;
+  private final Retries retries;
+
+  Http(Options options) {
+    connectMillis = options.number("rest.client.connection-timeout-ms", 10_000, 1);
+    readMillis = options.number("rest.client.socket-timeout-ms", 60_000, 1);
+    retries =
+        new Retries(
+            options.number("rest.client.max-retries", Retries.DEFAULT_RETRIES, 0),
+            e -> !(e instanceof SSLHandshakeException));
+  }
+
+  static boolean isUrl(String text) {
+    try {
+      URI uri = new URI(text);
+      return text.matches("(?i)https?://[^/@?#]+(/[^#]*)?") && uri.getRawAuthority() != null;
+    } catch (URISyntaxException e) {
+      return false;
+    }
+  }
+
+  /** For a path segment, a query or a form. */
+  static String encode(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+  }
+
+  static String form(Map<String, String> fields) {
+    return fields.entrySet().stream()
+        .map(field -> field.getKey() + "=" + encode(field.getValue()))
+        .collect(Collectors.joining("&"));
+  }
+
+  /** Repeats a request that is safe to repeat, while the server is out of reach or busy. */
+  Reply repeat(String what, Retries.Call<Reply> request) throws IOException {
+    AtomicInteger attempts = new AtomicInteger();
+    return retries.run(
+        what,
+        () -> {
+          boolean isLast = attempts.getAndIncrement() == retries.retries();
+          Reply reply = request.run();
+          if (!isLast && (reply.leavesDoubt() || reply.status() == Reply.TOO_MANY_REQUESTS)) {
+            throw new IOException(reply.toString());
+          }
+          return reply;
+        });
+  }
+
+  Reply send(String method, String url, Map<String, String> headers, @Nullable String body)
+      throws IOException {
+    HttpURLConnection connection = (HttpURLConnection) URI.create(url).toURL().openConnection();
+    try {
+      connection.setRequestMethod(method);
+      connection.setConnectTimeout(connectMillis);
+      connection.setReadTimeout(readMillis);
+      connection.setInstanceFollowRedirects(false);
+      connection.setUseCaches(false);
+      connection.setRequestProperty("Accept", "application/json");
+      connection.setRequestProperty("User-Agent", "thaw");
+      headers.forEach((name, value) -> setHeader(connection, name, value));
+      if (body != null) {
+        byte[] bytes = body.getBytes(UTF_8);
+        connection.setDoOutput(true);
+        // A body that is not streamed would be sent again, unseen, when a reply is lost.
+        connection.setFixedLengthStreamingMode(bytes.length);
+        try (OutputStream out = connection.getOutputStream()) {
+          out.write(bytes);
+        }
+      }
+      return receive(connection);
+    } catch (HttpRetryException e) {
+      // How a streamed request reports a 401.
+      return new Reply(e.responseCode(), new byte[0], null);
+    } catch (IOException e) {
+      connection.disconnect();
+      throw e;
+    }
+  }
+
+  private static void setHeader(HttpURLConnection connection, String name, String value) {
+    try {
+      connection.setRequestProperty(name, value);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidInputException(
+          "The header '"
+              + name
+              + "' has a character that HTTP does not allow, such as a line break. Check 'token'"
+              + " and the options 'header.*'.");
+    }
+  }
+
+  private static Reply receive(HttpURLConnection connection) throws IOException {
+    int status = connection.getResponseCode();
+    if (status < 0) {
+      throw new IOException("the answer is not HTTP");
+    }
+    try (InputStream in =
+        status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
+      byte[] body = in == null ? new byte[0] : in.readAllBytes();
+      if (status == 200
+          && !connection.getRequestMethod().equals("HEAD")
+          && body.length < connection.getContentLengthLong()) {
+        throw new EOFException("the answer was cut short");
+      }
+      return new Reply(status, body, connection.getHeaderField("ETag"));
+    }
+  }
+}

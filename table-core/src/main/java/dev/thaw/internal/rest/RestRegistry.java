@@ -1,0 +1,180 @@
+package dev.thaw.internal.rest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.internal.json.Json;
+import dev.thaw.internal.metadata.SchemaJson;
+import dev.thaw.internal.metadata.SpecJson;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.metadata.TableProperties;
+import dev.thaw.internal.option.Options;
+import dev.thaw.internal.registry.Registry;
+import dev.thaw.internal.store.MetadataStore;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A catalog that speaks Iceberg's REST protocol. */
+public final class RestRegistry implements Registry {
+  private static final String TABLE_EXISTS =
+      "HEAD /v1/{prefix}/namespaces/{namespace}/tables/{table}";
+
+  private final Options options;
+  private final RestClient client;
+  private final boolean guards;
+
+  public RestRegistry(Options options) {
+    this.options = options;
+    this.client = new RestClient(options);
+    this.guards = options.flag("rest.guard-tags", true);
+  }
+
+  @Override
+  public List<String> databases() {
+    List<String> base = Registry.levels(options, "");
+    return client
+        .list(
+            "namespaces",
+            base.isEmpty()
+                ? Map.of()
+                : Map.of("parent", String.join(client.config().separator(), base)),
+            "namespaces")
+        .stream()
+        .map(levels -> levels.path(base.size()).asText())
+        .filter(name -> !name.isEmpty())
+        .distinct()
+        .toList();
+  }
+
+  @Override
+  public @Nullable Map<String, String> databaseProperties(String database) {
+    Reply reply = client.ask("GET", pathOf(database), Map.of());
+    return reply.saysAbsent() ? null : client.read(reply, json -> Json.textMap(json, "properties"));
+  }
+
+  @Override
+  public boolean createDatabase(String database, Map<String, String> properties) {
+    return isDone(
+        client.change("POST", "namespaces", namespace(database).putPOJO("properties", properties)));
+  }
+
+  @Override
+  public boolean dropDatabase(String database) {
+    return isDone(client.change("DELETE", pathOf(database), null));
+  }
+
+  @Override
+  public List<String> tables(String database) {
+    return client.list(pathOf(database) + "/tables", Map.of(), "identifiers").stream()
+        .map(table -> table.path("name").asText())
+        .toList();
+  }
+
+  @Override
+  public boolean exists(String database, String table) {
+    Reply reply =
+        client.ask(
+            client.config().endpoints().contains(TABLE_EXISTS) ? "HEAD" : "GET",
+            pathOf(database, table),
+            Map.of());
+    if (!reply.succeeded() && reply.status() != Reply.NOT_FOUND) {
+      throw client.refusal(reply);
+    }
+    return reply.succeeded();
+  }
+
+  @Override
+  public MetadataStore store(String database, String table) {
+    return new RestStore(client, pathOf(database, table), guards);
+  }
+
+  /** The server chooses the location, and numbers the fields anew. */
+  @Override
+  public MetadataStore.@Nullable Version create(
+      String database, String table, Function<String, TableMetadata> at) {
+    TableMetadata metadata = at.apply("");
+    ObjectNode request = Json.object().put("name", table).put("stage-create", false);
+    request.set("schema", SchemaJson.write(metadata.schema()));
+    request.set("partition-spec", SpecJson.write(metadata.layout().spec()));
+    request.putPOJO(
+        "properties",
+        metadata
+            .properties()
+            .overriddenBy(
+                Map.of(TableProperties.FORMAT_VERSION, Integer.toString(metadata.formatVersion())))
+            .values());
+    Reply reply = client.change("POST", pathOf(database) + "/tables", request);
+    return reply.status() == Reply.CONFLICT
+        ? null
+        : new RestStore(client, pathOf(database, table), guards).read(reply, null);
+  }
+
+  @Override
+  public boolean register(String database, String table, String metadataFile) {
+    return isDone(
+        client.change(
+            "POST",
+            pathOf(database) + "/register",
+            Json.object().put("name", table).put("metadata-location", metadataFile)));
+  }
+
+  @Override
+  public boolean rename(String database, String table, String newDatabase, String newTable) {
+    ObjectNode request = Json.object();
+    request.set("source", namespace(database).put("name", table));
+    request.set("destination", namespace(newDatabase).put("name", newTable));
+    Reply reply = client.change("POST", "tables/rename", request);
+    return !reply.saysAbsent() && isDone(reply);
+  }
+
+  /**
+   * The server is never asked to purge, since it would also delete files that the table only
+   * borrows.
+   */
+  @Override
+  public boolean drop(String database, String table, MetadataStore.@Nullable Version toPurge) {
+    Reply reply = client.change("DELETE", pathOf(database, table), null);
+    if (reply.saysAbsent()) {
+      // Java repeats a DELETE whose reply is lost, so this may be the answer to the second.
+      throw RestClient.unknown(client.refusal(reply));
+    }
+    return isDone(reply);
+  }
+
+  private boolean isDone(Reply reply) {
+    if (!reply.succeeded() && reply.status() != Reply.CONFLICT) {
+      throw client.refusal(reply);
+    }
+    return reply.succeeded();
+  }
+
+  private ObjectNode namespace(String database) {
+    return Json.object().putPOJO("namespace", Registry.levels(options, database));
+  }
+
+  private String pathOf(String database) {
+    // Even a dot is encoded as a separator, which tells it from one within a level.
+    String separator =
+        HexFormat.of()
+            .withPrefix("%")
+            .withUpperCase()
+            .formatHex(client.config().separator().getBytes(UTF_8));
+    return "namespaces/"
+        + Registry.levels(options, database).stream()
+            .map(Http::encode)
+            .collect(Collectors.joining(separator));
+  }
+
+  private String pathOf(String database, String table) {
+    return pathOf(database) + "/tables/" + Http.encode(table);
+  }
+
+  @Override
+  public String toString() {
+    return client.toString();
+  }
+}

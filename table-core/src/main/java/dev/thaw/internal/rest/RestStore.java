@@ -1,0 +1,141 @@
+package dev.thaw.internal.rest;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.ThawException;
+import dev.thaw.internal.json.Json;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.metadata.MetadataReader;
+import dev.thaw.internal.metadata.StoredRef;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.store.MetadataStore;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** One table of a REST catalog. The rest of Thaw never sees its {@link GuardTags}. */
+final class RestStore implements MetadataStore {
+  private final RestClient client;
+  private final String path;
+  private final boolean guards;
+  private volatile @Nullable Etag etag;
+
+  private record Etag(String file, String value) {}
+
+  RestStore(RestClient client, String path, boolean guards) {
+    this.client = client;
+    this.path = path;
+    this.guards = guards;
+  }
+
+  @Override
+  public @Nullable Version load(@Nullable Version known) {
+    Etag last = etag;
+    Reply reply =
+        client.ask(
+            "GET",
+            path,
+            known != null && last != null && last.file().equals(known.file())
+                ? Map.of("If-None-Match", last.value())
+                : Map.of());
+    if (known != null && reply.status() == Reply.NOT_MODIFIED) {
+      return known;
+    }
+    return reply.saysAbsent() ? null : read(reply, known);
+  }
+
+  Version read(Reply reply, @Nullable Version known) {
+    return client.readBytes(
+        reply,
+        body -> {
+          LoadedTable loaded = LoadedTable.in(body);
+          String file = loaded.file();
+          etag = reply.etag() == null ? null : new Etag(file, reply.etag());
+          if (known != null && known.file().equals(file)) {
+            return known;
+          }
+          TableMetadata metadata = MetadataReader.read(file, loaded.metadata());
+          Map<String, StoredRef> visible = new LinkedHashMap<>(metadata.history().refs());
+          Map<String, StoredRef> hidden = new LinkedHashMap<>(visible);
+          visible.keySet().removeIf(GuardTags::isGuard);
+          hidden.keySet().removeAll(visible.keySet());
+          return Version.ofUniqueFile(metadata.withRefs(visible), file, hidden);
+        });
+  }
+
+  @Override
+  public @Nullable Version swap(@Nullable Version base, TableMetadata next) {
+    Reply reply = client.change("POST", path, request(requireNonNull(base), next));
+    if (reply.status() == Reply.TOO_MANY_REQUESTS || reply.saysAbsent()) {
+      return null;
+    } else if (!reply.succeeded() && reply.status() != Reply.CONFLICT) {
+      throw client.refusal(reply);
+    }
+    try {
+      return reply.succeeded() ? read(reply, null) : afterConflict(base, next);
+    } catch (ThawException e) {
+      throw RestClient.unknown(e);
+    }
+  }
+
+  @Override
+  public boolean writesMetadataFiles() {
+    return false;
+  }
+
+  private JsonNode request(Version base, TableMetadata next) {
+    next.history().refs().keySet().stream()
+        .filter(GuardTags::isGuard)
+        .findFirst()
+        .ifPresent(
+            name -> {
+              throw new InvalidInputException(
+                  "In a REST catalog, Thaw keeps the name '"
+                      + name
+                      + "' for a tag of its own. Choose another.");
+            });
+    TableMetadata before = withRefs(base.metadata(), base.hiddenRefs());
+    TableMetadata after =
+        withRefs(
+            next, guards ? GuardTags.after(base.metadata().history(), next.history()) : Map.of());
+    Set<String> required = new TreeSet<>(before.history().refs().keySet());
+    required.addAll(next.history().refs().keySet());
+    required.add(History.MAIN);
+    if (guards) {
+      required.add(GuardTags.FIXED);
+    }
+    ObjectNode request = Json.object();
+    request.set("requirements", Requirements.of(before, before.history().refs(), required));
+    return request.set("updates", Updates.between(before, after));
+  }
+
+  private static TableMetadata withRefs(TableMetadata metadata, Map<String, StoredRef> more) {
+    Map<String, StoredRef> refs = new LinkedHashMap<>(metadata.history().refs());
+    refs.putAll(more);
+    return metadata.withRefs(refs);
+  }
+
+  /**
+   * A proxy that repeats a request makes it conflict with itself, and a rejection would delete its
+   * manifests.
+   */
+  private @Nullable Version afterConflict(Version base, TableMetadata next) {
+    List<StoredSnapshot> added =
+        next.history().snapshots().values().stream()
+            .filter(snapshot -> base.metadata().history().find(snapshot.id()) == null)
+            .toList();
+    Version now = added.isEmpty() ? null : load(base);
+    StoredSnapshot found = now == null ? null : now.metadata().history().find(added.get(0).id());
+    return found != null && Objects.equals(found.manifestList(), added.get(0).manifestList())
+        ? now
+        : null;
+  }
+}

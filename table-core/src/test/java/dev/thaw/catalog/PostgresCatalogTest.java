@@ -1,0 +1,161 @@
+package dev.thaw.catalog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.thaw.servers.Loopback;
+import dev.thaw.servers.Postgres;
+import dev.thaw.servers.Relay;
+import dev.thaw.testing.Logs;
+import dev.thaw.testing.Servers;
+import dev.thaw.testing.Warehouse;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** With version 1 of the catalog's schema. */
+class PostgresCatalogTest extends JdbcContract {
+  private Postgres postgres;
+  private Relay relay;
+  private Path warehouse;
+
+  @BeforeAll
+  void start(@TempDir Path folder) throws IOException {
+    warehouse = folder;
+    postgres = Servers.postgres();
+
+    relay = new Relay(postgres.port());
+  }
+
+  @AfterAll
+  void stop() throws IOException {
+    if (postgres != null) {
+      relay.close();
+      postgres.close();
+    }
+  }
+
+  @AfterEach
+  void everyFaultHasStruck() {
+    assertThat(relay.hasStruck()).isTrue();
+  }
+
+  private static String uri(int port) {
+    return "jdbc:postgresql://" + Loopback.HOST + ":" + port + "/postgres";
+  }
+
+  @Override
+  Map<String, String> options() {
+    return Map.of(
+        "catalog-type",
+        "jdbc",
+        "uri",
+        uri(relay.port()),
+        "jdbc.user",
+        "postgres",
+        "jdbc.password",
+        postgres.password(),
+        "jdbc.schema-version",
+        "V1",
+        "warehouse",
+        warehouse.toString());
+  }
+
+  @Override
+  void loseNextReply() {
+    relay.failNext("(UPDATE|DELETE FROM|INSERT INTO) iceberg_tables", Relay.Fault.LOSE_REPLY);
+  }
+
+  @Test
+  void commitsOnceWhenRequestsAreLost() {
+    relay.failNext("SELECT \\* FROM iceberg_tables", Relay.Fault.LOSE_REQUEST);
+    relay.failNext("UPDATE iceberg_tables", Relay.Fault.LOSE_REQUEST);
+    Warehouse.insert(table, A);
+
+    assertRows(name, A);
+  }
+
+  @Test
+  void findsOutThatItCreatedATable() {
+    loseNextReply();
+    Warehouse.insert(create(sibling("u"), Warehouse.KEYED), A);
+
+    assertRows(sibling("u"), A);
+  }
+
+  @Test
+  void holdsNoConnectionBetweenCalls() throws IOException {
+    for (int restart = 0; restart < 3; restart++) {
+      Warehouse.insert(openWith("jdbc.ApplicationName", "restarted").loader(name).load(), A);
+    }
+
+    // A server process takes a moment to end.
+    postgres.sql(
+        """
+        DO $$ BEGIN FOR i IN 1..600 LOOP
+          PERFORM pg_stat_clear_snapshot();
+          EXIT WHEN NOT EXISTS (SELECT FROM pg_stat_activity WHERE application_name = 'restarted');
+          PERFORM pg_sleep(0.05);
+        END LOOP; END $$\
+        """);
+    assertThat(
+            postgres.sql(
+                "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'restarted'"))
+        .containsExactly("0");
+  }
+
+  @Test
+  void takesThePasswordFromTheUrlOrAFile(@TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("password"), postgres.password() + "\n");
+
+    assertThat(openWith("jdbc.password", "${file:" + file + "}").tableExists(name)).isTrue();
+    assertThat(
+            openWith(
+                    "jdbc.password",
+                    "",
+                    "uri",
+                    uri(relay.port()) + "?password=" + postgres.password() + "&tcpKeepAlive=true")
+                .tableExists(name))
+        .isTrue();
+  }
+
+  @Test
+  void showsNoPasswordWhenItFails() {
+    ByteArrayOutputStream driverLog = new ByteArrayOutputStream();
+    var handler =
+        new java.util.logging.StreamHandler(driverLog, new java.util.logging.SimpleFormatter());
+    var driver = java.util.logging.Logger.getLogger("org.postgresql");
+    handler.setLevel(java.util.logging.Level.FINE);
+    driver.setLevel(java.util.logging.Level.FINE);
+    driver.addHandler(handler);
+    try (Logs logs = new Logs("dev.thaw")) {
+      relay.failNext("user\0postgres", Relay.Fault.LOSE_REQUEST);
+      for (String uri :
+          List.of(
+              uri(relay.port()) + "?password=hunter2",
+              uri(relay.port()) + "/too/deep?password=hunter2",
+              uri(relay.port()) + "?password=hunter2%",
+              uri(relay.port()).replace("//", "//postgres:hunter2@"))) {
+        assertThat(Logs.traceOf(catchThrowable(() -> openWith("uri", uri).listDatabases())))
+            .contains("******")
+            .doesNotContain("hunter2");
+      }
+      handler.flush();
+      assertThat(logs.text() + driverLog.toString(UTF_8) + catalog)
+          .contains("Trying again", "Connecting with URL")
+          .doesNotContain("hunter2", postgres.password());
+    } finally {
+      driver.removeHandler(handler);
+      driver.setLevel(null);
+    }
+  }
+}

@@ -1,0 +1,179 @@
+package dev.thaw.catalog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.thaw.error.AlreadyExistsException;
+import dev.thaw.error.NotFoundException;
+import dev.thaw.io.Storage;
+import dev.thaw.partition.PartitionSpec;
+import dev.thaw.table.Table;
+import dev.thaw.testing.IcebergValues;
+import dev.thaw.testing.Judge;
+import dev.thaw.testing.Warehouse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What JDBC and REST catalogs add to the contract. */
+abstract class RegistryContract extends CatalogContract {
+  Catalog openWith(String... keysAndValues) {
+    Map<String, String> options = new HashMap<>(options());
+    for (int i = 0; i < keysAndValues.length; i += 2) {
+      options.put(keysAndValues[i], keysAndValues[i + 1]);
+    }
+    return Catalog.open(options, Storage.local());
+  }
+
+  @Test
+  void writesATableThatIcebergCreated() {
+    iceberg()
+        .createTable(
+            TableIdentifier.of(name.database(), "theirs"),
+            IcebergValues.toIceberg(Warehouse.KEYED));
+    Warehouse.insert(catalog.loadTable(sibling("theirs")), A);
+
+    assertRows(sibling("theirs"), A);
+    assertThat(iceberg().listTables(Namespace.of(name.database())))
+        .extracting(TableIdentifier::name)
+        .containsExactlyInAnyOrderElementsOf(catalog.listTables(name.database()));
+  }
+
+  @Test
+  void reachesNestedNamespaces() {
+    Catalog below = openWith("base-namespace", name.database());
+    below.createDatabase("inner", Map.of("owner", "us"));
+    below.createTable(
+        new TableName("inner", "deep"), Warehouse.KEYED, PartitionSpec.unpartitioned(), Map.of());
+
+    assertThat(below.listDatabases()).containsExactly("inner");
+    assertThat(catalog.listDatabases())
+        .contains(name.database())
+        .noneMatch(database -> database.contains("inner"));
+    assertThat(catalog.listTables(name.database() + ".inner")).containsExactly("deep");
+    assertThat(iceberg().tableExists(TableIdentifier.of(name.database(), "inner", "deep")))
+        .isTrue();
+    assertThat(
+            ((SupportsNamespaces) iceberg())
+                .loadNamespaceMetadata(Namespace.of(name.database(), "inner")))
+        .containsEntry("owner", "us");
+  }
+
+  @Test
+  void renamesATableAndPurgesItsSuccessorAlone() {
+    Warehouse.insert(table, A);
+    TableName renamed = new TableName(name.database() + "_new", "u");
+    assertThatThrownBy(() -> catalog.renameTable(name, renamed))
+        .isInstanceOf(NotFoundException.class);
+    catalog.createDatabase(renamed.database(), Map.of());
+    catalog.renameTable(name, renamed);
+
+    assertThatThrownBy(table::snapshots).hasMessageContaining("renamed");
+    Warehouse.insert(create(name, Warehouse.KEYLESS), B);
+    assertThatThrownBy(() -> catalog.renameTable(name, renamed))
+        .isInstanceOf(AlreadyExistsException.class);
+    catalog.dropTable(name);
+    assertRows(renamed, A);
+  }
+
+  @Test
+  void registersATableThatWasDroppedWithoutItsFiles() {
+    Warehouse.insert(table, A);
+    String file = table.internal().refreshVersion().file();
+    assertThatThrownBy(() -> catalog.registerTable(name, file))
+        .isInstanceOf(AlreadyExistsException.class);
+    catalog.dropTable(name, false);
+    assertThat(catalog.tableExists(name)).isFalse();
+
+    Warehouse.insert(catalog.registerTable(sibling("back"), file), B);
+    assertRows(sibling("back"), A, B);
+  }
+
+  @Test
+  void registersATableOfTheFileSystemCatalog(@TempDir Path folder) {
+    Table old = Warehouse.newTable(folder, Warehouse.KEYLESS, "");
+    Warehouse.insert(old, A);
+    Warehouse.insert(
+        catalog.registerTable(sibling("moved"), old.internal().refreshVersion().file()), B);
+
+    assertRows(sibling("moved"), A, B);
+  }
+
+  @Test
+  void refusesToRegisterWhatIsMissingOrACopy(@TempDir Path folder) throws IOException {
+    Path copy = folder.resolve("copy.metadata.json");
+    assertThatThrownBy(() -> catalog.registerTable(sibling("u"), copy.toString()))
+        .isInstanceOf(NotFoundException.class);
+    Files.copy(Path.of(table.internal().refreshVersion().file()), copy);
+
+    assertThatThrownBy(() -> catalog.registerTable(sibling("u"), copy.toString()))
+        .hasMessageContaining("is a copy");
+    assertThat(catalog.tableExists(sibling("u"))).isFalse();
+  }
+
+  @Test
+  void purgesNeitherBorrowedFilesNorStrangersInItsFolder() throws IOException {
+    TableName lender = sibling("t_lender");
+    Warehouse.insert(create(lender, Warehouse.KEYLESS), A);
+    Warehouse.insert(table, B);
+    judged(name)
+        .newAppend()
+        .appendFile(Judge.tasks(judged(lender).newScan()).get(0).file())
+        .commit();
+    Path stranger = Files.writeString(Path.of(table.location(), "data", "notes.parquet"), "mine");
+    catalog.dropTable(name);
+
+    assertThat(Warehouse.files(stranger.getParent().getParent())).containsExactly(stranger);
+    assertRows(lender, A);
+  }
+
+  @Test
+  void purgesNothingOfATableThatSharesItsFiles() {
+    Warehouse.insert(table, A);
+    table.updateProperties(Map.of("gc.enabled", "false"), Set.of());
+    Path folder = Path.of(table.location());
+    List<Path> files = Warehouse.files(folder);
+    catalog.dropTable(name);
+
+    assertThat(Warehouse.files(folder)).isEqualTo(files);
+  }
+
+  @Test
+  void removesOldMetadataFiles() {
+    table.updateProperties(
+        Map.of(
+            "write.metadata.delete-after-commit.enabled",
+            "true",
+            "write.metadata.previous-versions-max",
+            "2"),
+        Set.of());
+    Stream.of(A, B, C).forEach(row -> Warehouse.insert(table, row));
+
+    assertThat(Warehouse.files(Path.of(table.location())))
+        .filteredOn(file -> file.toString().endsWith(".json"))
+        .hasSize(3);
+  }
+
+  @Test
+  void findsOutWhatBecameOfARenameAndADrop() {
+    Warehouse.insert(table, A);
+    Path folder = Path.of(table.location());
+    loseNextReply();
+    catalog.renameTable(name, sibling("u"));
+    assertRows(sibling("u"), A);
+
+    loseNextReply();
+    catalog.dropTable(sibling("u"));
+    assertThat(Warehouse.files(folder)).isEmpty();
+  }
+}

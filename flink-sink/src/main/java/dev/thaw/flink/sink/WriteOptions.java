@@ -20,6 +20,14 @@ public final class WriteOptions {
           .noDefaultValue()
           .withDescription("Stages the write under this id, unseen until `publish_changes`.");
 
+  public static final ConfigOption<String> OVERWRITE_MODE =
+      ConfigOptions.key("overwrite-mode")
+          .stringType()
+          .defaultValue("dynamic")
+          .withDescription(
+              "What `INSERT OVERWRITE` replaces: `dynamic`, the partitions that get rows, or"
+                  + " `static`, all that its `PARTITION` clause allows.");
+
   public static final ConfigOption<String> WRITE_FORMAT =
       ConfigOptions.key("write-format")
           .stringType()
@@ -100,6 +108,7 @@ public final class WriteOptions {
       List.of(
           BRANCH,
           WAP_ID,
+          OVERWRITE_MODE,
           WRITE_FORMAT,
           TARGET_FILE_SIZE,
           COMPRESSION_CODEC,

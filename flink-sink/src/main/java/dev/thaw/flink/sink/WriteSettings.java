@@ -35,6 +35,10 @@ record WriteSettings(OptionValues options) {
         WriteOptions.DISTRIBUTION_MODE,
         mode -> mode.equalsIgnoreCase("none") || mode.equalsIgnoreCase("hash"),
         "'none' or 'hash'");
+    options.require(
+        WriteOptions.OVERWRITE_MODE,
+        mode -> mode.equalsIgnoreCase("dynamic") || mode.equalsIgnoreCase("static"),
+        "'dynamic' or 'static'");
     WorkspaceOptions.check(options);
   }
 

@@ -147,6 +147,11 @@ public final class ReadSettings {
     return !streaming() && !hasAny(STARTS);
   }
 
+  /** Whether it reads the newest rows of a branch, once. */
+  public boolean scansHead() {
+    return isScan() && !travelsInTime();
+  }
+
   boolean travelsInTime() {
     return hasAny(TIME_TRAVEL);
   }

@@ -13,6 +13,7 @@ import dev.thaw.flink.source.internal.SourceSetup;
 import dev.thaw.flink.source.internal.SourceTopology;
 import dev.thaw.internal.condition.Condition;
 import dev.thaw.internal.diff.Query;
+import dev.thaw.internal.file.OriginColumns;
 import dev.thaw.internal.lane.LaneLayout;
 import dev.thaw.internal.lane.NamedConsumer;
 import dev.thaw.internal.metadata.TableMetadata;
@@ -22,6 +23,8 @@ import dev.thaw.schema.Schema;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -55,6 +58,7 @@ public final class ThawSource {
   private Filter filter = Filter.all();
   private @Nullable WatermarkStrategy<RowData> watermarks;
   private @Nullable String uid;
+  private @Nullable TableMetadata plannedWith;
 
   private ThawSource(TableLoader loader) {
     this.loader = FlinkStorage.extend(loader);
@@ -80,8 +84,9 @@ public final class ThawSource {
   }
 
   /**
-   * Reads only these columns, in this order. Metadata columns may follow them where no row is
-   * retracted.
+   * Reads only these columns, in this order. A scan may also name {@code _file}, {@code _pos},
+   * {@code _row_id} and {@code _last_updated_sequence_number}. The commit's metadata columns may
+   * come last where no row is retracted.
    */
   public ThawSource select(String... columns) {
     selected = List.of(columns);
@@ -117,6 +122,16 @@ public final class ThawSource {
     return this;
   }
 
+  /**
+   * Takes "current" from this version of the table. For Thaw's own modules: it may change in any
+   * release.
+   */
+  @Internal
+  public ThawSource plannedWith(TableMetadata metadata) {
+    plannedWith = metadata;
+    return this;
+  }
+
   /** Checks the options, fixes "current" and "latest" as of now, and adds the source to the job. */
   public DataStream<RowData> build(StreamExecutionEnvironment env) {
     TableHandle table = loader.load().internal();
@@ -125,7 +140,7 @@ public final class ThawSource {
 
   private DataStream<RowData> build(
       StreamExecutionEnvironment env, TableHandle table, ReadSettings settings) {
-    TableMetadata metadata = table.metadata();
+    TableMetadata metadata = Objects.requireNonNullElse(plannedWith, table.metadata());
     ReadRange range = new ReadRange(settings, metadata.history());
     Route route = range.route();
     Schema schema =
@@ -143,6 +158,12 @@ public final class ThawSource {
           "A retraction must repeat the row that it takes back, which it would not with a metadata"
               + " column. Leave those columns out, or set 'changelog-mode'='upsert' or"
               + " 'append-only'='true'.");
+    }
+    if (!settings.isScan()
+        && shape.columns().fields().stream().anyMatch(OriginColumns.ALL::contains)) {
+      throw new InvalidInputException(
+          "A row's file, position and lineage belong to one snapshot, and a read of changes has"
+              + " many. Leave those columns out.");
     }
     LaneLayout.Kind kind =
         switch (emits) {

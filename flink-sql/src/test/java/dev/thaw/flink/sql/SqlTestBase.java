@@ -43,7 +43,15 @@ abstract class SqlTestBase {
     session(SharedCluster.configuration());
   }
 
+  /** As under Flink's SQL gateway, a procedure's job goes to the session's cluster. */
+  private static final class ProcedureJobs extends StreamExecutionEnvironment {
+    static void useSessionsCluster() {
+      initializeContextEnvironment(StreamExecutionEnvironment::new);
+    }
+  }
+
   final void session(Configuration configuration) {
+    ProcedureJobs.useSessionsCluster();
     env = new StreamExecutionEnvironment(configuration);
     tables =
         StreamTableEnvironment.create(

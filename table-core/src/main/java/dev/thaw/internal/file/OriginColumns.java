@@ -1,6 +1,7 @@
 package dev.thaw.internal.file;
 
 import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Types;
 import java.util.List;
@@ -20,6 +21,20 @@ public final class OriginColumns {
   public static final List<Field> ALL = List.of(FILE, POSITION, ROW_ID, LAST_UPDATED);
 
   private OriginColumns() {}
+
+  /** The named top-level columns, or these where the table has none of that name. */
+  public static StructType orStored(Schema schema, List<String> names) {
+    return new StructType(
+        names.stream()
+            .map(
+                name ->
+                    ALL.stream()
+                        .filter(
+                            field -> field.name().equals(name) && schema.struct().indexOf(name) < 0)
+                        .findFirst()
+                        .orElseGet(() -> Projections.named(schema, List.of(name)).field(0)))
+            .toList());
+  }
 
   /** The columns, followed by the two that a rewritten row keeps in format version 3. */
   public static StructType withLineage(StructType columns) {

@@ -9,10 +9,12 @@ import dev.thaw.error.ThawException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.flink.sql.internal.alter.Alterations;
 import dev.thaw.flink.sql.internal.connector.CatalogTableFactory;
+import dev.thaw.flink.sql.internal.connector.Locators;
 import dev.thaw.flink.sql.internal.definition.CatalogTables;
 import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.flink.sql.internal.procedure.MergeInto;
 import dev.thaw.flink.sql.internal.procedure.Procedures;
 import dev.thaw.flink.sql.internal.procedure.Tables;
 import dev.thaw.internal.store.TableHandle;
@@ -52,7 +54,8 @@ public final class ThawCatalog extends TablesOnlyCatalog {
   public ThawCatalog(String name, String defaultDatabase, Catalog catalog) {
     super(name, defaultDatabase);
     this.catalog = catalog;
-    this.procedures = Procedures.of(new Tables(catalog, name, defaultDatabase));
+    this.procedures = new TreeMap<>(Procedures.of(new Tables(catalog, name, defaultDatabase)));
+    procedures.put(MergeInto.NAME, new MergeInto(name, this));
   }
 
   @Override
@@ -147,7 +150,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
   @Override
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
     Table table = load(path);
-    return CatalogTables.describe(table.name(), table.internal().metadata());
+    return Locators.addIfNeeded(CatalogTables.describe(table.name(), table.internal().metadata()));
   }
 
   @Override

@@ -20,14 +20,20 @@ public abstract class TableFactory implements DynamicTableSourceFactory, Dynamic
     return target.explained(
         () ->
             new ThawTableSource(
-                ReadPlan.of(target, declaration(context, target), context.getConfiguration())));
+                ReadPlan.of(target, declaration(context, target), context.getConfiguration()),
+                context.getConfiguration()));
   }
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
     Target target = find(context, true);
     return target.explained(
-        () -> ThawTableSink.of(target, declaration(context, target), context.getConfiguration()));
+        () ->
+            ThawTableSink.of(
+                target,
+                declaration(context, target),
+                context.getCatalogTable().getResolvedSchema(),
+                context.getConfiguration()));
   }
 
   private static Declaration declaration(Context context, Target target) {

@@ -2,10 +2,12 @@ package dev.thaw.flink.sql.internal.connector;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.ThawException;
+import dev.thaw.flink.source.ReadOptions;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.schema.Schema;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,16 @@ public record Target(
 
   String name() {
     return loader.toString();
+  }
+
+  /**
+   * Without the read options, such as a default of streaming, that choose anything but the newest
+   * rows.
+   */
+  Target readingHead() {
+    Map<String, String> kept = new HashMap<>(readOptions);
+    kept.keySet().retainAll(Set.of(ReadOptions.BRANCH.key(), ReadOptions.SCAN_PARALLELISM.key()));
+    return new Target(loader, schema, kept, writeOptions, missing);
   }
 
   void createIfMissing() {

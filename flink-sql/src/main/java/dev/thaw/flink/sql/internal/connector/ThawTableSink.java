@@ -1,44 +1,75 @@
 package dev.thaw.flink.sql.internal.connector;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.filter.Filter;
 import dev.thaw.flink.common.internal.RowDataAppender;
+import dev.thaw.flink.sink.StatementSink;
 import dev.thaw.flink.sink.ThawSink;
 import dev.thaw.flink.sink.WriteChecks;
+import dev.thaw.flink.sql.internal.option.SessionZone;
+import dev.thaw.internal.edit.Replaced;
+import dev.thaw.internal.edit.StatementKind;
+import dev.thaw.internal.edit.TableRead;
 import dev.thaw.schema.Schema;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.abilities.SupportsDeletePushDown;
+import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
+import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelDelete;
+import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelUpdate;
+import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the planner which changes the table takes, and builds the sink. */
-final class ThawTableSink implements DynamicTableSink, SupportsPartitioning {
+final class ThawTableSink
+    implements DynamicTableSink,
+        SupportsPartitioning,
+        SupportsOverwrite,
+        SupportsTruncate,
+        SupportsDeletePushDown,
+        SupportsRowLevelDelete,
+        SupportsRowLevelUpdate {
   private final Target target;
   private final Declaration declaration;
   private final ReadableConfig config;
-  private Set<String> staticColumns = Set.of();
+  private final ResolvedSchema declared;
+  private Map<String, String> staticPartition = Map.of();
+  private boolean overwrites;
+  private @Nullable RowStatement rowStatement;
+  private @Nullable DirectDelete directDelete;
 
-  private ThawTableSink(Target target, Declaration declaration, ReadableConfig config) {
+  private ThawTableSink(
+      Target target, Declaration declaration, ResolvedSchema declared, ReadableConfig config) {
+    this.declared = declared;
     this.target = target;
     this.declaration = declaration;
     this.config = config;
   }
 
-  static ThawTableSink of(Target target, Declaration declaration, ReadableConfig config) {
+  static ThawTableSink of(
+      Target target, Declaration declaration, ResolvedSchema declared, ReadableConfig config) {
     if (!declaration.key().isEmpty() && !target.schema().hasKey()) {
       throw new InvalidInputException(
           "It has no primary key, so a write could not keep the declared key "
@@ -50,7 +81,7 @@ final class ThawTableSink implements DynamicTableSink, SupportsPartitioning {
     if (target.missing() != null) {
       WriteChecks.check(target.writeOptions(), target.schema(), Map.of());
     }
-    return new ThawTableSink(target, declaration, config);
+    return new ThawTableSink(target, declaration, declared, config);
   }
 
   // Only upsert() gets Flink's SinkUpsertMaterializer, and from Flink 2.3 only insertOnly() takes a
@@ -90,7 +121,46 @@ final class ThawTableSink implements DynamicTableSink, SupportsPartitioning {
   @Override
   public void applyStaticPartition(Map<String, String> partition) {
     // The planner puts the values into the rows.
-    staticColumns = Set.copyOf(partition.keySet());
+    staticPartition = Map.copyOf(partition);
+  }
+
+  @Override
+  public void applyOverwrite(boolean overwrite) {
+    overwrites = overwrite;
+  }
+
+  @Override
+  public void executeTruncation() {
+    new DirectDelete(target, Filter.all()).run();
+  }
+
+  @Override
+  public boolean applyDeleteFilters(List<ResolvedExpression> filters) {
+    directDelete = target.explained(() -> DirectDelete.of(target, filters));
+    return directDelete != null;
+  }
+
+  @Override
+  public Optional<Long> executeDeletion() {
+    requireNonNull(directDelete).run();
+    return Optional.empty();
+  }
+
+  @Override
+  public RowLevelDeleteInfo applyRowLevelDelete(@Nullable RowLevelModificationScanContext scan) {
+    rowStatement =
+        target.explained(
+            () -> RowStatement.of(StatementKind.DELETE, target, declared, List.of(), scan));
+    return rowStatement;
+  }
+
+  @Override
+  public RowLevelUpdateInfo applyRowLevelUpdate(
+      List<Column> updated, @Nullable RowLevelModificationScanContext scan) {
+    rowStatement =
+        target.explained(
+            () -> RowStatement.of(StatementKind.UPDATE, target, declared, updated, scan));
+    return rowStatement;
   }
 
   @Override
@@ -99,20 +169,43 @@ final class ThawTableSink implements DynamicTableSink, SupportsPartitioning {
         (context, input) -> target.explained(() -> build(context, input, sinkContext));
   }
 
-  private DataStreamSink<RowData> build(
+  private DataStreamSink<?> build(
       ProviderContext context, DataStream<RowData> input, Context sinkContext) {
+    if (rowStatement != null) {
+      return rowStatement.build(input);
+    } else if (overwrites && !sinkContext.isBounded()) {
+      throw new InvalidInputException(
+          "INSERT OVERWRITE commits when its input ends, and so needs batch mode. SET"
+              + " 'execution.runtime-mode'='batch'.");
+    }
     Schema schema = target.schema();
-    RowType declared = declaration.columns();
+    RowType columns = declaration.columns();
     TableColumns.checkOmitted(
-        schema, sinkContext.getTargetColumns().map(this::namesOf).orElse(declared.getFieldNames()));
+        schema, sinkContext.getTargetColumns().map(this::namesOf).orElse(columns.getFieldNames()));
     target.createIfMissing();
     DataStream<RowData> rows =
-        NotNullEnforcer.isRedundant(schema, declared, config)
+        NotNullEnforcer.isRedundant(schema, columns, config)
                 && !NotNullEnforcer.mayBeFromCompiledPlan(context, config)
             ? NotNullEnforcer.skip(input)
             : input;
-    return ThawSink.forRowData(TableColumns.arrange(rows, schema, declared), target.loader())
-        .inputType(TableColumns.type(schema, declared))
+    DataStream<RowData> arranged = TableColumns.arrange(rows, schema, columns);
+    RowType type = TableColumns.type(schema, columns);
+    List<TableRead> reads = StatementScans.readsOf(input, target);
+    if (overwrites) {
+      StatementSink sink =
+          new StatementSink(target.loader(), target.writeOptions(), StatementKind.OVERWRITE, reads);
+      return sink.replace(
+          arranged,
+          type,
+          Overwrites.replaced(
+              sink.plan(), staticPartition, target.writeOptions(), SessionZone.of(config)));
+    } else if (sinkContext.isBounded() && schema.hasKey() && !reads.isEmpty()) {
+      // Such an upsert is an update in disguise, and could undo one that lands while it runs.
+      return new StatementSink(target.loader(), target.writeOptions(), StatementKind.INSERT, reads)
+          .replace(arranged, type, new Replaced.SameKeys());
+    }
+    return ThawSink.forRowData(arranged, target.loader())
+        .inputType(type)
         .options(target.writeOptions())
         .uid(Uids.next(context, input.getExecutionEnvironment(), "thaw-sink", target.name()))
         .append();
@@ -120,15 +213,17 @@ final class ThawTableSink implements DynamicTableSink, SupportsPartitioning {
 
   private List<String> namesOf(int[][] positions) {
     return Stream.concat(
-            staticColumns.stream(),
+            staticPartition.keySet().stream(),
             Arrays.stream(positions).map(path -> declaration.names().get(path[0])))
         .toList();
   }
 
   @Override
   public DynamicTableSink copy() {
-    ThawTableSink copy = new ThawTableSink(target, declaration, config);
-    copy.staticColumns = staticColumns;
+    ThawTableSink copy = new ThawTableSink(target, declaration, declared, config);
+    copy.staticPartition = staticPartition;
+    copy.overwrites = overwrites;
+    copy.rowStatement = rowStatement;
     return copy;
   }
 
@@ -142,11 +237,13 @@ final class ThawTableSink implements DynamicTableSink, SupportsPartitioning {
     return other instanceof ThawTableSink sink
         && target.equals(sink.target)
         && declaration.equals(sink.declaration)
-        && staticColumns.equals(sink.staticColumns);
+        && staticPartition.equals(sink.staticPartition)
+        && overwrites == sink.overwrites
+        && Objects.equals(rowStatement, sink.rowStatement);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(target, declaration, staticColumns);
+    return Objects.hash(target, declaration, staticPartition, overwrites, rowStatement);
   }
 }

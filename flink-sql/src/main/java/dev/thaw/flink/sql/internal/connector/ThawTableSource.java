@@ -12,17 +12,23 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.runtime.topology.Result;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.connector.source.abilities.SupportsRowLevelModificationScan;
 import org.apache.flink.table.connector.source.abilities.SupportsWatermarkPushDown;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.expressions.ResolvedExpression;
@@ -36,14 +42,17 @@ final class ThawTableSource
         SupportsProjectionPushDown,
         SupportsFilterPushDown,
         SupportsReadingMetadata,
-        SupportsWatermarkPushDown {
+        SupportsWatermarkPushDown,
+        SupportsRowLevelModificationScan {
   private final ReadPlan plan;
+  private final ReadableConfig session;
   private RowType columns;
   private List<String> metadataKeys = List.of();
   private Filter filter = Filter.all();
   private @Nullable WatermarkStrategy<RowData> watermarks;
 
-  ThawTableSource(ReadPlan plan) {
+  ThawTableSource(ReadPlan plan, ReadableConfig session) {
+    this.session = session;
     this.plan = plan;
     this.columns = plan.declaration().columns();
   }
@@ -102,6 +111,12 @@ final class ThawTableSource
   }
 
   @Override
+  public RowLevelModificationScanContext applyRowLevelModificationScan(
+      RowLevelModificationType type, @Nullable RowLevelModificationScanContext earlier) {
+    return ChangedTable.announce(plan);
+  }
+
+  @Override
   public ScanRuntimeProvider getScanRuntimeProvider(ScanContext scanContext) {
     return new DataStreamScanProvider() {
       @Override
@@ -130,14 +145,24 @@ final class ThawTableSource
         ThawSource.forRowData(plan.target().loader())
             .options(plan.options())
             .outputType(new RowType(false, output))
-            .filter(filter)
-            .uid(Uids.next(context, env, "thaw-source", plan.target().name()));
-    return (watermarks == null ? source : source.watermarks(watermarks)).build(env);
+            .filter(filter);
+    // A batch job has no savepoints, and its planner builds some sources apart, so that counted
+    // uids would repeat.
+    if (session.get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH) {
+      source.uid(Uids.next(context, env, "thaw-source", plan.target().name()));
+    }
+    if (watermarks != null) {
+      source.watermarks(watermarks);
+    }
+    return plan.streaming()
+        ? source.build(env)
+        : StatementScans.build(
+            env, session, source, plan, new RowType(output).getFieldNames(), filter);
   }
 
   @Override
   public DynamicTableSource copy() {
-    ThawTableSource copy = new ThawTableSource(plan);
+    ThawTableSource copy = new ThawTableSource(plan, session);
     copy.columns = columns;
     copy.metadataKeys = metadataKeys;
     copy.filter = filter;

@@ -2,6 +2,7 @@ package dev.thaw.flink.sql.internal.definition;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.source.ThawSource;
+import dev.thaw.internal.file.OriginColumns;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.flink.table.api.DataTypes;
@@ -15,9 +16,18 @@ public final class MetadataKeys {
 
   public static Map<String, DataType> types() {
     Map<String, DataType> types = new LinkedHashMap<>();
+    // Flink asks for them in this order, and the source takes those of the commit last.
+    types.put(OriginColumns.FILE.name(), DataTypes.STRING());
+    types.put(OriginColumns.POSITION.name(), DataTypes.BIGINT());
+    types.put(OriginColumns.ROW_ID.name(), DataTypes.BIGINT());
+    types.put(OriginColumns.LAST_UPDATED.name(), DataTypes.BIGINT());
     types.put(ThawSource.COMMIT_SNAPSHOT_ID, DataTypes.BIGINT());
     types.put(ThawSource.COMMIT_TIMESTAMP, DataTypes.TIMESTAMP_LTZ(3));
     return types;
+  }
+
+  public static boolean isOfCommit(String key) {
+    return key.equals(ThawSource.COMMIT_SNAPSHOT_ID) || key.equals(ThawSource.COMMIT_TIMESTAMP);
   }
 
   /** Refuses a column that would make its table unreadable or unwritable. */
@@ -43,6 +53,15 @@ public final class MetadataKeys {
               + ", which cannot show '"
               + key
               + "'. Declare it as "
+              + type
+              + ".");
+    } else if (!isOfCommit(key) && !type.equals(column.getDataType().nullable())) {
+      throw new InvalidInputException(
+          "Column '"
+              + column.getName()
+              + "' is "
+              + column.getDataType()
+              + ". Declare it as "
               + type
               + ".");
     } else if (!column.isVirtual()) {

@@ -38,6 +38,24 @@ public record FilterConverter(Schema schema, RowType columns) {
     return convert(condition, false);
   }
 
+  /** A filter that passes just the rows for which the condition is true, if there is one. */
+  public Optional<Filter> convertExactly(ResolvedExpression condition) {
+    return isWhollyKnown(condition) ? convert(condition) : Optional.empty();
+  }
+
+  private boolean isWhollyKnown(ResolvedExpression condition) {
+    if (condition instanceof CallExpression call) {
+      FunctionDefinition function = call.getFunctionDefinition();
+      if (function.equals(BuiltInFunctionDefinitions.NOT)) {
+        return isWhollyKnown(call.getResolvedChildren().get(0));
+      } else if (function.equals(BuiltInFunctionDefinitions.AND)
+          || function.equals(BuiltInFunctionDefinitions.OR)) {
+        return operands(call).stream().allMatch(this::isWhollyKnown);
+      }
+    }
+    return test(condition).isPresent();
+  }
+
   // Negation is carried to the leaves: only there is it clear which parts may be left out.
   private Optional<Filter> convert(ResolvedExpression condition, boolean negated) {
     if (condition instanceof CallExpression call) {

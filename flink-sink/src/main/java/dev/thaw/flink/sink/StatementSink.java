@@ -1,0 +1,121 @@
+package dev.thaw.flink.sink;
+
+import dev.thaw.catalog.TableLoader;
+import dev.thaw.flink.common.internal.FlinkStorage;
+import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.flink.common.internal.RowDataAppender;
+import dev.thaw.flink.common.internal.WorkspaceOptions;
+import dev.thaw.flink.sink.internal.Shuffles;
+import dev.thaw.flink.sink.internal.statement.ChangeColumns;
+import dev.thaw.flink.sink.internal.statement.EditingWriter;
+import dev.thaw.flink.sink.internal.statement.FileSelector;
+import dev.thaw.flink.sink.internal.statement.ReplacingWriter;
+import dev.thaw.flink.sink.internal.statement.StatementCommitter;
+import dev.thaw.flink.sink.internal.statement.StatementSetup;
+import dev.thaw.flink.sink.internal.statement.StatementWriter;
+import dev.thaw.internal.commit.Destination;
+import dev.thaw.internal.condition.Condition;
+import dev.thaw.internal.edit.Edits;
+import dev.thaw.internal.edit.Replaced;
+import dev.thaw.internal.edit.RowActions;
+import dev.thaw.internal.edit.Statement;
+import dev.thaw.internal.edit.StatementCommit;
+import dev.thaw.internal.edit.StatementKind;
+import dev.thaw.internal.edit.TableRead;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.write.WritePlan;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * Runs a batch statement that replaces rows: parallel writers, and one validated commit when they
+ * have all ended. For Thaw's own modules: it may change in any release.
+ */
+@Internal
+public final class StatementSink {
+  private final TableLoader loader;
+  private final WriteSettings settings;
+  private final Statement statement;
+
+  public StatementSink(
+      TableLoader loader, Map<String, String> options, StatementKind kind, List<TableRead> reads) {
+    this.loader = FlinkStorage.extend(loader);
+    this.settings = new WriteSettings(new OptionValues(options));
+    TableHandle table = this.loader.load().internal();
+    TableMetadata metadata = table.metadata();
+    settings.checkAgainst(metadata.schema());
+    settings.destination().parentIn(metadata);
+    WritePlan plan = WritePlan.of(table, metadata, settings.overrides(metadata.properties()));
+    this.statement = new Statement(kind, UUID.randomUUID(), plan, settings.destination(), reads);
+  }
+
+  public static Destination destination(Map<String, String> options) {
+    return new WriteSettings(new OptionValues(options)).destination();
+  }
+
+  /** The table's layout as of now, which the statement writes for. */
+  public WritePlan plan() {
+    return statement.plan();
+  }
+
+  /** Writes whole rows in place of others. */
+  public DataStreamSink<?> replace(DataStream<RowData> rows, RowType type, Replaced replaced) {
+    DataStream<RowData> shuffled = Shuffles.beforeWriters(rows, plan(), type, parallelism(rows));
+    return commit(
+        shuffled,
+        new ReplacingWriter(setup(replaced), RowDataAppender.of(type, plan().schema().struct())));
+  }
+
+  /** Updates, deletes and inserts single rows. */
+  public DataStreamSink<?> change(
+      DataStream<RowData> rows, ChangeColumns columns, RowActions actions) {
+    DataStream<RowData> byFile =
+        rows.partitionCustom(
+            (hash, count) -> Math.floorMod(hash, count), new FileSelector(columns.file()));
+    return commit(
+        byFile,
+        new EditingWriter(setup(new Replaced.Chosen(actions.snapshotId())), columns, actions));
+  }
+
+  /** Removes the rows that pass, here and now, without a job. */
+  public void remove(Condition condition) {
+    new StatementCommit(
+            loader.load().internal(),
+            statement,
+            new Replaced.Passing(condition),
+            Edits.join(plan(), List.of()),
+            WorkspaceOptions.workspace(settings.options(), 1))
+        .commit(true);
+  }
+
+  private StatementSetup setup(Replaced replaced) {
+    return new StatementSetup(loader, statement, replaced, settings.options());
+  }
+
+  private DataStreamSink<?> commit(DataStream<RowData> rows, StatementWriter writer) {
+    String name = statement.kind() + " " + plan().tableName();
+    SingleOutputStreamOperator<byte[]> prepared =
+        rows.transform(name, PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO, writer);
+    prepared.getTransformation().setParallelism(parallelism(rows), settings.parallelism() != null);
+    return prepared
+        .global()
+        .sinkTo(new StatementCommitter(writer.setup()))
+        .name("Commit " + name)
+        .setParallelism(1)
+        .setMaxParallelism(1);
+  }
+
+  private int parallelism(DataStream<RowData> rows) {
+    return Objects.requireNonNullElse(settings.parallelism(), rows.getParallelism());
+  }
+}

@@ -1,0 +1,89 @@
+package dev.thaw.flink.sink.internal.statement;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.flink.common.internal.RowDataAppender;
+import dev.thaw.internal.edit.Edits;
+import dev.thaw.internal.edit.RowActions;
+import dev.thaw.internal.edit.RowEditor;
+import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.vector.Batch;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.accumulators.LongCounter;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.utils.ProjectedRowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies the changes of an UPDATE, DELETE or MERGE, and counts them in an accumulator for each
+ * effect.
+ */
+public final class EditingWriter extends StatementWriter {
+  private static final long serialVersionUID = 1L;
+
+  private final ChangeColumns columns;
+  private final RowActions actions;
+  private final RowDataAppender appender;
+  private transient @Nullable Running running;
+
+  private record Running(
+      RowEditor editor, ProjectedRowData values, Batch given, List<LongCounter> countsByAction) {}
+
+  public EditingWriter(StatementSetup setup, ChangeColumns columns, RowActions actions) {
+    super(setup);
+    this.columns = columns;
+    this.actions = actions;
+    this.appender = RowDataAppender.of(columns.given(), actions.given());
+  }
+
+  public static String accumulatorOf(RowActions.Effect effect) {
+    return "thaw.rows." + effect.name().toLowerCase(Locale.ROOT);
+  }
+
+  @Override
+  void begin(Workspace workspace) {
+    running =
+        new Running(
+            new RowEditor(
+                setup().loader().load().internal(), setup().statement(), actions, workspace),
+            ProjectedRowData.from(IntStream.range(0, actions.given().size()).toArray()),
+            Batch.empty(actions.given()),
+            actions.actions().stream()
+                .map(action -> getRuntimeContext().getLongCounter(accumulatorOf(action.effect())))
+                .toList());
+  }
+
+  @Override
+  void write(RowData row) {
+    Running run = requireNonNull(running);
+    int action = columns.actionOf(row);
+    run.given().clear();
+    appender.append(run.values().replaceRow(row), run.given());
+    if (actions.actions().get(action).effect() == RowActions.Effect.INSERT) {
+      run.editor().insert(action, run.given(), 0);
+    } else {
+      run.editor()
+          .change(
+              row.getString(columns.file()).toString(),
+              row.getLong(columns.position()),
+              action,
+              run.given(),
+              0);
+    }
+    run.countsByAction().get(action).add(1);
+  }
+
+  @Override
+  Edits prepare() {
+    return requireNonNull(running).editor().finish();
+  }
+
+  @Override
+  public void close() throws Exception {
+    try (RowEditor editor = running == null ? null : running.editor()) {
+      super.close();
+    }
+  }
+}

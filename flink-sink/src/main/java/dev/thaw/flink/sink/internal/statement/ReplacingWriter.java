@@ -1,0 +1,46 @@
+package dev.thaw.flink.sink.internal.statement;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.flink.common.internal.RowDataAppender;
+import dev.thaw.internal.edit.Edits;
+import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.write.ChangeWriter;
+import dev.thaw.row.ChangeKind;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the rows of an overwrite as the sink would. */
+public final class ReplacingWriter extends StatementWriter {
+  private static final long serialVersionUID = 1L;
+
+  private final RowDataAppender appender;
+  private transient @Nullable ChangeWriter writer;
+
+  public ReplacingWriter(StatementSetup setup, RowDataAppender appender) {
+    super(setup);
+    this.appender = appender;
+  }
+
+  @Override
+  void begin(Workspace workspace) {
+    writer = new ChangeWriter(setup().loader().storage(), setup().statement().plan(), workspace);
+  }
+
+  @Override
+  void write(RowData row) {
+    requireNonNull(writer).write(ChangeKind.INSERT, row, appender::append);
+  }
+
+  @Override
+  Edits prepare() {
+    return Edits.ofUpserts(requireNonNull(writer).flush());
+  }
+
+  @Override
+  public void close() throws Exception {
+    try (ChangeWriter open = writer) {
+      super.close();
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package dev.thaw.flink.sink.internal.statement;
+
+import dev.thaw.error.ThawException;
+import dev.thaw.flink.common.internal.WorkspaceOptions;
+import dev.thaw.internal.edit.Edits;
+import dev.thaw.internal.sort.Workspace;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.RowData;
+
+/** A writer subtask of a statement. It emits what it has prepared once, when its input ends. */
+public abstract class StatementWriter extends AbstractStreamOperator<byte[]>
+    implements OneInputStreamOperator<RowData, byte[]>, BoundedOneInput {
+  private static final long serialVersionUID = 1L;
+
+  private final StatementSetup setup;
+
+  StatementWriter(StatementSetup setup) {
+    this.setup = setup;
+  }
+
+  public final StatementSetup setup() {
+    return setup;
+  }
+
+  abstract void begin(Workspace workspace);
+
+  abstract void write(RowData row);
+
+  abstract Edits prepare();
+
+  @Override
+  public final void open() throws Exception {
+    super.open();
+    try {
+      begin(
+          WorkspaceOptions.workspace(
+              setup.options(), getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks()));
+    } catch (ThawException e) {
+      throw StatementCommitter.forFlink(e, setup);
+    }
+  }
+
+  @Override
+  public final void processElement(StreamRecord<RowData> element) {
+    try {
+      write(element.getValue());
+    } catch (ThawException e) {
+      throw StatementCommitter.forFlink(e, setup);
+    }
+  }
+
+  @Override
+  public final void endInput() throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try {
+      prepare().write(new DataOutputStream(bytes));
+    } catch (ThawException e) {
+      throw StatementCommitter.forFlink(e, setup);
+    }
+    output.collect(new StreamRecord<>(bytes.toByteArray()));
+  }
+}

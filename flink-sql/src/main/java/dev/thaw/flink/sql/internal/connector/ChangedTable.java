@@ -1,0 +1,38 @@
+package dev.thaw.flink.sql.internal.connector;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.source.ReadSettings;
+import org.apache.flink.table.connector.RowLevelModificationScanContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A scan of an UPDATE or DELETE, with its hints. Flink gives those to the scan only, so a sink on
+ * its own would change the wrong branch.
+ */
+record ChangedTable(ReadPlan plan) implements RowLevelModificationScanContext {
+  // A delete without a job gets no scan context, but has only one scan, planned right before it.
+  private static final ThreadLocal<ChangedTable> LATEST = new ThreadLocal<>();
+
+  static ChangedTable announce(ReadPlan plan) {
+    ChangedTable table = new ChangedTable(plan);
+    LATEST.set(table);
+    return table;
+  }
+
+  /** The one that this thread has just announced, if any. */
+  static @Nullable ChangedTable take() {
+    ChangedTable table = LATEST.get();
+    LATEST.remove();
+    return table;
+  }
+
+  /** Fails if the hints choose anything but the newest rows. */
+  Target target() {
+    if (!ReadSettings.of(plan.options()).scansHead()) {
+      throw new InvalidInputException(
+          "Only the newest rows of a branch can be changed. Leave out the options that choose a"
+              + " snapshot or a range, or create a branch there.");
+    }
+    return plan.target();
+  }
+}

@@ -1,0 +1,30 @@
+package dev.thaw.flink.sql.internal.connector;
+
+import dev.thaw.flink.sink.internal.statement.ChangeColumns;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+
+/** Takes the changes that a MERGE has worked out. */
+record MergeSink(RowChanges changes, ChangeColumns columns) implements DynamicTableSink {
+  @Override
+  public ChangelogMode getChangelogMode(ChangelogMode requested) {
+    return ChangelogMode.insertOnly();
+  }
+
+  @Override
+  public SinkRuntimeProvider getSinkRuntimeProvider(Context sinkContext) {
+    return (DataStreamSinkProvider)
+        (context, input) -> changes.target().explained(() -> changes.build(input, columns));
+  }
+
+  @Override
+  public DynamicTableSink copy() {
+    return this;
+  }
+
+  @Override
+  public String asSummaryString() {
+    return "Thaw MERGE INTO " + changes.target().name();
+  }
+}

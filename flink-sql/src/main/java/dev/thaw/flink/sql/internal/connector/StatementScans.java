@@ -1,0 +1,162 @@
+package dev.thaw.flink.sql.internal.connector;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.filter.Filter;
+import dev.thaw.flink.sink.StatementSink;
+import dev.thaw.flink.source.ReadSettings;
+import dev.thaw.flink.source.ThawSource;
+import dev.thaw.flink.sql.internal.definition.MetadataKeys;
+import dev.thaw.internal.commit.Destination;
+import dev.thaw.internal.condition.Condition;
+import dev.thaw.internal.edit.TableRead;
+import dev.thaw.internal.file.OriginColumns;
+import dev.thaw.internal.metadata.StoredRef;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.StructType;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Notes what each bounded read reads, so that a sink can ask what flows into it from its own table.
+ */
+final class StatementScans {
+  /**
+   * {@code destination} and {@code read} are null for a read of history, which no commit can
+   * change.
+   */
+  private record Scan(
+      String table,
+      ReadPlan plan,
+      boolean locatesRows,
+      @Nullable Destination destination,
+      @Nullable TableRead read) {}
+
+  private static final Cache<Transformation<?>, Scan> BY_OUTPUT =
+      Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
+
+  private StatementScans() {}
+
+  static DataStream<RowData> build(
+      StreamExecutionEnvironment env,
+      ReadableConfig session,
+      ThawSource source,
+      ReadPlan plan,
+      List<String> names,
+      Filter filter) {
+    TableMetadata loaded = plan.target().loader().load().internal().metadata();
+    TableMetadata metadata = StatementVersions.first(session, loaded);
+    boolean locatesRows =
+        names.containsAll(List.of(OriginColumns.FILE.name(), OriginColumns.POSITION.name()));
+    if (!ReadSettings.of(plan.options()).scansHead()) {
+      DataStream<RowData> rows = source.plannedWith(metadata).build(env);
+      BY_OUTPUT.put(
+          rows.getTransformation(),
+          new Scan(StatementVersions.identity(metadata), plan, locatesRows, null, null));
+      return rows;
+    }
+    Schema schema = metadata.schema();
+    StructType columns =
+        OriginColumns.orStored(
+            schema,
+            names.stream()
+                .filter(
+                    name -> schema.struct().indexOf(name) >= 0 || !MetadataKeys.isOfCommit(name))
+                .toList());
+
+    Destination destination = StatementSink.destination(plan.target().writeOptions());
+    if (!locatesRows) {
+      destination = Destination.branch(destination.branch());
+    }
+    TableMetadata seen =
+        destination.wapId() == null ? metadata : withStagedAsCurrent(metadata, destination);
+    DataStream<RowData> rows = source.plannedWith(seen).build(env);
+    StoredSnapshot head = seen.history().head(destination.branch());
+    BY_OUTPUT.put(
+        rows.getTransformation(),
+        new Scan(
+            StatementVersions.identity(metadata),
+            plan,
+            locatesRows,
+            destination,
+            new TableRead(
+                head == null ? null : head.id(), columns, Condition.bind(filter, schema))));
+    return rows;
+  }
+
+  /** A staged statement builds on those that were staged under its id before. */
+  private static TableMetadata withStagedAsCurrent(
+      TableMetadata metadata, Destination destination) {
+    StoredSnapshot staged = destination.parentIn(metadata);
+    return staged == null
+        ? metadata
+        : metadata.withRefs(Map.of(destination.branch(), StoredRef.of(staged.id(), true)));
+  }
+
+  /** What flows into a sink from the rows that it is about to change. */
+  static List<TableRead> readsOf(DataStream<?> input, Target target) {
+    return ofDestination(input, target).map(scan -> requireNonNull(scan.read())).toList();
+  }
+
+  /**
+   * The snapshot whose positions flow into a sink. Null if there are none: the table is empty, or
+   * no row can match.
+   */
+  static @Nullable Long locatedSnapshot(DataStream<?> input, Target target) {
+    return ofDestination(input, target)
+        .filter(Scan::locatesRows)
+        .findAny()
+        .map(scan -> requireNonNull(scan.read()).snapshotId())
+        .orElse(null);
+  }
+
+  /**
+   * The table of an UPDATE or DELETE with its hints, as the scan that locates its rows has them.
+   */
+  static Target locating(DataStream<?> input, Target unhinted) {
+    List<Target> found =
+        feeding(input, unhinted)
+            .filter(Scan::locatesRows)
+            .map(scan -> new ChangedTable(scan.plan()).target())
+            .distinct()
+            .toList();
+    if (found.size() > 1) {
+      throw new InvalidInputException(
+          "A subquery reads `_file` and `_pos` of the table that is changed, under other options."
+              + " Give both the same, or leave those columns out.");
+    }
+    return found.isEmpty() ? unhinted : found.get(0);
+  }
+
+  private static Stream<Scan> ofDestination(DataStream<?> input, Target target) {
+    Destination destination = StatementSink.destination(target.writeOptions());
+    return feeding(input, target).filter(scan -> destination.equals(scan.destination()));
+  }
+
+  private static Stream<Scan> feeding(DataStream<?> input, Target target) {
+    List<Scan> scans =
+        input.getTransformation().getTransitivePredecessors().stream()
+            .map(BY_OUTPUT::getIfPresent)
+            .filter(Objects::nonNull)
+            .distinct()
+            .toList();
+    if (scans.isEmpty()) {
+      return Stream.empty();
+    }
+    String table = StatementVersions.identity(target.loader().load().internal().metadata());
+    return scans.stream().filter(scan -> scan.table().equals(table));
+  }
+}

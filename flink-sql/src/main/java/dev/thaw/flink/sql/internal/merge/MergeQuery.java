@@ -1,0 +1,150 @@
+package dev.thaw.flink.sql.internal.merge;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.sql.internal.connector.MergeTables;
+import dev.thaw.flink.sql.internal.connector.RowChanges;
+import dev.thaw.flink.sql.internal.merge.MergeStatement.Clause;
+import dev.thaw.flink.sql.internal.merge.MergeStatement.Side;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * The query behind a MERGE: for each joined row that a clause applies to, its values, the target
+ * row's place, and the clause's number.
+ */
+final class MergeQuery {
+  private static final String ACTION = "`$thaw_clause`.`$thaw_number`";
+  private static final String PRESENT = "`$thaw_present`";
+
+  private final MergeStatement merge;
+  private final MergeTables tables;
+
+  MergeQuery(MergeStatement merge, MergeTables tables) {
+    this.merge = merge;
+    this.tables = tables;
+  }
+
+  List<RowChanges.Step> steps() {
+    return merge.clauses().stream()
+        .map(clause -> new RowChanges.Step(clause.effect(), columnsOf(clause)))
+        .toList();
+  }
+
+  private List<String> columnsOf(Clause clause) {
+    List<String> columns =
+        Objects.requireNonNullElse(clause.columns(), tables.columns().getFieldNames());
+    for (String column : columns) {
+      if (tables.columns().getFieldIndex(column) < 0) {
+        throw new InvalidInputException(
+            "It has no stored column '"
+                + column
+                + "'. Set some of: "
+                + String.join(", ", tables.columns().getFieldNames())
+                + ".");
+      } else if (columns.indexOf(column) != columns.lastIndexOf(column)) {
+        throw new InvalidInputException(
+            "A WHEN clause sets the column '" + column + "' twice. Leave one out.");
+      }
+    }
+    if (clause.values() != null && clause.values().size() != columns.size()) {
+      throw new InvalidInputException(
+          "INSERT has "
+              + clause.values().size()
+              + " values for the columns "
+              + columns
+              + ". Give one for each.");
+    }
+    return columns;
+  }
+
+  String text() {
+    String target = Tokens.quotedName(merge.alias());
+    String source = Tokens.quotedName(merge.sourceAlias());
+    String position = target + "." + Tokens.quotedName(tables.positionColumn());
+    List<String> selected = new ArrayList<>();
+    StringBuilder choice = new StringBuilder("CASE");
+    for (int number = 0; number < merge.clauses().size(); number++) {
+      Clause clause = merge.clauses().get(number);
+      List<String> columns = columnsOf(clause);
+      for (int i = 0; i < columns.size(); i++) {
+        selected.add(
+            value(
+                number,
+                columns.get(i),
+                clause.values() == null
+                    ? source + "." + Tokens.quotedName(columns.get(i))
+                    : clause.values().get(i)));
+      }
+      String inSource = source + "." + PRESENT;
+      String side =
+          switch (clause.side()) {
+            case MATCHED ->
+                position
+                    + " IS NOT NULL"
+                    + (merge.has(Side.TARGET_ONLY) ? " AND " + inSource + " IS NOT NULL" : "");
+            case SOURCE_ONLY -> position + " IS NULL";
+            case TARGET_ONLY -> inSource + " IS NULL";
+          };
+      choice
+          .append(" WHEN ")
+          .append(side)
+          .append(clause.condition() == null ? "" : " AND (" + clause.condition() + ")")
+          .append(" THEN ")
+          .append(number);
+    }
+    selected.addAll(
+        List.of(target + "." + Tokens.quotedName(tables.fileColumn()), position, ACTION));
+    // The UNNEST names the chosen clause while both sides stay in scope, so each condition is
+    // evaluated once.
+    return "SELECT "
+        + String.join(", ", selected)
+        + "\nFROM "
+        + (merge.has(Side.TARGET_ONLY)
+            ? "(SELECT *, TRUE AS " + PRESENT + " FROM " + merge.source() + ") AS " + source
+            : merge.source())
+        + "\n"
+        + joinType()
+        + " JOIN "
+        + tables.targetName()
+        + " AS "
+        + target
+        + " ON "
+        + merge.on()
+        + "\nCROSS JOIN UNNEST(ARRAY["
+        + choice
+        + " ELSE -1 END]) AS `$thaw_clause`(`$thaw_number`)"
+        + "\nWHERE "
+        + ACTION
+        + " >= 0";
+  }
+
+  /**
+   * Each clause has columns of its own, so that a value is cast as in an INSERT, and only computed
+   * where it applies.
+   */
+  private String value(int clause, String column, String expression) {
+    Tokens tokens = new Tokens(expression);
+    boolean isNull =
+        IntStream.range(0, tokens.size())
+            .allMatch(i -> Set.of("(", ")", "NULL").contains(tokens.upper(i)));
+    // A bare NULL has no type, so it takes that of the column.
+    return isNull
+        ? "CASE WHEN FALSE THEN "
+            + Tokens.quotedName(merge.alias())
+            + "."
+            + Tokens.quotedName(column)
+            + " END"
+        : "CASE WHEN " + ACTION + " = " + clause + " THEN " + expression + " END";
+  }
+
+  private String joinType() {
+    if (merge.has(Side.TARGET_ONLY)) {
+      return merge.has(Side.SOURCE_ONLY) ? "FULL" : "RIGHT";
+    }
+    return merge.has(Side.SOURCE_ONLY) ? "LEFT" : "INNER";
+  }
+}

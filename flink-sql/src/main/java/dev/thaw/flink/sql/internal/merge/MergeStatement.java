@@ -1,0 +1,55 @@
+package dev.thaw.flink.sql.internal.merge;
+
+import dev.thaw.flink.sql.internal.syntax.Tokens;
+import dev.thaw.internal.edit.RowActions;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A MERGE INTO, with its expressions as the user wrote them.
+ *
+ * @param table the parts of the target's name
+ * @param hints the target's options
+ * @param source a table's name with any hints or a query in parentheses, followed by its alias
+ */
+public record MergeStatement(
+    List<String> table,
+    Map<String, String> hints,
+    String alias,
+    String source,
+    String sourceAlias,
+    String on,
+    List<Clause> clauses) {
+  /** The rows of the join that a clause is for. */
+  enum Side {
+    MATCHED,
+    SOURCE_ONLY,
+    TARGET_ONLY
+  }
+
+  /**
+   * One WHEN.
+   *
+   * @param columns null for all of the table's, in their order
+   * @param values null for the source's columns of the same names
+   */
+  record Clause(
+      Side side,
+      @Nullable String condition,
+      RowActions.Effect effect,
+      @Nullable List<String> columns,
+      @Nullable List<String> values) {}
+
+  public static boolean isOne(String sql) {
+    return new Tokens(sql).at("MERGE");
+  }
+
+  public static MergeStatement parse(String sql) {
+    return new MergeParser(sql).statement();
+  }
+
+  boolean has(Side side) {
+    return clauses.stream().anyMatch(clause -> clause.side() == side);
+  }
+}

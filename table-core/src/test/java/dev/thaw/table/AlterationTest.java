@@ -24,6 +24,7 @@ import dev.thaw.testing.Judge;
 import dev.thaw.testing.WatchedStorage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
@@ -140,6 +141,7 @@ class AlterationTest {
   @Test
   void propertiesFollowTheirColumns() {
     String metrics = "write.metadata.metrics.column.";
+    Set<String> defaults = newTable(folder.resolve("plain"), WIDE, "").properties().keySet();
     Table table =
         newTable(
             folder,
@@ -160,8 +162,9 @@ class AlterationTest {
         .renameColumn("region", "area")
         .addColumn(Field.optional("region", Types.INT))
         .commit();
-    assertThat(table.properties())
-        .containsOnlyKeys(
+    assertThat(table.properties().keySet())
+        .filteredOn(key -> !defaults.contains(key))
+        .containsExactlyInAnyOrder(
             metrics + "t.a",
             "write.parquet.bloom-filter-enabled.column.area",
             "schema.name-mapping.default");

@@ -46,7 +46,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Random changes against a map, through several writers and readers at any memory budget. */
+/**
+ * Random changes against a map, through several writers and readers at any memory budget, with
+ * every kind of maintenance in between.
+ */
 class ModelTest {
   private static final Schema SCHEMA =
       Schema.builder()
@@ -63,6 +66,7 @@ class ModelTest {
   private final Map<Long, List<Row>> models = new LinkedHashMap<>();
   private Random random;
   private Table table;
+  private Long consumed;
 
   static IntStream seeds() {
     return IntStream.range(0, Boolean.getBoolean("thaw.long") ? 40 : 5);
@@ -84,17 +88,29 @@ class ModelTest {
             "commit.manifest.min-count-to-merge",
             "3");
     Map<Long, Row> model = new HashMap<>();
-    for (int commit = 0; commit < 8; commit++) {
+    RandomMaintenance maintenance = new RandomMaintenance(table, random, PARTITIONINGS, tiny());
+    Runnable maintain =
+        () -> {
+          for (int steps = random.nextInt(4); steps > 0; steps--) {
+            maintenance.step();
+            checkHead(model);
+          }
+        };
+    for (int commit = 0; commit < 10; commit++) {
       if (commit % 4 == 3) {
         double limit = random.nextInt(2);
         table.deleteWhere(Filter.lessOrEqual("score", limit));
         model.values().removeIf(row -> row.get(2) instanceof Double score && score <= limit);
       } else {
-        commitChanges(model);
+        commitChanges(model, models.isEmpty() ? () -> {} : maintain);
       }
-      models.put(table.currentSnapshot().orElseThrow().id(), List.copyOf(model.values()));
+      checkHead(model);
+      maintain.run();
     }
-    List<Long> ids = List.copyOf(models.keySet());
+    maintenance.finish();
+    checkHead(model);
+    List<Long> ids =
+        table.snapshots().stream().map(Snapshot::id).filter(models::containsKey).toList();
     for (int i = 0; i < ids.size(); i++) {
       long id = ids.get(i);
       assertThat(Replay.counts(table.newScan(id).rows().toList()))
@@ -105,7 +121,24 @@ class ModelTest {
     assertThat(Replay.counts(Judge.rows(table))).isEqualTo(Replay.counts(model.values()));
   }
 
-  private void commitChanges(Map<Long, Row> model) {
+  /** A consumer follows the table, and a tag keeps its place through any expiry. */
+  private void checkHead(Map<Long, Row> model) {
+    long head = table.currentSnapshot().orElseThrow().id();
+    models.putIfAbsent(head, List.copyOf(model.values()));
+    assertThat(Replay.counts(Warehouse.rows(table))).isEqualTo(Replay.counts(model.values()));
+    if (consumed != null && consumed != head) {
+      Diffs.assertMinimal(
+          table.newDiff(consumed, head).changes().toList(), models.get(consumed), model.values());
+    }
+    if (consumed == null || consumed != head) {
+      table.refs().newTag("consumed").createOrReplace();
+      consumed = head;
+    }
+  }
+
+  /** {@code beforeCommit} runs while the files are written and not yet committed. */
+  private void commitChanges(Map<Long, Row> committed, Runnable beforeCommit) {
+    Map<Long, Row> model = new HashMap<>(committed);
     WritePlan plan = WritePlan.of(table.internal(), table.internal().refresh(), Map.of());
     Workspace workspace = random.nextBoolean() ? tiny() : Workspace.standard();
     List<ChangeWriter> writers =
@@ -132,7 +165,10 @@ class ModelTest {
             Destination.MAIN,
             WrittenFiles.join(writers.stream().map(ChangeWriter::flush).toList()),
             Map.of());
+    beforeCommit.run();
     commit.complete(CommitLoop.commit(table.internal(), commit));
+    committed.clear();
+    committed.putAll(model);
     writers.forEach(ChangeWriter::close);
   }
 

@@ -17,14 +17,28 @@ import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.file.SeekableByteArrayInput;
+import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.io.FastReaderBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** Whole Avro container files, as manifests and manifest lists are. */
 final class AvroFiles {
   private static final int SYNC_LENGTH = 16;
+
+  /**
+   * Avro's shared model caches a reader for every schema object and never lets go of it. Each file
+   * brings its own schema, so a job would leak some 100 kB for each manifest that it reads.
+   */
+  static final GenericData MODEL =
+      new GenericData() {
+        @Override
+        public FastReaderBuilder getFastReaderBuilder() {
+          return new FastReaderBuilder(this);
+        }
+      };
 
   record Content<T>(Function<String, @Nullable String> header, List<T> records) {}
 
@@ -35,7 +49,7 @@ final class AvroFiles {
   }
 
   static <T> Content<T> parse(String location, byte[] bytes, Function<AvroRecord, T> convert) {
-    return parse(location, bytes, new GenericDatumReader<>(), convert);
+    return parse(location, bytes, new GenericDatumReader<>(null, null, MODEL), convert);
   }
 
   static <T> Content<T> parse(

@@ -9,6 +9,10 @@ import org.apache.avro.generic.GenericRecord;
  * library writes them so, against its own Avro schema.
  */
 final class PrefixedFixedReader extends GenericDatumReader<GenericRecord> {
+  PrefixedFixedReader() {
+    super(null, null, AvroFiles.MODEL);
+  }
+
   @Override
   public void setSchema(Schema declared) {
     super.setSchema(asWritten(declared));

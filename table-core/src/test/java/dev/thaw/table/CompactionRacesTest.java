@@ -153,12 +153,24 @@ class CompactionRacesTest {
 
   @Test
   void aConversionKeepsDeletesThatCameMeanwhile() {
+    // The third row keeps the file from being dropped whole.
+    table = Warehouse.newTable(folder, Warehouse.KEYED, "", "format-version", version);
+    Warehouse.insert(table, Row.of(1L, "a"), Row.of(2L, "a"), Row.of(3L, "a"));
     Warehouse.insert(table, Row.of(1L, "b"));
     Compactions.Pending conversion = Compactions.conversion(table, Workspace.standard());
     table.deleteWhere(Filter.equal("id", 2L));
     Warehouse.insert(table, Row.of(1L, "c"));
     conversion.commit();
-    assertRows(Row.of(1L, "c"));
+    assertRows(Row.of(1L, "c"), Row.of(3L, "a"));
+  }
+
+  @Test
+  void aDeleteThatDropsAFileFailsAnEarlierConversion() {
+    Warehouse.insert(table, Row.of(1L, "b"));
+    Compactions.Pending conversion = Compactions.conversion(table, Workspace.standard());
+    table.deleteWhere(Filter.equal("id", 2L));
+    assertConflict(conversion, "removed");
+    assertRows(Row.of(1L, "b"));
   }
 
   @Test

@@ -50,7 +50,9 @@ class RewriteTest {
     for (long id = 5; id > 0; id--) {
       Warehouse.insert(table, Row.of(id, "old"), Row.of(id + 1, "new"));
     }
-    long before = table.deleteWhere(Filter.equal("id", 4L)).orElseThrow().id();
+    // Its file has another live row, so it gets a position delete instead of being dropped.
+    long before = table.deleteWhere(Filter.equal("id", 2L)).orElseThrow().id();
+    assertThat(files(table, POSITION_DELETES)).hasSize(1);
     long bytes = files(table, DATA).stream().mapToLong(ContentFile::sizeInBytes).sum();
 
     assertThat(table.compaction().newRewrite().commit())
@@ -59,8 +61,8 @@ class RewriteTest {
     assertThat(Judge.rows(table))
         .containsExactly(
             Row.of(1L, "old"),
-            Row.of(2L, "new"),
             Row.of(3L, "new"),
+            Row.of(4L, "new"),
             Row.of(5L, "new"),
             Row.of(6L, "new"));
     assertThat(Judge.load(table).currentSnapshot().operation()).isEqualTo("replace");
@@ -141,7 +143,8 @@ class RewriteTest {
     for (int round = 0; round < 5; round++) {
       Warehouse.insert(table, Row.of(11L, "v" + round), Row.of(12L + round, "x"));
     }
-    table.deleteWhere(Filter.equal("id", 12L));
+    table.deleteWhere(Filter.equal("id", 16L));
+    assertThat(files(table, POSITION_DELETES)).hasSize(1);
     String cold =
         files(table, DATA).stream()
             .filter(file -> file.recordCount() == 1)

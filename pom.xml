@@ -21,6 +21,7 @@
     <module>cli</module>
     <module>cdc-examples</module>
     <module>spark-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,61 @@
+package dev.thaw.benchmarks.soak;
+
+import dev.thaw.io.Storage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Runs the soak on a table with the default properties. Its argument is where the plot goes. */
+public final class Main {
+  private static final int KEYS = 50_000;
+  private static final int COMMITS = 10_000;
+  private static final int EARLY = 2_000;
+  private static final int WINDOW = 500;
+  private static final int PLOT_WINDOW = 100;
+
+  private Main() {}
+
+  public static void main(String[] arguments) throws IOException {
+    Path plot = Path.of(arguments[0]);
+    Files.writeString(plot, "");
+    Path warehouse = Files.createTempDirectory("thaw-soak");
+    Soak soak = new Soak(warehouse, KEYS, Map.of());
+    try {
+      soak.run(
+          COMMITS,
+          commit -> {
+            if (commit % WINDOW == 0) {
+              System.out.println(progress(soak.samples(), commit));
+            }
+          });
+    } finally {
+      Storage.local().deleteFolder(warehouse.toString());
+    }
+    Growth growth = new Growth(soak.samples(), EARLY, COMMITS, WINDOW);
+    Files.writeString(plot, new Plot(soak.samples(), COMMITS, PLOT_WINDOW).svg());
+    System.out.printf(
+        Locale.ROOT,
+        "%nThe table and the consumer equal the model.%n%n%s%nCompaction wrote %.2f rows for each"
+            + " row written.%nThe plot is in %s%n",
+        growth.table(),
+        soak.rewritesPerRow(),
+        plot);
+    if (!growth.overTheLimit().isEmpty()) {
+      System.err.println("These grew by half or more: " + growth.overTheLimit());
+      System.exit(1);
+    }
+  }
+
+  private static String progress(Samples samples, int commit) {
+    return Arrays.stream(Measure.values())
+        .map(
+            measure ->
+                String.format(
+                    Locale.ROOT, "%s %.1f", measure, samples.mean(measure, commit, WINDOW)))
+        .collect(Collectors.joining(", ", "Commit " + commit + " of " + COMMITS + ": ", ""));
+  }
+}

@@ -20,6 +20,7 @@ import dev.thaw.internal.edit.TableRead;
 import dev.thaw.internal.file.OriginColumns;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.path.UniqueIds;
 import dev.thaw.internal.sort.Workspace;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.value.JavaValues;
@@ -36,7 +37,6 @@ import dev.thaw.schema.StructType;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -71,7 +71,7 @@ final class LocalEdit {
   }
 
   Optional<Snapshot> replace(StatementKind kind, Replaced replaced, Iterable<Row> rows) {
-    Statement statement = new Statement(kind, UUID.randomUUID(), plan, destination, List.of());
+    Statement statement = new Statement(kind, UniqueIds.next(), plan, destination, List.of());
     try (ChangeWriter writer = new ChangeWriter(table.storage(), plan, workspace)) {
       rows.forEach(
           row ->
@@ -99,7 +99,7 @@ final class LocalEdit {
     Statement statement =
         new Statement(
             kind,
-            UUID.randomUUID(),
+            UniqueIds.next(),
             plan,
             destination,
             List.of(new TableRead(snapshotId, columns, condition)));

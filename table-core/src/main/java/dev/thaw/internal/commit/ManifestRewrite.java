@@ -10,6 +10,7 @@ import dev.thaw.internal.manifest.Partition;
 import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.path.UniqueIds;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.value.Scalars;
 import dev.thaw.partition.PartitionSpec;
@@ -24,7 +25,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -156,7 +156,7 @@ public final class ManifestRewrite implements MetadataChange {
     ManifestWriter writer = producer.manifestWriter(base);
     List<Manifest> outputs = new ArrayList<>();
     for (long i = 0; i < count; i++) {
-      String location = SnapshotProducer.locationOf(base, UUID.randomUUID() + "-m" + i);
+      String location = SnapshotProducer.locationOf(base, UniqueIds.next() + "-m" + i);
       written.add(location);
       outputs.add(
           writer.write(

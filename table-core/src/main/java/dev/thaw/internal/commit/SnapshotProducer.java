@@ -13,6 +13,7 @@ import dev.thaw.internal.manifest.ManifestWriter;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.path.UniqueIds;
 import dev.thaw.internal.store.TableHandle;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -36,7 +37,7 @@ public final class SnapshotProducer {
   private final List<String> attemptFiles = new ArrayList<>();
 
   public SnapshotProducer(TableHandle table, Destination destination) {
-    this(table, destination, UUID.randomUUID());
+    this(table, destination, UniqueIds.next());
   }
 
   /**
@@ -100,7 +101,7 @@ public final class SnapshotProducer {
     ObjectNode summary = json.putObject("summary");
     SnapshotSummary.of(changes, parent, manifests.size()).forEach(summary::put);
     destination.summaryAfter(parent).forEach(summary::put);
-    json.put("manifest-list", newFile(base, "snap-" + snapshotId + "-" + UUID.randomUUID()))
+    json.put("manifest-list", newFile(base, "snap-" + snapshotId + "-" + UniqueIds.next()))
         .put("schema-id", base.schema().id());
     long assignedRowIds = 0;
     if (base.formatVersion() >= 3) {
@@ -218,7 +219,7 @@ public final class SnapshotProducer {
 
   private Manifest write(ManifestWriter writer, List<ManifestEntry> entries) {
     return writer.write(
-        newFile(writer.table(), UUID.randomUUID() + "-m" + attemptFiles.size()), entries);
+        newFile(writer.table(), UniqueIds.next() + "-m" + attemptFiles.size()), entries);
   }
 
   private String newFile(TableMetadata base, String name) {

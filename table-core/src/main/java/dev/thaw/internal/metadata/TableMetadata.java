@@ -3,6 +3,7 @@ package dev.thaw.internal.metadata;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.path.UniqueIds;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
@@ -11,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,7 +58,7 @@ public record TableMetadata(
     }
     return new TableMetadata(
         formatVersion,
-        UUID.randomUUID().toString(),
+        UniqueIds.next().toString(),
         location,
         0,
         System.currentTimeMillis(),
@@ -152,7 +152,7 @@ public record TableMetadata(
         ? this
         : new TableMetadata(
             version,
-            uuid == null ? UUID.randomUUID().toString() : uuid,
+            uuid == null ? UniqueIds.next().toString() : uuid,
             location,
             lastSequenceNumber,
             lastUpdatedMillis,

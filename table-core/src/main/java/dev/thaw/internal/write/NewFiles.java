@@ -6,6 +6,7 @@ import dev.thaw.internal.commit.Leftovers;
 import dev.thaw.internal.manifest.Partition;
 import dev.thaw.internal.path.FileNames;
 import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.path.UniqueIds;
 import dev.thaw.internal.value.JavaScalars;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionField;
@@ -31,7 +32,7 @@ public final class NewFiles {
 
   private final Storage storage;
   private final String dataFolder;
-  private final UUID writer = UUID.randomUUID();
+  private final UUID writer = UniqueIds.next();
   private final List<String> locations = new ArrayList<>();
   private int count;
 

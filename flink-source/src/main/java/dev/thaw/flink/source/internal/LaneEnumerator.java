@@ -10,6 +10,7 @@ import dev.thaw.internal.lane.Lane;
 import dev.thaw.internal.lane.LaneLayout;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.stream.ConsumerKeeper;
 import dev.thaw.internal.stream.LaneReader;
 import java.util.ArrayList;
 import java.util.List;

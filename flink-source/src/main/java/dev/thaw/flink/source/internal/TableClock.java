@@ -1,6 +1,7 @@
 package dev.thaw.flink.source.internal;
 
 import dev.thaw.internal.lane.Lane;
+import dev.thaw.internal.stream.LaneBoard;
 import java.time.Duration;
 import java.util.Map;
 import java.util.NavigableMap;

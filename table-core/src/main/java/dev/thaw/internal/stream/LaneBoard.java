@@ -1,4 +1,4 @@
-package dev.thaw.flink.source.internal;
+package dev.thaw.internal.stream;
 
 import dev.thaw.internal.lane.Lane;
 import java.util.Comparator;
@@ -8,42 +8,42 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** Where each lane is and which reader has it, as far as the readers have said. */
-final class LaneBoard {
-  record Entry(Lane lane, int subtask) {}
+public final class LaneBoard {
+  public record Entry(Lane lane, int subtask) {}
 
   private final int laneCount;
   private final Map<Integer, Entry> entries = new TreeMap<>();
 
-  LaneBoard(int laneCount) {
+  public LaneBoard(int laneCount) {
     this.laneCount = laneCount;
   }
 
-  void put(Lane lane, int subtask) {
+  public void put(Lane lane, int subtask) {
     entries.put(lane.index(), new Entry(lane, subtask));
   }
 
   /** A failed reader's lanes go back to the last checkpoint, and it will report them from there. */
-  void forget(int subtask) {
+  public void forget(int subtask) {
     entries.values().removeIf(entry -> entry.subtask() == subtask);
   }
 
-  boolean isComplete() {
+  public boolean isComplete() {
     return entries.size() == laneCount;
   }
 
-  boolean isAtRest() {
+  public boolean isAtRest() {
     return waiting().size() == laneCount;
   }
 
-  List<Entry> waiting() {
+  public List<Entry> waiting() {
     return entries.values().stream().filter(entry -> entry.lane().target() == null).toList();
   }
 
-  List<Lane> lanes() {
+  public List<Lane> lanes() {
     return entries.values().stream().map(Entry::lane).toList();
   }
 
-  Optional<Lane> slowest() {
+  public Optional<Lane> slowest() {
     return entries.values().stream().map(Entry::lane).min(Comparator.comparingLong(Lane::steps));
   }
 }

@@ -1,4 +1,4 @@
-package dev.thaw.flink.source.internal;
+package dev.thaw.internal.stream;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
@@ -8,8 +8,8 @@ import dev.thaw.internal.lane.LaneLayout;
 import dev.thaw.internal.lane.NamedConsumer;
 import dev.thaw.internal.lane.Position;
 import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.path.UniqueIds;
 import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.stream.Route;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -19,7 +19,6 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * lane is sent to it, and released once neither a lane nor a checkpoint that may be restored names
  * it.
  */
-final class ConsumerKeeper {
+public final class ConsumerKeeper {
   private static final int MAX_DRIFT = 32;
   // One commit pins this many steps for a lane that is behind.
   private static final int LOOKAHEAD = 16;
@@ -37,7 +36,7 @@ final class ConsumerKeeper {
   private final TableHandle table;
   private final NamedConsumer consumer;
   private final Duration expiration;
-  private final String owner = UUID.randomUUID().toString();
+  private final String owner = UniqueIds.next().toString();
   private final NavigableMap<Long, Map<Integer, Lane>> checkpoints = new TreeMap<>();
   private long lastCompletedId = -1;
   private List<Lane> recorded = List.of();
@@ -45,14 +44,14 @@ final class ConsumerKeeper {
   private long heartbeatMillis;
   private Set<Long> pinned = Set.of();
 
-  ConsumerKeeper(TableHandle table, NamedConsumer consumer, Duration expiration) {
+  public ConsumerKeeper(TableHandle table, NamedConsumer consumer, Duration expiration) {
     this.table = table;
     this.consumer = consumer;
     this.expiration = expiration;
   }
 
   /** The lanes that a job without state resumes; none for a new consumer. */
-  List<Lane> storedLanes() {
+  public List<Lane> storedLanes() {
     NamedConsumer.Entry entry = consumer.entryIn(table.metadata());
     if (entry != null && entry.hasExpired()) {
       throw new NotFoundException(
@@ -73,7 +72,7 @@ final class ConsumerKeeper {
    *
    * @param lanes where the job starts; none if it is restored, since only its readers know then
    */
-  void claim(List<Lane> lanes) {
+  public void claim(List<Lane> lanes) {
     NamedConsumer.Entry entry = consumer.entryIn(table.metadata());
     recorded = !lanes.isEmpty() || entry == null ? lanes : entry.lanes();
     Set<Long> pins = new HashSet<>(consumer.pinsIn(table.metadata()));
@@ -86,7 +85,7 @@ final class ConsumerKeeper {
    * appends cannot skip a step that another has taken, so they keep within one, whose ends are
    * pinned.
    */
-  boolean allows(Lane step, long slowestSteps) {
+  public boolean allows(Lane step, long slowestSteps) {
     int maxDrift = step.layout().kind() == LaneLayout.Kind.APPENDS ? 1 : MAX_DRIFT;
     return isPinned(step) && step.steps() - slowestSteps < maxDrift;
   }
@@ -95,16 +94,16 @@ final class ConsumerKeeper {
     return step.snapshotIds().allMatch(pinned::contains);
   }
 
-  void checkpointed(long checkpointId, List<Lane> lanes) {
+  public void checkpointed(long checkpointId, List<Lane> lanes) {
     Map<Integer, Lane> known = checkpoints.computeIfAbsent(checkpointId, id -> new TreeMap<>());
     lanes.forEach(lane -> known.put(lane.index(), lane));
   }
 
-  void aborted(long checkpointId) {
+  public void aborted(long checkpointId) {
     checkpoints.remove(checkpointId);
   }
 
-  void completed(long checkpointId, int laneCount) {
+  public void completed(long checkpointId, int laneCount) {
     Map<Integer, Lane> lanes = checkpoints.get(checkpointId);
     if (lanes != null && lanes.size() == laneCount && checkpointId > lastCompletedId) {
       List<Lane> reached = List.copyOf(lanes.values());
@@ -116,7 +115,7 @@ final class ConsumerKeeper {
   }
 
   /** Whether the table holds a position at which every lane has ended. */
-  boolean hasRecordedEnd(@Nullable Long endSnapshotId) {
+  public boolean hasRecordedEnd(@Nullable Long endSnapshotId) {
     return !dirty
         && !recorded.isEmpty()
         && recorded.stream().allMatch(lane -> lane.hasEnded(endSnapshotId));
@@ -126,7 +125,7 @@ final class ConsumerKeeper {
    * Commits if one of the next steps needs a pin, a checkpoint has moved the position, or the
    * heartbeat is due.
    */
-  void sync(TableMetadata metadata, Route route, LaneBoard board, List<Lane> nextSteps) {
+  public void sync(TableMetadata metadata, Route route, LaneBoard board, List<Lane> nextSteps) {
     if (recorded.isEmpty() && board.isComplete()) {
       // Restored into a table that has no entry for this consumer. The readers are where that
       // checkpoint was.
@@ -137,7 +136,7 @@ final class ConsumerKeeper {
     if (recorded.isEmpty()
         || !(dirty
             || needsPin
-            || System.currentTimeMillis() - heartbeatMillis > expiration.toMillis() / 4)) {
+            || table.nowMillis() - heartbeatMillis > expiration.toMillis() / 4)) {
       return;
     }
     // Until a checkpoint of this run has completed, or while a reader is away, more may be named
@@ -168,7 +167,7 @@ final class ConsumerKeeper {
     // Whatever comes of the commit, a snapshot that it may release no longer counts as pinned.
     pinned = pinned.stream().filter(pins::contains).collect(Collectors.toSet());
     NamedConsumer.Entry entry =
-        new NamedConsumer.Entry(owner, System.currentTimeMillis(), expiration.toMillis(), recorded);
+        new NamedConsumer.Entry(owner, table.nowMillis(), expiration.toMillis(), recorded);
     boolean mustOwn = !takingOver && heartbeatMillis > 0;
     TableMetadata committed =
         CommitLoop.commit(

@@ -80,6 +80,15 @@ record Cli(Path warehouse) {
   }
 
   Run typing(String input, boolean terminal, String... args) {
+    return start(
+        input,
+        terminal,
+        Stream.concat(Stream.of(args), Stream.of("--warehouse", warehouse.toString()))
+            .toArray(String[]::new));
+  }
+
+  /** Runs a command line as it is. */
+  static Run start(String input, boolean terminal, String... line) {
     Run run = new Run();
     Streams streams =
         new Streams(
@@ -88,9 +97,7 @@ record Cli(Path warehouse) {
             new PrintWriter(run.err),
             terminal,
             false);
-    String[] line =
-        Stream.concat(Stream.of(args), Stream.of("--warehouse", warehouse.toString()))
-            .toArray(String[]::new);
+
     run.thread = new Thread(() -> run.status.complete(ThawCommand.run(streams, line)));
     run.thread.setUncaughtExceptionHandler((thread, e) -> run.status.completeExceptionally(e));
     run.thread.start();

@@ -109,6 +109,11 @@ public final class Minio implements AutoCloseable {
     return port;
   }
 
+  /** Whether the bucket has an object under exactly this key, by a look at the server's disk. */
+  public boolean holds(String key) {
+    return Files.exists(home.path().resolve("data/lake").resolve(key).resolve("xl.meta"));
+  }
+
   public String secretKey() {
     return secretKey;
   }

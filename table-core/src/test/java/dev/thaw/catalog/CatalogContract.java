@@ -208,6 +208,7 @@ abstract class CatalogContract {
     Warehouse.insert(all, rows.subList(10, 20));
 
     assertThat(all.formatVersion()).hasToString(version);
+    assertThat(all.schema().struct()).isEqualTo(schema.struct());
     assertRows(sibling("all"), rows.toArray(Row[]::new));
   }
 

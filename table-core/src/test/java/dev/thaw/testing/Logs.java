@@ -2,6 +2,7 @@ package dev.thaw.testing;
 
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.List;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.Appender;
 import org.apache.logging.log4j.core.LoggerContext;
@@ -9,21 +10,23 @@ import org.apache.logging.log4j.core.appender.WriterAppender;
 import org.apache.logging.log4j.core.config.LoggerConfig;
 import org.apache.logging.log4j.core.layout.PatternLayout;
 
-/** Collects what is logged under a name, down to debug level, until it is closed. */
+/** Collects what is logged under some names, down to debug level, until it is closed. */
 public final class Logs implements AutoCloseable {
   private final StringWriter text = new StringWriter();
   private final LoggerContext context = LoggerContext.getContext(false);
-  private final String name;
+  private final List<String> names;
 
-  public Logs(String name) {
-    this.name = name;
+  public Logs(String... names) {
+    this.names = List.of(names);
     Appender appender =
         WriterAppender.createAppender(
-            PatternLayout.createDefaultLayout(), null, text, name, false, true);
+            PatternLayout.createDefaultLayout(), null, text, "logs", false, true);
     appender.start();
-    LoggerConfig logger = new LoggerConfig(name, Level.DEBUG, false);
-    logger.addAppender(appender, null, null);
-    context.getConfiguration().addLogger(name, logger);
+    for (String name : names) {
+      LoggerConfig logger = new LoggerConfig(name, Level.DEBUG, false);
+      logger.addAppender(appender, null, null);
+      context.getConfiguration().addLogger(name, logger);
+    }
     context.updateLoggers();
   }
 
@@ -39,7 +42,7 @@ public final class Logs implements AutoCloseable {
 
   @Override
   public void close() {
-    context.getConfiguration().removeLogger(name);
+    names.forEach(context.getConfiguration()::removeLogger);
     context.updateLoggers();
   }
 }

@@ -3,20 +3,23 @@ package dev.thaw.flink.sql;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.FlinkStorage;
+import dev.thaw.flink.sql.internal.catalog.RefusedCatalog;
 import dev.thaw.flink.sql.internal.catalog.ThawCatalog;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.option.Spelling;
-import java.util.ArrayList;
+import dev.thaw.internal.option.CatalogType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.table.factories.CatalogFactory;
 
-/** Makes the catalog of {@code CREATE CATALOG lake WITH ('type'='thaw', 'warehouse'='…')}. */
+/** Makes the catalog of {@code CREATE CATALOG lake WITH ('type'='thaw', …)}. */
 public final class ThawCatalogFactory implements CatalogFactory {
   private static final String DEFAULT_DATABASE = "default-database";
 
@@ -27,36 +30,47 @@ public final class ThawCatalogFactory implements CatalogFactory {
 
   @Override
   public Set<ConfigOption<?>> requiredOptions() {
-    return Set.of(ConfigOptions.key("warehouse").stringType().noDefaultValue());
+    return Set.of();
   }
 
   @Override
   public Set<ConfigOption<?>> optionalOptions() {
-    return Set.of(
-        ConfigOptions.key("catalog-type").stringType().defaultValue("hadoop"),
-        ConfigOptions.key(DEFAULT_DATABASE).stringType().defaultValue("default"));
+    return knownKeys().stream()
+        .map(key -> ConfigOptions.key(key).stringType().noDefaultValue())
+        .collect(Collectors.toSet());
   }
 
   @Override
   public org.apache.flink.table.catalog.Catalog createCatalog(Context context) {
+    return ConnectorOptions.<org.apache.flink.table.catalog.Catalog>keepingSecrets(
+        context.getOptions(),
+        () -> create(context),
+        failure -> new RefusedCatalog(context.getName(), failure));
+  }
+
+  private static ThawCatalog create(Context context) {
     Map<String, String> options = new HashMap<>(context.getOptions());
     options.remove("type");
     String database = Objects.requireNonNullElse(options.remove(DEFAULT_DATABASE), "default");
-    options.keySet().removeAll(ConnectorOptions.WITHOUT_EFFECT);
+    // As in Iceberg, a JDBC catalog's rows go by the catalog's name.
+    options.putIfAbsent("catalog-name", context.getName());
     for (String key : options.keySet()) {
-      if (!ConnectorOptions.OF_CATALOG.contains(key)) {
-        List<String> known = new ArrayList<>(ConnectorOptions.OF_CATALOG);
-        known.add(DEFAULT_DATABASE);
+      if (!CatalogType.isOption(key)) {
         throw new InvalidInputException(
             "Catalog "
                 + context.getName()
                 + ": '"
                 + key
                 + "' is not an option. The nearest is '"
-                + Spelling.nearest(key, known)
+                + Spelling.nearest(key, knownKeys())
                 + "'.");
       }
     }
     return new ThawCatalog(context.getName(), database, Catalog.open(options, new FlinkStorage()));
+  }
+
+  private static List<String> knownKeys() {
+    return Stream.concat(ConnectorOptions.OF_CATALOG.stream(), Stream.of(DEFAULT_DATABASE))
+        .toList();
   }
 }

@@ -1,8 +1,12 @@
 package dev.thaw.flink.sql;
 
 import dev.thaw.flink.sql.internal.connector.ConnectorTables;
+import dev.thaw.flink.sql.internal.connector.RefusedTable;
 import dev.thaw.flink.sql.internal.connector.TableFactory;
 import dev.thaw.flink.sql.internal.connector.Target;
+import dev.thaw.flink.sql.internal.option.ConnectorOptions;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
 
 /**
  * Reads and writes a table that is declared with {@code 'connector'='thaw'} in any other catalog.
@@ -11,5 +15,21 @@ public final class ThawConnectorFactory extends TableFactory {
   @Override
   protected Target find(Context context, boolean writes) {
     return ConnectorTables.find(context, writes);
+  }
+
+  @Override
+  public DynamicTableSource createDynamicTableSource(Context context) {
+    return ConnectorOptions.keepingSecrets(
+        context.getCatalogTable().getOptions(),
+        () -> super.createDynamicTableSource(context),
+        RefusedTable::new);
+  }
+
+  @Override
+  public DynamicTableSink createDynamicTableSink(Context context) {
+    return ConnectorOptions.keepingSecrets(
+        context.getCatalogTable().getOptions(),
+        () -> super.createDynamicTableSink(context),
+        RefusedTable::new);
   }
 }

@@ -11,6 +11,7 @@ import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.store.PinnedFileStore;
 import dev.thaw.io.Storage;
+import dev.thaw.io.StorageProvider;
 import dev.thaw.schema.StructType;
 import dev.thaw.table.Table;
 import java.io.File;
@@ -78,7 +79,8 @@ abstract class TableCommand implements Callable<Integer> {
 
   private TableLoader loader() {
     if (name.contains("/") || PinnedFileStore.isMetadataFile(name)) {
-      return TableLoader.fromLocation(name);
+      return TableLoader.fromLocation(name)
+          .withStorage(StorageProvider.extend(Storage.local(), thaw.catalogOptions()));
     }
     try (Catalog catalog = Catalog.open(thaw.catalogOptions(), Storage.local())) {
       List<TableName> found = readings(name).filter(catalog::tableExists).toList();

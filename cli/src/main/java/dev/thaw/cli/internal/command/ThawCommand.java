@@ -3,6 +3,8 @@ package dev.thaw.cli.internal.command;
 import dev.thaw.cli.internal.output.Format;
 import dev.thaw.cli.internal.output.Output;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.option.CatalogType;
+import dev.thaw.internal.option.Secrets;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Arrays;
@@ -115,7 +117,10 @@ public final class ThawCommand {
       throw new InvalidInputException(
           "Both --warehouse and --catalog name a warehouse. Leave one out.");
     }
-    options.putIfAbsent("warehouse", warehouse == null ? "warehouse" : warehouse);
+    // A REST catalog has a warehouse of its own.
+    if (warehouse != null || CatalogType.of(options) != CatalogType.REST) {
+      options.putIfAbsent("warehouse", warehouse == null ? "warehouse" : warehouse);
+    }
     return options;
   }
 
@@ -130,16 +135,18 @@ public final class ThawCommand {
     } else if (failure instanceof InterruptedException) {
       return INTERRUPTED;
     }
-    streams.err().println("thaw: " + where + Failures.describe(failure));
+    streams.err().println("thaw: " + where + Secrets.hide(Failures.describe(failure), catalog));
     if (verbose) {
-      failure.printStackTrace(streams.err());
+      StringWriter trace = new StringWriter();
+      failure.printStackTrace(new PrintWriter(trace));
+      streams.err().print(Secrets.hide(trace.toString(), catalog));
     }
     streams.err().flush();
     return FAILED;
   }
 
   private int reportUsage(ParameterException e) {
-    streams.err().println("thaw: " + e.getMessage());
+    streams.err().println("thaw: " + Secrets.hide(String.valueOf(e.getMessage())));
     UnmatchedArgumentException.printSuggestions(e, streams.err());
     streams
         .err()

@@ -5,6 +5,7 @@ import dev.thaw.cli.internal.rewrite.Rewritten;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.flink.sql.internal.option.SessionZone;
+import dev.thaw.internal.option.Secrets;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Files;
@@ -115,7 +116,9 @@ public final class SqlSession implements AutoCloseable {
       }
     } catch (RuntimeException e) {
       LoggerFactory.getLogger(SqlSession.class)
-          .info("Trying streaming mode, since batch mode said: {}", e.getMessage());
+          .info(
+              "Trying streaming mode, since batch mode said: {}",
+              Secrets.hide(String.valueOf(e.getMessage())));
     }
     return parse(sql, RuntimeExecutionMode.STREAMING);
   }
@@ -138,7 +141,8 @@ public final class SqlSession implements AutoCloseable {
           "That is a command of Flink's SQL client, which thaw sql does not have. Statements end"
               + " with ';', Ctrl-C cancels the running one, and EXIT; or Ctrl-D leaves.");
     } else {
-      return parsed.environment().executeInternal(parsed.operation());
+      return Descriptions.withoutSecrets(
+          parsed.operation(), parsed.environment().executeInternal(parsed.operation()));
     }
     return TableResultInternal.TABLE_RESULT_OK;
   }

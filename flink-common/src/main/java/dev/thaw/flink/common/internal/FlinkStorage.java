@@ -6,6 +6,8 @@ import dev.thaw.error.StorageException;
 import dev.thaw.error.ThawException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.remote.RemoteFile;
+import dev.thaw.internal.retry.Retries;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
+import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
 import org.jspecify.annotations.Nullable;
 
 /** Local files as in {@link Storage#local}, and every other scheme through Flink's file systems. */
@@ -48,7 +51,7 @@ public final class FlinkStorage implements Storage {
         (files, path) -> {
           try {
             long length = files.getFileStatus(path).getLen();
-            return new FlinkInputFile(location, length, files.open(path));
+            return new RemoteFile(location, length, new FlinkFileSource(files, path), new byte[0]);
           } catch (FileNotFoundException | NoSuchFileException e) {
             throw new MissingFileException(location, e);
           }
@@ -59,10 +62,25 @@ public final class FlinkStorage implements Storage {
   public OutputStream create(String location) {
     return Locations.isLocal(location)
         ? LOCAL.create(location)
-        : call(
-            "create",
-            location,
-            (files, path) -> files.create(path, FileSystem.WriteMode.NO_OVERWRITE));
+        : call("create", location, FlinkUpload::create);
+  }
+
+  /** Unlike a stream, this can be repeated as a whole. */
+  @Override
+  public void write(String location, byte[] content) {
+    if (Locations.isLocal(location)) {
+      LOCAL.write(location, content);
+      return;
+    }
+    demand(
+        "write",
+        location,
+        (files, path) -> {
+          try (OutputStream out = FlinkUpload.create(files, path)) {
+            out.write(content);
+          }
+          return true;
+        });
   }
 
   @Override
@@ -168,7 +186,17 @@ public final class FlinkStorage implements Storage {
     try {
       // Unlike a URI, a Path takes its text literally.
       Path path = new Path(location);
-      return call.on(path.getFileSystem(), path);
+      FileSystem files = path.getFileSystem();
+      return Retries.OF_FILES.run(action + " " + location, () -> call.on(files, path));
+    } catch (UnsupportedFileSystemSchemeException e) {
+      throw new StorageException(
+          action,
+          location,
+          new IOException(
+              "Flink has no file system for its scheme. Put one in Flink's plugins/ folder or, for"
+                  + " S3 in the thaw command, give the catalog option 'client.region' or"
+                  + " 's3.endpoint'",
+              e));
     } catch (ThawException e) {
       throw e;
     } catch (IOException | RuntimeException e) {

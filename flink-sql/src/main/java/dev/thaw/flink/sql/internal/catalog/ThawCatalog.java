@@ -60,12 +60,17 @@ public final class ThawCatalog extends TablesOnlyCatalog {
 
   @Override
   public void open() {
+    if (databaseExists(getDefaultDatabase())) {
+      return;
+    }
     try {
-      if (!databaseExists(getDefaultDatabase())) {
-        catalog.createDatabase(getDefaultDatabase(), Map.of());
-      }
-    } catch (AlreadyExistsException | StorageException e) {
-      // Another process was first, or the warehouse is only for reading.
+      catalog.createDatabase(getDefaultDatabase(), Map.of());
+    } catch (AlreadyExistsException
+        | StorageException
+        | UnsupportedFeatureException
+        | dev.thaw.error.CatalogException e) {
+
+      // Another process was first, or the catalog is only for reading.
       LOG.info("Catalog {} did not create its default database: {}", getName(), e.getMessage());
     }
   }
@@ -127,7 +132,10 @@ public final class ThawCatalog extends TablesOnlyCatalog {
       throw new DatabaseNotEmptyException(getName(), database);
     }
     tables.forEach(table -> catalog.dropTable(new TableName(database, table)));
-    catalog.dropDatabase(database);
+    // In a JDBC catalog, a database that another engine never declared goes with its last table.
+    if (databaseExists(database)) {
+      catalog.dropDatabase(database);
+    }
   }
 
   @Override
@@ -218,10 +226,18 @@ public final class ThawCatalog extends TablesOnlyCatalog {
   }
 
   @Override
-  public void renameTable(ObjectPath path, String newName, boolean ifExists) {
-    throw new UnsupportedFeatureException(
-            "It cannot be renamed, since its name is its folder. Copy its rows into a new table.")
-        .inTable(path);
+  public void renameTable(ObjectPath path, String newName, boolean ifExists)
+      throws TableNotExistException, TableAlreadyExistException {
+    ObjectPath target = new ObjectPath(path.getDatabaseName(), newName);
+    try {
+      if (tableExists(path)) {
+        catalog.renameTable(nameOf(path), nameOf(target));
+      } else if (!ifExists) {
+        throw new TableNotExistException(getName(), path);
+      }
+    } catch (AlreadyExistsException e) {
+      throw new TableAlreadyExistException(getName(), target);
+    }
   }
 
   @Override

@@ -11,6 +11,9 @@ import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.option.CatalogType;
+import dev.thaw.internal.option.Options;
+import dev.thaw.io.StorageProvider;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +37,8 @@ public final class ConnectorTables {
   }
 
   private static TableLoader atLocation(String location, Map<String, String> all) {
-    for (String key : List.of("warehouse", ConnectorOptions.DATABASE, ConnectorOptions.TABLE)) {
+    for (String key :
+        List.of("warehouse", "uri", ConnectorOptions.DATABASE, ConnectorOptions.TABLE)) {
       if (all.containsKey(key)) {
         throw new InvalidInputException(
             "It has both 'location' and '" + key + "'. Keep one way to find it.");
@@ -44,18 +48,19 @@ public final class ConnectorTables {
       throw new InvalidInputException(
           "'location' is empty. Set it to the table's folder or to a *.metadata.json file.");
     }
-    return TableLoader.fromLocation(location).withStorage(new FlinkStorage());
+    return TableLoader.fromLocation(location)
+        .withStorage(StorageProvider.extend(new FlinkStorage(), all));
   }
 
   private static Target inCatalog(
       DynamicTableFactory.Context context, Map<String, String> options, boolean writes) {
     Map<String, String> all = context.getCatalogTable().getOptions();
-    if (!all.containsKey("warehouse")) {
+    if (!all.containsKey("warehouse") && CatalogType.of(all) == CatalogType.HADOOP) {
       throw new InvalidInputException(
           "It does not say where the table is. Set 'warehouse' or 'location'.");
     }
     Map<String, String> catalogOptions = new HashMap<>(all);
-    catalogOptions.keySet().retainAll(ConnectorOptions.OF_CATALOG);
+    catalogOptions.keySet().removeIf(key -> !CatalogType.isOption(key));
     TableName name = nameOf(context.getObjectIdentifier().toList(), all);
     try (Catalog catalog = Catalog.open(catalogOptions, new FlinkStorage())) {
       // A stream may start before its writer. For a bounded read, a missing table is a wrong name.
@@ -71,7 +76,7 @@ public final class ConnectorTables {
           definition.schema(),
           Map.of(),
           options,
-          new MissingTable(catalogOptions, name, definition));
+          new MissingTable(new Options(catalogOptions), name, definition));
     }
   }
 

@@ -6,18 +6,18 @@ import dev.thaw.error.AlreadyExistsException;
 import dev.thaw.flink.common.internal.FlinkStorage;
 import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.internal.metadata.TableProperties;
+import dev.thaw.internal.option.Options;
 import dev.thaw.internal.write.WritePlan;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /** A table that a connector declaration creates, once its statement has passed planning. */
-record MissingTable(
-    Map<String, String> catalogOptions, TableName name, TableDefinition definition) {
+record MissingTable(Options catalogOptions, TableName name, TableDefinition definition) {
 
   void create() {
     // A refused property must not leave an empty database behind.
     WritePlan.checkProperties(new TableProperties(definition.properties()));
-    try (Catalog catalog = Catalog.open(catalogOptions, new FlinkStorage())) {
+    try (Catalog catalog = Catalog.open(catalogOptions.given(), new FlinkStorage())) {
       unless(
           () -> catalog.databaseExists(name.database()),
           () -> catalog.createDatabase(name.database(), Map.of()));

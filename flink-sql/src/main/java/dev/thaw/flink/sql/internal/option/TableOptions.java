@@ -62,7 +62,7 @@ public final class TableOptions {
 
   /** Checks a key of a table in a Thaw catalog. */
   public static void checkKey(String key) {
-    if (ConnectorOptions.ALL.contains(key)) {
+    if (ConnectorOptions.has(key)) {
       throw new InvalidInputException(
           "Option '"
               + key
@@ -78,8 +78,10 @@ public final class TableOptions {
    */
   public static Map<String, String> ofConnector(Map<String, String> options) {
     Set<String> known = union(KNOWN, ConnectorOptions.ALL);
-    options.keySet().forEach(key -> checkKey(key, known));
-    return select(options, key -> !ConnectorOptions.ALL.contains(key));
+    options.keySet().stream()
+        .filter(key -> !ConnectorOptions.has(key))
+        .forEach(key -> checkKey(key, known));
+    return select(options, key -> !ConnectorOptions.has(key));
   }
 
   /** Refuses a hint that would have no effect. */
@@ -161,7 +163,7 @@ public final class TableOptions {
                 isAccepted(name, KNOWN)
                     && !name.startsWith(ESCAPE)
                     && !name.equals(PARTITIONING)
-                    && !ConnectorOptions.ALL.contains(name);
+                    && !ConnectorOptions.has(name);
             options.put(plain ? name : ESCAPE + name, value);
           }
         });

@@ -1,12 +1,98 @@
 package dev.thaw.flink.sql.internal.procedure;
 
+import dev.thaw.catalog.TableName;
+import dev.thaw.error.CorruptFileException;
+import dev.thaw.error.MissingFileException;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.table.Table;
 import java.util.Map;
+import org.apache.flink.table.annotation.ArgumentHint;
+import org.apache.flink.table.annotation.DataTypeHint;
+import org.apache.flink.table.annotation.ProcedureHint;
+import org.apache.flink.table.procedure.ProcedureContext;
 import org.apache.flink.table.procedures.Procedure;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
 
-final class CatalogProcedures {
+/** Gives tables their names in a JDBC or REST catalog, and takes those away. */
+public final class CatalogProcedures {
   private CatalogProcedures() {}
 
   static Map<String, Procedure> of(Tables tables) {
-    return Map.of();
+    return Map.of(
+        "register_table",
+        new Register(tables),
+        "unregister_table",
+        new Unregister(tables),
+        "rename_table",
+        new Rename(tables));
+  }
+
+  /** {@code register_table}. */
+  public record Register(Tables tables) implements Procedure {
+    @ProcedureHint(
+        arguments = {
+          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
+          @ArgumentHint(name = "metadata_file", type = @DataTypeHint("STRING"))
+        },
+        output =
+            @DataTypeHint(
+                "ROW<current_snapshot_id BIGINT, total_records_count BIGINT, total_data_files_count"
+                    + " BIGINT>"))
+    public Row[] call(
+        ProcedureContext context, @Nullable String table, @Nullable String metadataFile) {
+      Table registered =
+          tables
+              .catalog()
+              .registerTable(tables.name(table), Arguments.required("metadata_file", metadataFile));
+      StoredSnapshot current = registered.internal().metadata().history().current();
+      return new Row[] {
+        current == null
+            ? new Row(3)
+            : Row.of(
+                current.id(), total(current, "total-records"), total(current, "total-data-files"))
+      };
+    }
+
+    private static @Nullable Long total(StoredSnapshot snapshot, String key) {
+      String text = snapshot.summary(key);
+      return text != null && text.matches("\\d{1,18}") ? Long.valueOf(text) : null;
+    }
+  }
+
+  /**
+   * {@code unregister_table}: a drop that keeps the files. It returns what registers the table
+   * again.
+   */
+  public record Unregister(Tables tables) implements Procedure {
+    @ProcedureHint(
+        arguments = @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
+        output = @DataTypeHint("ROW<metadata_file STRING>"))
+    public Row[] call(ProcedureContext context, @Nullable String table) {
+      String file;
+      try {
+        file = tables.load(table).internal().refreshVersion().file();
+      } catch (MissingFileException | CorruptFileException | dev.thaw.error.CatalogException e) {
+        // This is also the way to be rid of a table whose metadata is lost.
+        file = null;
+      }
+      tables.catalog().dropTable(tables.name(table), false);
+      return new Row[] {Row.of(file)};
+    }
+  }
+
+  /** {@code rename_table}, which unlike {@code ALTER TABLE} can change the database. */
+  public record Rename(Tables tables) implements Procedure {
+    @ProcedureHint(
+        arguments = {
+          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
+          @ArgumentHint(name = "to", type = @DataTypeHint("STRING"))
+        },
+        output = @DataTypeHint("ROW<new_name STRING>"))
+    public Row[] call(ProcedureContext context, @Nullable String table, @Nullable String to) {
+      TableName target = tables.name(Arguments.required("to", to));
+      tables.catalog().renameTable(tables.name(table), target);
+      return new Row[] {Row.of(target.toString())};
+    }
   }
 }

@@ -6,6 +6,7 @@ import dev.thaw.internal.condition.Condition;
 import dev.thaw.internal.diff.ChangeBatch;
 import dev.thaw.internal.diff.Differ;
 import dev.thaw.internal.diff.Query;
+import dev.thaw.internal.diff.RowCache;
 import dev.thaw.internal.diff.Share;
 import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.TableMetadata;
@@ -40,13 +41,28 @@ public final class Diffs {
   /** A null {@code from} is the empty table. */
   public static List<Change> read(
       Table table, @Nullable Long from, long to, Query query, Share share, Workspace workspace) {
+    return read(table, from, to, query, share, workspace, null);
+  }
+
+  public static List<Change> read(
+      Table table,
+      @Nullable Long from,
+      long to,
+      Query query,
+      Share share,
+      Workspace workspace,
+      @Nullable RowCache cache) {
     TableMetadata metadata = table.internal().refresh();
     History history = metadata.history();
     List<Change> changes = new ArrayList<>();
     try (Cursor<ChangeBatch> batches =
         new Differ(table.internal(), metadata, workspace)
             .diff(
-                from == null ? null : history.snapshot(from), history.snapshot(to), query, share)) {
+                from == null ? null : history.snapshot(from),
+                history.snapshot(to),
+                query,
+                share,
+                cache)) {
       for (ChangeBatch batch = batches.next(); batch != null; batch = batches.next()) {
         assertThat(batch.kinds()).hasSize(batch.size());
         assertThat(batch.kinds()[batch.size() - 1]).isNotEqualTo(ChangeKind.UPDATE_BEFORE);

@@ -1,6 +1,7 @@
 package dev.thaw.flink.source;
 
 import dev.thaw.flink.common.internal.WorkspaceOptions;
+import dev.thaw.flink.source.internal.RowCacheOption;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.configuration.ConfigOption;
@@ -166,6 +167,8 @@ public final class ReadOptions {
 
   public static final ConfigOption<String> SPILL_DIRECTORY = WorkspaceOptions.SPILL_DIRECTORY;
 
+  public static final ConfigOption<MemorySize> ROW_CACHE_SIZE = RowCacheOption.SIZE;
+
   /** Every option. */
   public static final List<ConfigOption<?>> ALL =
       List.of(
@@ -192,7 +195,8 @@ public final class ReadOptions {
           SCAN_PARALLELISM,
           LANES,
           MEMORY_BUDGET,
-          SPILL_DIRECTORY);
+          SPILL_DIRECTORY,
+          ROW_CACHE_SIZE);
 
   private ReadOptions() {}
 }

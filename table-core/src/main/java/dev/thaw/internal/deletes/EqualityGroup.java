@@ -1,15 +1,21 @@
 package dev.thaw.internal.deletes;
 
+import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.binary.ByteBuilder;
 import dev.thaw.internal.binary.KeyCodec;
 import dev.thaw.internal.binary.KeyHash;
 import dev.thaw.internal.binary.SliceRange;
 import dev.thaw.internal.file.Projections;
+import dev.thaw.internal.file.TableFiles;
+import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.manifest.ManifestEntry;
 import dev.thaw.internal.manifest.Partition;
 import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.value.ValueRange;
+import dev.thaw.internal.vector.Batch;
+import dev.thaw.internal.vector.Cursor;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Types;
@@ -20,7 +26,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The equality delete files that match on one set of columns, and which data files they can reach.
@@ -110,6 +119,39 @@ public final class EqualityGroup {
 
   boolean isGlobal(ManifestEntry deletes) {
     return layout.spec(deletes.file().partition().specId()).isUnpartitioned();
+  }
+
+  public List<ManifestEntry> entries() {
+    return Stream.concat(global.stream(), byPartition.values().stream().flatMap(List::stream))
+        .map(Extent::entry)
+        .toList();
+  }
+
+  /** Gives each deleted key as {@link KeyCodec} writes it, whichever rows it reaches. */
+  public void forEachKey(TableFiles files, Consumer<ByteBuilder> action) {
+    ByteBuilder key = new ByteBuilder();
+    for (ManifestEntry entry : entries()) {
+      try (RowFileReader reader = files.open(entry.file());
+          Cursor<Batch> batches = reader.read(columns, allDeletes(entry.file(), reader))) {
+        for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
+          KeyCodec.Encoder encoder = codec.over(batch);
+          for (int row = 0; row < batch.size(); row++) {
+            key.truncate(0);
+            encoder.encode(row, key);
+            action.accept(key);
+          }
+        }
+      }
+    }
+  }
+
+  /** Every position of one of the group's files. */
+  RoaringBitmap allDeletes(ContentFile file, RowFileReader reader) {
+    if (!fields.stream().allMatch(field -> reader.stores(field.id()))) {
+      throw new CorruptFileException(
+          file.location(), "it lacks one of its equality columns " + fields);
+    }
+    return TableFiles.allEqualityDeletes(file, reader);
   }
 
   /** False only if none of the group's deletes can match a row of the file. */

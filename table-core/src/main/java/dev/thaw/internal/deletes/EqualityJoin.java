@@ -2,7 +2,6 @@ package dev.thaw.internal.deletes;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.error.CorruptFileException;
 import dev.thaw.internal.binary.ByteBuilder;
 import dev.thaw.internal.binary.KeyCodec;
 import dev.thaw.internal.binary.KeyHash;
@@ -251,11 +250,7 @@ public final class EqualityJoin {
   private RoaringBitmap rowsToRead(Probe probe, RowFileReader reader) {
     ContentFile file = probe.data().file();
     if (file.content() == ContentFile.Content.EQUALITY_DELETES) {
-      if (!group.fields().stream().allMatch(field -> reader.stores(field.id()))) {
-        throw new CorruptFileException(
-            file.location(), "it lacks one of its equality columns " + group.fields());
-      }
-      return TableFiles.allEqualityDeletes(file, reader);
+      return group.allDeletes(file, reader);
     }
     RoaringBitmap rows = probe.data().rows().clone();
     List<EqualityGroup.Extent> fewDeletes = probe.fewDeletes();

@@ -33,18 +33,18 @@ final class ChangedPositions {
   private final Queue<Changed> ready = new ArrayDeque<>();
   private int nextFile;
 
-  /** With {@code sparingReplaced}, a row does not count as removed when a new file has its key. */
+  /** A row does not count as removed when one of the {@code replacements} has its key. */
   ChangedPositions(
-      TableFiles files, DiffPlan plan, Scope scope, long memoryBytes, boolean sparingReplaced) {
+      TableFiles files,
+      DiffPlan plan,
+      Scope scope,
+      long memoryBytes,
+      List<ManifestEntry> replacements) {
     this.files = files;
     this.plan = plan;
     this.scope = scope;
     this.memoryBytes = memoryBytes;
-    this.replacements =
-        plan.files().stream()
-            .filter(file -> sparingReplaced && file.before() == null)
-            .map(DiffPlan.Candidate::entry)
-            .toList();
+    this.replacements = replacements;
   }
 
   /** In the plan's order; null at the end. */

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +62,16 @@ record DiffPlan(
       @Nullable StoredSnapshot from,
       @Nullable StoredSnapshot to) {
     return new Planner(cache, layout, scope).plan(from, to);
+  }
+
+  /** The same deletes, on some of the files. */
+  DiffPlan only(Predicate<Candidate> wanted) {
+    return new DiffPlan(
+        files.stream().filter(wanted).toList(), onlyBefore, onlyAfter, inBoth, mayRemove, mayAdd);
+  }
+
+  List<ManifestEntry> entries() {
+    return files.stream().map(Candidate::entry).toList();
   }
 
   private static List<String> identities(List<ContentFile> files) {

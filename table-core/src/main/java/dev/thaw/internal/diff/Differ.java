@@ -4,17 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.internal.condition.Condition;
 import dev.thaw.internal.deletes.FileRows;
-import dev.thaw.internal.file.Projections;
 import dev.thaw.internal.file.TableFiles;
 import dev.thaw.internal.manifest.ContentFile;
-import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.sort.Workspace;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.vector.Cursor;
 import dev.thaw.row.ChangeKind;
-import dev.thaw.schema.StructType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +44,17 @@ public final class Differ {
 
   public Cursor<ChangeBatch> diff(
       @Nullable StoredSnapshot from, @Nullable StoredSnapshot to, Query query, Share share) {
-    Cursor<ChangeBatch> changes = table.explained(() -> open(from, to, query, share));
+    return diff(from, to, query, share, null);
+  }
+
+  /** The cache must have served no other query or share. */
+  public Cursor<ChangeBatch> diff(
+      @Nullable StoredSnapshot from,
+      @Nullable StoredSnapshot to,
+      Query query,
+      Share share,
+      @Nullable RowCache cache) {
+    Cursor<ChangeBatch> changes = table.explained(() -> open(from, to, query, share, cache));
     return new Cursor<>() {
       @Override
       public @Nullable ChangeBatch next() {
@@ -85,7 +92,11 @@ public final class Differ {
                 positionDeletes.put(file.entry().file().location(), requireNonNull(file.after())));
     ChangedPositions positions =
         new ChangedPositions(
-            new TableFiles(table.storage(), metadata), plan, scope, workspace.memoryBytes(), false);
+            new TableFiles(table.storage(), metadata),
+            plan,
+            scope,
+            workspace.memoryBytes(),
+            List.of());
     for (ChangedPositions.Changed live = positions.next(); live != null; live = positions.next()) {
       action.accept(
           live.data(), requireNonNull(positionDeletes.get(live.data().file().location())));
@@ -93,29 +104,27 @@ public final class Differ {
   }
 
   private Cursor<ChangeBatch> open(
-      @Nullable StoredSnapshot from, @Nullable StoredSnapshot to, Query query, Share share) {
-    Layout layout = metadata.layout();
-    Scope scope = new Scope(layout, query.condition(), share, query.columns());
+      @Nullable StoredSnapshot from,
+      @Nullable StoredSnapshot to,
+      Query query,
+      Share share,
+      @Nullable RowCache cache) {
+    Scope scope = new Scope(metadata.layout(), query.condition(), share, query.columns());
+    Reading reading =
+        new Reading(new TableFiles(table.storage(), metadata), scope, query, share, workspace);
     DiffPlan plan = plan(from, to, scope);
-    TableFiles files = new TableFiles(table.storage(), metadata);
-    boolean blindUpserts = !query.beforeImages() && isUpsertByKey(from, to, query);
-    ChangedPositions positions =
-        new ChangedPositions(files, plan, scope, workspace.memoryBytes(), blindUpserts);
-    List<Integer> hashIds =
-        share instanceof Share.ByHash hash && hash.count() > 1 ? hash.fieldIds() : List.of();
-    if (blindUpserts || !plan.mayRemove() || !plan.mayAdd()) {
-      ChangeKind addedKind =
-          blindUpserts && plan.mayRemove() ? ChangeKind.UPDATE_AFTER : ChangeKind.INSERT;
-      return new ChangedRows(
-          files, positions, scope, query.condition(), query.columns(), hashIds, addedKind);
+    UpsertStep upsert = UpsertStep.of(reading, plan, from, to);
+    if (upsert != null) {
+      return upsert.changes(
+          cache == null
+              ? upsert.removedRows()
+              : cache.removedRows(upsert, () -> plan(null, from, scope)));
+    } else if (cache != null) {
+      cache.pass(from, to, plan.files().isEmpty());
     }
-    StructType columns = Projections.plus(query.columns(), query.keyIds(), layout);
-    return new NetChanges(
-        new ChangedRows(
-            files, positions, scope, query.condition(), columns, hashIds, ChangeKind.INSERT),
-        columns,
-        query,
-        workspace);
+    return plan.mayRemove() && plan.mayAdd()
+        ? reading.net(reading.keyedRows(plan, List.of()))
+        : reading.rows(plan, ChangeKind.INSERT);
   }
 
   private DiffPlan plan(@Nullable StoredSnapshot from, @Nullable StoredSnapshot to, Scope scope) {
@@ -135,18 +144,5 @@ public final class Differ {
   public static boolean keepsRows(StoredSnapshot snapshot) {
     return snapshot.operation().equals("replace")
         || String.valueOf(snapshot.parentId()).equals(snapshot.summary(SAME_ROWS_AS));
-  }
-
-  /**
-   * Whether the new rows of a commit can stand for its updates. A condition on other columns needs
-   * the old rows too.
-   */
-  private static boolean isUpsertByKey(
-      @Nullable StoredSnapshot from, @Nullable StoredSnapshot to, Query query) {
-    return from != null
-        && to != null
-        && to.isChildOf(from)
-        && query.keyIds().toString().equals(to.summary(UPSERT_KEY))
-        && query.keyIds().containsAll(query.condition().fieldIds());
   }
 }

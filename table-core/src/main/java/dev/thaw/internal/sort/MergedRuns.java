@@ -44,10 +44,7 @@ final class MergedRuns extends Records {
     if (run == null) {
       return false;
     }
-    array = run.records.array;
-    keyStart = run.records.keyStart;
-    keyLength = run.records.keyLength;
-    length = run.records.length;
+    show(run.records);
     return true;
   }
 

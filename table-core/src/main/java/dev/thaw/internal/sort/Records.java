@@ -1,6 +1,7 @@
 package dev.thaw.internal.sort;
 
 import java.util.Arrays;
+import java.util.function.Predicate;
 
 /**
  * A pull of records, each a key followed by a value. The current one is valid until the next call.
@@ -28,6 +29,40 @@ public abstract class Records {
 
   public final int valueStart() {
     return keyStart + keyLength;
+  }
+
+  /** Of the key and the value together. */
+  public final int length() {
+    return length;
+  }
+
+  public final boolean hasValue() {
+    return length > keyLength;
+  }
+
+  /** The records that pass a test, which sees each once and in order. */
+  public final Records filter(Predicate<Records> keep) {
+    Records all = this;
+    return new Records() {
+      @Override
+      public boolean next() {
+        while (all.next()) {
+          if (keep.test(all)) {
+            show(all);
+            return true;
+          }
+        }
+        return false;
+      }
+    };
+  }
+
+  /** Makes another's current record this one's. */
+  final void show(Records other) {
+    array = other.array;
+    keyStart = other.keyStart;
+    keyLength = other.keyLength;
+    length = other.length;
   }
 
   final int compareKeys(Records other) {

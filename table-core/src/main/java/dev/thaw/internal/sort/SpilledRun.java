@@ -1,104 +1,145 @@
 package dev.thaw.internal.sort;
 
-import dev.thaw.error.StorageException;
-import dev.thaw.error.ThawException;
-import it.unimi.dsi.fastutil.io.FastBufferedInputStream;
-import it.unimi.dsi.fastutil.io.FastBufferedOutputStream;
-import java.io.DataInputStream;
+import dev.thaw.internal.binary.ByteBuilder;
+import dev.thaw.internal.binary.ByteReader;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
 
-/**
- * Sorted records in a local file, which goes away with the run or with the process. It is read
- * once.
- */
+/** Sorted records in a local file, in blocks that are read whole. */
 final class SpilledRun extends Records implements AutoCloseable {
-  private static final int BUFFER_BYTES = 1 << 16;
+  private static final int HEADER_BYTES = 2 * Integer.BYTES;
+  private static final int READ_BLOCK_BYTES = 1 << 16;
+  private static final int SEARCH_BLOCK_BYTES = 1 << 12;
 
-  private final Path path;
-  private final FileChannel channel;
-  private final ByteBuffer header = ByteBuffer.allocate(2 * Integer.BYTES);
-  private @Nullable DataInputStream in;
-  private long remaining;
+  private final ScratchFile file;
+  // Both of these end with one more entry than there are blocks.
+  private final LongArrayList blockStarts = LongArrayList.of(0);
+  private final IntArrayList firstKeyStarts = IntArrayList.of(0);
+  private final ByteBuilder firstKeys = new ByteBuilder();
+  private int block = -1;
+  private int blockLength;
+  private int nextRecord;
 
-  private SpilledRun(Path path, FileChannel channel) {
-    this.path = path;
-    this.channel = channel;
+  private SpilledRun(Records records, Path folder, boolean searchable) {
+    file = ScratchFile.of(folder, out -> write(records, out, searchable));
   }
 
   static SpilledRun of(Records records, Path folder) {
-    SpilledRun run = null;
-    try {
-      Path path = Files.createTempFile(folder, "thaw-", ".run");
-      run =
-          new SpilledRun(
-              path,
-              FileChannel.open(
-                  path,
-                  StandardOpenOption.READ,
-                  StandardOpenOption.WRITE,
-                  StandardOpenOption.DELETE_ON_CLOSE));
-      run.fill(records);
-      return run;
-    } catch (IOException | RuntimeException e) {
-      if (run != null) {
-        run.close();
+    return new SpilledRun(records, folder, false);
+  }
+
+  /** A run that can {@link #find} keys, since it keeps the first of each block on the heap. */
+  static SpilledRun searchable(Records records, Path folder) {
+    return new SpilledRun(records, folder, true);
+  }
+
+  private void write(Records records, OutputStream out, boolean searchable) throws IOException {
+    ByteBuilder pending = new ByteBuilder();
+    for (boolean more = records.next(); more; ) {
+      if (searchable && pending.length() == 0) {
+        firstKeys.put(records.array, records.keyStart, records.keyLength);
+        firstKeyStarts.add(firstKeys.length());
       }
-      throw e instanceof ThawException known
-          ? known
-          : new StorageException("spill sorted rows to", folder.toString(), e);
+      pending.putInt(records.keyLength);
+      pending.putInt(records.length);
+      pending.put(records.array, records.keyStart, records.length);
+      more = records.next();
+      if (!more || pending.length() >= (searchable ? SEARCH_BLOCK_BYTES : READ_BLOCK_BYTES)) {
+        out.write(pending.array(), 0, pending.length());
+        blockStarts.add(diskBytes() + pending.length());
+        pending.truncate(0);
+      }
     }
   }
 
-  private void fill(Records records) throws IOException {
-    OutputStream out =
-        new FastBufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES);
-    for (; records.next(); remaining++) {
-      out.write(header.putInt(0, records.keyLength).putInt(Integer.BYTES, records.length).array());
-      out.write(records.array, records.keyStart, records.length);
-    }
-    out.flush();
-    channel.position(0);
+  long diskBytes() {
+    return blockStarts.getLong(blockCount());
+  }
+
+  long heapBytes() {
+    return firstKeys.array().length + (long) (Long.BYTES + Integer.BYTES) * blockStarts.size();
+  }
+
+  private int blockCount() {
+    return blockStarts.size() - 1;
+  }
+
+  SpilledRun rewind() {
+    block = -1;
+    blockLength = 0;
+    nextRecord = 0;
+    return this;
   }
 
   @Override
   public boolean next() {
-    if (remaining == 0) {
+    if (nextRecord == blockLength) {
+      if (block + 1 == blockCount()) {
+        return false;
+      }
+      load(block + 1);
+    }
+    keyLength = ByteReader.intAt(array, nextRecord);
+    length = ByteReader.intAt(array, nextRecord + Integer.BYTES);
+    keyStart = nextRecord + HEADER_BYTES;
+    nextRecord = keyStart + length;
+    return true;
+  }
+
+  /** Moves to the record with another's key, if there is one. Keys must be asked for in order. */
+  boolean find(Records wanted) {
+    int holder = lastBlockUpTo(wanted);
+    if (holder < 0) {
       return false;
+    } else if (holder != block) {
+      load(holder);
+      next();
     }
-    remaining--;
-    try {
-      if (in == null) {
-        in =
-            new DataInputStream(
-                new FastBufferedInputStream(Channels.newInputStream(channel), BUFFER_BYTES));
-      }
-      in.readFully(header.array());
-      keyLength = header.getInt(0);
-      length = header.getInt(Integer.BYTES);
-      if (length > array.length) {
-        array = new byte[length + length / 2];
-      }
-      in.readFully(array, 0, length);
-      return true;
-    } catch (IOException e) {
-      throw new StorageException("read", path.toString(), e);
+    int order = compareKeys(wanted);
+    while (order < 0 && nextRecord < blockLength) {
+      next();
+      order = compareKeys(wanted);
     }
+    return order == 0;
+  }
+
+  private int lastBlockUpTo(Records wanted) {
+    int low = block;
+    int high = blockCount() - 1;
+    // Close keys share a block, so the next block is tried before the middle one.
+    for (int probe = low + 1; low < high; probe = (low + high + 1) >>> 1) {
+      if (Arrays.compareUnsigned(
+              firstKeys.array(),
+              firstKeyStarts.getInt(probe),
+              firstKeyStarts.getInt(probe + 1),
+              wanted.array,
+              wanted.keyStart,
+              wanted.valueStart())
+          <= 0) {
+        low = probe;
+      } else {
+        high = probe - 1;
+      }
+    }
+    return low;
+  }
+
+  private void load(int number) {
+    block = number;
+    blockLength = (int) (blockStarts.getLong(number + 1) - blockStarts.getLong(number));
+    nextRecord = 0;
+    if (blockLength > array.length) {
+      array = new byte[blockLength + blockLength / 8];
+    }
+    file.read(blockStarts.getLong(number), array, blockLength);
   }
 
   @Override
   public void close() {
-    try {
-      channel.close();
-    } catch (IOException e) {
-      throw new StorageException("close", path.toString(), e);
-    }
+    file.close();
   }
 }

@@ -11,6 +11,7 @@ import dev.thaw.internal.binary.KeyHash;
 import dev.thaw.internal.diff.ChangeBatch;
 import dev.thaw.internal.diff.Differ;
 import dev.thaw.internal.diff.Query;
+import dev.thaw.internal.diff.RowCache;
 import dev.thaw.internal.diff.Share;
 import dev.thaw.internal.file.Projections;
 import dev.thaw.internal.lane.Lane;
@@ -26,23 +27,40 @@ import dev.thaw.row.ChangeKind;
 import dev.thaw.schema.Type;
 import dev.thaw.schema.Types;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the steps of lanes for one query. */
-public final class LaneReader {
+public final class LaneReader implements AutoCloseable {
+  /** The default of the most local disk that one lane's {@link RowCache} takes. */
+  public static final long ROW_CACHE_BYTES = 16L << 30;
+
   private final TableHandle table;
   private final Query query;
   private final List<Integer> tableKeyIds;
   private final Workspace workspace;
   private final long queryHash;
+  private final long rowCacheBytes;
+  private final Map<Integer, RowCache> caches = new HashMap<>();
 
   /** {@code tableKeyIds} is the table's primary key as of when the query was planned. */
   public LaneReader(
       TableHandle table, Query query, List<Integer> tableKeyIds, Workspace workspace) {
+    this(table, query, tableKeyIds, workspace, ROW_CACHE_BYTES);
+  }
+
+  public LaneReader(
+      TableHandle table,
+      Query query,
+      List<Integer> tableKeyIds,
+      Workspace workspace,
+      long rowCacheBytes) {
+    this.rowCacheBytes = rowCacheBytes;
     this.table = table;
     this.query = query;
     this.tableKeyIds = tableKeyIds;
@@ -122,8 +140,13 @@ public final class LaneReader {
         insertsOnly && !differ.mayRemoveRows(from, to)
             ? new Share.ByPosition(lane.index(), layout.laneCount())
             : new Share.ByHash(lane.index(), layout.laneCount(), layout.hashIds());
+    RowCache cache =
+        layout.kind() == LaneLayout.Kind.KEYED
+            ? caches.computeIfAbsent(
+                lane.index(), index -> new RowCache(table.name(), rowCacheBytes, workspace))
+            : null;
     long skip = lane.emitted();
-    try (Cursor<ChangeBatch> changes = differ.diff(from, to, query, share)) {
+    try (Cursor<ChangeBatch> changes = differ.diff(from, to, query, share, cache)) {
       for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
         if (insertsOnly
             && Arrays.stream(batch.kinds()).anyMatch(kind -> kind != ChangeKind.INSERT)) {
@@ -171,5 +194,11 @@ public final class LaneReader {
               + " no longer be kept in order. Empty what the job has written and start it without"
               + " its state.");
     }
+  }
+
+  @Override
+  public void close() {
+    caches.values().forEach(RowCache::close);
+    caches.clear();
   }
 }

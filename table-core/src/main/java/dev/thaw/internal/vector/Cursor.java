@@ -12,4 +12,26 @@ public interface Cursor<T> extends AutoCloseable {
 
   @Override
   void close();
+
+  /** These results, then the other's. Closing it closes both. */
+  default Cursor<T> then(Cursor<T> second) {
+    Cursor<T> first = this;
+    return new Cursor<>() {
+      private boolean inSecond;
+
+      @Override
+      public @Nullable T next() {
+        T result = inSecond ? null : first.next();
+        inSecond = result == null;
+        return inSecond ? second.next() : result;
+      }
+
+      @Override
+      public void close() {
+        try (second) {
+          first.close();
+        }
+      }
+    };
+  }
 }

@@ -37,7 +37,7 @@ final class StepFetcher implements AutoCloseable {
   private final ExecutorService thread;
   private volatile CompletableFuture<Void> available = new CompletableFuture<>();
   private volatile boolean closed;
-  private @Nullable LaneReader reader;
+  private volatile @Nullable LaneReader reader;
 
   StepFetcher(SourceSetup setup, Workspace workspace) {
     this.setup = setup;
@@ -68,7 +68,13 @@ final class StepFetcher implements AutoCloseable {
 
   private void read(Lane lane) {
     if (reader == null) {
-      reader = new LaneReader(setup.open(), setup.query(), setup.tableKeyIds(), workspace);
+      reader =
+          new LaneReader(
+              setup.open(),
+              setup.query(),
+              setup.tableKeyIds(),
+              workspace,
+              setup.options().get(RowCacheOption.SIZE).getBytes());
     }
     reader.read(
         lane,
@@ -116,7 +122,10 @@ final class StepFetcher implements AutoCloseable {
     closed = true;
     thread.shutdownNow();
     try {
-      thread.awaitTermination(30, TimeUnit.SECONDS);
+      LaneReader used = thread.awaitTermination(30, TimeUnit.SECONDS) ? reader : null;
+      if (used != null) {
+        used.close();
+      }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

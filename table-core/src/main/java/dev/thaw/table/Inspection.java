@@ -1,12 +1,89 @@
 package dev.thaw.table;
 
+import dev.thaw.internal.inspect.MetadataTable;
+import dev.thaw.internal.inspect.Subject;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.store.MetadataStore;
 import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.stream.ChangeRange;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** A table's metadata, as rows. */
+/**
+ * A table's metadata and past changes, as rows. All but {@link #metadata} have the columns of
+ * Iceberg's metadata tables.
+ */
 public final class Inspection {
-  final TableHandle table;
+  private final TableHandle table;
+  private final Function<History, @Nullable StoredSnapshot> snapshot;
 
   Inspection(TableHandle table) {
+    this(table, History::current);
+  }
+
+  private Inspection(TableHandle table, Function<History, @Nullable StoredSnapshot> snapshot) {
     this.table = table;
+    this.snapshot = snapshot;
+  }
+
+  /** Makes {@link #files}, {@link #manifests} and {@link #partitions} describe this snapshot. */
+  public Inspection at(long snapshotId) {
+    return new Inspection(table, history -> history.snapshot(snapshotId));
+  }
+
+  /** As {@link #at(long)}, by tag or branch. */
+  public Inspection at(String ref) {
+    return new Inspection(table, history -> history.ref(ref));
+  }
+
+  /** Every retained snapshot, oldest first. */
+  public MetadataRows snapshots() {
+    return list(MetadataTable.SNAPSHOTS);
+  }
+
+  /** Which snapshot was current when. */
+  public MetadataRows history() {
+    return list(MetadataTable.HISTORY);
+  }
+
+  public MetadataRows refs() {
+    return list(MetadataTable.REFS);
+  }
+
+  /** One row: the current snapshot, location, format version, schema and partitioning. */
+  public MetadataRows metadata() {
+    return list(MetadataTable.METADATA);
+  }
+
+  /** Data and delete files. */
+  public MetadataRows files() {
+    return list(MetadataTable.FILES);
+  }
+
+  public MetadataRows manifests() {
+    return list(MetadataTable.MANIFESTS);
+  }
+
+  public MetadataRows partitions() {
+    return list(MetadataTable.PARTITIONS);
+  }
+
+  /** The rows that each commit changed, from the oldest state that is kept until now. */
+  public Changes changes() {
+    TableMetadata metadata = table.refresh();
+    return new Changes(
+        new Read(table, metadata, metadata.schema(), null, null),
+        new ChangeRange(History.MAIN, null, null, false, false));
+  }
+
+  private MetadataRows list(MetadataTable kind) {
+    MetadataStore.Version version = table.refreshVersion();
+    return table.explained(
+        () ->
+            new MetadataRows(
+                table,
+                kind.of(Subject.of(table, version, snapshot.apply(version.metadata().history())))));
   }
 }

@@ -34,12 +34,22 @@ public final class ReadOptions {
           .noDefaultValue()
           .withDescription("The tag that a bounded read shows.");
 
-  public static final ConfigOption<Long> AS_OF_TIMESTAMP =
+  public static final ConfigOption<String> AS_OF_TIMESTAMP =
       ConfigOptions.key("as-of-timestamp")
-          .longType()
+          .stringType()
           .noDefaultValue()
           .withDescription(
-              "A bounded read shows the snapshot that was current then, in epoch milliseconds.");
+              "A bounded read shows the snapshot that was current then. Times are epoch"
+                  + " milliseconds, or like `2025-01-15 11:30:00`, with an offset or in the"
+                  + " session's zone.");
+
+  public static final ConfigOption<Boolean> AS_OF_OR_EARLIER =
+      ConfigOptions.key("as-of-or-earlier")
+          .booleanType()
+          .defaultValue(false)
+          .withDescription(
+              "A time whose snapshot has expired means the nearest kept one before it, instead of"
+                  + " failing.");
 
   public static final ConfigOption<StartingStrategy> STARTING_STRATEGY =
       ConfigOptions.key("starting-strategy")
@@ -63,11 +73,11 @@ public final class ReadOptions {
           .noDefaultValue()
           .withDescription("As `start-snapshot-id`, by tag.");
 
-  public static final ConfigOption<Long> START_TIMESTAMP =
+  public static final ConfigOption<String> START_TIMESTAMP =
       ConfigOptions.key("start-snapshot-timestamp")
-          .longType()
+          .stringType()
           .noDefaultValue()
-          .withDescription("Starts with the changes at or after this time, in epoch milliseconds.");
+          .withDescription("Starts with the changes at or after this time.");
 
   public static final ConfigOption<Long> END_SNAPSHOT_ID =
       ConfigOptions.key("end-snapshot-id")
@@ -82,12 +92,19 @@ public final class ReadOptions {
           .withDescription(
               "Ends after the snapshot that this tag or branch names when the job is submitted.");
 
-  public static final ConfigOption<Long> END_TIMESTAMP =
+  public static final ConfigOption<String> END_TIMESTAMP =
       ConfigOptions.key("end-snapshot-timestamp")
-          .longType()
+          .stringType()
           .noDefaultValue()
+          .withDescription("Ends after the snapshot that was current at this past time.");
+
+  public static final ConfigOption<Boolean> NET_CHANGES =
+      ConfigOptions.key("net-changes")
+          .booleanType()
+          .defaultValue(false)
           .withDescription(
-              "Ends after the snapshot that was current at this past time, in epoch milliseconds.");
+              "Gives one diff from the start to the end, instead of each commit's. For `t$changes`,"
+                  + " and for a stream with an end.");
 
   public static final ConfigOption<Duration> MONITOR_INTERVAL =
       ConfigOptions.key("monitor-interval")
@@ -177,6 +194,7 @@ public final class ReadOptions {
           SNAPSHOT_ID,
           TAG,
           AS_OF_TIMESTAMP,
+          AS_OF_OR_EARLIER,
           STARTING_STRATEGY,
           START_SNAPSHOT_ID,
           START_TAG,
@@ -184,6 +202,7 @@ public final class ReadOptions {
           END_SNAPSHOT_ID,
           END_TAG,
           END_TIMESTAMP,
+          NET_CHANGES,
           MONITOR_INTERVAL,
           MAX_PLANNING_FAILURES,
           CHANGELOG_MODE,

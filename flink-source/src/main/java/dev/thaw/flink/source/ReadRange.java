@@ -2,18 +2,24 @@ package dev.thaw.flink.source;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.OptionValues;
-import dev.thaw.internal.lane.Position;
 import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.stream.ChangeRange;
 import dev.thaw.internal.stream.Route;
 import dev.thaw.internal.stream.Start;
-import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.Objects;
 import org.apache.flink.configuration.ConfigOption;
 import org.jspecify.annotations.Nullable;
 
-/** Looks up in a table's history where the options make a read begin and end. */
-record ReadRange(ReadSettings settings, History history) {
+/**
+ * Looks up in a table's history where the options make a read begin and end.
+ *
+ * @param zone of times without an offset, and of those in errors
+ */
+record ReadRange(ReadSettings settings, History history, ZoneId zone) {
   String branch() {
     return options().get(ReadOptions.BRANCH);
   }
@@ -33,10 +39,35 @@ record ReadRange(ReadSettings settings, History history) {
   }
 
   Start start(Route route) {
+    Start start = startByStrategy(route);
+    Long end = route.endSnapshotId();
+    if (end != null && options().get(ReadOptions.NET_CHANGES)) {
+      return start.position().isAt(end)
+          ? start
+          : new Start(
+              start.position(), Start.after(history, route, history.snapshot(end)).position());
+    } else if (end != null) {
+      Start.checkOrder(
+          history, Objects.requireNonNullElse(start.firstTarget(), start.position()), end);
+    }
+    return start;
+  }
+
+  /** The range of a table of changes. */
+  ChangeRange changes() {
+    return new ChangeRange(
+        branch(),
+        bound(ReadOptions.START_SNAPSHOT_ID, ReadOptions.START_TAG, ReadOptions.START_TIMESTAMP),
+        bound(ReadOptions.END_SNAPSHOT_ID, ReadOptions.END_TAG, ReadOptions.END_TIMESTAMP),
+        options().get(ReadOptions.NET_CHANGES),
+        orEarlier());
+  }
+
+  private Start startByStrategy(Route route) {
     StartingStrategy strategy = settings.strategy();
-    Long time = pastTime(ReadOptions.START_TIMESTAMP);
+    ZonedDateTime time = pastTime(ReadOptions.START_TIMESTAMP);
     if (time != null && strategy != StartingStrategy.TABLE_SCAN_THEN_INCREMENTAL) {
-      return beforeEnd(Start.atTime(history, route, time), route);
+      return Start.atTime(history, route, time, orEarlier());
     }
     StoredSnapshot named =
         find(ReadOptions.START_SNAPSHOT_ID, ReadOptions.START_TAG, ReadOptions.START_TIMESTAMP);
@@ -47,76 +78,62 @@ record ReadRange(ReadSettings settings, History history) {
               ? StartingStrategy.TABLE_SCAN_THEN_INCREMENTAL
               : StartingStrategy.INCREMENTAL_FROM_LATEST_SNAPSHOT_EXCLUSIVE;
     }
-    return beforeEnd(
-        switch (strategy) {
-          case TABLE_SCAN_THEN_INCREMENTAL -> Start.withRowsOf(history, route, snapshot);
-          case INCREMENTAL_FROM_EARLIEST_SNAPSHOT -> Start.withEarliestRows(history, route);
-          case INCREMENTAL_FROM_LATEST_SNAPSHOT_EXCLUSIVE -> Start.after(history, route, snapshot);
-          case INCREMENTAL_FROM_LATEST_SNAPSHOT,
-              INCREMENTAL_FROM_SNAPSHOT_ID,
-              INCREMENTAL_FROM_SNAPSHOT_TIMESTAMP ->
-              Start.including(history, route, snapshot);
-        },
-        route);
+    return switch (strategy) {
+      case TABLE_SCAN_THEN_INCREMENTAL -> Start.withRowsOf(history, route, snapshot);
+      case INCREMENTAL_FROM_EARLIEST_SNAPSHOT -> Start.withEarliestRows(history, route);
+      case INCREMENTAL_FROM_LATEST_SNAPSHOT_EXCLUSIVE -> Start.after(history, route, snapshot);
+      case INCREMENTAL_FROM_LATEST_SNAPSHOT,
+          INCREMENTAL_FROM_SNAPSHOT_ID,
+          INCREMENTAL_FROM_SNAPSHOT_TIMESTAMP ->
+          Start.including(history, route, snapshot);
+    };
   }
 
-  /**
-   * Swapped ends would run the changes backwards. An end that a rollback made current again is in
-   * order, though.
-   */
-  private Start beforeEnd(Start start, Route route) {
-    Position first = Objects.requireNonNullElse(start.firstTarget(), start.position());
-    Long startId = first.snapshotId();
-    Long endId = route.endSnapshotId();
-    if (startId != null
-        && endId != null
-        && StoredSnapshot.COMMIT_ORDER.compare(history.snapshot(startId), history.snapshot(endId))
-            > 0
-        && history.log().stream()
-            .noneMatch(
-                turn ->
-                    turn.snapshotId() == endId
-                        && first.logMillis() >= 0
-                        && turn.timestampMillis() > first.logMillis())) {
-      throw new InvalidInputException(
-          "The read would start at snapshot "
-              + startId
-              + ", which comes after its end, snapshot "
-              + endId
-              + ". Swap the two.");
+  private ChangeRange.@Nullable Bound bound(
+      ConfigOption<Long> byId, ConfigOption<String> byRef, ConfigOption<String> byTime) {
+    if (options().has(byId)) {
+      return new ChangeRange.Id(options().get(byId));
+    } else if (options().has(byRef)) {
+      return new ChangeRange.Ref(options().get(byRef));
     }
-    return start;
+    ZonedDateTime time = TimeOptions.find(options(), byTime, zone);
+    return time == null ? null : new ChangeRange.Time(time);
   }
 
   private @Nullable StoredSnapshot find(
-      ConfigOption<Long> byId, ConfigOption<String> byRef, ConfigOption<Long> byTime) {
+      ConfigOption<Long> byId, ConfigOption<String> byRef, ConfigOption<String> byTime) {
     Long id = options().find(byId);
     String ref = options().find(byRef);
-    Long time = settings.isScan() ? options().find(byTime) : pastTime(byTime);
+    ZonedDateTime time =
+        settings.isScan() ? TimeOptions.find(options(), byTime, zone) : pastTime(byTime);
     if (id != null) {
       return history.snapshot(id);
     } else if (ref != null) {
       return history.ref(ref);
     }
-    return time == null ? null : Start.asOf(history, branch(), time);
+    return time == null ? null : Start.asOf(history, branch(), time, orEarlier());
   }
 
-  private @Nullable Long pastTime(ConfigOption<Long> option) {
-    Long time = options().find(option);
+  private @Nullable ZonedDateTime pastTime(ConfigOption<String> option) {
+    ZonedDateTime time = TimeOptions.find(options(), option, zone);
     // A table's clock may run a little ahead of this one.
     long now =
         history.snapshots().values().stream()
             .mapToLong(snapshot -> snapshot.timestampMillis() + 1)
             .reduce(System.currentTimeMillis(), Math::max);
-    if (time != null && time > now) {
+    if (time != null && time.toInstant().toEpochMilli() > now) {
       throw new InvalidInputException(
           "Option '"
               + option.key()
               + "' is "
-              + Instant.ofEpochMilli(time)
-              + ", which is in the future. Give a past time, in epoch milliseconds.");
+              + DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time)
+              + ", which is in the future. Give a past time.");
     }
     return time;
+  }
+
+  private boolean orEarlier() {
+    return options().get(ReadOptions.AS_OF_OR_EARLIER);
   }
 
   private OptionValues options() {

@@ -1,12 +1,22 @@
 package dev.thaw.flink.source;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.internal.binary.KeyHash;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.schema.Schema;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 import org.jspecify.annotations.Nullable;
@@ -40,15 +50,63 @@ public final class ReadSettings {
   }
 
   public static ReadSettings of(Map<String, String> values) {
-    values.keySet().forEach(key -> OptionValues.checkKnown(key, ReadOptions.ALL));
-    ReadSettings settings = new ReadSettings(new OptionValues(values));
-    settings.checkValues();
+    ReadSettings settings = ofChanges(values);
     settings.checkCombinations();
     return settings;
   }
 
+  /** A table of changes takes any start with any end. */
+  static ReadSettings ofChanges(Map<String, String> values) {
+    values.keySet().forEach(key -> OptionValues.checkKnown(key, ReadOptions.ALL));
+    ReadSettings settings = new ReadSettings(new OptionValues(values));
+    settings.checkValues();
+    List.of(TIME_TRAVEL, STARTS, ENDS).forEach(settings.options::requireAtMostOne);
+    return settings;
+  }
+
+  /** Whether the options choose a snapshot of the past, whatever else they say. */
+  public static boolean travelsInTime(Map<String, String> values) {
+    return new ReadSettings(new OptionValues(values)).travelsInTime();
+  }
+
+  /** Without the options that say which snapshots are read, but for the branch. */
+  public static Map<String, String> withoutRange(Map<String, String> values) {
+    Map<String, String> rest = new HashMap<>(values);
+    Stream.of(
+            TIME_TRAVEL,
+            STARTS,
+            ENDS,
+            List.<ConfigOption<?>>of(ReadOptions.STREAMING, ReadOptions.NET_CHANGES))
+        .flatMap(List::stream)
+        .map(ConfigOption::key)
+        .forEach(rest::remove);
+    return rest;
+  }
+
+  /** The snapshot that a read without a start shows; null if the table has none. */
+  public @Nullable StoredSnapshot snapshotIn(History history, ZoneId zone) {
+    Long id = new ReadRange(this, history, zone).route().endSnapshotId();
+    return id == null ? null : history.snapshot(id);
+  }
+
+  /**
+   * As in Iceberg: the schema that the chosen snapshot was written with, but the current one for a
+   * branch.
+   */
+  public Schema schemaIn(TableMetadata metadata, ZoneId zone) {
+    String ref = options.find(ReadOptions.TAG);
+    if (ref != null) {
+      return metadata.schemaOfRef(ref);
+    }
+    return travelsInTime()
+        ? metadata.layout().schemaOf(requireNonNull(snapshotIn(metadata.history(), zone)))
+        : metadata.schema();
+  }
+
   private void checkValues() {
     ReadOptions.ALL.forEach(options::find);
+    Stream.of(ReadOptions.AS_OF_TIMESTAMP, ReadOptions.START_TIMESTAMP, ReadOptions.END_TIMESTAMP)
+        .forEach(option -> TimeOptions.find(options, option, ZoneOffset.UTC));
     options.require(
         ReadOptions.CHANGELOG_MODE,
         mode -> mode.equalsIgnoreCase("all") || mode.equalsIgnoreCase("upsert"),
@@ -68,7 +126,11 @@ public final class ReadSettings {
   }
 
   private void checkCombinations() {
-    List.of(TIME_TRAVEL, STARTS, ENDS).forEach(options::requireAtMostOne);
+    if (options.get(ReadOptions.NET_CHANGES) && !(streaming() && hasAny(ENDS))) {
+      throw new InvalidInputException(
+          "'net-changes' needs 'streaming'='true' and an end option. For the changes as plain rows,"
+              + " read the table's $changes table.");
+    }
     options.requireAtMostOne(List.of(ReadOptions.BRANCH, ReadOptions.SNAPSHOT_ID, ReadOptions.TAG));
     if (hasAny(TIME_TRAVEL) && (streaming() || hasAny(STARTS) || hasAny(ENDS))) {
       throw new InvalidInputException(

@@ -1,7 +1,5 @@
 package dev.thaw.flink.source;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
@@ -20,6 +18,7 @@ import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.stream.Route;
 import dev.thaw.schema.Schema;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +58,8 @@ public final class ThawSource {
   private @Nullable WatermarkStrategy<RowData> watermarks;
   private @Nullable String uid;
   private @Nullable TableMetadata plannedWith;
+  private ZoneId zone = ZoneId.systemDefault();
+  private @Nullable Schema namingSchema;
 
   private ThawSource(TableLoader loader) {
     this.loader = FlinkStorage.extend(loader);
@@ -116,6 +117,21 @@ public final class ThawSource {
     return this;
   }
 
+  /**
+   * The zone of the options' times that have no offset, and of those in errors. Default: the JVM's.
+   */
+  public ThawSource timeZone(ZoneId value) {
+    zone = value;
+    return this;
+  }
+
+  /** For Thaw's own modules: the one of the table's schemas in which names are looked up. */
+  @Internal
+  public ThawSource namesOf(Schema schema) {
+    namingSchema = schema;
+    return this;
+  }
+
   /** Names the source's state, so that a savepoint still fits after the job has changed. */
   public ThawSource uid(String value) {
     uid = value;
@@ -141,14 +157,12 @@ public final class ThawSource {
   private DataStream<RowData> build(
       StreamExecutionEnvironment env, TableHandle table, ReadSettings settings) {
     TableMetadata metadata = Objects.requireNonNullElse(plannedWith, table.metadata());
-    ReadRange range = new ReadRange(settings, metadata.history());
+    ReadRange range = new ReadRange(settings, metadata.history(), zone);
     Route route = range.route();
     Schema schema =
-        settings.travelsInTime() && outputType == null
-            ? metadata
-                .layout()
-                .schemaOf(metadata.history().snapshot(requireNonNull(route.endSnapshotId())))
-            : metadata.schema();
+        Objects.requireNonNullElseGet(
+            namingSchema,
+            () -> outputType == null ? settings.schemaIn(metadata, zone) : metadata.schema());
     ReadSettings.Emits emits = settings.emits(schema.hasKey());
     RowShape shape =
         RowShape.of(schema, selected == null ? schema.struct().names() : selected, outputType);

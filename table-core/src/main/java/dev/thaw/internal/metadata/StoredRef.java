@@ -61,7 +61,14 @@ public record StoredRef(long snapshotId, boolean isBranch, ObjectNode json) {
   /** With these retention fields set, and its others as they are. */
   public StoredRef keeping(Map<String, Long> retention) {
     ObjectNode copy = json.deepCopy();
-    retention.forEach(copy::put);
+    retention.forEach(
+        (field, value) -> {
+          if (field.equals(MIN_SNAPSHOTS)) {
+            copy.put(field, Math.toIntExact(value));
+          } else {
+            copy.put(field, value);
+          }
+        });
     return read(copy);
   }
 

@@ -1,5 +1,6 @@
 package dev.thaw.internal.stream;
 
+import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.lane.Lane;
 import dev.thaw.internal.lane.LaneLayout;
@@ -8,6 +9,8 @@ import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import java.io.Serializable;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -70,24 +73,75 @@ public record Start(Position position, @Nullable Position firstTarget) implement
 
   /** The changes that happened at or after a time. */
   public static Start atTime(History history, Route route, long timestampMillis) {
-    List<History.LogEntry> turns = turns(history, route);
-    for (int i = turns.size() - 1; i >= 0; i--) {
-      History.LogEntry turn = turns.get(i);
-      if (turn.timestampMillis() < timestampMillis) {
-        return new Start(
-            new Position(history.snapshot(turn.snapshotId()).id(), turn.timestampMillis()), null);
-      }
-    }
-    if (!turns.isEmpty() && history.snapshot(turns.get(0).snapshotId()).parentId() != null) {
-      throw expiredBefore(history.snapshot(turns.get(0).snapshotId()));
-    }
-    return BEGINNING;
+    return atTime(
+        history, route, Instant.ofEpochMilli(timestampMillis).atZone(ZoneOffset.UTC), false);
   }
 
-  /** The snapshot that a branch was at, at a time. */
-  public static StoredSnapshot asOf(History history, String branch, long timestampMillis) {
-    return new History(history.snapshots(), Map.of(), turns(history, new Route(branch, null)))
-        .asOf(timestampMillis);
+  /** With {@code orEarlier}, a time in a gap of history starts at the kept snapshot before it. */
+  public static Start atTime(History history, Route route, ZonedDateTime time, boolean orEarlier) {
+    long millis = time.toInstant().toEpochMilli();
+    List<History.LogEntry> turns = turns(history, route);
+    History.LogEntry before =
+        turns.stream()
+            .filter(turn -> turn.timestampMillis() < millis)
+            .reduce((earlier, later) -> later)
+            .orElse(null);
+    if (before == null
+        && (turns.isEmpty() || history.snapshot(turns.get(0).snapshotId()).parentId() == null)) {
+      return BEGINNING;
+    }
+    StoredSnapshot then;
+    try {
+      then = asOf(history, route.branch(), time, orEarlier);
+    } catch (NotFoundException e) {
+      throw new NotFoundException(
+          "The changes since that time cannot be known, since a part of history has expired. "
+              + e.getMessage());
+    }
+    boolean turnsThen = turns.stream().anyMatch(turn -> turn.timestampMillis() == millis);
+    if (before != null && (turnsThen || before.snapshotId() == then.id())) {
+      return new Start(
+          new Position(history.snapshot(before.snapshotId()).id(), before.timestampMillis()), null);
+    } else if (turnsThen) {
+      throw expiredBefore(then);
+    }
+    // Only a tag has kept it.
+    return new Start(new Position(then.id(), -1), null);
+  }
+
+  /** The snapshot that a branch was at, at a time. A failure gives its times in that one's zone. */
+  public static StoredSnapshot asOf(
+      History history, String branch, ZonedDateTime time, boolean orEarlier) {
+    Route route = new Route(branch, null);
+    History told =
+        branch.equals(History.MAIN) && (history.current() == null || !route.log(history).isEmpty())
+            ? history
+            : new History(history.snapshots(), Map.of(), turns(history, route));
+    return told.asOf(time.toInstant().toEpochMilli(), orEarlier, time.getZone());
+  }
+
+  /**
+   * Refuses swapped ends, which would run the changes backwards. An end that a rollback made
+   * current again is in order, though.
+   */
+  public static void checkOrder(History history, Position first, long endId) {
+    Long startId = first.snapshotId();
+    if (startId != null
+        && StoredSnapshot.COMMIT_ORDER.compare(history.snapshot(startId), history.snapshot(endId))
+            > 0
+        && history.log().stream()
+            .noneMatch(
+                turn ->
+                    turn.snapshotId() == endId
+                        && first.logMillis() >= 0
+                        && turn.timestampMillis() > first.logMillis())) {
+      throw new InvalidInputException(
+          "The read would start at snapshot "
+              + startId
+              + ", which comes after its end, snapshot "
+              + endId
+              + ". Swap the two.");
+    }
   }
 
   /** The route's last snapshot so far. */

@@ -11,7 +11,10 @@ import dev.thaw.flink.sql.internal.alter.Alterations;
 import dev.thaw.flink.sql.internal.connector.CatalogTableFactory;
 import dev.thaw.flink.sql.internal.connector.Locators;
 import dev.thaw.flink.sql.internal.definition.CatalogTables;
+import dev.thaw.flink.sql.internal.definition.DerivedName;
+import dev.thaw.flink.sql.internal.definition.DerivedTables;
 import dev.thaw.flink.sql.internal.definition.TableDefinition;
+import dev.thaw.flink.sql.internal.definition.TimeTravelView;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.flink.sql.internal.procedure.MergeInto;
@@ -29,6 +32,7 @@ import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogDatabaseImpl;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
+import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.TableChange;
@@ -152,29 +156,36 @@ public final class ThawCatalog extends TablesOnlyCatalog {
 
   @Override
   public boolean tableExists(ObjectPath path) {
-    return catalog.tableExists(nameOf(path));
+    return catalog.tableExists(nameOf(path)) || DerivedName.find(catalog, nameOf(path)) != null;
   }
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
-    Table table = load(path);
-    return Locators.addIfNeeded(CatalogTables.describe(table.name(), table.internal().metadata()));
+    DerivedName derived = DerivedName.find(catalog, nameOf(path));
+    TableHandle table =
+        (derived == null ? load(path) : catalog.loadTable(derived.table())).internal();
+    CatalogTable described =
+        derived == null
+            ? CatalogTables.describe(table.name(), table.metadata())
+            : table.explained(() -> DerivedTables.describe(table, derived));
+    return derived != null && derived.isPlainTable() ? described : Locators.addIfNeeded(described);
   }
 
   @Override
-  public CatalogBaseTable getTable(ObjectPath path, long timestamp) {
-    throw new UnsupportedFeatureException(
-            "FOR SYSTEM_TIME AS OF a timestamp is not supported. Use /*+"
-                + " OPTIONS('as-of-timestamp'='"
-                + timestamp
-                + "') */.")
-        .inTable(path);
+  public CatalogBaseTable getTable(ObjectPath path, long timestamp) throws TableNotExistException {
+    if (DerivedName.find(catalog, nameOf(path)) != null) {
+      return TimeTravelView.of(getName(), path, getTable(path), timestamp);
+    }
+    ObjectPath version =
+        new ObjectPath(path.getDatabaseName(), DerivedName.atTime(path.getObjectName(), timestamp));
+    return TimeTravelView.of(getName(), version, getTable(version), null);
   }
 
   @Override
   public void createTable(ObjectPath path, CatalogBaseTable table, boolean ifMissing)
       throws DatabaseNotExistException, TableAlreadyExistException {
     checkDatabase(path.getDatabaseName());
+    refuseDerived(path);
     if (ifMissing && tableExists(path)) {
       return;
     }
@@ -218,6 +229,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
   @Override
   public void dropTable(ObjectPath path, boolean ifExists) throws TableNotExistException {
     if (tableExists(path)) {
+      refuseDerived(path);
       ReplaceTable.refuseItsDrop(path);
       catalog.dropTable(nameOf(path));
     } else if (!ifExists) {
@@ -257,6 +269,9 @@ public final class ThawCatalog extends TablesOnlyCatalog {
   @Override
   public List<CatalogPartitionSpec> listPartitions(ObjectPath path)
       throws TableNotExistException, TableNotPartitionedException {
+    if (DerivedName.find(catalog, nameOf(path)) != null) {
+      throw new TableNotPartitionedException(getName(), path);
+    }
     TableHandle table = load(path).internal();
     if (CatalogTables.partitionKeys(table.metadata()).isEmpty()) {
       throw new TableNotPartitionedException(getName(), path);
@@ -286,7 +301,15 @@ public final class ThawCatalog extends TablesOnlyCatalog {
     if (!tableExists(path)) {
       throw new TableNotExistException(getName(), path);
     }
+    refuseDerived(path);
     return catalog.loadTable(nameOf(path));
+  }
+
+  private void refuseDerived(ObjectPath path) {
+    DerivedName derived = DerivedName.find(catalog, nameOf(path));
+    if (derived != null) {
+      throw derived.readOnly().inTable(derived.table());
+    }
   }
 
   private static TableName nameOf(ObjectPath path) {

@@ -2,7 +2,12 @@ package dev.thaw.flink.sql.internal.connector;
 
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.ThawException;
+import dev.thaw.flink.source.ReadOptions;
+import dev.thaw.flink.source.ReadSettings;
 import dev.thaw.flink.sql.internal.definition.CatalogTables;
+import dev.thaw.flink.sql.internal.definition.DerivedName;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.internal.store.TableHandle;
 import java.util.HashMap;
@@ -24,16 +29,25 @@ public final class CatalogTableFactory extends TableFactory {
   // alone. So it also comes here for temporary tables, whatever their connector.
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
-    return context.isTemporary()
-        ? FactoryUtil.createDynamicTableSource(
-            null,
-            context.getObjectIdentifier(),
-            context.getCatalogTable(),
-            context.getEnrichmentOptions(),
-            context.getConfiguration(),
-            context.getClassLoader(),
-            true)
-        : super.createDynamicTableSource(context);
+    if (context.isTemporary()) {
+      return FactoryUtil.createDynamicTableSource(
+          null,
+          context.getObjectIdentifier(),
+          context.getCatalogTable(),
+          context.getEnrichmentOptions(),
+          context.getConfiguration(),
+          context.getClassLoader(),
+          true);
+    }
+    DerivedName derived = DerivedName.find(catalog, nameOf(context));
+    if (derived == null || !derived.isPlainTable()) {
+      return super.createDynamicTableSource(context);
+    }
+    try {
+      return HistoryTableSource.of(catalog.loader(derived.table()), derived, context);
+    } catch (ThawException e) {
+      throw e.inTable(derived.table());
+    }
   }
 
   @Override
@@ -52,8 +66,8 @@ public final class CatalogTableFactory extends TableFactory {
 
   @Override
   protected Target find(Context context, boolean writes) {
-    ObjectIdentifier identifier = context.getObjectIdentifier();
-    TableName name = new TableName(identifier.getDatabaseName(), identifier.getObjectName());
+    DerivedName derived = DerivedName.find(catalog, nameOf(context));
+    TableName name = derived == null ? nameOf(context) : derived.table();
     TableHandle table = catalog.loadTable(name).internal();
     Map<String, String> stored = CatalogTables.options(table.metadata());
     // Flink hands over the table's options with the hints already mixed in.
@@ -61,8 +75,52 @@ public final class CatalogTableFactory extends TableFactory {
     hints.entrySet().removeAll(stored.entrySet());
     return table.explained(
         () -> {
+          if (derived != null) {
+            addVersion(derived, derived.options(table.metadata().history()), hints, writes);
+          }
           hints.keySet().forEach(key -> TableOptions.checkHint(key, writes));
-          return Target.of(catalog.loader(name), table.metadata().schema(), stored, hints, null);
+          return Target.of(
+              catalog.loader(name),
+              table.metadata().schema(),
+              defaults(stored, hints),
+              hints,
+              null);
         });
+  }
+
+  private static void addVersion(
+      DerivedName name, Map<String, String> version, Map<String, String> hints, boolean writes) {
+    if (writes && !version.containsKey(ReadOptions.BRANCH.key())) {
+      throw name.readOnly();
+    }
+    version.forEach(
+        (key, value) -> {
+          if (!hints.computeIfAbsent(key, unused -> value).equals(value)) {
+            throw new InvalidInputException(
+                "Its name says $"
+                    + name.suffix()
+                    + ", and a hint gives another '"
+                    + key
+                    + "'. Leave one of them out.");
+          }
+        });
+  }
+
+  /** The defaults that say what to read give way to a chosen snapshot. */
+  private static Map<String, String> defaults(
+      Map<String, String> stored, Map<String, String> hints) {
+    if (!ReadSettings.travelsInTime(hints)) {
+      return stored;
+    }
+    Map<String, String> rest = ReadSettings.withoutRange(stored);
+    if (!hints.containsKey(ReadOptions.AS_OF_TIMESTAMP.key())) {
+      rest.remove(ReadOptions.BRANCH.key());
+    }
+    return rest;
+  }
+
+  private static TableName nameOf(Context context) {
+    ObjectIdentifier identifier = context.getObjectIdentifier();
+    return new TableName(identifier.getDatabaseName(), identifier.getObjectName());
   }
 }

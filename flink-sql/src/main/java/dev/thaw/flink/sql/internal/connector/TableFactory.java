@@ -1,5 +1,6 @@
 package dev.thaw.flink.sql.internal.connector;
 
+import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
@@ -16,12 +17,17 @@ public abstract class TableFactory implements DynamicTableSourceFactory, Dynamic
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
-    Target target = find(context, false);
-    return target.explained(
-        () ->
-            new ThawTableSource(
-                ReadPlan.of(target, declaration(context, target), context.getConfiguration()),
-                context.getConfiguration()));
+    Target found = find(context, false);
+    return found.explained(
+        () -> {
+          Target target =
+              PastColumns.resolve(
+                  found,
+                  context.getCatalogTable().getResolvedSchema(),
+                  SessionZone.of(context.getConfiguration()));
+          return new ThawTableSource(
+              ReadPlan.of(target, declaration(context, target), context.getConfiguration()), context.getConfiguration());
+        });
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.thaw.flink.sql.internal.connector;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.filter.Filter;
+import dev.thaw.flink.source.ReadSettings;
 import dev.thaw.flink.source.ThawSource;
 import dev.thaw.flink.sql.internal.definition.MetadataKeys;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
@@ -14,9 +15,9 @@ import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import dev.thaw.flink.sql.internal.option.SessionZone;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.runtime.topology.Result;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -144,12 +145,15 @@ final class ThawTableSource
     ThawSource source =
         ThawSource.forRowData(plan.target().loader())
             .options(plan.options())
+            .timeZone(SessionZone.of(session))
             .outputType(new RowType(false, output))
             .filter(filter);
-    // A batch job has no savepoints, and its planner builds some sources apart, so that counted
-    // uids would repeat.
-    if (session.get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH) {
-      source.uid(Uids.next(context, env, "thaw-source", plan.target().name()));
+    String uid = Uids.nextOfSource(context, env, "thaw-source", plan.target().name());
+    if (uid != null) {
+      source.uid(uid);
+    }
+    if (ReadSettings.travelsInTime(plan.options())) {
+      source.namesOf(plan.target().schema());
     }
     if (watermarks != null) {
       source.watermarks(watermarks);

@@ -7,9 +7,12 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.stream.Collectors;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ProviderContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Operator uids that are the same whenever a statement is submitted, so that its savepoints fit:
@@ -25,6 +28,17 @@ final class Uids {
   static String next(
       ProviderContext context, StreamExecutionEnvironment env, String role, String table) {
     return context.generateUid(role).orElseGet(() -> next(env, role + ":" + table + ":"));
+  }
+
+  /**
+   * Null in batch mode. That has no savepoints, and its planner translates some scans ahead of the
+   * rest, in another environment, where they would be counted apart.
+   */
+  static @Nullable String nextOfSource(
+      ProviderContext context, StreamExecutionEnvironment env, String role, String table) {
+    return env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH
+        ? null
+        : next(context, env, role, table);
   }
 
   private static synchronized String next(StreamExecutionEnvironment env, String prefix) {

@@ -1,0 +1,199 @@
+package dev.thaw.flink.source;
+
+import dev.thaw.catalog.TableLoader;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.filter.Filter;
+import dev.thaw.flink.common.internal.FlinkStorage;
+import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.flink.source.internal.*;
+import dev.thaw.flink.source.internal.ChangesRead;
+import dev.thaw.flink.source.internal.MetadataRead;
+import dev.thaw.flink.source.internal.PartSource;
+import dev.thaw.flink.source.internal.PartedRead;
+import dev.thaw.internal.condition.Condition;
+import dev.thaw.internal.diff.Query;
+import dev.thaw.internal.file.Projections;
+import dev.thaw.internal.inspect.*;
+import dev.thaw.internal.inspect.MetadataTable;
+import dev.thaw.internal.inspect.Subject;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.store.MetadataStore;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.stream.ChangeStep;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.StructType;
+import dev.thaw.schema.Types;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A planned read of a table's changes or metadata. For Thaw's own modules: it may change in any
+ * release.
+ */
+@Internal
+public final class HistoryRead {
+  private static final List<ConfigOption<?>> FOR_ANY =
+      List.of(
+          ReadOptions.STREAMING,
+          ReadOptions.SCAN_PARALLELISM,
+          ReadOptions.MEMORY_BUDGET,
+          ReadOptions.SPILL_DIRECTORY);
+  private static final List<ConfigOption<?>> FOR_A_SNAPSHOT =
+      List.of(
+          ReadOptions.BRANCH,
+          ReadOptions.SNAPSHOT_ID,
+          ReadOptions.TAG,
+          ReadOptions.AS_OF_TIMESTAMP,
+          ReadOptions.AS_OF_OR_EARLIER);
+  private static final List<ConfigOption<?>> FOR_CHANGES =
+      List.of(
+          ReadOptions.BRANCH,
+          ReadOptions.START_SNAPSHOT_ID,
+          ReadOptions.START_TAG,
+          ReadOptions.START_TIMESTAMP,
+          ReadOptions.END_SNAPSHOT_ID,
+          ReadOptions.END_TAG,
+          ReadOptions.END_TIMESTAMP,
+          ReadOptions.AS_OF_OR_EARLIER,
+          ReadOptions.NET_CHANGES,
+          ReadOptions.KEY_COLUMNS);
+
+  private final PartSource source;
+
+  private HistoryRead(
+      TableLoader loader, TableMetadata metadata, PartedRead read, ReadSettings settings) {
+    this(new PartSource(FlinkStorage.extend(loader), metadata.uuid(), read, settings.options()));
+  }
+
+  private HistoryRead(PartSource source) {
+    this.source = source;
+  }
+
+  public static HistoryRead ofMetadata(
+      TableLoader loader, MetadataTable kind, Map<String, String> options, ZoneId zone) {
+    checkKeys(
+        kind.name().toLowerCase(Locale.ROOT),
+        options,
+        kind.showsSnapshot() ? FOR_A_SNAPSHOT : List.of());
+    ReadSettings settings = ReadSettings.of(options);
+    TableHandle table = loader.load().internal();
+    MetadataStore.Version version = table.refreshVersion();
+    History history = version.metadata().history();
+    return new HistoryRead(
+        loader,
+        version.metadata(),
+        new MetadataRead(kind, Subject.of(table, version, settings.snapshotIn(history, zone))),
+        settings);
+  }
+
+  /** {@code columns} are some of the current schema's, and only changes to those count. */
+  public static HistoryRead ofChanges(
+      TableLoader loader, RowType columns, Map<String, String> options, ZoneId zone) {
+    checkKeys("changes", options, FOR_CHANGES);
+    ReadSettings settings = ReadSettings.ofChanges(options);
+    TableMetadata metadata = loader.load().internal().metadata();
+    Schema schema = metadata.schema();
+    List<ChangeStep> steps =
+        new ReadRange(settings, metadata.history(), zone).changes().steps(metadata);
+    Query query =
+        new Query(
+            Projections.named(schema, columns.getFieldNames()),
+            Condition.always(),
+            settings.keyColumns().isEmpty()
+                ? schema.keyIds()
+                : Query.keyIdsOf(schema, settings.keyColumns()),
+            true);
+    return new HistoryRead(loader, metadata, new ChangesRead(steps, query, columns), settings);
+  }
+
+  private static void checkKeys(
+      String table, Map<String, String> options, List<ConfigOption<?>> own) {
+    List<String> known =
+        Stream.concat(own.stream(), FOR_ANY.stream()).map(ConfigOption::key).toList();
+    for (String key : options.keySet()) {
+      if (!known.contains(key)) {
+        throw new InvalidInputException(
+            "'"
+                + key
+                + "' is not an option of its $"
+                + table
+                + " table. Those are: "
+                + String.join(", ", known)
+                + ".");
+      }
+    }
+    if (new OptionValues(options).get(ReadOptions.STREAMING)) {
+      throw new InvalidInputException(
+          "Its $"
+              + table
+              + " table is read once, as of now. To follow its changes, read the table itself with"
+              + " 'streaming'='true'.");
+    }
+  }
+
+  public RowType type() {
+    return source.read().type();
+  }
+
+  /**
+   * The columns by which {@link #filter} may leave out rows: an update must not lose one of its
+   * halves.
+   */
+  public StructType filterableColumns() {
+    if (source.read() instanceof ChangesRead changes) {
+      Query query = changes.query();
+      return new StructType(
+          query.columns().fields().stream()
+              .filter(column -> query.keyIds().isEmpty() || query.keyIds().contains(column.id()))
+              .toList());
+    }
+    return Types.struct();
+  }
+
+  public HistoryRead filter(Filter filter) {
+    if (source.read() instanceof ChangesRead changes) {
+      Query query = changes.query();
+      Query filtered =
+          new Query(
+              query.columns(),
+              Condition.bind(filter, new Schema(0, filterableColumns(), List.of())),
+              query.keyIds(),
+              true);
+      return new HistoryRead(
+          new PartSource(
+              source.loader(),
+              source.tableUuid(),
+              new ChangesRead(changes.steps(), filtered, changes.columns()),
+              source.options()));
+    }
+    return this;
+  }
+
+  public DataStream<RowData> build(StreamExecutionEnvironment env, @Nullable String uid) {
+    SingleOutputStreamOperator<RowData> rows =
+        env.fromSource(
+            source,
+            WatermarkStrategy.noWatermarks(),
+            "Thaw " + source.loader(),
+            InternalTypeInfo.of(type()));
+    if (uid != null) {
+      rows.uid(uid);
+    }
+    Integer parallelism = source.options().find(ReadOptions.SCAN_PARALLELISM);
+    return parallelism == null ? rows : rows.setParallelism(parallelism);
+  }
+}

@@ -1,0 +1,60 @@
+package dev.thaw.flink.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thaw.flink.common.internal.FlinkTypes;
+import dev.thaw.flink.testing.Await;
+import dev.thaw.flink.testing.Jobs;
+import dev.thaw.flink.testing.OrderTables;
+import dev.thaw.row.Change;
+import dev.thaw.row.Row;
+import dev.thaw.table.Table;
+import dev.thaw.testing.Replay;
+import java.time.ZoneOffset;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.JobClient;
+import org.junit.jupiter.api.Test;
+
+/** A table of changes gives each row once, wherever a job is stopped. */
+class HistoryReadTest extends SourceTestBase {
+  private static final int ROWS = 140_000;
+
+  private JobClient start(Configuration configuration, Table table, Map<String, String> options) {
+    HistoryRead read =
+        HistoryRead.ofChanges(
+            tables.loader(table), FlinkTypes.toFlink(OrderTables.COLUMNS), options, ZoneOffset.UTC);
+    return Jobs.start(configuration, env -> out.from(read.build(env, "changes")));
+  }
+
+  @Test
+  void aRescaleInTheMiddleOfACommitLosesAndRepeatsNothing() {
+    Table table = tables.keyed("t", "");
+    String first = "" + insert(table, rows(0, ROWS / 2, 0));
+    String second = "" + insert(table, rows(0, ROWS / 2, 1));
+    out.slowUntil(Integer.MAX_VALUE);
+    JobClient job =
+        start(
+            manual(),
+            table,
+            Map.of("start-snapshot-id", first, "scan.parallelism", "2", "memory-budget", "1mb"));
+    out.awaitCount(job, 1000);
+    Configuration restoring = Jobs.restoring(Jobs.stop(job, tables.state()), manual());
+    assertThat(out.changes().size()).isLessThan(ROWS);
+    out.slowUntil(0);
+    insert(table, Row.of(1L, "later", 2));
+
+    assertThat(Await.failure(start(restoring, table, Map.of("start-snapshot-id", first))))
+        .contains("as of another time");
+    Await.success(
+        start(
+            restoring,
+            table,
+            Map.of(
+                "start-snapshot-id", first, "end-snapshot-id", second, "scan.parallelism", "3")));
+
+    assertThat(out.changes()).hasSize(ROWS);
+    assertThat(Replay.counts(out.changes().stream().map(Change::row).toList()).size())
+        .isEqualTo(ROWS);
+  }
+}

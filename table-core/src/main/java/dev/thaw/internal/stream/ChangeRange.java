@@ -1,0 +1,131 @@
+package dev.thaw.internal.stream;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.diff.Differ;
+import dev.thaw.internal.lane.Position;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.metadata.TableMetadata;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stretch of a branch's history.
+ *
+ * @param start a snapshot is left out, a time is not; null for the oldest state that is kept
+ * @param end included; null for now
+ * @param net whether the whole stretch is one step
+ * @param orEarlier whether a time in a gap of history means the kept snapshot before it
+ */
+public record ChangeRange(
+    String branch, @Nullable Bound start, @Nullable Bound end, boolean net, boolean orEarlier) {
+  /** One end of a range. */
+  public sealed interface Bound {}
+
+  /** A snapshot. */
+  public record Id(long snapshotId) implements Bound {}
+
+  /** The snapshot of a tag or branch. */
+  public record Ref(String name) implements Bound {}
+
+  /** A moment, in the zone in which errors give it. */
+  public record Time(ZonedDateTime time) implements Bound {}
+
+  /** The steps that may change rows, in order. A rollback is one, and a compaction is not. */
+  public List<ChangeStep> steps(TableMetadata metadata) {
+    History history = metadata.history();
+    StoredSnapshot last = snapshotOf(history, end);
+    Route route = new Route(branch, last == null ? null : last.id());
+    Position first =
+        (start instanceof Time since
+                ? Start.atTime(history, route, since.time(), orEarlier)
+                : Start.after(history, route, snapshotOf(history, start)))
+            .position();
+    checkOrder(history, first, last);
+    List<Position> positions =
+        net && last != null
+            ? List.of(new Position(last.id(), -1))
+            : positions(metadata, route, first);
+    List<ChangeStep> steps = new ArrayList<>();
+    StoredSnapshot from = Route.snapshotAt(history, first);
+    for (Position position :
+        net ? positions.subList(Math.max(0, positions.size() - 1), positions.size()) : positions) {
+      StoredSnapshot to = Route.snapshotAt(history, position);
+      if (from == null
+          || to == null
+          || !(from.id() == to.id() || (to.isChildOf(from) && Differ.keepsRows(to)))) {
+        steps.add(
+            new ChangeStep(
+                steps.size(), from == null ? null : from.id(), to == null ? null : to.id()));
+      }
+      from = to;
+    }
+    return steps;
+  }
+
+  private List<Position> positions(TableMetadata metadata, Route route, Position first) {
+    List<Position> all = route.after(metadata, first, Integer.MAX_VALUE);
+    if (!(end instanceof Time until)) {
+      return all;
+    }
+    // A rollback can bring one snapshot up twice, so a time cannot stand for a snapshot here.
+    History history = metadata.history();
+    long millis = until.time().toInstant().toEpochMilli();
+    StoredSnapshot oldest = all.isEmpty() ? null : Route.snapshotAt(history, all.get(0));
+    if (first.snapshotId() == null
+        && (oldest == null
+            || (oldest.parentId() == null && timeOf(history, all.get(0)) > millis))) {
+      // It ends before the table's first commit.
+      return List.of();
+    }
+    long endId = Start.asOf(history, branch, until.time(), orEarlier).id();
+    List<Position> due =
+        new ArrayList<>(
+            all.stream().takeWhile(position -> timeOf(history, position) <= millis).toList());
+    if (!(due.isEmpty() ? first : due.get(due.size() - 1)).isAt(endId)) {
+      // Only a tag has kept it.
+      due.add(new Position(endId, millis));
+    }
+    return due;
+  }
+
+  private void checkOrder(History history, Position first, @Nullable StoredSnapshot last) {
+    if (start instanceof Time since
+        && end instanceof Time until
+        && since.time().isAfter(until.time())) {
+      throw swapped(since, until);
+    } else if (start != null
+        && end instanceof Time until
+        && timeOf(history, first) > until.time().toInstant().toEpochMilli()) {
+      throw swapped(start, until);
+    } else if (!net && last != null) {
+      Start.checkOrder(history, first, last.id());
+    }
+  }
+
+  private static long timeOf(History history, Position position) {
+    StoredSnapshot snapshot = Route.snapshotAt(history, position);
+    return Math.max(position.logMillis(), snapshot == null ? -1 : snapshot.timestampMillis());
+  }
+
+  private static InvalidInputException swapped(Bound start, Time end) {
+    return new InvalidInputException(
+        "The range starts "
+            + (start instanceof Time since
+                ? "at " + DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(since.time())
+                : "with a snapshot that was last made current")
+            + " after its end, "
+            + DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(end.time())
+            + ". Swap the two.");
+  }
+
+  private static @Nullable StoredSnapshot snapshotOf(History history, @Nullable Bound bound) {
+    if (bound instanceof Id id) {
+      return history.snapshot(id.snapshotId());
+    }
+    return bound instanceof Ref ref ? history.ref(ref.name()) : null;
+  }
+}

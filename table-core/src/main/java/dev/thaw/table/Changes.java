@@ -1,0 +1,153 @@
+package dev.thaw.table;
+
+import dev.thaw.filter.Filter;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.stream.ChangeRange;
+import dev.thaw.internal.stream.ChangeStep;
+import dev.thaw.row.Change;
+import dev.thaw.row.CommittedChange;
+import dev.thaw.schema.StructType;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.Iterator;
+import java.util.Objects;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The changes of each commit in a stretch of history, with the current schema. Each commit is a
+ * {@link Diff}. The changes of expired commits come merged into the next one that is kept.
+ * Immutable: each refinement returns a new one.
+ */
+public final class Changes {
+  private final Read read;
+  private final ChangeRange range;
+
+  Changes(Read read, ChangeRange range) {
+    this.read = read;
+    this.range = range;
+  }
+
+  /** Leaves out this snapshot and those before it. */
+  public Changes after(long snapshotId) {
+    return between(new ChangeRange.Id(snapshotId), range.end());
+  }
+
+  public Changes after(String ref) {
+    return between(new ChangeRange.Ref(ref), range.end());
+  }
+
+  /** Begins with the commits at or after a time. */
+  public Changes since(Instant time) {
+    return between(new ChangeRange.Time(time.atZone(ZoneOffset.UTC)), range.end());
+  }
+
+  /** Ends with this snapshot. */
+  public Changes through(long snapshotId) {
+    return between(range.start(), new ChangeRange.Id(snapshotId));
+  }
+
+  public Changes through(String ref) {
+    return between(range.start(), new ChangeRange.Ref(ref));
+  }
+
+  public Changes through(Instant time) {
+    return between(range.start(), new ChangeRange.Time(time.atZone(ZoneOffset.UTC)));
+  }
+
+  /** Follows this branch instead of {@code main}. */
+  public Changes branch(String name) {
+    return new Changes(read, new ChangeRange(name, range.start(), range.end(), range.net(), false));
+  }
+
+  /** Gives one diff between the two ends instead, as if of a single commit. */
+  public Changes net() {
+    return new Changes(
+        read, new ChangeRange(range.branch(), range.start(), range.end(), true, false));
+  }
+
+  /** See {@link Diff#select}. */
+  public Changes select(String... columns) {
+    return new Changes(read.select(columns), range);
+  }
+
+  /** See {@link Diff#filter}. */
+  public Changes filter(Filter filter) {
+    return new Changes(read.filter(filter), range);
+  }
+
+  /** See {@link Diff#key}. */
+  public Changes key(String... columns) {
+    return new Changes(read.key(columns), range);
+  }
+
+  /** The columns of each row. */
+  public StructType columns() {
+    return read.columns();
+  }
+
+  /** The changes, oldest commit first. Close the stream unless it is read to its end. */
+  public Stream<CommittedChange> stream() {
+    Steps steps = new Steps(read.table().explained(() -> range.steps(read.metadata())).iterator());
+    return StreamSupport.stream(steps, false).onClose(steps::close);
+  }
+
+  private Changes between(ChangeRange.@Nullable Bound start, ChangeRange.@Nullable Bound end) {
+    return new Changes(read, new ChangeRange(range.branch(), start, end, range.net(), false));
+  }
+
+  /** An iterator over {@code flatMap} would hold a whole commit in memory. */
+  private final class Steps extends Spliterators.AbstractSpliterator<CommittedChange> {
+    private final Iterator<ChangeStep> steps;
+    private Stream<Change> open = Stream.empty();
+    private Spliterator<Change> changes = open.spliterator();
+    private int ordinal;
+    private long snapshotId;
+
+    Steps(Iterator<ChangeStep> steps) {
+      super(Long.MAX_VALUE, ORDERED | NONNULL);
+      this.steps = steps;
+    }
+
+    @Override
+    public boolean tryAdvance(Consumer<? super CommittedChange> action) {
+      while (!changes.tryAdvance(
+          change -> action.accept(new CommittedChange(change, ordinal, snapshotId)))) {
+        if (!steps.hasNext()) {
+          return false;
+        }
+        begin(steps.next());
+      }
+      return true;
+    }
+
+    private void begin(ChangeStep step) {
+      ordinal = step.ordinal();
+      snapshotId = Objects.requireNonNullElse(step.toId(), -1L);
+      open =
+          new Read(
+                  read.table(),
+                  read.metadata(),
+                  read.schema(),
+                  find(step.fromId()),
+                  find(step.toId()),
+                  read.columns(),
+                  read.filter(),
+                  read.keyIds())
+              .changes();
+      changes = open.spliterator();
+    }
+
+    private @Nullable StoredSnapshot find(@Nullable Long id) {
+      return id == null ? null : read.metadata().history().snapshot(id);
+    }
+
+    void close() {
+      open.close();
+    }
+  }
+}

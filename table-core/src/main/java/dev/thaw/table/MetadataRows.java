@@ -1,0 +1,30 @@
+package dev.thaw.table;
+
+import dev.thaw.internal.inspect.Listing;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.row.Row;
+import dev.thaw.schema.StructType;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A metadata table, as of when it was asked for. */
+public final class MetadataRows {
+  private final TableHandle table;
+  private final Listing listing;
+
+  MetadataRows(TableHandle table, Listing listing) {
+    this.table = table;
+    this.listing = listing;
+  }
+
+  public StructType columns() {
+    return listing.columns();
+  }
+
+  /** Manifests are read one at a time, as the stream comes to them. */
+  public Stream<Row> rows() {
+    return IntStream.range(0, table.explained(listing.partCount()::getAsInt))
+        .boxed()
+        .flatMap(part -> table.explained(() -> listing.part().apply(part)));
+  }
+}

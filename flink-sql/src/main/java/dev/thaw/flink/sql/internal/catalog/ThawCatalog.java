@@ -13,6 +13,7 @@ import dev.thaw.flink.sql.internal.connector.Locators;
 import dev.thaw.flink.sql.internal.definition.CatalogTables;
 import dev.thaw.flink.sql.internal.definition.DerivedName;
 import dev.thaw.flink.sql.internal.definition.DerivedTables;
+import dev.thaw.flink.sql.internal.definition.DroppedTime;
 import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.flink.sql.internal.definition.TimeTravelView;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
@@ -33,6 +34,7 @@ import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogDatabaseImpl;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
 import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.TableChange;
@@ -161,6 +163,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
+    DroppedTime.lookedUp();
     DerivedName derived = DerivedName.find(catalog, nameOf(path));
     TableHandle table =
         (derived == null ? load(path) : catalog.loadTable(derived.table())).internal();
@@ -173,6 +176,8 @@ public final class ThawCatalog extends TablesOnlyCatalog {
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path, long timestamp) throws TableNotExistException {
+    DroppedTime.lookedUpAtATime(
+        ObjectIdentifier.of(getName(), path.getDatabaseName(), path.getObjectName()));
     if (DerivedName.find(catalog, nameOf(path)) != null) {
       return TimeTravelView.of(getName(), path, getTable(path), timestamp);
     }

@@ -6,6 +6,7 @@ import dev.thaw.filter.Filter;
 import dev.thaw.flink.source.HistoryRead;
 import dev.thaw.flink.source.internal.ChangesRead;
 import dev.thaw.flink.sql.internal.definition.DerivedName;
+import dev.thaw.flink.sql.internal.definition.DroppedTime;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
 import dev.thaw.flink.sql.internal.filter.TimeLiterals;
 import dev.thaw.flink.sql.internal.option.SessionZone;
@@ -15,6 +16,7 @@ import dev.thaw.schema.StructType;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.runtime.topology.Result;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.*;
@@ -45,6 +47,7 @@ final class HistoryTableSource implements ScanTableSource, SupportsFilterPushDow
 
   static HistoryTableSource of(
       TableLoader loader, DerivedName name, DynamicTableFactory.Context context) {
+    DroppedTime.refuse(context.getObjectIdentifier());
     Map<String, String> options = context.getCatalogTable().getOptions();
     ZoneId zone = SessionZone.of(context.getConfiguration());
     RowType declared = (RowType) context.getPhysicalRowDataType().getLogicalType();

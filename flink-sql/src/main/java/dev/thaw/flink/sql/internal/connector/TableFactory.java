@@ -1,5 +1,6 @@
 package dev.thaw.flink.sql.internal.connector;
 
+import dev.thaw.flink.sql.internal.definition.DroppedTime;
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import java.util.Set;
@@ -8,6 +9,7 @@ import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
+import org.junit.jupiter.params.shadow.com.univocity.parsers.common.Context;
 
 /** Makes sources and sinks for the tables that a subclass finds. */
 public abstract class TableFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {
@@ -17,6 +19,7 @@ public abstract class TableFactory implements DynamicTableSourceFactory, Dynamic
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
+    DroppedTime.refuse(context.getObjectIdentifier());
     Target found = find(context, false);
     return found.explained(
         () -> {
@@ -26,7 +29,8 @@ public abstract class TableFactory implements DynamicTableSourceFactory, Dynamic
                   context.getCatalogTable().getResolvedSchema(),
                   SessionZone.of(context.getConfiguration()));
           return new ThawTableSource(
-              ReadPlan.of(target, declaration(context, target), context.getConfiguration()), context.getConfiguration());
+              ReadPlan.of(target, declaration(context, target), context.getConfiguration()),
+              context.getConfiguration());
         });
   }
 

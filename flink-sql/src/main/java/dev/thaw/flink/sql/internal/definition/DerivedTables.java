@@ -15,7 +15,6 @@ import dev.thaw.internal.store.TableHandle;
 import dev.thaw.schema.Schema;
 import java.time.ZoneOffset;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.catalog.CatalogTable;
@@ -37,7 +36,9 @@ public final class DerivedTables {
       return current;
     }
     return CatalogTable.newBuilder()
-        .schema(FlinkSchema.of(table.name(), schemaOf(metadata, version), metadata.properties().values()))
+        .schema(
+            FlinkSchema.of(
+                table.name(), schemaOf(metadata, version), metadata.properties().values()))
         .comment(current.getComment())
         .options(current.getOptions())
         .build();

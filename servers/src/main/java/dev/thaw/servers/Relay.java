@@ -14,12 +14,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Stands between clients and a server on loopback, notes HTTP requests, and fails on demand. */
 public final class Relay implements AutoCloseable {
   private static final Pattern REQUEST_LINE = Pattern.compile("^([A-Z]+ \\S+) HTTP/1");
+  private static final Pattern STATEMENT =
+      Pattern.compile("^P.{4}\\w*\0(SELECT|INSERT|UPDATE|DELETE) ", Pattern.DOTALL);
   private static final int CUT_AFTER_BYTES = 2000;
 
   /** What can happen to a request. */
@@ -42,6 +46,7 @@ public final class Relay implements AutoCloseable {
   private final List<Trap> traps = new ArrayList<>();
   private final List<String> requests = new ArrayList<>();
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger accepted = new AtomicInteger();
   private volatile boolean cutOff;
 
   public Relay(int serverPort) throws IOException {
@@ -73,11 +78,15 @@ public final class Relay implements AutoCloseable {
     return traps.isEmpty();
   }
 
-  /** The HTTP requests since the last call, each as its method and target. */
+  /** The requests since the last call: HTTP's by method and target, and PostgreSQL's by verb. */
   public synchronized List<String> takeRequests() {
     List<String> taken = List.copyOf(requests);
     requests.clear();
     return taken;
+  }
+
+  public int connectionsSoFar() {
+    return accepted.get();
   }
 
   public int openConnections() {
@@ -95,15 +104,16 @@ public final class Relay implements AutoCloseable {
   private void accept() throws IOException {
     while (true) {
       Link link = new Link(listener.accept());
+      accepted.incrementAndGet();
       inBackground(link::passRequests);
     }
   }
 
   private synchronized Optional<Trap> notice(String bytes) {
-    Matcher line = REQUEST_LINE.matcher(bytes);
-    if (line.find()) {
-      requests.add(line.group(1));
-    }
+    Stream.of(REQUEST_LINE, STATEMENT)
+        .map(start -> start.matcher(bytes))
+        .filter(Matcher::lookingAt)
+        .forEach(found -> requests.add(found.group(1)));
     Optional<Trap> sprung =
         traps.stream().filter(trap -> trap.request().matcher(bytes).find()).findFirst();
     sprung.ifPresent(traps::remove);

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.thaw.internal.progress.Flush;
+import dev.thaw.internal.progress.SinkCommit;
+import dev.thaw.internal.store.MetadataStore;
 import dev.thaw.servers.Loopback;
 import dev.thaw.servers.Postgres;
 import dev.thaw.servers.Relay;
@@ -16,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -93,24 +97,44 @@ class PostgresCatalogTest extends JdbcContract {
   }
 
   @Test
-  void holdsNoConnectionBetweenCalls() throws IOException {
+  void sharesALoginAmongCallsAndRestarts() {
+    int before = relay.connectionsSoFar();
     for (int restart = 0; restart < 3; restart++) {
       Warehouse.insert(openWith("jdbc.ApplicationName", "restarted").loader(name).load(), A);
     }
 
-    // A server process takes a moment to end.
-    postgres.sql(
-        """
-        DO $$ BEGIN FOR i IN 1..600 LOOP
-          PERFORM pg_stat_clear_snapshot();
-          EXIT WHEN NOT EXISTS (SELECT FROM pg_stat_activity WHERE application_name = 'restarted');
-          PERFORM pg_sleep(0.05);
-        END LOOP; END $$\
-        """);
-    assertThat(
-            postgres.sql(
-                "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'restarted'"))
-        .containsExactly("0");
+    // A second one, if the first has reached its age meanwhile.
+    assertThat(relay.connectionsSoFar() - before).isBetween(1, 2);
+  }
+
+  @Test
+  void needsOneStatementToPollAndTwoToCommit() {
+    Flush flush = flush(null, null, A);
+    relay.takeRequests();
+
+    rival.internal().refresh();
+    assertThat(relay.takeRequests()).containsExactly("SELECT");
+    SinkCommit.commit(table.internal(), flush, false);
+    assertThat(relay.takeRequests()).containsExactly("SELECT", "UPDATE");
+  }
+
+  @Test
+  void swapsWithoutDoubtAfterItsConnectionsBroke() {
+    MetadataStore.Version known = table.internal().refreshVersion();
+    relay.cutOff(true);
+    relay.cutOff(false);
+
+    assertThat(table.internal().swap(known, known.metadata())).isTrue();
+    assertThat(rival.internal().refreshVersion().file()).isNotEqualTo(known.file());
+  }
+
+  @Test
+  void goesOnWhenAnotherEngineAddsAColumn() throws IOException {
+    IntStream.range(0, 10).forEach(poll -> table.internal().refresh());
+    postgres.sql("ALTER TABLE iceberg_tables ADD COLUMN newer VARCHAR(5)");
+
+    Warehouse.insert(table, A);
+    assertThat(Warehouse.rows(rival)).containsExactly(A);
   }
 
   @Test

@@ -5,9 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.option.Options;
 import java.net.URLDecoder;
-import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.ServiceLoader;
@@ -21,6 +22,12 @@ final class Connections {
       Set.of("schema-version", "init-catalog-tables", "strict-mode");
   private static final Pattern PASSWORD = Pattern.compile("(?<=[?&])((?:ssl)?password)=([^&]*)&?");
   private static final String POSTGRES = "jdbc:postgresql:";
+  private static final String SQLITE = "jdbc:sqlite:";
+
+  private static final KeptConnections TO_SERVERS = new KeptConnections(Duration.ofSeconds(10));
+
+  /** A file is quick to open, and should not be held. */
+  private static final KeptConnections TO_FILES = new KeptConnections(Duration.ZERO);
 
   private final Options options;
   private final Driver driver;
@@ -66,18 +73,24 @@ final class Connections {
     }
   }
 
-  Connection open() throws SQLException {
+  KeptConnections.Lease take() throws SQLException {
     String url = options.get("uri", "");
     Properties properties = new Properties();
     // Left alone, PostgreSQL's driver waits for ever, and SQLite's for three seconds.
     if (url.startsWith(POSTGRES)) {
       properties.putAll(Map.of("socketTimeout", "60", "ApplicationName", "thaw"));
-    } else if (url.startsWith("jdbc:sqlite:")) {
+      // A statement prepared on the server fails once another engine has added a column.
+      properties.setProperty("prepareThreshold", "0");
+    } else if (url.startsWith(SQLITE)) {
       properties.setProperty("busy_timeout", "30000");
     }
     properties.putAll(options.under("jdbc."));
     properties.keySet().removeAll(NOT_FOR_DRIVER);
-    return driver.connect(withoutPasswords(url, properties), properties);
+    String target = withoutPasswords(url, properties);
+    return (url.startsWith(SQLITE) ? TO_FILES : TO_SERVERS)
+        .take(
+            List.of(driver.getClass(), target, Map.copyOf(properties)),
+            () -> driver.connect(target, properties));
   }
 
   /** PostgreSQL's driver logs URLs, so their passwords go to it as properties. */

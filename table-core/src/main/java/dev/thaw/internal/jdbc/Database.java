@@ -18,10 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 
-/**
- * The database of a JDBC catalog, with Iceberg's two tables. Each call has a connection of its own,
- * so nothing is left to leak when a job dies, and none goes stale.
- */
+/** The database of a JDBC catalog, with Iceberg's two tables. */
 final class Database {
   static final String TYPE_COLUMN = "iceberg_type";
 
@@ -45,10 +42,6 @@ final class Database {
   private final boolean createsTables;
   private final boolean wantsTypeColumn;
   private volatile boolean prepared;
-
-  private interface Work<T> {
-    T on(Connection connection) throws SQLException;
-  }
 
   Database(Options options) {
     this.options = options;
@@ -82,9 +75,14 @@ final class Database {
 
   /** Runs a statement once. Returns false if it found no row, or met a key that is taken. */
   boolean change(String sql, String... arguments) {
-    try (Connection connection = retried(this::connect);
-        PreparedStatement statement = bound(connection, sql, arguments)) {
-      return statement.executeUpdate() > 0;
+    try {
+      return retried(this::connect)
+          .use(
+              connection -> {
+                try (PreparedStatement statement = bound(connection, sql, arguments)) {
+                  return statement.executeUpdate() > 0;
+                }
+              });
     } catch (SQLException e) {
       String state = Objects.requireNonNullElse(e.getSQLState(), "");
       if (state.startsWith("23") || (state.isEmpty() && e.getErrorCode() == SQLITE_CONSTRAINT)) {
@@ -105,11 +103,11 @@ final class Database {
     return repeated(connection -> has(connection, TYPE_COLUMN, "iceberg_tables"));
   }
 
-  private <T> T repeated(Work<T> work) {
+  private <T> T repeated(KeptConnections.Work<T> work) {
     return retried(
         () -> {
-          try (Connection connection = connect()) {
-            return work.on(connection);
+          try {
+            return connect().use(work);
           } catch (SQLException e) {
             throw new IOException(e);
           }
@@ -124,15 +122,19 @@ final class Database {
     }
   }
 
-  private Connection connect() throws IOException {
+  private KeptConnections.Lease connect() throws IOException {
     try {
       if (!prepared) {
-        try (Connection connection = connections.open()) {
-          prepare(connection);
-        }
-        prepared = true;
+        prepared =
+            connections
+                .take()
+                .use(
+                    connection -> {
+                      prepare(connection);
+                      return true;
+                    });
       }
-      return connections.open();
+      return connections.take();
     } catch (SQLException e) {
       throw new IOException(e);
     }

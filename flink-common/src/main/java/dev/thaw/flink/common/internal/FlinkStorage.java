@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
@@ -62,7 +63,7 @@ public final class FlinkStorage implements Storage {
   public OutputStream create(String location) {
     return Locations.isLocal(location)
         ? LOCAL.create(location)
-        : call("create", location, FlinkUpload::create);
+        : call("create", location, (files, path) -> FlinkUpload.create(files, path, false));
   }
 
   /** Unlike a stream, this can be repeated as a whole. */
@@ -72,11 +73,14 @@ public final class FlinkStorage implements Storage {
       LOCAL.write(location, content);
       return;
     }
+    AtomicBoolean begun = new AtomicBoolean();
     demand(
         "write",
         location,
         (files, path) -> {
-          try (OutputStream out = FlinkUpload.create(files, path)) {
+          // Only what an earlier attempt has left may be overwritten.
+          try (OutputStream out = FlinkUpload.create(files, path, begun.get())) {
+            begun.set(true);
             out.write(content);
           }
           return true;

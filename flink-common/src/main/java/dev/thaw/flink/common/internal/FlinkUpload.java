@@ -20,9 +20,10 @@ final class FlinkUpload extends OutputStream {
   }
 
   /** In other file systems a recoverable writer renames, so they get a plain create. */
-  static OutputStream create(FileSystem files, Path path) throws IOException {
+  static OutputStream create(FileSystem files, Path path, boolean overwrite) throws IOException {
     if (!path.toUri().getScheme().matches("s3[anp]?")) {
-      return files.create(path, FileSystem.WriteMode.NO_OVERWRITE);
+      return files.create(
+          path, overwrite ? FileSystem.WriteMode.OVERWRITE : FileSystem.WriteMode.NO_OVERWRITE);
     }
     try {
       return new FlinkUpload(files.createRecoverableWriter().open(path));

@@ -53,6 +53,13 @@ class FlinkStorageTest {
   }
 
   @Test
+  void repeatsAWriteAndAReadThatBrokeOff() {
+    storage.write(remote(TestFileSystemFactory.FLAKY), CONTENT);
+
+    assertThat(storage.readAll(remote(TestFileSystemFactory.FLAKY))).isEqualTo(CONTENT);
+  }
+
+  @Test
   void tellsAbsenceFromFailure() {
     assertThatThrownBy(() -> storage.open(remote("none"))).isInstanceOf(MissingFileException.class);
     assertThat(storage.status(remote("none"))).isNull();

@@ -185,6 +185,24 @@ class CompactionRacesTest {
   }
 
   @Test
+  void writersAndARewriteOnTwoBranchesAllSucceed() {
+    table.refs().newBranch("dev").create();
+    Compactions.Pending rewrite = Compactions.rewrite(table);
+    Runnable onDev =
+        () -> {
+          try (TableWriter dev = table.newWriter("dev")) {
+            dev.insert(Row.of(2L, "dev")).commit();
+          }
+          table.compaction().onBranch("dev").convertEqualityDeletes();
+        };
+    Warehouse.insert(Interleaved.overtakenBy(table, onDev), Row.of(1L, "main"));
+    rewrite.commit();
+    assertRows(Row.of(1L, "main"), Row.of(2L, "a"));
+    assertThat(Judge.rows(table, table.snapshot("dev").id()))
+        .containsExactlyInAnyOrder(Row.of(1L, "a"), Row.of(2L, "dev"));
+  }
+
+  @Test
   void ofTwoRewritesOfAFileOnlyOneCommits() {
     Compactions.Pending rewrite = Compactions.rewrite(table);
     icebergsRewrite().commit();

@@ -47,8 +47,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Random changes against a map, through several writers and readers at any memory budget, with
- * every kind of maintenance in between.
+ * Random changes and statements against a map, through several writers and readers at any memory
+ * budget, with every kind of maintenance in between.
  */
 class ModelTest {
   private static final Schema SCHEMA =
@@ -96,15 +96,17 @@ class ModelTest {
             checkHead(model);
           }
         };
-    for (int commit = 0; commit < 10; commit++) {
-      if (commit % 4 == 3) {
-        double limit = random.nextInt(2);
-        table.deleteWhere(Filter.lessOrEqual("score", limit));
-        model.values().removeIf(row -> row.get(2) instanceof Double score && score <= limit);
+    RandomStatements statements = new RandomStatements(table, random, this::randomRow);
+    for (int commit = 0; commit < 2 * RandomStatements.KINDS + 2; commit++) {
+      if (commit > 0 && commit % 2 == 0) {
+        statements.runNext(model);
       } else {
         commitChanges(model, models.isEmpty() ? () -> {} : maintain);
       }
       checkHead(model);
+      maintain.run();
+    }
+    while (!maintenance.hasTakenEveryStep()) {
       maintain.run();
     }
     maintenance.finish();
@@ -146,15 +148,9 @@ class ModelTest {
             .limit(1 + random.nextInt(3))
             .toList();
     for (int left = 1 + random.nextInt(random.nextBoolean() ? 10 : 3000); left > 0; left--) {
-      long id = random.nextInt(600) - 100L;
       ChangeKind kind = (ChangeKind) oneOf((Object[]) ChangeKind.values());
-      Row row =
-          Row.of(
-              id,
-              oneOf("eu", "us", null),
-              oneOf(0.0, -0.0, 1.0, 2.0, 3.0, Double.NaN, null),
-              oneOf(List.of(), List.of("x", "y"), null));
-      model.compute(id, (key, old) -> kind.adds() ? row : null);
+      Row row = randomRow();
+      model.compute((Long) row.get(0), (key, old) -> kind.adds() ? row : null);
       writers
           .get(writerOf(row, writers.size()))
           .write(kind, row, (given, batch) -> JavaValues.appendRow(SCHEMA.struct(), batch, given));
@@ -170,6 +166,14 @@ class ModelTest {
     committed.clear();
     committed.putAll(model);
     writers.forEach(ChangeWriter::close);
+  }
+
+  private Row randomRow() {
+    return Row.of(
+        random.nextInt(600) - 100L,
+        oneOf("eu", "us", null),
+        oneOf(0.0, -0.0, 1.0, 2.0, 3.0, Double.NaN, null),
+        oneOf(List.of(), List.of("x", "y"), null));
   }
 
   private static int writerOf(Row row, int writers) {

@@ -40,6 +40,7 @@ final class RandomMaintenance {
   private final Cleanup cleanup;
   private final List<Compactions.Pending> pending = new ArrayList<>();
   private final Deque<Runnable> deck = new ArrayDeque<>();
+  private boolean hasTakenEveryStep;
 
   RandomMaintenance(Table table, Random random, List<String> partitionings, Workspace tiny) {
     this.table = table;
@@ -82,6 +83,11 @@ final class RandomMaintenance {
     }
     clock.advance(Duration.ofMinutes(random.nextInt(30)));
     deck.pop().run();
+    hasTakenEveryStep |= deck.isEmpty();
+  }
+
+  boolean hasTakenEveryStep() {
+    return hasTakenEveryStep;
   }
 
   void finish() {

@@ -9,6 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
+import dev.thaw.internal.metadata.CompactionSettings;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.tiering.AutoCompactor;
+import dev.thaw.internal.tiering.SinkJob;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
@@ -19,6 +24,7 @@ import dev.thaw.testing.WatchedStorage;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.BiFunction;
@@ -33,14 +39,24 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Random statements overtake each other at their swaps. Whatever commits must give the rows of
- * running those statements alone, in the order of their commits.
+ * Random statements and steps of maintenance overtake each other at their swaps. Whatever commits
+ * must give the rows of running those statements alone, in the order of their commits, and
+ * maintenance alone never fails a statement.
  */
 class SerialOrderTest {
   private static final int KEYS = 14;
 
   /** The model changes a list of rows, and answers false where the statement must be refused. */
-  private record Step(String text, Consumer<Table> run, Predicate<List<Row>> model) {}
+  private record Step(
+      String text, Consumer<Table> run, Predicate<List<Row>> model, boolean isStatement) {
+    Step(String text, Consumer<Table> run, Predicate<List<Row>> model) {
+      this(text, run, model, true);
+    }
+
+    static Step ofMaintenance(String text, Consumer<Table> run) {
+      return new Step(text, run, rows -> true, false);
+    }
+  }
 
   @TempDir Path folder;
   private Random random;
@@ -49,6 +65,7 @@ class SerialOrderTest {
   private final List<Row> model = new ArrayList<>();
   private final List<String> log = new ArrayList<>();
   private int overtakenAndCommitted;
+  private int committedStatements;
 
   static LongStream seeds() {
     return LongStream.range(0, Boolean.getBoolean("thaw.long") ? 400 : 16);
@@ -72,7 +89,9 @@ class SerialOrderTest {
             "format-version",
             seed / 4 % 2 == 0 ? "2" : "3",
             "commit.retry.min-wait-ms",
-            "0");
+            "0",
+            CompactionSettings.FILES_PER_TIER,
+            "2");
     for (int step = 0; step < 25; step++) {
       run(0);
       assertThat(Replay.counts(rows(table)))
@@ -86,7 +105,8 @@ class SerialOrderTest {
   }
 
   private void run(int depth) {
-    Step step = next();
+    Step step = random.nextInt(3) == 0 ? nextMaintenance() : nextStatement();
+    int statementsBefore = committedStatements;
     int[] overtaken = {0};
     Storage slow =
         new WatchedStorage() {
@@ -104,16 +124,60 @@ class SerialOrderTest {
       log.add(step.text());
       assertThat(step.model().test(model)).as("%s", log).isTrue();
       overtakenAndCommitted += overtaken[0];
+      committedStatements += step.isStatement() ? 1 : 0;
     } catch (CommitConflictException e) {
-      assertThat(overtaken[0]).as("%s conflicts with nothing: %s", step.text(), e).isPositive();
+      assertThat(step.isStatement() ? committedStatements - statementsBefore : overtaken[0])
+          .as("%s conflicts with nothing, after %s: %s", step.text(), log, e)
+          .isPositive();
     } catch (InvalidInputException e) {
-      assertThat(overtaken[0] > 0 || !step.model().test(new ArrayList<>(model)))
+      assertThat(
+              step.isStatement()
+                  && (committedStatements > statementsBefore
+                      || !step.model().test(new ArrayList<>(model))))
           .as("%s: %s", step.text(), e)
           .isTrue();
     }
   }
 
-  private Step next() {
+  private Step nextMaintenance() {
+    return switch (random.nextInt(6)) {
+      case 0, 1 -> {
+        String partial = Boolean.toString(random.nextBoolean());
+        Filter where =
+            random.nextBoolean() ? Filter.all() : Filter.equal("part", random.nextLong(3));
+        yield Step.ofMaintenance(
+            "compact " + where,
+            opened ->
+                opened
+                    .compaction()
+                    .newRewrite()
+                    .where(where)
+                    .option("rewrite-all", "true")
+                    .option("partial-progress.enabled", partial)
+                    .commit());
+      }
+      case 2, 3 ->
+          Step.ofMaintenance("convert", opened -> opened.compaction().convertEqualityDeletes());
+      case 4 ->
+          Step.ofMaintenance("rewrite manifests", opened -> opened.cleanup().rewriteManifests());
+      default -> {
+        int subtask = random.nextInt(2);
+        yield Step.ofMaintenance(
+            "compact as subtask " + subtask,
+            opened ->
+                new AutoCompactor(
+                        opened.internal(),
+                        new SinkJob(opened.internal().metadata().uuid(), History.MAIN, Map.of(), 0),
+                        subtask,
+                        2,
+                        Workspace.standard(),
+                        outcome -> {})
+                    .poll());
+      }
+    };
+  }
+
+  private Step nextStatement() {
     String mode = random.nextBoolean() ? "copy-on-write" : "merge-on-read";
     Function<Table, Edit> edit =
         opened ->

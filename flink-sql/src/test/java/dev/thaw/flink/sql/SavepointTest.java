@@ -4,9 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.flink.testing.Await;
 import dev.thaw.flink.testing.Jobs;
+import dev.thaw.internal.manifest.ContentFile;
+import dev.thaw.internal.metadata.Retention;
 import dev.thaw.row.Row;
+import dev.thaw.table.Table;
+import dev.thaw.testing.Compactions;
+import dev.thaw.testing.TestClock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.JobClient;
@@ -48,6 +55,56 @@ class SavepointTest extends SqlTestBase {
         () -> judged("copied").containsAll(List.of(Row.of(2), Row.of(-2))));
     assertThat(judged("copied"))
         .containsExactlyInAnyOrder(Row.of(1), Row.of(-1), Row.of(2), Row.of(-2));
+  }
+
+  @Test
+  void aSavepointOutlivesMaintenanceUntilItsSnapshotExpires() {
+    String copy = "INSERT INTO copied SELECT * FROM t /*+ OPTIONS('streaming'='true') */";
+    session(checkpointing());
+    run(
+        "CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, v INT)"
+            + " WITH ('monitor-interval'='50 ms')",
+        "CREATE TABLE copied LIKE t");
+    commit("t", writer -> writer.insert(Row.of(1, 1)).insert(Row.of(2, 1)).insert(Row.of(3, 1)));
+    JobClient job = tables.executeSql(copy).getJobClient().orElseThrow();
+    Await.until(job, "the rows are copied", () -> judged("copied").size() == 3);
+    String savepoint = Jobs.stop(job, folder.resolve("savepoints"));
+
+    commit("t", writer -> writer.insert(Row.of(1, 2)).delete(Row.of(2, null)));
+    for (String name : List.of("t", "copied")) {
+      table(name).compaction().convertEqualityDeletes();
+      table(name).cleanup().rewriteManifests();
+      table(name).compaction().newRewrite().option("rewrite-all", "true").commit();
+    }
+    keepOneSnapshot("copied");
+    tables.getConfig().set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint);
+    JobClient resumed = tables.executeSql(copy).getJobClient().orElseThrow();
+    Await.until(resumed, "the changes are copied", () -> judged("copied").size() == 2);
+    commit("t", writer -> writer.insert(Row.of(4, 1)));
+    Await.until(resumed, "the last row is copied", () -> judged("copied").contains(Row.of(4, 1)));
+    savepoint = Jobs.stop(resumed, folder.resolve("savepoints"));
+    assertThat(judged("copied")).containsExactlyInAnyOrderElementsOf(judged("t"));
+    assertThat(Compactions.files(table("copied"), ContentFile.Content.DATA))
+        .as("the rows that maintenance moved are not sent again")
+        .extracting(ContentFile::recordCount)
+        .containsExactlyInAnyOrder(3L, 1L, 1L);
+
+    long last = table("t").currentSnapshot().orElseThrow().id();
+    commit("t", writer -> writer.insert(Row.of(5, 1)));
+    keepOneSnapshot("t");
+    tables.getConfig().set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint);
+    assertThat(Await.failure(tables.executeSql(copy).getJobClient().orElseThrow()))
+        .contains("Snapshot " + last + " has expired", "To resync", "'consumer-id'");
+  }
+
+  private void keepOneSnapshot(String name) {
+    Table table = table(name);
+    TestClock.of(table).advance(Duration.ofSeconds(1));
+    table.updateProperties(
+        Map.of(Retention.MAX_COUNT, "1", Retention.MIN_AGE, "0", Retention.HOURLY_TAGS, "false"),
+        Set.of());
+    table.cleanup().applyRetention();
+    assertThat(table.snapshots()).hasSize(1);
   }
 
   @Test

@@ -103,7 +103,11 @@ public final class ProgressRecords {
                     && Long.toString(restored.flushes()).equals(snapshot.summary(SinkCommit.FLUSH)))
         .map(snapshot -> " The restored state matches snapshot " + snapshot.id() + ".")
         .findFirst()
-        .orElse("");
+        .orElse(
+            restored.flushes() == 0
+                ? ""
+                : " The snapshot that matches the restored state has expired, so the table cannot"
+                    + " be rolled back to it.");
   }
 
   /**

@@ -55,7 +55,8 @@ final class FileIdentities {
       }
     }
     String path = String.join("/", parts);
-    boolean relative = Locations.isLocal(location) && !location.matches("(?s)(file:)?/.*");
+    boolean relative =
+        !location.startsWith("/") && !location.startsWith("file:/") && Locations.isLocal(location);
     return relative ? Locations.absolute(location) : "/" + path;
   }
 

@@ -153,6 +153,22 @@ class SinkCommitTest {
   }
 
   @Test
+  void saysWhenTheSnapshotOfAnOldStateHasExpired() {
+    Flush first = flush(fresh("a"), "run", 1);
+    Flush second = flush(first.state(), "run", 2);
+    long matching = SinkCommit.commit(handle, first, false).id();
+    SinkCommit.commit(handle, second, false);
+    assertThat(ProgressRecords.objectionTo(first.state(), handle.refresh()))
+        .contains("matches snapshot " + matching);
+
+    table.cleanup().newExpiry().snapshot(matching).commit();
+
+    assertThat(ProgressRecords.objectionTo(first.state(), handle.refresh()))
+        .contains("ahead", "has expired, so the table cannot be rolled back");
+    assertThat(ProgressRecords.objectionTo(second.state(), handle.refresh())).isNull();
+  }
+
+  @Test
   void evictsFinishedJobsFirstAndThenRefusesStateOlderThanThem() {
     long old = System.currentTimeMillis() - Duration.ofDays(40).toMillis();
     Flush finished =

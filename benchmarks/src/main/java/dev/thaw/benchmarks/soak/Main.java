@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 
 /** Runs the soak on a table with the default properties. Its argument is where the plot goes. */
 public final class Main {
-  private static final int KEYS = 50_000;
+  private static final int KEYS = 20_000;
   private static final int COMMITS = 10_000;
   private static final int EARLY = 2_000;
   private static final int WINDOW = 500;

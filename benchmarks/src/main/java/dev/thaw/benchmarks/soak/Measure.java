@@ -1,21 +1,19 @@
 package dev.thaw.benchmarks.soak;
 
-/** What the soak records. */
+/** What the soak records. Times are CPU times, which depend less on what else the machine does. */
 enum Measure {
   LIVE_FILES("Live data and delete files", "", true),
   METADATA("Current metadata file, manifest list and manifests", "kB", true),
   METADATA_FOLDER("Whole metadata folder", "MB", true),
-  COMMIT_WALL("Commit, wall time", "ms", false),
-  COMMIT_CPU("Commit, thread CPU time", "ms", true),
-  SCAN_WALL("Scan, wall time", "ms", false),
-  SCAN_CPU("Scan, thread CPU time", "ms", true),
-  MAINTENANCE_CPU("Maintenance per commit, thread CPU time", "ms", false),
-  CONSUMER_CPU("Consumer per commit, thread CPU time", "ms", false);
+  COMMIT_CPU("Commit, CPU time", "ms", true),
+  SCAN_CPU("Scan, CPU time", "ms", true),
+  MAINTENANCE_CPU("Maintenance per commit, CPU time", "ms", false),
+  CONSUMER_CPU("Consumer per commit, CPU time", "ms", false);
 
   final String title;
   final String unit;
 
-  /** Whether it must grow by less than half. Wall time follows what else the machine does. */
+  /** Whether it must grow by less than half. */
   final boolean limited;
 
   Measure(String title, String unit, boolean limited) {

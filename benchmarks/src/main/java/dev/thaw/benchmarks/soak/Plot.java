@@ -9,17 +9,8 @@ import java.util.stream.IntStream;
 
 /** Draws the four limited measures over the commits, as SVG. */
 record Plot(Samples samples, int commits, int window) {
-  private record Panel(String title, List<Measure> lines) {}
-
-  private static final List<Panel> PANELS =
-      List.of(
-          new Panel("Live files", List.of(Measure.LIVE_FILES)),
-          new Panel("Current metadata, kB", List.of(Measure.METADATA)),
-          new Panel(
-              "Commit, ms (grey: wall, blue: CPU)",
-              List.of(Measure.COMMIT_WALL, Measure.COMMIT_CPU)),
-          new Panel(
-              "Scan, ms (grey: wall, blue: CPU)", List.of(Measure.SCAN_WALL, Measure.SCAN_CPU)));
+  private static final List<Measure> PANELS =
+      List.of(Measure.LIVE_FILES, Measure.METADATA, Measure.COMMIT_CPU, Measure.SCAN_CPU);
   private static final int WIDTH = 320;
   private static final int HEIGHT = 140;
   private static final int MARGIN = 50;
@@ -46,16 +37,15 @@ record Plot(Samples samples, int commits, int window) {
     return svg.append("</svg>\n").toString();
   }
 
-  private void draw(Panel panel, StringBuilder svg) {
+  private void draw(Measure line, StringBuilder svg) {
     double highest =
-        panel.lines().stream()
-            .flatMapToDouble(
-                line -> points().mapToDouble(commit -> samples.mean(line, commit, window)))
-            .max()
-            .orElseThrow();
+        points().mapToDouble(commit -> samples.mean(line, commit, window)).max().orElseThrow();
     double unit = Math.pow(10, Math.floor(Math.log10(highest))) / 2;
     double top = unit * Math.ceil(highest / unit);
-    add(svg, "<text y='-12' font-size='13' font-weight='bold'>%s</text>", panel.title());
+    add(
+        svg,
+        "<text y='-12' font-size='12' font-weight='bold'>%s</text>",
+        line.title + (line.unit.isEmpty() ? "" : ", " + line.unit));
     add(svg, "<text x='%d' y='%d' text-anchor='middle'>commit</text>", WIDTH / 2, HEIGHT + 30);
     for (int tick = 0; tick <= TICKS; tick++) {
       int y = HEIGHT - HEIGHT * tick / TICKS;
@@ -75,21 +65,18 @@ record Plot(Samples samples, int commits, int window) {
           HEIGHT + 15,
           commits * tick / TICKS);
     }
-    for (Measure line : panel.lines()) {
-      add(
-          svg,
-          "<polyline fill='none' stroke-width='1.5' stroke='%s' points='%s'/>",
-          line == panel.lines().get(panel.lines().size() - 1) ? "#1565c0" : "#999",
-          points()
-              .mapToObj(
-                  commit ->
-                      String.format(
-                          Locale.ROOT,
-                          "%.1f,%.1f",
-                          (double) WIDTH * commit / commits,
-                          HEIGHT * (1 - samples.mean(line, commit, window) / top)))
-              .collect(Collectors.joining(" ")));
-    }
+    add(
+        svg,
+        "<polyline fill='none' stroke-width='1.5' stroke='#1565c0' points='%s'/>",
+        points()
+            .mapToObj(
+                commit ->
+                    String.format(
+                        Locale.ROOT,
+                        "%.1f,%.1f",
+                        (double) WIDTH * commit / commits,
+                        HEIGHT * (1 - samples.mean(line, commit, window) / top)))
+            .collect(Collectors.joining(" ")));
   }
 
   private IntStream points() {

@@ -8,7 +8,6 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /** The values of each measure, by the number of the commit that they were taken at. */
 final class Samples {
@@ -20,14 +19,10 @@ final class Samples {
     values.computeIfAbsent(measure, key -> new TreeMap<>()).put(commit, value);
   }
 
-  void time(@Nullable Measure wall, Measure cpu, int commit, Runnable work) {
-    long startWall = System.nanoTime();
+  void time(Measure cpu, int commit, Runnable work) {
     long startCpu = THREADS.getCurrentThreadCpuTime();
     work.run();
     add(cpu, commit, (THREADS.getCurrentThreadCpuTime() - startCpu) / 1e6);
-    if (wall != null) {
-      add(wall, commit, (System.nanoTime() - startWall) / 1e6);
-    }
   }
 
   /** Over a window of commits, since every measure rises and falls between two compactions. */

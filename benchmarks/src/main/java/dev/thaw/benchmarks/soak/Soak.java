@@ -64,12 +64,12 @@ final class Soak {
       for (int commit = 1; commit <= commits; commit++) {
         now = now.plus(INTERVAL);
         Flush flush = sink.write(commit == 1 ? workload.load() : workload.next());
-        samples.time(Measure.COMMIT_WALL, Measure.COMMIT_CPU, commit, () -> sink.commit(flush));
+        samples.time(Measure.COMMIT_CPU, commit, () -> sink.commit(flush));
         if (commit % SAMPLE_EVERY == 0) {
           sample(commit);
         }
-        samples.time(null, Measure.MAINTENANCE_CPU, commit, sink::maintain);
-        samples.time(null, Measure.CONSUMER_CPU, commit, consumer::catchUp);
+        samples.time(Measure.MAINTENANCE_CPU, commit, sink::maintain);
+        samples.time(Measure.CONSUMER_CPU, commit, consumer::catchUp);
         progress.accept(commit);
       }
       rewritesPerRow = sink.rewritesPerRow();
@@ -106,7 +106,7 @@ final class Soak {
   }
 
   private void sample(int commit) {
-    samples.time(Measure.SCAN_WALL, Measure.SCAN_CPU, commit, this::scan);
+    samples.time(Measure.SCAN_CPU, commit, this::scan);
     TableHandle table = open().internal();
     TableMetadata metadata = table.metadata();
     StoredSnapshot head = requireNonNull(metadata.history().current());

@@ -44,7 +44,7 @@ class SoakTest {
                 .parse(new InputSource(new StringReader(new Plot(soak.samples(), 260, 26).svg())))
                 .getElementsByTagName("polyline")
                 .getLength())
-        .isEqualTo(6);
+        .isEqualTo(4);
   }
 
   @Test

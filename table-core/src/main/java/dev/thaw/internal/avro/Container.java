@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.io.InputFile;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.io.Decoder;
@@ -17,7 +18,13 @@ import org.apache.avro.io.DecoderFactory;
  * The header and blocks of an Avro file. Avro's own reader takes a cut file for a whole one and
  * allocates whatever a damaged length asks, so the framing is read here.
  */
-record Container(InputFile file, Schema schema, BlockCodec codec, byte[] sync, long firstBlock) {
+record Container(
+    InputFile file,
+    Map<String, String> metadata,
+    Schema schema,
+    BlockCodec codec,
+    byte[] sync,
+    long firstBlock) {
   private static final int MAX_HEADER_VALUE = 64 << 20;
   private static final int LARGE_BLOCK = 1 << 20;
 
@@ -26,14 +33,15 @@ record Container(InputFile file, Schema schema, BlockCodec codec, byte[] sync, l
     if (!Arrays.equals(in.readNBytes(DataFileConstants.MAGIC.length), DataFileConstants.MAGIC)) {
       throw new IOException("no Avro magic number");
     }
-    Map<String, String> metadata = metadata(in);
+    Map<String, String> metadata = readMetadata(in);
     String schema = metadata.get(DataFileConstants.SCHEMA);
     if (schema == null) {
       throw new IOException("no schema");
     }
     return new Container(
         file,
-        new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false).parse(schema),
+        metadata,
+        SchemaText.parse(schema),
         BlockCodec.named(
             metadata.getOrDefault(DataFileConstants.CODEC, DataFileConstants.NULL_CODEC),
             file.location()),
@@ -41,7 +49,7 @@ record Container(InputFile file, Schema schema, BlockCodec codec, byte[] sync, l
         in.position());
   }
 
-  private static Map<String, String> metadata(FileBytes in) throws IOException {
+  private static Map<String, String> readMetadata(FileBytes in) throws IOException {
     Decoder numbers = DecoderFactory.get().directBinaryDecoder(in, null);
     Map<String, String> metadata = new HashMap<>();
     for (long count = numbers.readMapStart(); count > 0; count = numbers.mapNext()) {
@@ -78,13 +86,29 @@ record Container(InputFile file, Schema schema, BlockCodec codec, byte[] sync, l
 
   /** The rows in the blocks that are left. */
   long countRows(FileBytes in) throws IOException {
-    Decoder numbers = DecoderFactory.get().directBinaryDecoder(in, null);
     long rows = 0;
     while (in.remaining() > 0) {
-      rows += numbers.readLong();
-      in.pass(numbers.readLong());
-      checkSync(in.take(sync.length, sync.length));
+      rows += skipBlock(in);
     }
+    return rows;
+  }
+
+  /** Where the sync marker stands: after the header, and after each block. */
+  List<Long> markerOffsets() throws IOException {
+    List<Long> offsets = new ArrayList<>(List.of(firstBlock - sync.length));
+    for (FileBytes in = blocks(); in.remaining() > 0; ) {
+      skipBlock(in);
+      offsets.add(in.position() - sync.length);
+    }
+    return offsets;
+  }
+
+  /** Returns its number of rows. */
+  private long skipBlock(FileBytes in) throws IOException {
+    Decoder numbers = DecoderFactory.get().directBinaryDecoder(in, null);
+    long rows = numbers.readLong();
+    in.pass(numbers.readLong());
+    checkSync(in.take(sync.length, sync.length));
     return rows;
   }
 

@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
  *     branches
  */
 record StoredField(@Nullable Integer id, Shape shape, Schema schema, List<StoredField> children) {
-  // Also ends a schema that contains itself.
-  private static final int MAX_DEPTH = 200;
-
   enum Shape {
     PRIMITIVE,
     RECORD,
@@ -30,34 +27,27 @@ record StoredField(@Nullable Integer id, Shape shape, Schema schema, List<Stored
     if (schema.getType() != Schema.Type.RECORD) {
       throw new IllegalArgumentException("rows that are not records");
     }
-    return of(null, schema, mapping, 0);
+    return of(null, schema, mapping);
   }
 
-  private static StoredField of(
-      @Nullable Object storedId, Schema schema, NameMapping mapping, int depth) {
-    if (depth > MAX_DEPTH) {
-      throw new IllegalArgumentException("a schema that nests without end");
-    }
+  private static StoredField of(@Nullable Object storedId, Schema schema, NameMapping mapping) {
     Integer id = storedId == null ? mapping.fieldId() : Integer.valueOf(storedId.toString());
     Shape shape = shapeOf(schema);
-    int below = depth + 1;
     List<StoredField> children =
         switch (shape) {
           case PRIMITIVE -> List.of();
-          case UNION ->
-              schema.getTypes().stream().map(branch -> of(id, branch, mapping, below)).toList();
+          case UNION -> schema.getTypes().stream().map(branch -> of(id, branch, mapping)).toList();
           case RECORD ->
               schema.getFields().stream()
-                  .map(field -> member(field, mapping.child(nameOf(field)), below))
+                  .map(field -> member(field, mapping.child(nameOf(field))))
                   .toList();
           case LIST ->
               List.of(
                   of(
                       schema.getObjectProp(AvroSchemas.ELEMENT_ID),
                       schema.getElementType(),
-                      mapping.child("element"),
-                      below));
-          case MAP -> keyAndValue(schema, mapping.child("key"), mapping.child("value"), below);
+                      mapping.child("element")));
+          case MAP -> keyAndValue(schema, mapping.child("key"), mapping.child("value"));
         };
     return new StoredField(id, shape, schema, children);
   }
@@ -72,22 +62,21 @@ record StoredField(@Nullable Integer id, Shape shape, Schema schema, List<Stored
     };
   }
 
-  private static List<StoredField> keyAndValue(
-      Schema map, NameMapping key, NameMapping value, int depth) {
+  private static List<StoredField> keyAndValue(Schema map, NameMapping key, NameMapping value) {
     if (map.getType() == Schema.Type.MAP) {
       return List.of(
-          of(map.getObjectProp(AvroSchemas.KEY_ID), Schema.create(Schema.Type.STRING), key, depth),
-          of(map.getObjectProp(AvroSchemas.VALUE_ID), map.getValueType(), value, depth));
+          of(map.getObjectProp(AvroSchemas.KEY_ID), Schema.create(Schema.Type.STRING), key),
+          of(map.getObjectProp(AvroSchemas.VALUE_ID), map.getValueType(), value));
     }
     List<Schema.Field> pair = map.getElementType().getFields();
     if (pair.size() != 2) {
       throw new IllegalArgumentException("a map whose entries are not pairs");
     }
-    return List.of(member(pair.get(0), key, depth), member(pair.get(1), value, depth));
+    return List.of(member(pair.get(0), key), member(pair.get(1), value));
   }
 
-  private static StoredField member(Schema.Field field, NameMapping mapping, int depth) {
-    return of(field.getObjectProp(AvroSchemas.FIELD_ID), field.schema(), mapping, depth);
+  private static StoredField member(Schema.Field field, NameMapping mapping) {
+    return of(field.getObjectProp(AvroSchemas.FIELD_ID), field.schema(), mapping);
   }
 
   private static String nameOf(Schema.Field field) {

@@ -64,8 +64,7 @@ final class ManifestReader {
     Manifest.Counts counts = manifest.counts();
     try {
       List<ManifestEntry> entries =
-          AvroFiles.parse(manifest.location(), bytes, new PrefixedFixedReader(), this::entry)
-              .records();
+          AvroFiles.parse(manifest.location(), bytes, true, this::entry).records();
       long rows = entries.stream().mapToLong(entry -> entry.file().recordCount()).sum();
       return counts != null && rows == counts.liveRows() + counts.deletedRows() ? entries : null;
     } catch (CorruptFileException e) {

@@ -19,7 +19,6 @@ import java.util.UUID;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
-import org.apache.avro.generic.GenericFixed;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.util.Utf8;
 import org.jspecify.annotations.Nullable;
@@ -58,10 +57,7 @@ final class PartitionAvro {
               Field.optional("partition", Types.UUID), UUID.fromString(text.toString()))
           : Bytes.utf8(text.toString());
     }
-    Bytes bytes =
-        value instanceof GenericFixed fixed
-            ? Bytes.wrap(fixed.bytes().clone())
-            : Bytes.copyOf((ByteBuffer) value);
+    Bytes bytes = Bytes.copyOf((ByteBuffer) value);
     return "decimal".equals(type.getProp("logicalType"))
         ? new BigDecimal(
             new BigInteger(bytes.array()),

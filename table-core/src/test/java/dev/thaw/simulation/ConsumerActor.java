@@ -1,0 +1,262 @@
+package dev.thaw.simulation;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.thaw.error.ThawException;
+import dev.thaw.internal.condition.Condition;
+import dev.thaw.internal.diff.Query;
+import dev.thaw.internal.lane.Lane;
+import dev.thaw.internal.lane.LaneLayout;
+import dev.thaw.internal.lane.NamedConsumer;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.stream.ConsumerKeeper;
+import dev.thaw.internal.stream.Convoy;
+import dev.thaw.internal.stream.LaneBoard;
+import dev.thaw.internal.stream.LaneReader;
+import dev.thaw.internal.stream.Route;
+import dev.thaw.internal.stream.Start;
+import dev.thaw.internal.value.JavaValues;
+import dev.thaw.row.Change;
+import dev.thaw.row.ChangeKind;
+import dev.thaw.row.Row;
+import dev.thaw.schema.Schema;
+import dev.thaw.simulation.Trace.Event;
+import dev.thaw.testing.Replay;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.TreeMap;
+
+/**
+ * A job that follows the changelog in lanes, and replays it into checkpointed state. With a {@code
+ * consumer-id} it must get through whatever happens; without, expiry may make it start over.
+ */
+final class ConsumerActor {
+  private record Progress(Lane lane, List<Row> rows) {}
+
+  private static final Route ROUTE = new Route(History.MAIN, null);
+  private static final int FAULTY_RUNS = 8;
+  private static final int MAX_RUNS = 60;
+
+  private final World world;
+  private final Random random;
+  private final boolean named;
+  private final int laneCount;
+  private final Query query;
+  private final Map<Long, Map<Integer, List<Row>>> arrivals = new HashMap<>();
+  private List<Progress> completed;
+  private boolean pinned;
+  private int resyncs;
+  private int runs;
+  private long checkpointIds;
+
+  ConsumerActor(World world) {
+    this.world = world;
+    this.random = world.random();
+    this.named = random.nextInt(4) > 0;
+    this.laneCount = 1 + random.nextInt(2);
+    Schema schema = world.scenario().schema();
+    this.query = new Query(schema.struct(), Condition.always(), schema.keyIds(), true);
+  }
+
+  void start() {
+    Run run = new Run(++runs);
+    world.scheduler().spawn(random.nextInt(3_000), run::run);
+  }
+
+  /** The replayed changelog. */
+  List<Row> rows() {
+    return completed.stream().flatMap(progress -> progress.rows().stream()).toList();
+  }
+
+  private final class Run {
+    private final int number;
+    private final Node node;
+    private final LaneBoard board = new LaneBoard(laneCount);
+    private final List<List<Row>> rows = new ArrayList<>();
+    private TableHandle table;
+    private ConsumerKeeper keeper;
+    private boolean ended;
+
+    Run(int number) {
+      this.number = number;
+      this.node = new Node(world, "consumer-" + number, number > FAULTY_RUNS);
+    }
+
+    void run() {
+      node.onHang(
+          () -> {
+            if (!isReplaced() && random.nextInt(4) == 0) {
+              node.note(Event.ZOMBIE, "");
+              start();
+            }
+          });
+      ThawException failure = node.attempt(this::restore);
+      while (failure == null && !node.isDead() && !isReplaced() && !ended) {
+        failure = node.attempt(this::advance);
+      }
+      if (isReplaced() || (failure == null && !node.isDead())) {
+        return;
+      } else if (failure != null) {
+        judge(failure);
+      }
+      start();
+    }
+
+    private void judge(ThawException failure) {
+      String message = failure.getMessage();
+      if (!pinned && message.contains("has expired before the stream was past it")) {
+        node.note(Event.RESYNC, "");
+        completed = null;
+        resyncs++;
+      } else if (number == MAX_RUNS
+          || !(node.hasFaulted()
+              || message.contains("came first")
+              || message.contains("taken over"))) {
+        throw failure;
+      }
+    }
+
+    private boolean isReplaced() {
+      return number < runs;
+    }
+
+    private void restore() {
+      List<Progress> restored = completed;
+      NamedConsumer consumer = new NamedConsumer("c" + resyncs);
+      table = node.open().internal();
+      keeper = named ? new ConsumerKeeper(table, consumer, Duration.ofDays(365)) : null;
+      if (restored == null) {
+        List<Lane> stored = named ? keeper.storedLanes() : List.of();
+        restored =
+            (stored.isEmpty() ? newLanes() : stored)
+                .stream().map(lane -> new Progress(lane, List.of())).toList();
+        if (named) {
+          keeper.claim(restored.stream().map(Progress::lane).toList());
+        }
+      } else if (named) {
+        keeper.claim(List.of());
+      }
+      for (Progress progress : restored) {
+        board.put(progress.lane(), 0);
+        rows.add(progress.rows());
+      }
+      // The first snapshot may expire before its tag is set.
+      pinned |=
+          named
+              && !isReplaced()
+              && board.lanes().stream()
+                  .flatMap(Lane::snapshotIds)
+                  .allMatch(consumer.pinsIn(table.metadata())::contains);
+    }
+
+    private List<Lane> newLanes() {
+      LaneLayout.Kind kind =
+          world.scenario().keyed() ? LaneLayout.Kind.KEYED : LaneLayout.Kind.ROWS;
+      return Start.withCurrentRows(table.metadata().history(), ROUTE)
+          .lanes(LaneReader.layoutFor(table.metadata(), History.MAIN, kind, laneCount, query));
+    }
+
+    private void advance() {
+      boolean settled = world.isSettled();
+      int version = world.model().version();
+      table.refresh();
+      if (named) {
+        keeper.sync(table.metadata(), ROUTE, board, nextSteps());
+      }
+      List<Lane> steps = nextSteps();
+      long slowest = board.slowest().orElseThrow().steps();
+      steps.stream()
+          .filter(step -> !named || keeper.allows(step, slowest))
+          .forEach(step -> board.put(step, 0));
+      boolean idle = board.isAtRest() && steps.isEmpty();
+      for (Lane lane : board.lanes()) {
+        if (lane.target() != null && random.nextInt(4) > 0) {
+          read(lane);
+        }
+      }
+      boolean current = version == world.model().version();
+      ended = idle && settled && current;
+      if (ended || random.nextInt(3) == 0) {
+        checkpoint();
+      }
+      if (idle && current && !world.isSettled()) {
+        world.scheduler().await();
+      } else if (idle || random.nextInt(8) == 0) {
+        world.scheduler().pause(random.nextInt(3_000));
+      }
+    }
+
+    private List<Lane> nextSteps() {
+      Convoy convoy = Convoy.of(ROUTE, table.metadata(), board.lanes());
+      return board.waiting().stream()
+          .map(entry -> convoy.onward(entry.lane()))
+          .filter(Objects::nonNull)
+          .toList();
+    }
+
+    /** Emits the rest of the lane's step, or only a part of it. */
+    private void read(Lane lane) {
+      List<Change> changes = new ArrayList<>();
+      new LaneReader(table, query, query.keyIds(), Workspace.standard())
+          .read(
+              lane,
+              (batch, snapshot) -> {
+                for (int i = 0; i < batch.size(); i++) {
+                  changes.add(
+                      new Change(
+                          batch.kinds()[i], JavaValues.row(query.columns(), batch.rows(), i)));
+                }
+              });
+      int count = random.nextInt(4) > 0 ? changes.size() : random.nextInt(changes.size() + 1);
+      count += count > 0 && changes.get(count - 1).kind() == ChangeKind.UPDATE_BEFORE ? 1 : 0;
+      node.note(
+          lane.emitted() > 0 ? Event.STEP_RESUMED : Event.STEP, List.of(lane, changes, count));
+      Replay replay = world.scenario().keyed() ? Replay.byFirstColumn() : Replay.asMultiset();
+      rows.set(
+          lane.index(),
+          replay.starting(rows.get(lane.index())).applyAll(changes.subList(0, count)).rows());
+      if (count < changes.size()) {
+        board.put(lane.withEmitted(lane.emitted() + count, LaneReader.hashOf(query)), 0);
+      } else {
+        board.put(lane.arrived(), 0);
+        checkArrival(lane.index(), lane.target().snapshotId());
+      }
+    }
+
+    private void checkArrival(int lane, long snapshotId) {
+      Map<Integer, List<Row>> arrived = arrivals.computeIfAbsent(snapshotId, id -> new TreeMap<>());
+      arrived.put(lane, rows.get(lane));
+      if (arrived.size() == laneCount) {
+        assertEquals(
+            Replay.counts(world.model().rowsOf(snapshotId)),
+            Replay.counts(arrived.values().stream().flatMap(List::stream).toList()),
+            "The changelog up to snapshot " + snapshotId);
+      }
+    }
+
+    /** It may abort, or complete without the enumerator being told. */
+    private void checkpoint() {
+      long id = ++checkpointIds;
+      boolean completes = ended || random.nextInt(6) > 0;
+      if (completes && !isReplaced()) {
+        completed =
+            board.lanes().stream().map(lane -> new Progress(lane, rows.get(lane.index()))).toList();
+      }
+      if (named) {
+        keeper.checkpointed(id, board.lanes());
+        if (!completes) {
+          keeper.aborted(id);
+        } else if (!isReplaced() && random.nextInt(6) > 0) {
+          keeper.completed(id, laneCount);
+        }
+      }
+    }
+  }
+}

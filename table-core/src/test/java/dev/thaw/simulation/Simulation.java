@@ -1,0 +1,72 @@
+package dev.thaw.simulation;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.thaw.row.Row;
+import dev.thaw.testing.Judge;
+import dev.thaw.testing.Replay;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.inmemory.InMemoryFileIO;
+import org.apache.iceberg.inmemory.InMemoryInputFile;
+
+/** One seed's run: sinks, statements, maintenance and a consumer on one table, under faults. */
+final class Simulation {
+  private final World world;
+
+  Simulation(long seed) {
+    this.world = new World(seed);
+  }
+
+  World world() {
+    return world;
+  }
+
+  /** Returns the first broken promise, or null. */
+  Throwable run() throws InterruptedException {
+    Random random = world.random();
+    List<SinkActor> sinks =
+        random.nextInt(3) > 0
+            ? List.of(new SinkActor(world, "sink", 20))
+            : List.of(new SinkActor(world, "left", 10), new SinkActor(world, "right", 10));
+    ConsumerActor consumer = new ConsumerActor(world);
+    sinks.forEach(SinkActor::start);
+    consumer.start();
+    new UserActor(world).start(random.nextInt(5));
+    new UpkeepActor(world, "upkeep-a").start(2 + random.nextInt(5));
+    new UpkeepActor(world, "upkeep-b").start(2 + random.nextInt(5));
+    Throwable failure = world.scheduler().run();
+    if (failure != null) {
+      return failure;
+    }
+    world
+        .scheduler()
+        .spawn(
+            0,
+            () -> {
+              sinks.forEach(SinkActor::checkComplete);
+              Map<Row, Long> expected = Replay.counts(world.model().rows());
+              assertEquals(expected, Replay.counts(consumer.rows()), "The replayed changelog");
+              assertEquals(expected, Replay.counts(rowsForIceberg()), "The table, read by Iceberg");
+            });
+    return world.scheduler().run();
+  }
+
+  @SuppressWarnings("serial")
+  private List<Row> rowsForIceberg() {
+    InMemoryFileIO files =
+        new InMemoryFileIO() {
+          @Override
+          public org.apache.iceberg.io.InputFile newInputFile(String location) {
+            return new InMemoryInputFile(location, world.disk().get(location).content());
+          }
+        };
+    BaseTable table =
+        new BaseTable(new StaticTableOperations(world.model().currentFile(), files), "t");
+    return Judge.rows(table.schema(), IcebergGenerics.read(table).build());
+  }
+}

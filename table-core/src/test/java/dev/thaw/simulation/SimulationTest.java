@@ -1,0 +1,64 @@
+package dev.thaw.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertIterableEquals;
+
+import dev.thaw.simulation.Trace.Event;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+
+/**
+ * {@code -Dthaw.seeds=N} runs N seeds, from {@code -Dthaw.seed} or 0. {@code -Dthaw.seed=S} alone
+ * replays that one, and prints all that happens in it.
+ */
+class SimulationTest {
+  private static final Long FIRST = Long.getLong("thaw.seed");
+  private static final int SEEDS =
+      Integer.getInteger(
+          "thaw.seeds", FIRST != null ? 1 : Boolean.getBoolean("thaw.long") ? 10_000 : 100);
+
+  @Test
+  void theTableAndItsChangelogEqualTheModelWhateverGoesWrong() throws InterruptedException {
+    Map<Event, Long> counts = new EnumMap<>(Event.class);
+    Map<Long, Throwable> failures = new TreeMap<>();
+    long first = FIRST == null ? 0 : FIRST;
+    for (long seed = first; seed < first + SEEDS && failures.size() < 20; seed++) {
+      Simulation simulation = new Simulation(seed);
+      Throwable failure = simulation.run();
+      simulation.world().trace().countInto(counts);
+      if (failure != null) {
+        failures.put(seed, failure);
+        System.out.println("Seed " + seed + ": " + failure);
+      }
+      if (SEEDS == 1) {
+        System.out.println(simulation.world().scenario());
+        simulation.world().trace().lines().forEach(System.out::println);
+      }
+    }
+    System.out.println(SEEDS + " seeds: " + counts);
+
+    if (!failures.isEmpty()) {
+      throw new AssertionError(
+          "Seeds " + failures.keySet() + " fail. Replay one with -Dthaw.seed.",
+          failures.values().iterator().next());
+    } else if (SEEDS >= 100) {
+      assertThat(counts).containsOnlyKeys(Event.values());
+    }
+  }
+
+  @Test
+  void aSeedReplaysExactly() throws InterruptedException {
+    for (long seed = 0; seed < Math.max(1, SEEDS / 20); seed++) {
+      assertIterableEquals(traceOf(seed), traceOf(seed), "Seed " + seed);
+    }
+  }
+
+  private static List<String> traceOf(long seed) throws InterruptedException {
+    Simulation simulation = new Simulation(seed);
+    var unused = simulation.run();
+    return simulation.world().trace().lines();
+  }
+}

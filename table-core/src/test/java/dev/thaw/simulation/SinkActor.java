@@ -1,0 +1,197 @@
+package dev.thaw.simulation;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.thaw.error.ThawException;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.progress.Flush;
+import dev.thaw.internal.progress.ProgressRecords;
+import dev.thaw.internal.progress.SinkCommit;
+import dev.thaw.internal.progress.SinkState;
+import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.value.JavaValues;
+import dev.thaw.internal.write.ChangeWriter;
+import dev.thaw.internal.write.WritePlan;
+import dev.thaw.internal.write.WrittenFiles;
+import dev.thaw.row.Change;
+import dev.thaw.simulation.Trace.Event;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
+/**
+ * A job that writes a replayable input through the sink's writers and committer. It plays Flink's
+ * part: checkpoints abort, notices of their completion get lost, and a run that hangs is replaced
+ * while it may still commit.
+ */
+final class SinkActor {
+  private record Pending(Flush flush, Model.Intent intent) {}
+
+  private record Checkpoint(long id, int offset, SinkState state, List<Pending> pending) {}
+
+  private record Written(long checkpointId, int from, int to, WrittenFiles files) {}
+
+  private static final int FAULTY_RUNS = 6;
+  private static final int MAX_RUNS = 30;
+
+  private final World world;
+  private final Random random;
+  private final String name;
+  private final List<Change> input;
+  private Checkpoint completed;
+  private long checkpointIds;
+  private int runs;
+  private int committedOffset;
+
+  SinkActor(World world, String name, int changes) {
+    this.world = world;
+    this.random = world.random();
+    this.name = name;
+    this.input = world.newChanges(changes);
+  }
+
+  void start() {
+    Run run = new Run(++runs);
+    world.changerStarts();
+    world.scheduler().spawn(random.nextInt(500), run::run);
+  }
+
+  void checkComplete() {
+    assertEquals(input.size(), committedOffset, name + " has not committed all its input");
+  }
+
+  private final class Run {
+    private final int number;
+    private final String id;
+    private final Node node;
+    private final List<Written> written = new ArrayList<>();
+    private final List<Pending> pending = new ArrayList<>();
+    private TableHandle table;
+    private SinkState state;
+    private int offset;
+
+    Run(int number) {
+      this.number = number;
+      this.id = name + "-" + number;
+      this.node = new Node(world, id, number > FAULTY_RUNS);
+    }
+
+    void run() {
+      node.onHang(
+          () -> {
+            if (!isReplaced() && random.nextInt(3) == 0) {
+              node.note(Event.ZOMBIE, "");
+              start();
+            }
+          });
+      ThawException failure = node.attempt(this::restore);
+      while (failure == null && !node.isDead() && !isReplaced() && !hasEnded()) {
+        world.scheduler().pause(random.nextInt(1_500));
+        failure = node.attempt(this::checkpoint);
+      }
+      if (!isReplaced() && (failure != null || node.isDead())) {
+        boolean outrun = failure != null && failure.getMessage().contains("came first");
+        if (failure != null && ((!node.hasFaulted() && !outrun) || number == MAX_RUNS)) {
+          throw failure;
+        }
+        start();
+      }
+      world.changerEnds();
+    }
+
+    private boolean isReplaced() {
+      return number < runs;
+    }
+
+    private boolean hasEnded() {
+      return offset == input.size() && written.isEmpty() && pending.isEmpty();
+    }
+
+    private void restore() {
+      Checkpoint restored = completed;
+      table = node.open().internal();
+      state = SinkState.fresh(id, table.metadata().uuid(), History.MAIN, node.now());
+      if (restored != null) {
+        String objection = ProgressRecords.objectionTo(restored.state(), table.metadata());
+        assertTrue(objection == null || isReplaced(), objection);
+        state = restored.state();
+        offset = restored.offset();
+        restored.pending().forEach(flush -> commit(flush, true));
+      }
+    }
+
+    private void checkpoint() {
+      long checkpointId = ++checkpointIds;
+      if (offset < input.size()) {
+        int to = Math.min(input.size(), offset + 1 + random.nextInt(6));
+        written.add(new Written(checkpointId, offset, to, write(input.subList(offset, to))));
+        offset = to;
+      }
+      if (happensRarely()) {
+        return;
+      }
+      written.forEach(this::number);
+      written.clear();
+      state = state.at(node.now());
+      if (happensRarely() || isReplaced()) {
+        return;
+      }
+      completed = new Checkpoint(checkpointId, offset, state, List.copyOf(pending));
+      if (!happensRarely()) {
+        pending.forEach(flush -> commit(flush, false));
+        pending.clear();
+      }
+    }
+
+    private boolean happensRarely() {
+      return random.nextInt(8) == 0;
+    }
+
+    private WrittenFiles write(List<Change> changes) {
+      WritePlan plan = WritePlan.of(table, table.metadata(), Map.of());
+      long parallelism = 1L + number % 2;
+      List<WrittenFiles> parts = new ArrayList<>();
+      for (long subtask = 0; subtask < parallelism; subtask++) {
+        try (ChangeWriter writer = new ChangeWriter(table.storage(), plan, Workspace.standard())) {
+          for (Change change : changes) {
+            if ((long) change.row().get(0) % parallelism == subtask) {
+              writer.write(
+                  change.kind(),
+                  change.row(),
+                  (row, batch) -> JavaValues.appendRow(plan.schema().struct(), batch, row));
+            }
+          }
+          parts.add(writer.flush());
+        }
+      }
+      return WrittenFiles.join(parts);
+    }
+
+    private void number(Written part) {
+      String previousRun = state.lastRun();
+      state = state.afterFlush(id, node.now());
+      Model.Intent intent =
+          new Model.Intent(
+              "Flush " + state.flushes() + " of " + id,
+              rows -> {
+                assertEquals(committedOffset, part.from(), name + " loses or repeats input");
+                committedOffset = part.to();
+                return world.model().written(rows, input.subList(part.from(), part.to()));
+              });
+      pending.add(
+          new Pending(
+              new Flush(state, previousRun, part.checkpointId(), false, null, part.files()),
+              intent));
+    }
+
+    private void commit(Pending next, boolean restored) {
+      node.intend(next.intent());
+      boolean made = SinkCommit.commit(table, next.flush(), restored) != null;
+      node.note(made ? Event.FLUSH : Event.FLUSH_SKIPPED, next.flush().state());
+      assertTrue(next.intent().hasLanded(), "A flush is reported as committed, and is not");
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package dev.thaw.simulation;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.thaw.error.CommitUnknownException;
+import dev.thaw.error.ThawException;
+import dev.thaw.filter.Filter;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.row.Change;
+import dev.thaw.row.ChangeKind;
+import dev.thaw.row.Row;
+import dev.thaw.simulation.Trace.Event;
+import dev.thaw.table.Table;
+import dev.thaw.table.TableWriter;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/** Runs statements, each in a process of its own, and checks what it is told of their outcome. */
+record UserActor(World world) {
+  private record Statement(String text, UnaryOperator<List<Row>> effect, Consumer<Table> run) {}
+
+  void start(int statements) {
+    world.changerStarts();
+    world
+        .scheduler()
+        .spawn(
+            0,
+            () -> {
+              for (int i = 0; i < statements; i++) {
+                world.scheduler().pause(world.random().nextInt(4_000));
+                run(draw());
+              }
+              world.changerEnds();
+            });
+  }
+
+  private void run(Statement statement) {
+    Node node = new Node(world, "user", false);
+    Model.Intent intent = new Model.Intent(statement.text(), statement.effect());
+    int since = world.model().version();
+    node.note(
+        statement.text().startsWith("roll") ? Event.ROLLBACK : Event.STATEMENT, statement.text());
+    node.intend(intent);
+    ThawException failure = node.attempt(() -> statement.run().accept(node.open()));
+    if (failure == null) {
+      assertTrue(
+          node.isDead() || intent.hasLanded() || world.model().wasIdle(intent, since),
+          statement.text() + " is reported as done, and is not");
+    } else if (!(failure instanceof CommitUnknownException)) {
+      intent.ruleOut();
+      Races.check(node, failure);
+    }
+  }
+
+  private Statement draw() {
+    String region = world.anyOf(Scenario.REGIONS);
+    long low = world.random().nextInt(Scenario.KEYS);
+    Filter range = Filter.greaterOrEqual("id", low).and(Filter.less("id", low + 4));
+    Predicate<Row> inRange = row -> (long) row.get(0) >= low && (long) row.get(0) < low + 4;
+    List<Change> changes = world.newChanges(3);
+    Row added = world.newRow(region);
+    List<Change> insert = List.of(new Change(ChangeKind.INSERT, added));
+    UnaryOperator<Row> moved = row -> Row.of(row.get(0), region, (long) row.get(2) + 1_000);
+    Model model = world.model();
+    return switch (world.random().nextInt(6)) {
+      case 0 ->
+          new Statement(
+              "delete from " + low,
+              rows -> rows.stream().filter(inRange.negate()).toList(),
+              table -> table.edit().delete(range));
+      case 1 ->
+          new Statement(
+              "update from " + low,
+              rows -> rows.stream().map(row -> inRange.test(row) ? moved.apply(row) : row).toList(),
+              table -> table.edit().update(range, moved));
+      case 2 ->
+          new Statement(
+              "merge " + added,
+              rows ->
+                  rows.stream().anyMatch(row -> row.get(0).equals(added.get(0)))
+                      ? rows.stream()
+                          .map(row -> row.get(0).equals(added.get(0)) ? moved.apply(row) : row)
+                          .toList()
+                      : model.written(rows, insert),
+              table ->
+                  table
+                      .edit()
+                      .merge(
+                          List.of(added),
+                          List.of("id"),
+                          (row, source) -> Optional.of(moved.apply(row)),
+                          Optional::of));
+      case 3 ->
+          new Statement(
+              "overwrite with " + added,
+              rows ->
+                  model.written(
+                      rows.stream().filter(row -> !row.get(1).equals(region)).toList(), insert),
+              table -> table.edit().overwrite(Filter.equal("region", region), List.of(added)));
+      case 4 -> model.metadata().history().current() == null ? draw() : rollback();
+      default ->
+          new Statement(
+              "write " + changes,
+              rows -> model.written(rows, changes),
+              table -> {
+                try (TableWriter writer = table.newWriter()) {
+                  changes.forEach(writer::write);
+                  writer.commit();
+                }
+              });
+    };
+  }
+
+  private Statement rollback() {
+    History history = world.model().metadata().history();
+    List<StoredSnapshot> line = history.ancestry(history.current());
+    long id = world.anyOf(line.subList(0, Math.min(4, line.size()))).id();
+    return new Statement(
+        "roll back to " + id,
+        rows -> world.model().rowsOf(id),
+        table -> table.refs().rollBackTo(id));
+  }
+}

@@ -11,6 +11,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.junit.jupiter.api.BeforeEach;
@@ -270,6 +271,33 @@ class RowChangesTest extends SqlTestBase {
         .containsExactly("+I[1, 1, 1]");
     assertRows("t", "[2, x;]", "[3, y]");
     assertThat(tables.listCatalogs()).noneMatch(name -> name.contains("merge"));
+  }
+
+  @Test
+  void eachRowOfAMergeTakesOneClauseEvenIfChanceDecides() {
+    run("CREATE TABLE t (id INT, v STRING)", "CREATE TABLE s (id INT)");
+    fill("t", Row.of(0, "old"));
+    fill("s", IntStream.range(0, 100).mapToObj(Row::of).toArray(Row[]::new));
+    assertThat(
+            merge(
+                """
+                MERGE INTO `default`.t USING s ON t.id = s.id
+                WHEN MATCHED THEN DELETE
+                WHEN NOT MATCHED AND RAND() < 0.3 THEN INSERT VALUES (s.id, 'a')
+                WHEN NOT MATCHED AND UUID() < '8' THEN INSERT VALUES (s.id, 'b')
+                WHEN NOT MATCHED THEN INSERT VALUES (s.id, 'c')\
+                """))
+        .containsExactly("+I[99, 0, 1]");
+    assertThat(judged("t")).map(row -> row.get(0)).hasSize(99).doesNotHaveDuplicates();
+    assertThat(judged("t")).map(row -> row.get(1)).containsOnly("a", "b", "c");
+
+    String withSubquery =
+        "MERGE INTO `default`.t USING s ON t.id = s.id WHEN MATCHED AND t.id IN (SELECT MAX(id)"
+            + " FROM s) THEN DELETE";
+    assertThat(merge(withSubquery)).containsExactly("+I[0, 0, 1]");
+    assertRefused(
+            "CALL sys.merge_into('" + withSubquery + " WHEN MATCHED AND RAND() < 0.5 THEN DELETE')")
+        .contains("both a subquery and RAND()");
   }
 
   @Test

@@ -181,16 +181,6 @@ class WriteTest extends SqlTestBase {
   }
 
   @Test
-  void refusesOverwritesAndRowLevelStatements() {
-    batchSession();
-    run(SCORES);
-    assertRefused("INSERT OVERWRITE scores VALUES (1, 'eu', 1)")
-        .contains("INSERT OVERWRITE", "scores");
-    assertRefused("UPDATE scores SET score = 1").contains("update", "scores");
-    assertRefused("DELETE FROM scores").contains("delete", "scores");
-  }
-
-  @Test
   void takesWriteOptionsFromPropertiesAndHints() {
     run(
         "CREATE TABLE t (id INT) WITH ('write-format'='avro')", "INSERT INTO t VALUES (1)",

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -19,6 +20,7 @@ import java.util.stream.IntStream;
 final class MergeQuery {
   private static final String ACTION = "`$thaw_clause`.`$thaw_number`";
   private static final String PRESENT = "`$thaw_present`";
+  private static final Set<String> RANDOM = Set.of("RAND", "RAND_INTEGER", "UUID");
 
   private final MergeStatement merge;
   private final MergeTables tables;
@@ -98,8 +100,12 @@ final class MergeQuery {
     }
     selected.addAll(
         List.of(target + "." + Tokens.quotedName(tables.fileColumn()), position, ACTION));
-    // The UNNEST names the chosen clause while both sides stay in scope, so each condition is
-    // evaluated once.
+    String numbers =
+        IntStream.range(0, merge.clauses().size())
+            .mapToObj(number -> "(" + number + ")")
+            .collect(Collectors.joining(", "));
+    // The second join names the chosen clause while both sides stay in scope, so each condition is
+    // evaluated once, as its key. A lateral join cannot do that: Calcite lets it see only one side.
     return "SELECT "
         + String.join(", ", selected)
         + "\nFROM "
@@ -114,12 +120,14 @@ final class MergeQuery {
         + target
         + " ON "
         + merge.on()
-        + "\nCROSS JOIN UNNEST(ARRAY["
-        + choice
-        + " ELSE -1 END]) AS `$thaw_clause`(`$thaw_number`)"
-        + "\nWHERE "
+        + "\nJOIN (VALUES "
+        + numbers
+        + ") AS `$thaw_clause`(`$thaw_number`) ON "
+        + (hasSubqueryInCondition() ? "TRUE WHERE " : "")
         + ACTION
-        + " >= 0";
+        + " = "
+        + choice
+        + " ELSE -1 END";
   }
 
   /**
@@ -139,6 +147,29 @@ final class MergeQuery {
             + Tokens.quotedName(column)
             + " END"
         : "CASE WHEN " + ACTION + " = " + clause + " THEN " + expression + " END";
+  }
+
+  /** Flink plans no subquery in a join's key, and evaluates a filter once for each clause. */
+  private boolean hasSubqueryInCondition() {
+    Tokens tokens =
+        new Tokens(
+            merge.clauses().stream()
+                .map(Clause::condition)
+                .filter(Objects::nonNull)
+                .collect(Collectors.joining(" ")));
+    if (IntStream.range(0, tokens.size()).noneMatch(i -> tokens.has(i, "SELECT"))) {
+      return false;
+    }
+    for (int i = 0; i < tokens.size(); i++) {
+      if (RANDOM.contains(tokens.upper(i)) && tokens.has(i + 1, "(")) {
+        throw new InvalidInputException(
+            "The WHEN conditions have both a subquery and "
+                + tokens.upper(i)
+                + "(), so a row could take two clauses or none. Compute one of them in the"
+                + " source.");
+      }
+    }
+    return true;
   }
 
   private String joinType() {

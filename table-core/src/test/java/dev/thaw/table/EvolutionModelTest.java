@@ -16,6 +16,7 @@ import dev.thaw.testing.Judge;
 import dev.thaw.testing.RandomRows;
 import dev.thaw.testing.Warehouse;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -92,6 +93,57 @@ class EvolutionModelTest {
     assertThat(Judge.rows(table))
         .as("%s", done)
         .containsExactlyInAnyOrderElementsOf(model.values());
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void upkeepKeepsEveryRowOfEveryLayout(long seed) {
+    Random random = new Random(seed);
+    Table table =
+        newTable(
+            folder, SCHEMA, "part, bucket(2, id)", "format-version", seed % 2 == 0 ? "2" : "3");
+    RandomAlterations alterations = new RandomAlterations(table, Judge.load(table), random);
+    List<String> done = new ArrayList<>();
+    for (int round = 0; round < 8; round++) {
+      upsert(table, random);
+      for (int i = 0; i < 6; i++) {
+        Schema before = table.schema();
+        RandomAlterations.Step step = alterations.next();
+        Throwable refusal = catchThrowable(step.thaw()::run);
+        assertThat(refusal == null || refusal instanceof InvalidInputException)
+            .as("%s", refusal)
+            .isTrue();
+        done.add(step.description() + (refusal == null ? "" : " (refused)"));
+        model.replaceAll(
+            (key, row) -> (Row) converted(row, before.struct(), table.schema().struct()));
+      }
+      int upkeep = random.nextInt(5);
+      done.add("upkeep " + upkeep);
+      switch (upkeep) {
+        case 0 -> table.compaction().newRewrite().option("rewrite-all", "true").commit();
+        case 1 -> table.compaction().convertEqualityDeletes();
+        case 2 -> table.cleanup().rewriteManifests();
+        case 3 ->
+            table
+                .cleanup()
+                .newExpiry()
+                .olderThan(Instant.now().plusSeconds(60))
+                .retainLast(1)
+                .cleanExpiredMetadata(true)
+                .commit();
+        default -> {
+          int key = random.nextInt(8);
+          table.deleteWhere(Filter.equal(table.schema().nameOf(1), key));
+          model.remove(key);
+        }
+      }
+      assertThat(Warehouse.rows(table))
+          .as("%s", done)
+          .containsExactlyInAnyOrderElementsOf(model.values());
+      assertThat(Judge.rows(table))
+          .as("%s", done)
+          .containsExactlyInAnyOrderElementsOf(model.values());
+    }
   }
 
   private static List<Object> layoutOf(org.apache.iceberg.Table table) {

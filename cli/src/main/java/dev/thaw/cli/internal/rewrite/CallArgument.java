@@ -3,6 +3,8 @@ package dev.thaw.cli.internal.rewrite;
 import dev.thaw.cli.internal.rewrite.Scope.Parameter;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
+import java.time.Instant;
+import java.time.LocalDate;
 
 /** Rewrites the value of one argument of a {@code CALL} to what Flink can pass to a procedure. */
 record CallArgument(Tokens tokens, Patch patch, Scope scope) {
@@ -42,13 +44,18 @@ record CallArgument(Tokens tokens, Patch patch, Scope scope) {
               && !TimeText.isStock(tokens.text(i + 1));
       if (isLiteral || (tokens.isString(i) && end == start + 1)) {
         tokens.seek(isLiteral ? i + 1 : i);
+        Instant time = TimeText.parse(tokens.string("a time"), scope.zone());
+        patch.replace(i, tokens.position(), TimeText.toLocalLiteral(time, scope.zone()));
+      } else if (tokens.has(i, "CURRENT_TIMESTAMP")
+          || tokens.has(i, "LOCALTIMESTAMP")
+          || tokens.has(i, "NOW ( )")) {
+        // In a CALL, Flink reads no clock in batch mode, and otherwise passes UTC's time of day.
         patch.replace(
             i,
-            tokens.position() + 1,
-            TimeText.toLocalLiteral(tokens.string("a time"), scope.zone()));
-      } else if (tokens.has(i, "CURRENT_TIMESTAMP") || tokens.has(i, "NOW ( )")) {
-        // These would arrive as the time of day in UTC, and be taken for the session's.
-        patch.replace(i, tokens.has(i, "NOW") ? i + 3 : i + 1, "LOCALTIMESTAMP ");
+            tokens.has(i + 1, "(") ? i + (tokens.isNumber(i + 2) ? 4 : 3) : i + 1,
+            TimeText.toLocalLiteral(scope.now(), scope.zone()));
+      } else if (tokens.has(i, "CURRENT_DATE")) {
+        patch.replace(i, i + 1, "DATE '" + LocalDate.ofInstant(scope.now(), scope.zone()) + "'");
       }
     }
   }

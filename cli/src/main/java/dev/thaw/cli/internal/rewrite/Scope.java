@@ -1,5 +1,6 @@
 package dev.thaw.cli.internal.rewrite;
 
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,8 @@ public interface Scope {
   String currentDatabase();
 
   ZoneId zone();
+
+  Instant now();
 
   boolean isCatalog(String name);
 

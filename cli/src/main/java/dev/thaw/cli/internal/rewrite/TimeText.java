@@ -57,14 +57,12 @@ public final class TimeText {
   }
 
   /** The literal that means the same moment in the session's zone. */
-  static String toLocalLiteral(String text, ZoneId zone) {
-    Instant time = parse(text, zone);
+  static String toLocalLiteral(Instant time, ZoneId zone) {
     LocalDateTime local = LocalDateTime.ofInstant(time, zone);
     if (!local.atZone(zone).toInstant().equals(time)) {
       throw new InvalidInputException(
-          "'"
-              + text
-              + "' is in the hour that "
+          time
+              + " is in the hour that "
               + zone
               + " has twice. Run SET 'table.local-time-zone'='UTC' first.");
     }

@@ -5,6 +5,7 @@ import dev.thaw.cli.internal.rewrite.Scope.Parameter;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.flink.sql.internal.catalog.ThawCatalog;
 import dev.thaw.flink.sql.internal.procedure.Procedures;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,8 @@ import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.procedures.Procedure;
 
 /** Answers the rewriter from the session's catalogs. */
-record SessionScope(CatalogManager catalogs, @Override ZoneId zone) implements Scope {
+record SessionScope(CatalogManager catalogs, @Override ZoneId zone, @Override Instant now)
+    implements Scope {
   @Override
   public String currentCatalog() {
     return Objects.requireNonNullElse(catalogs.getCurrentCatalog(), "");

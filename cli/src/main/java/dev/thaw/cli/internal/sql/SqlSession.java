@@ -4,12 +4,15 @@ import dev.thaw.cli.internal.rewrite.Rewriter;
 import dev.thaw.cli.internal.rewrite.Rewritten;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.flink.sql.internal.merge.Merge;
+import dev.thaw.flink.sql.internal.merge.MergeStatement;
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.internal.option.Secrets;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -80,9 +83,17 @@ public final class SqlSession implements AutoCloseable {
         TemporaryClassLoaderContext.of(environments.classLoader())) {
       ZoneId zone = SessionZone.of(Configuration.fromMap(settings.values()));
       Rewritten stock =
-          Rewriter.rewrite(statement.positioned(), new SessionScope(environments.catalogs(), zone));
+          Rewriter.rewrite(
+              statement.positioned(),
+              new SessionScope(environments.catalogs(), zone, Instant.now()));
       if (stock.kind() == Rewritten.Kind.NOTHING) {
         return new Execution(TableResultInternal.TABLE_RESULT_OK, Execution.Yield.NOTHING);
+      } else if (stock.kind() == Rewritten.Kind.MERGE) {
+        MergeStatement merge = MergeStatement.parse(stock.sql());
+        return new Execution(
+            Merge.start(
+                environments.create(settings.configuration(RuntimeExecutionMode.BATCH)), merge),
+            Execution.Yield.NOTHING);
       }
       Parsed parsed =
           stock.kind() == Rewritten.Kind.PLAIN

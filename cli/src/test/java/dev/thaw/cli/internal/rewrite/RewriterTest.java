@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.thaw.cli.internal.rewrite.Rewritten.Kind;
 import dev.thaw.cli.internal.rewrite.Scope.Parameter;
 import dev.thaw.error.InvalidInputException;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,11 @@ class RewriterTest {
     @Override
     public ZoneId zone() {
       return ZoneId.of("Europe/Berlin");
+    }
+
+    @Override
+    public Instant now() {
+      return Instant.EPOCH;
     }
 
     @Override
@@ -103,7 +109,7 @@ class RewriterTest {
           MERGE INTO t USING t VERSION AS OF 1 s ON 1=1   ~> MERGE INTO t USING `t$snapshot_id_1` s ON 1=1
           CALL expire('db.t', TIMESTAMP '2024-01-15 00:00:00', '5') ~> CALL `lake`.sys.`expire`(`table` => 'db.t',`older_than` => TIMESTAMP '2024-01-15 00:00:00',`id` => 5)
           CALL lake.system.EXPIRE(TABLE => 't', older_than => '2024-01-15 00:00:00Z') ~> CALL `lake`.sys.`expire`(`table` => '`db`.' || 't', `older_than` => TIMESTAMP '2024-01-15 01:00:00.000')
-          CALL system.expire('a.b', older_than => now() - INTERVAL '1' DAY) ~> CALL `lake`.sys.`expire`(`table` => 'a.b', `older_than` => LOCALTIMESTAMP - INTERVAL '1' DAY)
+          CALL system.expire('a.b', older_than => now() - INTERVAL '1' DAY) ~> CALL `lake`.sys.`expire`(`table` => 'a.b', `older_than` => TIMESTAMP '1970-01-01 01:00:00.000' - INTERVAL '1' DAY)
           CALL sys.expire(options => map('a', '1', 'b', 2)) ~> CALL `lake`.sys.`expire`(`options` => 'a=1,b=2')
           CALL sys.expire(options => ARRAY[1, 2])         ~> CALL `lake`.sys.`expire`(`options` => '1,2')
           ALTER TABLE t CREATE TAG x AS OF VERSION 5 RETAIN 7 DAYS ~> CALL `lake`.sys.`create_tag`(`table` => '`db`.`t`', `tag` => 'x', `snapshot_id` => 5, `max_ref_age` => '7 days')

@@ -1,0 +1,100 @@
+package dev.thaw.cli.internal.sql;
+
+import dev.thaw.catalog.Catalog;
+import dev.thaw.catalog.TableName;
+import dev.thaw.row.Row;
+import dev.thaw.table.Table;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.util.CollectionUtil;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Runs each test twice: in the familiar spelling through {@code thaw sql}, and in the stock one on
+ * a Flink that has no rewriter. The current database is {@code db}, and the zone is UTC+2.
+ */
+@Timeout(300)
+abstract class SpellingTestBase {
+  enum Spelling {
+    FAMILIAR,
+    STOCK
+  }
+
+  private static final String ZONE = "Africa/Johannesburg";
+
+  @TempDir Path folder;
+  private Spelling spelling;
+  private SqlSession session;
+  private Environments environments;
+  private TableEnvironment stock;
+
+  final void open(Spelling chosen) throws Exception {
+    spelling = chosen;
+    Map<String, String> lake = Map.of("warehouse", folder.resolve("lake").toString());
+    if (spelling == Spelling.FAMILIAR) {
+      session = new SqlSession(lake, List.of(), Assertions::fail);
+      run("SET 'table.local-time-zone'='" + ZONE + "'");
+    } else {
+      Settings settings = new Settings(folder, List.of());
+      settings.set("table.local-time-zone", ZONE);
+      environments =
+          new Environments(settings.configuration(RuntimeExecutionMode.BATCH), List.of());
+      environments.useLake(lake);
+      stock = environments.create(settings.configuration(RuntimeExecutionMode.BATCH));
+    }
+    run("CREATE DATABASE db");
+    run("USE db");
+  }
+
+  @AfterEach
+  final void close() throws Exception {
+    (spelling == Spelling.FAMILIAR ? session : environments).close();
+  }
+
+  /** Runs the one in this test's spelling. */
+  final List<String> either(String familiar, String stockSql, Object... values) throws Exception {
+    return run((spelling == Spelling.FAMILIAR ? familiar : stockSql).formatted(values));
+  }
+
+  /** Runs a statement to its end, and returns its rows as text such as {@code [1, a]}. */
+  final List<String> run(String sql) throws Exception {
+    if (spelling == Spelling.STOCK) {
+      return rowsOf(stock.executeSql(sql));
+    }
+    try (Execution execution = session.start(new Statement(sql, 1, 1))) {
+      List<String> rows = rowsOf(execution.result());
+      execution.await();
+      return rows;
+    }
+  }
+
+  private static List<String> rowsOf(TableResult result) {
+    return CollectionUtil.iteratorToList(result.collect()).stream()
+        .map(row -> row.toString().substring(2))
+        .toList();
+  }
+
+  final Table table(String name) {
+    return Catalog.open(folder.resolve("lake")).loadTable(new TableName("db", name));
+  }
+
+  /** Text for a moment, as a clock at this many hours from UTC shows it. */
+  static String clock(Instant time, int hours) {
+    return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS")
+        .format(time.atOffset(ZoneOffset.ofHours(hours)));
+  }
+
+  static List<String> text(List<Row> rows) {
+    return rows.stream().map(Row::toString).toList();
+  }
+}

@@ -1,6 +1,9 @@
 package dev.thaw.table;
 
 import static dev.thaw.testing.Warehouse.*;
+import static dev.thaw.testing.Warehouse.delete;
+import static dev.thaw.testing.Warehouse.insert;
+import static dev.thaw.testing.Warehouse.newTable;
 import static org.assertj.core.api.Assertions.*;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -128,6 +131,20 @@ class ChangesTest {
         .hasMessageContainingAll("cannot be known", "oldest time available");
     assertThatThrownBy(() -> read(changes().through(expired)))
         .hasMessageContaining("oldest time available");
+  }
+
+  @Test
+  void aRollbackToTheFirstSnapshotIsNotTakenForTheBeginningOfTime() {
+    Instant expired = table.snapshot(third).timestamp();
+    tick();
+    table.refs().rollBackTo(first);
+    Judge.load(table).expireSnapshots().expireSnapshotId(second).expireSnapshotId(third).commit();
+
+    assertThatThrownBy(() -> read(changes().since(expired)))
+        .hasMessageContaining("cannot be known");
+    assertThatThrownBy(() -> read(changes().through(expired)))
+        .hasMessageContaining("oldest time available");
+    assertThat(read(changes().since(Instant.EPOCH))).containsExactly("0 +I[1, a]");
   }
 
   @ParameterizedTest

@@ -2,6 +2,7 @@ package dev.thaw.flink.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.filter.Filter;
 import dev.thaw.row.Row;
 import dev.thaw.table.TableWriter;
 import dev.thaw.testing.Judge;
@@ -14,6 +15,8 @@ import java.util.stream.Stream;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.iceberg.SnapshotRef;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HistoryProceduresTest extends SqlTestBase {
   private static final String TABLE = "CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, v STRING)";
@@ -114,6 +117,63 @@ class HistoryProceduresTest extends SqlTestBase {
       assertThat(judged("t"))
           .containsExactlyInAnyOrder(Row.of(1, "a"), Row.of(4, "d"), Row.of(9, "end"));
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aBranchHasItsOwnChangelogUntilMainIsForwardedToIt(boolean keyed) throws Exception {
+    tables.getConfig().set("execution.checkpointing.interval", "50 ms");
+    run(keyed ? TABLE : "CREATE TABLE t (id INT, v STRING)");
+    long first = commit("t", writer -> writer.insert(Row.of(1, "a")));
+    run("CALL sys.create_branch('t', 'side')");
+    String follow =
+        "SELECT '%1$s', * FROM t /*+ OPTIONS('streaming'='true', 'monitor-interval'='20 ms',"
+            + " 'branch'='%1$s', 'consumer-id'='%1$s') */";
+
+    try (CloseableIterator<org.apache.flink.types.Row> stream =
+        tables
+            .executeSql(follow.formatted("main") + " UNION ALL " + follow.formatted("side"))
+            .collect()) {
+      expect(stream, "+I[main, 1, a]", "+I[side, 1, a]");
+
+      run("INSERT INTO t /*+ OPTIONS('branch'='side') */ VALUES (2, 'b')");
+      expect(stream, "+I[side, 2, b]");
+      assertThat(judged("t")).containsExactly(Row.of(1, "a"));
+      assertThat(Judge.rows(table("t"), Judge.load(table("t")).snapshot("side").snapshotId()))
+          .containsExactlyInAnyOrder(Row.of(1, "a"), Row.of(2, "b"));
+
+      table("t").edit().onBranch("side").delete(Filter.equal("id", 1));
+      expect(stream, "-D[side, 1, a]");
+      long side = table("t").snapshot("side").id();
+      run("CALL sys.fast_forward('t', 'main', 'side')");
+      expect(stream, "-D[main, 1, a]", "+I[main, 2, b]");
+      assertThat(judged("t")).containsExactly(Row.of(2, "b"));
+
+      run("CALL sys.replace_branch('t', 'side', " + first + ")");
+      expect(stream, "+I[side, 1, a]", "-D[side, 2, b]");
+      long picked = writeToBranch(Row.of(3, "c"));
+      expect(stream, "+I[side, 3, c]");
+      run("CALL sys.cherrypick_snapshot('t', " + picked + ")");
+      expect(stream, "+I[main, 3, c]");
+      assertThat(judged("t")).containsExactlyInAnyOrder(Row.of(2, "b"), Row.of(3, "c"));
+
+      run("CALL sys.rollback_to_snapshot('t', " + side + ")");
+      expect(stream, "-D[main, 3, c]");
+      assertThat(judged("t")).containsExactly(Row.of(2, "b"));
+    }
+  }
+
+  @Test
+  void oneConsumerTwiceInAQueryIsNamedAsACause() {
+    tables.getConfig().set("execution.checkpointing.interval", "50 ms");
+    run(TABLE, "CREATE TEMPORARY TABLE nowhere (id INT) WITH ('connector'='blackhole')");
+    commit("t", writer -> writer.insert(Row.of(1, "a")));
+    String read =
+        "SELECT id FROM t /*+ OPTIONS('streaming'='true', 'consumer-id'='c', 'monitor-interval'='%d"
+            + " ms') */";
+
+    assertRefused("INSERT INTO nowhere " + read.formatted(20) + " UNION ALL " + read.formatted(30))
+        .contains("consumer 'c'", "this job reads the table twice");
   }
 
   private long writeToBranch(Row... commits) {

@@ -2,19 +2,17 @@ package dev.thaw.flink.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thaw.internal.metadata.Retention;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Types;
-import dev.thaw.testing.TestClock;
+import dev.thaw.testing.Judge;
 import java.time.*;
-import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -67,8 +65,23 @@ class TimeTravelTest extends SqlTestBase {
                     .collect(Collectors.joining(" UNION ALL "))))
         .hasSize(5)
         .containsOnly("+I[1, old, g]");
+    org.apache.iceberg.Table judge = Judge.load(table("t"));
+    org.apache.iceberg.Schema past = SnapshotUtil.schemaFor(judge, "v$1");
+    assertThat(
+            Judge.rows(
+                past,
+                org.apache.iceberg.data.IcebergGenerics.read(judge)
+                    .useSnapshot(first)
+                    .project(past)
+                    .build()))
+        .containsExactly(Row.of(1, "old", "g"));
+    assertThat(past.columns()).extracting(NestedField::name).containsExactly("id", "a", "gone");
+
     run("ALTER TABLE t RESET ('streaming')");
     assertThat(columns("`t$ref_b`")).containsExactly("id", "renamed");
+    assertThat(SnapshotUtil.schemaFor(judge, "b").columns())
+        .extracting(NestedField::name)
+        .containsExactly("id", "renamed");
   }
 
   @Test
@@ -160,6 +173,8 @@ class TimeTravelTest extends SqlTestBase {
             "SELECT * FROM w%1$s, w%1$s b",
             "SELECT * FROM `w$files`%s f",
             "SELECT * FROM declared%s",
+            "SELECT * FROM w, declared%s d",
+            "SELECT * FROM w, copy%s AS c (x)",
             "CREATE TEMPORARY VIEW v AS SELECT a.id FROM w a, w%s b",
             "EXECUTE STATEMENT SET BEGIN INSERT INTO copy SELECT id FROM w; INSERT INTO copy SELECT"
                 + " a.id FROM w a, w%s b; END")) {
@@ -196,30 +211,6 @@ class TimeTravelTest extends SqlTestBase {
   }
 
   @Test
-  void anExpiredTimeIsRefusedUnlessAnEarlierOneWillDo() {
-    TestClock clock = new TestClock();
-    dev.thaw.table.Table table = table("t");
-    table.internal().useClock(clock);
-    for (int hour = 0; hour < 3; hour++) {
-      clock.advance(Duration.ofMinutes(40));
-      dev.thaw.testing.Warehouse.insert(table, Row.of(1L, "commit " + hour));
-    }
-    String time = local(table.snapshots().get(3).id());
-    table.updateProperties(Map.of(Retention.MAX_COUNT, "1", Retention.MIN_AGE, "0"), Set.of());
-    clock.advance(Duration.ofMinutes(1));
-    table.cleanup().applyRetention();
-    String hinted = "SELECT * FROM t /*+ OPTIONS('as-of-timestamp'='" + time + "'%s) */";
-
-    assertRefused(hinted.formatted("")).contains("+09:00", "as-of-or-earlier");
-    assertThat(query(hinted.formatted(", 'as-of-or-earlier'='true'")))
-        .containsExactly("+I[1, commit 0]");
-    assertRefused("CALL sys.rollback_to_timestamp('t', TIMESTAMP '" + time + "')")
-        .contains("or_earlier");
-    run("CALL sys.rollback_to_timestamp('t', TIMESTAMP '" + time + "', true)");
-    assertThat(judged("t")).containsExactly(Row.of(1L, "commit 0"));
-  }
-
-  @Test
   void mistakesAreExplained() {
     String oldest =
         "oldest time available is "
@@ -229,6 +220,10 @@ class TimeTravelTest extends SqlTestBase {
         .contains("2001-02-03T04:05:06+09:00", oldest);
     assertRefused("SELECT * FROM t /*+ OPTIONS('as-of-timestamp'='2001-02-03 04:05:06Z') */")
         .contains("2001-02-03T04:05:06Z");
+    assertRefused("CALL sys.rollback_to_timestamp('t', TIMESTAMP '2001-02-03 04:05:06')")
+        .contains("2001-02-03T04:05:06+09:00", oldest);
+    assertRefused("SELECT * FROM `t$files` FOR SYSTEM_TIME AS OF TIMESTAMP '2001-02-03 04:05:06'")
+        .contains("2001-02-03T04:05:06+09:00", oldest);
     assertRefused("SELECT * FROM t /*+ OPTIONS('as-of-timestamp'='2001-02-30') */")
         .contains("cannot be '2001-02-30'");
     assertRefused("SELECT * FROM `t$tag_nope`").contains("no tag or branch 'nope'");

@@ -47,8 +47,9 @@ final class TimeTravel {
             + (after == null
                 ? "snapshot is " + describe(before)
                 : "snapshots are " + describe(before) + ", and " + describe(after))
-            + ". Ask for such a time, or accept the snapshot before with the read option"
-            + " 'as-of-or-earlier'='true' (in rollback_to_timestamp, or_earlier => true).");
+            + ". Ask for such a time, or accept the snapshot before: with 'as-of-or-earlier'='true'"
+            + " beside the option that gives the time, as a table property for FOR SYSTEM_TIME AS"
+            + " OF, or with or_earlier => true in rollback_to_timestamp.");
   }
 
   /** Null where the log cannot vouch for the answer. */

@@ -76,8 +76,7 @@ public record ChangeRange(
     long millis = until.time().toInstant().toEpochMilli();
     StoredSnapshot oldest = all.isEmpty() ? null : Route.snapshotAt(history, all.get(0));
     if (first.snapshotId() == null
-        && (oldest == null
-            || (oldest.parentId() == null && timeOf(history, all.get(0)) > millis))) {
+        && (oldest == null || Start.isFirstCommitSince(oldest, millis + 1))) {
       // It ends before the table's first commit.
       return List.of();
     }

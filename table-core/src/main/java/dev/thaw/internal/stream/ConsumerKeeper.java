@@ -178,7 +178,8 @@ public final class ConsumerKeeper {
                 throw new InvalidInputException(
                     "Another job has taken over the consumer '"
                         + consumer.id()
-                        + "'. Give each job its own 'consumer-id'.");
+                        + "', or this job reads the table twice under that name, as a self-join or"
+                        + " a view that is used twice may. Give each read its own 'consumer-id'.");
               }
               return consumer.update(base, entry, pins);
             });

@@ -87,7 +87,8 @@ public record Start(Position position, @Nullable Position firstTarget) implement
             .reduce((earlier, later) -> later)
             .orElse(null);
     if (before == null
-        && (turns.isEmpty() || history.snapshot(turns.get(0).snapshotId()).parentId() == null)) {
+        && (turns.isEmpty()
+            || isFirstCommitSince(history.snapshot(turns.get(0).snapshotId()), millis))) {
       return BEGINNING;
     }
     StoredSnapshot then;
@@ -155,6 +156,11 @@ public record Start(Position position, @Nullable Position firstTarget) implement
     return IntStream.range(0, layout.laneCount())
         .mapToObj(index -> new Lane(layout, index, position, firstTarget, 0, 0, 0, 1))
         .toList();
+  }
+
+  /** Its own time counts, not the log's: a log that was cut may begin with a rollback to it. */
+  static boolean isFirstCommitSince(StoredSnapshot snapshot, long millis) {
+    return snapshot.parentId() == null && snapshot.timestampMillis() >= millis;
   }
 
   /** When the branch moved where: from the log, or for lack of one from its commits. */

@@ -47,7 +47,7 @@ final class HistoryTableSource implements ScanTableSource, SupportsFilterPushDow
 
   static HistoryTableSource of(
       TableLoader loader, DerivedName name, DynamicTableFactory.Context context) {
-    DroppedTime.refuse(context.getObjectIdentifier());
+    DroppedTime.refuse(context);
     Map<String, String> options = context.getCatalogTable().getOptions();
     ZoneId zone = SessionZone.of(context.getConfiguration());
     RowType declared = (RowType) context.getPhysicalRowDataType().getLogicalType();

@@ -19,7 +19,7 @@ public abstract class TableFactory implements DynamicTableSourceFactory, Dynamic
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
-    DroppedTime.refuse(context.getObjectIdentifier());
+    DroppedTime.refuse(context);
     Target found = find(context, false);
     return found.explained(
         () -> {

@@ -7,12 +7,15 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.factories.DynamicTableFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Flink's planner forgets the time of {@code FOR SYSTEM_TIME AS OF} where an alias follows, and for
  * a temporary table, and reads the current rows. Only the callers on the stack tell. In a join they
- * are also those of a temporal join, so there it counts whether the statement asked for a time.
+ * are also those of a temporal join, so for a table that could serve one, it counts whether the
+ * statement asked for a time.
  */
 public final class DroppedTime {
   private static final String CONVERTER = ".SqlToRelConverter";
@@ -52,7 +55,11 @@ public final class DroppedTime {
   }
 
   /** Called for each scan. One that has kept its time comes through a {@link TimeTravelView}. */
-  public static void refuse(ObjectIdentifier table) {
+  public static void refuse(DynamicTableFactory.Context context) {
+    ObjectIdentifier table = context.getObjectIdentifier();
+    ResolvedSchema schema = context.getCatalogTable().getResolvedSchema();
+    boolean isVersioned =
+        schema.getPrimaryKey().isPresent() && !schema.getWatermarkSpecs().isEmpty();
     String callers = callers(CONVERTER);
     Asked asked = ASKED.get();
     // A view may be converted in the middle of its statement's validation.
@@ -60,7 +67,7 @@ public final class DroppedTime {
       asked.converted = true;
     }
     boolean dropped =
-        JOINED.matcher(callers).lookingAt()
+        isVersioned && JOINED.matcher(callers).lookingAt()
             ? asked != null && asked.tables.contains(table)
             : TIMED.matcher(callers).lookingAt();
     if (dropped) {
@@ -68,7 +75,8 @@ public final class DroppedTime {
               "Flink drops the time of FOR SYSTEM_TIME AS OF where an alias follows it, and on a"
                   + " temporary table, and would read the current rows. Put the alias after a"
                   + " subquery, as in (SELECT * FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '...') AS a,"
-                  + " or give the time as the option 'as-of-timestamp'.")
+                  + " or give the time as the option 'as-of-timestamp'. A temporal join needs an"
+                  + " event time, and this table with a primary key and a watermark.")
           .inTable(table.toObjectPath());
     }
   }

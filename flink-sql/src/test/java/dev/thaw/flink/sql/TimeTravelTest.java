@@ -207,6 +207,12 @@ class TimeTravelTest extends SqlTestBase {
     run("ALTER TABLE t RESET ('streaming')", "INSERT INTO `t$branch_b` VALUES (2, 'side')");
     assertThat(query("SELECT * FROM `t$branch_b`"))
         .containsExactlyInAnyOrder("+I[1, old]", "+I[2, side]");
+
+    run("UPDATE `t$branch_b` SET renamed = renamed || '!'", "DELETE FROM `t$ref_b` WHERE id = 2");
+    assertThat(Judge.rows(table("t"), table("t").snapshot("b").id()))
+        .containsExactly(Row.of(1L, "old!"));
+    run("TRUNCATE TABLE `t$branch_b`");
+    assertThat(Judge.rows(table("t"), table("t").snapshot("b").id())).isEmpty();
     assertThat(judged("t")).containsExactly(Row.of(1L, "new"));
   }
 
@@ -233,6 +239,11 @@ class TimeTravelTest extends SqlTestBase {
     for (String statement :
         List.of(
             "INSERT INTO `t$tag_v$1` VALUES (1, 'a', 'b')",
+            "DELETE FROM `t$tag_v$1`",
+            "UPDATE `t$snapshot_id_" + first + "` SET a = 'x'",
+            "TRUNCATE TABLE `t$tag_v$1`",
+            "TRUNCATE TABLE `t$changes`",
+            "ALTER TABLE `t$branch_b` RENAME TO other",
             "DROP TABLE `t$branch_b`",
             "DROP TABLE IF EXISTS `t$files`",
             "ALTER TABLE `t$branch_b` ADD c INT",

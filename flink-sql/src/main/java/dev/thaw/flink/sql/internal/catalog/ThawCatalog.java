@@ -245,6 +245,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
   @Override
   public void renameTable(ObjectPath path, String newName, boolean ifExists)
       throws TableNotExistException, TableAlreadyExistException {
+    refuseDerived(path);
     ObjectPath target = new ObjectPath(path.getDatabaseName(), newName);
     try {
       if (tableExists(path)) {

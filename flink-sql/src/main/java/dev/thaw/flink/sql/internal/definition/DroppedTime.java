@@ -67,7 +67,7 @@ public final class DroppedTime {
       asked.converted = true;
     }
     boolean dropped =
-        isVersioned && JOINED.matcher(callers).lookingAt()
+        (isVersioned && JOINED.matcher(callers).lookingAt())
             ? asked != null && asked.tables.contains(table)
             : TIMED.matcher(callers).lookingAt();
     if (dropped) {

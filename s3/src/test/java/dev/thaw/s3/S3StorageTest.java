@@ -31,6 +31,11 @@ class S3StorageTest extends S3Contract {
     return Map.of("GET", 1L);
   }
 
+  @Override
+  protected Map<String, Long> requestsToDelete() {
+    return Map.of("DELETE", 1L);
+  }
+
   private Storage with(String key, String value) {
     Map<String, String> options = new HashMap<>(minio.catalogOptions(relay.port()));
     options.put(key, value);

@@ -24,9 +24,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -58,6 +60,8 @@ public abstract class S3Contract {
 
   /** The same for reading one. */
   protected abstract Map<String, Long> requestsToRead();
+
+  protected abstract Map<String, Long> requestsToDelete();
 
   @BeforeAll
   void start(@TempDir Path folder) throws IOException {
@@ -135,7 +139,20 @@ public abstract class S3Contract {
                 () ->
                     assertThat(Warehouse.changes(reader, first, second))
                         .containsExactly("-U[1, a]", "+U[1, b]")))
-        .containsOnlyKeys(requestsToRead().keySet());
+        .containsOnlyKeys(requestsToRead().keySet())
+        .hasEntrySatisfying("GET", count -> assertThat(count).isLessThanOrEqualTo(9));
+  }
+
+  @Test
+  void deletesOneOldMetadataFileWithEachCommit() {
+    Table table = create("steady", Warehouse.KEYLESS);
+    table.updateProperties(Map.of("write.metadata.previous-versions-max", "1"), Set.of());
+    Warehouse.insert(table, Row.of(1L, "a"));
+    // A data file, its manifest, the list, and the metadata.
+    Map<String, Long> expected = new HashMap<>(times(4, requestsToWrite()));
+    requestsToDelete().forEach((method, count) -> expected.merge(method, count, Long::sum));
+
+    assertThat(requestsOf(() -> Warehouse.insert(table, Row.of(2L, "b")))).isEqualTo(expected);
   }
 
   @Test

@@ -1,43 +1,23 @@
 package dev.thaw.flink.common.internal;
 
+import dev.thaw.flink.testing.S3Plugin;
 import dev.thaw.io.Storage;
 import dev.thaw.testing.S3Contract;
-import dev.thaw.testing.Servers;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Map;
-import java.util.Optional;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.CoreOptions;
-import org.apache.flink.core.fs.FileSystem;
-import org.apache.flink.core.plugin.DefaultPluginManager;
-import org.apache.flink.core.plugin.DirectoryBasedPluginFinder;
 import org.junit.jupiter.api.AfterAll;
 
-/** Through flink-s3-fs-hadoop, loaded as a cluster loads it. */
+/** Through flink-s3-fs-hadoop. */
 class FlinkS3PluginTest extends S3Contract {
   @Override
   protected Storage connect() throws IOException {
-    Path plugins =
-        Servers.installed(
-            Optional.of(Path.of("target/plugins")).filter(Files::isDirectory),
-            "Flink's S3 plugin was not found. Run 'mvn test-compile' first.");
-    Configuration configuration = Configuration.fromMap(minio.flinkConfiguration(relay.port()));
-    FileSystem.initialize(
-        configuration,
-        new DefaultPluginManager(
-            new DirectoryBasedPluginFinder(plugins).findPlugins(),
-            CoreOptions.getPluginParentFirstLoaderPatterns(configuration)));
-    Storage flink = new FlinkStorage();
-    // The plugin's start is no part of any count.
-    flink.status(at("warm"));
-    return flink;
+    S3Plugin.load(minio, relay.port());
+    return new FlinkStorage();
   }
 
   @AfterAll
   void unload() {
-    FileSystem.initialize(new Configuration(), null);
+    S3Plugin.unload();
   }
 
   /** Begin, part, complete, and the plugin's removal of folder markers. */
@@ -49,5 +29,11 @@ class FlinkS3PluginTest extends S3Contract {
   @Override
   protected Map<String, Long> requestsToRead() {
     return Map.of("HEAD", 2L, "GET", 1L);
+  }
+
+  /** The plugin looks whether the folder is left empty. */
+  @Override
+  protected Map<String, Long> requestsToDelete() {
+    return Map.of("HEAD", 1L, "DELETE", 1L, "LIST", 1L);
   }
 }

@@ -20,6 +20,43 @@
     </dependency>
     <dependency>
       <groupId>dev.thaw</groupId>
+      <artifactId>thaw-flink-sql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-api-java-bridge</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-datagen</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-clients</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-runtime</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-planner-loader</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-base</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-files</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.thaw</groupId>
       <artifactId>thaw-table-core</artifactId>
       <type>test-jar</type>
       <scope>test</scope>
@@ -46,4 +83,61 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Each peer's jars go in a folder of their own, since no two engines share a JVM. -->
+    <profile>
+      <id>peers</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>peers</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.iceberg</groupId>
+                      <artifactId>iceberg-flink-runtime-2.1</artifactId>
+                      <version>${iceberg.version}</version>
+                      <outputDirectory>${project.build.directory}/peers/iceberg</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.paimon</groupId>
+                      <artifactId>paimon-flink-2.1</artifactId>
+                      <version>1.3.0</version>
+                      <outputDirectory>${project.build.directory}/peers/paimon</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.hadoop</groupId>
+                      <artifactId>hadoop-client-api</artifactId>
+                      <version>${hadoop.version}</version>
+                      <outputDirectory>${project.build.directory}/peers/hadoop</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.hadoop</groupId>
+                      <artifactId>hadoop-client-runtime</artifactId>
+                      <version>${hadoop.version}</version>
+                      <outputDirectory>${project.build.directory}/peers/hadoop</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>commons-logging</groupId>
+                      <artifactId>commons-logging</artifactId>
+                      <version>1.3.5</version>
+                      <outputDirectory>${project.build.directory}/peers/hadoop</outputDirectory>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

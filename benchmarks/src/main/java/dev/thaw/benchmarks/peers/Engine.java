@@ -1,0 +1,46 @@
+package dev.thaw.benchmarks.peers;
+
+import java.util.List;
+import java.util.Locale;
+
+/** A table format's Flink connector, and the settings that it runs with. */
+enum Engine {
+  THAW(
+      "'type'='thaw'",
+      "",
+      "",
+      "'streaming'='true', 'starting-strategy'='INCREMENTAL_FROM_EARLIEST_SNAPSHOT'"),
+  ICEBERG(
+      "'type'='iceberg', 'catalog-type'='hadoop'",
+      "'write.parquet.compression-codec'='zstd', 'write.parquet.compression-level'='1'",
+      "'write.upsert.enabled'='true'",
+      ""),
+  PAIMON(
+      "'type'='paimon'",
+      "'file.format'='parquet', 'file.compression'='zstd', 'file.compression.zstd-level'='1',"
+          + " 'scan.infer-parallelism'='false'",
+      "'bucket'='2'",
+      "'scan.mode'='from-snapshot', 'scan.snapshot-id'='1', 'continuous.discovery-interval'='100"
+          + " ms'");
+
+  final String catalogOptions;
+  final String tableOptions;
+  final String keyedTableOptions;
+  final String changelogOptions;
+
+  Engine(
+      String catalogOptions,
+      String tableOptions,
+      String keyedTableOptions,
+      String changelogOptions) {
+    this.catalogOptions = catalogOptions;
+    this.tableOptions = tableOptions;
+    this.keyedTableOptions = keyedTableOptions;
+    this.changelogOptions = changelogOptions;
+  }
+
+  /** The folders of {@code target/peers} that it needs. */
+  List<String> jarFolders() {
+    return this == THAW ? List.of() : List.of(name().toLowerCase(Locale.ROOT), "hadoop");
+  }
+}

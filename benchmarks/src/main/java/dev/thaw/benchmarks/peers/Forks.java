@@ -1,0 +1,81 @@
+package dev.thaw.benchmarks.peers;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.thaw.io.Storage;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Runs each step in a JVM of its own, which has only its engine's jars beside this one's. */
+final class Forks {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final Path peers;
+  private final Path folder;
+  private final Map<Orders, Long> checksums = new HashMap<>();
+
+  Forks(Path peers, Path folder) {
+    this.peers = peers;
+    this.folder = folder;
+  }
+
+  Map<Figure, Double> run(Step step) throws IOException, InterruptedException {
+    Path scratch = Files.createDirectories(folder.resolve("scratch"));
+    Path log = folder.resolve("step.log");
+    Path figures = folder.resolve("figures.json");
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xms" + step.heapMegabytes() + "m",
+                "-Xmx" + step.heapMegabytes() + "m",
+                "-XX:+AlwaysPreTouch",
+                "-XX:+UseG1GC",
+                "-Djava.io.tmpdir=" + scratch,
+                "--add-opens=java.base/java.util=ALL-UNNAMED",
+                "--add-opens=java.base/java.lang=ALL-UNNAMED"));
+    String profiles = System.getProperty("thaw.profiles");
+    if (profiles != null) {
+      command.add(
+          "-XX:StartFlightRecording=settings=profile,filename="
+              + Path.of(
+                  profiles, step.engine() + "-" + step.task() + "-" + step.warehouse() + ".jfr"));
+    }
+    command.addAll(
+        List.of(
+            "-cp",
+            classPath(step.engine()),
+            StepMain.class.getName(),
+            JSON.writeValueAsString(step),
+            folder.resolve(step.warehouse()).toString(),
+            checksums.computeIfAbsent(step.orders(), Orders::checksum).toString(),
+            figures.toString()));
+    Process process =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    try {
+      if (process.waitFor() != 0) {
+        throw new IllegalStateException(step + " failed:\n" + Files.readString(log));
+      }
+    } finally {
+      process.destroyForcibly();
+      Storage.local().deleteFolder(scratch.toString());
+    }
+    return JSON.readValue(figures.toFile(), new TypeReference<EnumMap<Figure, Double>>() {});
+  }
+
+  private String classPath(Engine engine) {
+    return Stream.concat(
+            engine.jarFolders().stream().map(name -> peers.resolve(name) + File.separator + "*"),
+            Stream.of(System.getProperty("java.class.path")))
+        .collect(Collectors.joining(File.pathSeparator));
+  }
+}

@@ -1,0 +1,63 @@
+package dev.thaw.benchmarks.peers;
+
+import dev.thaw.io.Storage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Runs Thaw beside its peers. The arguments are the module's {@code target} folder, and the parts
+ * to run if not all.
+ */
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] arguments) throws IOException, InterruptedException {
+    Path target = Path.of(arguments[0]).toAbsolutePath();
+    List<String> parts =
+        arguments.length == 1 ? Suite.PARTS : List.of(arguments).subList(1, arguments.length);
+    List<Suite> suites =
+        parts.stream().map(part -> new Suite(part, Integer.getInteger("thaw.divisor", 1))).toList();
+    int rounds = Integer.getInteger("thaw.rounds", 3);
+    Report report = new Report();
+    for (int round = 1; round <= rounds; round++) {
+      System.out.println("Round " + round + " of " + rounds);
+      for (Suite suite : suites) {
+        run(suite, target.resolve("peers"), report);
+        Files.writeString(target.resolve("peers.md"), report.markdown());
+        Files.writeString(target.resolve("peers.svg"), Chart.svg(report));
+      }
+    }
+    System.out.println(
+        "\nEvery read matched the generator. The chart is "
+            + target.resolve("peers.svg")
+            + ".\n\n"
+            + report.markdown());
+  }
+
+  static void run(Suite suite, Path peers, Report report) throws IOException, InterruptedException {
+    Path folder = Files.createTempDirectory("thaw-peers");
+    try {
+      Forks forks = new Forks(peers, folder);
+      Map<Step, Map<Figure, Double>> figures = new HashMap<>();
+      for (Step step : suite.steps()) {
+        figures.put(step, forks.run(step));
+        System.out.println(
+            "  "
+                + step.engine()
+                + " "
+                + step.task()
+                + " "
+                + step.warehouse()
+                + ": "
+                + figures.get(step));
+      }
+      suite.entries().forEach(entry -> report.add(entry, figures));
+    } finally {
+      Storage.local().deleteFolder(folder.toString());
+    }
+  }
+}

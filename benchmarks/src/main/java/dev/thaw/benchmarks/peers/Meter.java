@@ -1,0 +1,57 @@
+package dev.thaw.benchmarks.peers;
+
+import com.sun.management.GarbageCollectionNotificationInfo;
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.*;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
+import java.lang.management.MemoryUsage;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import javax.management.NotificationEmitter;
+import javax.management.openmbean.CompositeData;
+
+/** The wall time, CPU time and heap of this whole process, from the meter's creation on. */
+final class Meter {
+  private final OperatingSystemMXBean system =
+      ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+  private final long startNanos = System.nanoTime();
+  private final long startCpuNanos = system.getProcessCpuTime();
+  private final AtomicLong peakHeap = new AtomicLong();
+
+  Meter() {
+    List<String> heapPools =
+        ManagementFactory.getMemoryPoolMXBeans().stream()
+            .filter(pool -> pool.getType() == MemoryType.HEAP)
+            .map(MemoryPoolMXBean::getName)
+            .toList();
+    for (GarbageCollectorMXBean collector : ManagementFactory.getGarbageCollectorMXBeans()) {
+      ((NotificationEmitter) collector)
+          .addNotificationListener(
+              (notification, unused) -> {
+                Map<String, MemoryUsage> after =
+                    GarbageCollectionNotificationInfo.from(
+                            (CompositeData) notification.getUserData())
+                        .getGcInfo()
+                        .getMemoryUsageAfterGc();
+                peakHeap.accumulateAndGet(
+                    heapPools.stream().map(after::get).mapToLong(MemoryUsage::getUsed).sum(),
+                    Math::max);
+              },
+              null,
+              null);
+    }
+  }
+
+  Map<Figure, Double> read() {
+    Map<Figure, Double> figures = new EnumMap<>(Figure.class);
+    figures.put(Figure.WALL_SECONDS, (System.nanoTime() - startNanos) / 1e9);
+    figures.put(Figure.CPU_SECONDS, (system.getProcessCpuTime() - startCpuNanos) / 1e9);
+    figures.put(Figure.HEAP_MEGABYTES, peakHeap.get() / 1e6);
+    return figures;
+  }
+}

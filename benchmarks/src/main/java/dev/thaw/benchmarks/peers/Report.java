@@ -1,0 +1,106 @@
+package dev.thaw.benchmarks.peers;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The figures of every round, and their medians as Markdown. */
+final class Report {
+  /** The medians of one entry. A figure that its steps do not measure is absent. */
+  record Line(String workload, String contender, int changes, Map<Figure, Double> medians) {
+    double rowsPerSecond() {
+      return changes / medians.getOrDefault(Figure.WALL_SECONDS, Double.NaN);
+    }
+  }
+
+  private final Map<Suite.Entry, List<Map<Figure, Double>>> rounds = new LinkedHashMap<>();
+
+  void add(Suite.Entry entry, Map<Step, Map<Figure, Double>> round) {
+    Map<Figure, Double> total = new EnumMap<>(Figure.class);
+    for (Step step : entry.steps()) {
+      requireNonNull(round.get(step))
+          .forEach(
+              (figure, value) ->
+                  total.merge(
+                      figure, value, figure == Figure.HEAP_MEGABYTES ? Math::max : Double::sum));
+    }
+    rounds.computeIfAbsent(entry, key -> new ArrayList<>()).add(total);
+  }
+
+  /** By workload. */
+  Map<String, List<Line>> lines() {
+    Map<String, List<Line>> lines = new LinkedHashMap<>();
+    rounds.forEach(
+        (entry, figures) -> {
+          Map<Figure, Double> medians = new EnumMap<>(Figure.class);
+          for (Figure figure : figures.get(0).keySet()) {
+            double[] sorted =
+                figures.stream()
+                    .mapToDouble(round -> requireNonNull(round.get(figure)))
+                    .sorted()
+                    .toArray();
+            medians.put(figure, (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2);
+          }
+          lines
+              .computeIfAbsent(entry.workload(), key -> new ArrayList<>())
+              .add(
+                  new Line(
+                      entry.workload(),
+                      entry.contender(),
+                      entry.steps().get(0).orders().changes(),
+                      medians));
+        });
+    return lines;
+  }
+
+  String markdown() {
+    StringBuilder bulk =
+        new StringBuilder(
+            "| Workload | Engine | Thousand rows/s | CPU s | Peak heap, MB | On disk, MB | Rows"
+                + " read |\n"
+                + "|---|---|--:|--:|--:|--:|--:|\n");
+    StringBuilder perCommit =
+        new StringBuilder(
+            "| Workload | Engine | ms | p99, ms | Metadata, MB |\n|---|---|--:|--:|--:|\n");
+    for (List<Line> workload : lines().values()) {
+      for (Line line : workload) {
+        Map<Figure, Double> medians = line.medians();
+        String name = line.equals(workload.get(0)) ? line.workload() : "";
+        if (medians.containsKey(Figure.MILLIS)) {
+          perCommit.append(
+              row(
+                  name,
+                  line.contender(),
+                  number(medians.get(Figure.MILLIS)),
+                  number(medians.get(Figure.P99_MILLIS)),
+                  number(medians.get(Figure.METADATA_MEGABYTES))));
+        } else {
+          bulk.append(
+              row(
+                  name,
+                  line.contender(),
+                  number(line.rowsPerSecond() / 1000),
+                  number(medians.get(Figure.CPU_SECONDS)),
+                  number(medians.get(Figure.HEAP_MEGABYTES)),
+                  number(medians.get(Figure.DISK_MEGABYTES)),
+                  number(medians.get(Figure.ROWS_READ))));
+        }
+      }
+    }
+    return bulk + "\n" + perCommit;
+  }
+
+  private static String row(String... cells) {
+    return "| " + String.join(" | ", cells) + " |\n";
+  }
+
+  static String number(@Nullable Double value) {
+    return value == null ? "" : String.format(Locale.ROOT, value < 100 ? "%.1f" : "%,.0f", value);
+  }
+}

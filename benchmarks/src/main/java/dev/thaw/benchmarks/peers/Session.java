@@ -1,0 +1,117 @@
+package dev.thaw.benchmarks.peers;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
+
+/** The Flink SQL of a step, which is the same for every engine but for its options. */
+final class Session {
+  private final Step step;
+  private final TableEnvironment flink;
+
+  Session(Step step, Path warehouse) {
+    this.step = step;
+    flink = TableEnvironment.create(settings(step));
+    flink.executeSql(
+        "CREATE CATALOG lake WITH ("
+            + step.engine().catalogOptions
+            + ", 'warehouse'='"
+            + warehouse.toString().replace("'", "''")
+            + "')");
+    flink.useCatalog("lake");
+    flink.executeSql("CREATE DATABASE IF NOT EXISTS db");
+    flink.useDatabase("db");
+  }
+
+  private static Configuration settings(Step step) {
+    Map<String, String> settings = new HashMap<>();
+    Stream.of("jobmanager.bind-host", "taskmanager.bind-host", "rest.bind-address")
+        .forEach(key -> settings.put(key, "127.0.0.1"));
+    settings.put(
+        "parallelism.default",
+        String.valueOf(step.task() == Step.Task.COMMIT ? 1 : Orders.PARALLELISM));
+    settings.put("pipeline.object-reuse", "true");
+    settings.put("restart-strategy.type", "none");
+    settings.put("table.exec.iceberg.infer-source-parallelism", "false");
+    settings.put("table.exec.sink.upsert-materialize", "none");
+    if (step.task() == Step.Task.SCAN || step.task() == Step.Task.COMPACT) {
+      settings.put("execution.runtime-mode", "batch");
+      settings.put("table.dml-sync", String.valueOf(step.task() == Step.Task.COMPACT));
+    } else {
+      settings.put(
+          "execution.checkpointing.interval", step.task() == Step.Task.COMMIT ? "10 ms" : "5 s");
+      settings.put(
+          "execution.checkpointing.dir",
+          Path.of(System.getProperty("java.io.tmpdir"), "checkpoints").toUri().toString());
+    }
+    if (step.task() == Step.Task.COMMIT) {
+      settings.put("metrics.reporter.commits.factory.class", CommitTimes.class.getName());
+      settings.put("metrics.reporter.commits.interval", "5 ms");
+    }
+    return Configuration.fromMap(settings);
+  }
+
+  void createTable(String options) {
+    Engine engine = step.engine();
+    String all = join(engine.tableOptions, step.keyed() ? engine.keyedTableOptions : "", options);
+    flink.executeSql(
+        "CREATE TABLE orders ("
+            + columns(step.keyed())
+            + ")"
+            + (all.isEmpty() ? "" : " WITH (" + all + ")"));
+  }
+
+  TableResult write() {
+    createTable(step.options());
+    return insertGenerated("orders");
+  }
+
+  TableResult generate() {
+    declare("nowhere", "blackhole", false);
+    return insertGenerated("nowhere");
+  }
+
+  private TableResult insertGenerated(String target) {
+    declare("input", "orders", step.keyed());
+    return flink.executeSql("INSERT INTO " + target + " SELECT * FROM `input`");
+  }
+
+  TableResult read() {
+    String options =
+        step.task() == Step.Task.SCAN
+            ? step.options()
+            : join(step.engine().changelogOptions, step.options());
+    declare("checked", "check", step.task() == Step.Task.READ_UPSERTS);
+    return flink.executeSql(
+        "INSERT INTO checked SELECT * FROM orders"
+            + (options.isEmpty() ? "" : " /*+ OPTIONS(" + options + ") */"));
+  }
+
+  TableResult compact() {
+    return flink.executeSql("CALL sys.compact(`table` => 'db.orders')");
+  }
+
+  private void declare(String name, String connector, boolean keyed) {
+    flink.executeSql(
+        "CREATE TEMPORARY TABLE `"
+            + name
+            + "` ("
+            + columns(keyed)
+            + ") WITH ('connector'='"
+            + connector
+            + "')");
+  }
+
+  private String columns(boolean keyed) {
+    return step.orders().columns() + (keyed ? ", PRIMARY KEY (id) NOT ENFORCED" : "");
+  }
+
+  private static String join(String... options) {
+    return Stream.of(options).filter(part -> !part.isEmpty()).collect(Collectors.joining(", "));
+  }
+}

@@ -1,0 +1,120 @@
+package dev.thaw.benchmarks.peers;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.flink.table.api.TableResult;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one step. The arguments are the step as JSON, its warehouse, the checksum that a read must
+ * reach, and the file for its figures.
+ */
+public final class StepMain {
+  private static final Duration LONGEST_READ = Duration.ofMinutes(15);
+
+  private static volatile @Nullable Step running;
+
+  private StepMain() {}
+
+  /** Flink runs in this JVM, so its tasks can ask. */
+  static Step step() {
+    return requireNonNull(running);
+  }
+
+  // Flink's threads would keep the JVM alive, after a failure too.
+  @SuppressWarnings("CatchAndPrintStackTrace")
+  public static void main(String[] arguments) {
+    try {
+      ObjectMapper json = new ObjectMapper();
+      Step step = json.readValue(arguments[0], Step.class);
+      running = step;
+      json.writeValue(
+          Path.of(arguments[3]).toFile(),
+          run(step, Path.of(arguments[1]), Long.parseLong(arguments[2])));
+      Runtime.getRuntime().exit(0);
+    } catch (Throwable e) {
+      e.printStackTrace();
+      Runtime.getRuntime().exit(1);
+    }
+  }
+
+  private static Map<Figure, Double> run(Step step, Path warehouse, long checksum)
+      throws Exception {
+    return switch (step.task()) {
+      case GENERATE -> await(new Session(step, warehouse).generate());
+      case COMPACT -> await(new Session(step, warehouse).compact());
+      case WRITE, COMMIT -> write(step, warehouse);
+      case SCAN, READ_UPSERTS, READ_BEFORE_IMAGES ->
+          read(step, new Session(step, warehouse).read(), checksum);
+      case FOLLOW_UPSERTS, FOLLOW_BEFORE_IMAGES -> new Follow(step, warehouse).run();
+      case LATENCY -> Latency.run(step, warehouse);
+    };
+  }
+
+  private static Map<Figure, Double> await(TableResult job) throws Exception {
+    Meter meter = new Meter();
+    job.await();
+    return meter.read();
+  }
+
+  private static Map<Figure, Double> write(Step step, Path warehouse) throws Exception {
+    Map<Figure, Double> figures = await(new Session(step, warehouse).write());
+    figures.put(Figure.DISK_MEGABYTES, megabytes(warehouse, name -> true));
+    figures.put(
+        Figure.METADATA_MEGABYTES, megabytes(warehouse, name -> !name.contains(".parquet")));
+    if (step.task() == Step.Task.COMMIT) {
+      figures.put(Figure.MILLIS, CommitTimes.latestMillis());
+    }
+    return figures;
+  }
+
+  /** A changelog has no end, so it is read until its replay has the rows that it must end with. */
+  private static Map<Figure, Double> read(Step step, TableResult job, long checksum)
+      throws Exception {
+    Meter meter = new Meter();
+    if (step.task() == Step.Task.SCAN) {
+      job.await();
+    } else {
+      awaitChecksum(job, checksum);
+    }
+    Map<Figure, Double> figures = meter.read();
+    if (Received.checksum() != checksum) {
+      throw new IllegalStateException("The rows differ from the generator's");
+    }
+    figures.put(Figure.ROWS_READ, (double) Received.rows());
+    return figures;
+  }
+
+  static void awaitChecksum(TableResult job, long checksum) throws Exception {
+    Future<?> end = job.getJobClient().orElseThrow().getJobExecutionResult();
+    long deadline = System.nanoTime() + LONGEST_READ.toNanos();
+    while (Received.checksum() != checksum) {
+      if (end.isDone() || System.nanoTime() > deadline) {
+        throw new IllegalStateException(
+            "The changelog does not end in the generator's rows: " + end.get(0, TimeUnit.SECONDS));
+      }
+      Thread.sleep(20);
+    }
+  }
+
+  private static double megabytes(Path folder, Predicate<String> names) throws IOException {
+    try (Stream<Path> files = Files.walk(folder)) {
+      return files
+              .filter(
+                  file -> Files.isRegularFile(file) && names.test(file.getFileName().toString()))
+              .mapToLong(file -> file.toFile().length())
+              .sum()
+          / 1e6;
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package dev.thaw.benchmarks.peers;
+
+import dev.thaw.benchmarks.peers.Step.Task;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** The workloads: the steps to run, in order, and the rows of the report that they add up to. */
+final class Suite {
+  static final int ROWS_PER_COMMIT = 100;
+  static final List<String> PARTS =
+      List.of("append", "uniform", "skewed", "string", "commits", "follow", "latency");
+
+  private static final String WRITE_ONLY = "'write-only'='true'";
+
+  /** A row of the report, with the sum of its steps' figures. */
+  record Entry(String workload, String contender, List<Step> steps) {}
+
+  private final int divisor;
+  private final Set<Step> steps = new LinkedHashSet<>();
+  private final List<Entry> entries = new ArrayList<>();
+
+  /** One of the {@link #PARTS}, with its numbers of rows and commits divided. */
+  Suite(String part, int divisor) {
+    this.divisor = divisor;
+    switch (part) {
+      case "append" -> append();
+      case "uniform", "skewed", "string" -> upsert(part);
+      case "commits" -> commits();
+      case "follow" -> follow();
+      case "latency" -> latency();
+      default ->
+          throw new IllegalArgumentException(
+              "There is no part '" + part + "'. Choose from " + PARTS + ".");
+    }
+  }
+
+  List<Step> steps() {
+    return List.copyOf(steps);
+  }
+
+  List<Entry> entries() {
+    return entries;
+  }
+
+  private void append() {
+    Orders orders = Orders.ascending(10_000_000 / divisor);
+    add("Append", "blackhole", Step.write(Engine.THAW, orders, "none", "").then(Task.GENERATE, ""));
+    for (Engine engine : Engine.values()) {
+      Step write =
+          Step.write(engine, orders, engine.toString(), engine == Engine.PAIMON ? WRITE_ONLY : "");
+      add("Append", engine.toString(), write);
+      add("Scan of the append table", engine.toString(), write.then(Task.SCAN, ""));
+    }
+  }
+
+  private void upsert(String keys) {
+    Orders orders =
+        new Orders(
+            10_000_000 / divisor,
+            2_000_000 / divisor,
+            Orders.Keys.valueOf(keys.toUpperCase(Locale.ROOT)));
+    Step thaw = Step.write(Engine.THAW, orders, "thaw", "");
+    Step small = Step.write(Engine.THAW, orders, "small", "").onSmallHeap();
+    Step iceberg = Step.write(Engine.ICEBERG, orders, "iceberg", "");
+    Step paimon = Step.write(Engine.PAIMON, orders, "paimon", WRITE_ONLY);
+    Step lookup = Step.write(Engine.PAIMON, orders, "lookup", "'changelog-producer'='lookup'");
+
+    String workload = "Upsert, " + keys + " keys";
+    add(workload, "blackhole", thaw.then(Task.GENERATE, ""));
+    add(workload, "Thaw", thaw);
+    add(workload, "Iceberg", iceberg);
+    add(workload, "Paimon", paimon);
+    add(workload, "Thaw, 512 MB", small);
+
+    workload = "Changelog in upsert mode, " + keys + " keys";
+    add(workload, "Thaw", thaw.then(Task.READ_UPSERTS, "'changelog-mode'='upsert'"));
+    add(workload, "Paimon", paimon.then(Task.READ_UPSERTS, ""));
+
+    workload = "Write, then read before-images, " + keys + " keys";
+    add(workload, "Thaw", thaw, thaw.then(Task.READ_BEFORE_IMAGES, ""));
+    add(workload, "Paimon, normalized", paimon, paimon.then(Task.READ_BEFORE_IMAGES, ""));
+    add(workload, "Paimon, lookup", lookup, lookup.then(Task.READ_BEFORE_IMAGES, ""));
+
+    workload = "Scan of the upsert table, " + keys + " keys";
+    add(
+        workload,
+        "Thaw, 512 MB, Iceberg's table",
+        iceberg.then(Task.SCAN, "").by(Engine.THAW).onSmallHeap());
+    add(workload, "Iceberg", iceberg.then(Task.SCAN, ""));
+    add(workload, "Thaw, 512 MB, own table", small.then(Task.SCAN, "").onSmallHeap());
+    steps.add(paimon.then(Task.COMPACT, ""));
+    add(workload, "Paimon, compacted", paimon.then(Task.SCAN, ""));
+  }
+
+  private void commits() {
+    Orders orders = Orders.ascending(2000 / Math.min(divisor, 100) * ROWS_PER_COMMIT);
+    for (Engine engine : Engine.values()) {
+      Step write = Step.write(engine, orders, engine.toString(), "");
+      add(
+          "The last of 2,000 commits",
+          engine.toString(),
+          write.then(Task.COMMIT, engine == Engine.PAIMON ? WRITE_ONLY : ""));
+      steps.add(write.then(Task.SCAN, ""));
+    }
+  }
+
+  private void follow() {
+    for (int millions : List.of(2, 20)) {
+      Step load =
+          Step.write(
+                  Engine.THAW,
+                  Orders.ascending(millions * 1_000_000 / divisor),
+                  "rows" + millions,
+                  "")
+              .withKey();
+      steps.add(load);
+      add(
+          "Following a commit, with before-images",
+          "Thaw, " + millions + "M rows",
+          load.then(Task.FOLLOW_BEFORE_IMAGES, ""));
+      add(
+          "Following a commit, in upsert mode",
+          "Thaw, " + millions + "M rows",
+          load.then(Task.FOLLOW_UPSERTS, ""));
+    }
+  }
+
+  private void latency() {
+    for (String interval : List.of("1 s", "100 ms")) {
+      Step table =
+          Step.write(
+                  Engine.THAW,
+                  Orders.ascending(Math.max(9, 450 / divisor)),
+                  "every " + interval,
+                  "")
+              .withKey();
+      add(
+          "From commit to row",
+          "Thaw, looking every " + interval,
+          table.then(Task.LATENCY, "'monitor-interval'='" + interval + "'"));
+    }
+  }
+
+  private void add(String workload, String contender, Step... parts) {
+    steps.addAll(List.of(parts));
+    entries.add(new Entry(workload, contender, List.of(parts)));
+  }
+}

@@ -99,14 +99,21 @@ record Tally(long count, long nulls, long nans, @Nullable Object min, @Nullable 
     int minEnd = 0;
     int maxStart = 0;
     int maxEnd = 0;
+    long minPrefix = 0;
+    long maxPrefix = 0;
     for (int i = 0, end = 0; i < count; i++) {
       int start = width == 0 ? end + Integer.BYTES : end;
       end = start + (width == 0 ? LittleEndian.getInt(data, end) : width);
-      if (i == 0 || compare(data, start, end, minStart, minEnd, signed) < 0) {
+      long prefix = prefix(data, start, end, signed);
+      if (i == 0
+          || (prefix <= minPrefix && compare(data, start, end, minStart, minEnd, signed) < 0)) {
+        minPrefix = prefix;
         minStart = start;
         minEnd = end;
       }
-      if (i == 0 || compare(data, start, end, maxStart, maxEnd, signed) > 0) {
+      if (i == 0
+          || (prefix >= maxPrefix && compare(data, start, end, maxStart, maxEnd, signed) > 0)) {
+        maxPrefix = prefix;
         maxStart = start;
         maxEnd = end;
       }
@@ -117,6 +124,19 @@ record Tally(long count, long nulls, long nans, @Nullable Object min, @Nullable 
         0,
         scalar(column, data, minStart, minEnd),
         scalar(column, data, maxStart, maxEnd));
+  }
+
+  /** The first eight bytes as a number. A greater value never has a lesser one. */
+  private static long prefix(byte[] data, int start, int end, boolean signed) {
+    long prefix = 0;
+    if (end - start >= Long.BYTES) {
+      prefix = Long.reverseBytes(LittleEndian.getLong(data, start));
+    } else {
+      for (int i = start; i < end; i++) {
+        prefix |= (data[i] & 0xFFL) << (56 - 8 * (i - start));
+      }
+    }
+    return signed ? prefix : prefix ^ Long.MIN_VALUE;
   }
 
   private static int compare(

@@ -11,6 +11,8 @@ public record WriteOptions(
     Compression compression, long rowGroupBytes, int pageBytes, int pageRows, int dictionaryBytes) {
   private static final String PREFIX = "write.parquet.";
   private static final int MAX_PAGE_BYTES = 1 << 30;
+  // The library's own default, 3, takes twice the time for a few percent of the size.
+  private static final int ZSTD_LEVEL = 1;
 
   public static WriteOptions parse(Map<String, String> properties) {
     return new WriteOptions(
@@ -26,7 +28,8 @@ public record WriteOptions(
     String level = "compression-level";
     return switch (codec.strip().toLowerCase(Locale.ROOT)) {
       case "zstd" ->
-          new Compression(CompressionCodec.ZSTD, (int) number(properties, level, 3, -131_072, 22));
+          new Compression(
+              CompressionCodec.ZSTD, (int) number(properties, level, ZSTD_LEVEL, -131_072, 22));
       case "gzip" -> new Compression(CompressionCodec.GZIP, gzipLevel(properties));
       case "snappy" -> withoutLevel(CompressionCodec.SNAPPY, properties);
       case "lz4", "lz4_raw" -> withoutLevel(CompressionCodec.LZ4_RAW, properties);

@@ -64,8 +64,9 @@ record Orders(int changes, int keys, Keys style) implements Serializable {
     }
     double uniform = (HashCommon.murmurHash3(change + 1) >>> 11) * 0x1p-53;
     double place = style == Keys.SKEWED ? uniform * uniform * uniform : uniform;
-    return (int) (place * (keys / PARALLELISM)) * PARALLELISM
-        + (int) (change * PARALLELISM / changes);
+    int keysPerHalf = keys / PARALLELISM;
+    int half = (int) (change * PARALLELISM / changes);
+    return PARALLELISM * (int) (place * keysPerHalf) + half;
   }
 
   boolean deletes(long change) {

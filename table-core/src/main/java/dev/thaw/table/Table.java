@@ -1,21 +1,15 @@
 package dev.thaw.table;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.commit.CommitLoop;
 import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.edit.StatementKind;
-import dev.thaw.internal.metadata.FormatVersions;
 import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.metadata.TableProperties;
 import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.write.WritePlan;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -186,23 +180,10 @@ public final class Table {
    * Sets and removes properties in one commit. Setting {@code format-version} upgrades the table.
    */
   public void updateProperties(Map<String, String> set, Set<String> remove) {
-    CommitLoop.commit(
-        handle,
-        base -> {
-          Map<String, String> values = new LinkedHashMap<>(base.properties().values());
-          values.keySet().removeAll(remove);
-          values.putAll(set);
-          String version = values.remove(TableProperties.FORMAT_VERSION);
-          // Only what is being set: another engine may have chosen something that Thaw cannot
-          // write.
-          Map<String, String> checked = new HashMap<>(set);
-          checked.computeIfAbsent(
-              TableProperties.FILE_FORMAT,
-              key -> "avro".equalsIgnoreCase(values.get(key)) ? "avro" : "parquet");
-          WritePlan.checkProperties(new TableProperties(checked));
-          return (version == null ? base : base.upgradedTo(FormatVersions.parseWritable(version)))
-              .withProperties(values);
-        });
+    Alteration alteration = alter();
+    remove.forEach(alteration::removeProperty);
+    set.forEach(alteration::setProperty);
+    alteration.commit();
   }
 
   @Override

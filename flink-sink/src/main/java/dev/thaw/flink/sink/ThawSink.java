@@ -9,6 +9,8 @@ import dev.thaw.flink.sink.internal.CheckpointingChecks;
 import dev.thaw.flink.sink.internal.Shuffles;
 import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.flink.sink.internal.TableSink;
+import dev.thaw.flink.sink.internal.setup.WriteOptions;
+import dev.thaw.flink.sink.internal.setup.WriteSettings;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.tiering.SinkJob;

@@ -1,7 +1,7 @@
 package dev.thaw.flink.sql.internal.connector;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.source.ReadSettings;
+import dev.thaw.flink.source.internal.setup.ReadSettings;
 import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.jspecify.annotations.Nullable;
 

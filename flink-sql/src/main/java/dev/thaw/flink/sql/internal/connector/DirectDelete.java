@@ -1,7 +1,7 @@
 package dev.thaw.flink.sql.internal.connector;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.flink.sink.StatementSink;
+import dev.thaw.flink.sink.internal.setup.StatementSink;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
 import dev.thaw.flink.sql.internal.filter.TimeLiterals;
 import dev.thaw.internal.condition.Condition;

@@ -2,7 +2,7 @@ package dev.thaw.flink.sql.internal.connector;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
-import dev.thaw.flink.sink.WriteOptions;
+import dev.thaw.flink.sink.internal.setup.WriteOptions;
 import dev.thaw.internal.condition.Condition;
 import dev.thaw.internal.edit.Replaced;
 import dev.thaw.internal.write.WritePlan;

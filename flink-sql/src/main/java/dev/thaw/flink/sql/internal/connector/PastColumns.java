@@ -3,7 +3,7 @@ package dev.thaw.flink.sql.internal.connector;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.flink.common.internal.RowDataViews;
-import dev.thaw.flink.source.ReadSettings;
+import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.sql.internal.definition.FlinkSchema;
 import dev.thaw.internal.file.Projections;
 import dev.thaw.schema.Field;

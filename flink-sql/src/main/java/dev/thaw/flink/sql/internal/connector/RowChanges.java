@@ -1,7 +1,7 @@
 package dev.thaw.flink.sql.internal.connector;
 
 import dev.thaw.error.CommitConflictException;
-import dev.thaw.flink.sink.StatementSink;
+import dev.thaw.flink.sink.internal.setup.StatementSink;
 import dev.thaw.flink.sink.internal.statement.ChangeColumns;
 import dev.thaw.internal.edit.RowActions;
 import dev.thaw.internal.edit.StatementKind;

@@ -2,7 +2,7 @@ package dev.thaw.flink.sql.internal.connector;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.ThawException;
-import dev.thaw.flink.source.ReadOptions;
+import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.schema.Schema;
 import java.util.HashMap;

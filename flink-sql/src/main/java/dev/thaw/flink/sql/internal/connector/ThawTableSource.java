@@ -3,8 +3,8 @@ package dev.thaw.flink.sql.internal.connector;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.flink.source.ReadSettings;
 import dev.thaw.flink.source.ThawSource;
+import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.sql.internal.definition.MetadataKeys;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
 import dev.thaw.flink.sql.internal.filter.TimeLiterals;

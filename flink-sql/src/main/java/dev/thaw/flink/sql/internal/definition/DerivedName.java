@@ -3,7 +3,7 @@ package dev.thaw.flink.sql.internal.definition;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.source.ReadOptions;
+import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.internal.inspect.MetadataTable;
 import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.StoredRef;

@@ -1,7 +1,7 @@
 package dev.thaw.flink.sql.internal.definition;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.source.ReadOptions;
+import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.internal.evolve.AlterCommit;
 import dev.thaw.internal.evolve.ColumnPath;
 import dev.thaw.internal.evolve.Draft;

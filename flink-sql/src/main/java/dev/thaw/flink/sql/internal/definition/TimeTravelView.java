@@ -1,6 +1,6 @@
 package dev.thaw.flink.sql.internal.definition;
 
-import dev.thaw.flink.source.ReadOptions;
+import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.util.Map;
 import java.util.Optional;

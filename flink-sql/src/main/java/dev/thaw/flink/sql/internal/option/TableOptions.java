@@ -1,10 +1,10 @@
 package dev.thaw.flink.sql.internal.option;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.sink.WriteChecks;
-import dev.thaw.flink.sink.WriteOptions;
-import dev.thaw.flink.source.ReadOptions;
-import dev.thaw.flink.source.ReadSettings;
+import dev.thaw.flink.sink.internal.setup.WriteChecks;
+import dev.thaw.flink.sink.internal.setup.WriteOptions;
+import dev.thaw.flink.source.internal.setup.ReadOptions;
+import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.schema.Schema;
 import java.util.Collection;
 import java.util.List;

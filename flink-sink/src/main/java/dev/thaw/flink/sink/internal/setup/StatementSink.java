@@ -1,4 +1,4 @@
-package dev.thaw.flink.sink;
+package dev.thaw.flink.sink.internal.setup;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.flink.common.internal.FlinkStorage;
@@ -39,7 +39,7 @@ import org.apache.flink.table.types.logical.RowType;
 
 /**
  * Runs a batch statement that replaces rows: parallel writers, and one validated commit when they
- * have all ended. For Thaw's own modules: it may change in any release.
+ * have all ended.
  */
 @Internal
 public final class StatementSink {

@@ -1,4 +1,4 @@
-package dev.thaw.flink.source;
+package dev.thaw.flink.source.internal.setup;
 
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.source.internal.RowCacheOption;

@@ -1,4 +1,4 @@
-package dev.thaw.flink.source;
+package dev.thaw.flink.source.internal.setup;
 
 import static java.util.Objects.requireNonNull;
 
@@ -21,7 +21,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 import org.jspecify.annotations.Nullable;
 
-/** The source's options, checked. For Thaw's own modules: it may change in any release. */
+/** The source's options, checked. */
 @Internal
 public final class ReadSettings {
   private static final List<ConfigOption<?>> TIME_TRAVEL =
@@ -200,12 +200,12 @@ public final class ReadSettings {
         : Arrays.stream(names.split(",", -1)).map(String::strip).toList();
   }
 
-  OptionValues options() {
+  public OptionValues options() {
     return options;
   }
 
   /** Whether it reads a single snapshot. */
-  boolean isScan() {
+  public boolean isScan() {
     return !streaming() && !hasAny(STARTS);
   }
 

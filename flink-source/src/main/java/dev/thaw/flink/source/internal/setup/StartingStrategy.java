@@ -1,4 +1,4 @@
-package dev.thaw.flink.source;
+package dev.thaw.flink.source.internal.setup;
 
 /** Where a stream without state begins. The names are those of Iceberg's connector. */
 public enum StartingStrategy {

@@ -1,4 +1,4 @@
-package dev.thaw.flink.source;
+package dev.thaw.flink.source.internal.setup;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.OptionValues;
@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param zone of times without an offset, and of those in errors
  */
-record ReadRange(ReadSettings settings, History history, ZoneId zone) {
+public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
   String branch() {
     return options().get(ReadOptions.BRANCH);
   }
 
   /** A bounded read ends at what is there now. */
-  Route route() {
+  public Route route() {
     Route endless = new Route(branch(), null);
     StoredSnapshot end =
         settings.isScan()
@@ -38,7 +38,7 @@ record ReadRange(ReadSettings settings, History history, ZoneId zone) {
     return end == null ? endless : new Route(branch(), end.id());
   }
 
-  Start start(Route route) {
+  public Start start(Route route) {
     Start start = startByStrategy(route);
     Long end = route.endSnapshotId();
     if (end != null && options().get(ReadOptions.NET_CHANGES)) {

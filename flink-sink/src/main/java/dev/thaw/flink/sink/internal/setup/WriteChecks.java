@@ -1,4 +1,4 @@
-package dev.thaw.flink.sink;
+package dev.thaw.flink.sink.internal.setup;
 
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.internal.metadata.TableProperties;
@@ -7,9 +7,7 @@ import dev.thaw.schema.Schema;
 import java.util.Map;
 import org.apache.flink.annotation.Internal;
 
-/**
- * The sink's checks, before there is a table. For Thaw's own modules: it may change in any release.
- */
+/** The sink's checks, before there is a table. */
 @Internal
 public final class WriteChecks {
   private WriteChecks() {}

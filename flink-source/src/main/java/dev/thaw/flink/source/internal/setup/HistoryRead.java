@@ -1,4 +1,4 @@
-package dev.thaw.flink.source;
+package dev.thaw.flink.source.internal.setup;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.InvalidInputException;
@@ -40,10 +40,7 @@ import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A planned read of a table's changes or metadata. For Thaw's own modules: it may change in any
- * release.
- */
+/** A planned read of a table's changes or metadata. */
 @Internal
 public final class HistoryRead {
   private static final List<ConfigOption<?>> FOR_ANY =

@@ -1,4 +1,4 @@
-package dev.thaw.flink.sink;
+package dev.thaw.flink.sink.internal.setup;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.OptionValues;
@@ -16,10 +16,10 @@ import org.apache.flink.configuration.ConfigOption;
 import org.jspecify.annotations.Nullable;
 
 /** The sink's options, checked. */
-record WriteSettings(OptionValues options) {
+public record WriteSettings(OptionValues options) {
   private static final String PROPERTY_PREFIX = "write.";
 
-  WriteSettings {
+  public WriteSettings {
     options.values().keySet().stream()
         .filter(key -> !key.startsWith(PROPERTY_PREFIX))
         .forEach(key -> OptionValues.checkKnown(key, WriteOptions.ALL));
@@ -42,11 +42,11 @@ record WriteSettings(OptionValues options) {
     WorkspaceOptions.check(options);
   }
 
-  Destination destination() {
+  public Destination destination() {
     return new Destination(options.get(WriteOptions.BRANCH), options.find(WriteOptions.WAP_ID));
   }
 
-  @Nullable Integer parallelism() {
+  public @Nullable Integer parallelism() {
     return options.find(
         options.has(WriteOptions.SINK_PARALLELISM)
             ? WriteOptions.SINK_PARALLELISM
@@ -54,7 +54,7 @@ record WriteSettings(OptionValues options) {
   }
 
   /** The table properties that this job sets for itself. */
-  Map<String, String> overrides(TableProperties table) {
+  public Map<String, String> overrides(TableProperties table) {
     Map<String, String> overrides = new HashMap<>(options.values());
     overrides.keySet().removeIf(key -> !key.startsWith(PROPERTY_PREFIX));
     BiConsumer<ConfigOption<?>, String> rename =
@@ -73,7 +73,7 @@ record WriteSettings(OptionValues options) {
     return overrides;
   }
 
-  void checkAgainst(Schema schema) {
+  public void checkAgainst(Schema schema) {
     Boolean upserts = options.find(WriteOptions.UPSERT_ENABLED);
     if (upserts != null && upserts != schema.hasKey()) {
       throw new InvalidInputException(

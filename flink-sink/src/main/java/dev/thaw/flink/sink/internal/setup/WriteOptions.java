@@ -1,4 +1,4 @@
-package dev.thaw.flink.sink;
+package dev.thaw.flink.sink.internal.setup;
 
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import java.util.List;

@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.StreamSupport;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -177,6 +178,34 @@ class HistoryStatementsTest extends SpellingTestBase {
     assertThat(Judge.rows(table))
         .containsExactlyInAnyOrder(
             Row.of(1, "a"), Row.of(2, "b"), Row.of(3, "published"), Row.of(4, "picked"));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void registration(Spelling spelling) throws Exception {
+    open(spelling);
+    createTwoSnapshots();
+    String uri = "jdbc:sqlite:" + folder.resolve("catalog.db");
+    run(
+        "CREATE CATALOG shared WITH ('type'='thaw', 'catalog-type'='jdbc', 'uri'='%s', 'warehouse'='%s')"
+            .formatted(uri, folder.resolve("shared")));
+    assertThat(
+            either(
+                "CALL shared.system.register_table(table => 'default.u', metadata_file => '%s')",
+                "CALL shared.sys.register_table('default.u', '%s')",
+                table.internal().refreshVersion().file()))
+        .containsExactly("[" + second.id() + ", 3, 2]");
+    try (var judge = new org.apache.iceberg.jdbc.JdbcCatalog()) {
+      judge.setConf(new org.apache.hadoop.conf.Configuration());
+      judge.initialize("shared", Map.of("uri", uri, "warehouse", folder.toString()));
+      var registered =
+          judge.loadTable(org.apache.iceberg.catalog.TableIdentifier.of("default", "u"));
+      assertThat(
+              Judge.rows(
+                  registered.schema(),
+                  org.apache.iceberg.data.IcebergGenerics.read(registered).build()))
+          .containsExactlyInAnyOrder(Row.of(1, "a"), Row.of(2, "c"));
+    }
   }
 
   private long stage(String wapId, Row row) {

@@ -39,7 +39,7 @@ class SqlDocsTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"sql.md", "evolution.md", "history.md"})
+  @ValueSource(strings = {"sql.md", "evolution.md", "history.md", "row-changes.md", "spellings.md"})
   void theExamplesRun(String page) throws Exception {
     Files.writeString(
         folder.resolve("orders.json"),

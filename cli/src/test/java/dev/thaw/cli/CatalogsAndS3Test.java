@@ -91,6 +91,8 @@ class CatalogsAndS3Test {
               "flink:hunter2");
       String script =
           """
+          SET 's3.secret-key' = 'hunter2';
+          SET;
           SHOW CREATE CATALOG lake;
           DESCRIBE CATALOG EXTENDED lake;
           USE CATALOG default_catalog;
@@ -105,6 +107,7 @@ class CatalogsAndS3Test {
             .contains(
                 "'credential' = '******'",
                 "option:credential",
+                "s3.secret-key",
                 "'jdbc.password' = '******'",
                 "password=******")
             .doesNotContain("hunter2");

@@ -48,7 +48,8 @@ class S3JobsTest extends SqlTestBase {
             + "')",
         "USE CATALOG s3",
         "CREATE TABLE orders (id BIGINT PRIMARY KEY NOT ENFORCED, v STRING) WITH"
-            + " ('write.metadata.delete-after-commit.enabled'='false')",
+            + " ('write.metadata.delete-after-commit.enabled'='false',"
+            + " 'compaction.auto.enabled'='false', 'history.expire.auto.enabled'='false')",
         "CREATE TABLE copied LIKE orders");
     Catalog catalog =
         Catalog.open(

@@ -183,7 +183,8 @@ public final class SqlSession implements AutoCloseable {
                 Column.physical("value", DataTypes.STRING())))
         .data(
             settings.values().entrySet().stream()
-                .map(entry -> Row.of(entry.getKey(), entry.getValue()))
+                .map(
+                    entry -> Row.of(entry.getKey(), Secrets.hide(entry.getKey(), entry.getValue())))
                 .toList())
         .build();
   }

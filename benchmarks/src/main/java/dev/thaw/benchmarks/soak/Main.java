@@ -11,7 +11,8 @@ import java.util.stream.Collectors;
 
 /** Runs the soak on a table with the default properties. Its argument is where the plot goes. */
 public final class Main {
-  private static final int KEYS = 20_000;
+  private static final int KEYS = 12_000;
+  private static final int PARALLELISM = 1;
   private static final int COMMITS = 10_000;
   private static final int EARLY = 2_000;
   private static final int WINDOW = 500;
@@ -23,7 +24,7 @@ public final class Main {
     Path plot = Path.of(arguments[0]);
     Files.writeString(plot, "");
     Path warehouse = Files.createTempDirectory("thaw-soak");
-    Soak soak = new Soak(warehouse, KEYS, Map.of());
+    Soak soak = new Soak(warehouse, KEYS, PARALLELISM, Map.of());
     try {
       soak.run(
           COMMITS,

@@ -8,7 +8,8 @@ enum Measure {
   COMMIT_CPU("Commit, CPU time", "ms", true),
   SCAN_CPU("Scan, CPU time", "ms", true),
   MAINTENANCE_CPU("Maintenance per commit, CPU time", "ms", false),
-  CONSUMER_CPU("Consumer per commit, CPU time", "ms", false);
+  CONSUMER_CPU("Consumer per commit, CPU time", "ms", false),
+  CONTROL_CPU("Scan of a table that never changes, CPU time", "ms", false);
 
   final String title;
   final String unit;

@@ -29,7 +29,6 @@ import java.util.stream.Stream;
 
 /** What a source job with a {@code consumer-id} does. It fails on a change that cannot be right. */
 final class SimulatedConsumer {
-  private static final int LANES = 2;
   private static final Route ROUTE = new Route(History.MAIN, null);
   private static final NamedConsumer CONSUMER = new NamedConsumer("soak");
   private static final Query QUERY =
@@ -40,13 +39,13 @@ final class SimulatedConsumer {
   private final Map<Object, Row> replica = new HashMap<>();
   private List<Lane> lanes;
 
-  SimulatedConsumer(TableHandle table) {
+  SimulatedConsumer(TableHandle table, int laneCount) {
     this.table = table;
     this.reader = new LaneReader(table, QUERY, QUERY.keyIds(), Workspace.standard());
     this.lanes =
         Start.BEGINNING.lanes(
             LaneReader.layoutFor(
-                table.metadata(), History.MAIN, LaneLayout.Kind.KEYED, LANES, QUERY));
+                table.metadata(), History.MAIN, LaneLayout.Kind.KEYED, laneCount, QUERY));
   }
 
   /** Pins the snapshots since the last call, and reads their changes. */

@@ -31,7 +31,6 @@ import java.util.function.Supplier;
 
 /** What the subtasks of a sink job do, called in turn instead of by Flink. */
 final class SimulatedSink implements AutoCloseable {
-  private static final int PARALLELISM = 2;
   private static final String RUN = "soak";
 
   private final TableHandle table;
@@ -46,21 +45,21 @@ final class SimulatedSink implements AutoCloseable {
   private long rowsRewritten;
 
   /** {@code tables} opens the table anew, as each of a job's threads does. */
-  SimulatedSink(Supplier<Table> tables) {
+  SimulatedSink(Supplier<Table> tables, int parallelism) {
     Table committing = tables.get();
     table = committing.internal();
     cleanup = committing.cleanup();
     WritePlan plan = WritePlan.of(table, table.metadata(), Map.of());
     state = SinkState.fresh(RUN, plan.tableUuid(), History.MAIN, table.nowMillis());
     SinkJob job = new SinkJob(plan.tableUuid(), History.MAIN, Map.of(), 0);
-    for (int subtask = 0; subtask < PARALLELISM; subtask++) {
+    for (int subtask = 0; subtask < parallelism; subtask++) {
       writers.add(new ChangeWriter(table.storage(), plan, Workspace.standard()));
       compactors.add(
           new AutoCompactor(
               tables.get().internal(),
               job,
               subtask,
-              PARALLELISM,
+              parallelism,
               Workspace.standard(),
               outcome -> rowsRewritten += outcome.addedRows()));
     }
@@ -77,7 +76,7 @@ final class SimulatedSink implements AutoCloseable {
       key.truncate(0);
       keys.encode(0, key);
       writers
-          .get(KeyHash.shardOf(KeyHash.slice(key), PARALLELISM))
+          .get(KeyHash.shardOf(KeyHash.slice(key), writers.size()))
           .write(change.kind(), change.row(), source);
     }
     WrittenFiles files = WrittenFiles.join(writers.stream().map(ChangeWriter::flush).toList());

@@ -22,6 +22,7 @@ import dev.thaw.io.FileStatus;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
+import dev.thaw.table.TableWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,26 +42,42 @@ final class Soak {
   private static final int SAMPLE_EVERY = 13;
 
   private final TableLoader loader;
+  private final TableLoader control;
   private final Workload workload;
+  private final int keys;
+  private final int parallelism;
   private final Samples samples = new Samples();
   private Instant now = Instant.now();
   private double rewritesPerRow;
 
-  Soak(Path warehouse, int keys, Map<String, String> properties) {
+  Soak(Path warehouse, int keys, int parallelism, Map<String, String> properties) {
     TableName name = new TableName("db", "soak");
     try (Catalog catalog = Catalog.open(warehouse)) {
       catalog.createDatabase(name.database(), Map.of());
       catalog.createTable(
           name, Workload.SCHEMA, PartitionSpec.parse(Workload.SCHEMA, "region"), properties);
       loader = catalog.loader(name);
+      control = createControl(catalog, keys);
     }
-    workload = new Workload(keys);
+    this.workload = new Workload(keys);
+    this.keys = keys;
+    this.parallelism = parallelism;
+  }
+
+  /** A table that never changes. Its scan time shows how the machine's speed drifts. */
+  private static TableLoader createControl(Catalog catalog, int keys) {
+    TableName name = new TableName("db", "control");
+    try (TableWriter writer = catalog.createTable(name, Workload.SCHEMA, PartitionSpec.parse(Workload.SCHEMA, "region"), Map.of()).newWriter()) {
+      new Workload(keys).load().forEach(writer::write);
+      writer.commit();
+    }
+    return catalog.loader(name);
   }
 
   /** Fails unless the table and the consumer both end equal to the model. */
   void run(int commits, IntConsumer progress) {
-    SimulatedConsumer consumer = new SimulatedConsumer(open().internal());
-    try (SimulatedSink sink = new SimulatedSink(this::open)) {
+    SimulatedConsumer consumer = new SimulatedConsumer(open().internal(), parallelism);
+    try (SimulatedSink sink = new SimulatedSink(this::open, parallelism)) {
       for (int commit = 1; commit <= commits; commit++) {
         now = now.plus(INTERVAL);
         Flush flush = sink.write(commit == 1 ? workload.load() : workload.next());
@@ -106,7 +123,8 @@ final class Soak {
   }
 
   private void sample(int commit) {
-    samples.time(Measure.SCAN_CPU, commit, this::scan);
+    samples.time(Measure.SCAN_CPU, commit, () -> scan(loader, workload.model().size()));
+    samples.time(Measure.CONTROL_CPU, commit, () -> scan(control, keys));
     TableHandle table = open().internal();
     TableMetadata metadata = table.metadata();
     StoredSnapshot head = requireNonNull(metadata.history().current());
@@ -135,8 +153,8 @@ final class Soak {
   }
 
   /** From opening the table to the last batch of all columns. */
-  private void scan() {
-    TableHandle table = open().internal();
+  private static void scan(TableLoader loader, int expectedRows) {
+    TableHandle table = loader.load().internal();
     long rows = 0;
     try (Cursor<ChangeBatch> batches =
         new Differ(table, table.metadata(), Workspace.standard())
@@ -149,9 +167,9 @@ final class Soak {
         rows += batch.size();
       }
     }
-    if (rows != workload.model().size()) {
+    if (rows != expectedRows) {
       throw new IllegalStateException(
-          "A scan gave " + rows + " rows, and the model has " + workload.model().size());
+          "A scan gave " + rows + " rows, and the model has " + expectedRows);
     }
   }
 }

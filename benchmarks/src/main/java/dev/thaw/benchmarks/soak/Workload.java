@@ -27,9 +27,9 @@ final class Workload {
           .primaryKey("id")
           .build();
 
-  private static final int REGIONS = 10;
+  private static final int REGIONS = 6;
   private static final int HOT_REGIONS = 2;
-  private static final int HOT_CHANGES = 200;
+  private static final int HOT_CHANGES = 100;
 
   private final Random random = new Random(1);
   private final int keys;

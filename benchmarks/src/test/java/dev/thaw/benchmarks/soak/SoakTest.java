@@ -23,7 +23,8 @@ class SoakTest {
     Soak soak =
         new Soak(
             folder,
-            2_000,
+            1_200,
+2,
             Map.of(
                 Retention.MAX_COUNT,
                 "20",

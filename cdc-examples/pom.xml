@@ -11,40 +11,39 @@
   </parent>
 
   <artifactId>thaw-cdc-examples</artifactId>
-  <description>Whole pipelines that run and are tested.</description>
+  <description>Whole pipelines that run and are tested, and the connectors that they need.</description>
+
+  <properties>
+    <elasticsearch.version>8.19.21</elasticsearch.version>
+    <!-- Leaves out the download of the Elasticsearch server. -->
+    <elasticsearch.skip>${maven.test.skip}</elasticsearch.skip>
+  </properties>
 
   <dependencies>
-    <!-- The examples run the thaw command, and take Thaw from its jars. -->
+    <!-- Thaw and Flink, which the examples take from the jars of the thaw command. -->
     <dependency>
       <groupId>dev.thaw</groupId>
       <artifactId>thaw-cli</artifactId>
-      <scope>provided</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>dev.thaw</groupId>
-      <artifactId>thaw-table-core</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.thaw</groupId>
       <artifactId>thaw-servers</artifactId>
       <scope>provided</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.elasticsearch.client</groupId>
+      <artifactId>elasticsearch-rest-client</artifactId>
+      <version>${elasticsearch.version}</version>
     </dependency>
     <!-- Before Debezium, because it replaces some of its classes. -->
     <dependency>
@@ -52,8 +51,13 @@
       <artifactId>flink-connector-postgres-cdc</artifactId>
       <version>3.6.0-2.2</version>
       <scope>runtime</scope>
-      <!-- Kafka Connect's web server, which the connector never starts. -->
       <exclusions>
+        <!-- Maven keeps one version, so the connector's own is added when its jar is made. -->
+        <exclusion>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-shaded-guava</artifactId>
+        </exclusion>
+        <!-- Kafka Connect's web server, which the connector never starts. -->
         <exclusion>
           <groupId>org.eclipse.jetty</groupId>
           <artifactId>*</artifactId>
@@ -72,16 +76,15 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <!-- The connector's Guava. Flink 2 has a newer one, under another package name. -->
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-shaded-guava</artifactId>
-      <version>31.1-jre-17.0</version>
-      <scope>runtime</scope>
-    </dependency>
     <dependency>
       <groupId>dev.thaw</groupId>
       <artifactId>thaw-table-core</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.thaw</groupId>
+      <artifactId>thaw-flink-common</artifactId>
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
@@ -89,46 +92,159 @@
 
   <build>
     <plugins>
-      <!-- The connector and what it needs as one jar. Flink CDC's own does not run on Flink 2. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <createDependencyReducedPom>false</createDependencyReducedPom>
+          <filters>
+            <filter>
+              <artifact>*:*</artifact>
+              <excludes>
+                <exclude>module-info.class</exclude>
+                <exclude>META-INF/MANIFEST.MF</exclude>
+                <exclude>META-INF/DEPENDENCIES</exclude>
+                <exclude>META-INF/versions/**</exclude>
+                <exclude>dev/thaw/examples/**</exclude>
+              </excludes>
+            </filter>
+          </filters>
+          <transformers>
+            <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+          </transformers>
+        </configuration>
         <executions>
+          <!-- The connector and what it needs as one jar. Flink CDC's own does not run on Flink 2. -->
           <execution>
+            <id>postgres-cdc</id>
             <goals>
               <goal>shade</goal>
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/postgres-cdc.jar</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <!-- Flink 2 has a newer Guava, under another package name. -->
+              <extraArtifacts>
+                <extraArtifact>org.apache.flink:flink-shaded-guava:31.1-jre-17.0</extraArtifact>
+              </extraArtifacts>
               <artifactSet>
                 <excludes>
                   <exclude>dev.thaw:*</exclude>
                   <exclude>org.slf4j:*</exclude>
+                  <exclude>org.elasticsearch.client:*</exclude>
+                  <exclude>org.apache.httpcomponents:*</exclude>
+                  <exclude>commons-logging:*</exclude>
                 </excludes>
               </artifactSet>
-              <filters>
-                <filter>
-                  <artifact>*:*</artifact>
-                  <excludes>
-                    <exclude>module-info.class</exclude>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
-                    <exclude>META-INF/DEPENDENCIES</exclude>
-                    <exclude>META-INF/versions/*/module-info.class</exclude>
-                  </excludes>
-                </filter>
-              </filters>
-              <transformers>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-              </transformers>
+            </configuration>
+          </execution>
+          <execution>
+            <id>elasticsearch-sink</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/elasticsearch-sink.jar</outputFile>
+              <artifactSet>
+                <includes>
+                  <include>dev.thaw:thaw-cdc-examples</include>
+                  <include>com.fasterxml.jackson.core:*</include>
+                  <include>commons-codec:*</include>
+                  <include>commons-logging:*</include>
+                  <include>org.apache.httpcomponents:*</include>
+                  <include>org.elasticsearch.client:*</include>
+                </includes>
+              </artifactSet>
+              <relocations>
+                <relocation>
+                  <pattern>com.fasterxml.jackson.</pattern>
+                  <shadedPattern>dev.thaw.elasticsearch.shaded.jackson.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.</pattern>
+                  <shadedPattern>dev.thaw.elasticsearch.shaded.commons.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.http.</pattern>
+                  <shadedPattern>dev.thaw.elasticsearch.shaded.http.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.elasticsearch.client.</pattern>
+                  <shadedPattern>dev.thaw.elasticsearch.shaded.client.</shadedPattern>
+                </relocation>
+              </relocations>
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <!-- What the programs that start an example need beside the jars of the thaw command. -->
+          <execution>
+            <id>classpath</id>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>compile</includeScope>
+              <excludeGroupIds>org.apache.flink</excludeGroupIds>
+              <outputFile>${project.build.directory}/classpath</outputFile>
+            </configuration>
+          </execution>
+          <execution>
+            <id>elasticsearch</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${elasticsearch.skip}</skip>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.elasticsearch.distribution.integ-test-zip</groupId>
+                  <artifactId>elasticsearch</artifactId>
+                  <version>${elasticsearch.version}</version>
+                  <type>zip</type>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                  <destFileName>elasticsearch.zip</destFileName>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <id>s3-plugin</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-s3-fs-hadoop</artifactId>
+                  <version>${flink.version}</version>
+                  <outputDirectory>${project.build.directory}/plugins/s3-fs-hadoop</outputDirectory>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <classpathDependencyExcludes>org.slf4j:slf4j-simple</classpathDependencyExcludes>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
           <argLine>${test.jvm.args}</argLine>
+          <classpathDependencyExcludes>org.slf4j:slf4j-simple</classpathDependencyExcludes>
+          <environmentVariables>
+            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+          </environmentVariables>
           <systemPropertyVariables>
             <thaw.root>${maven.multiModuleProjectDirectory}</thaw.root>
           </systemPropertyVariables>

@@ -1,5 +1,5 @@
 -- Keeps an Iceberg table equal to a PostgreSQL table: first its rows, then every change.
--- Fill in the port and the password.
+-- Fill in the host, the port and the password.
 SET 'parallelism.default' = '2';
 SET 'execution.checkpointing.interval' = '1 s';
 
@@ -7,7 +7,7 @@ CREATE TEMPORARY TABLE postgres_accounts (
   aid INT, bid INT, abalance INT, filler STRING, PRIMARY KEY (aid) NOT ENFORCED
 ) WITH (
   'connector' = 'postgres-cdc',
-  'hostname' = '127.0.0.1',
+  'hostname' = '${host}',
   'port' = '${port}',
   'username' = 'postgres',
   'password' = '${password}',
@@ -22,7 +22,7 @@ CREATE TEMPORARY TABLE postgres_accounts (
   'scan.incremental.snapshot.backfill.skip' = 'true'
 );
 
-CREATE TABLE accounts (
+CREATE TABLE IF NOT EXISTS accounts (
   aid INT, bid INT, abalance INT, filler STRING, PRIMARY KEY (aid) NOT ENFORCED
 );
 

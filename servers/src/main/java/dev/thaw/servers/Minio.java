@@ -2,107 +2,73 @@ package dev.thaw.servers;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/**
- * A MinIO server of our own, with one bucket: on loopback and a free port, in a temporary folder.
- */
+/** A MinIO server of our own, with one bucket: on loopback and a free port. */
 public final class Minio implements AutoCloseable {
-  public static final String MISSING =
-      "MinIO was not found. Install it, with 'conda install -c conda-forge minio-server' or 'brew"
-          + " install minio', and put it on PATH or in /opt/minio/bin.";
+  public static final String IMAGE = "quay.io/minio/minio:RELEASE.2025-09-07T16-13-09Z";
   public static final String BUCKET = "s3://lake";
   public static final String ACCESS_KEY = "thaw";
   public static final String REGION = "us-east-1";
-
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final String MISSING =
+      "MinIO was not found. Install it, with 'conda install -c conda-forge minio-server' or 'brew"
+          + " install minio', and put it on PATH or in /opt/minio/bin.";
+  // A new server takes the folders that it finds as buckets.
+  private static final String SERVE =
+      "mkdir -p data/lake && exec \"$0\" server --quiet --address \"$1\" --certs-dir certs data";
 
   private final String secretKey = UUID.randomUUID().toString();
   private final int port = Loopback.freePort();
-  private final TemporaryFolder home = TemporaryFolder.create("thaw-minio-");
-  private final Program server;
+  private final Server server;
 
-  private Minio(Path program) throws IOException {
-    // A new server takes the folders that it finds as buckets.
-    Path data = Files.createDirectories(home.path().resolve("data/lake")).getParent();
-    ProcessBuilder command =
-        new ProcessBuilder(
-                program.toString(),
-                "server",
-                "--quiet",
-                "--address",
-                Loopback.HOST + ":" + port,
-                "--certs-dir",
-                home.path().resolve("certs").toString(),
-                String.valueOf(data))
-            .redirectOutput(ProcessBuilder.Redirect.DISCARD);
-    command.environment().keySet().removeIf(name -> name.startsWith("MINIO_"));
-    command
-        .environment()
-        .putAll(
-            Map.of(
-                "MINIO_ROOT_USER",
-                ACCESS_KEY,
-                "MINIO_ROOT_PASSWORD",
-                secretKey,
-                "MINIO_UPDATE",
-                "off",
-                "MINIO_BROWSER",
-                "off",
-                "MINIO_CALLHOME_ENABLE",
-                "off",
-                "AWS_EC2_METADATA_DISABLED",
-                "true"));
-    server = Program.start("minio", command, home.path());
+  private Minio() throws IOException {
+    Map<String, String> environment =
+        Map.of(
+            "MINIO_ROOT_USER", ACCESS_KEY,
+            "MINIO_ROOT_PASSWORD", secretKey,
+            "MINIO_UPDATE", "off",
+            "MINIO_BROWSER", "off",
+            "MINIO_CALLHOME_ENABLE", "off",
+            "AWS_EC2_METADATA_DISABLED", "true");
+    URI health = URI.create(Loopback.url(port) + "/minio/health/cluster");
+    server =
+        Server.start(
+            new Server.Image(
+                IMAGE, port, environment, List.of("sh", "-c", SERVE, "minio", ":" + port)),
+            () -> install(environment),
+            started -> health.toURL().openStream().close());
   }
 
-  public static Optional<Path> find() {
-    return Stream.concat(
-            Pattern.compile(File.pathSeparator)
-                .splitAsStream(System.getenv().getOrDefault("PATH", "")),
-            Stream.of("/opt/minio/bin"))
-        .map(folder -> Path.of(folder, "minio").toAbsolutePath())
-        .filter(Files::isExecutable)
-        .findFirst();
-  }
-
-  public static Minio start(Path program) throws IOException {
+  public static Minio start() throws IOException {
     // No client in this process may ask a cloud for credentials, whichever SDK it has.
     System.setProperty("aws.disableEc2Metadata", "true");
     System.setProperty("com.amazonaws.sdk.disableEc2Metadata", "true");
-    Minio minio = new Minio(program);
-    try {
-      minio.awaitReady();
-      return minio;
-    } catch (IOException e) {
-      minio.close();
-      throw e;
-    }
+    return new Minio();
   }
 
-  private void awaitReady() throws IOException {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    while (true) {
-      server.checkRunning();
-      try {
-        URI.create(Loopback.url(port) + "/minio/health/cluster").toURL().openStream().close();
-        return;
-      } catch (IOException notYet) {
-        if (System.nanoTime() - deadline > 0) {
-          throw notYet;
-        }
-        LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
-      }
-    }
+  private Server install(Map<String, String> environment) throws IOException {
+    Path program =
+        Stream.concat(
+                Pattern.compile(File.pathSeparator)
+                    .splitAsStream(System.getenv().getOrDefault("PATH", "")),
+                Stream.of("/opt/minio/bin"))
+            .map(folder -> Path.of(folder, "minio").toAbsolutePath())
+            .filter(Files::isExecutable)
+            .findFirst()
+            .orElseThrow(() -> new NotInstalledException(MISSING));
+    ProcessBuilder command =
+        new ProcessBuilder("sh", "-c", SERVE, program.toString(), Loopback.HOST + ":" + port);
+    command.environment().keySet().removeIf(name -> name.startsWith("MINIO_"));
+    command.environment().putAll(environment);
+    return new LocalServer("minio", folder -> command);
   }
 
   public int port() {
@@ -111,7 +77,13 @@ public final class Minio implements AutoCloseable {
 
   /** Whether the bucket has an object under exactly this key, by a look at the server's disk. */
   public boolean holds(String key) {
-    return Files.exists(home.path().resolve("data/lake").resolve(key).resolve("xl.meta"));
+    List<String> line =
+        List.of("sh", "-c", "[ ! -e \"$0\" ] || echo yes", "data/lake/" + key + "/xl.meta");
+    try {
+      return !Program.run("sh", server.command(line)).isEmpty();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public String secretKey() {
@@ -152,8 +124,6 @@ public final class Minio implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    try (home) {
-      server.close();
-    }
+    server.close();
   }
 }

@@ -13,8 +13,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The folder that holds PostgreSQL's server and client programs. */
-public record PostgresPrograms(Path folder) {
-  public static final String MISSING =
+record PostgresPrograms(Path folder) {
+  static final String MISSING =
       "PostgreSQL's programs (initdb, pg_ctl, postgres, psql, pgbench) were not found. Install"
           + " them, with 'apt install postgresql' or 'brew install postgresql@17', or put their"
           + " folder on PATH.";
@@ -23,7 +23,7 @@ public record PostgresPrograms(Path folder) {
       List.of("initdb", "pg_ctl", "postgres", "psql", "pgbench");
 
   /** Looks on PATH, then where pg_config points, then where package managers install. */
-  public static Optional<PostgresPrograms> find() {
+  static Optional<PostgresPrograms> find() {
     return Stream.of(
             Pattern.compile(File.pathSeparator)
                 .splitAsStream(System.getenv().getOrDefault("PATH", ""))
@@ -40,7 +40,7 @@ public record PostgresPrograms(Path folder) {
         .map(folder -> new PostgresPrograms(folder.toAbsolutePath()));
   }
 
-  public String path(String program) {
+  String path(String program) {
     return folder.resolve(program).toString();
   }
 

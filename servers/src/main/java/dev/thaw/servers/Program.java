@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** A child process whose errors go to a log file. Closing it ends it. */
@@ -22,13 +24,26 @@ public final class Program implements AutoCloseable {
 
   public static Program start(String name, ProcessBuilder command, Path logFolder)
       throws IOException {
+    Program program = converse(name, command, logFolder);
+    program.input().close();
+    return program;
+  }
+
+  /** Starts a program whose {@link #input} stays open. */
+  public static Program converse(String name, ProcessBuilder command, Path logFolder)
+      throws IOException {
     Path log = Files.createTempFile(logFolder, name, ".log");
-    Process process = command.redirectError(log.toFile()).start();
-    process.getOutputStream().close();
-    return new Program(name, process, log);
+    return new Program(name, command.redirectError(log.toFile()).start(), log);
   }
 
   /** Runs a program to its end, and returns what it printed. */
+  public static String run(String name, ProcessBuilder command) throws IOException {
+    try (TemporaryFolder logs = TemporaryFolder.create("thaw-log-")) {
+      return run(name, command, logs.path());
+    }
+  }
+
+  /** The same, and keeps its log. */
   public static String run(String name, ProcessBuilder command, Path logFolder) throws IOException {
     try (Program program = start(name, command, logFolder)) {
       String output = new String(program.output().readAllBytes(), UTF_8);
@@ -37,6 +52,10 @@ public final class Program implements AutoCloseable {
       }
       return output;
     }
+  }
+
+  public OutputStream input() {
+    return process.getOutputStream();
   }
 
   public InputStream output() {
@@ -61,9 +80,12 @@ public final class Program implements AutoCloseable {
   /** Leaves the output open, so that what the program printed last can still be read. */
   @Override
   public void close() {
+    // Such as the node that Elasticsearch's launcher has started.
+    List<ProcessHandle> children = process.descendants().toList();
     process.toHandle().destroy();
     process.onExit().completeOnTimeout(process, 20, TimeUnit.SECONDS).join();
     process.toHandle().destroyForcibly();
     process.onExit().join();
+    children.forEach(ProcessHandle::destroyForcibly);
   }
 }

@@ -6,13 +6,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** The rows at the end of a run, in each of the three places. */
-record Comparison(List<Account> postgres, List<Account> table, List<Account> changelog) {
+/** The rows at the end of a run, in each place. A run may have no index. */
+record Comparison(
+    List<Account> postgres,
+    List<Account> table,
+    List<Account> changelog,
+    @Nullable List<Account> index) {
   private static final int SHOWN = 5;
 
+  Comparison(List<Account> postgres, List<Account> table, List<Account> changelog) {
+    this(postgres, table, changelog, null);
+  }
+
+  Comparison withIndex(List<Account> documents) {
+    return new Comparison(postgres, table, changelog, documents);
+  }
+
   boolean agrees() {
-    return differences(postgres, table).isEmpty() && differences(postgres, changelog).isEmpty();
+    return differences(postgres, table).isEmpty()
+        && differences(postgres, changelog).isEmpty()
+        && (index == null || differences(postgres, index).isEmpty());
   }
 
   /** The rows that two lists do not hold equally often, with the second's surplus. */
@@ -29,7 +44,8 @@ record Comparison(List<Account> postgres, List<Account> table, List<Account> cha
         + section("PostgreSQL", postgres)
         + section("Iceberg table", table)
         + section("Replayed changelog", changelog)
-        + (agrees() ? "All three hold the same rows." : "MISMATCH: the rows differ.");
+        + (index == null ? "" : section("Elasticsearch", index))
+        + (agrees() ? "All " + (index == null ? "three" : "four") + " hold the same rows." : "MISMATCH: the rows differ.");
   }
 
   private String section(String name, List<Account> rows) {

@@ -5,38 +5,42 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Waits for a run to get somewhere, shows its progress, and fails as soon as a part of it has. */
 final class Watch {
-  private static final Duration PATIENCE = Duration.ofMinutes(3);
+  private static final Duration PATIENCE = Duration.ofMinutes(5);
   private static final Duration POLL = Duration.ofMillis(500);
   private static final Duration PROGRESS = Duration.ofSeconds(4);
 
   private final Consumer<String> output;
-  private final Supplier<String> progress;
+
   private final List<Check> checks = new ArrayList<>();
   private final long started = System.nanoTime();
   private long printed = started;
+  private Supplier<String> progress = () -> "";
 
   /** Throws once a part has failed. */
   interface Check {
     void run() throws IOException;
   }
 
-  Watch(Consumer<String> output, Supplier<String> progress) {
+  /** What a run waits for. */
+  interface Condition {
+    boolean holds() throws IOException;
+  }
+
+  Watch(Consumer<String> output) {
     this.output = output;
-    this.progress = progress;
+  }
+
+  void show(Supplier<String> state) {
+    progress = state;
   }
 
   void add(Check check) {
     checks.add(check);
-  }
-
-  void remove(Check check) {
-    checks.remove(check);
   }
 
   void say(String text) {
@@ -44,7 +48,7 @@ final class Watch {
     output.accept("%3d s  %s".formatted(Duration.ofNanos(printed - started).toSeconds(), text));
   }
 
-  void until(String what, BooleanSupplier condition) throws IOException {
+  void until(String what, Condition condition) throws IOException {
     if (!reaches(condition)) {
       throw new ExampleException(
           "Gave up after " + PATIENCE.toMinutes() + " minutes of waiting until " + what + ".");
@@ -52,13 +56,13 @@ final class Watch {
   }
 
   /** False if the condition did not come true in time. */
-  boolean reaches(BooleanSupplier condition) throws IOException {
+  boolean reaches(Condition condition) throws IOException {
     long since = System.nanoTime();
     while (System.nanoTime() - since < PATIENCE.toNanos()) {
       for (Check check : checks) {
         check.run();
       }
-      if (condition.getAsBoolean()) {
+      if (condition.holds()) {
         return true;
       } else if (System.nanoTime() - printed > PROGRESS.toNanos()) {
         say("  " + progress.get());

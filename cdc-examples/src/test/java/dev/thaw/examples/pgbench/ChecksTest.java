@@ -44,6 +44,7 @@ class ChecksTest {
     for (List<Account> wrong : List.of(List.of(OLD), List.<Account>of(), List.of(NEW, NEW))) {
       assertThat(new Comparison(right, wrong, right).agrees()).isFalse();
       assertThat(new Comparison(right, right, wrong).agrees()).isFalse();
+      assertThat(new Comparison(right, right, right, wrong).agrees()).isFalse();
     }
     assertThat(new Comparison(right, List.of(OLD), right).report())
         .contains("extra   " + OLD, "missing " + NEW, "MISMATCH");

@@ -9,7 +9,6 @@ import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
-import org.junit.jupiter.params.shadow.com.univocity.parsers.common.Context;
 
 /** Makes sources and sinks for the tables that a subclass finds. */
 public abstract class TableFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {

@@ -1,0 +1,48 @@
+package dev.thaw.elasticsearch.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.apache.flink.api.common.serialization.SerializationSchema;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.connector.base.sink.writer.ElementConverter;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+
+/** Turns a change into an action: a new row replaces its document, and an old one deletes it. */
+record Actions(String index, long maxBytes, DocumentIds ids, SerializationSchema<RowData> json)
+    implements ElementConverter<RowData, Action> {
+  private static final int LONGEST_ID = 512;
+
+  @Override
+  public void open(WriterInitContext context) {
+    try {
+      json.open(context.asSerializationSchemaInitializationContext());
+    } catch (Exception e) {
+      throw new IllegalStateException("Flink's JSON format did not start", e);
+    }
+  }
+
+  @Override
+  public Action apply(RowData row, SinkWriter.Context context) {
+    String id = ids.getKey(row);
+    if (id.isEmpty() || id.getBytes(UTF_8).length > LONGEST_ID) {
+      throw refused(
+          id,
+          "an id has 1 to " + LONGEST_ID + " bytes. Filter the row out, or use a hash of the key");
+    }
+    // Behind a filter, a -U may be all that comes of an update.
+    boolean adds = row.getRowKind() == RowKind.INSERT || row.getRowKind() == RowKind.UPDATE_AFTER;
+    Action action = Action.of(index, id, adds ? json.serialize(row) : null);
+    if (action.size() > maxBytes) {
+      throw refused(
+          id, "it takes " + action.size() + " bytes. Raise '" + SinkOptions.MAX_SIZE.key() + "'");
+    }
+    return action;
+  }
+
+  private IllegalArgumentException refused(String id, String why) {
+    return new IllegalArgumentException(
+        "Elasticsearch index '" + index + "' cannot take document '" + id + "': " + why + ".");
+  }
+}

@@ -1,0 +1,36 @@
+package dev.thaw.examples.pgbench;
+
+import dev.thaw.servers.Loopback;
+import dev.thaw.servers.Postgres;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** The built checkout that a run takes its files from. */
+record Checkout(Path root) {
+  Path file(String name) {
+    return root.resolve("cdc-examples").resolve(name);
+  }
+
+  /** An SQL file with its {@code ${blanks}} filled in. */
+  String sql(String name, Map<String, String> blanks) throws IOException {
+    String sql = Files.readString(file(name));
+    for (Map.Entry<String, String> blank : blanks.entrySet()) {
+      sql = sql.replace("${" + blank.getKey() + "}", blank.getValue());
+    }
+    return sql;
+  }
+
+  String sql(String name, Postgres postgres) throws IOException {
+    return sql(
+        name,
+        Map.of(
+            "host",
+            Loopback.HOST,
+            "port",
+            Integer.toString(postgres.port()),
+            "password",
+            postgres.password()));
+  }
+}

@@ -1,0 +1,56 @@
+package dev.thaw.examples.pgbench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.thaw.servers.Elasticsearch;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Reads an Elasticsearch index. One that does not exist is empty. */
+public record Index(Elasticsearch server, String name) {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** How many documents match a query string. */
+  public long count(String query) throws IOException {
+    refresh();
+    return ask(
+            "POST",
+            "/" + name + "/_count?ignore_unavailable&q=" + URLEncoder.encode(query, UTF_8),
+            "")
+        .path("count")
+        .asLong();
+  }
+
+  /** By id. */
+  public Map<String, JsonNode> documents() throws IOException {
+    refresh();
+    Map<String, JsonNode> documents = new HashMap<>();
+    JsonNode page =
+        ask("POST", "/" + name + "/_search?ignore_unavailable&scroll=1m&size=10000&sort=_doc", "");
+    while (!page.at("/hits/hits").isEmpty()) {
+      page.at("/hits/hits")
+          .forEach(hit -> documents.put(hit.path("_id").asText(), hit.path("_source")));
+      page =
+          ask(
+              "POST",
+              "/_search/scroll",
+              "{\"scroll\":\"1m\",\"scroll_id\":" + page.path("_scroll_id") + "}");
+    }
+    return documents;
+  }
+
+  /** A new index refuses searches until its shard has started. */
+  private void refresh() throws IOException {
+    server.request(
+        "GET", "/_cluster/health?wait_for_no_initializing_shards=true&wait_for_status=yellow", "");
+    server.request("POST", "/" + name + "/_refresh?ignore_unavailable", "");
+  }
+
+  private JsonNode ask(String method, String path, String json) throws IOException {
+    return JSON.readTree(server.request(method, path, json));
+  }
+}

@@ -31,8 +31,8 @@ final class Simulation {
     Random random = world.random();
     List<SinkActor> sinks =
         random.nextInt(3) > 0
-            ? List.of(new SinkActor(world, "sink", 20))
-            : List.of(new SinkActor(world, "left", 10), new SinkActor(world, "right", 10));
+            ? List.of(new SinkActor(world, "sink", 16))
+            : List.of(new SinkActor(world, "left", 8), new SinkActor(world, "right", 8));
     ConsumerActor consumer = new ConsumerActor(world);
     sinks.forEach(SinkActor::start);
     consumer.start();

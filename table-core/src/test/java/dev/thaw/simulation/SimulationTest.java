@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 
 import dev.thaw.simulation.Trace.Event;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * {@code -Dthaw.seeds=N} runs N seeds, from {@code -Dthaw.seed} or 0. {@code -Dthaw.seed=S} alone
- * replays that one, and prints all that happens in it.
+ * replays that one, and saves its trace, as a failing seed does, in {@code target/simulation}.
  */
 class SimulationTest {
   private static final Long FIRST = Long.getLong("thaw.seed");
@@ -21,7 +24,8 @@ class SimulationTest {
           "thaw.seeds", FIRST != null ? 1 : Boolean.getBoolean("thaw.long") ? 10_000 : 100);
 
   @Test
-  void theTableAndItsChangelogEqualTheModelWhateverGoesWrong() throws InterruptedException {
+  void theTableAndItsChangelogEqualTheModelWhateverGoesWrong()
+      throws InterruptedException, IOException {
     Map<Event, Long> counts = new EnumMap<>(Event.class);
     Map<Long, Throwable> failures = new TreeMap<>();
     long first = FIRST == null ? 0 : FIRST;
@@ -33,9 +37,11 @@ class SimulationTest {
         failures.put(seed, failure);
         System.out.println("Seed " + seed + ": " + failure);
       }
-      if (SEEDS == 1) {
-        System.out.println(simulation.world().scenario());
-        simulation.world().trace().lines().forEach(System.out::println);
+      if (failure != null || SEEDS == 1) {
+        saveTrace(seed, simulation.world());
+      }
+      if ((seed + 1) % 500 == 0) {
+        System.out.println("Up to seed " + seed + ": " + counts);
       }
     }
     System.out.println(SEEDS + " seeds: " + counts);
@@ -54,6 +60,12 @@ class SimulationTest {
     for (long seed = 0; seed < Math.max(1, SEEDS / 20); seed++) {
       assertIterableEquals(traceOf(seed), traceOf(seed), "Seed " + seed);
     }
+  }
+
+  private static void saveTrace(long seed, World world) throws IOException {
+    Path file = Files.createDirectories(Path.of("target", "simulation")).resolve(seed + ".txt");
+    Files.writeString(
+        file, world.scenario() + "\n" + String.join("\n", world.trace().lines()) + "\n");
   }
 
   private static List<String> traceOf(long seed) throws InterruptedException {

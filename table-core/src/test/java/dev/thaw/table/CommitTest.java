@@ -32,6 +32,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -279,5 +280,20 @@ class CommitTest {
       assertThat(files(folder)).isEqualTo(before);
       assertThat(rows(created)).isEmpty();
     }
+  }
+
+  @Test
+  void aCommitWhoseReplyIsLostAndWhoseSnapshotHasExpiredIsNotMadeAgain() {
+    Table table = newTable(folder, KEYLESS, "");
+    Storage storage =
+        LostReply.after(
+            () -> {
+              insert(table, Row.of(2L, "a"));
+              table.cleanup().newExpiry().olderThan(Instant.now().plusSeconds(60)).commit();
+            });
+
+    assertThatThrownBy(() -> insert(reopen(table, storage), Row.of(1L, "a")))
+        .isInstanceOf(CommitUnknownException.class);
+    assertThat(Judge.rows(table)).containsExactlyInAnyOrder(Row.of(1L, "a"), Row.of(2L, "a"));
   }
 }

@@ -10,12 +10,17 @@ import static dev.thaw.testing.Warehouse.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.filter.Filter;
+import dev.thaw.io.InputFile;
+import dev.thaw.io.Storage;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.Judge;
+import dev.thaw.testing.Warehouse;
+import dev.thaw.testing.WatchedStorage;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -197,5 +202,25 @@ class DeletesTest {
     return ForeignTable.of(table).tasks().stream()
         .flatMap(task -> task.deletes().stream())
         .toList();
+  }
+
+  @Test
+  void aScanAfterManyUpsertCommitsOpensEachFileABoundedNumberOfTimes() {
+    Table table = Warehouse.newTable(folder, Warehouse.KEYED, "");
+    for (long commit = 0; commit < 30; commit++) {
+      Warehouse.insert(table, Row.of(0L, "v" + commit), Row.of(1 + commit, "a"), Row.of(99L, "a"));
+    }
+    Map<String, Integer> opens = new HashMap<>();
+    Storage counting =
+        new WatchedStorage() {
+          @Override
+          public InputFile open(String location) {
+            opens.merge(location, 1, Integer::sum);
+            return super.open(location);
+          }
+        };
+
+    assertThat(Warehouse.rows(Warehouse.reopen(table, counting))).hasSize(32);
+    assertThat(Collections.max(opens.values())).isLessThanOrEqualTo(3);
   }
 }

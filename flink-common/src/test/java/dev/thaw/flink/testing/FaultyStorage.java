@@ -3,6 +3,8 @@ package dev.thaw.flink.testing;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
+import java.io.FilterOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +21,8 @@ public final class FaultyStorage implements Storage {
   /** Where a fault can strike. */
   public enum Point {
     WRITE_DATA,
+    /** A write of any file's bytes, which fails as on a full disk. */
+    DISK_FULL,
     READ_DATA,
     BEFORE_COMMIT,
     AFTER_COMMIT
@@ -46,10 +50,14 @@ public final class FaultyStorage implements Storage {
 
   // An error, so that the task dies: a commit recovers from any exception by itself.
   private void pass(Point point) {
-    if (triggers.get().getOrDefault(point, () -> false).getAsBoolean()) {
-      struck.get().add(point);
+    if (strikes(point)) {
       throw new AssertionError("Injected fault at " + point);
     }
+  }
+
+  private boolean strikes(Point point) {
+    return triggers.get().getOrDefault(point, () -> false).getAsBoolean()
+        && struck.get().add(point);
   }
 
   @Override
@@ -65,7 +73,16 @@ public final class FaultyStorage implements Storage {
     if (location.endsWith(".parquet")) {
       pass(Point.WRITE_DATA);
     }
-    return LOCAL.create(location);
+    return new FilterOutputStream(LOCAL.create(location)) {
+      @Override
+      public void write(byte[] bytes, int offset, int length) throws IOException {
+        if (strikes(Point.DISK_FULL)) {
+          out.write(bytes, offset, length / 2);
+          throw new IOException("No space left on device");
+        }
+        out.write(bytes, offset, length);
+      }
+    };
   }
 
   @Override

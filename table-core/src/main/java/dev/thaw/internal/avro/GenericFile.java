@@ -3,7 +3,6 @@ package dev.thaw.internal.avro;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.error.CorruptFileException;
-import dev.thaw.io.InputFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -40,7 +39,7 @@ public final class GenericFile {
   }
 
   public static GenericFile open(String location, byte[] bytes) throws IOException {
-    Container container = Container.open(new Loaded(location, bytes));
+    Container container = Container.open(new LoadedFile(location, bytes));
     byte[] sync = container.sync();
     if (Arrays.equals(sync, 0, SIGNATURE.length, SIGNATURE, 0, SIGNATURE.length)
         && !Arrays.equals(sync, markerOf(bytes, container.markerOffsets()))) {
@@ -91,7 +90,7 @@ public final class GenericFile {
         }
       }
       byte[] bytes = out.toByteArray();
-      List<Long> offsets = Container.open(new Loaded("", bytes)).markerOffsets();
+      List<Long> offsets = Container.open(new LoadedFile("", bytes)).markerOffsets();
       byte[] marker = markerOf(bytes, offsets);
       offsets.forEach(at -> System.arraycopy(marker, 0, bytes, at.intValue(), marker.length));
       return bytes;
@@ -112,20 +111,5 @@ public final class GenericFile {
         .put(SIGNATURE)
         .putInt((int) checksum.getValue())
         .array();
-  }
-
-  private record Loaded(@Override String location, byte[] bytes) implements InputFile {
-    @Override
-    public long length() {
-      return bytes.length;
-    }
-
-    @Override
-    public void read(long position, byte[] target, int offset, int length) {
-      System.arraycopy(bytes, (int) position, target, offset, length);
-    }
-
-    @Override
-    public void close() {}
   }
 }

@@ -35,6 +35,8 @@ public final class SnapshotProducer {
   private final Destination destination;
   private final long snapshotId;
   private final List<String> attemptFiles = new ArrayList<>();
+  private final Set<Long> sequencesInDoubt = new HashSet<>();
+  private long attemptSequence = -1;
 
   public SnapshotProducer(TableHandle table, Destination destination) {
     this(table, destination, UniqueIds.next());
@@ -54,6 +56,27 @@ public final class SnapshotProducer {
   /** This producer's snapshot, if the metadata has it. */
   public @Nullable StoredSnapshot findIn(TableMetadata metadata) {
     return metadata.history().find(snapshotId);
+  }
+
+  /** For a caller that knows from elsewhere that no attempt so far was committed. */
+  public void ruleOutEarlierAttempts() {
+    sequencesInDoubt.clear();
+  }
+
+  /**
+   * That the snapshot is absent proves nothing, since it may have expired already. An attempt has
+   * failed only if its sequence number is still free, or is another snapshot's.
+   */
+  private void checkNotCommitted(TableMetadata base) {
+    for (long sequence : sequencesInDoubt) {
+      if (sequence <= base.lastSequenceNumber()
+          && base.history().snapshots().values().stream()
+              .noneMatch(snapshot -> snapshot.sequenceNumber() == sequence)) {
+        throw new CommitConflictException(
+            "The snapshot that may have been this commit's has expired, so it is not made again.");
+      }
+    }
+    sequencesInDoubt.removeIf(sequence -> sequence <= base.lastSequenceNumber());
   }
 
   /** Writes the snapshot's manifests and returns the metadata that has it. */
@@ -90,6 +113,8 @@ public final class SnapshotProducer {
       FileChanges changes,
       List<Manifest> manifests) {
     TableMetadata base = writer.table();
+    checkNotCommitted(base);
+    attemptSequence = writer.sequenceNumber();
     ObjectNode json =
         Json.object()
             .put("sequence-number", writer.sequenceNumber())
@@ -119,10 +144,15 @@ public final class SnapshotProducer {
   public void discardAttempt() {
     Leftovers.delete(table.storage(), attemptFiles);
     attemptFiles.clear();
+    attemptSequence = -1;
   }
 
   /** See {@link MetadataChange#keepAttempt}. */
   public void keepAttempt() {
+    if (attemptSequence >= 0) {
+      sequencesInDoubt.add(attemptSequence);
+    }
+    attemptSequence = -1;
     attemptFiles.clear();
   }
 

@@ -79,6 +79,9 @@ public final class Draft {
 
   // Only what changes: another engine may have added a type that Thaw cannot write.
   private void checkTypes(Schema schema, int formatVersion) {
+    schema.struct().fields().stream()
+        .filter(column -> !base.schema().struct().fields().contains(column))
+        .forEach(FormatVersions::checkNesting);
     Map<Integer, ColumnPath> before = ColumnPath.all(base.schema());
     for (ColumnPath column : ColumnPath.all(schema).values()) {
       ColumnPath old = before.get(column.id());

@@ -12,6 +12,8 @@ import dev.thaw.internal.manifest.ManifestEntry;
 import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.metadata.TableProperties;
+import dev.thaw.internal.path.FileNames;
+import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.vector.Batch;
 import dev.thaw.internal.vector.Cursor;
 import dev.thaw.io.InputFile;
@@ -94,11 +96,32 @@ public final class TableFiles {
       if (file.content() != ContentFile.Content.EQUALITY_DELETES) {
         reader.expectRows(file.recordCount());
       }
+      checkColumns(file, reader);
       return reader;
     } catch (CorruptFileException e) {
       try (reader) {
         throw e;
       }
+    }
+  }
+
+  /**
+   * A footer has no checksum, and a column whose id is damaged would read as nulls. Other writers'
+   * files may owe their ids to a name mapping that has changed since.
+   */
+  private static void checkColumns(ContentFile file, RowFileReader reader) {
+    if (FileNames.isOurs(Locations.name(file.location()))) {
+      file.metrics()
+          .valueCounts()
+          .forEach(
+              (id, count) -> {
+                if (count > file.metrics().nullCounts().getOrDefault(id, count)
+                    && !reader.stores(id)) {
+                  throw new CorruptFileException(
+                      file.location(),
+                      "it lacks the column with id " + id + ", which its manifest entry counts");
+                }
+              });
     }
   }
 

@@ -5,7 +5,10 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.io.Storage;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One table's manifests and manifest lists. They never change, so recent ones stay in memory. */
@@ -14,8 +17,8 @@ public final class ManifestCache {
   private static final int MAX_WEIGHT = 100_000;
 
   private final Storage storage;
-  private final Cache<String, List<Manifest>> lists =
-      Caffeine.newBuilder().executor(Runnable::run).maximumSize(8).build();
+  // By recency alone: a snapshot that was often used is of no more use once it is superseded.
+  private final Map<String, List<Manifest>> lists = Collections.synchronizedMap(new RecentLists());
   private final Cache<Manifest, List<ManifestEntry>> entries =
       Caffeine.newBuilder()
           .executor(Runnable::run)
@@ -32,9 +35,9 @@ public final class ManifestCache {
     if (snapshot == null) {
       return List.of();
     }
-    return lists.get(keyOf(snapshot), unused -> ManifestLists.read(storage, snapshot)).stream()
-        .filter(Manifest::mayHaveLiveFiles)
-        .toList();
+    List<Manifest> manifests = readAllManifests(snapshot);
+    remember(snapshot, manifests);
+    return manifests.stream().filter(Manifest::mayHaveLiveFiles).toList();
   }
 
   public List<ManifestEntry> liveEntries(Manifest manifest, Layout layout) {
@@ -46,7 +49,7 @@ public final class ManifestCache {
    * the current snapshot out of the cache.
    */
   public List<Manifest> readAllManifests(StoredSnapshot snapshot) {
-    List<Manifest> cached = lists.getIfPresent(keyOf(snapshot));
+    List<Manifest> cached = lists.get(keyOf(snapshot));
     return cached != null ? cached : ManifestLists.read(storage, snapshot);
   }
 
@@ -75,5 +78,19 @@ public final class ManifestCache {
     return manifest.partitions().size()
         + 1
         + live.stream().mapToInt(entry -> 4 + entry.file().metrics().valueCounts().size()).sum();
+  }
+
+  private static final class RecentLists extends LinkedHashMap<String, List<Manifest>> {
+    private static final long serialVersionUID = 1L;
+    private static final int MAX_LISTS = 8;
+
+    RecentLists() {
+      super(2 * MAX_LISTS, 0.75f, true);
+    }
+
+    @Override
+    protected boolean removeEldestEntry(Map.Entry<String, List<Manifest>> eldest) {
+      return size() > MAX_LISTS;
+    }
   }
 }

@@ -7,6 +7,9 @@ import dev.thaw.schema.Type;
 
 /** What each version of the table format allows. */
 public final class FormatVersions {
+  /** JSON and Avro parsers give up at about twice this, and the table could not be read again. */
+  public static final int MAX_NESTING = 100;
+
   private FormatVersions() {}
 
   public static int parseWritable(String version) {
@@ -53,5 +56,22 @@ public final class FormatVersions {
       }
       checkFields(field.type(), formatVersion);
     }
+  }
+
+  public static void checkNesting(Field column) {
+    if (nestsDeeper(column.type(), MAX_NESTING)) {
+      throw new InvalidInputException(
+          "Column '"
+              + column.name()
+              + "' nests more than "
+              + MAX_NESTING
+              + " structs, lists and maps in each other. Flatten it.");
+    }
+  }
+
+  private static boolean nestsDeeper(Type type, int levels) {
+    return type.isNested()
+        && (levels == 0
+            || type.fields().stream().anyMatch(field -> nestsDeeper(field.type(), levels - 1)));
   }
 }

@@ -38,6 +38,9 @@ public final class MetadataReader {
           "snapshot-log",
           "metadata-log");
 
+  private static final int MAX_UNZIPPED_BYTES = 1 << 30;
+  private static final int USUAL_UNZIPPED_BYTES = 32 << 20;
+
   private MetadataReader() {}
 
   public static TableMetadata read(String location, byte[] content) {
@@ -84,6 +87,16 @@ public final class MetadataReader {
   private static byte[] unzipped(byte[] content) throws IOException {
     if (content.length < 2 || content[0] != 0x1f || content[1] != (byte) 0x8b) {
       return content;
+    }
+    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(content))) {
+      byte[] text = in.readNBytes(USUAL_UNZIPPED_BYTES);
+      // Beyond that, it is measured before any room is made for it.
+      long length = text.length + in.skip(MAX_UNZIPPED_BYTES);
+      if (length > MAX_UNZIPPED_BYTES) {
+        throw new IOException("it unzips to more than 1 GiB");
+      } else if (length == text.length) {
+        return text;
+      }
     }
     try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(content))) {
       return in.readAllBytes();

@@ -44,6 +44,7 @@ public record TableMetadata(
     TableProperties.NEW_TABLE_DEFAULTS.forEach(stored::putIfAbsent);
     String version = Objects.requireNonNullElse(stored.remove(TableProperties.FORMAT_VERSION), "2");
     int formatVersion = FormatVersions.parseWritable(version);
+    schema.struct().fields().forEach(FormatVersions::checkNesting);
     FormatVersions.checkFields(schema.struct(), formatVersion);
     for (PartitionField field : spec.fields()) {
       if (schema

@@ -65,6 +65,7 @@ public final class SinkCommit implements MetadataChange {
     } else if (restored) {
       checkFilesExist();
     }
+    write.ruleOutEarlierAttempts();
     return write.applyTo(base).withProperties(ProgressRecords.with(base, flush, table.nowMillis()));
   }
 

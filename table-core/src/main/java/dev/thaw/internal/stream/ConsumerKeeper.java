@@ -1,5 +1,6 @@
 package dev.thaw.internal.stream;
 
+import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.commit.CommitLoop;
@@ -19,6 +20,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -73,11 +75,26 @@ public final class ConsumerKeeper {
    * @param lanes where the job starts; none if it is restored, since only its readers know then
    */
   public void claim(List<Lane> lanes) {
-    NamedConsumer.Entry entry = consumer.entryIn(table.metadata());
-    recorded = !lanes.isEmpty() || entry == null ? lanes : entry.lanes();
-    Set<Long> pins = new HashSet<>(consumer.pinsIn(table.metadata()));
-    recorded.forEach(lane -> lane.snapshotIds().forEach(pins::add));
-    commit(pins, true);
+    // From each attempt's base, since another run may move on while this one is held up.
+    commit(
+        base -> {
+          NamedConsumer.Entry entry = consumer.entryIn(base);
+          if (!lanes.isEmpty()
+              && entry != null
+              && !entry.owner().equals(owner)
+              && !entry.lanes().equals(lanes)) {
+            // These lanes are out of date, and storing them would move the consumer back.
+            throw new CommitConflictException(
+                "Another run has taken over the consumer '"
+                    + consumer.id()
+                    + "' while this one started. Start the job again, and give each read its own"
+                    + " 'consumer-id'.");
+          }
+          recorded = !lanes.isEmpty() || entry == null ? lanes : entry.lanes();
+          Set<Long> pins = new HashSet<>(consumer.pinsIn(base));
+          recorded.forEach(lane -> lane.snapshotIds().forEach(pins::add));
+          return pins;
+        });
   }
 
   /**
@@ -157,34 +174,41 @@ public final class ConsumerKeeper {
         .map(Position::snapshotId)
         .filter(Objects::nonNull)
         .forEach(pins::add);
-    commit(pins, false);
-  }
-
-  private void commit(Set<Long> pins, boolean takingOver) {
-    if (recorded.isEmpty()) {
-      return;
-    }
     // Whatever comes of the commit, a snapshot that it may release no longer counts as pinned.
     pinned = pinned.stream().filter(pins::contains).collect(Collectors.toSet());
-    NamedConsumer.Entry entry =
-        new NamedConsumer.Entry(owner, table.nowMillis(), expiration.toMillis(), recorded);
-    boolean mustOwn = !takingOver && heartbeatMillis > 0;
+    commit(
+        base -> {
+          checkOwner(base);
+          return pins;
+        });
+  }
+
+  private void checkOwner(TableMetadata base) {
+    NamedConsumer.Entry stored = consumer.entryIn(base);
+    if (heartbeatMillis > 0 && stored != null && !stored.owner().equals(owner)) {
+      throw new InvalidInputException(
+          "Another job has taken over the consumer '"
+              + consumer.id()
+              + "', or this job reads the table twice under that name, as a self-join or"
+              + " a view that is used twice may. Give each read its own 'consumer-id'.");
+    }
+  }
+
+  private void commit(Function<TableMetadata, Set<Long>> pinsFor) {
+    long now = table.nowMillis();
     TableMetadata committed =
         CommitLoop.commit(
             table,
             base -> {
-              NamedConsumer.Entry stored = consumer.entryIn(base);
-              if (mustOwn && stored != null && !stored.owner().equals(owner)) {
-                throw new InvalidInputException(
-                    "Another job has taken over the consumer '"
-                        + consumer.id()
-                        + "', or this job reads the table twice under that name, as a self-join or"
-                        + " a view that is used twice may. Give each read its own 'consumer-id'.");
-              }
-              return consumer.update(base, entry, pins);
+              Set<Long> pins = pinsFor.apply(base);
+              NamedConsumer.Entry entry =
+                  new NamedConsumer.Entry(owner, now, expiration.toMillis(), recorded);
+              return recorded.isEmpty() ? base : consumer.update(base, entry, pins);
             });
-    pinned = consumer.pinsIn(committed);
-    heartbeatMillis = entry.heartbeatMillis();
-    dirty = false;
+    if (!recorded.isEmpty()) {
+      pinned = consumer.pinsIn(committed);
+      heartbeatMillis = now;
+      dirty = false;
+    }
   }
 }

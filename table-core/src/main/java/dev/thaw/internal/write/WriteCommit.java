@@ -63,6 +63,11 @@ public final class WriteCommit implements MetadataChange {
         base.withLayout(placed.layout()), new FileChanges(placed.files(), List.of(), described));
   }
 
+  /** See {@link SnapshotProducer#ruleOutEarlierAttempts}. */
+  public void ruleOutEarlierAttempts() {
+    producer.ruleOutEarlierAttempts();
+  }
+
   @Override
   public void discardAttempt() {
     producer.discardAttempt();

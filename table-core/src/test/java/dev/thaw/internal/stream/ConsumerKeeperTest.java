@@ -1,0 +1,132 @@
+package dev.thaw.internal.stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.internal.condition.Condition;
+import dev.thaw.internal.diff.Query;
+import dev.thaw.internal.lane.Lane;
+import dev.thaw.internal.lane.LaneLayout;
+import dev.thaw.internal.lane.NamedConsumer;
+import dev.thaw.internal.lane.Position;
+import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.io.Storage;
+import dev.thaw.row.Row;
+import dev.thaw.table.Table;
+import dev.thaw.testing.Edits;
+import dev.thaw.testing.Warehouse;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ConsumerKeeperTest {
+  private static final Route MAIN = new Route(History.MAIN, null);
+  private static final NamedConsumer CONSUMER = new NamedConsumer("c");
+
+  @TempDir Path folder;
+
+  @Test
+  void aStuckReaderTenThousandSnapshotsBehindHasSmallStateAndFewPins() throws IOException {
+    TableHandle table = tableWithSnapshots(10_000).internal();
+    ConsumerKeeper keeper = keeperOf(table);
+    LaneBoard board = new LaneBoard(2);
+    firstLanes(table).forEach(lane -> board.put(lane, 0));
+    keeper.claim(board.lanes());
+
+    for (long checkpoint = 0; checkpoint < 3; checkpoint++) {
+      while (stepIfAllowed(table, keeper, board)) {
+        assertThat(board.lanes().get(1).steps()).isLessThan(40);
+      }
+      keeper.checkpointed(checkpoint, board.lanes());
+      keeper.completed(checkpoint, 2);
+    }
+
+    assertThat(board.lanes()).extracting(Lane::steps).containsExactly(0L, 32L);
+    assertThat(CONSUMER.pinsIn(table.metadata())).hasSizeBetween(2, 40);
+    assertThat(table.metadata().properties().get(CONSUMER.property())).hasSizeLessThan(1_000);
+  }
+
+  @Test
+  void aRunThatWasHeldUpWhileItClaimedReleasesNothingOfItsSuccessors() throws IOException {
+    Table created = tableWithSnapshots(60);
+    TableHandle table = created.internal();
+    ConsumerKeeper successor = keeperOf(table);
+    LaneBoard board = new LaneBoard(2);
+    firstLanes(table).forEach(lane -> board.put(lane, 0));
+    successor.claim(board.lanes());
+    TableHandle stale = Warehouse.reopen(created, Storage.local()).internal();
+    assertThat(stepIfAllowed(table, successor, board)).isTrue();
+    Set<Long> pins = CONSUMER.pinsIn(table.metadata());
+
+    keeperOf(stale).claim(List.of());
+
+    assertThat(CONSUMER.pinsIn(table.refresh())).hasSizeGreaterThan(1).isEqualTo(pins);
+  }
+
+  @Test
+  void aRunWithoutStateThatWasHeldUpDoesNotMoveItsSuccessorsPosition() throws IOException {
+    TableHandle table = tableWithSnapshots(3).internal();
+    List<Lane> outdated = firstLanes(table);
+    List<Lane> reached =
+        outdated.stream().map(lane -> lane.toward(new Position(2L, -1)).arrived()).toList();
+    keeperOf(table).claim(reached);
+
+    assertThatThrownBy(() -> keeperOf(table).claim(outdated)).hasMessageContaining("taken over");
+    assertThat(keeperOf(table).storedLanes()).isEqualTo(reached);
+  }
+
+  /** Moves the second lane, while the first stays where it is. */
+  private static boolean stepIfAllowed(TableHandle table, ConsumerKeeper keeper, LaneBoard board) {
+    Lane step = Convoy.of(MAIN, table.metadata(), board.lanes()).onward(board.lanes().get(1));
+    keeper.sync(table.metadata(), MAIN, board, List.of(step));
+    boolean allowed = keeper.allows(step, 0);
+    if (allowed) {
+      board.put(step.arrived(), 0);
+    }
+    return allowed;
+  }
+
+  private static ConsumerKeeper keeperOf(TableHandle table) {
+    return new ConsumerKeeper(table, CONSUMER, Duration.ofDays(1));
+  }
+
+  private static List<Lane> firstLanes(TableHandle table) {
+    Query query = new Query(Warehouse.KEYED.struct(), Condition.always(), List.of(1), true);
+    History history = table.metadata().history();
+    return Start.after(history, MAIN, history.snapshot(1))
+        .lanes(
+            LaneReader.layoutFor(table.metadata(), History.MAIN, LaneLayout.Kind.KEYED, 2, query));
+  }
+
+  /** Copies of one snapshot, with the ids from 1. */
+  private Table tableWithSnapshots(int count) throws IOException {
+    Table table = Warehouse.newTable(folder, Warehouse.KEYED, "");
+    Warehouse.insert(table, Row.of(1L, "a"));
+    return Edits.metadata(
+        table,
+        json -> {
+          ObjectNode first = (ObjectNode) json.get("snapshots").get(0);
+          ArrayNode snapshots = json.putArray("snapshots");
+          ArrayNode log = json.putArray("snapshot-log");
+          for (long id = 1; id <= count; id++) {
+            long millis = first.get("timestamp-ms").asLong() - count + id;
+            snapshots.add(
+                first
+                    .deepCopy()
+                    .put("snapshot-id", id)
+                    .put("parent-snapshot-id", id - 1)
+                    .put("sequence-number", id)
+                    .put("timestamp-ms", millis));
+            log.addObject().put("timestamp-ms", millis).put("snapshot-id", id);
+          }
+          json.put("current-snapshot-id", count).put("last-sequence-number", count).remove("refs");
+        });
+  }
+}

@@ -13,6 +13,10 @@
   <artifactId>thaw-cli</artifactId>
   <description>The thaw command, on embedded Flink.</description>
 
+  <properties>
+    <jline.version>4.6.0</jline.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.thaw</groupId>
@@ -41,6 +45,17 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-reader</artifactId>
+      <version>${jline.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal-jni</artifactId>
+      <version>${jline.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <!-- Starts in a few milliseconds, which the commands without Flink would otherwise wait for. -->
     <dependency>

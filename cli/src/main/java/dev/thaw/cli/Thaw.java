@@ -6,8 +6,10 @@ import dev.thaw.cli.internal.command.LogFile;
 import dev.thaw.cli.internal.command.Streams;
 import dev.thaw.cli.internal.command.ThawCommand;
 import dev.thaw.cli.internal.output.Output;
+import dev.thaw.cli.internal.output.Screen;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 
@@ -16,13 +18,18 @@ public final class Thaw {
   private Thaw() {}
 
   public static void main(String[] args) {
-    PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
+    OutputStream errors = new FileOutputStream(FileDescriptor.err);
+    Screen screen =
+        Boolean.getBoolean("thaw.screen")
+            ? new Screen(errors, System.getenv().getOrDefault("NO_COLOR", "").isEmpty())
+            : Screen.NONE;
+    PrintStream err = new PrintStream(screen.share(errors), true, UTF_8);
     System.setErr(err);
     LogFile.silence();
     Streams streams =
         new Streams(
             System.in,
-            new Output(new FileOutputStream(FileDescriptor.out)),
+            new Output(new FileOutputStream(FileDescriptor.out), screen),
             new PrintWriter(err, true, UTF_8),
             Boolean.getBoolean("thaw.terminal"),
             true);

@@ -4,6 +4,8 @@ import static dev.thaw.cli.Cli.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.row.Row;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.Types;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Judge;
 import java.io.File;
@@ -12,6 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -134,6 +137,39 @@ class SqlCommandTest {
     Cli.Run piped = cli.typing(input, false, "sql");
     assertThat(piped.failure()).contains("'fast'").doesNotContain("thaw> ");
     assertThat(piped.out()).isEmpty();
+  }
+
+  @Test
+  void suggestsWhatAMisspeltNameMayMean() {
+    cli.create(
+        "orders", Schema.builder().required("id", Types.INT).optional("value", Types.INT).build());
+    String typed =
+        """
+        SELECT * FROM ordrs;
+        INSERT INTO order_s VALUES (1, 1);
+        DROP TABLE Orders;
+        SELECT valeu FROM orders;
+        SELECT * FROM defualt.orders;
+        SELECT * FROM invoices;
+        CREATE DATABASE shop; USE shopp; USE shop;
+        DESCRIBE orders;
+        SET 'paralelism.default'='2';
+        SET 'parallelism.default'='2';
+        """;
+    Cli.Run run = cli.typing(typed, true, "sql");
+    run.lines();
+    assertThat(Pattern.compile("Did you mean (.*)\\?").matcher(run.err()).results())
+        .as(run.err())
+        .map(match -> match.group(1))
+        .containsExactly(
+            "orders",
+            "orders",
+            "orders",
+            "`value`",
+            "`default`",
+            "shop",
+            "`default`.orders",
+            "'parallelism.default'");
   }
 
   @Test

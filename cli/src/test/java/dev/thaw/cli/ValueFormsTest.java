@@ -5,6 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.row.Row;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.FixedType;
+import dev.thaw.schema.ListType;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.Types;
 import dev.thaw.table.Table;
 import dev.thaw.table.TableWriter;
 import java.io.IOException;
@@ -19,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -81,6 +87,27 @@ class ValueFormsTest {
     assertThat(cli.sql(script.formatted(COLUMNS, file)).lines())
         .hasSize(2)
         .containsExactlyInAnyOrderElementsOf(cli.run("scan", "t", "--format", "json").lines());
+  }
+
+  @Test
+  void sqlPrintsUuidsAsScanDoesAndOtherBytesAsBase64(@TempDir Path folder) {
+    Cli cli = new Cli(folder);
+    Schema schema =
+        Schema.builder()
+            .optional("id", Types.UUID)
+            .optional("hash", new FixedType(16))
+            .optional(
+                "s",
+                Types.struct(
+                    Field.optional("ids", new ListType(Field.optional("element", Types.UUID)))))
+            .build();
+    UUID id = UUID.fromString("f79c3e09-677c-4bbd-a479-3f349cb785e7");
+    Cli.insert(cli.create("t", schema), Row.of(id, ByteBuffer.allocate(16), Row.of(List.of(id))));
+    assertThat(cli.sql("CREATE TEMPORARY VIEW v AS SELECT * FROM t; SELECT * FROM v").lines())
+        .containsExactly(
+            "{\"id\":\"%s\",\"hash\":\"AAAAAAAAAAAAAAAAAAAAAA==\",\"s\":{\"ids\":[\"%1$s\"]}}"
+                .formatted(id))
+        .isEqualTo(cli.run("scan", "t", "--format", "json").lines());
   }
 
   private static Row onlyKey(long id, Row like) {

@@ -1,8 +1,11 @@
 package dev.thaw.cli.internal.command;
 
+import dev.thaw.cli.internal.sql.ProcedureJobs;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 /** Turns Ctrl-C into an interrupt of the thread at work. With none at work, it ends the process. */
 final class CtrlC {
   private static final AtomicReference<@Nullable Thread> WORKER = new AtomicReference<>();
+
+  private static final Duration PATIENCE = Duration.ofSeconds(3);
+  private static volatile Instant lastInterrupt = Instant.EPOCH;
 
   private CtrlC() {}
 
@@ -42,7 +48,7 @@ final class CtrlC {
       work.call();
     } catch (Exception e) {
       // Whatever an interrupt broke on its way is no news to the user.
-      throw WORKER.get() == null ? new InterruptedException() : e;
+      throw Thread.interrupted() || WORKER.get() == null ? new InterruptedException() : e;
     } finally {
       WORKER.set(null);
     }
@@ -51,12 +57,23 @@ final class CtrlC {
     }
   }
 
+  /**
+   * A shell outlives an impatient second press. A later one is the way out of a stuck statement.
+   */
+  static void pressedInShell() {
+    if (WORKER.get() != null || Instant.now().isAfter(lastInterrupt.plus(PATIENCE))) {
+      pressed();
+    }
+  }
+
   private static void pressed() {
     Thread worker = WORKER.getAndSet(null);
     if (worker == null) {
       System.exit(ThawCommand.INTERRUPTED);
     } else {
+      lastInterrupt = Instant.now();
       worker.interrupt();
+      ProcedureJobs.cancel(worker);
     }
   }
 }

@@ -5,7 +5,8 @@ import picocli.CommandLine.Command;
 
 @Command(
     name = "demo",
-    description = "Stream changes into a table and out again, in a temporary folder.")
+    description = "Stream changes into a table and out again, in a temporary folder.",
+    footer = "  thaw demo")
 final class DemoCommand extends FlinkCommand {
   DemoCommand(ThawCommand thaw) {
     super(thaw);

@@ -9,7 +9,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "diff", description = "Print the net changes between any two snapshots.")
+@Command(
+    name = "diff",
+    description = "Print the net changes between any two snapshots.",
+    footer = {
+      "  thaw diff shop.orders january main",
+      "  thaw diff shop.events 2024-01-15 2024-01-16 --key id --format debezium-json"
+    })
 final class DiffCommand extends TableCommand {
   @Parameters(index = "1", paramLabel = "FROM", description = "The old state: " + Ref.HELP)
   String from = "";

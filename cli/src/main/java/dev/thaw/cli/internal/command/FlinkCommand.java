@@ -37,7 +37,10 @@ abstract class FlinkCommand implements Callable<Integer> {
     System.setOut(
         reservesOutput()
             ? System.err
-            : new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
+            : new PrintStream(
+                thaw.streams().out().screen().share(new FileOutputStream(FileDescriptor.out)),
+                true,
+                UTF_8));
     int status;
     try {
       status = run();

@@ -17,7 +17,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
-@Command(name = "log", description = "List a table's snapshots, newest first.")
+@Command(
+    name = "log",
+    description = "List a table's snapshots, newest first.",
+    footer = {"  thaw log shop.orders", "  thaw log /backup/orders --moved --format json"})
 final class LogCommand extends TableCommand {
   private static final StructType COLUMNS =
       Schema.builder()

@@ -12,7 +12,13 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "scan", description = "Print a table's rows.")
+@Command(
+    name = "scan",
+    description = "Print a table's rows.",
+    footer = {
+      "  thaw scan shop.orders --columns id,status --limit 10",
+      "  thaw scan shop.orders --at '2024-01-15 11:30:00' --format json"
+    })
 final class ScanCommand extends TableCommand {
   @Option(names = "--at", paramLabel = "REF", description = "Read as of " + Ref.HELP)
   @Nullable String at;

@@ -3,9 +3,10 @@ package dev.thaw.cli.internal.command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.cli.internal.output.Format;
+import dev.thaw.cli.internal.output.Screen;
 import dev.thaw.cli.internal.output.Text;
-import dev.thaw.cli.internal.sql.Execution;
-import dev.thaw.cli.internal.sql.ResultPrinter;
+import dev.thaw.cli.internal.shell.Shell;
+import dev.thaw.cli.internal.shell.ShellHistory;
 import dev.thaw.cli.internal.sql.ScriptFile;
 import dev.thaw.cli.internal.sql.SqlSession;
 import dev.thaw.cli.internal.sql.Statement;
@@ -18,13 +19,22 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jline.terminal.Terminal;
+import org.jline.terminal.TerminalBuilder;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(
     name = "sql",
-    description = "Run Flink SQL on embedded Flink. Without -f or -e, read it from standard input.")
+    description = "Run Flink SQL on embedded Flink: a script, or without -f and -e a shell.",
+    footer = {
+      "  thaw sql",
+      "  thaw sql -e \"CREATE TABLE orders AS SELECT 1 AS id, 'new' AS status\"",
+      "  thaw sql -e 'SELECT * FROM orders.snapshots' --format json",
+      "  thaw sql -f pipeline.sql --jar connector.jar --warehouse /data/lake"
+    })
 final class SqlCommand extends FlinkCommand {
   @Option(
       names = {"-f", "--file"},
@@ -66,18 +76,25 @@ final class SqlCommand extends FlinkCommand {
     String script = file == null ? sql : ScriptFile.read(file);
     Streams streams = thaw.streams();
     boolean interactive = script == null && streams.terminal();
+    if (interactive && streams.out().screen().exists()) {
+      return runShell(streams.out().screen());
+    }
     Prompt prompt =
         new Prompt(
             new InputStreamReader(streams.in(), UTF_8.newDecoder()), streams.err(), interactive);
     StatementReader statements =
         script == null ? prompt.statements() : new StatementReader(new StringReader(script));
     try (SqlSession session = new SqlSession(thaw.catalogOptions(), jars, this::warn)) {
+      StatementRunner runner = new StatementRunner(thaw, session, format, null);
       for (Statement next = statements.next(); next != null; next = statements.next()) {
         if (next.sql().matches("(?i)quit|exit")) {
           break;
         }
         int status =
-            execute(session, interactive ? new Statement(next.sql(), 1, 1) : next, interactive);
+            interactive
+                ? runner.run(new Statement(next.sql(), 1, 1), "")
+                : runner.run(
+                    next, (file == null ? "line " : file + ", line ") + next.line() + ": ");
         if (status != 0 && (!interactive || status == ThawCommand.PIPE_CLOSED)) {
           return status;
         }
@@ -89,24 +106,24 @@ final class SqlCommand extends FlinkCommand {
     }
   }
 
-  private int execute(SqlSession session, Statement statement, boolean interactive) {
-    try {
-      CtrlC.interrupts(
-          () -> {
-            try (Execution execution = session.start(statement)) {
-              new ResultPrinter(format, thaw.streams().out()).print(execution);
-              return execution;
-            }
-          });
+  private int runShell(Screen screen) throws IOException {
+    try (SqlSession session = new SqlSession(thaw.catalogOptions(), jars, this::warn);
+        Terminal terminal = TerminalBuilder.builder().system(true).encoding(UTF_8).build()) {
+      terminal.handle(Terminal.Signal.INT, signal -> CtrlC.pressedInShell());
+      // Flink's planner loads while the first statement is typed.
+      CompletableFuture<?> unused = CompletableFuture.runAsync(session::names);
+      StatementRunner runner = new StatementRunner(thaw, session, format, terminal::getRows);
+      new Shell(terminal, session::names, ShellHistory.file(System.getenv()), screen.isColoured())
+          .run(statement -> runner.run(statement, "") == 0);
       return 0;
-    } catch (Exception e) {
-      return thaw.report(
-          interactive ? "" : (file == null ? "line " : file + ", line ") + statement.line() + ": ",
-          e);
     }
   }
 
   private void warn(String message) {
-    thaw.streams().err().println("thaw: warning: " + Text.withoutControls(message));
+    thaw.streams()
+        .err()
+        .println(
+            thaw.streams().out().screen().paint(Screen.Ink.YELLOW, "thaw: warning: ")
+                + Text.withoutControls(message));
   }
 }

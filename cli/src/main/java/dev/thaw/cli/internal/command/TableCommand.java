@@ -4,18 +4,23 @@ import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.catalog.TableName;
 import dev.thaw.cli.internal.output.Format;
+import dev.thaw.cli.internal.output.Output;
 import dev.thaw.cli.internal.output.TableRows;
 import dev.thaw.cli.internal.output.Text;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
+import dev.thaw.flink.sql.internal.option.Spelling;
 import dev.thaw.internal.store.PinnedFileStore;
 import dev.thaw.io.Storage;
 import dev.thaw.io.StorageProvider;
 import dev.thaw.schema.StructType;
 import dev.thaw.table.Table;
 import java.io.File;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -51,7 +56,14 @@ abstract class TableCommand implements Callable<Integer> {
 
   @Override
   public final Integer call() throws InterruptedException {
-    Table table = (moved ? loader().moved() : loader()).load();
+    Table table;
+    try {
+      table = (moved ? loader().moved() : loader()).load();
+    } catch (NotFoundException e) {
+      int status = thaw.report(e);
+      likelyTable().ifPresent(thaw::suggest);
+      return status;
+    }
     try {
       run(table);
       return 0;
@@ -77,8 +89,36 @@ abstract class TableCommand implements Callable<Integer> {
     return new TableRows(columns, format, changes, thaw.streams().out());
   }
 
+  final Output out() {
+    return thaw.streams().out();
+  }
+
+  private boolean isPath() {
+    return name.contains("/") || PinnedFileStore.isMetadataFile(name);
+  }
+
+  /** Also one of that name in another database. */
+  private Optional<String> likelyTable() {
+    if (isPath()) {
+      return Optional.empty();
+    }
+    try (Catalog catalog = Catalog.open(thaw.catalogOptions(), Storage.local())) {
+      Map<String, String> fullNames = new HashMap<>();
+      for (String database : catalog.listDatabases()) {
+        for (String table : catalog.listTables(database)) {
+          fullNames.put(database + "." + table, database + "." + table);
+          fullNames.putIfAbsent(table, database + "." + table);
+        }
+      }
+      return Spelling.likely(name, fullNames.keySet()).map(fullNames::get);
+    } catch (ThawException e) {
+      // The failure that is being reported comes first.
+      return Optional.empty();
+    }
+  }
+
   private TableLoader loader() {
-    if (name.contains("/") || PinnedFileStore.isMetadataFile(name)) {
+    if (isPath()) {
       return TableLoader.fromLocation(name)
           .withStorage(StorageProvider.extend(Storage.local(), thaw.catalogOptions()));
     }

@@ -28,7 +28,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "tail", description = "Print a table's rows, then follow its changes until Ctrl-C.")
+@Command(
+    name = "tail",
+    description = "Print a table's rows, then follow its changes until Ctrl-C.",
+    footer = {
+      "  thaw tail shop.orders",
+      "  thaw tail shop.orders --from main --format json   only what changes from now on"
+    })
 final class TailCommand extends TableCommand {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
 

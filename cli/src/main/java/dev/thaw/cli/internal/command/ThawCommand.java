@@ -2,7 +2,10 @@ package dev.thaw.cli.internal.command;
 
 import dev.thaw.cli.internal.output.Format;
 import dev.thaw.cli.internal.output.Output;
+import dev.thaw.cli.internal.output.Screen;
+import dev.thaw.cli.internal.output.Text;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.sql.internal.option.Spelling;
 import dev.thaw.internal.option.CatalogType;
 import dev.thaw.internal.option.Secrets;
 import java.io.PrintWriter;
@@ -11,6 +14,8 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -26,6 +31,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     sortOptions = false,
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  thaw demo                   see changes flow through a table",
+      "  thaw sql                    open a SQL shell on ./warehouse",
+      "  thaw describe shop.orders   check on a table",
+      "  thaw tail --help            the options and examples of one command"
+    },
     usageHelpWidth = 100)
 public final class ThawCommand {
   static final int FAILED = 1;
@@ -71,6 +83,7 @@ public final class ThawCommand {
         new CommandLine(thaw)
             .addSubcommand(new DemoCommand(thaw))
             .addSubcommand(new SqlCommand(thaw))
+            .addSubcommand(new DescribeCommand(thaw))
             .addSubcommand(new LogCommand(thaw))
             .addSubcommand(new ScanCommand(thaw))
             .addSubcommand(new DiffCommand(thaw))
@@ -78,6 +91,11 @@ public final class ThawCommand {
             .addSubcommand(new CommandLine.HelpCommand())
             .registerConverter(Format.class, ThawCommand::format)
             .setExpandAtFiles(false)
+            .setColorScheme(
+                CommandLine.Help.defaultColorScheme(
+                    streams.out().screen().isColoured()
+                        ? CommandLine.Help.Ansi.ON
+                        : CommandLine.Help.Ansi.OFF))
             .setOut(new PrintWriter(help))
             .setErr(streams.err())
             .setParameterExceptionHandler((e, given) -> thaw.reportUsage(e))
@@ -135,7 +153,9 @@ public final class ThawCommand {
     } else if (failure instanceof InterruptedException) {
       return INTERRUPTED;
     }
-    streams.err().println("thaw: " + where + Secrets.hide(Failures.describe(failure), catalog));
+    streams
+        .err()
+        .println(failureMark() + where + Secrets.hide(Failures.describe(failure), catalog));
     if (verbose) {
       StringWriter trace = new StringWriter();
       failure.printStackTrace(new PrintWriter(trace));
@@ -145,9 +165,36 @@ public final class ThawCommand {
     return FAILED;
   }
 
+  /** Follows the report of a failure. */
+  void suggest(String meant) {
+    streams.err().println("  Did you mean " + Text.withoutControls(meant) + "?");
+    streams.err().flush();
+  }
+
+  private String failureMark() {
+    return streams.out().screen().paint(Screen.Ink.RED, "thaw: ");
+  }
+
   private int reportUsage(ParameterException e) {
-    streams.err().println("thaw: " + Secrets.hide(String.valueOf(e.getMessage())));
-    UnmatchedArgumentException.printSuggestions(e, streams.err());
+    streams.err().println(failureMark() + Secrets.hide(String.valueOf(e.getMessage())));
+    if (e instanceof UnmatchedArgumentException unmatched && !unmatched.getUnmatched().isEmpty()) {
+      String typed = unmatched.getUnmatched().get(0).replaceFirst("(?s)=.*", "");
+      CommandLine.Model.CommandSpec command = e.getCommandLine().getCommandSpec();
+      Set<String> known =
+          typed.startsWith("-")
+              ? command.optionsMap().keySet().stream()
+                  .filter(name -> name.startsWith("--"))
+                  .collect(Collectors.toSet())
+              : command.subcommands().keySet();
+      Spelling.likely(typed, known)
+          .or(
+              () ->
+                  known.stream()
+                      .filter(name -> typed.length() > 2 && name.startsWith(typed))
+                      .sorted()
+                      .findFirst())
+          .ifPresent(this::suggest);
+    }
     streams
         .err()
         .println("See '" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");

@@ -23,8 +23,19 @@ public final class Output {
 
   private final Writer writer;
 
+  private final Screen screen;
+
   public Output(OutputStream stream) {
-    this.writer = new BufferedWriter(new OutputStreamWriter(stream, UTF_8), 1 << 16);
+    this(stream, Screen.NONE);
+  }
+
+  public Output(OutputStream stream, Screen screen) {
+    this.writer = new BufferedWriter(new OutputStreamWriter(screen.share(stream), UTF_8), 1 << 16);
+    this.screen = screen;
+  }
+
+  public Screen screen() {
+    return screen;
   }
 
   public void line(String text) {

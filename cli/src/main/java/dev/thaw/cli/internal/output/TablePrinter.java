@@ -68,8 +68,11 @@ final class TablePrinter implements Printer {
       if (started) {
         out.line("");
       }
-      printLine(header);
-      printLine(Arrays.stream(widths).mapToObj("-"::repeat).toList());
+      out.line(out.screen().paint(Screen.Ink.BOLD, aligned(header)));
+      out.line(
+          out.screen()
+              .paint(
+                  Screen.Ink.DIM, aligned(Arrays.stream(widths).mapToObj("-"::repeat).toList())));
       started = true;
     }
     page.forEach(this::printLine);
@@ -93,12 +96,26 @@ final class TablePrinter implements Printer {
   }
 
   private void printLine(List<String> cells) {
+    String line = aligned(cells);
+    out.line(changes ? out.screen().paint(inkOf(cells.get(0)), line) : line);
+  }
+
+  private static Screen.Ink inkOf(String op) {
+    return switch (op) {
+      case "+I" -> Screen.Ink.GREEN;
+      case "-U" -> Screen.Ink.DIM;
+      case "+U" -> Screen.Ink.YELLOW;
+      default -> Screen.Ink.RED;
+    };
+  }
+
+  private String aligned(List<String> cells) {
     StringJoiner line = new StringJoiner("  ");
     for (int i = 0; i < widths.length; i++) {
       String cell = cells.get(i);
       String padding = " ".repeat(Math.max(0, widths[i] - Text.width(cell)));
       line.add(numeric[i] ? padding + cell : i == widths.length - 1 ? cell : cell + padding);
     }
-    out.line(line.toString());
+    return line.toString();
   }
 }

@@ -1,6 +1,9 @@
 package dev.thaw.cli.internal.output;
 
+import java.time.Duration;
 import java.util.HexFormat;
+import java.util.Locale;
+import org.jline.utils.WCWidth;
 
 /** Text as a terminal shows it. */
 public final class Text {
@@ -31,6 +34,29 @@ public final class Text {
     return safe.toString();
   }
 
+  /** Such as "1 row" or "1,200 rows". */
+  public static String count(long number, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+  }
+
+  public static String bytes(long count) {
+    int power = Math.max(0, Long.SIZE - 1 - Long.numberOfLeadingZeros(count)) / 10;
+    return power == 0
+        ? count + " B"
+        : String.format(
+            Locale.ROOT, "%.1f %ciB", count / Math.pow(1024, power), "KMGTPE".charAt(power - 1));
+  }
+
+  /** In its two largest units. */
+  public static String duration(Duration time) {
+    if (time.toDays() > 0) {
+      return time.toDays() + " d " + time.toHoursPart() + " h";
+    } else if (time.toHours() > 0) {
+      return time.toHours() + " h " + time.toMinutesPart() + " min";
+    }
+    return (time.toMinutes() > 0 ? time.toMinutes() + " min " : "") + time.toSecondsPart() + " s";
+  }
+
   /** The cells that a text takes: two for East Asian characters and emoji, none for accents. */
   static int width(String text) {
     return text.codePoints().map(Text::width).sum();
@@ -40,18 +66,6 @@ public final class Text {
     if (c < 0x300) {
       return 1;
     }
-    int type = Character.getType(c);
-    if (type == Character.NON_SPACING_MARK
-        || type == Character.ENCLOSING_MARK
-        || type == Character.FORMAT) {
-      return 0;
-    }
-    boolean wide =
-        Character.isIdeographic(c)
-            || (c >= 0x2e80 && c <= 0x33ff)
-            || (c >= 0xac00 && c <= 0xd7a3)
-            || (c >= 0xff01 && c <= 0xff60)
-            || (c >= 0x1f300 && c <= 0x1faff);
-    return wide ? 2 : 1;
+    return Math.max(0, WCWidth.wcwidth(c));
   }
 }

@@ -89,7 +89,7 @@ final class Environments implements AutoCloseable {
         modules,
         resources,
         tableConfig,
-        executor,
+        new CancellingExecutor(executor),
         functions,
         PlannerFactoryUtil.createPlanner(
             executor, tableConfig, classLoader(), modules, catalogs, functions),

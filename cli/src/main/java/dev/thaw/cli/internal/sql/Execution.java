@@ -5,6 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.ResultKind;
@@ -26,7 +27,7 @@ import org.slf4j.LoggerFactory;
 /** A statement that has been started, and may have a job that still runs. */
 public final class Execution implements AutoCloseable {
   /** What a statement gives back. */
-  enum Yield {
+  public enum Yield {
     NOTHING,
     ROWS,
     CHANGES,
@@ -41,11 +42,20 @@ public final class Execution implements AutoCloseable {
   private final @Nullable JobClient job;
   private final CompletableFuture<?> end;
 
-  Execution(Operation operation, RuntimeExecutionMode mode, TableResult result) {
-    this(result, yieldOf(operation, mode, result));
+  private final Predicate<String> uuids;
+
+  Execution(
+      Operation operation, RuntimeExecutionMode mode, TableResult result, Predicate<String> uuids) {
+    this(result, yieldOf(operation, mode, result), uuids);
   }
 
-  Execution(TableResult result, Yield yields) {
+  /** One that gives nothing back. */
+  Execution(TableResult result) {
+    this(result, Yield.NOTHING, name -> false);
+  }
+
+  private Execution(TableResult result, Yield yields, Predicate<String> uuids) {
+    this.uuids = uuids;
     this.result = result;
     this.yields = yields;
     this.job = result.getJobClient().orElse(null);
@@ -71,7 +81,12 @@ public final class Execution implements AutoCloseable {
     return isText ? Yield.TEXT : Yield.ROWS;
   }
 
-  Yield yields() {
+  /** Tells by its name whether a column or field of the result holds UUIDs. */
+  Predicate<String> uuids() {
+    return uuids;
+  }
+
+  public Yield yields() {
     return yields;
   }
 
@@ -91,19 +106,27 @@ public final class Execution implements AutoCloseable {
   /** Cancels the job if it still runs, and gives it time to stop. */
   @Override
   public void close() {
-    if (job == null || end.isDone()) {
-      return;
+    if (job != null && !end.isDone()) {
+      cancel(job, end);
     }
+  }
+
+  static void cancel(JobClient job, CompletableFuture<?> end) {
+    // An interrupt that is still pending would cut the wait short.
+    boolean interrupted = Thread.interrupted();
     try {
       job.cancel()
           .thenCompose(cancelled -> end)
           .get(CANCEL_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+      interrupted = true;
     } catch (ExecutionException | IllegalStateException e) {
       LOG.debug("The job has ended", e);
     } catch (TimeoutException e) {
       LOG.warn("The job did not stop within {}", CANCEL_TIMEOUT, e);
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
     }
   }
 }

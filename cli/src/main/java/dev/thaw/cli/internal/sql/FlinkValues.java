@@ -6,8 +6,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.cli.internal.output.JsonValues;
 import dev.thaw.row.ChangeKind;
 import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.function.Predicate;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
@@ -27,24 +30,32 @@ public final class FlinkValues {
     };
   }
 
-  static ObjectNode struct(LogicalType type, Row row) {
+  /** The predicate tells by its name whether a field's {@code BINARY(16)} values are UUIDs. */
+  static ObjectNode struct(LogicalType type, Row row, Predicate<String> uuids) {
     List<String> names = LogicalTypeChecks.getFieldNames(type);
     List<LogicalType> types = type.getChildren();
     ObjectNode object = JsonValues.object();
     for (int i = 0; i < names.size(); i++) {
-      object.set(names.get(i), value(types.get(i), row.getField(i)));
+      object.set(names.get(i), value(types.get(i), row.getField(i), names.get(i), uuids));
     }
     return object;
   }
 
-  private static JsonNode value(LogicalType type, @Nullable Object value) {
+  private static JsonNode value(
+      LogicalType type, @Nullable Object value, String name, Predicate<String> uuids) {
     if (value instanceof Row row) {
-      return struct(type, row);
+      return struct(type, row, uuids);
+    } else if (value instanceof byte[] bytes
+        && bytes.length == 16
+        && type.is(LogicalTypeRoot.BINARY)
+        && uuids.test(name)) {
+      ByteBuffer halves = ByteBuffer.wrap(bytes);
+      return JsonValues.scalar(new UUID(halves.getLong(), halves.getLong()));
     } else if (value != null && type.is(LogicalTypeRoot.ARRAY)) {
       Object elements = value instanceof List<?> list ? list.toArray() : value;
       ArrayNode array = JsonValues.array();
       for (int i = 0; i < Array.getLength(elements); i++) {
-        array.add(value(type.getChildren().get(0), Array.get(elements, i)));
+        array.add(value(type.getChildren().get(0), Array.get(elements, i), name, uuids));
       }
       return array;
     } else if (value instanceof Map<?, ?> entries
@@ -54,9 +65,9 @@ public final class FlinkValues {
           (key, entry) ->
               JsonValues.putEntry(
                   object,
-                  value(type.getChildren().get(0), key),
+                  value(type.getChildren().get(0), key, name, uuids),
                   type.is(LogicalTypeRoot.MAP)
-                      ? value(type.getChildren().get(1), entry)
+                      ? value(type.getChildren().get(1), entry, name, uuids)
                       : JsonValues.scalar(entry)));
       return object;
     }

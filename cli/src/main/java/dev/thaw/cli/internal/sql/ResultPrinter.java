@@ -5,6 +5,7 @@ import dev.thaw.cli.internal.output.Output;
 import dev.thaw.cli.internal.output.Printer;
 import dev.thaw.cli.internal.output.Text;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -15,29 +16,36 @@ public record ResultPrinter(Format format, Output out) {
   private static final Duration QUIET = Duration.ofMillis(20);
   private static final Duration MAX_DELAY = Duration.ofMillis(500);
 
-  public void print(Execution execution) throws InterruptedException, ExecutionException {
+  /** Returns the number of rows. */
+  public long print(Execution execution) throws InterruptedException, ExecutionException {
     if (execution.yields() == Execution.Yield.TEXT && format == Format.TABLE) {
       String text = String.valueOf(execution.result().collect().next().getField(0));
       text.lines().map(Text::withoutControls).forEach(out::line);
       out.flush();
     } else if (execution.yields() != Execution.Yield.NOTHING) {
-      printRows(execution);
+      List<String> columns = execution.result().getResolvedSchema().getColumnNames();
+      return print(
+          execution, format.printer(columns, execution.yields() == Execution.Yield.CHANGES, out));
     }
     execution.await();
+    return 0;
   }
 
-  private void printRows(Execution execution) throws InterruptedException, ExecutionException {
+  /** Gives the rows to a printer of the caller's, and returns their number. */
+  public long print(Execution execution, Printer printer)
+      throws InterruptedException, ExecutionException {
     ResolvedSchema schema = execution.result().getResolvedSchema();
     LogicalType type = schema.toSourceRowDataType().getLogicalType();
     boolean changes = execution.yields() == Execution.Yield.CHANGES;
-    Printer printer = format.printer(schema.getColumnNames(), changes, out);
+    long count = 0;
     try (ResultRows rows = new ResultRows(execution.result())) {
       boolean unflushed = false;
       long due = 0;
       while (!rows.isExhausted()) {
         Row row = rows.poll(QUIET);
         if (row != null) {
-          printer.print(FlinkValues.kind(row), FlinkValues.struct(type, row));
+          printer.print(FlinkValues.kind(row), FlinkValues.struct(type, row, execution.uuids()));
+          count++;
           due = unflushed ? due : System.nanoTime() + MAX_DELAY.toNanos();
           unflushed = true;
         }
@@ -52,5 +60,7 @@ public record ResultPrinter(Format format, Output out) {
       throw e;
     }
     printer.flush();
+    execution.await();
+    return count;
   }
 }

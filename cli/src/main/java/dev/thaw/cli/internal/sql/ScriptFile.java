@@ -11,10 +11,13 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Reads a script whole, so that a wrong encoding stops it before any statement has run. */
 public final class ScriptFile {
+  private static final Pattern BARE_LINE_FEED = Pattern.compile("(?<!\r)\n");
+
   private ScriptFile() {}
 
   public static String read(Path file) {
@@ -32,7 +35,9 @@ public final class ScriptFile {
     Charset charset = mark.equals("fffe") || mark.equals("feff") ? StandardCharsets.UTF_16 : UTF_8;
     ByteBuffer buffer = ByteBuffer.wrap(bytes);
     try {
-      return charset.newDecoder().decode(buffer).toString();
+      String text = charset.newDecoder().decode(buffer).toString();
+      // A string that spans lines is to be the same wherever the script was saved.
+      return BARE_LINE_FEED.matcher(text).find() ? text : text.replace("\r\n", "\n");
     } catch (CharacterCodingException e) {
       long line = 1 + IntStream.range(0, buffer.position()).filter(i -> bytes[i] == '\n').count();
       throw new InvalidInputException(

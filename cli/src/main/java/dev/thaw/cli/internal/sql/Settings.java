@@ -71,6 +71,10 @@ final class Settings {
               + "' cannot be set: thaw sql runs Flink in its own process, on loopback only. For a"
               + " cluster, use Flink's SQL client with Thaw's connector jar.");
     }
+    if (key.equals(SettingNames.RESULT_MODE) && !value.matches("(?i)table|changelog|tableau")) {
+      throw new InvalidInputException(
+          "'" + key + "' is '" + value + "'. Use 'table' or 'changelog'.");
+    }
     values.put(key, value);
   }
 

@@ -16,11 +16,14 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.jar.JarFile;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.ResultKind;
 import org.apache.flink.table.api.TableResult;
@@ -29,8 +32,11 @@ import org.apache.flink.table.api.internal.TableResultImpl;
 import org.apache.flink.table.api.internal.TableResultInternal;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.delegation.Parser;
+import org.apache.flink.table.operations.CallProcedureOperation;
 import org.apache.flink.table.operations.CompileAndExecutePlanOperation;
 import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.operations.QueryOperation;
 import org.apache.flink.table.operations.command.ClearOperation;
 import org.apache.flink.table.operations.command.DescribeJobOperation;
 import org.apache.flink.table.operations.command.ExecutePlanOperation;
@@ -41,8 +47,11 @@ import org.apache.flink.table.operations.command.SetOperation;
 import org.apache.flink.table.operations.command.ShowJobsOperation;
 import org.apache.flink.table.operations.command.StopJobOperation;
 import org.apache.flink.table.operations.ddl.CompilePlanOperation;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.TemporaryClassLoaderContext;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -65,6 +74,8 @@ public final class SqlSession implements AutoCloseable {
   private final Settings settings;
   private final Environments environments;
   private final Consumer<String> warnings;
+  private final JobCounts counts = new JobCounts();
+  private @Nullable Parser nameParser;
 
   /** A session whose current catalog, {@code lake}, is the Thaw catalog with these options. */
   public SqlSession(Map<String, String> catalogOptions, List<Path> jars, Consumer<String> warnings)
@@ -78,7 +89,8 @@ public final class SqlSession implements AutoCloseable {
   }
 
   /** Starts a statement. Its job, if it has one, runs until it ends or the execution is closed. */
-  public Execution start(Statement statement) {
+  public synchronized Execution start(Statement statement) {
+    counts.reset();
     try (TemporaryClassLoaderContext ignored =
         TemporaryClassLoaderContext.of(environments.classLoader())) {
       ZoneId zone = SessionZone.of(Configuration.fromMap(settings.values()));
@@ -87,24 +99,68 @@ public final class SqlSession implements AutoCloseable {
               statement.positioned(),
               new SessionScope(environments.catalogs(), zone, Instant.now()));
       if (stock.kind() == Rewritten.Kind.NOTHING) {
-        return new Execution(TableResultInternal.TABLE_RESULT_OK, Execution.Yield.NOTHING);
+        return new Execution(TableResultInternal.TABLE_RESULT_OK);
       } else if (stock.kind() == Rewritten.Kind.MERGE) {
         MergeStatement merge = MergeStatement.parse(stock.sql());
-        return new Execution(
-            Merge.start(
-                environments.create(settings.configuration(RuntimeExecutionMode.BATCH)), merge),
-            Execution.Yield.NOTHING);
+        return new Execution(Merge.start(environment(RuntimeExecutionMode.BATCH), merge));
       }
       Parsed parsed =
           stock.kind() == Rewritten.Kind.PLAIN
               ? parse(stock.sql())
               : parse(stock.sql(), RuntimeExecutionMode.BATCH);
       ChangeInputs.warnings(parsed.operation(), parsed.environment().getConfig()).forEach(warnings);
+      Predicate<String> uuids = uuidsOf(parsed.operation(), stock.sql());
       TableResult result = execute(parsed);
       return stock.kind() == Rewritten.Kind.PLAIN
-          ? new Execution(parsed.operation(), parsed.mode(), result)
-          : new Execution(result, Execution.Yield.NOTHING);
+          ? new Execution(parsed.operation(), parsed.mode(), result, uuids)
+          : new Execution(result);
     }
+  }
+
+  private Predicate<String> uuidsOf(Operation operation, String sql) {
+    return operation instanceof QueryOperation query
+            && query.getResolvedSchema().getColumnDataTypes().stream()
+                .anyMatch(
+                    type ->
+                        LogicalTypeChecks.hasNested(
+                            type.getLogicalType(), part -> part.is(LogicalTypeRoot.BINARY)))
+        ? new UuidColumns(names().schemas(sql), sql)
+        : name -> false;
+  }
+
+  public JobCounts counts() {
+    return counts;
+  }
+
+  /** Whether a changelog is to be shown as the rows that it stands for. */
+  public boolean showsLiveTables() {
+    return "table".equalsIgnoreCase(settings.values().get(SettingNames.RESULT_MODE));
+  }
+
+  /**
+   * The first call loads Flink's planner, which takes seconds, and may come early from another
+   * thread.
+   */
+  public synchronized SessionNames names() {
+    Parser parser = nameParser != null ? nameParser : parse("SET").environment().getParser();
+    nameParser = parser;
+    return new SessionNames(environments.catalogs(), parser);
+  }
+
+  /** The name that a statement which failed with this message may have misspelt. */
+  public synchronized Optional<String> meant(String message, Statement statement) {
+    try {
+      return new Suggestions(names()).meant(message, statement.sql());
+    } catch (RuntimeException e) {
+      LoggerFactory.getLogger(SqlSession.class).debug("The failure stands without a suggestion", e);
+      return Optional.empty();
+    }
+  }
+
+  private TableEnvironmentInternal environment(RuntimeExecutionMode mode) {
+    Configuration config = settings.configuration(mode);
+    counts.settings().forEach(config::setString);
+    return environments.create(config);
   }
 
   /**
@@ -135,7 +191,7 @@ public final class SqlSession implements AutoCloseable {
   }
 
   private Parsed parse(String sql, RuntimeExecutionMode mode) {
-    TableEnvironmentInternal environment = environments.create(settings.configuration(mode));
+    TableEnvironmentInternal environment = environment(mode);
     return new Parsed(environment, mode, environment.getParser().parse(sql).get(0));
   }
 
@@ -152,6 +208,12 @@ public final class SqlSession implements AutoCloseable {
           "That is a command of Flink's SQL client, which thaw sql does not have. Statements end"
               + " with ';', Ctrl-C cancels the running one, and EXIT; or Ctrl-D leaves.");
     } else {
+      if (parsed.operation() instanceof CallProcedureOperation) {
+        parsed
+            .environment()
+            .getConfig()
+            .set(DeploymentOptions.JOB_LISTENERS, List.of(ProcedureJobs.class.getName()));
+      }
       return Descriptions.withoutSecrets(
           parsed.operation(), parsed.environment().executeInternal(parsed.operation()));
     }
@@ -172,6 +234,10 @@ public final class SqlSession implements AutoCloseable {
       }
       throw e;
     }
+    SettingNames.meantBy(key)
+        .ifPresent(
+            known ->
+                warnings.accept("'" + key + "' may have no effect. Did you mean '" + known + "'?"));
   }
 
   private TableResult listSettings() {
@@ -203,8 +269,9 @@ public final class SqlSession implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
-    try (scratch) {
+  public synchronized void close() throws IOException {
+    try (scratch;
+        counts) {
       environments.close();
     }
   }

@@ -7,9 +7,12 @@ import dev.thaw.error.InvalidInputException;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -71,6 +74,16 @@ class StatementReaderTest {
     assertThatThrownBy(() -> split("SELECT 1;\n" + sql + "\n\n"))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining("starts on line 2");
+  }
+
+  @Test
+  void aScriptSavedOnWindowsHasTheSameStrings(@TempDir Path folder) throws IOException {
+    String script = "SELECT 'a\nb';\nSELECT 2";
+    Path file = Files.writeString(folder.resolve("s.sql"), "\ufeff" + script.replace("\n", "\r\n"));
+    assertThat(split(ScriptFile.read(file))).isEqualTo(split(script));
+
+    String meant = "SELECT 'a\r\nb';\n";
+    assertThat(ScriptFile.read(Files.writeString(file, meant))).isEqualTo(meant);
   }
 
   @Test

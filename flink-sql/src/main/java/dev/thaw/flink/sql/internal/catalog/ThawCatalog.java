@@ -303,6 +303,11 @@ public final class ThawCatalog extends TablesOnlyCatalog {
     return found;
   }
 
+  /** A table's columns in Iceberg's types, some of which look alike in Flink's. */
+  public dev.thaw.schema.Schema icebergSchema(ObjectPath path) {
+    return catalog.loadTable(nameOf(path)).schema();
+  }
+
   private Table load(ObjectPath path) throws TableNotExistException {
     if (!tableExists(path)) {
       throw new TableNotExistException(getName(), path);

@@ -1,8 +1,10 @@
 package dev.thaw.flink.sql.internal.option;
 
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.Optional;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Finds what a misspelt name may have meant. */
@@ -14,6 +16,19 @@ public final class Spelling {
         .sorted()
         .min(Comparator.comparingInt(candidate -> distance(name, candidate)))
         .orElseThrow();
+  }
+
+  /** The nearest name, if it is within the slips that a name of this length invites. */
+  public static Optional<String> likely(String name, Collection<String> known) {
+    int slips = name.length() < 5 ? 1 : 2;
+    return known.isEmpty()
+        ? Optional.empty()
+        : Optional.of(known.contains(name) ? name : nearest(name, known))
+            .filter(found -> distance(name, found) <= slips || isSameLetters(name, found));
+  }
+
+  private static boolean isSameLetters(String left, String right) {
+    return Arrays.equals(left.chars().sorted().toArray(), right.chars().sorted().toArray());
   }
 
   static int distance(String left, String right) {

@@ -1,0 +1,32 @@
+package dev.thaw.cli.internal.command;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.cli.internal.describe.Description;
+import dev.thaw.cli.internal.describe.DescriptionText;
+import dev.thaw.cli.internal.output.Format;
+import dev.thaw.cli.internal.output.JsonValues;
+import dev.thaw.table.Table;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "describe",
+    description = "Show a table's columns, partitioning and health, and each consumer's lag.",
+    footer = {"  thaw describe shop.orders", "  thaw describe shop.orders --format json"})
+final class DescribeCommand extends TableCommand {
+  DescribeCommand(ThawCommand thaw) {
+    super(thaw);
+  }
+
+  @Override
+  void run(Table table) {
+    if (format == Format.DEBEZIUM_JSON) {
+      throw Format.notForRows();
+    }
+    ObjectNode description = Description.of(table);
+    if (format == Format.JSON) {
+      out().line(JsonValues.toText(description));
+    } else {
+      new DescriptionText(out()).print(description);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package dev.thaw.cli.internal.command;
+
+import dev.thaw.cli.internal.output.Format;
+import dev.thaw.cli.internal.output.LiveTable;
+import dev.thaw.cli.internal.output.Output;
+import dev.thaw.cli.internal.output.Screen;
+import dev.thaw.cli.internal.output.Text;
+import dev.thaw.cli.internal.sql.Execution;
+import dev.thaw.cli.internal.sql.ResultPrinter;
+import dev.thaw.cli.internal.sql.SqlSession;
+import dev.thaw.cli.internal.sql.Statement;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one statement to its end, and tells the user how it went.
+ *
+ * @param height of the shell's screen, in lines; null outside the shell
+ */
+record StatementRunner(
+    ThawCommand thaw, SqlSession session, Format format, @Nullable IntSupplier height) {
+  private static final int MIN_HEIGHT = 5;
+
+  /** Returns the exit status. A failure is reported after the words {@code where}. */
+  int run(Statement statement, String where) {
+    AtomicReference<@Nullable String> outcome = new AtomicReference<>();
+    int status = 0;
+    try {
+      CtrlC.interrupts(
+          () -> {
+            try (Progress progress = new Progress(screen(), session.counts());
+                Execution execution = session.start(statement)) {
+              outcome.set(finish(execution, progress));
+              return execution;
+            }
+          });
+    } catch (Exception e) {
+      status = thaw.report(where, e);
+      if (status == ThawCommand.FAILED) {
+        session.meant(Failures.describe(e), statement).ifPresent(thaw::suggest);
+      }
+    }
+    if (height != null && status != ThawCommand.FAILED) {
+      // A commit may win the race with a cancellation.
+      String cancelled =
+          new Tokens(statement.sql()).accept("SELECT", "WITH")
+              ? "Cancelled."
+              : "Cancelled. Anything that it had committed stays.";
+      thaw.streams()
+          .err()
+          .println(
+              screen().paint(Screen.Ink.DIM, Objects.requireNonNullElse(outcome.get(), cancelled)));
+    }
+    return status;
+  }
+
+  private String finish(Execution execution, Progress progress)
+      throws InterruptedException, ExecutionException {
+    Output out = thaw.streams().out();
+    ResultPrinter results = new ResultPrinter(format, out);
+    long rows;
+    if (height != null
+        && format == Format.TABLE
+        && execution.yields() == Execution.Yield.CHANGES
+        && session.showsLiveTables()) {
+      LiveTable table = new LiveTable(execution.result().getResolvedSchema().getColumnNames());
+      Supplier<List<String>> frame =
+          () -> table.lines(Math.max(MIN_HEIGHT, height.getAsInt() - 2), screen());
+      progress.show(frame);
+      try {
+        rows = results.print(execution, table);
+      } finally {
+        progress.show(List::of);
+        frame.get().forEach(out::line);
+        out.flush();
+      }
+    } else {
+      rows = results.print(execution);
+    }
+    String time = String.format(Locale.ROOT, " in %.1f s", progress.elapsed().toMillis() / 1000.0);
+    return switch (execution.yields()) {
+      case ROWS -> Text.count(rows, "row") + time;
+      case CHANGES -> Text.count(rows, "change") + time;
+      case NOTHING, TEXT ->
+          execution.result().getJobClient().isEmpty() ? "OK" : "OK" + time + progress.work();
+    };
+  }
+
+  private Screen screen() {
+    return thaw.streams().out().screen();
+  }
+}

@@ -1,0 +1,116 @@
+package dev.thaw.cli.internal.shell;
+
+import dev.thaw.cli.internal.sql.SessionNames;
+import dev.thaw.cli.internal.sql.Statement;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jline.reader.*;
+import org.jline.reader.EndOfFileException;
+import org.jline.reader.LineReader;
+import org.jline.reader.LineReaderBuilder;
+import org.jline.reader.UserInterruptException;
+import org.jline.terminal.Terminal;
+import org.jline.utils.InfoCmp;
+import org.jspecify.annotations.Nullable;
+
+/** Reads statements from a person, with editing, history and completion. */
+public final class Shell {
+  /** These need no semicolon. */
+  static final Set<String> COMMANDS = Set.of("HELP", "CLEAR", "EXIT", "QUIT");
+
+  private static final String HELP =
+      """
+      A statement ends with ';' and may span lines. Some to try:
+
+        CREATE TABLE orders (id BIGINT PRIMARY KEY NOT ENFORCED, status STRING);
+        INSERT INTO orders VALUES (1, 'new'), (2, 'new');
+        UPDATE orders SET status = 'paid' WHERE id = 1;
+        SELECT * FROM orders;
+        SELECT snapshot_id, committed_at, operation FROM orders.snapshots;
+        SELECT * FROM orders /*+ OPTIONS('streaming'='true') */;   -- follows its changes
+        SET 'sql-client.execution.result-mode'='table';            -- shows those as a live table
+        SHOW TABLES;
+
+      Tab          completes keywords, tables, columns, procedures and settings
+      Up, Ctrl-R   go back through the history, and search it
+      Ctrl-C       cancels the running statement, or clears the input
+      CLEAR        clears the screen
+      EXIT         leaves, as Ctrl-D does
+      """;
+
+  private final Terminal terminal;
+  private final LineReader editor;
+
+  public Shell(
+      Terminal terminal, Supplier<SessionNames> names, @Nullable Path history, boolean coloured) {
+    this.terminal = terminal;
+    LineReaderBuilder builder =
+        LineReaderBuilder.builder()
+            .terminal(terminal)
+            .parser(new ShellParser())
+            .completer(new Completion(names))
+            .history(new ShellHistory())
+            .variable(LineReader.SECONDARY_PROMPT_PATTERN, "   -> ")
+            .completionMatcher(new QuoteBlindMatcher())
+            .option(LineReader.Option.HISTORY_IGNORE_SPACE, false)
+
+            // Or a '!' or a backslash in a statement would be taken for the history's.
+            .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true);
+    if (history != null) {
+      builder.variable(LineReader.HISTORY_FILE, history);
+    }
+    if (!coloured) {
+      builder
+          .variable(LineReader.COMPLETION_STYLE_STARTING, "bold")
+          .variable(LineReader.COMPLETION_STYLE_LIST_STARTING, "bold")
+          .variable(LineReader.COMPLETION_STYLE_LIST_BACKGROUND, "bg:default");
+    }
+    this.editor = builder.build();
+  }
+
+  /** Hands each statement to a runner that says whether it succeeded, until the person leaves. */
+  public void run(Predicate<Statement> runner) {
+    say("Thaw SQL. End a statement with ';'. HELP shows examples, and EXIT leaves.\n");
+    while (true) {
+      String text;
+      try {
+        text = editor.readLine("thaw> ");
+      } catch (UserInterruptException e) {
+        continue;
+      } catch (EndOfFileException e) {
+        return;
+      }
+      for (Statement statement : ShellParser.statementsOf(text)) {
+        String command = statement.sql().toUpperCase(Locale.ROOT);
+        if (command.equals("EXIT") || command.equals("QUIT")) {
+          return;
+        } else if (command.equals("HELP")) {
+          say(HELP);
+        } else if (command.equals("CLEAR")) {
+          terminal.puts(InfoCmp.Capability.clear_screen);
+        } else if (!runWithoutEcho(runner, statement)) {
+          // What was pasted behind it may depend on it.
+          break;
+        }
+      }
+    }
+  }
+
+  /** Keys that are typed ahead would move the cursor away from the status. */
+  private boolean runWithoutEcho(Predicate<Statement> runner, Statement statement) {
+    boolean echoed = terminal.echo(false);
+    try {
+      return runner.test(statement);
+    } finally {
+      terminal.echo(echoed);
+    }
+  }
+
+  private void say(String text) {
+    terminal.writer().print(text);
+    terminal.flush();
+  }
+}

@@ -1,0 +1,105 @@
+package dev.thaw.cli.internal.shell;
+
+import dev.thaw.cli.internal.sql.Statement;
+import dev.thaw.cli.internal.sql.StatementReader;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.jline.reader.CompletingParsedLine;
+import org.jline.reader.EOFError;
+import org.jline.reader.ParsedLine;
+import org.jline.reader.Parser;
+
+/** Tells the line editor when the input is complete, and which word is being typed. */
+final class ShellParser implements Parser {
+  /** A name with its qualifiers, or the start of a quoted setting. */
+  private static final Pattern WORD =
+      Pattern.compile("(?:'[\\w.-]*|(?:`[^`\\n]*`|[\\p{L}\\p{N}_$.])*+(?:`[^`\\n]*)?)");
+
+  @Override
+  public ParsedLine parse(String text, int cursor, ParseContext context) {
+    if (context == ParseContext.ACCEPT_LINE && !isComplete(text)) {
+      throw new EOFError(-1, cursor, "The statement has no semicolon yet");
+    }
+    String before = text.substring(text.lastIndexOf('\n', cursor - 1) + 1, cursor);
+    String word =
+        WORD.matcher(before)
+            .results()
+            .filter(match -> match.end() == before.length())
+            .findFirst()
+            .map(MatchResult::group)
+            .orElse("");
+    return new Line(text, cursor, word);
+  }
+
+  /** A backslash is ordinary text in SQL. */
+  @Override
+  public boolean isEscapeChar(char character) {
+    return false;
+  }
+
+  private static boolean isComplete(String text) {
+    try {
+      Tokens tokens = new Tokens(text);
+      return statementsOf(text).isEmpty()
+          || (tokens.size() == 1 && Shell.COMMANDS.contains(tokens.upper(0)))
+          || tokens.has(tokens.size() - 1, ";");
+    } catch (InvalidInputException e) {
+      // A string, a comment or a statement set is still open.
+      return false;
+    }
+  }
+
+  /** Each counts its lines from its own start. */
+  static List<Statement> statementsOf(String text) {
+    StatementReader reader = new StatementReader(new StringReader(text));
+    List<Statement> statements = new ArrayList<>();
+    try {
+      for (Statement next = reader.next(); next != null; next = reader.next()) {
+        statements.add(new Statement(next.sql(), 1, 1));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return statements;
+  }
+
+  private record Line(@Override String line, @Override int cursor, @Override String word)
+      implements CompletingParsedLine {
+    @Override
+    public CharSequence escape(CharSequence candidate, boolean complete) {
+      return candidate;
+    }
+
+    @Override
+    public int rawWordCursor() {
+      return word.length();
+    }
+
+    @Override
+    public int rawWordLength() {
+      return word.length();
+    }
+
+    @Override
+    public int wordCursor() {
+      return word.length();
+    }
+
+    @Override
+    public int wordIndex() {
+      return 0;
+    }
+
+    @Override
+    public List<String> words() {
+      return List.of(word);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package dev.thaw.cli.internal.sql;
+
+import java.util.Map;
+import java.util.Properties;
+import java.util.Queue;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Metric;
+import org.apache.flink.metrics.MetricConfig;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.metrics.reporter.MetricReporter;
+import org.apache.flink.metrics.reporter.MetricReporterFactory;
+import org.jspecify.annotations.Nullable;
+
+/** What the jobs of a session's current statement have done so far, from Flink's metrics. */
+public final class JobCounts implements AutoCloseable {
+  private static final String REPORTER = "metrics.reporter.thaw-progress.";
+  private static final String SESSION = "session";
+
+  /** Flink makes the reporter, and hands it nothing but text. */
+  private static final Map<String, JobCounts> OPEN = new ConcurrentHashMap<>();
+
+  private final String id = UUID.randomUUID().toString();
+  private final Queue<Counter> rows = new ConcurrentLinkedQueue<>();
+  private final Queue<Counter> snapshots = new ConcurrentLinkedQueue<>();
+
+  JobCounts() {
+    OPEN.put(id, this);
+  }
+
+  /** The settings that make a job report here. */
+  Map<String, String> settings() {
+    return Map.of(REPORTER + "factory.class", Factory.class.getName(), REPORTER + SESSION, id);
+  }
+
+  void reset() {
+    rows.clear();
+    snapshots.clear();
+  }
+
+  public long rowsRead() {
+    return rows.stream().mapToLong(Counter::getCount).sum();
+  }
+
+  /** Those of inserts. */
+  public long snapshotsCommitted() {
+    return snapshots.stream().mapToLong(Counter::getCount).sum();
+  }
+
+  @Override
+  public void close() {
+    OPEN.remove(id);
+  }
+
+  /** Found by Flink as a service. */
+  public static final class Factory implements MetricReporterFactory {
+    @Override
+    public MetricReporter createMetricReporter(Properties properties) {
+      return new Reporter(OPEN.get(properties.getProperty(SESSION, "")));
+    }
+  }
+
+  private record Reporter(@Nullable JobCounts counts) implements MetricReporter {
+    @Override
+    public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
+      if (counts == null || !(metric instanceof Counter counter)) {
+        return;
+      }
+      String operator = group.getAllVariables().getOrDefault("<operator_name>", "");
+      if (name.equals("numRecordsOut") && operator.startsWith("Source: ")) {
+        counts.rows.add(counter);
+      } else if (name.equals("committedSnapshotsCount")) {
+        counts.snapshots.add(counter);
+      }
+    }
+
+    /** The work of a task that has ended still counts. */
+    @Override
+    public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {}
+
+    @Override
+    public void open(MetricConfig config) {}
+
+    @Override
+    public void close() {}
+  }
+}

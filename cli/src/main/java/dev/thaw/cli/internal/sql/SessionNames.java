@@ -1,0 +1,135 @@
+package dev.thaw.cli.internal.sql;
+
+import dev.thaw.flink.sql.internal.catalog.ThawCatalog;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
+import dev.thaw.schema.Schema;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.flink.table.api.SqlParserException;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.catalog.CatalogManager;
+import org.apache.flink.table.catalog.CatalogView;
+import org.apache.flink.table.catalog.ContextResolvedTable;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.UnresolvedIdentifier;
+import org.jspecify.annotations.Nullable;
+
+/** The names that a session knows, for completion and suggestions. */
+public final class SessionNames {
+  private final CatalogManager catalogs;
+  private final org.apache.flink.table.delegation.Parser parser;
+
+  SessionNames(CatalogManager catalogs, org.apache.flink.table.delegation.Parser parser) {
+    this.catalogs = catalogs;
+    this.parser = parser;
+  }
+
+  /** A name as it has to be typed. */
+  public String typed(String name) {
+    try {
+      // Only the parser knows which words are reserved.
+      return name.matches("[\\p{L}_][\\p{L}\\p{N}_]*")
+              && !parser.parse("USE CATALOG " + name).isEmpty()
+          ? name
+          : Tokens.quotedName(name);
+    } catch (SqlParserException e) {
+      return Tokens.quotedName(name);
+    }
+  }
+
+  public Set<String> catalogs() {
+    return catalogs.listCatalogs();
+  }
+
+  /** Those of a catalog, or of the current one if the path is empty. */
+  public List<String> databases(List<String> path) {
+    String catalog = path.isEmpty() ? catalogs.getCurrentCatalog() : String.join(".", path);
+    return catalog(catalog).map(Catalog::listDatabases).orElse(List.of());
+  }
+
+  /** The tables and views of a database, or of the current one if the path is empty. */
+  public Set<String> tables(List<String> path) {
+    if (path.size() > 2) {
+      return Set.of();
+    }
+    String catalog = path.size() == 2 ? path.get(0) : catalogs.getCurrentCatalog();
+    String database = path.isEmpty() ? catalogs.getCurrentDatabase() : path.get(path.size() - 1);
+    return database != null
+            && catalog(catalog).filter(found -> found.databaseExists(database)).isPresent()
+        ? catalogs.listTables(catalog, database)
+        : Set.of();
+  }
+
+  public Set<String> procedures() {
+    SessionScope scope = new SessionScope(catalogs, ZoneOffset.UTC, Instant.EPOCH);
+    return scope.procedures(scope.currentCatalog()).keySet();
+  }
+
+  /** The columns of the tables that a text names. */
+  public List<String> columns(String sql) {
+    return tablesIn(sql).stream()
+        .flatMap(table -> catalogs.getTable(table).stream())
+        .flatMap(table -> table.getResolvedSchema().getColumnNames().stream())
+        .distinct()
+        .toList();
+  }
+
+  /** The Iceberg schemas of the tables that a text names, also through views. */
+  List<Schema> schemas(String sql) {
+    List<Schema> schemas = new ArrayList<>();
+    Set<ObjectIdentifier> seen = new HashSet<>();
+    Deque<ObjectIdentifier> left = new ArrayDeque<>(tablesIn(sql));
+    while (!left.isEmpty()) {
+      ObjectIdentifier name = left.pop();
+      ContextResolvedTable table = seen.add(name) ? catalogs.getTable(name).orElse(null) : null;
+      if (table != null && table.getTable() instanceof CatalogView view) {
+        left.addAll(tablesIn(view.getExpandedQuery()));
+      } else if (table != null && table.getCatalog().orElse(null) instanceof ThawCatalog thaw) {
+        schemas.add(thaw.icebergSchema(name.toObjectPath()));
+      }
+    }
+    return schemas;
+  }
+
+  /** Any name counts that is a table's, wherever it stands. For {@code t$changes} that is t. */
+  private Set<ObjectIdentifier> tablesIn(String sql) {
+    Map<List<String>, Set<String>> listed = new HashMap<>();
+    Set<ObjectIdentifier> found = new LinkedHashSet<>();
+    Tokens tokens = new Tokens(sql);
+    while (!tokens.atEnd()) {
+      if (!tokens.isName(tokens.position())) {
+        tokens.seek(tokens.position() + 1);
+        continue;
+      }
+      List<String> path = tokens.path("a name");
+      for (int at = 0; at < path.size(); at++) {
+        Set<String> tables = listed.computeIfAbsent(List.copyOf(path.subList(0, at)), this::tables);
+        String name =
+            tables.contains(path.get(at))
+                ? path.get(at)
+                : path.get(at).replaceFirst("(?s)\\$.*", "");
+        if (tables.contains(name)) {
+          String[] parts =
+              Stream.concat(path.stream().limit(at), Stream.of(name)).toArray(String[]::new);
+          found.add(catalogs.qualifyIdentifier(UnresolvedIdentifier.of(parts)));
+        }
+      }
+    }
+    return found;
+  }
+
+  private Optional<Catalog> catalog(@Nullable String name) {
+    return name != null && catalogs().contains(name) ? catalogs.getCatalog(name) : Optional.empty();
+  }
+}

@@ -67,7 +67,11 @@ final class Soak {
   /** A table that never changes. Its scan time shows how the machine's speed drifts. */
   private static TableLoader createControl(Catalog catalog, int keys) {
     TableName name = new TableName("db", "control");
-    try (TableWriter writer = catalog.createTable(name, Workload.SCHEMA, PartitionSpec.parse(Workload.SCHEMA, "region"), Map.of()).newWriter()) {
+    try (TableWriter writer =
+        catalog
+            .createTable(
+                name, Workload.SCHEMA, PartitionSpec.parse(Workload.SCHEMA, "region"), Map.of())
+            .newWriter()) {
       new Workload(keys).load().forEach(writer::write);
       writer.commit();
     }

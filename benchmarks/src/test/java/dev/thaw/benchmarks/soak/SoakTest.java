@@ -24,7 +24,7 @@ class SoakTest {
         new Soak(
             folder,
             1_200,
-2,
+            2,
             Map.of(
                 Retention.MAX_COUNT,
                 "20",

@@ -22,6 +22,7 @@
     <module>cdc-examples</module>
     <module>spark-tests</module>
     <module>benchmarks</module>
+    <module>cluster-tests</module>
   </modules>
 
   <properties>

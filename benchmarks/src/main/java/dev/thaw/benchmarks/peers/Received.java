@@ -9,7 +9,6 @@ import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.params.shadow.com.univocity.parsers.common.Context;
 
 /** One subtask's replay of the rows or changes that a query gives, as a {@link Checksum}. */
 final class Received implements SinkWriter<RowData> {

@@ -1,0 +1,7 @@
+package dev.thaw.cluster;
+
+class NewestFlinkIT extends ClusterContract {
+  NewestFlinkIT() {
+    super(Flink.NEWEST);
+  }
+}

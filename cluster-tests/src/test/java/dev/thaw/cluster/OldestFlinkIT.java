@@ -1,0 +1,7 @@
+package dev.thaw.cluster;
+
+class OldestFlinkIT extends ClusterContract {
+  OldestFlinkIT() {
+    super(Flink.OLDEST);
+  }
+}

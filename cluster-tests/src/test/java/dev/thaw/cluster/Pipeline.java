@@ -1,0 +1,145 @@
+package dev.thaw.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thaw.row.Row;
+import dev.thaw.servers.flink.FlinkCluster;
+import dev.thaw.servers.flink.SqlClient;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Two jobs. One keeps the table {@code accounts} equal to PostgreSQL's, and compacts and expires it
+ * meanwhile. The other writes its changelog to files, and appends its new accounts to {@code
+ * opened}, which has no key that could absorb a row written twice.
+ */
+final class Pipeline {
+  private static final String INGEST =
+      "INSERT INTO accounts /*+ OPTIONS('sink.parallelism'='%d') */ SELECT * FROM"
+          + " postgres_accounts";
+  private static final String FOLLOW =
+      """
+      EXECUTE STATEMENT SET BEGIN
+        %s SELECT * FROM accounts /*+ OPTIONS('streaming'='true', 'lanes'='3',
+          'monitor-interval'='1 s', 'scan.parallelism'='%d', 'consumer-id'='changelog') */;
+        INSERT INTO opened /*+ OPTIONS('sink.parallelism'='%<d') */
+          SELECT * FROM accounts /*+ OPTIONS('streaming'='true', 'append-only'='true',
+          'monitor-interval'='1 s', 'consumer-id'='opened') */
+          WHERE aid >= %d;
+      END
+      """;
+  private static final String SHORT_HISTORY =
+      "'history.expire.auto.max-snapshots'='20', 'history.expire.auto.min-snapshot-age-ms'='5000'";
+
+  private final SqlClient sql;
+  private final Jobs jobs;
+  private final Bank bank;
+  private final Lake lake;
+  private final ChangelogFiles changelog;
+  private int parallelism = 2;
+  private String ingest;
+  private String follow;
+
+  Pipeline(
+      FlinkCluster cluster, Bank bank, Lake lake, ChangelogFiles changelog, String checkpointPause)
+      throws IOException {
+    this.sql = cluster.sqlClient();
+    this.jobs = new Jobs(cluster);
+    this.bank = bank;
+    this.lake = lake;
+    this.changelog = changelog;
+    lake.useIn(sql);
+    bank.declareIn(sql);
+    // Rows move between these partitions, so the equality deletes are global.
+    sql.run(
+        "CREATE TABLE accounts (aid INT PRIMARY KEY NOT ENFORCED, bid INT, abalance INT)"
+            + " PARTITIONED BY (bid) WITH ("
+            + SHORT_HISTORY
+            + ")");
+    sql.run("CREATE TABLE opened (aid INT, bid INT, abalance INT) WITH (" + SHORT_HISTORY + ")");
+    changelog.declareIn(sql, "aid INT, bid INT, abalance INT");
+    sql.streaming(checkpointPause);
+    sql.set("execution.checkpointing.min-pause", checkpointPause);
+    // For PostgreSQL's log and the changelog's files, which have one order each.
+    sql.set("parallelism.default", 1);
+    jobs.await("the cluster is up", cluster::isUp);
+    submitBoth("", "");
+  }
+
+  /** Something to do while no job runs. */
+  interface Pause {
+    void fill() throws IOException;
+  }
+
+  Jobs jobs() {
+    return jobs;
+  }
+
+  /** Stops both jobs with savepoints, and starts them with other numbers of writers and readers. */
+  void rescale(Pause meanwhile) throws IOException {
+    parallelism = parallelism == 2 ? 3 : 2;
+    String followed = jobs.stop(follow);
+    String ingested = jobs.stop(ingest);
+    meanwhile.fill();
+    submitBoth(ingested, followed);
+  }
+
+  private void submitBoth(String ingested, String followed) throws IOException {
+    ingest = submit(INGEST.formatted(parallelism), ingested);
+    follow =
+        submit(
+            FOLLOW.formatted(ChangelogFiles.INSERT, parallelism, Bank.FIRST_NEW_ACCOUNT), followed);
+  }
+
+  private String submit(String statement, String savepoint) throws IOException {
+    if (!savepoint.isEmpty()) {
+      sql.set("execution.state-recovery.path", savepoint);
+    }
+    return jobs.watch(sql.submit(statement));
+  }
+
+  /** Waits until a new account has come through both jobs. */
+  void awaitProgress() throws IOException {
+    int account = bank.addAccount();
+    jobs.await(
+        "account " + account + " is in the changelog",
+        () -> changelog.replay().containsKey(account));
+  }
+
+  /** Once PostgreSQL is quiet: waits for the jobs to catch up, and compares. */
+  void assertCatchesUp() throws IOException {
+    awaitProgress();
+    List<Row> accounts = bank.accounts();
+    // If they never do, the comparison says how they differ.
+    jobs.reaches(
+        () ->
+            differences(accounts, changelog.replay().values()).isEmpty()
+                && lake.rows("opened").size() >= opened(accounts).size());
+    assertEqualsPostgres();
+  }
+
+  void assertEqualsPostgres() throws IOException {
+    List<Row> accounts = bank.accounts();
+    assertThat(differences(accounts, lake.rows("accounts"))).as("the table").isEmpty();
+    assertThat(differences(accounts, changelog.replay().values())).as("the changelog").isEmpty();
+    assertThat(differences(opened(accounts), lake.rows("opened")))
+        .as("the table without a key")
+        .isEmpty();
+  }
+
+  private static List<Row> opened(List<Row> accounts) {
+    return accounts.stream().filter(row -> (int) row.get(0) >= Bank.FIRST_NEW_ACCOUNT).toList();
+  }
+
+  /** How many times too often, or too seldom, each row is there. */
+  private static Map<Row, Integer> differences(Collection<Row> expected, Collection<Row> actual) {
+    Map<Row, Integer> surplus = new HashMap<>();
+    actual.forEach(row -> surplus.merge(row, 1, Integer::sum));
+    expected.forEach(row -> surplus.merge(row, -1, Integer::sum));
+    surplus.values().removeIf(count -> count == 0);
+    return surplus;
+  }
+}

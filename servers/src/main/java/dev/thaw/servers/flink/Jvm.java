@@ -1,0 +1,122 @@
+package dev.thaw.servers.flink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thaw.servers.Program;
+import dev.thaw.servers.TemporaryFolder;
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** A small JVM that starts quickly, with a log and temporary files of its own. */
+public final class Jvm {
+  private static final List<String> FLAGS =
+      List.of(
+          "-XX:TieredStopAtLevel=1",
+          "-XX:CompileThresholdScaling=2",
+          "-XX:+UseSerialGC",
+          "-XX:-UsePerfData",
+          "-Xms128m",
+          "-Xmn24m",
+          "-XX:MetaspaceSize=200m",
+          "-Xmx512m",
+          // So that a full collection leaves only what is really held.
+          "-XX:SoftRefLRUPolicyMSPerMB=0",
+          "-Xlog:disable",
+          // Flink's option for this does not reach the transport, which then has ten seconds.
+          "-Dpekko.remote.classic.startup-timeout=300s",
+          "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED");
+  // As in the configuration that Flink ships.
+  private static final List<String> OPENED =
+      List.of(
+          "lang",
+          "lang.reflect",
+          "io",
+          "net",
+          "nio",
+          "text",
+          "time",
+          "util",
+          "util.concurrent",
+          "util.concurrent.atomic",
+          "util.concurrent.locks");
+
+  private final String name;
+  private final Path log;
+  private final TemporaryFolder scratch;
+  private final Process process;
+
+  Jvm(String name, Path logs, List<Path> classPath, List<String> arguments) throws IOException {
+    this.name = name;
+    this.log = logs.resolve(name + ".out");
+    this.scratch = TemporaryFolder.create("thaw-" + name + "-");
+    List<String> line = new ArrayList<>(List.of(tool("java")));
+    line.addAll(FLAGS);
+    OPENED.forEach(opened -> line.add("--add-opens=java.base/java." + opened + "=ALL-UNNAMED"));
+    line.add("-Djava.io.tmpdir=" + scratch.path());
+    line.add("-Duser.home=" + scratch.path());
+    line.add("-cp");
+    line.add(
+        classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)));
+    line.addAll(arguments);
+    ProcessBuilder command =
+        new ProcessBuilder(line)
+            .directory(scratch.path().toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile());
+    command.environment().keySet().removeIf(key -> key.matches("(FLINK|HADOOP)_.*"));
+    command.environment().put("FLINK_CONF_DIR", logs.toString());
+    this.process = command.start();
+  }
+
+  public String name() {
+    return name;
+  }
+
+  OutputStream input() {
+    return process.getOutputStream();
+  }
+
+  /** Everything that it has printed. */
+  public String output() throws IOException {
+    return new String(Files.readAllBytes(log), UTF_8);
+  }
+
+  public void checkRunning() throws IOException {
+    if (!process.isAlive()) {
+      String output = output();
+      throw new IOException(
+          name
+              + " ended with status "
+              + process.exitValue()
+              + ":\n"
+              + output.substring(Math.max(0, output.length() - 4000)));
+    }
+  }
+
+  /** Runs one of {@code jcmd}'s commands in it. */
+  public String diagnose(String... command) throws IOException {
+    List<String> line =
+        new ArrayList<>(
+            List.of(tool("jcmd"), "-J-XX:TieredStopAtLevel=1", Long.toString(process.pid())));
+    line.addAll(List.of(command));
+    return Program.run("jcmd", new ProcessBuilder(line), scratch.path());
+  }
+
+  /** SIGKILL: no shutdown hook runs and nothing is flushed. Its local files are lost too. */
+  void kill() throws IOException {
+    process.destroyForcibly().onExit().join();
+    if (Files.exists(scratch.path())) {
+      scratch.close();
+    }
+  }
+
+  private static String tool(String name) {
+    return Path.of(System.getProperty("java.home"), "bin", name).toString();
+  }
+}

@@ -1,11 +1,11 @@
 package dev.thaw.cluster;
 
+import dev.thaw.row.Row;
 import dev.thaw.servers.Loopback;
 import dev.thaw.servers.Postgres;
 import dev.thaw.servers.Program;
 import dev.thaw.servers.flink.Patience;
 import dev.thaw.servers.flink.SqlClient;
-import dev.thaw.row.Row;
 import dev.thaw.testing.Servers;
 import java.io.IOException;
 import java.io.InputStream;

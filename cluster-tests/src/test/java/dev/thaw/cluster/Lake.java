@@ -1,10 +1,10 @@
 package dev.thaw.cluster;
 
+import dev.thaw.row.Row;
 import dev.thaw.servers.Loopback;
 import dev.thaw.servers.Relay;
 import dev.thaw.servers.RestServer;
 import dev.thaw.servers.flink.SqlClient;
-import dev.thaw.row.Row;
 import dev.thaw.testing.Judge;
 import java.io.IOException;
 import java.nio.file.Path;

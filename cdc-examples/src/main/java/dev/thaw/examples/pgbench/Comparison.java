@@ -45,7 +45,9 @@ record Comparison(
         + section("Iceberg table", table)
         + section("Replayed changelog", changelog)
         + (index == null ? "" : section("Elasticsearch", index))
-        + (agrees() ? "All " + (index == null ? "three" : "four") + " hold the same rows." : "MISMATCH: the rows differ.");
+        + (agrees()
+            ? "All " + (index == null ? "three" : "four") + " hold the same rows."
+            : "MISMATCH: the rows differ.");
   }
 
   private String section(String name, List<Account> rows) {

@@ -366,6 +366,7 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>${test.jvm.args}</argLine>
+            <forkCount>2</forkCount>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>

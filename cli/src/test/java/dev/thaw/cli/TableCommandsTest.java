@@ -1,6 +1,7 @@
 package dev.thaw.cli;
 
 import static dev.thaw.cli.Cli.insert;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.catalog.Catalog;
@@ -130,7 +131,7 @@ class TableCommandsTest {
         cli.create(
             "k", Schema.builder().required("id", Types.INT).optional("v", Types.STRING).build());
     String before = insert(keyless, Row.of(1, "a"));
-    keyless.deleteWhere(Filter.all());
+    deleteWhere(keyless, Filter.all());
     insert(keyless, Row.of(1, "b"));
     assertThat(cli.run("diff", "k", before, "main", "--format", "debezium-json").lines())
         .hasSize(2);

@@ -4,7 +4,6 @@ import dev.thaw.filter.Filter;
 import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.edit.Replaced;
 import dev.thaw.internal.edit.StatementKind;
-import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.row.Row;
 import java.util.Collection;
@@ -37,12 +36,12 @@ public final class Edit {
 
   /** Reads and changes a branch, which starts from the current snapshot if it is new. */
   public Edit onBranch(String branch) {
-    return new Edit(table, Destination.branch(branch), overrides);
+    return new Edit(table, new Destination(branch, destination.wapId()), overrides);
   }
 
   /** Stages the change under an audit id, unseen until that is published. */
   public Edit staged(String wapId) {
-    return new Edit(table, new Destination(History.MAIN, wapId), overrides);
+    return new Edit(table, new Destination(destination.branch(), wapId), overrides);
   }
 
   /** Overrides a {@code write.*} property of the table. */

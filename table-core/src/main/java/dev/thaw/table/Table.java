@@ -1,8 +1,6 @@
 package dev.thaw.table;
 
-import dev.thaw.filter.Filter;
 import dev.thaw.internal.commit.Destination;
-import dev.thaw.internal.edit.StatementKind;
 import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
@@ -167,13 +165,6 @@ public final class Table {
   /** Updates, deletes, merges and overwrites. */
   public Edit edit() {
     return new Edit(handle, Destination.MAIN, Map.of());
-  }
-
-  /** {@link Edit#delete} in merge-on-read mode, so it copies no rows. */
-  public Optional<Snapshot> deleteWhere(Filter filter) {
-    return edit()
-        .with(StatementKind.DELETE.modeProperty(), StatementKind.MERGE_ON_READ)
-        .delete(filter);
   }
 
   /**

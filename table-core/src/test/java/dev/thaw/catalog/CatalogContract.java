@@ -1,5 +1,6 @@
 package dev.thaw.catalog;
 
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -358,7 +359,7 @@ abstract class CatalogContract {
   @Test
   void expiryKeepsASnapshotThatIsTaggedMeanwhile() {
     long old = Warehouse.insert(table, A);
-    table.deleteWhere(Filter.equal("id", 1L));
+    deleteWhere(table, Filter.equal("id", 1L));
     beforeNextSwap(() -> rival.refs().newTag("keep").at(old).create());
     table.cleanup().newExpiry().olderThan(Instant.now().plusSeconds(60)).retainLast(1).commit();
 
@@ -399,7 +400,7 @@ abstract class CatalogContract {
   @Test
   void dropsATableWithItsFiles() {
     Warehouse.insert(table, A, B);
-    table.deleteWhere(Filter.equal("id", 1L));
+    deleteWhere(table, Filter.equal("id", 1L));
     Path folder = Path.of(table.location());
     catalog.dropTable(name);
 

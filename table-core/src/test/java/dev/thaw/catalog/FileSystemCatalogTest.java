@@ -1,6 +1,7 @@
 package dev.thaw.catalog;
 
 import static dev.thaw.testing.Warehouse.KEYED;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static dev.thaw.testing.Warehouse.files;
 import static dev.thaw.testing.Warehouse.insert;
 import static dev.thaw.testing.Warehouse.rows;
@@ -129,7 +130,7 @@ class FileSystemCatalogTest {
   void aCopyIsReadAsMoved() throws IOException {
     Table table = create(NAME);
     insert(table, Row.of(1L, "a"), Row.of(2L, "a"));
-    table.deleteWhere(Filter.equal("id", 2L));
+    deleteWhere(table, Filter.equal("id", 2L));
     TableLoader copy =
         TableLoader.fromLocation(
             Files.move(Path.of(table.location()), folder.resolve("copy")).toString());

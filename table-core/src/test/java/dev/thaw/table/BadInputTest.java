@@ -3,6 +3,7 @@ package dev.thaw.table;
 import static dev.thaw.testing.Warehouse.KEYED;
 import static dev.thaw.testing.Warehouse.KEYLESS;
 import static dev.thaw.testing.Warehouse.delete;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static dev.thaw.testing.Warehouse.files;
 import static dev.thaw.testing.Warehouse.insert;
 import static dev.thaw.testing.Warehouse.newTable;
@@ -103,7 +104,7 @@ class BadInputTest {
                 .filter(new Filter.Comparison("id", Filter.Operator.STARTS_WITH, List.of(1L)))
                 .rows(),
         "only a string");
-    assertRefused(() -> table.deleteWhere(Filter.isNull("w")), "no column 'w'");
+    assertRefused(() -> deleteWhere(table, Filter.isNull("w")), "no column 'w'");
     assertRefused(() -> table.newScan("nightly"), "no tag or branch 'nightly'");
   }
 
@@ -152,7 +153,7 @@ class BadInputTest {
             TableLoader.fromLocation(Edits.metadataFile(table).toString()),
             TableLoader.fromLocation(table.location()).moved())) {
       assertRefused(() -> insert(loader.load(), Row.of(2L, "a")), "read-only");
-      assertRefused(() -> loader.load().deleteWhere(Filter.all()), "read-only");
+      assertRefused(() -> deleteWhere(loader.load(), Filter.all()), "read-only");
       assertRefused(() -> loader.load().updateProperties(Map.of("a", "b"), Set.of()), "read-only");
     }
   }

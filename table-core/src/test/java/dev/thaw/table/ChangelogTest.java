@@ -4,6 +4,7 @@ import static dev.thaw.testing.Warehouse.KEYED;
 import static dev.thaw.testing.Warehouse.KEYLESS;
 import static dev.thaw.testing.Warehouse.changes;
 import static dev.thaw.testing.Warehouse.delete;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static dev.thaw.testing.Warehouse.insert;
 import static dev.thaw.testing.Warehouse.newTable;
 import static dev.thaw.testing.Warehouse.reopen;
@@ -156,7 +157,7 @@ class ChangelogTest {
   void aReaderMayDeclareAKeyAProjectionAndAFilter() {
     Table table = newTable(folder, KEYLESS, "");
     long first = insert(table, Row.of(1L, "a"), Row.of(1L, "a"));
-    table.deleteWhere(Filter.all());
+    deleteWhere(table, Filter.all());
     Diff diff = table.newDiff(first, insert(table, Row.of(1L, "a"), Row.of(1L, "b")));
     assertThat(diff.changes().map(Change::toString)).containsExactly("-D[1, a]", "+I[1, b]");
     assertThat(diff.key("id").changes().map(Change::toString))

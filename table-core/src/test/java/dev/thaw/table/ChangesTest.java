@@ -1,10 +1,11 @@
 package dev.thaw.table;
 
-import static dev.thaw.testing.Warehouse.*;
+import static dev.thaw.testing.Warehouse.KEYED;
+import static dev.thaw.testing.Warehouse.KEYLESS;
 import static dev.thaw.testing.Warehouse.delete;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static dev.thaw.testing.Warehouse.insert;
 import static dev.thaw.testing.Warehouse.newTable;
-import static org.assertj.core.api.Assertions.*;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,12 +19,10 @@ import dev.thaw.internal.vector.Cursor;
 import dev.thaw.row.Change;
 import dev.thaw.row.CommittedChange;
 import dev.thaw.row.Row;
-import dev.thaw.testing.*;
 import dev.thaw.testing.Diffs;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.Replay;
 import java.nio.file.Path;
-import java.time.*;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -153,7 +152,7 @@ class ChangesTest {
     Table large = newTable(folder, keyed ? KEYED : KEYLESS, "bucket(3, id)");
     long full =
         insert(large, LongStream.range(0, 3000).mapToObj(id -> Row.of(id, "v" + id % 3)).toList());
-    large.deleteWhere(Filter.equal("v", "v0"));
+    deleteWhere(large, Filter.equal("v", "v0"));
     long last =
         insert(large, LongStream.range(2000, 4000).mapToObj(id -> Row.of(id, "v1")).toList());
     Query query = Diffs.everything(large, true);

@@ -2,6 +2,7 @@ package dev.thaw.table;
 
 import static dev.thaw.testing.Warehouse.KEYED;
 import static dev.thaw.testing.Warehouse.KEYLESS;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static dev.thaw.testing.Warehouse.files;
 import static dev.thaw.testing.Warehouse.insert;
 import static dev.thaw.testing.Warehouse.newTable;
@@ -156,7 +157,7 @@ class CommitTest {
               : new UncheckedIOException(lost);
         };
     insert(reopen(table, swappingOnce(failing)), Row.of(0L, "a"), Row.of(1L, "a"));
-    assertThat(reopen(table, swappingOnce(failing)).deleteWhere(Filter.equal("id", 1L)))
+    assertThat(deleteWhere(reopen(table, swappingOnce(failing)), Filter.equal("id", 1L)))
         .isPresent();
     assertThat(table.snapshots()).hasSize(2);
     assertThat(Judge.rows(table)).containsExactly(Row.of(0L, "a"));
@@ -251,12 +252,13 @@ class CommitTest {
   void aDeleteThatLosesARaceFindsItsRowsAnew() {
     Table table = newTable(folder, KEYLESS, "", "format-version", "3");
     insert(table, Row.of(0L, "a"), Row.of(1L, "b"), Row.of(2L, "c"));
-    reopen(
+    Table racing =
+        reopen(
             table,
             swappingOnce(
                 swap ->
-                    table.deleteWhere(Filter.equal("v", "b")).isPresent() && swap.getAsBoolean()))
-        .deleteWhere(Filter.equal("v", "c"));
+                    deleteWhere(table, Filter.equal("v", "b")).isPresent() && swap.getAsBoolean()));
+    deleteWhere(racing, Filter.equal("v", "c"));
     assertThat(Judge.rows(table)).containsExactly(Row.of(0L, "a"));
     assertThat(files(folder)).filteredOn(file -> file.toString().endsWith(".puffin")).hasSize(2);
   }

@@ -2,6 +2,7 @@ package dev.thaw.table;
 
 import static dev.thaw.internal.manifest.ContentFile.Content.DATA;
 import static dev.thaw.testing.Compactions.files;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -158,7 +159,7 @@ class CompactionRacesTest {
     Warehouse.insert(table, Row.of(1L, "a"), Row.of(2L, "a"), Row.of(3L, "a"));
     Warehouse.insert(table, Row.of(1L, "b"));
     Compactions.Pending conversion = Compactions.conversion(table, Workspace.standard());
-    table.deleteWhere(Filter.equal("id", 2L));
+    deleteWhere(table, Filter.equal("id", 2L));
     Warehouse.insert(table, Row.of(1L, "c"));
     conversion.commit();
     assertRows(Row.of(1L, "c"), Row.of(3L, "a"));
@@ -168,7 +169,7 @@ class CompactionRacesTest {
   void aDeleteThatDropsAFileFailsAnEarlierConversion() {
     Warehouse.insert(table, Row.of(1L, "b"));
     Compactions.Pending conversion = Compactions.conversion(table, Workspace.standard());
-    table.deleteWhere(Filter.equal("id", 2L));
+    deleteWhere(table, Filter.equal("id", 2L));
     assertConflict(conversion, "removed");
     assertRows(Row.of(1L, "b"));
   }
@@ -252,7 +253,7 @@ class CompactionRacesTest {
     Compactions.Pending rewrite =
         Compactions.rewrite(
             table, Filter.all(), null, Map.of("rewrite-all", "true"), Workspace.standard(), false);
-    table.deleteWhere(Filter.equal("id", 1L));
+    deleteWhere(table, Filter.equal("id", 1L));
     assertThat(rewrite.commit())
         .matches(done -> done.removedDataFiles() == 1 && done.refusedDataFiles() == 1);
     assertRows(Row.of(2L, "b"));

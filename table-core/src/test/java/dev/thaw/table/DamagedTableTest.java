@@ -3,6 +3,7 @@ package dev.thaw.table;
 import static dev.thaw.testing.Warehouse.KEYED;
 import static dev.thaw.testing.Warehouse.KEYLESS;
 import static dev.thaw.testing.Warehouse.delete;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static dev.thaw.testing.Warehouse.files;
 import static dev.thaw.testing.Warehouse.insert;
 import static dev.thaw.testing.Warehouse.newTable;
@@ -45,7 +46,7 @@ class DamagedTableTest {
         newTable(folder, KEYED, "", "format-version", version, "write.format.default", format);
     insert(table, Row.of(1L, "a"), Row.of(2L, "a"), Row.of(3L, "a"));
     insert(table, Row.of(1L, "b"));
-    table.deleteWhere(Filter.equal("id", 2L));
+    deleteWhere(table, Filter.equal("id", 2L));
     String location = table.location();
     Path metadata = Edits.metadataFile(table);
     List<Path> needed = new ArrayList<>(List.of(metadata, Edits.manifestList(table)));
@@ -126,7 +127,7 @@ class DamagedTableTest {
     Table table =
         newTable(folder, KEYLESS, "", "format-version", version, "write.format.default", format);
     insert(table, Row.of(1L, "a"), Row.of(2L, "a"), Row.of(3L, "b"));
-    table.deleteWhere(Filter.equal("v", "a"));
+    deleteWhere(table, Filter.equal("v", "a"));
     assertCorruptWith(table, 1, "it has 2 rows, but its manifest entry says 1");
   }
 

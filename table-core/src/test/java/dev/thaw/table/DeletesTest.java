@@ -4,6 +4,7 @@ import static dev.thaw.testing.Warehouse.KEYED;
 import static dev.thaw.testing.Warehouse.KEYLESS;
 import static dev.thaw.testing.Warehouse.changes;
 import static dev.thaw.testing.Warehouse.delete;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static dev.thaw.testing.Warehouse.insert;
 import static dev.thaw.testing.Warehouse.newTable;
 import static dev.thaw.testing.Warehouse.rows;
@@ -166,10 +167,10 @@ class DeletesTest {
             format);
     insert(
         table, Row.of(1L, "a"), Row.of(2L, "a"), Row.of(3L, "a"), Row.of(1L, "b"), Row.of(4L, "b"));
-    table.deleteWhere(Filter.equal("id", 1L));
-    assertThat(table.deleteWhere(Filter.equal("id", 2L)).orElseThrow().operation())
+    deleteWhere(table, Filter.equal("id", 1L));
+    assertThat(deleteWhere(table, Filter.equal("id", 2L)).orElseThrow().operation())
         .isEqualTo("delete");
-    assertThat(table.deleteWhere(Filter.equal("id", 2L))).isEmpty();
+    assertThat(deleteWhere(table, Filter.equal("id", 2L))).isEmpty();
     assertRows(table, Row.of(3L, "a"), Row.of(4L, "b"));
     assertThat(deleteFiles(table))
         .hasSize(version == 2 ? 3 : 2)
@@ -188,9 +189,9 @@ class DeletesTest {
     foreign.tasks().forEach(task -> firstRows.put(task.file(), List.of(0L)));
     foreign.addDeletes(List.of(foreign.positionDeletes(firstRows)));
     Table table = foreign.thaw();
-    table.deleteWhere(Filter.equal("id", 2L));
+    deleteWhere(table, Filter.equal("id", 2L));
     table.updateProperties(Map.of("format-version", "3"), Set.of());
-    Snapshot last = table.deleteWhere(Filter.equal("id", 3L)).orElseThrow();
+    Snapshot last = deleteWhere(table, Filter.equal("id", 3L)).orElseThrow();
     assertRows(table, Row.of(4L, "a"), Row.of(6L, "a"));
     assertThat(last.summary())
         .containsEntry("added-position-deletes", "3")

@@ -4,6 +4,7 @@ import static dev.thaw.testing.Warehouse.KEYED;
 import static dev.thaw.testing.Warehouse.KEYLESS;
 import static dev.thaw.testing.Warehouse.changes;
 import static dev.thaw.testing.Warehouse.delete;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static dev.thaw.testing.Warehouse.files;
 import static dev.thaw.testing.Warehouse.insert;
 import static dev.thaw.testing.Warehouse.newTable;
@@ -141,7 +142,7 @@ class EditTest {
     Snapshot proved = reopen(table, storage).edit().delete(Filter.less("id", 3L)).orElseThrow();
     assertThat(storage.takeOpenedRowFiles()).isEmpty();
 
-    table.deleteWhere(Filter.equal("id", 4L));
+    deleteWhere(table, Filter.equal("id", 4L));
     Snapshot rest = table.edit().delete(Filter.in("id", List.of(3L, 5L))).orElseThrow();
 
     for (Snapshot delete : List.of(proved, rest)) {

@@ -1,5 +1,6 @@
 package dev.thaw.table;
 
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static dev.thaw.testing.Warehouse.newTable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -133,7 +134,7 @@ class EvolutionModelTest {
                 .commit();
         default -> {
           int key = random.nextInt(8);
-          table.deleteWhere(Filter.equal(table.schema().nameOf(1), key));
+          deleteWhere(table, Filter.equal(table.schema().nameOf(1), key));
           model.remove(key);
         }
       }

@@ -1,7 +1,10 @@
 package dev.thaw.table;
 
-import static dev.thaw.testing.Warehouse.*;
-import static org.assertj.core.api.Assertions.*;
+import static dev.thaw.testing.Warehouse.KEYED;
+import static dev.thaw.testing.Warehouse.KEYLESS;
+import static dev.thaw.testing.Warehouse.deleteWhere;
+import static dev.thaw.testing.Warehouse.insert;
+import static dev.thaw.testing.Warehouse.newTable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.filter.Filter;
@@ -11,14 +14,12 @@ import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Type;
 import dev.thaw.schema.Types;
-import dev.thaw.testing.*;
 import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.IcebergValues;
 import dev.thaw.testing.Judge;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.time.*;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -27,7 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.apache.iceberg.*;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataTableType;
 import org.apache.iceberg.MetadataTableUtils;
@@ -80,7 +80,7 @@ class InspectionTest {
     insert(table, row(6, "cc"), row(7, "dd"));
     table.refs().newTag("t").at(first).maxRefAge(Duration.ofDays(1)).create();
     table.refs().newBranch("b").minSnapshotsToKeep(2).maxSnapshotAge(Duration.ofDays(2)).create();
-    long last = table.deleteWhere(Filter.equal("id", 3L)).orElseThrow().id();
+    long last = deleteWhere(table, Filter.equal("id", 3L)).orElseThrow().id();
 
     assertSameTables(table, last);
     assertSameTables(table, second);

@@ -3,6 +3,7 @@ package dev.thaw.table;
 import static dev.thaw.testing.Warehouse.KEYED;
 import static dev.thaw.testing.Warehouse.KEYLESS;
 import static dev.thaw.testing.Warehouse.delete;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static dev.thaw.testing.Warehouse.insert;
 import static dev.thaw.testing.Warehouse.newTable;
 import static dev.thaw.testing.Warehouse.rows;
@@ -79,7 +80,7 @@ class IsolationTest {
 
     Table deleted = table(KEYLESS, mode, level);
     assertThatThrownBy(
-            () -> updateWhile(deleted, () -> deleted.deleteWhere(Filter.equal("id", 1L))))
+            () -> updateWhile(deleted, () -> deleteWhere(deleted, Filter.equal("id", 1L))))
         .hasMessageContaining("(id=1, v=a)");
     assertRows(deleted, Row.of(2L, "b"), Row.of(3L, "c"));
   }
@@ -92,7 +93,7 @@ class IsolationTest {
     assertRows(table, Row.of(1L, "x"), Row.of(2L, "theirs"), Row.of(3L, "c"));
 
     Table positions = table(KEYLESS, mode, "serializable");
-    updateWhile(positions, () -> positions.deleteWhere(Filter.equal("id", 3L)));
+    updateWhile(positions, () -> deleteWhere(positions, Filter.equal("id", 3L)));
     assertRows(positions, Row.of(1L, "x"), Row.of(2L, "b"));
   }
 

@@ -1,5 +1,6 @@
 package dev.thaw.table;
 
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.filter.Filter;
@@ -258,7 +259,7 @@ class ModelTest {
     table = Warehouse.newTable(folder, Warehouse.KEYLESS, "", "write.format.default", format);
     Warehouse.insert(table, LongStream.range(0, 270_001).mapToObj(id -> Row.of(id, null)).toList());
     long snapshot =
-        table.deleteWhere(Filter.in("id", List.of(0L, 135_000L, 270_000L))).orElseThrow().id();
+        deleteWhere(table, Filter.in("id", List.of(0L, 135_000L, 270_000L))).orElseThrow().id();
     List<List<Change>> parts =
         IntStream.range(0, 3)
             .mapToObj(

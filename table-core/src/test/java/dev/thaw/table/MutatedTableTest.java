@@ -1,6 +1,7 @@
 package dev.thaw.table;
 
 import static dev.thaw.testing.Warehouse.KEYED;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static dev.thaw.testing.Warehouse.files;
 import static dev.thaw.testing.Warehouse.insert;
 import static dev.thaw.testing.Warehouse.newTable;
@@ -83,7 +84,7 @@ class MutatedTableTest {
     table = newTable(folder, KEYED, "truncate(10, id)", "format-version", "3");
     insert(table, LongStream.range(0, 9).mapToObj(id -> Row.of(id, "v" + id % 3)).toList());
     insert(table, Row.of(1L, "new"));
-    table.deleteWhere(Filter.in("id", List.of(2L, 5L)));
+    deleteWhere(table, Filter.in("id", List.of(2L, 5L)));
     table.refs().newTag("tag").create();
     location = table.location();
     rows = Replay.counts(Judge.rows(table));

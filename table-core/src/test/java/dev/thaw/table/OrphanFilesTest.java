@@ -2,6 +2,7 @@ package dev.thaw.table;
 
 import static dev.thaw.testing.Warehouse.KEYED;
 import static dev.thaw.testing.Warehouse.KEYLESS;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static dev.thaw.testing.Warehouse.insert;
 import static dev.thaw.testing.Warehouse.newTable;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -56,7 +57,7 @@ class OrphanFilesTest {
     Table table = newTable(folder, KEYED, "v");
     insert(table, A);
     table.refs().newTag("old").create();
-    table.deleteWhere(Filter.equal("id", 1L));
+    deleteWhere(table, Filter.equal("id", 1L));
     try (TableWriter branch = table.newWriter("side");
         TableWriter staged = table.newStagedWriter("audit")) {
       branch.insert(B).commit();

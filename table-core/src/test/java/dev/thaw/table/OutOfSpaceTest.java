@@ -1,6 +1,7 @@
 package dev.thaw.table;
 
 import static dev.thaw.testing.Warehouse.KEYED;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static dev.thaw.testing.Warehouse.insert;
 import static dev.thaw.testing.Warehouse.newTable;
 import static dev.thaw.testing.Warehouse.reopen;
@@ -50,7 +51,7 @@ class OutOfSpaceTest {
     for (Consumer<Table> change :
         List.<Consumer<Table>>of(
             cramped -> insert(cramped, Row.of(1L, "b")),
-            cramped -> cramped.deleteWhere(Filter.equal("id", 2L)),
+            cramped -> deleteWhere(cramped, Filter.equal("id", 2L)),
             cramped -> cramped.compaction().convertEqualityDeletes(),
             cramped -> cramped.compaction().newRewrite().option("rewrite-all", "true").commit())) {
       List<Row> before = rows(table);

@@ -1,7 +1,13 @@
 package dev.thaw.table;
 
-import static dev.thaw.testing.Warehouse.*;
-import static org.assertj.core.api.Assertions.*;
+import static dev.thaw.testing.Warehouse.KEYED;
+import static dev.thaw.testing.Warehouse.KEYLESS;
+import static dev.thaw.testing.Warehouse.deleteWhere;
+import static dev.thaw.testing.Warehouse.files;
+import static dev.thaw.testing.Warehouse.insert;
+import static dev.thaw.testing.Warehouse.newTable;
+import static dev.thaw.testing.Warehouse.reopen;
+import static dev.thaw.testing.Warehouse.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,7 +15,6 @@ import dev.thaw.error.CommitConflictException;
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.commit.Destination;
 import dev.thaw.row.Row;
-import dev.thaw.testing.*;
 import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.WatchedStorage;
@@ -178,18 +183,40 @@ class PublishTest {
     Table table = newTable(folder, KEYLESS, "", "format-version", version);
     insert(table, Row.of(1L, "a"), Row.of(2L, "a"), Row.of(3L, "a"), Row.of(4L, "a"));
     insert(table, Row.of(5L, "b"), Row.of(6L, "b"));
-    long base = table.deleteWhere(Filter.equal("id", 4L)).orElseThrow().id();
-    long withoutOne = table.deleteWhere(Filter.equal("id", 1L)).orElseThrow().id();
+    long base = deleteWhere(table, Filter.equal("id", 4L)).orElseThrow().id();
+    long withoutOne = deleteWhere(table, Filter.equal("id", 1L)).orElseThrow().id();
     table.refs().rollBackTo(base);
-    table.deleteWhere(Filter.equal("id", 2L));
+    deleteWhere(table, Filter.equal("id", 2L));
     assertThatThrownBy(() -> table.refs().cherryPick(withoutOne))
         .hasMessageContaining("both have removed or rewritten rows of");
 
     table.refs().rollBackTo(base);
-    table.deleteWhere(Filter.equal("id", 5L));
+    deleteWhere(table, Filter.equal("id", 5L));
     table.refs().cherryPick(withoutOne);
     assertThat(judged(table)).containsExactly("2a", "3a", "6b");
     assertThatThrownBy(() -> table.refs().cherryPick(withoutOne)).hasMessageContaining("already");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true,false", "true,true", "false,false", "false,true"})
+  void twoOverwritesOfOnePartitionAreNeverAddedUp(boolean keyed, boolean underAnotherSpec) {
+    Table table = newTable(folder, keyed ? KEYED : KEYLESS, "v");
+    table.edit().staged("dynamic").overwritePartitions(List.of(Row.of(1L, "a")));
+    table.edit().staged("static").overwrite(Filter.equal("v", "a"), List.of(Row.of(2L, "a")));
+    table.edit().staged("whole").overwrite(Filter.all(), List.of(Row.of(3L, "b")));
+    table.edit().staged("elsewhere").overwritePartitions(List.of(Row.of(4L, "c")));
+    if (underAnotherSpec) {
+      table.alter().setPartitioning("bucket(2, id), v").commit();
+    }
+    table.edit().overwritePartitions(List.of(Row.of(5L, "a")));
+
+    for (String wapId : List.of("dynamic", "static", "whole")) {
+      assertThatThrownBy(() -> table.refs().publish(wapId))
+          .isInstanceOf(CommitConflictException.class)
+          .hasMessageContaining("it overwrites a partition");
+    }
+    table.refs().publish("elsewhere");
+    assertThat(judged(table)).containsExactly("4c", "5a");
   }
 
   @Test
@@ -204,7 +231,7 @@ class PublishTest {
             .deleteFile(foreign.tasks().get(0).file())
             .addFile(foreign.dataFiles(List.of(Row.of(1L, "b"), Row.of(2L, "a"))).get(0));
     update.set("wap.id", "w").stageOnly().commit();
-    table.deleteWhere(Filter.equal("id", 2L));
+    deleteWhere(table, Filter.equal("id", 2L));
     assertThatThrownBy(() -> table.refs().publish("w")).isInstanceOf(CommitConflictException.class);
 
     table.refs().rollBackTo(base);
@@ -247,6 +274,17 @@ class PublishTest {
     Judge.load(table).expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
     assertThatThrownBy(() -> table.refs().publish("w"))
         .hasMessageContaining("may have published it");
+  }
+
+  @Test
+  void anAuditIdServesOneBranch() {
+    Table table = newTable(folder, KEYED, "");
+    stage(table, 1, "a");
+
+    assertThatThrownBy(() -> table.edit().onBranch("side").staged("w").truncate())
+        .hasMessageContainingAll("'w'", "'main'", "'side'");
+    table.refs().publish("w");
+    assertThat(judged(table)).containsExactly("1a");
   }
 
   @Test

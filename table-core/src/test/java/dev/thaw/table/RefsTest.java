@@ -1,7 +1,9 @@
 package dev.thaw.table;
 
-import static dev.thaw.testing.Warehouse.*;
-import static org.assertj.core.api.Assertions.*;
+import static dev.thaw.testing.Warehouse.KEYED;
+import static dev.thaw.testing.Warehouse.insert;
+import static dev.thaw.testing.Warehouse.newTable;
+import static dev.thaw.testing.Warehouse.reopen;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,11 +12,9 @@ import dev.thaw.error.ThawException;
 import dev.thaw.internal.commit.CommitLoop;
 import dev.thaw.internal.lane.NamedConsumer;
 import dev.thaw.row.Row;
-import dev.thaw.testing.*;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.TestClock;
 import java.nio.file.Path;
-import java.time.*;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;

@@ -1,5 +1,6 @@
 package dev.thaw.table;
 
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.error.NotFoundException;
@@ -81,7 +82,7 @@ class RetentionModelTest {
         case 2 -> write(table.newWriter("side"), random);
         case 3 -> write(table.newStagedWriter("audit" + step), random);
         case 4 -> cleanup.rewriteManifests();
-        case 5 -> table.deleteWhere(Filter.less("id", (long) random.nextInt(12)));
+        case 5 -> deleteWhere(table, Filter.less("id", (long) random.nextInt(12)));
         default -> write(table.newWriter(), random);
       }
       noteCurrent();

@@ -2,6 +2,7 @@ package dev.thaw.table;
 
 import static dev.thaw.testing.Warehouse.KEYED;
 import static dev.thaw.testing.Warehouse.KEYLESS;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static dev.thaw.testing.Warehouse.insert;
 import static dev.thaw.testing.Warehouse.newTable;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -106,7 +107,7 @@ class RewriteManifestsTest {
             table,
             () -> {
               if (removesFiles) {
-                table.deleteWhere(Filter.equal("v", "q"));
+                deleteWhere(table, Filter.equal("v", "q"));
               }
               insert(table, Row.of(1L, "new"));
               files.addAll(files(table));

@@ -4,6 +4,7 @@ import static dev.thaw.internal.manifest.ContentFile.Content.DATA;
 import static dev.thaw.internal.manifest.ContentFile.Content.EQUALITY_DELETES;
 import static dev.thaw.internal.manifest.ContentFile.Content.POSITION_DELETES;
 import static dev.thaw.testing.Compactions.files;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -51,7 +52,7 @@ class RewriteTest {
       Warehouse.insert(table, Row.of(id, "old"), Row.of(id + 1, "new"));
     }
     // Its file has another live row, so it gets a position delete instead of being dropped.
-    long before = table.deleteWhere(Filter.equal("id", 2L)).orElseThrow().id();
+    long before = deleteWhere(table, Filter.equal("id", 2L)).orElseThrow().id();
     assertThat(files(table, POSITION_DELETES)).hasSize(1);
     long bytes = files(table, DATA).stream().mapToLong(ContentFile::sizeInBytes).sum();
 
@@ -143,7 +144,7 @@ class RewriteTest {
     for (int round = 0; round < 5; round++) {
       Warehouse.insert(table, Row.of(11L, "v" + round), Row.of(12L + round, "x"));
     }
-    table.deleteWhere(Filter.equal("id", 16L));
+    deleteWhere(table, Filter.equal("id", 16L));
     assertThat(files(table, POSITION_DELETES)).hasSize(1);
     String cold =
         files(table, DATA).stream()
@@ -193,7 +194,7 @@ class RewriteTest {
       Warehouse.insert(table, Row.of(id, "a"), Row.of(id + 10, "a"), Row.of(id, "b"));
     }
     assertThat(table.compaction().newRewrite().commit().rewrittenDataFiles()).isZero();
-    table.deleteWhere(Filter.equal("id", 10L));
+    deleteWhere(table, Filter.equal("id", 10L));
     assertThat(
             table
                 .compaction()

@@ -2,6 +2,7 @@ package dev.thaw.table;
 
 import static dev.thaw.testing.Warehouse.KEYED;
 import static dev.thaw.testing.Warehouse.KEYLESS;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static dev.thaw.testing.Warehouse.insert;
 import static dev.thaw.testing.Warehouse.newTable;
 import static dev.thaw.testing.Warehouse.rows;
@@ -98,7 +99,7 @@ class SharedWithIcebergTest {
       if (id == 20) {
         ForeignTable.of(table).append(Row.of(id, "a"));
       } else if (id == 24) {
-        table.deleteWhere(Filter.in("id", List.of(2L, 10L)));
+        deleteWhere(table, Filter.in("id", List.of(2L, 10L)));
       } else {
         insert(table, Row.of(id, "a"), Row.of(id + 1, "b"));
       }
@@ -200,7 +201,7 @@ class SharedWithIcebergTest {
     table.updateProperties(Map.of("format-version", "2"), Set.of());
     insert(table, Row.of(3L));
     insert(table, Row.of(4L));
-    table.deleteWhere(Filter.equal("id", 1L));
+    deleteWhere(table, Filter.equal("id", 1L));
     assertThat(rows(table)).containsExactlyInAnyOrder(Row.of(2L), Row.of(3L), Row.of(4L));
     assertThat(Judge.rows(table)).containsExactlyInAnyOrder(Row.of(2L), Row.of(3L), Row.of(4L));
   }

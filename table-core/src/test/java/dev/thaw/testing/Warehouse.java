@@ -3,6 +3,7 @@ package dev.thaw.testing;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.catalog.TableName;
+import dev.thaw.filter.Filter;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Change;
@@ -19,7 +20,9 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
+import dev.thaw.table.Snapshot;
 
 /** A catalog in a test's folder, with the database {@code db}. */
 public final class Warehouse {
@@ -98,5 +101,10 @@ public final class Warehouse {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Deletes by position, whatever the table's write mode. */
+  public static Optional<Snapshot> deleteWhere(Table table, Filter filter) {
+    return table.edit().with("write.delete.mode", "merge-on-read").delete(filter);
   }
 }

@@ -1,5 +1,9 @@
 package dev.thaw.flink.source;
 
+import static dev.thaw.testing.Warehouse.delete;
+import static dev.thaw.testing.Warehouse.deleteWhere;
+import static dev.thaw.testing.Warehouse.insert;
+import static dev.thaw.testing.Warehouse.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -168,7 +172,7 @@ class ChangelogTest extends SourceTestBase {
   void deliversTheDeletesOfATableWithoutAKey() {
     Table table = tables.keyless("t", "");
     insert(table, Row.of(1L, "a", 1), Row.of(1L, "a", 1));
-    table.deleteWhere(Filter.equal("id", 1L));
+    deleteWhere(table, Filter.equal("id", 1L));
 
     assertThat(read(fromEarliest(table)))
         .containsExactly("+I[1, a, 1]", "+I[1, a, 1]", "-D[1, a, 1]", "-D[1, a, 1]");
@@ -179,7 +183,7 @@ class ChangelogTest extends SourceTestBase {
     Table table = tables.keyless("t", "");
     long first = insert(table, Row.of(1L, "a", 1));
     insert(table, Row.of(1L, "b", 2));
-    table.deleteWhere(Filter.equal("region", "a"));
+    deleteWhere(table, Filter.equal("region", "a"));
     Judge.load(table).manageSnapshots().createTag("first", first).commit();
     Judge.load(table).expireSnapshots().expireSnapshotId(table.snapshots().get(1).id()).commit();
 
@@ -210,7 +214,7 @@ class ChangelogTest extends SourceTestBase {
     insert(table, rows(20, 30, 1));
     out.awaitRowsOf(job, table);
 
-    long deleting = table.deleteWhere(Filter.equal("id", 3L)).orElseThrow().id();
+    long deleting = deleteWhere(table, Filter.equal("id", 3L)).orElseThrow().id();
 
     assertThat(Await.failure(job))
         .contains("Table db.t: It is read as append-only, but snapshot " + deleting);

@@ -1,5 +1,6 @@
 package dev.thaw.flink.sql;
 
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.filter.Filter;
@@ -125,7 +126,7 @@ class ChangelogTest extends SqlTestBase {
   void aKeylessStreamCarriesDeletes() {
     run("CREATE TABLE t (n INT)");
     commit("t", writer -> writer.insert(Row.of(1)).insert(Row.of(2)));
-    long last = table("t").deleteWhere(Filter.equal("n", 2)).orElseThrow().id();
+    long last = deleteWhere(table("t"), Filter.equal("n", 2)).orElseThrow().id();
     assertThat(query("SELECT * FROM " + wholeHistory("t", last) + " WHERE n > 1"))
         .containsExactly("+I[2]", "-D[2]");
   }
@@ -222,7 +223,7 @@ class ChangelogTest extends SqlTestBase {
         "CREATE TABLE keyed (id INT PRIMARY KEY NOT ENFORCED, n INT)");
     long last = 0;
     for (int n : List.of(1, 2, 3)) {
-      table("t").deleteWhere(Filter.all());
+      deleteWhere(table("t"), Filter.all());
       last =
           commit("t", writer -> IntStream.range(0, 20).forEach(id -> writer.insert(Row.of(id, n))));
     }

@@ -1,5 +1,6 @@
 package dev.thaw.flink.sql;
 
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.filter.Filter;
@@ -99,7 +100,7 @@ class ConnectorTest extends SqlTestBase {
   void aDeclaredKeyPairsTheChangesOfAKeylessTableAndRefusesWrites() {
     run("CREATE TABLE t (id INT, note STRING)");
     long first = commit("t", writer -> writer.insert(Row.of(1, "a")));
-    table("t").deleteWhere(Filter.equal("id", 1));
+    deleteWhere(table("t"), Filter.equal("id", 1));
     long last = commit("t", writer -> writer.insert(Row.of(1, "b")));
     Judge.load(table("t"))
         .expireSnapshots()

@@ -6,7 +6,6 @@ import dev.thaw.filter.Filter;
 import dev.thaw.row.Row;
 import dev.thaw.table.TableWriter;
 import dev.thaw.testing.Judge;
-import java.time.*;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Arrays;

@@ -6,7 +6,6 @@ import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Row;
-import dev.thaw.testing.*;
 import dev.thaw.testing.RandomRows;
 import dev.thaw.testing.Warehouse;
 import java.util.Map;

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Types;
 import dev.thaw.testing.Judge;
-import java.time.*;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;

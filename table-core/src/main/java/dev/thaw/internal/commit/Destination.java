@@ -9,6 +9,7 @@ import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,10 +53,27 @@ public record Destination(String branch, @Nullable String wapId) implements Seri
       throw new InvalidInputException(
           "The changes with 'wap.id' '" + wapId + "' have been published. Choose a new id.");
     }
-    return history.snapshots().values().stream()
-        .filter(snapshot -> wapId.equals(snapshot.summary(WAP_ID)))
-        .max(StoredSnapshot.COMMIT_ORDER)
-        .orElse(head);
+    StoredSnapshot staged =
+        history.snapshots().values().stream()
+            .filter(snapshot -> wapId.equals(snapshot.summary(WAP_ID)))
+            .max(StoredSnapshot.COMMIT_ORDER)
+            .orElse(null);
+    if (staged != null && !stagedFor(staged).equals(branch)) {
+      throw new InvalidInputException(
+          "The 'wap.id' '"
+              + wapId
+              + "' holds changes for the branch '"
+              + stagedFor(staged)
+              + "'. Choose a new id for '"
+              + branch
+              + "'.");
+    }
+    return staged == null ? head : staged;
+  }
+
+  /** The branch that a staged snapshot will be published to. */
+  public static String stagedFor(StoredSnapshot staged) {
+    return Objects.requireNonNullElse(staged.summary(WAP_BRANCH), History.MAIN);
   }
 
   public static boolean isPublishedIn(List<StoredSnapshot> ancestry, String wapId) {

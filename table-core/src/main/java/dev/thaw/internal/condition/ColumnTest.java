@@ -50,6 +50,11 @@ public record ColumnTest(Field field, Operator operator, List<Object> literals, 
   }
 
   @Override
+  public List<ColumnTest> requiredEqualities() {
+    return operator == Operator.IN && !negated ? List.of(this) : List.of();
+  }
+
+  @Override
   public List<Integer> fieldIds() {
     return List.of(field.id());
   }

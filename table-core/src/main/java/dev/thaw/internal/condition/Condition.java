@@ -15,7 +15,11 @@ import java.util.function.Predicate;
 /** A {@link Filter} bound to field ids and scalars, with negation pushed down to its tests. */
 public sealed interface Condition extends Serializable permits Junction, ColumnTest {
   static Condition always() {
-    return new Junction(true, List.of());
+    return allOf(List.of());
+  }
+
+  static Condition allOf(List<Condition> parts) {
+    return new Junction(true, parts);
   }
 
   static Condition bind(Filter filter, Schema schema) {
@@ -37,6 +41,9 @@ public sealed interface Condition extends Serializable permits Junction, ColumnT
 
   /** Combines the answers of its tests. */
   boolean holds(Predicate<ColumnTest> answer);
+
+  /** Tests for one of some values that every passing row passes too. */
+  List<ColumnTest> requiredEqualities();
 
   /** The ids of the fields that it reads. */
   List<Integer> fieldIds();

@@ -20,6 +20,13 @@ record Junction(boolean all, List<Condition> parts) implements Condition {
   }
 
   @Override
+  public List<ColumnTest> requiredEqualities() {
+    return all
+        ? parts.stream().flatMap(part -> part.requiredEqualities().stream()).toList()
+        : List.of();
+  }
+
+  @Override
   public List<Integer> fieldIds() {
     return parts.stream().flatMap(part -> part.fieldIds().stream()).distinct().toList();
   }

@@ -36,6 +36,7 @@ public final class RowCache implements AutoCloseable {
   private final DiskMap rows;
   private final ByteBuilder record = new ByteBuilder();
   private @Nullable Long snapshotId;
+  private @Nullable StructType columns;
 
   /** It serves one query and share. */
   public RowCache(String tableName, long maxDiskBytes, Workspace workspace) {
@@ -68,9 +69,12 @@ public final class RowCache implements AutoCloseable {
    * @param rowsBefore plans a scan of the step's first snapshot
    */
   Cursor<ChangeBatch> removedRows(UpsertStep step, Supplier<DiffPlan> rowsBefore) {
-    if (snapshotId != null && !isAt(step.from())) {
+    // A key column that the query leaves out follows the table's type, which may be widened.
+    StructType keyed = step.reading().keyedColumns();
+    if (snapshotId != null && !(isAt(step.from()) && keyed.equals(columns))) {
       drop();
     }
+    columns = keyed;
     if (snapshotId != null || policy.shouldFill(step)) {
       ExternalSorter removed = ExternalSorter.stable(workspace);
       try {
@@ -79,7 +83,7 @@ public final class RowCache implements AutoCloseable {
         }
         advance(step, removed);
         snapshotId = step.to().id();
-        return new DecodedRows(removed, step.reading().keyedColumns());
+        return new DecodedRows(removed, keyed);
       } catch (ThawException e) {
         // If the table's own files are at fault, the search below fails on them too.
         LOG.warn("Table {} is followed without a row cache for now: {}", tableName, e.getMessage());

@@ -19,7 +19,7 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses rows by their values. */
-interface RowTest {
+public interface RowTest {
   /** What metadata alone says of a file's rows. */
   enum Verdict {
     NONE,

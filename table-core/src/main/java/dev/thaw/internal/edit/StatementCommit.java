@@ -145,7 +145,9 @@ public final class StatementCommit implements MetadataChange {
         EditedFiles.of(
             head, removals, edits.newRows, statement.plan().properties(), positionDeletes);
     lastAdded = files.changes().added();
-    return producer.apply(base.withLayout(files.layout()), files.changes());
+    return producer.apply(
+        base.withLayout(files.layout()),
+        files.changes().withSummary(OverwriteMark.of(statement.kind(), replaced)));
   }
 
   private Removal begin(TableMetadata base) {

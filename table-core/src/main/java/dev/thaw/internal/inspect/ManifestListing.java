@@ -13,7 +13,6 @@ import dev.thaw.schema.StructType;
 import dev.thaw.schema.Type;
 import dev.thaw.schema.Types;
 import java.nio.ByteBuffer;
-import java.time.*;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

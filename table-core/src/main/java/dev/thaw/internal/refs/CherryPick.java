@@ -28,6 +28,7 @@ public final class CherryPick implements MetadataChange {
   private final List<Picked> forwardedInDoubt = new ArrayList<>();
   private @Nullable Picked picked;
   private @Nullable Merge merge;
+  private @Nullable OverwriteCheck overwrites;
   private boolean forwarded;
   private @Nullable Outcome outcome;
 
@@ -107,13 +108,15 @@ public final class CherryPick implements MetadataChange {
       RefNames.checkKind(now.branch(), ref, true);
       return RefChange.with(table, base, now.branch(), StoredRef.branchAt(ref, now.last().id()));
     }
-    if (merge == null) {
+    if (merge == null || overwrites == null) {
+      overwrites = new OverwriteCheck(table, now);
       merge =
           base.schema().hasKey()
               ? new RowMerge(table, now, Workspace.standard())
               : new FileMerge(table, now);
       merges.add(merge);
     }
+    overwrites.check(base);
     return merge.applyTo(base);
   }
 

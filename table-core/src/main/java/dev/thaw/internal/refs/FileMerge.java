@@ -7,7 +7,6 @@ import dev.thaw.internal.deletes.PositionIndex;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.manifest.Manifest;
 import dev.thaw.internal.manifest.ManifestEntry;
-import dev.thaw.internal.manifest.Partition;
 import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
@@ -55,26 +54,10 @@ final class FileMerge implements Merge {
     if (!Collections.disjoint(ours.added().keySet(), theirs.added().keySet())) {
       throw picked.alreadyApplied();
     }
-    checkReplacedPartitions(ours, theirs);
+
     Set<String> touched =
         ours.onlyAddsData() ? Set.of() : checkedTouchedFiles(base, parent, ours, theirs);
     return withoutEarlierCommits(producer.apply(base, changes(parent, ours, touched)));
-  }
-
-  private void checkReplacedPartitions(FileDelta ours, FileDelta theirs) {
-    if (picked.commits().stream()
-        .anyMatch(commit -> "true".equals(commit.summary("replace-partitions")))) {
-      Set<Partition> replaced =
-          ours.added().values().stream()
-              .map(entry -> entry.file().partition())
-              .collect(Collectors.toSet());
-      for (ManifestEntry entry : theirs.added().values()) {
-        if (replaced.contains(entry.file().partition())) {
-          throw picked.conflict(
-              "it replaces a partition to which " + entry.file().location() + " was added since");
-        }
-      }
-    }
   }
 
   /**

@@ -9,7 +9,6 @@ import dev.thaw.internal.metadata.StoredSnapshot;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -38,11 +37,7 @@ record Picked(List<StoredSnapshot> commits, String branch, @Nullable String wapI
 
   static Picked staged(History history, String wapId) {
     List<StoredSnapshot> chain = stagedUnder(history, wapId);
-    String branch =
-        chain.isEmpty()
-            ? History.MAIN
-            : Objects.requireNonNullElse(
-                chain.get(0).summary(Destination.WAP_BRANCH), History.MAIN);
+    String branch = chain.isEmpty() ? History.MAIN : Destination.stagedFor(chain.get(0));
     Picked all = new Picked(chain, branch, wapId);
     List<StoredSnapshot> line = all.line(history);
     // A rollback can make the first part of a chain current.

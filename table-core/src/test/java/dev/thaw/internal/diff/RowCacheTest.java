@@ -1,6 +1,7 @@
 package dev.thaw.internal.diff;
 
 import static dev.thaw.testing.Warehouse.KEYED;
+import static dev.thaw.testing.Warehouse.deleteWhere;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.filter.Filter;
@@ -11,6 +12,9 @@ import dev.thaw.internal.sort.Workspace;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.Types;
 import dev.thaw.table.Table;
 import dev.thaw.table.TableWriter;
 import dev.thaw.testing.Compactions;
@@ -74,7 +78,7 @@ class RowCacheTest {
   private static void change(Table table, Random random, List<Long> history) {
     switch (history.size() < 2 ? -1 : random.nextInt(12)) {
       case 0 -> Compactions.rewrite(table).commit();
-      case 1 -> table.deleteWhere(Filter.equal("v", "a"));
+      case 1 -> deleteWhere(table, Filter.equal("v", "a"));
       case 2 -> table.refs().rollBackTo(history.get(random.nextInt(history.size())));
       default -> {
         int deletePercent = 50 * random.nextInt(history.isEmpty() ? 1 : 3);
@@ -141,6 +145,34 @@ class RowCacheTest {
           .containsExactly(
               new Change(ChangeKind.DELETE, Row.of(1L, "a")),
               new Change(ChangeKind.DELETE, Row.of(1L, "b")));
+    }
+  }
+
+  @Test
+  void aKeyThatTheQueryLeavesOutMayBeWidened() {
+    Schema narrow =
+        Schema.builder()
+            .column(Field.required("id", Types.INT))
+            .column(Field.optional("v", Types.STRING))
+            .primaryKey("id")
+            .build();
+    Table table = Warehouse.newTable(folder, narrow, "");
+    Query query =
+        new Query(
+            Projections.named(narrow, List.of("v")), Condition.always(), narrow.keyIds(), true);
+    long first = Warehouse.insert(table, Row.of(1, "a"), Row.of(2, "b"), Row.of(3, "c"));
+    long second = Warehouse.insert(table, Row.of(3, "d"));
+
+    try (RowCache cache = eagerCache(Long.MAX_VALUE, folder)) {
+      Diffs.read(table, first, second, query, Share.whole(), Workspace.standard(), cache);
+      table.alter().widenColumn("id", Types.LONG).commit();
+      long third = Warehouse.insert(table, Row.of(1L, "a"), Row.of(2L, "x"));
+
+      assertThat(
+              Diffs.read(table, second, third, query, Share.whole(), Workspace.standard(), cache))
+          .containsExactly(
+              new Change(ChangeKind.UPDATE_BEFORE, Row.of("b")),
+              new Change(ChangeKind.UPDATE_AFTER, Row.of("x")));
     }
   }
 

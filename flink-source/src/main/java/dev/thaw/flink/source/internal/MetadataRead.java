@@ -2,7 +2,6 @@ package dev.thaw.flink.source.internal;
 
 import dev.thaw.flink.common.internal.FlinkTypes;
 import dev.thaw.flink.common.internal.RowDataViews;
-import dev.thaw.internal.inspect.*;
 import dev.thaw.internal.inspect.Listing;
 import dev.thaw.internal.inspect.MetadataTable;
 import dev.thaw.internal.inspect.Subject;

@@ -8,7 +8,6 @@ import dev.thaw.internal.store.TableHandle;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
-import org.apache.flink.api.connector.source.*;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;

@@ -6,7 +6,6 @@ import dev.thaw.flink.common.internal.FlinkTypes;
 import dev.thaw.flink.source.internal.ChangesRead;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
-import dev.thaw.internal.inspect.*;
 import dev.thaw.internal.inspect.MetadataTable;
 import dev.thaw.internal.inspect.Subject;
 import dev.thaw.internal.metadata.StoredSnapshot;

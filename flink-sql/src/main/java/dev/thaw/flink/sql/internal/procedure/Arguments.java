@@ -2,7 +2,6 @@ package dev.thaw.flink.sql.internal.procedure;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.option.SessionZone;
-import java.time.*;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;

@@ -1,0 +1,79 @@
+package dev.thaw.internal.edit;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.filter.Filter.Operator;
+import dev.thaw.internal.condition.ColumnTest;
+import dev.thaw.internal.condition.Condition;
+import dev.thaw.internal.json.Json;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.value.Bytes;
+import dev.thaw.internal.value.Scalars;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a snapshot's summary says of the rows that it overwrote. Its files cannot tell, since an
+ * overwrite of an empty partition looks like an append.
+ */
+public final class OverwriteMark {
+  // Not Iceberg's "replace-partitions", under which its cherry-pick would skip our delete files.
+  private static final String KEY = "thaw.overwrites";
+  private static final String PARTITIONS = "partitions";
+
+  private OverwriteMark() {}
+
+  /** Of a filter, only the equalities that every row must pass are kept, in hex by field id. */
+  static Map<String, String> of(StatementKind kind, Replaced replaced) {
+    if (replaced instanceof Replaced.Partitions) {
+      return Map.of(KEY, PARTITIONS);
+    }
+    if (kind != StatementKind.OVERWRITE || !(replaced instanceof Replaced.Passing passing)) {
+      return Map.of();
+    }
+    ObjectNode json = Json.object();
+    for (ColumnTest test : passing.condition().requiredEqualities()) {
+      ArrayNode values = json.putArray(Integer.toString(test.field().id()));
+      for (Object literal : test.literals()) {
+        values.add(
+            HexFormat.of().formatHex(Scalars.toBinary(test.field().type(), literal).array()));
+      }
+    }
+    return Map.of(KEY, json.toString());
+  }
+
+  /** Whether it replaced the partitions that its new rows are in. */
+  public static boolean replacesPartitions(StoredSnapshot snapshot) {
+    return PARTITIONS.equals(snapshot.summary(KEY))
+        || "true".equals(snapshot.summary("replace-partitions"));
+  }
+
+  /** Passes at least the rows that it overwrote by a filter; null if it had none. */
+  public static @Nullable Condition filterOf(StoredSnapshot snapshot, Schema schema) {
+    String mark = snapshot.summary(KEY);
+    if (mark == null || mark.equals(PARTITIONS)) {
+      return null;
+    }
+    List<Condition> tests = new ArrayList<>();
+    for (Map.Entry<String, JsonNode> entry : Json.parse(mark).properties()) {
+      Field field = schema.findField(Integer.parseInt(entry.getKey())).orElse(null);
+      if (field != null) {
+        List<Object> literals = new ArrayList<>();
+        for (JsonNode value : entry.getValue()) {
+          Bytes binary = Bytes.wrap(HexFormat.of().parseHex(value.asText()));
+          literals.add(requireNonNull(Scalars.fromBinary(field.type(), binary), KEY));
+        }
+        tests.add(new ColumnTest(field, Operator.IN, literals, false));
+      }
+    }
+    return Condition.allOf(tests);
+  }
+}

@@ -195,11 +195,12 @@ class SinkIT extends SinkTestBase {
     gateway.meddle(
         (body, real) -> {
           if (first.getAndSet(false)) {
-            real.apply(
-                Pattern.compile("(?<=\"version\":)\\d+")
-                    .matcher(body.replace("mine", "theirs"))
-                    .replaceAll(
-                        version -> Long.toString(Long.parseLong(version.group()) + 500_000)));
+            var unused =
+                real.apply(
+                    Pattern.compile("(?<=\"version\":)\\d+")
+                        .matcher(body.replace("mine", "theirs"))
+                        .replaceAll(
+                            version -> Long.toString(Long.parseLong(version.group()) + 500_000)));
           }
           return real.apply(body);
         });

@@ -10,6 +10,7 @@ import dev.thaw.row.Change;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;
+import dev.thaw.table.Snapshot;
 import dev.thaw.table.Table;
 import dev.thaw.table.TableWriter;
 import java.io.IOException;
@@ -22,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import dev.thaw.table.Snapshot;
 
 /** A catalog in a test's folder, with the database {@code db}. */
 public final class Warehouse {

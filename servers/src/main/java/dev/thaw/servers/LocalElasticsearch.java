@@ -18,13 +18,16 @@ import javax.crypto.spec.PBEKeySpec;
 /** Elasticsearch from the zip that Elastic publishes on Maven Central for tests. */
 final class LocalElasticsearch {
   private static final int HASH_ROUNDS = 1000;
-  // A run is too short to pay for the optimizing compiler.
   private static final List<String> JVM_OPTIONS =
       List.of(
           "-Xms512m",
           "-Xmx512m",
           "-XX:+UseSerialGC",
+          // A run is too short to pay for the optimizing compiler.
           "-XX:TieredStopAtLevel=1",
+          // The launcher always attaches the telemetry agent, which would ask for cloud metadata.
+          "-Delastic.apm.enabled=false",
+          "-Delastic.apm.cloud_provider=NONE",
           "-Djava.io.tmpdir=${ES_TMPDIR}");
 
   private LocalElasticsearch() {}
@@ -50,7 +53,7 @@ final class LocalElasticsearch {
         });
   }
 
-  /** Leaves out the zip's one top folder, and the module for telemetry. */
+  /** Leaves out the zip's one top folder. */
   private static void unpack(Path zip, Path folder) throws IOException {
     try (ZipFile archive = new ZipFile(zip.toFile())) {
       for (ZipEntry entry : Collections.list(archive.entries())) {
@@ -58,11 +61,10 @@ final class LocalElasticsearch {
             folder.resolve(entry.getName().substring(entry.getName().indexOf('/') + 1)).normalize();
         if (!file.startsWith(folder)) {
           throw new IOException(zip + " has a file outside its folder: " + entry.getName());
-        } else if (!file.startsWith(folder.resolve("modules/apm"))) {
-          Files.createDirectories(entry.isDirectory() ? file : file.getParent());
-          if (!entry.isDirectory()) {
-            Files.copy(archive.getInputStream(entry), file);
-          }
+        }
+        Files.createDirectories(entry.isDirectory() ? file : file.getParent());
+        if (!entry.isDirectory()) {
+          Files.copy(archive.getInputStream(entry), file);
         }
       }
     }

@@ -69,11 +69,16 @@ final class LocalStorage implements Storage {
     } catch (NoSuchFileException e) {
       return null;
     } catch (IOException e) {
-      if (path.getParent() != null && Files.isRegularFile(path.getParent())) {
+      if (isBelowFile(path)) {
         return null;
       }
       throw new StorageException("look up", path.toString(), e);
     }
+  }
+
+  private static boolean isBelowFile(Path path) {
+    Path parent = path.getParent();
+    return parent != null && (Files.isRegularFile(parent) || isBelowFile(parent));
   }
 
   @Override

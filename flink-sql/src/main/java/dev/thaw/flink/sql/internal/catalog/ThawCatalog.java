@@ -75,7 +75,6 @@ public final class ThawCatalog extends TablesOnlyCatalog {
         | StorageException
         | UnsupportedFeatureException
         | dev.thaw.error.CatalogException e) {
-
       // Another process was first, or the catalog is only for reading.
       LOG.info("Catalog {} did not create its default database: {}", getName(), e.getMessage());
     }

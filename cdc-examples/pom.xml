@@ -19,6 +19,17 @@
     <elasticsearch.skip>${maven.test.skip}</elasticsearch.skip>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <!-- With the older one that Flink CDC asks for, Flink's batch scheduler hangs. -->
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-lang3</artifactId>
+        <version>3.14.0</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <!-- Thaw and Flink, which the examples take from the jars of the thaw command. -->
     <dependency>

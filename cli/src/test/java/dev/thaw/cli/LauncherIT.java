@@ -70,6 +70,28 @@ class LauncherIT {
   }
 
   @Test
+  void theArchiveRunsWhereItIsUnpacked() throws Exception {
+    String archive = System.getProperty("thaw.archive");
+    assumeTrue(archive != null, "A build with -Dquick makes no archive");
+    Files.createSymbolicLink(folder.resolve("thaw.tar.gz"), Path.of(archive));
+    Files.writeString(
+        folder.resolve("script"),
+        """
+        mkdir 'any where' && tar xzf thaw.tar.gz -C 'any where'
+        ln -s any*/thaw-*/thaw linked
+        ./linked sql -e 'CREATE TABLE t AS SELECT 7 AS n'
+        ./linked scan t --format json
+        cp linked copied
+        ! ./copied --version 2>&1
+        """);
+
+    assertThat(output(shell("sh -e script")))
+        .startsWith("{\"n\":7}\n")
+        .contains("neither the sources nor lib/");
+    assertThat(folder.resolve("builds")).doesNotExist();
+  }
+
+  @Test
   void namesAMissingOrOldTool() throws Exception {
     Files.createDirectories(folder.resolve("jdk/bin"));
     Files.writeString(

@@ -19,7 +19,7 @@ public record Index(Elasticsearch server, String name) {
     refresh();
     return ask(
             "POST",
-            "/" + name + "/_count?ignore_unavailable&q=" + URLEncoder.encode(query, UTF_8),
+            "/" + name + "/_count?ignore_unavailable=true&q=" + URLEncoder.encode(query, UTF_8),
             "")
         .path("count")
         .asLong();
@@ -30,7 +30,10 @@ public record Index(Elasticsearch server, String name) {
     refresh();
     Map<String, JsonNode> documents = new HashMap<>();
     JsonNode page =
-        ask("POST", "/" + name + "/_search?ignore_unavailable&scroll=1m&size=10000&sort=_doc", "");
+        ask(
+            "POST",
+            "/" + name + "/_search?ignore_unavailable=true&scroll=1m&size=10000&sort=_doc",
+            "");
     while (!page.at("/hits/hits").isEmpty()) {
       page.at("/hits/hits")
           .forEach(hit -> documents.put(hit.path("_id").asText(), hit.path("_source")));
@@ -47,7 +50,7 @@ public record Index(Elasticsearch server, String name) {
   private void refresh() throws IOException {
     server.request(
         "GET", "/_cluster/health?wait_for_no_initializing_shards=true&wait_for_status=yellow", "");
-    server.request("POST", "/" + name + "/_refresh?ignore_unavailable", "");
+    server.request("POST", "/" + name + "/_refresh?ignore_unavailable=true", "");
   }
 
   private JsonNode ask(String method, String path, String json) throws IOException {

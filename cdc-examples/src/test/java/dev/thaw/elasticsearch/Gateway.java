@@ -35,6 +35,9 @@ final class Gateway implements AutoCloseable {
           .build();
   private static final String STORE_PASSWORD = "for-tests";
 
+  /** Elastic's build for tests cannot issue API keys, so the gateway takes this one as the user. */
+  static final String API_KEY = "aWQ6c2VjcmV0";
+
   record Reply(int status, String body) {}
 
   /** Answers a request. It may use {@code elasticsearch} to pass a body on. */
@@ -46,10 +49,16 @@ final class Gateway implements AutoCloseable {
   private final HttpsServer server;
   private final Path certificate;
   private final int port;
+  private final String login;
   private volatile Meddler meddler;
 
   Gateway(Elasticsearch elasticsearch, Path folder) throws Exception {
     port = elasticsearch.port();
+    login =
+        "Basic "
+            + Base64.getEncoder()
+                .encodeToString(
+                    (Elasticsearch.USER + ":" + elasticsearch.password()).getBytes(UTF_8));
     Path store = folder.resolve("gateway.p12");
     Program.run(
         "keytool",
@@ -119,7 +128,8 @@ final class Gateway implements AutoCloseable {
       exchange
           .getRequestHeaders()
           .getOrDefault(header, List.of())
-          .forEach(value -> request.header(header, value));
+          .forEach(
+              value -> request.header(header, value.equals("ApiKey " + API_KEY) ? login : value));
     }
     HttpResponse<String> response =
         HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).join();

@@ -87,11 +87,7 @@ class SinkIT extends SinkTestBase {
           };
         });
     options.keySet().removeAll(Set.of("username", "password"));
-    options.put(
-        "api-key",
-        JSON.readTree(elasticsearch.request("POST", "/_security/api_key", "{\"name\":\"sink\"}"))
-            .path("encoded")
-            .asText());
+    options.put("api-key", Gateway.API_KEY);
     options.putAll(
         Map.of(
             "sink.parallelism",

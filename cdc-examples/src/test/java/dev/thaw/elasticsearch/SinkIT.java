@@ -46,7 +46,7 @@ class SinkIT extends SinkTestBase {
     assertThat(documents.get("x_y\\_z"))
         .isEqualTo(
             JSON.readTree(
-                "{\"a\":\"x\",\"b\":\"y_z\",\"price\":100,\"ts\":\"2025-03-01T10:00:00.000001\"}"));
+                "{\"a\":\"x\",\"b\":\"y_z\",\"price\":100.00,\"ts\":\"2025-03-01T10:00:00.000001\"}"));
     assertThat(
             JSON.readTree(elasticsearch.request("GET", "/" + index.name() + "/_mapping", ""))
                 .findPath("ts")

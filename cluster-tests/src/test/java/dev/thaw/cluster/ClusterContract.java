@@ -7,7 +7,6 @@ import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.row.Row;
 import dev.thaw.servers.flink.FlinkCluster;
-import dev.thaw.servers.flink.FlinkCluster.Node;
 import dev.thaw.servers.flink.SqlClient;
 import dev.thaw.testing.Judge;
 import java.io.IOException;
@@ -126,13 +125,10 @@ abstract class ClusterContract {
           .containsExactly("1, 11", "2, 21", "4, 2");
 
       assertThat(leaks.threads()).as("while the jobs run").anyMatch(name -> name.contains("Thaw"));
-      assertThat(leaks.classLoaders()).as("while the jobs run").hasSize(Node.values().length);
+      // The JobManager makes none for a job that brings no jar.
+      assertThat(leaks.classLoaders()).as("while the jobs run").hasSize(2);
       jobs.cancelAll();
-      jobs.reaches(
-          () -> {
-            System.out.println(leaks.threads() + " " + leaks.classLoaders());
-            return leaks.threads().isEmpty() && leaks.classLoaders().isEmpty();
-          });
+      jobs.reaches(() -> leaks.threads().isEmpty() && leaks.classLoaders().isEmpty());
       assertThat(leaks.threads()).isEmpty();
       assertThat(leaks.classLoaders()).isEmpty();
     }

@@ -182,7 +182,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
           // all.
           if (!readersMayBeGone && started.hasEnded()) {
             endedAt = setup.route().endSnapshotId();
-            context.registeredReaders().keySet().forEach(context::signalNoMoreSplits);
+            started.dismissReaders();
           }
         });
   }

@@ -25,6 +25,7 @@ final class LaneGuide {
   private final @Nullable TableClock clock;
   private final LagMetrics lag;
   private final OrderlyStop stop;
+  private final Outbox outbox;
   private LaneEvent.EventTime eventTime = new LaneEvent.EventTime(Long.MIN_VALUE, false);
 
   LaneGuide(
@@ -47,6 +48,7 @@ final class LaneGuide {
             ? null
             : new TableClock(following.idleTimeout());
     this.stop = new OrderlyStop(following != null && following.hasCheckpoints());
+    this.outbox = new Outbox(() -> context.registeredReaders().keySet());
     this.lag = new LagMetrics(context.metricGroup().addGroup("table", table.name()));
   }
 
@@ -56,14 +58,18 @@ final class LaneGuide {
       if (clock != null) {
         clock.report(report.lane(), report.watermark());
       }
-    } else if (event instanceof LaneEvent.Checkpointed checkpoint && keeper != null) {
-      keeper.checkpointed(checkpoint.checkpointId(), checkpoint.lanes());
+    } else if (event instanceof LaneEvent.Checkpointed checkpoint) {
+      outbox.reached(subtask, checkpoint.checkpointId());
+      if (keeper != null) {
+        keeper.checkpointed(checkpoint.checkpointId(), checkpoint.lanes());
+      }
     }
   }
 
   /** A reader that has failed goes back in time, and the watermark must go back with it. */
   void forget(int subtask) {
     board.forget(subtask);
+    outbox.forget(subtask);
     stop.lanesRewound();
     if (clock != null) {
       clock.restart();
@@ -72,10 +78,12 @@ final class LaneGuide {
   }
 
   void checkpointStarted(long checkpointId) {
+    outbox.checkpointStarted(checkpointId);
     stop.checkpointStarted(checkpointId, board.isAtRest());
   }
 
   void checkpointCompleted(long checkpointId) {
+    outbox.checkpointEnded(checkpointId);
     stop.checkpointCompleted(checkpointId);
     if (keeper != null) {
       keeper.completed(checkpointId, laneCount);
@@ -83,6 +91,7 @@ final class LaneGuide {
   }
 
   void checkpointAborted(long checkpointId) {
+    outbox.checkpointEnded(checkpointId);
     if (keeper != null) {
       keeper.aborted(checkpointId);
     }
@@ -111,7 +120,7 @@ final class LaneGuide {
     for (LaneBoard.Entry step : steps) {
       if ((pinning == null || pinning.allows(step.lane(), slowest))
           && context.registeredReaders().containsKey(step.subtask())) {
-        context.sendEventToSourceReader(step.subtask(), new LaneEvent.Step(step.lane()));
+        send(step.subtask(), new LaneEvent.Step(step.lane()));
         board.put(step.lane(), step.subtask());
       }
     }
@@ -158,7 +167,18 @@ final class LaneGuide {
   /** Tells a reader the event time, which matters even if it has no lane. */
   void greet(int subtask) {
     if (clock != null) {
-      context.sendEventToSourceReader(subtask, eventTime);
+      send(subtask, eventTime);
+    }
+  }
+
+  private void send(int subtask, LaneEvent event) {
+    outbox.post(subtask, () -> context.sendEventToSourceReader(subtask, event));
+  }
+
+  /** Lets every reader finish, after the last message to it. */
+  void dismissReaders() {
+    for (int subtask : context.registeredReaders().keySet()) {
+      outbox.post(subtask, () -> context.signalNoMoreSplits(subtask));
     }
   }
 

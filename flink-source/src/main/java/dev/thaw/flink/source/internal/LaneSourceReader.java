@@ -190,8 +190,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
                         ? owned.lane
                         : owned.lane.withEmitted(owned.emitted, queryHash))
             .toList();
-    SourceSetup.Following following = setup.following();
-    if (following != null && following.consumer() != null) {
+    if (setup.kind() != LaneLayout.Kind.SCAN) {
       context.sendSourceEventToCoordinator(new LaneEvent.Checkpointed(checkpointId, now));
     }
     return now.stream().map(LaneSplit::new).toList();

@@ -34,17 +34,19 @@ public final class JavaExamples {
             "127.0.0.1",
             "taskmanager.bind-host",
             "127.0.0.1");
-    run(Path.of(arguments[0]), Configuration.fromMap(loopback));
+    run(
+        Path.of(arguments[0]),
+        StreamExecutionEnvironment.getExecutionEnvironment(Configuration.fromMap(loopback)));
   }
 
   /** Returns the table that the job wrote. Fails if an example does not give what the page says. */
-  public static Table run(Path warehouse, Configuration flink) throws Exception {
+  public static Table run(Path warehouse, StreamExecutionEnvironment env) throws Exception {
     Catalog catalog = useTables(warehouse);
     Schema schema = catalog.loadTable(new TableName("shop", "orders")).schema();
     Table mirror =
         catalog.createTable(
             new TableName("shop", "mirror"), schema, PartitionSpec.unpartitioned(), Map.of());
-    StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(flink);
+
     addMirror(env, catalog);
     JobClient job = env.executeAsync();
     try {

@@ -51,7 +51,18 @@ abstract class ClusterContract {
     jobs = new Jobs(cluster);
     jobs.await("the cluster is up", cluster::isUp);
     assertThat(cluster.rest().version()).startsWith(flink.release + ".");
+    runAJobWithoutThaw();
     leaks = new Leaks(cluster);
+  }
+
+  /** A TaskManager starts a timer thread with its first slot, and keeps it. */
+  private void runAJobWithoutThaw() throws IOException {
+    sql.batch();
+    sql.run(
+        "CREATE TEMPORARY TABLE numbers (n INT) WITH ('connector'='datagen', 'number-of-rows'='6',"
+            + " 'scan.parallelism'='6')");
+    sql.run("CREATE TEMPORARY TABLE nowhere (n INT) WITH ('connector'='blackhole')");
+    sql.run("INSERT INTO nowhere SELECT n FROM numbers");
   }
 
   @BeforeEach

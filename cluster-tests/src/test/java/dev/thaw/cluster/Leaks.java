@@ -22,7 +22,7 @@ final class Leaks {
   private final FlinkCluster cluster;
   private final Set<String> firstThreads = new HashSet<>();
 
-  /** Notes the threads of a cluster that has yet to run a job. */
+  /** Notes the threads of a cluster that has yet to run Thaw. */
   Leaks(FlinkCluster cluster) throws IOException {
     this.cluster = cluster;
     firstThreads.addAll(threads());

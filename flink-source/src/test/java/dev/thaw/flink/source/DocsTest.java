@@ -17,6 +17,7 @@ import java.util.regex.Pattern;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.configuration.description.HtmlFormatter;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -80,7 +81,8 @@ class DocsTest extends SourceTestBase {
 
   @Test
   void javaExamplesRun(@TempDir Path warehouse) throws Exception {
-    Table mirror = JavaExamples.run(warehouse, SharedCluster.configuration());
+    Table mirror =
+        JavaExamples.run(warehouse, new StreamExecutionEnvironment(SharedCluster.configuration()));
 
     assertThat(Judge.rows(mirror)).containsExactly(Row.of(1L, "paid"));
   }

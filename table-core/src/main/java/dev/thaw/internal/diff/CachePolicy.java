@@ -8,6 +8,8 @@ import dev.thaw.internal.sort.Workspace;
 class CachePolicy {
   private static final long LEAST_ROWS_SEARCHED = 100_000;
   private static final int LEAST_ROWS_SEARCHED_PER_KEY = 16;
+  // Opening a file and its deletes takes as long as searching this many rows, and on S3 longer.
+  private static final int ROWS_PER_FILE = 10_000;
   // Filling costs about as much as this many searches through all rows.
   private static final int SEARCHES_PER_FILL = 4;
 
@@ -24,7 +26,10 @@ class CachePolicy {
 
   /** True once searches that a cache would have spared have cost as much as filling it. */
   boolean shouldFill(UpsertStep step) {
-    long searched = step.searchedRows();
+    long searched =
+        step.searchedFiles().stream()
+            .mapToLong(entry -> entry.file().recordCount() + ROWS_PER_FILE)
+            .sum();
     String total = step.from().summary("total-records");
     // Compaction moves rows without changing them, which a cache of their places would miss.
     if (maxDiskBytes == 0

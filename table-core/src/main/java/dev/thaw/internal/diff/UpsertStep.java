@@ -55,11 +55,11 @@ record UpsertStep(Reading reading, DiffPlan plan, StoredSnapshot from, StoredSna
                 newFiles(), plan.mayRemove() ? ChangeKind.UPDATE_AFTER : ChangeKind.INSERT));
   }
 
-  /** How many old rows {@link #removedRows} has to look through. */
-  long searchedRows() {
+  /** The old files that {@link #removedRows} has to look through. */
+  List<ManifestEntry> searchedFiles() {
     boolean searches =
         reading.query().beforeImages() || changedKeys() > rowsOf(newFiles().entries());
-    return searches ? rowsOf(oldFiles().entries()) : 0;
+    return searches ? oldFiles().entries() : List.of();
   }
 
   long changedKeys() {

@@ -120,6 +120,21 @@ class RowCacheTest {
     }
   }
 
+  @Test
+  void fillsForASmallTableOnceEachCommitSearchesManyFiles() {
+    Table table = Warehouse.newTable(folder, KEYED, "");
+    long from = Warehouse.insert(table, Row.of(0L, "first"));
+    try (RowCache cache = new RowCache("t", 1 << 30, Workspace.standard())) {
+      for (long id = 1; id <= 20; id++) {
+        // Each file's keys lie around all later ones, so that bounds rule none out.
+        long to = Warehouse.insert(table, Row.of(id - 100, "low"), Row.of(100 - id, "high"));
+        assertThat(read(table, from, to, cache)).hasSize(2);
+        from = to;
+      }
+      assertThat(isAt(cache, table, from)).isTrue();
+    }
+  }
+
   @ParameterizedTest
   @CsvSource({"10,.", "1000000,missing"})
   void withoutRoomOnDiskTheTableIsSearched(long maxBytes, String spillFolder) {

@@ -64,25 +64,26 @@ final class TailCommand extends TableCommand {
     Query query = query(metadata.schema());
     LaneLayout.Kind kind = query.keyIds().isEmpty() ? LaneLayout.Kind.ROWS : LaneLayout.Kind.KEYED;
     Lane lane = start.lanes(LaneReader.layoutFor(metadata, route.branch(), kind, 1, query)).get(0);
-    LaneReader reader =
-        new LaneReader(handle, query, metadata.schema().keyIds(), Workspace.standard());
     TableRows printer = printer(query.columns(), true);
-    while (true) {
-      if (lane.target() != null) {
-        reader.read(lane, (batch, snapshot) -> print(batch, query.columns(), printer));
+    try (LaneReader reader =
+        new LaneReader(handle, query, metadata.schema().keyIds(), Workspace.standard())) {
+      while (true) {
+        if (lane.target() != null) {
+          reader.read(lane, (batch, snapshot) -> print(batch, query.columns(), printer));
+          printer.flush();
+          lane = lane.arrived();
+        }
+        List<Position> next = route.after(handle.refresh(), lane.position(), 1);
+        if (!next.isEmpty()) {
+          lane = lane.toward(next.get(0));
+          continue;
+        }
         printer.flush();
-        lane = lane.arrived();
+        if (PinnedFileStore.isMetadataFile(name)) {
+          return;
+        }
+        Thread.sleep(POLL_INTERVAL.toMillis());
       }
-      List<Position> next = route.after(handle.refresh(), lane.position(), 1);
-      if (!next.isEmpty()) {
-        lane = lane.toward(next.get(0));
-        continue;
-      }
-      printer.flush();
-      if (PinnedFileStore.isMetadataFile(name)) {
-        return;
-      }
-      Thread.sleep(POLL_INTERVAL.toMillis());
     }
   }
 

@@ -90,7 +90,10 @@ public sealed interface Catalog extends AutoCloseable permits FileSystemCatalog,
     dropTable(name, true);
   }
 
-  /** Drops a table. Without {@code purge}, which needs a JDBC or REST catalog, its files stay. */
+  /**
+   * Drops a table. Without {@code purge}, which needs a JDBC or REST catalog, its files stay. The
+   * file-system catalog deletes the whole folder, and refuses where another table needs it.
+   */
   void dropTable(TableName name, boolean purge);
 
   /** A way to open one of this catalog's tables in another process, such as a Flink task. */

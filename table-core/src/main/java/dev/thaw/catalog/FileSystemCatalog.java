@@ -139,6 +139,9 @@ record FileSystemCatalog(
    * Dropping a table deletes its folder, so it must not move in with files that are someone else's.
    */
   private void checkUnused(TableName name, String folder) {
+    if (!tableExists(name)) {
+      new FolderClaims(storage, folder).checkMayCreate();
+    }
     // Another process that creates the same table shows its metadata folder first.
     if (storage.list(folder).stream()
             .anyMatch(entry -> !entry.name().equals("metadata") && holdsFiles(folder, entry))
@@ -202,7 +205,12 @@ record FileSystemCatalog(
           .inTable(name);
     }
     FolderStore.checkAtomic(warehouse);
-    storage.deleteFolder(folderOf(name));
+    try {
+      new FolderClaims(storage, folderOf(name)).checkMayDelete();
+      storage.deleteFolder(folderOf(name));
+    } catch (ThawException e) {
+      throw e.inTable(name);
+    }
   }
 
   @Override

@@ -25,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -124,6 +125,67 @@ class FileSystemCatalogTest {
     Files.writeString(
         Files.createDirectories(folder.resolve("warehouse/db/t/photos")).resolve("mine"), "keep");
     assertThatThrownBy(() -> create(NAME)).hasMessageContaining("holds files that are no table");
+  }
+
+  private Catalog jdbcOnTheSameWarehouse() {
+    Catalog jdbc =
+        Catalog.open(
+            Map.of(
+                "catalog-type",
+                "jdbc",
+                "uri",
+                "jdbc:sqlite:" + folder.resolve("catalog.db"),
+                "warehouse",
+                folder.resolve("warehouse").toString()),
+            Storage.local());
+    jdbc.createDatabase("db", Map.of());
+    return jdbc;
+  }
+
+  private void assertDropIsRefused(String because) {
+    List<Path> before = files(folder);
+    assertThatThrownBy(() -> catalog.dropTable(NAME)).hasMessageContainingAll("db.t", because);
+    assertThat(files(folder)).isEqualTo(before);
+  }
+
+  @Test
+  void aTableDoesNotMoveInWithAnEmptyOneOfAnotherCatalog() {
+    jdbcOnTheSameWarehouse().createTable(NAME, KEYED, PartitionSpec.unpartitioned(), Map.of());
+
+    assertThatThrownBy(() -> create(NAME)).hasMessageContaining("another catalog");
+  }
+
+  @Test
+  void dropsNoTableThatSharesItsFiles() {
+    create(NAME).updateProperties(Map.of("gc.enabled", "false"), Set.of());
+
+    assertDropIsRefused("gc.enabled");
+  }
+
+  @Test
+  void dropsNoTableThatLivesOnInAnotherCatalog() {
+    String file = create(NAME).internal().refreshVersion().file();
+    insert(jdbcOnTheSameWarehouse().registerTable(NAME, file), Row.of(1L, "a"));
+
+    assertDropIsRefused("another catalog");
+  }
+
+  @Test
+  void dropsNoTableWithAnotherInItsFolder() {
+    create(NAME);
+    Catalog jdbc = jdbcOnTheSameWarehouse();
+    jdbc.createDatabase("db.t", Map.of());
+    jdbc.createTable(new TableName("db.t", "u"), KEYED, PartitionSpec.unpartitioned(), Map.of());
+
+    assertDropIsRefused("db/t/u");
+  }
+
+  @Test
+  void dropsATableThatCannotBeRead() throws IOException {
+    Files.writeString(Path.of(create(NAME).internal().refreshVersion().file()), "{");
+    catalog.dropTable(NAME);
+
+    assertThat(folder.resolve("warehouse/db/t")).doesNotExist();
   }
 
   @Test

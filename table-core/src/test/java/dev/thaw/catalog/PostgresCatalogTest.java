@@ -4,16 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.thaw.error.CommitUnknownException;
 import dev.thaw.internal.progress.Flush;
 import dev.thaw.internal.progress.SinkCommit;
 import dev.thaw.internal.store.MetadataStore;
 import dev.thaw.servers.Loopback;
 import dev.thaw.servers.Postgres;
 import dev.thaw.servers.Relay;
+import dev.thaw.table.Table;
 import dev.thaw.testing.Logs;
 import dev.thaw.testing.Servers;
 import dev.thaw.testing.Warehouse;
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,6 +89,17 @@ class PostgresCatalogTest extends JdbcContract {
     Warehouse.insert(table, A);
 
     assertRows(name, A);
+  }
+
+  @Test
+  void deletesNothingWhenItsSecretGoesWithTheReply(@TempDir Path folder) throws IOException {
+    File secret = Files.writeString(folder.resolve("password"), postgres.password()).toFile();
+    Table own = openWith("jdbc.password", "${file:" + secret + "}").loadTable(name);
+    relay.failNext("UPDATE iceberg_tables", Relay.Fault.LOSE_REPLY, secret::delete);
+    Throwable failure = catchThrowable(() -> Warehouse.insert(own, A));
+
+    assertRows(name, A);
+    assertThat(failure).isInstanceOf(CommitUnknownException.class);
   }
 
   @Test

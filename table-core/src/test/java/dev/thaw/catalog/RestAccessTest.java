@@ -36,6 +36,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Iceberg's server behind a gateway, which issues and checks tokens and gives each warehouse a
@@ -49,7 +51,7 @@ class RestAccessTest {
   private final AtomicInteger issued = new AtomicInteger();
   private final AtomicInteger refused = new AtomicInteger();
   private volatile int lifeSeconds = 3600;
-  private volatile boolean conflictAfterCommit;
+  private volatile int statusAfterCommit;
   private RestServer server;
 
   @BeforeEach
@@ -97,21 +99,21 @@ class RestAccessTest {
               return path.replace("/tenants/our%20lake", "");
             }
           },
-          conflictAfterCommit && request.getMethod().equals("POST")
-              ? new Conflicting(response)
+          statusAfterCommit > 0 && request.getMethod().equals("POST")
+              ? new Repeated(response)
               : response);
     }
   }
 
   /** What a client sees when a proxy has sent its commit twice. */
-  private static final class Conflicting extends jakarta.servlet.http.HttpServletResponseWrapper {
-    Conflicting(HttpServletResponse response) {
+  private final class Repeated extends jakarta.servlet.http.HttpServletResponseWrapper {
+    Repeated(HttpServletResponse response) {
       super(response);
     }
 
     @Override
     public void setStatus(int status) {
-      super.setStatus(409);
+      super.setStatus(statusAfterCommit);
     }
   }
 
@@ -207,10 +209,11 @@ class RestAccessTest {
     assertThat(catalog.tableExists(NAME)).isTrue();
   }
 
-  @Test
-  void deletesNothingOfACommitThatConflictsWithItself() {
+  @ParameterizedTest
+  @ValueSource(ints = {409, 429, 400})
+  void deletesNothingOfACommitWhoseRepeatIsRefused(int status) {
     Table table = tableIn(open("credential", "flink:" + SECRET));
-    conflictAfterCommit = true;
+    statusAfterCommit = status;
     Warehouse.insert(table, Row.of(1L, "a"));
 
     assertThat(Warehouse.rows(open("credential", "flink:" + SECRET).loadTable(NAME)))

@@ -2,9 +2,11 @@ package dev.thaw.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.thaw.error.CommitUnknownException;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.NotFoundException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.commit.CommitLoop;
 import dev.thaw.internal.progress.SinkCommit;
@@ -14,6 +16,9 @@ import dev.thaw.servers.Relay;
 import dev.thaw.servers.RestServer;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Warehouse;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -116,6 +121,27 @@ class RestCatalogTest extends RegistryContract {
 
     assertThatThrownBy(() -> Warehouse.insert(once, A)).isInstanceOf(CommitUnknownException.class);
     assertRows(name, A);
+  }
+
+  @Test
+  void deletesNothingWhenItsSecretGoesWithTheReply(@TempDir Path folder) throws IOException {
+    File secret = Files.writeString(folder.resolve("token"), "hunter2").toFile();
+    Table own = openWith("token", "${file:" + secret + "}").loadTable(name);
+    relay.failNext(COMMIT, Relay.Fault.LOSE_REPLY, secret::delete);
+    Throwable failure = catchThrowable(() -> Warehouse.insert(own, A));
+
+    assertRows(name, A);
+    assertThat(failure).isInstanceOf(CommitUnknownException.class);
+  }
+
+  @Test
+  void purgesNothingOfATableThatIsRenamedWhileItIsDropped() {
+    Warehouse.insert(table, A);
+    relay.beforeNext("^DELETE ", () -> catalog.renameTable(name, sibling("u")));
+    Throwable failure = catchThrowable(() -> catalog.dropTable(name));
+
+    assertRows(sibling("u"), A);
+    assertThat(failure).isInstanceOf(NotFoundException.class);
   }
 
   @Test

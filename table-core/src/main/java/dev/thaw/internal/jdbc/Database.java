@@ -75,14 +75,14 @@ final class Database {
 
   /** Runs a statement once. Returns false if it found no row, or met a key that is taken. */
   boolean change(String sql, String... arguments) {
+    KeptConnections.Lease lease = retried(this::connect);
     try {
-      return retried(this::connect)
-          .use(
-              connection -> {
-                try (PreparedStatement statement = bound(connection, sql, arguments)) {
-                  return statement.executeUpdate() > 0;
-                }
-              });
+      return lease.use(
+          connection -> {
+            try (PreparedStatement statement = bound(connection, sql, arguments)) {
+              return statement.executeUpdate() > 0;
+            }
+          });
     } catch (SQLException e) {
       String state = Objects.requireNonNullElse(e.getSQLState(), "");
       if (state.startsWith("23") || (state.isEmpty() && e.getErrorCode() == SQLITE_CONSTRAINT)) {
@@ -91,9 +91,16 @@ final class Database {
         // A value that does not fit, a read-only server, or a missing permission.
         throw failure(e);
       }
-      throw new CommitUnknownException(
-          "It is not known whether the change was made. " + failure(e).getMessage(), failure(e));
+      throw unknown(e);
+    } catch (RuntimeException e) {
+      throw unknown(e);
     }
+  }
+
+  private CommitUnknownException unknown(Exception cause) {
+    CatalogException failure = failure(cause);
+    return new CommitUnknownException(
+        "It is not known whether the change was made. " + failure.getMessage(), failure);
   }
 
   /**

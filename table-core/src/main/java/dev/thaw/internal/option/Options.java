@@ -70,9 +70,16 @@ public record Options(Map<String, String> given) implements Serializable {
     return Secrets.hide(key, given.getOrDefault(key, ""));
   }
 
-  /** Text from a server or a driver, without the secrets that it may quote. */
+  /**
+   * Text from a server or a driver, without the secrets that it may quote. It never fails, since
+   * that would hide the failure being described, which may be a commit's unknown outcome.
+   */
   public String hidden(String text) {
-    return Secrets.hide(text, under(""));
+    try {
+      return Secrets.hide(text, under(""));
+    } catch (InvalidInputException e) {
+      return "(withheld, since it may quote a secret: " + e.getMessage() + ")";
+    }
   }
 
   @Override

@@ -14,9 +14,13 @@ import java.util.stream.Stream;
 public final class Secrets {
   private static final String MASK = "******";
   private static final String KEY =
-      "(?:[\\w.-]{0,60}(?:password|passwd|pwd|secret|secret-key|secret-access-key|token|credential|sse\\.key)|header\\.[\\w.-]+)";
+      "(?:[\\w.-]{0,60}(?:password|passwd|pwd|secret|secret-key|secret-access-key|token|credential|api-?key|jaas\\.config|sse\\.key)|header\\.[\\w.-]+)";
   private static final String NO_REFERENCE = "(?!\\$\\{(?:env|file):[^}]*}(?:['\"&;@\\s]|$))";
   private static final Pattern SECRET_KEY = Pattern.compile("(?i)" + KEY);
+
+  /** In a URL that stands alone, only the next parameter ends a secret. */
+  private static final Pattern IN_URL =
+      Pattern.compile("(?i)[?&]" + KEY + "=" + NO_REFERENCE + "([^&]+)");
 
   /** In each of these, group 1 is a secret. */
   private static final List<Pattern> IN_TEXT =
@@ -25,6 +29,10 @@ public final class Secrets {
               "'" + KEY + "'\\s*=\\s*'" + NO_REFERENCE + "((?:[^']++|'')++)",
               // "key" : "value", as in JSON
               "\"" + KEY + "\"\\s*:\\s*\"" + NO_REFERENCE + "((?:[^\"\\\\]++|\\\\.)++)",
+              // 'uri' = '…?key=value', as in SQL
+              "'\\s*=\\s*'[^']*?[?&]" + KEY + "=" + NO_REFERENCE + "((?:[^&']++|'')++)",
+              // ;key={value}, as in SQL Server's URLs
+              ";" + KEY + "=\\{((?:[^}]++|}})++)",
               // key=value, as in a URL, a command line or a printed map
               "(?<![\\w.-])" + KEY + "=" + NO_REFERENCE + "((?:Bearer |Basic )?[^&;'\"\\s]+)",
               // //user:password@host
@@ -42,24 +50,27 @@ public final class Secrets {
 
   /** An option's value, as it may be shown. A reference to a secret is none itself. */
   public static String hide(String key, String value) {
-    return isSecret(key) && !References.isOne(value) ? MASK : hide(value);
+    return isSecret(key) && !References.isOne(value) ? MASK : hide(masked(IN_URL, value));
   }
 
   /** Masks whatever looks like a secret option, or like a password in a URL. */
   public static String hide(String text) {
     String result = text;
     for (Pattern pattern : IN_TEXT) {
-      result =
-          pattern
-              .matcher(result)
-              .replaceAll(
-                  match ->
-                      Matcher.quoteReplacement(
-                          match.group().substring(0, match.start(1) - match.start())
-                              + MASK
-                              + match.group().substring(match.end(1) - match.start())));
+      result = masked(pattern, result);
     }
     return result;
+  }
+
+  private static String masked(Pattern pattern, String text) {
+    return pattern
+        .matcher(text)
+        .replaceAll(
+            match ->
+                Matcher.quoteReplacement(
+                    match.group().substring(0, match.start(1) - match.start())
+                        + MASK
+                        + match.group().substring(match.end(1) - match.start())));
   }
 
   /** As {@link #hide(String)}, and masks the secrets of these options wherever they stand. */
@@ -83,7 +94,7 @@ public final class Secrets {
     return isSecret(key)
         // Also the secret of "client:secret" and of "Bearer token" alone.
         ? Stream.of(value, value.replaceFirst("^[^: ]*[: ]", ""))
-        : IN_TEXT.stream()
+        : Stream.concat(Stream.of(IN_URL), IN_TEXT.stream())
             .flatMap(pattern -> pattern.matcher(value).results())
             .map(match -> match.group(1));
   }

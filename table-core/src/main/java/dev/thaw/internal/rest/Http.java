@@ -85,10 +85,10 @@ final class Http {
       connection.setRequestProperty("Accept", "application/json");
       connection.setRequestProperty("User-Agent", "thaw");
       headers.forEach((name, value) -> setHeader(connection, name, value));
-      if (body != null) {
-        byte[] bytes = body.getBytes(UTF_8);
+      if (body != null || method.equals("DELETE")) {
+        byte[] bytes = body == null ? new byte[0] : body.getBytes(UTF_8);
         connection.setDoOutput(true);
-        // A body that is not streamed would be sent again, unseen, when a reply is lost.
+        // A request without a streamed body would be sent again, unseen, when a reply is lost.
         connection.setFixedLengthStreamingMode(bytes.length);
         try (OutputStream out = connection.getOutputStream()) {
           out.write(bytes);

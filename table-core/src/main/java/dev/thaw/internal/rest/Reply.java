@@ -23,6 +23,15 @@ record Reply(int status, byte[] body, @Nullable String etag) {
     return status == 401 || status == 419;
   }
 
+  boolean deniesAccess() {
+    return wantsNewToken() || status == 403;
+  }
+
+  /** The next attempt's load explains a table that is absent. */
+  boolean invitesAnotherCommit() {
+    return status == CONFLICT || status == TOO_MANY_REQUESTS || saysAbsent();
+  }
+
   /** Whether the server may have acted, though it reports a failure. */
   boolean leavesDoubt() {
     return status >= 500 || status == 408;

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.CatalogException;
 import dev.thaw.error.CommitUnknownException;
-import dev.thaw.error.ThawException;
 import dev.thaw.internal.json.Json;
 import dev.thaw.internal.option.Options;
 import java.io.IOException;
@@ -139,7 +138,7 @@ final class RestClient {
       if (token != null) {
         headers.put("Authorization", "Bearer " + token);
       }
-      if (body != null) {
+      if (body != null || method.equals("DELETE")) {
         headers.put("Content-Type", "application/json; charset=UTF-8");
       }
       Reply reply = http.send(method, url, headers, body == null ? null : body.toString());
@@ -180,14 +179,14 @@ final class RestClient {
         "answered "
             + reply.describe(tokens::hidden)
             + ". "
-            + (reply.wantsNewToken() || reply.status() == 403
+            + (reply.deniesAccess()
                 ? "Check 'token' or 'credential', and what that user may do."
                 : config == null
                     ? "Check 'uri' and 'warehouse'."
                     : "The server's log may say more."));
   }
 
-  static CommitUnknownException unknown(ThawException cause) {
+  static CommitUnknownException unknown(RuntimeException cause) {
     return new CommitUnknownException(
         "It is not known whether the change was made. " + cause.getMessage(), cause);
   }

@@ -138,11 +138,8 @@ public final class RestRegistry implements Registry {
   @Override
   public boolean drop(String database, String table, MetadataStore.@Nullable Version toPurge) {
     Reply reply = client.change("DELETE", pathOf(database, table), null);
-    if (reply.saysAbsent()) {
-      // Java repeats a DELETE whose reply is lost, so this may be the answer to the second.
-      throw RestClient.unknown(client.refusal(reply));
-    }
-    return isDone(reply);
+    // It may have been renamed meanwhile, and then needs its files.
+    return !reply.saysAbsent() && isDone(reply);
   }
 
   private boolean isDone(Reply reply) {

@@ -2,10 +2,10 @@ package dev.thaw.internal.rest;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.Version;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.error.ThawException;
 import dev.thaw.internal.json.Json;
 import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.MetadataReader;
@@ -74,16 +74,19 @@ final class RestStore implements MetadataStore {
   @Override
   public @Nullable Version swap(@Nullable Version base, TableMetadata next) {
     Reply reply = client.change("POST", path, request(requireNonNull(base), next));
-    if (reply.status() == Reply.TOO_MANY_REQUESTS || reply.saysAbsent()) {
-      return null;
-    } else if (!reply.succeeded() && reply.status() != Reply.CONFLICT) {
+    if (reply.deniesAccess()) {
       throw client.refusal(reply);
     }
+    Version committed;
     try {
-      return reply.succeeded() ? read(reply, null) : afterConflict(base, next);
-    } catch (ThawException e) {
+      committed = reply.succeeded() ? read(reply, null) : afterRefusal(base, next);
+    } catch (RuntimeException e) {
       throw RestClient.unknown(e);
     }
+    if (committed == null && !reply.invitesAnotherCommit()) {
+      throw client.refusal(reply);
+    }
+    return committed;
   }
 
   @Override
@@ -124,10 +127,10 @@ final class RestStore implements MetadataStore {
   }
 
   /**
-   * A proxy that repeats a request makes it conflict with itself, and a rejection would delete its
-   * manifests.
+   * A proxy that repeats a request passes on the refusal of the second, and a rejection would
+   * delete the manifests of the first.
    */
-  private @Nullable Version afterConflict(Version base, TableMetadata next) {
+  private @Nullable Version afterRefusal(Version base, TableMetadata next) {
     List<StoredSnapshot> added =
         next.history().snapshots().values().stream()
             .filter(snapshot -> base.metadata().history().find(snapshot.id()) == null)

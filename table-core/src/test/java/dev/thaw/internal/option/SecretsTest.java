@@ -3,6 +3,7 @@ package dev.thaw.internal.option;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,6 +23,10 @@ class SecretsTest {
         "--catalog s3.secret-access-key=hunter2 kept",
         "'header.Authorization'='Basic hunter2', kept",
         "'uri' = 'jdbc:postgresql://kept/db?sslpassword=hunter2'",
+        "'uri' = 'jdbc:postgresql://db/a?password=hun;te''r\"ter2&user=kept'",
+        "jdbc:sqlserver://kept;password={hun;ter2};a=b",
+        "'api-key' = 'hunter2', kept",
+        "'properties.sasl.jaas.config' = 'Login required password=\"hunter2\";', kept",
         "'token'='${env:A}hunter2' kept"
       })
   void masksTheSecretAlone(String text) {
@@ -39,6 +44,16 @@ class SecretsTest {
       })
   void leavesAloneWhatIsNoSecret(String text) {
     assertThat(Secrets.hide(text)).isEqualTo(text);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"hun;ter2", "hun'ter2", "hun ter2", ";hunter2", "\"hunter2"})
+  void masksAllOfAPasswordInAUrl(String password) {
+    String url = "jdbc:postgresql://host/db?password=" + password + "&user=kept";
+    Options options = new Options(Map.of("uri", url));
+
+    assertThat(List.of(options.shown("uri"), options.hidden("Cannot parse " + url)))
+        .allSatisfy(text -> assertThat(text).doesNotContain("hun", "ter2").contains("kept"));
   }
 
   @Test

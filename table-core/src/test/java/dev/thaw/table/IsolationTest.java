@@ -12,12 +12,28 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.filter.Filter;
+import dev.thaw.internal.commit.Destination;
+import dev.thaw.internal.edit.Replaced;
+import dev.thaw.internal.edit.RowActions;
+import dev.thaw.internal.edit.RowEditor;
+import dev.thaw.internal.edit.Statement;
+import dev.thaw.internal.edit.StatementCommit;
+import dev.thaw.internal.edit.StatementKind;
+import dev.thaw.internal.manifest.ContentFile;
+import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.vector.Batch;
+import dev.thaw.internal.write.WritePlan;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
+import dev.thaw.schema.Types;
+import dev.thaw.testing.Compactions;
 import dev.thaw.testing.Judge;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,6 +119,39 @@ class IsolationTest {
     Table table = table(KEYLESS, mode, "serializable");
     updateWhile(table, () -> table.edit().delete(Filter.equal("id", 3L)));
     assertRows(table, Row.of(1L, "x"), Row.of(2L, "b"));
+  }
+
+  @Test
+  void aDuplicateThatWasDeletedIsNotFollowedToItsTwin() {
+    Table table = newTable(folder, KEYLESS, "", "write.delete.isolation-level", "snapshot");
+    insert(table, Row.of(1L, "a"), Row.of(1L, "a"));
+    StatementCommit one = deletionOfSecondRow(table);
+    StatementCommit other = deletionOfSecondRow(table);
+
+    Compactions.rewrite(table).commit();
+    one.commit(true);
+    assertThatThrownBy(() -> other.commit(true)).isInstanceOf(CommitConflictException.class);
+    assertRows(table, Row.of(1L, "a"));
+  }
+
+  /** As a DELETE that chooses by {@code _pos}, up to its commit. */
+  private static StatementCommit deletionOfSecondRow(Table table) {
+    TableHandle handle = table.internal();
+    long read = table.currentSnapshot().orElseThrow().id();
+    WritePlan plan = WritePlan.of(handle, handle.refresh(), Map.of());
+    Statement statement =
+        new Statement(StatementKind.DELETE, UUID.randomUUID(), plan, Destination.MAIN, List.of());
+    RowActions actions =
+        new RowActions(
+            read,
+            Types.struct(),
+            List.of(new RowActions.Action(RowActions.Effect.DELETE, Map.of())));
+    try (RowEditor editor = new RowEditor(handle, statement, actions, Workspace.standard())) {
+      String file = Compactions.files(table, ContentFile.Content.DATA).get(0).location();
+      editor.change(file, 1, 0, Batch.empty(Types.struct()), 0);
+      return new StatementCommit(
+          handle, statement, new Replaced.Chosen(read), editor.finish(), Workspace.standard());
+    }
   }
 
   @Test

@@ -15,10 +15,12 @@ import dev.thaw.error.CommitConflictException;
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.commit.Destination;
 import dev.thaw.row.Row;
+import dev.thaw.testing.Compactions;
 import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.WatchedStorage;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -274,6 +276,26 @@ class PublishTest {
     Judge.load(table).expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
     assertThatThrownBy(() -> table.refs().publish("w"))
         .hasMessageContaining("may have published it");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anAppendThatCompactionAndExpiryHideIsNotPickedAgain(boolean fromBranch) {
+    Table table = newTable(folder, KEYLESS, "");
+    insert(table, Row.of(1L, "a"));
+    long append =
+        commit(table.newWriter(fromBranch ? "side" : "main"), rows -> rows.insert(Row.of(2L, "b")));
+    table.refs().newTag("kept").at(append).create();
+    insert(table, Row.of(3L, "c"));
+    if (fromBranch) {
+      table.refs().cherryPick(append);
+    }
+    Compactions.rewrite(table).commit();
+    table.cleanup().newExpiry().olderThan(Instant.now().plusSeconds(60)).commit();
+
+    assertThatThrownBy(() -> table.refs().cherryPick(append))
+        .hasMessageContaining("may have applied it");
+    assertThat(judged(table)).containsExactly("1a", "2b", "3c");
   }
 
   @Test

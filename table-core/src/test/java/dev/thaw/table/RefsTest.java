@@ -89,6 +89,8 @@ class RefsTest {
             Map.entry("never expires", () -> refs.newBranch("main").maxRefAge(Duration.ofDays(1))),
             Map.entry("A tag keeps one snapshot", () -> refs.newTag("u").minSnapshotsToKeep(2)),
             Map.entry("must be above zero", () -> refs.newTag("u").maxRefAge(Duration.ZERO)),
+            Map.entry(
+                "hourly tags", () -> refs.newTag("thaw-hour-2025-01-15T11Z").createOrReplace()),
             Map.entry("running consumers", () -> refs.newTag("thaw-consumer-c-1").create()));
     Object before = table.internal().refresh();
     mistakes.forEach(

@@ -129,4 +129,18 @@ class RewriteManifestsTest {
     assertThat(table.snapshots()).hasSize(7);
     TableFiles.assertExact(table);
   }
+
+  @Test
+  void keepsItsManifestsWhenMemoryRunsOutJustAfterTheCommit() {
+    Table table = upserted();
+    Table failing =
+        Interleaved.followedBy(
+            table,
+            () -> {
+              throw new OutOfMemoryError();
+            });
+
+    assertThatThrownBy(failing.cleanup()::rewriteManifests).isInstanceOf(OutOfMemoryError.class);
+    TableFiles.assertExact(table);
+  }
 }

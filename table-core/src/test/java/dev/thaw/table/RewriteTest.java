@@ -25,8 +25,10 @@ import dev.thaw.testing.RandomRows;
 import dev.thaw.testing.Replay;
 import dev.thaw.testing.Warehouse;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -104,6 +106,30 @@ class RewriteTest {
       assertThat(Compactions.rewrite(table).commit().addedDataFiles()).isEqualTo(1);
       assertThat(withLineage(table)).containsExactlyInAnyOrderElementsOf(before);
     }
+  }
+
+  @Test
+  void keepsTheRowIdsThatAnUpgradeGivesOutWhileRowsAreCopied() {
+    Table table = Warehouse.newTable(folder, Warehouse.KEYLESS, "", "format-version", "2");
+    Warehouse.insert(table, Row.of(1L, "a"), Row.of(2L, "a"));
+    Compactions.Pending beforeUpgrade = Compactions.rewrite(table);
+    table.updateProperties(Map.of("format-version", "3"), Set.of());
+    Compactions.Pending beforeIds = Compactions.rewrite(table);
+    List<Row> numbered = new ArrayList<>();
+
+    Interleaved.overtakenBy(
+            table,
+            () -> {
+              Warehouse.insert(table, Row.of(3L, "b"));
+              numbered.addAll(withLineage(table));
+              for (Compactions.Pending rewrite : List.of(beforeUpgrade, beforeIds)) {
+                assertThatThrownBy(rewrite::commit).hasMessageContaining("gave row ids");
+              }
+            })
+        .edit()
+        .delete(Filter.equal("id", 2L));
+
+    assertThat(withLineage(table)).hasSize(2).isSubsetOf(numbered);
   }
 
   private static List<Row> withLineage(Table table) {

@@ -59,18 +59,23 @@ public final class ManifestRewrite implements MetadataChange {
   /** Rewrites the manifests of one partition spec, or with null those of all. */
   public static Result commit(TableHandle table, @Nullable Integer specId) {
     ManifestRewrite rewrite = new ManifestRewrite(table, specId);
+    StoredSnapshot snapshot;
     try {
-      StoredSnapshot snapshot = rewrite.producer.findIn(CommitLoop.commit(table, rewrite));
-      if (snapshot == null) {
-        return new Result(0, 0);
-      }
-      rewrite.keepAttempt();
-      return new Result(
-          Integer.parseInt(requireNonNull(snapshot.summary("manifests-replaced"))),
-          Integer.parseInt(requireNonNull(snapshot.summary("manifests-created"))));
-    } finally {
+      snapshot = rewrite.producer.findIn(CommitLoop.commit(table, rewrite));
+    } catch (RuntimeException e) {
+      // Not on an Error, which may come after the swap.
       Leftovers.delete(table.storage(), rewrite.written);
+      throw e;
     }
+    if (snapshot != null) {
+      rewrite.keepAttempt();
+    }
+    Leftovers.delete(table.storage(), rewrite.written);
+    return snapshot == null
+        ? new Result(0, 0)
+        : new Result(
+            Integer.parseInt(requireNonNull(snapshot.summary("manifests-replaced"))),
+            Integer.parseInt(requireNonNull(snapshot.summary("manifests-created"))));
   }
 
   @Override

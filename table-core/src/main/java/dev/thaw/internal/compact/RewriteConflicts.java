@@ -1,5 +1,7 @@
 package dev.thaw.internal.compact;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thaw.internal.deletes.EqualityGroup;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.manifest.ManifestEntry;
@@ -56,6 +58,8 @@ final class RewriteConflicts {
       } else if (!positionDeletes(plan.head(), input).equals(positionDeletes(now, input))
           || reach(unsettled, input)) {
         return "changed the deletes of " + location;
+      } else if (!input.hasRowIdsOf(requireNonNull(now.files().find(location)))) {
+        return "gave row ids to " + location;
       }
     }
     Set<Partition> before =

@@ -77,7 +77,7 @@ final class ChosenRows implements Removal {
             .map(entry -> new FileRows(entry, TableFiles.allRows(entry.file())))
             .toList();
     head.files().keepLive(candidates);
-    return new Relocation(head, candidates, memoryBytes)
+    return new Relocation(head, candidates, unchosenMovers(displaced, head, drift), memoryBytes)
         .find(
             displaced,
             row ->
@@ -89,5 +89,28 @@ final class ChosenRows implements Removal {
                         + ", which "
                         + head.describeSince(previous.snapshot())
                         + " changed or deleted while it ran. Nothing was changed. Run it again."));
+  }
+
+  /** The other rows that have left their files, if nothing but its place tells a row apart. */
+  private List<FileRows> unchosenMovers(List<FileRows> displaced, Head head, Drift drift) {
+    if (head.metadata().schema().hasKey() || head.metadata().formatVersion() >= 3) {
+      return List.of();
+    }
+    Map<String, FileRows> movers = new LinkedHashMap<>();
+    for (ManifestEntry entry : previous.files().data()) {
+      ManifestEntry now = head.files().find(entry.file().location());
+      if (now == null || drift.isNew(now)) {
+        movers.put(entry.file().location(), new FileRows(entry, TableFiles.allRows(entry.file())));
+      }
+    }
+    for (FileRows chosen : displaced) {
+      FileRows others = movers.get(chosen.file().location());
+      if (others != null) {
+        others.rows().andNot(chosen.rows());
+      }
+    }
+    List<FileRows> rows = List.copyOf(movers.values());
+    previous.files().keepLive(rows);
+    return rows;
   }
 }

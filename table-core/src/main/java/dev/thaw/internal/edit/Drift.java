@@ -1,5 +1,7 @@
 package dev.thaw.internal.edit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thaw.internal.deletes.EqualityGroup;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.manifest.ManifestEntry;
@@ -63,6 +65,7 @@ final class Drift {
     FileEdit.Replacement replacement = edit.replacement();
     return replacement != null
         && (disturbs(data)
+            || !data.hasRowIdsOf(requireNonNull(before.files().find(edit.location())))
             || missedBySequence.computeIfAbsent(replacement.sequence(), this::missedBy).stream()
                 .anyMatch(group -> group.mayReach(data)));
   }

@@ -24,13 +24,16 @@ final class Relocation {
   private final Schema schema;
   private final StructType columns;
   private final List<FileRows> candidates;
+  private final List<FileRows> unchosen;
   private final long memoryBytes;
   private final Map<String, FileRows> found = new LinkedHashMap<>();
   private final ByteBuilder bytes = new ByteBuilder();
   private KeyMap wanted = new KeyMap();
   private long missing;
 
-  Relocation(Head head, List<FileRows> candidates, long memoryBytes) {
+  /** The {@code unchosen} rows have moved too, and each keeps one equal candidate for itself. */
+  Relocation(Head head, List<FileRows> candidates, List<FileRows> unchosen, long memoryBytes) {
+    this.unchosen = unchosen;
     this.files = head.files().files();
     this.schema = head.metadata().schema();
     // An updated row inherits the id of the one that it replaces, so that must be the same row.
@@ -64,13 +67,18 @@ final class Relocation {
   }
 
   private void search(List<FileRows> sought, Function<String, RuntimeException> failure) {
+    long[] twins = countTwins();
     for (int i = 0; i < candidates.size() && missing > 0; i++) {
       FileRows candidate = candidates.get(i);
       forEachRow(
           candidate,
           (batch, row, position) -> {
             int entry = wanted.find(bytes);
-            if (entry >= 0 && wanted.value(entry) > 0 && foundIn(candidate).checkedAdd(position)) {
+            if (entry >= 0 && twins[entry] > 0) {
+              twins[entry]--;
+            } else if (entry >= 0
+                && wanted.value(entry) > 0
+                && foundIn(candidate).checkedAdd(position)) {
               wanted.setValue(entry, wanted.value(entry) - 1);
               missing--;
             }
@@ -87,6 +95,22 @@ final class Relocation {
           });
     }
     wanted = new KeyMap();
+  }
+
+  /** For each wanted row, how many unchosen ones equal it. */
+  private long[] countTwins() {
+    long[] twins = new long[wanted.size()];
+    for (FileRows rows : unchosen) {
+      forEachRow(
+          rows,
+          (batch, row, position) -> {
+            int entry = wanted.find(bytes);
+            if (entry >= 0) {
+              twins[entry]++;
+            }
+          });
+    }
+    return twins;
   }
 
   private RoaringBitmap foundIn(FileRows candidate) {

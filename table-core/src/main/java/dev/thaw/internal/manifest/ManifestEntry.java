@@ -1,6 +1,7 @@
 package dev.thaw.internal.manifest;
 
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,11 @@ public record ManifestEntry(
     DELETED;
 
     static final List<Status> BY_ID = List.of(EXISTING, ADDED, DELETED);
+  }
+
+  /** A file's rows get their ids with the first commit after an upgrade to format version 3. */
+  public boolean hasRowIdsOf(ManifestEntry sameFile) {
+    return Objects.equals(file.details().firstRowId(), sameFile.file.details().firstRowId());
   }
 
   public ManifestEntry asExisting() {

@@ -43,7 +43,8 @@ public final class HourlyTags {
     return byHour;
   }
 
-  private static @Nullable Long hourOf(String name) {
+  /** Null for any other name. */
+  public static @Nullable Long hourOf(String name) {
     if (!name.startsWith(PREFIX)) {
       return null;
     }

@@ -53,6 +53,9 @@ final class FileMerge implements Merge {
         FileDelta.between(table.manifests(), base.layout(), parent, picked.headIn(history));
     if (!Collections.disjoint(ours.added().keySet(), theirs.added().keySet())) {
       throw picked.alreadyApplied();
+    } else if (ours.onlyAddsData() && picked.mayBeAppliedInGap(history)) {
+      // After a compaction, no file shows that the rows are there.
+      throw picked.conflict("later snapshots have expired, and one of them may have applied it");
     }
 
     Set<String> touched =

@@ -142,7 +142,7 @@ record Picked(List<StoredSnapshot> commits, String branch, @Nullable String wapI
         throw alreadyApplied();
       }
     }
-    if (line.isEmpty() || !hidesLaterCommits(line.get(line.size() - 1))) {
+    if (!mayBeAppliedInGap(history)) {
       return;
     } else if (wapId != null) {
       throw conflict("later snapshots have expired, and one of them may have published it");
@@ -153,9 +153,12 @@ record Picked(List<StoredSnapshot> commits, String branch, @Nullable String wapI
     }
   }
 
-  /** Whether the expired ancestors of a snapshot may be newer than the commits. */
-  private boolean hidesLaterCommits(StoredSnapshot oldest) {
-    return oldest.parentId() != null
+  /** Whether the branch's expired snapshots may be newer than the commits. */
+  boolean mayBeAppliedInGap(History history) {
+    List<StoredSnapshot> line = line(history);
+    StoredSnapshot oldest = line.isEmpty() ? null : line.get(line.size() - 1);
+    return oldest != null
+        && oldest.parentId() != null
         && !oldest.parentId().equals(commits.get(0).parentId())
         && oldest.sequenceNumber() > last().sequenceNumber() + 1;
   }

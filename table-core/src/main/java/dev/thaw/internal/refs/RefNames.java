@@ -3,6 +3,7 @@ package dev.thaw.internal.refs;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.lane.NamedConsumer;
 import dev.thaw.internal.metadata.History;
+import dev.thaw.internal.metadata.HourlyTags;
 import dev.thaw.internal.metadata.StoredRef;
 import dev.thaw.internal.metadata.TableMetadata;
 import java.util.regex.Matcher;
@@ -25,6 +26,12 @@ public final class RefNames {
     } else if (CONSUMER_TAG.matcher(name).matches()) {
       throw new InvalidInputException(
           "Names like '" + name + "' belong to the tags of running consumers. Choose another.");
+    } else if (!isBranch && HourlyTags.hourOf(name) != null) {
+      throw new InvalidInputException(
+          "Names like '"
+              + name
+              + "' belong to the hourly tags, which time travel trusts and expiry removes. To keep"
+              + " a snapshot, tag it under another name.");
     }
   }
 

@@ -41,6 +41,7 @@ final class Forks {
                 "-XX:+AlwaysPreTouch",
                 "-XX:+UseG1GC",
                 "-Djava.io.tmpdir=" + scratch,
+                "--add-opens=java.base/java.nio=ALL-UNNAMED",
                 "--add-opens=java.base/java.util=ALL-UNNAMED",
                 "--add-opens=java.base/java.lang=ALL-UNNAMED"));
     String profiles = System.getProperty("thaw.profiles");

@@ -19,7 +19,10 @@ CREATE TEMPORARY TABLE postgres_accounts (
   'scan.incremental.snapshot.enabled' = 'true',
   -- With backfill, this connector loses changes of transactions that are open while it reads a
   -- chunk. Without, it sends some changes twice, which a table with a primary key absorbs.
-  'scan.incremental.snapshot.backfill.skip' = 'true'
+  'scan.incremental.snapshot.backfill.skip' = 'true',
+  -- With a delay, it lets PostgreSQL drop changes that it has not sent on yet, and so loses them
+  -- if the job is restored from one of the first checkpoints after the initial snapshot.
+  'scan.lsn-commit.checkpoints-num-delay' = '0'
 );
 
 CREATE TABLE IF NOT EXISTS accounts (

@@ -43,7 +43,7 @@ final class Bank implements AutoCloseable {
 
   /** Declares the accounts and their changes as the table {@code postgres_accounts}. */
   void declareIn(SqlClient sql) throws IOException {
-    // With backfill, this connector loses changes of transactions that are open during a chunk.
+    // Without the last two options, this connector loses changes: see docs/guarantees.md.
     sql.run(
         """
         CREATE TEMPORARY TABLE postgres_accounts (
@@ -52,7 +52,8 @@ final class Bank implements AutoCloseable {
           'connector'='postgres-cdc', 'hostname'='%s', 'port'='%d', 'username'='postgres',
           'password'='%s', 'database-name'='postgres', 'schema-name'='public',
           'table-name'='pgbench_accounts', 'slot.name'='thaw', 'decoding.plugin.name'='pgoutput',
-          'scan.incremental.snapshot.enabled'='true', 'scan.incremental.snapshot.backfill.skip'='true')
+          'scan.incremental.snapshot.enabled'='true', 'scan.incremental.snapshot.backfill.skip'='true',
+          'scan.lsn-commit.checkpoints-num-delay'='0')
         """
             .formatted(Loopback.HOST, postgres.port(), postgres.password()));
   }

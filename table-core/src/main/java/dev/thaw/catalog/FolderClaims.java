@@ -10,16 +10,12 @@ import dev.thaw.internal.store.MetadataStore;
 import dev.thaw.internal.store.PinnedFileStore;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
  * The file-system catalog drops a table with its whole folder, so others must have no use for it.
  */
 record FolderClaims(Storage storage, String folder) {
-  /** How catalogs other than the file system's name their metadata files. */
-  private static final Pattern OF_OTHER_CATALOG =
-      Pattern.compile("\\d{5,}-\\p{XDigit}{8}-.*\\.metadata\\.json(\\.gz)?");
 
   /** Links may form a circle. */
   private static final int DEEPEST_NAMESPACE = 5;
@@ -45,7 +41,7 @@ record FolderClaims(Storage storage, String folder) {
   }
 
   private boolean isOfOtherCatalog() {
-    return metadataIn(folder).anyMatch(OF_OTHER_CATALOG.asMatchPredicate());
+    return metadataIn(folder).anyMatch(PinnedFileStore::isOfOtherCatalog);
   }
 
   private boolean sharesItsFiles() {

@@ -168,6 +168,17 @@ class OrphanFilesTest {
   }
 
   @Test
+  void refusesUnderTheOldNameOfATableThatHasMovedToAnotherCatalog() throws IOException {
+    Table table = newTable(folder, KEYLESS, "");
+    Path newer =
+        Path.of(table.location(), "metadata", "00001-" + UUID.randomUUID() + ".metadata.json");
+    Files.copy(Edits.metadataFile(table), newer);
+
+    assertThatThrownBy(() -> after(100, table).remove()).hasMessageContaining("Another catalog");
+    assertThat(newer).exists();
+  }
+
+  @Test
   void refusesWhereFilesMayBeAnotherTables() throws IOException {
     Table table = newTable(folder, KEYLESS, "");
     Files.copy(

@@ -6,6 +6,7 @@ import dev.thaw.error.MissingFileException;
 import dev.thaw.internal.metadata.MetadataReader;
 import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.store.MetadataStore;
+import dev.thaw.internal.store.OldMetadataFiles;
 import dev.thaw.internal.store.PinnedFileStore;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
@@ -14,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Catalogs let two tables have one location, such as a renamed table and a new one under its old
- * name. Each one's files then look like orphans to the other.
+ * name. Each one's files then look like orphans to the other. So do the new files of a table that
+ * has moved to another catalog, to what it left in the file system's.
  */
 final class SharedFolders {
   private SharedFolders() {}
@@ -36,6 +38,13 @@ final class SharedFolders {
                   + " has the table UUID "
                   + other
                   + ". If that table no longer exists, delete its metadata files first.");
+        } else if (OldMetadataFiles.numberOf(version.file()) >= 0
+            && PinnedFileStore.isOfOtherCatalog(file.name())) {
+          throw new InvalidInputException(
+              "Another catalog has committed to it, and its files would be taken for orphans: see "
+                  + location
+                  + ". Remove orphans through that catalog. If none has the table now, delete such"
+                  + " metadata files first.");
         }
       }
     }

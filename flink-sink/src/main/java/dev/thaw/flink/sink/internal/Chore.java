@@ -69,7 +69,7 @@ final class Chore {
         try {
           waitMillis = step.get().toMillis();
           retryMillis = FIRST_RETRY_MILLIS;
-        } catch (RuntimeException | OutOfMemoryError | LinkageError e) {
+        } catch (RuntimeException | Error e) {
           if (stopped) {
             return;
           }

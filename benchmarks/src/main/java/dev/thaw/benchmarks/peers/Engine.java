@@ -39,6 +39,11 @@ enum Engine {
     this.changelogOptions = changelogOptions;
   }
 
+  /** Its name in the report. */
+  String label() {
+    return name().charAt(0) + name().substring(1).toLowerCase(Locale.ROOT);
+  }
+
   /** The folders of {@code target/peers} that it needs. */
   List<String> jarFolders() {
     return this == THAW ? List.of() : List.of(name().toLowerCase(Locale.ROOT), "hadoop");

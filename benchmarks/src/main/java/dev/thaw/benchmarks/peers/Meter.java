@@ -50,6 +50,10 @@ final class Meter {
     Map<Figure, Double> figures = new EnumMap<>(Figure.class);
     figures.put(Figure.WALL_SECONDS, (System.nanoTime() - startNanos) / 1e9);
     figures.put(Figure.CPU_SECONDS, (system.getProcessCpuTime() - startCpuNanos) / 1e9);
+    // A short step may end before the first collection.
+    System.gc();
+    peakHeap.accumulateAndGet(
+        ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed(), Math::max);
     figures.put(Figure.HEAP_MEGABYTES, peakHeap.get() / 1e6);
     return figures;
   }

@@ -50,9 +50,9 @@ final class Suite {
     add("Append", "blackhole", Step.write(Engine.THAW, orders, "none", "").then(Task.GENERATE, ""));
     for (Engine engine : Engine.values()) {
       Step write =
-          Step.write(engine, orders, engine.toString(), engine == Engine.PAIMON ? WRITE_ONLY : "");
-      add("Append", engine.toString(), write);
-      add("Scan of the append table", engine.toString(), write.then(Task.SCAN, ""));
+          Step.write(engine, orders, engine.label(), engine == Engine.PAIMON ? WRITE_ONLY : "");
+      add("Append", engine.label(), write);
+      add("Scan of the append table", engine.label(), write.then(Task.SCAN, ""));
     }
   }
 
@@ -98,10 +98,10 @@ final class Suite {
   private void commits() {
     Orders orders = Orders.ascending(2000 / Math.min(divisor, 100) * ROWS_PER_COMMIT);
     for (Engine engine : Engine.values()) {
-      Step write = Step.write(engine, orders, engine.toString(), "");
+      Step write = Step.write(engine, orders, engine.label(), "");
       add(
           "The last of 2,000 commits",
-          engine.toString(),
+          engine.label(),
           write.then(Task.COMMIT, engine == Engine.PAIMON ? WRITE_ONLY : ""));
       steps.add(write.then(Task.SCAN, ""));
     }

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -116,6 +117,16 @@ class LauncherIT {
         .contains("dev.thaw.table.Scan")
         .doesNotContain("org.apache.flink");
     assertThat(folder.resolve("tmp")).isEmptyDirectory();
+  }
+
+  @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "The terminal is that of util-linux's script")
+  void theShellTakesWhatWasTypedBeforeItStarted() throws Exception {
+    Process process =
+        shell("THAW_LIB=$PACKAGED THAW_HISTORY= TERM=xterm script -qec 'thaw sql' /dev/null");
+    process.getOutputStream().write("help\nexit\n".getBytes(UTF_8));
+    process.getOutputStream().close();
+    assertThat(output(process)).contains("Some to try");
   }
 
   @Test

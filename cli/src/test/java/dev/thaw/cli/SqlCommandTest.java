@@ -76,6 +76,13 @@ class SqlCommandTest {
   }
 
   @Test
+  void anErrorInFlinksPlannerIsAFailureOfItsStatement() {
+    cli.createKeyed();
+    assertThat(cli.sql("SELECT * FROM t /*+ OPTION('branch'='b') */").failure())
+        .contains("line 1: ", "Hint: OPTION");
+  }
+
+  @Test
   void statementSetWritesEveryTable() {
     Table first = cli.createKeyed();
     Table second = cli.create("u", first.schema());

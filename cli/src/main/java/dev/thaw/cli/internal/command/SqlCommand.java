@@ -108,7 +108,7 @@ final class SqlCommand extends FlinkCommand {
 
   private int runShell(Screen screen) throws IOException {
     try (SqlSession session = new SqlSession(thaw.catalogOptions(), jars, this::warn);
-        Terminal terminal = TerminalBuilder.builder().system(true).encoding(UTF_8).build()) {
+        Terminal terminal = openTerminal()) {
       terminal.handle(Terminal.Signal.INT, signal -> CtrlC.pressedInShell());
       // Flink's planner loads while the first statement is typed.
       CompletableFuture<?> unused = CompletableFuture.runAsync(session::names);
@@ -117,6 +117,11 @@ final class SqlCommand extends FlinkCommand {
           .run(statement -> runner.run(statement, "") == 0);
       return 0;
     }
+  }
+
+  /** Asking the terminal about grapheme clusters would swallow whatever has been typed so far. */
+  private static Terminal openTerminal() throws IOException {
+    return TerminalBuilder.builder().system(true).encoding(UTF_8).graphemeCluster(false).build();
   }
 
   private void warn(String message) {

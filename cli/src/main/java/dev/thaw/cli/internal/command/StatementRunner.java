@@ -41,7 +41,8 @@ record StatementRunner(
               return execution;
             }
           });
-    } catch (Exception e) {
+    } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {
+      // Flink's planner answers some statements with an Error, which a shell is to outlive.
       status = thaw.report(where, e);
       if (status == ThawCommand.FAILED) {
         session.meant(Failures.describe(e), statement).ifPresent(thaw::suggest);

@@ -5,10 +5,38 @@ import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Flink takes one hint comment on a table, and in it only the first {@code OPTIONS}. */
 final class Hints {
   private Hints() {}
+
+  /** Options that Flink would pass over without a word may name the branch to read or write. */
+  static void refuseIgnored(Tokens statement) {
+    for (int at = 1; at <= statement.size(); at++) {
+      Tokens hints = new Tokens(String.join("\n", before(statement, at)));
+      long count = IntStream.range(0, hints.size()).filter(i -> hints.has(i, "OPTIONS (")).count();
+      if (count > 0 && statement.has(at - 1, "SELECT")) {
+        throw new InvalidInputException(
+            "Flink ignores an OPTIONS hint after SELECT. Put it right after the table's name.");
+      } else if (count > 1) {
+        throw new InvalidInputException(
+            "Flink ignores all OPTIONS hints of a table but the first. Put the options in one.");
+      }
+    }
+  }
+
+  /** What the hints before a token hold. */
+  static List<String> before(Tokens statement, int index) {
+    return statement.gapBefore(index).stream()
+        .filter(Hints::isHint)
+        .map(hint -> hint.substring(3, hint.length() - 2))
+        .toList();
+  }
+
+  static boolean isHint(String gap) {
+    return gap.startsWith("/*+");
+  }
 
   /** One comment with the user's hints and these options, or nothing. */
   static String with(List<String> hints, Map<String, String> options) {

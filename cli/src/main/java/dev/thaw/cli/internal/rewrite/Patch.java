@@ -37,14 +37,7 @@ final class Patch {
   /** Removes the hints before a token, and returns what they hold. */
   List<String> takeHintsBefore(int index) {
     withoutHints.add(index);
-    return tokens.gapBefore(index).stream()
-        .filter(Patch::isHint)
-        .map(hint -> hint.substring(3, hint.length() - 2))
-        .toList();
-  }
-
-  private static boolean isHint(String gap) {
-    return gap.startsWith("/*+");
+    return Hints.before(tokens, index);
   }
 
   private String textOf(int index) {
@@ -56,7 +49,7 @@ final class Patch {
     StringBuilder sql = new StringBuilder();
     for (int i = 0; i <= tokens.size(); i++) {
       for (String gap : tokens.gapBefore(i)) {
-        sql.append(withoutHints.contains(i) && isHint(gap) ? " " : gap);
+        sql.append(withoutHints.contains(i) && Hints.isHint(gap) ? " " : gap);
       }
       sql.append(textOf(i));
     }

@@ -24,6 +24,8 @@ public interface Scope {
   /** Whether the name is one for a Thaw catalog to answer, be there such a table or not. */
   boolean isThaws(List<String> table);
 
+  boolean isTemporary(List<String> table);
+
   boolean exists(List<String> table);
 
   boolean hasRef(List<String> table, String ref);

@@ -22,8 +22,8 @@ record Version(Kind kind, String value) {
   private static final String[] BY_VERSION = {"FOR SYSTEM_VERSION", "FOR VERSION"};
 
   /**
-   * Takes an {@code AS OF} clause, unless there is none or Flink understands it as it is. Flink's
-   * own does not reach a table with a suffix.
+   * Takes an {@code AS OF} clause, unless there is none or only Flink can work it out. Flink's own
+   * does not reach a table with a suffix, and loses the hints before it and often the time itself.
    */
   static @Nullable Version readAsOf(
       Tokens tokens, Scope scope, List<String> table, boolean hasSuffix) {
@@ -43,9 +43,11 @@ record Version(Kind kind, String value) {
               && tokens.isString(at + 1)
               && !tokens.has(at + 2, "+")
               && !tokens.has(at + 2, "-");
+      boolean mayBeThaws =
+          scope.isTemporary(table) || (scope.isThaws(table) && scope.exists(table));
       if (!tokens.isString(at)
           && !tokens.isNumber(at)
-          && !(isLiteral && (hasSuffix || !TimeText.isStock(tokens.text(at + 1))))) {
+          && !(isLiteral && (hasSuffix || mayBeThaws || !TimeText.isStock(tokens.text(at + 1))))) {
         tokens.seek(start);
         return null;
       }

@@ -1,8 +1,11 @@
 package dev.thaw.cli.internal.shell;
 
+import dev.thaw.cli.internal.output.Text;
 import dev.thaw.cli.internal.sql.SessionNames;
 import dev.thaw.cli.internal.sql.Statement;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -82,7 +85,9 @@ public final class Shell {
       } catch (EndOfFileException e) {
         return;
       }
-      for (Statement statement : ShellParser.statementsOf(text)) {
+      Deque<Statement> waiting = new ArrayDeque<>(ShellParser.statementsOf(text));
+      while (!waiting.isEmpty()) {
+        Statement statement = waiting.remove();
         String command = statement.sql().toUpperCase(Locale.ROOT);
         if (command.equals("EXIT") || command.equals("QUIT")) {
           return;
@@ -90,8 +95,9 @@ public final class Shell {
           say(HELP);
         } else if (command.equals("CLEAR")) {
           terminal.puts(InfoCmp.Capability.clear_screen);
-        } else if (!runWithoutEcho(runner, statement)) {
+        } else if (!runWithoutEcho(runner, statement) && !waiting.isEmpty()) {
           // What was pasted behind it may depend on it.
+          say("Skipped the " + Text.count(waiting.size(), "statement") + " after it.\n");
           break;
         }
       }

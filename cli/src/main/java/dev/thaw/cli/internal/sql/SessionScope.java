@@ -95,8 +95,10 @@ record SessionScope(CatalogManager catalogs, @Override ZoneId zone, @Override In
         .toList();
   }
 
-  private boolean isTemporary(List<String> table) {
-    return catalogs.isTemporaryTable(ObjectIdentifier.of(table.get(0), table.get(1), table.get(2)));
+  @Override
+  public boolean isTemporary(List<String> table) {
+    return table.size() == 3
+        && catalogs.isTemporaryTable(ObjectIdentifier.of(table.get(0), table.get(1), table.get(2)));
   }
 
   private Optional<Catalog> thawCatalog(String name) {

@@ -53,6 +53,11 @@ class RewriterTest {
     }
 
     @Override
+    public boolean isTemporary(List<String> table) {
+      return table.contains("temp");
+    }
+
+    @Override
     public boolean exists(List<String> table) {
       return Set.of("lake.db.t", "lake.db.shop", "lake.shop.history", "lake.db.temp")
           .contains(String.join(".", table));
@@ -102,6 +107,8 @@ class RewriterTest {
           SELECT * FROM t FOR SYSTEM_TIME AS OF '1970-01-01 01:00:01' a ~> SELECT * FROM `t$at_timestamp_1000` a
           SELECT * FROM t FOR SYSTEM_TIME AS OF '1970-01-01 08:00:00.25+08:00' a ~> SELECT * FROM `t$at_timestamp_250` a
           SELECT * FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '1970-01-01T00:01Z' a ~> SELECT * FROM `t$at_timestamp_60000` a
+          SELECT * FROM t /*+ OPTIONS('branch'='b') */ FOR SYSTEM_TIME AS OF TIMESTAMP '1970-01-01 01:00:01' a ~> SELECT * FROM `t$at_timestamp_1000` /*+ OPTIONS('branch'='b') */ a
+          SELECT * FROM temp FOR SYSTEM_TIME AS OF TIMESTAMP '1970-01-01 01:00:01' a ~> SELECT * FROM `temp` /*+ OPTIONS('as-of-timestamp'='1000') */ a
           SELECT * FROM t TIMESTAMP AS OF '1970-01-02' a  ~> SELECT * FROM `t$at_timestamp_82800000` a
           SELECT * FROM t FOR STREAM BETWEEN '1' AND 'v' a ~> SELECT * FROM `t$changes` /*+ OPTIONS('start-snapshot-id'='1', 'end-tag'='v') */ a
           SELECT * FROM t FOR STREAM BETWEEN TIMESTAMP '1970-01-01 00:00:01Z' AND 2 /*+ OPTIONS('net-changes'='true') */ a ~> SELECT * FROM `t$changes` /*+ OPTIONS('start-snapshot-timestamp'='1000', 'end-snapshot-id'='2', 'net-changes'='true') */ a
@@ -137,7 +144,8 @@ class RewriterTest {
         "SELECT t.history, EXTRACT(YEAR FROM t.history), a IS DISTINCT FROM t.files FROM t ORDER BY"
             + " a, t.refs",
         "SELECT * FROM shop.history, `t.snapshots`, other.t.files, temp.refs, t version",
-        "SELECT * FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '2024-01-15 11:30:00'",
+        "SELECT * FROM other.db.t FOR SYSTEM_TIME AS OF TIMESTAMP '2024-01-15 11:30:00'",
+        "SELECT /*+ BROADCAST(options) */ * FROM t /*+ OPTIONS('a'='OPTIONS(') */",
         "SELECT * FROM o JOIN t FOR SYSTEM_TIME AS OF o.proctime AS d ON o.id = d.id",
         "CREATE TABLE shop.files (a INT, b INT) PARTITIONED BY (a, b) WITH ('k'='v')",
         "ALTER TABLE t DROP tag",
@@ -168,6 +176,9 @@ class RewriterTest {
           SELECT * FROM t FOR STREAM BETWEEN '1' TO '2'              ~> Expected AND
           SELECT * FROM temp FOR STREAM BETWEEN 1 AND 2              ~> Thaw catalog
           SELECT * FROM t /*+ OPTIONS('end-tag'='a') */ FOR STREAM BETWEEN 1 AND 'b' ~> 'end-tag' says again
+          SELECT /*+ OPTIONS('branch'='b') */ * FROM t               ~> after the table's name
+          DELETE FROM t /*+ OPTIONS('a'='1'), OPTIONS('branch'='b') */ ~> in one
+          SELECT * FROM t /*+ OPTIONS('a'='1') */ VERSION AS OF 1 /*+ OPTIONS('b'='2') */ ~> in one
           CALL expier('t')                                           ~> The nearest is expire
           CALL expire(table => 't', older_then => 1)                 ~> no argument 'older_then'. It takes table, older_than
           CALL expire('t', table => 't')                             ~> given twice

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thaw.cli.internal.sql.SqlSession;
 import dev.thaw.cli.internal.sql.Statement;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -33,6 +33,7 @@ class ShellTest {
   @TempDir static Path warehouse;
   private static SqlSession session;
   @TempDir Path home;
+  private final ByteArrayOutputStream shown = new ByteArrayOutputStream();
 
   @BeforeAll
   static void open() throws IOException {
@@ -69,6 +70,7 @@ class ShellTest {
   @Test
   void aFailureSkipsTheRestOfItsInputOnly() throws IOException {
     assertThat(type("FAIL; A;\rB;\r")).containsExactly("FAIL", "B");
+    assertThat(shown.toString(UTF_8)).containsOnlyOnce("Skipped the 1 statement after it.");
   }
 
   @Test
@@ -101,11 +103,7 @@ class ShellTest {
     List<String> statements = new ArrayList<>();
     try (Terminal terminal =
         new DumbTerminal(
-            "test",
-            "xterm",
-            new ByteArrayInputStream(keys.getBytes(UTF_8)),
-            OutputStream.nullOutputStream(),
-            UTF_8)) {
+            "test", "xterm", new ByteArrayInputStream(keys.getBytes(UTF_8)), shown, UTF_8)) {
       terminal.setSize(Size.of(80, 24));
       new Shell(terminal, session::names, ShellHistory.file(Map.of("HOME", home.toString())), false)
           .run(statement -> statements.add(statement.sql()) && !statement.sql().equals("FAIL"));

@@ -19,11 +19,25 @@ final class Hints {
       if (count > 0 && statement.has(at - 1, "SELECT")) {
         throw new InvalidInputException(
             "Flink ignores an OPTIONS hint after SELECT. Put it right after the table's name.");
+      } else if (count > 0
+          && statement.has(at, "FOR SYSTEM_TIME AS OF")
+          && !isColumn(statement, at + 4)) {
+        throw new InvalidInputException(
+            "Flink ignores an OPTIONS hint before this FOR SYSTEM_TIME AS OF. Write the time out,"
+                + " as in AS OF '2024-01-15 11:30:00'.");
       } else if (count > 1) {
         throw new InvalidInputException(
             "Flink ignores all OPTIONS hints of a table but the first. Put the options in one.");
       }
     }
+  }
+
+  /** A time that is a column makes a temporal join, which keeps its hints. */
+  private static boolean isColumn(Tokens statement, int at) {
+    return statement.isName(at)
+        && !Rewriter.CLOCKS.contains(statement.upper(at))
+        && !statement.has(at + 1, "(")
+        && !statement.isString(at + 1);
   }
 
   /** What the hints before a token hold. */

@@ -26,10 +26,6 @@ final class Patch {
     }
   }
 
-  void prepend(int index, String text) {
-    replaced.put(index, text + textOf(index));
-  }
-
   void append(int index, String text) {
     replaced.put(index, textOf(index) + text);
   }

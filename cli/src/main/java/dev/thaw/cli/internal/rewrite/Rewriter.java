@@ -9,7 +9,7 @@ import java.util.Set;
  * back as it is.
  */
 public final class Rewriter {
-  private static final Set<String> CLOCKS =
+  static final Set<String> CLOCKS =
       Set.of("CURRENT_TIMESTAMP", "CURRENT_DATE", "CURRENT_TIME", "LOCALTIMESTAMP", "LOCALTIME");
 
   private Rewriter() {}

@@ -45,6 +45,12 @@ record Version(Kind kind, String value) {
               && !tokens.has(at + 2, "-");
       boolean mayBeThaws =
           scope.isTemporary(table) || (scope.isThaws(table) && scope.exists(table));
+      if (mayBeThaws && !isLiteral && (tokens.at("TIMESTAMP") || tokens.at("CURRENT_TIMESTAMP"))) {
+        // Flink fails on these with messages that point elsewhere.
+        throw new InvalidInputException(
+            "The time of AS OF cannot be computed. Write it out, as in AS OF '2024-01-15"
+                + " 11:30:00'.");
+      }
       if (!tokens.isString(at)
           && !tokens.isNumber(at)
           && !(isLiteral && (hasSuffix || mayBeThaws || !TimeText.isStock(tokens.text(at + 1))))) {

@@ -146,7 +146,9 @@ class RewriterTest {
         "SELECT * FROM shop.history, `t.snapshots`, other.t.files, temp.refs, t version",
         "SELECT * FROM other.db.t FOR SYSTEM_TIME AS OF TIMESTAMP '2024-01-15 11:30:00'",
         "SELECT /*+ BROADCAST(options) */ * FROM t /*+ OPTIONS('a'='OPTIONS(') */",
-        "SELECT * FROM o JOIN t FOR SYSTEM_TIME AS OF o.proctime AS d ON o.id = d.id",
+        "SELECT * FROM o JOIN t /*+ OPTIONS('a'='b') */ FOR SYSTEM_TIME AS OF o.proctime AS d ON"
+            + " o.id = d.id",
+        "SELECT * FROM t FOR SYSTEM_TIME AS OF CAST('2024-01-15' AS TIMESTAMP)",
         "CREATE TABLE shop.files (a INT, b INT) PARTITIONED BY (a, b) WITH ('k'='v')",
         "ALTER TABLE t DROP tag",
         "ALTER TABLE t ADD PARTITION (a=1)",
@@ -179,6 +181,10 @@ class RewriterTest {
           SELECT /*+ OPTIONS('branch'='b') */ * FROM t               ~> after the table's name
           DELETE FROM t /*+ OPTIONS('a'='1'), OPTIONS('branch'='b') */ ~> in one
           SELECT * FROM t /*+ OPTIONS('a'='1') */ VERSION AS OF 1 /*+ OPTIONS('b'='2') */ ~> in one
+          SELECT * FROM t /*+ OPTIONS('a'='1') */ FOR SYSTEM_TIME AS OF NOW() ~> ignores an OPTIONS hint
+          SELECT * FROM t /*+ OPTIONS('a'='1') */ FOR SYSTEM_TIME AS OF (TIMESTAMP '2024-01-15 00:00:00') ~> ignores an OPTIONS hint
+          SELECT * FROM t FOR SYSTEM_TIME AS OF current_timestamp() - INTERVAL '1' HOUR ~> cannot be computed
+          SELECT * FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '2024-01-15 00:00:00' + INTERVAL '1' DAY ~> cannot be computed
           CALL expier('t')                                           ~> The nearest is expire
           CALL expire(table => 't', older_then => 1)                 ~> no argument 'older_then'. It takes table, older_than
           CALL expire('t', table => 't')                             ~> given twice

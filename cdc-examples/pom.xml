@@ -198,7 +198,7 @@
             </goals>
             <configuration>
               <includeScope>compile</includeScope>
-              <excludeGroupIds>org.apache.flink</excludeGroupIds>
+              <excludeGroupIds>org.apache.flink,org.slf4j</excludeGroupIds>
               <outputFile>${project.build.directory}/classpath</outputFile>
             </configuration>
           </execution>

@@ -17,6 +17,15 @@ import org.junit.jupiter.api.io.TempDir;
 class ScriptsIT {
   @TempDir Path warehouse;
 
+  /** SLF4J would open each example's output with a warning. */
+  @Test
+  void theRunScriptsAddNoSecondLoggerToThatOfTheCommand() {
+    assertThat(Path.of(System.getProperty("thaw.root"), "cdc-examples/target/classpath"))
+        .content()
+        .contains("thaw-servers")
+        .doesNotContain("slf4j-simple");
+  }
+
   @Test
   void eventsStreamIntoDailyPartitions() throws Exception {
     assertThat(ThawSql.ofExample(warehouse, "events/events.sql").rows())

@@ -61,9 +61,11 @@ public final class Screen {
     }
     String up = statusLines > 1 ? CONTROL + (statusLines - 1) + "A" : "";
     String unwrapped = CONTROL + "?7l" + String.join("\n", lines) + CONTROL + "?7h";
+    // From the top left corner, tmux would take the erasure for a new screen and save the old one.
+    String erase = " " + CONTROL + "J\r";
     statusLines = lines.size();
     try {
-      terminal.write(("\r" + up + CONTROL + "J" + unwrapped).getBytes(UTF_8));
+      terminal.write(("\r" + up + erase + unwrapped).getBytes(UTF_8));
       terminal.flush();
     } catch (IOException e) {
       // The terminal has gone, which the next result or error will report.

@@ -18,7 +18,7 @@ class ScreenTest {
     terminal.reset();
     out.line("row");
     out.flush();
-    assertThat(terminal.toString(UTF_8)).startsWith("\r\u001b[2A\u001b[J").endsWith("row\n");
+    assertThat(terminal.toString(UTF_8)).startsWith("\r\u001b[2A \u001b[J\r").endsWith("row\n");
   }
 
   @Test

@@ -35,12 +35,24 @@ final class LocalStorage implements Storage {
 
   @Override
   public OutputStream create(String location) {
-    Path path = Locations.toPath(location);
     try {
-      createFolders(path.getParent());
-      return new SyncedOutput(Files.createFile(path));
+      return create(Locations.toPath(location), true);
     } catch (IOException e) {
       throw new StorageException("create", location, e);
+    }
+  }
+
+  private static OutputStream create(Path path, boolean syncsName) throws IOException {
+    createFolders(path.getParent());
+    return new SyncedOutput(Files.createFile(path), syncsName ? path.getParent() : null);
+  }
+
+  /** Only the content has to last, since the name is dropped again. */
+  private static void stage(Path staged, byte[] content) {
+    try (OutputStream out = create(staged, false)) {
+      out.write(content);
+    } catch (IOException e) {
+      throw new StorageException("write", staged.toString(), e);
     }
   }
 
@@ -123,7 +135,7 @@ final class LocalStorage implements Storage {
     Path path = Locations.toPath(location);
     Path staged = stagingPath(path);
     try {
-      write(staged.toString(), content);
+      stage(staged, content);
       // A rename would overwrite the winner of a race; a hard link fails instead.
       Files.createLink(path, staged);
       syncFolder(path.getParent());
@@ -199,12 +211,12 @@ final class LocalStorage implements Storage {
   }
 
   private static final class SyncedOutput extends FileOutputStream {
-    private final Path path;
+    private final @Nullable Path folder;
     private boolean closed;
 
-    SyncedOutput(Path path) throws IOException {
+    SyncedOutput(Path path, @Nullable Path folder) throws IOException {
       super(path.toFile());
-      this.path = path;
+      this.folder = folder;
     }
 
     @Override
@@ -215,7 +227,7 @@ final class LocalStorage implements Storage {
       closed = true;
       try {
         getFD().sync();
-        syncFolder(path.getParent());
+        syncFolder(folder);
       } finally {
         super.close();
       }

@@ -9,6 +9,7 @@ import org.apache.flink.table.connector.sink.SinkV2Provider;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.types.RowKind;
+import org.junit.jupiter.params.shadow.com.univocity.parsers.common.Context;
 
 /** The connector {@code check}, which hands rows to {@link Received}. */
 public final class CheckFactory implements DynamicTableSinkFactory {
@@ -35,8 +36,9 @@ public final class CheckFactory implements DynamicTableSinkFactory {
   private record Check(Step step) implements DynamicTableSink {
     @Override
     public ChangelogMode getChangelogMode(ChangelogMode offered) {
+      // Deletes may hold only the key, or Flink would keep every row in state to complete Paimon's.
       return step.task() == Step.Task.READ_UPSERTS
-          ? ChangelogMode.upsert(false)
+          ? ChangelogMode.upsert(true)
           : offered.containsOnly(RowKind.INSERT) ? offered : ChangelogMode.all();
     }
 

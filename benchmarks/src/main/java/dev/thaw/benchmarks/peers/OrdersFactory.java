@@ -12,6 +12,7 @@ import org.apache.flink.table.connector.source.SourceProvider;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.types.DataType;
+import org.junit.jupiter.params.shadow.com.univocity.parsers.common.Context;
 
 /** The connector {@code orders}, which gives the changes of the step that runs in this JVM. */
 public final class OrdersFactory implements DynamicTableSourceFactory {
@@ -38,9 +39,11 @@ public final class OrdersFactory implements DynamicTableSourceFactory {
   private record Generated(Step step, DataType rowType) implements ScanTableSource {
     @Override
     public ChangelogMode getChangelogMode() {
+      // No before-image is sent. If that were declared, Flink would work them out for Iceberg's
+      // sink, at great cost.
       return step.orders().style() == Orders.Keys.ASCENDING
           ? ChangelogMode.insertOnly()
-          : ChangelogMode.upsert(false);
+          : ChangelogMode.all();
     }
 
     @Override

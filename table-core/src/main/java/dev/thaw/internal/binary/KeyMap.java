@@ -1,85 +1,177 @@
 package dev.thaw.internal.binary;
 
 import java.util.Arrays;
-import org.apache.commons.codec.digest.MurmurHash3;
 
-/** Byte strings with a long each, open-addressed and without an object per entry. */
+/**
+ * Byte strings with a long each, open-addressed and without an object per entry. An entry's number
+ * holds until the next key is added.
+ */
 public final class KeyMap {
-  private final ByteBuilder keys = new ByteBuilder();
-  // A slot holds a key's hash in its high half and the entry's number plus one in its low half.
-  private long[] slots = new long[64];
-  private int[] keyStarts = new int[33];
-  private long[] values = new long[32];
+  // Budgets tend to be powers of two, and a table of such a size would just miss them.
+  private static final int FIRST_CAPACITY = 12;
+
+  // Each behind its length.
+  private final ByteBuilder longKeys = new ByteBuilder();
+  // Pairs of a fingerprint and a value, so that a short key costs one cache miss. A long key's
+  // fingerprint has the place of its bytes in the low half.
+  private long[] slots;
   private int size;
+
+  @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the loads.
+  private long touched;
+
+  public KeyMap() {
+    this(FIRST_CAPACITY);
+  }
+
+  private KeyMap(int capacity) {
+    slots = new long[2 * capacity];
+  }
 
   public int size() {
     return size;
   }
 
+  /** Every entry's number is below this. */
+  public int capacity() {
+    return slots.length / 2;
+  }
+
   public long retainedBytes() {
-    return keys.array().length + 8L * slots.length + 12L * values.length;
+    return longKeys.array().length + (long) Long.BYTES * slots.length;
   }
 
   /** The entry of a key, or -1. */
   public int find(ByteBuilder key) {
-    return (int) slots[slotOf(key, hash(key))] - 1;
+    return find(Fingerprint.of(key), key.array(), 0, key.length());
+  }
+
+  public int find(KeyBatch keys, int index) {
+    return find(keys.fingerprint(index), keys.array(), keys.start(index), keys.length(index));
   }
 
   /** The entry of a key, which is added with {@code initial} if it is new. */
   public int add(ByteBuilder key, long initial) {
-    int hash = hash(key);
-    int slot = slotOf(key, hash);
-    if (slots[slot] != 0) {
-      return (int) slots[slot] - 1;
-    }
-    keys.put(key.array(), 0, key.length());
-    values[size++] = initial;
-    keyStarts[size] = keys.length();
-    slots[slot] = ((long) hash << 32) | size;
-    if (size == values.length) {
-      grow();
-    }
-    return size - 1;
+    return add(Fingerprint.of(key), key.array(), 0, key.length(), initial);
+  }
+
+  public int add(KeyBatch keys, int index, long initial) {
+    return add(
+        keys.fingerprint(index), keys.array(), keys.start(index), keys.length(index), initial);
   }
 
   public long value(int entry) {
-    return values[entry];
+    return slots[2 * entry + 1];
   }
 
   public void setValue(int entry, long value) {
-    values[entry] = value;
+    slots[2 * entry + 1] = value;
   }
 
-  private static int hash(ByteBuilder key) {
-    return MurmurHash3.hash32x86(key.array(), 0, key.length(), 0);
+  /**
+   * Loads the keys' slots into the processor's cache. In loops this tight, the waits for memory
+   * overlap.
+   */
+  public void prefetch(KeyBatch keys) {
+    long sum = 0;
+    for (int i = 0; i < keys.size(); i++) {
+      sum += slots[2 * home(keys.fingerprint(i))];
+    }
+    for (int i = 0; longKeys.length() > 0 && i < keys.size(); i++) {
+      long held = slots[2 * home(keys.fingerprint(i))];
+      sum += longKeys.array()[held < 0 ? (int) held : 0];
+    }
+    touched = sum;
   }
 
-  private int slotOf(ByteBuilder key, int hash) {
-    int mask = slots.length - 1;
-    for (int slot = hash & mask; ; slot = (slot + 1) & mask) {
-      int entry = (int) slots[slot] - 1;
-      if (entry < 0
-          || ((int) (slots[slot] >>> 32) == hash
-              && key.contentEquals(
-                  keys.array(), keyStarts[entry], keyStarts[entry + 1] - keyStarts[entry]))) {
-        return slot;
+  /** How many keys have another value than this. */
+  public int countOtherThan(long value) {
+    int count = 0;
+    for (int entry = 0; entry < capacity(); entry++) {
+      count += slots[2 * entry] != 0 && value(entry) != value ? 1 : 0;
+    }
+    return count;
+  }
+
+  /** A copy without the keys that have this value. */
+  public KeyMap without(long value) {
+    KeyMap rest = new KeyMap(FIRST_CAPACITY + 3 * countOtherThan(value));
+    byte[] bytes = longKeys.array();
+    for (int entry = 0; entry < capacity(); entry++) {
+      long held = slots[2 * entry];
+      if (held != 0 && value(entry) != value) {
+        int at = held < 0 ? (int) held : 0;
+        rest.add(
+            Fingerprint.bare(held),
+            bytes,
+            at + Integer.BYTES,
+            ByteReader.intAt(bytes, at),
+            value(entry));
+      }
+    }
+    return rest;
+  }
+
+  private int find(long fingerprint, byte[] bytes, int start, int length) {
+    int entry = slotOf(fingerprint, bytes, start, length);
+    return slots[2 * entry] == 0 ? -1 : entry;
+  }
+
+  private int add(long fingerprint, byte[] bytes, int start, int length, long initial) {
+    if (size >= capacity() / 4 * 3) {
+      grow();
+    }
+    int entry = slotOf(fingerprint, bytes, start, length);
+    if (slots[2 * entry] == 0) {
+      slots[2 * entry] = fingerprint;
+      if (!Fingerprint.isWholeKey(fingerprint)) {
+        slots[2 * entry] |= longKeys.length();
+        longKeys.putInt(length);
+        longKeys.put(bytes, start, length);
+      }
+      setValue(entry, initial);
+      size++;
+    }
+    return entry;
+  }
+
+  private int slotOf(long fingerprint, byte[] bytes, int start, int length) {
+    for (int entry = home(fingerprint); ; entry = after(entry)) {
+      long held = slots[2 * entry];
+      if (held == 0
+          || (Fingerprint.bare(held) == fingerprint
+              && (Fingerprint.isWholeKey(fingerprint) || isAt((int) held, bytes, start, length)))) {
+        return entry;
       }
     }
   }
 
+  private boolean isAt(int place, byte[] bytes, int start, int length) {
+    byte[] known = longKeys.array();
+    int from = place + Integer.BYTES;
+    return Arrays.equals(
+        known, from, from + ByteReader.intAt(known, place), bytes, start, start + length);
+  }
+
+  private int home(long fingerprint) {
+    return KeyHash.part((int) (Fingerprint.hash(fingerprint) >>> 32), capacity());
+  }
+
+  private int after(int entry) {
+    return entry + 1 == capacity() ? 0 : entry + 1;
+  }
+
   private void grow() {
-    values = Arrays.copyOf(values, 2 * size);
-    keyStarts = Arrays.copyOf(keyStarts, 2 * size + 1);
     long[] old = slots;
-    slots = new long[2 * old.length];
-    int mask = slots.length - 1;
-    for (long taken : old) {
-      if (taken != 0) {
-        int slot = (int) (taken >>> 32) & mask;
-        while (slots[slot] != 0) {
-          slot = (slot + 1) & mask;
+    slots = new long[Math.multiplyExact(2, old.length)];
+    for (int at = 0; at < old.length; at += 2) {
+      if (old[at] != 0) {
+        int entry = home(Fingerprint.bare(old[at]));
+        while (slots[2 * entry] != 0) {
+          entry = after(entry);
         }
-        slots[slot] = taken;
+        slots[2 * entry] = old[at];
+        setValue(entry, old[at + 1]);
       }
     }
   }

@@ -35,6 +35,12 @@ public record SliceRange(String signature, int first, int last) {
     return first <= slice && slice <= last;
   }
 
+  /** Whether a file's name says that all of its rows fall in this range. */
+  public boolean coversFile(String location) {
+    SliceRange file = ofFile(location, signature);
+    return file != null && contains(file.first) && contains(file.last);
+  }
+
   public boolean overlaps(SliceRange other) {
     return first <= other.last && other.first <= last;
   }

@@ -2,28 +2,21 @@ package dev.thaw.internal.deletes;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.internal.binary.ByteBuilder;
-import dev.thaw.internal.binary.KeyCodec;
-import dev.thaw.internal.binary.KeyHash;
-import dev.thaw.internal.binary.KeyMap;
+import dev.thaw.internal.binary.KeyBatch;
 import dev.thaw.internal.binary.SliceRange;
+import dev.thaw.internal.deletes.JoinPass.Probe;
 import dev.thaw.internal.file.TableFiles;
-import dev.thaw.internal.format.RowFileReader;
-import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.manifest.ManifestEntry;
 import dev.thaw.internal.manifest.Partition;
-import dev.thaw.internal.value.ValueRange;
-import dev.thaw.internal.vector.Batch;
-import dev.thaw.internal.vector.Cursor;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
-import org.apache.commons.codec.digest.MurmurHash3;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -35,21 +28,8 @@ import org.roaringbitmap.RoaringBitmap;
  */
 public final class EqualityJoin {
   private static final int GLOBAL = 0;
-  private static final long NOT_DELETED = -1;
   private static final int MAX_DELETES_FOR_PAGE_PRUNING = 16;
   private static final int LEAST_KEYS_PER_PASS = 16;
-  private static final int PASS_SEED = 1;
-
-  /**
-   * Rows, and the deletes that may reach them if those are few enough to test against page
-   * statistics.
-   */
-  private record Probe(FileRows data, @Nullable List<EqualityGroup.Extent> fewDeletes) {}
-
-  private interface KeyVisitor {
-    /** Takes the row whose key is in {@code key}, and says whether to go on. */
-    boolean visit(int position);
-  }
 
   private final TableFiles files;
   private final EqualityGroup group;
@@ -57,12 +37,9 @@ public final class EqualityJoin {
   private final List<Probe> probes = new ArrayList<>();
   private final Map<String, ManifestEntry> deletes = new LinkedHashMap<>();
   private final Map<Partition, Integer> scopeIds = new HashMap<>();
-  private final ByteBuilder key = new ByteBuilder();
   private @Nullable SliceRange onlySlices;
   private List<ManifestEntry> spared = List.of();
   private boolean hasGlobal;
-  private int passMask;
-  private int pass;
 
   public EqualityJoin(TableFiles files, EqualityGroup group, long memoryBytes) {
     this.files = files;
@@ -94,7 +71,9 @@ public final class EqualityJoin {
       long deleteCount =
           deletes.values().stream().mapToLong(entry -> entry.file().recordCount()).sum();
       // Building on the rows reads them twice.
-      join(0, 0, spared.isEmpty() && 2 * rowCount < deleteCount);
+      join(
+          new JoinPass(files, group, onlySlices, 0, 0),
+          spared.isEmpty() && 2 * rowCount < deleteCount);
     }
   }
 
@@ -116,95 +95,78 @@ public final class EqualityJoin {
     }
   }
 
-  /** Joins the keys whose pass hash has {@code bits} under {@code mask}. */
-  private void join(int mask, int bits, boolean buildOnRows) {
-    passMask = mask;
-    pass = bits;
-    if (!tryPass(buildOnRows)) {
-      join(2 * mask + 1, bits, buildOnRows);
-      join(2 * mask + 1, bits + mask + 1, buildOnRows);
+  private void join(JoinPass pass, boolean buildOnRows) {
+    if (!tryPass(pass, buildOnRows)) {
+      pass.halves().forEach(half -> join(half, buildOnRows));
     }
   }
 
-  private boolean tryPass(boolean buildOnRows) {
-    KeyMap sequences = new KeyMap();
-    if (buildOnRows && !probes.stream().allMatch(probe -> addRows(probe, sequences))) {
+  private boolean tryPass(JoinPass pass, boolean buildOnRows) {
+    DeleteSequences sequences = new DeleteSequences();
+    if (buildOnRows && !probes.stream().allMatch(probe -> addRows(pass, probe, sequences))) {
       return false;
     }
-    if (!deletes.values().stream().allMatch(entry -> addDeletes(entry, sequences, !buildOnRows))) {
+    if (!deletes.values().stream()
+        .allMatch(entry -> addDeletes(pass, entry, sequences, !buildOnRows))) {
       return false;
     }
-    spared.forEach(entry -> spare(entry, sequences));
-    if (IntStream.range(0, sequences.size())
-        .anyMatch(entry -> sequences.value(entry) != NOT_DELETED)) {
-      probes.forEach(probe -> removeDeleted(probe, sequences));
+    for (ManifestEntry entry : spared) {
+      forEachScope(pass, Probe.whole(entry), (keys, scope) -> sequences.spare(scope, keys));
+    }
+    if (sequences.seal()) {
+      probes.forEach(probe -> removeDeleted(pass, probe, sequences));
     }
     return true;
   }
 
-  private boolean addRows(Probe probe, KeyMap sequences) {
+  private boolean addRows(JoinPass pass, Probe probe, DeleteSequences sequences) {
     int[] scopes = scopesOf(probe.data().entry());
-    return forEachKey(
+    return pass.visit(
         probe,
-        position -> {
-          for (int scope : scopes) {
-            sequences.add(scoped(scope), NOT_DELETED);
-          }
-          return fits(sequences);
+        keys -> {
+          Arrays.stream(scopes).forEach(scope -> sequences.add(scope, keys));
+          return fits(pass, sequences);
         });
   }
 
-  private boolean addDeletes(ManifestEntry entry, KeyMap sequences, boolean addsKeys) {
+  private boolean addDeletes(
+      JoinPass pass, ManifestEntry entry, DeleteSequences sequences, boolean addsKeys) {
     int scope =
         group.isGlobal(entry) ? GLOBAL : requireNonNull(scopeIds.get(entry.file().partition()));
-    return forEachKey(
-        new Probe(new FileRows(entry, TableFiles.allRows(entry.file())), null),
-        position -> {
-          int found =
-              addsKeys ? sequences.add(scoped(scope), NOT_DELETED) : sequences.find(scoped(scope));
-          if (found >= 0) {
-            sequences.setValue(found, Math.max(sequences.value(found), entry.dataSequence()));
+    return pass.visit(
+        Probe.whole(entry),
+        keys -> {
+          if (addsKeys) {
+            sequences.addDeleted(scope, keys, entry.dataSequence());
+          } else {
+            sequences.markDeleted(scope, keys, entry.dataSequence());
           }
-          return fits(sequences);
+          return fits(pass, sequences);
         });
   }
 
-  private void spare(ManifestEntry entry, KeyMap sequences) {
-    int[] scopes = scopesOf(entry);
-    forEachKey(
-        new Probe(new FileRows(entry, TableFiles.allRows(entry.file())), null),
-        position -> {
-          for (int scope : scopes) {
-            int found = sequences.find(scoped(scope));
-            if (found >= 0) {
-              sequences.setValue(found, NOT_DELETED);
-            }
-          }
-          return true;
-        });
-  }
-
-  private void removeDeleted(Probe probe, KeyMap sequences) {
-    int[] scopes = scopesOf(probe.data().entry());
+  private void removeDeleted(JoinPass pass, Probe probe, DeleteSequences sequences) {
     long dataSequence = probe.data().entry().dataSequence();
     RoaringBitmap deleted = new RoaringBitmap();
-    forEachKey(
-        probe,
-        position -> {
-          for (int scope : scopes) {
-            int found = sequences.find(scoped(scope));
-            if (found >= 0 && sequences.value(found) > dataSequence) {
-              deleted.add(position);
-            }
-          }
-          return true;
-        });
+    forEachScope(
+        pass, probe, (keys, scope) -> sequences.collectDeleted(scope, keys, dataSequence, deleted));
     probe.data().rows().andNot(deleted);
   }
 
-  private boolean fits(KeyMap sequences) {
+  private void forEachScope(JoinPass pass, Probe probe, ObjIntConsumer<KeyBatch> action) {
+    int[] scopes = scopesOf(probe.data().entry());
+    pass.visit(
+        probe,
+        keys -> {
+          Arrays.stream(scopes).forEach(scope -> action.accept(keys, scope));
+          return true;
+        });
+  }
+
+  private boolean fits(JoinPass pass, DeleteSequences sequences) {
     return sequences.retainedBytes() <= memoryBytes
-        || sequences.size() <= Math.max(LEAST_KEYS_PER_PASS, scopeIds.size() + 1);
+        || sequences.size() <= Math.max(LEAST_KEYS_PER_PASS, scopeIds.size() + 1)
+        || !pass.canBeHalved();
   }
 
   private int[] scopesOf(ManifestEntry data) {
@@ -213,61 +175,5 @@ public final class EqualityJoin {
             hasGlobal ? IntStream.of(GLOBAL) : IntStream.empty(),
             own == null ? IntStream.empty() : IntStream.of(own))
         .toArray();
-  }
-
-  /** The current key, with its last four bytes set to a scope. */
-  private ByteBuilder scoped(int scope) {
-    key.truncate(key.length() - Integer.BYTES);
-    key.putInt(scope);
-    return key;
-  }
-
-  /** Visits the rows whose keys belong to this pass. Returns false if the visitor gave up. */
-  private boolean forEachKey(Probe probe, KeyVisitor visitor) {
-    try (RowFileReader reader = files.open(probe.data().file())) {
-      RoaringBitmap rows = rowsToRead(probe, reader);
-      IntIterator positions = rows.getIntIterator();
-      try (Cursor<Batch> batches = reader.read(group.columns(), rows)) {
-        for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
-          KeyCodec.Encoder encoder = group.codec().over(batch);
-          for (int row = 0; row < batch.size(); row++) {
-            int position = positions.next();
-            key.truncate(0);
-            encoder.encode(row, key);
-            if (belongsToPass()) {
-              key.putInt(GLOBAL);
-              if (!visitor.visit(position)) {
-                return false;
-              }
-            }
-          }
-        }
-      }
-    }
-    return true;
-  }
-
-  private RoaringBitmap rowsToRead(Probe probe, RowFileReader reader) {
-    ContentFile file = probe.data().file();
-    if (file.content() == ContentFile.Content.EQUALITY_DELETES) {
-      return group.allDeletes(file, reader);
-    }
-    RoaringBitmap rows = probe.data().rows().clone();
-    List<EqualityGroup.Extent> fewDeletes = probe.fewDeletes();
-    if (fewDeletes != null) {
-      reader.prune(
-          rows,
-          ranges -> {
-            List<ValueRange> keyRanges = group.fields().stream().map(ranges).toList();
-            return fewDeletes.stream().anyMatch(delete -> delete.overlaps(keyRanges));
-          });
-    }
-    return rows;
-  }
-
-  private boolean belongsToPass() {
-    return (onlySlices == null || onlySlices.contains(KeyHash.slice(key)))
-        && (passMask == 0
-            || (MurmurHash3.hash32x86(key.array(), 0, key.length(), PASS_SEED) & passMask) == pass);
   }
 }

@@ -97,11 +97,6 @@ final class Scope {
 
   /** Whether some of the file's rows may belong to another reader by their hash. */
   boolean needsHashing(ContentFile file) {
-    SliceRange fileSlices =
-        slices == null ? null : SliceRange.ofFile(file.location(), slices.signature());
-    return slices != null
-        && (fileSlices == null
-            || !slices.contains(fileSlices.first())
-            || !slices.contains(fileSlices.last()));
+    return slices != null && !slices.coversFile(file.location());
   }
 }

@@ -99,7 +99,7 @@ final class Relocation {
 
   /** For each wanted row, how many unchosen ones equal it. */
   private long[] countTwins() {
-    long[] twins = new long[wanted.size()];
+    long[] twins = new long[wanted.capacity()];
     for (FileRows rows : unchosen) {
       forEachRow(
           rows,

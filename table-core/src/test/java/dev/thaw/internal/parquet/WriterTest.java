@@ -1,6 +1,7 @@
 package dev.thaw.internal.parquet;
 
 import static dev.thaw.internal.parquet.ParquetFiles.properties;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -153,6 +154,33 @@ class WriterTest {
                   index -> index.getBoundaryOrder());
         }
       }
+    }
+  }
+
+  /**
+   * Dictionaries and bounds compare eight bytes at a time, with zeros for those that a value lacks.
+   */
+  @Test
+  void valuesThatDifferOnlyInLengthOrInOneByteStayApart() throws IOException {
+    Random random = new Random(3);
+    for (int round = 0; round < 60; round++) {
+      List<String> distinct = new ArrayList<>();
+      for (int i = 0; i < 6; i++) {
+        char[] text = new char[round / 3 + random.nextInt(3)];
+        if (text.length > 0 && random.nextBoolean()) {
+          text[random.nextInt(text.length)] = 1;
+        }
+        distinct.add(new String(text));
+      }
+      List<String> values = random.ints(100, 0, distinct.size()).mapToObj(distinct::get).toList();
+
+      FileSummary summary = write("f" + round, Types.STRING, Map.of(), values.toArray());
+
+      assertThat(summary.columns().get(1))
+          .returns(Bytes.wrap(Collections.min(values).getBytes(UTF_8)), ColumnStats::min)
+          .returns(Bytes.wrap(Collections.max(values).getBytes(UTF_8)), ColumnStats::max);
+      assertThat(IcebergFiles.read(folder.resolve("f" + round), column(Types.STRING)))
+          .isEqualTo(values.stream().map(Row::of).toList());
     }
   }
 

@@ -144,6 +144,12 @@ final class FlinkVectors {
 
     @Override
     public TimestampData getTimestamp(int row, int precision) {
+      if (unitsPerMilli == 1000 && step == 1) {
+        // The usual case, in which the compiler can turn the divisions into multiplications.
+        long micros = vector.get(row);
+        return TimestampData.fromEpochMillis(
+            Math.floorDiv(micros, 1000L), Math.floorMod(micros, 1000) * 1000);
+      }
       long millis = Math.floorDiv(vector.get(row), unitsPerMilli);
       long fraction = Math.floorMod(vector.get(row), unitsPerMilli);
       if (step >= unitsPerMilli) {

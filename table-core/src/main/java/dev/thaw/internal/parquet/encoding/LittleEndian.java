@@ -48,4 +48,16 @@ public final class LittleEndian {
     }
     return word;
   }
+
+  /** The first {@code length} bytes, or the first eight, with zeros above them. */
+  public static long getUpToLong(byte[] data, int at, int length) {
+    if (length > 0 && at <= data.length - Long.BYTES) {
+      return getLong(data, at) & (-1L >>> (Byte.SIZE * Math.max(0, Long.BYTES - length)));
+    }
+    long value = 0;
+    for (int i = 0; i < length; i++) {
+      value |= (data[at + i] & 0xFFL) << (Byte.SIZE * i);
+    }
+    return value;
+  }
 }

@@ -111,30 +111,26 @@ final class DictionaryEncoder {
   /** A value of varying width includes its length, so equal bytes mean equal values. */
   private boolean matches(int start, byte[] data, int at, int length) {
     byte[] known = entries.data();
-    return switch (width) {
-      case Integer.BYTES -> LittleEndian.getInt(known, start) == LittleEndian.getInt(data, at);
-      case Long.BYTES -> LittleEndian.getLong(known, start) == LittleEndian.getLong(data, at);
-      default ->
-          length <= entries.size() - start
-              && Arrays.equals(known, start, start + length, data, at, at + length);
-    };
+    if (length > entries.size() - start) {
+      return false;
+    } else if (length > 2 * Long.BYTES) {
+      return Arrays.equals(known, start, start + length, data, at, at + length);
+    }
+    int tail = Math.max(0, length - Long.BYTES);
+    return LittleEndian.getUpToLong(known, start, length)
+            == LittleEndian.getUpToLong(data, at, length)
+        && LittleEndian.getUpToLong(known, start + tail, length)
+            == LittleEndian.getUpToLong(data, at + tail, length);
   }
 
   private static int hash(byte[] data, int start, int length) {
-    long hash = 0;
-    int at = start;
-    int end = start + length;
-    for (; at <= end - Long.BYTES; at += Long.BYTES) {
-      hash = mix(hash ^ LittleEndian.getLong(data, at));
+    // The first and last eight bytes may overlap, which spares short values every branch.
+    int tail = start + Math.max(0, length - Long.BYTES);
+    long hash = mix(LittleEndian.getUpToLong(data, start, length));
+    for (int at = start + Long.BYTES; at < tail; at += Long.BYTES) {
+      hash = mix(hash + LittleEndian.getLong(data, at));
     }
-    if (at <= end - Integer.BYTES) {
-      hash = mix(hash ^ LittleEndian.getInt(data, at));
-      at += Integer.BYTES;
-    }
-    for (; at < end; at++) {
-      hash = mix(hash ^ data[at]);
-    }
-    return (int) mix(hash);
+    return (int) mix(hash + LittleEndian.getUpToLong(data, tail, length));
   }
 
   private static long mix(long value) {

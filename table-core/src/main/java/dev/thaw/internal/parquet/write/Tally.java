@@ -106,13 +106,15 @@ record Tally(long count, long nulls, long nans, @Nullable Object min, @Nullable 
       end = start + (width == 0 ? LittleEndian.getInt(data, end) : width);
       long prefix = prefix(data, start, end, signed);
       if (i == 0
-          || (prefix <= minPrefix && compare(data, start, end, minStart, minEnd, signed) < 0)) {
+          || prefix < minPrefix
+          || (prefix == minPrefix && compareTied(data, start, end, minStart, minEnd) < 0)) {
         minPrefix = prefix;
         minStart = start;
         minEnd = end;
       }
       if (i == 0
-          || (prefix >= maxPrefix && compare(data, start, end, maxStart, maxEnd, signed) > 0)) {
+          || prefix > maxPrefix
+          || (prefix == maxPrefix && compareTied(data, start, end, maxStart, maxEnd) > 0)) {
         maxPrefix = prefix;
         maxStart = start;
         maxEnd = end;
@@ -128,21 +130,14 @@ record Tally(long count, long nulls, long nans, @Nullable Object min, @Nullable 
 
   /** The first eight bytes as a number. A greater value never has a lesser one. */
   private static long prefix(byte[] data, int start, int end, boolean signed) {
-    long prefix = 0;
-    if (end - start >= Long.BYTES) {
-      prefix = Long.reverseBytes(LittleEndian.getLong(data, start));
-    } else {
-      for (int i = start; i < end; i++) {
-        prefix |= (data[i] & 0xFFL) << (56 - 8 * (i - start));
-      }
-    }
+    long prefix = Long.reverseBytes(LittleEndian.getUpToLong(data, start, end - start));
     return signed ? prefix : prefix ^ Long.MIN_VALUE;
   }
 
-  private static int compare(
-      byte[] data, int start, int end, int otherStart, int otherEnd, boolean signed) {
-    return signed && data[start] != data[otherStart]
-        ? data[start] - data[otherStart]
+  /** Compares values with equal prefixes, and so with equal signs. */
+  private static int compareTied(byte[] data, int start, int end, int otherStart, int otherEnd) {
+    return Math.min(end - start, otherEnd - otherStart) <= Long.BYTES
+        ? (end - start) - (otherEnd - otherStart)
         : Arrays.compareUnsigned(data, start, end, data, otherStart, otherEnd);
   }
 

@@ -9,7 +9,6 @@ import org.apache.flink.table.connector.sink.SinkV2Provider;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.types.RowKind;
-import org.junit.jupiter.params.shadow.com.univocity.parsers.common.Context;
 
 /** The connector {@code check}, which hands rows to {@link Received}. */
 public final class CheckFactory implements DynamicTableSinkFactory {

@@ -12,7 +12,6 @@ import org.apache.flink.table.connector.source.SourceProvider;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.types.DataType;
-import org.junit.jupiter.params.shadow.com.univocity.parsers.common.Context;
 
 /** The connector {@code orders}, which gives the changes of the step that runs in this JVM. */
 public final class OrdersFactory implements DynamicTableSourceFactory {

@@ -4,6 +4,7 @@ import dev.thaw.io.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,19 +24,29 @@ public final class Main {
         parts.stream().map(part -> new Suite(part, Integer.getInteger("thaw.divisor", 1))).toList();
     int rounds = Integer.getInteger("thaw.rounds", 3);
     Report report = new Report();
+    List<String> failures = new ArrayList<>();
     for (int round = 1; round <= rounds; round++) {
       System.out.println("Round " + round + " of " + rounds);
       for (Suite suite : suites) {
-        run(suite, target.resolve("peers"), report);
+        try {
+          run(suite, target.resolve("peers"), report);
+        } catch (IllegalStateException e) {
+          // The hours that the other parts take should not be lost with it.
+          failures.add("Round " + round + ": " + e.getMessage());
+          System.out.println(e.getMessage());
+        }
         Files.writeString(target.resolve("peers.md"), report.markdown());
         Files.writeString(target.resolve("peers.svg"), Chart.svg(report));
       }
     }
     System.out.println(
-        "\nEvery read matched the generator. The chart is "
-            + target.resolve("peers.svg")
-            + ".\n\n"
-            + report.markdown());
+        "\n" + report.markdown() + "\nThe chart is " + target.resolve("peers.svg") + ".");
+    if (!failures.isEmpty()) {
+      throw new IllegalStateException(
+          "Some parts failed, and their round is left out of the medians.\n"
+              + String.join("\n", failures));
+    }
+    System.out.println("Every read matched the generator.");
   }
 
   static void run(Suite suite, Path peers, Report report) throws IOException, InterruptedException {

@@ -89,7 +89,8 @@ public final class StepMain {
     }
     Map<Figure, Double> figures = meter.read();
     if (Received.checksum() != checksum) {
-      throw new IllegalStateException("The rows differ from the generator's");
+      throw new IllegalStateException(
+          "The " + Received.rows() + " rows that were read differ from the generator's");
     }
     figures.put(Figure.ROWS_READ, (double) Received.rows());
     return figures;

@@ -14,8 +14,11 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -64,7 +67,32 @@ public final class EqualityJoin {
 
   /** Removes the deleted positions. */
   public void applyTo(List<FileRows> candidates) {
-    candidates.stream().filter(data -> !data.rows().isEmpty()).forEach(this::plan);
+    List<FileRows> live = candidates.stream().filter(data -> !data.rows().isEmpty()).toList();
+    if (live.isEmpty()) {
+      return;
+    }
+    // Unlike passes, groups make the map smaller without reading any file twice.
+    SliceGroups groups =
+        new SliceGroups(
+            group.signature(),
+            Stream.of(live.stream().map(FileRows::entry), group.entries().stream(), spared.stream())
+                .flatMap(Function.identity())
+                .map(entry -> entry.file().location()));
+    live.stream()
+        .collect(Collectors.groupingBy(data -> groups.groupOf(data.file().location())))
+        .forEach(
+            (number, rows) ->
+                new EqualityJoin(files, group, memoryBytes)
+                    .within(onlySlices)
+                    .sparingKeysOf(
+                        spared.stream()
+                            .filter(entry -> groups.groupOf(entry.file().location()) == number)
+                            .toList())
+                    .joinTogether(rows));
+  }
+
+  private void joinTogether(List<FileRows> candidates) {
+    candidates.forEach(this::plan);
     if (!probes.isEmpty()) {
       long rowCount =
           probes.stream().mapToLong(probe -> probe.data().rows().getLongCardinality()).sum();

@@ -15,7 +15,7 @@ import dev.thaw.internal.vector.Cursor;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.IntIterator;
+import org.roaringbitmap.BatchIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -51,23 +51,13 @@ record JoinPass(
   boolean visit(Probe probe, Predicate<KeyBatch> visitor) {
     SliceRange tested =
         slices == null || slices.coversFile(probe.data().file().location()) ? null : slices;
-    ByteBuilder key = new ByteBuilder();
     KeyBatch keys = new KeyBatch();
     try (RowFileReader reader = files.open(probe.data().file())) {
       RoaringBitmap rows = rowsToRead(probe, reader);
-      IntIterator positions = rows.getIntIterator();
+      BatchIterator positions = rows.getBatchIterator();
       try (Cursor<Batch> batches = reader.read(group.columns(), rows)) {
         for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
-          KeyCodec.Encoder encoder = group.codec().over(batch);
-          keys.clear();
-          for (int row = 0; row < batch.size(); row++) {
-            int position = positions.next();
-            key.truncate(0);
-            encoder.encode(row, key);
-            if (tested == null || tested.contains(KeyHash.slice(key))) {
-              keys.addIfHashHas(key, position, mask, bits);
-            }
-          }
+          fill(keys, group.codec().over(batch), nextPositions(positions, batch.size()), tested);
           if (!visitor.test(keys)) {
             return false;
           }
@@ -75,6 +65,34 @@ record JoinPass(
       }
     }
     return true;
+  }
+
+  private static int[] nextPositions(BatchIterator positions, int count) {
+    int[] next = new int[count];
+    int filled = 0;
+    while (filled < count) {
+      int[] part = filled == 0 ? next : new int[count - filled];
+      int length = positions.nextBatch(part);
+      if (length == 0 && !positions.hasNext()) {
+        throw new IllegalStateException("A file gave more rows than were asked for");
+      }
+      System.arraycopy(part, 0, next, filled, length);
+      filled += length;
+    }
+    return next;
+  }
+
+  private void fill(
+      KeyBatch keys, KeyCodec.Encoder encoder, int[] positions, @Nullable SliceRange tested) {
+    ByteBuilder key = new ByteBuilder();
+    keys.clear();
+    for (int row = 0; row < positions.length; row++) {
+      key.truncate(0);
+      encoder.encode(row, key);
+      if (tested == null || tested.contains(KeyHash.slice(key))) {
+        keys.addIfHashHas(key, positions[row], mask, bits);
+      }
+    }
   }
 
   private RoaringBitmap rowsToRead(Probe probe, RowFileReader reader) {

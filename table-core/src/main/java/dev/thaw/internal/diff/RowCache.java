@@ -109,12 +109,12 @@ public final class RowCache implements AutoCloseable {
                     previous.set(row.array(), row.keyStart(), row.keyLength());
                     return true;
                   });
-      rows.putAll(unique, (old, row) -> {});
+      rows.putAll(unique, false, old -> {});
     }
   }
 
   private void advance(UpsertStep step, ExternalSorter removed) {
-    boolean beforeImages = step.reading().query().beforeImages();
+
     try (ExternalSorter changes = ExternalSorter.keepingLast(workspace)) {
       for (EqualityGroup deletes : step.plan().onlyAfter()) {
         deletes.forEachKey(step.reading().files(), key -> changes.add(key, key.length()));
@@ -122,11 +122,10 @@ public final class RowCache implements AutoCloseable {
       addRows(step.reading(), step.newFiles(), changes);
       rows.putAll(
           changes.sorted(),
-          (old, change) -> {
-            if (beforeImages || !change.hasValue()) {
-              record.set(old.array(), old.keyStart(), old.length());
-              removed.add(record, old.keyLength());
-            }
+          step.reading().query().beforeImages(),
+          old -> {
+            record.set(old.array(), old.keyStart(), old.length());
+            removed.add(record, old.keyLength());
           });
     }
     policy.checkHeap(rows.heapBytes());

@@ -3,7 +3,7 @@ package dev.thaw.internal.sort;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,16 +25,17 @@ public final class DiskMap implements AutoCloseable {
    * Puts records that are sorted and hold each key once. One without a value removes its key. After
    * a failure the map can only be closed.
    *
-   * @param replaced gets each record that was in the map, and the one that takes its place
+   * @param reportsReplaced false to report only what is removed, which spares the other look-ups
+   * @param gone gets each record that was in the map under one of the keys
    */
-  public void putAll(Records changes, BiConsumer<Records, Records> replaced) {
+  public void putAll(Records changes, boolean reportsReplaced, Consumer<Records> gone) {
     runs.forEach(SpilledRun::rewind);
     Records effective =
         changes.filter(
             change -> {
-              Records old = find(change);
+              Records old = reportsReplaced || !change.hasValue() ? find(change) : null;
               if (old != null) {
-                replaced.accept(old, change);
+                gone.accept(old);
               }
               return old != null || change.hasValue();
             });

@@ -31,9 +31,14 @@ class DiskMapTest {
               random.nextInt(5000), random.nextInt(4) == 0 ? "" : round + "x".repeat(padding));
         }
         Map<Integer, String> expected = new HashMap<>(model);
-        expected.keySet().retainAll(changes.keySet());
+        boolean reportsReplaced = random.nextBoolean();
+        expected
+            .keySet()
+            .removeIf(
+                key ->
+                    !changes.containsKey(key) || !(reportsReplaced || changes.get(key).isEmpty()));
 
-        assertThat(putAll(map, changes)).isEqualTo(expected);
+        assertThat(putAll(map, changes, reportsReplaced)).isEqualTo(expected);
 
         model.putAll(changes);
         model.values().removeIf(String::isEmpty);
@@ -44,7 +49,8 @@ class DiskMapTest {
     assertThat(folder).isEmptyDirectory();
   }
 
-  private Map<Integer, String> putAll(DiskMap map, Map<Integer, String> changes) {
+  private Map<Integer, String> putAll(
+      DiskMap map, Map<Integer, String> changes, boolean reportsReplaced) {
     Map<Integer, String> replaced = new HashMap<>();
     try (ExternalSorter sorter = ExternalSorter.keepingLast(new Workspace(1 << 20, folder))) {
       changes.forEach(
@@ -56,9 +62,10 @@ class DiskMapTest {
           });
       map.putAll(
           sorter.sorted(),
-          (old, change) ->
+          reportsReplaced,
+          old ->
               replaced.put(
-                  ByteReader.intAt(change.array(), change.keyStart()),
+                  ByteReader.intAt(old.array(), old.keyStart()),
                   new String(
                       old.array(), old.valueStart(), old.length() - old.keyLength(), UTF_8)));
     }

@@ -89,10 +89,6 @@ public final class Relay implements AutoCloseable {
     return accepted.get();
   }
 
-  public int openConnections() {
-    return links.size();
-  }
-
   /** Breaks every connection and refuses new ones, or lets them through again. */
   public void cutOff(boolean off) {
     cutOff = off;

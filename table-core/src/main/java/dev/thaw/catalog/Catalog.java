@@ -54,6 +54,7 @@ public sealed interface Catalog extends AutoCloseable permits FileSystemCatalog,
 
   boolean databaseExists(String database);
 
+  /** Fails if the database exists. */
   void createDatabase(String database, Map<String, String> properties);
 
   Map<String, String> databaseProperties(String database);
@@ -73,6 +74,7 @@ public sealed interface Catalog extends AutoCloseable permits FileSystemCatalog,
   Table createTable(
       TableName name, Schema schema, PartitionSpec spec, Map<String, String> properties);
 
+  /** Fails if there is no such table. */
   Table loadTable(TableName name);
 
   /**

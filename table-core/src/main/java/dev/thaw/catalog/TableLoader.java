@@ -75,6 +75,7 @@ public final class TableLoader implements Serializable {
     return new TableLoader(address, storage, true);
   }
 
+  /** Reads the table's current metadata, anew on each call. Fails if there is no such table. */
   public Table load() {
     Table table =
         address instanceof InCatalog inCatalog

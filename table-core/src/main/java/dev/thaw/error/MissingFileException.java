@@ -10,7 +10,10 @@ public final class MissingFileException extends ThawException {
     super(message, null);
   }
 
-  /** The metadata file that a version hint names is gone, and only older ones are left. */
+  /**
+   * For Thaw's own modules: the metadata file that a version hint names is gone, and only older
+   * ones are left.
+   */
   public static MissingFileException ofNewestMetadata(String location, String hint) {
     return new MissingFileException(
         "Its newest metadata file "

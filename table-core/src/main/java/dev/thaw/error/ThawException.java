@@ -14,7 +14,10 @@ public abstract class ThawException extends RuntimeException {
     super(message, cause);
   }
 
-  /** Names the table in the message, unless one is named already, and returns this exception. */
+  /**
+   * For Thaw's own modules: names the table in the message, unless one is named already, and
+   * returns this exception.
+   */
   public final ThawException inTable(Object name) {
     if (table == null) {
       table = name.toString();

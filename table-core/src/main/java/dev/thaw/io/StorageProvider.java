@@ -5,9 +5,7 @@ import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
 
-/**
- * Storage for further schemes that is set up by catalog options, found with {@link ServiceLoader}.
- */
+/** For Thaw's own modules: how {@code thaw-s3} is found, with {@link ServiceLoader}. */
 public interface StorageProvider {
   /** Storage for {@code s3://} locations, which leaves all others to {@code rest}. */
   Storage s3(Map<String, String> options, Storage rest);

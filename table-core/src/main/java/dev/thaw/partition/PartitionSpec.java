@@ -8,7 +8,7 @@ import java.util.StringJoiner;
 
 /** How a table's rows are grouped into files. */
 public record PartitionSpec(int id, List<PartitionField> fields) implements Serializable {
-  /** Iceberg numbers partition fields from here. */
+  /** For Thaw's own modules: Iceberg numbers partition fields from here. */
   public static final int FIRST_FIELD_ID = 1000;
 
   public PartitionSpec {

@@ -31,6 +31,7 @@ public record Field(
     return new Field(0, name, type, false, null, null, null);
   }
 
+  /** For Thaw's own modules: a schema gives out the ids. */
   public Field withId(int newId) {
     return new Field(newId, name, type, required, doc, initialDefault, writeDefault);
   }
@@ -49,6 +50,14 @@ public record Field(
 
   public Field withDoc(@Nullable String newDoc) {
     return new Field(id, name, type, required, newDoc, initialDefault, writeDefault);
+  }
+
+  /**
+   * Sets both defaults, as Iceberg's single-value JSON such as {@code 0} or {@code "new"}. Needs
+   * format version 3.
+   */
+  public Field withDefault(@Nullable String json) {
+    return new Field(id, name, type, required, doc, json, json);
   }
 
   @Override

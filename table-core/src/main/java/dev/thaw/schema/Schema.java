@@ -40,7 +40,10 @@ public record Schema(int id, StructType struct, List<Integer> keyIds) implements
     return new Schema(id, struct, names.stream().map(name -> Builder.keyId(this, name)).toList());
   }
 
-  /** Fails if two fields have one dotted name, which Iceberg's library cannot load. */
+  /**
+   * For Thaw's own modules: fails if two fields have one dotted name, which Iceberg's library
+   * cannot load.
+   */
   public void checkNames() {
     checkNames("", struct, new HashSet<>());
   }
@@ -85,8 +88,8 @@ public record Schema(int id, StructType struct, List<Integer> keyIds) implements
   }
 
   /**
-   * The structs that lead to a field, then the field; empty if it is absent or inside a list or
-   * map.
+   * For Thaw's own modules: the structs that lead to a field, then the field; empty if it is absent
+   * or inside a list or map.
    */
   public List<Field> pathTo(int fieldId) {
     return pathTo(struct, fieldId);

@@ -42,7 +42,10 @@ public sealed interface Type extends Serializable
     return List.of();
   }
 
-  /** The same kind of nested type with other {@link #fields}. A primitive type stays as it is. */
+  /**
+   * For Thaw's own modules: the same kind of nested type with other {@link #fields}. A primitive
+   * type stays as it is.
+   */
   default Type withFields(List<Field> fields) {
     return switch (kind()) {
       case STRUCT -> new StructType(fields);

@@ -26,7 +26,9 @@ public final class Alteration {
     this.table = table;
   }
 
-  /** Adds a last column. Once the table has rows, a required one needs an initial default. */
+  /**
+   * Adds a last column. Once the table has rows, a required one needs {@link Field#withDefault}.
+   */
   public Alteration addColumn(Field column) {
     return then(draft -> draft.columns().add(null, column));
   }

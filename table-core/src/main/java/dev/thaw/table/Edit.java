@@ -58,6 +58,7 @@ public final class Edit {
             edit.replace(StatementKind.DELETE, new Replaced.Passing(edit.bind(filter)), List.of()));
   }
 
+  /** Deletes every row. Earlier snapshots keep theirs. */
   public Optional<Snapshot> truncate() {
     return delete(Filter.all());
   }

@@ -129,7 +129,7 @@ class AlterationTest {
   void aRequiredColumnWithADefaultIsAddedWithTheUpgrade() {
     Table table = newTable(folder, KEYED, "");
     insert(table, Row.of(1L, "a"));
-    Field column = new Field(0, "f", Types.FLOAT, true, null, "0.1", "0.1");
+    Field column = Field.required("f", Types.FLOAT).withDefault("0.1");
     assertRefused(table, a -> a.addColumn(column), "format version 3");
     table.alter().setProperty("format-version", "3").addColumn(column).commit();
     table.alter().widenColumn("f", Types.DOUBLE).commit();

@@ -47,6 +47,7 @@ public final class ThawSink {
     this.loader = FlinkStorage.extend(loader);
   }
 
+  /** Starts a sink, which {@link #append} adds to the job. */
   public static ThawSink forRowData(DataStream<RowData> input, TableLoader table) {
     return new ThawSink(input, table);
   }
@@ -60,7 +61,10 @@ public final class ThawSink {
     return this;
   }
 
-  /** Sets one of {@link WriteOptions}, or a {@code write.*} table property for this job. */
+  /**
+   * Sets a write option, as the manual lists them, or a {@code write.*} table property for this
+   * job.
+   */
   public ThawSink option(String key, String value) {
     options.put(key, value);
     return this;

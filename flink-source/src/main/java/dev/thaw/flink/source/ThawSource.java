@@ -1,25 +1,15 @@
 package dev.thaw.flink.source;
 
 import dev.thaw.catalog.TableLoader;
-import dev.thaw.error.InvalidInputException;
-import dev.thaw.error.NotFoundException;
 import dev.thaw.filter.Filter;
 import dev.thaw.flink.common.internal.FlinkStorage;
-import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.source.internal.RowShape;
-import dev.thaw.flink.source.internal.SourceSetup;
 import dev.thaw.flink.source.internal.SourceTopology;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
-import dev.thaw.flink.source.internal.setup.ReadRange;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
-import dev.thaw.internal.condition.Condition;
-import dev.thaw.internal.diff.Query;
-import dev.thaw.internal.file.OriginColumns;
-import dev.thaw.internal.lane.LaneLayout;
-import dev.thaw.internal.lane.NamedConsumer;
+import dev.thaw.flink.source.internal.setup.SourceRequest;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.stream.Route;
 import dev.thaw.schema.Schema;
 import java.time.ZoneId;
 import java.util.HashMap;
@@ -27,10 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.configuration.CheckpointingOptions;
-import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
@@ -68,15 +55,17 @@ public final class ThawSource {
     this.loader = FlinkStorage.extend(loader);
   }
 
+  /** Starts a source, which {@link #build} adds to a job. */
   public static ThawSource forRowData(TableLoader table) {
     return new ThawSource(table);
   }
 
+  /** Whether to follow the table's commits as a changelog. Default: read one snapshot and end. */
   public ThawSource streaming(boolean follow) {
     return option(ReadOptions.STREAMING.key(), Boolean.toString(follow));
   }
 
-  /** Sets one of {@link ReadOptions}. */
+  /** Sets a read option, as the manual lists them. */
   public ThawSource option(String key, String value) {
     options.put(key, value);
     return this;
@@ -154,112 +143,17 @@ public final class ThawSource {
   /** Checks the options, fixes "current" and "latest" as of now, and adds the source to the job. */
   public DataStream<RowData> build(StreamExecutionEnvironment env) {
     TableHandle table = loader.load().internal();
-    return table.explained(() -> build(env, table, ReadSettings.of(options)));
-  }
-
-  private DataStream<RowData> build(
-      StreamExecutionEnvironment env, TableHandle table, ReadSettings settings) {
-    TableMetadata metadata = Objects.requireNonNullElse(plannedWith, table.metadata());
-    ReadRange range = new ReadRange(settings, metadata.history(), zone);
-    Route route = range.route();
-    Schema schema =
-        Objects.requireNonNullElseGet(
-            namingSchema,
-            () -> outputType == null ? settings.schemaIn(metadata, zone) : metadata.schema());
-    ReadSettings.Emits emits = settings.emits(schema.hasKey());
-    RowShape shape =
-        RowShape.of(schema, selected == null ? schema.struct().names() : selected, outputType);
-    if (shape.hasMetadata()
-        && (emits == ReadSettings.Emits.ROWS || emits == ReadSettings.Emits.UPDATES)) {
-      throw new InvalidInputException(
-          "A retraction must repeat the row that it takes back, which it would not with a metadata"
-              + " column. Leave those columns out, or set 'changelog-mode'='upsert' or"
-              + " 'append-only'='true'.");
-    }
-    if (!settings.isScan()
-        && shape.columns().fields().stream().anyMatch(OriginColumns.ALL::contains)) {
-      throw new InvalidInputException(
-          "A row's file, position and lineage belong to one snapshot, and a read of changes has"
-              + " many. Leave those columns out.");
-    }
-    LaneLayout.Kind kind =
-        switch (emits) {
-          case INSERTS ->
-              settings.isScan() || (!settings.streaming() && route.endSnapshotId() == null)
-                  ? LaneLayout.Kind.SCAN
-                  : LaneLayout.Kind.APPENDS;
-          case ROWS -> LaneLayout.Kind.ROWS;
-          case UPSERTS, UPDATES -> LaneLayout.Kind.KEYED;
-        };
-    List<Integer> keyIds =
-        kind != LaneLayout.Kind.KEYED
-            ? List.of()
-            : settings.keyColumns().isEmpty()
-                ? schema.keyIds()
-                : Query.keyIdsOf(schema, settings.keyColumns());
-    Query query =
-        new Query(
-            shape.columns(),
-            Condition.bind(filter, schema),
-            keyIds,
-            emits != ReadSettings.Emits.UPSERTS);
-    SourceSetup setup =
-        new SourceSetup(
-            loader,
-            metadata.uuid(),
-            query,
-            schema.keyIds(),
-            shape,
-            kind,
-            route,
-            firstStart(range, route, settings),
-            following(env, settings),
-            settings.options().find(ReadOptions.LANES),
-            watermarks,
-            settings.options());
-    return SourceTopology.add(
-        env, setup, settings.options().find(ReadOptions.SCAN_PARALLELISM), uid);
-  }
-
-  /**
-   * A restored stream does not use its start, which may have expired long ago. So that failure
-   * waits until it matters.
-   */
-  private static SourceSetup.FirstStart firstStart(
-      ReadRange range, Route route, ReadSettings settings) {
-    try {
-      return new SourceSetup.FirstStart(range.start(route), null);
-    } catch (NotFoundException e) {
-      if (!settings.streaming()) {
-        throw e;
-      }
-      return new SourceSetup.FirstStart(null, e);
-    }
-  }
-
-  private static SourceSetup.@Nullable Following following(
-      StreamExecutionEnvironment env, ReadSettings settings) {
-    if (!settings.streaming()) {
-      return null;
-    }
-    OptionValues options = settings.options();
-    String consumerId = options.find(ReadOptions.CONSUMER_ID);
-    if (env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH) {
-      throw new InvalidInputException(
-          "'streaming'='true' gives a changelog, which batch mode cannot keep in order. Set"
-              + " 'execution.runtime-mode' to 'streaming'.");
-    } else if (consumerId != null && !env.getCheckpointConfig().isCheckpointingEnabled()) {
-      throw new InvalidInputException(
-          "A 'consumer-id' moves on at checkpoints, and this job takes none. Set '"
-              + CheckpointingOptions.CHECKPOINTING_INTERVAL.key()
-              + "' before the source is added.");
-    }
-    return new SourceSetup.Following(
-        env.getCheckpointConfig().isCheckpointingEnabled(),
-        options.get(ReadOptions.MONITOR_INTERVAL),
-        options.get(ReadOptions.MAX_PLANNING_FAILURES),
-        options.get(ReadOptions.IDLE_TIMEOUT),
-        consumerId == null ? null : new NamedConsumer(consumerId),
-        options.get(ReadOptions.CONSUMER_EXPIRATION));
+    return table.explained(
+        () -> {
+          ReadSettings settings = ReadSettings.of(options);
+          SourceRequest request =
+              new SourceRequest(
+                  loader, settings, selected, outputType, filter, watermarks, zone, namingSchema);
+          return SourceTopology.add(
+              env,
+              request.plan(env, Objects.requireNonNullElse(plannedWith, table.metadata())),
+              settings.options().find(ReadOptions.SCAN_PARALLELISM),
+              uid);
+        });
   }
 }

@@ -19,7 +19,10 @@ import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.table.factories.CatalogFactory;
 
-/** Makes the catalog of {@code CREATE CATALOG lake WITH ('type'='thaw', …)}. */
+/**
+ * For Flink to find, not to call: makes the catalog of {@code CREATE CATALOG lake WITH
+ * ('type'='thaw', …)}.
+ */
 public final class ThawCatalogFactory implements CatalogFactory {
   private static final String DEFAULT_DATABASE = "default-database";
 

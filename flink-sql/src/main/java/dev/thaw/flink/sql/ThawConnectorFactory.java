@@ -9,7 +9,8 @@ import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 
 /**
- * Reads and writes a table that is declared with {@code 'connector'='thaw'} in any other catalog.
+ * For Flink to find, not to call: reads and writes a table that is declared with {@code
+ * 'connector'='thaw'} in any other catalog.
  */
 public final class ThawConnectorFactory extends TableFactory {
   @Override

@@ -4,7 +4,7 @@ import java.util.Arrays;
 
 /**
  * Byte strings with a long each, open-addressed and without an object per entry. An entry's number
- * holds until the next key is added.
+ * holds until the next call of {@code add}.
  */
 public final class KeyMap {
   // Budgets tend to be powers of two, and a table of such a size would just miss them.
@@ -32,13 +32,21 @@ public final class KeyMap {
     return size;
   }
 
-  /** Every entry's number is below this. */
-  public int capacity() {
+  private int capacity() {
     return slots.length / 2;
   }
 
   public long retainedBytes() {
     return longKeys.array().length + (long) Long.BYTES * slots.length;
+  }
+
+  /** At least how much {@link #retainedBytes} rises if this many keys are new. */
+  public long growthFor(int keys) {
+    return size + keys > mostKeys() ? (long) Long.BYTES * slots.length : 0;
+  }
+
+  private int mostKeys() {
+    return capacity() / 4 * 3;
   }
 
   /** The entry of a key, or -1. */
@@ -118,7 +126,7 @@ public final class KeyMap {
   }
 
   private int add(long fingerprint, byte[] bytes, int start, int length, long initial) {
-    if (size >= capacity() / 4 * 3) {
+    if (size >= mostKeys()) {
       grow();
     }
     int entry = slotOf(fingerprint, bytes, start, length);

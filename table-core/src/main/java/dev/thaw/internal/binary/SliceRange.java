@@ -1,5 +1,6 @@
 package dev.thaw.internal.binary;
 
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,12 @@ public record SliceRange(String signature, int first, int last) {
         ? new SliceRange(
             signature, Integer.parseInt(match.group(2)), Integer.parseInt(match.group(3)))
         : null;
+  }
+
+  /** As {@link #ofFile}, but all slices where the name does not say. */
+  public static SliceRange ofFileOrAll(String location, String signature) {
+    return Objects.requireNonNullElseGet(
+        ofFile(location, signature), () -> new SliceRange(signature, 0, KeyHash.SLICES - 1));
   }
 
   /** The end of a file's name, before its extension. */

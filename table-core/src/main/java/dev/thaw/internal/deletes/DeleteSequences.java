@@ -14,10 +14,12 @@ final class DeleteSequences {
 
   private final Map<Integer, KeyMap> byScope = new HashMap<>();
   private long retainedBytes;
+  private long nextGrowth;
   private long size;
 
-  long retainedBytes() {
-    return retainedBytes;
+  /** Counts the growth that one more batch may bring, so that the budget stops it beforehand. */
+  long neededBytes() {
+    return retainedBytes + nextGrowth;
   }
 
   long size() {
@@ -45,6 +47,7 @@ final class DeleteSequences {
     }
     retainedBytes += map.retainedBytes();
     size += map.size();
+    nextGrowth = map.growthFor(keys.size());
   }
 
   /** Ignores the keys that are not known. */

@@ -28,7 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -36,7 +35,7 @@ import org.roaringbitmap.RoaringBitmap;
  */
 public final class EqualityGroup {
   /** A file's statistics on the group's columns, decoded once. */
-  record Extent(ManifestEntry entry, List<ValueRange> ranges, @Nullable SliceRange slices) {
+  record Extent(ManifestEntry entry, List<ValueRange> ranges, SliceRange slices) {
     boolean overlaps(List<ValueRange> others) {
       for (int i = 0; i < ranges.size(); i++) {
         if (!ranges.get(i).overlaps(others.get(i))) {
@@ -47,8 +46,7 @@ public final class EqualityGroup {
     }
 
     boolean overlaps(Extent other) {
-      return (slices == null || other.slices == null || slices.overlaps(other.slices))
-          && overlaps(other.ranges);
+      return slices.overlaps(other.slices) && overlaps(other.ranges);
     }
   }
 
@@ -185,8 +183,20 @@ public final class EqualityGroup {
 
   private Extent extentOf(ManifestEntry entry) {
     return new Extent(
-        entry,
-        fields.stream().map(entry.file().metrics()::range).toList(),
-        SliceRange.ofFile(entry.file().location(), signature));
+        entry, fields.stream().map(entry.file().metrics()::range).toList(), slicesOf(entry));
+  }
+
+  SliceRange slicesOf(ManifestEntry entry) {
+    return SliceRange.ofFileOrAll(entry.file().location(), signature);
+  }
+
+  /** The slices of each delete file that applies to any of the partitions. */
+  Stream<SliceRange> slicesOfDeletesIn(Stream<Partition> partitions) {
+    return Stream.concat(
+            global.stream(),
+            partitions
+                .distinct()
+                .flatMap(partition -> byPartition.getOrDefault(partition, List.of()).stream()))
+        .map(Extent::slices);
   }
 }

@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -74,19 +73,19 @@ public final class EqualityJoin {
     // Unlike passes, groups make the map smaller without reading any file twice.
     SliceGroups groups =
         new SliceGroups(
-            group.signature(),
-            Stream.of(live.stream().map(FileRows::entry), group.entries().stream(), spared.stream())
-                .flatMap(Function.identity())
-                .map(entry -> entry.file().location()));
+            Stream.concat(
+                Stream.concat(live.stream().map(FileRows::entry), spared.stream())
+                    .map(group::slicesOf),
+                group.slicesOfDeletesIn(live.stream().map(data -> data.file().partition()))));
     live.stream()
-        .collect(Collectors.groupingBy(data -> groups.groupOf(data.file().location())))
+        .collect(Collectors.groupingBy(data -> groups.groupOf(group.slicesOf(data.entry()))))
         .forEach(
             (number, rows) ->
                 new EqualityJoin(files, group, memoryBytes)
                     .within(onlySlices)
                     .sparingKeysOf(
                         spared.stream()
-                            .filter(entry -> groups.groupOf(entry.file().location()) == number)
+                            .filter(entry -> groups.groupOf(group.slicesOf(entry)) == number)
                             .toList())
                     .joinTogether(rows));
   }
@@ -192,7 +191,7 @@ public final class EqualityJoin {
   }
 
   private boolean fits(JoinPass pass, DeleteSequences sequences) {
-    return sequences.retainedBytes() <= memoryBytes
+    return sequences.neededBytes() <= memoryBytes
         || sequences.size() <= Math.max(LEAST_KEYS_PER_PASS, scopeIds.size() + 1)
         || !pass.canBeHalved();
   }

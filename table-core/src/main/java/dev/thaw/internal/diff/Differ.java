@@ -1,21 +1,14 @@
 package dev.thaw.internal.diff;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.thaw.internal.condition.Condition;
-import dev.thaw.internal.deletes.FileRows;
 import dev.thaw.internal.file.TableFiles;
-import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.sort.Workspace;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.vector.Cursor;
 import dev.thaw.row.ChangeKind;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,34 +66,6 @@ public final class Differ {
     return from != null
         && table.explained(
             () -> plan(from, to, new Scope(metadata.layout(), Condition.always())).mayRemove());
-  }
-
-  /**
-   * Gives the live positions of each data file that may hold a row that passes, with the file's
-   * position deletes.
-   */
-  public void forEachLiveFile(
-      @Nullable StoredSnapshot snapshot,
-      Condition condition,
-      BiConsumer<FileRows, List<ContentFile>> action) {
-    Scope scope = new Scope(metadata.layout(), condition);
-    DiffPlan plan = plan(null, snapshot, scope);
-    Map<String, List<ContentFile>> positionDeletes = new HashMap<>();
-    plan.files()
-        .forEach(
-            file ->
-                positionDeletes.put(file.entry().file().location(), requireNonNull(file.after())));
-    ChangedPositions positions =
-        new ChangedPositions(
-            new TableFiles(table.storage(), metadata),
-            plan,
-            scope,
-            workspace.memoryBytes(),
-            List.of());
-    for (ChangedPositions.Changed live = positions.next(); live != null; live = positions.next()) {
-      action.accept(
-          live.data(), requireNonNull(positionDeletes.get(live.data().file().location())));
-    }
   }
 
   private Cursor<ChangeBatch> open(

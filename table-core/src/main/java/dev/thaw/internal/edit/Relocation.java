@@ -8,6 +8,7 @@ import dev.thaw.internal.file.OriginColumns;
 import dev.thaw.internal.file.TableFiles;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
+import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -67,15 +68,15 @@ final class Relocation {
   }
 
   private void search(List<FileRows> sought, Function<String, RuntimeException> failure) {
-    long[] twins = countTwins();
+    Int2LongOpenHashMap twins = countTwins();
     for (int i = 0; i < candidates.size() && missing > 0; i++) {
       FileRows candidate = candidates.get(i);
       forEachRow(
           candidate,
           (batch, row, position) -> {
             int entry = wanted.find(bytes);
-            if (entry >= 0 && twins[entry] > 0) {
-              twins[entry]--;
+            if (entry >= 0 && twins.get(entry) > 0) {
+              twins.addTo(entry, -1);
             } else if (entry >= 0
                 && wanted.value(entry) > 0
                 && foundIn(candidate).checkedAdd(position)) {
@@ -98,15 +99,15 @@ final class Relocation {
   }
 
   /** For each wanted row, how many unchosen ones equal it. */
-  private long[] countTwins() {
-    long[] twins = new long[wanted.capacity()];
+  private Int2LongOpenHashMap countTwins() {
+    Int2LongOpenHashMap twins = new Int2LongOpenHashMap();
     for (FileRows rows : unchosen) {
       forEachRow(
           rows,
           (batch, row, position) -> {
             int entry = wanted.find(bytes);
             if (entry >= 0) {
-              twins[entry]++;
+              twins.addTo(entry, 1);
             }
           });
     }

@@ -2,6 +2,7 @@ package dev.thaw.internal.deletes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.internal.binary.SliceRange;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,8 @@ class SliceGroupsTest {
   }
 
   private static List<Integer> groupsOf(String... locations) {
-    return Stream.of(locations).map(new SliceGroups("1", Stream.of(locations))::groupOf).toList();
+    List<SliceRange> files =
+        Stream.of(locations).map(name -> SliceRange.ofFileOrAll(name, "1")).toList();
+    return files.stream().map(new SliceGroups(files.stream())::groupOf).toList();
   }
 }

@@ -1,6 +1,5 @@
 package dev.thaw.flink.sql.internal.merge;
 
-import dev.thaw.flink.sql.internal.syntax.Tokens;
 import dev.thaw.internal.edit.RowActions;
 import java.util.List;
 import java.util.Map;
@@ -40,10 +39,6 @@ public record MergeStatement(
       RowActions.Effect effect,
       @Nullable List<String> columns,
       @Nullable List<String> values) {}
-
-  public static boolean isOne(String sql) {
-    return new Tokens(sql).at("MERGE");
-  }
 
   public static MergeStatement parse(String sql) {
     return new MergeParser(sql).statement();

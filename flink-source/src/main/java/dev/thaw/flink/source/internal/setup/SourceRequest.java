@@ -1,0 +1,144 @@
+package dev.thaw.flink.source.internal.setup;
+
+import dev.thaw.catalog.TableLoader;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.NotFoundException;
+import dev.thaw.filter.Filter;
+import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.flink.source.internal.RowShape;
+import dev.thaw.flink.source.internal.SourceSetup;
+import dev.thaw.internal.condition.Condition;
+import dev.thaw.internal.diff.Query;
+import dev.thaw.internal.file.OriginColumns;
+import dev.thaw.internal.lane.LaneLayout;
+import dev.thaw.internal.lane.NamedConsumer;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.stream.Route;
+import dev.thaw.schema.Schema;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Objects;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a user has asked of the source.
+ *
+ * @param selected null for all columns
+ * @param namingSchema the schema in which names are looked up, or null to let the options decide
+ */
+public record SourceRequest(
+    TableLoader loader,
+    ReadSettings settings,
+    @Nullable List<String> selected,
+    @Nullable RowType outputType,
+    Filter filter,
+    @Nullable WatermarkStrategy<RowData> watermarks,
+    ZoneId zone,
+    @Nullable Schema namingSchema) {
+  /** Checks the request, and fixes "current" and "latest" as of this version of the table. */
+  public SourceSetup plan(StreamExecutionEnvironment env, TableMetadata metadata) {
+    ReadRange range = new ReadRange(settings, metadata.history(), zone);
+    Route route = range.route();
+    Schema schema =
+        Objects.requireNonNullElseGet(
+            namingSchema,
+            () -> outputType == null ? settings.schemaIn(metadata, zone) : metadata.schema());
+    ReadSettings.Emits emits = settings.emits(schema.hasKey());
+    RowShape shape =
+        RowShape.of(schema, selected == null ? schema.struct().names() : selected, outputType);
+    if (shape.hasMetadata()
+        && (emits == ReadSettings.Emits.ROWS || emits == ReadSettings.Emits.UPDATES)) {
+      throw new InvalidInputException(
+          "A retraction must repeat the row that it takes back, which it would not with a metadata"
+              + " column. Leave those columns out, or set 'changelog-mode'='upsert' or"
+              + " 'append-only'='true'.");
+    }
+    if (!settings.isScan()
+        && shape.columns().fields().stream().anyMatch(OriginColumns.ALL::contains)) {
+      throw new InvalidInputException(
+          "A row's file, position and lineage belong to one snapshot, and a read of changes has"
+              + " many. Leave those columns out.");
+    }
+    LaneLayout.Kind kind =
+        switch (emits) {
+          case INSERTS ->
+              settings.isScan() || (!settings.streaming() && route.endSnapshotId() == null)
+                  ? LaneLayout.Kind.SCAN
+                  : LaneLayout.Kind.APPENDS;
+          case ROWS -> LaneLayout.Kind.ROWS;
+          case UPSERTS, UPDATES -> LaneLayout.Kind.KEYED;
+        };
+    List<Integer> keyIds =
+        kind != LaneLayout.Kind.KEYED
+            ? List.of()
+            : settings.keyColumns().isEmpty()
+                ? schema.keyIds()
+                : Query.keyIdsOf(schema, settings.keyColumns());
+    Query query =
+        new Query(
+            shape.columns(),
+            Condition.bind(filter, schema),
+            keyIds,
+            emits != ReadSettings.Emits.UPSERTS);
+    return new SourceSetup(
+        loader,
+        metadata.uuid(),
+        query,
+        schema.keyIds(),
+        shape,
+        kind,
+        route,
+        firstStart(range, route),
+        following(env),
+        settings.options().find(ReadOptions.LANES),
+        watermarks,
+        settings.options());
+  }
+
+  /**
+   * A restored stream does not use its start, which may have expired long ago. So that failure
+   * waits until it matters.
+   */
+  private SourceSetup.FirstStart firstStart(ReadRange range, Route route) {
+    try {
+      return new SourceSetup.FirstStart(range.start(route), null);
+    } catch (NotFoundException e) {
+      if (!settings.streaming()) {
+        throw e;
+      }
+      return new SourceSetup.FirstStart(null, e);
+    }
+  }
+
+  private SourceSetup.@Nullable Following following(StreamExecutionEnvironment env) {
+    if (!settings.streaming()) {
+      return null;
+    }
+    OptionValues options = settings.options();
+    String consumerId = options.find(ReadOptions.CONSUMER_ID);
+    if (env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH) {
+      throw new InvalidInputException(
+          "'streaming'='true' gives a changelog, which batch mode cannot keep in order. Set"
+              + " 'execution.runtime-mode' to 'streaming'.");
+    } else if (consumerId != null && !env.getCheckpointConfig().isCheckpointingEnabled()) {
+      throw new InvalidInputException(
+          "A 'consumer-id' moves on at checkpoints, and this job takes none. Set '"
+              + CheckpointingOptions.CHECKPOINTING_INTERVAL.key()
+              + "' before the source is added.");
+    }
+    return new SourceSetup.Following(
+        env.getCheckpointConfig().isCheckpointingEnabled(),
+        options.get(ReadOptions.MONITOR_INTERVAL),
+        options.get(ReadOptions.MAX_PLANNING_FAILURES),
+        options.get(ReadOptions.IDLE_TIMEOUT),
+        consumerId == null ? null : new NamedConsumer(consumerId),
+        options.get(ReadOptions.CONSUMER_EXPIRATION));
+  }
+}

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One reader subtask: emits its lanes' rows, and counts how far each has come. */
 final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
+  private static final int LONGEST_RUN = 128;
+  private static final long QUICK_RUN_NANOS = 500_000;
+
   /** A lane, and the part of its state that changes with every row. */
   private static final class OwnedLane {
     private Lane lane;
@@ -49,6 +52,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
   private StepFetcher.@Nullable Rows batch;
   private @Nullable OwnedLane batchLane;
   private int nextRow;
+  private int runLength = 1;
 
   LaneSourceReader(SourceSetup setup, SourceReaderContext context) {
     this.setup = setup;
@@ -119,11 +123,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
       dueEventTime = null;
     }
     if (batch != null && nextRow < batch.kinds().length) {
-      // Both halves of an update go out in one call, so no checkpoint falls between them.
-      if (batch.kinds()[nextRow] == ChangeKind.UPDATE_BEFORE) {
-        emit(batch, output);
-      }
-      emit(batch, output);
+      emitRun(batch, output);
       return InputStatus.MORE_AVAILABLE;
     }
     batch = null;
@@ -148,6 +148,23 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
     } else {
       output.markActive();
     }
+  }
+
+  /** Stops at the batch's end, or early enough that a slow job's checkpoints do not wait for it. */
+  private void emitRun(StepFetcher.Rows rows, ReaderOutput<RowData> output) {
+    long start = System.nanoTime();
+    int end = Math.min(rows.kinds().length, nextRow + runLength);
+    while (nextRow < end) {
+      // Both halves of an update go out in one call, so no checkpoint falls between them.
+      if (rows.kinds()[nextRow] == ChangeKind.UPDATE_BEFORE) {
+        emit(rows, output);
+      }
+      emit(rows, output);
+    }
+    runLength =
+        System.nanoTime() - start < QUICK_RUN_NANOS
+            ? Math.min(LONGEST_RUN, runLength + 1)
+            : Math.max(1, runLength / 2);
   }
 
   private void emit(StepFetcher.Rows rows, ReaderOutput<RowData> output) {

@@ -12,6 +12,7 @@ import dev.thaw.row.ChangeKind;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -25,8 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One reader subtask: emits its lanes' rows, and counts how far each has come. */
 final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
-  private static final int LONGEST_RUN = 128;
-  private static final long QUICK_RUN_NANOS = 500_000;
+  private static final int QUEUED_BATCHES = 4;
 
   /** A lane, and the part of its state that changes with every row. */
   private static final class OwnedLane {
@@ -43,7 +43,10 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
 
   private final SourceSetup setup;
   private final SourceReaderContext context;
+  private final Handover<StepFetcher.Fetched> handover =
+      new Handover<>(new ArrayBlockingQueue<>(QUEUED_BATCHES));
   private final StepFetcher fetcher;
+  private final RunLength runLength = new RunLength();
   private final long queryHash;
   private final Map<Integer, OwnedLane> lanes = new TreeMap<>();
   private boolean started;
@@ -52,14 +55,15 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
   private StepFetcher.@Nullable Rows batch;
   private @Nullable OwnedLane batchLane;
   private int nextRow;
-  private int runLength = 1;
 
   LaneSourceReader(SourceSetup setup, SourceReaderContext context) {
     this.setup = setup;
     this.context = context;
     this.fetcher =
         new StepFetcher(
-            setup, WorkspaceOptions.workspace(setup.options(), context.currentParallelism()));
+            setup,
+            WorkspaceOptions.workspace(setup.options(), context.currentParallelism()),
+            handover);
     this.queryHash = LaneReader.hashOf(setup.query());
   }
 
@@ -112,7 +116,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
       }
     } else if (event instanceof LaneEvent.EventTime time) {
       dueEventTime = time;
-      fetcher.wake();
+      handover.wake();
     }
   }
 
@@ -127,7 +131,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
       return InputStatus.MORE_AVAILABLE;
     }
     batch = null;
-    StepFetcher.Fetched next = fetcher.poll();
+    StepFetcher.Fetched next = handover.poll();
     if (next != null) {
       accept(next);
       return InputStatus.MORE_AVAILABLE;
@@ -150,10 +154,9 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
     }
   }
 
-  /** Stops at the batch's end, or early enough that a slow job's checkpoints do not wait for it. */
   private void emitRun(StepFetcher.Rows rows, ReaderOutput<RowData> output) {
     long start = System.nanoTime();
-    int end = Math.min(rows.kinds().length, nextRow + runLength);
+    int end = Math.min(rows.kinds().length, nextRow + runLength.rows());
     while (nextRow < end) {
       // Both halves of an update go out in one call, so no checkpoint falls between them.
       if (rows.kinds()[nextRow] == ChangeKind.UPDATE_BEFORE) {
@@ -161,10 +164,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
       }
       emit(rows, output);
     }
-    runLength =
-        System.nanoTime() - start < QUICK_RUN_NANOS
-            ? Math.min(LONGEST_RUN, runLength + 1)
-            : Math.max(1, runLength / 2);
+    runLength.took(System.nanoTime() - start);
   }
 
   private void emit(StepFetcher.Rows rows, ReaderOutput<RowData> output) {
@@ -215,13 +215,13 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
 
   @Override
   public CompletableFuture<Void> isAvailable() {
-    return fetcher.available();
+    return handover.available();
   }
 
   @Override
   public void notifyNoMoreSplits() {
     mayFinish = true;
-    fetcher.wake();
+    handover.wake();
   }
 
   @Override

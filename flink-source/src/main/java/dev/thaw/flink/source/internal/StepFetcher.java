@@ -4,10 +4,6 @@ import dev.thaw.internal.lane.Lane;
 import dev.thaw.internal.sort.Workspace;
 import dev.thaw.internal.stream.LaneReader;
 import dev.thaw.row.ChangeKind;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -20,8 +16,6 @@ import org.jspecify.annotations.Nullable;
  * sort.
  */
 final class StepFetcher implements AutoCloseable {
-  private static final int QUEUED_BATCHES = 4;
-
   /** What the thread hands over. */
   sealed interface Fetched {}
 
@@ -33,15 +27,14 @@ final class StepFetcher implements AutoCloseable {
 
   private final SourceSetup setup;
   private final Workspace workspace;
-  private final BlockingQueue<Fetched> fetched = new ArrayBlockingQueue<>(QUEUED_BATCHES);
+  private final Handover<Fetched> handover;
   private final ExecutorService thread;
-  private volatile CompletableFuture<Void> available = new CompletableFuture<>();
-  private volatile boolean closed;
   private volatile @Nullable LaneReader reader;
 
-  StepFetcher(SourceSetup setup, Workspace workspace) {
+  StepFetcher(SourceSetup setup, Workspace workspace, Handover<Fetched> handover) {
     this.setup = setup;
     this.workspace = workspace;
+    this.handover = handover;
     this.thread =
         Executors.newSingleThreadExecutor(
             work -> {
@@ -56,11 +49,11 @@ final class StepFetcher implements AutoCloseable {
         () -> {
           try {
             read(lane);
-            put(new StepDone(lane.index()));
+            handover.put(new StepDone(lane.index()));
           } catch (Throwable e) {
             // An error too: otherwise the lane would stall in silence.
-            if (!closed) {
-              put(new Failed(e));
+            if (!handover.isClosed()) {
+              handover.put(new Failed(e));
             }
           }
         });
@@ -79,47 +72,13 @@ final class StepFetcher implements AutoCloseable {
     reader.read(
         lane,
         (changes, snapshot) ->
-            put(new Rows(lane.index(), changes.kinds(), setup.shape().over(changes, snapshot))));
-  }
-
-  private void put(Fetched next) {
-    try {
-      // A library may have swallowed the interrupt, so the flag is looked at too.
-      while (!closed && !fetched.offer(next, 1, TimeUnit.SECONDS)) {
-        wake();
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CancellationException();
-    }
-    if (closed) {
-      throw new CancellationException();
-    }
-    wake();
-  }
-
-  /** Returns null if nothing is ready, and {@link #available} then says when to ask again. */
-  @Nullable Fetched poll() {
-    Fetched next = fetched.poll();
-    if (next == null && available.isDone()) {
-      available = new CompletableFuture<>();
-      // What came in just before that has completed the old future.
-      next = fetched.poll();
-    }
-    return next;
-  }
-
-  CompletableFuture<Void> available() {
-    return available;
-  }
-
-  void wake() {
-    available.complete(null);
+            handover.put(
+                new Rows(lane.index(), changes.kinds(), setup.shape().over(changes, snapshot))));
   }
 
   @Override
   public void close() {
-    closed = true;
+    handover.close();
     thread.shutdownNow();
     try {
       LaneReader used = thread.awaitTermination(30, TimeUnit.SECONDS) ? reader : null;

@@ -35,18 +35,23 @@ public final class Main {
           failures.add("Round " + round + ": " + e.getMessage());
           System.out.println(e.getMessage());
         }
-        Files.writeString(target.resolve("peers.md"), report.markdown());
+        Files.writeString(target.resolve("peers.md"), report.markdown() + leftOut(failures));
         Files.writeString(target.resolve("peers.svg"), Chart.svg(report));
       }
     }
     System.out.println(
         "\n" + report.markdown() + "\nThe chart is " + target.resolve("peers.svg") + ".");
     if (!failures.isEmpty()) {
-      throw new IllegalStateException(
-          "Some parts failed, and their round is left out of the medians.\n"
-              + String.join("\n", failures));
+      throw new IllegalStateException(leftOut(failures));
     }
     System.out.println("Every read matched the generator.");
+  }
+
+  private static String leftOut(List<String> failures) {
+    return failures.isEmpty()
+        ? ""
+        : "\nSome parts failed, and their round is left out of the medians.\n"
+            + String.join("\n", failures);
   }
 
   static void run(Suite suite, Path peers, Report report) throws IOException, InterruptedException {

@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.TableResult;
@@ -100,9 +99,14 @@ public final class StepMain {
     Future<?> end = job.getJobClient().orElseThrow().getJobExecutionResult();
     long deadline = System.nanoTime() + LONGEST_READ.toNanos();
     while (Received.checksum() != checksum) {
-      if (end.isDone() || System.nanoTime() > deadline) {
+      if (end.isDone()) {
+        throw new IllegalStateException("The job ended before the generator's rows: " + end.get());
+      }
+      if (System.nanoTime() > deadline) {
         throw new IllegalStateException(
-            "The changelog does not end in the generator's rows: " + end.get(0, TimeUnit.SECONDS));
+            "The changelog has not reached the generator's rows after "
+                + LONGEST_READ.toMinutes()
+                + " minutes");
       }
       Thread.sleep(20);
     }

@@ -2,6 +2,7 @@ package dev.thaw.flink.testing;
 
 import java.time.Duration;
 import java.util.StringJoiner;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -12,6 +13,8 @@ import org.apache.flink.runtime.jobmaster.JobResult;
 /** Waits for a job to get somewhere. */
 public final class Await {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private static final Duration LATE_ANSWER = Duration.ofSeconds(5);
 
   private Await() {}
 
@@ -26,6 +29,20 @@ public final class Await {
       }
       LockSupport.parkNanos(10_000_000);
     }
+  }
+
+  /** Flink may never answer a request that the job's end overtakes, so that gives null. */
+  static <T> T answer(JobClient job, CompletableFuture<T> request) {
+    CompletableFuture<T> afterTheEnd =
+        SharedCluster.cluster()
+            .requestJobResult(job.getJobID())
+            .thenCompose(
+                ended ->
+                    request.completeOnTimeout(null, LATE_ANSWER.toSeconds(), TimeUnit.SECONDS));
+    return request
+        .applyToEither(afterTheEnd, answer -> answer)
+        .orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)
+        .join();
   }
 
   /** Waits for a job to finish well. */

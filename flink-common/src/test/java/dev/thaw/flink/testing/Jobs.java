@@ -109,7 +109,9 @@ public final class Jobs {
         job,
         "a snapshot of its state is taken",
         () -> {
-          path.set(request.apply(SharedCluster.cluster()).exceptionally(declined -> null).join());
+          path.set(
+              Await.answer(
+                  job, request.apply(SharedCluster.cluster()).exceptionally(declined -> null)));
           return path.get() != null;
         });
     return path.get();

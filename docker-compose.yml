@@ -66,7 +66,7 @@ services:
 
   pgbench:
     image: postgres:15.18
-    command: [pgbench, --no-vacuum, --client=4, --rate=300, --time=3600, --builtin=tpcb-like@3, --file=/pgbench/churn.pgbench@1]
+    command: [pgbench, --no-vacuum, --client=4, --rate=100, --time=3600, --builtin=tpcb-like@3, --file=/pgbench/churn.pgbench@1]
     environment:
       PGHOST: postgres
       PGUSER: postgres

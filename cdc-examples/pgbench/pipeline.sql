@@ -1,7 +1,7 @@
 -- Keeps an Iceberg table equal to a PostgreSQL table: first its rows, then every change.
 -- Fill in the host, the port and the password.
 SET 'parallelism.default' = '2';
-SET 'execution.checkpointing.interval' = '1 s';
+SET 'execution.checkpointing.interval' = '3 s';
 
 CREATE TEMPORARY TABLE postgres_accounts (
   aid INT, bid INT, abalance INT, filler STRING, PRIMARY KEY (aid) NOT ENFORCED

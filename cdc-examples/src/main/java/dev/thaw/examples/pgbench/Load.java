@@ -26,7 +26,7 @@ final class Load implements AutoCloseable {
                 "pgbench",
                 "--no-vacuum",
                 "--client=4",
-                "--rate=300",
+                "--rate=100",
                 "--time=3600",
                 "--builtin=tpcb-like@3",
                 "--file=-@1")

@@ -35,10 +35,10 @@
     <hadoop.version>3.5.0</hadoop.version>
     <!-- Records hold arrays on hot paths, and none of those is compared. -->
     <errorprone.checks>-Xep:ArrayRecordComponent:OFF</errorprone.checks>
-    <!-- A zone with an odd offset shows any value that leans on the JVM's zone. -->
     <!-- Failsafe does not heed skipTests by itself. -->
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
+    <!-- A zone with an odd offset shows any value that leans on the JVM's zone. -->
     <test.jvm.args>-Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -Duser.timezone=Asia/Kathmandu --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.args>
   </properties>
 

@@ -19,9 +19,10 @@ final class Handover<T> {
   /** Waits for room, and throws {@link CancellationException} once the task has gone. */
   void put(T next) {
     try {
+      boolean queued = false;
       // A library may have swallowed the interrupt, so the flag is looked at too.
-      while (!closed && !queue.offer(next, 1, TimeUnit.SECONDS)) {
-        wake();
+      while (!closed && !queued) {
+        queued = queue.offer(next, 1, TimeUnit.SECONDS);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -45,11 +45,23 @@ public final class ByteBuilder {
 
   /** Seven bits a byte, for counts that are mostly small. */
   public void putCount(int count) {
+    int at = extend(bytesOfCount(count));
+    setCount(bytes, at, count);
+  }
+
+  /** Returns where the count ends. */
+  static int setCount(byte[] array, int offset, int count) {
+    int at = offset;
     int rest = count;
     for (; rest >= 0x80; rest >>>= 7) {
-      putByte(rest | 0x80);
+      array[at++] = (byte) (rest | 0x80);
     }
-    putByte(rest);
+    array[at] = (byte) rest;
+    return at + 1;
+  }
+
+  static int bytesOfCount(int count) {
+    return count < 0x80 ? 1 : (Integer.SIZE + 6 - Integer.numberOfLeadingZeros(count)) / 7;
   }
 
   public void put(byte[] source, int offset, int count) {

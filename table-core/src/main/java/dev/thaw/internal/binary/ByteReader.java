@@ -42,9 +42,15 @@ public final class ByteReader {
   }
 
   int getCount() {
+    int count = countAt(bytes, position);
+    skip(ByteBuilder.bytesOfCount(count));
+    return count;
+  }
+
+  static int countAt(byte[] array, int offset) {
     int count = 0;
-    for (int shift = 0; ; shift += 7) {
-      byte next = getByte();
+    for (int at = offset, shift = 0; ; at++, shift += 7) {
+      byte next = array[at];
       count |= (next & 0x7F) << shift;
       if (next >= 0) {
         return count;

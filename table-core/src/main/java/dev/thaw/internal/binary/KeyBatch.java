@@ -23,15 +23,8 @@ public final class KeyBatch {
     size = 0;
   }
 
-  /**
-   * Adds the key if its hash has {@code bits} under {@code mask}, as every key has for two zeros.
-   */
-  public void addIfHashHas(ByteBuilder key, int position, int mask, int bits) {
+  public void add(ByteBuilder key, int position) {
     long fingerprint = Fingerprint.of(key);
-    // A map places keys by the other half of the hash.
-    if (mask != 0 && ((int) Fingerprint.hash(fingerprint) & mask) != bits) {
-      return;
-    }
     if (size == positions.length) {
       fingerprints = Arrays.copyOf(fingerprints, 2 * size);
       starts = Arrays.copyOf(starts, 2 * size + 1);

@@ -9,6 +9,7 @@ import dev.thaw.internal.vector.Vector;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Type;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -38,13 +39,29 @@ public final class KeyCodec {
 
   /** The encoder stays valid while the batch is cleared and refilled. */
   public Encoder over(Batch batch) {
-    Vector[] vectors = leaves.stream().map(leaf -> leaf.in(batch)).toArray(Vector[]::new);
-    Type.Kind[] kinds = leaves.stream().map(leaf -> leaf.type().kind()).toArray(Type.Kind[]::new);
+    Vector[] vectors = vectorsOf(batch);
+    Type.Kind[] kinds = kinds();
     return (row, out) -> {
       for (int i = 0; i < vectors.length; i++) {
         encode(kinds[i], vectors[i], row, out);
       }
     };
+  }
+
+  public KeyColumns columnsOf(Batch batch) {
+    return new KeyColumns(vectorsOf(batch), kinds(), batch.size());
+  }
+
+  private Vector[] vectorsOf(Batch batch) {
+    Vector[] vectors = new Vector[leaves.size()];
+    Arrays.setAll(vectors, i -> leaves.get(i).in(batch));
+    return vectors;
+  }
+
+  private Type.Kind[] kinds() {
+    Type.Kind[] kinds = new Type.Kind[leaves.size()];
+    Arrays.setAll(kinds, i -> leaves.get(i).type().kind());
+    return kinds;
   }
 
   private static void encode(Type.Kind kind, Vector vector, int row, ByteBuilder out) {

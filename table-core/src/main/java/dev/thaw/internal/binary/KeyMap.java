@@ -85,11 +85,33 @@ public final class KeyMap {
     for (int i = 0; i < keys.size(); i++) {
       sum += slots[2 * home(keys.fingerprint(i))];
     }
-    for (int i = 0; longKeys.length() > 0 && i < keys.size(); i++) {
-      long held = slots[2 * home(keys.fingerprint(i))];
-      sum += longKeys.array()[held < 0 ? (int) held : 0];
+    touched = sum;
+    if (longKeys.length() > 0) {
+      prefetchLongKeys(keys);
+    }
+  }
+
+  private void prefetchLongKeys(KeyBatch keys) {
+    int[] places = new int[keys.size()];
+    for (int i = 0; i < places.length; i++) {
+      places[i] = likelyPlace(keys.fingerprint(i));
+    }
+    byte[] known = longKeys.array();
+    long sum = 0;
+    for (int i = 0; i < places.length; i++) {
+      int end = places[i] + Integer.BYTES + keys.length(i);
+      sum += known[places[i]] + known[Math.min(end, known.length) - 1];
     }
     touched = sum;
+  }
+
+  /** Where the first long key with this fingerprint lies, or zero. */
+  private int likelyPlace(long fingerprint) {
+    int entry = home(fingerprint);
+    while (slots[2 * entry] != 0 && Fingerprint.bare(slots[2 * entry]) != fingerprint) {
+      entry = after(entry);
+    }
+    return slots[2 * entry] < 0 ? (int) slots[2 * entry] : 0;
   }
 
   /** How many keys have another value than this. */

@@ -1,6 +1,7 @@
 package dev.thaw.internal.deletes;
 
 import dev.thaw.internal.binary.KeyBatch;
+import dev.thaw.internal.binary.KeyFilter;
 import dev.thaw.internal.binary.KeyMap;
 import java.util.HashMap;
 import java.util.Map;
@@ -13,9 +14,29 @@ final class DeleteSequences {
   private static final long NOT_DELETED = -1;
 
   private final Map<Integer, KeyMap> byScope = new HashMap<>();
+  private final KeyFilter known;
   private long retainedBytes;
   private long nextGrowth;
   private long size;
+
+  DeleteSequences(long expectedKeys, long memoryBytes) {
+    known = new KeyFilter(expectedKeys, memoryBytes / 16);
+    retainedBytes = known.retainedBytes();
+  }
+
+  /** The sieve for keys that are to be added. Any that it has not seen cannot be found again. */
+  JoinPass.Sieve noting(JoinPass.Sieve wanted) {
+    return (keys, rows) -> {
+      int[] picked = wanted.pick(keys, rows);
+      known.add(keys, picked);
+      return picked;
+    };
+  }
+
+  /** The sieve for keys that are to be looked up. */
+  JoinPass.Sieve possiblyKnown() {
+    return known::candidates;
+  }
 
   /** Counts the growth that one more batch may bring, so that the budget stops it beforehand. */
   long neededBytes() {

@@ -8,6 +8,7 @@ import dev.thaw.internal.deletes.JoinPass.Probe;
 import dev.thaw.internal.file.TableFiles;
 import dev.thaw.internal.manifest.ManifestEntry;
 import dev.thaw.internal.manifest.Partition;
+import dev.thaw.internal.vector.Batch;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -98,9 +99,11 @@ public final class EqualityJoin {
       long deleteCount =
           deletes.values().stream().mapToLong(entry -> entry.file().recordCount()).sum();
       // Building on the rows reads them twice.
+      boolean buildOnRows = spared.isEmpty() && 2 * rowCount < deleteCount;
       join(
           new JoinPass(files, group, onlySlices, 0, 0),
-          spared.isEmpty() && 2 * rowCount < deleteCount);
+          buildOnRows,
+          buildOnRows ? rowCount : deleteCount);
     }
   }
 
@@ -122,23 +125,25 @@ public final class EqualityJoin {
     }
   }
 
-  private void join(JoinPass pass, boolean buildOnRows) {
-    if (!tryPass(pass, buildOnRows)) {
-      pass.halves().forEach(half -> join(half, buildOnRows));
+  private void join(JoinPass pass, boolean buildOnRows, long expectedKeys) {
+    if (!tryPass(pass, buildOnRows, new DeleteSequences(expectedKeys, memoryBytes))) {
+      pass.halves().forEach(half -> join(half, buildOnRows, expectedKeys));
     }
   }
 
-  private boolean tryPass(JoinPass pass, boolean buildOnRows) {
-    DeleteSequences sequences = new DeleteSequences();
+  private boolean tryPass(JoinPass pass, boolean buildOnRows, DeleteSequences sequences) {
     if (buildOnRows && !probes.stream().allMatch(probe -> addRows(pass, probe, sequences))) {
       return false;
     }
-    if (!deletes.values().stream()
-        .allMatch(entry -> addDeletes(pass, entry, sequences, !buildOnRows))) {
-      return false;
+    for (ManifestEntry entry : deletes.values()) {
+      if (buildOnRows) {
+        markDeletes(pass, entry, sequences);
+      } else if (!addDeletes(pass, entry, sequences)) {
+        return false;
+      }
     }
     for (ManifestEntry entry : spared) {
-      forEachScope(pass, Probe.whole(entry), (keys, scope) -> sequences.spare(scope, keys));
+      lookUp(pass, Probe.whole(entry), sequences, (keys, scope) -> sequences.spare(scope, keys));
     }
     if (sequences.seal()) {
       probes.forEach(probe -> removeDeleted(pass, probe, sequences));
@@ -150,40 +155,71 @@ public final class EqualityJoin {
     int[] scopes = scopesOf(probe.data().entry());
     return pass.visit(
         probe,
+        sequences.noting(JoinPass.Sieve.ALL),
         keys -> {
           Arrays.stream(scopes).forEach(scope -> sequences.add(scope, keys));
           return fits(pass, sequences);
         });
   }
 
-  private boolean addDeletes(
-      JoinPass pass, ManifestEntry entry, DeleteSequences sequences, boolean addsKeys) {
-    int scope =
-        group.isGlobal(entry) ? GLOBAL : requireNonNull(scopeIds.get(entry.file().partition()));
-    return pass.visit(
-        Probe.whole(entry),
-        keys -> {
-          if (addsKeys) {
+  private boolean addDeletes(JoinPass pass, ManifestEntry entry, DeleteSequences sequences) {
+    int scope = scopeOfDeletes(entry);
+    try (SparedKeys inStep = new SparedKeys(pass, worthReadingInStep(entry))) {
+      return pass.visit(
+          Probe.whole(entry),
+          sequences.noting(inStep::unmatched),
+          keys -> {
             sequences.addDeleted(scope, keys, entry.dataSequence());
-          } else {
-            sequences.markDeleted(scope, keys, entry.dataSequence());
-          }
-          return fits(pass, sequences);
+            return fits(pass, sequences);
+          });
+    }
+  }
+
+  /** The spared files in a delete file's scope, if it is large enough to repay opening them. */
+  private List<ManifestEntry> worthReadingInStep(ManifestEntry delete) {
+    if (delete.file().recordCount() < Batch.MAX_ROWS) {
+      return List.of();
+    }
+    int scope = scopeOfDeletes(delete);
+    return spared.stream()
+        .filter(data -> Arrays.stream(scopesOf(data)).anyMatch(own -> own == scope))
+        .filter(data -> group.slicesOf(data).overlaps(group.slicesOf(delete)))
+        .toList();
+  }
+
+  private void markDeletes(JoinPass pass, ManifestEntry entry, DeleteSequences sequences) {
+    int scope = scopeOfDeletes(entry);
+    pass.visit(
+        Probe.whole(entry),
+        sequences.possiblyKnown(),
+        keys -> {
+          sequences.markDeleted(scope, keys, entry.dataSequence());
+          return true;
         });
+  }
+
+  private int scopeOfDeletes(ManifestEntry entry) {
+    return group.isGlobal(entry) ? GLOBAL : requireNonNull(scopeIds.get(entry.file().partition()));
   }
 
   private void removeDeleted(JoinPass pass, Probe probe, DeleteSequences sequences) {
     long dataSequence = probe.data().entry().dataSequence();
     RoaringBitmap deleted = new RoaringBitmap();
-    forEachScope(
-        pass, probe, (keys, scope) -> sequences.collectDeleted(scope, keys, dataSequence, deleted));
+    lookUp(
+        pass,
+        probe,
+        sequences,
+        (keys, scope) -> sequences.collectDeleted(scope, keys, dataSequence, deleted));
     probe.data().rows().andNot(deleted);
   }
 
-  private void forEachScope(JoinPass pass, Probe probe, ObjIntConsumer<KeyBatch> action) {
+  /** Gives a data file's keys that may be known, once for each scope that reaches it. */
+  private void lookUp(
+      JoinPass pass, Probe probe, DeleteSequences sequences, ObjIntConsumer<KeyBatch> action) {
     int[] scopes = scopesOf(probe.data().entry());
     pass.visit(
         probe,
+        sequences.possiblyKnown(),
         keys -> {
           Arrays.stream(scopes).forEach(scope -> action.accept(keys, scope));
           return true;

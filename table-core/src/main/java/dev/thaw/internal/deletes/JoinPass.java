@@ -3,6 +3,7 @@ package dev.thaw.internal.deletes;
 import dev.thaw.internal.binary.ByteBuilder;
 import dev.thaw.internal.binary.KeyBatch;
 import dev.thaw.internal.binary.KeyCodec;
+import dev.thaw.internal.binary.KeyColumns;
 import dev.thaw.internal.binary.KeyHash;
 import dev.thaw.internal.binary.SliceRange;
 import dev.thaw.internal.file.TableFiles;
@@ -47,8 +48,22 @@ record JoinPass(
         new JoinPass(files, group, slices, 2 * mask + 1, bits + mask + 1));
   }
 
-  /** Gives the keys for as long as the visitor returns true, and says whether it always did. */
-  boolean visit(Probe probe, Predicate<KeyBatch> visitor) {
+  /** Picks, from some rows of a batch, those whose keys are worth encoding. */
+  interface Sieve {
+    Sieve ALL = (keys, rows) -> rows;
+
+    int[] pick(KeyColumns keys, int[] rows);
+  }
+
+  int[] ownRows(KeyColumns keys) {
+    return keys.rowsWithHashBits(mask, bits);
+  }
+
+  /**
+   * Gives the keys that the sieve picks for as long as the visitor returns true, and says whether
+   * it always did.
+   */
+  boolean visit(Probe probe, Sieve sieve, Predicate<KeyBatch> visitor) {
     SliceRange tested =
         slices == null || slices.coversFile(probe.data().file().location()) ? null : slices;
     KeyBatch keys = new KeyBatch();
@@ -57,7 +72,14 @@ record JoinPass(
       BatchIterator positions = rows.getBatchIterator();
       try (Cursor<Batch> batches = reader.read(group.columns(), rows)) {
         for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
-          fill(keys, group.codec().over(batch), nextPositions(positions, batch.size()), tested);
+          KeyColumns columns = group.codec().columnsOf(batch);
+          int[] picked = sieve.pick(columns, ownRows(columns));
+          fill(
+              keys,
+              group.codec().over(batch),
+              picked,
+              nextPositions(positions, batch.size()),
+              tested);
           if (!visitor.test(keys)) {
             return false;
           }
@@ -83,14 +105,18 @@ record JoinPass(
   }
 
   private void fill(
-      KeyBatch keys, KeyCodec.Encoder encoder, int[] positions, @Nullable SliceRange tested) {
+      KeyBatch keys,
+      KeyCodec.Encoder encoder,
+      int[] rows,
+      int[] positions,
+      @Nullable SliceRange tested) {
     ByteBuilder key = new ByteBuilder();
     keys.clear();
-    for (int row = 0; row < positions.length; row++) {
+    for (int row : rows) {
       key.truncate(0);
       encoder.encode(row, key);
       if (tested == null || tested.contains(KeyHash.slice(key))) {
-        keys.addIfHashHas(key, positions[row], mask, bits);
+        keys.add(key, positions[row]);
       }
     }
   }

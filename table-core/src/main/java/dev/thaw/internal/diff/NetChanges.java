@@ -3,7 +3,7 @@ package dev.thaw.internal.diff;
 import dev.thaw.internal.binary.ByteBuilder;
 import dev.thaw.internal.binary.ByteReader;
 import dev.thaw.internal.binary.KeyCodec;
-import dev.thaw.internal.binary.RowCodec;
+import dev.thaw.internal.binary.RowBlock;
 import dev.thaw.internal.sort.ExternalSorter;
 import dev.thaw.internal.sort.Records;
 import dev.thaw.internal.sort.Workspace;
@@ -30,7 +30,7 @@ final class NetChanges implements Cursor<ChangeBatch> {
   private final StructType columns;
   private final Query query;
   private final ExternalSorter sorter;
-  private final ByteReader decoder = new ByteReader();
+
   private @Nullable Records sorted;
   private boolean hasRecord;
 
@@ -44,7 +44,7 @@ final class NetChanges implements Cursor<ChangeBatch> {
   private byte @Nullable [] heldRemoved;
   private final List<byte[]> heldAdded = new ArrayList<>();
 
-  private Batch rows;
+  private final RowBlock emitted = new RowBlock();
   private final List<ChangeKind> kinds = new ArrayList<>();
 
   /** The input has the query's columns, and then any key columns that those lack. */
@@ -53,7 +53,6 @@ final class NetChanges implements Cursor<ChangeBatch> {
     this.columns = columns;
     this.query = query;
     this.sorter = ExternalSorter.stable(workspace);
-    this.rows = Batch.empty(query.columns());
   }
 
   @Override
@@ -62,7 +61,7 @@ final class NetChanges implements Cursor<ChangeBatch> {
       sorted = sortInput();
       hasRecord = sorted.next();
     }
-    while (!rows.isFull()) {
+    while (!emitted.isFull()) {
       if (netCount != 0) {
         hold(Arrays.copyOfRange(record.array(), keyLength, record.length()), netCount > 0);
         netCount -= Long.signum(netCount);
@@ -73,29 +72,34 @@ final class NetChanges implements Cursor<ChangeBatch> {
         break;
       }
     }
+    Batch rows = Batch.empty(query.columns());
+    emitted.drainTo(rows);
     ChangeBatch batch = new ChangeBatch(rows, kinds.toArray(ChangeKind[]::new));
-    rows = Batch.empty(query.columns());
     kinds.clear();
     return batch.size() == 0 ? null : batch;
   }
 
   private Records sortInput() {
     KeyCodec keys = new KeyCodec(columns, query.keyIds());
+    RowBlock rows = new RowBlock();
     for (ChangeBatch batch = input.next(); batch != null; batch = input.next()) {
-      KeyCodec.Encoder encoder = keys.over(batch.rows());
-      Batch output = batch.rows().firstColumns(query.columns().size());
-      for (int row = 0; row < batch.size(); row++) {
-        record.truncate(0);
-        encoder.encode(row, record);
-        int keyEnd = record.length();
-        RowCodec.encode(output, row, record);
-        int rowEnd = record.length();
-        record.putInt(keyEnd);
-        record.putByte(batch.kinds()[row].adds() ? 1 : -1);
-        sorter.add(record, rowEnd);
-      }
+      rows.encode(batch.rows().firstColumns(query.columns().size()));
+      addToSorter(keys.over(batch.rows()), rows, batch.kinds());
     }
     return sorter.sorted();
+  }
+
+  private void addToSorter(KeyCodec.Encoder keys, RowBlock rows, ChangeKind[] kindOfRow) {
+    for (int row = 0; row < rows.size(); row++) {
+      record.truncate(0);
+      keys.encode(row, record);
+      int keyEnd = record.length();
+      rows.copyRow(row, record);
+      int rowEnd = record.length();
+      record.putInt(keyEnd);
+      record.putByte(kindOfRow[row].adds() ? 1 : -1);
+      sorter.add(record, rowEnd);
+    }
   }
 
   private void countEqualRows(Records records) {
@@ -142,7 +146,7 @@ final class NetChanges implements Cursor<ChangeBatch> {
   }
 
   private void emit(ChangeKind kind, byte[] row) {
-    RowCodec.decode(decoder.over(row, 0), rows);
+    emitted.add(row, 0, row.length);
     kinds.add(kind);
   }
 

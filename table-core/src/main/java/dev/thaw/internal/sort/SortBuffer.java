@@ -5,6 +5,7 @@ import dev.thaw.internal.binary.ByteReader;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.BitSet;
 
 /** Records in pages of memory, sorted by key and then by arrival. */
 final class SortBuffer {
@@ -25,6 +26,8 @@ final class SortBuffer {
   private long[] addresses = new long[64];
   private int count;
   private int longestKey;
+  // How many leading bytes all keys have in common.
+  private int sharedBytes;
 
   @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the loads.
   private int touched;
@@ -45,6 +48,21 @@ final class SortBuffer {
     addresses[count++] = ((long) (pageCount - 1) << 32) | open.position();
     open.putInt(keyLength).putInt(record.length()).put(record.array(), 0, record.length());
     longestKey = Math.max(longestKey, keyLength);
+    sharedBytes = count == 1 ? keyLength : sharedWithFirstKey(record.array(), keyLength);
+  }
+
+  private int sharedWithFirstKey(byte[] key, int keyLength) {
+    int mismatch =
+        sharedBytes == 0
+            ? 0
+            : Arrays.mismatch(
+                pages[0],
+                HEADER_BYTES,
+                HEADER_BYTES + sharedBytes,
+                key,
+                0,
+                Math.min(sharedBytes, keyLength));
+    return mismatch < 0 ? sharedBytes : mismatch;
   }
 
   private void addPage(int size) {
@@ -58,42 +76,59 @@ final class SortBuffer {
 
   Records sorted(boolean lastOfEachKey) {
     long[] prefixes = new long[count];
-    sort(prefixes, 0, count, 0);
-    if (lastOfEachKey) {
-      dropSuperseded(prefixes);
-    }
-    return new Records() {
-      private int index;
-
-      @Override
-      public boolean next() {
-        if (index == count) {
-          return false;
-        } else if (index % PREFETCHED_RECORDS == 0) {
-          prefetch(index);
-        }
-        long address = addresses[index++];
-        array = pageOf(address);
-        keyLength = ByteReader.intAt(array, (int) address);
-        length = ByteReader.intAt(array, (int) address + Integer.BYTES);
-        keyStart = (int) address + HEADER_BYTES;
-        return true;
+    BitSet tiedWithNext = new BitSet();
+    if (longestKey > sharedBytes + Long.BYTES) {
+      sortUpToTies(prefixes, 0, count, sharedBytes, tiedWithNext);
+    } else {
+      sortOnPrefixes(prefixes, 0, count, sharedBytes);
+      if (lastOfEachKey) {
+        dropSuperseded(prefixes);
       }
-    };
+    }
+    return new Sorted(tiedWithNext, lastOfEachKey);
   }
 
+  /** Settles ties as it reaches them, so that each record is fetched from memory once. */
+  private final class Sorted extends Records {
+    private final BitSet tiedWithNext;
+    private final boolean lastOfEachKey;
+    private int index;
+    private int endOfTies;
+
+    Sorted(BitSet tiedWithNext, boolean lastOfEachKey) {
+      this.tiedWithNext = tiedWithNext;
+      this.lastOfEachKey = lastOfEachKey;
+    }
+
+    @Override
+    public boolean next() {
+      while (index < count) {
+        if (index % PREFETCHED_RECORDS == 0) {
+          prefetch(index);
+        }
+        if (index >= endOfTies && tiedWithNext.get(index)) {
+          endOfTies = tiedWithNext.nextClearBit(index) + 1;
+          LongArrays.quickSort(addresses, index, endOfTies, SortBuffer.this::compareStably);
+        }
+        long address = addresses[index++];
+        if (!lastOfEachKey || index >= endOfTies || compare(address, addresses[index]) != 0) {
+          array = pageOf(address);
+          keyLength = ByteReader.intAt(array, (int) address);
+          length = ByteReader.intAt(array, (int) address + Integer.BYTES);
+          keyStart = (int) address + HEADER_BYTES;
+          return true;
+        }
+      }
+      return false;
+    }
+  }
+
+  /** The prefixes must tell all keys apart. */
   private void dropSuperseded(long[] prefixes) {
-    boolean prefixesAreKeys = longestKey <= Long.BYTES;
     int kept = 0;
     for (int i = 0; i < count; i++) {
-      if (!prefixesAreKeys && i % PREFETCHED_RECORDS == 0) {
-        prefetch(i);
-      }
-      if (i + 1 == count
-          || prefixes[i] != prefixes[i + 1]
-          || (!prefixesAreKeys && compare(addresses[i], addresses[i + 1]) != 0)) {
-        addresses[kept++] = addresses[i];
-      }
+      addresses[kept] = addresses[i];
+      kept += i + 1 == count || prefixes[i] != prefixes[i + 1] ? 1 : 0;
     }
     count = kept;
   }
@@ -107,35 +142,40 @@ final class SortBuffer {
     for (int i = from; i < Math.min(count, from + PREFETCHED_RECORDS); i++) {
       byte[] page = pageOf(addresses[i]);
       int start = (int) addresses[i];
-      sum += page[start] + page[Math.min(page.length - 1, start + CACHE_LINE_BYTES)];
+      int last = page.length - 1;
+      sum +=
+          page[start]
+              + page[Math.min(last, start + CACHE_LINE_BYTES)]
+              + page[Math.min(last, start + 2 * CACHE_LINE_BYTES)];
     }
     touched = sum;
   }
 
-  /**
-   * Sorts on eight key bytes from {@code depth}, then each run of ties on the bytes after those.
-   */
-  private void sort(long[] prefixes, int from, int to, int depth) {
+  /** Sorts on the eight key bytes from {@code depth}. */
+  private void sortOnPrefixes(long[] prefixes, int from, int to, int depth) {
     for (int i = from; i < to; i++) {
       byte[] page = pageOf(addresses[i]);
       int rest = ByteReader.intAt(page, (int) addresses[i]) - depth;
       prefixes[i] = prefix(page, (int) addresses[i] + HEADER_BYTES + depth, rest);
     }
     RadixSort.sort(prefixes, addresses, from, to);
-    int prefetched = from;
-    for (int start = from, end; longestKey > depth + Long.BYTES && start < to; start = end) {
+  }
+
+  /**
+   * Sorts each long run of ties on the next eight bytes in turn, and marks the runs that remain.
+   */
+  private void sortUpToTies(long[] prefixes, int from, int to, int depth, BitSet tiedWithNext) {
+    sortOnPrefixes(prefixes, from, to, depth);
+    boolean canGoDeeper = depth + Long.BYTES < Math.min(longestKey, sharedBytes + MAX_RADIX_DEPTH);
+    for (int start = from, end; start < to; start = end) {
       end = start + 1;
       while (end < to && prefixes[end] == prefixes[start]) {
         end++;
       }
-      if (end - start > FEW_TIES && depth < MAX_RADIX_DEPTH) {
-        sort(prefixes, start, end, depth + Long.BYTES);
-      } else if (end - start > 1) {
-        if (end > prefetched && to - start > PREFETCHED_RECORDS) {
-          prefetch(start);
-          prefetched = start + PREFETCHED_RECORDS;
-        }
-        LongArrays.quickSort(addresses, start, end, this::compareStably);
+      if (end - start > FEW_TIES && canGoDeeper) {
+        sortUpToTies(prefixes, start, end, depth + Long.BYTES, tiedWithNext);
+      } else {
+        tiedWithNext.set(start, end - 1);
       }
     }
   }

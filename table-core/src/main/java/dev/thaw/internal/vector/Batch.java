@@ -41,6 +41,10 @@ public final class Batch {
     size++;
   }
 
+  public void endRows(int count) {
+    size += count;
+  }
+
   public boolean isFull() {
     // Adding up the columns after every row would cost more than the row.
     return size >= MAX_ROWS || ((size < 16 || size % 16 == 0) && usedBytes() >= MAX_BYTES);
@@ -82,10 +86,7 @@ public final class Batch {
   public Batch select(int[] rows, int count) {
     Vector[] selected = new Vector[columns.length];
     for (int c = 0; c < columns.length; c++) {
-      selected[c] = columns[c].emptyCopy(count);
-      for (int i = 0; i < count; i++) {
-        selected[c].appendFrom(columns[c], rows[i]);
-      }
+      selected[c] = columns[c].select(rows, count);
     }
     return new Batch(selected, count);
   }

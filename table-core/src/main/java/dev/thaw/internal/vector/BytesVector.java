@@ -47,6 +47,14 @@ public final class BytesVector extends Vector {
     System.arraycopy(source, offset, data, start, length);
   }
 
+  /** Makes room for this many more bytes in one step. */
+  public void reserve(int bytes) {
+    int end = Math.addExact(offsets[size], bytes);
+    if (end > data.length) {
+      data = Arrays.copyOf(data, grown(data.length, end));
+    }
+  }
+
   /** Adds a value for the caller to fill through {@link #data}, and returns its start. */
   public int appendUnfilled(int length) {
     int start = offsets[size];
@@ -69,6 +77,27 @@ public final class BytesVector extends Vector {
   @Override
   public Vector emptyCopy(int capacity) {
     return new BytesVector(capacity);
+  }
+
+  @Override
+  Vector select(int[] rows, int count) {
+    BytesVector selected = new BytesVector(0);
+    selected.size = count;
+    selected.offsets = new int[count + 1];
+    for (int i = 0; i < count; i++) {
+      selected.offsets[i + 1] = Math.addExact(selected.offsets[i], length(rows[i]));
+    }
+    selected.data = new byte[selected.offsets[count]];
+    // Neighbours are copied together.
+    for (int first = 0, end; first < count; first = end) {
+      end = first + 1;
+      while (end < count && rows[end] == rows[end - 1] + 1) {
+        end++;
+      }
+      int at = selected.offsets[first];
+      System.arraycopy(data, start(rows[first]), selected.data, at, selected.offsets[end] - at);
+    }
+    return selected.withNullsOf(this, rows);
   }
 
   @Override

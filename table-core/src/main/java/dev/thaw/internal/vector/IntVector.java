@@ -44,6 +44,16 @@ public final class IntVector extends Vector {
   }
 
   @Override
+  Vector select(int[] rows, int count) {
+    IntVector selected = new IntVector(count);
+    selected.extend(count);
+    for (int i = 0; i < count; i++) {
+      selected.values[i] = values[rows[i]];
+    }
+    return selected.withNullsOf(this, rows);
+  }
+
+  @Override
   void appendPlaceholder() {
     append(0);
   }

@@ -92,6 +92,27 @@ public abstract sealed class Vector
     }
   }
 
+  /** A copy of the first {@code count} of the given rows. */
+  Vector select(int[] rows, int count) {
+    Vector selected = emptyCopy(count);
+    for (int i = 0; i < count; i++) {
+      selected.appendFrom(this, rows[i]);
+    }
+    return selected;
+  }
+
+  /** Completes a selection whose values were copied in bulk. */
+  final Vector withNullsOf(Vector source, int[] rows) {
+    if (source.hasNulls) {
+      nulls = new boolean[size];
+      for (int i = 0; i < size; i++) {
+        nulls[i] = source.isNull(rows[i]);
+        hasNulls |= nulls[i];
+      }
+    }
+    return this;
+  }
+
   /** Empties the vector and keeps its arrays. */
   public void clear() {
     size = 0;

@@ -2,10 +2,9 @@ package dev.thaw.internal.write;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.binary.ByteBuilder;
-import dev.thaw.internal.binary.ByteReader;
 import dev.thaw.internal.binary.KeyCodec;
 import dev.thaw.internal.binary.KeyHash;
-import dev.thaw.internal.binary.RowCodec;
+import dev.thaw.internal.binary.RowBlock;
 import dev.thaw.internal.binary.SliceRange;
 import dev.thaw.internal.file.Projections;
 import dev.thaw.internal.sort.ExternalSorter;
@@ -33,6 +32,7 @@ final class UpsertBuffer implements AutoCloseable {
   private final StructType keyColumns;
   private final ExternalSorter sorter;
   private final ByteBuilder record = new ByteBuilder();
+  private final RowBlock rows = new RowBlock();
   private int firstSlice = KeyHash.SLICES;
   private int lastSlice = -1;
 
@@ -63,6 +63,7 @@ final class UpsertBuffer implements AutoCloseable {
                 + "' is null in a row. Filter such rows out, or give them a key.");
       }
     }
+    rows.encode(batch);
     KeyCodec.Encoder encoder = keys.over(batch);
     for (int row = 0; row < batch.size(); row++) {
       record.truncate(0);
@@ -72,7 +73,7 @@ final class UpsertBuffer implements AutoCloseable {
       firstSlice = Math.min(firstSlice, slice);
       lastSlice = Math.max(lastSlice, slice);
       record.putByte(deletes.get(row) ? 1 : 0);
-      RowCodec.encode(batch, row, record);
+      rows.copyRow(row, record);
       sorter.add(record, keyLength);
     }
   }
@@ -80,19 +81,27 @@ final class UpsertBuffer implements AutoCloseable {
   /** Gives every key, and the row of each that is not deleted, in key order. */
   void drain(Consumer<Batch> keyWriter, Consumer<Batch> rowWriter) {
     Records records = sorter.sorted();
-    ByteReader decoder = new ByteReader();
+    RowBlock block = new RowBlock();
     Batch batch = Batch.empty(plan.schema().struct());
-    BitSet deletes = new BitSet();
-    for (boolean more = records.next(); more; ) {
-      deletes.set(batch.size(), decoder.over(records.array(), records.valueStart()).getByte() != 0);
-      RowCodec.decode(decoder, batch);
-      more = records.next();
-      if (!more || batch.isFull()) {
+    boolean[] deleted = new boolean[Batch.MAX_ROWS];
+    for (boolean more = true; more; batch.clear()) {
+      more = fill(block, deleted, records);
+      block.drainTo(batch);
+      if (batch.size() > 0) {
         keyWriter.accept(keysOf(batch));
-        rowWriter.accept(batch.filter(row -> !deletes.get(row)));
-        batch.clear();
+        rowWriter.accept(batch.filter(row -> !deleted[row]));
       }
     }
+  }
+
+  /** Returns false once the records have ended. */
+  private static boolean fill(RowBlock block, boolean[] deleted, Records records) {
+    while (!block.isFull() && records.next()) {
+      int rowStart = records.valueStart() + 1;
+      deleted[block.size()] = records.array()[records.valueStart()] != 0;
+      block.add(records.array(), rowStart, records.keyStart() + records.length() - rowStart);
+    }
+    return block.isFull();
   }
 
   private Batch keysOf(Batch batch) {

@@ -6,12 +6,10 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -35,7 +33,7 @@ class KeyMapTest {
       ByteBuffer bytes = randomKey(random, longest, alphabet, key);
       long value = random.nextInt(5);
       batch.clear();
-      batch.addIfHashHas(key, i, 0, 0);
+      batch.add(key, i);
       map.prefetch(batch);
       int entry = random.nextBoolean() ? map.add(key, 0) : map.add(batch, 0, 0);
       map.setValue(entry, map.value(entry) + value);
@@ -49,25 +47,6 @@ class KeyMapTest {
     expected.values().removeIf(value -> value == DROPPED);
     assertThat(map.countOtherThan(DROPPED)).isEqualTo(expected.size());
     assertHolds(map.without(DROPPED), expected, sought);
-  }
-
-  @Test
-  void everyKeyBelongsToOneHalfOfTheHashes() {
-    Random random = new Random(1);
-    ByteBuilder key = new ByteBuilder();
-    List<KeyBatch> halves = List.of(new KeyBatch(), new KeyBatch());
-    for (int position = 0; position < 1000; position++) {
-      randomKey(random, 16, 256, key);
-      halves.get(0).addIfHashHas(key, position, 1, 0);
-      halves.get(1).addIfHashHas(key, position, 1, 1);
-    }
-
-    assertThat(halves).allMatch(half -> half.size() > 400);
-    assertThat(
-            halves.stream()
-                .flatMapToInt(half -> IntStream.range(0, half.size()).map(half::position))
-                .sorted())
-        .isEqualTo(IntStream.range(0, 1000).boxed().toList());
   }
 
   private static ByteBuffer randomKey(Random random, int longest, int alphabet, ByteBuilder key) {

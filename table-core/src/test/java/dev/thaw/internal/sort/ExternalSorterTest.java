@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ExternalSorterTest {
   @TempDir Path folder;
@@ -37,6 +38,26 @@ class ExternalSorterTest {
                         "k".repeat(sharedPrefix) + Integer.toString(random.nextInt(2000), 4) + ".",
                         i))
             .toList();
+    assertSorts(entries, memory);
+  }
+
+  /** Hot keys, keys that part only late, and a late key that shares less than those before it. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4, 5, 6})
+  void sortsKeysWithLongRunsOfTies(int seed) {
+    Random random = new Random(seed);
+    String shared = "k".repeat(random.nextInt(30));
+    List<Entry> entries = new ArrayList<>();
+    for (int i = 0; i < 4000; i++) {
+      int family = random.nextInt(4);
+      String start = i == 3000 && seed % 2 == 0 ? shared.substring(shared.length() / 2) : shared;
+      int member = random.nextInt(1 + random.nextInt(1 + random.nextInt(300)));
+      entries.add(new Entry(start + family + "x".repeat(5 * family * seed) + member + ".", i));
+    }
+    assertSorts(entries, seed > 4 ? 200_000 : Long.MAX_VALUE);
+  }
+
+  private void assertSorts(List<Entry> entries, long memory) {
     Map<String, Entry> last = new TreeMap<>();
     entries.forEach(entry -> last.put(entry.key(), entry));
     Workspace workspace = new Workspace(memory, folder);

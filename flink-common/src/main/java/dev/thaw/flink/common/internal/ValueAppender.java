@@ -11,6 +11,8 @@ interface ValueAppender {
   default void appendOrNull(RowData row, int position, Vector out) {
     if (row.isNullAt(position)) {
       out.appendNull();
+    } else if (this instanceof PlainCopy plain) {
+      plain.append(row, position, out);
     } else {
       append(row, position, out);
     }

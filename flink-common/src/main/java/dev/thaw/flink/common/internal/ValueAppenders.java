@@ -10,10 +10,7 @@ import java.util.List;
 import java.util.UUID;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.table.data.binary.BinarySegmentUtils;
-import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
@@ -35,15 +32,17 @@ final class ValueAppenders {
   private static ValueAppender of(TypePair pair) {
     pair.checkWritable();
     return switch (pair.table().kind()) {
-      case BOOLEAN -> (row, i, out) -> ((IntVector) out).append(row.getBoolean(i) ? 1 : 0);
+      case BOOLEAN -> PlainCopy.BOOLEAN;
       case INT, DATE -> {
         IntGetter getter = intGetter(pair.flink());
-        yield (row, i, out) -> ((IntVector) out).append(getter.get(row, i));
+        yield pair.flink().isAnyOf(LogicalTypeRoot.INTEGER, LogicalTypeRoot.DATE)
+            ? PlainCopy.INT
+            : (row, i, out) -> ((IntVector) out).append(getter.get(row, i));
       }
       case LONG -> {
         IntGetter getter = intGetter(pair.flink());
         yield pair.flink().is(LogicalTypeRoot.BIGINT)
-            ? (row, i, out) -> ((LongVector) out).append(row.getLong(i))
+            ? PlainCopy.LONG
             : (row, i, out) -> ((LongVector) out).append(getter.get(row, i));
       }
       case FLOAT ->
@@ -51,12 +50,11 @@ final class ValueAppenders {
       case DOUBLE ->
           pair.flink().is(LogicalTypeRoot.FLOAT)
               ? (row, i, out) -> ((LongVector) out).append(Double.doubleToLongBits(row.getFloat(i)))
-              : (row, i, out) ->
-                  ((LongVector) out).append(Double.doubleToLongBits(row.getDouble(i)));
+              : PlainCopy.DOUBLE;
       case DECIMAL -> new DecimalAppender(pair);
       case TIME -> time(pair);
       case TIMESTAMP, TIMESTAMPTZ, TIMESTAMP_NS, TIMESTAMPTZ_NS -> timestamp(pair);
-      case STRING -> (row, i, out) -> appendString(row.getString(i), (BytesVector) out);
+      case STRING -> PlainCopy.STRING;
       case UUID, FIXED -> fixed(pair);
       case BINARY -> (row, i, out) -> ((BytesVector) out).append(row.getBinary(i));
       case UNKNOWN, OPAQUE ->
@@ -106,17 +104,6 @@ final class ValueAppenders {
         throw pair.cannotStore(value + ", which is out of its range");
       }
     };
-  }
-
-  private static void appendString(StringData value, BytesVector out) {
-    if (value instanceof BinaryStringData binary) {
-      int length = binary.getSizeInBytes();
-      int start = out.appendUnfilled(length);
-      BinarySegmentUtils.copyToBytes(
-          binary.getSegments(), binary.getOffset(), out.data(), start, length);
-    } else {
-      out.append(value.toBytes());
-    }
   }
 
   private static ValueAppender fixed(TypePair pair) {

@@ -37,6 +37,7 @@ final class PlainDecoder implements ValueDecoder {
     byte[] data = source.data();
     if (width == 0) {
       BytesVector bytes = (BytesVector) target;
+      bytes.reserve((int) Math.min(source.remaining(), (long) count * expectedWidth));
       for (int i = 0; i < count; i++) {
         int length = source.readInt();
         bytes.append(data, source.take(length), length);

@@ -14,20 +14,28 @@ public final class RleEncoder {
 
   public static void encode(int[] values, int count, int width, ByteSink out) {
     int unwritten = 0;
-    for (int start = 0, end; start < count; start = end) {
-      end = start + 1;
-      while (end < count && values[end] == values[start]) {
-        end++;
-      }
-      // Only the last packed group may be partial, so a run first completes the group before it.
-      int aligned = start + ((unwritten - start) & (GROUP - 1));
-      if (end - aligned >= GROUP) {
-        writePacked(values, unwritten, aligned, width, out);
-        writeRun(values[start], end - aligned, width, out);
+    // Only the last packed group may be partial, so a run starts where a group would.
+    for (int start = 0, end; start <= count - GROUP; start = end) {
+      end = start + GROUP;
+      if (isOneValue(values, start)) {
+        while (end < count && values[end] == values[start]) {
+          end++;
+        }
+        writePacked(values, unwritten, start, width, out);
+        writeRun(values[start], end - start, width, out);
         unwritten = end;
       }
     }
     writePacked(values, unwritten, count, width, out);
+  }
+
+  /** Without a branch, which mixed values would make the processor guess wrong. */
+  private static boolean isOneValue(int[] values, int groupStart) {
+    int differing = 0;
+    for (int i = 1; i < GROUP; i++) {
+      differing |= values[groupStart + i] ^ values[groupStart];
+    }
+    return differing == 0;
   }
 
   public static void writeRun(int value, int count, int width, ByteSink out) {

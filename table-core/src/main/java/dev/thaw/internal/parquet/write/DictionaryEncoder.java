@@ -78,7 +78,7 @@ final class DictionaryEncoder {
       if (length > maxBytes) {
         return false;
       }
-      ids[i] = idOf(data, at, length);
+      ids[i] = isNumber() ? idOfNumber(data, at) : idOf(data, at, length);
       at += length;
       if (entries.size() > maxBytes
           || (firstPage && i == SAMPLE && count > MAX_DISTINCT_IN_SAMPLE)) {
@@ -101,6 +101,35 @@ final class DictionaryEncoder {
         return id;
       }
     }
+    return add(slot, hash, data, at, length);
+  }
+
+  private boolean isNumber() {
+    return width == Integer.BYTES || width == Long.BYTES;
+  }
+
+  private int idOfNumber(byte[] data, int at) {
+    if (count == starts.length) {
+      grow();
+    }
+    long number = numberAt(data, at);
+    int hash = (int) mix(mix(number));
+    int mask = table.length - 1;
+    int slot = hash & mask;
+    for (; table[slot] != 0; slot = (slot + 1) & mask) {
+      int id = table[slot] - 1;
+      if (numberAt(entries.data(), id * width) == number) {
+        return id;
+      }
+    }
+    return add(slot, hash, data, at, width);
+  }
+
+  private long numberAt(byte[] data, int at) {
+    return width == Long.BYTES ? LittleEndian.getLong(data, at) : LittleEndian.getInt(data, at);
+  }
+
+  private int add(int slot, int hash, byte[] data, int at, int length) {
     starts[count] = entries.size();
     hashes[count] = hash;
     entries.write(data, at, length);

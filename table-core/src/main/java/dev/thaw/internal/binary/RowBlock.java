@@ -1,0 +1,96 @@
+package dev.thaw.internal.binary;
+
+import dev.thaw.internal.vector.Batch;
+import dev.thaw.internal.vector.ListVector;
+import dev.thaw.internal.vector.StructVector;
+import java.util.Arrays;
+
+/**
+ * Many rows in the bytes of {@link RowCodec}, end to end. They are converted a column at a time, so
+ * that a column's type is looked at once and not in every row.
+ */
+public final class RowBlock {
+  private final ByteBuilder bytes = new ByteBuilder();
+  // Where each row starts, then where the last ends.
+  private int[] starts = new int[17];
+  private int size;
+
+  public int size() {
+    return size;
+  }
+
+  /** Whether it holds as much as a batch should. */
+  public boolean isFull() {
+    return size >= Batch.MAX_ROWS || bytes.length() >= Batch.MAX_BYTES;
+  }
+
+  public void add(byte[] row, int start, int length) {
+    bytes.put(row, start, length);
+    endRow();
+  }
+
+  private void endRow() {
+    if (size + 1 == starts.length) {
+      starts = Arrays.copyOf(starts, 2 * size + 1);
+    }
+    starts[++size] = bytes.length();
+  }
+
+  public void copyRow(int row, ByteBuilder out) {
+    out.put(bytes.array(), starts[row], starts[row + 1] - starts[row]);
+  }
+
+  /** Replaces the content with a batch's rows. */
+  public void encode(Batch batch) {
+    clear();
+    if (hasNested(batch)) {
+      for (int row = 0; row < batch.size(); row++) {
+        RowCodec.encode(batch, row, bytes);
+        endRow();
+      }
+      return;
+    }
+    int[] places = new int[batch.size()];
+    for (int i = 0; i < batch.columnCount(); i++) {
+      ColumnCodec.addLengths(batch.column(i), places);
+    }
+    for (int row = 0; row < places.length; row++) {
+      places[row] = bytes.extend(places[row]);
+      endRow();
+    }
+    for (int i = 0; i < batch.columnCount(); i++) {
+      ColumnCodec.encode(batch.column(i), bytes.array(), places);
+    }
+  }
+
+  /** Appends the rows to a batch, and is empty afterwards. */
+  public void drainTo(Batch batch) {
+    int[] places = Arrays.copyOf(starts, size);
+    if (hasNested(batch)) {
+      ByteReader reader = new ByteReader();
+      for (int place : places) {
+        RowCodec.decode(reader.over(bytes.array(), place), batch);
+      }
+    } else {
+      for (int i = 0; i < batch.columnCount(); i++) {
+        ColumnCodec.decode(bytes.array(), places, batch.column(i));
+      }
+      batch.endRows(size);
+    }
+    clear();
+  }
+
+  private void clear() {
+    bytes.truncate(0);
+    size = 0;
+  }
+
+  private static boolean hasNested(Batch batch) {
+    for (int i = 0; i < batch.columnCount(); i++) {
+      if (batch.column(i) instanceof StructVector || batch.column(i) instanceof ListVector) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

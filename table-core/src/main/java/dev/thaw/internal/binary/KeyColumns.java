@@ -11,12 +11,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys of a batch, hashed and compared where they lie, which is cheaper than encoding them. */
 public final class KeyColumns {
+  // Stands in for a null or a NaN, so that neither hashes as a zero does.
+  private static final long NO_VALUE = 0x9E3779B97F4A7C15L;
+
   private final Vector[] vectors;
   private final Type.Kind[] kinds;
-  // So that a null does not hash as a zero does.
-  private static final long NO_VALUE = 0x9E3779B97F4A7C15L;
   private final int size;
-  private long @Nullable [] known;
+  private long @Nullable [] cachedHashes;
 
   KeyColumns(Vector[] vectors, Type.Kind[] kinds, int size) {
     this.vectors = vectors;
@@ -24,7 +25,7 @@ public final class KeyColumns {
     this.size = size;
   }
 
-  /** The rows whose hash has {@code bits} under {@code mask}, as all have for two zeros. */
+  /** The rows whose hash has {@code bits} under {@code mask}. A mask of zero gives every row. */
   public int[] rowsWithHashBits(int mask, int bits) {
     int[] kept = new int[size];
     if (mask == 0) {
@@ -41,12 +42,15 @@ public final class KeyColumns {
     return Arrays.copyOf(kept, count);
   }
 
-  /** Keys of one codec that encode alike hash alike. The hashes are never stored. */
+  /**
+   * Keys of one codec that encode alike hash alike. Unlike those of {@link KeyHash}, these hashes
+   * reach no file or state, so they may change between releases.
+   */
   long[] hashes() {
-    if (known == null) {
-      known = hashAll();
+    if (cachedHashes == null) {
+      cachedHashes = hashAll();
     }
-    return known;
+    return cachedHashes;
   }
 
   private long[] hashAll() {

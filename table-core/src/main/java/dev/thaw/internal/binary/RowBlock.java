@@ -7,7 +7,8 @@ import java.util.Arrays;
 
 /**
  * Many rows in the bytes of {@link RowCodec}, end to end. They are converted a column at a time, so
- * that a column's type is looked at once and not in every row.
+ * that a column's type is looked at once and not in every row. Rows with a nested column are
+ * converted one by one.
  */
 public final class RowBlock {
   private final ByteBuilder bytes = new ByteBuilder();
@@ -50,14 +51,15 @@ public final class RowBlock {
       }
       return;
     }
-    int[] places = new int[batch.size()];
+    int[] lengths = new int[batch.size()];
     for (int i = 0; i < batch.columnCount(); i++) {
-      ColumnCodec.addLengths(batch.column(i), places);
+      ColumnCodec.addLengths(batch.column(i), lengths);
     }
-    for (int row = 0; row < places.length; row++) {
-      places[row] = bytes.extend(places[row]);
+    for (int length : lengths) {
+      bytes.extend(length);
       endRow();
     }
+    int[] places = Arrays.copyOf(starts, size);
     for (int i = 0; i < batch.columnCount(); i++) {
       ColumnCodec.encode(batch.column(i), bytes.array(), places);
     }

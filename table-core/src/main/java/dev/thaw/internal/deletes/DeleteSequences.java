@@ -24,7 +24,7 @@ final class DeleteSequences {
     retainedBytes = known.retainedBytes();
   }
 
-  /** The sieve for keys that are to be added. Any that it has not seen cannot be found again. */
+  /** The sieve that keys must pass to be added, or {@link #possiblyKnown} will hide them. */
   JoinPass.Sieve noting(JoinPass.Sieve wanted) {
     return (keys, rows) -> {
       int[] picked = wanted.pick(keys, rows);

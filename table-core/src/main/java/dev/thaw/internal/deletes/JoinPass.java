@@ -55,6 +55,7 @@ record JoinPass(
     int[] pick(KeyColumns keys, int[] rows);
   }
 
+  /** The rows whose hash belongs to this pass. Slices are tested later, on the encoded key. */
   int[] ownRows(KeyColumns keys) {
     return keys.rowsWithHashBits(mask, bits);
   }

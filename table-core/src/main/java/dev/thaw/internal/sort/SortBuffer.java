@@ -80,6 +80,7 @@ final class SortBuffer {
     if (longestKey > sharedBytes + Long.BYTES) {
       sortUpToTies(prefixes, 0, count, sharedBytes, tiedWithNext);
     } else {
+      // A prefix holds all that differs between keys, and the stable sort leaves no tie to settle.
       sortOnPrefixes(prefixes, 0, count, sharedBytes);
       if (lastOfEachKey) {
         dropSuperseded(prefixes);

@@ -10,8 +10,8 @@ import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.apache.flink.table.data.binary.BinaryStringData;
 
 /**
- * The appenders that check nothing. As one class with a switch they are compiled into their caller,
- * where a class each would cost a call for every value.
+ * The commonest appenders, which check nothing. As one class with a switch they are compiled into
+ * their caller, where a class each would cost a call for every value.
  */
 enum PlainCopy implements ValueAppender {
   BOOLEAN,

@@ -12,6 +12,7 @@ interface ValueAppender {
     if (row.isNullAt(position)) {
       out.appendNull();
     } else if (this instanceof PlainCopy plain) {
+      // The same call as below, but to a known class, so that it can be inlined.
       plain.append(row, position, out);
     } else {
       append(row, position, out);

@@ -104,6 +104,7 @@ final class DictionaryEncoder {
     return add(slot, hash, data, at, length);
   }
 
+  /** Whether a value can be compared as one int or long, whatever its type. */
   private boolean isNumber() {
     return width == Integer.BYTES || width == Long.BYTES;
   }

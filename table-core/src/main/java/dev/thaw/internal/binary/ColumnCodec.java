@@ -10,8 +10,6 @@ import dev.thaw.internal.vector.Vector;
  * array, which moves past its value.
  */
 final class ColumnCodec {
-  private static final byte NULL = 0;
-  private static final byte PRESENT = 1;
 
   private ColumnCodec() {}
 
@@ -47,10 +45,10 @@ final class ColumnCodec {
     for (int row = 0; row < places.length; row++) {
       int at = places[row];
       if (column.isNull(row)) {
-        out[at] = NULL;
+        out[at] = RowCodec.NULL;
         places[row] = at + 1;
       } else {
-        out[at] = PRESENT;
+        out[at] = RowCodec.PRESENT;
         ByteBuilder.LONG.set(out, at + 1, column.get(row));
         places[row] = at + 1 + Long.BYTES;
       }
@@ -61,10 +59,10 @@ final class ColumnCodec {
     for (int row = 0; row < places.length; row++) {
       int at = places[row];
       if (column.isNull(row)) {
-        out[at] = NULL;
+        out[at] = RowCodec.NULL;
         places[row] = at + 1;
       } else {
-        out[at] = PRESENT;
+        out[at] = RowCodec.PRESENT;
         ByteBuilder.INT.set(out, at + 1, column.get(row));
         places[row] = at + 1 + Integer.BYTES;
       }
@@ -75,11 +73,11 @@ final class ColumnCodec {
     for (int row = 0; row < places.length; row++) {
       int at = places[row];
       if (column.isNull(row)) {
-        out[at] = NULL;
+        out[at] = RowCodec.NULL;
         places[row] = at + 1;
       } else {
         int length = column.length(row);
-        out[at] = PRESENT;
+        out[at] = RowCodec.PRESENT;
         at = ByteBuilder.setCount(out, at + 1, length);
         System.arraycopy(column.data(), column.start(row), out, at, length);
         places[row] = at + length;
@@ -102,7 +100,7 @@ final class ColumnCodec {
     long[] values = column.values();
     for (int row = 0; row < places.length; row++) {
       int at = places[row];
-      if (in[at] == NULL) {
+      if (in[at] == RowCodec.NULL) {
         values[first + row] = 0;
         column.markNull(first + row);
         places[row] = at + 1;
@@ -118,7 +116,7 @@ final class ColumnCodec {
     int[] values = column.values();
     for (int row = 0; row < places.length; row++) {
       int at = places[row];
-      if (in[at] == NULL) {
+      if (in[at] == RowCodec.NULL) {
         values[first + row] = 0;
         column.markNull(first + row);
         places[row] = at + 1;
@@ -132,7 +130,7 @@ final class ColumnCodec {
   private static void decodeBytes(byte[] in, int[] places, BytesVector column) {
     for (int row = 0; row < places.length; row++) {
       int at = places[row];
-      if (in[at] == NULL) {
+      if (in[at] == RowCodec.NULL) {
         column.appendNull();
         places[row] = at + 1;
       } else {

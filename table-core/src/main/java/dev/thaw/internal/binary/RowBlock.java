@@ -1,8 +1,7 @@
 package dev.thaw.internal.binary;
 
 import dev.thaw.internal.vector.Batch;
-import dev.thaw.internal.vector.ListVector;
-import dev.thaw.internal.vector.StructVector;
+import dev.thaw.schema.StructType;
 import java.util.Arrays;
 
 /**
@@ -14,7 +13,23 @@ public final class RowBlock {
   private final ByteBuilder bytes = new ByteBuilder();
   // Where each row starts, then where the last ends.
   private int[] starts = new int[17];
+  private final boolean nested;
+  private final int maxRows;
   private int size;
+
+  public RowBlock(StructType columns) {
+    nested = columns.fields().stream().anyMatch(field -> field.type().isNested());
+    maxRows = (int) Math.min(Batch.MAX_ROWS, 1 + Batch.MAX_BYTES / bytesOfNullRow(columns));
+  }
+
+  /** A null is one byte here, but takes a whole slot in a batch. */
+  private static long bytesOfNullRow(StructType columns) {
+    Batch batch = Batch.empty(columns);
+    for (int i = 0; i < batch.columnCount(); i++) {
+      batch.column(i).appendNull();
+    }
+    return Math.max(1, batch.usedBytes());
+  }
 
   public int size() {
     return size;
@@ -22,7 +37,7 @@ public final class RowBlock {
 
   /** Whether it holds as much as a batch should. */
   public boolean isFull() {
-    return size >= Batch.MAX_ROWS || bytes.length() >= Batch.MAX_BYTES;
+    return size >= maxRows || bytes.length() >= Batch.MAX_BYTES;
   }
 
   public void add(byte[] row, int start, int length) {
@@ -44,7 +59,7 @@ public final class RowBlock {
   /** Replaces the content with a batch's rows. */
   public void encode(Batch batch) {
     clear();
-    if (hasNested(batch)) {
+    if (nested) {
       for (int row = 0; row < batch.size(); row++) {
         RowCodec.encode(batch, row, bytes);
         endRow();
@@ -68,7 +83,7 @@ public final class RowBlock {
   /** Appends the rows to a batch, and is empty afterwards. */
   public void drainTo(Batch batch) {
     int[] places = Arrays.copyOf(starts, size);
-    if (hasNested(batch)) {
+    if (nested) {
       ByteReader reader = new ByteReader();
       for (int place : places) {
         RowCodec.decode(reader.over(bytes.array(), place), batch);
@@ -85,14 +100,5 @@ public final class RowBlock {
   private void clear() {
     bytes.truncate(0);
     size = 0;
-  }
-
-  private static boolean hasNested(Batch batch) {
-    for (int i = 0; i < batch.columnCount(); i++) {
-      if (batch.column(i) instanceof StructVector || batch.column(i) instanceof ListVector) {
-        return true;
-      }
-    }
-    return false;
   }
 }

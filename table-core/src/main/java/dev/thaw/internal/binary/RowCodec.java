@@ -14,6 +14,9 @@ import dev.thaw.internal.vector.Vector;
  * too.
  */
 public final class RowCodec {
+  static final byte NULL = 0;
+  static final byte PRESENT = 1;
+
   private RowCodec() {}
 
   public static void encode(Batch batch, int row, ByteBuilder out) {
@@ -31,10 +34,10 @@ public final class RowCodec {
 
   private static void encode(Vector vector, int row, ByteBuilder out) {
     if (vector.isNull(row)) {
-      out.putByte(0);
+      out.putByte(NULL);
       return;
     }
-    out.putByte(1);
+    out.putByte(PRESENT);
     if (vector instanceof LongVector longs) {
       out.putLong(longs.get(row));
     } else if (vector instanceof BytesVector bytes) {
@@ -56,7 +59,7 @@ public final class RowCodec {
   }
 
   private static void decode(ByteReader in, Vector vector) {
-    if (in.getByte() == 0) {
+    if (in.getByte() == NULL) {
       vector.appendNull();
     } else if (vector instanceof LongVector longs) {
       longs.append(in.getLong());

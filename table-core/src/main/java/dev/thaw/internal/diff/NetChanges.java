@@ -44,7 +44,7 @@ final class NetChanges implements Cursor<ChangeBatch> {
   private byte @Nullable [] heldRemoved;
   private final List<byte[]> heldAdded = new ArrayList<>();
 
-  private final RowBlock emitted = new RowBlock();
+  private final RowBlock emitted;
   private final List<ChangeKind> kinds = new ArrayList<>();
 
   /** The input has the query's columns, and then any key columns that those lack. */
@@ -53,6 +53,7 @@ final class NetChanges implements Cursor<ChangeBatch> {
     this.columns = columns;
     this.query = query;
     this.sorter = ExternalSorter.stable(workspace);
+    this.emitted = new RowBlock(query.columns());
   }
 
   @Override
@@ -81,7 +82,7 @@ final class NetChanges implements Cursor<ChangeBatch> {
 
   private Records sortInput() {
     KeyCodec keys = new KeyCodec(columns, query.keyIds());
-    RowBlock rows = new RowBlock();
+    RowBlock rows = new RowBlock(query.columns());
     for (ChangeBatch batch = input.next(); batch != null; batch = input.next()) {
       rows.encode(batch.rows().firstColumns(query.columns().size()));
       addToSorter(keys.over(batch.rows()), rows, batch.kinds());

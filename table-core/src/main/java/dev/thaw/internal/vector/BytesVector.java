@@ -58,14 +58,11 @@ public final class BytesVector extends Vector {
   /** Adds a value for the caller to fill through {@link #data}, and returns its start. */
   public int appendUnfilled(int length) {
     int start = offsets[size];
-    int end = Math.addExact(start, length);
-    if (end > data.length) {
-      data = Arrays.copyOf(data, grown(data.length, end));
-    }
+    reserve(length);
     if (size + 2 > offsets.length) {
       offsets = Arrays.copyOf(offsets, grown(offsets.length, size + 2));
     }
-    offsets[++size] = end;
+    offsets[++size] = start + length;
     return start;
   }
 

@@ -32,7 +32,7 @@ final class UpsertBuffer implements AutoCloseable {
   private final StructType keyColumns;
   private final ExternalSorter sorter;
   private final ByteBuilder record = new ByteBuilder();
-  private final RowBlock rows = new RowBlock();
+  private final RowBlock rows;
   private int firstSlice = KeyHash.SLICES;
   private int lastSlice = -1;
 
@@ -43,6 +43,7 @@ final class UpsertBuffer implements AutoCloseable {
     this.keyLeaves = schema.keyIds().stream().map(id -> Leaf.of(schema.struct(), id)).toList();
     this.keyColumns = Projections.only(schema.struct(), schema.keyIds());
     this.sorter = ExternalSorter.keepingLast(workspace);
+    this.rows = new RowBlock(schema.struct());
   }
 
   StructType keyColumns() {
@@ -81,7 +82,7 @@ final class UpsertBuffer implements AutoCloseable {
   /** Gives every key, and the row of each that is not deleted, in key order. */
   void drain(Consumer<Batch> keyWriter, Consumer<Batch> rowWriter) {
     Records records = sorter.sorted();
-    RowBlock block = new RowBlock();
+    RowBlock block = new RowBlock(plan.schema().struct());
     Batch batch = Batch.empty(plan.schema().struct());
     boolean[] deleted = new boolean[Batch.MAX_ROWS];
     for (boolean more = true; more; batch.clear()) {

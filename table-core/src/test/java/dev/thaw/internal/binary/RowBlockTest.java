@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.internal.vector.Batch;
 import dev.thaw.row.Row;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Types;
 import dev.thaw.testing.Batches;
@@ -30,7 +32,7 @@ class RowBlockTest {
   @MethodSource("columns")
   void hasTheBytesOfTheRowCodecAndGivesTheRowsBack(StructType columns) {
     RandomRows random = new RandomRows(1);
-    RowBlock block = new RowBlock();
+    RowBlock block = new RowBlock(columns);
     for (int count : new int[] {300, 0, 1, 40}) {
       assertRoundTrip(block, columns, random.rows(columns, count));
     }
@@ -39,11 +41,26 @@ class RowBlockTest {
   @Test
   void takesValuesWhoseLengthsNeedSeveralBytes() {
     assertRoundTrip(
-        new RowBlock(),
+        new RowBlock(Warehouse.KEYED.struct()),
         Warehouse.KEYED.struct(),
         IntStream.of(0, 127, 128, 16_383, 16_384, 2_097_151, 2_097_152, 1)
             .mapToObj(length -> Row.of((long) length, "x".repeat(length)))
             .toList());
+  }
+
+  @Test
+  void isFullBeforeWideRowsOfNullsWouldOverfillABatch() {
+    Schema.Builder wide = Schema.builder();
+    IntStream.range(0, 1000).forEach(i -> wide.column(Field.optional("c" + i, Types.LONG)));
+    StructType columns = wide.build().struct();
+    RowBlock block = new RowBlock(columns);
+    while (!block.isFull()) {
+      block.add(new byte[1000], 0, 1000);
+    }
+
+    Batch batch = Batch.empty(columns);
+    block.drainTo(batch);
+    assertThat(batch.usedBytes()).isBetween((long) Batch.MAX_BYTES, Batch.MAX_BYTES + 8000L);
   }
 
   private static void assertRoundTrip(RowBlock block, StructType columns, List<Row> rows) {

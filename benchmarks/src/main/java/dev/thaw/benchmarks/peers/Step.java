@@ -55,6 +55,11 @@ record Step(
     return new Step(task, engine, orders, true, warehouse, options, heapMegabytes);
   }
 
+  /** For a peer that holds every key on the heap, so that it is not slowed by a full one. */
+  Step onLargeHeap() {
+    return new Step(task, engine, orders, keyed, warehouse, options, 2 * HEAP_MEGABYTES);
+  }
+
   Step onSmallHeap() {
     return new Step(task, engine, orders, keyed, warehouse, options, 512);
   }

@@ -81,7 +81,11 @@ final class Suite {
 
     workload = "Write, then read before-images, " + keys + " keys";
     add(workload, "Thaw", thaw, thaw.then(Task.READ_BEFORE_IMAGES, ""));
-    add(workload, "Paimon, normalized", paimon, paimon.then(Task.READ_BEFORE_IMAGES, ""));
+    add(
+        workload,
+        "Paimon, normalized",
+        paimon,
+        paimon.then(Task.READ_BEFORE_IMAGES, "").onLargeHeap());
     add(workload, "Paimon, lookup", lookup, lookup.then(Task.READ_BEFORE_IMAGES, ""));
 
     workload = "Scan of the upsert table, " + keys + " keys";
@@ -89,7 +93,7 @@ final class Suite {
         workload,
         "Thaw, 512 MB, Iceberg's table",
         iceberg.then(Task.SCAN, "").by(Engine.THAW).onSmallHeap());
-    add(workload, "Iceberg", iceberg.then(Task.SCAN, ""));
+    add(workload, "Iceberg", iceberg.then(Task.SCAN, "").onLargeHeap());
     add(workload, "Thaw, 512 MB, own table", small.then(Task.SCAN, "").onSmallHeap());
     steps.add(paimon.then(Task.COMPACT, ""));
     add(workload, "Paimon, compacted", paimon.then(Task.SCAN, ""));

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.commit.Destination;
+import dev.thaw.internal.edit.Edits;
 import dev.thaw.internal.edit.Replaced;
 import dev.thaw.internal.edit.RowActions;
 import dev.thaw.internal.edit.RowEditor;
@@ -22,18 +23,24 @@ import dev.thaw.internal.edit.StatementKind;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.sort.Workspace;
 import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.value.JavaValues;
 import dev.thaw.internal.vector.Batch;
+import dev.thaw.internal.write.ChangeWriter;
 import dev.thaw.internal.write.WritePlan;
+import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;
 import dev.thaw.testing.Compactions;
 import dev.thaw.testing.Judge;
+import dev.thaw.testing.Warehouse;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -151,6 +158,51 @@ class IsolationTest {
       editor.change(file, 1, 0, Batch.empty(Types.struct()), 0);
       return new StatementCommit(
           handle, statement, new Replaced.Chosen(read), editor.finish(), Workspace.standard());
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false,false", "true,false", "false,true"})
+  void aCommitterThatRunsAgainAfterItsSnapshotExpiredAddsNothing(boolean tagged, boolean deletes) {
+    Table table = newTable(folder, deletes ? KEYED : KEYLESS, "");
+    insert(table, Row.of(1L, "a"));
+    Supplier<StatementCommit> run =
+        insertOf(table, deletes ? ChangeKind.DELETE : ChangeKind.INSERT);
+    run.get().commit(true);
+    long own = table.currentSnapshot().orElseThrow().id();
+    // This snapshot keeps the statement's files on disk.
+    long next = insert(table, Row.of(2L, "later"));
+    Compactions.rewrite(table).commit();
+    if (tagged) {
+      table.refs().newTag("kept").at(next).create();
+      table.cleanup().newExpiry().olderThan(Instant.now().plusSeconds(60)).retainLast(1).commit();
+    } else {
+      table.cleanup().newExpiry().snapshot(own).commit();
+    }
+    List<Row> rows = Warehouse.rows(table);
+
+    run.get().commit(false);
+    assertThat(table.snapshots()).extracting(Snapshot::id).contains(next).doesNotContain(own);
+    assertThat(Warehouse.rows(table))
+        .containsExactlyInAnyOrderElementsOf(rows)
+        .contains(Row.of(2L, "later"));
+  }
+
+  /** Each run of the committer of a batch INSERT that changes key 2. */
+  private static Supplier<StatementCommit> insertOf(Table table, ChangeKind kind) {
+    TableHandle handle = table.internal();
+    WritePlan plan = WritePlan.of(handle, handle.refresh(), Map.of());
+    Statement statement =
+        new Statement(StatementKind.INSERT, UUID.randomUUID(), plan, Destination.MAIN, List.of());
+    try (ChangeWriter writer = new ChangeWriter(handle.storage(), plan, Workspace.standard())) {
+      writer.write(
+          kind,
+          Row.of(2L, "b"),
+          (row, batch) -> JavaValues.appendRow(plan.schema().struct(), batch, row));
+      Edits edits = Edits.ofUpserts(writer.flush());
+      return () ->
+          new StatementCommit(
+              handle, statement, new Replaced.SameKeys(), edits, Workspace.standard());
     }
   }
 

@@ -48,6 +48,7 @@ public final class StatementCommit implements MetadataChange {
   private @Nullable Removal removal;
   private @Nullable UniqueKeys keys;
   private boolean refused;
+  private boolean isRerun;
 
   public StatementCommit(
       TableHandle table, Statement statement, Replaced replaced, Edits edits, Workspace workspace) {
@@ -70,6 +71,7 @@ public final class StatementCommit implements MetadataChange {
    *     whatever happens
    */
   public TableMetadata commit(boolean isFirstRun) {
+    isRerun = !isFirstRun;
     TableMetadata committed;
     try {
       committed = CommitLoop.commit(table, this);
@@ -118,7 +120,8 @@ public final class StatementCommit implements MetadataChange {
     // A live file shows the commit even if its snapshot has expired.
     if (head == null
         || Stream.concat(written.stream(), maybeCommitted.stream())
-            .anyMatch(file -> head.files().find(file) != null)) {
+            .anyMatch(file -> head.files().find(file) != null)
+        || (isRerun && removal == null && ExpiredCommits.leftAnyOf(written, table, base))) {
       lastAdded = edits.writtenFiles();
       return base;
     }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.internal.binary.KeyBatch;
 import dev.thaw.internal.binary.SliceRange;
-import dev.thaw.internal.deletes.JoinPass.Probe;
 import dev.thaw.internal.file.TableFiles;
 import dev.thaw.internal.manifest.ManifestEntry;
 import dev.thaw.internal.manifest.Partition;
@@ -15,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -27,7 +27,8 @@ import org.roaringbitmap.RoaringBitmap;
  *
  * <p>One map from key and partition to the highest delete sequence number serves all of the files.
  * Its keys are those of the deletes, or those of the rows if they are fewer. When it outgrows its
- * memory, the key space is halved and each half is joined in turn.
+ * memory, the key space is halved and each half is joined in turn. Many integer keys that lie close
+ * together need no map, and go to a {@link DenseJoin}.
  */
 public final class EqualityJoin {
   private static final int GLOBAL = 0;
@@ -93,18 +94,52 @@ public final class EqualityJoin {
 
   private void joinTogether(List<FileRows> candidates) {
     candidates.forEach(this::plan);
-    if (!probes.isEmpty()) {
-      long rowCount =
-          probes.stream().mapToLong(probe -> probe.data().rows().getLongCardinality()).sum();
-      long deleteCount =
-          deletes.values().stream().mapToLong(entry -> entry.file().recordCount()).sum();
-      // Building on the rows reads them twice.
-      boolean buildOnRows = spared.isEmpty() && 2 * rowCount < deleteCount;
-      join(
-          new JoinPass(files, group, onlySlices, 0, 0),
-          buildOnRows,
-          buildOnRows ? rowCount : deleteCount);
+    long deleteCount =
+        deletes.values().stream().mapToLong(entry -> entry.file().recordCount()).sum();
+    // The map of a few deletes stays in the processor's cache, and is as fast as bitmaps.
+    if (probes.isEmpty() || (deleteCount >= Batch.MAX_ROWS && tryDenseJoins())) {
+      return;
     }
+    long rowCount =
+        probes.stream().mapToLong(probe -> probe.data().rows().getLongCardinality()).sum();
+    // Building on the rows reads them twice.
+    boolean buildOnRows = spared.isEmpty() && 2 * rowCount < deleteCount;
+    join(
+        new JoinPass(files, group, onlySlices, 0, 0),
+        buildOnRows,
+        buildOnRows ? rowCount : deleteCount);
+  }
+
+  /** Says whether they applied every delete. If not, they may have applied some. */
+  private boolean tryDenseJoins() {
+    Map<Integer, DenseJoin> joins = new HashMap<>();
+    for (Map.Entry<Integer, List<ManifestEntry>> scope :
+        deletes.values().stream().collect(Collectors.groupingBy(this::scopeOfDeletes)).entrySet()) {
+      DenseJoin join = DenseJoin.of(files, group, scope.getValue(), memoryBytes);
+      if (join == null) {
+        return false;
+      }
+      joins.put(scope.getKey(), join);
+    }
+    Map<Integer, List<ManifestEntry>> sparedFiles = byScope(spared, entry -> entry);
+    for (Map.Entry<Integer, List<Probe>> scope : byScope(probes, Probe::entry).entrySet()) {
+      if (!requireNonNull(joins.get(scope.getKey()))
+          .tryApply(scope.getValue(), sparedFiles.getOrDefault(scope.getKey(), List.of()))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Lists each data file under every scope that reaches it. */
+  private <T> Map<Integer, List<T>> byScope(List<T> dataFiles, Function<T, ManifestEntry> entry) {
+    Map<Integer, List<T>> byScope = new HashMap<>();
+    for (T file : dataFiles) {
+      for (int scope : scopesOf(entry.apply(file))) {
+        byScope.computeIfAbsent(scope, unused -> new ArrayList<>()).add(file);
+      }
+    }
+    return byScope;
   }
 
   private void plan(FileRows data) {
@@ -152,7 +187,7 @@ public final class EqualityJoin {
   }
 
   private boolean addRows(JoinPass pass, Probe probe, DeleteSequences sequences) {
-    int[] scopes = scopesOf(probe.data().entry());
+    int[] scopes = scopesOf(probe.entry());
     return pass.visit(
         probe,
         sequences.noting(JoinPass.Sieve.ALL),
@@ -203,7 +238,7 @@ public final class EqualityJoin {
   }
 
   private void removeDeleted(JoinPass pass, Probe probe, DeleteSequences sequences) {
-    long dataSequence = probe.data().entry().dataSequence();
+    long dataSequence = probe.entry().dataSequence();
     RoaringBitmap deleted = new RoaringBitmap();
     lookUp(
         pass,
@@ -216,7 +251,7 @@ public final class EqualityJoin {
   /** Gives a data file's keys that may be known, once for each scope that reaches it. */
   private void lookUp(
       JoinPass pass, Probe probe, DeleteSequences sequences, ObjIntConsumer<KeyBatch> action) {
-    int[] scopes = scopesOf(probe.data().entry());
+    int[] scopes = scopesOf(probe.entry());
     pass.visit(
         probe,
         sequences.possiblyKnown(),

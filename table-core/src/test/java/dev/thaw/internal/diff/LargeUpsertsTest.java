@@ -24,25 +24,42 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Commits of several batches, whose deletes are matched with their new rows in step. */
+/** Commits of several batches, whose deletes meet their new rows in step or in a bitmap. */
 class LargeUpsertsTest {
   private static final int KEYS = 9000;
   @TempDir Path folder;
 
+  enum Keys {
+    DENSE,
+    SPARSE,
+    TEXT;
+
+    Object of(long number) {
+      return switch (this) {
+        case DENSE -> number;
+        case SPARSE -> number * 1_000_003;
+        case TEXT -> "customer-" + number;
+      };
+    }
+  }
+
   @ParameterizedTest
   @CsvSource({
-    // seed, text keys, partitioning, file size, memory, lanes
-    "1,false,'',100000000,100000000,1",
-    "2,true,'',100000000,30000,2",
-    "3,true,'',9000,100000000,1",
-    "4,false,'bucket(2, id)',100000000,30000,3",
-    "5,true,'truncate(1, v)',100000000,100000000,2"
+    // seed, keys, partitioning, file size, memory, lanes
+    "1,SPARSE,'',100000000,100000000,1",
+    "2,TEXT,'',100000000,30000,2",
+    "3,TEXT,'',9000,100000000,1",
+    "4,SPARSE,'bucket(2, id)',100000000,30000,3",
+    "5,TEXT,'truncate(1, v)',100000000,100000000,2",
+    "6,DENSE,'',9000,30000,2",
+    "7,DENSE,'bucket(2, id)',100000000,100000000,3",
+    "8,DENSE,'truncate(1, v)',100000000,100000000,1"
   })
   void upsertModeDeletesJustTheRowsThatWent(
-      int seed, boolean text, String partitioning, String fileBytes, long memory, int lanes) {
+      int seed, Keys keys, String partitioning, String fileBytes, long memory, int lanes) {
     Schema schema =
         Schema.builder()
-            .column(Field.required("id", text ? Types.STRING : Types.LONG))
+            .column(Field.required("id", keys == Keys.TEXT ? Types.STRING : Types.LONG))
             .column(Field.optional("v", Types.STRING))
             .primaryKey("id")
             .build();
@@ -56,8 +73,7 @@ class LargeUpsertsTest {
       Map<Object, Change> latest = new HashMap<>();
       try (TableWriter writer = table.newWriter()) {
         for (int i = 0; i < KEYS; i++) {
-          long number = random.nextInt(KEYS);
-          Object key = text ? "customer-" + number : number;
+          Object key = keys.of(random.nextInt(KEYS));
           Change change =
               new Change(
                   random.nextInt(100) < deletePercent ? ChangeKind.DELETE : ChangeKind.INSERT,

@@ -13,13 +13,15 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Applies the equality deletes of one scope whose keys are integers that lie close together, as
- * generated ids do. It goes from the newest file to the oldest, so one bit says whether a key is
- * deleted, and each file is read once.
+ * Applies the equality deletes of one scope (a partition, or the whole table) whose keys are
+ * integers that lie close together, as generated ids do. It goes from the newest file to the
+ * oldest, so the deletes read so far are those that reach the next data file. One bit then says
+ * whether a key is deleted, and each file is read once.
  */
 final class DenseJoin {
   // Beyond this, clearing the bitmaps costs more than filling a map.
   private static final int MAX_SLOTS_PER_DELETE = 256;
+  // One of the deleted keys, and one of the spared keys.
   private static final int BITMAPS = 2;
   private static final Comparator<ManifestEntry> NEWEST_FIRST =
       Comparator.comparingLong(ManifestEntry::dataSequence).reversed();
@@ -49,21 +51,22 @@ final class DenseJoin {
 
   /**
    * Removes the deleted positions, except for the keys of the {@code spared} files. It gives up and
-   * returns false at a delete outside its file's bounds, having removed only deleted positions.
+   * returns false at a delete outside the span, which wrong bounds allow, having removed only
+   * deleted positions.
    */
   boolean tryApply(List<Probe> probes, List<ManifestEntry> spared) {
-    BitSet kept = keysOf(spared);
-    BitSet deleted = new BitSet(span.slotCount());
+    BitSet sparedKeys = keysOf(spared);
+    BitSet deletedKeys = new BitSet(span.slotCount());
     Queue<ManifestEntry> unread = new ArrayDeque<>(deletes.stream().sorted(NEWEST_FIRST).toList());
     for (Probe probe :
         probes.stream().sorted(Comparator.comparing(Probe::entry, NEWEST_FIRST)).toList()) {
       while (!unread.isEmpty() && unread.element().dataSequence() > probe.entry().dataSequence()) {
-        if (!addKeys(unread.remove(), kept, deleted)) {
+        if (!tryAddDeletes(unread.remove(), sparedKeys, deletedKeys)) {
           return false;
         }
       }
-      if (!deleted.isEmpty()) {
-        removeRows(probe, deleted);
+      if (!deletedKeys.isEmpty()) {
+        removeRows(probe, deletedKeys);
       }
     }
     return true;
@@ -86,7 +89,7 @@ final class DenseJoin {
     return keys;
   }
 
-  private boolean addKeys(ManifestEntry deleteFile, BitSet kept, BitSet deleted) {
+  private boolean tryAddDeletes(ManifestEntry deleteFile, BitSet sparedKeys, BitSet deletedKeys) {
     return Probe.whole(deleteFile)
         .readKeys(
             files,
@@ -95,8 +98,8 @@ final class DenseJoin {
               for (int slot : slotsOf(batch)) {
                 if (slot == KeySpan.OUTSIDE) {
                   return false;
-                } else if (!kept.get(slot)) {
-                  deleted.set(slot);
+                } else if (!sparedKeys.get(slot)) {
+                  deletedKeys.set(slot);
                 }
               }
               return true;

@@ -110,7 +110,10 @@ public final class EqualityJoin {
         buildOnRows ? rowCount : deleteCount);
   }
 
-  /** Says whether they applied every delete. If not, they may have applied some. */
+  /**
+   * Runs one dense join for each scope, and says whether that applied every delete. If not, it may
+   * have applied some, which does no harm to a join that follows.
+   */
   private boolean tryDenseJoins() {
     Map<Integer, DenseJoin> joins = new HashMap<>();
     for (Map.Entry<Integer, List<ManifestEntry>> scope :

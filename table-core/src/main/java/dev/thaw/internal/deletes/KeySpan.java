@@ -19,8 +19,8 @@ record KeySpan(long lowest, long highest) {
   private static final int FIRST_VALUE = 2;
 
   /**
-   * The span of the files' bounds. Null unless the key is one integer column, and all bounds are
-   * known and less than {@code limit} apart.
+   * The span of the files' bounds. Null unless the key is one integer column, some file has a key
+   * other than null, and the bounds of all such files are known and less than {@code limit} apart.
    */
   static @Nullable KeySpan of(List<Field> key, List<ManifestEntry> files, long limit) {
     Type.Kind kind = key.get(0).type().kind();
@@ -38,10 +38,9 @@ record KeySpan(long lowest, long highest) {
         return null;
       }
     }
-    // Unsigned, since the distance between two longs may overflow.
-    boolean narrow =
-        Long.compareUnsigned(highest - lowest, Math.min(limit, Integer.MAX_VALUE - FIRST_VALUE))
-            < 0;
+    // Negative if it overflows.
+    long distance = highest - lowest;
+    boolean narrow = distance >= 0 && distance < Math.min(limit, Integer.MAX_VALUE - FIRST_VALUE);
     return lowest <= highest && narrow ? new KeySpan(lowest, highest) : null;
   }
 

@@ -1,7 +1,9 @@
 package dev.thaw.internal.deletes;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.diff.Share;
 import dev.thaw.internal.sort.Workspace;
 import dev.thaw.internal.vector.Batch;
@@ -161,6 +163,24 @@ class DenseJoinTest {
                 .withMetrics(tooNarrow)
                 .build()));
     assertThat(Warehouse.rows(foreign.thaw())).containsExactly(Row.of((long) KEYS, "a"));
+  }
+
+  @Test
+  void anAbsurdRecordCountIsReportedAndSizesNoBitmap() {
+    ForeignTable foreign = create(false, "");
+    foreign.append(Row.of(0L, "a"));
+    DeleteFile file = deletes(foreign, Row.of(0L, "a"), Row.of(1L << 31, "a")).get(0);
+    foreign.addDeletes(
+        List.of(
+            FileMetadata.deleteFileBuilder(foreign.iceberg().spec())
+                .copy(file)
+                .ofEqualityDeletes(1)
+                .withRecordCount(1L << 55)
+                .build()));
+
+    assertThatThrownBy(() -> Warehouse.rows(foreign.thaw()))
+        .isInstanceOf(UnsupportedFeatureException.class)
+        .hasMessageContaining(file.location());
   }
 
   @Test

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,10 +31,13 @@ public final class DiskMap implements AutoCloseable {
    */
   public void putAll(Records changes, boolean reportsReplaced, Consumer<Records> gone) {
     runs.forEach(SpilledRun::rewind);
+    Predicate<Records> needsOld = change -> reportsReplaced || !change.hasValue();
+    // The oldest run is the largest, and the likeliest not to be in memory.
+    Records prepared = runs.isEmpty() ? changes : runs.get(0).readingAheadOf(changes, needsOld);
     Records effective =
-        changes.filter(
+        prepared.filter(
             change -> {
-              Records old = reportsReplaced || !change.hasValue() ? find(change) : null;
+              Records old = needsOld.test(change) ? find(change) : null;
               if (old != null) {
                 gone.accept(old);
               }

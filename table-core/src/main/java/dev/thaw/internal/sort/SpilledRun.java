@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.function.Predicate;
 
 /** Sorted records in a local file, in blocks that are read whole. */
 final class SpilledRun extends Records implements AutoCloseable {
@@ -92,7 +93,7 @@ final class SpilledRun extends Records implements AutoCloseable {
 
   /** Moves to the record with another's key, if there is one. Keys must be asked for in order. */
   boolean find(Records wanted) {
-    int holder = lastBlockUpTo(wanted);
+    int holder = lastBlockUpTo(wanted, block);
     if (holder < 0) {
       return false;
     } else if (holder != block) {
@@ -107,8 +108,19 @@ final class SpilledRun extends Records implements AutoCloseable {
     return order == 0;
   }
 
-  private int lastBlockUpTo(Records wanted) {
-    int low = block;
+  /** The same sorted records, but those that are sought become quick to {@link #find}. */
+  Records readingAheadOf(Records records, Predicate<Records> sought) {
+    return new ReadAhead(
+        records,
+        record -> sought.test(record) ? lastBlockUpTo(record, -1) : ReadAhead.NO_BLOCK,
+        number -> {
+          int bytes = Math.min(lengthOf(number), READ_BLOCK_BYTES);
+          file.read(blockStarts.getLong(number), new byte[bytes], bytes);
+        });
+  }
+
+  private int lastBlockUpTo(Records wanted, int from) {
+    int low = from;
     int high = blockCount() - 1;
     // Close keys share a block, so the next block is tried before the middle one.
     for (int probe = low + 1; low < high; probe = (low + high + 1) >>> 1) {
@@ -128,9 +140,13 @@ final class SpilledRun extends Records implements AutoCloseable {
     return low;
   }
 
+  private int lengthOf(int number) {
+    return (int) (blockStarts.getLong(number + 1) - blockStarts.getLong(number));
+  }
+
   private void load(int number) {
     block = number;
-    blockLength = (int) (blockStarts.getLong(number + 1) - blockStarts.getLong(number));
+    blockLength = lengthOf(number);
     nextRecord = 0;
     if (blockLength > array.length) {
       array = new byte[blockLength + blockLength / 8];

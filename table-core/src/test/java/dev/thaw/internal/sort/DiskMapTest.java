@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -47,6 +48,24 @@ class DiskMapTest {
       assertThat(map.diskBytes()).isLessThan(2 * liveBytes);
     }
     assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void findsKeysThatAreScatteredOverManyBlocks() {
+    Map<Integer, String> rows = new TreeMap<>();
+    Map<Integer, String> scattered = new TreeMap<>();
+    for (int key = 0; key < 20_000; key++) {
+      rows.put(key, key + "x".repeat(500));
+      if (key % 37 == 0) {
+        scattered.put(key, key % 2 == 0 ? "" : "y".repeat(1000));
+      }
+    }
+    try (DiskMap map = new DiskMap(folder)) {
+      putAll(map, rows, false);
+      rows.keySet().retainAll(scattered.keySet());
+
+      assertThat(putAll(map, scattered, true)).isEqualTo(rows);
+    }
   }
 
   private Map<Integer, String> putAll(

@@ -118,6 +118,8 @@ final class ReadAhead extends Records {
             task -> {
               Thread thread = new Thread(null, task, "thaw-read-ahead", 0, false);
               thread.setDaemon(true);
+              // Other jobs may keep the thread busy long after the one that started it has ended.
+              thread.setContextClassLoader(null);
               return thread;
             });
     pool.allowCoreThreadTimeOut(true);

@@ -106,6 +106,19 @@ class ReadAheadTest {
     assertThat(passed).containsExactlyElementsOf(records);
   }
 
+  @Test
+  void readsOnThreadsThatHoldNoCallersClassLoader() {
+    Set<Thread> readers = ConcurrentHashMap.newKeySet();
+
+    drain(
+        new ReadAhead(
+            over(keys(100)),
+            record -> 2 * keyOf(record),
+            block -> readers.add(Thread.currentThread())));
+
+    assertThat(readers).isNotEmpty().allMatch(thread -> thread.getContextClassLoader() == null);
+  }
+
   private static List<byte[]> keys(int count) {
     return IntStream.range(0, count).mapToObj(key -> record(key, new byte[0])).toList();
   }

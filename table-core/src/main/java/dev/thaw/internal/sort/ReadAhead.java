@@ -51,7 +51,8 @@ final class ReadAhead extends Records {
   @Override
   public boolean next() {
     if (nextRecord == window.length()) {
-      readTogether(fillWindow());
+      IntArrayList blocks = fillWindow();
+      readTogether(blocks);
       if (window.length() == 0) {
         return false;
       }
@@ -102,6 +103,7 @@ final class ReadAhead extends Records {
       // A read that fails is left for the look-up to repeat and report.
       READERS.invokeAll(shares);
     } catch (InterruptedException e) {
+      // The cancelled reads may close the file, as the caller's own next read would.
       Thread.currentThread().interrupt();
     }
   }

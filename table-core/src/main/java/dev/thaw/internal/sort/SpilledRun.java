@@ -112,13 +112,16 @@ final class SpilledRun extends Records implements AutoCloseable {
   Records readingAheadOf(Records records, Predicate<Records> sought) {
     return new ReadAhead(
         records,
-        record -> sought.test(record) ? lastBlockUpTo(record, -1) : ReadAhead.NO_BLOCK,
+        record ->
+            sought.test(record) ? lastBlockUpTo(record, ReadAhead.NO_BLOCK) : ReadAhead.NO_BLOCK,
         number -> {
+          // Only the operating system keeps these bytes, and it reads on in a longer block.
           int bytes = Math.min(lengthOf(number), READ_BLOCK_BYTES);
           file.read(blockStarts.getLong(number), new byte[bytes], bytes);
         });
   }
 
+  /** Gives {@code from} if every later block starts after the key. */
   private int lastBlockUpTo(Records wanted, int from) {
     int low = from;
     int high = blockCount() - 1;

@@ -1,7 +1,6 @@
 package dev.thaw.internal.sort;
 
 import dev.thaw.internal.binary.ByteBuilder;
-import dev.thaw.internal.binary.ByteReader;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.ArrayList;
@@ -13,7 +12,6 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
-import java.util.function.ToIntFunction;
 
 /**
  * Passes sorted records on unchanged, having read the blocks in which they will be looked up
@@ -23,15 +21,19 @@ import java.util.function.ToIntFunction;
 final class ReadAhead extends Records {
   static final int NO_BLOCK = -1;
 
-  private static final int HEADER_BYTES = 2 * Integer.BYTES;
   private static final int WINDOW_BYTES = 1 << 17;
   private static final int THREADS = 8;
   // Fewer reads do not repay waking the threads.
   private static final int LEAST_BLOCKS = 4 * THREADS;
   private static final ExecutorService READERS = readers();
 
+  interface BlockSearch {
+    /** Looks no further back than {@code from}. Gives {@link #NO_BLOCK} if none is needed. */
+    int blockOf(Records record, int from);
+  }
+
   private final Records source;
-  private final ToIntFunction<Records> blockOf;
+  private final BlockSearch search;
   private final IntConsumer readBlock;
   private final ByteBuilder window = new ByteBuilder();
   private boolean sourceEnded;
@@ -39,12 +41,11 @@ final class ReadAhead extends Records {
   private int nextRecord;
 
   /**
-   * @param blockOf gives {@link #NO_BLOCK} for a record that needs none
    * @param readBlock is called from several threads
    */
-  ReadAhead(Records source, ToIntFunction<Records> blockOf, IntConsumer readBlock) {
+  ReadAhead(Records source, BlockSearch search, IntConsumer readBlock) {
     this.source = source;
-    this.blockOf = blockOf;
+    this.search = search;
     this.readBlock = readBlock;
   }
 
@@ -57,10 +58,7 @@ final class ReadAhead extends Records {
         return false;
       }
     }
-    array = window.array();
-    keyLength = ByteReader.intAt(array, nextRecord);
-    length = ByteReader.intAt(array, nextRecord + Integer.BYTES);
-    keyStart = nextRecord + HEADER_BYTES;
+    showStored(window.array(), nextRecord);
     nextRecord = keyStart + length;
     return true;
   }
@@ -71,10 +69,8 @@ final class ReadAhead extends Records {
     window.truncate(0);
     nextRecord = 0;
     while (window.length() < WINDOW_BYTES && advanceSource()) {
-      window.putInt(source.keyLength);
-      window.putInt(source.length);
-      window.put(source.array, source.keyStart, source.length);
-      int block = blockOf.applyAsInt(source);
+      source.storeIn(window);
+      int block = search.blockOf(source, lastBlock);
       // The operating system reads consecutive blocks ahead by itself.
       if (block > lastBlock + 1) {
         blocks.add(block);

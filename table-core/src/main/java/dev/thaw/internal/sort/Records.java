@@ -1,5 +1,7 @@
 package dev.thaw.internal.sort;
 
+import dev.thaw.internal.binary.ByteBuilder;
+import dev.thaw.internal.binary.ByteReader;
 import java.util.Arrays;
 import java.util.function.Predicate;
 
@@ -7,6 +9,9 @@ import java.util.function.Predicate;
  * A pull of records, each a key followed by a value. The current one is valid until the next call.
  */
 public abstract class Records {
+  /** A stored record starts with its key's length and its own. */
+  static final int HEADER_BYTES = 2 * Integer.BYTES;
+
   byte[] array = {};
   int keyStart;
   int keyLength;
@@ -63,6 +68,20 @@ public abstract class Records {
     keyStart = other.keyStart;
     keyLength = other.keyLength;
     length = other.length;
+  }
+
+  final void storeIn(ByteBuilder target) {
+    target.putInt(keyLength);
+    target.putInt(length);
+    target.put(array, keyStart, length);
+  }
+
+  /** Makes a stored record the current one. */
+  final void showStored(byte[] bytes, int start) {
+    array = bytes;
+    keyLength = ByteReader.intAt(bytes, start);
+    length = ByteReader.intAt(bytes, start + Integer.BYTES);
+    keyStart = start + HEADER_BYTES;
   }
 
   final int compareKeys(Records other) {

@@ -1,5 +1,7 @@
 package dev.thaw.internal.sort;
 
+import static dev.thaw.internal.sort.Records.HEADER_BYTES;
+
 import dev.thaw.internal.binary.ByteBuilder;
 import dev.thaw.internal.binary.ByteReader;
 import it.unimi.dsi.fastutil.longs.LongArrays;
@@ -12,7 +14,6 @@ final class SortBuffer {
   private static final int FIRST_PAGE_BYTES = 1 << 12;
   // Below half of G1's smallest region, so that pages are ordinary objects.
   private static final int PAGE_BYTES = 1 << 18;
-  private static final int HEADER_BYTES = 8;
   private static final int FEW_TIES = 32;
   private static final int MAX_RADIX_DEPTH = 64;
   private static final int PREFETCHED_RECORDS = 256;
@@ -113,10 +114,7 @@ final class SortBuffer {
         }
         long address = addresses[index++];
         if (!lastOfEachKey || index >= endOfTies || compare(address, addresses[index]) != 0) {
-          array = pageOf(address);
-          keyLength = ByteReader.intAt(array, (int) address);
-          length = ByteReader.intAt(array, (int) address + Integer.BYTES);
-          keyStart = (int) address + HEADER_BYTES;
+          showStored(pageOf(address), (int) address);
           return true;
         }
       }

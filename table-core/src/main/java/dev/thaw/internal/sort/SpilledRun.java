@@ -1,7 +1,6 @@
 package dev.thaw.internal.sort;
 
 import dev.thaw.internal.binary.ByteBuilder;
-import dev.thaw.internal.binary.ByteReader;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.io.IOException;
@@ -12,7 +11,6 @@ import java.util.function.Predicate;
 
 /** Sorted records in a local file, in blocks that are read whole. */
 final class SpilledRun extends Records implements AutoCloseable {
-  private static final int HEADER_BYTES = 2 * Integer.BYTES;
   private static final int READ_BLOCK_BYTES = 1 << 16;
   private static final int SEARCH_BLOCK_BYTES = 1 << 12;
 
@@ -45,9 +43,7 @@ final class SpilledRun extends Records implements AutoCloseable {
         firstKeys.put(records.array, records.keyStart, records.keyLength);
         firstKeyStarts.add(firstKeys.length());
       }
-      pending.putInt(records.keyLength);
-      pending.putInt(records.length);
-      pending.put(records.array, records.keyStart, records.length);
+      records.storeIn(pending);
       more = records.next();
       if (!more || pending.length() >= (searchable ? SEARCH_BLOCK_BYTES : READ_BLOCK_BYTES)) {
         out.write(pending.array(), 0, pending.length());
@@ -84,9 +80,7 @@ final class SpilledRun extends Records implements AutoCloseable {
       }
       load(block + 1);
     }
-    keyLength = ByteReader.intAt(array, nextRecord);
-    length = ByteReader.intAt(array, nextRecord + Integer.BYTES);
-    keyStart = nextRecord + HEADER_BYTES;
+    showStored(array, nextRecord);
     nextRecord = keyStart + length;
     return true;
   }
@@ -112,8 +106,7 @@ final class SpilledRun extends Records implements AutoCloseable {
   Records readingAheadOf(Records records, Predicate<Records> sought) {
     return new ReadAhead(
         records,
-        record ->
-            sought.test(record) ? lastBlockUpTo(record, ReadAhead.NO_BLOCK) : ReadAhead.NO_BLOCK,
+        (record, from) -> sought.test(record) ? lastBlockUpTo(record, from) : ReadAhead.NO_BLOCK,
         number -> {
           // Only the operating system keeps these bytes, and it reads on in a longer block.
           int bytes = Math.min(lengthOf(number), READ_BLOCK_BYTES);

@@ -31,7 +31,7 @@ class ReadAheadTest {
       records.add(record(key, value));
     }
 
-    Records ahead = new ReadAhead(over(records), record -> 3 * keyOf(record), read::add);
+    Records ahead = new ReadAhead(over(records), (record, from) -> 3 * keyOf(record), read::add);
 
     assertThat(drain(ahead)).containsExactlyElementsOf(records);
     assertThat(ahead.next()).isFalse();
@@ -44,7 +44,7 @@ class ReadAheadTest {
     Records ahead =
         new ReadAhead(
             over(keys(500)),
-            record -> {
+            (record, from) -> {
               int offset = offsets[keyOf(record) % offsets.length];
               return offset == ReadAhead.NO_BLOCK
                   ? offset
@@ -63,7 +63,7 @@ class ReadAheadTest {
     Records ahead =
         new ReadAhead(
             over(keys(32)),
-            record -> 2 * keyOf(record) + 1,
+            (record, from) -> 2 * keyOf(record) + 1,
             block -> {
               begun.countDown();
               try {
@@ -86,7 +86,7 @@ class ReadAheadTest {
     Records ahead =
         new ReadAhead(
             over(records),
-            record -> 2 * keyOf(record),
+            (record, from) -> 2 * keyOf(record),
             block -> {
               throw new IllegalStateException("The disk failed");
             });
@@ -97,7 +97,7 @@ class ReadAheadTest {
   @Test
   void keepsAnInterruptForItsCaller() {
     List<byte[]> records = keys(100);
-    Records ahead = new ReadAhead(over(records), record -> 2 * keyOf(record), read::add);
+    Records ahead = new ReadAhead(over(records), (record, from) -> 2 * keyOf(record), read::add);
 
     Thread.currentThread().interrupt();
     List<byte[]> passed = drain(ahead);
@@ -113,7 +113,7 @@ class ReadAheadTest {
     drain(
         new ReadAhead(
             over(keys(100)),
-            record -> 2 * keyOf(record),
+            (record, from) -> 2 * keyOf(record),
             block -> readers.add(Thread.currentThread())));
 
     assertThat(readers).isNotEmpty().allMatch(thread -> thread.getContextClassLoader() == null);

@@ -1,7 +1,5 @@
 package dev.thaw.flink.sql.internal.connector;
 
-import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.source.internal.setup.ReadSettings;
 import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.jspecify.annotations.Nullable;
 
@@ -28,11 +26,6 @@ record ChangedTable(ReadPlan plan) implements RowLevelModificationScanContext {
 
   /** Fails if the hints choose anything but the newest rows. */
   Target target() {
-    if (!ReadSettings.of(plan.options()).scansHead()) {
-      throw new InvalidInputException(
-          "Only the newest rows of a branch can be changed. Leave out the options that choose a"
-              + " snapshot or a range, or create a branch there.");
-    }
-    return plan.target();
+    return plan.target().toChange();
   }
 }

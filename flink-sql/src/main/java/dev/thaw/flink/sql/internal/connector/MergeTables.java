@@ -3,6 +3,7 @@ package dev.thaw.flink.sql.internal.connector;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sink.internal.statement.ChangeColumns;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
+import dev.thaw.flink.sql.internal.planner.Locators;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import dev.thaw.internal.edit.StatementKind;
 import dev.thaw.internal.file.OriginColumns;

@@ -3,6 +3,7 @@ package dev.thaw.flink.sql.internal.connector;
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.flink.sink.internal.setup.StatementSink;
 import dev.thaw.flink.sink.internal.statement.ChangeColumns;
+import dev.thaw.flink.sql.internal.planner.StatementScans;
 import dev.thaw.internal.edit.RowActions;
 import dev.thaw.internal.edit.StatementKind;
 import dev.thaw.schema.Field;

@@ -1,8 +1,8 @@
 package dev.thaw.flink.sql.internal.connector;
 
-import dev.thaw.flink.sql.internal.definition.DroppedTime;
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.flink.sql.internal.planner.DroppedTime;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.connector.sink.DynamicTableSink;

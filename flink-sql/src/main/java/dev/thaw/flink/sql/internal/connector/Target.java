@@ -1,8 +1,10 @@
 package dev.thaw.flink.sql.internal.connector;
 
 import dev.thaw.catalog.TableLoader;
+import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
+import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.schema.Schema;
 import java.util.HashMap;
@@ -50,6 +52,16 @@ public record Target(
     Map<String, String> kept = new HashMap<>(readOptions);
     kept.keySet().retainAll(Set.of(ReadOptions.BRANCH.key(), ReadOptions.SCAN_PARALLELISM.key()));
     return new Target(loader, schema, kept, writeOptions, missing);
+  }
+
+  /** This table as an UPDATE or DELETE changes it. Fails if its options choose past rows. */
+  public Target toChange() {
+    if (!ReadSettings.of(readOptions).scansHead()) {
+      throw new InvalidInputException(
+          "Only the newest rows of a branch can be changed. Leave out the options that choose a"
+              + " snapshot or a range, or create a branch there.");
+    }
+    return this;
   }
 
   void createIfMissing() {

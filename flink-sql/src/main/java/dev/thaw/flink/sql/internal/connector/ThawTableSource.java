@@ -9,6 +9,8 @@ import dev.thaw.flink.sql.internal.definition.MetadataKeys;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
 import dev.thaw.flink.sql.internal.filter.TimeLiterals;
 import dev.thaw.flink.sql.internal.option.SessionZone;
+import dev.thaw.flink.sql.internal.planner.StatementScans;
+import dev.thaw.flink.sql.internal.planner.Uids;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -159,7 +161,7 @@ final class ThawTableSource
     return plan.streaming()
         ? source.build(env)
         : StatementScans.build(
-            env, session, source, plan, new RowType(output).getFieldNames(), filter);
+            env, session, source, plan.target(), new RowType(output).getFieldNames(), filter);
   }
 
   @Override

@@ -1,4 +1,4 @@
-package dev.thaw.flink.sql.internal.connector;
+package dev.thaw.flink.sql.internal.planner;
 
 import dev.thaw.internal.metadata.TableMetadata;
 import java.util.HashMap;

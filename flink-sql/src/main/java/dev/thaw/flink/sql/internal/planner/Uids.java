@@ -1,4 +1,4 @@
-package dev.thaw.flink.sql.internal.connector;
+package dev.thaw.flink.sql.internal.planner;
 
 import java.lang.reflect.Field;
 import java.util.HashSet;
@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  * the table's name, and a count of its uses in the job. Flink itself gives uids only to compiled
  * plans.
  */
-final class Uids {
+public final class Uids {
   // The planner wraps the user's environment anew for each statement or statement set.
   private static final Map<StreamExecutionEnvironment, Set<String>> USED = new WeakHashMap<>();
 
   private Uids() {}
 
-  static String next(
+  public static String next(
       ProviderContext context, StreamExecutionEnvironment env, String role, String table) {
     return context.generateUid(role).orElseGet(() -> next(env, role + ":" + table + ":"));
   }
@@ -34,7 +34,7 @@ final class Uids {
    * Null in batch mode. That has no savepoints, and its planner translates some scans ahead of the
    * rest, in another environment, where they would be counted apart.
    */
-  static @Nullable String nextOfSource(
+  public static @Nullable String nextOfSource(
       ProviderContext context, StreamExecutionEnvironment env, String role, String table) {
     return env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH
         ? null

@@ -1,4 +1,4 @@
-package dev.thaw.flink.sql.internal.definition;
+package dev.thaw.flink.sql.internal.planner;
 
 import dev.thaw.error.UnsupportedFeatureException;
 import java.util.HashSet;

@@ -1,4 +1,4 @@
-package dev.thaw.flink.sql.internal.connector;
+package dev.thaw.flink.sql.internal.planner;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +9,7 @@ import dev.thaw.filter.Filter;
 import dev.thaw.flink.sink.internal.setup.StatementSink;
 import dev.thaw.flink.source.ThawSource;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
+import dev.thaw.flink.sql.internal.connector.Target;
 import dev.thaw.flink.sql.internal.definition.MetadataKeys;
 import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.condition.Condition;
@@ -33,14 +34,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Notes what each bounded read reads, so that a sink can ask what flows into it from its own table.
  */
-final class StatementScans {
+public final class StatementScans {
   /**
    * {@code destination} and {@code read} are null for a read of history, which no commit can
    * change.
    */
   private record Scan(
       String table,
-      ReadPlan plan,
+      Target target,
       boolean locatesRows,
       @Nullable Destination destination,
       @Nullable TableRead read) {}
@@ -50,22 +51,22 @@ final class StatementScans {
 
   private StatementScans() {}
 
-  static DataStream<RowData> build(
+  public static DataStream<RowData> build(
       StreamExecutionEnvironment env,
       ReadableConfig session,
       ThawSource source,
-      ReadPlan plan,
+      Target target,
       List<String> names,
       Filter filter) {
-    TableMetadata loaded = plan.target().loader().load().internal().metadata();
+    TableMetadata loaded = target.loader().load().internal().metadata();
     TableMetadata metadata = StatementVersions.first(session, loaded);
     boolean locatesRows =
         names.containsAll(List.of(OriginColumns.FILE.name(), OriginColumns.POSITION.name()));
-    if (!ReadSettings.of(plan.options()).scansHead()) {
+    if (!ReadSettings.of(target.readOptions()).scansHead()) {
       DataStream<RowData> rows = source.plannedWith(metadata).build(env);
       BY_OUTPUT.put(
           rows.getTransformation(),
-          new Scan(StatementVersions.identity(metadata), plan, locatesRows, null, null));
+          new Scan(StatementVersions.identity(metadata), target, locatesRows, null, null));
       return rows;
     }
     Schema schema = metadata.schema();
@@ -77,7 +78,7 @@ final class StatementScans {
                     name -> schema.struct().indexOf(name) >= 0 || !MetadataKeys.isOfCommit(name))
                 .toList());
 
-    Destination destination = StatementSink.destination(plan.target().writeOptions());
+    Destination destination = StatementSink.destination(target.writeOptions());
     if (!locatesRows) {
       destination = Destination.branch(destination.branch());
     }
@@ -89,7 +90,7 @@ final class StatementScans {
         rows.getTransformation(),
         new Scan(
             StatementVersions.identity(metadata),
-            plan,
+            target,
             locatesRows,
             destination,
             new TableRead(
@@ -107,7 +108,7 @@ final class StatementScans {
   }
 
   /** What flows into a sink from the rows that it is about to change. */
-  static List<TableRead> readsOf(DataStream<?> input, Target target) {
+  public static List<TableRead> readsOf(DataStream<?> input, Target target) {
     return ofDestination(input, target).map(scan -> requireNonNull(scan.read())).toList();
   }
 
@@ -115,7 +116,7 @@ final class StatementScans {
    * The snapshot whose positions flow into a sink. Null if there are none: the table is empty, or
    * no row can match.
    */
-  static @Nullable Long locatedSnapshot(DataStream<?> input, Target target) {
+  public static @Nullable Long locatedSnapshot(DataStream<?> input, Target target) {
     return ofDestination(input, target)
         .filter(Scan::locatesRows)
         .findAny()
@@ -126,11 +127,11 @@ final class StatementScans {
   /**
    * The table of an UPDATE or DELETE with its hints, as the scan that locates its rows has them.
    */
-  static Target locating(DataStream<?> input, Target unhinted) {
+  public static Target locating(DataStream<?> input, Target unhinted) {
     List<Target> found =
         feeding(input, unhinted)
             .filter(Scan::locatesRows)
-            .map(scan -> new ChangedTable(scan.plan()).target())
+            .map(scan -> scan.target().toChange())
             .distinct()
             .toList();
     if (found.size() > 1) {

@@ -1,4 +1,4 @@
-package dev.thaw.flink.sql.internal.connector;
+package dev.thaw.flink.sql.internal.planner;
 
 import static java.util.Objects.requireNonNull;
 
@@ -22,15 +22,15 @@ import org.apache.flink.table.catalog.ResolvedSchema;
  * that has any must declare these too.
  */
 public final class Locators {
-  static final String FILE = "$thaw_file";
-  static final String POSITION = "$thaw_position";
+  public static final String FILE = "$thaw_file";
+  public static final String POSITION = "$thaw_position";
 
   private static final Set<String> PLANNING_METHODS =
       Set.of("validateUpdate", "validateDelete", "convertUpdate", "convertDelete");
 
   private Locators() {}
 
-  static List<Column> of(ResolvedSchema declared, StatementKind kind) {
+  public static List<Column> of(ResolvedSchema declared, StatementKind kind) {
     return List.of(
         find(declared, kind, FILE, OriginColumns.FILE),
         find(declared, kind, POSITION, OriginColumns.POSITION));
@@ -56,7 +56,7 @@ public final class Locators {
                         + " BIGINT METADATA VIRTUAL."));
   }
 
-  static Optional<String> declaredName(ResolvedSchema declared, Field origin) {
+  public static Optional<String> declaredName(ResolvedSchema declared, Field origin) {
     return declared.getColumns().stream()
         .filter(
             column ->
@@ -92,7 +92,7 @@ public final class Locators {
   }
 
   /** Flink allows one column for each key, so those that are declared stay the only ones. */
-  static Schema added(Schema schema) {
+  public static Schema added(Schema schema) {
     Schema.Builder builder = Schema.newBuilder().fromSchema(schema);
     add(builder, schema, FILE, OriginColumns.FILE);
     add(builder, schema, POSITION, OriginColumns.POSITION);

@@ -1,4 +1,4 @@
-package dev.thaw.flink.sql.internal.connector;
+package dev.thaw.flink.sql.internal.planner;
 
 import dev.thaw.schema.Schema;
 import java.util.Optional;
@@ -16,11 +16,11 @@ import org.apache.flink.table.types.logical.RowType;
  * The planner puts a null check before every sink. Its error names no table, and it refuses or
  * drops a delete that holds only the key. The sink makes the same check without these faults.
  */
-final class NotNullEnforcer {
+public final class NotNullEnforcer {
   private NotNullEnforcer() {}
 
   /** Whether the enforcer does nothing that the sink would not. */
-  static boolean isRedundant(Schema schema, RowType declared, ReadableConfig config) {
+  public static boolean isRedundant(Schema schema, RowType declared, ReadableConfig config) {
     return config.get(ExecutionConfigOptions.TABLE_EXEC_SINK_NOT_NULL_ENFORCER)
             == ExecutionConfigOptions.NotNullEnforcer.ERROR
         && config.get(ExecutionConfigOptions.TABLE_EXEC_SINK_TYPE_LENGTH_ENFORCER)
@@ -34,14 +34,14 @@ final class NotNullEnforcer {
   }
 
   /** A compiled plan has enforcer settings of its own, which a sink cannot see. */
-  static boolean mayBeFromCompiledPlan(ProviderContext context, ReadableConfig config) {
+  public static boolean mayBeFromCompiledPlan(ProviderContext context, ReadableConfig config) {
     return context.generateUid("probe").isPresent()
         || config.get(ExecutionConfigOptions.TABLE_EXEC_UID_GENERATION)
             == ExecutionConfigOptions.UidGeneration.DISABLED;
   }
 
   /** The enforcer's input, if the enforcer comes last. */
-  static DataStream<RowData> skip(DataStream<RowData> input) {
+  public static DataStream<RowData> skip(DataStream<RowData> input) {
     // The sink has no use for the timestamps of records.
     Transformation<RowData> last =
         before("StreamRecordTimestampInserter", input.getTransformation())

@@ -10,7 +10,6 @@ import dev.thaw.internal.manifest.Partition;
 import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.path.UniqueIds;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.value.Scalars;
 import dev.thaw.partition.PartitionSpec;
@@ -161,7 +160,8 @@ public final class ManifestRewrite implements MetadataChange {
     ManifestWriter writer = producer.manifestWriter(base);
     List<Manifest> outputs = new ArrayList<>();
     for (long i = 0; i < count; i++) {
-      String location = SnapshotProducer.locationOf(base, UniqueIds.next() + "-m" + i);
+      String location =
+          SnapshotProducer.locationOf(base, SnapshotProducer.newFileId(base) + "-m" + i);
       written.add(location);
       outputs.add(
           writer.write(

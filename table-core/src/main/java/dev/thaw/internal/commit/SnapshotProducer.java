@@ -13,6 +13,7 @@ import dev.thaw.internal.manifest.ManifestWriter;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.path.OwnedIds;
 import dev.thaw.internal.path.UniqueIds;
 import dev.thaw.internal.store.TableHandle;
 import java.util.ArrayList;
@@ -126,7 +127,7 @@ public final class SnapshotProducer {
     ObjectNode summary = json.putObject("summary");
     SnapshotSummary.of(changes, parent, manifests.size()).forEach(summary::put);
     destination.summaryAfter(parent).forEach(summary::put);
-    json.put("manifest-list", newFile(base, "snap-" + snapshotId + "-" + UniqueIds.next()))
+    json.put("manifest-list", newFile(base, "snap-" + snapshotId + "-" + newFileId(base)))
         .put("schema-id", base.schema().id());
     long assignedRowIds = 0;
     if (base.formatVersion() >= 3) {
@@ -249,13 +250,17 @@ public final class SnapshotProducer {
 
   private Manifest write(ManifestWriter writer, List<ManifestEntry> entries) {
     return writer.write(
-        newFile(writer.table(), UniqueIds.next() + "-m" + attemptFiles.size()), entries);
+        newFile(writer.table(), newFileId(writer.table()) + "-m" + attemptFiles.size()), entries);
   }
 
   private String newFile(TableMetadata base, String name) {
     String location = locationOf(base, name);
     attemptFiles.add(location);
     return location;
+  }
+
+  static UUID newFileId(TableMetadata base) {
+    return OwnedIds.next(requireNonNull(base.uuid()));
   }
 
   static String locationOf(TableMetadata base, String name) {

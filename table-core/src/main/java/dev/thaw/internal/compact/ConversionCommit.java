@@ -57,7 +57,7 @@ public final class ConversionCommit implements MetadataChange {
     this.groups = EqualityGroup.of(plan.deletes(), plan.head().metadata().layout());
     this.producer = new SnapshotProducer(table, Destination.branch(plan.head().branch()));
     this.output = WritePlan.of(table, plan.head().metadata(), Map.of());
-    this.created = new NewFiles(table.storage(), output.dataFolder());
+    this.created = new NewFiles(table.storage(), output);
     results.forEach(result -> matches.putAll(result.byDataFile()));
   }
 

@@ -42,7 +42,7 @@ public record RewriteTask(
       }
     }
     live.keepLive(List.copyOf(rows.values()));
-    NewFiles created = new NewFiles(worker.storage(), plan.dataFolder());
+    NewFiles created = new NewFiles(worker.storage(), plan);
     try {
       List<ContentFile> outputs = new ArrayList<>();
       for (Group group : groups) {

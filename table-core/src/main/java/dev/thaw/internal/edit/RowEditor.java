@@ -43,7 +43,7 @@ public final class RowEditor implements AutoCloseable {
     this.statement = statement;
     this.actions = actions;
     this.read = Head.of(table, metadata, statement.find(metadata, actions.snapshotId()), workspace);
-    this.created = new NewFiles(table.storage(), statement.plan().dataFolder());
+    this.created = new NewFiles(table.storage(), statement.plan());
     this.editor = new FileEditor(table, statement, created);
     this.newRows =
         new NewRows(statement.plan(), actions, metadata.formatVersion() >= 3, created, workspace);

@@ -59,8 +59,8 @@ public final class StatementCommit implements MetadataChange {
     this.workspace = workspace;
     this.producer = new SnapshotProducer(table, statement.destination(), statement.id());
     this.reads = new ReadCheck(table, statement, workspace);
-    this.copies = new NewFiles(table.storage(), statement.plan().dataFolder());
-    this.positionDeletes = new NewFiles(table.storage(), statement.plan().dataFolder());
+    this.copies = new NewFiles(table.storage(), statement.plan());
+    this.positionDeletes = new NewFiles(table.storage(), statement.plan());
     edits.writtenFiles().forEach(file -> written.add(file.location()));
   }
 

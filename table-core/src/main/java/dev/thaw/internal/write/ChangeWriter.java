@@ -34,7 +34,7 @@ public final class ChangeWriter implements AutoCloseable {
   public ChangeWriter(Storage storage, WritePlan plan, Workspace workspace) {
     this.plan = plan;
     this.workspace = workspace;
-    this.files = new NewFiles(storage, plan.dataFolder());
+    this.files = new NewFiles(storage, plan);
     this.metrics = new MetricsPolicy(plan.schema(), plan.properties());
     this.pending = Batch.empty(plan.schema().struct());
     this.upserts = plan.schema().hasKey() ? new UpsertBuffer(plan, workspace) : null;

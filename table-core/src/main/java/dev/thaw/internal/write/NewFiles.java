@@ -6,7 +6,7 @@ import dev.thaw.internal.commit.Leftovers;
 import dev.thaw.internal.manifest.Partition;
 import dev.thaw.internal.path.FileNames;
 import dev.thaw.internal.path.Locations;
-import dev.thaw.internal.path.UniqueIds;
+import dev.thaw.internal.path.OwnedIds;
 import dev.thaw.internal.value.JavaScalars;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionField;
@@ -32,13 +32,14 @@ public final class NewFiles {
 
   private final Storage storage;
   private final String dataFolder;
-  private final UUID writer = UniqueIds.next();
+  private final UUID writer;
   private final List<String> locations = new ArrayList<>();
   private int count;
 
-  public NewFiles(Storage storage, String dataFolder) {
+  public NewFiles(Storage storage, WritePlan plan) {
     this.storage = storage;
-    this.dataFolder = dataFolder;
+    this.dataFolder = plan.dataFolder();
+    this.writer = OwnedIds.next(plan.tableUuid());
   }
 
   Storage storage() {

@@ -112,6 +112,10 @@ public final class Footer {
     return rowGroups;
   }
 
+  public boolean isWrittenByThaw() {
+    return metadata.isSetCreated_by() && metadata.getCreated_by().startsWith("thaw ");
+  }
+
   public long rowCount() {
     return metadata.getNum_rows();
   }

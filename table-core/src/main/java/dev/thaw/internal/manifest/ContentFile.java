@@ -24,6 +24,9 @@ public record ContentFile(
     Details details) {
   public static final String PUFFIN = "PUFFIN";
 
+  /** How the name of a {@linkplain #isMarker marker file} ends. */
+  public static final String MARKER_SUFFIX = "-marker.parquet";
+
   /** What a file holds. */
   public enum Content {
     DATA,
@@ -49,6 +52,11 @@ public record ContentFile(
 
   public boolean isDeletionVector() {
     return format.equals(PUFFIN);
+  }
+
+  /** Whether this is the empty data file that commits keep beside global equality deletes. */
+  public boolean isMarker() {
+    return recordCount == 0 && content == Content.DATA && location.endsWith(MARKER_SUFFIX);
   }
 
   /** Tells files apart. Deletion vectors may share a location. */

@@ -40,7 +40,15 @@ public final class ManifestCache {
     return manifests.stream().filter(Manifest::mayHaveLiveFiles).toList();
   }
 
+  /** Without {@linkplain ContentFile#isMarker marker files}, which hold no rows. */
   public List<ManifestEntry> liveEntries(Manifest manifest, Layout layout) {
+    List<ManifestEntry> all = liveEntriesWithMarkers(manifest, layout);
+    return all.stream().anyMatch(entry -> entry.file().isMarker())
+        ? all.stream().filter(entry -> !entry.file().isMarker()).toList()
+        : all;
+  }
+
+  public List<ManifestEntry> liveEntriesWithMarkers(Manifest manifest, Layout layout) {
     return entries.get(manifest, unused -> read(manifest, layout));
   }
 
@@ -53,7 +61,7 @@ public final class ManifestCache {
     return cached != null ? cached : ManifestLists.read(storage, snapshot);
   }
 
-  /** As {@link #liveEntries}, for such walks. */
+  /** As {@link #liveEntriesWithMarkers}, for such walks. */
   public List<ManifestEntry> readLiveEntries(Manifest manifest, Layout layout) {
     List<ManifestEntry> cached = entries.getIfPresent(manifest);
     return cached != null ? cached : read(manifest, layout);

@@ -31,12 +31,12 @@ SET 'parallelism.default' = '2';
 EXECUTE STATEMENT SET BEGIN
   INSERT INTO order_details
   SELECT o.id, c.region, o.amount, o.order_date
-  FROM orders /*+ OPTIONS('streaming' = 'true') */ AS o
-  JOIN customers /*+ OPTIONS('streaming' = 'true') */ AS c ON c.id = o.customer_id;
+  FROM orders /*+ OPTIONS('streaming' = 'true', 'consumer-id' = 'details') */ AS o
+  JOIN customers /*+ OPTIONS('streaming' = 'true', 'consumer-id' = 'details') */ AS c ON c.id = o.customer_id;
 
   INSERT INTO daily_revenue
   SELECT order_date, region, COUNT(*), SUM(amount)
-  FROM order_details /*+ OPTIONS('streaming' = 'true') */
+  FROM order_details /*+ OPTIONS('streaming' = 'true', 'consumer-id' = 'revenue') */
   GROUP BY order_date, region;
 
   INSERT INTO console SELECT * FROM daily_revenue /*+ OPTIONS('streaming' = 'true') */;

@@ -4,10 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.flink.testing.Await;
+import dev.thaw.flink.testing.Jobs;
 import dev.thaw.row.Row;
 import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.core.execution.JobClient;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -41,6 +46,28 @@ class SinkFailuresIT extends SinkTestBase {
     options.putAll(Map.of("sink.parallelism", "1", "sink.bulk-flush.max-actions", "1"));
     Await.success(write("VALUES (1, 'a'), (2, 'b')"));
     assertThat(indexed()).containsExactlyInAnyOrder(Row.of(1, "a"), Row.of(2, "b"));
+  }
+
+  @Test
+  void aRestoreAfterExpiryRemovesADocumentWrittenPastTheCheckpoint() {
+    String stream = STREAM.replace("OPTIONS(", "OPTIONS('consumer-id'='search', ");
+    options.put("sink.bulk-flush.interval", "50 ms");
+    commit(rows -> rows.insert(Row.of(1, "a")));
+    JobClient first = write(stream);
+    Await.until(first, "the row is indexed", () -> indexed().size() == 1);
+    String checkpoint = Jobs.checkpoint(first);
+    commit(rows -> rows.insert(Row.of(2, "short-lived")));
+    Await.until(first, "the second row is indexed", () -> indexed().size() == 2);
+    Jobs.cancel(first);
+    commit(rows -> rows.delete(Row.of(2, "short-lived")));
+    commit(rows -> rows.insert(Row.of(1, "b")));
+    table.cleanup().newExpiry().olderThan(Instant.now().plusSeconds(60)).retainLast(1).commit();
+
+    tables.getConfig().set(StateRecoveryOptions.SAVEPOINT_PATH, checkpoint);
+    JobClient second = write(stream);
+
+    Await.until(
+        second, "the index equals the table", () -> indexed().equals(List.of(Row.of(1, "b"))));
   }
 
   @Test

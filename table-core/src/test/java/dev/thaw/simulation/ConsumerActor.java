@@ -8,6 +8,7 @@ import dev.thaw.internal.diff.Query;
 import dev.thaw.internal.lane.Lane;
 import dev.thaw.internal.lane.LaneLayout;
 import dev.thaw.internal.lane.NamedConsumer;
+import dev.thaw.internal.lane.Position;
 import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.sort.Workspace;
 import dev.thaw.internal.store.TableHandle;
@@ -35,7 +36,8 @@ import java.util.TreeMap;
 
 /**
  * A job that follows the changelog in lanes, and replays it into checkpointed state. With a {@code
- * consumer-id} it must get through whatever happens; without, expiry may make it start over.
+ * consumer-id} it must get through whatever happens; without, expiry may make it start over. It
+ * also writes each change to an index that no restore takes back.
  */
 final class ConsumerActor {
   private record Progress(Lane lane, List<Row> rows) {}
@@ -50,6 +52,7 @@ final class ConsumerActor {
   private final int laneCount;
   private final Query query;
   private final Map<Long, Map<Integer, List<Row>>> arrivals = new HashMap<>();
+  private final Map<Object, Row> index = new HashMap<>();
   private List<Progress> completed;
   private boolean pinned;
   private int resyncs;
@@ -114,6 +117,7 @@ final class ConsumerActor {
       if (!pinned && message.contains("has expired before the stream was past it")) {
         node.note(Event.RESYNC, "");
         completed = null;
+        index.clear();
         resyncs++;
       } else if (number == MAX_RUNS
           || !(node.hasFaulted()
@@ -183,6 +187,12 @@ final class ConsumerActor {
       }
       boolean current = version == world.model().version();
       ended = idle && settled && current;
+      if (ended && named && world.scenario().keyed() && !isReplaced()) {
+        assertEquals(
+            Replay.counts(rows.stream().flatMap(List::stream).toList()),
+            Replay.counts(List.copyOf(index.values())),
+            "The index");
+      }
       if (ended || random.nextInt(3) == 0) {
         checkpoint();
       }
@@ -194,7 +204,8 @@ final class ConsumerActor {
     }
 
     private List<Lane> nextSteps() {
-      Convoy convoy = Convoy.of(ROUTE, table.metadata(), board.lanes());
+      Map<Long, Position> stored = named ? keeper.waypointsFor(board) : Map.of();
+      Convoy convoy = Convoy.of(ROUTE, table.metadata(), board.lanes(), stored);
       return board.waiting().stream()
           .map(entry -> convoy.onward(entry.lane()))
           .filter(Objects::nonNull)
@@ -218,6 +229,12 @@ final class ConsumerActor {
       count += count > 0 && changes.get(count - 1).kind() == ChangeKind.UPDATE_BEFORE ? 1 : 0;
       node.note(
           lane.emitted() > 0 ? Event.STEP_RESUMED : Event.STEP, List.of(lane, changes, count));
+      if (!isReplaced()) {
+        for (Change change : changes.subList(0, count)) {
+          index.compute(
+              change.row().get(0), (key, old) -> change.kind().adds() ? change.row() : null);
+        }
+      }
       Replay replay = world.scenario().keyed() ? Replay.byFirstColumn() : Replay.asMultiset();
       rows.set(
           lane.index(),

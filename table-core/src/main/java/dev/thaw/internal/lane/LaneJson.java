@@ -7,6 +7,9 @@ import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.json.Json;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /**
  * Version 1 of the form in which lanes are stored, in Flink's state and in a consumer's table
@@ -40,6 +43,23 @@ public final class LaneJson {
       }
     }
     return json;
+  }
+
+  /** Writes where lanes are after so many steps, each as {@code [steps, snapshot id, log ms]}. */
+  static void writeWaypoints(Map<Long, Position> waypoints, ObjectNode json) {
+    ArrayNode array = json.putArray("waypoints");
+    waypoints.forEach(
+        (steps, at) -> array.addArray().add(steps).add(at.snapshotId()).add(at.logMillis()));
+  }
+
+  static NavigableMap<Long, Position> readWaypoints(JsonNode json) {
+    NavigableMap<Long, Position> waypoints = new TreeMap<>();
+    for (JsonNode node : json.path("waypoints")) {
+      Long snapshotId = node.required(1).isNull() ? null : node.required(1).longValue();
+      waypoints.put(
+          node.required(0).longValue(), new Position(snapshotId, node.required(2).longValue()));
+    }
+    return waypoints;
   }
 
   private static void write(Position position, ObjectNode json) {

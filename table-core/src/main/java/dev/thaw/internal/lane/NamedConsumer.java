@@ -8,9 +8,11 @@ import dev.thaw.internal.json.Json;
 import dev.thaw.internal.metadata.StoredRef;
 import dev.thaw.internal.metadata.TableMetadata;
 import java.io.Serializable;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -30,9 +32,18 @@ public record NamedConsumer(String id) implements Serializable {
    *
    * @param owner the run that holds the consumer now
    * @param lanes as of its last completed checkpoint; none once it has expired
+   * @param waypoints by count of steps, every position that lanes may have been sent to since
    */
   public record Entry(
-      String owner, long heartbeatMillis, long expireAfterMillis, List<Lane> lanes) {
+      String owner,
+      long heartbeatMillis,
+      long expireAfterMillis,
+      List<Lane> lanes,
+      NavigableMap<Long, Position> waypoints) {
+    public Entry(String owner, long heartbeatMillis, long expireAfterMillis, List<Lane> lanes) {
+      this(owner, heartbeatMillis, expireAfterMillis, lanes, Collections.emptyNavigableMap());
+    }
+
     public boolean hasExpired() {
       return lanes.isEmpty();
     }
@@ -63,7 +74,8 @@ public record NamedConsumer(String id) implements Serializable {
           Json.text(json, "owner"),
           Json.longValue(json, "heartbeat-ms"),
           Json.longValue(json, "expire-after-ms"),
-          json.has("lanes") ? LaneJson.readLanes(json) : List.of());
+          json.has("lanes") ? LaneJson.readLanes(json) : List.of(),
+          LaneJson.readWaypoints(json));
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException(
           "Property '"
@@ -95,6 +107,9 @@ public record NamedConsumer(String id) implements Serializable {
         entry.hasExpired()
             ? Json.object()
             : LaneJson.write(entry.lanes().get(0).layout(), entry.lanes());
+    if (!entry.waypoints().isEmpty()) {
+      LaneJson.writeWaypoints(entry.waypoints(), json);
+    }
     json.put("owner", entry.owner())
         .put("heartbeat-ms", entry.heartbeatMillis())
         .put("expire-after-ms", entry.expireAfterMillis());

@@ -10,6 +10,9 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,7 +70,7 @@ public record ChangeRange(
   }
 
   private List<Position> positions(TableMetadata metadata, Route route, Position first) {
-    List<Position> all = route.after(metadata, first, Integer.MAX_VALUE);
+    List<Position> all = withKeptStates(metadata, route, first);
     if (!(end instanceof Time until)) {
       return all;
     }
@@ -89,6 +92,25 @@ public record ChangeRange(
       due.add(new Position(endId, millis));
     }
     return due;
+  }
+
+  /** A stream goes straight to where the log or the ancestry begins. A range shows all it can. */
+  private static List<Position> withKeptStates(
+      TableMetadata metadata, Route route, Position first) {
+    History history = metadata.history();
+    List<Position> known = route.after(metadata, first, Integer.MAX_VALUE);
+    StoredSnapshot oldest = known.isEmpty() ? null : Route.snapshotAt(history, known.get(0));
+    if (oldest == null
+        || route.log(history).stream().anyMatch(turn -> first.isAt(turn.snapshotId()))) {
+      return known;
+    }
+    Set<Long> knownIds = known.stream().map(Position::snapshotId).collect(Collectors.toSet());
+    return Stream.concat(
+            new KeptStates(history, route)
+                .between(Route.snapshotAt(history, first), oldest).stream()
+                    .filter(kept -> !knownIds.contains(kept.snapshotId())),
+            known.stream())
+        .toList();
   }
 
   private void checkOrder(History history, Position first, @Nullable StoredSnapshot last) {

@@ -1,5 +1,7 @@
 package dev.thaw.internal.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
@@ -29,11 +31,17 @@ import org.jspecify.annotations.Nullable;
  * Keeps a named consumer's trace in the table in step with the job. A snapshot is pinned before any
  * lane is sent to it, and released once neither a lane nor a checkpoint that may be restored names
  * it.
+ *
+ * <p>A changelog's steps are also stored, as waypoints, before any lane takes them, and stay pinned
+ * until a completed checkpoint is past them. A restored job takes the same steps again, and so
+ * corrects whatever a sink without transactions wrote after the checkpoint.
  */
 public final class ConsumerKeeper {
   private static final int MAX_DRIFT = 32;
   // One commit pins this many steps for a lane that is behind.
   private static final int LOOKAHEAD = 16;
+  // Bounds the waypoints and their pins while no checkpoint completes.
+  private static final int MAX_STEPS_PAST_CHECKPOINT = 1024;
 
   private final TableHandle table;
   private final NamedConsumer consumer;
@@ -45,6 +53,12 @@ public final class ConsumerKeeper {
   private boolean dirty;
   private long heartbeatMillis;
   private Set<Long> pinned = Set.of();
+  private NavigableMap<Long, Position> waypoints = new TreeMap<>();
+  private boolean repeatsEarlierSteps = true;
+  // What earlier runs left pinned, until the readers of a restored job have said where they are.
+  private @Nullable Set<Long> pinnedBeforeRestore;
+
+  private record Update(Set<Long> pins, NavigableMap<Long, Position> waypoints) {}
 
   public ConsumerKeeper(TableHandle table, NamedConsumer consumer, Duration expiration) {
     this.table = table;
@@ -92,9 +106,31 @@ public final class ConsumerKeeper {
           }
           recorded = !lanes.isEmpty() || entry == null ? lanes : entry.lanes();
           Set<Long> pins = new HashSet<>(consumer.pinsIn(base));
+          pinnedBeforeRestore = lanes.isEmpty() ? Set.copyOf(pins) : null;
           recorded.forEach(lane -> lane.snapshotIds().forEach(pins::add));
-          return pins;
+          NavigableMap<Long, Position> stored = entry == null ? new TreeMap<>() : entry.waypoints();
+          repeatsEarlierSteps = stored.values().stream().allMatch(at -> isRetained(base, at));
+          return new Update(pins, repeatsEarlierSteps ? stored : new TreeMap<>());
         });
+  }
+
+  /** The positions that the lanes of this complete board must pass, by count of steps. */
+  public Map<Long, Position> waypointsFor(LaneBoard board) {
+    Set<Long> before = pinnedBeforeRestore;
+    if (before != null && board.isComplete()) {
+      pinnedBeforeRestore = null;
+      if (!board.lanes().stream().flatMap(Lane::snapshotIds).allMatch(before::contains)) {
+        // The state is older than the consumer's record, or the consumer has lost its tags.
+        repeatsEarlierSteps = false;
+        waypoints = new TreeMap<>();
+      }
+    }
+    return waypoints;
+  }
+
+  /** Whether {@link #waypointsFor} gave every step that earlier runs took past the lanes. */
+  public boolean repeatsEarlierSteps() {
+    return repeatsEarlierSteps;
   }
 
   /**
@@ -103,12 +139,31 @@ public final class ConsumerKeeper {
    * pinned.
    */
   public boolean allows(Lane step, long slowestSteps) {
-    int maxDrift = step.layout().kind() == LaneLayout.Kind.APPENDS ? 1 : MAX_DRIFT;
-    return isPinned(step) && step.steps() - slowestSteps < maxDrift;
+    if (!needsWaypoints(step)) {
+      return isStored(step) && step.steps() <= slowestSteps;
+    }
+    return isStored(step)
+        && step.steps() - slowestSteps < MAX_DRIFT
+        && step.steps() - leastSteps(recorded) < MAX_STEPS_PAST_CHECKPOINT;
   }
 
-  private boolean isPinned(Lane step) {
-    return step.snapshotIds().allMatch(pinned::contains);
+  private boolean isStored(Lane step) {
+    Lane arrived = step.arrived();
+    return step.snapshotIds().allMatch(pinned::contains)
+        && (!needsWaypoints(step) || arrived.position().equals(waypoints.get(arrived.steps())));
+  }
+
+  /** The net change of appends holds every row of the steps that it merges. */
+  private static boolean needsWaypoints(Lane lane) {
+    return lane.layout().kind() != LaneLayout.Kind.APPENDS;
+  }
+
+  private static long leastSteps(List<Lane> lanes) {
+    return lanes.stream().mapToLong(Lane::steps).min().orElse(Long.MAX_VALUE);
+  }
+
+  private static boolean isRetained(TableMetadata metadata, Position position) {
+    return position.snapshotId() == null || metadata.history().find(position.snapshotId()) != null;
   }
 
   public void checkpointed(long checkpointId, List<Lane> lanes) {
@@ -149,7 +204,7 @@ public final class ConsumerKeeper {
       recorded = board.lanes();
       dirty = true;
     }
-    boolean needsPin = !nextSteps.stream().allMatch(this::isPinned);
+    boolean needsPin = !nextSteps.stream().allMatch(this::isStored);
     if (recorded.isEmpty()
         || !(dirty
             || needsPin
@@ -179,8 +234,30 @@ public final class ConsumerKeeper {
     commit(
         base -> {
           checkOwner(base);
-          return pins;
+          return new Update(pins, nextWaypoints(base, route, board.lanes(), nextSteps));
         });
+  }
+
+  /** Drops the waypoints that a checkpoint is past, and adds some ahead of the fastest lane. */
+  private NavigableMap<Long, Position> nextWaypoints(
+      TableMetadata base, Route route, List<Lane> lanes, List<Lane> nextSteps) {
+    NavigableMap<Long, Position> next =
+        new TreeMap<>(waypoints.tailMap(Math.min(leastSteps(recorded), leastSteps(lanes)), false));
+    long furthest = Long.MIN_VALUE;
+    for (Lane lane : Stream.concat(lanes.stream(), nextSteps.stream()).toList()) {
+      Lane arrived = lane.target() == null ? lane : lane.arrived();
+      if (needsWaypoints(lane) && isRetained(base, arrived.position())) {
+        next.put(arrived.steps(), arrived.position());
+        furthest = Math.max(furthest, arrived.steps());
+      }
+    }
+    if (!next.isEmpty() && next.lastKey() < furthest + LOOKAHEAD) {
+      int missing = Math.toIntExact(furthest + LOOKAHEAD - next.lastKey());
+      route
+          .after(base, next.lastEntry().getValue(), missing)
+          .forEach(position -> next.put(next.lastKey() + 1, position));
+    }
+    return next;
   }
 
   private void checkOwner(TableMetadata base) {
@@ -194,19 +271,26 @@ public final class ConsumerKeeper {
     }
   }
 
-  private void commit(Function<TableMetadata, Set<Long>> pinsFor) {
+  private void commit(Function<TableMetadata, Update> updateFor) {
     long now = table.nowMillis();
     TableMetadata committed =
         CommitLoop.commit(
             table,
             base -> {
-              Set<Long> pins = pinsFor.apply(base);
+              Update update = updateFor.apply(base);
+              Set<Long> pins = new HashSet<>(update.pins());
+              update.waypoints().values().stream()
+                  .map(Position::snapshotId)
+                  .filter(Objects::nonNull)
+                  .forEach(pins::add);
               NamedConsumer.Entry entry =
-                  new NamedConsumer.Entry(owner, now, expiration.toMillis(), recorded);
+                  new NamedConsumer.Entry(
+                      owner, now, expiration.toMillis(), recorded, update.waypoints());
               return recorded.isEmpty() ? base : consumer.update(base, entry, pins);
             });
     if (!recorded.isEmpty()) {
       pinned = consumer.pinsIn(committed);
+      waypoints = requireNonNull(consumer.entryIn(committed)).waypoints();
       heartbeatMillis = now;
       dirty = false;
     }

@@ -36,7 +36,14 @@ public final class Convoy {
 
   /** Lanes that are behind pass through where these are, or are going. */
   public static Convoy of(Route route, TableMetadata metadata, Collection<Lane> lanes) {
+    return of(route, metadata, lanes, Map.of());
+  }
+
+  /** Lanes also pass through a consumer's stored waypoints. */
+  public static Convoy of(
+      Route route, TableMetadata metadata, Collection<Lane> lanes, Map<Long, Position> stored) {
     Convoy convoy = new Convoy(route, metadata);
+    convoy.waypoints.putAll(stored);
     lanes.stream()
         .map(lane -> lane.target() == null ? lane : lane.arrived())
         .forEach(lane -> convoy.waypoints.put(lane.steps(), lane.position()));

@@ -13,6 +13,7 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -49,7 +50,10 @@ public record Start(Position position, @Nullable Position firstTarget) implement
       return BEGINNING;
     }
     List<StoredSnapshot> line = history.ancestry(latest);
-    return new Start(Position.EMPTY, route.firstTurn(history, line.get(line.size() - 1)));
+    StoredSnapshot oldest = line.get(line.size() - 1);
+    List<Position> earlier = new KeptStates(history, route).between(null, oldest);
+    return new Start(
+        Position.EMPTY, earlier.isEmpty() ? route.firstTurn(history, oldest) : earlier.get(0));
   }
 
   /** The changes after a snapshot. */
@@ -152,9 +156,34 @@ public record Start(Position position, @Nullable Position firstTarget) implement
         : history.snapshot(route.endSnapshotId());
   }
 
+  /** Whether the first changes may update or delete rows that the read never gave. */
+  public boolean isMidHistory() {
+    return position.snapshotId() != null;
+  }
+
+  /** The same start, but the rows that the reader was taken to have come first, as inserts. */
+  public Start withItsRows() {
+    return isMidHistory() ? new Start(Position.EMPTY, position) : this;
+  }
+
+  /**
+   * Lanes that give all rows as of the slowest of these, and then take the same steps as that one.
+   */
+  public static List<Lane> againWithRows(List<Lane> lanes) {
+    Lane slowest = Collections.min(lanes, Comparator.comparingLong(Lane::steps));
+    Start start = new Start(slowest.position(), slowest.target());
+    return start.isMidHistory()
+        ? start.withItsRows().lanes(slowest.layout(), slowest.steps() - 1)
+        : start.lanes(slowest.layout(), slowest.steps());
+  }
+
   public List<Lane> lanes(LaneLayout layout) {
+    return lanes(layout, 0);
+  }
+
+  private List<Lane> lanes(LaneLayout layout, long steps) {
     return IntStream.range(0, layout.laneCount())
-        .mapToObj(index -> new Lane(layout, index, position, firstTarget, 0, 0, 0, 1))
+        .mapToObj(index -> new Lane(layout, index, position, firstTarget, 0, 0, steps, 1))
         .toList();
   }
 

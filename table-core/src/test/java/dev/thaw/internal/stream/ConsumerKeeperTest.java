@@ -49,8 +49,29 @@ class ConsumerKeeperTest {
     }
 
     assertThat(board.lanes()).extracting(Lane::steps).containsExactly(0L, 32L);
-    assertThat(CONSUMER.pinsIn(table.metadata())).hasSizeBetween(2, 40);
-    assertThat(table.metadata().properties().get(CONSUMER.property())).hasSizeLessThan(1_000);
+    assertThat(CONSUMER.pinsIn(table.metadata())).hasSizeBetween(2, 50);
+    assertThat(table.metadata().properties().get(CONSUMER.property())).hasSizeLessThan(2_000);
+  }
+
+  @Test
+  void lanesWaitForACheckpointRatherThanPinWithoutBound() throws IOException {
+    TableHandle table = tableWithSnapshots(2).internal();
+    ConsumerKeeper keeper = keeperOf(table);
+    List<Lane> first = firstLanes(table);
+    keeper.claim(first);
+    LaneBoard board = new LaneBoard(2);
+    first.forEach(
+        lane ->
+            board.put(
+                new Lane(lane.layout(), lane.index(), lane.position(), null, 0, 0, 1024, 1), 0));
+    Lane step = Convoy.of(MAIN, table.metadata(), board.lanes()).onward(board.lanes().get(1));
+    keeper.sync(table.metadata(), MAIN, board, List.of(step));
+    assertThat(keeper.allows(step, 1024)).isFalse();
+
+    keeper.checkpointed(1, board.lanes());
+    keeper.completed(1, 2);
+
+    assertThat(keeper.allows(step, 1024)).isTrue();
   }
 
   @Test
@@ -84,7 +105,9 @@ class ConsumerKeeperTest {
 
   /** Moves the second lane, while the first stays where it is. */
   private static boolean stepIfAllowed(TableHandle table, ConsumerKeeper keeper, LaneBoard board) {
-    Lane step = Convoy.of(MAIN, table.metadata(), board.lanes()).onward(board.lanes().get(1));
+    Lane step =
+        Convoy.of(MAIN, table.metadata(), board.lanes(), keeper.waypointsFor(board))
+            .onward(board.lanes().get(1));
     keeper.sync(table.metadata(), MAIN, board, List.of(step));
     boolean allowed = keeper.allows(step, 0);
     if (allowed) {

@@ -3,6 +3,7 @@ package dev.thaw.flink.source.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.flink.common.internal.StateSerializer;
 import dev.thaw.internal.json.Json;
 import dev.thaw.internal.lane.Lane;
@@ -12,6 +13,8 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,18 +24,23 @@ import org.jspecify.annotations.Nullable;
  * @param endedAt the snapshot at which the stream has ended, once readers may have finished and
  *     dropped their lanes
  * @param stepsToEnd how many steps each lane of a bounded range takes, if it has several lanes
+ * @param gapsAtStart see {@link dev.thaw.internal.stream.ReplayCheck#gapsAfter}
  */
 record EnumeratorState(
-    LaneLayout layout, List<Lane> unassigned, @Nullable Long endedAt, @Nullable Long stepsToEnd) {
+    LaneLayout layout,
+    List<Lane> unassigned,
+    @Nullable Long endedAt,
+    @Nullable Long stepsToEnd,
+    Set<String> gapsAtStart) {
   static final class Serializer extends StateSerializer<EnumeratorState> {
     @Override
     protected void write(EnumeratorState state, DataOutput out) throws IOException {
-      byte[] json =
+      ObjectNode node =
           LaneJson.write(state.layout, state.unassigned)
               .put("ended-at", state.endedAt)
-              .put("steps-to-end", state.stepsToEnd)
-              .toString()
-              .getBytes(UTF_8);
+              .put("steps-to-end", state.stepsToEnd);
+      state.gapsAtStart.forEach(node.putArray("gaps-at-start")::add);
+      byte[] json = node.toString().getBytes(UTF_8);
       out.writeInt(json.length);
       out.write(json);
     }
@@ -46,7 +54,11 @@ record EnumeratorState(
           LaneJson.readLayout(json),
           LaneJson.readLanes(json),
           Json.optionalLong(json, "ended-at"),
-          Json.optionalLong(json, "steps-to-end"));
+          Json.optionalLong(json, "steps-to-end"),
+          json.path("gaps-at-start")
+              .valueStream()
+              .map(JsonNode::asText)
+              .collect(Collectors.toSet()));
     }
   }
 }

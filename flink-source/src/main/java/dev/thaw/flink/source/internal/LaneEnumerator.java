@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.Failures;
+import dev.thaw.flink.source.internal.downstream.Downstream;
 import dev.thaw.internal.binary.KeyHash;
 import dev.thaw.internal.lane.Lane;
 import dev.thaw.internal.lane.LaneLayout;
@@ -12,9 +13,12 @@ import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.stream.ConsumerKeeper;
 import dev.thaw.internal.stream.LaneReader;
+import dev.thaw.internal.stream.Start;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
@@ -24,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Creates the lanes once, and from then on answers each lane's question where to go next. */
 final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState> {
   private final SourceSetup setup;
+  private final Downstream downstream;
   private final SplitEnumeratorContext<LaneSplit> context;
   private final @Nullable EnumeratorState restored;
   private final List<Lane> unassigned = new ArrayList<>();
@@ -34,9 +39,11 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
 
   LaneEnumerator(
       SourceSetup setup,
+      Downstream downstream,
       SplitEnumeratorContext<LaneSplit> context,
       @Nullable EnumeratorState restored) {
     this.setup = setup;
+    this.downstream = downstream;
     this.context = context;
     this.restored = restored;
   }
@@ -51,17 +58,21 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
               following == null || following.consumer() == null
                   ? null
                   : new ConsumerKeeper(table, following.consumer(), following.consumerExpiration());
+          List<Lane> claimed = List.of();
           if (restored == null) {
+            StartWithoutState start = new StartWithoutState(setup, downstream);
             List<Lane> stored = keeper == null ? List.of() : keeper.storedLanes();
-            unassigned.addAll(stored.isEmpty() ? newLanes(table.metadata()) : stored);
+            claimed = stored.isEmpty() ? newLanes(start.first(), table.metadata()) : stored;
+            setup.checkResumable(claimed.get(0).layout(), table);
+            unassigned.addAll(stored.isEmpty() ? claimed : start.resume(stored));
             stepsToEnd = countSteps(table.metadata(), unassigned.get(0));
           } else {
             restore(restored);
+            setup.checkResumable(restored.layout(), table);
           }
           LaneLayout inUse = restored == null ? unassigned.get(0).layout() : restored.layout();
-          setup.checkResumable(inUse, table);
           if (keeper != null) {
-            keeper.claim(restored == null ? List.copyOf(unassigned) : List.of());
+            keeper.claim(claimed);
           }
           layout = inUse;
           guide = new LaneGuide(setup, context, table, inUse.laneCount(), stepsToEnd, keeper);
@@ -73,15 +84,11 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
         });
   }
 
-  private List<Lane> newLanes(TableMetadata metadata) {
+  private List<Lane> newLanes(Start start, TableMetadata metadata) {
     int count = Objects.requireNonNullElse(setup.laneCount(), context.currentParallelism());
     int lanes = setup.kind() == LaneLayout.Kind.SCAN ? count : Math.min(count, KeyHash.SLICES);
-    return setup
-        .firstStart()
-        .get()
-        .lanes(
-            LaneReader.layoutFor(
-                metadata, setup.route().branch(), setup.kind(), lanes, setup.query()));
+    return start.lanes(
+        LaneReader.layoutFor(metadata, setup.route().branch(), setup.kind(), lanes, setup.query()));
   }
 
   /**
@@ -128,6 +135,9 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
     if (guide == null) {
       return;
     }
+    if (mayRepeatChanges(subtask)) {
+      guide.checkReplay(gapsAtStart());
+    }
     List<Lane> lanes =
         unassigned.stream()
             .filter(lane -> lane.index() % context.currentParallelism() == subtask)
@@ -143,6 +153,23 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
     } else {
       guide.greet(subtask);
     }
+  }
+
+  /** Whether a sink may hold changes that an earlier attempt of this reader gave. */
+  private boolean mayRepeatChanges(int subtask) {
+    return setup.retracts()
+        && downstream.keepsWritesAfterCheckpoint()
+        && (restored != null
+            || context
+                .registeredReadersOfAttempts()
+                .getOrDefault(subtask, Map.of())
+                .keySet()
+                .stream()
+                .anyMatch(attempt -> attempt > 0));
+  }
+
+  private Set<String> gapsAtStart() {
+    return restored == null ? setup.firstStart().gaps() : restored.gapsAtStart();
   }
 
   @Override
@@ -208,7 +235,8 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
         requireNonNull(layout, "The source did not start"),
         List.copyOf(unassigned),
         endedAt,
-        stepsToEnd);
+        stepsToEnd,
+        gapsAtStart());
   }
 
   /**

@@ -2,14 +2,18 @@ package dev.thaw.flink.source.internal;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.lane.Lane;
+import dev.thaw.internal.lane.Position;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.stream.ConsumerKeeper;
 import dev.thaw.internal.stream.Convoy;
 import dev.thaw.internal.stream.LaneBoard;
+import dev.thaw.internal.stream.ReplayCheck;
 import dev.thaw.internal.stream.SchemaDrift;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +31,7 @@ final class LaneGuide {
   private final OrderlyStop stop;
   private final Outbox outbox;
   private LaneEvent.EventTime eventTime = new LaneEvent.EventTime(Long.MIN_VALUE, false);
+  private @Nullable ReplayCheck replay;
 
   LaneGuide(
       SourceSetup setup,
@@ -75,6 +80,11 @@ final class LaneGuide {
       clock.restart();
       eventTime = new LaneEvent.EventTime(Long.MIN_VALUE, false);
     }
+  }
+
+  /** From now on, refuses to leave out a step that a reader may have taken before its restart. */
+  void checkReplay(Set<String> gapsAtStart) {
+    replay = new ReplayCheck(setup.route(), table.metadata(), gapsAtStart);
   }
 
   void checkpointStarted(long checkpointId) {
@@ -132,13 +142,17 @@ final class LaneGuide {
       // A lane that has not reported yet may be ahead, and the others must pass where it is.
       return List.of();
     }
+    Map<Long, Position> stored = keeper == null ? Map.of() : keeper.waypointsFor(board);
     Convoy convoy =
         stepsToEnd == null
-            ? Convoy.of(setup.route(), metadata, board.lanes())
+            ? Convoy.of(setup.route(), metadata, board.lanes(), stored)
             : Convoy.endingAfter(setup.route(), metadata, stepsToEnd);
     List<LaneBoard.Entry> steps = new ArrayList<>();
     for (LaneBoard.Entry waiting : board.waiting()) {
       Lane onward = convoy.onward(waiting.lane());
+      if (replay != null && (keeper == null || !keeper.repeatsEarlierSteps())) {
+        replay.check(metadata, waiting.lane().position(), onward == null ? null : onward.target());
+      }
       if (onward != null) {
         steps.add(new LaneBoard.Entry(onward, waiting.subtask()));
       }

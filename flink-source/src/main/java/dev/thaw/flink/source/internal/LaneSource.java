@@ -1,5 +1,9 @@
 package dev.thaw.flink.source.internal;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.flink.source.internal.downstream.Downstream;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -13,8 +17,10 @@ import org.apache.flink.table.data.RowData;
  * The source as Flink sees it. A split is a lane, and lives as long as the job. So wherever a
  * restore or rescale puts it, all of a key's changes come from one subtask, and the enumerator only
  * tells lanes where to go next.
+ *
+ * @param downstream set when Flink builds the job's graph, before it serializes the source
  */
-record LaneSource(SourceSetup setup, boolean bounded)
+record LaneSource(SourceSetup setup, boolean bounded, AtomicReference<Downstream> downstream)
     implements Source<RowData, LaneSplit, EnumeratorState> {
   @Override
   public Boundedness getBoundedness() {
@@ -29,13 +35,13 @@ record LaneSource(SourceSetup setup, boolean bounded)
   @Override
   public SplitEnumerator<LaneSplit, EnumeratorState> createEnumerator(
       SplitEnumeratorContext<LaneSplit> context) {
-    return new LaneEnumerator(setup, context, null);
+    return new LaneEnumerator(setup, requireNonNull(downstream.get()), context, null);
   }
 
   @Override
   public SplitEnumerator<LaneSplit, EnumeratorState> restoreEnumerator(
       SplitEnumeratorContext<LaneSplit> context, EnumeratorState state) {
-    return new LaneEnumerator(setup, context, state);
+    return new LaneEnumerator(setup, requireNonNull(downstream.get()), context, state);
   }
 
   @Override

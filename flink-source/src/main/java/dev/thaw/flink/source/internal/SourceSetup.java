@@ -15,6 +15,7 @@ import dev.thaw.internal.stream.Start;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
@@ -41,8 +42,17 @@ public record SourceSetup(
     OptionValues options)
     implements Serializable {
 
-  /** Where a read without state begins, or why it cannot. */
-  public record FirstStart(@Nullable Start start, @Nullable ThawException failure)
+  /**
+   * Where a read without state begins, or why it cannot.
+   *
+   * @param gaps see {@link dev.thaw.internal.stream.ReplayCheck#gapsAfter}
+   * @param givesAllRows whether the options make it begin with all rows of a snapshot
+   */
+  public record FirstStart(
+      @Nullable Start start,
+      @Nullable ThawException failure,
+      Set<String> gaps,
+      boolean givesAllRows)
       implements Serializable {
     Start get() {
       if (start == null) {
@@ -61,6 +71,11 @@ public record SourceSetup(
       @Nullable NamedConsumer consumer,
       Duration consumerExpiration)
       implements Serializable {}
+
+  /** Whether the read may update or delete rows. */
+  boolean retracts() {
+    return kind == LaneLayout.Kind.KEYED || kind == LaneLayout.Kind.ROWS;
+  }
 
   /** Opens the table, if it is still the one that the job was built for. */
   TableHandle open() {

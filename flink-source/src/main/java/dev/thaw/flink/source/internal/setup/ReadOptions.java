@@ -158,6 +158,15 @@ public final class ReadOptions {
           .defaultValue(Duration.ofDays(7))
           .withDescription("How long a consumer may be stopped before it loses its snapshots.");
 
+  public static final ConfigOption<Boolean> ASSUME_STATELESS =
+      ConfigOptions.key("assume-stateless")
+          .booleanType()
+          .defaultValue(false)
+          .withDescription(
+              "Declares that the job's own functions and operators need no rows from before the"
+                  + " stream's start, although they can keep state. It does not apply to SQL's"
+                  + " operators.");
+
   public static final ConfigOption<Duration> IDLE_TIMEOUT =
       ConfigOptions.key("idle-timeout")
           .durationType()
@@ -210,6 +219,7 @@ public final class ReadOptions {
           APPEND_ONLY,
           CONSUMER_ID,
           CONSUMER_EXPIRATION,
+          ASSUME_STATELESS,
           IDLE_TIMEOUT,
           SCAN_PARALLELISM,
           LANES,

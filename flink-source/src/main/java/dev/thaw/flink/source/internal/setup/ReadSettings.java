@@ -169,13 +169,15 @@ public final class ReadSettings {
 
   /** Whether the first changes may delete or update rows that this job never saw. */
   public boolean mayStartMidHistory() {
+    return streaming() && (!startsWithAllRows() || options.has(ReadOptions.CONSUMER_ID));
+  }
+
+  boolean startsWithAllRows() {
     StartingStrategy strategy = strategy();
-    boolean wholeStart =
-        strategy == null
-            ? !hasAny(STARTS)
-            : strategy == StartingStrategy.TABLE_SCAN_THEN_INCREMENTAL
-                || strategy == StartingStrategy.INCREMENTAL_FROM_EARLIEST_SNAPSHOT;
-    return streaming() && (!wholeStart || options.has(ReadOptions.CONSUMER_ID));
+    return strategy == null
+        ? !hasAny(STARTS)
+        : strategy == StartingStrategy.TABLE_SCAN_THEN_INCREMENTAL
+            || strategy == StartingStrategy.INCREMENTAL_FROM_EARLIEST_SNAPSHOT;
   }
 
   public Emits emits(boolean tableHasKey) {

@@ -13,11 +13,14 @@ import dev.thaw.internal.file.OriginColumns;
 import dev.thaw.internal.lane.LaneLayout;
 import dev.thaw.internal.lane.NamedConsumer;
 import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.stream.ReplayCheck;
 import dev.thaw.internal.stream.Route;
+import dev.thaw.internal.stream.Start;
 import dev.thaw.schema.Schema;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -95,7 +98,7 @@ public record SourceRequest(
         shape,
         kind,
         route,
-        firstStart(range, route),
+        firstStart(range, route, metadata),
         following(env),
         settings.options().find(ReadOptions.LANES),
         watermarks,
@@ -106,14 +109,17 @@ public record SourceRequest(
    * A restored stream does not use its start, which may have expired long ago. So that failure
    * waits until it matters.
    */
-  private SourceSetup.FirstStart firstStart(ReadRange range, Route route) {
+  private SourceSetup.FirstStart firstStart(ReadRange range, Route route, TableMetadata metadata) {
     try {
-      return new SourceSetup.FirstStart(range.start(route), null);
+      Start start = range.start(route);
+      Set<String> gaps =
+          settings.streaming() ? ReplayCheck.gapsAfter(metadata, route, start) : Set.of();
+      return new SourceSetup.FirstStart(start, null, gaps, settings.startsWithAllRows());
     } catch (NotFoundException e) {
       if (!settings.streaming()) {
         throw e;
       }
-      return new SourceSetup.FirstStart(null, e);
+      return new SourceSetup.FirstStart(null, e, Set.of(), settings.startsWithAllRows());
     }
   }
 

@@ -1,0 +1,164 @@
+package dev.thaw.flink.source.internal.downstream;
+
+import java.util.List;
+import org.apache.flink.api.common.functions.RichFunction;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
+import org.apache.flink.streaming.api.checkpoint.ListCheckpointed;
+import org.apache.flink.streaming.api.functions.sink.PrintSink;
+import org.apache.flink.streaming.api.functions.sink.legacy.PrintSinkFunction;
+import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
+import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
+import org.apache.flink.streaming.api.operators.StreamFilter;
+import org.apache.flink.streaming.api.operators.StreamFlatMap;
+import org.apache.flink.streaming.api.operators.StreamMap;
+import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
+import org.apache.flink.streaming.api.operators.collect.CollectSinkOperatorFactory;
+import org.apache.flink.streaming.api.transformations.AbstractMultipleInputTransformation;
+import org.apache.flink.streaming.api.transformations.KeyedMultipleInputTransformation;
+import org.apache.flink.streaming.api.transformations.LegacySinkTransformation;
+import org.apache.flink.streaming.api.transformations.OneInputTransformation;
+import org.apache.flink.streaming.api.transformations.PartitionTransformation;
+import org.apache.flink.streaming.api.transformations.SideOutputTransformation;
+import org.apache.flink.streaming.api.transformations.SinkTransformation;
+import org.apache.flink.streaming.api.transformations.SourceTransformationWrapper;
+import org.apache.flink.streaming.api.transformations.TimestampsAndWatermarksTransformation;
+import org.apache.flink.streaming.api.transformations.TwoInputTransformation;
+import org.apache.flink.streaming.api.transformations.UnionTransformation;
+import org.apache.flink.table.runtime.keyselector.RowDataKeySelector;
+import org.apache.flink.table.runtime.operators.aggregate.GroupAggFunction;
+import org.apache.flink.table.runtime.operators.process.ProcessTableOperatorFactory;
+import org.apache.flink.table.runtime.operators.sink.SinkUpsertMaterializer;
+import org.apache.flink.table.runtime.operators.sink.StreamRecordTimestampInserter;
+import org.apache.flink.table.runtime.operators.sink.constraint.ConstraintEnforcer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What can be told about one step of a job. Whatever is not recognised gets the answer that makes
+ * the source refuse.
+ */
+record Operator(Transformation<?> transformation) {
+  private static final String SQL_PRINT_SINK = "org.apache.flink.connector.print.table.";
+
+  /** All of SQL's state is keyed by rows, that of an aggregate without groups too. */
+  boolean hasSqlState() {
+    return keySelector() instanceof RowDataKeySelector
+        && !isThaws()
+        && !(factory() instanceof ProcessTableOperatorFactory);
+  }
+
+  @SuppressWarnings("deprecation") // Functions that implement ListCheckpointed still run.
+  boolean mayHaveOtherState() {
+    if (hasSqlState() || isThaws() || isSink() || onlyRoutesRows()) {
+      return false;
+    }
+    Object operator = operator();
+    Object code = code();
+    if (operator == null
+        || code instanceof CheckpointedFunction
+        || code instanceof ListCheckpointed) {
+      return true;
+    } else if (keySelector() != null) {
+      // Only a rich function can reach the keyed state of these operators.
+      return code instanceof RichFunction
+          || !(operator instanceof StreamMap
+              || operator instanceof StreamFlatMap
+              || operator instanceof StreamFilter);
+    }
+    // The unkeyed operators of Flink, and the writers of Apache's connectors, look up no past rows.
+    return !operator.getClass().getName().startsWith("org.apache.");
+  }
+
+  /** Thaw's operators take deletes of rows that they never saw, and its sink has transactions. */
+  boolean isThaws() {
+    Object code = code();
+    String name = code == null ? "" : code.getClass().getName();
+    return name.startsWith("dev.thaw.flink.") && name.contains(".internal.");
+  }
+
+  /**
+   * Whether it is a sink that prints or returns its rows, and so holds none from an earlier run.
+   */
+  @SuppressWarnings("deprecation") // DataStream.print still uses PrintSinkFunction.
+  boolean onlyShowsRows() {
+    Object code = code();
+    return factory() instanceof CollectSinkOperatorFactory
+        || code instanceof PrintSink
+        || code instanceof PrintSinkFunction
+        || (code != null && code.getClass().getName().startsWith(SQL_PRINT_SINK));
+  }
+
+  boolean isGroupAggregate() {
+    return code() instanceof GroupAggFunction;
+  }
+
+  /** Each Flink release has other such operators, all in one package. */
+  boolean isUpsertMaterializer() {
+    Object code = code();
+    return code != null
+        && code.getClass().getPackageName().equals(SinkUpsertMaterializer.class.getPackageName());
+  }
+
+  /** Whether it gives one row for each that it gets. */
+  boolean keepsEveryRow() {
+    String description = String.valueOf(transformation.getDescription());
+    return onlyRoutesRows()
+        || code() instanceof ConstraintEnforcer
+        || code() instanceof StreamRecordTimestampInserter
+        || (description.contains("Calc(select=[") && !description.contains("where="));
+  }
+
+  private boolean isSink() {
+    return transformation instanceof SinkTransformation
+        || transformation instanceof LegacySinkTransformation;
+  }
+
+  private boolean onlyRoutesRows() {
+    return transformation instanceof PartitionTransformation
+        || transformation instanceof UnionTransformation
+        || transformation instanceof SideOutputTransformation
+        || transformation instanceof SourceTransformationWrapper
+        || transformation instanceof TimestampsAndWatermarksTransformation;
+  }
+
+  private @Nullable KeySelector<?, ?> keySelector() {
+    if (transformation instanceof OneInputTransformation<?, ?> one) {
+      return one.getStateKeySelector();
+    } else if (transformation instanceof TwoInputTransformation<?, ?, ?> two) {
+      return two.getStateKeySelector1();
+    } else if (transformation instanceof KeyedMultipleInputTransformation<?> many) {
+      List<KeySelector<?, ?>> selectors = many.getStateKeySelectors();
+      return selectors.isEmpty() ? null : selectors.get(0);
+    }
+    return null;
+  }
+
+  private @Nullable StreamOperatorFactory<?> factory() {
+    if (transformation instanceof OneInputTransformation<?, ?> one) {
+      return one.getOperatorFactory();
+    } else if (transformation instanceof TwoInputTransformation<?, ?, ?> two) {
+      return two.getOperatorFactory();
+    } else if (transformation instanceof AbstractMultipleInputTransformation<?> many) {
+      return many.getOperatorFactory();
+    }
+    return transformation instanceof LegacySinkTransformation<?> sink
+        ? sink.getOperatorFactory()
+        : null;
+  }
+
+  /** The operator, or its factory if it is only created at run time. */
+  private @Nullable Object operator() {
+    return factory() instanceof SimpleOperatorFactory<?> simple ? simple.getOperator() : factory();
+  }
+
+  /** The object that does the work: a sink, a function, or else the operator. */
+  private @Nullable Object code() {
+    if (transformation instanceof SinkTransformation<?, ?> sink) {
+      return sink.getSink();
+    }
+    return operator() instanceof AbstractUdfStreamOperator<?, ?> wrapper
+        ? wrapper.getUserFunction()
+        : operator();
+  }
+}

@@ -1,0 +1,166 @@
+package dev.thaw.flink.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thaw.flink.testing.Jobs;
+import dev.thaw.row.Row;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.types.RowKind;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Streams that start after the table's first rows, into queries with and without state. */
+@Tag("planner")
+class MidHistoryTest extends SqlTestBase {
+  private static final String CONSUMER = stream("t", "'consumer-id'='c'");
+
+  private long first;
+
+  @BeforeEach
+  void createTables() {
+    session(Jobs.withCheckpointsEvery(Duration.ofMillis(100), folder.resolve("checkpoints")));
+    run(
+        "CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, v STRING NOT NULL)",
+        "CREATE TABLE counts (v STRING PRIMARY KEY NOT ENFORCED, n BIGINT)");
+    first =
+        commit(
+            "t", rows -> rows.insert(Row.of(1, "a")).insert(Row.of(2, "a")).insert(Row.of(3, "b")));
+  }
+
+  @Test
+  void queriesWithStateGetTheRowsOfEveryKindOfStartFirst() {
+    long second = change();
+    long time = table("t").internal().metadata().history().snapshot(second).timestampMillis();
+    run("CALL sys.create_tag(`table` => 't', tag => 'first', snapshot_id => " + first + ")");
+    String byId = stream("t", "'start-snapshot-id'='" + first + "'");
+    String byTag = stream("t", "'start-tag'='first', 'changelog-mode'='upsert'");
+    String byTime = stream("t", "'start-snapshot-timestamp'='" + time + "'");
+    String latest = stream("t", "'starting-strategy'='INCREMENTAL_FROM_LATEST_SNAPSHOT'");
+    String after = stream("t", "'starting-strategy'='INCREMENTAL_FROM_LATEST_SNAPSHOT_EXCLUSIVE'");
+    String net = stream("t", "'start-tag'='first', 'net-changes'='true'");
+
+    assertThat(
+            result(
+                String.join(
+                    " UNION ALL ",
+                    "SELECT 'group ' || v, COUNT(*) FROM " + byId + " GROUP BY v",
+                    "SELECT 'count', COUNT(*) FROM " + byTag,
+                    "SELECT 'join', x.id FROM "
+                        + byTime
+                        + " x JOIN "
+                        + latest
+                        + " y ON x.id = y.id + 1",
+                    "SELECT 'rank', id FROM (SELECT id, ROW_NUMBER() OVER (ORDER BY id) r FROM "
+                        + after
+                        + ") WHERE r <= 1",
+                    "SELECT DISTINCT 'distinct ' || v, 0 FROM " + net)))
+        .containsExactlyInAnyOrder(
+            "+I[group a, 3]", "+I[count, 3]", "+I[join, 2]", "+I[rank, 1]", "+I[distinct a, 0]");
+  }
+
+  @Test
+  void aQueryWithoutStateGetsOnlyTheChanges() {
+    change();
+    String changes = stream("t", "'start-snapshot-id'='" + first + "', 'scan.parallelism'='3'");
+    run("CREATE TABLE copied (id INT PRIMARY KEY NOT ENFORCED, v STRING)");
+    commit("copied", rows -> rows.insert(Row.of(3, "b")));
+
+    assertThat(query("SELECT id, UPPER(v) FROM " + changes + " WHERE id > 0"))
+        .containsExactlyInAnyOrder("-D[3, B]", "+I[4, A]");
+    run("INSERT INTO copied SELECT id, v FROM " + changes);
+    assertThat(judged("copied")).containsExactly(Row.of(4, "a"));
+  }
+
+  @Test
+  void flinksNormalizerAndMaterializerPassOnTheDeleteOfAnEarlierRow() throws Exception {
+    change();
+    String changes = stream("t", "'start-snapshot-id'='" + first + "'");
+    Schema keyedByText =
+        Schema.newBuilder().column("k", DataTypes.STRING().notNull()).primaryKey("k").build();
+
+    // The key is computed, so Flink cannot pass the changes on as they are.
+    List<org.apache.flink.types.Row> upserts =
+        tables
+            .toChangelogStream(
+                tables.sqlQuery("SELECT CAST(id * 10 AS STRING) AS k FROM " + changes),
+                keyedByText,
+                ChangelogMode.upsert())
+            .executeAndCollect(100);
+    assertThat(upserts).map(Object::toString).contains("-D[30]", "+I[40]");
+
+    tables.getConfig().set("table.exec.source.cdc-events-duplicate", "true");
+    assertThat(query("SELECT * FROM " + changes)).contains("-D[3, b]", "+I[4, a]");
+  }
+
+  @Test
+  void oneReadCannotServeQueriesWithAndWithoutState() {
+    change();
+    run(
+        "CREATE TABLE copied LIKE t",
+        "CREATE TEMPORARY VIEW changes AS SELECT * FROM "
+            + stream("t", "'start-snapshot-id'='" + first + "'"));
+
+    assertRefused(
+            "EXECUTE STATEMENT SET BEGIN INSERT INTO copied SELECT * FROM changes;"
+                + " INSERT INTO counts SELECT v, COUNT(*) FROM changes GROUP BY v; END")
+        .contains("Table default.t", "GroupAggregate", "separate jobs");
+    assertThat(table("copied").snapshots()).isEmpty();
+    assertThat(table("counts").snapshots()).isEmpty();
+  }
+
+  @Test
+  void aConsumerRebuildsAnAggregateButRefusesWhereOldOutputCouldStay() {
+    String counts = "SELECT v, COUNT(*) FROM " + CONSUMER + " GROUP BY v";
+    run("INSERT INTO counts " + counts);
+    change();
+
+    assertRefused("INSERT INTO counts " + counts + " HAVING COUNT(*) = 1")
+        .contains("Table default.t", "Consumer 'c'", "GroupAggregate", "Restore the job");
+    assertThat(judged("counts")).containsExactlyInAnyOrder(Row.of("a", 2L), Row.of("b", 1L));
+
+    run("INSERT INTO counts " + counts);
+    assertThat(judged("counts")).containsExactly(Row.of("a", 3L));
+    assertThat(result(counts + " HAVING COUNT(*) = 3")).containsExactly("+I[a, 3]");
+  }
+
+  @Test
+  void anAppendOnlyStreamIsTheRowsAfterItsStart() {
+    commit("t", rows -> rows.insert(Row.of(4, "a")));
+    String count =
+        "SELECT COUNT(*) FROM "
+            + stream(
+                "t",
+                "'append-only'='true', 'consumer-id'='c', 'start-snapshot-id'='" + first + "'");
+
+    assertThat(result(count)).containsExactly("+I[1]");
+    assertRefused(count).contains("Consumer 'c'", "Restore the job");
+  }
+
+  private long change() {
+    return commit("t", rows -> rows.delete(Row.of(3, "b")).insert(Row.of(4, "a")));
+  }
+
+  private static String stream(String table, String options) {
+    return table
+        + " /*+ OPTIONS('streaming'='true', 'monitor-interval'='50 ms', 'end-tag'='main', "
+        + options
+        + ") */";
+  }
+
+  /** The rows that are left once every retraction has taken back its row. */
+  private List<String> result(String sql) {
+    List<String> rows = new ArrayList<>();
+    for (org.apache.flink.types.Row change : collect(sql)) {
+      boolean adds = change.getKind() == RowKind.INSERT || change.getKind() == RowKind.UPDATE_AFTER;
+      change.setKind(RowKind.INSERT);
+      assertThat(adds ? rows.add(change.toString()) : rows.remove(change.toString())).isTrue();
+    }
+    return rows;
+  }
+}

@@ -19,8 +19,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(300)
 class SqlCommandTest {
@@ -198,61 +196,5 @@ class SqlCommandTest {
                 .failure())
         .contains("kafka", "filesystem")
         .doesNotContain("hunter2");
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"1;2024-01-15", "1,15.01.2024"})
-  void csvThatDoesNotFitSaysWhatIsExpected(String row) throws IOException {
-    Path file = Files.writeString(folder.resolve("rows.csv"), row);
-    String script =
-        "CREATE TEMPORARY TABLE c (id INT, d DATE) WITH ('connector'='filesystem', 'format'='csv',"
-            + " 'path'='%s'); SELECT * FROM c";
-    assertThat(cli.sql(script.formatted(file)).failure()).contains("A CSV row does not fit");
-  }
-
-  @Test
-  void warnsThatChangesWithoutAKeyMissEarlierRowsAndBothWaysOutWork() throws IOException {
-    Cli.insert(cli.createKeyed(), Row.of(1, "a"), Row.of(2, "b"), Row.of(3, "c"));
-    Path events =
-        Files.writeString(
-            folder.resolve("events.json"),
-            """
-            {"before":{"id":1,"v":"a"},"op":"d"}
-            {"before":{"id":2,"v":"b"},"op":"d"}
-            {"before":{"id":3,"v":"c"},"after":{"id":4,"v":"c"},"op":"u"}
-            """);
-    String options =
-        " WITH ('connector'='filesystem', 'format'='debezium-json', 'path'='" + events + "');";
-    String keyless = "CREATE TEMPORARY TABLE e (id INT, v STRING)" + options;
-    Cli.Run warned = cli.sql(keyless);
-    assertThat(warned.lines()).isEmpty();
-    assertThat(warned.err()).contains("e has no PRIMARY KEY");
-
-    Cli.Run run =
-        cli.sql(
-            "CREATE TEMPORARY TABLE keyed (id INT PRIMARY KEY NOT ENFORCED, v STRING)"
-                + options
-                + "INSERT INTO t SELECT * FROM keyed WHERE id < 2;"
-                + "SET 'table.exec.sink.upsert-materialize'='NONE';"
-                + keyless
-                + "INSERT INTO t SELECT * FROM e WHERE v <> 'a';"
-                + "SELECT * FROM t");
-    assertThat(run.lines()).containsExactly("{\"id\":4,\"v\":\"c\"}");
-    assertThat(run.err()).isEmpty();
-  }
-
-  @Test
-  void warnsOfAFolderOfChangeFiles() throws IOException {
-    Path events = Files.createDirectory(folder.resolve("events"));
-    Files.createFile(events.resolve("1.json"));
-    Files.createFile(events.resolve("2.json"));
-    Cli.Run run =
-        cli.sql(
-            "CREATE TEMPORARY TABLE e (id INT) WITH ('connector'='filesystem',"
-                + " 'format'='debezium-json', 'path'='"
-                + events
-                + "')");
-    assertThat(run.lines()).isEmpty();
-    assertThat(run.err()).contains("no set order");
   }
 }

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Finds, in a chain of causes, the few lines that tell a user what went wrong. */
 final class Failures {
@@ -23,15 +22,6 @@ final class Failures {
           "Failed to (execute|fetch|wait)|Job execution failed|Recovery is suppressed|Could not"
               + " (start|forward|instantiate|execute)|One or more fetchers|SplitFetcher"
               + " thread|Global failure|Error while applying rule|Error when creating");
-
-  /** Flink's CSV errors often say no more than "For input string". */
-  private static final Pattern CSV_READER =
-      Pattern.compile("formats\\.csv\\.CsvToRowData|dataformat\\.csv\\.CsvParser");
-
-  private static final String CSV_ADVICE =
-      "A CSV row does not fit the table. Flink expects commas, no header, no blank lines, and dates"
-          + " as 2024-01-15. See the options 'csv.field-delimiter' and 'csv.null-literal', or"
-          + " declare the columns as STRING and convert them in the query.";
 
   private Failures() {}
 
@@ -61,17 +51,8 @@ final class Failures {
         messages.add(message);
       }
     }
-    String causes =
-        shortened(
-            String.join("\n", messages.subList(Math.max(0, messages.size() - 3), messages.size())));
-    return chain.stream().anyMatch(Failures::isFromReadingCsv)
-        ? causes + "\n  " + CSV_ADVICE
-        : causes;
-  }
-
-  private static boolean isFromReadingCsv(Throwable link) {
-    return Stream.of(link.getStackTrace())
-        .anyMatch(frame -> CSV_READER.matcher(frame.getClassName()).find());
+    return shortened(
+        String.join("\n", messages.subList(Math.max(0, messages.size() - 3), messages.size())));
   }
 
   private static String message(Throwable link) {

@@ -108,7 +108,6 @@ public final class SqlSession implements AutoCloseable {
           stock.kind() == Rewritten.Kind.PLAIN
               ? parse(stock.sql())
               : parse(stock.sql(), RuntimeExecutionMode.BATCH);
-      ChangeInputs.warnings(parsed.operation(), parsed.environment().getConfig()).forEach(warnings);
       Predicate<String> uuids = uuidsOf(parsed.operation(), stock.sql());
       TableResult result = execute(parsed);
       return stock.kind() == Rewritten.Kind.PLAIN

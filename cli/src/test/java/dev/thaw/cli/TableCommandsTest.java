@@ -237,10 +237,10 @@ class TableCommandsTest {
   }
 
   @Test
-  void movedTableIsReadWithTheOptionThatTheFailureNames() throws IOException {
+  void movedTableIsReadWithOrWithoutTheOption() throws IOException {
     String moved =
         Files.move(folder.resolve("ware house/default/t"), folder.resolve("copy")).toString();
-    assertThat(cli.run("scan", moved).failure()).contains("add --moved");
+    assertThat(cli.run("scan", moved, "--format", "json").lines()).hasSize(2);
     assertThat(cli.run("scan", moved, "--moved", "--format", "json").lines()).hasSize(2);
   }
 }

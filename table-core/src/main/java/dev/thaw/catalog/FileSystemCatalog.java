@@ -168,7 +168,7 @@ record FileSystemCatalog(
       if (version == null) {
         throw notFound(name);
       }
-      return new Table(new TableHandle(name.toString(), store, storage, version));
+      return new Table(TableHandle.foundAt(name.toString(), store, storage, version));
     } catch (ThawException e) {
       throw e.inTable(name);
     }

@@ -13,6 +13,7 @@ import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.registry.Registry;
 import dev.thaw.internal.retention.Purge;
+import dev.thaw.internal.store.CopiedTables;
 import dev.thaw.internal.store.MetadataStore;
 import dev.thaw.internal.store.PinnedFileStore;
 import dev.thaw.internal.store.TableHandle;
@@ -167,7 +168,7 @@ record RegistryCatalog(Registry registry, Storage storage, Function<TableName, T
                 "There is no metadata file "
                     + file
                     + ". Name the table's newest *.metadata.json file.");
-          } else if (Purge.isCopy(version)) {
+          } else if (Purge.isCopy(version) || CopiedTables.isCopyWithFiles(version, storage)) {
             throw new InvalidInputException(
                 file
                     + " is a copy: its table is recorded at "

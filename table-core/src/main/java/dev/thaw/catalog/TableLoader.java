@@ -68,8 +68,9 @@ public final class TableLoader implements Serializable {
   }
 
   /**
-   * For a table that was copied from elsewhere: paths under its recorded location resolve to where
-   * it is. Read-only.
+   * Resolves paths under the table's recorded location to where its metadata is, and makes it
+   * read-only. A copy that is opened by its folder, its metadata file or a file-system catalog is
+   * recognised without this.
    */
   public TableLoader moved() {
     return new TableLoader(address, storage, true);
@@ -102,7 +103,7 @@ public final class TableLoader implements Serializable {
             "There is no such metadata file, or no metadata/vN.metadata.json in that folder. "
                 + "For a table of another kind of catalog, name its current *.metadata.json file.");
       }
-      return new Table(new TableHandle(location, store, storage, version));
+      return new Table(TableHandle.foundAt(location, store, storage, version));
     } catch (ThawException e) {
       throw e.inTable(location);
     }

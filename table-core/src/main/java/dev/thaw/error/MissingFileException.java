@@ -27,8 +27,8 @@ public final class MissingFileException extends ThawException {
     super(
         "File "
             + location
-            + " is missing. If its snapshot has expired, read a newer one; if the table was copied"
-            + " here, open it as moved; otherwise restore the file.",
+            + " is missing. If its snapshot has expired, read a newer one; otherwise restore the"
+            + " file.",
         cause);
   }
 }

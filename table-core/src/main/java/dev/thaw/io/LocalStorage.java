@@ -18,6 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -95,8 +96,17 @@ final class LocalStorage implements Storage {
 
   @Override
   public List<FileStatus> list(String folder) {
+    return list(folder, LocalStorage::status);
+  }
+
+  @Override
+  public List<String> listNames(String folder) {
+    return list(folder, entry -> String.valueOf(entry.getFileName()));
+  }
+
+  private static <T> List<T> list(String folder, Function<Path, @Nullable T> describe) {
     try (Stream<Path> entries = Files.list(Locations.toPath(folder))) {
-      return entries.map(LocalStorage::status).filter(Objects::nonNull).toList();
+      return entries.map(describe).filter(Objects::nonNull).toList();
     } catch (NoSuchFileException | NotDirectoryException e) {
       return List.of();
     } catch (IOException e) {

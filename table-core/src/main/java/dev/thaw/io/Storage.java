@@ -36,6 +36,11 @@ public interface Storage extends Serializable {
   /** The entries of a folder; none if it does not exist. */
   List<FileStatus> list(String folder);
 
+  /** The names of a folder's entries, which may cost much less than {@link #list}. */
+  default List<String> listNames(String folder) {
+    return list(folder).stream().map(FileStatus::name).toList();
+  }
+
   void createFolder(String folder);
 
   /** Deletes a folder and all in it, if it exists. Links are deleted, not followed. */

@@ -196,7 +196,7 @@ class FileSystemCatalogTest {
     TableLoader copy =
         TableLoader.fromLocation(
             Files.move(Path.of(table.location()), folder.resolve("copy")).toString());
-    assertThatThrownBy(() -> rows(copy.load())).hasMessageContaining("open it as moved");
+    assertThat(rows(copy.load())).containsExactly(Row.of(1L, "a"));
     assertThat(rows(copy.moved().load())).containsExactly(Row.of(1L, "a"));
   }
 

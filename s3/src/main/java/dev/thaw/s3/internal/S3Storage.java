@@ -75,6 +75,11 @@ record S3Storage(S3Settings settings, Storage rest) implements Storage {
         : rest.list(folder);
   }
 
+  @Override
+  public List<String> listNames(String folder) {
+    return isS3(folder) ? Storage.super.listNames(folder) : rest.listNames(folder);
+  }
+
   /** In S3 a folder exists once something is in it. */
   @Override
   public void createFolder(String folder) {

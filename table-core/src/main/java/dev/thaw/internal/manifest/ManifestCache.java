@@ -2,6 +2,7 @@ package dev.thaw.internal.manifest;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.io.Storage;
@@ -9,6 +10,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One table's manifests and manifest lists. They never change, so recent ones stay in memory. */
@@ -17,6 +19,7 @@ public final class ManifestCache {
   private static final int MAX_WEIGHT = 100_000;
 
   private final Storage storage;
+  private final Supplier<History> history;
   // By recency alone: a snapshot that was often used is of no more use once it is superseded.
   private final Map<String, List<Manifest>> lists = Collections.synchronizedMap(new RecentLists());
   private final Cache<Manifest, List<ManifestEntry>> entries =
@@ -27,7 +30,13 @@ public final class ManifestCache {
           .build();
 
   public ManifestCache(Storage storage) {
+    this(storage, () -> new History(Map.of(), Map.of(), List.of()));
+  }
+
+  /** The history tells a list that is cut short from one whose snapshot has wrong totals. */
+  public ManifestCache(Storage storage, Supplier<History> history) {
     this.storage = storage;
+    this.history = history;
   }
 
   /** The manifests that may hold live files; none for the state before the first snapshot. */
@@ -58,7 +67,12 @@ public final class ManifestCache {
    */
   public List<Manifest> readAllManifests(StoredSnapshot snapshot) {
     List<Manifest> cached = lists.get(keyOf(snapshot));
-    return cached != null ? cached : ManifestLists.read(storage, snapshot);
+    if (cached != null) {
+      return cached;
+    }
+    List<Manifest> manifests = ManifestLists.read(storage, snapshot);
+    new ManifestListCheck(storage, history.get()).checkComplete(snapshot, manifests);
+    return manifests;
   }
 
   /** As {@link #liveEntriesWithMarkers}, for such walks. */

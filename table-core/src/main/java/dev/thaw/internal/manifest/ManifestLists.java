@@ -2,7 +2,6 @@ package dev.thaw.internal.manifest;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.io.Storage;
@@ -28,24 +27,7 @@ public final class ManifestLists {
           .map(manifest -> describe(storage, manifest, snapshot))
           .toList();
     }
-    List<Manifest> manifests =
-        AvroFiles.read(storage, location, record -> manifest(record, snapshot));
-    // A list that is cut between two blocks is still valid Avro.
-    String expected = snapshot.summary("manifests-listed");
-    if (expected != null && !expected.equals(Integer.toString(manifests.size()))) {
-      throw new CorruptFileException(
-          location,
-          "it lists " + manifests.size() + " manifests, but its snapshot has " + expected);
-    }
-    String addedFiles = snapshot.summary("added-data-files");
-    String totalFiles = snapshot.summary("total-data-files");
-    // Other writers' counts are too loose to compare, but they do tell no files from some.
-    if (manifests.isEmpty()
-        && Stream.of(addedFiles, totalFiles)
-            .anyMatch(count -> count != null && count.matches("[1-9]\\d*"))) {
-      throw new CorruptFileException(location, "it lists no manifests, but its snapshot has files");
-    }
-    return manifests;
+    return AvroFiles.read(storage, location, record -> manifest(record, snapshot));
   }
 
   private static Manifest describe(Storage storage, String location, StoredSnapshot snapshot) {

@@ -36,7 +36,7 @@ final class ManifestReader {
               + " is encrypted. Read the table with another engine.");
     }
     PartitionSpec spec = layout.spec(manifest.specId());
-    byte[] bytes = storage.readAll(manifest.location());
+    byte[] bytes = bytesOf(storage, manifest);
     if (spec.fields().stream().anyMatch(field -> layout.typeOf(field) instanceof FixedType)) {
       List<ManifestEntry> prefixed =
           new ManifestReader(storage, manifest, spec).withPrefixedFixed(bytes);
@@ -55,6 +55,20 @@ final class ManifestReader {
           "it has " + entries.size() + " entries, fewer than its manifest list says");
     }
     return entries;
+  }
+
+  /**
+   * A manifest that is cut between two blocks is still valid Avro. Its list's counts show that. The
+   * length serves only without them, since tools that rewrite paths leave it stale.
+   */
+  static byte[] bytesOf(Storage storage, Manifest manifest) {
+    byte[] bytes = storage.readAll(manifest.location());
+    if (manifest.counts() == null && bytes.length < manifest.length()) {
+      throw new CorruptFileException(
+          manifest.location(),
+          "it has " + bytes.length + " bytes, but its manifest list says " + manifest.length());
+    }
+    return bytes;
   }
 
   /**

@@ -24,9 +24,8 @@ public final class Locations {
     if (!isLocal(location) || (location.startsWith("file:") && path.startsWith("//"))) {
       throw new UnsupportedFeatureException(
           location
-              + " is not on the local file system. If the table was copied here, open it as moved;"
-              + " otherwise reach it through Flink's file systems or, for S3, give the catalog"
-              + " option 'client.region' or 's3.endpoint'.");
+              + " is not on the local file system. Reach it through Flink's file systems or, for"
+              + " S3, give the catalog option 'client.region' or 's3.endpoint'.");
     }
     try {
       return Path.of(path).toAbsolutePath();

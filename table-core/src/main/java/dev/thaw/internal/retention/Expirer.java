@@ -10,6 +10,7 @@ import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.metadata.Retention;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.path.FileIdentities;
 import dev.thaw.internal.store.MetadataStore;
 import dev.thaw.internal.store.TableHandle;
 import java.util.Collection;

@@ -1,5 +1,6 @@
 package dev.thaw.internal.retention;
 
+import dev.thaw.internal.path.FileIdentities;
 import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.store.PinnedFileStore;
 import dev.thaw.io.FileStatus;

@@ -4,6 +4,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.commit.Leftovers;
 import dev.thaw.internal.metadata.Retention;
 import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.path.FileIdentities;
 import dev.thaw.internal.path.FileNames;
 import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.progress.ProgressRecords;

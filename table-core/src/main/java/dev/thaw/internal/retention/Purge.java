@@ -6,6 +6,7 @@ import dev.thaw.internal.manifest.Manifest;
 import dev.thaw.internal.manifest.ManifestCache;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.path.FileIdentities;
 import dev.thaw.internal.store.MetadataStore;
 import dev.thaw.io.Storage;
 import java.util.HashSet;

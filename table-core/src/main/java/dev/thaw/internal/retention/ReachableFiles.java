@@ -7,6 +7,7 @@ import dev.thaw.internal.manifest.Manifest;
 import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.path.FileIdentities;
 import dev.thaw.internal.store.MetadataStore;
 import dev.thaw.internal.store.TableHandle;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;

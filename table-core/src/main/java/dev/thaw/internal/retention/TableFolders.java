@@ -2,6 +2,7 @@ package dev.thaw.internal.retention;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.path.FileIdentities;
 import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.store.MetadataStore;
 import dev.thaw.internal.store.TableHandle;
@@ -38,15 +39,6 @@ final class TableFolders {
       throw new InvalidInputException(
           "Its property 'gc.enabled' is 'false', which says that other tables may share its files."
               + " Set it to 'true' if none does.");
-    } else if (table.isKeptInFolder()
-        && !new TableFolders(metadata, new FileIdentities()).holds(version.file())) {
-      throw new InvalidInputException(
-          "It was opened at "
-              + Locations.parent(Locations.parent(version.file()))
-              + ", but its files are recorded under "
-              + metadata.location()
-              + ". So it is a copy, and a clean-up would delete the original's files. Copy its"
-              + " rows into a new table instead.");
     }
   }
 

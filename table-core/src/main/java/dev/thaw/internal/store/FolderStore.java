@@ -13,7 +13,6 @@ import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.path.Locations;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -32,9 +31,12 @@ public final class FolderStore implements MetadataStore {
       Pattern.compile("v(\\d{1,9})(\\.gz\\.metadata\\.json|\\.metadata\\.json(\\.gz)?)");
   private static final String HINT = "version-hint.text";
   private static final int LOAD_ATTEMPTS = 5;
+  private static final int CHEAP_LISTING_NAMES = 1_000;
+  private static final int PAUSE_PER_LISTING_TIME = 100;
 
   private final Storage storage;
   private final String folder;
+  private volatile long nextListingNanos = System.nanoTime();
 
   public FolderStore(Storage storage, String tableLocation) {
     this.storage = storage;
@@ -53,7 +55,8 @@ public final class FolderStore implements MetadataStore {
   }
 
   public boolean exists() {
-    return newest(null, readHint()) != null;
+    int hint = readHint();
+    return find(hint) != null || newest(null, hint) != null;
   }
 
   @Override
@@ -143,16 +146,41 @@ public final class FolderStore implements MetadataStore {
 
   private @Nullable FileStatus newest(@Nullable Version known, int hint) {
     FileStatus found = lastInRow(find(Math.max(hint, known == null ? 0 : numberOf(known.stamp()))));
-    // Clean-up leaves gaps, with old versions before them. So only a listing can vouch for a
-    // version that the hint does not name, or that lacks its predecessor.
-    if (found != null && numberOf(found) == hint && (hint == 1 || find(hint - 1) != null)) {
+    // Clean-up leaves gaps, with old versions before them, and a stale hint may name one of those.
+    // So only a listing can vouch for a version.
+    if (System.nanoTime() - nextListingNanos < 0
+        && found != null
+        && numberOf(found) == hint
+        && (hint == 1 || find(hint - 1) != null)) {
       return found;
     }
-    return lastInRow(
-        storage.list(folder).stream()
-            .filter(file -> VERSION_FILE.matcher(file.name()).matches())
-            .max(Comparator.comparingInt(FolderStore::numberOf))
-            .orElse(null));
+    int highest = highestListed(hint);
+    FileStatus listed = found != null && numberOf(found) == highest ? found : find(highest);
+    while (listed == null && highest >= 0) {
+      // Clean-up or a drop has removed it since the listing.
+      int gone = highest;
+      highest = highestListed(hint);
+      if (highest == gone) {
+        return null;
+      }
+      listed = find(highest);
+    }
+    return lastInRow(listed);
+  }
+
+  /**
+   * Returns -1 if there is no version. A large or remote folder is not listed again at once while
+   * the hint agrees with the files, so that listings take a hundredth of the time at most.
+   */
+  private int highestListed(int hint) {
+    long start = System.nanoTime();
+    List<String> names = storage.listNames(folder);
+    int highest = names.stream().mapToInt(OldMetadataFiles::numberOf).max().orElse(-1);
+    long end = System.nanoTime();
+    boolean cheap = names.size() <= CHEAP_LISTING_NAMES && Locations.isLocal(folder);
+    nextListingNanos =
+        cheap || highest != hint ? end : end + PAUSE_PER_LISTING_TIME * (end - start);
+    return highest;
   }
 
   private @Nullable FileStatus lastInRow(@Nullable FileStatus first) {

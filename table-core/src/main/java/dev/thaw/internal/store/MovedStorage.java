@@ -1,13 +1,13 @@
 package dev.thaw.internal.store;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.path.FileIdentities;
 import dev.thaw.internal.path.Locations;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import java.io.OutputStream;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,13 +16,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record MovedStorage(Storage storage, String recordedLocation, String actualLocation)
     implements Storage {
-  private static final Pattern SCHEME_AND_HOST =
-      Pattern.compile("^[A-Za-z][A-Za-z0-9+.-]+:(//[^/]*)?");
-
-  private String resolve(String location) {
+  /** Where a file is now. One outside the recorded location stays where it is. */
+  public String resolve(String location) {
     // One table's files are often recorded both with and without a scheme and host.
-    String root = Locations.child(SCHEME_AND_HOST.matcher(recordedLocation).replaceFirst(""), "");
-    String path = SCHEME_AND_HOST.matcher(location).replaceFirst("");
+    String root = Locations.child(FileIdentities.pathOf(recordedLocation), "");
+    String path = FileIdentities.pathOf(location);
     return path.startsWith(root)
         ? Locations.child(actualLocation, path.substring(root.length()))
         : location;

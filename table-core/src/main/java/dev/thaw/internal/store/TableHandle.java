@@ -5,7 +5,6 @@ import dev.thaw.error.ThawException;
 import dev.thaw.internal.manifest.ManifestCache;
 import dev.thaw.internal.metadata.FormatVersions;
 import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.path.Locations;
 import dev.thaw.io.Storage;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -25,14 +24,26 @@ public final class TableHandle {
     this.name = name;
     this.store = store;
     this.storage = storage;
-    this.manifests = new ManifestCache(storage);
+    this.manifests = new ManifestCache(storage, () -> metadata().history());
     this.oldMetadataFiles = new OldMetadataFiles(storage);
     this.version = version;
   }
 
+  /**
+   * Opens a table that was found by its folder or metadata file. A copy is read from its own files.
+   */
+  public static TableHandle foundAt(
+      String name, MetadataStore store, Storage storage, MetadataStore.Version version) {
+    TableHandle table = new TableHandle(name, store, storage, version);
+    return CopiedTables.isCopyWithFiles(version, storage) ? table.moved() : table;
+  }
+
   /** The same table, read-only, with its files looked up beside its metadata. */
   public TableHandle moved() {
-    String actualLocation = Locations.parent(Locations.parent(version.file()));
+    if (storage instanceof MovedStorage) {
+      return this;
+    }
+    String actualLocation = CopiedTables.actualLocation(version);
     return new TableHandle(
         name, store, new MovedStorage(storage, metadata().location(), actualLocation), version);
   }
@@ -122,16 +133,18 @@ public final class TableHandle {
 
   /** Fails if the table was opened in a way that is read-only. */
   public void checkTakesCommits() {
-    checkNotMoved();
     if (store instanceof PinnedFileStore) {
       throw PinnedFileStore.readOnly().inTable(name);
     } else if (isKeptInFolder()) {
       explain(() -> FolderStore.checkAtomic(version.file()));
     }
+    checkNotMoved();
   }
 
   private void checkNotMoved() {
-    if (storage instanceof MovedStorage) {
+    if (isKeptInFolder() && !CopiedTables.isAtRecordedLocation(version)) {
+      throw CopiedTables.readOnly(version).inTable(name);
+    } else if (storage instanceof MovedStorage) {
       throw MovedStorage.readOnly().inTable(name);
     }
   }

@@ -6,7 +6,6 @@ import dev.thaw.catalog.TableName;
 import dev.thaw.cli.internal.output.Format;
 import dev.thaw.cli.internal.output.Output;
 import dev.thaw.cli.internal.output.TableRows;
-import dev.thaw.cli.internal.output.Text;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
@@ -39,7 +38,7 @@ abstract class TableCommand implements Callable<Integer> {
 
   @Option(
       names = "--moved",
-      description = "The table was copied from elsewhere: look for its files where it is now.")
+      description = "Look for the table's files beside its metadata. A copy is found without this.")
   boolean moved;
 
   @Option(
@@ -69,16 +68,6 @@ abstract class TableCommand implements Callable<Integer> {
       return 0;
     } catch (ThawException e) {
       int status = thaw.report(e.inTable(table.name()));
-      if (!moved
-          && !(e instanceof NotFoundException || e instanceof InvalidInputException)
-          && isElsewhere(table)) {
-        thaw.streams()
-            .err()
-            .println(
-                "  The table records its location as "
-                    + Text.withoutControls(table.location())
-                    + ". If it was copied from there, add --moved.");
-      }
       // What was printed must end with a whole line.
       thaw.streams().out().flush();
       return status;
@@ -147,10 +136,5 @@ abstract class TableCommand implements Callable<Integer> {
             .filter(at -> name.charAt(at) == '.')
             .mapToObj(dot -> new TableName(name.substring(0, dot), name.substring(dot + 1))),
         Stream.of(new TableName("default", name)));
-  }
-
-  private static boolean isElsewhere(Table table) {
-    String recorded = table.location().replaceFirst("^file:/+", "/");
-    return !table.internal().refreshVersion().file().contains(recorded);
   }
 }

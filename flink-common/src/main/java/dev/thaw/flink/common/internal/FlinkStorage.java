@@ -1,6 +1,7 @@
 package dev.thaw.flink.common.internal;
 
 import dev.thaw.catalog.TableLoader;
+import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.StorageException;
 import dev.thaw.error.ThawException;
@@ -19,6 +20,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
@@ -29,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 public final class FlinkStorage implements Storage {
   private static final long serialVersionUID = 1L;
   private static final Storage LOCAL = Storage.local();
+  private static final Set<String> HIERARCHICAL_SCHEMES =
+      Set.of("hdfs", "viewfs", "webhdfs", "swebhdfs");
 
   private interface Call<T> {
     T on(FileSystem files, Path path) throws IOException;
@@ -63,7 +67,29 @@ public final class FlinkStorage implements Storage {
   public OutputStream create(String location) {
     return Locations.isLocal(location)
         ? LOCAL.create(location)
-        : call("create", location, (files, path) -> FlinkUpload.create(files, path, false));
+        : call(
+            "create",
+            location,
+            (files, path) -> FlinkUpload.create(files, literal(path, location), false));
+  }
+
+  /**
+   * Flink's {@code Path} drops doubled slashes and dots, and turns backslashes. In an object store
+   * that is another key, so the table would name an object that other readers cannot find.
+   */
+  private static Path literal(Path path, String location) {
+    String scheme = path.toUri().getScheme();
+    if (!location.replaceFirst("^[^:]*:(//[^/]*)?", "").equals(path.toUri().getPath())
+        && !HIERARCHICAL_SCHEMES.contains(scheme)) {
+      throw new InvalidInputException(
+          "Cannot write "
+              + location
+              + ", since Flink's file systems would store it as "
+              + path
+              + ". Give a 'warehouse', 'write.data.path' or 'write.metadata.path' without doubled"
+              + " slashes, backslashes, '.' or '..'.");
+    }
+    return path;
   }
 
   /** Unlike a stream, this can be repeated as a whole. */
@@ -79,7 +105,7 @@ public final class FlinkStorage implements Storage {
         location,
         (files, path) -> {
           // Only what an earlier attempt has left may be overwritten.
-          try (OutputStream out = FlinkUpload.create(files, path, begun.get())) {
+          try (OutputStream out = FlinkUpload.create(files, literal(path, location), begun.get())) {
             begun.set(true);
             out.write(content);
           }
@@ -123,6 +149,11 @@ public final class FlinkStorage implements Storage {
           }
           return Arrays.stream(entries).map(FlinkStorage::describe).toList();
         });
+  }
+
+  @Override
+  public List<String> listNames(String folder) {
+    return Locations.isLocal(folder) ? LOCAL.listNames(folder) : Storage.super.listNames(folder);
   }
 
   @Override

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.error.CorruptFileException;
+import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.StorageException;
 import dev.thaw.error.UnsupportedFeatureException;
@@ -39,6 +40,17 @@ class FlinkStorageTest {
         .containsExactly(name);
     storage.delete(remote("new/" + name));
     assertThat(folder.resolve("new")).isEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"wh//prod/f", "wh/./f", "wh/a/../f", "wh\\prod/f"})
+  void refusesToWriteUnderAnotherKeyThanTheOneGiven(String name) {
+    assertThatThrownBy(() -> storage.write(remote(name), CONTENT))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContainingAll(name, "'warehouse'");
+    assertThatThrownBy(() -> storage.create(remote(name)))
+        .isInstanceOf(InvalidInputException.class);
+    assertThat(folder).isEmptyDirectory();
   }
 
   @Test

@@ -93,8 +93,8 @@ public sealed interface Catalog extends AutoCloseable permits FileSystemCatalog,
   }
 
   /**
-   * Drops a table. Without {@code purge}, which needs a JDBC or REST catalog, its files stay. The
-   * file-system catalog deletes the whole folder, and refuses where another table needs it.
+   * Drops a table. With {@code purge}, the files that it names are deleted, and no others. Without,
+   * which needs a JDBC or REST catalog, they all stay.
    */
   void dropTable(TableName name, boolean purge);
 

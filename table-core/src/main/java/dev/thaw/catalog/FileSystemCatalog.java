@@ -11,8 +11,10 @@ import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.json.Json;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.retention.FolderDrop;
 import dev.thaw.internal.store.FolderStore;
 import dev.thaw.internal.store.MetadataStore;
+import dev.thaw.internal.store.OtherTables;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.write.WritePlan;
 import dev.thaw.io.FileStatus;
@@ -31,6 +33,9 @@ record FileSystemCatalog(
     implements Catalog {
   private static final String DATABASE_PROPERTIES = ".thaw-database.json";
 
+  /** An empty folder of this name marks a dropped database whose folder holds other files. */
+  private static final String DROPPED = ".thaw-dropped";
+
   @Override
   public List<String> listDatabases() {
     return foldersIn(warehouse).filter(this::databaseExists).toList();
@@ -41,14 +46,23 @@ record FileSystemCatalog(
     FileStatus status = Names.isFolderName(database) ? storage.status(folderOf(database)) : null;
     return status != null
         && status.isFolder()
-        && !new FolderStore(storage, folderOf(database)).exists();
+        && !new FolderStore(storage, folderOf(database)).exists()
+        && !isDropped(database);
+  }
+
+  /** Another engine does not know the marker, and may have created a table since. */
+  private boolean isDropped(String database) {
+    return storage.status(Locations.child(folderOf(database), DROPPED)) != null
+        && tablesIn(database).isEmpty();
   }
 
   @Override
   public void createDatabase(String database, Map<String, String> properties) {
     FolderStore.checkAtomic(warehouse);
     String folder = folderOf(database);
-    if (storage.status(folder) != null) {
+    if (isDropped(database)) {
+      storage.delete(Locations.child(folder, DROPPED));
+    } else if (storage.status(folder) != null) {
       throw new AlreadyExistsException(
           "Database '"
               + database
@@ -79,31 +93,38 @@ record FileSystemCatalog(
   public void dropDatabase(String database) {
     FolderStore.checkAtomic(warehouse);
     String folder = existingFolderOf(database);
-    List<String> contents =
-        storage.list(folder).stream()
-            .map(FileStatus::name)
-            .filter(name -> !name.equals(DATABASE_PROPERTIES))
-            .sorted()
-            .toList();
-    if (!contents.isEmpty()) {
+    List<String> tables = tablesIn(database);
+    String nested = tables.isEmpty() ? new FolderClaims(storage, folder).findTableBelow() : null;
+    if (!tables.isEmpty() || nested != null) {
       throw new InvalidInputException(
           "Database '"
               + database
-              + "' is not empty: "
-              + folder
-              + " holds "
-              + contents
-              + ". Drop or move those first.");
+              + "' is not empty: it holds "
+              + (nested == null
+                  ? tables + ". Drop or move those first."
+                  : "the table in " + nested + ". Drop or move that first."));
     }
     storage.delete(Locations.child(folder, DATABASE_PROPERTIES));
-    storage.delete(folder);
+    if (!new FolderDrop(storage, folder).deleteEmptyFolders()) {
+      storage.createFolder(Locations.child(folder, DROPPED));
+    }
   }
 
   @Override
   public List<String> listTables(String database) {
-    return foldersIn(existingFolderOf(database))
+    existingFolderOf(database);
+    return tablesIn(database);
+  }
+
+  private List<String> tablesIn(String database) {
+    return foldersIn(folderOf(database))
         .filter(table -> tableExists(new TableName(database, table)))
         .toList();
+  }
+
+  private OtherTables othersThan(TableName name) {
+    return new TablesInFolders(
+        storage, () -> foldersIn(warehouse).map(this::folderOf).toList(), folderOf(name));
   }
 
   @Override
@@ -129,15 +150,13 @@ record FileSystemCatalog(
         throw new AlreadyExistsException(
             "It exists already. Drop it first, or choose another name.");
       }
-      return new Table(new TableHandle(name.toString(), store, storage, created));
+      return new Table(new TableHandle(name.toString(), store, storage, created, othersThan(name)));
     } catch (ThawException e) {
       throw e.inTable(name);
     }
   }
 
-  /**
-   * Dropping a table deletes its folder, so it must not move in with files that are someone else's.
-   */
+  /** Orphan removal would delete someone else's files. Those that a drop has left are no reason. */
   private void checkUnused(TableName name, String folder) {
     if (!tableExists(name)) {
       new FolderClaims(storage, folder).checkMayCreate();
@@ -145,6 +164,7 @@ record FileSystemCatalog(
     // Another process that creates the same table shows its metadata folder first.
     if (storage.list(folder).stream()
             .anyMatch(entry -> !entry.name().equals("metadata") && holdsFiles(folder, entry))
+        && new FolderDrop(storage, folder).droppedTables().isEmpty()
         && !tableExists(name)) {
       throw new InvalidInputException(
           "The folder "
@@ -168,7 +188,8 @@ record FileSystemCatalog(
       if (version == null) {
         throw notFound(name);
       }
-      return new Table(TableHandle.foundAt(name.toString(), store, storage, version));
+      return new Table(
+          TableHandle.foundAt(name.toString(), store, storage, version, othersThan(name)));
     } catch (ThawException e) {
       throw e.inTable(name);
     }
@@ -207,7 +228,7 @@ record FileSystemCatalog(
     FolderStore.checkAtomic(warehouse);
     try {
       new FolderClaims(storage, folderOf(name)).checkMayDelete();
-      storage.deleteFolder(folderOf(name));
+      new FolderDrop(storage, folderOf(name)).run();
     } catch (ThawException e) {
       throw e.inTable(name);
     }

@@ -8,20 +8,20 @@ import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.store.FolderStore;
 import dev.thaw.internal.store.MetadataStore;
 import dev.thaw.internal.store.PinnedFileStore;
+import dev.thaw.internal.store.Registrations;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The file-system catalog drops a table with its whole folder, so others must have no use for it.
- */
+/** Checks that no other catalog or table has a use for a folder of the file-system catalog. */
 record FolderClaims(Storage storage, String folder) {
 
   /** Links may form a circle. */
   private static final int DEEPEST_NAMESPACE = 5;
 
   void checkMayCreate() {
-    if (isOfOtherCatalog()) {
+    if (metadataIn(folder).anyMatch(PinnedFileStore::isOfOtherCatalog)) {
       throw new InvalidInputException(
           "The folder " + folder + " holds a table of another catalog. Choose another name.");
     }
@@ -30,18 +30,32 @@ record FolderClaims(Storage storage, String folder) {
   void checkMayDelete() {
     if (isOfOtherCatalog()) {
       throw refusal(
-          "another catalog has committed to it",
-          "Drop it there. If no other catalog has it now, delete the folder yourself.");
+          "another catalog has registered it or committed to it",
+          "Drop or unregister it there first. If no other catalog has it now, delete the folder"
+              + " yourself.");
     } else if (sharesItsFiles()) {
       throw refusal(
           "its property 'gc.enabled' is 'false', which says that other tables may share its files",
           "Set it to 'true' if none does, or move the folder out of the warehouse.");
     }
-    checkNoTableBelow(folder, DEEPEST_NAMESPACE);
+    String nested = findTableBelow();
+    if (nested != null) {
+      throw refusal("another table lies in " + nested, "Drop or move that one first.");
+    }
+  }
+
+  /** The folder of a table that lies below this one, if there is any. */
+  @Nullable String findTableBelow() {
+    return findTableBelow(folder, DEEPEST_NAMESPACE);
   }
 
   private boolean isOfOtherCatalog() {
-    return metadataIn(folder).anyMatch(PinnedFileStore::isOfOtherCatalog);
+    return metadataIn(folder)
+        .filter(PinnedFileStore::isOfOtherCatalog)
+        .anyMatch(
+            name ->
+                !new Registrations(storage)
+                    .isUnregistered(Locations.child(folder, "metadata/" + name)));
   }
 
   private boolean sharesItsFiles() {
@@ -55,29 +69,31 @@ record FolderClaims(Storage storage, String folder) {
   }
 
   /** Passes over partitions, of which there may be many. */
-  private void checkNoTableBelow(String parent, int levels) {
+  private @Nullable String findTableBelow(String parent, int levels) {
     for (FileStatus entry : storage.list(parent)) {
       if (entry.isFolder() && !entry.name().contains("=") && levels > 0) {
         String inner = Locations.child(parent, entry.name());
-        if (metadataIn(inner).anyMatch(PinnedFileStore::isMetadataFile)) {
-          throw refusal("another table lies in " + inner, "Drop or move that one first.");
+        String table =
+            metadataIn(inner)
+                    .anyMatch(
+                        name ->
+                            Registrations.numberOf(name) >= 0
+                                && PinnedFileStore.isMetadataFile(name))
+                ? inner
+                : findTableBelow(inner, levels - 1);
+        if (table != null) {
+          return table;
         }
-        checkNoTableBelow(inner, levels - 1);
       }
     }
+    return null;
   }
 
   private Stream<String> metadataIn(String table) {
-    return storage.list(Locations.child(table, "metadata")).stream().map(FileStatus::name);
+    return storage.listNames(Locations.child(table, "metadata")).stream();
   }
 
-  private InvalidInputException refusal(String cause, String wayOut) {
-    return new InvalidInputException(
-        "It was not dropped, since that deletes all of "
-            + folder
-            + ", and "
-            + cause
-            + ". "
-            + wayOut);
+  private static InvalidInputException refusal(String cause, String wayOut) {
+    return new InvalidInputException("It was not dropped, since " + cause + ". " + wayOut);
   }
 }

@@ -9,13 +9,17 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
+import dev.thaw.internal.commit.Leftovers;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.registry.Registry;
+import dev.thaw.internal.retention.CatalogSearch;
 import dev.thaw.internal.retention.Purge;
 import dev.thaw.internal.store.CopiedTables;
 import dev.thaw.internal.store.MetadataStore;
+import dev.thaw.internal.store.OtherTables;
 import dev.thaw.internal.store.PinnedFileStore;
+import dev.thaw.internal.store.Registrations;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.write.WritePlan;
 import dev.thaw.io.Storage;
@@ -24,6 +28,7 @@ import dev.thaw.schema.Schema;
 import dev.thaw.table.Table;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -126,7 +131,8 @@ record RegistryCatalog(Registry registry, Storage storage, Function<TableName, T
           if (created == null) {
             throw taken();
           }
-          return new Table(new TableHandle(name.toString(), storeOf(name), storage, created));
+          return new Table(
+              new TableHandle(name.toString(), storeOf(name), storage, created, othersThan(name)));
         });
   }
 
@@ -148,7 +154,8 @@ record RegistryCatalog(Registry registry, Storage storage, Function<TableName, T
           if (store == null || version == null) {
             throw notFound(name);
           }
-          return new Table(new TableHandle(name.toString(), store, storage, version));
+          return new Table(
+              new TableHandle(name.toString(), store, storage, version, othersThan(name)));
         });
   }
 
@@ -175,13 +182,23 @@ record RegistryCatalog(Registry registry, Storage storage, Function<TableName, T
                     + version.metadata().location()
                     + ", where commits and clean-up would go. Register the file there, or copy the"
                     + " rows into a new table.");
-          } else if (!settled(
-              () -> registry.register(name.database(), name.table(), file),
-              () -> isAt(name, file))) {
-            throw taken();
           }
+          register(name, file);
           return loadTable(name);
         });
+  }
+
+  private void register(TableName name, String file) {
+    String own = new Registrations(storage).fileToRegister(file, registry.id());
+    List<String> copy = own.equals(file) ? List.of() : List.of(own);
+    if (!settled(
+        () -> registry.register(name.database(), name.table(), own), () -> isAt(name, own))) {
+      Leftovers.delete(storage, copy);
+      throw taken();
+    }
+    if (copy.isEmpty()) {
+      Leftovers.delete(storage, List.of(Registrations.markerOf(file)));
+    }
   }
 
   private boolean isAt(TableName name, String file) {
@@ -216,18 +233,63 @@ record RegistryCatalog(Registry registry, Storage storage, Function<TableName, T
           for (int attempt = 0; attempt < DROP_ATTEMPTS; attempt++) {
             checkExists(name);
             MetadataStore.Version last = purge ? toPurge(name) : null;
+            Runnable afterwards = purge ? purgeOf(name, last) : markingOf(name);
             if (settled(
                 () -> registry.drop(name.database(), name.table(), last),
                 () -> !tableExists(name))) {
-              if (last != null) {
-                Purge.deleteFilesOf(last, storage);
-              }
+              afterwards.run();
               return name;
             }
           }
           throw new CommitConflictException(
               "It keeps changing while it is dropped. Stop its writers first.");
         });
+  }
+
+  private Runnable purgeOf(TableName name, MetadataStore.@Nullable Version last) {
+    if (last == null) {
+      return () -> {};
+    }
+    Set<String> aliases = CatalogSearch.forAliases(othersThan(name), last).found().keySet();
+    if (!aliases.isEmpty()) {
+      throw new InvalidInputException(
+          "Its files are also those of "
+              + String.join(" and ", aliases)
+              + ". Remove one of the names without its files first, as sys.unregister_table does.");
+    }
+    return new Purge(last, storage, othersThan(name))::run;
+  }
+
+  private Runnable markingOf(TableName name) {
+    try {
+      MetadataStore.Version last = storeOf(name).load(null);
+      return last == null
+          ? () -> {}
+          : () -> new Registrations(storage).markUnregistered(last.file());
+    } catch (ThawException e) {
+      // Unregistering is also the way to be rid of a table that cannot be read.
+      return () -> {};
+    }
+  }
+
+  private OtherTables othersThan(TableName name) {
+    return new OtherTables() {
+      @Override
+      public List<Entry> list() {
+        return registry.tablesOtherThan(name.database(), name.table());
+      }
+
+      @Override
+      public List<Entry> listPossibleAliases(MetadataStore.Version table) {
+        return registry.tablesOtherThan(
+            name.database(), name.table(), Locations.parent(table.file()));
+      }
+
+      @Override
+      public String catalogId() {
+        return registry.id();
+      }
+    };
   }
 
   private MetadataStore.@Nullable Version toPurge(TableName name) {

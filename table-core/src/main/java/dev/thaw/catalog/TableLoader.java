@@ -7,6 +7,7 @@ import dev.thaw.internal.option.Options;
 import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.store.FolderStore;
 import dev.thaw.internal.store.MetadataStore;
+import dev.thaw.internal.store.OtherTables;
 import dev.thaw.internal.store.PinnedFileStore;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.io.Storage;
@@ -14,6 +15,7 @@ import dev.thaw.io.StorageProvider;
 import dev.thaw.table.Table;
 import java.io.Serializable;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Says where a table is, in a form that can be sent to another process and opened there. */
@@ -103,7 +105,9 @@ public final class TableLoader implements Serializable {
             "There is no such metadata file, or no metadata/vN.metadata.json in that folder. "
                 + "For a table of another kind of catalog, name its current *.metadata.json file.");
       }
-      return new Table(TableHandle.foundAt(location, store, storage, version));
+      OtherTables siblings =
+          new TablesInFolders(storage, () -> List.of(Locations.parent(location)), location);
+      return new Table(TableHandle.foundAt(location, store, storage, version, siblings));
     } catch (ThawException e) {
       throw e.inTable(location);
     }

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A search for the files in a table's folder that its metadata does not name, such as those of a
- * write that failed. It passes over hidden files, links to folders, and nested tables.
+ * write that failed. It passes over hidden files, links to folders, nested tables, and any file
+ * that may be another table's.
  */
 public final class OrphanSearch {
   private final TableHandle table;

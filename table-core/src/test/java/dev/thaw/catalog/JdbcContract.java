@@ -57,16 +57,6 @@ abstract class JdbcContract extends RegistryContract {
   }
 
   @Test
-  void refusesToPurgeATableThatHasASecondName() {
-    Warehouse.insert(table, A);
-    catalog.registerTable(sibling("twin"), table.internal().refreshVersion().file());
-
-    assertThatThrownBy(() -> catalog.dropTable(sibling("twin")))
-        .hasMessageContainingAll(name.toString(), "unregister_table");
-    assertRows(name, A);
-  }
-
-  @Test
   void letsOneOfTwoCreateATable() {
     beforeNextSwap(() -> create(sibling("u"), Warehouse.KEYED));
 

@@ -24,6 +24,8 @@ import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What JDBC and REST catalogs add to the contract. */
 abstract class RegistryContract extends CatalogContract {
@@ -107,6 +109,47 @@ abstract class RegistryContract extends CatalogContract {
         catalog.registerTable(sibling("moved"), old.internal().refreshVersion().file()), B);
 
     assertRows(sibling("moved"), A, B);
+  }
+
+  @Test
+  void refusesToPurgeATableThatHasASecondName() {
+    Warehouse.insert(table, A);
+    catalog.registerTable(sibling("twin"), table.internal().refreshVersion().file());
+
+    assertThatThrownBy(() -> catalog.dropTable(sibling("twin")))
+        .hasMessageContainingAll(name.toString(), "unregister_table");
+    assertRows(name, A);
+    catalog.dropTable(sibling("twin"), false);
+    Path folder = Path.of(table.location());
+    catalog.dropTable(name);
+    assertThat(Warehouse.files(folder)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void cleanUpUnderOneNameLeavesTheFilesOfTheOther(boolean underNewName) {
+    Warehouse.insert(table, A);
+    Table twin = catalog.registerTable(sibling("twin"), table.internal().refreshVersion().file());
+    SeveralNamesTest.replaceAndExpire(underNewName ? twin : table);
+    SeveralNamesTest.removeOrphans(underNewName ? twin : table);
+
+    assertRows(underNewName ? name : sibling("twin"), A);
+  }
+
+  @Test
+  void purgesMetadataFilesThatHaveLeftTheLog() {
+    table.updateProperties(
+        Map.of(
+            "write.metadata.delete-after-commit.enabled",
+            "false",
+            "write.metadata.previous-versions-max",
+            "1"),
+        Set.of());
+    Stream.of(A, B, C).forEach(row -> Warehouse.insert(table, row));
+    Path folder = Path.of(table.location());
+    catalog.dropTable(name);
+
+    assertThat(Warehouse.files(folder)).isEmpty();
   }
 
   @Test

@@ -50,6 +50,11 @@ final class Database {
     this.wantsTypeColumn = options.oneOf("jdbc.schema-version", "V0", "V0", "V1").equals("V1");
   }
 
+  /** The URL without its secrets, which may change. */
+  String id() {
+    return options.shown("uri");
+  }
+
   /** Each row by its columns' names in lower case, without the nulls. */
   List<Map<String, String>> query(String sql, String... arguments) {
     return repeated(

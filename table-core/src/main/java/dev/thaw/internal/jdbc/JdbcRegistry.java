@@ -3,14 +3,15 @@ package dev.thaw.internal.jdbc;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.option.Options;
+import dev.thaw.internal.path.FileIdentities;
 import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.registry.Registry;
 import dev.thaw.internal.store.MetadataStore;
+import dev.thaw.internal.store.OtherTables;
 import dev.thaw.io.Storage;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
@@ -171,39 +172,46 @@ public final class JdbcRegistry implements Registry {
   @Override
   public boolean drop(String database, String table, MetadataStore.@Nullable Version toPurge) {
     JdbcStore row = row(database, table);
-    if (toPurge != null) {
-      checkOnlyName(row, toPurge);
-    }
     String file = toPurge == null ? row.currentFile() : toPurge.file();
     return file != null && row.delete(file);
   }
 
-  private void checkOnlyName(JdbcStore own, MetadataStore.Version version) {
-    String folder = Locations.child(Locations.absolute(Locations.parent(version.file())), "");
-    for (Map<String, String> row :
-        sql.query(
-            "SELECT * FROM iceberg_tables WHERE metadata_location LIKE ?",
-            "%" + folder.replace('\\', '_') + "%")) {
-      JdbcStore other =
-          new JdbcStore(
-              sql,
-              storage,
-              row.getOrDefault("catalog_name", ""),
-              row.getOrDefault("table_namespace", ""),
-              row.getOrDefault("table_name", ""));
-      MetadataStore.Version theirs = other.equals(own) ? null : other.load(null);
-      if (theirs != null && Objects.equals(theirs.metadata().uuid(), version.metadata().uuid())) {
-        throw new InvalidInputException(
-            "Its files are also those of "
-                + other.catalog()
-                + "."
-                + other.namespace()
-                + "."
-                + other.table()
-                + ". Remove one of the two names without its files first, as sys.unregister_table"
-                + " does.");
-      }
-    }
+  @Override
+  public String id() {
+    return sql.id();
+  }
+
+  /** Also those under other catalog names and namespaces. */
+  @Override
+  public List<OtherTables.Entry> tablesOtherThan(String database, String table) {
+    return others(row(database, table), "%");
+  }
+
+  @Override
+  public List<OtherTables.Entry> tablesOtherThan(String database, String table, String folder) {
+    String path = Locations.child(FileIdentities.pathOf(folder), "");
+    return others(row(database, table), "%" + path.replace('\\', '_') + "%");
+  }
+
+  private List<OtherTables.Entry> others(JdbcStore own, String filePattern) {
+    return sql
+        .query("SELECT * FROM iceberg_tables WHERE metadata_location LIKE ?", filePattern)
+        .stream()
+        .map(
+            row ->
+                new JdbcStore(
+                    sql,
+                    storage,
+                    row.getOrDefault("catalog_name", ""),
+                    row.getOrDefault("table_namespace", ""),
+                    row.getOrDefault("table_name", "")))
+        .filter(other -> !other.equals(own))
+        .map(
+            other ->
+                new OtherTables.Entry(
+                    other.catalog() + "." + other.namespace() + "." + other.table(),
+                    () -> other.load(null)))
+        .toList();
   }
 
   @Override

@@ -8,14 +8,11 @@ import dev.thaw.internal.metadata.MetadataWriter;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.store.MetadataStore;
+import dev.thaw.internal.store.Registrations;
 import dev.thaw.io.Storage;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One row of {@code iceberg_tables}, which names the table's current metadata file. */
@@ -23,7 +20,6 @@ record JdbcStore(Database database, Storage storage, String catalog, String name
     implements MetadataStore {
   private static final String ROW =
       " WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?";
-  private static final Pattern NUMBERED = Pattern.compile(".*/v?(\\d{1,9})[-.][^/]*");
 
   /** Null if there is no row, or it is a view's. */
   @Nullable String currentFile() {
@@ -127,19 +123,13 @@ record JdbcStore(Database database, Storage storage, String catalog, String name
         file);
   }
 
-  private static String fileAfter(@Nullable Version base, TableMetadata next) {
-    Matcher numbered = NUMBERED.matcher(base == null ? "" : base.file());
+  private String fileAfter(@Nullable Version base, TableMetadata next) {
+    int number = base == null ? 0 : Registrations.numberOf(base.file()) + 1;
     String folder =
         Objects.requireNonNullElse(
             next.properties().get("write.metadata.path"),
             Locations.child(next.location(), "metadata"));
     return Locations.child(
-        folder,
-        String.format(
-            Locale.ROOT,
-            "%05d-%s%s.metadata.json",
-            numbered.matches() ? Integer.parseInt(numbered.group(1)) + 1 : 0,
-            UUID.randomUUID(),
-            next.properties().gzipsMetadata() ? ".gz" : ""));
+        folder, Registrations.fileName(number, database.id(), next.properties().gzipsMetadata()));
   }
 }

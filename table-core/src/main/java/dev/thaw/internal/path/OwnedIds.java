@@ -39,7 +39,11 @@ public final class OwnedIds {
 
   /** Whether the file's name has an id of any other owner. */
   public static boolean isOfOtherThan(@Nullable String owner, String location) {
-    return OWNED.matcher(Locations.name(location)).find() && !isOf(owner, location);
+    return hasOwner(location) && !isOf(owner, location);
+  }
+
+  public static boolean hasOwner(String location) {
+    return OWNED.matcher(Locations.name(location)).find();
   }
 
   private static long hash(String owner) {

@@ -1,8 +1,11 @@
 package dev.thaw.internal.registry;
 
+import dev.thaw.error.CatalogException;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.option.Options;
 import dev.thaw.internal.store.MetadataStore;
+import dev.thaw.internal.store.OtherTables;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -50,6 +53,40 @@ public interface Registry {
    * version.
    */
   boolean drop(String database, String table, MetadataStore.@Nullable Version toPurge);
+
+  /** Tells this catalog from others, whichever of its names or databases a client uses. */
+  default String id() {
+    return toString();
+  }
+
+  /** All tables but this one. A database that cannot be listed gives one that cannot be loaded. */
+  default List<OtherTables.Entry> tablesOtherThan(String database, String table) {
+    List<OtherTables.Entry> entries = new ArrayList<>();
+    for (String other :
+        Stream.concat(Stream.of(database), databases().stream()).distinct().toList()) {
+      try {
+        for (String name : tables(other)) {
+          if (!other.equals(database) || !name.equals(table)) {
+            entries.add(
+                new OtherTables.Entry(other + "." + name, () -> store(other, name).load(null)));
+          }
+        }
+      } catch (CatalogException e) {
+        entries.add(
+            new OtherTables.Entry(
+                other,
+                () -> {
+                  throw e;
+                }));
+      }
+    }
+    return entries;
+  }
+
+  /** At least those of them whose metadata file lies in this folder. */
+  default List<OtherTables.Entry> tablesOtherThan(String database, String table, String folder) {
+    return tablesOtherThan(database, table);
+  }
 
   /** The levels of a database's namespace, in which a dot nests. */
   static List<String> levels(Options options, String database) {

@@ -18,6 +18,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,12 +39,14 @@ public final class Expirer {
 
   private final TableHandle table;
   private final ReachableFiles reachable;
+  private final Aliases aliases;
   private long nextRoutineMillis = Long.MIN_VALUE;
   private int keptLastTime;
 
   public Expirer(TableHandle table) {
     this.table = table;
     this.reachable = new ReachableFiles(table);
+    this.aliases = new Aliases(table.storage(), table.otherTables());
   }
 
   /**
@@ -83,7 +86,8 @@ public final class Expirer {
     if (commit.layoutBefore == null) {
       return Result.NOTHING;
     }
-    TableMetadata after = reachable.refresh(identities).metadata();
+    MetadataStore.Version version = reachable.refresh(identities);
+    TableMetadata after = version.metadata();
     commit.snapshots.keySet().removeAll(after.history().snapshots().keySet());
     if (!after.properties().retention().mayDeleteFiles()) {
       return new Result(commit.snapshots.size(), Map.of());
@@ -92,11 +96,14 @@ public final class Expirer {
     Map<String, FileKind> candidates = filesOf(commit.snapshots.values(), commit.layoutBefore);
     commit.statistics.forEach(location -> candidates.put(location, FileKind.STATISTICS));
     TableFolders folders = new TableFolders(after, identities);
+    Set<String> ofAliases =
+        NamedFiles.identitiesOf(
+            aliases.of(version, commit.snapshots.keySet()), table.storage(), identities);
+    candidates.keySet().removeIf(location -> ofAliases.contains(identities.of(location)));
     Map<FileKind, Long> deleted = new EnumMap<>(FileKind.class);
     for (String location : reachable.unreachable(candidates.keySet(), identities)) {
-      if (!folders.holds(location)) {
-        LOG.info(
-            "Table {} no longer needs {}, which is not in its folders", table.name(), location);
+      if (!folders.owns(location)) {
+        LOG.info("Table {} no longer needs {}, which is not its own", table.name(), location);
       } else if (Leftovers.tryDelete(table.storage(), location)) {
         deleted.merge(requireNonNull(candidates.get(location)), 1L, Long::sum);
       }

@@ -8,6 +8,7 @@ import dev.thaw.internal.path.FileIdentities;
 import dev.thaw.internal.path.FileNames;
 import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.progress.ProgressRecords;
+import dev.thaw.internal.store.FolderStore;
 import dev.thaw.internal.store.MetadataStore;
 import dev.thaw.internal.store.OldMetadataFiles;
 import dev.thaw.internal.store.TableHandle;
@@ -15,7 +16,6 @@ import dev.thaw.io.FileStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,7 +24,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds and removes the files in a table's folder that nothing in its metadata names.
+ * Finds and removes the files in a table's folder that are its own and that nothing in its metadata
+ * names.
  *
  * @param olderThan null for three days ago, as in Iceberg
  * @param pendingOlderThan the same for files that a Thaw job wrote, which its checkpoint or
@@ -51,12 +52,15 @@ public record OrphanFiles(
     FileIdentities identities = new FileIdentities();
     FolderWalk walk = new FolderWalk(table.storage(), identities, before.metadata().location());
     Map<String, FileStatus> old = new TreeMap<>();
+    String folder = startingFolder(before.metadata(), identities, walk);
+    OrphanOwnership ownership = new OrphanOwnership(table, identities, folder);
     walk.visit(
-        startingFolder(before.metadata(), identities, walk),
+        folder,
         (file, status) -> {
+          ownership.notice(file);
           if (status.modified().isBefore(limit)
               && (status.modified().isBefore(pendingLimit) || !FileNames.isOurs(status.name()))
-              && !status.name().equals("version-hint.text")) {
+              && !status.name().equals(FolderStore.HINT)) {
             old.put(file, status);
           }
         });
@@ -64,16 +68,14 @@ public record OrphanFiles(
     // Only now, so that the metadata is newer than the listing.
     ReachableFiles reachable = new ReachableFiles(table);
     MetadataStore.Version version = reachable.refresh(identities);
-    Set<String> logged = new HashSet<>();
-    logged.add(Locations.name(version.file()));
-    version.metadata().previousFiles().forEach(file -> logged.add(Locations.name(file.location())));
+    Set<String> logged = NamedFiles.metadataFileNames(version);
     old.entrySet()
         .removeIf(
             file ->
                 logged.contains(file.getValue().name())
                     || guardsItsNumber(file.getValue(), version, now));
     SharedFolders.checkSoleOwner(table.storage(), version, logged);
-    return reachable.unreachable(old.keySet(), identities);
+    return ownership.ownAmong(reachable.unreachable(old.keySet(), identities), version);
   }
 
   /** Returns what it has removed. */

@@ -8,6 +8,7 @@ import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.store.MetadataStore;
 import dev.thaw.internal.store.OldMetadataFiles;
 import dev.thaw.internal.store.PinnedFileStore;
+import dev.thaw.internal.store.Registrations;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
 import java.util.Set;
@@ -39,9 +40,11 @@ final class SharedFolders {
                   + other
                   + ". If that table no longer exists, delete its metadata files first.");
         } else if (OldMetadataFiles.numberOf(version.file()) >= 0
-            && PinnedFileStore.isOfOtherCatalog(file.name())) {
+            && PinnedFileStore.isOfOtherCatalog(file.name())
+            && !new Registrations(storage).isUnregistered(location)) {
           throw new InvalidInputException(
-              "Another catalog has committed to it, and its files would be taken for orphans: see "
+              "Another catalog has registered it or committed to it, and its files would be taken"
+                  + " for orphans: see "
                   + location
                   + ". Remove orphans through that catalog. If none has the table now, delete such"
                   + " metadata files first.");
@@ -51,7 +54,7 @@ final class SharedFolders {
   }
 
   /** Null for a file that a failed commit left unfinished, or that has just been cleaned up. */
-  private static @Nullable String uuidIn(Storage storage, String location) {
+  static @Nullable String uuidIn(Storage storage, String location) {
     try {
       return MetadataReader.readUuid(location, storage.readAll(location));
     } catch (CorruptFileException | MissingFileException e) {

@@ -4,11 +4,15 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.path.FileIdentities;
 import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.path.OwnedIds;
+import dev.thaw.internal.store.CopiedTables;
 import dev.thaw.internal.store.MetadataStore;
+import dev.thaw.internal.store.PinnedFileStore;
 import dev.thaw.internal.store.TableHandle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The folders in which a table's own files lie. Clean-up deletes nothing outside them. */
 final class TableFolders {
@@ -20,10 +24,12 @@ final class TableFolders {
           "write.folder-storage.path");
 
   private final FileIdentities identities;
+  private final @Nullable String uuid;
   private final List<String> roots = new ArrayList<>();
 
   TableFolders(TableMetadata table, FileIdentities identities) {
     this.identities = identities;
+    this.uuid = table.uuid();
     roots.add(table.location());
     PATH_PROPERTIES.stream()
         .map(table.properties()::get)
@@ -42,6 +48,25 @@ final class TableFolders {
     }
   }
 
+  /** Where a table's metadata files may lie. */
+  static List<String> metadataFolders(MetadataStore.Version version) {
+    String usual = Locations.child(version.metadata().location(), "metadata");
+    return CopiedTables.isAtRecordedLocation(version)
+        ? List.of(usual)
+        : List.of(Locations.parent(version.file()), usual);
+  }
+
+  /** Whether a file that the table names is its own, and not one that it has borrowed. */
+  boolean owns(String location) {
+    return holds(location)
+        && (PinnedFileStore.isMetadataFile(location) || !OwnedIds.isOfOtherThan(uuid, location));
+  }
+
+  /** Whether one of the folders lies in this one, or the reverse. */
+  boolean overlaps(String folder) {
+    return holdsFolder(folder) || roots.stream().anyMatch(root -> isWithin(folder, followed(root)));
+  }
+
   /** Whether a file lies in one of the folders. */
   boolean holds(String location) {
     return roots.stream().anyMatch(root -> isWithin(root, location));
@@ -49,10 +74,14 @@ final class TableFolders {
 
   /** Whether a folder is one of them or lies in one, wherever its links lead. */
   boolean holdsFolder(String folder) {
-    return holds(Locations.isLocal(folder) ? identities.ofFolder(folder) : folder);
+    return holds(followed(folder));
   }
 
-  private boolean isWithin(String root, String location) {
+  private String followed(String folder) {
+    return Locations.isLocal(folder) ? identities.ofFolder(folder) : folder;
+  }
+
+  boolean isWithin(String root, String location) {
     return Locations.isLocal(root) == Locations.isLocal(location)
         && FileIdentities.hostOf(root).equals(FileIdentities.hostOf(location))
         && (startsWith(FileIdentities.pathOf(location), FileIdentities.pathOf(root))

@@ -29,7 +29,7 @@ public final class FolderStore implements MetadataStore {
       List.of(".metadata.json", ".gz.metadata.json", ".metadata.json.gz");
   static final Pattern VERSION_FILE =
       Pattern.compile("v(\\d{1,9})(\\.gz\\.metadata\\.json|\\.metadata\\.json(\\.gz)?)");
-  private static final String HINT = "version-hint.text";
+  public static final String HINT = "version-hint.text";
   private static final int LOAD_ATTEMPTS = 5;
   private static final int CHEAP_LISTING_NAMES = 1_000;
   private static final int PAUSE_PER_LISTING_TIME = 100;

@@ -14,6 +14,7 @@ public final class TableHandle {
   private final String name;
   private final MetadataStore store;
   private final Storage storage;
+  private final OtherTables otherTables;
   private final ManifestCache manifests;
   private final OldMetadataFiles oldMetadataFiles;
   private volatile MetadataStore.Version version;
@@ -21,6 +22,16 @@ public final class TableHandle {
 
   public TableHandle(
       String name, MetadataStore store, Storage storage, MetadataStore.Version version) {
+    this(name, store, storage, version, OtherTables.NONE);
+  }
+
+  public TableHandle(
+      String name,
+      MetadataStore store,
+      Storage storage,
+      MetadataStore.Version version,
+      OtherTables otherTables) {
+    this.otherTables = otherTables;
     this.name = name;
     this.store = store;
     this.storage = storage;
@@ -33,8 +44,12 @@ public final class TableHandle {
    * Opens a table that was found by its folder or metadata file. A copy is read from its own files.
    */
   public static TableHandle foundAt(
-      String name, MetadataStore store, Storage storage, MetadataStore.Version version) {
-    TableHandle table = new TableHandle(name, store, storage, version);
+      String name,
+      MetadataStore store,
+      Storage storage,
+      MetadataStore.Version version,
+      OtherTables otherTables) {
+    TableHandle table = new TableHandle(name, store, storage, version, otherTables);
     return CopiedTables.isCopyWithFiles(version, storage) ? table.moved() : table;
   }
 
@@ -54,6 +69,10 @@ public final class TableHandle {
 
   public Storage storage() {
     return storage;
+  }
+
+  public OtherTables otherTables() {
+    return otherTables;
   }
 
   public ManifestCache manifests() {

@@ -17,7 +17,7 @@ final class AvroCodecs {
     String name = properties.getOrDefault(CODEC, "gzip");
     boolean withChecksum = true;
     return switch (name.toLowerCase(Locale.ROOT)) {
-      case "gzip" -> CodecFactory.deflateCodec(level(properties, -1, 9, 6));
+      case "gzip" -> FileChecksums.deflate(level(properties, -1, 9, 6));
       case "zstd" -> CodecFactory.zstandardCodec(level(properties, -7, 22, 1), withChecksum);
       case "snappy" -> snappy();
       case "uncompressed", "none" -> CodecFactory.nullCodec();

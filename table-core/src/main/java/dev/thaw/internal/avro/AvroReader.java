@@ -30,7 +30,7 @@ public final class AvroReader implements RowFileReader {
   public static RowFileReader open(InputFile file, NameMapping mapping, AbsentColumns absent) {
     try {
       Container container = Container.open(file);
-      StoredField root = StoredField.root(container.schema(), mapping);
+      StoredField root = StoredField.root(container.schema(), absent.restrict(mapping));
       if (mapping.children().isEmpty() && lacksIds(root)) {
         // Reading on would give a null for every value.
         throw new UnsupportedFeatureException(

@@ -51,10 +51,11 @@ public final class AvroWriter implements RowFileWriter {
       Storage storage, String location, StructType columns, Map<String, String> properties) {
     CodecFactory codec = AvroCodecs.from(properties);
     Schema schema = AvroSchemas.of(columns);
+    byte[] marker = FileChecksums.newMarker(schema.toString());
     AvroWriter writer =
         new AvroWriter(location, ValueEncoders.allOf(columns.fields()), storage.create(location));
     try {
-      writer.run(() -> writer.container.setCodec(codec).create(schema, writer.out));
+      writer.run(() -> writer.container.setCodec(codec).create(schema, writer.out, marker));
     } catch (RuntimeException e) {
       writer.close();
       throw e;

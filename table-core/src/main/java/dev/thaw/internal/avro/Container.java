@@ -38,6 +38,10 @@ record Container(
     if (schema == null) {
       throw new IOException("no schema");
     }
+    byte[] sync = in.take(DataFileConstants.SYNC_SIZE, DataFileConstants.SYNC_SIZE);
+    if (FileChecksums.arePresent(sync)) {
+      FileChecksums.verifySchema(schema, sync);
+    }
     return new Container(
         file,
         metadata,
@@ -45,7 +49,7 @@ record Container(
         BlockCodec.named(
             metadata.getOrDefault(DataFileConstants.CODEC, DataFileConstants.NULL_CODEC),
             file.location()),
-        in.take(DataFileConstants.SYNC_SIZE, DataFileConstants.SYNC_SIZE),
+        sync,
         in.position());
   }
 
@@ -77,6 +81,9 @@ record Container(
     }
     byte[] stored = in.take(size, BlockCodec.MAX_BLOCK_BYTES);
     checkSync(in.take(sync.length, sync.length));
+    if (codec == BlockCodec.DEFLATE && FileChecksums.arePresent(sync)) {
+      FileChecksums.verifyDeflateBlock(stored);
+    }
     return new Block(codec.decompress(stored), (int) rowCount);
   }
 

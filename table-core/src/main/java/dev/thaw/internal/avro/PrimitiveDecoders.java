@@ -1,5 +1,7 @@
 package dev.thaw.internal.avro;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.thaw.internal.value.Decimals;
 import dev.thaw.internal.value.Times;
 import dev.thaw.internal.vector.BytesVector;
@@ -12,6 +14,7 @@ import dev.thaw.schema.Type;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import org.apache.avro.Schema;
@@ -56,7 +59,8 @@ final class PrimitiveDecoders {
       case TIME -> integral ? time(physical, logical) : null;
       case TIMESTAMP, TIMESTAMPTZ, TIMESTAMP_NS, TIMESTAMPTZ_NS ->
           integral ? timestamp(physical, logical, wanted) : null;
-      case STRING, BINARY -> bytes ? bytes(stored) : null;
+      case STRING, BINARY ->
+          bytes ? bytes(stored) : physical == Schema.Type.ENUM ? symbol(stored) : null;
       case UUID -> fixed && stored.getFixedSize() == 16 ? bytes(stored) : null;
       case FIXED ->
           fixed && stored.getFixedSize() == ((FixedType) wanted).length() ? bytes(stored) : null;
@@ -107,6 +111,18 @@ final class PrimitiveDecoders {
       BytesVector vector = (BytesVector) out;
       int start = vector.appendUnfilled(length);
       in.decoder().readFixed(vector.data(), start, length);
+    };
+  }
+
+  private static ValueDecoder symbol(Schema stored) {
+    List<byte[]> symbols =
+        stored.getEnumSymbols().stream().map(name -> name.getBytes(UTF_8)).toList();
+    return (in, out) -> {
+      int index = in.decoder().readEnum();
+      if (index < 0 || index >= symbols.size()) {
+        throw new IOException("an enum without symbol " + index);
+      }
+      ((BytesVector) out).append(symbols.get(index));
     };
   }
 

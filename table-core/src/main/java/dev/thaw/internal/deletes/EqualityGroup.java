@@ -27,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -182,8 +183,12 @@ public final class EqualityGroup {
   }
 
   private Extent extentOf(ManifestEntry entry) {
-    return new Extent(
-        entry, fields.stream().map(entry.file().metrics()::range).toList(), slicesOf(entry));
+    ContentFile file = entry.file();
+    Function<Field, ValueRange> bounds =
+        file.content() == ContentFile.Content.DATA
+            ? TableFiles.boundsOf(file, layout)
+            : file.metrics()::range;
+    return new Extent(entry, fields.stream().map(bounds).toList(), slicesOf(entry));
   }
 
   SliceRange slicesOf(ManifestEntry entry) {

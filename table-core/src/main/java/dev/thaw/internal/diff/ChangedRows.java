@@ -86,9 +86,7 @@ final class ChangedRows implements Cursor<ChangeBatch> {
     }
     RoaringBitmap rows = current.data().rows();
     reader = files.open(current.data().file());
-    if (!condition.fieldIds().isEmpty()) {
-      reader.prune(rows, condition::mightMatch);
-    }
+    scope.prune(reader, rows);
     batches = TableFiles.read(reader, current.data().entry(), columns, rows);
     return true;
   }

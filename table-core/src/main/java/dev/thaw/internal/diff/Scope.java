@@ -7,14 +7,17 @@ import dev.thaw.internal.condition.Condition;
 import dev.thaw.internal.condition.PartitionPruner;
 import dev.thaw.internal.file.Projections;
 import dev.thaw.internal.file.TableFiles;
+import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.manifest.Manifest;
 import dev.thaw.internal.manifest.Partition;
 import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.value.ValueRange;
 import dev.thaw.partition.PartitionSpec;
+import dev.thaw.schema.Field;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Types;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -26,6 +29,7 @@ final class Scope {
   private final Condition condition;
   private final Share share;
   private final @Nullable SliceRange slices;
+  private final RowFileReader.@Nullable RangeTest wantedBounds;
 
   /** For a reader of all rows that pass. */
   Scope(Layout layout, Condition condition) {
@@ -39,6 +43,7 @@ final class Scope {
     this.layout = layout;
     this.condition = condition;
     this.share = share;
+    this.wantedBounds = null;
     if (share instanceof Share.ByHash hash && hash.count() > 1) {
       KeyCodec codec =
           new KeyCodec(Projections.plus(columns, hash.fieldIds(), layout), hash.fieldIds());
@@ -46,6 +51,19 @@ final class Scope {
     } else {
       slices = null;
     }
+  }
+
+  private Scope(Scope wider, RowFileReader.RangeTest wantedBounds) {
+    this.layout = wider.layout;
+    this.condition = wider.condition;
+    this.share = wider.share;
+    this.slices = wider.slices;
+    this.wantedBounds = wantedBounds;
+  }
+
+  /** The same, less the data files and pages whose bounds fail a test. */
+  Scope within(RowFileReader.RangeTest test) {
+    return new Scope(this, test);
   }
 
   /** The slices that this reader takes, or null if it does not choose rows by hash. */
@@ -76,7 +94,7 @@ final class Scope {
       return false;
     }
     return switch (file.content()) {
-      case DATA -> condition.mightMatch(file.metrics()::range);
+      case DATA -> mightMatch(TableFiles.boundsOf(file, layout));
       // A delete matches rows whatever its other columns hold, so their statistics say nothing.
       case EQUALITY_DELETES ->
           condition.mightMatch(
@@ -86,6 +104,18 @@ final class Scope {
                       : ValueRange.ANY);
       case POSITION_DELETES -> true;
     };
+  }
+
+  /** Removes the positions that the file's own statistics rule out. */
+  void prune(RowFileReader reader, RoaringBitmap rows) {
+    if (wantedBounds != null || !condition.fieldIds().isEmpty()) {
+      reader.prune(rows, this::mightMatch);
+    }
+  }
+
+  private boolean mightMatch(Function<Field, ValueRange> bounds) {
+    return condition.mightMatch(bounds)
+        && (wantedBounds == null || wantedBounds.mightMatch(bounds));
   }
 
   /** The positions of a data file that this reader starts from. */

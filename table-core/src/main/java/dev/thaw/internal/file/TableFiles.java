@@ -14,18 +14,21 @@ import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.metadata.TableProperties;
 import dev.thaw.internal.path.FileNames;
 import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.value.ValueRange;
 import dev.thaw.internal.vector.Batch;
 import dev.thaw.internal.vector.Cursor;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.Transform;
+import dev.thaw.schema.Field;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Types;
 import java.io.InterruptedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -90,7 +93,7 @@ public final class TableFiles {
 
   public RowFileReader open(ContentFile file) {
     FileFormat format = FileFormat.of(file);
-    AbsentColumns absent = new AbsentColumns(file.location(), constantsOf(file));
+    AbsentColumns absent = new AbsentColumns(file.location(), constantsOf(file, layout));
     RowFileReader reader = format.open(openBytes(file), mapping, absent);
     try {
       if (file.content() != ContentFile.Content.EQUALITY_DELETES) {
@@ -106,8 +109,8 @@ public final class TableFiles {
   }
 
   /**
-   * A footer has no checksum, and a column whose id is damaged would read as nulls. Other writers'
-   * files may owe their ids to a name mapping that has changed since.
+   * Older footers have no checksum, and a column whose id is damaged would read as nulls. Other
+   * writers' files may owe their ids to a name mapping that has changed since.
    */
   private static void checkColumns(ContentFile file, RowFileReader reader) {
     if (FileNames.isOurs(Locations.name(file.location()))) {
@@ -157,7 +160,19 @@ public final class TableFiles {
     return storage.open(file.location());
   }
 
-  private Map<Integer, @Nullable Object> constantsOf(ContentFile file) {
+  /**
+   * What a data file's manifest entry says of its values. An identity partition's value comes
+   * first, since an imported file may have statistics of a column that the partition hides.
+   */
+  public static Function<Field, ValueRange> boundsOf(ContentFile file, Layout layout) {
+    Map<Integer, @Nullable Object> constants = constantsOf(file, layout);
+    return field ->
+        constants.containsKey(field.id())
+            ? ValueRange.only(constants.get(field.id()))
+            : file.metrics().range(field);
+  }
+
+  private static Map<Integer, @Nullable Object> constantsOf(ContentFile file, Layout layout) {
     Map<Integer, @Nullable Object> constants = new HashMap<>();
     List<PartitionField> fields = layout.spec(file.partition().specId()).fields();
     for (int i = 0; i < fields.size(); i++) {

@@ -17,6 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param constants by field id, the scalar or null of each identity partition
  */
 public record AbsentColumns(String location, Map<Integer, @Nullable Object> constants) {
+  /** In a file without field ids, an identity partition's value comes before a mapped column. */
+  public NameMapping restrict(NameMapping mapping) {
+    return constants.isEmpty() ? mapping : mapping.without(constants.keySet());
+  }
+
   /** A vector of one row, with the value that the field has throughout the file. */
   public Vector valueOf(Field field) {
     Vector vector = Vector.of(field.type(), 1);

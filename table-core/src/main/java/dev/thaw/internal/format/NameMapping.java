@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.thaw.internal.json.Json;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Field ids by name, for files that carry none: Iceberg's {@code schema.name-mapping.default}. */
@@ -22,6 +23,13 @@ public record NameMapping(@Nullable Integer fieldId, Map<String, NameMapping> ch
       field.path("names").forEach(name -> children.put(name.asText(), child));
     }
     return new NameMapping(fieldId, Map.copyOf(children));
+  }
+
+  /** The same names, none of which leads to one of these ids. */
+  NameMapping without(Set<Integer> ids) {
+    Map<String, NameMapping> kept = new HashMap<>();
+    children.forEach((name, child) -> kept.put(name, child.without(ids)));
+    return new NameMapping(fieldId != null && ids.contains(fieldId) ? null : fieldId, kept);
   }
 
   /** The mapping of a struct's field, or of {@code element}, {@code key} or {@code value}. */

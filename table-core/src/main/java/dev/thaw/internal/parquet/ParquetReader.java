@@ -28,7 +28,7 @@ public final class ParquetReader implements RowFileReader {
   /** Takes over the file, and closes it even if opening fails. */
   public static RowFileReader open(InputFile file, NameMapping mapping, AbsentColumns absent) {
     try {
-      return new ParquetReader(file, Footer.read(file, mapping), absent);
+      return new ParquetReader(file, Footer.read(file, mapping, absent), absent);
     } catch (RuntimeException | Error failure) {
       try {
         file.close();

@@ -27,6 +27,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.parquet.format.AesGcmV1;
+import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.EncryptionAlgorithm;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.RowGroup;
@@ -163,6 +164,37 @@ class CorruptionTest {
     }
   }
 
+  @Test
+  void aFlippedBitAnywhereInAFooterIsCorrupt() throws IOException {
+    byte[] bytes = Files.readAllBytes(file("zstd"));
+    for (int at = ExampleFiles.footerStart(bytes); at < bytes.length - 4; at++) {
+      byte[] damaged = bytes.clone();
+      damaged[at] ^= (byte) (1 << (at % 8));
+      assertCorrupt(damaged);
+    }
+  }
+
+  @Test
+  void aFlippedBitInAnyPageHeaderOrIndexThatIsReadIsCorrupt() throws IOException {
+    Path file = file("none");
+    byte[] bytes = Files.readAllBytes(file);
+    Set<Integer> bodyBytes = Set.copyOf(Pages.of(file).bodyBytes());
+    ColumnChunk id = ExampleFiles.footer(file).getRow_groups().get(0).getColumns().get(0);
+    IntStream headers =
+        IntStream.range(4, (int) id.getColumn_index_offset()).filter(at -> !bodyBytes.contains(at));
+    IntStream indexes =
+        IntStream.concat(
+            IntStream.range(0, id.getColumn_index_length())
+                .map(i -> i + (int) id.getColumn_index_offset()),
+            IntStream.range(0, id.getOffset_index_length())
+                .map(i -> i + (int) id.getOffset_index_offset()));
+    for (int at : IntStream.concat(headers, indexes).toArray()) {
+      byte[] damaged = bytes.clone();
+      damaged[at] ^= (byte) (1 << (at % 8));
+      assertCorrupt(damaged);
+    }
+  }
+
   @ParameterizedTest
   @CsvSource({"none, v1", "zstd, v1", "snappy, v1", "gzip, v1", "lz4, v1", "uncompressed, v2"})
   void mutationsWithoutChecksumsFailOnlyByName(String codec, String version) throws IOException {
@@ -182,6 +214,7 @@ class CorruptionTest {
               "dict-size-bytes",
               60));
     }
+    ExampleFiles.hideChecksums(file);
     byte[] original = Pages.of(file).unchecked();
     assertThat(read(original, ParquetFiles.all(ROWS.size()))).isEqualTo(ROWS);
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();

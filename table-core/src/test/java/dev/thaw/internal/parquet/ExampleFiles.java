@@ -1,5 +1,6 @@
 package dev.thaw.internal.parquet;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.internal.parquet.encoding.LittleEndian;
@@ -70,7 +71,18 @@ final class ExampleFiles {
     return Util.readFileMetaData(new ByteArrayInputStream(bytes, footerStart(bytes), bytes.length));
   }
 
+  /** Leaves a file as an earlier release wrote it, by spoiling the signature before its footer. */
+  static void hideChecksums(Path file) throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+    int end = footerStart(bytes);
+    if (new String(bytes, 0, end, ISO_8859_1).endsWith("Thaw-CRC32C:")) {
+      bytes[end - 1] = 0;
+      Files.write(file, bytes);
+    }
+  }
+
   static void editFooter(Path file, Consumer<FileMetaData> edit) throws IOException {
+    hideChecksums(file);
     FileMetaData footer = footer(file);
     edit.accept(footer);
     byte[] bytes = Files.readAllBytes(file);

@@ -64,7 +64,7 @@ final class ChunkRanges {
     }
     ByteSource bytes =
         PageLocations.indexBytes(
-            file, chunk.getColumn_index_offset(), chunk.getColumn_index_length());
+            file, group, chunk.getColumn_index_offset(), chunk.getColumn_index_length());
     ColumnIndex index = Thrift.read(bytes, new ColumnIndex());
     int count = locations.count();
     MalformedException.check(

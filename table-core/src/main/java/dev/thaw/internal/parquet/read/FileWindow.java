@@ -1,6 +1,7 @@
 package dev.thaw.internal.parquet.read;
 
 import dev.thaw.internal.parquet.encoding.ByteSource;
+import dev.thaw.internal.parquet.encoding.Checksums;
 import dev.thaw.internal.parquet.encoding.MalformedException;
 import dev.thaw.internal.parquet.encoding.Thrift;
 import dev.thaw.io.InputFile;
@@ -15,13 +16,15 @@ final class FileWindow {
   private static final int MAX_HEADER_BYTES = 16 << 20;
 
   private final InputFile file;
+  private final Checksums checksums;
   private final int readAhead;
   private byte[] buffer = {};
   private long start;
   private int length;
   private long limit;
 
-  FileWindow(InputFile file, int readAhead, long limit) {
+  FileWindow(InputFile file, Checksums checksums, int readAhead, long limit) {
+    this.checksums = checksums;
     this.file = file;
     this.readAhead = readAhead;
     this.limit = limit;
@@ -38,8 +41,17 @@ final class FileWindow {
     }
   }
 
-  /** Only parsing shows how long a header is, and statistics can make it long. */
   Header header(long position) {
+    Header header = parseHeader(position);
+    checksums.verify(
+        position,
+        bytes(position, (int) (header.bodyOffset() - position)),
+        "a page header fails its checksum");
+    return header;
+  }
+
+  /** Only parsing shows how long a header is, and statistics can make it long. */
+  private Header parseHeader(long position) {
     int most = (int) Math.min(limit - position, MAX_HEADER_BYTES);
     int wanted = Math.min(most, LIKELY_HEADER_BYTES);
     while (true) {

@@ -1,9 +1,10 @@
 package dev.thaw.internal.parquet.read;
 
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.format.AbsentColumns;
 import dev.thaw.internal.format.NameMapping;
 import dev.thaw.internal.parquet.encoding.ByteSource;
-import dev.thaw.internal.parquet.encoding.LittleEndian;
+import dev.thaw.internal.parquet.encoding.Checksums;
 import dev.thaw.internal.parquet.encoding.MalformedException;
 import dev.thaw.internal.parquet.encoding.Thrift;
 import dev.thaw.io.InputFile;
@@ -19,7 +20,7 @@ public final class Footer {
   private static final int MAGIC = 0x31524150; // PAR1
   private static final int ENCRYPTED_MAGIC = 0x45524150; // PARE
   private static final int TRAILER_BYTES = 8;
-  private static final int LIKELY_FOOTER_BYTES = 8 << 10;
+
   // Before Arrow 6, its null counts could be too low, and before Arrow 4 its decimal bounds wrong.
   private static final Pattern UNRELIABLE_WRITER =
       Pattern.compile("parquet-cpp( version|-arrow version [0-5]\\.)");
@@ -28,9 +29,10 @@ public final class Footer {
   private final StoredSchema schema;
   private final List<StoredRowGroup> rowGroups = new ArrayList<>();
 
-  private Footer(FileMetaData metadata, NameMapping mapping) {
+  private Footer(
+      FileMetaData metadata, Checksums checksums, NameMapping mapping, AbsentColumns absent) {
     this.metadata = metadata;
-    this.schema = new StoredSchema(metadata.getSchema(), mapping);
+    this.schema = new StoredSchema(metadata.getSchema(), mapping, absent);
     long rows = 0;
     for (RowGroup group : metadata.getRow_groups()) {
       MalformedException.check(
@@ -41,7 +43,8 @@ public final class Footer {
             group.getColumnsSize() == schema.columnCount(),
             "a row group does not match the schema");
         rowGroups.add(
-            new StoredRowGroup((int) rows, (int) group.getNum_rows(), group.getColumns()));
+            new StoredRowGroup(
+                (int) rows, (int) group.getNum_rows(), group.getColumns(), checksums));
         rows += group.getNum_rows();
       }
     }
@@ -49,9 +52,15 @@ public final class Footer {
         rows == metadata.getNum_rows(), "its row groups have fewer rows than it has");
   }
 
-  public static Footer read(InputFile file, NameMapping mapping) {
+  public static Footer read(InputFile file, NameMapping mapping, AbsentColumns absent) {
     try {
-      FileMetaData metadata = Thrift.read(footerBytes(file), new FileMetaData());
+      FileTail tail = new FileTail(file);
+      ByteSource footer = footerBytes(file, tail);
+      Checksums checksums =
+          tail.remaining() < Checksums.ENDING_BYTES
+              ? Checksums.NONE
+              : Checksums.read(tail.take(Checksums.ENDING_BYTES), footer, tail::take);
+      FileMetaData metadata = Thrift.read(footer, new FileMetaData());
       if (metadata.isSetEncryption_algorithm()) {
         throw encrypted(file);
       } else if (metadata.getNum_rows() > Integer.MAX_VALUE) {
@@ -64,20 +73,18 @@ public final class Footer {
                 + Integer.MAX_VALUE
                 + " from one file. Rewrite it as smaller files.");
       }
-      return new Footer(metadata, mapping);
+      return new Footer(metadata, checksums, mapping, absent);
     } catch (RuntimeException e) {
       throw Failures.explain(file, e);
     }
   }
 
-  private static ByteSource footerBytes(InputFile file) {
+  private static ByteSource footerBytes(InputFile file, FileTail tail) {
     long room = file.length() - Integer.BYTES - TRAILER_BYTES;
     MalformedException.check(room > 0, "it is too short for a Parquet file");
-    int tailLength = (int) Math.min(file.length(), LIKELY_FOOTER_BYTES);
-    byte[] tail = file.read(file.length() - tailLength, tailLength);
-    int trailer = tailLength - TRAILER_BYTES;
-    int length = LittleEndian.getInt(tail, trailer);
-    int magic = LittleEndian.getInt(tail, trailer + Integer.BYTES);
+    ByteSource trailer = tail.take(TRAILER_BYTES);
+    int length = trailer.readInt();
+    int magic = trailer.readInt();
     if (magic == ENCRYPTED_MAGIC) {
       throw encrypted(file);
     }
@@ -86,9 +93,7 @@ public final class Footer {
     MalformedException.check(
         length > 0 && length <= Math.min(room, Thrift.MAX_BYTES),
         "its footer has an impossible length");
-    return length <= trailer
-        ? new ByteSource(tail, trailer - length, length)
-        : new ByteSource(file.read(file.length() - TRAILER_BYTES - length, length));
+    return tail.take(length);
   }
 
   private static UnsupportedFeatureException encrypted(InputFile file) {

@@ -28,9 +28,11 @@ final class PageDecoder {
   private final StoredColumn column;
   private final Decompression decompression;
   private final long maxPageBytes;
+  private final boolean footerVerified;
   private @Nullable Dictionary dictionary;
 
-  PageDecoder(StoredColumn column, ColumnMetaData chunk) {
+  PageDecoder(StoredColumn column, ColumnMetaData chunk, boolean footerVerified) {
+    this.footerVerified = footerVerified;
     this.column = column;
     this.decompression = new Decompression(chunk.getCodec());
     this.maxPageBytes = Math.max(UNQUESTIONED_BYTES, chunk.getTotal_uncompressed_size());
@@ -94,6 +96,12 @@ final class PageDecoder {
     ByteSource content = decompression.decompress(body, header.getUncompressed_page_size());
     RleDecoder repetitions =
         version1Levels(page.getRepetition_level_encoding(), column.maxRepetition(), content, count);
+    if (!footerVerified && column.maxDefinition() == 0) {
+      LevelChecks.checkOnlyValues(content, column, page.getEncoding(), count);
+    } else if (!footerVerified && page.getDefinition_level_encoding() == Encoding.RLE) {
+      ByteSource ahead = content.duplicate();
+      LevelChecks.checkWidth(ahead.slice(ahead.readInt()), column.maxDefinition(), count);
+    }
     RleDecoder definitions =
         version1Levels(page.getDefinition_level_encoding(), column.maxDefinition(), content, count);
     return new DataPage(
@@ -116,8 +124,13 @@ final class PageDecoder {
     int count = page.getNum_values();
     RleDecoder repetitions =
         levels(body.slice(page.getRepetition_levels_byte_length()), column.maxRepetition());
-    RleDecoder definitions =
-        levels(body.slice(page.getDefinition_levels_byte_length()), column.maxDefinition());
+    ByteSource definitionBytes = body.slice(page.getDefinition_levels_byte_length());
+    if (column.maxDefinition() == 0) {
+      LevelChecks.checkNoNulls(page.getNum_nulls());
+    } else {
+      LevelChecks.checkWidth(definitionBytes, column.maxDefinition(), count);
+    }
+    RleDecoder definitions = levels(definitionBytes, column.maxDefinition());
     int size =
         header.getUncompressed_page_size()
             - page.getRepetition_levels_byte_length()

@@ -39,14 +39,16 @@ final class PageLocations {
       return null;
     }
     ByteSource bytes =
-        indexBytes(file, chunk.getOffset_index_offset(), chunk.getOffset_index_length());
+        indexBytes(file, group, chunk.getOffset_index_offset(), chunk.getOffset_index_length());
     List<PageLocation> pages = Thrift.read(bytes, new OffsetIndex()).getPage_locations();
     return pages.isEmpty() ? null : new PageLocations(pages, group);
   }
 
-  static ByteSource indexBytes(InputFile file, long offset, int length) {
+  static ByteSource indexBytes(InputFile file, StoredRowGroup group, long offset, int length) {
     MalformedException.check(length <= Thrift.MAX_BYTES, "a page index has an impossible length");
-    return new ByteSource(file.read(offset, length));
+    ByteSource bytes = new ByteSource(file.read(offset, length));
+    group.checksums().verify(offset, bytes, "a page index fails its checksum");
+    return bytes;
   }
 
   int count() {

@@ -55,8 +55,8 @@ final class PageSource {
     this.group = group;
     this.wanted = wanted;
     this.readAhead = readAhead;
-    window = new FileWindow(file, readAhead, end);
-    decoder = new PageDecoder(column, metadata);
+    window = new FileWindow(file, group.checksums(), readAhead, end);
+    decoder = new PageDecoder(column, metadata, group.checksums().isPresent());
     locations =
         wanted.contains((long) group.firstRow(), (long) group.endRow())
             ? null
@@ -125,7 +125,7 @@ final class PageSource {
         entries > 0 && entries <= entriesLeft && header.endOffset() <= index.endOffset(number),
         "an offset index does not match its page");
     if (decoder.lacksDictionaryFor(header.page())) {
-      FileWindow front = new FileWindow(file, readAhead, index.offset(0));
+      FileWindow front = new FileWindow(file, group.checksums(), readAhead, index.offset(0));
       FileWindow.Header dictionary = front.header(start);
       decoder.loadDictionary(dictionary.page(), body(front, dictionary));
     }

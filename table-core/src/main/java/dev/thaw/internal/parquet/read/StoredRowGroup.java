@@ -1,12 +1,13 @@
 package dev.thaw.internal.parquet.read;
 
+import dev.thaw.internal.parquet.encoding.Checksums;
 import dev.thaw.internal.parquet.encoding.MalformedException;
 import java.util.List;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 
 /** A row group and its place among the file's rows. */
-record StoredRowGroup(int firstRow, int rowCount, List<ColumnChunk> chunks) {
+record StoredRowGroup(int firstRow, int rowCount, List<ColumnChunk> chunks, Checksums checksums) {
   int endRow() {
     return firstRow + rowCount;
   }
@@ -24,6 +25,9 @@ record StoredRowGroup(int firstRow, int rowCount, List<ColumnChunk> chunks) {
             ? metadata.getNum_values() >= rowCount
             : metadata.getNum_values() == rowCount,
         "a column chunk does not match its row group's size");
+    if (column.maxDefinition() == 0 && metadata.isSetStatistics()) {
+      LevelChecks.checkNoNulls(metadata.getStatistics().getNull_count());
+    }
     return chunk;
   }
 }

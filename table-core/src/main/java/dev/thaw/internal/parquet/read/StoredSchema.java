@@ -1,5 +1,6 @@
 package dev.thaw.internal.parquet.read;
 
+import dev.thaw.internal.format.AbsentColumns;
 import dev.thaw.internal.format.NameMapping;
 import dev.thaw.internal.parquet.encoding.MalformedException;
 import java.util.ArrayList;
@@ -17,13 +18,13 @@ final class StoredSchema {
   private final boolean positional;
   private final StoredField.Struct root;
 
-  StoredSchema(List<SchemaElement> elements, NameMapping mapping) {
+  StoredSchema(List<SchemaElement> elements, NameMapping mapping, AbsentColumns absent) {
     List<StoredColumn> columns = new ArrayList<>();
     SchemaNode tree = SchemaNode.parse(elements, columns);
     columnCount = columns.size();
     hasIds = elements.stream().skip(1).anyMatch(element -> SchemaNode.idOf(element) != null);
     positional = !hasIds && mapping.children().isEmpty();
-    root = struct(tree, positional ? byPosition(tree) : mapping);
+    root = struct(tree, absent.restrict(positional ? byPosition(tree) : mapping));
   }
 
   StoredField.Struct root() {

@@ -108,7 +108,7 @@ final class ChunkPages {
 
   /** Returns the page's size before compression. */
   private static long write(Page page, FileOutput out) {
-    out.write(page.header());
+    out.writeWithChecksum(page.header());
     out.write(page.body());
     return (long) page.header().length + page.rawBodySize();
   }

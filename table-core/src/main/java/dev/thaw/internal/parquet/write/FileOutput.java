@@ -1,6 +1,7 @@
 package dev.thaw.internal.parquet.write;
 
 import dev.thaw.error.StorageException;
+import dev.thaw.internal.parquet.encoding.Checksums;
 import dev.thaw.io.Storage;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -17,6 +18,7 @@ final class FileOutput {
   private final String location;
   private final OutputStream file;
   private @Nullable OutputStream buffered;
+  private final Checksums.Builder checksums = new Checksums.Builder();
   private long position;
 
   FileOutput(Storage storage, String location) {
@@ -38,6 +40,22 @@ final class FileOutput {
       throw new StorageException("write", location, e);
     }
     position += bytes.length;
+  }
+
+  /** Writes a page header or page index, for which Parquet has no checksum of its own. */
+  void writeWithChecksum(byte[] bytes) {
+    checksums.add(position, bytes);
+    write(bytes);
+  }
+
+  /** The size of the checksums that are held until the footer. */
+  int checksumBytes() {
+    return checksums.size();
+  }
+
+  void writeFooter(byte[] footer) {
+    write(checksums.finish(footer));
+    write(footer);
   }
 
   void flush() {

@@ -45,11 +45,16 @@ final class FooterBuilder {
   }
 
   long estimatedLength() {
-    return indexBytes + (long) FOOTER_BYTES_PER_CHUNK * (chunks.size() + sizes.length);
+    return indexBytes
+        + out.checksumBytes()
+        + (long) FOOTER_BYTES_PER_CHUNK * (chunks.size() + sizes.length);
   }
 
   long heapBytes() {
-    return indexBytes + boundBytes + (long) HEAP_PER_CHUNK * (chunks.size() + sizes.length);
+    return indexBytes
+        + out.checksumBytes()
+        + boundBytes
+        + (long) HEAP_PER_CHUNK * (chunks.size() + sizes.length);
   }
 
   void writeRowGroup(List<ChunkWriter> writers, long rows) {
@@ -88,7 +93,7 @@ final class FooterBuilder {
                         sizes.length, ColumnOrder.TYPE_ORDER(new TypeDefinedOrder()))));
     byte[] length = new byte[Integer.BYTES];
     LittleEndian.putInt(length, 0, footer.length);
-    out.write(footer);
+    out.writeFooter(footer);
     out.write(length);
     out.write(MAGIC);
     out.complete();
@@ -112,7 +117,7 @@ final class FooterBuilder {
             .chunk()
             .setColumn_index_offset(out.position())
             .setColumn_index_length(written.columnIndex().length);
-        out.write(written.columnIndex());
+        out.writeWithChecksum(written.columnIndex());
       }
     }
     for (WrittenChunk written : chunks) {
@@ -120,7 +125,7 @@ final class FooterBuilder {
           .chunk()
           .setOffset_index_offset(out.position())
           .setOffset_index_length(written.offsetIndex().length);
-      out.write(written.offsetIndex());
+      out.writeWithChecksum(written.offsetIndex());
     }
   }
 

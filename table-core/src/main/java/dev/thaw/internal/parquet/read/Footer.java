@@ -10,6 +10,7 @@ import dev.thaw.internal.parquet.encoding.Thrift;
 import dev.thaw.io.InputFile;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.FileMetaData;
@@ -50,6 +51,11 @@ public final class Footer {
     }
     MalformedException.check(
         rows == metadata.getNum_rows(), "its row groups have fewer rows than it has");
+  }
+
+  /** For a file outside any partition. */
+  public static Footer read(InputFile file, NameMapping mapping) {
+    return read(file, mapping, new AbsentColumns(file.location(), Map.of()));
   }
 
   public static Footer read(InputFile file, NameMapping mapping, AbsentColumns absent) {

@@ -6,6 +6,7 @@ import dev.thaw.internal.edit.Replaced;
 import dev.thaw.internal.edit.StatementKind;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.row.Row;
+import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -71,10 +72,25 @@ public final class Edit {
   }
 
   /**
+   * As {@link #overwrite}, but refuses new rows that do not pass, so that running it again gives
+   * the same table. This is SQL's {@code overwrite-filter}.
+   */
+  public Optional<Snapshot> overwriteMatching(Filter filter, Iterable<Row> rows) {
+    return run(
+        edit ->
+            edit.replace(
+                StatementKind.OVERWRITE, new Replaced.Passing(edit.bind(filter), true), rows));
+  }
+
+  /**
    * Replaces the partitions that the new rows are in, and any row whose primary key a new one has.
+   * Partitions of time are those of UTC. It is refused if old rows would stay only because no new
+   * row falls in their bucket.
    */
   public Optional<Snapshot> overwritePartitions(Iterable<Row> rows) {
-    return run(edit -> edit.replace(StatementKind.OVERWRITE, new Replaced.Partitions(), rows));
+    return run(
+        edit ->
+            edit.replace(StatementKind.OVERWRITE, new Replaced.Partitions(ZoneOffset.UTC), rows));
   }
 
   /** Gives each row that passes the values that a function makes of it. */

@@ -71,7 +71,9 @@ final class LocalEdit {
   }
 
   Optional<Snapshot> replace(StatementKind kind, Replaced replaced, Iterable<Row> rows) {
-    Statement statement = new Statement(kind, UniqueIds.next(), plan, destination, List.of());
+    Statement statement =
+        new Statement(
+            kind, UniqueIds.next(), metadata.lastSequenceNumber(), plan, destination, List.of());
     try (ChangeWriter writer = new ChangeWriter(table.storage(), plan, workspace)) {
       rows.forEach(
           row ->
@@ -100,6 +102,7 @@ final class LocalEdit {
         new Statement(
             kind,
             UniqueIds.next(),
+            metadata.lastSequenceNumber(),
             plan,
             destination,
             List.of(new TableRead(snapshotId, columns, condition)));
@@ -152,7 +155,7 @@ final class LocalEdit {
 
   private Optional<Snapshot> commit(Statement statement, Replaced replaced, Edits edits) {
     StatementCommit commit = new StatementCommit(table, statement, replaced, edits, workspace);
-    TableMetadata committed = commit.commit(true);
+    TableMetadata committed = commit.commit();
     return Optional.ofNullable(commit.snapshotIn(committed))
         .map(snapshot -> Snapshot.of(snapshot, committed.history()));
   }

@@ -136,8 +136,8 @@ class IsolationTest {
     StatementCommit other = deletionOfSecondRow(table);
 
     Compactions.rewrite(table).commit();
-    one.commit(true);
-    assertThatThrownBy(() -> other.commit(true)).isInstanceOf(CommitConflictException.class);
+    one.commit();
+    assertThatThrownBy(() -> other.commit()).isInstanceOf(CommitConflictException.class);
     assertRows(table, Row.of(1L, "a"));
   }
 
@@ -147,7 +147,8 @@ class IsolationTest {
     long read = table.currentSnapshot().orElseThrow().id();
     WritePlan plan = WritePlan.of(handle, handle.refresh(), Map.of());
     Statement statement =
-        new Statement(StatementKind.DELETE, UUID.randomUUID(), plan, Destination.MAIN, List.of());
+        new Statement(
+            StatementKind.DELETE, UUID.randomUUID(), 0, plan, Destination.MAIN, List.of());
     RowActions actions =
         new RowActions(
             read,
@@ -168,7 +169,7 @@ class IsolationTest {
     insert(table, Row.of(1L, "a"));
     Supplier<StatementCommit> run =
         insertOf(table, deletes ? ChangeKind.DELETE : ChangeKind.INSERT);
-    run.get().commit(true);
+    run.get().commitFromTask(true);
     long own = table.currentSnapshot().orElseThrow().id();
     // This snapshot keeps the statement's files on disk.
     long next = insert(table, Row.of(2L, "later"));
@@ -181,7 +182,7 @@ class IsolationTest {
     }
     List<Row> rows = Warehouse.rows(table);
 
-    run.get().commit(false);
+    run.get().commitFromTask(false);
     assertThat(table.snapshots()).extracting(Snapshot::id).contains(next).doesNotContain(own);
     assertThat(Warehouse.rows(table))
         .containsExactlyInAnyOrderElementsOf(rows)
@@ -193,7 +194,8 @@ class IsolationTest {
     TableHandle handle = table.internal();
     WritePlan plan = WritePlan.of(handle, handle.refresh(), Map.of());
     Statement statement =
-        new Statement(StatementKind.INSERT, UUID.randomUUID(), plan, Destination.MAIN, List.of());
+        new Statement(
+            StatementKind.INSERT, UUID.randomUUID(), 0, plan, Destination.MAIN, List.of());
     try (ChangeWriter writer = new ChangeWriter(handle.storage(), plan, Workspace.standard())) {
       writer.write(
           kind,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.filter.Filter.Operator;
 import dev.thaw.internal.value.Scalars;
+import dev.thaw.internal.value.TimePartitions;
 import dev.thaw.internal.value.Transforms;
 import dev.thaw.internal.value.ValueRange;
 import dev.thaw.partition.PartitionField;
@@ -46,10 +47,16 @@ public final class PartitionPruner {
     if (kind == Transform.Kind.TRUNCATE && hasWrapped(upper, transform)) {
       return true;
     }
+    boolean byTime = TimePartitions.isByTime(transform);
+    if (byTime && upper instanceof Long last) {
+      Long misplaced = TimePartitions.misplacedFromNext(transform, test.field().type(), last);
+      if (misplaced != null && test.allows(ValueRange.only(misplaced))) {
+        return true;
+      }
+    }
     // Iceberg before 0.11 put times before 1970 one partition too high.
-    boolean temporal = kind != Transform.Kind.BUCKET && kind != Transform.Kind.TRUNCATE;
     Object lowest =
-        temporal && lower instanceof Long first && first <= 0 ? (Object) (first - 1) : lower;
+        byTime && lower instanceof Long first && first <= 0 ? (Object) (first - 1) : lower;
     return test.literals().stream()
         .anyMatch(literal -> allows(test, transform, lowest, upper, literal));
   }

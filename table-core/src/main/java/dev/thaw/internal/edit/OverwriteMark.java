@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.filter.Filter.Operator;
 import dev.thaw.internal.condition.ColumnTest;
 import dev.thaw.internal.condition.Condition;
+import dev.thaw.internal.condition.ConditionJson;
 import dev.thaw.internal.json.Json;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.value.Bytes;
@@ -28,10 +29,17 @@ public final class OverwriteMark {
   // Not Iceberg's "replace-partitions", under which its cherry-pick would skip our delete files.
   private static final String KEY = "thaw.overwrites";
   private static final String PARTITIONS = "partitions";
+  private static final String FILTER_KEY = "thaw.overwrite-filter";
+
+  /** Every version of the metadata repeats the summary, so a longer filter is left out. */
+  private static final int MAX_FILTER_LENGTH = 16_384;
 
   private OverwriteMark() {}
 
-  /** Of a filter, only the equalities that every row must pass are kept, in hex by field id. */
+  /**
+   * Of a filter, it keeps the equalities that every row must pass, and also the whole unless it is
+   * long.
+   */
   static Map<String, String> of(StatementKind kind, Replaced replaced) {
     if (replaced instanceof Replaced.Partitions) {
       return Map.of(KEY, PARTITIONS);
@@ -47,7 +55,10 @@ public final class OverwriteMark {
             HexFormat.of().formatHex(Scalars.toBinary(test.field().type(), literal).array()));
       }
     }
-    return Map.of(KEY, json.toString());
+    String filter = ConditionJson.write(passing.condition()).toString();
+    return filter.length() > MAX_FILTER_LENGTH
+        ? Map.of(KEY, json.toString())
+        : Map.of(KEY, json.toString(), FILTER_KEY, filter);
   }
 
   /** Whether it replaced the partitions that its new rows are in. */
@@ -61,6 +72,10 @@ public final class OverwriteMark {
     String mark = snapshot.summary(KEY);
     if (mark == null || mark.equals(PARTITIONS)) {
       return null;
+    }
+    String filter = snapshot.summary(FILTER_KEY);
+    if (filter != null) {
+      return ConditionJson.read(Json.parse(filter), schema);
     }
     List<Condition> tests = new ArrayList<>();
     for (Map.Entry<String, JsonNode> entry : Json.parse(mark).properties()) {

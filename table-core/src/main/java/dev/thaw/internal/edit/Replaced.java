@@ -2,6 +2,7 @@ package dev.thaw.internal.edit;
 
 import dev.thaw.internal.condition.Condition;
 import java.io.Serializable;
+import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
 /** Which of a table's rows give way to a statement's new ones. */
@@ -12,11 +13,23 @@ public sealed interface Replaced extends Serializable {
    */
   record Chosen(@Nullable Long snapshotId) implements Replaced {}
 
-  /** Those that pass a condition when the statement commits. */
-  record Passing(Condition condition) implements Replaced {}
+  /**
+   * Those that pass a condition when the statement commits.
+   *
+   * @param newRowsMustPass whether a new row that does not pass is refused
+   */
+  record Passing(Condition condition, boolean newRowsMustPass) implements Replaced {
+    public Passing(Condition condition) {
+      this(condition, false);
+    }
+  }
 
-  /** Those in the partitions that the new rows are in. */
-  record Partitions() implements Replaced {}
+  /**
+   * Those in the partitions that the new rows are in.
+   *
+   * @param zone the time zone in which the user sees hours, days, months and years
+   */
+  record Partitions(ZoneId zone) implements Replaced {}
 
   /** Only those whose key a new row has. */
   record SameKeys() implements Replaced {}

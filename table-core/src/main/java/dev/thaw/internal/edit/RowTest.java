@@ -2,21 +2,35 @@ package dev.thaw.internal.edit;
 
 import dev.thaw.internal.condition.Condition;
 import dev.thaw.internal.condition.PartitionPruner;
+import dev.thaw.internal.file.Projections;
+import dev.thaw.internal.file.TableFiles;
+import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.metadata.Layout;
+import dev.thaw.internal.value.TimePartitions;
+import dev.thaw.internal.value.Transforms;
 import dev.thaw.internal.value.ValueRange;
 import dev.thaw.internal.vector.Batch;
+import dev.thaw.internal.vector.Cursor;
 import dev.thaw.internal.write.Partitioner;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.partition.Transform;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.StructType;
+import dev.thaw.schema.Types;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.IntIterator;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Chooses rows by their values. */
 public interface RowTest {
@@ -33,6 +47,31 @@ public interface RowTest {
 
   /** Which rows pass, in a batch of the given columns. */
   IntPredicate over(StructType columns, Batch batch);
+
+  /** Reads a file and returns the positions of the rows that pass, deleted ones included. */
+  default RoaringBitmap positionsIn(TableFiles files, ContentFile file) {
+    StructType columns = Projections.plus(Types.struct(), fieldIds(), files.layout());
+    RoaringBitmap candidates = TableFiles.allRows(file);
+    RoaringBitmap passing = new RoaringBitmap();
+    try (RowFileReader reader = files.open(file)) {
+      if (this instanceof Passing byCondition) {
+        reader.prune(candidates, byCondition.condition()::mightMatch);
+      }
+      IntIterator positions = candidates.getIntIterator();
+      try (Cursor<Batch> batches = reader.read(columns, candidates)) {
+        for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
+          IntPredicate passes = over(columns, batch);
+          for (int row = 0; row < batch.size(); row++) {
+            int position = positions.next();
+            if (passes.test(row)) {
+              passing.add(position);
+            }
+          }
+        }
+      }
+    }
+    return passing;
+  }
 
   /** The rows that pass a condition. */
   record Passing(Condition condition) implements RowTest {
@@ -81,10 +120,47 @@ public interface RowTest {
     public Verdict onFile(ContentFile file, Layout layout) {
       if (partitions.isEmpty()) {
         return Verdict.NONE;
-      } else if (!layout.spec(file.partition().specId()).fields().equals(spec.fields())) {
-        return Verdict.SOME;
       }
-      return partitions.contains(file.partition().values()) ? Verdict.ALL : Verdict.NONE;
+      List<PartitionField> stored = layout.spec(file.partition().specId()).fields();
+      List<@Nullable Object> values = new ArrayList<>();
+      for (PartitionField field : spec.fields()) {
+        int position = stored.indexOf(field);
+        if (position < 0 || mayHoldOtherPartitions(file, position, field, layout)) {
+          return Verdict.SOME;
+        }
+        values.add(file.partition().values().get(position));
+      }
+      return partitions.contains(values) ? Verdict.ALL : Verdict.NONE;
+    }
+
+    private static boolean mayHoldOtherPartitions(
+        ContentFile file, int position, PartitionField field, Layout layout) {
+      Object stored = file.partition().values().get(position);
+      if (!TimePartitions.mayHoldMisplacedRows(field.transform(), stored)) {
+        return false;
+      }
+      Field source = layout.schema().findField(field.sourceId()).orElse(null);
+      if (source == null) {
+        return true;
+      }
+      ValueRange range = file.metrics().range(source);
+      return !Objects.equals(
+              stored, Transforms.apply(field.transform(), source.type(), range.lower()))
+          || !Objects.equals(
+              stored, Transforms.apply(field.transform(), source.type(), range.upper()));
+    }
+
+    /** The rows of the same partitions, in whichever bucket they lie. */
+    public InPartitions inAnyBucket() {
+      int[] kept =
+          IntStream.range(0, spec.fields().size())
+              .filter(i -> spec.fields().get(i).transform().kind() != Transform.Kind.BUCKET)
+              .toArray();
+      return new InPartitions(
+          new PartitionSpec(spec.id(), Arrays.stream(kept).mapToObj(spec.fields()::get).toList()),
+          partitions.stream()
+              .map(values -> Arrays.stream(kept).<@Nullable Object>mapToObj(values::get).toList())
+              .collect(Collectors.toSet()));
     }
 
     @Override

@@ -30,6 +30,11 @@ final class RowText {
               .map(field -> Leaf.of(columns, field.id()))
               .toList();
     }
+    return of(shown, batch, row);
+  }
+
+  /** The values of these columns. */
+  static String of(List<Leaf> shown, Batch batch, int row) {
     String text =
         shown.stream()
             .map(

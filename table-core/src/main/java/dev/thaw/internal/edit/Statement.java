@@ -16,10 +16,16 @@ import org.jspecify.annotations.Nullable;
  * One statement that changes rows, as settled before it runs.
  *
  * @param id the same in every attempt, so that they find each other's commit
+ * @param plannedAtSequence the table's last sequence number before the statement ran
  * @param reads what it reads of the rows that it is about to change
  */
 public record Statement(
-    StatementKind kind, UUID id, WritePlan plan, Destination destination, List<TableRead> reads)
+    StatementKind kind,
+    UUID id,
+    long plannedAtSequence,
+    WritePlan plan,
+    Destination destination,
+    List<TableRead> reads)
     implements Serializable {
   public Statement {
     kind.copiesOnWrite(plan.properties());
@@ -30,7 +36,12 @@ public record Statement(
   /** The same statement, run as another job. */
   public Statement inRun(String run) {
     return new Statement(
-        kind, UUID.nameUUIDFromBytes((id + run).getBytes(UTF_8)), plan, destination, reads);
+        kind,
+        UUID.nameUUIDFromBytes((id + run).getBytes(UTF_8)),
+        plannedAtSequence,
+        plan,
+        destination,
+        reads);
   }
 
   /** A snapshot that the statement has read, which may have expired while it ran. */

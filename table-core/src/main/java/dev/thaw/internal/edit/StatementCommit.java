@@ -48,7 +48,8 @@ public final class StatementCommit implements MetadataChange {
   private @Nullable Removal removal;
   private @Nullable UniqueKeys keys;
   private boolean refused;
-  private boolean isRerun;
+  private boolean mayRunAgain;
+  private @Nullable BucketCheck buckets;
 
   public StatementCommit(
       TableHandle table, Statement statement, Replaced replaced, Edits edits, Workspace workspace) {
@@ -64,14 +65,24 @@ public final class StatementCommit implements MetadataChange {
     edits.writtenFiles().forEach(file -> written.add(file.location()));
   }
 
+  /** Commits a statement that is never run again. Returns the metadata that holds its result. */
+  public TableMetadata commit() {
+    return commit(true);
+  }
+
   /**
-   * Returns the metadata that holds the statement's result.
+   * Commits a statement from a task that may run again, with the same files or with new ones. The
+   * table records the commit, and later runs change nothing.
    *
    * @param isFirstRun false if an earlier run may have committed the same files, which then stay
    *     whatever happens
    */
-  public TableMetadata commit(boolean isFirstRun) {
-    isRerun = !isFirstRun;
+  public TableMetadata commitFromTask(boolean isFirstRun) {
+    mayRunAgain = true;
+    return commit(isFirstRun);
+  }
+
+  private TableMetadata commit(boolean isFirstRun) {
     TableMetadata committed;
     try {
       committed = CommitLoop.commit(table, this);
@@ -113,18 +124,19 @@ public final class StatementCommit implements MetadataChange {
 
   private TableMetadata validateAndApply(TableMetadata base) {
     table.checkSameTable(statement.plan().tableUuid(), base);
-    Head head =
-        producer.findIn(base) == null
-            ? Head.of(table, base, statement.destination().parentIn(base), workspace)
-            : null;
-    // A live file shows the commit even if its snapshot has expired.
-    if (head == null
-        || Stream.concat(written.stream(), maybeCommitted.stream())
-            .anyMatch(file -> head.files().find(file) != null)
-        || (isRerun && removal == null && ExpiredCommits.leftAnyOf(written, table, base))) {
+    if (producer.findIn(base) != null || StatementRecords.has(base, statement)) {
       lastAdded = edits.writtenFiles();
       return base;
+    } else if (mayRunAgain && StatementRecords.mayBeForgotten(base, statement)) {
+      throw forgotten();
     }
+
+    Head head = Head.of(table, base, statement.destination().parentIn(base), workspace);
+    // After a lost reply, a live file shows the commit even if its snapshot has expired.
+    if (maybeCommitted.stream().anyMatch(file -> head.files().find(file) != null)) {
+      return base;
+    }
+
     if (replaced instanceof Replaced.Chosen
         && edits.files.isEmpty()
         && edits.newRows.files().isEmpty()) {
@@ -135,6 +147,9 @@ public final class StatementCommit implements MetadataChange {
     }
     if (removal == null) {
       removal = begin(base);
+    }
+    if (buckets != null) {
+      buckets.check(head);
     }
     reads.check(head);
     Collection<FileEdit> removals = removal.at(head);
@@ -148,9 +163,22 @@ public final class StatementCommit implements MetadataChange {
         EditedFiles.of(
             head, removals, edits.newRows, statement.plan().properties(), positionDeletes);
     lastAdded = files.changes().added();
-    return producer.apply(
-        base.withLayout(files.layout()),
-        files.changes().withSummary(OverwriteMark.of(statement.kind(), replaced)));
+    TableMetadata next =
+        producer.apply(
+            base.withLayout(files.layout()),
+            files.changes().withSummary(OverwriteMark.of(statement.kind(), replaced)));
+    return mayRunAgain ? StatementRecords.add(next, statement, table.nowMillis()) : next;
+  }
+
+  private CommitConflictException forgotten() {
+    // The files may belong to an earlier run's commit.
+    edits.writtenFiles().forEach(file -> maybeCommitted.add(file.location()));
+    return new CommitConflictException(
+        "So many statements have committed since this "
+            + statement.kind()
+            + " began that the table no longer records whether an earlier attempt of it committed."
+            + " This attempt changed nothing. Check the table for its result before you run it"
+            + " again.");
   }
 
   private Removal begin(TableMetadata base) {
@@ -171,13 +199,19 @@ public final class StatementCommit implements MetadataChange {
               : null;
       return new ChosenRows(statement.kind(), read, edits.files, editor, workspace.memoryBytes());
     } else if (replaced instanceof Replaced.Passing passing) {
-      checkInside(passing.condition());
+      if (passing.newRowsMustPass()) {
+        NewRowsCheck.requirePassing(base, table.storage(), edits.newRows, passing.condition());
+      } else {
+        checkInside(passing.condition());
+      }
       return new MatchingRows(new RowTest.Passing(passing.condition()), editor);
-    } else if (replaced instanceof Replaced.Partitions) {
-      return new MatchingRows(
+    } else if (replaced instanceof Replaced.Partitions partitions) {
+      RowTest.InPartitions filled =
           new RowTest.InPartitions(
-              edits.newRows.spec(), newPartitions().collect(Collectors.toSet())),
-          editor);
+              edits.newRows.spec(), newPartitions().collect(Collectors.toSet()));
+      new ZoneCheck(statement.plan(), partitions.zone()).checkPartitions(filled.partitions());
+      buckets = new BucketCheck(filled);
+      return new MatchingRows(filled, editor);
     }
     return Removal.NONE;
   }

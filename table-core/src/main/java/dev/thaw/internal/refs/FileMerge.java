@@ -3,6 +3,8 @@ package dev.thaw.internal.refs;
 import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.commit.FileChanges;
 import dev.thaw.internal.commit.SnapshotProducer;
+import dev.thaw.internal.deletes.FileRows;
+import dev.thaw.internal.deletes.LiveFiles;
 import dev.thaw.internal.deletes.PositionIndex;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.manifest.Manifest;
@@ -10,7 +12,12 @@ import dev.thaw.internal.manifest.ManifestEntry;
 import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.sort.Workspace;
 import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.write.NewFiles;
+import dev.thaw.internal.write.PositionDeleteWriter;
+import dev.thaw.internal.write.WritePlan;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,16 +28,19 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The merge for a table without a key: adds and removes the same files, unless the branch has
- * changed a data file from which the commits remove rows. It reads and writes no rows.
+ * changed a data file from which the commits remove rows. It copies no rows.
  */
 final class FileMerge implements Merge {
   private final TableHandle table;
   private final Picked picked;
   private final SnapshotProducer producer;
+  private @Nullable NewFiles vectorFiles;
 
   FileMerge(TableHandle table, Picked picked) {
     this.table = table;
@@ -60,7 +70,57 @@ final class FileMerge implements Merge {
 
     Set<String> touched =
         ours.onlyAddsData() ? Set.of() : checkedTouchedFiles(base, parent, ours, theirs);
-    return withoutEarlierCommits(producer.apply(base, changes(parent, ours, touched)));
+    FileChanges changes = changes(parent, ours, touched);
+    return withoutEarlierCommits(
+        producer.apply(
+            base, base.formatVersion() >= 3 ? withVectors(base, ours, changes) : changes));
+  }
+
+  /**
+   * Format version 3 takes no new position delete files, so those that were written before the
+   * upgrade become deletion vectors. The branch has not changed the deletes of their data files.
+   */
+  private FileChanges withVectors(TableMetadata base, FileDelta ours, FileChanges changes) {
+    List<ManifestEntry> deleteFiles =
+        ours.added().values().stream().filter(entry -> isPositionDeleteFile(entry.file())).toList();
+    if (deleteFiles.isEmpty()) {
+      return changes;
+    }
+    PositionIndex outdated = new PositionIndex(deleteFiles);
+    LiveFiles result =
+        new LiveFiles(table, base, picked.last(), Workspace.standard().memoryBytes());
+    List<PositionDeleteWriter.Deletion> deletions = new ArrayList<>();
+    for (ManifestEntry data : result.data()) {
+      List<ContentFile> deletes = result.positionDeletesOf(data);
+      if (!outdated.deletesOf(data).isEmpty()
+          && deletes.stream().noneMatch(ContentFile::isDeletionVector)) {
+        deletions.add(
+            new PositionDeleteWriter.Deletion(new FileRows(data, new RoaringBitmap()), deletes));
+      }
+    }
+
+    WritePlan plan = WritePlan.of(table, base, Map.of());
+    vectorFiles = new NewFiles(table.storage(), plan);
+    FileChanges vectors =
+        PositionDeleteWriter.write(
+            deletions, base.formatVersion(), plan.properties(), result.files(), vectorFiles);
+    return new FileChanges(
+        changes.operation(),
+        Stream.concat(
+                changes.added().stream().filter(file -> !isPositionDeleteFile(file)),
+                vectors.added().stream())
+            .toList(),
+        Stream.concat(
+                changes.removed().stream(),
+                vectors.removed().stream()
+                    .filter(file -> !ours.added().containsKey(file.identity())))
+            .toList(),
+        changes.summary(),
+        changes.keptSequences());
+  }
+
+  private static boolean isPositionDeleteFile(ContentFile file) {
+    return file.content() == ContentFile.Content.POSITION_DELETES && !file.isDeletionVector();
   }
 
   /**
@@ -157,10 +217,14 @@ final class FileMerge implements Merge {
   @Override
   public void discardAttempt() {
     producer.discardAttempt();
+    if (vectorFiles != null) {
+      vectorFiles.deleteAll();
+    }
   }
 
   @Override
   public void keepAttempt() {
     producer.keepAttempt();
+    vectorFiles = null;
   }
 }

@@ -49,7 +49,8 @@ final class OverwriteCheck {
       for (RowTest overwritten : overwrittenBy(commit, base)) {
         if (anyChange(
             base, checked == null ? picked.parentIn(history) : checked, head, overwritten)) {
-          throw picked.conflict("it overwrites a partition whose rows have changed since");
+          throw picked.conflict(
+              "it overwrites a partition or a filter whose rows have changed since");
         }
       }
     }
@@ -74,7 +75,9 @@ final class OverwriteCheck {
     }
     return bySpec.entrySet().stream()
         .<RowTest>map(
-            spec -> new RowTest.InPartitions(base.layout().spec(spec.getKey()), spec.getValue()))
+            spec ->
+                new RowTest.InPartitions(base.layout().spec(spec.getKey()), spec.getValue())
+                    .inAnyBucket())
         .toList();
   }
 

@@ -11,6 +11,7 @@ import dev.thaw.flink.sink.internal.statement.EditingWriter;
 import dev.thaw.flink.sink.internal.statement.FileSelector;
 import dev.thaw.flink.sink.internal.statement.ReplacingWriter;
 import dev.thaw.flink.sink.internal.statement.StatementCommitter;
+import dev.thaw.flink.sink.internal.statement.StatementScanExcuses;
 import dev.thaw.flink.sink.internal.statement.StatementSetup;
 import dev.thaw.flink.sink.internal.statement.StatementWriter;
 import dev.thaw.internal.commit.Destination;
@@ -53,10 +54,21 @@ public final class StatementSink {
     this.settings = new WriteSettings(new OptionValues(options));
     TableHandle table = this.loader.load().internal();
     TableMetadata metadata = table.metadata();
-    settings.checkAgainst(metadata.schema());
+    if (kind == StatementKind.OVERWRITE) {
+      settings.checkUpserts(metadata.schema());
+    } else {
+      settings.checkAgainst(metadata.schema());
+    }
     settings.destination().parentIn(metadata);
     WritePlan plan = WritePlan.of(table, metadata, settings.overrides(metadata.properties()));
-    this.statement = new Statement(kind, UUID.randomUUID(), plan, settings.destination(), reads);
+    this.statement =
+        new Statement(
+            kind,
+            UUID.randomUUID(),
+            metadata.lastSequenceNumber(),
+            plan,
+            settings.destination(),
+            reads);
   }
 
   public static Destination destination(Map<String, String> options) {
@@ -95,7 +107,7 @@ public final class StatementSink {
             new Replaced.Passing(condition),
             Edits.join(plan(), List.of()),
             WorkspaceOptions.workspace(settings.options(), 1))
-        .commit(true);
+        .commit();
   }
 
   private StatementSetup setup(Replaced replaced) {
@@ -107,7 +119,9 @@ public final class StatementSink {
     SingleOutputStreamOperator<byte[]> prepared =
         rows.transform(name, PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO, writer);
     prepared.getTransformation().setParallelism(parallelism(rows), settings.parallelism() != null);
-    return prepared
+    return new DataStream<>(
+            rows.getExecutionEnvironment(),
+            new StatementScanExcuses(prepared.getTransformation(), writer.setup()))
         .global()
         .sinkTo(new StatementCommitter(writer.setup()))
         .name("Commit " + name)

@@ -16,7 +16,7 @@ public final class WriteChecks {
   public static void check(
       Map<String, String> options, Schema schema, Map<String, String> properties) {
     WriteSettings settings = new WriteSettings(new OptionValues(options));
-    settings.checkAgainst(schema);
+    settings.checkUpserts(schema);
     TableProperties stored = new TableProperties(properties);
     WritePlan.checkProperties(stored.overriddenBy(settings.overrides(stored)));
   }

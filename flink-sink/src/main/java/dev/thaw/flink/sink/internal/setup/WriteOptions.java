@@ -28,6 +28,14 @@ public final class WriteOptions {
               "What `INSERT OVERWRITE` replaces: `dynamic`, the partitions that get rows, or"
                   + " `static`, all that its `PARTITION` clause allows.");
 
+  public static final ConfigOption<String> OVERWRITE_FILTER =
+      ConfigOptions.key("overwrite-filter")
+          .stringType()
+          .noDefaultValue()
+          .withDescription(
+              "A condition. `INSERT OVERWRITE` replaces exactly the rows that match it, and refuses"
+                  + " new rows that do not.");
+
   public static final ConfigOption<String> WRITE_FORMAT =
       ConfigOptions.key("write-format")
           .stringType()
@@ -109,6 +117,7 @@ public final class WriteOptions {
           BRANCH,
           WAP_ID,
           OVERWRITE_MODE,
+          OVERWRITE_FILTER,
           WRITE_FORMAT,
           TARGET_FILE_SIZE,
           COMPRESSION_CODEC,

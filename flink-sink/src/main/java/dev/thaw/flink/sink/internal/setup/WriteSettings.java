@@ -73,7 +73,18 @@ public record WriteSettings(OptionValues options) {
     return overrides;
   }
 
+  /** Checks the options of any write but an INSERT OVERWRITE. */
   public void checkAgainst(Schema schema) {
+    if (options.has(WriteOptions.OVERWRITE_FILTER)) {
+      throw new InvalidInputException(
+          "Option 'overwrite-filter' applies only to INSERT OVERWRITE, and this write would keep"
+              + " the rows that match it. Use INSERT OVERWRITE, or remove the option from the hint"
+              + " or from the table's properties.");
+    }
+    checkUpserts(schema);
+  }
+
+  void checkUpserts(Schema schema) {
     Boolean upserts = options.find(WriteOptions.UPSERT_ENABLED);
     if (upserts != null && upserts != schema.hasKey()) {
       throw new InvalidInputException(

@@ -27,9 +27,9 @@ public final class EditingWriter extends StatementWriter {
   private final RowActions actions;
   private final RowDataAppender appender;
   private transient @Nullable Running running;
+  private transient @Nullable List<LongCounter> countsByAction;
 
-  private record Running(
-      RowEditor editor, ProjectedRowData values, Batch given, List<LongCounter> countsByAction) {}
+  private record Running(RowEditor editor, ProjectedRowData values, Batch given) {}
 
   public EditingWriter(StatementSetup setup, ChangeColumns columns, RowActions actions) {
     super(setup);
@@ -49,10 +49,18 @@ public final class EditingWriter extends StatementWriter {
             new RowEditor(
                 setup().loader().load().internal(), setup().statement(), actions, workspace),
             ProjectedRowData.from(IntStream.range(0, actions.given().size()).toArray()),
-            Batch.empty(actions.given()),
-            actions.actions().stream()
-                .map(action -> getRuntimeContext().getLongCounter(accumulatorOf(action.effect())))
-                .toList());
+            Batch.empty(actions.given()));
+  }
+
+  @Override
+  void count(RowData row) {
+    if (countsByAction == null) {
+      countsByAction =
+          actions.actions().stream()
+              .map(action -> getRuntimeContext().getLongCounter(accumulatorOf(action.effect())))
+              .toList();
+    }
+    countsByAction.get(columns.actionOf(row)).add(1);
   }
 
   @Override
@@ -72,7 +80,6 @@ public final class EditingWriter extends StatementWriter {
               run.given(),
               0);
     }
-    run.countsByAction().get(action).add(1);
   }
 
   @Override

@@ -52,7 +52,7 @@ public record StatementCommitter(StatementSetup setup) implements Sink<byte[]> {
   }
 
   private void commit(List<Edits> parts, WriterInitContext context) {
-    Statement statement = setup.statement().inRun(context.getJobInfo().getJobId().toString());
+    Statement statement = setup.statementIn(context.getJobInfo().getJobId());
     try {
       new StatementCommit(
               setup.loader().load().internal(),
@@ -60,7 +60,7 @@ public record StatementCommitter(StatementSetup setup) implements Sink<byte[]> {
               setup.replaced(),
               Edits.join(statement.plan(), parts),
               WorkspaceOptions.workspace(setup.options(), 1))
-          .commit(context.getTaskInfo().getAttemptNumber() == 0);
+          .commitFromTask(context.getTaskInfo().getAttemptNumber() == 0);
     } catch (ThawException e) {
       throw forFlink(e, setup);
     }

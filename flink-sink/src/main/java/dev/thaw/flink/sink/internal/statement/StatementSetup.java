@@ -4,9 +4,22 @@ import dev.thaw.catalog.TableLoader;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.internal.edit.Replaced;
 import dev.thaw.internal.edit.Statement;
+import dev.thaw.internal.edit.StatementRecords;
 import java.io.Serializable;
+import org.apache.flink.api.common.JobID;
 
 /** What the tasks of a statement need, as settled when its job was built. */
 public record StatementSetup(
     TableLoader loader, Statement statement, Replaced replaced, OptionValues options)
-    implements Serializable {}
+    implements Serializable {
+
+  /** A job graph may be submitted twice, and each job then commits once. */
+  Statement statementIn(JobID job) {
+    return statement.inRun(job.toString());
+  }
+
+  /** Whether an earlier attempt of this job has committed the statement. */
+  public boolean hasCommittedIn(JobID job) {
+    return StatementRecords.has(loader.load().internal().metadata(), statementIn(job));
+  }
+}

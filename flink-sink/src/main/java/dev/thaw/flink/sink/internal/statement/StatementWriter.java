@@ -20,6 +20,9 @@ public abstract class StatementWriter extends AbstractStreamOperator<byte[]>
 
   private final StatementSetup setup;
 
+  /** Set if an earlier attempt has committed. What the statement read may have expired since. */
+  private transient boolean committed;
+
   StatementWriter(StatementSetup setup) {
     this.setup = setup;
   }
@@ -34,10 +37,17 @@ public abstract class StatementWriter extends AbstractStreamOperator<byte[]>
 
   abstract Edits prepare();
 
+  /** Takes each row, also if it is not written because an earlier attempt has committed it. */
+  void count(RowData row) {}
+
   @Override
   public final void open() throws Exception {
     super.open();
     try {
+      committed = setup.hasCommittedIn(getRuntimeContext().getJobInfo().getJobId());
+      if (committed) {
+        return;
+      }
       begin(
           WorkspaceOptions.workspace(
               setup.options(), getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks()));
@@ -48,6 +58,10 @@ public abstract class StatementWriter extends AbstractStreamOperator<byte[]>
 
   @Override
   public final void processElement(StreamRecord<RowData> element) {
+    count(element.getValue());
+    if (committed) {
+      return;
+    }
     try {
       write(element.getValue());
     } catch (ThawException e) {
@@ -57,6 +71,9 @@ public abstract class StatementWriter extends AbstractStreamOperator<byte[]>
 
   @Override
   public final void endInput() throws IOException {
+    if (committed) {
+      return;
+    }
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try {
       prepare().write(new DataOutputStream(bytes));

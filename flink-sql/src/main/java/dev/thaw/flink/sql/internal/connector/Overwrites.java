@@ -3,13 +3,18 @@ package dev.thaw.flink.sql.internal.connector;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
 import dev.thaw.flink.sink.internal.setup.WriteOptions;
+import dev.thaw.flink.sql.internal.filter.WhereParser;
+import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.internal.condition.Condition;
 import dev.thaw.internal.edit.Replaced;
+import dev.thaw.internal.edit.ZoneCheck;
 import dev.thaw.internal.write.WritePlan;
+import dev.thaw.partition.PartitionSpec;
 import dev.thaw.partition.Transform;
 import dev.thaw.schema.Field;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -23,16 +28,18 @@ final class Overwrites {
 
   static Replaced replaced(
       WritePlan plan, Map<String, String> partition, Map<String, String> options, ZoneId zone) {
-    // A clause that names one whole partition empties it even if no row comes.
-    boolean namesOnePartition =
-        plan.spec().fields().stream()
-                .filter(field -> field.transform().kind() != Transform.Kind.VOID)
-                .count()
-            == partition.size();
-    if (!namesOnePartition
+    String filter = options.get(WriteOptions.OVERWRITE_FILTER.key());
+    if (filter != null) {
+      checkFilterStandsAlone(plan, partition, options);
+      return new Replaced.Passing(
+          Condition.bind(WhereParser.parseExactly(filter, plan.schema(), zone), plan.schema()),
+          true);
+    } else if (!namesOnePartition(plan.spec(), partition)
         && !"static".equalsIgnoreCase(options.get(WriteOptions.OVERWRITE_MODE.key()))) {
-      return new Replaced.Partitions();
+      new ZoneCheck(plan, zone).checkOffsetsFrom(Instant.now());
+      return new Replaced.Partitions(zone);
     }
+
     List<Filter> equal =
         partition.entrySet().stream()
             .map(
@@ -42,6 +49,37 @@ final class Overwrites {
                         parse(plan.schema().field(entry.getKey()), entry.getValue(), zone)))
             .toList();
     return new Replaced.Passing(Condition.bind(new Filter.And(equal), plan.schema()));
+  }
+
+  /**
+   * Such a clause empties its partition even if no row comes. A clause cannot name a bucket, so it
+   * means all of its partition's buckets.
+   */
+  private static boolean namesOnePartition(PartitionSpec spec, Map<String, String> partition) {
+    return spec.fields().stream()
+            .map(field -> field.transform().kind())
+            .filter(kind -> kind != Transform.Kind.VOID)
+            .filter(kind -> kind != Transform.Kind.BUCKET || partition.isEmpty())
+            .count()
+        == partition.size();
+  }
+
+  private static void checkFilterStandsAlone(
+      WritePlan plan, Map<String, String> partition, Map<String, String> options) {
+    String mode = WriteOptions.OVERWRITE_MODE.key();
+    if (plan.properties().get(WriteOptions.OVERWRITE_FILTER.key()) != null) {
+      throw TableOptions.storedOverwriteFilter();
+    } else if (!partition.isEmpty()) {
+      throw new InvalidInputException(
+          "Both 'overwrite-filter' and a PARTITION clause say which rows to replace. Move the"
+              + " clause's conditions into the filter, and its values into the query.");
+    } else if (options.containsKey(mode)
+        && !options.get(mode).equals(plan.properties().get(mode))) {
+      // The table's own mode is only a default, and gives way to the filter.
+      throw new InvalidInputException(
+          "Both 'overwrite-filter' and 'overwrite-mode' say which rows to replace. Leave one of"
+              + " them out.");
+    }
   }
 
   private static Object parse(Field column, String text, ZoneId zone) {

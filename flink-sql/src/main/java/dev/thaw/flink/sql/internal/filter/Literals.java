@@ -14,6 +14,7 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.util.HexFormat;
 import java.util.Locale;
@@ -62,6 +63,49 @@ final class Literals {
               + ". Write one of that type.",
           e);
     }
+  }
+
+  /**
+   * Refuses a literal that is of another kind than the column, or that loses something as a value
+   * of it.
+   *
+   * @param form how it was written: {@code number}, {@code boolean}, {@code string}, or the word
+   *     before its quotes
+   */
+  static Object exactly(String form, String text, Field column, ZoneId zone) {
+    Object value = of(text, column, zone);
+    boolean quoted = form.equals("string");
+    boolean asTimestamp = quoted || form.equals("timestamp") || form.equals("date");
+    boolean fits =
+        switch (column.type().kind()) {
+          case BOOLEAN -> quoted || form.equals("boolean");
+          case INT, LONG, DECIMAL -> quoted || form.equals("number");
+          case DOUBLE -> form.equals("number");
+          case FLOAT ->
+              form.equals("number") && ((Float) value).doubleValue() == Double.parseDouble(text);
+          case DATE -> quoted || form.equals("date");
+          case TIME -> quoted || form.equals("time");
+          // A column without a zone would drop the literal's offset.
+          case TIMESTAMP, TIMESTAMP_NS ->
+              asTimestamp
+                  && !TIMESTAMP
+                      .parse(text.replace('T', ' '))
+                      .isSupported(ChronoField.OFFSET_SECONDS);
+          case TIMESTAMPTZ, TIMESTAMPTZ_NS -> asTimestamp;
+          case FIXED, BINARY -> form.equals("x");
+          case STRING, UUID, UNKNOWN, STRUCT, LIST, MAP, OPAQUE -> quoted;
+        };
+    if (!fits) {
+      throw new InvalidInputException(
+          "Column '"
+              + column.name()
+              + "' has type "
+              + column.type()
+              + ", and cannot be compared exactly with the literal '"
+              + text
+              + "'. Write a value that this type holds exactly, as a literal of that type.");
+    }
+    return value;
   }
 
   private static boolean truth(String text) {

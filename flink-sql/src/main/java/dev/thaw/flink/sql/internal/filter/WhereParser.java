@@ -10,9 +10,11 @@ import dev.thaw.schema.Types;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
+import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -48,14 +50,34 @@ public final class WhereParser {
           ">=",
           Relation.GREATER_OR_EQUAL);
 
+  /**
+   * The left side of a test.
+   *
+   * @param field gives the type in which literals are read
+   * @param date null unless a timestamp is cast to a date
+   */
+  private record Operand(String column, Field field, @Nullable DateOfColumn date) {
+    Filter compare(Relation relation, Object value) {
+      return date == null ? relation.to(column, value) : date.compare(relation, (LocalDate) value);
+    }
+
+    Filter in(List<Object> values) {
+      return date == null
+          ? Filter.in(column, values)
+          : new Filter.Or(values.stream().map(value -> compare(Relation.EQUAL, value)).toList());
+    }
+  }
+
   private final String text;
   private final Schema schema;
   private final ZoneId zone;
+  private final boolean exact;
   private final List<Token> tokens = new ArrayList<>();
   private int position;
   private int depth;
 
-  private WhereParser(String text, Schema schema, ZoneId zone) {
+  private WhereParser(String text, Schema schema, ZoneId zone, boolean exact) {
+    this.exact = exact;
     this.text = text;
     this.schema = schema;
     this.zone = zone;
@@ -71,10 +93,21 @@ public final class WhereParser {
 
   /** {@code zone} is that of times without an offset. */
   public static Filter parse(String text, Schema schema, ZoneId zone) {
-    WhereParser parser = new WhereParser(text, schema, zone);
-    Filter filter = parser.or();
-    if (parser.peek() != null) {
-      throw parser.expected("AND or OR");
+    return new WhereParser(text, schema, zone, false).whole();
+  }
+
+  /**
+   * For a condition that decides which rows are removed. It also refuses a literal that SQL might
+   * convert in another way than reading it as a value of the column's type.
+   */
+  public static Filter parseExactly(String text, Schema schema, ZoneId zone) {
+    return new WhereParser(text, schema, zone, true).whole();
+  }
+
+  private Filter whole() {
+    Filter filter = or();
+    if (peek() != null) {
+      throw expected("AND or OR");
     }
     return filter;
   }
@@ -113,23 +146,53 @@ public final class WhereParser {
   }
 
   private Filter test() {
+    boolean cast = acceptCast();
     String column = name();
     while (accept(".")) {
       column += "." + name();
     }
-    Field field = schema.field(column);
+    Operand operand = cast ? dateOf(column) : new Operand(column, schema.field(column), null);
+
     Relation relation = relation();
     if (relation != null) {
-      return relation.to(column, literal(field));
+      return operand.compare(relation, literal(operand.field()));
     } else if (accept("IS")) {
       boolean negated = accept("NOT");
       require("NULL");
       return negated ? Filter.isNull(column).negate() : Filter.isNull(column);
     }
-    return accept("NOT") ? wordTest(column, field).negate() : wordTest(column, field);
+    return accept("NOT") ? wordTest(operand).negate() : wordTest(operand);
   }
 
-  private Filter wordTest(String column, Field field) {
+  /** A column may be named "cast" too. */
+  private boolean acceptCast() {
+    int start = position;
+    if (accept("CAST") && accept("(")) {
+      return true;
+    }
+    position = start;
+    return false;
+  }
+
+  private Operand dateOf(String column) {
+    require("AS");
+    require("DATE");
+    require(")");
+    Field field = schema.field(column);
+    return switch (field.type().kind()) {
+      case DATE -> new Operand(column, field, null);
+      case TIMESTAMP, TIMESTAMP_NS, TIMESTAMPTZ, TIMESTAMPTZ_NS ->
+          new Operand(
+              column,
+              Field.optional("CAST(" + column + " AS DATE)", Types.DATE),
+              new DateOfColumn(column, field.type(), zone));
+      default -> throw expected("a timestamp in the CAST that ends");
+    };
+  }
+
+  private Filter wordTest(Operand operand) {
+    String column = operand.column();
+    Field field = operand.field();
     if (accept("IN")) {
       require("(");
       List<Object> values = new ArrayList<>();
@@ -137,11 +200,13 @@ public final class WhereParser {
         values.add(literal(field));
       } while (accept(","));
       require(")");
-      return Filter.in(column, values);
+      return operand.in(values);
     } else if (accept("BETWEEN")) {
       Object low = literal(field);
       require("AND");
-      return Filter.greaterOrEqual(column, low).and(Filter.lessOrEqual(column, literal(field)));
+      return operand
+          .compare(Relation.GREATER_OR_EQUAL, low)
+          .and(operand.compare(Relation.LESS_OR_EQUAL, literal(field)));
     } else if (accept("LIKE")) {
       String pattern = string();
       if (pattern == null || !PREFIX.matcher(pattern).matches()) {
@@ -181,15 +246,17 @@ public final class WhereParser {
     String number = take(MAX_TOKENS_OF_NUMBER, NUMBER.asMatchPredicate());
     String word =
         number != null ? number : take(1, candidate -> candidate.matches("(?i)true|false"));
+    String form = number != null ? "number" : "boolean";
     if (word == null) {
       // The column's type says how the text is read.
-      take(1, candidate -> candidate.matches("(?i)date|time|timestamp|x"));
+      String prefix = take(1, candidate -> candidate.matches("(?i)date|time|timestamp|x"));
+      form = prefix == null ? "string" : prefix.toLowerCase(Locale.ROOT);
       word = string();
     }
     if (word == null) {
       throw expected("a literal other than NULL");
     }
-    return Literals.of(word, column, zone);
+    return exact ? Literals.exactly(form, word, column, zone) : Literals.of(word, column, zone);
   }
 
   /** Spark's users write strings in either kind of quotes. */
@@ -249,7 +316,8 @@ public final class WhereParser {
             + what
             + " at "
             + (token == null ? "its end" : "'" + token.text() + "'")
-            + ". Compare a column, on the left, with literals by =, <>, <, <=, >, >=, IN, BETWEEN,"
-            + " LIKE 'prefix%' or IS NULL, and join such tests by AND, OR and NOT.");
+            + ". Compare a column or CAST(column AS DATE), on the left, with literals by =, <>, <,"
+            + " <=, >, >=, IN, BETWEEN, LIKE 'prefix%' or IS NULL, and join such tests by AND, OR"
+            + " and NOT.");
   }
 }

@@ -56,8 +56,19 @@ public final class TableOptions {
 
   /** Refuses properties that, as defaults, would make every read or write fail. */
   public static void checkDefaults(Schema schema, Map<String, String> properties) {
+    if (properties.containsKey(WriteOptions.OVERWRITE_FILTER.key())) {
+      throw storedOverwriteFilter();
+    }
     ReadSettings.of(forReading(properties));
     WriteChecks.check(forWriting(properties), schema, properties);
+  }
+
+  /** As a default, the filter would delete rows that no statement names. */
+  public static InvalidInputException storedOverwriteFilter() {
+    return new InvalidInputException(
+        "'overwrite-filter' belongs to one INSERT OVERWRITE and cannot be a property of the table."
+            + " Give it in an OPTIONS hint after the table's name. If it is stored already, remove"
+            + " it with ALTER TABLE … RESET.");
   }
 
   /** Checks a key of a table in a Thaw catalog. */
@@ -89,6 +100,10 @@ public final class TableOptions {
     if (writes && READ.contains(key) && !WRITE.contains(key)) {
       throw new InvalidInputException(
           "'" + key + "' is a read option and has no effect on a write. Leave it out.");
+    } else if (!writes && key.equals(WriteOptions.OVERWRITE_FILTER.key())) {
+      throw new InvalidInputException(
+          "'overwrite-filter' has no effect on a table that is read. Put the hint right after the"
+              + " name of the table that INSERT OVERWRITE writes to.");
     } else if (OF_JOB.contains(key)) {
       return;
     }

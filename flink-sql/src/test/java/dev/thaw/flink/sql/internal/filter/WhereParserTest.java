@@ -19,6 +19,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WhereParserTest {
   private static final Schema SCHEMA =
@@ -114,5 +115,30 @@ class WhereParserTest {
     assertThatThrownBy(() -> WhereParser.parse(where, SCHEMA, ZONE))
         .isInstanceOf(ThawException.class)
         .hasMessageContaining(message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "text > 10",
+        "text = x'61'",
+        "bytes = 'ab'",
+        "ratio = 0.1",
+        "local < '2024-01-15 10:00:00+02:00'"
+      })
+  void anExactConditionRefusesALiteralThatWouldBeConverted(String where) {
+    Schema schema =
+        Schema.builder()
+            .optional("text", Types.STRING)
+            .optional("bytes", Types.BINARY)
+            .optional("ratio", Types.FLOAT)
+            .optional("local", Types.TIMESTAMP)
+            .build();
+    WhereParser.parseExactly(
+        "text > '10' AND bytes = x'ab' AND ratio = 0.5 AND local < DATE '2024-01-15'",
+        schema,
+        ZONE);
+    assertThatThrownBy(() -> WhereParser.parseExactly(where, schema, ZONE))
+        .hasMessageContaining("compared exactly");
   }
 }

@@ -74,7 +74,7 @@ public final class ReplayCheck {
               + (snapshot == null
                   ? ""
                   : " If the job was stopped at exactly this point, with a savepoint, start it"
-                        + " without its state and with 'start-snapshot-id'='"
+                      + " without its state and with 'start-snapshot-id'='"
                       + snapshot.id()
                       + "' instead."));
     }

@@ -1,12 +1,30 @@
 package dev.thaw.flink.sql.internal.connector;
 
 import dev.thaw.flink.sink.internal.statement.ChangeColumns;
+import dev.thaw.flink.sql.internal.planner.DecimalCasts;
+import java.util.List;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 
 /** Takes the changes that a MERGE has worked out. */
-record MergeSink(RowChanges changes, ChangeColumns columns) implements DynamicTableSink {
+record MergeSink(RowChanges changes, ChangeColumns columns)
+    implements DynamicTableSink, DecimalCasts.Sink {
+  @Override
+  public String tableName() {
+    return changes.target().name();
+  }
+
+  @Override
+  public List<String> valueNames() {
+    return changes.steps().stream().flatMap(step -> step.columns().stream()).toList();
+  }
+
+  @Override
+  public List<String> key() {
+    return List.of();
+  }
+
   @Override
   public ChangelogMode getChangelogMode(ChangelogMode requested) {
     return ChangelogMode.insertOnly();

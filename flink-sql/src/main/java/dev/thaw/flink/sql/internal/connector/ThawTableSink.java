@@ -4,14 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
+import dev.thaw.flink.common.internal.FlinkStorage;
 import dev.thaw.flink.common.internal.RowDataAppender;
 import dev.thaw.flink.sink.ThawSink;
 import dev.thaw.flink.sink.internal.setup.StatementSink;
 import dev.thaw.flink.sink.internal.setup.WriteChecks;
 import dev.thaw.flink.sql.internal.option.SessionZone;
+import dev.thaw.flink.sql.internal.planner.DecimalCasts;
 import dev.thaw.flink.sql.internal.planner.NotNullEnforcer;
 import dev.thaw.flink.sql.internal.planner.StatementScans;
 import dev.thaw.flink.sql.internal.planner.Uids;
+import dev.thaw.flink.sql.internal.planner.UpdatingInput;
+import dev.thaw.flink.sql.internal.retraction.StoredRows;
 import dev.thaw.internal.edit.Replaced;
 import dev.thaw.internal.edit.StatementKind;
 import dev.thaw.internal.edit.TableRead;
@@ -48,6 +52,7 @@ import org.jspecify.annotations.Nullable;
 /** Tells the planner which changes the table takes, and builds the sink. */
 final class ThawTableSink
     implements DynamicTableSink,
+        DecimalCasts.Sink,
         SupportsPartitioning,
         SupportsOverwrite,
         SupportsTruncate,
@@ -84,7 +89,25 @@ final class ThawTableSink
     if (target.missing() != null) {
       WriteChecks.check(target.writeOptions(), target.schema(), Map.of());
     }
+    DecimalCasts.watch(declaration.columns(), config);
     return new ThawTableSink(target, declaration, declared, config);
+  }
+
+  @Override
+  public String tableName() {
+    return target.name();
+  }
+
+  @Override
+  public List<String> valueNames() {
+    return rowStatement == null
+        ? declaration.columns().getFieldNames()
+        : rowStatement.updated().stream().map(Column::getName).toList();
+  }
+
+  @Override
+  public List<String> key() {
+    return declaration.key();
   }
 
   // Only upsert() gets Flink's SinkUpsertMaterializer, and from Flink 2.3 only insertOnly() takes a
@@ -174,6 +197,7 @@ final class ThawTableSink
 
   private DataStreamSink<?> build(
       ProviderContext context, DataStream<RowData> input, Context sinkContext) {
+    DecimalCasts.requireChecked(declaration.columns(), context, config);
     if (rowStatement != null) {
       return rowStatement.build(input);
     } else if (overwrites && !sinkContext.isBounded()) {
@@ -186,11 +210,13 @@ final class ThawTableSink
     TableColumns.checkOmitted(
         schema, sinkContext.getTargetColumns().map(this::namesOf).orElse(columns.getFieldNames()));
     target.createIfMissing();
-    DataStream<RowData> rows =
+    boolean checksNulls =
         NotNullEnforcer.isRedundant(schema, columns, config)
-                && !NotNullEnforcer.mayBeFromCompiledPlan(context, config)
-            ? NotNullEnforcer.skip(input)
-            : input;
+            && !NotNullEnforcer.mayBeFromCompiledPlan(context, config);
+    DataStream<RowData> rows = checksNulls ? NotNullEnforcer.skip(input) : input;
+    if (!sinkContext.isBounded() && !key().isEmpty()) {
+      UpdatingInput.keepDeletes(rows, key(), this::storedRows, checksNulls, takesKeyOnlyDeletes());
+    }
     DataStream<RowData> arranged = TableColumns.arrange(rows, schema, columns);
     RowType type = TableColumns.type(schema, columns);
     List<TableRead> reads = StatementScans.readsOf(input, target);
@@ -212,6 +238,15 @@ final class ThawTableSink
         .options(target.writeOptions())
         .uid(Uids.next(context, input.getExecutionEnvironment(), "thaw-sink", target.name()))
         .append();
+  }
+
+  private StoredRows storedRows() {
+    return new StoredRows(
+        FlinkStorage.extend(target.loader()),
+        StatementSink.destination(target.writeOptions()),
+        target.schema(),
+        declaration.columns(),
+        key());
   }
 
   private List<String> namesOf(int[][] positions) {

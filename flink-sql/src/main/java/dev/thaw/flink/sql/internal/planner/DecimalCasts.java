@@ -1,0 +1,153 @@
+package dev.thaw.flink.sql.internal.planner;
+
+import static dev.thaw.flink.sql.internal.planner.Members.call;
+import static dev.thaw.flink.sql.internal.planner.Members.callStatic;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.catalog.ContextResolvedFunction;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+
+/**
+ * Flink casts a query's values to the types of the table's columns, and a number that is too large
+ * for a DECIMAL becomes NULL. The sink cannot tell that from a real NULL, and constants are cast
+ * while the plan is optimized. So this puts a {@link DecimalCheck} into each such cast beforehand.
+ */
+public final class DecimalCasts {
+  private static final String PLANNER = "org.apache.flink.table.planner.";
+
+  /** A sink whose casts are checked. */
+  public interface Sink {
+    String tableName();
+
+    /** The columns that the query's values go to, in order. Any further values are not stored. */
+    List<String> valueNames();
+
+    /**
+     * Columns that need no check, since they take no NULL. A function around them would also hide
+     * from the planner that they are the key.
+     */
+    List<String> key();
+  }
+
+  private final Sink sink;
+  private final Object cluster;
+  private final ClassLoader planner;
+
+  private DecimalCasts(Sink sink, Object cluster) {
+    this.sink = sink;
+    this.cluster = cluster;
+    this.planner = cluster.getClass().getClassLoader();
+  }
+
+  /** Has the casts of this session's statements checked, if the columns can need it. */
+  public static void watch(LogicalType columns, ReadableConfig session) {
+    if (mayOverflow(columns)) {
+      OptimizerStep.addTo(session);
+    }
+  }
+
+  /** Refuses a statement whose casts were not checked. A compiled plan holds its own checks. */
+  public static void requireChecked(
+      LogicalType columns, ProviderContext context, ReadableConfig session) {
+    if (mayOverflow(columns) && !NotNullEnforcer.mayBeFromCompiledPlan(context, session)) {
+      OptimizerStep.requireRun(session);
+    }
+  }
+
+  private static boolean mayOverflow(LogicalType columns) {
+    return LogicalTypeChecks.hasNested(columns, type -> type.is(LogicalTypeRoot.DECIMAL));
+  }
+
+  /** Takes and returns the root of a logical plan, a RelNode of Calcite's. */
+  static Object check(Object root) {
+    ClassLoader planner = root.getClass().getClassLoader();
+    if (!Members.type(planner, PLANNER + "plan.nodes.calcite.Sink").isInstance(root)
+        || !(call(root, "tableSink") instanceof Sink sink)) {
+      return root;
+    }
+    Object input = call(root, "getInput");
+    if (!Members.type(planner, "org.apache.calcite.rel.core.Project").isInstance(input)) {
+      return root;
+    }
+    DecimalCasts casts = new DecimalCasts(sink, call(root, "getCluster"));
+    Object rowType = call(input, "getRowType");
+    List<String> names = sink.valueNames();
+    List<?> given = (List<?>) call(input, "getProjects");
+    List<Object> values = new ArrayList<>(given);
+    for (int i = 0; i < names.size(); i++) {
+      if (!sink.key().contains(names.get(i))) {
+        values.set(i, casts.checked(given.get(i), names.get(i)));
+      }
+    }
+    if (values.equals(given)) {
+      return root;
+    }
+    Object project =
+        callStatic(
+            planner,
+            "org.apache.calcite.rel.logical.LogicalProject",
+            "create",
+            call(input, "getInput"),
+            call(input, "getHints"),
+            values,
+            rowType,
+            call(input, "getVariablesSet"));
+    return call(root, "copy", call(root, "getTraitSet"), List.of(project));
+  }
+
+  private Object checked(Object value, String column) {
+    if (!call(value, "getKind").toString().equals("CAST") || !mayOverflow(typeOf(value))) {
+      return value;
+    }
+    Object operand = checked(((List<?>) call(value, "getOperands")).get(0), column);
+    if (narrows(typeOf(operand), typeOf(value))) {
+      Object builder = call(cluster, "getRexBuilder");
+      Object function =
+          callStatic(
+              planner,
+              PLANNER + "functions.bridging.BridgingSqlFunction",
+              "of",
+              cluster,
+              ContextResolvedFunction.anonymous(new DecimalCheck()));
+      List<Object> arguments = new ArrayList<>(List.of(operand));
+      for (String text : List.of(sink.tableName(), column, typeOf(value).asSerializableString())) {
+        arguments.add(call(builder, "makeLiteral", text));
+      }
+      operand = call(builder, "makeCall", call(operand, "getType"), function, arguments);
+    }
+    return call(value, "clone", call(value, "getType"), List.of(operand));
+  }
+
+  private static boolean narrows(LogicalType from, LogicalType to) {
+    if (to instanceof DecimalType target) {
+      int digits = target.getPrecision() - target.getScale();
+      if (from instanceof DecimalType source) {
+        // Rounding may carry over into one more digit.
+        int carry = source.getScale() > target.getScale() ? 1 : 0;
+        return source.getPrecision() - source.getScale() + carry > digits;
+      }
+      return from.isAnyOf(LogicalTypeRoot.FLOAT, LogicalTypeRoot.DOUBLE)
+          || (from.is(LogicalTypeFamily.INTEGER_NUMERIC)
+              && LogicalTypeChecks.getPrecision(from) > digits);
+    }
+    for (int i = 0; i < Math.min(from.getChildren().size(), to.getChildren().size()); i++) {
+      if (narrows(from.getChildren().get(i), to.getChildren().get(i))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private LogicalType typeOf(Object value) {
+    return (LogicalType)
+        callStatic(
+            planner, PLANNER + "calcite.FlinkTypeFactory", "toLogicalType", call(value, "getType"));
+  }
+}

@@ -1,0 +1,60 @@
+package dev.thaw.flink.sql.internal.planner;
+
+import dev.thaw.error.UnsupportedFeatureException;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.commons.lang3.reflect.MethodUtils;
+import org.apache.flink.runtime.util.EnvironmentInformation;
+
+/** Reaches members of Flink's classes by name. A name that is gone refuses the statement. */
+final class Members {
+  private Members() {}
+
+  static Object call(Object target, String method, Object... arguments) {
+    return reach(() -> MethodUtils.invokeMethod(target, method, arguments));
+  }
+
+  /** Calls a static method of a class that only the planner's class loader has. */
+  static Object callStatic(ClassLoader planner, String type, String method, Object... arguments) {
+    return reach(() -> MethodUtils.invokeStaticMethod(planner.loadClass(type), method, arguments));
+  }
+
+  static Class<?> type(ClassLoader planner, String name) {
+    return reach(() -> planner.loadClass(name));
+  }
+
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The caller knows the field.
+  static <T> T read(Object target, String field) {
+    return (T) reach(() -> FieldUtils.readField(target, field, true));
+  }
+
+  static void write(Object target, String field, Object value) {
+    reach(
+        () -> {
+          FieldUtils.writeField(target, field, value, true);
+          return target;
+        });
+  }
+
+  private interface Access<T> {
+    T run() throws ReflectiveOperationException;
+  }
+
+  private static <T> T reach(Access<T> access) {
+    try {
+      return access.run();
+    } catch (ReflectiveOperationException | IllegalArgumentException e) {
+      throw unknownPlanner(e);
+    }
+  }
+
+  static UnsupportedFeatureException unknownPlanner(Throwable cause) {
+    UnsupportedFeatureException refusal =
+        new UnsupportedFeatureException(
+            "Thaw does not recognise how Flink "
+                + EnvironmentInformation.getVersion()
+                + " has planned this statement, and so cannot rule out wrong rows. Nothing was"
+                + " written. Run it on a Flink version that Thaw supports.");
+    refusal.addSuppressed(cause);
+    return refusal;
+  }
+}

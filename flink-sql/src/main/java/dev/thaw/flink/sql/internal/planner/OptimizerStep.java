@@ -1,0 +1,90 @@
+package dev.thaw.flink.sql.internal.planner;
+
+import static dev.thaw.flink.sql.internal.planner.Members.call;
+import static dev.thaw.flink.sql.internal.planner.Members.callStatic;
+
+import java.lang.reflect.Proxy;
+import java.util.Optional;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.PlannerConfig;
+import org.apache.flink.table.api.TableConfig;
+
+/** Makes a session's planner run {@link DecimalCasts} before it optimizes anything. */
+final class OptimizerStep implements PlannerConfig {
+  private static final String PLANNER = "org.apache.flink.table.planner.";
+  private static final String PROGRAMS = PLANNER + "plan.optimize.program.";
+
+  private final TableConfig session;
+  private final PlannerConfig usersOwn;
+  private volatile boolean hasRun;
+
+  private OptimizerStep(TableConfig session) {
+    this.session = session;
+    this.usersOwn = session.getPlannerConfig();
+  }
+
+  static void addTo(ReadableConfig config) {
+    if (config instanceof TableConfig session
+        && !(session.getPlannerConfig() instanceof OptimizerStep)) {
+      session.setPlannerConfig(new OptimizerStep(session));
+    }
+  }
+
+  /** Refuses a statement that was optimized without the step. */
+  static void requireRun(ReadableConfig config) {
+    if (!(config instanceof TableConfig session
+        && session.getPlannerConfig() instanceof OptimizerStep step
+        && step.hasRun)) {
+      throw Members.unknownPlanner(
+          new IllegalStateException("The casts to DECIMAL columns were not checked."));
+    }
+  }
+
+  /** The planner asks for its CalciteConfig, a type that only its own class loader has. */
+  @Override
+  public <T extends PlannerConfig> Optional<T> unwrap(Class<T> type) {
+    if (!type.getName().equals(PLANNER + "calcite.CalciteConfig")) {
+      return usersOwn.unwrap(type);
+    }
+    ClassLoader planner = type.getClassLoader();
+    Object own =
+        usersOwn
+            .unwrap(type)
+            .map(Object.class::cast)
+            .orElseGet(() -> callStatic(planner, type.getName(), "DEFAULT"));
+    return Optional.of(
+        type.cast(
+            Proxy.newProxyInstance(
+                planner,
+                new Class<?>[] {type},
+                (proxy, method, arguments) -> {
+                  Object result = method.invoke(own, arguments);
+                  return switch (method.getName()) {
+                    case "getStreamProgram" -> withStep(planner, result, "FlinkStreamProgram");
+                    case "getBatchProgram" -> withStep(planner, result, "FlinkBatchProgram");
+                    default -> result;
+                  };
+                })));
+  }
+
+  /** Takes and returns a scala.Option of the optimizer's chain of programs. */
+  private Object withStep(ClassLoader planner, Object configured, String standard) {
+    Object chain =
+        (Boolean) call(configured, "isDefined")
+            ? call(configured, "get")
+            : callStatic(planner, PROGRAMS + standard, "buildProgram", session);
+    Object step =
+        Proxy.newProxyInstance(
+            planner,
+            new Class<?>[] {Members.type(planner, PROGRAMS + "FlinkOptimizeProgram")},
+            (proxy, method, arguments) -> {
+              if (!method.getName().equals("optimize")) {
+                return method.invoke(this, arguments);
+              }
+              hasRun = true;
+              return DecimalCasts.check(arguments[0]);
+            });
+    call(chain, "addFirst", "thaw_decimal_casts", step);
+    return callStatic(planner, "scala.Option", "apply", chain);
+  }
+}

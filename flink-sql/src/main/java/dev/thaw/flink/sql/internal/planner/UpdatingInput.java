@@ -1,0 +1,203 @@
+package dev.thaw.flink.sql.internal.planner;
+
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.flink.sql.internal.retraction.KeyChanges;
+import dev.thaw.flink.sql.internal.retraction.Materializer;
+import dev.thaw.flink.sql.internal.retraction.StoredRows;
+import dev.thaw.flink.sql.internal.retraction.UnseenDeletes;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
+import org.apache.flink.streaming.api.operators.StreamMap;
+import org.apache.flink.streaming.api.transformations.OneInputTransformation;
+import org.apache.flink.streaming.api.transformations.PartitionTransformation;
+import org.apache.flink.streaming.api.transformations.UnionTransformation;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.operators.bundle.KeyedMapBundleOperator;
+import org.apache.flink.table.runtime.operators.deduplicate.ProcTimeDeduplicateKeepLastRowFunction;
+import org.apache.flink.table.runtime.operators.deduplicate.ProcTimeMiniBatchDeduplicateKeepLastRowFunction;
+import org.apache.flink.table.runtime.operators.misc.DropUpdateBeforeFunction;
+import org.apache.flink.table.runtime.operators.sink.SinkUpsertMaterializer;
+import org.apache.flink.table.runtime.operators.sink.StreamRecordTimestampInserter;
+import org.apache.flink.table.runtime.operators.sink.constraint.ConstraintEnforcer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replaces the three operators by which Flink loses deletes on their way to a keyed table:
+ * DropUpdateBefore, SinkUpsertMaterializer and ChangelogNormalize. No changelog mode that a sink
+ * can ask for avoids all three.
+ *
+ * <p>Each is replaced where it stands. Flink derives the ids of operators without a uid from the
+ * shape of the job, so adding or removing one would make earlier savepoints unusable.
+ */
+public final class UpdatingInput {
+  /** Operators that pass on every row, by the start of their description. */
+  private static final Pattern PASSES_ALL_ROWS =
+      Pattern.compile("\\[\\d+]:(Calc\\((?!.*, where=\\[)|WatermarkAssigner|MiniBatchAssigner)");
+
+  private final Supplier<StoredRows> table;
+  private final boolean sinkChecksNulls;
+
+  private UpdatingInput(Supplier<StoredRows> table, boolean sinkChecksNulls) {
+    this.table = table;
+    this.sinkChecksNulls = sinkChecksNulls;
+  }
+
+  /**
+   * Goes through the operators that feed a sink.
+   *
+   * @param sinkChecksNulls whether Flink's check for nulls may be left to the sink
+   * @param takesKeyOnlyDeletes whether a delete passes that check with nulls outside its key
+   */
+  public static void keepDeletes(
+      DataStream<RowData> input,
+      List<String> key,
+      Supplier<StoredRows> table,
+      boolean sinkChecksNulls,
+      boolean takesKeyOnlyDeletes) {
+    try {
+      Transformation<RowData> last = input.getTransformation();
+      for (Transformation<?> step : last.getTransitivePredecessors()) {
+        if (functionOf(step) instanceof DropUpdateBeforeFunction && !SourceKeys.neverChange(step)) {
+          boolean feedsSink = beforeSinkOperators(last).equals(step);
+          replace(step, new KeyChanges(SourceKeys.of(step, feedsSink ? key : List.of())));
+        }
+      }
+      new UpdatingInput(table, sinkChecksNulls).walkBack(last, takesKeyOnlyDeletes);
+    } catch (LinkageError | ClassCastException e) {
+      throw Members.unknownPlanner(e);
+    }
+  }
+
+  /**
+   * Goes back from the sink as far as each change has its own effect on the table.
+   *
+   * @param passesDeletes whether a delete with only its key gets from here to the table
+   */
+  private void walkBack(Transformation<?> step, boolean passesDeletes) {
+    Object operator = operatorOf(step);
+    boolean passes = passesDeletes;
+    if (operator instanceof SinkUpsertMaterializer) {
+      replaceMaterializer(step, operator);
+    } else if (isNormalize(step)) {
+      replaceNormalize(step, new UnseenDeletes(table.get(), passesDeletes));
+      return;
+    } else if (isKeyed(step)) {
+      refuseOtherMaterializer(operator);
+      return;
+    } else if (operator instanceof ConstraintEnforcer) {
+      if (sinkChecksNulls) {
+        replace(step, new StreamMap<RowData, RowData>(row -> row));
+      }
+    } else if (step instanceof OneInputTransformation<?, ?>) {
+      passes &=
+          operator instanceof StreamRecordTimestampInserter
+              || PASSES_ALL_ROWS.matcher(descriptionOf(step)).lookingAt();
+    } else if (!(step instanceof PartitionTransformation<?>
+        || step instanceof UnionTransformation<?>)) {
+      return;
+    }
+    for (Transformation<?> earlier : step.getInputs()) {
+      walkBack(earlier, passes);
+    }
+  }
+
+  private void replaceMaterializer(Transformation<?> step, Object flink) {
+    int[] identity = Objects.requireNonNullElse(Members.read(flink, "inputUpsertKey"), new int[0]);
+    Materializer.Input input =
+        new Materializer.Input(
+            Members.read(flink, "serializer"),
+            identity,
+            Members.read(
+                flink,
+                identity.length == 0 ? "generatedRecordEqualiser" : "generatedUpsertKeyEqualiser"),
+            Members.read(flink, "ttlConfig"));
+    List<Transformation<?>> earlier = step.getInputs().get(0).getTransitivePredecessors();
+    boolean inOrder = earlier.stream().noneMatch(UpdatingInput::mayReorder);
+    boolean normalized = earlier.stream().anyMatch(UpdatingInput::isNormalize);
+    replace(step, new Materializer(input, inOrder, normalized, table.get()));
+  }
+
+  private static boolean mayReorder(Transformation<?> step) {
+    return step.getInputs().size() > 1 ? !(step instanceof UnionTransformation<?>) : isKeyed(step);
+  }
+
+  private static void refuseOtherMaterializer(@Nullable Object operator) {
+    if (operator != null
+        && operator.getClass().getPackage().equals(SinkUpsertMaterializer.class.getPackage())) {
+      throw new UnsupportedFeatureException(
+          "Flink has planned "
+              + operator.getClass().getSimpleName()
+              + ", which drops the deletes of rows that an earlier job wrote. Write ON CONFLICT DO"
+              + " DEDUPLICATE where Flink asks for that clause, and leave"
+              + " 'table.exec.sink.upsert-materialize-strategy.type' at LEGACY.");
+    }
+  }
+
+  // The same functions also serve ROW_NUMBER() = 1, whose input has no deletes.
+  private static boolean isNormalize(Transformation<?> step) {
+    Object function = functionOf(step);
+    if (function instanceof ProcTimeDeduplicateKeepLastRowFunction) {
+      return !Members.<Boolean>read(function, "inputIsInsertOnly");
+    }
+    return function instanceof ProcTimeMiniBatchDeduplicateKeepLastRowFunction
+        && !Members.<Boolean>read(function, "inputInsertOnly");
+  }
+
+  private static void replaceNormalize(Transformation<?> step, UnseenDeletes deletes) {
+    Object operator = Objects.requireNonNull(operatorOf(step));
+    replace(
+        step,
+        functionOf(step) instanceof ProcTimeDeduplicateKeepLastRowFunction function
+            ? deletes.around(function)
+            : deletes.around(
+                Members.read(operator, "function"), Members.read(operator, "bundleTrigger")));
+  }
+
+  private static Transformation<?> beforeSinkOperators(Transformation<?> last) {
+    Object operator = operatorOf(last);
+    return operator instanceof ConstraintEnforcer
+            || operator instanceof StreamRecordTimestampInserter
+        ? beforeSinkOperators(last.getInputs().get(0))
+        : last;
+  }
+
+  private static boolean isKeyed(Transformation<?> step) {
+    return step instanceof OneInputTransformation<?, ?> single
+        && single.getStateKeySelector() != null;
+  }
+
+  private static String descriptionOf(Transformation<?> step) {
+    return Optional.ofNullable(step.getDescription()).orElse("").replace('\n', ' ');
+  }
+
+  private static @Nullable Object operatorOf(Transformation<?> step) {
+    return step instanceof OneInputTransformation<?, ?> single
+            && single.getOperatorFactory() instanceof SimpleOperatorFactory<?> factory
+        ? factory.getOperator()
+        : null;
+  }
+
+  private static @Nullable Object functionOf(Transformation<?> step) {
+    Object operator = operatorOf(step);
+    if (operator instanceof KeyedMapBundleOperator<?, ?, ?, ?>) {
+      return Members.read(operator, "function");
+    }
+    return operator instanceof AbstractUdfStreamOperator<?, ?> udf ? udf.getUserFunction() : null;
+  }
+
+  private static void replace(
+      Transformation<?> step, OneInputStreamOperator<RowData, RowData> operator) {
+    SimpleOperatorFactory<RowData> factory = SimpleOperatorFactory.of(operator);
+    factory.setChainingStrategy(
+        ((OneInputTransformation<?, ?>) step).getOperatorFactory().getChainingStrategy());
+    Members.write(step, "operatorFactory", factory);
+  }
+}

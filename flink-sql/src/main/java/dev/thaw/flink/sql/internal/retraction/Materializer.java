@@ -1,0 +1,244 @@
+package dev.thaw.flink.sql.internal.retraction;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.ThawException;
+import dev.thaw.flink.common.internal.Failures;
+import dev.thaw.row.Row;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.api.common.state.StateTtlConfig;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.base.ListSerializer;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.utils.ProjectedRowData;
+import org.apache.flink.table.runtime.generated.GeneratedRecordEqualiser;
+import org.apache.flink.table.runtime.generated.RecordEqualiser;
+import org.apache.flink.types.RowKind;
+
+/**
+ * Turns changes that may be out of order into upserts by the table's key. It keeps each key's rows
+ * that are not retracted yet, and the table gets the newest. Flink's SinkUpsertMaterializer does
+ * the same, in the same state, but ignores a retraction that matches none of those rows. Here:
+ *
+ * <ul>
+ *   <li>If the key has no rows, the retraction is for a row of an earlier job, and deletes it.
+ *   <li>Otherwise it may be a late retraction of such a row. Or it is for the job's own row and
+ *       differs from it, since it holds only the key or a value such as {@code NOW()}. Where that
+ *       decides whether the key stays, the table is asked before the next checkpoint.
+ * </ul>
+ */
+@SuppressWarnings("NullAway.Init") // Flink calls open first.
+public final class Materializer extends AbstractStreamOperator<RowData>
+    implements OneInputStreamOperator<RowData, RowData> {
+  private static final long serialVersionUID = 1L;
+  private static final int MOST_KEYS_PER_LOOKUP = 10_000;
+
+  /**
+   * What the planner has worked out about the input.
+   *
+   * @param identity the columns that tell its rows apart; empty for all
+   * @param equaliser compares those columns
+   */
+  public record Input(
+      TypeSerializer<RowData> serializer,
+      int[] identity,
+      GeneratedRecordEqualiser equaliser,
+      StateTtlConfig timeToLive)
+      implements Serializable {}
+
+  private final Input input;
+  private final boolean inOrder;
+  private final boolean normalized;
+  private final StoredRows table;
+  private transient boolean skipsKeylessDeletes;
+  private transient RecordEqualiser equaliser;
+  private transient ValueState<List<RowData>> liveRows;
+  private transient ValueState<RowData> unmatched;
+  private transient Set<Object> undecidedKeys;
+
+  /**
+   * @param inOrder whether the changes come as their source gave them, through no join or the like
+   * @param normalized whether the changes may include {@link UnseenDeletes}
+   */
+  public Materializer(Input input, boolean inOrder, boolean normalized, StoredRows table) {
+    this.normalized = normalized;
+    this.input = input;
+    this.inOrder = inOrder;
+    this.table = table;
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) {
+    // A job that has seen all of the table's rows has nothing to do for a delete of another one.
+    skipsKeylessDeletes =
+        normalized && (context.getRestoredCheckpointId().isPresent() || !table.hadRows());
+  }
+
+  @Override
+  public void open() {
+    equaliser = input.equaliser().newInstance(getUserCodeClassloader());
+    liveRows = state("values", new ListSerializer<>(input.serializer()));
+    unmatched = state("thaw-unmatched-retraction", input.serializer());
+    undecidedKeys = new LinkedHashSet<>();
+  }
+
+  private <T> ValueState<T> state(String name, TypeSerializer<T> serializer) {
+    ValueStateDescriptor<T> descriptor = new ValueStateDescriptor<>(name, serializer);
+    if (input.timeToLive().isEnabled()) {
+      descriptor.enableTimeToLive(input.timeToLive());
+    }
+    return getRuntimeContext().getState(descriptor);
+  }
+
+  @Override
+  public void processElement(StreamRecord<RowData> element) throws IOException {
+    RowData row = element.getValue();
+    List<RowData> rows = liveRows.value();
+    if (rows == null) {
+      rows = new ArrayList<>(2);
+    }
+    if (row.getRowKind() == RowKind.INSERT || row.getRowKind() == RowKind.UPDATE_AFTER) {
+      add(row, rows);
+    } else if (!rows.isEmpty()) {
+      retract(row, rows);
+    } else if (!(skipsKeylessDeletes && table.lacksKey(row))) {
+      emit(RowKind.DELETE, row);
+    }
+  }
+
+  private void add(RowData row, List<RowData> rows) throws IOException {
+    int replaced = input.identity().length == 0 ? -1 : indexOf(row, rows);
+    if (replaced >= 0) {
+      rows.remove(replaced);
+    }
+    rows.add(row);
+    liveRows.update(rows);
+    emit(RowKind.UPDATE_AFTER, row);
+  }
+
+  private void retract(RowData row, List<RowData> rows) throws IOException {
+    int index = indexOf(row, rows);
+    if (index >= 0) {
+      unmatched.clear();
+      remove(index, rows);
+    } else if (input.identity().length == 0) {
+      // Only one retraction can be for the earlier job's row, so the other was for the oldest here.
+      if (unmatched.value() != null && rows.size() > 1) {
+        remove(0, rows);
+      }
+      unmatched.update(row);
+      undecidedKeys.add(getCurrentKey());
+      if (undecidedKeys.size() == MOST_KEYS_PER_LOOKUP) {
+        decide();
+      }
+    }
+  }
+
+  private void remove(int index, List<RowData> rows) throws IOException {
+    RowData removed = rows.remove(index);
+    if (rows.isEmpty()) {
+      liveRows.clear();
+      emit(RowKind.DELETE, removed);
+      return;
+    }
+    liveRows.update(rows);
+    if (index == rows.size()) {
+      emit(RowKind.UPDATE_AFTER, rows.get(index - 1));
+    }
+  }
+
+  private int indexOf(RowData wanted, List<RowData> rows) {
+    for (int i = 0; i < rows.size(); i++) {
+      // The equaliser compares kinds too.
+      wanted.setRowKind(rows.get(i).getRowKind());
+      if (equaliser.equals(identityOf(wanted), identityOf(rows.get(i)))) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  private RowData identityOf(RowData row) {
+    return input.identity().length == 0
+        ? row
+        : ProjectedRowData.from(input.identity()).replaceRow(row);
+  }
+
+  private void emit(RowKind kind, RowData row) {
+    row.setRowKind(kind);
+    output.collect(new StreamRecord<>(row));
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) throws IOException {
+    decide();
+  }
+
+  @Override
+  public void finish() throws IOException {
+    decide();
+  }
+
+  /** Settles the keys that have one row and a retraction that does not match it. */
+  private void decide() throws IOException {
+    try {
+      Map<Object, Row> retractions = new LinkedHashMap<>();
+      for (Object key : undecidedKeys) {
+        setCurrentKey(key);
+        List<RowData> rows = liveRows.value();
+        if (unmatched.value() != null && rows != null && rows.size() == 1) {
+          retractions.put(key, table.asStored(unmatched.value()));
+        }
+      }
+      undecidedKeys.clear();
+      if (!retractions.isEmpty()) {
+        decide(retractions);
+      }
+    } catch (ThawException e) {
+      throw Failures.forFlink(e.inTable(table.tableName()));
+    }
+  }
+
+  private void decide(Map<Object, Row> retractions) throws IOException {
+    List<Row> wanted = List.copyOf(retractions.values());
+    Map<List<Object>, Row> atStart = table.hadRows() ? table.atStart(wanted) : Map.of();
+    Map<List<Object>, Row> current = table.current(wanted);
+    for (Map.Entry<Object, Row> entry : retractions.entrySet()) {
+      setCurrentKey(entry.getKey());
+      unmatched.clear();
+      Row retraction = entry.getValue();
+      List<Object> key = table.keyOf(retraction);
+      List<RowData> rows = liveRows.value();
+      if (rows == null
+          || retraction.equals(atStart.get(key))
+          || retraction.equals(current.get(key))) {
+        continue;
+      }
+      if (!inOrder
+          && atStart.containsKey(key)
+          && atStart.get(key).equals(current.get(key))
+          && !table.asStored(rows.get(0)).equals(current.get(key))) {
+        throw new InvalidInputException(
+            "The query retracts a row with the key "
+                + key
+                + " that is neither the one it has just written nor the one that the table held"
+                + " before, so it is unclear which should go. Declare a PRIMARY KEY on each input"
+                + " and select those columns, or empty the table and run the query from its"
+                + " start.");
+      }
+      remove(0, rows);
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package dev.thaw.flink.sql.internal.retraction;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.catalog.TableLoader;
+import dev.thaw.filter.Filter;
+import dev.thaw.flink.common.internal.RowDataAppender;
+import dev.thaw.internal.commit.Destination;
+import dev.thaw.internal.condition.Condition;
+import dev.thaw.internal.diff.ChangeBatch;
+import dev.thaw.internal.diff.Differ;
+import dev.thaw.internal.diff.Query;
+import dev.thaw.internal.diff.Share;
+import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.value.JavaValues;
+import dev.thaw.internal.vector.Batch;
+import dev.thaw.internal.vector.Cursor;
+import dev.thaw.row.Row;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.StructType;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Looks up what a sink's table holds under some keys, in the columns that the sink is given. */
+public final class StoredRows implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final TableLoader loader;
+  private final Destination destination;
+  private final Schema schema;
+  private final StructType columns;
+  private final RowDataAppender appender;
+  private final int[] key;
+  private final @Nullable Long startSnapshotId;
+
+  /** Notes the snapshot that the job starts from. */
+  public StoredRows(
+      TableLoader loader, Destination destination, Schema schema, RowType given, List<String> key) {
+    this.loader = loader;
+    this.destination = destination;
+    this.schema = schema;
+    this.columns = new StructType(given.getFieldNames().stream().map(this::column).toList());
+    this.appender = RowDataAppender.of(given, columns);
+    this.key = key.stream().mapToInt(given::getFieldIndex).toArray();
+    StoredSnapshot start = destination.parentIn(loader.load().internal().metadata());
+    this.startSnapshotId =
+        start == null || "0".equals(start.summary("total-records")) ? null : start.id();
+  }
+
+  private Field column(String name) {
+    return schema.struct().field(schema.struct().indexOf(name));
+  }
+
+  /** False if the table was empty when the job was submitted. */
+  public boolean hadRows() {
+    return startSnapshotId != null;
+  }
+
+  public String tableName() {
+    return loader.toString();
+  }
+
+  boolean lacksKey(RowData row) {
+    for (int position : key) {
+      if (row.isNullAt(position)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The row as the table would return it. */
+  Row asStored(RowData row) {
+    Batch batch = Batch.empty(columns);
+    appender.append(row, batch);
+    return JavaValues.row(columns, batch, 0);
+  }
+
+  List<Object> keyOf(Row row) {
+    List<Object> values = new ArrayList<>();
+    for (int position : key) {
+      values.add(requireNonNull(row.get(position)));
+    }
+    return values;
+  }
+
+  /** By key, the rows that the job started from. None if that snapshot has expired. */
+  Map<List<Object>, Row> atStart(List<Row> wanted) {
+    TableHandle table = loader.load().internal();
+    TableMetadata metadata = table.metadata();
+    return read(table, metadata, metadata.history().snapshots().get(startSnapshotId), wanted);
+  }
+
+  /** By key, the rows that are committed now. */
+  Map<List<Object>, Row> current(List<Row> wanted) {
+    TableHandle table = loader.load().internal();
+    TableMetadata metadata = table.metadata();
+    return read(table, metadata, destination.parentIn(metadata), wanted);
+  }
+
+  private Map<List<Object>, Row> read(
+      TableHandle table,
+      TableMetadata metadata,
+      @Nullable StoredSnapshot snapshot,
+      List<Row> wanted) {
+    Filter filter = Filter.all();
+    for (int position : key) {
+      filter =
+          filter.and(
+              Filter.in(
+                  columns.field(position).name(),
+                  wanted.stream().map(row -> row.get(position)).filter(Objects::nonNull).toList()));
+    }
+    Query query = Query.scan(columns, Condition.bind(filter, schema));
+    Map<List<Object>, Row> found = new HashMap<>();
+    try (Cursor<ChangeBatch> batches =
+        new Differ(table, metadata, Workspace.standard())
+            .diff(null, snapshot, query, Share.whole())) {
+      for (ChangeBatch batch = batches.next(); batch != null; batch = batches.next()) {
+        for (int i = 0; i < batch.size(); i++) {
+          Row row = JavaValues.row(columns, batch.rows(), i);
+          found.put(keyOf(row), row);
+        }
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,224 @@
+package dev.thaw.flink.sql.internal.retraction;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.common.internal.Failures;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.streaming.api.graph.NonChainedOutput;
+import org.apache.flink.streaming.api.graph.StreamConfig;
+import org.apache.flink.streaming.api.graph.StreamEdge;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.Output;
+import org.apache.flink.streaming.runtime.partitioner.KeyGroupStreamPartitioner;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.tasks.StreamTask;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.context.ExecutionContext;
+import org.apache.flink.table.runtime.operators.bundle.KeyedMapBundleOperator;
+import org.apache.flink.table.runtime.operators.bundle.MapBundleFunction;
+import org.apache.flink.table.runtime.operators.bundle.trigger.BundleTrigger;
+import org.apache.flink.types.RowKind;
+import org.apache.flink.util.Collector;
+import org.apache.flink.util.function.ThrowingConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Wraps Flink's ChangelogNormalize, which drops the delete of a key that the job has not seen, so
+ * that such a delete reaches the table.
+ */
+public final class UnseenDeletes implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final StoredRows table;
+  private final boolean reachTable;
+  private boolean passed;
+
+  /**
+   * @param reachTable false if an operator on the way could drop a delete that holds only its key
+   */
+  public UnseenDeletes(StoredRows table, boolean reachTable) {
+    this.table = table;
+    this.reachTable = reachTable;
+  }
+
+  public OneInputStreamOperator<RowData, RowData> around(
+      KeyedProcessFunction<RowData, RowData, RowData> normalize) {
+    return new RowOperator(this, normalize);
+  }
+
+  /** For a job with mini-batches. */
+  public OneInputStreamOperator<RowData, RowData> around(
+      MapBundleFunction<RowData, RowData, RowData, RowData> normalize,
+      BundleTrigger<RowData> trigger) {
+    return new BundleOperator(this, normalize, trigger);
+  }
+
+  private void setUp(AbstractStreamOperator<RowData> operator) {
+    passed = reachTable && feedsOneSink(operator);
+  }
+
+  private void start(boolean restored) {
+    if (!passed && !restored && table.hadRows()) {
+      throw Failures.forFlink(
+          new InvalidInputException(
+                  "It has rows, but the job starts without state, and Flink would drop the deletes"
+                      + " of those rows from this query's input of upserts. Restore the earlier"
+                      + " job's checkpoint or savepoint, or empty the table and read the input from"
+                      + " its start. A plain INSERT … SELECT that is alone in its job needs"
+                      + " neither.")
+              .inTable(table.tableName()));
+    }
+  }
+
+  // Another query of the same job may share the operator, and count on its deletes being exact.
+  private static boolean feedsOneSink(AbstractStreamOperator<RowData> operator) {
+    ClassLoader classes = operator.getUserCodeClassloader();
+    Map<Integer, StreamConfig> chain =
+        operator.getContainingTask().getConfiguration().getTransitiveChainedTaskConfigs(classes);
+    for (StreamConfig step = operator.getOperatorConfig(); step != null; ) {
+      List<StreamEdge> chained = step.getChainedOutputs(classes);
+      List<NonChainedOutput> others = step.getOperatorNonChainedOutputs(classes);
+      if (chained.size() + others.size() != 1) {
+        return false;
+      } else if (chained.isEmpty()) {
+        return others.get(0).getPartitioner() instanceof KeyGroupStreamPartitioner<?, ?>;
+      }
+      step = chain.get(chained.get(0).getTargetId());
+    }
+    return false;
+  }
+
+  private void normalize(
+      RowData row, Collector<RowData> out, ThrowingConsumer<Collector<RowData>, Exception> flink)
+      throws Exception {
+    if (!passed || row.getRowKind() != RowKind.DELETE) {
+      flink.accept(out);
+      return;
+    }
+    Watched watched = new Watched(out);
+    flink.accept(watched);
+    if (!watched.collected) {
+      out.collect(row);
+    }
+  }
+
+  private static final class Watched implements Collector<RowData> {
+    private final Collector<RowData> out;
+    private boolean collected;
+
+    Watched(Collector<RowData> out) {
+      this.out = out;
+    }
+
+    @Override
+    public void collect(RowData row) {
+      collected = true;
+      out.collect(row);
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  private static final class RowOperator extends KeyedProcessOperator<RowData, RowData, RowData> {
+    private static final long serialVersionUID = 1L;
+
+    private final UnseenDeletes deletes;
+
+    RowOperator(UnseenDeletes deletes, KeyedProcessFunction<RowData, RowData, RowData> flink) {
+      super(
+          new KeyedProcessFunction<>() {
+            @Override
+            public void open(OpenContext context) throws Exception {
+              flink.setRuntimeContext(getRuntimeContext());
+              flink.open(context);
+            }
+
+            @Override
+            public void processElement(RowData row, Context context, Collector<RowData> out)
+                throws Exception {
+              deletes.normalize(row, out, to -> flink.processElement(row, context, to));
+            }
+
+            @Override
+            public void close() throws Exception {
+              flink.close();
+            }
+          });
+      this.deletes = deletes;
+    }
+
+    @Override
+    public void setup(
+        StreamTask<?, ?> task, StreamConfig config, Output<StreamRecord<RowData>> out) {
+      super.setup(task, config, out);
+      deletes.setUp(this);
+    }
+
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+      super.initializeState(context);
+      deletes.start(context.getRestoredCheckpointId().isPresent());
+    }
+  }
+
+  private static final class BundleOperator
+      extends KeyedMapBundleOperator<RowData, RowData, RowData, RowData> {
+    private static final long serialVersionUID = 1L;
+
+    private final UnseenDeletes deletes;
+
+    BundleOperator(
+        UnseenDeletes deletes,
+        MapBundleFunction<RowData, RowData, RowData, RowData> flink,
+        BundleTrigger<RowData> trigger) {
+      super(
+          new MapBundleFunction<>() {
+            @Override
+            public void open(ExecutionContext context) throws Exception {
+              flink.open(context);
+            }
+
+            @Override
+            public RowData addInput(@Nullable RowData last, RowData row) throws Exception {
+              return flink.addInput(last, row);
+            }
+
+            @Override
+            public void finishBundle(Map<RowData, RowData> bundle, Collector<RowData> out)
+                throws Exception {
+              for (Map.Entry<RowData, RowData> last : bundle.entrySet()) {
+                deletes.normalize(
+                    last.getValue(), out, to -> flink.finishBundle(Map.ofEntries(last), to));
+              }
+            }
+
+            @Override
+            public void close() throws Exception {
+              flink.close();
+            }
+          },
+          trigger);
+      this.deletes = deletes;
+    }
+
+    @Override
+    public void setup(
+        StreamTask<?, ?> task, StreamConfig config, Output<StreamRecord<RowData>> out) {
+      super.setup(task, config, out);
+      deletes.setUp(this);
+    }
+
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+      super.initializeState(context);
+      deletes.start(context.getRestoredCheckpointId().isPresent());
+    }
+  }
+}

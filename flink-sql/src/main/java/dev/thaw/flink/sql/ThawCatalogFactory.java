@@ -1,13 +1,13 @@
 package dev.thaw.flink.sql;
 
-import dev.thaw.catalog.Catalog;
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.common.internal.FlinkStorage;
 import dev.thaw.flink.sql.internal.catalog.RefusedCatalog;
 import dev.thaw.flink.sql.internal.catalog.ThawCatalog;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.option.Spelling;
+import dev.thaw.flink.sql.internal.planner.Staging;
 import dev.thaw.internal.option.CatalogType;
+import dev.thaw.internal.option.Options;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +69,9 @@ public final class ThawCatalogFactory implements CatalogFactory {
                 + "'.");
       }
     }
-    return new ThawCatalog(context.getName(), database, Catalog.open(options, new FlinkStorage()));
+    ThawCatalog catalog = new ThawCatalog(context.getName(), database, new Options(options));
+    Staging.request(context.getConfiguration());
+    return catalog;
   }
 
   private static List<String> knownKeys() {

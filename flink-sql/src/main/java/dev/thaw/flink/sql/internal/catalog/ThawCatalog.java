@@ -3,10 +3,10 @@ package dev.thaw.flink.sql.internal.catalog;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.error.AlreadyExistsException;
-import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.StorageException;
 import dev.thaw.error.ThawException;
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.flink.common.internal.FlinkStorage;
 import dev.thaw.flink.sql.internal.alter.Alterations;
 import dev.thaw.flink.sql.internal.connector.CatalogTableFactory;
 import dev.thaw.flink.sql.internal.definition.CatalogTables;
@@ -14,14 +14,16 @@ import dev.thaw.flink.sql.internal.definition.DerivedName;
 import dev.thaw.flink.sql.internal.definition.DerivedTables;
 import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.flink.sql.internal.definition.TimeTravelView;
-import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.flink.sql.internal.planner.CallStack;
 import dev.thaw.flink.sql.internal.planner.DroppedTime;
 import dev.thaw.flink.sql.internal.planner.Locators;
 import dev.thaw.flink.sql.internal.planner.ReplaceTable;
+import dev.thaw.flink.sql.internal.planner.Submissions;
 import dev.thaw.flink.sql.internal.procedure.MergeInto;
 import dev.thaw.flink.sql.internal.procedure.Procedures;
 import dev.thaw.flink.sql.internal.procedure.Tables;
+import dev.thaw.internal.option.Options;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.table.Table;
 import java.util.HashMap;
@@ -55,12 +57,15 @@ import org.slf4j.LoggerFactory;
 public final class ThawCatalog extends TablesOnlyCatalog {
   private static final Logger LOG = LoggerFactory.getLogger(ThawCatalog.class);
 
+  private final Options options;
   private final Catalog catalog;
+  private final Submissions submissions = new Submissions();
   private final Map<String, Procedure> procedures;
 
-  public ThawCatalog(String name, String defaultDatabase, Catalog catalog) {
+  public ThawCatalog(String name, String defaultDatabase, Options options) {
     super(name, defaultDatabase);
-    this.catalog = catalog;
+    this.options = options;
+    this.catalog = Catalog.open(options.given(), new FlinkStorage());
     this.procedures = new TreeMap<>(Procedures.of(new Tables(catalog, name, defaultDatabase)));
     procedures.put(MergeInto.NAME, new MergeInto(name, this));
   }
@@ -83,12 +88,13 @@ public final class ThawCatalog extends TablesOnlyCatalog {
 
   @Override
   public void close() {
+    submissions.undoAll();
     catalog.close();
   }
 
   @Override
   public Optional<Factory> getFactory() {
-    return Optional.of(new CatalogTableFactory(catalog));
+    return Optional.of(new CatalogTableFactory(catalog, options, submissions));
   }
 
   @Override
@@ -153,11 +159,13 @@ public final class ThawCatalog extends TablesOnlyCatalog {
   @Override
   public List<String> listTables(String database) throws DatabaseNotExistException {
     checkDatabase(database);
+    submissions.undoAbandoned();
     return catalog.listTables(database);
   }
 
   @Override
   public boolean tableExists(ObjectPath path) {
+    submissions.undoAbandoned();
     return catalog.tableExists(nameOf(path)) || DerivedName.find(catalog, nameOf(path)) != null;
   }
 
@@ -171,7 +179,9 @@ public final class ThawCatalog extends TablesOnlyCatalog {
         derived == null
             ? CatalogTables.describe(table.name(), table.metadata())
             : table.explained(() -> DerivedTables.describe(table, derived));
-    return derived != null && derived.isPlainTable() ? described : Locators.addIfNeeded(described);
+    return derived != null && derived.isPlainTable()
+        ? described
+        : Locators.addIfNeeded(described, CallStack::current);
   }
 
   @Override
@@ -191,10 +201,10 @@ public final class ThawCatalog extends TablesOnlyCatalog {
       throws DatabaseNotExistException, TableAlreadyExistException {
     checkDatabase(path.getDatabaseName());
     refuseDerived(path);
-    if (ifMissing && tableExists(path)) {
-      return;
-    }
     try {
+      if (ifMissing && tableExists(path)) {
+        return;
+      }
       TableDefinition definition = define(table);
       catalog.createTable(
           nameOf(path), definition.schema(), definition.spec(), definition.properties());
@@ -214,28 +224,18 @@ public final class ThawCatalog extends TablesOnlyCatalog {
               + getName()
               + " keeps only tables. For a view, use CREATE TEMPORARY VIEW.");
     }
-    Map<String, String> options = new HashMap<>(table.getOptions());
-    String connector = options.remove(ConnectorOptions.CONNECTOR);
-    if (connector != null && !connector.equals("thaw")) {
-      throw new InvalidInputException(
-          "The Thaw catalog "
-              + getName()
-              + " keeps only Iceberg tables, but this one has 'connector'='"
-              + connector
-              + "'. Use CREATE TEMPORARY TABLE for it. To copy another table's columns, use LIKE"
-              + " with (EXCLUDING OPTIONS).");
-    }
-    options.keySet().forEach(TableOptions::checkKey);
-    TableDefinition definition = TableDefinition.of(resolved, options);
-    TableOptions.checkDefaults(definition.schema(), definition.properties());
-    return definition;
+    return TableDefinition.inCatalog(resolved);
   }
 
   @Override
   public void dropTable(ObjectPath path, boolean ifExists) throws TableNotExistException {
     if (tableExists(path)) {
       refuseDerived(path);
-      ReplaceTable.refuseItsDrop(path);
+      try {
+        ReplaceTable.checkDrop(CallStack.current());
+      } catch (ThawException e) {
+        throw e.inTable(path);
+      }
       catalog.dropTable(nameOf(path));
     } else if (!ifExists) {
       throw new TableNotExistException(getName(), path);

@@ -9,6 +9,10 @@ import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.sql.internal.definition.CatalogTables;
 import dev.thaw.flink.sql.internal.definition.DerivedName;
 import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.flink.sql.internal.planner.CallStack;
+import dev.thaw.flink.sql.internal.planner.Staging;
+import dev.thaw.flink.sql.internal.planner.Submissions;
+import dev.thaw.internal.option.Options;
 import dev.thaw.internal.store.TableHandle;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,9 +24,13 @@ import org.apache.flink.table.factories.FactoryUtil;
 /** Reads and writes the tables of a Thaw catalog. */
 public final class CatalogTableFactory extends TableFactory {
   private final Catalog catalog;
+  private final Options catalogOptions;
+  private final Submissions submissions;
 
-  public CatalogTableFactory(Catalog catalog) {
+  public CatalogTableFactory(Catalog catalog, Options catalogOptions, Submissions submissions) {
     this.catalog = catalog;
+    this.catalogOptions = catalogOptions;
+    this.submissions = submissions;
   }
 
   // When Flink makes a source anew, to merge two scans or to restore a plan, it goes by the name
@@ -52,6 +60,17 @@ public final class CatalogTableFactory extends TableFactory {
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
+    CallStack callers = CallStack.current();
+    if (!context.isTemporary() && (Staging.wantsSink(callers) || Staging.isExplained(callers))) {
+      submissions.undoAbandoned();
+      return new NewTableSink(
+          catalog,
+          catalogOptions,
+          submissions,
+          nameOf(context),
+          context.getCatalogTable(),
+          context.getConfiguration());
+    }
     return context.isTemporary()
         ? FactoryUtil.createDynamicTableSink(
             null,

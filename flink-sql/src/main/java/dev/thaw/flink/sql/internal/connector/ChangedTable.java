@@ -1,5 +1,6 @@
 package dev.thaw.flink.sql.internal.connector;
 
+import dev.thaw.flink.sql.internal.planner.LatestScan;
 import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.jspecify.annotations.Nullable;
 
@@ -8,20 +9,15 @@ import org.jspecify.annotations.Nullable;
  * its own would change the wrong branch.
  */
 record ChangedTable(ReadPlan plan) implements RowLevelModificationScanContext {
-  // A delete without a job gets no scan context, but has only one scan, planned right before it.
-  private static final ThreadLocal<ChangedTable> LATEST = new ThreadLocal<>();
-
   static ChangedTable announce(ReadPlan plan) {
     ChangedTable table = new ChangedTable(plan);
-    LATEST.set(table);
+    LatestScan.set(table);
     return table;
   }
 
   /** The one that this thread has just announced, if any. */
   static @Nullable ChangedTable take() {
-    ChangedTable table = LATEST.get();
-    LATEST.remove();
-    return table;
+    return (ChangedTable) LatestScan.take();
   }
 
   /** Fails if the hints choose anything but the newest rows. */

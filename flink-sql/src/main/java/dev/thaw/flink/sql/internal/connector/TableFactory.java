@@ -1,8 +1,11 @@
 package dev.thaw.flink.sql.internal.connector;
 
+import dev.thaw.error.AlreadyExistsException;
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.flink.sql.internal.planner.CallStack;
 import dev.thaw.flink.sql.internal.planner.DroppedTime;
+import dev.thaw.flink.sql.internal.planner.Staging;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
@@ -36,6 +39,14 @@ public abstract class TableFactory implements DynamicTableSourceFactory, Dynamic
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
     Target target = find(context, true);
+    if (target.missing() == null && Staging.wantsSink(CallStack.current())) {
+      // The declaration is in another catalog, and Flink does not say which statement this is.
+      return new RefusedTable(
+          new AlreadyExistsException(
+                  "It already exists, and CREATE or REPLACE TABLE ... AS on a declaration would add"
+                      + " to its rows. Declare it with CREATE TABLE, and use INSERT.")
+              .inTable(target.name()));
+    }
     return target.explained(
         () ->
             ThawTableSink.of(

@@ -2,6 +2,7 @@ package dev.thaw.flink.sql.internal.definition;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.FlinkTypes;
+import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.internal.metadata.FormatVersions;
 import dev.thaw.partition.PartitionSpec;
@@ -18,6 +19,23 @@ import org.jspecify.annotations.Nullable;
 
 /** The Iceberg table that a {@code CREATE TABLE} describes. */
 public record TableDefinition(Schema schema, PartitionSpec spec, Map<String, String> properties) {
+
+  /** A table that a Thaw catalog is to keep. */
+  public static TableDefinition inCatalog(ResolvedCatalogTable table) {
+    Map<String, String> options = new HashMap<>(table.getOptions());
+    String connector = options.remove(ConnectorOptions.CONNECTOR);
+    if (connector != null && !connector.equals("thaw")) {
+      throw new InvalidInputException(
+          "A Thaw catalog keeps only Iceberg tables, but this one has 'connector'='"
+              + connector
+              + "'. Use CREATE TEMPORARY TABLE for it. To copy another table's columns, use LIKE"
+              + " with (EXCLUDING OPTIONS).");
+    }
+    options.keySet().forEach(TableOptions::checkKey);
+    TableDefinition definition = of(table, options);
+    TableOptions.checkDefaults(definition.schema(), definition.properties());
+    return definition;
+  }
 
   /** Takes the options from {@code options}, not from the table. */
   public static TableDefinition of(ResolvedCatalogTable table, Map<String, String> options) {

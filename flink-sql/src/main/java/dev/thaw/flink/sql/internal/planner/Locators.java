@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.Column;
@@ -68,13 +69,13 @@ public final class Locators {
 
   /**
    * A catalog's table, with these columns if it needs them now. Only the caller tells an UPDATE or
-   * DELETE from a query.
+   * DELETE from a query. If the caller is not recognised, {@link #of} refuses the statement.
    */
-  public static CatalogTable addIfNeeded(CatalogTable table) {
+  public static CatalogTable addIfNeeded(CatalogTable table, Supplier<CallStack> callers) {
     boolean needed =
         !table.getUnresolvedSchema().getColumns().stream()
                 .allMatch(Schema.UnresolvedPhysicalColumn.class::isInstance)
-            && StackWalker.getInstance().walk(frames -> frames.anyMatch(Locators::plansRowChanges));
+            && callers.get().frames().stream().anyMatch(Locators::plansRowChanges);
     return needed
         ? CatalogTable.newBuilder()
             .schema(added(table.getUnresolvedSchema()))
@@ -85,10 +86,10 @@ public final class Locators {
         : table;
   }
 
-  private static boolean plansRowChanges(StackWalker.StackFrame frame) {
-    return frame.getClassName().startsWith("org.apache.")
-        && (PLANNING_METHODS.contains(frame.getMethodName())
-            || frame.getClassName().matches(".*\\.Sql(Update|Delete)Converter"));
+  private static boolean plansRowChanges(CallStack.Method frame) {
+    return frame.type().startsWith("org.apache.")
+        && (PLANNING_METHODS.contains(frame.name())
+            || frame.type().matches(".*\\.Sql(Update|Delete)Converter"));
   }
 
   /** Flink allows one column for each key, so those that are declared stay the only ones. */

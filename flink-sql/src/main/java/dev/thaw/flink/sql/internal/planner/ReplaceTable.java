@@ -1,27 +1,34 @@
 package dev.thaw.flink.sql.internal.planner;
 
 import dev.thaw.error.UnsupportedFeatureException;
-import org.apache.flink.table.catalog.ObjectPath;
+import java.util.regex.Pattern;
 
 /**
- * Flink runs {@code REPLACE TABLE} as a drop, a create and an insert. The drop would delete the
- * rows and their history before the new definition is checked, and before the query reads them.
+ * Without {@link Staging}, Flink runs {@code REPLACE TABLE} as a drop, a create and an insert. The
+ * drop would delete the rows and their history before the query has run.
  */
 public final class ReplaceTable {
+  private static final Pattern PLAIN_DROP =
+      Pattern.compile(
+          "DropTableOperation\\.execute "
+              + Staging.SINGLE_STATEMENT
+              + "|(TableEnvironment(Impl)?\\.dropTable )*");
+
   private ReplaceTable() {}
 
-  /** Only the caller tells this drop from that of {@code DROP TABLE}. */
-  public static void refuseItsDrop(ObjectPath path) {
-    if (StackWalker.getInstance().walk(frames -> frames.anyMatch(ReplaceTable::plansAnInsert))) {
-      throw new UnsupportedFeatureException(
-              "REPLACE TABLE is not supported, since Flink would delete the table before it runs"
-                  + " the query. Write to a new table, or use DROP TABLE first.")
-          .inTable(path);
+  /** Allows a drop only for {@code DROP TABLE}, or for a program that asks for it by name. */
+  public static void checkDrop(CallStack callers) {
+    if (Staging.isBypassed(callers)) {
+      throw refusal();
+    } else if (!PLAIN_DROP.matcher(callers.pathToCatalog()).matches()) {
+      throw CallStack.unknownFlink(
+          "DROP TABLE from REPLACE TABLE", "it drops through " + callers.pathToCatalog().strip());
     }
   }
 
-  private static boolean plansAnInsert(StackWalker.StackFrame frame) {
-    return frame.getClassName().startsWith("org.apache.flink.table.")
-        && frame.getMethodName().equals("getModifyOperation");
+  public static UnsupportedFeatureException refusal() {
+    return new UnsupportedFeatureException(
+        "REPLACE TABLE is not supported for a table that exists, since a failure would lose its"
+            + " rows. Use INSERT OVERWRITE, write to a new table, or use DROP TABLE first.");
   }
 }

@@ -33,7 +33,8 @@ final class StatementVersions {
   static synchronized TableMetadata first(ReadableConfig session, TableMetadata newest) {
     Long start = session.getOptional(QUERY_START).orElse(null);
     if (start == null || !(session instanceof TableConfig)) {
-      return newest;
+      throw CallStack.unknownFlink(
+          "which reads belong to one statement", "its session has no " + QUERY_START.key());
     }
     Seen seen = BY_SESSION.get(session);
     if (seen == null || seen.queryStart() != start) {

@@ -1,9 +1,7 @@
 package dev.thaw.flink.sql.internal.planner;
 
-import java.lang.reflect.Field;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.stream.Collectors;
@@ -52,24 +50,10 @@ public final class Uids {
 
   /** Tables that are turned into DataStreams are translated one by one, but run as one job. */
   private static Set<String> usedByDataStreams(StreamExecutionEnvironment env) {
-    return unwrap(env).getTransformations().stream()
+    // If this ever misses one, Flink refuses the job for a uid that is used twice.
+    return UserEnvironment.behind(env).orElse(env).getTransformations().stream()
         .flatMap(transformation -> transformation.getTransitivePredecessors().stream())
         .map(Transformation::getUid)
         .collect(Collectors.toCollection(HashSet::new));
-  }
-
-  // The wrapper has no getter. Should this ever find nothing, Flink refuses a uid that is used
-  // twice.
-  private static StreamExecutionEnvironment unwrap(StreamExecutionEnvironment env) {
-    for (Field field : env.getClass().getDeclaredFields()) {
-      if (field.getType() == StreamExecutionEnvironment.class && field.trySetAccessible()) {
-        try {
-          return Objects.requireNonNullElse((StreamExecutionEnvironment) field.get(env), env);
-        } catch (IllegalAccessException e) {
-          throw new IllegalStateException("Cannot read " + field, e);
-        }
-      }
-    }
-    return env;
   }
 }

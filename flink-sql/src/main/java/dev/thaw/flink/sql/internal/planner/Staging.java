@@ -1,0 +1,74 @@
+package dev.thaw.flink.sql.internal.planner;
+
+import static org.apache.flink.table.api.config.TableConfigOptions.TABLE_RTAS_CTAS_ATOMICITY_ENABLED;
+
+import dev.thaw.error.UnsupportedFeatureException;
+import java.util.regex.Pattern;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.configuration.WritableConfig;
+import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
+
+/**
+ * Makes {@code CREATE TABLE … AS} go through {@link SupportsStaging}. By default Flink runs it as a
+ * create and an unrelated insert, so a failure would leave the table, and {@code IF NOT EXISTS}
+ * would add the rows to a table that exists.
+ */
+public final class Staging {
+  /** The end of a {@link CallStack#pathToCatalog} that is not a step of a larger statement. */
+  static final String SINGLE_STATEMENT =
+      "TableEnvironmentImpl\\.executeInternal (TableEnvironmentImpl\\.executeSql )?";
+
+  private static final String ENVIRONMENT =
+      "org.apache.flink.table.api.internal.TableEnvironmentImpl";
+  private static final String PLANNER = "org.apache.flink.table.planner.delegation.PlannerBase";
+  private static final Pattern PLAIN_CREATE =
+      Pattern.compile(
+          "CreateTableOperation\\.execute "
+              + SINGLE_STATEMENT
+              + "|(TableEnvironment(Impl)?\\.createTable )*");
+
+  private Staging() {}
+
+  /** Turns staging on in the session whose configuration a factory got, unless the user chose. */
+  public static void request(ReadableConfig session) {
+    if (session instanceof WritableConfig writable
+        && session.getOptional(TABLE_RTAS_CTAS_ATOMICITY_ENABLED).isEmpty()) {
+      writable.set(TABLE_RTAS_CTAS_ATOMICITY_ENABLED, true);
+    }
+  }
+
+  /**
+   * Whether Flink wants a sink to stage a new table with. A wrong "no" is safe: Flink then turns to
+   * the catalog, which refuses in {@link #checkCreate} or {@link ReplaceTable#checkDrop}.
+   */
+  public static boolean wantsSink(CallStack callers) {
+    return callers.has(ENVIRONMENT, "getSupportsStagingDynamicTableSink");
+  }
+
+  /** Whether Flink wants a sink only to explain a {@code CREATE TABLE … AS}. */
+  public static boolean isExplained(CallStack callers) {
+    return callers.has(PLANNER, "convertCreateTableAsToRel")
+        && callers.has(PLANNER, "getExplainGraphs");
+  }
+
+  /** Allows a create only for a plain {@code CREATE TABLE}, or for a program that asks for it. */
+  public static void checkCreate(CallStack callers) {
+    if (isBypassed(callers)) {
+      throw new UnsupportedFeatureException(
+          "With '"
+              + TABLE_RTAS_CTAS_ATOMICITY_ENABLED.key()
+              + "' off, a failed CREATE TABLE ... AS would leave its table behind, and IF NOT"
+              + " EXISTS would add rows to an existing one. SET that option to 'true', or run"
+              + " CREATE TABLE and then INSERT.");
+    } else if (!PLAIN_CREATE.matcher(callers.pathToCatalog()).matches()) {
+      throw CallStack.unknownFlink(
+          "CREATE TABLE from CREATE TABLE ... AS",
+          "it creates through " + callers.pathToCatalog().strip());
+    }
+  }
+
+  /** Only chooses the message, since such a call is not recognised as a plain one either. */
+  static boolean isBypassed(CallStack callers) {
+    return callers.pathToCatalog().contains("TableEnvironmentImpl.getModifyOperation ");
+  }
+}

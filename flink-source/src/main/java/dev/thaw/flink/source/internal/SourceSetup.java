@@ -6,9 +6,11 @@ import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.flink.common.internal.SkippableScan;
 import dev.thaw.internal.diff.Query;
 import dev.thaw.internal.lane.LaneLayout;
 import dev.thaw.internal.lane.NamedConsumer;
+import dev.thaw.internal.lane.Position;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.stream.Route;
 import dev.thaw.internal.stream.Start;
@@ -17,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
@@ -75,6 +78,12 @@ public record SourceSetup(
   /** Whether the read may update or delete rows. */
   boolean retracts() {
     return kind == LaneLayout.Kind.KEYED || kind == LaneLayout.Kind.ROWS;
+  }
+
+  /** Lets a statement that has committed do without a scan whose snapshot has expired since. */
+  Source<RowData, LaneSplit, EnumeratorState> skippable(LaneSource source) {
+    Position scanned = kind == LaneLayout.Kind.SCAN ? firstStart.get().firstTarget() : null;
+    return scanned == null ? source : new SkippableScan<>(source, loader, scanned.snapshotId());
   }
 
   /** Opens the table, if it is still the one that the job was built for. */

@@ -43,7 +43,7 @@ public final class SourceTopology {
     AtomicReference<Downstream> downstream = new AtomicReference<>(Downstream.NOT_SEEN);
     SingleOutputStreamOperator<RowData> source =
         env.fromSource(
-            new LaneSource(setup, bounded, downstream),
+            setup.skippable(new LaneSource(setup, bounded, downstream)),
             WatermarkStrategy.noWatermarks(),
             "Thaw " + setup.loader(),
             type);

@@ -3,12 +3,14 @@ package dev.thaw.internal.write;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.manifest.Partition;
 import dev.thaw.internal.metadata.Layout;
+import dev.thaw.internal.value.TimePartitions;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.partition.Transform;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * The files of a flush under the specs that they have in a table, and the layout with those specs.
@@ -24,7 +26,8 @@ public record PlacedFiles(Layout layout, List<ContentFile> files) {
     for (ContentFile file : written.files()) {
       if (file.content() == ContentFile.Content.DATA
           || (!file.partition().equals(PartitionedWriter.GLOBAL)
-              && liveSpecs.equals(Set.of(specId)))) {
+              && liveSpecs.equals(Set.of(specId))
+              && !mayHaveRowsElsewhere(written.spec(), file.partition()))) {
         placed.add(file.inPartition(new Partition(specId, file.partition().values())));
       } else if (!liveSpecs.isEmpty()) {
         // An equality delete reaches only its own partition and spec, and the key may live in
@@ -36,6 +39,15 @@ public record PlacedFiles(Layout layout, List<ContentFile> files) {
       }
     }
     return new PlacedFiles(layout, placed);
+  }
+
+  /** Iceberg's Java library may have put a key from before 1970 in a neighbouring partition. */
+  private static boolean mayHaveRowsElsewhere(PartitionSpec spec, Partition partition) {
+    return IntStream.range(0, spec.fields().size())
+        .anyMatch(
+            i ->
+                TimePartitions.mayHaveRowsElsewhere(
+                    spec.fields().get(i).transform(), partition.values().get(i)));
   }
 
   /** Expiry removes a spec that no snapshot uses, and its id may since have gone to another. */

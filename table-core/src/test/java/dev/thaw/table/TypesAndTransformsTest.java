@@ -132,10 +132,7 @@ class TypesAndTransformsTest {
       List<Row> before = List.copyOf(model.values());
       try (TableWriter writer = table.newWriter()) {
         writer.insert(Row.of(keys.get(0), 1));
-        if (type instanceof FixedType) {
-          // Iceberg loads the fixed keys of a delete file into one array, so only the last counts.
-          writer.commit();
-        }
+
         writer.delete(Row.of(keys.get(keys.size() - 1), null));
         model.put(keys.get(0), Row.of(keys.get(0), 1));
         model.remove(keys.get(keys.size() - 1));

@@ -50,6 +50,7 @@ public final class ThawSource {
   private @Nullable TableMetadata plannedWith;
   private ZoneId zone = ZoneId.systemDefault();
   private @Nullable Schema namingSchema;
+  private List<String> declaredKey = List.of();
 
   private ThawSource(TableLoader loader) {
     this.loader = FlinkStorage.extend(loader);
@@ -124,6 +125,13 @@ public final class ThawSource {
     return this;
   }
 
+  /** For Thaw's own modules: the columns that Flink takes for unique. The read fails if not. */
+  @Internal
+  public ThawSource declaredKey(List<String> columns) {
+    declaredKey = List.copyOf(columns);
+    return this;
+  }
+
   /** Names the source's state, so that a savepoint still fits after the job has changed. */
   public ThawSource uid(String value) {
     uid = value;
@@ -148,7 +156,15 @@ public final class ThawSource {
           ReadSettings settings = ReadSettings.of(options);
           SourceRequest request =
               new SourceRequest(
-                  loader, settings, selected, outputType, filter, watermarks, zone, namingSchema);
+                  loader,
+                  settings,
+                  selected,
+                  outputType,
+                  filter,
+                  watermarks,
+                  zone,
+                  namingSchema,
+                  declaredKey);
           return SourceTopology.add(
               env,
               request.plan(env, Objects.requireNonNullElse(plannedWith, table.metadata())),

@@ -12,6 +12,7 @@ import dev.thaw.internal.manifest.ManifestLists;
 import dev.thaw.internal.manifest.ManifestWriter;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.metadata.UniqueKeyMark;
 import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.path.OwnedIds;
 import dev.thaw.internal.path.UniqueIds;
@@ -127,6 +128,7 @@ public final class SnapshotProducer {
     ObjectNode summary = json.putObject("summary");
     SnapshotSummary.of(changes, parent, manifests.size()).forEach(summary::put);
     destination.summaryAfter(parent).forEach(summary::put);
+    UniqueKeyMark.after(base, parent).forEach(summary::put);
     json.put("manifest-list", newFile(base, "snap-" + snapshotId + "-" + newFileId(base)))
         .put("schema-id", base.schema().id());
     long assignedRowIds = 0;

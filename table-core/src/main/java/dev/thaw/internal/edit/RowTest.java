@@ -80,7 +80,7 @@ public interface RowTest {
       PartitionSpec spec = layout.spec(file.partition().specId());
       if (!PartitionPruner.mightMatch(
               condition, spec, i -> ValueRange.only(file.partition().values().get(i)))
-          || !condition.mightMatch(file.metrics()::range)) {
+          || !condition.mightMatch(TableFiles.boundsOf(file, layout))) {
         return Verdict.NONE;
       }
       return condition.mustMatch(field -> certainRange(field, file, layout))

@@ -1,11 +1,14 @@
 package dev.thaw.internal.refs;
 
+import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.commit.Leftovers;
 import dev.thaw.internal.condition.Condition;
 import dev.thaw.internal.diff.ChangeBatch;
 import dev.thaw.internal.diff.Differ;
+import dev.thaw.internal.diff.KeyCheck;
 import dev.thaw.internal.diff.Query;
+import dev.thaw.internal.diff.RepeatedKey;
 import dev.thaw.internal.diff.Share;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.metadata.History;
@@ -49,6 +52,7 @@ final class RowMerge implements Merge {
     StoredSnapshot head = picked.headIn(history);
     Differ differ = new Differ(table, base, workspace);
     if (keys == null) {
+      checkUniqueKeys(base, parent);
       keys = new ChangedKeys(base.schema(), parent, picked.last(), workspace.memoryBytes());
     }
     // A later attempt looks only at what is new, and so can keep up with a running sink.
@@ -64,6 +68,19 @@ final class RowMerge implements Merge {
           new WriteCommit(table, Destination.branch(picked.branch()), written, picked.origin());
     }
     return commit.applyTo(base);
+  }
+
+  /** Another engine may have staged two rows with one key, and upserts would keep only one. */
+  private void checkUniqueKeys(TableMetadata base, @Nullable StoredSnapshot parent) {
+    Query rows = Query.scan(base.schema().struct(), Condition.always());
+    RepeatedKey repeated =
+        new KeyCheck(table, base, rows, base.schema().keyIds(), Share.whole(), workspace)
+            .find(parent, picked.last());
+    if (repeated != null) {
+      throw new InvalidInputException(
+          repeated.describe()
+              + ". Nothing was changed. Stage the changes again with one row for each key.");
+    }
   }
 
   private WrittenFiles write(TableMetadata base, Differ differ, @Nullable StoredSnapshot parent) {

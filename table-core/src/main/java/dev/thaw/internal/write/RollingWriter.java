@@ -2,6 +2,7 @@ package dev.thaw.internal.write;
 
 import dev.thaw.internal.file.FileFormat;
 import dev.thaw.internal.file.OriginColumns;
+import dev.thaw.internal.file.SeparatedKeys;
 import dev.thaw.internal.format.FileSummary;
 import dev.thaw.internal.format.RowFileWriter;
 import dev.thaw.internal.manifest.ContentFile;
@@ -66,13 +67,20 @@ public final class RollingWriter implements AutoCloseable {
   public void write(Batch batch) {
     if (writer == null) {
       location = files.next(folder, template.nameSuffix() + format.extension());
-      writer = format.create(files.storage(), location, template.columns(), template.properties());
+      writer =
+          template.content() == ContentFile.Content.EQUALITY_DELETES
+              ? SeparatedKeys.create(template.columns(), this::create)
+              : create(template.columns());
     }
     writer.write(batch);
     rowsInFile += batch.size();
     if (writer.estimatedLength() >= targetSize || rowsInFile > Integer.MAX_VALUE / 2) {
       finishFile(writer);
     }
+  }
+
+  private RowFileWriter create(StructType columns) {
+    return format.create(files.storage(), location, columns, template.properties());
   }
 
   long bufferedBytes() {

@@ -183,6 +183,10 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
       batch = rows;
       batchLane = lanes.get(rows.laneIndex());
       nextRow = 0;
+    } else if (fetched instanceof StepFetcher.StepExtended extended) {
+      OwnedLane owned = requireNonNull(lanes.get(extended.lane().index()));
+      owned.lane = extended.lane();
+      report(owned);
     } else if (fetched instanceof StepFetcher.StepDone done) {
       OwnedLane owned = requireNonNull(lanes.get(done.laneIndex()));
       owned.lane = owned.lane.arrived();

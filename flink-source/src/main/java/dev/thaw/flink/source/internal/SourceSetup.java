@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * What the source's tasks need, as settled when the job was built.
  *
  * @param tableKeyIds the table's primary key at that time
+ * @param uniqueKeyIds the key that consumers rely on; empty for none
  * @param following null for a bounded read
  * @param laneCount null for as many as there are readers
  */
@@ -35,6 +36,7 @@ public record SourceSetup(
     @Nullable String tableUuid,
     Query query,
     List<Integer> tableKeyIds,
+    List<Integer> uniqueKeyIds,
     RowShape shape,
     LaneLayout.Kind kind,
     Route route,

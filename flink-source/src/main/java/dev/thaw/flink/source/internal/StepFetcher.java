@@ -2,6 +2,8 @@ package dev.thaw.flink.source.internal;
 
 import dev.thaw.internal.lane.Lane;
 import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.stream.KeyGuard;
 import dev.thaw.internal.stream.LaneReader;
 import dev.thaw.row.ChangeKind;
 import java.util.concurrent.ExecutorService;
@@ -21,6 +23,9 @@ final class StepFetcher implements AutoCloseable {
 
   record Rows(int laneIndex, ChangeKind[] kinds, IntFunction<RowData> rows) implements Fetched {}
 
+  /** The step ends later than planned, after the repair of a repeated key. */
+  record StepExtended(Lane lane) implements Fetched {}
+
   record StepDone(int laneIndex) implements Fetched {}
 
   record Failed(Throwable cause) implements Fetched {}
@@ -30,6 +35,7 @@ final class StepFetcher implements AutoCloseable {
   private final Handover<Fetched> handover;
   private final ExecutorService thread;
   private volatile @Nullable LaneReader reader;
+  private @Nullable KeyGuard keys;
 
   StepFetcher(SourceSetup setup, Workspace workspace, Handover<Fetched> handover) {
     this.setup = setup;
@@ -59,15 +65,21 @@ final class StepFetcher implements AutoCloseable {
         });
   }
 
-  private void read(Lane lane) {
-    if (reader == null) {
+  private void read(Lane planned) {
+    if (reader == null || keys == null) {
+      TableHandle table = setup.open();
+      keys = new KeyGuard(table, setup.route(), setup.query(), setup.uniqueKeyIds(), workspace);
       reader =
           new LaneReader(
-              setup.open(),
+              table,
               setup.query(),
               setup.tableKeyIds(),
               workspace,
               setup.options().get(RowCacheOption.SIZE).getBytes());
+    }
+    Lane lane = keys.checked(planned);
+    if (!lane.equals(planned)) {
+      handover.put(new StepExtended(lane));
     }
     reader.read(
         lane,

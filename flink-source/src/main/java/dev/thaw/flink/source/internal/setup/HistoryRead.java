@@ -108,9 +108,7 @@ public final class HistoryRead {
         new Query(
             Projections.named(schema, columns.getFieldNames()),
             Condition.always(),
-            settings.keyColumns().isEmpty()
-                ? schema.keyIds()
-                : Query.keyIdsOf(schema, settings.keyColumns()),
+            settings.keyIdsIn(schema),
             true);
     return new HistoryRead(loader, metadata, new ChangesRead(steps, query, columns), settings);
   }

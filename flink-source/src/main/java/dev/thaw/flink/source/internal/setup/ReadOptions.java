@@ -134,7 +134,7 @@ public final class ReadOptions {
           .noDefaultValue()
           .withDescription(
               "Comma-separated columns that pair old and new rows as updates, in place of the"
-                  + " table's primary key.");
+                  + " table's primary key. Empty for no key, so that equal keys may repeat.");
 
   public static final ConfigOption<Boolean> APPEND_ONLY =
       ConfigOptions.key("append-only")

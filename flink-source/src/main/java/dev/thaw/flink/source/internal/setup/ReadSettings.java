@@ -6,6 +6,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.internal.binary.KeyHash;
+import dev.thaw.internal.diff.Query;
 import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
@@ -184,11 +185,11 @@ public final class ReadSettings {
     boolean upsert = options.get(ReadOptions.CHANGELOG_MODE).equalsIgnoreCase("upsert");
     if (!streaming() || options.get(ReadOptions.APPEND_ONLY)) {
       return Emits.INSERTS;
-    } else if (tableHasKey || !keyColumns().isEmpty()) {
+    } else if ((tableHasKey && !ignoresKey()) || !keyColumns().isEmpty()) {
       return upsert ? Emits.UPSERTS : Emits.UPDATES;
     } else if (upsert) {
       throw new InvalidInputException(
-          "'changelog-mode'='upsert' needs a key, and the table has no primary key. Declare one"
+          "'changelog-mode'='upsert' needs a key, and this read has none. Declare one"
               + " with 'key-columns', or use the mode 'all'.");
     }
     return Emits.ROWS;
@@ -197,9 +198,21 @@ public final class ReadSettings {
   /** The key that the reader declares; empty if it declares none. */
   public List<String> keyColumns() {
     String names = options.find(ReadOptions.KEY_COLUMNS);
-    return names == null
+    return names == null || names.isBlank()
         ? List.of()
         : Arrays.stream(names.split(",", -1)).map(String::strip).toList();
+  }
+
+  /** Whether {@code key-columns} is empty, which asks for plain rows whatever key the table has. */
+  public boolean ignoresKey() {
+    return options.has(ReadOptions.KEY_COLUMNS) && keyColumns().isEmpty();
+  }
+
+  /** The fields that pair old and new rows. */
+  List<Integer> keyIdsIn(Schema schema) {
+    return options.has(ReadOptions.KEY_COLUMNS)
+        ? Query.keyIdsOf(schema, keyColumns())
+        : schema.keyIds();
   }
 
   public OptionValues options() {

@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param selected null for all columns
  * @param namingSchema the schema in which names are looked up, or null to let the options decide
+ * @param declaredKey the columns that Flink takes for unique
  */
 public record SourceRequest(
     TableLoader loader,
@@ -44,7 +45,8 @@ public record SourceRequest(
     Filter filter,
     @Nullable WatermarkStrategy<RowData> watermarks,
     ZoneId zone,
-    @Nullable Schema namingSchema) {
+    @Nullable Schema namingSchema,
+    List<String> declaredKey) {
   /** Checks the request, and fixes "current" and "latest" as of this version of the table. */
   public SourceSetup plan(StreamExecutionEnvironment env, TableMetadata metadata) {
     ReadRange range = new ReadRange(settings, metadata.history(), zone);
@@ -78,12 +80,7 @@ public record SourceRequest(
           case ROWS -> LaneLayout.Kind.ROWS;
           case UPSERTS, UPDATES -> LaneLayout.Kind.KEYED;
         };
-    List<Integer> keyIds =
-        kind != LaneLayout.Kind.KEYED
-            ? List.of()
-            : settings.keyColumns().isEmpty()
-                ? schema.keyIds()
-                : Query.keyIdsOf(schema, settings.keyColumns());
+    List<Integer> keyIds = kind == LaneLayout.Kind.KEYED ? settings.keyIdsIn(schema) : List.of();
     Query query =
         new Query(
             shape.columns(),
@@ -95,6 +92,7 @@ public record SourceRequest(
         metadata.uuid(),
         query,
         schema.keyIds(),
+        keyIds.isEmpty() ? Query.keyIdsOf(schema, declaredKey) : query.keyIds(),
         shape,
         kind,
         route,

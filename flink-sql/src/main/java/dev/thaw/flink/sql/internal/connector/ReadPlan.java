@@ -38,7 +38,12 @@ record ReadPlan(Target target, Declaration declaration, Map<String, String> opti
     }
     checkTypes(target.schema(), declaration.columns());
     List<String> key = declaration.key();
-    if (!key.isEmpty() && !settings.keyColumns().isEmpty()) {
+    if (!key.isEmpty() && settings.ignoresKey()) {
+      throw new InvalidInputException(
+          "'key-columns' is empty, but Flink relies on the primary key "
+              + key
+              + ". Read `<table>$rows`, or declare the table without a PRIMARY KEY.");
+    } else if (!key.isEmpty() && !settings.keyColumns().isEmpty()) {
       // The planner counts on the order of the changes of each primary key.
       if (!Set.copyOf(key).equals(Set.copyOf(settings.keyColumns()))) {
         throw new InvalidInputException(

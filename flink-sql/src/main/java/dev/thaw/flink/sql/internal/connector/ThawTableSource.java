@@ -147,6 +147,7 @@ final class ThawTableSource
             .options(plan.options())
             .timeZone(SessionZone.of(session))
             .outputType(new RowType(false, output))
+            .declaredKey(plan.declaration().key())
             .filter(filter);
     String uid = Uids.nextOfSource(context, env, "thaw-source", plan.target().name());
     if (uid != null) {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record DerivedName(TableName table, String suffix) {
   private static final String CHANGES = "changes";
+  private static final String ROWS = "rows";
   private static final Pattern VERSION =
       Pattern.compile("(?s)(snapshot_id|at_timestamp|tag|branch|ref)_(.+)");
 
@@ -32,7 +33,9 @@ public record DerivedName(TableName table, String suffix) {
       DerivedName derived =
           new DerivedName(
               new TableName(name.database(), text.substring(0, at)), text.substring(at + 1));
-      if ((derived.isPlainTable() || VERSION.matcher(derived.suffix).matches())
+      if ((derived.isPlainTable()
+              || derived.dropsKey()
+              || VERSION.matcher(derived.suffix).matches())
           && catalog.tableExists(derived.table)) {
         return catalog.tableExists(name) ? null : derived;
       }
@@ -53,11 +56,16 @@ public record DerivedName(TableName table, String suffix) {
     return suffix.equalsIgnoreCase(CHANGES) || metadataTable() != null;
   }
 
+  /** Whether it is the table's own rows without the primary key, so that a key may repeat. */
+  public boolean dropsKey() {
+    return suffix.equalsIgnoreCase(ROWS);
+  }
+
   /** The read option that a version's name stands for. */
   public Map<String, String> options(History history) {
     Matcher version = VERSION.matcher(suffix);
     if (!version.matches()) {
-      return Map.of();
+      return dropsKey() ? Map.of(ReadOptions.KEY_COLUMNS.key(), "") : Map.of();
     }
     String value = version.group(2);
     StoredRef ref = history.refs().get(value);

@@ -14,6 +14,7 @@ import dev.thaw.internal.store.TableHandle;
 import dev.thaw.schema.Schema;
 import java.time.ZoneOffset;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.catalog.CatalogTable;
@@ -31,13 +32,15 @@ public final class DerivedTables {
     TableMetadata metadata = table.metadata();
     Map<String, String> version = name.options(metadata.history());
     CatalogTable current = CatalogTables.describe(table.name(), metadata);
-    if (!ReadSettings.travelsInTime(version)) {
+    if (!name.dropsKey() && !ReadSettings.travelsInTime(version)) {
       return current;
     }
+    Schema schema =
+        name.dropsKey()
+            ? new Schema(metadata.schema().id(), metadata.schema().struct(), List.of())
+            : schemaOf(metadata, version);
     return CatalogTable.newBuilder()
-        .schema(
-            FlinkSchema.of(
-                table.name(), schemaOf(metadata, version), metadata.properties().values()))
+        .schema(FlinkSchema.of(table.name(), schema, metadata.properties().values()))
         .comment(current.getComment())
         .options(current.getOptions())
         .build();

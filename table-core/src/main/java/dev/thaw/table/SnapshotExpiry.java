@@ -60,13 +60,16 @@ public final class SnapshotExpiry {
 
   /** Expires the snapshots, and deletes the table's files that only they needed. */
   public Cleanup.Expired commit() {
-    return table.explained(
-        () -> {
-          snapshotIds.forEach(table.refresh().history()::snapshot);
-          return Cleanup.Expired.of(
-              expirer.expire(
-                  new RequestedExpiry(olderThanMillis, retainLast, Set.copyOf(snapshotIds)),
-                  cleanExpiredMetadata));
-        });
+    return table.explained(() -> Cleanup.Expired.of(expirer.expire(rule(), cleanExpiredMetadata)));
+  }
+
+  /** Returns what {@link #commit} would expire and delete now, and changes nothing. */
+  public Cleanup.Expired dryRun() {
+    return table.explained(() -> Cleanup.Expired.of(expirer.dryRun(rule())));
+  }
+
+  private RequestedExpiry rule() {
+    snapshotIds.forEach(table.refresh().history()::snapshot);
+    return new RequestedExpiry(olderThanMillis, retainLast, Set.copyOf(snapshotIds));
   }
 }

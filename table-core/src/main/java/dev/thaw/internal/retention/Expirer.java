@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -87,13 +88,44 @@ public final class Expirer {
       return Result.NOTHING;
     }
     MetadataStore.Version version = reachable.refresh(identities);
-    TableMetadata after = version.metadata();
+    return removeFiles(
+        commit,
+        version,
+        version.metadata(),
+        identities,
+        location -> Leftovers.tryDelete(table.storage(), location));
+  }
+
+  /** What {@link #expire} would do now. It changes nothing. */
+  public synchronized Result dryRun(ExpiryRule rule) {
+    while (true) {
+      MetadataStore.Version before = table.refreshVersion();
+      TableFolders.checkMayDelete(table, before);
+      FileIdentities identities = new FileIdentities();
+      ExpiryCommit commit = new ExpiryCommit(table, rule, false);
+      TableMetadata planned = commit.applyTo(before.metadata());
+      if (commit.layoutBefore == null) {
+        return Result.NOTHING;
+      } else if (reachable.tryUpdate(planned, identities)) {
+        return removeFiles(commit, before, planned, identities, location -> true);
+      }
+    }
+  }
+
+  /** Offers each file that only the expired snapshots reached, and counts those that are taken. */
+  private Result removeFiles(
+      ExpiryCommit commit,
+      MetadataStore.Version version,
+      TableMetadata after,
+      FileIdentities identities,
+      Predicate<String> remove) {
     commit.snapshots.keySet().removeAll(after.history().snapshots().keySet());
     if (!after.properties().retention().mayDeleteFiles()) {
       return new Result(commit.snapshots.size(), Map.of());
     }
 
-    Map<String, FileKind> candidates = filesOf(commit.snapshots.values(), commit.layoutBefore);
+    Map<String, FileKind> candidates =
+        filesOf(commit.snapshots.values(), requireNonNull(commit.layoutBefore));
     commit.statistics.forEach(location -> candidates.put(location, FileKind.STATISTICS));
     TableFolders folders = new TableFolders(after, identities);
     Set<String> ofAliases =
@@ -104,7 +136,7 @@ public final class Expirer {
     for (String location : reachable.unreachable(candidates.keySet(), identities)) {
       if (!folders.owns(location)) {
         LOG.info("Table {} no longer needs {}, which is not its own", table.name(), location);
-      } else if (Leftovers.tryDelete(table.storage(), location)) {
+      } else if (remove.test(location)) {
         deleted.merge(requireNonNull(candidates.get(location)), 1L, Long::sum);
       }
     }

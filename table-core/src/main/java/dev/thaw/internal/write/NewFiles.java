@@ -87,7 +87,8 @@ public final class NewFiles {
     return folder.toString();
   }
 
-  private static String describe(Transform transform, Type source, Object value) {
+  /** A partition value as in a folder name, such as {@code 2026-03} for a month. */
+  public static String describe(Transform transform, Type source, Object value) {
     Type type = transform.resultType(source);
     return switch (transform.kind()) {
       case YEAR -> Long.toString(1970 + (Long) value);

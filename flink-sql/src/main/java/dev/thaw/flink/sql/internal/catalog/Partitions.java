@@ -1,15 +1,16 @@
 package dev.thaw.flink.sql.internal.catalog;
 
-import dev.thaw.flink.sql.internal.definition.CatalogTables;
 import dev.thaw.internal.manifest.Manifest;
 import dev.thaw.internal.manifest.Partition;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.value.Bytes;
 import dev.thaw.internal.value.JavaScalars;
+import dev.thaw.internal.write.NewFiles;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.Transform;
 import dev.thaw.schema.Field;
+import dev.thaw.schema.Type;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.HexFormat;
@@ -21,14 +22,13 @@ import java.util.Set;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
 import org.jspecify.annotations.Nullable;
 
-/** Lists the identity partitions that hold data files, from the manifests. */
+/** Lists the partitions that hold data files, from the manifests. */
 final class Partitions {
   private Partitions() {}
 
-  /** Files of an earlier partitioning that lacks one of today's columns belong to none of them. */
+  /** A file of an earlier partitioning is listed under the fields that it was written with. */
   static List<CatalogPartitionSpec> of(TableHandle table) {
     TableMetadata metadata = table.metadata();
-    List<String> keys = CatalogTables.partitionKeys(metadata);
     Set<Partition> partitions = new LinkedHashSet<>();
     for (Manifest manifest : table.manifests().manifestsOf(metadata.history().current())) {
       if (!manifest.holdsDeletes()) {
@@ -39,8 +39,8 @@ final class Partitions {
       }
     }
     return partitions.stream()
-        .map(partition -> describe(metadata, keys, partition))
-        .filter(values -> values.size() == keys.size())
+        .map(partition -> describe(metadata, partition))
+        .filter(values -> !values.isEmpty())
         .distinct()
         .sorted(Comparator.comparing(Object::toString))
         .map(CatalogPartitionSpec::new)
@@ -48,20 +48,37 @@ final class Partitions {
   }
 
   private static Map<String, @Nullable String> describe(
-      TableMetadata metadata, List<String> keys, Partition partition) {
+      TableMetadata metadata, Partition partition) {
     List<PartitionField> fields = metadata.layout().spec(partition.specId()).fields();
     Map<String, @Nullable String> values = new LinkedHashMap<>();
-    for (String key : keys) {
-      Field column = metadata.schema().field(key);
-      for (int i = 0; i < fields.size(); i++) {
-        if (fields.get(i).sourceId() == column.id()
-            && fields.get(i).transform().kind() == Transform.Kind.IDENTITY) {
-          Object scalar = partition.values().get(i);
-          values.put(key, scalar == null ? null : text(JavaScalars.toJava(column.type(), scalar)));
-        }
+    for (int i = 0; i < fields.size(); i++) {
+      PartitionField field = fields.get(i);
+      Object scalar = partition.values().get(i);
+      if (field.transform().kind() != Transform.Kind.VOID) {
+        values.put(
+            nameOf(field, metadata),
+            scalar == null ? null : text(field, metadata.layout().typeOf(field), scalar));
       }
     }
     return values;
+  }
+
+  /** An identity field keeps its name when its column is renamed, but SQL goes by the column's. */
+  private static String nameOf(PartitionField field, TableMetadata metadata) {
+    return metadata.schema().struct().fields().stream()
+        .filter(column -> column.id() == field.sourceId())
+        .filter(column -> field.transform().kind() == Transform.Kind.IDENTITY)
+        .map(Field::name)
+        .findFirst()
+        .orElse(field.name());
+  }
+
+  private static String text(PartitionField field, Type type, Object scalar) {
+    return switch (field.transform().kind()) {
+      case YEAR, MONTH, HOUR -> NewFiles.describe(field.transform(), type, scalar);
+      case UNKNOWN -> scalar.toString();
+      default -> text(JavaScalars.toJava(type, scalar));
+    };
   }
 
   private static String text(Object value) {

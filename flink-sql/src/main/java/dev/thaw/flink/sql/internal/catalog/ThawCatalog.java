@@ -20,7 +20,6 @@ import dev.thaw.flink.sql.internal.planner.DroppedTime;
 import dev.thaw.flink.sql.internal.planner.Locators;
 import dev.thaw.flink.sql.internal.planner.ReplaceTable;
 import dev.thaw.flink.sql.internal.planner.Submissions;
-import dev.thaw.flink.sql.internal.procedure.MergeInto;
 import dev.thaw.flink.sql.internal.procedure.Procedures;
 import dev.thaw.flink.sql.internal.procedure.Tables;
 import dev.thaw.internal.option.Options;
@@ -60,14 +59,11 @@ public final class ThawCatalog extends TablesOnlyCatalog {
   private final Options options;
   private final Catalog catalog;
   private final Submissions submissions = new Submissions();
-  private final Map<String, Procedure> procedures;
 
   public ThawCatalog(String name, String defaultDatabase, Options options) {
     super(name, defaultDatabase);
     this.options = options;
     this.catalog = Catalog.open(options.given(), new FlinkStorage());
-    this.procedures = new TreeMap<>(Procedures.of(new Tables(catalog, name, defaultDatabase)));
-    procedures.put(MergeInto.NAME, new MergeInto(name, this));
   }
 
   @Override
@@ -279,7 +275,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
       throw new TableNotPartitionedException(getName(), path);
     }
     TableHandle table = load(path).internal();
-    if (CatalogTables.partitionKeys(table.metadata()).isEmpty()) {
+    if (table.metadata().layout().spec().isUnpartitioned()) {
       throw new TableNotPartitionedException(getName(), path);
     }
     return table.explained(() -> Partitions.of(table));
@@ -288,7 +284,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
   @Override
   public List<String> listProcedures(String database) throws DatabaseNotExistException {
     if (Procedures.liveIn(database)) {
-      return List.copyOf(procedures.keySet());
+      return List.copyOf(procedures().keySet());
     }
     checkDatabase(database);
     return List.of();
@@ -296,11 +292,15 @@ public final class ThawCatalog extends TablesOnlyCatalog {
 
   @Override
   public Procedure getProcedure(ObjectPath path) throws ProcedureNotExistException {
-    Procedure found = procedures.get(path.getObjectName().toLowerCase(Locale.ROOT));
+    Procedure found = procedures().get(path.getObjectName().toLowerCase(Locale.ROOT));
     if (found == null || !Procedures.liveIn(path.getDatabaseName())) {
       throw new ProcedureNotExistException(getName(), path);
     }
     return found;
+  }
+
+  private Map<String, Procedure> procedures() {
+    return Procedures.of(new Tables(catalog, getName(), getDefaultDatabase()), this);
   }
 
   /** A table's columns in Iceberg's types, some of which look alike in Flink's. */

@@ -6,7 +6,6 @@ import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.procedure.ProcedureContext;
-import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +16,7 @@ public final class BranchProcedures {
   private BranchProcedures() {}
 
   /** {@code create_branch}. */
-  public record Create(Tables tables) implements Procedure {
+  public record Create(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
         arguments = {
           @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
@@ -53,7 +52,7 @@ public final class BranchProcedures {
   }
 
   /** {@code replace_branch}. */
-  public record Replace(Tables tables) implements Procedure {
+  public record Replace(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
         arguments = {
           @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
@@ -85,7 +84,7 @@ public final class BranchProcedures {
   }
 
   /** {@code drop_branch}. */
-  public record Drop(Tables tables) implements Procedure {
+  public record Drop(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
         arguments = {
           @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),

@@ -29,7 +29,7 @@ public final class CatalogProcedures {
   }
 
   /** {@code register_table}. */
-  public record Register(Tables tables) implements Procedure {
+  public record Register(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
         arguments = {
           @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
@@ -64,7 +64,7 @@ public final class CatalogProcedures {
    * {@code unregister_table}: a drop that keeps the files. It returns what registers the table
    * again.
    */
-  public record Unregister(Tables tables) implements Procedure {
+  public record Unregister(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
         arguments = @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
         output = @DataTypeHint("ROW<metadata_file STRING>"))
@@ -82,7 +82,7 @@ public final class CatalogProcedures {
   }
 
   /** {@code rename_table}, which unlike {@code ALTER TABLE} can change the database. */
-  public record Rename(Tables tables) implements Procedure {
+  public record Rename(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
         arguments = {
           @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),

@@ -11,12 +11,11 @@ import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.procedure.ProcedureContext;
-import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
 /** {@code CALL sys.convert_equality_deletes}. */
-public record ConvertEqualityDeletes(Tables tables) implements Procedure {
+public record ConvertEqualityDeletes(Tables tables) implements CheckedProcedure {
   @ProcedureHint(
       arguments = {
         @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),

@@ -10,15 +10,14 @@ import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.procedure.ProcedureContext;
-import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code CALL sys.expire_snapshots}. The arguments are Iceberg's, in its order. Those that only
- * tune a Spark job have no effect.
+ * {@code CALL sys.expire_snapshots}. The arguments are Iceberg's, in its order, and then {@code
+ * dry_run}. Those that only tune a Spark job have no effect.
  */
-public record ExpireSnapshots(Tables tables) implements Procedure {
+public record ExpireSnapshots(Tables tables) implements CheckedProcedure {
   @ProcedureHint(
       arguments = {
         @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
@@ -33,7 +32,8 @@ public record ExpireSnapshots(Tables tables) implements Procedure {
         @ArgumentHint(
             name = "clean_expired_metadata",
             type = @DataTypeHint("BOOLEAN"),
-            isOptional = true)
+            isOptional = true),
+        @ArgumentHint(name = "dry_run", type = @DataTypeHint("BOOLEAN"), isOptional = true)
       },
       output =
           @DataTypeHint(
@@ -49,7 +49,8 @@ public record ExpireSnapshots(Tables tables) implements Procedure {
       @Nullable Integer maxConcurrentDeletes,
       @Nullable Boolean streamResults,
       @Nullable String snapshotIds,
-      @Nullable Boolean cleanExpiredMetadata) {
+      @Nullable Boolean cleanExpiredMetadata,
+      @Nullable Boolean dryRun) {
     SnapshotExpiry expiry = tables.load(table).cleanup().newExpiry();
     if (olderThan != null) {
       expiry.olderThan(Arguments.instant(context, olderThan));
@@ -60,8 +61,8 @@ public record ExpireSnapshots(Tables tables) implements Procedure {
     if (snapshotIds != null) {
       parseIds(snapshotIds).forEach(expiry::snapshot);
     }
-    Cleanup.Expired expired =
-        expiry.cleanExpiredMetadata(Boolean.TRUE.equals(cleanExpiredMetadata)).commit();
+    expiry.cleanExpiredMetadata(Boolean.TRUE.equals(cleanExpiredMetadata));
+    Cleanup.Expired expired = Boolean.TRUE.equals(dryRun) ? expiry.dryRun() : expiry.commit();
     return new Row[] {
       Row.of(
           expired.dataFiles(),

@@ -22,7 +22,6 @@ import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.procedure.ProcedureContext;
-import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  * {@code merge_into}. Flink does not let a procedure see its session, so the statement runs in a
  * new one with the same settings and this catalog.
  */
-public record MergeInto(String catalogName, org.apache.flink.table.catalog.Catalog catalog)
-    implements Procedure {
+public record MergeInto(Tables tables, org.apache.flink.table.catalog.Catalog catalog)
+    implements CheckedProcedure {
   public static final String NAME = "merge_into";
 
   @ProcedureHint(
@@ -42,6 +41,7 @@ public record MergeInto(String catalogName, org.apache.flink.table.catalog.Catal
       output = @DataTypeHint("ROW<inserted_rows BIGINT, updated_rows BIGINT, deleted_rows BIGINT>"))
   public Row[] call(ProcedureContext context, @Nullable String statement, @Nullable String setup)
       throws InterruptedException, ExecutionException {
+    tables.checkAllowed();
     MergeStatement merge = MergeStatement.parse(Arguments.required("statement", statement));
     if (merge.table().size() < 2) {
       throw new InvalidInputException(
@@ -59,8 +59,8 @@ public record MergeInto(String catalogName, org.apache.flink.table.catalog.Catal
                 .withConfiguration(settings)
                 .withBuiltInCatalogName("thaw-built-in")
                 .build());
-    session.registerCatalog(catalogName, catalog);
-    session.useCatalog(catalogName);
+    session.registerCatalog(tables.catalogName(), catalog);
+    session.useCatalog(tables.catalogName());
     session.useDatabase(merge.table().get(merge.table().size() - 2));
     for (String definition : statementsOf(setup == null ? "" : setup)) {
       session.executeSql(definition).await();

@@ -1,7 +1,9 @@
 package dev.thaw.flink.sql.internal.procedure;
 
+import dev.thaw.flink.sql.internal.planner.ArgumentNames;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.procedures.Procedure;
 
 /** The procedures of the database {@code sys}, which Iceberg calls {@code system}. */
@@ -14,14 +16,16 @@ public final class Procedures {
     return database.equalsIgnoreCase(DATABASE) || database.equalsIgnoreCase("system");
   }
 
-  /** By name, in lower case. */
-  public static Map<String, Procedure> of(Tables tables) {
+  /** By name, in lower case. Make them anew for each call, since they remember its check. */
+  public static Map<String, Procedure> of(Tables tables, Catalog catalog) {
+    ArgumentNames.watchCalls();
     Map<String, Procedure> all = new TreeMap<>();
     all.putAll(HistoryProcedures.of(tables));
     all.putAll(CleanupProcedures.of(tables));
     all.putAll(CompactionProcedures.of(tables));
     all.putAll(CatalogProcedures.of(tables));
     all.put("alter_table", new AlterTable(tables));
+    all.put(MergeInto.NAME, new MergeInto(tables, catalog));
     return all;
   }
 }

@@ -5,7 +5,6 @@ import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.procedure.ProcedureContext;
-import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +15,7 @@ public final class PublishProcedures {
   private PublishProcedures() {}
 
   /** {@code fast_forward}. */
-  public record FastForward(Tables tables) implements Procedure {
+  public record FastForward(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
         arguments = {
           @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
@@ -40,7 +39,7 @@ public final class PublishProcedures {
   }
 
   /** {@code cherrypick_snapshot}. */
-  public record CherryPick(Tables tables) implements Procedure {
+  public record CherryPick(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
         arguments = {
           @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
@@ -54,7 +53,7 @@ public final class PublishProcedures {
   }
 
   /** {@code publish_changes}. */
-  public record Publish(Tables tables) implements Procedure {
+  public record Publish(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
         arguments = {
           @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),

@@ -7,12 +7,11 @@ import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.procedure.ProcedureContext;
-import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
 /** {@code CALL sys.remove_orphan_files}. The first five arguments are Iceberg's, in its order. */
-public record RemoveOrphanFiles(Tables tables) implements Procedure {
+public record RemoveOrphanFiles(Tables tables) implements CheckedProcedure {
   @ProcedureHint(
       arguments = {
         @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),

@@ -5,12 +5,11 @@ import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.procedure.ProcedureContext;
-import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
 /** {@code CALL sys.rewrite_manifests}. {@code use_caching} only tunes Spark, and has no effect. */
-public record RewriteManifests(Tables tables) implements Procedure {
+public record RewriteManifests(Tables tables) implements CheckedProcedure {
   @ProcedureHint(
       arguments = {
         @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),

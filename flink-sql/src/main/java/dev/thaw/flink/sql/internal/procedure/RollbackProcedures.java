@@ -8,7 +8,6 @@ import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.procedure.ProcedureContext;
-import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +19,7 @@ public final class RollbackProcedures {
   private RollbackProcedures() {}
 
   /** {@code rollback_to_snapshot}. */
-  public record ToSnapshot(Tables tables) implements Procedure {
+  public record ToSnapshot(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
         arguments = {
           @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
@@ -34,7 +33,7 @@ public final class RollbackProcedures {
   }
 
   /** {@code rollback_to_timestamp}. */
-  public record ToTimestamp(Tables tables) implements Procedure {
+  public record ToTimestamp(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
         arguments = {
           @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
@@ -54,7 +53,7 @@ public final class RollbackProcedures {
   }
 
   /** {@code set_current_snapshot}. */
-  public record SetCurrent(Tables tables) implements Procedure {
+  public record SetCurrent(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
         arguments = {
           @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),

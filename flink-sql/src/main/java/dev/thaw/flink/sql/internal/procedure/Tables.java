@@ -3,6 +3,7 @@ package dev.thaw.flink.sql.internal.procedure;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.sql.internal.planner.ArgumentNames;
 import dev.thaw.table.Table;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,17 +12,47 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the tables that procedures' arguments name.
- *
- * @param defaultDatabase the catalog's own, since Flink does not tell a procedure the session's
+ * Finds the tables that the arguments of one call name. It gives access to none until the call's
+ * argument names have been checked.
  */
-public record Tables(Catalog catalog, String catalogName, String defaultDatabase) {
+public final class Tables {
   private static final String PART = "(?:`((?:[^`]|``)+)`|([^`.]+))";
   private static final Pattern NAME =
       Pattern.compile(PART + "(?:\\." + PART + ")?(?:\\." + PART + ")?");
 
+  private final Catalog catalog;
+  private final String catalogName;
+  private final String defaultDatabase;
+  private volatile boolean allowed;
+
+  /** The default database is the catalog's, since Flink does not tell a procedure the session's. */
+  public Tables(Catalog catalog, String catalogName, String defaultDatabase) {
+    this.catalog = catalog;
+    this.catalogName = catalogName;
+    this.defaultDatabase = defaultDatabase;
+  }
+
+  void allow() {
+    allowed = true;
+  }
+
+  void checkAllowed() {
+    if (!allowed) {
+      throw ArgumentNames.cannotTell();
+    }
+  }
+
+  Catalog catalog() {
+    checkAllowed();
+    return catalog;
+  }
+
+  String catalogName() {
+    return catalogName;
+  }
+
   public Table load(@Nullable String text) {
-    return catalog.loadTable(name(text));
+    return catalog().loadTable(name(text));
   }
 
   /** Reads {@code t}, {@code db.t} or {@code catalog.db.t}. Any part may be in back-quotes. */

@@ -6,7 +6,6 @@ import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.procedure.ProcedureContext;
-import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +16,7 @@ public final class TagProcedures {
   private TagProcedures() {}
 
   /** {@code create_tag}. */
-  public record Create(Tables tables) implements Procedure {
+  public record Create(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
         arguments = {
           @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
@@ -43,7 +42,7 @@ public final class TagProcedures {
   }
 
   /** {@code replace_tag}. */
-  public record Replace(Tables tables) implements Procedure {
+  public record Replace(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
         arguments = {
           @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
@@ -65,7 +64,7 @@ public final class TagProcedures {
   }
 
   /** {@code drop_tag}. */
-  public record Drop(Tables tables) implements Procedure {
+  public record Drop(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
         arguments = {
           @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),

@@ -10,6 +10,7 @@ import dev.thaw.internal.commit.MetadataChange;
 import dev.thaw.internal.commit.SnapshotProducer;
 import dev.thaw.internal.condition.Condition;
 import dev.thaw.internal.condition.PartitionPruner;
+import dev.thaw.internal.count.RowCommit;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
@@ -105,6 +106,16 @@ public final class StatementCommit implements MetadataChange {
     }
     written.removeAll(maybeCommitted);
     Leftovers.delete(table.storage(), written);
+  }
+
+  /** What {@link #commit} did, given its result. */
+  public RowCommit rowsIn(TableMetadata committed) {
+    long added =
+        edits.newRows.files().stream()
+            .filter(file -> file.content() == ContentFile.Content.DATA)
+            .mapToLong(ContentFile::recordCount)
+            .sum();
+    return new RowCommit(table, committed, statement.destination(), snapshotIn(committed), added);
   }
 
   /** Null if the statement changed nothing. */

@@ -9,6 +9,7 @@ import dev.thaw.cli.internal.sql.Execution;
 import dev.thaw.cli.internal.sql.ResultPrinter;
 import dev.thaw.cli.internal.sql.SqlSession;
 import dev.thaw.cli.internal.sql.Statement;
+import dev.thaw.cli.internal.sql.WrittenRows;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.util.List;
 import java.util.Locale;
@@ -32,7 +33,8 @@ record StatementRunner(
   int run(Statement statement, String where) {
     AtomicReference<@Nullable String> outcome = new AtomicReference<>();
     int status = 0;
-    try {
+    WrittenRows written = new WrittenRows(session.counts());
+    try (written) {
       CtrlC.interrupts(
           () -> {
             try (Progress progress = new Progress(screen(), session.counts());
@@ -47,6 +49,10 @@ record StatementRunner(
       if (status == ThawCommand.FAILED) {
         session.meant(Failures.describe(e), statement).ifPresent(thaw::suggest);
       }
+    }
+    if (status == 0 || written.hasCommits()) {
+      String prefix = status == ThawCommand.FAILED ? "Committed before the failure, to " : "";
+      written.lines().forEach(line -> thaw.note(prefix + line));
     }
     if (height != null && status != ThawCommand.FAILED) {
       // A commit may win the race with a cancellation.

@@ -165,6 +165,12 @@ public final class ThawCommand {
     return FAILED;
   }
 
+  /** A line for the user, which stays off standard output. */
+  void note(String line) {
+    streams.err().println(Text.withoutControls(Secrets.hide(line, catalog)));
+    streams.err().flush();
+  }
+
   /** Follows the report of a failure. */
   void suggest(String meant) {
     streams.err().println("  Did you mean " + Text.withoutControls(meant) + "?");

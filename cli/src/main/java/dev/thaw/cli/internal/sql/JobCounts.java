@@ -3,9 +3,11 @@ package dev.thaw.cli.internal.sql;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Queue;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Metric;
 import org.apache.flink.metrics.MetricConfig;
@@ -25,6 +27,8 @@ public final class JobCounts implements AutoCloseable {
   private final String id = UUID.randomUUID().toString();
   private final Queue<Counter> rows = new ConcurrentLinkedQueue<>();
   private final Queue<Counter> snapshots = new ConcurrentLinkedQueue<>();
+  private final Set<String> jobs = ConcurrentHashMap.newKeySet();
+  private final Set<String> insertTargets = ConcurrentHashMap.newKeySet();
 
   JobCounts() {
     OPEN.put(id, this);
@@ -38,6 +42,18 @@ public final class JobCounts implements AutoCloseable {
   void reset() {
     rows.clear();
     snapshots.clear();
+    jobs.clear();
+    insertTargets.clear();
+  }
+
+  /** A job's tasks register their metrics before they do anything else. */
+  boolean includes(JobID job) {
+    return jobs.contains(job.toString());
+  }
+
+  /** The names of the tables that the jobs insert into. */
+  Set<String> insertTargets() {
+    return Set.copyOf(insertTargets);
   }
 
   public long rowsRead() {
@@ -68,11 +84,14 @@ public final class JobCounts implements AutoCloseable {
       if (counts == null || !(metric instanceof Counter counter)) {
         return;
       }
-      String operator = group.getAllVariables().getOrDefault("<operator_name>", "");
+      Map<String, String> variables = group.getAllVariables();
+      counts.jobs.add(variables.getOrDefault("<job_id>", ""));
+      String operator = variables.getOrDefault("<operator_name>", "");
       if (name.equals("numRecordsOut") && operator.startsWith("Source: ")) {
         counts.rows.add(counter);
       } else if (name.equals("committedSnapshotsCount")) {
         counts.snapshots.add(counter);
+        counts.insertTargets.add(variables.getOrDefault("<table>", ""));
       }
     }
 

@@ -2,6 +2,8 @@ package dev.thaw.flink.sink.internal;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.flink.common.internal.Failures;
+import dev.thaw.internal.commit.Destination;
+import dev.thaw.internal.count.RowCommit;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.progress.Flush;
 import dev.thaw.internal.progress.SinkCommit;
@@ -9,6 +11,7 @@ import dev.thaw.internal.store.TableHandle;
 import dev.thaw.table.Table;
 import java.time.Duration;
 import java.util.Collection;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +26,7 @@ final class FlushCommitter implements Committer<PendingFlushes> {
   private static final Logger LOG = LoggerFactory.getLogger(FlushCommitter.class);
 
   private final TableLoader loader;
+  private final JobID job;
   private final long restoredCheckpointId;
   private final @Nullable CommitMetrics metrics;
   private final Maintenance maintenance;
@@ -30,6 +34,7 @@ final class FlushCommitter implements Committer<PendingFlushes> {
 
   FlushCommitter(SinkSetup setup, CommitterInitContext context) {
     this.loader = setup.loader();
+    this.job = context.getJobInfo().getJobId();
     this.restoredCheckpointId = context.getRestoredCheckpointId().orElse(-1);
     // The other subtasks are idle, and their gauges would raise false alarms.
     this.metrics =
@@ -68,6 +73,8 @@ final class FlushCommitter implements Committer<PendingFlushes> {
         flush.checkpointId(),
         table.name(),
         snapshot.id());
+    Destination destination = new Destination(flush.state().branch(), flush.wapId());
+    CommitListeners.announce(job, RowCommit.of(table, destination, snapshot));
     maintenance.committed();
     if (metrics != null) {
       metrics.committed(snapshot, Duration.ofNanos(System.nanoTime() - start));

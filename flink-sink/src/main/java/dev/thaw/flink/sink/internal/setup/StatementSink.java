@@ -5,6 +5,7 @@ import dev.thaw.flink.common.internal.FlinkStorage;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.RowDataAppender;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
+import dev.thaw.flink.sink.internal.CommitListeners;
 import dev.thaw.flink.sink.internal.Shuffles;
 import dev.thaw.flink.sink.internal.statement.ChangeColumns;
 import dev.thaw.flink.sink.internal.statement.EditingWriter;
@@ -101,13 +102,14 @@ public final class StatementSink {
 
   /** Removes the rows that pass, here and now, without a job. */
   public void remove(Condition condition) {
-    new StatementCommit(
+    StatementCommit commit =
+        new StatementCommit(
             loader.load().internal(),
             statement,
             new Replaced.Passing(condition),
             Edits.join(plan(), List.of()),
-            WorkspaceOptions.workspace(settings.options(), 1))
-        .commit();
+            WorkspaceOptions.workspace(settings.options(), 1));
+    CommitListeners.announce(null, commit.rowsIn(commit.commit()));
   }
 
   private StatementSetup setup(Replaced replaced) {

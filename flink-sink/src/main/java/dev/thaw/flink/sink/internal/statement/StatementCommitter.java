@@ -4,6 +4,7 @@ import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.Failures;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
+import dev.thaw.flink.sink.internal.CommitListeners;
 import dev.thaw.internal.edit.Edits;
 import dev.thaw.internal.edit.Statement;
 import dev.thaw.internal.edit.StatementCommit;
@@ -54,13 +55,16 @@ public record StatementCommitter(StatementSetup setup) implements Sink<byte[]> {
   private void commit(List<Edits> parts, WriterInitContext context) {
     Statement statement = setup.statementIn(context.getJobInfo().getJobId());
     try {
-      new StatementCommit(
+      StatementCommit commit =
+          new StatementCommit(
               setup.loader().load().internal(),
               statement,
               setup.replaced(),
               Edits.join(statement.plan(), parts),
-              WorkspaceOptions.workspace(setup.options(), 1))
-          .commitFromTask(context.getTaskInfo().getAttemptNumber() == 0);
+              WorkspaceOptions.workspace(setup.options(), 1));
+      boolean isFirstRun = context.getTaskInfo().getAttemptNumber() == 0;
+      CommitListeners.announce(
+          context.getJobInfo().getJobId(), commit.rowsIn(commit.commitFromTask(isFirstRun)));
     } catch (ThawException e) {
       throw forFlink(e, setup);
     }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.cli.internal.output.Format;
 import dev.thaw.cli.internal.output.Screen;
-import dev.thaw.cli.internal.output.Text;
 import dev.thaw.cli.internal.shell.Shell;
 import dev.thaw.cli.internal.shell.ShellHistory;
 import dev.thaw.cli.internal.sql.ScriptFile;
@@ -84,7 +83,7 @@ final class SqlCommand extends FlinkCommand {
             new InputStreamReader(streams.in(), UTF_8.newDecoder()), streams.err(), interactive);
     StatementReader statements =
         script == null ? prompt.statements() : new StatementReader(new StringReader(script));
-    try (SqlSession session = new SqlSession(thaw.catalogOptions(), jars, this::warn)) {
+    try (SqlSession session = new SqlSession(thaw.catalogOptions(), jars)) {
       StatementRunner runner = new StatementRunner(thaw, session, format, null);
       for (Statement next = statements.next(); next != null; next = statements.next()) {
         if (next.sql().matches("(?i)quit|exit")) {
@@ -107,7 +106,7 @@ final class SqlCommand extends FlinkCommand {
   }
 
   private int runShell(Screen screen) throws IOException {
-    try (SqlSession session = new SqlSession(thaw.catalogOptions(), jars, this::warn);
+    try (SqlSession session = new SqlSession(thaw.catalogOptions(), jars);
         Terminal terminal = openTerminal()) {
       terminal.handle(Terminal.Signal.INT, signal -> CtrlC.pressedInShell());
       // Flink's planner loads while the first statement is typed.
@@ -122,13 +121,5 @@ final class SqlCommand extends FlinkCommand {
   /** Asking the terminal about grapheme clusters would swallow whatever has been typed so far. */
   private static Terminal openTerminal() throws IOException {
     return TerminalBuilder.builder().system(true).encoding(UTF_8).graphemeCluster(false).build();
-  }
-
-  private void warn(String message) {
-    thaw.streams()
-        .err()
-        .println(
-            thaw.streams().out().screen().paint(Screen.Ink.YELLOW, "thaw: warning: ")
-                + Text.withoutControls(message));
   }
 }

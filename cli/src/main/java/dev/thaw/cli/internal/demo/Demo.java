@@ -47,7 +47,7 @@ public final class Demo {
       Path inbox = Files.createDirectory(scratch.folder().resolve("inbox"));
       Map<String, String> catalog =
           Map.of("warehouse", scratch.folder().resolve("warehouse").toString());
-      try (SqlSession session = new SqlSession(catalog, List.of(), out::line)) {
+      try (SqlSession session = new SqlSession(catalog, List.of())) {
         start(session, "SET 'execution.checkpointing.interval'='500 ms'").await();
         start(session, CREATE_SOURCE.formatted(inbox.toString().replace("'", "''"))).await();
         say(out, CREATE_TABLE + ";");

@@ -36,12 +36,31 @@ record CallStatement(Tokens tokens, Scope scope) {
               + Spelling.nearest(name, procedures.keySet())
               + ". SHOW PROCEDURES IN sys lists them all.");
     }
-    patch.replace(1, tokens.position(), " " + procedure(catalog, name));
+    int afterName = tokens.position();
+    patch.replace(1, afterName, " " + procedure(catalog, name));
     tokens.expect("(");
     if (!parameters.isEmpty() && !tokens.at(")")) {
       Set<Parameter> given = new HashSet<>();
       do {
-        Parameter parameter = parameter(patch, name, parameters, given);
+        int start = tokens.position();
+        Parameter parameter = parameter(name, parameters, given);
+        if (name.equals("rollback_to_snapshot") && namesRef(parameter)) {
+          // It does the same, and takes a name.
+          patch.replace(1, afterName, " " + procedure(catalog, "set_current_snapshot"));
+          parameter = new Parameter("ref", "STRING");
+        } else if (namesRef(parameter)) {
+          throw new InvalidInputException(
+              "The argument 'snapshot_id' of "
+                  + name
+                  + " takes a number, so look up the id of "
+                  + tokens.text(tokens.position())
+                  + " with SELECT name, snapshot_id FROM db.table.refs.");
+        }
+        if (tokens.position() > start) {
+          patch.replace(start, start + 1, Tokens.quotedName(parameter.name()));
+        } else {
+          patch.append(start - 1, Tokens.quotedName(parameter.name()) + " => ");
+        }
         new CallArgument(tokens, patch, scope).rewrite(parameter, catalog);
       } while (tokens.accept(","));
     }
@@ -52,9 +71,16 @@ record CallStatement(Tokens tokens, Scope scope) {
     return Tokens.quotedName(catalog) + "." + Procedures.DATABASE + "." + Tokens.quotedName(name);
   }
 
-  // Flink ignores an argument whose name it does not know, which could be a dry_run.
-  private Parameter parameter(
-      Patch patch, String procedure, List<Parameter> parameters, Set<Parameter> given) {
+  /** Whether the next value is a name where a snapshot's id is expected. */
+  private boolean namesRef(Parameter parameter) {
+    int at = tokens.position();
+    return parameter.name().equals("snapshot_id")
+        && tokens.isString(at)
+        && !tokens.text(at).matches("'-?\\d+'");
+  }
+
+  /** Passes the next argument's name, if it has one, and returns what it is for. */
+  private Parameter parameter(String procedure, List<Parameter> parameters, Set<Parameter> given) {
     int start = tokens.position();
     List<String> names = parameters.stream().map(Parameter::name).toList();
     boolean named = tokens.isName(start) && tokens.has(start + 1, "= >");
@@ -78,10 +104,7 @@ record CallStatement(Tokens tokens, Scope scope) {
           "The argument '" + name + "' of " + procedure + " is given twice. Leave one out.");
     }
     if (named) {
-      patch.replace(start, start + 1, Tokens.quotedName(name));
       tokens.expect("= >");
-    } else {
-      patch.append(start - 1, Tokens.quotedName(names.get(position)) + " => ");
     }
     return parameters.get(position);
   }

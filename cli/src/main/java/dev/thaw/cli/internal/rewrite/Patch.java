@@ -26,6 +26,10 @@ final class Patch {
     }
   }
 
+  void prepend(int index, String text) {
+    replaced.put(index, text + textOf(index));
+  }
+
   void append(int index, String text) {
     replaced.put(index, textOf(index) + text);
   }

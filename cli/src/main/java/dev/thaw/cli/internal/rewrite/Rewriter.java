@@ -16,6 +16,7 @@ public final class Rewriter {
 
   public static Rewritten rewrite(String statement, Scope scope) {
     String sql = TableReferences.rewrite(new Tokens(withBareClocks(new Tokens(statement))), scope);
+    sql = InsertNulls.rewrite(sql, scope);
     Tokens tokens = new Tokens(sql);
     Hints.refuseIgnored(tokens);
     if (tokens.at("ALTER TABLE")) {

@@ -30,6 +30,9 @@ public interface Scope {
 
   boolean hasRef(List<String> table, String ref);
 
+  /** The SQL types of the columns that an INSERT fills, by name and in order; none if unknown. */
+  Map<String, String> writtenColumns(List<String> table);
+
   /** By name; none unless the catalog is Thaw's. */
   Map<String, List<Parameter>> procedures(String catalog);
 

@@ -46,10 +46,14 @@ final class ShellParser implements Parser {
 
   private static boolean isComplete(String text) {
     try {
-      Tokens tokens = new Tokens(text);
-      return statementsOf(text).isEmpty()
-          || (tokens.size() == 1 && Shell.COMMANDS.contains(tokens.upper(0)))
-          || tokens.has(tokens.size() - 1, ";");
+      List<Statement> statements = statementsOf(text);
+      if (statements.isEmpty()) {
+        return true;
+      }
+      Tokens last = new Tokens(statements.get(statements.size() - 1).sql());
+      return (statements.size() == 1 && last.size() == 1 && Shell.COMMANDS.contains(last.upper(0)))
+          // After a semicolon, more text starts another statement.
+          || statementsOf(text + "\nmore").size() > statements.size();
     } catch (InvalidInputException e) {
       // A string, a comment or a statement set is still open.
       return false;

@@ -4,18 +4,19 @@ import dev.thaw.cli.internal.rewrite.Scope;
 import dev.thaw.cli.internal.rewrite.Scope.Parameter;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.flink.sql.internal.catalog.ThawCatalog;
+import dev.thaw.flink.sql.internal.procedure.CheckedProcedure;
 import dev.thaw.flink.sql.internal.procedure.Procedures;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
-import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogManager;
+import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
@@ -68,6 +69,22 @@ record SessionScope(CatalogManager catalogs, @Override ZoneId zone, @Override In
   }
 
   @Override
+  public Map<String, String> writtenColumns(List<String> table) {
+    Map<String, String> types = new LinkedHashMap<>();
+    if (table.size() == 3 && exists(table)) {
+      catalogs.getTable(ObjectIdentifier.of(table.get(0), table.get(1), table.get(2))).stream()
+          .flatMap(found -> found.getResolvedSchema().getColumns().stream())
+          .filter(Column::isPersisted)
+          .forEach(
+              column ->
+                  types.put(
+                      column.getName(),
+                      column.getDataType().getLogicalType().copy(true).asSerializableString()));
+    }
+    return types;
+  }
+
+  @Override
   public Map<String, List<Parameter>> procedures(String catalogName) {
     Map<String, List<Parameter>> procedures = new TreeMap<>();
     Optional<Catalog> catalog = thawCatalog(catalogName);
@@ -88,11 +105,10 @@ record SessionScope(CatalogManager catalogs, @Override ZoneId zone, @Override In
   }
 
   private static List<Parameter> parametersOf(Procedure procedure) {
-    return Stream.of(procedure.getClass().getMethods())
-        .flatMap(method -> Stream.of(method.getAnnotationsByType(ProcedureHint.class)))
-        .flatMap(hint -> Stream.of(hint.arguments()))
-        .map(argument -> new Parameter(argument.name(), argument.type().value()))
-        .toList();
+    return ((CheckedProcedure) procedure)
+        .parameters().stream()
+            .map(argument -> new Parameter(argument.name(), argument.type().value()))
+            .toList();
   }
 
   @Override

@@ -1,9 +1,14 @@
 package dev.thaw.cli.internal.sql;
 
+import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.option.Spelling;
+import dev.thaw.flink.sql.internal.option.TableOptions;
 import java.lang.reflect.Field;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.flink.configuration.BatchExecutionOptions;
@@ -44,19 +49,57 @@ public final class SettingNames {
           .<ConfigOption<?>>map(SettingNames::optionIn)
           .toList();
 
+  /**
+   * Other systems' names for the time zone, which decides what a timestamp in a statement means.
+   */
+  private static final Map<String, String> SYNONYMS =
+      Stream.of(
+              "timezone",
+              "time_zone",
+              "time-zone",
+              "local-time-zone",
+              "table.timezone",
+              "table.time-zone")
+          .collect(
+              Collectors.toMap(name -> name, name -> TableConfigOptions.LOCAL_TIME_ZONE.key()));
+
   private SettingNames() {}
 
   public static List<String> all() {
     return Stream.concat(OPTIONS.stream().map(ConfigOption::key), Stream.of(RESULT_MODE)).toList();
   }
 
-  /** The setting that a key may be a misspelling of. */
-  static Optional<String> meantBy(String key) {
+  /**
+   * Refuses a key that was plainly meant to have an effect, and would have none. Other unknown keys
+   * pass, since connectors and functions read their own.
+   */
+  static void check(String key) {
+    List<String> known = all();
     boolean isOlderName =
         OPTIONS.stream()
             .flatMap(option -> StreamSupport.stream(option.fallbackKeys().spliterator(), false))
             .anyMatch(older -> older.getKey().equals(key));
-    return Spelling.likely(key, all()).filter(known -> !known.equals(key) && !isOlderName);
+    if (known.contains(key) || isOlderName) {
+      return;
+    } else if (key.startsWith("spark.")
+        || TableOptions.READ_AND_WRITE.stream().anyMatch(option -> option.key().equals(key))) {
+      throw new InvalidInputException(
+          "'"
+              + key
+              + "' is not a setting of the session. Give a table's options after its name, as in"
+              + " INSERT INTO t /*+ OPTIONS('branch'='audit') */.");
+    }
+    Optional<String> meant =
+        Spelling.likely(key, known)
+            .or(() -> Optional.ofNullable(SYNONYMS.get(key.toLowerCase(Locale.ROOT))));
+    if (meant.isPresent()) {
+      throw new InvalidInputException(
+          "Flink has no setting '"
+              + key
+              + "', and would ignore it. Did you mean '"
+              + meant.get()
+              + "'?");
+    }
   }
 
   private static ConfigOption<?> optionIn(Field field) {

@@ -75,6 +75,7 @@ final class Settings {
       throw new InvalidInputException(
           "'" + key + "' is '" + value + "'. Use 'table' or 'changelog'.");
     }
+    SettingNames.check(key);
     values.put(key, value);
   }
 

@@ -1,9 +1,12 @@
 package dev.thaw.cli.internal.sql;
 
+import dev.thaw.cli.internal.rewrite.LongLists;
 import dev.thaw.cli.internal.rewrite.Rewriter;
 import dev.thaw.cli.internal.rewrite.Rewritten;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.flink.sql.function.InList;
+import dev.thaw.flink.sql.internal.list.LiteralList;
 import dev.thaw.flink.sql.internal.merge.Merge;
 import dev.thaw.flink.sql.internal.merge.MergeStatement;
 import dev.thaw.flink.sql.internal.option.SessionZone;
@@ -18,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.jar.JarFile;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -50,6 +52,7 @@ import org.apache.flink.table.operations.ddl.CompilePlanOperation;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.types.Row;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.TemporaryClassLoaderContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -70,18 +73,18 @@ public final class SqlSession implements AutoCloseable {
           StopJobOperation.class,
           RemoveJarOperation.class);
 
+  private static final int LONG_LIST = 100;
+  private static final int TOO_LONG_FOR_FLINK = 300;
+
   private final Scratch scratch;
   private final Settings settings;
   private final Environments environments;
-  private final Consumer<String> warnings;
   private final JobCounts counts = new JobCounts();
   private @Nullable Parser nameParser;
 
   /** A session whose current catalog, {@code lake}, is the Thaw catalog with these options. */
-  public SqlSession(Map<String, String> catalogOptions, List<Path> jars, Consumer<String> warnings)
-      throws IOException {
+  public SqlSession(Map<String, String> catalogOptions, List<Path> jars) throws IOException {
     List<URL> urls = jars.stream().map(SqlSession::checkedJar).toList();
-    this.warnings = warnings;
     this.scratch = new Scratch("thaw-flink-");
     this.settings = new Settings(scratch.folder(), urls);
     this.environments = new Environments(settings.configuration(RuntimeExecutionMode.BATCH), urls);
@@ -93,27 +96,49 @@ public final class SqlSession implements AutoCloseable {
     counts.reset();
     try (TemporaryClassLoaderContext ignored =
         TemporaryClassLoaderContext.of(environments.classLoader())) {
+      // The catalogs cannot resolve a table's schema until there has been an environment.
+      names();
       ZoneId zone = SessionZone.of(Configuration.fromMap(settings.values()));
       Rewritten stock =
           Rewriter.rewrite(
               statement.positioned(),
               new SessionScope(environments.catalogs(), zone, Instant.now()));
-      if (stock.kind() == Rewritten.Kind.NOTHING) {
-        return new Execution(TableResultInternal.TABLE_RESULT_OK);
-      } else if (stock.kind() == Rewritten.Kind.MERGE) {
-        MergeStatement merge = MergeStatement.parse(stock.sql());
-        return new Execution(Merge.start(environment(RuntimeExecutionMode.BATCH), merge));
+      try {
+        return start(stock.kind(), withLongLists(stock.sql(), LONG_LIST));
+      } catch (RuntimeException e) {
+        if (ExceptionUtils.findThrowableWithMessage(e, LiteralList.MISMATCH).isEmpty()) {
+          throw e;
+        }
+        // That was found while planning. Flink compares more types, and copes with shorter lists.
+        return start(stock.kind(), withLongLists(stock.sql(), TOO_LONG_FOR_FLINK));
       }
-      Parsed parsed =
-          stock.kind() == Rewritten.Kind.PLAIN
-              ? parse(stock.sql())
-              : parse(stock.sql(), RuntimeExecutionMode.BATCH);
-      Predicate<String> uuids = uuidsOf(parsed.operation(), stock.sql());
-      TableResult result = execute(parsed);
-      return stock.kind() == Rewritten.Kind.PLAIN
-          ? new Execution(parsed.operation(), parsed.mode(), result, uuids)
-          : new Execution(result);
     }
+  }
+
+  private String withLongLists(String sql, int minLiterals) {
+    String rewritten = LongLists.rewrite(sql, minLiterals);
+    if (!rewritten.equals(sql)) {
+      TableEnvironmentInternal environment = environment(RuntimeExecutionMode.BATCH);
+      environment.dropTemporarySystemFunction(LongLists.FUNCTION);
+      environment.createTemporarySystemFunction(LongLists.FUNCTION, InList.class);
+    }
+    return rewritten;
+  }
+
+  private Execution start(Rewritten.Kind kind, String sql) {
+    if (kind == Rewritten.Kind.NOTHING) {
+      return new Execution(TableResultInternal.TABLE_RESULT_OK);
+    } else if (kind == Rewritten.Kind.MERGE) {
+      MergeStatement merge = MergeStatement.parse(sql);
+      return new Execution(Merge.start(environment(RuntimeExecutionMode.BATCH), merge));
+    }
+    Parsed parsed =
+        kind == Rewritten.Kind.PLAIN ? parse(sql) : parse(sql, RuntimeExecutionMode.BATCH);
+    Predicate<String> uuids = uuidsOf(parsed.operation(), sql);
+    TableResult result = execute(parsed);
+    return kind == Rewritten.Kind.PLAIN
+        ? new Execution(parsed.operation(), parsed.mode(), result, uuids)
+        : new Execution(result);
   }
 
   private Predicate<String> uuidsOf(Operation operation, String sql) {
@@ -233,10 +258,6 @@ public final class SqlSession implements AutoCloseable {
       }
       throw e;
     }
-    SettingNames.meantBy(key)
-        .ifPresent(
-            known ->
-                warnings.accept("'" + key + "' may have no effect. Did you mean '" + known + "'?"));
   }
 
   private TableResult listSettings() {

@@ -4,11 +4,15 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.syntax.Tokenizer;
 import dev.thaw.flink.sql.internal.syntax.Tokenizer.Kind;
 import dev.thaw.flink.sql.internal.syntax.Tokenizer.Token;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each statement of a script as soon as it is complete. A statement set is one statement. */
@@ -18,8 +22,16 @@ public final class StatementReader {
   /** The SQL client's older way to open a set, which Flink itself does not run. */
   private static final List<String> CLIENT_SET_OPENING = List.of("BEGIN", "STATEMENT", "SET");
 
+  private static final Pattern BARE_SET = Pattern.compile("(?i)SET\\s+[^'\\s=]+\\s*");
+
   private final Tokenizer tokens;
+  private final Deque<Token> readAhead = new ArrayDeque<>();
   private boolean insideStatement;
+
+  /** Whether the last line break outside quotes was CRLF; null before the first. */
+  private @Nullable Boolean usesCrlf;
+
+  private boolean afterCarriageReturn;
 
   public StatementReader(Reader script) {
     this.tokens = new Tokenizer(script);
@@ -33,9 +45,9 @@ public final class StatementReader {
   /** Null at the end of the script. The last statement needs no semicolon. */
   public @Nullable Statement next() throws IOException {
     insideStatement = false;
-    Token first = tokens.next();
+    Token first = nextToken();
     while (first != null && (isBlank(first) || first.kind() == Kind.SEMICOLON)) {
-      first = tokens.next();
+      first = nextToken();
     }
     if (first == null) {
       return null;
@@ -45,7 +57,7 @@ public final class StatementReader {
     // The last few tokens since a semicolon.
     List<String> recent = new ArrayList<>();
     boolean inSet = false;
-    for (Token token = first; token != null; token = tokens.next()) {
+    for (Token token = first; token != null; token = nextToken()) {
       if (token.kind() == Kind.SEMICOLON) {
         if (!inSet && recent.equals(CLIENT_SET_OPENING)) {
           String lineBreaks = "\n".repeat(token.line() - first.line());
@@ -67,6 +79,10 @@ public final class StatementReader {
           recent.clear();
         }
       }
+      if (token.text().equals("=") && BARE_SET.matcher(sql).matches()) {
+        sql = new StringBuilder(quotedSet(sql.substring("SET".length()).strip()));
+        continue;
+      }
       // Text pasted from a web page has no-break spaces, which Flink's parser rejects.
       boolean isOddSpace = token.kind() == Kind.SPACE && token.text().charAt(0) > ' ';
       sql.append(isOddSpace ? " " : token.text());
@@ -75,7 +91,62 @@ public final class StatementReader {
       throw new InvalidInputException(
           "The statement set that starts on line " + first.line() + " has no END.");
     }
-    return new Statement(sql.toString().stripTrailing(), first.line(), first.column());
+    String text = sql.toString().stripTrailing();
+    // A string that spans lines is to be the same wherever the script was saved.
+    return new Statement(
+        text.contains("\r\n") && isCrlfScript() ? text.replace("\r\n", "\n") : text,
+        first.line(),
+        first.column());
+  }
+
+  /**
+   * Quotes Flink's short form, {@code SET key=value}. In its value, the slashes of {@code
+   * file:///x} start no comment.
+   */
+  private String quotedSet(String key) throws IOException {
+    String start = "SET " + Tokens.quotedString(key) + "=";
+    if (!readAhead.isEmpty()) {
+      throw new InvalidInputException("Write SET '" + key + "'='value', with quotes.");
+    }
+    while (readAhead.isEmpty()) {
+      String value = tokens.nextBareText();
+      if (!value.isEmpty()) {
+        return start + Tokens.quotedString(value);
+      }
+      Token next = read();
+      if (next == null) {
+        break;
+      } else if (next.kind() != Kind.SPACE) {
+        readAhead.add(next);
+      }
+    }
+    return start;
+  }
+
+  /** A line break inside quotes may be data, so only one outside them shows how lines end. */
+  private boolean isCrlfScript() throws IOException {
+    while (usesCrlf == null) {
+      Token next = read();
+      if (next == null) {
+        return false;
+      }
+      readAhead.add(next);
+    }
+    return usesCrlf;
+  }
+
+  private @Nullable Token nextToken() throws IOException {
+    return readAhead.isEmpty() ? read() : readAhead.poll();
+  }
+
+  private @Nullable Token read() throws IOException {
+    Token token = tokens.next();
+    String text = token == null ? "" : token.text();
+    if (text.equals("\n")) {
+      usesCrlf = afterCarriageReturn;
+    }
+    afterCarriageReturn = text.equals("\r");
+    return token;
   }
 
   private static boolean isBlank(Token token) {

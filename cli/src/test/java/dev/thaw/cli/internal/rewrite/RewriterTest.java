@@ -64,6 +64,11 @@ class RewriterTest {
     }
 
     @Override
+    public Map<String, String> writtenColumns(List<String> table) {
+      return new java.util.TreeMap<>(Map.of("a", "INT", "b", "STRING", "c", "DATE"));
+    }
+
+    @Override
     public boolean hasRef(List<String> table, String ref) {
       return ref.equals("2024");
     }

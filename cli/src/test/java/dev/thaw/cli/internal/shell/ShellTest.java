@@ -19,7 +19,6 @@ import org.jline.terminal.Size;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.impl.DumbTerminal;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -37,8 +36,7 @@ class ShellTest {
 
   @BeforeAll
   static void open() throws IOException {
-    session =
-        new SqlSession(Map.of("warehouse", warehouse.toString()), List.of(), Assertions::fail);
+    session = new SqlSession(Map.of("warehouse", warehouse.toString()), List.of());
     Stream.of(
             "CREATE TABLE orders (id INT, status STRING, `year` INT)",
             "CREATE TABLE `my log` (n INT)")

@@ -13,7 +13,6 @@ import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.table.delegation.Executor;
-import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -50,8 +49,7 @@ class CancellationTest {
 
   @Test
   void eachStatementCountsItsOwnRowsAndSnapshots(@TempDir Path folder) throws Exception {
-    try (SqlSession session =
-        new SqlSession(Map.of("warehouse", folder.toString()), List.of(), Assertions::fail)) {
+    try (SqlSession session = new SqlSession(Map.of("warehouse", folder.toString()), List.of())) {
       try (Execution insert =
           session.start(
               new Statement("CREATE TABLE t AS SELECT * FROM (VALUES 1, 2, 3) v (n)", 1, 1))) {

@@ -15,7 +15,6 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.util.CollectionUtil;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -42,7 +41,7 @@ abstract class SpellingTestBase {
     spelling = chosen;
     Map<String, String> lake = Map.of("warehouse", folder.resolve("lake").toString());
     if (spelling == Spelling.FAMILIAR) {
-      session = new SqlSession(lake, List.of(), Assertions::fail);
+      session = new SqlSession(lake, List.of());
       run("SET 'table.local-time-zone'='" + ZONE + "'");
     } else {
       Settings settings = new Settings(folder, List.of());

@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,8 +52,7 @@ class SqlDocsTest {
             .toList();
     assertThat(blocks).isNotEmpty();
     try (SqlSession session =
-        new SqlSession(
-            Map.of("warehouse", folder.resolve("lake").toString()), List.of(), Assertions::fail)) {
+        new SqlSession(Map.of("warehouse", folder.resolve("lake").toString()), List.of())) {
       for (MatchResult block : blocks) {
         StatementReader statements = new StatementReader(new StringReader(block.group(2)));
         for (Statement next = statements.next(); next != null; next = statements.next()) {

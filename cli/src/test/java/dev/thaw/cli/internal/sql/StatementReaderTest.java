@@ -87,6 +87,31 @@ class StatementReaderTest {
   }
 
   @Test
+  void aScriptWithCrlfHasTheSameStringsWhenItIsStreamed() throws IOException {
+    String script = "SELECT 'a\nb';\nSELECT\n'c\nd'";
+    assertThat(split(script.replace("\n", "\r\n"))).isEqualTo(split(script));
+    assertThat(split("SELECT 'a\r\nb'; SELECT 2;\n"))
+        .extracting(Statement::sql)
+        .containsExactly("SELECT 'a\r\nb'", "SELECT 2");
+  }
+
+  @Test
+  void anUnquotedSettingRunsToItsSemicolon() throws IOException {
+    String script =
+        "SET k=file:///x;SELECT 1;\nset a.b = s3://c/*--d=it's ; -- no;\nSET k = 'v;'; SET;"
+            + " UPDATE t SET a=1 // no;\n;";
+    assertThat(split(script))
+        .extracting(Statement::sql)
+        .containsExactly(
+            "SET 'k'='file:///x'",
+            "SELECT 1",
+            "SET 'a.b'='s3://c/*--d=it''s'",
+            "SET 'k'='v;'",
+            "SET",
+            "UPDATE t SET a=1 // no;");
+  }
+
+  @Test
   void readsNothingPastTheSemicolon() throws IOException {
     Reader script = new StringReader("SELECT 'a';X");
     new StatementReader(script).next();

@@ -1,6 +1,8 @@
 package dev.thaw.flink.sql.internal.filter;
 
 import dev.thaw.filter.Filter;
+import dev.thaw.flink.sql.function.InList;
+import dev.thaw.flink.sql.internal.list.LiteralList;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Type;
@@ -114,6 +116,13 @@ public record FilterConverter(Schema schema, RowType columns) {
     } else if (function.equals(BuiltInFunctionDefinitions.LIKE) && arguments.size() == 2) {
       return column(arguments.get(0))
           .flatMap(column -> literal(arguments.get(1)).flatMap(column::like));
+    } else if (function instanceof InList) {
+      return literal(arguments.get(1))
+          .map(
+              list ->
+                  LiteralList.parse(
+                      (String) list, arguments.get(0).getOutputDataType().getLogicalType()))
+          .flatMap(values -> column(arguments.get(0)).flatMap(column -> column.in(values)));
     }
     Relation relation = RELATIONS.get(function);
     return relation == null

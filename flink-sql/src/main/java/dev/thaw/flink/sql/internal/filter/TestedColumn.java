@@ -11,6 +11,9 @@ import java.nio.ByteBuffer;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -67,6 +70,26 @@ record TestedColumn(Field field, LogicalType shown) {
       case FLOAT, DOUBLE -> Optional.empty();
       case UNKNOWN, STRUCT, LIST, MAP, OPAQUE -> Optional.empty();
     };
+  }
+
+  /** Equal to one of the values. As many as possible go into one test, which looks them up. */
+  Optional<Filter> in(Collection<Object> values) {
+    List<Object> points = new ArrayList<>();
+    List<Filter> ranges = new ArrayList<>();
+    for (Object value : values) {
+      Filter equal = compare(Relation.EQUAL, value).orElse(null);
+      if (equal == null) {
+        return Optional.empty();
+      } else if (equal instanceof Filter.Comparison test && test.operator() == Filter.Operator.IN) {
+        points.addAll(test.values());
+      } else {
+        ranges.add(equal);
+      }
+    }
+    if (!points.isEmpty()) {
+      ranges.add(Filter.in(field.name(), points));
+    }
+    return ranges.isEmpty() ? Optional.empty() : Optional.of(new Filter.Or(ranges));
   }
 
   private Optional<Filter> exactly(Relation relation, Object value) {

@@ -45,6 +45,20 @@ public final class Tokenizer {
         : new Token(finish(first, startLine), text.toString(), startLine, startColumn);
   }
 
+  /**
+   * Takes what comes before the next space or semicolon, whatever it would be in SQL. Empty if a
+   * quote comes first.
+   */
+  public String nextBareText() throws IOException {
+    text.setLength(0);
+    if (peek() != '\'') {
+      while (peek() != END && peek() != ';' && !Character.isWhitespace(peek())) {
+        take();
+      }
+    }
+    return text.toString();
+  }
+
   private Kind finish(int first, int startLine) throws IOException {
     if (first == ';') {
       return Kind.SEMICOLON;

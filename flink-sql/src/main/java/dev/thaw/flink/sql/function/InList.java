@@ -1,0 +1,104 @@
+package dev.thaw.flink.sql.function;
+
+import dev.thaw.flink.sql.internal.list.LiteralList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.catalog.DataTypeFactory;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.functions.FunctionDefinition;
+import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.table.functions.SpecializedFunction;
+import org.apache.flink.table.functions.UserDefinedFunction;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.inference.ArgumentCount;
+import org.apache.flink.table.types.inference.CallContext;
+import org.apache.flink.table.types.inference.ConstantArgumentCount;
+import org.apache.flink.table.types.inference.InputTypeStrategy;
+import org.apache.flink.table.types.inference.Signature;
+import org.apache.flink.table.types.inference.TypeInference;
+import org.apache.flink.table.types.inference.TypeStrategies;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.NullType;
+import org.apache.flink.table.types.utils.TypeConversions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The SQL function {@code inlist(x, '1, 2, 3')}, which means {@code x IN (1, 2, 3)}. Flink's
+ * planner needs minutes for an {@code IN} with thousands of literals, and no time for this. Thaw's
+ * tables skip files by it as they do by {@code IN}, if it is registered under a name without an
+ * underscore: Flink offers a table no call of any other.
+ */
+public final class InList extends ScalarFunction implements SpecializedFunction {
+  private static final long serialVersionUID = 1L;
+
+  // Flink uses one instance for all calls whose fields are equal, so the list must be a field.
+  private final String list;
+  private final LogicalType type;
+  private transient @Nullable Set<Object> values;
+
+  public InList() {
+    this("", new NullType());
+  }
+
+  private InList(String list, LogicalType type) {
+    this.list = list;
+    this.type = type;
+  }
+
+  @Override
+  public UserDefinedFunction specialize(SpecializedContext context) {
+    CallContext call = context.getCallContext();
+    return new InList(
+        call.getArgumentValue(1, String.class).orElseThrow(),
+        call.getArgumentDataTypes().get(0).getLogicalType());
+  }
+
+  public @Nullable Boolean eval(@Nullable Object value, StringData sameList) {
+    if (value == null) {
+      return null;
+    } else if (values == null) {
+      values = LiteralList.parse(list, type);
+    }
+    return values.contains(LiteralList.comparable(value));
+  }
+
+  @Override
+  public TypeInference getTypeInference(DataTypeFactory types) {
+    return TypeInference.newBuilder()
+        .inputTypeStrategy(new Arguments())
+        .outputTypeStrategy(TypeStrategies.explicit(DataTypes.BOOLEAN()))
+        .build();
+  }
+
+  /** Reads the list while the statement is planned, so that a bad one starts no job. */
+  private static final class Arguments implements InputTypeStrategy {
+    @Override
+    public ArgumentCount getArgumentCount() {
+      return ConstantArgumentCount.of(2);
+    }
+
+    @Override
+    public Optional<List<DataType>> inferInputTypes(CallContext call, boolean throwOnFailure) {
+      if (!call.isArgumentLiteral(1) || call.isArgumentNull(1)) {
+        return call.fail(throwOnFailure, "The list must be a string literal, such as '1, 2, 3'.");
+      }
+      LogicalType tested = call.getArgumentDataTypes().get(0).getLogicalType();
+      if (throwOnFailure) {
+        call.getArgumentValue(1, String.class).ifPresent(list -> LiteralList.parse(list, tested));
+      }
+      return Optional.of(
+          List.of(
+              TypeConversions.fromLogicalToDataType(tested),
+              DataTypes.STRING().bridgedTo(StringData.class)));
+    }
+
+    @Override
+    public List<Signature> getExpectedSignatures(FunctionDefinition definition) {
+      return List.of(
+          Signature.of(
+              Signature.Argument.of("value", "ANY"), Signature.Argument.of("list", "STRING")));
+    }
+  }
+}

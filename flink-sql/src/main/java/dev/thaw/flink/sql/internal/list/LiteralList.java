@@ -1,0 +1,117 @@
+package dev.thaw.flink.sql.internal.list;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.flink.table.types.logical.LogicalType;
+
+/** Reads SQL literals with commas between them as a set of values of one type. */
+public final class LiteralList {
+  /** Starts the message for a literal that cannot be compared with the type. */
+  public static final String MISMATCH = "A long IN list cannot compare";
+
+  private static final Pattern EXACT_NUMBER = Pattern.compile("[+-]?(\\d+\\.?\\d*|\\.\\d+)");
+
+  private LiteralList() {}
+
+  /**
+   * The values, each as {@link #comparable} gives it. Those that the type lacks may be left out.
+   */
+  public static Set<Object> parse(String list, LogicalType type) {
+    Tokens tokens = new Tokens(list);
+    Set<Object> values = new HashSet<>();
+    do {
+      int start = tokens.position();
+      while (!tokens.atEnd() && !tokens.at(",")) {
+        tokens.skip();
+      }
+      int end = tokens.position();
+      try {
+        valueOf(tokens, start, end, type).map(LiteralList::comparable).ifPresent(values::add);
+      } catch (IllegalArgumentException | DateTimeException e) {
+        throw new InvalidInputException(
+            MISMATCH
+                + " a value of type "
+                + type.copy(true).asSummaryString()
+                + " with "
+                + tokens.text(start, end)
+                + ". Cast the value to the literals' type, or put them in a table and write IN"
+                + " (SELECT ...).",
+            e);
+      }
+      tokens.seek(end);
+    } while (tokens.accept(","));
+    return values;
+  }
+
+  /** One form for all values that SQL counts as equal. */
+  public static Object comparable(Object value) {
+    if (value instanceof Byte || value instanceof Short || value instanceof Integer) {
+      return ((Number) value).longValue();
+    } else if (value instanceof BigDecimal decimal) {
+      return decimal.stripTrailingZeros();
+    } else if (value instanceof Double number) {
+      // Turns -0.0 into 0.0.
+      return number + 0.0;
+    }
+    return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value;
+  }
+
+  private static Optional<Object> valueOf(Tokens tokens, int start, int end, LogicalType type) {
+    return switch (type.getTypeRoot()) {
+      case TINYINT, SMALLINT, INTEGER, BIGINT -> whole(number(tokens, start, end));
+      case DECIMAL -> Optional.of(number(tokens, start, end));
+      case DOUBLE -> Optional.of(number(tokens, start, end).doubleValue());
+      case CHAR, VARCHAR -> Optional.of(string(tokens, start, end, ""));
+      case BINARY, VARBINARY ->
+          Optional.of(HexFormat.of().parseHex(typed(tokens, start, end, "X")));
+      case DATE -> Optional.of(LocalDate.parse(string(tokens, start, end, "DATE")));
+      case TIMESTAMP_WITHOUT_TIME_ZONE ->
+          Optional.of(
+              LocalDateTime.parse(typed(tokens, start, end, "TIMESTAMP").replace(' ', 'T')));
+      default -> throw new IllegalArgumentException("no literal is read for this type");
+    };
+  }
+
+  private static Optional<Object> whole(BigDecimal number) {
+    BigInteger whole = number.toBigInteger();
+    return whole.bitLength() < Long.SIZE && number.compareTo(new BigDecimal(whole)) == 0
+        ? Optional.of(whole.longValue())
+        : Optional.empty();
+  }
+
+  private static BigDecimal number(Tokens tokens, int start, int end) {
+    String text = tokens.text(start, end).replaceFirst("^([+-]) ", "$1");
+    if (!EXACT_NUMBER.matcher(text).matches()) {
+      throw new IllegalArgumentException("not an exact number");
+    }
+    return new BigDecimal(text);
+  }
+
+  /** A string that must follow a keyword. */
+  private static String typed(Tokens tokens, int start, int end, String keyword) {
+    if (!tokens.has(start, keyword)) {
+      throw new IllegalArgumentException("not a literal of this type");
+    }
+    return string(tokens, start, end, keyword);
+  }
+
+  /** A string that may follow a keyword. */
+  private static String string(Tokens tokens, int start, int end, String keyword) {
+    tokens.seek(tokens.has(start, keyword) ? start + 1 : start);
+    if (tokens.position() != end - 1 || !tokens.isString(end - 1)) {
+      throw new IllegalArgumentException("not a string");
+    }
+    return tokens.string("a string");
+  }
+}

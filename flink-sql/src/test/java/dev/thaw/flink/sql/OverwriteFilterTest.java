@@ -134,6 +134,8 @@ class OverwriteFilterTest extends SqlTestBase {
     assertRefused("DELETE FROM t" + hint(THE_DAY)).contains("'overwrite-filter'");
     assertRefused("INSERT OVERWRITE t SELECT * FROM t" + hint(THE_DAY))
         .contains("a table that is read");
+    assertRefused("INSERT OVERWRITE t SELECT * FROM t /*+ OPTIONS('overwrite-mode'='static') */")
+        .contains("a table that is read");
     assertRefused("INSERT OVERWRITE t" + hint(THE_DAY, ", 'overwrite-mode'='static'") + NEW_ROW)
         .contains("Leave one of them out");
     for (String filter :

@@ -39,6 +39,8 @@ public final class TableOptions {
 
   private static final Set<String> READ = keys(ReadOptions.ALL);
   private static final Set<String> WRITE = keys(WriteOptions.ALL);
+  private static final Set<String> OF_OVERWRITE =
+      keys(List.of(WriteOptions.OVERWRITE_MODE, WriteOptions.OVERWRITE_FILTER));
   // The planner acts on these itself when it pushes a watermark down.
   private static final Set<String> WATERMARK =
       keys(
@@ -100,10 +102,12 @@ public final class TableOptions {
     if (writes && READ.contains(key) && !WRITE.contains(key)) {
       throw new InvalidInputException(
           "'" + key + "' is a read option and has no effect on a write. Leave it out.");
-    } else if (!writes && key.equals(WriteOptions.OVERWRITE_FILTER.key())) {
+    } else if (!writes && OF_OVERWRITE.contains(key)) {
       throw new InvalidInputException(
-          "'overwrite-filter' has no effect on a table that is read. Put the hint right after the"
-              + " name of the table that INSERT OVERWRITE writes to.");
+          "'"
+              + key
+              + "' has no effect on a table that is read. Put the hint right after the name of the"
+              + " table that INSERT OVERWRITE writes to.");
     } else if (OF_JOB.contains(key)) {
       return;
     }

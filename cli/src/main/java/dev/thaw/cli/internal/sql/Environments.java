@@ -1,15 +1,21 @@
 package dev.thaw.cli.internal.sql;
 
+import dev.thaw.cli.internal.input.sql.FileTables;
+import dev.thaw.cli.internal.input.sql.Purpose;
 import java.io.IOException;
 import java.net.URL;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.table.api.ExplainDetail;
+import org.apache.flink.table.api.ExplainFormat;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
+import org.apache.flink.table.api.internal.TableResultInternal;
 import org.apache.flink.table.catalog.CatalogDescriptor;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.CatalogStoreHolder;
@@ -18,9 +24,12 @@ import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.catalog.GenericInMemoryCatalogStore;
 import org.apache.flink.table.delegation.Executor;
 import org.apache.flink.table.delegation.ExecutorFactory;
+import org.apache.flink.table.delegation.InternalPlan;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.factories.PlannerFactoryUtil;
 import org.apache.flink.table.module.ModuleManager;
+import org.apache.flink.table.operations.ModifyOperation;
+import org.apache.flink.table.operations.Operation;
 import org.apache.flink.table.resource.ResourceManager;
 
 /**
@@ -31,7 +40,8 @@ final class Environments implements AutoCloseable {
   private static final String CATALOG = "lake";
 
   private final TableConfig tableConfig = TableConfig.getDefault();
-  private final ModuleManager modules = new ModuleManager();
+  private final FileTables files = new FileTables(this::catalogs);
+  private final ModuleManager modules = files.modules();
   private final ResourceManager resources;
   private final CatalogManager catalogs;
   private final FunctionCatalog functions;
@@ -83,7 +93,9 @@ final class Environments implements AutoCloseable {
     current.keySet().forEach(current::removeKey);
     current.addAll(config);
     tableConfig.setRootConfiguration(executor.getConfiguration());
-    // The subclass only reaches the protected constructor.
+    boolean isStreaming =
+        config.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING;
+    // Flink does not tell a source what its rows are for, so the overridden methods do.
     return new TableEnvironmentImpl(
         catalogs,
         modules,
@@ -93,7 +105,25 @@ final class Environments implements AutoCloseable {
         functions,
         PlannerFactoryUtil.createPlanner(
             executor, tableConfig, classLoader(), modules, catalogs, functions),
-        config.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING) {};
+        isStreaming) {
+      @Override
+      protected List<Transformation<?>> translate(List<ModifyOperation> operations) {
+        return files.planFor(
+            Purpose.of(operations, isStreaming, catalogs), () -> super.translate(operations));
+      }
+
+      @Override
+      public TableResultInternal executePlan(InternalPlan plan) {
+        return files.planFor(Purpose.of(plan, catalogs), () -> super.executePlan(plan));
+      }
+
+      @Override
+      public String explainInternal(
+          List<Operation> operations, ExplainFormat format, ExplainDetail... details) {
+        return files.planFor(
+            Purpose.EXPLAIN, () -> super.explainInternal(operations, format, details));
+      }
+    };
   }
 
   @Override

@@ -1,0 +1,78 @@
+package dev.thaw.cli.internal.input;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thaw.error.InvalidInputException;
+import java.io.BufferedInputStream;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Serializable;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.commons.compress.compressors.CompressorStreamFactory;
+import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.BoundedInputStream;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.util.IOUtils;
+
+/**
+ * A file of rows, as it was when its folder was listed.
+ *
+ * @param modified in milliseconds since 1970
+ */
+public record InputFile(Path path, long size, long modified) implements Serializable {
+  private static final Map<String, String> COMPRESSIONS =
+      Map.of(
+          "gz", CompressorStreamFactory.GZIP,
+          "gzip", CompressorStreamFactory.GZIP,
+          "bz2", CompressorStreamFactory.BZIP2,
+          "xz", CompressorStreamFactory.XZ,
+          "zst", CompressorStreamFactory.ZSTANDARD,
+          "deflate", CompressorStreamFactory.DEFLATE);
+
+  /** Reads the listed size only, so that a check and the read after it see the same rows. */
+  public BufferedReader openText() throws IOException {
+    InputStream bytes =
+        BoundedInputStream.builder()
+            .setInputStream(path.getFileSystem().open(path))
+            .setMaxCount(size)
+            .get();
+    try {
+      String compression =
+          COMPRESSIONS.get(FilenameUtils.getExtension(path.getName()).toLowerCase(Locale.ROOT));
+      InputStream plain =
+          compression == null
+              ? bytes
+              : new CompressorStreamFactory(true)
+                  .createCompressorInputStream(compression, new BufferedInputStream(bytes));
+      return new BufferedReader(
+          new InputStreamReader(
+              BOMInputStream.builder().setInputStream(plain).get(), UTF_8.newDecoder()));
+    } catch (IOException e) {
+      IOUtils.closeQuietly(bytes);
+      throw e;
+    }
+  }
+
+  /**
+   * A refusal that says where in this file the problem is.
+   *
+   * @param column empty if the problem is not in one column
+   */
+  public InvalidInputException problem(long line, String column, String problem) {
+    return new InvalidInputException(
+        this + ", line " + line + (column.isEmpty() ? "" : ", column " + column) + ": " + problem);
+  }
+
+  @Override
+  public String toString() {
+    return shown(path);
+  }
+
+  static String shown(Path path) {
+    return "file".equals(path.toUri().getScheme()) ? path.getPath() : path.toString();
+  }
+}

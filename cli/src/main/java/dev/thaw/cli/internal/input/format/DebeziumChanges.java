@@ -1,0 +1,172 @@
+package dev.thaw.cli.internal.input.format;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.cli.internal.input.value.BadValue;
+import dev.thaw.cli.internal.input.value.RowConverter;
+import dev.thaw.cli.internal.input.value.ValueOptions;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/** The format {@code debezium-json}, with or without Kafka Connect's envelope. */
+final class DebeziumChanges implements RowReader.Parser {
+  /** What PostgreSQL's connector sends for a large value that an update left alone. */
+  private static final Set<String> UNAVAILABLE =
+      Set.of("__debezium_unavailable_value", "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==");
+
+  private static final String FULL_ROWS =
+      "Have the database send whole old rows (in PostgreSQL, REPLICA IDENTITY FULL)";
+
+  private final JsonRecords records;
+  private final FieldMatch match;
+  private final List<String> columns;
+  private final RowConverter newRows;
+  private final RowConverter oldRows;
+  private final boolean needsOldRows;
+  private @Nullable RowData pending;
+  private long time = RowReader.NO_TIME;
+
+  DebeziumChanges(
+      JsonRecords records,
+      FieldMatch match,
+      Selection selection,
+      List<String> key,
+      ValueOptions options) {
+    this.records = records;
+    this.match = match;
+    this.columns = selection.columns().getFieldNames();
+    this.newRows = new RowConverter(selection.columns(), options);
+    this.oldRows = new RowConverter(nullableExcept(key, selection.columns()), options);
+    this.needsOldRows = selection.needsOldRows();
+  }
+
+  /** An old row may hold its key only. */
+  private static RowType nullableExcept(List<String> key, RowType type) {
+    return new RowType(
+        type.getFields().stream()
+            .map(
+                field ->
+                    key.contains(field.getName())
+                        ? field
+                        : new RowType.RowField(field.getName(), field.getType().copy(true)))
+            .toList());
+  }
+
+  @Override
+  public @Nullable RowData next() throws IOException {
+    RowData change = pending;
+    pending = null;
+    while (change == null) {
+      JsonNode record = records.next();
+      if (record == null) {
+        match.requireAny();
+        return null;
+      }
+      change =
+          record.has("payload") && !record.has("op")
+              ? firstChange(record.path("payload"), record.path("schema"))
+              : firstChange(record, MissingNode.getInstance());
+    }
+    return change;
+  }
+
+  /** Null for an event that changes no row. */
+  private @Nullable RowData firstChange(JsonNode event, JsonNode schema) {
+    if (event.isNull()) {
+      return null;
+    }
+    // A snapshot's rows may have the time 0.
+    long millis = event.path("source").path("ts_ms").asLong(event.path("ts_ms").asLong());
+    time = millis > 0 ? millis : RowReader.NO_TIME;
+    String op = event.path("op").asText();
+    return switch (op) {
+      case "c", "r" -> row(event, "after", schema, RowKind.INSERT);
+      case "d" -> row(event, "before", schema, RowKind.DELETE);
+      case "u" -> update(event, schema);
+      case "m" -> null; // A message that an application wrote to the database's log.
+      case "t" ->
+          throw new BadValue(
+              "The event truncates the table, which a stream of row changes cannot express. Run"
+                  + " TRUNCATE TABLE on the target, and read only the events after this one.");
+      case "" ->
+          throw new BadValue(
+              "This is not a Debezium event, since it has no \"op\". For plain rows, use"
+                  + " 'format'='json'.");
+      default -> throw new BadValue("The \"op\" " + BadValue.shown(op) + " is not c, r, u or d.");
+    };
+  }
+
+  private RowData update(JsonNode event, JsonNode schema) {
+    RowData after = row(event, "after", schema, RowKind.UPDATE_AFTER);
+    if (event.hasNonNull("before")) {
+      RowData before = row(event, "before", schema, RowKind.UPDATE_BEFORE);
+      pending = after;
+      return before;
+    } else if (needsOldRows) {
+      throw new BadValue(
+          "The update has no \"before\", so the query cannot take back the old row. "
+              + FULL_ROWS
+              + ". Or declare the PRIMARY KEY, copy the events into a table with that key by a"
+              + " plain INSERT ... SELECT without WHERE, and query that table.");
+    }
+    return after;
+  }
+
+  private RowData row(JsonNode event, String side, JsonNode schema, RowKind kind) {
+    if (!(event.path(side) instanceof ObjectNode values)) {
+      throw new BadValue(
+          "The event has no row in \""
+              + side
+              + "\"."
+              + (side.equals("before") ? " " + FULL_ROWS + "." : ""));
+    }
+    match.see(values, line());
+    if (kind == RowKind.UPDATE_AFTER) {
+      fillUnavailable(values, event.path("before"));
+    }
+    RowData row =
+        (side.equals("before") ? oldRows : newRows)
+            .convert(
+                values,
+                RowConverter.fieldSchemas(schema).getOrDefault(side, MissingNode.getInstance()));
+    row.setRowKind(kind);
+    return row;
+  }
+
+  private void fillUnavailable(ObjectNode after, JsonNode before) {
+    for (String column : columns) {
+      if (isUnavailable(after.path(column))) {
+        if (!before.hasNonNull(column) || isUnavailable(before.path(column))) {
+          throw new BadValue("The event has a placeholder for the value. " + FULL_ROWS + ".")
+              .in(column);
+        }
+        after.set(column, before.path(column));
+      }
+    }
+  }
+
+  private static boolean isUnavailable(JsonNode value) {
+    return value.isTextual() && UNAVAILABLE.contains(value.asText());
+  }
+
+  @Override
+  public long line() {
+    return records.line();
+  }
+
+  @Override
+  public long time() {
+    return time;
+  }
+
+  @Override
+  public void close() throws IOException {
+    records.close();
+  }
+}

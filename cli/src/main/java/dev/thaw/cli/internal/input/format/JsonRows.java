@@ -1,0 +1,42 @@
+package dev.thaw.cli.internal.input.format;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.thaw.cli.internal.input.value.RowConverter;
+import java.io.IOException;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/** The format {@code json}: one object for each row. */
+final class JsonRows implements RowReader.Parser {
+  private final JsonRecords records;
+  private final RowConverter converter;
+  private final FieldMatch match;
+
+  JsonRows(JsonRecords records, RowConverter converter, FieldMatch match) {
+    this.records = records;
+    this.converter = converter;
+    this.match = match;
+  }
+
+  @Override
+  public @Nullable RowData next() throws IOException {
+    JsonNode record = records.next();
+    if (record == null) {
+      match.requireAny();
+      return null;
+    }
+    match.see(record, records.line());
+    return converter.convert(record, MissingNode.getInstance());
+  }
+
+  @Override
+  public long line() {
+    return records.line();
+  }
+
+  @Override
+  public void close() throws IOException {
+    records.close();
+  }
+}

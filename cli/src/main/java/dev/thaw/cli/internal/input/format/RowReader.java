@@ -1,0 +1,84 @@
+package dev.thaw.cli.internal.input.format;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.value.BadValue;
+import dev.thaw.error.InvalidInputException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the rows or changes of one file in order. Every failure names the file. */
+public final class RowReader implements Closeable {
+  /** The time of a row that has none. */
+  public static final long NO_TIME = Long.MIN_VALUE;
+
+  /** One format's part of the work. */
+  interface Parser extends Closeable {
+    /** Null at the end. After a {@link BadValue}, the next call goes on with the next record. */
+    @Nullable RowData next() throws IOException;
+
+    /** Where the record that was read last starts. */
+    long line();
+
+    default long time() {
+      return NO_TIME;
+    }
+  }
+
+  private final InputFile file;
+  private final Parser parser;
+  private final boolean skipsBadRows;
+
+  RowReader(InputFile file, Parser parser, boolean skipsBadRows) {
+    this.file = file;
+    this.parser = parser;
+    this.skipsBadRows = skipsBadRows;
+  }
+
+  /** Null at the end of the file. */
+  public @Nullable RowData next() {
+    while (true) {
+      try {
+        return parser.next();
+      } catch (BadValue e) {
+        if (!skipsBadRows) {
+          throw file.problem(parser.line(), e.column(), e.problem());
+        }
+      } catch (JsonProcessingException e) {
+        // What follows in brackets is Jackson's view of the position, or advice on its settings.
+        String cause =
+            e.getOriginalMessage().replaceFirst("(?s)( \\(start marker|: enable `).*", "");
+        throw file.problem(
+            parser.line(), "", "The record that starts here is malformed: " + cause + ".");
+      } catch (IOException e) {
+        throw unreadable(file, e);
+      }
+    }
+  }
+
+  /** The line on which the last row starts, from 1. */
+  public long line() {
+    return parser.line();
+  }
+
+  /** When the last change was made, in milliseconds since 1970, or {@link #NO_TIME}. */
+  public long time() {
+    return parser.time();
+  }
+
+  static InvalidInputException unreadable(InputFile file, IOException cause) {
+    return new InvalidInputException(
+        cause instanceof CharacterCodingException
+            ? file + " is not UTF-8 text. Save it as UTF-8."
+            : "Cannot read " + file + ": " + cause,
+        cause);
+  }
+
+  @Override
+  public void close() throws IOException {
+    parser.close();
+  }
+}

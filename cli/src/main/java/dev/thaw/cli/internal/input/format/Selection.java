@@ -1,0 +1,12 @@
+package dev.thaw.cli.internal.input.format;
+
+import java.io.Serializable;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * What a reader is asked for.
+ *
+ * @param columns some of those that the files hold, in any order
+ * @param needsOldRows false if an update's new row is enough, as it is for a copy by key
+ */
+public record Selection(RowType columns, boolean needsOldRows) implements Serializable {}

@@ -1,0 +1,133 @@
+package dev.thaw.cli.internal.input.order;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.format.InputFormat;
+import dev.thaw.cli.internal.input.format.RowReader;
+import dev.thaw.cli.internal.input.format.Selection;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Checks a table's files and puts them in the order in which to read them: by the times of their
+ * events where those do not overlap, and otherwise by name. Where that order is in doubt and would
+ * decide which row of a key wins, it refuses.
+ */
+public final class FileOrder {
+  private static final Comparator<FileSpan> BY_NAME = Comparator.comparing(FileSpan::name);
+
+  private final InputFormat format;
+  private final Selection selection;
+  private final ReadRules rules;
+
+  /** The files of earlier calls, in the order in which they were returned. */
+  private final List<FileSpan> taken = new ArrayList<>();
+
+  public FileOrder(InputFormat format, Selection selection, ReadRules rules) {
+    this.format = format;
+    this.selection = selection;
+    this.rules = rules;
+  }
+
+  /** Takes note of files that a restored job had taken before. */
+  public void restore(List<InputFile> files) throws IOException {
+    if (isInferred()) {
+      for (InputFile file : files) {
+        taken.add(format.hasChanges() ? timesOf(file) : FileSpan.unread(file));
+      }
+      taken.sort(BY_NAME);
+    }
+  }
+
+  /** Orders files that are to be read after those of earlier calls. */
+  public List<InputFile> next(List<InputFile> files) throws IOException {
+    return next(files, false);
+  }
+
+  /** Orders all the files that there will be. */
+  public List<InputFile> all(List<InputFile> files) throws IOException {
+    return next(files, files.size() == 1);
+  }
+
+  private List<InputFile> next(List<InputFile> files, boolean isOnlyFile) throws IOException {
+    List<FileSpan> spans = new ArrayList<>();
+    for (FileSpan unread : files.stream().map(FileSpan::unread).sorted(BY_NAME).toList()) {
+      InputFile file = unread.file();
+      if (rules.checksRows()) {
+        spans.add(FileSpan.read(file, format.open(file, selection)));
+      } else {
+        spans.add(isInferred() && format.hasChanges() && !isOnlyFile ? timesOf(file) : unread);
+      }
+    }
+    if (rules.declaredOrder() == ReadRules.DeclaredOrder.MODIFICATION_TIME) {
+      spans.sort(Comparator.comparingLong(span -> span.file().modified()));
+    } else if (isInferred() && !spans.isEmpty()) {
+      spans = byTimeIfApart(spans);
+      checkKeys(spans);
+      taken.addAll(spans);
+    }
+    return spans.stream().map(FileSpan::file).toList();
+  }
+
+  private boolean isInferred() {
+    return rules.key() != null && rules.declaredOrder() == null;
+  }
+
+  private FileSpan timesOf(InputFile file) throws IOException {
+    return FileSpan.read(file, format.open(file, new Selection(format.select(List.of()), false)));
+  }
+
+  private static List<FileSpan> byTimeIfApart(List<FileSpan> byName) {
+    List<FileSpan> byTime = new ArrayList<>(byName);
+    byTime.sort(Comparator.comparingLong(FileSpan::earliest).thenComparingLong(FileSpan::latest));
+    for (int i = 0; i < byTime.size(); i++) {
+      if (!byTime.get(i).hasTimes()
+          || (i > 0 && byTime.get(i - 1).latest() > byTime.get(i).earliest())) {
+        return byName;
+      }
+    }
+    return byTime;
+  }
+
+  /** Reads the keys only if the files as wholes leave the order in doubt. */
+  private void checkKeys(List<FileSpan> spans) throws IOException {
+    long earliest =
+        spans.stream()
+            .filter(FileSpan::hasTimes)
+            .mapToLong(FileSpan::earliest)
+            .min()
+            .orElse(RowReader.NO_TIME);
+    FileName firstName = spans.stream().min(BY_NAME).orElseThrow().name();
+    List<FileSpan> doubtful =
+        taken.stream().filter(old -> mayBeNewer(old, earliest, firstName)).toList();
+    if (!doubtful.isEmpty() || !isInSequence(spans)) {
+      new KeyOrderCheck(format, requireNonNull(rules.key())).run(doubtful, spans);
+    }
+  }
+
+  /** A file that arrived earlier counts as older unless its times or its name say otherwise. */
+  private static boolean mayBeNewer(FileSpan old, long earliestNew, FileName firstNew) {
+    if (old.hasTimes() && earliestNew != RowReader.NO_TIME && old.latest() != earliestNew) {
+      return old.latest() > earliestNew;
+    }
+    return firstNew.isClearlyBefore(old.name());
+  }
+
+  private static boolean isInSequence(List<FileSpan> spans) {
+    long latest = spans.get(0).latest();
+    for (int i = 1; i < spans.size(); i++) {
+      FileSpan previous = spans.get(i - 1);
+      FileSpan span = spans.get(i);
+      boolean isLater = previous.hasTimes() && span.hasTimes() && span.earliest() > latest;
+      boolean overlaps = span.hasTimes() && span.earliest() < latest;
+      if (overlaps || !(isLater || previous.name().isClearlyBefore(span.name()))) {
+        return false;
+      }
+      latest = Math.max(latest, span.latest());
+    }
+    return true;
+  }
+}

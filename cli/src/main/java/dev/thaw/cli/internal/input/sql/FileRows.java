@@ -1,0 +1,138 @@
+package dev.thaw.cli.internal.input.sql;
+
+import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.format.RowReader;
+import dev.thaw.cli.internal.input.format.Selection;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.connector.file.src.FileSourceSplit;
+import org.apache.flink.connector.file.src.reader.BulkFormat;
+import org.apache.flink.connector.file.src.util.ArrayResultIterator;
+import org.apache.flink.connector.file.src.util.CheckpointedPosition;
+import org.apache.flink.connector.file.table.EnrichedRowData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.utils.JoinedRowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one file for Flink, and adds the columns that come from its path. A position in a file is
+ * the number of rows read.
+ */
+final class FileRows implements BulkFormat<RowData, FileSourceSplit> {
+  private static final long serialVersionUID = 1L;
+  private static final int BATCH_ROWS = 256;
+
+  private final FileTable table;
+  private final RowType produced;
+  private final List<String> metadata;
+  private final Selection selection;
+  private final int[] positions;
+
+  /** How many more rows a LIMIT needs. The source has one reader. */
+  private long remaining;
+
+  /**
+   * @param produced the table's columns that are wanted, and then one for each metadata key
+   */
+  FileRows(
+      FileTable table, RowType produced, List<String> metadata, boolean needsOldRows, long limit) {
+    this.table = table;
+    this.produced = produced;
+    this.metadata = metadata;
+    this.remaining = limit;
+    List<String> names = produced.getFieldNames();
+    int physical = names.size() - metadata.size();
+    List<String> partitionKeys = table.partitions().columns().getFieldNames();
+    List<String> stored =
+        names.stream().limit(physical).filter(name -> !partitionKeys.contains(name)).toList();
+    this.selection = new Selection(table.format().select(stored), needsOldRows);
+    List<String> fromPath =
+        Stream.concat(partitionKeys.stream(), names.stream().skip(physical)).toList();
+    this.positions = EnrichedRowData.computeIndexMapping(names, stored, fromPath);
+  }
+
+  FileTable table() {
+    return table;
+  }
+
+  Selection selection() {
+    return selection;
+  }
+
+  private RowData pathValues(InputFile file) {
+    return new JoinedRowData(
+        table.partitions().values(file),
+        GenericRowData.of(metadata.stream().map(key -> FileMetadata.value(key, file)).toArray()));
+  }
+
+  @Override
+  public Reader<RowData> createReader(Configuration config, FileSourceSplit split) {
+    InputFile file = new InputFile(split.path(), split.length(), split.fileModificationTime());
+    return new Batches(
+        pathValues(file),
+        table.format().open(file, selection),
+        split.getReaderPosition().map(CheckpointedPosition::getRecordsAfterOffset).orElse(0L));
+  }
+
+  @Override
+  public Reader<RowData> restoreReader(Configuration config, FileSourceSplit split) {
+    return createReader(config, split);
+  }
+
+  @Override
+  public boolean isSplittable() {
+    return false;
+  }
+
+  @Override
+  public TypeInformation<RowData> getProducedType() {
+    return InternalTypeInfo.of(produced);
+  }
+
+  private final class Batches implements Reader<RowData> {
+    private final RowData pathValues;
+    private final RowReader rows;
+    private final long start;
+    private long position;
+
+    Batches(RowData pathValues, RowReader rows, long start) {
+      this.pathValues = pathValues;
+      this.rows = rows;
+      this.start = start;
+    }
+
+    @Override
+    public @Nullable RecordIterator<RowData> readBatch() {
+      while (position < start && rows.next() != null) {
+        position++;
+      }
+      RowData[] batch = new RowData[BATCH_ROWS];
+      int count = 0;
+      for (RowData row; count < batch.length && remaining > 0 && (row = rows.next()) != null; ) {
+        batch[count++] =
+            pathValues.getArity() == 0
+                ? row
+                : new EnrichedRowData(pathValues, positions).replaceMutableRow(row);
+        remaining--;
+      }
+      if (count == 0) {
+        return null;
+      }
+      ArrayResultIterator<RowData> records = new ArrayResultIterator<>();
+      records.set(batch, count, CheckpointedPosition.NO_OFFSET, position);
+      position += count;
+      return records;
+    }
+
+    @Override
+    public void close() throws IOException {
+      rows.close();
+    }
+  }
+}

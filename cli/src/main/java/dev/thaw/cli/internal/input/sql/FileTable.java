@@ -1,0 +1,150 @@
+package dev.thaw.cli.internal.input.sql;
+
+import static org.apache.flink.connector.file.table.FileSystemConnectorOptions.PARTITION_DEFAULT_NAME;
+import static org.apache.flink.connector.file.table.FileSystemConnectorOptions.PATH;
+import static org.apache.flink.connector.file.table.FileSystemConnectorOptions.SOURCE_MONITOR_INTERVAL;
+import static org.apache.flink.connector.file.table.FileSystemConnectorOptions.SOURCE_PATH_REGEX_PATTERN;
+
+import dev.thaw.cli.internal.input.InputFolder;
+import dev.thaw.cli.internal.input.format.FormatOptions;
+import dev.thaw.cli.internal.input.format.InputFormat;
+import dev.thaw.cli.internal.input.order.ReadRules;
+import dev.thaw.cli.internal.input.order.ReadRules.DeclaredOrder;
+import dev.thaw.cli.internal.input.value.ValueOptions;
+import dev.thaw.flink.sql.internal.option.SessionZone;
+import dev.thaw.internal.option.Options;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.connector.file.table.FileSystemTableFactory;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.UniqueConstraint;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.factories.DeserializationFormatFactory;
+import org.apache.flink.table.factories.DynamicTableFactory.Context;
+import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.runtime.connector.source.ScanRuntimeProviderContext;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.utils.TypeConversions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table declared with {@code 'connector'='filesystem'}.
+ *
+ * @param columns those in the files and those of the partitions
+ * @param interval how often to look for new files, or null to read those that are there
+ */
+record FileTable(
+    ObjectIdentifier name,
+    RowType columns,
+    InputFolder folder,
+    InputFormat format,
+    PartitionFolders partitions,
+    @Nullable Duration interval,
+    @Nullable DeclaredOrder declaredOrder)
+    implements Serializable {
+  /** Their files are ordered and divided into events here, and Flink decodes each event. */
+  private static final Set<String> DECODED_BY_FLINK =
+      Set.of("canal-json", "maxwell-json", "ogg-json");
+
+  static boolean isReadHere(Map<String, String> options) {
+    String format = options.getOrDefault(FactoryUtil.FORMAT.key(), "");
+    return FileSystemTableFactory.IDENTIFIER.equals(options.get(FactoryUtil.CONNECTOR.key()))
+        && (FormatOptions.isOwn(format) || DECODED_BY_FLINK.contains(format));
+  }
+
+  static FileTable of(Context context) {
+    ValueOptions values = valueOptions(context);
+    FactoryUtil.TableFactoryHelper helper =
+        FactoryUtil.createTableFactoryHelper(new FileSystemTableFactory(), context);
+    RowType columns = (RowType) context.getPhysicalRowDataType().getLogicalType();
+    List<String> partitionKeys = context.getCatalogTable().getPartitionKeys();
+    RowType stored =
+        new RowType(
+            false,
+            columns.getFields().stream()
+                .filter(field -> !partitionKeys.contains(field.getName()))
+                .toList());
+    DeserializationSchema<RowData> decoder = null;
+    if (FormatOptions.isOwn(values.format())) {
+      FormatOptions.check(values, stored);
+      helper.validateExcept(values.key(""), ReadRules.ORDER_OPTION);
+    } else {
+      decoder =
+          helper
+              .discoverDecodingFormat(DeserializationFormatFactory.class, FactoryUtil.FORMAT)
+              .createRuntimeDecoder(
+                  ScanRuntimeProviderContext.INSTANCE,
+                  TypeConversions.fromLogicalToDataType(stored));
+      helper.validateExcept(ReadRules.ORDER_OPTION);
+    }
+    ReadableConfig options = helper.getOptions();
+    Duration interval = options.get(SOURCE_MONITOR_INTERVAL);
+    if (interval != null && interval.toMillis() <= 0) {
+      throw values.options().invalid(SOURCE_MONITOR_INTERVAL.key(), "1 ms or more");
+    }
+    List<String> key =
+        context
+            .getCatalogTable()
+            .getResolvedSchema()
+            .getPrimaryKey()
+            .map(UniqueConstraint::getColumns)
+            .orElse(List.of());
+    return new FileTable(
+        context.getObjectIdentifier(),
+        columns,
+        new InputFolder(
+            new Path(options.get(PATH)),
+            options.getOptional(SOURCE_PATH_REGEX_PATTERN).map(Pattern::compile).orElse(null)),
+        new InputFormat(values, stored, List.copyOf(key), decoder),
+        new PartitionFolders(
+            new RowType(
+                columns.getFields().stream()
+                    .filter(field -> partitionKeys.contains(field.getName()))
+                    .toList()),
+            options.get(PARTITION_DEFAULT_NAME),
+            values.zone()),
+        interval,
+        declaredOrder(values.options()));
+  }
+
+  static void checkWritable(Context context) {
+    ValueOptions values = valueOptions(context);
+    if (FormatOptions.isOwn(values.format())) {
+      FormatOptions.check(values, (RowType) context.getPhysicalRowDataType().getLogicalType());
+      FormatOptions.checkWritable(values);
+    }
+  }
+
+  /** The table without the one option that Flink's connector would refuse. */
+  static ResolvedCatalogTable withFlinksOptions(Context context) {
+    Map<String, String> options = new HashMap<>(context.getCatalogTable().getOptions());
+    options.remove(ReadRules.ORDER_OPTION);
+    return context.getCatalogTable().copy(options);
+  }
+
+  private static ValueOptions valueOptions(Context context) {
+    Map<String, String> options = context.getCatalogTable().getOptions();
+    return new ValueOptions(
+        options.getOrDefault(FactoryUtil.FORMAT.key(), ""),
+        new Options(options),
+        SessionZone.of(context.getConfiguration()));
+  }
+
+  private static @Nullable DeclaredOrder declaredOrder(Options options) {
+    if (!options.has(ReadRules.ORDER_OPTION)) {
+      return null;
+    }
+    return options.oneOf(ReadRules.ORDER_OPTION, "", "name", "modification-time").equals("name")
+        ? DeclaredOrder.NAME
+        : DeclaredOrder.MODIFICATION_TIME;
+  }
+}

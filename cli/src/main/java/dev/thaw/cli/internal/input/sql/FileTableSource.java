@@ -1,0 +1,190 @@
+package dev.thaw.cli.internal.input.sql;
+
+import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.order.FileOrder;
+import dev.thaw.cli.internal.input.order.ReadRules;
+import dev.thaw.error.InvalidInputException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.source.DataStreamScanProvider;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsPartitionPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the planner what a table of files can do, and builds its source. */
+sealed class FileTableSource
+    implements ScanTableSource,
+        SupportsProjectionPushDown,
+        SupportsReadingMetadata,
+        SupportsLimitPushDown,
+        SupportsFilterPushDown {
+  /** The planner prunes partitions once, so a table whose new folders are read cannot offer it. */
+  private static final class Prunable extends FileTableSource implements SupportsPartitionPushDown {
+    Prunable(FileTable table, Supplier<Purpose> purpose) {
+      super(table, purpose);
+    }
+
+    @Override
+    public Optional<List<Map<String, String>>> listPartitions() {
+      FileTable table = super.table;
+      try {
+        List<InputFile> files = table.folder().exists() ? table.folder().list() : List.of();
+        PartitionFolders folders = table.partitions();
+        return Optional.of(
+            files.stream().map(folders::values).distinct().map(folders::spelled).toList());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    @Override
+    public void applyPartitions(List<Map<String, String>> remaining) {
+      super.partitions =
+          remaining.stream().map(super.table.partitions()::values).collect(Collectors.toSet());
+    }
+  }
+
+  private final FileTable table;
+  private final Supplier<Purpose> purpose;
+  private RowType produced;
+  private List<String> metadata = List.of();
+  private @Nullable Set<GenericRowData> partitions;
+  private long limit = Long.MAX_VALUE;
+
+  private FileTableSource(FileTable table, Supplier<Purpose> purpose) {
+    this.table = table;
+    this.purpose = purpose;
+    this.produced = table.columns();
+  }
+
+  /**
+   * @param purpose that of the statement being planned
+   */
+  static FileTableSource of(FileTable table, Supplier<Purpose> purpose) {
+    return table.interval() == null && table.partitions().canBePruned()
+        ? new Prunable(table, purpose)
+        : new FileTableSource(table, purpose);
+  }
+
+  @Override
+  public ChangelogMode getChangelogMode() {
+    return table.format().hasChanges() ? ChangelogMode.all() : ChangelogMode.insertOnly();
+  }
+
+  @Override
+  public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+    return new DataStreamScanProvider() {
+      @Override
+      public DataStream<RowData> produceDataStream(
+          ProviderContext names, StreamExecutionEnvironment environment) {
+        // Flink gives the operators after a source its parallelism, up to the first shuffle by
+        // key. So with one reader, the changes of each key stay in order.
+        return environment
+            .fromSource(
+                source(purpose.get()),
+                WatermarkStrategy.noWatermarks(),
+                asSummaryString(),
+                context.<RowData>createTypeInformation(produced))
+            .setParallelism(1);
+      }
+
+      @Override
+      public boolean isBounded() {
+        return table.interval() == null;
+      }
+    };
+  }
+
+  private OrderedFileSource source(Purpose statement) {
+    FileRows rows = new FileRows(table, produced, metadata, statement.needsOldRows(table), limit);
+    ReadRules rules = statement.rulesFor(table);
+    if (table.interval() != null || !statement.reads()) {
+      return new OrderedFileSource(rows, rules, List.of());
+    }
+    try {
+      List<InputFile> files =
+          table.folder().list().stream()
+              .filter(
+                  file ->
+                      partitions == null || partitions.contains(table.partitions().values(file)))
+              .toList();
+      files.forEach(table.partitions()::values);
+      return new OrderedFileSource(
+          rows, rules, new FileOrder(table.format(), rows.selection(), rules).all(files));
+    } catch (InvalidInputException e) {
+      throw statement.writes()
+          ? new InvalidInputException(e.getMessage() + " No row was written.", e)
+          : e;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public boolean supportsNestedProjection() {
+    return false;
+  }
+
+  @Override
+  public void applyProjection(int[][] fields, DataType producedType) {
+    produced = (RowType) producedType.getLogicalType();
+  }
+
+  @Override
+  public Map<String, DataType> listReadableMetadata() {
+    return FileMetadata.types();
+  }
+
+  @Override
+  public void applyReadableMetadata(List<String> keys, DataType producedType) {
+    metadata = List.copyOf(keys);
+    produced = (RowType) producedType.getLogicalType();
+  }
+
+  @Override
+  public void applyLimit(long rows) {
+    limit = rows;
+  }
+
+  /** Flink still applies every filter. Plans compiled with its own connector offer them here. */
+  @Override
+  public Result applyFilters(List<ResolvedExpression> filters) {
+    return Result.of(filters, filters);
+  }
+
+  @Override
+  public DynamicTableSource copy() {
+    FileTableSource copy = of(table, purpose);
+    copy.produced = produced;
+    copy.metadata = metadata;
+    copy.partitions = partitions;
+    copy.limit = limit;
+    return copy;
+  }
+
+  @Override
+  public String asSummaryString() {
+    return "Files in " + table.folder();
+  }
+}

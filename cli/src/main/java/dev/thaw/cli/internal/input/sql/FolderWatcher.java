@@ -1,0 +1,89 @@
+package dev.thaw.cli.internal.input.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.order.FileOrder;
+import dev.thaw.cli.internal.input.order.ReadRules;
+import dev.thaw.error.InvalidInputException;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.core.fs.Path;
+
+/** Finds, checks and orders the files that are new in a table's folder. For one thread. */
+final class FolderWatcher {
+  private final FileTable table;
+  private final FileOrder order;
+  private final boolean writes;
+  private final Instant started = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+  private final Map<Path, Long> sizes = new HashMap<>();
+
+  /** Files that a restored job had taken, until a listing shows their sizes. */
+  private final Set<Path> restored;
+
+  private boolean hasFailed;
+
+  FolderWatcher(FileRows rows, ReadRules rules, Collection<Path> taken) {
+    this.table = rows.table();
+    this.order = new FileOrder(table.format(), rows.selection(), rules);
+    this.writes = rules.checksRows();
+    this.restored = new HashSet<>(taken);
+  }
+
+  Duration interval() {
+    return requireNonNull(table.interval());
+  }
+
+  List<InputFile> newFiles() throws IOException {
+    if (hasFailed || !table.folder().exists()) {
+      return List.of();
+    }
+    // Flink polls on while the job fails, and later files must not pass the one that failed.
+    hasFailed = true;
+    try {
+      List<InputFile> files = order.next(unseen(table.folder().list()));
+      hasFailed = false;
+      return files;
+    } catch (InvalidInputException e) {
+      throw writes ? new InvalidInputException(e.getMessage() + whatWasCommitted(), e) : e;
+    }
+  }
+
+  private List<InputFile> unseen(List<InputFile> listed) throws IOException {
+    List<InputFile> unseen = new ArrayList<>();
+    List<InputFile> taken = new ArrayList<>();
+    for (InputFile file : listed) {
+      Long size = sizes.putIfAbsent(file.path(), file.size());
+      if (size == null) {
+        (restored.remove(file.path()) ? taken : unseen).add(file);
+      } else if (size != file.size()) {
+        throw new InvalidInputException(
+            file
+                + " has changed since it was taken up, and a file is read only once. Write each"
+                + " file under a name that starts with a dot, and rename it when it is complete.");
+      }
+    }
+    unseen.forEach(table.partitions()::values);
+    if (!taken.isEmpty()) {
+      order.restore(taken);
+    }
+    return unseen;
+  }
+
+  private String whatWasCommitted() {
+    return " Only rows of files that were taken up earlier may have been committed."
+        + " `thaw log TABLE` lists the commits since the job started at "
+        + started
+        + ", and CALL sys.rollback_to_snapshot('TABLE', ID) with the snapshot before them undoes"
+        + " them.";
+  }
+}

@@ -87,7 +87,10 @@ record RandomFilters(
         operator == Filter.Operator.STARTS_WITH ? Filter.Operator.IN : operator;
     List<Object> literals =
         Stream.generate(() -> literal(position))
-            .limit(chosen == Filter.Operator.IN ? 1 + random.nextInt(3) : 1)
+            .limit(
+                chosen == Filter.Operator.IN
+                    ? 1 + random.nextInt(random.nextBoolean() ? 3 : 20)
+                    : 1)
             .toList();
     return new Case(
         new Filter.Comparison(field.name(), chosen, literals),

@@ -14,6 +14,7 @@ import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Type;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
@@ -21,6 +22,8 @@ import java.util.function.Predicate;
 /** A test of one primitive field against scalars, or its negation. */
 public record ColumnTest(Field field, Operator operator, List<Object> literals, boolean negated)
     implements Condition {
+  private static final int FEW_LITERALS = 8;
+
   static ColumnTest bind(Filter.Comparison comparison, Schema schema, boolean negated) {
     Field field = schema.field(comparison.column());
     if (field.type().isNested() && comparison.operator() != Operator.IS_NULL) {
@@ -74,10 +77,21 @@ public record ColumnTest(Field field, Operator operator, List<Object> literals, 
     if (operator == Operator.IS_NULL) {
       return row -> vector.isNull(row) != negated;
     }
+    Predicate<Object> test =
+        operator == Operator.IN && literals.size() > FEW_LITERALS ? sortedLiterals() : this::passes;
     return row -> {
       Object value = Scalars.get(field.type(), vector, row);
-      return value != null && passes(value) != negated;
+      return value != null && test.test(value) != negated;
     };
+  }
+
+  private Predicate<Object> sortedLiterals() {
+    Object[] sorted =
+        literals.stream()
+            .filter(literal -> !Scalars.isNaN(literal))
+            .sorted(ColumnTest::compare)
+            .toArray();
+    return value -> Arrays.binarySearch(sorted, value, ColumnTest::compare) >= 0;
   }
 
   private boolean passes(Object value) {

@@ -63,6 +63,13 @@ class LongInListTest {
             List.of("d IN (1.5, 100, 0.001%s)", numbers),
             List.of("s IN ('it''s, é', ''%s)", strings),
             List.of("s || 'b' NOT IN ('ab', 'x'%s)", strings),
+            List.of("CAST(s AS CHAR(3)) IN ('a', 'xyz'%s)", strings),
+            List.of("CAST(s AS BYTES) IN (X'61'%s)", padding(i -> "X'" + i + "'")),
+            List.of("dt IN ('2026-03-29', '2000-01-01'%s)", dates.replace("DATE ", "")),
+            List.of(
+                "CAST(dt AS TIMESTAMP(3)) IN (TIMESTAMP '2026-03-29 00:00:00', TIMESTAMP"
+                    + " '2026-03-30 00:00:00.001'%s)",
+                padding(i -> "TIMESTAMP '2000-01-01 00:00:0" + i / 1000.0 + "'")),
             List.of("dt IN (DATE '2026-03-29', DATE '1969-12-31'%s)", dates));
     String select =
         cases.stream()
@@ -94,7 +101,8 @@ class LongInListTest {
             ("UPDATE t SET s = 'u' WHERE s IN ('a'%s);"
                     + "DELETE FROM t WHERE s IN ('b', 'd'%1$s) AND n NOT IN (1, 3%2$s);"
                     + "UPDATE t SET s = 'x' WHERE n NOT IN (1, NULL%2$s);"
-                    + "SELECT * FROM t WHERE n IN (1, 2, 3%2$s) ORDER BY n;"
+                    + "CREATE TEMPORARY VIEW v AS SELECT * FROM t WHERE n IN (1, 2, 3%2$s);"
+                    + "SELECT * FROM v ORDER BY n;"
                     + "SELECT * FROM t WHERE CAST(n AS FLOAT) IN (1%2$s)")
                 .formatted(padding(i -> "'c" + i + "'"), numbers));
     assertThat(run.failure().lines().toList())

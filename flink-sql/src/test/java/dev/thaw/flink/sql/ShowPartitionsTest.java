@@ -26,7 +26,7 @@ class ShowPartitionsTest extends SqlTestBase {
     insert("2026-04-02T05:00", "new");
     assertThat(query("SHOW PARTITIONS t"))
         .hasSize(4)
-        .contains("+I[ts_day=2026-04-02/status_trunc=ne]");
+        .contains("+I[ts_day=2026-04-02/status_trunc_2=ne]");
     assertThat(query("SHOW PARTITIONS t PARTITION (ts_month = '2026-03')"))
         .containsExactly("+I[ts_month=2026-03/status=new]");
   }

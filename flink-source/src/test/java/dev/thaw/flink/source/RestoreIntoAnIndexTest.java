@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.flink.sink.ThawSink;
 import dev.thaw.flink.testing.Await;
+import dev.thaw.flink.testing.FaultyStorage;
 import dev.thaw.flink.testing.Jobs;
 import dev.thaw.flink.testing.Shared;
 import dev.thaw.row.Row;
@@ -12,6 +13,7 @@ import dev.thaw.testing.Judge;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
@@ -71,6 +73,45 @@ class RestoreIntoAnIndexTest extends SourceTestBase {
         copy(Jobs.restoring(savepoint, manual()), stream(table).option("end-tag", "main"), copy));
 
     assertThat(Judge.rows(copy)).containsExactlyInAnyOrderElementsOf(Judge.rows(table));
+  }
+
+  @Test
+  void aConsumerWithoutStateRepeatsWhatItsSinkFailedToCommit() {
+    createTable();
+    Table copy = tables.keyed("copy", "");
+    FaultyStorage storage = new FaultyStorage();
+    ThawSource source = stream(table).option("consumer-id", "c");
+    JobClient job =
+        Jobs.start(
+            manual(),
+            env ->
+                ThawSink.forRowData(source.build(env), tables.loader(copy).withStorage(storage))
+                    .append());
+    Await.until(job, "it has caught up", () -> caughtUp(job));
+    String before = table.properties().get("thaw.consumer.c");
+    storage.failWhen(
+        FaultyStorage.Point.BEFORE_COMMIT,
+        () -> {
+          while (!Thread.currentThread().isInterrupted()) {
+            LockSupport.park();
+          }
+          return true;
+        });
+    Jobs.checkpoint(job);
+    Await.until(
+        job,
+        "the consumer has heard of the checkpoint",
+        () -> !before.equals(table.properties().get("thaw.consumer.c")));
+    Jobs.cancel(job);
+    assertThat(copy.snapshots()).isEmpty();
+
+    Await.success(
+        copy(
+            Jobs.withCheckpointsEvery(Duration.ofMillis(50), tables.state()),
+            source.option("end-tag", "main"),
+            copy));
+
+    assertThat(Judge.rows(copy)).hasSize(2);
   }
 
   private void createTable() {

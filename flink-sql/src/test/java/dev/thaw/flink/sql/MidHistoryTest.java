@@ -84,6 +84,7 @@ class MidHistoryTest extends SqlTestBase {
     Schema keyedByText =
         Schema.newBuilder().column("k", DataTypes.STRING().notNull()).primaryKey("k").build();
 
+    tables.getConfig().set("table.exec.sink.require-on-conflict", "false");
     // The key is computed, so Flink cannot pass the changes on as they are.
     List<org.apache.flink.types.Row> upserts =
         tables
@@ -153,14 +154,16 @@ class MidHistoryTest extends SqlTestBase {
         + ") */";
   }
 
-  /** The rows that are left once every retraction has taken back its row. */
+  /** The rows that are left, in whatever order Flink's subtasks delivered the changes. */
   private List<String> result(String sql) {
     List<String> rows = new ArrayList<>();
+    List<String> retracted = new ArrayList<>();
     for (org.apache.flink.types.Row change : collect(sql)) {
       boolean adds = change.getKind() == RowKind.INSERT || change.getKind() == RowKind.UPDATE_AFTER;
       change.setKind(RowKind.INSERT);
-      assertThat(adds ? rows.add(change.toString()) : rows.remove(change.toString())).isTrue();
+      (adds ? rows : retracted).add(change.toString());
     }
+    retracted.forEach(row -> assertThat(rows.remove(row)).as("%s was given", row).isTrue());
     return rows;
   }
 }

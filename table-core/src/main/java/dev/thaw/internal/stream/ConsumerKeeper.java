@@ -46,10 +46,13 @@ public final class ConsumerKeeper {
   private final TableHandle table;
   private final NamedConsumer consumer;
   private final Duration expiration;
+  private final boolean waitsForSink;
   private final String owner = UniqueIds.next().toString();
   private final NavigableMap<Long, Map<Integer, Lane>> checkpoints = new TreeMap<>();
   private long lastCompletedId = -1;
   private List<Lane> recorded = List.of();
+  private List<Lane> lastCompleted = List.of();
+  private @Nullable Uncommitted uncommitted;
   private boolean dirty;
   private long heartbeatMillis;
   private Set<Long> pinned = Set.of();
@@ -60,7 +63,25 @@ public final class ConsumerKeeper {
 
   private record Update(Set<Long> pins, NavigableMap<Long, Position> waypoints) {}
 
+  /**
+   * The lanes of a completed checkpoint whose rows the sink may have yet to commit.
+   *
+   * @param lastStartedId the newest checkpoint that had started when it completed
+   */
+  private record Uncommitted(List<Lane> lanes, long lastStartedId) {}
+
   public ConsumerKeeper(TableHandle table, NamedConsumer consumer, Duration expiration) {
+    this(table, consumer, expiration, false);
+  }
+
+  /**
+   * @param waitsForSink whether the sink commits a checkpoint's rows only after it has completed.
+   *     The position is then stored once a later checkpoint has passed through the sink, so that a
+   *     job without state repeats those rows rather than loses them.
+   */
+  public ConsumerKeeper(
+      TableHandle table, NamedConsumer consumer, Duration expiration, boolean waitsForSink) {
+    this.waitsForSink = waitsForSink;
     this.table = table;
     this.consumer = consumer;
     this.expiration = expiration;
@@ -178,12 +199,22 @@ public final class ConsumerKeeper {
   public void completed(long checkpointId, int laneCount) {
     Map<Integer, Lane> lanes = checkpoints.get(checkpointId);
     if (lanes != null && lanes.size() == laneCount && checkpointId > lastCompletedId) {
-      List<Lane> reached = List.copyOf(lanes.values());
+      lastCompleted = List.copyOf(lanes.values());
+      List<Lane> reached = waitsForSink ? committedBy(checkpointId) : lastCompleted;
       dirty |= lastCompletedId < 0 || !reached.equals(recorded);
       recorded = reached;
       lastCompletedId = checkpointId;
       checkpoints.headMap(checkpointId, true).clear();
     }
+  }
+
+  private List<Lane> committedBy(long checkpointId) {
+    Uncommitted earlier = uncommitted;
+    if (earlier != null && checkpointId <= earlier.lastStartedId()) {
+      return recorded;
+    }
+    uncommitted = new Uncommitted(lastCompleted, checkpoints.lastKey());
+    return earlier == null ? recorded : earlier.lanes();
   }
 
   /** Whether the table holds a position at which every lane has ended. */
@@ -216,6 +247,8 @@ public final class ConsumerKeeper {
     Set<Long> pins = new HashSet<>(lastCompletedId < 0 || !board.isComplete() ? pinned : Set.of());
     Stream.of(
             recorded,
+            lastCompleted,
+            uncommitted == null ? List.<Lane>of() : uncommitted.lanes(),
             board.lanes(),
             nextSteps,
             checkpoints.values().stream().flatMap(lanes -> lanes.values().stream()).toList())

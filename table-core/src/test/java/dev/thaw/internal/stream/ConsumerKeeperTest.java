@@ -75,6 +75,31 @@ class ConsumerKeeperTest {
   }
 
   @Test
+  void storesNoPositionWhoseRowsTheSinkMayNotHaveCommitted() throws IOException {
+    TableHandle table = tableWithSnapshots(2).internal();
+    ConsumerKeeper keeper = new ConsumerKeeper(table, CONSUMER, Duration.ofDays(1), true);
+    List<Lane> first = firstLanes(table);
+    keeper.claim(first);
+    LaneBoard board = new LaneBoard(2);
+    first.forEach(lane -> board.put(lane.toward(new Position(2L, -1)).arrived(), 0));
+
+    // The second checkpoint started before the sink could hear of the first.
+    keeper.checkpointed(1, board.lanes());
+    keeper.checkpointed(2, board.lanes());
+    keeper.completed(1, 2);
+    keeper.completed(2, 2);
+    keeper.sync(table.metadata(), MAIN, board, List.of());
+    assertThat(keeper.storedLanes()).isEqualTo(first);
+    assertThat(CONSUMER.pinsIn(table.metadata())).containsExactlyInAnyOrder(1L, 2L);
+
+    keeper.checkpointed(3, board.lanes());
+    keeper.completed(3, 2);
+    keeper.sync(table.metadata(), MAIN, board, List.of());
+    assertThat(keeper.storedLanes()).isEqualTo(board.lanes());
+    assertThat(CONSUMER.pinsIn(table.metadata())).containsExactly(2L);
+  }
+
+  @Test
   void aRunThatWasHeldUpWhileItClaimedReleasesNothingOfItsSuccessors() throws IOException {
     Table created = tableWithSnapshots(60);
     TableHandle table = created.internal();

@@ -57,7 +57,12 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
           ConsumerKeeper keeper =
               following == null || following.consumer() == null
                   ? null
-                  : new ConsumerKeeper(table, following.consumer(), following.consumerExpiration());
+                  : new ConsumerKeeper(
+                      table,
+                      following.consumer(),
+                      following.consumerExpiration(),
+                      // A keyed table absorbs repeated changes, which a table of appends would not.
+                      setup.retracts() && downstream.writesThawTable());
           List<Lane> claimed = List.of();
           if (restored == null) {
             StartWithoutState start = new StartWithoutState(setup, downstream);

@@ -14,16 +14,18 @@ import org.jspecify.annotations.Nullable;
  *     the sinks right
  * @param keepsWritesAfterCheckpoint whether a sink may keep what it wrote after the checkpoint that
  *     the job is restored from
+ * @param writesThawTable whether every sink is Thaw's, and so commits after a checkpoint
  */
 public record Downstream(
     @Nullable String sqlOperator,
     @Nullable String unknownOperator,
     boolean hasStatelessPath,
     boolean canRebuild,
-    boolean keepsWritesAfterCheckpoint)
+    boolean keepsWritesAfterCheckpoint,
+    boolean writesThawTable)
     implements Serializable {
   /** Assumes the worst, in case Flink has built the job without showing it to the source. */
   public static final Downstream NOT_SEEN =
       new Downstream(
-          null, "the rest of the job, which this Flink does not show,", true, false, true);
+          null, "the rest of the job, which this Flink does not show,", true, false, true, false);
 }

@@ -42,7 +42,8 @@ final class JobOperators {
         withSqlState.stream().allMatch(this::canRebuild),
         all.stream()
             .filter(this::isLast)
-            .anyMatch(last -> !last.isThaws() && !last.onlyShowsRows()));
+            .anyMatch(last -> !last.isThaws() && !last.onlyShowsRows()),
+        all.stream().filter(this::isLast).allMatch(Operator::isThaws));
   }
 
   /**

@@ -69,12 +69,14 @@ class MidHistoryTest extends SqlTestBase {
     change();
     String changes = stream("t", "'start-snapshot-id'='" + first + "', 'scan.parallelism'='3'");
     run("CREATE TABLE copied (id INT PRIMARY KEY NOT ENFORCED, v STRING)");
-    commit("copied", rows -> rows.insert(Row.of(3, "b")));
+    commit("copied", rows -> rows.insert(Row.of(30, "b")));
 
     assertThat(query("SELECT id, UPPER(v) FROM " + changes + " WHERE id > 0"))
         .containsExactlyInAnyOrder("-D[3, B]", "+I[4, A]");
-    run("INSERT INTO copied SELECT id, v FROM " + changes);
-    assertThat(judged("copied")).containsExactly(Row.of(4, "a"));
+    // The key is computed, so a keyed operator stands before the sink.
+    tables.getConfig().set("table.exec.sink.require-on-conflict", "false");
+    run("INSERT INTO copied SELECT id * 10, v FROM " + changes);
+    assertThat(judged("copied")).containsExactly(Row.of(40, "a"));
   }
 
   @Test

@@ -104,6 +104,7 @@ record Operator(Transformation<?> transformation) {
   boolean keepsEveryRow() {
     String description = String.valueOf(transformation.getDescription());
     return onlyRoutesRows()
+        || (isThaws() && keySelector() == null)
         || code() instanceof ConstraintEnforcer
         || code() instanceof StreamRecordTimestampInserter
         || (description.contains("Calc(select=[") && !description.contains("where="));

@@ -13,12 +13,6 @@
   <artifactId>thaw-flink-sql</artifactId>
   <description>The catalog and connector for Flink SQL, and the one jar for Flink's lib/ folder.</description>
 
-  <properties>
-    <!-- The newest Flink that the jar runs on. -->
-    <flink.newest.version>2.3.0</flink.newest.version>
-    <flink.newest.classpath>${project.build.directory}/flink-newest.classpath</flink.newest.classpath>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.thaw</groupId>
@@ -218,52 +212,6 @@
               </execution>
             </executions>
           </plugin>
-          <!-- For ShadedJarIT. Only a plugin's dependencies can be a second version of Flink. -->
-          <plugin>
-            <artifactId>maven-antrun-plugin</artifactId>
-            <version>3.1.0</version>
-            <dependencies>
-              <dependency>
-                <groupId>org.apache.flink</groupId>
-                <artifactId>flink-clients</artifactId>
-                <version>${flink.newest.version}</version>
-              </dependency>
-              <dependency>
-                <groupId>org.apache.flink</groupId>
-                <artifactId>flink-connector-base</artifactId>
-                <version>${flink.newest.version}</version>
-              </dependency>
-              <dependency>
-                <groupId>org.apache.flink</groupId>
-                <artifactId>flink-table-api-java-bridge</artifactId>
-                <version>${flink.newest.version}</version>
-              </dependency>
-              <dependency>
-                <groupId>org.apache.flink</groupId>
-                <artifactId>flink-table-planner-loader</artifactId>
-                <version>${flink.newest.version}</version>
-              </dependency>
-              <dependency>
-                <groupId>org.apache.flink</groupId>
-                <artifactId>flink-table-runtime</artifactId>
-                <version>${flink.newest.version}</version>
-              </dependency>
-            </dependencies>
-            <executions>
-              <execution>
-                <phase>pre-integration-test</phase>
-                <goals>
-                  <goal>run</goal>
-                </goals>
-                <configuration>
-                  <target>
-                    <property name="jars" refid="maven.plugin.classpath"/>
-                    <echo file="${flink.newest.classpath}" encoding="UTF-8" message="${jars}"/>
-                  </target>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <version>3.6.1</version>
@@ -276,10 +224,121 @@
                 <configuration>
                   <systemPropertyVariables>
                     <thaw.jar>${project.build.directory}/thaw-flink-${project.version}.jar</thaw.jar>
-                    <flink.version>${flink.version}</flink.version>
-                    <flink.newest.version>${flink.newest.version}</flink.newest.version>
-                    <flink.newest.classpath>${flink.newest.classpath}</flink.newest.classpath>
                   </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Runs the tests that depend on the planner's internals again, on each later Flink. -->
+    <profile>
+      <id>later-flinks</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>flink-2.2.1</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <groups>planner</groups>
+                  <reportNameSuffix>flink-2.2.1</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <thaw.flink.version>2.2.1</thaw.flink.version>
+                  </systemPropertyVariables>
+                  <classpathDependencyExcludes>
+                    <classpathDependencyExclude>org.apache.flink:*</classpathDependencyExclude>
+                  </classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <additionalClasspathDependency>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-clients</artifactId>
+                      <version>2.2.1</version>
+                    </additionalClasspathDependency>
+                    <additionalClasspathDependency>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-connector-base</artifactId>
+                      <version>2.2.1</version>
+                    </additionalClasspathDependency>
+                    <additionalClasspathDependency>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-connector-datagen</artifactId>
+                      <version>2.2.1</version>
+                    </additionalClasspathDependency>
+                    <additionalClasspathDependency>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-table-api-java-bridge</artifactId>
+                      <version>2.2.1</version>
+                    </additionalClasspathDependency>
+                    <additionalClasspathDependency>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-table-planner-loader</artifactId>
+                      <version>2.2.1</version>
+                    </additionalClasspathDependency>
+                    <additionalClasspathDependency>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-table-runtime</artifactId>
+                      <version>2.2.1</version>
+                    </additionalClasspathDependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+              <execution>
+                <id>flink-2.3.0</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <groups>planner</groups>
+                  <reportNameSuffix>flink-2.3.0</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <thaw.flink.version>2.3.0</thaw.flink.version>
+                  </systemPropertyVariables>
+                  <classpathDependencyExcludes>
+                    <classpathDependencyExclude>org.apache.flink:*</classpathDependencyExclude>
+                  </classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <additionalClasspathDependency>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-clients</artifactId>
+                      <version>2.3.0</version>
+                    </additionalClasspathDependency>
+                    <additionalClasspathDependency>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-connector-base</artifactId>
+                      <version>2.3.0</version>
+                    </additionalClasspathDependency>
+                    <additionalClasspathDependency>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-connector-datagen</artifactId>
+                      <version>2.3.0</version>
+                    </additionalClasspathDependency>
+                    <additionalClasspathDependency>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-table-api-java-bridge</artifactId>
+                      <version>2.3.0</version>
+                    </additionalClasspathDependency>
+                    <additionalClasspathDependency>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-table-planner-loader</artifactId>
+                      <version>2.3.0</version>
+                    </additionalClasspathDependency>
+                    <additionalClasspathDependency>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-table-runtime</artifactId>
+                      <version>2.3.0</version>
+                    </additionalClasspathDependency>
+                  </additionalClasspathDependencies>
                 </configuration>
               </execution>
             </executions>

@@ -64,6 +64,8 @@ class CreateTableAsTest extends SqlTestBase {
             "nothing would ever be committed",
             "t AS SELECT CAST(v AS INT) AS n FROM s",
             "NumberFormatException",
+            "t (n DECIMAL(2, 0)) AS SELECT id * 1000 AS n FROM s",
+            "cannot hold 1000",
             "nowhere.t AS SELECT * FROM s",
             "does not exist")
         .forEach(
@@ -98,6 +100,21 @@ class CreateTableAsTest extends SqlTestBase {
   }
 
   @Test
+  void aBoundedQueryThatEndsEarlyLeavesNoTableThoughItHasCommittedRows() {
+    session(Jobs.withCheckpointsEvery(Duration.ofMillis(100), folder.resolve("checkpoints")));
+    run(
+        "CREATE TEMPORARY TABLE slow (n INT) WITH ('connector'='datagen', 'rows-per-second'='10',"
+            + " 'number-of-rows'='1000000')");
+    JobClient own = start("CREATE TABLE own AS SELECT * FROM slow");
+    JobClient shared = start("CREATE TABLE shared AS SELECT * FROM slow");
+    Await.until(own, "rows are committed", () -> !judged("own").isEmpty());
+    commit("shared", writer -> writer.insert(Row.of(1)));
+    cancel(own);
+    cancel(shared);
+    assertThat(tables.listTables()).containsExactly("s", "shared", "slow");
+  }
+
+  @Test
   void aStreamKeepsWhatItHasCommittedAndResumesFromItsSavepoint() {
     session(Jobs.withCheckpointsEvery(Duration.ofMillis(100), folder.resolve("checkpoints")));
     String create = "CREATE TABLE IF NOT EXISTS t" + FOLLOW;
@@ -124,6 +141,9 @@ class CreateTableAsTest extends SqlTestBase {
         assertRefused(verb + " TABLE s AS SELECT * FROM s")
             .contains("default.s", "REPLACE TABLE is not supported");
       }
+    }
+    for (String start : List.of("TABLE IF NOT EXISTS s", "TABLE t", "OR REPLACE TABLE t")) {
+      assertRefused("CREATE " + start + " AS SELECT * FROM s").contains("atomicity-enabled' off");
     }
     assertThat(judged("s")).containsExactly(Row.of(1, "a"));
 

@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -153,6 +154,7 @@ class RowChangesTest extends SqlTestBase {
   }
 
   @Test
+  @Tag("planner")
   void computedColumnsDoNotShiftTheStoredOnes() {
     run(
         "CREATE TABLE t (a INT, twice AS a * 2, b INT, c INT, ts TIMESTAMP(3), WATERMARK FOR ts AS"
@@ -177,6 +179,7 @@ class RowChangesTest extends SqlTestBase {
   }
 
   @Test
+  @Tag("planner")
   void hintsChooseTheBranchThatIsReadAndChanged() {
     run("CREATE TABLE t (id INT, n INT)");
     fill("t", Row.of(1, 1), Row.of(2, 2), Row.of(3, 3));
@@ -203,6 +206,7 @@ class RowChangesTest extends SqlTestBase {
   }
 
   @Test
+  @Tag("planner")
   void aSimpleDeleteStartsNoJob() {
     run("CREATE TABLE t (id INT, ts TIMESTAMP(6), v STRING) WITH ('partitioning'='days(ts)')");
     LocalDateTime noon = LocalDateTime.parse("2024-01-15T12:00");
@@ -322,6 +326,7 @@ class RowChangesTest extends SqlTestBase {
   }
 
   @Test
+  @Tag("planner")
   void aStatementIsValidatedAgainstWhatLandsWhileItRuns() {
     run("CREATE TABLE t (id INT, n INT, PRIMARY KEY (id) NOT ENFORCED)");
     fill("t", Row.of(1, 0), Row.of(2, 0));
@@ -341,6 +346,7 @@ class RowChangesTest extends SqlTestBase {
   }
 
   @Test
+  @Tag("planner")
   void aSelfJoinSeesTheNewestRowsEachTime() {
     run("CREATE TABLE t (id INT)");
     for (int id = 1; id <= 2; id++) {

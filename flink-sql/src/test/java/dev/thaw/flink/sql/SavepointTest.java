@@ -17,6 +17,7 @@ import java.util.Set;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.JobClient;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -108,6 +109,7 @@ class SavepointTest extends SqlTestBase {
   }
 
   @Test
+  @Tag("planner")
   void twoDataStreamsOfOneTableRunInOneJob() throws Exception {
     run("CREATE TABLE t (n INT)");
     commit("t", writer -> writer.insert(Row.of(1)));
@@ -117,6 +119,7 @@ class SavepointTest extends SqlTestBase {
   }
 
   @Test
+  @Tag("planner")
   void aCompiledPlanRuns() {
     run(
         "CREATE TABLE t (n INT PRIMARY KEY NOT ENFORCED) WITH ('partitioning'='bucket(2, n)')",

@@ -151,48 +151,6 @@ class TimeTravelTest extends SqlTestBase {
   }
 
   @Test
-  void aTimeThatFlinkWouldDropIsRefusedAndATemporalJoinIsNot() {
-    session(dev.thaw.flink.testing.SharedCluster.configuration());
-    run(
-        "CREATE TABLE w (id INT PRIMARY KEY NOT ENFORCED, ts TIMESTAMP(3), WATERMARK FOR ts AS ts)",
-        "CREATE TABLE copy (id INT PRIMARY KEY NOT ENFORCED)");
-    run(
-        "CREATE TEMPORARY TABLE declared (id INT) WITH ('connector'='thaw', 'location'='"
-            + table("w").location()
-            + "')");
-    commit("w", writer -> writer.insert(Row.of(1, LocalDateTime.parse("2024-01-01T00:00"))));
-    String at = " FOR SYSTEM_TIME AS OF TIMESTAMP '2999-01-01 00:00:00'";
-
-    for (String statement :
-        List.of(
-            "SELECT * FROM w%s AS b",
-            "SELECT * FROM w%s AS b (x, y)",
-            "SELECT * FROM w a JOIN w%s b ON a.id = b.id",
-            "SELECT * FROM w%s b, w a",
-            "SELECT * FROM w%1$s, w%1$s b",
-            "SELECT * FROM `w$files`%s f",
-            "SELECT * FROM declared%s",
-            "SELECT * FROM w, declared%s d",
-            "SELECT * FROM w, copy%s AS c (x)",
-            "CREATE TEMPORARY VIEW v AS SELECT a.id FROM w a, w%s b",
-            "EXECUTE STATEMENT SET BEGIN INSERT INTO copy SELECT id FROM w; INSERT INTO copy SELECT"
-                + " a.id FROM w a, w%s b; END")) {
-      assertRefused(statement.formatted(at)).contains("Flink drops the time", "as-of-timestamp");
-    }
-
-    tables.explainSql("INSERT INTO copy SELECT id FROM w" + at);
-    assertThat(
-            tables.explainSql(
-                "SELECT * FROM w a JOIN w /*+ OPTIONS('streaming'='true') */ FOR SYSTEM_TIME AS OF"
-                    + " a.ts AS b ON a.id = b.id"))
-        .contains("TemporalJoin");
-    assertThat(
-            tables.explainSql(
-                "SELECT * FROM w a JOIN w FOR SYSTEM_TIME AS OF a.ts AS b ON a.id = b.id"))
-        .contains("TemporalJoin");
-  }
-
-  @Test
   void aDeclaredTableMayHaveTheSnapshotsColumns() {
     run(
         "CREATE TEMPORARY TABLE past (gone STRING, a STRING) WITH ('connector'='thaw', 'location'='"

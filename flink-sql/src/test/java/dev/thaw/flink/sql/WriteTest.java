@@ -14,6 +14,7 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.table.api.PlanReference;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.types.RowKind;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class WriteTest extends SqlTestBase {
@@ -124,6 +125,7 @@ class WriteTest extends SqlTestBase {
   }
 
   @Test
+  @Tag("planner")
   void namesTheTableOfANullKeyInInputWithEventTime() {
     run(
         "CREATE TABLE events (id INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts)",

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * cannot add it again.
  */
 public final class SinkCommit implements MetadataChange {
-  static final String IDENTITY = "thaw.sink-id";
+  public static final String IDENTITY = "thaw.sink-id";
   static final String FLUSH = "thaw.flush";
   private static final String CHECKPOINT_ID = "thaw.checkpoint-id";
 

@@ -101,6 +101,7 @@ final class Settings {
     setDefault(config, RestartStrategyOptions.RESTART_STRATEGY, "none");
     setDefault(config, CoreOptions.TMP_DIRS, scratch.toString());
     setDefault(config, TableConfigOptions.RESOURCES_DOWNLOAD_DIR, scratch.toString());
+    setDefault(config, TableConfigOptions.TABLE_RTAS_CTAS_ATOMICITY_ENABLED, true);
     setDefault(config, CoreOptions.CHECK_LEAKED_CLASSLOADER, false);
     setDefault(config, TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(512));
     if (mode == RuntimeExecutionMode.STREAMING) {

@@ -21,15 +21,13 @@ public final class CheckpointingChecks {
   public static void check(DataStream<?> input) {
     StreamExecutionEnvironment env = input.getExecutionEnvironment();
     RuntimeExecutionMode mode = env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE);
-    boolean bounded =
-        input.getTransformation().getTransitivePredecessors().stream()
-            .noneMatch(CheckpointingChecks::isUnbounded);
+
     if (mode == RuntimeExecutionMode.BATCH) {
       return;
     }
     CheckpointConfig checkpoints = env.getCheckpointConfig();
     if (!checkpoints.isCheckpointingEnabled()) {
-      if (!bounded) {
+      if (!isBounded(input)) {
         throw new InvalidInputException(
             "The sink commits at checkpoints, and this unbounded job takes none, so nothing would"
                 + " ever be committed. Set '"
@@ -48,6 +46,11 @@ public final class CheckpointingChecks {
               + CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH.key()
               + "' to 'true'.");
     }
+  }
+
+  public static boolean isBounded(DataStream<?> input) {
+    return input.getTransformation().getTransitivePredecessors().stream()
+        .noneMatch(CheckpointingChecks::isUnbounded);
   }
 
   private static boolean isUnbounded(Transformation<?> transformation) {

@@ -76,7 +76,12 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
     // state may take a new one,
     // and must: the same graph may have run before.
     run = hasCheckpoints() ? newId() : identityWithoutState();
-    state = SinkState.fresh(run, setup.plan().tableUuid(), setup.destination().branch(), now());
+    state =
+        SinkState.fresh(
+            setup.identityPrefix() + run,
+            setup.plan().tableUuid(),
+            setup.destination().branch(),
+            now());
     for (SinkState restored : stored.get()) {
       Failures.guard(() -> resume(restored));
     }

@@ -17,4 +17,11 @@ public record SinkSetup(
     boolean allowTableAhead,
     OptionValues options,
     SinkJob job)
-    implements Serializable {}
+    implements Serializable {
+  /** A job property that starts the sink's identity, so that its snapshots can be recognised. */
+  public static final String IDENTITY_PREFIX = "write.thaw.sink-id-prefix";
+
+  String identityPrefix() {
+    return options.values().getOrDefault(IDENTITY_PREFIX, "");
+  }
+}

@@ -16,9 +16,10 @@ import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.flink.sql.internal.definition.TimeTravelView;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.flink.sql.internal.planner.CallStack;
-import dev.thaw.flink.sql.internal.planner.DroppedTime;
+import dev.thaw.flink.sql.internal.planner.DroppedHint;
 import dev.thaw.flink.sql.internal.planner.Locators;
 import dev.thaw.flink.sql.internal.planner.ReplaceTable;
+import dev.thaw.flink.sql.internal.planner.Staging;
 import dev.thaw.flink.sql.internal.planner.Submissions;
 import dev.thaw.flink.sql.internal.procedure.Procedures;
 import dev.thaw.flink.sql.internal.procedure.Tables;
@@ -36,7 +37,6 @@ import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogDatabaseImpl;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
 import org.apache.flink.table.catalog.CatalogTable;
-import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.TableChange;
@@ -167,7 +167,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
-    DroppedTime.lookedUp();
+
     DerivedName derived = DerivedName.find(catalog, nameOf(path));
     TableHandle table =
         (derived == null ? load(path) : catalog.loadTable(derived.table())).internal();
@@ -182,9 +182,16 @@ public final class ThawCatalog extends TablesOnlyCatalog {
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path, long timestamp) throws TableNotExistException {
-    DroppedTime.lookedUpAtATime(
-        ObjectIdentifier.of(getName(), path.getDatabaseName(), path.getObjectName()));
-    if (DerivedName.find(catalog, nameOf(path)) != null) {
+    boolean isDerived = DerivedName.find(catalog, nameOf(path)) != null;
+    try {
+      DroppedHint.checkCallers(CallStack.current());
+      if (!isDerived) {
+        DroppedHint.checkBranches(load(path).internal().metadata().history(), timestamp);
+      }
+    } catch (ThawException e) {
+      throw e.inTable(path);
+    }
+    if (isDerived) {
       return TimeTravelView.of(getName(), path, getTable(path), timestamp);
     }
     ObjectPath version =
@@ -198,6 +205,9 @@ public final class ThawCatalog extends TablesOnlyCatalog {
     checkDatabase(path.getDatabaseName());
     refuseDerived(path);
     try {
+      if (table instanceof CatalogTable) {
+        Staging.checkCreate(CallStack.current());
+      }
       if (ifMissing && tableExists(path)) {
         return;
       }

@@ -5,6 +5,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
 import dev.thaw.flink.source.internal.ChangesRead;
 import dev.thaw.flink.source.internal.setup.HistoryRead;
+import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.sql.internal.definition.DerivedName;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
 import dev.thaw.flink.sql.internal.filter.TimeLiterals;
@@ -17,6 +18,7 @@ import dev.thaw.schema.StructType;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.runtime.topology.Result;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -35,18 +37,24 @@ import org.apache.flink.table.types.logical.RowType;
  * Reads a table's changes or one of its metadata tables. It takes no projection, since a change to
  * any column is a change.
  */
-final class HistoryTableSource implements ScanTableSource, SupportsFilterPushDown {
+final class HistoryTableSource
+    implements ScanTableSource, SupportsFilterPushDown, DroppedTime.Scan {
   private final String name;
+  private final boolean hasTime;
+  private final ReadableConfig session;
   private HistoryRead read;
 
-  private HistoryTableSource(String name, HistoryRead read) {
+  private HistoryTableSource(
+      String name, boolean hasTime, ReadableConfig session, HistoryRead read) {
+    this.hasTime = hasTime;
+    this.session = session;
     this.name = name;
     this.read = read;
   }
 
   static HistoryTableSource of(
       TableLoader loader, DerivedName name, DynamicTableFactory.Context context) {
-    DroppedTime.refuse(context);
+    DroppedTime.watch(context.getConfiguration());
     Map<String, String> options = context.getCatalogTable().getOptions();
     ZoneId zone = SessionZone.of(context.getConfiguration());
     RowType declared = (RowType) context.getPhysicalRowDataType().getLogicalType();
@@ -66,7 +74,21 @@ final class HistoryTableSource implements ScanTableSource, SupportsFilterPushDow
       throw new InvalidInputException(
           "Its schema or partitioning has changed since the statement was planned. Run it again.");
     }
-    return new HistoryTableSource(name.table() + "$" + name.suffix(), read);
+    return new HistoryTableSource(
+        name.table() + "$" + name.suffix(),
+        options.containsKey(ReadOptions.AS_OF_TIMESTAMP.key()),
+        context.getConfiguration(),
+        read);
+  }
+
+  @Override
+  public String tableName() {
+    return name;
+  }
+
+  @Override
+  public boolean hasTime() {
+    return hasTime;
   }
 
   @Override
@@ -103,6 +125,7 @@ final class HistoryTableSource implements ScanTableSource, SupportsFilterPushDow
       @Override
       public DataStream<RowData> produceDataStream(
           ProviderContext context, StreamExecutionEnvironment env) {
+        DroppedTime.requireChecked(context, session);
         return read.build(env, Uids.nextOfSource(context, env, "thaw-history", name));
       }
 
@@ -115,7 +138,7 @@ final class HistoryTableSource implements ScanTableSource, SupportsFilterPushDow
 
   @Override
   public DynamicTableSource copy() {
-    return new HistoryTableSource(name, read);
+    return new HistoryTableSource(name, hasTime, session, read);
   }
 
   @Override

@@ -4,14 +4,18 @@ import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.FlinkStorage;
+import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.option.CatalogType;
 import dev.thaw.internal.option.Options;
 import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.progress.SinkCommit;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
 import org.apache.flink.table.catalog.StagedTable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,8 +31,10 @@ final class NewTable implements StagedTable {
 
   private final Options catalogOptions;
   private final TableName name;
+  private final String sinkPrefix = UUID.randomUUID() + "-";
   // Flink takes this object before the table is created, and sends it to the JobManager afterwards.
   private @Nullable String uuid;
+  private boolean isBounded;
 
   NewTable(Options catalogOptions, TableName name) {
     Map<String, String> options = new HashMap<>(catalogOptions.given());
@@ -40,7 +46,13 @@ final class NewTable implements StagedTable {
     this.name = name;
   }
 
-  void created(TableMetadata table) {
+  /** Marks the snapshots that the statement's sink commits. */
+  Map<String, String> writeOptions() {
+    return Map.of(SinkSetup.IDENTITY_PREFIX, sinkPrefix);
+  }
+
+  void created(TableMetadata table, boolean queryIsBounded) {
+    isBounded = queryIsBounded;
     uuid = table.uuid();
   }
 
@@ -73,10 +85,16 @@ final class NewTable implements StagedTable {
   /** Whether it is still the table that the statement created, and has no rows to keep. */
   private boolean isDisposable(TableMetadata table) {
     return Objects.equals(table.uuid(), uuid)
+        // A snapshot that has expired may have been another writer's.
+        && table.history().snapshots().size() >= table.lastSequenceNumber()
         && table.history().snapshots().values().stream().noneMatch(this::addsRowsToKeep);
   }
 
+  /** Another writer's rows stay. So do a stream's, since cancelling is the usual way to end it. */
   private boolean addsRowsToKeep(StoredSnapshot snapshot) {
-    return !"0".equals(snapshot.summary("total-records"));
+    String sink = snapshot.summary(SinkCommit.IDENTITY);
+    return !(isBounded && sink != null && sink.startsWith(sinkPrefix))
+        && !Set.of("replace", "delete").contains(snapshot.operation())
+        && !"0".equals(snapshot.summary("total-records"));
   }
 }

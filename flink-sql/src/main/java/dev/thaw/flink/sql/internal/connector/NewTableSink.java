@@ -6,14 +6,17 @@ import dev.thaw.error.AlreadyExistsException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
+import dev.thaw.flink.sink.internal.CheckpointingChecks;
 import dev.thaw.flink.sql.internal.definition.DerivedName;
 import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.flink.sql.internal.planner.DecimalCasts;
 import dev.thaw.flink.sql.internal.planner.ReplaceTable;
 import dev.thaw.flink.sql.internal.planner.Submissions;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.option.Options;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.configuration.ReadableConfig;
@@ -40,7 +43,11 @@ import org.jspecify.annotations.Nullable;
  * table as the last step of planning, and writes through an ordinary sink.
  */
 final class NewTableSink
-    implements DynamicTableSink, SupportsStaging, SupportsPartitioning, SupportsBucketing {
+    implements DynamicTableSink,
+        SupportsStaging,
+        SupportsPartitioning,
+        SupportsBucketing,
+        DecimalCasts.Sink {
   /** What the statement has to do, as far as its plan can tell. */
   private enum Work {
     EXPLAIN,
@@ -145,7 +152,7 @@ final class NewTableSink
         catalog.loader(name),
         definition.schema(),
         TableOptions.fromProperties(definition.properties()),
-        Map.of(),
+        staged.writeOptions(),
         new MissingTable(catalogOptions, name, definition));
   }
 
@@ -157,6 +164,21 @@ final class NewTableSink
         TableOptions.fromProperties(metadata.properties().values()),
         Map.of(),
         null);
+  }
+
+  @Override
+  public String tableName() {
+    return name.toString();
+  }
+
+  @Override
+  public List<String> valueNames() {
+    return work == Work.NOTHING ? List.of() : writer().valueNames();
+  }
+
+  @Override
+  public List<String> key() {
+    return writer().key();
   }
 
   @Override
@@ -173,7 +195,7 @@ final class NewTableSink
               case NOTHING -> nothing(input);
               case RESUME -> write(context, input, sinkContext);
               case CREATE, CREATE_IF_MISSING ->
-                  create() ? writeOrDrop(context, input, sinkContext) : nothing(input);
+                  create(input) ? writeOrDrop(context, input, sinkContext) : nothing(input);
             };
   }
 
@@ -188,14 +210,15 @@ final class NewTableSink
   }
 
   /** False if someone else has created the table since the statement was staged. */
-  private boolean create() {
+  private boolean create(DataStream<RowData> input) {
     TableDefinition definition = TableDefinition.inCatalog(declared);
     try {
       staged.created(
           catalog
               .createTable(name, definition.schema(), definition.spec(), definition.properties())
               .internal()
-              .metadata());
+              .metadata(),
+          CheckpointingChecks.isBounded(input));
       return true;
     } catch (AlreadyExistsException e) {
       if (work == Work.CREATE_IF_MISSING && catalog.tableExists(name)) {

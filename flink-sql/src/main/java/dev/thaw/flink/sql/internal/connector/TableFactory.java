@@ -21,7 +21,7 @@ public abstract class TableFactory implements DynamicTableSourceFactory, Dynamic
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
-    DroppedTime.refuse(context);
+    DroppedTime.watch(context.getConfiguration());
     Target found = find(context, false);
     return found.explained(
         () -> {

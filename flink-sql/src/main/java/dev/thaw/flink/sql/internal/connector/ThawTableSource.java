@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.filter.Filter;
 import dev.thaw.flink.source.ThawSource;
+import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.sql.internal.definition.MetadataKeys;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
 import dev.thaw.flink.sql.internal.filter.TimeLiterals;
 import dev.thaw.flink.sql.internal.option.SessionZone;
+import dev.thaw.flink.sql.internal.planner.DroppedTime;
 import dev.thaw.flink.sql.internal.planner.StatementScans;
 import dev.thaw.flink.sql.internal.planner.Uids;
 import java.util.ArrayList;
@@ -40,6 +42,7 @@ import org.jspecify.annotations.Nullable;
 /** Collects what the planner pushes down, and builds the source from it. */
 final class ThawTableSource
     implements ScanTableSource,
+        DroppedTime.Scan,
         SupportsProjectionPushDown,
         SupportsFilterPushDown,
         SupportsReadingMetadata,
@@ -56,6 +59,16 @@ final class ThawTableSource
     this.session = session;
     this.plan = plan;
     this.columns = plan.declaration().columns();
+  }
+
+  @Override
+  public String tableName() {
+    return plan.target().name();
+  }
+
+  @Override
+  public boolean hasTime() {
+    return plan.options().containsKey(ReadOptions.AS_OF_TIMESTAMP.key());
   }
 
   @Override
@@ -134,6 +147,7 @@ final class ThawTableSource
   }
 
   private DataStream<RowData> build(ProviderContext context, StreamExecutionEnvironment env) {
+    DroppedTime.requireChecked(context, session);
     plan.checkNeeded(columns, metadataKeys);
     plan.target().createIfMissing();
     List<RowType.RowField> output = new ArrayList<>(columns.getFields());

@@ -5,11 +5,12 @@ import static dev.thaw.flink.sql.internal.planner.Members.callStatic;
 
 import java.lang.reflect.Proxy;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.PlannerConfig;
 import org.apache.flink.table.api.TableConfig;
 
-/** Makes a session's planner run {@link DecimalCasts} before it optimizes anything. */
+/** Makes a session's planner run {@link DecimalCasts} and {@link DroppedTime} on each plan. */
 final class OptimizerStep implements PlannerConfig {
   private static final String PLANNER = "org.apache.flink.table.planner.";
   private static final String PROGRAMS = PLANNER + "plan.optimize.program.";
@@ -35,8 +36,7 @@ final class OptimizerStep implements PlannerConfig {
     if (!(config instanceof TableConfig session
         && session.getPlannerConfig() instanceof OptimizerStep step
         && step.hasRun)) {
-      throw Members.unknownPlanner(
-          new IllegalStateException("The casts to DECIMAL columns were not checked."));
+      throw Members.unknownPlanner(new IllegalStateException("The logical plan was not checked."));
     }
   }
 
@@ -73,18 +73,26 @@ final class OptimizerStep implements PlannerConfig {
         (Boolean) call(configured, "isDefined")
             ? call(configured, "get")
             : callStatic(planner, PROGRAMS + standard, "buildProgram", session);
-    Object step =
-        Proxy.newProxyInstance(
+    call(chain, "addFirst", "thaw_decimal_casts", step(planner, DecimalCasts::check));
+    Object timeCheck =
+        step(
             planner,
-            new Class<?>[] {Members.type(planner, PROGRAMS + "FlinkOptimizeProgram")},
-            (proxy, method, arguments) -> {
-              if (!method.getName().equals("optimize")) {
-                return method.invoke(this, arguments);
-              }
+            root -> {
               hasRun = true;
-              return DecimalCasts.check(arguments[0]);
+              return DroppedTime.check(root);
             });
-    call(chain, "addFirst", "thaw_decimal_casts", step);
+    call(chain, "addBefore", "logical", "thaw_dropped_time", timeCheck);
     return callStatic(planner, "scala.Option", "apply", chain);
+  }
+
+  /** One of the optimizer's programs, which takes and returns the root of a plan. */
+  private Object step(ClassLoader planner, UnaryOperator<Object> program) {
+    return Proxy.newProxyInstance(
+        planner,
+        new Class<?>[] {Members.type(planner, PROGRAMS + "FlinkOptimizeProgram")},
+        (proxy, method, arguments) ->
+            method.getName().equals("optimize")
+                ? program.apply(arguments[0])
+                : method.invoke(this, arguments));
   }
 }

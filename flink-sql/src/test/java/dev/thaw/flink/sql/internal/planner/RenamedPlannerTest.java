@@ -5,24 +5,31 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.flink.sql.internal.planner.CallStack.Method;
+import dev.thaw.internal.edit.StatementKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.util.ExceptionUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /**
  * The guards on a Flink whose internals have other names. The tests record how the real Flink calls
@@ -54,12 +61,53 @@ class RenamedPlannerTest {
           }
 
           @Override
+          public CatalogBaseTable getTable(ObjectPath path, long time)
+              throws TableNotExistException {
+            if (CallStack.current().toString().contains("SqlToRelConverter.convertQuery")) {
+              throw new Called();
+            }
+            return getTable(path);
+          }
+
+          @Override
           public void dropTable(ObjectPath path, boolean ifExists) {
             throw new Called();
           }
         });
     tables.useCatalog("recording");
     tables.executeSql("CREATE TABLE t (n INT)");
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "thaw.flink.version", matches = ".+")
+  void theBuildRunsTheFlinkVersionThatItNames() {
+    assertThat(EnvironmentInformation.getVersion())
+        .isEqualTo(System.getProperty("thaw.flink.version"));
+  }
+
+  @Test
+  void aDroppedHintIsRefusedUnderAnyName() {
+    assertRefusedUnderAnyName(
+        callersOf(
+            "SELECT * FROM t /*+ OPTIONS('branch'='b') */ FOR SYSTEM_TIME AS OF TIMESTAMP"
+                + " '2024-01-01 00:00:00' AS a"),
+        DroppedHint::checkCallers);
+  }
+
+  @Test
+  void aPlannerWithoutTheKnownClassesIsRefused() {
+    // The planner's classes are not in this object's class loader.
+    assertThatThrownBy(() -> DroppedTime.check(this)).hasMessageContaining("does not recognise");
+  }
+
+  @Test
+  void anUpdateThatIsNotRecognisedCannotShiftItsColumns() {
+    ResolvedSchema withoutLocators =
+        ResolvedSchema.of(
+            Column.physical("n", DataTypes.INT()),
+            Column.metadata("m", DataTypes.BIGINT(), "_snapshot_id", true));
+    assertThatThrownBy(() -> Locators.of(withoutLocators, StatementKind.UPDATE))
+        .hasMessageContaining("needs two more");
   }
 
   @Test

@@ -1,0 +1,128 @@
+package dev.thaw.flink.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.thaw.row.Row;
+import dev.thaw.table.TableWriter;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import org.apache.flink.table.api.PlannerConfig;
+import org.apache.flink.table.api.Table;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Wherever Flink loses a part of {@code FOR SYSTEM_TIME AS OF}, the statement is refused. */
+@Tag("planner")
+class DroppedTimeTest extends SqlTestBase {
+  private static final LocalDateTime TS = LocalDateTime.parse("2024-01-01T00:00");
+  private static final String COLUMNS =
+      " (id INT PRIMARY KEY NOT ENFORCED, ts TIMESTAMP(3), WATERMARK FOR ts AS ts)";
+  private static final String LATER = " FOR SYSTEM_TIME AS OF TIMESTAMP '2999-01-01 00:00:00'";
+
+  @BeforeEach
+  void createVersionedTables() {
+    tables.getConfig().setLocalTimeZone(ZoneOffset.UTC);
+    run(
+        "CREATE TABLE w" + COLUMNS,
+        "CREATE TABLE o (id INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts)",
+        "CREATE TABLE copy (id INT PRIMARY KEY NOT ENFORCED)",
+        "CREATE TEMPORARY VIEW v AS SELECT * FROM w");
+    run(
+        "CREATE TEMPORARY TABLE declared"
+            + COLUMNS
+            + " WITH ('connector'='thaw', 'location'='"
+            + table("w").location()
+            + "')");
+    commit("w", writer -> writer.insert(Row.of(1, TS)));
+  }
+
+  @Test
+  void aTimeThatFlinkDropsIsRefused() {
+    for (String statement :
+        List.of(
+            "SELECT * FROM w%s AS b",
+            "SELECT * FROM w%s AS b (x, y)",
+            "SELECT * FROM w a JOIN w%s b ON a.id = b.id",
+            "SELECT * FROM o JOIN w%s b (x, y) ON o.id = b.x",
+            "SELECT * FROM w a JOIN w%s b (x, y) ON a.id = b.x",
+            "SELECT * FROM w%s b (x, y) JOIN o ON o.id = b.x",
+            "SELECT * FROM w%1$s, w%1$s b",
+            "SELECT * FROM `w$files`%s f",
+            "SELECT * FROM declared%s",
+            "SELECT * FROM o JOIN declared%s d ON o.id = d.id",
+            "SELECT * FROM declared a JOIN declared%s d ON a.id = d.id",
+            "SELECT * FROM o, copy%s AS c (x)",
+            "SELECT * FROM v%s",
+            "SELECT * FROM o JOIN v%s b ON o.id = b.id",
+            "SELECT * FROM o WHERE id IN (SELECT a.id FROM o a JOIN declared%s d ON a.id = d.id)",
+            "EXECUTE STATEMENT SET BEGIN INSERT INTO copy SELECT id FROM w; INSERT INTO copy SELECT"
+                + " a.id FROM w a, w%s b; END")) {
+      assertRefused(statement.formatted(LATER)).contains("Flink drops the time", "as-of-timestamp");
+    }
+  }
+
+  @Test
+  void soIsOneOnAViewOfTheTableApiOrInACompiledPlan() {
+    tables.createTemporaryView("api", tables.sqlQuery("SELECT * FROM w"));
+    assertRefused("SELECT * FROM api" + LATER).contains("Flink drops the time");
+    assertThatThrownBy(
+            () -> tables.compilePlanSql("INSERT INTO copy SELECT id FROM w" + LATER + " a"))
+        .hasStackTraceContaining("Flink drops the time");
+  }
+
+  @Test
+  void aReadIsRefusedIfItsPlanWasNotChecked() {
+    Table query = tables.sqlQuery("SELECT * FROM w" + LATER + " a");
+    tables.getConfig().setPlannerConfig(PlannerConfig.EMPTY_CONFIG);
+    assertThatThrownBy(query::execute).hasStackTraceContaining("does not recognise");
+  }
+
+  @Test
+  void aTemporalJoinIsNotTakenForOne() {
+    for (String table : List.of("w /*+ OPTIONS('streaming'='true') */", "declared", "v")) {
+      String join = " a JOIN " + table + " FOR SYSTEM_TIME AS OF a.ts AS b ON a.id = b.id";
+      assertThat(
+              tables.explainSql(
+                  "SELECT id FROM w UNION ALL SELECT b.id FROM o%1$s UNION ALL SELECT b.id FROM w%1$s"
+                      .formatted(join)))
+          .contains("TemporalJoin");
+    }
+    assertThat(
+            tables.explainSql(
+                "SELECT b.id FROM o a JOIN w FOR SYSTEM_TIME AS OF a.ts AS b ON a.id = b.id UNION"
+                    + " ALL SELECT id FROM w"
+                    + LATER))
+        .contains("TemporalJoin", "w$at_timestamp_");
+  }
+
+  @Test
+  void aHintThatFlinkDropsCannotHideABranchsCommits() {
+    String before =
+        " FOR SYSTEM_TIME AS OF TIMESTAMP '"
+            + DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS")
+                .format(
+                    table("w").currentSnapshot().orElseThrow().timestamp().atZone(ZoneOffset.UTC))
+            + "'";
+    String hinted = "SELECT id FROM w /*+ OPTIONS('branch'='b') */";
+    assertRefused(hinted + LATER + " AS a").contains("drops an OPTIONS hint");
+
+    try (TableWriter writer = table("w").newWriter("b")) {
+      writer.insert(Row.of(2, TS)).commit();
+    }
+    assertRefused(hinted + LATER).contains("branch 'b'", "drops an OPTIONS hint");
+    assertThat(
+            query(
+                """
+                SELECT 'branch', id FROM `w$branch_b`%1$s
+                UNION ALL SELECT 'main', id FROM `w$branch_main`%1$s
+                UNION ALL SELECT 'before', w.id FROM (VALUES 1, 2) o (id) JOIN w%2$s ON o.id = w.id
+                """
+                    .formatted(LATER, before)))
+        .containsExactlyInAnyOrder(
+            "+I[branch, 1]", "+I[branch, 2]", "+I[main, 1]", "+I[before, 1]");
+  }
+}

@@ -12,6 +12,7 @@ import dev.thaw.flink.sink.internal.setup.WriteChecks;
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.planner.DecimalCasts;
 import dev.thaw.flink.sql.internal.planner.NotNullEnforcer;
+import dev.thaw.flink.sql.internal.planner.PostgresCdcInputs;
 import dev.thaw.flink.sql.internal.planner.StatementScans;
 import dev.thaw.flink.sql.internal.planner.Uids;
 import dev.thaw.flink.sql.internal.planner.UpdatingInput;
@@ -205,6 +206,7 @@ final class ThawTableSink
           "INSERT OVERWRITE commits when its input ends, and so needs batch mode. SET"
               + " 'execution.runtime-mode'='batch'.");
     }
+    PostgresCdcInputs.check(input);
     Schema schema = target.schema();
     RowType columns = declaration.columns();
     TableColumns.checkOmitted(

@@ -2,9 +2,11 @@ package dev.thaw.servers;
 
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
+import java.io.Closeable;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.rest.RESTCatalogAdapter;
 import org.apache.iceberg.rest.RESTCatalogServlet;
@@ -21,7 +23,8 @@ public final class RestServer implements AutoCloseable {
   public static final String LOCAL_FILES = "org.apache.iceberg.TestTables$LocalFileIO";
 
   private final TemporaryFolder home = TemporaryFolder.create("thaw-rest-");
-  private final JdbcCatalog backend = new JdbcCatalog();
+  private final Catalog backend;
+  private final Closeable closeBackend;
   private final Server jetty = new Server();
   private final ServerConnector connector;
 
@@ -33,6 +36,14 @@ public final class RestServer implements AutoCloseable {
    * @param filters what a request passes first, such as a check of its token
    */
   public RestServer(Map<String, String> options, Filter... filters) throws Exception {
+    this(new JdbcCatalog(), options, filters);
+  }
+
+  /** Starts a server over another of Iceberg's catalogs, which it initializes and closes. */
+  public <C extends Catalog & Closeable> RestServer(
+      C backend, Map<String, String> options, Filter... filters) throws Exception {
+    this.backend = backend;
+    this.closeBackend = backend;
     Map<String, String> all = new HashMap<>(options);
     all.putIfAbsent("io-impl", LOCAL_FILES);
     all.putAll(
@@ -69,14 +80,14 @@ public final class RestServer implements AutoCloseable {
   }
 
   /** The catalog that the server keeps its tables in. */
-  public JdbcCatalog backend() {
+  public Catalog backend() {
     return backend;
   }
 
   @Override
   public void close() throws Exception {
     try (home;
-        backend) {
+        closeBackend) {
       jetty.stop();
     }
   }

@@ -63,8 +63,9 @@ class RewriteManifestsTest {
 
     Snapshot after = table.currentSnapshot().orElseThrow();
     assertThat(after.operation()).isEqualTo("replace");
-    assertThat(after.summary()).containsEntry("total-data-files", "12");
-    assertThat(Edits.manifests(table)).hasSize(2);
+    // The marker beside the global deletes is one more file, in a manifest of its own.
+    assertThat(after.summary()).containsEntry("total-data-files", "13");
+    assertThat(Edits.manifests(table)).hasSize(3);
     assertThat(files(table)).isEqualTo(files);
     assertThat(Judge.rows(table)).containsExactlyInAnyOrderElementsOf(Judge.rows(table, before));
     assertThat(Warehouse.changes(table, before, after.id())).isEmpty();

@@ -25,10 +25,33 @@ public final class CommitLoop {
    * the change is certainly not in the table.
    */
   public static TableMetadata commit(TableHandle table, MetadataChange change) {
+    TableMetadata committed = retried(table, change);
+    if (ExpiryCheck.isDue(table.metadata())) {
+      try {
+        checkExpiry(table);
+      } catch (RuntimeException e) {
+        throw new CommitUnknownException(
+                "The change was committed, but the check for tags and branches that other engines"
+                    + " created meanwhile failed, so no file was deleted. "
+                    + e.getMessage(),
+                e)
+            .inTable(table.name());
+      }
+    }
+    return committed;
+  }
+
+  private static void checkExpiry(TableHandle table) {
+    ExpiryCheck check = new ExpiryCheck(table);
+    retried(table, check);
+    check.checkConclusive();
+  }
+
+  private static TableMetadata retried(TableHandle table, MetadataChange change) {
     CommitUnknownException unknown = null;
     try {
       for (int attempt = 0; ; attempt++) {
-        MetadataStore.Version base = table.refreshVersion();
+        MetadataStore.Version base = baseFor(table, change);
         try {
           TableMetadata committed = attempt(table, base, change);
           if (committed != null) {
@@ -50,13 +73,32 @@ public final class CommitLoop {
     }
   }
 
+  private static MetadataStore.Version baseFor(TableHandle table, MetadataChange change) {
+    return change instanceof ExpiryCheck ? table.refreshVersion() : checkedVersion(table);
+  }
+
+  /** The current version, once no {@link ExpiryCheck} can bring a snapshot back into it. */
+  public static MetadataStore.Version checkedVersion(TableHandle table) {
+    MetadataStore.Version version = table.refreshVersion();
+    while (ExpiryCheck.isDue(version.metadata())) {
+      checkExpiry(table);
+      version = table.refreshVersion();
+    }
+    return version;
+  }
+
   /** Returns null after a rejection. */
   @SuppressWarnings("ReferenceEquality") // Handing back the base is the signal for "nothing to do".
   private static @Nullable TableMetadata attempt(
       TableHandle table, MetadataStore.Version base, MetadataChange change) {
     try {
       TableMetadata next = change.applyTo(base.metadata());
-      if (next == base.metadata()
+      if (DroppedDeletes.mustPrecede(table, base.metadata(), next)
+          && !(change instanceof DroppedDeletes)) {
+        change.discardAttempt();
+        retried(table, new DroppedDeletes(table));
+        return attempt(table, baseFor(table, change), change);
+      } else if (next == base.metadata()
           || table.swap(base, NamedConsumer.expireAbandoned(next, table.nowMillis()))) {
         return next;
       }

@@ -5,6 +5,8 @@ import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.StoredRef;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.metadata.TableProperties;
+import dev.thaw.internal.path.Locations;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,6 +38,12 @@ public record Destination(String branch, @Nullable String wapId) implements Seri
 
   public static Destination branch(String name) {
     return new Destination(name, null);
+  }
+
+  /** The folder for new data and delete files. */
+  public static String dataFolder(String tableLocation, TableProperties properties) {
+    return Objects.requireNonNullElse(
+        properties.get("write.data.path"), Locations.child(tableLocation, "data"));
   }
 
   /** The snapshot that a commit builds on. A new branch starts from the current one. */

@@ -15,8 +15,6 @@ import java.util.Map;
 
 /** Chooses which of a snapshot's inherited manifests to merge. */
 final class ManifestMerging {
-  private record Kind(int specId, boolean holdsDeletes) {}
-
   private ManifestMerging() {}
 
   /**
@@ -28,14 +26,11 @@ final class ManifestMerging {
     if (!properties.mergesManifests()) {
       return List.of();
     }
-    Map<Kind, List<Manifest>> byKind = new LinkedHashMap<>();
+    Map<ManifestKind, List<Manifest>> byKind = new LinkedHashMap<>();
     for (Manifest manifest : manifests) {
       if (manifest.length() < properties.manifestTargetSize() / 2
           && canRewrite(manifest, table.layout())) {
-        byKind
-            .computeIfAbsent(
-                new Kind(manifest.specId(), manifest.holdsDeletes()), kind -> new ArrayList<>())
-            .add(manifest);
+        byKind.computeIfAbsent(ManifestKind.of(manifest), kind -> new ArrayList<>()).add(manifest);
       }
     }
     List<List<Manifest>> groups = new ArrayList<>();

@@ -35,8 +35,6 @@ public final class ManifestRewrite implements MetadataChange {
   /** How many manifests were replaced, and by how many. */
   public record Result(int rewritten, int added) {}
 
-  private record Kind(int specId, boolean holdsDeletes) {}
-
   private record Replacement(List<Manifest> sources, List<Manifest> outputs) {}
 
   // Entries are sorted in memory.
@@ -123,12 +121,12 @@ public final class ManifestRewrite implements MetadataChange {
 
   private List<List<Manifest>> batches(Collection<Manifest> manifests, Layout layout) {
     List<List<Manifest>> batches = new ArrayList<>();
-    Map<Kind, List<Manifest>> open = new HashMap<>();
-    Map<Kind, Long> files = new HashMap<>();
+    Map<ManifestKind, List<Manifest>> open = new HashMap<>();
+    Map<ManifestKind, Long> files = new HashMap<>();
     for (Manifest manifest : manifests) {
       if ((specId == null || manifest.specId() == specId)
           && ManifestMerging.canRewrite(manifest, layout)) {
-        Kind kind = new Kind(manifest.specId(), manifest.holdsDeletes());
+        ManifestKind kind = ManifestKind.of(manifest);
         if (!open.containsKey(kind)) {
           open.put(kind, new ArrayList<>());
           batches.add(open.get(kind));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.CommitConflictException;
+import dev.thaw.error.MissingFileException;
 import dev.thaw.internal.json.Json;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.manifest.Manifest;
@@ -39,6 +40,7 @@ public final class SnapshotProducer {
   private final List<String> attemptFiles = new ArrayList<>();
   private final Set<Long> sequencesInDoubt = new HashSet<>();
   private long attemptSequence = -1;
+  private boolean filesChecked;
 
   public SnapshotProducer(TableHandle table, Destination destination) {
     this(table, destination, UniqueIds.next());
@@ -84,14 +86,40 @@ public final class SnapshotProducer {
   /** Writes the snapshot's manifests and returns the metadata that has it. */
   public TableMetadata apply(TableMetadata base, FileChanges changes) {
     table.checkWritable(base);
+    checkFilesExist(changes.added());
     StoredSnapshot parent = destination.parentIn(base);
     ManifestWriter writer = manifestWriter(base);
-    List<Manifest> manifests = new ArrayList<>(manifestsOfAdded(writer, changes));
-    manifests.addAll(
-        merged(
-            writer,
-            withoutRemoved(writer, table.manifests().manifestsOf(parent), changes.removed())));
-    return withSnapshot(writer, parent, changes, manifests);
+    List<Manifest> inherited = table.manifests().manifestsOf(parent);
+    FileChanges all = new MarkerFiles(table, base, inherited, attemptFiles::add).addTo(changes);
+    Map<ManifestKind, List<ManifestEntry>> added = entriesOfAdded(writer, all);
+    List<Manifest> kept = withoutRemoved(writer, inherited, all.removed(), added);
+    List<Manifest> manifests = new ArrayList<>();
+    added.values().forEach(entries -> manifests.add(write(writer, entries)));
+    manifests.addAll(merged(writer, kept));
+    return withSnapshot(writer, parent, all, manifests);
+  }
+
+  /** For a caller that makes sure by itself that the files to add still exist. */
+  public void skipFileCheck() {
+    filesChecked = true;
+  }
+
+  /** Once, since the attempts follow each other closely. */
+  private void checkFilesExist(List<ContentFile> added) {
+    String missing = filesChecked ? null : PendingFiles.findMissing(table.storage(), added);
+    if (missing == null) {
+      filesChecked = true;
+    } else if (findIn(table.refresh()) != null) {
+      // Another attempt of this task has just committed, and deleted the files that it left out.
+      throw new MissingFileException(missing, null);
+    } else {
+      throw new CommitConflictException(
+          "The new file "
+              + missing
+              + " is gone, perhaps removed as an orphan, so nothing was committed. Run it again,"
+              + " and give other engines' remove_orphan_files an 'older_than' before the start of"
+              + " any running job.");
+    }
   }
 
   /** Adds a snapshot that has the same files as its parent, in these manifests. */
@@ -102,7 +130,7 @@ public final class SnapshotProducer {
         writer,
         destination.parentIn(base),
         new FileChanges(List.of(), List.of(), summary).as("replace"),
-        withoutRemoved(writer, manifests, List.of()));
+        withoutRemoved(writer, manifests, List.of(), Map.of()));
   }
 
   ManifestWriter manifestWriter(TableMetadata base) {
@@ -159,13 +187,12 @@ public final class SnapshotProducer {
     attemptFiles.clear();
   }
 
-  private List<Manifest> manifestsOfAdded(ManifestWriter writer, FileChanges changes) {
-    Map<List<Object>, List<ManifestEntry>> byKind = new LinkedHashMap<>();
+  private Map<ManifestKind, List<ManifestEntry>> entriesOfAdded(
+      ManifestWriter writer, FileChanges changes) {
+    Map<ManifestKind, List<ManifestEntry>> byKind = new LinkedHashMap<>();
     for (ContentFile file : changes.added()) {
       byKind
-          .computeIfAbsent(
-              List.of(file.partition().specId(), file.content() == ContentFile.Content.DATA),
-              kind -> new ArrayList<>())
+          .computeIfAbsent(ManifestKind.of(file), kind -> new ArrayList<>())
           .add(
               new ManifestEntry(
                   ManifestEntry.Status.ADDED,
@@ -174,34 +201,44 @@ public final class SnapshotProducer {
                   writer.sequenceNumber(),
                   file));
     }
-    return byKind.values().stream().map(entries -> write(writer, entries)).toList();
+    return byKind;
   }
 
+  /** {@code added} also takes the removal of a marker file, which saves a manifest per commit. */
   private List<Manifest> withoutRemoved(
-      ManifestWriter writer, List<Manifest> inherited, List<ContentFile> removed) {
+      ManifestWriter writer,
+      List<Manifest> inherited,
+      List<ContentFile> removed,
+      Map<ManifestKind, List<ManifestEntry>> added) {
     Set<String> pending =
         removed.stream().map(ContentFile::identity).collect(Collectors.toCollection(HashSet::new));
+    Set<ManifestKind> kinds = removed.stream().map(ManifestKind::of).collect(Collectors.toSet());
     List<Manifest> result = new ArrayList<>();
     for (Manifest manifest : inherited) {
       // A manifest from format version 1 may lack the counts that later versions demand.
       boolean rewrite =
           manifest.counts() == null
               || (!pending.isEmpty()
+                  && kinds.contains(ManifestKind.of(manifest))
                   && entriesOf(writer, manifest).stream()
                       .anyMatch(entry -> pending.contains(entry.file().identity())));
       if (!rewrite) {
         result.add(manifest);
-      } else if (!entriesOf(writer, manifest).isEmpty()) {
-        result.add(
-            write(
-                writer,
-                entriesOf(writer, manifest).stream()
-                    .map(
-                        entry ->
-                            pending.remove(entry.file().identity())
-                                ? entry.asDeletedIn(snapshotId)
-                                : entry.asExisting())
-                    .toList()));
+        continue;
+      }
+      List<ManifestEntry> entries =
+          entriesOf(writer, manifest).stream()
+              .map(
+                  entry ->
+                      pending.remove(entry.file().identity())
+                          ? entry.asDeletedIn(snapshotId)
+                          : entry.asExisting())
+              .toList();
+      List<ManifestEntry> ofSameKind = added.get(ManifestKind.of(manifest));
+      if (ofSameKind != null && MarkerFiles.hasNoRows(manifest)) {
+        ofSameKind.addAll(entries);
+      } else if (!entries.isEmpty()) {
+        result.add(write(writer, entries));
       }
     }
     if (!pending.isEmpty()) {
@@ -247,7 +284,7 @@ public final class SnapshotProducer {
   }
 
   private List<ManifestEntry> entriesOf(ManifestWriter writer, Manifest manifest) {
-    return table.manifests().liveEntries(manifest, writer.table().layout());
+    return table.manifests().liveEntriesWithMarkers(manifest, writer.table().layout());
   }
 
   private Manifest write(ManifestWriter writer, List<ManifestEntry> entries) {

@@ -4,11 +4,13 @@ import dev.thaw.error.CommitConflictException;
 import dev.thaw.internal.commit.CommitLoop;
 import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.commit.MetadataChange;
-import dev.thaw.internal.manifest.ContentFile;
+import dev.thaw.internal.commit.PendingFiles;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.write.WriteCommit;
+import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,7 @@ public final class SinkCommit implements MetadataChange {
   public static final String IDENTITY = "thaw.sink-id";
   static final String FLUSH = "thaw.flush";
   private static final String CHECKPOINT_ID = "thaw.checkpoint-id";
+  private static final Duration TOO_YOUNG_FOR_AN_ORPHAN = Duration.ofMinutes(5);
 
   private final TableHandle table;
   private final Flush flush;
@@ -62,24 +65,35 @@ public final class SinkCommit implements MetadataChange {
     table.checkSameTable(flush.state().tableUuid(), base);
     if (isCommitted(base)) {
       return base;
-    } else if (restored) {
+    } else if (mayHaveLostFiles(base)) {
       checkFilesExist();
     }
+    write.skipFileCheck();
     write.ruleOutEarlierAttempts();
     return write.applyTo(base).withProperties(ProgressRecords.with(base, flush, table.nowMillis()));
   }
 
-  /** Until it is committed, a flush's files look like orphans to every engine. */
+  /**
+   * On an object store each file costs a request, which frequent commits cannot afford. Their files
+   * are younger than the sink's last flush, and no engine takes such a file for an orphan.
+   */
+  private boolean mayHaveLostFiles(TableMetadata base) {
+    ProgressRecords.Progress last = ProgressRecords.find(base, flush.state());
+    return restored
+        || last == null
+        || table.nowMillis() - last.millis() > TOO_YOUNG_FOR_AN_ORPHAN.toMillis()
+        || Locations.isLocal(base.location());
+  }
+
   private void checkFilesExist() {
-    for (ContentFile file : flush.files().files()) {
-      // A twin that has just committed the flush deletes the files that it left out.
-      if (table.storage().status(file.location()) == null && !isCommitted(table.refresh())) {
-        throw refusal(
-            "was never committed, and its file "
-                + file.location()
-                + " is gone, perhaps removed as an orphan. Bring the file back, or start the job"
-                + " without its state and have it write those rows again");
-      }
+    String missing = PendingFiles.findMissing(table.storage(), flush.files().files());
+    // A twin that has just committed the flush deletes the files that it left out.
+    if (missing != null && !isCommitted(table.refresh())) {
+      throw refusal(
+          "was never committed, and its file "
+              + missing
+              + " is gone, perhaps removed as an orphan. Bring the file back, or start the job"
+              + " without its state and have it write those rows again");
     }
   }
 

@@ -8,23 +8,31 @@ import dev.thaw.internal.retry.Retries;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.net.HttpRetryException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLEncoder;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Sends single requests. It uses {@link HttpURLConnection}, since the newer client of Java 17 has a
  * thread that nothing can stop.
  */
 final class Http {
+  static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
+
+  private static final Logger LOG = LoggerFactory.getLogger(Http.class);
+
   private final int connectMillis;
   private final int readMillis;
   private final Retries retries;
@@ -66,11 +74,48 @@ final class Http {
         () -> {
           boolean isLast = attempts.getAndIncrement() == retries.retries();
           Reply reply = request.run();
-          if (!isLast && (reply.leavesDoubt() || reply.status() == Reply.TOO_MANY_REQUESTS)) {
+          if (!isLast
+              && (reply.leavesDoubt() || reply.status() == Reply.TOO_MANY_REQUESTS)
+              && awaitTurn(reply)) {
             throw new IOException(reply.toString());
           }
           return reply;
         });
+  }
+
+  /**
+   * Repeats a request that changes something, while the server answers that it is too busy to take
+   * it.
+   */
+  Reply repeatUnaccepted(Retries.Call<Reply> request) throws IOException {
+    for (int attempt = 0; ; attempt++) {
+      Reply reply = request.run();
+      // After a 503 the change may have been made all the same, which the caller finds out.
+      if (attempt == retries.retries()
+          || !reply.asksToWait()
+          || !awaitTurn(reply)
+          || reply.leavesDoubt()) {
+        return reply;
+      }
+    }
+  }
+
+  /** Waits as long as the reply asks. Returns false, at once, if that is too long. */
+  private static boolean awaitTurn(Reply reply) throws InterruptedIOException {
+    Duration wait = reply.retryAfter();
+    if (wait == null || !reply.asksToWait()) {
+      return true;
+    } else if (wait.compareTo(LONGEST_WAIT) > 0) {
+      return false;
+    }
+    LOG.info("The REST catalog answered {}; waiting {} s, as it asks", reply, wait.toSeconds());
+    try {
+      Thread.sleep(wait.toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("interrupted");
+    }
+    return true;
   }
 
   Reply send(String method, String url, Map<String, String> headers, @Nullable String body)
@@ -97,7 +142,7 @@ final class Http {
       return receive(connection);
     } catch (HttpRetryException e) {
       // How a streamed request reports a 401.
-      return new Reply(e.responseCode(), new byte[0], null);
+      return new Reply(e.responseCode(), new byte[0], null, null);
     } catch (IOException e) {
       connection.disconnect();
       throw e;
@@ -129,7 +174,18 @@ final class Http {
           && body.length < connection.getContentLengthLong()) {
         throw new EOFException("the answer was cut short");
       }
-      return new Reply(status, body, connection.getHeaderField("ETag"));
+      return new Reply(status, body, connection.getHeaderField("ETag"), retryAfter(connection));
     }
+  }
+
+  /** The header holds seconds or a date, which is by the server's clock. */
+  private static @Nullable Duration retryAfter(HttpURLConnection connection) {
+    long seconds = connection.getHeaderFieldLong("Retry-After", -1);
+    if (seconds >= 0) {
+      return Duration.ofSeconds(seconds);
+    }
+    long date = connection.getHeaderFieldDate("Retry-After", -1);
+    long now = connection.getHeaderFieldDate("Date", System.currentTimeMillis());
+    return date < 0 ? null : Duration.ofMillis(Math.max(0, date - now));
   }
 }

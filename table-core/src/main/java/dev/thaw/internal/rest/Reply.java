@@ -2,11 +2,12 @@ package dev.thaw.internal.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.thaw.internal.json.Json;
+import java.time.Duration;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** An HTTP response. */
-record Reply(int status, byte[] body, @Nullable String etag) {
+/** An HTTP response, with the wait that its header {@code Retry-After} asks for. */
+record Reply(int status, byte[] body, @Nullable String etag, @Nullable Duration retryAfter) {
   static final int NOT_MODIFIED = 304;
   static final int NOT_FOUND = 404;
   static final int CONFLICT = 409;
@@ -29,7 +30,12 @@ record Reply(int status, byte[] body, @Nullable String etag) {
 
   /** The next attempt's load explains a table that is absent. */
   boolean invitesAnotherCommit() {
-    return status == CONFLICT || status == TOO_MANY_REQUESTS || saysAbsent();
+    return status == CONFLICT || (status == TOO_MANY_REQUESTS && !asksToWait()) || saysAbsent();
+  }
+
+  /** The server is busy, and says when to come back. */
+  boolean asksToWait() {
+    return retryAfter != null && (status == TOO_MANY_REQUESTS || status == 503);
   }
 
   /** Whether the server may have acted, though it reports a failure. */

@@ -1,6 +1,7 @@
 package dev.thaw.internal.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -105,11 +106,14 @@ final class RestClient {
     return elements;
   }
 
-  /** A POST or DELETE, which is sent once. Any reply that it returns is certain. */
+  /**
+   * A POST or DELETE, which is sent again only if the server did not take it. Any reply that it
+   * returns is certain.
+   */
   Reply change(String method, String path, @Nullable JsonNode body) {
     String url = config().root() + path;
     try {
-      Reply reply = authorized(method, url, Map.of(), body);
+      Reply reply = http.repeatUnaccepted(() -> authorized(method, url, Map.of(), body));
       if (reply.leavesDoubt()) {
         throw unknown(refusal(reply));
       }
@@ -175,15 +179,20 @@ final class RestClient {
   }
 
   CatalogException refusal(Reply reply) {
-    return failure(
-        "answered "
-            + reply.describe(tokens::hidden)
-            + ". "
-            + (reply.deniesAccess()
-                ? "Check 'token' or 'credential', and what that user may do."
-                : config == null
-                    ? "Check 'uri' and 'warehouse'."
-                    : "The server's log may say more."));
+    return failure("answered " + reply.describe(tokens::hidden) + ". " + adviceOn(reply));
+  }
+
+  private String adviceOn(Reply reply) {
+    if (reply.deniesAccess()) {
+      return tokens.adviceOnDenial();
+    } else if (reply.asksToWait()) {
+      return "It asks for a wait of "
+          + requireNonNull(reply.retryAfter()).toSeconds()
+          + " s. Thaw waits up to "
+          + Http.LONGEST_WAIT.toSeconds()
+          + " s, 'rest.client.max-retries' times. Try again later.";
+    }
+    return config == null ? "Check 'uri' and 'warehouse'." : "The server's log may say more.";
   }
 
   static CommitUnknownException unknown(RuntimeException cause) {

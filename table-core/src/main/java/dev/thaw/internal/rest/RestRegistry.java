@@ -1,6 +1,5 @@
 package dev.thaw.internal.rest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.internal.json.Json;
@@ -11,11 +10,9 @@ import dev.thaw.internal.metadata.TableProperties;
 import dev.thaw.internal.option.Options;
 import dev.thaw.internal.registry.Registry;
 import dev.thaw.internal.store.MetadataStore;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A catalog that speaks Iceberg's REST protocol. */
@@ -23,31 +20,19 @@ public final class RestRegistry implements Registry {
   private static final String TABLE_EXISTS =
       "HEAD /v1/{prefix}/namespaces/{namespace}/tables/{table}";
 
-  private final Options options;
   private final RestClient client;
+  private final Namespaces namespaces;
   private final boolean guards;
 
   public RestRegistry(Options options) {
-    this.options = options;
     this.client = new RestClient(options);
+    this.namespaces = new Namespaces(options, client);
     this.guards = options.flag("rest.guard-tags", true);
   }
 
   @Override
   public List<String> databases() {
-    List<String> base = Registry.levels(options, "");
-    return client
-        .list(
-            "namespaces",
-            base.isEmpty()
-                ? Map.of()
-                : Map.of("parent", String.join(client.config().separator(), base)),
-            "namespaces")
-        .stream()
-        .map(levels -> levels.path(base.size()).asText())
-        .filter(name -> !name.isEmpty())
-        .distinct()
-        .toList();
+    return namespaces.databases();
   }
 
   @Override
@@ -64,7 +49,9 @@ public final class RestRegistry implements Registry {
 
   @Override
   public boolean dropDatabase(String database) {
-    return isDone(client.change("DELETE", pathOf(database), null));
+    boolean done = isDone(client.change("DELETE", pathOf(database), null));
+    namespaces.forget(database);
+    return done;
   }
 
   @Override
@@ -150,20 +137,11 @@ public final class RestRegistry implements Registry {
   }
 
   private ObjectNode namespace(String database) {
-    return Json.object().putPOJO("namespace", Registry.levels(options, database));
+    return Json.object().putPOJO("namespace", namespaces.levelsOf(database));
   }
 
   private String pathOf(String database) {
-    // Even a dot is encoded as a separator, which tells it from one within a level.
-    String separator =
-        HexFormat.of()
-            .withPrefix("%")
-            .withUpperCase()
-            .formatHex(client.config().separator().getBytes(UTF_8));
-    return "namespaces/"
-        + Registry.levels(options, database).stream()
-            .map(Http::encode)
-            .collect(Collectors.joining(separator));
+    return namespaces.pathOf(namespaces.levelsOf(database));
   }
 
   private String pathOf(String database, String table) {

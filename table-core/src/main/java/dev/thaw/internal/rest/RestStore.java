@@ -6,6 +6,8 @@ import com.fasterxml.jackson.core.Version;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.commit.ExpiryCheck;
 import dev.thaw.internal.json.Json;
 import dev.thaw.internal.metadata.History;
 import dev.thaw.internal.metadata.MetadataReader;
@@ -109,15 +111,26 @@ final class RestStore implements MetadataStore {
     TableMetadata after =
         withRefs(
             next, guards ? GuardTags.after(base.metadata().history(), next.history()) : Map.of());
+    if (!next.history().snapshots().keySet().containsAll(before.history().snapshots().keySet())) {
+      checkKeepsMetadataLog(before);
+      after = ExpiryCheck.requested(base.file(), before, after);
+    }
     Set<String> required = new TreeSet<>(before.history().refs().keySet());
     required.addAll(next.history().refs().keySet());
     required.add(History.MAIN);
-    if (guards) {
-      required.add(GuardTags.FIXED);
-    }
+    required.add(GuardTags.FIXED);
     ObjectNode request = Json.object();
     request.set("requirements", Requirements.of(before, before.history().refs(), required));
-    return request.set("updates", Updates.between(before, after));
+    return request.set("updates", Updates.between(before, after, !guards));
+  }
+
+  private static void checkKeepsMetadataLog(TableMetadata metadata) {
+    if (metadata.previousFiles().isEmpty()) {
+      throw new UnsupportedFeatureException(
+          "The REST catalog gives no 'metadata-log', so Thaw could not tell whether another engine"
+              + " tags a snapshot while it is removed. Nothing was changed. Expire snapshots with"
+              + " the catalog's own maintenance.");
+    }
   }
 
   private static TableMetadata withRefs(TableMetadata metadata, Map<String, StoredRef> more) {

@@ -23,6 +23,7 @@ final class Tokens {
   private final Options options;
   private final Http http;
   private final String server;
+  private final boolean off;
   private @Nullable String issued;
   private long issuedNanos;
   private long usableNanos;
@@ -31,7 +32,7 @@ final class Tokens {
   Tokens(Options options, Http http, String catalogUri) {
     this.options = options;
     this.http = http;
-    options.oneOf("rest.auth.type", "oauth2", "oauth2", "none");
+    this.off = options.oneOf("rest.auth.type", "oauth2", "oauth2", "none").equals("none");
     String given = options.get(SERVER, "v1/oauth/tokens");
     this.server = given.contains("://") ? given : catalogUri + "/" + given.replaceFirst("^/+", "");
     if (!Http.isUrl(server)) {
@@ -40,7 +41,9 @@ final class Tokens {
   }
 
   synchronized @Nullable String current() {
-    if (!options.has("credential") || (options.has("token") && !givenWasRefused)) {
+    if (off) {
+      return null;
+    } else if (!options.has("credential") || (options.has("token") && !givenWasRefused)) {
       return options.get("token");
     } else if (issued == null || System.nanoTime() - issuedNanos >= usableNanos) {
       fetch();
@@ -54,7 +57,13 @@ final class Tokens {
     if (Objects.equals(token, issued)) {
       usableNanos = 0;
     }
-    return options.has("credential") || !Objects.equals(token, options.get("token"));
+    return !off && (options.has("credential") || !Objects.equals(token, options.get("token")));
+  }
+
+  String adviceOnDenial() {
+    return off
+        ? "With 'rest.auth.type'='none', no 'token' or 'credential' is sent. Remove that option."
+        : "Check 'token' or 'credential', and what that user may do.";
   }
 
   /** Text from a server, without any secret. */

@@ -42,16 +42,22 @@ final class Updates {
   private final TableMetadata next;
   private final ObjectNode baseLayout;
   private final ObjectNode nextLayout;
+  private long lastSequenceNumber;
 
   private Updates(TableMetadata base, TableMetadata next) {
     this.base = base;
     this.next = next;
     this.baseLayout = base.layout().json();
     this.nextLayout = next.layout().json();
+    this.lastSequenceNumber = base.lastSequenceNumber();
   }
 
-  /** In an order in which each finds what it refers to. */
-  static ArrayNode between(TableMetadata base, TableMetadata next) {
+  /**
+   * In an order in which each finds what it refers to.
+   *
+   * @param takeSequenceNumber whether a commit that adds no snapshot gets a {@link SequenceGuard}
+   */
+  static ArrayNode between(TableMetadata base, TableMetadata next, boolean takeSequenceNumber) {
     Updates updates = new Updates(base, next);
     updates.checkExpressible();
     if (base.formatVersion() != next.formatVersion()) {
@@ -61,6 +67,9 @@ final class Updates {
       updates.add("set-location").put("location", next.location());
     }
     updates.addLayout();
+    if (takeSequenceNumber && next.lastSequenceNumber() == base.lastSequenceNumber()) {
+      updates.addSequenceGuard();
+    }
     updates.changeHistory();
     updates.changeStatistics("statistics");
     updates.changeStatistics("partition-statistics");
@@ -153,7 +162,7 @@ final class Updates {
     for (StoredSnapshot snapshot : after.snapshots().values()) {
       StoredSnapshot old = before.find(snapshot.id());
       if (old == null) {
-        add("add-snapshot").set("snapshot", snapshot.json());
+        addSnapshot(snapshot);
       } else if (!old.equals(snapshot)) {
         throw inexpressible("change snapshot " + snapshot.id() + " in place");
       }
@@ -171,6 +180,29 @@ final class Updates {
     // One at a time, since some servers take no more.
     missing(before.snapshots(), after.snapshots())
         .forEach(id -> add("remove-snapshots").putArray("snapshot-ids").add(id));
+  }
+
+  private void addSnapshot(StoredSnapshot snapshot) {
+    if (base.formatVersion() == 1 || snapshot.sequenceNumber() > base.lastSequenceNumber()) {
+      add("add-snapshot").set("snapshot", snapshot.json());
+      return;
+    }
+    // A server takes an expired snapshot back only without its parent, and lowers the table's last
+    // sequence number to that snapshot's. The first guard makes sure that the number is as we saw
+    // it, and the second raises it again.
+    ObjectNode restored = snapshot.json().deepCopy();
+    restored.remove("parent-snapshot-id");
+    addSequenceGuard();
+    add("add-snapshot").set("snapshot", SequenceGuard.withoutNewRows(restored, base));
+    addSequenceGuard();
+  }
+
+  private void addSequenceGuard() {
+    if (base.formatVersion() > 1) {
+      ObjectNode guard = SequenceGuard.snapshot(base, ++lastSequenceNumber);
+      add("add-snapshot").set("snapshot", guard);
+      add("remove-snapshots").putArray("snapshot-ids").add(guard.get("snapshot-id"));
+    }
   }
 
   private void changeStatistics(String list) {

@@ -49,6 +49,7 @@ public final class WriteCommit implements MetadataChange {
     Set<Integer> liveSpecs =
         table.manifests().manifestsOf(destination.parentIn(base)).stream()
             .filter(manifest -> !manifest.holdsDeletes())
+            .filter(manifest -> manifest.counts() == null || manifest.counts().liveRows() > 0)
             .map(Manifest::specId)
             .collect(Collectors.toSet());
     // With no data to reach, deletes would only slow readers down, and shut out those that cannot
@@ -66,6 +67,11 @@ public final class WriteCommit implements MetadataChange {
   /** See {@link SnapshotProducer#ruleOutEarlierAttempts}. */
   public void ruleOutEarlierAttempts() {
     producer.ruleOutEarlierAttempts();
+  }
+
+  /** See {@link SnapshotProducer#skipFileCheck}. */
+  public void skipFileCheck() {
+    producer.skipFileCheck();
   }
 
   @Override

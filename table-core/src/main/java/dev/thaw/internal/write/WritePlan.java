@@ -3,12 +3,12 @@ package dev.thaw.internal.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.file.FileFormat;
 import dev.thaw.internal.file.TableFiles;
 import dev.thaw.internal.metadata.CompactionSettings;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.metadata.TableProperties;
-import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.vector.Batch;
 import dev.thaw.partition.PartitionField;
@@ -18,7 +18,6 @@ import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;
 import java.io.Serializable;
 import java.util.Map;
-import java.util.Objects;
 
 /**
  * How a writer lays out its files, fixed when it starts.
@@ -58,9 +57,7 @@ public record WritePlan(
             }
           }
         });
-    String folder =
-        Objects.requireNonNullElse(
-            properties.get("write.data.path"), Locations.child(metadata.location(), "data"));
+    String folder = Destination.dataFolder(metadata.location(), properties);
     return new WritePlan(
         table.name(), requireNonNull(metadata.uuid()), folder, metadata.schema(), spec, properties);
   }

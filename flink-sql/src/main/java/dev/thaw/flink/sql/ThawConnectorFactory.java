@@ -3,8 +3,8 @@ package dev.thaw.flink.sql;
 import dev.thaw.flink.sql.internal.connector.ConnectorTables;
 import dev.thaw.flink.sql.internal.connector.RefusedTable;
 import dev.thaw.flink.sql.internal.connector.TableFactory;
-import dev.thaw.flink.sql.internal.connector.Target;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
+import dev.thaw.flink.sql.internal.target.Target;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.source.internal.downstream.Downstream;
-import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.internal.lane.Lane;
 import dev.thaw.internal.stream.Start;
 import java.util.List;
@@ -76,10 +75,10 @@ record StartWithoutState(SourceSetup setup, Downstream downstream) {
   }
 
   private @Nullable String unknownOperator() {
-    return setup.options().get(ReadOptions.ASSUME_STATELESS) ? null : downstream.unknownOperator();
+    return setup.options().get(StatelessOption.ASSUME) ? null : downstream.unknownOperator();
   }
 
   private static String assumeStateless() {
-    return " If it needs no earlier rows, set '" + ReadOptions.ASSUME_STATELESS.key() + "'='true'.";
+    return " If it needs no earlier rows, set '" + StatelessOption.ASSUME.key() + "'='true'.";
   }
 }

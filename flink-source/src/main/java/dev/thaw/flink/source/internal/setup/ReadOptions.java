@@ -2,6 +2,7 @@ package dev.thaw.flink.source.internal.setup;
 
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.source.internal.RowCacheOption;
+import dev.thaw.flink.source.internal.StatelessOption;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.configuration.ConfigOption;
@@ -158,14 +159,7 @@ public final class ReadOptions {
           .defaultValue(Duration.ofDays(7))
           .withDescription("How long a consumer may be stopped before it loses its snapshots.");
 
-  public static final ConfigOption<Boolean> ASSUME_STATELESS =
-      ConfigOptions.key("assume-stateless")
-          .booleanType()
-          .defaultValue(false)
-          .withDescription(
-              "Declares that the job's own functions and operators need no rows from before the"
-                  + " stream's start, although they can keep state. It does not apply to SQL's"
-                  + " operators.");
+  public static final ConfigOption<Boolean> ASSUME_STATELESS = StatelessOption.ASSUME;
 
   public static final ConfigOption<Duration> IDLE_TIMEOUT =
       ConfigOptions.key("idle-timeout")

@@ -12,6 +12,7 @@ import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.flink.sql.internal.planner.CallStack;
 import dev.thaw.flink.sql.internal.planner.Staging;
 import dev.thaw.flink.sql.internal.planner.Submissions;
+import dev.thaw.flink.sql.internal.target.Target;
 import dev.thaw.internal.option.Options;
 import dev.thaw.internal.store.TableHandle;
 import java.util.HashMap;

@@ -1,6 +1,7 @@
 package dev.thaw.flink.sql.internal.connector;
 
 import dev.thaw.flink.sql.internal.planner.LatestScan;
+import dev.thaw.flink.sql.internal.target.Target;
 import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.jspecify.annotations.Nullable;
 

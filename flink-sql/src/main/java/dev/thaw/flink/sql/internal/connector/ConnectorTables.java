@@ -10,6 +10,8 @@ import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.flink.sql.internal.target.MissingTable;
+import dev.thaw.flink.sql.internal.target.Target;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.option.CatalogType;
 import dev.thaw.internal.option.Options;

@@ -4,6 +4,7 @@ import dev.thaw.filter.Filter;
 import dev.thaw.flink.sink.internal.setup.StatementSink;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
 import dev.thaw.flink.sql.internal.filter.TimeLiterals;
+import dev.thaw.flink.sql.internal.target.Target;
 import dev.thaw.internal.condition.Condition;
 import dev.thaw.internal.edit.DeleteEstimate;
 import dev.thaw.internal.edit.StatementKind;

@@ -6,6 +6,7 @@ import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.planner.DecimalCasts;
 import dev.thaw.flink.sql.internal.planner.Locators;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
+import dev.thaw.flink.sql.internal.target.Target;
 import dev.thaw.internal.edit.StatementKind;
 import dev.thaw.internal.file.OriginColumns;
 import java.util.HashMap;

@@ -13,6 +13,8 @@ import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.flink.sql.internal.planner.DecimalCasts;
 import dev.thaw.flink.sql.internal.planner.ReplaceTable;
 import dev.thaw.flink.sql.internal.planner.Submissions;
+import dev.thaw.flink.sql.internal.target.MissingTable;
+import dev.thaw.flink.sql.internal.target.Target;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.option.Options;
 import java.util.EnumSet;

@@ -5,6 +5,7 @@ import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.flink.common.internal.RowDataViews;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.sql.internal.definition.FlinkSchema;
+import dev.thaw.flink.sql.internal.target.Target;
 import dev.thaw.internal.file.Projections;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;

@@ -6,6 +6,7 @@ import dev.thaw.flink.common.internal.RowDataViews;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.sql.internal.definition.FlinkSchema;
+import dev.thaw.flink.sql.internal.target.Target;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;

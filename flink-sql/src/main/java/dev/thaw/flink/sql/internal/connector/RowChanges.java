@@ -4,6 +4,7 @@ import dev.thaw.error.CommitConflictException;
 import dev.thaw.flink.sink.internal.setup.StatementSink;
 import dev.thaw.flink.sink.internal.statement.ChangeColumns;
 import dev.thaw.flink.sql.internal.planner.StatementScans;
+import dev.thaw.flink.sql.internal.target.Target;
 import dev.thaw.internal.edit.RowActions;
 import dev.thaw.internal.edit.StatementKind;
 import dev.thaw.schema.Field;

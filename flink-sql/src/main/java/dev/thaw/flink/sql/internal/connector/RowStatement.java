@@ -5,6 +5,7 @@ import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.flink.sink.internal.statement.ChangeColumns;
 import dev.thaw.flink.sql.internal.planner.Locators;
 import dev.thaw.flink.sql.internal.planner.StatementScans;
+import dev.thaw.flink.sql.internal.target.Target;
 import dev.thaw.internal.edit.RowActions;
 import dev.thaw.internal.edit.StatementKind;
 import java.util.List;

@@ -17,6 +17,7 @@ import dev.thaw.flink.sql.internal.planner.StatementScans;
 import dev.thaw.flink.sql.internal.planner.Uids;
 import dev.thaw.flink.sql.internal.planner.UpdatingInput;
 import dev.thaw.flink.sql.internal.retraction.StoredRows;
+import dev.thaw.flink.sql.internal.target.Target;
 import dev.thaw.internal.edit.Replaced;
 import dev.thaw.internal.edit.StatementKind;
 import dev.thaw.internal.edit.TableRead;

@@ -1,4 +1,4 @@
-package dev.thaw.flink.sql.internal.connector;
+package dev.thaw.flink.sql.internal.target;
 
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
@@ -12,9 +12,9 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /** A table that a connector declaration creates, once its statement has passed planning. */
-record MissingTable(Options catalogOptions, TableName name, TableDefinition definition) {
+public record MissingTable(Options catalogOptions, TableName name, TableDefinition definition) {
 
-  void create() {
+  public void create() {
     // A refused property must not leave an empty database behind.
     WritePlan.checkProperties(new TableProperties(definition.properties()));
     try (Catalog catalog = Catalog.open(catalogOptions.given(), new FlinkStorage())) {

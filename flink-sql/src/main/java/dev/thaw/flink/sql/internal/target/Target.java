@@ -1,4 +1,4 @@
-package dev.thaw.flink.sql.internal.connector;
+package dev.thaw.flink.sql.internal.target;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.InvalidInputException;
@@ -27,7 +27,7 @@ public record Target(
     Map<String, String> writeOptions,
     @Nullable MissingTable missing) {
 
-  static Target of(
+  public static Target of(
       TableLoader loader,
       Schema schema,
       Map<String, String> stored,
@@ -40,7 +40,7 @@ public record Target(
     return new Target(loader, schema, TableOptions.forReading(options), writeOptions, missing);
   }
 
-  String name() {
+  public String name() {
     return loader.toString();
   }
 
@@ -48,7 +48,7 @@ public record Target(
    * Without the read options, such as a default of streaming, that choose anything but the newest
    * rows.
    */
-  Target readingHead() {
+  public Target readingHead() {
     Map<String, String> kept = new HashMap<>(readOptions);
     kept.keySet().retainAll(Set.of(ReadOptions.BRANCH.key(), ReadOptions.SCAN_PARALLELISM.key()));
     return new Target(loader, schema, kept, writeOptions, missing);
@@ -64,14 +64,14 @@ public record Target(
     return this;
   }
 
-  void createIfMissing() {
+  public void createIfMissing() {
     if (missing != null) {
       missing.create();
     }
   }
 
   /** Runs work whose errors should name the table. */
-  <T> T explained(Supplier<T> work) {
+  public <T> T explained(Supplier<T> work) {
     try {
       return work.get();
     } catch (ThawException e) {

@@ -147,6 +147,29 @@
           </dependency>
         </dependencies>
       </plugin>
+      <!-- The release whose remove-dangling-deletes takes global equality deletes for dangling. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.iceberg</groupId>
+                  <artifactId>iceberg-spark-runtime-3.5_2.12</artifactId>
+                  <version>1.11.0</version>
+                  <destFileName>iceberg-1.11.jar</destFileName>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>

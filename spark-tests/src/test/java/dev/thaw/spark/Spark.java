@@ -3,6 +3,7 @@ package dev.thaw.spark;
 import com.google.errorprone.annotations.FormatMethod;
 import dev.thaw.row.Row;
 import java.io.DataOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.UncheckedIOException;
@@ -10,12 +11,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A real Spark in a JVM of its own, started once for all tests. */
-final class Spark {
+final class Spark implements AutoCloseable {
   private static final Path CLASSPATH = Path.of(System.getProperty("spark.classpath.file"));
-  private static final Path LOG = CLASSPATH.resolveSibling("spark.log");
   private static final List<String> SETTINGS =
       List.of(
           "spark.master=local[2]",
@@ -31,11 +32,13 @@ final class Spark {
 
   private static Spark shared;
 
+  private final Path log;
   private final DataOutputStream statements;
   private final ObjectInputStream answers;
   private int catalogs;
 
-  private Spark() throws IOException {
+  private Spark(String classPath, String logName) {
+    log = CLASSPATH.resolveSibling(logName);
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
@@ -51,29 +54,50 @@ final class Spark {
             "sun.util.calendar")
         .forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     SETTINGS.forEach(setting -> command.add("-D" + setting));
-    command.addAll(List.of("-cp", Files.readString(CLASSPATH), "dev.thaw.spark.SparkMain"));
+    command.addAll(List.of("-cp", classPath, "dev.thaw.spark.SparkMain"));
     ProcessBuilder builder =
-        new ProcessBuilder(command).directory(LOG.getParent().toFile()).redirectError(LOG.toFile());
+        new ProcessBuilder(command).directory(log.getParent().toFile()).redirectError(log.toFile());
     builder.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
-    Process process = builder.start();
-    statements = new DataOutputStream(process.getOutputStream());
-    answers = new ObjectInputStream(process.getInputStream());
+    try {
+      Process process = builder.start();
+      statements = new DataOutputStream(process.getOutputStream());
+      answers = new ObjectInputStream(process.getInputStream());
+    } catch (IOException e) {
+      throw new UncheckedIOException("Spark did not start. See " + log, e);
+    }
+  }
+
+  /** Another Spark, with Iceberg 1.11.0. */
+  static Spark withIceberg111() {
+    return new Spark(
+        Stream.of(classPath().split(File.pathSeparator))
+            .map(
+                jar ->
+                    jar.contains("iceberg-spark-runtime")
+                        ? CLASSPATH.resolveSibling("iceberg-1.11.jar").toString()
+                        : jar)
+            .collect(Collectors.joining(File.pathSeparator)),
+        "spark-iceberg-1.11.log");
+  }
+
+  private static String classPath() {
+    try {
+      return Files.readString(CLASSPATH);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Makes a warehouse the current catalog, with {@code db} as the current database. */
   static synchronized Spark on(Path warehouse) {
     if (shared == null) {
-      try {
-        shared = new Spark();
-      } catch (IOException e) {
-        throw new UncheckedIOException("Spark did not start. See " + LOG, e);
-      }
+      shared = new Spark(classPath(), "spark.log");
     }
     shared.use(warehouse);
     return shared;
   }
 
-  private void use(Path warehouse) {
+  void use(Path warehouse) {
     String name = "lake" + catalogs++;
     sql("SET spark.sql.catalog.%s=org.apache.iceberg.spark.SparkCatalog", name);
     sql("SET spark.sql.catalog.%s.type=hadoop", name);
@@ -98,7 +122,13 @@ final class Spark {
       }
       throw new AssertionError("Spark failed on " + statement + "\n" + answer);
     } catch (IOException | ClassNotFoundException e) {
-      throw new IllegalStateException("Spark did not answer " + statement + ". See " + LOG, e);
+      throw new IllegalStateException("Spark did not answer " + statement + ". See " + log, e);
     }
+  }
+
+  /** Spark exits when its input ends. */
+  @Override
+  public void close() throws IOException {
+    statements.close();
   }
 }

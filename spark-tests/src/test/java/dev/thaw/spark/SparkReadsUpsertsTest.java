@@ -16,10 +16,7 @@ import org.apache.flink.core.execution.JobClient;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/**
- * Spark on tables that the sink writes. Checkpoints are manual, so the two never commit at once,
- * which Iceberg's Hadoop catalog cannot do safely on a local disk.
- */
+/** Spark on tables that the sink writes. */
 class SparkReadsUpsertsTest extends SparkTestBase {
   private final RandomOrders changes = new RandomOrders(7, 400);
   private final Feed feed = new Feed(OrderTables.COLUMNS);

@@ -1,5 +1,6 @@
 package dev.thaw.internal.diff;
 
+import dev.thaw.internal.commit.DroppedDeletes;
 import dev.thaw.internal.condition.Condition;
 import dev.thaw.internal.file.TableFiles;
 import dev.thaw.internal.metadata.StoredSnapshot;
@@ -97,6 +98,10 @@ public final class Differ {
         from != null
             && to != null
             && (from.id() == to.id() || isReplacement(from, to) || isReplacement(to, from));
+    if (from == null && to != null) {
+      StoredSnapshot scanned = DroppedDeletes.withDeletesInPlace(metadata.history(), to);
+      return DiffPlan.of(table.manifests(), metadata.layout(), scope, null, scanned);
+    }
     return DiffPlan.of(
         table.manifests(), metadata.layout(), scope, sameRows ? null : from, sameRows ? null : to);
   }

@@ -3,6 +3,7 @@ package dev.thaw.internal.retention;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.error.MissingFileException;
+import dev.thaw.internal.commit.CommitLoop;
 import dev.thaw.internal.manifest.Manifest;
 import dev.thaw.internal.metadata.Layout;
 import dev.thaw.internal.metadata.StoredSnapshot;
@@ -56,7 +57,7 @@ final class ReachableFiles {
   /** Catches up with the table as it is now, and returns that version. */
   MetadataStore.Version refresh(FileIdentities identities) {
     while (true) {
-      MetadataStore.Version version = table.refreshVersion();
+      MetadataStore.Version version = CommitLoop.checkedVersion(table);
       if (tryUpdate(version.metadata(), identities)) {
         return version;
       }

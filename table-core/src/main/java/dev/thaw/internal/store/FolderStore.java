@@ -2,6 +2,7 @@ package dev.thaw.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.CommitUnknownException;
 import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.MissingFileException;
@@ -13,6 +14,7 @@ import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.path.Locations;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -36,6 +38,7 @@ public final class FolderStore implements MetadataStore {
 
   private final Storage storage;
   private final String folder;
+  private volatile @Nullable FileStatus lastCommitted;
   private volatile long nextListingNanos = System.nanoTime();
 
   public FolderStore(Storage storage, String tableLocation) {
@@ -98,6 +101,10 @@ public final class FolderStore implements MetadataStore {
     boolean gzip = base != null && base.metadata().properties().gzipsMetadata();
     String file = Locations.child(folder, "v" + number + SUFFIXES.get(gzip ? 1 : 0));
     byte[] content = gzip ? MetadataWriter.writeGzipped(next) : MetadataWriter.write(next);
+    if (base != null && !base.stamp().equals(lastCommitted)) {
+      // Building on a version that is about to be overwritten would lose the commit that does it.
+      HadoopCommits.await(storage, folder);
+    }
     // A free name proves nothing once old versions are cleaned up, or the table is dropped and
     // created again.
     if (!Objects.equals(newest(base, readHint()), base == null ? null : base.stamp())) {
@@ -107,6 +114,7 @@ public final class FolderStore implements MetadataStore {
       if (!storage.createIfAbsent(file, content)) {
         return null;
       }
+      HadoopCommits.await(storage, folder);
       FileStatus stamp = storage.status(file);
       FileStatus before = base == null ? null : storage.status(base.file());
       if (base != null
@@ -121,7 +129,10 @@ public final class FolderStore implements MetadataStore {
       } else if (stamp == null || (base != null && before == null)) {
         // Clean-up overtook this writer, so the file may have filled a gap in the past.
         throw new MissingFileException(base == null ? file : base.file(), null);
+      } else if (!Arrays.equals(storage.readAll(file), content)) {
+        throw new CommitConflictException("Another writer has replaced it.");
       }
+      lastCommitted = stamp;
       writeHint(number);
       return new Version(next, file, stamp);
     } catch (UnsupportedFeatureException e) {

@@ -56,7 +56,8 @@ class HistoryTablesTest extends SqlTestBase {
                     + " file_count FROM `t$partitions` /*+ OPTIONS('tag'='v1') */ UNION ALL SELECT"
                     + " partition_summaries[1].lower_bound, 0, added_data_files_count FROM"
                     + " `t$manifests` /*+ OPTIONS('tag'='v1') */"))
-        .containsExactlyInAnyOrder("+I[a, 2, 2]", "+I[b, 1, 1]", "+I[a, 2, 1]", "+I[a, 0, 1]");
+        .containsExactlyInAnyOrder(
+            "+I[a, 2, 2]", "+I[b, 1, 1]", "+I[a, 2, 1]", "+I[a, 0, 1]", "+I[null, 0, null]");
   }
 
   @Test

@@ -1,6 +1,5 @@
 package dev.thaw.internal.rest;
 
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.internal.json.Json;
 import dev.thaw.internal.metadata.SchemaJson;

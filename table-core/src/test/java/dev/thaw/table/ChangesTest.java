@@ -124,7 +124,7 @@ class ChangesTest {
     table.refs().newTag("kept").at(first).create();
     Judge.load(table).expireSnapshots().expireSnapshotId(second).commit();
 
-    assertThat(read(changes())).containsExactly("0 +I[1, b]");
+    assertThat(read(changes())).containsExactly("0 +I[1, a]", "1 -U[1, a]", "1 +U[1, b]");
     assertThat(read(changes().after("kept"))).containsExactly("0 -U[1, a]", "0 +U[1, b]");
     assertThatThrownBy(() -> read(changes().since(expired)))
         .hasMessageContainingAll("cannot be known", "oldest time available");

@@ -100,6 +100,18 @@ class DroppedTimeTest extends SqlTestBase {
   }
 
   @Test
+  void aHintAfterSelectAndASecondOneAreRefused() {
+    String hint = "OPTIONS('branch'='b')";
+    for (String table : List.of("w", "declared")) {
+      assertRefused("SELECT /*+ " + hint + " */ id FROM " + table).contains("after SELECT");
+      assertRefused("SELECT id FROM " + table + " /*+ OPTIONS('lanes'='1'), " + hint + " */")
+          .contains("second OPTIONS hint");
+    }
+    run("CREATE TEMPORARY TABLE others (id INT) WITH ('connector'='datagen')");
+    assertThat(tables.explainSql("SELECT /*+ " + hint + " */ id FROM others")).contains("others");
+  }
+
+  @Test
   void aHintThatFlinkDropsCannotHideABranchsCommits() {
     String before =
         " FOR SYSTEM_TIME AS OF TIMESTAMP '"
@@ -113,12 +125,15 @@ class DroppedTimeTest extends SqlTestBase {
     try (TableWriter writer = table("w").newWriter("b")) {
       writer.insert(Row.of(2, TS)).commit();
     }
-    assertRefused(hinted + LATER).contains("branch 'b'", "drops an OPTIONS hint");
+    for (String statement : List.of("", "INSERT INTO copy ", "CREATE TABLE made AS ")) {
+      assertRefused(statement + hinted + LATER).contains("default.w", "drops an OPTIONS hint");
+    }
+    assertRefused("CREATE TEMPORARY VIEW past AS " + hinted + LATER).contains("branch 'b'");
     assertThat(
             query(
                 """
                 SELECT 'branch', id FROM `w$branch_b`%1$s
-                UNION ALL SELECT 'main', id FROM `w$branch_main`%1$s
+                UNION ALL SELECT 'main', id FROM w%1$s
                 UNION ALL SELECT 'before', w.id FROM (VALUES 1, 2) o (id) JOIN w%2$s ON o.id = w.id
                 """
                     .formatted(LATER, before)))

@@ -87,6 +87,19 @@ class ProcedureArgumentsTest extends SqlTestBase {
   }
 
   @Test
+  void aNameThatMeansAnotherTableInTheSessionIsRefused() throws IOException {
+    run("CREATE DATABASE shop", "USE shop", "CREATE TABLE t (id INT)", "CREATE TABLE s (id INT)");
+    run("CREATE TEMPORARY VIEW s AS SELECT 1 AS id");
+    List<Path> before = files();
+    assertRefused("CALL sys.expire_snapshots('t', " + FUTURE + ")").contains("'shop.t'");
+    assertRefused(
+            "CALL sys.merge_into('MERGE INTO shop.t USING s ON t.id = s.id WHEN NOT MATCHED BY"
+                + " SOURCE THEN DELETE')")
+        .contains("'s' is a temporary table or view");
+    assertThat(files()).isEqualTo(before);
+  }
+
+  @Test
   void proceduresOfOtherCatalogsAreLeftAlone() {
     run("CALL sys.create_tag(`table` => 't', tag => 'v1')");
     tables.registerCatalog(

@@ -18,6 +18,7 @@ import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.flink.sql.internal.planner.CallStack;
 import dev.thaw.flink.sql.internal.planner.DroppedHint;
 import dev.thaw.flink.sql.internal.planner.Locators;
+import dev.thaw.flink.sql.internal.planner.ParsedStatements;
 import dev.thaw.flink.sql.internal.planner.ReplaceTable;
 import dev.thaw.flink.sql.internal.planner.Staging;
 import dev.thaw.flink.sql.internal.planner.Submissions;
@@ -167,7 +168,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
-
+    ParsedStatements.watch();
     DerivedName derived = DerivedName.find(catalog, nameOf(path));
     TableHandle table =
         (derived == null ? load(path) : catalog.loadTable(derived.table())).internal();
@@ -184,8 +185,9 @@ public final class ThawCatalog extends TablesOnlyCatalog {
   public CatalogBaseTable getTable(ObjectPath path, long timestamp) throws TableNotExistException {
     boolean isDerived = DerivedName.find(catalog, nameOf(path)) != null;
     try {
-      DroppedHint.checkCallers(CallStack.current());
-      if (!isDerived) {
+      CallStack callers = CallStack.current();
+      DroppedHint.checkCallers(callers);
+      if (!isDerived && DroppedHint.mayBeUnseen(callers)) {
         DroppedHint.checkBranches(load(path).internal().metadata().history(), timestamp);
       }
     } catch (ThawException e) {

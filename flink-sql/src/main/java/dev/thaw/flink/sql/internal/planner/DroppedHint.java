@@ -7,14 +7,17 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Flink drops the {@code OPTIONS} hint of a table that has {@code FOR SYSTEM_TIME AS OF}. Without
- * an alias, it makes exactly the same calls to a connector with and without the hint. So the clause
- * is refused where a dropped {@code branch} would hide that branch's own commits.
+ * Flink drops the {@code OPTIONS} hint of a table that has {@code FOR SYSTEM_TIME AS OF}. {@link
+ * MisplacedHints} refuses that in a query. It is not shown a view's text or the subqueries of an
+ * UPDATE or DELETE, so there the clause is refused if a dropped {@code branch} could hide commits.
  */
 public final class DroppedHint {
   private static final String WAY_OUT =
       " Give the time as the option 'as-of-timestamp' in the hint, or name the branch, as in"
           + " `t$branch_main` FOR SYSTEM_TIME AS OF TIMESTAMP '...'.";
+
+  static final String BEFORE_A_TIME =
+      "Flink drops an OPTIONS hint before FOR SYSTEM_TIME AS OF." + WAY_OUT;
 
   private static final String CONVERTER = "org.apache.calcite.sql2rel.SqlToRelConverter";
   // An alias adds the third convertFrom. With an alias, only a hint makes Flink keep the time.
@@ -30,9 +33,15 @@ public final class DroppedHint {
         List.of("convertIdentifier", "convertTemporalTable", "convertFrom"),
         "whether FOR SYSTEM_TIME AS OF has lost a hint");
     if (callers.methodsOf(CONVERTER).startsWith(HINTED_AND_ALIASED)) {
-      throw new UnsupportedFeatureException(
-          "Flink drops an OPTIONS hint before FOR SYSTEM_TIME AS OF." + WAY_OUT);
+      throw new UnsupportedFeatureException(BEFORE_A_TIME);
     }
+  }
+
+  /** Whether the callers are converting a clause that may have had a hint which was not seen. */
+  public static boolean mayBeUnseen(CallStack callers) {
+    return callers.has(CONVERTER, "convertTemporalTable")
+        && (!ParsedStatements.haveShown(callers)
+            || callers.frames().stream().anyMatch(frame -> frame.name().equals("expandView")));
   }
 
   /** For a time on a table whose name does not say which branch is meant. */

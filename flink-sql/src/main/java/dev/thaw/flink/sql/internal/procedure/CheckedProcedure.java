@@ -4,14 +4,15 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.option.Spelling;
 import dev.thaw.flink.sql.internal.planner.ArgumentNames;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.ProcedureHint;
+import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.procedures.Procedure;
 
 /** A procedure that refuses an argument name it does not have. See {@link ArgumentNames}. */
-public interface CheckedProcedure extends Procedure, Consumer<List<String>> {
+public interface CheckedProcedure extends Procedure, BiConsumer<List<String>, CatalogManager> {
   Tables tables();
 
   default List<ArgumentHint> parameters() {
@@ -23,7 +24,7 @@ public interface CheckedProcedure extends Procedure, Consumer<List<String>> {
 
   /** Checks the names that the call was written with. */
   @Override
-  default void accept(List<String> given) {
+  default void accept(List<String> given, CatalogManager session) {
     List<String> known = parameters().stream().map(ArgumentHint::name).toList();
     for (String name : given) {
       if (!known.contains(name)) {
@@ -39,6 +40,6 @@ public interface CheckedProcedure extends Procedure, Consumer<List<String>> {
                 + ".");
       }
     }
-    tables().allow();
+    tables().allow(session);
   }
 }

@@ -1,5 +1,7 @@
 package dev.thaw.flink.sql.internal.procedure;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sink.internal.statement.EditingWriter;
 import dev.thaw.flink.sql.internal.merge.Merge;
@@ -9,6 +11,8 @@ import dev.thaw.internal.edit.RowActions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
@@ -21,12 +25,13 @@ import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.procedure.ProcedureContext;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code merge_into}. Flink does not let a procedure see its session, so the statement runs in a
+ * {@code merge_into}. Flink does not let a procedure use its session, so the statement runs in a
  * new one with the same settings and this catalog.
  */
 public record MergeInto(Tables tables, org.apache.flink.table.catalog.Catalog catalog)
@@ -41,7 +46,7 @@ public record MergeInto(Tables tables, org.apache.flink.table.catalog.Catalog ca
       output = @DataTypeHint("ROW<inserted_rows BIGINT, updated_rows BIGINT, deleted_rows BIGINT>"))
   public Row[] call(ProcedureContext context, @Nullable String statement, @Nullable String setup)
       throws InterruptedException, ExecutionException {
-    tables.checkAllowed();
+    CatalogManager caller = tables.session();
     MergeStatement merge = MergeStatement.parse(Arguments.required("statement", statement));
     if (merge.table().size() < 2) {
       throw new InvalidInputException(
@@ -65,6 +70,7 @@ public record MergeInto(Tables tables, org.apache.flink.table.catalog.Catalog ca
     for (String definition : statementsOf(setup == null ? "" : setup)) {
       session.executeSql(definition).await();
     }
+    refuseHiddenTables(caller, session, new Tokens(requireNonNull(statement)));
     JobClient job = Merge.start(session, merge).getJobClient().orElseThrow();
     try {
       Map<String, Object> counts = job.getJobExecutionResult().get().getAllAccumulatorResults();
@@ -77,6 +83,25 @@ public record MergeInto(Tables tables, org.apache.flink.table.catalog.Catalog ca
     } catch (InterruptedException e) {
       CompletableFuture<Void> unused = job.cancel();
       throw e;
+    }
+  }
+
+  /** The statement would read a stored table where the caller means a temporary one. */
+  private static void refuseHiddenTables(
+      CatalogManager caller, TableEnvironment session, Tokens statement) {
+    Set<String> hidden = new TreeSet<>(caller.listTemporaryTables());
+    hidden.retainAll(List.of(session.listTables()));
+    hidden.removeAll(List.of(session.listTemporaryTables()));
+    for (int i = 0; i < statement.size(); i++) {
+      statement.seek(i);
+      String name = statement.isName(i) ? statement.name("a name") : "";
+      if (hidden.contains(name)) {
+        throw new InvalidInputException(
+            "'"
+                + name
+                + "' is a temporary table or view of the session, which a procedure cannot read,"
+                + " and also a stored table. Declare it again in `setup`, or drop it.");
+      }
     }
   }
 

@@ -1,6 +1,6 @@
 package dev.thaw.flink.sql.internal.procedure;
 
-import dev.thaw.flink.sql.internal.planner.ArgumentNames;
+import dev.thaw.flink.sql.internal.planner.ParsedStatements;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.table.catalog.Catalog;
@@ -18,7 +18,7 @@ public final class Procedures {
 
   /** By name, in lower case. Make them anew for each call, since they remember its check. */
   public static Map<String, Procedure> of(Tables tables, Catalog catalog) {
-    ArgumentNames.watchCalls();
+    ParsedStatements.watch();
     Map<String, Procedure> all = new TreeMap<>();
     all.putAll(HistoryProcedures.of(tables));
     all.putAll(CleanupProcedures.of(tables));

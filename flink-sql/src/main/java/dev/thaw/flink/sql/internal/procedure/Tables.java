@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.flink.table.catalog.CatalogManager;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,27 +24,29 @@ public final class Tables {
   private final Catalog catalog;
   private final String catalogName;
   private final String defaultDatabase;
-  private volatile boolean allowed;
+  private volatile @Nullable CatalogManager session;
 
-  /** The default database is the catalog's, since Flink does not tell a procedure the session's. */
   public Tables(Catalog catalog, String catalogName, String defaultDatabase) {
     this.catalog = catalog;
     this.catalogName = catalogName;
     this.defaultDatabase = defaultDatabase;
   }
 
-  void allow() {
-    allowed = true;
+  void allow(CatalogManager caller) {
+    session = caller;
   }
 
-  void checkAllowed() {
-    if (!allowed) {
+  /** The session that the call was written in. */
+  CatalogManager session() {
+    CatalogManager caller = session;
+    if (caller == null) {
       throw ArgumentNames.cannotTell();
     }
+    return caller;
   }
 
   Catalog catalog() {
-    checkAllowed();
+    session();
     return catalog;
   }
 
@@ -70,9 +73,33 @@ public final class Tables {
               + Procedures.DATABASE
               + ".");
     }
-    return new TableName(
-        parts.size() == 1 ? defaultDatabase : parts.get(parts.size() - 2),
-        parts.get(parts.size() - 1));
+    return parts.size() == 1
+        ? withoutDatabase(parts.get(0))
+        : new TableName(parts.get(parts.size() - 2), parts.get(parts.size() - 1));
+  }
+
+  /** A table of the catalog's default database, unless the session's has one of that name. */
+  private TableName withoutDatabase(String table) {
+    TableName inDefault = new TableName(defaultDatabase, table);
+    String current = session().getCurrentDatabase();
+    if (catalogName.equals(session().getCurrentCatalog())
+        && current != null
+        && !current.equals(defaultDatabase)
+        && catalog.tableExists(new TableName(current, table))) {
+      throw new InvalidInputException(
+          "A procedure takes '"
+              + table
+              + "' for "
+              + inDefault
+              + ", but the current database has a table of that name. Write '"
+              + current
+              + "."
+              + table
+              + "' or '"
+              + inDefault
+              + "'.");
+    }
+    return inDefault;
   }
 
   private static List<String> partsOf(String text) {

@@ -89,8 +89,8 @@ class RenamedPlannerTest {
   void aDroppedHintIsRefusedUnderAnyName() {
     assertRefusedUnderAnyName(
         callersOf(
-            "SELECT * FROM t /*+ OPTIONS('branch'='b') */ FOR SYSTEM_TIME AS OF TIMESTAMP"
-                + " '2024-01-01 00:00:00' AS a"),
+            "CREATE TEMPORARY VIEW v AS SELECT * FROM t /*+ OPTIONS('branch'='b') */ FOR"
+                + " SYSTEM_TIME AS OF TIMESTAMP '2024-01-01 00:00:00' AS a"),
         DroppedHint::checkCallers);
   }
 

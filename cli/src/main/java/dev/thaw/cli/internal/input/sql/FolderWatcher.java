@@ -25,9 +25,9 @@ final class FolderWatcher {
   private final FileOrder order;
   private final boolean writes;
   private final Instant started = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-  private final Map<Path, Long> sizes = new HashMap<>();
+  private final Map<Path, InputFile> seen = new HashMap<>();
 
-  /** Files that a restored job had taken, until a listing shows their sizes. */
+  /** Files that a restored job had taken, until a listing shows them. */
   private final Set<Path> restored;
 
   private boolean hasFailed;
@@ -62,13 +62,13 @@ final class FolderWatcher {
     List<InputFile> unseen = new ArrayList<>();
     List<InputFile> taken = new ArrayList<>();
     for (InputFile file : listed) {
-      Long size = sizes.putIfAbsent(file.path(), file.size());
-      if (size == null) {
+      InputFile earlier = seen.putIfAbsent(file.path(), file);
+      if (earlier == null) {
         (restored.remove(file.path()) ? taken : unseen).add(file);
-      } else if (size != file.size()) {
+      } else if (!earlier.equals(file)) {
         throw new InvalidInputException(
             file
-                + " has changed since it was taken up, and a file is read only once. Write each"
+                + " has changed since it was found, and a file is read only once. Write each"
                 + " file under a name that starts with a dot, and rename it when it is complete.");
       }
     }
@@ -80,7 +80,7 @@ final class FolderWatcher {
   }
 
   private String whatWasCommitted() {
-    return " Only rows of files that were taken up earlier may have been committed."
+    return " Only rows of files that were found earlier may have been committed."
         + " `thaw log TABLE` lists the commits since the job started at "
         + started
         + ", and CALL sys.rollback_to_snapshot('TABLE', ID) with the snapshot before them undoes"

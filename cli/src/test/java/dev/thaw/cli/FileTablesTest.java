@@ -79,6 +79,47 @@ class FileTablesTest {
   }
 
   @Test
+  void aDeleteWithOnlyItsKeyIsRefusedWhereOtherOldValuesDecide() throws IOException {
+    write("1.json", insert(1, "a") + insert(2, "b") + keyOnlyDelete(0) + keyOnlyDelete(1));
+    String table = table(KEYED, "debezium-json", "");
+    for (String statement :
+        List.of(
+            "INSERT INTO t SELECT * FROM f WHERE UPPER(v) <> 'X'",
+            "CREATE TEMPORARY VIEW w AS SELECT id, v AS u FROM f; SELECT id FROM w WHERE u <> 'x'",
+            "SELECT v, COUNT(*) FROM f GROUP BY v",
+            "SELECT MAX(v) FROM f")) {
+      assertThat(cli.sql(table + statement).failure())
+          .as(statement)
+          .contains("1.json, line 3, column v", "REPLICA IDENTITY FULL");
+    }
+    assertThat(rows()).containsExactly(row(0, "before"));
+
+    cli.sql(
+            table
+                + "CREATE TEMPORARY VIEW w AS SELECT id, UPPER(v) AS u FROM f;"
+                + "INSERT INTO t SELECT * FROM w WHERE id < 5")
+        .lines();
+    assertThat(rows()).containsExactly(row(2, "B"));
+  }
+
+  @Test
+  void anUpdateWithoutItsOldRowIsRefusedInASubquery() throws IOException {
+    write("1.json", insert(1, "b") + "{\"op\":\"u\",\"after\":" + row(1, "a") + "}");
+    String insert = "INSERT INTO t SELECT id, (SELECT MAX(v) FROM f) FROM f";
+    assertThat(cli.sql(table(KEYED, "debezium-json", "") + insert).failure())
+        .contains("line 2: The update has no \"before\"");
+  }
+
+  @Test
+  void rowsThatAJoinKeepsInOrderNeedFilesInAClearOrder() throws IOException {
+    write("jan.csv", "1,jan\n");
+    write("feb.csv", "1,feb\n");
+    String insert = "INSERT INTO t SELECT id, u FROM f CROSS JOIN UNNEST(ARRAY[v]) AS x (u)";
+    assertThat(cli.sql(table(PLAIN, "csv", "") + insert).failure())
+        .contains("may hold the same key");
+  }
+
+  @Test
   void aBadLastLineIsFoundBeforeAnythingIsCommitted() throws IOException {
     write("events.json", insert(1, "a").repeat(400_000) + "{\"op\":\"c\",\"after\":{\"id\":1.5}}");
     String script =
@@ -120,6 +161,16 @@ class FileTablesTest {
     write("2.json", insert(2, "b") + "{\"op\":\"t\"}");
     assertThat(run.failure()).contains("2.json, line 2", "rollback_to_snapshot");
     assertThat(rows()).containsExactlyInAnyOrder(row(0, "before"), row(1, "a"));
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "thaw.long", matches = "true")
+  void aWatchedFileThatIsReplacedByOneOfItsSizeStopsTheJob() throws Exception {
+    write("1.json", insert(1, "a"));
+    Cli.Run run = watch();
+    awaitRow(run, row(1, "a"));
+    write("1.json", insert(2, "b"));
+    assertThat(run.failure()).contains("1.json has changed");
   }
 
   @Test
@@ -191,6 +242,10 @@ class FileTablesTest {
 
   private static String row(int id, String v) {
     return "{\"id\":%d,\"v\":\"%s\"}".formatted(id, v);
+  }
+
+  private static String keyOnlyDelete(int id) {
+    return "{\"op\":\"d\",\"before\":{\"id\":%d,\"v\":null}}\n".formatted(id);
   }
 
   private static String insert(int id, String v) {

@@ -95,6 +95,7 @@ final class Environments implements AutoCloseable {
     tableConfig.setRootConfiguration(executor.getConfiguration());
     boolean isStreaming =
         config.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING;
+    boolean showsLiveTables = SettingNames.showsLiveTables(config.toMap());
     // Flink does not tell a source what its rows are for, so the overridden methods do.
     return new TableEnvironmentImpl(
         catalogs,
@@ -109,7 +110,8 @@ final class Environments implements AutoCloseable {
       @Override
       protected List<Transformation<?>> translate(List<ModifyOperation> operations) {
         return files.planFor(
-            Purpose.of(operations, isStreaming, catalogs), () -> super.translate(operations));
+            Purpose.of(operations, isStreaming, showsLiveTables, catalogs),
+            () -> super.translate(operations));
       }
 
       @Override

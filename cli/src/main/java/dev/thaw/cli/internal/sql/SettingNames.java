@@ -65,6 +65,10 @@ public final class SettingNames {
 
   private SettingNames() {}
 
+  static boolean showsLiveTables(Map<String, String> settings) {
+    return "table".equalsIgnoreCase(settings.get(RESULT_MODE));
+  }
+
   public static List<String> all() {
     return Stream.concat(OPTIONS.stream().map(ConfigOption::key), Stream.of(RESULT_MODE)).toList();
   }

@@ -158,7 +158,7 @@ public final class SqlSession implements AutoCloseable {
 
   /** Whether a changelog is to be shown as the rows that it stands for. */
   public boolean showsLiveTables() {
-    return "table".equalsIgnoreCase(settings.values().get(SettingNames.RESULT_MODE));
+    return SettingNames.showsLiveTables(settings.values());
   }
 
   /**

@@ -120,7 +120,9 @@ class FileOrderTest {
 
   private static FileOrder order(List<String> key, DeclaredOrder declared) {
     return new FileOrder(
-        EVENTS, new Selection(EVENTS.columns(), true), new ReadRules(false, key, declared));
+        EVENTS,
+        new Selection(EVENTS.columns(), true),
+        new ReadRules(false, key, List.of(), declared));
   }
 
   /** The events are pairs of an id and a time, which is 0 for none. */

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.util.RowDataUtil;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,11 @@ final class DebeziumChanges implements RowReader.Parser {
   private static final String FULL_ROWS =
       "Have the database send whole old rows (in PostgreSQL, REPLICA IDENTITY FULL)";
 
+  static final String WAYS_TO_OLD_ROWS =
+      FULL_ROWS
+          + ". Or declare the PRIMARY KEY, copy the events into a table with that key by a plain"
+          + " INSERT ... SELECT without WHERE, and query that table.";
+
   private final JsonRecords records;
   private final FieldMatch match;
   private final List<String> columns;
@@ -30,6 +36,8 @@ final class DebeziumChanges implements RowReader.Parser {
   private final RowConverter oldRows;
   private final boolean needsOldRows;
   private @Nullable RowData pending;
+  private JsonNode lastEvent = MissingNode.getInstance();
+  private boolean isOldRow;
   private long time = RowReader.NO_TIME;
 
   DebeziumChanges(
@@ -73,6 +81,7 @@ final class DebeziumChanges implements RowReader.Parser {
               ? firstChange(record.path("payload"), record.path("schema"))
               : firstChange(record, MissingNode.getInstance());
     }
+    isOldRow = RowDataUtil.isRetractMsg(change);
     return change;
   }
 
@@ -81,6 +90,7 @@ final class DebeziumChanges implements RowReader.Parser {
     if (event.isNull()) {
       return null;
     }
+    lastEvent = event;
     // A snapshot's rows may have the time 0.
     long millis = event.path("source").path("ts_ms").asLong(event.path("ts_ms").asLong());
     time = millis > 0 ? millis : RowReader.NO_TIME;
@@ -111,9 +121,7 @@ final class DebeziumChanges implements RowReader.Parser {
     } else if (needsOldRows) {
       throw new BadValue(
           "The update has no \"before\", so the query cannot take back the old row. "
-              + FULL_ROWS
-              + ". Or declare the PRIMARY KEY, copy the events into a table with that key by a"
-              + " plain INSERT ... SELECT without WHERE, and query that table.");
+              + WAYS_TO_OLD_ROWS);
     }
     return after;
   }
@@ -163,6 +171,11 @@ final class DebeziumChanges implements RowReader.Parser {
   @Override
   public long time() {
     return time;
+  }
+
+  @Override
+  public JsonNode values() {
+    return lastEvent.path(isOldRow ? "before" : "after");
   }
 
   @Override

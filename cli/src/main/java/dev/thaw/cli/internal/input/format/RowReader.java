@@ -1,6 +1,8 @@
 package dev.thaw.cli.internal.input.format;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.thaw.cli.internal.input.InputFile;
 import dev.thaw.cli.internal.input.value.BadValue;
 import dev.thaw.error.InvalidInputException;
@@ -25,6 +27,10 @@ public final class RowReader implements Closeable {
 
     default long time() {
       return NO_TIME;
+    }
+
+    default JsonNode values() {
+      return MissingNode.getInstance();
     }
   }
 
@@ -67,6 +73,11 @@ public final class RowReader implements Closeable {
   /** When the last change was made, in milliseconds since 1970, or {@link #NO_TIME}. */
   public long time() {
     return parser.time();
+  }
+
+  /** For a Debezium event, the last row as the file has it, with every field. */
+  JsonNode values() {
+    return parser.values();
   }
 
   static InvalidInputException unreadable(InputFile file, IOException cause) {

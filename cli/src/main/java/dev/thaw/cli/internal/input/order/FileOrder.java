@@ -1,9 +1,11 @@
 package dev.thaw.cli.internal.input.order;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.thaw.cli.internal.input.InputFile;
 import dev.thaw.cli.internal.input.format.InputFormat;
+import dev.thaw.cli.internal.input.format.OldRowCheck;
 import dev.thaw.cli.internal.input.format.RowReader;
 import dev.thaw.cli.internal.input.format.Selection;
 import java.io.IOException;
@@ -22,6 +24,7 @@ public final class FileOrder {
   private final InputFormat format;
   private final Selection selection;
   private final ReadRules rules;
+  private final OldRowCheck oldRows;
 
   /** The files of earlier calls, in the order in which they were returned. */
   private final List<FileSpan> taken = new ArrayList<>();
@@ -30,16 +33,19 @@ public final class FileOrder {
     this.format = format;
     this.selection = selection;
     this.rules = rules;
+    this.oldRows =
+        new OldRowCheck(format, requireNonNullElse(rules.key(), List.of()), rules.oldValues());
   }
 
   /** Takes note of files that a restored job had taken before. */
   public void restore(List<InputFile> files) throws IOException {
-    if (isInferred()) {
-      for (InputFile file : files) {
+    for (InputFile file : files) {
+      oldRows.restore(file);
+      if (isInferred()) {
         taken.add(format.hasChanges() ? timesOf(file) : FileSpan.unread(file));
       }
-      taken.sort(BY_NAME);
     }
+    taken.sort(BY_NAME);
   }
 
   /** Orders files that are to be read after those of earlier calls. */
@@ -68,6 +74,9 @@ public final class FileOrder {
       spans = byTimeIfApart(spans);
       checkKeys(spans);
       taken.addAll(spans);
+    }
+    for (FileSpan span : spans) {
+      oldRows.check(span.file());
     }
     return spans.stream().map(FileSpan::file).toList();
   }

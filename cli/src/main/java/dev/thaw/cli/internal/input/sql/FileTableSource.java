@@ -118,7 +118,7 @@ sealed class FileTableSource
 
   private OrderedFileSource source(Purpose statement) {
     FileRows rows = new FileRows(table, produced, metadata, statement.needsOldRows(table), limit);
-    ReadRules rules = statement.rulesFor(table);
+    ReadRules rules = statement.rulesFor(table, rows.selection().columns().getFieldNames());
     if (table.interval() != null || !statement.reads()) {
       return new OrderedFileSource(rows, rules, List.of());
     }

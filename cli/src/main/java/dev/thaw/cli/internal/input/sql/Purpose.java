@@ -11,6 +11,7 @@ import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.delegation.InternalPlan;
 import org.apache.flink.table.operations.CollectModifyOperation;
 import org.apache.flink.table.operations.ModifyOperation;
@@ -20,10 +21,11 @@ import org.jspecify.annotations.Nullable;
 /** What a statement does with the rows that it reads, which decides how its files are checked. */
 public final class Purpose {
   /** Nothing is read. */
-  public static final Purpose EXPLAIN = new Purpose(List.of(), false);
+  public static final Purpose EXPLAIN = new Purpose(List.of(), List.of(), false);
 
   /** The strictest: it may commit at any time, and to a table with any key. */
-  static final Purpose UNKNOWN = new Purpose(List.of(Write.UNKNOWN), true);
+  static final Purpose UNKNOWN =
+      new Purpose(List.of(Write.UNKNOWN), List.of(NeededOldValues.ALL), true);
 
   /**
    * One INSERT.
@@ -41,17 +43,33 @@ public final class Purpose {
   }
 
   private final List<Write> writes;
+  private final List<NeededOldValues> oldValues;
   private final boolean mayCommitAPart;
 
-  private Purpose(List<Write> writes, boolean mayCommitAPart) {
+  private Purpose(List<Write> writes, List<NeededOldValues> oldValues, boolean mayCommitAPart) {
+    this.oldValues = oldValues;
     this.writes = writes;
     this.mayCommitAPart = mayCommitAPart;
   }
 
+  /**
+   * The purpose of the job that runs these operations.
+   *
+   * @param showsLiveTables whether a query's changes are applied to the rows on the screen
+   */
   public static Purpose of(
-      List<ModifyOperation> operations, boolean isStreaming, CatalogManager catalogs) {
+      List<ModifyOperation> operations,
+      boolean isStreaming,
+      boolean showsLiveTables,
+      CatalogManager catalogs) {
+    // Only a streaming job can read changes.
+    List<NeededOldValues> oldValues =
+        operations.stream()
+            .filter(unused -> isStreaming)
+            .map(operation -> oldValues(operation, showsLiveTables, catalogs))
+            .toList();
     if (operations.stream().allMatch(CollectModifyOperation.class::isInstance)) {
-      return new Purpose(List.of(), false);
+      return new Purpose(List.of(), oldValues, false);
     }
     // A batch job commits to a Thaw table once, at its end, so its files need no second reading.
     boolean isAtomic =
@@ -67,6 +85,7 @@ public final class Purpose {
                         ? write(insert, catalogs)
                         : Write.UNKNOWN)
             .toList(),
+        oldValues,
         !isAtomic);
   }
 
@@ -83,7 +102,9 @@ public final class Purpose {
             .allMatch(
                 table ->
                     table.isPresent() && table.get().getResolvedSchema().getPrimaryKey().isEmpty());
-    return hasNoKeys ? new Purpose(List.of(new Write(null, List.of(), true)), true) : UNKNOWN;
+    return hasNoKeys
+        ? new Purpose(List.of(new Write(null, List.of(), true)), UNKNOWN.oldValues, true)
+        : UNKNOWN;
   }
 
   private static boolean isThaw(ContextResolvedTable table) {
@@ -93,8 +114,7 @@ public final class Purpose {
   private static Write write(SinkModifyOperation insert, CatalogManager catalogs) {
     QueryShape shape = shapeOf(insert);
     ResolvedSchema target = insert.getContextResolvedTable().getResolvedSchema();
-    List<String> written =
-        target.getColumns().stream().filter(Column::isPersisted).map(Column::getName).toList();
+    List<String> written = writtenColumns(target);
     boolean isCopy =
         shape.table() != null
             && shape.columns().size() == written.size()
@@ -113,9 +133,26 @@ public final class Purpose {
     return new Write(isCopy ? shape.table() : null, key, shape.filters());
   }
 
-  private static QueryShape shapeOf(SinkModifyOperation insert) {
+  private static NeededOldValues oldValues(
+      ModifyOperation operation, boolean showsLiveTables, CatalogManager catalogs) {
+    if (operation instanceof SinkModifyOperation insert) {
+      ResolvedSchema target = insert.getContextResolvedTable().getResolvedSchema();
+      List<String> key = target.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of());
+      return NeededOldValues.of(shapeOf(insert), writtenColumns(target), Set.copyOf(key), catalogs);
+    } else if (operation instanceof CollectModifyOperation query && !showsLiveTables) {
+      List<String> fields = query.getChild().getResolvedSchema().getColumnNames();
+      return NeededOldValues.of(shapeOf(query), fields, Set.of(), catalogs);
+    }
+    return NeededOldValues.ALL;
+  }
+
+  private static List<String> writtenColumns(ResolvedSchema target) {
+    return target.getColumns().stream().filter(Column::isPersisted).map(Column::getName).toList();
+  }
+
+  private static QueryShape shapeOf(ModifyOperation operation) {
     try {
-      return QueryShape.of(insert.getChild().asSerializableString());
+      return QueryShape.of(operation.getChild().asSerializableString());
     } catch (TableException | UnsupportedOperationException e) {
       return QueryShape.UNKNOWN;
     }
@@ -129,8 +166,15 @@ public final class Purpose {
     return !writes.isEmpty();
   }
 
-  ReadRules rulesFor(FileTable table) {
-    return new ReadRules(mayCommitAPart, keyOf(table), table.declaredOrder());
+  /**
+   * @param selected the columns that the statement reads from the table's files
+   */
+  ReadRules rulesFor(FileTable table, List<String> selected) {
+    List<String> needed =
+        selected.stream()
+            .filter(column -> oldValues.stream().anyMatch(old -> old.includes(table, column)))
+            .toList();
+    return new ReadRules(mayCommitAPart, keyOf(table), needed, table.declaredOrder());
   }
 
   private @Nullable List<String> keyOf(FileTable table) {

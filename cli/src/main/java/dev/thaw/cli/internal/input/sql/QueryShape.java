@@ -1,9 +1,13 @@
 package dev.thaw.cli.internal.input.sql;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.jspecify.annotations.Nullable;
 
@@ -14,12 +18,32 @@ import org.jspecify.annotations.Nullable;
  * @param combinesRows whether it is an aggregation or a join, whose rows have no order
  * @param table the one table or view that it selects from
  * @param columns for each field of the result, the column that it copies, or else ""
+ * @param filters whether the result may lack some of the table's rows, or depend on other rows
+ * @param names null unless each row of the result comes from one row of the table alone
  */
 record QueryShape(
-    boolean combinesRows, @Nullable ObjectIdentifier table, List<String> columns, boolean filters) {
-  static final QueryShape UNKNOWN = new QueryShape(false, null, List.of(), true);
+    boolean combinesRows,
+    @Nullable ObjectIdentifier table,
+    List<String> columns,
+    boolean filters,
+    @Nullable Names names) {
+  static final QueryShape UNKNOWN = new QueryShape(false, null, List.of(), true, null);
+
+  /** The names that each field of the result and the WHERE clause mention. */
+  record Names(List<Set<String>> inFields, Set<String> inFilter) {}
+
+  /** Stands for a SELECT in brackets. */
+  private static final String SUBQUERY = "SUBQUERY";
+
+  private static final Set<String> USES_OTHER_ROWS =
+      Set.of(
+          SUBQUERY, "DISTINCT", "OVER", "HAVING", "QUALIFY", "ORDER", "LIMIT", "FETCH", "OFFSET");
+
+  /** Joins that take the rows of one side in their order. */
+  private static final Set<String> ORDERED_JOINS = Set.of("SYSTEM_TIME", "UNNEST", "LATERAL");
 
   private static final String NAME = "`([^`]+)`";
+  private static final Pattern ANY_NAME = Pattern.compile(NAME);
   private static final Pattern TOKEN =
       Pattern.compile("'[^']*'|`[^`]*`|/\\*.*?\\*/|\\w+|\\S", Pattern.DOTALL);
   private static final Pattern SELECT =
@@ -32,26 +56,35 @@ record QueryShape(
     List<String> tokens = outermostTokens(expandedSql);
     if (tokens.stream().filter("SELECT"::equals).count() != 1 || tokens.contains("UNION")) {
       return UNKNOWN;
-    } else if (tokens.contains("GROUP") || tokens.contains("JOIN")) {
-      return new QueryShape(true, null, List.of(), true);
+    } else if (tokens.contains("GROUP")
+        || (tokens.contains("JOIN") && Collections.disjoint(tokens, ORDERED_JOINS))) {
+      return new QueryShape(true, null, List.of(), true, null);
     }
     Matcher select = SELECT.matcher(String.join(" ", tokens));
     if (!select.matches() || tokens.stream().anyMatch(token -> token.contains(" , "))) {
       return UNKNOWN;
     }
     List<String> columns = new ArrayList<>();
+    List<Set<String>> inFields = new ArrayList<>();
     for (String item : select.group(1).split(" , ", -1)) {
       Matcher column = COLUMN.matcher(item);
       columns.add(column.matches() ? column.group(1) : "");
+      inFields.add(namesIn(item));
     }
+    String where = Objects.requireNonNullElse(select.group(5), "");
     return new QueryShape(
         false,
         ObjectIdentifier.of(select.group(2), select.group(3), select.group(4)),
         columns,
-        select.group(5) != null);
+        !where.isEmpty() || tokens.contains(SUBQUERY),
+        Collections.disjoint(tokens, USES_OTHER_ROWS) ? new Names(inFields, namesIn(where)) : null);
   }
 
-  /** Without hints, the text of strings, and what is inside brackets. */
+  private static Set<String> namesIn(String sql) {
+    return ANY_NAME.matcher(sql).results().map(name -> name.group(1)).collect(Collectors.toSet());
+  }
+
+  /** Without hints, the text of strings, and what is inside brackets other than names. */
   private static List<String> outermostTokens(String sql) {
     List<String> tokens = new ArrayList<>();
     int depth = 0;
@@ -60,8 +93,10 @@ record QueryShape(
       if (token.equals(")") || token.equals("]")) {
         depth--;
       }
-      if (depth == 0 && !token.startsWith("/*")) {
+      if ((depth == 0 && !token.startsWith("/*")) || token.startsWith("`")) {
         tokens.add(token.startsWith("'") ? "''" : token);
+      } else if (token.equals("SELECT")) {
+        tokens.add(SUBQUERY);
       }
       if (token.equals("(") || token.equals("[")) {
         depth++;

@@ -6,6 +6,7 @@ import dev.thaw.error.CommitUnknownException;
 import dev.thaw.internal.commit.CommitLoop;
 import dev.thaw.internal.commit.Destination;
 import dev.thaw.internal.commit.Leftovers;
+import dev.thaw.internal.commit.PendingFiles;
 import dev.thaw.internal.manifest.ContentFile;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.sort.Workspace;
@@ -32,11 +33,13 @@ public final class TableWriter implements AutoCloseable {
   private final Destination destination;
   private final StructType columns;
   private final ChangeWriter writer;
+  private long lastFlushMillis;
 
   TableWriter(TableHandle table, Destination destination) {
     TableMetadata metadata = table.refresh();
     this.table = table;
     this.destination = destination;
+    this.lastFlushMillis = table.nowMillis();
     this.columns = metadata.schema().struct();
     this.writer =
         new ChangeWriter(
@@ -73,6 +76,10 @@ public final class TableWriter implements AutoCloseable {
       return Optional.empty();
     }
     WriteCommit commit = new WriteCommit(table, destination, written, Map.of());
+    if (!PendingFiles.areWorthChecking(table, lastFlushMillis)) {
+      commit.skipFileCheck();
+    }
+    lastFlushMillis = table.nowMillis();
     TableMetadata committed;
     try {
       committed = CommitLoop.commit(table, commit);

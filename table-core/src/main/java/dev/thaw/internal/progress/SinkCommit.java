@@ -7,10 +7,8 @@ import dev.thaw.internal.commit.MetadataChange;
 import dev.thaw.internal.commit.PendingFiles;
 import dev.thaw.internal.metadata.StoredSnapshot;
 import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.path.Locations;
 import dev.thaw.internal.store.TableHandle;
 import dev.thaw.internal.write.WriteCommit;
-import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +20,6 @@ public final class SinkCommit implements MetadataChange {
   public static final String IDENTITY = "thaw.sink-id";
   static final String FLUSH = "thaw.flush";
   private static final String CHECKPOINT_ID = "thaw.checkpoint-id";
-  private static final Duration TOO_YOUNG_FOR_AN_ORPHAN = Duration.ofMinutes(5);
 
   private final TableHandle table;
   private final Flush flush;
@@ -73,16 +70,9 @@ public final class SinkCommit implements MetadataChange {
     return write.applyTo(base).withProperties(ProgressRecords.with(base, flush, table.nowMillis()));
   }
 
-  /**
-   * On an object store each file costs a request, which frequent commits cannot afford. Their files
-   * are younger than the sink's last flush, and no engine takes such a file for an orphan.
-   */
   private boolean mayHaveLostFiles(TableMetadata base) {
     ProgressRecords.Progress last = ProgressRecords.find(base, flush.state());
-    return restored
-        || last == null
-        || table.nowMillis() - last.millis() > TOO_YOUNG_FOR_AN_ORPHAN.toMillis()
-        || Locations.isLocal(base.location());
+    return restored || last == null || PendingFiles.areWorthChecking(table, last.millis());
   }
 
   private void checkFilesExist() {

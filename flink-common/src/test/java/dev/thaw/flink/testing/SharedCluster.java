@@ -86,5 +86,11 @@ public final class SharedCluster implements AfterEachCallback {
         cluster().requestJobResult(job.getJobId()).get();
       }
     }
+    // Flink closes a job's sources after it has reported the result, and they may still be writing.
+    for (Thread thread : Thread.getAllStackTraces().keySet()) {
+      if (thread.getName().startsWith("SourceCoordinator-")) {
+        thread.join(10_000);
+      }
+    }
   }
 }

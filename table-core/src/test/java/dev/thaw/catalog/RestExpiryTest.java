@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -99,6 +100,19 @@ class RestExpiryTest extends RestTestBase {
 
     assertThat(judged().snapshot(first)).isNull();
     assertSecondIsKept();
+  }
+
+  @Test
+  void doesNotTakeTheVersionBeforeItsLogForAnotherName() {
+    create("2");
+    table.updateProperties(
+        Map.of(
+            "write.metadata.delete-after-commit.enabled", "false",
+            "write.metadata.previous-versions-max", "2"),
+        Set.of());
+    judged().expireSnapshots().expireSnapshotId(first).cleanExpiredFiles(false).commit();
+
+    assertThat(expire().dataFiles()).isEqualTo(1);
   }
 
   @Test

@@ -17,6 +17,7 @@ import dev.thaw.testing.Warehouse;
 import dev.thaw.testing.WatchedStorage;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -63,6 +64,21 @@ class OldMetadataFilesTest {
     table.cleanup().applyRetention();
     assertThat(versions(table, File::exists)).containsExactly(4, 5, 6, 7, 8, 9);
     assertThat(Judge.rows(table)).hasSize(8);
+  }
+
+  @Test
+  void keepsEmptyFilesForTenThousandVersionsAtMost() throws IOException {
+    Table table = newTable(folder, KEYLESS, "");
+    Files.move(version(table, 1), version(table, 10_010));
+    for (int number = 1; number < 20; number++) {
+      Files.createFile(version(table, number));
+    }
+    commit(table, 5);
+
+    table.cleanup().applyRetention();
+
+    assertThat(versions(table, File::exists)).startsWith(10).hasSize(10);
+    assertThat(Judge.rows(table)).hasSize(5);
   }
 
   @Test

@@ -11,6 +11,7 @@ import dev.thaw.internal.store.OldMetadataFiles;
 import dev.thaw.internal.store.OtherTables;
 import dev.thaw.internal.store.PinnedFileStore;
 import dev.thaw.internal.store.Registrations;
+import dev.thaw.internal.store.TableHandle;
 import dev.thaw.io.Storage;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,10 +38,17 @@ final class Aliases {
 
   private final Storage storage;
   private final OtherTables catalog;
+  private final Supplier<MetadataStore.Version> reload;
   // Saves a sink from searching the catalog at each expiry.
   private final Set<String> ruledOut = new HashSet<>();
 
-  Aliases(Storage storage, OtherTables catalog) {
+  Aliases(TableHandle table) {
+    this(table.storage(), table.otherTables(), table::refreshVersion);
+  }
+
+  /** {@code reload} gives the version that the table now has under its own name. */
+  Aliases(Storage storage, OtherTables catalog, Supplier<MetadataStore.Version> reload) {
+    this.reload = reload;
     this.storage = storage;
     this.catalog = catalog;
   }
@@ -58,6 +67,7 @@ final class Aliases {
     }
     ruledOut.retainAll(candidates);
     candidates.removeAll(ruledOut);
+    removeOwnVersions(candidates, own);
     Set<Long> known = new HashSet<>(expired);
     known.addAll(own.metadata().history().snapshots().keySet());
     List<MetadataStore.Version> undecided = new ArrayList<>();
@@ -85,11 +95,39 @@ final class Aliases {
     }
     for (MetadataStore.Version alias : aliases) {
       LOG.info(
-          "Keeping the files of {}, which is the same table under another name. If no catalog has"
-              + " that name now, delete this metadata file.",
+          "Keeping the files of {}, which may be the same table under another name. To free them,"
+              + " delete that metadata file, but only if no catalog has it as a table's current"
+              + " one.",
           alias.file());
     }
     return aliases;
+  }
+
+  /** Those that were committed after {@code own} was loaded, or that precede its metadata log. */
+  private void removeOwnVersions(Set<String> candidates, MetadataStore.Version own) {
+    // A version of the file-system catalog may be current there all the same.
+    List<String> ofCatalogs =
+        candidates.stream().filter(file -> OldMetadataFiles.numberOf(file) < 0).toList();
+    if (ofCatalogs.isEmpty()) {
+      return;
+    }
+    Set<String> ownNames = NamedFiles.metadataFileNames(reload.get());
+    own.metadata().previousFiles().stream()
+        .findFirst()
+        .map(oldest -> read(oldest.location()))
+        .ifPresent(oldest -> ownNames.addAll(NamedFiles.metadataFileNames(oldest)));
+    ofCatalogs.stream()
+        .filter(file -> ownNames.contains(Locations.name(file)))
+        .forEach(candidates::remove);
+  }
+
+  /** Null for a file that is unfinished or gone. */
+  private MetadataStore.@Nullable Version read(String file) {
+    try {
+      return new PinnedFileStore(storage, file).load(null);
+    } catch (CorruptFileException | MissingFileException e) {
+      return null;
+    }
   }
 
   /** Goes by the version numbers alone, since a table may keep all its metadata files. */
@@ -116,7 +154,7 @@ final class Aliases {
   private MetadataStore.@Nullable Version readIfCurrent(String file, MetadataStore.Version own) {
     try {
       if (OldMetadataFiles.numberOf(file) < 0) {
-        return new PinnedFileStore(storage, file).load(null);
+        return read(file);
       } else if (OldMetadataFiles.numberOf(own.file()) >= 0 && catalog.catalogId() == null) {
         return null;
       }

@@ -47,7 +47,7 @@ public final class Expirer {
   public Expirer(TableHandle table) {
     this.table = table;
     this.reachable = new ReachableFiles(table);
-    this.aliases = new Aliases(table.storage(), table.otherTables());
+    this.aliases = new Aliases(table);
   }
 
   /**

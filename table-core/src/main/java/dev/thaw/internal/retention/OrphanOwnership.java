@@ -117,7 +117,7 @@ final class OrphanOwnership {
             || search.found().values().stream()
                 .anyMatch(other -> !CatalogSearch.isSameTable(version, other));
     List<MetadataStore.Version> others = new ArrayList<>(search.found().values());
-    others.addAll(new Aliases(table.storage(), table.otherTables()).of(version, Set.of()));
+    others.addAll(new Aliases(table).of(version, Set.of()));
     return NamedFiles.identitiesOf(others, table.storage(), identities);
   }
 

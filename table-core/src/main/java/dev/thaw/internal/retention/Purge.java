@@ -43,7 +43,7 @@ public final class Purge {
         keepsFiles()
             ? Set.of()
             : NamedFiles.identitiesOf(
-                new Aliases(storage, catalog).of(last, Set.of()), storage, identities);
+                new Aliases(storage, catalog, () -> last).of(last, Set.of()), storage, identities);
   }
 
   /** Whether a metadata file is a copy, whose snapshots still name the original's files. */

@@ -38,7 +38,6 @@ public final class FolderStore implements MetadataStore {
 
   private final Storage storage;
   private final String folder;
-  private volatile @Nullable FileStatus lastCommitted;
   private volatile long nextListingNanos = System.nanoTime();
 
   public FolderStore(Storage storage, String tableLocation) {
@@ -101,20 +100,21 @@ public final class FolderStore implements MetadataStore {
     boolean gzip = base != null && base.metadata().properties().gzipsMetadata();
     String file = Locations.child(folder, "v" + number + SUFFIXES.get(gzip ? 1 : 0));
     byte[] content = gzip ? MetadataWriter.writeGzipped(next) : MetadataWriter.write(next);
-    if (base != null && !base.stamp().equals(lastCommitted)) {
-      // Building on a version that is about to be overwritten would lose the commit that does it.
-      HadoopCommits.await(storage, folder);
-    }
-    // A free name proves nothing once old versions are cleaned up, or the table is dropped and
+    List<String> names = storage.listNames(folder);
+    // Building on a version that is about to be overwritten would lose the commit that does it.
+    HadoopCommits.await(storage, folder, names);
+    // A free name proves nothing where the versions have a gap, or the table was dropped and
     // created again.
-    if (!Objects.equals(newest(base, readHint()), base == null ? null : base.stamp())) {
+    FileStatus newest = lastInRow(find(Math.max(highestOf(names), number - 1)));
+    if (!Objects.equals(newest, base == null ? null : base.stamp())) {
+      nextListingNanos = System.nanoTime();
       return null;
     }
     try {
       if (!storage.createIfAbsent(file, content)) {
         return null;
       }
-      HadoopCommits.await(storage, folder);
+      HadoopCommits.await(storage, folder, storage.listNames(folder));
       FileStatus stamp = storage.status(file);
       FileStatus before = base == null ? null : storage.status(base.file());
       if (base != null
@@ -132,7 +132,6 @@ public final class FolderStore implements MetadataStore {
       } else if (!Arrays.equals(storage.readAll(file), content)) {
         throw new CommitConflictException("Another writer has replaced it.");
       }
-      lastCommitted = stamp;
       writeHint(number);
       return new Version(next, file, stamp);
     } catch (UnsupportedFeatureException e) {
@@ -181,17 +180,22 @@ public final class FolderStore implements MetadataStore {
 
   /**
    * Returns -1 if there is no version. A large or remote folder is not listed again at once while
-   * the hint agrees with the files, so that listings take a hundredth of the time at most.
+   * the hint agrees with the files, so that listings take a hundredth of a reader's time at most. A
+   * commit always lists.
    */
   private int highestListed(int hint) {
     long start = System.nanoTime();
     List<String> names = storage.listNames(folder);
-    int highest = names.stream().mapToInt(OldMetadataFiles::numberOf).max().orElse(-1);
+    int highest = highestOf(names);
     long end = System.nanoTime();
     boolean cheap = names.size() <= CHEAP_LISTING_NAMES && Locations.isLocal(folder);
     nextListingNanos =
         cheap || highest != hint ? end : end + PAUSE_PER_LISTING_TIME * (end - start);
     return highest;
+  }
+
+  private static int highestOf(List<String> names) {
+    return names.stream().mapToInt(OldMetadataFiles::numberOf).max().orElse(-1);
   }
 
   private @Nullable FileStatus lastInRow(@Nullable FileStatus first) {

@@ -5,6 +5,7 @@ import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 
@@ -26,9 +27,10 @@ final class HadoopCommits {
 
   private HadoopCommits() {}
 
-  static void await(Storage storage, String folder) {
+  /** Waits for those whose files are among the folder's {@code names}. */
+  static void await(Storage storage, String folder, List<String> names) {
     long deadline = System.nanoTime() + LONGEST.toNanos();
-    for (String name : storage.listNames(folder)) {
+    for (String name : names) {
       if (name.endsWith(".json") && TEMPORARY.matcher(name).matches()) {
         while (isUnderWay(storage, Locations.child(folder, name))
             && System.nanoTime() - deadline < 0) {

@@ -23,6 +23,9 @@ import org.slf4j.LoggerFactory;
 public final class OldMetadataFiles {
   public static final Duration KEEP_EMPTY = Duration.ofDays(7);
 
+  /** Each commit lists the folder, so frequent commits must not fill it with a week's names. */
+  private static final int MOST_EMPTY_FILES = 10_000;
+
   private static final Logger LOG = LoggerFactory.getLogger(OldMetadataFiles.class);
 
   private final Storage storage;
@@ -65,8 +68,8 @@ public final class OldMetadataFiles {
   }
 
   /**
-   * Unlinks the numbered files that have long been empty, and empties those that a commit missed.
-   * It lists the folder, so it does that at most once in several hours.
+   * Unlinks the numbered files that have long been empty or are far behind, and empties those that
+   * a commit missed. It looks at every file of the folder, so it does that at most once an hour.
    */
   synchronized void sweep(MetadataStore.Version current, long nowMillis) {
     if (nowMillis < nextSweepMillis || !isAskedFor(current)) {
@@ -85,12 +88,13 @@ public final class OldMetadataFiles {
         String location = Locations.child(folder, file.name());
         if (file.length() > 0) {
           retire(location, current);
-        } else if (nowMillis - file.modified().toEpochMilli() > KEEP_EMPTY.toMillis()) {
+        } else if (nowMillis - file.modified().toEpochMilli() > KEEP_EMPTY.toMillis()
+            || numberOf(location) < oldestLogged - MOST_EMPTY_FILES) {
           storage.delete(location);
         }
       }
     }
-    nextSweepMillis = nowMillis + Duration.ofHours(6).toMillis();
+    nextSweepMillis = nowMillis + Duration.ofHours(1).toMillis();
   }
 
   private void retire(String location, MetadataStore.Version current) {

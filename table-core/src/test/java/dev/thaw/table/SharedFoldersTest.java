@@ -20,7 +20,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Orphan removal where other tables keep files in the same folders. */
 class SharedFoldersTest {
+  private static final String EXCLUSIVE = "gc.orphan-files.exclusive-location";
   private static final Row A = Row.of(1L, "a");
   private static final Row B = Row.of(2L, "b");
 
@@ -113,8 +116,36 @@ class SharedFoldersTest {
   }
 
   @Test
-  void anotherEnginesOrphansGoUntilASecondTableOfTheCatalogUsesTheFolder() {
+  void anotherEnginesTableThatLeavesNoSignKeepsItsFiles() {
+    Table table = ForeignTable.create(lake().resolve("db/t"), KEYLESS, "").thaw();
+    ForeignTable.of(table).append(A);
+    Table other = other("iceberg far", "write.data.path", table.location() + "/data");
+
+    assertThat(later(table).remove()).isEmpty();
+    assertThat(Judge.rows(other)).containsExactly(B);
+  }
+
+  @Test
+  void thawsFilesWithoutAnOwnerInTheirNamesGoOnlyFromAnExclusiveLocation() throws IOException {
     Table table = newTable(lake(), KEYLESS, "");
+    insert(table, A);
+    Path data = files(Path.of(table.location(), "data")).get(0);
+    Path manifest = Edits.manifests(table).get(0);
+    UUID id = UUID.randomUUID();
+    List<String> unnamed =
+        List.of(
+            Files.copy(data, data.resolveSibling(id + "-00000.parquet")).toString(),
+            Files.copy(manifest, manifest.resolveSibling(id + "-m0.avro")).toString(),
+            Files.copy(manifest, manifest.resolveSibling("snap-1-" + id + ".avro")).toString());
+
+    assertThat(later(table).remove()).isEmpty();
+    table.updateProperties(Map.of(EXCLUSIVE, "true"), Set.of());
+    assertThat(later(table).remove()).isEqualTo(unnamed);
+  }
+
+  @Test
+  void anotherEnginesOrphansGoUntilASecondTableOfTheCatalogUsesTheFolder() {
+    Table table = newTable(lake(), KEYLESS, "", EXCLUSIVE, "true");
     ForeignTable writer = ForeignTable.of(table);
     writer.append(A);
     String orphan = writer.dataFiles(List.of(A)).get(0).location();
@@ -127,7 +158,7 @@ class SharedFoldersTest {
 
   @Test
   void anotherTablesMetadataFileShowsThatTheFolderIsShared() throws IOException {
-    Table table = newTable(lake(), KEYLESS, "");
+    Table table = newTable(lake(), KEYLESS, "", EXCLUSIVE, "true");
     ForeignTable.of(table).append(A);
     Path theirs = Path.of(table.location(), "theirs");
     Table other = other("iceberg far", "write.data.path", theirs.toString());

@@ -13,6 +13,7 @@ public record Retention(TableProperties properties) {
   public static final String HOURLY_TAGS = "history.expire.auto.hourly-tags";
   public static final String DELETE_OLD_METADATA = "write.metadata.delete-after-commit.enabled";
   public static final String ORPHAN_MIN_AGE = "gc.orphan-files.min-age-ms";
+  public static final String EXCLUSIVE_LOCATION = "gc.orphan-files.exclusive-location";
 
   private static final long DEFAULT_MAX_COUNT = 500;
   private static final long DEFAULT_MIN_AGE = Duration.ofHours(1).toMillis();
@@ -39,6 +40,7 @@ public record Retention(TableProperties properties) {
     minCount();
     maxRefAgeMillis();
     orphanMinAgeMillis();
+    hasExclusiveLocation();
   }
 
   public boolean mayDeleteFiles() {
@@ -80,5 +82,10 @@ public record Retention(TableProperties properties) {
 
   public long orphanMinAgeMillis() {
     return properties.number(ORPHAN_MIN_AGE, Duration.ofDays(1).toMillis(), 0);
+  }
+
+  /** Whether the user has said that no other table writes into the table's location. */
+  public boolean hasExclusiveLocation() {
+    return properties.flag(EXCLUSIVE_LOCATION, false);
   }
 }

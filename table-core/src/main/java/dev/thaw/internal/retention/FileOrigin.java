@@ -14,18 +14,20 @@ import dev.thaw.io.Storage;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Who wrote a file, as far as its content tells. */
+/** What a file without an owner in its name is, as far as its name and content tell. */
 enum FileOrigin {
-  /** A whole data file, delete file or manifest that Thaw wrote. */
-  THAW,
-  /** The same from another writer. */
-  OTHER_ENGINE,
+  /** A whole data file, delete file or manifest of another engine, or of Thaw 0.1.0. */
+  ANY_TABLE,
+  /** A file of Thaw's that someone has copied to a name that Thaw never gives. */
+  COPY,
   /** Named like such a file, but unfinished, so no table has committed it. */
   UNFINISHED,
   UNKNOWN;
 
   private static final Pattern TABLE_FILE =
       Pattern.compile("(?s).*\\.(parquet|avro|orc|puffin|tmp)");
+  private static final Pattern THAWS_MANIFEST_OR_LIST =
+      Pattern.compile("(snap-\\d+-)?[\\p{XDigit}-]{36}(-m\\d+)?\\.avro");
   private static final int MAGIC_BYTES = 4;
   private static final int AVRO_SYNC_BYTES = 16;
 
@@ -38,12 +40,16 @@ enum FileOrigin {
       String start = new String(file.read(0, MAGIC_BYTES), ISO_8859_1);
       String end =
           new String(file.read(file.length() - AVRO_SYNC_BYTES, AVRO_SYNC_BYTES), ISO_8859_1);
-      boolean thaws = FileNames.isOurs(Locations.name(location));
+      String name = Locations.name(location);
+      boolean namedByThaw =
+          FileNames.isOurs(name) || THAWS_MANIFEST_OR_LIST.matcher(name).matches();
       if (start.equals("PAR1") || start.equals("PARE")) {
-        return !end.endsWith(start) ? broken : thaws || isThawsParquet(file) ? THAW : OTHER_ENGINE;
+        return !end.endsWith(start)
+            ? broken
+            : !namedByThaw && isThawsParquet(file) ? COPY : ANY_TABLE;
       } else if (Stream.of("Obj\1", "ORC", "PFA1", "AGS1").anyMatch(start::startsWith)) {
         // Thaw signs the sync marker of its manifests. AGS1 is Iceberg's encrypted stream.
-        return thaws || end.startsWith("Thaw-") ? THAW : OTHER_ENGINE;
+        return !namedByThaw && end.startsWith("Thaw-") ? COPY : ANY_TABLE;
       }
       return broken;
     } catch (MissingFileException e) {

@@ -1,5 +1,6 @@
 package dev.thaw.internal.retention;
 
+import dev.thaw.internal.metadata.Retention;
 import dev.thaw.internal.metadata.TableMetadata;
 import dev.thaw.internal.path.FileIdentities;
 import dev.thaw.internal.path.Locations;
@@ -21,7 +22,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>The name of a file that Thaw writes says which table it is for. Any other file counts as the
  * table's only inside its location, and only if nothing shows that a second table uses the searched
- * folder. Even there, another engine's file stays unless such an engine writes to this table.
+ * folder. A table of an unrelated catalog may leave no such sign, so a file that could be committed
+ * to one stays even there, unless the user has ruled that out.
  */
 final class OrphanOwnership {
   private static final Logger LOG = LoggerFactory.getLogger(OrphanOwnership.class);
@@ -71,9 +73,7 @@ final class OrphanOwnership {
     }
     TableMetadata metadata = version.metadata();
     TableFolders folders = new TableFolders(metadata, identities);
-    boolean otherEnginesWrite =
-        metadata.history().snapshots().values().stream()
-            .anyMatch(snapshot -> !"thaw".equals(snapshot.summary("engine-name")));
+    boolean declaredExclusive = metadata.properties().retention().hasExclusiveLocation();
 
     List<String> own = new ArrayList<>();
     for (String location : unnamed) {
@@ -87,8 +87,7 @@ final class OrphanOwnership {
         isOwn = !isNamedForOtherTable(location);
       } else if (exclusive) {
         isOwn =
-            otherEnginesWrite
-                || FileOrigin.of(table.storage(), location) != FileOrigin.OTHER_ENGINE;
+            declaredExclusive || FileOrigin.of(table.storage(), location) != FileOrigin.ANY_TABLE;
       } else {
         isOwn = FileOrigin.of(table.storage(), location) == FileOrigin.UNFINISHED;
       }
@@ -98,10 +97,16 @@ final class OrphanOwnership {
     }
     if (own.size() < unnamed.size()) {
       LOG.info(
-          "Table {} does not name {} files under {}, which stay since they may be another table's",
+          "Table {} does not name {} files under {}, which stay since they may be another"
+              + " table's.{}",
           table.name(),
           unnamed.size() - own.size(),
-          searched);
+          searched,
+          shared || declaredExclusive
+              ? ""
+              : " If no other table writes into its location, set its property '"
+                  + Retention.EXCLUSIVE_LOCATION
+                  + "' to 'true'.");
     }
     return own;
   }

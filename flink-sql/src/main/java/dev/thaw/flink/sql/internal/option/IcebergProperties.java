@@ -20,6 +20,7 @@ final class IcebergProperties {
           history.expire.max-ref-age-ms history.expire.auto.enabled
           history.expire.auto.max-snapshots history.expire.auto.min-snapshot-age-ms
           history.expire.auto.hourly-tags gc.orphan-files.min-age-ms
+          gc.orphan-files.exclusive-location
           compaction.auto.enabled compaction.auto.files-per-tier compaction.auto.settle-ms
           compaction.auto.max-workers
           read.split.target-size read.split.metadata-target-size read.split.planning-lookback

@@ -30,6 +30,14 @@ class DecimalOverflowTest extends SqlTestBase {
   }
 
   @Test
+  void refusesItInABranchOfAUnion() {
+    assertOverflows(
+        "INSERT INTO t SELECT * FROM t UNION ALL SELECT 2, CAST(amount * 2 AS DECIMAL(5, 2)) FROM"
+            + " t",
+        "1800.00");
+  }
+
+  @Test
   void refusesAnUpdateOrMergeToANumberThatIsTooLarge() {
     batchSession();
     assertOverflows("UPDATE t SET amount = amount + 200", "1100.00");
@@ -48,6 +56,7 @@ class DecimalOverflowTest extends SqlTestBase {
         "CREATE TABLE nested (r ROW<n INT, prices ARRAY<DECIMAL(3, 0)>>)");
     assertRefused("INSERT INTO keyed SELECT id * 1000 FROM t").contains("default.keyed", "'k'");
     assertRefused("INSERT INTO parts PARTITION (p = 1000) VALUES (1)").contains("'p'", "1000");
+    assertRefused("INSERT INTO parts PARTITION (p = 1000) VALUES (1), (2)").contains("'p'", "1000");
     assertRefused("INSERT INTO nested SELECT ROW(id, ARRAY[amount * 2]) FROM t")
         .contains("default.nested", "'r'", "1800.00");
     for (String name : List.of("keyed", "parts", "nested")) {

@@ -72,34 +72,42 @@ public final class DecimalCasts {
         || !(call(root, "tableSink") instanceof Sink sink)) {
       return root;
     }
-    Object input = call(root, "getInput");
-    if (!Members.type(planner, "org.apache.calcite.rel.core.Project").isInstance(input)) {
-      return root;
+    return new DecimalCasts(sink, call(root, "getCluster")).withCheckedInputs(root);
+  }
+
+  private Object withCheckedInputs(Object node) {
+    List<?> given = (List<?>) call(node, "getInputs");
+    List<Object> inputs = given.stream().map(this::checkedRows).toList();
+    return inputs.equals(given) ? node : call(node, "copy", call(node, "getTraitSet"), inputs);
+  }
+
+  /** Takes a node whose rows go to the sink as they are. VALUES with casts is a union too. */
+  private Object checkedRows(Object node) {
+    if (Members.type(planner, "org.apache.calcite.rel.core.Union").isInstance(node)) {
+      return withCheckedInputs(node);
+    } else if (!Members.type(planner, "org.apache.calcite.rel.core.Project").isInstance(node)) {
+      return node;
     }
-    DecimalCasts casts = new DecimalCasts(sink, call(root, "getCluster"));
-    Object rowType = call(input, "getRowType");
     List<String> names = sink.valueNames();
-    List<?> given = (List<?>) call(input, "getProjects");
+    List<?> given = (List<?>) call(node, "getProjects");
     List<Object> values = new ArrayList<>(given);
     for (int i = 0; i < names.size(); i++) {
       if (!sink.key().contains(names.get(i))) {
-        values.set(i, casts.checked(given.get(i), names.get(i)));
+        values.set(i, checked(given.get(i), names.get(i)));
       }
     }
     if (values.equals(given)) {
-      return root;
+      return node;
     }
-    Object project =
-        callStatic(
-            planner,
-            "org.apache.calcite.rel.logical.LogicalProject",
-            "create",
-            call(input, "getInput"),
-            call(input, "getHints"),
-            values,
-            rowType,
-            call(input, "getVariablesSet"));
-    return call(root, "copy", call(root, "getTraitSet"), List.of(project));
+    return callStatic(
+        planner,
+        "org.apache.calcite.rel.logical.LogicalProject",
+        "create",
+        call(node, "getInput"),
+        call(node, "getHints"),
+        values,
+        call(node, "getRowType"),
+        call(node, "getVariablesSet"));
   }
 
   private Object checked(Object value, String column) {

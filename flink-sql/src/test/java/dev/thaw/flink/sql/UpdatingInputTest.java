@@ -100,6 +100,10 @@ class UpdatingInputTest extends SqlTestBase {
     expect("1c 2b", Input.KEYLESS, COPY, "+I1c -D1a");
     expect("2b", Input.KEYLESS, COPY, "+U1c -U1a -D1c");
     expect("2b", Input.KEYLESS, COPY, "+I1c -D1 +I3c -D3");
+    // The first retraction differs from its row and the second does not, as with a file's name.
+    expect("1a 2b", Input.KEYLESS, COPY, "+I3c -U3x +U3d -D3d");
+    expect("1a 2b 3d", Input.KEYLESS, COPY, "+I3c -D3 +I3d +I3e -D3e");
+    expect("1c 2b", Input.KEYLESS, COPY, "+I1c -U1a +I1d -D1d");
     expect("2b 4e", Input.KEYLESS, RANDOM, "+I1c -D1c +I3c -U3c +U3d -U3d +U3e -U3e +U4e");
     runCases();
   }
@@ -144,6 +148,28 @@ class UpdatingInputTest extends SqlTestBase {
                 + " INSERT INTO counts SELECT v, SUM(id + n) FROM upserts GROUP BY v; END")
         .contains("Table default.t", "starts without state", "savepoint");
     assertThat(rowsOf("t")).isEqualTo("1a 2b");
+  }
+
+  @Test
+  void refusesThemIfOnlyALaterTableOfTheJobHasRows() {
+    run("CREATE TABLE fresh (id INT PRIMARY KEY NOT ENFORCED, v STRING, n INT)");
+    createFilled("t");
+    view("upserts", Input.UPSERTS, "-D1");
+    assertRefused(
+            "EXECUTE STATEMENT SET BEGIN INSERT INTO fresh SELECT id + n, v, 0 FROM upserts;"
+                + " INSERT INTO t SELECT id + n, v, 1 FROM upserts; END")
+        .contains("Table default.t", "starts without state");
+  }
+
+  @Test
+  void leavesATemporalJoinTheOlderVersionsOfARow() {
+    createFilled("t");
+    timedView("orders", Input.KEYLESS, ChangelogMode.insertOnly(), "+I3d");
+    timedView("rates", Input.KEYED, ChangelogMode.all(), "+I3c -U3c +U3e");
+    run(
+        "INSERT INTO t SELECT o.id, r.v, 0 FROM orders o"
+            + " JOIN rates FOR SYSTEM_TIME AS OF o.ts r ON o.id = r.id");
+    assertThat(rowsOf("t")).isEqualTo("1a 2b 3c");
   }
 
   @Test
@@ -213,21 +239,37 @@ class UpdatingInputTest extends SqlTestBase {
         .collect(Collectors.joining(" "));
   }
 
-  private void view(String name, Input input, String changes) {
+  private DataStream<org.apache.flink.types.Row> stream(String changes) {
     List<org.apache.flink.types.Row> rows =
         Arrays.stream(changes.split(" ")).map(UpdatingInputTest::change).toList();
-    view(name, input, env.fromData(rows, rowType()).setParallelism(1));
+    return env.fromData(rows, rowType()).setParallelism(1);
+  }
+
+  private void view(String name, Input input, String changes) {
+    view(name, input, stream(changes));
+  }
+
+  /** The rows' event times rise with the letter in {@code v}. */
+  private void timedView(String name, Input input, ChangelogMode mode, String changes) {
+    Schema schema =
+        schemaOf(input)
+            .columnByExpression("ts", "TO_TIMESTAMP_LTZ(ASCII(v), 0)")
+            .watermark("ts", "ts - INTERVAL '1' MINUTE")
+            .build();
+    tables.createTemporaryView(name, tables.fromChangelogStream(stream(changes), schema, mode));
   }
 
   private void view(String name, Input input, DataStream<org.apache.flink.types.Row> changes) {
     changes.getTransformation().setOutputType(rowType());
+    ChangelogMode mode = input == Input.UPSERTS ? ChangelogMode.upsert(true) : ChangelogMode.all();
+    tables.createTemporaryView(
+        name, tables.fromChangelogStream(changes, schemaOf(input).build(), mode));
+  }
+
+  private static Schema.Builder schemaOf(Input input) {
     Schema.Builder schema =
         Schema.newBuilder().column("id", "INT NOT NULL").column("v", "STRING").column("n", "INT");
-    if (input != Input.KEYLESS) {
-      schema.primaryKey("id");
-    }
-    ChangelogMode mode = input == Input.UPSERTS ? ChangelogMode.upsert(true) : ChangelogMode.all();
-    tables.createTemporaryView(name, tables.fromChangelogStream(changes, schema.build(), mode));
+    return input == Input.KEYLESS ? schema : schema.primaryKey("id");
   }
 
   private static TypeInformation<org.apache.flink.types.Row> rowType() {

@@ -3,6 +3,7 @@ package dev.thaw.flink.sql.internal.planner;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.flink.sql.internal.retraction.KeyChanges;
 import dev.thaw.flink.sql.internal.retraction.Materializer;
+import dev.thaw.flink.sql.internal.retraction.SourceColumns;
 import dev.thaw.flink.sql.internal.retraction.StoredRows;
 import dev.thaw.flink.sql.internal.retraction.UnseenDeletes;
 import java.util.List;
@@ -18,11 +19,13 @@ import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamMap;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
 import org.apache.flink.streaming.api.transformations.PartitionTransformation;
+import org.apache.flink.streaming.api.transformations.TwoInputTransformation;
 import org.apache.flink.streaming.api.transformations.UnionTransformation;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.operators.bundle.KeyedMapBundleOperator;
 import org.apache.flink.table.runtime.operators.deduplicate.ProcTimeDeduplicateKeepLastRowFunction;
 import org.apache.flink.table.runtime.operators.deduplicate.ProcTimeMiniBatchDeduplicateKeepLastRowFunction;
+import org.apache.flink.table.runtime.operators.join.temporal.TemporalRowTimeJoinOperator;
 import org.apache.flink.table.runtime.operators.misc.DropUpdateBeforeFunction;
 import org.apache.flink.table.runtime.operators.sink.SinkUpsertMaterializer;
 import org.apache.flink.table.runtime.operators.sink.StreamRecordTimestampInserter;
@@ -40,7 +43,7 @@ import org.jspecify.annotations.Nullable;
 public final class UpdatingInput {
   /** Operators that pass on every row, by the start of their description. */
   private static final Pattern PASSES_ALL_ROWS =
-      Pattern.compile("\\[\\d+]:(Calc\\((?!.*, where=\\[)|WatermarkAssigner|MiniBatchAssigner)");
+      Pattern.compile("(\\[\\d+]:)?(Calc\\((?!.*, where=\\[)|WatermarkAssigner|MiniBatchAssigner)");
 
   private final Supplier<StoredRows> table;
   private final boolean sinkChecksNulls;
@@ -64,16 +67,33 @@ public final class UpdatingInput {
       boolean takesKeyOnlyDeletes) {
     try {
       Transformation<RowData> last = input.getTransformation();
-      for (Transformation<?> step : last.getTransitivePredecessors()) {
-        if (functionOf(step) instanceof DropUpdateBeforeFunction && !SourceKeys.neverChange(step)) {
-          boolean feedsSink = beforeSinkOperators(last).equals(step);
-          replace(step, new KeyChanges(SourceKeys.of(step, feedsSink ? key : List.of())));
-        }
-      }
+      keepKeyChanges(last, key);
       new UpdatingInput(table, sinkChecksNulls).walkBack(last, takesKeyOnlyDeletes);
     } catch (LinkageError | ClassCastException e) {
       throw Members.unknownPlanner(e);
     }
+  }
+
+  private static void keepKeyChanges(Transformation<?> last, List<String> key) {
+    List<Transformation<?>> steps = last.getTransitivePredecessors();
+    for (Transformation<?> step : steps) {
+      if (functionOf(step) instanceof DropUpdateBeforeFunction && !SourceKeys.neverChange(step)) {
+        boolean feedsSink = beforeSinkOperators(last).equals(step);
+        SourceColumns columns = SourceKeys.of(step, feedsSink ? key : List.of());
+        // Without a key each -U becomes a delete, which would erase that row's version in the join.
+        if (columns.hasKey() || steps.stream().noneMatch(join -> joinsVersionsOf(join, step))) {
+          replace(step, new KeyChanges(columns));
+        }
+      }
+    }
+  }
+
+  /** Whether a step is a temporal join on event time whose versioned table comes from another. */
+  private static boolean joinsVersionsOf(Transformation<?> step, Transformation<?> earlier) {
+    return step instanceof TwoInputTransformation<?, ?, ?> join
+        && join.getOperatorFactory() instanceof SimpleOperatorFactory<?> factory
+        && factory.getOperator() instanceof TemporalRowTimeJoinOperator
+        && join.getInput2().getTransitivePredecessors().contains(earlier);
   }
 
   /**
@@ -83,11 +103,15 @@ public final class UpdatingInput {
    */
   private void walkBack(Transformation<?> step, boolean passesDeletes) {
     Object operator = operatorOf(step);
+    UnseenDeletes shared = UnseenDeletes.in(operator);
     boolean passes = passesDeletes;
     if (operator instanceof SinkUpsertMaterializer) {
       replaceMaterializer(step, operator);
     } else if (isNormalize(step)) {
       replaceNormalize(step, new UnseenDeletes(table.get(), passesDeletes));
+      return;
+    } else if (shared != null) {
+      shared.alsoFeeds(table.get());
       return;
     } else if (isKeyed(step)) {
       refuseOtherMaterializer(operator);

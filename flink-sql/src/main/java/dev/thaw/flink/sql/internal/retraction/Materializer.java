@@ -130,19 +130,29 @@ public final class Materializer extends AbstractStreamOperator<RowData>
 
   private void retract(RowData row, List<RowData> rows) throws IOException {
     int index = indexOf(row, rows);
-    if (index >= 0) {
+    if (index == 0) {
       unmatched.clear();
       remove(index, rows);
+    } else if (index > 0) {
+      remove(index, rows);
+      // The oldest row may now be the only one, though an earlier retraction was meant for it.
+      if (unmatched.value() != null) {
+        decideBeforeCheckpoint();
+      }
     } else if (input.identity().length == 0) {
       // Only one retraction can be for the earlier job's row, so the other was for the oldest here.
       if (unmatched.value() != null && rows.size() > 1) {
         remove(0, rows);
       }
       unmatched.update(row);
-      undecidedKeys.add(getCurrentKey());
-      if (undecidedKeys.size() == MOST_KEYS_PER_LOOKUP) {
-        decide();
-      }
+      decideBeforeCheckpoint();
+    }
+  }
+
+  private void decideBeforeCheckpoint() throws IOException {
+    undecidedKeys.add(getCurrentKey());
+    if (undecidedKeys.size() == MOST_KEYS_PER_LOOKUP) {
+      decide();
     }
   }
 

@@ -41,7 +41,7 @@ final class MovedRows {
   }
 
   void add(RowData row) {
-    if (columns.key().length > 0) {
+    if (columns.hasKey()) {
       movesSinceCheckpoint = true;
       byKey.put(keyOf(row), rows.copy(row));
       if (byKey.size() > MOST_ROWS) {

@@ -28,6 +28,10 @@ public final class SourceColumns implements Serializable {
     Arrays.setAll(getters, i -> RowData.createFieldGetter(type.getTypeAt(i).copy(true), i));
   }
 
+  public boolean hasKey() {
+    return key.length > 0;
+  }
+
   RowType type() {
     return type;
   }
@@ -49,6 +53,6 @@ public final class SourceColumns implements Serializable {
         return false;
       }
     }
-    return key.length > 0;
+    return hasKey();
   }
 }

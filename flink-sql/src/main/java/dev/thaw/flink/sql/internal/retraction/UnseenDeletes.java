@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class UnseenDeletes implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  private final StoredRows table;
+  private StoredRows table;
   private final boolean reachTable;
   private boolean passed;
 
@@ -45,6 +45,21 @@ public final class UnseenDeletes implements Serializable {
   public UnseenDeletes(StoredRows table, boolean reachTable) {
     this.table = table;
     this.reachTable = reachTable;
+  }
+
+  /** The instance that an earlier sink of the same job has put into this operator, if any. */
+  public static @Nullable UnseenDeletes in(@Nullable Object operator) {
+    if (operator instanceof RowOperator rows) {
+      return rows.deletes;
+    }
+    return operator instanceof BundleOperator bundles ? bundles.deletes : null;
+  }
+
+  /** Notes a further table that the operator feeds. One with rows is enough to refuse the job. */
+  public void alsoFeeds(StoredRows other) {
+    if (!table.hadRows()) {
+      table = other;
+    }
   }
 
   public OneInputStreamOperator<RowData, RowData> around(

@@ -102,6 +102,22 @@ class MidHistoryTest extends SqlTestBase {
   }
 
   @Test
+  void aRowThatAnUpdateTakesOutOfTheNormalizersFilterIsDeleted() {
+    tables.getConfig().set("table.exec.source.cdc-events-duplicate", "true");
+    String copy = "INSERT INTO %s SELECT * FROM %s WHERE v < 'x'";
+    run("CREATE TABLE resumed LIKE t", "CREATE TABLE started LIKE t");
+    run(copy.formatted("resumed", CONSUMER));
+    commit("started", rows -> rows.insert(Row.of(1, "a")).insert(Row.of(2, "a")));
+    commit("t", rows -> rows.insert(Row.of(1, "z")).delete(Row.of(3, "b")));
+
+    run(copy.formatted("resumed", CONSUMER));
+    run(copy.formatted("started", stream("t", "'start-snapshot-id'='" + first + "'")));
+
+    assertThat(judged("resumed")).containsExactly(Row.of(2, "a"));
+    assertThat(judged("started")).containsExactly(Row.of(2, "a"));
+  }
+
+  @Test
   void oneReadCannotServeQueriesWithAndWithoutState() {
     change();
     run(
@@ -156,7 +172,10 @@ class MidHistoryTest extends SqlTestBase {
         + ") */";
   }
 
-  /** The rows that are left, in whatever order Flink's subtasks delivered the changes. */
+  /**
+   * The rows that are left, in whatever order the changes came. After a UNION ALL, Flink deals the
+   * changes of a count or a rank out to several subtasks, so a retraction can overtake its row.
+   */
   private List<String> result(String sql) {
     List<String> rows = new ArrayList<>();
     List<String> retracted = new ArrayList<>();

@@ -55,9 +55,13 @@ final class JobOperators {
     List<Operator> later = reach(stateful, operator -> true);
     return stateful.isUpsertMaterializer()
         || later.stream().filter(this::isLast).allMatch(Operator::onlyShowsRows)
-        || (stateful.isGroupAggregate()
-            && later.stream()
-                .allMatch(next -> isLast(next) ? next.isThaws() : next.keepsEveryRow()));
+        || (stateful.isGroupAggregate() && endInThawTables(later, Operator::keepsEveryRow))
+        || (stateful.isWrappedNormalizer()
+            && endInThawTables(later, next -> !next.hasSqlState() && !next.mayHaveOtherState()));
+  }
+
+  private boolean endInThawTables(List<Operator> operators, Predicate<Operator> onTheWay) {
+    return operators.stream().allMatch(next -> isLast(next) ? next.isThaws() : onTheWay.test(next));
   }
 
   /** The operators after one, without looking past those that fail the test. */

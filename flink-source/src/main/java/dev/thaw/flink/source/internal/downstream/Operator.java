@@ -9,6 +9,7 @@ import org.apache.flink.streaming.api.checkpoint.ListCheckpointed;
 import org.apache.flink.streaming.api.functions.sink.PrintSink;
 import org.apache.flink.streaming.api.functions.sink.legacy.PrintSinkFunction;
 import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
+import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
 import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamFilter;
 import org.apache.flink.streaming.api.operators.StreamFlatMap;
@@ -28,6 +29,7 @@ import org.apache.flink.streaming.api.transformations.TwoInputTransformation;
 import org.apache.flink.streaming.api.transformations.UnionTransformation;
 import org.apache.flink.table.runtime.keyselector.RowDataKeySelector;
 import org.apache.flink.table.runtime.operators.aggregate.GroupAggFunction;
+import org.apache.flink.table.runtime.operators.bundle.KeyedMapBundleOperator;
 import org.apache.flink.table.runtime.operators.process.ProcessTableOperatorFactory;
 import org.apache.flink.table.runtime.operators.sink.SinkUpsertMaterializer;
 import org.apache.flink.table.runtime.operators.sink.StreamRecordTimestampInserter;
@@ -44,7 +46,7 @@ record Operator(Transformation<?> transformation) {
   /** All of SQL's state is keyed by rows, that of an aggregate without groups too. */
   boolean hasSqlState() {
     return keySelector() instanceof RowDataKeySelector
-        && !isThaws()
+        && (!isThaws() || isWrappedNormalizer())
         && !(factory() instanceof ProcessTableOperatorFactory);
   }
 
@@ -70,11 +72,24 @@ record Operator(Transformation<?> transformation) {
     return !operator.getClass().getName().startsWith("org.apache.");
   }
 
-  /** Thaw's operators take deletes of rows that they never saw, and its sink has transactions. */
+  /**
+   * Thaw's sink has transactions. Its operators need no earlier rows, except for {@link
+   * #isWrappedNormalizer}.
+   */
   boolean isThaws() {
     Object code = code();
     String name = code == null ? "" : code.getClass().getName();
     return name.startsWith("dev.thaw.flink.") && name.contains(".internal.");
+  }
+
+  /**
+   * Whether it is Flink's ChangelogNormalize, as Thaw's SQL sink wraps it. It needs the earlier row
+   * to notice that an update has made a row fail its filter.
+   */
+  boolean isWrappedNormalizer() {
+    return isThaws()
+        && (operator() instanceof KeyedProcessOperator
+            || operator() instanceof KeyedMapBundleOperator);
   }
 
   /**

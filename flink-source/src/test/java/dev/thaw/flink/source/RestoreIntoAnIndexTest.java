@@ -114,6 +114,50 @@ class RestoreIntoAnIndexTest extends SourceTestBase {
     assertThat(Judge.rows(copy)).hasSize(2);
   }
 
+  @Test
+  void aConsumerWithoutStateRepeatsNothingIntoATableWithoutAKey() {
+    createTable();
+    Table log = tables.keyless("log", "");
+    ThawSource source = stream(table).option("consumer-id", "c");
+    JobClient job = appendNewRows(manual(), source, log);
+    Await.until(job, "the rows are read", () -> index.get().size() == 2);
+    String before = table.properties().get("thaw.consumer.c");
+    Jobs.checkpoint(job);
+    Await.until(
+        job,
+        "the sink and the consumer have committed",
+        () ->
+            Judge.rows(log).size() == 2
+                && !before.equals(table.properties().get("thaw.consumer.c")));
+    Jobs.cancel(job);
+    insert(table, Row.of(3L, "c", 3));
+
+    Await.success(
+        appendNewRows(
+            Jobs.withCheckpointsEvery(Duration.ofMillis(50), tables.state()),
+            source.option("end-tag", "main"),
+            log));
+
+    assertThat(Judge.rows(log)).containsExactlyInAnyOrderElementsOf(Judge.rows(table));
+  }
+
+  private JobClient appendNewRows(Configuration configuration, ThawSource source, Table target) {
+    Shared<Map<Long, Integer>> shared = index;
+    return Jobs.start(
+        configuration,
+        env ->
+            ThawSink.forRowData(
+                    source
+                        .build(env)
+                        .filter(
+                            row -> {
+                              shared.get().put(row.getLong(0), row.getInt(2));
+                              return row.getRowKind() == RowKind.INSERT;
+                            }),
+                    tables.loader(target))
+                .append());
+  }
+
   private void createTable() {
     table = tables.keyed("t", "");
     long first = insert(table, Row.of(1L, "a", 1), Row.of(2L, "b", 2));

@@ -1,6 +1,7 @@
 package dev.thaw.flink.sink.internal;
 
 import dev.thaw.flink.common.internal.StateSerializer;
+import dev.thaw.flink.common.internal.TableWritingSink;
 import dev.thaw.internal.write.WrittenFiles;
 import dev.thaw.internal.write.WrittenFilesCodec;
 import java.io.DataInput;
@@ -23,6 +24,7 @@ import org.apache.flink.table.data.RowData;
 /** The sink's topology: writers, one aggregator that numbers their flushes, and one committer. */
 public final class TableSink
     implements Sink<RowData>,
+        TableWritingSink,
         SupportsCommitter<PendingFlushes>,
         SupportsPreCommitTopology<WrittenFiles, PendingFlushes> {
   private static final long serialVersionUID = 1L;
@@ -33,6 +35,11 @@ public final class TableSink
   public TableSink(SinkSetup setup, boolean hasUid) {
     this.setup = setup;
     this.hasUid = hasUid;
+  }
+
+  @Override
+  public boolean hasKey() {
+    return setup.plan().schema().hasKey();
   }
 
   @Override

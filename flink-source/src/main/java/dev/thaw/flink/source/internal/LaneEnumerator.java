@@ -62,7 +62,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
                       following.consumer(),
                       following.consumerExpiration(),
                       // A keyed table absorbs repeated changes, which a table of appends would not.
-                      setup.retracts() && downstream.writesThawTable());
+                      setup.retracts() && downstream.writesKeyedTables());
           List<Lane> claimed = List.of();
           if (restored == null) {
             StartWithoutState start = new StartWithoutState(setup, downstream);

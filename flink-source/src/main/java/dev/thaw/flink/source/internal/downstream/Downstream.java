@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *     the sinks right
  * @param keepsWritesAfterCheckpoint whether a sink may keep what it wrote after the checkpoint that
  *     the job is restored from
- * @param writesThawTable whether every sink is Thaw's, and so commits after a checkpoint
+ * @param writesKeyedTables whether every sink is Thaw's, and its table has a primary key
  */
 public record Downstream(
     @Nullable String sqlOperator,
@@ -22,7 +22,7 @@ public record Downstream(
     boolean hasStatelessPath,
     boolean canRebuild,
     boolean keepsWritesAfterCheckpoint,
-    boolean writesThawTable)
+    boolean writesKeyedTables)
     implements Serializable {
   /** Assumes the worst, in case Flink has built the job without showing it to the source. */
   public static final Downstream NOT_SEEN =

@@ -43,7 +43,7 @@ final class JobOperators {
         all.stream()
             .filter(this::isLast)
             .anyMatch(last -> !last.isThaws() && !last.onlyShowsRows()),
-        all.stream().filter(this::isLast).allMatch(Operator::isThaws));
+        all.stream().filter(this::isLast).allMatch(Operator::writesKeyedTable));
   }
 
   /**
@@ -55,13 +55,14 @@ final class JobOperators {
     List<Operator> later = reach(stateful, operator -> true);
     return stateful.isUpsertMaterializer()
         || later.stream().filter(this::isLast).allMatch(Operator::onlyShowsRows)
-        || (stateful.isGroupAggregate() && endInThawTables(later, Operator::keepsEveryRow))
+        || (stateful.isGroupAggregate() && endInKeyedTables(later, Operator::keepsEveryRow))
         || (stateful.isWrappedNormalizer()
-            && endInThawTables(later, next -> !next.hasSqlState() && !next.mayHaveOtherState()));
+            && endInKeyedTables(later, next -> !next.hasSqlState() && !next.mayHaveOtherState()));
   }
 
-  private boolean endInThawTables(List<Operator> operators, Predicate<Operator> onTheWay) {
-    return operators.stream().allMatch(next -> isLast(next) ? next.isThaws() : onTheWay.test(next));
+  private boolean endInKeyedTables(List<Operator> operators, Predicate<Operator> onTheWay) {
+    return operators.stream()
+        .allMatch(next -> isLast(next) ? next.writesKeyedTable() : onTheWay.test(next));
   }
 
   /** The operators after one, without looking past those that fail the test. */

@@ -1,5 +1,6 @@
 package dev.thaw.flink.source.internal.downstream;
 
+import dev.thaw.flink.common.internal.TableWritingSink;
 import java.util.List;
 import org.apache.flink.api.common.functions.RichFunction;
 import org.apache.flink.api.dag.Transformation;
@@ -102,6 +103,10 @@ record Operator(Transformation<?> transformation) {
         || code instanceof PrintSink
         || code instanceof PrintSinkFunction
         || (code != null && code.getClass().getName().startsWith(SQL_PRINT_SINK));
+  }
+
+  boolean writesKeyedTable() {
+    return code() instanceof TableWritingSink sink && sink.hasKey();
   }
 
   boolean isGroupAggregate() {

@@ -100,6 +100,15 @@ class DroppedTimeTest extends SqlTestBase {
   }
 
   @Test
+  void aViewCannotReadMainInPlaceOfABranchThatIsBehindIt() {
+    table("w").refs().newBranch("b").create();
+    commit("w", writer -> writer.insert(Row.of(2, TS)));
+    assertRefused(
+            "CREATE TEMPORARY VIEW past AS SELECT id FROM w /*+ OPTIONS('branch'='b') */" + LATER)
+        .contains("branch 'b'");
+  }
+
+  @Test
   void aHintAfterSelectAndASecondOneAreRefused() {
     String hint = "OPTIONS('branch'='b')";
     for (String table : List.of("w", "declared")) {

@@ -9,7 +9,8 @@ import java.util.Optional;
 /**
  * Flink drops the {@code OPTIONS} hint of a table that has {@code FOR SYSTEM_TIME AS OF}. {@link
  * MisplacedHints} refuses that in a query. It is not shown a view's text or the subqueries of an
- * UPDATE or DELETE, so there the clause is refused if a dropped {@code branch} could hide commits.
+ * UPDATE or DELETE, so there the clause is refused if a dropped {@code branch} could change the
+ * rows.
  */
 public final class DroppedHint {
   private static final String WAY_OUT =
@@ -49,24 +50,23 @@ public final class DroppedHint {
     for (String name : history.refs().keySet()) {
       if (!name.equals(History.MAIN)
           && history.refs().get(name).isBranch()
-          && hadOwnCommit(history, name, millis)) {
+          && !headAt(history, name, millis).equals(headAt(history, History.MAIN, millis))) {
         throw new UnsupportedFeatureException(
             "Its branch '"
                 + name
-                + "' had commits of its own at that time. Flink drops an OPTIONS hint before FOR"
+                + "' differed from main at that time. Flink drops an OPTIONS hint before FOR"
                 + " SYSTEM_TIME AS OF, so Thaw cannot tell which branch is meant."
                 + WAY_OUT);
       }
     }
   }
 
-  private static boolean hadOwnCommit(History history, String branch, long millis) {
-    Optional<StoredSnapshot> then =
-        history.ancestry(history.ref(branch)).stream()
+  private static Optional<Long> headAt(History history, String branch, long millis) {
+    StoredSnapshot head = history.head(branch);
+    return (head == null ? List.<StoredSnapshot>of() : history.ancestry(head))
+        .stream()
             .filter(snapshot -> snapshot.timestampMillis() <= millis)
-            .findFirst();
-    StoredSnapshot current = history.current();
-    List<StoredSnapshot> main = current == null ? List.of() : history.ancestry(current);
-    return then.isPresent() && !main.contains(then.get());
+            .findFirst()
+            .map(StoredSnapshot::id);
   }
 }

@@ -10,6 +10,7 @@ import dev.thaw.row.Row;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Compactions;
 import dev.thaw.testing.TestClock;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -133,6 +134,26 @@ class SavepointTest extends SqlTestBase {
     String plan = tables.compilePlanSql("INSERT INTO c SELECT * FROM t WHERE n > 1").asJsonString();
     finish(tables.executePlan(org.apache.flink.table.api.PlanReference.fromJsonString(plan)));
     assertThat(judged("copied")).containsExactly(Row.of(2));
+  }
+
+  @Test
+  @Tag("planner")
+  void aCompiledBatchPlanRunsInAnotherSessionOnTheNewestRows() {
+    batchSession();
+    run("CREATE TABLE t (n DECIMAL(5, 2))", "CREATE TABLE copied LIKE t");
+    String sink =
+        "CREATE TEMPORARY TABLE c (n DECIMAL(5, 2)) WITH ('connector'='thaw', 'location'='"
+            + table("copied").location()
+            + "')";
+    run(sink);
+    String plan = tables.compilePlanSql("INSERT INTO c SELECT * FROM t").asJsonString();
+    batchSession();
+    run(sink);
+    for (int rows = 1; rows <= 2; rows++) {
+      commit("t", writer -> writer.insert(Row.of(new BigDecimal("1.00"))));
+      finish(tables.executePlan(org.apache.flink.table.api.PlanReference.fromJsonString(plan)));
+    }
+    assertThat(judged("copied")).hasSize(1 + 2);
   }
 
   private Configuration checkpointing() {

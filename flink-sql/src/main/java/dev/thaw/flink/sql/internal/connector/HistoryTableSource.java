@@ -125,7 +125,7 @@ final class HistoryTableSource
       @Override
       public DataStream<RowData> produceDataStream(
           ProviderContext context, StreamExecutionEnvironment env) {
-        DroppedTime.requireChecked(context, session);
+        DroppedTime.requireChecked(session);
         return read.build(env, Uids.nextOfSource(context, env, "thaw-history", name));
       }
 

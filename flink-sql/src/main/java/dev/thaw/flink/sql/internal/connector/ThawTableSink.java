@@ -199,7 +199,7 @@ final class ThawTableSink
 
   private DataStreamSink<?> build(
       ProviderContext context, DataStream<RowData> input, Context sinkContext) {
-    DecimalCasts.requireChecked(declaration.columns(), context, config);
+    DecimalCasts.requireChecked(declaration.columns(), config);
     if (rowStatement != null) {
       return rowStatement.build(input);
     } else if (overwrites && !sinkContext.isBounded()) {

@@ -147,7 +147,7 @@ final class ThawTableSource
   }
 
   private DataStream<RowData> build(ProviderContext context, StreamExecutionEnvironment env) {
-    DroppedTime.requireChecked(context, session);
+    DroppedTime.requireChecked(session);
     plan.checkNeeded(columns, metadataKeys);
     plan.target().createIfMissing();
     List<RowType.RowField> output = new ArrayList<>(columns.getFields());

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.catalog.ContextResolvedFunction;
-import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -54,9 +53,8 @@ public final class DecimalCasts {
   }
 
   /** Refuses a statement whose casts were not checked. A compiled plan holds its own checks. */
-  public static void requireChecked(
-      LogicalType columns, ProviderContext context, ReadableConfig session) {
-    if (mayOverflow(columns) && !NotNullEnforcer.mayBeFromCompiledPlan(context, session)) {
+  public static void requireChecked(LogicalType columns, ReadableConfig session) {
+    if (mayOverflow(columns) && !CompiledPlans.isBeingTranslated()) {
       OptimizerStep.requireRun(session);
     }
   }

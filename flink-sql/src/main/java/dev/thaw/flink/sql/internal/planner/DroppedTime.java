@@ -5,7 +5,6 @@ import static dev.thaw.flink.sql.internal.planner.Members.call;
 import dev.thaw.error.UnsupportedFeatureException;
 import java.util.List;
 import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.table.connector.ProviderContext;
 
 /**
  * Flink's planner forgets the time of {@code FOR SYSTEM_TIME AS OF} where an alias follows it, and
@@ -42,8 +41,8 @@ public final class DroppedTime {
   }
 
   /** Refuses a read whose plan was not checked. A compiled plan was checked when it was made. */
-  public static void requireChecked(ProviderContext context, ReadableConfig session) {
-    if (!NotNullEnforcer.mayBeFromCompiledPlan(context, session)) {
+  public static void requireChecked(ReadableConfig session) {
+    if (!CompiledPlans.isBeingTranslated()) {
       OptimizerStep.requireRun(session);
     }
   }

@@ -35,7 +35,8 @@ public final class NotNullEnforcer {
 
   /** A compiled plan has enforcer settings of its own, which a sink cannot see. */
   public static boolean mayBeFromCompiledPlan(ProviderContext context, ReadableConfig config) {
-    return context.generateUid("probe").isPresent()
+    return CompiledPlans.isBeingTranslated()
+        || context.generateUid("probe").isPresent()
         || config.get(ExecutionConfigOptions.TABLE_EXEC_UID_GENERATION)
             == ExecutionConfigOptions.UidGeneration.DISABLED;
   }

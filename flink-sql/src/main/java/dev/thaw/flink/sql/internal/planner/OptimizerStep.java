@@ -9,6 +9,7 @@ import java.util.function.UnaryOperator;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.PlannerConfig;
 import org.apache.flink.table.api.TableConfig;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a session's planner run {@link DecimalCasts} and {@link DroppedTime} on each plan. */
 final class OptimizerStep implements PlannerConfig {
@@ -17,7 +18,7 @@ final class OptimizerStep implements PlannerConfig {
 
   private final TableConfig session;
   private final PlannerConfig usersOwn;
-  private volatile boolean hasRun;
+  private volatile @Nullable Object lastRun;
 
   private OptimizerStep(TableConfig session) {
     this.session = session;
@@ -31,13 +32,20 @@ final class OptimizerStep implements PlannerConfig {
     }
   }
 
-  /** Refuses a statement that was optimized without the step. */
-  static void requireRun(ReadableConfig config) {
-    if (!(config instanceof TableConfig session
-        && session.getPlannerConfig() instanceof OptimizerStep step
-        && step.hasRun)) {
+  /**
+   * Refuses a statement that was optimized without the step. Returns an object that stays the same
+   * until the session optimizes its next statement.
+   */
+  static Object requireRun(ReadableConfig config) {
+    Object run =
+        config instanceof TableConfig session
+                && session.getPlannerConfig() instanceof OptimizerStep step
+            ? step.lastRun
+            : null;
+    if (run == null) {
       throw Members.unknownPlanner(new IllegalStateException("The logical plan was not checked."));
     }
+    return run;
   }
 
   /** The planner asks for its CalciteConfig, a type that only its own class loader has. */
@@ -78,7 +86,7 @@ final class OptimizerStep implements PlannerConfig {
         step(
             planner,
             root -> {
-              hasRun = true;
+              lastRun = new Object();
               return DroppedTime.check(root);
             });
     call(chain, "addBefore", "logical", "thaw_dropped_time", timeCheck);

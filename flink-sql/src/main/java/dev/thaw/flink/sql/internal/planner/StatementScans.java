@@ -24,10 +24,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.transformations.SourceTransformation;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +47,8 @@ public final class StatementScans {
       @Nullable Destination destination,
       @Nullable TableRead read) {}
 
-  private static final Cache<Transformation<?>, Scan> BY_OUTPUT =
+  // The planner may wrap or copy a transformation, but it has to run the source that it was given.
+  private static final Cache<Source<?, ?, ?>, Scan> BY_SOURCE =
       Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
 
   private StatementScans() {}
@@ -59,14 +61,14 @@ public final class StatementScans {
       List<String> names,
       Filter filter) {
     TableMetadata loaded = target.loader().load().internal().metadata();
-    TableMetadata metadata = StatementVersions.first(session, loaded);
+    TableMetadata metadata =
+        StatementVersions.first(session, CompiledPlans.isBeingTranslated(), loaded);
     boolean locatesRows =
         names.containsAll(List.of(OriginColumns.FILE.name(), OriginColumns.POSITION.name()));
     if (!ReadSettings.of(target.readOptions()).scansHead()) {
       DataStream<RowData> rows = source.plannedWith(metadata).build(env);
-      BY_OUTPUT.put(
-          rows.getTransformation(),
-          new Scan(StatementVersions.identity(metadata), target, locatesRows, null, null));
+      remember(
+          rows, new Scan(StatementVersions.identity(metadata), target, locatesRows, null, null));
       return rows;
     }
     Schema schema = metadata.schema();
@@ -86,8 +88,8 @@ public final class StatementScans {
         destination.wapId() == null ? metadata : withStagedAsCurrent(metadata, destination);
     DataStream<RowData> rows = source.plannedWith(seen).build(env);
     StoredSnapshot head = seen.history().head(destination.branch());
-    BY_OUTPUT.put(
-        rows.getTransformation(),
+    remember(
+        rows,
         new Scan(
             StatementVersions.identity(metadata),
             target,
@@ -96,6 +98,16 @@ public final class StatementScans {
             new TableRead(
                 head == null ? null : head.id(), columns, Condition.bind(filter, schema))));
     return rows;
+  }
+
+  private static void remember(DataStream<RowData> rows, Scan scan) {
+    BY_SOURCE.put(sourcesOf(rows).findAny().orElseThrow(), scan);
+  }
+
+  private static Stream<Source<?, ?, ?>> sourcesOf(DataStream<?> rows) {
+    return rows.getTransformation().getTransitivePredecessors().stream()
+        .filter(SourceTransformation.class::isInstance)
+        .map(step -> ((SourceTransformation<?, ?, ?>) step).getSource());
   }
 
   /** A staged statement builds on those that were staged under its id before. */
@@ -149,11 +161,7 @@ public final class StatementScans {
 
   private static Stream<Scan> feeding(DataStream<?> input, Target target) {
     List<Scan> scans =
-        input.getTransformation().getTransitivePredecessors().stream()
-            .map(BY_OUTPUT::getIfPresent)
-            .filter(Objects::nonNull)
-            .distinct()
-            .toList();
+        sourcesOf(input).map(BY_SOURCE::getIfPresent).filter(Objects::nonNull).distinct().toList();
     if (scans.isEmpty()) {
       return Stream.empty();
     }

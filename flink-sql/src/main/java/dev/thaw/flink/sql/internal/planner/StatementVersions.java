@@ -18,7 +18,7 @@ final class StatementVersions {
   private static final ConfigOption<Long> QUERY_START =
       ConfigOptions.key("__table.query-start.epoch-time__").longType().noDefaultValue();
 
-  private record Seen(long queryStart, Map<String, TableMetadata> byTable) {}
+  private record Seen(Object statement, Map<String, TableMetadata> byTable) {}
 
   private static final Map<ReadableConfig, Seen> BY_SESSION = new WeakHashMap<>();
 
@@ -30,15 +30,18 @@ final class StatementVersions {
   }
 
   /** The version of this table that the statement saw first. */
-  static synchronized TableMetadata first(ReadableConfig session, TableMetadata newest) {
+  static synchronized TableMetadata first(
+      ReadableConfig session, boolean compiled, TableMetadata newest) {
     Long start = session.getOptional(QUERY_START).orElse(null);
     if (start == null || !(session instanceof TableConfig)) {
       throw CallStack.unknownFlink(
           "which reads belong to one statement", "its session has no " + QUERY_START.key());
     }
+    // The batch planner translates some scans early, and then sets the start time anew.
+    Object statement = compiled ? start : OptimizerStep.requireRun(session);
     Seen seen = BY_SESSION.get(session);
-    if (seen == null || seen.queryStart() != start) {
-      seen = new Seen(start, new HashMap<>());
+    if (seen == null || !seen.statement().equals(statement)) {
+      seen = new Seen(statement, new HashMap<>());
       BY_SESSION.put(session, seen);
     }
     return seen.byTable().computeIfAbsent(identity(newest), table -> newest);

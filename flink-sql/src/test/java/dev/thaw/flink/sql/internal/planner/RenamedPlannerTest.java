@@ -6,6 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.flink.sql.internal.planner.CallStack.Method;
 import dev.thaw.internal.edit.StatementKind;
+import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.row.Row;
+import dev.thaw.table.Table;
+import dev.thaw.testing.Warehouse;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -30,6 +35,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * The guards on a Flink whose internals have other names. The tests record how the real Flink calls
@@ -125,8 +131,26 @@ class RenamedPlannerTest {
   @Test
   void readsThatCannotBeTiedToOneStatementAreRefused() {
     for (var session : List.of(TableConfig.getDefault(), new Configuration())) {
-      assertThatThrownBy(() -> StatementVersions.first(session, null))
+      assertThatThrownBy(() -> StatementVersions.first(session, false, null))
           .hasMessageContaining("cannot tell which reads belong to one statement");
+    }
+  }
+
+  @Test
+  void aStatementKeepsItsTableVersionWhenThePlannerSetsItsStartTimeAnew(@TempDir Path folder) {
+    Table table = Warehouse.newTable(folder, Warehouse.KEYED, "");
+    TableMetadata first = table.internal().metadata();
+    Warehouse.insert(table, Row.of(1L, "a"));
+    TableMetadata second = table.internal().metadata();
+    TableConfig session = tables.getConfig();
+    OptimizerStep.addTo(session);
+
+    for (TableMetadata atStart : List.of(first, second)) {
+      tables.explainSql("SELECT 1");
+      session.set("__table.query-start.epoch-time__", "1");
+      assertThat(StatementVersions.first(session, false, atStart)).isSameAs(atStart);
+      session.set("__table.query-start.epoch-time__", "2");
+      assertThat(StatementVersions.first(session, false, second)).isSameAs(atStart);
     }
   }
 

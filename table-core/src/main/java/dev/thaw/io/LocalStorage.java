@@ -14,6 +14,7 @@ import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -101,7 +102,11 @@ final class LocalStorage implements Storage {
 
   @Override
   public List<String> listNames(String folder) {
-    return list(folder, entry -> String.valueOf(entry.getFileName()));
+    // This is several times as fast as a stream of paths, but does not say why it failed.
+    String[] names = Locations.toPath(folder).toFile().list();
+    return names != null
+        ? Arrays.asList(names)
+        : list(folder, entry -> String.valueOf(entry.getFileName()));
   }
 
   private static <T> List<T> list(String folder, Function<Path, @Nullable T> describe) {

@@ -195,7 +195,22 @@ public final class FolderStore implements MetadataStore {
   }
 
   private static int highestOf(List<String> names) {
-    return names.stream().mapToInt(OldMetadataFiles::numberOf).max().orElse(-1);
+    int highest = -1;
+    for (String name : names) {
+      // Every commit comes here with thousands of names, so few may reach the pattern.
+      if (name.startsWith("v") && leadingNumberOf(name) > highest) {
+        highest = Math.max(highest, OldMetadataFiles.numberOf(name));
+      }
+    }
+    return highest;
+  }
+
+  private static long leadingNumberOf(String name) {
+    long number = 0;
+    for (int i = 1; i < name.length() && Character.isDigit(name.charAt(i)); i++) {
+      number = number * 10 + Character.digit(name.charAt(i), 10);
+    }
+    return number;
   }
 
   private @Nullable FileStatus lastInRow(@Nullable FileStatus first) {

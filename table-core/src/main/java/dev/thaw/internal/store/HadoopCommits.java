@@ -31,7 +31,7 @@ final class HadoopCommits {
   static void await(Storage storage, String folder, List<String> names) {
     long deadline = System.nanoTime() + LONGEST.toNanos();
     for (String name : names) {
-      if (name.endsWith(".json") && TEMPORARY.matcher(name).matches()) {
+      if (!name.startsWith("v") && name.endsWith(".json") && TEMPORARY.matcher(name).matches()) {
         while (isUnderWay(storage, Locations.child(folder, name))
             && System.nanoTime() - deadline < 0) {
           LockSupport.parkNanos(POLL.toNanos());

@@ -11,18 +11,18 @@
   <description>Apache Iceberg tables that stream in both directions with Apache Flink.</description>
 
   <modules>
-    <module>servers</module>
+    <module>testing/servers</module>
     <module>table-core</module>
-    <module>s3</module>
+    <module>plugins/s3</module>
     <module>flink-common</module>
     <module>flink-sink</module>
     <module>flink-source</module>
     <module>flink-sql</module>
     <module>cli</module>
     <module>cdc-examples</module>
-    <module>spark-tests</module>
-    <module>benchmarks</module>
-    <module>cluster-tests</module>
+    <module>testing/spark</module>
+    <module>testing/benchmarks</module>
+    <module>testing/cluster</module>
   </modules>
 
   <properties>

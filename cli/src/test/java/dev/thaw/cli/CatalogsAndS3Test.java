@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
+import dev.thaw.internal.TableAccess;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Row;
 import dev.thaw.servers.Loopback;
@@ -72,7 +73,7 @@ class CatalogsAndS3Test {
           .containsExactly("{\"id\":1,\"v\":\"b\"}")
           .isEqualTo(run(catalog, "scan", "t", "--format", "json").lines())
           .isEqualTo(
-              run(s3, "scan", table.internal().refreshVersion().file(), "--format", "json")
+              run(s3, "scan", TableAccess.handle(table).refreshVersion().file(), "--format", "json")
                   .lines());
       assertThat(run(Map.of(), "scan", table.location()).failure()).contains("s3.endpoint");
     }

@@ -3,14 +3,15 @@ package dev.thaw.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.thaw.internal.commit.CommitLoop;
-import dev.thaw.internal.json.Json;
-import dev.thaw.internal.lane.Lane;
-import dev.thaw.internal.lane.LaneLayout;
-import dev.thaw.internal.lane.NamedConsumer;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.stream.Route;
-import dev.thaw.internal.stream.Start;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.json.Json;
+import dev.thaw.internal.operation.stream.ReadStart;
+import dev.thaw.internal.operation.stream.StepPlanner;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.consumer.Lane;
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
+import dev.thaw.internal.snapshot.consumer.NamedConsumer;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Judge;
@@ -50,7 +51,7 @@ class DescribeTest {
     IntStream.range(0, 4).forEach(i -> Cli.insert(table, Row.of(1, "v" + i)));
     addConsumer(table, "current");
     CommitLoop.commit(
-        table.internal(),
+        TableAccess.handle(table),
         base ->
             base.withProperties(
                 base.properties().overriddenBy(Map.of("thaw.consumer.damaged", "{}")).values()));
@@ -67,7 +68,7 @@ class DescribeTest {
     assertThat(health.path("manifests").asInt())
         .isEqualTo(judged.currentSnapshot().allManifests(judged.io()).size());
     assertThat(health.path("metadata_file_bytes").asLong())
-        .isEqualTo(Files.size(Path.of(table.internal().refreshVersion().file())));
+        .isEqualTo(Files.size(Path.of(TableAccess.handle(table).refreshVersion().file())));
     assertThat(json.path("consumers"))
         .map(consumer -> consumer.path("id").asText() + " " + consumer.path("lag_snapshots"))
         .containsExactly("behind 4", "current 0", "damaged null");
@@ -79,17 +80,17 @@ class DescribeTest {
 
   /** One that has read the current snapshot. */
   private static void addConsumer(Table table, String id) {
-    TableMetadata metadata = table.internal().refresh();
+    TableMetadata metadata = TableAccess.handle(table).refresh();
     LaneLayout layout =
         new LaneLayout(metadata.uuid(), "main", LaneLayout.Kind.APPENDS, 1, List.of(), "");
     Lane lane =
-        Start.withCurrentRows(metadata.history(), new Route("main", null))
+        ReadStart.withCurrentRows(metadata.history(), new StepPlanner("main", null))
             .lanes(layout)
             .get(0)
             .arrived();
     NamedConsumer.Entry entry =
         new NamedConsumer.Entry("test", System.currentTimeMillis(), 3_600_000, List.of(lane));
     CommitLoop.commit(
-        table.internal(), base -> new NamedConsumer(id).update(base, entry, Set.of()));
+        TableAccess.handle(table), base -> new NamedConsumer(id).update(base, entry, Set.of()));
   }
 }

@@ -49,8 +49,11 @@ class LauncherIT {
         Files.createFile(
             Files.createDirectories(checkout.resolve("cli/src/main")).resolve("Source.java"));
     Files.createDirectory(checkout.resolve(".mvn"));
-    Files.createFile(checkout.resolve("pom.xml"));
-    Files.createFile(checkout.resolve("cli/pom.xml"));
+    Files.createDirectories(checkout.resolve("plugins/s3/src/main"));
+    Files.createDirectories(checkout.resolve("testing/servers"));
+    for (String module : List.of("", "cli", "plugins/s3", "testing/servers")) {
+      Files.createFile(checkout.resolve(module).resolve("pom.xml"));
+    }
     Files.copy(ROOT.resolve("thaw"), checkout.resolve("thaw"), StandardCopyOption.COPY_ATTRIBUTES);
     Path bin = Files.createDirectory(folder.resolve("bin"));
     Files.createSymbolicLink(bin.resolve("thaw"), Path.of("../check out/thaw"));

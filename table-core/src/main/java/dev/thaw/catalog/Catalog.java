@@ -1,11 +1,11 @@
 package dev.thaw.catalog;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.internal.jdbc.JdbcRegistry;
-import dev.thaw.internal.option.CatalogType;
-import dev.thaw.internal.option.Options;
-import dev.thaw.internal.path.Locations;
-import dev.thaw.internal.rest.RestRegistry;
+import dev.thaw.internal.base.option.CatalogType;
+import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.metastore.jdbc.JdbcMetastore;
+import dev.thaw.internal.metastore.rest.RestMetastore;
 import dev.thaw.io.Storage;
 import dev.thaw.io.StorageProvider;
 import dev.thaw.partition.PartitionSpec;
@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** Databases and their tables. Safe for several threads. */
-public sealed interface Catalog extends AutoCloseable permits FileSystemCatalog, RegistryCatalog {
+public sealed interface Catalog extends AutoCloseable permits FileSystemCatalog, MetastoreCatalog {
   /** The file-system catalog in a local folder. */
   static Catalog open(Path warehouse) {
     return open(Map.of("warehouse", warehouse.toString()), Storage.local());
@@ -36,8 +36,8 @@ public sealed interface Catalog extends AutoCloseable permits FileSystemCatalog,
     Function<TableName, TableLoader> loaders =
         name -> TableLoader.fromCatalog(given.given(), name).withStorage(storage);
     return switch (type) {
-      case JDBC -> new RegistryCatalog(new JdbcRegistry(given, files), files, loaders);
-      case REST -> new RegistryCatalog(new RestRegistry(given), files, loaders);
+      case JDBC -> new MetastoreCatalog(new JdbcMetastore(given, files), files, loaders);
+      case REST -> new MetastoreCatalog(new RestMetastore(given), files, loaders);
       case HADOOP -> {
         String warehouse = given.get("warehouse", "");
         if (warehouse.isBlank()) {

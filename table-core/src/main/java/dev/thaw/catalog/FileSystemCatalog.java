@@ -8,15 +8,16 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
 import dev.thaw.error.UnsupportedFeatureException;
-import dev.thaw.internal.json.Json;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.path.Locations;
-import dev.thaw.internal.retention.FolderDrop;
-import dev.thaw.internal.store.FolderStore;
-import dev.thaw.internal.store.MetadataStore;
-import dev.thaw.internal.store.OtherTables;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.write.WritePlan;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.json.Json;
+import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.operation.cleanup.FolderDrop;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.FolderStore;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.OtherTables;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
@@ -150,7 +151,8 @@ record FileSystemCatalog(
         throw new AlreadyExistsException(
             "It exists already. Drop it first, or choose another name.");
       }
-      return new Table(new TableHandle(name.toString(), store, storage, created, othersThan(name)));
+      return TableAccess.table(
+          new TableHandle(name.toString(), store, storage, created, othersThan(name)));
     } catch (ThawException e) {
       throw e.inTable(name);
     }
@@ -188,7 +190,7 @@ record FileSystemCatalog(
       if (version == null) {
         throw notFound(name);
       }
-      return new Table(
+      return TableAccess.table(
           TableHandle.foundAt(name.toString(), store, storage, version, othersThan(name)));
     } catch (ThawException e) {
       throw e.inTable(name);

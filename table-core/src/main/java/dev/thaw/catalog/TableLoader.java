@@ -2,14 +2,15 @@ package dev.thaw.catalog;
 
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
-import dev.thaw.internal.option.CatalogType;
-import dev.thaw.internal.option.Options;
-import dev.thaw.internal.path.Locations;
-import dev.thaw.internal.store.FolderStore;
-import dev.thaw.internal.store.MetadataStore;
-import dev.thaw.internal.store.OtherTables;
-import dev.thaw.internal.store.PinnedFileStore;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.option.CatalogType;
+import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.snapshot.store.FolderStore;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.OtherTables;
+import dev.thaw.internal.snapshot.store.PinnedFileStore;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.io.Storage;
 import dev.thaw.io.StorageProvider;
 import dev.thaw.table.Table;
@@ -84,7 +85,7 @@ public final class TableLoader implements Serializable {
         address instanceof InCatalog inCatalog
             ? load(inCatalog)
             : load(((AtLocation) address).location());
-    return moved ? new Table(table.internal().moved()) : table;
+    return moved ? TableAccess.table(TableAccess.handle(table).moved()) : table;
   }
 
   private Table load(InCatalog table) {
@@ -107,7 +108,7 @@ public final class TableLoader implements Serializable {
       }
       OtherTables siblings =
           new TablesInFolders(storage, () -> List.of(Locations.parent(location)), location);
-      return new Table(TableHandle.foundAt(location, store, storage, version, siblings));
+      return TableAccess.table(TableHandle.foundAt(location, store, storage, version, siblings));
     } catch (ThawException e) {
       throw e.inTable(location);
     }

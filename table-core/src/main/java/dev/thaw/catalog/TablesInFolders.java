@@ -1,11 +1,11 @@
 package dev.thaw.catalog;
 
-import dev.thaw.internal.path.FileIdentities;
-import dev.thaw.internal.path.Locations;
-import dev.thaw.internal.store.CopiedTables;
-import dev.thaw.internal.store.FolderStore;
-import dev.thaw.internal.store.MetadataStore;
-import dev.thaw.internal.store.OtherTables;
+import dev.thaw.internal.base.path.FileIdentities;
+import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.snapshot.store.CopiedTables;
+import dev.thaw.internal.snapshot.store.FolderStore;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.OtherTables;
 import dev.thaw.io.Storage;
 import java.util.List;
 import java.util.function.Supplier;

@@ -2,7 +2,7 @@ package dev.thaw.io;
 
 import dev.thaw.error.StorageException;
 import dev.thaw.error.UnsupportedFeatureException;
-import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.base.path.Locations;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,8 +1,8 @@
 package dev.thaw.table;
 
-import dev.thaw.internal.evolve.AlterCommit;
-import dev.thaw.internal.evolve.Draft;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.operation.alter.AlterCommit;
+import dev.thaw.internal.operation.alter.TableDraft;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Type;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Alteration {
   private final TableHandle table;
-  private final List<Consumer<Draft>> steps = new ArrayList<>();
+  private final List<Consumer<TableDraft>> steps = new ArrayList<>();
 
   Alteration(TableHandle table) {
     this.table = table;
@@ -117,7 +117,7 @@ public final class Alteration {
     AlterCommit.commit(table, draft -> steps.forEach(step -> step.accept(draft)));
   }
 
-  private Alteration then(Consumer<Draft> step) {
+  private Alteration then(Consumer<TableDraft> step) {
     steps.add(step);
     return this;
   }

@@ -1,9 +1,9 @@
 package dev.thaw.table;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.metadata.StoredSnapshot;
-import dev.thaw.internal.stream.ChangeRange;
-import dev.thaw.internal.stream.ChangeStep;
+import dev.thaw.internal.operation.stream.ChangeRange;
+import dev.thaw.internal.operation.stream.ChangeStep;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.row.Change;
 import dev.thaw.row.CommittedChange;
 import dev.thaw.schema.StructType;

@@ -1,9 +1,9 @@
 package dev.thaw.table;
 
-import dev.thaw.internal.commit.ManifestRewrite;
-import dev.thaw.internal.retention.Expirer;
-import dev.thaw.internal.retention.FileKind;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.operation.cleanup.Expirer;
+import dev.thaw.internal.operation.cleanup.FileKind;
+import dev.thaw.internal.snapshot.commit.ManifestRewrite;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.Map;
 
 /**

@@ -1,11 +1,11 @@
 package dev.thaw.table;
 
-import dev.thaw.internal.compact.Conversion;
-import dev.thaw.internal.compact.Outcome;
-import dev.thaw.internal.compact.Worker;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.compact.CompactionResult;
+import dev.thaw.internal.operation.compact.Conversion;
+import dev.thaw.internal.operation.compact.LocalTaskRunner;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.store.TableHandle;
 
 /** Rewrites a table's files without changing its rows. Writers may go on meanwhile. */
 public final class Compaction {
@@ -39,7 +39,8 @@ public final class Compaction {
    * for readers that cannot apply them. No data file is rewritten.
    */
   public Converted convertEqualityDeletes() {
-    Outcome outcome = new Conversion(table, branch).run(new Worker(table, Workspace.standard()));
+    CompactionResult outcome =
+        new Conversion(table, branch).run(new LocalTaskRunner(table, Workspace.standard()));
     return new Converted(outcome.removedEqualityDeleteFiles(), outcome.addedDeleteFiles());
   }
 }

@@ -1,11 +1,11 @@
 package dev.thaw.table;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.compact.Outcome;
-import dev.thaw.internal.compact.Rewrite;
-import dev.thaw.internal.compact.Worker;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.compact.CompactionResult;
+import dev.thaw.internal.operation.compact.LocalTaskRunner;
+import dev.thaw.internal.operation.compact.Rewrite;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -63,9 +63,9 @@ public final class DataRewrite {
 
   /** Does the work on the calling thread, and plans again if another commit gets in its way. */
   public Result commit() {
-    Outcome outcome =
+    CompactionResult outcome =
         new Rewrite(table, branch, where, sortOrder, Map.copyOf(options))
-            .run(new Worker(table, Workspace.standard()));
+            .run(new LocalTaskRunner(table, Workspace.standard()));
     return new Result(
         outcome.removedDataFiles(),
         outcome.addedDataFiles(),

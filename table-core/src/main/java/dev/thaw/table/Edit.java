@@ -1,10 +1,10 @@
 package dev.thaw.table;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.commit.Destination;
-import dev.thaw.internal.edit.Replaced;
-import dev.thaw.internal.edit.StatementKind;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.operation.edit.OverwriteScope;
+import dev.thaw.internal.operation.edit.StatementKind;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.row.Row;
 import java.time.ZoneOffset;
 import java.util.Collection;
@@ -26,10 +26,10 @@ import java.util.function.UnaryOperator;
  */
 public final class Edit {
   private final TableHandle table;
-  private final Destination destination;
+  private final CommitTarget destination;
   private final Map<String, String> overrides;
 
-  Edit(TableHandle table, Destination destination, Map<String, String> overrides) {
+  Edit(TableHandle table, CommitTarget destination, Map<String, String> overrides) {
     this.table = table;
     this.destination = destination;
     this.overrides = overrides;
@@ -37,12 +37,12 @@ public final class Edit {
 
   /** Reads and changes a branch, which starts from the current snapshot if it is new. */
   public Edit onBranch(String branch) {
-    return new Edit(table, new Destination(branch, destination.wapId()), overrides);
+    return new Edit(table, new CommitTarget(branch, destination.wapId()), overrides);
   }
 
   /** Stages the change under an audit id, unseen until that is published. */
   public Edit staged(String wapId) {
-    return new Edit(table, new Destination(destination.branch(), wapId), overrides);
+    return new Edit(table, new CommitTarget(destination.branch(), wapId), overrides);
   }
 
   /** Overrides a {@code write.*} property of the table. */
@@ -56,7 +56,8 @@ public final class Edit {
   public Optional<Snapshot> delete(Filter filter) {
     return run(
         edit ->
-            edit.replace(StatementKind.DELETE, new Replaced.Passing(edit.bind(filter)), List.of()));
+            edit.replace(
+                StatementKind.DELETE, new OverwriteScope.Passing(edit.bind(filter)), List.of()));
   }
 
   /** Deletes every row. Earlier snapshots keep theirs. */
@@ -68,7 +69,8 @@ public final class Edit {
   public Optional<Snapshot> overwrite(Filter filter, Iterable<Row> rows) {
     return run(
         edit ->
-            edit.replace(StatementKind.OVERWRITE, new Replaced.Passing(edit.bind(filter)), rows));
+            edit.replace(
+                StatementKind.OVERWRITE, new OverwriteScope.Passing(edit.bind(filter)), rows));
   }
 
   /**
@@ -79,7 +81,9 @@ public final class Edit {
     return run(
         edit ->
             edit.replace(
-                StatementKind.OVERWRITE, new Replaced.Passing(edit.bind(filter), true), rows));
+                StatementKind.OVERWRITE,
+                new OverwriteScope.Passing(edit.bind(filter), true),
+                rows));
   }
 
   /**
@@ -90,7 +94,8 @@ public final class Edit {
   public Optional<Snapshot> overwritePartitions(Iterable<Row> rows) {
     return run(
         edit ->
-            edit.replace(StatementKind.OVERWRITE, new Replaced.Partitions(ZoneOffset.UTC), rows));
+            edit.replace(
+                StatementKind.OVERWRITE, new OverwriteScope.Partitions(ZoneOffset.UTC), rows));
   }
 
   /** Gives each row that passes the values that a function makes of it. */

@@ -1,13 +1,13 @@
 package dev.thaw.table;
 
-import dev.thaw.internal.inspect.MetadataTable;
-import dev.thaw.internal.inspect.Subject;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.metadata.StoredSnapshot;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.store.MetadataStore;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.stream.ChangeRange;
+import dev.thaw.internal.operation.stream.ChangeRange;
+import dev.thaw.internal.read.inspect.InspectedVersion;
+import dev.thaw.internal.read.inspect.MetadataTable;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -84,6 +84,8 @@ public final class Inspection {
         () ->
             new MetadataRows(
                 table,
-                kind.of(Subject.of(table, version, snapshot.apply(version.metadata().history())))));
+                kind.of(
+                    InspectedVersion.of(
+                        table, version, snapshot.apply(version.metadata().history())))));
   }
 }

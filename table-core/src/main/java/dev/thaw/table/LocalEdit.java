@@ -3,33 +3,33 @@ package dev.thaw.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.commit.Destination;
-import dev.thaw.internal.condition.Condition;
-import dev.thaw.internal.diff.ChangeBatch;
-import dev.thaw.internal.diff.Differ;
-import dev.thaw.internal.diff.Query;
-import dev.thaw.internal.diff.Share;
-import dev.thaw.internal.edit.Edits;
-import dev.thaw.internal.edit.Replaced;
-import dev.thaw.internal.edit.RowActions;
-import dev.thaw.internal.edit.RowEditor;
-import dev.thaw.internal.edit.Statement;
-import dev.thaw.internal.edit.StatementCommit;
-import dev.thaw.internal.edit.StatementKind;
-import dev.thaw.internal.edit.TableRead;
-import dev.thaw.internal.file.OriginColumns;
-import dev.thaw.internal.metadata.StoredSnapshot;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.path.UniqueIds;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.value.JavaValues;
-import dev.thaw.internal.vector.Batch;
-import dev.thaw.internal.vector.BytesVector;
-import dev.thaw.internal.vector.Cursor;
-import dev.thaw.internal.vector.LongVector;
-import dev.thaw.internal.write.ChangeWriter;
-import dev.thaw.internal.write.WritePlan;
+import dev.thaw.internal.base.path.UniqueIds;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.BytesVector;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.data.vector.LongVector;
+import dev.thaw.internal.operation.edit.Edits;
+import dev.thaw.internal.operation.edit.OverwriteScope;
+import dev.thaw.internal.operation.edit.RowActions;
+import dev.thaw.internal.operation.edit.RowEditor;
+import dev.thaw.internal.operation.edit.Statement;
+import dev.thaw.internal.operation.edit.StatementCommit;
+import dev.thaw.internal.operation.edit.StatementKind;
+import dev.thaw.internal.operation.edit.TableRead;
+import dev.thaw.internal.read.diff.ChangeBatch;
+import dev.thaw.internal.read.diff.Differ;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.read.diff.ReaderPartition;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.ChangeWriter;
+import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
@@ -50,12 +50,12 @@ final class LocalEdit {
   private static final int INSERT = 2;
 
   private final TableHandle table;
-  private final Destination destination;
+  private final CommitTarget destination;
   private final TableMetadata metadata;
   private final WritePlan plan;
   private final Workspace workspace = Workspace.standard();
 
-  LocalEdit(TableHandle table, Destination destination, Map<String, String> overrides) {
+  LocalEdit(TableHandle table, CommitTarget destination, Map<String, String> overrides) {
     this.table = table;
     this.destination = destination;
     this.metadata = table.refresh();
@@ -70,7 +70,7 @@ final class LocalEdit {
     return Condition.bind(filter, schema());
   }
 
-  Optional<Snapshot> replace(StatementKind kind, Replaced replaced, Iterable<Row> rows) {
+  Optional<Snapshot> replace(StatementKind kind, OverwriteScope replaced, Iterable<Row> rows) {
     Statement statement =
         new Statement(
             kind, UniqueIds.next(), metadata.lastSequenceNumber(), plan, destination, List.of());
@@ -128,7 +128,7 @@ final class LocalEdit {
     try (RowEditor editor = new RowEditor(table, statement, actions, workspace);
         Cursor<ChangeBatch> scan =
             new Differ(table, metadata, workspace)
-                .diff(null, snapshot, Query.scan(located, condition), Share.whole())) {
+                .diff(null, snapshot, Query.scan(located, condition), ReaderPartition.whole())) {
       for (ChangeBatch next = scan.next(); next != null; next = scan.next()) {
         Batch batch = next.rows();
         for (int row = 0; row < batch.size(); row++) {
@@ -144,7 +144,7 @@ final class LocalEdit {
         hold(row, given);
         editor.insert(INSERT, given, 0);
       }
-      return commit(statement, new Replaced.Chosen(snapshotId), editor.finish());
+      return commit(statement, new OverwriteScope.Chosen(snapshotId), editor.finish());
     }
   }
 
@@ -153,7 +153,7 @@ final class LocalEdit {
     JavaValues.appendRow(schema().struct(), given, row);
   }
 
-  private Optional<Snapshot> commit(Statement statement, Replaced replaced, Edits edits) {
+  private Optional<Snapshot> commit(Statement statement, OverwriteScope replaced, Edits edits) {
     StatementCommit commit = new StatementCommit(table, statement, replaced, edits, workspace);
     TableMetadata committed = commit.commit();
     return Optional.ofNullable(commit.snapshotIn(committed))

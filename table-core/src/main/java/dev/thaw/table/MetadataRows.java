@@ -1,7 +1,7 @@
 package dev.thaw.table;
 
-import dev.thaw.internal.inspect.Listing;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.read.inspect.Listing;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.row.Row;
 import dev.thaw.schema.StructType;
 import java.util.stream.IntStream;

@@ -1,7 +1,7 @@
 package dev.thaw.table;
 
-import dev.thaw.internal.retention.OrphanFiles;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.operation.cleanup.OrphanFiles;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,18 +1,18 @@
 package dev.thaw.table;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.condition.Condition;
-import dev.thaw.internal.diff.ChangeBatch;
-import dev.thaw.internal.diff.Differ;
-import dev.thaw.internal.diff.Query;
-import dev.thaw.internal.diff.Share;
-import dev.thaw.internal.file.Projections;
-import dev.thaw.internal.metadata.StoredSnapshot;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.value.JavaValues;
-import dev.thaw.internal.vector.Cursor;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.read.diff.ChangeBatch;
+import dev.thaw.internal.read.diff.Differ;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.read.diff.ReaderPartition;
+import dev.thaw.internal.snapshot.files.Projections;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.row.Change;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
@@ -76,7 +76,8 @@ record Read(
     Query query =
         new Query(columns, table.explained(() -> Condition.bind(filter, schema)), keyIds, true);
     Cursor<ChangeBatch> batches =
-        new Differ(table, metadata, Workspace.standard()).diff(from, to, query, Share.whole());
+        new Differ(table, metadata, Workspace.standard())
+            .diff(from, to, query, ReaderPartition.whole());
     Spliterator<Change> changes =
         new Spliterators.AbstractSpliterator<>(
             Long.MAX_VALUE, Spliterator.ORDERED | Spliterator.NONNULL) {

@@ -1,13 +1,13 @@
 package dev.thaw.table;
 
 import dev.thaw.error.CommitConflictException;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.metadata.StoredRef;
-import dev.thaw.internal.metadata.StoredSnapshot;
-import dev.thaw.internal.refs.CherryPick;
-import dev.thaw.internal.refs.RefChange;
-import dev.thaw.internal.refs.RefNames;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.operation.refs.CherryPick;
+import dev.thaw.internal.operation.refs.RefChange;
+import dev.thaw.internal.operation.refs.RefNames;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredRef;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;

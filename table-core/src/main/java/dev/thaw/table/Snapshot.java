@@ -1,7 +1,7 @@
 package dev.thaw.table;
 
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package dev.thaw.table;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.internal.retention.Expirer;
-import dev.thaw.internal.retention.RequestedExpiry;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.operation.cleanup.Expirer;
+import dev.thaw.internal.operation.cleanup.RequestedExpiry;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.Set;

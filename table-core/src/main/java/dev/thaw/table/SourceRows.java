@@ -1,10 +1,10 @@
 package dev.thaw.table;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.diff.Query;
-import dev.thaw.internal.file.Projections;
-import dev.thaw.internal.value.JavaValues;
-import dev.thaw.internal.vector.Batch;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;

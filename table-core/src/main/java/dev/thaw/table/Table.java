@@ -1,10 +1,11 @@
 package dev.thaw.table;
 
-import dev.thaw.internal.commit.Destination;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.metadata.StoredSnapshot;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
 import java.time.Instant;
@@ -16,16 +17,14 @@ import java.util.function.Function;
 
 /** An Iceberg table. Every call sees the latest commit. Safe for several threads. */
 public final class Table {
-  private final TableHandle handle;
-
-  /** For Thaw's own modules. Get a table from a {@code Catalog} or a {@code TableLoader}. */
-  public Table(TableHandle handle) {
-    this.handle = handle;
+  static {
+    TableAccess.register(table -> table.handle, Table::new);
   }
 
-  /** For Thaw's own modules: what it returns may change in any release. */
-  public TableHandle internal() {
-    return handle;
+  private final TableHandle handle;
+
+  private Table(TableHandle handle) {
+    this.handle = handle;
   }
 
   public String name() {
@@ -129,12 +128,12 @@ public final class Table {
 
   /** A writer to a branch, which starts from the current snapshot if it is new. */
   public TableWriter newWriter(String branch) {
-    return new TableWriter(handle, Destination.branch(branch));
+    return new TableWriter(handle, CommitTarget.branch(branch));
   }
 
   /** A writer whose commits are staged under an audit id, and unseen until that is published. */
   public TableWriter newStagedWriter(String wapId) {
-    return new TableWriter(handle, new Destination(History.MAIN, wapId));
+    return new TableWriter(handle, new CommitTarget(History.MAIN, wapId));
   }
 
   /** Tags, branches, rollback and publishing. */
@@ -164,7 +163,7 @@ public final class Table {
 
   /** Updates, deletes, merges and overwrites. */
   public Edit edit() {
-    return new Edit(handle, Destination.MAIN, Map.of());
+    return new Edit(handle, CommitTarget.MAIN, Map.of());
   }
 
   /**

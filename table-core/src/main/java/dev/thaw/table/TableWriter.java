@@ -3,19 +3,19 @@ package dev.thaw.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.CommitUnknownException;
-import dev.thaw.internal.commit.CommitLoop;
-import dev.thaw.internal.commit.Destination;
-import dev.thaw.internal.commit.Leftovers;
-import dev.thaw.internal.commit.PendingFiles;
-import dev.thaw.internal.manifest.ContentFile;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.value.JavaValues;
-import dev.thaw.internal.write.ChangeWriter;
-import dev.thaw.internal.write.WriteCommit;
-import dev.thaw.internal.write.WritePlan;
-import dev.thaw.internal.write.WrittenFiles;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.commit.PendingFiles;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.write.files.ChangeWriter;
+import dev.thaw.internal.write.files.WriteCommit;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.files.WrittenFiles;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
@@ -30,12 +30,12 @@ import java.util.Optional;
  */
 public final class TableWriter implements AutoCloseable {
   private final TableHandle table;
-  private final Destination destination;
+  private final CommitTarget destination;
   private final StructType columns;
   private final ChangeWriter writer;
   private long lastFlushMillis;
 
-  TableWriter(TableHandle table, Destination destination) {
+  TableWriter(TableHandle table, CommitTarget destination) {
     TableMetadata metadata = table.refresh();
     this.table = table;
     this.destination = destination;

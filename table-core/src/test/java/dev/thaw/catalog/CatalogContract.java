@@ -9,15 +9,16 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.commit.CommitLoop;
-import dev.thaw.internal.progress.Flush;
-import dev.thaw.internal.progress.SinkCommit;
-import dev.thaw.internal.progress.SinkState;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.value.JavaValues;
-import dev.thaw.internal.write.ChangeWriter;
-import dev.thaw.internal.write.WritePlan;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.operation.ingest.Flush;
+import dev.thaw.internal.operation.ingest.SinkCommit;
+import dev.thaw.internal.operation.ingest.SinkState;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.ChangeWriter;
+import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.ChangeKind;
@@ -110,7 +111,7 @@ abstract class CatalogContract {
   }
 
   Flush flush(@Nullable Flush previous, @Nullable String wapId, Row row) {
-    TableHandle handle = table.internal();
+    TableHandle handle = TableAccess.handle(table);
     SinkState before =
         previous == null
             ? SinkState.fresh("sink", handle.metadata().uuid(), "main", 1)
@@ -136,7 +137,7 @@ abstract class CatalogContract {
 
   static void increment(Table of) {
     CommitLoop.commit(
-        of.internal(),
+        TableAccess.handle(of),
         base ->
             base.withProperties(
                 base.properties()
@@ -260,7 +261,8 @@ abstract class CatalogContract {
     table.refs().dropTag("tag");
 
     assertRows(name, A);
-    assertThat(rival.internal().refresh().history().refs()).containsOnlyKeys("main", "branch");
+    assertThat(TableAccess.handle(rival).refresh().history().refs())
+        .containsOnlyKeys("main", "branch");
     assertThat(judged(name).refs().get("branch").minSnapshotsToKeep()).isEqualTo(3);
     assertThat(judged(name).history()).hasSize(3);
   }
@@ -308,7 +310,7 @@ abstract class CatalogContract {
   void commitsOnceWhenTheReplyIsLost() {
     Flush flush = flush(null, null, A);
     loseNextReply();
-    SinkCommit.commit(table.internal(), flush, false);
+    SinkCommit.commit(TableAccess.handle(table), flush, false);
     loseNextReply();
     Warehouse.insert(table, B);
 
@@ -323,9 +325,9 @@ abstract class CatalogContract {
       Warehouse.insert(table, A);
     }
     Flush flush = flush(null, wapId, B);
-    beforeNextSwap(() -> SinkCommit.commit(rival.internal(), flush, true));
+    beforeNextSwap(() -> SinkCommit.commit(TableAccess.handle(rival), flush, true));
 
-    assertThat(SinkCommit.commit(table.internal(), flush, false)).isNull();
+    assertThat(SinkCommit.commit(TableAccess.handle(table), flush, false)).isNull();
     assertThat(table.snapshots()).hasSize(hasRows ? 2 : 1);
   }
 
@@ -392,7 +394,7 @@ abstract class CatalogContract {
           create(name, Warehouse.KEYLESS);
         });
 
-    assertThatThrownBy(() -> SinkCommit.commit(table.internal(), flush, false))
+    assertThatThrownBy(() -> SinkCommit.commit(TableAccess.handle(table), flush, false))
         .isInstanceOf(ThawException.class);
     assertRows(name);
   }

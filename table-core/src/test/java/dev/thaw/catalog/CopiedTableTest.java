@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.path.FileIdentities;
+import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Edits;

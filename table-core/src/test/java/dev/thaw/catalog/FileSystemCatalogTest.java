@@ -13,6 +13,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
 import dev.thaw.filter.Filter;
+import dev.thaw.internal.TableAccess;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Row;
@@ -164,7 +165,7 @@ class FileSystemCatalogTest {
 
   @Test
   void dropsNoTableThatLivesOnInAnotherCatalog() {
-    String file = create(NAME).internal().refreshVersion().file();
+    String file = TableAccess.handle(create(NAME)).refreshVersion().file();
     insert(jdbcOnTheSameWarehouse().registerTable(NAME, file), Row.of(1L, "a"));
 
     assertDropIsRefused("another catalog");
@@ -182,7 +183,7 @@ class FileSystemCatalogTest {
 
   @Test
   void dropsATableThatCannotBeRead() throws IOException {
-    Files.writeString(Path.of(create(NAME).internal().refreshVersion().file()), "{");
+    Files.writeString(Path.of(TableAccess.handle(create(NAME)).refreshVersion().file()), "{");
     catalog.dropTable(NAME);
 
     assertThat(folder.resolve("warehouse/db/t")).doesNotExist();

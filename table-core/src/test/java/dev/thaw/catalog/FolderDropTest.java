@@ -7,8 +7,9 @@ import static dev.thaw.testing.Warehouse.newTable;
 import static dev.thaw.testing.Warehouse.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thaw.internal.path.FileNames;
-import dev.thaw.internal.path.OwnedIds;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.path.FileNames;
+import dev.thaw.internal.base.path.OwnedIds;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Edits;
@@ -91,7 +92,8 @@ class FolderDropTest {
 
   @Test
   void theNextTableRemovesTheOrphansOfTheDroppedOne() throws IOException {
-    String name = FileNames.of(OwnedIds.next(table.internal().metadata().uuid()), 0, ".parquet");
+    String name =
+        FileNames.of(OwnedIds.next(TableAccess.handle(table).metadata().uuid()), 0, ".parquet");
     Path orphan = plant("db/t0/data/" + name);
     catalog.dropTable(NAME);
     Table again = newTable(lake, KEYED, "");

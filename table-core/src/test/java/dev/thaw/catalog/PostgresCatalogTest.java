@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.thaw.error.CommitUnknownException;
-import dev.thaw.internal.progress.Flush;
-import dev.thaw.internal.progress.SinkCommit;
-import dev.thaw.internal.store.MetadataStore;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.ingest.Flush;
+import dev.thaw.internal.operation.ingest.SinkCommit;
+import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.servers.Loopback;
 import dev.thaw.servers.Postgres;
 import dev.thaw.servers.Relay;
@@ -126,25 +127,25 @@ class PostgresCatalogTest extends JdbcContract {
     Flush flush = flush(null, null, A);
     relay.takeRequests();
 
-    rival.internal().refresh();
+    TableAccess.handle(rival).refresh();
     assertThat(relay.takeRequests()).containsExactly("SELECT");
-    SinkCommit.commit(table.internal(), flush, false);
+    SinkCommit.commit(TableAccess.handle(table), flush, false);
     assertThat(relay.takeRequests()).containsExactly("SELECT", "UPDATE");
   }
 
   @Test
   void swapsWithoutDoubtAfterItsConnectionsBroke() {
-    MetadataStore.Version known = table.internal().refreshVersion();
+    MetadataStore.Version known = TableAccess.handle(table).refreshVersion();
     relay.cutOff(true);
     relay.cutOff(false);
 
-    assertThat(table.internal().swap(known, known.metadata())).isTrue();
-    assertThat(rival.internal().refreshVersion().file()).isNotEqualTo(known.file());
+    assertThat(TableAccess.handle(table).swap(known, known.metadata())).isTrue();
+    assertThat(TableAccess.handle(rival).refreshVersion().file()).isNotEqualTo(known.file());
   }
 
   @Test
   void goesOnWhenAnotherEngineAddsAColumn() throws IOException {
-    IntStream.range(0, 10).forEach(poll -> table.internal().refresh());
+    IntStream.range(0, 10).forEach(poll -> TableAccess.handle(table).refresh());
     postgres.sql("ALTER TABLE iceberg_tables ADD COLUMN newer VARCHAR(5)");
 
     Warehouse.insert(table, A);

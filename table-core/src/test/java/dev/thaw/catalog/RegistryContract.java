@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.error.AlreadyExistsException;
 import dev.thaw.error.NotFoundException;
+import dev.thaw.internal.TableAccess;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.table.Table;
@@ -91,7 +92,7 @@ abstract class RegistryContract extends CatalogContract {
   @Test
   void registersATableThatWasDroppedWithoutItsFiles() {
     Warehouse.insert(table, A);
-    String file = table.internal().refreshVersion().file();
+    String file = TableAccess.handle(table).refreshVersion().file();
     assertThatThrownBy(() -> catalog.registerTable(name, file))
         .isInstanceOf(AlreadyExistsException.class);
     catalog.dropTable(name, false);
@@ -106,7 +107,8 @@ abstract class RegistryContract extends CatalogContract {
     Table old = Warehouse.newTable(folder, Warehouse.KEYLESS, "");
     Warehouse.insert(old, A);
     Warehouse.insert(
-        catalog.registerTable(sibling("moved"), old.internal().refreshVersion().file()), B);
+        catalog.registerTable(sibling("moved"), TableAccess.handle(old).refreshVersion().file()),
+        B);
 
     assertRows(sibling("moved"), A, B);
   }
@@ -114,7 +116,7 @@ abstract class RegistryContract extends CatalogContract {
   @Test
   void refusesToPurgeATableThatHasASecondName() {
     Warehouse.insert(table, A);
-    catalog.registerTable(sibling("twin"), table.internal().refreshVersion().file());
+    catalog.registerTable(sibling("twin"), TableAccess.handle(table).refreshVersion().file());
 
     assertThatThrownBy(() -> catalog.dropTable(sibling("twin")))
         .hasMessageContainingAll(name.toString(), "unregister_table");
@@ -129,7 +131,8 @@ abstract class RegistryContract extends CatalogContract {
   @ValueSource(booleans = {true, false})
   void cleanUpUnderOneNameLeavesTheFilesOfTheOther(boolean underNewName) {
     Warehouse.insert(table, A);
-    Table twin = catalog.registerTable(sibling("twin"), table.internal().refreshVersion().file());
+    Table twin =
+        catalog.registerTable(sibling("twin"), TableAccess.handle(table).refreshVersion().file());
     SeveralNamesTest.replaceAndExpire(underNewName ? twin : table);
     SeveralNamesTest.removeOrphans(underNewName ? twin : table);
 
@@ -157,7 +160,7 @@ abstract class RegistryContract extends CatalogContract {
     Path copy = folder.resolve("copy.metadata.json");
     assertThatThrownBy(() -> catalog.registerTable(sibling("u"), copy.toString()))
         .isInstanceOf(NotFoundException.class);
-    Files.copy(Path.of(table.internal().refreshVersion().file()), copy);
+    Files.copy(Path.of(TableAccess.handle(table).refreshVersion().file()), copy);
 
     assertThatThrownBy(() -> catalog.registerTable(sibling("u"), copy.toString()))
         .hasMessageContaining("is a copy");

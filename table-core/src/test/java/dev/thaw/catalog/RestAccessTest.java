@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.thaw.error.CatalogException;
-import dev.thaw.internal.commit.CommitLoop;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Row;
@@ -176,7 +177,7 @@ class RestAccessTest {
     assertThat(issued).hasValue(1);
 
     CommitLoop.commit(
-        table.internal(),
+        TableAccess.handle(table),
         base -> {
           validTokens.clear();
           return base.withProperties(Map.of("a", "b"));

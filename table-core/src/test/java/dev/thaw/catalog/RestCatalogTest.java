@@ -8,9 +8,10 @@ import dev.thaw.error.CommitUnknownException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.UnsupportedFeatureException;
-import dev.thaw.internal.commit.CommitLoop;
-import dev.thaw.internal.progress.SinkCommit;
-import dev.thaw.internal.store.MetadataStore;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.ingest.SinkCommit;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.servers.Loopback;
 import dev.thaw.servers.Relay;
 import dev.thaw.servers.RestServer;
@@ -108,7 +109,7 @@ class RestCatalogTest extends RegistryContract {
             Thread.onSpinWait();
           }
         });
-    SinkCommit.commit(impatient.internal(), flush(null, null, A), false);
+    SinkCommit.commit(TableAccess.handle(impatient), flush(null, null, A), false);
 
     assertThat(table.snapshots()).hasSize(1);
     assertRows(name, A);
@@ -147,14 +148,14 @@ class RestCatalogTest extends RegistryContract {
   @Test
   void needsOneRequestToPollAndTwoToCommit() {
     Warehouse.insert(table, A);
-    rival.internal().refresh();
+    TableAccess.handle(rival).refresh();
     relay.takeRequests();
 
-    MetadataStore.Version known = rival.internal().refreshVersion();
-    assertThat(rival.internal().refreshVersion()).isSameAs(known);
+    MetadataStore.Version known = TableAccess.handle(rival).refreshVersion();
+    assertThat(TableAccess.handle(rival).refreshVersion()).isSameAs(known);
     assertThat(relay.takeRequests()).hasSize(2);
 
-    SinkCommit.commit(table.internal(), flush(null, null, B), false);
+    SinkCommit.commit(TableAccess.handle(table), flush(null, null, B), false);
     assertThat(relay.takeRequests())
         .extracting(request -> request.split(" ", 2)[0])
         .containsExactly("GET", "POST");
@@ -177,7 +178,7 @@ class RestCatalogTest extends RegistryContract {
     increment(table);
     increment(table);
     assertThat(judged(name).refs()).hasSize(3).containsKey("thaw-guard");
-    assertThat(rival.internal().refresh().history().refs()).containsOnlyKeys("main");
+    assertThat(TableAccess.handle(rival).refresh().history().refs()).containsOnlyKeys("main");
     assertThatThrownBy(() -> table.refs().newTag("thaw-guard").create())
         .isInstanceOf(InvalidInputException.class);
 
@@ -191,7 +192,7 @@ class RestCatalogTest extends RegistryContract {
     assertThatThrownBy(
             () ->
                 CommitLoop.commit(
-                    table.internal(),
+                    TableAccess.handle(table),
                     base -> base.withLayout(base.layout().edited(json -> json.put("future", 1)))))
         .isInstanceOf(UnsupportedFeatureException.class)
         .hasMessageContaining("'future'");

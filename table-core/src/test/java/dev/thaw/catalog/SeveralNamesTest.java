@@ -8,7 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.store.Registrations;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.snapshot.store.Registrations;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Row;
@@ -122,7 +123,7 @@ class SeveralNamesTest {
   void aCommitThatFailedKeepsNoFile() throws IOException {
     Catalog catalog = open("first.db");
     Path file = Path.of(create(catalog));
-    String catalogId = catalog.loadTable(NAME).internal().otherTables().catalogId();
+    String catalogId = TableAccess.handle(catalog.loadTable(NAME)).otherTables().catalogId();
     Path failed =
         Files.copy(file, file.resolveSibling(Registrations.fileName(2, catalogId, false)));
     replaceAndExpire(catalog.loadTable(NAME));

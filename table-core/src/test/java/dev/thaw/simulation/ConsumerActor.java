@@ -3,22 +3,23 @@ package dev.thaw.simulation;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.thaw.error.ThawException;
-import dev.thaw.internal.condition.Condition;
-import dev.thaw.internal.diff.Query;
-import dev.thaw.internal.lane.Lane;
-import dev.thaw.internal.lane.LaneLayout;
-import dev.thaw.internal.lane.NamedConsumer;
-import dev.thaw.internal.lane.Position;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.stream.ConsumerKeeper;
-import dev.thaw.internal.stream.Convoy;
-import dev.thaw.internal.stream.LaneBoard;
-import dev.thaw.internal.stream.LaneReader;
-import dev.thaw.internal.stream.Route;
-import dev.thaw.internal.stream.Start;
-import dev.thaw.internal.value.JavaValues;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.operation.stream.ConsumerUpdater;
+import dev.thaw.internal.operation.stream.LanePositions;
+import dev.thaw.internal.operation.stream.LaneReader;
+import dev.thaw.internal.operation.stream.ReadStart;
+import dev.thaw.internal.operation.stream.StepAligner;
+import dev.thaw.internal.operation.stream.StepPlanner;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.consumer.Lane;
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
+import dev.thaw.internal.snapshot.consumer.NamedConsumer;
+import dev.thaw.internal.snapshot.consumer.Position;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
@@ -42,7 +43,7 @@ import java.util.TreeMap;
 final class ConsumerActor {
   private record Progress(Lane lane, List<Row> rows) {}
 
-  private static final Route ROUTE = new Route(History.MAIN, null);
+  private static final StepPlanner ROUTE = new StepPlanner(History.MAIN, null);
   private static final int FAULTY_RUNS = 8;
   private static final int MAX_RUNS = 60;
 
@@ -81,10 +82,10 @@ final class ConsumerActor {
   private final class Run {
     private final int number;
     private final Node node;
-    private final LaneBoard board = new LaneBoard(laneCount);
+    private final LanePositions board = new LanePositions(laneCount);
     private final List<List<Row>> rows = new ArrayList<>();
     private TableHandle table;
-    private ConsumerKeeper keeper;
+    private ConsumerUpdater keeper;
     private boolean ended;
 
     Run(int number) {
@@ -134,8 +135,8 @@ final class ConsumerActor {
     private void restore() {
       List<Progress> restored = completed;
       NamedConsumer consumer = new NamedConsumer("c" + resyncs);
-      table = node.open().internal();
-      keeper = named ? new ConsumerKeeper(table, consumer, Duration.ofDays(365)) : null;
+      table = TableAccess.handle(node.open());
+      keeper = named ? new ConsumerUpdater(table, consumer, Duration.ofDays(365)) : null;
       if (restored == null) {
         List<Lane> stored = named ? keeper.storedLanes() : List.of();
         restored =
@@ -163,7 +164,7 @@ final class ConsumerActor {
     private List<Lane> newLanes() {
       LaneLayout.Kind kind =
           world.scenario().keyed() ? LaneLayout.Kind.KEYED : LaneLayout.Kind.ROWS;
-      return Start.withCurrentRows(table.metadata().history(), ROUTE)
+      return ReadStart.withCurrentRows(table.metadata().history(), ROUTE)
           .lanes(LaneReader.layoutFor(table.metadata(), History.MAIN, kind, laneCount, query));
     }
 
@@ -205,7 +206,7 @@ final class ConsumerActor {
 
     private List<Lane> nextSteps() {
       Map<Long, Position> stored = named ? keeper.waypointsFor(board) : Map.of();
-      Convoy convoy = Convoy.of(ROUTE, table.metadata(), board.lanes(), stored);
+      StepAligner convoy = StepAligner.of(ROUTE, table.metadata(), board.lanes(), stored);
       return board.waiting().stream()
           .map(entry -> convoy.onward(entry.lane()))
           .filter(Objects::nonNull)

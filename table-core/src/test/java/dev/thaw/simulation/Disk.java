@@ -1,6 +1,6 @@
 package dev.thaw.simulation;
 
-import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.base.path.Locations;
 import dev.thaw.io.FileStatus;
 import java.time.Instant;
 import java.util.List;

@@ -4,11 +4,11 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 
 import dev.thaw.error.ThawException;
-import dev.thaw.internal.manifest.Manifest;
-import dev.thaw.internal.manifest.ManifestCache;
-import dev.thaw.internal.metadata.MetadataReader;
-import dev.thaw.internal.metadata.StoredSnapshot;
-import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.manifest.Manifest;
+import dev.thaw.internal.snapshot.manifest.ManifestCache;
+import dev.thaw.internal.snapshot.metadata.MetadataReader;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Change;
 import dev.thaw.row.Row;

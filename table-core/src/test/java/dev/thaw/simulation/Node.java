@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.CommitUnknownException;
 import dev.thaw.error.ThawException;
-import dev.thaw.internal.store.FolderStore;
-import dev.thaw.internal.store.MetadataStore;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.snapshot.store.FolderStore;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.io.Storage;
 import dev.thaw.simulation.Trace.Event;
 import dev.thaw.table.Table;
@@ -59,7 +60,7 @@ final class Node {
             : new PointerStore(world, this, storage);
     TableHandle handle = new TableHandle("t", store, storage, requireNonNull(store.load(null)));
     handle.useClock(() -> Instant.ofEpochMilli(now()));
-    return new Table(handle);
+    return TableAccess.table(handle);
   }
 
   long now() {

@@ -2,7 +2,7 @@ package dev.thaw.simulation;
 
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.StorageException;
-import dev.thaw.internal.store.OldMetadataFiles;
+import dev.thaw.internal.snapshot.store.OldMetadataFiles;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;

@@ -1,7 +1,7 @@
 package dev.thaw.simulation;
 
-import dev.thaw.internal.metadata.CompactionSettings;
-import dev.thaw.internal.metadata.Retention;
+import dev.thaw.internal.snapshot.metadata.CompactionSettings;
+import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;
 import java.util.List;

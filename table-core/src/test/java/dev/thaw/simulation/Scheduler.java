@@ -1,6 +1,6 @@
 package dev.thaw.simulation;
 
-import dev.thaw.internal.path.UniqueIds;
+import dev.thaw.internal.base.path.UniqueIds;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;

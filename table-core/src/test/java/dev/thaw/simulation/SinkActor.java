@@ -4,17 +4,18 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.thaw.error.ThawException;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.progress.Flush;
-import dev.thaw.internal.progress.ProgressRecords;
-import dev.thaw.internal.progress.SinkCommit;
-import dev.thaw.internal.progress.SinkState;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.value.JavaValues;
-import dev.thaw.internal.write.ChangeWriter;
-import dev.thaw.internal.write.WritePlan;
-import dev.thaw.internal.write.WrittenFiles;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.operation.ingest.Flush;
+import dev.thaw.internal.operation.ingest.ProgressRecords;
+import dev.thaw.internal.operation.ingest.SinkCommit;
+import dev.thaw.internal.operation.ingest.SinkState;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.ChangeWriter;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.files.WrittenFiles;
 import dev.thaw.row.Change;
 import dev.thaw.simulation.Trace.Event;
 import java.util.ArrayList;
@@ -112,7 +113,7 @@ final class SinkActor {
 
     private void restore() {
       Checkpoint restored = completed;
-      table = node.open().internal();
+      table = TableAccess.handle(node.open());
       state = SinkState.fresh(id, table.metadata().uuid(), History.MAIN, node.now());
       if (restored != null) {
         String objection = ProgressRecords.objectionTo(restored.state(), table.metadata());

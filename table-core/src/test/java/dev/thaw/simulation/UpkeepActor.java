@@ -1,11 +1,12 @@
 package dev.thaw.simulation;
 
 import dev.thaw.error.ThawException;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.tiering.AutoCompactor;
-import dev.thaw.internal.tiering.SinkJob;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.compact.auto.AutoCompactor;
+import dev.thaw.internal.operation.compact.auto.SinkJob;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.simulation.Trace.Event;
 import dev.thaw.table.Cleanup;
 import dev.thaw.table.Table;
@@ -63,7 +64,7 @@ final class UpkeepActor {
   private void open() {
     table = node.open();
     cleanup = table.cleanup();
-    TableHandle handle = table.internal();
+    TableHandle handle = TableAccess.handle(table);
     int parallelism = 1 + world.random().nextInt(2);
     compactor =
         new AutoCompactor(

@@ -1,7 +1,7 @@
 package dev.thaw.simulation;
 
-import dev.thaw.internal.metadata.MetadataWriter;
-import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.metadata.MetadataWriter;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;

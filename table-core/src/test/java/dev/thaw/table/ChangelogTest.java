@@ -15,9 +15,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.diff.Query;
-import dev.thaw.internal.diff.Share;
-import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.row.Change;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
@@ -222,7 +222,7 @@ class ChangelogTest {
                               null,
                               last,
                               query,
-                              new Share.ByHash(lane, 3, List.of(1)),
+                              new ReaderPartition.ByHash(lane, 3, List.of(1)),
                               Workspace.standard()))
                   .flatMap(List::stream))
           .hasSize(20)

@@ -10,12 +10,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.diff.ChangeBatch;
-import dev.thaw.internal.diff.Query;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.stream.ChangeStep;
-import dev.thaw.internal.value.JavaValues;
-import dev.thaw.internal.vector.Cursor;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.operation.stream.ChangeStep;
+import dev.thaw.internal.read.diff.ChangeBatch;
+import dev.thaw.internal.read.diff.Query;
 import dev.thaw.row.Change;
 import dev.thaw.row.CommittedChange;
 import dev.thaw.row.Row;
@@ -46,7 +47,7 @@ class ChangesTest {
   void commitThreeTimes() {
     table = newTable(folder, KEYED, "");
     // Near the real time, since Iceberg's library commits too.
-    table.internal().useClock(() -> now);
+    TableAccess.handle(table).useClock(() -> now);
     tick();
     first = insert(table, Row.of(1L, "a"));
     tick();
@@ -161,7 +162,7 @@ class ChangesTest {
     for (ChangeStep step : List.of(new ChangeStep(0, null, full), new ChangeStep(1, full, last))) {
       for (int share = 0; share < 3; share++) {
         try (Cursor<ChangeBatch> batches =
-            step.read(large.internal(), query, share, 3, new Workspace(20_000, folder))) {
+            step.read(TableAccess.handle(large), query, share, 3, new Workspace(20_000, folder))) {
           for (ChangeBatch batch = batches.next(); batch != null; batch = batches.next()) {
             for (int row = 0; row < batch.size(); row++) {
               replay.apply(

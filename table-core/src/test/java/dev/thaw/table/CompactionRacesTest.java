@@ -1,6 +1,6 @@
 package dev.thaw.table;
 
-import static dev.thaw.internal.manifest.ContentFile.Content.DATA;
+import static dev.thaw.internal.snapshot.manifest.ContentFile.Content.DATA;
 import static dev.thaw.testing.Compactions.files;
 import static dev.thaw.testing.Warehouse.deleteWhere;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,12 +9,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.StorageException;
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.compact.Rewrite;
-import dev.thaw.internal.compact.Task;
-import dev.thaw.internal.compact.TaskRunner;
-import dev.thaw.internal.compact.Worker;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.compact.CompactionTask;
+import dev.thaw.internal.operation.compact.LocalTaskRunner;
+import dev.thaw.internal.operation.compact.Rewrite;
+import dev.thaw.internal.operation.compact.TaskRunner;
+import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.row.Row;
 import dev.thaw.testing.Compactions;
 import dev.thaw.testing.ForeignTable;
@@ -228,13 +229,14 @@ class CompactionRacesTest {
     try (TableWriter running = table.newWriter().insert(Row.of(1L, "b"))) {
       table.alter().setPartitioning("bucket(2, id)").commit();
       AtomicInteger plans = new AtomicInteger();
-      new Rewrite(table.internal(), History.MAIN, Filter.all(), null, Map.of())
+      new Rewrite(TableAccess.handle(table), History.MAIN, Filter.all(), null, Map.of())
           .run(
               new TaskRunner() {
                 @Override
                 public <R extends Serializable> void run(
-                    List<? extends Task<R>> tasks, Consumer<R> results) {
-                  new Worker(table.internal(), Workspace.standard()).run(tasks, results);
+                    List<? extends CompactionTask<R>> tasks, Consumer<R> results) {
+                  new LocalTaskRunner(TableAccess.handle(table), Workspace.standard())
+                      .run(tasks, results);
                   plans.incrementAndGet();
                   running.commit();
                 }

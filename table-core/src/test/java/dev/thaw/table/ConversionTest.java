@@ -1,12 +1,12 @@
 package dev.thaw.table;
 
-import static dev.thaw.internal.manifest.ContentFile.Content.DATA;
-import static dev.thaw.internal.manifest.ContentFile.Content.EQUALITY_DELETES;
-import static dev.thaw.internal.manifest.ContentFile.Content.POSITION_DELETES;
+import static dev.thaw.internal.snapshot.manifest.ContentFile.Content.DATA;
+import static dev.thaw.internal.snapshot.manifest.ContentFile.Content.EQUALITY_DELETES;
+import static dev.thaw.internal.snapshot.manifest.ContentFile.Content.POSITION_DELETES;
 import static dev.thaw.testing.Compactions.files;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thaw.internal.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;

@@ -6,8 +6,9 @@ import static dev.thaw.testing.Warehouse.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.manifest.ContentFile;
-import dev.thaw.internal.value.Times;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.value.Times;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Type;
@@ -68,7 +69,7 @@ class EarlyTimesTest {
             "3");
     ForeignTable.of(table)
         .append(Row.of(time.earlier(), "earlier"), Row.of(time.misplaced(), "misplaced"));
-    table.internal().refresh();
+    TableAccess.handle(table).refresh();
     assertThat(Compactions.files(table, ContentFile.Content.DATA))
         .map(file -> file.partition().values().get(0))
         .containsExactly(-2L);

@@ -9,10 +9,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.MissingFileException;
-import dev.thaw.internal.commit.CommitLoop;
-import dev.thaw.internal.lane.Lane;
-import dev.thaw.internal.lane.LaneLayout;
-import dev.thaw.internal.lane.NamedConsumer;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.consumer.Lane;
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
+import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Row;
 import dev.thaw.testing.Edits;
@@ -182,18 +183,30 @@ class ExpiryTest {
     clock.advance(Duration.ofHours(2));
     expireAll(table);
     assertThat(ids(table)).containsExactly(last);
-    assertThat(consumer.entryIn(table.internal().refresh()).hasExpired()).isTrue();
+    assertThat(consumer.entryIn(TableAccess.handle(table).refresh()).hasExpired()).isTrue();
   }
 
   private static NamedConsumer pin(Table table, long snapshotId) {
     NamedConsumer consumer = new NamedConsumer("c");
     LaneLayout layout = new LaneLayout(null, "main", LaneLayout.Kind.KEYED, 1, List.of(1), "");
     Lane lane =
-        new Lane(layout, 0, new dev.thaw.internal.lane.Position(snapshotId, -1), null, 0, 0, 0, 1);
+        new Lane(
+            layout,
+            0,
+            new dev.thaw.internal.snapshot.consumer.Position(snapshotId, -1),
+            null,
+            0,
+            0,
+            0,
+            1);
     NamedConsumer.Entry entry =
         new NamedConsumer.Entry(
-            "owner", table.internal().nowMillis(), Duration.ofDays(1).toMillis(), List.of(lane));
-    CommitLoop.commit(table.internal(), base -> consumer.update(base, entry, Set.of(snapshotId)));
+            "owner",
+            TableAccess.handle(table).nowMillis(),
+            Duration.ofDays(1).toMillis(),
+            List.of(lane));
+    CommitLoop.commit(
+        TableAccess.handle(table), base -> consumer.update(base, entry, Set.of(snapshotId)));
     return consumer;
   }
 

@@ -1,9 +1,9 @@
 package dev.thaw.table;
 
-import dev.thaw.internal.diff.Query;
-import dev.thaw.internal.diff.Share;
-import dev.thaw.internal.file.Projections;
-import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.read.diff.ReaderPartition;
+import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.row.Change;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
@@ -53,7 +53,7 @@ class ForeignHistoryTest {
     for (long id : ids) {
       scans.put(id, new IcebergScans(foreign.iceberg()).rows(id));
       Diffs.assertMinimal(
-          Diffs.read(table, null, id, query, Share.whole(), Workspace.standard()),
+          Diffs.read(table, null, id, query, ReaderPartition.whole(), Workspace.standard()),
           List.of(),
           scans.get(id));
     }
@@ -102,7 +102,7 @@ class ForeignHistoryTest {
               from,
               to,
               Diffs.everything(table, true),
-              new Share.ByHash(lane, 3, hashed),
+              new ReaderPartition.ByHash(lane, 3, hashed),
               new Workspace(6000, folder)));
     }
     Diffs.assertMinimal(union, scans.get(from), scans.get(to));

@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Global equality deletes under the rule of Iceberg 1.11's {@code remove-dangling-deletes}. The
- * module spark-tests runs the real procedure.
+ * module testing/spark runs the real procedure.
  */
 class GlobalDeletesTest {
   private static final Row MOVED = Row.of(1L, "us");

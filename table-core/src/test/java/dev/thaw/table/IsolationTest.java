@@ -12,21 +12,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.commit.Destination;
-import dev.thaw.internal.edit.Edits;
-import dev.thaw.internal.edit.Replaced;
-import dev.thaw.internal.edit.RowActions;
-import dev.thaw.internal.edit.RowEditor;
-import dev.thaw.internal.edit.Statement;
-import dev.thaw.internal.edit.StatementCommit;
-import dev.thaw.internal.edit.StatementKind;
-import dev.thaw.internal.manifest.ContentFile;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.value.JavaValues;
-import dev.thaw.internal.vector.Batch;
-import dev.thaw.internal.write.ChangeWriter;
-import dev.thaw.internal.write.WritePlan;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.operation.edit.Edits;
+import dev.thaw.internal.operation.edit.OverwriteScope;
+import dev.thaw.internal.operation.edit.RowActions;
+import dev.thaw.internal.operation.edit.RowEditor;
+import dev.thaw.internal.operation.edit.Statement;
+import dev.thaw.internal.operation.edit.StatementCommit;
+import dev.thaw.internal.operation.edit.StatementKind;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.ChangeWriter;
+import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
@@ -143,12 +144,12 @@ class IsolationTest {
 
   /** As a DELETE that chooses by {@code _pos}, up to its commit. */
   private static StatementCommit deletionOfSecondRow(Table table) {
-    TableHandle handle = table.internal();
+    TableHandle handle = TableAccess.handle(table);
     long read = table.currentSnapshot().orElseThrow().id();
     WritePlan plan = WritePlan.of(handle, handle.refresh(), Map.of());
     Statement statement =
         new Statement(
-            StatementKind.DELETE, UUID.randomUUID(), 0, plan, Destination.MAIN, List.of());
+            StatementKind.DELETE, UUID.randomUUID(), 0, plan, CommitTarget.MAIN, List.of());
     RowActions actions =
         new RowActions(
             read,
@@ -158,7 +159,11 @@ class IsolationTest {
       String file = Compactions.files(table, ContentFile.Content.DATA).get(0).location();
       editor.change(file, 1, 0, Batch.empty(Types.struct()), 0);
       return new StatementCommit(
-          handle, statement, new Replaced.Chosen(read), editor.finish(), Workspace.standard());
+          handle,
+          statement,
+          new OverwriteScope.Chosen(read),
+          editor.finish(),
+          Workspace.standard());
     }
   }
 
@@ -191,11 +196,11 @@ class IsolationTest {
 
   /** Each run of the committer of a batch INSERT that changes key 2. */
   private static Supplier<StatementCommit> insertOf(Table table, ChangeKind kind) {
-    TableHandle handle = table.internal();
+    TableHandle handle = TableAccess.handle(table);
     WritePlan plan = WritePlan.of(handle, handle.refresh(), Map.of());
     Statement statement =
         new Statement(
-            StatementKind.INSERT, UUID.randomUUID(), 0, plan, Destination.MAIN, List.of());
+            StatementKind.INSERT, UUID.randomUUID(), 0, plan, CommitTarget.MAIN, List.of());
     try (ChangeWriter writer = new ChangeWriter(handle.storage(), plan, Workspace.standard())) {
       writer.write(
           kind,
@@ -204,7 +209,7 @@ class IsolationTest {
       Edits edits = Edits.ofUpserts(writer.flush());
       return () ->
           new StatementCommit(
-              handle, statement, new Replaced.SameKeys(), edits, Workspace.standard());
+              handle, statement, new OverwriteScope.SameKeys(), edits, Workspace.standard());
     }
   }
 

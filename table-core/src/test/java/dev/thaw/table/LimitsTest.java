@@ -11,7 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.CorruptFileException;
-import dev.thaw.internal.metadata.FormatVersions;
+import dev.thaw.internal.snapshot.metadata.FormatVersions;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Field;

@@ -4,19 +4,20 @@ import static dev.thaw.testing.Warehouse.deleteWhere;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.binary.ByteBuilder;
-import dev.thaw.internal.binary.KeyCodec;
-import dev.thaw.internal.binary.KeyHash;
-import dev.thaw.internal.commit.CommitLoop;
-import dev.thaw.internal.commit.Destination;
-import dev.thaw.internal.diff.Query;
-import dev.thaw.internal.diff.Share;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.value.JavaValues;
-import dev.thaw.internal.write.ChangeWriter;
-import dev.thaw.internal.write.WriteCommit;
-import dev.thaw.internal.write.WritePlan;
-import dev.thaw.internal.write.WrittenFiles;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.data.encoding.KeyCodec;
+import dev.thaw.internal.data.encoding.KeyHash;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.read.diff.ReaderPartition;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.write.files.ChangeWriter;
+import dev.thaw.internal.write.files.WriteCommit;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.files.WrittenFiles;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
@@ -142,7 +143,8 @@ class ModelTest {
   /** {@code beforeCommit} runs while the files are written and not yet committed. */
   private void commitChanges(Map<Long, Row> committed, Runnable beforeCommit) {
     Map<Long, Row> model = new HashMap<>(committed);
-    WritePlan plan = WritePlan.of(table.internal(), table.internal().refresh(), Map.of());
+    WritePlan plan =
+        WritePlan.of(TableAccess.handle(table), TableAccess.handle(table).refresh(), Map.of());
     Workspace workspace = random.nextBoolean() ? tiny() : Workspace.standard();
     List<ChangeWriter> writers =
         Stream.generate(() -> new ChangeWriter(Storage.local(), plan, workspace))
@@ -158,12 +160,12 @@ class ModelTest {
     }
     WriteCommit commit =
         new WriteCommit(
-            table.internal(),
-            Destination.MAIN,
+            TableAccess.handle(table),
+            CommitTarget.MAIN,
             WrittenFiles.join(writers.stream().map(ChangeWriter::flush).toList()),
             Map.of());
     beforeCommit.run();
-    commit.complete(CommitLoop.commit(table.internal(), commit));
+    commit.complete(CommitLoop.commit(TableAccess.handle(table), commit));
     committed.clear();
     committed.putAll(model);
     writers.forEach(ChangeWriter::close);
@@ -194,7 +196,7 @@ class ModelTest {
             Replay.counts(
                 Replay.byFirstColumn().starting(models.get(from)).applyAll(changes).rows()))
         .isEqualTo(Replay.counts(models.get(to)));
-    assertThat(Diffs.read(table, from, to, query, Share.whole(), tiny()))
+    assertThat(Diffs.read(table, from, to, query, ReaderPartition.whole(), tiny()))
         .as("the order with little memory")
         .isEqualTo(changes);
 
@@ -204,11 +206,16 @@ class ModelTest {
         models.get(from).stream().collect(Collectors.toMap(row -> row.get(0), row -> row));
     List<Change> scanned = new ArrayList<>();
     for (int lane = 0; lane < lanes; lane++) {
-      Share share = new Share.ByHash(lane, lanes, SCHEMA.keyIds());
+      ReaderPartition share = new ReaderPartition.ByHash(lane, lanes, SCHEMA.keyIds());
       union.addAll(Diffs.read(table, from, to, query, share, Workspace.standard()));
       scanned.addAll(
           Diffs.read(
-              table, null, to, query, new Share.ByPosition(lane, lanes), Workspace.standard()));
+              table,
+              null,
+              to,
+              query,
+              new ReaderPartition.ByPosition(lane, lanes),
+              Workspace.standard()));
       for (Change change :
           Diffs.read(
               table,
@@ -246,7 +253,7 @@ class ModelTest {
             first,
             second,
             Diffs.everything(table, false),
-            Share.whole(),
+            ReaderPartition.whole(),
             tiny());
     assertThat(changes.stream().map(Change::toString))
         .containsExactlyInAnyOrder("+U[1, b]", "+U[3, a]");
@@ -269,7 +276,7 @@ class ModelTest {
                         null,
                         snapshot,
                         Diffs.everything(table, true),
-                        new Share.ByPosition(part, 3),
+                        new ReaderPartition.ByPosition(part, 3),
                         tiny()))
             .toList();
     assertThat(parts.stream().filter(part -> !part.isEmpty()).count()).isEqualTo(2);

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.StorageException;
+import dev.thaw.internal.TableAccess;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Row;
 import dev.thaw.testing.ForeignTable;
@@ -53,7 +54,7 @@ class OldMetadataFilesTest {
     TestClock clock = TestClock.of(table);
     commit(table, 8);
     assertThat(versions(table, file -> file.length() > 0)).containsExactly(4, 5, 6, 7, 8, 9);
-    assertThat(table.internal().refresh().previousFiles()).hasSize(5);
+    assertThat(TableAccess.handle(table).refresh().previousFiles()).hasSize(5);
     assertThatThrownBy(() -> TableLoader.fromLocation(version(table, 1).toString()).load())
         .hasMessageContaining("clean-up has removed it");
 

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.catalog.TableLoader;
-import dev.thaw.internal.json.Json;
+import dev.thaw.internal.base.json.Json;
 import dev.thaw.row.Row;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Type;

@@ -13,7 +13,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.json.Json;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.json.Json;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
@@ -112,7 +113,7 @@ class OtherWritersTest {
         file -> {});
     Table reopened = reopen(table, Storage.local());
     insert(reopened, Row.of(at, 2));
-    assertThat(reopened.internal().refresh().layout().specWith(List.of()))
+    assertThat(TableAccess.handle(reopened).refresh().layout().specWith(List.of()))
         .as("a spec for global deletes")
         .isEmpty();
     assertThat(rows(reopened)).containsExactly(Row.of(at, 2));

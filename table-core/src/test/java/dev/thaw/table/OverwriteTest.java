@@ -11,7 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.row.Row;
 import dev.thaw.testing.Compactions;
 import dev.thaw.testing.Judge;

@@ -4,18 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.error.CommitConflictException;
-import dev.thaw.internal.commit.CommitLoop;
-import dev.thaw.internal.commit.Destination;
-import dev.thaw.internal.progress.Flush;
-import dev.thaw.internal.progress.SinkCommit;
-import dev.thaw.internal.progress.SinkState;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.value.JavaValues;
-import dev.thaw.internal.write.ChangeWriter;
-import dev.thaw.internal.write.WriteCommit;
-import dev.thaw.internal.write.WritePlan;
-import dev.thaw.internal.write.WrittenFiles;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.operation.ingest.Flush;
+import dev.thaw.internal.operation.ingest.SinkCommit;
+import dev.thaw.internal.operation.ingest.SinkState;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.ChangeWriter;
+import dev.thaw.internal.write.files.WriteCommit;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.files.WrittenFiles;
 import dev.thaw.io.Storage;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
@@ -45,7 +46,7 @@ class PendingFilesTest {
   @BeforeEach
   void create() {
     table = Warehouse.newTable(folder, Warehouse.KEYED, "");
-    handle = table.internal();
+    handle = TableAccess.handle(table);
     Warehouse.insert(table, A);
     Warehouse.insert(table, B);
     committed = Warehouse.files(folder);
@@ -65,7 +66,7 @@ class PendingFilesTest {
 
   @Test
   void aWriterRefuses() throws IOException {
-    WriteCommit commit = new WriteCommit(handle, Destination.MAIN, write(), Map.of());
+    WriteCommit commit = new WriteCommit(handle, CommitTarget.MAIN, write(), Map.of());
 
     assertRefusedWithoutItsFiles(() -> CommitLoop.commit(handle, commit));
   }

@@ -13,7 +13,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.commit.Destination;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.row.Row;
 import dev.thaw.testing.Compactions;
 import dev.thaw.testing.ForeignTable;
@@ -314,7 +315,7 @@ class PublishTest {
     Table table = newTable(folder, KEYED, "");
     insert(table, Row.of(1L, "a"));
     commit(
-        new TableWriter(table.internal(), new Destination("side", "w")),
+        new TableWriter(TableAccess.handle(table), new CommitTarget("side", "w")),
         writer -> writer.insert(Row.of(2L, "b")));
     table.refs().publish("w");
     assertThat(judged(table)).containsExactly("1a");

@@ -1,7 +1,7 @@
 package dev.thaw.table;
 
-import dev.thaw.internal.evolve.ColumnPath;
-import dev.thaw.internal.file.Projections;
+import dev.thaw.internal.operation.alter.ColumnPath;
+import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Field;

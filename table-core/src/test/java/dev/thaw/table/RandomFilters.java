@@ -1,7 +1,7 @@
 package dev.thaw.table;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.value.Bytes;
+import dev.thaw.internal.data.value.Bytes;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.StructType;

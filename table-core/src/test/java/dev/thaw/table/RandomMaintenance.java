@@ -4,13 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.manifest.ContentFile;
-import dev.thaw.internal.metadata.CompactionSettings;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.metadata.Retention;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.tiering.AutoCompactor;
-import dev.thaw.internal.tiering.SinkJob;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.compact.auto.AutoCompactor;
+import dev.thaw.internal.operation.compact.auto.SinkJob;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.metadata.CompactionSettings;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.testing.Compactions;
 import dev.thaw.testing.TestClock;
 import java.io.IOException;
@@ -141,8 +142,8 @@ final class RandomMaintenance {
     int parallelism = 1 + random.nextInt(3);
     AutoCompactor compactor =
         new AutoCompactor(
-            table.internal(),
-            new SinkJob(table.internal().metadata().uuid(), History.MAIN, Map.of(), 0),
+            TableAccess.handle(table),
+            new SinkJob(TableAccess.handle(table).metadata().uuid(), History.MAIN, Map.of(), 0),
             random.nextInt(parallelism),
             parallelism,
             workspace(),

@@ -9,8 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.ThawException;
-import dev.thaw.internal.commit.CommitLoop;
-import dev.thaw.internal.lane.NamedConsumer;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.row.Row;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.TestClock;
@@ -92,13 +93,13 @@ class RefsTest {
             Map.entry(
                 "hourly tags", () -> refs.newTag("thaw-hour-2025-01-15T11Z").createOrReplace()),
             Map.entry("running consumers", () -> refs.newTag("thaw-consumer-c-1").create()));
-    Object before = table.internal().refresh();
+    Object before = TableAccess.handle(table).refresh();
     mistakes.forEach(
         (message, mistake) ->
             assertThatThrownBy(mistake::run)
                 .isInstanceOf(ThawException.class)
                 .hasMessageContainingAll(table.name(), message));
-    assertThat(table.internal().refresh()).isEqualTo(before);
+    assertThat(TableAccess.handle(table).refresh()).isEqualTo(before);
     assertThatThrownBy(() -> newTable(folder, KEYED, "").refs().newTag("t").create())
         .hasMessageContaining("no current snapshot");
   }
@@ -108,7 +109,8 @@ class RefsTest {
     NamedConsumer.Entry entry =
         new NamedConsumer.Entry("owner", System.currentTimeMillis(), Long.MAX_VALUE, List.of());
     CommitLoop.commit(
-        table.internal(), base -> new NamedConsumer("c").update(base, entry, Set.of(first)));
+        TableAccess.handle(table),
+        base -> new NamedConsumer("c").update(base, entry, Set.of(first)));
     assertThatThrownBy(() -> table.refs().dropTag("thaw-consumer-c-" + first))
         .hasMessageContainingAll("consumer 'c'", "thaw.consumer.c");
   }

@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.error.NotFoundException;
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.metadata.HourlyTags;
-import dev.thaw.internal.refs.RefChange;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.refs.RefChange;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Row;
 import dev.thaw.testing.Judge;
@@ -77,7 +78,8 @@ class RetentionModelTest {
       List<Snapshot> snapshots = table.snapshots();
       long any = snapshots.get(random.nextInt(snapshots.size())).id();
       switch (random.nextInt(12)) {
-        case 0 -> RefChange.commit(table.internal(), "main", (base, main) -> main.movedTo(any));
+        case 0 ->
+            RefChange.commit(TableAccess.handle(table), "main", (base, main) -> main.movedTo(any));
         case 1 -> table.refs().newTag("tag" + random.nextInt(2)).at(any).createOrReplace();
         case 2 -> write(table.newWriter("side"), random);
         case 3 -> write(table.newStagedWriter("audit" + step), random);
@@ -97,7 +99,7 @@ class RetentionModelTest {
     assertThat(Judge.rows(table))
         .containsExactlyInAnyOrderElementsOf(rowsOf.get(currentSince.lastEntry().getValue()));
     assertThat(table.snapshots().size()).isLessThan(rowsOf.size() * 2 / 3);
-    assertThat(HourlyTags.in(table.internal().refresh().history().refs())).isNotEmpty();
+    assertThat(HourlyTags.in(TableAccess.handle(table).refresh().history().refs())).isNotEmpty();
   }
 
   private void write(TableWriter writer, Random random) {
@@ -120,7 +122,7 @@ class RetentionModelTest {
   }
 
   private void checkTimeTravel(Random random) {
-    History history = table.internal().refresh().history();
+    History history = TableAccess.handle(table).refresh().history();
     long now = clock.millis();
     long oldest = Math.max(currentSince.firstKey(), now - KEPT.toMillis());
     for (long hour = now - now % 3_600_000; hour >= oldest; hour -= 3_600_000) {

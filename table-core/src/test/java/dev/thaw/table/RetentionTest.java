@@ -8,8 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.metadata.HourlyTags;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Row;
 import dev.thaw.testing.Edits;
@@ -70,7 +71,7 @@ class RetentionTest {
   }
 
   private NavigableMap<Long, Long> hourlyTags() {
-    return HourlyTags.in(table.internal().refresh().history().refs());
+    return HourlyTags.in(TableAccess.handle(table).refresh().history().refs());
   }
 
   @Test
@@ -146,7 +147,7 @@ class RetentionTest {
   void travelsExactlyToFullHoursAndRefusesTimesInGaps() {
     create("history.expire.auto.max-snapshots", "4");
     commitEvery(Duration.ofMinutes(20), 18);
-    History history = table.internal().refresh().history();
+    History history = TableAccess.handle(table).refresh().history();
 
     for (int number = 1; number <= 5; number++) {
       assertThat(table.snapshotAsOf(hour(number)).id()).isEqualTo(truthAt(hour(number)));
@@ -196,7 +197,7 @@ class RetentionTest {
     // With nothing due, it commits nothing, whoever asks.
     Path version = Edits.metadataFile(table);
     Table other = Warehouse.reopen(table, Storage.local());
-    other.internal().useClock(clock);
+    TableAccess.handle(other).useClock(clock);
     other.cleanup().applyRetention();
     assertThat(Edits.metadataFile(table)).isEqualTo(version);
 

@@ -1,8 +1,8 @@
 package dev.thaw.table;
 
-import static dev.thaw.internal.manifest.ContentFile.Content.DATA;
-import static dev.thaw.internal.manifest.ContentFile.Content.EQUALITY_DELETES;
-import static dev.thaw.internal.manifest.ContentFile.Content.POSITION_DELETES;
+import static dev.thaw.internal.snapshot.manifest.ContentFile.Content.DATA;
+import static dev.thaw.internal.snapshot.manifest.ContentFile.Content.EQUALITY_DELETES;
+import static dev.thaw.internal.snapshot.manifest.ContentFile.Content.POSITION_DELETES;
 import static dev.thaw.testing.Compactions.files;
 import static dev.thaw.testing.Warehouse.deleteWhere;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,8 +11,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.manifest.ContentFile;
-import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;

@@ -9,11 +9,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.metadata.CompactionSettings;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.tiering.AutoCompactor;
-import dev.thaw.internal.tiering.SinkJob;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.compact.auto.AutoCompactor;
+import dev.thaw.internal.operation.compact.auto.SinkJob;
+import dev.thaw.internal.snapshot.metadata.CompactionSettings;
+import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
@@ -166,8 +167,12 @@ class SerialOrderTest {
             "compact as subtask " + subtask,
             opened ->
                 new AutoCompactor(
-                        opened.internal(),
-                        new SinkJob(opened.internal().metadata().uuid(), History.MAIN, Map.of(), 0),
+                        TableAccess.handle(opened),
+                        new SinkJob(
+                            TableAccess.handle(opened).metadata().uuid(),
+                            History.MAIN,
+                            Map.of(),
+                            0),
                         subtask,
                         2,
                         Workspace.standard(),

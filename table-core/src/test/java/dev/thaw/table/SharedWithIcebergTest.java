@@ -13,7 +13,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.json.Json;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.json.Json;
 import dev.thaw.row.Row;
 import dev.thaw.testing.Edits;
 import dev.thaw.testing.ForeignTable;
@@ -112,7 +113,7 @@ class SharedWithIcebergTest {
         .hasSize(21)
         .extracting(row -> (Long) row.get(1))
         .doesNotHaveDuplicates()
-        .allMatch(id -> id < table.internal().refresh().nextRowId());
+        .allMatch(id -> id < TableAccess.handle(table).refresh().nextRowId());
     assertThatThrownBy(() -> table.updateProperties(Map.of("format-version", "2"), Set.of()))
         .hasMessageContaining("cannot be lowered");
   }

@@ -2,14 +2,15 @@ package dev.thaw.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thaw.internal.commit.CommitLoop;
-import dev.thaw.internal.commit.Destination;
-import dev.thaw.internal.commit.FileChanges;
-import dev.thaw.internal.commit.SnapshotProducer;
-import dev.thaw.internal.manifest.ContentFile;
-import dev.thaw.internal.manifest.ManifestEntry;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.commit.FileChanges;
+import dev.thaw.internal.snapshot.commit.SnapshotProducer;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
@@ -98,7 +99,7 @@ class SmallHeapTest {
         table,
         LongStream.range(0, ROWS + 5000).filter(id -> id >= ROWS || id % 1000 != 1),
         id -> id % 100 == 0 ? 1 : 0);
-    TableHandle handle = table.internal();
+    TableHandle handle = TableAccess.handle(table);
     TableMetadata metadata = handle.refresh();
     List<ContentFile> old =
         handle.manifests().manifestsOf(metadata.history().snapshot(first)).stream()
@@ -106,7 +107,7 @@ class SmallHeapTest {
                 manifest -> handle.manifests().liveEntries(manifest, metadata.layout()).stream())
             .map(ManifestEntry::file)
             .toList();
-    SnapshotProducer removal = new SnapshotProducer(handle, Destination.MAIN);
+    SnapshotProducer removal = new SnapshotProducer(handle, CommitTarget.MAIN);
     CommitLoop.commit(
         handle, base -> removal.apply(base, new FileChanges(List.of(), old, Map.of())));
 

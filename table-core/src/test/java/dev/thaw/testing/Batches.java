@@ -2,9 +2,9 @@ package dev.thaw.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thaw.internal.value.JavaValues;
-import dev.thaw.internal.vector.Batch;
-import dev.thaw.internal.vector.Cursor;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.row.Row;
 import dev.thaw.schema.StructType;
 import java.util.ArrayList;

@@ -1,23 +1,24 @@
 package dev.thaw.testing;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.compact.Conversion;
-import dev.thaw.internal.compact.ConversionCommit;
-import dev.thaw.internal.compact.ConversionPlan;
-import dev.thaw.internal.compact.ConversionTask;
-import dev.thaw.internal.compact.Head;
-import dev.thaw.internal.compact.Outcome;
-import dev.thaw.internal.compact.Rewrite;
-import dev.thaw.internal.compact.RewriteCommit;
-import dev.thaw.internal.compact.RewritePlan;
-import dev.thaw.internal.compact.Rewritten;
-import dev.thaw.internal.compact.Task;
-import dev.thaw.internal.compact.Worker;
-import dev.thaw.internal.deletes.LiveFiles;
-import dev.thaw.internal.manifest.ContentFile;
-import dev.thaw.internal.manifest.ManifestEntry;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.compact.BranchFiles;
+import dev.thaw.internal.operation.compact.CompactionResult;
+import dev.thaw.internal.operation.compact.CompactionTask;
+import dev.thaw.internal.operation.compact.Conversion;
+import dev.thaw.internal.operation.compact.ConversionCommit;
+import dev.thaw.internal.operation.compact.ConversionPlan;
+import dev.thaw.internal.operation.compact.ConversionTask;
+import dev.thaw.internal.operation.compact.LocalTaskRunner;
+import dev.thaw.internal.operation.compact.Rewrite;
+import dev.thaw.internal.operation.compact.RewriteCommit;
+import dev.thaw.internal.operation.compact.RewritePlan;
+import dev.thaw.internal.operation.compact.RewrittenFiles;
+import dev.thaw.internal.read.deletes.LiveFiles;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.table.Table;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -33,7 +34,7 @@ import java.util.stream.Stream;
 public final class Compactions {
   /** Work that waits for its commit. */
   public interface Pending {
-    Outcome commit();
+    CompactionResult commit();
   }
 
   private Compactions() {}
@@ -51,20 +52,23 @@ public final class Compactions {
       Map<String, String> options,
       Workspace workspace,
       boolean allOrNothing) {
-    RewritePlan plan = new Rewrite(table.internal(), History.MAIN, where, order, options).plan();
-    List<Rewritten> results = runElsewhere(table, plan.tasks(), workspace);
-    return () -> RewriteCommit.commit(table.internal(), plan, results, allOrNothing);
+    RewritePlan plan =
+        new Rewrite(TableAccess.handle(table), History.MAIN, where, order, options).plan();
+    List<RewrittenFiles> results = runElsewhere(table, plan.tasks(), workspace);
+    return () -> RewriteCommit.commit(TableAccess.handle(table), plan, results, allOrNothing);
   }
 
   public static Pending conversion(Table table, Workspace workspace) {
-    ConversionPlan plan = new Conversion(table.internal(), History.MAIN).plan();
+    ConversionPlan plan = new Conversion(TableAccess.handle(table), History.MAIN).plan();
     List<ConversionTask.Matches> results = runElsewhere(table, plan.tasks(), workspace);
-    return () -> ConversionCommit.commit(table.internal(), plan, results);
+    return () -> ConversionCommit.commit(TableAccess.handle(table), plan, results);
   }
 
   /** The current data or delete files of one kind. */
   public static List<ContentFile> files(Table table, ContentFile.Content content) {
-    LiveFiles live = Head.of(table.internal(), table.internal().refresh(), History.MAIN).files();
+    LiveFiles live =
+        BranchFiles.of(TableAccess.handle(table), TableAccess.handle(table).refresh(), History.MAIN)
+            .files();
     return Stream.concat(live.data().stream(), live.deletes().stream())
         .map(ManifestEntry::file)
         .filter(file -> file.content() == content)
@@ -73,9 +77,11 @@ public final class Compactions {
 
   /** Tasks and results travel as bytes, to a table of their own. */
   private static <R extends Serializable> List<R> runElsewhere(
-      Table table, List<? extends Task<R>> tasks, Workspace workspace) {
-    Worker worker =
-        new Worker(Warehouse.reopen(table, table.internal().storage()).internal(), workspace);
+      Table table, List<? extends CompactionTask<R>> tasks, Workspace workspace) {
+    LocalTaskRunner worker =
+        new LocalTaskRunner(
+            TableAccess.handle(Warehouse.reopen(table, TableAccess.handle(table).storage())),
+            workspace);
     return tasks.stream().map(task -> copy(worker.run(copy(task)))).toList();
   }
 

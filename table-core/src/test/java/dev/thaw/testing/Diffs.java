@@ -2,17 +2,18 @@ package dev.thaw.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thaw.internal.condition.Condition;
-import dev.thaw.internal.diff.ChangeBatch;
-import dev.thaw.internal.diff.Differ;
-import dev.thaw.internal.diff.Query;
-import dev.thaw.internal.diff.RowCache;
-import dev.thaw.internal.diff.Share;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.value.JavaValues;
-import dev.thaw.internal.vector.Cursor;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.read.diff.ChangeBatch;
+import dev.thaw.internal.read.diff.Differ;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.read.diff.ReaderPartition;
+import dev.thaw.internal.read.diff.RowCache;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
@@ -40,7 +41,12 @@ public final class Diffs {
 
   /** A null {@code from} is the empty table. */
   public static List<Change> read(
-      Table table, @Nullable Long from, long to, Query query, Share share, Workspace workspace) {
+      Table table,
+      @Nullable Long from,
+      long to,
+      Query query,
+      ReaderPartition share,
+      Workspace workspace) {
     return read(table, from, to, query, share, workspace, null);
   }
 
@@ -49,14 +55,14 @@ public final class Diffs {
       @Nullable Long from,
       long to,
       Query query,
-      Share share,
+      ReaderPartition share,
       Workspace workspace,
       @Nullable RowCache cache) {
-    TableMetadata metadata = table.internal().refresh();
+    TableMetadata metadata = TableAccess.handle(table).refresh();
     History history = metadata.history();
     List<Change> changes = new ArrayList<>();
     try (Cursor<ChangeBatch> batches =
-        new Differ(table.internal(), metadata, workspace)
+        new Differ(TableAccess.handle(table), metadata, workspace)
             .diff(
                 from == null ? null : history.snapshot(from),
                 history.snapshot(to),

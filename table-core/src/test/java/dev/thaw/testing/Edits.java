@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.catalog.TableLoader;
-import dev.thaw.internal.json.Json;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.json.Json;
 import dev.thaw.io.Storage;
 import dev.thaw.table.Table;
 import java.io.ByteArrayOutputStream;
@@ -26,19 +27,18 @@ public final class Edits {
   private Edits() {}
 
   public static Path metadataFile(Table table) {
-    return Path.of(table.internal().refreshVersion().file());
+    return Path.of(TableAccess.handle(table).refreshVersion().file());
   }
 
   public static Path manifestList(Table table) {
-    return Path.of(table.internal().refresh().history().current().manifestList());
+    return Path.of(TableAccess.handle(table).refresh().history().current().manifestList());
   }
 
   /** The current snapshot's manifests, newest first. */
   public static List<Path> manifests(Table table) {
-    return table
-        .internal()
+    return TableAccess.handle(table)
         .manifests()
-        .manifestsOf(table.internal().refresh().history().current())
+        .manifestsOf(TableAccess.handle(table).refresh().history().current())
         .stream()
         .map(manifest -> Path.of(manifest.location()))
         .toList();

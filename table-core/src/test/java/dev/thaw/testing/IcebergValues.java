@@ -1,6 +1,6 @@
 package dev.thaw.testing;
 
-import dev.thaw.internal.value.Bytes;
+import dev.thaw.internal.data.value.Bytes;
 import dev.thaw.row.Row;
 import dev.thaw.schema.DecimalType;
 import dev.thaw.schema.Field;

@@ -8,7 +8,8 @@ import dev.thaw.catalog.TableName;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.StorageException;
 import dev.thaw.error.UnsupportedFeatureException;
-import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.path.Locations;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
@@ -131,8 +132,8 @@ public abstract class S3Contract {
     assertThat(requestsOf(() -> Warehouse.insert(table, Row.of(1L, "b"))))
         .isEqualTo(times(6, requestsToWrite()))
         .doesNotContainKey("LIST");
-    assertThat(requestsOf(reader.internal()::refresh)).isEqualTo(requestsToRead());
-    assertThat(requestsOf(reader.internal()::refresh)).isEmpty();
+    assertThat(requestsOf(TableAccess.handle(reader)::refresh)).isEqualTo(requestsToRead());
+    assertThat(requestsOf(TableAccess.handle(reader)::refresh)).isEmpty();
     long second = reader.currentSnapshot().orElseThrow().id();
     assertThat(
             requestsOf(

@@ -2,7 +2,7 @@ package dev.thaw.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thaw.internal.path.Locations;
+import dev.thaw.internal.base.path.Locations;
 import dev.thaw.table.Table;
 import java.io.IOException;
 import java.io.UncheckedIOException;

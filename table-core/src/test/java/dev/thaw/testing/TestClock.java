@@ -1,5 +1,6 @@
 package dev.thaw.testing;
 
+import dev.thaw.internal.TableAccess;
 import dev.thaw.table.Table;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,7 +15,7 @@ public final class TestClock implements InstantSource {
   /** A new clock, by which this handle of the table commits and expires from now on. */
   public static TestClock of(Table table) {
     TestClock clock = new TestClock();
-    table.internal().useClock(clock);
+    TableAccess.handle(table).useClock(clock);
     return clock;
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.catalog.Catalog;
 import dev.thaw.examples.SharedElasticsearch;
+import dev.thaw.internal.TableAccess;
 import dev.thaw.io.Storage;
 import dev.thaw.io.StorageProvider;
 import dev.thaw.servers.Elasticsearch;
@@ -94,7 +95,8 @@ class PipelineIT {
         };
     BaseTable judged =
         new BaseTable(
-            new StaticTableOperations(table.internal().refreshVersion().file(), files), "accounts");
+            new StaticTableOperations(TableAccess.handle(table).refreshVersion().file(), files),
+            "accounts");
     return Judge.rows(judged.schema(), IcebergGenerics.read(judged).build()).stream()
         .map(Account::of)
         .toList();

@@ -1,6 +1,6 @@
 package dev.thaw.flink.testing;
 
-import dev.thaw.flink.common.internal.FlinkTypes;
+import dev.thaw.flink.common.internal.row.FlinkTypes;
 import dev.thaw.row.Row;
 import dev.thaw.schema.StructType;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.thaw.flink.testing;
 
-import dev.thaw.flink.common.internal.FlinkTypes;
-import dev.thaw.internal.value.Bytes;
-import dev.thaw.internal.value.JavaScalars;
+import dev.thaw.flink.common.internal.row.FlinkTypes;
+import dev.thaw.internal.data.value.Bytes;
+import dev.thaw.internal.data.value.JavaScalars;
 import dev.thaw.row.Row;
 import dev.thaw.schema.DecimalType;
 import dev.thaw.schema.Field;

@@ -1,6 +1,6 @@
 package dev.thaw.flink.testing;
 
-import dev.thaw.flink.common.internal.FlinkStorage;
+import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.servers.Minio;
 import dev.thaw.testing.Servers;
 import java.io.IOException;

@@ -1,20 +1,21 @@
 package dev.thaw.flink.sink;
 
 import dev.thaw.catalog.TableLoader;
-import dev.thaw.flink.common.internal.FlinkStorage;
-import dev.thaw.flink.common.internal.FlinkTypes;
 import dev.thaw.flink.common.internal.OptionValues;
-import dev.thaw.flink.common.internal.RowDataAppender;
-import dev.thaw.flink.sink.internal.CheckpointingChecks;
-import dev.thaw.flink.sink.internal.Shuffles;
+import dev.thaw.flink.common.internal.row.FlinkTypes;
+import dev.thaw.flink.common.internal.row.RowDataAppender;
+import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.sink.internal.SinkSetup;
-import dev.thaw.flink.sink.internal.TableSink;
+import dev.thaw.flink.sink.internal.ingest.CheckpointingChecks;
+import dev.thaw.flink.sink.internal.ingest.Shuffles;
+import dev.thaw.flink.sink.internal.ingest.TableSink;
 import dev.thaw.flink.sink.internal.setup.WriteOptions;
 import dev.thaw.flink.sink.internal.setup.WriteSettings;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.tiering.SinkJob;
-import dev.thaw.internal.write.WritePlan;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.compact.auto.SinkJob;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.schema.Schema;
 import java.util.HashMap;
 import java.util.Map;
@@ -83,7 +84,7 @@ public final class ThawSink {
 
   /** Checks the options, the input and the job's checkpointing, and adds the sink to the job. */
   public DataStreamSink<RowData> append() {
-    TableHandle table = loader.load().internal();
+    TableHandle table = TableAccess.handle(loader.load());
     return table.explained(() -> append(table, new WriteSettings(new OptionValues(options))));
   }
 

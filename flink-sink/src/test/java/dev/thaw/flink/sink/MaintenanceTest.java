@@ -1,7 +1,7 @@
 package dev.thaw.flink.sink;
 
-import static dev.thaw.internal.manifest.ContentFile.Content.DATA;
-import static dev.thaw.internal.manifest.ContentFile.Content.EQUALITY_DELETES;
+import static dev.thaw.internal.snapshot.manifest.ContentFile.Content.DATA;
+import static dev.thaw.internal.snapshot.manifest.ContentFile.Content.EQUALITY_DELETES;
 import static dev.thaw.testing.Compactions.files;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,8 +14,8 @@ import dev.thaw.flink.testing.RandomOrders;
 import dev.thaw.flink.testing.RecordedMetrics;
 import dev.thaw.flink.testing.Shared;
 import dev.thaw.flink.testing.SharedCluster;
-import dev.thaw.internal.metadata.CompactionSettings;
-import dev.thaw.internal.metadata.Retention;
+import dev.thaw.internal.snapshot.metadata.CompactionSettings;
+import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import dev.thaw.table.Table;

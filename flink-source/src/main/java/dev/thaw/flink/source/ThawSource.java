@@ -2,14 +2,15 @@ package dev.thaw.flink.source;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.filter.Filter;
-import dev.thaw.flink.common.internal.FlinkStorage;
+import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.source.internal.RowShape;
-import dev.thaw.flink.source.internal.SourceTopology;
+import dev.thaw.flink.source.internal.changelog.SourceTopology;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.source.internal.setup.SourceRequest;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.schema.Schema;
 import java.time.ZoneId;
 import java.util.HashMap;
@@ -150,7 +151,7 @@ public final class ThawSource {
 
   /** Checks the options, fixes "current" and "latest" as of now, and adds the source to the job. */
   public DataStream<RowData> build(StreamExecutionEnvironment env) {
-    TableHandle table = loader.load().internal();
+    TableHandle table = TableAccess.handle(loader.load());
     return table.explained(
         () -> {
           ReadSettings settings = ReadSettings.of(options);

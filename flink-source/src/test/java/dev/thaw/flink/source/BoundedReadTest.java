@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.error.ThawException;
 import dev.thaw.filter.Filter;
-import dev.thaw.flink.common.internal.FlinkTypes;
+import dev.thaw.flink.common.internal.row.FlinkTypes;
 import dev.thaw.flink.sink.ThawSink;
 import dev.thaw.flink.testing.Await;
 import dev.thaw.flink.testing.FlinkRows;

@@ -8,17 +8,18 @@ import dev.thaw.flink.testing.FaultyStorage.Point;
 import dev.thaw.flink.testing.Jobs;
 import dev.thaw.flink.testing.OrderTables;
 import dev.thaw.flink.testing.RecordedMetrics;
-import dev.thaw.internal.commit.CommitLoop;
-import dev.thaw.internal.condition.Condition;
-import dev.thaw.internal.diff.Query;
-import dev.thaw.internal.lane.Lane;
-import dev.thaw.internal.lane.LaneLayout;
-import dev.thaw.internal.lane.NamedConsumer;
-import dev.thaw.internal.lane.Position;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.stream.LaneReader;
-import dev.thaw.internal.stream.Route;
-import dev.thaw.internal.stream.Start;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.operation.stream.LaneReader;
+import dev.thaw.internal.operation.stream.ReadStart;
+import dev.thaw.internal.operation.stream.StepPlanner;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.consumer.Lane;
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
+import dev.thaw.internal.snapshot.consumer.NamedConsumer;
+import dev.thaw.internal.snapshot.consumer.Position;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.row.Change;
 import dev.thaw.row.Row;
 import dev.thaw.table.Snapshot;
@@ -92,19 +93,20 @@ class DriftingLanesTest extends SourceTestBase {
   private static void storeLanesApart(Table table, int steps) {
     Position first = new Position(insert(table, rows(0, 1, 1)), -1);
     LongStream.rangeClosed(1, steps).forEach(id -> insert(table, rows(id, id + 1, 1)));
-    TableMetadata metadata = table.internal().refresh();
+    TableMetadata metadata = TableAccess.handle(table).refresh();
     Query query = Query.scan(OrderTables.COLUMNS, Condition.always());
     List<Lane> lanes =
         new ArrayList<>(
-            new Start(first, null)
+            new ReadStart(first, null)
                 .lanes(LaneReader.layoutFor(metadata, "main", LaneLayout.Kind.ROWS, 2, query)));
-    new Route("main", null)
+    new StepPlanner("main", null)
         .after(metadata, first, steps)
         .forEach(next -> lanes.set(1, lanes.get(1).toward(next).arrived()));
     NamedConsumer.Entry entry =
         new NamedConsumer.Entry("owner", System.currentTimeMillis(), Long.MAX_VALUE, lanes);
     Set<Long> pins = lanes.stream().flatMap(Lane::snapshotIds).collect(Collectors.toSet());
-    CommitLoop.commit(table.internal(), base -> new NamedConsumer("c").update(base, entry, pins));
+    CommitLoop.commit(
+        TableAccess.handle(table), base -> new NamedConsumer("c").update(base, entry, pins));
   }
 
   private ThawSource appendOnly(Table table) {

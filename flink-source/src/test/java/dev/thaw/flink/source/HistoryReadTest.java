@@ -2,7 +2,7 @@ package dev.thaw.flink.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thaw.flink.common.internal.FlinkTypes;
+import dev.thaw.flink.common.internal.row.FlinkTypes;
 import dev.thaw.flink.source.internal.setup.HistoryRead;
 import dev.thaw.flink.testing.Await;
 import dev.thaw.flink.testing.Jobs;

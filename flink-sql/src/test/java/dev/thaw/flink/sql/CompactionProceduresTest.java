@@ -1,7 +1,7 @@
 package dev.thaw.flink.sql;
 
-import static dev.thaw.internal.manifest.ContentFile.Content.DATA;
-import static dev.thaw.internal.manifest.ContentFile.Content.EQUALITY_DELETES;
+import static dev.thaw.internal.snapshot.manifest.ContentFile.Content.DATA;
+import static dev.thaw.internal.snapshot.manifest.ContentFile.Content.EQUALITY_DELETES;
 import static dev.thaw.testing.Compactions.files;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -3,8 +3,8 @@ package dev.thaw.flink.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.flink.testing.SharedCluster;
-import dev.thaw.internal.metadata.HourlyTags;
-import dev.thaw.internal.metadata.Retention;
+import dev.thaw.internal.snapshot.metadata.HourlyTags;
+import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Judge;

@@ -3,6 +3,7 @@ package dev.thaw.flink.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.flink.testing.Jobs;
+import dev.thaw.internal.TableAccess;
 import dev.thaw.row.Row;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,7 +37,8 @@ class MidHistoryTest extends SqlTestBase {
   @Test
   void queriesWithStateGetTheRowsOfEveryKindOfStartFirst() {
     long second = change();
-    long time = table("t").internal().metadata().history().snapshot(second).timestampMillis();
+    long time =
+        TableAccess.handle(table("t")).metadata().history().snapshot(second).timestampMillis();
     run("CALL sys.create_tag(`table` => 't', tag => 'first', snapshot_id => " + first + ")");
     String byId = stream("t", "'start-snapshot-id'='" + first + "'");
     String byTag = stream("t", "'start-tag'='first', 'changelog-mode'='upsert'");

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
-import dev.thaw.flink.common.internal.FlinkStorage;
+import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.testing.Await;
 import dev.thaw.flink.testing.Jobs;
 import dev.thaw.flink.testing.S3Plugin;

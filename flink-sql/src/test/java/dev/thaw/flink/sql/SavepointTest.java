@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.flink.testing.Await;
 import dev.thaw.flink.testing.Jobs;
-import dev.thaw.internal.manifest.ContentFile;
-import dev.thaw.internal.metadata.Retention;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Compactions;

@@ -1,11 +1,11 @@
 package dev.thaw.internal.format;
 
 import dev.thaw.error.CorruptFileException;
-import dev.thaw.internal.value.DefaultValues;
-import dev.thaw.internal.value.JavaValues;
-import dev.thaw.internal.value.Scalars;
-import dev.thaw.internal.vector.StructVector;
-import dev.thaw.internal.vector.Vector;
+import dev.thaw.internal.data.value.DefaultValues;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.value.Scalars;
+import dev.thaw.internal.data.vector.StructVector;
+import dev.thaw.internal.data.vector.Vector;
 import dev.thaw.schema.Field;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

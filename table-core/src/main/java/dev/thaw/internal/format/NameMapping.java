@@ -1,7 +1,7 @@
 package dev.thaw.internal.format;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.thaw.internal.json.Json;
+import dev.thaw.internal.base.json.Json;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;

@@ -1,8 +1,8 @@
 package dev.thaw.internal.format;
 
-import dev.thaw.internal.value.ValueRange;
-import dev.thaw.internal.vector.Batch;
-import dev.thaw.internal.vector.Cursor;
+import dev.thaw.internal.data.value.ValueRange;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.StructType;
 import java.util.function.Function;

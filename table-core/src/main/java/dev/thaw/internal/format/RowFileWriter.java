@@ -1,6 +1,6 @@
 package dev.thaw.internal.format;
 
-import dev.thaw.internal.vector.Batch;
+import dev.thaw.internal.data.vector.Batch;
 
 /** Writes one data or delete file. */
 public interface RowFileWriter extends AutoCloseable {

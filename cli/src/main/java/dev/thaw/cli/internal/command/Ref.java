@@ -2,10 +2,11 @@ package dev.thaw.cli.internal.command;
 
 import dev.thaw.cli.internal.rewrite.TimeText;
 import dev.thaw.error.NotFoundException;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.metadata.StoredRef;
-import dev.thaw.internal.stream.Route;
-import dev.thaw.internal.stream.Start;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.stream.ReadStart;
+import dev.thaw.internal.operation.stream.StepPlanner;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.table.Scan;
 import dev.thaw.table.Table;
 import java.math.BigInteger;
@@ -26,7 +27,7 @@ record Ref(long snapshotId, @Nullable String name, @Nullable Instant time) {
 
   /** A snapshot id wins over a tag or branch of that name, and those over a timestamp. */
   static Ref resolve(Table table, String text) {
-    History history = table.internal().refresh().history();
+    History history = TableAccess.handle(table).refresh().history();
     boolean isNumber = text.matches("-?\\d+") && new BigInteger(text).bitLength() < Long.SIZE;
     boolean isName = history.head(text) != null;
     if (isNumber && (!isName || history.find(Long.parseLong(text)) != null)) {
@@ -69,9 +70,9 @@ record Ref(long snapshotId, @Nullable String name, @Nullable Instant time) {
   }
 
   /** A rollback makes a snapshot current twice, and only a time tells which turn is meant. */
-  Start startAfter(History history, Route route) {
+  ReadStart startAfter(History history, StepPlanner route) {
     return time == null
-        ? Start.after(history, route, history.snapshot(snapshotId))
-        : Start.atTime(history, route, time.toEpochMilli() + 1);
+        ? ReadStart.after(history, route, history.snapshot(snapshotId))
+        : ReadStart.atTime(history, route, time.toEpochMilli() + 1);
   }
 }

@@ -10,7 +10,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.sql.internal.option.Spelling;
-import dev.thaw.internal.store.PinnedFileStore;
+import dev.thaw.internal.snapshot.store.PinnedFileStore;
 import dev.thaw.io.Storage;
 import dev.thaw.io.StorageProvider;
 import dev.thaw.schema.StructType;

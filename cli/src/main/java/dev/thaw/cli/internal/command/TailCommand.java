@@ -2,22 +2,23 @@ package dev.thaw.cli.internal.command;
 
 import dev.thaw.cli.internal.output.TableRows;
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.condition.Condition;
-import dev.thaw.internal.diff.ChangeBatch;
-import dev.thaw.internal.diff.Query;
-import dev.thaw.internal.file.Projections;
-import dev.thaw.internal.lane.Lane;
-import dev.thaw.internal.lane.LaneLayout;
-import dev.thaw.internal.lane.Position;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.store.PinnedFileStore;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.stream.LaneReader;
-import dev.thaw.internal.stream.Route;
-import dev.thaw.internal.stream.Start;
-import dev.thaw.internal.value.JavaValues;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.operation.stream.LaneReader;
+import dev.thaw.internal.operation.stream.ReadStart;
+import dev.thaw.internal.operation.stream.StepPlanner;
+import dev.thaw.internal.read.diff.ChangeBatch;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.consumer.Lane;
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
+import dev.thaw.internal.snapshot.consumer.Position;
+import dev.thaw.internal.snapshot.files.Projections;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.PinnedFileStore;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import dev.thaw.table.Table;
@@ -54,12 +55,13 @@ final class TailCommand extends TableCommand {
   @Override
   void run(Table table) throws InterruptedException {
     Ref ref = from == null ? null : Ref.resolve(table, from);
-    TableHandle handle = table.internal();
+    TableHandle handle = TableAccess.handle(table);
     TableMetadata metadata = handle.refresh();
-    Route route = new Route(ref == null ? History.MAIN : ref.branchIn(metadata.history()), null);
-    Start start =
+    StepPlanner route =
+        new StepPlanner(ref == null ? History.MAIN : ref.branchIn(metadata.history()), null);
+    ReadStart start =
         ref == null
-            ? Start.withCurrentRows(metadata.history(), route)
+            ? ReadStart.withCurrentRows(metadata.history(), route)
             : ref.startAfter(metadata.history(), route);
     Query query = query(metadata.schema());
     LaneLayout.Kind kind = query.keyIds().isEmpty() ? LaneLayout.Kind.ROWS : LaneLayout.Kind.KEYED;

@@ -4,14 +4,15 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.cli.internal.output.JsonValues;
 import dev.thaw.error.ThawException;
-import dev.thaw.internal.lane.Lane;
-import dev.thaw.internal.lane.NamedConsumer;
-import dev.thaw.internal.metadata.StoredSnapshot;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.store.MetadataStore;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.stream.Lag;
-import dev.thaw.internal.stream.Route;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.stream.Lag;
+import dev.thaw.internal.operation.stream.StepPlanner;
+import dev.thaw.internal.snapshot.consumer.Lane;
+import dev.thaw.internal.snapshot.consumer.NamedConsumer;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.table.Table;
@@ -26,7 +27,7 @@ public final class Description {
   private Description() {}
 
   public static ObjectNode of(Table table) {
-    TableHandle handle = table.internal();
+    TableHandle handle = TableAccess.handle(table);
     MetadataStore.Version version = handle.refreshVersion();
     TableMetadata metadata = version.metadata();
     Schema schema = metadata.schema();
@@ -91,7 +92,7 @@ public final class Description {
       Lane slowest = Collections.min(entry.lanes(), Comparator.comparingLong(Lane::steps));
       json.put("branch", slowest.layout().branch())
           .put("snapshot_id", slowest.position().snapshotId());
-      Lag lag = Lag.of(metadata, new Route(slowest.layout().branch(), null), slowest);
+      Lag lag = Lag.of(metadata, new StepPlanner(slowest.layout().branch(), null), slowest);
       return json.put("lag_snapshots", lag.snapshots()).put("lag_seconds", lag.secondsAt(now));
     } catch (ThawException e) {
       return json.put("problem", e.getMessage());

@@ -1,13 +1,13 @@
 package dev.thaw.cli.internal.describe;
 
-import dev.thaw.internal.compact.FileSizes;
-import dev.thaw.internal.manifest.ContentFile;
-import dev.thaw.internal.manifest.Manifest;
-import dev.thaw.internal.manifest.ManifestEntry;
-import dev.thaw.internal.manifest.Partition;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.store.MetadataStore;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.operation.compact.FileSizes;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.Manifest;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.io.FileStatus;
 import java.util.EnumMap;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package dev.thaw.cli.internal.shell;
 
-import dev.thaw.internal.option.Secrets;
+import dev.thaw.internal.base.option.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.thaw.cli.internal.sql;
 
-import dev.thaw.internal.option.Secrets;
+import dev.thaw.internal.base.option.Secrets;
 import java.util.Set;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.internal.TableResultImpl;

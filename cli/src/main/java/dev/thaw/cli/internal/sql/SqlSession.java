@@ -10,7 +10,7 @@ import dev.thaw.flink.sql.internal.list.LiteralList;
 import dev.thaw.flink.sql.internal.merge.Merge;
 import dev.thaw.flink.sql.internal.merge.MergeStatement;
 import dev.thaw.flink.sql.internal.option.SessionZone;
-import dev.thaw.internal.option.Secrets;
+import dev.thaw.internal.base.option.Secrets;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Files;

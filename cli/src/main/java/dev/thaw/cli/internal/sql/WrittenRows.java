@@ -2,13 +2,13 @@ package dev.thaw.cli.internal.sql;
 
 import dev.thaw.cli.internal.output.Text;
 import dev.thaw.flink.sink.internal.CommitListeners;
-import dev.thaw.internal.commit.Destination;
-import dev.thaw.internal.count.RowCommit;
-import dev.thaw.internal.count.RowTally;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.metadata.Retention;
-import dev.thaw.internal.metadata.StoredSnapshot;
-import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.count.RowCommit;
+import dev.thaw.internal.operation.count.RowCounter;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.Retention;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -27,7 +27,7 @@ public final class WrittenRows implements CommitListeners.Listener, AutoCloseabl
   private static final Duration INTERVAL = Duration.ofSeconds(5);
   private static final Duration MARGIN = Duration.ofMinutes(1);
 
-  private record Target(String name, String location, Destination destination) {
+  private record Target(String name, String location, CommitTarget destination) {
     String describe() {
       return name
           + (destination.branch().equals(History.MAIN) ? "" : ", branch " + destination.branch())
@@ -37,7 +37,7 @@ public final class WrittenRows implements CommitListeners.Listener, AutoCloseabl
 
   private final JobCounts jobs;
   private final Thread caller = Thread.currentThread();
-  private final Map<Target, RowTally> tallies = new ConcurrentHashMap<>();
+  private final Map<Target, RowCounter> tallies = new ConcurrentHashMap<>();
   private final Timer timer = new Timer("thaw-row-counts", true);
 
   /** Open it on the thread that starts the statement, before it does. */
@@ -60,10 +60,10 @@ public final class WrittenRows implements CommitListeners.Listener, AutoCloseabl
     if (job == null ? !Thread.currentThread().equals(caller) : !jobs.includes(job)) {
       return;
     }
-    RowTally tally =
+    RowCounter tally =
         tallies.computeIfAbsent(
             new Target(commit.table().name(), commit.metadata().location(), commit.destination()),
-            target -> new RowTally(Workspace.standard()));
+            target -> new RowCounter(Workspace.standard()));
     tally.add(commit);
     // The job waits for the count only if its own clean-up could remove what the count reads.
     if (mayExpireSoon(commit)) {
@@ -82,7 +82,7 @@ public final class WrittenRows implements CommitListeners.Listener, AutoCloseabl
         && commit.table().nowMillis() + MARGIN.toMillis() - parent.timestampMillis() > shortestLife;
   }
 
-  private static void catchUp(RowTally tally) {
+  private static void catchUp(RowCounter tally) {
     try {
       tally.countRemoved();
     } catch (RuntimeException e) {
@@ -112,7 +112,7 @@ public final class WrittenRows implements CommitListeners.Listener, AutoCloseabl
     return !tallies.isEmpty();
   }
 
-  private static String describe(RowTally tally) {
+  private static String describe(RowCounter tally) {
     String added = Text.count(tally.added(), "row") + " added";
     try {
       return added + String.format(Locale.ROOT, ", %,d removed", tally.countRemoved());

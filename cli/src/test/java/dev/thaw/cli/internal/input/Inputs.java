@@ -5,7 +5,7 @@ import dev.thaw.cli.internal.input.format.InputFormat;
 import dev.thaw.cli.internal.input.format.RowReader;
 import dev.thaw.cli.internal.input.format.Selection;
 import dev.thaw.cli.internal.input.value.ValueOptions;
-import dev.thaw.internal.option.Options;
+import dev.thaw.internal.base.option.Options;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,6 +4,7 @@ import static dev.thaw.testing.Warehouse.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.flink.sql.internal.option.Spelling;
+import dev.thaw.internal.TableAccess;
 import dev.thaw.row.Row;
 import dev.thaw.table.Snapshot;
 import dev.thaw.table.Table;
@@ -193,7 +194,7 @@ class HistoryStatementsTest extends SpellingTestBase {
             either(
                 "CALL shared.system.register_table(table => 'default.u', metadata_file => '%s')",
                 "CALL shared.sys.register_table('default.u', '%s')",
-                table.internal().refreshVersion().file()))
+                TableAccess.handle(table).refreshVersion().file()))
         .containsExactly("[" + second.id() + ", 3, 2]");
     try (var judge = new org.apache.iceberg.jdbc.JdbcCatalog()) {
       judge.setConf(new org.apache.hadoop.conf.Configuration());

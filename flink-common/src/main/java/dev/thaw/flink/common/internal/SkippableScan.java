@@ -1,6 +1,7 @@
 package dev.thaw.flink.common.internal;
 
 import dev.thaw.catalog.TableLoader;
+import dev.thaw.internal.TableAccess;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,7 +53,7 @@ public final class SkippableScan<T, S extends SourceSplit, E> implements Source<
   public SourceReader<T, S> createReader(SourceReaderContext context) throws Exception {
     if (!excuses.isEmpty()
         && snapshotId != null
-        && table.load().internal().metadata().history().find(snapshotId) == null) {
+        && TableAccess.handle(table.load()).metadata().history().find(snapshotId) == null) {
       // A reader's context names its job nowhere else.
       String job = context.metricGroup().getAllVariables().get(ScopeFormat.SCOPE_JOB_ID);
       if (job != null

@@ -1,6 +1,6 @@
 package dev.thaw.flink.common.internal;
 
-import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.data.spill.Workspace;
 import java.nio.file.Path;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;

@@ -1,6 +1,6 @@
 package dev.thaw.flink.sink.internal;
 
-import dev.thaw.internal.count.RowCommit;
+import dev.thaw.internal.operation.count.RowCommit;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.flink.api.common.JobID;

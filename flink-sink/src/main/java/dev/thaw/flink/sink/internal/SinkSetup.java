@@ -2,10 +2,10 @@ package dev.thaw.flink.sink.internal;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.flink.common.internal.OptionValues;
-import dev.thaw.flink.common.internal.RowDataAppender;
-import dev.thaw.internal.commit.Destination;
-import dev.thaw.internal.tiering.SinkJob;
-import dev.thaw.internal.write.WritePlan;
+import dev.thaw.flink.common.internal.row.RowDataAppender;
+import dev.thaw.internal.operation.compact.auto.SinkJob;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.write.files.WritePlan;
 import java.io.Serializable;
 
 /** What the sink's tasks need, as settled when the job was built. */
@@ -13,7 +13,7 @@ public record SinkSetup(
     TableLoader loader,
     WritePlan plan,
     RowDataAppender appender,
-    Destination destination,
+    CommitTarget destination,
     boolean allowTableAhead,
     OptionValues options,
     SinkJob job)
@@ -21,7 +21,7 @@ public record SinkSetup(
   /** A job property that starts the sink's identity, so that its snapshots can be recognised. */
   public static final String IDENTITY_PREFIX = "write.thaw.sink-id-prefix";
 
-  String identityPrefix() {
+  public String identityPrefix() {
     return options.values().getOrDefault(IDENTITY_PREFIX, "");
   }
 }

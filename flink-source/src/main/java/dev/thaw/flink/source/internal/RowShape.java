@@ -3,11 +3,11 @@ package dev.thaw.flink.source.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.common.internal.FlinkTypes;
-import dev.thaw.flink.common.internal.RowDataViews;
-import dev.thaw.internal.diff.ChangeBatch;
-import dev.thaw.internal.file.OriginColumns;
-import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.flink.common.internal.row.FlinkTypes;
+import dev.thaw.flink.common.internal.row.RowDataViews;
+import dev.thaw.internal.read.diff.ChangeBatch;
+import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import java.io.Serializable;
@@ -77,7 +77,7 @@ public record RowShape(
   }
 
   /** The rows of a batch of changes that lead to this snapshot. */
-  IntFunction<RowData> over(ChangeBatch changes, @Nullable StoredSnapshot snapshot) {
+  public IntFunction<RowData> over(ChangeBatch changes, @Nullable StoredSnapshot snapshot) {
     IntFunction<RowData> rows = views.over(changes.rows());
     // Only replacing a table removes its rows without a snapshot.
     long id = snapshot == null ? -1 : snapshot.id();

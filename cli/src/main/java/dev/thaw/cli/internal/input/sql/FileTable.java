@@ -12,7 +12,7 @@ import dev.thaw.cli.internal.input.order.ReadRules;
 import dev.thaw.cli.internal.input.order.ReadRules.DeclaredOrder;
 import dev.thaw.cli.internal.input.value.ValueOptions;
 import dev.thaw.flink.sql.internal.option.SessionZone;
-import dev.thaw.internal.option.Options;
+import dev.thaw.internal.base.option.Options;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.HashMap;

@@ -8,7 +8,7 @@ import dev.thaw.cli.internal.input.value.BadValue;
 import dev.thaw.cli.internal.input.value.RowConverter;
 import dev.thaw.cli.internal.input.value.ValueOptions;
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.internal.option.Options;
+import dev.thaw.internal.base.option.Options;
 import java.io.Serializable;
 import java.time.LocalDate;
 import java.time.ZoneId;

@@ -1,6 +1,6 @@
 package dev.thaw.cli.internal.input.value;
 
-import dev.thaw.internal.option.Options;
+import dev.thaw.internal.base.option.Options;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.Locale;

@@ -6,7 +6,7 @@ import dev.thaw.cli.internal.input.InputFile;
 import dev.thaw.cli.internal.input.InputFolder;
 import dev.thaw.cli.internal.input.format.InputFormat;
 import dev.thaw.cli.internal.input.value.ValueOptions;
-import dev.thaw.internal.option.Options;
+import dev.thaw.internal.base.option.Options;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,32 +1,33 @@
 package dev.thaw.flink.sink.internal.setup;
 
 import dev.thaw.catalog.TableLoader;
-import dev.thaw.flink.common.internal.FlinkStorage;
 import dev.thaw.flink.common.internal.OptionValues;
-import dev.thaw.flink.common.internal.RowDataAppender;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
+import dev.thaw.flink.common.internal.row.RowDataAppender;
+import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.sink.internal.CommitListeners;
-import dev.thaw.flink.sink.internal.Shuffles;
+import dev.thaw.flink.sink.internal.ingest.Shuffles;
 import dev.thaw.flink.sink.internal.statement.ChangeColumns;
+import dev.thaw.flink.sink.internal.statement.CommittedStatementScans;
 import dev.thaw.flink.sink.internal.statement.EditingWriter;
 import dev.thaw.flink.sink.internal.statement.FileSelector;
 import dev.thaw.flink.sink.internal.statement.ReplacingWriter;
 import dev.thaw.flink.sink.internal.statement.StatementCommitter;
-import dev.thaw.flink.sink.internal.statement.StatementScanExcuses;
 import dev.thaw.flink.sink.internal.statement.StatementSetup;
 import dev.thaw.flink.sink.internal.statement.StatementWriter;
-import dev.thaw.internal.commit.Destination;
-import dev.thaw.internal.condition.Condition;
-import dev.thaw.internal.edit.Edits;
-import dev.thaw.internal.edit.Replaced;
-import dev.thaw.internal.edit.RowActions;
-import dev.thaw.internal.edit.Statement;
-import dev.thaw.internal.edit.StatementCommit;
-import dev.thaw.internal.edit.StatementKind;
-import dev.thaw.internal.edit.TableRead;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.write.WritePlan;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.operation.edit.Edits;
+import dev.thaw.internal.operation.edit.OverwriteScope;
+import dev.thaw.internal.operation.edit.RowActions;
+import dev.thaw.internal.operation.edit.Statement;
+import dev.thaw.internal.operation.edit.StatementCommit;
+import dev.thaw.internal.operation.edit.StatementKind;
+import dev.thaw.internal.operation.edit.TableRead;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.WritePlan;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -53,7 +54,7 @@ public final class StatementSink {
       TableLoader loader, Map<String, String> options, StatementKind kind, List<TableRead> reads) {
     this.loader = FlinkStorage.extend(loader);
     this.settings = new WriteSettings(new OptionValues(options));
-    TableHandle table = this.loader.load().internal();
+    TableHandle table = TableAccess.handle(this.loader.load());
     TableMetadata metadata = table.metadata();
     if (kind == StatementKind.OVERWRITE) {
       settings.checkUpserts(metadata.schema());
@@ -72,7 +73,7 @@ public final class StatementSink {
             reads);
   }
 
-  public static Destination destination(Map<String, String> options) {
+  public static CommitTarget destination(Map<String, String> options) {
     return new WriteSettings(new OptionValues(options)).destination();
   }
 
@@ -82,7 +83,8 @@ public final class StatementSink {
   }
 
   /** Writes whole rows in place of others. */
-  public DataStreamSink<?> replace(DataStream<RowData> rows, RowType type, Replaced replaced) {
+  public DataStreamSink<?> replace(
+      DataStream<RowData> rows, RowType type, OverwriteScope replaced) {
     DataStream<RowData> shuffled = Shuffles.beforeWriters(rows, plan(), type, parallelism(rows));
     return commit(
         shuffled,
@@ -97,22 +99,23 @@ public final class StatementSink {
             (hash, count) -> Math.floorMod(hash, count), new FileSelector(columns.file()));
     return commit(
         byFile,
-        new EditingWriter(setup(new Replaced.Chosen(actions.snapshotId())), columns, actions));
+        new EditingWriter(
+            setup(new OverwriteScope.Chosen(actions.snapshotId())), columns, actions));
   }
 
   /** Removes the rows that pass, here and now, without a job. */
   public void remove(Condition condition) {
     StatementCommit commit =
         new StatementCommit(
-            loader.load().internal(),
+            TableAccess.handle(loader.load()),
             statement,
-            new Replaced.Passing(condition),
+            new OverwriteScope.Passing(condition),
             Edits.join(plan(), List.of()),
             WorkspaceOptions.workspace(settings.options(), 1));
     CommitListeners.announce(null, commit.rowsIn(commit.commit()));
   }
 
-  private StatementSetup setup(Replaced replaced) {
+  private StatementSetup setup(OverwriteScope replaced) {
     return new StatementSetup(loader, statement, replaced, settings.options());
   }
 
@@ -123,7 +126,7 @@ public final class StatementSink {
     prepared.getTransformation().setParallelism(parallelism(rows), settings.parallelism() != null);
     return new DataStream<>(
             rows.getExecutionEnvironment(),
-            new StatementScanExcuses(prepared.getTransformation(), writer.setup()))
+            new CommittedStatementScans(prepared.getTransformation(), writer.setup()))
         .global()
         .sinkTo(new StatementCommitter(writer.setup()))
         .name("Commit " + name)

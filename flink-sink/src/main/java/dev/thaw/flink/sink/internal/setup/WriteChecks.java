@@ -1,8 +1,8 @@
 package dev.thaw.flink.sink.internal.setup;
 
 import dev.thaw.flink.common.internal.OptionValues;
-import dev.thaw.internal.metadata.TableProperties;
-import dev.thaw.internal.write.WritePlan;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
+import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.schema.Schema;
 import java.util.Map;
 import org.apache.flink.annotation.Internal;

@@ -3,10 +3,10 @@ package dev.thaw.flink.sink.internal.setup;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
-import dev.thaw.flink.sink.internal.Shuffles;
-import dev.thaw.internal.commit.Destination;
-import dev.thaw.internal.file.FileFormat;
-import dev.thaw.internal.metadata.TableProperties;
+import dev.thaw.flink.sink.internal.ingest.Shuffles;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.files.FileFormat;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.schema.Schema;
 import java.util.HashMap;
 import java.util.List;
@@ -42,8 +42,8 @@ public record WriteSettings(OptionValues options) {
     WorkspaceOptions.check(options);
   }
 
-  public Destination destination() {
-    return new Destination(options.get(WriteOptions.BRANCH), options.find(WriteOptions.WAP_ID));
+  public CommitTarget destination() {
+    return new CommitTarget(options.get(WriteOptions.BRANCH), options.find(WriteOptions.WAP_ID));
   }
 
   public @Nullable Integer parallelism() {

@@ -2,12 +2,13 @@ package dev.thaw.flink.sink.internal.statement;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.flink.common.internal.RowDataAppender;
-import dev.thaw.internal.edit.Edits;
-import dev.thaw.internal.edit.RowActions;
-import dev.thaw.internal.edit.RowEditor;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.vector.Batch;
+import dev.thaw.flink.common.internal.row.RowDataAppender;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.operation.edit.Edits;
+import dev.thaw.internal.operation.edit.RowActions;
+import dev.thaw.internal.operation.edit.RowEditor;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -47,7 +48,10 @@ public final class EditingWriter extends StatementWriter {
     running =
         new Running(
             new RowEditor(
-                setup().loader().load().internal(), setup().statement(), actions, workspace),
+                TableAccess.handle(setup().loader().load()),
+                setup().statement(),
+                actions,
+                workspace),
             ProjectedRowData.from(IntStream.range(0, actions.given().size()).toArray()),
             Batch.empty(actions.given()));
   }

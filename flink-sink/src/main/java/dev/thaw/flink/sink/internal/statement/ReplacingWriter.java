@@ -2,10 +2,10 @@ package dev.thaw.flink.sink.internal.statement;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.flink.common.internal.RowDataAppender;
-import dev.thaw.internal.edit.Edits;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.write.ChangeWriter;
+import dev.thaw.flink.common.internal.row.RowDataAppender;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.edit.Edits;
+import dev.thaw.internal.write.files.ChangeWriter;
 import dev.thaw.row.ChangeKind;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;

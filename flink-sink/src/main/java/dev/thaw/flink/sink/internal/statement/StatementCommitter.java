@@ -2,12 +2,13 @@ package dev.thaw.flink.sink.internal.statement;
 
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.ThawException;
-import dev.thaw.flink.common.internal.Failures;
+import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.sink.internal.CommitListeners;
-import dev.thaw.internal.edit.Edits;
-import dev.thaw.internal.edit.Statement;
-import dev.thaw.internal.edit.StatementCommit;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.edit.Edits;
+import dev.thaw.internal.operation.edit.Statement;
+import dev.thaw.internal.operation.edit.StatementCommit;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -28,7 +29,7 @@ public record StatementCommitter(StatementSetup setup) implements Sink<byte[]> {
     ThawException named = failure.inTable(setup.statement().plan().tableName());
     return failure instanceof CommitConflictException
         ? new SuppressRestartsException(named)
-        : Failures.forFlink(named);
+        : FatalFailures.forFlink(named);
   }
 
   @Override
@@ -57,7 +58,7 @@ public record StatementCommitter(StatementSetup setup) implements Sink<byte[]> {
     try {
       StatementCommit commit =
           new StatementCommit(
-              setup.loader().load().internal(),
+              TableAccess.handle(setup.loader().load()),
               statement,
               setup.replaced(),
               Edits.join(statement.plan(), parts),

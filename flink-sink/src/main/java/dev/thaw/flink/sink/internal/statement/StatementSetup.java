@@ -2,15 +2,16 @@ package dev.thaw.flink.sink.internal.statement;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.flink.common.internal.OptionValues;
-import dev.thaw.internal.edit.Replaced;
-import dev.thaw.internal.edit.Statement;
-import dev.thaw.internal.edit.StatementRecords;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.edit.OverwriteScope;
+import dev.thaw.internal.operation.edit.Statement;
+import dev.thaw.internal.operation.edit.StatementRecords;
 import java.io.Serializable;
 import org.apache.flink.api.common.JobID;
 
 /** What the tasks of a statement need, as settled when its job was built. */
 public record StatementSetup(
-    TableLoader loader, Statement statement, Replaced replaced, OptionValues options)
+    TableLoader loader, Statement statement, OverwriteScope replaced, OptionValues options)
     implements Serializable {
 
   /** A job graph may be submitted twice, and each job then commits once. */
@@ -20,6 +21,6 @@ public record StatementSetup(
 
   /** Whether an earlier attempt of this job has committed the statement. */
   public boolean hasCommittedIn(JobID job) {
-    return StatementRecords.has(loader.load().internal().metadata(), statementIn(job));
+    return StatementRecords.has(TableAccess.handle(loader.load()).metadata(), statementIn(job));
   }
 }

@@ -2,8 +2,8 @@ package dev.thaw.flink.sink.internal.statement;
 
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
-import dev.thaw.internal.edit.Edits;
-import dev.thaw.internal.sort.Workspace;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.edit.Edits;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

@@ -3,22 +3,23 @@ package dev.thaw.flink.source.internal.setup;
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
-import dev.thaw.flink.common.internal.FlinkStorage;
 import dev.thaw.flink.common.internal.OptionValues;
-import dev.thaw.flink.source.internal.ChangesRead;
-import dev.thaw.flink.source.internal.MetadataRead;
-import dev.thaw.flink.source.internal.PartSource;
-import dev.thaw.flink.source.internal.PartedRead;
-import dev.thaw.internal.condition.Condition;
-import dev.thaw.internal.diff.Query;
-import dev.thaw.internal.file.Projections;
-import dev.thaw.internal.inspect.MetadataTable;
-import dev.thaw.internal.inspect.Subject;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.store.MetadataStore;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.stream.ChangeStep;
+import dev.thaw.flink.common.internal.storage.FlinkStorage;
+import dev.thaw.flink.source.internal.history.ChangesRead;
+import dev.thaw.flink.source.internal.history.MetadataRead;
+import dev.thaw.flink.source.internal.history.PartSource;
+import dev.thaw.flink.source.internal.history.PartedRead;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.operation.stream.ChangeStep;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.read.inspect.InspectedVersion;
+import dev.thaw.internal.read.inspect.MetadataTable;
+import dev.thaw.internal.snapshot.files.Projections;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Types;
@@ -85,13 +86,14 @@ public final class HistoryRead {
         options,
         kind.showsSnapshot() ? FOR_A_SNAPSHOT : List.of());
     ReadSettings settings = ReadSettings.of(options);
-    TableHandle table = loader.load().internal();
+    TableHandle table = TableAccess.handle(loader.load());
     MetadataStore.Version version = table.refreshVersion();
     History history = version.metadata().history();
     return new HistoryRead(
         loader,
         version.metadata(),
-        new MetadataRead(kind, Subject.of(table, version, settings.snapshotIn(history, zone))),
+        new MetadataRead(
+            kind, InspectedVersion.of(table, version, settings.snapshotIn(history, zone))),
         settings);
   }
 
@@ -100,7 +102,7 @@ public final class HistoryRead {
       TableLoader loader, RowType columns, Map<String, String> options, ZoneId zone) {
     checkKeys("changes", options, FOR_CHANGES);
     ReadSettings settings = ReadSettings.ofChanges(options);
-    TableMetadata metadata = loader.load().internal().metadata();
+    TableMetadata metadata = TableAccess.handle(loader.load()).metadata();
     Schema schema = metadata.schema();
     List<ChangeStep> steps =
         new ReadRange(settings, metadata.history(), zone).changes().steps(metadata);

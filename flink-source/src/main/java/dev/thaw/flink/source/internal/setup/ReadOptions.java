@@ -1,8 +1,8 @@
 package dev.thaw.flink.source.internal.setup;
 
 import dev.thaw.flink.common.internal.WorkspaceOptions;
-import dev.thaw.flink.source.internal.RowCacheOption;
-import dev.thaw.flink.source.internal.StatelessOption;
+import dev.thaw.flink.source.internal.changelog.RowCacheOption;
+import dev.thaw.flink.source.internal.changelog.StatelessOption;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.configuration.ConfigOption;

@@ -2,11 +2,11 @@ package dev.thaw.flink.source.internal.setup;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.OptionValues;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.metadata.StoredSnapshot;
-import dev.thaw.internal.stream.ChangeRange;
-import dev.thaw.internal.stream.Route;
-import dev.thaw.internal.stream.Start;
+import dev.thaw.internal.operation.stream.ChangeRange;
+import dev.thaw.internal.operation.stream.ReadStart;
+import dev.thaw.internal.operation.stream.StepPlanner;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
@@ -25,29 +25,29 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
   }
 
   /** A bounded read ends at what is there now. */
-  public Route route() {
-    Route endless = new Route(branch(), null);
+  public StepPlanner route() {
+    StepPlanner endless = new StepPlanner(branch(), null);
     StoredSnapshot end =
         settings.isScan()
             ? find(ReadOptions.SNAPSHOT_ID, ReadOptions.TAG, ReadOptions.AS_OF_TIMESTAMP)
             : find(ReadOptions.END_SNAPSHOT_ID, ReadOptions.END_TAG, ReadOptions.END_TIMESTAMP);
-    StoredSnapshot head = Start.latest(history, endless);
+    StoredSnapshot head = ReadStart.latest(history, endless);
     if (end == null && !settings.streaming()) {
       end = head;
     }
-    return end == null ? endless : new Route(branch(), end.id());
+    return end == null ? endless : new StepPlanner(branch(), end.id());
   }
 
-  public Start start(Route route) {
-    Start start = startByStrategy(route);
+  public ReadStart start(StepPlanner route) {
+    ReadStart start = startByStrategy(route);
     Long end = route.endSnapshotId();
     if (end != null && options().get(ReadOptions.NET_CHANGES)) {
       return start.position().isAt(end)
           ? start
-          : new Start(
-              start.position(), Start.after(history, route, history.snapshot(end)).position());
+          : new ReadStart(
+              start.position(), ReadStart.after(history, route, history.snapshot(end)).position());
     } else if (end != null) {
-      Start.checkOrder(
+      ReadStart.checkOrder(
           history, Objects.requireNonNullElse(start.firstTarget(), start.position()), end);
     }
     return start;
@@ -63,15 +63,15 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
         orEarlier());
   }
 
-  private Start startByStrategy(Route route) {
+  private ReadStart startByStrategy(StepPlanner route) {
     StartingStrategy strategy = settings.strategy();
     ZonedDateTime time = pastTime(ReadOptions.START_TIMESTAMP);
     if (time != null && strategy != StartingStrategy.TABLE_SCAN_THEN_INCREMENTAL) {
-      return Start.atTime(history, route, time, orEarlier());
+      return ReadStart.atTime(history, route, time, orEarlier());
     }
     StoredSnapshot named =
         find(ReadOptions.START_SNAPSHOT_ID, ReadOptions.START_TAG, ReadOptions.START_TIMESTAMP);
-    StoredSnapshot snapshot = named == null ? Start.latest(history, route) : named;
+    StoredSnapshot snapshot = named == null ? ReadStart.latest(history, route) : named;
     if (strategy == null) {
       strategy =
           named == null
@@ -79,13 +79,13 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
               : StartingStrategy.INCREMENTAL_FROM_LATEST_SNAPSHOT_EXCLUSIVE;
     }
     return switch (strategy) {
-      case TABLE_SCAN_THEN_INCREMENTAL -> Start.withRowsOf(history, route, snapshot);
-      case INCREMENTAL_FROM_EARLIEST_SNAPSHOT -> Start.withEarliestRows(history, route);
-      case INCREMENTAL_FROM_LATEST_SNAPSHOT_EXCLUSIVE -> Start.after(history, route, snapshot);
+      case TABLE_SCAN_THEN_INCREMENTAL -> ReadStart.withRowsOf(history, route, snapshot);
+      case INCREMENTAL_FROM_EARLIEST_SNAPSHOT -> ReadStart.withEarliestRows(history, route);
+      case INCREMENTAL_FROM_LATEST_SNAPSHOT_EXCLUSIVE -> ReadStart.after(history, route, snapshot);
       case INCREMENTAL_FROM_LATEST_SNAPSHOT,
           INCREMENTAL_FROM_SNAPSHOT_ID,
           INCREMENTAL_FROM_SNAPSHOT_TIMESTAMP ->
-          Start.including(history, route, snapshot);
+          ReadStart.including(history, route, snapshot);
     };
   }
 
@@ -111,7 +111,7 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
     } else if (ref != null) {
       return history.ref(ref);
     }
-    return time == null ? null : Start.asOf(history, branch(), time, orEarlier());
+    return time == null ? null : ReadStart.asOf(history, branch(), time, orEarlier());
   }
 
   private @Nullable ZonedDateTime pastTime(ConfigOption<String> option) {

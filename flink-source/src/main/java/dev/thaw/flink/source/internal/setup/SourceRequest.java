@@ -6,16 +6,16 @@ import dev.thaw.error.NotFoundException;
 import dev.thaw.filter.Filter;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.source.internal.RowShape;
-import dev.thaw.flink.source.internal.SourceSetup;
-import dev.thaw.internal.condition.Condition;
-import dev.thaw.internal.diff.Query;
-import dev.thaw.internal.file.OriginColumns;
-import dev.thaw.internal.lane.LaneLayout;
-import dev.thaw.internal.lane.NamedConsumer;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.stream.ReplayCheck;
-import dev.thaw.internal.stream.Route;
-import dev.thaw.internal.stream.Start;
+import dev.thaw.flink.source.internal.changelog.SourceSetup;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.operation.stream.ReadStart;
+import dev.thaw.internal.operation.stream.ReplayCheck;
+import dev.thaw.internal.operation.stream.StepPlanner;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
+import dev.thaw.internal.snapshot.consumer.NamedConsumer;
+import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.schema.Schema;
 import java.time.ZoneId;
 import java.util.List;
@@ -50,7 +50,7 @@ public record SourceRequest(
   /** Checks the request, and fixes "current" and "latest" as of this version of the table. */
   public SourceSetup plan(StreamExecutionEnvironment env, TableMetadata metadata) {
     ReadRange range = new ReadRange(settings, metadata.history(), zone);
-    Route route = range.route();
+    StepPlanner route = range.route();
     Schema schema =
         Objects.requireNonNullElseGet(
             namingSchema,
@@ -107,9 +107,10 @@ public record SourceRequest(
    * A restored stream does not use its start, which may have expired long ago. So that failure
    * waits until it matters.
    */
-  private SourceSetup.FirstStart firstStart(ReadRange range, Route route, TableMetadata metadata) {
+  private SourceSetup.FirstStart firstStart(
+      ReadRange range, StepPlanner route, TableMetadata metadata) {
     try {
-      Start start = range.start(route);
+      ReadStart start = range.start(route);
       Set<String> gaps =
           settings.streaming() ? ReplayCheck.gapsAfter(metadata, route, start) : Set.of();
       return new SourceSetup.FirstStart(start, null, gaps, settings.startsWithAllRows());

@@ -3,7 +3,7 @@ package dev.thaw.flink.sql.internal.alter;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.definition.TableEdit;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
-import dev.thaw.internal.evolve.ColumnPath;
+import dev.thaw.internal.operation.alter.ColumnPath;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Type;
 import java.util.List;

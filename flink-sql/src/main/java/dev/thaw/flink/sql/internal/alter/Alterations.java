@@ -6,7 +6,7 @@ import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.flink.sql.internal.definition.Buckets;
 import dev.thaw.flink.sql.internal.definition.TableEdit;
 import dev.thaw.flink.sql.internal.option.TableOptions;
-import dev.thaw.internal.evolve.Draft;
+import dev.thaw.internal.operation.alter.TableDraft;
 import dev.thaw.partition.Transform;
 import dev.thaw.table.Table;
 import java.util.Comparator;
@@ -20,7 +20,7 @@ import org.apache.flink.table.catalog.TableDistribution;
 /** Carries out Flink's {@code ALTER TABLE}, in one commit. */
 public final class Alterations {
   private final TableEdit edit;
-  private final Draft draft;
+  private final TableDraft draft;
   private final List<TableChange> changes;
 
   private Alterations(TableEdit edit, List<TableChange> changes) {

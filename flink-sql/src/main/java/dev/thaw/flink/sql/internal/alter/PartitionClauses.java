@@ -2,7 +2,7 @@ package dev.thaw.flink.sql.internal.alter;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
-import dev.thaw.internal.evolve.SpecEditor;
+import dev.thaw.internal.operation.alter.SpecEditor;
 
 /** The clauses of {@link AlterClauses} that change the partitioning. */
 record PartitionClauses(Tokens tokens, SpecEditor partitioning) {

@@ -1,10 +1,10 @@
 package dev.thaw.flink.sql.internal.alter;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.common.internal.FlinkTypes;
+import dev.thaw.flink.common.internal.row.FlinkTypes;
 import dev.thaw.flink.sql.internal.definition.TableEdit;
-import dev.thaw.internal.evolve.ColumnPath;
-import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.operation.alter.ColumnPath;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Type;

@@ -1,9 +1,9 @@
 package dev.thaw.flink.sql.internal.alter;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.common.internal.FlinkTypes;
+import dev.thaw.flink.common.internal.row.FlinkTypes;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
-import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.ListType;
 import dev.thaw.schema.MapType;

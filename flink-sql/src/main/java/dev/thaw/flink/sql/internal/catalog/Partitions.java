@@ -1,12 +1,12 @@
 package dev.thaw.flink.sql.internal.catalog;
 
-import dev.thaw.internal.manifest.Manifest;
-import dev.thaw.internal.manifest.Partition;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.value.Bytes;
-import dev.thaw.internal.value.JavaScalars;
-import dev.thaw.internal.write.NewFiles;
+import dev.thaw.internal.data.value.Bytes;
+import dev.thaw.internal.data.value.JavaScalars;
+import dev.thaw.internal.snapshot.manifest.Manifest;
+import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.NewFiles;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.Transform;
 import dev.thaw.schema.Field;

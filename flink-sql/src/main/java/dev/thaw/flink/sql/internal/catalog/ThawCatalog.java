@@ -6,7 +6,7 @@ import dev.thaw.error.AlreadyExistsException;
 import dev.thaw.error.StorageException;
 import dev.thaw.error.ThawException;
 import dev.thaw.error.UnsupportedFeatureException;
-import dev.thaw.flink.common.internal.FlinkStorage;
+import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.sql.internal.alter.Alterations;
 import dev.thaw.flink.sql.internal.connector.CatalogTableFactory;
 import dev.thaw.flink.sql.internal.definition.CatalogTables;
@@ -17,15 +17,16 @@ import dev.thaw.flink.sql.internal.definition.TimeTravelView;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.flink.sql.internal.planner.CallStack;
 import dev.thaw.flink.sql.internal.planner.DroppedHint;
-import dev.thaw.flink.sql.internal.planner.Locators;
 import dev.thaw.flink.sql.internal.planner.ParsedStatements;
 import dev.thaw.flink.sql.internal.planner.ReplaceTable;
+import dev.thaw.flink.sql.internal.planner.RowLocationColumns;
 import dev.thaw.flink.sql.internal.planner.Staging;
 import dev.thaw.flink.sql.internal.planner.Submissions;
 import dev.thaw.flink.sql.internal.procedure.Procedures;
 import dev.thaw.flink.sql.internal.procedure.Tables;
-import dev.thaw.internal.option.Options;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.table.Table;
 import java.util.HashMap;
 import java.util.List;
@@ -171,14 +172,14 @@ public final class ThawCatalog extends TablesOnlyCatalog {
     ParsedStatements.watch();
     DerivedName derived = DerivedName.find(catalog, nameOf(path));
     TableHandle table =
-        (derived == null ? load(path) : catalog.loadTable(derived.table())).internal();
+        TableAccess.handle((derived == null ? load(path) : catalog.loadTable(derived.table())));
     CatalogTable described =
         derived == null
             ? CatalogTables.describe(table.name(), table.metadata())
             : table.explained(() -> DerivedTables.describe(table, derived));
     return derived != null && derived.isPlainTable()
         ? described
-        : Locators.addIfNeeded(described, CallStack::current);
+        : RowLocationColumns.addIfNeeded(described, CallStack::current);
   }
 
   @Override
@@ -188,7 +189,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
       CallStack callers = CallStack.current();
       DroppedHint.checkCallers(callers);
       if (!isDerived && DroppedHint.mayBeUnseen(callers)) {
-        DroppedHint.checkBranches(load(path).internal().metadata().history(), timestamp);
+        DroppedHint.checkBranches(TableAccess.handle(load(path)).metadata().history(), timestamp);
       }
     } catch (ThawException e) {
       throw e.inTable(path);
@@ -286,7 +287,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
     if (DerivedName.find(catalog, nameOf(path)) != null) {
       throw new TableNotPartitionedException(getName(), path);
     }
-    TableHandle table = load(path).internal();
+    TableHandle table = TableAccess.handle(load(path));
     if (table.metadata().layout().spec().isUnpartitioned()) {
       throw new TableNotPartitionedException(getName(), path);
     }

@@ -12,9 +12,12 @@ import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.flink.sql.internal.planner.CallStack;
 import dev.thaw.flink.sql.internal.planner.Staging;
 import dev.thaw.flink.sql.internal.planner.Submissions;
+import dev.thaw.flink.sql.internal.sink.NewTableSink;
+import dev.thaw.flink.sql.internal.source.HistoryTableSource;
 import dev.thaw.flink.sql.internal.target.Target;
-import dev.thaw.internal.option.Options;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.table.catalog.ObjectIdentifier;
@@ -88,7 +91,7 @@ public final class CatalogTableFactory extends TableFactory {
   protected Target find(Context context, boolean writes) {
     DerivedName derived = DerivedName.find(catalog, nameOf(context));
     TableName name = derived == null ? nameOf(context) : derived.table();
-    TableHandle table = catalog.loadTable(name).internal();
+    TableHandle table = TableAccess.handle(catalog.loadTable(name));
     Map<String, String> stored = CatalogTables.options(table.metadata());
     // Flink hands over the table's options with the hints already mixed in.
     Map<String, String> hints = new HashMap<>(context.getCatalogTable().getOptions());

@@ -5,16 +5,17 @@ import dev.thaw.catalog.TableLoader;
 import dev.thaw.catalog.TableName;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.ThawException;
-import dev.thaw.flink.common.internal.FlinkStorage;
+import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.flink.sql.internal.target.MissingTable;
 import dev.thaw.flink.sql.internal.target.Target;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.option.CatalogType;
-import dev.thaw.internal.option.Options;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.option.CatalogType;
+import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.io.StorageProvider;
 import java.util.HashMap;
 import java.util.List;
@@ -97,7 +98,7 @@ public final class ConnectorTables {
   private static Target existing(
       TableLoader found, Map<String, String> all, Map<String, String> options) {
     TableLoader loader = isMoved(all) ? found.moved() : found;
-    TableMetadata metadata = loader.load().internal().metadata();
+    TableMetadata metadata = TableAccess.handle(loader.load()).metadata();
     return Target.of(loader, metadata.schema(), metadata.properties().values(), options, null);
   }
 

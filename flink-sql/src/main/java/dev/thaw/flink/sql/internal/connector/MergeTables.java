@@ -4,11 +4,13 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sink.internal.statement.ChangeColumns;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.planner.DecimalCasts;
-import dev.thaw.flink.sql.internal.planner.Locators;
+import dev.thaw.flink.sql.internal.planner.RowLocationColumns;
+import dev.thaw.flink.sql.internal.sink.MergeSink;
+import dev.thaw.flink.sql.internal.sink.RowChanges;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import dev.thaw.flink.sql.internal.target.Target;
-import dev.thaw.internal.edit.StatementKind;
-import dev.thaw.internal.file.OriginColumns;
+import dev.thaw.internal.operation.edit.StatementKind;
+import dev.thaw.internal.snapshot.files.OriginColumns;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -83,7 +85,7 @@ public final class MergeTables implements AutoCloseable {
     session.createTable(
         tables.targetName(),
         TableDescriptor.forConnector("thaw")
-            .schema(Locators.added(table.getTable().getUnresolvedSchema()))
+            .schema(RowLocationColumns.added(table.getTable().getUnresolvedSchema()))
             .build());
     return tables;
   }
@@ -134,11 +136,13 @@ public final class MergeTables implements AutoCloseable {
   }
 
   public String fileColumn() {
-    return Locators.declaredName(declared, OriginColumns.FILE).orElse(Locators.FILE);
+    return RowLocationColumns.declaredName(declared, OriginColumns.FILE)
+        .orElse(RowLocationColumns.FILE);
   }
 
   public String positionColumn() {
-    return Locators.declaredName(declared, OriginColumns.POSITION).orElse(Locators.POSITION);
+    return RowLocationColumns.declaredName(declared, OriginColumns.POSITION)
+        .orElse(RowLocationColumns.POSITION);
   }
 
   /**
@@ -157,8 +161,8 @@ public final class MergeTables implements AutoCloseable {
       }
     }
     schema
-        .column(Locators.FILE, DataTypes.STRING())
-        .column(Locators.POSITION, DataTypes.BIGINT())
+        .column(RowLocationColumns.FILE, DataTypes.STRING())
+        .column(RowLocationColumns.POSITION, DataTypes.BIGINT())
         .column("$thaw_number", DataTypes.INT());
     String name = qualified("changes of " + tableName);
     session.createTable(name, TableDescriptor.forConnector("thaw").schema(schema.build()).build());

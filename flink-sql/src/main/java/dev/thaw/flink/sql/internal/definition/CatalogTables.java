@@ -1,8 +1,8 @@
 package dev.thaw.flink.sql.internal.definition;
 
 import dev.thaw.flink.sql.internal.option.TableOptions;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.metadata.TableProperties;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.partition.Transform;

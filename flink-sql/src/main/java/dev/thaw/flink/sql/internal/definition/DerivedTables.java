@@ -2,15 +2,15 @@ package dev.thaw.flink.sql.internal.definition;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
-import dev.thaw.flink.common.internal.FlinkTypes;
-import dev.thaw.flink.source.internal.ChangesRead;
+import dev.thaw.flink.common.internal.row.FlinkTypes;
+import dev.thaw.flink.source.internal.history.ChangesRead;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
-import dev.thaw.internal.inspect.MetadataTable;
-import dev.thaw.internal.inspect.Subject;
-import dev.thaw.internal.metadata.StoredSnapshot;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.read.inspect.InspectedVersion;
+import dev.thaw.internal.read.inspect.MetadataTable;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.schema.Schema;
 import java.time.ZoneOffset;
 import java.util.HashMap;
@@ -70,7 +70,8 @@ public final class DerivedTables {
         org.apache.flink.table.api.Schema.newBuilder();
     if (kind != null) {
       RowType type =
-          FlinkTypes.toFlink(kind.of(new Subject(table.manifests(), metadata, "", null)).columns());
+          FlinkTypes.toFlink(
+              kind.of(new InspectedVersion(table.manifests(), metadata, "", null)).columns());
       return columns.fromRowDataType(DataTypes.of(type)).build();
     }
     columns.fromColumns(

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.definition.FlinkExtras.Rowtime;
 import dev.thaw.flink.sql.internal.definition.FlinkExtras.VirtualColumn;
-import dev.thaw.internal.evolve.ColumnPath;
-import dev.thaw.internal.evolve.Draft;
+import dev.thaw.internal.operation.alter.ColumnPath;
+import dev.thaw.internal.operation.alter.TableDraft;
 import dev.thaw.schema.Schema;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -103,7 +103,7 @@ final class ExtrasEditor {
         });
   }
 
-  void storeIn(Draft draft, List<String> order) {
+  void storeIn(TableDraft draft, List<String> order) {
     Schema schema = draft.columns().schema();
     Set<String> names = order.stream().filter(this::has).collect(Collectors.toSet());
     declared.forEach(

@@ -1,7 +1,7 @@
 package dev.thaw.flink.sql.internal.definition;
 
 import dev.thaw.error.UnsupportedFeatureException;
-import dev.thaw.flink.common.internal.FlinkTypes;
+import dev.thaw.flink.common.internal.row.FlinkTypes;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;

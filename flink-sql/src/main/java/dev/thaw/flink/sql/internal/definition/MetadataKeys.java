@@ -2,7 +2,7 @@ package dev.thaw.flink.sql.internal.definition;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.source.ThawSource;
-import dev.thaw.internal.file.OriginColumns;
+import dev.thaw.internal.snapshot.files.OriginColumns;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.flink.table.api.DataTypes;

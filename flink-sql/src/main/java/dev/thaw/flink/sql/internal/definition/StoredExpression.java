@@ -1,7 +1,7 @@
 package dev.thaw.flink.sql.internal.definition;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.thaw.internal.evolve.ColumnPath;
+import dev.thaw.internal.operation.alter.ColumnPath;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;

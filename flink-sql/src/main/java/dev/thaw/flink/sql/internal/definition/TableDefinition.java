@@ -1,10 +1,10 @@
 package dev.thaw.flink.sql.internal.definition;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.common.internal.FlinkTypes;
+import dev.thaw.flink.common.internal.row.FlinkTypes;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.option.TableOptions;
-import dev.thaw.internal.metadata.FormatVersions;
+import dev.thaw.internal.snapshot.metadata.FormatVersions;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
 import java.util.HashMap;

@@ -2,10 +2,11 @@ package dev.thaw.flink.sql.internal.definition;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
-import dev.thaw.internal.evolve.AlterCommit;
-import dev.thaw.internal.evolve.ColumnPath;
-import dev.thaw.internal.evolve.Draft;
-import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.alter.AlterCommit;
+import dev.thaw.internal.operation.alter.ColumnPath;
+import dev.thaw.internal.operation.alter.TableDraft;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.table.Table;
@@ -23,13 +24,13 @@ import org.jspecify.annotations.Nullable;
  * metadata columns that only {@link FlinkExtras} knows. Columns go by their dotted names.
  */
 public final class TableEdit {
-  private final Draft draft;
+  private final TableDraft draft;
   private final ExtrasEditor extras;
 
   /** The top-level columns of every kind. */
   private final List<String> order;
 
-  private TableEdit(String table, Draft draft) {
+  private TableEdit(String table, TableDraft draft) {
     this.draft = draft;
     Schema schema = draft.base().schema();
     FlinkExtras usable = UsableExtras.of(table, schema, draft.base().properties().values());
@@ -39,7 +40,7 @@ public final class TableEdit {
 
   public static TableMetadata commit(Table table, Consumer<TableEdit> edits) {
     return AlterCommit.commit(
-        table.internal(),
+        TableAccess.handle(table),
         draft -> {
           TableEdit edit = new TableEdit(table.name(), draft);
           edits.accept(edit);
@@ -48,7 +49,7 @@ public final class TableEdit {
   }
 
   /** For what does not add, drop, rename or move a column. */
-  public Draft draft() {
+  public TableDraft draft() {
     return draft;
   }
 

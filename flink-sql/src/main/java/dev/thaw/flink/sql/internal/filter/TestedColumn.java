@@ -2,8 +2,8 @@ package dev.thaw.flink.sql.internal.filter;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.value.Bytes;
-import dev.thaw.internal.value.JavaScalars;
+import dev.thaw.internal.data.value.Bytes;
+import dev.thaw.internal.data.value.JavaScalars;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Types;
 import java.math.BigDecimal;

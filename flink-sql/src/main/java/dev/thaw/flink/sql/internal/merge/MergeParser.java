@@ -4,7 +4,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.merge.MergeStatement.Clause;
 import dev.thaw.flink.sql.internal.merge.MergeStatement.Side;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
-import dev.thaw.internal.edit.RowActions;
+import dev.thaw.internal.operation.edit.RowActions;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

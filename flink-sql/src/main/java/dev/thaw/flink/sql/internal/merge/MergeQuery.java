@@ -2,9 +2,9 @@ package dev.thaw.flink.sql.internal.merge;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.connector.MergeTables;
-import dev.thaw.flink.sql.internal.connector.RowChanges;
 import dev.thaw.flink.sql.internal.merge.MergeStatement.Clause;
 import dev.thaw.flink.sql.internal.merge.MergeStatement.Side;
+import dev.thaw.flink.sql.internal.sink.RowChanges;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.thaw.flink.sql.internal.merge;
 
-import dev.thaw.internal.edit.RowActions;
+import dev.thaw.internal.operation.edit.RowActions;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

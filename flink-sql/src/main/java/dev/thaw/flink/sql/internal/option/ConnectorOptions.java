@@ -1,7 +1,7 @@
 package dev.thaw.flink.sql.internal.option;
 
-import dev.thaw.internal.option.CatalogType;
-import dev.thaw.internal.option.Secrets;
+import dev.thaw.internal.base.option.CatalogType;
+import dev.thaw.internal.base.option.Secrets;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;

@@ -1,7 +1,7 @@
 package dev.thaw.flink.sql.internal.planner;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.common.internal.Failures;
+import dev.thaw.flink.common.internal.FatalFailures;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Map;
@@ -33,7 +33,7 @@ public final class DecimalCheck extends ScalarFunction {
     try {
       check(value, type, column);
     } catch (InvalidInputException e) {
-      throw Failures.forFlink(e.inTable(table));
+      throw FatalFailures.forFlink(e.inTable(table));
     }
     return value;
   }

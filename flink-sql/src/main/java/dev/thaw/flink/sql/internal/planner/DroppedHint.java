@@ -1,8 +1,8 @@
 package dev.thaw.flink.sql.internal.planner;
 
 import dev.thaw.error.UnsupportedFeatureException;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import java.util.List;
 import java.util.Optional;
 

@@ -11,13 +11,14 @@ import dev.thaw.flink.source.ThawSource;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.sql.internal.definition.MetadataKeys;
 import dev.thaw.flink.sql.internal.target.Target;
-import dev.thaw.internal.commit.Destination;
-import dev.thaw.internal.condition.Condition;
-import dev.thaw.internal.edit.TableRead;
-import dev.thaw.internal.file.OriginColumns;
-import dev.thaw.internal.metadata.StoredRef;
-import dev.thaw.internal.metadata.StoredSnapshot;
-import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.operation.edit.TableRead;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.snapshot.metadata.StoredRef;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import java.util.List;
@@ -44,7 +45,7 @@ public final class StatementScans {
       String table,
       Target target,
       boolean locatesRows,
-      @Nullable Destination destination,
+      @Nullable CommitTarget destination,
       @Nullable TableRead read) {}
 
   // The planner may wrap or copy a transformation, but it has to run the source that it was given.
@@ -60,7 +61,7 @@ public final class StatementScans {
       Target target,
       List<String> names,
       Filter filter) {
-    TableMetadata loaded = target.loader().load().internal().metadata();
+    TableMetadata loaded = TableAccess.handle(target.loader().load()).metadata();
     TableMetadata metadata =
         StatementVersions.first(session, CompiledPlans.isBeingTranslated(), loaded);
     boolean locatesRows =
@@ -80,9 +81,9 @@ public final class StatementScans {
                     name -> schema.struct().indexOf(name) >= 0 || !MetadataKeys.isOfCommit(name))
                 .toList());
 
-    Destination destination = StatementSink.destination(target.writeOptions());
+    CommitTarget destination = StatementSink.destination(target.writeOptions());
     if (!locatesRows) {
-      destination = Destination.branch(destination.branch());
+      destination = CommitTarget.branch(destination.branch());
     }
     TableMetadata seen =
         destination.wapId() == null ? metadata : withStagedAsCurrent(metadata, destination);
@@ -112,7 +113,7 @@ public final class StatementScans {
 
   /** A staged statement builds on those that were staged under its id before. */
   private static TableMetadata withStagedAsCurrent(
-      TableMetadata metadata, Destination destination) {
+      TableMetadata metadata, CommitTarget destination) {
     StoredSnapshot staged = destination.parentIn(metadata);
     return staged == null
         ? metadata
@@ -155,7 +156,7 @@ public final class StatementScans {
   }
 
   private static Stream<Scan> ofDestination(DataStream<?> input, Target target) {
-    Destination destination = StatementSink.destination(target.writeOptions());
+    CommitTarget destination = StatementSink.destination(target.writeOptions());
     return feeding(input, target).filter(scan -> destination.equals(scan.destination()));
   }
 
@@ -165,7 +166,8 @@ public final class StatementScans {
     if (scans.isEmpty()) {
       return Stream.empty();
     }
-    String table = StatementVersions.identity(target.loader().load().internal().metadata());
+    String table =
+        StatementVersions.identity(TableAccess.handle(target.loader().load()).metadata());
     return scans.stream().filter(scan -> scan.table().equals(table));
   }
 }

@@ -1,6 +1,6 @@
 package dev.thaw.flink.sql.internal.planner;
 
-import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.WeakHashMap;

@@ -2,7 +2,7 @@ package dev.thaw.flink.sql.internal.procedure;
 
 import dev.thaw.flink.sql.internal.alter.AlterClauses;
 import dev.thaw.flink.sql.internal.definition.TableEdit;
-import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;

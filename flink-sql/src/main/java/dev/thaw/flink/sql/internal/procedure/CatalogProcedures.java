@@ -3,7 +3,8 @@ package dev.thaw.flink.sql.internal.procedure;
 import dev.thaw.catalog.TableName;
 import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.MissingFileException;
-import dev.thaw.internal.metadata.StoredSnapshot;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.table.Table;
 import java.util.Map;
 import org.apache.flink.table.annotation.ArgumentHint;
@@ -45,7 +46,7 @@ public final class CatalogProcedures {
           tables
               .catalog()
               .registerTable(tables.name(table), Arguments.required("metadata_file", metadataFile));
-      StoredSnapshot current = registered.internal().metadata().history().current();
+      StoredSnapshot current = TableAccess.handle(registered).metadata().history().current();
       return new Row[] {
         current == null
             ? new Row(3)
@@ -71,7 +72,7 @@ public final class CatalogProcedures {
     public Row[] call(ProcedureContext context, @Nullable String table) {
       String file;
       try {
-        file = tables.load(table).internal().refreshVersion().file();
+        file = TableAccess.handle(tables.load(table)).refreshVersion().file();
       } catch (MissingFileException | CorruptFileException | dev.thaw.error.CatalogException e) {
         // This is also the way to be rid of a table whose metadata is lost.
         file = null;

@@ -1,10 +1,11 @@
 package dev.thaw.flink.sql.internal.procedure;
 
 import dev.thaw.flink.common.internal.OptionValues;
-import dev.thaw.internal.compact.Conversion;
-import dev.thaw.internal.compact.Outcome;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.compact.CompactionResult;
+import dev.thaw.internal.operation.compact.Conversion;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.table.annotation.ArgumentHint;
@@ -26,8 +27,8 @@ public record ConvertEqualityDeletes(Tables tables) implements CheckedProcedure 
               "ROW<converted_equality_delete_files_count INT, added_position_delete_files_count"
                   + " INT>"))
   public Row[] call(ProcedureContext context, @Nullable String table, @Nullable String branch) {
-    TableHandle handle = tables.load(table).internal();
-    Outcome outcome =
+    TableHandle handle = TableAccess.handle(tables.load(table));
+    CompactionResult outcome =
         new Conversion(handle, Objects.requireNonNullElse(branch, History.MAIN))
             .run(
                 new FlinkTaskRunner(

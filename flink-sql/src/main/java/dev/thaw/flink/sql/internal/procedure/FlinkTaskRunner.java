@@ -2,12 +2,13 @@ package dev.thaw.flink.sql.internal.procedure;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.ThawException;
-import dev.thaw.flink.common.internal.FlinkStorage;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
-import dev.thaw.internal.compact.Task;
-import dev.thaw.internal.compact.TaskRunner;
-import dev.thaw.internal.compact.Worker;
+import dev.thaw.flink.common.internal.storage.FlinkStorage;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.compact.CompactionTask;
+import dev.thaw.internal.operation.compact.LocalTaskRunner;
+import dev.thaw.internal.operation.compact.TaskRunner;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.Serializable;
@@ -48,7 +49,8 @@ record FlinkTaskRunner(
   private static final int PIECE_BYTES = 256 << 10;
 
   @Override
-  public <R extends Serializable> void run(List<? extends Task<R>> tasks, Consumer<R> results) {
+  public <R extends Serializable> void run(
+      List<? extends CompactionTask<R>> tasks, Consumer<R> results) {
     if (tasks.isEmpty()) {
       return;
     }
@@ -88,11 +90,11 @@ record FlinkTaskRunner(
     }
   }
 
-  private CloseableIterator<Tuple2<Integer, byte[]>> start(List<? extends Task<?>> tasks)
+  private CloseableIterator<Tuple2<Integer, byte[]>> start(List<? extends CompactionTask<?>> tasks)
       throws Exception {
     StreamExecutionEnvironment env = environment();
     List<byte[]> encoded = new ArrayList<>();
-    for (Task<?> task : tasks) {
+    for (CompactionTask<?> task : tasks) {
       encoded.add(InstantiationUtil.serializeObject(task));
     }
     int parallelism =
@@ -132,7 +134,7 @@ record FlinkTaskRunner(
 
     private final TableLoader loader;
     private final OptionValues workspace;
-    private transient @Nullable Worker worker;
+    private transient @Nullable LocalTaskRunner worker;
 
     Work(TableLoader loader, OptionValues workspace) {
       this.loader = loader;
@@ -145,11 +147,11 @@ record FlinkTaskRunner(
       org.apache.flink.api.common.TaskInfo subtask = getRuntimeContext().getTaskInfo();
       if (worker == null) {
         worker =
-            new Worker(
-                loader.load().internal(),
+            new LocalTaskRunner(
+                TableAccess.handle(loader.load()),
                 WorkspaceOptions.workspace(workspace, subtask.getNumberOfParallelSubtasks()));
       }
-      Task<?> task =
+      CompactionTask<?> task =
           InstantiationUtil.deserializeObject(
               encoded, getRuntimeContext().getUserCodeClassLoader());
       byte[] result = InstantiationUtil.serializeObject(worker.run(task));

@@ -7,7 +7,7 @@ import dev.thaw.flink.sink.internal.statement.EditingWriter;
 import dev.thaw.flink.sql.internal.merge.Merge;
 import dev.thaw.flink.sql.internal.merge.MergeStatement;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
-import dev.thaw.internal.edit.RowActions;
+import dev.thaw.internal.operation.edit.RowActions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -5,12 +5,13 @@ import dev.thaw.filter.Filter;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.sql.internal.filter.WhereParser;
-import dev.thaw.internal.compact.Outcome;
-import dev.thaw.internal.compact.Rewrite;
-import dev.thaw.internal.compact.RewriteOptions;
-import dev.thaw.internal.metadata.History;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.store.TableHandle;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.compact.CompactionResult;
+import dev.thaw.internal.operation.compact.Rewrite;
+import dev.thaw.internal.operation.compact.RewriteOptions;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -46,8 +47,8 @@ public record RewriteDataFiles(Tables tables) implements CheckedProcedure {
       @Nullable String options,
       @Nullable String where,
       @Nullable String branch) {
-    TableHandle handle = tables.load(table).internal();
-    Outcome outcome =
+    TableHandle handle = TableAccess.handle(tables.load(table));
+    CompactionResult outcome =
         handle.explained(
             () -> {
               Map<String, String> given = optionsOf(Objects.requireNonNullElse(options, ""));

@@ -2,7 +2,7 @@ package dev.thaw.flink.sql.internal.retraction;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.ThawException;
-import dev.thaw.flink.common.internal.Failures;
+import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.row.Row;
 import java.io.IOException;
 import java.io.Serializable;
@@ -217,7 +217,7 @@ public final class Materializer extends AbstractStreamOperator<RowData>
         decide(retractions);
       }
     } catch (ThawException e) {
-      throw Failures.forFlink(e.inTable(table.tableName()));
+      throw FatalFailures.forFlink(e.inTable(table.tableName()));
     }
   }
 

@@ -4,20 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.filter.Filter;
-import dev.thaw.flink.common.internal.RowDataAppender;
-import dev.thaw.internal.commit.Destination;
-import dev.thaw.internal.condition.Condition;
-import dev.thaw.internal.diff.ChangeBatch;
-import dev.thaw.internal.diff.Differ;
-import dev.thaw.internal.diff.Query;
-import dev.thaw.internal.diff.Share;
-import dev.thaw.internal.metadata.StoredSnapshot;
-import dev.thaw.internal.metadata.TableMetadata;
-import dev.thaw.internal.sort.Workspace;
-import dev.thaw.internal.store.TableHandle;
-import dev.thaw.internal.value.JavaValues;
-import dev.thaw.internal.vector.Batch;
-import dev.thaw.internal.vector.Cursor;
+import dev.thaw.flink.common.internal.row.RowDataAppender;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.read.diff.ChangeBatch;
+import dev.thaw.internal.read.diff.Differ;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.read.diff.ReaderPartition;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
@@ -37,7 +38,7 @@ public final class StoredRows implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final TableLoader loader;
-  private final Destination destination;
+  private final CommitTarget destination;
   private final Schema schema;
   private final StructType columns;
   private final RowDataAppender appender;
@@ -46,14 +47,18 @@ public final class StoredRows implements Serializable {
 
   /** Notes the snapshot that the job starts from. */
   public StoredRows(
-      TableLoader loader, Destination destination, Schema schema, RowType given, List<String> key) {
+      TableLoader loader,
+      CommitTarget destination,
+      Schema schema,
+      RowType given,
+      List<String> key) {
     this.loader = loader;
     this.destination = destination;
     this.schema = schema;
     this.columns = new StructType(given.getFieldNames().stream().map(this::column).toList());
     this.appender = RowDataAppender.of(given, columns);
     this.key = key.stream().mapToInt(given::getFieldIndex).toArray();
-    StoredSnapshot start = destination.parentIn(loader.load().internal().metadata());
+    StoredSnapshot start = destination.parentIn(TableAccess.handle(loader.load()).metadata());
     this.startSnapshotId =
         start == null || "0".equals(start.summary("total-records")) ? null : start.id();
   }
@@ -97,14 +102,14 @@ public final class StoredRows implements Serializable {
 
   /** By key, the rows that the job started from. None if that snapshot has expired. */
   Map<List<Object>, Row> atStart(List<Row> wanted) {
-    TableHandle table = loader.load().internal();
+    TableHandle table = TableAccess.handle(loader.load());
     TableMetadata metadata = table.metadata();
     return read(table, metadata, metadata.history().snapshots().get(startSnapshotId), wanted);
   }
 
   /** By key, the rows that are committed now. */
   Map<List<Object>, Row> current(List<Row> wanted) {
-    TableHandle table = loader.load().internal();
+    TableHandle table = TableAccess.handle(loader.load());
     TableMetadata metadata = table.metadata();
     return read(table, metadata, destination.parentIn(metadata), wanted);
   }
@@ -126,7 +131,7 @@ public final class StoredRows implements Serializable {
     Map<List<Object>, Row> found = new HashMap<>();
     try (Cursor<ChangeBatch> batches =
         new Differ(table, metadata, Workspace.standard())
-            .diff(null, snapshot, query, Share.whole())) {
+            .diff(null, snapshot, query, ReaderPartition.whole())) {
       for (ChangeBatch batch = batches.next(); batch != null; batch = batches.next()) {
         for (int i = 0; i < batch.size(); i++) {
           Row row = JavaValues.row(columns, batch.rows(), i);

@@ -1,7 +1,7 @@
 package dev.thaw.flink.sql.internal.retraction;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.common.internal.Failures;
+import dev.thaw.flink.common.internal.FatalFailures;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -80,7 +80,7 @@ public final class UnseenDeletes implements Serializable {
 
   private void start(boolean restored) {
     if (!passed && !restored && table.hadRows()) {
-      throw Failures.forFlink(
+      throw FatalFailures.forFlink(
           new InvalidInputException(
                   "It has rows, but the job starts without state, and Flink would drop the deletes"
                       + " of those rows from this query's input of upserts. Restore the earlier"

@@ -3,11 +3,11 @@ package dev.thaw.flink.sql.internal.target;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.error.AlreadyExistsException;
-import dev.thaw.flink.common.internal.FlinkStorage;
+import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.sql.internal.definition.TableDefinition;
-import dev.thaw.internal.metadata.TableProperties;
-import dev.thaw.internal.option.Options;
-import dev.thaw.internal.write.WritePlan;
+import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
+import dev.thaw.internal.write.files.WritePlan;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 

@@ -2,9 +2,9 @@ package dev.thaw.flink.sql.internal.filter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thaw.internal.condition.Condition;
-import dev.thaw.internal.value.JavaValues;
-import dev.thaw.internal.vector.Batch;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;

@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.flink.sql.internal.planner.CallStack.Method;
-import dev.thaw.internal.edit.StatementKind;
-import dev.thaw.internal.metadata.TableMetadata;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.edit.StatementKind;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Warehouse;
@@ -112,7 +113,7 @@ class RenamedPlannerTest {
         ResolvedSchema.of(
             Column.physical("n", DataTypes.INT()),
             Column.metadata("m", DataTypes.BIGINT(), "_snapshot_id", true));
-    assertThatThrownBy(() -> Locators.of(withoutLocators, StatementKind.UPDATE))
+    assertThatThrownBy(() -> RowLocationColumns.of(withoutLocators, StatementKind.UPDATE))
         .hasMessageContaining("needs two more");
   }
 
@@ -139,9 +140,9 @@ class RenamedPlannerTest {
   @Test
   void aStatementKeepsItsTableVersionWhenThePlannerSetsItsStartTimeAnew(@TempDir Path folder) {
     Table table = Warehouse.newTable(folder, Warehouse.KEYED, "");
-    TableMetadata first = table.internal().metadata();
+    TableMetadata first = TableAccess.handle(table).metadata();
     Warehouse.insert(table, Row.of(1L, "a"));
-    TableMetadata second = table.internal().metadata();
+    TableMetadata second = TableAccess.handle(table).metadata();
     TableConfig session = tables.getConfig();
     OptimizerStep.addTo(session);
 

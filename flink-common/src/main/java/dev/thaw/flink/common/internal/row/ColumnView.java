@@ -1,0 +1,92 @@
+package dev.thaw.flink.common.internal.row;
+
+import dev.thaw.internal.data.vector.BytesVector;
+import dev.thaw.internal.data.vector.IntVector;
+import dev.thaw.internal.data.vector.ListVector;
+import dev.thaw.internal.data.vector.LongVector;
+import dev.thaw.internal.data.vector.StructVector;
+import dev.thaw.internal.data.vector.Vector;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.IntFunction;
+import org.apache.flink.table.data.columnar.vector.ColumnVector;
+import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
+import org.apache.flink.table.runtime.typeutils.MapDataSerializer;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the vectors of one column against its Flink type, and wraps them for Flink. */
+record ColumnView(TypePair pair, List<ColumnView> children) {
+  static ColumnView of(TypePair pair) {
+    pair.checkReadable();
+    return new ColumnView(pair, pair.children().stream().map(ColumnView::of).toList());
+  }
+
+  static VectorizedColumnBatch overAll(
+      List<ColumnView> columns, IntFunction<Vector> vectors, @Nullable StructVector parent) {
+    ColumnVector[] wrapped = new ColumnVector[columns.size()];
+    Arrays.setAll(wrapped, i -> columns.get(i).over(vectors.apply(i), parent));
+    return new VectorizedColumnBatch(wrapped);
+  }
+
+  private ColumnVector over(Vector vector, @Nullable StructVector parent) {
+    if (!pair.flink().isNullable() && vector.hasNulls()) {
+      checkNoNulls(vector, parent);
+    }
+    return switch (pair.table().kind()) {
+      case BOOLEAN, INT, DATE -> new FlinkVectors.Ints(checkRange((IntVector) vector));
+      case LONG -> new FlinkVectors.Longs((LongVector) vector);
+      case FLOAT -> new FlinkVectors.Floats((IntVector) vector);
+      case DOUBLE -> new FlinkVectors.Doubles((LongVector) vector);
+      case DECIMAL -> new FlinkVectors.Numbers(vector, pair);
+      case TIME -> new FlinkVectors.TimesOfDay((LongVector) vector);
+      case TIMESTAMP, TIMESTAMPTZ, TIMESTAMP_NS, TIMESTAMPTZ_NS ->
+          FlinkVectors.Timestamps.of((LongVector) vector, pair);
+      case STRING -> new FlinkVectors.Strings((BytesVector) vector);
+      case UUID, FIXED, BINARY -> new FlinkVectors.Binaries((BytesVector) vector);
+      case UNKNOWN, OPAQUE -> row -> true;
+      case STRUCT -> {
+        StructVector struct = (StructVector) vector;
+        yield new FlinkVectors.Rows(struct, overAll(children, struct::field, struct));
+      }
+      case LIST -> {
+        ListVector list = (ListVector) vector;
+        yield new FlinkVectors.Lists(list, children.get(0).over(list.elements(), null));
+      }
+      case MAP -> {
+        ListVector list = (ListVector) vector;
+        StructVector entries = (StructVector) list.elements();
+        ColumnView key = children.get(0);
+        ColumnView value = children.get(1);
+        yield new FlinkVectors.Maps(
+            list,
+            key.over(entries.field(0), null),
+            value.over(entries.field(1), null),
+            new MapDataSerializer(key.pair.flink(), value.pair.flink()));
+      }
+    };
+  }
+
+  // Flink's generated code reads a NOT NULL column without asking, and would see a zero.
+  private void checkNoNulls(Vector vector, @Nullable StructVector parent) {
+    for (int row = 0; row < vector.size(); row++) {
+      if (vector.isNull(row) && (parent == null || !parent.isNull(row))) {
+        throw pair.cannotShow("a null");
+      }
+    }
+  }
+
+  private IntVector checkRange(IntVector vector) {
+    boolean tiny = pair.flink().is(LogicalTypeRoot.TINYINT);
+    if (tiny || pair.flink().is(LogicalTypeRoot.SMALLINT)) {
+      for (int row = 0; row < vector.size(); row++) {
+        int value = vector.get(row);
+        if (value != (tiny ? (byte) value : (short) value) && !vector.isNull(row)) {
+          throw pair.cannotShow(value);
+        }
+      }
+    }
+    return vector;
+  }
+}

@@ -1,0 +1,49 @@
+package dev.thaw.flink.common.internal.row;
+
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.schema.StructType;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.IntFunction;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.columnar.ColumnarRowData;
+import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * Shows batches as Flink rows, copying only maps and byte strings. Times lose their digits beyond
+ * milliseconds, and timestamps those beyond the output's precision.
+ */
+public final class RowDataViews implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final StructType source;
+  private final RowType output;
+  private final transient List<ColumnView> columns;
+
+  private RowDataViews(StructType source, RowType output) {
+    this.source = source;
+    this.output = output;
+    this.columns = TypePair.columns(source, output).stream().map(ColumnView::of).toList();
+  }
+
+  /** Matches columns by position, and refuses any that the output cannot show. */
+  public static RowDataViews of(StructType source, RowType output) {
+    return new RowDataViews(source, output);
+  }
+
+  /**
+   * Gives a new view for each row index. The batch must not change while views are in use, and all
+   * its rows are checked against the output's types here.
+   */
+  public IntFunction<RowData> over(Batch batch) {
+    VectorizedColumnBatch vectors = ColumnView.overAll(columns, batch::column, null);
+    vectors.setNumRows(batch.size());
+    return row -> new ColumnarRowData(vectors, Objects.checkIndex(row, batch.size()));
+  }
+
+  private Object readResolve() {
+    return of(source, output);
+  }
+}

@@ -1,0 +1,65 @@
+package dev.thaw.flink.sink.internal.ingest;
+
+import dev.thaw.error.InvalidInputException;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.core.execution.CheckpointingMode;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.CheckpointConfig;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.source.legacy.InputFormatSourceFunction;
+import org.apache.flink.streaming.api.transformations.LegacySourceTransformation;
+import org.apache.flink.streaming.api.transformations.WithBoundedness;
+
+/** Refuses the job settings under which the sink would lose or double rows in silence. */
+public final class CheckpointingChecks {
+  private CheckpointingChecks() {}
+
+  public static void check(DataStream<?> input) {
+    StreamExecutionEnvironment env = input.getExecutionEnvironment();
+    RuntimeExecutionMode mode = env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE);
+
+    if (mode == RuntimeExecutionMode.BATCH) {
+      return;
+    }
+    CheckpointConfig checkpoints = env.getCheckpointConfig();
+    if (!checkpoints.isCheckpointingEnabled()) {
+      if (!isBounded(input)) {
+        throw new InvalidInputException(
+            "The sink commits at checkpoints, and this unbounded job takes none, so nothing would"
+                + " ever be committed. Set '"
+                + CheckpointingOptions.CHECKPOINTING_INTERVAL.key()
+                + "' before the sink is added.");
+      }
+    } else if (checkpoints.getCheckpointingConsistencyMode() != CheckpointingMode.EXACTLY_ONCE) {
+      throw new InvalidInputException(
+          "At-least-once checkpoints would double rows after a failure. Set '"
+              + CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE.key()
+              + "' to 'EXACTLY_ONCE'.");
+    } else if (!env.getConfiguration()
+        .get(CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH)) {
+      throw new InvalidInputException(
+          "Without a checkpoint after the input ends, its last rows would never be committed. Set '"
+              + CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH.key()
+              + "' to 'true'.");
+    }
+  }
+
+  public static boolean isBounded(DataStream<?> input) {
+    return input.getTransformation().getTransitivePredecessors().stream()
+        .noneMatch(CheckpointingChecks::isUnbounded);
+  }
+
+  private static boolean isUnbounded(Transformation<?> transformation) {
+    // Flink labels input formats unbounded, SQL's VALUES among them, though they all end.
+    if (transformation instanceof LegacySourceTransformation<?> legacy
+        && legacy.getOperator().getUserFunction() instanceof InputFormatSourceFunction) {
+      return false;
+    }
+    return transformation instanceof WithBoundedness source
+        && source.getBoundedness() != Boundedness.BOUNDED;
+  }
+}

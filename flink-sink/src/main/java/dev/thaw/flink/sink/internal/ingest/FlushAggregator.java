@@ -1,0 +1,182 @@
+package dev.thaw.flink.sink.internal.ingest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.common.internal.FatalFailures;
+import dev.thaw.flink.sink.internal.SinkSetup;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.ingest.Flush;
+import dev.thaw.internal.operation.ingest.ProgressRecords;
+import dev.thaw.internal.operation.ingest.SinkState;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.WrittenFiles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.execution.Environment;
+import org.apache.flink.runtime.jobgraph.JobType;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.connector.sink2.CommittableSummary;
+import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
+import org.apache.flink.streaming.api.environment.CheckpointConfig;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.util.SimpleVersionedListState;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/** Joins the writers' files into numbered flushes, and holds the sink's identity. */
+final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<PendingFlushes>>
+    implements OneInputStreamOperator<
+            CommittableMessage<WrittenFiles>, CommittableMessage<PendingFlushes>>,
+        BoundedOneInput {
+  private static final long serialVersionUID = 1L;
+
+  private final SinkSetup setup;
+  // Without checkpoints there is no state, so a task that runs again knows itself only by the job
+  // graph.
+  private final String graphIdentity = newId();
+  private final long graphMillis = System.currentTimeMillis();
+
+  private transient ListState<SinkState> stored;
+  private transient SinkState state;
+  private transient String run;
+  private transient NavigableMap<Long, List<WrittenFiles>> byWriterCheckpoint;
+  private transient long lastCheckpointId;
+
+  @SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
+  FlushAggregator(SinkSetup setup) {
+    this.setup = setup;
+  }
+
+  private static String newId() {
+    return UUID.randomUUID().toString().replace("-", "");
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    super.initializeState(context);
+    stored =
+        new SimpleVersionedListState<>(
+            context
+                .getOperatorStateStore()
+                .getListState(
+                    new ListStateDescriptor<>("thaw-sink", BytePrimitiveArraySerializer.INSTANCE)),
+            new SinkStateSerializer());
+    byWriterCheckpoint = new TreeMap<>();
+    lastCheckpointId = context.getRestoredCheckpointId().orElse(0);
+    // With checkpoints, nothing is committed before the identity is in one. So a start without
+    // state may take a new one,
+    // and must: the same graph may have run before.
+    run = hasCheckpoints() ? newId() : identityWithoutState();
+    state =
+        SinkState.fresh(
+            setup.identityPrefix() + run,
+            setup.plan().tableUuid(),
+            setup.destination().branch(),
+            now());
+    for (SinkState restored : stored.get()) {
+      FatalFailures.guard(() -> resume(restored));
+    }
+  }
+
+  /** The same in every attempt of one job, and different if its graph is submitted as another. */
+  private String identityWithoutState() {
+    String graphAndJob = graphIdentity + getRuntimeContext().getJobInfo().getJobId();
+    return UUID.nameUUIDFromBytes(graphAndJob.getBytes(UTF_8)).toString().replace("-", "");
+  }
+
+  private void resume(SinkState restored) {
+    TableHandle table = TableAccess.handle(setup.loader().load());
+    table.checkSameTable(restored.tableUuid(), table.metadata());
+    String objection = ProgressRecords.objectionTo(restored, table.metadata());
+    if (objection != null && !setup.allowTableAhead()) {
+      throw new InvalidInputException(
+              objection
+                  + " To go on from this state all the same, set the option 'allow-table-ahead' to"
+                  + " 'true'.")
+          .inTable(table.name());
+    } else if (objection != null) {
+      LOG.warn(
+          "Table {}: {} Going on under a new identity, as 'allow-table-ahead' is set.",
+          table.name(),
+          objection);
+    } else if (restored.branch().equals(setup.destination().branch())) {
+      state = restored;
+    }
+  }
+
+  @Override
+  public void processElement(StreamRecord<CommittableMessage<WrittenFiles>> element) {
+    if (element.getValue() instanceof CommittableWithLineage<WrittenFiles> written) {
+      byWriterCheckpoint
+          .computeIfAbsent(written.getCheckpointId(), id -> new ArrayList<>())
+          .add(written.getCommittable());
+    }
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) {
+    emit(checkpointId, false);
+  }
+
+  @Override
+  public void endInput() {
+    emit(lastCheckpointId + 1, true);
+  }
+
+  /**
+   * Writers also flush for checkpoints that are aborted before they get here. Those flushes stay
+   * apart: in one snapshot, the later one's deletes would not reach the earlier one's rows.
+   */
+  private void emit(long checkpointId, boolean inputEnded) {
+    lastCheckpointId = checkpointId;
+    List<Flush> flushes = new ArrayList<>();
+    while (!byWriterCheckpoint.isEmpty()) {
+      Map.Entry<Long, List<WrittenFiles>> parts = byWriterCheckpoint.pollFirstEntry();
+      String previousRun = state.lastRun();
+      state = state.afterFlush(run, now());
+      flushes.add(
+          new Flush(
+              state,
+              previousRun,
+              parts.getKey(),
+              inputEnded && byWriterCheckpoint.isEmpty(),
+              setup.destination().wapId(),
+              WrittenFiles.join(parts.getValue())));
+    }
+    if (!flushes.isEmpty()) {
+      output.collect(new StreamRecord<>(new CommittableSummary<>(0, 1, checkpointId, 1, 0)));
+      output.collect(
+          new StreamRecord<>(
+              new CommittableWithLineage<>(new PendingFlushes(flushes), checkpointId, 0)));
+    }
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    super.snapshotState(context);
+    state = state.at(now());
+    stored.update(List.of(state));
+  }
+
+  // The runtime context could tell in Flink 2.1, but no longer in 2.3.
+  private boolean hasCheckpoints() {
+    Environment task = getContainingTask().getEnvironment();
+    return task.getJobType() == JobType.STREAMING
+        && new CheckpointConfig(task.getJobConfiguration()).isCheckpointingEnabled();
+  }
+
+  private long now() {
+    return hasCheckpoints() ? System.currentTimeMillis() : graphMillis;
+  }
+}

@@ -1,0 +1,101 @@
+package dev.thaw.flink.sink.internal.ingest;
+
+import dev.thaw.error.ThawException;
+import dev.thaw.flink.common.internal.FatalFailures;
+import dev.thaw.flink.common.internal.WorkspaceOptions;
+import dev.thaw.flink.common.internal.row.RowDataAppender;
+import dev.thaw.flink.sink.internal.SinkSetup;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.write.files.ChangeWriter;
+import dev.thaw.internal.write.files.WrittenFiles;
+import dev.thaw.row.ChangeKind;
+import dev.thaw.schema.Schema;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
+import org.apache.flink.table.data.RowData;
+
+/** One writer subtask. It has no state: every checkpoint turns what it holds into files. */
+final class RowWriter implements CommittingSinkWriter<RowData, WrittenFiles> {
+  private final ChangeWriter writer;
+  private final ChangeWriter.RowSource<RowData> wholeRow;
+  private final ChangeWriter.RowSource<RowData> keyOnly;
+  private final Counter rows;
+  private final Counter bytes;
+  private final Counter dataFiles;
+  private final Counter deleteFiles;
+  private volatile long lastFlushMillis;
+
+  RowWriter(SinkSetup setup, WriterInitContext context) {
+    Schema schema = setup.plan().schema();
+    boolean[] keyColumns = new boolean[schema.columns().size()];
+    Arrays.stream(WriterSelector.columnsHolding(schema, schema.keyIds()))
+        .forEach(position -> keyColumns[position] = true);
+    RowDataAppender appender = setup.appender();
+    wholeRow = appender::append;
+    keyOnly = (row, batch) -> appender.appendOnly(row, batch, keyColumns);
+    writer =
+        new ChangeWriter(
+            setup.loader().storage(),
+            setup.plan(),
+            WorkspaceOptions.workspace(
+                setup.options(), context.getTaskInfo().getNumberOfParallelSubtasks()));
+
+    SinkWriterMetricGroup metrics = context.metricGroup();
+    rows = metrics.getNumRecordsSendCounter();
+    bytes = metrics.getNumBytesSendCounter();
+    MetricGroup own = metrics.addGroup("table", setup.plan().tableName());
+    dataFiles = own.counter("flushedDataFiles");
+    deleteFiles = own.counter("flushedDeleteFiles");
+    own.gauge("lastFlushDurationMs", () -> lastFlushMillis);
+  }
+
+  @Override
+  public void write(RowData row, Context context) {
+    ChangeKind kind =
+        switch (row.getRowKind()) {
+          case INSERT -> ChangeKind.INSERT;
+          case UPDATE_BEFORE -> ChangeKind.UPDATE_BEFORE;
+          case UPDATE_AFTER -> ChangeKind.UPDATE_AFTER;
+          case DELETE -> ChangeKind.DELETE;
+        };
+    try {
+      writer.write(kind, row, kind.adds() ? wholeRow : keyOnly);
+    } catch (ThawException e) {
+      throw FatalFailures.forFlink(e);
+    }
+    rows.inc();
+  }
+
+  /** Flink always follows this with {@link #prepareCommit}, which does the work. */
+  @Override
+  public void flush(boolean endOfInput) {}
+
+  @Override
+  public Collection<WrittenFiles> prepareCommit() {
+    long start = System.nanoTime();
+    WrittenFiles written;
+    try {
+      written = writer.flush();
+    } catch (ThawException e) {
+      throw FatalFailures.forFlink(e);
+    }
+    lastFlushMillis = Duration.ofNanos(System.nanoTime() - start).toMillis();
+    for (ContentFile file : written.files()) {
+      (file.content() == ContentFile.Content.DATA ? dataFiles : deleteFiles).inc();
+      bytes.inc(file.sizeInBytes());
+    }
+    return written.files().isEmpty() ? List.of() : List.of(written);
+  }
+
+  @Override
+  public void close() {
+    writer.close();
+  }
+}

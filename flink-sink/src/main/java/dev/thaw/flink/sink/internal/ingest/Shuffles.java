@@ -1,0 +1,38 @@
+package dev.thaw.flink.sink.internal.ingest;
+
+import dev.thaw.internal.write.files.WritePlan;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.transformations.PartitionTransformation;
+import org.apache.flink.streaming.runtime.partitioner.KeyGroupStreamPartitioner;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+
+/** Decides which writer gets which row. */
+public final class Shuffles {
+  public static final String DISTRIBUTION_PROPERTY = "write.distribution-mode";
+
+  private Shuffles() {}
+
+  public static DataStream<RowData> beforeWriters(
+      DataStream<RowData> input, WritePlan plan, RowType rowType, int parallelism) {
+    boolean byPartition =
+        !plan.spec().isUnpartitioned()
+            && "hash".equalsIgnoreCase(plan.properties().get(DISTRIBUTION_PROPERTY));
+    if (!plan.schema().hasKey() && !byPartition) {
+      return input;
+    }
+    StreamExecutionEnvironment env = input.getExecutionEnvironment();
+    int keyGroups =
+        env.getMaxParallelism() > 0
+            ? env.getMaxParallelism()
+            : KeyGroupRangeAssignment.computeDefaultMaxParallelism(Math.max(1, parallelism));
+    // This is keyBy's partitioner without its keyed stream, which in batch mode would be sorted and
+    // lose its order.
+    KeyGroupStreamPartitioner<RowData, Integer> partitioner =
+        new KeyGroupStreamPartitioner<>(new WriterSelector(plan, rowType, keyGroups), keyGroups);
+    return new DataStream<>(
+        env, new PartitionTransformation<>(input.getTransformation(), partitioner));
+  }
+}

@@ -1,0 +1,91 @@
+package dev.thaw.flink.sink.internal.ingest;
+
+import dev.thaw.flink.common.internal.StateSerializer;
+import dev.thaw.flink.common.internal.TableWritingSink;
+import dev.thaw.flink.sink.internal.SinkSetup;
+import dev.thaw.internal.write.files.WrittenFiles;
+import dev.thaw.internal.write.files.WrittenFilesCodec;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import org.apache.flink.api.connector.sink2.Committer;
+import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.SupportsCommitter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessageTypeInfo;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.table.data.RowData;
+
+/** The sink's topology: writers, one aggregator that numbers their flushes, and one committer. */
+public final class TableSink
+    implements Sink<RowData>,
+        TableWritingSink,
+        SupportsCommitter<PendingFlushes>,
+        SupportsPreCommitTopology<WrittenFiles, PendingFlushes> {
+  private static final long serialVersionUID = 1L;
+
+  private final SinkSetup setup;
+  private final boolean hasUid;
+
+  public TableSink(SinkSetup setup, boolean hasUid) {
+    this.setup = setup;
+    this.hasUid = hasUid;
+  }
+
+  @Override
+  public boolean hasKey() {
+    return setup.plan().schema().hasKey();
+  }
+
+  @Override
+  public SinkWriter<RowData> createWriter(WriterInitContext context) {
+    return new RowWriter(setup, context);
+  }
+
+  @Override
+  public DataStream<CommittableMessage<PendingFlushes>> addPreCommitTopology(
+      DataStream<CommittableMessage<WrittenFiles>> written) {
+    SingleOutputStreamOperator<CommittableMessage<PendingFlushes>> flushes =
+        written
+            .global()
+            .transform(
+                "Aggregator",
+                CommittableMessageTypeInfo.of(PendingFlushes.Serializer::new),
+                new FlushAggregator(setup))
+            .setParallelism(1)
+            .setMaxParallelism(1);
+    // Flink gives the committer the writers' parallelism, so only its first subtask gets work.
+    return (hasUid ? flushes.uid("aggregator") : flushes).global();
+  }
+
+  @Override
+  public Committer<PendingFlushes> createCommitter(CommitterInitContext context) {
+    return new FlushCommitter(setup, context);
+  }
+
+  @Override
+  public SimpleVersionedSerializer<PendingFlushes> getCommittableSerializer() {
+    return new PendingFlushes.Serializer();
+  }
+
+  @Override
+  public SimpleVersionedSerializer<WrittenFiles> getWriteResultSerializer() {
+    return new StateSerializer<>() {
+      @Override
+      protected void write(WrittenFiles files, DataOutput out) throws IOException {
+        WrittenFilesCodec.write(files, out);
+      }
+
+      @Override
+      protected WrittenFiles read(DataInput in) throws IOException {
+        return WrittenFilesCodec.read(in);
+      }
+    };
+  }
+}

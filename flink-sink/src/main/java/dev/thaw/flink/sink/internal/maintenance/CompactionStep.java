@@ -1,0 +1,69 @@
+package dev.thaw.flink.sink.internal.maintenance;
+
+import dev.thaw.flink.common.internal.WorkspaceOptions;
+import dev.thaw.flink.sink.internal.SinkSetup;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.compact.CompactionResult;
+import dev.thaw.internal.operation.compact.auto.AutoCompactor;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+import org.jspecify.annotations.Nullable;
+
+/** Looks whether compaction is due, and does it. Returns how long to wait before looking again. */
+final class CompactionStep implements Supplier<Duration> {
+  static final Duration SHORTEST_WAIT = Duration.ofMillis(500);
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
+
+  private final SinkSetup setup;
+  private final int subtask;
+  private final int parallelism;
+  private final Counter rewrittenFiles;
+  private final Counter rewrittenBytes;
+  private final Counter removedDeleteFiles;
+  private final Counter conflicts;
+  private @Nullable AutoCompactor compactor;
+  private long lastRoundNanos = System.nanoTime();
+
+  CompactionStep(SinkSetup setup, TaskInfo task, MetricGroup metrics) {
+    this.setup = setup;
+    this.subtask = task.getIndexOfThisSubtask();
+    this.parallelism = task.getNumberOfParallelSubtasks();
+    this.rewrittenFiles = metrics.counter("compactedDataFilesCount");
+    this.rewrittenBytes = metrics.counter("compactedDataFilesByteCount");
+    this.removedDeleteFiles = metrics.counter("compactedDeleteFilesCount");
+    this.conflicts = metrics.counter("compactionConflictsCount");
+  }
+
+  @Override
+  public Duration get() {
+    if (compactor == null) {
+      // A table of its own, so that the committer never waits for this thread's lock on it.
+      compactor =
+          new AutoCompactor(
+              TableAccess.handle(setup.loader().load()),
+              setup.job(),
+              subtask,
+              parallelism,
+              WorkspaceOptions.workspace(setup.options(), parallelism),
+              this::count);
+    }
+    if (compactor.poll()) {
+      lastRoundNanos = System.nanoTime();
+    }
+    // The catalog is asked about as often per round at any checkpoint interval.
+    Duration wait = Duration.ofNanos(System.nanoTime() - lastRoundNanos).dividedBy(4);
+    return Collections.min(List.of(LONGEST_WAIT, Collections.max(List.of(SHORTEST_WAIT, wait))));
+  }
+
+  private void count(CompactionResult outcome) {
+    rewrittenFiles.inc(outcome.removedDataFiles());
+    rewrittenBytes.inc(outcome.removedDataBytes());
+    removedDeleteFiles.inc(outcome.removedDeleteFiles());
+    conflicts.inc(outcome.refusedDataFiles());
+  }
+}

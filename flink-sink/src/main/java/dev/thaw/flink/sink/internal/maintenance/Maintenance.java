@@ -1,0 +1,86 @@
+package dev.thaw.flink.sink.internal.maintenance;
+
+import dev.thaw.flink.sink.internal.SinkSetup;
+import dev.thaw.internal.base.task.BackgroundTask;
+import dev.thaw.table.Cleanup;
+import dev.thaw.table.Table;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks after the table beside one committer subtask: each compacts its share, and the first also
+ * expires snapshots. There is no operator and no state, so savepoints know nothing of it and
+ * checkpoints never wait for it. The table's properties say what is done, and are read as it runs.
+ */
+public final class Maintenance implements AutoCloseable {
+  private static final Duration EXPIRY_INTERVAL = Duration.ofMinutes(1);
+  // A table that only short jobs write to still needs its expiry.
+  private static final Duration EXPIRY_AT_END = Duration.ofSeconds(3);
+
+  private final @Nullable BackgroundTask compaction;
+  private final @Nullable BackgroundTask expiry;
+
+  /** {@code committing} gives the table as the committer holds it. */
+  public Maintenance(SinkSetup setup, CommitterInitContext context, Supplier<Table> committing) {
+    String table = setup.loader().toString();
+    MetricGroup metrics = context.metricGroup().addGroup("table", table);
+    int subtask = context.getTaskInfo().getIndexOfThisSubtask();
+    // Staged snapshots are on no branch, and publishing them brings their own files.
+    compaction =
+        setup.destination().wapId() != null
+            ? null
+            : new BackgroundTask(
+                "Compaction " + subtask + " of table " + table,
+                metrics.counter("compactionFailuresCount")::inc,
+                CompactionStep.SHORTEST_WAIT,
+                new CompactionStep(setup, context.getTaskInfo(), metrics));
+    expiry =
+        subtask != 0
+            ? null
+            : new BackgroundTask(
+                "Expiry of table " + table,
+                metrics.counter("expiryFailuresCount")::inc,
+                EXPIRY_INTERVAL,
+                new ExpiryStep(committing, metrics.counter("expiredSnapshotsCount")));
+  }
+
+  public void committed() {
+    if (expiry != null) {
+      expiry.request();
+    }
+  }
+
+  @Override
+  public void close() {
+    if (compaction != null) {
+      compaction.close(Duration.ZERO);
+    }
+    if (expiry != null) {
+      expiry.close(EXPIRY_AT_END);
+    }
+  }
+
+  private static final class ExpiryStep implements Supplier<Duration> {
+    private final Supplier<Table> table;
+    private final Counter expired;
+    private @Nullable Cleanup cleanup;
+
+    ExpiryStep(Supplier<Table> table, Counter expired) {
+      this.table = table;
+      this.expired = expired;
+    }
+
+    @Override
+    public Duration get() {
+      if (cleanup == null) {
+        cleanup = table.get().cleanup();
+      }
+      expired.inc(cleanup.applyRetention().snapshots());
+      return EXPIRY_INTERVAL;
+    }
+  }
+}

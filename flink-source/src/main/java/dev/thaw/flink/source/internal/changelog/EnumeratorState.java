@@ -1,0 +1,64 @@
+package dev.thaw.flink.source.internal.changelog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.flink.common.internal.StateSerializer;
+import dev.thaw.internal.base.json.Json;
+import dev.thaw.internal.snapshot.consumer.Lane;
+import dev.thaw.internal.snapshot.consumer.LaneJson;
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The enumerator's part of a checkpoint. The readers hold the lanes themselves.
+ *
+ * @param unassigned lanes that no reader has yet
+ * @param endedAt the snapshot at which the stream has ended, once readers may have finished and
+ *     dropped their lanes
+ * @param stepsToEnd how many steps each lane of a bounded range takes, if it has several lanes
+ * @param gapsAtStart see {@link dev.thaw.internal.operation.stream.ReplayCheck#gapsAfter}
+ */
+record EnumeratorState(
+    LaneLayout layout,
+    List<Lane> unassigned,
+    @Nullable Long endedAt,
+    @Nullable Long stepsToEnd,
+    Set<String> gapsAtStart) {
+  static final class Serializer extends StateSerializer<EnumeratorState> {
+    @Override
+    protected void write(EnumeratorState state, DataOutput out) throws IOException {
+      ObjectNode node =
+          LaneJson.write(state.layout, state.unassigned)
+              .put("ended-at", state.endedAt)
+              .put("steps-to-end", state.stepsToEnd);
+      state.gapsAtStart.forEach(node.putArray("gaps-at-start")::add);
+      byte[] json = node.toString().getBytes(UTF_8);
+      out.writeInt(json.length);
+      out.write(json);
+    }
+
+    @Override
+    protected EnumeratorState read(DataInput in) throws IOException {
+      byte[] bytes = new byte[in.readInt()];
+      in.readFully(bytes);
+      JsonNode json = Json.parse(bytes);
+      return new EnumeratorState(
+          LaneJson.readLayout(json),
+          LaneJson.readLanes(json),
+          Json.optionalLong(json, "ended-at"),
+          Json.optionalLong(json, "steps-to-end"),
+          json.path("gaps-at-start")
+              .valueStream()
+              .map(JsonNode::asText)
+              .collect(Collectors.toSet()));
+    }
+  }
+}

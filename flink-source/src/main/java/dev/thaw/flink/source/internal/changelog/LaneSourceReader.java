@@ -1,0 +1,235 @@
+package dev.thaw.flink.source.internal.changelog;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.error.ThawException;
+import dev.thaw.flink.common.internal.FatalFailures;
+import dev.thaw.flink.common.internal.WorkspaceOptions;
+import dev.thaw.internal.operation.stream.LaneReader;
+import dev.thaw.internal.snapshot.consumer.Lane;
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
+import dev.thaw.row.ChangeKind;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/** One reader subtask: emits its lanes' rows, and counts how far each has come. */
+final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
+  private static final int QUEUED_BATCHES = 4;
+
+  /** A lane, and the part of its state that changes with every row. */
+  private static final class OwnedLane {
+    private Lane lane;
+    private long emitted;
+    private final @Nullable LaneWatermarks clock;
+
+    OwnedLane(Lane lane, @Nullable LaneWatermarks clock) {
+      this.lane = lane;
+      this.emitted = lane.emitted();
+      this.clock = clock;
+    }
+  }
+
+  private final SourceSetup setup;
+  private final SourceReaderContext context;
+  private final Handover<StepFetcher.Fetched> handover =
+      new Handover<>(new ArrayBlockingQueue<>(QUEUED_BATCHES));
+  private final StepFetcher fetcher;
+  private final RowsPerPoll runLength = new RowsPerPoll();
+  private final long queryHash;
+  private final Map<Integer, OwnedLane> lanes = new TreeMap<>();
+  private boolean started;
+  private boolean mayFinish;
+  private LaneEvent.@Nullable EventTime dueEventTime;
+  private StepFetcher.@Nullable Rows batch;
+  private @Nullable OwnedLane batchLane;
+  private int nextRow;
+
+  LaneSourceReader(SourceSetup setup, SourceReaderContext context) {
+    this.setup = setup;
+    this.context = context;
+    this.fetcher =
+        new StepFetcher(
+            setup,
+            WorkspaceOptions.workspace(setup.options(), context.currentParallelism()),
+            handover);
+    this.queryHash = LaneReader.hashOf(setup.query());
+  }
+
+  /** Restored lanes arrive before this, when the enumerator does not know the reader yet. */
+  @Override
+  public void start() {
+    started = true;
+    lanes.values().forEach(this::begin);
+  }
+
+  @Override
+  public void addSplits(List<LaneSplit> splits) {
+    WatermarkStrategy<RowData> strategy = setup.watermarks();
+    for (LaneSplit split : splits) {
+      OwnedLane owned =
+          new OwnedLane(
+              split.lane(),
+              strategy == null ? null : new LaneWatermarks(strategy, context.metricGroup()));
+      lanes.put(split.lane().index(), owned);
+      if (started) {
+        begin(owned);
+      }
+    }
+  }
+
+  private void begin(OwnedLane owned) {
+    if (owned.lane.target() != null) {
+      fetcher.fetch(owned.lane);
+    }
+    report(owned);
+  }
+
+  private void report(OwnedLane owned) {
+    if (setup.kind() != LaneLayout.Kind.SCAN) {
+      context.sendSourceEventToCoordinator(
+          new LaneEvent.Report(
+              owned.lane, owned.clock == null ? Long.MIN_VALUE : owned.clock.watermark()));
+    }
+  }
+
+  @Override
+  public void handleSourceEvents(SourceEvent event) {
+    if (event instanceof LaneEvent.Step step) {
+      OwnedLane owned = lanes.get(step.lane().index());
+      if (owned != null
+          && owned.lane.target() == null
+          && owned.lane.position().equals(step.lane().position())) {
+        owned.lane = step.lane();
+        fetcher.fetch(owned.lane);
+      }
+    } else if (event instanceof LaneEvent.EventTime time) {
+      dueEventTime = time;
+      handover.wake();
+    }
+  }
+
+  @Override
+  public InputStatus pollNext(ReaderOutput<RowData> output) {
+    if (dueEventTime != null) {
+      advanceTime(dueEventTime, output);
+      dueEventTime = null;
+    }
+    if (batch != null && nextRow < batch.kinds().length) {
+      emitRun(batch, output);
+      return InputStatus.MORE_AVAILABLE;
+    }
+    batch = null;
+    StepFetcher.Fetched next = handover.poll();
+    if (next != null) {
+      accept(next);
+      return InputStatus.MORE_AVAILABLE;
+    }
+    boolean ended =
+        mayFinish
+            && lanes.values().stream()
+                .allMatch(owned -> owned.lane.hasEnded(setup.route().endSnapshotId()));
+    return ended ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
+  }
+
+  private static void advanceTime(LaneEvent.EventTime time, ReaderOutput<RowData> output) {
+    if (time.watermark() > Long.MIN_VALUE) {
+      output.emitWatermark(new Watermark(time.watermark()));
+    }
+    if (time.idle()) {
+      output.markIdle();
+    } else {
+      output.markActive();
+    }
+  }
+
+  private void emitRun(StepFetcher.Rows rows, ReaderOutput<RowData> output) {
+    long start = System.nanoTime();
+    int end = Math.min(rows.kinds().length, nextRow + runLength.rows());
+    while (nextRow < end) {
+      // Both halves of an update go out in one call, so no checkpoint falls between them.
+      if (rows.kinds()[nextRow] == ChangeKind.UPDATE_BEFORE) {
+        emit(rows, output);
+      }
+      emit(rows, output);
+    }
+    runLength.took(System.nanoTime() - start);
+  }
+
+  private void emit(StepFetcher.Rows rows, ReaderOutput<RowData> output) {
+    OwnedLane owned = requireNonNull(batchLane);
+    RowData row = rows.rows().apply(nextRow++);
+    if (owned.clock == null) {
+      output.collect(row);
+    } else {
+      output.collect(row, owned.clock.observe(row));
+    }
+    owned.emitted++;
+  }
+
+  private void accept(StepFetcher.Fetched fetched) {
+    if (fetched instanceof StepFetcher.Rows rows) {
+      batch = rows;
+      batchLane = lanes.get(rows.laneIndex());
+      nextRow = 0;
+    } else if (fetched instanceof StepFetcher.StepExtended extended) {
+      OwnedLane owned = requireNonNull(lanes.get(extended.lane().index()));
+      owned.lane = extended.lane();
+      report(owned);
+    } else if (fetched instanceof StepFetcher.StepDone done) {
+      OwnedLane owned = requireNonNull(lanes.get(done.laneIndex()));
+      owned.lane = owned.lane.arrived();
+      owned.emitted = 0;
+      report(owned);
+    } else {
+      Throwable cause = ((StepFetcher.Failed) fetched).cause();
+      throw cause instanceof ThawException known
+          ? FatalFailures.forFlink(known.inTable(setup.loader()))
+          : new IllegalStateException("Table " + setup.loader() + " cannot be read", cause);
+    }
+  }
+
+  @Override
+  public List<LaneSplit> snapshotState(long checkpointId) {
+    // Until it has emitted a row, a restored lane keeps the hash that its offset was counted under.
+    List<Lane> now =
+        lanes.values().stream()
+            .map(
+                owned ->
+                    owned.emitted == owned.lane.emitted()
+                        ? owned.lane
+                        : owned.lane.withEmitted(owned.emitted, queryHash))
+            .toList();
+    if (setup.kind() != LaneLayout.Kind.SCAN) {
+      context.sendSourceEventToCoordinator(new LaneEvent.Checkpointed(checkpointId, now));
+    }
+    return now.stream().map(LaneSplit::new).toList();
+  }
+
+  @Override
+  public CompletableFuture<Void> isAvailable() {
+    return handover.available();
+  }
+
+  @Override
+  public void notifyNoMoreSplits() {
+    mayFinish = true;
+    handover.wake();
+  }
+
+  @Override
+  public void close() {
+    fetcher.close();
+  }
+}

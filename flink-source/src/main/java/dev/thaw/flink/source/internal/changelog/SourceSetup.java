@@ -1,0 +1,112 @@
+package dev.thaw.flink.source.internal.changelog;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.catalog.TableLoader;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.ThawException;
+import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.flink.common.internal.SkippableScan;
+import dev.thaw.flink.source.internal.RowShape;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.stream.ReadStart;
+import dev.thaw.internal.operation.stream.StepPlanner;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
+import dev.thaw.internal.snapshot.consumer.NamedConsumer;
+import dev.thaw.internal.snapshot.consumer.Position;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the source's tasks need, as settled when the job was built.
+ *
+ * @param tableKeyIds the table's primary key at that time
+ * @param uniqueKeyIds the key that consumers rely on; empty for none
+ * @param following null for a bounded read
+ * @param laneCount null for as many as there are readers
+ */
+public record SourceSetup(
+    TableLoader loader,
+    @Nullable String tableUuid,
+    Query query,
+    List<Integer> tableKeyIds,
+    List<Integer> uniqueKeyIds,
+    RowShape shape,
+    LaneLayout.Kind kind,
+    StepPlanner route,
+    FirstStart firstStart,
+    @Nullable Following following,
+    @Nullable Integer laneCount,
+    @Nullable WatermarkStrategy<RowData> watermarks,
+    OptionValues options)
+    implements Serializable {
+
+  /**
+   * Where a read without state begins, or why it cannot.
+   *
+   * @param gaps see {@link dev.thaw.internal.operation.stream.ReplayCheck#gapsAfter}
+   * @param givesAllRows whether the options make it begin with all rows of a snapshot
+   */
+  public record FirstStart(
+      @Nullable ReadStart start,
+      @Nullable ThawException failure,
+      Set<String> gaps,
+      boolean givesAllRows)
+      implements Serializable {
+    ReadStart get() {
+      if (start == null) {
+        throw requireNonNull(failure);
+      }
+      return start;
+    }
+  }
+
+  /** How a stream keeps up with its table. */
+  public record Following(
+      boolean hasCheckpoints,
+      Duration interval,
+      int maxFailures,
+      Duration idleTimeout,
+      @Nullable NamedConsumer consumer,
+      Duration consumerExpiration)
+      implements Serializable {}
+
+  /** Whether the read may update or delete rows. */
+  boolean retracts() {
+    return kind == LaneLayout.Kind.KEYED || kind == LaneLayout.Kind.ROWS;
+  }
+
+  /** Lets a statement that has committed do without a scan whose snapshot has expired since. */
+  Source<RowData, LaneSplit, EnumeratorState> skippable(LaneSource source) {
+    Position scanned = kind == LaneLayout.Kind.SCAN ? firstStart.get().firstTarget() : null;
+    return scanned == null ? source : new SkippableScan<>(source, loader, scanned.snapshotId());
+  }
+
+  /** Opens the table, if it is still the one that the job was built for. */
+  TableHandle open() {
+    TableHandle table = TableAccess.handle(loader.load());
+    table.checkSameTable(tableUuid, table.metadata());
+    return table;
+  }
+
+  /** Fails unless lanes that were stored with this layout can go on under these settings. */
+  void checkResumable(LaneLayout stored, TableHandle table) {
+    table.checkSameTable(stored.tableUuid(), table.metadata());
+    boolean sameKey = kind != LaneLayout.Kind.KEYED || stored.hashIds().equals(query.keyIds());
+    if (stored.kind() != kind || !sameKey || !stored.branch().equals(route.branch())) {
+      throw new InvalidInputException(
+              "The stored position is that of a read with another 'streaming', 'append-only', key"
+                  + " or 'branch', and would lose or reorder rows here. Use the former options, or"
+                  + " start without the state and under a new 'consumer-id'.")
+          .inTable(table.name());
+    }
+  }
+}

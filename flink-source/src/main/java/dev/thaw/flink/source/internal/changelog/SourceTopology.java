@@ -1,0 +1,77 @@
+package dev.thaw.flink.source.internal.changelog;
+
+import dev.thaw.flink.source.internal.downstream.Downstream;
+import dev.thaw.flink.source.internal.downstream.ObservedSource;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.lineage.DefaultLineageDataset;
+import org.apache.flink.streaming.api.lineage.LineageDataset;
+import org.apache.flink.streaming.api.lineage.SourceLineageVertex;
+import org.apache.flink.streaming.api.transformations.TransformationWithLineage;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.jspecify.annotations.Nullable;
+
+/** Adds the source's operators to a job. */
+public final class SourceTopology {
+  private record Lineage(Boundedness boundedness, List<LineageDataset> datasets)
+      implements SourceLineageVertex {}
+
+  private SourceTopology() {}
+
+  public static DataStream<RowData> add(
+      StreamExecutionEnvironment env,
+      SourceSetup setup,
+      @Nullable Integer parallelism,
+      @Nullable String uid) {
+    // A stream that ends is called bounded only where that cannot tip the job into batch mode,
+    // which reorders rows.
+    boolean staysStreaming =
+        env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING;
+    boolean bounded =
+        setup.following() == null || (setup.route().endSnapshotId() != null && staysStreaming);
+    TypeInformation<RowData> type = InternalTypeInfo.of(setup.shape().type());
+    AtomicReference<Downstream> downstream = new AtomicReference<>(Downstream.NOT_SEEN);
+    SingleOutputStreamOperator<RowData> source =
+        env.fromSource(
+            setup.skippable(new LaneSource(setup, bounded, downstream)),
+            WatermarkStrategy.noWatermarks(),
+            "Thaw " + setup.loader(),
+            type);
+    if (parallelism != null) {
+      source.setParallelism(parallelism);
+    }
+    if (uid != null) {
+      source.uid(uid);
+    }
+    SourceSetup.Following following = setup.following();
+    if (following == null || !(setup.retracts() || following.consumer() != null)) {
+      return source;
+    }
+    // The SQL planner describes only a source that it gets unwrapped.
+    ((TransformationWithLineage<RowData>) source.getTransformation())
+        .setLineageVertex(
+            new Lineage(
+                bounded ? Boundedness.BOUNDED : Boundedness.CONTINUOUS_UNBOUNDED,
+                List.of(new DefaultLineageDataset(setup.loader().toString(), "thaw", Map.of()))));
+    DataStream<RowData> rows =
+        new DataStream<>(env, new ObservedSource<>(source.getTransformation(), downstream::set));
+    if (!setup.retracts() || !env.getCheckpointConfig().isUnalignedCheckpointsEnabled()) {
+      return rows;
+    }
+    SingleOutputStreamOperator<RowData> guarded =
+        rows.forward()
+            .transform("Rescale guard", type, new RescaleGuard(setup.loader().toString()));
+    guarded.getTransformation().setParallelism(rows.getParallelism(), parallelism != null);
+    return uid == null ? guarded : guarded.uid(uid + "-rescale-guard");
+  }
+}

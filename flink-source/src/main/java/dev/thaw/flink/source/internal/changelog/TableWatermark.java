@@ -1,0 +1,53 @@
+package dev.thaw.flink.source.internal.changelog;
+
+import dev.thaw.internal.operation.stream.LanePositions;
+import dev.thaw.internal.snapshot.consumer.Lane;
+import java.time.Duration;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * The watermark of the table as a whole: the highest that any lane allows after a commit, once
+ * every lane is past that commit. So a lane without rows stalls nothing, and no row is late for
+ * having taken a slower lane.
+ */
+final class TableWatermark {
+  private final Duration idleTimeout;
+
+  private final NavigableMap<Long, Long> watermarksByStep = new TreeMap<>();
+  private long watermark = Long.MIN_VALUE;
+  private long lastActiveNanos = System.nanoTime();
+
+  TableWatermark(Duration idleTimeout) {
+    this.idleTimeout = idleTimeout;
+  }
+
+  /** Forgets all that was reported. */
+  void restart() {
+    watermarksByStep.clear();
+    watermark = Long.MIN_VALUE;
+  }
+
+  void report(Lane lane, long laneWatermark) {
+    lastActiveNanos = System.nanoTime();
+    watermarksByStep.merge(lane.steps(), laneWatermark, Math::max);
+  }
+
+  LaneEvent.EventTime read(LanePositions board, boolean caughtUp) {
+    if (board.isComplete()) {
+      Map<Long, Long> passed =
+          watermarksByStep.headMap(board.slowest().orElseThrow().steps(), true);
+      watermark = passed.values().stream().reduce(watermark, Math::max);
+      passed.clear();
+    }
+    if (!caughtUp) {
+      lastActiveNanos = System.nanoTime();
+    }
+    boolean idle =
+        caughtUp
+            && !idleTimeout.isZero()
+            && Duration.ofNanos(System.nanoTime() - lastActiveNanos).compareTo(idleTimeout) >= 0;
+    return new LaneEvent.EventTime(watermark, idle);
+  }
+}

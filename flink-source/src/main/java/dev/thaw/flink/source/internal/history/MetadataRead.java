@@ -1,0 +1,81 @@
+package dev.thaw.flink.source.internal.history;
+
+import dev.thaw.flink.common.internal.row.FlinkTypes;
+import dev.thaw.flink.common.internal.row.RowDataViews;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.read.inspect.InspectedVersion;
+import dev.thaw.internal.read.inspect.Listing;
+import dev.thaw.internal.read.inspect.MetadataTable;
+import dev.thaw.internal.snapshot.metadata.MetadataReader;
+import dev.thaw.internal.snapshot.metadata.MetadataWriter;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A metadata table. It carries the table's metadata, whose file may be gone by the time that a
+ * failed task reads again.
+ */
+public final class MetadataRead implements PartedRead {
+  private static final long serialVersionUID = 1L;
+
+  private final MetadataTable kind;
+  private final String file;
+  private final byte[] gzipped;
+  private final @Nullable Long snapshotId;
+  private final RowType type;
+
+  public MetadataRead(MetadataTable kind, InspectedVersion subject) {
+    StoredSnapshot snapshot = subject.snapshot();
+    this.kind = kind;
+    this.file = subject.metadataFile();
+    this.gzipped = MetadataWriter.writeGzipped(subject.metadata());
+    this.snapshotId = snapshot == null ? null : snapshot.id();
+    this.type = (RowType) FlinkTypes.toFlink(kind.of(subject).columns()).copy(false);
+  }
+
+  @Override
+  public RowType type() {
+    return type;
+  }
+
+  @Override
+  public long fingerprint() {
+    return PartedRead.fingerprintOf(kind, kind.showsSnapshot() ? String.valueOf(snapshotId) : file);
+  }
+
+  @Override
+  public List<Part> parts(TableHandle table, int readers) {
+    long fingerprint = fingerprint();
+    return IntStream.range(0, listing(table).partCount().getAsInt())
+        .mapToObj(item -> new Part(fingerprint, item, 0, 1, 0))
+        .toList();
+  }
+
+  @Override
+  public Function<Part, Cursor<List<RowData>>> opener(TableHandle table, Workspace workspace) {
+    Listing listing = listing(table);
+    RowDataViews views = RowDataViews.of(listing.columns(), type);
+    return part ->
+        PartedRead.mapped(
+            listing.batches(part.item()),
+            batch -> IntStream.range(0, batch.size()).mapToObj(views.over(batch)).toList());
+  }
+
+  private Listing listing(TableHandle table) {
+    TableMetadata metadata = MetadataReader.read(file, gzipped);
+    return kind.of(
+        new InspectedVersion(
+            table.manifests(),
+            metadata,
+            file,
+            snapshotId == null ? null : metadata.history().snapshot(snapshotId)));
+  }
+}

@@ -1,0 +1,65 @@
+package dev.thaw.flink.source.internal.history;
+
+import dev.thaw.flink.common.internal.StateSerializer;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.connector.source.SourceSplit;
+
+/**
+ * A split of a {@link PartedRead}: one share of one of its items.
+ *
+ * @param fingerprint of the read that it was cut from
+ * @param emitted the rows that are out
+ */
+public record Part(long fingerprint, int item, int share, int shares, long emitted)
+    implements SourceSplit, Serializable {
+  @Override
+  public String splitId() {
+    return item + "-" + share;
+  }
+
+  Part withEmitted(long rows) {
+    return new Part(fingerprint, item, share, shares, rows);
+  }
+
+  static final class Serializer extends StateSerializer<Part> {
+    @Override
+    protected void write(Part part, DataOutput out) throws IOException {
+      out.writeLong(part.fingerprint);
+      out.writeInt(part.item);
+      out.writeInt(part.share);
+      out.writeInt(part.shares);
+      out.writeLong(part.emitted);
+    }
+
+    @Override
+    protected Part read(DataInput in) throws IOException {
+      return new Part(in.readLong(), in.readInt(), in.readInt(), in.readInt(), in.readLong());
+    }
+  }
+
+  static final class ListSerializer extends StateSerializer<List<Part>> {
+    private final Serializer one = new Serializer();
+
+    @Override
+    protected void write(List<Part> parts, DataOutput out) throws IOException {
+      out.writeInt(parts.size());
+      for (Part part : parts) {
+        one.write(part, out);
+      }
+    }
+
+    @Override
+    protected List<Part> read(DataInput in) throws IOException {
+      List<Part> parts = new ArrayList<>();
+      for (int count = in.readInt(); count > 0; count--) {
+        parts.add(one.read(in));
+      }
+      return parts;
+    }
+  }
+}

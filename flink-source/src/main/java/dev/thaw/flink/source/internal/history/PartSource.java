@@ -1,0 +1,108 @@
+package dev.thaw.flink.source.internal.history;
+
+import dev.thaw.catalog.TableLoader;
+import dev.thaw.error.ThawException;
+import dev.thaw.flink.common.internal.FatalFailures;
+import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link PartedRead} as Flink sees it. Readers ask for one part after another. */
+public record PartSource(
+    TableLoader loader, @Nullable String tableUuid, PartedRead read, OptionValues options)
+    implements Source<RowData, Part, List<Part>> {
+  /** Opens the table, if it is still the one that the job was built for. */
+  TableHandle open() {
+    TableHandle table = TableAccess.handle(loader.load());
+    table.checkSameTable(tableUuid, table.metadata());
+    return table;
+  }
+
+  @Override
+  public Boundedness getBoundedness() {
+    return Boundedness.BOUNDED;
+  }
+
+  @Override
+  public SourceReader<RowData, Part> createReader(SourceReaderContext context) {
+    return new PartReader(this, context);
+  }
+
+  @Override
+  public SplitEnumerator<Part, List<Part>> createEnumerator(SplitEnumeratorContext<Part> context) {
+    try {
+      return new Dealer(context, read.parts(open(), context.currentParallelism()));
+    } catch (ThawException e) {
+      throw FatalFailures.forFlink(e.inTable(loader));
+    }
+  }
+
+  @Override
+  public SplitEnumerator<Part, List<Part>> restoreEnumerator(
+      SplitEnumeratorContext<Part> context, List<Part> remaining) {
+    return new Dealer(context, remaining);
+  }
+
+  @Override
+  public SimpleVersionedSerializer<Part> getSplitSerializer() {
+    return new Part.Serializer();
+  }
+
+  @Override
+  public SimpleVersionedSerializer<List<Part>> getEnumeratorCheckpointSerializer() {
+    return new Part.ListSerializer();
+  }
+
+  private static final class Dealer implements SplitEnumerator<Part, List<Part>> {
+    private final SplitEnumeratorContext<Part> context;
+    private final Queue<Part> remaining;
+
+    Dealer(SplitEnumeratorContext<Part> context, List<Part> parts) {
+      this.context = context;
+      this.remaining = new ArrayDeque<>(parts);
+    }
+
+    @Override
+    public void handleSplitRequest(int subtask, @Nullable String host) {
+      if (!context.registeredReaders().containsKey(subtask)) {
+        // It has failed since, and will ask again.
+        return;
+      } else if (remaining.isEmpty()) {
+        context.signalNoMoreSplits(subtask);
+      } else {
+        context.assignSplit(remaining.remove(), subtask);
+      }
+    }
+
+    @Override
+    public void addSplitsBack(List<Part> parts, int subtask) {
+      remaining.addAll(parts);
+    }
+
+    @Override
+    public List<Part> snapshotState(long checkpointId) {
+      return List.copyOf(remaining);
+    }
+
+    @Override
+    public void start() {}
+
+    @Override
+    public void addReader(int subtask) {}
+
+    @Override
+    public void close() {}
+  }
+}

@@ -1,0 +1,65 @@
+package dev.thaw.flink.sql.internal.sink;
+
+import dev.thaw.filter.Filter;
+import dev.thaw.flink.sink.internal.setup.StatementSink;
+import dev.thaw.flink.sql.internal.filter.FilterConverter;
+import dev.thaw.flink.sql.internal.filter.TimeLiterals;
+import dev.thaw.flink.sql.internal.source.ChangedTable;
+import dev.thaw.flink.sql.internal.target.Target;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.operation.edit.DeleteEstimate;
+import dev.thaw.internal.operation.edit.StatementKind;
+import java.util.List;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A DELETE or TRUNCATE that needs no job. It removes whatever passes when it commits, so it never
+ * conflicts.
+ */
+record DirectDelete(Target target, Filter filter) {
+  private static final long MAX_BYTES_READ = 64 << 20;
+
+  /** Null unless Thaw can evaluate the whole condition, and has little to read for that. */
+  static @Nullable DirectDelete of(Target unhinted, List<ResolvedExpression> conditions) {
+    ChangedTable changed = ChangedTable.take();
+    if (changed == null
+        || !changed.plan().target().name().equals(unhinted.name())
+        || unhinted.missing() != null) {
+      return null;
+    }
+    Target target = changed.target();
+    FilterConverter converter =
+        new FilterConverter(target.schema(), changed.plan().declaration().columns());
+    List<Filter> filters =
+        conditions.stream()
+            .map(TimeLiterals::keepFractions)
+            .flatMap(condition -> converter.convertExactly(condition).stream())
+            .toList();
+    if (filters.size() < conditions.size()) {
+      return null;
+    }
+    DirectDelete delete = new DirectDelete(target, new Filter.And(filters));
+    long bytes =
+        DeleteEstimate.bytesToRead(
+            TableAccess.handle(target.loader().load()),
+            StatementSink.destination(target.writeOptions()),
+            delete.condition());
+    return bytes <= MAX_BYTES_READ ? delete : null;
+  }
+
+  void run() {
+    target.explained(
+        () -> {
+          target.createIfMissing();
+          new StatementSink(target.loader(), target.writeOptions(), StatementKind.DELETE, List.of())
+              .remove(condition());
+          return this;
+        });
+  }
+
+  private Condition condition() {
+    return Condition.bind(filter, target.schema());
+  }
+}

@@ -1,0 +1,48 @@
+package dev.thaw.flink.sql.internal.sink;
+
+import dev.thaw.flink.sink.internal.statement.ChangeColumns;
+import dev.thaw.flink.sql.internal.planner.DecimalCasts;
+import java.util.List;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+
+/** Takes the changes that a MERGE has worked out. */
+public record MergeSink(RowChanges changes, ChangeColumns columns)
+    implements DynamicTableSink, DecimalCasts.Sink {
+  @Override
+  public String tableName() {
+    return changes.target().name();
+  }
+
+  @Override
+  public List<String> valueNames() {
+    return changes.steps().stream().flatMap(step -> step.columns().stream()).toList();
+  }
+
+  @Override
+  public List<String> key() {
+    return List.of();
+  }
+
+  @Override
+  public ChangelogMode getChangelogMode(ChangelogMode requested) {
+    return ChangelogMode.insertOnly();
+  }
+
+  @Override
+  public SinkRuntimeProvider getSinkRuntimeProvider(Context sinkContext) {
+    return (DataStreamSinkProvider)
+        (context, input) -> changes.target().explained(() -> changes.build(input, columns));
+  }
+
+  @Override
+  public DynamicTableSink copy() {
+    return this;
+  }
+
+  @Override
+  public String asSummaryString() {
+    return "Thaw MERGE INTO " + changes.target().name();
+  }
+}

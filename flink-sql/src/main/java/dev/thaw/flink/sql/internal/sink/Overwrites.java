@@ -1,0 +1,118 @@
+package dev.thaw.flink.sql.internal.sink;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.filter.Filter;
+import dev.thaw.flink.sink.internal.setup.WriteOptions;
+import dev.thaw.flink.sql.internal.filter.WhereParser;
+import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.operation.edit.OverwriteScope;
+import dev.thaw.internal.operation.edit.ZoneCheck;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.partition.PartitionSpec;
+import dev.thaw.partition.Transform;
+import dev.thaw.schema.Field;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+
+/** Works out which rows an INSERT OVERWRITE replaces. */
+final class Overwrites {
+  private Overwrites() {}
+
+  static OverwriteScope replaced(
+      WritePlan plan, Map<String, String> partition, Map<String, String> options, ZoneId zone) {
+    String filter = options.get(WriteOptions.OVERWRITE_FILTER.key());
+    if (filter != null) {
+      checkFilterStandsAlone(plan, partition, options);
+      return new OverwriteScope.Passing(
+          Condition.bind(WhereParser.parseExactly(filter, plan.schema(), zone), plan.schema()),
+          true);
+    } else if (!namesOnePartition(plan.spec(), partition)
+        && !"static".equalsIgnoreCase(options.get(WriteOptions.OVERWRITE_MODE.key()))) {
+      new ZoneCheck(plan, zone).checkOffsetsFrom(Instant.now());
+      return new OverwriteScope.Partitions(zone);
+    }
+
+    List<Filter> equal =
+        partition.entrySet().stream()
+            .map(
+                entry ->
+                    Filter.equal(
+                        entry.getKey(),
+                        parse(plan.schema().field(entry.getKey()), entry.getValue(), zone)))
+            .toList();
+    return new OverwriteScope.Passing(Condition.bind(new Filter.And(equal), plan.schema()));
+  }
+
+  /**
+   * Such a clause empties its partition even if no row comes. A clause cannot name a bucket, so it
+   * means all of its partition's buckets.
+   */
+  private static boolean namesOnePartition(PartitionSpec spec, Map<String, String> partition) {
+    return spec.fields().stream()
+            .map(field -> field.transform().kind())
+            .filter(kind -> kind != Transform.Kind.VOID)
+            .filter(kind -> kind != Transform.Kind.BUCKET || partition.isEmpty())
+            .count()
+        == partition.size();
+  }
+
+  private static void checkFilterStandsAlone(
+      WritePlan plan, Map<String, String> partition, Map<String, String> options) {
+    String mode = WriteOptions.OVERWRITE_MODE.key();
+    if (plan.properties().get(WriteOptions.OVERWRITE_FILTER.key()) != null) {
+      throw TableOptions.storedOverwriteFilter();
+    } else if (!partition.isEmpty()) {
+      throw new InvalidInputException(
+          "Both 'overwrite-filter' and a PARTITION clause say which rows to replace. Move the"
+              + " clause's conditions into the filter, and its values into the query.");
+    } else if (options.containsKey(mode)
+        && !options.get(mode).equals(plan.properties().get(mode))) {
+      // The table's own mode is only a default, and gives way to the filter.
+      throw new InvalidInputException(
+          "Both 'overwrite-filter' and 'overwrite-mode' say which rows to replace. Leave one of"
+              + " them out.");
+    }
+  }
+
+  private static Object parse(Field column, String text, ZoneId zone) {
+    try {
+      return switch (column.type().kind()) {
+        case STRING -> text;
+        case INT -> Integer.valueOf(text);
+        case LONG -> Long.valueOf(text);
+        case DECIMAL -> new BigDecimal(text);
+        case BOOLEAN ->
+            Map.of("true", true, "false", false).entrySet().stream()
+                .filter(word -> word.getKey().equalsIgnoreCase(text))
+                .findAny()
+                .orElseThrow(IllegalArgumentException::new)
+                .getValue();
+        case DATE -> LocalDate.parse(text);
+        case TIME -> LocalTime.parse(text);
+        case TIMESTAMP, TIMESTAMP_NS -> LocalDateTime.parse(text.replace(' ', 'T'));
+        case TIMESTAMPTZ, TIMESTAMPTZ_NS ->
+            LocalDateTime.parse(text.replace(' ', 'T')).atZone(zone).toInstant();
+        default -> throw new IllegalArgumentException();
+      };
+    } catch (IllegalArgumentException | DateTimeException e) {
+      throw new InvalidInputException(
+          "The PARTITION clause gives '"
+              + text
+              + "' for the "
+              + column.type()
+              + " column '"
+              + column.name()
+              + "', which names no partition. Correct it, or leave the clause out and select the"
+              + " value.",
+          e);
+    }
+  }
+}

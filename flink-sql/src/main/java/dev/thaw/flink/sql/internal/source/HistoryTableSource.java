@@ -1,0 +1,148 @@
+package dev.thaw.flink.sql.internal.source;
+
+import dev.thaw.catalog.TableLoader;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.filter.Filter;
+import dev.thaw.flink.source.internal.history.ChangesRead;
+import dev.thaw.flink.source.internal.setup.HistoryRead;
+import dev.thaw.flink.source.internal.setup.ReadOptions;
+import dev.thaw.flink.sql.internal.definition.DerivedName;
+import dev.thaw.flink.sql.internal.filter.FilterConverter;
+import dev.thaw.flink.sql.internal.filter.TimeLiterals;
+import dev.thaw.flink.sql.internal.option.SessionZone;
+import dev.thaw.flink.sql.internal.planner.DroppedTime;
+import dev.thaw.flink.sql.internal.planner.Uids;
+import dev.thaw.internal.read.inspect.MetadataTable;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.StructType;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.runtime.topology.Result;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.source.DataStreamScanProvider;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * Reads a table's changes or one of its metadata tables. It takes no projection, since a change to
+ * any column is a change.
+ */
+public final class HistoryTableSource
+    implements ScanTableSource, SupportsFilterPushDown, DroppedTime.Scan {
+  private final String name;
+  private final boolean hasTime;
+  private final ReadableConfig session;
+  private HistoryRead read;
+
+  private HistoryTableSource(
+      String name, boolean hasTime, ReadableConfig session, HistoryRead read) {
+    this.hasTime = hasTime;
+    this.session = session;
+    this.name = name;
+    this.read = read;
+  }
+
+  public static HistoryTableSource of(
+      TableLoader loader, DerivedName name, DynamicTableFactory.Context context) {
+    DroppedTime.watch(context.getConfiguration());
+    Map<String, String> options = context.getCatalogTable().getOptions();
+    ZoneId zone = SessionZone.of(context.getConfiguration());
+    RowType declared = (RowType) context.getPhysicalRowDataType().getLogicalType();
+    MetadataTable kind = name.metadataTable();
+    HistoryRead read =
+        kind == null
+            ? HistoryRead.ofChanges(
+                loader,
+                new RowType(
+                    declared
+                        .getFields()
+                        .subList(0, declared.getFieldCount() - ChangesRead.ADDED_COLUMNS.size())),
+                options,
+                zone)
+            : HistoryRead.ofMetadata(loader, kind, options, zone);
+    if (!read.type().getFields().equals(declared.getFields())) {
+      throw new InvalidInputException(
+          "Its schema or partitioning has changed since the statement was planned. Run it again.");
+    }
+    return new HistoryTableSource(
+        name.table() + "$" + name.suffix(),
+        options.containsKey(ReadOptions.AS_OF_TIMESTAMP.key()),
+        context.getConfiguration(),
+        read);
+  }
+
+  @Override
+  public String tableName() {
+    return name;
+  }
+
+  @Override
+  public boolean hasTime() {
+    return hasTime;
+  }
+
+  @Override
+  public ChangelogMode getChangelogMode() {
+    return ChangelogMode.insertOnly();
+  }
+
+  /** Flink still applies every filter. */
+  @Override
+  public Result applyFilters(List<ResolvedExpression> pushed) {
+    List<ResolvedExpression> conditions = pushed.stream().map(TimeLiterals::keepFractions).toList();
+    StructType filterable = read.filterableColumns();
+    FilterConverter converter =
+        new FilterConverter(
+            new Schema(0, filterable, List.of()),
+            new RowType(
+                read.type().getFields().stream()
+                    .filter(column -> filterable.indexOf(column.getName()) >= 0)
+                    .toList()));
+    List<ResolvedExpression> accepted =
+        conditions.stream().filter(condition -> converter.convert(condition).isPresent()).toList();
+    read =
+        read.filter(
+            new Filter.And(
+                accepted.stream()
+                    .flatMap(condition -> converter.convert(condition).stream())
+                    .toList()));
+    return Result.of(accepted, conditions);
+  }
+
+  @Override
+  public ScanRuntimeProvider getScanRuntimeProvider(ScanContext scanContext) {
+    return new DataStreamScanProvider() {
+      @Override
+      public DataStream<RowData> produceDataStream(
+          ProviderContext context, StreamExecutionEnvironment env) {
+        DroppedTime.requireChecked(session);
+        return read.build(env, Uids.nextOfSource(context, env, "thaw-history", name));
+      }
+
+      @Override
+      public boolean isBounded() {
+        return true;
+      }
+    };
+  }
+
+  @Override
+  public DynamicTableSource copy() {
+    return new HistoryTableSource(name, hasTime, session, read);
+  }
+
+  @Override
+  public String asSummaryString() {
+    return "Thaw " + name;
+  }
+}

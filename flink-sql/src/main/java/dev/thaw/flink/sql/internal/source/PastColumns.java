@@ -1,0 +1,90 @@
+package dev.thaw.flink.sql.internal.source;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.flink.common.internal.row.RowDataViews;
+import dev.thaw.flink.source.internal.setup.ReadSettings;
+import dev.thaw.flink.sql.internal.definition.FlinkSchema;
+import dev.thaw.flink.sql.internal.target.Declaration;
+import dev.thaw.flink.sql.internal.target.Target;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.snapshot.files.Projections;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.Type;
+import dev.thaw.schema.Types;
+import java.time.ZoneId;
+import java.util.List;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * Decides what declared columns mean in a read of a past snapshot. They are the snapshot's own
+ * where they all fit it. After a hint they may be today's, which are then read by field id, unless
+ * that could be taken for something else.
+ */
+public final class PastColumns {
+  private PastColumns() {}
+
+  /** The target with the schema in which the declared names are to be looked up. */
+  public static Target resolve(Target target, ResolvedSchema declared, ZoneId zone) {
+    if (!ReadSettings.travelsInTime(target.readOptions())) {
+      return target;
+    }
+    Schema past =
+        ReadSettings.of(target.readOptions())
+            .schemaIn(TableAccess.handle(target.loader().load()).metadata(), zone);
+    // The planner would count on a key that the snapshot did not have yet.
+    boolean keyIsNew =
+        declared.getPrimaryKey().isPresent() && target.schema().hasKey() && !past.hasKey();
+    if (!keyIsNew && fits(declared, past)) {
+      return new Target(
+          target.loader(), past, target.readOptions(), target.writeOptions(), target.missing());
+    }
+    Declaration declaration = Declaration.checked(declared, target.schema());
+    checkUnambiguous(
+        "",
+        Projections.named(target.schema(), declaration.columns().getFieldNames()),
+        past.struct());
+    if (!declaration.key().isEmpty() && !past.keyIds().equals(target.schema().keyIds())) {
+      throw refusal("the primary key was another");
+    }
+    return target;
+  }
+
+  private static boolean fits(ResolvedSchema declared, Schema past) {
+    try {
+      Declaration declaration = Declaration.checked(declared, past);
+      for (RowType.RowField column : declaration.columns().getFields()) {
+        Field field = past.field(column.getName());
+        if (FlinkSchema.isSupported(field)) {
+          RowDataViews.of(Types.struct(field), new RowType(List.of(column)));
+        }
+      }
+      return true;
+    } catch (InvalidInputException | UnsupportedFeatureException e) {
+      return false;
+    }
+  }
+
+  private static void checkUnambiguous(String prefix, Type today, Type past) {
+    for (Field field : today.fields()) {
+      for (Field old : past.fields()) {
+        if (old.id() == field.id()) {
+          checkUnambiguous(prefix + field.name() + ".", field.type(), old.type());
+        } else if (old.name().equals(field.name())) {
+          throw refusal("'" + prefix + field.name() + "' named another column");
+        }
+      }
+    }
+  }
+
+  private static InvalidInputException refusal(String difference) {
+    return new InvalidInputException(
+        "The query has today's columns, but in the snapshot that it reads "
+            + difference
+            + ". Choose the snapshot in the table's name, as in `t$snapshot_id_123` or `t$tag_x`,"
+            + " or with FOR SYSTEM_TIME AS OF: those bring its own columns. With"
+            + " 'connector'='thaw', declare them.");
+  }
+}

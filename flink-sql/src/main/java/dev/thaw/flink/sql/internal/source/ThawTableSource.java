@@ -1,0 +1,211 @@
+package dev.thaw.flink.sql.internal.source;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.filter.Filter;
+import dev.thaw.flink.source.ThawSource;
+import dev.thaw.flink.source.internal.setup.ReadOptions;
+import dev.thaw.flink.source.internal.setup.ReadSettings;
+import dev.thaw.flink.sql.internal.definition.MetadataKeys;
+import dev.thaw.flink.sql.internal.filter.FilterConverter;
+import dev.thaw.flink.sql.internal.filter.TimeLiterals;
+import dev.thaw.flink.sql.internal.option.SessionZone;
+import dev.thaw.flink.sql.internal.planner.DroppedTime;
+import dev.thaw.flink.sql.internal.planner.StatementScans;
+import dev.thaw.flink.sql.internal.planner.Uids;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.RowLevelModificationScanContext;
+import org.apache.flink.table.connector.source.DataStreamScanProvider;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.connector.source.abilities.SupportsRowLevelModificationScan;
+import org.apache.flink.table.connector.source.abilities.SupportsWatermarkPushDown;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Collects what the planner pushes down, and builds the source from it. */
+public final class ThawTableSource
+    implements ScanTableSource,
+        DroppedTime.Scan,
+        SupportsProjectionPushDown,
+        SupportsFilterPushDown,
+        SupportsReadingMetadata,
+        SupportsWatermarkPushDown,
+        SupportsRowLevelModificationScan {
+  private final ReadPlan plan;
+  private final ReadableConfig session;
+  private RowType columns;
+  private List<String> metadataKeys = List.of();
+  private Filter filter = Filter.all();
+  private @Nullable WatermarkStrategy<RowData> watermarks;
+
+  public ThawTableSource(ReadPlan plan, ReadableConfig session) {
+    this.session = session;
+    this.plan = plan;
+    this.columns = plan.declaration().columns();
+  }
+
+  @Override
+  public String tableName() {
+    return plan.target().name();
+  }
+
+  @Override
+  public boolean hasTime() {
+    return plan.options().containsKey(ReadOptions.AS_OF_TIMESTAMP.key());
+  }
+
+  @Override
+  public ChangelogMode getChangelogMode() {
+    return plan.changelogMode();
+  }
+
+  @Override
+  public boolean supportsNestedProjection() {
+    return false;
+  }
+
+  @Override
+  public void applyProjection(int[][] projected, DataType produced) {
+    List<RowType.RowField> all = plan.declaration().columns().getFields();
+    columns = new RowType(Arrays.stream(projected).map(path -> all.get(path[0])).toList());
+  }
+
+  @Override
+  public Map<String, DataType> listReadableMetadata() {
+    return MetadataKeys.types();
+  }
+
+  @Override
+  public void applyReadableMetadata(List<String> keys, DataType produced) {
+    metadataKeys = List.copyOf(keys);
+  }
+
+  /** Flink still applies every filter: the source may let more rows through. */
+  @Override
+  public Result applyFilters(List<ResolvedExpression> pushed) {
+    List<ResolvedExpression> conditions = pushed.stream().map(TimeLiterals::keepFractions).toList();
+    FilterConverter converter =
+        new FilterConverter(plan.target().schema(), plan.filterableColumns());
+    List<ResolvedExpression> accepted = new ArrayList<>();
+    List<Filter> filters = new ArrayList<>();
+    for (ResolvedExpression condition : conditions) {
+      converter
+          .convert(condition)
+          .ifPresent(
+              converted -> {
+                accepted.add(condition);
+                filters.add(converted);
+              });
+    }
+    filter = new Filter.And(filters);
+    // The planner tells scans apart by the filters that they accepted.
+    return Result.of(accepted, conditions);
+  }
+
+  @Override
+  public void applyWatermark(WatermarkStrategy<RowData> strategy) {
+    watermarks = strategy;
+  }
+
+  @Override
+  public RowLevelModificationScanContext applyRowLevelModificationScan(
+      RowLevelModificationType type, @Nullable RowLevelModificationScanContext earlier) {
+    return ChangedTable.announce(plan);
+  }
+
+  @Override
+  public ScanRuntimeProvider getScanRuntimeProvider(ScanContext scanContext) {
+    return new DataStreamScanProvider() {
+      @Override
+      public DataStream<RowData> produceDataStream(
+          ProviderContext context, StreamExecutionEnvironment env) {
+        return plan.target().explained(() -> build(context, env));
+      }
+
+      @Override
+      public boolean isBounded() {
+        return !plan.streaming();
+      }
+    };
+  }
+
+  private DataStream<RowData> build(ProviderContext context, StreamExecutionEnvironment env) {
+    DroppedTime.requireChecked(session);
+    plan.checkNeeded(columns, metadataKeys);
+    plan.target().createIfMissing();
+    List<RowType.RowField> output = new ArrayList<>(columns.getFields());
+    for (String key : metadataKeys) {
+      output.add(
+          new RowType.RowField(
+              key, requireNonNull(MetadataKeys.types().get(key)).getLogicalType()));
+    }
+    ThawSource source =
+        ThawSource.forRowData(plan.target().loader())
+            .options(plan.options())
+            .timeZone(SessionZone.of(session))
+            .outputType(new RowType(false, output))
+            .declaredKey(plan.declaration().key())
+            .filter(filter);
+    String uid = Uids.nextOfSource(context, env, "thaw-source", plan.target().name());
+    if (uid != null) {
+      source.uid(uid);
+    }
+    if (ReadSettings.travelsInTime(plan.options())) {
+      source.namesOf(plan.target().schema());
+    }
+    if (watermarks != null) {
+      source.watermarks(watermarks);
+    }
+    return plan.streaming()
+        ? source.build(env)
+        : StatementScans.build(
+            env, session, source, plan.target(), new RowType(output).getFieldNames(), filter);
+  }
+
+  @Override
+  public DynamicTableSource copy() {
+    ThawTableSource copy = new ThawTableSource(plan, session);
+    copy.columns = columns;
+    copy.metadataKeys = metadataKeys;
+    copy.filter = filter;
+    copy.watermarks = watermarks;
+    return copy;
+  }
+
+  @Override
+  public String asSummaryString() {
+    return "Thaw " + plan.target().name();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ThawTableSource source
+        && plan.equals(source.plan)
+        && columns.equals(source.columns)
+        && metadataKeys.equals(source.metadataKeys)
+        && filter.equals(source.filter)
+        && Objects.equals(watermarks, source.watermarks);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(plan, columns, metadataKeys, filter, watermarks);
+  }
+}

@@ -1,0 +1,373 @@
+package dev.thaw.catalog;
+
+import dev.thaw.error.AlreadyExistsException;
+import dev.thaw.error.CatalogException;
+import dev.thaw.error.CommitConflictException;
+import dev.thaw.error.CommitUnknownException;
+import dev.thaw.error.CorruptFileException;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.MissingFileException;
+import dev.thaw.error.NotFoundException;
+import dev.thaw.error.ThawException;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.metastore.Metastore;
+import dev.thaw.internal.operation.cleanup.CatalogSearch;
+import dev.thaw.internal.operation.cleanup.Purge;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.CopiedTables;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.OtherTables;
+import dev.thaw.internal.snapshot.store.PinnedFileStore;
+import dev.thaw.internal.snapshot.store.Registrations;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.io.Storage;
+import dev.thaw.partition.PartitionSpec;
+import dev.thaw.schema.Schema;
+import dev.thaw.table.Table;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A JDBC or REST catalog: the checks and messages that the two share. */
+record MetastoreCatalog(
+    Metastore registry, Storage storage, Function<TableName, TableLoader> loaders)
+    implements Catalog {
+  private static final int DROP_ATTEMPTS = 20;
+
+  @Override
+  public List<String> listDatabases() {
+    return registry.databases().stream().sorted().toList();
+  }
+
+  @Override
+  public boolean databaseExists(String database) {
+    return Names.isPossible(database) && registry.databaseProperties(database) != null;
+  }
+
+  @Override
+  public void createDatabase(String database, Map<String, String> properties) {
+    Stream.of(database.split("\\.", -1)).forEach(Names::checked);
+    if (databaseExists(database)
+        || !settled(
+            () -> registry.createDatabase(database, properties), () -> databaseExists(database))) {
+      throw new AlreadyExistsException(
+          "Database '" + database + "' exists already in " + registry + ". Choose another name.");
+    }
+  }
+
+  @Override
+  public Map<String, String> databaseProperties(String database) {
+    Map<String, String> properties =
+        Names.isPossible(database) ? registry.databaseProperties(database) : null;
+    if (properties == null) {
+      throw new NotFoundException(
+          "Database '"
+              + database
+              + "' does not exist in "
+              + registry
+              + ". Create it, or use one of "
+              + listDatabases()
+              + ".");
+    }
+    return properties;
+  }
+
+  private void checkDatabase(String database) {
+    databaseProperties(database);
+  }
+
+  @Override
+  public void dropDatabase(String database) {
+    List<String> tables = listTables(database);
+    if (!tables.isEmpty()
+        || !settled(() -> registry.dropDatabase(database), () -> !databaseExists(database))) {
+      throw new InvalidInputException(
+          "Database '"
+              + database
+              + "' is not empty: it holds "
+              + (tables.isEmpty() ? "views or other databases" : tables)
+              + ". Drop or move those first.");
+    }
+  }
+
+  @Override
+  public List<String> listTables(String database) {
+    checkDatabase(database);
+    return registry.tables(database).stream().sorted().toList();
+  }
+
+  @Override
+  public boolean tableExists(TableName name) {
+    return isPossible(name) && registry.exists(name.database(), name.table());
+  }
+
+  private static boolean isPossible(TableName name) {
+    return Names.isPossible(name.database()) && Names.isPossible(name.table());
+  }
+
+  @Override
+  public Table createTable(
+      TableName name, Schema schema, PartitionSpec spec, Map<String, String> properties) {
+    return explained(
+        name,
+        () -> {
+          checkFree(name);
+          MetadataStore.Version created =
+              registry.create(
+                  name.database(),
+                  name.table(),
+                  location -> {
+                    TableMetadata metadata =
+                        TableMetadata.create(location, schema, spec, properties);
+                    WritePlan.checkProperties(metadata.properties());
+                    return metadata;
+                  });
+          if (created == null) {
+            throw taken();
+          }
+          return TableAccess.table(
+              new TableHandle(name.toString(), storeOf(name), storage, created, othersThan(name)));
+        });
+  }
+
+  private void checkFree(TableName name) {
+    Names.checked(name.table());
+    checkDatabase(name.database());
+    if (tableExists(name)) {
+      throw taken();
+    }
+  }
+
+  @Override
+  public Table loadTable(TableName name) {
+    return explained(
+        name,
+        () -> {
+          MetadataStore store = isPossible(name) ? storeOf(name) : null;
+          MetadataStore.Version version = store == null ? null : store.load(null);
+          if (store == null || version == null) {
+            throw notFound(name);
+          }
+          return TableAccess.table(
+              new TableHandle(name.toString(), store, storage, version, othersThan(name)));
+        });
+  }
+
+  @Override
+  public Table registerTable(TableName name, String metadataFile) {
+    return explained(
+        name,
+        () -> {
+          checkFree(name);
+          String file = Locations.absolute(metadataFile);
+          MetadataStore.Version version =
+              PinnedFileStore.isMetadataFile(file)
+                  ? new PinnedFileStore(storage, file).load(null)
+                  : null;
+          if (version == null) {
+            throw new NotFoundException(
+                "There is no metadata file "
+                    + file
+                    + ". Name the table's newest *.metadata.json file.");
+          } else if (Purge.isCopy(version) || CopiedTables.isCopyWithFiles(version, storage)) {
+            throw new InvalidInputException(
+                file
+                    + " is a copy: its table is recorded at "
+                    + version.metadata().location()
+                    + ", where commits and clean-up would go. Register the file there, or copy the"
+                    + " rows into a new table.");
+          }
+          register(name, file);
+          return loadTable(name);
+        });
+  }
+
+  private void register(TableName name, String file) {
+    String own = new Registrations(storage).fileToRegister(file, registry.id());
+    List<String> copy = own.equals(file) ? List.of() : List.of(own);
+    if (!settled(
+        () -> registry.register(name.database(), name.table(), own), () -> isAt(name, own))) {
+      Leftovers.delete(storage, copy);
+      throw taken();
+    }
+    if (copy.isEmpty()) {
+      Leftovers.delete(storage, List.of(Registrations.markerOf(file)));
+    }
+  }
+
+  private boolean isAt(TableName name, String file) {
+    MetadataStore.Version version = storeOf(name).load(null);
+    return version != null && version.file().equals(file);
+  }
+
+  @Override
+  public void renameTable(TableName name, TableName newName) {
+    checkExists(name);
+    explained(
+        newName,
+        () -> {
+          checkFree(newName);
+          if (!settled(
+              () ->
+                  registry.rename(
+                      name.database(), name.table(), newName.database(), newName.table()),
+              () -> !tableExists(name) && tableExists(newName))) {
+            checkExists(name);
+            throw taken();
+          }
+          return newName;
+        });
+  }
+
+  @Override
+  public void dropTable(TableName name, boolean purge) {
+    explained(
+        name,
+        () -> {
+          for (int attempt = 0; attempt < DROP_ATTEMPTS; attempt++) {
+            checkExists(name);
+            MetadataStore.Version last = purge ? toPurge(name) : null;
+            Runnable afterwards = purge ? purgeOf(name, last) : markingOf(name);
+            if (settled(
+                () -> registry.drop(name.database(), name.table(), last),
+                () -> !tableExists(name))) {
+              afterwards.run();
+              return name;
+            }
+          }
+          throw new CommitConflictException(
+              "It keeps changing while it is dropped. Stop its writers first.");
+        });
+  }
+
+  private Runnable purgeOf(TableName name, MetadataStore.@Nullable Version last) {
+    if (last == null) {
+      return () -> {};
+    }
+    Set<String> aliases = CatalogSearch.forAliases(othersThan(name), last).found().keySet();
+    if (!aliases.isEmpty()) {
+      throw new InvalidInputException(
+          "Its files are also those of "
+              + String.join(" and ", aliases)
+              + ". Remove one of the names without its files first, as sys.unregister_table does.");
+    }
+    return new Purge(last, storage, othersThan(name))::run;
+  }
+
+  private Runnable markingOf(TableName name) {
+    try {
+      MetadataStore.Version last = storeOf(name).load(null);
+      return last == null
+          ? () -> {}
+          : () -> new Registrations(storage).markUnregistered(last.file());
+    } catch (ThawException e) {
+      // Unregistering is also the way to be rid of a table that cannot be read.
+      return () -> {};
+    }
+  }
+
+  private OtherTables othersThan(TableName name) {
+    return new OtherTables() {
+      @Override
+      public List<Entry> list() {
+        return registry.tablesOtherThan(name.database(), name.table());
+      }
+
+      @Override
+      public List<Entry> listPossibleAliases(MetadataStore.Version table) {
+        return registry.tablesOtherThan(
+            name.database(), name.table(), Locations.parent(table.file()));
+      }
+
+      @Override
+      public String catalogId() {
+        return registry.id();
+      }
+    };
+  }
+
+  private MetadataStore.@Nullable Version toPurge(TableName name) {
+    try {
+      return storeOf(name).load(null);
+    } catch (MissingFileException | CorruptFileException e) {
+      throw new InvalidInputException(
+          "Its files cannot be found, so it was not dropped. To remove only its name, call"
+              + " sys.unregister_table. "
+              + e.getMessage(),
+          e);
+    }
+  }
+
+  @Override
+  public TableLoader loader(TableName name) {
+    return loaders.apply(name);
+  }
+
+  @Override
+  public void close() {}
+
+  @Override
+  public String toString() {
+    return registry.toString();
+  }
+
+  private MetadataStore storeOf(TableName name) {
+    return registry.store(name.database(), name.table());
+  }
+
+  /** Makes a change, and looks for its effect if the reply is lost. */
+  private static boolean settled(BooleanSupplier change, BooleanSupplier tookEffect) {
+    try {
+      return change.getAsBoolean();
+    } catch (CommitUnknownException unknown) {
+      try {
+        if (tookEffect.getAsBoolean()) {
+          return true;
+        }
+      } catch (CatalogException e) {
+        unknown.addSuppressed(e);
+      }
+      throw unknown;
+    }
+  }
+
+  private void checkExists(TableName name) {
+    if (!tableExists(name)) {
+      throw notFound(name).inTable(name);
+    }
+  }
+
+  private NotFoundException notFound(TableName name) {
+    return new NotFoundException(
+        "It does not exist in "
+            + registry
+            + ". "
+            + (databaseExists(name.database())
+                ? "The tables of '"
+                    + name.database()
+                    + "' are: "
+                    + listTables(name.database())
+                    + "."
+                : "The databases are: " + listDatabases() + "."));
+  }
+
+  private static AlreadyExistsException taken() {
+    return new AlreadyExistsException("It exists already. Drop it first, or choose another name.");
+  }
+
+  private static <T> T explained(TableName name, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (ThawException e) {
+      throw e.inTable(name);
+    }
+  }
+}

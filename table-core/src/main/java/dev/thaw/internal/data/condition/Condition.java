@@ -1,0 +1,69 @@
+package dev.thaw.internal.data.condition;
+
+import dev.thaw.filter.Filter;
+import dev.thaw.internal.data.value.ValueRange;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.StructType;
+import java.io.Serializable;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+
+/** A {@link Filter} bound to field ids and scalars, with negation pushed down to its tests. */
+public sealed interface Condition extends Serializable permits AndOr, ColumnPredicate {
+  static Condition always() {
+    return allOf(List.of());
+  }
+
+  static Condition allOf(List<Condition> parts) {
+    return new AndOr(true, parts);
+  }
+
+  static Condition bind(Filter filter, Schema schema) {
+    return bind(filter, schema, false);
+  }
+
+  private static Condition bind(Filter filter, Schema schema, boolean negated) {
+    if (filter instanceof Filter.Not not) {
+      return bind(not.filter(), schema, !negated);
+    } else if (filter instanceof Filter.Comparison comparison) {
+      return ColumnPredicate.bind(comparison, schema, negated);
+    }
+    List<Filter> parts =
+        filter instanceof Filter.And and ? and.filters() : ((Filter.Or) filter).filters();
+    return new AndOr(
+        filter instanceof Filter.And != negated,
+        parts.stream().map(part -> bind(part, schema, negated)).toList());
+  }
+
+  /** Combines the answers of its tests. */
+  boolean holds(Predicate<ColumnPredicate> answer);
+
+  /** Tests for one of some values that every passing row passes too. */
+  List<ColumnPredicate> requiredEqualities();
+
+  /** The ids of the fields that it reads. */
+  List<Integer> fieldIds();
+
+  /**
+   * A text that is the same for the same tests, whatever the columns are called. Stored state holds
+   * a hash of it.
+   */
+  String describe();
+
+  /** Which rows pass, in a batch of the given columns. */
+  IntPredicate over(StructType columns, Batch batch);
+
+  /** False only if no row with values in these ranges passes. */
+  default boolean mightMatch(Function<Field, ValueRange> ranges) {
+    return holds(test -> test.allows(ranges.apply(test.field())));
+  }
+
+  /** True only if every row with values in these ranges passes. */
+  default boolean mustMatch(Function<Field, ValueRange> ranges) {
+    return holds(test -> test.covers(ranges.apply(test.field())));
+  }
+}

@@ -1,0 +1,72 @@
+package dev.thaw.internal.data.condition;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.filter.Filter;
+import dev.thaw.internal.base.json.Json;
+import dev.thaw.internal.data.value.Bytes;
+import dev.thaw.internal.data.value.Scalars;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+
+/** A condition as JSON that stays valid when columns are renamed or widened. */
+public final class ConditionJson {
+  private static final String ALL = "all";
+  private static final String ANY = "any";
+
+  private ConditionJson() {}
+
+  /** Fields go by id, and literals in Iceberg's binary form as hex. */
+  public static ObjectNode write(Condition condition) {
+    ObjectNode json = Json.object();
+    if (condition instanceof AndOr junction) {
+      ArrayNode parts = json.putArray(junction.all() ? ALL : ANY);
+      junction.parts().forEach(part -> parts.add(write(part)));
+      return json;
+    }
+    ColumnPredicate test = (ColumnPredicate) condition;
+    ArrayNode values =
+        json.put("field", test.field().id())
+            .put("operator", test.operator().name())
+            .put("negated", test.negated())
+            .putArray("values");
+    for (Object literal : test.literals()) {
+      values.add(HexFormat.of().formatHex(Scalars.toBinary(test.field().type(), literal).array()));
+    }
+    return json;
+  }
+
+  /**
+   * Passes at least the rows that the written condition passed. A test that no longer fits the
+   * schema, such as one of a dropped column, passes every row.
+   */
+  public static Condition read(JsonNode json, Schema schema) {
+    if (json.has(ALL) || json.has(ANY)) {
+      List<Condition> parts = new ArrayList<>();
+      json.get(json.has(ALL) ? ALL : ANY).forEach(part -> parts.add(read(part, schema)));
+      return new AndOr(json.has(ALL), parts);
+    }
+    Field field = schema.findField(Json.intValue(json, "field")).orElse(null);
+    if (field == null) {
+      return Condition.always();
+    }
+    List<Object> literals = new ArrayList<>();
+    for (JsonNode value : Json.array(json, "values")) {
+      Object literal =
+          Scalars.fromBinary(field.type(), Bytes.wrap(HexFormat.of().parseHex(value.asText())));
+      if (literal == null) {
+        return Condition.always();
+      }
+      literals.add(literal);
+    }
+    return new ColumnPredicate(
+        field,
+        Filter.Operator.valueOf(Json.text(json, "operator")),
+        literals,
+        Json.bool(json, "negated"));
+  }
+}

@@ -1,0 +1,91 @@
+package dev.thaw.internal.data.encoding;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** A growing byte array that is reused from row to row. */
+public final class ByteBuilder {
+  static final VarHandle INT =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+  static final VarHandle LONG =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
+  private byte[] bytes = new byte[64];
+  private int length;
+
+  /** The backing array, valid until the builder grows. */
+  public byte[] array() {
+    return bytes;
+  }
+
+  public int length() {
+    return length;
+  }
+
+  public void truncate(int newLength) {
+    length = newLength;
+  }
+
+  public void putByte(int value) {
+    int at = extend(1);
+    bytes[at] = (byte) value;
+  }
+
+  public void putInt(int value) {
+    int at = extend(Integer.BYTES);
+    INT.set(bytes, at, value);
+  }
+
+  public void putLong(long value) {
+    int at = extend(Long.BYTES);
+    LONG.set(bytes, at, value);
+  }
+
+  /** Seven bits a byte, for counts that are mostly small. */
+  public void putCount(int count) {
+    int at = extend(bytesOfCount(count));
+    setCount(bytes, at, count);
+  }
+
+  /** Returns where the count ends. */
+  static int setCount(byte[] array, int offset, int count) {
+    int at = offset;
+    int rest = count;
+    for (; rest >= 0x80; rest >>>= 7) {
+      array[at++] = (byte) (rest | 0x80);
+    }
+    array[at] = (byte) rest;
+    return at + 1;
+  }
+
+  static int bytesOfCount(int count) {
+    return count < 0x80 ? 1 : (Integer.SIZE + 6 - Integer.numberOfLeadingZeros(count)) / 7;
+  }
+
+  public void put(byte[] source, int offset, int count) {
+    int at = extend(count);
+    System.arraycopy(source, offset, bytes, at, count);
+  }
+
+  /** Replaces the content with a range of another array. */
+  public void set(byte[] source, int offset, int count) {
+    length = 0;
+    put(source, offset, count);
+  }
+
+  public boolean contentEquals(byte[] other, int offset, int count) {
+    return Arrays.equals(bytes, 0, length, other, offset, offset + count);
+  }
+
+  /** Adds bytes for the caller to fill through {@link #array}, and returns the first. */
+  public int extend(int count) {
+    int start = length;
+    length = Math.addExact(start, count);
+    if (length > bytes.length) {
+      bytes = Arrays.copyOf(bytes, Math.max(length, 2 * bytes.length));
+    }
+    return start;
+  }
+}

@@ -1,0 +1,41 @@
+package dev.thaw.internal.data.encoding;
+
+import it.unimi.dsi.fastutil.HashCommon;
+
+/**
+ * A key as one number, which is never zero. A key of up to seven bytes is its own fingerprint. That
+ * of a longer one is negative, and has a hash in its high half. None is ever stored.
+ */
+final class Fingerprint {
+  private static final long HIGH_HALF = -1L << 32;
+
+  private Fingerprint() {}
+
+  static long of(ByteBuilder key) {
+    byte[] bytes = key.array();
+    int length = key.length();
+    if (length < Long.BYTES) {
+      // A builder's array is never shorter than a long.
+      return (length + 1L) << 56 | (ByteReader.longAt(bytes, 0) >>> 8) >>> (56 - 8 * length);
+    }
+    long hash = length;
+    for (int at = 0; at < length - Long.BYTES; at += Long.BYTES) {
+      hash = HashCommon.mix(hash ^ ByteReader.longAt(bytes, at));
+    }
+    hash = HashCommon.murmurHash3(hash ^ ByteReader.longAt(bytes, length - Long.BYTES));
+    return (hash & HIGH_HALF) | Long.MIN_VALUE;
+  }
+
+  static boolean isWholeKey(long fingerprint) {
+    return fingerprint > 0;
+  }
+
+  /** Takes off what a caller has kept in the low half of a long key's fingerprint. */
+  static long bare(long marked) {
+    return marked < 0 ? marked & HIGH_HALF : marked;
+  }
+
+  static long hash(long fingerprint) {
+    return HashCommon.murmurHash3(fingerprint);
+  }
+}

@@ -1,0 +1,53 @@
+package dev.thaw.internal.data.encoding;
+
+import dev.thaw.schema.Field;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.commons.codec.digest.MurmurHash3;
+
+/** Version 1 of the hash that deals keys out to the sink's writers and the source's lanes. */
+public final class KeyHash {
+  /** The hash space is cut into this many slices. A lane owns a range of them. */
+  public static final int SLICES = 128;
+
+  // Not Iceberg's seed, so that bucket partitions and slices do not line up.
+  private static final int SEED = 0x74686177;
+
+  private KeyHash() {}
+
+  /** The hash of a key from {@link KeyCodec}. */
+  public static int of(ByteBuilder key) {
+    return MurmurHash3.hash32x86(key.array(), 0, key.length(), SEED);
+  }
+
+  /** Which of {@code parts} equal ranges of the hash space holds a hash. */
+  public static int part(int hash, int parts) {
+    return (int) ((Integer.toUnsignedLong(hash) * parts) >>> 32);
+  }
+
+  /** Which of a sink's writers gets a slice. */
+  public static int shardOf(int slice, int shards) {
+    return slice * Math.min(shards, SLICES) / SLICES;
+  }
+
+  public static int slice(ByteBuilder key) {
+    return part(of(key), SLICES);
+  }
+
+  /**
+   * Names what is hashed. Dates and unknowns are marked, since promoting them is the one change of
+   * type that changes the hash.
+   */
+  public static String signature(List<Field> keyFields) {
+    return keyFields.stream()
+        .map(
+            field ->
+                field.id()
+                    + switch (field.type().kind()) {
+                      case DATE -> "d";
+                      case UNKNOWN -> "u";
+                      default -> "";
+                    })
+        .collect(Collectors.joining("."));
+  }
+}

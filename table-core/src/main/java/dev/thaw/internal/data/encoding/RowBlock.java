@@ -1,0 +1,104 @@
+package dev.thaw.internal.data.encoding;
+
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.schema.StructType;
+import java.util.Arrays;
+
+/**
+ * Many rows in the bytes of {@link RowCodec}, end to end. They are converted a column at a time, so
+ * that a column's type is looked at once and not in every row. Rows with a nested column are
+ * converted one by one.
+ */
+public final class RowBlock {
+  private final ByteBuilder bytes = new ByteBuilder();
+  // Where each row starts, then where the last ends.
+  private int[] starts = new int[17];
+  private final boolean nested;
+  private final int maxRows;
+  private int size;
+
+  public RowBlock(StructType columns) {
+    nested = columns.fields().stream().anyMatch(field -> field.type().isNested());
+    maxRows = (int) Math.min(Batch.MAX_ROWS, 1 + Batch.MAX_BYTES / bytesOfNullRow(columns));
+  }
+
+  /** A null is one byte here, but takes a whole slot in a batch. */
+  private static long bytesOfNullRow(StructType columns) {
+    Batch batch = Batch.empty(columns);
+    for (int i = 0; i < batch.columnCount(); i++) {
+      batch.column(i).appendNull();
+    }
+    return Math.max(1, batch.usedBytes());
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /** Whether it holds as much as a batch should. */
+  public boolean isFull() {
+    return size >= maxRows || bytes.length() >= Batch.MAX_BYTES;
+  }
+
+  public void add(byte[] row, int start, int length) {
+    bytes.put(row, start, length);
+    endRow();
+  }
+
+  private void endRow() {
+    if (size + 1 == starts.length) {
+      starts = Arrays.copyOf(starts, 2 * size + 1);
+    }
+    starts[++size] = bytes.length();
+  }
+
+  public void copyRow(int row, ByteBuilder out) {
+    out.put(bytes.array(), starts[row], starts[row + 1] - starts[row]);
+  }
+
+  /** Replaces the content with a batch's rows. */
+  public void encode(Batch batch) {
+    clear();
+    if (nested) {
+      for (int row = 0; row < batch.size(); row++) {
+        RowCodec.encode(batch, row, bytes);
+        endRow();
+      }
+      return;
+    }
+    int[] lengths = new int[batch.size()];
+    for (int i = 0; i < batch.columnCount(); i++) {
+      ColumnCodec.addLengths(batch.column(i), lengths);
+    }
+    for (int length : lengths) {
+      bytes.extend(length);
+      endRow();
+    }
+    int[] places = Arrays.copyOf(starts, size);
+    for (int i = 0; i < batch.columnCount(); i++) {
+      ColumnCodec.encode(batch.column(i), bytes.array(), places);
+    }
+  }
+
+  /** Appends the rows to a batch, and is empty afterwards. */
+  public void drainTo(Batch batch) {
+    int[] places = Arrays.copyOf(starts, size);
+    if (nested) {
+      ByteReader reader = new ByteReader();
+      for (int place : places) {
+        RowCodec.decode(reader.over(bytes.array(), place), batch);
+      }
+    } else {
+      for (int i = 0; i < batch.columnCount(); i++) {
+        ColumnCodec.decode(bytes.array(), places, batch.column(i));
+      }
+      batch.endRows(size);
+    }
+    clear();
+  }
+
+  private void clear() {
+    bytes.truncate(0);
+    size = 0;
+  }
+}

@@ -1,0 +1,33 @@
+package dev.thaw.internal.data.value;
+
+import dev.thaw.error.InvalidInputException;
+import java.math.BigInteger;
+import java.util.Arrays;
+
+/** Unscaled decimals as big-endian two's complement, the form of files and of wide vectors. */
+public final class Decimals {
+  /** The bytes per value of a decimal in a {@link BytesVector}. */
+  public static final int WIDE_BYTES = 16;
+
+  private Decimals() {}
+
+  /** The fewest bytes that hold every value of this many digits. */
+  public static int bytesFor(int precision) {
+    return BigInteger.TEN.pow(precision).subtract(BigInteger.ONE).bitLength() / 8 + 1;
+  }
+
+  /** The value sign-extended to {@code length} bytes. */
+  public static byte[] toFixed(BigInteger unscaled, int length) {
+    byte[] minimal = unscaled.toByteArray();
+    if (minimal.length > length) {
+      throw new InvalidInputException(
+          "The unscaled decimal "
+              + unscaled
+              + " does not fit its column. Widen the column's precision.");
+    }
+    byte[] fixed = new byte[length];
+    Arrays.fill(fixed, 0, length - minimal.length, (byte) (unscaled.signum() < 0 ? -1 : 0));
+    System.arraycopy(minimal, 0, fixed, length - minimal.length, minimal.length);
+    return fixed;
+  }
+}

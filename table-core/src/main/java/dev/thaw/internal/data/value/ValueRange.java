@@ -1,0 +1,47 @@
+package dev.thaw.internal.data.value;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of one column in a set of rows. Whatever is not known is allowed.
+ *
+ * @param lower a scalar at or below every value that is neither null nor NaN
+ * @param upper a scalar at or above every such value
+ * @param mayHaveValue whether a value that is neither null nor NaN may be present
+ */
+public record ValueRange(
+    @Nullable Object lower,
+    @Nullable Object upper,
+    boolean mayHaveValue,
+    boolean mayHaveNull,
+    boolean mayHaveNaN) {
+  public static final ValueRange ANY = new ValueRange(null, null, true, true, true);
+
+  public ValueRange {
+    // Old writers let NaN into bounds, which then say nothing.
+    if (Scalars.isNaN(lower) || Scalars.isNaN(upper)) {
+      lower = null;
+      upper = null;
+    }
+  }
+
+  public static ValueRange only(@Nullable Object scalar) {
+    boolean nan = Scalars.isNaN(scalar);
+    return new ValueRange(scalar, scalar, scalar != null && !nan, scalar == null, nan);
+  }
+
+  /** Whether one value, null included, may be in both. */
+  public boolean overlaps(ValueRange other) {
+    return (mayHaveNull && other.mayHaveNull)
+        || (mayHaveNaN && other.mayHaveNaN)
+        || (mayHaveValue && other.mayHaveValue && !isBelow(other) && !other.isBelow(this));
+  }
+
+  private boolean isBelow(ValueRange other) {
+    // Writers disagree on which zero is a bound.
+    if (upper instanceof Double high && other.lower instanceof Double low) {
+      return high < low;
+    }
+    return upper != null && other.lower != null && Scalars.compare(upper, other.lower) < 0;
+  }
+}

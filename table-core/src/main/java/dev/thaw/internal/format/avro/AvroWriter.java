@@ -1,0 +1,145 @@
+package dev.thaw.internal.format.avro;
+
+import dev.thaw.error.StorageException;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.format.FileSummary;
+import dev.thaw.internal.format.RowFileWriter;
+import dev.thaw.internal.format.avro.ValueEncoders.ValueEncoder;
+import dev.thaw.io.Storage;
+import dev.thaw.schema.StructType;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.apache.avro.Schema;
+import org.apache.avro.file.CodecFactory;
+import org.apache.avro.file.DataFileConstants;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.io.Encoder;
+import org.apache.avro.io.EncoderFactory;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes an Avro data or delete file. */
+public final class AvroWriter implements RowFileWriter {
+  private static final Logger LOG = LoggerFactory.getLogger(AvroWriter.class);
+
+  private final String location;
+  private final ValueEncoder[] encoders;
+  private final CountingOutput out;
+  private final DataFileWriter<Void> container = new DataFileWriter<>(new GenericDatumWriter<>());
+  private final RowBuffer row = new RowBuffer();
+  private final Encoder rowEncoder = EncoderFactory.get().directBinaryEncoder(row, null);
+  private long rowCount;
+  private long unwrittenBytes;
+  private boolean usable = true;
+
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  private AvroWriter(String location, ValueEncoder[] encoders, OutputStream out) {
+    this.location = location;
+    this.encoders = encoders;
+    this.out = new CountingOutput(out);
+  }
+
+  public static RowFileWriter create(
+      Storage storage, String location, StructType columns, Map<String, String> properties) {
+    CodecFactory codec = AvroCodecs.from(properties);
+    Schema schema = AvroSchemas.of(columns);
+    byte[] marker = FileChecksums.newMarker(schema.toString());
+    AvroWriter writer =
+        new AvroWriter(location, ValueEncoders.allOf(columns.fields()), storage.create(location));
+    try {
+      writer.run(() -> writer.container.setCodec(codec).create(schema, writer.out, marker));
+    } catch (RuntimeException e) {
+      writer.close();
+      throw e;
+    }
+    return writer;
+  }
+
+  /** Refuses {@code write.avro.*} properties that {@link #create} would refuse. */
+  public static void checkProperties(Map<String, String> properties) {
+    AvroCodecs.from(properties);
+  }
+
+  @Override
+  public void write(Batch batch) {
+    run(
+        () -> {
+          for (int i = 0; i < batch.size(); i++) {
+            append(batch, i);
+          }
+        });
+  }
+
+  private void append(Batch batch, int position) throws IOException {
+    row.reset();
+    for (int c = 0; c < encoders.length; c++) {
+      encoders[c].encode(batch.column(c), position, rowEncoder);
+    }
+    long lengthBefore = out.count();
+    container.appendEncoded(row.contents());
+    unwrittenBytes = out.count() == lengthBefore ? unwrittenBytes + row.size() : 0;
+    rowCount++;
+  }
+
+  @Override
+  public long estimatedLength() {
+    return out.count() + unwrittenBytes;
+  }
+
+  @Override
+  public long bufferedBytes() {
+    return DataFileConstants.DEFAULT_SYNC_INTERVAL + unwrittenBytes;
+  }
+
+  @Override
+  public void flush() {
+    run(container::flush);
+    unwrittenBytes = 0;
+  }
+
+  @Override
+  public FileSummary finish() {
+    run(container::close);
+    usable = false;
+    unwrittenBytes = 0;
+    return new FileSummary(rowCount, out.count(), Map.of(), List.of());
+  }
+
+  @Override
+  public void close() {
+    usable = false;
+    try {
+      out.close();
+    } catch (IOException e) {
+      LOG.warn("Cannot close the unfinished file {}", location, e);
+    }
+  }
+
+  // Avro forgets a block that it failed to write, so a later finish would lose those rows.
+  private void run(Step step) {
+    if (!usable) {
+      throw new IllegalStateException("The writer of " + location + " is closed or has failed.");
+    }
+    usable = false;
+    try {
+      step.run();
+    } catch (IOException e) {
+      throw new StorageException("write", location, e);
+    }
+    usable = true;
+  }
+
+  private static final class RowBuffer extends ByteArrayOutputStream {
+    ByteBuffer contents() {
+      return ByteBuffer.wrap(buf, 0, count);
+    }
+  }
+}

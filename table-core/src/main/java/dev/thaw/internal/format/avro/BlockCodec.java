@@ -1,0 +1,85 @@
+package dev.thaw.internal.format.avro;
+
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.thaw.error.UnsupportedFeatureException;
+import io.airlift.compress.snappy.SnappyDecompressor;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32;
+import java.util.zip.Inflater;
+import java.util.zip.InflaterInputStream;
+
+/** Decompresses blocks without trusting the sizes that they claim. */
+enum BlockCodec {
+  NULL,
+  DEFLATE,
+  SNAPPY,
+  ZSTANDARD;
+
+  static final int MAX_BLOCK_BYTES = 1 << 30;
+  // Snappy's densest element turns 3 bytes into 64.
+  private static final int MAX_SNAPPY_RATIO = 22;
+
+  static BlockCodec named(String name, String location) throws IOException {
+    return switch (name) {
+      case "null" -> NULL;
+      case "deflate" -> DEFLATE;
+      case "snappy" -> SNAPPY;
+      case "zstandard" -> ZSTANDARD;
+      case "bzip2", "xz" ->
+          throw new UnsupportedFeatureException(
+              "File "
+                  + location
+                  + " is compressed with "
+                  + name
+                  + ". Rewrite it with gzip, zstd or snappy.");
+      default -> throw new IOException("the unknown codec '" + name + "'");
+    };
+  }
+
+  byte[] decompress(byte[] stored) throws IOException {
+    return switch (this) {
+      case NULL -> stored;
+      case DEFLATE -> inflate(stored);
+      case SNAPPY -> unsnap(stored);
+      case ZSTANDARD -> drain(new ZstdInputStreamNoFinalizer(new ByteArrayInputStream(stored)));
+    };
+  }
+
+  private static byte[] inflate(byte[] stored) throws IOException {
+    Inflater raw = new Inflater(true);
+    try {
+      return drain(new InflaterInputStream(new ByteArrayInputStream(stored), raw, 1 << 13));
+    } finally {
+      raw.end();
+    }
+  }
+
+  private static byte[] unsnap(byte[] stored) throws IOException {
+    int storedLength = stored.length - Integer.BYTES;
+    int length = storedLength < 1 ? -1 : SnappyDecompressor.getUncompressedLength(stored, 0);
+    if (length < 0 || length > (long) MAX_SNAPPY_RATIO * storedLength) {
+      throw new IOException("a Snappy block of impossible length");
+    }
+    byte[] bytes = new byte[length];
+    new SnappyDecompressor().decompress(stored, 0, storedLength, bytes, 0, length);
+    CRC32 checksum = new CRC32();
+    checksum.update(bytes);
+    if ((int) checksum.getValue() != ByteBuffer.wrap(stored).getInt(storedLength)) {
+      throw new IOException("a block that fails its checksum");
+    }
+    return bytes;
+  }
+
+  private static byte[] drain(InputStream in) throws IOException {
+    try (in) {
+      byte[] bytes = in.readNBytes(MAX_BLOCK_BYTES);
+      if (in.read() >= 0) {
+        throw new IOException("a block of more than 1 GiB");
+      }
+      return bytes;
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.thaw.internal.format.parquet;
+
+import dev.thaw.error.CorruptFileException;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.format.AbsentColumns;
+import dev.thaw.internal.format.NameMapping;
+import dev.thaw.internal.format.RowFileReader;
+import dev.thaw.internal.format.parquet.read.BatchCursor;
+import dev.thaw.internal.format.parquet.read.Footer;
+import dev.thaw.internal.format.parquet.read.RowGroupPruner;
+import dev.thaw.io.InputFile;
+import dev.thaw.schema.StructType;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads Parquet files from any writer. */
+public final class ParquetReader implements RowFileReader {
+  private final InputFile file;
+  private final Footer footer;
+  private final AbsentColumns absent;
+
+  private ParquetReader(InputFile file, Footer footer, AbsentColumns absent) {
+    this.file = file;
+    this.footer = footer;
+    this.absent = absent;
+  }
+
+  /** Takes over the file, and closes it even if opening fails. */
+  public static RowFileReader open(InputFile file, NameMapping mapping, AbsentColumns absent) {
+    try {
+      return new ParquetReader(file, Footer.read(file, mapping, absent), absent);
+    } catch (RuntimeException | Error failure) {
+      try {
+        file.close();
+      } catch (RuntimeException e) {
+        failure.addSuppressed(e);
+      }
+      throw failure;
+    }
+  }
+
+  @Override
+  public void prune(RoaringBitmap rows, RangeTest test) {
+    new RowGroupPruner(file, footer).prune(rows, test);
+  }
+
+  @Override
+  public Cursor<Batch> read(StructType columns, RoaringBitmap rows) {
+    return new BatchCursor(file, footer, absent, columns, rows);
+  }
+
+  @Override
+  public void expectRows(long count) {
+    if (footer.rowCount() != count) {
+      throw CorruptFileException.wrongRowCount(file.location(), footer.rowCount(), count);
+    }
+  }
+
+  @Override
+  public long countRows() {
+    return footer.rowCount();
+  }
+
+  @Override
+  public boolean stores(int fieldId) {
+    return footer.stores(fieldId);
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+}

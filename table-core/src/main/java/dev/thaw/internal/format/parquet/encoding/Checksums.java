@@ -1,0 +1,112 @@
+package dev.thaw.internal.format.parquet.encoding;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.function.IntFunction;
+import java.util.zip.CRC32C;
+
+/**
+ * CRC-32Cs of what Parquet leaves unchecked: the footer, page headers and page indexes. They lie
+ * right before the footer. Nothing points there, so other readers never see them, and a tool that
+ * rewrites the file drops them, where it would copy a key-value entry and leave it stale.
+ *
+ * <p>The layout, in little-endian: for each header and index, its offset (8 bytes) and checksum
+ * (4), by offset; their number (4); the checksum of that number and the footer (4); a signature.
+ */
+public final class Checksums {
+  private static final byte[] SIGNATURE = "Thaw-CRC32C:".getBytes(UTF_8);
+  private static final int ENTRY_BYTES = Long.BYTES + Integer.BYTES;
+
+  /** The bytes between the last entry and the footer. */
+  public static final int ENDING_BYTES = 2 * Integer.BYTES + SIGNATURE.length;
+
+  /** For a file without them. */
+  public static final Checksums NONE = new Checksums(new ByteSource(new byte[0]), false);
+
+  private final ByteSource entries;
+  private final boolean present;
+
+  private Checksums(ByteSource entries, boolean present) {
+    this.entries = entries;
+    this.present = present;
+  }
+
+  /**
+   * Verifies the footer, if the file has checksums.
+   *
+   * @param ending the {@link #ENDING_BYTES} before the footer
+   * @param before gives this many bytes before those
+   */
+  public static Checksums read(
+      ByteSource ending, ByteSource footer, IntFunction<ByteSource> before) {
+    ByteSource count = ending.slice(Integer.BYTES);
+    int expected = ending.readInt();
+    int start = ending.position();
+    if (!Arrays.equals(
+        ending.data(), start, start + SIGNATURE.length, SIGNATURE, 0, SIGNATURE.length)) {
+      return NONE;
+    }
+    MalformedException.check(crcOf(count, footer) == expected, "its footer fails its checksum");
+    return new Checksums(before.apply(Math.multiplyExact(count.readInt(), ENTRY_BYTES)), true);
+  }
+
+  public boolean isPresent() {
+    return present;
+  }
+
+  /** Verifies the page header or page index that starts at this offset of the file. */
+  public void verify(long offset, ByteSource bytes, String problem) {
+    int low = 0;
+    int high = entries.remaining() / ENTRY_BYTES - 1;
+    while (low <= high) {
+      int middle = (low + high) >>> 1;
+      int at = entries.position() + middle * ENTRY_BYTES;
+      long found = LittleEndian.getLong(entries.data(), at);
+      if (found == offset) {
+        MalformedException.check(
+            LittleEndian.getInt(entries.data(), at + Long.BYTES) == crcOf(bytes), problem);
+        return;
+      } else if (found < offset) {
+        low = middle + 1;
+      } else {
+        high = middle - 1;
+      }
+    }
+    MalformedException.check(!present, problem);
+  }
+
+  private static int crcOf(ByteSource... parts) {
+    CRC32C crc = new CRC32C();
+    for (ByteSource part : parts) {
+      crc.update(part.data(), part.position(), part.remaining());
+    }
+    return (int) crc.getValue();
+  }
+
+  /** Collects the checksums of a file while it is written. */
+  public static final class Builder {
+    private final ByteSink out = new ByteSink();
+
+    /** Offsets must ascend. */
+    public void add(long offset, byte[] bytes) {
+      int at = out.extend(Long.BYTES);
+      LittleEndian.putLong(out.data(), at, offset);
+      out.writeInt(crcOf(new ByteSource(bytes)));
+    }
+
+    public int size() {
+      return out.size();
+    }
+
+    /** The bytes to write right before this footer. */
+    public byte[] finish(byte[] footer) {
+      int countAt = out.size();
+      out.writeInt(countAt / ENTRY_BYTES);
+      out.writeInt(
+          crcOf(new ByteSource(out.data(), countAt, Integer.BYTES), new ByteSource(footer)));
+      out.write(SIGNATURE, 0, SIGNATURE.length);
+      return Arrays.copyOf(out.data(), out.size());
+    }
+  }
+}

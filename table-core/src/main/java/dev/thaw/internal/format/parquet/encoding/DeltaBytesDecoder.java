@@ -1,0 +1,69 @@
+package dev.thaw.internal.format.parquet.encoding;
+
+import dev.thaw.internal.data.vector.BytesVector;
+import dev.thaw.internal.data.vector.Vector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * DELTA_LENGTH_BYTE_ARRAY, and DELTA_BYTE_ARRAY, which adds a prefix shared with the value before.
+ */
+final class DeltaBytesDecoder implements ValueDecoder {
+  private final @Nullable DeltaDecoder prefixLengths;
+  private final DeltaDecoder suffixLengths;
+  private final ByteSource suffixes;
+  private final ByteSink current = new ByteSink();
+  private final int width;
+  private final int expectedWidth;
+
+  DeltaBytesDecoder(ByteSource source, boolean prefixed, int width, int maxCount) {
+    prefixLengths = prefixed ? new DeltaDecoder(source.duplicate(), maxCount) : null;
+    int longestPrefix = prefixed ? consumeLengths(source, maxCount) : 0;
+    suffixLengths = new DeltaDecoder(source.duplicate(), maxCount);
+    consumeLengths(source, maxCount);
+    suffixes = source;
+    this.width = width;
+    expectedWidth =
+        Math.min(longestPrefix, source.remaining()) + source.remaining() / Math.max(1, maxCount);
+  }
+
+  /** Returns the greatest. Only decoding the lengths shows where the next section starts. */
+  private static int consumeLengths(ByteSource source, int maxCount) {
+    DeltaDecoder lengths = new DeltaDecoder(source, maxCount);
+    int greatest = 0;
+    for (int i = 0; i < lengths.total(); i++) {
+      greatest = Math.max(greatest, (int) lengths.next());
+    }
+    return greatest;
+  }
+
+  private void advance() {
+    int prefix = prefixLengths == null ? 0 : (int) prefixLengths.next();
+    int suffix = (int) suffixLengths.next();
+    MalformedException.check(
+        prefix >= 0 && prefix <= current.size(), "a prefix is longer than the value before it");
+    current.truncate(prefix);
+    current.write(suffixes.data(), suffixes.take(suffix), suffix);
+    MalformedException.check(
+        width == 0 || current.size() == width, "a fixed value has the wrong length");
+  }
+
+  @Override
+  public void read(Vector target, int count) {
+    for (int i = 0; i < count; i++) {
+      advance();
+      ((BytesVector) target).append(current.data(), 0, current.size());
+    }
+  }
+
+  @Override
+  public void skip(int count) {
+    for (int i = 0; i < count; i++) {
+      advance();
+    }
+  }
+
+  @Override
+  public int expectedWidth() {
+    return expectedWidth;
+  }
+}

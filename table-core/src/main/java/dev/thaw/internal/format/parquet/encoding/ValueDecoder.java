@@ -1,0 +1,44 @@
+package dev.thaw.internal.format.parquet.encoding;
+
+import dev.thaw.internal.data.vector.Vector;
+import org.apache.parquet.format.Encoding;
+
+/** The non-null values of one page, as they are stored. */
+public interface ValueDecoder {
+  /** Appends values to a vector of the kind that {@link Physical#newVector} makes. */
+  void read(Vector target, int count);
+
+  void skip(int count);
+
+  /**
+   * The bytes to expect per value. Where values can expand far beyond the page's size it is the
+   * longest, and otherwise the mean.
+   */
+  int expectedWidth();
+
+  /**
+   * Starts on a page that uses no dictionary.
+   *
+   * @param width as {@link Physical#width} gives it
+   * @param maxCount the page's values, nulls included
+   */
+  static ValueDecoder of(
+      Encoding encoding, Physical type, int width, ByteSource source, int maxCount) {
+    boolean bool = type == Physical.BOOLEAN;
+    if (encoding == Encoding.PLAIN) {
+      return bool ? BooleanDecoder.plain(source) : new PlainDecoder(source, width, maxCount);
+    } else if (encoding == Encoding.RLE && bool) {
+      return BooleanDecoder.rle(source);
+    } else if (encoding == Encoding.DELTA_BINARY_PACKED
+        && (type == Physical.INT32 || type == Physical.INT64)) {
+      return new DeltaDecoder(source, maxCount);
+    } else if (encoding == Encoding.DELTA_LENGTH_BYTE_ARRAY && type.isBytes()) {
+      return new DeltaBytesDecoder(source, false, width, maxCount);
+    } else if (encoding == Encoding.DELTA_BYTE_ARRAY && type.isBytes()) {
+      return new DeltaBytesDecoder(source, true, width, maxCount);
+    } else if (encoding == Encoding.BYTE_STREAM_SPLIT && width > 0 && !bool) {
+      return PlainDecoder.ofSplitStreams(source, width);
+    }
+    throw new MalformedException("a page of " + type + " values has the encoding " + encoding);
+  }
+}

@@ -1,0 +1,147 @@
+package dev.thaw.internal.format.parquet.read;
+
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.format.AbsentColumns;
+import dev.thaw.internal.format.NameMapping;
+import dev.thaw.internal.format.parquet.encoding.ByteSource;
+import dev.thaw.internal.format.parquet.encoding.Checksums;
+import dev.thaw.internal.format.parquet.encoding.MalformedException;
+import dev.thaw.internal.format.parquet.encoding.Thrift;
+import dev.thaw.io.InputFile;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.parquet.format.ColumnOrder;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+
+/** A file's schema and row groups. */
+public final class Footer {
+  private static final int MAGIC = 0x31524150; // PAR1
+  private static final int ENCRYPTED_MAGIC = 0x45524150; // PARE
+  private static final int TRAILER_BYTES = 8;
+
+  // Before Arrow 6, its null counts could be too low, and before Arrow 4 its decimal bounds wrong.
+  private static final Pattern UNRELIABLE_WRITER =
+      Pattern.compile("parquet-cpp( version|-arrow version [0-5]\\.)");
+
+  private final FileMetaData metadata;
+  private final StoredSchema schema;
+  private final List<StoredRowGroup> rowGroups = new ArrayList<>();
+
+  private Footer(
+      FileMetaData metadata, Checksums checksums, NameMapping mapping, AbsentColumns absent) {
+    this.metadata = metadata;
+    this.schema = new StoredSchema(metadata.getSchema(), mapping, absent);
+    long rows = 0;
+    for (RowGroup group : metadata.getRow_groups()) {
+      MalformedException.check(
+          group.getNum_rows() >= 0 && group.getNum_rows() <= metadata.getNum_rows() - rows,
+          "its row groups have more rows than it has");
+      if (group.getNum_rows() > 0) {
+        MalformedException.check(
+            group.getColumnsSize() == schema.columnCount(),
+            "a row group does not match the schema");
+        rowGroups.add(
+            new StoredRowGroup(
+                (int) rows, (int) group.getNum_rows(), group.getColumns(), checksums));
+        rows += group.getNum_rows();
+      }
+    }
+    MalformedException.check(
+        rows == metadata.getNum_rows(), "its row groups have fewer rows than it has");
+  }
+
+  /** For a file outside any partition. */
+  public static Footer read(InputFile file, NameMapping mapping) {
+    return read(file, mapping, new AbsentColumns(file.location(), Map.of()));
+  }
+
+  public static Footer read(InputFile file, NameMapping mapping, AbsentColumns absent) {
+    try {
+      FileTail tail = new FileTail(file);
+      ByteSource footer = footerBytes(file, tail);
+      Checksums checksums =
+          tail.remaining() < Checksums.ENDING_BYTES
+              ? Checksums.NONE
+              : Checksums.read(tail.take(Checksums.ENDING_BYTES), footer, tail::take);
+      FileMetaData metadata = Thrift.read(footer, new FileMetaData());
+      if (metadata.isSetEncryption_algorithm()) {
+        throw encrypted(file);
+      } else if (metadata.getNum_rows() > Integer.MAX_VALUE) {
+        throw new UnsupportedFeatureException(
+            "File "
+                + file.location()
+                + " has "
+                + metadata.getNum_rows()
+                + " rows, and Thaw reads at most "
+                + Integer.MAX_VALUE
+                + " from one file. Rewrite it as smaller files.");
+      }
+      return new Footer(metadata, checksums, mapping, absent);
+    } catch (RuntimeException e) {
+      throw ParquetErrors.explain(file, e);
+    }
+  }
+
+  private static ByteSource footerBytes(InputFile file, FileTail tail) {
+    long room = file.length() - Integer.BYTES - TRAILER_BYTES;
+    MalformedException.check(room > 0, "it is too short for a Parquet file");
+    ByteSource trailer = tail.take(TRAILER_BYTES);
+    int length = trailer.readInt();
+    int magic = trailer.readInt();
+    if (magic == ENCRYPTED_MAGIC) {
+      throw encrypted(file);
+    }
+    MalformedException.check(
+        magic == MAGIC, "it does not end as a Parquet file does, so it may be truncated");
+    MalformedException.check(
+        length > 0 && length <= Math.min(room, Thrift.MAX_BYTES),
+        "its footer has an impossible length");
+    return tail.take(length);
+  }
+
+  private static UnsupportedFeatureException encrypted(InputFile file) {
+    return new UnsupportedFeatureException(
+        "File "
+            + file.location()
+            + " is encrypted, and Thaw does not support Parquet encryption. Read it with an engine"
+            + " that has its keys.");
+  }
+
+  public boolean stores(int fieldId) {
+    return schema.column(fieldId) != null;
+  }
+
+  StoredSchema schema() {
+    return schema;
+  }
+
+  /** Those that have rows. */
+  List<StoredRowGroup> rowGroups() {
+    return rowGroups;
+  }
+
+  public boolean isWrittenByThaw() {
+    return metadata.isSetCreated_by() && metadata.getCreated_by().startsWith("thaw ");
+  }
+
+  public long rowCount() {
+    return metadata.getNum_rows();
+  }
+
+  boolean hasReliableStatistics() {
+    return !metadata.isSetCreated_by()
+        || !UNRELIABLE_WRITER.matcher(metadata.getCreated_by()).lookingAt();
+  }
+
+  /** Whether the file promises that a column's bounds follow the order of its type. */
+  boolean declaresOrder(StoredColumn column) {
+    if (metadata.getColumn_ordersSize() != schema.columnCount()) {
+      return false;
+    }
+    ColumnOrder order = metadata.getColumn_orders().get(column.index());
+    return order.isSetTYPE_ORDER() || order.isSetIEEE_754_TOTAL_ORDER();
+  }
+}

@@ -1,0 +1,172 @@
+package dev.thaw.internal.format.parquet.read;
+
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.format.AbsentColumns;
+import dev.thaw.internal.format.parquet.encoding.MalformedException;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.ListType;
+import dev.thaw.schema.MapType;
+import dev.thaw.schema.OpaqueType;
+import dev.thaw.schema.StructType;
+import dev.thaw.schema.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Matches the requested fields to the stored ones. */
+final class Projection {
+  private final String location;
+  private final StoredSchema schema;
+  private final AbsentColumns absent;
+  private final List<ColumnReader> columns = new ArrayList<>();
+  private final List<Member> members = new ArrayList<>();
+
+  Projection(String location, StoredSchema schema, AbsentColumns absent, StructType requested) {
+    this.location = location;
+    this.schema = schema;
+    this.absent = absent;
+    for (Field field : requested.fields()) {
+      refuseOpaque(field);
+      members.add(member(field, byId(field, schema.root()), EnclosingList.ROW));
+    }
+  }
+
+  List<Member> members() {
+    return members;
+  }
+
+  List<ColumnReader> columns() {
+    return columns;
+  }
+
+  private void refuseOpaque(Field field) {
+    if (field.type() instanceof OpaqueType) {
+      throw new UnsupportedFeatureException(
+          "Column '"
+              + field.name()
+              + "' of "
+              + location
+              + " has type "
+              + field.type()
+              + ", which Thaw cannot read. Leave it out of the query.");
+    }
+    field.type().fields().forEach(this::refuseOpaque);
+  }
+
+  private static @Nullable StoredField byId(Field field, StoredField.Struct parent) {
+    StoredField found = null;
+    for (StoredField.Member member : parent.members()) {
+      if (Objects.equals(member.id(), field.id())) {
+        if (found != null) {
+          throw new MalformedException("two of its columns have the field id " + field.id());
+        }
+        found = member.field();
+      }
+    }
+    return found;
+  }
+
+  /**
+   * Without ids, a renamed field cannot be told from an added one, so a guess could lose values.
+   */
+  private StoredField byName(Field field, StoredField.Struct parent) {
+    for (StoredField.Member member : parent.members()) {
+      if (member.name().equals(field.name())) {
+        return member.field();
+      }
+    }
+    throw new UnsupportedFeatureException(
+        "File "
+            + location
+            + " has no field ids and no nested field named '"
+            + field.name()
+            + "'. Set the table property 'schema.name-mapping.default'.");
+  }
+
+  private Member member(Field field, @Nullable StoredField stored, EnclosingList scope) {
+    if (stored == null) {
+      refuseMisplaced(field);
+      return new Member.Absent(absent.valueOf(field));
+    }
+    return new Member.Stored(field, reader(field, stored, scope));
+  }
+
+  /** Fields never move between structs, so taking such a one for absent would hide its values. */
+  private void refuseMisplaced(Field field) {
+    StoredColumn column = schema.column(field.id());
+    if (column != null && !schema.isPositional()) {
+      throw new MalformedException(
+          "it has field id "
+              + field.id()
+              + " at '"
+              + column.name()
+              + "', which is not where the table has it");
+    }
+    field.type().fields().forEach(this::refuseMisplaced);
+  }
+
+  private FieldReader reader(Field field, StoredField stored, EnclosingList scope) {
+    Type type = field.type();
+    if (type.kind() == Type.Kind.UNKNOWN
+        || (stored instanceof StoredField.Primitive leaf && leaf.column().isAlwaysNull())) {
+      return new NullReader(open(stored.anyColumn(), false), scope);
+    } else if (stored instanceof StoredField.Primitive primitive) {
+      ValueConversion conversion = ValueConversions.find(primitive.column(), type);
+      if (conversion == null) {
+        throw mismatch(field, primitive.column().describeType());
+      }
+      return new PrimitiveReader(open(primitive.column(), true), type, scope, conversion);
+    } else if (stored instanceof StoredField.Struct struct && type instanceof StructType) {
+      List<Member> fields = new ArrayList<>();
+      for (Field child : type.fields()) {
+        fields.add(
+            member(
+                child, schema.isPositional() ? byName(child, struct) : byId(child, struct), scope));
+      }
+      boolean anyStored = fields.stream().anyMatch(Member.Stored.class::isInstance);
+      return new StructReader(
+          fields, anyStored ? null : open(struct.anyColumn(), false), scope, struct.definition());
+    } else if (stored instanceof StoredField.Repeated list
+        && !list.isMap()
+        && type instanceof ListType wanted) {
+      FieldReader element = reader(wanted.element(), list.element(), scope.inside(list));
+      return new ListReader(new Member.Stored(wanted.element(), element), scope, list);
+    } else if (stored instanceof StoredField.Repeated map
+        && map.isMap()
+        && type instanceof MapType wanted) {
+      FieldReader entry = entry(wanted, (StoredField.Struct) map.element(), scope.inside(map));
+      return new ListReader(new Member.Stored(field, entry), scope, map);
+    }
+    throw mismatch(
+        field,
+        stored instanceof StoredField.Repeated list
+            ? (list.isMap() ? "a map" : "a list")
+            : "a struct");
+  }
+
+  private FieldReader entry(MapType type, StoredField.Struct entry, EnclosingList scope) {
+    List<StoredField.Member> parts = entry.members();
+    Member key = member(type.key(), parts.get(0).field(), scope);
+    Member value = member(type.value(), parts.size() > 1 ? parts.get(1).field() : null, scope);
+    return new StructReader(List.of(key, value), null, scope, entry.definition());
+  }
+
+  private ColumnReader open(StoredColumn column, boolean decodesValues) {
+    ColumnReader reader = new ColumnReader(column, decodesValues);
+    columns.add(reader);
+    return reader;
+  }
+
+  private static MalformedException mismatch(Field field, String stored) {
+    return new MalformedException(
+        "column '"
+            + field.name()
+            + "' (field id "
+            + field.id()
+            + ") is stored as "
+            + stored
+            + ", which cannot be read as "
+            + field.type());
+  }
+}

@@ -1,0 +1,87 @@
+package dev.thaw.internal.format.parquet.read;
+
+import dev.thaw.internal.data.value.ValueRange;
+import dev.thaw.internal.format.RowFileReader;
+import dev.thaw.io.InputFile;
+import dev.thaw.schema.Field;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Drops the row groups, and then the pages, whose statistics rule out a match. */
+public final class RowGroupPruner {
+  private final InputFile file;
+  private final Footer footer;
+
+  public RowGroupPruner(InputFile file, Footer footer) {
+    this.file = file;
+    this.footer = footer;
+  }
+
+  public void prune(RoaringBitmap rows, RowFileReader.RangeTest test) {
+    if (!footer.hasReliableStatistics()) {
+      return;
+    }
+    for (StoredRowGroup group : footer.rowGroups()) {
+      if (rows.intersects((long) group.firstRow(), (long) group.endRow())) {
+        new GroupPruner(group).prune(rows, test);
+      }
+    }
+  }
+
+  private final class GroupPruner {
+    private final StoredRowGroup group;
+    private final Map<Field, Optional<ChunkRanges>> chunks = new HashMap<>();
+    private int stretchEnd;
+
+    GroupPruner(StoredRowGroup group) {
+      this.group = group;
+    }
+
+    void prune(RoaringBitmap rows, RowFileReader.RangeTest test) {
+      if (!test.mightMatch(field -> range(field, ChunkRanges::ofChunk))) {
+        rows.remove((long) group.firstRow(), (long) group.endRow());
+        return;
+      }
+      // Columns break into pages at different rows. An answer holds until the first page that it
+      // used ends.
+      for (long next = rows.nextValue(group.firstRow());
+          next >= 0 && next < group.endRow();
+          next = rows.nextValue(stretchEnd)) {
+        int row = (int) next;
+        stretchEnd = group.endRow();
+        if (!test.mightMatch(field -> range(field, chunk -> pageRange(chunk, row)))) {
+          rows.remove(next, (long) stretchEnd);
+        }
+      }
+    }
+
+    private ValueRange pageRange(ChunkRanges chunk, int row) {
+      ChunkRanges.Stretch stretch = chunk.at(row);
+      stretchEnd = Math.min(stretchEnd, stretch.endRow());
+      return stretch.range();
+    }
+
+    private ValueRange range(Field field, Function<ChunkRanges, ValueRange> read) {
+      try {
+        return chunks.computeIfAbsent(field, this::open).map(read).orElse(ValueRange.ANY);
+      } catch (RuntimeException e) {
+        throw ParquetErrors.explain(file, e);
+      }
+    }
+
+    private Optional<ChunkRanges> open(Field field) {
+      StoredColumn column = footer.schema().column(field.id());
+      if (column == null || column.isRepeated()) {
+        return Optional.empty();
+      }
+      return Optional.ofNullable(ValueConversions.find(column, field.type()))
+          .map(
+              conversion ->
+                  new RangeDecoder(column, field.type(), conversion, footer.declaresOrder(column)))
+          .map(decoder -> new ChunkRanges(file, group, group.chunk(column), decoder));
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package dev.thaw.internal.format.parquet.read;
+
+import dev.thaw.internal.format.parquet.encoding.MalformedException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A field of a file, with the many layouts of lists and maps reduced to one. */
+sealed interface StoredField {
+  /** The definition level from which the field is not null. */
+  int definition();
+
+  /**
+   * A column below this field. Any of them shows where the field is null and how often it repeats.
+   */
+  StoredColumn anyColumn();
+
+  record Primitive(StoredColumn column) implements StoredField {
+    @Override
+    public int definition() {
+      return column.maxDefinition();
+    }
+
+    @Override
+    public StoredColumn anyColumn() {
+      return column;
+    }
+  }
+
+  record Member(String name, @Nullable Integer id, StoredField field) {}
+
+  record Struct(@Override int definition, List<Member> members) implements StoredField {
+    @Override
+    public StoredColumn anyColumn() {
+      MalformedException.check(!members.isEmpty(), "a group has no columns");
+      return members.get(0).field().anyColumn();
+    }
+  }
+
+  /** A list, or a map as a list of structs. Its elements exist from the next definition level. */
+  record Repeated(@Override int definition, boolean isMap, StoredField element)
+      implements StoredField {
+    @Override
+    public StoredColumn anyColumn() {
+      return element.anyColumn();
+    }
+  }
+}

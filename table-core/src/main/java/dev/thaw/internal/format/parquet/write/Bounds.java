@@ -1,0 +1,93 @@
+package dev.thaw.internal.format.parquet.write;
+
+import dev.thaw.internal.data.value.Bytes;
+import dev.thaw.internal.data.value.Decimals;
+import dev.thaw.internal.data.value.Scalars;
+import dev.thaw.schema.Type;
+import dev.thaw.schema.Types;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Arrays;
+import org.apache.parquet.format.Statistics;
+
+/** Turns exact minimums and maximums into the bounds that a Parquet file carries. */
+final class Bounds {
+  private static final int MAX_BYTES = 64;
+
+  private Bounds() {}
+
+  /**
+   * Bounds are left out where there is a NaN. Readers that order NaN above every number would
+   * otherwise skip it.
+   */
+  static Statistics statistics(Column column, StatsCollector tally) {
+    Statistics statistics = new Statistics().setNull_count(tally.nulls());
+    if (column.type().isFloatingPoint()) {
+      statistics.setNan_count(tally.nans());
+    }
+    if (tally.min() != null && tally.max() != null && tally.nans() == 0) {
+      Object lower = lower(column, tally.min());
+      Object upper = upper(column, tally.max());
+      statistics
+          .setMin_value(encode(column, lower))
+          .setMax_value(encode(column, upper))
+          .setIs_min_value_exact(lower.equals(tally.min()))
+          .setIs_max_value_exact(upper.equals(tally.max()));
+    }
+    return statistics;
+  }
+
+  static Object lower(Column column, Object min) {
+    if (min instanceof Double value && value == 0) {
+      return -0.0;
+    } else if (min instanceof Bytes bytes && column.width() == 0 && bytes.length() > MAX_BYTES) {
+      int length = MAX_BYTES;
+      while (isText(column) && length > 0 && isContinuation(bytes.array()[length])) {
+        length--;
+      }
+      return bytes.prefix(length);
+    }
+    return min;
+  }
+
+  static Object upper(Column column, Object max) {
+    if (max instanceof Double value && value == 0) {
+      return 0.0;
+    } else if (max instanceof Bytes bytes && column.width() == 0 && bytes.length() > MAX_BYTES) {
+      for (int last = MAX_BYTES - 1; last >= 0; last--) {
+        if (canEndAndGrowAt(bytes.array(), last, isText(column))) {
+          byte[] bound = Arrays.copyOf(bytes.array(), last + 1);
+          bound[last]++;
+          return Bytes.wrap(bound);
+        }
+      }
+    }
+    return max;
+  }
+
+  /** Text stays valid UTF-8 if the byte ends a character and is not the greatest of its sort. */
+  private static boolean canEndAndGrowAt(byte[] bytes, int at, boolean text) {
+    int value = bytes[at] & 0xFF;
+    return text ? !isContinuation(bytes[at + 1]) && value != 0x7F && value < 0xBF : value != 0xFF;
+  }
+
+  private static boolean isText(Column column) {
+    return column.type().kind() == Type.Kind.STRING;
+  }
+
+  private static boolean isContinuation(byte value) {
+    return (value & 0xC0) == 0x80;
+  }
+
+  static byte[] encode(Column column, Object scalar) {
+    if (scalar instanceof BigDecimal decimal) {
+      BigInteger unscaled = decimal.unscaledValue();
+      return switch (column.physical()) {
+        case INT32 -> Scalars.toBinary(Types.INT, unscaled.longValue()).array();
+        case INT64 -> Scalars.toBinary(Types.LONG, unscaled.longValue()).array();
+        default -> Decimals.toFixed(unscaled, column.width());
+      };
+    }
+    return Scalars.toBinary(column.type(), scalar).array();
+  }
+}

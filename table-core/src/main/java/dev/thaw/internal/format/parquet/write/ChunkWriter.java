@@ -1,0 +1,147 @@
+package dev.thaw.internal.format.parquet.write;
+
+import dev.thaw.internal.data.vector.BytesVector;
+import dev.thaw.internal.data.vector.Vector;
+import dev.thaw.internal.format.parquet.encoding.ByteSink;
+
+/** Cuts one column of a row group into pages, always between rows. */
+final class ChunkWriter {
+  private static final int HEAP_WHEN_EMPTY = 450;
+
+  private final Column column;
+  private final ParquetSettings options;
+  private final LevelBuffer repetitions;
+  private final LevelBuffer definitions;
+  private final PlainValues values;
+  private final DictionaryEncoder dictionary;
+  private final ChunkPages pages;
+  private int pageRows;
+  private int pageEntries;
+  private long plainBytesInPages;
+
+  ChunkWriter(Column column, ParquetSettings options) {
+    this.column = column;
+    this.options = options;
+    repetitions = new LevelBuffer(column.maxRepetition());
+    definitions = new LevelBuffer(column.maxDefinition());
+    values = new PlainValues(column);
+    dictionary = new DictionaryEncoder(column, options.dictionaryBytes());
+    pages = new ChunkPages(column, options.compression());
+  }
+
+  /** Writes rows of a top-level primitive column. */
+  void writeFlat(Vector vector, int from, int to) {
+    for (int start = from, end; start < to; start = end) {
+      end = endOfFit(vector, start, start + Math.min(to - start, options.pageRows() - pageRows));
+      if (vector.hasNulls()) {
+        int before = values.count();
+        values.addNonNull(vector, start, end);
+        if (column.maxDefinition() == 0 && values.count() - before < end - start) {
+          throw column.refuse("a null, though it is required");
+        }
+        definitions.addNullness(vector, start, end);
+      } else {
+        values.add(vector, start, end);
+        definitions.addMax(end - start);
+      }
+      pageRows += end - start;
+      pageEntries += end - start;
+      if (isPageFull()) {
+        endPage();
+      }
+    }
+  }
+
+  /** The end of the rows that fill the page, which are at least one. */
+  private int endOfFit(Vector vector, int start, int limit) {
+    long room = options.pageBytes() - pageBytes();
+    if (column.width() > 0) {
+      return (int) Math.min(limit, start + room / column.width() + 1);
+    }
+    BytesVector bytes = (BytesVector) vector;
+    int end = start;
+    do {
+      room -= Integer.BYTES + bytes.length(end++);
+    } while (end < limit && room > 0);
+    return end;
+  }
+
+  void writeNested(Vector vector, Entries entries) {
+    int[] slots = entries.slots();
+    int unwritten = 0;
+    for (int i = 0; i < slots.length; i++) {
+      if (slots[i] != Entries.NONE) {
+        values.add(vector, slots[i], slots[i] + 1);
+      }
+      pageEntries++;
+      boolean last = i + 1 == slots.length;
+      if (last || entries.repetitions()[i + 1] == 0) {
+        pageRows++;
+        if (last || isPageFull()) {
+          repetitions.add(entries.repetitions(), unwritten, i + 1);
+          definitions.add(entries.definitions(), unwritten, i + 1);
+          unwritten = i + 1;
+        }
+        if (isPageFull()) {
+          endPage();
+        }
+      }
+    }
+  }
+
+  /** Levels count too, or a page of nulls would never fill. */
+  private long pageBytes() {
+    return values.bytes().size() + (long) pageEntries - values.count();
+  }
+
+  private boolean isPageFull() {
+    return pageRows >= options.pageRows() || pageBytes() >= options.pageBytes();
+  }
+
+  private void endPage() {
+    ByteSink page = new ByteSink();
+    repetitions.drainTo(page);
+    definitions.drainTo(page);
+    boolean usesDictionary = dictionary.encode(values, page);
+    if (!usesDictionary) {
+      values.writeTo(page);
+    }
+    pages.add(
+        page,
+        usesDictionary,
+        pageRows,
+        StatsCollector.ofPage(column, values, pageEntries - values.count()));
+    plainBytesInPages += pageBytes();
+    values.clear();
+    pageRows = 0;
+    pageEntries = 0;
+  }
+
+  /** The open page is taken to shrink as the pages before it did. */
+  long estimatedLength() {
+    double ratio =
+        plainBytesInPages == 0 ? 1 : Math.min(1, (double) pages.size() / plainBytesInPages);
+    return pages.size() + dictionary.entries().size() + (long) (ratio * pageBytes());
+  }
+
+  long heapBytes() {
+    return HEAP_WHEN_EMPTY
+        + repetitions.heapBytes()
+        + definitions.heapBytes()
+        + values.bytes().capacity()
+        + dictionary.heapBytes()
+        + pages.heapBytes();
+  }
+
+  WrittenChunk finish(FileOutput out) {
+    if (pageRows > 0) {
+      endPage();
+    }
+    return pages.writeTo(out, dictionary);
+  }
+
+  /** Complete once the chunk is finished. */
+  StatsCollector tally() {
+    return pages.tally();
+  }
+}

@@ -1,0 +1,115 @@
+package dev.thaw.internal.format.parquet.write;
+
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.format.FileSummary;
+import dev.thaw.internal.format.RowFileWriter;
+import dev.thaw.io.Storage;
+import dev.thaw.schema.StructType;
+import java.util.List;
+
+/**
+ * Cuts batches into row groups. After any failure it refuses to go on, since its columns may
+ * disagree.
+ */
+public final class FileWriter implements RowFileWriter {
+  private final String location;
+  private final ParquetSettings options;
+  private final FileLayout layout;
+  private final FileOutput out;
+  private final FooterBuilder footer;
+  private List<ChunkWriter> chunks = List.of();
+  private long groupRows;
+  private boolean usable = true;
+  private boolean closed;
+
+  public FileWriter(Storage storage, String location, StructType columns, ParquetSettings options) {
+    this.location = location;
+    this.options = options;
+    layout = new FileLayout(columns);
+    out = new FileOutput(storage, location);
+    footer = new FooterBuilder(layout, out);
+  }
+
+  @Override
+  public void write(Batch batch) {
+    begin();
+    long rowBytes = batch.usedBytes() / Math.max(1, batch.size()) + 1;
+    for (int from = 0, to; from < batch.size(); from = to) {
+      if (groupRows == 0) {
+        chunks = layout.columns().stream().map(column -> new ChunkWriter(column, options)).toList();
+      }
+      long rowsThatFit = (options.rowGroupBytes() - groupLength()) / rowBytes;
+      to = from + (int) Math.max(1, Math.min(batch.size() - from, rowsThatFit));
+      layout.write(batch, from, to, chunks);
+      groupRows += to - from;
+      if (groupLength() >= options.rowGroupBytes()) {
+        endRowGroup();
+      }
+    }
+    usable = true;
+  }
+
+  @Override
+  public long estimatedLength() {
+    return closed ? out.position() : out.position() + groupLength() + footer.estimatedLength();
+  }
+
+  @Override
+  public long bufferedBytes() {
+    long bytes = footer.heapBytes();
+    for (ChunkWriter chunk : chunks) {
+      bytes += chunk.heapBytes();
+    }
+    return bytes;
+  }
+
+  @Override
+  public void flush() {
+    begin();
+    endRowGroup();
+    usable = true;
+  }
+
+  @Override
+  public FileSummary finish() {
+    begin();
+    endRowGroup();
+    FileSummary summary = footer.finish();
+    closed = true;
+    return summary;
+  }
+
+  @Override
+  public void close() {
+    usable = false;
+    chunks = List.of();
+    if (!closed) {
+      closed = true;
+      out.abandon();
+    }
+  }
+
+  /** The writer is usable again only once the step that begins here succeeds. */
+  private void begin() {
+    if (!usable) {
+      throw new IllegalStateException("The writer of " + location + " is closed or has failed");
+    }
+    usable = false;
+  }
+
+  private long groupLength() {
+    long length = 0;
+    for (ChunkWriter chunk : chunks) {
+      length += chunk.estimatedLength();
+    }
+    return length;
+  }
+
+  private void endRowGroup() {
+    if (groupRows > 0) {
+      footer.writeRowGroup(chunks, groupRows);
+      chunks = List.of();
+      groupRows = 0;
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.thaw.internal.metastore;
+
+import dev.thaw.error.CatalogException;
+import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.OtherTables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A service that maps names to tables: what JDBC and REST catalogs do differently. It holds no
+ * connection or thread between calls. A change whose outcome is not known raises {@link
+ * dev.thaw.error.CommitUnknownException}.
+ */
+public interface Metastore {
+  List<String> databases();
+
+  /** Null if there is no such database. */
+  @Nullable Map<String, String> databaseProperties(String database);
+
+  /** Returns false if it exists. */
+  boolean createDatabase(String database, Map<String, String> properties);
+
+  /** Returns false if it is not empty. */
+  boolean dropDatabase(String database);
+
+  List<String> tables(String database);
+
+  boolean exists(String database, String table);
+
+  MetadataStore store(String database, String table);
+
+  /**
+   * Returns the first version, or null if the name is taken. {@code at} makes the metadata for a
+   * location.
+   */
+  MetadataStore.@Nullable Version create(
+      String database, String table, Function<String, TableMetadata> at);
+
+  /** Returns false if the name is taken. */
+  boolean register(String database, String table, String metadataFile);
+
+  /** Returns false if the table is gone or the new name is taken. */
+  boolean rename(String database, String table, String newDatabase, String newTable);
+
+  /**
+   * Returns false if the table is gone or, as far as can be told, has moved on from a given
+   * version.
+   */
+  boolean drop(String database, String table, MetadataStore.@Nullable Version toPurge);
+
+  /** Tells this catalog from others, whichever of its names or databases a client uses. */
+  default String id() {
+    return toString();
+  }
+
+  /** All tables but this one. A database that cannot be listed gives one that cannot be loaded. */
+  default List<OtherTables.Entry> tablesOtherThan(String database, String table) {
+    List<OtherTables.Entry> entries = new ArrayList<>();
+    for (String other :
+        Stream.concat(Stream.of(database), databases().stream()).distinct().toList()) {
+      try {
+        for (String name : tables(other)) {
+          if (!other.equals(database) || !name.equals(table)) {
+            entries.add(
+                new OtherTables.Entry(other + "." + name, () -> store(other, name).load(null)));
+          }
+        }
+      } catch (CatalogException e) {
+        entries.add(
+            new OtherTables.Entry(
+                other,
+                () -> {
+                  throw e;
+                }));
+      }
+    }
+    return entries;
+  }
+
+  /** At least those of them whose metadata file lies in this folder. */
+  default List<OtherTables.Entry> tablesOtherThan(String database, String table, String folder) {
+    return tablesOtherThan(database, table);
+  }
+
+  /** The levels of a database's namespace, in which a dot nests. */
+  static List<String> levels(Options options, String database) {
+    return Stream.of(options.get("base-namespace", ""), database)
+        .filter(part -> !part.isEmpty())
+        .flatMap(part -> Stream.of(part.split("\\.", -1)))
+        .toList();
+  }
+}

@@ -1,0 +1,109 @@
+package dev.thaw.internal.metastore.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reuses connections, since a login costs far more than a statement. Nothing closes a catalog when
+ * its job dies, so each connection ends by itself soon after it was opened, and leaves no thread or
+ * class loader behind.
+ */
+final class KeptConnections {
+  private static final int CHECK_SECONDS = 5;
+
+  private final Duration life;
+  private final List<Lease> idle = new ArrayList<>();
+
+  interface Opener {
+    Connection open() throws SQLException;
+  }
+
+  interface Work<T> {
+    T on(Connection connection) throws SQLException;
+  }
+
+  KeptConnections(Duration life) {
+    this.life = life;
+  }
+
+  /** A connection that was opened for an equal login and still answers, or else a new one. */
+  Lease take(Object login, Opener opener) throws SQLException {
+    for (Lease kept = takeIdle(login); kept != null; kept = takeIdle(login)) {
+      if (kept.connection.isValid(CHECK_SECONDS)) {
+        return kept;
+      }
+      kept.close();
+    }
+    Lease lease = new Lease(login, opener.open());
+    if (!life.isZero()) {
+      lease.timer.start();
+    }
+    return lease;
+  }
+
+  private synchronized @Nullable Lease takeIdle(Object login) {
+    Lease found = idle.stream().filter(lease -> lease.login.equals(login)).findFirst().orElse(null);
+    idle.remove(found);
+    return found;
+  }
+
+  /** A connection, for one call of {@link #use}. */
+  final class Lease {
+    private final Object login;
+    private final Connection connection;
+    private final Thread timer = new Thread(null, this::expire, "thaw-jdbc-timer", 0, false);
+    private boolean expired = life.isZero();
+
+    private Lease(Object login, Connection connection) {
+      this.login = login;
+      this.connection = connection;
+      timer.setDaemon(true);
+      timer.setContextClassLoader(null);
+    }
+
+    /** A connection on which work has failed is not used again. */
+    <T> T use(Work<T> work) throws SQLException {
+      boolean kept = false;
+      try {
+        T result = work.on(connection);
+        synchronized (KeptConnections.this) {
+          kept = !expired && idle.add(this);
+        }
+        return result;
+      } finally {
+        if (!kept) {
+          close();
+        }
+      }
+    }
+
+    private void expire() {
+      try {
+        Thread.sleep(life.toMillis());
+      } catch (InterruptedException closedAlready) {
+        return;
+      }
+      synchronized (KeptConnections.this) {
+        expired = true;
+        if (!idle.remove(this)) {
+          return;
+        }
+      }
+      close();
+    }
+
+    private void close() {
+      try {
+        connection.close();
+      } catch (SQLException e) {
+        // Every statement has committed by itself, so nothing is lost.
+      } finally {
+        timer.interrupt();
+      }
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package dev.thaw.internal.metastore.rest;
+
+import dev.thaw.error.CatalogException;
+import dev.thaw.internal.base.json.Json;
+import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.Secrets;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bearer token: a given one, or one for OAuth2 client credentials, renewed when a request needs
+ * it.
+ */
+final class OAuthTokens {
+  private static final String SERVER = "oauth2-server-uri";
+
+  private final Options options;
+  private final Http http;
+  private final String server;
+  private final boolean off;
+  private @Nullable String issued;
+  private long issuedNanos;
+  private long usableNanos;
+  private boolean givenWasRefused;
+
+  OAuthTokens(Options options, Http http, String catalogUri) {
+    this.options = options;
+    this.http = http;
+    this.off = options.oneOf("rest.auth.type", "oauth2", "oauth2", "none").equals("none");
+    String given = options.get(SERVER, "v1/oauth/tokens");
+    this.server = given.contains("://") ? given : catalogUri + "/" + given.replaceFirst("^/+", "");
+    if (!Http.isUrl(server)) {
+      throw options.invalid(SERVER, "the token endpoint's http or https URL");
+    }
+  }
+
+  synchronized @Nullable String current() {
+    if (off) {
+      return null;
+    } else if (!options.has("credential") || (options.has("token") && !givenWasRefused)) {
+      return options.get("token");
+    } else if (issued == null || System.nanoTime() - issuedNanos >= usableNanos) {
+      fetch();
+    }
+    return issued;
+  }
+
+  /** Notes that the catalog refused a token, and returns whether there may be a better one. */
+  synchronized boolean refused(@Nullable String token) {
+    givenWasRefused = true;
+    if (Objects.equals(token, issued)) {
+      usableNanos = 0;
+    }
+    return !off && (options.has("credential") || !Objects.equals(token, options.get("token")));
+  }
+
+  String adviceOnDenial() {
+    return off
+        ? "With 'rest.auth.type'='none', no 'token' or 'credential' is sent. Remove that option."
+        : "Check 'token' or 'credential', and what that user may do.";
+  }
+
+  /** Text from a server, without any secret. */
+  synchronized String hidden(String text) {
+    return options.hidden(issued == null ? text : Secrets.hide(text, Map.of("token", issued)));
+  }
+
+  private void fetch() {
+    String credential = options.get("credential", "");
+    int colon = credential.indexOf(':');
+    Map<String, String> form = new LinkedHashMap<>();
+    form.put("grant_type", "client_credentials");
+    if (colon >= 0) {
+      form.put("client_id", credential.substring(0, colon));
+    }
+    form.put("client_secret", credential.substring(colon + 1));
+    form.put("scope", options.get("scope", "catalog"));
+    Stream.of("audience", "resource")
+        .filter(options::has)
+        .forEach(key -> form.put(key, options.get(key, "")));
+    Map<String, String> headers = new HashMap<>(options.under("header."));
+    headers.put("Content-Type", "application/x-www-form-urlencoded");
+    long asked = System.nanoTime();
+    try {
+      Reply reply =
+          http.repeat("get a token", () -> http.send("POST", server, headers, Http.form(form)));
+      if (!reply.succeeded()) {
+        throw failure(reply.describe(this::hidden));
+      }
+      issued = Json.text(reply.json(), "access_token");
+      issuedNanos = asked;
+      // The last tenth of its life is left for requests under way.
+      usableNanos =
+          TimeUnit.SECONDS.toNanos(reply.json().path("expires_in").asLong(Long.MAX_VALUE)) / 10 * 9;
+    } catch (IOException | IllegalArgumentException e) {
+      throw failure(hidden(e.toString()));
+    }
+  }
+
+  private CatalogException failure(String cause) {
+    return new CatalogException(
+        "Cannot get a token from "
+            + hidden(server)
+            + ": "
+            + cause
+            + ". Check 'credential' (client:secret), 'scope' and '"
+            + SERVER
+            + "'.");
+  }
+}

@@ -1,0 +1,157 @@
+package dev.thaw.internal.metastore.rest;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.Version;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.base.json.Json;
+import dev.thaw.internal.snapshot.commit.ExpiryCheck;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.MetadataReader;
+import dev.thaw.internal.snapshot.metadata.StoredRef;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** One table of a REST catalog. The rest of Thaw never sees its {@link GuardTags}. */
+final class RestStore implements MetadataStore {
+  private final RestClient client;
+  private final String path;
+  private final boolean guards;
+  private volatile @Nullable Etag etag;
+
+  private record Etag(String file, String value) {}
+
+  RestStore(RestClient client, String path, boolean guards) {
+    this.client = client;
+    this.path = path;
+    this.guards = guards;
+  }
+
+  @Override
+  public @Nullable Version load(@Nullable Version known) {
+    Etag last = etag;
+    Reply reply =
+        client.ask(
+            "GET",
+            path,
+            known != null && last != null && last.file().equals(known.file())
+                ? Map.of("If-None-Match", last.value())
+                : Map.of());
+    if (known != null && reply.status() == Reply.NOT_MODIFIED) {
+      return known;
+    }
+    return reply.saysAbsent() ? null : read(reply, known);
+  }
+
+  Version read(Reply reply, @Nullable Version known) {
+    return client.readBytes(
+        reply,
+        body -> {
+          LoadedTable loaded = LoadedTable.in(body);
+          String file = loaded.file();
+          etag = reply.etag() == null ? null : new Etag(file, reply.etag());
+          if (known != null && known.file().equals(file)) {
+            return known;
+          }
+          TableMetadata metadata = MetadataReader.read(file, loaded.metadata());
+          Map<String, StoredRef> visible = new LinkedHashMap<>(metadata.history().refs());
+          Map<String, StoredRef> hidden = new LinkedHashMap<>(visible);
+          visible.keySet().removeIf(GuardTags::isGuard);
+          hidden.keySet().removeAll(visible.keySet());
+          return Version.ofUniqueFile(metadata.withRefs(visible), file, hidden);
+        });
+  }
+
+  @Override
+  public @Nullable Version swap(@Nullable Version base, TableMetadata next) {
+    Reply reply = client.change("POST", path, request(requireNonNull(base), next));
+    if (reply.deniesAccess()) {
+      throw client.refusal(reply);
+    }
+    Version committed;
+    try {
+      committed = reply.succeeded() ? read(reply, null) : afterRefusal(base, next);
+    } catch (RuntimeException e) {
+      throw RestClient.unknown(e);
+    }
+    if (committed == null && !reply.invitesAnotherCommit()) {
+      throw client.refusal(reply);
+    }
+    return committed;
+  }
+
+  @Override
+  public boolean writesMetadataFiles() {
+    return false;
+  }
+
+  private JsonNode request(Version base, TableMetadata next) {
+    next.history().refs().keySet().stream()
+        .filter(GuardTags::isGuard)
+        .findFirst()
+        .ifPresent(
+            name -> {
+              throw new InvalidInputException(
+                  "In a REST catalog, Thaw keeps the name '"
+                      + name
+                      + "' for a tag of its own. Choose another.");
+            });
+    TableMetadata before = withRefs(base.metadata(), base.hiddenRefs());
+    TableMetadata after =
+        withRefs(
+            next, guards ? GuardTags.after(base.metadata().history(), next.history()) : Map.of());
+    if (!next.history().snapshots().keySet().containsAll(before.history().snapshots().keySet())) {
+      checkKeepsMetadataLog(before);
+      after = ExpiryCheck.requested(base.file(), before, after);
+    }
+    Set<String> required = new TreeSet<>(before.history().refs().keySet());
+    required.addAll(next.history().refs().keySet());
+    required.add(History.MAIN);
+    required.add(GuardTags.FIXED);
+    ObjectNode request = Json.object();
+    request.set("requirements", Requirements.of(before, before.history().refs(), required));
+    return request.set("updates", Updates.between(before, after, !guards));
+  }
+
+  private static void checkKeepsMetadataLog(TableMetadata metadata) {
+    if (metadata.previousFiles().isEmpty()) {
+      throw new UnsupportedFeatureException(
+          "The REST catalog gives no 'metadata-log', so Thaw could not tell whether another engine"
+              + " tags a snapshot while it is removed. Nothing was changed. Expire snapshots with"
+              + " the catalog's own maintenance.");
+    }
+  }
+
+  private static TableMetadata withRefs(TableMetadata metadata, Map<String, StoredRef> more) {
+    Map<String, StoredRef> refs = new LinkedHashMap<>(metadata.history().refs());
+    refs.putAll(more);
+    return metadata.withRefs(refs);
+  }
+
+  /**
+   * A proxy that repeats a request passes on the refusal of the second, and a rejection would
+   * delete the manifests of the first.
+   */
+  private @Nullable Version afterRefusal(Version base, TableMetadata next) {
+    List<StoredSnapshot> added =
+        next.history().snapshots().values().stream()
+            .filter(snapshot -> base.metadata().history().find(snapshot.id()) == null)
+            .toList();
+    Version now = added.isEmpty() ? null : load(base);
+    StoredSnapshot found = now == null ? null : now.metadata().history().find(added.get(0).id());
+    return found != null && Objects.equals(found.manifestList(), added.get(0).manifestList())
+        ? now
+        : null;
+  }
+}

@@ -1,0 +1,120 @@
+package dev.thaw.internal.operation.alter;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.snapshot.manifest.Manifest;
+import dev.thaw.internal.snapshot.metadata.Layout;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.partition.PartitionField;
+import dev.thaw.partition.PartitionSpec;
+import dev.thaw.partition.Transform;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Refuses a new schema that the rest of the table could not live with, here or in another engine.
+ */
+final class Dependents {
+  private final TableHandle table;
+  private final TableMetadata before;
+  private final Layout after;
+  private final Map<Integer, ColumnPath> columns;
+  private final Map<Integer, ColumnPath> dropped;
+
+  private Dependents(TableHandle table, TableMetadata before, Layout after) {
+    this.table = table;
+    this.before = before;
+    this.after = after;
+    this.columns = ColumnPath.all(after.schema());
+    this.dropped = ColumnPath.all(before.schema());
+    dropped.keySet().removeAll(columns.keySet());
+  }
+
+  static void check(TableHandle table, TableMetadata before, Layout after) {
+    Dependents dependents = new Dependents(table, before, after);
+    after.schema().checkNames();
+    dependents.checkPartitionNames();
+    dependents.checkPartitionSources();
+    dependents.checkSortOrder();
+    if (!dependents.dropped.isEmpty()) {
+      dependents.checkEqualityDeletes();
+    }
+  }
+
+  // Iceberg's library cannot load a table with such a clash, also in a spec of the past.
+  private void checkPartitionNames() {
+    for (PartitionSpec spec : after.specs()) {
+      for (PartitionField field : spec.fields()) {
+        if (columns.containsKey(field.sourceId())
+            && ColumnPath.find(after.schema(), field.name())
+                .filter(column -> column.id() != field.sourceId())
+                .isPresent()) {
+          throw new InvalidInputException(
+              "A column cannot be named '"
+                  + field.name()
+                  + "', since a present or former partition field of column '"
+                  + after.schema().nameOf(field.sourceId())
+                  + "' has that name. Choose another.");
+        }
+      }
+    }
+  }
+
+  private void checkPartitionSources() {
+    for (PartitionField field : after.spec().fields()) {
+      if (field.transform().kind() != Transform.Kind.VOID
+          && !columns.containsKey(field.sourceId())) {
+        throw needed(
+            field.sourceId(),
+            "the partition field '"
+                + field.name()
+                + "' comes from it. Change the partitioning first.");
+      }
+    }
+  }
+
+  private void checkSortOrder() {
+    for (int id : after.sortSourceIds()) {
+      if (dropped.containsKey(id)) {
+        throw needed(
+            id, "the table's sort order uses it. Change that first, with the engine that set it.");
+      }
+    }
+  }
+
+  // Thaw would still apply them, but most other readers fail.
+  private void checkEqualityDeletes() {
+    Set<String> seen = new HashSet<>();
+    before
+        .history()
+        .refs()
+        .forEach(
+            (name, ref) -> {
+              for (Manifest manifest :
+                  table
+                      .manifests()
+                      .manifestsOf(ref.isBranch() ? before.history().head(name) : null)) {
+                if (manifest.holdsDeletes() && seen.add(manifest.location())) {
+                  table.manifests().liveEntries(manifest, before.layout()).stream()
+                      .flatMap(entry -> entry.file().equalityIds().stream())
+                      .filter(dropped::containsKey)
+                      .findFirst()
+                      .ifPresent(
+                          id -> {
+                            throw needed(
+                                id,
+                                "equality deletes on branch '"
+                                    + name
+                                    + "' match rows by it. Run convert_equality_deletes first.");
+                          });
+                }
+              }
+            });
+  }
+
+  private InvalidInputException needed(int fieldId, String reason) {
+    return new InvalidInputException(
+        "Column '" + before.schema().nameOf(fieldId) + "' cannot be dropped, since " + reason);
+  }
+}

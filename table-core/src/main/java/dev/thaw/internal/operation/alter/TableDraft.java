@@ -1,0 +1,118 @@
+package dev.thaw.internal.operation.alter;
+
+import dev.thaw.internal.snapshot.metadata.FormatVersions;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.StructType;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A table's schema, partitioning and properties while one attempt to commit changes them. */
+public final class TableDraft {
+  private final TableHandle table;
+  private final TableMetadata base;
+  private final SchemaEditor columns;
+  private final SpecEditor partitioning;
+  private final Map<String, String> set = new LinkedHashMap<>();
+  private final Set<String> removed = new HashSet<>();
+
+  TableDraft(TableHandle table, TableMetadata base) {
+    this.table = table;
+    this.base = base;
+    this.columns =
+        new SchemaEditor(
+            base.schema(), base.layout().lastColumnId(), !base.history().snapshots().isEmpty());
+    this.partitioning = new SpecEditor(base.layout(), columns::schema);
+  }
+
+  /** The table before any of the changes. */
+  public TableMetadata base() {
+    return base;
+  }
+
+  public SchemaEditor columns() {
+    return columns;
+  }
+
+  public SpecEditor partitioning() {
+    return partitioning;
+  }
+
+  /** Setting {@code format-version} upgrades the table. */
+  public void setProperty(String key, String value) {
+    removed.remove(key);
+    set.put(key, value);
+  }
+
+  public void removeProperty(String key) {
+    set.remove(key);
+    removed.add(key);
+  }
+
+  /** The base itself if nothing has changed. */
+  TableMetadata result() {
+    String version = set.get(TableProperties.FORMAT_VERSION);
+    TableMetadata next =
+        version == null ? base : base.upgradedTo(FormatVersions.parseWritable(version));
+    Schema schema = columns.schema();
+    if (!schema.equals(base.schema())
+        || !partitioning.fields().equals(base.layout().spec().fields())) {
+      table.checkWritable(next);
+      checkTypes(schema, next.formatVersion());
+      next =
+          next.withLayout(
+              base.layout()
+                  .withCurrentSchema(schema, columns.lastColumnId())
+                  .withDefaultSpec(partitioning.fields()));
+      Dependents.check(table, base, next.layout());
+    }
+    return next.withProperties(properties(schema));
+  }
+
+  // Only what changes: another engine may have added a type that Thaw cannot write.
+  private void checkTypes(Schema schema, int formatVersion) {
+    schema.struct().fields().stream()
+        .filter(column -> !base.schema().struct().fields().contains(column))
+        .forEach(FormatVersions::checkNesting);
+    Map<Integer, ColumnPath> before = ColumnPath.all(base.schema());
+    for (ColumnPath column : ColumnPath.all(schema).values()) {
+      ColumnPath old = before.get(column.id());
+      Field field = column.field();
+      if (old == null
+          || (!field.type().isNested()
+              && (!field.type().equals(old.field().type())
+                  || (field.required() && !old.field().required())))) {
+        FormatVersions.checkFields(
+            new StructType(List.of(field.withName(column.name()))), formatVersion);
+      }
+    }
+  }
+
+  private Map<String, String> properties(Schema schema) {
+    Map<String, String> values = new LinkedHashMap<>(base.properties().values());
+    values.keySet().removeAll(removed);
+    values
+        .keySet()
+        .removeIf(key -> key.equals(TableProperties.NAME_MAPPING) && set.containsKey(key));
+    if (!schema.equals(base.schema())) {
+      values = ColumnProperties.following(values, base.schema(), schema);
+    }
+    values.putAll(set);
+    values.remove(TableProperties.FORMAT_VERSION);
+    // Only what is being set, so that a bad value that is stored already can be repaired.
+    Map<String, String> checked = new HashMap<>(set);
+    checked.putIfAbsent(
+        TableProperties.FILE_FORMAT,
+        "avro".equalsIgnoreCase(values.get(TableProperties.FILE_FORMAT)) ? "avro" : "parquet");
+    WritePlan.checkProperties(new TableProperties(checked));
+    return values;
+  }
+}

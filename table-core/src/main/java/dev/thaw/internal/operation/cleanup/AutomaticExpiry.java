@@ -1,0 +1,143 @@
+package dev.thaw.internal.operation.cleanup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.HourlyTags;
+import dev.thaw.internal.snapshot.metadata.Retention;
+import dev.thaw.internal.snapshot.metadata.StoredRef;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Keeps history at a bounded cost: every snapshot for the maximum age up to a count, each for at
+ * least the minimum age, and beyond the count the one that was current at each full hour.
+ *
+ * <p>Age counts from when a snapshot was superseded, not from its commit. A reader may just have
+ * begun on the old snapshot of a table that was idle.
+ */
+final class AutomaticExpiry implements ExpiryRule {
+  @Override
+  public RetainedHistory applyTo(TableMetadata base, long nowMillis) {
+    History history = base.history();
+    Retention retention = base.properties().retention();
+    if (!retention.isAutomatic()) {
+      // It was switched off while this expiry was on its way.
+      RetainedHistory all = new RetainedHistory(history, history.refs());
+      history.snapshots().keySet().forEach(all::keep);
+      return all;
+    }
+    long oldest = nowMillis - retention.maxAgeMillis();
+    long young = Math.max(oldest, nowMillis - retention.minAgeMillis());
+
+    NavigableMap<Long, Long> hours = HourlyTags.in(history.refs());
+    Map<String, StoredRef> refs = RetainedHistory.liveRefs(base, nowMillis);
+    hours.keySet().forEach(hour -> refs.remove(HourlyTags.nameOf(hour)));
+    RetainedHistory survivors = new RetainedHistory(history, refs);
+    for (StoredRef branch : survivors.branches()) {
+      Integer ownCount = branch.minSnapshotsToKeep();
+      Long ownAge = branch.maxSnapshotAgeMillis();
+      survivors.keepAncestors(
+          branch,
+          ownCount != null ? ownCount : retention.minCount(),
+          ownAge != null ? nowMillis - ownAge : Long.MAX_VALUE);
+    }
+    Set<Long> withinCount = newest(history, survivors, retention.maxCount());
+    lastUses(history)
+        .forEach(
+            (id, millis) -> {
+              if (millis >= (withinCount.contains(id) ? oldest : young)) {
+                survivors.keep(id);
+              }
+            });
+    new StagedChains(history, survivors).keepWhole(oldest);
+
+    if (retention.tagsHours()) {
+      hours.putAll(hoursLeavingLog(history, survivors.logCut(), oldest));
+      hours
+          .tailMap(oldest, true)
+          .forEach((hour, id) -> keepHour(survivors, history, hour, id, retention.maxAgeMillis()));
+    }
+    return survivors;
+  }
+
+  /** The newest snapshots of each branch, of the log, and of the table as a whole. */
+  private static Set<Long> newest(History history, RetainedHistory survivors, long count) {
+    Set<Long> ids = new HashSet<>();
+    for (StoredRef branch : survivors.branches()) {
+      survivors.ancestry(branch).stream().limit(count).forEach(snapshot -> ids.add(snapshot.id()));
+    }
+    history.log().stream()
+        .skip(Math.max(0, history.log().size() - count))
+        .forEach(entry -> ids.add(entry.snapshotId()));
+    history.snapshots().values().stream()
+        .sorted(StoredSnapshot.COMMIT_ORDER.reversed())
+        .limit(count)
+        .forEach(snapshot -> ids.add(snapshot.id()));
+    return ids;
+  }
+
+  /** For each snapshot, the last time at which a reader could have been sent to it. */
+  private static Map<Long, Long> lastUses(History history) {
+    Map<Long, Long> uses = new HashMap<>();
+    for (StoredSnapshot snapshot : history.snapshots().values()) {
+      uses.merge(snapshot.id(), snapshot.timestampMillis(), Math::max);
+      StoredSnapshot parent = history.parentOf(snapshot);
+      if (parent != null) {
+        uses.merge(parent.id(), snapshot.timestampMillis(), Math::max);
+      }
+    }
+    List<History.LogEntry> log = history.log();
+    for (int i = 1; i < log.size(); i++) {
+      long until = log.get(i).timestampMillis();
+      uses.computeIfPresent(log.get(i - 1).snapshotId(), (id, known) -> Math.max(known, until));
+    }
+    return uses;
+  }
+
+  /** The snapshot id of each full hour that the first {@code cut} entries of the log cover. */
+  private static Map<Long, Long> hoursLeavingLog(History history, int cut, long oldest) {
+    Map<Long, Long> hours = new HashMap<>();
+    List<History.LogEntry> log = history.log();
+    // Backwards, as in time travel: where clocks were skewed, the later entry wins.
+    long until = Long.MAX_VALUE;
+    for (int i = log.size() - 1; i >= 0; i--) {
+      History.LogEntry entry = log.get(i);
+      if (i < cut
+          && until != Long.MAX_VALUE
+          && history.find(entry.snapshotId()) != null
+          && !history.lacksLogEntriesAfter(i)) {
+        long from = Math.max(oldest, entry.timestampMillis());
+        for (long hour = from + Math.floorMod(-from, HourlyTags.HOUR_MILLIS);
+            hour < until;
+            hour += HourlyTags.HOUR_MILLIS) {
+          hours.put(hour, entry.snapshotId());
+        }
+      }
+      until = Math.min(until, entry.timestampMillis());
+    }
+    return hours;
+  }
+
+  private static void keepHour(
+      RetainedHistory survivors, History history, long hour, long snapshotId, long keepMillis) {
+    String name = HourlyTags.nameOf(hour);
+    StoredRef stored = history.refs().get(name);
+    if (stored != null && stored.isBranch()) {
+      return;
+    }
+    StoredRef tag = HourlyTags.tag(hour, history.snapshot(snapshotId), keepMillis);
+    boolean same =
+        stored != null
+            && stored.snapshotId() == snapshotId
+            && Objects.equals(stored.maxRefAgeMillis(), tag.maxRefAgeMillis());
+    survivors.keepRef(name, same ? requireNonNull(stored) : tag);
+  }
+}

@@ -1,0 +1,51 @@
+package dev.thaw.internal.operation.cleanup;
+
+import dev.thaw.error.ThawException;
+import dev.thaw.internal.base.path.FileIdentities;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.OtherTables;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Those of a catalog's other tables that pass a test, by name.
+ *
+ * @param complete false if a table could not be read, and so may be missing here
+ */
+public record CatalogSearch(Map<String, MetadataStore.Version> found, boolean complete) {
+  private static final Logger LOG = LoggerFactory.getLogger(CatalogSearch.class);
+
+  /** The table's other names in its catalog. */
+  public static CatalogSearch forAliases(OtherTables catalog, MetadataStore.Version table) {
+    return of(catalog.listPossibleAliases(table), other -> isSameTable(table, other));
+  }
+
+  static CatalogSearch of(List<OtherTables.Entry> tables, Predicate<MetadataStore.Version> test) {
+    Map<String, MetadataStore.Version> found = new TreeMap<>();
+    boolean complete = true;
+    for (OtherTables.Entry table : tables) {
+      try {
+        MetadataStore.Version version = table.load().get();
+        if (version != null && test.test(version)) {
+          found.put(table.name(), version);
+        }
+      } catch (ThawException e) {
+        LOG.warn("Cannot tell which files {} uses: {}", table.name(), e.getMessage());
+        complete = false;
+      }
+    }
+    return new CatalogSearch(found, complete);
+  }
+
+  /** Old tables of format version 1 have no UUID. */
+  static boolean isSameTable(MetadataStore.Version one, MetadataStore.Version other) {
+    String uuid = one.metadata().uuid();
+    return (uuid == null || other.metadata().uuid() == null)
+        ? FileIdentities.isSameFolder(one.metadata().location(), other.metadata().location())
+        : uuid.equalsIgnoreCase(other.metadata().uuid());
+  }
+}

@@ -1,0 +1,177 @@
+package dev.thaw.internal.operation.cleanup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.error.ThawException;
+import dev.thaw.internal.base.path.FileIdentities;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.manifest.Manifest;
+import dev.thaw.internal.snapshot.metadata.Layout;
+import dev.thaw.internal.snapshot.metadata.Retention;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.storage.Leftovers;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Expires snapshots, and then deletes the files that only they reached. The commit comes first:
+ * every later commit builds on what it left, so nothing can come to need those files again. A crash
+ * in between leaves orphans, never a broken snapshot.
+ */
+public final class Expirer {
+  /** How many snapshots expired, and how many files of each kind were deleted. */
+  public record Result(int snapshots, Map<FileKind, Long> files) {
+    public static final Result NOTHING = new Result(0, Map.of());
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(Expirer.class);
+  private static final java.time.Duration ROUTINE = java.time.Duration.ofMinutes(5);
+
+  private final TableHandle table;
+  private final ReachableFiles reachable;
+  private final Aliases aliases;
+  private long nextRoutineMillis = Long.MIN_VALUE;
+  private int keptLastTime;
+
+  public Expirer(TableHandle table) {
+    this.table = table;
+    this.reachable = new ReachableFiles(table);
+    this.aliases = new Aliases(table);
+  }
+
+  /**
+   * Applies the table's own retention. An expiry is a commit, so calls in quick succession wait
+   * until a twentieth of the maximum count is due.
+   */
+  public synchronized Result expireAutomatically() {
+    TableMetadata metadata = table.refresh();
+    Retention retention = metadata.properties().retention();
+    long now = table.nowMillis();
+    if (!retention.isAutomatic()
+        || !retention.mayDeleteFiles()
+        || (now < nextRoutineMillis
+            && metadata.history().snapshots().size() < keptLastTime + retention.maxCount() / 20)) {
+      return Result.NOTHING;
+    }
+    Result result = expire(new AutomaticExpiry(), false);
+    nextRoutineMillis = now + ROUTINE.toMillis();
+    keptLastTime = table.metadata().history().snapshots().size();
+    return result;
+  }
+
+  /** See {@link UnusedLayouts} for {@code pruneLayout}. */
+  public synchronized Result expire(ExpiryRule rule, boolean pruneLayout) {
+    MetadataStore.Version before = table.refreshVersion();
+    TableFolders.checkMayDelete(table, before);
+    FileIdentities identities = new FileIdentities();
+
+    // A retained snapshot that cannot be read stops the expiry before it has changed anything.
+    TableMetadata planned = new ExpiryCommit(table, rule, false).applyTo(before.metadata());
+    if (planned.history().snapshots().size() < before.metadata().history().snapshots().size()) {
+      reachable.tryUpdate(planned, identities);
+    }
+
+    ExpiryCommit commit = new ExpiryCommit(table, rule, pruneLayout);
+    CommitLoop.commit(table, commit);
+    if (commit.layoutBefore == null) {
+      return Result.NOTHING;
+    }
+    MetadataStore.Version version = reachable.refresh(identities);
+    return removeFiles(
+        commit,
+        version,
+        version.metadata(),
+        identities,
+        location -> Leftovers.tryDelete(table.storage(), location));
+  }
+
+  /** What {@link #expire} would do now. It changes nothing. */
+  public synchronized Result dryRun(ExpiryRule rule) {
+    while (true) {
+      MetadataStore.Version before = table.refreshVersion();
+      TableFolders.checkMayDelete(table, before);
+      FileIdentities identities = new FileIdentities();
+      ExpiryCommit commit = new ExpiryCommit(table, rule, false);
+      TableMetadata planned = commit.applyTo(before.metadata());
+      if (commit.layoutBefore == null) {
+        return Result.NOTHING;
+      } else if (reachable.tryUpdate(planned, identities)) {
+        return removeFiles(commit, before, planned, identities, location -> true);
+      }
+    }
+  }
+
+  /** Offers each file that only the expired snapshots reached, and counts those that are taken. */
+  private Result removeFiles(
+      ExpiryCommit commit,
+      MetadataStore.Version version,
+      TableMetadata after,
+      FileIdentities identities,
+      Predicate<String> remove) {
+    commit.snapshots.keySet().removeAll(after.history().snapshots().keySet());
+    if (!after.properties().retention().mayDeleteFiles()) {
+      return new Result(commit.snapshots.size(), Map.of());
+    }
+
+    Map<String, FileKind> candidates =
+        filesOf(commit.snapshots.values(), requireNonNull(commit.layoutBefore));
+    commit.statistics.forEach(location -> candidates.put(location, FileKind.STATISTICS));
+    TableFolders folders = new TableFolders(after, identities);
+    Set<String> ofAliases =
+        NamedFiles.identitiesOf(
+            aliases.of(version, commit.snapshots.keySet()), table.storage(), identities);
+    candidates.keySet().removeIf(location -> ofAliases.contains(identities.of(location)));
+    Map<FileKind, Long> deleted = new EnumMap<>(FileKind.class);
+    for (String location : reachable.unreachable(candidates.keySet(), identities)) {
+      if (!folders.owns(location)) {
+        LOG.info("Table {} no longer needs {}, which is not its own", table.name(), location);
+      } else if (remove.test(location)) {
+        deleted.merge(requireNonNull(candidates.get(location)), 1L, Long::sum);
+      }
+    }
+    return new Result(commit.snapshots.size(), deleted);
+  }
+
+  /** Their files, but for those of manifests that are still in use. */
+  private Map<String, FileKind> filesOf(Collection<StoredSnapshot> expired, Layout layout) {
+    Map<String, FileKind> files = new LinkedHashMap<>();
+    for (StoredSnapshot snapshot : expired) {
+      for (Manifest manifest : orNone(() -> table.manifests().readAllManifests(snapshot))) {
+        if (!reachable.hasManifest(manifest.location())
+            && !files.containsKey(manifest.location())) {
+          orNone(() -> table.manifests().readLiveEntries(manifest, layout))
+              .forEach(entry -> files.put(entry.file().location(), FileKind.of(entry.file())));
+          files.put(manifest.location(), FileKind.MANIFEST);
+        }
+      }
+      if (snapshot.manifestList() != null) {
+        files.put(snapshot.manifestList(), FileKind.MANIFEST_LIST);
+      }
+    }
+    return files;
+  }
+
+  /** Expiry is the way to be rid of a damaged snapshot, and another expiry may be at work too. */
+  private <T> List<T> orNone(Supplier<List<T>> read) {
+    try {
+      return read.get();
+    } catch (ThawException e) {
+      LOG.warn(
+          "An expired snapshot of {} cannot be read, so its files may stay as orphans: {}",
+          table.name(),
+          e.getMessage());
+      return List.of();
+    }
+  }
+}

@@ -1,0 +1,149 @@
+package dev.thaw.internal.operation.cleanup;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thaw.error.MissingFileException;
+import dev.thaw.internal.base.path.FileIdentities;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.manifest.Manifest;
+import dev.thaw.internal.snapshot.metadata.Layout;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.commons.codec.digest.MurmurHash3;
+
+/**
+ * The files that a table's retained snapshots reach. Manifests and their lists never change, so
+ * each is read once, and later updates read only what was committed since.
+ *
+ * <p>It goes by what the snapshots list, never by their ancestry: history has gaps, and a
+ * cherry-pick puts one file into snapshots that are not related. Files are held as 64-bit hashes. A
+ * collision keeps a file that could have gone.
+ */
+final class ReachableFiles {
+  /** The hashes of a file and of the rows' files in it, and the manifests that it lists. */
+  private static final class Node {
+    final long[] hashes;
+    final List<Node> manifests;
+
+    Node(Stream<String> locations, List<Node> manifests, FileIdentities identities) {
+      this.hashes = locations.flatMapToLong(location -> hashesOf(location, identities)).toArray();
+      this.manifests = manifests;
+    }
+  }
+
+  private final TableHandle table;
+  private final Map<String, Node> lists = new HashMap<>();
+  private final Map<String, Node> manifests = new HashMap<>();
+  private List<String> statistics = List.of();
+
+  ReachableFiles(TableHandle table) {
+    this.table = table;
+  }
+
+  /** Catches up with the table as it is now, and returns that version. */
+  MetadataStore.Version refresh(FileIdentities identities) {
+    while (true) {
+      MetadataStore.Version version = CommitLoop.checkedVersion(table);
+      if (tryUpdate(version.metadata(), identities)) {
+        return version;
+      }
+    }
+  }
+
+  /**
+   * Moves to a state of the table. Returns false if another process has since expired a part of it,
+   * and fails if a retained snapshot cannot be read.
+   */
+  boolean tryUpdate(TableMetadata metadata, FileIdentities identities) {
+    Set<String> retained = new HashSet<>();
+    for (StoredSnapshot snapshot : metadata.history().snapshots().values()) {
+      String key =
+          Objects.requireNonNullElseGet(snapshot.manifestList(), () -> "#" + snapshot.id());
+      retained.add(key);
+      try {
+        lists.computeIfAbsent(key, unused -> read(snapshot, metadata.layout(), identities));
+      } catch (MissingFileException e) {
+        if (table.refresh().history().find(snapshot.id()) != null) {
+          throw e;
+        }
+        return false;
+      }
+    }
+    lists.keySet().retainAll(retained);
+    Set<Node> listed = new HashSet<>();
+    lists.values().forEach(list -> listed.addAll(list.manifests));
+    manifests.values().retainAll(listed);
+    statistics = StatisticsFiles.in(metadata.layout());
+    return true;
+  }
+
+  /** A quick look by this very spelling. {@link #unreachable} has the last word. */
+  boolean hasManifest(String location) {
+    return manifests.containsKey(location);
+  }
+
+  /** Those of the locations that nothing retained names in any spelling, each file once. */
+  List<String> unreachable(Collection<String> locations, FileIdentities identities) {
+    LongSet dead = new LongOpenHashSet();
+    locations.forEach(location -> hashesOf(location, identities).forEach(dead::add));
+    for (Collection<Node> nodes :
+        List.of(
+            lists.values(),
+            manifests.values(),
+            List.of(new Node(statistics.stream(), List.of(), identities)))) {
+      for (Node node : nodes) {
+        for (long hash : node.hashes) {
+          dead.remove(hash);
+        }
+      }
+    }
+    Set<String> seen = new HashSet<>();
+    return locations.stream()
+        .filter(location -> hashesOf(location, identities).allMatch(dead::contains))
+        .filter(location -> seen.add(identities.of(location)))
+        .toList();
+  }
+
+  private Node read(StoredSnapshot snapshot, Layout layout, FileIdentities identities) {
+    List<Node> listed = new ArrayList<>();
+    for (Manifest manifest : table.manifests().readAllManifests(snapshot)) {
+      listed.add(
+          manifests.computeIfAbsent(
+              manifest.location(),
+              location -> {
+                Stream<String> files =
+                    table.manifests().readLiveEntries(manifest, layout).stream()
+                        .map(entry -> entry.file().location());
+                return new Node(Stream.concat(Stream.of(location), files), List.of(), identities);
+              }));
+    }
+    return new Node(Stream.ofNullable(snapshot.manifestList()), listed, identities);
+  }
+
+  /** The path as written counts too, since a link may lead elsewhere by the next clean-up. */
+  private static LongStream hashesOf(String location, FileIdentities identities) {
+    String written = FileIdentities.pathOf(location);
+    String real = identities.of(location);
+    return written.equals(real)
+        ? LongStream.of(hash(real))
+        : LongStream.of(hash(written), hash(real));
+  }
+
+  private static long hash(String path) {
+    return MurmurHash3.hash128x64(path.getBytes(UTF_8))[0];
+  }
+}

@@ -1,0 +1,89 @@
+package dev.thaw.internal.operation.cleanup;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.HourlyTags;
+import dev.thaw.internal.snapshot.metadata.Retention;
+import dev.thaw.internal.snapshot.metadata.StoredRef;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An expiry that a user asks for, by the rule in Iceberg's specification.
+ *
+ * @param olderThanMillis null for the table's maximum age
+ * @param retainLast null for the table's minimum count
+ * @param snapshotIds to expire whatever their age
+ */
+public record RequestedExpiry(
+    @Nullable Long olderThanMillis, @Nullable Integer retainLast, Set<Long> snapshotIds)
+    implements ExpiryRule {
+
+  @Override
+  public RetainedHistory applyTo(TableMetadata base, long nowMillis) {
+    History history = base.history();
+    Retention retention = base.properties().retention();
+    long since = olderThanMillis != null ? olderThanMillis : nowMillis - retention.maxAgeMillis();
+    long minCount = retainLast != null ? retainLast : retention.minCount();
+
+    RetainedHistory survivors = new RetainedHistory(history, remainingRefs(base, nowMillis));
+    for (StoredRef branch : survivors.branches()) {
+      Integer ownCount = branch.minSnapshotsToKeep();
+      Long ownAge = branch.maxSnapshotAgeMillis();
+      survivors.keepAncestors(
+          branch,
+          ownCount != null ? ownCount : minCount,
+          ownAge != null ? nowMillis - ownAge : since);
+    }
+    Set<Long> onBranches = survivors.onBranches();
+    for (StoredSnapshot snapshot : history.snapshots().values()) {
+      if (!onBranches.contains(snapshot.id()) && snapshot.timestampMillis() >= since) {
+        survivors.keep(snapshot.id());
+      }
+    }
+    StagedChains staged = new StagedChains(history, survivors);
+    staged.keepWhole(since);
+    for (long id : snapshotIds) {
+      checkUnreferenced(id, survivors.refs());
+      survivors.drop(id);
+    }
+    staged.checkWhole();
+    return survivors;
+  }
+
+  /** Hourly tags are history and not a user's pins, so they yield to what the user names. */
+  private Map<String, StoredRef> remainingRefs(TableMetadata base, long nowMillis) {
+    Map<String, StoredRef> refs = RetainedHistory.liveRefs(base, nowMillis);
+    HourlyTags.in(refs)
+        .forEach(
+            (hour, id) -> {
+              if (snapshotIds.contains(id)
+                  || (olderThanMillis != null
+                      && base.history().snapshot(id).timestampMillis() < olderThanMillis)) {
+                refs.remove(HourlyTags.nameOf(hour));
+              }
+            });
+    return refs;
+  }
+
+  private static void checkUnreferenced(long id, Map<String, StoredRef> refs) {
+    List<String> names =
+        refs.entrySet().stream()
+            .filter(ref -> ref.getValue().snapshotId() == id)
+            .map(Map.Entry::getKey)
+            .sorted()
+            .toList();
+    if (!names.isEmpty()) {
+      throw new InvalidInputException(
+          "Snapshot "
+              + id
+              + " cannot expire while these refs point at it: "
+              + names
+              + ". Move or drop them first.");
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package dev.thaw.internal.operation.cleanup;
+
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredRef;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The refs and snapshots of a history that an expiry keeps. */
+public final class RetainedHistory {
+  private final History history;
+  private final Map<String, StoredRef> refs;
+  private final Set<Long> ids = new HashSet<>();
+
+  /** Begins with the snapshots that these refs point at. */
+  RetainedHistory(History history, Map<String, StoredRef> refs) {
+    this.history = history;
+    this.refs = new LinkedHashMap<>();
+    refs.forEach(this::keepRef);
+  }
+
+  /** The refs that have not outlived their {@code max-ref-age-ms}. */
+  static Map<String, StoredRef> liveRefs(TableMetadata table, long nowMillis) {
+    long tableLimit = table.properties().retention().maxRefAgeMillis();
+    History history = table.history();
+    Map<String, StoredRef> refs = new LinkedHashMap<>(history.refs());
+    refs.entrySet()
+        .removeIf(
+            ref ->
+                !ref.getKey().equals(History.MAIN)
+                    && nowMillis - history.ref(ref.getKey()).timestampMillis()
+                        > Objects.requireNonNullElse(ref.getValue().maxRefAgeMillis(), tableLimit));
+    return refs;
+  }
+
+  Map<String, StoredRef> refs() {
+    return Collections.unmodifiableMap(refs);
+  }
+
+  List<StoredRef> branches() {
+    return refs.values().stream().filter(StoredRef::isBranch).toList();
+  }
+
+  List<StoredSnapshot> ancestry(StoredRef branch) {
+    return history.ancestry(history.snapshot(branch.snapshotId()));
+  }
+
+  /** The ids of the snapshots that are ancestors of a branch. */
+  Set<Long> onBranches() {
+    return branches().stream()
+        .flatMap(branch -> ancestry(branch).stream())
+        .map(StoredSnapshot::id)
+        .collect(Collectors.toSet());
+  }
+
+  boolean has(long snapshotId) {
+    return ids.contains(snapshotId);
+  }
+
+  void keep(long snapshotId) {
+    ids.add(snapshotId);
+  }
+
+  void drop(long snapshotId) {
+    ids.remove(snapshotId);
+  }
+
+  void keepRef(String name, StoredRef ref) {
+    refs.put(name, ref);
+    keep(ref.snapshotId());
+  }
+
+  /** Iceberg's rule: ancestors stay until one is both too old and beyond the count. */
+  void keepAncestors(StoredRef branch, long minCount, long sinceMillis) {
+    long count = 0;
+    for (StoredSnapshot snapshot : ancestry(branch)) {
+      if (count++ >= minCount && snapshot.timestampMillis() < sinceMillis) {
+        return;
+      }
+      keep(snapshot.id());
+    }
+  }
+
+  /**
+   * How many entries at the start of the log must go. What is left has no gap, so that no engine
+   * takes a snapshot for current at a time when an expired one was.
+   */
+  int logCut() {
+    List<History.LogEntry> log = history.log();
+    int cut = log.size();
+    while (cut > 0
+        && has(log.get(cut - 1).snapshotId())
+        && history.find(log.get(cut - 1).snapshotId()) != null) {
+      cut--;
+    }
+    return cut;
+  }
+
+  List<StoredSnapshot> expired() {
+    return history.snapshots().values().stream().filter(snapshot -> !has(snapshot.id())).toList();
+  }
+
+  History toHistory() {
+    Map<Long, StoredSnapshot> snapshots = new LinkedHashMap<>(history.snapshots());
+    snapshots.keySet().retainAll(ids);
+    List<History.LogEntry> log = history.log();
+    return new History(
+        snapshots, new LinkedHashMap<>(refs), List.copyOf(log.subList(logCut(), log.size())));
+  }
+}

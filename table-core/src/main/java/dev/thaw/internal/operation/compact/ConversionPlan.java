@@ -1,0 +1,62 @@
+package dev.thaw.internal.operation.compact;
+
+import dev.thaw.internal.read.deletes.EqualityGroup;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Equality deletes that are to become position deletes.
+ *
+ * @param reached the data files that they may match rows of
+ */
+public record ConversionPlan(
+    BranchFiles head, List<ManifestEntry> deletes, List<ManifestEntry> reached) {
+  // Each task reads the deletes once more, so tasks are large.
+  private static final long ROWS_PER_TASK = 32 << 20;
+  private static final int FILES_PER_TASK = 10_000;
+
+  /** Takes the chosen equality deletes that reach any data. */
+  public static ConversionPlan of(BranchFiles head, Predicate<ManifestEntry> chosen) {
+    List<ManifestEntry> candidates = head.files().deletes().stream().filter(chosen).toList();
+    List<EqualityGroup> groups = EqualityGroup.of(candidates, head.metadata().layout());
+    Set<String> reaching = new HashSet<>();
+    List<ManifestEntry> reached = new ArrayList<>();
+    for (ManifestEntry data : head.files().data()) {
+      List<ManifestEntry> own =
+          groups.stream().flatMap(group -> group.deletesOf(data).stream()).toList();
+      own.forEach(entry -> reaching.add(entry.file().identity()));
+      if (!own.isEmpty()) {
+        reached.add(data);
+      }
+    }
+    reached.sort(Comparator.comparingInt(data -> head.slicesOf(data).middle()));
+    return new ConversionPlan(
+        head,
+        candidates.stream().filter(entry -> reaching.contains(entry.file().identity())).toList(),
+        reached);
+  }
+
+  public List<ConversionTask> tasks() {
+    Set<String> deleteFiles =
+        deletes.stream().map(entry -> entry.file().location()).collect(Collectors.toSet());
+    List<ConversionTask> tasks = new ArrayList<>();
+    List<String> pending = new ArrayList<>();
+    long rows = 0;
+    for (int i = 0; i < reached.size(); i++) {
+      pending.add(reached.get(i).file().location());
+      rows += reached.get(i).file().recordCount();
+      if (i == reached.size() - 1 || rows >= ROWS_PER_TASK || pending.size() == FILES_PER_TASK) {
+        tasks.add(new ConversionTask(head.snapshot().id(), deleteFiles, List.copyOf(pending)));
+        pending.clear();
+        rows = 0;
+      }
+    }
+    return tasks;
+  }
+}

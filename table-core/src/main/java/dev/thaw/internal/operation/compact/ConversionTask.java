@@ -1,0 +1,48 @@
+package dev.thaw.internal.operation.compact;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.internal.read.deletes.EqualityGroup;
+import dev.thaw.internal.read.deletes.EqualityJoin;
+import dev.thaw.internal.read.deletes.FileRows;
+import dev.thaw.internal.read.deletes.LiveFiles;
+import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Finds the rows of some data files that equality deletes match. It reads key columns only. */
+public record ConversionTask(long snapshotId, Set<String> deleteFiles, List<String> dataFiles)
+    implements CompactionTask<ConversionTask.Matches> {
+  /** The matching positions in each of the task's data files, be they none. */
+  public record Matches(Map<String, RoaringBitmap> byDataFile) implements Serializable {}
+
+  @Override
+  public Matches run(LocalTaskRunner worker) {
+    LiveFiles live = worker.filesOf(snapshotId);
+    // Rows with a position delete count too, since a rollback may take that away.
+    List<FileRows> candidates =
+        dataFiles.stream()
+            .map(location -> requireNonNull(live.find(location)))
+            .map(data -> new FileRows(data, TableFiles.allRows(data.file())))
+            .toList();
+    List<ManifestEntry> deletes =
+        live.deletes().stream()
+            .filter(entry -> deleteFiles.contains(entry.file().location()))
+            .toList();
+    for (EqualityGroup group : EqualityGroup.of(deletes, live.files().layout())) {
+      new EqualityJoin(live.files(), group, worker.workspace().memoryBytes()).applyTo(candidates);
+    }
+    Map<String, RoaringBitmap> matches = new HashMap<>();
+    for (FileRows survivors : candidates) {
+      matches.put(
+          survivors.file().location(),
+          RoaringBitmap.flip(survivors.rows(), 0, survivors.file().recordCount()));
+    }
+    return new Matches(matches);
+  }
+}

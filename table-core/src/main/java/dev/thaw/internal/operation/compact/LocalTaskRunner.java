@@ -1,0 +1,63 @@
+package dev.thaw.internal.operation.compact;
+
+import dev.thaw.error.CommitConflictException;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.read.deletes.LiveFiles;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.io.Storage;
+import java.io.Serializable;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs tasks in turn on the calling thread. Tasks of one plan share its reading of the manifests.
+ */
+public final class LocalTaskRunner implements TaskRunner {
+  private final TableHandle table;
+  private final Workspace workspace;
+  private @Nullable LiveFiles live;
+  private long liveSnapshotId;
+
+  public LocalTaskRunner(TableHandle table, Workspace workspace) {
+    this.table = table;
+    this.workspace = workspace;
+  }
+
+  @Override
+  public <R extends Serializable> void run(
+      List<? extends CompactionTask<R>> tasks, Consumer<R> results) {
+    tasks.forEach(task -> results.accept(run(task)));
+  }
+
+  public <R extends Serializable> R run(CompactionTask<R> task) {
+    return table.explained(() -> task.run(this));
+  }
+
+  Storage storage() {
+    return table.storage();
+  }
+
+  Workspace workspace() {
+    return workspace;
+  }
+
+  LiveFiles filesOf(long snapshotId) {
+    if (live == null || liveSnapshotId != snapshotId) {
+      TableMetadata metadata =
+          table.metadata().history().find(snapshotId) == null ? table.refresh() : table.metadata();
+      StoredSnapshot snapshot = metadata.history().find(snapshotId);
+      if (snapshot == null) {
+        throw new CommitConflictException(
+            "Snapshot "
+                + snapshotId
+                + " expired while its files were being compacted. Run it again.");
+      }
+      live = new LiveFiles(table, metadata, snapshot, workspace.memoryBytes());
+      liveSnapshotId = snapshotId;
+    }
+    return live;
+  }
+}

@@ -1,0 +1,163 @@
+package dev.thaw.internal.operation.compact;
+
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.condition.PartitionPruner;
+import dev.thaw.internal.data.encoding.SliceRange;
+import dev.thaw.internal.data.value.ValueRange;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.order.SortOrder;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the files that {@code rewrite_data_files} writes anew, by Iceberg's rules. */
+final class RewritePlanner {
+  /** Files of earlier specs are taken together, since their rows are dealt out anew. */
+  private static final Partition EARLIER_SPECS = new Partition(-1, List.of());
+
+  // Every task reads the global deletes, so beyond this many, small groups share tasks.
+  private static final int ENOUGH_TASKS = 64;
+  // Files of different slices stay apart once each part is this fraction of the target size.
+  private static final int LEAST_SLICE_SHARE = 16;
+
+  private final BranchFiles head;
+  private final RewriteOptions options;
+  private final FileSizes sizes;
+
+  RewritePlanner(BranchFiles head, RewriteOptions options) {
+    this.head = head;
+    this.options = options;
+    this.sizes = options.sizes();
+  }
+
+  RewritePlan plan(WritePlan output, Condition where, @Nullable SortOrder order) {
+    Map<Partition, List<ManifestEntry>> byPartition = new LinkedHashMap<>();
+    head.files().data().stream()
+        .filter(data -> mayMatch(data.file(), where) && (isSmall(data) || needsRewrite(data)))
+        .sorted(
+            Comparator.<ManifestEntry>comparingInt(data -> head.slicesOf(data).middle())
+                .thenComparingLong(ManifestEntry::dataSequence)
+                .thenComparing(data -> data.file().location()))
+        .forEach(
+            data ->
+                byPartition
+                    .computeIfAbsent(
+                        hasEarlierSpec(data) ? EARLIER_SPECS : data.file().partition(),
+                        key -> new ArrayList<>())
+                    .add(data));
+    List<List<ManifestEntry>> groups =
+        limited(
+            byPartition.values().stream()
+                .flatMap(files -> groupsOf(files).stream())
+                .filter(this::isWorthIt)
+                .flatMap(group -> order == null ? binsOf(group) : Stream.of(group))
+                .sorted(jobOrder())
+                .toList());
+    return RewritePlan.of(head, output, order, 1, sizes, groups, 1 + groups.size() / ENOUGH_TASKS);
+  }
+
+  private boolean mayMatch(ContentFile file, Condition where) {
+    Partition partition = file.partition();
+    return PartitionPruner.mightMatch(
+            where,
+            head.metadata().layout().spec(partition.specId()),
+            i -> ValueRange.only(partition.values().get(i)))
+        && where.mightMatch(file.metrics()::range);
+  }
+
+  private boolean isSmall(ManifestEntry data) {
+    return data.file().sizeInBytes() < sizes.min();
+  }
+
+  private boolean hasEarlierSpec(ManifestEntry data) {
+    return data.file().partition().specId() != head.metadata().layout().spec().id();
+  }
+
+  /** Whether the file gains from a rewrite even alone. */
+  private boolean needsRewrite(ManifestEntry data) {
+    return options.rewriteAll()
+        || hasEarlierSpec(data)
+        || data.file().sizeInBytes() > sizes.max()
+        || head.deletedRows(data) >= options.deleteRatioThreshold() * data.file().recordCount()
+        || (options.deleteFileThreshold() < Long.MAX_VALUE
+            && deleteFilesOf(data) >= options.deleteFileThreshold());
+  }
+
+  private int deleteFilesOf(ManifestEntry data) {
+    return head.files().positionDeletesOf(data).size() + head.equalityDeletesOf(data).size();
+  }
+
+  private List<List<ManifestEntry>> groupsOf(List<ManifestEntry> files) {
+    List<List<ManifestEntry>> groups = new ArrayList<>();
+    int start = 0;
+    long bytes = 0;
+    for (int i = 0; i < files.size(); i++) {
+      long size = files.get(i).file().sizeInBytes();
+      if (i > start
+          && (bytes + size > options.maxGroupBytes() || i - start == options.maxGroupFiles())) {
+        groups.add(files.subList(start, i));
+        start = i;
+        bytes = 0;
+      }
+      bytes += size;
+    }
+    groups.add(files.subList(start, files.size()));
+    return groups;
+  }
+
+  private boolean isWorthIt(List<ManifestEntry> group) {
+    return (group.size() > 1
+            && (group.size() >= options.minInputFiles() || FileSizes.of(group) > sizes.target()))
+        || group.stream().anyMatch(this::needsRewrite);
+  }
+
+  /** Without a sort, a group need not be one task. */
+  private Stream<List<ManifestEntry>> binsOf(List<ManifestEntry> group) {
+    List<List<ManifestEntry>> bins = new ArrayList<>();
+    int start = 0;
+    int lastSlice = -1;
+    long bytes = 0;
+    for (int i = 0; i < group.size(); i++) {
+      SliceRange slices = head.slicesOf(group.get(i));
+      if (i > start && slices.first() > lastSlice && bytes >= sizes.target() / LEAST_SLICE_SHARE) {
+        bins.addAll(sizes.bins(group.subList(start, i)));
+        start = i;
+        bytes = 0;
+      }
+      lastSlice = i == start ? slices.last() : Math.max(lastSlice, slices.last());
+      bytes += group.get(i).file().sizeInBytes();
+    }
+    bins.addAll(sizes.bins(group.subList(start, group.size())));
+    return bins.stream()
+        .filter(bin -> bin.size() > 1 || needsRewrite(bin.get(0)) || deleteFilesOf(bin.get(0)) > 0);
+  }
+
+  private Comparator<List<ManifestEntry>> jobOrder() {
+    Comparator<List<ManifestEntry>> ascending =
+        Comparator.comparingLong(
+            group ->
+                options.jobOrder().startsWith("bytes")
+                    ? FileSizes.of(group)
+                    : options.jobOrder().startsWith("files") ? group.size() : 0);
+    return options.jobOrder().endsWith("desc") ? ascending.reversed() : ascending;
+  }
+
+  private List<List<ManifestEntry>> limited(List<List<ManifestEntry>> groups) {
+    List<List<ManifestEntry>> taken = new ArrayList<>();
+    long left = options.maxFiles();
+    for (List<ManifestEntry> group : groups) {
+      if (left > 0) {
+        taken.add(group.subList(0, (int) Math.min(left, group.size())));
+      }
+      left -= group.size();
+    }
+    return taken;
+  }
+}

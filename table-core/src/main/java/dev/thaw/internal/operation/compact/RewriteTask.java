@@ -1,0 +1,80 @@
+package dev.thaw.internal.operation.compact;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.internal.base.task.Cancellation;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.format.RowFileReader;
+import dev.thaw.internal.read.deletes.FileRows;
+import dev.thaw.internal.read.deletes.LiveFiles;
+import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.write.files.NewFiles;
+import dev.thaw.internal.write.files.RewriteWriter;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.files.WrittenFiles;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Writes the live rows of some groups of data files anew. The groups share one pass over the delete
+ * files.
+ */
+public record RewriteTask(
+    long snapshotId, WritePlan plan, RewriteWriter.Shape shape, List<Group> groups)
+    implements CompactionTask<RewrittenFiles> {
+  /** The locations of data files whose rows go together, and the size at which a new file ends. */
+  public record Group(List<String> inputs, long fileSize) implements Serializable {}
+
+  @Override
+  public RewrittenFiles run(LocalTaskRunner worker) {
+    LiveFiles live = worker.filesOf(snapshotId);
+    Map<String, FileRows> rows = new LinkedHashMap<>();
+    for (Group group : groups) {
+      for (String location : group.inputs()) {
+        ManifestEntry entry = requireNonNull(live.find(location));
+        rows.put(location, new FileRows(entry, TableFiles.allRows(entry.file())));
+      }
+    }
+    live.keepLive(List.copyOf(rows.values()));
+    NewFiles created = new NewFiles(worker.storage(), plan);
+    try {
+      List<ContentFile> outputs = new ArrayList<>();
+      for (Group group : groups) {
+        try (RewriteWriter writer =
+            new RewriteWriter(
+                created, plan.withFileSize(group.fileSize()), shape, worker.workspace())) {
+          group
+              .inputs()
+              .forEach(location -> copy(live.files(), requireNonNull(rows.get(location)), writer));
+          outputs.addAll(writer.finish());
+        }
+      }
+      RewrittenFiles result =
+          RewrittenFiles.of(
+              List.copyOf(rows.keySet()),
+              new WrittenFiles(plan.tableUuid(), plan.schema(), plan.spec(), outputs));
+      created.handOver();
+      return result;
+    } finally {
+      created.deleteAll();
+    }
+  }
+
+  private static void copy(TableFiles files, FileRows data, RewriteWriter writer) {
+    // Even a file without live rows is opened, lest a wrong count in its manifest hide some.
+    try (RowFileReader reader = files.open(data.file());
+        Cursor<Batch> batches =
+            TableFiles.read(reader, data.entry(), writer.columns(), data.rows())) {
+      for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
+        Cancellation.check();
+        writer.write(batch);
+      }
+    }
+  }
+}

@@ -1,0 +1,226 @@
+package dev.thaw.internal.operation.compact.auto;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.error.CommitConflictException;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.compact.BranchFiles;
+import dev.thaw.internal.operation.compact.CompactionResult;
+import dev.thaw.internal.operation.compact.ConversionCommit;
+import dev.thaw.internal.operation.compact.ConversionPlan;
+import dev.thaw.internal.operation.compact.FileSizes;
+import dev.thaw.internal.operation.compact.LocalTaskRunner;
+import dev.thaw.internal.operation.compact.RewriteCommit;
+import dev.thaw.internal.operation.compact.RewritePlan;
+import dev.thaw.internal.operation.compact.RewrittenFiles;
+import dev.thaw.internal.read.diff.Differ;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.metadata.CompactionSettings;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.WritePlan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One subtask's compaction of the table that its sink writes to. It keeps nothing that a restart
+ * would miss. For one thread.
+ */
+public final class AutoCompactor {
+  /** A job that ends sooner, after few commits, leaves the files as it wrote them. */
+  private static final long FIRST_ROUND_MILLIS = 60_000;
+
+  private static final int MAX_MERGES_PER_ROUND = 4;
+  private static final int GROUPS_PER_TASK = 256;
+
+  /** Opening a file costs about as much as reading this many keys. */
+  private static final long KEYS_PER_FILE = 5_000;
+
+  /** A conversion may read this many keys for each that it converts. */
+  private static final long KEYS_READ_PER_DELETE = 50;
+
+  /** At this many tiers' worth of commits, deletes are converted whatever that costs. */
+  private static final int MAX_TIERS_OF_DELETES = 16;
+
+  private final TableHandle table;
+  private final SinkJob job;
+  private final int subtask;
+  private final int parallelism;
+  private final Workspace workspace;
+  private final Consumer<CompactionResult> committed;
+  private long lastRoundSequence;
+  private long nextRoundMillis;
+  private boolean failedLastTime;
+
+  /** {@code committed} is told of each commit. */
+  public AutoCompactor(
+      TableHandle table,
+      SinkJob job,
+      int subtask,
+      int parallelism,
+      Workspace workspace,
+      Consumer<CompactionResult> committed) {
+    this.table = table;
+    this.job = job;
+    this.subtask = subtask;
+    this.parallelism = parallelism;
+    this.workspace = workspace;
+    this.committed = committed;
+    this.lastRoundSequence = job.startSequence();
+    this.nextRoundMillis = table.nowMillis() + FIRST_ROUND_MILLIS;
+  }
+
+  /** Does a round if enough commits or time have passed since the last, and says whether it did. */
+  public boolean poll() {
+    TableMetadata metadata = table.refresh();
+    table.checkSameTable(job.tableUuid(), metadata);
+    CompactionSettings settings =
+        table.explained(() -> CompactionSettings.of(metadata.properties()));
+    SubtaskScope assignment = SubtaskScope.of(subtask, parallelism, settings);
+    if (!settings.enabled()
+        || assignment.isIdle()
+        || metadata.history().head(job.branch()) == null) {
+      return false;
+    }
+    // With many workers, more rounds would make more snapshots than the writer does.
+    if (writesSinceLastRound(metadata) < Math.max(settings.filesPerTier(), 2 * assignment.workers())
+        && table.nowMillis() < nextRoundMillis) {
+      return false;
+    }
+    boolean finished = table.explained(() -> round(settings, assignment));
+    lastRoundSequence = metadata.lastSequenceNumber();
+    nextRoundMillis = table.nowMillis() + (finished ? settings.settleMillis() / 4 : 0);
+    return true;
+  }
+
+  private long writesSinceLastRound(TableMetadata metadata) {
+    return metadata.lastSequenceNumber()
+        - lastRoundSequence
+        - metadata.history().snapshots().values().stream()
+            .filter(
+                snapshot ->
+                    snapshot.sequenceNumber() > lastRoundSequence && Differ.keepsRows(snapshot))
+            .count();
+  }
+
+  /**
+   * Merging goes first, as it leaves fewer files for the deletes to reach. Returns false if more is
+   * due.
+   */
+  private boolean round(CompactionSettings settings, SubtaskScope assignment) {
+    List<RuntimeException> failures = new ArrayList<>();
+    BranchFiles head = head();
+    int merges = 0;
+    while (merges < MAX_MERGES_PER_ROUND
+        && failures.isEmpty()
+        && merge(head, settings, assignment, failures)) {
+      merges++;
+      head = head();
+    }
+    ConversionPlan plan = conversion(head, settings, assignment);
+    if (plan != null) {
+      committed.accept(
+          ConversionCommit.commit(
+              table, plan, new LocalTaskRunner(table, workspace).runAll(plan.tasks())));
+    }
+    if (!failures.isEmpty()) {
+      throw failures.get(0);
+    }
+    return merges < MAX_MERGES_PER_ROUND;
+  }
+
+  private BranchFiles head() {
+    BranchFiles head = BranchFiles.of(table, table.refresh(), job.branch());
+    if (head == null) {
+      throw new CommitConflictException("It was emptied while it was being compacted.");
+    }
+    return head;
+  }
+
+  /** One damaged file fails its own task, and not the others. */
+  private boolean merge(
+      BranchFiles head,
+      CompactionSettings settings,
+      SubtaskScope assignment,
+      List<RuntimeException> failures) {
+    WritePlan output = WritePlan.of(table, head.metadata(), job.overrides());
+    FileSizes sizes = FileSizes.around(output.properties().targetFileSize());
+    List<List<ManifestEntry>> groups =
+        new SizeTiers(head, settings.filesPerTier(), sizes, settledSequence(head, settings))
+            .due(assignment);
+    RewritePlan plan =
+        RewritePlan.of(
+            head,
+            output,
+            null,
+            assignment.shards(),
+            sizes,
+            groups,
+            failedLastTime ? 1 : GROUPS_PER_TASK);
+    LocalTaskRunner worker = new LocalTaskRunner(table, workspace);
+    List<RewrittenFiles> results = new ArrayList<>();
+    long bytes = 0;
+    for (int i = 0; i < plan.tasks().size() && bytes < sizes.target(); i++) {
+      try {
+        RewrittenFiles result = worker.run(plan.tasks().get(i));
+        results.add(result);
+        bytes +=
+            result.inputs().stream()
+                .mapToLong(
+                    location -> requireNonNull(head.files().find(location)).file().sizeInBytes())
+                .sum();
+      } catch (RuntimeException e) {
+        if (Thread.currentThread().isInterrupted()) {
+          results.forEach(result -> result.discard(table.storage()));
+          throw e;
+        }
+        failures.add(e);
+      }
+    }
+    failedLastTime = !failures.isEmpty();
+    if (!results.isEmpty()) {
+      committed.accept(RewriteCommit.commit(table, plan, results, false));
+    }
+    return !results.isEmpty();
+  }
+
+  private @Nullable ConversionPlan conversion(
+      BranchFiles head, CompactionSettings settings, SubtaskScope assignment) {
+    Predicate<ManifestEntry> own =
+        entry ->
+            entry.file().content() == ContentFile.Content.EQUALITY_DELETES
+                && assignment.ownsShard(assignment.shardOf(head, entry));
+    List<ManifestEntry> deletes = head.files().deletes().stream().filter(own).toList();
+    long commits = deletes.stream().mapToLong(ManifestEntry::dataSequence).distinct().count();
+    long settledSequence = settledSequence(head, settings);
+    boolean overdue =
+        commits >= (long) MAX_TIERS_OF_DELETES * settings.filesPerTier()
+            || deletes.stream().anyMatch(entry -> entry.dataSequence() <= settledSequence);
+    if (!overdue && commits < settings.filesPerTier()) {
+      return null;
+    }
+    ConversionPlan plan = ConversionPlan.of(head, own);
+    return overdue || keysOf(plan.reached()) <= KEYS_READ_PER_DELETE * keysOf(deletes)
+        ? plan
+        : null;
+  }
+
+  private static long keysOf(List<ManifestEntry> files) {
+    return files.stream().mapToLong(entry -> KEYS_PER_FILE + entry.file().recordCount()).sum();
+  }
+
+  /** The highest sequence number that is known to be older than the settling time. */
+  private long settledSequence(BranchFiles head, CompactionSettings settings) {
+    long cutoff = table.nowMillis() - settings.settleMillis();
+    return head.metadata().history().snapshots().values().stream()
+        .filter(snapshot -> snapshot.timestampMillis() <= cutoff)
+        .mapToLong(StoredSnapshot::sequenceNumber)
+        .max()
+        .orElse(-1);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.thaw.internal.operation.compact.auto;
+
+import dev.thaw.internal.data.encoding.KeyHash;
+import dev.thaw.internal.operation.compact.BranchFiles;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.metadata.CompactionSettings;
+import it.unimi.dsi.fastutil.HashCommon;
+import java.util.List;
+
+/**
+ * One subtask's part of the compaction. Every subtask works it out from the files alone, so none
+ * waits for another. Should two still take the same file, the later commit leaves it out.
+ *
+ * @param shards the sink's parallelism: each writer's files cover one shard of the key hash
+ */
+record SubtaskScope(int worker, int workers, int shards) {
+  static SubtaskScope of(int subtask, int parallelism, CompactionSettings settings) {
+    int shards = Math.min(parallelism, KeyHash.SLICES);
+    return new SubtaskScope(subtask, Math.min(shards, settings.maxWorkers()), shards);
+  }
+
+  boolean isIdle() {
+    return worker >= workers;
+  }
+
+  int shardOf(BranchFiles head, ManifestEntry file) {
+    return KeyHash.shardOf(head.slicesOf(file).middle(), shards);
+  }
+
+  boolean ownsShard(int shard) {
+    return shard * workers / shards == worker;
+  }
+
+  /** Without a key there are no shards, and files go together with the oldest of them. */
+  boolean ownsBin(List<ManifestEntry> oldestFirst) {
+    return Math.floorMod(
+            HashCommon.murmurHash3(oldestFirst.get(0).file().location().hashCode()), workers)
+        == worker;
+  }
+}

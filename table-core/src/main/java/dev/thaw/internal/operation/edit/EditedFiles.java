@@ -1,0 +1,107 @@
+package dev.thaw.internal.operation.edit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.internal.read.deletes.FileRows;
+import dev.thaw.internal.read.deletes.LiveFiles;
+import dev.thaw.internal.read.deletes.PositionIndex;
+import dev.thaw.internal.snapshot.commit.FileChanges;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.snapshot.metadata.Layout;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
+import dev.thaw.internal.write.files.NewFiles;
+import dev.thaw.internal.write.files.PlacedFiles;
+import dev.thaw.internal.write.files.PositionDeleteWriter;
+import dev.thaw.internal.write.files.WrittenFiles;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Turns the edits of one attempt into the files that its snapshot adds and removes. */
+record EditedFiles(Layout layout, FileChanges changes) {
+  /**
+   * Position deletes are written here, since a deletion vector must include those of the state that
+   * it lands on.
+   */
+  static EditedFiles of(
+      AttemptBase head,
+      Collection<FileEdit> edits,
+      WrittenFiles newRows,
+      TableProperties properties,
+      NewFiles created) {
+    LiveFiles live = head.files();
+    List<ContentFile> added = new ArrayList<>();
+    Map<String, ContentFile> removed = new LinkedHashMap<>();
+    Map<String, Long> keptSequences = new HashMap<>();
+    List<PositionDeleteWriter.Deletion> deletions = new ArrayList<>();
+    for (FileEdit edit : edits) {
+      ManifestEntry entry = requireNonNull(live.find(edit.location()));
+      FileEdit.Replacement replacement = edit.replacement();
+      if (replacement == null) {
+        deletions.add(
+            new PositionDeleteWriter.Deletion(
+                new FileRows(entry, edit.removed()), live.positionDeletesOf(entry)));
+      } else {
+        removed.put(edit.location(), entry.file());
+        added.addAll(replacement.files());
+        replacement
+            .files()
+            .forEach(file -> keptSequences.put(file.identity(), replacement.sequence()));
+      }
+    }
+    Set<Partition> occupied =
+        Stream.concat(
+                live.data().stream()
+                    .map(ManifestEntry::file)
+                    .filter(file -> !removed.containsKey(file.location())),
+                added.stream())
+            .map(ContentFile::partition)
+            .collect(Collectors.toSet());
+    if (!removed.isEmpty()) {
+      live.deletes().stream()
+          .map(ManifestEntry::file)
+          .filter(
+              file ->
+                  removed.containsKey(PositionIndex.onlyDataFile(file))
+                      || !reachesAny(file, occupied, head.metadata().layout()))
+          .toList()
+          .forEach(file -> removed.put(file.identity(), file));
+    }
+
+    FileChanges positions =
+        PositionDeleteWriter.write(
+            deletions, head.metadata().formatVersion(), properties, live.files(), created);
+    added.addAll(positions.added());
+    positions.removed().forEach(file -> removed.put(file.identity(), file));
+
+    PlacedFiles placed =
+        PlacedFiles.of(
+            newRows,
+            head.metadata().layout(),
+            occupied.stream().map(Partition::specId).collect(Collectors.toSet()));
+    placed.files().stream()
+        .filter(
+            file ->
+                file.content() == ContentFile.Content.DATA
+                    || reachesAny(file, occupied, placed.layout()))
+        .forEach(added::add);
+    return new EditedFiles(
+        placed.layout(),
+        new FileChanges(added, List.copyOf(removed.values()), Map.of()).keeping(keptSequences));
+  }
+
+  private static boolean reachesAny(ContentFile deletes, Set<Partition> occupied, Layout layout) {
+    boolean anyPartition =
+        PositionIndex.onlyDataFile(deletes) != null
+            || layout.spec(deletes.partition().specId()).isUnpartitioned();
+    return anyPartition ? !occupied.isEmpty() : occupied.contains(deletes.partition());
+  }
+}

@@ -1,0 +1,92 @@
+package dev.thaw.internal.operation.edit;
+
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.files.WrittenFiles;
+import dev.thaw.internal.write.files.WrittenFilesCodec;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
+
+/** What the writers of one statement have prepared, for its commit. */
+public final class Edits {
+  final List<FileEdit> files;
+  final WrittenFiles newRows;
+
+  /** Whether a new row may have another key than a row that it replaces. */
+  final boolean hasNewKeys;
+
+  Edits(List<FileEdit> files, WrittenFiles newRows, boolean hasNewKeys) {
+    this.files = files;
+    this.newRows = newRows;
+    this.hasNewKeys = hasNewKeys;
+  }
+
+  /** New rows as the sink writes them: with a key, they replace the rows that have it. */
+  public static Edits ofUpserts(WrittenFiles written) {
+    return new Edits(List.of(), written, false);
+  }
+
+  /** No two parts may edit one file. */
+  public static Edits join(WritePlan plan, List<Edits> parts) {
+    return new Edits(
+        parts.stream().flatMap(part -> part.files.stream()).toList(),
+        new WrittenFiles(
+            plan.tableUuid(),
+            plan.schema(),
+            plan.spec(),
+            parts.stream().flatMap(part -> part.newRows.files().stream()).toList()),
+        parts.stream().anyMatch(part -> part.hasNewKeys));
+  }
+
+  List<ContentFile> writtenFiles() {
+    return Stream.concat(
+            newRows.files().stream(), files.stream().flatMap(edit -> edit.newFiles().stream()))
+        .toList();
+  }
+
+  /** These bytes pass between the tasks of one job, and are never stored. */
+  public void write(DataOutput out) throws IOException {
+    WrittenFilesCodec.write(
+        new WrittenFiles(newRows.tableUuid(), newRows.schema(), newRows.spec(), writtenFiles()),
+        out);
+    out.writeInt(newRows.files().size());
+    out.writeBoolean(hasNewKeys);
+    out.writeInt(files.size());
+    for (FileEdit edit : files) {
+      out.writeUTF(edit.location());
+      edit.removed().serialize(out);
+      out.writeLong(edit.replacement() == null ? -1 : edit.replacement().sequence());
+      out.writeInt(edit.newFiles().size());
+    }
+  }
+
+  public static Edits read(DataInput in) throws IOException {
+    WrittenFiles all = WrittenFilesCodec.read(in);
+    int next = in.readInt();
+    WrittenFiles newRows =
+        new WrittenFiles(all.tableUuid(), all.schema(), all.spec(), all.files().subList(0, next));
+    boolean hasNewKeys = in.readBoolean();
+    List<FileEdit> files = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      String location = in.readUTF();
+      RoaringBitmap removed = new RoaringBitmap();
+      removed.deserialize(in);
+      long sequence = in.readLong();
+      int end = next + in.readInt();
+      files.add(
+          new FileEdit(
+              location,
+              removed,
+              sequence < 0
+                  ? null
+                  : new FileEdit.Replacement(all.files().subList(next, end), sequence)));
+      next = end;
+    }
+    return new Edits(files, newRows, hasNewKeys);
+  }
+}

@@ -1,0 +1,91 @@
+package dev.thaw.internal.operation.edit;
+
+import dev.thaw.internal.data.encoding.KeyCodec;
+import dev.thaw.internal.data.encoding.KeyHash;
+import dev.thaw.internal.data.encoding.SliceRange;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.format.RowFileReader;
+import dev.thaw.internal.read.deletes.FileRows;
+import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.NewFiles;
+import dev.thaw.internal.write.files.RollingWriter;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.schema.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Decides how rows leave their files, and copies the other rows where the write mode asks for it.
+ */
+final class FileEditor {
+  private final TableHandle table;
+  private final Statement statement;
+  private final NewFiles created;
+
+  FileEditor(TableHandle table, Statement statement, NewFiles created) {
+    this.table = table;
+    this.statement = statement;
+    this.created = created;
+  }
+
+  List<FileEdit> remove(AttemptBase head, List<FileRows> removals) {
+    List<FileRows> survivors =
+        removals.stream()
+            .map(
+                rows ->
+                    new FileRows(
+                        rows.entry(),
+                        RoaringBitmap.andNot(TableFiles.allRows(rows.file()), rows.rows())))
+            .toList();
+    head.files().keepLive(survivors);
+    boolean copies = statement.kind().copiesOnWrite(statement.plan().properties());
+    List<FileEdit> edits = new ArrayList<>();
+    for (int i = 0; i < removals.size(); i++) {
+      FileRows left = survivors.get(i);
+      FileEdit.Replacement replacement = null;
+      if (left.rows().isEmpty()) {
+        replacement = new FileEdit.Replacement(List.of(), head.sequenceNumber());
+      } else if (copies) {
+        replacement = new FileEdit.Replacement(copy(head, left), head.sequenceNumber());
+      }
+      edits.add(new FileEdit(left.file().location(), removals.get(i).rows(), replacement));
+    }
+    return edits;
+  }
+
+  /** The copy stays in the file's partition, where the same equality deletes reach it. */
+  private List<ContentFile> copy(AttemptBase head, FileRows rows) {
+    TableMetadata metadata = head.metadata();
+    WritePlan plan = WritePlan.of(table, metadata, statement.plan().properties().values());
+    Partition partition = rows.file().partition();
+    RollingWriter.Template template =
+        RollingWriter.Template.ofData(
+            plan, sliceSuffix(plan.schema(), rows.file()), metadata.formatVersion() >= 3);
+    // An older spec may name columns that are gone.
+    String folder =
+        partition.specId() == plan.spec().id()
+            ? NewFiles.folderOf(plan.schema(), plan.spec(), partition)
+            : "";
+    try (RowFileReader reader = head.files().files().open(rows.file());
+        Cursor<Batch> batches =
+            TableFiles.read(reader, rows.entry(), template.columns(), rows.rows());
+        RollingWriter writer = new RollingWriter(created, template, partition, folder)) {
+      for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
+        writer.write(batch);
+      }
+      return List.copyOf(writer.finish());
+    }
+  }
+
+  private static String sliceSuffix(Schema schema, ContentFile file) {
+    String signature = KeyHash.signature(new KeyCodec(schema.struct(), schema.keyIds()).fields());
+    SliceRange slices = schema.hasKey() ? SliceRange.ofFile(file.location(), signature) : null;
+    return slices == null ? "" : slices.nameSuffix();
+  }
+}

@@ -1,0 +1,124 @@
+package dev.thaw.internal.operation.edit;
+
+import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.data.encoding.KeyCodec;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.DefaultValues;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.write.files.NewFiles;
+import dev.thaw.internal.write.files.PartitionedWriter;
+import dev.thaw.internal.write.files.RequiredColumns;
+import dev.thaw.internal.write.files.RollingWriter;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.files.WrittenFiles;
+import dev.thaw.schema.StructType;
+import java.util.List;
+
+/**
+ * Writes a statement's updated and inserted rows. A column that the statement does not set is
+ * copied from file to file, so it keeps even what Flink's types cannot hold.
+ */
+final class NewRows implements AutoCloseable {
+  private final WritePlan plan;
+
+  private final StructType columns;
+  private final PartitionedWriter writer;
+  private final Batch pending;
+  private final KeyCodec keys;
+  private final KeyCodec.Encoder pendingKeys;
+  private final ByteBuilder oldKey = new ByteBuilder();
+  private final ByteBuilder newKey = new ByteBuilder();
+
+  /** By action and column, its position among the given values, or -1. */
+  private final int[][] sources;
+
+  private boolean hasNewKeys;
+
+  NewRows(
+      WritePlan plan, RowActions actions, boolean lineage, NewFiles created, Workspace workspace) {
+    RollingWriter.Template template = RollingWriter.Template.ofData(plan, "", lineage);
+    this.plan = plan;
+
+    this.columns = template.columns();
+    this.writer = new PartitionedWriter(created, template, plan.schema(), plan.spec(), workspace);
+    this.pending = Batch.empty(columns);
+    this.keys = new KeyCodec(columns, plan.schema().keyIds());
+    this.pendingKeys = keys.over(pending);
+
+    this.sources =
+        actions.actions().stream()
+            .map(
+                action ->
+                    columns.fields().stream()
+                        .mapToInt(field -> action.sources().getOrDefault(field.id(), -1))
+                        .toArray())
+            .toArray(int[][]::new);
+  }
+
+  /** The columns in which {@link #update} takes old rows. */
+  StructType columns() {
+    return columns;
+  }
+
+  void update(int action, Batch given, int givenRow, Batch old, int oldRow) {
+    for (int i = 0; i < columns.size(); i++) {
+      if (sources[action][i] >= 0) {
+        pending.column(i).appendFrom(given.column(sources[action][i]), givenRow);
+      } else if (columns.field(i).id() == OriginColumns.LAST_UPDATED.id()) {
+        // It then inherits the commit's sequence number.
+        pending.column(i).appendNull();
+      } else {
+        pending.column(i).appendFrom(old.column(i), oldRow);
+      }
+    }
+    if (!hasNewKeys && plan.schema().hasKey()) {
+      oldKey.truncate(0);
+      newKey.truncate(0);
+      keys.over(old).encode(oldRow, oldKey);
+      pendingKeys.encode(pending.size(), newKey);
+      hasNewKeys = !newKey.contentEquals(oldKey.array(), 0, oldKey.length());
+    }
+    endRow();
+  }
+
+  void insert(int action, Batch given, int givenRow) {
+    for (int i = 0; i < columns.size(); i++) {
+      if (sources[action][i] >= 0) {
+        pending.column(i).appendFrom(given.column(sources[action][i]), givenRow);
+      } else {
+        JavaValues.append(
+            columns.field(i), pending.column(i), DefaultValues.onWrite(columns.field(i)));
+      }
+    }
+    hasNewKeys = plan.schema().hasKey();
+    endRow();
+  }
+
+  private void endRow() {
+    pending.endRow();
+    if (pending.isFull()) {
+      writePending();
+    }
+  }
+
+  private void writePending() {
+    RequiredColumns.check(columns, pending, row -> true);
+    writer.write(pending);
+    pending.clear();
+  }
+
+  Edits finish(List<FileEdit> removals) {
+    writePending();
+    return new Edits(
+        removals,
+        new WrittenFiles(plan.tableUuid(), plan.schema(), plan.spec(), writer.finish()),
+        hasNewKeys);
+  }
+
+  @Override
+  public void close() {
+    writer.close();
+  }
+}

@@ -1,0 +1,90 @@
+package dev.thaw.internal.operation.edit;
+
+import dev.thaw.error.CommitConflictException;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.read.diff.ChangeBatch;
+import dev.thaw.internal.read.diff.Differ;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.read.diff.ReaderPartition;
+import dev.thaw.internal.snapshot.files.Projections;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.row.ChangeKind;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serializable isolation: whatever a statement read must be the same, by value, when it commits.
+ */
+final class ReadCheck {
+  private final TableHandle table;
+  private final Statement statement;
+  private final Workspace workspace;
+  private @Nullable AttemptBase checked;
+
+  ReadCheck(TableHandle table, Statement statement, Workspace workspace) {
+    this.table = table;
+    this.statement = statement;
+    this.workspace = workspace;
+  }
+
+  void check(AttemptBase head) {
+    if (!statement.kind().isSerializable(statement.plan().properties())) {
+      return;
+    }
+    Schema schema = head.metadata().schema();
+    for (TableRead read : statement.reads()) {
+      StoredSnapshot from =
+          checked == null ? statement.find(head.metadata(), read.snapshotId()) : checked.snapshot();
+      // The key only serves to name the row.
+      StructType columns =
+          Projections.plus(
+              read.columns(),
+              schema.hasKey() ? schema.keyIds() : read.condition().fieldIds(),
+              head.metadata().layout());
+      try (Cursor<ChangeBatch> changes =
+          new Differ(table, head.metadata(), workspace)
+              .diff(
+                  from,
+                  head.snapshot(),
+                  new Query(columns, read.condition(), schema.keyIds(), true),
+                  ReaderPartition.whole())) {
+        ChangeBatch first = changes.next();
+        if (first != null) {
+          throw conflict(
+              first.kinds()[0],
+              RowText.of(schema, columns, first.rows(), 0),
+              head.describeSince(from));
+        }
+      }
+    }
+    checked = head;
+  }
+
+  private CommitConflictException conflict(ChangeKind change, String row, String commits) {
+    String did =
+        switch (change) {
+          case INSERT -> "added";
+          case DELETE -> "removed";
+          case UPDATE_BEFORE, UPDATE_AFTER -> "changed";
+        };
+    String property = statement.kind().isolationProperty();
+    return new CommitConflictException(
+        "While this "
+            + statement.kind()
+            + " ran, "
+            + commits
+            + " "
+            + did
+            + " a row among those that it reads"
+            + (row.equals("()") ? "" : ", " + row)
+            + ". Nothing was changed. Run it again"
+            + (property == null
+                ? "."
+                : ", or set the property '"
+                    + property
+                    + "' to 'snapshot', under which only the rows that it changes count."));
+  }
+}

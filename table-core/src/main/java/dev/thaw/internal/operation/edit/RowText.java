@@ -1,0 +1,46 @@
+package dev.thaw.internal.operation.edit;
+
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Leaf;
+import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.StructType;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** Names a row in a message. */
+final class RowText {
+  private static final int MAX_LENGTH = 200;
+
+  private RowText() {}
+
+  /** Its key if the columns hold that, or else their values. */
+  static String of(Schema schema, StructType columns, Batch batch, int row) {
+    List<Leaf> shown =
+        schema.keyIds().stream()
+            .map(id -> Leaf.find(columns, id))
+            .filter(Objects::nonNull)
+            .toList();
+    if (shown.isEmpty() || shown.size() < schema.keyIds().size()) {
+      shown =
+          columns.fields().stream()
+              .filter(field -> !OriginColumns.ALL.contains(field))
+              .map(field -> Leaf.of(columns, field.id()))
+              .toList();
+    }
+    return of(shown, batch, row);
+  }
+
+  /** The values of these columns. */
+  static String of(List<Leaf> shown, Batch batch, int row) {
+    String text =
+        shown.stream()
+            .map(
+                leaf ->
+                    leaf.field().name() + "=" + JavaValues.get(leaf.type(), leaf.in(batch), row))
+            .collect(Collectors.joining(", "));
+    return "(" + (text.length() > MAX_LENGTH ? text.substring(0, MAX_LENGTH) + "…" : text) + ")";
+  }
+}

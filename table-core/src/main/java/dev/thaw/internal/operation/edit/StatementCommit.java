@@ -1,0 +1,267 @@
+package dev.thaw.internal.operation.edit;
+
+import dev.thaw.error.CommitConflictException;
+import dev.thaw.error.CommitUnknownException;
+import dev.thaw.error.CorruptFileException;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.condition.PartitionPruner;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.ValueRange;
+import dev.thaw.internal.operation.count.RowCommit;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.commit.MetadataChange;
+import dev.thaw.internal.snapshot.commit.SnapshotProducer;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.write.files.NewFiles;
+import dev.thaw.internal.write.files.SchemaFit;
+import dev.thaw.io.InputFile;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits a statement as one snapshot, validated at each attempt against what has landed since it
+ * read.
+ */
+public final class StatementCommit implements MetadataChange {
+  private final TableHandle table;
+  private final Statement statement;
+  private final OverwriteScope replaced;
+  private final Edits edits;
+  private final Workspace workspace;
+  private final SnapshotProducer producer;
+  private final ReadCheck reads;
+  // Copies serve later attempts too, while position deletes belong to one.
+  private final NewFiles copies;
+  private final NewFiles positionDeletes;
+  private final Set<String> written = new HashSet<>();
+  private final Set<String> maybeCommitted = new HashSet<>();
+  private List<ContentFile> lastAdded = List.of();
+  private @Nullable Removal removal;
+  private @Nullable UniqueKeys keys;
+  private boolean refused;
+  private boolean mayRunAgain;
+  private @Nullable BucketCheck buckets;
+
+  public StatementCommit(
+      TableHandle table,
+      Statement statement,
+      OverwriteScope replaced,
+      Edits edits,
+      Workspace workspace) {
+    this.table = table;
+    this.statement = statement;
+    this.replaced = replaced;
+    this.edits = edits;
+    this.workspace = workspace;
+    this.producer = new SnapshotProducer(table, statement.destination(), statement.id());
+    this.reads = new ReadCheck(table, statement, workspace);
+    this.copies = new NewFiles(table.storage(), statement.plan());
+    this.positionDeletes = new NewFiles(table.storage(), statement.plan());
+    edits.writtenFiles().forEach(file -> written.add(file.location()));
+  }
+
+  /** Commits a statement that is never run again. Returns the metadata that holds its result. */
+  public TableMetadata commit() {
+    return commit(true);
+  }
+
+  /**
+   * Commits a statement from a task that may run again, with the same files or with new ones. The
+   * table records the commit, and later runs change nothing.
+   *
+   * @param isFirstRun false if an earlier run may have committed the same files, which then stay
+   *     whatever happens
+   */
+  public TableMetadata commitFromTask(boolean isFirstRun) {
+    mayRunAgain = true;
+    return commit(isFirstRun);
+  }
+
+  private TableMetadata commit(boolean isFirstRun) {
+    TableMetadata committed;
+    try {
+      committed = CommitLoop.commit(table, this);
+    } catch (RuntimeException e) {
+      if (!(e instanceof CommitUnknownException)) {
+        copies.deleteAll();
+        // After any other failure, the next run may yet commit the files.
+        deleteUnused(isFirstRun && refused);
+      }
+      throw e;
+    }
+    keepAttempt();
+    deleteUnused(isFirstRun);
+    return committed;
+  }
+
+  private void deleteUnused(boolean alsoPrepared) {
+    if (!alsoPrepared) {
+      edits.writtenFiles().forEach(file -> written.remove(file.location()));
+    }
+    written.removeAll(maybeCommitted);
+    Leftovers.delete(table.storage(), written);
+  }
+
+  /** What {@link #commit} did, given its result. */
+  public RowCommit rowsIn(TableMetadata committed) {
+    long added =
+        edits.newRows.files().stream()
+            .filter(file -> file.content() == ContentFile.Content.DATA)
+            .mapToLong(ContentFile::recordCount)
+            .sum();
+    return new RowCommit(table, committed, statement.destination(), snapshotIn(committed), added);
+  }
+
+  /** Null if the statement changed nothing. */
+  public @Nullable StoredSnapshot snapshotIn(TableMetadata committed) {
+    return producer.findIn(committed);
+  }
+
+  @Override
+  public TableMetadata applyTo(TableMetadata base) {
+    try {
+      return validateAndApply(base);
+    } catch (CommitConflictException | InvalidInputException e) {
+      refused = true;
+      throw e;
+    }
+  }
+
+  private TableMetadata validateAndApply(TableMetadata base) {
+    table.checkSameTable(statement.plan().tableUuid(), base);
+    if (producer.findIn(base) != null || StatementRecords.has(base, statement)) {
+      lastAdded = edits.writtenFiles();
+      return base;
+    } else if (mayRunAgain && StatementRecords.mayBeForgotten(base, statement)) {
+      throw forgotten();
+    }
+
+    AttemptBase head =
+        AttemptBase.of(table, base, statement.destination().parentIn(base), workspace);
+    // After a lost reply, a live file shows the commit even if its snapshot has expired.
+    if (maybeCommitted.stream().anyMatch(file -> head.files().find(file) != null)) {
+      return base;
+    }
+
+    if (replaced instanceof OverwriteScope.Chosen
+        && edits.files.isEmpty()
+        && edits.newRows.files().isEmpty()) {
+      // Having changed nothing, it counts as having run when it read.
+      return base;
+    } else if (!edits.writtenFiles().isEmpty()) {
+      SchemaFit.check(statement.plan().schema(), base.schema());
+    }
+    if (removal == null) {
+      removal = begin(base);
+    }
+    if (buckets != null) {
+      buckets.check(head);
+    }
+    reads.check(head);
+    Collection<FileEdit> removals = removal.at(head);
+    removals.forEach(edit -> edit.newFiles().forEach(file -> written.add(file.location())));
+    if (removals.isEmpty() && edits.newRows.files().isEmpty()) {
+      return base;
+    } else if (keys != null) {
+      keys.check(head, removals, edits.newRows.files());
+    }
+    EditedFiles files =
+        EditedFiles.of(
+            head, removals, edits.newRows, statement.plan().properties(), positionDeletes);
+    lastAdded = files.changes().added();
+    TableMetadata next =
+        producer.apply(
+            base.withLayout(files.layout()),
+            files.changes().withSummary(OverwriteMark.of(statement.kind(), replaced)));
+    return mayRunAgain ? StatementRecords.add(next, statement, table.nowMillis()) : next;
+  }
+
+  private CommitConflictException forgotten() {
+    // The files may belong to an earlier run's commit.
+    edits.writtenFiles().forEach(file -> maybeCommitted.add(file.location()));
+    return new CommitConflictException(
+        "So many statements have committed since this "
+            + statement.kind()
+            + " began that the table no longer records whether an earlier attempt of it committed."
+            + " This attempt changed nothing. Check the table for its result before you run it"
+            + " again.");
+  }
+
+  private Removal begin(TableMetadata base) {
+    // An earlier run may have given up and deleted them.
+    for (ContentFile file : edits.writtenFiles()) {
+      try (InputFile stored = table.storage().open(file.location())) {
+        if (stored.length() != file.sizeInBytes()) {
+          throw new CorruptFileException(file.location(), "it has changed since it was written");
+        }
+      }
+    }
+    FileEditor editor = new FileEditor(table, statement, copies);
+    if (replaced instanceof OverwriteScope.Chosen chosen) {
+      AttemptBase read =
+          AttemptBase.of(table, base, statement.find(base, chosen.snapshotId()), workspace);
+      keys =
+          edits.hasNewKeys
+              ? new UniqueKeys(table, statement, read.sequenceNumber(), workspace)
+              : null;
+      return new ChosenRows(statement.kind(), read, edits.files, editor, workspace.memoryBytes());
+    } else if (replaced instanceof OverwriteScope.Passing passing) {
+      if (passing.newRowsMustPass()) {
+        NewRowsCheck.requirePassing(base, table.storage(), edits.newRows, passing.condition());
+      } else {
+        checkInside(passing.condition());
+      }
+      return new MatchingRows(new RowPredicate.Passing(passing.condition()), editor);
+    } else if (replaced instanceof OverwriteScope.Partitions partitions) {
+      RowPredicate.InPartitions filled =
+          new RowPredicate.InPartitions(
+              edits.newRows.spec(), newPartitions().collect(Collectors.toSet()));
+      new ZoneCheck(statement.plan(), partitions.zone()).checkPartitions(filled.partitions());
+      buckets = new BucketCheck(filled);
+      return new MatchingRows(filled, editor);
+    }
+    return Removal.NONE;
+  }
+
+  private void checkInside(Condition overwritten) {
+    if (!newPartitions()
+        .allMatch(
+            values ->
+                PartitionPruner.mightMatch(
+                    overwritten, edits.newRows.spec(), i -> ValueRange.only(values.get(i))))) {
+      throw new InvalidInputException(
+          "A new row lies in another partition than those that are overwritten. Nothing was"
+              + " changed. Leave such rows out, or overwrite more.");
+    }
+  }
+
+  private Stream<List<@Nullable Object>> newPartitions() {
+    return edits.newRows.files().stream()
+        .filter(file -> file.content() == ContentFile.Content.DATA)
+        .map(file -> file.partition().values());
+  }
+
+  @Override
+  public void discardAttempt() {
+    producer.discardAttempt();
+    positionDeletes.deleteAll();
+    lastAdded = List.of();
+  }
+
+  @Override
+  public void keepAttempt() {
+    producer.keepAttempt();
+    positionDeletes.handOver();
+    lastAdded.forEach(file -> maybeCommitted.add(file.location()));
+  }
+}

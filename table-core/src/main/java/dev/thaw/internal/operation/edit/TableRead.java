@@ -1,0 +1,22 @@
+package dev.thaw.internal.operation.edit;
+
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.schema.StructType;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows and columns of a snapshot that a statement's result depends on.
+ *
+ * @param snapshotId null before the first snapshot
+ */
+public record TableRead(@Nullable Long snapshotId, StructType columns, Condition condition)
+    implements Serializable {
+  public TableRead {
+    // A compaction changes where rows lie, and that is no conflict.
+    columns =
+        new StructType(
+            columns.fields().stream().filter(field -> !OriginColumns.ALL.contains(field)).toList());
+  }
+}

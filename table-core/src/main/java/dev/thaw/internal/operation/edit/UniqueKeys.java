@@ -1,0 +1,163 @@
+package dev.thaw.internal.operation.edit;
+
+import dev.thaw.error.CommitConflictException;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.ThawException;
+import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.data.encoding.ByteReader;
+import dev.thaw.internal.data.encoding.RowCodec;
+import dev.thaw.internal.data.spill.ExternalSorter;
+import dev.thaw.internal.data.spill.Records;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.read.deletes.EqualityGroup;
+import dev.thaw.internal.read.deletes.EqualityJoin;
+import dev.thaw.internal.read.deletes.FileRows;
+import dev.thaw.internal.snapshot.files.Projections;
+import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.snapshot.metadata.Layout;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.StructType;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Checks that a statement's new rows have keys of their own: among themselves, and beside the rows
+ * that stay.
+ */
+final class UniqueKeys {
+  private final TableHandle table;
+  private final Statement statement;
+  private final long readSequence;
+  private final Workspace workspace;
+  private final Schema schema;
+  private final StructType keyColumns;
+  private @Nullable AttemptBase checked;
+
+  UniqueKeys(TableHandle table, Statement statement, long readSequence, Workspace workspace) {
+    this.table = table;
+    this.statement = statement;
+    this.readSequence = readSequence;
+    this.workspace = workspace;
+    this.schema = statement.plan().schema();
+    this.keyColumns = Projections.only(schema.struct(), schema.keyIds());
+  }
+
+  void check(AttemptBase head, Collection<FileEdit> edits, List<ContentFile> newFiles) {
+    // Read as global equality deletes, the new files hit exactly the rows that share a key with
+    // them.
+    Layout layout = head.metadata().layout().withSpec(List.of());
+    Partition global = new Partition(layout.specWith(List.of()).orElseThrow().id(), List.of());
+    TableFiles files = new TableFiles(table.storage(), head.metadata().withLayout(layout));
+    List<ManifestEntry> claims = newFiles.stream().map(file -> asDeletes(file, global)).toList();
+    if (checked == null) {
+      checkDistinct(files, claims);
+    }
+    DeleteChanges drift = checked == null ? null : new DeleteChanges(checked, head);
+    Map<String, RoaringBitmap> removed =
+        edits.stream().collect(Collectors.toMap(FileEdit::location, FileEdit::removed));
+    for (EqualityGroup group : EqualityGroup.of(claims, layout)) {
+      List<FileRows> clashes =
+          head.files().data().stream()
+              .filter(entry -> (drift == null || drift.disturbs(entry)) && group.mayReach(entry))
+              .map(
+                  entry ->
+                      new FileRows(
+                          entry,
+                          RoaringBitmap.andNot(
+                              TableFiles.allRows(entry.file()),
+                              removed.getOrDefault(entry.file().location(), new RoaringBitmap()))))
+              .toList();
+      List<FileRows> others =
+          clashes.stream().map(rows -> new FileRows(rows.entry(), rows.rows().clone())).toList();
+      new EqualityJoin(files, group, workspace.memoryBytes()).applyTo(others);
+      for (int i = 0; i < clashes.size(); i++) {
+        clashes.get(i).rows().andNot(others.get(i).rows());
+      }
+      head.files().keepLive(clashes);
+      clashes.forEach(
+          rows ->
+              RowWalk.over(
+                  files,
+                  rows,
+                  keyColumns,
+                  (batch, row, position) -> {
+                    throw taken(RowText.of(schema, keyColumns, batch, row), rows.entry());
+                  }));
+    }
+    checked = head;
+  }
+
+  private ManifestEntry asDeletes(ContentFile file, Partition global) {
+    return new ManifestEntry(
+        ManifestEntry.Status.ADDED,
+        0,
+        Long.MAX_VALUE,
+        null,
+        new ContentFile(
+            ContentFile.Content.EQUALITY_DELETES,
+            file.location(),
+            file.format(),
+            global,
+            file.recordCount(),
+            file.sizeInBytes(),
+            file.metrics(),
+            schema.keyIds(),
+            null,
+            file.details()));
+  }
+
+  private void checkDistinct(TableFiles files, List<ManifestEntry> claims) {
+    ByteBuilder key = new ByteBuilder();
+    try (ExternalSorter sorter = ExternalSorter.stable(workspace)) {
+      for (ManifestEntry claim : claims) {
+        RowWalk.over(
+            files,
+            new FileRows(claim, TableFiles.allRows(claim.file())),
+            keyColumns,
+            (batch, row, position) -> {
+              key.truncate(0);
+              RowCodec.encode(batch, row, key);
+              sorter.add(key, key.length());
+            });
+      }
+      key.truncate(0);
+      for (Records keys = sorter.sorted();
+          keys.next();
+          key.set(keys.array(), keys.keyStart(), keys.keyLength())) {
+        if (key.contentEquals(keys.array(), keys.keyStart(), keys.keyLength())) {
+          Batch twice = Batch.empty(keyColumns);
+          RowCodec.decode(new ByteReader().over(key.array(), 0), twice);
+          throw new InvalidInputException(
+              "This "
+                  + statement.kind()
+                  + " would give the key "
+                  + RowText.of(schema, keyColumns, twice, 0)
+                  + " to two rows. Nothing was changed. Give each row a key of its own.");
+        }
+      }
+    }
+  }
+
+  private ThawException taken(String key, ManifestEntry holder) {
+    String problem = "This " + statement.kind() + " would give a row the key " + key + ", which ";
+    return holder.dataSequence() > readSequence
+        ? new CommitConflictException(
+            problem
+                + "snapshot "
+                + holder.snapshotId()
+                + " wrote while it ran. Nothing was changed. Run it again.")
+        : new InvalidInputException(
+            problem
+                + "another row has. Nothing was changed. Delete that row first, or replace it with"
+                + " INSERT.");
+  }
+}

@@ -1,0 +1,162 @@
+package dev.thaw.internal.operation.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.json.Json;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far each sink has committed, as one table property per identity and branch. A property
+ * changes in the same swap as its snapshot, and neither expiry nor a rollback touches it.
+ */
+public final class ProgressRecords {
+  public static final String PREFIX = "thaw.sink.";
+  static final String WATERMARK = "thaw.sink-records-evicted-through-ms";
+  static final int MAX_RECORDS = 100;
+  static final Duration KEEP_FINISHED = Duration.ofDays(1);
+  public static final Duration KEEP_UNFINISHED = Duration.ofDays(30);
+
+  /** A sink's last committed flush. */
+  record Progress(long flushes, String run, long checkpointId, long millis, boolean finished) {
+    static Progress parse(String key, String text) {
+      try {
+        JsonNode json = Json.parse(text);
+        return new Progress(
+            Json.longValue(json, "flushes"),
+            Json.text(json, "run"),
+            Json.longValue(json, "checkpoint-id"),
+            Json.longValue(json, "time-ms"),
+            Json.bool(json, "finished"));
+      } catch (IllegalArgumentException e) {
+        throw new InvalidInputException(
+            "Property '"
+                + key
+                + "', in which a sink records its commits, cannot be read: "
+                + e.getMessage()
+                + ". Restore its value, or remove it and start that sink without its state.",
+            e);
+      }
+    }
+
+    String text() {
+      return Json.object()
+          .put("flushes", flushes)
+          .put("run", run)
+          .put("checkpoint-id", checkpointId)
+          .put("time-ms", millis)
+          .put("finished", finished)
+          .toString();
+    }
+  }
+
+  private ProgressRecords() {}
+
+  private static String keyOf(SinkState state) {
+    return PREFIX + state.identity() + "." + state.branch();
+  }
+
+  static @Nullable Progress find(TableMetadata metadata, SinkState state) {
+    String text = metadata.properties().get(keyOf(state));
+    return text == null ? null : Progress.parse(keyOf(state), text);
+  }
+
+  /** Whether the sink may have had a record that is gone now. */
+  static boolean mayBeEvicted(TableMetadata metadata, SinkState state) {
+    return state.millis() <= watermark(metadata.properties().values());
+  }
+
+  /** Says why a sink cannot simply go on from a restored state, or returns null if it can. */
+  public static @Nullable String objectionTo(SinkState restored, TableMetadata metadata) {
+    Progress progress = find(metadata, restored);
+    if (progress == null) {
+      return !mayBeEvicted(metadata, restored)
+          ? null
+          : "The restored state, of "
+              + Instant.ofEpochMilli(restored.millis())
+              + ", is so old that the table no longer records what this sink committed after it.";
+    } else if (progress.flushes() < restored.flushes()
+        || (progress.flushes() == restored.flushes()
+            && progress.run().equals(restored.lastRun()))) {
+      return null;
+    }
+    return "The table is ahead of the restored state: this sink has since committed up to"
+        + " checkpoint "
+        + progress.checkpointId()
+        + ", so going on would write those changes again. Restore a newer checkpoint or savepoint."
+        + rollbackHint(restored, metadata);
+  }
+
+  private static String rollbackHint(SinkState restored, TableMetadata metadata) {
+    return metadata.history().snapshots().values().stream()
+        .filter(
+            snapshot ->
+                restored.identity().equals(snapshot.summary(SinkCommit.IDENTITY))
+                    && Long.toString(restored.flushes()).equals(snapshot.summary(SinkCommit.FLUSH)))
+        .map(snapshot -> " The restored state matches snapshot " + snapshot.id() + ".")
+        .findFirst()
+        .orElse(
+            restored.flushes() == 0
+                ? ""
+                : " The snapshot that matches the restored state has expired, so the table cannot"
+                    + " be rolled back to it.");
+  }
+
+  /**
+   * The properties with this flush recorded. Old records make room, those of finished jobs first.
+   */
+  static Map<String, String> with(TableMetadata metadata, Flush flush, long nowMillis) {
+    SinkState state = flush.state();
+    Map<String, String> properties = new LinkedHashMap<>(metadata.properties().values());
+    properties.remove(keyOf(state));
+    List<String> others =
+        properties.keySet().stream().filter(key -> key.startsWith(PREFIX)).toList();
+    if (others.size() >= MAX_RECORDS) {
+      evict(properties, others, nowMillis);
+    }
+    properties.put(
+        keyOf(state),
+        new Progress(
+                state.flushes(),
+                state.lastRun(),
+                flush.checkpointId(),
+                state.millis(),
+                flush.last())
+            .text());
+    return properties;
+  }
+
+  private static void evict(Map<String, String> properties, List<String> keys, long nowMillis) {
+    List<Map.Entry<String, Progress>> evicted =
+        keys.stream()
+            .map(key -> Map.entry(key, Progress.parse(key, requireNonNull(properties.get(key)))))
+            .filter(
+                entry ->
+                    nowMillis - entry.getValue().millis()
+                        > (entry.getValue().finished() ? KEEP_FINISHED : KEEP_UNFINISHED)
+                            .toMillis())
+            .sorted(
+                Map.Entry.comparingByValue(
+                    Comparator.comparing((Progress progress) -> !progress.finished())
+                        .thenComparingLong(Progress::millis)))
+            .limit(keys.size() + 1L - MAX_RECORDS)
+            .toList();
+    for (Map.Entry<String, Progress> entry : evicted) {
+      properties.remove(entry.getKey());
+      properties.put(
+          WATERMARK, Long.toString(Math.max(watermark(properties), entry.getValue().millis())));
+    }
+  }
+
+  private static long watermark(Map<String, String> properties) {
+    return Long.parseLong(properties.getOrDefault(WATERMARK, "-1"));
+  }
+}

@@ -1,0 +1,153 @@
+package dev.thaw.internal.operation.ingest;
+
+import dev.thaw.error.CommitConflictException;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.commit.MetadataChange;
+import dev.thaw.internal.snapshot.commit.PendingFiles;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.WriteCommit;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits a flush exactly once. Every attempt looks at the sink's record first, so a slow twin
+ * cannot add it again.
+ */
+public final class SinkCommit implements MetadataChange {
+  public static final String IDENTITY = "thaw.sink-id";
+  static final String FLUSH = "thaw.flush";
+  private static final String CHECKPOINT_ID = "thaw.checkpoint-id";
+
+  private final TableHandle table;
+  private final Flush flush;
+  private final boolean restored;
+  private final WriteCommit write;
+
+  private SinkCommit(TableHandle table, Flush flush, boolean restored) {
+    SinkState state = flush.state();
+    this.table = table;
+    this.flush = flush;
+    this.restored = restored;
+    this.write =
+        new WriteCommit(
+            table,
+            new CommitTarget(state.branch(), flush.wapId()),
+            flush.files(),
+            Map.of(
+                IDENTITY,
+                state.identity(),
+                FLUSH,
+                Long.toString(state.flushes()),
+                CHECKPOINT_ID,
+                Long.toString(flush.checkpointId())));
+  }
+
+  /**
+   * Returns the new snapshot, or null if the flush was in the table already. It never deletes the
+   * flush's files on a failure, since a checkpoint may name them.
+   *
+   * @param restored whether the flush comes from restored state, in which case later runs may have
+   *     passed it
+   */
+  public static @Nullable StoredSnapshot commit(TableHandle table, Flush flush, boolean restored) {
+    SinkCommit commit = new SinkCommit(table, flush, restored);
+    return commit.write.complete(CommitLoop.commit(table, commit));
+  }
+
+  @Override
+  public TableMetadata applyTo(TableMetadata base) {
+    table.checkSameTable(flush.state().tableUuid(), base);
+    if (isCommitted(base)) {
+      return base;
+    } else if (mayHaveLostFiles(base)) {
+      checkFilesExist();
+    }
+    write.skipFileCheck();
+    write.ruleOutEarlierAttempts();
+    return write.applyTo(base).withProperties(ProgressRecords.with(base, flush, table.nowMillis()));
+  }
+
+  private boolean mayHaveLostFiles(TableMetadata base) {
+    ProgressRecords.Progress last = ProgressRecords.find(base, flush.state());
+    return restored || last == null || PendingFiles.areWorthChecking(table, last.millis());
+  }
+
+  private void checkFilesExist() {
+    String missing = PendingFiles.findMissing(table.storage(), flush.files().files());
+    // A twin that has just committed the flush deletes the files that it left out.
+    if (missing != null && !isCommitted(table.refresh())) {
+      throw refusal(
+          "was never committed, and its file "
+              + missing
+              + " is gone, perhaps removed as an orphan. Bring the file back, or start the job"
+              + " without its state and have it write those rows again");
+    }
+  }
+
+  private boolean isCommitted(TableMetadata base) {
+    SinkState state = flush.state();
+    ProgressRecords.Progress progress = ProgressRecords.find(base, state);
+    if (progress == null) {
+      if (ProgressRecords.mayBeEvicted(base, state)) {
+        throw refusal(
+            "is so old that the table no longer records whether it was committed. Check the table"
+                + " for its rows, and start the job without its state");
+      } else if (state.flushes() > 1 && base.properties().get(ProgressRecords.WATERMARK) == null) {
+        throw refusal(
+            "follows commits that the table has no record of. Restore the properties that start"
+                + " with '"
+                + ProgressRecords.PREFIX
+                + "', or start the job without its state");
+      }
+      return false;
+    } else if (progress.flushes() == state.flushes() - 1
+        && progress.run().equals(flush.previousRun())) {
+      return false;
+    } else if (progress.flushes() >= state.flushes() && progress.run().equals(state.lastRun())) {
+      checkSameCuts(progress);
+      return true;
+    } else if (restored && progress.flushes() > state.flushes()) {
+      return true;
+    }
+    throw refusal(
+        "does not follow this sink's last commit, which was for checkpoint "
+            + progress.checkpointId()
+            + ". Either a second job was started from this one's savepoint, or the table's metadata"
+            + " was replaced by an older copy. Stop one job, and start this one without its state");
+  }
+
+  /**
+   * A job without checkpoints runs again as the same run. A flush's number then means the same rows
+   * only if savepoints cut its input in the same places.
+   */
+  private void checkSameCuts(ProgressRecords.Progress progress) {
+    boolean same =
+        progress.flushes() == flush.state().flushes()
+            ? progress.checkpointId() == flush.checkpointId() && progress.finished() == flush.last()
+            : progress.finished() || !flush.last();
+    if (!same) {
+      throw refusal(
+          "holds other rows than in an earlier attempt of this job, which took no checkpoints and"
+              + " committed a part of its input up to a savepoint. Roll the table back to before"
+              + " this job, and run it again");
+    }
+  }
+
+  private CommitConflictException refusal(String reason) {
+    return new CommitConflictException(
+        "The flush of checkpoint " + flush.checkpointId() + " " + reason + ".");
+  }
+
+  @Override
+  public void discardAttempt() {
+    write.discardAttempt();
+  }
+
+  @Override
+  public void keepAttempt() {
+    write.keepAttempt();
+  }
+}

@@ -1,0 +1,124 @@
+package dev.thaw.internal.operation.refs;
+
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.data.encoding.KeyCodec;
+import dev.thaw.internal.data.encoding.KeyHash;
+import dev.thaw.internal.data.encoding.KeyMap;
+import dev.thaw.internal.data.value.Bytes;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.read.diff.ChangeBatch;
+import dev.thaw.internal.read.diff.Differ;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.read.diff.ReaderPartition;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.row.Row;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.Type;
+import java.nio.ByteBuffer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys whose rows differ between two snapshots. Those that outgrow memory are taken a slice at
+ * a time.
+ */
+final class ChangedKeys {
+  private final Schema schema;
+  private final Query everything;
+  private final KeyCodec codec;
+  private final @Nullable StoredSnapshot from;
+  private final StoredSnapshot to;
+  private final long memoryBytes;
+  private @Nullable KeyMap all;
+  private int slices = 1;
+
+  ChangedKeys(Schema schema, @Nullable StoredSnapshot from, StoredSnapshot to, long memoryBytes) {
+    this.schema = schema;
+    this.everything = new Query(schema.struct(), Condition.always(), schema.keyIds(), true);
+    this.codec = new KeyCodec(schema.struct(), schema.keyIds());
+    this.from = from;
+    this.to = to;
+    this.memoryBytes = memoryBytes;
+  }
+
+  /**
+   * Describes one of the keys that differs between two other snapshots as well; null if none does.
+   */
+  @Nullable String firstAlsoChanged(
+      Differ differ, @Nullable StoredSnapshot otherFrom, @Nullable StoredSnapshot otherTo) {
+    int slice = 0;
+    while (slice < slices) {
+      ReaderPartition share = new ReaderPartition.ByHash(slice, slices, schema.keyIds());
+      KeyMap keys = all == null ? load(differ, share) : all;
+      if (keys == null) {
+        slices *= 2;
+        slice *= 2;
+        continue;
+      }
+      all = slices == 1 ? keys : null;
+      String found =
+          keys.size() == 0 ? null : find(keys, differ.diff(otherFrom, otherTo, everything, share));
+      if (found != null) {
+        return found;
+      }
+      slice++;
+    }
+    return null;
+  }
+
+  /** Null if the slice is too large, and can be split. */
+  private @Nullable KeyMap load(Differ differ, ReaderPartition share) {
+    KeyMap keys = new KeyMap();
+    ByteBuilder key = new ByteBuilder();
+    try (Cursor<ChangeBatch> changes = differ.diff(from, to, everything, share)) {
+      for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
+        KeyCodec.Encoder encoder = codec.over(batch.rows());
+        for (int row = 0; row < batch.size(); row++) {
+          key.truncate(0);
+          encoder.encode(row, key);
+          keys.add(key, 0);
+        }
+        if (keys.retainedBytes() > memoryBytes && slices < KeyHash.SLICES) {
+          return null;
+        }
+      }
+    }
+    return keys;
+  }
+
+  private @Nullable String find(KeyMap keys, Cursor<ChangeBatch> others) {
+    ByteBuilder key = new ByteBuilder();
+    try (others) {
+      for (ChangeBatch batch = others.next(); batch != null; batch = others.next()) {
+        KeyCodec.Encoder encoder = codec.over(batch.rows());
+        for (int row = 0; row < batch.size(); row++) {
+          key.truncate(0);
+          encoder.encode(row, key);
+          if (keys.find(key) >= 0) {
+            return describe(JavaValues.row(schema.struct(), batch.rows(), row));
+          }
+        }
+      }
+    }
+    return null;
+  }
+
+  private String describe(Row row) {
+    return schema.keyIds().stream()
+        .map(id -> schema.nameOf(id) + " = " + valueOf(row, id))
+        .collect(Collectors.joining(", "));
+  }
+
+  private @Nullable Object valueOf(Row row, int fieldId) {
+    Object value = row;
+    Type type = schema.struct();
+    for (Field step : schema.pathTo(fieldId)) {
+      value = value instanceof Row struct ? struct.get(type.fields().indexOf(step)) : null;
+      type = step.type();
+    }
+    return value instanceof ByteBuffer bytes ? Bytes.copyOf(bytes) : value;
+  }
+}

@@ -1,0 +1,135 @@
+package dev.thaw.internal.operation.refs;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.error.CommitUnknownException;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.commit.MetadataChange;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredRef;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Applies a snapshot, or all that was staged under an audit id, to its branch in one commit. */
+public final class CherryPick implements MetadataChange {
+  /** The last of the snapshots that were applied, and the branch's snapshot that has them. */
+  public record Outcome(long sourceId, StoredSnapshot snapshot, History history) {}
+
+  private final TableHandle table;
+  private final Function<History, PickedCommits> choice;
+  private final List<BranchMerge> merges = new ArrayList<>();
+  private final List<PickedCommits> forwardedInDoubt = new ArrayList<>();
+  private @Nullable PickedCommits picked;
+  private @Nullable BranchMerge merge;
+  private @Nullable OverwriteCheck overwrites;
+  private boolean forwarded;
+  private @Nullable Outcome outcome;
+
+  private CherryPick(TableHandle table, Function<History, PickedCommits> choice) {
+    this.table = table;
+    this.choice = choice;
+  }
+
+  public static Outcome ofSnapshot(TableHandle table, long snapshotId) {
+    return new CherryPick(table, history -> PickedCommits.snapshot(history, snapshotId)).commit();
+  }
+
+  public static Outcome ofStaged(TableHandle table, String wapId) {
+    return new CherryPick(table, history -> PickedCommits.staged(history, wapId)).commit();
+  }
+
+  private Outcome commit() {
+    TableMetadata committed;
+    try {
+      committed = CommitLoop.commit(table, this);
+    } catch (RuntimeException e) {
+      if (!(e instanceof CommitUnknownException)) {
+        merges.forEach(BranchMerge::abandon);
+      }
+      throw e;
+    }
+    merges.stream().filter(tried -> tried.findIn(committed) == null).forEach(BranchMerge::abandon);
+    return requireNonNull(outcome);
+  }
+
+  @Override
+  public TableMetadata applyTo(TableMetadata base) {
+    if (!findOutcome(base)) {
+      TableMetadata next = apply(base, choice.apply(base.history()));
+      PickedCommits applied = requireNonNull(picked);
+      outcome =
+          new Outcome(applied.last().id(), next.history().ref(applied.branch()), next.history());
+      return next;
+    }
+    return base;
+  }
+
+  private boolean findOutcome(TableMetadata base) {
+    History history = base.history();
+    for (BranchMerge tried : merges) {
+      StoredSnapshot copy = tried.findIn(base);
+      if (copy != null) {
+        outcome =
+            new Outcome(
+                Long.parseLong(requireNonNull(copy.summary(CommitTarget.SOURCE_SNAPSHOT_ID))),
+                copy,
+                history);
+        return true;
+      }
+    }
+    for (PickedCommits tried : forwardedInDoubt) {
+      if (tried.line(history).stream().anyMatch(ancestor -> ancestor.id() == tried.last().id())) {
+        outcome = new Outcome(tried.last().id(), tried.last(), history);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private TableMetadata apply(TableMetadata base, PickedCommits now) {
+    if (!now.equals(picked)) {
+      // More was staged since the last attempt.
+      merge = null;
+    }
+    picked = now;
+    if (!base.layout().schemaOf(now.last()).keyIds().equals(base.schema().keyIds())) {
+      throw now.conflict("the primary key has changed since");
+    }
+    forwarded = now.followsHead(base.history());
+    if (forwarded) {
+      StoredRef ref = base.history().refs().get(now.branch());
+      RefNames.checkKind(now.branch(), ref, true);
+      return RefChange.with(table, base, now.branch(), StoredRef.branchAt(ref, now.last().id()));
+    }
+    if (merge == null || overwrites == null) {
+      overwrites = new OverwriteCheck(table, now);
+      merge =
+          base.schema().hasKey()
+              ? new RowMerge(table, now, Workspace.standard())
+              : new FileMerge(table, now);
+      merges.add(merge);
+    }
+    overwrites.check(base);
+    return merge.applyTo(base);
+  }
+
+  @Override
+  public void discardAttempt() {
+    merges.forEach(BranchMerge::discardAttempt);
+  }
+
+  @Override
+  public void keepAttempt() {
+    merges.forEach(BranchMerge::keepAttempt);
+    if (forwarded) {
+      forwardedInDoubt.add(requireNonNull(picked));
+    }
+  }
+}

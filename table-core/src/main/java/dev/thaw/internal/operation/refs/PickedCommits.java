@@ -1,0 +1,185 @@
+package dev.thaw.internal.operation.refs;
+
+import dev.thaw.error.CommitConflictException;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.NotFoundException;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits to apply to a branch: one snapshot, or the chain that was staged under an audit id.
+ *
+ * @param commits oldest first, each the parent of the next
+ */
+record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable String wapId) {
+  static PickedCommits snapshot(History history, long id) {
+    StoredSnapshot snapshot = history.snapshot(id);
+    String wapId = snapshot.summary(CommitTarget.WAP_ID);
+    if (wapId != null && stagedUnder(history, wapId).size() > 1) {
+      throw new InvalidInputException(
+          "Snapshot "
+              + id
+              + " is one of several that were staged under '"
+              + wapId
+              + "'. Publish them together, with publish_changes.");
+    }
+    PickedCommits picked = new PickedCommits(List.of(snapshot), History.MAIN, wapId);
+    picked.checkNotApplied(history);
+    return picked;
+  }
+
+  static PickedCommits staged(History history, String wapId) {
+    List<StoredSnapshot> chain = stagedUnder(history, wapId);
+    String branch = chain.isEmpty() ? History.MAIN : CommitTarget.stagedFor(chain.get(0));
+    PickedCommits all = new PickedCommits(chain, branch, wapId);
+    List<StoredSnapshot> line = all.line(history);
+    // A rollback can make the first part of a chain current.
+    Set<Long> applied = line.stream().map(StoredSnapshot::id).collect(Collectors.toSet());
+    List<StoredSnapshot> rest =
+        chain.stream().filter(commit -> !applied.contains(commit.id())).toList();
+    if (chain.isEmpty() && !CommitTarget.isPublishedIn(line, wapId)) {
+      throw new NotFoundException(
+          "Nothing is staged under the 'wap.id' '"
+              + wapId
+              + "', or it has expired. The snapshots' summaries show the ids.");
+    } else if (rest.isEmpty()) {
+      throw all.alreadyApplied();
+    }
+    PickedCommits picked = new PickedCommits(rest, branch, wapId);
+    picked.checkNotApplied(history);
+    picked.checkChain();
+    return picked;
+  }
+
+  StoredSnapshot last() {
+    return commits.get(commits.size() - 1);
+  }
+
+  /** The snapshot that the commits began from; null for an empty table. */
+  @Nullable StoredSnapshot parentIn(History history) {
+    if (hasLostParent(history)) {
+      throw conflict(
+          "the snapshot before, "
+              + commits.get(0).parentId()
+              + ", has expired, so what was changed cannot be known");
+    }
+    return history.parentOf(commits.get(0));
+  }
+
+  /** False if the first of them continues a staged chain. */
+  boolean isWhole() {
+    return commits.get(0).summary(CommitTarget.WAP_CONTINUED) == null;
+  }
+
+  boolean allAre(String operation) {
+    return commits.stream().allMatch(commit -> commit.operation().equals(operation));
+  }
+
+  boolean hasLostParent(History history) {
+    return commits.get(0).parentId() != null && history.parentOf(commits.get(0)) == null;
+  }
+
+  @Nullable StoredSnapshot headIn(History history) {
+    return history.head(history.refs().containsKey(branch) ? branch : History.MAIN);
+  }
+
+  /** Whether the branch has not moved since the commits began. */
+  boolean followsHead(History history) {
+    StoredSnapshot head = headIn(history);
+    return head == null ? commits.get(0).parentId() == null : commits.get(0).isChildOf(head);
+  }
+
+  List<StoredSnapshot> line(History history) {
+    StoredSnapshot head = headIn(history);
+    return head == null ? List.of() : history.ancestry(head);
+  }
+
+  /** What the summary of a copy says about its origin. */
+  Map<String, String> origin() {
+    Map<String, String> summary = new LinkedHashMap<>();
+    summary.put(CommitTarget.SOURCE_SNAPSHOT_ID, Long.toString(last().id()));
+    if (wapId != null) {
+      summary.put(CommitTarget.PUBLISHED_WAP_ID, wapId);
+    }
+    return summary;
+  }
+
+  CommitConflictException conflict(String reason) {
+    return new CommitConflictException(
+        subject()
+            + " cannot be applied to '"
+            + branch
+            + "': "
+            + reason
+            + ". Nothing was changed. Make the change again on top of '"
+            + branch
+            + "'"
+            + (wapId == null ? "." : ", under a new 'wap.id'."));
+  }
+
+  InvalidInputException alreadyApplied() {
+    return new InvalidInputException(subject() + " is in '" + branch + "' already.");
+  }
+
+  private String subject() {
+    return wapId == null ? "Snapshot " + last().id() : "What was staged under '" + wapId + "'";
+  }
+
+  private void checkNotApplied(History history) {
+    List<StoredSnapshot> line = line(history);
+    String id = Long.toString(last().id());
+    for (StoredSnapshot ancestor : line) {
+      if (ancestor.id() == last().id()
+          || id.equals(ancestor.summary(CommitTarget.SOURCE_SNAPSHOT_ID))
+          || (wapId != null && wapId.equals(ancestor.summary(CommitTarget.PUBLISHED_WAP_ID)))) {
+        throw alreadyApplied();
+      }
+    }
+    if (!mayBeAppliedInGap(history)) {
+      return;
+    } else if (wapId != null) {
+      throw conflict("later snapshots have expired, and one of them may have published it");
+    } else if (history.wasCurrent(last().id())) {
+      throw conflict(
+          "it was current once, and the snapshots that would show whether it was rolled back have"
+              + " expired");
+    }
+  }
+
+  /** Whether the branch's expired snapshots may be newer than the commits. */
+  boolean mayBeAppliedInGap(History history) {
+    List<StoredSnapshot> line = line(history);
+    StoredSnapshot oldest = line.isEmpty() ? null : line.get(line.size() - 1);
+    return oldest != null
+        && oldest.parentId() != null
+        && !oldest.parentId().equals(commits.get(0).parentId())
+        && oldest.sequenceNumber() > last().sequenceNumber() + 1;
+  }
+
+  private void checkChain() {
+    for (int i = 1; i < commits.size(); i++) {
+      if (!commits.get(i).isChildOf(commits.get(i - 1))) {
+        throw conflict(
+            "snapshot "
+                + commits.get(i).id()
+                + " does not follow snapshot "
+                + commits.get(i - 1).id()
+                + ", so two writers shared the id or a part has expired");
+      }
+    }
+  }
+
+  private static List<StoredSnapshot> stagedUnder(History history, String wapId) {
+    return history.snapshots().values().stream()
+        .filter(snapshot -> wapId.equals(snapshot.summary(CommitTarget.WAP_ID)))
+        .sorted(StoredSnapshot.COMMIT_ORDER)
+        .toList();
+  }
+}

@@ -1,0 +1,136 @@
+package dev.thaw.internal.operation.refs;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.read.diff.ChangeBatch;
+import dev.thaw.internal.read.diff.Differ;
+import dev.thaw.internal.read.diff.KeyCheck;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.read.diff.ReaderPartition;
+import dev.thaw.internal.read.diff.RepeatedKey;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.write.files.ChangeWriter;
+import dev.thaw.internal.write.files.WriteCommit;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.files.WrittenFiles;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The merge for a table with a key: writes the changed rows again, as upserts and deletes, unless
+ * the branch has changed one of their keys too. Their own files cannot be reused, since which
+ * deletes they hold, and how far those reach, was decided for the table as it was then.
+ */
+final class RowMerge implements BranchMerge {
+  private final TableHandle table;
+  private final PickedCommits picked;
+  private final Workspace workspace;
+  private @Nullable ChangedKeys keys;
+  private @Nullable Long checkedUpTo;
+  private @Nullable WrittenFiles written;
+  private @Nullable WriteCommit commit;
+
+  RowMerge(TableHandle table, PickedCommits picked, Workspace workspace) {
+    this.table = table;
+    this.picked = picked;
+    this.workspace = workspace;
+  }
+
+  @Override
+  public TableMetadata applyTo(TableMetadata base) {
+    History history = base.history();
+    StoredSnapshot parent = picked.parentIn(history);
+    StoredSnapshot head = picked.headIn(history);
+    Differ differ = new Differ(table, base, workspace);
+    if (keys == null) {
+      checkUniqueKeys(base, parent);
+      keys = new ChangedKeys(base.schema(), parent, picked.last(), workspace.memoryBytes());
+    }
+    // A later attempt looks only at what is new, and so can keep up with a running sink.
+    StoredSnapshot checked = checkedUpTo == null ? null : history.find(checkedUpTo);
+    String key = keys.firstAlsoChanged(differ, checked == null ? parent : checked, head);
+    if (key != null) {
+      throw picked.conflict("both have changed the row with " + key);
+    }
+    checkedUpTo = head == null ? null : head.id();
+    if (commit == null) {
+      written = write(base, differ, parent);
+      commit =
+          new WriteCommit(table, CommitTarget.branch(picked.branch()), written, picked.origin());
+    }
+    return commit.applyTo(base);
+  }
+
+  /** Another engine may have staged two rows with one key, and upserts would keep only one. */
+  private void checkUniqueKeys(TableMetadata base, @Nullable StoredSnapshot parent) {
+    Query rows = Query.scan(base.schema().struct(), Condition.always());
+    RepeatedKey repeated =
+        new KeyCheck(table, base, rows, base.schema().keyIds(), ReaderPartition.whole(), workspace)
+            .find(parent, picked.last());
+    if (repeated != null) {
+      throw new InvalidInputException(
+          repeated.describe()
+              + ". Nothing was changed. Stage the changes again with one row for each key.");
+    }
+  }
+
+  private WrittenFiles write(TableMetadata base, Differ differ, @Nullable StoredSnapshot parent) {
+    Query everything =
+        new Query(base.schema().struct(), Condition.always(), base.schema().keyIds(), true);
+    try (ChangeWriter writer =
+            new ChangeWriter(table.storage(), WritePlan.of(table, base, Map.of()), workspace);
+        Cursor<ChangeBatch> changes =
+            differ.diff(parent, picked.last(), everything, ReaderPartition.whole())) {
+      for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
+        Batch rows = batch.rows();
+        for (int row = 0; row < batch.size(); row++) {
+          writer.write(batch.kinds()[row], row, (index, pending) -> copy(rows, index, pending));
+        }
+      }
+      return writer.flush();
+    }
+  }
+
+  private static void copy(Batch source, int row, Batch target) {
+    for (int column = 0; column < target.columnCount(); column++) {
+      target.column(column).appendFrom(source.column(column), row);
+    }
+    target.endRow();
+  }
+
+  @Override
+  public @Nullable StoredSnapshot findIn(TableMetadata metadata) {
+    return commit == null ? null : commit.complete(metadata);
+  }
+
+  @Override
+  public void discardAttempt() {
+    if (commit != null) {
+      commit.discardAttempt();
+    }
+  }
+
+  @Override
+  public void keepAttempt() {
+    if (commit != null) {
+      commit.keepAttempt();
+    }
+  }
+
+  @Override
+  public void abandon() {
+    if (written != null) {
+      Leftovers.delete(
+          table.storage(), written.files().stream().map(ContentFile::location).toList());
+    }
+  }
+}

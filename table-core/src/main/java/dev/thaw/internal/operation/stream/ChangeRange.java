@@ -1,0 +1,152 @@
+package dev.thaw.internal.operation.stream;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.read.diff.Differ;
+import dev.thaw.internal.snapshot.consumer.Position;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stretch of a branch's history.
+ *
+ * @param start a snapshot is left out, a time is not; null for the oldest state that is kept
+ * @param end included; null for now
+ * @param net whether the whole stretch is one step
+ * @param orEarlier whether a time in a gap of history means the kept snapshot before it
+ */
+public record ChangeRange(
+    String branch, @Nullable Bound start, @Nullable Bound end, boolean net, boolean orEarlier) {
+  /** One end of a range. */
+  public sealed interface Bound {}
+
+  /** A snapshot. */
+  public record Id(long snapshotId) implements Bound {}
+
+  /** The snapshot of a tag or branch. */
+  public record Ref(String name) implements Bound {}
+
+  /** A moment, in the zone in which errors give it. */
+  public record Time(ZonedDateTime time) implements Bound {}
+
+  /** The steps that may change rows, in order. A rollback is one, and a compaction is not. */
+  public List<ChangeStep> steps(TableMetadata metadata) {
+    History history = metadata.history();
+    StoredSnapshot last = snapshotOf(history, end);
+    StepPlanner route = new StepPlanner(branch, last == null ? null : last.id());
+    Position first =
+        (start instanceof Time since
+                ? ReadStart.atTime(history, route, since.time(), orEarlier)
+                : ReadStart.after(history, route, snapshotOf(history, start)))
+            .position();
+    checkOrder(history, first, last);
+    List<Position> positions =
+        net && last != null
+            ? List.of(new Position(last.id(), -1))
+            : positions(metadata, route, first);
+    List<ChangeStep> steps = new ArrayList<>();
+    StoredSnapshot from = StepPlanner.snapshotAt(history, first);
+    for (Position position :
+        net ? positions.subList(Math.max(0, positions.size() - 1), positions.size()) : positions) {
+      StoredSnapshot to = StepPlanner.snapshotAt(history, position);
+      if (from == null
+          || to == null
+          || !(from.id() == to.id() || (to.isChildOf(from) && Differ.keepsRows(to)))) {
+        steps.add(
+            new ChangeStep(
+                steps.size(), from == null ? null : from.id(), to == null ? null : to.id()));
+      }
+      from = to;
+    }
+    return steps;
+  }
+
+  private List<Position> positions(TableMetadata metadata, StepPlanner route, Position first) {
+    List<Position> all = withKeptStates(metadata, route, first);
+    if (!(end instanceof Time until)) {
+      return all;
+    }
+    // A rollback can bring one snapshot up twice, so a time cannot stand for a snapshot here.
+    History history = metadata.history();
+    long millis = until.time().toInstant().toEpochMilli();
+    StoredSnapshot oldest = all.isEmpty() ? null : StepPlanner.snapshotAt(history, all.get(0));
+    if (first.snapshotId() == null
+        && (oldest == null || ReadStart.isFirstCommitSince(oldest, millis + 1))) {
+      // It ends before the table's first commit.
+      return List.of();
+    }
+    long endId = ReadStart.asOf(history, branch, until.time(), orEarlier).id();
+    List<Position> due =
+        new ArrayList<>(
+            all.stream().takeWhile(position -> timeOf(history, position) <= millis).toList());
+    if (!(due.isEmpty() ? first : due.get(due.size() - 1)).isAt(endId)) {
+      // Only a tag has kept it.
+      due.add(new Position(endId, millis));
+    }
+    return due;
+  }
+
+  /** A stream goes straight to where the log or the ancestry begins. A range shows all it can. */
+  private static List<Position> withKeptStates(
+      TableMetadata metadata, StepPlanner route, Position first) {
+    History history = metadata.history();
+    List<Position> known = route.after(metadata, first, Integer.MAX_VALUE);
+    StoredSnapshot oldest = known.isEmpty() ? null : StepPlanner.snapshotAt(history, known.get(0));
+    if (oldest == null
+        || route.log(history).stream().anyMatch(turn -> first.isAt(turn.snapshotId()))) {
+      return known;
+    }
+    Set<Long> knownIds = known.stream().map(Position::snapshotId).collect(Collectors.toSet());
+    return Stream.concat(
+            new KeptStates(history, route)
+                .between(StepPlanner.snapshotAt(history, first), oldest).stream()
+                    .filter(kept -> !knownIds.contains(kept.snapshotId())),
+            known.stream())
+        .toList();
+  }
+
+  private void checkOrder(History history, Position first, @Nullable StoredSnapshot last) {
+    if (start instanceof Time since
+        && end instanceof Time until
+        && since.time().isAfter(until.time())) {
+      throw swapped(since, until);
+    } else if (start != null
+        && end instanceof Time until
+        && timeOf(history, first) > until.time().toInstant().toEpochMilli()) {
+      throw swapped(start, until);
+    } else if (!net && last != null) {
+      ReadStart.checkOrder(history, first, last.id());
+    }
+  }
+
+  private static long timeOf(History history, Position position) {
+    StoredSnapshot snapshot = StepPlanner.snapshotAt(history, position);
+    return Math.max(position.logMillis(), snapshot == null ? -1 : snapshot.timestampMillis());
+  }
+
+  private static InvalidInputException swapped(Bound start, Time end) {
+    return new InvalidInputException(
+        "The range starts "
+            + (start instanceof Time since
+                ? "at " + DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(since.time())
+                : "with a snapshot that was last made current")
+            + " after its end, "
+            + DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(end.time())
+            + ". Swap the two.");
+  }
+
+  private static @Nullable StoredSnapshot snapshotOf(History history, @Nullable Bound bound) {
+    if (bound instanceof Id id) {
+      return history.snapshot(id.snapshotId());
+    }
+    return bound instanceof Ref ref ? history.ref(ref.name()) : null;
+  }
+}

@@ -1,0 +1,68 @@
+package dev.thaw.internal.operation.stream;
+
+import dev.thaw.internal.data.encoding.KeyHash;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.read.diff.ChangeBatch;
+import dev.thaw.internal.read.diff.Differ;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.read.diff.ReaderPartition;
+import dev.thaw.internal.snapshot.files.Projections;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A move from one state of a table to the next. Null stands for a table without a snapshot. */
+public record ChangeStep(int ordinal, @Nullable Long fromId, @Nullable Long toId)
+    implements Serializable {
+  private static final long LEAST_ROWS_PER_SHARE = 1 << 16;
+
+  /** Into how many shares it pays to split the step, going by the snapshots' summaries. */
+  public int shares(History history, int most) {
+    StoredSnapshot from = fromId == null ? null : history.snapshot(fromId);
+    StoredSnapshot to = toId == null ? null : history.snapshot(toId);
+    long rows =
+        from != null && to != null && to.isChildOf(from)
+            ? sum(
+                to,
+                "added-records",
+                "deleted-records",
+                "added-position-deletes",
+                "added-equality-deletes")
+            : sum(from, "total-records") + sum(to, "total-records");
+    return (int) Math.max(1, Math.min(Math.min(most, KeyHash.SLICES), rows / LEAST_ROWS_PER_SHARE));
+  }
+
+  private static long sum(@Nullable StoredSnapshot snapshot, String... keys) {
+    return snapshot == null
+        ? 0
+        : Arrays.stream(keys)
+            .map(snapshot::summary)
+            .filter(count -> count != null && count.matches("\\d{1,17}"))
+            .mapToLong(Long::parseLong)
+            .sum();
+  }
+
+  /** One of the shares that together hold each change once, in an order that is always the same. */
+  public Cursor<ChangeBatch> read(
+      TableHandle table, Query query, int share, int shares, Workspace workspace) {
+    TableMetadata metadata = table.metadata();
+    StoredSnapshot from = fromId == null ? null : metadata.history().snapshot(fromId);
+    StoredSnapshot to = toId == null ? null : metadata.history().snapshot(toId);
+    Differ differ = new Differ(table, metadata, workspace);
+    List<Integer> hashIds =
+        query.keyIds().isEmpty() ? Projections.primitiveIds(query.columns()) : query.keyIds();
+    return differ.diff(
+        from,
+        to,
+        query,
+        shares > 1 && differ.mayRemoveRows(from, to)
+            ? new ReaderPartition.ByHash(share, shares, hashIds)
+            : new ReaderPartition.ByPosition(share, shares));
+  }
+}

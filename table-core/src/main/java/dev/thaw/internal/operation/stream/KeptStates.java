@@ -1,0 +1,68 @@
+package dev.thaw.internal.operation.stream;
+
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.consumer.Position;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the earlier states of a branch that expiry has cut off from its log and its ancestry, such
+ * as those that only a tag keeps. Iceberg does not record which branch a snapshot was committed to,
+ * so a snapshot is left out if another branch may own it.
+ */
+final class KeptStates {
+  private final History history;
+  private final StepPlanner route;
+  private final Set<Long> onOtherBranches = new HashSet<>();
+  // Another branch may own anything older than the point where its own ancestry is cut.
+  private @Nullable StoredSnapshot newestCutElsewhere;
+
+  KeptStates(History history, StepPlanner route) {
+    this.history = history;
+    this.route = route;
+    history.refs().entrySet().stream()
+        .filter(ref -> ref.getValue().isBranch() && !ref.getKey().equals(route.branch()))
+        .forEach(ref -> addOtherBranch(history.ancestry(history.ref(ref.getKey()))));
+  }
+
+  private void addOtherBranch(List<StoredSnapshot> ancestry) {
+    ancestry.forEach(snapshot -> onOtherBranches.add(snapshot.id()));
+    StoredSnapshot oldest = ancestry.get(ancestry.size() - 1);
+    if (oldest.parentId() != null
+        && (newestCutElsewhere == null || isBefore(newestCutElsewhere, oldest))) {
+      newestCutElsewhere = oldest;
+    }
+  }
+
+  /**
+   * The states strictly between two snapshots, oldest first. Null stands for the very beginning.
+   */
+  List<Position> between(@Nullable StoredSnapshot from, StoredSnapshot to) {
+    if (to.parentId() == null || (from != null && to.isChildOf(from))) {
+      return List.of();
+    }
+    return history.snapshots().values().stream()
+        .filter(kept -> (from == null || isBefore(from, kept)) && isBefore(kept, to))
+        .filter(this::isOfBranch)
+        .sorted(StoredSnapshot.COMMIT_ORDER)
+        .map(kept -> route.firstTurn(history, kept))
+        .toList();
+  }
+
+  private boolean isOfBranch(StoredSnapshot snapshot) {
+    if (history.wasCurrent(snapshot.id())) {
+      return route.branch().equals(History.MAIN);
+    }
+    return snapshot.summary(CommitTarget.WAP_ID) == null
+        && !onOtherBranches.contains(snapshot.id())
+        && (newestCutElsewhere == null || isBefore(newestCutElsewhere, snapshot));
+  }
+
+  private static boolean isBefore(StoredSnapshot one, StoredSnapshot other) {
+    return StoredSnapshot.COMMIT_ORDER.compare(one, other) < 0;
+  }
+}

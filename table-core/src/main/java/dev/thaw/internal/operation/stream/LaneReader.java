@@ -1,0 +1,205 @@
+package dev.thaw.internal.operation.stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.MissingFileException;
+import dev.thaw.error.ThawException;
+import dev.thaw.internal.data.encoding.KeyCodec;
+import dev.thaw.internal.data.encoding.KeyHash;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.read.diff.ChangeBatch;
+import dev.thaw.internal.read.diff.Differ;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.read.diff.ReaderPartition;
+import dev.thaw.internal.read.diff.RowCache;
+import dev.thaw.internal.snapshot.consumer.Lane;
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
+import dev.thaw.internal.snapshot.consumer.Position;
+import dev.thaw.internal.snapshot.files.Projections;
+import dev.thaw.internal.snapshot.metadata.Layout;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.row.ChangeKind;
+import dev.thaw.schema.Type;
+import dev.thaw.schema.Types;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the steps of lanes for one query. */
+public final class LaneReader implements AutoCloseable {
+  /** The default of the most local disk that one lane's {@link RowCache} takes. */
+  public static final long ROW_CACHE_BYTES = 16L << 30;
+
+  private final TableHandle table;
+  private final Query query;
+  private final List<Integer> tableKeyIds;
+  private final Workspace workspace;
+  private final long queryHash;
+  private final long rowCacheBytes;
+  private final Map<Integer, RowCache> caches = new HashMap<>();
+
+  /** {@code tableKeyIds} is the table's primary key as of when the query was planned. */
+  public LaneReader(
+      TableHandle table, Query query, List<Integer> tableKeyIds, Workspace workspace) {
+    this(table, query, tableKeyIds, workspace, ROW_CACHE_BYTES);
+  }
+
+  public LaneReader(
+      TableHandle table,
+      Query query,
+      List<Integer> tableKeyIds,
+      Workspace workspace,
+      long rowCacheBytes) {
+    this.rowCacheBytes = rowCacheBytes;
+    this.table = table;
+    this.query = query;
+    this.tableKeyIds = tableKeyIds;
+    this.workspace = workspace;
+    this.queryHash = hashOf(query);
+  }
+
+  /** The layout for a new read of a query. */
+  public static LaneLayout layoutFor(
+      TableMetadata metadata, String branch, LaneLayout.Kind kind, int laneCount, Query query) {
+    List<Integer> hashIds =
+        switch (kind) {
+          case SCAN -> List.of();
+          case KEYED -> query.keyIds();
+          case ROWS, APPENDS -> Projections.primitiveIds(query.columns());
+        };
+    return new LaneLayout(
+        metadata.uuid(), branch, kind, laneCount, hashIds, signatureOf(hashIds, metadata.layout()));
+  }
+
+  private static String signatureOf(List<Integer> hashIds, Layout layout) {
+    return KeyHash.signature(
+        new KeyCodec(Projections.plus(Types.struct(), hashIds, layout), hashIds).fields());
+  }
+
+  /** Changes with whatever decides a step's rows and their order. */
+  public static long hashOf(Query query) {
+    String text =
+        describe(query.columns())
+            + query.condition().describe()
+            + query.keyIds()
+            + query.beforeImages();
+    return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).getLeastSignificantBits();
+  }
+
+  private static String describe(Type type) {
+    return type.isNested()
+        ? type.fields().stream()
+            .map(field -> field.id() + ":" + describe(field.type()))
+            .collect(Collectors.joining(",", "(", ")"))
+        : type.toString();
+  }
+
+  /**
+   * Gives the rows of the lane's step that it has not emitted yet, each batch with the snapshot
+   * that the step leads to.
+   */
+  public void read(Lane lane, BiConsumer<ChangeBatch, @Nullable StoredSnapshot> output) {
+    try {
+      readStep(lane, output);
+    } catch (MissingFileException e) {
+      // Expiry is the likely cause, and then there is more to say.
+      table.explain(
+          () ->
+              lane.snapshotIds()
+                  .forEach(
+                      id ->
+                          StepPlanner.snapshotAt(table.refresh().history(), new Position(id, -1))));
+      throw e.inTable(table.name());
+    } catch (ThawException e) {
+      throw e.inTable(table.name());
+    }
+  }
+
+  private void readStep(Lane lane, BiConsumer<ChangeBatch, @Nullable StoredSnapshot> output) {
+    boolean known = lane.snapshotIds().allMatch(id -> table.metadata().history().find(id) != null);
+    TableMetadata metadata = known ? table.metadata() : table.refresh();
+    table.checkSameTable(lane.layout().tableUuid(), metadata);
+    StoredSnapshot from = StepPlanner.snapshotAt(metadata.history(), lane.position());
+    StoredSnapshot to = StepPlanner.snapshotAt(metadata.history(), requireNonNull(lane.target()));
+    check(lane, metadata, to);
+    LaneLayout layout = lane.layout();
+    Differ differ = new Differ(table, metadata, workspace);
+    boolean insertsOnly =
+        layout.kind() == LaneLayout.Kind.SCAN || layout.kind() == LaneLayout.Kind.APPENDS;
+    // Both shares cover a step's rows once, given that all lanes take that step: see Convoy.
+    ReaderPartition share =
+        insertsOnly && !differ.mayRemoveRows(from, to)
+            ? new ReaderPartition.ByPosition(lane.index(), layout.laneCount())
+            : new ReaderPartition.ByHash(lane.index(), layout.laneCount(), layout.hashIds());
+    RowCache cache =
+        layout.kind() == LaneLayout.Kind.KEYED
+            ? caches.computeIfAbsent(
+                lane.index(), index -> new RowCache(table.name(), rowCacheBytes, workspace))
+            : null;
+    long skip = lane.emitted();
+    try (Cursor<ChangeBatch> changes = differ.diff(from, to, query, share, cache)) {
+      for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
+        if (insertsOnly
+            && Arrays.stream(batch.kinds()).anyMatch(kind -> kind != ChangeKind.INSERT)) {
+          throw new InvalidInputException(
+              "It is read as append-only, but "
+                  + (to == null
+                      ? "replacing it"
+                      : "snapshot " + to.id() + " (" + to.operation() + ")")
+                  + " deletes or changes rows. Read it as a stream without 'append-only', or start"
+                  + " after that snapshot.");
+        }
+        if (skip < batch.size()) {
+          output.accept(batch.without((int) skip), to);
+        }
+        skip = Math.max(0, skip - batch.size());
+      }
+    }
+  }
+
+  private void check(Lane lane, TableMetadata metadata, @Nullable StoredSnapshot to) {
+    LaneLayout layout = lane.layout();
+    if (lane.emitted() > 0 && lane.queryHash() != queryHash) {
+      throw new InvalidInputException(
+          "The stored position is in the middle of a snapshot, and counts the rows of a query with"
+              + " other columns, filters or changelog mode. Run the former query until it has"
+              + " caught up and stop it then, or start without the state.");
+    }
+    if (layout.kind() == LaneLayout.Kind.SCAN) {
+      return;
+    }
+    // Snapshots from before a change can still be read, and those from before the query's own
+    // schema always can.
+    InvalidInputException drift = SchemaDrift.between(query.columns(), metadata.schema().struct());
+    if (drift != null
+        && to != null
+        && SchemaDrift.between(query.columns(), metadata.layout().schemaOf(to).struct()) != null) {
+      throw drift;
+    }
+    boolean followsTableKey =
+        layout.kind() == LaneLayout.Kind.KEYED && query.keyIds().equals(tableKeyIds);
+    if ((followsTableKey && !tableKeyIds.equals(metadata.schema().keyIds()))
+        || !layout.hashSignature().equals(signatureOf(layout.hashIds(), metadata.layout()))) {
+      throw new InvalidInputException(
+          "The columns that identify its rows have changed since the stream began, so changes could"
+              + " no longer be kept in order. Empty what the job has written and start it without"
+              + " its state.");
+    }
+  }
+
+  @Override
+  public void close() {
+    caches.values().forEach(RowCache::close);
+    caches.clear();
+  }
+}

@@ -1,0 +1,86 @@
+package dev.thaw.internal.operation.stream;
+
+import dev.thaw.error.NotFoundException;
+import dev.thaw.internal.snapshot.consumer.Position;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stops a restarted stream that cannot repeat the steps which it may have taken after its
+ * checkpoint. A sink without transactions keeps what it wrote in those steps, and the net change
+ * across them does not mention a row that is back at its value as of the checkpoint.
+ */
+public final class ReplayCheck {
+  private final StepPlanner route;
+  private final Set<String> gapsAtStart;
+  private final long lastSequenceNumber;
+  private final long lastLogMillis;
+
+  /**
+   * @param atRestart no step beyond this version of the table can have been taken
+   * @param gapsAtStart see {@link #gapsAfter}
+   */
+  public ReplayCheck(StepPlanner route, TableMetadata atRestart, Set<String> gapsAtStart) {
+    this.route = route;
+    this.gapsAtStart = gapsAtStart;
+    this.lastSequenceNumber = atRestart.lastSequenceNumber();
+    List<History.LogEntry> log = route.log(atRestart.history());
+    this.lastLogMillis = log.isEmpty() ? -1 : log.get(log.size() - 1).timestampMillis();
+  }
+
+  /**
+   * Names the gaps ahead of a new stream. It never reads the states in them, so they are no reason
+   * to stop it later.
+   */
+  public static Set<String> gapsAfter(TableMetadata metadata, StepPlanner route, ReadStart start) {
+    HistoryGaps gaps = new HistoryGaps(metadata, route);
+    Set<String> found = new HashSet<>();
+    Position from = Objects.requireNonNullElse(start.firstTarget(), start.position());
+    for (Position to : route.after(metadata, from, Integer.MAX_VALUE)) {
+      if (gaps.existAfter(from, to)) {
+        found.add(nameOf(from, to));
+      }
+      from = to;
+    }
+    if (gaps.existAfter(from, null)) {
+      found.add(nameOf(from, null));
+    }
+    return found;
+  }
+
+  /** Checks a lane's next step. {@code to} is null if the lane has caught up. */
+  public void check(TableMetadata metadata, Position from, @Nullable Position to) {
+    StoredSnapshot snapshot = StepPlanner.snapshotAt(metadata.history(), from);
+    boolean mayHaveGoneFurther =
+        (snapshot == null ? 0 : snapshot.sequenceNumber()) < lastSequenceNumber
+            || from.logMillis() < lastLogMillis;
+    if (mayHaveGoneFurther
+        && !from.isAt(route.endSnapshotId())
+        && !gapsAtStart.contains(nameOf(from, to))
+        && new HistoryGaps(metadata, route).existAfter(from, to)) {
+      throw new NotFoundException(
+          "The stream has gone back to "
+              + (snapshot == null ? "the empty table" : "snapshot " + snapshot.id())
+              + ", and the snapshots that followed have expired or left the branch. The job may"
+              + " have read them before it stopped, and its sink may still hold their rows, which"
+              + " can no longer be corrected. To resync, empty what the job has written and start"
+              + " it without its state, with a new 'consumer-id', which keeps this from happening."
+              + (snapshot == null
+                  ? ""
+                  : " If the job was stopped at exactly this point, with a savepoint, start it"
+                      + " without its state and with 'start-snapshot-id'='"
+                      + snapshot.id()
+                      + "' instead."));
+    }
+  }
+
+  private static String nameOf(Position from, @Nullable Position to) {
+    return from.snapshotId() + ".." + Objects.requireNonNullElse(to, from).snapshotId();
+  }
+}

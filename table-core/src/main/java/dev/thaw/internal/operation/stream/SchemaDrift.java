@@ -1,0 +1,53 @@
+package dev.thaw.internal.operation.stream;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Type;
+import org.jspecify.annotations.Nullable;
+
+/** Notices a schema change that a running stream cannot follow by field id. */
+public final class SchemaDrift {
+  private SchemaDrift() {}
+
+  /**
+   * Returns the reason to stop, or null. Added, renamed and reordered columns are none. A dropped
+   * one is: its values would vanish with the next compaction, and later retractions would no longer
+   * match what was emitted.
+   */
+  public static @Nullable InvalidInputException between(Type read, Type written) {
+    return between("", read, written);
+  }
+
+  private static @Nullable InvalidInputException between(String prefix, Type read, Type written) {
+    for (Field field : read.fields()) {
+      String name = prefix + field.name();
+      Field now =
+          written.fields().stream()
+              .filter(candidate -> candidate.id() == field.id())
+              .findFirst()
+              .orElse(null);
+      if (now == null) {
+        return changed(name, "was dropped");
+      } else if (field.required() && !now.required()) {
+        return changed(name, "may now be null");
+      } else if (!field.type().isNested() && !field.type().equals(now.type())) {
+        return changed(name, "changed its type from " + field.type() + " to " + now.type());
+      }
+      InvalidInputException inside = between(name + ".", field.type(), now.type());
+      if (inside != null) {
+        return inside;
+      }
+    }
+    return null;
+  }
+
+  private static InvalidInputException changed(String name, String how) {
+    return new InvalidInputException(
+        "Column '"
+            + name
+            + "' "
+            + how
+            + " while the stream was reading it. Start the read again from its last checkpoint, so"
+            + " that it is planned for the new schema.");
+  }
+}

@@ -1,0 +1,156 @@
+package dev.thaw.internal.operation.stream;
+
+import dev.thaw.error.NotFoundException;
+import dev.thaw.internal.snapshot.consumer.Position;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The states that a stream passes through. On the main branch those are the snapshots that were
+ * current in turn, so a rollback is a step like any other. Elsewhere, and where that log has gaps,
+ * they are the retained ancestors of the goal.
+ *
+ * @param endSnapshotId where the stream ends; null to follow the branch for ever
+ */
+public record StepPlanner(String branch, @Nullable Long endSnapshotId) implements Serializable {
+
+  /**
+   * Up to {@code limit} of the positions after this one, in order; none if the stream has caught
+   * up.
+   */
+  public List<Position> after(TableMetadata metadata, Position position, int limit) {
+    History history = metadata.history();
+    StoredSnapshot at = snapshotAt(history, position);
+    if (position.isAt(endSnapshotId)) {
+      return List.of();
+    }
+    StoredSnapshot goal = endSnapshotId != null ? history.snapshot(endSnapshotId) : head(history);
+    if (goal == null) {
+      // Replacing a table takes its rows away without a snapshot.
+      return at == null ? List.of() : List.of(new Position(null, position.logMillis()));
+    }
+    List<Position> logged = byLog(history, position, goal, limit);
+    return logged != null ? logged : byAncestry(history, at, goal, limit);
+  }
+
+  /** The snapshot of a position, which a stream cannot go on without. */
+  public static @Nullable StoredSnapshot snapshotAt(History history, Position position) {
+    Long id = position.snapshotId();
+    StoredSnapshot snapshot = id == null ? null : history.find(id);
+    if (id != null && snapshot == null) {
+      throw new NotFoundException(
+          "Snapshot "
+              + id
+              + " has expired before the stream was past it, so the changes since then cannot be"
+              + " known. To resync, empty what the job has written and start it without its state,"
+              + " from the current rows. A 'consumer-id' keeps this from happening.");
+    }
+    return snapshot;
+  }
+
+  /** The branch's newest snapshot; null only for the main branch of an empty table. */
+  @Nullable StoredSnapshot head(History history) {
+    return branch.equals(History.MAIN) ? history.current() : history.ref(branch);
+  }
+
+  /** The log, if it tells this branch's story up to now. */
+  List<History.LogEntry> log(History history) {
+    List<History.LogEntry> log = history.log();
+    StoredSnapshot current = history.current();
+    return branch.equals(History.MAIN)
+            && current != null
+            && !log.isEmpty()
+            && log.get(log.size() - 1).snapshotId() == current.id()
+        ? log
+        : List.of();
+  }
+
+  /** The first time that a snapshot was current. */
+  Position firstTurn(History history, StoredSnapshot snapshot) {
+    return new Position(
+        snapshot.id(),
+        log(history).stream()
+            .filter(entry -> entry.snapshotId() == snapshot.id())
+            .mapToLong(History.LogEntry::timestampMillis)
+            .findFirst()
+            .orElse(-1));
+  }
+
+  /** The last time that a snapshot was current. */
+  Position lastTurn(History history, StoredSnapshot snapshot) {
+    return new Position(
+        snapshot.id(),
+        log(history).stream()
+            .filter(entry -> entry.snapshotId() == snapshot.id())
+            .mapToLong(History.LogEntry::timestampMillis)
+            .reduce(-1, (earlier, later) -> later));
+  }
+
+  /** Null if the log does not lead from the position to the goal. */
+  private @Nullable List<Position> byLog(
+      History history, Position position, StoredSnapshot goal, int limit) {
+    List<History.LogEntry> log = log(history);
+    int index = log.size() - 1;
+    boolean reachesGoal = false;
+    for (; index >= 0 && !isTurn(log.get(index), position); index--) {
+      reachesGoal |= log.get(index).snapshotId() == goal.id();
+    }
+    if (!reachesGoal || (index < 0 && position.snapshotId() != null)) {
+      return null;
+    }
+    List<Position> positions = new ArrayList<>();
+    Position last = position;
+    for (History.LogEntry entry : log.subList(index + 1, log.size())) {
+      if (positions.size() == limit || last.isAt(endSnapshotId)) {
+        break;
+      } else if (!last.isAt(entry.snapshotId()) && history.find(entry.snapshotId()) != null) {
+        last = new Position(entry.snapshotId(), entry.timestampMillis());
+        positions.add(last);
+      }
+    }
+    return positions;
+  }
+
+  private static boolean isTurn(History.LogEntry entry, Position position) {
+    return position.snapshotId() == null
+        ? entry.timestampMillis() <= position.logMillis()
+        : position.isAt(entry.snapshotId()) && entry.timestampMillis() == position.logMillis();
+  }
+
+  private List<Position> byAncestry(
+      History history, @Nullable StoredSnapshot at, StoredSnapshot goal, int limit) {
+    if (at != null && at.id() == goal.id()) {
+      return List.of();
+    }
+    List<StoredSnapshot> line = history.ancestry(goal);
+    int newer =
+        IntStream.range(0, line.size())
+            .filter(i -> at != null && line.get(i).id() == at.id())
+            .findFirst()
+            .orElseGet(
+                () ->
+                    (int)
+                        line.stream()
+                            .takeWhile(
+                                snapshot ->
+                                    at == null
+                                        || StoredSnapshot.COMMIT_ORDER.compare(snapshot, at) > 0)
+                            .count());
+    // With nothing newer, the branch went back, and one step leads there.
+    int steps = Math.max(1, newer);
+    Map<Long, Long> lastTurns = new HashMap<>();
+    log(history).forEach(entry -> lastTurns.put(entry.snapshotId(), entry.timestampMillis()));
+    return IntStream.range(0, Math.min(steps, limit))
+        .mapToObj(i -> line.get(steps - 1 - i).id())
+        .map(id -> new Position(id, lastTurns.getOrDefault(id, -1L)))
+        .toList();
+  }
+}

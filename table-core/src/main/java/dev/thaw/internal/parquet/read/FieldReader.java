@@ -1,9 +1,0 @@
-package dev.thaw.internal.parquet.read;
-
-import dev.thaw.internal.vector.Vector;
-
-/** Reads a requested field that the file stores. */
-sealed interface FieldReader permits PrimitiveReader, StructReader, ListReader, NullReader {
-  /** Appends the field's slots for a step's rows, and returns the levels of a column below it. */
-  Levels read(Selection step, Vector target);
-}

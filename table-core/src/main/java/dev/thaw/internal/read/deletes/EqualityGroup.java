@@ -1,0 +1,207 @@
+package dev.thaw.internal.read.deletes;
+
+import dev.thaw.error.CorruptFileException;
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.data.encoding.KeyCodec;
+import dev.thaw.internal.data.encoding.KeyHash;
+import dev.thaw.internal.data.encoding.SliceRange;
+import dev.thaw.internal.data.value.ValueRange;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.format.RowFileReader;
+import dev.thaw.internal.snapshot.files.Projections;
+import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.snapshot.metadata.Layout;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.StructType;
+import dev.thaw.schema.Types;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * The equality delete files that match on one set of columns, and which data files they can reach.
+ */
+public final class EqualityGroup {
+  /** A file's statistics on the group's columns, decoded once. */
+  record Extent(ManifestEntry entry, List<ValueRange> ranges, SliceRange slices) {
+    boolean overlaps(List<ValueRange> others) {
+      for (int i = 0; i < ranges.size(); i++) {
+        if (!ranges.get(i).overlaps(others.get(i))) {
+          return false;
+        }
+      }
+      return true;
+    }
+
+    boolean overlaps(Extent other) {
+      return slices.overlaps(other.slices) && overlaps(other.ranges);
+    }
+  }
+
+  private final Layout layout;
+  private final StructType columns;
+  private final KeyCodec codec;
+  private final List<Field> fields;
+  private final String signature;
+  // Newest first, so that a search can stop at the data file's sequence number.
+  private final List<Extent> global = new ArrayList<>();
+  private final Map<Partition, List<Extent>> byPartition = new HashMap<>();
+
+  /** Groups the equality deletes among these entries. */
+  public static List<EqualityGroup> of(Collection<ManifestEntry> deletes, Layout layout) {
+    Map<List<Integer>, List<ManifestEntry>> byColumns = new LinkedHashMap<>();
+    for (ManifestEntry entry : deletes) {
+      if (entry.file().content() == ContentFile.Content.EQUALITY_DELETES) {
+        byColumns
+            .computeIfAbsent(
+                entry.file().equalityIds().stream().distinct().sorted().toList(),
+                ids -> new ArrayList<>())
+            .add(entry);
+      }
+    }
+    return byColumns.entrySet().stream()
+        .map(group -> new EqualityGroup(group.getKey(), group.getValue(), layout))
+        .toList();
+  }
+
+  private EqualityGroup(List<Integer> fieldIds, List<ManifestEntry> deletes, Layout layout) {
+    this.layout = layout;
+    columns = Projections.plus(Types.struct(), fieldIds, layout);
+    codec = new KeyCodec(columns, fieldIds);
+    fields = codec.fields();
+    signature = KeyHash.signature(fields);
+    if (fields.stream().anyMatch(field -> field.type().isNested())) {
+      throw new UnsupportedFeatureException(
+          "Equality deletes on a nested column are not supported, and "
+              + deletes.get(0).file().location()
+              + " matches on "
+              + fields
+              + ". Compact the table with another engine.");
+    }
+    deletes.sort(Comparator.comparingLong(ManifestEntry::dataSequence).reversed());
+    for (ManifestEntry entry : deletes) {
+      (isGlobal(entry)
+              ? global
+              : byPartition.computeIfAbsent(entry.file().partition(), key -> new ArrayList<>()))
+          .add(extentOf(entry));
+    }
+  }
+
+  StructType columns() {
+    return columns;
+  }
+
+  KeyCodec codec() {
+    return codec;
+  }
+
+  List<Field> fields() {
+    return fields;
+  }
+
+  String signature() {
+    return signature;
+  }
+
+  boolean isGlobal(ManifestEntry deletes) {
+    return layout.spec(deletes.file().partition().specId()).isUnpartitioned();
+  }
+
+  public List<ManifestEntry> entries() {
+    return Stream.concat(global.stream(), byPartition.values().stream().flatMap(List::stream))
+        .map(Extent::entry)
+        .toList();
+  }
+
+  /** Gives each deleted key as {@link KeyCodec} writes it, whichever rows it reaches. */
+  public void forEachKey(TableFiles files, Consumer<ByteBuilder> action) {
+    ByteBuilder key = new ByteBuilder();
+    for (ManifestEntry entry : entries()) {
+      try (RowFileReader reader = files.open(entry.file());
+          Cursor<Batch> batches = reader.read(columns, allDeletes(entry.file(), reader))) {
+        for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
+          KeyCodec.Encoder encoder = codec.over(batch);
+          for (int row = 0; row < batch.size(); row++) {
+            key.truncate(0);
+            encoder.encode(row, key);
+            action.accept(key);
+          }
+        }
+      }
+    }
+  }
+
+  /** Every position of one of the group's files. */
+  RoaringBitmap allDeletes(ContentFile file, RowFileReader reader) {
+    if (!fields.stream().allMatch(field -> reader.stores(field.id()))) {
+      throw new CorruptFileException(
+          file.location(), "it lacks one of its equality columns " + fields);
+    }
+    return TableFiles.allEqualityDeletes(file, reader);
+  }
+
+  /** False only if none of the group's deletes can match a row of the file. */
+  public boolean mayReach(ManifestEntry data) {
+    return !reaching(data, 1).isEmpty();
+  }
+
+  /** The deletes that may match a row of the file. */
+  public List<ManifestEntry> deletesOf(ManifestEntry data) {
+    return reaching(data, Integer.MAX_VALUE).stream().map(Extent::entry).toList();
+  }
+
+  /** Up to {@code limit} of the deletes that may match a row of the file. */
+  List<Extent> reaching(ManifestEntry data, int limit) {
+    List<Extent> found = new ArrayList<>();
+    Extent extent = null;
+    for (List<Extent> scope :
+        List.of(global, byPartition.getOrDefault(data.file().partition(), List.of()))) {
+      for (Extent delete : scope) {
+        if (found.size() == limit || delete.entry().dataSequence() <= data.dataSequence()) {
+          break;
+        }
+        extent = extent == null ? extentOf(data) : extent;
+        if (delete.overlaps(extent)) {
+          found.add(delete);
+        }
+      }
+    }
+    return found;
+  }
+
+  private Extent extentOf(ManifestEntry entry) {
+    ContentFile file = entry.file();
+    Function<Field, ValueRange> bounds =
+        file.content() == ContentFile.Content.DATA
+            ? TableFiles.boundsOf(file, layout)
+            : file.metrics()::range;
+    return new Extent(entry, fields.stream().map(bounds).toList(), slicesOf(entry));
+  }
+
+  SliceRange slicesOf(ManifestEntry entry) {
+    return SliceRange.ofFileOrAll(entry.file().location(), signature);
+  }
+
+  /** The slices of each delete file that applies to any of the partitions. */
+  Stream<SliceRange> slicesOfDeletesIn(Stream<Partition> partitions) {
+    return Stream.concat(
+            global.stream(),
+            partitions
+                .distinct()
+                .flatMap(partition -> byPartition.getOrDefault(partition, List.of()).stream()))
+        .map(Extent::slices);
+  }
+}

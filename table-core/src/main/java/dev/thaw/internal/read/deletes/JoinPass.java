@@ -1,0 +1,80 @@
+package dev.thaw.internal.read.deletes;
+
+import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.data.encoding.KeyBatch;
+import dev.thaw.internal.data.encoding.KeyCodec;
+import dev.thaw.internal.data.encoding.KeyColumns;
+import dev.thaw.internal.data.encoding.KeyHash;
+import dev.thaw.internal.data.encoding.SliceRange;
+import dev.thaw.internal.snapshot.files.TableFiles;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the keys that one pass of an {@link EqualityJoin} deals with: those whose hash has {@code
+ * bits} under {@code mask}, and that fall in the {@code slices} if there are any.
+ */
+record JoinPass(
+    TableFiles files, EqualityGroup group, @Nullable SliceRange slices, int mask, int bits) {
+  // Keys whose hashes agree this far would never be parted.
+  private static final int MAX_MASK = (1 << 24) - 1;
+
+  boolean canBeHalved() {
+    return mask < MAX_MASK;
+  }
+
+  List<JoinPass> halves() {
+    return List.of(
+        new JoinPass(files, group, slices, 2 * mask + 1, bits),
+        new JoinPass(files, group, slices, 2 * mask + 1, bits + mask + 1));
+  }
+
+  /** Picks, from some rows of a batch, those whose keys are worth encoding. */
+  interface Sieve {
+    Sieve ALL = (keys, rows) -> rows;
+
+    int[] pick(KeyColumns keys, int[] rows);
+  }
+
+  /** The rows whose hash belongs to this pass. Slices are tested later, on the encoded key. */
+  int[] ownRows(KeyColumns keys) {
+    return keys.rowsWithHashBits(mask, bits);
+  }
+
+  /**
+   * Gives the keys that the sieve picks for as long as the visitor returns true, and says whether
+   * it always did.
+   */
+  boolean visit(Probe probe, Sieve sieve, Predicate<KeyBatch> visitor) {
+    SliceRange tested =
+        slices == null || slices.coversFile(probe.data().file().location()) ? null : slices;
+    KeyBatch keys = new KeyBatch();
+    return probe.readKeys(
+        files,
+        group,
+        (batch, positions) -> {
+          KeyColumns columns = group.codec().columnsOf(batch);
+          int[] picked = sieve.pick(columns, ownRows(columns));
+          fill(keys, group.codec().over(batch), picked, positions, tested);
+          return visitor.test(keys);
+        });
+  }
+
+  private void fill(
+      KeyBatch keys,
+      KeyCodec.Encoder encoder,
+      int[] rows,
+      int[] positions,
+      @Nullable SliceRange tested) {
+    ByteBuilder key = new ByteBuilder();
+    keys.clear();
+    for (int row : rows) {
+      key.truncate(0);
+      encoder.encode(row, key);
+      if (tested == null || tested.contains(KeyHash.slice(key))) {
+        keys.add(key, positions[row]);
+      }
+    }
+  }
+}

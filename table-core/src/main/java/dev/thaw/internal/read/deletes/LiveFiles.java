@@ -1,0 +1,82 @@
+package dev.thaw.internal.read.deletes;
+
+import dev.thaw.error.CorruptFileException;
+import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.Manifest;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The data and delete files of one snapshot, and which rows those deletes leave. */
+public final class LiveFiles {
+  private final TableFiles files;
+  private final long memoryBytes;
+  private final Map<String, ManifestEntry> data = new LinkedHashMap<>();
+  private final List<ManifestEntry> deletes = new ArrayList<>();
+  private final PositionIndex positions;
+  private final List<EqualityGroup> equalities;
+
+  public LiveFiles(
+      TableHandle table,
+      TableMetadata metadata,
+      @Nullable StoredSnapshot snapshot,
+      long memoryBytes) {
+    this.files = new TableFiles(table.storage(), metadata);
+    this.memoryBytes = memoryBytes;
+    for (Manifest manifest : table.manifests().manifestsOf(snapshot)) {
+      for (ManifestEntry entry : table.manifests().liveEntries(manifest, metadata.layout())) {
+        if (manifest.holdsDeletes()) {
+          deletes.add(entry);
+        } else if (data.put(entry.file().location(), entry) != null) {
+          throw new CorruptFileException(
+              manifest.location(),
+              "it lists " + entry.file().location() + ", which its snapshot has already");
+        }
+      }
+    }
+    this.positions = new PositionIndex(deletes);
+    this.equalities = EqualityGroup.of(deletes, metadata.layout());
+  }
+
+  public TableFiles files() {
+    return files;
+  }
+
+  public Collection<ManifestEntry> data() {
+    return Collections.unmodifiableCollection(data.values());
+  }
+
+  public @Nullable ManifestEntry find(String dataFile) {
+    return data.get(dataFile);
+  }
+
+  public List<ManifestEntry> deletes() {
+    return Collections.unmodifiableList(deletes);
+  }
+
+  public List<ContentFile> positionDeletesOf(ManifestEntry dataFile) {
+    return positions.deletesOf(dataFile);
+  }
+
+  /** Removes the deleted positions. */
+  public void keepLive(List<FileRows> candidates) {
+    keepLive(candidates, equalities);
+  }
+
+  /** Removes the positions that a position delete or one of these equality deletes reaches. */
+  public void keepLive(List<FileRows> candidates, List<EqualityGroup> groups) {
+    PositionDeletes byPosition = new PositionDeletes(files);
+    candidates.forEach(rows -> byPosition.add(rows, positions.deletesOf(rows.entry())));
+    byPosition.apply();
+    groups.forEach(group -> new EqualityJoin(files, group, memoryBytes).applyTo(candidates));
+  }
+}

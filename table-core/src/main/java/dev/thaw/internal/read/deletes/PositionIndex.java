@@ -1,0 +1,73 @@
+package dev.thaw.internal.read.deletes;
+
+import dev.thaw.error.CorruptFileException;
+import dev.thaw.internal.data.value.Bytes;
+import dev.thaw.internal.snapshot.files.PositionDeleteColumns;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.manifest.Partition;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Which position delete files and deletion vectors of a snapshot apply to which data file. */
+public final class PositionIndex {
+  private final Map<String, List<ManifestEntry>> byDataFile = new HashMap<>();
+  private final Map<Partition, List<ManifestEntry>> byPartition = new HashMap<>();
+
+  /** Equality deletes among the entries are passed over. */
+  public PositionIndex(Collection<ManifestEntry> deletes) {
+    for (ManifestEntry entry : deletes) {
+      if (entry.file().content() == ContentFile.Content.POSITION_DELETES) {
+        String dataFile = onlyDataFile(entry.file());
+        (dataFile == null
+                ? byPartition.computeIfAbsent(entry.file().partition(), key -> new ArrayList<>())
+                : byDataFile.computeIfAbsent(dataFile, key -> new ArrayList<>()))
+            .add(entry);
+      }
+    }
+  }
+
+  /**
+   * The data file that all of a delete file's positions are in, if its metadata shows that there is
+   * one.
+   */
+  public static @Nullable String onlyDataFile(ContentFile deletes) {
+    if (deletes.target() != null) {
+      return deletes.target().dataFile();
+    }
+    Bytes lower = deletes.metrics().lowerBounds().get(PositionDeleteColumns.FILE_PATH.id());
+    return lower != null
+            && lower.equals(
+                deletes.metrics().upperBounds().get(PositionDeleteColumns.FILE_PATH.id()))
+        ? lower.text()
+        : null;
+  }
+
+  /** In a fixed order. A deletion vector stands for all position deletes before it. */
+  public List<ContentFile> deletesOf(ManifestEntry data) {
+    if (byDataFile.isEmpty() && byPartition.isEmpty()) {
+      return List.of();
+    }
+    List<ContentFile> deletes =
+        Stream.concat(
+                byDataFile.getOrDefault(data.file().location(), List.of()).stream(),
+                byPartition.getOrDefault(data.file().partition(), List.of()).stream())
+            .filter(delete -> delete.dataSequence() >= data.dataSequence())
+            .map(ManifestEntry::file)
+            .sorted(Comparator.comparing(ContentFile::identity))
+            .toList();
+    List<ContentFile> vectors = deletes.stream().filter(ContentFile::isDeletionVector).toList();
+    if (vectors.size() > 1) {
+      throw new CorruptFileException(
+          vectors.get(1).location(),
+          "it holds a second deletion vector for " + data.file().location());
+    }
+    return vectors.isEmpty() ? deletes : vectors;
+  }
+}

@@ -1,0 +1,80 @@
+package dev.thaw.internal.read.deletes;
+
+import dev.thaw.internal.data.value.ValueRange;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.format.RowFileReader;
+import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.BatchIterator;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Rows whose keys a join reads, and the deletes that may reach them if those are few enough to test
+ * against page statistics.
+ */
+record Probe(FileRows data, @Nullable List<EqualityGroup.Extent> fewDeletes) {
+  static Probe whole(ManifestEntry entry) {
+    return new Probe(new FileRows(entry, TableFiles.allRows(entry.file())), null);
+  }
+
+  ManifestEntry entry() {
+    return data.entry();
+  }
+
+  interface KeyVisitor {
+    /** Takes key columns and each row's position in the file, and says whether to go on. */
+    boolean visit(Batch keys, int[] positions);
+  }
+
+  /** Says whether the visitor went on to the end. */
+  boolean readKeys(TableFiles files, EqualityGroup group, KeyVisitor visitor) {
+    try (RowFileReader reader = files.open(data.file())) {
+      RoaringBitmap rows = rowsToRead(group, reader);
+      BatchIterator positions = rows.getBatchIterator();
+      try (Cursor<Batch> batches = reader.read(group.columns(), rows)) {
+        for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
+          if (!visitor.visit(batch, nextPositions(positions, batch.size()))) {
+            return false;
+          }
+        }
+      }
+    }
+    return true;
+  }
+
+  private RoaringBitmap rowsToRead(EqualityGroup group, RowFileReader reader) {
+    if (data.file().content() == ContentFile.Content.EQUALITY_DELETES) {
+      return group.allDeletes(data.file(), reader);
+    }
+    RoaringBitmap rows = data.rows().clone();
+    List<EqualityGroup.Extent> deletes = fewDeletes;
+    if (deletes != null) {
+      reader.prune(
+          rows,
+          ranges -> {
+            List<ValueRange> keyRanges = group.fields().stream().map(ranges).toList();
+            return deletes.stream().anyMatch(delete -> delete.overlaps(keyRanges));
+          });
+    }
+    return rows;
+  }
+
+  private static int[] nextPositions(BatchIterator positions, int count) {
+    int[] next = new int[count];
+    int filled = 0;
+    while (filled < count) {
+      int[] part = filled == 0 ? next : new int[count - filled];
+      int length = positions.nextBatch(part);
+      if (length == 0 && !positions.hasNext()) {
+        throw new IllegalStateException("A file gave more rows than were asked for");
+      }
+      System.arraycopy(part, 0, next, filled, length);
+      filled += length;
+    }
+    return next;
+  }
+}

@@ -1,0 +1,85 @@
+package dev.thaw.internal.read.deletes;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.internal.data.encoding.KeyColumns;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.format.RowFileReader;
+import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads data files in step with a delete file. A sink writes the keys of both in one order, so the
+ * deletes that only make way for a new row are found without a map. In any other order it finds
+ * fewer, and never a wrong one.
+ */
+final class ReplacedKeyMatcher implements AutoCloseable {
+  private final JoinPass pass;
+  private final Iterator<ManifestEntry> dataFiles;
+  private @Nullable RowFileReader reader;
+  private @Nullable Cursor<Batch> batches;
+  private @Nullable KeyColumns keys;
+  private int[] keyRows = {};
+  private int nextKey;
+
+  ReplacedKeyMatcher(JoinPass pass, List<ManifestEntry> dataFiles) {
+    this.pass = pass;
+    this.dataFiles = dataFiles.iterator();
+  }
+
+  /** Those rows of the next deletes that are not known to have their key in the data files. */
+  int[] unmatched(KeyColumns deletes, int[] rows) {
+    int[] kept = new int[rows.length];
+    int count = 0;
+    for (int row : rows) {
+      if ((nextKey < keyRows.length || readOn())
+          && deletes.hasSameBits(row, requireNonNull(keys), keyRows[nextKey])) {
+        nextKey++;
+      } else {
+        kept[count++] = row;
+      }
+    }
+    return Arrays.copyOf(kept, count);
+  }
+
+  /** Moves to the next batch that has a key of this pass, and says whether there is one. */
+  private boolean readOn() {
+    while (nextKey == keyRows.length) {
+      Batch batch = batches == null ? null : batches.next();
+      if (batch != null) {
+        keys = pass.group().codec().columnsOf(batch);
+        keyRows = pass.ownRows(keys);
+        nextKey = 0;
+      } else if (!openNext()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean openNext() {
+    close();
+    if (!dataFiles.hasNext()) {
+      return false;
+    }
+    ContentFile file = dataFiles.next().file();
+    reader = pass.files().open(file);
+    batches = reader.read(pass.group().columns(), TableFiles.allRows(file));
+    return true;
+  }
+
+  @Override
+  public void close() {
+    try (RowFileReader file = reader;
+        Cursor<Batch> cursor = batches) {
+      reader = null;
+      batches = null;
+    }
+  }
+}

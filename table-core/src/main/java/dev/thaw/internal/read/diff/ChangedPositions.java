@@ -1,0 +1,127 @@
+package dev.thaw.internal.read.diff;
+
+import dev.thaw.internal.read.deletes.EqualityGroup;
+import dev.thaw.internal.read.deletes.EqualityJoin;
+import dev.thaw.internal.read.deletes.FileRows;
+import dev.thaw.internal.read.deletes.PositionDeletes;
+import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Works out, file by file, the positions that are live in only one of a plan's two snapshots. */
+final class ChangedPositions {
+  // Bounds the bitmaps held at once. Each chunk reads the delete files that reach it.
+  private static final long MAX_CHUNK_ROWS = 64 << 20;
+  private static final int MAX_CHUNK_FILES = 10_000;
+
+  /** Positions that are live only in the second snapshot, or only in the first. */
+  record Changed(FileRows data, boolean added) {}
+
+  private record Sides(DiffPlan.Candidate candidate, FileRows before, FileRows after) {}
+
+  private final TableFiles files;
+  private final DiffPlan plan;
+  private final FilePruner scope;
+  private final long memoryBytes;
+  private final List<ManifestEntry> replacements;
+  private final Queue<Changed> ready = new ArrayDeque<>();
+  private int nextFile;
+
+  /** A row does not count as removed when one of the {@code replacements} has its key. */
+  ChangedPositions(
+      TableFiles files,
+      DiffPlan plan,
+      FilePruner scope,
+      long memoryBytes,
+      List<ManifestEntry> replacements) {
+    this.files = files;
+    this.plan = plan;
+    this.scope = scope;
+    this.memoryBytes = memoryBytes;
+    this.replacements = replacements;
+  }
+
+  /** In the plan's order; null at the end. */
+  @Nullable Changed next() {
+    while (ready.isEmpty() && nextFile < plan.files().size()) {
+      resolve(nextChunk());
+    }
+    return ready.poll();
+  }
+
+  private List<Sides> nextChunk() {
+    List<Sides> chunk = new ArrayList<>();
+    long rows = 0;
+    while (nextFile < plan.files().size()
+        && rows < MAX_CHUNK_ROWS
+        && chunk.size() < MAX_CHUNK_FILES) {
+      DiffPlan.Candidate candidate = plan.files().get(nextFile++);
+      if (candidate.entry().file().recordCount() == 0) {
+        files.checkEmpty(candidate.entry().file());
+      }
+      RoaringBitmap all = scope.rowsOf(candidate.entry().file());
+      rows += all.getLongCardinality();
+      chunk.add(
+          new Sides(
+              candidate,
+              new FileRows(
+                  candidate.entry(),
+                  candidate.before() == null ? new RoaringBitmap() : all.clone()),
+              new FileRows(
+                  candidate.entry(), candidate.after() == null ? new RoaringBitmap() : all)));
+    }
+    return chunk;
+  }
+
+  /**
+   * The deletes of only one snapshot go first. They leave few rows, so the many shared deletes cost
+   * little.
+   */
+  private void resolve(List<Sides> chunk) {
+    PositionDeletes positions = new PositionDeletes(files);
+    for (Sides sides : chunk) {
+      if (!sides.candidate().keepsPositionDeletes()) {
+        positions.add(sides.before(), orNone(sides.candidate().before()));
+        positions.add(sides.after(), orNone(sides.candidate().after()));
+      }
+    }
+    positions.apply();
+    apply(plan.onlyBefore(), chunk.stream().map(Sides::before).toList(), List.of());
+    apply(plan.onlyAfter(), chunk.stream().map(Sides::after).toList(), replacements);
+
+    List<Changed> changed = new ArrayList<>();
+    for (Sides sides : chunk) {
+      RoaringBitmap unchanged = RoaringBitmap.and(sides.before().rows(), sides.after().rows());
+      for (Changed side :
+          List.of(new Changed(sides.before(), false), new Changed(sides.after(), true))) {
+        side.data().rows().andNot(unchanged);
+        changed.add(side);
+        if (sides.candidate().keepsPositionDeletes()) {
+          positions.add(side.data(), orNone(sides.candidate().after()));
+        }
+      }
+    }
+    positions.apply();
+    apply(plan.inBoth(), changed.stream().map(Changed::data).toList(), List.of());
+    changed.stream().filter(side -> !side.data().rows().isEmpty()).forEach(ready::add);
+  }
+
+  private void apply(List<EqualityGroup> groups, List<FileRows> rows, List<ManifestEntry> spared) {
+    for (EqualityGroup group : groups) {
+      new EqualityJoin(files, group, memoryBytes)
+          .within(scope.slices())
+          .sparingKeysOf(spared)
+          .applyTo(rows);
+    }
+  }
+
+  private static List<ContentFile> orNone(@Nullable List<ContentFile> deletes) {
+    return deletes == null ? List.of() : deletes;
+  }
+}

@@ -1,0 +1,50 @@
+package dev.thaw.internal.read.diff;
+
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.snapshot.files.Projections;
+import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.row.ChangeKind;
+import dev.thaw.schema.StructType;
+import java.util.List;
+
+/** What the parts of one diff have in common: one reader's view of a table through a query. */
+record DiffContext(
+    TableFiles files, FilePruner scope, Query query, ReaderPartition share, Workspace workspace) {
+  /** The query's columns, and then any key columns that those lack. */
+  StructType keyedColumns() {
+    return Projections.plus(query.columns(), query.keyIds(), files.layout());
+  }
+
+  /** The changed rows in the order of their files, with the query's columns. */
+  Cursor<ChangeBatch> rows(DiffPlan plan, ChangeKind addedKind) {
+    return rows(plan, List.of(), query.columns(), addedKind);
+  }
+
+  /**
+   * The changed rows with the {@link #keyedColumns}. A row does not count as removed if one of the
+   * {@code spared} data files has its key.
+   */
+  Cursor<ChangeBatch> keyedRows(DiffPlan plan, List<ManifestEntry> spared) {
+    return rows(plan, spared, keyedColumns(), ChangeKind.INSERT);
+  }
+
+  Cursor<ChangeBatch> net(Cursor<ChangeBatch> keyedRows) {
+    return new NetChanges(keyedRows, keyedColumns(), query, workspace);
+  }
+
+  private Cursor<ChangeBatch> rows(
+      DiffPlan plan, List<ManifestEntry> spared, StructType columns, ChangeKind addedKind) {
+    return new ChangedRows(
+        files,
+        new ChangedPositions(files, plan, scope, workspace.memoryBytes(), spared),
+        scope,
+        query.condition(),
+        columns,
+        share instanceof ReaderPartition.ByHash hash && hash.count() > 1
+            ? hash.fieldIds()
+            : List.of(),
+        addedKind);
+  }
+}

@@ -1,0 +1,132 @@
+package dev.thaw.internal.read.diff;
+
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.condition.PartitionPruner;
+import dev.thaw.internal.data.encoding.KeyCodec;
+import dev.thaw.internal.data.encoding.KeyHash;
+import dev.thaw.internal.data.encoding.SliceRange;
+import dev.thaw.internal.data.value.ValueRange;
+import dev.thaw.internal.format.RowFileReader;
+import dev.thaw.internal.snapshot.files.Projections;
+import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.Manifest;
+import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.snapshot.metadata.Layout;
+import dev.thaw.partition.PartitionSpec;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.StructType;
+import dev.thaw.schema.Types;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Decides, from metadata alone, which manifests and files can matter to one reader of one query.
+ */
+final class FilePruner {
+  private final Layout layout;
+  private final Condition condition;
+  private final ReaderPartition share;
+  private final @Nullable SliceRange slices;
+  private final RowFileReader.@Nullable RangeTest wantedBounds;
+
+  /** For a reader of all rows that pass. */
+  FilePruner(Layout layout, Condition condition) {
+    this(layout, condition, ReaderPartition.whole(), Types.struct());
+  }
+
+  /**
+   * Rows are hashed in the types of the columns being read, which may be older than the table's.
+   */
+  FilePruner(Layout layout, Condition condition, ReaderPartition share, StructType columns) {
+    this.layout = layout;
+    this.condition = condition;
+    this.share = share;
+    this.wantedBounds = null;
+    if (share instanceof ReaderPartition.ByHash hash && hash.count() > 1) {
+      KeyCodec codec =
+          new KeyCodec(Projections.plus(columns, hash.fieldIds(), layout), hash.fieldIds());
+      slices = hash.slices(KeyHash.signature(codec.fields()));
+    } else {
+      slices = null;
+    }
+  }
+
+  private FilePruner(FilePruner wider, RowFileReader.RangeTest wantedBounds) {
+    this.layout = wider.layout;
+    this.condition = wider.condition;
+    this.share = wider.share;
+    this.slices = wider.slices;
+    this.wantedBounds = wantedBounds;
+  }
+
+  /** The same, less the data files and pages whose bounds fail a test. */
+  FilePruner within(RowFileReader.RangeTest test) {
+    return new FilePruner(this, test);
+  }
+
+  /** The slices that this reader takes, or null if it does not choose rows by hash. */
+  @Nullable SliceRange slices() {
+    return slices;
+  }
+
+  boolean includes(Manifest manifest) {
+    PartitionSpec spec = layout.spec(manifest.specId());
+    return manifest.partitions().size() != spec.fields().size()
+        || PartitionPruner.mightMatch(
+            condition,
+            spec,
+            i -> manifest.partitions().get(i).range(layout.typeOf(spec.fields().get(i))));
+  }
+
+  boolean includes(ContentFile file) {
+    Partition partition = file.partition();
+    if (!PartitionPruner.mightMatch(
+        condition,
+        layout.spec(partition.specId()),
+        i -> ValueRange.only(partition.values().get(i)))) {
+      return false;
+    }
+    SliceRange fileSlices =
+        slices == null ? null : SliceRange.ofFile(file.location(), slices.signature());
+    if (slices != null && fileSlices != null && !fileSlices.overlaps(slices)) {
+      return false;
+    }
+    return switch (file.content()) {
+      case DATA -> mightMatch(TableFiles.boundsOf(file, layout));
+      // A delete matches rows whatever its other columns hold, so their statistics say nothing.
+      case EQUALITY_DELETES ->
+          condition.mightMatch(
+              field ->
+                  file.equalityIds().contains(field.id())
+                      ? file.metrics().range(field)
+                      : ValueRange.ANY);
+      case POSITION_DELETES -> true;
+    };
+  }
+
+  /** Removes the positions that the file's own statistics rule out. */
+  void prune(RowFileReader reader, RoaringBitmap rows) {
+    if (wantedBounds != null || !condition.fieldIds().isEmpty()) {
+      reader.prune(rows, this::mightMatch);
+    }
+  }
+
+  private boolean mightMatch(Function<Field, ValueRange> bounds) {
+    return condition.mightMatch(bounds)
+        && (wantedBounds == null || wantedBounds.mightMatch(bounds));
+  }
+
+  /** The positions of a data file that this reader starts from. */
+  RoaringBitmap rowsOf(ContentFile file) {
+    return share instanceof ReaderPartition.ByPosition positions
+        ? positions.rowsOf(file)
+        : TableFiles.allRows(file);
+  }
+
+  /** Whether some of the file's rows may belong to another reader by their hash. */
+  boolean needsHashing(ContentFile file) {
+    return slices != null && !slices.coversFile(file.location());
+  }
+}

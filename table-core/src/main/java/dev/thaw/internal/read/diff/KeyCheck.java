@@ -1,0 +1,196 @@
+package dev.thaw.internal.read.diff;
+
+import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.data.encoding.KeyCodec;
+import dev.thaw.internal.data.encoding.KeyFilter;
+import dev.thaw.internal.data.spill.ExternalSorter;
+import dev.thaw.internal.data.spill.Records;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.Bytes;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.data.vector.Leaf;
+import dev.thaw.internal.snapshot.files.Projections;
+import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.metadata.UniqueKeyMark;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.row.ChangeKind;
+import dev.thaw.schema.StructType;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks for a key with more than one row, among the rows that a query reads. It reads no file where
+ * the snapshot summaries rule that out. Otherwise it sorts the keys of the added rows together with
+ * those older keys that bounds and a Bloom filter cannot tell apart from them.
+ */
+public final class KeyCheck {
+  private final TableHandle table;
+  private final TableMetadata metadata;
+  private final Query query;
+  private final List<Integer> keyIds;
+  private final ReaderPartition share;
+  private final Workspace workspace;
+
+  /** The share must keep the rows of each key together. */
+  public KeyCheck(
+      TableHandle table,
+      TableMetadata metadata,
+      Query query,
+      List<Integer> keyIds,
+      ReaderPartition share,
+      Workspace workspace) {
+    this.table = table;
+    this.metadata = metadata;
+    this.query = query;
+    this.keyIds = keyIds;
+    this.share = share;
+    this.workspace = workspace;
+  }
+
+  /**
+   * Null if {@code to} holds each key once.
+   *
+   * @param from a snapshot that is known to do so, or null
+   */
+  public @Nullable RepeatedKey find(@Nullable StoredSnapshot from, @Nullable StoredSnapshot to) {
+    if (to == null || UniqueKeyMark.staysUnique(metadata, keyIds, from, to)) {
+      return null;
+    }
+    StoredSnapshot known = from == null ? UniqueKeyMark.newestMarked(metadata, keyIds, to) : from;
+    String key = new Search(to).repeatedKeySince(known);
+    return key == null ? null : new RepeatedKey(to.id(), key);
+  }
+
+  private final class Search {
+    private final StoredSnapshot snapshot;
+    private final StructType columns;
+    private final KeyCodec codec;
+    private final List<Leaf> leaves;
+    private final ByteBuilder key = new ByteBuilder();
+    private FilePruner scope;
+    private @Nullable KeyFilter added;
+
+    Search(StoredSnapshot snapshot) {
+      this.snapshot = snapshot;
+      boolean selected = Projections.primitiveIds(query.columns()).containsAll(keyIds);
+      StructType types = selected ? query.columns() : metadata.layout().schemaOf(snapshot).struct();
+      columns = Projections.plus(Projections.only(types, keyIds), keyIds, metadata.layout());
+      codec = new KeyCodec(columns, keyIds);
+      leaves = keyIds.stream().map(id -> Leaf.of(columns, id)).toList();
+      scope = new FilePruner(metadata.layout(), query.condition(), share, columns);
+    }
+
+    @Nullable String repeatedKeySince(@Nullable StoredSnapshot known) {
+      if (known != null && !narrowToKeysAddedSince(known)) {
+        return null;
+      }
+      DiffPlan scan = plan(null);
+      ByteBuilder repeated = firstRepeated(scan);
+      return repeated == null ? null : describe(scan, repeated);
+    }
+
+    /** Returns false if no row was added. */
+    private boolean narrowToKeysAddedSince(StoredSnapshot known) {
+      DiffPlan plan = plan(known).only(file -> file.after() != null);
+      if (!plan.mayAdd()) {
+        return false;
+      }
+      long expected =
+          plan.files().stream()
+              .filter(file -> file.before() == null)
+              .mapToLong(file -> file.entry().file().recordCount())
+              .sum();
+      KeyFilter filter = new KeyFilter(Math.max(expected, Batch.MAX_ROWS), workspace.memoryBytes());
+      KeyRanges ranges = new KeyRanges(leaves);
+      try (Cursor<ChangeBatch> changes = read(plan)) {
+        for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
+          ChangeKind[] kinds = batch.kinds();
+          int[] rows = IntStream.range(0, kinds.length).filter(row -> kinds[row].adds()).toArray();
+          filter.add(codec.columnsOf(batch.rows()), rows);
+          for (int row : rows) {
+            ranges.add(batch.rows(), row);
+          }
+        }
+      }
+      added = filter;
+      scope = scope.within(ranges::mightMatch);
+      return !ranges.isEmpty();
+    }
+
+    private @Nullable ByteBuilder firstRepeated(DiffPlan scan) {
+      try (ExternalSorter sorter = ExternalSorter.stable(workspace);
+          Cursor<ChangeBatch> rows = read(scan)) {
+        for (ChangeBatch batch = rows.next(); batch != null; batch = rows.next()) {
+          KeyCodec.Encoder encoder = codec.over(batch.rows());
+          for (int row : candidates(batch.rows())) {
+            key.truncate(0);
+            encoder.encode(row, key);
+            sorter.add(key, key.length());
+          }
+        }
+        ByteBuilder previous = new ByteBuilder();
+        for (Records keys = sorter.sorted(); keys.next(); ) {
+          if (previous.contentEquals(keys.array(), keys.keyStart(), keys.keyLength())) {
+            return previous;
+          }
+          previous.set(keys.array(), keys.keyStart(), keys.keyLength());
+        }
+        return null;
+      }
+    }
+
+    private int[] candidates(Batch batch) {
+      int[] all = new int[batch.size()];
+      Arrays.setAll(all, row -> row);
+      return added == null ? all : added.candidates(codec.columnsOf(batch), all);
+    }
+
+    /** An encoded key cannot be decoded, so its values come from a second pass. */
+    private String describe(DiffPlan scan, ByteBuilder wanted) {
+      try (Cursor<ChangeBatch> rows = read(scan)) {
+        for (ChangeBatch batch = rows.next(); batch != null; batch = rows.next()) {
+          KeyCodec.Encoder encoder = codec.over(batch.rows());
+          for (int row : candidates(batch.rows())) {
+            key.truncate(0);
+            encoder.encode(row, key);
+            if (key.contentEquals(wanted.array(), 0, wanted.length())) {
+              return describe(batch.rows(), row);
+            }
+          }
+        }
+      }
+      throw new IllegalStateException("Two passes over snapshot " + snapshot.id() + " differ");
+    }
+
+    private String describe(Batch batch, int row) {
+      return leaves.stream()
+          .map(
+              leaf -> {
+                Object value = JavaValues.get(leaf.type(), leaf.in(batch), row);
+                return leaf.field().name()
+                    + "="
+                    + (value instanceof ByteBuffer bytes ? Bytes.copyOf(bytes) : value);
+              })
+          .collect(Collectors.joining(", ", "(", ")"));
+    }
+
+    private DiffPlan plan(@Nullable StoredSnapshot from) {
+      return DiffPlan.of(table.manifests(), metadata.layout(), scope, from, snapshot);
+    }
+
+    private Cursor<ChangeBatch> read(DiffPlan plan) {
+      Query keys = Query.scan(columns, query.condition());
+      return new DiffContext(
+              new TableFiles(table.storage(), metadata), scope, keys, share, workspace)
+          .rows(plan, ChangeKind.INSERT);
+    }
+  }
+}

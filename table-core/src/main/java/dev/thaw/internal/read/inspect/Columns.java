@@ -1,0 +1,55 @@
+package dev.thaw.internal.read.inspect;
+
+import dev.thaw.row.Row;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.ListType;
+import dev.thaw.schema.MapType;
+import dev.thaw.schema.StructType;
+import dev.thaw.schema.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The columns of a metadata table, each with the way to its value. */
+final class Columns<T> {
+  private final List<Field> fields = new ArrayList<>();
+  private final List<Function<T, @Nullable Object>> values = new ArrayList<>();
+
+  Columns<T> required(String name, Type type, Function<T, @Nullable Object> value) {
+    return add(Field.required(name, type), value);
+  }
+
+  Columns<T> optional(String name, Type type, Function<T, @Nullable Object> value) {
+    return add(Field.optional(name, type), value);
+  }
+
+  StructType type() {
+    return new StructType(fields);
+  }
+
+  Row row(T item) {
+    return Row.of(values.stream().map(value -> value.apply(item)).toArray());
+  }
+
+  /** One part, whose items are only looked up once it is read. */
+  Listing over(Supplier<Stream<T>> items) {
+    return new Listing(type(), () -> 1, part -> items.get().map(this::row));
+  }
+
+  static Type listOf(Type element) {
+    return new ListType(Field.required("element", element));
+  }
+
+  static Type mapOf(Type key, Type value) {
+    return new MapType(Field.required("key", key), Field.required("value", value));
+  }
+
+  private Columns<T> add(Field field, Function<T, @Nullable Object> value) {
+    fields.add(field);
+    values.add(value);
+    return this;
+  }
+}

@@ -1,0 +1,148 @@
+package dev.thaw.internal.read.inspect;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.internal.data.value.Bytes;
+import dev.thaw.internal.data.value.Scalars;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.FileMetrics;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.FixedType;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.Type;
+import dev.thaw.schema.Types;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A snapshot's data and delete files. Each manifest is a part. */
+final class FileListing {
+  private static final Type COUNTS = Columns.mapOf(Types.INT, Types.LONG);
+  private static final Type BOUNDS = Columns.mapOf(Types.INT, Types.BINARY);
+
+  private FileListing() {}
+
+  static Listing of(InspectedVersion subject) {
+    PartitionColumns partitions = new PartitionColumns(subject.metadata().layout());
+    Columns<ContentFile> columns =
+        new Columns<ContentFile>()
+            .optional("content", Types.INT, FileListing::contentId)
+            .required("file_path", Types.STRING, ContentFile::location)
+            .required("file_format", Types.STRING, ContentFile::format)
+            .optional("spec_id", Types.INT, file -> file.partition().specId());
+    if (!partitions.isEmpty()) {
+      columns.required("partition", partitions.type(), file -> partitions.row(file.partition()));
+    }
+    Columns<FileMetrics> readable = readableMetrics(subject.metadata().schema());
+    columns
+        .required("record_count", Types.LONG, ContentFile::recordCount)
+        .required("file_size_in_bytes", Types.LONG, ContentFile::sizeInBytes)
+        .optional("column_sizes", COUNTS, file -> sorted(file.metrics().columnSizes()))
+        .optional("value_counts", COUNTS, file -> sorted(file.metrics().valueCounts()))
+        .optional("null_value_counts", COUNTS, file -> sorted(file.metrics().nullCounts()))
+        .optional("nan_value_counts", COUNTS, file -> sorted(file.metrics().nanCounts()))
+        .optional("lower_bounds", BOUNDS, file -> buffers(file.metrics().lowerBounds()))
+        .optional("upper_bounds", BOUNDS, file -> buffers(file.metrics().upperBounds()))
+        .optional(
+            "key_metadata",
+            Types.BINARY,
+            file -> PartitionColumns.toJava(Types.BINARY, file.details().keyMetadata()))
+        .optional(
+            "split_offsets",
+            Columns.listOf(Types.LONG),
+            file -> orNull(file.details().splitOffsets()))
+        .optional("equality_ids", Columns.listOf(Types.INT), file -> orNull(file.equalityIds()))
+        .optional("sort_order_id", Types.INT, file -> file.details().sortOrderId())
+        .optional("first_row_id", Types.LONG, file -> file.details().firstRowId())
+        .optional(
+            "referenced_data_file",
+            Types.STRING,
+            file -> file.target() == null ? null : file.target().dataFile())
+        .optional(
+            "content_offset",
+            Types.LONG,
+            file -> file.target() == null ? null : file.target().offset())
+        .optional(
+            "content_size_in_bytes",
+            Types.LONG,
+            file -> file.target() == null ? null : file.target().size())
+        .optional("readable_metrics", readable.type(), file -> readable.row(file.metrics()));
+    return new Listing(
+        columns.type(),
+        () -> subject.liveManifests().size(),
+        part ->
+            subject
+                .entriesOf(subject.liveManifests().get(part))
+                .map(entry -> columns.row(entry.file())));
+  }
+
+  private static int contentId(ContentFile file) {
+    return switch (file.content()) {
+      case DATA -> 0;
+      case POSITION_DELETES -> 1;
+      case EQUALITY_DELETES -> 2;
+    };
+  }
+
+  private static Columns<FileMetrics> readableMetrics(Schema schema) {
+    Map<String, Field> leaves = new TreeMap<>();
+    schema.columns().forEach(column -> addLeaves("", column, leaves));
+    Columns<FileMetrics> all = new Columns<>();
+    leaves.forEach(
+        (name, field) -> {
+          int id = field.id();
+          Columns<FileMetrics> one =
+              new Columns<FileMetrics>()
+                  .optional("column_size", Types.LONG, metrics -> metrics.columnSizes().get(id))
+                  .optional("value_count", Types.LONG, metrics -> metrics.valueCounts().get(id))
+                  .optional("null_value_count", Types.LONG, metrics -> metrics.nullCounts().get(id))
+                  .optional("nan_value_count", Types.LONG, metrics -> metrics.nanCounts().get(id))
+                  .optional(
+                      "lower_bound",
+                      field.type(),
+                      metrics -> bound(field.type(), metrics.lowerBounds().get(id)))
+                  .optional(
+                      "upper_bound",
+                      field.type(),
+                      metrics -> bound(field.type(), metrics.upperBounds().get(id)));
+          all.optional(name, one.type(), one::row);
+        });
+    return all;
+  }
+
+  private static void addLeaves(String prefix, Field field, Map<String, Field> leaves) {
+    Type.Kind kind = field.type().kind();
+    if (field.type().isNested()) {
+      field.type().fields().forEach(child -> addLeaves(prefix + field.name() + ".", child, leaves));
+    } else if (kind != Type.Kind.OPAQUE && kind != Type.Kind.UNKNOWN) {
+      leaves.putIfAbsent(prefix + field.name(), field);
+    }
+  }
+
+  private static @Nullable Object bound(Type type, @Nullable Bytes binary) {
+    // Some writers truncate the bounds of fixed-length values too.
+    boolean fits =
+        binary != null && !(type instanceof FixedType fixed && fixed.length() != binary.length());
+    return fits
+        ? PartitionColumns.toJava(type, Scalars.fromBinary(type, requireNonNull(binary)))
+        : null;
+  }
+
+  private static @Nullable Object buffers(Map<Integer, Bytes> bounds) {
+    Map<Integer, ByteBuffer> buffers = new HashMap<>();
+    bounds.forEach(
+        (id, bytes) -> buffers.put(id, ByteBuffer.wrap(bytes.array()).asReadOnlyBuffer()));
+    return sorted(buffers);
+  }
+
+  private static @Nullable Object sorted(Map<Integer, ?> byId) {
+    return byId.isEmpty() ? null : new TreeMap<>(byId);
+  }
+
+  private static @Nullable Object orNull(List<?> values) {
+    return values.isEmpty() ? null : values;
+  }
+}

@@ -1,0 +1,111 @@
+package dev.thaw.internal.read.inspect;
+
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredRef;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.schema.Type;
+import dev.thaw.schema.Types;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The metadata tables that need only the metadata file. */
+final class HistoryListings {
+  private static final Type TEXT_MAP = Columns.mapOf(Types.STRING, Types.STRING);
+
+  private HistoryListings() {}
+
+  static Listing snapshots(History history) {
+    return new Columns<StoredSnapshot>()
+        .required(
+            "committed_at",
+            Types.TIMESTAMPTZ,
+            snapshot -> Instant.ofEpochMilli(snapshot.timestampMillis()))
+        .required("snapshot_id", Types.LONG, StoredSnapshot::id)
+        .optional("parent_id", Types.LONG, StoredSnapshot::parentId)
+        .optional("operation", Types.STRING, snapshot -> snapshot.summary("operation"))
+        .optional("manifest_list", Types.STRING, StoredSnapshot::manifestList)
+        .optional("summary", TEXT_MAP, HistoryListings::summaryOf)
+        .over(() -> history.snapshots().values().stream().sorted(StoredSnapshot.COMMIT_ORDER));
+  }
+
+  private static @Nullable Map<String, String> summaryOf(StoredSnapshot snapshot) {
+    Map<String, String> summary = new LinkedHashMap<>(snapshot.summary());
+    summary.remove("operation");
+    return snapshot.json().has("summary") ? summary : null;
+  }
+
+  static Listing log(History history) {
+    StoredSnapshot current = history.current();
+    Set<Long> ancestors =
+        current == null
+            ? Set.of()
+            : history.ancestry(current).stream()
+                .map(StoredSnapshot::id)
+                .collect(Collectors.toSet());
+    return new Columns<History.LogEntry>()
+        .required(
+            "made_current_at",
+            Types.TIMESTAMPTZ,
+            turn -> Instant.ofEpochMilli(turn.timestampMillis()))
+        .required("snapshot_id", Types.LONG, History.LogEntry::snapshotId)
+        .optional(
+            "parent_id",
+            Types.LONG,
+            turn ->
+                Optional.ofNullable(history.find(turn.snapshotId()))
+                    .map(StoredSnapshot::parentId)
+                    .orElse(null))
+        .required(
+            "is_current_ancestor", Types.BOOLEAN, turn -> ancestors.contains(turn.snapshotId()))
+        .over(history.log()::stream);
+  }
+
+  static Listing refs(History history) {
+    return new Columns<Map.Entry<String, StoredRef>>()
+        .required("name", Types.STRING, Map.Entry::getKey)
+        .required("type", Types.STRING, ref -> ref.getValue().isBranch() ? "BRANCH" : "TAG")
+        .required("snapshot_id", Types.LONG, ref -> ref.getValue().snapshotId())
+        .optional("max_reference_age_in_ms", Types.LONG, ref -> ref.getValue().maxRefAgeMillis())
+        .optional("min_snapshots_to_keep", Types.INT, ref -> ref.getValue().minSnapshotsToKeep())
+        .optional(
+            "max_snapshot_age_in_ms", Types.LONG, ref -> ref.getValue().maxSnapshotAgeMillis())
+        .over(() -> new TreeMap<>(history.refs()).entrySet().stream());
+  }
+
+  static Listing metadata(InspectedVersion subject) {
+    return new Columns<TableMetadata>()
+        .optional(
+            "current_snapshot_id",
+            Types.LONG,
+            table ->
+                Optional.ofNullable(table.history().current()).map(StoredSnapshot::id).orElse(null))
+        .required("location", Types.STRING, TableMetadata::location)
+        .required("format_version", Types.INT, TableMetadata::formatVersion)
+        .required("schema_id", Types.INT, table -> table.schema().id())
+        .required("schema", Types.STRING, table -> table.schema().struct().toString())
+        .required(
+            "primary_key",
+            Columns.listOf(Types.STRING),
+            table -> table.schema().keyIds().stream().map(table.schema()::nameOf).toList())
+        .required("spec_id", Types.INT, table -> table.layout().spec().id())
+        .required(
+            "partition_spec", Types.STRING, table -> table.layout().spec().describe(table.schema()))
+        .optional("table_uuid", Types.STRING, TableMetadata::uuid)
+        .required(
+            "last_updated_at",
+            Types.TIMESTAMPTZ,
+            table -> Instant.ofEpochMilli(table.lastUpdatedMillis()))
+        .required("last_sequence_number", Types.LONG, TableMetadata::lastSequenceNumber)
+        .required("metadata_file", Types.STRING, table -> subject.metadataFile())
+        .required("properties", TEXT_MAP, table -> new TreeMap<>(table.properties().values()))
+        .over(() -> Stream.of(subject.metadata()));
+  }
+}

@@ -1,0 +1,47 @@
+package dev.thaw.internal.snapshot.commit;
+
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What one snapshot does to the table's files.
+ *
+ * @param operation Iceberg's name for the change
+ * @param summary entries for the snapshot's summary, beside the standard ones
+ * @param keptSequences by identity, the added files that hold older content. They keep its data
+ *     sequence number, so that newer equality deletes still reach them.
+ */
+public record FileChanges(
+    String operation,
+    List<ContentFile> added,
+    List<ContentFile> removed,
+    Map<String, String> summary,
+    Map<String, Long> keptSequences) {
+
+  /** New content, under the operation that its shape implies. */
+  public FileChanges(
+      List<ContentFile> added, List<ContentFile> removed, Map<String, String> summary) {
+    this(operationOf(added, removed), added, removed, summary, Map.of());
+  }
+
+  private static String operationOf(List<ContentFile> added, List<ContentFile> removed) {
+    boolean addsData = added.stream().anyMatch(file -> file.content() == ContentFile.Content.DATA);
+    boolean removesRows =
+        !removed.isEmpty()
+            || added.stream().anyMatch(file -> file.content() != ContentFile.Content.DATA);
+    return !removesRows ? "append" : addsData ? "overwrite" : "delete";
+  }
+
+  public FileChanges as(String otherOperation) {
+    return new FileChanges(otherOperation, added, removed, summary, keptSequences);
+  }
+
+  public FileChanges withSummary(Map<String, String> entries) {
+    return new FileChanges(operation, added, removed, entries, keptSequences);
+  }
+
+  public FileChanges keeping(Map<String, Long> sequences) {
+    return new FileChanges(operation, added, removed, summary, sequences);
+  }
+}

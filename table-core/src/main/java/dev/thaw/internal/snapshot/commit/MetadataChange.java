@@ -1,0 +1,24 @@
+package dev.thaw.internal.snapshot.commit;
+
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+
+/** A change to a table, as a function from one metadata to the next. */
+@FunctionalInterface
+public interface MetadataChange {
+  /**
+   * Validates and applies the change. It runs again on every attempt, also after one whose outcome
+   * is unknown, so it must return {@code base} itself when the change is already there.
+   */
+  TableMetadata applyTo(TableMetadata base);
+
+  /**
+   * Drops what the last {@link #applyTo} wrote. Called only when that was certainly not committed.
+   */
+  default void discardAttempt() {}
+
+  /**
+   * Forgets what the last {@link #applyTo} wrote, which may have been committed and must never be
+   * dropped.
+   */
+  default void keepAttempt() {}
+}

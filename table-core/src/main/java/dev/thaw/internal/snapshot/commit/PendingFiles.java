@@ -1,0 +1,35 @@
+package dev.thaw.internal.snapshot.commit;
+
+import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.io.Storage;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Files that wait for their commit. Until then, they look like orphans to every engine. */
+public final class PendingFiles {
+  private static final Duration TOO_YOUNG_FOR_AN_ORPHAN = Duration.ofMinutes(5);
+
+  private PendingFiles() {}
+
+  /**
+   * Whether to look for files that were begun after a time. On an object store each costs a
+   * request, which frequent commits cannot afford, and no engine takes a young file for an orphan.
+   */
+  public static boolean areWorthChecking(TableHandle table, long begunAfterMillis) {
+    return table.nowMillis() - begunAfterMillis > TOO_YOUNG_FOR_AN_ORPHAN.toMillis()
+        || Locations.isLocal(table.metadata().location());
+  }
+
+  /** The location of one that is gone, or null. */
+  public static @Nullable String findMissing(Storage storage, List<ContentFile> files) {
+    return files.stream()
+        .map(ContentFile::location)
+        .distinct()
+        .filter(location -> storage.status(location) == null)
+        .findFirst()
+        .orElse(null);
+  }
+}

@@ -1,0 +1,87 @@
+package dev.thaw.internal.snapshot.commit;
+
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The counts in a snapshot's summary, by Iceberg's names. */
+final class SnapshotSummary {
+  private static final String ENGINE = "engine-name";
+  private static final String THAW = "thaw";
+
+  private SnapshotSummary() {}
+
+  static boolean isByThaw(StoredSnapshot snapshot) {
+    return THAW.equals(snapshot.summary(ENGINE));
+  }
+
+  static Map<String, String> of(
+      FileChanges changes, @Nullable StoredSnapshot parent, int manifestCount) {
+    Map<String, String> summary = new LinkedHashMap<>();
+    summary.put("operation", changes.operation());
+    Map<String, Long> added = measure(changes.added());
+    Map<String, Long> removed = measure(changes.removed());
+    added.forEach((name, count) -> summary.put("added-" + name, count.toString()));
+    removed.forEach(
+        (name, count) ->
+            summary.put(
+                (name.equals("data-files") || name.equals("records") ? "deleted-" : "removed-")
+                    + name,
+                count.toString()));
+    for (String name :
+        List.of(
+            "records",
+            "files-size",
+            "data-files",
+            "delete-files",
+            "position-deletes",
+            "equality-deletes")) {
+      String before = parent == null ? "0" : parent.summary("total-" + name);
+      if (before != null && before.matches("\\d{1,18}")) {
+        summary.put(
+            "total-" + name,
+            Long.toString(
+                Long.parseLong(before)
+                    + added.getOrDefault(name, 0L)
+                    - removed.getOrDefault(name, 0L)));
+      }
+    }
+    long partitions =
+        Stream.concat(changes.added().stream(), changes.removed().stream())
+            .map(ContentFile::partition)
+            .distinct()
+            .count();
+    summary.put("changed-partition-count", Long.toString(partitions));
+    summary.put("manifests-listed", Integer.toString(manifestCount));
+    summary.put(ENGINE, THAW);
+    summary.putAll(changes.summary());
+    return summary;
+  }
+
+  private static Map<String, Long> measure(List<ContentFile> files) {
+    Map<String, Long> counts = new LinkedHashMap<>();
+    BiConsumer<String, Long> add = (name, amount) -> counts.merge(name, amount, Long::sum);
+    for (ContentFile file : files) {
+      ContentFile.Target target = file.target();
+      add.accept(
+          "files-size",
+          target != null && target.size() != null ? target.size() : file.sizeInBytes());
+      if (file.content() == ContentFile.Content.DATA) {
+        add.accept("data-files", 1L);
+        add.accept("records", file.recordCount());
+      } else {
+        String kind =
+            file.content() == ContentFile.Content.EQUALITY_DELETES ? "equality" : "position";
+        add.accept("delete-files", 1L);
+        add.accept(file.isDeletionVector() ? "dvs" : kind + "-delete-files", 1L);
+        add.accept(kind + "-deletes", file.recordCount());
+      }
+    }
+    return counts;
+  }
+}

@@ -1,0 +1,62 @@
+package dev.thaw.internal.snapshot.consumer;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.Serializable;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One lane of a read, and how far it has come. This is all of a reader's state, however far behind
+ * it is.
+ *
+ * @param position what has been emitted in full
+ * @param target the end of the step under way; null between steps
+ * @param emitted the rows of that step that are out
+ * @param queryHash identifies the query that those rows were counted under
+ * @param steps the steps completed
+ * @param stride how many steps the one under way counts for: more than one if other lanes passed
+ *     snapshots on this stretch that are gone
+ */
+public record Lane(
+    LaneLayout layout,
+    int index,
+    Position position,
+    @Nullable Position target,
+    long emitted,
+    long queryHash,
+    long steps,
+    int stride)
+    implements Serializable {
+  public Lane toward(Position next) {
+    return toward(next, 1);
+  }
+
+  public Lane toward(Position next, int nextStride) {
+    return new Lane(layout, index, position, next, 0, 0, steps, nextStride);
+  }
+
+  public Lane withEmitted(long rows, long hash) {
+    return new Lane(layout, index, position, target, rows, hash, steps, stride);
+  }
+
+  public Lane arrived() {
+    return new Lane(layout, index, requireNonNull(target), null, 0, 0, steps + stride, 1);
+  }
+
+  /**
+   * Whether the lane has nothing more to emit, in a read that ends at this snapshot or, for null,
+   * never.
+   */
+  public boolean hasEnded(@Nullable Long endSnapshotId) {
+    return target == null
+        && (layout.kind() == LaneLayout.Kind.SCAN || position.isAt(endSnapshotId));
+  }
+
+  /** The snapshots that the lane needs to go on. */
+  public Stream<Long> snapshotIds() {
+    return Stream.of(position.snapshotId(), target == null ? null : target.snapshotId())
+        .filter(Objects::nonNull);
+  }
+}

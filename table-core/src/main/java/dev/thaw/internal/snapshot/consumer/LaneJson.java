@@ -1,0 +1,104 @@
+package dev.thaw.internal.snapshot.consumer;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.base.json.Json;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * Version 1 of the form in which lanes are stored, in Flink's state and in a consumer's table
+ * property.
+ */
+public final class LaneJson {
+  private LaneJson() {}
+
+  /** Writes lanes that share a layout. */
+  public static ObjectNode write(LaneLayout layout, Collection<Lane> lanes) {
+    ObjectNode json =
+        Json.object()
+            .put("version", 1)
+            .put("table-uuid", layout.tableUuid())
+            .put("branch", layout.branch())
+            .put("kind", layout.kind().name())
+            .put("lane-count", layout.laneCount())
+            .put("hash-signature", layout.hashSignature());
+    layout.hashIds().forEach(json.putArray("hash-ids")::add);
+    ArrayNode array = json.putArray("lanes");
+    for (Lane lane : lanes) {
+      ObjectNode node = array.addObject().put("index", lane.index()).put("steps", lane.steps());
+      write(lane.position(), node.putObject("position"));
+      if (lane.target() != null) {
+        write(
+            lane.target(),
+            node.put("emitted", lane.emitted())
+                .put("query-hash", lane.queryHash())
+                .put("stride", lane.stride())
+                .putObject("target"));
+      }
+    }
+    return json;
+  }
+
+  /** Writes where lanes are after so many steps, each as {@code [steps, snapshot id, log ms]}. */
+  static void writeWaypoints(Map<Long, Position> waypoints, ObjectNode json) {
+    ArrayNode array = json.putArray("waypoints");
+    waypoints.forEach(
+        (steps, at) -> array.addArray().add(steps).add(at.snapshotId()).add(at.logMillis()));
+  }
+
+  static NavigableMap<Long, Position> readWaypoints(JsonNode json) {
+    NavigableMap<Long, Position> waypoints = new TreeMap<>();
+    for (JsonNode node : json.path("waypoints")) {
+      Long snapshotId = node.required(1).isNull() ? null : node.required(1).longValue();
+      waypoints.put(
+          node.required(0).longValue(), new Position(snapshotId, node.required(2).longValue()));
+    }
+    return waypoints;
+  }
+
+  private static void write(Position position, ObjectNode json) {
+    json.put("snapshot-id", position.snapshotId()).put("log-ms", position.logMillis());
+  }
+
+  public static LaneLayout readLayout(JsonNode json) {
+    if (Json.intValue(json, "version") != 1) {
+      throw new UnsupportedFeatureException(
+          "A reader's position was stored by a newer release of Thaw. Use that release.");
+    }
+    return new LaneLayout(
+        Json.optionalText(json, "table-uuid"),
+        Json.text(json, "branch"),
+        LaneLayout.Kind.valueOf(Json.text(json, "kind")),
+        Json.intValue(json, "lane-count"),
+        Json.array(json, "hash-ids").valueStream().map(JsonNode::intValue).toList(),
+        Json.text(json, "hash-signature"));
+  }
+
+  public static List<Lane> readLanes(JsonNode json) {
+    LaneLayout layout = readLayout(json);
+    return Json.array(json, "lanes")
+        .valueStream()
+        .map(
+            node ->
+                new Lane(
+                    layout,
+                    Json.intValue(node, "index"),
+                    readPosition(Json.required(node, "position")),
+                    node.has("target") ? readPosition(node.get("target")) : null,
+                    node.path("emitted").asLong(),
+                    node.path("query-hash").asLong(),
+                    Json.longValue(node, "steps"),
+                    node.path("stride").asInt(1)))
+        .toList();
+  }
+
+  private static Position readPosition(JsonNode json) {
+    return new Position(Json.optionalLong(json, "snapshot-id"), Json.longValue(json, "log-ms"));
+  }
+}

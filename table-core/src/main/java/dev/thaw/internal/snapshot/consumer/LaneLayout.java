@@ -1,0 +1,33 @@
+package dev.thaw.internal.snapshot.consumer;
+
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a read deals rows out to its lanes. It is fixed when the read first starts: a row that
+ * changed lanes could be lost, doubled or overtaken.
+ *
+ * @param hashIds the fields whose hash chooses a row's lane
+ * @param hashSignature see {@link dev.thaw.internal.data.encoding.KeyHash#signature}
+ */
+public record LaneLayout(
+    @Nullable String tableUuid,
+    String branch,
+    Kind kind,
+    int laneCount,
+    List<Integer> hashIds,
+    String hashSignature)
+    implements Serializable {
+  /** What the lanes emit. */
+  public enum Kind {
+    /** The rows of one snapshot. */
+    SCAN,
+    /** Inserts, and a failure on anything else. */
+    APPENDS,
+    /** Inserts and deletes of whole rows. */
+    ROWS,
+    /** Inserts, updates and deletes by key. */
+    KEYED
+  }
+}

@@ -1,0 +1,163 @@
+package dev.thaw.internal.snapshot.consumer;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.ThawException;
+import dev.thaw.internal.base.json.Json;
+import dev.thaw.internal.snapshot.metadata.StoredRef;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import java.io.Serializable;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A named reader's trace in its table: a property with its position and heartbeat, and a tag on
+ * each snapshot that it needs. Every engine's expiry honours tags.
+ */
+public record NamedConsumer(String id) implements Serializable {
+  public static final String PROPERTY_PREFIX = "thaw.consumer.";
+  private static final String TAG_PREFIX = "thaw-consumer-";
+  private static final Pattern TAG = Pattern.compile(TAG_PREFIX + "[\\w.-]{1,100}-\\d+");
+
+  /**
+   * The stored record.
+   *
+   * @param owner the run that holds the consumer now
+   * @param lanes as of its last completed checkpoint; none once it has expired
+   * @param waypoints by count of steps, every position that lanes may have been sent to since
+   */
+  public record Entry(
+      String owner,
+      long heartbeatMillis,
+      long expireAfterMillis,
+      List<Lane> lanes,
+      NavigableMap<Long, Position> waypoints) {
+    public Entry(String owner, long heartbeatMillis, long expireAfterMillis, List<Lane> lanes) {
+      this(owner, heartbeatMillis, expireAfterMillis, lanes, Collections.emptyNavigableMap());
+    }
+
+    public boolean hasExpired() {
+      return lanes.isEmpty();
+    }
+  }
+
+  public NamedConsumer {
+    if (!id.matches("[\\w.-]{1,100}")) {
+      throw new InvalidInputException(
+          "'consumer-id' is '"
+              + id
+              + "'. It becomes part of tag names, so use 1 to 100 letters, digits, dots, dashes and"
+              + " underscores.");
+    }
+  }
+
+  public String property() {
+    return PROPERTY_PREFIX + id;
+  }
+
+  public @Nullable Entry entryIn(TableMetadata metadata) {
+    String text = metadata.properties().get(property());
+    if (text == null) {
+      return null;
+    }
+    try {
+      JsonNode json = Json.parse(text);
+      return new Entry(
+          Json.text(json, "owner"),
+          Json.longValue(json, "heartbeat-ms"),
+          Json.longValue(json, "expire-after-ms"),
+          json.has("lanes") ? LaneJson.readLanes(json) : List.of(),
+          LaneJson.readWaypoints(json));
+    } catch (IllegalArgumentException e) {
+      throw new InvalidInputException(
+          "Property '"
+              + property()
+              + "' cannot be read: "
+              + e.getMessage()
+              + ". Remove it to start this consumer anew.",
+          e);
+    }
+  }
+
+  public Set<Long> pinsIn(TableMetadata metadata) {
+    return metadata.history().refs().entrySet().stream()
+        .filter(ref -> ref.getKey().equals(tagOf(ref.getValue().snapshotId())))
+        .map(ref -> ref.getValue().snapshotId())
+        .collect(Collectors.toSet());
+  }
+
+  /** Stores the entry, and pins exactly those of the snapshots that are still retained. */
+  public TableMetadata update(TableMetadata base, Entry entry, Set<Long> pins) {
+    Map<String, StoredRef> refs = new LinkedHashMap<>(base.history().refs());
+    pinsIn(base).stream()
+        .filter(pinned -> !pins.contains(pinned))
+        .forEach(released -> refs.remove(tagOf(released)));
+    pins.stream()
+        .filter(pin -> base.history().find(pin) != null)
+        .forEach(pin -> refs.putIfAbsent(tagOf(pin), StoredRef.permanentTag(pin)));
+    ObjectNode json =
+        entry.hasExpired()
+            ? Json.object()
+            : LaneJson.write(entry.lanes().get(0).layout(), entry.lanes());
+    if (!entry.waypoints().isEmpty()) {
+      LaneJson.writeWaypoints(entry.waypoints(), json);
+    }
+    json.put("owner", entry.owner())
+        .put("heartbeat-ms", entry.heartbeatMillis())
+        .put("expire-after-ms", entry.expireAfterMillis());
+    return base.withRefs(refs)
+        .withProperties(
+            base.properties().overriddenBy(Map.of(property(), json.toString())).values());
+  }
+
+  /**
+   * Releases the snapshots of consumers that are abandoned, or whose property was removed. An
+   * abandoned one leaves its entry behind, so that a later start under its name does not pass over
+   * the gap in silence.
+   */
+  public static TableMetadata expireAbandoned(TableMetadata base, long nowMillis) {
+    TableMetadata result = base;
+    for (NamedConsumer consumer : withPinsIn(base)) {
+      Entry entry;
+      try {
+        entry = consumer.entryIn(base);
+      } catch (ThawException e) {
+        // Its own job reports that. Other writers must not stop over it.
+        continue;
+      }
+      if (entry == null) {
+        Map<String, StoredRef> refs = new LinkedHashMap<>(result.history().refs());
+        consumer.pinsIn(base).forEach(pinned -> refs.remove(consumer.tagOf(pinned)));
+        result = result.withRefs(refs);
+      } else if (nowMillis - entry.heartbeatMillis() > entry.expireAfterMillis()) {
+        result =
+            consumer.update(
+                result,
+                new Entry(
+                    entry.owner(), entry.heartbeatMillis(), entry.expireAfterMillis(), List.of()),
+                Set.of());
+      }
+    }
+    return result;
+  }
+
+  private static List<NamedConsumer> withPinsIn(TableMetadata metadata) {
+    return metadata.history().refs().keySet().stream()
+        .filter(TAG.asMatchPredicate())
+        .map(name -> new NamedConsumer(name.substring(TAG_PREFIX.length(), name.lastIndexOf('-'))))
+        .distinct()
+        .toList();
+  }
+
+  private String tagOf(long snapshotId) {
+    return TAG_PREFIX + id + "-" + Long.toUnsignedString(snapshotId);
+  }
+}

@@ -1,0 +1,92 @@
+package dev.thaw.internal.snapshot.files;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.NotFoundException;
+import dev.thaw.internal.data.vector.Leaf;
+import dev.thaw.internal.snapshot.metadata.Layout;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.StructType;
+import dev.thaw.schema.Type;
+import dev.thaw.schema.Types;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+
+/** Chooses the columns to read or write. */
+public final class Projections {
+  private Projections() {}
+
+  /** The named top-level columns, in the order given. */
+  public static StructType named(Schema schema, List<String> names) {
+    List<Field> columns = new ArrayList<>();
+    for (String name : names) {
+      Field field = schema.field(name);
+      if (!schema.columns().contains(field)) {
+        throw new InvalidInputException(
+            "'" + name + "' lies inside a struct. Select the whole column.");
+      }
+      columns.add(field);
+    }
+    return new StructType(columns);
+  }
+
+  /** Only these fields, and the structs around them. */
+  public static StructType only(StructType struct, Collection<Integer> fieldIds) {
+    List<Field> kept = new ArrayList<>();
+    for (Field field : struct.fields()) {
+      if (fieldIds.contains(field.id())) {
+        kept.add(field);
+      } else if (field.type() instanceof StructType child && only(child, fieldIds).size() > 0) {
+        kept.add(field.withType(only(child, fieldIds)));
+      }
+    }
+    return new StructType(kept);
+  }
+
+  /**
+   * The columns, followed by whichever of these fields they lack. A field may have been dropped
+   * since.
+   */
+  public static StructType plus(StructType columns, Collection<Integer> fieldIds, Layout layout) {
+    List<Field> fields = new ArrayList<>(columns.fields());
+    for (int id : fieldIds) {
+      if (Leaf.find(new StructType(fields), id) == null) {
+        Schema owner =
+            layout
+                .schemaWith(id)
+                .orElseThrow(
+                    () ->
+                        new NotFoundException(
+                            "Field id "
+                                + id
+                                + " is needed to match rows, but no schema of the table has it"
+                                + " outside a list or map. Restore the schema that had it."));
+        fields.add(optional(only(owner.struct(), List.of(id)).field(0)));
+      }
+    }
+    return new StructType(fields);
+  }
+
+  /** Files from after a field was dropped lack it, however it was declared. */
+  private static Field optional(Field field) {
+    Type type =
+        field.type() instanceof StructType struct
+            ? new StructType(struct.fields().stream().map(Projections::optional).toList())
+            : field.type();
+    return field.withType(type).withRequired(false);
+  }
+
+  /** The ids of the primitive fields that hold values and are outside lists and maps, ascending. */
+  public static List<Integer> primitiveIds(StructType struct) {
+    List<Integer> ids = new ArrayList<>();
+    for (Field field : struct.fields()) {
+      if (field.type() instanceof StructType child) {
+        ids.addAll(primitiveIds(child));
+      } else if (!field.type().isNested() && !field.type().equals(Types.UNKNOWN)) {
+        ids.add(field.id());
+      }
+    }
+    return ids.stream().distinct().sorted().toList();
+  }
+}

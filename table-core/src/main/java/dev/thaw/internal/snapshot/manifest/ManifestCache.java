@@ -1,0 +1,118 @@
+package dev.thaw.internal.snapshot.manifest;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.Layout;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.io.Storage;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One table's manifests and manifest lists. They never change, so recent ones stay in memory. */
+public final class ManifestCache {
+  // In column statistics, which dominate an entry's size: about 24 MB.
+  private static final int MAX_WEIGHT = 100_000;
+
+  private final Storage storage;
+  private final Supplier<History> history;
+  // By recency alone: a snapshot that was often used is of no more use once it is superseded.
+  private final Map<String, List<Manifest>> lists = Collections.synchronizedMap(new RecentLists());
+  private final Cache<Manifest, List<ManifestEntry>> entries =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumWeight(MAX_WEIGHT)
+          .weigher(ManifestCache::weigh)
+          .build();
+
+  public ManifestCache(Storage storage) {
+    this(storage, () -> new History(Map.of(), Map.of(), List.of()));
+  }
+
+  /** The history tells a list that is cut short from one whose snapshot has wrong totals. */
+  public ManifestCache(Storage storage, Supplier<History> history) {
+    this.storage = storage;
+    this.history = history;
+  }
+
+  /** The manifests that may hold live files; none for the state before the first snapshot. */
+  public List<Manifest> manifestsOf(@Nullable StoredSnapshot snapshot) {
+    if (snapshot == null) {
+      return List.of();
+    }
+    List<Manifest> manifests = readAllManifests(snapshot);
+    remember(snapshot, manifests);
+    return manifests.stream().filter(Manifest::mayHaveLiveFiles).toList();
+  }
+
+  /** Without {@linkplain ContentFile#isMarker marker files}, which hold no rows. */
+  public List<ManifestEntry> liveEntries(Manifest manifest, Layout layout) {
+    List<ManifestEntry> all = liveEntriesWithMarkers(manifest, layout);
+    return all.stream().anyMatch(entry -> entry.file().isMarker())
+        ? all.stream().filter(entry -> !entry.file().isMarker()).toList()
+        : all;
+  }
+
+  public List<ManifestEntry> liveEntriesWithMarkers(Manifest manifest, Layout layout) {
+    return entries.get(manifest, unused -> read(manifest, layout));
+  }
+
+  /**
+   * Also the manifests that only record removals. For walks through history, which must not push
+   * the current snapshot out of the cache.
+   */
+  public List<Manifest> readAllManifests(StoredSnapshot snapshot) {
+    List<Manifest> cached = lists.get(keyOf(snapshot));
+    if (cached != null) {
+      return cached;
+    }
+    List<Manifest> manifests = ManifestLists.read(storage, snapshot);
+    new ManifestListCheck(storage, history.get()).checkComplete(snapshot, manifests);
+    return manifests;
+  }
+
+  /** As {@link #liveEntriesWithMarkers}, for such walks. */
+  public List<ManifestEntry> readLiveEntries(Manifest manifest, Layout layout) {
+    List<ManifestEntry> cached = entries.getIfPresent(manifest);
+    return cached != null ? cached : read(manifest, layout);
+  }
+
+  private List<ManifestEntry> read(Manifest manifest, Layout layout) {
+    return ManifestReader.read(storage, manifest, layout).stream()
+        .filter(entry -> entry.status() != ManifestEntry.Status.DELETED)
+        .toList();
+  }
+
+  /** Saves the next commit from reading back what this one wrote. */
+  public void remember(StoredSnapshot snapshot, List<Manifest> manifests) {
+    lists.put(keyOf(snapshot), manifests);
+  }
+
+  private static String keyOf(StoredSnapshot snapshot) {
+    return snapshot.id() + ":" + snapshot.manifestList();
+  }
+
+  private static int weigh(Manifest manifest, List<ManifestEntry> live) {
+    return manifest.partitions().size()
+        + 1
+        + live.stream().mapToInt(entry -> 4 + entry.file().metrics().valueCounts().size()).sum();
+  }
+
+  private static final class RecentLists extends LinkedHashMap<String, List<Manifest>> {
+    private static final long serialVersionUID = 1L;
+    private static final int MAX_LISTS = 8;
+
+    RecentLists() {
+      super(2 * MAX_LISTS, 0.75f, true);
+    }
+
+    @Override
+    protected boolean removeEldestEntry(Map.Entry<String, List<Manifest>> eldest) {
+      return size() > MAX_LISTS;
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package dev.thaw.internal.snapshot.metadata;
+
+import dev.thaw.error.NotFoundException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's retained snapshots, its refs, and the log of which snapshot was current when.
+ *
+ * @param log oldest first
+ */
+public record History(
+    Map<Long, StoredSnapshot> snapshots, Map<String, StoredRef> refs, List<LogEntry> log) {
+  public static final String MAIN = "main";
+  static final History EMPTY = new History(Map.of(), Map.of(), List.of());
+
+  /** The moment at which a snapshot became the current one. */
+  public record LogEntry(long timestampMillis, long snapshotId) {}
+
+  public History {
+    for (Map.Entry<String, StoredRef> ref : refs.entrySet()) {
+      if (!snapshots.containsKey(ref.getValue().snapshotId())) {
+        throw new IllegalArgumentException(
+            "ref '" + ref.getKey() + "' names a snapshot that is not in the file");
+      }
+    }
+  }
+
+  public @Nullable StoredSnapshot current() {
+    return head(MAIN);
+  }
+
+  /** The snapshot of a branch or tag, or null if there is no such ref. */
+  public @Nullable StoredSnapshot head(String ref) {
+    StoredRef found = refs.get(ref);
+    return found == null ? null : snapshots.get(found.snapshotId());
+  }
+
+  public @Nullable StoredSnapshot find(long id) {
+    return snapshots.get(id);
+  }
+
+  public StoredSnapshot snapshot(long id) {
+    StoredSnapshot found = snapshots.get(id);
+    if (found == null) {
+      throw new NotFoundException(
+          "Snapshot "
+              + id
+              + " does not exist, or has expired. "
+              + snapshots.values().stream()
+                  .min(StoredSnapshot.COMMIT_ORDER)
+                  .map(
+                      oldest ->
+                          "The oldest retained one is "
+                              + oldest.id()
+                              + "; 'thaw log' lists them all.")
+                  .orElse("The table has no snapshots."));
+    }
+    return found;
+  }
+
+  public StoredSnapshot ref(String name) {
+    StoredSnapshot found = head(name);
+    if (found == null) {
+      throw new NotFoundException(
+          "There is no tag or branch '"
+              + name
+              + "'. The table has: "
+              + new TreeSet<>(refs.keySet())
+              + ".");
+    }
+    return found;
+  }
+
+  /**
+   * The snapshot that was current at a time. It goes by the log, since a rollback makes an old one
+   * current, and by the {@link HourlyTags}. Where they cannot tell, it fails.
+   */
+  public StoredSnapshot asOf(long timestampMillis) {
+    return asOf(timestampMillis, false);
+  }
+
+  /** With {@code orEarlier}, a time in a gap gives the nearest kept snapshot before it. */
+  public StoredSnapshot asOf(long timestampMillis, boolean orEarlier) {
+    return asOf(timestampMillis, orEarlier, ZoneOffset.UTC);
+  }
+
+  /** A failure gives its times in the zone. */
+  public StoredSnapshot asOf(long timestampMillis, boolean orEarlier, ZoneId zone) {
+    return new TimeTravel(this, timestampMillis, zone).find(orEarlier);
+  }
+
+  /**
+   * Whether a snapshot is known to have been the current one, even beyond a gap in its ancestry.
+   */
+  public boolean wasCurrent(long snapshotId) {
+    return log.stream().anyMatch(entry -> entry.snapshotId() == snapshotId)
+        || HourlyTags.in(refs).containsValue(snapshotId);
+  }
+
+  /**
+   * Whether other snapshots were current between this entry of the log and the next. Some engines'
+   * expiry drops entries from the middle. The next commit then has a parent that is gone.
+   */
+  public boolean lacksLogEntriesAfter(int index) {
+    if (index + 1 == log.size()) {
+      StoredSnapshot current = current();
+      return current != null && current.id() != log.get(index).snapshotId();
+    }
+    LogEntry next = log.get(index + 1);
+    StoredSnapshot following = find(next.snapshotId());
+    return following != null
+        && following.timestampMillis() == next.timestampMillis()
+        && following.parentId() != null
+        && following.parentId() != log.get(index).snapshotId()
+        && parentOf(following) == null;
+  }
+
+  public @Nullable StoredSnapshot parentOf(StoredSnapshot snapshot) {
+    return snapshot.parentId() == null ? null : snapshots.get(snapshot.parentId());
+  }
+
+  /** A snapshot and its ancestors as far as they are retained, newest first. */
+  public List<StoredSnapshot> ancestry(StoredSnapshot newest) {
+    List<StoredSnapshot> line = new ArrayList<>();
+    // The bound ends a cycle in damaged metadata.
+    for (StoredSnapshot next = newest;
+        next != null && line.size() < snapshots.size();
+        next = parentOf(next)) {
+      line.add(next);
+    }
+    return line;
+  }
+
+  History with(StoredSnapshot snapshot, @Nullable String branch) {
+    Map<Long, StoredSnapshot> moreSnapshots = new LinkedHashMap<>(snapshots);
+    moreSnapshots.put(snapshot.id(), snapshot);
+    if (branch == null) {
+      return new History(moreSnapshots, refs, log);
+    }
+    StoredRef old = refs.get(branch);
+    Map<String, StoredRef> movedRefs = new LinkedHashMap<>(refs);
+    movedRefs.put(
+        branch, old == null ? StoredRef.branch(snapshot.id()) : old.movedTo(snapshot.id()));
+    List<LogEntry> longerLog = new ArrayList<>(log);
+    if (branch.equals(MAIN)) {
+      longerLog.add(new LogEntry(snapshot.timestampMillis(), snapshot.id()));
+    }
+    return new History(moreSnapshots, movedRefs, longerLog);
+  }
+}

@@ -1,0 +1,86 @@
+package dev.thaw.internal.snapshot.metadata;
+
+import dev.thaw.error.NotFoundException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the snapshot that was current at a time, in a history that may have gaps. */
+final class TimeTravel {
+  private final History history;
+  private final long millis;
+  private final ZoneId zone;
+
+  TimeTravel(History history, long millis, ZoneId zone) {
+    this.zone = zone;
+    this.history = history;
+    this.millis = millis;
+  }
+
+  StoredSnapshot find(boolean orEarlier) {
+    StoredSnapshot logged = byLog();
+    if (logged != null) {
+      return logged;
+    }
+    NavigableMap<Long, Long> known = knownMoments();
+    Map.Entry<Long, Long> before = known.floorEntry(millis);
+    if (before == null) {
+      throw new NotFoundException(
+          "No retained snapshot was current at "
+              + describe(millis)
+              + ". "
+              + (known.isEmpty()
+                  ? "The table has no history."
+                  : "The oldest time available is " + describe(known.firstKey()) + "."));
+    } else if (before.getKey() == millis || orEarlier) {
+      return history.snapshot(before.getValue());
+    }
+    Map.Entry<Long, Long> after = known.higherEntry(millis);
+    throw new NotFoundException(
+        "The history around "
+            + describe(millis)
+            + " has expired. The nearest kept "
+            + (after == null
+                ? "snapshot is " + describe(before)
+                : "snapshots are " + describe(before) + ", and " + describe(after))
+            + ". Ask for such a time, or accept the snapshot before: with 'as-of-or-earlier'='true'"
+            + " beside the option that gives the time, as a table property for FOR SYSTEM_TIME AS"
+            + " OF, or with or_earlier => true in rollback_to_timestamp.");
+  }
+
+  /** Null where the log cannot vouch for the answer. */
+  private @Nullable StoredSnapshot byLog() {
+    List<History.LogEntry> log = history.log();
+    for (int i = log.size() - 1; i >= 0; i--) {
+      History.LogEntry entry = log.get(i);
+      if (entry.timestampMillis() <= millis) {
+        boolean certain = entry.timestampMillis() == millis || !history.lacksLogEntriesAfter(i);
+        return certain ? history.find(entry.snapshotId()) : null;
+      }
+    }
+    return null;
+  }
+
+  /** The times at which a retained snapshot is known to have been current, with its id. */
+  private NavigableMap<Long, Long> knownMoments() {
+    NavigableMap<Long, Long> known = HourlyTags.in(history.refs());
+    for (History.LogEntry entry : history.log()) {
+      if (history.find(entry.snapshotId()) != null) {
+        known.put(entry.timestampMillis(), entry.snapshotId());
+      }
+    }
+    return known;
+  }
+
+  private String describe(Map.Entry<Long, Long> moment) {
+    return moment.getValue() + ", current at " + describe(moment.getKey());
+  }
+
+  private String describe(long time) {
+    return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(Instant.ofEpochMilli(time).atZone(zone));
+  }
+}

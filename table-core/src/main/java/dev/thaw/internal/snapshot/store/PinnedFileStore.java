@@ -1,0 +1,47 @@
+package dev.thaw.internal.snapshot.store;
+
+import com.fasterxml.jackson.core.Version;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.snapshot.metadata.MetadataReader;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.io.FileStatus;
+import dev.thaw.io.Storage;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A table as one metadata file shows it. It never moves on, and takes no commits. */
+public record PinnedFileStore(Storage storage, String file) implements MetadataStore {
+  private static final Pattern OF_OTHER_CATALOG =
+      Pattern.compile("\\d{5,}-\\p{XDigit}{8}-.*\\.metadata\\.json(\\.gz)?");
+
+  /** Whether a metadata file is named as catalogs other than the file system's name theirs. */
+  public static boolean isOfOtherCatalog(String name) {
+    return OF_OTHER_CATALOG.matcher(name).matches();
+  }
+
+  public static boolean isMetadataFile(String location) {
+    return location.endsWith(".metadata.json") || location.endsWith(".metadata.json.gz");
+  }
+
+  @Override
+  public @Nullable Version load(@Nullable Version known) {
+    if (known != null) {
+      return known;
+    }
+    FileStatus status = storage.status(file);
+    return status == null
+        ? null
+        : new Version(MetadataReader.read(file, storage.readAll(file)), file, status);
+  }
+
+  @Override
+  public Version swap(@Nullable Version base, TableMetadata next) {
+    throw readOnly();
+  }
+
+  static InvalidInputException readOnly() {
+    return new InvalidInputException(
+        "A table that was opened by a metadata file is read-only. Open it through its catalog to"
+            + " change it.");
+  }
+}

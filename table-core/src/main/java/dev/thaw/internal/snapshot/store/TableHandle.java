@@ -1,0 +1,202 @@
+package dev.thaw.internal.snapshot.store;
+
+import dev.thaw.error.NotFoundException;
+import dev.thaw.error.ThawException;
+import dev.thaw.internal.snapshot.manifest.ManifestCache;
+import dev.thaw.internal.snapshot.metadata.FormatVersions;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.storage.MovedStorage;
+import dev.thaw.io.Storage;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** An open table: its name, files and newest known metadata. Safe for several threads. */
+public final class TableHandle {
+  private final String name;
+  private final MetadataStore store;
+  private final Storage storage;
+  private final OtherTables otherTables;
+  private final ManifestCache manifests;
+  private final OldMetadataFiles oldMetadataFiles;
+  private volatile MetadataStore.Version version;
+  private volatile java.time.InstantSource clock = java.time.InstantSource.system();
+
+  public TableHandle(
+      String name, MetadataStore store, Storage storage, MetadataStore.Version version) {
+    this(name, store, storage, version, OtherTables.NONE);
+  }
+
+  public TableHandle(
+      String name,
+      MetadataStore store,
+      Storage storage,
+      MetadataStore.Version version,
+      OtherTables otherTables) {
+    this.otherTables = otherTables;
+    this.name = name;
+    this.store = store;
+    this.storage = storage;
+    this.manifests = new ManifestCache(storage, () -> metadata().history());
+    this.oldMetadataFiles = new OldMetadataFiles(storage);
+    this.version = version;
+  }
+
+  /**
+   * Opens a table that was found by its folder or metadata file. A copy is read from its own files.
+   */
+  public static TableHandle foundAt(
+      String name,
+      MetadataStore store,
+      Storage storage,
+      MetadataStore.Version version,
+      OtherTables otherTables) {
+    TableHandle table = new TableHandle(name, store, storage, version, otherTables);
+    return CopiedTables.isCopyWithFiles(version, storage) ? table.moved() : table;
+  }
+
+  /** The same table, read-only, with its files looked up beside its metadata. */
+  public TableHandle moved() {
+    if (storage instanceof MovedStorage) {
+      return this;
+    }
+    String actualLocation = CopiedTables.actualLocation(version);
+    return new TableHandle(
+        name, store, new MovedStorage(storage, metadata().location(), actualLocation), version);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Storage storage() {
+    return storage;
+  }
+
+  public OtherTables otherTables() {
+    return otherTables;
+  }
+
+  public ManifestCache manifests() {
+    return manifests;
+  }
+
+  /** Simulates time, for the commits and clean-ups that go through this handle. */
+  public void useClock(java.time.InstantSource newClock) {
+    clock = newClock;
+  }
+
+  public long nowMillis() {
+    return clock.millis();
+  }
+
+  /** The time to give to a change of this metadata. */
+  public long nextTimestamp(TableMetadata base) {
+    return base.nextTimestamp(nowMillis());
+  }
+
+  /** Whether the table is found by its folder, with no catalog that records where it is. */
+  public boolean isKeptInFolder() {
+    return store instanceof FolderStore;
+  }
+
+  /** Finishes the removal of old metadata files, if the table's properties ask for that. */
+  public void sweepOldMetadataFiles() {
+    if (store.writesMetadataFiles()) {
+      checkTakesCommits();
+      oldMetadataFiles.sweep(refreshVersion(), nowMillis());
+    }
+  }
+
+  /** The metadata as of the last refresh or commit. */
+  public TableMetadata metadata() {
+    return version.metadata();
+  }
+
+  public TableMetadata refresh() {
+    return refreshVersion().metadata();
+  }
+
+  public synchronized MetadataStore.Version refreshVersion() {
+    return explained(
+        () -> {
+          MetadataStore.Version loaded = store.load(version);
+          if (loaded == null) {
+            throw new NotFoundException(
+                "It was dropped while it was in use, or renamed. Restart its jobs under the new"
+                    + " name, or create it again and restart them without their state.");
+          }
+          checkSameTable(version.metadata().uuid(), loaded.metadata());
+          version = loaded;
+          return loaded;
+        });
+  }
+
+  /** See {@link MetadataStore#swap}. Returns whether it happened. */
+  public synchronized boolean swap(MetadataStore.Version base, TableMetadata next) {
+    checkNotMoved();
+    MetadataStore.Version swapped =
+        store.swap(base, next.following(base.metadata(), base.file(), nowMillis()));
+    if (swapped != null) {
+      version = swapped;
+      if (store.writesMetadataFiles()) {
+        oldMetadataFiles.afterCommit(base, swapped);
+      }
+    }
+    return swapped != null;
+  }
+
+  /** Fails unless Thaw can write rows to a table with this metadata. */
+  public void checkWritable(TableMetadata metadata) {
+    checkTakesCommits();
+    explain(() -> FormatVersions.checkWritable(metadata));
+  }
+
+  /** Fails if the table was opened in a way that is read-only. */
+  public void checkTakesCommits() {
+    if (store instanceof PinnedFileStore) {
+      throw PinnedFileStore.readOnly().inTable(name);
+    } else if (isKeptInFolder()) {
+      explain(() -> FolderStore.checkAtomic(version.file()));
+    }
+    checkNotMoved();
+  }
+
+  private void checkNotMoved() {
+    if (isKeptInFolder() && !CopiedTables.isAtRecordedLocation(version)) {
+      throw CopiedTables.readOnly(version).inTable(name);
+    } else if (storage instanceof MovedStorage) {
+      throw MovedStorage.readOnly().inTable(name);
+    }
+  }
+
+  /** Fails if the table is not the one that had this UUID. */
+  public void checkSameTable(@Nullable String expectedUuid, TableMetadata metadata) {
+    if (expectedUuid != null && !expectedUuid.equals(metadata.uuid())) {
+      throw new NotFoundException(
+              "Its table UUID changed from "
+                  + expectedUuid
+                  + " to "
+                  + metadata.uuid()
+                  + ", so it was dropped and created again. Start anew, without the job's state.")
+          .inTable(name);
+    }
+  }
+
+  /** Runs work so that its failures name this table. */
+  public <T extends @Nullable Object> T explained(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (ThawException e) {
+      throw e.inTable(name);
+    }
+  }
+
+  /** As {@link #explained}, for work without a result. */
+  public void explain(Runnable work) {
+    try {
+      work.run();
+    } catch (ThawException e) {
+      throw e.inTable(name);
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package dev.thaw.internal.storage;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.path.FileIdentities;
+import dev.thaw.internal.base.path.Locations;
+import dev.thaw.io.FileStatus;
+import dev.thaw.io.InputFile;
+import dev.thaw.io.Storage;
+import java.io.OutputStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Read-only storage for a copied table: what lies under its recorded location is found under its
+ * real one.
+ */
+public record MovedStorage(Storage storage, String recordedLocation, String actualLocation)
+    implements Storage {
+  /** Where a file is now. One outside the recorded location stays where it is. */
+  public String resolve(String location) {
+    // One table's files are often recorded both with and without a scheme and host.
+    String root = Locations.child(FileIdentities.pathOf(recordedLocation), "");
+    String path = FileIdentities.pathOf(location);
+    return path.startsWith(root)
+        ? Locations.child(actualLocation, path.substring(root.length()))
+        : location;
+  }
+
+  @Override
+  public InputFile open(String location) {
+    return storage.open(resolve(location));
+  }
+
+  @Override
+  public @Nullable FileStatus status(String location) {
+    return storage.status(resolve(location));
+  }
+
+  @Override
+  public List<FileStatus> list(String folder) {
+    return storage.list(resolve(folder));
+  }
+
+  @Override
+  public OutputStream create(String location) {
+    throw readOnly();
+  }
+
+  @Override
+  public void delete(String location) {
+    throw readOnly();
+  }
+
+  @Override
+  public void deleteFolder(String folder) {
+    throw readOnly();
+  }
+
+  @Override
+  public void createFolder(String folder) {
+    throw readOnly();
+  }
+
+  @Override
+  public boolean createIfAbsent(String location, byte[] content) {
+    throw readOnly();
+  }
+
+  @Override
+  public void replace(String location, byte[] content) {
+    throw readOnly();
+  }
+
+  public static InvalidInputException readOnly() {
+    return new InvalidInputException(
+        "A table that was opened as moved is read-only. Copy its rows into a new table to change"
+            + " them.");
+  }
+}

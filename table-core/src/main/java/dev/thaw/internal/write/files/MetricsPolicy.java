@@ -1,0 +1,190 @@
+package dev.thaw.internal.write.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.data.value.Bytes;
+import dev.thaw.internal.data.value.Scalars;
+import dev.thaw.internal.format.ColumnStats;
+import dev.thaw.internal.format.FileSummary;
+import dev.thaw.internal.snapshot.files.Projections;
+import dev.thaw.internal.snapshot.manifest.FileMetrics;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.StructType;
+import dev.thaw.schema.Type;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which statistics of a file go into its manifest entry, by Iceberg's {@code
+ * write.metadata.metrics} properties.
+ */
+public final class MetricsPolicy {
+  private static final String DEFAULT_MODE = "write.metadata.metrics.default";
+  private static final String COLUMN_MODE = "write.metadata.metrics.column.";
+  private static final Pattern TRUNCATE = Pattern.compile("truncate\\(([1-9]\\d{0,8})\\)");
+  private static final int NOTHING = -1;
+  private static final int COUNTS_ONLY = 0;
+  private static final int DEFAULT_LENGTH = 16;
+
+  /** A field, and how long its bounds may be. */
+  private record Rule(Field field, int boundLength) {}
+
+  private final List<Rule> rules = new ArrayList<>();
+
+  MetricsPolicy(Schema schema, TableProperties properties) {
+    for (int id : Projections.primitiveIds(schema.struct())) {
+      String key =
+          properties.get(COLUMN_MODE + schema.nameOf(id)) != null
+              ? COLUMN_MODE + schema.nameOf(id)
+              : DEFAULT_MODE;
+      String mode = properties.get(key);
+      // Statistics of very wide tables would swamp their manifests.
+      boolean inferred =
+          rules.size() < properties.inferredMetricsColumns() || schema.keyIds().contains(id);
+      rules.add(
+          new Rule(
+              schema.findField(id).orElseThrow(),
+              mode != null ? boundLength(key, mode) : inferred ? DEFAULT_LENGTH : NOTHING));
+    }
+  }
+
+  /** Whole bounds for all of these columns. */
+  MetricsPolicy(StructType columns) {
+    columns.fields().forEach(field -> rules.add(new Rule(field, Integer.MAX_VALUE)));
+  }
+
+  static void checkProperties(TableProperties properties) {
+    properties
+        .values()
+        .forEach(
+            (key, mode) -> {
+              if (key.equals(DEFAULT_MODE) || key.startsWith(COLUMN_MODE)) {
+                boundLength(key, mode);
+              }
+            });
+  }
+
+  private static int boundLength(String key, String mode) {
+    String name = mode.strip().toLowerCase(Locale.ROOT);
+    Matcher truncate = TRUNCATE.matcher(name);
+    return truncate.matches()
+        ? Integer.parseInt(truncate.group(1))
+        : switch (name) {
+          case "none" -> NOTHING;
+          case "counts" -> COUNTS_ONLY;
+          case "full" -> Integer.MAX_VALUE;
+          default ->
+              throw new InvalidInputException(
+                  "Property '"
+                      + key
+                      + "' is '"
+                      + mode
+                      + "'. Set it to none, counts, truncate(n) or full.");
+        };
+  }
+
+  FileMetrics metricsOf(FileSummary summary) {
+    FileMetrics metrics =
+        new FileMetrics(
+            new TreeMap<>(),
+            new TreeMap<>(),
+            new TreeMap<>(),
+            new TreeMap<>(),
+            new TreeMap<>(),
+            new TreeMap<>());
+    summary.columns().forEach((id, stats) -> metrics.columnSizes().put(id, stats.sizeInBytes()));
+    for (Rule rule : rules) {
+      int id = rule.field().id();
+      Type type = rule.field().type();
+      ColumnStats stats = summary.columns().get(id);
+      if (stats == null || rule.boundLength() == NOTHING) {
+        continue;
+      }
+      metrics.valueCounts().put(id, stats.valueCount());
+      metrics.nullCounts().put(id, stats.nullCount());
+      if (type.isFloatingPoint()) {
+        metrics.nanCounts().put(id, stats.nanCount());
+      }
+      Object min = stats.min();
+      Object max = stats.max();
+      // Readers disagree on the order of UUIDs, so one or another would prune wrongly on their
+      // bounds.
+      if (min != null
+          && max != null
+          && rule.boundLength() != COUNTS_ONLY
+          && type.kind() != Type.Kind.UUID) {
+        metrics
+            .lowerBounds()
+            .compute(
+                id,
+                (key, none) -> lowerBound(type, Scalars.toBinary(type, min), rule.boundLength()));
+        metrics
+            .upperBounds()
+            .compute(
+                id,
+                (key, none) -> upperBound(type, Scalars.toBinary(type, max), rule.boundLength()));
+      }
+    }
+    return metrics;
+  }
+
+  private static @Nullable Bytes lowerBound(Type type, Bytes min, int length) {
+    return switch (type.kind()) {
+      case STRING -> isText(min.textPrefix(length)) ? min.textPrefix(length) : null;
+      case BINARY -> min.prefix(length);
+      default -> min;
+    };
+  }
+
+  private static @Nullable Bytes upperBound(Type type, Bytes max, int length) {
+    Bytes prefix = lowerBound(type, max, length);
+    if (prefix == null || prefix.length() == max.length()) {
+      return prefix;
+    }
+    return type.kind() == Type.Kind.STRING ? textAfter(prefix) : bytesAfter(prefix);
+  }
+
+  /** The shortest text above everything that starts with the prefix, if there is any. */
+  private static @Nullable Bytes textAfter(Bytes prefix) {
+    int[] points = prefix.text().codePoints().toArray();
+    for (int i = points.length - 1; i >= 0; i--) {
+      if (points[i] < Character.MAX_CODE_POINT) {
+        points[i] =
+            points[i] + 1 == Character.MIN_SURROGATE ? Character.MAX_SURROGATE + 1 : points[i] + 1;
+        return Bytes.utf8(new String(points, 0, i + 1));
+      }
+    }
+    return null;
+  }
+
+  private static @Nullable Bytes bytesAfter(Bytes prefix) {
+    for (int i = prefix.length() - 1; i >= 0; i--) {
+      if (prefix.array()[i] != (byte) 0xFF) {
+        byte[] after = Arrays.copyOf(prefix.array(), i + 1);
+        after[i]++;
+        return Bytes.wrap(after);
+      }
+    }
+    return null;
+  }
+
+  /** Iceberg's library fails on a string bound that is not UTF-8. */
+  private static boolean isText(Bytes bytes) {
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes.array())) != null;
+    } catch (CharacterCodingException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package dev.thaw.internal.write.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thaw.internal.base.path.FileNames;
+import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.base.path.OwnedIds;
+import dev.thaw.internal.data.value.JavaScalars;
+import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.io.Storage;
+import dev.thaw.partition.PartitionField;
+import dev.thaw.partition.PartitionSpec;
+import dev.thaw.partition.Transform;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.Type;
+import java.net.URLEncoder;
+import java.time.LocalDate;
+import java.time.YearMonth;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+
+/**
+ * Names the files of one flush and remembers them, so that they can be deleted if it never
+ * completes.
+ */
+public final class NewFiles {
+  // File systems limit a name to 255 bytes, and the folders are only for people.
+  private static final int MAX_FOLDER_PART = 100;
+
+  private final Storage storage;
+  private final String dataFolder;
+  private final UUID writer;
+  private final List<String> locations = new ArrayList<>();
+  private int count;
+
+  public NewFiles(Storage storage, WritePlan plan) {
+    this.storage = storage;
+    this.dataFolder = plan.dataFolder();
+    this.writer = OwnedIds.next(plan.tableUuid());
+  }
+
+  Storage storage() {
+    return storage;
+  }
+
+  /**
+   * A new location in a folder from {@link #folderOf}. Names sort in the order in which they were
+   * given out.
+   */
+  String next(String folder, String suffix) {
+    String location = Locations.child(dataFolder, folder + FileNames.of(writer, count++, suffix));
+    locations.add(location);
+    return location;
+  }
+
+  /** The files so far now belong to whoever commits them. */
+  public void handOver() {
+    locations.clear();
+  }
+
+  public void deleteAll() {
+    Leftovers.delete(storage, locations);
+    locations.clear();
+  }
+
+  /**
+   * Iceberg's folders for a partition, such as {@code ts_day=2024-01-15/}. Values are escaped, so
+   * none can leave the table.
+   */
+  public static String folderOf(Schema schema, PartitionSpec spec, Partition partition) {
+    StringBuilder folder = new StringBuilder();
+    for (int i = 0; i < partition.values().size(); i++) {
+      PartitionField field = spec.fields().get(i);
+      Object value = partition.values().get(i);
+      String text =
+          value == null
+              ? "null"
+              : describe(
+                  field.transform(),
+                  schema.findField(field.sourceId()).orElseThrow().type(),
+                  value);
+      folder.append(escape(field.name())).append('=').append(escape(text)).append('/');
+    }
+    return folder.toString();
+  }
+
+  /** A partition value as in a folder name, such as {@code 2026-03} for a month. */
+  public static String describe(Transform transform, Type source, Object value) {
+    Type type = transform.resultType(source);
+    return switch (transform.kind()) {
+      case YEAR -> Long.toString(1970 + (Long) value);
+      case MONTH -> YearMonth.of(1970, 1).plusMonths((Long) value).toString();
+      case HOUR ->
+          LocalDate.ofEpochDay(Math.floorDiv((Long) value, 24))
+              + String.format(Locale.ROOT, "-%02d", Math.floorMod((Long) value, 24));
+      default ->
+          switch (type.kind()) {
+            case FIXED, BINARY, TIME -> value.toString();
+            default -> JavaScalars.toJava(type, value).toString();
+          };
+    };
+  }
+
+  private static String escape(String text) {
+    String escaped = URLEncoder.encode(text, UTF_8).replace("*", "%2A");
+    // A cut may fall inside an escape.
+    return escaped.length() <= MAX_FOLDER_PART
+        ? escaped
+        : escaped.substring(0, MAX_FOLDER_PART).replaceFirst("%.?$", "");
+  }
+}

@@ -1,0 +1,64 @@
+package dev.thaw.internal.write.files;
+
+import dev.thaw.internal.data.value.TimePartitions;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.snapshot.metadata.Layout;
+import dev.thaw.partition.PartitionField;
+import dev.thaw.partition.PartitionSpec;
+import dev.thaw.partition.Transform;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * The files of a flush under the specs that they have in a table, and the layout with those specs.
+ *
+ * @param files without the equality deletes that have no data to reach
+ */
+public record PlacedFiles(Layout layout, List<ContentFile> files) {
+  /** {@code liveSpecs} are those of the data files that the flush's deletes must reach. */
+  public static PlacedFiles of(WrittenFiles written, Layout base, Set<Integer> liveSpecs) {
+    Layout layout = withWrittenSpec(written.spec(), base);
+    int specId = layout.specWith(written.spec().fields()).orElseThrow().id();
+    List<ContentFile> placed = new ArrayList<>();
+    for (ContentFile file : written.files()) {
+      if (file.content() == ContentFile.Content.DATA
+          || (!file.partition().equals(PartitionedWriter.GLOBAL)
+              && liveSpecs.equals(Set.of(specId))
+              && !mayHaveRowsElsewhere(written.spec(), file.partition()))) {
+        placed.add(file.inPartition(new Partition(specId, file.partition().values())));
+      } else if (!liveSpecs.isEmpty()) {
+        // An equality delete reaches only its own partition and spec, and the key may live in
+        // another.
+        layout = layout.withSpec(List.of());
+        placed.add(
+            file.inPartition(
+                new Partition(layout.specWith(List.of()).orElseThrow().id(), List.of())));
+      }
+    }
+    return new PlacedFiles(layout, placed);
+  }
+
+  /** Iceberg's Java library may have put a key from before 1970 in a neighbouring partition. */
+  private static boolean mayHaveRowsElsewhere(PartitionSpec spec, Partition partition) {
+    return IntStream.range(0, spec.fields().size())
+        .anyMatch(
+            i ->
+                TimePartitions.mayHaveRowsElsewhere(
+                    spec.fields().get(i).transform(), partition.values().get(i)));
+  }
+
+  /** Expiry removes a spec that no snapshot uses, and its id may since have gone to another. */
+  private static Layout withWrittenSpec(PartitionSpec spec, Layout layout) {
+    for (PartitionField field : spec.fields()) {
+      if (field.transform().kind() != Transform.Kind.VOID
+          && layout.schemaWith(field.sourceId()).isEmpty()) {
+        throw SchemaFit.changedSince(
+            "The column of partition field '" + field.name() + "' was dropped");
+      }
+    }
+    return layout.withSpec(spec.fields());
+  }
+}

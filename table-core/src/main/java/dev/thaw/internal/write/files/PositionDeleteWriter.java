@@ -1,0 +1,132 @@
+package dev.thaw.internal.write.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.BytesVector;
+import dev.thaw.internal.data.vector.LongVector;
+import dev.thaw.internal.format.puffin.DeletionVectors;
+import dev.thaw.internal.read.deletes.FileRows;
+import dev.thaw.internal.read.deletes.PositionDeletes;
+import dev.thaw.internal.read.deletes.PositionIndex;
+import dev.thaw.internal.snapshot.commit.FileChanges;
+import dev.thaw.internal.snapshot.files.PositionDeleteColumns;
+import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.FileMetrics;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.roaringbitmap.IntIterator;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Deletes rows by position: in delete files in format version 2, in deletion vectors from version
+ * 3.
+ */
+public final class PositionDeleteWriter {
+  /** The rows to delete from a data file, and the position deletes that it has already. */
+  public record Deletion(FileRows data, List<ContentFile> earlierDeletes) {}
+
+  private PositionDeleteWriter() {}
+
+  /**
+   * Returns the new delete files, and the earlier ones that they stand for. A data file may be
+   * named once.
+   */
+  public static FileChanges write(
+      List<Deletion> deletions,
+      int formatVersion,
+      TableProperties properties,
+      TableFiles files,
+      NewFiles created) {
+    return formatVersion >= 3 && !deletions.isEmpty()
+        ? asVectors(deletions, files, created)
+        : asDeleteFiles(deletions, properties, created);
+  }
+
+  private static FileChanges asDeleteFiles(
+      List<Deletion> deletions, TableProperties properties, NewFiles created) {
+    RollingWriter.Template template =
+        new RollingWriter.Template(
+            ContentFile.Content.POSITION_DELETES,
+            PositionDeleteColumns.BOTH,
+            List.of(),
+            "-deletes",
+            properties,
+            new MetricsPolicy(PositionDeleteColumns.BOTH));
+    List<ContentFile> added = new ArrayList<>();
+    for (Deletion deletion : deletions) {
+      ContentFile data = deletion.data().file();
+      byte[] path = data.location().getBytes(UTF_8);
+      try (RollingWriter writer = new RollingWriter(created, template, data.partition(), "")) {
+        Batch batch = Batch.empty(PositionDeleteColumns.BOTH);
+        for (IntIterator positions = deletion.data().rows().getIntIterator();
+            positions.hasNext(); ) {
+          ((BytesVector) batch.column(0)).append(path);
+          ((LongVector) batch.column(1)).append(positions.next());
+          batch.endRow();
+          if (batch.isFull() || !positions.hasNext()) {
+            writer.write(batch);
+            batch.clear();
+          }
+        }
+        writer
+            .finish()
+            .forEach(
+                file ->
+                    added.add(
+                        file.withTarget(new ContentFile.Target(data.location(), null, null))));
+      }
+    }
+    return new FileChanges(added, List.of(), Map.of());
+  }
+
+  /**
+   * A data file has at most one vector, which must hold all of its earlier position deletes too.
+   */
+  private static FileChanges asVectors(
+      List<Deletion> deletions, TableFiles files, NewFiles created) {
+    PositionDeletes earlier = new PositionDeletes(files);
+    Map<String, RoaringBitmap> positions = new LinkedHashMap<>();
+    for (Deletion deletion : deletions) {
+      RoaringBitmap survivors =
+          RoaringBitmap.andNot(TableFiles.allRows(deletion.data().file()), deletion.data().rows());
+      earlier.add(new FileRows(deletion.data().entry(), survivors), deletion.earlierDeletes());
+      positions.put(deletion.data().file().location(), survivors);
+    }
+    earlier.apply();
+    deletions.forEach(
+        deletion ->
+            requireNonNull(positions.get(deletion.data().file().location()))
+                .flip(0, deletion.data().file().recordCount()));
+    String location = created.next("", "-deletes.puffin");
+    DeletionVectors.Written written = DeletionVectors.write(created.storage(), location, positions);
+    List<ContentFile> added = new ArrayList<>();
+    for (Deletion deletion : deletions) {
+      ContentFile data = deletion.data().file();
+      DeletionVectors.Blob blob = requireNonNull(written.blobs().get(data.location()));
+      added.add(
+          new ContentFile(
+              ContentFile.Content.POSITION_DELETES,
+              location,
+              ContentFile.PUFFIN,
+              data.partition(),
+              blob.cardinality(),
+              written.fileSize(),
+              FileMetrics.NONE,
+              List.of(),
+              new ContentFile.Target(data.location(), blob.offset(), blob.size()),
+              ContentFile.Details.ofNewFile(List.of())));
+    }
+    List<ContentFile> superseded =
+        deletions.stream()
+            .flatMap(deletion -> deletion.earlierDeletes().stream())
+            .filter(deletes -> PositionIndex.onlyDataFile(deletes) != null)
+            .toList();
+    return new FileChanges(added, superseded, Map.of());
+  }
+}

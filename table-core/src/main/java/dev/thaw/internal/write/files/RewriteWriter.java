@@ -1,0 +1,161 @@
+package dev.thaw.internal.write.files;
+
+import dev.thaw.internal.base.task.Cancellation;
+import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.data.encoding.ByteReader;
+import dev.thaw.internal.data.encoding.KeyCodec;
+import dev.thaw.internal.data.encoding.KeyHash;
+import dev.thaw.internal.data.encoding.RowCodec;
+import dev.thaw.internal.data.encoding.SliceRange;
+import dev.thaw.internal.data.spill.ExternalSorter;
+import dev.thaw.internal.data.spill.Records;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.write.order.SortKeys;
+import dev.thaw.internal.write.order.SortOrder;
+import dev.thaw.schema.StructType;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.IntSummaryStatistics;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes rows that the table already has to new data files. Rows with a key come out in key order,
+ * in files whose names carry their slices, unless another order is asked for.
+ */
+public final class RewriteWriter implements AutoCloseable {
+  private final NewFiles files;
+  private final WritePlan plan;
+  private final Shape shape;
+  private final Workspace workspace;
+  private final StructType columns;
+  private final @Nullable KeyCodec keys;
+  private final ExternalSorter sorter;
+  private final ByteBuilder key = new ByteBuilder();
+  private final ByteBuilder record = new ByteBuilder();
+  private final BitSet slices = new BitSet();
+  private final List<ContentFile> written = new ArrayList<>();
+  private @Nullable PartitionedWriter output;
+
+  /**
+   * How the rows are laid out.
+   *
+   * @param lineage whether batches end in the columns of {@link OriginColumns#withLineage}
+   * @param shards into how many ranges of the key hash the rows are kept apart
+   */
+  public record Shape(boolean lineage, @Nullable SortOrder order, int shards)
+      implements Serializable {}
+
+  public RewriteWriter(NewFiles files, WritePlan plan, Shape shape, Workspace workspace) {
+    this.files = files;
+    this.plan = plan;
+    this.shape = shape;
+    this.workspace = workspace;
+    this.columns = template("").columns();
+    this.keys =
+        shape.order() == null && plan.schema().hasKey()
+            ? new KeyCodec(columns, plan.schema().keyIds())
+            : null;
+    this.sorter = ExternalSorter.stable(workspace);
+  }
+
+  /** What each batch must hold. */
+  public StructType columns() {
+    return columns;
+  }
+
+  public void write(Batch batch) {
+    SortOrder order = shape.order();
+    if (order != null) {
+      sort(batch, SortKeys.over(order, columns, batch));
+    } else if (keys != null) {
+      sort(batch, keys.over(batch));
+    } else {
+      output(0).write(batch);
+    }
+  }
+
+  private void sort(Batch batch, KeyCodec.Encoder encoder) {
+    for (int row = 0; row < batch.size(); row++) {
+      key.truncate(0);
+      encoder.encode(row, key);
+      int slice = keys == null ? 0 : KeyHash.slice(key);
+      slices.set(slice);
+      record.truncate(0);
+      record.putByte(shardOf(slice));
+      record.put(key.array(), 0, key.length());
+      int keyLength = record.length();
+      RowCodec.encode(batch, row, record);
+      sorter.add(record, keyLength);
+    }
+  }
+
+  public List<ContentFile> finish() {
+    Records records = sorter.sorted();
+    ByteReader decoder = new ByteReader();
+    Batch batch = Batch.empty(columns);
+    for (boolean more = records.next(); more; ) {
+      int shard = records.array()[records.keyStart()];
+      RowCodec.decode(decoder.over(records.array(), records.valueStart()), batch);
+      more = records.next();
+      boolean shardEnds = !more || records.array()[records.keyStart()] != shard;
+      if (shardEnds || batch.isFull()) {
+        Cancellation.check();
+        output(shard).write(batch);
+        batch.clear();
+      }
+      if (shardEnds) {
+        finishOutput();
+      }
+    }
+    finishOutput();
+    return written;
+  }
+
+  private int shardOf(int slice) {
+    return KeyHash.shardOf(slice, shape.shards());
+  }
+
+  private PartitionedWriter output(int shard) {
+    if (output == null) {
+      output =
+          new PartitionedWriter(
+              files, template(nameSuffix(shard)), plan.schema(), plan.spec(), workspace);
+    }
+    return output;
+  }
+
+  private String nameSuffix(int shard) {
+    IntSummaryStatistics seen =
+        slices.stream().filter(slice -> shardOf(slice) == shard).summaryStatistics();
+    return keys == null
+        ? ""
+        : new SliceRange(KeyHash.signature(keys.fields()), seen.getMin(), seen.getMax())
+            .nameSuffix();
+  }
+
+  private RollingWriter.Template template(String nameSuffix) {
+    return RollingWriter.Template.ofData(plan, nameSuffix, shape.lineage());
+  }
+
+  private void finishOutput() {
+    try (PartitionedWriter open = output) {
+      output = null;
+      if (open != null) {
+        written.addAll(open.finish());
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    try (sorter;
+        PartitionedWriter open = output) {
+      output = null;
+    }
+  }
+}

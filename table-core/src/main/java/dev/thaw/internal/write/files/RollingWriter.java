@@ -1,0 +1,127 @@
+package dev.thaw.internal.write.files;
+
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.format.FileSummary;
+import dev.thaw.internal.format.RowFileWriter;
+import dev.thaw.internal.snapshot.files.FileFormat;
+import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.snapshot.files.SeparatedKeys;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
+import dev.thaw.schema.StructType;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the rows of one partition, starting a new file whenever one reaches the target size. */
+public final class RollingWriter implements AutoCloseable {
+  /**
+   * What the files of all partitions have in common.
+   *
+   * @param nameSuffix goes before the extension
+   */
+  public record Template(
+      ContentFile.Content content,
+      StructType columns,
+      List<Integer> equalityIds,
+      String nameSuffix,
+      TableProperties properties,
+      MetricsPolicy metrics) {
+    /**
+     * For data files. With {@code lineage}, batches end in the two columns of {@link
+     * OriginColumns#withLineage}.
+     */
+    public static Template ofData(WritePlan plan, String nameSuffix, boolean lineage) {
+      StructType columns = plan.schema().struct();
+      return new Template(
+          ContentFile.Content.DATA,
+          lineage ? OriginColumns.withLineage(columns) : columns,
+          List.of(),
+          nameSuffix,
+          plan.properties(),
+          new MetricsPolicy(plan.schema(), plan.properties()));
+    }
+  }
+
+  private final NewFiles files;
+  private final Template template;
+  private final Partition partition;
+  private final String folder;
+  private final FileFormat format;
+  private final long targetSize;
+  private final List<ContentFile> finished = new ArrayList<>();
+  private @Nullable RowFileWriter writer;
+  private String location = "";
+  private long rowsInFile;
+
+  public RollingWriter(NewFiles files, Template template, Partition partition, String folder) {
+    this.files = files;
+    this.template = template;
+    this.partition = partition;
+    this.folder = folder;
+    this.format = FileFormat.forWriting(template.properties());
+    this.targetSize = template.properties().targetFileSize();
+  }
+
+  public void write(Batch batch) {
+    if (writer == null) {
+      location = files.next(folder, template.nameSuffix() + format.extension());
+      writer =
+          template.content() == ContentFile.Content.EQUALITY_DELETES
+              ? SeparatedKeys.create(template.columns(), this::create)
+              : create(template.columns());
+    }
+    writer.write(batch);
+    rowsInFile += batch.size();
+    if (writer.estimatedLength() >= targetSize || rowsInFile > Integer.MAX_VALUE / 2) {
+      finishFile(writer);
+    }
+  }
+
+  private RowFileWriter create(StructType columns) {
+    return format.create(files.storage(), location, columns, template.properties());
+  }
+
+  long bufferedBytes() {
+    return writer == null ? 0 : writer.bufferedBytes();
+  }
+
+  void flush() {
+    if (writer != null) {
+      writer.flush();
+    }
+  }
+
+  public List<ContentFile> finish() {
+    if (writer != null) {
+      finishFile(writer);
+    }
+    return finished;
+  }
+
+  private void finishFile(RowFileWriter open) {
+    FileSummary summary = open.finish();
+    close();
+    rowsInFile = 0;
+    finished.add(
+        new ContentFile(
+            template.content(),
+            location,
+            format.name(),
+            partition,
+            summary.rowCount(),
+            summary.sizeInBytes(),
+            template.metrics().metricsOf(summary),
+            template.equalityIds(),
+            null,
+            ContentFile.Details.ofNewFile(summary.splitOffsets())));
+  }
+
+  @Override
+  public void close() {
+    try (RowFileWriter open = writer) {
+      writer = null;
+    }
+  }
+}

@@ -1,0 +1,187 @@
+package dev.thaw.internal.write.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.thaw.internal.base.json.Json;
+import dev.thaw.internal.data.value.Bytes;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.FileMetrics;
+import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.snapshot.metadata.SchemaJson;
+import dev.thaw.internal.snapshot.metadata.SpecJson;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Version 1 of the bytes in which Flink's state holds uncommitted files. */
+public final class WrittenFilesCodec {
+  private static final int NULL = 0;
+  private static final int LONG = 1;
+  private static final int DOUBLE = 2;
+  private static final int DECIMAL = 3;
+  private static final int BYTES = 4;
+
+  private interface Writer<T> {
+    void write(T value) throws IOException;
+  }
+
+  private interface Reader<T> {
+    T read() throws IOException;
+  }
+
+  private WrittenFilesCodec() {}
+
+  public static void write(WrittenFiles written, DataOutput out) throws IOException {
+    out.writeUTF(written.tableUuid());
+    writeJson(SchemaJson.write(written.schema()), out);
+    writeJson(SpecJson.write(written.spec()), out);
+    writeAll(written.files(), out, file -> writeFile(file, out));
+  }
+
+  public static WrittenFiles read(DataInput in) throws IOException {
+    return new WrittenFiles(
+        in.readUTF(),
+        SchemaJson.read(readJson(in)),
+        SpecJson.read(readJson(in)),
+        readAll(in, () -> readFile(in)));
+  }
+
+  // A wide schema is too long for writeUTF.
+  private static void writeJson(JsonNode json, DataOutput out) throws IOException {
+    byte[] bytes = json.toString().getBytes(UTF_8);
+    out.writeInt(bytes.length);
+    out.write(bytes);
+  }
+
+  private static JsonNode readJson(DataInput in) throws IOException {
+    byte[] bytes = new byte[in.readInt()];
+    in.readFully(bytes);
+    return Json.parse(bytes);
+  }
+
+  private static void writeFile(ContentFile file, DataOutput out) throws IOException {
+    out.writeUTF(file.content().name());
+    out.writeUTF(file.location());
+    out.writeUTF(file.format());
+    out.writeInt(file.partition().specId());
+    writeAll(file.partition().values(), out, value -> writeScalar(value, out));
+    out.writeLong(file.recordCount());
+    out.writeLong(file.sizeInBytes());
+    FileMetrics metrics = file.metrics();
+    for (Map<Integer, ?> map :
+        List.of(
+            metrics.columnSizes(),
+            metrics.valueCounts(),
+            metrics.nullCounts(),
+            metrics.nanCounts(),
+            metrics.lowerBounds(),
+            metrics.upperBounds())) {
+      writeAll(
+          map.keySet(),
+          out,
+          id -> {
+            out.writeInt(id);
+            writeScalar(map.get(id), out);
+          });
+    }
+    writeAll(file.equalityIds(), out, out::writeInt);
+    writeAll(file.details().splitOffsets(), out, out::writeLong);
+  }
+
+  private static ContentFile readFile(DataInput in) throws IOException {
+    return new ContentFile(
+        ContentFile.Content.valueOf(in.readUTF()),
+        in.readUTF(),
+        in.readUTF(),
+        new Partition(in.readInt(), readScalars(in)),
+        in.readLong(),
+        in.readLong(),
+        new FileMetrics(
+            readMap(in, Long.class),
+            readMap(in, Long.class),
+            readMap(in, Long.class),
+            readMap(in, Long.class),
+            readMap(in, Bytes.class),
+            readMap(in, Bytes.class)),
+        readAll(in, in::readInt),
+        null,
+        ContentFile.Details.ofNewFile(readAll(in, in::readLong)));
+  }
+
+  private static List<@Nullable Object> readScalars(DataInput in) throws IOException {
+    List<@Nullable Object> scalars = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      scalars.add(readScalar(in));
+    }
+    return Collections.unmodifiableList(scalars);
+  }
+
+  private static <V> Map<Integer, V> readMap(DataInput in, Class<V> valueType) throws IOException {
+    Map<Integer, V> map = new TreeMap<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      map.put(in.readInt(), valueType.cast(requireNonNull(readScalar(in))));
+    }
+    return map;
+  }
+
+  private static void writeScalar(@Nullable Object scalar, DataOutput out) throws IOException {
+    if (scalar instanceof Long value) {
+      out.writeByte(LONG);
+      out.writeLong(value);
+    } else if (scalar instanceof Double value) {
+      out.writeByte(DOUBLE);
+      out.writeDouble(value);
+    } else if (scalar instanceof BigDecimal value) {
+      out.writeByte(DECIMAL);
+      out.writeUTF(value.toString());
+    } else if (scalar instanceof Bytes value) {
+      out.writeByte(BYTES);
+      out.writeInt(value.length());
+      out.write(value.array());
+    } else {
+      out.writeByte(NULL);
+    }
+  }
+
+  private static @Nullable Object readScalar(DataInput in) throws IOException {
+    int tag = in.readByte();
+    return switch (tag) {
+      case NULL -> null;
+      case LONG -> in.readLong();
+      case DOUBLE -> in.readDouble();
+      case DECIMAL -> new BigDecimal(in.readUTF());
+      case BYTES -> {
+        byte[] bytes = new byte[in.readInt()];
+        in.readFully(bytes);
+        yield Bytes.wrap(bytes);
+      }
+      default -> throw new IOException("Unknown value tag " + tag + " in the sink's state");
+    };
+  }
+
+  private static <T> void writeAll(Collection<T> values, DataOutput out, Writer<T> writer)
+      throws IOException {
+    out.writeInt(values.size());
+    for (T value : values) {
+      writer.write(value);
+    }
+  }
+
+  private static <T> List<T> readAll(DataInput in, Reader<T> reader) throws IOException {
+    List<T> values = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      values.add(reader.read());
+    }
+    return Collections.unmodifiableList(values);
+  }
+}

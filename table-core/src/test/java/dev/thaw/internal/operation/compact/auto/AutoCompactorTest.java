@@ -1,0 +1,190 @@
+package dev.thaw.internal.operation.compact.auto;
+
+import static dev.thaw.internal.snapshot.manifest.ContentFile.Content.DATA;
+import static dev.thaw.internal.snapshot.manifest.ContentFile.Content.EQUALITY_DELETES;
+import static dev.thaw.testing.Compactions.files;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.thaw.error.CorruptFileException;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.compact.CompactionResult;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.metadata.CompactionSettings;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.row.Row;
+import dev.thaw.table.Table;
+import dev.thaw.testing.Edits;
+import dev.thaw.testing.ForeignTable;
+import dev.thaw.testing.Judge;
+import dev.thaw.testing.TestClock;
+import dev.thaw.testing.Warehouse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class AutoCompactorTest {
+  @TempDir Path folder;
+  private CompactionResult done = CompactionResult.NOTHING;
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void rewritesARowALogarithmicNumberOfTimes(boolean keyed) {
+    Table table =
+        Warehouse.newTable(
+            folder,
+            keyed ? Warehouse.KEYED : Warehouse.KEYLESS,
+            "",
+            CompactionSettings.FILES_PER_TIER,
+            "3");
+    List<AutoCompactor> subtasks = subtasks(table, 1);
+    int commits = 81;
+    for (long commit = 0; commit < commits; commit++) {
+      Warehouse.insert(
+          table,
+          LongStream.range(0, 600)
+              .map(id -> id * commits)
+              .map(offsetBy(commit))
+              .mapToObj(id -> Row.of(id, "v"))
+              .toList());
+      subtasks.forEach(AutoCompactor::poll);
+      assertThat(files(table, DATA)).hasSizeLessThanOrEqualTo(2 * 5);
+    }
+    assertThat(done.addedRows())
+        .as("four tiers of three make 81")
+        .isBetween(600L * commits, 4 * 600L * commits);
+    assertThat(Warehouse.rows(table)).hasSize(600 * commits);
+  }
+
+  private static LongUnaryOperator offsetBy(long offset) {
+    return id -> id + offset;
+  }
+
+  @Test
+  void convertsGlobalDeletesThatAColdPartitionWouldKeep() {
+    Table table = Warehouse.newTable(folder, Warehouse.KEYED, "v");
+    Warehouse.insert(table, LongStream.range(0, 1000).mapToObj(id -> Row.of(id, "cold")).toList());
+    String cold = files(table, DATA).get(0).location();
+    List<AutoCompactor> subtasks = subtasks(table, 1);
+    for (long id = 0; id < 8; id++) {
+      assertThat(done).isEqualTo(CompactionResult.NOTHING);
+      Warehouse.insert(table, Row.of(id, "hot"), Row.of(999L, "hot"));
+      subtasks.forEach(AutoCompactor::poll);
+    }
+    assertThat(files(table, EQUALITY_DELETES)).isEmpty();
+    assertThat(files(table, DATA)).extracting(ContentFile::location).hasSize(2).contains(cold);
+    assertThat(Judge.rows(table))
+        .hasSize(1000)
+        .filteredOn(row -> row.get(1).equals("hot"))
+        .hasSize(9);
+  }
+
+  @Test
+  void tidiesUpOnceWritesHaveSettled() {
+    Table table = Warehouse.newTable(folder, Warehouse.KEYED, "v");
+    TestClock clock = TestClock.of(table);
+    List<AutoCompactor> subtasks = subtasks(table, 1);
+    Warehouse.insert(table, Row.of(1L, "a"), Row.of(2L, "b"), Row.of(3L, "b"), Row.of(4L, "b"));
+    Warehouse.insert(table, Row.of(2L, "a"));
+    clock.advance(Duration.ofMinutes(59));
+    subtasks.forEach(AutoCompactor::poll);
+    assertThat(done).isEqualTo(CompactionResult.NOTHING);
+
+    clock.advance(Duration.ofMinutes(15));
+    subtasks.forEach(AutoCompactor::poll);
+    assertThat(files(table, DATA)).hasSize(2);
+    assertThat(files(table, EQUALITY_DELETES)).isEmpty();
+    int snapshots = table.snapshots().size();
+    clock.advance(Duration.ofDays(1));
+    subtasks.forEach(AutoCompactor::poll);
+    assertThat(table.snapshots()).hasSize(snapshots);
+    assertThat(Judge.rows(table)).hasSize(4).contains(Row.of(2L, "a"));
+  }
+
+  @Test
+  void splitsAnotherWritersFilesIntoTheSinksShards() {
+    Table table = Warehouse.newTable(folder, Warehouse.KEYED, "");
+    List<AutoCompactor> subtasks = subtasks(table, 3);
+    for (int commit = 0; commit < 8; commit++) {
+      Warehouse.insert(table, LongStream.range(0, 2000).mapToObj(id -> Row.of(id, "v")).toList());
+    }
+    subtasks.forEach(AutoCompactor::poll);
+    assertThat(files(table, DATA))
+        .extracting(file -> file.location().replaceFirst(".*-h1_", ""))
+        .containsExactlyInAnyOrder("1_0_42.parquet", "1_43_85.parquet", "1_86_127.parquet");
+    assertThat(Judge.rows(table)).hasSize(2000);
+  }
+
+  @Test
+  void dealsThePartitionsOfATableWithoutAKeyOutToSubtasks() {
+    Table table =
+        Warehouse.newTable(folder, Warehouse.KEYLESS, "id", CompactionSettings.FILES_PER_TIER, "4");
+    List<AutoCompactor> subtasks = subtasks(table, 2);
+    for (int commit = 0; commit < 4; commit++) {
+      Warehouse.insert(table, LongStream.range(0, 32).mapToObj(id -> Row.of(id, "v")).toList());
+    }
+    subtasks.get(0).poll();
+    assertThat(done.addedDataFiles()).isBetween(1, 31);
+    subtasks.get(1).poll();
+    assertThat(files(table, DATA)).hasSize(32);
+    assertThat(Warehouse.rows(table)).hasSize(4 * 32);
+  }
+
+  @Test
+  void aDamagedFileHoldsUpNoOtherPartition() {
+    Table table = Warehouse.newTable(folder, Warehouse.KEYLESS, "v");
+    AutoCompactor compactor = subtasks(table, 1).get(0);
+    for (long id = 0; id < 8; id++) {
+      Warehouse.insert(table, Row.of(id, "a"), Row.of(id, "b"));
+    }
+    Edits.overwrite(Path.of(files(table, DATA).get(0).location()), new byte[100]);
+    for (int attempt = 0; attempt < 2; attempt++) {
+      assertThatThrownBy(compactor::poll).isInstanceOf(CorruptFileException.class);
+    }
+    assertThat(files(table, DATA)).hasSize(8 + 1);
+  }
+
+  @Test
+  void leavesAnotherEnginesTableAloneUntilAsked() {
+    Table table = ForeignTable.create(folder, Warehouse.KEYLESS, "").thaw();
+    List<AutoCompactor> subtasks = subtasks(table, 1);
+    LongStream.range(0, 8).forEach(id -> Warehouse.insert(table, Row.of(id, "v")));
+    subtasks.forEach(AutoCompactor::poll);
+    assertThat(table.snapshots()).hasSize(8);
+
+    assertThatThrownBy(
+            () -> table.updateProperties(Map.of(CompactionSettings.FILES_PER_TIER, "1"), Set.of()))
+        .hasMessageContaining("at least 2");
+    table.updateProperties(Map.of(CompactionSettings.ENABLED, "true"), Set.of());
+    subtasks.forEach(AutoCompactor::poll);
+    assertThat(files(table, DATA)).hasSize(1);
+  }
+
+  private List<AutoCompactor> subtasks(Table table, int parallelism) {
+    TableMetadata metadata = TableAccess.handle(table).refresh();
+    SinkJob job =
+        new SinkJob(metadata.uuid(), History.MAIN, Map.of(), metadata.lastSequenceNumber());
+    return IntStream.range(0, parallelism)
+        .mapToObj(
+            subtask ->
+                new AutoCompactor(
+                    TableAccess.handle(table),
+                    job,
+                    subtask,
+                    parallelism,
+                    Workspace.standard(),
+                    outcome -> done = done.plus(outcome)))
+        .toList();
+  }
+}

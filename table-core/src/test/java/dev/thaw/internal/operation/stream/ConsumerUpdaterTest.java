@@ -1,0 +1,182 @@
+package dev.thaw.internal.operation.stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.consumer.Lane;
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
+import dev.thaw.internal.snapshot.consumer.NamedConsumer;
+import dev.thaw.internal.snapshot.consumer.Position;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.io.Storage;
+import dev.thaw.row.Row;
+import dev.thaw.table.Table;
+import dev.thaw.testing.Edits;
+import dev.thaw.testing.Warehouse;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ConsumerUpdaterTest {
+  private static final StepPlanner MAIN = new StepPlanner(History.MAIN, null);
+  private static final NamedConsumer CONSUMER = new NamedConsumer("c");
+
+  @TempDir Path folder;
+
+  @Test
+  void aStuckReaderTenThousandSnapshotsBehindHasSmallStateAndFewPins() throws IOException {
+    TableHandle table = TableAccess.handle(tableWithSnapshots(10_000));
+    ConsumerUpdater keeper = keeperOf(table);
+    LanePositions board = new LanePositions(2);
+    firstLanes(table).forEach(lane -> board.put(lane, 0));
+    keeper.claim(board.lanes());
+
+    for (long checkpoint = 0; checkpoint < 3; checkpoint++) {
+      while (stepIfAllowed(table, keeper, board)) {
+        assertThat(board.lanes().get(1).steps()).isLessThan(40);
+      }
+      keeper.checkpointed(checkpoint, board.lanes());
+      keeper.completed(checkpoint, 2);
+    }
+
+    assertThat(board.lanes()).extracting(Lane::steps).containsExactly(0L, 32L);
+    assertThat(CONSUMER.pinsIn(table.metadata())).hasSizeBetween(2, 50);
+    assertThat(table.metadata().properties().get(CONSUMER.property())).hasSizeLessThan(2_000);
+  }
+
+  @Test
+  void lanesWaitForACheckpointRatherThanPinWithoutBound() throws IOException {
+    TableHandle table = TableAccess.handle(tableWithSnapshots(2));
+    ConsumerUpdater keeper = keeperOf(table);
+    List<Lane> first = firstLanes(table);
+    keeper.claim(first);
+    LanePositions board = new LanePositions(2);
+    first.forEach(
+        lane ->
+            board.put(
+                new Lane(lane.layout(), lane.index(), lane.position(), null, 0, 0, 1024, 1), 0));
+    Lane step = StepAligner.of(MAIN, table.metadata(), board.lanes()).onward(board.lanes().get(1));
+    keeper.sync(table.metadata(), MAIN, board, List.of(step));
+    assertThat(keeper.allows(step, 1024)).isFalse();
+
+    keeper.checkpointed(1, board.lanes());
+    keeper.completed(1, 2);
+
+    assertThat(keeper.allows(step, 1024)).isTrue();
+  }
+
+  @Test
+  void storesNoPositionWhoseRowsTheSinkMayNotHaveCommitted() throws IOException {
+    TableHandle table = TableAccess.handle(tableWithSnapshots(2));
+    ConsumerUpdater keeper = new ConsumerUpdater(table, CONSUMER, Duration.ofDays(1), true);
+    List<Lane> first = firstLanes(table);
+    keeper.claim(first);
+    LanePositions board = new LanePositions(2);
+    first.forEach(lane -> board.put(lane.toward(new Position(2L, -1)).arrived(), 0));
+
+    // The second checkpoint started before the sink could hear of the first.
+    keeper.checkpointed(1, board.lanes());
+    keeper.checkpointed(2, board.lanes());
+    keeper.completed(1, 2);
+    keeper.completed(2, 2);
+    keeper.sync(table.metadata(), MAIN, board, List.of());
+    assertThat(keeper.storedLanes()).isEqualTo(first);
+    assertThat(CONSUMER.pinsIn(table.metadata())).containsExactlyInAnyOrder(1L, 2L);
+
+    keeper.checkpointed(3, board.lanes());
+    keeper.completed(3, 2);
+    keeper.sync(table.metadata(), MAIN, board, List.of());
+    assertThat(keeper.storedLanes()).isEqualTo(board.lanes());
+    assertThat(CONSUMER.pinsIn(table.metadata())).containsExactly(2L);
+  }
+
+  @Test
+  void aRunThatWasHeldUpWhileItClaimedReleasesNothingOfItsSuccessors() throws IOException {
+    Table created = tableWithSnapshots(60);
+    TableHandle table = TableAccess.handle(created);
+    ConsumerUpdater successor = keeperOf(table);
+    LanePositions board = new LanePositions(2);
+    firstLanes(table).forEach(lane -> board.put(lane, 0));
+    successor.claim(board.lanes());
+    TableHandle stale = TableAccess.handle(Warehouse.reopen(created, Storage.local()));
+    assertThat(stepIfAllowed(table, successor, board)).isTrue();
+    Set<Long> pins = CONSUMER.pinsIn(table.metadata());
+
+    keeperOf(stale).claim(List.of());
+
+    assertThat(CONSUMER.pinsIn(table.refresh())).hasSizeGreaterThan(1).isEqualTo(pins);
+  }
+
+  @Test
+  void aRunWithoutStateThatWasHeldUpDoesNotMoveItsSuccessorsPosition() throws IOException {
+    TableHandle table = TableAccess.handle(tableWithSnapshots(3));
+    List<Lane> outdated = firstLanes(table);
+    List<Lane> reached =
+        outdated.stream().map(lane -> lane.toward(new Position(2L, -1)).arrived()).toList();
+    keeperOf(table).claim(reached);
+
+    assertThatThrownBy(() -> keeperOf(table).claim(outdated)).hasMessageContaining("taken over");
+    assertThat(keeperOf(table).storedLanes()).isEqualTo(reached);
+  }
+
+  /** Moves the second lane, while the first stays where it is. */
+  private static boolean stepIfAllowed(
+      TableHandle table, ConsumerUpdater keeper, LanePositions board) {
+    Lane step =
+        StepAligner.of(MAIN, table.metadata(), board.lanes(), keeper.waypointsFor(board))
+            .onward(board.lanes().get(1));
+    keeper.sync(table.metadata(), MAIN, board, List.of(step));
+    boolean allowed = keeper.allows(step, 0);
+    if (allowed) {
+      board.put(step.arrived(), 0);
+    }
+    return allowed;
+  }
+
+  private static ConsumerUpdater keeperOf(TableHandle table) {
+    return new ConsumerUpdater(table, CONSUMER, Duration.ofDays(1));
+  }
+
+  private static List<Lane> firstLanes(TableHandle table) {
+    Query query = new Query(Warehouse.KEYED.struct(), Condition.always(), List.of(1), true);
+    History history = table.metadata().history();
+    return ReadStart.after(history, MAIN, history.snapshot(1))
+        .lanes(
+            LaneReader.layoutFor(table.metadata(), History.MAIN, LaneLayout.Kind.KEYED, 2, query));
+  }
+
+  /** Copies of one snapshot, with the ids from 1. */
+  private Table tableWithSnapshots(int count) throws IOException {
+    Table table = Warehouse.newTable(folder, Warehouse.KEYED, "");
+    Warehouse.insert(table, Row.of(1L, "a"));
+    return Edits.metadata(
+        table,
+        json -> {
+          ObjectNode first = (ObjectNode) json.get("snapshots").get(0);
+          ArrayNode snapshots = json.putArray("snapshots");
+          ArrayNode log = json.putArray("snapshot-log");
+          for (long id = 1; id <= count; id++) {
+            long millis = first.get("timestamp-ms").asLong() - count + id;
+            snapshots.add(
+                first
+                    .deepCopy()
+                    .put("snapshot-id", id)
+                    .put("parent-snapshot-id", id - 1)
+                    .put("sequence-number", id)
+                    .put("timestamp-ms", millis));
+            log.addObject().put("timestamp-ms", millis).put("snapshot-id", id);
+          }
+          json.put("current-snapshot-id", count).put("last-sequence-number", count).remove("refs");
+        });
+  }
+}

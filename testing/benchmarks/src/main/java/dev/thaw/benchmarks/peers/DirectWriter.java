@@ -1,0 +1,54 @@
+package dev.thaw.benchmarks.peers;
+
+import dev.thaw.catalog.Catalog;
+import dev.thaw.catalog.TableName;
+import dev.thaw.flink.common.internal.row.FlinkTypes;
+import dev.thaw.flink.common.internal.row.RowDataAppender;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.ChangeWriter;
+import dev.thaw.internal.write.files.WriteCommit;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.row.ChangeKind;
+import dev.thaw.schema.StructType;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.flink.table.data.RowData;
+
+/** Commits generated rows to a Thaw table as its sink would, at moments of the caller's choice. */
+final class DirectWriter implements AutoCloseable {
+  private final TableHandle table;
+  private final ChangeWriter writer;
+  private final RowDataAppender appender;
+
+  DirectWriter(Path warehouse) {
+    table = open(warehouse);
+    StructType columns = table.metadata().schema().struct();
+    writer =
+        new ChangeWriter(
+            table.storage(), WritePlan.of(table, table.metadata(), Map.of()), Workspace.standard());
+    appender = RowDataAppender.of(FlinkTypes.toFlink(columns), columns);
+  }
+
+  static TableHandle open(Path warehouse) {
+    try (Catalog catalog = Catalog.open(warehouse)) {
+      return TableAccess.handle(catalog.loader(new TableName("db", "orders")).load());
+    }
+  }
+
+  void write(ChangeKind kind, RowData row) {
+    writer.write(kind, row, appender::append);
+  }
+
+  void commit() {
+    CommitLoop.commit(table, new WriteCommit(table, CommitTarget.MAIN, writer.flush(), Map.of()));
+  }
+
+  @Override
+  public void close() {
+    writer.close();
+  }
+}

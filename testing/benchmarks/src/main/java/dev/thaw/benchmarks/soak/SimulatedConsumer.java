@@ -1,0 +1,93 @@
+package dev.thaw.benchmarks.soak;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.operation.stream.LaneReader;
+import dev.thaw.internal.operation.stream.ReadStart;
+import dev.thaw.internal.operation.stream.StepPlanner;
+import dev.thaw.internal.read.diff.Differ;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.consumer.Lane;
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
+import dev.thaw.internal.snapshot.consumer.NamedConsumer;
+import dev.thaw.internal.snapshot.consumer.Position;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.row.Change;
+import dev.thaw.row.Row;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What a source job with a {@code consumer-id} does. It fails on a change that cannot be right. */
+final class SimulatedConsumer {
+  private static final StepPlanner ROUTE = new StepPlanner(History.MAIN, null);
+  private static final NamedConsumer CONSUMER = new NamedConsumer("soak");
+  private static final Query QUERY =
+      new Query(Workload.SCHEMA.struct(), Condition.always(), Workload.SCHEMA.keyIds(), true);
+
+  private final TableHandle table;
+  private final LaneReader reader;
+  private final Map<Object, Row> replica = new HashMap<>();
+  private List<Lane> lanes;
+
+  SimulatedConsumer(TableHandle table, int laneCount) {
+    this.table = table;
+    this.reader = new LaneReader(table, QUERY, QUERY.keyIds(), Workspace.standard());
+    this.lanes =
+        ReadStart.BEGINNING.lanes(
+            LaneReader.layoutFor(
+                table.metadata(), History.MAIN, LaneLayout.Kind.KEYED, laneCount, QUERY));
+  }
+
+  /** Pins the snapshots since the last call, and reads their changes. */
+  void catchUp() {
+    List<Position> steps = ROUTE.after(table.refresh(), lanes.get(0).position(), Integer.MAX_VALUE);
+    Set<Long> pins =
+        Stream.concat(lanes.get(0).snapshotIds(), steps.stream().map(Position::snapshotId))
+            .collect(Collectors.toSet());
+    NamedConsumer.Entry entry =
+        new NamedConsumer.Entry("soak", table.nowMillis(), Duration.ofDays(7).toMillis(), lanes);
+    CommitLoop.commit(table, base -> CONSUMER.update(base, entry, pins));
+    for (Position step : steps) {
+      lanes = lanes.stream().map(lane -> read(lane.toward(step))).toList();
+    }
+  }
+
+  Map<Object, Row> replica() {
+    return replica;
+  }
+
+  private Lane read(Lane lane) {
+    reader.read(
+        lane,
+        (changes, snapshot) -> {
+          if (snapshot == null || Differ.keepsRows(snapshot)) {
+            throw new IllegalStateException("Maintenance put rows in the changelog: " + snapshot);
+          }
+          for (int i = 0; i < changes.size(); i++) {
+            apply(
+                new Change(changes.kinds()[i], JavaValues.row(QUERY.columns(), changes.rows(), i)));
+          }
+        });
+    return lane.arrived();
+  }
+
+  private void apply(Change change) {
+    Object key = requireNonNull(change.row().get(0));
+    if (change.kind().adds()
+        ? replica.put(key, change.row()) != null
+        : !replica.remove(key, change.row())) {
+      throw new IllegalStateException(
+          "The changelog has " + change + ", which does not fit the rows before it");
+    }
+  }
+}

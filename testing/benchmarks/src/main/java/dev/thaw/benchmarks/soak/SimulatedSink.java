@@ -1,0 +1,112 @@
+package dev.thaw.benchmarks.soak;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.data.encoding.KeyCodec;
+import dev.thaw.internal.data.encoding.KeyHash;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.operation.compact.auto.AutoCompactor;
+import dev.thaw.internal.operation.compact.auto.SinkJob;
+import dev.thaw.internal.operation.ingest.Flush;
+import dev.thaw.internal.operation.ingest.SinkCommit;
+import dev.thaw.internal.operation.ingest.SinkState;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.ChangeWriter;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.files.WrittenFiles;
+import dev.thaw.row.Change;
+import dev.thaw.row.Row;
+import dev.thaw.table.Cleanup;
+import dev.thaw.table.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** What the subtasks of a sink job do, called in turn instead of by Flink. */
+final class SimulatedSink implements AutoCloseable {
+  private static final String RUN = "soak";
+
+  private final TableHandle table;
+  private final Cleanup cleanup;
+  private final List<ChangeWriter> writers = new ArrayList<>();
+  private final List<AutoCompactor> compactors = new ArrayList<>();
+  private final Batch keyed = Batch.empty(Workload.SCHEMA.struct());
+  private final KeyCodec.Encoder keys =
+      new KeyCodec(Workload.SCHEMA.struct(), Workload.SCHEMA.keyIds()).over(keyed);
+  private SinkState state;
+  private long rowsWritten;
+  private long rowsRewritten;
+
+  /** {@code tables} opens the table anew, as each of a job's threads does. */
+  SimulatedSink(Supplier<Table> tables, int parallelism) {
+    Table committing = tables.get();
+    table = TableAccess.handle(committing);
+    cleanup = committing.cleanup();
+    WritePlan plan = WritePlan.of(table, table.metadata(), Map.of());
+    state = SinkState.fresh(RUN, plan.tableUuid(), History.MAIN, table.nowMillis());
+    SinkJob job = new SinkJob(plan.tableUuid(), History.MAIN, Map.of(), 0);
+    for (int subtask = 0; subtask < parallelism; subtask++) {
+      writers.add(new ChangeWriter(table.storage(), plan, Workspace.standard()));
+      compactors.add(
+          new AutoCompactor(
+              TableAccess.handle(tables.get()),
+              job,
+              subtask,
+              parallelism,
+              Workspace.standard(),
+              outcome -> rowsRewritten += outcome.addedRows()));
+    }
+  }
+
+  /** Writes one checkpoint's files. */
+  Flush write(List<Change> changes) {
+    ChangeWriter.RowSource<Row> source =
+        (row, batch) -> JavaValues.appendRow(Workload.SCHEMA.struct(), batch, row);
+    ByteBuilder key = new ByteBuilder();
+    for (Change change : changes) {
+      keyed.clear();
+      source.append(change.row(), keyed);
+      key.truncate(0);
+      keys.encode(0, key);
+      writers
+          .get(KeyHash.shardOf(KeyHash.slice(key), writers.size()))
+          .write(change.kind(), change.row(), source);
+    }
+    WrittenFiles files = WrittenFiles.join(writers.stream().map(ChangeWriter::flush).toList());
+    rowsWritten +=
+        files.files().stream()
+            .filter(file -> file.content() == ContentFile.Content.DATA)
+            .mapToLong(ContentFile::recordCount)
+            .sum();
+    String previousRun = state.lastRun();
+    state = state.afterFlush(RUN, table.nowMillis());
+    return new Flush(state, previousRun, state.flushes(), false, null, files);
+  }
+
+  StoredSnapshot commit(Flush flush) {
+    return requireNonNull(SinkCommit.commit(table, flush, false));
+  }
+
+  void maintain() {
+    cleanup.applyRetention();
+    compactors.forEach(AutoCompactor::poll);
+  }
+
+  /** The rows that compaction wrote for each that the writers did. */
+  double rewritesPerRow() {
+    return (double) rowsRewritten / rowsWritten;
+  }
+
+  @Override
+  public void close() {
+    writers.forEach(ChangeWriter::close);
+  }
+}

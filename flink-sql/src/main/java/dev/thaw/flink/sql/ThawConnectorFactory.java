@@ -4,7 +4,7 @@ import dev.thaw.flink.sql.internal.connector.ConnectorTables;
 import dev.thaw.flink.sql.internal.connector.RefusedTable;
 import dev.thaw.flink.sql.internal.connector.TableFactory;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
-import dev.thaw.flink.sql.internal.target.Target;
+import dev.thaw.flink.sql.internal.table.Target;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 

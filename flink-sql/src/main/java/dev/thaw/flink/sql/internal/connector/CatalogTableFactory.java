@@ -14,7 +14,7 @@ import dev.thaw.flink.sql.internal.planner.Staging;
 import dev.thaw.flink.sql.internal.planner.Submissions;
 import dev.thaw.flink.sql.internal.sink.NewTableSink;
 import dev.thaw.flink.sql.internal.source.HistoryTableSource;
-import dev.thaw.flink.sql.internal.target.Target;
+import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.option.Options;
 import dev.thaw.internal.snapshot.store.TableHandle;

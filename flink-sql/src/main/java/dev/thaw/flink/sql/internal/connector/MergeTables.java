@@ -8,7 +8,7 @@ import dev.thaw.flink.sql.internal.planner.RowLocationColumns;
 import dev.thaw.flink.sql.internal.sink.MergeSink;
 import dev.thaw.flink.sql.internal.sink.RowChanges;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
-import dev.thaw.flink.sql.internal.target.Target;
+import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.operation.edit.StatementKind;
 import dev.thaw.internal.snapshot.files.OriginColumns;
 import java.util.HashMap;

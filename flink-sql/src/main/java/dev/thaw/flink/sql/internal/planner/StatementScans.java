@@ -10,7 +10,7 @@ import dev.thaw.flink.sink.internal.setup.StatementSink;
 import dev.thaw.flink.source.ThawSource;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.sql.internal.definition.MetadataKeys;
-import dev.thaw.flink.sql.internal.target.Target;
+import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.operation.edit.TableRead;

@@ -5,7 +5,7 @@ import dev.thaw.flink.sink.internal.setup.StatementSink;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
 import dev.thaw.flink.sql.internal.filter.TimeLiterals;
 import dev.thaw.flink.sql.internal.source.ChangedTable;
-import dev.thaw.flink.sql.internal.target.Target;
+import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.operation.edit.DeleteEstimate;

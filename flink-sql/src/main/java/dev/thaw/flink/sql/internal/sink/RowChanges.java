@@ -4,7 +4,7 @@ import dev.thaw.error.CommitConflictException;
 import dev.thaw.flink.sink.internal.setup.StatementSink;
 import dev.thaw.flink.sink.internal.statement.ChangeColumns;
 import dev.thaw.flink.sql.internal.planner.StatementScans;
-import dev.thaw.flink.sql.internal.target.Target;
+import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.operation.edit.RowActions;
 import dev.thaw.internal.operation.edit.StatementKind;
 import dev.thaw.schema.Field;

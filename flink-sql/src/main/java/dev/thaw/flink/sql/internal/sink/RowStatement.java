@@ -6,7 +6,7 @@ import dev.thaw.flink.sink.internal.statement.ChangeColumns;
 import dev.thaw.flink.sql.internal.planner.RowLocationColumns;
 import dev.thaw.flink.sql.internal.planner.StatementScans;
 import dev.thaw.flink.sql.internal.source.ChangedTable;
-import dev.thaw.flink.sql.internal.target.Target;
+import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.operation.edit.RowActions;
 import dev.thaw.internal.operation.edit.StatementKind;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.thaw.flink.sql.internal.source;
 
 import dev.thaw.flink.sql.internal.planner.LatestScan;
-import dev.thaw.flink.sql.internal.target.Target;
+import dev.thaw.flink.sql.internal.table.Target;
 import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package dev.thaw.flink.sql.internal.target;
+package dev.thaw.flink.sql.internal.table;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.InvalidInputException;

@@ -1,4 +1,4 @@
-package dev.thaw.flink.sql.internal.target;
+package dev.thaw.flink.sql.internal.table;
 
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;

@@ -1,0 +1,74 @@
+package dev.thaw.flink.sql.internal.table;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.sql.internal.definition.FlinkSchema;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.StructType;
+import dev.thaw.schema.Type;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.UniqueConstraint;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * What Flink was told about a table.
+ *
+ * @param names of all columns, computed ones too
+ * @param columns the stored columns, each of which the table has under that name
+ * @param key the declared primary key, or empty
+ */
+public record Declaration(
+    List<String> names, RowType columns, List<String> key, boolean hasWatermark) {
+
+  public static Declaration checked(ResolvedSchema declared, Schema schema) {
+    RowType columns = (RowType) declared.toPhysicalRowDataType().getLogicalType();
+    for (RowType.RowField column : columns.getFields()) {
+      int position = schema.struct().indexOf(column.getName());
+      if (position < 0) {
+        throw new InvalidInputException(
+            "It has no column '"
+                + column.getName()
+                + "'. Declare some of: "
+                + String.join(", ", schema.struct().names())
+                + ".");
+      }
+      checkNestedNames(column.getName(), schema.struct().field(position).type(), column.getType());
+    }
+    List<String> key = declared.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of());
+    if (!key.isEmpty()
+        && schema.hasKey()
+        && !Set.copyOf(key).equals(Set.copyOf(FlinkSchema.primaryKey(schema)))) {
+      throw new InvalidInputException(
+          "Its primary key is "
+              + schema.keyIds().stream().map(schema::nameOf).toList()
+              + ", but "
+              + key
+              + " is declared. Declare the table's own key.");
+    }
+    return new Declaration(
+        declared.getColumnNames(), columns, key, !declared.getWatermarkSpecs().isEmpty());
+  }
+
+  // Inside a column, values pass by position: fields in another order would swap them.
+  private static void checkNestedNames(String column, Type stored, LogicalType declared) {
+    if (stored instanceof StructType struct
+        && declared instanceof RowType row
+        && !row.getFieldNames().equals(struct.names())) {
+      throw new InvalidInputException(
+          "Column '"
+              + column
+              + "' has the fields "
+              + struct.names()
+              + ", but "
+              + row.getFieldNames()
+              + " are declared. Declare them all, in that order.");
+    }
+    for (int i = 0; i < Math.min(stored.fields().size(), declared.getChildren().size()); i++) {
+      Field child = stored.fields().get(i);
+      checkNestedNames(column + "." + child.name(), child.type(), declared.getChildren().get(i));
+    }
+  }
+}

@@ -1,7 +1,8 @@
 package dev.thaw.flink.source.internal.changelog;
 
+import dev.thaw.flink.common.internal.JobObserver;
 import dev.thaw.flink.source.internal.downstream.Downstream;
-import dev.thaw.flink.source.internal.downstream.ObservedSource;
+import dev.thaw.flink.source.internal.downstream.JobOperators;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
@@ -64,7 +65,8 @@ public final class SourceTopology {
                 bounded ? Boundedness.BOUNDED : Boundedness.CONTINUOUS_UNBOUNDED,
                 List.of(new DefaultLineageDataset(setup.loader().toString(), "thaw", Map.of()))));
     DataStream<RowData> rows =
-        new DataStream<>(env, new ObservedSource<>(source.getTransformation(), downstream::set));
+        JobObserver.attach(
+            source, job -> downstream.set(new JobOperators(job).after(source.getTransformation())));
     if (!setup.retracts() || !env.getCheckpointConfig().isUnalignedCheckpointsEnabled()) {
       return rows;
     }

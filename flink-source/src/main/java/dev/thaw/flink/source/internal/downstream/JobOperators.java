@@ -12,11 +12,11 @@ import org.apache.flink.api.dag.Transformation;
 import org.jspecify.annotations.Nullable;
 
 /** A job's transformations, linked from each to those that read it. */
-final class JobOperators {
+public final class JobOperators {
   private final IdentityHashMap<Transformation<?>, List<Operator>> readers =
       new IdentityHashMap<>();
 
-  JobOperators(List<Transformation<?>> transformations) {
+  public JobOperators(List<Transformation<?>> transformations) {
     Set<Transformation<?>> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     Deque<Transformation<?>> due = new ArrayDeque<>(transformations);
     while (!due.isEmpty()) {
@@ -30,7 +30,7 @@ final class JobOperators {
     }
   }
 
-  Downstream after(Transformation<?> source) {
+  public Downstream after(Transformation<?> source) {
     Operator start = new Operator(source);
     List<Operator> all = reach(start, operator -> true);
     List<Operator> upToSqlState = reach(start, operator -> !operator.hasSqlState());

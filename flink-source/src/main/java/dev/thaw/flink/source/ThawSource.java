@@ -2,22 +2,13 @@ package dev.thaw.flink.source;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.filter.Filter;
-import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.source.internal.RowShape;
-import dev.thaw.flink.source.internal.changelog.SourceTopology;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
-import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.source.internal.setup.SourceRequest;
-import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.snapshot.metadata.TableMetadata;
-import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.schema.Schema;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -48,13 +39,11 @@ public final class ThawSource {
   private Filter filter = Filter.all();
   private @Nullable WatermarkStrategy<RowData> watermarks;
   private @Nullable String uid;
-  private @Nullable TableMetadata plannedWith;
+
   private ZoneId zone = ZoneId.systemDefault();
-  private @Nullable Schema namingSchema;
-  private List<String> declaredKey = List.of();
 
   private ThawSource(TableLoader loader) {
-    this.loader = FlinkStorage.extend(loader);
+    this.loader = loader;
   }
 
   /** Starts a source, which {@link #build} adds to a job. */
@@ -119,58 +108,16 @@ public final class ThawSource {
     return this;
   }
 
-  /** For Thaw's own modules: the one of the table's schemas in which names are looked up. */
-  @Internal
-  public ThawSource namesOf(Schema schema) {
-    namingSchema = schema;
-    return this;
-  }
-
-  /** For Thaw's own modules: the columns that Flink takes for unique. The read fails if not. */
-  @Internal
-  public ThawSource declaredKey(List<String> columns) {
-    declaredKey = List.copyOf(columns);
-    return this;
-  }
-
   /** Names the source's state, so that a savepoint still fits after the job has changed. */
   public ThawSource uid(String value) {
     uid = value;
     return this;
   }
 
-  /**
-   * Takes "current" from this version of the table. For Thaw's own modules: it may change in any
-   * release.
-   */
-  @Internal
-  public ThawSource plannedWith(TableMetadata metadata) {
-    plannedWith = metadata;
-    return this;
-  }
-
   /** Checks the options, fixes "current" and "latest" as of now, and adds the source to the job. */
   public DataStream<RowData> build(StreamExecutionEnvironment env) {
-    TableHandle table = TableAccess.handle(loader.load());
-    return table.explained(
-        () -> {
-          ReadSettings settings = ReadSettings.of(options);
-          SourceRequest request =
-              new SourceRequest(
-                  loader,
-                  settings,
-                  selected,
-                  outputType,
-                  filter,
-                  watermarks,
-                  zone,
-                  namingSchema,
-                  declaredKey);
-          return SourceTopology.add(
-              env,
-              request.plan(env, Objects.requireNonNullElse(plannedWith, table.metadata())),
-              settings.options().find(ReadOptions.SCAN_PARALLELISM),
-              uid);
-        });
+    return new SourceRequest(
+            loader, options, selected, outputType, filter, watermarks, zone, null, List.of(), uid)
+        .build(env, null);
   }
 }

@@ -44,6 +44,7 @@ public record SourceSetup(
     StepPlanner route,
     FirstStart firstStart,
     @Nullable Following following,
+    @Nullable Integer parallelism,
     @Nullable Integer laneCount,
     @Nullable WatermarkStrategy<RowData> watermarks,
     OptionValues options)

@@ -30,10 +30,8 @@ public final class SourceTopology {
   private SourceTopology() {}
 
   public static DataStream<RowData> add(
-      StreamExecutionEnvironment env,
-      SourceSetup setup,
-      @Nullable Integer parallelism,
-      @Nullable String uid) {
+      StreamExecutionEnvironment env, SourceSetup setup, @Nullable String uid) {
+    Integer parallelism = setup.parallelism();
     // A stream that ends is called bounded only where that cannot tip the job into batch mode,
     // which reorders rows.
     boolean staysStreaming =

@@ -5,8 +5,11 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.filter.Filter;
 import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.source.internal.RowShape;
 import dev.thaw.flink.source.internal.changelog.SourceSetup;
+import dev.thaw.flink.source.internal.changelog.SourceTopology;
+import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.operation.stream.ReadStart;
 import dev.thaw.internal.operation.stream.ReplayCheck;
@@ -16,15 +19,18 @@ import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.files.OriginColumns;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.schema.Schema;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -39,16 +45,33 @@ import org.jspecify.annotations.Nullable;
  */
 public record SourceRequest(
     TableLoader loader,
-    ReadSettings settings,
+    Map<String, String> options,
     @Nullable List<String> selected,
     @Nullable RowType outputType,
     Filter filter,
     @Nullable WatermarkStrategy<RowData> watermarks,
     ZoneId zone,
     @Nullable Schema namingSchema,
-    List<String> declaredKey) {
-  /** Checks the request, and fixes "current" and "latest" as of this version of the table. */
-  public SourceSetup plan(StreamExecutionEnvironment env, TableMetadata metadata) {
+    List<String> declaredKey,
+    @Nullable String uid) {
+  public SourceRequest {
+    loader = FlinkStorage.extend(loader);
+  }
+
+  /**
+   * Checks the request and adds the source to the job.
+   *
+   * @param version the table version that decides "current" and "latest"; null for the newest
+   */
+  public DataStream<RowData> build(
+      StreamExecutionEnvironment env, @Nullable TableMetadata version) {
+    TableHandle table = TableAccess.handle(loader.load());
+    TableMetadata metadata = Objects.requireNonNullElse(version, table.metadata());
+    return table.explained(() -> SourceTopology.add(env, plan(env, metadata), uid));
+  }
+
+  private SourceSetup plan(StreamExecutionEnvironment env, TableMetadata metadata) {
+    ReadSettings settings = ReadSettings.of(options);
     ReadRange range = new ReadRange(settings, metadata.history(), zone);
     StepPlanner route = range.route();
     Schema schema =
@@ -97,7 +120,8 @@ public record SourceRequest(
         kind,
         route,
         firstStart(range, route, metadata),
-        following(env),
+        following(env, settings),
+        settings.options().find(ReadOptions.SCAN_PARALLELISM),
         settings.options().find(ReadOptions.LANES),
         watermarks,
         settings.options());
@@ -109,6 +133,7 @@ public record SourceRequest(
    */
   private SourceSetup.FirstStart firstStart(
       ReadRange range, StepPlanner route, TableMetadata metadata) {
+    ReadSettings settings = range.settings();
     try {
       ReadStart start = range.start(route);
       Set<String> gaps =
@@ -122,7 +147,8 @@ public record SourceRequest(
     }
   }
 
-  private SourceSetup.@Nullable Following following(StreamExecutionEnvironment env) {
+  private static SourceSetup.@Nullable Following following(
+      StreamExecutionEnvironment env, ReadSettings settings) {
     if (!settings.streaming()) {
       return null;
     }

@@ -7,8 +7,8 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
 import dev.thaw.flink.sink.internal.setup.StatementSink;
-import dev.thaw.flink.source.ThawSource;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
+import dev.thaw.flink.source.internal.setup.SourceRequest;
 import dev.thaw.flink.sql.internal.definition.MetadataKeys;
 import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.TableAccess;
@@ -57,7 +57,7 @@ public final class StatementScans {
   public static DataStream<RowData> build(
       StreamExecutionEnvironment env,
       ReadableConfig session,
-      ThawSource source,
+      SourceRequest source,
       Target target,
       List<String> names,
       Filter filter) {
@@ -67,7 +67,7 @@ public final class StatementScans {
     boolean locatesRows =
         names.containsAll(List.of(OriginColumns.FILE.name(), OriginColumns.POSITION.name()));
     if (!ReadSettings.of(target.readOptions()).scansHead()) {
-      DataStream<RowData> rows = source.plannedWith(metadata).build(env);
+      DataStream<RowData> rows = source.build(env, metadata);
       remember(
           rows, new Scan(StatementVersions.identity(metadata), target, locatesRows, null, null));
       return rows;
@@ -87,7 +87,7 @@ public final class StatementScans {
     }
     TableMetadata seen =
         destination.wapId() == null ? metadata : withStagedAsCurrent(metadata, destination);
-    DataStream<RowData> rows = source.plannedWith(seen).build(env);
+    DataStream<RowData> rows = source.build(env, seen);
     StoredSnapshot head = seen.history().head(destination.branch());
     remember(
         rows,

@@ -3,9 +3,9 @@ package dev.thaw.flink.sql.internal.source;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.flink.source.ThawSource;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
+import dev.thaw.flink.source.internal.setup.SourceRequest;
 import dev.thaw.flink.sql.internal.definition.MetadataKeys;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
 import dev.thaw.flink.sql.internal.filter.TimeLiterals;
@@ -156,25 +156,22 @@ public final class ThawTableSource
           new RowType.RowField(
               key, requireNonNull(MetadataKeys.types().get(key)).getLogicalType()));
     }
-    ThawSource source =
-        ThawSource.forRowData(plan.target().loader())
-            .options(plan.options())
-            .timeZone(SessionZone.of(session))
-            .outputType(new RowType(false, output))
-            .declaredKey(plan.declaration().key())
-            .filter(filter);
-    String uid = Uids.nextOfSource(context, env, "thaw-source", plan.target().name());
-    if (uid != null) {
-      source.uid(uid);
-    }
-    if (ReadSettings.travelsInTime(plan.options())) {
-      source.namesOf(plan.target().schema());
-    }
-    if (watermarks != null) {
-      source.watermarks(watermarks);
-    }
+    RowType type = new RowType(false, output);
+    SourceRequest source =
+        new SourceRequest(
+            plan.target().loader(),
+            plan.options(),
+            type.getFieldNames(),
+            type,
+            // Stored positions hold a hash of the filter in exactly this shape.
+            Filter.all().and(filter),
+            watermarks,
+            SessionZone.of(session),
+            ReadSettings.travelsInTime(plan.options()) ? plan.target().schema() : null,
+            plan.declaration().key(),
+            Uids.nextOfSource(context, env, "thaw-source", plan.target().name()));
     return plan.streaming()
-        ? source.build(env)
+        ? source.build(env, null)
         : StatementScans.build(
             env, session, source, plan.target(), new RowType(output).getFieldNames(), filter);
   }

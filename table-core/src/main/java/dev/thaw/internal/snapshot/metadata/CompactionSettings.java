@@ -1,5 +1,7 @@
 package dev.thaw.internal.snapshot.metadata;
 
+import dev.thaw.internal.base.option.TableProperty;
+
 /**
  * The table properties that say how a sink compacts.
  *
@@ -10,18 +12,17 @@ package dev.thaw.internal.snapshot.metadata;
  */
 public record CompactionSettings(
     boolean enabled, int filesPerTier, long settleMillis, int maxWorkers) {
-  public static final String ENABLED = "compaction.auto.enabled";
-  public static final String FILES_PER_TIER = "compaction.auto.files-per-tier";
-  public static final String SETTLE_MILLIS = "compaction.auto.settle-ms";
-  public static final String MAX_WORKERS = "compaction.auto.max-workers";
+  public static final String ENABLED = TableProperty.AUTO_COMPACTION.key();
+  public static final String FILES_PER_TIER = TableProperty.FILES_PER_TIER.key();
+  public static final String SETTLE_MILLIS = TableProperty.SETTLE_TIME.key();
 
   private static final int MOST = 1 << 20;
 
   public static CompactionSettings of(TableProperties properties) {
     return new CompactionSettings(
-        properties.flag(ENABLED, false),
-        (int) Math.min(MOST, properties.number(FILES_PER_TIER, 8, 2)),
-        properties.number(SETTLE_MILLIS, 3_600_000, 0),
-        (int) Math.min(MOST, properties.number(MAX_WORKERS, 8, 1)));
+        properties.get(TableProperty.AUTO_COMPACTION),
+        (int) Math.min(MOST, properties.get(TableProperty.FILES_PER_TIER)),
+        properties.get(TableProperty.SETTLE_TIME),
+        (int) Math.min(MOST, properties.get(TableProperty.COMPACTION_WORKERS)));
   }
 }

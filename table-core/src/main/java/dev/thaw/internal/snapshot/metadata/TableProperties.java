@@ -1,34 +1,28 @@
 package dev.thaw.internal.snapshot.metadata;
 
-import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.option.Option;
+import dev.thaw.internal.base.option.OptionReader;
+import dev.thaw.internal.base.option.TableProperty;
 import java.io.Serializable;
-import java.math.BigInteger;
 import java.util.Collections;
 import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
-/** A table's properties, and the ones that core acts on, by Iceberg's names. */
-public record TableProperties(Map<String, String> values) implements Serializable {
-  public static final String FORMAT_VERSION = "format-version";
-  public static final String FILE_FORMAT = "write.format.default";
-  public static final String TARGET_FILE_SIZE = "write.target-file-size-bytes";
-  public static final String NAME_MAPPING = "schema.name-mapping.default";
+/** The values of a table's properties. {@link TableProperty} declares those that Thaw acts on. */
+public record TableProperties(Map<String, String> values) implements OptionReader, Serializable {
+  public static final String FORMAT_VERSION = TableProperty.FORMAT_VERSION.key();
+  public static final String FILE_FORMAT = TableProperty.FILE_FORMAT.key();
+  public static final String TARGET_FILE_SIZE = TableProperty.TARGET_FILE_SIZE.key();
+  public static final String NAME_MAPPING = TableProperty.NAME_MAPPING.key();
 
-  private static final Pattern DIGITS = Pattern.compile("\\d{1,19}");
+  static final Map<String, String> NEW_TABLE_DEFAULTS =
+      Collections.unmodifiableMap(new TreeMap<>(TableProperty.OF_NEW_TABLE));
 
-  /** What a table that Thaw creates starts with, unless it is given other values. */
-  public static final Map<String, String> NEW_TABLE_DEFAULTS = newTableDefaults();
-
-  private static Map<String, String> newTableDefaults() {
-    Map<String, String> defaults = new TreeMap<>(Retention.NEW_TABLE_DEFAULTS);
-    defaults.put(CompactionSettings.ENABLED, "true");
-    return Collections.unmodifiableMap(defaults);
-  }
+  /** A bad value of these fails only the file format or statement that uses it. */
+  private static final Pattern CHECKED_ON_USE =
+      Pattern.compile("write\\.(parquet|avro|update|delete|merge)\\..*");
 
   public TableProperties {
     values = Collections.unmodifiableMap(new LinkedHashMap<>(values));
@@ -40,114 +34,73 @@ public record TableProperties(Map<String, String> values) implements Serializabl
     return new TableProperties(merged);
   }
 
-  public @Nullable String get(String key) {
-    return values.get(key);
+  @Override
+  public String noun() {
+    return "Property";
   }
 
-  /** Reads every numeric property, so that a bad one is refused before it is stored. */
-  public void checkNumbers() {
-    commitRetries();
-    minRetryWaitMillis();
-    maxRetryWaitMillis();
-    manifestMergeCount();
-    manifestTargetSize();
-    previousVersionsMax();
-    targetFileSize();
-    inferredMetricsColumns();
-    retention().check();
+  /** Reads the declared properties, so that a bad value is refused before it is stored. */
+  public void check() {
+    for (Option<?> property : TableProperty.ALL) {
+      if (has(property) && !CHECKED_ON_USE.matcher(property.key()).matches()) {
+        find(property);
+      }
+    }
   }
 
   public Retention retention() {
     return new Retention(this);
   }
 
+  public int previousVersionsMax() {
+    return (int) Math.min(Integer.MAX_VALUE, Math.max(1, get(TableProperty.PREVIOUS_VERSIONS)));
+  }
+
+  public void checkNumbers() {
+    check();
+  }
+
   public long commitRetries() {
-    return number("commit.retry.num-retries", 50, 0);
+    return get(TableProperty.COMMIT_RETRIES);
   }
 
   public long minRetryWaitMillis() {
-    return number("commit.retry.min-wait-ms", 10, 0);
+    return get(TableProperty.MIN_RETRY_WAIT);
   }
 
   public long maxRetryWaitMillis() {
-    return number("commit.retry.max-wait-ms", 2000, 0);
+    return get(TableProperty.MAX_RETRY_WAIT);
   }
 
   public boolean gzipsMetadata() {
-    return "gzip".equalsIgnoreCase(get("write.metadata.compression-codec"));
+    return get(TableProperty.GZIP_METADATA);
   }
 
   public boolean mergesManifests() {
-    return !"false".equalsIgnoreCase(get("commit.manifest-merge.enabled"));
+    return get(TableProperty.MERGE_MANIFESTS);
   }
 
   public long manifestMergeCount() {
-    return number("commit.manifest.min-count-to-merge", 32, 0);
+    return get(TableProperty.MANIFEST_MERGE_COUNT);
   }
 
   public long manifestTargetSize() {
-    return number("commit.manifest.target-size-bytes", 8 << 20, 1);
-  }
-
-  public int previousVersionsMax() {
-    return (int)
-        Math.min(
-            Integer.MAX_VALUE, Math.max(1, number("write.metadata.previous-versions-max", 100, 0)));
+    return get(TableProperty.MANIFEST_SIZE);
   }
 
   public long targetFileSize() {
-    return number(TARGET_FILE_SIZE, 512 << 20, 1);
+    return get(TableProperty.TARGET_FILE_SIZE);
   }
 
   public long inferredMetricsColumns() {
-    return number("write.metadata.metrics.max-inferred-column-defaults", 100, 0);
+    return get(TableProperty.INFERRED_METRICS_COLUMNS);
   }
 
-  /** One of some words, in lower case. The first is the default. */
   public String choice(String key, String... words) {
-    String text = get(key);
-    String word = text == null ? words[0] : text.strip().toLowerCase(Locale.ROOT);
-    if (!List.of(words).contains(word)) {
-      throw new InvalidInputException(
-          "Property '"
-              + key
-              + "' is '"
-              + text
-              + "'. Set it to "
-              + String.join(" or ", words)
-              + ".");
-    }
-    return word;
+    return get(Option.choice(key, words), words[0]);
   }
 
-  /** A whole number of at least {@code least}. */
   public long number(String key, long fallback, long least) {
-    String text = get(key);
-    if (text == null) {
-      return fallback;
-    } else if (DIGITS.matcher(text.strip()).matches()
-        && new BigInteger(text.strip()).bitLength() < Long.SIZE
-        && Long.parseLong(text.strip()) >= least) {
-      return Long.parseLong(text.strip());
-    }
-    throw new InvalidInputException(
-        "Property '"
-            + key
-            + "' is '"
-            + text
-            + "'. Set it to a whole number of at least "
-            + least
-            + ".");
-  }
-
-  public boolean flag(String key, boolean fallback) {
-    String text = get(key);
-    if (text == null) {
-      return fallback;
-    } else if (text.strip().equalsIgnoreCase("true") || text.strip().equalsIgnoreCase("false")) {
-      return Boolean.parseBoolean(text.strip());
-    }
-    throw new InvalidInputException(
-        "Property '" + key + "' is '" + text + "'. Set it to 'true' or 'false'.");
+    return get(Option.number(key, least), fallback);
   }
 }

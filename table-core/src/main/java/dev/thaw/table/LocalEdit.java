@@ -24,7 +24,7 @@ import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
-import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
@@ -122,7 +122,7 @@ final class LocalEdit {
         new StructType(
             Stream.concat(
                     columns.fields().stream(),
-                    Stream.of(OriginColumns.FILE, OriginColumns.POSITION))
+                    Stream.of(MetadataColumns.FILE, MetadataColumns.POSITION))
                 .toList());
     Batch given = Batch.empty(columns);
     try (RowEditor editor = new RowEditor(table, statement, actions, workspace);

@@ -9,7 +9,6 @@ import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.diff.ReaderPartition;
-import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
@@ -51,7 +50,7 @@ record Read(
         schema,
         from,
         to,
-        table.explained(() -> Projections.named(schema, List.of(names))),
+        table.explained(() -> Query.columnsOf(schema, List.of(names))),
         filter,
         keyIds);
   }

@@ -4,7 +4,6 @@ import dev.thaw.filter.Filter;
 import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.read.diff.Query;
-import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
@@ -30,7 +29,7 @@ final class SourceRows {
   private final Set<List<@Nullable Object>> matched = new HashSet<>();
 
   SourceRows(Schema schema, Collection<Row> rows, List<String> names) {
-    this.on = Projections.named(schema, names).fields();
+    this.on = Query.columnsOf(schema, names).fields();
     this.positions = names.stream().mapToInt(schema.struct()::indexOf).toArray();
     Query.keyIdsOf(schema, names);
     Batch checked = Batch.empty(schema.struct());

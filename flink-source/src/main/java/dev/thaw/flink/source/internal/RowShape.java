@@ -6,7 +6,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.row.FlinkTypes;
 import dev.thaw.flink.common.internal.row.RowDataViews;
 import dev.thaw.internal.read.diff.ChangeBatch;
-import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
@@ -44,7 +44,7 @@ public record RowShape(
         && schema.struct().indexOf(names.get(count - 1)) < 0) {
       count--;
     }
-    StructType columns = OriginColumns.orStored(schema, names.subList(0, count));
+    StructType columns = Query.columnsOrMetadataOf(schema, names.subList(0, count));
     List<RowType.RowField> fields =
         new ArrayList<>(
             declared == null

@@ -27,6 +27,13 @@ public final class KeyCodec {
   /** Writes the key of one row of a batch. */
   public interface Encoder {
     void encode(int row, ByteBuilder out);
+
+    /** Replaces the buffer's content with the row's key, and returns the buffer. */
+    default ByteBuilder keyOf(int row, ByteBuilder buffer) {
+      buffer.truncate(0);
+      encode(row, buffer);
+      return buffer;
+    }
   }
 
   public KeyCodec(StructType columns, List<Integer> fieldIds) {

@@ -35,7 +35,7 @@ public final class ExternalSorter implements AutoCloseable {
   public void add(ByteBuilder record, int keyLength) {
     buffer.add(record, keyLength);
     if (buffer.retainedBytes() > workspace.memoryBytes()) {
-      SpilledRun run = SpilledRun.of(buffer.sorted(lastOfEachKey), workspace.spillFolder());
+      SpilledRun run = new SpilledRun(buffer.sorted(lastOfEachKey), workspace.spillFolder());
       buffer = new SortBuffer();
       addRun(0, run);
     }
@@ -49,7 +49,7 @@ public final class ExternalSorter implements AutoCloseable {
     tier.add(run);
     if (tier.size() == MAX_RUNS_MERGED) {
       addRun(
-          level + 1, SpilledRun.of(new MergedRuns(tier, lastOfEachKey), workspace.spillFolder()));
+          level + 1, new SpilledRun(new MergedRuns(tier, lastOfEachKey), workspace.spillFolder()));
       tier.forEach(SpilledRun::close);
       tier.clear();
     }

@@ -5,7 +5,7 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Sorted runs as one. Equal keys come oldest first, or only the newest of them does. */
-public final class MergedRuns extends Records {
+final class MergedRuns extends Records {
   private record Run(Records records, int age) {}
 
   private final PriorityQueue<Run> queue;
@@ -13,7 +13,7 @@ public final class MergedRuns extends Records {
   private @Nullable Run current;
 
   /** The runs are given oldest first. With {@code lastOfEachKey}, none holds a key twice. */
-  public MergedRuns(List<? extends Records> runs, boolean lastOfEachKey) {
+  MergedRuns(List<? extends Records> runs, boolean lastOfEachKey) {
     this.lastOfEachKey = lastOfEachKey;
     queue =
         new PriorityQueue<>(
@@ -44,7 +44,7 @@ public final class MergedRuns extends Records {
     if (run == null) {
       return false;
     }
-    show(run.records);
+    pointAt(run.records);
     return true;
   }
 

@@ -3,21 +3,25 @@ package dev.thaw.internal.data.spill;
 import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.encoding.ByteReader;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Predicate;
 
-/**
- * A pull of records, each a key followed by a value. The current one is valid until the next call.
- */
+/** An iterator over key-value records. The current record is valid until the next call. */
 public abstract class Records {
-  /** A stored record starts with its key's length and its own. */
+  /** A stored record starts with two ints: the length of its key, and its total length. */
   static final int HEADER_BYTES = 2 * Integer.BYTES;
 
-  byte[] array = {};
-  int keyStart;
-  int keyLength;
-  int length;
+  protected byte[] array = {};
+  protected int keyStart;
+  protected int keyLength;
+  protected int length;
 
-  /** Moves to the next record, and says whether there is one. */
+  /** Merges runs, given oldest first. See {@link MergedRuns}. */
+  public static Records mergeKeepingLast(List<? extends Records> runs) {
+    return new MergedRuns(runs, true);
+  }
+
+  /** Moves to the next record. Returns false at the end. */
   public abstract boolean next();
 
   public final byte[] array() {
@@ -36,7 +40,7 @@ public abstract class Records {
     return keyStart + keyLength;
   }
 
-  /** Of the key and the value together. */
+  /** The length of the key and the value together. */
   public final int length() {
     return length;
   }
@@ -45,7 +49,14 @@ public abstract class Records {
     return length > keyLength;
   }
 
-  /** The records that pass a test, which sees each once and in order. */
+  /** Whether the current key equals {@code previous}, which is then set to the current key. */
+  public final boolean repeatsKey(ByteBuilder previous) {
+    boolean repeats = previous.contentEquals(array, keyStart, keyLength);
+    previous.set(array, keyStart, keyLength);
+    return repeats;
+  }
+
+  /** The records that pass a test. The test sees each record once, in order. */
   public final Records filter(Predicate<Records> keep) {
     Records all = this;
     return new Records() {
@@ -53,7 +64,7 @@ public abstract class Records {
       public boolean next() {
         while (all.next()) {
           if (keep.test(all)) {
-            show(all);
+            pointAt(all);
             return true;
           }
         }
@@ -62,26 +73,28 @@ public abstract class Records {
     };
   }
 
-  /** Makes another's current record this one's. */
-  final void show(Records other) {
+  /** Makes the other iterator's current record the current one, without a copy. */
+  final void pointAt(Records other) {
     array = other.array;
     keyStart = other.keyStart;
     keyLength = other.keyLength;
     length = other.length;
   }
 
-  final void storeIn(ByteBuilder target) {
+  /** Appends the current record with its header. */
+  public final void storeIn(ByteBuilder target) {
     target.putInt(keyLength);
     target.putInt(length);
     target.put(array, keyStart, length);
   }
 
-  /** Makes a stored record the current one. */
-  final void showStored(byte[] bytes, int start) {
+  /** Makes a stored record the current one, and returns the offset at which it ends. */
+  protected final int pointAtStored(byte[] bytes, int start) {
     array = bytes;
     keyLength = ByteReader.intAt(bytes, start);
     length = ByteReader.intAt(bytes, start + Integer.BYTES);
     keyStart = start + HEADER_BYTES;
+    return keyStart + length;
   }
 
   final int compareKeys(Records other) {

@@ -114,7 +114,7 @@ final class SortBuffer {
         }
         long address = addresses[index++];
         if (!lastOfEachKey || index >= endOfTies || compare(address, addresses[index]) != 0) {
-          showStored(pageOf(address), (int) address);
+          pointAtStored(pageOf(address), (int) address);
           return true;
         }
       }

@@ -1,68 +1,93 @@
 package dev.thaw.internal.data.spill;
 
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.thaw.error.StorageException;
+import dev.thaw.error.ThawException;
 import dev.thaw.internal.data.encoding.ByteBuilder;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.io.FastBufferedOutputStream;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
 
-/** Sorted records in a local file, in blocks that are read whole. */
+/**
+ * Sorted records in a local file, in blocks that are read whole. The file is deleted when the run
+ * is closed or the process ends.
+ */
 public final class SpilledRun extends Records implements AutoCloseable {
-  private static final int READ_BLOCK_BYTES = 1 << 16;
-  private static final int SEARCH_BLOCK_BYTES = 1 << 12;
+  private static final int BUFFER_BYTES = 1 << 16;
 
-  private final ScratchFile file;
-  // Both of these end with one more entry than there are blocks.
+  private final Path folder;
+  private final FileChannel file;
+  // The offset of each block, then the length of the file.
   private final LongArrayList blockStarts = LongArrayList.of(0);
-  private final IntArrayList firstKeyStarts = IntArrayList.of(0);
-  private final ByteBuilder firstKeys = new ByteBuilder();
   private int block = -1;
   private int blockLength;
   private int nextRecord;
 
-  private SpilledRun(Records records, Path folder, boolean searchable) {
-    file = ScratchFile.of(folder, out -> write(records, out, searchable));
+  SpilledRun(Records records, Path folder) {
+    this(records, folder, BUFFER_BYTES, first -> {});
   }
 
-  static SpilledRun of(Records records, Path folder) {
-    return new SpilledRun(records, folder, false);
+  /** Writes the records, and passes the first record of each block to {@code onBlock}. */
+  public SpilledRun(Records records, Path folder, int blockBytes, Consumer<Records> onBlock) {
+    this.folder = folder;
+    try {
+      file =
+          FileChannel.open(
+              Files.createTempFile(folder, "thaw-", ".run"), READ, WRITE, DELETE_ON_CLOSE);
+      try {
+        write(records, blockBytes, onBlock);
+      } catch (IOException | RuntimeException e) {
+        close();
+        throw e;
+      }
+    } catch (IOException | RuntimeException e) {
+      throw e instanceof ThawException known
+          ? known
+          : new StorageException("spill sorted rows to", folder.toString(), e);
+    }
   }
 
-  /** A run that can {@link #find} keys, since it keeps the first of each block on the heap. */
-  public static SpilledRun searchable(Records records, Path folder) {
-    return new SpilledRun(records, folder, true);
-  }
-
-  private void write(Records records, OutputStream out, boolean searchable) throws IOException {
+  private void write(Records records, int blockBytes, Consumer<Records> onBlock)
+      throws IOException {
+    OutputStream out = new FastBufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES);
     ByteBuilder pending = new ByteBuilder();
     for (boolean more = records.next(); more; ) {
-      if (searchable && pending.length() == 0) {
-        firstKeys.put(records.array, records.keyStart, records.keyLength);
-        firstKeyStarts.add(firstKeys.length());
+      if (pending.length() == 0) {
+        onBlock.accept(records);
       }
       records.storeIn(pending);
       more = records.next();
-      if (!more || pending.length() >= (searchable ? SEARCH_BLOCK_BYTES : READ_BLOCK_BYTES)) {
+      if (!more || pending.length() >= blockBytes) {
         out.write(pending.array(), 0, pending.length());
         blockStarts.add(diskBytes() + pending.length());
         pending.truncate(0);
       }
     }
+    out.flush();
   }
 
   public long diskBytes() {
     return blockStarts.getLong(blockCount());
   }
 
-  public long heapBytes() {
-    return firstKeys.array().length + (long) (Long.BYTES + Integer.BYTES) * blockStarts.size();
-  }
-
   private int blockCount() {
     return blockStarts.size() - 1;
+  }
+
+  /** The number of the block that holds the current record, or -1 before the first. */
+  public int block() {
+    return block;
   }
 
   public SpilledRun rewind() {
@@ -80,18 +105,14 @@ public final class SpilledRun extends Records implements AutoCloseable {
       }
       load(block + 1);
     }
-    showStored(array, nextRecord);
-    nextRecord = keyStart + length;
+    nextRecord = pointAtStored(array, nextRecord);
     return true;
   }
 
-  /** Moves to the record with another's key, if there is one. Keys must be asked for in order. */
-  public boolean find(Records wanted) {
-    int holder = lastBlockUpTo(wanted, block);
-    if (holder < 0) {
-      return false;
-    } else if (holder != block) {
-      load(holder);
+  /** Searches forward within one block for another record's key. Returns whether it is there. */
+  public boolean seek(int number, Records wanted) {
+    if (number != block) {
+      load(number);
       next();
     }
     int order = compareKeys(wanted);
@@ -102,38 +123,11 @@ public final class SpilledRun extends Records implements AutoCloseable {
     return order == 0;
   }
 
-  /** The same sorted records, but those that are sought become quick to {@link #find}. */
-  public Records readingAheadOf(Records records, Predicate<Records> sought) {
-    return new ReadAhead(
-        records,
-        (record, from) -> sought.test(record) ? lastBlockUpTo(record, from) : ReadAhead.NO_BLOCK,
-        number -> {
-          // Only the operating system keeps these bytes, and it reads on in a longer block.
-          int bytes = Math.min(lengthOf(number), READ_BLOCK_BYTES);
-          file.read(blockStarts.getLong(number), new byte[bytes], bytes);
-        });
-  }
-
-  /** Gives {@code from} if every later block starts after the key. */
-  private int lastBlockUpTo(Records wanted, int from) {
-    int low = from;
-    int high = blockCount() - 1;
-    // Close keys share a block, so the next block is tried before the middle one.
-    for (int probe = low + 1; low < high; probe = (low + high + 1) >>> 1) {
-      if (Arrays.compareUnsigned(
-              firstKeys.array(),
-              firstKeyStarts.getInt(probe),
-              firstKeyStarts.getInt(probe + 1),
-              wanted.array,
-              wanted.keyStart,
-              wanted.valueStart())
-          <= 0) {
-        low = probe;
-      } else {
-        high = probe - 1;
-      }
-    }
-    return low;
+  /** Brings a block into the operating system's cache. Thread-safe. */
+  public void prefetch(int number) {
+    // The operating system reads the rest of a longer block ahead by itself.
+    int bytes = Math.min(lengthOf(number), BUFFER_BYTES);
+    read(number, ByteBuffer.allocate(bytes));
   }
 
   private int lengthOf(int number) {
@@ -147,11 +141,27 @@ public final class SpilledRun extends Records implements AutoCloseable {
     if (blockLength > array.length) {
       array = new byte[blockLength + blockLength / 8];
     }
-    file.read(blockStarts.getLong(number), array, blockLength);
+    read(number, ByteBuffer.wrap(array, 0, blockLength));
+  }
+
+  private void read(int number, ByteBuffer target) {
+    try {
+      while (target.hasRemaining()) {
+        if (file.read(target, blockStarts.getLong(number) + target.position()) < 0) {
+          throw new EOFException();
+        }
+      }
+    } catch (IOException e) {
+      throw new StorageException("read spilled rows from", folder.toString(), e);
+    }
   }
 
   @Override
   public void close() {
-    file.close();
+    try {
+      file.close();
+    } catch (IOException e) {
+      throw new StorageException("close a spill file in", folder.toString(), e);
+    }
   }
 }

@@ -7,8 +7,7 @@ import dev.thaw.error.MissingFileException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.base.path.FileNames;
 import dev.thaw.internal.base.path.Locations;
-import dev.thaw.internal.format.NameMapping;
-import dev.thaw.internal.format.parquet.read.Footer;
+import dev.thaw.internal.format.parquet.read.ParquetReader;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import java.util.regex.Pattern;
@@ -59,7 +58,7 @@ enum FileOrigin {
 
   private static boolean isThawsParquet(InputFile file) {
     try {
-      return Footer.read(file, NameMapping.NONE).isWrittenByThaw();
+      return ParquetReader.isWrittenByThaw(file);
     } catch (CorruptFileException | UnsupportedFeatureException e) {
       return false;
     }

@@ -81,6 +81,6 @@ final class RewriteConflicts {
   }
 
   private static boolean reach(List<EqualityGroup> groups, ManifestEntry data) {
-    return groups.stream().anyMatch(group -> group.mayReach(data));
+    return groups.stream().anyMatch(group -> group.mayApplyTo(data));
   }
 }

@@ -57,7 +57,7 @@ final class DeleteChanges {
   boolean disturbs(ManifestEntry data) {
     return isNew(data)
         || !positionDeletes(before, data).equals(positionDeletes(after, data))
-        || dropped.stream().anyMatch(group -> group.mayReach(data));
+        || dropped.stream().anyMatch(group -> group.mayApplyTo(data));
   }
 
   /** Whether the copy that an edit has made of the file may hold other rows than it should. */
@@ -67,7 +67,7 @@ final class DeleteChanges {
         && (disturbs(data)
             || !data.hasRowIdsOf(requireNonNull(before.files().find(edit.location())))
             || missedBySequence.computeIfAbsent(replacement.sequence(), this::missedBy).stream()
-                .anyMatch(group -> group.mayReach(data)));
+                .anyMatch(group -> group.mayApplyTo(data)));
   }
 
   /**

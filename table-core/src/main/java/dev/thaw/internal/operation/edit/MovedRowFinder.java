@@ -4,8 +4,8 @@ import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.encoding.KeyMap;
 import dev.thaw.internal.data.encoding.RowCodec;
 import dev.thaw.internal.read.deletes.FileRows;
-import dev.thaw.internal.snapshot.files.OriginColumns;
 import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
@@ -42,7 +42,7 @@ final class MovedRowFinder {
     this.columns =
         head.metadata().formatVersion() < 3
             ? schema.struct()
-            : OriginColumns.withLineage(schema.struct());
+            : MetadataColumns.withLineage(schema.struct());
     this.candidates = candidates;
     this.memoryBytes = memoryBytes;
   }

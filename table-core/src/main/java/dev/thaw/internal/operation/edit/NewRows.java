@@ -6,7 +6,7 @@ import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.DefaultValues;
 import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.data.vector.Batch;
-import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.internal.write.files.NewFiles;
 import dev.thaw.internal.write.files.PartitionedWriter;
 import dev.thaw.internal.write.files.RequiredColumns;
@@ -66,7 +66,7 @@ final class NewRows implements AutoCloseable {
     for (int i = 0; i < columns.size(); i++) {
       if (sources[action][i] >= 0) {
         pending.column(i).appendFrom(given.column(sources[action][i]), givenRow);
-      } else if (columns.field(i).id() == OriginColumns.LAST_UPDATED.id()) {
+      } else if (columns.field(i).id() == MetadataColumns.LAST_UPDATED.id()) {
         // It then inherits the commit's sequence number.
         pending.column(i).appendNull();
       } else {

@@ -3,7 +3,7 @@ package dev.thaw.internal.operation.edit;
 import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Leaf;
-import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import java.util.List;
@@ -26,7 +26,7 @@ final class RowText {
     if (shown.isEmpty() || shown.size() < schema.keyIds().size()) {
       shown =
           columns.fields().stream()
-              .filter(field -> !OriginColumns.ALL.contains(field))
+              .filter(field -> !MetadataColumns.ALL.contains(field))
               .map(field -> Leaf.of(columns, field.id()))
               .toList();
     }

@@ -1,7 +1,7 @@
 package dev.thaw.internal.operation.edit;
 
 import dev.thaw.internal.data.condition.Condition;
-import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.schema.StructType;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +17,8 @@ public record TableRead(@Nullable Long snapshotId, StructType columns, Condition
     // A compaction changes where rows lie, and that is no conflict.
     columns =
         new StructType(
-            columns.fields().stream().filter(field -> !OriginColumns.ALL.contains(field)).toList());
+            columns.fields().stream()
+                .filter(field -> !MetadataColumns.ALL.contains(field))
+                .toList());
   }
 }

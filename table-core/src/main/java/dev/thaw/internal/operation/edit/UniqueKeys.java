@@ -67,7 +67,7 @@ final class UniqueKeys {
     for (EqualityGroup group : EqualityGroup.of(claims, layout)) {
       List<FileRows> clashes =
           head.files().data().stream()
-              .filter(entry -> (drift == null || drift.disturbs(entry)) && group.mayReach(entry))
+              .filter(entry -> (drift == null || drift.disturbs(entry)) && group.mayApplyTo(entry))
               .map(
                   entry ->
                       new FileRows(

@@ -14,7 +14,7 @@ import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.diff.ReaderPartition;
-import dev.thaw.internal.read.diff.RowCache;
+import dev.thaw.internal.read.index.RowCache;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.Position;

@@ -154,7 +154,7 @@ public final class EqualityGroup {
   }
 
   /** False only if none of the group's deletes can match a row of the file. */
-  public boolean mayReach(ManifestEntry data) {
+  public boolean mayApplyTo(ManifestEntry data) {
     return !reaching(data, 1).isEmpty();
   }
 

@@ -8,9 +8,9 @@ import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.data.vector.LongVector;
 import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.format.puffin.DeletionVectors;
-import dev.thaw.internal.snapshot.files.PositionDeleteColumns;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.io.InputFile;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -78,7 +78,7 @@ public final class PositionDeletes {
   private void applyFile(Pending next) {
     try (RowFileReader reader = files.open(next.deletes());
         Cursor<Batch> batches =
-            reader.read(PositionDeleteColumns.BOTH, TableFiles.allRows(next.deletes()))) {
+            reader.read(MetadataColumns.POSITION_DELETE, TableFiles.allRows(next.deletes()))) {
       for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
         BytesVector paths = (BytesVector) batch.column(0);
         LongVector positions = (LongVector) batch.column(1);

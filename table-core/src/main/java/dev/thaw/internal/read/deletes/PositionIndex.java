@@ -2,10 +2,10 @@ package dev.thaw.internal.read.deletes;
 
 import dev.thaw.error.CorruptFileException;
 import dev.thaw.internal.data.value.Bytes;
-import dev.thaw.internal.snapshot.files.PositionDeleteColumns;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -41,12 +41,10 @@ public final class PositionIndex {
     if (deletes.target() != null) {
       return deletes.target().dataFile();
     }
-    Bytes lower = deletes.metrics().lowerBounds().get(PositionDeleteColumns.FILE_PATH.id());
-    return lower != null
-            && lower.equals(
-                deletes.metrics().upperBounds().get(PositionDeleteColumns.FILE_PATH.id()))
-        ? lower.text()
-        : null;
+    int pathId = MetadataColumns.POSITION_DELETE.field(0).id();
+    Bytes lower = deletes.metrics().lowerBounds().get(pathId);
+    Bytes upper = deletes.metrics().upperBounds().get(pathId);
+    return lower != null && lower.equals(upper) ? lower.text() : null;
   }
 
   /** In a fixed order. A deletion vector stands for all position deletes before it. */

@@ -11,7 +11,11 @@ import java.util.List;
 
 /** What the parts of one diff have in common: one reader's view of a table through a query. */
 record DiffContext(
-    TableFiles files, FilePruner scope, Query query, ReaderPartition share, Workspace workspace) {
+    TableFiles files,
+    FilePruner scope,
+    Query query,
+    ReaderPartition partition,
+    Workspace workspace) {
   /** The query's columns, and then any key columns that those lack. */
   StructType keyedColumns() {
     return Projections.plus(query.columns(), query.keyIds(), files.layout());
@@ -42,7 +46,7 @@ record DiffContext(
         scope,
         query.condition(),
         columns,
-        share instanceof ReaderPartition.ByHash hash && hash.count() > 1
+        partition instanceof ReaderPartition.ByHash hash && hash.count() > 1
             ? hash.fieldIds()
             : List.of(),
         addedKind);

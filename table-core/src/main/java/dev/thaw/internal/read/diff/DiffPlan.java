@@ -208,7 +208,7 @@ record DiffPlan(
     }
 
     private static boolean reaches(List<EqualityGroup> groups, ManifestEntry data) {
-      return groups.stream().anyMatch(group -> group.mayReach(data));
+      return groups.stream().anyMatch(group -> group.mayApplyTo(data));
     }
   }
 }

@@ -2,13 +2,16 @@ package dev.thaw.internal.read.diff;
 
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.read.index.RowCache;
 import dev.thaw.internal.snapshot.commit.DroppedDeletes;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.row.ChangeKind;
+import dev.thaw.schema.StructType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +39,13 @@ public final class Differ {
     this.workspace = workspace;
   }
 
+  /** The rows of a snapshot that pass a condition. */
+  public Cursor<Batch> scan(
+      @Nullable StoredSnapshot snapshot, StructType columns, Condition condition) {
+    return diff(null, snapshot, Query.scan(columns, condition), ReaderPartition.whole())
+        .map(ChangeBatch::rows);
+  }
+
   public Cursor<ChangeBatch> diff(
       @Nullable StoredSnapshot from,
       @Nullable StoredSnapshot to,
@@ -52,17 +62,7 @@ public final class Differ {
       ReaderPartition share,
       @Nullable RowCache cache) {
     Cursor<ChangeBatch> changes = table.explained(() -> open(from, to, query, share, cache));
-    return new Cursor<>() {
-      @Override
-      public @Nullable ChangeBatch next() {
-        return table.<@Nullable ChangeBatch>explained(changes::next);
-      }
-
-      @Override
-      public void close() {
-        changes.close();
-      }
-    };
+    return Cursor.of(() -> table.<@Nullable ChangeBatch>explained(changes::next), changes::close);
   }
 
   /** False only if every row of {@code from} is in {@code to} at the same place. Reads no data. */
@@ -83,14 +83,11 @@ public final class Differ {
     DiffContext reading =
         new DiffContext(new TableFiles(table.storage(), metadata), scope, query, share, workspace);
     DiffPlan plan = plan(from, to, scope);
-    UpsertStep upsert = UpsertStep.of(reading, plan, from, to);
+    UpsertStep upsert = UpsertStep.of(reading, plan, from, to, () -> plan(null, from, scope));
     if (upsert != null) {
-      return upsert.changes(
-          cache == null
-              ? upsert.removedRows()
-              : cache.removedRows(upsert, () -> plan(null, from, scope)));
+      return upsert.changes(cache);
     } else if (cache != null) {
-      cache.pass(from, to, plan.files().isEmpty());
+      cache.skip(from, to, plan.files().isEmpty());
     }
     return plan.mayRemove() && plan.mayAdd()
         ? reading.net(reading.keyedRows(plan, List.of()))

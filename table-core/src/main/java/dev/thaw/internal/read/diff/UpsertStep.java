@@ -1,23 +1,40 @@
 package dev.thaw.internal.read.diff;
 
+import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.read.index.RowCache;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.row.ChangeKind;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The diff across one commit that replaces or deletes rows by the reader's key. */
-record UpsertStep(DiffContext reading, DiffPlan plan, StoredSnapshot from, StoredSnapshot to) {
+/**
+ * The diff across one commit that replaces or deletes rows by the query's key.
+ *
+ * @param scanBefore plans a scan of {@code from}
+ */
+record UpsertStep(
+    DiffContext context,
+    DiffPlan plan,
+    @Override StoredSnapshot from,
+    @Override StoredSnapshot to,
+    Supplier<DiffPlan> scanBefore)
+    implements RowCache.Upsert {
   /**
-   * Null unless the commit says so of itself. A condition on other columns needs the old rows too.
+   * Returns null unless the commit's summary marks it as such an upsert. Also returns null if the
+   * condition reads columns outside the key, since it must then be tested on the old rows.
    */
   static @Nullable UpsertStep of(
-      DiffContext reading,
+      DiffContext context,
       DiffPlan plan,
       @Nullable StoredSnapshot from,
-      @Nullable StoredSnapshot to) {
-    Query query = reading.query();
+      @Nullable StoredSnapshot to,
+      Supplier<DiffPlan> scanBefore) {
+    Query query = context.query();
     return from != null
             && to != null
             && to.isChildOf(from)
@@ -26,46 +43,63 @@ record UpsertStep(DiffContext reading, DiffPlan plan, StoredSnapshot from, Store
             && plan.onlyBefore().isEmpty()
             && plan.files().stream()
                 .allMatch(file -> file.before() == null || file.keepsPositionDeletes())
-        ? new UpsertStep(reading, plan, from, to)
+        ? new UpsertStep(context, plan, from, to, scanBefore)
         : null;
   }
 
-  DiffPlan newFiles() {
+  /** The order of the changes is the same with and without a cache. */
+  Cursor<ChangeBatch> changes(@Nullable RowCache cache) {
+    boolean beforeImages = context.query().beforeImages();
+    Cursor<Batch> cached = cache == null ? null : cache.removedRows(this, beforeImages);
+    Cursor<ChangeBatch> removed =
+        cached != null
+            ? cached.map(rows -> ChangeBatch.allOf(ChangeKind.DELETE, rows))
+            : context.keyedRows(oldFiles(), beforeImages ? List.of() : newFiles().entries());
+    if (plan.mayRemove() && beforeImages) {
+      return context.net(removed.then(context.keyedRows(newFiles(), List.of())));
+    }
+    ChangeKind addedKind = plan.mayRemove() ? ChangeKind.UPDATE_AFTER : ChangeKind.INSERT;
+    return context.net(removed).then(context.rows(newFiles(), addedKind));
+  }
+
+  private DiffPlan newFiles() {
     return plan.only(file -> file.before() == null);
   }
 
-  DiffPlan oldFiles() {
+  private DiffPlan oldFiles() {
     return plan.only(file -> file.before() != null);
   }
 
-  /**
-   * The rows that the commit deletes and, for a reader of before-images, those that it replaces.
-   */
-  Cursor<ChangeBatch> removedRows() {
-    return reading.keyedRows(
-        oldFiles(), reading.query().beforeImages() ? List.of() : newFiles().entries());
+  @Override
+  public RowCache.Shape shape() {
+    int readers = context.partition() instanceof ReaderPartition.ByHash hash ? hash.count() : 1;
+    return new RowCache.Shape(context.keyedColumns(), context.query().keyIds(), readers);
   }
 
-  /** Whatever order the removed rows come in, the changes have the same. */
-  Cursor<ChangeBatch> changes(Cursor<ChangeBatch> removedRows) {
-    if (plan.mayRemove() && reading.query().beforeImages()) {
-      return reading.net(removedRows.then(reading.keyedRows(newFiles(), List.of())));
-    }
-    return reading
-        .net(removedRows)
-        .then(
-            reading.rows(
-                newFiles(), plan.mayRemove() ? ChangeKind.UPDATE_AFTER : ChangeKind.INSERT));
+  @Override
+  public Cursor<Batch> rowsBefore() {
+    return context.keyedRows(scanBefore.get(), List.of()).map(ChangeBatch::rows);
   }
 
-  /** The old files that {@link #removedRows} has to look through. */
-  List<ManifestEntry> searchedFiles() {
+  @Override
+  public Cursor<Batch> addedRows() {
+    return context.keyedRows(newFiles(), List.of()).map(ChangeBatch::rows);
+  }
+
+  @Override
+  public List<ManifestEntry> searchedFiles() {
     boolean searches =
-        reading.query().beforeImages() || changedKeys() > rowsOf(newFiles().entries());
+        context.query().beforeImages() || changedKeys() > rowsOf(newFiles().entries());
     return searches ? oldFiles().entries() : List.of();
   }
 
-  long changedKeys() {
+  @Override
+  public void forEachDeletedKey(Consumer<ByteBuilder> action) {
+    plan.onlyAfter().forEach(deletes -> deletes.forEachKey(context.files(), action));
+  }
+
+  @Override
+  public long changedKeys() {
     return plan.onlyAfter().stream().mapToLong(group -> rowsOf(group.entries())).sum();
   }
 

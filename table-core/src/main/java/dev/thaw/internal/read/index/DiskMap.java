@@ -1,8 +1,6 @@
 package dev.thaw.internal.read.index;
 
-import dev.thaw.internal.data.spill.MergedRuns;
 import dev.thaw.internal.data.spill.Records;
-import dev.thaw.internal.data.spill.SpilledRun;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  * A map from keys to values, in sorted runs on local disk, that is changed many keys at a time. A
  * change costs about the same however large the map is.
  */
-public final class DiskMap implements AutoCloseable {
+final class DiskMap implements AutoCloseable {
   private static final int SIZE_RATIO = 4;
 
   private final Path folder;
   // Oldest first. A record without a value hides the older ones of its key.
-  private final List<SpilledRun> runs = new ArrayList<>();
+  private final List<IndexedRun> runs = new ArrayList<>();
 
-  public DiskMap(Path folder) {
+  DiskMap(Path folder) {
     this.folder = folder;
   }
 
@@ -32,11 +30,11 @@ public final class DiskMap implements AutoCloseable {
    * @param reportsReplaced false to report only what is removed, which spares the other look-ups
    * @param gone gets each record that was in the map under one of the keys
    */
-  public void putAll(Records changes, boolean reportsReplaced, Consumer<Records> gone) {
-    runs.forEach(SpilledRun::rewind);
+  void putAll(Records changes, boolean reportsReplaced, Consumer<Records> gone) {
+    runs.forEach(run -> run.records.rewind());
     Predicate<Records> needsOld = change -> reportsReplaced || !change.hasValue();
     // The oldest run is the largest, and the likeliest not to be in memory.
-    Records prepared = runs.isEmpty() ? changes : runs.get(0).readingAheadOf(changes, needsOld);
+    Records prepared = runs.isEmpty() ? changes : runs.get(0).prefetching(changes, needsOld);
     Records effective =
         prepared.filter(
             change -> {
@@ -46,46 +44,45 @@ public final class DiskMap implements AutoCloseable {
               }
               return old != null || change.hasValue();
             });
-    runs.add(SpilledRun.searchable(effective, folder));
+    runs.add(new IndexedRun(effective, folder));
     while (runs.size() > 1
-        && SIZE_RATIO * runs.get(runs.size() - 1).diskBytes()
-            >= runs.get(runs.size() - 2).diskBytes()) {
+        && SIZE_RATIO * runs.get(runs.size() - 1).records.diskBytes()
+            >= runs.get(runs.size() - 2).records.diskBytes()) {
       mergeNewestTwo();
     }
   }
 
   private @Nullable Records find(Records wanted) {
     for (int i = runs.size() - 1; i >= 0; i--) {
-      SpilledRun run = runs.get(i);
+      IndexedRun run = runs.get(i);
       if (run.find(wanted)) {
-        return run.hasValue() ? run : null;
+        return run.records.hasValue() ? run.records : null;
       }
     }
     return null;
   }
 
   private void mergeNewestTwo() {
-    try (SpilledRun newer = runs.remove(runs.size() - 1);
-        SpilledRun older = runs.remove(runs.size() - 1)) {
-      Records merged = new MergedRuns(List.of(older.rewind(), newer.rewind()), true);
-      runs.add(
-          SpilledRun.searchable(
-              runs.isEmpty() ? merged.filter(Records::hasValue) : merged, folder));
+    try (IndexedRun newer = runs.remove(runs.size() - 1);
+        IndexedRun older = runs.remove(runs.size() - 1)) {
+      Records merged =
+          Records.mergeKeepingLast(List.of(older.records.rewind(), newer.records.rewind()));
+      runs.add(new IndexedRun(runs.isEmpty() ? merged.filter(Records::hasValue) : merged, folder));
     }
   }
 
-  public long diskBytes() {
-    return runs.stream().mapToLong(SpilledRun::diskBytes).sum();
+  long diskBytes() {
+    return runs.stream().mapToLong(run -> run.records.diskBytes()).sum();
   }
 
-  public long heapBytes() {
-    return runs.stream().mapToLong(SpilledRun::heapBytes).sum();
+  long heapBytes() {
+    return runs.stream().mapToLong(IndexedRun::heapBytes).sum();
   }
 
   /** Empties the map, which can then be used again. */
   @Override
   public void close() {
-    runs.forEach(SpilledRun::close);
+    runs.forEach(IndexedRun::close);
     runs.clear();
   }
 }

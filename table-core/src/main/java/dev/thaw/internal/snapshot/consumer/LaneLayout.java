@@ -1,5 +1,6 @@
 package dev.thaw.internal.snapshot.consumer;
 
+import dev.thaw.internal.data.encoding.KeyHash;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,9 @@ public record LaneLayout(
     List<Integer> hashIds,
     String hashSignature)
     implements Serializable {
+  /** The most lanes that can divide rows by hash: one for each slice. */
+  public static final int MAX_HASHED_LANES = KeyHash.SLICES;
+
   /** What the lanes emit. */
   public enum Kind {
     /** The rows of one snapshot. */

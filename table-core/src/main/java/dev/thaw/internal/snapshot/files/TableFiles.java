@@ -15,6 +15,7 @@ import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.Layout;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.io.InputFile;
@@ -130,12 +131,12 @@ public final class TableFiles {
 
   /**
    * Like {@link RowFileReader#read}, for a data file, whose columns include the {@link
-   * OriginColumns}.
+   * MetadataColumns}.
    */
   public static Cursor<Batch> read(
       RowFileReader reader, ManifestEntry data, StructType columns, RoaringBitmap rows) {
-    return columns.fields().stream().anyMatch(OriginColumns.ALL::contains)
-        ? new OriginCursor(reader, data, columns, rows)
+    return columns.fields().stream().anyMatch(MetadataColumns.ALL::contains)
+        ? new MetadataColumnCursor(reader, data, columns, rows)
         : reader.read(columns, rows);
   }
 

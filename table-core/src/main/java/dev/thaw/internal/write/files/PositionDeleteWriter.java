@@ -11,10 +11,10 @@ import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.read.deletes.PositionDeletes;
 import dev.thaw.internal.read.deletes.PositionIndex;
 import dev.thaw.internal.snapshot.commit.FileChanges;
-import dev.thaw.internal.snapshot.files.PositionDeleteColumns;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.FileMetrics;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -53,17 +53,17 @@ public final class PositionDeleteWriter {
     RollingWriter.Template template =
         new RollingWriter.Template(
             ContentFile.Content.POSITION_DELETES,
-            PositionDeleteColumns.BOTH,
+            MetadataColumns.POSITION_DELETE,
             List.of(),
             "-deletes",
             properties,
-            new MetricsPolicy(PositionDeleteColumns.BOTH));
+            new MetricsPolicy(MetadataColumns.POSITION_DELETE));
     List<ContentFile> added = new ArrayList<>();
     for (Deletion deletion : deletions) {
       ContentFile data = deletion.data().file();
       byte[] path = data.location().getBytes(UTF_8);
       try (RollingWriter writer = new RollingWriter(created, template, data.partition(), "")) {
-        Batch batch = Batch.empty(PositionDeleteColumns.BOTH);
+        Batch batch = Batch.empty(MetadataColumns.POSITION_DELETE);
         for (IntIterator positions = deletion.data().rows().getIntIterator();
             positions.hasNext(); ) {
           ((BytesVector) batch.column(0)).append(path);

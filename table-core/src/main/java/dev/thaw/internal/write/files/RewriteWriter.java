@@ -11,8 +11,8 @@ import dev.thaw.internal.data.spill.ExternalSorter;
 import dev.thaw.internal.data.spill.Records;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Batch;
-import dev.thaw.internal.snapshot.files.OriginColumns;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.internal.write.order.SortKeys;
 import dev.thaw.internal.write.order.SortOrder;
 import dev.thaw.schema.StructType;
@@ -44,7 +44,7 @@ public final class RewriteWriter implements AutoCloseable {
   /**
    * How the rows are laid out.
    *
-   * @param lineage whether batches end in the columns of {@link OriginColumns#withLineage}
+   * @param lineage whether batches end in the columns of {@link MetadataColumns#withLineage}
    * @param shards into how many ranges of the key hash the rows are kept apart
    */
   public record Shape(boolean lineage, @Nullable SortOrder order, int shards)

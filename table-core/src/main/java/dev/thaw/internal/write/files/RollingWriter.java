@@ -4,10 +4,10 @@ import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.format.FileSummary;
 import dev.thaw.internal.format.RowFileWriter;
 import dev.thaw.internal.snapshot.files.FileFormat;
-import dev.thaw.internal.snapshot.files.OriginColumns;
 import dev.thaw.internal.snapshot.files.SeparatedKeys;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.schema.StructType;
 import java.util.ArrayList;
@@ -30,13 +30,13 @@ public final class RollingWriter implements AutoCloseable {
       MetricsPolicy metrics) {
     /**
      * For data files. With {@code lineage}, batches end in the two columns of {@link
-     * OriginColumns#withLineage}.
+     * MetadataColumns#withLineage}.
      */
     public static Template ofData(WritePlan plan, String nameSuffix, boolean lineage) {
       StructType columns = plan.schema().struct();
       return new Template(
           ContentFile.Content.DATA,
-          lineage ? OriginColumns.withLineage(columns) : columns,
+          lineage ? MetadataColumns.withLineage(columns) : columns,
           List.of(),
           nameSuffix,
           plan.properties(),

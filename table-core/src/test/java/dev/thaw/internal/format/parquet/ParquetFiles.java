@@ -8,6 +8,8 @@ import dev.thaw.internal.format.FileSummary;
 import dev.thaw.internal.format.NameMapping;
 import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.format.RowFileWriter;
+import dev.thaw.internal.format.parquet.read.ParquetReader;
+import dev.thaw.internal.format.parquet.write.ParquetWriter;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Row;

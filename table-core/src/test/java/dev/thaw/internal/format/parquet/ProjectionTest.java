@@ -12,6 +12,7 @@ import dev.thaw.internal.format.AbsentColumns;
 import dev.thaw.internal.format.FileSummary;
 import dev.thaw.internal.format.NameMapping;
 import dev.thaw.internal.format.RowFileReader;
+import dev.thaw.internal.format.parquet.read.ParquetReader;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Field;

@@ -14,6 +14,7 @@ import dev.thaw.internal.format.ColumnStats;
 import dev.thaw.internal.format.FileSummary;
 import dev.thaw.internal.format.RowFileWriter;
 import dev.thaw.internal.format.parquet.encoding.LittleEndian;
+import dev.thaw.internal.format.parquet.write.ParquetWriter;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;

@@ -9,12 +9,10 @@ import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.operation.ingest.Flush;
-import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
-import dev.thaw.internal.read.diff.Query;
-import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -161,14 +159,13 @@ final class Soak {
   private static void scan(TableLoader loader, int expectedRows) {
     TableHandle table = TableAccess.handle(loader.load());
     long rows = 0;
-    try (Cursor<ChangeBatch> batches =
+    try (Cursor<Batch> batches =
         new Differ(table, table.metadata(), Workspace.standard())
-            .diff(
-                null,
+            .scan(
                 table.metadata().history().current(),
-                Query.scan(Workload.SCHEMA.struct(), Condition.always()),
-                ReaderPartition.whole())) {
-      for (ChangeBatch batch = batches.next(); batch != null; batch = batches.next()) {
+                Workload.SCHEMA.struct(),
+                Condition.always())) {
+      for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
         rows += batch.size();
       }
     }

@@ -7,6 +7,7 @@ import dev.thaw.flink.common.internal.row.RowDataAppender;
 import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.write.files.ChangeWriter;
+import dev.thaw.internal.write.files.WriterAssigner;
 import dev.thaw.internal.write.files.WrittenFiles;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.schema.Schema;
@@ -35,7 +36,7 @@ final class RowWriter implements CommittingSinkWriter<RowData, WrittenFiles> {
   RowWriter(SinkSetup setup, WriterInitContext context) {
     Schema schema = setup.plan().schema();
     boolean[] keyColumns = new boolean[schema.columns().size()];
-    Arrays.stream(WriterSelector.columnsHolding(schema, schema.keyIds()))
+    Arrays.stream(WriterAssigner.columnsHolding(schema, schema.keyIds()))
         .forEach(position -> keyColumns[position] = true);
     RowDataAppender appender = setup.appender();
     wholeRow = appender::append;

@@ -6,7 +6,6 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.flink.source.internal.downstream.Downstream;
-import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.operation.stream.ConsumerUpdater;
 import dev.thaw.internal.operation.stream.LaneReader;
 import dev.thaw.internal.operation.stream.ReadStart;
@@ -91,7 +90,8 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
 
   private List<Lane> newLanes(ReadStart start, TableMetadata metadata) {
     int count = Objects.requireNonNullElse(setup.laneCount(), context.currentParallelism());
-    int lanes = setup.kind() == LaneLayout.Kind.SCAN ? count : Math.min(count, KeyHash.SLICES);
+    int lanes =
+        setup.kind() == LaneLayout.Kind.SCAN ? count : Math.min(count, LaneLayout.MAX_HASHED_LANES);
     return start.lanes(
         LaneReader.layoutFor(metadata, setup.route().branch(), setup.kind(), lanes, setup.query()));
   }

@@ -15,7 +15,6 @@ import dev.thaw.internal.operation.stream.ChangeStep;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.inspect.InspectedVersion;
 import dev.thaw.internal.read.inspect.MetadataTable;
-import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.MetadataStore;
@@ -108,7 +107,7 @@ public final class HistoryRead {
         new ReadRange(settings, metadata.history(), zone).changes().steps(metadata);
     Query query =
         new Query(
-            Projections.named(schema, columns.getFieldNames()),
+            Query.columnsOf(schema, columns.getFieldNames()),
             Condition.always(),
             settings.keyIdsIn(schema),
             true);

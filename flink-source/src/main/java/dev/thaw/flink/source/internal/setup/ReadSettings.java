@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
-import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -121,8 +121,8 @@ public final class ReadSettings {
     options.require(ReadOptions.SCAN_PARALLELISM, count -> count > 0, "above zero");
     options.require(
         ReadOptions.LANES,
-        count -> count > 0 && count <= KeyHash.SLICES,
-        "from 1 to " + KeyHash.SLICES);
+        count -> count > 0 && count <= LaneLayout.MAX_HASHED_LANES,
+        "from 1 to " + LaneLayout.MAX_HASHED_LANES);
     WorkspaceOptions.check(options);
   }
 

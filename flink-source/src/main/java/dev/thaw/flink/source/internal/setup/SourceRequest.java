@@ -17,7 +17,7 @@ import dev.thaw.internal.operation.stream.StepPlanner;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
-import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.schema.Schema;
@@ -89,7 +89,7 @@ public record SourceRequest(
               + " 'append-only'='true'.");
     }
     if (!settings.isScan()
-        && shape.columns().fields().stream().anyMatch(OriginColumns.ALL::contains)) {
+        && shape.columns().fields().stream().anyMatch(MetadataColumns.ALL::contains)) {
       throw new InvalidInputException(
           "A row's file, position and lineage belong to one snapshot, and a read of changes has"
               + " many. Leave those columns out.");

@@ -10,7 +10,7 @@ import dev.thaw.flink.sql.internal.sink.RowChanges;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.operation.edit.StatementKind;
-import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -136,12 +136,12 @@ public final class MergeTables implements AutoCloseable {
   }
 
   public String fileColumn() {
-    return RowLocationColumns.declaredName(declared, OriginColumns.FILE)
+    return RowLocationColumns.declaredName(declared, MetadataColumns.FILE)
         .orElse(RowLocationColumns.FILE);
   }
 
   public String positionColumn() {
-    return RowLocationColumns.declaredName(declared, OriginColumns.POSITION)
+    return RowLocationColumns.declaredName(declared, MetadataColumns.POSITION)
         .orElse(RowLocationColumns.POSITION);
   }
 

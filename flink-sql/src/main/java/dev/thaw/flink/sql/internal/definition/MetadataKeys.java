@@ -2,7 +2,7 @@ package dev.thaw.flink.sql.internal.definition;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.source.ThawSource;
-import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.flink.table.api.DataTypes;
@@ -17,10 +17,10 @@ public final class MetadataKeys {
   public static Map<String, DataType> types() {
     Map<String, DataType> types = new LinkedHashMap<>();
     // Flink asks for them in this order, and the source takes those of the commit last.
-    types.put(OriginColumns.FILE.name(), DataTypes.STRING());
-    types.put(OriginColumns.POSITION.name(), DataTypes.BIGINT());
-    types.put(OriginColumns.ROW_ID.name(), DataTypes.BIGINT());
-    types.put(OriginColumns.LAST_UPDATED.name(), DataTypes.BIGINT());
+    types.put(MetadataColumns.FILE.name(), DataTypes.STRING());
+    types.put(MetadataColumns.POSITION.name(), DataTypes.BIGINT());
+    types.put(MetadataColumns.ROW_ID.name(), DataTypes.BIGINT());
+    types.put(MetadataColumns.LAST_UPDATED.name(), DataTypes.BIGINT());
     types.put(ThawSource.COMMIT_SNAPSHOT_ID, DataTypes.BIGINT());
     types.put(ThawSource.COMMIT_TIMESTAMP, DataTypes.TIMESTAMP_LTZ(3));
     return types;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.definition.MetadataKeys;
 import dev.thaw.internal.operation.edit.StatementKind;
-import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.schema.Field;
 import java.util.List;
 import java.util.Objects;
@@ -33,8 +33,8 @@ public final class RowLocationColumns {
 
   public static List<Column> of(ResolvedSchema declared, StatementKind kind) {
     return List.of(
-        find(declared, kind, FILE, OriginColumns.FILE),
-        find(declared, kind, POSITION, OriginColumns.POSITION));
+        find(declared, kind, FILE, MetadataColumns.FILE),
+        find(declared, kind, POSITION, MetadataColumns.POSITION));
   }
 
   private static Column find(
@@ -95,8 +95,8 @@ public final class RowLocationColumns {
   /** Flink allows one column for each key, so those that are declared stay the only ones. */
   public static Schema added(Schema schema) {
     Schema.Builder builder = Schema.newBuilder().fromSchema(schema);
-    add(builder, schema, FILE, OriginColumns.FILE);
-    add(builder, schema, POSITION, OriginColumns.POSITION);
+    add(builder, schema, FILE, MetadataColumns.FILE);
+    add(builder, schema, POSITION, MetadataColumns.POSITION);
     return builder.build();
   }
 

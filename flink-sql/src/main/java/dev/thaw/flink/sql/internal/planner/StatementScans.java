@@ -14,8 +14,9 @@ import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.operation.edit.TableRead;
+import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
-import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -65,7 +66,7 @@ public final class StatementScans {
     TableMetadata metadata =
         StatementVersions.first(session, CompiledPlans.isBeingTranslated(), loaded);
     boolean locatesRows =
-        names.containsAll(List.of(OriginColumns.FILE.name(), OriginColumns.POSITION.name()));
+        names.containsAll(List.of(MetadataColumns.FILE.name(), MetadataColumns.POSITION.name()));
     if (!ReadSettings.of(target.readOptions()).scansHead()) {
       DataStream<RowData> rows = source.build(env, metadata);
       remember(
@@ -74,7 +75,7 @@ public final class StatementScans {
     }
     Schema schema = metadata.schema();
     StructType columns =
-        OriginColumns.orStored(
+        Query.columnsOrMetadataOf(
             schema,
             names.stream()
                 .filter(

@@ -11,10 +11,7 @@ import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
-import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
-import dev.thaw.internal.read.diff.Query;
-import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -127,14 +124,13 @@ public final class StoredRows implements Serializable {
                   columns.field(position).name(),
                   wanted.stream().map(row -> row.get(position)).filter(Objects::nonNull).toList()));
     }
-    Query query = Query.scan(columns, Condition.bind(filter, schema));
     Map<List<Object>, Row> found = new HashMap<>();
-    try (Cursor<ChangeBatch> batches =
+    try (Cursor<Batch> batches =
         new Differ(table, metadata, Workspace.standard())
-            .diff(null, snapshot, query, ReaderPartition.whole())) {
-      for (ChangeBatch batch = batches.next(); batch != null; batch = batches.next()) {
+            .scan(snapshot, columns, Condition.bind(filter, schema))) {
+      for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
         for (int i = 0; i < batch.size(); i++) {
-          Row row = JavaValues.row(columns, batch.rows(), i);
+          Row row = JavaValues.row(columns, batch, i);
           found.put(keyOf(row), row);
         }
       }

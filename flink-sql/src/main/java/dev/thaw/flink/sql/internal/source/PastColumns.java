@@ -8,7 +8,7 @@ import dev.thaw.flink.sql.internal.definition.FlinkSchema;
 import dev.thaw.flink.sql.internal.table.Declaration;
 import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.snapshot.files.Projections;
+import dev.thaw.internal.read.diff.Query;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Type;
@@ -43,9 +43,7 @@ public final class PastColumns {
     }
     Declaration declaration = Declaration.checked(declared, target.schema());
     checkUnambiguous(
-        "",
-        Projections.named(target.schema(), declaration.columns().getFieldNames()),
-        past.struct());
+        "", Query.columnsOf(target.schema(), declaration.columns().getFieldNames()), past.struct());
     if (!declaration.key().isEmpty() && !past.keyIds().equals(target.schema().keyIds())) {
       throw refusal("the primary key was another");
     }

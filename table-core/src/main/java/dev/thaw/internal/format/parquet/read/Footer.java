@@ -10,14 +10,13 @@ import dev.thaw.internal.format.parquet.encoding.Thrift;
 import dev.thaw.io.InputFile;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 
 /** A file's schema and row groups. */
-public final class Footer {
+final class Footer {
   private static final int MAGIC = 0x31524150; // PAR1
   private static final int ENCRYPTED_MAGIC = 0x45524150; // PARE
   private static final int TRAILER_BYTES = 8;
@@ -53,12 +52,7 @@ public final class Footer {
         rows == metadata.getNum_rows(), "its row groups have fewer rows than it has");
   }
 
-  /** For a file outside any partition. */
-  public static Footer read(InputFile file, NameMapping mapping) {
-    return read(file, mapping, new AbsentColumns(file.location(), Map.of()));
-  }
-
-  public static Footer read(InputFile file, NameMapping mapping, AbsentColumns absent) {
+  static Footer read(InputFile file, NameMapping mapping, AbsentColumns absent) {
     try {
       FileTail tail = new FileTail(file);
       ByteSource footer = footerBytes(file, tail);
@@ -110,7 +104,7 @@ public final class Footer {
             + " that has its keys.");
   }
 
-  public boolean stores(int fieldId) {
+  boolean stores(int fieldId) {
     return schema.column(fieldId) != null;
   }
 
@@ -123,11 +117,11 @@ public final class Footer {
     return rowGroups;
   }
 
-  public boolean isWrittenByThaw() {
+  boolean isWrittenByThaw() {
     return metadata.isSetCreated_by() && metadata.getCreated_by().startsWith("thaw ");
   }
 
-  public long rowCount() {
+  long rowCount() {
     return metadata.getNum_rows();
   }
 

@@ -1,4 +1,4 @@
-package dev.thaw.internal.read.diff;
+package dev.thaw.internal.read.index;
 
 import static dev.thaw.testing.Warehouse.KEYED;
 import static dev.thaw.testing.Warehouse.deleteWhere;
@@ -8,7 +8,8 @@ import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.spill.Workspace;
-import dev.thaw.internal.snapshot.files.Projections;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
@@ -56,7 +57,7 @@ class RowCacheTest {
     }
     Query query =
         new Query(
-            seed == 3 ? Projections.named(KEYED, List.of("v")) : KEYED.struct(),
+            seed == 3 ? Query.columnsOf(KEYED, List.of("v")) : KEYED.struct(),
             Condition.bind(seed > 3 ? Filter.greater("id", 20L) : Filter.all(), KEYED),
             KEYED.keyIds(),
             beforeImages);
@@ -174,8 +175,7 @@ class RowCacheTest {
             .build();
     Table table = Warehouse.newTable(folder, narrow, "");
     Query query =
-        new Query(
-            Projections.named(narrow, List.of("v")), Condition.always(), narrow.keyIds(), true);
+        new Query(Query.columnsOf(narrow, List.of("v")), Condition.always(), narrow.keyIds(), true);
     long first = Warehouse.insert(table, Row.of(1, "a"), Row.of(2, "b"), Row.of(3, "c"));
     long second = Warehouse.insert(table, Row.of(3, "d"));
 
@@ -220,7 +220,7 @@ class RowCacheTest {
         "t",
         new CachePolicy(maxBytes, workspace) {
           @Override
-          boolean shouldFill(UpsertStep step) {
+          boolean shouldFill(RowCache.Upsert step) {
             return true;
           }
         },

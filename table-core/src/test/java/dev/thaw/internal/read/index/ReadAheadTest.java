@@ -1,9 +1,10 @@
-package dev.thaw.internal.data.spill;
+package dev.thaw.internal.read.index;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.encoding.ByteReader;
+import dev.thaw.internal.data.spill.Records;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

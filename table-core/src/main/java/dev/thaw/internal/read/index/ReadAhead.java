@@ -1,6 +1,7 @@
-package dev.thaw.internal.data.spill;
+package dev.thaw.internal.read.index;
 
 import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.data.spill.Records;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.ArrayList;
@@ -58,8 +59,7 @@ final class ReadAhead extends Records {
         return false;
       }
     }
-    showStored(window.array(), nextRecord);
-    nextRecord = keyStart + length;
+    nextRecord = pointAtStored(window.array(), nextRecord);
     return true;
   }
 

@@ -6,12 +6,13 @@ import dev.thaw.internal.format.RowFileWriter;
 import dev.thaw.io.Storage;
 import dev.thaw.schema.StructType;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Cuts batches into row groups. After any failure it refuses to go on, since its columns may
  * disagree.
  */
-public final class FileWriter implements RowFileWriter {
+public final class ParquetWriter implements RowFileWriter {
   private final String location;
   private final ParquetSettings options;
   private final FileLayout layout;
@@ -22,12 +23,23 @@ public final class FileWriter implements RowFileWriter {
   private boolean usable = true;
   private boolean closed;
 
-  public FileWriter(Storage storage, String location, StructType columns, ParquetSettings options) {
+  private ParquetWriter(
+      Storage storage, String location, StructType columns, ParquetSettings options) {
     this.location = location;
     this.options = options;
     layout = new FileLayout(columns);
     out = new FileOutput(storage, location);
     footer = new FooterBuilder(layout, out);
+  }
+
+  public static RowFileWriter create(
+      Storage storage, String location, StructType columns, Map<String, String> properties) {
+    return new ParquetWriter(storage, location, columns, ParquetSettings.parse(properties));
+  }
+
+  /** Rejects the {@code write.parquet.*} properties that {@link #create} would reject. */
+  public static void checkProperties(Map<String, String> properties) {
+    ParquetSettings.parse(properties);
   }
 
   @Override

@@ -1,4 +1,4 @@
-package dev.thaw.internal.format.parquet;
+package dev.thaw.internal.format.parquet.read;
 
 import dev.thaw.error.CorruptFileException;
 import dev.thaw.internal.data.vector.Batch;
@@ -6,11 +6,9 @@ import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.format.AbsentColumns;
 import dev.thaw.internal.format.NameMapping;
 import dev.thaw.internal.format.RowFileReader;
-import dev.thaw.internal.format.parquet.read.BatchCursor;
-import dev.thaw.internal.format.parquet.read.Footer;
-import dev.thaw.internal.format.parquet.read.RowGroupPruner;
 import dev.thaw.io.InputFile;
 import dev.thaw.schema.StructType;
+import java.util.Map;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads Parquet files from any writer. */
@@ -37,6 +35,12 @@ public final class ParquetReader implements RowFileReader {
       }
       throw failure;
     }
+  }
+
+  /** Whether the footer names Thaw as the file's writer. The file stays open. */
+  public static boolean isWrittenByThaw(InputFile file) {
+    return Footer.read(file, NameMapping.NONE, new AbsentColumns(file.location(), Map.of()))
+        .isWrittenByThaw();
   }
 
   @Override

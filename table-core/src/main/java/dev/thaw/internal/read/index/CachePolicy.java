@@ -1,8 +1,8 @@
-package dev.thaw.internal.read.diff;
+package dev.thaw.internal.read.index;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.data.spill.Workspace;
-import dev.thaw.internal.snapshot.files.OriginColumns;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 
 /** When a {@link RowCache} is worth filling, and how large it may grow. */
 class CachePolicy {
@@ -25,7 +25,7 @@ class CachePolicy {
   }
 
   /** True once searches that a cache would have spared have cost as much as filling it. */
-  boolean shouldFill(UpsertStep step) {
+  boolean shouldFill(RowCache.Upsert step) {
     long searched =
         step.searchedFiles().stream()
             .mapToLong(entry -> entry.file().recordCount() + ROWS_PER_FILE)
@@ -37,11 +37,10 @@ class CachePolicy {
         || !total.matches("\\d{1,18}")
         || searched
             < Math.max(LEAST_ROWS_SEARCHED, LEAST_ROWS_SEARCHED_PER_KEY * step.changedKeys())
-        || step.reading().query().columns().fields().stream()
-            .anyMatch(OriginColumns.ALL::contains)) {
+        || step.shape().columns().fields().stream().anyMatch(MetadataColumns.ALL::contains)) {
       return false;
     }
-    int readers = step.reading().share() instanceof ReaderPartition.ByHash hash ? hash.count() : 1;
+    int readers = step.shape().readers();
     searches += Math.min(1, (double) searched * readers / Math.max(1, Long.parseLong(total)));
     if (searches < searchesBeforeFill) {
       return false;

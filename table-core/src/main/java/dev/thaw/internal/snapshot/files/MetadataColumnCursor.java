@@ -9,6 +9,7 @@ import dev.thaw.internal.data.vector.LongVector;
 import dev.thaw.internal.data.vector.Vector;
 import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Types;
@@ -17,24 +18,27 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Reads rows of a data file, and fills in the {@link OriginColumns} among their columns. */
-final class OriginCursor implements Cursor<Batch> {
+/** Reads rows of a data file, and fills in the {@link MetadataColumns} among their columns. */
+final class MetadataColumnCursor implements Cursor<Batch> {
   private final ManifestEntry entry;
   private final List<Field> columns;
   private final Cursor<Batch> stored;
   private final IntIterator positions;
 
-  OriginCursor(RowFileReader reader, ManifestEntry entry, StructType columns, RoaringBitmap rows) {
+  MetadataColumnCursor(
+      RowFileReader reader, ManifestEntry entry, StructType columns, RoaringBitmap rows) {
     this.entry = entry;
     this.columns = columns.fields();
     this.positions = rows.clone().getIntIterator();
     this.stored =
         reader.read(
-            new StructType(this.columns.stream().filter(OriginCursor::mayBeStored).toList()), rows);
+            new StructType(
+                this.columns.stream().filter(MetadataColumnCursor::mayBeStored).toList()),
+            rows);
   }
 
   private static boolean mayBeStored(Field field) {
-    return field.id() != OriginColumns.FILE.id() && field.id() != OriginColumns.POSITION.id();
+    return field.id() != MetadataColumns.FILE.id() && field.id() != MetadataColumns.POSITION.id();
   }
 
   @Override
@@ -54,7 +58,7 @@ final class OriginCursor implements Cursor<Batch> {
       if (mayBeStored(field)) {
         vectors[i] = inherited(field, batch.column(nextStored++), position);
       } else {
-        vectors[i] = field.id() == OriginColumns.FILE.id() ? location(batch.size()) : position;
+        vectors[i] = field.id() == MetadataColumns.FILE.id() ? location(batch.size()) : position;
       }
     }
     return new Batch(vectors, batch.size());
@@ -72,8 +76,8 @@ final class OriginCursor implements Cursor<Batch> {
   /** A row without stored lineage takes it from its file, once the file has a range of row ids. */
   private Vector inherited(Field field, Vector values, LongVector position) {
     Long firstRowId = entry.file().details().firstRowId();
-    boolean isRowId = field.id() == OriginColumns.ROW_ID.id();
-    if (firstRowId == null || !(isRowId || field.id() == OriginColumns.LAST_UPDATED.id())) {
+    boolean isRowId = field.id() == MetadataColumns.ROW_ID.id();
+    if (firstRowId == null || !(isRowId || field.id() == MetadataColumns.LAST_UPDATED.id())) {
       return values;
     }
     LongVector filled = (LongVector) Vector.of(Types.LONG, position.size());

@@ -67,7 +67,7 @@ class ProcedureArgumentsTest extends SqlTestBase {
   void everyProcedureRefusesAnArgumentThatItLacks() throws Exception {
     List<Path> before = files();
     for (String name : lake().listProcedures("sys")) {
-      List<ArgumentHint> parameters = ((CheckedProcedure) procedure(name)).parameters();
+      List<CheckedProcedure.Argument> parameters = ((CheckedProcedure) procedure(name)).arguments();
       String required =
           parameters.stream()
               .filter(parameter -> !parameter.isOptional())
@@ -139,8 +139,8 @@ class ProcedureArgumentsTest extends SqlTestBase {
     }
   }
 
-  private static String valueFor(ArgumentHint parameter) {
-    return switch (parameter.type().value()) {
+  private static String valueFor(CheckedProcedure.Argument parameter) {
+    return switch (parameter.type()) {
       case "STRING" -> "'t'";
       case "BIGINT" -> "1";
       default -> FUTURE;

@@ -1,7 +1,9 @@
 package dev.thaw.internal.operation.edit;
 
 import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.write.files.WritePlan;
 import java.io.Serializable;
+import java.time.Instant;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +31,15 @@ public sealed interface OverwriteScope extends Serializable {
    *
    * @param zone the time zone in which the user sees hours, days, months and years
    */
-  record Partitions(ZoneId zone) implements OverwriteScope {}
+  record Partitions(ZoneId zone) implements OverwriteScope {
+    /**
+     * Fails before any row is written if the table's time partitions do not line up with the zone.
+     */
+    public static Partitions checked(WritePlan plan, ZoneId zone) {
+      new ZoneCheck(plan, zone).checkOffsetsFrom(Instant.now());
+      return new Partitions(zone);
+    }
+  }
 
   /** Only those whose key a new row has. */
   record SameKeys() implements OverwriteScope {}

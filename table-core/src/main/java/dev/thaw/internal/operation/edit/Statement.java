@@ -3,9 +3,14 @@ package dev.thaw.internal.operation.edit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.error.CommitConflictException;
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.read.deletes.LiveFiles;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.WritePlan;
 import java.io.Serializable;
 import java.util.List;
@@ -31,6 +36,22 @@ public record Statement(
     kind.copiesOnWrite(plan.properties());
     kind.isSerializable(plan.properties());
     reads = List.copyOf(reads);
+  }
+
+  /**
+   * Estimates the work of a DELETE from metadata: the size of the files in which some rows, but not
+   * all, may match.
+   */
+  public static long bytesToDelete(
+      TableHandle table, CommitTarget destination, Condition condition) {
+    TableMetadata metadata = table.metadata();
+    RowPredicate test = new RowPredicate.Passing(condition);
+    return new LiveFiles(table, metadata, destination.parentIn(metadata), 0)
+        .data().stream()
+            .map(ManifestEntry::file)
+            .filter(file -> test.onFile(file, metadata.layout()) == RowPredicate.Verdict.SOME)
+            .mapToLong(ContentFile::sizeInBytes)
+            .sum();
   }
 
   /** The same statement, run as another job. */

@@ -29,11 +29,11 @@ import org.jspecify.annotations.Nullable;
  * years that the user sees. Iceberg partitions a timestamp with a zone by UTC, so one day in Berlin
  * lies in two partitions, and shares each with a neighbouring day.
  */
-public record ZoneCheck(WritePlan plan, ZoneId zone) {
+record ZoneCheck(WritePlan plan, ZoneId zone) {
   private static final int SECONDS_PER_HOUR = 3600;
 
   /** Before any row is written: checks each offset that the zone has now or will have. */
-  public void checkOffsetsFrom(Instant now) {
+  void checkOffsetsFrom(Instant now) {
     ZoneRules rules = zone.getRules();
     List<ZoneOffset> offsets = new ArrayList<>(List.of(rules.getOffset(now)));
     rules.getTransitions().stream()

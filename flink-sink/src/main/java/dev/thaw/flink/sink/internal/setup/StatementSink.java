@@ -77,6 +77,13 @@ public final class StatementSink {
     return new WriteSettings(new OptionValues(options)).destination();
   }
 
+  /** See {@link Statement#bytesToDelete}. */
+  public static long bytesToDelete(
+      TableLoader loader, Map<String, String> options, Condition condition) {
+    return Statement.bytesToDelete(
+        TableAccess.handle(loader.load()), destination(options), condition);
+  }
+
   /** The table's layout as of now, which the statement writes for. */
   public WritePlan plan() {
     return statement.plan();

@@ -12,13 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code CALL sys.alter_table}, for the changes that Flink's {@code ALTER TABLE} cannot say. */
 public record AlterTable(Tables tables) implements CheckedProcedure {
-  @ProcedureHint(
-      arguments = {
-        @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-        @ArgumentHint(name = "changes", type = @DataTypeHint("STRING"))
-      },
-      output = @DataTypeHint("ROW<schema_id INT, spec_id INT>"))
-  public Row[] call(ProcedureContext context, @Nullable String table, @Nullable String changes) {
+  @ProcedureHint(output = @DataTypeHint("ROW<schema_id INT, spec_id INT>"))
+  public Row[] call(
+      ProcedureContext context,
+      @ArgumentHint(name = "table") @Nullable String table,
+      @ArgumentHint(name = "changes") @Nullable String changes) {
     String clauses = Arguments.required("changes", changes);
     TableMetadata altered =
         TableEdit.commit(tables.load(table), edit -> AlterClauses.apply(clauses, edit));

@@ -17,34 +17,18 @@ public final class BranchProcedures {
 
   /** {@code create_branch}. */
   public record Create(Tables tables) implements CheckedProcedure {
-    @ProcedureHint(
-        arguments = {
-          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "branch", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "snapshot_id", type = @DataTypeHint("BIGINT"), isOptional = true),
-          @ArgumentHint(name = "max_ref_age", type = @DataTypeHint("STRING"), isOptional = true),
-          @ArgumentHint(
-              name = "min_snapshots_to_keep",
-              type = @DataTypeHint("INT"),
-              isOptional = true),
-          @ArgumentHint(
-              name = "max_snapshot_age",
-              type = @DataTypeHint("STRING"),
-              isOptional = true),
-          @ArgumentHint(name = "if_not_exists", type = @DataTypeHint("BOOLEAN"), isOptional = true),
-          @ArgumentHint(name = "or_replace", type = @DataTypeHint("BOOLEAN"), isOptional = true)
-        },
-        output = @DataTypeHint(RESULT))
+    @ProcedureHint(output = @DataTypeHint(RESULT))
     public Row[] call(
         ProcedureContext context,
-        @Nullable String table,
-        @Nullable String branch,
-        @Nullable Long snapshotId,
-        @Nullable String maxRefAge,
-        @Nullable Integer minSnapshotsToKeep,
-        @Nullable String maxSnapshotAge,
-        @Nullable Boolean ifNotExists,
-        @Nullable Boolean orReplace) {
+        @ArgumentHint(name = "table") @Nullable String table,
+        @ArgumentHint(name = "branch") @Nullable String branch,
+        @ArgumentHint(name = "snapshot_id", isOptional = true) @Nullable Long snapshotId,
+        @ArgumentHint(name = "max_ref_age", isOptional = true) @Nullable String maxRefAge,
+        @ArgumentHint(name = "min_snapshots_to_keep", isOptional = true)
+            @Nullable Integer minSnapshotsToKeep,
+        @ArgumentHint(name = "max_snapshot_age", isOptional = true) @Nullable String maxSnapshotAge,
+        @ArgumentHint(name = "if_not_exists", isOptional = true) @Nullable Boolean ifNotExists,
+        @ArgumentHint(name = "or_replace", isOptional = true) @Nullable Boolean orReplace) {
       NewRef ref = tables.load(table).refs().newBranch(Arguments.required("branch", branch));
       keep(RefArguments.apply(ref, snapshotId, maxRefAge), minSnapshotsToKeep, maxSnapshotAge);
       return new Row[] {Row.of(branch, RefArguments.create(ref, ifNotExists, orReplace))};
@@ -53,30 +37,17 @@ public final class BranchProcedures {
 
   /** {@code replace_branch}. */
   public record Replace(Tables tables) implements CheckedProcedure {
-    @ProcedureHint(
-        arguments = {
-          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "branch", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "snapshot_id", type = @DataTypeHint("BIGINT"), isOptional = true),
-          @ArgumentHint(name = "max_ref_age", type = @DataTypeHint("STRING"), isOptional = true),
-          @ArgumentHint(
-              name = "min_snapshots_to_keep",
-              type = @DataTypeHint("INT"),
-              isOptional = true),
-          @ArgumentHint(
-              name = "max_snapshot_age",
-              type = @DataTypeHint("STRING"),
-              isOptional = true)
-        },
-        output = @DataTypeHint(RESULT))
+    @ProcedureHint(output = @DataTypeHint(RESULT))
     public Row[] call(
         ProcedureContext context,
-        @Nullable String table,
-        @Nullable String branch,
-        @Nullable Long snapshotId,
-        @Nullable String maxRefAge,
-        @Nullable Integer minSnapshotsToKeep,
-        @Nullable String maxSnapshotAge) {
+        @ArgumentHint(name = "table") @Nullable String table,
+        @ArgumentHint(name = "branch") @Nullable String branch,
+        @ArgumentHint(name = "snapshot_id", isOptional = true) @Nullable Long snapshotId,
+        @ArgumentHint(name = "max_ref_age", isOptional = true) @Nullable String maxRefAge,
+        @ArgumentHint(name = "min_snapshots_to_keep", isOptional = true)
+            @Nullable Integer minSnapshotsToKeep,
+        @ArgumentHint(name = "max_snapshot_age", isOptional = true)
+            @Nullable String maxSnapshotAge) {
       NewRef ref = tables.load(table).refs().newBranch(Arguments.required("branch", branch));
       keep(RefArguments.apply(ref, snapshotId, maxRefAge), minSnapshotsToKeep, maxSnapshotAge);
       return new Row[] {Row.of(branch, ref.replace().id())};
@@ -85,18 +56,12 @@ public final class BranchProcedures {
 
   /** {@code drop_branch}. */
   public record Drop(Tables tables) implements CheckedProcedure {
-    @ProcedureHint(
-        arguments = {
-          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "branch", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "if_exists", type = @DataTypeHint("BOOLEAN"), isOptional = true)
-        },
-        output = @DataTypeHint("ROW<branch STRING, dropped BOOLEAN>"))
+    @ProcedureHint(output = @DataTypeHint("ROW<branch STRING, dropped BOOLEAN>"))
     public Row[] call(
         ProcedureContext context,
-        @Nullable String table,
-        @Nullable String branch,
-        @Nullable Boolean ifExists) {
+        @ArgumentHint(name = "table") @Nullable String table,
+        @ArgumentHint(name = "branch") @Nullable String branch,
+        @ArgumentHint(name = "if_exists", isOptional = true) @Nullable Boolean ifExists) {
       Table target = tables.load(table);
       boolean dropped = target.refs().dropBranch(Arguments.required("branch", branch));
       RefArguments.checkDropped(dropped, ifExists, target, "branch '" + branch + "'");

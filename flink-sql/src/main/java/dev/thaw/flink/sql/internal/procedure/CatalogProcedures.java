@@ -6,12 +6,10 @@ import dev.thaw.error.MissingFileException;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.table.Table;
-import java.util.Map;
 import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.procedure.ProcedureContext;
-import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
@@ -19,29 +17,17 @@ import org.jspecify.annotations.Nullable;
 public final class CatalogProcedures {
   private CatalogProcedures() {}
 
-  static Map<String, Procedure> of(Tables tables) {
-    return Map.of(
-        "register_table",
-        new Register(tables),
-        "unregister_table",
-        new Unregister(tables),
-        "rename_table",
-        new Rename(tables));
-  }
-
   /** {@code register_table}. */
   public record Register(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
-        arguments = {
-          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "metadata_file", type = @DataTypeHint("STRING"))
-        },
         output =
             @DataTypeHint(
                 "ROW<current_snapshot_id BIGINT, total_records_count BIGINT, total_data_files_count"
                     + " BIGINT>"))
     public Row[] call(
-        ProcedureContext context, @Nullable String table, @Nullable String metadataFile) {
+        ProcedureContext context,
+        @ArgumentHint(name = "table") @Nullable String table,
+        @ArgumentHint(name = "metadata_file") @Nullable String metadataFile) {
       Table registered =
           tables
               .catalog()
@@ -66,10 +52,9 @@ public final class CatalogProcedures {
    * again.
    */
   public record Unregister(Tables tables) implements CheckedProcedure {
-    @ProcedureHint(
-        arguments = @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-        output = @DataTypeHint("ROW<metadata_file STRING>"))
-    public Row[] call(ProcedureContext context, @Nullable String table) {
+    @ProcedureHint(output = @DataTypeHint("ROW<metadata_file STRING>"))
+    public Row[] call(
+        ProcedureContext context, @ArgumentHint(name = "table") @Nullable String table) {
       String file;
       try {
         file = TableAccess.handle(tables.load(table)).refreshVersion().file();
@@ -84,13 +69,11 @@ public final class CatalogProcedures {
 
   /** {@code rename_table}, which unlike {@code ALTER TABLE} can change the database. */
   public record Rename(Tables tables) implements CheckedProcedure {
-    @ProcedureHint(
-        arguments = {
-          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "to", type = @DataTypeHint("STRING"))
-        },
-        output = @DataTypeHint("ROW<new_name STRING>"))
-    public Row[] call(ProcedureContext context, @Nullable String table, @Nullable String to) {
+    @ProcedureHint(output = @DataTypeHint("ROW<new_name STRING>"))
+    public Row[] call(
+        ProcedureContext context,
+        @ArgumentHint(name = "table") @Nullable String table,
+        @ArgumentHint(name = "to") @Nullable String to) {
       TableName target = tables.name(Arguments.required("to", to));
       tables.catalog().renameTable(tables.name(table), target);
       return new Row[] {Row.of(target.toString())};

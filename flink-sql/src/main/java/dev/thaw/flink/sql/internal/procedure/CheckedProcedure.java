@@ -3,29 +3,55 @@ package dev.thaw.flink.sql.internal.procedure;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.option.Spelling;
 import dev.thaw.flink.sql.internal.planner.ArgumentNames;
+import java.lang.reflect.Parameter;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.apache.flink.table.annotation.ArgumentHint;
-import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.procedures.Procedure;
+import org.apache.flink.table.types.utils.TypeConversions;
 
 /** A procedure that refuses an argument name it does not have. See {@link ArgumentNames}. */
 public interface CheckedProcedure extends Procedure, BiConsumer<List<String>, CatalogManager> {
+  /** A procedure's argument, with its type in SQL's spelling. */
+  record Argument(String name, String type, boolean isOptional) {
+    private static Argument of(Parameter parameter) {
+      ArgumentHint hint = parameter.getAnnotation(ArgumentHint.class);
+      String type =
+          hint.type().value().isEmpty()
+              ? TypeConversions.fromClassToDataType(parameter.getType()).orElseThrow().toString()
+              : hint.type().value();
+      return new Argument(hint.name(), type, hint.isOptional());
+    }
+  }
+
   Tables tables();
 
-  default List<ArgumentHint> parameters() {
+  /** The arguments that the {@code call} method declares, in order. */
+  default List<Argument> arguments() {
     return Stream.of(getClass().getMethods())
-        .flatMap(method -> Stream.of(method.getAnnotationsByType(ProcedureHint.class)))
-        .flatMap(hint -> Stream.of(hint.arguments()))
+        .flatMap(method -> Stream.of(method.getParameters()))
+        .filter(parameter -> parameter.isAnnotationPresent(ArgumentHint.class))
+        .map(Argument::of)
+        .toList();
+  }
+
+  /** An argument in the form that the command still reads. */
+  record Named(String name, SqlType type) {}
+
+  record SqlType(String value) {}
+
+  default List<Named> parameters() {
+    return arguments().stream()
+        .map(each -> new Named(each.name(), new SqlType(each.type())))
         .toList();
   }
 
   /** Checks the names that the call was written with. */
   @Override
   default void accept(List<String> given, CatalogManager session) {
-    List<String> known = parameters().stream().map(ArgumentHint::name).toList();
+    List<String> known = arguments().stream().map(Argument::name).toList();
     for (String name : given) {
       if (!known.contains(name)) {
         throw new InvalidInputException(

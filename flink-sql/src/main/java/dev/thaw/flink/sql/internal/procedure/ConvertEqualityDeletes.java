@@ -18,15 +18,14 @@ import org.jspecify.annotations.Nullable;
 /** {@code CALL sys.convert_equality_deletes}. */
 public record ConvertEqualityDeletes(Tables tables) implements CheckedProcedure {
   @ProcedureHint(
-      arguments = {
-        @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-        @ArgumentHint(name = "branch", type = @DataTypeHint("STRING"), isOptional = true)
-      },
       output =
           @DataTypeHint(
               "ROW<converted_equality_delete_files_count INT, added_position_delete_files_count"
                   + " INT>"))
-  public Row[] call(ProcedureContext context, @Nullable String table, @Nullable String branch) {
+  public Row[] call(
+      ProcedureContext context,
+      @ArgumentHint(name = "table") @Nullable String table,
+      @ArgumentHint(name = "branch", isOptional = true) @Nullable String branch) {
     TableHandle handle = TableAccess.handle(tables.load(table));
     CompactionResult outcome =
         new Conversion(handle, Objects.requireNonNullElse(branch, History.MAIN))

@@ -19,22 +19,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record ExpireSnapshots(Tables tables) implements CheckedProcedure {
   @ProcedureHint(
-      arguments = {
-        @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-        @ArgumentHint(name = "older_than", type = @DataTypeHint("TIMESTAMP(3)"), isOptional = true),
-        @ArgumentHint(name = "retain_last", type = @DataTypeHint("INT"), isOptional = true),
-        @ArgumentHint(
-            name = "max_concurrent_deletes",
-            type = @DataTypeHint("INT"),
-            isOptional = true),
-        @ArgumentHint(name = "stream_results", type = @DataTypeHint("BOOLEAN"), isOptional = true),
-        @ArgumentHint(name = "snapshot_ids", type = @DataTypeHint("STRING"), isOptional = true),
-        @ArgumentHint(
-            name = "clean_expired_metadata",
-            type = @DataTypeHint("BOOLEAN"),
-            isOptional = true),
-        @ArgumentHint(name = "dry_run", type = @DataTypeHint("BOOLEAN"), isOptional = true)
-      },
       output =
           @DataTypeHint(
               "ROW<deleted_data_files_count BIGINT, deleted_position_delete_files_count BIGINT,"
@@ -43,14 +27,17 @@ public record ExpireSnapshots(Tables tables) implements CheckedProcedure {
                   + " BIGINT>"))
   public Row[] call(
       ProcedureContext context,
-      @Nullable String table,
-      @Nullable LocalDateTime olderThan,
-      @Nullable Integer retainLast,
-      @Nullable Integer maxConcurrentDeletes,
-      @Nullable Boolean streamResults,
-      @Nullable String snapshotIds,
-      @Nullable Boolean cleanExpiredMetadata,
-      @Nullable Boolean dryRun) {
+      @ArgumentHint(name = "table") @Nullable String table,
+      @ArgumentHint(name = "older_than", type = @DataTypeHint("TIMESTAMP(3)"), isOptional = true)
+          @Nullable LocalDateTime olderThan,
+      @ArgumentHint(name = "retain_last", isOptional = true) @Nullable Integer retainLast,
+      @ArgumentHint(name = "max_concurrent_deletes", isOptional = true)
+          @Nullable Integer maxConcurrentDeletes,
+      @ArgumentHint(name = "stream_results", isOptional = true) @Nullable Boolean streamResults,
+      @ArgumentHint(name = "snapshot_ids", isOptional = true) @Nullable String snapshotIds,
+      @ArgumentHint(name = "clean_expired_metadata", isOptional = true)
+          @Nullable Boolean cleanExpiredMetadata,
+      @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun) {
     SnapshotExpiry expiry = tables.load(table).cleanup().newExpiry();
     if (olderThan != null) {
       expiry.olderThan(Arguments.instant(context, olderThan));

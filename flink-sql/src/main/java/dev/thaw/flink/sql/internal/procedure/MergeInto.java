@@ -36,15 +36,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record MergeInto(Tables tables, org.apache.flink.table.catalog.Catalog catalog)
     implements CheckedProcedure {
-  public static final String NAME = "merge_into";
 
   @ProcedureHint(
-      arguments = {
-        @ArgumentHint(name = "statement", type = @DataTypeHint("STRING")),
-        @ArgumentHint(name = "setup", type = @DataTypeHint("STRING"), isOptional = true)
-      },
       output = @DataTypeHint("ROW<inserted_rows BIGINT, updated_rows BIGINT, deleted_rows BIGINT>"))
-  public Row[] call(ProcedureContext context, @Nullable String statement, @Nullable String setup)
+  public Row[] call(
+      ProcedureContext context,
+      @ArgumentHint(name = "statement") @Nullable String statement,
+      @ArgumentHint(name = "setup", isOptional = true) @Nullable String setup)
       throws InterruptedException, ExecutionException {
     CatalogManager caller = tables.session();
     MergeStatement merge = MergeStatement.parse(Arguments.required("statement", statement));

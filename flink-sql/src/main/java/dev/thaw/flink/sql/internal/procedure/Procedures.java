@@ -16,16 +16,35 @@ public final class Procedures {
     return database.equalsIgnoreCase(DATABASE) || database.equalsIgnoreCase("system");
   }
 
-  /** By name, in lower case. Make them anew for each call, since they remember its check. */
+  /**
+   * Returns every procedure by its lower-case name. Create them again for each call, since {@link
+   * Tables} remembers that the call's argument names were checked.
+   */
   public static Map<String, Procedure> of(Tables tables, Catalog catalog) {
     ParsedStatements.watch();
     Map<String, Procedure> all = new TreeMap<>();
-    all.putAll(HistoryProcedures.of(tables));
-    all.putAll(CleanupProcedures.of(tables));
-    all.putAll(CompactionProcedures.of(tables));
-    all.putAll(CatalogProcedures.of(tables));
     all.put("alter_table", new AlterTable(tables));
-    all.put(MergeInto.NAME, new MergeInto(tables, catalog));
+    all.put("cherrypick_snapshot", new PublishProcedures.CherryPick(tables));
+    all.put("convert_equality_deletes", new ConvertEqualityDeletes(tables));
+    all.put("create_branch", new BranchProcedures.Create(tables));
+    all.put("create_tag", new TagProcedures.Create(tables));
+    all.put("drop_branch", new BranchProcedures.Drop(tables));
+    all.put("drop_tag", new TagProcedures.Drop(tables));
+    all.put("expire_snapshots", new ExpireSnapshots(tables));
+    all.put("fast_forward", new PublishProcedures.FastForward(tables));
+    all.put("merge_into", new MergeInto(tables, catalog));
+    all.put("publish_changes", new PublishProcedures.Publish(tables));
+    all.put("register_table", new CatalogProcedures.Register(tables));
+    all.put("remove_orphan_files", new RemoveOrphanFiles(tables));
+    all.put("rename_table", new CatalogProcedures.Rename(tables));
+    all.put("replace_branch", new BranchProcedures.Replace(tables));
+    all.put("replace_tag", new TagProcedures.Replace(tables));
+    all.put("rewrite_data_files", new RewriteDataFiles(tables));
+    all.put("rewrite_manifests", new RewriteManifests(tables));
+    all.put("rollback_to_snapshot", new RollbackProcedures.ToSnapshot(tables));
+    all.put("rollback_to_timestamp", new RollbackProcedures.ToTimestamp(tables));
+    all.put("set_current_snapshot", new RollbackProcedures.SetCurrent(tables));
+    all.put("unregister_table", new CatalogProcedures.Unregister(tables));
     return all;
   }
 }

@@ -17,18 +17,13 @@ public final class PublishProcedures {
   /** {@code fast_forward}. */
   public record FastForward(Tables tables) implements CheckedProcedure {
     @ProcedureHint(
-        arguments = {
-          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "branch", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "to", type = @DataTypeHint("STRING"))
-        },
         output =
             @DataTypeHint("ROW<branch_updated STRING, previous_ref BIGINT, updated_ref BIGINT>"))
     public Row[] call(
         ProcedureContext context,
-        @Nullable String table,
-        @Nullable String branch,
-        @Nullable String to) {
+        @ArgumentHint(name = "table") @Nullable String table,
+        @ArgumentHint(name = "branch") @Nullable String branch,
+        @ArgumentHint(name = "to") @Nullable String to) {
       Refs.Move move =
           tables
               .load(table)
@@ -40,13 +35,11 @@ public final class PublishProcedures {
 
   /** {@code cherrypick_snapshot}. */
   public record CherryPick(Tables tables) implements CheckedProcedure {
-    @ProcedureHint(
-        arguments = {
-          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "snapshot_id", type = @DataTypeHint("BIGINT"))
-        },
-        output = @DataTypeHint(RESULT))
-    public Row[] call(ProcedureContext context, @Nullable String table, @Nullable Long snapshotId) {
+    @ProcedureHint(output = @DataTypeHint(RESULT))
+    public Row[] call(
+        ProcedureContext context,
+        @ArgumentHint(name = "table") @Nullable String table,
+        @ArgumentHint(name = "snapshot_id") @Nullable Long snapshotId) {
       return result(
           tables.load(table).refs().cherryPick(Arguments.required("snapshot_id", snapshotId)));
     }
@@ -54,13 +47,11 @@ public final class PublishProcedures {
 
   /** {@code publish_changes}. */
   public record Publish(Tables tables) implements CheckedProcedure {
-    @ProcedureHint(
-        arguments = {
-          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "wap_id", type = @DataTypeHint("STRING"))
-        },
-        output = @DataTypeHint(RESULT))
-    public Row[] call(ProcedureContext context, @Nullable String table, @Nullable String wapId) {
+    @ProcedureHint(output = @DataTypeHint(RESULT))
+    public Row[] call(
+        ProcedureContext context,
+        @ArgumentHint(name = "table") @Nullable String table,
+        @ArgumentHint(name = "wap_id") @Nullable String wapId) {
       return result(tables.load(table).refs().publish(Arguments.required("wap_id", wapId)));
     }
   }

@@ -12,30 +12,21 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code CALL sys.remove_orphan_files}. The first five arguments are Iceberg's, in its order. */
 public record RemoveOrphanFiles(Tables tables) implements CheckedProcedure {
-  @ProcedureHint(
-      arguments = {
-        @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-        @ArgumentHint(name = "older_than", type = @DataTypeHint("TIMESTAMP(3)"), isOptional = true),
-        @ArgumentHint(name = "location", type = @DataTypeHint("STRING"), isOptional = true),
-        @ArgumentHint(name = "dry_run", type = @DataTypeHint("BOOLEAN"), isOptional = true),
-        @ArgumentHint(
-            name = "max_concurrent_deletes",
-            type = @DataTypeHint("INT"),
-            isOptional = true),
-        @ArgumentHint(
-            name = "pending_older_than",
-            type = @DataTypeHint("TIMESTAMP(3)"),
-            isOptional = true)
-      },
-      output = @DataTypeHint("ROW<orphan_file_location STRING>"))
+  @ProcedureHint(output = @DataTypeHint("ROW<orphan_file_location STRING>"))
   public Row[] call(
       ProcedureContext context,
-      @Nullable String table,
-      @Nullable LocalDateTime olderThan,
-      @Nullable String location,
-      @Nullable Boolean dryRun,
-      @Nullable Integer maxConcurrentDeletes,
-      @Nullable LocalDateTime pendingOlderThan) {
+      @ArgumentHint(name = "table") @Nullable String table,
+      @ArgumentHint(name = "older_than", type = @DataTypeHint("TIMESTAMP(3)"), isOptional = true)
+          @Nullable LocalDateTime olderThan,
+      @ArgumentHint(name = "location", isOptional = true) @Nullable String location,
+      @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
+      @ArgumentHint(name = "max_concurrent_deletes", isOptional = true)
+          @Nullable Integer maxConcurrentDeletes,
+      @ArgumentHint(
+              name = "pending_older_than",
+              type = @DataTypeHint("TIMESTAMP(3)"),
+              isOptional = true)
+          @Nullable LocalDateTime pendingOlderThan) {
     OrphanSearch search = tables.load(table).cleanup().newOrphanSearch();
     if (olderThan != null) {
       search.olderThan(Arguments.instant(context, olderThan));

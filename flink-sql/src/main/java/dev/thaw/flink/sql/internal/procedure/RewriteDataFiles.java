@@ -26,14 +26,6 @@ import org.jspecify.annotations.Nullable;
 /** {@code CALL sys.rewrite_data_files}. */
 public record RewriteDataFiles(Tables tables) implements CheckedProcedure {
   @ProcedureHint(
-      arguments = {
-        @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-        @ArgumentHint(name = "strategy", type = @DataTypeHint("STRING"), isOptional = true),
-        @ArgumentHint(name = "sort_order", type = @DataTypeHint("STRING"), isOptional = true),
-        @ArgumentHint(name = "options", type = @DataTypeHint("STRING"), isOptional = true),
-        @ArgumentHint(name = "where", type = @DataTypeHint("STRING"), isOptional = true),
-        @ArgumentHint(name = "branch", type = @DataTypeHint("STRING"), isOptional = true)
-      },
       output =
           @DataTypeHint(
               "ROW<rewritten_data_files_count INT, added_data_files_count INT,"
@@ -41,12 +33,12 @@ public record RewriteDataFiles(Tables tables) implements CheckedProcedure {
                   + " removed_delete_files_count INT>"))
   public Row[] call(
       ProcedureContext context,
-      @Nullable String table,
-      @Nullable String strategy,
-      @Nullable String sortOrder,
-      @Nullable String options,
-      @Nullable String where,
-      @Nullable String branch) {
+      @ArgumentHint(name = "table") @Nullable String table,
+      @ArgumentHint(name = "strategy", isOptional = true) @Nullable String strategy,
+      @ArgumentHint(name = "sort_order", isOptional = true) @Nullable String sortOrder,
+      @ArgumentHint(name = "options", isOptional = true) @Nullable String options,
+      @ArgumentHint(name = "where", isOptional = true) @Nullable String where,
+      @ArgumentHint(name = "branch", isOptional = true) @Nullable String branch) {
     TableHandle handle = TableAccess.handle(tables.load(table));
     CompactionResult outcome =
         handle.explained(

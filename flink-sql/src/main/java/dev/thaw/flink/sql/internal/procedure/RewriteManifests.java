@@ -11,17 +11,12 @@ import org.jspecify.annotations.Nullable;
 /** {@code CALL sys.rewrite_manifests}. {@code use_caching} only tunes Spark, and has no effect. */
 public record RewriteManifests(Tables tables) implements CheckedProcedure {
   @ProcedureHint(
-      arguments = {
-        @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-        @ArgumentHint(name = "use_caching", type = @DataTypeHint("BOOLEAN"), isOptional = true),
-        @ArgumentHint(name = "spec_id", type = @DataTypeHint("INT"), isOptional = true)
-      },
       output = @DataTypeHint("ROW<rewritten_manifests_count INT, added_manifests_count INT>"))
   public Row[] call(
       ProcedureContext context,
-      @Nullable String table,
-      @Nullable Boolean useCaching,
-      @Nullable Integer specId) {
+      @ArgumentHint(name = "table") @Nullable String table,
+      @ArgumentHint(name = "use_caching", isOptional = true) @Nullable Boolean useCaching,
+      @ArgumentHint(name = "spec_id", isOptional = true) @Nullable Integer specId) {
     Cleanup cleanup = tables.load(table).cleanup();
     Cleanup.RewrittenManifests result =
         specId == null ? cleanup.rewriteManifests() : cleanup.rewriteManifests(specId);

@@ -20,13 +20,11 @@ public final class RollbackProcedures {
 
   /** {@code rollback_to_snapshot}. */
   public record ToSnapshot(Tables tables) implements CheckedProcedure {
-    @ProcedureHint(
-        arguments = {
-          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "snapshot_id", type = @DataTypeHint("BIGINT"))
-        },
-        output = @DataTypeHint(RESULT))
-    public Row[] call(ProcedureContext context, @Nullable String table, @Nullable Long snapshotId) {
+    @ProcedureHint(output = @DataTypeHint(RESULT))
+    public Row[] call(
+        ProcedureContext context,
+        @ArgumentHint(name = "table") @Nullable String table,
+        @ArgumentHint(name = "snapshot_id") @Nullable Long snapshotId) {
       return result(
           tables.load(table).refs().rollBackTo(Arguments.required("snapshot_id", snapshotId)));
     }
@@ -34,18 +32,13 @@ public final class RollbackProcedures {
 
   /** {@code rollback_to_timestamp}. */
   public record ToTimestamp(Tables tables) implements CheckedProcedure {
-    @ProcedureHint(
-        arguments = {
-          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "timestamp", type = @DataTypeHint("TIMESTAMP(3)")),
-          @ArgumentHint(name = "or_earlier", type = @DataTypeHint("BOOLEAN"), isOptional = true)
-        },
-        output = @DataTypeHint(RESULT))
+    @ProcedureHint(output = @DataTypeHint(RESULT))
     public Row[] call(
         ProcedureContext context,
-        @Nullable String table,
-        @Nullable LocalDateTime timestamp,
-        @Nullable Boolean orEarlier) {
+        @ArgumentHint(name = "table") @Nullable String table,
+        @ArgumentHint(name = "timestamp", type = @DataTypeHint("TIMESTAMP(3)"))
+            @Nullable LocalDateTime timestamp,
+        @ArgumentHint(name = "or_earlier", isOptional = true) @Nullable Boolean orEarlier) {
       ZonedDateTime time =
           Arguments.required("timestamp", timestamp).atZone(Arguments.zone(context));
       return result(tables.load(table).refs().rollBackTo(time, Boolean.TRUE.equals(orEarlier)));
@@ -54,18 +47,12 @@ public final class RollbackProcedures {
 
   /** {@code set_current_snapshot}. */
   public record SetCurrent(Tables tables) implements CheckedProcedure {
-    @ProcedureHint(
-        arguments = {
-          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "snapshot_id", type = @DataTypeHint("BIGINT"), isOptional = true),
-          @ArgumentHint(name = "ref", type = @DataTypeHint("STRING"), isOptional = true)
-        },
-        output = @DataTypeHint(RESULT))
+    @ProcedureHint(output = @DataTypeHint(RESULT))
     public Row[] call(
         ProcedureContext context,
-        @Nullable String table,
-        @Nullable Long snapshotId,
-        @Nullable String ref) {
+        @ArgumentHint(name = "table") @Nullable String table,
+        @ArgumentHint(name = "snapshot_id", isOptional = true) @Nullable Long snapshotId,
+        @ArgumentHint(name = "ref", isOptional = true) @Nullable String ref) {
       Refs refs = tables.load(table).refs();
       if (snapshotId != null && ref == null) {
         return result(refs.rollBackTo(snapshotId));

@@ -17,24 +17,15 @@ public final class TagProcedures {
 
   /** {@code create_tag}. */
   public record Create(Tables tables) implements CheckedProcedure {
-    @ProcedureHint(
-        arguments = {
-          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "tag", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "snapshot_id", type = @DataTypeHint("BIGINT"), isOptional = true),
-          @ArgumentHint(name = "max_ref_age", type = @DataTypeHint("STRING"), isOptional = true),
-          @ArgumentHint(name = "if_not_exists", type = @DataTypeHint("BOOLEAN"), isOptional = true),
-          @ArgumentHint(name = "or_replace", type = @DataTypeHint("BOOLEAN"), isOptional = true)
-        },
-        output = @DataTypeHint(RESULT))
+    @ProcedureHint(output = @DataTypeHint(RESULT))
     public Row[] call(
         ProcedureContext context,
-        @Nullable String table,
-        @Nullable String tag,
-        @Nullable Long snapshotId,
-        @Nullable String maxRefAge,
-        @Nullable Boolean ifNotExists,
-        @Nullable Boolean orReplace) {
+        @ArgumentHint(name = "table") @Nullable String table,
+        @ArgumentHint(name = "tag") @Nullable String tag,
+        @ArgumentHint(name = "snapshot_id", isOptional = true) @Nullable Long snapshotId,
+        @ArgumentHint(name = "max_ref_age", isOptional = true) @Nullable String maxRefAge,
+        @ArgumentHint(name = "if_not_exists", isOptional = true) @Nullable Boolean ifNotExists,
+        @ArgumentHint(name = "or_replace", isOptional = true) @Nullable Boolean orReplace) {
       NewRef ref = tables.load(table).refs().newTag(Arguments.required("tag", tag));
       RefArguments.apply(ref, snapshotId, maxRefAge);
       return new Row[] {Row.of(tag, RefArguments.create(ref, ifNotExists, orReplace))};
@@ -43,20 +34,13 @@ public final class TagProcedures {
 
   /** {@code replace_tag}. */
   public record Replace(Tables tables) implements CheckedProcedure {
-    @ProcedureHint(
-        arguments = {
-          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "tag", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "snapshot_id", type = @DataTypeHint("BIGINT"), isOptional = true),
-          @ArgumentHint(name = "max_ref_age", type = @DataTypeHint("STRING"), isOptional = true)
-        },
-        output = @DataTypeHint(RESULT))
+    @ProcedureHint(output = @DataTypeHint(RESULT))
     public Row[] call(
         ProcedureContext context,
-        @Nullable String table,
-        @Nullable String tag,
-        @Nullable Long snapshotId,
-        @Nullable String maxRefAge) {
+        @ArgumentHint(name = "table") @Nullable String table,
+        @ArgumentHint(name = "tag") @Nullable String tag,
+        @ArgumentHint(name = "snapshot_id", isOptional = true) @Nullable Long snapshotId,
+        @ArgumentHint(name = "max_ref_age", isOptional = true) @Nullable String maxRefAge) {
       NewRef ref = tables.load(table).refs().newTag(Arguments.required("tag", tag));
       RefArguments.apply(ref, snapshotId, maxRefAge);
       return new Row[] {Row.of(tag, ref.replace().id())};
@@ -65,18 +49,12 @@ public final class TagProcedures {
 
   /** {@code drop_tag}. */
   public record Drop(Tables tables) implements CheckedProcedure {
-    @ProcedureHint(
-        arguments = {
-          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "tag", type = @DataTypeHint("STRING")),
-          @ArgumentHint(name = "if_exists", type = @DataTypeHint("BOOLEAN"), isOptional = true)
-        },
-        output = @DataTypeHint("ROW<tag STRING, dropped BOOLEAN>"))
+    @ProcedureHint(output = @DataTypeHint("ROW<tag STRING, dropped BOOLEAN>"))
     public Row[] call(
         ProcedureContext context,
-        @Nullable String table,
-        @Nullable String tag,
-        @Nullable Boolean ifExists) {
+        @ArgumentHint(name = "table") @Nullable String table,
+        @ArgumentHint(name = "tag") @Nullable String tag,
+        @ArgumentHint(name = "if_exists", isOptional = true) @Nullable Boolean ifExists) {
       Table target = tables.load(table);
       boolean dropped = target.refs().dropTag(Arguments.required("tag", tag));
       RefArguments.checkDropped(dropped, ifExists, target, "tag '" + tag + "'");

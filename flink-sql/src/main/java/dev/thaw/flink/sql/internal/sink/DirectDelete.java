@@ -6,9 +6,7 @@ import dev.thaw.flink.sql.internal.filter.FilterConverter;
 import dev.thaw.flink.sql.internal.filter.TimeLiterals;
 import dev.thaw.flink.sql.internal.source.ChangedTable;
 import dev.thaw.flink.sql.internal.table.Target;
-import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.condition.Condition;
-import dev.thaw.internal.operation.edit.DeleteEstimate;
 import dev.thaw.internal.operation.edit.StatementKind;
 import java.util.List;
 import org.apache.flink.table.expressions.ResolvedExpression;
@@ -42,10 +40,7 @@ record DirectDelete(Target target, Filter filter) {
     }
     DirectDelete delete = new DirectDelete(target, new Filter.And(filters));
     long bytes =
-        DeleteEstimate.bytesToRead(
-            TableAccess.handle(target.loader().load()),
-            StatementSink.destination(target.writeOptions()),
-            delete.condition());
+        StatementSink.bytesToDelete(target.loader(), target.writeOptions(), delete.condition());
     return bytes <= MAX_BYTES_READ ? delete : null;
   }
 

@@ -7,14 +7,12 @@ import dev.thaw.flink.sql.internal.filter.WhereParser;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.operation.edit.OverwriteScope;
-import dev.thaw.internal.operation.edit.ZoneCheck;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.partition.Transform;
 import dev.thaw.schema.Field;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
-import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -36,8 +34,7 @@ final class Overwrites {
           true);
     } else if (!namesOnePartition(plan.spec(), partition)
         && !"static".equalsIgnoreCase(options.get(WriteOptions.OVERWRITE_MODE.key()))) {
-      new ZoneCheck(plan, zone).checkOffsetsFrom(Instant.now());
-      return new OverwriteScope.Partitions(zone);
+      return OverwriteScope.Partitions.checked(plan, zone);
     }
 
     List<Filter> equal =

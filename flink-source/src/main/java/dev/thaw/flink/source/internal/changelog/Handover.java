@@ -7,20 +7,20 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A bounded queue from a thread that may block to a Flink task, which waits on a future. */
-final class Handover<T> {
+public final class Handover<T> {
   private final BlockingQueue<T> queue;
   private volatile CompletableFuture<Void> available = new CompletableFuture<>();
   private volatile boolean closed;
 
-  Handover(BlockingQueue<T> queue) {
+  public Handover(BlockingQueue<T> queue) {
     this.queue = queue;
   }
 
-  /** Waits for room, and throws {@link CancellationException} once the task has gone. */
-  void put(T next) {
+  /** Waits for room, and throws {@link CancellationException} once the queue is closed. */
+  public void put(T next) {
     try {
       boolean queued = false;
-      // A library may have swallowed the interrupt, so the flag is looked at too.
+      // A library may have swallowed the interrupt, so check the flag too.
       while (!closed && !queued) {
         queued = queue.offer(next, 1, TimeUnit.SECONDS);
       }
@@ -35,11 +35,11 @@ final class Handover<T> {
   }
 
   /** Returns null if nothing is ready, and {@link #available} then says when to ask again. */
-  @Nullable T poll() {
+  public @Nullable T poll() {
     T next = queue.poll();
     if (next == null && available.isDone()) {
       available = new CompletableFuture<>();
-      // What came in just before that has completed the old future.
+      // An item that arrived just now completed the old future, so look again.
       next = queue.poll();
     }
     if (next != null) {
@@ -49,19 +49,19 @@ final class Handover<T> {
     return next;
   }
 
-  CompletableFuture<Void> available() {
+  public CompletableFuture<Void> available() {
     return available;
   }
 
-  void wake() {
+  public void wake() {
     available.complete(null);
   }
 
-  boolean isClosed() {
+  public boolean isClosed() {
     return closed;
   }
 
-  void close() {
+  public void close() {
     closed = true;
   }
 }

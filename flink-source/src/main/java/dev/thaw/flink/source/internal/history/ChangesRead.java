@@ -50,7 +50,20 @@ public record ChangesRead(List<ChangeStep> steps, Query query, RowType columns)
 
   @Override
   public long fingerprint() {
-    return PartedRead.fingerprintOf(steps, LaneReader.hashOf(query));
+    // Spelled out, since stored state must not depend on the names in a record's toString.
+    List<String> texts =
+        steps.stream()
+            .map(
+                step ->
+                    "ChangeStep[ordinal="
+                        + step.ordinal()
+                        + ", fromId="
+                        + step.fromId()
+                        + ", toId="
+                        + step.toId()
+                        + "]")
+            .toList();
+    return PartedRead.fingerprintOf(texts, LaneReader.hashOf(query));
   }
 
   @Override

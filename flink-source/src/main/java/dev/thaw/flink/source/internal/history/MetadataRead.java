@@ -20,8 +20,8 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A metadata table. It carries the table's metadata, whose file may be gone by the time that a
- * failed task reads again.
+ * Reads a metadata table. It carries a copy of the table's metadata, because the metadata file may
+ * be deleted before a failed task reads again.
  */
 public final class MetadataRead implements PartedRead {
   private static final long serialVersionUID = 1L;
@@ -32,13 +32,13 @@ public final class MetadataRead implements PartedRead {
   private final @Nullable Long snapshotId;
   private final RowType type;
 
-  public MetadataRead(MetadataTable kind, InspectedVersion subject) {
-    StoredSnapshot snapshot = subject.snapshot();
+  public MetadataRead(MetadataTable kind, InspectedVersion version) {
+    StoredSnapshot snapshot = version.snapshot();
     this.kind = kind;
-    this.file = subject.metadataFile();
-    this.gzipped = MetadataWriter.writeGzipped(subject.metadata());
+    this.file = version.metadataFile();
+    this.gzipped = MetadataWriter.writeGzipped(version.metadata());
     this.snapshotId = snapshot == null ? null : snapshot.id();
-    this.type = (RowType) FlinkTypes.toFlink(kind.of(subject).columns()).copy(false);
+    this.type = (RowType) FlinkTypes.toFlink(kind.of(version).columns()).copy(false);
   }
 
   @Override

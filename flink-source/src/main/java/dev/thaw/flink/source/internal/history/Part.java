@@ -10,10 +10,11 @@ import java.util.List;
 import org.apache.flink.api.connector.source.SourceSplit;
 
 /**
- * A split of a {@link PartedRead}: one share of one of its items.
+ * A split of a {@link PartedRead}: one share of one item. An item is a commit of a table of
+ * changes, or a piece of a metadata table, such as the files of one manifest.
  *
- * @param fingerprint of the read that it was cut from
- * @param emitted the rows that are out
+ * @param fingerprint the {@link PartedRead#fingerprint} of the read that it belongs to
+ * @param emitted how many of its rows have been emitted
  */
 public record Part(long fingerprint, int item, int share, int shares, long emitted)
     implements SourceSplit, Serializable {
@@ -22,8 +23,8 @@ public record Part(long fingerprint, int item, int share, int shares, long emitt
     return item + "-" + share;
   }
 
-  Part withEmitted(long rows) {
-    return new Part(fingerprint, item, share, shares, rows);
+  Part advancedBy(long rows) {
+    return new Part(fingerprint, item, share, shares, emitted + rows);
   }
 
   static final class Serializer extends StateSerializer<Part> {

@@ -19,11 +19,11 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link PartedRead} as Flink sees it. Readers ask for one part after another. */
+/** The Flink source for a {@link PartedRead}. Each reader asks for one part at a time. */
 public record PartSource(
     TableLoader loader, @Nullable String tableUuid, PartedRead read, OptionValues options)
     implements Source<RowData, Part, List<Part>> {
-  /** Opens the table, if it is still the one that the job was built for. */
+  /** Opens the table, and fails if it has been replaced since the job was built. */
   TableHandle open() {
     TableHandle table = TableAccess.handle(loader.load());
     table.checkSameTable(tableUuid, table.metadata());
@@ -43,7 +43,7 @@ public record PartSource(
   @Override
   public SplitEnumerator<Part, List<Part>> createEnumerator(SplitEnumeratorContext<Part> context) {
     try {
-      return new Dealer(context, read.parts(open(), context.currentParallelism()));
+      return new Enumerator(context, read.parts(open(), context.currentParallelism()));
     } catch (ThawException e) {
       throw FatalFailures.forFlink(e.inTable(loader));
     }
@@ -52,7 +52,7 @@ public record PartSource(
   @Override
   public SplitEnumerator<Part, List<Part>> restoreEnumerator(
       SplitEnumeratorContext<Part> context, List<Part> remaining) {
-    return new Dealer(context, remaining);
+    return new Enumerator(context, remaining);
   }
 
   @Override
@@ -65,11 +65,11 @@ public record PartSource(
     return new Part.ListSerializer();
   }
 
-  private static final class Dealer implements SplitEnumerator<Part, List<Part>> {
+  private static final class Enumerator implements SplitEnumerator<Part, List<Part>> {
     private final SplitEnumeratorContext<Part> context;
     private final Queue<Part> remaining;
 
-    Dealer(SplitEnumeratorContext<Part> context, List<Part> parts) {
+    Enumerator(SplitEnumeratorContext<Part> context, List<Part> parts) {
       this.context = context;
       this.remaining = new ArrayDeque<>(parts);
     }
@@ -77,7 +77,7 @@ public record PartSource(
     @Override
     public void handleSplitRequest(int subtask, @Nullable String host) {
       if (!context.registeredReaders().containsKey(subtask)) {
-        // It has failed since, and will ask again.
+        // The reader has failed since it asked, and asks again when it restarts.
         return;
       } else if (remaining.isEmpty()) {
         context.signalNoMoreSplits(subtask);

@@ -1,5 +1,7 @@
 package dev.thaw.flink.source.internal.history;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.snapshot.store.TableHandle;
@@ -13,24 +15,25 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A bounded read of inserts, fixed when the job is built. Its parts may be read in any order, and
- * each always gives the same rows.
+ * A bounded, insert-only read that is fixed when the job is built. Its parts can be read in any
+ * order. Each always gives the same rows in the same order, so a count of rows is a position in it.
  */
 public interface PartedRead extends Serializable {
   RowType type();
 
-  /** Changes with whatever decides the items and their rows. */
+  /** A hash of all that decides the parts and their rows. It is stored in Flink state. */
   long fingerprint();
 
   List<Part> parts(TableHandle table, int readers);
 
-  /** A way to open parts, for one reader. Each gives its rows in batches. */
+  /**
+   * Returns the function with which one reader opens parts. A batch waits in a queue while later
+   * ones are read, so it must share no buffer with them.
+   */
   Function<Part, Cursor<List<RowData>>> opener(TableHandle table, Workspace workspace);
 
   static long fingerprintOf(Object... facts) {
-    return UUID.nameUUIDFromBytes(
-            Arrays.toString(facts).getBytes(java.nio.charset.StandardCharsets.UTF_8))
-        .getLeastSignificantBits();
+    return UUID.nameUUIDFromBytes(Arrays.toString(facts).getBytes(UTF_8)).getLeastSignificantBits();
   }
 
   static <T> Cursor<List<RowData>> mapped(Cursor<T> batches, Function<T, List<RowData>> rows) {

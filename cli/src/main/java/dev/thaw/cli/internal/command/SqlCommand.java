@@ -7,8 +7,8 @@ import dev.thaw.cli.internal.output.Screen;
 import dev.thaw.cli.internal.shell.Shell;
 import dev.thaw.cli.internal.shell.ShellHistory;
 import dev.thaw.cli.internal.sql.ScriptFile;
+import dev.thaw.cli.internal.sql.ScriptStatement;
 import dev.thaw.cli.internal.sql.SqlSession;
-import dev.thaw.cli.internal.sql.Statement;
 import dev.thaw.cli.internal.sql.StatementReader;
 import dev.thaw.error.InvalidInputException;
 import java.io.IOException;
@@ -85,13 +85,13 @@ final class SqlCommand extends FlinkCommand {
         script == null ? prompt.statements() : new StatementReader(new StringReader(script));
     try (SqlSession session = new SqlSession(thaw.catalogOptions(), jars)) {
       StatementRunner runner = new StatementRunner(thaw, session, format, null);
-      for (Statement next = statements.next(); next != null; next = statements.next()) {
+      for (ScriptStatement next = statements.next(); next != null; next = statements.next()) {
         if (next.sql().matches("(?i)quit|exit")) {
           break;
         }
         int status =
             interactive
-                ? runner.run(new Statement(next.sql(), 1, 1), "")
+                ? runner.run(new ScriptStatement(next.sql(), 1, 1), "")
                 : runner.run(
                     next, (file == null ? "line " : file + ", line ") + next.line() + ": ");
         if (status != 0 && (!interactive || status == ThawCommand.PIPE_CLOSED)) {

@@ -7,8 +7,8 @@ import dev.thaw.cli.internal.output.Screen;
 import dev.thaw.cli.internal.output.Text;
 import dev.thaw.cli.internal.sql.Execution;
 import dev.thaw.cli.internal.sql.ResultPrinter;
+import dev.thaw.cli.internal.sql.ScriptStatement;
 import dev.thaw.cli.internal.sql.SqlSession;
-import dev.thaw.cli.internal.sql.Statement;
 import dev.thaw.cli.internal.sql.WrittenRows;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.util.List;
@@ -30,7 +30,7 @@ record StatementRunner(
   private static final int MIN_HEIGHT = 5;
 
   /** Returns the exit status. A failure is reported after the words {@code where}. */
-  int run(Statement statement, String where) {
+  int run(ScriptStatement statement, String where) {
     AtomicReference<@Nullable String> outcome = new AtomicReference<>();
     int status = 0;
     WrittenRows written = new WrittenRows(session.counts());
@@ -47,7 +47,7 @@ record StatementRunner(
       // Flink's planner answers some statements with an Error, which a shell is to outlive.
       status = thaw.report(where, e);
       if (status == ThawCommand.FAILED) {
-        session.meant(Failures.describe(e), statement).ifPresent(thaw::suggest);
+        session.meant(FailureMessages.describe(e), statement).ifPresent(thaw::suggest);
       }
     }
     if (status == 0 || written.hasCommits()) {

@@ -155,7 +155,7 @@ public final class ThawCommand {
     }
     streams
         .err()
-        .println(failureMark() + where + Secrets.hide(Failures.describe(failure), catalog));
+        .println(failureMark() + where + Secrets.hide(FailureMessages.describe(failure), catalog));
     if (verbose) {
       StringWriter trace = new StringWriter();
       failure.printStackTrace(new PrintWriter(trace));

@@ -5,9 +5,9 @@ import dev.thaw.catalog.TableName;
 import dev.thaw.cli.internal.output.Output;
 import dev.thaw.cli.internal.sql.Execution;
 import dev.thaw.cli.internal.sql.ResultRows;
-import dev.thaw.cli.internal.sql.Scratch;
+import dev.thaw.cli.internal.sql.ScratchFolder;
+import dev.thaw.cli.internal.sql.ScriptStatement;
 import dev.thaw.cli.internal.sql.SqlSession;
-import dev.thaw.cli.internal.sql.Statement;
 import dev.thaw.table.Table;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,7 +43,7 @@ public final class Demo {
         out,
         "Starting Flink in a temporary folder: one job writes an Iceberg table, another follows"
             + " it.\n");
-    try (Scratch scratch = new Scratch("thaw-demo-")) {
+    try (ScratchFolder scratch = new ScratchFolder("thaw-demo-")) {
       Path inbox = Files.createDirectory(scratch.folder().resolve("inbox"));
       Map<String, String> catalog =
           Map.of("warehouse", scratch.folder().resolve("warehouse").toString());
@@ -60,14 +60,14 @@ public final class Demo {
           Shop shop = new Shop();
           play(
               shop,
-              new Stage(
+              new DemoRun(
                   out, shop, new Inbox(inbox, table.schema().struct()), writer, table, changelog));
         }
       }
     }
   }
 
-  private static void play(Shop shop, Stage stage)
+  private static void play(Shop shop, DemoRun stage)
       throws IOException, InterruptedException, ExecutionException {
     stage.show("Three orders arrive.", List.of(shop.place(), shop.place(), shop.place()));
     stage.show("One is paid, one is cancelled.", List.of(shop.update(1, "paid"), shop.cancel(2)));
@@ -79,7 +79,7 @@ public final class Demo {
   }
 
   private static Execution start(SqlSession session, String sql) {
-    return session.start(new Statement(sql, 1, 1));
+    return session.start(new ScriptStatement(sql, 1, 1));
   }
 
   private static void say(Output out, String text) {

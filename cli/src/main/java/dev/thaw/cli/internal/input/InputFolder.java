@@ -25,23 +25,24 @@ public record InputFolder(Path root, @Nullable Pattern pattern) implements Seria
   }
 
   /** The files that are not empty, in no order. */
-  public List<InputFile> list() throws IOException {
+  public List<ListedFile> list() throws IOException {
     if (!exists()) {
       throw new InvalidInputException(this + " does not exist. Check the table's 'path'.");
     }
-    List<InputFile> files = new ArrayList<>();
+    List<ListedFile> files = new ArrayList<>();
     FileSystem storage = root.getFileSystem();
     add(storage, storage.getFileStatus(root), files);
     return files;
   }
 
-  private void add(FileSystem storage, FileStatus entry, List<InputFile> files) throws IOException {
+  private void add(FileSystem storage, FileStatus entry, List<ListedFile> files)
+      throws IOException {
     Path path = entry.getPath();
     if (entry.isDir()) {
       FileStatus[] children = storage.listStatus(path);
       if (children == null) {
         throw new InvalidInputException(
-            "Cannot list the folder " + InputFile.shown(path) + ". Check its permissions.");
+            "Cannot list the folder " + ListedFile.shown(path) + ". Check its permissions.");
       }
       for (FileStatus child : children) {
         String name = child.getPath().getName();
@@ -51,10 +52,10 @@ public record InputFolder(Path root, @Nullable Pattern pattern) implements Seria
       }
     } else if (pattern == null || pattern.matcher(path.getPath()).matches()) {
       if (entry.getLen() > 0) {
-        files.add(new InputFile(path, entry.getLen(), entry.getModificationTime()));
+        files.add(new ListedFile(path, entry.getLen(), entry.getModificationTime()));
       } else if (entry instanceof LocalFileStatus local && isPipeOrDevice(local)) {
         throw new InvalidInputException(
-            InputFile.shown(path) + " is a pipe or a device. Save its rows to a file first.");
+            ListedFile.shown(path) + " is a pipe or a device. Save its rows to a file first.");
       }
     }
   }
@@ -65,6 +66,6 @@ public record InputFolder(Path root, @Nullable Pattern pattern) implements Seria
 
   @Override
   public String toString() {
-    return InputFile.shown(root);
+    return ListedFile.shown(root);
   }
 }

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
  * go to {@code sys.alter_table}, which reaches nested fields and keeps what a clause does not
  * mention.
  */
-record AlterStatement(Tokens tokens, Scope scope) {
+record AlterStatement(Tokens tokens, RewriteContext scope) {
   private static final Set<String> COLUMN_VERBS = Set.of("ADD", "DROP", "RENAME", "MODIFY");
 
   Rewritten rewrite() {

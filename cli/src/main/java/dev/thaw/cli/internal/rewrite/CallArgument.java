@@ -1,13 +1,13 @@
 package dev.thaw.cli.internal.rewrite;
 
-import dev.thaw.cli.internal.rewrite.Scope.Parameter;
+import dev.thaw.cli.internal.rewrite.RewriteContext.Parameter;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.time.Instant;
 import java.time.LocalDate;
 
 /** Rewrites the value of one argument of a {@code CALL} to what Flink can pass to a procedure. */
-record CallArgument(Tokens tokens, Patch patch, Scope scope) {
+record CallArgument(Tokens tokens, Patch patch, RewriteContext scope) {
   void rewrite(Parameter parameter, String catalog) {
     int start = tokens.position();
     while (!tokens.at(",") && !tokens.at(")")) {

@@ -1,6 +1,6 @@
 package dev.thaw.cli.internal.rewrite;
 
-import dev.thaw.cli.internal.rewrite.Scope.Parameter;
+import dev.thaw.cli.internal.rewrite.RewriteContext.Parameter;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.option.Spelling;
 import dev.thaw.flink.sql.internal.procedure.Procedures;
@@ -14,7 +14,7 @@ import java.util.Set;
 /**
  * Finds a {@code CALL}'s procedure in {@code sys}, and passes every argument by its checked name.
  */
-record CallStatement(Tokens tokens, Scope scope) {
+record CallStatement(Tokens tokens, RewriteContext scope) {
   String rewrite() {
     Patch patch = new Patch(tokens);
     tokens.expect("CALL");

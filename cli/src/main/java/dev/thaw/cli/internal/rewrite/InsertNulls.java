@@ -13,16 +13,16 @@ final class InsertNulls {
       Set.of("", ",", ")", ";", "FROM", "UNION", "EXCEPT", "INTERSECT", "WHERE", "ON");
 
   private final Tokens tokens;
-  private final Scope scope;
+  private final RewriteContext scope;
   private final Patch patch;
 
-  private InsertNulls(Tokens tokens, Scope scope) {
+  private InsertNulls(Tokens tokens, RewriteContext scope) {
     this.tokens = tokens;
     this.scope = scope;
     this.patch = new Patch(tokens);
   }
 
-  static String rewrite(String sql, Scope scope) {
+  static String rewrite(String sql, RewriteContext scope) {
     Tokens tokens = new Tokens(sql);
     InsertNulls nulls = new InsertNulls(tokens, scope);
     if (Set.of("INSERT", "EXECUTE", "EXPLAIN", "COMPILE").contains(tokens.upper(0))

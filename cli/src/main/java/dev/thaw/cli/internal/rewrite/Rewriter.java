@@ -14,7 +14,7 @@ public final class Rewriter {
 
   private Rewriter() {}
 
-  public static Rewritten rewrite(String statement, Scope scope) {
+  public static Rewritten rewrite(String statement, RewriteContext scope) {
     String sql = TableReferences.rewrite(new Tokens(withBareClocks(new Tokens(statement))), scope);
     sql = InsertNulls.rewrite(sql, scope);
     Tokens tokens = new Tokens(sql);

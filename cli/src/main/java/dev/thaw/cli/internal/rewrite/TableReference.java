@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 /**
  * Rewrites one table's name with what follows it: a metadata table, a version, a range of changes.
  */
-record TableReference(Tokens tokens, Patch patch, Scope scope) {
+record TableReference(Tokens tokens, Patch patch, RewriteContext scope) {
   private static final Pattern SUFFIX =
       Pattern.compile(
           "(?s)(?i:snapshots|history|refs|metadata|files|manifests|partitions|changes)|((branch|tag|snapshot_id|at_timestamp)_.+)");

@@ -28,7 +28,7 @@ final class TableReferences {
     this.tokens = tokens;
   }
 
-  static String rewrite(Tokens tokens, Scope scope) {
+  static String rewrite(Tokens tokens, RewriteContext scope) {
     Patch patch = new Patch(tokens);
     TableReferences finder = new TableReferences(tokens);
     while (!tokens.atEnd()) {

@@ -26,7 +26,7 @@ record Version(Kind kind, String value) {
    * does not reach a table with a suffix, and loses the hints before it and often the time itself.
    */
   static @Nullable Version readAsOf(
-      Tokens tokens, Scope scope, List<String> table, boolean hasSuffix) {
+      Tokens tokens, RewriteContext scope, List<String> table, boolean hasSuffix) {
     int start = tokens.position();
     if (tokens.accept(BY_VERSION) || (tokens.at("VERSION AS OF") && tokens.accept("VERSION"))) {
       tokens.expect("AS OF");
@@ -63,7 +63,7 @@ record Version(Kind kind, String value) {
   }
 
   /** Takes an id, a ref's name with or without quotes, or {@code TIMESTAMP '…'}. */
-  static Version read(Tokens tokens, Scope scope, List<String> table) {
+  static Version read(Tokens tokens, RewriteContext scope, List<String> table) {
     String what = "a snapshot id, or a tag or branch in quotes";
     if (tokens.at("TIMESTAMP")) {
       return readTime(tokens, scope);
@@ -77,7 +77,7 @@ record Version(Kind kind, String value) {
         : new Version(Kind.ID, Long.toString(tokens.number(what)));
   }
 
-  private static Version readTime(Tokens tokens, Scope scope) {
+  private static Version readTime(Tokens tokens, RewriteContext scope) {
     tokens.accept("TIMESTAMP");
     Instant time =
         TimeText.parse(tokens.string("a time such as '2024-01-15 11:30:00'"), scope.zone());

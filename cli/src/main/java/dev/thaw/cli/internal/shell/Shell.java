@@ -1,8 +1,8 @@
 package dev.thaw.cli.internal.shell;
 
 import dev.thaw.cli.internal.output.Text;
+import dev.thaw.cli.internal.sql.ScriptStatement;
 import dev.thaw.cli.internal.sql.SessionNames;
-import dev.thaw.cli.internal.sql.Statement;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -56,7 +56,7 @@ public final class Shell {
             .completer(new Completion(names))
             .history(new ShellHistory())
             .variable(LineReader.SECONDARY_PROMPT_PATTERN, "   -> ")
-            .completionMatcher(new QuoteBlindMatcher())
+            .completionMatcher(new UnquotedNameMatcher())
             .option(LineReader.Option.HISTORY_IGNORE_SPACE, false)
 
             // Or a '!' or a backslash in a statement would be taken for the history's.
@@ -74,7 +74,7 @@ public final class Shell {
   }
 
   /** Hands each statement to a runner that says whether it succeeded, until the person leaves. */
-  public void run(Predicate<Statement> runner) {
+  public void run(Predicate<ScriptStatement> runner) {
     say("Thaw SQL. End a statement with ';'. HELP shows examples, and EXIT leaves.\n");
     while (true) {
       String text;
@@ -85,9 +85,9 @@ public final class Shell {
       } catch (EndOfFileException e) {
         return;
       }
-      Deque<Statement> waiting = new ArrayDeque<>(ShellParser.statementsOf(text));
+      Deque<ScriptStatement> waiting = new ArrayDeque<>(ShellParser.statementsOf(text));
       while (!waiting.isEmpty()) {
-        Statement statement = waiting.remove();
+        ScriptStatement statement = waiting.remove();
         String command = statement.sql().toUpperCase(Locale.ROOT);
         if (command.equals("EXIT") || command.equals("QUIT")) {
           return;
@@ -105,7 +105,7 @@ public final class Shell {
   }
 
   /** Keys that are typed ahead would move the cursor away from the status. */
-  private boolean runWithoutEcho(Predicate<Statement> runner, Statement statement) {
+  private boolean runWithoutEcho(Predicate<ScriptStatement> runner, ScriptStatement statement) {
     boolean echoed = terminal.echo(false);
     try {
       return runner.test(statement);

@@ -1,6 +1,6 @@
 package dev.thaw.cli.internal.shell;
 
-import dev.thaw.cli.internal.sql.Statement;
+import dev.thaw.cli.internal.sql.ScriptStatement;
 import dev.thaw.cli.internal.sql.StatementReader;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
@@ -46,7 +46,7 @@ final class ShellParser implements Parser {
 
   private static boolean isComplete(String text) {
     try {
-      List<Statement> statements = statementsOf(text);
+      List<ScriptStatement> statements = statementsOf(text);
       if (statements.isEmpty()) {
         return true;
       }
@@ -61,12 +61,12 @@ final class ShellParser implements Parser {
   }
 
   /** Each counts its lines from its own start. */
-  static List<Statement> statementsOf(String text) {
+  static List<ScriptStatement> statementsOf(String text) {
     StatementReader reader = new StatementReader(new StringReader(text));
-    List<Statement> statements = new ArrayList<>();
+    List<ScriptStatement> statements = new ArrayList<>();
     try {
-      for (Statement next = reader.next(); next != null; next = reader.next()) {
-        statements.add(new Statement(next.sql(), 1, 1));
+      for (ScriptStatement next = reader.next(); next != null; next = reader.next()) {
+        statements.add(new ScriptStatement(next.sql(), 1, 1));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -1,7 +1,7 @@
 package dev.thaw.cli.internal.sql;
 
 import dev.thaw.cli.internal.input.sql.FileTables;
-import dev.thaw.cli.internal.input.sql.Purpose;
+import dev.thaw.cli.internal.input.sql.StatementPurpose;
 import java.io.IOException;
 import java.net.URL;
 import java.util.List;
@@ -110,20 +110,20 @@ final class Environments implements AutoCloseable {
       @Override
       protected List<Transformation<?>> translate(List<ModifyOperation> operations) {
         return files.planFor(
-            Purpose.of(operations, isStreaming, showsLiveTables, catalogs),
+            StatementPurpose.of(operations, isStreaming, showsLiveTables, catalogs),
             () -> super.translate(operations));
       }
 
       @Override
       public TableResultInternal executePlan(InternalPlan plan) {
-        return files.planFor(Purpose.of(plan, catalogs), () -> super.executePlan(plan));
+        return files.planFor(StatementPurpose.of(plan, catalogs), () -> super.executePlan(plan));
       }
 
       @Override
       public String explainInternal(
           List<Operation> operations, ExplainFormat format, ExplainDetail... details) {
         return files.planFor(
-            Purpose.EXPLAIN, () -> super.explainInternal(operations, format, details));
+            StatementPurpose.EXPLAIN, () -> super.explainInternal(operations, format, details));
       }
     };
   }

@@ -72,7 +72,8 @@ public final class SessionNames {
   }
 
   public Set<String> procedures() {
-    SessionScope scope = new SessionScope(catalogs, ZoneOffset.UTC, Instant.EPOCH);
+    CatalogRewriteContext scope =
+        new CatalogRewriteContext(catalogs, ZoneOffset.UTC, Instant.EPOCH);
     return scope.procedures(scope.currentCatalog()).keySet();
   }
 

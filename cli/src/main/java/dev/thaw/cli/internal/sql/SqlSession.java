@@ -76,7 +76,7 @@ public final class SqlSession implements AutoCloseable {
   private static final int LONG_LIST = 100;
   private static final int TOO_LONG_FOR_FLINK = 300;
 
-  private final Scratch scratch;
+  private final ScratchFolder scratch;
   private final Settings settings;
   private final Environments environments;
   private final JobCounts counts = new JobCounts();
@@ -85,14 +85,14 @@ public final class SqlSession implements AutoCloseable {
   /** A session whose current catalog, {@code lake}, is the Thaw catalog with these options. */
   public SqlSession(Map<String, String> catalogOptions, List<Path> jars) throws IOException {
     List<URL> urls = jars.stream().map(SqlSession::checkedJar).toList();
-    this.scratch = new Scratch("thaw-flink-");
+    this.scratch = new ScratchFolder("thaw-flink-");
     this.settings = new Settings(scratch.folder(), urls);
     this.environments = new Environments(settings.configuration(RuntimeExecutionMode.BATCH), urls);
     environments.useLake(catalogOptions);
   }
 
   /** Starts a statement. Its job, if it has one, runs until it ends or the execution is closed. */
-  public synchronized Execution start(Statement statement) {
+  public synchronized Execution start(ScriptStatement statement) {
     counts.reset();
     try (TemporaryClassLoaderContext ignored =
         TemporaryClassLoaderContext.of(environments.classLoader())) {
@@ -102,7 +102,7 @@ public final class SqlSession implements AutoCloseable {
       Rewritten stock =
           Rewriter.rewrite(
               statement.positioned(),
-              new SessionScope(environments.catalogs(), zone, Instant.now()));
+              new CatalogRewriteContext(environments.catalogs(), zone, Instant.now()));
       try {
         return start(stock.kind(), withLongLists(stock.sql(), LONG_LIST));
       } catch (RuntimeException e) {
@@ -172,7 +172,7 @@ public final class SqlSession implements AutoCloseable {
   }
 
   /** The name that a statement which failed with this message may have misspelt. */
-  public synchronized Optional<String> meant(String message, Statement statement) {
+  public synchronized Optional<String> meant(String message, ScriptStatement statement) {
     try {
       return new Suggestions(names()).meant(message, statement.sql());
     } catch (RuntimeException e) {
@@ -238,7 +238,7 @@ public final class SqlSession implements AutoCloseable {
             .getConfig()
             .set(DeploymentOptions.JOB_LISTENERS, List.of(ProcedureJobs.class.getName()));
       }
-      return Descriptions.withoutSecrets(
+      return SecretMasker.withoutSecrets(
           parsed.operation(), parsed.environment().executeInternal(parsed.operation()));
     }
     return TableResultInternal.TABLE_RESULT_OK;

@@ -43,7 +43,7 @@ public final class StatementReader {
   }
 
   /** Null at the end of the script. The last statement needs no semicolon. */
-  public @Nullable Statement next() throws IOException {
+  public @Nullable ScriptStatement next() throws IOException {
     insideStatement = false;
     Token first = nextToken();
     while (first != null && (isBlank(first) || first.kind() == Kind.SEMICOLON)) {
@@ -93,7 +93,7 @@ public final class StatementReader {
     }
     String text = sql.toString().stripTrailing();
     // A string that spans lines is to be the same wherever the script was saved.
-    return new Statement(
+    return new ScriptStatement(
         text.contains("\r\n") && isCrlfScript() ? text.replace("\r\n", "\n") : text,
         first.line(),
         first.column());

@@ -11,7 +11,7 @@ class FullDiskTest {
     Exception failure =
         new IllegalStateException(
             "Could not initialize the planner", new IOException("No space left on device"));
-    assertThat(Failures.describe(failure))
+    assertThat(FailureMessages.describe(failure))
         .startsWith("The temporary folder " + System.getProperty("java.io.tmpdir") + " is full")
         .hasLineCount(1);
   }

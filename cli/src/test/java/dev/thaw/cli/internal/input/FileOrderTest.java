@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.cli.internal.input.format.InputFormat;
-import dev.thaw.cli.internal.input.format.Selection;
+import dev.thaw.cli.internal.input.format.ReadRequest;
 import dev.thaw.cli.internal.input.order.FileOrder;
 import dev.thaw.cli.internal.input.order.ReadRules;
 import dev.thaw.cli.internal.input.order.ReadRules.DeclaredOrder;
@@ -40,7 +40,7 @@ class FileOrderTest {
         "part-3f2a0000-677c-4bbd-a479-3f349cb785e7-2 part-3f2a0000-677c-4bbd-a479-3f349cb785e7-10"
       })
   void namesWithNumbersGiveTheOrder(String oldestFirst) throws IOException {
-    List<InputFile> files = new ArrayList<>();
+    List<ListedFile> files = new ArrayList<>();
     for (String name : oldestFirst.split(" ", -1)) {
       files.add(0, file(name, 1, 0));
     }
@@ -85,7 +85,7 @@ class FileOrderTest {
 
   @Test
   void filesThatOverlapInTimeAreRefusedOnlyIfAKeyWouldEndOlder() throws IOException {
-    InputFile first = file("1", 1, 10, 2, 30);
+    ListedFile first = file("1", 1, 10, 2, 30);
     assertThat(names(order(ID, null).all(List.of(first, file("2", 1, 20, 3, 40)))))
         .isEqualTo("1 2");
     assertThat(order(ID, null).all(List.of(first, file("2", 1, 10, 2, 30, 2, 40)))).hasSize(2);
@@ -95,10 +95,11 @@ class FileOrderTest {
 
   @Test
   void aDeclaredOrderIsTakenAsItIs() throws IOException {
-    InputFile jan = file("jan", 1, 0);
-    InputFile feb = file("feb", 1, 0);
-    List<InputFile> files =
-        List.of(new InputFile(jan.path(), jan.size(), 1), new InputFile(feb.path(), feb.size(), 2));
+    ListedFile jan = file("jan", 1, 0);
+    ListedFile feb = file("feb", 1, 0);
+    List<ListedFile> files =
+        List.of(
+            new ListedFile(jan.path(), jan.size(), 1), new ListedFile(feb.path(), feb.size(), 2));
     assertThat(names(order(ID, DeclaredOrder.NAME).all(files))).isEqualTo("feb jan");
     assertThat(names(order(ID, DeclaredOrder.MODIFICATION_TIME).all(files))).isEqualTo("jan feb");
   }
@@ -121,12 +122,12 @@ class FileOrderTest {
   private static FileOrder order(List<String> key, DeclaredOrder declared) {
     return new FileOrder(
         EVENTS,
-        new Selection(EVENTS.columns(), true),
+        new ReadRequest(EVENTS.columns(), true),
         new ReadRules(false, key, List.of(), declared));
   }
 
   /** The events are pairs of an id and a time, which is 0 for none. */
-  private InputFile file(String name, int... events) throws IOException {
+  private ListedFile file(String name, int... events) throws IOException {
     StringBuilder text = new StringBuilder();
     for (int i = 0; i < events.length; i += 2) {
       text.append(
@@ -138,7 +139,7 @@ class FileOrderTest {
     return Inputs.file(Files.writeString(path, text));
   }
 
-  private String names(List<InputFile> files) {
+  private String names(List<ListedFile> files) {
     return String.join(
         " ",
         files.stream()

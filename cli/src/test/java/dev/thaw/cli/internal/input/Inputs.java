@@ -1,9 +1,9 @@
 package dev.thaw.cli.internal.input;
 
+import dev.thaw.cli.internal.input.format.FileRowReader;
 import dev.thaw.cli.internal.input.format.FormatOptions;
 import dev.thaw.cli.internal.input.format.InputFormat;
-import dev.thaw.cli.internal.input.format.RowReader;
-import dev.thaw.cli.internal.input.format.Selection;
+import dev.thaw.cli.internal.input.format.ReadRequest;
 import dev.thaw.cli.internal.input.value.ValueOptions;
 import dev.thaw.internal.base.option.Options;
 import java.io.IOException;
@@ -39,8 +39,8 @@ final class Inputs {
     return new InputFormat(values, type, List.of(), null);
   }
 
-  static InputFile file(Path path) throws IOException {
-    return new InputFile(
+  static ListedFile file(Path path) throws IOException {
+    return new ListedFile(
         new org.apache.flink.core.fs.Path(path.toUri()),
         Files.size(path),
         Files.getLastModifiedTime(path).toMillis());
@@ -53,7 +53,7 @@ final class Inputs {
             TypeConversions.fromLogicalToDataType(format.columns()));
     external.open(Inputs.class.getClassLoader());
     List<String> rows = new ArrayList<>();
-    try (RowReader reader = format.open(file(path), new Selection(format.columns(), true))) {
+    try (FileRowReader reader = format.open(file(path), new ReadRequest(format.columns(), true))) {
       for (RowData row = reader.next(); row != null; row = reader.next()) {
         rows.add(external.toExternal(row).toString());
       }

@@ -29,7 +29,7 @@ class OldRowCheckTest {
         "{'id':1,'v':'','n':0,'d':'AA==','b':false,'l':[],'at':'1970-01-01T00:00:00.000000Z'}"
       })
   void aKeyAloneIsRefusedWhateverFillsTheOtherColumns(String before) throws IOException {
-    InputFile file = file(insert("{'id':1,'v':'a'}") + delete(before));
+    ListedFile file = file(insert("{'id':1,'v':'a'}") + delete(before));
     for (List<String> key : List.of(ID, List.<String>of())) {
       assertThatThrownBy(() -> new OldRowCheck(EVENTS, key, V).check(file))
           .hasMessageContaining("line 2, column v");
@@ -51,7 +51,7 @@ class OldRowCheckTest {
     assertThatThrownBy(() -> check.check(file(delete(empty)))).hasMessageContaining("line 1");
   }
 
-  private InputFile file(String events) throws IOException {
+  private ListedFile file(String events) throws IOException {
     return Inputs.file(Files.writeString(folder.resolve("events"), events.replace('\'', '"')));
   }
 

@@ -3,8 +3,8 @@ package dev.thaw.cli.internal.rewrite;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thaw.cli.internal.rewrite.RewriteContext.Parameter;
 import dev.thaw.cli.internal.rewrite.Rewritten.Kind;
-import dev.thaw.cli.internal.rewrite.Scope.Parameter;
 import dev.thaw.error.InvalidInputException;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -21,7 +21,7 @@ class RewriterTest {
    * The Thaw catalog lake with db.t, db.shop and shop.history, a temporary db.temp, and a catalog
    * other.
    */
-  private static final class Session implements Scope {
+  private static final class Session implements RewriteContext {
     @Override
     public String currentCatalog() {
       return "lake";

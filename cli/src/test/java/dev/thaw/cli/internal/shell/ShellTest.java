@@ -3,8 +3,8 @@ package dev.thaw.cli.internal.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.cli.internal.sql.ScriptStatement;
 import dev.thaw.cli.internal.sql.SqlSession;
-import dev.thaw.cli.internal.sql.Statement;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -40,7 +40,7 @@ class ShellTest {
     Stream.of(
             "CREATE TABLE orders (id INT, status STRING, `year` INT)",
             "CREATE TABLE `my log` (n INT)")
-        .forEach(sql -> session.start(new Statement(sql, 1, 1)).close());
+        .forEach(sql -> session.start(new ScriptStatement(sql, 1, 1)).close());
   }
 
   @AfterAll

@@ -52,12 +52,13 @@ class CancellationTest {
     try (SqlSession session = new SqlSession(Map.of("warehouse", folder.toString()), List.of())) {
       try (Execution insert =
           session.start(
-              new Statement("CREATE TABLE t AS SELECT * FROM (VALUES 1, 2, 3) v (n)", 1, 1))) {
+              new ScriptStatement(
+                  "CREATE TABLE t AS SELECT * FROM (VALUES 1, 2, 3) v (n)", 1, 1))) {
         insert.await();
       }
       assertThat(session.counts().rowsRead()).isEqualTo(3);
       assertThat(session.counts().snapshotsCommitted()).isOne();
-      session.start(new Statement("SHOW TABLES", 1, 1)).close();
+      session.start(new ScriptStatement("SHOW TABLES", 1, 1)).close();
       assertThat(session.counts().rowsRead()).isZero();
     }
   }

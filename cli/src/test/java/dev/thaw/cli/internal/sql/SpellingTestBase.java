@@ -70,7 +70,7 @@ abstract class SpellingTestBase {
     if (spelling == Spelling.STOCK) {
       return rowsOf(stock.executeSql(sql));
     }
-    try (Execution execution = session.start(new Statement(sql, 1, 1))) {
+    try (Execution execution = session.start(new ScriptStatement(sql, 1, 1))) {
       List<String> rows = rowsOf(execution.result());
       execution.await();
       return rows;

@@ -55,7 +55,7 @@ class SqlDocsTest {
         new SqlSession(Map.of("warehouse", folder.resolve("lake").toString()), List.of())) {
       for (MatchResult block : blocks) {
         StatementReader statements = new StatementReader(new StringReader(block.group(2)));
-        for (Statement next = statements.next(); next != null; next = statements.next()) {
+        for (ScriptStatement next = statements.next(); next != null; next = statements.next()) {
           String sql = filledIn(next.sql());
           Throwable failure = catchThrowable(() -> run(session, sql));
           if (block.group(1) != null) {
@@ -69,7 +69,7 @@ class SqlDocsTest {
   }
 
   private static void run(SqlSession session, String sql) throws Exception {
-    try (Execution execution = session.start(new Statement(sql, 1, 1))) {
+    try (Execution execution = session.start(new ScriptStatement(sql, 1, 1))) {
       boolean isEndless =
           execution.yields() == Execution.Yield.CHANGES
               || (sql.startsWith("INSERT") && sql.contains("'streaming'='true'"));

@@ -39,26 +39,27 @@ class StatementReaderTest {
         "explain statement /* c */ set\nbegin insert into a values (1); -- end;\n end"
       })
   void keepsAStatementWholeAndUnchanged(String sql) throws IOException {
-    assertThat(split(sql + "; " + sql)).extracting(Statement::sql).containsExactly(sql, sql);
+    assertThat(split(sql + "; " + sql)).extracting(ScriptStatement::sql).containsExactly(sql, sql);
   }
 
   @Test
   void noBreakSpacesAreSpacesExceptInStrings() throws IOException {
     assertThat(split("SELECT\u00a0'\u00a0'"))
-        .extracting(Statement::sql)
+        .extracting(ScriptStatement::sql)
         .containsExactly("SELECT '\u00a0'");
   }
 
   @Test
   void skipsWhatIsNoStatementAndKnowsWhereEachStarts() throws IOException {
     assertThat(split("\ufeff-- one;\r\nSELECT 1;;\r\n\r\n  SELECT 2 ;\r/* three; */ -- end"))
-        .containsExactly(new Statement("SELECT 1", 2, 1), new Statement("SELECT 2", 4, 3));
+        .containsExactly(
+            new ScriptStatement("SELECT 1", 2, 1), new ScriptStatement("SELECT 2", 4, 3));
   }
 
   @Test
   void takesTheSqlClientsOlderStatementSet() throws IOException {
     assertThat(split("begin statement set;INSERT INTO a VALUES (1);END;SELECT 1"))
-        .extracting(Statement::sql)
+        .extracting(ScriptStatement::sql)
         .containsExactly("EXECUTE STATEMENT SET BEGIN INSERT INTO a VALUES (1);END", "SELECT 1");
   }
 
@@ -91,7 +92,7 @@ class StatementReaderTest {
     String script = "SELECT 'a\nb';\nSELECT\n'c\nd'";
     assertThat(split(script.replace("\n", "\r\n"))).isEqualTo(split(script));
     assertThat(split("SELECT 'a\r\nb'; SELECT 2;\n"))
-        .extracting(Statement::sql)
+        .extracting(ScriptStatement::sql)
         .containsExactly("SELECT 'a\r\nb'", "SELECT 2");
   }
 
@@ -101,7 +102,7 @@ class StatementReaderTest {
         "SET k=file:///x;SELECT 1;\nset a.b = s3://c/*--d=it's ; -- no;\nSET k = 'v;'; SET;"
             + " UPDATE t SET a=1 // no;\n;";
     assertThat(split(script))
-        .extracting(Statement::sql)
+        .extracting(ScriptStatement::sql)
         .containsExactly(
             "SET 'k'='file:///x'",
             "SELECT 1",
@@ -118,10 +119,10 @@ class StatementReaderTest {
     assertThat((char) script.read()).isEqualTo('X');
   }
 
-  private static List<Statement> split(String script) throws IOException {
+  private static List<ScriptStatement> split(String script) throws IOException {
     StatementReader reader = new StatementReader(new StringReader(script));
-    List<Statement> statements = new ArrayList<>();
-    for (Statement next = reader.next(); next != null; next = reader.next()) {
+    List<ScriptStatement> statements = new ArrayList<>();
+    for (ScriptStatement next = reader.next(); next != null; next = reader.next()) {
       statements.add(next);
     }
     return statements;

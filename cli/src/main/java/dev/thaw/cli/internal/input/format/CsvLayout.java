@@ -1,7 +1,7 @@
 package dev.thaw.cli.internal.input.format;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.value.BadValue;
 import dev.thaw.cli.internal.input.value.ValueOptions;
 import java.io.BufferedReader;
@@ -64,7 +64,7 @@ record CsvLayout(
   }
 
   /** Looks at the start of the text, and leaves it unread. */
-  static CsvLayout of(InputFile file, BufferedReader text, RowType columns, ValueOptions options)
+  static CsvLayout of(ListedFile file, BufferedReader text, RowType columns, ValueOptions options)
       throws IOException {
     char[] buffer = new char[(int) Math.min(SAMPLE_CHARS, file.size() * 100)];
     text.mark(buffer.length + 1);
@@ -109,7 +109,7 @@ record CsvLayout(
   }
 
   /** The layout under a header that names every column, if only titles stand above one. */
-  private static @Nullable CsvLayout byName(InputFile file, Sample sample, RowType columns) {
+  private static @Nullable CsvLayout byName(ListedFile file, Sample sample, RowType columns) {
     for (int i = 0; i < sample.lines().size(); i++) {
       Line line = sample.lines().get(i);
       CsvHeader header = CsvHeader.of(columns.getFieldNames(), line.fields());

@@ -12,7 +12,7 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /** The format {@code csv}. */
-final class CsvRows implements RowReader.Parser {
+final class CsvRows implements FileRowReader.Parser {
   private final CsvDialect.Records records;
   private final CsvLayout layout;
   private final List<String> columns;
@@ -31,7 +31,7 @@ final class CsvRows implements RowReader.Parser {
   /** How many fields each row has, or 0 before the first. */
   private int width;
 
-  CsvRows(Reader text, CsvLayout layout, Selection selection, ValueOptions options)
+  CsvRows(Reader text, CsvLayout layout, ReadRequest selection, ValueOptions options)
       throws IOException {
     this.records = layout.dialect().read(text);
     this.layout = layout;

@@ -16,7 +16,7 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** The format {@code debezium-json}, with or without Kafka Connect's envelope. */
-final class DebeziumChanges implements RowReader.Parser {
+final class DebeziumChanges implements FileRowReader.Parser {
   /** What PostgreSQL's connector sends for a large value that an update left alone. */
   private static final Set<String> UNAVAILABLE =
       Set.of("__debezium_unavailable_value", "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==");
@@ -38,12 +38,12 @@ final class DebeziumChanges implements RowReader.Parser {
   private @Nullable RowData pending;
   private JsonNode lastEvent = MissingNode.getInstance();
   private boolean isOldRow;
-  private long time = RowReader.NO_TIME;
+  private long time = FileRowReader.NO_TIME;
 
   DebeziumChanges(
       JsonRecords records,
       FieldMatch match,
-      Selection selection,
+      ReadRequest selection,
       List<String> key,
       ValueOptions options) {
     this.records = records;
@@ -93,7 +93,7 @@ final class DebeziumChanges implements RowReader.Parser {
     lastEvent = event;
     // A snapshot's rows may have the time 0.
     long millis = event.path("source").path("ts_ms").asLong(event.path("ts_ms").asLong());
-    time = millis > 0 ? millis : RowReader.NO_TIME;
+    time = millis > 0 ? millis : FileRowReader.NO_TIME;
     String op = event.path("op").asText();
     return switch (op) {
       case "c", "r" -> row(event, "after", schema, RowKind.INSERT);

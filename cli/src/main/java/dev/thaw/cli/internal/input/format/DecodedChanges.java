@@ -23,7 +23,7 @@ import org.apache.flink.util.UserCodeClassLoader;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON events of Canal, Maxwell or GoldenGate, each passed to Flink's decoder. */
-final class DecodedChanges implements RowReader.Parser {
+final class DecodedChanges implements FileRowReader.Parser {
   private record DecoderContext() implements DeserializationSchema.InitializationContext {
     @Override
     public MetricGroup getMetricGroup() {
@@ -45,7 +45,7 @@ final class DecodedChanges implements RowReader.Parser {
       JsonRecords records,
       DeserializationSchema<RowData> shared,
       RowType columns,
-      Selection selection)
+      ReadRequest selection)
       throws IOException {
     this.records = records;
     this.positions =

@@ -1,20 +1,20 @@
 package dev.thaw.cli.internal.input.format;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.ListedFile;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses a JSON file in which no object has any of the columns, since it would read as nulls. */
 final class FieldMatch {
-  private final InputFile file;
+  private final ListedFile file;
   private final List<String> columns;
   private boolean found;
   private @Nullable List<String> firstKeys;
   private long firstLine;
 
-  FieldMatch(InputFile file, List<String> columns) {
+  FieldMatch(ListedFile file, List<String> columns) {
     this.file = file;
     this.columns = columns;
     this.found = columns.isEmpty();

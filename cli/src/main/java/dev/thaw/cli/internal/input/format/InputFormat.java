@@ -1,6 +1,6 @@
 package dev.thaw.cli.internal.input.format;
 
-import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.value.RowConverter;
 import dev.thaw.cli.internal.input.value.ValueOptions;
 import dev.thaw.error.ThawException;
@@ -39,23 +39,23 @@ public record InputFormat(
         names.stream().map(name -> columns.getFields().get(columns.getFieldIndex(name))).toList());
   }
 
-  public RowReader open(InputFile file, Selection selection) {
+  public FileRowReader open(ListedFile file, ReadRequest selection) {
     BufferedReader text = null;
     try {
       text = file.openText();
       boolean skipsBadRows = options.flag(ValueOptions.IGNORE_ERRORS);
-      return new RowReader(file, parser(file, text, selection, skipsBadRows), skipsBadRows);
+      return new FileRowReader(file, parser(file, text, selection, skipsBadRows), skipsBadRows);
     } catch (IOException e) {
       IOUtils.closeQuietly(text);
-      throw RowReader.unreadable(file, e);
+      throw FileRowReader.unreadable(file, e);
     } catch (ThawException e) {
       IOUtils.closeQuietly(text);
       throw e;
     }
   }
 
-  private RowReader.Parser parser(
-      InputFile file, BufferedReader text, Selection selection, boolean skipsBadRows)
+  private FileRowReader.Parser parser(
+      ListedFile file, BufferedReader text, ReadRequest selection, boolean skipsBadRows)
       throws IOException {
     if (options.format().equals("csv")) {
       return new CsvRows(text, CsvLayout.of(file, text, columns, options), selection, options);

@@ -8,7 +8,7 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /** The format {@code json}: one object for each row. */
-final class JsonRows implements RowReader.Parser {
+final class JsonRows implements FileRowReader.Parser {
   private final JsonRecords records;
   private final RowConverter converter;
   private final FieldMatch match;

@@ -3,7 +3,7 @@ package dev.thaw.cli.internal.input.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.ListedFile;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import java.io.IOException;
 import java.util.List;
@@ -48,20 +48,21 @@ public final class OldRowCheck {
   }
 
   /** Checks a file that is read after those of earlier calls. */
-  public void check(InputFile file) throws IOException {
+  public void check(ListedFile file) throws IOException {
     read(file, true);
   }
 
   /** Takes note of the rows of a file that was checked before the job was restored. */
-  public void restore(InputFile file) throws IOException {
+  public void restore(ListedFile file) throws IOException {
     read(file, false);
   }
 
-  private void read(InputFile file, boolean refuses) throws IOException {
+  private void read(ListedFile file, boolean refuses) throws IOException {
     if (needed.isEmpty()) {
       return;
     }
-    try (RowReader reader = format.open(file, new Selection(format.select(List.of()), false))) {
+    try (FileRowReader reader =
+        format.open(file, new ReadRequest(format.select(List.of()), false))) {
       for (RowData change = reader.next(); change != null; change = reader.next()) {
         Map<String, JsonNode> filled = filledFields(reader.values());
         String lacking = lackingColumn(filled);

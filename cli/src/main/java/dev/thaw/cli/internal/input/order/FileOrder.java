@@ -3,11 +3,11 @@ package dev.thaw.cli.internal.input.order;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.ListedFile;
+import dev.thaw.cli.internal.input.format.FileRowReader;
 import dev.thaw.cli.internal.input.format.InputFormat;
 import dev.thaw.cli.internal.input.format.OldRowCheck;
-import dev.thaw.cli.internal.input.format.RowReader;
-import dev.thaw.cli.internal.input.format.Selection;
+import dev.thaw.cli.internal.input.format.ReadRequest;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,14 +22,14 @@ public final class FileOrder {
   private static final Comparator<FileSpan> BY_NAME = Comparator.comparing(FileSpan::name);
 
   private final InputFormat format;
-  private final Selection selection;
+  private final ReadRequest selection;
   private final ReadRules rules;
   private final OldRowCheck oldRows;
 
   /** The files of earlier calls, in the order in which they were returned. */
   private final List<FileSpan> taken = new ArrayList<>();
 
-  public FileOrder(InputFormat format, Selection selection, ReadRules rules) {
+  public FileOrder(InputFormat format, ReadRequest selection, ReadRules rules) {
     this.format = format;
     this.selection = selection;
     this.rules = rules;
@@ -38,8 +38,8 @@ public final class FileOrder {
   }
 
   /** Takes note of files that a restored job had taken before. */
-  public void restore(List<InputFile> files) throws IOException {
-    for (InputFile file : files) {
+  public void restore(List<ListedFile> files) throws IOException {
+    for (ListedFile file : files) {
       oldRows.restore(file);
       if (isInferred()) {
         taken.add(format.hasChanges() ? timesOf(file) : FileSpan.unread(file));
@@ -49,19 +49,19 @@ public final class FileOrder {
   }
 
   /** Orders files that are to be read after those of earlier calls. */
-  public List<InputFile> next(List<InputFile> files) throws IOException {
+  public List<ListedFile> next(List<ListedFile> files) throws IOException {
     return next(files, false);
   }
 
   /** Orders all the files that there will be. */
-  public List<InputFile> all(List<InputFile> files) throws IOException {
+  public List<ListedFile> all(List<ListedFile> files) throws IOException {
     return next(files, files.size() == 1);
   }
 
-  private List<InputFile> next(List<InputFile> files, boolean isOnlyFile) throws IOException {
+  private List<ListedFile> next(List<ListedFile> files, boolean isOnlyFile) throws IOException {
     List<FileSpan> spans = new ArrayList<>();
     for (FileSpan unread : files.stream().map(FileSpan::unread).sorted(BY_NAME).toList()) {
-      InputFile file = unread.file();
+      ListedFile file = unread.file();
       if (rules.checksRows()) {
         spans.add(FileSpan.read(file, format.open(file, selection)));
       } else {
@@ -85,8 +85,8 @@ public final class FileOrder {
     return rules.key() != null && rules.declaredOrder() == null;
   }
 
-  private FileSpan timesOf(InputFile file) throws IOException {
-    return FileSpan.read(file, format.open(file, new Selection(format.select(List.of()), false)));
+  private FileSpan timesOf(ListedFile file) throws IOException {
+    return FileSpan.read(file, format.open(file, new ReadRequest(format.select(List.of()), false)));
   }
 
   private static List<FileSpan> byTimeIfApart(List<FileSpan> byName) {
@@ -108,7 +108,7 @@ public final class FileOrder {
             .filter(FileSpan::hasTimes)
             .mapToLong(FileSpan::earliest)
             .min()
-            .orElse(RowReader.NO_TIME);
+            .orElse(FileRowReader.NO_TIME);
     FileName firstName = spans.stream().min(BY_NAME).orElseThrow().name();
     List<FileSpan> doubtful =
         taken.stream().filter(old -> mayBeNewer(old, earliest, firstName)).toList();
@@ -119,7 +119,7 @@ public final class FileOrder {
 
   /** A file that arrived earlier counts as older unless its times or its name say otherwise. */
   private static boolean mayBeNewer(FileSpan old, long earliestNew, FileName firstNew) {
-    if (old.hasTimes() && earliestNew != RowReader.NO_TIME && old.latest() != earliestNew) {
+    if (old.hasTimes() && earliestNew != FileRowReader.NO_TIME && old.latest() != earliestNew) {
       return old.latest() > earliestNew;
     }
     return firstNew.isClearlyBefore(old.name());

@@ -1,9 +1,9 @@
 package dev.thaw.cli.internal.input.order;
 
-import static dev.thaw.cli.internal.input.format.RowReader.NO_TIME;
+import static dev.thaw.cli.internal.input.format.FileRowReader.NO_TIME;
 
-import dev.thaw.cli.internal.input.InputFile;
-import dev.thaw.cli.internal.input.format.RowReader;
+import dev.thaw.cli.internal.input.ListedFile;
+import dev.thaw.cli.internal.input.format.FileRowReader;
 import java.io.IOException;
 
 /**
@@ -12,13 +12,13 @@ import java.io.IOException;
  * @param earliest the time of its oldest event, or NO_TIME
  * @param latest the time of its newest event, or NO_TIME
  */
-record FileSpan(InputFile file, FileName name, long earliest, long latest) {
-  static FileSpan unread(InputFile file) {
+record FileSpan(ListedFile file, FileName name, long earliest, long latest) {
+  static FileSpan unread(ListedFile file) {
     return new FileSpan(file, new FileName(file.path().getPath()), NO_TIME, NO_TIME);
   }
 
   /** Reads the whole file, and closes the reader. */
-  static FileSpan read(InputFile file, RowReader reader) throws IOException {
+  static FileSpan read(ListedFile file, FileRowReader reader) throws IOException {
     long earliest = NO_TIME;
     long latest = NO_TIME;
     try (reader) {

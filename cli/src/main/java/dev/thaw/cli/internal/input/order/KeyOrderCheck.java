@@ -1,12 +1,12 @@
 package dev.thaw.cli.internal.input.order;
 
-import static dev.thaw.cli.internal.input.format.RowReader.NO_TIME;
+import static dev.thaw.cli.internal.input.format.FileRowReader.NO_TIME;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.flink.table.utils.PartitionPathUtils.extractPartitionSpecFromPath;
 
+import dev.thaw.cli.internal.input.format.FileRowReader;
 import dev.thaw.cli.internal.input.format.InputFormat;
-import dev.thaw.cli.internal.input.format.RowReader;
-import dev.thaw.cli.internal.input.format.Selection;
+import dev.thaw.cli.internal.input.format.ReadRequest;
 import dev.thaw.error.InvalidInputException;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
@@ -31,7 +31,7 @@ final class KeyOrderCheck {
 
   private final InputFormat format;
   private final List<String> key;
-  private final Selection selection;
+  private final ReadRequest selection;
   private final RowDataSerializer serializer;
   private final Long2ObjectMap<Change> latest = new Long2ObjectOpenHashMap<>();
 
@@ -42,7 +42,7 @@ final class KeyOrderCheck {
     this.format = format;
     this.key = key;
     this.selection =
-        new Selection(
+        new ReadRequest(
             format.select(key.stream().filter(format.columns().getFieldNames()::contains).toList()),
             false);
     this.serializer = new RowDataSerializer(selection.columns());
@@ -79,7 +79,7 @@ final class KeyOrderCheck {
     partition.keySet().retainAll(key);
     partition.keySet().removeAll(selection.columns().getFieldNames());
     long partitionHash = MurmurHash3.hash128x64(partition.toString().getBytes(UTF_8))[0];
-    try (RowReader reader = format.open(span.file(), selection)) {
+    try (FileRowReader reader = format.open(span.file(), selection)) {
       for (RowData row = reader.next(); row != null; row = reader.next()) {
         changes.put(hash(row) + partitionHash, new Change(span, reader.line(), reader.time()));
       }

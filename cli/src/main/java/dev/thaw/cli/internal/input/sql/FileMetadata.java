@@ -1,6 +1,6 @@
 package dev.thaw.cli.internal.input.sql;
 
-import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.ListedFile;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.table.api.DataTypes;
@@ -26,7 +26,7 @@ final class FileMetadata {
             MODIFIED, DataTypes.TIMESTAMP_LTZ(3).notNull()));
   }
 
-  static Object value(String key, InputFile file) {
+  static Object value(String key, ListedFile file) {
     return switch (key) {
       case PATH -> StringData.fromString(file.path().getPath());
       case NAME -> StringData.fromString(file.path().getName());

@@ -1,6 +1,6 @@
 package dev.thaw.cli.internal.input.sql;
 
-import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.order.FileOrder;
 import dev.thaw.cli.internal.input.order.ReadRules;
 import dev.thaw.error.InvalidInputException;
@@ -41,7 +41,7 @@ sealed class FileTableSource
         SupportsFilterPushDown {
   /** The planner prunes partitions once, so a table whose new folders are read cannot offer it. */
   private static final class Prunable extends FileTableSource implements SupportsPartitionPushDown {
-    Prunable(FileTable table, Supplier<Purpose> purpose) {
+    Prunable(FileTable table, Supplier<StatementPurpose> purpose) {
       super(table, purpose);
     }
 
@@ -49,7 +49,7 @@ sealed class FileTableSource
     public Optional<List<Map<String, String>>> listPartitions() {
       FileTable table = super.table;
       try {
-        List<InputFile> files = table.folder().exists() ? table.folder().list() : List.of();
+        List<ListedFile> files = table.folder().exists() ? table.folder().list() : List.of();
         PartitionFolders folders = table.partitions();
         return Optional.of(
             files.stream().map(folders::values).distinct().map(folders::spelled).toList());
@@ -66,13 +66,13 @@ sealed class FileTableSource
   }
 
   private final FileTable table;
-  private final Supplier<Purpose> purpose;
+  private final Supplier<StatementPurpose> purpose;
   private RowType produced;
   private List<String> metadata = List.of();
   private @Nullable Set<GenericRowData> partitions;
   private long limit = Long.MAX_VALUE;
 
-  private FileTableSource(FileTable table, Supplier<Purpose> purpose) {
+  private FileTableSource(FileTable table, Supplier<StatementPurpose> purpose) {
     this.table = table;
     this.purpose = purpose;
     this.produced = table.columns();
@@ -81,7 +81,7 @@ sealed class FileTableSource
   /**
    * @param purpose that of the statement being planned
    */
-  static FileTableSource of(FileTable table, Supplier<Purpose> purpose) {
+  static FileTableSource of(FileTable table, Supplier<StatementPurpose> purpose) {
     return table.interval() == null && table.partitions().canBePruned()
         ? new Prunable(table, purpose)
         : new FileTableSource(table, purpose);
@@ -116,14 +116,15 @@ sealed class FileTableSource
     };
   }
 
-  private OrderedFileSource source(Purpose statement) {
-    FileRows rows = new FileRows(table, produced, metadata, statement.needsOldRows(table), limit);
+  private OrderedFileSource source(StatementPurpose statement) {
+    FileBulkFormat rows =
+        new FileBulkFormat(table, produced, metadata, statement.needsOldRows(table), limit);
     ReadRules rules = statement.rulesFor(table, rows.selection().columns().getFieldNames());
     if (table.interval() != null || !statement.reads()) {
       return new OrderedFileSource(rows, rules, List.of());
     }
     try {
-      List<InputFile> files =
+      List<ListedFile> files =
           table.folder().list().stream()
               .filter(
                   file ->

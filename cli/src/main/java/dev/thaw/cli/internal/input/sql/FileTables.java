@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FileTables {
   private final Supplier<CatalogManager> catalogs;
-  private Purpose purpose = Purpose.UNKNOWN;
+  private StatementPurpose purpose = StatementPurpose.UNKNOWN;
 
   public FileTables(Supplier<CatalogManager> catalogs) {
     this.catalogs = catalogs;
@@ -42,8 +42,8 @@ public final class FileTables {
   }
 
   /** Runs Flink's planning of a job, in which its files are listed and checked for the purpose. */
-  public <T> T planFor(Purpose next, Supplier<T> planning) {
-    Purpose outer = purpose;
+  public <T> T planFor(StatementPurpose next, Supplier<T> planning) {
+    StatementPurpose outer = purpose;
     purpose = next;
     try {
       return planning.get();

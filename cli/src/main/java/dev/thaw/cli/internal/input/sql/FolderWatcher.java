@@ -2,7 +2,7 @@ package dev.thaw.cli.internal.input.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.order.FileOrder;
 import dev.thaw.cli.internal.input.order.ReadRules;
 import dev.thaw.error.InvalidInputException;
@@ -25,14 +25,14 @@ final class FolderWatcher {
   private final FileOrder order;
   private final boolean writes;
   private final Instant started = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-  private final Map<Path, InputFile> seen = new HashMap<>();
+  private final Map<Path, ListedFile> seen = new HashMap<>();
 
   /** Files that a restored job had taken, until a listing shows them. */
   private final Set<Path> restored;
 
   private boolean hasFailed;
 
-  FolderWatcher(FileRows rows, ReadRules rules, Collection<Path> taken) {
+  FolderWatcher(FileBulkFormat rows, ReadRules rules, Collection<Path> taken) {
     this.table = rows.table();
     this.order = new FileOrder(table.format(), rows.selection(), rules);
     this.writes = rules.checksRows();
@@ -43,14 +43,14 @@ final class FolderWatcher {
     return requireNonNull(table.interval());
   }
 
-  List<InputFile> newFiles() throws IOException {
+  List<ListedFile> newFiles() throws IOException {
     if (hasFailed || !table.folder().exists()) {
       return List.of();
     }
     // Flink polls on while the job fails, and later files must not pass the one that failed.
     hasFailed = true;
     try {
-      List<InputFile> files = order.next(unseen(table.folder().list()));
+      List<ListedFile> files = order.next(unseen(table.folder().list()));
       hasFailed = false;
       return files;
     } catch (InvalidInputException e) {
@@ -58,11 +58,11 @@ final class FolderWatcher {
     }
   }
 
-  private List<InputFile> unseen(List<InputFile> listed) throws IOException {
-    List<InputFile> unseen = new ArrayList<>();
-    List<InputFile> taken = new ArrayList<>();
-    for (InputFile file : listed) {
-      InputFile earlier = seen.putIfAbsent(file.path(), file);
+  private List<ListedFile> unseen(List<ListedFile> listed) throws IOException {
+    List<ListedFile> unseen = new ArrayList<>();
+    List<ListedFile> taken = new ArrayList<>();
+    for (ListedFile file : listed) {
+      ListedFile earlier = seen.putIfAbsent(file.path(), file);
       if (earlier == null) {
         (restored.remove(file.path()) ? taken : unseen).add(file);
       } else if (!earlier.equals(file)) {

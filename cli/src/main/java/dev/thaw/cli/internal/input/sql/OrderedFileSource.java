@@ -1,6 +1,6 @@
 package dev.thaw.cli.internal.input.sql;
 
-import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.order.ReadRules;
 import java.util.List;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -22,7 +22,7 @@ import org.apache.flink.table.data.RowData;
  *
  * @param files those of a bounded table, checked and in order
  */
-record OrderedFileSource(FileRows rows, ReadRules rules, List<InputFile> files)
+record OrderedFileSource(FileBulkFormat rows, ReadRules rules, List<ListedFile> files)
     implements Source<RowData, FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>> {
   @Override
   public Boundedness getBoundedness() {
@@ -40,7 +40,7 @@ record OrderedFileSource(FileRows rows, ReadRules rules, List<InputFile> files)
     return restoreEnumerator(
         context,
         PendingSplitsCheckpoint.fromCollectionSnapshot(
-            files.stream().map(FileQueue::split).toList()));
+            files.stream().map(FileEnumerator::split).toList()));
   }
 
   @Override
@@ -48,7 +48,7 @@ record OrderedFileSource(FileRows rows, ReadRules rules, List<InputFile> files)
       restoreEnumerator(
           SplitEnumeratorContext<FileSourceSplit> context,
           PendingSplitsCheckpoint<FileSourceSplit> state) {
-    return new FileQueue(
+    return new FileEnumerator(
         context,
         state,
         rows.table().interval() == null

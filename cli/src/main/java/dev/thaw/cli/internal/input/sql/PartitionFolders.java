@@ -3,7 +3,7 @@ package dev.thaw.cli.internal.input.sql;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.value.BadValue;
 import dev.thaw.cli.internal.input.value.RowConverter;
 import dev.thaw.cli.internal.input.value.ValueOptions;
@@ -38,7 +38,7 @@ record PartitionFolders(RowType columns, String nullName, ZoneId zone) implement
                         LogicalTypeFamily.CHARACTER_STRING, LogicalTypeFamily.INTEGER_NUMERIC));
   }
 
-  GenericRowData values(InputFile file) {
+  GenericRowData values(ListedFile file) {
     Map<String, String> folders =
         PartitionPathUtils.extractPartitionSpecFromPath(file.path().getParent());
     for (String key : columns.getFieldNames()) {

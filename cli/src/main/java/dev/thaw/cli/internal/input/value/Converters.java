@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Converters {
   private final ValueOptions options;
   private final String column;
-  private final Numbers numbers;
+  private final NumberConverter numbers;
   private final Times times;
 
   /**
@@ -35,7 +35,7 @@ final class Converters {
   Converters(ValueOptions options, String column) {
     this.options = options;
     this.column = column;
-    this.numbers = new Numbers(options);
+    this.numbers = new NumberConverter(options);
     this.times = new Times(options, column);
   }
 

@@ -9,4 +9,4 @@ import org.apache.flink.table.types.logical.RowType;
  * @param columns some of those that the files hold, in any order
  * @param needsOldRows false if an update's new row is enough, as it is for a copy by key
  */
-public record Selection(RowType columns, boolean needsOldRows) implements Serializable {}
+public record ReadRequest(RowType columns, boolean needsOldRows) implements Serializable {}

@@ -8,11 +8,11 @@ import org.apache.flink.util.ShutdownHookUtil;
 import org.slf4j.LoggerFactory;
 
 /** A temporary folder that goes when it is closed, or when the process is told to end. */
-public final class Scratch implements AutoCloseable {
+public final class ScratchFolder implements AutoCloseable {
   private final Path folder;
   private final Thread atExit = new Thread(this::delete);
 
-  public Scratch(String prefix) throws IOException {
+  public ScratchFolder(String prefix) throws IOException {
     folder = Files.createTempDirectory(prefix);
     Runtime.getRuntime().addShutdownHook(atExit);
   }
@@ -25,7 +25,7 @@ public final class Scratch implements AutoCloseable {
   public void close() {
     delete();
     ShutdownHookUtil.removeShutdownHook(
-        atExit, "scratch folder", LoggerFactory.getLogger(Scratch.class));
+        atExit, "scratch folder", LoggerFactory.getLogger(ScratchFolder.class));
   }
 
   private void delete() {

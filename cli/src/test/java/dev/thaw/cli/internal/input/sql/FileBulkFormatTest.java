@@ -2,8 +2,8 @@ package dev.thaw.cli.internal.input.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thaw.cli.internal.input.InputFile;
 import dev.thaw.cli.internal.input.InputFolder;
+import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.format.InputFormat;
 import dev.thaw.cli.internal.input.value.ValueOptions;
 import dev.thaw.internal.base.option.Options;
@@ -27,7 +27,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class FileRowsTest {
+class FileBulkFormatTest {
   @Test
   void aReaderRestoredAtAnyRowGoesOnWithTheNext(@TempDir Path folder) throws IOException {
     List<Integer> ids = IntStream.range(0, 600).boxed().toList();
@@ -46,11 +46,11 @@ class FileRowsTest {
             new PartitionFolders(RowType.of(), "", ZoneOffset.UTC),
             null,
             null);
-    InputFile file = table.folder().list().get(0);
-    FileRows rows = new FileRows(table, columns, List.of(), true, Long.MAX_VALUE);
+    ListedFile file = table.folder().list().get(0);
+    FileBulkFormat rows = new FileBulkFormat(table, columns, List.of(), true, Long.MAX_VALUE);
 
     List<Integer> read = new ArrayList<>();
-    FileSourceSplit split = FileQueue.split(file);
+    FileSourceSplit split = FileEnumerator.split(file);
     for (int count : new int[] {1, 255, 300, 44}) {
       try (BulkFormat.Reader<RowData> reader = rows.restoreReader(new Configuration(), split)) {
         BulkFormat.RecordIterator<RowData> batch = reader.readBatch();

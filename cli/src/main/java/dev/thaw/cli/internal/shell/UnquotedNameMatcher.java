@@ -7,7 +7,7 @@ import org.jline.reader.LineReader;
 import org.jline.reader.impl.CompletionMatcherImpl;
 
 /** Lets {@code val} complete to {@code `value`}, in any letter case. */
-final class QuoteBlindMatcher extends CompletionMatcherImpl {
+final class UnquotedNameMatcher extends CompletionMatcherImpl {
   private String typed = "";
 
   @Override

@@ -23,7 +23,7 @@ import org.apache.flink.util.IOUtils;
  *
  * @param modified in milliseconds since 1970
  */
-public record InputFile(Path path, long size, long modified) implements Serializable {
+public record ListedFile(Path path, long size, long modified) implements Serializable {
   private static final Map<String, String> COMPRESSIONS =
       Map.of(
           "gz", CompressorStreamFactory.GZIP,

@@ -12,7 +12,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /** Reads numbers. Only FLOAT and DOUBLE round. */
-final class Numbers {
+final class NumberConverter {
   private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
   private static final Pattern THOUSANDS_OR_ZEROS = Pattern.compile("[+-]?[1-9]\\d{0,2}\\.000");
   private static final Pattern WITH_SEPARATORS = Pattern.compile("[+-]?\\d[\\d.,'\\h]*\\d");
@@ -27,7 +27,7 @@ final class Numbers {
   private final @Nullable String separator;
   private final boolean isBase64;
 
-  Numbers(ValueOptions options) {
+  NumberConverter(ValueOptions options) {
     this.options = options;
     this.separator = options.oneOf(DECIMAL_SEPARATOR, ".", ",");
     this.isBase64 = "base64".equals(options.oneOf(DECIMAL_ENCODING, "text", "base64"));

@@ -1,7 +1,7 @@
 package dev.thaw.cli.internal.sql;
 
-import dev.thaw.cli.internal.rewrite.Scope;
-import dev.thaw.cli.internal.rewrite.Scope.Parameter;
+import dev.thaw.cli.internal.rewrite.RewriteContext;
+import dev.thaw.cli.internal.rewrite.RewriteContext.Parameter;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.flink.sql.internal.catalog.ThawCatalog;
 import dev.thaw.flink.sql.internal.procedure.CheckedProcedure;
@@ -25,8 +25,8 @@ import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.procedures.Procedure;
 
 /** Answers the rewriter from the session's catalogs. */
-record SessionScope(CatalogManager catalogs, @Override ZoneId zone, @Override Instant now)
-    implements Scope {
+record CatalogRewriteContext(CatalogManager catalogs, @Override ZoneId zone, @Override Instant now)
+    implements RewriteContext {
   @Override
   public String currentCatalog() {
     return Objects.requireNonNullElse(catalogs.getCurrentCatalog(), "");

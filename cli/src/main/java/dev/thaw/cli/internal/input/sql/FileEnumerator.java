@@ -1,6 +1,6 @@
 package dev.thaw.cli.internal.input.sql;
 
-import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.ListedFile;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -14,7 +14,7 @@ import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the source's one reader the next file each time that it has finished one. */
-final class FileQueue
+final class FileEnumerator
     implements SplitEnumerator<FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>> {
   private static final int READER = 0;
 
@@ -27,7 +27,7 @@ final class FileQueue
   /**
    * @param watcher null if no more files will come
    */
-  FileQueue(
+  FileEnumerator(
       SplitEnumeratorContext<FileSourceSplit> context,
       PendingSplitsCheckpoint<FileSourceSplit> state,
       @Nullable FolderWatcher watcher) {
@@ -37,7 +37,7 @@ final class FileQueue
     this.watcher = watcher;
   }
 
-  static FileSourceSplit split(InputFile file) {
+  static FileSourceSplit split(ListedFile file) {
     return new FileSourceSplit(
         file.path().toString(), file.path(), 0, file.size(), file.modified(), file.size());
   }
@@ -49,11 +49,11 @@ final class FileQueue
     }
   }
 
-  private void add(List<InputFile> files, @Nullable Throwable failure) {
+  private void add(List<ListedFile> files, @Nullable Throwable failure) {
     if (failure != null) {
       ExceptionUtils.rethrow(failure);
     }
-    for (InputFile file : files) {
+    for (ListedFile file : files) {
       found.add(file.path());
       pending.add(split(file));
     }

@@ -3,7 +3,7 @@ package dev.thaw.cli.internal.input.format;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.thaw.cli.internal.input.InputFile;
+import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.value.BadValue;
 import dev.thaw.error.InvalidInputException;
 import java.io.Closeable;
@@ -13,7 +13,7 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the rows or changes of one file in order. Every failure names the file. */
-public final class RowReader implements Closeable {
+public final class FileRowReader implements Closeable {
   /** The time of a row that has none. */
   public static final long NO_TIME = Long.MIN_VALUE;
 
@@ -34,11 +34,11 @@ public final class RowReader implements Closeable {
     }
   }
 
-  private final InputFile file;
+  private final ListedFile file;
   private final Parser parser;
   private final boolean skipsBadRows;
 
-  RowReader(InputFile file, Parser parser, boolean skipsBadRows) {
+  FileRowReader(ListedFile file, Parser parser, boolean skipsBadRows) {
     this.file = file;
     this.parser = parser;
     this.skipsBadRows = skipsBadRows;
@@ -80,7 +80,7 @@ public final class RowReader implements Closeable {
     return parser.values();
   }
 
-  static InvalidInputException unreadable(InputFile file, IOException cause) {
+  static InvalidInputException unreadable(ListedFile file, IOException cause) {
     return new InvalidInputException(
         cause instanceof CharacterCodingException
             ? file + " is not UTF-8 text. Save it as UTF-8."

@@ -19,13 +19,13 @@ import org.apache.flink.table.operations.SinkModifyOperation;
 import org.jspecify.annotations.Nullable;
 
 /** What a statement does with the rows that it reads, which decides how its files are checked. */
-public final class Purpose {
+public final class StatementPurpose {
   /** Nothing is read. */
-  public static final Purpose EXPLAIN = new Purpose(List.of(), List.of(), false);
+  public static final StatementPurpose EXPLAIN = new StatementPurpose(List.of(), List.of(), false);
 
   /** The strictest: it may commit at any time, and to a table with any key. */
-  static final Purpose UNKNOWN =
-      new Purpose(List.of(Write.UNKNOWN), List.of(NeededOldValues.ALL), true);
+  static final StatementPurpose UNKNOWN =
+      new StatementPurpose(List.of(Write.UNKNOWN), List.of(NeededOldValues.ALL), true);
 
   /**
    * One INSERT.
@@ -46,7 +46,8 @@ public final class Purpose {
   private final List<NeededOldValues> oldValues;
   private final boolean mayCommitAPart;
 
-  private Purpose(List<Write> writes, List<NeededOldValues> oldValues, boolean mayCommitAPart) {
+  private StatementPurpose(
+      List<Write> writes, List<NeededOldValues> oldValues, boolean mayCommitAPart) {
     this.oldValues = oldValues;
     this.writes = writes;
     this.mayCommitAPart = mayCommitAPart;
@@ -57,7 +58,7 @@ public final class Purpose {
    *
    * @param showsLiveTables whether a query's changes are applied to the rows on the screen
    */
-  public static Purpose of(
+  public static StatementPurpose of(
       List<ModifyOperation> operations,
       boolean isStreaming,
       boolean showsLiveTables,
@@ -69,7 +70,7 @@ public final class Purpose {
             .map(operation -> oldValues(operation, showsLiveTables, catalogs))
             .toList();
     if (operations.stream().allMatch(CollectModifyOperation.class::isInstance)) {
-      return new Purpose(List.of(), oldValues, false);
+      return new StatementPurpose(List.of(), oldValues, false);
     }
     // A batch job commits to a Thaw table once, at its end, so its files need no second reading.
     boolean isAtomic =
@@ -77,7 +78,7 @@ public final class Purpose {
             && operations.size() == 1
             && operations.get(0) instanceof SinkModifyOperation insert
             && isThaw(insert.getContextResolvedTable());
-    return new Purpose(
+    return new StatementPurpose(
         operations.stream()
             .map(
                 operation ->
@@ -90,7 +91,7 @@ public final class Purpose {
   }
 
   /** A compiled plan names its targets, but does not show its queries. */
-  public static Purpose of(InternalPlan plan, CatalogManager catalogs) {
+  public static StatementPurpose of(InternalPlan plan, CatalogManager catalogs) {
     boolean hasNoKeys =
         plan.getSinkIdentifiers().stream()
             .map(name -> name.split("\\.", -1))
@@ -103,7 +104,7 @@ public final class Purpose {
                 table ->
                     table.isPresent() && table.get().getResolvedSchema().getPrimaryKey().isEmpty());
     return hasNoKeys
-        ? new Purpose(List.of(new Write(null, List.of(), true)), UNKNOWN.oldValues, true)
+        ? new StatementPurpose(List.of(new Write(null, List.of(), true)), UNKNOWN.oldValues, true)
         : UNKNOWN;
   }
 

@@ -14,7 +14,7 @@ import org.apache.flink.types.Row;
 import org.apache.flink.util.CollectionUtil;
 
 /** Masks the secrets in what Flink says of catalogs, tables and plans. */
-final class Descriptions {
+final class SecretMasker {
   private static final String OPTION = "option:";
   private static final Set<Class<?>> QUOTING_OPTIONS =
       Set.of(
@@ -24,7 +24,7 @@ final class Descriptions {
           DescribeCatalogOperation.class,
           ExplainOperation.class);
 
-  private Descriptions() {}
+  private SecretMasker() {}
 
   static TableResult withoutSecrets(Operation operation, TableResult result) {
     if (!QUOTING_OPTIONS.contains(operation.getClass())) {
@@ -35,7 +35,7 @@ final class Descriptions {
         .schema(result.getResolvedSchema())
         .data(
             CollectionUtil.iteratorToList(result.collect()).stream()
-                .map(Descriptions::withoutSecrets)
+                .map(SecretMasker::withoutSecrets)
                 .toList())
         .build();
   }

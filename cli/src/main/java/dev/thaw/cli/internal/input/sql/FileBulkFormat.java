@@ -1,8 +1,8 @@
 package dev.thaw.cli.internal.input.sql;
 
-import dev.thaw.cli.internal.input.InputFile;
-import dev.thaw.cli.internal.input.format.RowReader;
-import dev.thaw.cli.internal.input.format.Selection;
+import dev.thaw.cli.internal.input.ListedFile;
+import dev.thaw.cli.internal.input.format.FileRowReader;
+import dev.thaw.cli.internal.input.format.ReadRequest;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,14 +24,14 @@ import org.jspecify.annotations.Nullable;
  * Reads one file for Flink, and adds the columns that come from its path. A position in a file is
  * the number of rows read.
  */
-final class FileRows implements BulkFormat<RowData, FileSourceSplit> {
+final class FileBulkFormat implements BulkFormat<RowData, FileSourceSplit> {
   private static final long serialVersionUID = 1L;
   private static final int BATCH_ROWS = 256;
 
   private final FileTable table;
   private final RowType produced;
   private final List<String> metadata;
-  private final Selection selection;
+  private final ReadRequest selection;
   private final int[] positions;
 
   /** How many more rows a LIMIT needs. The source has one reader. */
@@ -40,7 +40,7 @@ final class FileRows implements BulkFormat<RowData, FileSourceSplit> {
   /**
    * @param produced the table's columns that are wanted, and then one for each metadata key
    */
-  FileRows(
+  FileBulkFormat(
       FileTable table, RowType produced, List<String> metadata, boolean needsOldRows, long limit) {
     this.table = table;
     this.produced = produced;
@@ -51,7 +51,7 @@ final class FileRows implements BulkFormat<RowData, FileSourceSplit> {
     List<String> partitionKeys = table.partitions().columns().getFieldNames();
     List<String> stored =
         names.stream().limit(physical).filter(name -> !partitionKeys.contains(name)).toList();
-    this.selection = new Selection(table.format().select(stored), needsOldRows);
+    this.selection = new ReadRequest(table.format().select(stored), needsOldRows);
     List<String> fromPath =
         Stream.concat(partitionKeys.stream(), names.stream().skip(physical)).toList();
     this.positions = EnrichedRowData.computeIndexMapping(names, stored, fromPath);
@@ -61,11 +61,11 @@ final class FileRows implements BulkFormat<RowData, FileSourceSplit> {
     return table;
   }
 
-  Selection selection() {
+  ReadRequest selection() {
     return selection;
   }
 
-  private RowData pathValues(InputFile file) {
+  private RowData pathValues(ListedFile file) {
     return new JoinedRowData(
         table.partitions().values(file),
         GenericRowData.of(metadata.stream().map(key -> FileMetadata.value(key, file)).toArray()));
@@ -73,7 +73,7 @@ final class FileRows implements BulkFormat<RowData, FileSourceSplit> {
 
   @Override
   public Reader<RowData> createReader(Configuration config, FileSourceSplit split) {
-    InputFile file = new InputFile(split.path(), split.length(), split.fileModificationTime());
+    ListedFile file = new ListedFile(split.path(), split.length(), split.fileModificationTime());
     return new Batches(
         pathValues(file),
         table.format().open(file, selection),
@@ -97,11 +97,11 @@ final class FileRows implements BulkFormat<RowData, FileSourceSplit> {
 
   private final class Batches implements Reader<RowData> {
     private final RowData pathValues;
-    private final RowReader rows;
+    private final FileRowReader rows;
     private final long start;
     private long position;
 
-    Batches(RowData pathValues, RowReader rows, long start) {
+    Batches(RowData pathValues, FileRowReader rows, long start) {
       this.pathValues = pathValues;
       this.rows = rows;
       this.start = start;

@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Sends changes to the running jobs, and shows the snapshots and changelog that follow. */
-final class Stage {
+final class DemoRun {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
   private static final Duration QUIET = Duration.ofMillis(50);
   private static final int MAX_LISTED = 8;
@@ -35,7 +35,7 @@ final class Stage {
   private final Replica replica = new Replica();
   private int snapshotsShown;
 
-  Stage(Output out, Shop shop, Inbox inbox, Execution writer, Table table, ResultRows changelog) {
+  DemoRun(Output out, Shop shop, Inbox inbox, Execution writer, Table table, ResultRows changelog) {
     this.out = out;
     this.shop = shop;
     this.inbox = inbox;

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** What the rewriter may ask of its session. A table is named by catalog, database and name. */
-public interface Scope {
+public interface RewriteContext {
   /** An argument that a procedure takes, with its SQL type. */
   record Parameter(String name, String type) {}
 

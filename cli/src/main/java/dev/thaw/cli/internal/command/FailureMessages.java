@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds, in a chain of causes, the few lines that tell a user what went wrong. */
-final class Failures {
+final class FailureMessages {
   private static final int MAX_LINES = 12;
   private static final int MAX_LINE_LENGTH = 1000;
 
@@ -36,7 +36,7 @@ final class Failures {
 
   private static final Pattern FILE_SINK = Pattern.compile("flink\\.connector\\.file\\.");
 
-  private Failures() {}
+  private FailureMessages() {}
 
   static String describe(Throwable failure) {
     List<Throwable> chain = new ArrayList<>();

@@ -26,9 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The SQL function {@code inlist(x, '1, 2, 3')}, which means {@code x IN (1, 2, 3)}. Flink's
- * planner needs minutes for an {@code IN} with thousands of literals, and no time for this. Thaw's
- * tables skip files by it as they do by {@code IN}, if it is registered under a name without an
- * underscore: Flink offers a table no call of any other.
+ * planner needs minutes for an {@code IN} with thousands of literals, but plans this call at once.
+ * Thaw's tables skip files for it as they do for {@code IN}. Register it under a name without an
+ * underscore, because Flink does not push down a call to a function whose name has one.
  */
 public final class InList extends ScalarFunction implements SpecializedFunction {
   private static final long serialVersionUID = 1L;
@@ -72,7 +72,7 @@ public final class InList extends ScalarFunction implements SpecializedFunction 
         .build();
   }
 
-  /** Reads the list while the statement is planned, so that a bad one starts no job. */
+  /** Parses the list while the statement is planned, so that an invalid list starts no job. */
   private static final class Arguments implements InputTypeStrategy {
     @Override
     public ArgumentCount getArgumentCount() {

@@ -1,5 +1,8 @@
 package dev.thaw.cli.internal.input.sql;
 
+import static dev.thaw.flink.sql.internal.syntax.Tokens.unquote;
+
+import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -42,15 +45,13 @@ record QueryShape(
   /** Joins that take the rows of one side in their order. */
   private static final Set<String> ORDERED_JOINS = Set.of("SYSTEM_TIME", "UNNEST", "LATERAL");
 
-  private static final String NAME = "`([^`]+)`";
+  private static final String NAME = "(`(?:[^`]|``)++`)";
   private static final Pattern ANY_NAME = Pattern.compile(NAME);
-  private static final Pattern TOKEN =
-      Pattern.compile("'[^']*'|`[^`]*`|/\\*.*?\\*/|\\w+|\\S", Pattern.DOTALL);
   private static final Pattern SELECT =
       Pattern.compile(
-          "SELECT (.*) FROM %1$s \\. %1$s \\. %1$s(?: AS `[^`]+`)?( WHERE .*)?".formatted(NAME));
+          "SELECT (.*) FROM %1$s \\. %1$s \\. %1$s(?: AS %1$s)?( WHERE .*)?".formatted(NAME));
   private static final Pattern COLUMN =
-      Pattern.compile("`[^`]+` \\. %s(?: AS `[^`]+`)?".formatted(NAME));
+      Pattern.compile("%1$s \\. %1$s(?: AS %1$s)?".formatted(NAME));
 
   static QueryShape of(String expandedSql) {
     List<String> tokens = outermostTokens(expandedSql);
@@ -68,33 +69,39 @@ record QueryShape(
     List<Set<String>> inFields = new ArrayList<>();
     for (String item : select.group(1).split(" , ", -1)) {
       Matcher column = COLUMN.matcher(item);
-      columns.add(column.matches() ? column.group(1) : "");
+      columns.add(column.matches() ? unquote(column.group(2)) : "");
       inFields.add(namesIn(item));
     }
-    String where = Objects.requireNonNullElse(select.group(5), "");
+    String where = Objects.requireNonNullElse(select.group(6), "");
     return new QueryShape(
         false,
-        ObjectIdentifier.of(select.group(2), select.group(3), select.group(4)),
+        ObjectIdentifier.of(
+            unquote(select.group(2)), unquote(select.group(3)), unquote(select.group(4))),
         columns,
         !where.isEmpty() || tokens.contains(SUBQUERY),
         Collections.disjoint(tokens, USES_OTHER_ROWS) ? new Names(inFields, namesIn(where)) : null);
   }
 
   private static Set<String> namesIn(String sql) {
-    return ANY_NAME.matcher(sql).results().map(name -> name.group(1)).collect(Collectors.toSet());
+    return ANY_NAME
+        .matcher(sql)
+        .results()
+        .map(name -> unquote(name.group()))
+        .collect(Collectors.toSet());
   }
 
   /** Without hints, the text of strings, and what is inside brackets other than names. */
   private static List<String> outermostTokens(String sql) {
     List<String> tokens = new ArrayList<>();
     int depth = 0;
-    for (Matcher matcher = TOKEN.matcher(sql); matcher.find(); ) {
-      String token = matcher.group();
+    Tokens all = new Tokens(sql);
+    for (int i = 0; i < all.size(); i++) {
+      String token = all.text(i);
       if (token.equals(")") || token.equals("]")) {
         depth--;
       }
-      if ((depth == 0 && !token.startsWith("/*")) || token.startsWith("`")) {
-        tokens.add(token.startsWith("'") ? "''" : token);
+      if (depth == 0 || token.startsWith("`")) {
+        tokens.add(all.isString(i) ? "''" : token);
       } else if (token.equals("SELECT")) {
         tokens.add(SUBQUERY);
       }

@@ -8,9 +8,9 @@ import java.time.ZoneId;
 import java.time.zone.ZoneOffsetTransition;
 
 /**
- * Tests of {@code CAST(column AS DATE)}, as ranges of the timestamp column itself.
+ * Converts comparisons of {@code CAST(column AS DATE)} to ranges of the timestamp column.
  *
- * @param zone the session's, which applies to a timestamp with a zone
+ * @param zone the session's time zone, which gives the date of a timestamp with a zone
  */
 record DateOfColumn(String column, Type type, ZoneId zone) {
   Filter compare(Relation relation, LocalDate day) {
@@ -25,15 +25,18 @@ record DateOfColumn(String column, Type type, ZoneId zone) {
   }
 
   private Filter from(LocalDate day) {
-    return side(day, true);
+    return split(day, true);
   }
 
   private Filter before(LocalDate day) {
-    return side(day, false);
+    return split(day, false);
   }
 
-  /** Avoids negation where it can, since partitions are not pruned by a negated test. */
-  private Filter side(LocalDate day, boolean later) {
+  /**
+   * Matches the timestamps from the start of a day on, or those before it. It avoids negation where
+   * it can, because a negated filter prunes no partitions.
+   */
+  private Filter split(LocalDate day, boolean later) {
     Relation relation = later ? Relation.GREATER_OR_EQUAL : Relation.LESS;
     LocalDateTime midnight = day.atStartOfDay();
     if (type.kind() == Type.Kind.TIMESTAMP || type.kind() == Type.Kind.TIMESTAMP_NS) {

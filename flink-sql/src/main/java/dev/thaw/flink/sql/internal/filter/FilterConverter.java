@@ -21,9 +21,9 @@ import org.apache.flink.table.functions.FunctionDefinition;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * Turns a condition of Flink's into a filter that passes at least the rows for which it is true.
+ * Converts a Flink condition to a filter that passes at least the rows for which it is true.
  *
- * @param columns those that may be tested, with the types that Flink shows them in
+ * @param columns the columns that may be filtered, with their Flink types
  */
 public record FilterConverter(Schema schema, RowType columns) {
   private static final Map<FunctionDefinition, Relation> RELATIONS =
@@ -35,30 +35,31 @@ public record FilterConverter(Schema schema, RowType columns) {
           BuiltInFunctionDefinitions.GREATER_THAN, Relation.GREATER,
           BuiltInFunctionDefinitions.GREATER_THAN_OR_EQUAL, Relation.GREATER_OR_EQUAL);
 
-  /** Empty if nothing of it can be used. */
+  /** Converts the supported parts of a condition. Returns empty if there are none. */
   public Optional<Filter> convert(ResolvedExpression condition) {
     return convert(condition, false);
   }
 
-  /** A filter that passes just the rows for which the condition is true, if there is one. */
+  /** Returns a filter that passes exactly the rows for which the condition is true, if possible. */
   public Optional<Filter> convertExactly(ResolvedExpression condition) {
-    return isWhollyKnown(condition) ? convert(condition) : Optional.empty();
+    return isFullySupported(condition) ? convert(condition) : Optional.empty();
   }
 
-  private boolean isWhollyKnown(ResolvedExpression condition) {
+  private boolean isFullySupported(ResolvedExpression condition) {
     if (condition instanceof CallExpression call) {
       FunctionDefinition function = call.getFunctionDefinition();
       if (function.equals(BuiltInFunctionDefinitions.NOT)) {
-        return isWhollyKnown(call.getResolvedChildren().get(0));
+        return isFullySupported(call.getResolvedChildren().get(0));
       } else if (function.equals(BuiltInFunctionDefinitions.AND)
           || function.equals(BuiltInFunctionDefinitions.OR)) {
-        return operands(call).stream().allMatch(this::isWhollyKnown);
+        return operands(call).stream().allMatch(this::isFullySupported);
       }
     }
     return test(condition).isPresent();
   }
 
-  // Negation is carried to the leaves: only there is it clear which parts may be left out.
+  // Negation is pushed down to the leaves, because it decides which unsupported parts are safe to
+  // omit.
   private Optional<Filter> convert(ResolvedExpression condition, boolean negated) {
     if (condition instanceof CallExpression call) {
       FunctionDefinition function = call.getFunctionDefinition();
@@ -76,7 +77,7 @@ public record FilterConverter(Schema schema, RowType columns) {
     return test(condition).map(exact -> negated ? exact.negate() : exact);
   }
 
-  /** A long IN list arrives as a deep chain of ORs. */
+  /** Flattens nested ANDs or ORs without recursion, since a long IN list is a deep chain of ORs. */
   private static List<ResolvedExpression> operands(CallExpression junction) {
     List<ResolvedExpression> operands = new ArrayList<>();
     Deque<ResolvedExpression> open = new ArrayDeque<>(junction.getResolvedChildren());
@@ -102,7 +103,7 @@ public record FilterConverter(Schema schema, RowType columns) {
     return known.size() < parts.size() ? Optional.empty() : Optional.of(new Filter.Or(known));
   }
 
-  /** A filter that is true, false and unknown for exactly the same rows. */
+  /** Converts one predicate to a filter that is true, false and unknown for the same rows. */
   private Optional<Filter> test(ResolvedExpression condition) {
     if (!(condition instanceof CallExpression call)) {
       return column(condition).flatMap(column -> column.compare(Relation.EQUAL, true));

@@ -20,7 +20,7 @@ import java.util.HexFormat;
 import java.util.Locale;
 import java.util.UUID;
 
-/** Reads the text of a literal as a value of a column's type. */
+/** Parses the text of a literal as a value of a column's type. */
 final class Literals {
   private static final DateTimeFormatter TIMESTAMP =
       new DateTimeFormatterBuilder()
@@ -38,7 +38,7 @@ final class Literals {
   static Object of(String text, Field column, ZoneId zone) {
     try {
       return switch (column.type().kind()) {
-        case BOOLEAN -> truth(text);
+        case BOOLEAN -> parseBoolean(text);
         case INT -> new BigDecimal(text).intValueExact();
         case LONG -> new BigDecimal(text).longValueExact();
         case FLOAT -> Float.parseFloat(text);
@@ -54,23 +54,18 @@ final class Literals {
       };
     } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
       throw new InvalidInputException(
-          "'"
-              + text
-              + "' is no value of column '"
-              + column.name()
-              + "', which has type "
-              + column.type()
-              + ". Write one of that type.",
+          "'%s' is not a value of column '%s', which has type %s. Write a value of that type."
+              .formatted(text, column.name(), column.type()),
           e);
     }
   }
 
   /**
-   * Refuses a literal that is of another kind than the column, or that loses something as a value
-   * of it.
+   * Like {@link #of}, but refuses a literal of another type than the column, and one that the
+   * column cannot hold exactly.
    *
-   * @param form how it was written: {@code number}, {@code boolean}, {@code string}, or the word
-   *     before its quotes
+   * @param form how the literal was written: {@code number}, {@code boolean}, {@code string}, or
+   *     the keyword before its quotes
    */
   static Object exactly(String form, String text, Field column, ZoneId zone) {
     Object value = of(text, column, zone);
@@ -97,18 +92,14 @@ final class Literals {
         };
     if (!fits) {
       throw new InvalidInputException(
-          "Column '"
-              + column.name()
-              + "' has type "
-              + column.type()
-              + ", and cannot be compared exactly with the literal '"
-              + text
-              + "'. Write a value that this type holds exactly, as a literal of that type.");
+          "Column '%s' has type %s, and cannot be compared exactly with the literal '%s'."
+                  .formatted(column.name(), column.type(), text)
+              + " Write a value that this type holds exactly, as a literal of that type.");
     }
     return value;
   }
 
-  private static boolean truth(String text) {
+  private static boolean parseBoolean(String text) {
     if (!text.matches("(?i)true|false")) {
       throw new IllegalArgumentException("neither true nor false");
     }

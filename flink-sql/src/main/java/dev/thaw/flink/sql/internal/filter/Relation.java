@@ -2,7 +2,7 @@ package dev.thaw.flink.sql.internal.filter;
 
 import dev.thaw.filter.Filter;
 
-/** How a column stands to a value. */
+/** A comparison operator, with the column on its left and a value on its right. */
 enum Relation {
   EQUAL,
   NOT_EQUAL,
@@ -11,7 +11,7 @@ enum Relation {
   GREATER,
   GREATER_OR_EQUAL;
 
-  /** With the two sides swapped. */
+  /** The operator that means the same when the two sides are swapped. */
   Relation mirrored() {
     return switch (this) {
       case EQUAL, NOT_EQUAL -> this;
@@ -38,7 +38,7 @@ enum Relation {
   }
 
   /**
-   * For a column whose values from {@code first} to {@code last} are all shown as {@code first}.
+   * Compares a column whose values from {@code first} to {@code last} Flink reads as {@code first}.
    */
   Filter toRange(String column, Object first, Object last) {
     return switch (this) {

@@ -21,8 +21,13 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/** Tests of a stored column that mean exactly what Flink's do on the values that it is shown. */
-record TestedColumn(Field field, LogicalType shown) {
+/**
+ * Builds filters on a stored column that mean exactly what Flink's predicates mean. A method
+ * returns empty where no such filter exists.
+ *
+ * @param flinkType the column's type in Flink, which may be less precise than the stored one
+ */
+record TestedColumn(Field field, LogicalType flinkType) {
   private static final Pattern PREFIX_PATTERN = Pattern.compile("[^%_\\\\]+%");
 
   Filter isNull() {
@@ -63,16 +68,16 @@ record TestedColumn(Field field, LogicalType shown) {
               : Optional.empty();
       case TIME -> roundedDown(relation, literal, 3, 6);
       case TIMESTAMP, TIMESTAMPTZ ->
-          roundedDown(relation, literal, LogicalTypeChecks.getPrecision(shown), 6);
+          roundedDown(relation, literal, LogicalTypeChecks.getPrecision(flinkType), 6);
       case TIMESTAMP_NS, TIMESTAMPTZ_NS ->
-          roundedDown(relation, literal, LogicalTypeChecks.getPrecision(shown), 9);
-      // What Flink makes of NaN and -0.0 depends on how its planner rewrites the condition.
+          roundedDown(relation, literal, LogicalTypeChecks.getPrecision(flinkType), 9);
+      // How Flink compares NaN and -0.0 depends on how its planner rewrites the condition.
       case FLOAT, DOUBLE -> Optional.empty();
       case UNKNOWN, STRUCT, LIST, MAP, OPAQUE -> Optional.empty();
     };
   }
 
-  /** Equal to one of the values. As many as possible go into one test, which looks them up. */
+  /** Matches any of the values. As many as possible go into one IN filter, which uses a lookup. */
   Optional<Filter> in(Collection<Object> values) {
     List<Object> points = new ArrayList<>();
     List<Filter> ranges = new ArrayList<>();
@@ -97,14 +102,14 @@ record TestedColumn(Field field, LogicalType shown) {
   }
 
   private Optional<Filter> roundedDown(
-      Relation relation, Object literal, int shownDigits, int storedDigits) {
-    long shownNanos = nanosPerUnit(Math.min(shownDigits, storedDigits));
+      Relation relation, Object literal, int flinkDigits, int storedDigits) {
+    long flinkNanos = nanosPerUnit(Math.min(flinkDigits, storedDigits));
     if (!canHold(literal)
         || !(literal instanceof Temporal first)
-        || first.getLong(ChronoField.NANO_OF_SECOND) % shownNanos != 0) {
+        || first.getLong(ChronoField.NANO_OF_SECOND) % flinkNanos != 0) {
       return Optional.empty();
     }
-    Temporal last = first.plus(shownNanos - nanosPerUnit(storedDigits), ChronoUnit.NANOS);
+    Temporal last = first.plus(flinkNanos - nanosPerUnit(storedDigits), ChronoUnit.NANOS);
     if (last.equals(first)) {
       return exactly(relation, first);
     }
@@ -117,7 +122,7 @@ record TestedColumn(Field field, LogicalType shown) {
     return (long) Math.pow(10, 9 - digits);
   }
 
-  /** False for a literal of another type, which Flink would cast, and for one out of range. */
+  /** Returns false for a literal that is out of range, or of another type that Flink would cast. */
   private boolean canHold(Object value) {
     try {
       JavaScalars.fromJava(field, value);
@@ -127,9 +132,12 @@ record TestedColumn(Field field, LogicalType shown) {
     }
   }
 
-  /** Not if CHAR's padding may be involved, or if UTF-16 and UTF-8 could order it differently. */
+  /**
+   * Returns false if CHAR's padding may matter, or if UTF-16 and UTF-8 may order the text
+   * differently.
+   */
   private boolean comparesAsBytes(String text) {
-    return shown.is(LogicalTypeRoot.VARCHAR)
+    return flinkType.is(LogicalTypeRoot.VARCHAR)
         && !text.endsWith(" ")
         && text.chars().allMatch(unit -> unit < Character.MIN_SURROGATE);
   }

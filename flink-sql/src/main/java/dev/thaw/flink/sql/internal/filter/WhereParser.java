@@ -2,28 +2,23 @@ package dev.thaw.flink.sql.internal.filter;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
-import dev.thaw.flink.sql.internal.syntax.Tokenizer;
-import dev.thaw.flink.sql.internal.syntax.Tokenizer.Token;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;
-import java.io.IOException;
-import java.io.StringReader;
-import java.io.UncheckedIOException;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the text of a condition on columns and literals. What it cannot express exactly, it
- * refuses.
+ * Parses a SQL condition that compares columns with literals. It refuses any condition that a
+ * {@link Filter} cannot express exactly.
  */
 public final class WhereParser {
   private static final Pattern NUMBER =
@@ -31,30 +26,12 @@ public final class WhereParser {
   private static final Pattern PREFIX = Pattern.compile("[^%_\\\\]*%?");
   private static final int MAX_TOKENS_OF_NUMBER = 6;
   private static final int MAX_DEPTH = 200;
-  private static final Map<String, Relation> RELATIONS =
-      Map.of(
-          "=",
-          Relation.EQUAL,
-          "==",
-          Relation.EQUAL,
-          "<>",
-          Relation.NOT_EQUAL,
-          "!=",
-          Relation.NOT_EQUAL,
-          "<",
-          Relation.LESS,
-          "<=",
-          Relation.LESS_OR_EQUAL,
-          ">",
-          Relation.GREATER,
-          ">=",
-          Relation.GREATER_OR_EQUAL);
 
   /**
-   * The left side of a test.
+   * The left side of a comparison.
    *
-   * @param field gives the type in which literals are read
-   * @param date null unless a timestamp is cast to a date
+   * @param field gives the type as which literals are parsed
+   * @param date null unless a timestamp column is cast to a date
    */
   private record Operand(String column, Field field, @Nullable DateOfColumn date) {
     Filter compare(Relation relation, Object value) {
@@ -72,8 +49,7 @@ public final class WhereParser {
   private final Schema schema;
   private final ZoneId zone;
   private final boolean exact;
-  private final List<Token> tokens = new ArrayList<>();
-  private int position;
+  private final Tokens tokens;
   private int depth;
 
   private WhereParser(String text, Schema schema, ZoneId zone, boolean exact) {
@@ -81,24 +57,17 @@ public final class WhereParser {
     this.text = text;
     this.schema = schema;
     this.zone = zone;
-    Tokenizer tokenizer = new Tokenizer(new StringReader(text));
-    try {
-      for (Token token = tokenizer.next(); token != null; token = tokenizer.next()) {
-        tokens.add(token);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    this.tokens = new Tokens(text);
   }
 
-  /** {@code zone} is that of times without an offset. */
+  /** Parses a condition. Times without an offset are in {@code zone}. */
   public static Filter parse(String text, Schema schema, ZoneId zone) {
     return new WhereParser(text, schema, zone, false).whole();
   }
 
   /**
-   * For a condition that decides which rows are removed. It also refuses a literal that SQL might
-   * convert in another way than reading it as a value of the column's type.
+   * Parses a condition that decides which rows are removed. It also refuses a literal that SQL
+   * might convert differently than by parsing it as a value of the column's type.
    */
   public static Filter parseExactly(String text, Schema schema, ZoneId zone) {
     return new WhereParser(text, schema, zone, true).whole();
@@ -106,7 +75,7 @@ public final class WhereParser {
 
   private Filter whole() {
     Filter filter = or();
-    if (peek() != null) {
+    if (!tokens.atEnd()) {
       throw expected("AND or OR");
     }
     return filter;
@@ -116,7 +85,7 @@ public final class WhereParser {
     List<Filter> parts = new ArrayList<>();
     do {
       parts.add(and());
-    } while (accept("OR"));
+    } while (tokens.accept("OR"));
     return new Filter.Or(parts);
   }
 
@@ -124,7 +93,7 @@ public final class WhereParser {
     List<Filter> parts = new ArrayList<>();
     do {
       parts.add(factor());
-    } while (accept("AND"));
+    } while (tokens.accept("AND"));
     return new Filter.And(parts);
   }
 
@@ -133,22 +102,25 @@ public final class WhereParser {
       throw expected("less nesting");
     }
     Filter filter;
-    if (accept("NOT")) {
+    if (tokens.accept("NOT")) {
       filter = factor().negate();
-    } else if (accept("(")) {
+    } else if (tokens.accept("(")) {
       filter = or();
       require(")");
     } else {
-      filter = accept("TRUE") ? Filter.all() : accept("FALSE") ? Filter.all().negate() : test();
+      filter =
+          tokens.accept("TRUE")
+              ? Filter.all()
+              : tokens.accept("FALSE") ? Filter.all().negate() : test();
     }
     depth--;
     return filter;
   }
 
   private Filter test() {
-    boolean cast = acceptCast();
+    boolean cast = tokens.accept("CAST (");
     String column = name();
-    while (accept(".")) {
+    while (tokens.accept(".")) {
       column += "." + name();
     }
     Operand operand = cast ? dateOf(column) : new Operand(column, schema.field(column), null);
@@ -156,22 +128,12 @@ public final class WhereParser {
     Relation relation = relation();
     if (relation != null) {
       return operand.compare(relation, literal(operand.field()));
-    } else if (accept("IS")) {
-      boolean negated = accept("NOT");
+    } else if (tokens.accept("IS")) {
+      boolean negated = tokens.accept("NOT");
       require("NULL");
       return negated ? Filter.isNull(column).negate() : Filter.isNull(column);
     }
-    return accept("NOT") ? wordTest(operand).negate() : wordTest(operand);
-  }
-
-  /** A column may be named "cast" too. */
-  private boolean acceptCast() {
-    int start = position;
-    if (accept("CAST") && accept("(")) {
-      return true;
-    }
-    position = start;
-    return false;
+    return tokens.accept("NOT") ? wordTest(operand).negate() : wordTest(operand);
   }
 
   private Operand dateOf(String column) {
@@ -193,21 +155,21 @@ public final class WhereParser {
   private Filter wordTest(Operand operand) {
     String column = operand.column();
     Field field = operand.field();
-    if (accept("IN")) {
+    if (tokens.accept("IN")) {
       require("(");
       List<Object> values = new ArrayList<>();
       do {
         values.add(literal(field));
-      } while (accept(","));
+      } while (tokens.accept(","));
       require(")");
       return operand.in(values);
-    } else if (accept("BETWEEN")) {
+    } else if (tokens.accept("BETWEEN")) {
       Object low = literal(field);
       require("AND");
       return operand
           .compare(Relation.GREATER_OR_EQUAL, low)
           .and(operand.compare(Relation.LESS_OR_EQUAL, literal(field)));
-    } else if (accept("LIKE")) {
+    } else if (tokens.accept("LIKE")) {
       String pattern = string();
       if (pattern == null || !PREFIX.matcher(pattern).matches()) {
         throw expected("a pattern whose only wildcard is a final %");
@@ -222,24 +184,26 @@ public final class WhereParser {
   }
 
   private String name() {
-    Token token = peek();
-    boolean quoted = token != null && token.text().startsWith("`");
-    if (token == null
-        || !(quoted
-            || (token.kind() == Tokenizer.Kind.WORD
-                && !Character.isDigit(token.text().charAt(0))))) {
+    if (!tokens.isName(tokens.position())) {
       throw expected("a column");
     }
-    position++;
-    if (!quoted && accept("(")) {
+    String name = tokens.name("a column");
+    if (tokens.accept("(")) {
       throw expected("a column, and no function,");
     }
-    return quoted ? unquoted(token) : token.text();
+    return name;
   }
 
   private @Nullable Relation relation() {
-    String symbol = take(2, RELATIONS::containsKey);
-    return symbol == null ? null : RELATIONS.get(symbol);
+    return switch (Objects.toString(take(2, symbol -> symbol.matches("[<>=]=?|<>|!=")), "")) {
+      case "=", "==" -> Relation.EQUAL;
+      case "<>", "!=" -> Relation.NOT_EQUAL;
+      case "<" -> Relation.LESS;
+      case "<=" -> Relation.LESS_OR_EQUAL;
+      case ">" -> Relation.GREATER;
+      case ">=" -> Relation.GREATER_OR_EQUAL;
+      default -> null;
+    };
   }
 
   private Object literal(Field column) {
@@ -248,7 +212,7 @@ public final class WhereParser {
         number != null ? number : take(1, candidate -> candidate.matches("(?i)true|false"));
     String form = number != null ? "number" : "boolean";
     if (word == null) {
-      // The column's type says how the text is read.
+      // The column's type, not this keyword, decides how the text is parsed.
       String prefix = take(1, candidate -> candidate.matches("(?i)date|time|timestamp|x"));
       form = prefix == null ? "string" : prefix.toLowerCase(Locale.ROOT);
       word = string();
@@ -259,63 +223,35 @@ public final class WhereParser {
     return exact ? Literals.exactly(form, word, column, zone) : Literals.of(word, column, zone);
   }
 
-  /** Spark's users write strings in either kind of quotes. */
+  /** Consumes a string in single quotes or, as Spark allows, in double quotes. */
   private @Nullable String string() {
-    Token token = peek();
-    if (token == null || !(token.text().startsWith("'") || token.text().startsWith("\""))) {
-      return null;
-    }
-    position++;
-    return unquoted(token);
+    String quoted = take(1, token -> token.startsWith("'") || token.startsWith("\""));
+    return quoted == null ? null : Tokens.unquote(quoted);
   }
 
-  private static String unquoted(Token token) {
-    String quote = token.text().substring(0, 1);
-    return token.text().substring(1, token.text().length() - 1).replace(quote + quote, quote);
-  }
-
-  /** Takes the longest run of up to {@code limit} neighbouring tokens that passes. */
-  private @Nullable String take(int limit, Predicate<String> passes) {
-    peek();
-    for (int end = Math.min(position + limit, tokens.size()); end > position; end--) {
-      String joined =
-          tokens.subList(position, end).stream().map(Token::text).collect(Collectors.joining());
-      if (passes.test(joined)) {
-        position = end;
+  /** Consumes the longest run of up to {@code limit} tokens whose joined text matches. */
+  private @Nullable String take(int limit, Predicate<String> matches) {
+    int start = tokens.position();
+    for (int end = Math.min(start + limit, tokens.size()); end > start; end--) {
+      String joined = tokens.text(start, end);
+      if (matches.test(joined)) {
+        tokens.seek(end);
         return joined;
       }
     }
     return null;
   }
 
-  private boolean accept(String word) {
-    return take(1, word::equalsIgnoreCase) != null;
-  }
-
   private void require(String word) {
-    if (!accept(word)) {
+    if (!tokens.accept(word)) {
       throw expected(word);
     }
   }
 
-  private @Nullable Token peek() {
-    while (position < tokens.size()
-        && (tokens.get(position).kind() == Tokenizer.Kind.SPACE
-            || tokens.get(position).kind() == Tokenizer.Kind.COMMENT)) {
-      position++;
-    }
-    return position < tokens.size() ? tokens.get(position) : null;
-  }
-
   private InvalidInputException expected(String what) {
-    Token token = peek();
+    String place = tokens.atEnd() ? "its end" : "'" + tokens.text(tokens.position()) + "'";
     return new InvalidInputException(
-        "Cannot read the condition \""
-            + text
-            + "\": expected "
-            + what
-            + " at "
-            + (token == null ? "its end" : "'" + token.text() + "'")
+        "Cannot read the condition \"%s\": expected %s at %s".formatted(text, what, place)
             + ". Compare a column or CAST(column AS DATE), on the left, with literals by =, <>, <,"
             + " <=, >, >=, IN, BETWEEN, LIKE 'prefix%' or IS NULL, and join such tests by AND, OR"
             + " and NOT.");

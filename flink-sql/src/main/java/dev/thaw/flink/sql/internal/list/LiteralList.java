@@ -13,9 +13,10 @@ import java.util.HexFormat;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Reads SQL literals with commas between them as a set of values of one type. */
+/** Parses comma-separated SQL literals into a set of values of one type. */
 public final class LiteralList {
   /** Starts the message for a literal that cannot be compared with the type. */
   public static final String MISMATCH = "A long IN list cannot compare";
@@ -25,7 +26,8 @@ public final class LiteralList {
   private LiteralList() {}
 
   /**
-   * The values, each as {@link #comparable} gives it. Those that the type lacks may be left out.
+   * Returns the values in their {@link #comparable} form. Values that the type cannot hold may be
+   * left out.
    */
   public static Set<Object> parse(String list, LogicalType type) {
     Tokens tokens = new Tokens(list);
@@ -40,21 +42,17 @@ public final class LiteralList {
         valueOf(tokens, start, end, type).map(LiteralList::comparable).ifPresent(values::add);
       } catch (IllegalArgumentException | DateTimeException e) {
         throw new InvalidInputException(
-            MISMATCH
-                + " a value of type "
-                + type.copy(true).asSummaryString()
-                + " with "
-                + tokens.text(start, end)
-                + ". Cast the value to the literals' type, or put them in a table and write IN"
+            "%s a value of type %s with %s."
+                    .formatted(MISMATCH, type.copy(true).asSummaryString(), tokens.text(start, end))
+                + " Cast the value to the literals' type, or put them in a table and write IN"
                 + " (SELECT ...).",
             e);
       }
-      tokens.seek(end);
     } while (tokens.accept(","));
     return values;
   }
 
-  /** One form for all values that SQL counts as equal. */
+  /** Normalizes a value, so that values that are equal in SQL are equal in Java. */
   public static Object comparable(Object value) {
     if (value instanceof Byte || value instanceof Short || value instanceof Integer) {
       return ((Number) value).longValue();
@@ -69,17 +67,17 @@ public final class LiteralList {
 
   private static Optional<Object> valueOf(Tokens tokens, int start, int end, LogicalType type) {
     return switch (type.getTypeRoot()) {
-      case TINYINT, SMALLINT, INTEGER, BIGINT -> whole(number(tokens, start, end));
-      case DECIMAL -> Optional.of(number(tokens, start, end));
-      case DOUBLE -> Optional.of(number(tokens, start, end).doubleValue());
+      case TINYINT, SMALLINT, INTEGER, BIGINT -> whole(number(tokens.text(start, end)));
+      case DECIMAL -> Optional.of(number(tokens.text(start, end)));
+      case DOUBLE -> Optional.of(number(tokens.text(start, end)).doubleValue());
       case CHAR, VARCHAR -> Optional.of(string(tokens, start, end, ""));
       case BINARY, VARBINARY ->
-          Optional.of(HexFormat.of().parseHex(typed(tokens, start, end, "X")));
-      case DATE -> Optional.of(LocalDate.parse(string(tokens, start, end, "DATE")));
+          Optional.of(HexFormat.of().parseHex(string(tokens, start, end, "X")));
+      case DATE -> Optional.of(LocalDate.parse(string(tokens, start, end, "DATE", "")));
       case TIMESTAMP_WITHOUT_TIME_ZONE ->
           Optional.of(
-              LocalDateTime.parse(typed(tokens, start, end, "TIMESTAMP").replace(' ', 'T')));
-      default -> throw new IllegalArgumentException("no literal is read for this type");
+              LocalDateTime.parse(string(tokens, start, end, "TIMESTAMP").replace(' ', 'T')));
+      default -> throw new IllegalArgumentException("literals of this type are not supported");
     };
   }
 
@@ -90,28 +88,20 @@ public final class LiteralList {
         : Optional.empty();
   }
 
-  private static BigDecimal number(Tokens tokens, int start, int end) {
-    String text = tokens.text(start, end).replaceFirst("^([+-]) ", "$1");
+  private static BigDecimal number(String literal) {
+    String text = literal.replaceFirst("^([+-]) ", "$1");
     if (!EXACT_NUMBER.matcher(text).matches()) {
       throw new IllegalArgumentException("not an exact number");
     }
     return new BigDecimal(text);
   }
 
-  /** A string that must follow a keyword. */
-  private static String typed(Tokens tokens, int start, int end, String keyword) {
-    if (!tokens.has(start, keyword)) {
+  /** Returns the value of a string that follows one of the keywords, where "" stands for none. */
+  private static String string(Tokens tokens, int start, int end, String... keywords) {
+    String keyword = tokens.text(start, end - 1);
+    if (!tokens.isString(end - 1) || Stream.of(keywords).noneMatch(keyword::equalsIgnoreCase)) {
       throw new IllegalArgumentException("not a literal of this type");
     }
-    return string(tokens, start, end, keyword);
-  }
-
-  /** A string that may follow a keyword. */
-  private static String string(Tokens tokens, int start, int end, String keyword) {
-    tokens.seek(tokens.has(start, keyword) ? start + 1 : start);
-    if (tokens.position() != end - 1 || !tokens.isString(end - 1)) {
-      throw new IllegalArgumentException("not a string");
-    }
-    return tokens.string("a string");
+    return Tokens.unquote(tokens.text(end - 1));
   }
 }

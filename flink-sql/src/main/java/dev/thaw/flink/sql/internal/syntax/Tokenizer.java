@@ -6,7 +6,10 @@ import java.io.PushbackReader;
 import java.io.Reader;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts SQL into tokens as Flink's parser would, reading no further than it must. */
+/**
+ * Splits SQL into tokens as Flink's parser does. It looks ahead by at most one character, so it can
+ * read a statement while it is being typed.
+ */
 public final class Tokenizer {
   public enum Kind {
     SPACE,
@@ -17,7 +20,7 @@ public final class Tokenizer {
     SYMBOL
   }
 
-  /** A token's exact text. A hint counts as a comment. */
+  /** A token with its exact text and where it starts. A hint counts as a comment. */
   public record Token(Kind kind, String text, int line, int column) {}
 
   private static final int END = -1;
@@ -34,7 +37,7 @@ public final class Tokenizer {
     this.in = new PushbackReader(reader);
   }
 
-  /** Null at the end of the input. */
+  /** Returns the next token, or null at the end of the input. */
   public @Nullable Token next() throws IOException {
     text.setLength(0);
     int startLine = line;
@@ -46,8 +49,8 @@ public final class Tokenizer {
   }
 
   /**
-   * Takes what comes before the next space or semicolon, whatever it would be in SQL. Empty if a
-   * quote comes first.
+   * Reads the raw text up to the next space or semicolon, without treating it as SQL. Returns an
+   * empty string if a quote comes first.
    */
   public String nextBareText() throws IOException {
     text.setLength(0);
@@ -65,7 +68,7 @@ public final class Tokenizer {
     } else if (Character.isWhitespace(first)
         || Character.isSpaceChar(first)
         || first == BYTE_ORDER_MARK) {
-      // Scripts that were joined have such marks in the middle too.
+      // A script that was concatenated from several files can have byte order marks in the middle.
       return Kind.SPACE;
     } else if (first == '\'' || first == '`' || first == '"') {
       return quoted(first, false, startLine);
@@ -136,7 +139,7 @@ public final class Tokenizer {
     return next;
   }
 
-  /** A terminal reports the end of input only once. */
+  /** Remembers the end of the input, because a terminal reports it only once. */
   private int read() throws IOException {
     int next = ended ? END : in.read();
     ended = next == END;

@@ -8,19 +8,19 @@ import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 
 /**
- * A statement's tokens without spaces and comments, numbered from 0, and a cursor over them. Words
- * are matched in any letter case, and never match a string or a quoted name.
+ * The tokens of a statement, numbered from 0 and without spaces and comments, and a cursor over
+ * them. Words match in any letter case, and never match a string or a quoted name.
  */
 public final class Tokens {
-  private final List<String> texts = new ArrayList<>();
-  private final List<Kind> kinds = new ArrayList<>();
+  private final List<Token> tokens = new ArrayList<>();
 
-  /** The spaces and comments before each token, and then those after the last. */
-  private final List<List<Token>> gaps = new ArrayList<>();
+  /** The spaces and comments before each token. The last entry holds those after the last token. */
+  private final List<List<String>> gaps = new ArrayList<>();
 
   private int position;
 
@@ -30,10 +30,9 @@ public final class Tokens {
     try {
       for (Token token = tokenizer.next(); token != null; token = tokenizer.next()) {
         if (token.kind() == Kind.SPACE || token.kind() == Kind.COMMENT) {
-          gaps.get(size()).add(token);
+          gaps.get(size()).add(token.text());
         } else {
-          texts.add(token.text());
-          kinds.add(token.kind());
+          tokens.add(token);
           gaps.add(new ArrayList<>());
         }
       }
@@ -43,19 +42,22 @@ public final class Tokens {
   }
 
   public int size() {
-    return texts.size();
+    return tokens.size();
   }
 
-  /** Empty outside the statement. */
+  /** Returns a token's text, or an empty string if the index is outside the statement. */
   public String text(int index) {
-    return index < 0 || index >= size() ? "" : texts.get(index);
+    return index < 0 || index >= size() ? "" : tokens.get(index).text();
   }
 
   public String upper(int index) {
     return text(index).toUpperCase(Locale.ROOT);
   }
 
-  /** The tokens before {@code to}, with one space wherever there was any or a comment. */
+  /**
+   * Joins the tokens up to {@code to}, exclusive. Each run of spaces and comments becomes one
+   * space.
+   */
   public String text(int from, int to) {
     StringBuilder text = new StringBuilder();
     for (int i = from; i < to; i++) {
@@ -66,7 +68,7 @@ public final class Tokens {
 
   /** The spaces and comments before a token, or before the end. */
   public List<String> gapBefore(int index) {
-    return gaps.get(index).stream().map(Token::text).toList();
+    return Collections.unmodifiableList(gaps.get(index));
   }
 
   public int position() {
@@ -81,7 +83,7 @@ public final class Tokens {
     return position >= size();
   }
 
-  /** Whether these tokens, which are given with spaces between them, start at an index. */
+  /** Whether a sequence of tokens, such as {@code "GROUP BY"}, starts at an index. */
   public boolean has(int index, String sequence) {
     int next = index;
     for (String word : sequence.split(" ", -1)) {
@@ -96,7 +98,7 @@ public final class Tokens {
     return has(position, sequence);
   }
 
-  /** Passes the first of these sequences that comes next, if any does. */
+  /** Consumes the first of these sequences that comes next. Returns false if none does. */
   public boolean accept(String... sequences) {
     for (String sequence : sequences) {
       if (at(sequence)) {
@@ -115,7 +117,7 @@ public final class Tokens {
 
   public boolean isName(int index) {
     return text(index).startsWith("`")
-        || (!text(index).isEmpty() && kinds.get(index) == Kind.WORD && !isNumber(index));
+        || (!text(index).isEmpty() && tokens.get(index).kind() == Kind.WORD && !isNumber(index));
   }
 
   public boolean isNumber(int index) {
@@ -126,15 +128,15 @@ public final class Tokens {
     return text(index).startsWith("'");
   }
 
-  /** Takes a name. {@code what} is for the error. */
+  /** Consumes a name. {@code what} describes the expected name in the error message. */
   public String name(String what) {
     if (!isName(position)) {
       throw expected(what);
     }
-    return text(position).startsWith("`") ? unquoted() : text(position++);
+    return text(position).startsWith("`") ? unquote(text(position++)) : text(position++);
   }
 
-  /** Takes a name and those that follow it after dots. */
+  /** Consumes a dotted name such as {@code a.b.c}, and returns its parts. */
   public List<String> path(String what) {
     List<String> names = new ArrayList<>();
     do {
@@ -147,10 +149,10 @@ public final class Tokens {
     if (!isString(position)) {
       throw expected(what);
     }
-    return unquoted();
+    return unquote(text(position++));
   }
 
-  /** Takes a whole number, which may be negative. */
+  /** Consumes an integer, which may be negative. */
   public long number(String what) {
     int digits = at("-") ? position + 1 : position;
     String text = (at("-") ? "-" : "") + text(digits);
@@ -161,13 +163,7 @@ public final class Tokens {
     return Long.parseLong(text);
   }
 
-  private String unquoted() {
-    String text = text(position++);
-    String quote = text.substring(0, 1);
-    return text.substring(1, text.length() - 1).replace(quote + quote, quote);
-  }
-
-  /** Passes one token, or all up to the bracket that closes it. */
+  /** Consumes one token. After an opening bracket, it also consumes all up to the closing one. */
   public void skip() {
     int depth = 0;
     do {
@@ -179,12 +175,25 @@ public final class Tokens {
     } while (depth > 0);
   }
 
+  /** Consumes an element of a list: everything up to the next comma or unmatched parenthesis. */
+  public void skipElement() {
+    while (!atEnd() && !at(",") && !at(")")) {
+      skip();
+    }
+  }
+
   public InvalidInputException expected(String what) {
     return new InvalidInputException(
         "Expected "
             + what
             + (position == 0 ? "" : " after \"" + text(Math.max(0, position - 4), position) + "\"")
             + (atEnd() ? ", but nothing follows." : ", but found \"" + text(position) + "\"."));
+  }
+
+  /** Removes the quotes around a string or name, and undoubles those inside it. */
+  public static String unquote(String token) {
+    String quote = token.substring(0, 1);
+    return token.substring(1, token.length() - 1).replace(quote + quote, quote);
   }
 
   public static String quotedName(String name) {

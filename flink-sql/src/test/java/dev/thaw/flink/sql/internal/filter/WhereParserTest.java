@@ -105,8 +105,8 @@ class WhereParserTest {
           1 = id                | expected a column at '1'
           abs(id) = 1           | no function
           (id = 1               | expected ) at its end
-          id = 1.5              | '1.5' is no value of column 'id'
-          day = '2024-02-30'    | is no value of column 'day'
+          id = 1.5              | '1.5' is not a value of column 'id'
+          day = '2024-02-30'    | is not a value of column 'day'
           `my name` LIKE '%x'   | only wildcard
           `my name` = 'x        | never closed
           nope = 1              | nope

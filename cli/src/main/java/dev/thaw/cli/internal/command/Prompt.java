@@ -1,39 +1,40 @@
 package dev.thaw.cli.internal.command;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.thaw.cli.internal.sql.StatementReader;
-import java.io.BufferedReader;
 import java.io.FilterReader;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.PrintWriter;
-import java.io.Reader;
 
-/** Standard input, with a prompt before each line if a person types it. */
+/** Reads what a person types on a terminal without line editing, and prompts for each line. */
 final class Prompt extends FilterReader {
   private final PrintWriter terminal;
-  private final boolean shown;
+
   private final StatementReader statements = new StatementReader(this);
   private boolean atLineStart = true;
 
-  Prompt(Reader input, PrintWriter terminal, boolean shown) {
-    super(new BufferedReader(input));
+  Prompt(InputStream input, PrintWriter terminal) {
+    super(new InputStreamReader(input, UTF_8.newDecoder()));
     this.terminal = terminal;
-    this.shown = shown;
   }
 
   StatementReader statements() {
     return statements;
   }
 
-  /** The tokenizer reads one character at a time. */
+  /** The tokenizer calls only this method, since it reads one character at a time. */
   @Override
   public int read() throws IOException {
-    if (shown && atLineStart) {
+    if (atLineStart) {
       terminal.print(statements.isInsideStatement() ? "   -> " : "thaw> ");
       terminal.flush();
     }
     int next = super.read();
     atLineStart = next == '\n';
-    if (shown && next < 0) {
+    if (next < 0) {
       terminal.println();
     }
     return next;

@@ -2,6 +2,7 @@ package dev.thaw.cli.internal.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thaw.cli.internal.input.TextDecoder;
 import dev.thaw.cli.internal.output.Format;
 import dev.thaw.cli.internal.output.Screen;
 import dev.thaw.cli.internal.shell.Shell;
@@ -11,8 +12,8 @@ import dev.thaw.cli.internal.sql.ScriptStatement;
 import dev.thaw.cli.internal.sql.SqlSession;
 import dev.thaw.cli.internal.sql.StatementReader;
 import dev.thaw.error.InvalidInputException;
+import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.StringReader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
@@ -78,11 +79,12 @@ final class SqlCommand extends FlinkCommand {
     if (interactive && streams.out().screen().exists()) {
       return runShell(streams.out().screen());
     }
-    Prompt prompt =
-        new Prompt(
-            new InputStreamReader(streams.in(), UTF_8.newDecoder()), streams.err(), interactive);
     StatementReader statements =
-        script == null ? prompt.statements() : new StatementReader(new StringReader(script));
+        script != null
+            ? new StatementReader(new StringReader(script))
+            : interactive
+                ? new Prompt(streams.in(), streams.err()).statements()
+                : new StatementReader(new BufferedReader(TextDecoder.open(streams.in())));
     try (SqlSession session = new SqlSession(thaw.catalogOptions(), jars)) {
       StatementRunner runner = new StatementRunner(thaw, session, format, null);
       for (ScriptStatement next = statements.next(); next != null; next = statements.next()) {

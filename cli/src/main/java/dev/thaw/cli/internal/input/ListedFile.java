@@ -1,19 +1,15 @@
 package dev.thaw.cli.internal.input;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.thaw.error.InvalidInputException;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.Serializable;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.apache.commons.io.FilenameUtils;
-import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.IOUtils;
@@ -48,9 +44,7 @@ public record ListedFile(Path path, long size, long modified) implements Seriali
               ? bytes
               : new CompressorStreamFactory(true)
                   .createCompressorInputStream(compression, new BufferedInputStream(bytes));
-      return new BufferedReader(
-          new InputStreamReader(
-              BOMInputStream.builder().setInputStream(plain).get(), UTF_8.newDecoder()));
+      return new BufferedReader(TextDecoder.open(plain));
     } catch (IOException e) {
       IOUtils.closeQuietly(bytes);
       throw e;

@@ -309,6 +309,16 @@ class FormatsTest {
     assertThat(Inputs.read(CSV, file)).containsExactly("+I[1, a]", "+I[2, b]");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
+  void aByteOrderMarkNamesTheEncoding(String charset) throws IOException {
+    Path file = Files.write(folder.resolve("rows"), "\uFEFF1,Zoë\r\n".getBytes(charset));
+    assertThat(Inputs.read(CSV, file)).containsExactly("+I[1, Zoë]");
+
+    Files.write(file, new byte[] {(byte) 0xd8}, StandardOpenOption.APPEND);
+    assertThatThrownBy(() -> Inputs.read(CSV, file)).hasMessageContaining("Save it as UTF-8");
+  }
+
   @Test
   void textInAnotherEncodingIsRefused() throws IOException {
     Path file = Files.writeString(folder.resolve("rows"), "1,Zoë\n", ISO_8859_1);

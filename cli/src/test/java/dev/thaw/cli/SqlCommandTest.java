@@ -62,6 +62,28 @@ class SqlCommandTest {
   }
 
   @Test
+  void aTemporaryTablesWatermarkWorksWhateverTheModeOfItsCreation() throws IOException {
+    String event = "{\"op\":\"c\",\"after\":{\"ts\":\"2026-01-15 11:30:0%d\"}}";
+    Path events =
+        Files.writeString(folder.resolve("events.json"), event.formatted(1) + event.formatted(2));
+    Path rows = Files.writeString(folder.resolve("rows.csv"), "2026-01-15 11:30:01");
+    String script =
+        """
+        CREATE TEMPORARY TABLE events (ts TIMESTAMP(3), WATERMARK FOR ts AS ts)
+          WITH ('connector'='filesystem', 'format'='debezium-json', 'path'='%s');
+        CREATE TEMPORARY TABLE bounded WITH ('format'='csv', 'path'='%s') LIKE events;
+        CREATE TEMPORARY VIEW v AS SELECT * FROM bounded;
+        SELECT COUNT(*) AS n FROM TUMBLE(TABLE events, DESCRIPTOR(ts), INTERVAL '1' MINUTE) GROUP BY window_start, window_end;
+        SELECT COUNT(*) AS n FROM TUMBLE(TABLE v, DESCRIPTOR(ts), INTERVAL '1' MINUTE) GROUP BY window_start, window_end;
+        SET 'execution.runtime-mode'='streaming';
+        SELECT COUNT(*) AS n FROM TUMBLE(TABLE v, DESCRIPTOR(ts), INTERVAL '1' MINUTE) GROUP BY window_start, window_end
+        """;
+
+    assertThat(cli.sql(script.formatted(events, rows)).lines())
+        .containsExactly("{\"_op\":\"+I\",\"n\":2}", "{\"n\":1}", "{\"_op\":\"+I\",\"n\":1}");
+  }
+
+  @Test
   void setOverridesTheModeUntilReset() {
     String script =
         "SET 'execution.runtime-mode'='streaming'; SET; SELECT 1 AS a; RESET"

@@ -4,8 +4,10 @@ import dev.thaw.cli.internal.input.sql.FileTables;
 import dev.thaw.cli.internal.input.sql.StatementPurpose;
 import java.io.IOException;
 import java.net.URL;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.Configuration;
@@ -13,15 +15,19 @@ import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.ExplainFormat;
 import org.apache.flink.table.api.TableConfig;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.api.internal.TableResultInternal;
+import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogDescriptor;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.CatalogStoreHolder;
+import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.FunctionCatalog;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.catalog.GenericInMemoryCatalogStore;
+import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.delegation.Executor;
 import org.apache.flink.table.delegation.ExecutorFactory;
 import org.apache.flink.table.delegation.InternalPlan;
@@ -30,7 +36,9 @@ import org.apache.flink.table.factories.PlannerFactoryUtil;
 import org.apache.flink.table.module.ModuleManager;
 import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.operations.ddl.CreateTableOperation;
 import org.apache.flink.table.resource.ResourceManager;
+import org.slf4j.LoggerFactory;
 
 /**
  * Table environments over one set of catalogs, temporary objects, modules and jars. Flink fixes an
@@ -45,6 +53,7 @@ final class Environments implements AutoCloseable {
   private final ResourceManager resources;
   private final CatalogManager catalogs;
   private final FunctionCatalog functions;
+  private final Set<ObjectIdentifier> createdTables = new HashSet<>();
 
   Environments(Configuration config, List<URL> jars) {
     resources =
@@ -97,35 +106,67 @@ final class Environments implements AutoCloseable {
         config.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING;
     boolean showsLiveTables = SettingNames.showsLiveTables(config.toMap());
     // Flink does not tell a source what its rows are for, so the overridden methods do.
-    return new TableEnvironmentImpl(
-        catalogs,
-        modules,
-        resources,
-        tableConfig,
-        new CancellingExecutor(executor),
-        functions,
-        PlannerFactoryUtil.createPlanner(
-            executor, tableConfig, classLoader(), modules, catalogs, functions),
-        isStreaming) {
-      @Override
-      protected List<Transformation<?>> translate(List<ModifyOperation> operations) {
-        return files.planFor(
-            StatementPurpose.of(operations, isStreaming, showsLiveTables, catalogs),
-            () -> super.translate(operations));
-      }
+    TableEnvironmentInternal environment =
+        new TableEnvironmentImpl(
+            catalogs,
+            modules,
+            resources,
+            tableConfig,
+            new CancellingExecutor(executor),
+            functions,
+            PlannerFactoryUtil.createPlanner(
+                executor, tableConfig, classLoader(), modules, catalogs, functions),
+            isStreaming) {
+          @Override
+          public TableResultInternal executeInternal(Operation operation) {
+            if (operation instanceof CreateTableOperation create) {
+              createdTables.add(create.getTableIdentifier());
+            }
+            return super.executeInternal(operation);
+          }
 
-      @Override
-      public TableResultInternal executePlan(InternalPlan plan) {
-        return files.planFor(StatementPurpose.of(plan, catalogs), () -> super.executePlan(plan));
-      }
+          @Override
+          protected List<Transformation<?>> translate(List<ModifyOperation> operations) {
+            return files.planFor(
+                StatementPurpose.of(operations, isStreaming, showsLiveTables, catalogs),
+                () -> super.translate(operations));
+          }
 
-      @Override
-      public String explainInternal(
-          List<Operation> operations, ExplainFormat format, ExplainDetail... details) {
-        return files.planFor(
-            StatementPurpose.EXPLAIN, () -> super.explainInternal(operations, format, details));
-      }
-    };
+          @Override
+          public TableResultInternal executePlan(InternalPlan plan) {
+            return files.planFor(
+                StatementPurpose.of(plan, catalogs), () -> super.executePlan(plan));
+          }
+
+          @Override
+          public String explainInternal(
+              List<Operation> operations, ExplainFormat format, ExplainDetail... details) {
+            return files.planFor(
+                StatementPurpose.EXPLAIN, () -> super.explainInternal(operations, format, details));
+          }
+        };
+    createdTables.removeIf(name -> !catalogs.isTemporaryTable(name));
+    createdTables.forEach(this::resolveWatermarkAgain);
+    return environment;
+  }
+
+  /**
+   * Flink resolves a temporary table once, when it is created, and makes its WATERMARK column a
+   * time attribute only in streaming mode. So such a table is resolved again for the current mode.
+   */
+  private void resolveWatermarkAgain(ObjectIdentifier name) {
+    ContextResolvedTable table = catalogs.getTableOrError(name);
+    if (table.getResolvedSchema().getWatermarkSpecs().isEmpty()) {
+      return;
+    }
+    try {
+      CatalogBaseTable resolved = catalogs.resolveCatalogBaseTable(table.getTable());
+      catalogs.dropTemporaryTable(name, false);
+      catalogs.createTemporaryTable(resolved, name, false);
+    } catch (ValidationException e) {
+      // A function that it uses is gone. Only the statements that read this table should fail.
+      LoggerFactory.getLogger(Environments.class).info("Cannot resolve {} again", name, e);
+    }
   }
 
   @Override

@@ -1,10 +1,11 @@
 package dev.thaw.cli.internal.command;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.thaw.cli.internal.describe.Description;
 import dev.thaw.cli.internal.describe.DescriptionText;
 import dev.thaw.cli.internal.output.Format;
 import dev.thaw.cli.internal.output.JsonValues;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.describe.TableDescription;
 import dev.thaw.table.Table;
 import picocli.CommandLine.Command;
 
@@ -22,7 +23,7 @@ final class DescribeCommand extends TableCommand {
     if (format == Format.DEBEZIUM_JSON) {
       throw Format.notForRows();
     }
-    ObjectNode description = Description.of(table);
+    ObjectNode description = TableDescription.of(TableAccess.handle(table));
     if (format == Format.JSON) {
       out().line(JsonValues.toText(description));
     } else {

@@ -2,6 +2,7 @@ package dev.thaw.cli.internal.command;
 
 import dev.thaw.cli.internal.output.TableRows;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.operation.stream.ChangeFollower;
 import dev.thaw.row.Row;
 import dev.thaw.table.Scan;
 import dev.thaw.table.Table;
@@ -43,7 +44,7 @@ final class ScanCommand extends TableCommand {
     if (limit < 0) {
       throw new InvalidInputException("--limit is " + limit + ". Give 0 or more.");
     }
-    Scan scan = at == null ? table.newScan() : Ref.resolve(table, at).scan(table);
+    Scan scan = newScan(table);
     if (!columns.isEmpty()) {
       scan = scan.select(columns.toArray(String[]::new));
     }
@@ -52,5 +53,14 @@ final class ScanCommand extends TableCommand {
       rows.limit(limit).forEachOrdered(printer::print);
     }
     printer.flush();
+  }
+
+  private Scan newScan(Table table) {
+    if (at == null) {
+      return table.newScan();
+    }
+    ChangeFollower.Start snapshot = Ref.resolve(table, at);
+    String ref = snapshot.ref();
+    return ref == null ? table.newScan(snapshot.snapshotId()) : table.newScan(ref);
   }
 }

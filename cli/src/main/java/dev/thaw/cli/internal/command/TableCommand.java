@@ -10,7 +10,6 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.sql.internal.option.Spelling;
-import dev.thaw.internal.snapshot.store.PinnedFileStore;
 import dev.thaw.io.Storage;
 import dev.thaw.io.StorageProvider;
 import dev.thaw.schema.StructType;
@@ -83,7 +82,11 @@ abstract class TableCommand implements Callable<Integer> {
   }
 
   private boolean isPath() {
-    return name.contains("/") || PinnedFileStore.isMetadataFile(name);
+    return name.contains("/") || isMetadataFile();
+  }
+
+  final boolean isMetadataFile() {
+    return name.endsWith(".metadata.json") || name.endsWith(".metadata.json.gz");
   }
 
   /** Also one of that name in another database. */

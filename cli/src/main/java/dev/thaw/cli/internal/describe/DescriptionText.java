@@ -16,7 +16,7 @@ import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Prints a {@link Description} for a person. */
+/** Prints the JSON description of a table as text for a person. */
 public record DescriptionText(Output out) {
   public void print(JsonNode table) {
     fact("Table", table.path("table").asText());

@@ -72,7 +72,8 @@ class SqlCommandTest {
         CREATE TEMPORARY TABLE events (ts TIMESTAMP(3), WATERMARK FOR ts AS ts)
           WITH ('connector'='filesystem', 'format'='debezium-json', 'path'='%s');
         CREATE TEMPORARY TABLE bounded WITH ('format'='csv', 'path'='%s') LIKE events;
-        CREATE TEMPORARY VIEW v AS SELECT * FROM bounded;
+        CREATE TEMPORARY VIEW first_view AS SELECT * FROM bounded;
+        CREATE TEMPORARY VIEW v (ts) AS SELECT * FROM first_view;
         SELECT COUNT(*) AS n FROM TUMBLE(TABLE events, DESCRIPTOR(ts), INTERVAL '1' MINUTE) GROUP BY window_start, window_end;
         SELECT COUNT(*) AS n FROM TUMBLE(TABLE v, DESCRIPTOR(ts), INTERVAL '1' MINUTE) GROUP BY window_start, window_end;
         SET 'execution.runtime-mode'='streaming';

@@ -53,7 +53,7 @@ final class Environments implements AutoCloseable {
   private final ResourceManager resources;
   private final CatalogManager catalogs;
   private final FunctionCatalog functions;
-  private final Set<ObjectIdentifier> createdTables = new HashSet<>();
+  private final TemporaryTables temporaryTables;
 
   Environments(Configuration config, List<URL> jars) {
     resources =
@@ -74,6 +74,7 @@ final class Environments implements AutoCloseable {
                     .build())
             .build();
     functions = new FunctionCatalog(tableConfig, resources, catalogs, modules);
+temporaryTables = new TemporaryTables(catalogs);
   }
 
   /** Makes a Thaw catalog with these options the current one. */
@@ -119,9 +120,7 @@ final class Environments implements AutoCloseable {
             isStreaming) {
           @Override
           public TableResultInternal executeInternal(Operation operation) {
-            if (operation instanceof CreateTableOperation create) {
-              createdTables.add(create.getTableIdentifier());
-            }
+            temporaryTables.track(operation);
             return super.executeInternal(operation);
           }
 
@@ -145,29 +144,9 @@ final class Environments implements AutoCloseable {
                 StatementPurpose.EXPLAIN, () -> super.explainInternal(operations, format, details));
           }
         };
-    createdTables.removeIf(name -> !catalogs.isTemporaryTable(name));
-    createdTables.forEach(this::resolveWatermarkAgain);
-    return environment;
-  }
-
-  /**
-   * Flink resolves a temporary table once, when it is created, and makes its WATERMARK column a
-   * time attribute only in streaming mode. So such a table is resolved again for the current mode.
-   */
-  private void resolveWatermarkAgain(ObjectIdentifier name) {
-    ContextResolvedTable table = catalogs.getTableOrError(name);
-    if (table.getResolvedSchema().getWatermarkSpecs().isEmpty()) {
-      return;
-    }
-    try {
-      CatalogBaseTable resolved = catalogs.resolveCatalogBaseTable(table.getTable());
-      catalogs.dropTemporaryTable(name, false);
-      catalogs.createTemporaryTable(resolved, name, false);
-    } catch (ValidationException e) {
-      // A function that it uses is gone. Only the statements that read this table should fail.
-      LoggerFactory.getLogger(Environments.class).info("Cannot resolve {} again", name, e);
-    }
-  }
+    temporaryTables.adaptTo(isStreaming, environment.getParser());
+return environment;
+}
 
   @Override
   public void close() throws IOException {

@@ -4,10 +4,8 @@ import dev.thaw.cli.internal.input.sql.FileTables;
 import dev.thaw.cli.internal.input.sql.StatementPurpose;
 import java.io.IOException;
 import java.net.URL;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.Configuration;
@@ -15,19 +13,15 @@ import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.ExplainFormat;
 import org.apache.flink.table.api.TableConfig;
-import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.api.internal.TableResultInternal;
-import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogDescriptor;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.CatalogStoreHolder;
-import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.FunctionCatalog;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.catalog.GenericInMemoryCatalogStore;
-import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.delegation.Executor;
 import org.apache.flink.table.delegation.ExecutorFactory;
 import org.apache.flink.table.delegation.InternalPlan;
@@ -36,9 +30,7 @@ import org.apache.flink.table.factories.PlannerFactoryUtil;
 import org.apache.flink.table.module.ModuleManager;
 import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.Operation;
-import org.apache.flink.table.operations.ddl.CreateTableOperation;
 import org.apache.flink.table.resource.ResourceManager;
-import org.slf4j.LoggerFactory;
 
 /**
  * Table environments over one set of catalogs, temporary objects, modules and jars. Flink fixes an
@@ -74,7 +66,7 @@ final class Environments implements AutoCloseable {
                     .build())
             .build();
     functions = new FunctionCatalog(tableConfig, resources, catalogs, modules);
-temporaryTables = new TemporaryTables(catalogs);
+    temporaryTables = new TemporaryTables(catalogs);
   }
 
   /** Makes a Thaw catalog with these options the current one. */
@@ -145,8 +137,8 @@ temporaryTables = new TemporaryTables(catalogs);
           }
         };
     temporaryTables.adaptTo(isStreaming, environment.getParser());
-return environment;
-}
+    return environment;
+  }
 
   @Override
   public void close() throws IOException {

@@ -24,7 +24,7 @@ public final class ScriptFile {
       buffer = new char[bytes.length];
       int length = IOUtils.read(TextDecoder.open(new ByteArrayInputStream(bytes)), buffer);
       String text = new String(buffer, 0, length);
-      // A multi-line string must have the same value whichever system saved the script.
+      // StatementReader cannot tell how lines end if the only line breaks are inside strings.
       return BARE_LINE_FEED.matcher(text).find() ? text : text.replace("\r\n", "\n");
     } catch (CharacterCodingException e) {
       // The buffer holds the text before the invalid bytes.

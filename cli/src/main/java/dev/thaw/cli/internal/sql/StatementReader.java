@@ -13,6 +13,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each statement of a script as soon as it is complete. A statement set is one statement. */
@@ -28,10 +29,8 @@ public final class StatementReader {
   private final Deque<Token> readAhead = new ArrayDeque<>();
   private boolean insideStatement;
 
-  /** Whether the last line break outside quotes was CRLF; null before the first. */
-  private @Nullable Boolean usesCrlf;
-
-  private boolean afterCarriageReturn;
+  /** The last line break outside quotes; null before the first. */
+  private @Nullable String lineEnd;
 
   public StatementReader(Reader script) {
     this.tokens = new Tokenizer(script);
@@ -92,11 +91,9 @@ public final class StatementReader {
           "The statement set that starts on line " + first.line() + " has no END.");
     }
     String text = sql.toString().stripTrailing();
-    // A string that spans lines is to be the same wherever the script was saved.
+    // A multi-line string must have the same value whichever system saved the script.
     return new ScriptStatement(
-        text.contains("\r\n") && isCrlfScript() ? text.replace("\r\n", "\n") : text,
-        first.line(),
-        first.column());
+        text.contains("\r") ? text.replace(lineEnd(), "\n") : text, first.line(), first.column());
   }
 
   /**
@@ -124,15 +121,15 @@ public final class StatementReader {
   }
 
   /** A line break inside quotes may be data, so only one outside them shows how lines end. */
-  private boolean isCrlfScript() throws IOException {
-    while (usesCrlf == null) {
+  private String lineEnd() throws IOException {
+    while (lineEnd == null) {
       Token next = read();
       if (next == null) {
-        return false;
+        return "\n";
       }
       readAhead.add(next);
     }
-    return usesCrlf;
+    return lineEnd;
   }
 
   private @Nullable Token nextToken() throws IOException {
@@ -141,11 +138,9 @@ public final class StatementReader {
 
   private @Nullable Token read() throws IOException {
     Token token = tokens.next();
-    String text = token == null ? "" : token.text();
-    if (text.equals("\n")) {
-      usesCrlf = afterCarriageReturn;
+    if (token != null && StringUtils.equalsAny(token.text(), "\n", "\r\n", "\r")) {
+      lineEnd = token.text();
     }
-    afterCarriageReturn = text.equals("\r");
     return token;
   }
 

@@ -1,24 +1,24 @@
 package dev.thaw.cli.internal.sql;
 
-import org.slf4j.LoggerFactory;
-import org.apache.flink.table.catalog.ObjectIdentifier;
-import org.apache.flink.table.operations.QueryOperation;
-import org.apache.flink.table.catalog.ResolvedSchema;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.table.catalog.CatalogBaseTable;
-import java.util.Set;
-import org.apache.flink.table.operations.Operation;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.catalog.CatalogManager;
-import java.util.LinkedHashSet;
-import org.apache.flink.table.catalog.ContextResolvedTable;
-import java.util.List;
-import org.apache.flink.table.operations.ddl.CreateTableOperation;
 import org.apache.flink.table.catalog.CatalogView;
+import org.apache.flink.table.catalog.ContextResolvedTable;
+import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogView;
-import org.apache.flink.table.operations.ddl.CreateViewOperation;
+import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.delegation.Parser;
+import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.operations.QueryOperation;
+import org.apache.flink.table.operations.ddl.CreateTableOperation;
+import org.apache.flink.table.operations.ddl.CreateViewOperation;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps the time attributes of temporary tables and views right when the runtime mode changes.

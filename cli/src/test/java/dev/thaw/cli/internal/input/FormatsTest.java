@@ -320,6 +320,14 @@ class FormatsTest {
   }
 
   @Test
+  void nanInADecimalColumnIsNotTakenForBase64() throws IOException {
+    refused(
+        Inputs.format("debezium-json", "n DECIMAL(9, 2)"),
+        "{\"op\":\"c\",\"after\":{\"n\":\"NaN\"}}",
+        "Only FLOAT and DOUBLE");
+  }
+
+  @Test
   void textInAnotherEncodingIsRefused() throws IOException {
     Path file = Files.writeString(folder.resolve("rows"), "1,Zoë\n", ISO_8859_1);
     assertThatThrownBy(() -> Inputs.read(CSV, file)).hasMessageContaining("Save it as UTF-8");

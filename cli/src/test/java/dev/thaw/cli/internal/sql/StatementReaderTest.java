@@ -27,7 +27,7 @@ class StatementReaderTest {
         "SELECT 1 AS `a;``b`",
         "SELECT \"a;b\"",
         "SELECT -- it's;\n 1",
-        "SELECT // it's;\r 1",
+        "SELECT // it's;\n 1",
         "SELECT /* ;' **/ 1",
         "SELECT /*/;*/ 1",
         "SELECT '--', '/*', 4 / 2 - 1",
@@ -87,10 +87,11 @@ class StatementReaderTest {
     assertThat(ScriptFile.read(Files.writeString(file, meant))).isEqualTo(meant);
   }
 
-  @Test
-  void aScriptWithCrlfHasTheSameStringsWhenItIsStreamed() throws IOException {
-    String script = "SELECT 'a\nb';\nSELECT\n'c\nd'";
-    assertThat(split(script.replace("\n", "\r\n"))).isEqualTo(split(script));
+  @ParameterizedTest
+  @ValueSource(strings = {"\r\n", "\r"})
+  void aStreamedScriptHasTheSameStringsHoweverItsLinesEnd(String lineEnd) throws IOException {
+    String script = "SELECT 'a\nb';\nSELECT // it's;\n1;\nSELECT\n'c\nd'";
+    assertThat(split(script.replace("\n", lineEnd))).isEqualTo(split(script));
     assertThat(split("SELECT 'a\r\nb'; SELECT 2;\n"))
         .extracting(ScriptStatement::sql)
         .containsExactly("SELECT 'a\r\nb'", "SELECT 2");

@@ -131,6 +131,8 @@ final class NumberConverter {
   private String advice(JsonNode value) {
     if (separator == null && WITH_SEPARATORS.matcher(value.asText().strip()).matches()) {
       return separatorAdvice();
+    } else if (NOT_FINITE.matcher(value.asText().strip()).matches()) {
+      return " Only FLOAT and DOUBLE can hold it.";
     }
     return options.isDebezium() && value.isTextual()
         ? " If it is a decimal in Debezium's base64 form, declare DECIMAL with the scale that the"

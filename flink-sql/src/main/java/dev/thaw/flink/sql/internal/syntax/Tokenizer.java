@@ -65,6 +65,9 @@ public final class Tokenizer {
   private Kind finish(int first, int startLine) throws IOException {
     if (first == ';') {
       return Kind.SEMICOLON;
+    } else if (first == '\r' && peek() == '\n') {
+      take();
+      return Kind.SPACE;
     } else if (Character.isWhitespace(first)
         || Character.isSpaceChar(first)
         || first == BYTE_ORDER_MARK) {

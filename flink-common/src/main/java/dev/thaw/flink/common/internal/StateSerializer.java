@@ -9,17 +9,41 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
-/** Something in Flink's state. A later format takes a new version, and goes on reading this one. */
+/**
+ * Serializes one kind of Flink state. To change its format, raise the version that the subclass
+ * passes in, and keep {@link #read} working for every earlier one.
+ */
 public abstract class StateSerializer<T> implements SimpleVersionedSerializer<T> {
-  private static final int VERSION = 1;
+  private final String contents;
+  private final int version;
+
+  /**
+   * @param contents what the state holds, for errors
+   * @param version the format that {@link #write} produces, counted from 1
+   */
+  protected StateSerializer(String contents, int version) {
+    this.contents = contents;
+    this.version = version;
+  }
+
+  protected StateSerializer() {
+    this("a read of history", 1);
+  }
 
   protected abstract void write(T value, DataOutput out) throws IOException;
 
-  protected abstract T read(DataInput in) throws IOException;
+  /** {@code storedVersion} is never newer than this serializer's own. */
+  protected T read(int storedVersion, DataInput in) throws IOException {
+    return read(in);
+  }
+
+  protected T read(DataInput in) throws IOException {
+    return read(version, in);
+  }
 
   @Override
   public final int getVersion() {
-    return VERSION;
+    return version;
   }
 
   @Override
@@ -30,13 +54,13 @@ public abstract class StateSerializer<T> implements SimpleVersionedSerializer<T>
   }
 
   @Override
-  public final T deserialize(int version, byte[] bytes) throws IOException {
-    if (version != VERSION) {
+  public final T deserialize(int storedVersion, byte[] bytes) throws IOException {
+    if (storedVersion < 1 || storedVersion > version) {
       throw new IOException(
-          "The state has version "
-              + version
-              + ", from a newer release of Thaw. Restore it with that release.");
+          "The state of %s has format version %d, but this release of Thaw reads only 1 to %d."
+                  .formatted(contents, storedVersion, version)
+              + " Restore it with the release that wrote it, or a newer one.");
     }
-    return read(new DataInputStream(new ByteArrayInputStream(bytes)));
+    return read(storedVersion, new DataInputStream(new ByteArrayInputStream(bytes)));
   }
 }

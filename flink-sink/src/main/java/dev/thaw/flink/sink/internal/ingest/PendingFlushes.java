@@ -16,6 +16,10 @@ public record PendingFlushes(List<Flush> flushes) {
   static final class Serializer extends StateSerializer<PendingFlushes> {
     private final SinkStateSerializer states = new SinkStateSerializer();
 
+    Serializer() {
+      super("a sink's pending commits", 1);
+    }
+
     @Override
     protected void write(PendingFlushes pending, DataOutput out) throws IOException {
       out.writeInt(pending.flushes.size());
@@ -30,12 +34,12 @@ public record PendingFlushes(List<Flush> flushes) {
     }
 
     @Override
-    protected PendingFlushes read(DataInput in) throws IOException {
+    protected PendingFlushes read(int storedVersion, DataInput in) throws IOException {
       List<Flush> flushes = new ArrayList<>();
       for (int left = in.readInt(); left > 0; left--) {
         flushes.add(
             new Flush(
-                states.read(in),
+                states.read(1, in),
                 in.readUTF(),
                 in.readLong(),
                 in.readBoolean(),

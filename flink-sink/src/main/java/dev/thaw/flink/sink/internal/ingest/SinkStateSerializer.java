@@ -6,8 +6,15 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 
-/** The aggregator's state, which every flush carries too. */
+/**
+ * The aggregator's state. Every flush embeds it, so a new version here needs one in {@link
+ * PendingFlushes} too.
+ */
 final class SinkStateSerializer extends StateSerializer<SinkState> {
+  SinkStateSerializer() {
+    super("a sink", 1);
+  }
+
   @Override
   protected void write(SinkState state, DataOutput out) throws IOException {
     out.writeUTF(state.identity());
@@ -19,7 +26,7 @@ final class SinkStateSerializer extends StateSerializer<SinkState> {
   }
 
   @Override
-  protected SinkState read(DataInput in) throws IOException {
+  protected SinkState read(int storedVersion, DataInput in) throws IOException {
     return new SinkState(
         in.readUTF(), in.readUTF(), in.readUTF(), in.readLong(), in.readUTF(), in.readLong());
   }

@@ -1,13 +1,8 @@
 package dev.thaw.flink.sink.internal.ingest;
 
-import dev.thaw.flink.common.internal.StateSerializer;
 import dev.thaw.flink.common.internal.TableWritingSink;
 import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.internal.write.files.WrittenFiles;
-import dev.thaw.internal.write.files.WrittenFilesCodec;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -76,16 +71,6 @@ public final class TableSink
 
   @Override
   public SimpleVersionedSerializer<WrittenFiles> getWriteResultSerializer() {
-    return new StateSerializer<>() {
-      @Override
-      protected void write(WrittenFiles files, DataOutput out) throws IOException {
-        WrittenFilesCodec.write(files, out);
-      }
-
-      @Override
-      protected WrittenFiles read(DataInput in) throws IOException {
-        return WrittenFilesCodec.read(in);
-      }
-    };
+    return new WrittenFilesSerializer();
   }
 }

@@ -33,6 +33,10 @@ record EnumeratorState(
     @Nullable Long stepsToEnd,
     Set<String> gapsAtStart) {
   static final class Serializer extends StateSerializer<EnumeratorState> {
+    Serializer() {
+      super("a source's enumerator", 1);
+    }
+
     @Override
     protected void write(EnumeratorState state, DataOutput out) throws IOException {
       ObjectNode node =
@@ -46,7 +50,7 @@ record EnumeratorState(
     }
 
     @Override
-    protected EnumeratorState read(DataInput in) throws IOException {
+    protected EnumeratorState read(int storedVersion, DataInput in) throws IOException {
       byte[] bytes = new byte[in.readInt()];
       in.readFully(bytes);
       JsonNode json = Json.parse(bytes);

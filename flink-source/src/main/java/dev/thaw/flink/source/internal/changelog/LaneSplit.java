@@ -18,13 +18,17 @@ record LaneSplit(Lane lane) implements SourceSplit {
   }
 
   static final class Serializer extends StateSerializer<LaneSplit> {
+    Serializer() {
+      super("a source's lane", 1);
+    }
+
     @Override
     protected void write(LaneSplit split, DataOutput out) throws IOException {
       out.writeUTF(LaneJson.write(split.lane.layout(), List.of(split.lane)).toString());
     }
 
     @Override
-    protected LaneSplit read(DataInput in) throws IOException {
+    protected LaneSplit read(int storedVersion, DataInput in) throws IOException {
       return new LaneSplit(LaneJson.readLanes(Json.parse(in.readUTF())).get(0));
     }
   }

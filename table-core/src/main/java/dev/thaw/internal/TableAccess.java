@@ -2,43 +2,47 @@ package dev.thaw.internal;
 
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.table.Table;
-import java.lang.invoke.MethodHandles;
-import java.util.Objects;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 
 /**
  * Converts between a public {@link Table} and its {@link TableHandle}, which users must not see.
- * Java cannot open a member to chosen packages only, so {@code Table} registers the two conversions
- * here when it is loaded.
+ * Java cannot open a member to chosen packages only, so this reaches private members of the table.
  */
 public final class TableAccess {
-  private static volatile @Nullable Conversions conversions;
+  private static final Field HANDLE;
+  private static final Constructor<Table> CONSTRUCTOR;
 
-  private record Conversions(
-      Function<Table, TableHandle> handle, Function<TableHandle, Table> table) {}
+  static {
+    try {
+      HANDLE = Table.class.getDeclaredField("handle");
+      CONSTRUCTOR = Table.class.getDeclaredConstructor(TableHandle.class);
+    } catch (ReflectiveOperationException e) {
+      throw mismatch(e);
+    }
+    HANDLE.setAccessible(true);
+    CONSTRUCTOR.setAccessible(true);
+  }
 
   private TableAccess() {}
 
-  public static void register(
-      Function<Table, TableHandle> handle, Function<TableHandle, Table> table) {
-    conversions = new Conversions(handle, table);
-  }
-
   public static TableHandle handle(Table table) {
-    return conversions().handle().apply(table);
+    try {
+      return (TableHandle) HANDLE.get(table);
+    } catch (ReflectiveOperationException e) {
+      throw mismatch(e);
+    }
   }
 
   public static Table table(TableHandle handle) {
-    return conversions().table().apply(handle);
+    try {
+      return CONSTRUCTOR.newInstance(handle);
+    } catch (ReflectiveOperationException e) {
+      throw mismatch(e);
+    }
   }
 
-  private static Conversions conversions() {
-    try {
-      MethodHandles.lookup().ensureInitialized(Table.class);
-    } catch (IllegalAccessException e) {
-      throw new LinkageError("Table is not public", e);
-    }
-    return Objects.requireNonNull(conversions);
+  private static LinkageError mismatch(ReflectiveOperationException cause) {
+    return new LinkageError("TableAccess does not match the private members of Table", cause);
   }
 }

@@ -1,6 +1,5 @@
 package dev.thaw.table;
 
-import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -17,12 +16,10 @@ import java.util.function.Function;
 
 /** An Iceberg table. Every call sees the latest commit. Safe for several threads. */
 public final class Table {
-  static {
-    TableAccess.register(table -> table.handle, Table::new);
-  }
-
+  // Thaw's own modules reach this field and the constructor through TableAccess.
   private final TableHandle handle;
 
+  @SuppressWarnings("UnusedMethod")
   private Table(TableHandle handle) {
     this.handle = handle;
   }

@@ -186,6 +186,21 @@ class ExpiryTest {
     assertThat(consumer.entryIn(TableAccess.handle(table).refresh()).hasExpired()).isTrue();
   }
 
+  @Test
+  void releasesAnAbandonedConsumerWhereOnlyOtherEnginesExpire() {
+    Table table = newTable(folder, KEYED, "", "history.expire.auto.enabled", "false");
+    TestClock clock = TestClock.of(table);
+    NamedConsumer consumer = pin(table, insert(table, A));
+
+    table.cleanup().applyRetention();
+    assertThat(Judge.load(table).refs()).hasSize(2);
+
+    clock.advance(Duration.ofDays(2));
+    table.cleanup().applyRetention();
+    assertThat(Judge.load(table).refs()).containsOnlyKeys("main");
+    assertThat(consumer.entryIn(TableAccess.handle(table).refresh()).hasExpired()).isTrue();
+  }
+
   private static NamedConsumer pin(Table table, long snapshotId) {
     NamedConsumer consumer = new NamedConsumer("c");
     LaneLayout layout = new LaneLayout(null, "main", LaneLayout.Kind.KEYED, 1, List.of(1), "");

@@ -202,6 +202,48 @@ class GlobalDeletesTest {
     assertRows(MOVED, STAYS, LATER);
   }
 
+  @Test
+  void restoresDroppedDeletesWithoutACommitToMake() throws IOException {
+    createWithMovedRow();
+    loseDeletes();
+
+    table.cleanup().applyRetention();
+
+    assertRows(MOVED, STAYS);
+    assertThat(removeDanglingDeletes()).isZero();
+  }
+
+  @Test
+  void restoresDroppedDeletesBeforeAStagedWrite() throws IOException {
+    createWithMovedRow();
+    loseDeletes();
+
+    try (TableWriter writer = table.newStagedWriter("w")) {
+      writer.insert(LATER).commit();
+    }
+    table.refs().publish("w");
+
+    assertRows(MOVED, STAYS, LATER);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void restoresDroppedDeletesOnABranch(boolean createdFirst) throws IOException {
+    createWithMovedRow();
+    loseDeletes();
+    if (createdFirst) {
+      table.refs().newBranch("side").create();
+      Warehouse.delete(table, STAYS);
+    }
+
+    try (TableWriter writer = table.newWriter("side")) {
+      writer.insert(LATER).commit();
+    }
+
+    assertThat(Judge.rows(table, table.snapshot("side").id()))
+        .containsExactlyInAnyOrder(MOVED, STAYS, LATER);
+  }
+
   /** Returns the last snapshot that was right. */
   private long loseDeletes() throws IOException {
     rewriteOfMarker().commit();

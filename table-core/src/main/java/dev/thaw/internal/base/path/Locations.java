@@ -62,6 +62,21 @@ public final class Locations {
     return trimmed.substring(0, Math.max(0, trimmed.lastIndexOf('/')));
   }
 
+  public static boolean isMetadataFile(String location) {
+    return location.endsWith(".metadata.json") || location.endsWith(".metadata.json.gz");
+  }
+
+  /** Fails unless the file-system catalog can commit to tables in this folder. */
+  public static void checkAtomicCreate(String location) {
+    if (!isLocal(location)) {
+      throw new UnsupportedFeatureException(
+          "The file-system catalog needs an atomic create, which "
+              + location
+              + " cannot promise. Tables there need a JDBC or REST catalog ('catalog-type'='jdbc'"
+              + " or 'rest'); with this one, use a local or NFS folder.");
+    }
+  }
+
   private static String trim(String location) {
     int end = location.length();
     while (end > 0 && location.charAt(end - 1) == '/') {

@@ -1,5 +1,6 @@
 package dev.thaw.internal.operation.alter;
 
+import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.metadata.FormatVersions;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** A table's schema, partitioning and properties while one attempt to commit changes them. */
 public final class TableDraft {
@@ -31,6 +33,14 @@ public final class TableDraft {
         new SchemaEditor(
             base.schema(), base.layout().lastColumnId(), !base.history().snapshots().isEmpty());
     this.partitioning = new SpecEditor(base.layout(), columns::schema);
+  }
+
+  /**
+   * Commits edits. Each attempt makes them again on the newest metadata, so concurrent alterations
+   * end as if one had run after the other.
+   */
+  public static TableMetadata commit(TableHandle table, Consumer<TableDraft> edits) {
+    return AlterCommit.commit(table, edits);
   }
 
   /** The table before any of the changes. */
@@ -74,7 +84,9 @@ public final class TableDraft {
                   .withDefaultSpec(partitioning.fields()));
       Dependents.check(table, base, next.layout());
     }
-    return next.withProperties(properties(schema));
+    // Removing a consumer's property releases its tags.
+    return NamedConsumer.expireAbandoned(
+        next.withProperties(properties(schema)), table.nowMillis());
   }
 
   // Only what changes: another engine may have added a type that Thaw cannot write.

@@ -61,7 +61,7 @@ final class Aliases {
     for (String folder : TableFolders.metadataFolders(own)) {
       List<String> names =
           storage.listNames(folder).stream()
-              .filter(name -> PinnedFileStore.isMetadataFile(name) && !logged.contains(name))
+              .filter(name -> Locations.isMetadataFile(name) && !logged.contains(name))
               .toList();
       withoutSuccessor(names).forEach(name -> candidates.add(Locations.child(folder, name)));
     }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.commit.DroppedDeletes;
+import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.Retention;
@@ -51,17 +53,23 @@ public final class Expirer {
   }
 
   /**
-   * Applies the table's own retention. An expiry is a commit, so calls in quick succession wait
-   * until a twentieth of the maximum count is due.
+   * Releases the snapshots of abandoned consumers, and applies the table's own retention. An expiry
+   * is a commit, so calls in quick succession wait until a twentieth of the maximum count is due.
    */
   public synchronized Result expireAutomatically() {
-    TableMetadata metadata = table.refresh();
-    Retention retention = metadata.properties().retention();
+    Retention retention = table.refresh().properties().retention();
     long now = table.nowMillis();
+    // Both are due even where only another engine expires the table's snapshots.
+    TableMetadata metadata = table.metadata();
+    if (!NamedConsumer.expireAbandoned(metadata, now).equals(metadata)) {
+      CommitLoop.commit(table, base -> NamedConsumer.expireAbandoned(base, now));
+    }
+    DroppedDeletes.restore(table);
     if (!retention.isAutomatic()
         || !retention.mayDeleteFiles()
         || (now < nextRoutineMillis
-            && metadata.history().snapshots().size() < keptLastTime + retention.maxCount() / 20)) {
+            && table.metadata().history().snapshots().size()
+                < keptLastTime + retention.maxCount() / 20)) {
       return Result.NOTHING;
     }
     Result result = expire(new AutomaticExpiry(), false);
@@ -74,8 +82,8 @@ public final class Expirer {
   public synchronized Result expire(ExpiryRule rule, boolean pruneLayout) {
     MetadataStore.Version before = table.refreshVersion();
     TableFolders.checkMayDelete(table, before);
+    DroppedDeletes.restore(table);
     FileIdentities identities = new FileIdentities();
-
     // A retained snapshot that cannot be read stops the expiry before it has changed anything.
     TableMetadata planned = new ExpiryCommit(table, rule, false).applyTo(before.metadata());
     if (planned.history().snapshots().size() < before.metadata().history().snapshots().size()) {

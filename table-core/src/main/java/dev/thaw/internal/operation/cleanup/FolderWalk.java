@@ -2,7 +2,6 @@ package dev.thaw.internal.operation.cleanup;
 
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.base.path.Locations;
-import dev.thaw.internal.snapshot.store.PinnedFileStore;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
 import java.util.List;
@@ -61,7 +60,7 @@ final class FolderWalk {
                       // Iceberg, and then Delta, Hudi and Paimon.
                       case "metadata" ->
                           storage.list(Locations.child(folder, entry.name())).stream()
-                              .anyMatch(file -> PinnedFileStore.isMetadataFile(file.name()));
+                              .anyMatch(file -> Locations.isMetadataFile(file.name()));
                       case "_delta_log", ".hoodie", "snapshot" -> true;
                       default -> false;
                     });

@@ -6,7 +6,6 @@ import dev.thaw.internal.base.path.OwnedIds;
 import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.MetadataStore;
-import dev.thaw.internal.snapshot.store.PinnedFileStore;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -51,7 +50,7 @@ final class OrphanOwnership {
 
   /** Takes each file of the searched folder, of any age, as a possible sign of a second table. */
   void notice(String location) {
-    if (!PinnedFileStore.isMetadataFile(location)) {
+    if (!Locations.isMetadataFile(location)) {
       shared |= isNamedForOtherTable(location);
     } else if (!isInMetadataFolder(location)) {
       metadataFiles.add(location);
@@ -81,7 +80,7 @@ final class OrphanOwnership {
       boolean isOwn;
       if (needed.contains(identities.of(location))) {
         isOwn = false;
-      } else if (PinnedFileStore.isMetadataFile(location)) {
+      } else if (Locations.isMetadataFile(location)) {
         isOwn = isInMetadataFolder(location) || ownMetadataFiles.contains(location) || exclusive;
       } else if (OwnedIds.hasOwner(location)) {
         isOwn = !isNamedForOtherTable(location);

@@ -27,7 +27,7 @@ final class SharedFolders {
     String uuid = version.metadata().uuid();
     String folder = Locations.child(version.metadata().location(), "metadata");
     for (FileStatus file : storage.list(folder)) {
-      if (PinnedFileStore.isMetadataFile(file.name())
+      if (Locations.isMetadataFile(file.name())
           && file.length() > 0
           && !ownNames.contains(file.name())) {
         String location = Locations.child(folder, file.name());

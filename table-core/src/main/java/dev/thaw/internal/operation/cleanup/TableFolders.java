@@ -7,7 +7,6 @@ import dev.thaw.internal.base.path.OwnedIds;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.CopiedTables;
 import dev.thaw.internal.snapshot.store.MetadataStore;
-import dev.thaw.internal.snapshot.store.PinnedFileStore;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +58,7 @@ final class TableFolders {
   /** Whether a file that the table names is its own, and not one that it has borrowed. */
   boolean owns(String location) {
     return holds(location)
-        && (PinnedFileStore.isMetadataFile(location) || !OwnedIds.isOfOtherThan(uuid, location));
+        && (Locations.isMetadataFile(location) || !OwnedIds.isOfOtherThan(uuid, location));
   }
 
   /** Whether one of the folders lies in this one, or the reverse. */

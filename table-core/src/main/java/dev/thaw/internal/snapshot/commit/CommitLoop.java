@@ -4,7 +4,6 @@ import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.CommitUnknownException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.ThawException;
-import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.snapshot.store.MetadataStore;
@@ -93,13 +92,15 @@ public final class CommitLoop {
       TableHandle table, MetadataStore.Version base, MetadataChange change) {
     try {
       TableMetadata next = change.applyTo(base.metadata());
-      if (DroppedDeletes.mustPrecede(table, base.metadata(), next)
-          && !(change instanceof DroppedDeletes)) {
+      String damaged =
+          change instanceof DroppedDeletes
+              ? null
+              : DroppedDeletes.branchToRepair(table, base.metadata(), next);
+      if (damaged != null) {
         change.discardAttempt();
-        retried(table, new DroppedDeletes(table));
+        retried(table, new DroppedDeletes(table, damaged));
         return attempt(table, baseFor(table, change), change);
-      } else if (next == base.metadata()
-          || table.swap(base, NamedConsumer.expireAbandoned(next, table.nowMillis()))) {
+      } else if (next == base.metadata() || table.swap(base, next)) {
         return next;
       }
     } catch (CommitUnknownException e) {

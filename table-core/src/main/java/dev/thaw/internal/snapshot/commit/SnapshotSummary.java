@@ -11,14 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The counts in a snapshot's summary, by Iceberg's names. */
 final class SnapshotSummary {
-  private static final String ENGINE = "engine-name";
-  private static final String THAW = "thaw";
-
   private SnapshotSummary() {}
-
-  static boolean isByThaw(StoredSnapshot snapshot) {
-    return THAW.equals(snapshot.summary(ENGINE));
-  }
 
   static Map<String, String> of(
       FileChanges changes, @Nullable StoredSnapshot parent, int manifestCount) {
@@ -58,7 +51,7 @@ final class SnapshotSummary {
             .count();
     summary.put("changed-partition-count", Long.toString(partitions));
     summary.put("manifests-listed", Integer.toString(manifestCount));
-    summary.put(ENGINE, THAW);
+    summary.put("engine-name", StoredSnapshot.THAW);
     summary.putAll(changes.summary());
     return summary;
   }

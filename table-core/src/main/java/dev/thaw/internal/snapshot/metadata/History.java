@@ -42,6 +42,12 @@ public record History(
     return found == null ? null : snapshots.get(found.snapshotId());
   }
 
+  /** False for a tag, and for a name that does not exist. */
+  public boolean isBranch(String ref) {
+    StoredRef found = refs.get(ref);
+    return found != null && found.isBranch();
+  }
+
   public @Nullable StoredSnapshot find(long id) {
     return snapshots.get(id);
   }

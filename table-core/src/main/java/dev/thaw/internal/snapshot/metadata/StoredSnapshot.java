@@ -17,6 +17,9 @@ public final class StoredSnapshot {
       Comparator.comparingLong(StoredSnapshot::sequenceNumber)
           .thenComparingLong(StoredSnapshot::timestampMillis);
 
+  /** The {@code engine-name} in the summary of Thaw's snapshots. */
+  public static final String THAW = "thaw";
+
   private final long id;
   private final @Nullable Long parentId;
   private final long sequenceNumber;
@@ -105,6 +108,10 @@ public final class StoredSnapshot {
   /** A snapshot that does not say is taken to have changed anything. */
   public String operation() {
     return Objects.requireNonNullElse(summary("operation"), "overwrite");
+  }
+
+  public boolean isByThaw() {
+    return THAW.equals(summary("engine-name"));
   }
 
   public boolean isChildOf(StoredSnapshot other) {

@@ -1,7 +1,5 @@
 package dev.thaw.internal.snapshot.metadata;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.base.path.UniqueIds;
 import dev.thaw.partition.PartitionField;
@@ -11,7 +9,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,8 +39,8 @@ public record TableMetadata(
       String location, Schema schema, PartitionSpec spec, Map<String, String> properties) {
     Map<String, String> stored = new LinkedHashMap<>(properties);
     TableProperties.NEW_TABLE_DEFAULTS.forEach(stored::putIfAbsent);
-    String version = Objects.requireNonNullElse(stored.remove(TableProperties.FORMAT_VERSION), "2");
-    int formatVersion = FormatVersions.parseWritable(version);
+    stored.remove(TableProperties.FORMAT_VERSION);
+    int formatVersion = formatVersionFor(properties);
     schema.struct().fields().forEach(FormatVersions::checkNesting);
     FormatVersions.checkFields(schema.struct(), formatVersion);
     for (PartitionField field : spec.fields()) {
@@ -70,16 +67,29 @@ public record TableMetadata(
         List.of());
   }
 
+  /** The format version of a new table with these properties. */
+  public static int formatVersionFor(Map<String, String> properties) {
+    return FormatVersions.parseWritable(
+        properties.getOrDefault(TableProperties.FORMAT_VERSION, "2"));
+  }
+
+  /** Parses the content of a metadata file, plain or gzipped. Errors name {@code file}. */
+  public static TableMetadata parse(String file, byte[] content) {
+    return MetadataReader.read(file, content);
+  }
+
+  /** The content of a metadata file. */
+  public byte[] toBytes(boolean gzip) {
+    return gzip ? MetadataWriter.writeGzipped(this) : MetadataWriter.write(this);
+  }
+
   public Schema schema() {
     return layout.schema();
   }
 
   /** As in Iceberg, a tag is read with its snapshot's schema and a branch with the current one. */
   public Schema schemaOfRef(String name) {
-    StoredSnapshot snapshot = history.ref(name);
-    return requireNonNull(history.refs().get(name)).isBranch()
-        ? schema()
-        : layout.schemaOf(snapshot);
+    return history.isBranch(name) ? schema() : layout.schemaOf(history.ref(name));
   }
 
   /** Now, or later if another writer's clock is ahead: times in the logs must not go back. */
@@ -117,6 +127,11 @@ public record TableMetadata(
     return refs.equals(history.refs())
         ? this
         : with(layout, new History(history.snapshots(), refs, history.log()), properties);
+  }
+
+  /** For reading a staged snapshot as if it were the head of its branch. Drops all other refs. */
+  public TableMetadata withOnlyBranch(String branch, long snapshotId) {
+    return withRefs(Map.of(branch, StoredRef.branch(snapshotId)));
   }
 
   public TableMetadata withProperties(Map<String, String> values) {

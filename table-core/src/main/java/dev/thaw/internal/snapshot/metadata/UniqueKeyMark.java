@@ -64,7 +64,7 @@ public final class UniqueKeyMark {
   private static boolean addsNoDuplicate(
       TableMetadata metadata, List<Integer> keyIds, StoredSnapshot snapshot) {
     boolean addsNoRows = List.of("replace", "delete").contains(snapshot.operation());
-    if (!"thaw".equals(snapshot.summary("engine-name"))) {
+    if (!snapshot.isByThaw()) {
       // Some engines drop equality deletes that still apply, which brings replaced rows back.
       return addsNoRows && snapshot.summary("removed-equality-deletes") == null;
     }

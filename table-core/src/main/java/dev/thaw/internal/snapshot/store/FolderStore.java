@@ -10,7 +10,6 @@ import dev.thaw.error.StorageException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.metadata.MetadataReader;
-import dev.thaw.internal.snapshot.metadata.MetadataWriter;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
@@ -47,13 +46,7 @@ public final class FolderStore implements MetadataStore {
 
   /** Fails unless tables in this folder can take commits. */
   public static void checkAtomic(String location) {
-    if (!Locations.isLocal(location)) {
-      throw new UnsupportedFeatureException(
-          "The file-system catalog needs an atomic create, which "
-              + location
-              + " cannot promise. Tables there need a JDBC or REST catalog ('catalog-type'='jdbc'"
-              + " or 'rest'); with this one, use a local or NFS folder.");
-    }
+    Locations.checkAtomicCreate(location);
   }
 
   public boolean exists() {
@@ -99,7 +92,7 @@ public final class FolderStore implements MetadataStore {
     // The base decides, so that all who race for this version race for one name.
     boolean gzip = base != null && base.metadata().properties().gzipsMetadata();
     String file = Locations.child(folder, "v" + number + SUFFIXES.get(gzip ? 1 : 0));
-    byte[] content = gzip ? MetadataWriter.writeGzipped(next) : MetadataWriter.write(next);
+    byte[] content = next.toBytes(gzip);
     List<String> names = storage.listNames(folder);
     // Building on a version that is about to be overwritten would lose the commit that does it.
     HadoopCommits.await(storage, folder, names);

@@ -100,7 +100,7 @@ public final class OldMetadataFiles {
   private void retire(String location, MetadataStore.Version current) {
     int number = numberOf(location);
     if (number < 0) {
-      if (PinnedFileStore.isMetadataFile(location) && !location.equals(current.file())) {
+      if (Locations.isMetadataFile(location) && !location.equals(current.file())) {
         storage.delete(location);
       }
     } else if (number != numberOf(current.file())

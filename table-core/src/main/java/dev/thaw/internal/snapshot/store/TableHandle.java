@@ -2,6 +2,7 @@ package dev.thaw.internal.snapshot.store;
 
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
+import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.manifest.ManifestCache;
 import dev.thaw.internal.snapshot.metadata.FormatVersions;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -156,7 +157,7 @@ public final class TableHandle {
     if (store instanceof PinnedFileStore) {
       throw PinnedFileStore.readOnly().inTable(name);
     } else if (isKeptInFolder()) {
-      explain(() -> FolderStore.checkAtomic(version.file()));
+      explain(() -> Locations.checkAtomicCreate(version.file()));
     }
     checkNotMoved();
   }

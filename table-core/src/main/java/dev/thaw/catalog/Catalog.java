@@ -1,11 +1,11 @@
 package dev.thaw.catalog;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.internal.base.option.CatalogType;
+import dev.thaw.internal.base.option.CatalogOption;
 import dev.thaw.internal.base.option.Options;
 import dev.thaw.internal.base.path.Locations;
-import dev.thaw.internal.metastore.jdbc.JdbcMetastore;
-import dev.thaw.internal.metastore.rest.RestMetastore;
+import dev.thaw.internal.metastore.Metastore;
+import dev.thaw.internal.metastore.type.CatalogType;
 import dev.thaw.io.Storage;
 import dev.thaw.io.StorageProvider;
 import dev.thaw.partition.PartitionSpec;
@@ -35,18 +35,16 @@ public sealed interface Catalog extends AutoCloseable permits FileSystemCatalog,
     Storage files = StorageProvider.extend(storage, options);
     Function<TableName, TableLoader> loaders =
         name -> TableLoader.fromCatalog(given.given(), name).withStorage(storage);
-    return switch (type) {
-      case JDBC -> new MetastoreCatalog(new JdbcMetastore(given, files), files, loaders);
-      case REST -> new MetastoreCatalog(new RestMetastore(given), files, loaders);
-      case HADOOP -> {
-        String warehouse = given.get("warehouse", "");
-        if (warehouse.isBlank()) {
-          throw new InvalidInputException(
-              "The catalog has no 'warehouse'. Set it to the folder that holds the databases.");
-        }
-        yield new FileSystemCatalog(files, Locations.absolute(warehouse), loaders);
-      }
-    };
+    Metastore metastore = type.open(given, files);
+    if (metastore != null) {
+      return new MetastoreCatalog(metastore, files, loaders);
+    }
+    String warehouse = given.get(CatalogOption.WAREHOUSE);
+    if (warehouse.isBlank()) {
+      throw new InvalidInputException(
+          "The catalog has no 'warehouse'. Set it to the folder that holds the databases.");
+    }
+    return new FileSystemCatalog(files, Locations.absolute(warehouse), loaders);
   }
 
   /** Sorted by name. */

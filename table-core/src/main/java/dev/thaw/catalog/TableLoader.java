@@ -3,9 +3,10 @@ package dev.thaw.catalog;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.base.option.CatalogType;
+import dev.thaw.internal.base.option.CatalogOption;
 import dev.thaw.internal.base.option.Options;
 import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.metastore.type.CatalogType;
 import dev.thaw.internal.snapshot.store.FolderStore;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.OtherTables;
@@ -42,11 +43,10 @@ public final class TableLoader implements Serializable {
   /** A table in the catalog with these options, which are those of {@link Catalog#open}. */
   public static TableLoader fromCatalog(Map<String, String> options, TableName name) {
     Map<String, String> fixed = new HashMap<>(options);
-    // Relative paths must mean the same in every process. A REST catalog's warehouse may be a mere
-    // name.
-    if (CatalogType.of(options) != CatalogType.REST) {
+    // Relative paths must mean the same in every process.
+    if (CatalogType.of(options).warehouseIsFolder()) {
       fixed.computeIfPresent(
-          "warehouse",
+          CatalogOption.WAREHOUSE.key(),
           (key, folder) ->
               folder.isBlank() || folder.contains("${") ? folder : Locations.absolute(folder));
     }

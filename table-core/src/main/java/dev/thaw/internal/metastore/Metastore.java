@@ -1,6 +1,7 @@
 package dev.thaw.internal.metastore;
 
 import dev.thaw.error.CatalogException;
+import dev.thaw.internal.base.option.CatalogOption;
 import dev.thaw.internal.base.option.Options;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.MetadataStore;
@@ -90,7 +91,7 @@ public interface Metastore {
 
   /** The levels of a database's namespace, in which a dot nests. */
   static List<String> levels(Options options, String database) {
-    return Stream.of(options.get("base-namespace", ""), database)
+    return Stream.of(options.get(CatalogOption.BASE_NAMESPACE), database)
         .filter(part -> !part.isEmpty())
         .flatMap(part -> Stream.of(part.split("\\.", -1)))
         .toList();

@@ -1,17 +1,16 @@
 package dev.thaw.cli.internal.rewrite;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.time.ParsedTime;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeParseException;
-import java.time.temporal.TemporalAccessor;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Times as users write them, with or without an offset. */
+/** Turns the times in a statement into Flink's TIMESTAMP literals. */
 public final class TimeText {
   private static final DateTimeFormatter LITERAL =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT);
@@ -25,23 +24,8 @@ public final class TimeText {
 
   /** Null if the text is no time. Without an offset it is in the given zone. */
   public static @Nullable ZonedDateTime read(String text, ZoneId zone) {
-    if (!text.matches("\\d{4}-.*")) {
-      return null;
-    }
-    String iso =
-        text.strip()
-            .replaceFirst("^([\\d-]{10})$", "$1T00:00")
-            .replaceFirst("^([\\d-]{10}) +", "$1T")
-            .replaceFirst(" *UTC$", "Z")
-            .replaceFirst(" +(?=[-+Z])", "")
-            .replaceFirst("([-+]\\d\\d)(\\d\\d)$", "$1:$2");
-    try {
-      TemporalAccessor parsed =
-          DateTimeFormatter.ISO_DATE_TIME.parseBest(iso, ZonedDateTime::from, LocalDateTime::from);
-      return parsed instanceof LocalDateTime local ? local.atZone(zone) : (ZonedDateTime) parsed;
-    } catch (DateTimeParseException e) {
-      return null;
-    }
+    ParsedTime time = ParsedTime.tryParse(text);
+    return time == null ? null : time.atZone(zone);
   }
 
   static Instant parse(String text, ZoneId zone) {

@@ -1,6 +1,6 @@
 package dev.thaw.cli.internal.sql;
 
-import dev.thaw.flink.sql.internal.option.Spelling;
+import dev.thaw.flink.common.internal.Spelling;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Finds the table, database or column that Flink could not. */
+/** Suggests a name when Flink cannot find a table, database or column. */
 record Suggestions(SessionNames names) {
   private static final Pattern MISSING =
       Pattern.compile(

@@ -5,12 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.error.InvalidInputException;
 import java.io.Serializable;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.function.Predicate;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
@@ -23,21 +21,16 @@ public record OptionValues(Map<String, String> values) implements Serializable {
 
   /** Refuses a key that is none of these, and suggests the nearest. */
   public static void checkKnown(String key, Collection<ConfigOption<?>> known) {
-    List<String> keys = known.stream().map(ConfigOption::key).sorted().toList();
-    if (!keys.contains(key)) {
-      String nearest =
-          Collections.min(
-              keys,
-              Comparator.comparing(
-                  candidate -> LevenshteinDistance.getDefaultInstance().apply(key, candidate)));
+    checkKey(key, known.stream().map(ConfigOption::key).toList());
+  }
+
+  /** Refuses a key that is none of these, and suggests the nearest. */
+  public static void checkKey(String key, Collection<String> known) {
+    if (!known.contains(key)) {
       throw new InvalidInputException(
-          "'"
-              + key
-              + "' is not an option. Did you mean '"
-              + nearest
-              + "'? The options are: "
-              + String.join(", ", keys)
-              + ".");
+          "'%s' is not an option. Did you mean '%s'? The options are: %s."
+              .formatted(
+                  key, Spelling.nearest(key, known), String.join(", ", new TreeSet<>(known))));
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.thaw.s3.internal;
 
 import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.S3Option;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
@@ -22,16 +23,16 @@ import software.amazon.awssdk.services.s3.S3ClientBuilder;
  * none.
  */
 final class S3Clients {
-  private static final Map<S3Settings, S3Client> CLIENTS = new ConcurrentHashMap<>();
+  private static final Map<Options, S3Client> CLIENTS = new ConcurrentHashMap<>();
 
   private S3Clients() {}
 
-  static S3Client of(S3Settings settings) {
-    return CLIENTS.computeIfAbsent(settings, S3Clients::build);
+  static S3Client of(Options options) {
+    return CLIENTS.computeIfAbsent(options, S3Clients::build);
   }
 
-  private static S3Client build(S3Settings settings) {
-    Options options = settings.options();
+  private static S3Client build(Options options) {
+
     S3ClientBuilder builder =
         S3Client.builder()
             .httpClientBuilder(
@@ -39,9 +40,9 @@ final class S3Clients {
                     .connectionTimeout(Duration.ofSeconds(10))
                     .socketTimeout(Duration.ofSeconds(60)))
             // Neither is left to the SDK, which would ask the cloud's metadata service.
-            .region(Region.of(options.get(S3Settings.REGION, "us-east-1")))
+            .region(Region.of(options.get(S3Option.REGION, "us-east-1")))
             .defaultsMode(DefaultsMode.STANDARD)
-            .forcePathStyle(settings.pathStyle())
+            .forcePathStyle(options.get(S3Option.PATH_STYLE))
             // Many stores other than Amazon's refuse the newer checksums.
             .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
             .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
@@ -49,21 +50,21 @@ final class S3Clients {
                 client ->
                     client.retryStrategy(
                         AwsRetryStrategy.standardRetryStrategy().toBuilder()
-                            .maxAttempts(settings.retries() + 1)
+                            .maxAttempts(options.get(S3Option.RETRIES) + 1)
                             .build()));
-    if (options.has(S3Settings.ENDPOINT)) {
-      builder.endpointOverride(URI.create(options.get(S3Settings.ENDPOINT, "")));
+    if (options.has(S3Option.ENDPOINT)) {
+      builder.endpointOverride(URI.create(options.get(S3Option.ENDPOINT)));
     }
-    if (options.has(S3Settings.ACCESS_KEY)) {
+    if (options.has(S3Option.ACCESS_KEY)) {
       builder.credentialsProvider(() -> credentials(options));
     }
     return builder.build();
   }
 
   private static AwsCredentials credentials(Options options) {
-    String id = options.get(S3Settings.ACCESS_KEY, "");
-    String secret = options.get(S3Settings.SECRET_KEY, "");
-    String token = options.get(S3Settings.SESSION_TOKEN);
+    String id = options.get(S3Option.ACCESS_KEY);
+    String secret = options.get(S3Option.SECRET_KEY);
+    String token = options.find(S3Option.SESSION_TOKEN);
     return token == null
         ? AwsBasicCredentials.create(id, secret)
         : AwsSessionCredentials.create(id, secret, token);

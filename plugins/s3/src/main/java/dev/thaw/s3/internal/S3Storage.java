@@ -1,5 +1,7 @@
 package dev.thaw.s3.internal;
 
+import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.S3Option;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.store.FolderStore;
 import dev.thaw.internal.snapshot.store.PinnedFileStore;
@@ -15,13 +17,13 @@ import org.jspecify.annotations.Nullable;
  * {@code s3://}, {@code s3a://} and {@code s3n://} through Amazon's SDK, which loads when the first
  * is met.
  */
-record S3Storage(S3Settings settings, Storage rest) implements Storage {
+record S3Storage(Options options, Storage rest) implements Storage {
   private static boolean isS3(String location) {
     return location.matches("(?s)s3[an]?://.*");
   }
 
   private S3Object at(String location) {
-    return S3Object.at(location, S3Clients.of(settings));
+    return S3Object.at(location, S3Clients.of(options));
   }
 
   @Override
@@ -31,7 +33,9 @@ record S3Storage(S3Settings settings, Storage rest) implements Storage {
 
   @Override
   public OutputStream create(String location) {
-    return isS3(location) ? new Upload(at(location), settings.partSize()) : rest.create(location);
+    return isS3(location)
+        ? new Upload(at(location), options.get(S3Option.PART_SIZE))
+        : rest.create(location);
   }
 
   @Override

@@ -55,6 +55,11 @@ public interface OptionReader {
     return values().containsKey(keyOf(option));
   }
 
+  /** Reads these options, so that an invalid value is refused early. */
+  default void check(List<? extends Option<?>> options) {
+    options.forEach(this::find);
+  }
+
   /** Refuses more than one of these options, or of one option's names. */
   default void requireAtMostOne(List<? extends Option<?>> options) {
     List<String> given = Option.namesOf(options).stream().filter(values()::containsKey).toList();

@@ -5,11 +5,10 @@ import java.io.Serializable;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Options that may hold secrets, or references to them. Printing them shows none. */
-public record Options(Map<String, String> given) implements Serializable {
+/** Options whose values may be secrets, or {@link References} to secrets. No secret is printed. */
+public record Options(Map<String, String> given) implements OptionReader, Serializable {
   public Options {
     given = Map.copyOf(given);
   }
@@ -18,7 +17,13 @@ public record Options(Map<String, String> given) implements Serializable {
     return given.containsKey(key);
   }
 
+  @Override
+  public Map<String, String> values() {
+    return given;
+  }
+
   /** References are looked up on every call, so a secret that is replaced takes effect. */
+  @Override
   public @Nullable String get(String key) {
     String value = given.get(key);
     return value == null ? null : References.resolve(key, value);
@@ -28,55 +33,45 @@ public record Options(Map<String, String> given) implements Serializable {
     return Objects.requireNonNullElse(get(key), fallback);
   }
 
-  /** The options whose keys have a prefix, without it. */
-  public Map<String, String> under(String prefix) {
+  /** The values whose keys match a pattern such as {@code header.*}, by the rest of the key. */
+  public Map<String, String> under(Option<String> pattern) {
+    return under(pattern.key().replace("*", ""));
+  }
+
+  public Map<String, String> resolved() {
+    return under("");
+  }
+
+  private Map<String, String> under(String prefix) {
     return given.keySet().stream()
         .filter(key -> key.startsWith(prefix))
         .collect(Collectors.toMap(key -> key.substring(prefix.length()), key -> get(key, "")));
   }
 
-  public int number(String key, int fallback, int least) {
-    String text = get(key, Integer.toString(fallback)).strip();
-    if (!text.matches("\\d{1,9}") || Integer.parseInt(text) < least) {
-      throw invalid(key, "a whole number of at least " + least);
-    }
-    return Integer.parseInt(text);
-  }
-
   public boolean flag(String key, boolean fallback) {
-    return oneOf(key, Boolean.toString(fallback), "true", "false").equals("true");
+    return get(Option.flag(key), fallback);
   }
 
-  /** One of the choices, which may be given in any letter case. */
   public String oneOf(String key, String fallback, String... choices) {
-    return Stream.of(choices)
-        .filter(get(key, fallback).strip()::equalsIgnoreCase)
-        .findFirst()
-        .orElseThrow(() -> invalid(key, "'" + String.join("' or '", choices) + "'"));
+    return get(Option.choice(key, choices), fallback);
   }
 
   public InvalidInputException invalid(String key, String expected) {
-    return new InvalidInputException(
-        "'"
-            + key
-            + "' is "
-            + (has(key) ? "'" + shown(key) + "'" : "not given")
-            + ". Set it to "
-            + expected
-            + ".");
+    return invalid(Option.text(key), expected);
   }
 
+  @Override
   public String shown(String key) {
     return Secrets.hide(key, given.getOrDefault(key, ""));
   }
 
   /**
-   * Text from a server or a driver, without the secrets that it may quote. It never fails, since
-   * that would hide the failure being described, which may be a commit's unknown outcome.
+   * Masks the secrets that a server's or driver's message may quote. It never throws, since that
+   * would hide the failure being reported, which may be a commit's unknown outcome.
    */
   public String hidden(String text) {
     try {
-      return Secrets.hide(text, under(""));
+      return Secrets.hide(text, resolved());
     } catch (InvalidInputException e) {
       return "(withheld, since it may quote a secret: " + e.getMessage() + ")";
     }

@@ -1,5 +1,6 @@
 package dev.thaw.internal.metastore.jdbc;
 
+import static dev.thaw.internal.metastore.jdbc.JdbcOption.URI;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.error.InvalidInputException;
@@ -34,16 +35,16 @@ final class Connections {
 
   Connections(Options options) {
     this.options = options;
-    String url = options.get("uri", "");
+    String url = options.get(URI);
     if (!url.startsWith("jdbc:")) {
       throw options.invalid(
-          "uri", "a JDBC URL, such as jdbc:postgresql://host/database or jdbc:sqlite:catalog.db");
+          URI, "a JDBC URL, such as jdbc:postgresql://host/database or jdbc:sqlite:catalog.db");
     } else if (url.startsWith(POSTGRES) && url.replaceFirst("\\?.*", "").contains("@")) {
       // The driver cannot read that form, and logs what it could not read.
       throw options.invalid(
-          "uri", "a URL without 'user:password@', and give 'jdbc.user' and 'jdbc.password'");
+          URI, "a URL without 'user:password@', and give 'jdbc.user' and 'jdbc.password'");
     } else if (url.matches("jdbc:sqlite:(|:memory:.*|.*mode=memory.*)")) {
-      throw options.invalid("uri", "a file, since a database in memory ends with its connection");
+      throw options.invalid(URI, "a file, since a database in memory ends with its connection");
     }
     this.driver = driverFor(withoutPasswords(url, new Properties()));
   }
@@ -74,7 +75,7 @@ final class Connections {
   }
 
   KeptConnections.Lease take() throws SQLException {
-    String url = options.get("uri", "");
+    String url = options.get(URI);
     Properties properties = new Properties();
     // Left alone, PostgreSQL's driver waits for ever, and SQLite's for three seconds.
     if (url.startsWith(POSTGRES)) {
@@ -84,7 +85,7 @@ final class Connections {
     } else if (url.startsWith(SQLITE)) {
       properties.setProperty("busy_timeout", "30000");
     }
-    properties.putAll(options.under("jdbc."));
+    properties.putAll(options.under(JdbcOption.FOR_DRIVER));
     properties.keySet().removeAll(NOT_FOR_DRIVER);
     String target = withoutPasswords(url, properties);
     return (url.startsWith(SQLITE) ? TO_FILES : TO_SERVERS)
@@ -106,7 +107,7 @@ final class Connections {
               found ->
                   properties.setProperty(found.group(1), URLDecoder.decode(found.group(2), UTF_8)));
     } catch (IllegalArgumentException e) {
-      throw options.invalid("uri", "a URL whose password is percent-encoded");
+      throw options.invalid(URI, "a URL whose password is percent-encoded");
     }
     return PASSWORD.matcher(url).replaceAll("");
   }

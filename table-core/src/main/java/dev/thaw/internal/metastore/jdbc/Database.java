@@ -46,8 +46,8 @@ final class Database {
   Database(Options options) {
     this.options = options;
     this.connections = new Connections(options);
-    this.createsTables = options.flag("jdbc.init-catalog-tables", true);
-    this.wantsTypeColumn = options.oneOf("jdbc.schema-version", "V0", "V0", "V1").equals("V1");
+    this.createsTables = options.get(JdbcOption.CREATE_TABLES);
+    this.wantsTypeColumn = options.get(JdbcOption.SCHEMA_VERSION).equals("V1");
   }
 
   /** The URL without its secrets, which may change. */

@@ -1,6 +1,7 @@
 package dev.thaw.internal.metastore.jdbc;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.option.CatalogOption;
 import dev.thaw.internal.base.option.Options;
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.base.path.Locations;
@@ -32,7 +33,7 @@ public final class JdbcMetastore implements Metastore {
     this.options = options;
     this.storage = storage;
     this.sql = new Database(options);
-    this.catalog = options.get("catalog-name", "lake");
+    this.catalog = options.get(CatalogOption.NAME);
   }
 
   private String namespaceOf(String database) {
@@ -143,13 +144,14 @@ public final class JdbcMetastore implements Metastore {
   @Override
   public MetadataStore.@Nullable Version create(
       String database, String table, Function<String, TableMetadata> at) {
-    if (options.get("warehouse", "").isBlank()) {
-      throw options.invalid("warehouse", "the folder for new tables");
+    String warehouse = options.get(CatalogOption.WAREHOUSE);
+    if (warehouse.isBlank()) {
+      throw options.invalid(CatalogOption.WAREHOUSE, "the folder for new tables");
     }
     String folder =
         Locations.child(
             Locations.child(
-                Locations.absolute(options.get("warehouse", "")),
+                Locations.absolute(warehouse),
                 String.join("/", Metastore.levels(options, database))),
             table);
     // A table that was renamed keeps its folder, and clean-up must never meet two tables in one.

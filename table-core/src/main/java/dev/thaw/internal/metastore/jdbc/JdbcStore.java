@@ -2,6 +2,7 @@ package dev.thaw.internal.metastore.jdbc;
 
 import dev.thaw.error.CommitUnknownException;
 import dev.thaw.error.MissingFileException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.metadata.MetadataReader;
 import dev.thaw.internal.snapshot.metadata.MetadataWriter;
@@ -12,7 +13,6 @@ import dev.thaw.internal.storage.Leftovers;
 import dev.thaw.io.Storage;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One row of {@code iceberg_tables}, which names the table's current metadata file. */
@@ -60,7 +60,7 @@ record JdbcStore(Database database, Storage storage, String catalog, String name
     String file = fileAfter(base, next);
     storage.write(
         file,
-        next.properties().gzipsMetadata()
+        next.properties().get(TableProperty.GZIP_METADATA)
             ? MetadataWriter.writeGzipped(next)
             : MetadataWriter.write(next));
     boolean swapped =
@@ -126,10 +126,11 @@ record JdbcStore(Database database, Storage storage, String catalog, String name
   private String fileAfter(@Nullable Version base, TableMetadata next) {
     int number = base == null ? 0 : Registrations.numberOf(base.file()) + 1;
     String folder =
-        Objects.requireNonNullElse(
-            next.properties().get("write.metadata.path"),
-            Locations.child(next.location(), "metadata"));
+        next.properties()
+            .get(TableProperty.METADATA_PATH, Locations.child(next.location(), "metadata"));
     return Locations.child(
-        folder, Registrations.fileName(number, database.id(), next.properties().gzipsMetadata()));
+        folder,
+        Registrations.fileName(
+            number, database.id(), next.properties().get(TableProperty.GZIP_METADATA)));
   }
 }

@@ -38,12 +38,10 @@ final class Http {
   private final Retries retries;
 
   Http(Options options) {
-    connectMillis = options.number("rest.client.connection-timeout-ms", 10_000, 1);
-    readMillis = options.number("rest.client.socket-timeout-ms", 60_000, 1);
+    connectMillis = options.get(RestOption.CONNECT_TIMEOUT);
+    readMillis = options.get(RestOption.READ_TIMEOUT);
     retries =
-        new Retries(
-            options.number("rest.client.max-retries", Retries.DEFAULT_RETRIES, 0),
-            e -> !(e instanceof SSLHandshakeException));
+        new Retries(options.get(RestOption.RETRIES), e -> !(e instanceof SSLHandshakeException));
   }
 
   static boolean isUrl(String text) {

@@ -1,5 +1,8 @@
 package dev.thaw.internal.metastore.rest;
 
+import static dev.thaw.internal.metastore.rest.RestOption.CREDENTIAL;
+import static dev.thaw.internal.metastore.rest.RestOption.TOKEN;
+
 import dev.thaw.error.CatalogException;
 import dev.thaw.internal.base.json.Json;
 import dev.thaw.internal.base.option.Options;
@@ -18,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * it.
  */
 final class OAuthTokens {
-  private static final String SERVER = "oauth2-server-uri";
 
   private final Options options;
   private final Http http;
@@ -32,19 +34,19 @@ final class OAuthTokens {
   OAuthTokens(Options options, Http http, String catalogUri) {
     this.options = options;
     this.http = http;
-    this.off = options.oneOf("rest.auth.type", "oauth2", "oauth2", "none").equals("none");
-    String given = options.get(SERVER, "v1/oauth/tokens");
+    this.off = options.get(RestOption.AUTH_TYPE).equals("none");
+    String given = options.get(RestOption.TOKEN_SERVER);
     this.server = given.contains("://") ? given : catalogUri + "/" + given.replaceFirst("^/+", "");
     if (!Http.isUrl(server)) {
-      throw options.invalid(SERVER, "the token endpoint's http or https URL");
+      throw options.invalid(RestOption.TOKEN_SERVER, "the token endpoint's http or https URL");
     }
   }
 
   synchronized @Nullable String current() {
     if (off) {
       return null;
-    } else if (!options.has("credential") || (options.has("token") && !givenWasRefused)) {
-      return options.get("token");
+    } else if (!options.has(CREDENTIAL) || (options.has(TOKEN) && !givenWasRefused)) {
+      return options.find(TOKEN);
     } else if (issued == null || System.nanoTime() - issuedNanos >= usableNanos) {
       fetch();
     }
@@ -57,7 +59,7 @@ final class OAuthTokens {
     if (Objects.equals(token, issued)) {
       usableNanos = 0;
     }
-    return !off && (options.has("credential") || !Objects.equals(token, options.get("token")));
+    return !off && (options.has(CREDENTIAL) || !Objects.equals(token, options.find(TOKEN)));
   }
 
   String adviceOnDenial() {
@@ -72,7 +74,7 @@ final class OAuthTokens {
   }
 
   private void fetch() {
-    String credential = options.get("credential", "");
+    String credential = options.get(CREDENTIAL);
     int colon = credential.indexOf(':');
     Map<String, String> form = new LinkedHashMap<>();
     form.put("grant_type", "client_credentials");
@@ -80,11 +82,11 @@ final class OAuthTokens {
       form.put("client_id", credential.substring(0, colon));
     }
     form.put("client_secret", credential.substring(colon + 1));
-    form.put("scope", options.get("scope", "catalog"));
-    Stream.of("audience", "resource")
+    form.put("scope", options.get(RestOption.SCOPE));
+    Stream.of(RestOption.AUDIENCE, RestOption.RESOURCE)
         .filter(options::has)
-        .forEach(key -> form.put(key, options.get(key, "")));
-    Map<String, String> headers = new HashMap<>(options.under("header."));
+        .forEach(option -> form.put(option.key(), options.get(option)));
+    Map<String, String> headers = new HashMap<>(options.under(RestOption.HEADERS));
     headers.put("Content-Type", "application/x-www-form-urlencoded");
     long asked = System.nanoTime();
     try {
@@ -109,8 +111,6 @@ final class OAuthTokens {
             + hidden(server)
             + ": "
             + cause
-            + ". Check 'credential' (client:secret), 'scope' and '"
-            + SERVER
-            + "'.");
+            + ". Check 'credential' (client:secret), 'scope' and 'oauth2-server-uri'.");
   }
 }

@@ -1,5 +1,6 @@
 package dev.thaw.internal.metastore.rest;
 
+import static dev.thaw.internal.base.option.CatalogOption.WAREHOUSE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -38,12 +39,12 @@ final class RestClient {
 
   RestClient(Options options) {
     this.options = options;
-    this.uri = options.get("uri", "").replaceFirst("/+$", "");
+    this.uri = options.get(RestOption.URI).replaceFirst("/+$", "");
     if (!Http.isUrl(uri) || uri.contains("?")) {
       throw options.invalid(
-          "uri", "the catalog's http or https URL, without /v1, a query or a password");
+          RestOption.URI, "the catalog's http or https URL, without /v1, a query or a password");
     }
-    options.number("rest-page-size", 1, 1);
+    options.check(List.of(RestOption.PAGE_SIZE));
     this.http = new Http(options);
     this.tokens = new OAuthTokens(options, http, uri);
   }
@@ -52,7 +53,7 @@ final class RestClient {
     Config known = config;
     if (known == null) {
       String query =
-          options.has("warehouse") ? "?warehouse=" + Http.encode(options.get("warehouse", "")) : "";
+          options.has(WAREHOUSE) ? "?warehouse=" + Http.encode(options.get(WAREHOUSE)) : "";
       known = read(repeated("GET", uri + "/v1/config" + query, Map.of()), this::configOf);
       config = known;
     }
@@ -61,9 +62,9 @@ final class RestClient {
 
   private Config configOf(JsonNode json) {
     Map<String, String> merged = new HashMap<>(Json.textMap(json, "defaults"));
-    merged.putAll(options.under(""));
+    merged.putAll(options.resolved());
     merged.putAll(Json.textMap(json, "overrides"));
-    String prefix = merged.getOrDefault("prefix", "").replaceAll("^/+|/+$", "");
+    String prefix = merged.getOrDefault(RestOption.PREFIX.key(), "").replaceAll("^/+|/+$", "");
     // A prefix may come encoded, and may have several segments.
     String encoded =
         Pattern.compile("[^\\w/%.~:@+=,-]+|%(?!\\p{XDigit}{2})")
@@ -79,7 +80,7 @@ final class RestClient {
     return new Config(
         root,
         URLDecoder.decode(merged.getOrDefault("namespace-separator", "%1F"), UTF_8),
-        merged.getOrDefault("rest-page-size", ""),
+        merged.getOrDefault(RestOption.PAGE_SIZE.key(), ""),
         json.path("endpoints").valueStream().map(JsonNode::asText).collect(Collectors.toSet()));
   }
 
@@ -137,7 +138,7 @@ final class RestClient {
     for (boolean first = true; ; first = false) {
       String token = tokens.current();
       Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-      headers.putAll(options.under("header."));
+      headers.putAll(options.under(RestOption.HEADERS));
       headers.putAll(extraHeaders);
       if (token != null) {
         headers.put("Authorization", "Bearer " + token);

@@ -3,11 +3,11 @@ package dev.thaw.internal.metastore.rest;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.internal.base.json.Json;
 import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.metastore.Metastore;
 import dev.thaw.internal.snapshot.metadata.SchemaJson;
 import dev.thaw.internal.snapshot.metadata.SpecJson;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
-import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ public final class RestMetastore implements Metastore {
   public RestMetastore(Options options) {
     this.client = new RestClient(options);
     this.namespaces = new Namespaces(options, client);
-    this.guards = options.flag("rest.guard-tags", true);
+    this.guards = options.get(RestOption.GUARD_TAGS);
   }
 
   @Override
@@ -91,7 +91,8 @@ public final class RestMetastore implements Metastore {
         metadata
             .properties()
             .overriddenBy(
-                Map.of(TableProperties.FORMAT_VERSION, Integer.toString(metadata.formatVersion())))
+                Map.of(
+                    TableProperty.FORMAT_VERSION.key(), Integer.toString(metadata.formatVersion())))
             .values());
     Reply reply = client.change("POST", pathOf(database) + "/tables", request);
     return reply.status() == Reply.CONFLICT

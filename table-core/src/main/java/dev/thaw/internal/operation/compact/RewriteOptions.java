@@ -1,14 +1,17 @@
 package dev.thaw.internal.operation.compact;
 
+import static dev.thaw.internal.base.option.Option.flag;
+import static dev.thaw.internal.base.option.Option.number;
+
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.option.Option;
+import dev.thaw.internal.base.option.OptionReader;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 
 /** The options of {@code rewrite_data_files}, by Iceberg's names, checked. */
 public record RewriteOptions(
@@ -24,97 +27,100 @@ public record RewriteOptions(
     long maxCommits,
     long maxConcurrentTasks,
     String jobOrder) {
-  private static final List<String> JOB_ORDERS =
-      List.of("none", "bytes-asc", "bytes-desc", "files-asc", "files-desc");
+  private static final long NO_LIMIT = Long.MAX_VALUE;
+
+  private static final Option<Long> TARGET_SIZE =
+      number("target-file-size-bytes", 1)
+          .byDefault(null, "The table's")
+          .describedAs("The size of new files.");
+  private static final Option<Long> MIN_SIZE =
+      number("min-file-size-bytes", 0)
+          .byDefault(null, "75% of it")
+          .describedAs("Files outside this range are rewritten.");
+  private static final Option<Long> MAX_SIZE =
+      number("max-file-size-bytes", 1).byDefault(null, "180%");
+  private static final Option<Long> MIN_FILES =
+      number("min-input-files", 1)
+          .byDefault(5L)
+          .describedAs("Fewer small files in a partition stay, unless they fill a new one.");
+  private static final Option<Double> DELETE_RATIO =
+      Option.<Double>of("delete-ratio-threshold", "", Double::valueOf)
+          .where(ratio -> ratio > 0 && ratio <= 1, "a number above 0 and at most 1")
+          .byDefault(0.3)
+          .describedAs(
+              "A file is rewritten once this share of it is deleted by position, or this many"
+                  + " delete files apply.");
+  private static final Option<Long> DELETE_FILES =
+      number("delete-file-threshold", 0).byDefault(NO_LIMIT, "");
+  private static final Option<Boolean> REWRITE_ALL =
+      flag("rewrite-all").byDefault(false).describedAs("Rewrites every file.");
+  private static final Option<Long> MAX_FILES =
+      number("max-files-to-rewrite", 1)
+          .byDefault(NO_LIMIT, "")
+          .describedAs(
+              "A limit, and what goes first: `bytes-asc`, `bytes-desc`, `files-asc`,"
+                  + " `files-desc`.");
+  private static final Option<String> JOB_ORDER =
+      Option.choice(
+              "rewrite-job-order", "none", "bytes-asc", "bytes-desc", "files-asc", "files-desc")
+          .byDefault("none", "");
+  private static final Option<Long> GROUP_BYTES =
+      number("max-file-group-size-bytes", 1)
+          .byDefault(100L << 30, "100 GiB")
+          .describedAs("The most that is sorted or packed together.");
+  private static final Option<Long> GROUP_FILES =
+      number("max-file-group-input-files", 1).byDefault(NO_LIMIT, "");
+  private static final Option<Long> CONCURRENCY =
+      number("max-concurrent-file-group-rewrites", 1)
+          .byDefault((long) Integer.MAX_VALUE, "")
+          .describedAs("Lowers the job's parallelism.");
+  private static final Option<Boolean> PARTIAL_PROGRESS =
+      flag("partial-progress.enabled")
+          .byDefault(false)
+          .describedAs(
+              "Commits groups as they finish, except those in conflict. Otherwise a conflict"
+                  + " restarts the call, twice at most.");
+  private static final Option<Long> MAX_COMMITS =
+      number("partial-progress.max-commits", 1).byDefault(10L);
+  static final Option<Boolean> REMOVE_DANGLING =
+      flag("remove-dangling-deletes").describedAs("Always done.");
+  static final Option<String> KEEP_SEQUENCE = Option.choice("use-starting-sequence-number", "true");
+
+  public static final List<Option<?>> ALL = Option.declaredIn(RewriteOptions.class);
 
   public static RewriteOptions of(Map<String, String> values, TableProperties table) {
-    Given given = new Given(values, new TreeSet<>());
+    Set<String> known = new TreeSet<>(Option.namesOf(ALL));
+    for (String key : values.keySet()) {
+      if (!known.contains(key)) {
+        throw new InvalidInputException(
+            "There is no option '" + key + "'. The options are " + known + ".");
+      }
+    }
+    OptionReader given = OptionReader.of(values);
+    given.check(ALL);
     FileSizes usual =
-        FileSizes.around(given.number("target-file-size-bytes", table.targetFileSize(), 1));
+        FileSizes.around(given.get(TARGET_SIZE, table.get(TableProperty.TARGET_FILE_SIZE)));
     FileSizes sizes =
         new FileSizes(
-            given.number("min-file-size-bytes", usual.min(), 0),
-            usual.target(),
-            given.number("max-file-size-bytes", usual.max(), 1));
+            given.get(MIN_SIZE, usual.min()), usual.target(), given.get(MAX_SIZE, usual.max()));
     if (sizes.min() >= sizes.target() || sizes.target() >= sizes.max()) {
       throw new InvalidInputException(
-          "The options 'min-file-size-bytes', 'target-file-size-bytes' and 'max-file-size-bytes'"
-              + " are "
-              + sizes.min()
-              + ", "
-              + sizes.target()
-              + " and "
-              + sizes.max()
-              + ". Each must be below the next.");
+          ("The options 'min-file-size-bytes', 'target-file-size-bytes' and 'max-file-size-bytes'"
+                  + " are %s, %s and %s. Each must be below the next.")
+              .formatted(sizes.min(), sizes.target(), sizes.max()));
     }
-    // Scripts for Iceberg set these two. Thaw always does both.
-    given.flag("remove-dangling-deletes");
-    given.choice("use-starting-sequence-number", List.of("true"));
-    RewriteOptions options =
-        new RewriteOptions(
-            sizes,
-            given.flag("rewrite-all"),
-            given.number("min-input-files", 5, 1),
-            given.number("max-file-group-size-bytes", 100L << 30, 1),
-            given.number("max-file-group-input-files", Long.MAX_VALUE, 1),
-            given.number("max-files-to-rewrite", Long.MAX_VALUE, 1),
-            given.number("delete-file-threshold", Long.MAX_VALUE, 0),
-            given.ratio("delete-ratio-threshold", 0.3),
-            given.flag("partial-progress.enabled"),
-            given.number("partial-progress.max-commits", 10, 1),
-            given.number("max-concurrent-file-group-rewrites", Integer.MAX_VALUE, 1),
-            given.choice("rewrite-job-order", JOB_ORDERS));
-    for (String key : values.keySet()) {
-      if (!given.known().contains(key)) {
-        throw new InvalidInputException(
-            "There is no option '" + key + "'. The options are " + given.known() + ".");
-      }
-    }
-    return options;
-  }
-
-  /** The user's values, and the keys that were asked for. */
-  private record Given(Map<String, String> values, Set<String> known) {
-    @Nullable String text(String key) {
-      known.add(key);
-      String text = values.get(key);
-      return text == null ? null : text.strip().toLowerCase(Locale.ROOT);
-    }
-
-    long number(String key, long fallback, long least) {
-      String text = text(key);
-      if (text != null && (!text.matches("\\d{1,18}") || Long.parseLong(text) < least)) {
-        throw invalid(key, "a whole number of at least " + least);
-      }
-      return text == null ? fallback : Long.parseLong(text);
-    }
-
-    double ratio(String key, double fallback) {
-      String text = text(key);
-      double value =
-          text == null ? fallback : text.matches("\\d*\\.?\\d+") ? Double.parseDouble(text) : 0;
-      if (value <= 0 || value > 1) {
-        throw invalid(key, "a number above 0 and at most 1");
-      }
-      return value;
-    }
-
-    boolean flag(String key) {
-      return choice(key, List.of("false", "true")).equals("true");
-    }
-
-    /** The first choice is the default. */
-    String choice(String key, List<String> choices) {
-      String text = Objects.requireNonNullElse(text(key), choices.get(0));
-      if (!choices.contains(text)) {
-        throw invalid(key, "'" + String.join("' or '", choices) + "'");
-      }
-      return text;
-    }
-
-    private InvalidInputException invalid(String key, String expected) {
-      return new InvalidInputException(
-          "Option '" + key + "' is '" + values.get(key) + "'. Set it to " + expected + ".");
-    }
+    return new RewriteOptions(
+        sizes,
+        given.get(REWRITE_ALL),
+        given.get(MIN_FILES),
+        given.get(GROUP_BYTES),
+        given.get(GROUP_FILES),
+        given.get(MAX_FILES),
+        given.get(DELETE_FILES),
+        given.get(DELETE_RATIO),
+        given.get(PARTIAL_PROGRESS),
+        given.get(MAX_COMMITS),
+        given.get(CONCURRENCY),
+        given.get(JOB_ORDER));
   }
 }

@@ -6,9 +6,9 @@ import dev.thaw.internal.base.option.TableProperty;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 
 /** The values of a table's properties. {@link TableProperty} declares those that Thaw acts on. */
 public record TableProperties(Map<String, String> values) implements OptionReader, Serializable {
@@ -20,9 +20,12 @@ public record TableProperties(Map<String, String> values) implements OptionReade
   static final Map<String, String> NEW_TABLE_DEFAULTS =
       Collections.unmodifiableMap(new TreeMap<>(TableProperty.OF_NEW_TABLE));
 
-  /** A bad value of these fails only the file format or statement that uses it. */
-  private static final Pattern CHECKED_ON_USE =
-      Pattern.compile("write\\.(parquet|avro|update|delete|merge)\\..*");
+  /** A bad value of any other property fails only the file format or statement that uses it. */
+  private static final List<Option<?>> CHECKED_AT_ONCE =
+      TableProperty.ALL.stream()
+          .filter(
+              option -> !option.key().matches("write\\.(parquet|avro|update|delete|merge)\\..*"))
+          .toList();
 
   public TableProperties {
     values = Collections.unmodifiableMap(new LinkedHashMap<>(values));
@@ -41,11 +44,7 @@ public record TableProperties(Map<String, String> values) implements OptionReade
 
   /** Reads the declared properties, so that a bad value is refused before it is stored. */
   public void check() {
-    for (Option<?> property : TableProperty.ALL) {
-      if (has(property) && !CHECKED_ON_USE.matcher(property.key()).matches()) {
-        find(property);
-      }
-    }
+    check(CHECKED_AT_ONCE);
   }
 
   public Retention retention() {

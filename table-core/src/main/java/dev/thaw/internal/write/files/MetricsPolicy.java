@@ -1,8 +1,11 @@
 package dev.thaw.internal.write.files;
 
+import static dev.thaw.internal.base.option.TableProperty.COLUMN_METRICS;
+import static dev.thaw.internal.base.option.TableProperty.METRICS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.option.Option;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.data.value.Bytes;
 import dev.thaw.internal.data.value.Scalars;
 import dev.thaw.internal.format.ColumnStats;
@@ -30,12 +33,9 @@ import org.jspecify.annotations.Nullable;
  * write.metadata.metrics} properties.
  */
 public final class MetricsPolicy {
-  private static final String DEFAULT_MODE = "write.metadata.metrics.default";
-  private static final String COLUMN_MODE = "write.metadata.metrics.column.";
   private static final Pattern TRUNCATE = Pattern.compile("truncate\\(([1-9]\\d{0,8})\\)");
   private static final int NOTHING = -1;
   private static final int COUNTS_ONLY = 0;
-  private static final int DEFAULT_LENGTH = 16;
 
   /** A field, and how long its bounds may be. */
   private record Rule(Field field, int boundLength) {}
@@ -44,18 +44,16 @@ public final class MetricsPolicy {
 
   MetricsPolicy(Schema schema, TableProperties properties) {
     for (int id : Projections.primitiveIds(schema.struct())) {
-      String key =
-          properties.get(COLUMN_MODE + schema.nameOf(id)) != null
-              ? COLUMN_MODE + schema.nameOf(id)
-              : DEFAULT_MODE;
-      String mode = properties.get(key);
-      // Statistics of very wide tables would swamp their manifests.
+      Option<String> own = METRICS.withKey(COLUMN_METRICS.key().replace("*", schema.nameOf(id)));
+      Option<String> mode = properties.has(own) ? own : METRICS;
+      // Statistics of very wide tables would make their manifests too large.
       boolean inferred =
-          rules.size() < properties.inferredMetricsColumns() || schema.keyIds().contains(id);
+          rules.size() < properties.get(TableProperty.INFERRED_METRICS_COLUMNS)
+              || schema.keyIds().contains(id);
       rules.add(
           new Rule(
               schema.findField(id).orElseThrow(),
-              mode != null ? boundLength(key, mode) : inferred ? DEFAULT_LENGTH : NOTHING));
+              inferred || properties.has(mode) ? boundLength(properties, mode) : NOTHING));
     }
   }
 
@@ -65,18 +63,15 @@ public final class MetricsPolicy {
   }
 
   static void checkProperties(TableProperties properties) {
-    properties
-        .values()
-        .forEach(
-            (key, mode) -> {
-              if (key.equals(DEFAULT_MODE) || key.startsWith(COLUMN_MODE)) {
-                boundLength(key, mode);
-              }
-            });
+    for (String key : properties.values().keySet()) {
+      if (METRICS.matches(key) || COLUMN_METRICS.matches(key)) {
+        boundLength(properties, METRICS.withKey(key));
+      }
+    }
   }
 
-  private static int boundLength(String key, String mode) {
-    String name = mode.strip().toLowerCase(Locale.ROOT);
+  private static int boundLength(TableProperties properties, Option<String> mode) {
+    String name = properties.get(mode).strip().toLowerCase(Locale.ROOT);
     Matcher truncate = TRUNCATE.matcher(name);
     return truncate.matches()
         ? Integer.parseInt(truncate.group(1))
@@ -84,13 +79,7 @@ public final class MetricsPolicy {
           case "none" -> NOTHING;
           case "counts" -> COUNTS_ONLY;
           case "full" -> Integer.MAX_VALUE;
-          default ->
-              throw new InvalidInputException(
-                  "Property '"
-                      + key
-                      + "' is '"
-                      + mode
-                      + "'. Set it to none, counts, truncate(n) or full.");
+          default -> throw properties.invalid(mode, "none, counts, truncate(n) or full");
         };
   }
 

@@ -1,22 +1,26 @@
 package dev.thaw.cli.internal.input.value;
 
+import static dev.thaw.cli.internal.input.value.ValueOptions.DATE_ORDER;
 import static dev.thaw.cli.internal.input.value.ValueOptions.TIME_UNIT;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.thaw.internal.base.time.ParsedTime;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one column's dates, times or timestamps, from text or from a count of some unit. */
+/** Converts one column's dates, times or timestamps from text, or from a number in some unit. */
 final class Times {
   private static final Pattern COUNT = Pattern.compile("-?\\d+");
   private static final int NANO_DIGITS = 9;
@@ -24,19 +28,20 @@ final class Times {
 
   private final ValueOptions options;
   private final String column;
-  private final TimeText text;
+  private final @Nullable Boolean dayFirst;
   private final @Nullable TimeUnit declaredUnit;
 
   Times(ValueOptions options, String column) {
     this.options = options;
     this.column = column;
-    this.text = new TimeText(options);
+    String order = options.oneOf(DATE_ORDER, "day-first", "month-first");
+    this.dayFirst = order == null ? null : order.equals("day-first");
     this.declaredUnit = options.unitOf(column);
   }
 
   int date(JsonNode value, JsonNode schema) {
     // Debezium counts a date in days in every mode. Elsewhere the count may start in 1900.
-    TimeText.Parsed parsed = parse(value, schema, options.isDebezium() ? TimeUnit.DAYS : null);
+    ParsedTime parsed = parse(value, schema, options.isDebezium() ? TimeUnit.DAYS : null);
     if (!parsed.local().toLocalTime().equals(LocalTime.MIDNIGHT)) {
       throw BadValue.of(value, "has a time of day, which DATE cannot hold. Declare TIMESTAMP.");
     }
@@ -57,7 +62,11 @@ final class Times {
         throw BadValue.of(value, "is not a time of day when counted in " + name(unit) + ".");
       }
     } else {
-      nanos = text.time(Converters.scalar(value).strip()).toNanoOfDay();
+      ParsedTime parsed = fromText(value, ParsedTime::parseTimeOfDay, "a time like 11:30:00");
+      if (parsed.offset() != null) {
+        throw BadValue.of(value, "has an offset, which TIME cannot hold. Declare STRING.");
+      }
+      nanos = parsed.local().toLocalTime().toNanoOfDay();
     }
     if (nanos % NANOS_PER_MILLI != 0) {
       throw BadValue.of(
@@ -67,7 +76,7 @@ final class Times {
   }
 
   TimestampData timestamp(JsonNode value, JsonNode schema, int precision) {
-    TimeText.Parsed parsed = parse(value, schema, declaredUnit);
+    ParsedTime parsed = parse(value, schema, declaredUnit);
     if (parsed.offset() != null && !isCount(value)) {
       throw BadValue.of(
           value, "has an offset, which TIMESTAMP cannot hold. Declare TIMESTAMP_LTZ.");
@@ -76,7 +85,7 @@ final class Times {
   }
 
   TimestampData instant(JsonNode value, JsonNode schema, int precision) {
-    TimeText.Parsed parsed = parse(value, schema, declaredUnit);
+    ParsedTime parsed = parse(value, schema, declaredUnit);
     List<ZoneOffset> offsets =
         parsed.offset() != null
             ? List.of(parsed.offset())
@@ -112,9 +121,12 @@ final class Times {
     }
   }
 
-  private TimeText.Parsed parse(JsonNode value, JsonNode schema, @Nullable TimeUnit assumed) {
+  private ParsedTime parse(JsonNode value, JsonNode schema, @Nullable TimeUnit assumed) {
     if (!isCount(value)) {
-      return text.dateTime(Converters.scalar(value).strip());
+      return fromText(
+          value,
+          text -> ParsedTime.parse(text, dayFirst),
+          "a date like 2026-01-15 or 2026-01-15 11:30:00");
     } else if (assumed == null && declaredUnit == null && value.isTextual()) {
       throw BadValue.of(
           value,
@@ -133,12 +145,30 @@ final class Times {
       // Without a schema, a year like this shows that the unit is another one.
       if (ConnectTypes.unitSinceEpoch(schema) != null
           || (local.getYear() >= 0 && local.getYear() <= 9999)) {
-        return new TimeText.Parsed(local, ZoneOffset.UTC);
+        return new ParsedTime(local, ZoneOffset.UTC);
       }
     } catch (DateTimeException | ArithmeticException e) {
       throw outOfRange(value, unit);
     }
     throw outOfRange(value, unit);
+  }
+
+  private ParsedTime fromText(
+      JsonNode value, Function<String, ParsedTime> parser, String expected) {
+    String text = Converters.scalar(value).strip();
+    try {
+      return parser.apply(text);
+    } catch (DateTimeParseException e) {
+      throw BadValue.of(text, "is not " + expected + "." + Converters.textAdvice(options));
+    } catch (ParsedTime.AmbiguousDateException e) {
+      throw BadValue.of(
+          text,
+          "may start with the day or with the month. Add "
+              + options.setting(DATE_ORDER, "day-first")
+              + " or 'month-first'.");
+    } catch (DateTimeException e) {
+      throw BadValue.of(text, "does not exist (" + e.getMessage() + "). Correct it.");
+    }
   }
 
   private TimeUnit unit(

@@ -221,5 +221,12 @@ public final class ReadOptions {
           SPILL_DIRECTORY,
           ROW_CACHE_SIZE);
 
+  /** The three ways to name a point in a table's history. */
+  record Point(ConfigOption<Long> byId, ConfigOption<String> byRef, ConfigOption<String> byTime) {}
+
+  static final Point AS_OF = new Point(SNAPSHOT_ID, TAG, AS_OF_TIMESTAMP);
+  static final Point START = new Point(START_SNAPSHOT_ID, START_TAG, START_TIMESTAMP);
+  static final Point END = new Point(END_SNAPSHOT_ID, END_TAG, END_TIMESTAMP);
+
   private ReadOptions() {}
 }

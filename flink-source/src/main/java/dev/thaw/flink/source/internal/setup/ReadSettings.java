@@ -13,6 +13,7 @@ import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.schema.Schema;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -102,6 +103,11 @@ public final class ReadSettings {
     return travelsInTime()
         ? metadata.layout().schemaOf(requireNonNull(snapshotIn(metadata.history(), zone)))
         : metadata.schema();
+  }
+
+  /** Null if the point is not given as a time. A time without an offset is in the zone. */
+  @Nullable ZonedDateTime timeOf(ReadOptions.Point point, ZoneId zone) {
+    return TimeOptions.find(options, point.byTime(), zone);
   }
 
   private void checkValues() {

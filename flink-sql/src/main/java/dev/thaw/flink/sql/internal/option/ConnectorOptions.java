@@ -1,7 +1,7 @@
 package dev.thaw.flink.sql.internal.option;
 
-import dev.thaw.internal.base.option.CatalogType;
 import dev.thaw.internal.base.option.Secrets;
+import dev.thaw.internal.metastore.type.CatalogType;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -17,21 +17,8 @@ public final class ConnectorOptions {
   public static final String LOCATION = "location";
   public static final String MOVED = "moved";
 
-  /**
-   * What opens a catalog, for suggestions. A slip in a secret's key must not make it a table
-   * property.
-   */
-  public static final Set<String> OF_CATALOG =
-      Stream.concat(
-              CatalogType.allKeys().stream().filter(key -> !key.endsWith("*")),
-              Stream.of(
-                  "jdbc.user",
-                  "jdbc.password",
-                  "s3.endpoint",
-                  "s3.access-key-id",
-                  "s3.secret-access-key",
-                  "s3.session-token"))
-          .collect(Collectors.toUnmodifiableSet());
+  /** For suggestions, and so that a misspelt secret's key is never stored as a table property. */
+  public static final Set<String> OF_CATALOG = CatalogType.allKeys();
 
   static final Set<String> ALL =
       Stream.concat(Stream.of(CONNECTOR, DATABASE, TABLE, LOCATION, MOVED), OF_CATALOG.stream())
@@ -44,8 +31,8 @@ public final class ConnectorOptions {
   }
 
   /**
-   * Runs a factory. Flink adds the options to a factory's failure and masks only some secrets, so
-   * with one among them the failure is put off, to {@code failingLater}.
+   * Runs a factory. When a factory fails, Flink prints its options and masks only some secrets. So
+   * if the options hold a secret, the failure is handed to {@code failingLater} instead.
    */
   public static <T> T keepingSecrets(
       Map<String, String> options,

@@ -1,6 +1,7 @@
 package dev.thaw.flink.sql.internal.option;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.common.internal.Spelling;
 import dev.thaw.flink.sink.internal.setup.WriteChecks;
 import dev.thaw.flink.sink.internal.setup.WriteOptions;
 import dev.thaw.flink.source.internal.setup.ReadOptions;

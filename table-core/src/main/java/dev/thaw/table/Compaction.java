@@ -2,8 +2,8 @@ package dev.thaw.table;
 
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.operation.compact.CompactionResult;
-import dev.thaw.internal.operation.compact.Conversion;
-import dev.thaw.internal.operation.compact.LocalTaskRunner;
+import dev.thaw.internal.operation.compact.Compactor;
+import dev.thaw.internal.operation.compact.TaskRunner;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.store.TableHandle;
 
@@ -31,7 +31,7 @@ public final class Compaction {
 
   /** Begins a rewrite of data files that are small, or large, or heavy with deletes. */
   public DataRewrite newRewrite() {
-    return new DataRewrite(table, branch);
+    return new DataRewrite(compactor());
   }
 
   /**
@@ -39,8 +39,11 @@ public final class Compaction {
    * for readers that cannot apply them. No data file is rewritten.
    */
   public Converted convertEqualityDeletes() {
-    CompactionResult outcome =
-        new Conversion(table, branch).run(new LocalTaskRunner(table, Workspace.standard()));
+    CompactionResult outcome = compactor().convertEqualityDeletes();
     return new Converted(outcome.removedEqualityDeleteFiles(), outcome.addedDeleteFiles());
+  }
+
+  private Compactor compactor() {
+    return new Compactor(table, branch, TaskRunner.local(table, Workspace.standard()));
   }
 }

@@ -1,11 +1,8 @@
 package dev.thaw.table;
 
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.operation.compact.CompactionResult;
-import dev.thaw.internal.operation.compact.LocalTaskRunner;
-import dev.thaw.internal.operation.compact.Rewrite;
-import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.operation.compact.Compactor;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,15 +24,13 @@ public final class DataRewrite {
       int failedDataFiles,
       int removedDeleteFiles) {}
 
-  private final TableHandle table;
-  private final String branch;
+  private final Compactor compactor;
   private final Map<String, String> options = new HashMap<>();
   private Filter where = Filter.all();
   private @Nullable String sortOrder;
 
-  DataRewrite(TableHandle table, String branch) {
-    this.table = table;
-    this.branch = branch;
+  DataRewrite(Compactor compactor) {
+    this.compactor = compactor;
   }
 
   /** Takes only the files that may hold a row that passes. All of their rows are kept. */
@@ -63,9 +58,7 @@ public final class DataRewrite {
 
   /** Does the work on the calling thread, and plans again if another commit gets in its way. */
   public Result commit() {
-    CompactionResult outcome =
-        new Rewrite(table, branch, where, sortOrder, Map.copyOf(options))
-            .run(new LocalTaskRunner(table, Workspace.standard()));
+    CompactionResult outcome = compactor.rewrite(where, sortOrder, Map.copyOf(options));
     return new Result(
         outcome.removedDataFiles(),
         outcome.addedDataFiles(),

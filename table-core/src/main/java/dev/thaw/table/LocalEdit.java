@@ -11,18 +11,15 @@ import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.data.vector.LongVector;
-import dev.thaw.internal.operation.edit.Edits;
 import dev.thaw.internal.operation.edit.OverwriteScope;
+import dev.thaw.internal.operation.edit.PreparedEdits;
 import dev.thaw.internal.operation.edit.RowActions;
 import dev.thaw.internal.operation.edit.RowEditor;
 import dev.thaw.internal.operation.edit.Statement;
 import dev.thaw.internal.operation.edit.StatementCommit;
 import dev.thaw.internal.operation.edit.StatementKind;
 import dev.thaw.internal.operation.edit.TableRead;
-import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
-import dev.thaw.internal.read.diff.Query;
-import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -81,7 +78,7 @@ final class LocalEdit {
                   ChangeKind.INSERT,
                   row,
                   (value, batch) -> JavaValues.appendRow(schema().struct(), batch, value)));
-      return commit(statement, replaced, Edits.ofUpserts(writer.flush()));
+      return commit(statement, replaced, PreparedEdits.ofUpserts(writer.flush()));
     }
   }
 
@@ -126,11 +123,9 @@ final class LocalEdit {
                 .toList());
     Batch given = Batch.empty(columns);
     try (RowEditor editor = new RowEditor(table, statement, actions, workspace);
-        Cursor<ChangeBatch> scan =
-            new Differ(table, metadata, workspace)
-                .diff(null, snapshot, Query.scan(located, condition), ReaderPartition.whole())) {
-      for (ChangeBatch next = scan.next(); next != null; next = scan.next()) {
-        Batch batch = next.rows();
+        Cursor<Batch> scan =
+            new Differ(table, metadata, workspace).scan(snapshot, located, condition)) {
+      for (Batch batch = scan.next(); batch != null; batch = scan.next()) {
         for (int row = 0; row < batch.size(); row++) {
           String file = new String(((BytesVector) batch.column(columns.size())).copy(row), UTF_8);
           long position = ((LongVector) batch.column(columns.size() + 1)).get(row);
@@ -153,7 +148,8 @@ final class LocalEdit {
     JavaValues.appendRow(schema().struct(), given, row);
   }
 
-  private Optional<Snapshot> commit(Statement statement, OverwriteScope replaced, Edits edits) {
+  private Optional<Snapshot> commit(
+      Statement statement, OverwriteScope replaced, PreparedEdits edits) {
     StatementCommit commit = new StatementCommit(table, statement, replaced, edits, workspace);
     TableMetadata committed = commit.commit();
     return Optional.ofNullable(commit.snapshotIn(committed))

@@ -11,9 +11,8 @@ import dev.thaw.error.StorageException;
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.spill.Workspace;
-import dev.thaw.internal.operation.compact.CompactionTask;
+import dev.thaw.internal.operation.compact.Compactor;
 import dev.thaw.internal.operation.compact.LocalTaskRunner;
-import dev.thaw.internal.operation.compact.Rewrite;
 import dev.thaw.internal.operation.compact.TaskRunner;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.row.Row;
@@ -229,18 +228,20 @@ class CompactionRacesTest {
     try (TableWriter running = table.newWriter().insert(Row.of(1L, "b"))) {
       table.alter().setPartitioning("bucket(2, id)").commit();
       AtomicInteger plans = new AtomicInteger();
-      new Rewrite(TableAccess.handle(table), History.MAIN, Filter.all(), null, Map.of())
-          .run(
+      new Compactor(
+              TableAccess.handle(table),
+              History.MAIN,
               new TaskRunner() {
                 @Override
                 public <R extends Serializable> void run(
-                    List<? extends CompactionTask<R>> tasks, Consumer<R> results) {
+                    List<? extends Task<R>> tasks, long maxParallelism, Consumer<R> results) {
                   new LocalTaskRunner(TableAccess.handle(table), Workspace.standard())
-                      .run(tasks, results);
+                      .run(tasks, maxParallelism, results);
                   plans.incrementAndGet();
                   running.commit();
                 }
-              });
+              })
+          .rewrite(Filter.all(), null, Map.of());
       assertThat(plans).hasValue(2);
     }
     assertRows(Row.of(1L, "b"), Row.of(2L, "a"));

@@ -294,7 +294,7 @@ class EditTest {
     Table table = table(true, "cow", "2");
     assertThatThrownBy(() -> table.edit().truncate())
         .hasMessageContainingAll(
-            table.name(), "'write.delete.mode' is 'cow'", "copy-on-write or merge-on-read");
+            table.name(), "'write.delete.mode' is 'cow'", "'copy-on-write' or 'merge-on-read'");
   }
 
   @ParameterizedTest

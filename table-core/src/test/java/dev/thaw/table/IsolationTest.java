@@ -16,8 +16,8 @@ import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.data.vector.Batch;
-import dev.thaw.internal.operation.edit.Edits;
 import dev.thaw.internal.operation.edit.OverwriteScope;
+import dev.thaw.internal.operation.edit.PreparedEdits;
 import dev.thaw.internal.operation.edit.RowActions;
 import dev.thaw.internal.operation.edit.RowEditor;
 import dev.thaw.internal.operation.edit.Statement;
@@ -206,7 +206,7 @@ class IsolationTest {
           kind,
           Row.of(2L, "b"),
           (row, batch) -> JavaValues.appendRow(plan.schema().struct(), batch, row));
-      Edits edits = Edits.ofUpserts(writer.flush());
+      PreparedEdits edits = PreparedEdits.ofUpserts(writer.flush());
       return () ->
           new StatementCommit(
               handle, statement, new OverwriteScope.SameKeys(), edits, Workspace.standard());

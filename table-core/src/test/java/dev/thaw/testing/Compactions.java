@@ -3,18 +3,17 @@ package dev.thaw.testing;
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.spill.Workspace;
-import dev.thaw.internal.operation.compact.BranchFiles;
 import dev.thaw.internal.operation.compact.CompactionResult;
-import dev.thaw.internal.operation.compact.CompactionTask;
-import dev.thaw.internal.operation.compact.Conversion;
+import dev.thaw.internal.operation.compact.Compactor;
 import dev.thaw.internal.operation.compact.ConversionCommit;
 import dev.thaw.internal.operation.compact.ConversionPlan;
 import dev.thaw.internal.operation.compact.ConversionTask;
 import dev.thaw.internal.operation.compact.LocalTaskRunner;
-import dev.thaw.internal.operation.compact.Rewrite;
 import dev.thaw.internal.operation.compact.RewriteCommit;
 import dev.thaw.internal.operation.compact.RewritePlan;
 import dev.thaw.internal.operation.compact.RewrittenFiles;
+import dev.thaw.internal.operation.compact.TaskRunner;
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.LiveFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
@@ -52,16 +51,22 @@ public final class Compactions {
       Map<String, String> options,
       Workspace workspace,
       boolean allOrNothing) {
-    RewritePlan plan =
-        new Rewrite(TableAccess.handle(table), History.MAIN, where, order, options).plan();
+    RewritePlan plan = compactor(table).planRewrite(where, order, options);
     List<RewrittenFiles> results = runElsewhere(table, plan.tasks(), workspace);
     return () -> RewriteCommit.commit(TableAccess.handle(table), plan, results, allOrNothing);
   }
 
   public static Pending conversion(Table table, Workspace workspace) {
-    ConversionPlan plan = new Conversion(TableAccess.handle(table), History.MAIN).plan();
+    ConversionPlan plan = compactor(table).planConversion();
     List<ConversionTask.Matches> results = runElsewhere(table, plan.tasks(), workspace);
     return () -> ConversionCommit.commit(TableAccess.handle(table), plan, results);
+  }
+
+  private static Compactor compactor(Table table) {
+    return new Compactor(
+        TableAccess.handle(table),
+        History.MAIN,
+        TaskRunner.local(TableAccess.handle(table), Workspace.standard()));
   }
 
   /** The current data or delete files of one kind. */
@@ -77,7 +82,7 @@ public final class Compactions {
 
   /** Tasks and results travel as bytes, to a table of their own. */
   private static <R extends Serializable> List<R> runElsewhere(
-      Table table, List<? extends CompactionTask<R>> tasks, Workspace workspace) {
+      Table table, List<? extends TaskRunner.Task<R>> tasks, Workspace workspace) {
     LocalTaskRunner worker =
         new LocalTaskRunner(
             TableAccess.handle(Warehouse.reopen(table, TableAccess.handle(table).storage())),

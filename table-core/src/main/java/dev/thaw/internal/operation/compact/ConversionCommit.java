@@ -3,6 +3,7 @@ package dev.thaw.internal.operation.compact;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.CommitConflictException;
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.EqualityGroup;
 import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.read.deletes.PositionIndex;
@@ -86,7 +87,7 @@ public final class ConversionCommit implements MetadataChange {
     Stream.of(
             plan.deletes().stream().map(ManifestEntry::file).toList(),
             positions.removed(),
-            now.deadDeletes(Set.of(), List.of()))
+            now.danglingDeletes(Set.of(), List.of()))
         .flatMap(List::stream)
         .forEach(file -> removed.put(file.identity(), file));
     changes =
@@ -94,7 +95,7 @@ public final class ConversionCommit implements MetadataChange {
             "delete",
             positions.added(),
             List.copyOf(removed.values()),
-            Map.of(Differ.SAME_ROWS_AS, Long.toString(now.snapshot().id())),
+            Map.of(Differ.SAME_ROWS_AS, Long.toString(now.snapshotId())),
             Map.of());
     return removed.isEmpty() ? base : producer.apply(base, changes);
   }
@@ -139,12 +140,7 @@ public final class ConversionCommit implements MetadataChange {
     List<ManifestEntry> hit =
         plan.reached().stream().filter(data -> !matchesIn(data).isEmpty()).toList();
     List<Object> state =
-        List.of(
-            now.metadata().formatVersion(),
-            hit.stream()
-                .map(now.files()::positionDeletesOf)
-                .map(files -> files.stream().map(ContentFile::identity).toList())
-                .toList());
+        List.of(now.metadata().formatVersion(), hit.stream().map(now::positionDeleteIds).toList());
     if (state.equals(writtenFor)) {
       return;
     }

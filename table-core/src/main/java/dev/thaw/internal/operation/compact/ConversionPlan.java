@@ -1,5 +1,6 @@
 package dev.thaw.internal.operation.compact;
 
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.EqualityGroup;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import java.util.ArrayList;
@@ -52,7 +53,7 @@ public record ConversionPlan(
       pending.add(reached.get(i).file().location());
       rows += reached.get(i).file().recordCount();
       if (i == reached.size() - 1 || rows >= ROWS_PER_TASK || pending.size() == FILES_PER_TASK) {
-        tasks.add(new ConversionTask(head.snapshot().id(), deleteFiles, List.copyOf(pending)));
+        tasks.add(new ConversionTask(head.snapshotId(), deleteFiles, List.copyOf(pending)));
         pending.clear();
         rows = 0;
       }

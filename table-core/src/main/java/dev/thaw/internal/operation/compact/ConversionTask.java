@@ -17,7 +17,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Finds the rows of some data files that equality deletes match. It reads key columns only. */
 public record ConversionTask(long snapshotId, Set<String> deleteFiles, List<String> dataFiles)
-    implements CompactionTask<ConversionTask.Matches> {
+    implements TaskRunner.Task<ConversionTask.Matches> {
   /** The matching positions in each of the task's data files, be they none. */
   public record Matches(Map<String, RoaringBitmap> byDataFile) implements Serializable {}
 

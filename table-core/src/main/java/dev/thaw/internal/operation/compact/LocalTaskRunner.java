@@ -28,11 +28,11 @@ public final class LocalTaskRunner implements TaskRunner {
 
   @Override
   public <R extends Serializable> void run(
-      List<? extends CompactionTask<R>> tasks, Consumer<R> results) {
+      List<? extends Task<R>> tasks, long maxParallelism, Consumer<R> results) {
     tasks.forEach(task -> results.accept(run(task)));
   }
 
-  public <R extends Serializable> R run(CompactionTask<R> task) {
+  public <R extends Serializable> R run(Task<R> task) {
     return table.explained(() -> task.run(this));
   }
 

@@ -3,6 +3,7 @@ package dev.thaw.internal.operation.compact;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.CommitConflictException;
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.commit.FileChanges;
@@ -124,8 +125,8 @@ public final class RewriteCommit implements MetadataChange {
         refused.add(swap);
       }
     }
-    removed.addAll(deadDeletes(now, added, removed));
-    long sequence = plan.head().snapshot().sequenceNumber();
+    removed.addAll(danglingDeletes(now, added, removed));
+    long sequence = plan.head().sequenceNumber();
     changes =
         new FileChanges(
             "replace",
@@ -136,9 +137,9 @@ public final class RewriteCommit implements MetadataChange {
     return removed.isEmpty() ? base : producer.apply(base, changes);
   }
 
-  private List<ContentFile> deadDeletes(
+  private List<ContentFile> danglingDeletes(
       BranchFiles now, List<ContentFile> added, List<ContentFile> removed) {
-    return now.deadDeletes(
+    return now.danglingDeletes(
         removed.stream().map(ContentFile::location).collect(Collectors.toSet()),
         added.stream().map(plan::entryOf).toList());
   }

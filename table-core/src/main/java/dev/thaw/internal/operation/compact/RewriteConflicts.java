@@ -2,6 +2,7 @@ package dev.thaw.internal.operation.compact;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.EqualityGroup;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
@@ -34,7 +35,7 @@ final class RewriteConflicts {
     List<ManifestEntry> unsettled = new ArrayList<>(plan.head().deletesNotIn(now));
     List<ManifestEntry> newerScoped = new ArrayList<>();
     for (ManifestEntry added : now.deletesNotIn(plan.head())) {
-      if (added.dataSequence() <= plan.head().snapshot().sequenceNumber()
+      if (added.dataSequence() <= plan.head().sequenceNumber()
           || !added.file().equalityIds().stream()
               .allMatch(id -> plan.output().schema().findField(id).isPresent())) {
         unsettled.add(added);
@@ -55,7 +56,7 @@ final class RewriteConflicts {
       String location = input.file().location();
       if (!now.has(input)) {
         return "removed " + location;
-      } else if (!positionDeletes(plan.head(), input).equals(positionDeletes(now, input))
+      } else if (!plan.head().positionDeleteIds(input).equals(now.positionDeleteIds(input))
           || reach(unsettled, input)) {
         return "changed the deletes of " + location;
       } else if (!input.hasRowIdsOf(requireNonNull(now.files().find(location)))) {
@@ -74,10 +75,6 @@ final class RewriteConflicts {
       return "added equality deletes to a partition that rows move out of or into";
     }
     return null;
-  }
-
-  private static List<String> positionDeletes(BranchFiles head, ManifestEntry data) {
-    return head.files().positionDeletesOf(data).stream().map(ContentFile::identity).toList();
   }
 
   private static boolean reach(List<EqualityGroup> groups, ManifestEntry data) {

@@ -1,5 +1,6 @@
 package dev.thaw.internal.operation.compact;
 
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.write.files.RewriteWriter;
@@ -42,7 +43,7 @@ public record RewritePlan(
       if (i == groups.size() - 1
           || pending.size() == groupsPerTask
           || pendingBytes >= sizes.min()) {
-        tasks.add(new RewriteTask(head.snapshot().id(), output, shape, List.copyOf(pending)));
+        tasks.add(new RewriteTask(head.snapshotId(), output, shape, List.copyOf(pending)));
         pending.clear();
         pendingBytes = 0;
       }
@@ -52,7 +53,6 @@ public record RewritePlan(
 
   /** A new file as the table would list it. */
   ManifestEntry entryOf(ContentFile rewritten) {
-    return new ManifestEntry(
-        ManifestEntry.Status.ADDED, 0, head.snapshot().sequenceNumber(), null, rewritten);
+    return new ManifestEntry(ManifestEntry.Status.ADDED, 0, head.sequenceNumber(), null, rewritten);
   }
 }

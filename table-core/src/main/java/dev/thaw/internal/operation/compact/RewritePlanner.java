@@ -4,6 +4,7 @@ import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.condition.PartitionPruner;
 import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.data.value.ValueRange;
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.manifest.Partition;

@@ -27,7 +27,7 @@ import java.util.Map;
  */
 public record RewriteTask(
     long snapshotId, WritePlan plan, RewriteWriter.Shape shape, List<Group> groups)
-    implements CompactionTask<RewrittenFiles> {
+    implements TaskRunner.Task<RewrittenFiles> {
   /** The locations of data files whose rows go together, and the size at which a new file ends. */
   public record Group(List<String> inputs, long fileSize) implements Serializable {}
 

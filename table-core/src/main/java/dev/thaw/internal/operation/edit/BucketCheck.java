@@ -1,6 +1,7 @@
 package dev.thaw.internal.operation.edit;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
@@ -18,21 +19,21 @@ import org.roaringbitmap.RoaringBitmap;
 final class BucketCheck {
   private final RowPredicate.InPartitions filled;
   private final RowPredicate.InPartitions inAnyBucket;
-  private @Nullable AttemptBase checked;
+  private @Nullable BranchFiles checked;
 
   BucketCheck(RowPredicate.InPartitions filled) {
     this.filled = filled;
     this.inAnyBucket = filled.inAnyBucket();
   }
 
-  void check(AttemptBase head) {
+  void check(BranchFiles head) {
     if (inAnyBucket.spec().equals(filled.spec())) {
       return;
     }
-    DeleteChanges drift = checked == null ? null : new DeleteChanges(checked, head);
+    DeleteChanges deleteChanges = checked == null ? null : new DeleteChanges(checked, head);
     List<FileRows> staying = new ArrayList<>();
     for (ManifestEntry entry : head.files().data()) {
-      if (drift == null || drift.disturbs(entry)) {
+      if (deleteChanges == null || deleteChanges.mayDiffer(entry)) {
         RoaringBitmap rows = positions(inAnyBucket, head, entry.file());
         if (!rows.isEmpty()) {
           rows.andNot(positions(filled, head, entry.file()));
@@ -55,7 +56,7 @@ final class BucketCheck {
     checked = head;
   }
 
-  private static RoaringBitmap positions(RowPredicate test, AttemptBase head, ContentFile file) {
+  private static RoaringBitmap positions(RowPredicate test, BranchFiles head, ContentFile file) {
     return switch (test.onFile(file, head.metadata().layout())) {
       case NONE -> new RoaringBitmap();
       case SOME -> test.positionsIn(head.files().files(), file);

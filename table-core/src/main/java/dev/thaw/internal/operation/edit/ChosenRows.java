@@ -3,6 +3,7 @@ package dev.thaw.internal.operation.edit;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.CommitConflictException;
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
@@ -22,11 +23,11 @@ final class ChosenRows implements Removal {
   private final FileEditor editor;
   private final long memoryBytes;
   private Collection<FileEdit> edits;
-  private AttemptBase previous;
+  private BranchFiles previous;
 
   ChosenRows(
       StatementKind kind,
-      AttemptBase read,
+      BranchFiles read,
       List<FileEdit> edits,
       FileEditor editor,
       long memoryBytes) {
@@ -38,16 +39,16 @@ final class ChosenRows implements Removal {
   }
 
   @Override
-  public Collection<FileEdit> at(AttemptBase head) {
-    DeleteChanges drift = new DeleteChanges(previous, head);
+  public Collection<FileEdit> at(BranchFiles head) {
+    DeleteChanges deleteChanges = new DeleteChanges(previous, head);
     Map<String, FileRows> inPlace = new LinkedHashMap<>();
     for (FileEdit edit : edits) {
       ManifestEntry entry = head.files().find(edit.location());
-      if (entry != null && !drift.isNew(entry)) {
+      if (entry != null && previous.has(entry)) {
         inPlace.put(edit.location(), new FileRows(entry, edit.removed().clone()));
       }
     }
-    head.files().keepLive(List.copyOf(inPlace.values()), drift.newEqualityDeletes());
+    head.files().keepLive(List.copyOf(inPlace.values()), deleteChanges.newEqualityDeletes());
 
     List<FileEdit> next = new ArrayList<>();
     List<FileRows> displaced = new ArrayList<>();
@@ -59,14 +60,14 @@ final class ChosenRows implements Removal {
       if (!gone.isEmpty()) {
         displaced.add(new FileRows(requireNonNull(previous.files().find(edit.location())), gone));
       }
-      if (live != null && gone.isEmpty() && !drift.outdates(edit, live.entry())) {
+      if (live != null && gone.isEmpty() && !deleteChanges.isStale(edit, live.entry())) {
         next.add(edit);
       } else if (live != null && !live.rows().isEmpty()) {
         editAgain.add(live);
       }
     }
     if (!displaced.isEmpty()) {
-      editAgain.addAll(follow(displaced, head, drift));
+      editAgain.addAll(follow(displaced, head));
     }
     next.addAll(editor.remove(head, editAgain));
     edits = next;
@@ -74,14 +75,14 @@ final class ChosenRows implements Removal {
     return next;
   }
 
-  private List<FileRows> follow(List<FileRows> displaced, AttemptBase head, DeleteChanges drift) {
+  private List<FileRows> follow(List<FileRows> displaced, BranchFiles head) {
     List<FileRows> candidates =
         head.files().data().stream()
-            .filter(drift::isNew)
+            .filter(entry -> !previous.has(entry))
             .map(entry -> new FileRows(entry, TableFiles.allRows(entry.file())))
             .toList();
     head.files().keepLive(candidates);
-    return new MovedRowFinder(head, candidates, unchosenMovers(displaced, head, drift), memoryBytes)
+    return new MovedRowFinder(head, candidates, unchosenMovers(displaced, head), memoryBytes)
         .find(
             displaced,
             row ->
@@ -96,15 +97,13 @@ final class ChosenRows implements Removal {
   }
 
   /** The other rows that have left their files, if nothing but its place tells a row apart. */
-  private List<FileRows> unchosenMovers(
-      List<FileRows> displaced, AttemptBase head, DeleteChanges drift) {
+  private List<FileRows> unchosenMovers(List<FileRows> displaced, BranchFiles head) {
     if (head.metadata().schema().hasKey() || head.metadata().formatVersion() >= 3) {
       return List.of();
     }
     Map<String, FileRows> movers = new LinkedHashMap<>();
     for (ManifestEntry entry : previous.files().data()) {
-      ManifestEntry now = head.files().find(entry.file().location());
-      if (now == null || drift.isNew(now)) {
+      if (!head.has(entry)) {
         movers.put(entry.file().location(), new FileRows(entry, TableFiles.allRows(entry.file())));
       }
     }

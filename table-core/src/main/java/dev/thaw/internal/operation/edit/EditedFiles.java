@@ -2,6 +2,7 @@ package dev.thaw.internal.operation.edit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.read.deletes.LiveFiles;
 import dev.thaw.internal.read.deletes.PositionIndex;
@@ -32,7 +33,7 @@ record EditedFiles(Layout layout, FileChanges changes) {
    * it lands on.
    */
   static EditedFiles of(
-      AttemptBase head,
+      BranchFiles head,
       Collection<FileEdit> edits,
       WrittenFiles newRows,
       TableProperties properties,

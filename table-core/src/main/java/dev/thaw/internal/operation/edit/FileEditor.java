@@ -6,6 +6,7 @@ import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.format.RowFileReader;
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
@@ -34,7 +35,7 @@ final class FileEditor {
     this.created = created;
   }
 
-  List<FileEdit> remove(AttemptBase head, List<FileRows> removals) {
+  List<FileEdit> remove(BranchFiles head, List<FileRows> removals) {
     List<FileRows> survivors =
         removals.stream()
             .map(
@@ -60,7 +61,7 @@ final class FileEditor {
   }
 
   /** The copy stays in the file's partition, where the same equality deletes reach it. */
-  private List<ContentFile> copy(AttemptBase head, FileRows rows) {
+  private List<ContentFile> copy(BranchFiles head, FileRows rows) {
     TableMetadata metadata = head.metadata();
     WritePlan plan = WritePlan.of(table, metadata, statement.plan().properties().values());
     Partition partition = rows.file().partition();

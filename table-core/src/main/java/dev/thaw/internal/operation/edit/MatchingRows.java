@@ -1,5 +1,6 @@
 package dev.thaw.internal.operation.edit;
 
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
@@ -18,7 +19,7 @@ final class MatchingRows implements Removal {
   private final RowPredicate test;
   private final FileEditor editor;
   private Map<String, FileEdit> edits = new LinkedHashMap<>();
-  private @Nullable AttemptBase previous;
+  private @Nullable BranchFiles previous;
 
   MatchingRows(RowPredicate test, FileEditor editor) {
     this.test = test;
@@ -26,16 +27,16 @@ final class MatchingRows implements Removal {
   }
 
   @Override
-  public Collection<FileEdit> at(AttemptBase head) {
-    DeleteChanges drift = previous == null ? null : new DeleteChanges(previous, head);
+  public Collection<FileEdit> at(BranchFiles head) {
+    DeleteChanges deleteChanges = previous == null ? null : new DeleteChanges(previous, head);
     Map<String, FileEdit> next = new LinkedHashMap<>();
     List<FileRows> removals = new ArrayList<>();
     List<FileRows> matches = new ArrayList<>();
     for (ManifestEntry entry : head.files().data()) {
       FileEdit edit = edits.get(entry.file().location());
-      if (drift != null
-          && !drift.disturbs(entry)
-          && (edit == null || !drift.outdates(edit, entry))) {
+      if (deleteChanges != null
+          && !deleteChanges.mayDiffer(entry)
+          && (edit == null || !deleteChanges.isStale(edit, entry))) {
         next.compute(entry.file().location(), (location, none) -> edit);
         continue;
       }

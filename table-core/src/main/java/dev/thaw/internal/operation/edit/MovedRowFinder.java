@@ -3,6 +3,7 @@ package dev.thaw.internal.operation.edit;
 import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.encoding.KeyMap;
 import dev.thaw.internal.data.encoding.RowCodec;
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.metadata.MetadataColumns;
@@ -34,7 +35,7 @@ final class MovedRowFinder {
 
   /** The {@code unchosen} rows have moved too, and each keeps one equal candidate for itself. */
   MovedRowFinder(
-      AttemptBase head, List<FileRows> candidates, List<FileRows> unchosen, long memoryBytes) {
+      BranchFiles head, List<FileRows> candidates, List<FileRows> unchosen, long memoryBytes) {
     this.unchosen = unchosen;
     this.files = head.files().files();
     this.schema = head.metadata().schema();

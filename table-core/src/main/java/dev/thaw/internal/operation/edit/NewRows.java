@@ -109,9 +109,9 @@ final class NewRows implements AutoCloseable {
     pending.clear();
   }
 
-  Edits finish(List<FileEdit> removals) {
+  PreparedEdits finish(List<FileEdit> removals) {
     writePending();
-    return new Edits(
+    return new PreparedEdits(
         removals,
         new WrittenFiles(plan.tableUuid(), plan.schema(), plan.spec(), writer.finish()),
         hasNewKeys);

@@ -1,8 +1,10 @@
 package dev.thaw.internal.operation.edit;
 
 import dev.thaw.error.CommitConflictException;
+import dev.thaw.internal.base.option.Option;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.read.diff.Query;
@@ -22,7 +24,7 @@ final class ReadCheck {
   private final TableHandle table;
   private final Statement statement;
   private final Workspace workspace;
-  private @Nullable AttemptBase checked;
+  private @Nullable BranchFiles checked;
 
   ReadCheck(TableHandle table, Statement statement, Workspace workspace) {
     this.table = table;
@@ -30,7 +32,7 @@ final class ReadCheck {
     this.workspace = workspace;
   }
 
-  void check(AttemptBase head) {
+  void check(BranchFiles head) {
     if (!statement.kind().isSerializable(statement.plan().properties())) {
       return;
     }
@@ -70,7 +72,7 @@ final class ReadCheck {
           case DELETE -> "removed";
           case UPDATE_BEFORE, UPDATE_AFTER -> "changed";
         };
-    String property = statement.kind().isolationProperty();
+    Option<String> property = statement.kind().isolation();
     return new CommitConflictException(
         "While this "
             + statement.kind()
@@ -84,7 +86,7 @@ final class ReadCheck {
             + (property == null
                 ? "."
                 : ", or set the property '"
-                    + property
+                    + property.key()
                     + "' to 'snapshot', under which only the rows that it changes count."));
   }
 }

@@ -1,5 +1,6 @@
 package dev.thaw.internal.operation.edit;
 
+import dev.thaw.internal.read.deletes.BranchFiles;
 import java.util.Collection;
 import java.util.List;
 
@@ -11,5 +12,5 @@ interface Removal {
   Removal NONE = head -> List.of();
 
   /** One edit per file of this state that loses rows. */
-  Collection<FileEdit> at(AttemptBase head);
+  Collection<FileEdit> at(BranchFiles head);
 }

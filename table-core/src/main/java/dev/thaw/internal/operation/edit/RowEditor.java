@@ -10,6 +10,7 @@ import dev.thaw.internal.data.spill.ExternalSorter;
 import dev.thaw.internal.data.spill.Records;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
@@ -28,7 +29,7 @@ public final class RowEditor implements AutoCloseable {
 
   private final Statement statement;
   private final RowActions actions;
-  private final AttemptBase read;
+  private final BranchFiles read;
   private final NewFiles created;
   private final FileEditor editor;
   private final NewRows newRows;
@@ -42,8 +43,7 @@ public final class RowEditor implements AutoCloseable {
     table.checkSameTable(statement.plan().tableUuid(), metadata);
     this.statement = statement;
     this.actions = actions;
-    this.read =
-        AttemptBase.of(table, metadata, statement.find(metadata, actions.snapshotId()), workspace);
+    this.read = statement.filesAt(table, metadata, actions.snapshotId(), workspace);
     this.created = new NewFiles(table.storage(), statement.plan());
     this.editor = new FileEditor(table, statement, created);
     this.newRows =
@@ -100,7 +100,7 @@ public final class RowEditor implements AutoCloseable {
   }
 
   /** Completes the files, which then belong to the caller. */
-  public Edits finish() {
+  public PreparedEdits finish() {
     Records sorted = updates.sorted();
     ByteReader decoder = new ByteReader();
     Batch given = Batch.empty(actions.given());
@@ -125,7 +125,7 @@ public final class RowEditor implements AutoCloseable {
     }
     updates.close();
     touched.values().forEach(rows -> rows.removed().rows().runOptimize());
-    Edits edits =
+    PreparedEdits edits =
         newRows.finish(
             editor.remove(read, touched.values().stream().map(Touched::removed).toList()));
     created.handOver();

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.count.RowCommit;
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.LiveFiles;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
@@ -12,6 +15,7 @@ import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.files.WrittenFiles;
 import java.io.Serializable;
 import java.util.List;
 import java.util.UUID;
@@ -33,6 +37,7 @@ public record Statement(
     List<TableRead> reads)
     implements Serializable {
   public Statement {
+    // Invalid properties must fail before any work is done.
     kind.copiesOnWrite(plan.properties());
     kind.isSerializable(plan.properties());
     reads = List.copyOf(reads);
@@ -65,7 +70,48 @@ public record Statement(
         reads);
   }
 
-  /** A snapshot that the statement has read, which may have expired while it ran. */
+  /** Whether the table records that a task has committed this statement. */
+  public boolean isRecordedIn(TableMetadata metadata) {
+    return metadata.properties().get(StatementRecords.PREFIX + id) != null;
+  }
+
+  /** Encodes the files of a writer of whole rows, for {@link #commitFromTask}. */
+  public static byte[] encodeUpserts(WrittenFiles written) {
+    return PreparedEdits.ofUpserts(written).encode();
+  }
+
+  /** Commits what all writers have encoded. See {@link StatementCommit#commitFromTask}. */
+  public RowCommit commitFromTask(
+      TableHandle table,
+      OverwriteScope replaced,
+      List<byte[]> encoded,
+      Workspace workspace,
+      boolean isFirstRun) {
+    PreparedEdits edits =
+        PreparedEdits.join(plan, encoded.stream().map(PreparedEdits::decode).toList());
+    StatementCommit commit = new StatementCommit(table, this, replaced, edits, workspace);
+    return commit.rowsIn(commit.commitFromTask(isFirstRun));
+  }
+
+  /** Deletes the rows that match, on the calling thread. */
+  public RowCommit delete(TableHandle table, Condition condition, Workspace workspace) {
+    StatementCommit commit =
+        new StatementCommit(
+            table,
+            this,
+            new OverwriteScope.Passing(condition),
+            PreparedEdits.join(plan, List.of()),
+            workspace);
+    return commit.rowsIn(commit.commit());
+  }
+
+  BranchFiles filesAt(
+      TableHandle table, TableMetadata metadata, @Nullable Long snapshotId, Workspace workspace) {
+    return new BranchFiles(
+        table, metadata, destination.branch(), find(metadata, snapshotId), workspace.memoryBytes());
+  }
+
+  /** Returns a snapshot that the statement read, and fails if it has expired since. */
   @Nullable StoredSnapshot find(TableMetadata metadata, @Nullable Long snapshotId) {
     StoredSnapshot snapshot = snapshotId == null ? null : metadata.history().find(snapshotId);
     if (snapshotId != null && snapshot == null) {

@@ -9,7 +9,9 @@ import dev.thaw.internal.data.condition.PartitionPruner;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.ValueRange;
 import dev.thaw.internal.operation.count.RowCommit;
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.commit.MetadataChange;
 import dev.thaw.internal.snapshot.commit.SnapshotProducer;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
@@ -36,7 +38,7 @@ public final class StatementCommit implements MetadataChange {
   private final TableHandle table;
   private final Statement statement;
   private final OverwriteScope replaced;
-  private final Edits edits;
+  private final PreparedEdits edits;
   private final Workspace workspace;
   private final SnapshotProducer producer;
   private final ReadCheck reads;
@@ -47,7 +49,7 @@ public final class StatementCommit implements MetadataChange {
   private final Set<String> maybeCommitted = new HashSet<>();
   private List<ContentFile> lastAdded = List.of();
   private @Nullable Removal removal;
-  private @Nullable UniqueKeys keys;
+  private @Nullable UniqueKeyCheck keys;
   private boolean refused;
   private boolean mayRunAgain;
   private @Nullable BucketCheck buckets;
@@ -56,7 +58,7 @@ public final class StatementCommit implements MetadataChange {
       TableHandle table,
       Statement statement,
       OverwriteScope replaced,
-      Edits edits,
+      PreparedEdits edits,
       Workspace workspace) {
     this.table = table;
     this.statement = statement;
@@ -113,7 +115,7 @@ public final class StatementCommit implements MetadataChange {
   }
 
   /** What {@link #commit} did, given its result. */
-  public RowCommit rowsIn(TableMetadata committed) {
+  RowCommit rowsIn(TableMetadata committed) {
     long added =
         edits.newRows.files().stream()
             .filter(file -> file.content() == ContentFile.Content.DATA)
@@ -139,15 +141,17 @@ public final class StatementCommit implements MetadataChange {
 
   private TableMetadata validateAndApply(TableMetadata base) {
     table.checkSameTable(statement.plan().tableUuid(), base);
-    if (producer.findIn(base) != null || StatementRecords.has(base, statement)) {
+    if (producer.findIn(base) != null || statement.isRecordedIn(base)) {
       lastAdded = edits.writtenFiles();
       return base;
     } else if (mayRunAgain && StatementRecords.mayBeForgotten(base, statement)) {
       throw forgotten();
     }
 
-    AttemptBase head =
-        AttemptBase.of(table, base, statement.destination().parentIn(base), workspace);
+    CommitTarget destination = statement.destination();
+    BranchFiles head =
+        new BranchFiles(
+            table, base, destination.branch(), destination.parentIn(base), workspace.memoryBytes());
     // After a lost reply, a live file shows the commit even if its snapshot has expired.
     if (maybeCommitted.stream().anyMatch(file -> head.files().find(file) != null)) {
       return base;
@@ -208,11 +212,10 @@ public final class StatementCommit implements MetadataChange {
     }
     FileEditor editor = new FileEditor(table, statement, copies);
     if (replaced instanceof OverwriteScope.Chosen chosen) {
-      AttemptBase read =
-          AttemptBase.of(table, base, statement.find(base, chosen.snapshotId()), workspace);
+      BranchFiles read = statement.filesAt(table, base, chosen.snapshotId(), workspace);
       keys =
           edits.hasNewKeys
-              ? new UniqueKeys(table, statement, read.sequenceNumber(), workspace)
+              ? new UniqueKeyCheck(table, statement, read.sequenceNumber(), workspace)
               : null;
       return new ChosenRows(statement.kind(), read, edits.files, editor, workspace.memoryBytes());
     } else if (replaced instanceof OverwriteScope.Passing passing) {

@@ -1,50 +1,46 @@
 package dev.thaw.internal.operation.edit;
 
+import dev.thaw.internal.base.option.Option;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import org.jspecify.annotations.Nullable;
 
 /** The statements that change rows, and the table properties that say how. */
+@SuppressWarnings("ImmutableEnumChecker") // An Option is immutable.
 public enum StatementKind {
-  UPDATE("UPDATE", "update"),
-  DELETE("DELETE", "delete"),
-  MERGE("MERGE", "merge"),
-  /** It removes rows as a DELETE does. */
-  OVERWRITE("INSERT OVERWRITE", "delete"),
+  UPDATE(TableProperty.UPDATE_MODE, TableProperty.UPDATE_ISOLATION),
+  DELETE(TableProperty.DELETE_MODE, TableProperty.DELETE_ISOLATION),
+  MERGE(TableProperty.MERGE_MODE, TableProperty.MERGE_ISOLATION),
+  /** Removes rows as a DELETE does. */
+  OVERWRITE(TableProperty.DELETE_MODE, null),
   /** An upsert of rows that were read from the same table. */
-  INSERT("INSERT", "merge");
+  INSERT(TableProperty.MERGE_MODE, null);
 
-  public static final String COPY_ON_WRITE = "copy-on-write";
-  public static final String MERGE_ON_READ = "merge-on-read";
+  private final Option<String> mode;
+  private final @Nullable Option<String> isolation;
 
-  private final String sql;
-  private final String prefix;
-
-  StatementKind(String sql, String property) {
-    this.sql = sql;
-    this.prefix = "write." + property;
+  StatementKind(Option<String> mode, @Nullable Option<String> isolation) {
+    this.mode = mode;
+    this.isolation = isolation;
   }
 
-  public String modeProperty() {
-    return prefix + ".mode";
+  boolean copiesOnWrite(TableProperties properties) {
+    return properties.get(mode).equals("copy-on-write");
   }
 
-  public boolean copiesOnWrite(TableProperties properties) {
-    return properties.choice(modeProperty(), COPY_ON_WRITE, MERGE_ON_READ).equals(COPY_ON_WRITE);
+  /**
+   * Null for the statements that are always serializable, because they would lose rows otherwise.
+   */
+  @Nullable Option<String> isolation() {
+    return isolation;
   }
 
-  /** Null for the statements that would lose rows at any level but serializable. */
-  public @Nullable String isolationProperty() {
-    return this == OVERWRITE || this == INSERT ? null : prefix + ".isolation-level";
-  }
-
-  public boolean isSerializable(TableProperties properties) {
-    String property = isolationProperty();
-    return property == null
-        || properties.choice(property, "serializable", "snapshot").equals("serializable");
+  boolean isSerializable(TableProperties properties) {
+    return isolation == null || properties.get(isolation).equals("serializable");
   }
 
   @Override
   public String toString() {
-    return sql;
+    return this == OVERWRITE ? "INSERT OVERWRITE" : name();
   }
 }

@@ -3,6 +3,7 @@ package dev.thaw.internal.operation.edit;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.base.json.Json;
+import dev.thaw.internal.base.option.Option;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.time.Duration;
 import java.util.Comparator;
@@ -15,9 +16,10 @@ import java.util.Map;
  * again can tell. A record is added in the same swap as its snapshot, and outlasts expiry,
  * compaction and rollback.
  */
-public final class StatementRecords {
+final class StatementRecords {
   static final String PREFIX = "thaw.statement.";
-  static final String EVICTED_THROUGH = "thaw.statement-records-evicted-through";
+  static final Option<Long> EVICTED_THROUGH =
+      Option.number("thaw.statement-records-evicted-through", 0).byDefault(0L);
 
   /** This many records stay whatever their age. */
   static final int MIN_RECORDS = 100;
@@ -48,18 +50,13 @@ public final class StatementRecords {
 
   private StatementRecords() {}
 
-  /** Whether the table records that the statement has committed. */
-  public static boolean has(TableMetadata metadata, Statement statement) {
-    return metadata.properties().get(PREFIX + statement.id()) != null;
-  }
-
   /**
    * Whether a statement that has neither a record nor a snapshot may have had both: some commit
    * since it was planned has lost its snapshot, and is old enough to have lost its record.
    */
   static boolean mayBeForgotten(TableMetadata metadata, Statement statement) {
     long after = statement.plannedAtSequence();
-    long through = metadata.properties().number(EVICTED_THROUGH, 0, 0);
+    long through = metadata.properties().get(EVICTED_THROUGH);
     long retained =
         metadata.history().snapshots().values().stream()
             .filter(
@@ -88,7 +85,7 @@ public final class StatementRecords {
         break;
       }
       properties.remove(entry.key());
-      properties.put(EVICTED_THROUGH, Long.toString(entry.sequence()));
+      properties.put(EVICTED_THROUGH.key(), Long.toString(entry.sequence()));
       left--;
     }
     return committed.withProperties(properties);

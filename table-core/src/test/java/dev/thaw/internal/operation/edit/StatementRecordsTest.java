@@ -63,7 +63,7 @@ class StatementRecordsTest {
               handle,
               statement,
               new OverwriteScope.Passing(Condition.always()),
-              Edits.ofUpserts(writer.flush()),
+              PreparedEdits.ofUpserts(writer.flush()),
               Workspace.standard())
           .commitFromTask(true);
     }
@@ -116,7 +116,7 @@ class StatementRecordsTest {
     CommitLoop.commit(
         TableAccess.handle(table),
         base -> withRecords(base, early, StatementRecords.MIN_RECORDS, tomorrow));
-    assertThat(StatementRecords.has(TableAccess.handle(table).refresh(), early)).isFalse();
+    assertThat(early.isRecordedIn(TableAccess.handle(table).refresh())).isFalse();
     // While every snapshot is there, they show that the slow one has not committed.
     assertThat(StatementRecords.mayBeForgotten(TableAccess.handle(table).refresh(), slow))
         .isFalse();

@@ -36,8 +36,8 @@ public final class Maintenance implements AutoCloseable {
             : new BackgroundTask(
                 "Compaction " + subtask + " of table " + table,
                 metrics.counter("compactionFailuresCount")::inc,
-                CompactionStep.SHORTEST_WAIT,
-                new CompactionStep(setup, context.getTaskInfo(), metrics));
+                CompactionPoller.SHORTEST_WAIT,
+                new CompactionPoller(setup, context.getTaskInfo(), metrics));
     expiry =
         subtask != 0
             ? null
@@ -45,7 +45,7 @@ public final class Maintenance implements AutoCloseable {
                 "Expiry of table " + table,
                 metrics.counter("expiryFailuresCount")::inc,
                 EXPIRY_INTERVAL,
-                new ExpiryStep(committing, metrics.counter("expiredSnapshotsCount")));
+                new ExpiryRun(committing, metrics.counter("expiredSnapshotsCount")));
   }
 
   public void committed() {
@@ -64,12 +64,12 @@ public final class Maintenance implements AutoCloseable {
     }
   }
 
-  private static final class ExpiryStep implements Supplier<Duration> {
+  private static final class ExpiryRun implements Supplier<Duration> {
     private final Supplier<Table> table;
     private final Counter expired;
     private @Nullable Cleanup cleanup;
 
-    ExpiryStep(Supplier<Table> table, Counter expired) {
+    ExpiryRun(Supplier<Table> table, Counter expired) {
       this.table = table;
       this.expired = expired;
     }

@@ -1,6 +1,7 @@
 package dev.thaw.flink.sink.internal.setup;
 
 import dev.thaw.catalog.TableLoader;
+import dev.thaw.flink.common.internal.JobObserver;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.common.internal.row.RowDataAppender;
@@ -17,11 +18,9 @@ import dev.thaw.flink.sink.internal.statement.StatementSetup;
 import dev.thaw.flink.sink.internal.statement.StatementWriter;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.condition.Condition;
-import dev.thaw.internal.operation.edit.Edits;
 import dev.thaw.internal.operation.edit.OverwriteScope;
 import dev.thaw.internal.operation.edit.RowActions;
 import dev.thaw.internal.operation.edit.Statement;
-import dev.thaw.internal.operation.edit.StatementCommit;
 import dev.thaw.internal.operation.edit.StatementKind;
 import dev.thaw.internal.operation.edit.TableRead;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
@@ -112,14 +111,12 @@ public final class StatementSink {
 
   /** Removes the rows that pass, here and now, without a job. */
   public void remove(Condition condition) {
-    StatementCommit commit =
-        new StatementCommit(
+    CommitListeners.announce(
+        null,
+        statement.delete(
             TableAccess.handle(loader.load()),
-            statement,
-            new OverwriteScope.Passing(condition),
-            Edits.join(plan(), List.of()),
-            WorkspaceOptions.workspace(settings.options(), 1));
-    CommitListeners.announce(null, commit.rowsIn(commit.commit()));
+            condition,
+            WorkspaceOptions.workspace(settings.options(), 1)));
   }
 
   private StatementSetup setup(OverwriteScope replaced) {
@@ -131,9 +128,10 @@ public final class StatementSink {
     SingleOutputStreamOperator<byte[]> prepared =
         rows.transform(name, PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO, writer);
     prepared.getTransformation().setParallelism(parallelism(rows), settings.parallelism() != null);
-    return new DataStream<>(
-            rows.getExecutionEnvironment(),
-            new CommittedStatementScans(prepared.getTransformation(), writer.setup()))
+    return JobObserver.attach(
+            prepared,
+            new CommittedStatementScans(prepared.getTransformation(), writer.setup())
+                ::allowSkipping)
         .global()
         .sinkTo(new StatementCommitter(writer.setup()))
         .name("Commit " + name)

@@ -4,60 +4,31 @@ import dev.thaw.error.NotFoundException;
 import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.flink.common.internal.SkippableScan;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.transformations.SourceTransformation;
-import org.apache.flink.streaming.api.transformations.SourceTransformationWrapper;
-import org.apache.flink.streaming.api.transformations.StubTransformation;
 
 /**
- * Lets the scans that feed a statement end without rows, if the statement has committed and their
- * snapshots have expired since. That is right only for a scan that feeds nothing else, which shows
- * once the job is complete: Flink resolves a {@link StubTransformation} by offering it every
- * transformation of the job.
- *
- * <p>It stands between the writers and the committer, and does not become an operator.
+ * Lets a statement's scans end without rows after a restart, if the statement has committed and
+ * their snapshots have expired since. That is correct only for a scan that feeds nothing else in
+ * the job.
  */
-public final class CommittedStatementScans extends SourceTransformationWrapper<byte[]> {
-  private final Transformation<byte[]> writers;
-  private final StatementSetup setup;
-
-  public CommittedStatementScans(Transformation<byte[]> writers, StatementSetup setup) {
-    super(writers);
-    this.writers = writers;
-    this.setup = setup;
-    setParallelism(writers.getParallelism(), writers.isParallelismConfigured());
-  }
-
-  /** What Flink translates in place of this. */
-  @Override
-  public Transformation<byte[]> getInput() {
-    Set<Transformation<?>> job = new HashSet<>();
-    return StubTransformation.create(
-        writers.getOutputType(),
-        offered -> {
-          job.add(offered);
-          return offered.equals(this);
-        },
-        found -> {
-          excuseScans(job);
-          return writers;
-        });
-  }
-
-  private void excuseScans(Set<Transformation<?>> job) {
-    Set<Transformation<?>> own = new HashSet<>(getTransitivePredecessors());
+public record CommittedStatementScans(Transformation<byte[]> writers, StatementSetup setup) {
+  /** {@code job} holds all transformations of the finished job. */
+  public void allowSkipping(List<Transformation<?>> job) {
+    Set<Transformation<?>> own = new HashSet<>(writers.getTransitivePredecessors());
     Set<Transformation<?>> shared = new HashSet<>();
     for (Transformation<?> other : job) {
-      if (!own.contains(other) && !other.getTransitivePredecessors().contains(this)) {
+      if (!own.contains(other) && !other.getTransitivePredecessors().contains(writers)) {
         shared.addAll(other.getTransitivePredecessors());
       }
     }
-    for (Transformation<?> step : own) {
-      if (step instanceof SourceTransformation<?, ?, ?> source
+    for (Transformation<?> input : own) {
+      if (input instanceof SourceTransformation<?, ?, ?> source
           && source.getSource() instanceof SkippableScan<?, ?, ?> scan) {
-        scan.add(new Committed(setup, shared.contains(step)));
+        scan.add(new Committed(setup, shared.contains(input)));
       }
     }
   }

@@ -6,7 +6,6 @@ import dev.thaw.flink.common.internal.row.RowDataAppender;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Batch;
-import dev.thaw.internal.operation.edit.Edits;
 import dev.thaw.internal.operation.edit.RowActions;
 import dev.thaw.internal.operation.edit.RowEditor;
 import java.util.List;
@@ -87,8 +86,8 @@ public final class EditingWriter extends StatementWriter {
   }
 
   @Override
-  Edits prepare() {
-    return requireNonNull(running).editor().finish();
+  byte[] prepare() {
+    return requireNonNull(running).editor().finish().encode();
   }
 
   @Override

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.flink.common.internal.row.RowDataAppender;
 import dev.thaw.internal.data.spill.Workspace;
-import dev.thaw.internal.operation.edit.Edits;
+import dev.thaw.internal.operation.edit.Statement;
 import dev.thaw.internal.write.files.ChangeWriter;
 import dev.thaw.row.ChangeKind;
 import org.apache.flink.table.data.RowData;
@@ -33,8 +33,8 @@ public final class ReplacingWriter extends StatementWriter {
   }
 
   @Override
-  Edits prepare() {
-    return Edits.ofUpserts(requireNonNull(writer).flush());
+  byte[] prepare() {
+    return Statement.encodeUpserts(requireNonNull(writer).flush());
   }
 
   @Override

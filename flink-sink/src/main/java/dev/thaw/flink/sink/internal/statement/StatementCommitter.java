@@ -6,14 +6,9 @@ import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.sink.internal.CommitListeners;
 import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.operation.edit.Edits;
-import dev.thaw.internal.operation.edit.Statement;
-import dev.thaw.internal.operation.edit.StatementCommit;
-import java.io.ByteArrayInputStream;
-import java.io.DataInputStream;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
@@ -34,11 +29,11 @@ public record StatementCommitter(StatementSetup setup) implements Sink<byte[]> {
 
   @Override
   public SinkWriter<byte[]> createWriter(WriterInitContext context) {
-    List<Edits> parts = new ArrayList<>();
+    List<byte[]> parts = new ArrayList<>();
     return new SinkWriter<>() {
       @Override
-      public void write(byte[] part, Context ignored) throws IOException {
-        parts.add(Edits.read(new DataInputStream(new ByteArrayInputStream(part))));
+      public void write(byte[] part, Context ignored) {
+        parts.add(part);
       }
 
       @Override
@@ -53,19 +48,19 @@ public record StatementCommitter(StatementSetup setup) implements Sink<byte[]> {
     };
   }
 
-  private void commit(List<Edits> parts, WriterInitContext context) {
-    Statement statement = setup.statementIn(context.getJobInfo().getJobId());
+  private void commit(List<byte[]> parts, WriterInitContext context) {
+    JobID job = context.getJobInfo().getJobId();
     try {
-      StatementCommit commit =
-          new StatementCommit(
-              TableAccess.handle(setup.loader().load()),
-              statement,
-              setup.replaced(),
-              Edits.join(statement.plan(), parts),
-              WorkspaceOptions.workspace(setup.options(), 1));
-      boolean isFirstRun = context.getTaskInfo().getAttemptNumber() == 0;
       CommitListeners.announce(
-          context.getJobInfo().getJobId(), commit.rowsIn(commit.commitFromTask(isFirstRun)));
+          job,
+          setup
+              .statementIn(job)
+              .commitFromTask(
+                  TableAccess.handle(setup.loader().load()),
+                  setup.replaced(),
+                  parts,
+                  WorkspaceOptions.workspace(setup.options(), 1),
+                  context.getTaskInfo().getAttemptNumber() == 0));
     } catch (ThawException e) {
       throw forFlink(e, setup);
     }

@@ -5,7 +5,6 @@ import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.edit.OverwriteScope;
 import dev.thaw.internal.operation.edit.Statement;
-import dev.thaw.internal.operation.edit.StatementRecords;
 import java.io.Serializable;
 import org.apache.flink.api.common.JobID;
 
@@ -21,6 +20,6 @@ public record StatementSetup(
 
   /** Whether an earlier attempt of this job has committed the statement. */
   public boolean hasCommittedIn(JobID job) {
-    return StatementRecords.has(TableAccess.handle(loader.load()).metadata(), statementIn(job));
+    return statementIn(job).isRecordedIn(TableAccess.handle(loader.load()).metadata());
   }
 }

@@ -3,10 +3,6 @@ package dev.thaw.flink.sink.internal.statement;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.internal.data.spill.Workspace;
-import dev.thaw.internal.operation.edit.Edits;
-import java.io.ByteArrayOutputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -35,7 +31,8 @@ public abstract class StatementWriter extends AbstractStreamOperator<byte[]>
 
   abstract void write(RowData row);
 
-  abstract Edits prepare();
+  /** Completes the files, and encodes what the committer must know of them. */
+  abstract byte[] prepare();
 
   /** Takes each row, also if it is not written because an earlier attempt has committed it. */
   void count(RowData row) {}
@@ -70,16 +67,15 @@ public abstract class StatementWriter extends AbstractStreamOperator<byte[]>
   }
 
   @Override
-  public final void endInput() throws IOException {
+  public final void endInput() {
     if (committed) {
       return;
     }
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+
     try {
-      prepare().write(new DataOutputStream(bytes));
+      output.collect(new StreamRecord<>(prepare()));
     } catch (ThawException e) {
       throw StatementCommitter.forFlink(e, setup);
     }
-    output.collect(new StreamRecord<>(bytes.toByteArray()));
   }
 }

@@ -30,7 +30,7 @@ import org.apache.flink.table.types.logical.VarCharType;
 /**
  * The changes of some commits as plain rows: the table's columns, and then {@link #ADDED_COLUMNS}.
  */
-public record ChangesRead(List<ChangeStep> steps, Query query, RowType columns)
+public record ChangesRead(List<ChangeStep> steps, Query query, RowType columns, RowDataViews views)
     implements PartedRead {
   public static final List<RowType.RowField> ADDED_COLUMNS =
       List.of(
@@ -38,8 +38,8 @@ public record ChangesRead(List<ChangeStep> steps, Query query, RowType columns)
           new RowType.RowField("_change_ordinal", new IntType(false)),
           new RowType.RowField(RowShape.SNAPSHOT_ID, new BigIntType(false)));
 
-  public ChangesRead {
-    RowDataViews.of(query.columns(), columns);
+  public ChangesRead(List<ChangeStep> steps, Query query, RowType columns) {
+    this(steps, query, columns, RowDataViews.of(query.columns(), columns));
   }
 
   @Override
@@ -80,7 +80,7 @@ public record ChangesRead(List<ChangeStep> steps, Query query, RowType columns)
 
   @Override
   public Function<Part, Cursor<List<RowData>>> opener(TableHandle table, Workspace workspace) {
-    RowDataViews views = RowDataViews.of(query.columns(), columns);
+
     return part -> {
       ChangeStep step = steps.get(part.item());
       Map<ChangeKind, RowData> added = new EnumMap<>(ChangeKind.class);
@@ -92,15 +92,15 @@ public record ChangesRead(List<ChangeStep> steps, Query query, RowType columns)
                 step.ordinal(),
                 Objects.requireNonNullElse(step.toId(), -1L)));
       }
-      return PartedRead.mapped(
-          step.read(table, query, part.share(), part.shares(), workspace),
-          changes -> {
-            IntFunction<RowData> rows = views.over(changes.rows());
-            return IntStream.range(0, changes.size())
-                .<RowData>mapToObj(
-                    row -> new JoinedRowData(rows.apply(row), added.get(changes.kinds()[row])))
-                .toList();
-          });
+      return step.read(table, query, part.share(), part.shares(), workspace)
+          .map(
+              changes -> {
+                IntFunction<RowData> rows = views.over(changes.rows());
+                return IntStream.range(0, changes.size())
+                    .<RowData>mapToObj(
+                        row -> new JoinedRowData(rows.apply(row), added.get(changes.kinds()[row])))
+                    .toList();
+              });
     };
   }
 }

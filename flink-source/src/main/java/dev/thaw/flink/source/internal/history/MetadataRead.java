@@ -64,9 +64,9 @@ public final class MetadataRead implements PartedRead {
     Listing listing = listing(table);
     RowDataViews views = RowDataViews.of(listing.columns(), type);
     return part ->
-        PartedRead.mapped(
-            listing.batches(part.item()),
-            batch -> IntStream.range(0, batch.size()).mapToObj(views.over(batch)).toList());
+        listing
+            .batches(part.item())
+            .map(batch -> IntStream.range(0, batch.size()).mapToObj(views.over(batch)).toList());
   }
 
   private Listing listing(TableHandle table) {

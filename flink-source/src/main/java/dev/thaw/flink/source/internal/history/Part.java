@@ -18,6 +18,9 @@ import org.apache.flink.api.connector.source.SourceSplit;
  */
 public record Part(long fingerprint, int item, int share, int shares, long emitted)
     implements SourceSplit, Serializable {
+  // Shared by both serializers, since a list holds parts in the same format.
+  private static final int VERSION = 1;
+
   @Override
   public String splitId() {
     return item + "-" + share;
@@ -28,6 +31,10 @@ public record Part(long fingerprint, int item, int share, int shares, long emitt
   }
 
   static final class Serializer extends StateSerializer<Part> {
+    Serializer() {
+      super("a split of a table's changes or metadata", VERSION);
+    }
+
     @Override
     protected void write(Part part, DataOutput out) throws IOException {
       out.writeLong(part.fingerprint);
@@ -38,13 +45,17 @@ public record Part(long fingerprint, int item, int share, int shares, long emitt
     }
 
     @Override
-    protected Part read(DataInput in) throws IOException {
+    protected Part read(int storedVersion, DataInput in) throws IOException {
       return new Part(in.readLong(), in.readInt(), in.readInt(), in.readInt(), in.readLong());
     }
   }
 
   static final class ListSerializer extends StateSerializer<List<Part>> {
     private final Serializer one = new Serializer();
+
+    ListSerializer() {
+      super("the unread splits of a table's changes or metadata", VERSION);
+    }
 
     @Override
     protected void write(List<Part> parts, DataOutput out) throws IOException {
@@ -55,10 +66,10 @@ public record Part(long fingerprint, int item, int share, int shares, long emitt
     }
 
     @Override
-    protected List<Part> read(DataInput in) throws IOException {
+    protected List<Part> read(int storedVersion, DataInput in) throws IOException {
       List<Part> parts = new ArrayList<>();
       for (int count = in.readInt(); count > 0; count--) {
-        parts.add(one.read(in));
+        parts.add(one.read(storedVersion, in));
       }
       return parts;
     }

@@ -12,7 +12,6 @@ import java.util.UUID;
 import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A bounded, insert-only read that is fixed when the job is built. Its parts can be read in any
@@ -34,20 +33,5 @@ public interface PartedRead extends Serializable {
 
   static long fingerprintOf(Object... facts) {
     return UUID.nameUUIDFromBytes(Arrays.toString(facts).getBytes(UTF_8)).getLeastSignificantBits();
-  }
-
-  static <T> Cursor<List<RowData>> mapped(Cursor<T> batches, Function<T, List<RowData>> rows) {
-    return new Cursor<>() {
-      @Override
-      public @Nullable List<RowData> next() {
-        T batch = batches.next();
-        return batch == null ? null : rows.apply(batch);
-      }
-
-      @Override
-      public void close() {
-        batches.close();
-      }
-    };
   }
 }

@@ -3,7 +3,7 @@ package dev.thaw.flink.sql.internal.procedure;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.compact.CompactionResult;
-import dev.thaw.internal.operation.compact.Conversion;
+import dev.thaw.internal.operation.compact.Compactor;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.Map;
@@ -27,15 +27,15 @@ public record ConvertEqualityDeletes(Tables tables) implements CheckedProcedure 
       @ArgumentHint(name = "table") @Nullable String table,
       @ArgumentHint(name = "branch", isOptional = true) @Nullable String branch) {
     TableHandle handle = TableAccess.handle(tables.load(table));
+    FlinkTaskRunner runner =
+        new FlinkTaskRunner(
+            context,
+            "Convert equality deletes of " + handle.name(),
+            tables.catalog().loader(tables.name(table)),
+            new OptionValues(Map.of()));
     CompactionResult outcome =
-        new Conversion(handle, Objects.requireNonNullElse(branch, History.MAIN))
-            .run(
-                new FlinkTaskRunner(
-                    context,
-                    "Convert equality deletes of " + handle.name(),
-                    tables.catalog().loader(tables.name(table)),
-                    new OptionValues(Map.of()),
-                    Integer.MAX_VALUE));
+        new Compactor(handle, Objects.requireNonNullElse(branch, History.MAIN), runner)
+            .convertEqualityDeletes();
     return new Row[] {Row.of(outcome.removedEqualityDeleteFiles(), outcome.addedDeleteFiles())};
   }
 }

@@ -6,8 +6,6 @@ import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.operation.compact.CompactionTask;
-import dev.thaw.internal.operation.compact.LocalTaskRunner;
 import dev.thaw.internal.operation.compact.TaskRunner;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -20,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -39,22 +38,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs compaction's tasks as a Flink job, and brings their results back to be committed. */
 record FlinkTaskRunner(
-    ProcedureContext context,
-    String jobName,
-    TableLoader loader,
-    OptionValues workspace,
-    long maxParallelism)
+    ProcedureContext context, String jobName, TableLoader loader, OptionValues workspace)
     implements TaskRunner {
   // Flink's collect refuses a record beyond 2 MB.
   private static final int PIECE_BYTES = 256 << 10;
 
   @Override
   public <R extends Serializable> void run(
-      List<? extends CompactionTask<R>> tasks, Consumer<R> results) {
+      List<? extends Task<R>> tasks, long maxParallelism, Consumer<R> results) {
     if (tasks.isEmpty()) {
       return;
     }
-    try (CloseableIterator<Tuple2<Integer, byte[]>> pieces = start(tasks)) {
+    try (CloseableIterator<Tuple2<Integer, byte[]>> pieces = start(tasks, maxParallelism)) {
       Map<Integer, ByteArrayOutputStream> bySubtask = new HashMap<>();
       int left = tasks.size();
       while (pieces.hasNext()) {
@@ -90,11 +85,11 @@ record FlinkTaskRunner(
     }
   }
 
-  private CloseableIterator<Tuple2<Integer, byte[]>> start(List<? extends CompactionTask<?>> tasks)
-      throws Exception {
+  private CloseableIterator<Tuple2<Integer, byte[]>> start(
+      List<? extends Task<?>> tasks, long maxParallelism) throws Exception {
     StreamExecutionEnvironment env = environment();
     List<byte[]> encoded = new ArrayList<>();
-    for (CompactionTask<?> task : tasks) {
+    for (Task<?> task : tasks) {
       encoded.add(InstantiationUtil.serializeObject(task));
     }
     int parallelism =
@@ -134,7 +129,7 @@ record FlinkTaskRunner(
 
     private final TableLoader loader;
     private final OptionValues workspace;
-    private transient @Nullable LocalTaskRunner worker;
+    private transient @Nullable TaskRunner worker;
 
     Work(TableLoader loader, OptionValues workspace) {
       this.loader = loader;
@@ -144,17 +139,17 @@ record FlinkTaskRunner(
     @Override
     public void flatMap(byte[] encoded, Collector<Tuple2<Integer, byte[]>> out)
         throws IOException, ClassNotFoundException {
-      org.apache.flink.api.common.TaskInfo subtask = getRuntimeContext().getTaskInfo();
+      TaskInfo subtask = getRuntimeContext().getTaskInfo();
       if (worker == null) {
         worker =
-            new LocalTaskRunner(
+            TaskRunner.local(
                 TableAccess.handle(loader.load()),
                 WorkspaceOptions.workspace(workspace, subtask.getNumberOfParallelSubtasks()));
       }
-      CompactionTask<?> task =
+      Task<?> task =
           InstantiationUtil.deserializeObject(
               encoded, getRuntimeContext().getUserCodeClassLoader());
-      byte[] result = InstantiationUtil.serializeObject(worker.run(task));
+      byte[] result = InstantiationUtil.serializeObject(worker.runAll(List.of(task)).get(0));
       for (int start = 0; start < result.length; start += PIECE_BYTES) {
         out.collect(
             Tuple2.of(

@@ -7,10 +7,8 @@ import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.sql.internal.filter.WhereParser;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.compact.CompactionResult;
-import dev.thaw.internal.operation.compact.Rewrite;
-import dev.thaw.internal.operation.compact.RewriteOptions;
+import dev.thaw.internal.operation.compact.Compactor;
 import dev.thaw.internal.snapshot.metadata.History;
-import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.HashMap;
 import java.util.Map;
@@ -45,24 +43,19 @@ public record RewriteDataFiles(Tables tables) implements CheckedProcedure {
             () -> {
               Map<String, String> given = optionsOf(Objects.requireNonNullElse(options, ""));
               OptionValues workspace = takeWorkspace(given);
-              TableMetadata metadata = handle.metadata();
               Filter filter =
                   where == null
                       ? Filter.all()
-                      : WhereParser.parse(where, metadata.schema(), Arguments.zone(context));
-              return new Rewrite(
-                      handle,
-                      Objects.requireNonNullElse(branch, History.MAIN),
-                      filter,
-                      orderOf(strategy, sortOrder),
-                      given)
-                  .run(
-                      new FlinkTaskRunner(
-                          context,
-                          "Rewrite data files of " + handle.name(),
-                          tables.catalog().loader(tables.name(table)),
-                          workspace,
-                          RewriteOptions.of(given, metadata.properties()).maxConcurrentTasks()));
+                      : WhereParser.parse(
+                          where, handle.metadata().schema(), Arguments.zone(context));
+              FlinkTaskRunner runner =
+                  new FlinkTaskRunner(
+                      context,
+                      "Rewrite data files of " + handle.name(),
+                      tables.catalog().loader(tables.name(table)),
+                      workspace);
+              return new Compactor(handle, Objects.requireNonNullElse(branch, History.MAIN), runner)
+                  .rewrite(filter, orderOf(strategy, sortOrder), given);
             });
     return new Row[] {
       Row.of(

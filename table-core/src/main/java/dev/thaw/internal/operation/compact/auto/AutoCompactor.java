@@ -3,8 +3,8 @@ package dev.thaw.internal.operation.compact.auto;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.CommitConflictException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.data.spill.Workspace;
-import dev.thaw.internal.operation.compact.BranchFiles;
 import dev.thaw.internal.operation.compact.CompactionResult;
 import dev.thaw.internal.operation.compact.ConversionCommit;
 import dev.thaw.internal.operation.compact.ConversionPlan;
@@ -13,6 +13,7 @@ import dev.thaw.internal.operation.compact.LocalTaskRunner;
 import dev.thaw.internal.operation.compact.RewriteCommit;
 import dev.thaw.internal.operation.compact.RewritePlan;
 import dev.thaw.internal.operation.compact.RewrittenFiles;
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
@@ -149,7 +150,7 @@ public final class AutoCompactor {
       SubtaskScope assignment,
       List<RuntimeException> failures) {
     WritePlan output = WritePlan.of(table, head.metadata(), job.overrides());
-    FileSizes sizes = FileSizes.around(output.properties().targetFileSize());
+    FileSizes sizes = FileSizes.around(output.properties().get(TableProperty.TARGET_FILE_SIZE));
     List<List<ManifestEntry>> groups =
         new SizeTiers(head, settings.filesPerTier(), sizes, settledSequence(head, settings))
             .due(assignment);

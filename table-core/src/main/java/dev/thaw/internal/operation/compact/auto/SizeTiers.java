@@ -1,7 +1,7 @@
 package dev.thaw.internal.operation.compact.auto;
 
-import dev.thaw.internal.operation.compact.BranchFiles;
 import dev.thaw.internal.operation.compact.FileSizes;
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.manifest.Partition;
 import java.util.ArrayList;

@@ -10,6 +10,7 @@ import dev.thaw.internal.data.spill.ExternalSorter;
 import dev.thaw.internal.data.spill.Records;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.EqualityGroup;
 import dev.thaw.internal.read.deletes.EqualityJoin;
 import dev.thaw.internal.read.deletes.FileRows;
@@ -33,16 +34,16 @@ import org.roaringbitmap.RoaringBitmap;
  * Checks that a statement's new rows have keys of their own: among themselves, and beside the rows
  * that stay.
  */
-final class UniqueKeys {
+final class UniqueKeyCheck {
   private final TableHandle table;
   private final Statement statement;
   private final long readSequence;
   private final Workspace workspace;
   private final Schema schema;
   private final StructType keyColumns;
-  private @Nullable AttemptBase checked;
+  private @Nullable BranchFiles checked;
 
-  UniqueKeys(TableHandle table, Statement statement, long readSequence, Workspace workspace) {
+  UniqueKeyCheck(TableHandle table, Statement statement, long readSequence, Workspace workspace) {
     this.table = table;
     this.statement = statement;
     this.readSequence = readSequence;
@@ -51,7 +52,7 @@ final class UniqueKeys {
     this.keyColumns = Projections.only(schema.struct(), schema.keyIds());
   }
 
-  void check(AttemptBase head, Collection<FileEdit> edits, List<ContentFile> newFiles) {
+  void check(BranchFiles head, Collection<FileEdit> edits, List<ContentFile> newFiles) {
     // Read as global equality deletes, the new files hit exactly the rows that share a key with
     // them.
     Layout layout = head.metadata().layout().withSpec(List.of());
@@ -61,13 +62,16 @@ final class UniqueKeys {
     if (checked == null) {
       checkDistinct(files, claims);
     }
-    DeleteChanges drift = checked == null ? null : new DeleteChanges(checked, head);
+    DeleteChanges deleteChanges = checked == null ? null : new DeleteChanges(checked, head);
     Map<String, RoaringBitmap> removed =
         edits.stream().collect(Collectors.toMap(FileEdit::location, FileEdit::removed));
     for (EqualityGroup group : EqualityGroup.of(claims, layout)) {
       List<FileRows> clashes =
           head.files().data().stream()
-              .filter(entry -> (drift == null || drift.disturbs(entry)) && group.mayApplyTo(entry))
+              .filter(
+                  entry ->
+                      (deleteChanges == null || deleteChanges.mayDiffer(entry))
+                          && group.mayApplyTo(entry))
               .map(
                   entry ->
                       new FileRows(

@@ -4,36 +4,41 @@ import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.files.WrittenFiles;
 import dev.thaw.internal.write.files.WrittenFilesCodec;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInput;
+import java.io.DataInputStream;
 import java.io.DataOutput;
+import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** What the writers of one statement have prepared, for its commit. */
-public final class Edits {
+public final class PreparedEdits {
   final List<FileEdit> files;
   final WrittenFiles newRows;
 
   /** Whether a new row may have another key than a row that it replaces. */
   final boolean hasNewKeys;
 
-  Edits(List<FileEdit> files, WrittenFiles newRows, boolean hasNewKeys) {
+  PreparedEdits(List<FileEdit> files, WrittenFiles newRows, boolean hasNewKeys) {
     this.files = files;
     this.newRows = newRows;
     this.hasNewKeys = hasNewKeys;
   }
 
   /** New rows as the sink writes them: with a key, they replace the rows that have it. */
-  public static Edits ofUpserts(WrittenFiles written) {
-    return new Edits(List.of(), written, false);
+  public static PreparedEdits ofUpserts(WrittenFiles written) {
+    return new PreparedEdits(List.of(), written, false);
   }
 
   /** No two parts may edit one file. */
-  public static Edits join(WritePlan plan, List<Edits> parts) {
-    return new Edits(
+  static PreparedEdits join(WritePlan plan, List<PreparedEdits> parts) {
+    return new PreparedEdits(
         parts.stream().flatMap(part -> part.files.stream()).toList(),
         new WrittenFiles(
             plan.tableUuid(),
@@ -50,7 +55,25 @@ public final class Edits {
   }
 
   /** These bytes pass between the tasks of one job, and are never stored. */
-  public void write(DataOutput out) throws IOException {
+  public byte[] encode() {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try {
+      write(new DataOutputStream(bytes));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  static PreparedEdits decode(byte[] bytes) {
+    try {
+      return read(new DataInputStream(new ByteArrayInputStream(bytes)));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void write(DataOutput out) throws IOException {
     WrittenFilesCodec.write(
         new WrittenFiles(newRows.tableUuid(), newRows.schema(), newRows.spec(), writtenFiles()),
         out);
@@ -65,7 +88,7 @@ public final class Edits {
     }
   }
 
-  public static Edits read(DataInput in) throws IOException {
+  private static PreparedEdits read(DataInput in) throws IOException {
     WrittenFiles all = WrittenFilesCodec.read(in);
     int next = in.readInt();
     WrittenFiles newRows =
@@ -87,6 +110,6 @@ public final class Edits {
                   : new FileEdit.Replacement(all.files().subList(next, end), sequence)));
       next = end;
     }
-    return new Edits(files, newRows, hasNewKeys);
+    return new PreparedEdits(files, newRows, hasNewKeys);
   }
 }

@@ -1,12 +1,9 @@
-package dev.thaw.internal.operation.compact;
+package dev.thaw.internal.read.deletes;
 
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.internal.data.encoding.KeyCodec;
 import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.data.encoding.SliceRange;
-import dev.thaw.internal.read.deletes.EqualityGroup;
-import dev.thaw.internal.read.deletes.LiveFiles;
-import dev.thaw.internal.read.deletes.PositionIndex;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
@@ -21,44 +18,56 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The files of a branch at one moment, as a plan or a commit sees them. */
+/**
+ * The files of a branch at one snapshot. Statements and compaction validate a commit by comparing
+ * two of these: the one that they planned on, and the one that the commit builds on.
+ */
 public final class BranchFiles {
+  private static final int COMMITS_SHOWN = 3;
+
   private final TableMetadata metadata;
   private final String branch;
-  private final StoredSnapshot snapshot;
+  private final @Nullable StoredSnapshot snapshot;
   private final LiveFiles files;
   private final List<EqualityGroup> equalities;
   private final String keySignature;
 
-  private BranchFiles(
-      TableHandle table, TableMetadata metadata, String branch, StoredSnapshot snapshot) {
+  /** {@code memoryBytes} is the budget for applying equality deletes. */
+  public BranchFiles(
+      TableHandle table,
+      TableMetadata metadata,
+      String branch,
+      @Nullable StoredSnapshot snapshot,
+      long memoryBytes) {
     this.metadata = metadata;
     this.branch = branch;
     this.snapshot = snapshot;
-    // Only position deletes are read through it, and they take no budget.
-    this.files = new LiveFiles(table, metadata, snapshot, 0);
+    this.files = new LiveFiles(table, metadata, snapshot, memoryBytes);
     this.equalities = EqualityGroup.of(files.deletes(), metadata.layout());
     this.keySignature =
         KeyHash.signature(
             new KeyCodec(metadata.schema().struct(), metadata.schema().keyIds()).fields());
   }
 
-  /** Null if the main branch has no snapshot. Any other must exist. */
+  /**
+   * A branch's head, with no budget for equality deletes. Returns null if {@code main} has no
+   * snapshot, and fails if another branch does not exist.
+   */
   public static @Nullable BranchFiles of(TableHandle table, TableMetadata metadata, String branch) {
     if (!branch.equals(History.MAIN)) {
       metadata.history().ref(branch);
     }
     StoredSnapshot snapshot = CommitTarget.branch(branch).parentIn(metadata);
-    return snapshot == null ? null : new BranchFiles(table, metadata, branch, snapshot);
+    return snapshot == null ? null : new BranchFiles(table, metadata, branch, snapshot, 0);
   }
 
   /** The same branch in a later version of the table. */
-  BranchFiles later(TableHandle table, TableMetadata base) {
+  public BranchFiles later(TableHandle table, TableMetadata base) {
     table.checkSameTable(metadata.uuid(), base);
     BranchFiles later = base.history().head(branch) == null ? null : of(table, base, branch);
     if (later == null) {
       throw new CommitConflictException(
-          "Branch '" + branch + "' lost its files while they were being compacted. Run it again.");
+          "Branch '" + branch + "' was dropped or emptied during the compaction. Run it again.");
     }
     return later;
   }
@@ -71,12 +80,27 @@ public final class BranchFiles {
     return branch;
   }
 
-  public StoredSnapshot snapshot() {
+  /** Null before the first commit. */
+  public @Nullable StoredSnapshot snapshot() {
     return snapshot;
+  }
+
+  /** Only for a branch that has a snapshot. */
+  public long snapshotId() {
+    return Objects.requireNonNull(snapshot).id();
+  }
+
+  public long sequenceNumber() {
+    return snapshot == null ? 0 : snapshot.sequenceNumber();
   }
 
   public LiveFiles files() {
     return files;
+  }
+
+  /** Identifies a data file's position deletes, for comparison with another snapshot's. */
+  public List<String> positionDeleteIds(ManifestEntry data) {
+    return files.positionDeletesOf(data).stream().map(ContentFile::identity).toList();
   }
 
   /** The equality deletes that may match a row of a data file. */
@@ -84,7 +108,7 @@ public final class BranchFiles {
     return equalities.stream().flatMap(group -> group.deletesOf(data).stream()).toList();
   }
 
-  /** The rows that position deletes have removed, as far as metadata tells. */
+  /** How many rows position deletes have removed, as far as metadata shows. */
   public long deletedRows(ManifestEntry data) {
     long deleted =
         files.positionDeletesOf(data).stream()
@@ -96,13 +120,11 @@ public final class BranchFiles {
 
   /** The slices of the key hash that a file may hold. */
   public SliceRange slicesOf(ManifestEntry entry) {
-    return Objects.requireNonNullElse(
-        SliceRange.ofFile(entry.file().location(), keySignature),
-        new SliceRange(keySignature, 0, KeyHash.SLICES - 1));
+    return SliceRange.ofFileOrAll(entry.file().location(), keySignature);
   }
 
-  /** The delete files that reach no data file once these are swapped for newly written ones. */
-  List<ContentFile> deadDeletes(Set<String> removedData, List<ManifestEntry> addedData) {
+  /** The delete files that apply to no data file after these data files are removed and added. */
+  public List<ContentFile> danglingDeletes(Set<String> removedData, List<ManifestEntry> addedData) {
     Set<String> needed = new HashSet<>();
     addedData.forEach(
         data -> equalityDeletesOf(data).forEach(deletes -> needed.add(deletes.file().identity())));
@@ -118,21 +140,49 @@ public final class BranchFiles {
         .toList();
   }
 
-  /** Whether the data file is here, and as old. */
-  boolean has(ManifestEntry data) {
+  /**
+   * Whether this has the data file with the same sequence number, which decides the deletes that
+   * apply.
+   */
+  public boolean has(ManifestEntry data) {
     ManifestEntry own = files.find(data.file().location());
     return own != null && own.dataSequence() == data.dataSequence();
   }
 
-  /** The delete files that are here and not in the other. */
-  List<ManifestEntry> deletesNotIn(BranchFiles other) {
+  /** The delete files that this has and the other lacks. */
+  public List<ManifestEntry> deletesNotIn(BranchFiles other) {
     Set<String> theirs =
         other.files.deletes().stream().map(BranchFiles::keyOf).collect(Collectors.toSet());
     return files.deletes().stream().filter(entry -> !theirs.contains(keyOf(entry))).toList();
   }
 
-  /** The same delete file under another sequence number reaches other rows. */
+  /** With another sequence number, the same delete file applies to other rows. */
   private static String keyOf(ManifestEntry deletes) {
     return deletes.dataSequence() + ":" + deletes.file().identity();
+  }
+
+  /** Names the commits since an earlier snapshot, for a conflict's message. */
+  public String describeSince(@Nullable StoredSnapshot earlier) {
+    List<StoredSnapshot> commits =
+        snapshot == null
+            ? List.of()
+            : metadata.history().ancestry(snapshot).stream()
+                .takeWhile(
+                    commit -> earlier == null || commit.sequenceNumber() > earlier.sequenceNumber())
+                .filter(commit -> !commit.operation().equals("replace"))
+                .toList();
+    if (commits.isEmpty()) {
+      return "the move to " + (snapshot == null ? "no snapshot" : "snapshot " + snapshot.id());
+    }
+    return commits.stream()
+        .limit(COMMITS_SHOWN)
+        .map(commit -> commit.id() + " (" + commit.operation() + ")")
+        .collect(
+            Collectors.joining(
+                ", ",
+                commits.size() == 1 ? "snapshot " : "one of the snapshots ",
+                commits.size() > COMMITS_SHOWN
+                    ? " and " + (commits.size() - COMMITS_SHOWN) + " more"
+                    : ""));
   }
 }

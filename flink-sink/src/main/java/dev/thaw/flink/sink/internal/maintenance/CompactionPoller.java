@@ -15,7 +15,7 @@ import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
 /** Looks whether compaction is due, and does it. Returns how long to wait before looking again. */
-final class CompactionStep implements Supplier<Duration> {
+final class CompactionPoller implements Supplier<Duration> {
   static final Duration SHORTEST_WAIT = Duration.ofMillis(500);
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
 
@@ -29,7 +29,7 @@ final class CompactionStep implements Supplier<Duration> {
   private @Nullable AutoCompactor compactor;
   private long lastRoundNanos = System.nanoTime();
 
-  CompactionStep(SinkSetup setup, TaskInfo task, MetricGroup metrics) {
+  CompactionPoller(SinkSetup setup, TaskInfo task, MetricGroup metrics) {
     this.setup = setup;
     this.subtask = task.getIndexOfThisSubtask();
     this.parallelism = task.getNumberOfParallelSubtasks();

@@ -3,6 +3,7 @@ package dev.thaw.internal.format;
 import dev.thaw.internal.data.value.ValueRange;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.io.InputFile;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.StructType;
 import java.util.function.Function;
@@ -10,6 +11,12 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** An open data or delete file. Columns are found by field id. */
 public interface RowFileReader extends AutoCloseable {
+  /** Opens the files of one format. */
+  interface Factory {
+    /** The reader owns the file. If opening fails, the file is closed. */
+    RowFileReader open(InputFile file, NameMapping mapping, AbsentColumns absent);
+  }
+
   /** Says whether rows with these ranges are wanted. */
   interface RangeTest {
     boolean mightMatch(Function<Field, ValueRange> ranges);

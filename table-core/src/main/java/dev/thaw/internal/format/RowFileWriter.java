@@ -1,9 +1,18 @@
 package dev.thaw.internal.format;
 
 import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.io.Storage;
+import dev.thaw.schema.StructType;
+import java.util.Map;
 
 /** Writes one data or delete file. */
 public interface RowFileWriter extends AutoCloseable {
+  /** Creates the files of one format, as the table's {@code write.<format>.*} properties ask. */
+  interface Factory {
+    RowFileWriter create(
+        Storage storage, String location, StructType columns, Map<String, String> properties);
+  }
+
   /**
    * Writes every row. The caller has checked required fields, and may reuse the batch afterwards.
    */

@@ -5,6 +5,7 @@ import dev.thaw.internal.base.path.Locations;
 import dev.thaw.io.Storage;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,13 +17,7 @@ public final class Leftovers {
 
   /** A file that cannot be deleted only wastes space, so that is logged and no failure. */
   public static void delete(Storage storage, Collection<String> locations) {
-    for (String location : locations) {
-      try {
-        storage.delete(location);
-      } catch (ThawException e) {
-        LOG.warn("Cannot delete the unused file {}", location, e);
-      }
-    }
+    locations.forEach(location -> logFailure(location, storage::delete));
   }
 
   /** Also deletes the checksum file that Hadoop's local file system puts beside a file. */
@@ -36,8 +31,12 @@ public final class Leftovers {
 
   /** As {@link #deleteOrFail}, but a failure is logged. Returns whether the file is gone. */
   public static boolean tryDelete(Storage storage, String location) {
+    return logFailure(location, file -> deleteOrFail(storage, file));
+  }
+
+  private static boolean logFailure(String location, Consumer<String> delete) {
     try {
-      deleteOrFail(storage, location);
+      delete.accept(location);
       return true;
     } catch (ThawException e) {
       LOG.warn("Cannot delete the unused file {}", location, e);

@@ -14,15 +14,42 @@ import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Type;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** A test of one primitive field against scalars, or its negation. */
+/**
+ * A test of one primitive field against scalars, or its negation.
+ *
+ * @param literals in the order given, on which {@link #describe} depends
+ * @param sortedLiterals those of a long {@code IN} list, for binary search; otherwise null
+ */
 public record ColumnPredicate(
-    Field field, Operator operator, List<Object> literals, boolean negated) implements Condition {
+    Field field,
+    Operator operator,
+    List<Object> literals,
+    boolean negated,
+    @Nullable List<Object> sortedLiterals)
+    implements Condition {
   private static final int FEW_LITERALS = 8;
+
+  public ColumnPredicate(Field field, Operator operator, List<Object> literals, boolean negated) {
+    this(
+        field,
+        operator,
+        literals,
+        negated,
+        operator == Operator.IN && literals.size() > FEW_LITERALS ? sort(literals) : null);
+  }
+
+  private static List<Object> sort(List<Object> literals) {
+    return literals.stream()
+        .filter(literal -> !Scalars.isNaN(literal))
+        .sorted(ColumnPredicate::compare)
+        .toList();
+  }
 
   static ColumnPredicate bind(Filter.Comparison comparison, Schema schema, boolean negated) {
     Field field = schema.field(comparison.column());
@@ -77,21 +104,15 @@ public record ColumnPredicate(
     if (operator == Operator.IS_NULL) {
       return row -> vector.isNull(row) != negated;
     }
+    List<Object> sorted = sortedLiterals;
     Predicate<Object> test =
-        operator == Operator.IN && literals.size() > FEW_LITERALS ? sortedLiterals() : this::passes;
+        sorted == null
+            ? this::passes
+            : value -> Collections.binarySearch(sorted, value, ColumnPredicate::compare) >= 0;
     return row -> {
       Object value = Scalars.get(field.type(), vector, row);
       return value != null && test.test(value) != negated;
     };
-  }
-
-  private Predicate<Object> sortedLiterals() {
-    Object[] sorted =
-        literals.stream()
-            .filter(literal -> !Scalars.isNaN(literal))
-            .sorted(ColumnPredicate::compare)
-            .toArray();
-    return value -> Arrays.binarySearch(sorted, value, ColumnPredicate::compare) >= 0;
   }
 
   private boolean passes(Object value) {
@@ -128,7 +149,8 @@ public record ColumnPredicate(
   /** True only if every value in the range passes. */
   boolean covers(ValueRange range) {
     boolean mayBeUnknown = operator != Operator.IS_NULL && range.mayHaveNull();
-    return !mayBeUnknown && !new ColumnPredicate(field, operator, literals, !negated).allows(range);
+    return !mayBeUnknown
+        && !new ColumnPredicate(field, operator, literals, !negated, sortedLiterals).allows(range);
   }
 
   /**

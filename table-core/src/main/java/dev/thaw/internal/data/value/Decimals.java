@@ -1,6 +1,10 @@
 package dev.thaw.internal.data.value;
 
+import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.data.vector.LongVector;
+import dev.thaw.internal.data.vector.Vector;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
 
@@ -29,5 +33,31 @@ public final class Decimals {
     Arrays.fill(fixed, 0, length - minimal.length, (byte) (unscaled.signum() < 0 ? -1 : 0));
     System.arraycopy(minimal, 0, fixed, length - minimal.length, minimal.length);
     return fixed;
+  }
+
+  /** Whether a number keeps its value when only its last {@code length} bytes are kept. */
+  public static boolean fits(byte[] bytes, int start, int end, int length) {
+    for (int i = start; i < end - length; i++) {
+      if (bytes[i] != bytes[end - length] >> 7) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The value at a row that is not null, in either kind of decimal vector. */
+  public static BigDecimal get(Vector vector, int row, int scale) {
+    return vector instanceof LongVector longs
+        ? BigDecimal.valueOf(longs.get(row), scale)
+        : new BigDecimal(new BigInteger(((BytesVector) vector).copy(row)), scale);
+  }
+
+  /** Appends a value that has the column's scale to either kind of decimal vector. */
+  public static void append(Vector vector, BigDecimal value) {
+    if (vector instanceof LongVector longs) {
+      longs.append(value.unscaledValue().longValueExact());
+    } else {
+      ((BytesVector) vector).append(toFixed(value.unscaledValue(), WIDE_BYTES));
+    }
   }
 }

@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a field's defaults from Iceberg's single-value JSON. */
@@ -38,11 +39,8 @@ public final class DefaultValues {
     return parse(field, field.writeDefault(), DefaultValues::onWrite);
   }
 
-  private interface Fallback {
-    @Nullable Object of(Field field);
-  }
-
-  private static @Nullable Object parse(Field field, @Nullable String json, Fallback fallback) {
+  private static @Nullable Object parse(
+      Field field, @Nullable String json, Function<Field, @Nullable Object> fallback) {
     try {
       return json == null ? null : value(field.type(), Json.parse(json), fallback);
     } catch (IllegalArgumentException | DateTimeException e) {
@@ -58,7 +56,8 @@ public final class DefaultValues {
     }
   }
 
-  private static @Nullable Object value(Type type, JsonNode json, Fallback fallback) {
+  private static @Nullable Object value(
+      Type type, JsonNode json, Function<Field, @Nullable Object> fallback) {
     if (json.isNull()) {
       return null;
     }
@@ -84,18 +83,19 @@ public final class DefaultValues {
     };
   }
 
-  private static Row struct(StructType type, JsonNode json, Fallback fallback) {
+  private static Row struct(
+      StructType type, JsonNode json, Function<Field, @Nullable Object> fallback) {
     @Nullable Object[] values = new Object[type.size()];
     for (int i = 0; i < values.length; i++) {
       Field field = type.field(i);
       JsonNode given = json.get(Integer.toString(field.id()));
-      values[i] = given == null ? fallback.of(field) : value(field.type(), given, fallback);
+      values[i] = given == null ? fallback.apply(field) : value(field.type(), given, fallback);
     }
     return Row.of(values);
   }
 
   private static Map<@Nullable Object, @Nullable Object> map(
-      MapType type, JsonNode json, Fallback fallback) {
+      MapType type, JsonNode json, Function<Field, @Nullable Object> fallback) {
     List<@Nullable Object> keys = values(type.key().type(), Json.array(json, "keys"), fallback);
     List<@Nullable Object> values =
         values(type.value().type(), Json.array(json, "values"), fallback);
@@ -109,7 +109,8 @@ public final class DefaultValues {
     return map;
   }
 
-  private static List<@Nullable Object> values(Type type, JsonNode array, Fallback fallback) {
+  private static List<@Nullable Object> values(
+      Type type, JsonNode array, Function<Field, @Nullable Object> fallback) {
     List<@Nullable Object> values = new ArrayList<>();
     array.forEach(element -> values.add(value(type, element, fallback)));
     return values;

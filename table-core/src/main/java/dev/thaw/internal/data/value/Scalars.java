@@ -46,18 +46,14 @@ public final class Scalars {
       return type.kind() == Type.Kind.FLOAT
           ? (Object) (double) Float.intBitsToFloat(ints.get(row))
           : (Object) (long) ints.get(row);
+    } else if (type instanceof DecimalType decimal) {
+      return Decimals.get(vector, row, decimal.scale());
     } else if (vector instanceof LongVector longs) {
-      if (type instanceof DecimalType decimal) {
-        return BigDecimal.valueOf(longs.get(row), decimal.scale());
-      }
       return type.kind() == Type.Kind.DOUBLE
           ? (Object) Double.longBitsToDouble(longs.get(row))
           : (Object) longs.get(row);
     }
-    byte[] bytes = ((BytesVector) vector).copy(row);
-    return type instanceof DecimalType decimal
-        ? new BigDecimal(new BigInteger(bytes), decimal.scale())
-        : Bytes.wrap(bytes);
+    return Bytes.wrap(((BytesVector) vector).copy(row));
   }
 
   public static void append(Vector vector, @Nullable Object scalar) {
@@ -68,15 +64,10 @@ public final class Scalars {
           scalar instanceof Double value
               ? Float.floatToIntBits(value.floatValue())
               : ((Long) scalar).intValue());
-    } else if (vector instanceof LongVector longs) {
-      if (scalar instanceof BigDecimal value) {
-        longs.append(value.unscaledValue().longValueExact());
-      } else {
-        longs.append(
-            scalar instanceof Double value ? Double.doubleToLongBits(value) : (Long) scalar);
-      }
     } else if (scalar instanceof BigDecimal value) {
-      ((BytesVector) vector).append(Decimals.toFixed(value.unscaledValue(), Decimals.WIDE_BYTES));
+      Decimals.append(vector, value);
+    } else if (vector instanceof LongVector longs) {
+      longs.append(scalar instanceof Double value ? Double.doubleToLongBits(value) : (Long) scalar);
     } else {
       ((BytesVector) vector).append(((Bytes) scalar).array());
     }

@@ -146,7 +146,7 @@ final class PrimitiveDecoders {
       in.decoder().readFixed(buffer, start, buffer.length - start);
       if (start > kept) {
         Arrays.fill(buffer, kept, start, (byte) (buffer[start] >> 7));
-      } else if (!TwosComplement.fits(buffer, start, buffer.length, width)) {
+      } else if (!Decimals.fits(buffer, start, buffer.length, width)) {
         throw new IOException("a number too large for " + wanted);
       }
       if (out instanceof LongVector narrow) {

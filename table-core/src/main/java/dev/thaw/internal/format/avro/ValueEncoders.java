@@ -103,7 +103,7 @@ final class ValueEncoders {
       } else {
         data = narrow.putLong(0, ((LongVector) vector).get(row)).array();
       }
-      if (!TwosComplement.fits(data, start, end, length)) {
+      if (!Decimals.fits(data, start, end, length)) {
         throw misfit(field, "a number of that many digits");
       }
       out.writeFixed(data, end - length, length);

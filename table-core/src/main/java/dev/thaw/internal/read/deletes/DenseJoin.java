@@ -18,26 +18,13 @@ import org.roaringbitmap.RoaringBitmap;
  * oldest, so the deletes read so far are those that reach the next data file. One bit then says
  * whether a key is deleted, and each file is read once.
  */
-final class DenseJoin {
+record DenseJoin(TableFiles files, EqualityGroup group, List<ManifestEntry> deletes, KeySpan span) {
   // Beyond this, clearing the bitmaps costs more than filling a map.
   private static final int MAX_SLOTS_PER_DELETE = 256;
   // One of the deleted keys, and one of the spared keys.
   private static final int BITMAPS = 2;
   private static final Comparator<ManifestEntry> NEWEST_FIRST =
       Comparator.comparingLong(ManifestEntry::dataSequence).reversed();
-
-  private final TableFiles files;
-  private final EqualityGroup group;
-  private final List<ManifestEntry> deletes;
-  private final KeySpan span;
-
-  private DenseJoin(
-      TableFiles files, EqualityGroup group, List<ManifestEntry> deletes, KeySpan span) {
-    this.files = files;
-    this.group = group;
-    this.deletes = deletes;
-    this.span = span;
-  }
 
   /** Null if the deletes' bounds do not show such keys, or the bitmaps would not fit. */
   static @Nullable DenseJoin of(

@@ -135,9 +135,7 @@ public final class EqualityGroup {
         for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
           KeyCodec.Encoder encoder = codec.over(batch);
           for (int row = 0; row < batch.size(); row++) {
-            key.truncate(0);
-            encoder.encode(row, key);
-            action.accept(key);
+            action.accept(encoder.keyOf(row, key));
           }
         }
       }

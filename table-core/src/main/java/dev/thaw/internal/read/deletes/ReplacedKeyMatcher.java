@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.internal.data.encoding.KeyColumns;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
-import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
@@ -21,16 +20,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReplacedKeyMatcher implements AutoCloseable {
   private final JoinPass pass;
-  private final Iterator<ManifestEntry> dataFiles;
-  private @Nullable RowFileReader reader;
-  private @Nullable Cursor<Batch> batches;
+  private final Cursor<Batch> batches;
   private @Nullable KeyColumns keys;
   private int[] keyRows = {};
   private int nextKey;
 
   ReplacedKeyMatcher(JoinPass pass, List<ManifestEntry> dataFiles) {
     this.pass = pass;
-    this.dataFiles = dataFiles.iterator();
+    Iterator<ManifestEntry> unread = dataFiles.iterator();
+    this.batches = Cursor.concat(() -> unread.hasNext() ? keysOf(unread.next().file()) : null);
+  }
+
+  private Cursor<Batch> keysOf(ContentFile file) {
+    return pass.files()
+        .scan(file, reader -> reader.read(pass.group().columns(), TableFiles.allRows(file)));
   }
 
   /** Those rows of the next deletes that are not known to have their key in the data files. */
@@ -38,7 +41,7 @@ final class ReplacedKeyMatcher implements AutoCloseable {
     int[] kept = new int[rows.length];
     int count = 0;
     for (int row : rows) {
-      if ((nextKey < keyRows.length || readOn())
+      if ((nextKey < keyRows.length || nextBatch())
           && deletes.hasSameBits(row, requireNonNull(keys), keyRows[nextKey])) {
         nextKey++;
       } else {
@@ -49,37 +52,21 @@ final class ReplacedKeyMatcher implements AutoCloseable {
   }
 
   /** Moves to the next batch that has a key of this pass, and says whether there is one. */
-  private boolean readOn() {
+  private boolean nextBatch() {
     while (nextKey == keyRows.length) {
-      Batch batch = batches == null ? null : batches.next();
-      if (batch != null) {
-        keys = pass.group().codec().columnsOf(batch);
-        keyRows = pass.ownRows(keys);
-        nextKey = 0;
-      } else if (!openNext()) {
+      Batch batch = batches.next();
+      if (batch == null) {
         return false;
       }
+      keys = pass.group().codec().columnsOf(batch);
+      keyRows = pass.ownRows(keys);
+      nextKey = 0;
     }
-    return true;
-  }
-
-  private boolean openNext() {
-    close();
-    if (!dataFiles.hasNext()) {
-      return false;
-    }
-    ContentFile file = dataFiles.next().file();
-    reader = pass.files().open(file);
-    batches = reader.read(pass.group().columns(), TableFiles.allRows(file));
     return true;
   }
 
   @Override
   public void close() {
-    try (RowFileReader file = reader;
-        Cursor<Batch> cursor = batches) {
-      reader = null;
-      batches = null;
-    }
+    batches.close();
   }
 }

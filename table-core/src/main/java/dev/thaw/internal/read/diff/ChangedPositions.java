@@ -4,7 +4,6 @@ import dev.thaw.internal.read.deletes.EqualityGroup;
 import dev.thaw.internal.read.deletes.EqualityJoin;
 import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.read.deletes.PositionDeletes;
-import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import java.util.ArrayDeque;
@@ -25,25 +24,16 @@ final class ChangedPositions {
 
   private record Sides(DiffPlan.Candidate candidate, FileRows before, FileRows after) {}
 
-  private final TableFiles files;
+  private final DiffContext context;
   private final DiffPlan plan;
-  private final FilePruner scope;
-  private final long memoryBytes;
   private final List<ManifestEntry> replacements;
   private final Queue<Changed> ready = new ArrayDeque<>();
   private int nextFile;
 
   /** A row does not count as removed when one of the {@code replacements} has its key. */
-  ChangedPositions(
-      TableFiles files,
-      DiffPlan plan,
-      FilePruner scope,
-      long memoryBytes,
-      List<ManifestEntry> replacements) {
-    this.files = files;
+  ChangedPositions(DiffContext context, DiffPlan plan, List<ManifestEntry> replacements) {
+    this.context = context;
     this.plan = plan;
-    this.scope = scope;
-    this.memoryBytes = memoryBytes;
     this.replacements = replacements;
   }
 
@@ -63,9 +53,9 @@ final class ChangedPositions {
         && chunk.size() < MAX_CHUNK_FILES) {
       DiffPlan.Candidate candidate = plan.files().get(nextFile++);
       if (candidate.entry().file().recordCount() == 0) {
-        files.checkEmpty(candidate.entry().file());
+        context.files().checkEmpty(candidate.entry().file());
       }
-      RoaringBitmap all = scope.rowsOf(candidate.entry().file());
+      RoaringBitmap all = context.scope().rowsOf(candidate.entry().file());
       rows += all.getLongCardinality();
       chunk.add(
           new Sides(
@@ -84,7 +74,7 @@ final class ChangedPositions {
    * little.
    */
   private void resolve(List<Sides> chunk) {
-    PositionDeletes positions = new PositionDeletes(files);
+    PositionDeletes positions = new PositionDeletes(context.files());
     for (Sides sides : chunk) {
       if (!sides.candidate().keepsPositionDeletes()) {
         positions.add(sides.before(), orNone(sides.candidate().before()));
@@ -114,8 +104,8 @@ final class ChangedPositions {
 
   private void apply(List<EqualityGroup> groups, List<FileRows> rows, List<ManifestEntry> spared) {
     for (EqualityGroup group : groups) {
-      new EqualityJoin(files, group, memoryBytes)
-          .within(scope.slices())
+      new EqualityJoin(context.files(), group, context.workspace().memoryBytes())
+          .within(context.scope().slices())
           .sparingKeysOf(spared)
           .applyTo(rows);
     }

@@ -40,15 +40,6 @@ record DiffContext(
 
   private Cursor<ChangeBatch> rows(
       DiffPlan plan, List<ManifestEntry> spared, StructType columns, ChangeKind addedKind) {
-    return new ChangedRows(
-        files,
-        new ChangedPositions(files, plan, scope, workspace.memoryBytes(), spared),
-        scope,
-        query.condition(),
-        columns,
-        partition instanceof ReaderPartition.ByHash hash && hash.count() > 1
-            ? hash.fieldIds()
-            : List.of(),
-        addedKind);
+    return new ChangedRows(this, columns, addedKind).at(new ChangedPositions(this, plan, spared));
   }
 }

@@ -30,30 +30,16 @@ import org.jspecify.annotations.Nullable;
  * Looks for a key with more than one row, among the rows that a query reads. It reads no file where
  * the snapshot summaries rule that out. Otherwise it sorts the keys of the added rows together with
  * those older keys that bounds and a Bloom filter cannot tell apart from them.
+ *
+ * @param share must keep the rows of each key together
  */
-public final class KeyCheck {
-  private final TableHandle table;
-  private final TableMetadata metadata;
-  private final Query query;
-  private final List<Integer> keyIds;
-  private final ReaderPartition share;
-  private final Workspace workspace;
-
-  /** The share must keep the rows of each key together. */
-  public KeyCheck(
-      TableHandle table,
-      TableMetadata metadata,
-      Query query,
-      List<Integer> keyIds,
-      ReaderPartition share,
-      Workspace workspace) {
-    this.table = table;
-    this.metadata = metadata;
-    this.query = query;
-    this.keyIds = keyIds;
-    this.share = share;
-    this.workspace = workspace;
-  }
+public record KeyCheck(
+    TableHandle table,
+    TableMetadata metadata,
+    Query query,
+    List<Integer> keyIds,
+    ReaderPartition share,
+    Workspace workspace) {
 
   /**
    * Null if {@code to} holds each key once.
@@ -131,17 +117,14 @@ public final class KeyCheck {
         for (ChangeBatch batch = rows.next(); batch != null; batch = rows.next()) {
           KeyCodec.Encoder encoder = codec.over(batch.rows());
           for (int row : candidates(batch.rows())) {
-            key.truncate(0);
-            encoder.encode(row, key);
-            sorter.add(key, key.length());
+            sorter.add(encoder.keyOf(row, key), key.length());
           }
         }
         ByteBuilder previous = new ByteBuilder();
         for (Records keys = sorter.sorted(); keys.next(); ) {
-          if (previous.contentEquals(keys.array(), keys.keyStart(), keys.keyLength())) {
+          if (keys.repeatsKey(previous)) {
             return previous;
           }
-          previous.set(keys.array(), keys.keyStart(), keys.keyLength());
         }
         return null;
       }
@@ -159,9 +142,7 @@ public final class KeyCheck {
         for (ChangeBatch batch = rows.next(); batch != null; batch = rows.next()) {
           KeyCodec.Encoder encoder = codec.over(batch.rows());
           for (int row : candidates(batch.rows())) {
-            key.truncate(0);
-            encoder.encode(row, key);
-            if (key.contentEquals(wanted.array(), 0, wanted.length())) {
+            if (encoder.keyOf(row, key).contentEquals(wanted.array(), 0, wanted.length())) {
               return describe(batch.rows(), row);
             }
           }

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A snapshot's data and delete files. Each manifest is a part. */
@@ -57,18 +58,9 @@ final class FileListing {
         .optional("equality_ids", Columns.listOf(Types.INT), file -> orNull(file.equalityIds()))
         .optional("sort_order_id", Types.INT, file -> file.details().sortOrderId())
         .optional("first_row_id", Types.LONG, file -> file.details().firstRowId())
-        .optional(
-            "referenced_data_file",
-            Types.STRING,
-            file -> file.target() == null ? null : file.target().dataFile())
-        .optional(
-            "content_offset",
-            Types.LONG,
-            file -> file.target() == null ? null : file.target().offset())
-        .optional(
-            "content_size_in_bytes",
-            Types.LONG,
-            file -> file.target() == null ? null : file.target().size())
+        .optional("referenced_data_file", Types.STRING, target(ContentFile.Target::dataFile))
+        .optional("content_offset", Types.LONG, target(ContentFile.Target::offset))
+        .optional("content_size_in_bytes", Types.LONG, target(ContentFile.Target::size))
         .optional("readable_metrics", readable.type(), file -> readable.row(file.metrics()));
     return new Listing(
         columns.type(),
@@ -77,6 +69,11 @@ final class FileListing {
             subject
                 .entriesOf(subject.liveManifests().get(part))
                 .map(entry -> columns.row(entry.file())));
+  }
+
+  private static Function<ContentFile, @Nullable Object> target(
+      Function<ContentFile.Target, @Nullable Object> part) {
+    return file -> file.target() == null ? null : part.apply(file.target());
   }
 
   private static int contentId(ContentFile file) {

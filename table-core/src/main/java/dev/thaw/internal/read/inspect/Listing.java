@@ -19,18 +19,14 @@ public record Listing(StructType columns, IntSupplier partCount, IntFunction<Str
   /** A part in batches. */
   public Cursor<Batch> batches(int index) {
     Iterator<Row> rows = part.apply(index).iterator();
-    return new Cursor<>() {
-      @Override
-      public @Nullable Batch next() {
-        Batch batch = Batch.empty(columns);
-        while (rows.hasNext() && !batch.isFull()) {
-          JavaValues.appendRow(columns, batch, rows.next());
-        }
-        return batch.size() == 0 ? null : batch;
-      }
+    return Cursor.of(() -> nextBatch(rows), () -> {});
+  }
 
-      @Override
-      public void close() {}
-    };
+  private @Nullable Batch nextBatch(Iterator<Row> rows) {
+    Batch batch = Batch.empty(columns);
+    while (rows.hasNext() && !batch.isFull()) {
+      JavaValues.appendRow(columns, batch, rows.next());
+    }
+    return batch.size() == 0 ? null : batch;
   }
 }

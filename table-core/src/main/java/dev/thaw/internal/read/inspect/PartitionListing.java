@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The totals of each partition of a snapshot. Deletes are counted, and not applied. */
@@ -57,29 +58,17 @@ final class PartitionListing {
           .required("partition", partitions.type(), totals -> partitions.row(totals.partition))
           .required("spec_id", Types.INT, totals -> totals.partition.specId());
     }
+    Function<Totals, Tally> data = totals -> totals.of(ContentFile.Content.DATA);
+    Function<Totals, Tally> positions = totals -> totals.of(ContentFile.Content.POSITION_DELETES);
+    Function<Totals, Tally> keys = totals -> totals.of(ContentFile.Content.EQUALITY_DELETES);
     return columns
-        .required("record_count", Types.LONG, totals -> totals.of(ContentFile.Content.DATA).records)
-        .required("file_count", Types.INT, totals -> totals.of(ContentFile.Content.DATA).files)
-        .required(
-            "total_data_file_size_in_bytes",
-            Types.LONG,
-            totals -> totals.of(ContentFile.Content.DATA).bytes)
-        .required(
-            "position_delete_record_count",
-            Types.LONG,
-            totals -> totals.of(ContentFile.Content.POSITION_DELETES).records)
-        .required(
-            "position_delete_file_count",
-            Types.INT,
-            totals -> totals.of(ContentFile.Content.POSITION_DELETES).files)
-        .required(
-            "equality_delete_record_count",
-            Types.LONG,
-            totals -> totals.of(ContentFile.Content.EQUALITY_DELETES).records)
-        .required(
-            "equality_delete_file_count",
-            Types.INT,
-            totals -> totals.of(ContentFile.Content.EQUALITY_DELETES).files)
+        .required("record_count", Types.LONG, data.andThen(t -> t.records))
+        .required("file_count", Types.INT, data.andThen(t -> t.files))
+        .required("total_data_file_size_in_bytes", Types.LONG, data.andThen(t -> t.bytes))
+        .required("position_delete_record_count", Types.LONG, positions.andThen(t -> t.records))
+        .required("position_delete_file_count", Types.INT, positions.andThen(t -> t.files))
+        .required("equality_delete_record_count", Types.LONG, keys.andThen(t -> t.records))
+        .required("equality_delete_file_count", Types.INT, keys.andThen(t -> t.files))
         .optional(
             "last_updated_at",
             Types.TIMESTAMPTZ,

@@ -16,72 +16,84 @@ import dev.thaw.io.Storage;
 import dev.thaw.schema.StructType;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
-/** The formats that rows are stored in. */
+/**
+ * The list of data and delete file formats. To add one, implement {@link RowFileReader} and {@link
+ * RowFileWriter} in a new package under {@code internal.format}, and add a constant here. Its name
+ * is the one in manifests and, in lower case, the file extension.
+ */
+@SuppressWarnings("ImmutableEnumChecker") // The fields are references to static methods.
 public enum FileFormat {
-  PARQUET,
-  AVRO;
+  PARQUET(ParquetReader::open, ParquetWriter::create, ParquetWriter::checkProperties),
+  AVRO(AvroReader::open, AvroWriter::create, AvroWriter::checkProperties);
+
+  private final RowFileReader.Factory readers;
+  private final RowFileWriter.Factory writers;
+  private final Consumer<Map<String, String>> propertyCheck;
+
+  FileFormat(
+      RowFileReader.Factory readers,
+      RowFileWriter.Factory writers,
+      Consumer<Map<String, String>> propertyCheck) {
+    this.readers = readers;
+    this.writers = writers;
+    this.propertyCheck = propertyCheck;
+  }
+
+  /** The format with this name, in any letter case, if Thaw supports it. */
+  public static Optional<FileFormat> named(String name) {
+    return Arrays.stream(values())
+        .filter(format -> format.name().equalsIgnoreCase(name.strip()))
+        .findFirst();
+  }
 
   /** The format of new files. */
   public static FileFormat forWriting(TableProperties properties) {
     String name =
         Objects.requireNonNullElse(properties.get(TableProperties.FILE_FORMAT), "parquet");
-    FileFormat format = named(name);
-    if (format == null) {
-      throw new UnsupportedFeatureException(
-          "Files cannot be written as '"
-              + name
-              + "'. Set '"
-              + TableProperties.FILE_FORMAT
-              + "' to 'parquet' or 'avro'.");
-    }
-    return format;
+    String problem =
+        "Files cannot be written as '%s'. Set '" + TableProperties.FILE_FORMAT + "' to %s.";
+    return named(name)
+        .orElseThrow(() -> new UnsupportedFeatureException(problem.formatted(name, choices())));
   }
 
   static FileFormat of(ContentFile file) {
-    FileFormat format = named(file.format());
+    FileFormat format = named(file.format()).orElse(null);
     if (format == null) {
       throw new UnsupportedFeatureException(
-          file.format()
-              + " files are not supported, and this read needs "
-              + file.location()
-              + ". Rewrite the table's files as Parquet or Avro with another engine.");
+          ("%s files are not supported, and this read needs %s. Rewrite the table's files as %s"
+                  + " with another engine.")
+              .formatted(file.format(), file.location(), choices()));
     }
     return format;
   }
 
-  private static @Nullable FileFormat named(String name) {
+  private static String choices() {
     return Arrays.stream(values())
-        .filter(format -> format.name().equalsIgnoreCase(name.strip()))
-        .findFirst()
-        .orElse(null);
+        .map(format -> "'" + format.name().toLowerCase(Locale.ROOT) + "'")
+        .collect(Collectors.joining(" or "));
   }
 
   public String extension() {
     return "." + name().toLowerCase(Locale.ROOT);
   }
 
+  /** Rejects the properties that would make {@link #create} fail. */
   public void checkProperties(TableProperties properties) {
-    switch (this) {
-      case PARQUET -> ParquetWriter.checkProperties(properties.values());
-      case AVRO -> AvroWriter.checkProperties(properties.values());
-    }
+    propertyCheck.accept(properties.values());
   }
 
   public RowFileWriter create(
       Storage storage, String location, StructType columns, TableProperties properties) {
-    return switch (this) {
-      case PARQUET -> ParquetWriter.create(storage, location, columns, properties.values());
-      case AVRO -> AvroWriter.create(storage, location, columns, properties.values());
-    };
+    return writers.create(storage, location, columns, properties.values());
   }
 
   RowFileReader open(InputFile file, NameMapping mapping, AbsentColumns absent) {
-    return switch (this) {
-      case PARQUET -> ParquetReader.open(file, mapping, absent);
-      case AVRO -> AvroReader.open(file, mapping, absent);
-    };
+    return readers.open(file, mapping, absent);
   }
 }

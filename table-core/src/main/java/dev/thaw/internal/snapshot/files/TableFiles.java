@@ -140,6 +140,25 @@ public final class TableFiles {
         : reader.read(columns, rows);
   }
 
+  /** Opens a file and reads it through {@code read}. Closing the cursor closes the file. */
+  public Cursor<Batch> scan(ContentFile file, Function<RowFileReader, Cursor<Batch>> read) {
+    RowFileReader reader = open(file);
+    try {
+      Cursor<Batch> batches = read.apply(reader);
+      return Cursor.of(
+          batches::next,
+          () -> {
+            try (reader) {
+              batches.close();
+            }
+          });
+    } catch (RuntimeException | Error e) {
+      try (reader) {
+        throw e;
+      }
+    }
+  }
+
   /** Checks a file that is said to have no rows, since no read would ever open it. */
   public void checkEmpty(ContentFile file) {
     try (RowFileReader reader = open(file);

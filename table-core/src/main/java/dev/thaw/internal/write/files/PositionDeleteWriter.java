@@ -74,12 +74,8 @@ public final class PositionDeleteWriter {
             batch.clear();
           }
         }
-        writer
-            .finish()
-            .forEach(
-                file ->
-                    added.add(
-                        file.withTarget(new ContentFile.Target(data.location(), null, null))));
+        ContentFile.Target target = new ContentFile.Target(data.location(), null, null);
+        writer.finish().forEach(file -> added.add(file.withTarget(target)));
       }
     }
     return new FileChanges(added, List.of(), Map.of());

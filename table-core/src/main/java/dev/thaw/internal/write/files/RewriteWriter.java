@@ -81,8 +81,7 @@ public final class RewriteWriter implements AutoCloseable {
 
   private void sort(Batch batch, KeyCodec.Encoder encoder) {
     for (int row = 0; row < batch.size(); row++) {
-      key.truncate(0);
-      encoder.encode(row, key);
+      encoder.keyOf(row, key);
       int slice = keys == null ? 0 : KeyHash.slice(key);
       slices.set(slice);
       record.truncate(0);

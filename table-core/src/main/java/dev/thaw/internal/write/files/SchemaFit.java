@@ -24,10 +24,7 @@ public final class SchemaFit {
     for (Field field : now.fields()) {
       String name = prefix + field.name();
       Field old =
-          written.fields().stream()
-              .filter(candidate -> candidate.id() == field.id())
-              .findFirst()
-              .orElse(null);
+          written.fields().stream().filter(f -> f.id() == field.id()).findAny().orElse(null);
       if (field.required() && (old == null ? field.initialDefault() == null : !old.required())) {
         throw changedSince("Column '" + name + "' became required");
       } else if (old != null && !isReadableAs(old.type(), field.type())) {

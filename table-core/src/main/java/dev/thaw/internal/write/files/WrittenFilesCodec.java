@@ -51,8 +51,8 @@ public final class WrittenFilesCodec {
   public static WrittenFiles read(DataInput in) throws IOException {
     return new WrittenFiles(
         in.readUTF(),
-        SchemaJson.read(readJson(in)),
-        SpecJson.read(readJson(in)),
+        SchemaJson.read(Json.parse(readBytes(in))),
+        SpecJson.read(Json.parse(readBytes(in))),
         readAll(in, () -> readFile(in)));
   }
 
@@ -63,10 +63,10 @@ public final class WrittenFilesCodec {
     out.write(bytes);
   }
 
-  private static JsonNode readJson(DataInput in) throws IOException {
+  private static byte[] readBytes(DataInput in) throws IOException {
     byte[] bytes = new byte[in.readInt()];
     in.readFully(bytes);
-    return Json.parse(bytes);
+    return bytes;
   }
 
   private static void writeFile(ContentFile file, DataOutput out) throws IOException {
@@ -160,11 +160,7 @@ public final class WrittenFilesCodec {
       case LONG -> in.readLong();
       case DOUBLE -> in.readDouble();
       case DECIMAL -> new BigDecimal(in.readUTF());
-      case BYTES -> {
-        byte[] bytes = new byte[in.readInt()];
-        in.readFully(bytes);
-        yield Bytes.wrap(bytes);
-      }
+      case BYTES -> Bytes.wrap(readBytes(in));
       default -> throw new IOException("Unknown value tag " + tag + " in the sink's state");
     };
   }

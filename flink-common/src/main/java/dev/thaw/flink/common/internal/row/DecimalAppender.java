@@ -1,7 +1,6 @@
 package dev.thaw.flink.common.internal.row;
 
 import dev.thaw.internal.data.value.Decimals;
-import dev.thaw.internal.data.value.Scalars;
 import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.LongVector;
 import dev.thaw.internal.data.vector.Vector;
@@ -37,7 +36,7 @@ final class DecimalAppender implements ValueAppender {
       // A binary row answers so for a number beyond the declared precision.
       throw pair.cannotStore("a number with more digits than " + pair.flink());
     } else if (!fitsAsLong(value)) {
-      Scalars.append(out, exactly(value.toBigDecimal()));
+      Decimals.append(out, exactly(value.toBigDecimal()));
     } else if (out instanceof LongVector narrow) {
       narrow.append(value.toUnscaledLong());
     } else {

@@ -1,8 +1,6 @@
 package dev.thaw.flink.common.internal.row;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.thaw.internal.data.value.Scalars;
+import dev.thaw.internal.data.value.Decimals;
 import dev.thaw.internal.data.value.Times;
 import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.IntVector;
@@ -117,7 +115,7 @@ final class FlinkVectors {
       if (vector instanceof LongVector narrow && DecimalData.isCompact(precision)) {
         return DecimalData.fromUnscaledLong(narrow.get(row), precision, storedScale);
       }
-      BigDecimal number = (BigDecimal) requireNonNull(Scalars.get(pair.table(), vector, row));
+      BigDecimal number = Decimals.get(vector, row, storedScale);
       DecimalData value = DecimalData.fromBigDecimal(number, precision, storedScale);
       if (value == null) {
         throw pair.cannotShow(number);

@@ -17,7 +17,7 @@ import org.roaringbitmap.RoaringBitmap;
  * Fills batches in steps. Each step is sized from the pages that it starts in and ends with them,
  * so a stretch of wide rows cannot overfill a batch by more than a page.
  */
-public final class BatchCursor implements Cursor<Batch> {
+final class BatchCursor implements Cursor<Batch> {
   private static final int READ_AHEAD_IN_ALL = 8 << 20;
   private static final int MIN_READ_AHEAD = 16 << 10;
   private static final int MAX_READ_AHEAD = 1 << 20;
@@ -34,7 +34,7 @@ public final class BatchCursor implements Cursor<Batch> {
   private int likelyBatchRows = Batch.MAX_ROWS;
   private boolean usable = true;
 
-  public BatchCursor(
+  BatchCursor(
       InputFile file, Footer footer, AbsentColumns absent, StructType type, RoaringBitmap wanted) {
     if (!wanted.isEmpty() && Integer.toUnsignedLong(wanted.last()) >= footer.rowCount()) {
       throw new CorruptFileException(

@@ -17,23 +17,20 @@ public final class ParquetReader implements RowFileReader {
   private final Footer footer;
   private final AbsentColumns absent;
 
-  private ParquetReader(InputFile file, Footer footer, AbsentColumns absent) {
+  private ParquetReader(InputFile file, NameMapping mapping, AbsentColumns absent) {
     this.file = file;
-    this.footer = footer;
+    this.footer = Footer.read(file, mapping, absent);
     this.absent = absent;
   }
 
   /** Takes over the file, and closes it even if opening fails. */
   public static RowFileReader open(InputFile file, NameMapping mapping, AbsentColumns absent) {
     try {
-      return new ParquetReader(file, Footer.read(file, mapping, absent), absent);
+      return new ParquetReader(file, mapping, absent);
     } catch (RuntimeException | Error failure) {
-      try {
-        file.close();
-      } catch (RuntimeException e) {
-        failure.addSuppressed(e);
+      try (file) {
+        throw failure;
       }
-      throw failure;
     }
   }
 

@@ -11,16 +11,8 @@ import java.util.function.Function;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Drops the row groups, and then the pages, whose statistics rule out a match. */
-public final class RowGroupPruner {
-  private final InputFile file;
-  private final Footer footer;
-
-  public RowGroupPruner(InputFile file, Footer footer) {
-    this.file = file;
-    this.footer = footer;
-  }
-
-  public void prune(RoaringBitmap rows, RowFileReader.RangeTest test) {
+record RowGroupPruner(InputFile file, Footer footer) {
+  void prune(RoaringBitmap rows, RowFileReader.RangeTest test) {
     if (!footer.hasReliableStatistics()) {
       return;
     }

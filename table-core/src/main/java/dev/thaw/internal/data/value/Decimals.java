@@ -1,7 +1,7 @@
 package dev.thaw.internal.data.value;
 
-import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.LongVector;
 import dev.thaw.internal.data.vector.Vector;
 import java.math.BigDecimal;

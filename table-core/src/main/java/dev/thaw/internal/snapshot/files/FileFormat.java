@@ -1,6 +1,7 @@
 package dev.thaw.internal.snapshot.files;
 
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.format.AbsentColumns;
 import dev.thaw.internal.format.NameMapping;
 import dev.thaw.internal.format.RowFileReader;
@@ -17,7 +18,6 @@ import dev.thaw.schema.StructType;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -54,12 +54,14 @@ public enum FileFormat {
 
   /** The format of new files. */
   public static FileFormat forWriting(TableProperties properties) {
-    String name =
-        Objects.requireNonNullElse(properties.get(TableProperties.FILE_FORMAT), "parquet");
-    String problem =
-        "Files cannot be written as '%s'. Set '" + TableProperties.FILE_FORMAT + "' to %s.";
-    return named(name)
-        .orElseThrow(() -> new UnsupportedFeatureException(problem.formatted(name, choices())));
+    String name = properties.get(TableProperty.FILE_FORMAT);
+    FileFormat format = named(name).orElse(null);
+    if (format == null) {
+      throw new UnsupportedFeatureException(
+          "Files cannot be written as '%s'. Set '%s' to %s."
+              .formatted(name, TableProperty.FILE_FORMAT.key(), choices()));
+    }
+    return format;
   }
 
   static FileFormat of(ContentFile file) {

@@ -4,6 +4,7 @@ import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.StorageException;
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.FileNames;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.data.value.ValueRange;
@@ -47,13 +48,13 @@ public final class TableFiles {
 
   /** Fails if the property is no mapping. */
   public static NameMapping mappingOf(TableProperties properties) {
-    String json = properties.get(TableProperties.NAME_MAPPING);
+    String json = properties.find(TableProperty.NAME_MAPPING);
     try {
       return json == null ? NameMapping.NONE : NameMapping.parse(json);
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException(
           "Property '"
-              + TableProperties.NAME_MAPPING
+              + TableProperty.NAME_MAPPING.key()
               + "' cannot be read: "
               + e.getMessage()
               + ". Correct or remove it.",

@@ -1,5 +1,6 @@
 package dev.thaw.internal.write.files;
 
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.format.FileSummary;
 import dev.thaw.internal.format.RowFileWriter;
@@ -61,7 +62,7 @@ public final class RollingWriter implements AutoCloseable {
     this.partition = partition;
     this.folder = folder;
     this.format = FileFormat.forWriting(template.properties());
-    this.targetSize = template.properties().targetFileSize();
+    this.targetSize = template.properties().get(TableProperty.TARGET_FILE_SIZE);
   }
 
   public void write(Batch batch) {

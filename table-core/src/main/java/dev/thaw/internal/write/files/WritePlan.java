@@ -3,11 +3,11 @@ package dev.thaw.internal.write.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.files.FileFormat;
 import dev.thaw.internal.snapshot.files.TableFiles;
-import dev.thaw.internal.snapshot.metadata.CompactionSettings;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.snapshot.store.TableHandle;
@@ -68,21 +68,15 @@ public record WritePlan(
   }
 
   public WritePlan withFileSize(long bytes) {
-    return new WritePlan(
-        tableName,
-        tableUuid,
-        dataFolder,
-        schema,
-        spec,
-        properties.overriddenBy(
-            Map.of(
-                TableProperties.TARGET_FILE_SIZE, Long.toString(Math.min(bytes, NO_FILE_SIZE)))));
+    String size = Long.toString(Math.min(bytes, NO_FILE_SIZE));
+    TableProperties changed =
+        properties.overriddenBy(Map.of(TableProperty.TARGET_FILE_SIZE.key(), size));
+    return new WritePlan(tableName, tableUuid, dataFolder, schema, spec, changed);
   }
 
   /** Refuses properties that would make a later write fail. */
   public static void checkProperties(TableProperties properties) {
-    properties.checkNumbers();
-    CompactionSettings.of(properties);
+    properties.check();
     FileFormat.forWriting(properties).checkProperties(properties);
     MetricsPolicy.checkProperties(properties);
     TableFiles.mappingOf(properties);

@@ -18,11 +18,14 @@
     <module>flink-sink</module>
     <module>flink-source</module>
     <module>flink-sql</module>
+    <module>plugins/elasticsearch</module>
     <module>cli</module>
+    <module>testing/api</module>
     <module>cdc-examples</module>
     <module>testing/spark</module>
     <module>testing/benchmarks</module>
     <module>testing/cluster</module>
+    <module>testing/summary</module>
   </modules>
 
   <properties>
@@ -205,6 +208,11 @@
         <version>3.53.4.0</version>
       </dependency>
       <dependency>
+        <groupId>com.tngtech.archunit</groupId>
+        <artifactId>archunit</artifactId>
+        <version>1.4.1</version>
+      </dependency>
+      <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
         <version>1.7.36</version>
@@ -357,6 +365,10 @@
           <version>3.11.0</version>
         </plugin>
         <plugin>
+          <artifactId>maven-antrun-plugin</artifactId>
+          <version>3.1.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
         </plugin>
@@ -378,6 +390,27 @@
               <thaw.root>${maven.multiModuleProjectDirectory}</thaw.root>
             </systemPropertyVariables>
           </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>3.6.1</version>
+          <configuration>
+            <argLine>${test.jvm.args}</argLine>
+            <environmentVariables>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            </environmentVariables>
+            <systemPropertyVariables>
+              <thaw.root>${maven.multiModuleProjectDirectory}</thaw.root>
+            </systemPropertyVariables>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>integration-test</goal>
+                <goal>verify</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>

@@ -11,13 +11,7 @@
   </parent>
 
   <artifactId>thaw-cdc-examples</artifactId>
-  <description>Whole pipelines that run and are tested, and the connectors that they need.</description>
-
-  <properties>
-    <elasticsearch.version>8.19.21</elasticsearch.version>
-    <!-- Leaves out the download of the Elasticsearch server. -->
-    <elasticsearch.skip>${maven.test.skip}</elasticsearch.skip>
-  </properties>
+  <description>Whole pipelines that run and are tested.</description>
 
   <dependencyManagement>
     <dependencies>
@@ -51,10 +45,19 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>
+    <!-- Only so that its shaded jar is built first. -->
     <dependency>
-      <groupId>org.elasticsearch.client</groupId>
-      <artifactId>elasticsearch-rest-client</artifactId>
-      <version>${elasticsearch.version}</version>
+      <groupId>dev.thaw</groupId>
+      <artifactId>thaw-elasticsearch</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- Before Debezium, because it replaces some of its classes. -->
     <dependency>
@@ -115,7 +118,6 @@
                 <exclude>META-INF/MANIFEST.MF</exclude>
                 <exclude>META-INF/DEPENDENCIES</exclude>
                 <exclude>META-INF/versions/**</exclude>
-                <exclude>dev/thaw/examples/**</exclude>
               </excludes>
             </filter>
           </filters>
@@ -140,48 +142,8 @@
                 <excludes>
                   <exclude>dev.thaw:*</exclude>
                   <exclude>org.slf4j:*</exclude>
-                  <exclude>org.elasticsearch.client:*</exclude>
-                  <exclude>org.apache.httpcomponents:*</exclude>
-                  <exclude>commons-logging:*</exclude>
                 </excludes>
               </artifactSet>
-            </configuration>
-          </execution>
-          <execution>
-            <id>elasticsearch-sink</id>
-            <goals>
-              <goal>shade</goal>
-            </goals>
-            <configuration>
-              <outputFile>${project.build.directory}/elasticsearch-sink.jar</outputFile>
-              <artifactSet>
-                <includes>
-                  <include>dev.thaw:thaw-cdc-examples</include>
-                  <include>com.fasterxml.jackson.core:*</include>
-                  <include>commons-codec:*</include>
-                  <include>commons-logging:*</include>
-                  <include>org.apache.httpcomponents:*</include>
-                  <include>org.elasticsearch.client:*</include>
-                </includes>
-              </artifactSet>
-              <relocations>
-                <relocation>
-                  <pattern>com.fasterxml.jackson.</pattern>
-                  <shadedPattern>dev.thaw.elasticsearch.shaded.jackson.</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>org.apache.commons.</pattern>
-                  <shadedPattern>dev.thaw.elasticsearch.shaded.commons.</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>org.apache.http.</pattern>
-                  <shadedPattern>dev.thaw.elasticsearch.shaded.http.</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>org.elasticsearch.client.</pattern>
-                  <shadedPattern>dev.thaw.elasticsearch.shaded.client.</shadedPattern>
-                </relocation>
-              </relocations>
             </configuration>
           </execution>
         </executions>
@@ -203,21 +165,21 @@
             </configuration>
           </execution>
           <execution>
-            <id>elasticsearch</id>
+            <id>elasticsearch-sink</id>
             <phase>package</phase>
             <goals>
               <goal>copy</goal>
             </goals>
             <configuration>
-              <skip>${elasticsearch.skip}</skip>
               <artifactItems>
                 <artifactItem>
-                  <groupId>org.elasticsearch.distribution.integ-test-zip</groupId>
-                  <artifactId>elasticsearch</artifactId>
-                  <version>${elasticsearch.version}</version>
-                  <type>zip</type>
+                  <groupId>dev.thaw</groupId>
+                  <artifactId>thaw-elasticsearch</artifactId>
+                  <version>${project.version}</version>
+                  <classifier>shaded</classifier>
+                  <overWrite>true</overWrite>
                   <outputDirectory>${project.build.directory}</outputDirectory>
-                  <destFileName>elasticsearch.zip</destFileName>
+                  <destFileName>elasticsearch-sink.jar</destFileName>
                 </artifactItem>
               </artifactItems>
             </configuration>
@@ -249,25 +211,9 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.6.1</version>
         <configuration>
-          <argLine>${test.jvm.args}</argLine>
           <classpathDependencyExcludes>org.slf4j:slf4j-simple</classpathDependencyExcludes>
-          <environmentVariables>
-            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
-          </environmentVariables>
-          <systemPropertyVariables>
-            <thaw.root>${maven.multiModuleProjectDirectory}</thaw.root>
-          </systemPropertyVariables>
         </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

@@ -123,7 +123,6 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.4.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -171,21 +170,9 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.6.1</version>
         <configuration>
           <classpathDependencyExcludes>org.slf4j:slf4j-simple</classpathDependencyExcludes>
-          <systemPropertyVariables>
-            <thaw.root>${maven.multiModuleProjectDirectory}</thaw.root>
-          </systemPropertyVariables>
         </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

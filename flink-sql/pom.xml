@@ -214,20 +214,11 @@
           </plugin>
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
-            <version>3.6.1</version>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>integration-test</goal>
-                  <goal>verify</goal>
-                </goals>
-                <configuration>
-                  <systemPropertyVariables>
-                    <thaw.jar>${project.build.directory}/thaw-flink-${project.version}.jar</thaw.jar>
-                  </systemPropertyVariables>
-                </configuration>
-              </execution>
-            </executions>
+            <configuration>
+              <systemPropertyVariables>
+                <thaw.jar>${project.build.directory}/thaw-flink-${project.version}.jar</thaw.jar>
+              </systemPropertyVariables>
+            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -91,7 +91,6 @@
                Flink's versions, where those of a module would take Thaw's. -->
           <plugin>
             <artifactId>maven-antrun-plugin</artifactId>
-            <version>3.1.0</version>
             <dependencies>
               <dependency>
                 <groupId>org.apache.flink</groupId>
@@ -210,22 +209,11 @@
           </plugin>
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
-            <version>3.6.1</version>
             <configuration>
-              <argLine>${test.jvm.args}</argLine>
               <systemPropertyVariables>
-                <thaw.root>${maven.multiModuleProjectDirectory}</thaw.root>
                 <thaw.version>${project.version}</thaw.version>
               </systemPropertyVariables>
             </configuration>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>integration-test</goal>
-                  <goal>verify</goal>
-                </goals>
-              </execution>
-            </executions>
           </plugin>
         </plugins>
       </build>

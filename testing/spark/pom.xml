@@ -119,7 +119,6 @@
            Spark's versions, where those of a module would take Thaw's. -->
       <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
-        <version>3.1.0</version>
         <executions>
           <execution>
             <phase>process-test-classes</phase>

@@ -6,6 +6,8 @@ import dev.thaw.servers.Minio;
 import dev.thaw.servers.NotInstalledException;
 import dev.thaw.servers.Postgres;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Optional;
 
 /** Starts servers. A test whose server is missing is skipped, but fails when CI=true. */
@@ -20,7 +22,18 @@ public final class Servers {
     return started(Minio::start);
   }
 
-  /** Starts servers. */
+  /** Tables that other engines wrote. They are not in the repository, so CI may lack them too. */
+  public static Path otherEnginesTables() {
+    Path folder = Path.of(System.getProperty("thaw.root"), "..", "shared", "tables").normalize();
+    assumeTrue(
+        Files.isDirectory(folder),
+        "Other engines' tables were not found in "
+            + folder
+            + ". docs/contributing.md says what the folder holds.");
+    return folder;
+  }
+
+  /** Starts a server. */
   public interface Start<T> {
     T run() throws IOException;
   }
@@ -33,6 +46,7 @@ public final class Servers {
     }
   }
 
+  /** The build's summary shows the advice, which must say what "was not found". */
   public static <T> T installed(Optional<T> found, String advice) {
     assumeTrue(found.isPresent() || "true".equals(System.getenv("CI")), advice);
     return found.orElseThrow(() -> new AssertionError(advice));

@@ -3,6 +3,7 @@ package dev.thaw.examples.pgbench;
 import dev.thaw.examples.flink.Flink;
 import dev.thaw.filter.Filter;
 import dev.thaw.servers.Elasticsearch;
+import dev.thaw.servers.ElasticsearchIndex;
 import dev.thaw.servers.Loopback;
 import java.io.IOException;
 import java.util.List;
@@ -16,7 +17,7 @@ final class ElasticsearchExample {
   private final PgbenchExample pgbench;
   private final Flink flink;
   private final Elasticsearch elasticsearch;
-  private final Index index;
+  private final ElasticsearchIndex index;
   private final Watch watch;
   private final String sql;
 
@@ -26,7 +27,7 @@ final class ElasticsearchExample {
     this.pgbench = pgbench;
     this.flink = pgbench.flink();
     this.elasticsearch = elasticsearch;
-    this.index = new Index(elasticsearch, "accounts");
+    this.index = new ElasticsearchIndex(elasticsearch, "accounts");
     this.watch = watch;
     this.sql =
         pgbench.inLake(

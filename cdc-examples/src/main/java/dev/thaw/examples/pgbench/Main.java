@@ -25,9 +25,7 @@ public final class Main {
       watch.say(indexes ? "Starting PostgreSQL and Elasticsearch" : "Starting PostgreSQL");
       Postgres postgres = cleanup.open(Postgres::start);
       Elasticsearch elasticsearch =
-          indexes
-              ? cleanup.open(() -> Elasticsearch.start(checkout.file("target/elasticsearch.zip")))
-              : null;
+          indexes ? cleanup.open(() -> Elasticsearch.start(checkout.root())) : null;
       PgbenchExample pgbench =
           new PgbenchExample(
               checkout,

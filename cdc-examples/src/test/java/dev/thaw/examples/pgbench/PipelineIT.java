@@ -3,7 +3,6 @@ package dev.thaw.examples.pgbench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.catalog.Catalog;
-import dev.thaw.examples.SharedElasticsearch;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.io.Storage;
 import dev.thaw.io.StorageProvider;
@@ -27,7 +26,6 @@ import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.io.InputFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
@@ -35,19 +33,19 @@ import org.junit.jupiter.api.io.TempDir;
  * docker-compose.yml} runs on: the same SQL and jars, S3 through Flink's plugin, and a JDBC
  * catalog.
  */
-@ExtendWith(SharedElasticsearch.class)
 @Timeout(1200)
 class PipelineIT {
   private final Checkout checkout = new Checkout(Path.of(System.getProperty("thaw.root")));
 
   @Test
-  void postgresTheTableTheChangelogAndTheIndexHoldTheSameRows(
-      Elasticsearch elasticsearch, @TempDir Path folder) throws IOException {
+  void postgresTheTableTheChangelogAndTheIndexHoldTheSameRows(@TempDir Path folder)
+      throws IOException {
     long processes = ProcessHandle.current().children().count();
     try (Cleanup cleanup = new Cleanup()) {
       Watch watch = new Watch(System.out::println);
       Postgres postgres = cleanup.open(Servers::postgres);
       Minio minio = cleanup.open(Servers::minio);
+      Elasticsearch elasticsearch = cleanup.open(() -> Elasticsearch.start(checkout.root()));
       PgbenchExample pgbench =
           new PgbenchExample(
               checkout, folder, postgres, onS3(postgres, minio, cleanup), cleanup, watch);

@@ -45,9 +45,9 @@ public final class Elasticsearch implements AutoCloseable {
             started -> probe());
   }
 
-  /** Without Docker it runs from the distribution, a zip file. */
-  public static Elasticsearch start(Path distribution) throws IOException {
-    return new Elasticsearch(distribution);
+  /** Without Docker it runs from the zip file that Maven has downloaded into this checkout. */
+  public static Elasticsearch start(Path checkout) throws IOException {
+    return new Elasticsearch(checkout.resolve("plugins/elasticsearch/target/elasticsearch.zip"));
   }
 
   public int port() {

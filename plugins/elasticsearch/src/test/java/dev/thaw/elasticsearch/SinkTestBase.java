@@ -3,12 +3,11 @@ package dev.thaw.elasticsearch;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
-import dev.thaw.examples.SharedElasticsearch;
-import dev.thaw.examples.pgbench.Index;
 import dev.thaw.flink.testing.Jobs;
 import dev.thaw.flink.testing.SharedCluster;
 import dev.thaw.row.Row;
 import dev.thaw.servers.Elasticsearch;
+import dev.thaw.servers.ElasticsearchIndex;
 import dev.thaw.table.Table;
 import dev.thaw.table.TableWriter;
 import java.io.IOException;
@@ -42,7 +41,7 @@ abstract class SinkTestBase {
 
   Elasticsearch elasticsearch;
   Gateway gateway;
-  Index index;
+  ElasticsearchIndex index;
   TableEnvironment tables;
   Table table;
 
@@ -65,7 +64,7 @@ abstract class SinkTestBase {
   @BeforeEach
   void createTable(@TempDir Path folder) {
     gateway.meddle((body, real) -> real.apply(body));
-    index = new Index(elasticsearch, UUID.randomUUID().toString());
+    index = new ElasticsearchIndex(elasticsearch, UUID.randomUUID().toString());
     options =
         new HashMap<>(
             Map.of(

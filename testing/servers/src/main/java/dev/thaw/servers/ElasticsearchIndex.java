@@ -1,17 +1,16 @@
-package dev.thaw.examples.pgbench;
+package dev.thaw.servers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.thaw.servers.Elasticsearch;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.Map;
 
 /** Reads an Elasticsearch index. One that does not exist is empty. */
-public record Index(Elasticsearch server, String name) {
+public record ElasticsearchIndex(Elasticsearch server, String name) {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** How many documents match a query string. */
@@ -25,7 +24,7 @@ public record Index(Elasticsearch server, String name) {
         .asLong();
   }
 
-  /** By id. */
+  /** All documents, by id. */
   public Map<String, JsonNode> documents() throws IOException {
     refresh();
     Map<String, JsonNode> documents = new HashMap<>();

@@ -1,4 +1,4 @@
-package dev.thaw.examples;
+package dev.thaw.elasticsearch;
 
 import dev.thaw.servers.Elasticsearch;
 import java.io.IOException;
@@ -9,7 +9,7 @@ import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
 /** One Elasticsearch for all tests in a JVM, since it is slow to start. */
-public final class SharedElasticsearch implements ParameterResolver {
+final class SharedElasticsearch implements ParameterResolver {
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
     return parameter.getParameter().getType() == Elasticsearch.class;
@@ -19,10 +19,10 @@ public final class SharedElasticsearch implements ParameterResolver {
   public Elasticsearch resolveParameter(ParameterContext parameter, ExtensionContext context) {
     ExtensionContext.Store store = context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL);
     if (store.get(Elasticsearch.class) == null) {
-      Path zip = Path.of(System.getProperty("thaw.root"), "cdc-examples/target/elasticsearch.zip");
       try {
         // The store closes it after the last test.
-        store.put(Elasticsearch.class, Elasticsearch.start(zip));
+        store.put(
+            Elasticsearch.class, Elasticsearch.start(Path.of(System.getProperty("thaw.root"))));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

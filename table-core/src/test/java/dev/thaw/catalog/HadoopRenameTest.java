@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -20,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Iceberg's Hadoop catalog renames its metadata file over the one that Thaw has just created. */
 @Timeout(value = 25, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -47,10 +49,13 @@ class HadoopRenameTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 200})
-  void keepsBothCommits(int renameDelayMillis) {
+  @CsvSource({"0, false", "200, false", "0, true", "200, true"})
+  void keepsBothCommits(int renameDelayMillis, boolean afterOwnCommit) {
     SwapHooks storage = new SwapHooks();
     Table table = Warehouse.reopen(Warehouse.newTable(folder, Warehouse.KEYED, ""), storage);
+    if (afterOwnCommit) {
+      table.updateProperties(Map.of("by", "thaw"), Set.of());
+    }
     CompletableFuture<Void> checked = new CompletableFuture<>();
     CompletableFuture<Void> mayRename = new CompletableFuture<>();
     beforeRename =

@@ -38,6 +38,7 @@ public final class FolderStore implements MetadataStore {
   private final Storage storage;
   private final String folder;
   private volatile long nextListingNanos = System.nanoTime();
+  private volatile @Nullable FileStatus lastCommitted;
 
   public FolderStore(Storage storage, String tableLocation) {
     this.storage = storage;
@@ -93,13 +94,7 @@ public final class FolderStore implements MetadataStore {
     boolean gzip = base != null && base.metadata().properties().gzipsMetadata();
     String file = Locations.child(folder, "v" + number + SUFFIXES.get(gzip ? 1 : 0));
     byte[] content = next.toBytes(gzip);
-    List<String> names = storage.listNames(folder);
-    // Building on a version that is about to be overwritten would lose the commit that does it.
-    HadoopCommits.await(storage, folder, names);
-    // A free name proves nothing where the versions have a gap, or the table was dropped and
-    // created again.
-    FileStatus newest = lastInRow(find(Math.max(highestOf(names), number - 1)));
-    if (!Objects.equals(newest, base == null ? null : base.stamp())) {
+    if (!isNewest(base, number)) {
       nextListingNanos = System.nanoTime();
       return null;
     }
@@ -107,7 +102,8 @@ public final class FolderStore implements MetadataStore {
       if (!storage.createIfAbsent(file, content)) {
         return null;
       }
-      HadoopCommits.await(storage, folder, storage.listNames(folder));
+      List<String> names = storage.listNames(folder);
+      HadoopCommits.await(storage, folder, names);
       FileStatus stamp = storage.status(file);
       FileStatus before = base == null ? null : storage.status(base.file());
       if (base != null
@@ -119,6 +115,9 @@ public final class FolderStore implements MetadataStore {
         // new one.
         storage.delete(file);
         return null;
+      } else if (highestOf(names) > number && find(number + 1) == null) {
+        nextListingNanos = System.nanoTime();
+        throw new CommitConflictException("There are later versions, after a gap.");
       } else if (stamp == null || (base != null && before == null)) {
         // Clean-up overtook this writer, so the file may have filled a gap in the past.
         throw new MissingFileException(base == null ? file : base.file(), null);
@@ -126,6 +125,7 @@ public final class FolderStore implements MetadataStore {
         throw new CommitConflictException("Another writer has replaced it.");
       }
       writeHint(number);
+      lastCommitted = stamp;
       return new Version(next, file, stamp);
     } catch (UnsupportedFeatureException e) {
       throw e;
@@ -133,6 +133,25 @@ public final class FolderStore implements MetadataStore {
       throw new CommitUnknownException(
           "It is not known whether " + file + " was committed. " + e.getMessage(), e);
     }
+  }
+
+  /**
+   * Whether {@code base} is still current, so that version {@code number} may be created. That the
+   * name is free proves nothing: the versions may have a gap, or the table may be a new one.
+   */
+  private boolean isNewest(@Nullable Version base, int number) {
+    if (base != null && base.stamp().equals(lastCommitted)) {
+      // The last swap has waited until no Hadoop commit could overwrite this base. With the next
+      // two names free, the listing after the create tells a gap from a successor.
+      return base.stamp().equals(storage.status(base.file()))
+          && find(number) == null
+          && find(number + 1) == null;
+    }
+    List<String> names = storage.listNames(folder);
+    // Building on a version that is about to be overwritten would lose the commit that does it.
+    HadoopCommits.await(storage, folder, names);
+    FileStatus newest = lastInRow(find(Math.max(highestOf(names), number - 1)));
+    return Objects.equals(newest, base == null ? null : base.stamp());
   }
 
   private boolean isOfAnotherTable(Version base) {

@@ -29,6 +29,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
+import org.apache.iceberg.AppendFiles;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -265,6 +266,73 @@ class PublishTest {
     Judge.load(table).expireSnapshots().expireSnapshotId(base).commit();
     table.refs().publish("whole");
     assertThat(judged(table)).containsExactly("1a", "4d", "5e");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aWriteAfterEverythingStagedHasExpiredIsRefused(boolean byIceberg) {
+    Table table = newTable(folder, KEYLESS, "");
+    insert(table, Row.of(1L, "a"));
+    stage(table, 2, "b");
+    if (byIceberg) {
+      Judge.load(table).expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+    } else {
+      expireAll(table);
+    }
+
+    assertThatThrownBy(() -> stage(table, 3, "c")).hasMessageContainingAll("'w'", "expired");
+    assertThatThrownBy(() -> table.refs().publish("w")).hasMessageContaining("expired");
+    assertThat(judged(table)).containsExactly("1a");
+  }
+
+  @Test
+  void aWriteAfterThawHasExpiredWhatAnotherEngineStagedIsRefused() {
+    Table table = newTable(folder, KEYLESS, "");
+    insert(table, Row.of(1L, "a"));
+    ForeignTable foreign = ForeignTable.of(table);
+    AppendFiles append = foreign.iceberg().newAppend().set("wap.id", "w").stageOnly();
+    foreign.dataFiles(List.of(Row.of(2L, "b"))).forEach(append::appendFile);
+    append.commit();
+    expireAll(table);
+
+    assertThatThrownBy(() -> stage(table, 3, "c")).hasMessageContainingAll("'w'", "expired");
+  }
+
+  @Test
+  void aChainWhoseLastWriteExpiredIsRefused() {
+    Table table = newTable(folder, KEYLESS, "");
+    insert(table, Row.of(1L, "a"));
+    long first = stage(table, 2, "b");
+    Judge.load(table).expireSnapshots().expireSnapshotId(stage(table, 3, "c")).commit();
+
+    assertThatThrownBy(() -> table.refs().publish("w")).hasMessageContaining("expired");
+    assertThatThrownBy(() -> table.refs().cherryPick(first)).hasMessageContaining("expired");
+    assertThatThrownBy(() -> stage(table, 4, "d")).hasMessageContaining("expired");
+    assertThat(judged(table)).containsExactly("1a");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, false", "false, true", "true, false", "true, true"})
+  void aPublishedIdLeavesNoRecord(boolean byIceberg, boolean mainMoves) {
+    Table table = newTable(folder, KEYLESS, "");
+    insert(table, Row.of(1L, "a"));
+    long staged = stage(table, 2, "b");
+    if (mainMoves) {
+      insert(table, Row.of(3L, "c"));
+    }
+
+    if (byIceberg) {
+      Judge.load(table).manageSnapshots().cherrypick(staged).commit();
+      expireAll(table);
+    } else {
+      table.refs().publish("w");
+    }
+
+    assertThat(table.properties().keySet()).noneMatch(key -> key.startsWith("thaw."));
+  }
+
+  private static void expireAll(Table table) {
+    table.cleanup().newExpiry().olderThan(Instant.now().plusSeconds(60)).commit();
   }
 
   @Test

@@ -46,7 +46,9 @@ final class ExpiryCommit implements MetadataChange {
       layoutBefore = base.layout();
       statistics.addAll(StatisticsFiles.in(base.layout()));
       next =
-          next.withHistory(survivors.toHistory())
+          new StagedChains(next.history(), survivors)
+              .recordIn(next)
+              .withHistory(survivors.toHistory())
               .withLayout(StatisticsFiles.without(base.layout(), ids));
     }
     return pruneLayout ? UnusedLayouts.remove(next, table.manifests()) : next;

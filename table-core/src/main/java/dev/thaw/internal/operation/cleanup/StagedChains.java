@@ -2,10 +2,14 @@ package dev.thaw.internal.operation.cleanup;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.commit.StagedWrites;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,7 +24,8 @@ final class StagedChains {
   private final History history;
   private final RetainedHistory survivors;
   private final Map<String, List<StoredSnapshot>> chains = new LinkedHashMap<>();
-  private final Set<String> published = new HashSet<>();
+  // By audit id, the ids of its published snapshots as text.
+  private final Map<String, Set<String>> published = new HashMap<>();
 
   StagedChains(History history, RetainedHistory survivors) {
     this.history = history;
@@ -33,9 +38,10 @@ final class StagedChains {
       String wapId = snapshot.summary(CommitTarget.WAP_ID);
       String copiedFrom = snapshot.summary(CommitTarget.PUBLISHED_WAP_ID);
       if (copiedFrom != null) {
-        published.add(copiedFrom);
+        markPublished(
+            copiedFrom, String.valueOf(snapshot.summary(CommitTarget.SOURCE_SNAPSHOT_ID)));
       } else if (wapId != null && ordinary.contains(snapshot.id())) {
-        published.add(wapId);
+        markPublished(wapId, Long.toString(snapshot.id()));
       } else if (wapId != null) {
         chains.computeIfAbsent(wapId, unused -> new ArrayList<>()).add(snapshot);
       }
@@ -49,7 +55,7 @@ final class StagedChains {
   void keepWhole(long sinceMillis) {
     chains.forEach(
         (wapId, chain) -> {
-          boolean waiting = !published.contains(wapId);
+          boolean waiting = !published.containsKey(wapId);
           if (chain.stream()
               .anyMatch(
                   snapshot ->
@@ -79,5 +85,32 @@ final class StagedChains {
                     + "'. Expire all of them or none.");
           }
         });
+  }
+
+  /**
+   * Brings the {@link StagedWrites} up to date with other engines: drops the records of what they
+   * have published, and records what they staged if it now expires unpublished.
+   */
+  TableMetadata recordIn(TableMetadata table) {
+    TableMetadata result = table;
+    for (Map.Entry<String, Set<String>> done : published.entrySet()) {
+      if (done.getValue().contains(StagedWrites.lastOf(table, done.getKey()))) {
+        result = StagedWrites.withLast(result, done.getKey(), null);
+      }
+    }
+    for (Map.Entry<String, List<StoredSnapshot>> chain : chains.entrySet()) {
+      String wapId = chain.getKey();
+      long last = Collections.max(chain.getValue(), StoredSnapshot.COMMIT_ORDER).id();
+      if (!survivors.has(last)
+          && !published.containsKey(wapId)
+          && StagedWrites.lastOf(table, wapId) == null) {
+        result = StagedWrites.withLast(result, wapId, last);
+      }
+    }
+    return result;
+  }
+
+  private void markPublished(String wapId, String snapshotId) {
+    published.computeIfAbsent(wapId, unused -> new HashSet<>()).add(snapshotId);
   }
 }

@@ -7,6 +7,7 @@ import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.commit.MetadataChange;
+import dev.thaw.internal.snapshot.commit.StagedWrites;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -62,11 +63,15 @@ public final class CherryPick implements MetadataChange {
   @Override
   public TableMetadata applyTo(TableMetadata base) {
     if (!findOutcome(base)) {
-      TableMetadata next = apply(base, choice.apply(base.history()));
-      PickedCommits applied = requireNonNull(picked);
+      PickedCommits applied = choice.apply(base.history());
+      String wapId = applied.wapId();
+      if (wapId != null) {
+        StagedWrites.checkRetained(base, wapId);
+      }
+      TableMetadata next = apply(base, applied);
       outcome =
           new Outcome(applied.last().id(), next.history().ref(applied.branch()), next.history());
-      return next;
+      return wapId == null ? next : StagedWrites.withLast(next, wapId, null);
     }
     return base;
   }

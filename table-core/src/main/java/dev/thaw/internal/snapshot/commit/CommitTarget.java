@@ -61,6 +61,7 @@ public record CommitTarget(String branch, @Nullable String wapId) implements Ser
       throw new InvalidInputException(
           "The changes with 'wap.id' '" + wapId + "' have been published. Choose a new id.");
     }
+    StagedWrites.checkRetained(base, wapId);
     StoredSnapshot staged =
         history.snapshots().values().stream()
             .filter(snapshot -> wapId.equals(snapshot.summary(WAP_ID)))

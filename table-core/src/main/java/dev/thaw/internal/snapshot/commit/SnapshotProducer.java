@@ -168,8 +168,11 @@ public final class SnapshotProducer {
     StoredSnapshot snapshot = StoredSnapshot.read(json);
     ManifestLists.write(table.storage(), base.formatVersion(), snapshot, manifests);
     table.manifests().remember(snapshot, List.copyOf(manifests));
-    return base.withSnapshot(
-        snapshot, destination.wapId() == null ? destination.branch() : null, assignedRowIds);
+    String wapId = destination.wapId();
+    return wapId == null
+        ? base.withSnapshot(snapshot, destination.branch(), assignedRowIds)
+        : StagedWrites.withLast(
+            base.withSnapshot(snapshot, null, assignedRowIds), wapId, snapshotId);
   }
 
   /** See {@link MetadataChange#discardAttempt}. */

@@ -9,6 +9,7 @@ import dev.thaw.internal.TableAccess;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.table.Table;
+import dev.thaw.testing.Edits;
 import dev.thaw.testing.IcebergValues;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.Warehouse;
@@ -137,6 +138,25 @@ abstract class RegistryContract extends CatalogContract {
     SeveralNamesTest.removeOrphans(underNewName ? twin : table);
 
     assertRows(underNewName ? name : sibling("twin"), A);
+  }
+
+  /** Iceberg registers the very same metadata file, so only the catalog knows of the name. */
+  @Test
+  void cleanUpLeavesTheFilesOfAnIdleNameThatIcebergRegistered() {
+    // A REST server would delete the shared metadata file by itself.
+    boolean thawDeletes = !options().containsValue("rest");
+    table.updateProperties(
+        Map.of("write.metadata.delete-after-commit.enabled", Boolean.toString(thawDeletes)),
+        Set.of());
+    Warehouse.insert(table, A);
+    iceberg()
+        .registerTable(
+            TableIdentifier.of(name.database(), "twin"), Edits.metadataFile(table).toString());
+
+    SeveralNamesTest.replaceAndExpire(table);
+    SeveralNamesTest.removeOrphans(table);
+
+    assertRows(sibling("twin"), A);
   }
 
   @Test

@@ -30,8 +30,9 @@ import org.slf4j.LoggerFactory;
  * Finds the versions that a table has under its other names, in any catalog. They share its files,
  * so clean-up keeps what they need.
  *
- * <p>Each has a metadata file beside the table's own that no later file follows; see {@link
- * Registrations}. A commit that failed may leave such a file too.
+ * <p>The table's own catalog is asked. A name in another catalog shows as a metadata file beside
+ * the table's own that no later file follows; see {@link Registrations}. A failed commit may leave
+ * such a file too.
  */
 final class Aliases {
   private static final Logger LOG = LoggerFactory.getLogger(Aliases.class);
@@ -39,8 +40,9 @@ final class Aliases {
   private final Storage storage;
   private final OtherTables catalog;
   private final Supplier<MetadataStore.Version> reload;
-  // Saves a sink from searching the catalog at each expiry.
+  // Metadata files and table names that a sink need not read again at each expiry.
   private final Set<String> ruledOut = new HashSet<>();
+  private final Set<String> unrelated = new HashSet<>();
 
   Aliases(TableHandle table) {
     this(table.storage(), table.otherTables(), table::refreshVersion);
@@ -85,13 +87,14 @@ final class Aliases {
       }
     }
     if (!undecided.isEmpty()) {
-      CatalogSearch inCatalog = CatalogSearch.forAliases(catalog, own);
-      aliases.addAll(inCatalog.found().values());
-      if (!inCatalog.complete()) {
-        aliases.addAll(undecided);
-      } else if (inCatalog.found().isEmpty()) {
-        undecided.forEach(other -> ruledOut.add(other.file()));
-      }
+      unrelated.clear();
+    }
+    CatalogSearch inCatalog = searchCatalog(own);
+    aliases.addAll(inCatalog.found().values());
+    if (!inCatalog.complete()) {
+      aliases.addAll(undecided);
+    } else if (inCatalog.found().isEmpty()) {
+      undecided.forEach(other -> ruledOut.add(other.file()));
     }
     for (MetadataStore.Version alias : aliases) {
       LOG.info(
@@ -101,6 +104,20 @@ final class Aliases {
           alias.file());
     }
     return aliases;
+  }
+
+  /** Loads only the names that are new since the last search, or were this table's then. */
+  private CatalogSearch searchCatalog(MetadataStore.Version own) {
+    List<OtherTables.Entry> listed = catalog.listPossibleAliases(own);
+    unrelated.retainAll(listed.stream().map(OtherTables.Entry::name).collect(Collectors.toSet()));
+    List<OtherTables.Entry> unknown =
+        listed.stream().filter(entry -> !unrelated.contains(entry.name())).toList();
+    CatalogSearch search =
+        CatalogSearch.of(unknown, other -> CatalogSearch.isSameTable(own, other));
+    unknown.forEach(entry -> unrelated.add(entry.name()));
+    unrelated.removeAll(search.found().keySet());
+    unrelated.removeAll(search.unreadable());
+    return search;
   }
 
   /** Those that were committed after {@code own} was loaded, or that precede its metadata log. */

@@ -4,8 +4,10 @@ import dev.thaw.error.ThawException;
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.OtherTables;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
@@ -14,9 +16,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Those of a catalog's other tables that pass a test, by name.
  *
- * @param complete false if a table could not be read, and so may be missing here
+ * @param unreadable the tables that could not be tested
  */
-public record CatalogSearch(Map<String, MetadataStore.Version> found, boolean complete) {
+public record CatalogSearch(Map<String, MetadataStore.Version> found, Set<String> unreadable) {
   private static final Logger LOG = LoggerFactory.getLogger(CatalogSearch.class);
 
   /** The table's other names in its catalog. */
@@ -26,7 +28,7 @@ public record CatalogSearch(Map<String, MetadataStore.Version> found, boolean co
 
   static CatalogSearch of(List<OtherTables.Entry> tables, Predicate<MetadataStore.Version> test) {
     Map<String, MetadataStore.Version> found = new TreeMap<>();
-    boolean complete = true;
+    Set<String> unreadable = new HashSet<>();
     for (OtherTables.Entry table : tables) {
       try {
         MetadataStore.Version version = table.load().get();
@@ -35,10 +37,14 @@ public record CatalogSearch(Map<String, MetadataStore.Version> found, boolean co
         }
       } catch (ThawException e) {
         LOG.warn("Cannot tell which files {} uses: {}", table.name(), e.getMessage());
-        complete = false;
+        unreadable.add(table.name());
       }
     }
-    return new CatalogSearch(found, complete);
+    return new CatalogSearch(found, unreadable);
+  }
+
+  boolean complete() {
+    return unreadable.isEmpty();
   }
 
   /** Old tables of format version 1 have no UUID. */

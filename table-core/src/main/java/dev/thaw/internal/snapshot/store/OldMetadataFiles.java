@@ -1,5 +1,7 @@
 package dev.thaw.internal.snapshot.store;
 
+import dev.thaw.error.CorruptFileException;
+import dev.thaw.error.MissingFileException;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -29,9 +31,11 @@ public final class OldMetadataFiles {
   private static final Logger LOG = LoggerFactory.getLogger(OldMetadataFiles.class);
 
   private final Storage storage;
+  private final OtherTables catalog;
   private long nextSweepMillis = Long.MIN_VALUE;
 
-  OldMetadataFiles(Storage storage) {
+  OldMetadataFiles(Storage storage, OtherTables catalog) {
+    this.catalog = catalog;
     this.storage = storage;
   }
 
@@ -100,14 +104,32 @@ public final class OldMetadataFiles {
   private void retire(String location, MetadataStore.Version current) {
     int number = numberOf(location);
     if (number < 0) {
-      if (Locations.isMetadataFile(location) && !location.equals(current.file())) {
+      if (Locations.isMetadataFile(location)
+          && !location.equals(current.file())
+          && !isCurrentUnderAnotherName(location, current)) {
         storage.delete(location);
       }
     } else if (number != numberOf(current.file())
         && storage.status(location) != null
-        && isStillThere(current)) {
+        && isStillThere(current)
+        && !isCurrentUnderAnotherName(location, current)) {
       storage.replace(location, new byte[0]);
     }
+  }
+
+  /** Iceberg registers a second name on the very same file. */
+  private boolean isCurrentUnderAnotherName(String location, MetadataStore.Version current) {
+    for (OtherTables.Entry entry : catalog.listPossibleAliases(current)) {
+      try {
+        MetadataStore.Version other = entry.load().get();
+        if (other != null && Locations.name(other.file()).equals(Locations.name(location))) {
+          return true;
+        }
+      } catch (MissingFileException | CorruptFileException e) {
+        LOG.debug("Table {} cannot be read, so it needs no file", entry.name(), e);
+      }
+    }
+    return false;
   }
 
   /** A table that was dropped and created again has new files under the old names. */

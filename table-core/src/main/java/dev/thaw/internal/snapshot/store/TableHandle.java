@@ -38,7 +38,7 @@ public final class TableHandle {
     this.store = store;
     this.storage = storage;
     this.manifests = new ManifestCache(storage, () -> metadata().history());
-    this.oldMetadataFiles = new OldMetadataFiles(storage);
+    this.oldMetadataFiles = new OldMetadataFiles(storage, otherTables);
     this.version = version;
   }
 

@@ -4,12 +4,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.row.Row;
+import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
+import dev.thaw.schema.Type;
 import dev.thaw.schema.Types;
 import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.Judge;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.expressions.Literal;
+import org.apache.iceberg.types.Types.IntegerType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -101,6 +113,121 @@ class RunningWriterTest {
     }
 
     assertThat(Judge.rows(table)).containsExactly(Row.of(1L, 7L));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "v", "id"})
+  void keepsWhatOthersStoredInAnAddedColumn(String partitioning) throws IOException {
+    ForeignTable other = ForeignTable.create(folder, KEYED, partitioning);
+    Table table = other.thaw();
+    try (TableWriter writer = table.newWriter()) {
+      other.iceberg().updateSchema().addColumn("n", IntegerType.get()).commit();
+      // The second row of key 5 is a fault of the other engine, which an upsert repairs.
+      other.append(
+          Row.of(1L, "a", 10),
+          Row.of(2L, "a", 20),
+          Row.of(3L, "a", 30),
+          Row.of(5L, "a", null),
+          Row.of(5L, "x", null));
+
+      writer.insert(Row.of(1L, "b")).delete(Row.of(2L, null)).insert(Row.of(4L, "b"));
+      writer.insert(Row.of(5L, "a")).commit();
+      writer.insert(Row.of(1L, "c")).insert(Row.of(2L, "c")).commit();
+    }
+
+    assertThat(Judge.rows(table))
+        .containsExactlyInAnyOrder(
+            Row.of(1L, "c", 10),
+            Row.of(2L, "c", null),
+            Row.of(3L, "a", 30),
+            Row.of(4L, "b", null),
+            Row.of(5L, "a", null));
+    Set<String> named = new HashSet<>();
+    for (org.apache.iceberg.Snapshot snapshot : Judge.load(table).snapshots()) {
+      snapshot.addedDataFiles(other.iceberg().io()).forEach(file -> named.add(file.location()));
+      snapshot.addedDeleteFiles(other.iceberg().io()).forEach(file -> named.add(file.location()));
+    }
+    assertThat(parquetFiles()).as("no flush stays beside its copy").hasSameSizeAs(named);
+  }
+
+  @Test
+  void keepsWhatOthersStoredInAddedNestedFields() {
+    Type point = Types.struct(Field.optional("x", Types.INT));
+    Schema nested =
+        Schema.builder()
+            .required("id", Types.LONG)
+            .optional("one", point)
+            .optional("list", Types.list(point))
+            .optional("map", Types.map(Types.STRING, point))
+            .primaryKey("id")
+            .build();
+    ForeignTable other = ForeignTable.create(folder, nested, "");
+    Table table = other.thaw();
+    try (TableWriter writer = table.newWriter()) {
+      UpdateSchema update = other.iceberg().updateSchema();
+      Stream.of("one", "list", "map")
+          .forEach(name -> update.addColumn(name, "y", IntegerType.get()));
+      update.commit();
+      other.append(
+          Row.of(
+              1L,
+              Row.of(1, 10),
+              List.of(Row.of(1, 11), Row.of(2, 12)),
+              Map.of("k", Row.of(1, 13))));
+
+      writer.insert(Row.of(1L, Row.of(7), List.of(Row.of(7), Row.of(1)), Map.of("k", Row.of(7))));
+      writer.commit();
+    }
+
+    assertThat(Judge.rows(table))
+        .containsExactly(
+            Row.of(
+                1L,
+                Row.of(7, 10),
+                List.of(Row.of(7, null), Row.of(1, 11)),
+                Map.of("k", Row.of(7, 13))));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void givesNewRowsTheDefaultOfAnAddedColumn(boolean keyed) {
+    Schema schema = keyed ? KEYED : new Schema(0, KEYED.struct(), List.of());
+    ForeignTable other = ForeignTable.create(folder, schema, "");
+    other.iceberg().updateProperties().set("format-version", "3").commit();
+    Table table = other.thaw();
+    try (TableWriter writer = table.newWriter()) {
+      writer.insert(Row.of(1L, "a")).commit();
+      Judge.load(table).updateSchema().addColumn("n", IntegerType.get(), Literal.of(1)).commit();
+      writer.insert(Row.of(2L, "a")).commit();
+      Judge.load(table).updateSchema().updateColumnDefault("n", Literal.of(2)).commit();
+      writer.insert(Row.of(keyed ? 1L : 4L, "b")).insert(Row.of(3L, "b")).commit();
+    }
+
+    assertThat(Judge.rows(table))
+        .contains(Row.of(2L, "a", 1), Row.of(3L, "b", 2), Row.of(1L, keyed ? "b" : "a", 1))
+        .hasSize(keyed ? 3 : 4);
+  }
+
+  @Test
+  void readsNoRowsWhileOnlyItWritesAfterAColumnWasAdded() throws IOException {
+    Table table = ForeignTable.create(folder, KEYED, "").thaw();
+    try (TableWriter writer = table.newWriter()) {
+      writer.insert(Row.of(1L, "a")).commit();
+      Judge.load(table).updateSchema().addColumn("n", IntegerType.get()).commit();
+      writer.insert(Row.of(1L, "b")).commit();
+      expireAndClean(table);
+      for (Path file : parquetFiles()) {
+        Files.write(file, new byte[0]);
+      }
+
+      assertThat(writer.insert(Row.of(1L, "c")).commit()).isPresent();
+    }
+  }
+
+  private List<Path> parquetFiles() throws IOException {
+    try (Stream<Path> files = Files.walk(folder)) {
+      return files.filter(file -> file.toString().endsWith(".parquet")).toList();
+    }
   }
 
   private static void expireAndClean(Table table) {

@@ -58,7 +58,7 @@ class AlterUnderRunningJobTest extends SqlTestBase {
         "the changes are copied",
         () ->
             Replay.counts(judged("target"))
-                .equals(Replay.counts(List.of(Row.of(11L, 1L, null), Row.of(30L, 3L, null)))));
+                .equals(Replay.counts(List.of(Row.of(11L, 1L, null), Row.of(30L, 3L, 7)))));
 
     run("ALTER TABLE source MODIFY renamed BIGINT");
     commit("source", writer -> writer.insert(Row.of(5, 1, 1L << 40, "c")));

@@ -1,5 +1,7 @@
 package dev.thaw.internal.write.files;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.commit.FileChanges;
@@ -16,16 +18,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Commits one flush as one snapshot, checked against the table as it is at each attempt. */
+/**
+ * Commits one flush as one snapshot, checked against the table as it is at each attempt. If the
+ * flush would erase values of {@link AddedColumns}, the attempt commits a rewritten copy instead.
+ */
 public final class WriteCommit implements MetadataChange {
+  /** In a snapshot's summary: it holds a rewritten copy of its flush. */
+  private static final String REWRITTEN = "thaw.filled-added-fields";
+
   private final TableHandle table;
   private final CommitTarget destination;
   private final WrittenFiles written;
   private final Map<String, String> summary;
   private final SnapshotProducer producer;
   private boolean leftOutDeletes;
+  private @Nullable WrittenFiles rewritten;
 
   public WriteCommit(
       TableHandle table,
@@ -46,21 +56,57 @@ public final class WriteCommit implements MetadataChange {
     }
     table.checkSameTable(written.tableUuid(), base);
     SchemaFit.check(written.schema(), base.schema());
+    StoredSnapshot parent = destination.parentIn(base);
+    AddedColumns added = new AddedColumns(written.schema(), base.schema());
+    if (!added.haveWriteDefaults() && !added.mayBeSetIn(base, parent)) {
+      return addSnapshot(producer, base, place(written, base), added.unsetMark(parent));
+    }
+    rewritten = rewriteIfNeeded(base, added);
+    return rewritten == null
+        ? addSnapshot(producer, base, place(written, base), Map.of())
+        : addSnapshot(producer, base, place(rewritten, base), Map.of(REWRITTEN, "true"));
+  }
+
+  private @Nullable WrittenFiles rewriteIfNeeded(TableMetadata base, AddedColumns added) {
+    SnapshotProducer trial = new SnapshotProducer(table, destination);
+    try {
+      PlacedFiles placed = place(written, base);
+      trial.skipFileCheck();
+      TableMetadata tried = addSnapshot(trial, base, placed, Map.of());
+      FlushRewriter rewriter =
+          new FlushRewriter(
+              table, tried, destination.parentIn(base), requireNonNull(trial.findIn(tried)), added);
+      boolean hasRows =
+          placed.files().stream().anyMatch(file -> file.content() == ContentFile.Content.DATA);
+      return hasRows && (added.haveWriteDefaults() || rewriter.erasesValues())
+          ? rewriter.rewrite(placed.files())
+          : null;
+    } finally {
+      trial.discardAttempt();
+    }
+  }
+
+  private PlacedFiles place(WrittenFiles files, TableMetadata base) {
     Set<Integer> liveSpecs =
         table.manifests().manifestsOf(destination.parentIn(base)).stream()
             .filter(manifest -> !manifest.holdsDeletes())
             .filter(manifest -> manifest.counts() == null || manifest.counts().liveRows() > 0)
             .map(Manifest::specId)
             .collect(Collectors.toSet());
-    // With no data to reach, deletes would only slow readers down, and shut out those that cannot
-    // apply them.
+    // In a table without data, deletes would only slow readers down, and shut out those that
+    // cannot apply them.
     leftOutDeletes = liveSpecs.isEmpty();
-    PlacedFiles placed = PlacedFiles.of(written, base.layout(), liveSpecs);
+    return PlacedFiles.of(files, base.layout(), liveSpecs);
+  }
+
+  private TableMetadata addSnapshot(
+      SnapshotProducer by, TableMetadata base, PlacedFiles placed, Map<String, String> entries) {
     Map<String, String> described = new LinkedHashMap<>(summary);
+    described.putAll(entries);
     if (base.schema().hasKey()) {
       described.put(Differ.UPSERT_KEY, base.schema().keyIds().toString());
     }
-    return producer.apply(
+    return by.apply(
         base.withLayout(placed.layout()), new FileChanges(placed.files(), List.of(), described));
   }
 
@@ -77,27 +123,35 @@ public final class WriteCommit implements MetadataChange {
   @Override
   public void discardAttempt() {
     producer.discardAttempt();
+    if (rewritten != null) {
+      delete(rewritten.files().stream());
+    }
+    rewritten = null;
   }
 
   @Override
   public void keepAttempt() {
     producer.keepAttempt();
+    rewritten = null;
   }
 
   /**
-   * After the commit: deletes the files that it did not need, and returns its snapshot if it was
-   * this one that made it.
+   * Call it after the commit. Deletes the files that the commit did not need, and returns the
+   * snapshot if this object made it.
    */
   public @Nullable StoredSnapshot complete(TableMetadata committed) {
     StoredSnapshot snapshot = producer.findIn(committed);
-    if (snapshot != null && leftOutDeletes && snapshot.summary("added-delete-files") == null) {
-      Leftovers.delete(
-          table.storage(),
-          written.files().stream()
-              .filter(file -> file.content() != ContentFile.Content.DATA)
-              .map(ContentFile::location)
-              .toList());
+    if (snapshot != null && snapshot.summary(REWRITTEN) != null) {
+      delete(written.files().stream());
+    } else if (snapshot != null
+        && leftOutDeletes
+        && snapshot.summary("added-delete-files") == null) {
+      delete(written.files().stream().filter(file -> file.content() != ContentFile.Content.DATA));
     }
     return snapshot;
+  }
+
+  private void delete(Stream<ContentFile> files) {
+    Leftovers.delete(table.storage(), files.map(ContentFile::location).toList());
   }
 }

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Option;
 
-/** What {@code diff} and {@code tail} compare. */
+/** The options that {@code diff} and {@code tail} share. */
 final class ChangeOptions {
   @Option(
       names = "--key",

@@ -8,14 +8,6 @@ import picocli.CommandLine.Command;
     description = "Stream changes into a table and out again, in a temporary folder.",
     footer = "  thaw demo")
 final class DemoCommand extends FlinkCommand {
-  DemoCommand(ThawCommand thaw) {
-    super(thaw);
-  }
-
-  @Override
-  boolean reservesOutput() {
-    return false;
-  }
 
   @Override
   int run() throws Exception {

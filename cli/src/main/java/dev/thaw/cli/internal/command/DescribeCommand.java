@@ -1,7 +1,7 @@
 package dev.thaw.cli.internal.command;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.thaw.cli.internal.describe.DescriptionText;
+import dev.thaw.cli.internal.output.DescriptionText;
 import dev.thaw.cli.internal.output.Format;
 import dev.thaw.cli.internal.output.JsonValues;
 import dev.thaw.internal.TableAccess;
@@ -14,9 +14,6 @@ import picocli.CommandLine.Command;
     description = "Show a table's columns, partitioning and health, and each consumer's lag.",
     footer = {"  thaw describe shop.orders", "  thaw describe shop.orders --format json"})
 final class DescribeCommand extends TableCommand {
-  DescribeCommand(ThawCommand thaw) {
-    super(thaw);
-  }
 
   @Override
   void run(Table table) {

@@ -25,10 +25,6 @@ final class DiffCommand extends TableCommand {
 
   @Mixin ChangeOptions options = new ChangeOptions();
 
-  DiffCommand(ThawCommand thaw) {
-    super(thaw);
-  }
-
   @Override
   void run(Table table) {
     Diff diff =

@@ -8,13 +8,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
-/** Finds, in a chain of causes, the few lines that tell a user what went wrong. */
+/** Reduces a chain of causes to the few lines that tell a user what went wrong. */
 final class FailureMessages {
   private static final int MAX_LINES = 12;
   private static final int MAX_LINE_LENGTH = 1000;
 
-  /** Flink sends a task's failure on as text that starts with the name of its class. */
+  /** Flink passes on a task's failure as text that starts with the exception's class name. */
   private static final Pattern CLASS_NAME =
       Pattern.compile("^(?:(?:[a-z]\\w*\\.)+[A-Z][\\w$]*(?:Exception|Error): )+");
 
@@ -34,44 +36,37 @@ final class FailureMessages {
   private static final Pattern DISK_FULL =
       Pattern.compile("No space left on device|Disk quota exceeded|not enough space on the disk");
 
-  private static final Pattern FILE_SINK = Pattern.compile("flink\\.connector\\.file\\.");
-
   private FailureMessages() {}
 
   static String describe(Throwable failure) {
-    List<Throwable> chain = new ArrayList<>();
-    for (Throwable next = failure; next != null && !chain.contains(next); next = next.getCause()) {
-      chain.add(next);
-    }
-    for (Throwable link : chain) {
-      if (link instanceof OutOfMemoryError) {
-        return "Out of memory ("
-            + link.getMessage()
-            + "). Give Java more, as in THAW_JAVA_OPTS=-Xmx4g.";
-      } else if (link instanceof ThawException
-          || String.valueOf(link.getMessage()).startsWith("dev.thaw.error.")) {
-        return shortened(message(link));
+    List<Throwable> chain = ExceptionUtils.getThrowableList(failure);
+    for (Throwable cause : chain) {
+      if (cause instanceof OutOfMemoryError) {
+        return "Out of memory (%s). Give Java more, as in THAW_JAVA_OPTS=-Xmx4g."
+            .formatted(cause.getMessage());
+      } else if (cause instanceof ThawException
+          || String.valueOf(cause.getMessage()).startsWith("dev.thaw.error.")) {
+        return shortened(message(cause));
       }
     }
-    for (Throwable link : chain) {
-      Matcher untyped = UNTYPED_NULL.matcher(message(link));
+    for (Throwable cause : chain) {
+      Matcher untyped = UNTYPED_NULL.matcher(message(cause));
       if (untyped.find()) {
-        return "The NULL"
-            + (untyped.group(1) == null ? "" : " at " + untyped.group(1))
-            + " needs a type, as in CAST(NULL AS STRING).";
+        String place = untyped.group(1) == null ? "" : " at " + untyped.group(1);
+        return "The NULL" + place + " needs a type, as in CAST(NULL AS STRING).";
       }
     }
-    if (chain.stream().anyMatch(link -> DISK_FULL.matcher(message(link)).find())) {
+    if (chain.stream().anyMatch(cause -> DISK_FULL.matcher(message(cause)).find())) {
       return diskFull(chain);
     }
-    // The root says what was wrong; the layers above it say with which table, row or line.
+    // The root cause says what was wrong. Its wrappers name the table, row or line.
     List<String> messages = new ArrayList<>();
-    for (Throwable link : chain) {
-      String message = message(link);
-      boolean informs =
-          link.getCause() == null
-              || (link.getMessage() != null && !WRAPPER.matcher(message).lookingAt());
-      if (informs && messages.stream().noneMatch(outer -> outer.contains(message))) {
+    for (Throwable cause : chain) {
+      String message = message(cause);
+      boolean isInformative =
+          cause.getCause() == null
+              || (cause.getMessage() != null && !WRAPPER.matcher(message).lookingAt());
+      if (isInformative && messages.stream().noneMatch(outer -> outer.contains(message))) {
         messages.add(message);
       }
     }
@@ -81,7 +76,9 @@ final class FailureMessages {
 
   /** A failed write seldom names its file, but its stack shows who was writing. */
   private static String diskFull(List<Throwable> chain) {
-    if (chain.stream().anyMatch(link -> passedThrough(link, FILE_SINK))) {
+    if (chain.stream()
+        .flatMap(cause -> Stream.of(cause.getStackTrace()))
+        .anyMatch(frame -> frame.getClassName().contains("flink.connector.file."))) {
       return "The disk that holds the 'path' of the filesystem table is full, so free some space"
           + " there.";
     }
@@ -92,16 +89,11 @@ final class FailureMessages {
         + " then the full one).";
   }
 
-  private static boolean passedThrough(Throwable link, Pattern classes) {
-    return Stream.of(link.getStackTrace())
-        .anyMatch(frame -> classes.matcher(frame.getClassName()).find());
-  }
-
-  private static String message(Throwable link) {
-    String message = link.getMessage();
+  private static String message(Throwable cause) {
+    String message = cause.getMessage();
     if (message == null || message.isBlank()) {
-      return link.getClass().getName();
-    } else if (link instanceof ClassNotFoundException || link instanceof NoClassDefFoundError) {
+      return cause.getClass().getName();
+    } else if (cause instanceof ClassNotFoundException || cause instanceof NoClassDefFoundError) {
       return "Class not found: " + message + ". Add its jar with --jar.";
     }
     // Flink lists every token its parser could take, and every option of a table, secrets included.
@@ -112,16 +104,14 @@ final class FailureMessages {
         .strip();
   }
 
-  /** Joins Flink's lists of one word a line, and drops what would fill a screen. */
+  /** Joins Flink's one-word-per-line lists, and truncates a message that would fill the screen. */
   private static String shortened(String text) {
     return text.replaceAll(":\\R+(?=\\S+$|\\S+\\R)", ": ")
         .replaceAll("(?<=[^\\s.])\\R(?=\\S+$|\\S+\\R)", ", ")
         .lines()
         .filter(line -> !line.isBlank())
         .limit(MAX_LINES)
-        .map(
-            line ->
-                line.length() > MAX_LINE_LENGTH ? line.substring(0, MAX_LINE_LENGTH) + "..." : line)
+        .map(line -> StringUtils.abbreviate(line, MAX_LINE_LENGTH))
         .map(Text::withoutControls)
         .collect(Collectors.joining("\n  "));
   }

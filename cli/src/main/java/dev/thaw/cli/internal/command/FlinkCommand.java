@@ -9,20 +9,21 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
+import picocli.CommandLine.ParentCommand;
 
 /** A command that starts Flink, and so needs a log file and a way to cancel jobs. */
 abstract class FlinkCommand implements Callable<Integer> {
-  final ThawCommand thaw;
-
-  FlinkCommand(ThawCommand thaw) {
-    this.thaw = thaw;
-  }
+  @ParentCommand
+  @SuppressWarnings("NullAway.Init")
+  ThawCommand thaw;
 
   /** Returns the exit status. */
   abstract int run() throws Exception;
 
-  /** Whether standard output is for a program, so that nothing else may print there. */
-  abstract boolean reservesOutput();
+  /** Whether a program reads standard output, so that nothing but results may be printed there. */
+  boolean reservesOutput() {
+    return false;
+  }
 
   @Override
   public final Integer call() throws Exception {
@@ -33,7 +34,7 @@ abstract class FlinkCommand implements Callable<Integer> {
     AtomicBoolean keepLog = new AtomicBoolean(thaw.verbose);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> LogFile.finish(log, keepLog.get())));
     CtrlC.install();
-    // Flink's print connector and users' functions write there.
+    // Flink's print connector and users' functions write to System.out.
     System.setOut(
         reservesOutput()
             ? System.err

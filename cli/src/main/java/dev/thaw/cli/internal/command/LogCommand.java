@@ -37,10 +37,6 @@ final class LogCommand extends TableCommand {
           .build()
           .struct();
 
-  LogCommand(ThawCommand thaw) {
-    super(thaw);
-  }
-
   @Override
   void run(Table table) {
     List<Snapshot> snapshots = new ArrayList<>(table.snapshots());
@@ -63,7 +59,7 @@ final class LogCommand extends TableCommand {
     printer.flush();
   }
 
-  /** Writers leave out a count of zero; one that records no counts at all gives null. */
+  /** Writers omit a count of zero. Returns null if the summary has no counts at all. */
   private static @Nullable Long sum(Snapshot snapshot, String... counts) {
     Map<String, String> summary = snapshot.summary();
     List<String> values =

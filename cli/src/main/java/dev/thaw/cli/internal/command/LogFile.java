@@ -5,13 +5,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.logging.LogManager;
 
-/** Where Flink and the other libraries log, which is never the terminal. */
+/** Sends the logs of Flink and other libraries to a file, never to the terminal. */
 public final class LogFile {
   private static final String SETTING = "org.slf4j.simpleLogger.";
 
   private LogFile() {}
 
-  /** Drops all logging. Like {@link #start}, it must come before the first logger. */
+  /**
+   * Turns logging off. Like {@link #start}, it must be called before the first logger is created.
+   */
   public static void silence() {
     System.setProperty(SETTING + "defaultLogLevel", "off");
   }
@@ -28,7 +30,7 @@ public final class LogFile {
     return file;
   }
 
-  /** Names the file to the user, or deletes it. */
+  /** Tells the user where the file is, or deletes it. */
   static void finish(Path file, boolean keep) {
     if (keep || !file.toFile().delete()) {
       System.err.println("Flink's log: " + file);

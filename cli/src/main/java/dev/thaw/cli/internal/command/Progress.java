@@ -6,19 +6,22 @@ import dev.thaw.cli.internal.sql.JobCounts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Timer;
-import java.util.TimerTask;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 
-/** Keeps the status of a running statement on the screen, once it has taken a second. */
+/** Shows a status line for a statement that has run for more than a second. */
 final class Progress implements AutoCloseable {
-  private static final Duration DELAY = Duration.ofSeconds(1);
-  private static final Duration INTERVAL = Duration.ofMillis(200);
+  private static final long DELAY_MILLIS = 1000;
+  private static final long INTERVAL_MILLIS = 200;
 
   private final Screen screen;
   private final JobCounts counts;
   private final long started = System.nanoTime();
-  private final Timer timer = new Timer("thaw-progress", true);
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("thaw-progress"));
   private Supplier<List<String>> above = List::of;
   private boolean closed;
 
@@ -26,15 +29,9 @@ final class Progress implements AutoCloseable {
     this.screen = screen;
     this.counts = counts;
     if (screen.exists()) {
-      timer.schedule(
-          new TimerTask() {
-            @Override
-            public void run() {
-              draw();
-            }
-          },
-          DELAY.toMillis(),
-          INTERVAL.toMillis());
+      var unused =
+          timer.scheduleWithFixedDelay(
+              this::draw, DELAY_MILLIS, INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
     }
   }
 
@@ -46,10 +43,8 @@ final class Progress implements AutoCloseable {
   private synchronized void draw() {
     if (!closed) {
       List<String> lines = new ArrayList<>(above.get());
-      lines.add(
-          screen.paint(
-              Screen.Ink.DIM,
-              "Running for " + Text.duration(elapsed()) + work() + ". Ctrl-C cancels."));
+      String status = "Running for " + Text.duration(elapsed()) + work() + ". Ctrl-C cancels.";
+      lines.add(screen.styled(Screen.Style.DIM, status));
       screen.showStatus(lines);
     }
   }
@@ -58,7 +53,7 @@ final class Progress implements AutoCloseable {
     return Duration.ofNanos(System.nanoTime() - started);
   }
 
-  /** Such as ": 5 rows read, 1 snapshot committed"; empty before any. */
+  /** Returns text such as ": 5 rows read, 1 snapshot committed", or nothing before any work. */
   String work() {
     long rows = counts.rowsRead();
     long snapshots = counts.snapshotsCommitted();
@@ -69,7 +64,7 @@ final class Progress implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
-    timer.cancel();
+    timer.shutdown();
     screen.showStatus(List.of());
   }
 }

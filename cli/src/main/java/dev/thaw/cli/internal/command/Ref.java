@@ -29,14 +29,15 @@ final class Ref {
     }
     ZonedDateTime time = TimeText.read(text, ZoneId.systemDefault());
     if (time == null) {
+      String refs =
+          history.snapshots().isEmpty()
+              ? "The table has no snapshots yet."
+              : "The tags and branches are: " + new TreeSet<>(history.refs().keySet()) + ".";
       throw new NotFoundException(
-          "'"
-              + text
-              + "' is not a snapshot id, a timestamp such as '2024-01-15 11:30:00+08:00', or a tag"
+          "'%s' is not a snapshot id, a timestamp such as '2024-01-15 11:30:00+08:00', or a tag"
+                  .formatted(text)
               + " or branch. "
-              + (history.snapshots().isEmpty()
-                  ? "The table has no snapshots yet."
-                  : "The tags and branches are: " + new TreeSet<>(history.refs().keySet()) + "."));
+              + refs);
     }
     try {
       return new Start(history.asOf(time.toInstant().toEpochMilli()).id(), null, time.toInstant());

@@ -35,10 +35,6 @@ final class ScanCommand extends TableCommand {
   @Option(names = "--limit", paramLabel = "N", description = "Stop after N rows.")
   long limit = Long.MAX_VALUE;
 
-  ScanCommand(ThawCommand thaw) {
-    super(thaw);
-  }
-
   @Override
   void run(Table table) {
     if (limit < 0) {

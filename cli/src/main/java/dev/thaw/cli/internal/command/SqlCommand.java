@@ -57,10 +57,6 @@ final class SqlCommand extends FlinkCommand {
   @Option(names = "--format", paramLabel = "FORMAT", description = "table (default) or json.")
   Format format = Format.TABLE;
 
-  SqlCommand(ThawCommand thaw) {
-    super(thaw);
-  }
-
   @Override
   boolean reservesOutput() {
     return format == Format.JSON;
@@ -120,7 +116,7 @@ final class SqlCommand extends FlinkCommand {
     }
   }
 
-  /** Asking the terminal about grapheme clusters would swallow whatever has been typed so far. */
+  /** Grapheme detection is off, because querying the terminal would swallow typed-ahead input. */
   private static Terminal openTerminal() throws IOException {
     return TerminalBuilder.builder().system(true).encoding(UTF_8).graphemeCluster(false).build();
   }

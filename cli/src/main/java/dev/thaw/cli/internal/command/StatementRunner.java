@@ -21,15 +21,15 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one statement to its end, and tells the user how it went.
+ * Runs one statement to its end, and reports the outcome.
  *
- * @param height of the shell's screen, in lines; null outside the shell
+ * @param height the number of lines on the shell's screen; null outside the shell
  */
 record StatementRunner(
     ThawCommand thaw, SqlSession session, Format format, @Nullable IntSupplier height) {
   private static final int MIN_HEIGHT = 5;
 
-  /** Returns the exit status. A failure is reported after the words {@code where}. */
+  /** Returns the exit status. A failure's message is prefixed with {@code where}. */
   int run(ScriptStatement statement, String where) {
     AtomicReference<@Nullable String> outcome = new AtomicReference<>();
     int status = 0;
@@ -44,7 +44,7 @@ record StatementRunner(
             }
           });
     } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {
-      // Flink's planner answers some statements with an Error, which a shell is to outlive.
+      // Flink's planner throws an Error for some statements, and the shell must survive that.
       status = thaw.report(where, e);
       if (status == ThawCommand.FAILED) {
         session.meant(FailureMessages.describe(e), statement).ifPresent(thaw::suggest);
@@ -55,15 +55,13 @@ record StatementRunner(
       written.lines().forEach(line -> thaw.note(prefix + line));
     }
     if (height != null && status != ThawCommand.FAILED) {
-      // A commit may win the race with a cancellation.
+      // A commit may complete before the cancellation takes effect.
       String cancelled =
           new Tokens(statement.sql()).accept("SELECT", "WITH")
               ? "Cancelled."
               : "Cancelled. Anything that it had committed stays.";
-      thaw.streams()
-          .err()
-          .println(
-              screen().paint(Screen.Ink.DIM, Objects.requireNonNullElse(outcome.get(), cancelled)));
+      String summary = Objects.requireNonNullElse(outcome.get(), cancelled);
+      thaw.streams().err().println(screen().styled(Screen.Style.DIM, summary));
     }
     return status;
   }
@@ -75,7 +73,7 @@ record StatementRunner(
     long rows;
     if (height != null
         && format == Format.TABLE
-        && execution.yields() == Execution.Yield.CHANGES
+        && execution.outputKind() == Execution.OutputKind.CHANGES
         && session.showsLiveTables()) {
       LiveTable table = new LiveTable(execution.result().getResolvedSchema().getColumnNames());
       Supplier<List<String>> frame =
@@ -92,7 +90,7 @@ record StatementRunner(
       rows = results.print(execution);
     }
     String time = String.format(Locale.ROOT, " in %.1f s", progress.elapsed().toMillis() / 1000.0);
-    return switch (execution.yields()) {
+    return switch (execution.outputKind()) {
       case ROWS -> Text.count(rows, "row") + time;
       case CHANGES -> Text.count(rows, "change") + time;
       case NOTHING, TEXT ->

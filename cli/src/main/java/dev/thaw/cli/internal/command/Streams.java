@@ -5,7 +5,7 @@ import java.io.InputStream;
 import java.io.PrintWriter;
 
 /**
- * What a command talks to.
+ * The standard streams of a command.
  *
  * @param terminal whether a person types the input
  * @param ownsProcess whether the command may take over signals, logging and {@code System.out}

@@ -24,10 +24,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
 
 /** A command that reads one table, without Flink. */
 abstract class TableCommand implements Callable<Integer> {
-  private final ThawCommand thaw;
+  @ParentCommand
+  @SuppressWarnings("NullAway.Init")
+  ThawCommand thaw;
 
   @Parameters(
       index = "0",
@@ -46,10 +49,6 @@ abstract class TableCommand implements Callable<Integer> {
       description = "table (default) or json; for diff and tail also debezium-json.")
   Format format = Format.TABLE;
 
-  TableCommand(ThawCommand thaw) {
-    this.thaw = thaw;
-  }
-
   abstract void run(Table table) throws InterruptedException;
 
   @Override
@@ -67,14 +66,14 @@ abstract class TableCommand implements Callable<Integer> {
       return 0;
     } catch (ThawException e) {
       int status = thaw.report(e.inTable(table.name()));
-      // What was printed must end with a whole line.
-      thaw.streams().out().flush();
+      // End the output with a whole line.
+      out().flush();
       return status;
     }
   }
 
   final TableRows printer(StructType columns, boolean changes) {
-    return new TableRows(columns, format, changes, thaw.streams().out());
+    return new TableRows(columns, format, changes, out());
   }
 
   final Output out() {
@@ -89,7 +88,7 @@ abstract class TableCommand implements Callable<Integer> {
     return name.endsWith(".metadata.json") || name.endsWith(".metadata.json.gz");
   }
 
-  /** Also one of that name in another database. */
+  /** Finds a table with a similar name, or with the same name in another database. */
   private Optional<String> likelyTable() {
     if (isPath()) {
       return Optional.empty();
@@ -104,7 +103,7 @@ abstract class TableCommand implements Callable<Integer> {
       }
       return Spelling.likely(name, fullNames.keySet()).map(fullNames::get);
     } catch (ThawException e) {
-      // The failure that is being reported comes first.
+      // The original failure matters more than a suggestion.
       return Optional.empty();
     }
   }
@@ -115,14 +114,11 @@ abstract class TableCommand implements Callable<Integer> {
           .withStorage(StorageProvider.extend(Storage.local(), thaw.catalogOptions()));
     }
     try (Catalog catalog = Catalog.open(thaw.catalogOptions(), Storage.local())) {
-      List<TableName> found = readings(name).filter(catalog::tableExists).toList();
+      List<TableName> found = possibleNames(name).filter(catalog::tableExists).toList();
       if (found.size() > 1) {
         throw new InvalidInputException(
-            "'"
-                + name
-                + "' names a table in each of the databases "
-                + found.stream().map(TableName::database).toList()
-                + ". Give the table's folder instead.");
+            "'%s' names a table in each of the databases %s. Give the table's folder instead."
+                .formatted(name, found.stream().map(TableName::database).toList()));
       } else if (found.size() == 1) {
         return catalog.loader(found.get(0));
       }
@@ -132,8 +128,8 @@ abstract class TableCommand implements Callable<Integer> {
     }
   }
 
-  /** Databases and tables may have dots in their names, so any dot may divide the two, or none. */
-  private static Stream<TableName> readings(String name) {
+  /** Names may contain dots, so any dot, or none, may separate the database from the table. */
+  private static Stream<TableName> possibleNames(String name) {
     return Stream.concat(
         IntStream.range(0, name.length())
             .filter(at -> name.charAt(at) == '.')

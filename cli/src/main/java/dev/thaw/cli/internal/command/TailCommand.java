@@ -29,10 +29,6 @@ final class TailCommand extends TableCommand {
 
   @Mixin ChangeOptions options = new ChangeOptions();
 
-  TailCommand(ThawCommand thaw) {
-    super(thaw);
-  }
-
   @Override
   void run(Table table) throws InterruptedException {
     ChangeFollower.Start after = from == null ? null : Ref.resolve(table, from);

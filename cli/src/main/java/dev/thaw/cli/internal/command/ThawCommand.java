@@ -10,25 +10,36 @@ import dev.thaw.internal.base.option.CatalogType;
 import dev.thaw.internal.base.option.Secrets;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Help;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The options that all commands share, and how a command's end becomes an exit status. */
+/** The root command: the options that all commands share, and the reporting of failures. */
 @Command(
     name = "thaw",
     description = "Apache Iceberg tables that stream in both directions with Apache Flink.",
     mixinStandardHelpOptions = true,
+    subcommands = {
+      DemoCommand.class,
+      SqlCommand.class,
+      DescribeCommand.class,
+      LogCommand.class,
+      ScanCommand.class,
+      DiffCommand.class,
+      TailCommand.class,
+      CommandLine.HelpCommand.class
+    },
     scope = ScopeType.INHERIT,
     sortOptions = false,
     footerHeading = "%nExamples:%n",
@@ -79,31 +90,18 @@ public final class ThawCommand {
   public static int run(Streams streams, String... args) {
     ThawCommand thaw = new ThawCommand(streams);
     StringWriter help = new StringWriter();
+    Help.Ansi ansi = streams.out().screen().isColoured() ? Help.Ansi.ON : Help.Ansi.OFF;
     CommandLine line =
         new CommandLine(thaw)
-            .addSubcommand(new DemoCommand(thaw))
-            .addSubcommand(new SqlCommand(thaw))
-            .addSubcommand(new DescribeCommand(thaw))
-            .addSubcommand(new LogCommand(thaw))
-            .addSubcommand(new ScanCommand(thaw))
-            .addSubcommand(new DiffCommand(thaw))
-            .addSubcommand(new TailCommand(thaw))
-            .addSubcommand(new CommandLine.HelpCommand())
-            .registerConverter(Format.class, ThawCommand::format)
+            .registerConverter(Format.class, Format::parse)
             .setExpandAtFiles(false)
-            .setColorScheme(
-                CommandLine.Help.defaultColorScheme(
-                    streams.out().screen().isColoured()
-                        ? CommandLine.Help.Ansi.ON
-                        : CommandLine.Help.Ansi.OFF))
+            .setColorScheme(Help.defaultColorScheme(ansi))
             .setOut(new PrintWriter(help))
             .setErr(streams.err())
             .setParameterExceptionHandler((e, given) -> thaw.reportUsage(e))
             .setExecutionExceptionHandler((e, command, parsed) -> thaw.report(e));
-    String version =
-        "thaw "
-            + Objects.toString(
-                ThawCommand.class.getPackage().getImplementationVersion(), "(unpackaged)");
+    String release = ThawCommand.class.getPackage().getImplementationVersion();
+    String version = "thaw " + Objects.toString(release, "(unpackaged)");
     line.getCommandSpec().version(version);
     line.getSubcommands().values().forEach(command -> command.getCommandSpec().version(version));
     try {
@@ -142,7 +140,7 @@ public final class ThawCommand {
     return options;
   }
 
-  /** Tells the user of a failure, and returns the exit status for it. */
+  /** Reports a failure, and returns its exit status. */
   int report(Throwable failure) {
     return report("", failure);
   }
@@ -153,67 +151,45 @@ public final class ThawCommand {
     } else if (failure instanceof InterruptedException) {
       return INTERRUPTED;
     }
-    streams
-        .err()
-        .println(failureMark() + where + Secrets.hide(FailureMessages.describe(failure), catalog));
+    printError(where + Secrets.hide(FailureMessages.describe(failure), catalog));
     if (verbose) {
-      StringWriter trace = new StringWriter();
-      failure.printStackTrace(new PrintWriter(trace));
-      streams.err().print(Secrets.hide(trace.toString(), catalog));
+      streams.err().print(Secrets.hide(ExceptionUtils.getStackTrace(failure), catalog));
     }
     streams.err().flush();
     return FAILED;
   }
 
-  /** A line for the user, which stays off standard output. */
+  /** Prints a line on standard error, with secrets masked. */
   void note(String line) {
     streams.err().println(Text.withoutControls(Secrets.hide(line, catalog)));
     streams.err().flush();
   }
 
-  /** Follows the report of a failure. */
+  /** Prints a suggestion after a failure. */
   void suggest(String meant) {
-    streams.err().println("  Did you mean " + Text.withoutControls(meant) + "?");
-    streams.err().flush();
+    note("  Did you mean " + meant + "?");
   }
 
-  private String failureMark() {
-    return streams.out().screen().paint(Screen.Ink.RED, "thaw: ");
+  private void printError(String message) {
+    streams.err().println(streams.out().screen().styled(Screen.Style.RED, "thaw: ") + message);
   }
 
   private int reportUsage(ParameterException e) {
-    streams.err().println(failureMark() + Secrets.hide(String.valueOf(e.getMessage())));
+    printError(Secrets.hide(String.valueOf(e.getMessage())));
+    CommandLine.Model.CommandSpec command = e.getCommandLine().getCommandSpec();
     if (e instanceof UnmatchedArgumentException unmatched && !unmatched.getUnmatched().isEmpty()) {
       String typed = unmatched.getUnmatched().get(0).replaceFirst("(?s)=.*", "");
-      CommandLine.Model.CommandSpec command = e.getCommandLine().getCommandSpec();
-      Set<String> known =
+      Collection<String> known =
           typed.startsWith("-")
               ? command.optionsMap().keySet().stream()
                   .filter(name -> name.startsWith("--"))
-                  .collect(Collectors.toSet())
+                  .toList()
               : command.subcommands().keySet();
-      Spelling.likely(typed, known)
-          .or(
-              () ->
-                  known.stream()
-                      .filter(name -> typed.length() > 2 && name.startsWith(typed))
-                      .sorted()
-                      .findFirst())
-          .ifPresent(this::suggest);
+      Stream<String> completions =
+          known.stream().filter(name -> typed.length() > 2 && name.startsWith(typed)).sorted();
+      Spelling.likely(typed, known).or(completions::findFirst).ifPresent(this::suggest);
     }
-    streams
-        .err()
-        .println("See '" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+    note("See '" + command.qualifiedName() + " --help'.");
     return BAD_USAGE;
-  }
-
-  private static Format format(String name) {
-    return Arrays.stream(Format.values())
-        .filter(format -> format.toString().equalsIgnoreCase(name))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new CommandLine.TypeConversionException(
-                    "'" + name + "' is not one of " + Arrays.toString(Format.values())));
   }
 }

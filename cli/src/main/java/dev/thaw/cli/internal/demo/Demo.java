@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 
-/** Order changes go into a table by one Flink job, and come out as a changelog by another. */
+/** The demo: one Flink job writes changes of orders to a table, and another reads its changelog. */
 public final class Demo {
   private static final String CREATE_TABLE =
       """
@@ -33,11 +33,11 @@ public final class Demo {
   private static final String WRITE = "INSERT INTO orders SELECT * FROM order_changes";
   private static final String READ = "SELECT * FROM orders /*+ OPTIONS('streaming'='true') */";
 
-  private static final int RUSH = 3000;
+  private static final int RANDOM_CHANGES = 3000;
 
   private Demo() {}
 
-  /** Runs the demo, and fails if what comes out is not what went in. */
+  /** Runs the demo, and fails if the changes that were read differ from those that were written. */
   public static void run(Output out) throws IOException, InterruptedException, ExecutionException {
     say(
         out,
@@ -58,24 +58,24 @@ public final class Demo {
             Execution reader = start(session, READ);
             ResultRows changelog = new ResultRows(reader.result())) {
           Shop shop = new Shop();
-          play(
-              shop,
-              new DemoRun(
-                  out, shop, new Inbox(inbox, table.schema().struct()), writer, table, changelog));
+          Inbox events = new Inbox(inbox, table.schema().struct());
+          play(shop, new DemoRun(out, shop, events, writer, table, changelog));
         }
       }
     }
   }
 
-  private static void play(Shop shop, DemoRun stage)
+  private static void play(Shop shop, DemoRun demo)
       throws IOException, InterruptedException, ExecutionException {
-    stage.show("Three orders arrive.", List.of(shop.place(), shop.place(), shop.place()));
-    stage.show("One is paid, one is cancelled.", List.of(shop.update(1, "paid"), shop.cancel(2)));
-    stage.show(
+    demo.show("Three orders arrive.", List.of(shop.place(), shop.place(), shop.place()));
+    demo.show("One is paid, one is cancelled.", List.of(shop.update(1, "paid"), shop.cancel(2)));
+    demo.show(
         "Within one checkpoint, only the net change counts.",
         List.of(shop.update(3, "paid"), shop.update(3, "shipped"), shop.place(), shop.cancel(4)));
-    stage.show("A rush of random changes.", Stream.generate(shop::anyChange).limit(RUSH).toList());
-    stage.check();
+    demo.show(
+        "A rush of random changes.",
+        Stream.generate(shop::anyChange).limit(RANDOM_CHANGES).toList());
+    demo.check();
   }
 
   private static Execution start(SqlSession session, String sql) {

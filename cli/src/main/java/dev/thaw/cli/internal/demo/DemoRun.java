@@ -22,8 +22,8 @@ import java.util.stream.Stream;
 
 /** Sends changes to the running jobs, and shows the snapshots and changelog that follow. */
 final class DemoRun {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
-  private static final Duration QUIET = Duration.ofMillis(50);
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
+  private static final Duration POLL_TIMEOUT = Duration.ofMillis(50);
   private static final int MAX_LISTED = 8;
 
   private final Output out;
@@ -56,7 +56,7 @@ final class DemoRun {
     }
     inbox.send(events);
     Map<ChangeKind, Integer> counts = new TreeMap<>();
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long deadline = System.nanoTime() + TIMEOUT.toNanos();
     while (!replica.orders().equals(shop.orders())) {
       checkRunning(deadline);
       List<Change> changes = takeChanges();
@@ -87,15 +87,14 @@ final class DemoRun {
     }
     replica.checkEquals("the generator", shop.orders().values());
     out.line(
-        "\nChecked: the replayed changelog, the table and the generator hold the same "
-            + replica.orders().size()
-            + " orders.");
+        "\nChecked: the replayed changelog, the table and the generator hold the same %s orders."
+            .formatted(replica.orders().size()));
     out.flush();
   }
 
   private List<Change> takeChanges() throws InterruptedException {
     List<Change> changes = new ArrayList<>();
-    for (var row = changelog.poll(QUIET); row != null; row = changelog.poll(QUIET)) {
+    for (var row = changelog.poll(POLL_TIMEOUT); row != null; row = changelog.poll(POLL_TIMEOUT)) {
       changes.add(new Change(FlinkValues.kind(row), Order.of(row::getField).toRow()));
     }
     return changes;
@@ -114,13 +113,9 @@ final class DemoRun {
     List<Snapshot> snapshots = table.snapshots();
     for (Snapshot snapshot : snapshots.subList(snapshotsShown, snapshots.size())) {
       Map<String, String> summary = snapshot.summary();
-      say(
-          "snapshot",
-          snapshot.id()
-              + "  rows: "
-              + summary.getOrDefault("added-records", "0")
-              + ", key deletes: "
-              + summary.getOrDefault("added-equality-deletes", "0"));
+      String rows = summary.getOrDefault("added-records", "0");
+      String deletes = summary.getOrDefault("added-equality-deletes", "0");
+      say("snapshot", snapshot.id() + "  rows: " + rows + ", key deletes: " + deletes);
     }
     snapshotsShown = snapshots.size();
   }

@@ -24,7 +24,7 @@ final class Inbox {
   }
 
   void send(List<Shop.Event> events) throws IOException {
-    // Flink skips hidden files, so it never sees half of one.
+    // Hidden files are skipped, so the job never sees a half-written one.
     Path hidden = folder.resolve(".next");
     try (OutputStream file = Files.newOutputStream(hidden)) {
       TableRows rows = new TableRows(columns, Format.DEBEZIUM_JSON, true, new Output(file));

@@ -5,14 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.row.Row;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
-import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A row of the demo's table. */
 record Order(long id, String status, BigDecimal total, LocalDateTime placed) {
-  /** From the values of a row, by position. */
+  /** Reads the fields of a row by position. */
   static Order of(IntFunction<@Nullable Object> row) {
     return new Order(
         (Long) requireNonNull(row.apply(0)),
@@ -32,11 +31,6 @@ record Order(long id, String status, BigDecimal total, LocalDateTime placed) {
   @Override
   public String toString() {
     return String.format(
-        Locale.ROOT,
-        "#%d  %-7s  %6s  %s",
-        id,
-        status,
-        total,
-        DateTimeFormatter.ISO_LOCAL_DATE.format(placed));
+        Locale.ROOT, "#%d  %-7s  %6s  %s", id, status, total, placed.toLocalDate());
   }
 }

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
-/** The orders that a changelog builds. It takes no change that does not fit what it has. */
+/** The orders rebuilt from a changelog. It refuses a change that does not fit its current rows. */
 final class Replica {
   private final Map<Long, Order> orders = new HashMap<>();
 
@@ -21,13 +21,8 @@ final class Replica {
     Order had = kind.adds() ? orders.put(order.id(), order) : orders.remove(order.id());
     if (!Objects.equals(had, kind.adds() ? null : order)) {
       throw new IllegalStateException(
-          "Mismatch: the changelog gave "
-              + kind.symbol()
-              + " "
-              + order
-              + " where it had built "
-              + had
-              + ".");
+          "Mismatch: the changelog gave %s %s where it had built %s."
+              .formatted(kind.symbol(), order, had));
     }
   }
 
@@ -42,11 +37,8 @@ final class Replica {
     }
     if (!others.isEmpty()) {
       throw new IllegalStateException(
-          "Mismatch: the replayed changelog has "
-              + others.iterator().next()
-              + ", which "
-              + owner
-              + " lacks.");
+          "Mismatch: the replayed changelog has %s, which %s lacks."
+              .formatted(others.iterator().next(), owner));
     }
   }
 }

@@ -12,7 +12,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Makes up changes to orders, and knows which orders there should be. */
+/** Generates changes to orders, and tracks which orders should exist. */
 final class Shop {
   /** An insert has no {@code before}, a delete no {@code after}. */
   record Event(@Nullable Order before, @Nullable Order after) {
@@ -38,12 +38,8 @@ final class Shop {
 
   Event place() {
     long id = ++lastId;
-    Order order =
-        new Order(
-            id,
-            "new",
-            BigDecimal.valueOf(500 + random.nextInt(20_000), 2),
-            OPENING.plusDays((id - 1) % DAYS));
+    BigDecimal total = BigDecimal.valueOf(500 + random.nextInt(20_000), 2);
+    Order order = new Order(id, "new", total, OPENING.plusDays((id - 1) % DAYS));
     orders.put(id, order);
     return new Event(null, order);
   }

@@ -6,9 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.row.ChangeKind;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One Debezium event per line, without a schema. A {@code -U} and its {@code +U} make one event.
- */
+/** Prints a Debezium event per line, without a schema. A {@code -U} and its {@code +U} are one. */
 final class DebeziumPrinter implements Printer {
   private final Output out;
   private @Nullable ObjectNode before;

@@ -1,8 +1,10 @@
 package dev.thaw.cli.internal.output;
 
 import dev.thaw.error.InvalidInputException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import picocli.CommandLine.TypeConversionException;
 
 /** How rows are printed. */
 public enum Format {
@@ -10,7 +12,9 @@ public enum Format {
   JSON,
   DEBEZIUM_JSON;
 
-  /** A printer of rows with these columns, which are changes or else all inserts. */
+  /**
+   * Creates a printer. If {@code changes} is false, every row is an insert and no kind is shown.
+   */
   public Printer printer(List<String> columns, boolean changes, Output out) {
     if (this == DEBEZIUM_JSON && !changes) {
       throw notForRows();
@@ -20,6 +24,16 @@ public enum Format {
       case JSON -> new JsonPrinter(columns, changes, out);
       case DEBEZIUM_JSON -> new DebeziumPrinter(out);
     };
+  }
+
+  /** Parses the value of {@code --format}. */
+  public static Format parse(String name) {
+    for (Format format : values()) {
+      if (format.toString().equalsIgnoreCase(name)) {
+        return format;
+      }
+    }
+    throw new TypeConversionException("'" + name + "' is not one of " + Arrays.toString(values()));
   }
 
   public static InvalidInputException notForRows() {

@@ -5,7 +5,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.row.ChangeKind;
 import java.util.List;
 
-/** One object per row and line. */
+/** Prints one JSON object per line. */
 final class JsonPrinter implements Printer {
   private static final String OP = "_op";
 

@@ -38,7 +38,7 @@ public final class JsonValues {
     return NODES.arrayNode();
   }
 
-  /** A value that is no struct, list or map. NaN and the infinities are written as strings. */
+  /** Converts anything but a struct, list or map. NaN and the infinities are written as strings. */
   public static JsonNode scalar(@Nullable Object value) {
     if (value == null) {
       return NODES.nullNode();
@@ -53,10 +53,10 @@ public final class JsonValues {
     } else if (value instanceof Number number) {
       return NODES.numberNode(number.longValue());
     }
-    return NODES.textNode(spelled(value));
+    return NODES.textNode(textOf(value));
   }
 
-  private static String spelled(Object value) {
+  private static String textOf(Object value) {
     if (value instanceof LocalTime time) {
       return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
     } else if (value instanceof LocalDateTime time) {
@@ -82,7 +82,7 @@ public final class JsonValues {
     }
   }
 
-  /** JSON, but a string or a NaN has no quotes. */
+  /** Like {@link #toText}, but without quotes around a string or NaN. */
   static String toBareText(JsonNode value) {
     return value.isContainerNode() || value.isBigDecimal() ? toText(value) : value.asText();
   }

@@ -17,7 +17,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Applies a changelog to the rows that it stands for, and draws those as they are now. */
+/** Applies a changelog to a table of rows in memory, and draws its current contents. */
 public final class LiveTable implements Printer {
   private static final int MAX_ROWS = 100_000;
 
@@ -65,7 +65,7 @@ public final class LiveTable implements Printer {
   @Override
   public void flush() {}
 
-  /** The header and the newest rows, in at most this many lines. */
+  /** Returns the header and the newest rows, in at most {@code height} lines. */
   public synchronized List<String> lines(int height, Screen screen) {
     int headerAndNote = 3;
     List<ObjectNode> shown =
@@ -80,13 +80,8 @@ public final class LiveTable implements Printer {
     shown.forEach(row -> table.print(ChangeKind.INSERT, row));
     table.flush();
     if (shown.size() < rowsByPlace.size()) {
-      out.line(
-          "The last "
-              + shown.size()
-              + " of "
-              + (forgotRows ? "at least " : "")
-              + Text.count(rowsByPlace.size(), "row")
-              + ".");
+      String total = (forgotRows ? "at least " : "") + Text.count(rowsByPlace.size(), "row");
+      out.line("The last " + shown.size() + " of " + total + ".");
       out.flush();
     }
     return text.toString(UTF_8).lines().toList();

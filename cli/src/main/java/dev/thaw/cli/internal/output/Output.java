@@ -12,7 +12,7 @@ import java.util.Locale;
 
 /** Standard output in UTF-8. Unlike {@code System.out}, it does not hide a failed write. */
 public final class Output {
-  /** The reader of the pipe has gone, as {@code head} does once it has enough. */
+  /** The reader has closed the pipe, as {@code head} does once it has enough lines. */
   public static final class ClosedException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -60,7 +60,7 @@ public final class Output {
   }
 
   private static RuntimeException failure(IOException e) {
-    // Java gives only the system's text for the error, and nearly every translation keeps the word.
+    // Java exposes only the system's error text. Nearly every translation of it has "pipe".
     return String.valueOf(e.getMessage()).toLowerCase(Locale.ROOT).contains("pipe")
         ? new ClosedException(e)
         : new UncheckedIOException("Cannot write the output: " + e.getMessage(), e);

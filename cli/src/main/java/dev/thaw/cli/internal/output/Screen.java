@@ -8,12 +8,12 @@ import java.io.OutputStream;
 import java.util.List;
 
 /**
- * The terminal that standard output and standard error share, if there is one: its colours, and a
- * status that stays below whatever is printed.
+ * The terminal that standard output and standard error share, if there is one. It colours text, and
+ * keeps a status below everything that is printed.
  */
 public final class Screen {
-  /** A way to make text stand out. */
-  public enum Ink {
+  /** A colour or emphasis. */
+  public enum Style {
     BOLD(1),
     DIM(2),
     RED(31),
@@ -22,12 +22,12 @@ public final class Screen {
 
     private final int code;
 
-    Ink(int code) {
+    Style(int code) {
       this.code = code;
     }
   }
 
-  /** For a file or a pipe. */
+  /** The absence of a terminal, when the output is a file or a pipe. */
   public static final Screen NONE = new Screen(OutputStream.nullOutputStream(), false);
 
   private static final String CONTROL = "\u001b[";
@@ -50,7 +50,7 @@ public final class Screen {
     return coloured;
   }
 
-  public String paint(Ink ink, String text) {
+  public String styled(Style ink, String text) {
     return coloured ? CONTROL + ink.code + "m" + text + CONTROL + "0m" : text;
   }
 
@@ -61,18 +61,18 @@ public final class Screen {
     }
     String up = statusLines > 1 ? CONTROL + (statusLines - 1) + "A" : "";
     String unwrapped = CONTROL + "?7l" + String.join("\n", lines) + CONTROL + "?7h";
-    // From the top left corner, tmux would take the erasure for a new screen and save the old one.
+    // Print a space first: tmux treats an erase from the top left corner as a new screen.
     String erase = " " + CONTROL + "J\r";
     statusLines = lines.size();
     try {
       terminal.write(("\r" + up + erase + unwrapped).getBytes(UTF_8));
       terminal.flush();
     } catch (IOException e) {
-      // The terminal has gone, which the next result or error will report.
+      // The terminal is closed. Printing the next result or error will report that.
     }
   }
 
-  /** A stream to this terminal, whose writes take the status away first. */
+  /** Wraps a stream to this terminal, so that each write first erases the status. */
   public OutputStream share(OutputStream stream) {
     if (!exists()) {
       return stream;

@@ -9,14 +9,14 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /**
- * Aligned columns. Rows are held a page at a time to measure them; a page that needs wider columns
- * repeats the header. No value is ever cut.
+ * Prints aligned columns. It buffers a page of rows to measure them, and repeats the header when a
+ * page needs wider columns. No value is truncated.
  */
 final class TablePrinter implements Printer {
   private static final int PAGE_ROWS = 1000;
   private static final int PAGE_CHARS = 1 << 20;
 
-  /** A longer value sticks out, instead of pushing every other row apart. */
+  /** A longer value overflows its column instead of widening it for every row. */
   private static final int MAX_WIDTH = 60;
 
   private final List<String> header = new ArrayList<>();
@@ -68,11 +68,9 @@ final class TablePrinter implements Printer {
       if (started) {
         out.line("");
       }
-      out.line(out.screen().paint(Screen.Ink.BOLD, aligned(header)));
-      out.line(
-          out.screen()
-              .paint(
-                  Screen.Ink.DIM, aligned(Arrays.stream(widths).mapToObj("-"::repeat).toList())));
+      out.line(out.screen().styled(Screen.Style.BOLD, aligned(header)));
+      List<String> rules = Arrays.stream(widths).mapToObj("-"::repeat).toList();
+      out.line(out.screen().styled(Screen.Style.DIM, aligned(rules)));
       started = true;
     }
     page.forEach(this::printLine);
@@ -80,7 +78,7 @@ final class TablePrinter implements Printer {
     pageChars = 0;
   }
 
-  /** Returns whether any column has moved. */
+  /** Widens the columns to fit the page. Returns whether that moves any of them. */
   private boolean widen() {
     boolean moved = false;
     for (List<String> cells : page) {
@@ -97,15 +95,15 @@ final class TablePrinter implements Printer {
 
   private void printLine(List<String> cells) {
     String line = aligned(cells);
-    out.line(changes ? out.screen().paint(inkOf(cells.get(0)), line) : line);
+    out.line(changes ? out.screen().styled(styleOf(cells.get(0)), line) : line);
   }
 
-  private static Screen.Ink inkOf(String op) {
+  private static Screen.Style styleOf(String op) {
     return switch (op) {
-      case "+I" -> Screen.Ink.GREEN;
-      case "-U" -> Screen.Ink.DIM;
-      case "+U" -> Screen.Ink.YELLOW;
-      default -> Screen.Ink.RED;
+      case "+I" -> Screen.Style.GREEN;
+      case "-U" -> Screen.Style.DIM;
+      case "+U" -> Screen.Style.YELLOW;
+      default -> Screen.Style.RED;
     };
   }
 

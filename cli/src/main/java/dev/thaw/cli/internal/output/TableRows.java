@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Prints rows as table-core gives them. */
+/** Converts the rows of the Java API to JSON values, and prints them. */
 public final class TableRows {
   private final StructType columns;
   private final Printer printer;
@@ -24,7 +24,7 @@ public final class TableRows {
   public TableRows(StructType columns, Format format, boolean changes, Output out) {
     this.columns = columns;
     this.printer = format.printer(columns.names(), changes, out);
-    // What Flink's debezium-json format reads when given no options.
+    // By default, Flink's debezium-json format expects a space between date and time.
     this.sqlTimestamps = format == Format.DEBEZIUM_JSON;
   }
 

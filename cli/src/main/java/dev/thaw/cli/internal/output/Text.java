@@ -5,13 +5,11 @@ import java.util.HexFormat;
 import java.util.Locale;
 import org.jline.utils.WCWidth;
 
-/** Text as a terminal shows it. */
+/** Formats text for a terminal. */
 public final class Text {
   private Text() {}
 
-  /**
-   * Spells out the characters that would move the cursor, recolour or reorder a terminal's text.
-   */
+  /** Escapes the characters that would move the cursor, or recolour or reorder the text. */
   public static String withoutControls(String text) {
     StringBuilder safe = new StringBuilder(text.length());
     for (int i = 0; i < text.length(); i++) {
@@ -47,7 +45,7 @@ public final class Text {
             Locale.ROOT, "%.1f %ciB", count / Math.pow(1024, power), "KMGTPE".charAt(power - 1));
   }
 
-  /** In its two largest units. */
+  /** Formats a duration in its two largest units. */
   public static String duration(Duration time) {
     if (time.toDays() > 0) {
       return time.toDays() + " d " + time.toHoursPart() + " h";
@@ -57,15 +55,8 @@ public final class Text {
     return (time.toMinutes() > 0 ? time.toMinutes() + " min " : "") + time.toSecondsPart() + " s";
   }
 
-  /** The cells that a text takes: two for East Asian characters and emoji, none for accents. */
+  /** The width in terminal cells: two for East Asian characters and emoji, none for accents. */
   static int width(String text) {
-    return text.codePoints().map(Text::width).sum();
-  }
-
-  private static int width(int c) {
-    if (c < 0x300) {
-      return 1;
-    }
-    return Math.max(0, WCWidth.wcwidth(c));
+    return text.codePoints().map(c -> c < 0x300 ? 1 : Math.max(0, WCWidth.wcwidth(c))).sum();
   }
 }

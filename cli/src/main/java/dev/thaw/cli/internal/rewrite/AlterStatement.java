@@ -8,11 +8,11 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * Rewrites {@code ALTER TABLE}. On a Thaw table, changes of stored columns and of the partitioning
- * go to {@code sys.alter_table}, which reaches nested fields and keeps what a clause does not
- * mention.
+ * Rewrites {@code ALTER TABLE}. On a Thaw table, changes to stored columns and partitioning become
+ * calls of {@code sys.alter_table}, which can change nested fields and keeps whatever a clause does
+ * not mention.
  */
-record AlterStatement(Tokens tokens, RewriteContext scope) {
+record AlterStatement(Tokens tokens, RewriteContext context) {
   private static final Set<String> COLUMN_VERBS = Set.of("ADD", "DROP", "RENAME", "MODIFY");
 
   Rewritten rewrite() {
@@ -22,19 +22,18 @@ record AlterStatement(Tokens tokens, RewriteContext scope) {
     if (!tokens.isName(tokens.position())) {
       return new Rewritten(patch.toString(), Kind.PLAIN);
     }
-    List<String> table = scope.qualified(tokens.path("a table's name"));
+    List<String> table = context.qualified(tokens.path("a table's name"));
     int verb = tokens.position();
     boolean saysColumn =
-        COLUMN_VERBS.contains(tokens.upper(verb))
-            && (tokens.has(verb + 1, "COLUMN") || tokens.has(verb + 1, "COLUMNS"));
+        COLUMN_VERBS.contains(tokens.upper(verb)) && tokens.has(verb + 1, "COLUMN", "COLUMNS");
     boolean isRef = RefClause.startsAt(tokens);
     boolean needsThaw = isRef || tokens.at("ALTER") || isPartitionField(verb);
     boolean suitsProcedure =
         (saysColumn || isNested(verb)) && !tokens.at("MODIFY") && !declaresVirtualColumn(verb);
 
-    if (table.size() == 3 && (needsThaw || suitsProcedure) && scope.isThaws(table)) {
+    if (table.size() == 3 && (needsThaw || suitsProcedure) && context.isInThawCatalog(table)) {
       String name = Tokens.quotedName(table.get(1)) + "." + Tokens.quotedName(table.get(2));
-      if (ifExists && !scope.exists(table)) {
+      if (ifExists && !context.exists(table)) {
         return new Rewritten("", Kind.NOTHING);
       }
       ProcedureCall call =
@@ -45,22 +44,18 @@ record AlterStatement(Tokens tokens, RewriteContext scope) {
       return new Rewritten(call.on(table.get(0), name), Kind.SILENT_CALL);
     } else if (needsThaw) {
       throw new InvalidInputException(
-          String.join(".", table)
-              + " is not a table of a Thaw catalog, which "
-              + tokens.text(verb, verb + 2)
-              + " needs.");
+          "%s is not a table of a Thaw catalog, which %s needs."
+              .formatted(String.join(".", table), tokens.text(verb, verb + 2)));
     } else if (saysColumn) {
       patch.replace(verb + 1, verb + 2, "");
-    } else if (tokens.at("SET TBLPROPERTIES") || tokens.at("UNSET TBLPROPERTIES")) {
-      patch.replace(
-          verb,
-          verb + (tokens.has(verb + 2, "IF EXISTS") ? 4 : 2),
-          tokens.at("SET") ? "SET" : "RESET");
+    } else if (tokens.at("SET TBLPROPERTIES", "UNSET TBLPROPERTIES")) {
+      int end = verb + (tokens.has(verb + 2, "IF EXISTS") ? 4 : 2);
+      patch.replace(verb, end, tokens.at("SET") ? "SET" : "RESET");
     }
     return new Rewritten(patch.toString(), Kind.PLAIN);
   }
 
-  /** Flink's own ADD PARTITION and DROP PARTITION go on with a parenthesis. */
+  /** In Flink's own ADD PARTITION and DROP PARTITION, a parenthesis follows instead. */
   private boolean isPartitionField(int verb) {
     return tokens.has(verb + 1, "PARTITION") && tokens.isName(verb + 2);
   }
@@ -71,14 +66,10 @@ record AlterStatement(Tokens tokens, RewriteContext scope) {
         && tokens.has(verb + 2, ".");
   }
 
-  /** Those need Flink's planner. */
+  /** Computed and metadata columns need Flink's planner, so the procedure cannot add them. */
   private boolean declaresVirtualColumn(int verb) {
     return tokens.at("ADD")
         && IntStream.range(verb + 3, tokens.size())
-            .anyMatch(
-                i ->
-                    tokens.has(i, "AS")
-                        || tokens.has(i, "METADATA FROM")
-                        || tokens.has(i, "METADATA VIRTUAL"));
+            .anyMatch(i -> tokens.has(i, "AS", "METADATA FROM", "METADATA VIRTUAL"));
   }
 }

@@ -7,10 +7,10 @@ import java.time.Instant;
 import java.time.LocalDate;
 
 /** Rewrites the value of one argument of a {@code CALL} to what Flink can pass to a procedure. */
-record CallArgument(Tokens tokens, Patch patch, RewriteContext scope) {
+record CallArgument(Tokens tokens, Patch patch, RewriteContext context) {
   void rewrite(Parameter parameter, String catalog) {
     int start = tokens.position();
-    while (!tokens.at(",") && !tokens.at(")")) {
+    while (!tokens.at(",", ")")) {
       tokens.skip();
     }
     int end = tokens.position();
@@ -23,7 +23,7 @@ record CallArgument(Tokens tokens, Patch patch, RewriteContext scope) {
       rewriteTime(start, end);
     } else if (parameter.name().equals("table")
         && isString
-        && catalog.equals(scope.currentCatalog())) {
+        && catalog.equals(context.currentCatalog())) {
       qualify(start);
     } else if (parameter.type().equals("BIGINT")
         && isString
@@ -44,35 +44,28 @@ record CallArgument(Tokens tokens, Patch patch, RewriteContext scope) {
               && !TimeText.isStock(tokens.text(i + 1));
       if (isLiteral || (tokens.isString(i) && end == start + 1)) {
         tokens.seek(isLiteral ? i + 1 : i);
-        Instant time = TimeText.parse(tokens.string("a time"), scope.zone());
-        patch.replace(i, tokens.position(), TimeText.toLocalLiteral(time, scope.zone()));
-      } else if (tokens.has(i, "CURRENT_TIMESTAMP")
-          || tokens.has(i, "LOCALTIMESTAMP")
-          || tokens.has(i, "NOW ( )")) {
-        // In a CALL, Flink reads no clock in batch mode, and otherwise passes UTC's time of day.
-        patch.replace(
-            i,
-            tokens.has(i + 1, "(") ? i + (tokens.isNumber(i + 2) ? 4 : 3) : i + 1,
-            TimeText.toLocalLiteral(scope.now(), scope.zone()));
+        Instant time = TimeText.parse(tokens.string("a time"), context.zone());
+        patch.replace(i, tokens.position(), TimeText.toLocalLiteral(time, context.zone()));
+      } else if (tokens.has(i, "CURRENT_TIMESTAMP", "LOCALTIMESTAMP", "NOW ( )")) {
+        // In a CALL, Flink cannot evaluate these in batch mode, and uses UTC in streaming mode.
+        int callEnd = tokens.has(i + 1, "(") ? i + (tokens.isNumber(i + 2) ? 4 : 3) : i + 1;
+        patch.replace(i, callEnd, TimeText.toLocalLiteral(context.now(), context.zone()));
       } else if (tokens.has(i, "CURRENT_DATE")) {
-        patch.replace(i, i + 1, "DATE '" + LocalDate.ofInstant(scope.now(), scope.zone()) + "'");
+        patch.replace(
+            i, i + 1, "DATE '" + LocalDate.ofInstant(context.now(), context.zone()) + "'");
       }
     }
   }
 
-  /** A procedure does not know the current database. */
+  /** Prefixes a table's name with the current database, which a procedure does not know. */
   private void qualify(int at) {
     if (tokens.string("a table's name").strip().matches("`([^`]|``)+`|[^`.]+")) {
-      patch.replace(
-          at,
-          at + 1,
-          Tokens.quotedString(Tokens.quotedName(scope.currentDatabase()) + ".")
-              + " || "
-              + tokens.text(at));
+      String database = Tokens.quotedString(Tokens.quotedName(context.currentDatabase()) + ".");
+      patch.replace(at, at + 1, database + " || " + tokens.text(at));
     }
   }
 
-  /** Flink passes no collections, so procedures take {@code 'a=1, b=2'} and {@code '1, 2'}. */
+  /** Flink cannot pass collections, so procedures take {@code 'a=1, b=2'} and {@code '1, 2'}. */
   private String flattened(boolean isMap, int end) {
     StringBuilder text = new StringBuilder();
     int count = 0;
@@ -87,10 +80,8 @@ record CallArgument(Tokens tokens, Patch patch, RewriteContext scope) {
               : Long.toString(tokens.number("a text in quotes or a whole number"));
       if (item.contains(",") || item.contains("=")) {
         throw new InvalidInputException(
-            "'"
-                + item
-                + "' holds a comma or an equals sign, which a MAP or ARRAY cannot pass to a"
-                + " procedure.");
+            "'%s' holds a comma or an equals sign, which a MAP or ARRAY cannot pass to a procedure."
+                .formatted(item));
       }
       text.append(item);
       count++;

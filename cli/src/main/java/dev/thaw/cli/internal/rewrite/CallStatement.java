@@ -11,16 +11,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
-/**
- * Finds a {@code CALL}'s procedure in {@code sys}, and passes every argument by its checked name.
- */
-record CallStatement(Tokens tokens, RewriteContext scope) {
+/** Rewrites a {@code CALL}: resolves the procedure in {@code sys}, and names every argument. */
+record CallStatement(Tokens tokens, RewriteContext context) {
   String rewrite() {
     Patch patch = new Patch(tokens);
     tokens.expect("CALL");
     List<String> path = tokens.path("a procedure's name");
-    String catalog = path.size() == 3 ? path.get(0) : scope.currentCatalog();
-    Map<String, List<Parameter>> procedures = scope.procedures(catalog);
+    String catalog = path.size() == 3 ? path.get(0) : context.currentCatalog();
+    Map<String, List<Parameter>> procedures = context.procedures(catalog);
     if (procedures.isEmpty()
         || path.size() > 3
         || (path.size() > 1 && !Procedures.liveIn(path.get(path.size() - 2)))) {
@@ -30,11 +28,8 @@ record CallStatement(Tokens tokens, RewriteContext scope) {
     List<Parameter> parameters = procedures.get(name);
     if (parameters == null) {
       throw new InvalidInputException(
-          "There is no procedure '"
-              + name
-              + "'. The nearest is "
-              + Spelling.nearest(name, procedures.keySet())
-              + ". SHOW PROCEDURES IN sys lists them all.");
+          "There is no procedure '%s'. The nearest is %s. SHOW PROCEDURES IN sys lists them all."
+              .formatted(name, Spelling.nearest(name, procedures.keySet())));
     }
     int afterName = tokens.position();
     patch.replace(1, afterName, " " + procedure(catalog, name));
@@ -45,23 +40,21 @@ record CallStatement(Tokens tokens, RewriteContext scope) {
         int start = tokens.position();
         Parameter parameter = parameter(name, parameters, given);
         if (name.equals("rollback_to_snapshot") && namesRef(parameter)) {
-          // It does the same, and takes a name.
+          // That procedure has the same effect, and accepts a tag or branch.
           patch.replace(1, afterName, " " + procedure(catalog, "set_current_snapshot"));
           parameter = new Parameter("ref", "STRING");
         } else if (namesRef(parameter)) {
           throw new InvalidInputException(
-              "The argument 'snapshot_id' of "
-                  + name
-                  + " takes a number, so look up the id of "
-                  + tokens.text(tokens.position())
-                  + " with SELECT name, snapshot_id FROM db.table.refs.");
+              "The argument 'snapshot_id' of %s takes a number, so look up the id of %s with"
+                      .formatted(name, tokens.text(tokens.position()))
+                  + " SELECT name, snapshot_id FROM db.table.refs.");
         }
         if (tokens.position() > start) {
           patch.replace(start, start + 1, Tokens.quotedName(parameter.name()));
         } else {
           patch.append(start - 1, Tokens.quotedName(parameter.name()) + " => ");
         }
-        new CallArgument(tokens, patch, scope).rewrite(parameter, catalog);
+        new CallArgument(tokens, patch, context).rewrite(parameter, catalog);
       } while (tokens.accept(","));
     }
     return patch.toString();
@@ -79,7 +72,7 @@ record CallStatement(Tokens tokens, RewriteContext scope) {
         && !tokens.text(at).matches("'-?\\d+'");
   }
 
-  /** Passes the next argument's name, if it has one, and returns what it is for. */
+  /** Consumes the next argument's name, if it has one, and returns the matching parameter. */
   private Parameter parameter(String procedure, List<Parameter> parameters, Set<Parameter> given) {
     int start = tokens.position();
     List<String> names = parameters.stream().map(Parameter::name).toList();
@@ -93,12 +86,9 @@ record CallStatement(Tokens tokens, RewriteContext scope) {
     String name = named ? tokens.name("an argument's name").toLowerCase(Locale.ROOT) : "";
     int position = named ? names.indexOf(name) : given.size();
     if (position < 0 || position >= names.size()) {
+      String problem = named ? " has no argument '" + name + "'" : " is given too many arguments";
       throw new InvalidInputException(
-          procedure
-              + (named ? " has no argument '" + name + "'" : " is given too many arguments")
-              + ". It takes "
-              + String.join(", ", names)
-              + ".");
+          procedure + problem + ". It takes " + String.join(", ", names) + ".");
     } else if (!given.add(parameters.get(position))) {
       throw new InvalidInputException(
           "The argument '" + name + "' of " + procedure + " is given twice. Leave one out.");

@@ -15,15 +15,14 @@ record CreateStatement(Tokens tokens) {
     }
     String partitioning = null;
     int options = -1;
-    while (!tokens.atEnd() && !tokens.at("AS") && !tokens.at("LIKE")) {
+    while (!tokens.atEnd() && !tokens.at("AS", "LIKE")) {
       int start = tokens.position();
       if (tokens.accept("USING ICEBERG")) {
         patch.replace(start, tokens.position(), "");
       } else if (tokens.at("PARTITIONED BY (")) {
         tokens.seek(start + 2);
         tokens.skip();
-        if (IntStream.range(start + 3, tokens.position())
-            .anyMatch(i -> tokens.has(i, "(") || tokens.has(i, "."))) {
+        if (IntStream.range(start + 3, tokens.position()).anyMatch(i -> tokens.has(i, "(", "."))) {
           partitioning = tokens.text(start + 3, tokens.position() - 1);
           patch.replace(start, tokens.position(), "");
         }
@@ -48,7 +47,9 @@ record CreateStatement(Tokens tokens) {
     return tokens.isString(index) || tokens.has(index, ")");
   }
 
-  /** {@code open} is the parenthesis of {@code WITH}, or negative without one. */
+  /**
+   * {@code open} is the index of the parenthesis after {@code WITH}, or negative if there is none.
+   */
   private void addOption(Patch patch, int open, String option) {
     if (open < 0) {
       patch.append(tokens.position() - 1, " WITH (" + option + ") ");

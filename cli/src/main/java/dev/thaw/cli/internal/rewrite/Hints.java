@@ -4,14 +4,14 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
-/** Flink takes one hint comment on a table, and in it only the first {@code OPTIONS}. */
+/** Checks and merges hints. Flink reads one hint comment per table, and only its first OPTIONS. */
 final class Hints {
   private Hints() {}
 
-  /** Options that Flink would pass over without a word may name the branch to read or write. */
+  /** Refuses options that Flink would silently ignore, since they may name the branch to use. */
   static void refuseIgnored(Tokens statement) {
     for (int at = 1; at <= statement.size(); at++) {
       Tokens hints = new Tokens(String.join("\n", before(statement, at)));
@@ -32,7 +32,7 @@ final class Hints {
     }
   }
 
-  /** A time that is a column makes a temporal join, which keeps its hints. */
+  /** If the time is a column, this is a temporal join, and Flink keeps its hints. */
   private static boolean isColumn(Tokens statement, int at) {
     return statement.isName(at)
         && !Rewriter.CLOCKS.contains(statement.upper(at))
@@ -40,7 +40,7 @@ final class Hints {
         && !statement.isString(at + 1);
   }
 
-  /** What the hints before a token hold. */
+  /** Returns the contents of the hints before a token. */
   static List<String> before(Tokens statement, int index) {
     return statement.gapBefore(index).stream()
         .filter(Hints::isHint)
@@ -52,17 +52,12 @@ final class Hints {
     return gap.startsWith("/*+");
   }
 
-  /** One comment with the user's hints and these options, or nothing. */
+  /** Merges the user's hints and these options into one comment, which is empty if both are. */
   static String with(List<String> hints, Map<String, String> options) {
     Tokens tokens = new Tokens(String.join("\n, ", hints));
-    String pairs =
-        options.entrySet().stream()
-            .map(
-                option ->
-                    Tokens.quotedString(option.getKey())
-                        + "="
-                        + Tokens.quotedString(option.getValue()))
-            .collect(Collectors.joining(", "));
+    StringJoiner pairs = new StringJoiner(", ");
+    options.forEach(
+        (key, value) -> pairs.add(Tokens.quotedString(key) + "=" + Tokens.quotedString(value)));
     Patch patch = new Patch(tokens);
     boolean placed = options.isEmpty();
     for (int i = 0; i < tokens.size(); i++) {

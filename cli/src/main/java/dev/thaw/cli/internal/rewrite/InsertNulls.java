@@ -8,23 +8,13 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Gives a bare {@code NULL} in an {@code INSERT} its column's type, which Flink does not infer. */
-final class InsertNulls {
+record InsertNulls(Tokens tokens, Patch patch, RewriteContext context) {
   private static final Set<String> AFTER_ITEM =
       Set.of("", ",", ")", ";", "FROM", "UNION", "EXCEPT", "INTERSECT", "WHERE", "ON");
 
-  private final Tokens tokens;
-  private final RewriteContext scope;
-  private final Patch patch;
-
-  private InsertNulls(Tokens tokens, RewriteContext scope) {
-    this.tokens = tokens;
-    this.scope = scope;
-    this.patch = new Patch(tokens);
-  }
-
-  static String rewrite(String sql, RewriteContext scope) {
+  static String rewrite(String sql, RewriteContext context) {
     Tokens tokens = new Tokens(sql);
-    InsertNulls nulls = new InsertNulls(tokens, scope);
+    InsertNulls nulls = new InsertNulls(tokens, new Patch(tokens), context);
     if (Set.of("INSERT", "EXECUTE", "EXPLAIN", "COMPILE").contains(tokens.upper(0))
         && IntStream.range(0, tokens.size()).anyMatch(i -> tokens.has(i, "NULL"))) {
       while (!tokens.atEnd()) {
@@ -54,10 +44,10 @@ final class InsertNulls {
     }
   }
 
-  /** The SQL type of each value in a row; empty text for an unknown column. */
+  /** Consumes the target, and returns the SQL type of each column, or "" for an unknown one. */
   private List<String> targetTypes() {
     Map<String, String> columns =
-        scope.writtenColumns(scope.qualified(tokens.path("a table's name")));
+        context.writtenColumns(context.qualified(tokens.path("a table's name")));
     List<String> names = new ArrayList<>(columns.keySet());
     if (tokens.accept("PARTITION (")) {
       while (!tokens.atEnd() && !tokens.accept(")")) {
@@ -68,9 +58,7 @@ final class InsertNulls {
       }
     }
     int first = tokens.position() + 1;
-    if (tokens.at("(")
-        && tokens.isName(first)
-        && (tokens.has(first + 1, ",") || tokens.has(first + 1, ")"))) {
+    if (tokens.at("(") && tokens.isName(first) && tokens.has(first + 1, ",", ")")) {
       names.clear();
       while (tokens.accept("(", ",")) {
         names.add(tokens.name("a column"));
@@ -80,7 +68,7 @@ final class InsertNulls {
     return names.stream().map(name -> columns.getOrDefault(name, "")).toList();
   }
 
-  /** Passes a row of values or a select list. */
+  /** Consumes a row of values or a select list, and casts its NULLs. */
   private void rewriteItems(List<String> types) {
     List<Integer> starts = new ArrayList<>();
     do {
@@ -89,7 +77,7 @@ final class InsertNulls {
         tokens.skip();
       }
     } while (tokens.accept(","));
-    // With a star or a miscount, no value's column is known.
+    // With a star or the wrong number of values, no value's column is known.
     if (starts.size() != types.size()) {
       return;
     }

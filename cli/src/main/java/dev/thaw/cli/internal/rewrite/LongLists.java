@@ -5,54 +5,25 @@ import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * Turns {@code x IN (1, 2, ...)} with many literals into a call of {@link InList}. Flink's planner
  * expands such a list into comparisons, and needs minutes to simplify thousands of them.
  */
-public final class LongLists {
+public record LongLists(Tokens tokens, Patch patch) {
   /** The function's name in the session. See {@link InList} for why it has no underscore. */
   public static final String FUNCTION = "thawInList";
 
-  /** What may stand right before the value that an {@code IN} tests. */
-  private static final Set<String> BEFORE_VALUE =
-      Set.of(
-          "",
-          "(",
-          "[",
-          ",",
-          "=",
-          "<",
-          ">",
-          "SELECT",
-          "DISTINCT",
-          "ALL",
-          "WHERE",
-          "HAVING",
-          "QUALIFY",
-          "ON",
-          "BY",
-          "AND",
-          "OR",
-          "NOT",
-          "CASE",
-          "WHEN",
-          "THEN",
-          "ELSE",
-          "AS");
-
-  private final Tokens tokens;
-  private final Patch patch;
-
-  private LongLists(Tokens tokens) {
-    this.tokens = tokens;
-    this.patch = new Patch(tokens);
-  }
+  /** The tokens that may come right before the value that an {@code IN} tests. */
+  private static final Pattern BEFORE_VALUE =
+      Pattern.compile(
+          "[(\\[,=<>]|SELECT|DISTINCT|ALL|WHERE|HAVING|QUALIFY|ON|BY|AND|OR|NOT|CASE|WHEN|THEN|ELSE|AS");
 
   /** Rewrites the lists that have at least this many literals. */
   public static String rewrite(String sql, int minLiterals) {
     Tokens tokens = new Tokens(sql);
-    LongLists lists = new LongLists(tokens);
+    LongLists lists = new LongLists(tokens, new Patch(tokens));
     for (int i = firstTransient(tokens); i < tokens.size(); i++) {
       if (tokens.has(i, "IN (")) {
         lists.rewriteAt(i, minLiterals);
@@ -62,8 +33,8 @@ public final class LongLists {
   }
 
   /**
-   * Where the part of a statement starts that is not stored beyond the session, as a computed
-   * column or a compiled plan is.
+   * Returns the first token that may be rewritten. The function exists only in this session, so it
+   * must not appear in anything stored, such as a computed column or a compiled plan.
    */
   private static int firstTransient(Tokens tokens) {
     if (!Set.of("CREATE", "ALTER", "COMPILE").contains(tokens.upper(0))) {
@@ -73,9 +44,7 @@ public final class LongLists {
     while (query < tokens.size() && !tokens.has(query, "SELECT")) {
       query++;
     }
-    return tokens.has(0, "CREATE TABLE") || tokens.has(0, "CREATE TEMPORARY VIEW")
-        ? query
-        : tokens.size();
+    return tokens.has(0, "CREATE TABLE", "CREATE TEMPORARY VIEW") ? query : tokens.size();
   }
 
   private void rewriteAt(int in, int minLiterals) {
@@ -100,23 +69,20 @@ public final class LongLists {
       return;
     }
     patch.prepend(value, (negated ? " (NOT (" : " ((") + FUNCTION + "(");
+    // A value that equals no other literal may still equal the NULL.
+    String close = hasNull ? ") OR CAST(NULL AS BOOLEAN)))" : ")))";
     patch.replace(
-        operator,
-        end + 1,
-        ", "
-            + Tokens.quotedString(String.join(",", literals))
-            // A value that equals no other literal may still equal the NULL.
-            + (hasNull ? ") OR CAST(NULL AS BOOLEAN)))" : ")))"));
+        operator, end + 1, ", " + Tokens.quotedString(String.join(",", literals)) + close);
   }
 
-  /** The same index if no literal starts there. */
+  /** Returns the index after a literal, or {@code start} if no literal starts there. */
   private int afterLiteral(int start) {
     if (tokens.isString(start) || tokens.has(start, "NULL")) {
       return start + 1;
-    } else if (Set.of("DATE", "TIME", "TIMESTAMP", "X").contains(tokens.upper(start))) {
+    } else if (tokens.has(start, "DATE", "TIME", "TIMESTAMP", "X")) {
       return tokens.isString(start + 1) ? start + 2 : start;
     }
-    int digits = tokens.has(start, "-") || tokens.has(start, "+") ? start + 1 : start;
+    int digits = tokens.has(start, "-", "+") ? start + 1 : start;
     if (!tokens.isNumber(digits)) {
       return start;
     }
@@ -132,7 +98,7 @@ public final class LongLists {
         depth++;
       } else if (depth > 0) {
         depth -= word.equals("(") || word.equals("[") || word.equals("CASE") ? 1 : 0;
-      } else if (BEFORE_VALUE.contains(word)) {
+      } else if (BEFORE_VALUE.matcher(word).matches()) {
         return i + 1;
       }
     }

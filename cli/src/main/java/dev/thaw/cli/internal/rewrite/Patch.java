@@ -7,9 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/**
- * Replaces some of a statement's tokens. Spaces and comments stay, and with them the line numbers.
- */
+/** Replaces tokens of a statement. Spaces and comments are kept, so line numbers stay the same. */
 final class Patch {
   private final Tokens tokens;
   private final Map<Integer, String> replaced = new HashMap<>();
@@ -19,7 +17,7 @@ final class Patch {
     this.tokens = tokens;
   }
 
-  /** Replaces the tokens from one index up to another, which stays. */
+  /** Replaces the tokens up to {@code to}, exclusive. */
   void replace(int from, int to, String text) {
     for (int i = from; i < to; i++) {
       replaced.put(i, i == from ? text : "");
@@ -34,7 +32,7 @@ final class Patch {
     replaced.put(index, textOf(index) + text);
   }
 
-  /** Removes the hints before a token, and returns what they hold. */
+  /** Removes the hints before a token, and returns their contents. */
   List<String> takeHintsBefore(int index) {
     withoutHints.add(index);
     return Hints.before(tokens, index);

@@ -17,11 +17,8 @@ final class ProcedureCall {
   }
 
   String on(String catalog, String table) {
-    return "CALL "
-        + CallStatement.procedure(catalog, procedure)
-        + "(`table` => "
-        + Tokens.quotedString(table)
-        + arguments
-        + ")";
+    return "CALL %s(`table` => %s%s)"
+        .formatted(
+            CallStatement.procedure(catalog, procedure), Tokens.quotedString(table), arguments);
   }
 }

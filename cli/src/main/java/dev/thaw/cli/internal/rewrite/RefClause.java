@@ -7,12 +7,9 @@ import java.util.Locale;
 record RefClause(Tokens tokens) {
   static boolean startsAt(Tokens tokens) {
     int verb = tokens.position();
-    boolean namesRef = tokens.has(verb + 1, "TAG") || tokens.has(verb + 1, "BRANCH");
-    // DROP tag alone drops a column of that name.
-    return tokens.at("CREATE")
-        || (namesRef && tokens.at("REPLACE"))
-        || (namesRef
-            && tokens.at("DROP")
+    // DROP TAG with no name after it drops a column named tag.
+    return tokens.at("CREATE", "REPLACE TAG", "REPLACE BRANCH")
+        || (tokens.at("DROP TAG", "DROP BRANCH")
             && verb + 2 < tokens.size()
             && !tokens.has(verb + 2, "."));
   }
@@ -33,17 +30,15 @@ record RefClause(Tokens tokens) {
       call.with("if_exists", true);
     }
     String what = "the " + kind + "'s name";
-    call.with(
-        kind,
-        Tokens.quotedString(
-            tokens.isString(tokens.position()) ? tokens.string(what) : tokens.name(what)));
+    String name = tokens.isString(tokens.position()) ? tokens.string(what) : tokens.name(what);
+    call.with(kind, Tokens.quotedString(name));
     if (!verb.equals("drop")) {
       readSettings(call, kind.equals("branch"));
     }
     if (!tokens.atEnd()) {
       throw tokens.expected(
-          tokens.at("-") || tokens.at(".")
-              ? "back-quotes around a name with other signs than letters, digits and _"
+          tokens.at("-", ".")
+              ? "back-quotes around a name with characters other than letters, digits and _"
               : verb.equals("drop")
                   ? "the end of the statement"
                   : "AS OF VERSION id, then RETAIN n DAYS, or the end of the statement");

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** What the rewriter may ask of its session. A table is named by catalog, database and name. */
+/** What the rewriter needs from the session. A table is a list of catalog, database and name. */
 public interface RewriteContext {
   /** An argument that a procedure takes, with its SQL type. */
   record Parameter(String name, String type) {}
@@ -21,8 +21,8 @@ public interface RewriteContext {
 
   boolean isCatalog(String name);
 
-  /** Whether the name is one for a Thaw catalog to answer, be there such a table or not. */
-  boolean isThaws(List<String> table);
+  /** Whether the name belongs to a Thaw catalog, whether or not the table exists. */
+  boolean isInThawCatalog(List<String> table);
 
   boolean isTemporary(List<String> table);
 
@@ -33,7 +33,7 @@ public interface RewriteContext {
   /** The SQL types of the columns that an INSERT fills, by name and in order; none if unknown. */
   Map<String, String> writtenColumns(List<String> table);
 
-  /** By name; none unless the catalog is Thaw's. */
+  /** A catalog's procedures by name. Empty unless it is a Thaw catalog. */
   Map<String, List<Parameter>> procedures(String catalog);
 
   /** Fills in the current catalog and database. */

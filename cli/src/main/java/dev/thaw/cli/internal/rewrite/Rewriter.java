@@ -2,28 +2,42 @@ package dev.thaw.cli.internal.rewrite;
 
 import dev.thaw.cli.internal.rewrite.Rewritten.Kind;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
+import java.util.List;
 import java.util.Set;
 
 /**
- * Turns the spellings that Iceberg's users know into stock Flink SQL. A statement without any comes
- * back as it is.
+ * Rewrites the syntax that Iceberg's users know into plain Flink SQL. A statement that uses none of
+ * it is returned unchanged.
  */
 public final class Rewriter {
+  /** The names that may follow a table's name, as in {@code orders.snapshots}. */
+  public static final List<String> METADATA_TABLES =
+      List.of(
+          "snapshots",
+          "history",
+          "refs",
+          "metadata",
+          "files",
+          "manifests",
+          "partitions",
+          "changes");
+
   static final Set<String> CLOCKS =
       Set.of("CURRENT_TIMESTAMP", "CURRENT_DATE", "CURRENT_TIME", "LOCALTIMESTAMP", "LOCALTIME");
 
   private Rewriter() {}
 
-  public static Rewritten rewrite(String statement, RewriteContext scope) {
-    String sql = TableReferences.rewrite(new Tokens(withBareClocks(new Tokens(statement))), scope);
-    sql = InsertNulls.rewrite(sql, scope);
+  public static Rewritten rewrite(String statement, RewriteContext context) {
+    String sql =
+        TableReferences.rewrite(new Tokens(withBareClocks(new Tokens(statement))), context);
+    sql = InsertNulls.rewrite(sql, context);
     Tokens tokens = new Tokens(sql);
     Hints.refuseIgnored(tokens);
     if (tokens.at("ALTER TABLE")) {
-      return new AlterStatement(tokens, scope).rewrite();
+      return new AlterStatement(tokens, context).rewrite();
     }
     return switch (tokens.upper(0)) {
-      case "CALL" -> new Rewritten(new CallStatement(tokens, scope).rewrite(), Kind.PLAIN);
+      case "CALL" -> new Rewritten(new CallStatement(tokens, context).rewrite(), Kind.PLAIN);
       case "CREATE", "REPLACE", "EXPLAIN" ->
           new Rewritten(new CreateStatement(tokens).rewrite(), Kind.PLAIN);
       case "MERGE" -> new Rewritten(sql, Kind.MERGE);
@@ -32,7 +46,7 @@ public final class Rewriter {
     };
   }
 
-  /** Flink takes {@code current_timestamp} only without parentheses. */
+  /** Flink accepts {@code current_timestamp} only without parentheses. */
   private static String withBareClocks(Tokens tokens) {
     Patch patch = new Patch(tokens);
     for (int i = 0; i < tokens.size(); i++) {

@@ -10,45 +10,22 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/**
- * Rewrites one table's name with what follows it: a metadata table, a version, a range of changes.
- */
-record TableReference(Tokens tokens, Patch patch, RewriteContext scope) {
+/** Rewrites a table's name and what follows it: a metadata table, version or range of changes. */
+record TableReference(Tokens tokens, Patch patch, RewriteContext context) {
   private static final Pattern SUFFIX =
       Pattern.compile(
-          "(?s)(?i:snapshots|history|refs|metadata|files|manifests|partitions|changes)|((branch|tag|snapshot_id|at_timestamp)_.+)");
+          "(?s)(?i:%s)|(branch|tag|snapshot_id|at_timestamp)_.+"
+              .formatted(String.join("|", Rewriter.METADATA_TABLES)));
 
-  private static final Set<String> NO_ALIAS =
-      Set.of(
-          "WHERE",
-          "GROUP",
-          "HAVING",
-          "WINDOW",
-          "QUALIFY",
-          "ORDER",
-          "LIMIT",
-          "OFFSET",
-          "FETCH",
-          "UNION",
-          "INTERSECT",
-          "EXCEPT",
-          "MINUS",
-          "JOIN",
-          "INNER",
-          "LEFT",
-          "RIGHT",
-          "FULL",
-          "CROSS",
-          "OUTER",
-          "NATURAL",
-          "ON",
-          "USING",
-          "TABLESAMPLE");
+  private static final Pattern NO_ALIAS =
+      Pattern.compile(
+          "WHERE|GROUP|HAVING|WINDOW|QUALIFY|ORDER|LIMIT|OFFSET|FETCH|UNION|INTERSECT|EXCEPT|MINUS"
+              + "|JOIN|INNER|LEFT|RIGHT|FULL|CROSS|OUTER|NATURAL|ON|USING|TABLESAMPLE");
 
   /** These come before the alias. */
   private static final Set<String> BEFORE_ALIAS = Set.of("FOR", "MATCH_RECOGNIZE");
 
-  /** A source may have a version and an alias. */
+  /** {@code isSource} is true for a table that is read, which may have a version and an alias. */
   void rewrite(boolean isSource) {
     int start = tokens.position();
     List<String> path = tokens.path("a table's name");
@@ -57,7 +34,7 @@ record TableReference(Tokens tokens, Patch patch, RewriteContext scope) {
     String suffix =
         hasSuffix(path) ? (last.contains("_") ? last : last.toLowerCase(Locale.ROOT)) : "";
     List<String> name = suffix.isEmpty() ? path : path.subList(0, path.size() - 1);
-    List<String> table = scope.qualified(name);
+    List<String> table = context.qualified(name);
     Map<String, String> options = new LinkedHashMap<>();
     if (isSource) {
       suffix = readVersion(table, suffix, options);
@@ -80,14 +57,14 @@ record TableReference(Tokens tokens, Patch patch, RewriteContext scope) {
         start + 2 * (name.size() - 1), end, renamed + Hints.with(hints, options) + alias + " ");
   }
 
-  /** Returns the suffix of the table that shows the version. */
+  /** Consumes a version or range, and returns the suffix of the table that holds it. */
   private String readVersion(List<String> table, String suffix, Map<String, String> options) {
     if (tokens.accept("FOR STREAM")) {
       tokens.expect("BETWEEN");
-      Version from = Version.read(tokens, scope, table);
+      Version from = Version.read(tokens, context, table);
       tokens.expect("AND");
-      Version to = Version.read(tokens, scope, table);
-      if (!scope.isThaws(table) || !(suffix.isEmpty() || suffix.equals("changes"))) {
+      Version to = Version.read(tokens, context, table);
+      if (!context.isInThawCatalog(table) || !(suffix.isEmpty() || suffix.equals("changes"))) {
         throw new InvalidInputException(
             "FOR STREAM BETWEEN needs a table of a Thaw catalog, not a temporary or metadata"
                 + " table.");
@@ -96,13 +73,13 @@ record TableReference(Tokens tokens, Patch patch, RewriteContext scope) {
       options.put(to.boundOption("end"), to.value());
       return "changes";
     }
-    Version version = Version.readAsOf(tokens, scope, table, !suffix.isEmpty());
+    Version version = Version.readAsOf(tokens, context, table, !suffix.isEmpty());
     if (version == null) {
       return suffix;
     } else if (suffix.isEmpty()
-        && scope.isThaws(table)
+        && context.isInThawCatalog(table)
         && !table.get(table.size() - 1).contains("$")) {
-      // Only by a name can Flink learn the columns that the table had then.
+      // The version goes into the name, since a hint cannot change the columns that Flink sees.
       return version.suffix();
     } else if (suffix.contains("_")) {
       throw new InvalidInputException(
@@ -112,23 +89,24 @@ record TableReference(Tokens tokens, Patch patch, RewriteContext scope) {
     return suffix;
   }
 
-  /** A table that is really named so comes first. */
+  /** Whether the last part is a suffix. An existing table with that name takes precedence. */
   private boolean hasSuffix(List<String> path) {
     if (path.size() < 2
         || path.size() > 4
         || !SUFFIX.matcher(path.get(path.size() - 1)).matches()) {
       return false;
     }
-    List<String> table = scope.qualified(path.subList(0, path.size() - 1));
+    List<String> table = context.qualified(path.subList(0, path.size() - 1));
     boolean namesNothingElse =
-        path.size() == 4 || (path.size() == 3 && !scope.isCatalog(path.get(0)));
-    return scope.isThaws(table)
-        && (namesNothingElse || (!scope.exists(scope.qualified(path)) && scope.exists(table)));
+        path.size() == 4 || (path.size() == 3 && !context.isCatalog(path.get(0)));
+    return context.isInThawCatalog(table)
+        && (namesNothingElse
+            || (!context.exists(context.qualified(path)) && context.exists(table)));
   }
 
   private boolean aliasMayFollow() {
     String next = tokens.upper(tokens.position());
     return BEFORE_ALIAS.contains(next)
-        || (tokens.isName(tokens.position()) && !NO_ALIAS.contains(next));
+        || (tokens.isName(tokens.position()) && !NO_ALIAS.matcher(next).matches());
   }
 }

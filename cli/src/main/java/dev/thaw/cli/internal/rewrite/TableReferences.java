@@ -11,7 +11,7 @@ final class TableReferences {
   private static final Set<String> DDL =
       Set.of("CREATE", "TEMPORARY", "MATERIALIZED", "REPLACE", "ALTER", "DROP", "ANALYZE");
 
-  /** How far the statement has got within one pair of brackets. */
+  /** The current clause within one pair of brackets. */
   private enum Clause {
     /** FROM names no table here, as in {@code EXTRACT(YEAR FROM ts)}. */
     NONE,
@@ -28,26 +28,26 @@ final class TableReferences {
     this.tokens = tokens;
   }
 
-  static String rewrite(Tokens tokens, RewriteContext scope) {
+  static String rewrite(Tokens tokens, RewriteContext context) {
     Patch patch = new Patch(tokens);
     TableReferences finder = new TableReferences(tokens);
     while (!tokens.atEnd()) {
       int at = tokens.position();
       boolean isSource = finder.sourceFollows;
       if (tokens.isName(at)
-          && (isSource ? !tokens.at("SELECT") && !tokens.at("WITH") : finder.followsKeyword(at))) {
-        new TableReference(tokens, patch, scope).rewrite(isSource);
+          && (isSource ? !tokens.at("SELECT", "WITH") : finder.followsKeyword(at))) {
+        new TableReference(tokens, patch, context).rewrite(isSource);
         finder.sourceFollows = false;
       } else {
         Version.refuseMisplaced(tokens);
-        finder.pass(at);
+        finder.advance(at);
         tokens.seek(at + 1);
       }
     }
     return patch.toString();
   }
 
-  /** Whether a table that takes no alias comes here: one that is written or described. */
+  /** Whether the name here is that of a table that is written or described, and has no alias. */
   private boolean followsKeyword(int at) {
     return switch (tokens.upper(at - 1)) {
       case "INTO", "OVERWRITE" -> !tokens.has(at, "TABLE");
@@ -58,7 +58,7 @@ final class TableReferences {
     };
   }
 
-  private void pass(int at) {
+  private void advance(int at) {
     boolean wasSource = sourceFollows;
     sourceFollows = false;
     switch (tokens.has(at - 1, ".") ? "" : tokens.upper(at)) {

@@ -1,6 +1,7 @@
 package dev.thaw.cli.internal.shell;
 
 import dev.thaw.cli.internal.output.Text;
+import dev.thaw.cli.internal.rewrite.Rewriter;
 import dev.thaw.cli.internal.sql.SessionNames;
 import dev.thaw.cli.internal.sql.SettingNames;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
@@ -36,14 +37,12 @@ record Completion(Supplier<SessionNames> session) implements Completer {
 
   @Override
   public void complete(LineReader reader, ParsedLine line, List<Candidate> candidates) {
-    int start = line.cursor() - line.word().length();
+    String before = line.line().substring(0, line.cursor() - line.word().length());
     try {
-      candidates.addAll(
-          candidates(
-              line.line().substring(0, start), line.word(), line.line().substring(line.cursor())));
+      candidates.addAll(candidates(before, line.word(), line.line().substring(line.cursor())));
     } catch (RuntimeException e) {
-      // Inside a string there is nothing to offer, and a catalog that fails says so to the next
-      // statement.
+      // There is nothing to offer inside a string. If the catalog failed, the next statement will
+      // report that.
       LoggerFactory.getLogger(Completion.class).debug("No completion", e);
     }
   }
@@ -72,29 +71,16 @@ record Completion(Supplier<SessionNames> session) implements Completer {
       offers.add(names.databases(path), ".");
       if (!path.isEmpty()
           && names.tables(path.subList(0, path.size() - 1)).contains(path.get(path.size() - 1))) {
-        offers.add(
-            List.of(
-                "snapshots",
-                "history",
-                "refs",
-                "metadata",
-                "files",
-                "manifests",
-                "partitions",
-                "changes"),
-            "");
+        offers.add(Rewriter.METADATA_TABLES, "");
       }
     } else {
       offers.add(names.columns(before + " " + after), "");
       boolean isLowerCase = !typed.equals(typed.toUpperCase(Locale.ROOT));
       if (prefix.isEmpty() && (!typed.isEmpty() || offers.found().isEmpty())) {
-        KEYWORDS.forEach(
-            keyword ->
-                offers
-                    .found()
-                    .add(
-                        candidate(
-                            "", isLowerCase ? keyword.toLowerCase(Locale.ROOT) : keyword, true)));
+        for (String keyword : KEYWORDS) {
+          String text = isLowerCase ? keyword.toLowerCase(Locale.ROOT) : keyword;
+          offers.found().add(candidate("", text, true));
+        }
       }
     }
     return offers.found();
@@ -104,7 +90,7 @@ record Completion(Supplier<SessionNames> session) implements Completer {
     return new Candidate(prefix + text, text, null, null, null, null, endsWord);
   }
 
-  /** The names that go on from what is typed, in quotes where they need them. */
+  /** Collects the names that start with the typed text, quoted where necessary. */
   private record Offers(SessionNames names, String prefix, String typed, List<Candidate> found) {
     void add(Collection<String> known, String suffix) {
       String start = typed.replace("`", "");

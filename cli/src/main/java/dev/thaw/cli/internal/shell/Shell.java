@@ -18,7 +18,7 @@ import org.jline.terminal.Terminal;
 import org.jline.utils.InfoCmp;
 import org.jspecify.annotations.Nullable;
 
-/** Reads statements from a person, with editing, history and completion. */
+/** The interactive shell, with line editing, history and completion. */
 public final class Shell {
   /** These need no semicolon. */
   static final Set<String> COMMANDS = Set.of("HELP", "CLEAR", "EXIT", "QUIT");
@@ -59,7 +59,7 @@ public final class Shell {
             .completionMatcher(new UnquotedNameMatcher())
             .option(LineReader.Option.HISTORY_IGNORE_SPACE, false)
 
-            // Or a '!' or a backslash in a statement would be taken for the history's.
+            // Otherwise a '!' or a backslash in a statement would be expanded from the history.
             .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true);
     if (history != null) {
       builder.variable(LineReader.HISTORY_FILE, history);
@@ -73,7 +73,7 @@ public final class Shell {
     this.editor = builder.build();
   }
 
-  /** Hands each statement to a runner that says whether it succeeded, until the person leaves. */
+  /** Runs each statement until the user exits. The runner returns whether it succeeded. */
   public void run(Predicate<ScriptStatement> runner) {
     say("Thaw SQL. End a statement with ';'. HELP shows examples, and EXIT leaves.\n");
     while (true) {
@@ -96,7 +96,7 @@ public final class Shell {
         } else if (command.equals("CLEAR")) {
           terminal.puts(InfoCmp.Capability.clear_screen);
         } else if (!runWithoutEcho(runner, statement) && !waiting.isEmpty()) {
-          // What was pasted behind it may depend on it.
+          // Statements that were pasted after it may depend on it.
           say("Skipped the " + Text.count(waiting.size(), "statement") + " after it.\n");
           break;
         }
@@ -104,7 +104,7 @@ public final class Shell {
     }
   }
 
-  /** Keys that are typed ahead would move the cursor away from the status. */
+  /** Turns echo off, because typed-ahead keys would move the cursor away from the status. */
   private boolean runWithoutEcho(Predicate<ScriptStatement> runner, ScriptStatement statement) {
     boolean echoed = terminal.echo(false);
     try {

@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 
 /** The statements of earlier sessions, in a file that only its owner can read. */
 public final class ShellHistory extends DefaultHistory {
-  /** Null if there is to be no such file, or none can be made. */
+  /** Returns the history file, or null if history is turned off or the file cannot be created. */
   public static @Nullable Path file(Map<String, String> environment) {
     String state = environment.getOrDefault("XDG_STATE_HOME", "");
     String home = environment.getOrDefault("HOME", System.getProperty("user.home"));
@@ -38,7 +38,7 @@ public final class ShellHistory extends DefaultHistory {
     return Files.isRegularFile(file) && Files.isWritable(file) ? file : null;
   }
 
-  /** Secrets are masked. */
+  /** Masks secrets before a statement is stored. */
   @Override
   public void add(Instant time, String text) {
     super.add(time, Secrets.hide(text));

@@ -60,7 +60,7 @@ final class ShellParser implements Parser {
     }
   }
 
-  /** Each counts its lines from its own start. */
+  /** Splits the input into statements. Each counts its lines from its own start. */
   static List<ScriptStatement> statementsOf(String text) {
     StatementReader reader = new StatementReader(new StringReader(text));
     List<ScriptStatement> statements = new ArrayList<>();

@@ -19,19 +19,19 @@ final class UnquotedNameMatcher extends CompletionMatcherImpl {
       int errors,
       String originalGroupName) {
     reset(true);
-    typed = bare(line.word());
-    matchers.add(simpleMatcher(candidate -> bare(candidate).startsWith(typed)));
+    typed = unquoted(line.word());
+    matchers.add(simpleMatcher(candidate -> unquoted(candidate).startsWith(typed)));
     exact = candidate -> false;
   }
 
-  /** It replaces what was typed, and so must not be less. */
+  /** The prefix replaces the typed text, so it is offered only if it is longer. */
   @Override
   public String getCommonPrefix() {
     String common = super.getCommonPrefix();
-    return bare(common).length() > typed.length() ? common : "";
+    return unquoted(common).length() > typed.length() ? common : "";
   }
 
-  private static String bare(String name) {
+  private static String unquoted(String name) {
     return name.replace("`", "").toLowerCase(Locale.ROOT);
   }
 }

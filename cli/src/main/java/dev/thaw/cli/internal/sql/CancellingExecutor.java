@@ -13,8 +13,8 @@ import org.apache.flink.table.delegation.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cancels a job that was being submitted when its statement was interrupted. Flink would stop
- * waiting for it, and leave it to run and commit unseen.
+ * Cancels a job whose statement is interrupted during submission. Flink itself would only stop
+ * waiting, and the job would run and commit unnoticed.
  */
 record CancellingExecutor(Executor flink) implements Executor {
   @Override

@@ -24,7 +24,7 @@ import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.procedures.Procedure;
 
-/** Answers the rewriter from the session's catalogs. */
+/** Answers the rewriter's questions from the session's catalogs. */
 record CatalogRewriteContext(CatalogManager catalogs, @Override ZoneId zone, @Override Instant now)
     implements RewriteContext {
   @Override
@@ -43,7 +43,7 @@ record CatalogRewriteContext(CatalogManager catalogs, @Override ZoneId zone, @Ov
   }
 
   @Override
-  public boolean isThaws(List<String> table) {
+  public boolean isInThawCatalog(List<String> table) {
     return table.size() == 3 && thawCatalog(table.get(0)).isPresent() && !isTemporary(table);
   }
 
@@ -58,11 +58,11 @@ record CatalogRewriteContext(CatalogManager catalogs, @Override ZoneId zone, @Ov
   @Override
   public boolean hasRef(List<String> table, String ref) {
     try {
-      return isThaws(table)
-          && thawCatalog(table.get(0))
-                  .orElseThrow()
-                  .getTable(new ObjectPath(table.get(1), table.get(2) + "$ref_" + ref))
-              != null;
+      if (!isInThawCatalog(table)) {
+        return false;
+      }
+      ObjectPath path = new ObjectPath(table.get(1), table.get(2) + "$ref_" + ref);
+      return catalogs.getCatalogOrThrowException(table.get(0)).getTable(path) != null;
     } catch (TableNotExistException | NotFoundException e) {
       return false;
     }
@@ -72,14 +72,18 @@ record CatalogRewriteContext(CatalogManager catalogs, @Override ZoneId zone, @Ov
   public Map<String, String> writtenColumns(List<String> table) {
     Map<String, String> types = new LinkedHashMap<>();
     if (table.size() == 3 && exists(table)) {
-      catalogs.getTable(ObjectIdentifier.of(table.get(0), table.get(1), table.get(2))).stream()
-          .flatMap(found -> found.getResolvedSchema().getColumns().stream())
-          .filter(Column::isPersisted)
-          .forEach(
-              column ->
-                  types.put(
-                      column.getName(),
-                      column.getDataType().getLogicalType().copy(true).asSerializableString()));
+      List<Column> columns =
+          catalogs
+              .getTable(identifier(table))
+              .map(found -> found.getResolvedSchema().getColumns())
+              .orElse(List.of());
+      for (Column column : columns) {
+        if (column.isPersisted()) {
+          types.put(
+              column.getName(),
+              column.getDataType().getLogicalType().copy(true).asSerializableString());
+        }
+      }
     }
     return types;
   }
@@ -87,34 +91,35 @@ record CatalogRewriteContext(CatalogManager catalogs, @Override ZoneId zone, @Ov
   @Override
   public Map<String, List<Parameter>> procedures(String catalogName) {
     Map<String, List<Parameter>> procedures = new TreeMap<>();
-    Optional<Catalog> catalog = thawCatalog(catalogName);
+    Catalog catalog = thawCatalog(catalogName).orElse(null);
+    if (catalog == null) {
+      return procedures;
+    }
     try {
-      for (String name :
-          catalog.isPresent()
-              ? catalog.get().listProcedures(Procedures.DATABASE)
-              : List.<String>of()) {
-        procedures.put(
-            name,
-            parametersOf(
-                catalog.orElseThrow().getProcedure(new ObjectPath(Procedures.DATABASE, name))));
+      for (String name : catalog.listProcedures(Procedures.DATABASE)) {
+        Procedure procedure = catalog.getProcedure(new ObjectPath(Procedures.DATABASE, name));
+        procedures.put(name, parametersOf(procedure));
       }
     } catch (DatabaseNotExistException | ProcedureNotExistException e) {
-      throw new IllegalStateException("A Thaw catalog has the procedures that it lists", e);
+      throw new IllegalStateException("The catalog lacks a procedure that it listed", e);
     }
     return procedures;
   }
 
   private static List<Parameter> parametersOf(Procedure procedure) {
     return ((CheckedProcedure) procedure)
-        .parameters().stream()
-            .map(argument -> new Parameter(argument.name(), argument.type().value()))
+        .arguments().stream()
+            .map(argument -> new Parameter(argument.name(), argument.type()))
             .toList();
   }
 
   @Override
   public boolean isTemporary(List<String> table) {
-    return table.size() == 3
-        && catalogs.isTemporaryTable(ObjectIdentifier.of(table.get(0), table.get(1), table.get(2)));
+    return table.size() == 3 && catalogs.isTemporaryTable(identifier(table));
+  }
+
+  private static ObjectIdentifier identifier(List<String> table) {
+    return ObjectIdentifier.of(table.get(0), table.get(1), table.get(2));
   }
 
   private Optional<Catalog> thawCatalog(String name) {

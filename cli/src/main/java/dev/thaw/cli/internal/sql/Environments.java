@@ -33,11 +33,12 @@ import org.apache.flink.table.operations.Operation;
 import org.apache.flink.table.resource.ResourceManager;
 
 /**
- * Table environments over one set of catalogs, temporary objects, modules and jars. Flink fixes an
- * environment's mode when it is made, so each statement gets its own.
+ * Creates table environments that share catalogs, temporary objects, modules and jars. An
+ * environment's runtime mode is fixed at its creation, so each statement gets a new one.
  */
 final class Environments implements AutoCloseable {
   private static final String CATALOG = "lake";
+  private static final String IN_MEMORY = "default_catalog";
 
   private final TableConfig tableConfig = TableConfig.getDefault();
   private final FileTables files = new FileTables(this::catalogs);
@@ -51,19 +52,18 @@ final class Environments implements AutoCloseable {
     resources =
         ResourceManager.createResourceManager(
             jars.toArray(URL[]::new), Environments.class.getClassLoader(), config);
+    CatalogStoreHolder store =
+        CatalogStoreHolder.newBuilder()
+            .catalogStore(new GenericInMemoryCatalogStore())
+            .config(tableConfig)
+            .classloader(classLoader())
+            .build();
     catalogs =
         CatalogManager.newBuilder()
             .classLoader(classLoader())
             .config(tableConfig)
-            .defaultCatalog(
-                "default_catalog",
-                new GenericInMemoryCatalog("default_catalog", "default_database"))
-            .catalogStoreHolder(
-                CatalogStoreHolder.newBuilder()
-                    .catalogStore(new GenericInMemoryCatalogStore())
-                    .config(tableConfig)
-                    .classloader(classLoader())
-                    .build())
+            .defaultCatalog(IN_MEMORY, new GenericInMemoryCatalog(IN_MEMORY, "default_database"))
+            .catalogStoreHolder(store)
             .build();
     functions = new FunctionCatalog(tableConfig, resources, catalogs, modules);
     temporaryTables = new TemporaryTables(catalogs);
@@ -85,7 +85,7 @@ final class Environments implements AutoCloseable {
     return resources.getUserClassLoader();
   }
 
-  /** A new environment, after which earlier ones must not plan again. */
+  /** Creates an environment. Earlier ones must not plan any more statements. */
   TableEnvironmentInternal create(Configuration config) {
     Executor executor =
         FactoryUtil.discoverFactory(
@@ -98,7 +98,7 @@ final class Environments implements AutoCloseable {
     boolean isStreaming =
         config.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING;
     boolean showsLiveTables = SettingNames.showsLiveTables(config.toMap());
-    // Flink does not tell a source what its rows are for, so the overridden methods do.
+    // Flink does not tell a source how its rows are used, so these overrides pass that on.
     TableEnvironmentInternal environment =
         new TableEnvironmentImpl(
             catalogs,

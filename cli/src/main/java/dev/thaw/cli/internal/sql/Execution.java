@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A statement that has been started, and may have a job that still runs. */
+/** A started statement, whose job may still be running. */
 public final class Execution implements AutoCloseable {
-  /** What a statement gives back. */
-  public enum Yield {
+  /** The kind of output that a statement has. */
+  public enum OutputKind {
     NOTHING,
     ROWS,
     CHANGES,
@@ -38,56 +38,52 @@ public final class Execution implements AutoCloseable {
   private static final Duration CANCEL_TIMEOUT = Duration.ofSeconds(10);
 
   private final TableResult result;
-  private final Yield yields;
+  private final OutputKind outputKind;
   private final @Nullable JobClient job;
   private final CompletableFuture<?> end;
 
   private final Predicate<String> uuids;
 
-  Execution(
-      Operation operation, RuntimeExecutionMode mode, TableResult result, Predicate<String> uuids) {
-    this(result, yieldOf(operation, mode, result), uuids);
-  }
-
-  /** One that gives nothing back. */
+  /** For a statement without output. */
   Execution(TableResult result) {
-    this(result, Yield.NOTHING, name -> false);
+    this(result, OutputKind.NOTHING, name -> false);
   }
 
-  private Execution(TableResult result, Yield yields, Predicate<String> uuids) {
+  Execution(TableResult result, OutputKind outputKind, Predicate<String> uuids) {
     this.uuids = uuids;
     this.result = result;
-    this.yields = yields;
+    this.outputKind = outputKind;
     this.job = result.getJobClient().orElse(null);
     this.end =
         job == null ? CompletableFuture.completedFuture(result) : job.getJobExecutionResult();
   }
 
-  private static Yield yieldOf(Operation operation, RuntimeExecutionMode mode, TableResult result) {
+  static OutputKind outputKindOf(
+      Operation operation, RuntimeExecutionMode mode, TableResult result) {
     if (operation instanceof QueryOperation) {
-      return mode == RuntimeExecutionMode.STREAMING ? Yield.CHANGES : Yield.ROWS;
+      return mode == RuntimeExecutionMode.STREAMING ? OutputKind.CHANGES : OutputKind.ROWS;
     } else if (result.getResultKind() == ResultKind.SUCCESS
         || operation instanceof ModifyOperation
         || operation instanceof StatementSetOperation
         || operation instanceof ExecutePlanOperation
         || operation instanceof CompileAndExecutePlanOperation) {
-      return Yield.NOTHING;
+      return OutputKind.NOTHING;
     }
     boolean isText =
         operation instanceof ExplainOperation
             || operation instanceof ShowCreateTableOperation
             || operation instanceof ShowCreateViewOperation
             || operation instanceof ShowCreateCatalogOperation;
-    return isText ? Yield.TEXT : Yield.ROWS;
+    return isText ? OutputKind.TEXT : OutputKind.ROWS;
   }
 
-  /** Tells by its name whether a column or field of the result holds UUIDs. */
+  /** Tests whether the column or field with a given name holds UUIDs. */
   Predicate<String> uuids() {
     return uuids;
   }
 
-  public Yield yields() {
-    return yields;
+  public OutputKind outputKind() {
+    return outputKind;
   }
 
   public TableResult result() {
@@ -112,7 +108,7 @@ public final class Execution implements AutoCloseable {
   }
 
   static void cancel(JobClient job, CompletableFuture<?> end) {
-    // An interrupt that is still pending would cut the wait short.
+    // A pending interrupt would end the wait early.
     boolean interrupted = Thread.interrupted();
     try {
       job.cancel()

@@ -17,7 +17,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
-/** Flink's result rows, in the JSON form that a table's rows have. */
+/** Converts Flink's result rows to the same JSON values that {@code thaw scan} prints. */
 public final class FlinkValues {
   private FlinkValues() {}
 
@@ -30,7 +30,7 @@ public final class FlinkValues {
     };
   }
 
-  /** The predicate tells by its name whether a field's {@code BINARY(16)} values are UUIDs. */
+  /** {@code uuids} tests by a field's name whether its {@code BINARY(16)} values are UUIDs. */
   static ObjectNode struct(LogicalType type, Row row, Predicate<String> uuids) {
     List<String> names = LogicalTypeChecks.getFieldNames(type);
     List<LogicalType> types = type.getChildren();

@@ -16,12 +16,12 @@ import org.apache.flink.metrics.reporter.MetricReporter;
 import org.apache.flink.metrics.reporter.MetricReporterFactory;
 import org.jspecify.annotations.Nullable;
 
-/** What the jobs of a session's current statement have done so far, from Flink's metrics. */
+/** Collects the progress of the current statement's jobs from Flink's metrics. */
 public final class JobCounts implements AutoCloseable {
   private static final String REPORTER = "metrics.reporter.thaw-progress.";
   private static final String SESSION = "session";
 
-  /** Flink makes the reporter, and hands it nothing but text. */
+  /** The open instances by id. Flink creates the reporter, and passes it only strings. */
   private static final Map<String, JobCounts> OPEN = new ConcurrentHashMap<>();
 
   private final String id = UUID.randomUUID().toString();
@@ -46,7 +46,7 @@ public final class JobCounts implements AutoCloseable {
     insertTargets.clear();
   }
 
-  /** A job's tasks register their metrics before they do anything else. */
+  /** Whether a job belongs to the statement. Tasks register their metrics before any work. */
   boolean includes(JobID job) {
     return jobs.contains(job.toString());
   }
@@ -60,7 +60,7 @@ public final class JobCounts implements AutoCloseable {
     return rows.stream().mapToLong(Counter::getCount).sum();
   }
 
-  /** Those of inserts. */
+  /** Counts only the snapshots of inserts. */
   public long snapshotsCommitted() {
     return snapshots.stream().mapToLong(Counter::getCount).sum();
   }
@@ -70,7 +70,7 @@ public final class JobCounts implements AutoCloseable {
     OPEN.remove(id);
   }
 
-  /** Found by Flink as a service. */
+  /** Flink loads this as a service. */
   public static final class Factory implements MetricReporterFactory {
     @Override
     public MetricReporter createMetricReporter(Properties properties) {

@@ -9,13 +9,13 @@ import org.apache.flink.core.execution.JobListener;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The jobs that procedures start, by the thread that waits for each. An interrupt alone does not
- * end that wait, since Flink's collecting iterator swallows it.
+ * Tracks the job that each thread's procedure waits for, so that it can be cancelled. An interrupt
+ * does not end that wait, because Flink's result iterator swallows it.
  */
 public final class ProcedureJobs implements JobListener {
   private static final Map<Thread, JobClient> BY_CALLER = new ConcurrentHashMap<>();
 
-  /** Cancels the job of the procedure that a thread is in, if there is one. */
+  /** Cancels the job of the procedure that a thread is running, if there is one. */
   public static void cancel(Thread caller) {
     JobClient job = BY_CALLER.remove(caller);
     try {
@@ -23,7 +23,7 @@ public final class ProcedureJobs implements JobListener {
         CompletableFuture<Void> unused = job.cancel();
       }
     } catch (IllegalStateException e) {
-      // The job has ended, and its cluster with it.
+      // The job and its cluster have already ended.
     }
   }
 

@@ -11,38 +11,39 @@ import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.types.Row;
 
-/** Prints what a statement gives back, as it comes, and waits for the statement's end. */
+/** Prints a statement's output as it arrives, and waits for the statement to end. */
 public record ResultPrinter(Format format, Output out) {
-  private static final Duration QUIET = Duration.ofMillis(20);
+  private static final Duration POLL_TIMEOUT = Duration.ofMillis(20);
   private static final Duration MAX_DELAY = Duration.ofMillis(500);
 
   /** Returns the number of rows. */
   public long print(Execution execution) throws InterruptedException, ExecutionException {
-    if (execution.yields() == Execution.Yield.TEXT && format == Format.TABLE) {
+    if (execution.outputKind() == Execution.OutputKind.TEXT && format == Format.TABLE) {
       String text = String.valueOf(execution.result().collect().next().getField(0));
       text.lines().map(Text::withoutControls).forEach(out::line);
       out.flush();
-    } else if (execution.yields() != Execution.Yield.NOTHING) {
+    } else if (execution.outputKind() != Execution.OutputKind.NOTHING) {
       List<String> columns = execution.result().getResolvedSchema().getColumnNames();
       return print(
-          execution, format.printer(columns, execution.yields() == Execution.Yield.CHANGES, out));
+          execution,
+          format.printer(columns, execution.outputKind() == Execution.OutputKind.CHANGES, out));
     }
     execution.await();
     return 0;
   }
 
-  /** Gives the rows to a printer of the caller's, and returns their number. */
+  /** Passes the rows to the given printer, and returns their number. */
   public long print(Execution execution, Printer printer)
       throws InterruptedException, ExecutionException {
     ResolvedSchema schema = execution.result().getResolvedSchema();
     LogicalType type = schema.toSourceRowDataType().getLogicalType();
-    boolean changes = execution.yields() == Execution.Yield.CHANGES;
+    boolean changes = execution.outputKind() == Execution.OutputKind.CHANGES;
     long count = 0;
     try (ResultRows rows = new ResultRows(execution.result())) {
       boolean unflushed = false;
       long due = 0;
       while (!rows.isExhausted()) {
-        Row row = rows.poll(QUIET);
+        Row row = rows.poll(POLL_TIMEOUT);
         if (row != null) {
           printer.print(FlinkValues.kind(row), FlinkValues.struct(type, row, execution.uuids()));
           count++;
@@ -55,7 +56,7 @@ public record ResultPrinter(Format format, Output out) {
         }
       }
     } catch (InterruptedException | ExecutionException e) {
-      // Whole lines only, and none left over for the next statement.
+      // Finish the last line, and leave nothing buffered for the next statement.
       out.flush();
       throw e;
     }

@@ -12,8 +12,8 @@ import org.apache.flink.util.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A result's rows, for a reader that must not block. Flink's own iterator waits for the next row
- * and swallows interrupts, so it runs on a thread of its own.
+ * Lets a result's rows be polled with a timeout. Flink's iterator blocks and swallows interrupts,
+ * so it runs on a separate thread.
  */
 public final class ResultRows implements AutoCloseable {
   private static final int CAPACITY = 1024;
@@ -30,7 +30,7 @@ public final class ResultRows implements AutoCloseable {
 
   private void fetch(TableResult result) {
     try {
-      // The execution owns the job, which closing this iterator would cancel.
+      // Not closed: that would cancel the job, which the Execution owns.
       CloseableIterator<Row> iterator = result.collect();
       while (iterator.hasNext()) {
         rows.put(iterator.next());
@@ -46,7 +46,7 @@ public final class ResultRows implements AutoCloseable {
     return rows.poll(wait.toMillis(), TimeUnit.MILLISECONDS);
   }
 
-  /** Whether every row has been taken. If the result ended by a failure, throws that instead. */
+  /** Whether every row has been taken. Throws instead if the result ended with a failure. */
   public boolean isExhausted() throws InterruptedException, ExecutionException {
     return fetched.isDone() && rows.isEmpty() && fetched.get();
   }

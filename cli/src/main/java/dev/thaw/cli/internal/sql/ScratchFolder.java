@@ -7,7 +7,7 @@ import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.ShutdownHookUtil;
 import org.slf4j.LoggerFactory;
 
-/** A temporary folder that goes when it is closed, or when the process is told to end. */
+/** A temporary folder that is deleted when it is closed or the JVM shuts down. */
 public final class ScratchFolder implements AutoCloseable {
   private final Path folder;
   private final Thread atExit = new Thread(this::delete);

@@ -13,7 +13,7 @@ import org.apache.flink.table.operations.ShowCreateViewOperation;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CollectionUtil;
 
-/** Masks the secrets in what Flink says of catalogs, tables and plans. */
+/** Masks the secrets in Flink's descriptions of catalogs, tables and plans. */
 final class SecretMasker {
   private static final String OPTION = "option:";
   private static final Set<Class<?>> QUOTING_OPTIONS =
@@ -40,7 +40,7 @@ final class SecretMasker {
         .build();
   }
 
-  /** A row is a text, or a name and a value. */
+  /** A row holds either one text, or a name and a value. */
   private static Row withoutSecrets(Row row) {
     String first = String.valueOf(row.getField(0));
     if (row.getArity() == 1) {

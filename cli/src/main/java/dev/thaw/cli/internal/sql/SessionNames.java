@@ -23,19 +23,13 @@ import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.UnresolvedIdentifier;
+import org.apache.flink.table.delegation.Parser;
 import org.jspecify.annotations.Nullable;
 
 /** The names that a session knows, for completion and suggestions. */
-public final class SessionNames {
-  private final CatalogManager catalogs;
-  private final org.apache.flink.table.delegation.Parser parser;
+public record SessionNames(CatalogManager manager, Parser parser) {
 
-  SessionNames(CatalogManager catalogs, org.apache.flink.table.delegation.Parser parser) {
-    this.catalogs = catalogs;
-    this.parser = parser;
-  }
-
-  /** A name as it has to be typed. */
+  /** Returns a name as it must be typed: in back-quotes, if it needs them. */
   public String typed(String name) {
     try {
       // Only the parser knows which words are reserved.
@@ -49,12 +43,12 @@ public final class SessionNames {
   }
 
   public Set<String> catalogs() {
-    return catalogs.listCatalogs();
+    return manager.listCatalogs();
   }
 
-  /** Those of a catalog, or of the current one if the path is empty. */
+  /** The databases of a catalog, or of the current one if the path is empty. */
   public List<String> databases(List<String> path) {
-    String catalog = path.isEmpty() ? catalogs.getCurrentCatalog() : String.join(".", path);
+    String catalog = path.isEmpty() ? manager.getCurrentCatalog() : String.join(".", path);
     return catalog(catalog).map(Catalog::listDatabases).orElse(List.of());
   }
 
@@ -63,37 +57,36 @@ public final class SessionNames {
     if (path.size() > 2) {
       return Set.of();
     }
-    String catalog = path.size() == 2 ? path.get(0) : catalogs.getCurrentCatalog();
-    String database = path.isEmpty() ? catalogs.getCurrentDatabase() : path.get(path.size() - 1);
+    String catalog = path.size() == 2 ? path.get(0) : manager.getCurrentCatalog();
+    String database = path.isEmpty() ? manager.getCurrentDatabase() : path.get(path.size() - 1);
     return database != null
             && catalog(catalog).filter(found -> found.databaseExists(database)).isPresent()
-        ? catalogs.listTables(catalog, database)
+        ? manager.listTables(catalog, database)
         : Set.of();
   }
 
   public Set<String> procedures() {
-    CatalogRewriteContext scope =
-        new CatalogRewriteContext(catalogs, ZoneOffset.UTC, Instant.EPOCH);
-    return scope.procedures(scope.currentCatalog()).keySet();
+    var context = new CatalogRewriteContext(manager, ZoneOffset.UTC, Instant.EPOCH);
+    return context.procedures(context.currentCatalog()).keySet();
   }
 
-  /** The columns of the tables that a text names. */
+  /** The columns of the tables that a statement mentions. */
   public List<String> columns(String sql) {
     return tablesIn(sql).stream()
-        .flatMap(table -> catalogs.getTable(table).stream())
+        .flatMap(table -> manager.getTable(table).stream())
         .flatMap(table -> table.getResolvedSchema().getColumnNames().stream())
         .distinct()
         .toList();
   }
 
-  /** The Iceberg schemas of the tables that a text names, also through views. */
+  /** The Iceberg schemas of the tables that a statement mentions, directly or through views. */
   List<Schema> schemas(String sql) {
     List<Schema> schemas = new ArrayList<>();
     Set<ObjectIdentifier> seen = new HashSet<>();
     Deque<ObjectIdentifier> left = new ArrayDeque<>(tablesIn(sql));
     while (!left.isEmpty()) {
       ObjectIdentifier name = left.pop();
-      ContextResolvedTable table = seen.add(name) ? catalogs.getTable(name).orElse(null) : null;
+      ContextResolvedTable table = seen.add(name) ? manager.getTable(name).orElse(null) : null;
       if (table != null && table.getTable() instanceof CatalogView view) {
         left.addAll(tablesIn(view.getExpandedQuery()));
       } else if (table != null && table.getCatalog().orElse(null) instanceof ThawCatalog thaw) {
@@ -103,7 +96,7 @@ public final class SessionNames {
     return schemas;
   }
 
-  /** Any name counts that is a table's, wherever it stands. For {@code t$changes} that is t. */
+  /** Finds every table name, wherever it appears. For {@code t$changes}, the table is t. */
   private Set<ObjectIdentifier> tablesIn(String sql) {
     Map<List<String>, Set<String>> listed = new HashMap<>();
     Set<ObjectIdentifier> found = new LinkedHashSet<>();
@@ -123,7 +116,7 @@ public final class SessionNames {
         if (tables.contains(name)) {
           String[] parts =
               Stream.concat(path.stream().limit(at), Stream.of(name)).toArray(String[]::new);
-          found.add(catalogs.qualifyIdentifier(UnresolvedIdentifier.of(parts)));
+          found.add(manager.qualifyIdentifier(UnresolvedIdentifier.of(parts)));
         }
       }
     }
@@ -131,6 +124,6 @@ public final class SessionNames {
   }
 
   private Optional<Catalog> catalog(@Nullable String name) {
-    return name != null && catalogs().contains(name) ? catalogs.getCatalog(name) : Optional.empty();
+    return name != null && catalogs().contains(name) ? manager.getCatalog(name) : Optional.empty();
   }
 }

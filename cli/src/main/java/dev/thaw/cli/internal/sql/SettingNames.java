@@ -5,10 +5,8 @@ import dev.thaw.flink.sql.internal.option.Spelling;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import java.lang.reflect.Field;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.flink.configuration.BatchExecutionOptions;
@@ -25,7 +23,7 @@ import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.api.config.OptimizerConfigOptions;
 import org.apache.flink.table.api.config.TableConfigOptions;
 
-/** The settings that matter most in SQL. Flink takes any key, and ignores one that is misspelt. */
+/** The keys of Flink's main settings. Flink accepts any key, and ignores a misspelt one. */
 public final class SettingNames {
   /** Flink's SQL client has a setting of this name and meaning. */
   public static final String RESULT_MODE = "sql-client.execution.result-mode";
@@ -49,19 +47,9 @@ public final class SettingNames {
           .<ConfigOption<?>>map(SettingNames::optionIn)
           .toList();
 
-  /**
-   * Other systems' names for the time zone, which decides what a timestamp in a statement means.
-   */
-  private static final Map<String, String> SYNONYMS =
-      Stream.of(
-              "timezone",
-              "time_zone",
-              "time-zone",
-              "local-time-zone",
-              "table.timezone",
-              "table.time-zone")
-          .collect(
-              Collectors.toMap(name -> name, name -> TableConfigOptions.LOCAL_TIME_ZONE.key()));
+  /** Other systems' names for the time zone. Ignoring one would change what timestamps mean. */
+  private static final Pattern TIME_ZONE =
+      Pattern.compile("(?i)time[-_]?zone|local-time-zone|table\\.time-?zone");
 
   private SettingNames() {}
 
@@ -74,8 +62,8 @@ public final class SettingNames {
   }
 
   /**
-   * Refuses a key that was plainly meant to have an effect, and would have none. Other unknown keys
-   * pass, since connectors and functions read their own.
+   * Refuses a key that is clearly a mistake. Other unknown keys pass, because connectors and
+   * functions read their own.
    */
   static void check(String key) {
     List<String> known = all();
@@ -88,21 +76,17 @@ public final class SettingNames {
     } else if (key.startsWith("spark.")
         || TableOptions.READ_AND_WRITE.stream().anyMatch(option -> option.key().equals(key))) {
       throw new InvalidInputException(
-          "'"
-              + key
-              + "' is not a setting of the session. Give a table's options after its name, as in"
+          "'%s' is not a setting of the session. Give a table's options after its name, as in"
+                  .formatted(key)
               + " INSERT INTO t /*+ OPTIONS('branch'='audit') */.");
     }
-    Optional<String> meant =
-        Spelling.likely(key, known)
-            .or(() -> Optional.ofNullable(SYNONYMS.get(key.toLowerCase(Locale.ROOT))));
-    if (meant.isPresent()) {
+    String zone =
+        TIME_ZONE.matcher(key).matches() ? TableConfigOptions.LOCAL_TIME_ZONE.key() : null;
+    String meant = Spelling.likely(key, known).orElse(zone);
+    if (meant != null) {
       throw new InvalidInputException(
-          "Flink has no setting '"
-              + key
-              + "', and would ignore it. Did you mean '"
-              + meant.get()
-              + "'?");
+          "Flink has no setting '%s', and would ignore it. Did you mean '%s'?"
+              .formatted(key, meant));
     }
   }
 
@@ -110,7 +94,7 @@ public final class SettingNames {
     try {
       return (ConfigOption<?>) field.get(null);
     } catch (IllegalAccessException e) {
-      throw new LinkageError("The field is public", e);
+      throw new LinkageError("Cannot read the public field " + field, e);
     }
   }
 }

@@ -15,6 +15,7 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.PipelineOptions;
@@ -22,30 +23,17 @@ import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.table.api.config.TableConfigOptions;
 
-/** What the user has SET, over defaults that suit a Flink inside this process. */
+/** The settings that the user has SET, and defaults that suit embedded Flink. */
 final class Settings {
-  private static final String LOOPBACK = "127.0.0.1";
-
-  /** Keep every job in this process and every socket out of the network's reach. */
-  private static final Map<String, String> FIXED =
-      Map.of(
-          "execution.target",
-          "local",
+  /** Bound to loopback, so that the network cannot reach any of Flink's sockets. */
+  private static final List<String> ADDRESSES =
+      List.of(
           "jobmanager.bind-host",
-          LOOPBACK,
           "jobmanager.rpc.address",
-          LOOPBACK,
           "taskmanager.bind-host",
-          LOOPBACK,
           "taskmanager.host",
-          LOOPBACK,
           "rest.bind-address",
-          LOOPBACK,
-          "rest.address",
-          LOOPBACK,
-          // The session does the waiting, so that it can cancel.
-          TableConfigOptions.TABLE_DML_SYNC.key(),
-          "false");
+          "rest.address");
 
   private final Path scratch;
   private final List<URL> jars;
@@ -62,14 +50,13 @@ final class Settings {
 
   void set(String key, String value) {
     if (key.equals(TableConfigOptions.TABLE_DML_SYNC.key())) {
-      // Scripts for Flink's SQL client ask for the waiting that is always done here.
+      // Scripts for Flink's SQL client set this. The session always waits, so it is ignored.
       return;
-    } else if (FIXED.containsKey(key)) {
+    } else if (ADDRESSES.contains(key) || key.equals(DeploymentOptions.TARGET.key())) {
       throw new InvalidInputException(
-          "'"
-              + key
-              + "' cannot be set: thaw sql runs Flink in its own process, on loopback only. For a"
-              + " cluster, use Flink's SQL client with Thaw's connector jar.");
+          "'%s' cannot be set: thaw sql runs Flink in its own process, on loopback only."
+                  .formatted(key)
+              + " For a cluster, use Flink's SQL client with Thaw's connector jar.");
     }
     if (key.equals(SettingNames.RESULT_MODE) && !value.matches("(?i)table|changelog|tableau")) {
       throw new InvalidInputException(
@@ -107,10 +94,8 @@ final class Settings {
     if (mode == RuntimeExecutionMode.STREAMING) {
       setDefault(config, CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(1));
       // Without a folder, state above 5 MB fails the checkpoint.
-      setDefault(
-          config,
-          CheckpointingOptions.CHECKPOINTS_DIRECTORY,
-          "file:" + scratch.resolve("checkpoints"));
+      String folder = "file:" + scratch.resolve("checkpoints");
+      setDefault(config, CheckpointingOptions.CHECKPOINTS_DIRECTORY, folder);
     }
     // Unlike pipeline.jars, this list reaches the tasks in order.
     List<String> classpath = new ArrayList<>(jars.stream().map(URL::toString).toList());
@@ -121,11 +106,14 @@ final class Settings {
       config.setString("rest.bind-port", "0");
     }
     config.setString("web.tmpdir", scratch.toString());
-    FIXED.forEach(config::setString);
+    ADDRESSES.forEach(key -> config.setString(key, "127.0.0.1"));
+    config.set(DeploymentOptions.TARGET, "local");
+    // The session waits for the job itself, so that it can cancel it.
+    config.set(TableConfigOptions.TABLE_DML_SYNC, false);
     return config;
   }
 
-  /** Goes by the option, since a user may have set it under an older name. */
+  /** Checks the option and not its key, because the user may have set it under an older name. */
   private static <T> void setDefault(Configuration config, ConfigOption<T> option, T value) {
     if (!config.contains(option)) {
       config.set(option, value);

@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +33,6 @@ import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.api.internal.TableResultImpl;
 import org.apache.flink.table.api.internal.TableResultInternal;
-import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.delegation.Parser;
 import org.apache.flink.table.operations.CallProcedureOperation;
@@ -55,11 +55,10 @@ import org.apache.flink.types.Row;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.TemporaryClassLoaderContext;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Runs statements on a Flink inside this process, each in the mode that it needs. For one thread.
- */
+/** Runs statements on embedded Flink, each in the runtime mode that it needs. For one thread. */
 public final class SqlSession implements AutoCloseable {
   private record Parsed(
       TableEnvironmentInternal environment, RuntimeExecutionMode mode, Operation operation) {}
@@ -73,6 +72,7 @@ public final class SqlSession implements AutoCloseable {
           StopJobOperation.class,
           RemoveJarOperation.class);
 
+  private static final Logger LOG = LoggerFactory.getLogger(SqlSession.class);
   private static final int LONG_LIST = 100;
   private static final int TOO_LONG_FOR_FLINK = 300;
 
@@ -96,21 +96,22 @@ public final class SqlSession implements AutoCloseable {
     counts.reset();
     try (TemporaryClassLoaderContext ignored =
         TemporaryClassLoaderContext.of(environments.classLoader())) {
-      // The catalogs cannot resolve a table's schema until there has been an environment.
+      // The catalogs cannot resolve a table's schema until an environment has been created.
       names();
       ZoneId zone = SessionZone.of(Configuration.fromMap(settings.values()));
-      Rewritten stock =
+      Rewritten rewritten =
           Rewriter.rewrite(
               statement.positioned(),
               new CatalogRewriteContext(environments.catalogs(), zone, Instant.now()));
       try {
-        return start(stock.kind(), withLongLists(stock.sql(), LONG_LIST));
+        return start(rewritten.kind(), withLongLists(rewritten.sql(), LONG_LIST));
       } catch (RuntimeException e) {
         if (ExceptionUtils.findThrowableWithMessage(e, LiteralList.MISMATCH).isEmpty()) {
           throw e;
         }
-        // That was found while planning. Flink compares more types, and copes with shorter lists.
-        return start(stock.kind(), withLongLists(stock.sql(), TOO_LONG_FOR_FLINK));
+        // This failed during planning. Flink's own IN compares more types, so leave it every list
+        // that it can plan in time.
+        return start(rewritten.kind(), withLongLists(rewritten.sql(), TOO_LONG_FOR_FLINK));
       }
     }
   }
@@ -137,33 +138,31 @@ public final class SqlSession implements AutoCloseable {
     Predicate<String> uuids = uuidsOf(parsed.operation(), sql);
     TableResult result = execute(parsed);
     return kind == Rewritten.Kind.PLAIN
-        ? new Execution(parsed.operation(), parsed.mode(), result, uuids)
+        ? new Execution(
+            result, Execution.outputKindOf(parsed.operation(), parsed.mode(), result), uuids)
         : new Execution(result);
   }
 
   private Predicate<String> uuidsOf(Operation operation, String sql) {
-    return operation instanceof QueryOperation query
-            && query.getResolvedSchema().getColumnDataTypes().stream()
-                .anyMatch(
-                    type ->
-                        LogicalTypeChecks.hasNested(
-                            type.getLogicalType(), part -> part.is(LogicalTypeRoot.BINARY)))
-        ? new UuidColumns(names().schemas(sql), sql)
-        : name -> false;
+    boolean hasBinary =
+        operation instanceof QueryOperation query
+            && LogicalTypeChecks.hasNested(
+                query.getResolvedSchema().toSourceRowDataType().getLogicalType(),
+                type -> type.is(LogicalTypeRoot.BINARY));
+    return hasBinary ? new UuidColumns(names().schemas(sql), sql) : name -> false;
   }
 
   public JobCounts counts() {
     return counts;
   }
 
-  /** Whether a changelog is to be shown as the rows that it stands for. */
+  /** Whether a changelog is shown as a live table of its current rows. */
   public boolean showsLiveTables() {
     return SettingNames.showsLiveTables(settings.values());
   }
 
   /**
-   * The first call loads Flink's planner, which takes seconds, and may come early from another
-   * thread.
+   * The first call loads Flink's planner, which takes seconds. Another thread may make it early.
    */
   public synchronized SessionNames names() {
     Parser parser = nameParser != null ? nameParser : parse("SET").environment().getParser();
@@ -171,12 +170,12 @@ public final class SqlSession implements AutoCloseable {
     return new SessionNames(environments.catalogs(), parser);
   }
 
-  /** The name that a statement which failed with this message may have misspelt. */
+  /** Suggests a correction for a misspelt name in a statement that failed with this message. */
   public synchronized Optional<String> meant(String message, ScriptStatement statement) {
     try {
       return new Suggestions(names()).meant(message, statement.sql());
     } catch (RuntimeException e) {
-      LoggerFactory.getLogger(SqlSession.class).debug("The failure stands without a suggestion", e);
+      LOG.debug("Cannot suggest a name", e);
       return Optional.empty();
     }
   }
@@ -188,8 +187,8 @@ public final class SqlSession implements AutoCloseable {
   }
 
   /**
-   * Parsing changes nothing, and in batch mode it refuses an input that is unbounded or has
-   * updates.
+   * Parses in batch mode, and falls back to streaming mode. Parsing has no side effects, and in
+   * batch mode it fails on an input that is unbounded or has updates.
    */
   private Parsed parse(String sql) {
     RuntimeExecutionMode mode = settings.mode();
@@ -198,7 +197,7 @@ public final class SqlSession implements AutoCloseable {
     }
     try {
       Parsed batch = parse(sql, RuntimeExecutionMode.BATCH);
-      // A stored plan does not show its inputs, and is made for restoring streams.
+      // A compiled plan does not expose its inputs, and exists to restore streaming jobs.
       Operation operation = batch.operation();
       if (!(operation instanceof CompilePlanOperation
           || operation instanceof CompileAndExecutePlanOperation
@@ -206,10 +205,8 @@ public final class SqlSession implements AutoCloseable {
         return batch;
       }
     } catch (RuntimeException e) {
-      LoggerFactory.getLogger(SqlSession.class)
-          .info(
-              "Trying streaming mode, since batch mode said: {}",
-              Secrets.hide(String.valueOf(e.getMessage())));
+      String cause = Secrets.hide(String.valueOf(e.getMessage()));
+      LOG.info("Trying streaming mode, because batch mode failed: {}", cause);
     }
     return parse(sql, RuntimeExecutionMode.STREAMING);
   }
@@ -233,10 +230,8 @@ public final class SqlSession implements AutoCloseable {
               + " with ';', Ctrl-C cancels the running one, and EXIT; or Ctrl-D leaves.");
     } else {
       if (parsed.operation() instanceof CallProcedureOperation) {
-        parsed
-            .environment()
-            .getConfig()
-            .set(DeploymentOptions.JOB_LISTENERS, List.of(ProcedureJobs.class.getName()));
+        List<String> listeners = List.of(ProcedureJobs.class.getName());
+        parsed.environment().getConfig().set(DeploymentOptions.JOB_LISTENERS, listeners);
       }
       return SecretMasker.withoutSecrets(
           parsed.operation(), parsed.environment().executeInternal(parsed.operation()));
@@ -244,7 +239,7 @@ public final class SqlSession implements AutoCloseable {
     return TableResultInternal.TABLE_RESULT_OK;
   }
 
-  /** A value that Flink cannot start with is refused now, since it would fail even a RESET. */
+  /** Refuses a value that Flink cannot start with, since even a later RESET would fail on it. */
   private void set(String key, String value) {
     String old = settings.values().get(key);
     settings.set(key, value);
@@ -261,17 +256,15 @@ public final class SqlSession implements AutoCloseable {
   }
 
   private TableResult listSettings() {
+    List<Row> rows = new ArrayList<>();
+    settings.values().forEach((key, value) -> rows.add(Row.of(key, Secrets.hide(key, value))));
+    ResolvedSchema schema =
+        ResolvedSchema.physical(
+            List.of("key", "value"), List.of(DataTypes.STRING(), DataTypes.STRING()));
     return TableResultImpl.builder()
         .resultKind(ResultKind.SUCCESS_WITH_CONTENT)
-        .schema(
-            ResolvedSchema.of(
-                Column.physical("key", DataTypes.STRING()),
-                Column.physical("value", DataTypes.STRING())))
-        .data(
-            settings.values().entrySet().stream()
-                .map(
-                    entry -> Row.of(entry.getKey(), Secrets.hide(entry.getKey(), entry.getValue())))
-                .toList())
+        .schema(schema)
+        .data(rows)
         .build();
   }
 
@@ -279,12 +272,8 @@ public final class SqlSession implements AutoCloseable {
     try (JarFile ignored = new JarFile(jar.toFile())) {
       return jar.toAbsolutePath().toUri().toURL();
     } catch (IOException e) {
-      throw new InvalidInputException(
-          "Cannot use --jar "
-              + jar
-              + ": "
-              + (Files.exists(jar) ? "it is not a jar file." : "it does not exist."),
-          e);
+      String cause = Files.exists(jar) ? "it is not a jar file." : "it does not exist.";
+      throw new InvalidInputException("Cannot use --jar " + jar + ": " + cause, e);
     }
   }
 

@@ -16,7 +16,10 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each statement of a script as soon as it is complete. A statement set is one statement. */
+/**
+ * Splits a script into statements, and returns each as soon as it is complete. A statement set
+ * counts as one statement.
+ */
 public final class StatementReader {
   private static final List<String> SET_OPENING = List.of("STATEMENT", "SET", "BEGIN");
 
@@ -41,7 +44,7 @@ public final class StatementReader {
     return insideStatement;
   }
 
-  /** Null at the end of the script. The last statement needs no semicolon. */
+  /** Returns null at the end of the script. The last statement needs no semicolon. */
   public @Nullable ScriptStatement next() throws IOException {
     insideStatement = false;
     Token first = nextToken();
@@ -97,8 +100,8 @@ public final class StatementReader {
   }
 
   /**
-   * Quotes Flink's short form, {@code SET key=value}. In its value, the slashes of {@code
-   * file:///x} start no comment.
+   * Adds quotes to the short form {@code SET key=value}. The value is read as raw text, so that the
+   * slashes of {@code file:///x} do not start a comment.
    */
   private String quotedSet(String key) throws IOException {
     String start = "SET " + Tokens.quotedString(key) + "=";

@@ -15,8 +15,8 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * Tells which {@code BINARY(16)} values of a result are UUIDs, for which Flink has no type. Its
- * plan is out of reach, so this goes by the tables that the query names.
+ * Decides which {@code BINARY(16)} values of a result are UUIDs, for which Flink has no type. The
+ * query's plan is not accessible, so this looks at the tables that the query mentions.
  */
 final class UuidColumns implements Predicate<String> {
   private final Set<String> uuids = new HashSet<>();
@@ -49,8 +49,8 @@ final class UuidColumns implements Predicate<String> {
   }
 
   /**
-   * Whether the column or field of this name holds UUIDs. An alias does if nothing else could fill
-   * it.
+   * Whether a column or field holds UUIDs. An unknown name, such as an alias, does if the query has
+   * no other source of {@code BINARY(16)} values.
    */
   @Override
   public boolean test(String name) {

@@ -48,7 +48,7 @@ class RewriterTest {
     }
 
     @Override
-    public boolean isThaws(List<String> table) {
+    public boolean isInThawCatalog(List<String> table) {
       return table.get(0).equals("lake") && !table.contains("temp");
     }
 
@@ -175,7 +175,7 @@ class RewriterTest {
           SELECT * FROM t FOR SYSTEM_VERSION AS OF v1                ~> a tag or branch in quotes
           SELECT * FROM t FOR SYSTEM_VERSION AS OF 99999999999999999999 ~> Expected a snapshot id
           SELECT * FROM t AS a FOR SYSTEM_VERSION AS OF 1            ~> before any alias
-          SELECT * FROM t VERSION AS OF 1 FOR SYSTEM_TIME AS OF '2024-01-15' ~> belongs once
+          SELECT * FROM t VERSION AS OF 1 FOR SYSTEM_TIME AS OF '2024-01-15' ~> must come once
           DELETE FROM t FOR SYSTEM_VERSION AS OF 1                   ~> a table that is read
           SELECT * FROM t.tag_x VERSION AS OF 1                      ~> names a version already
           SELECT * FROM t FOR SYSTEM_TIME AS OF '2024-02-30 00:00:00' ~> is not a time

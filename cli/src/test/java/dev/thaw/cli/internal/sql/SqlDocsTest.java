@@ -71,7 +71,7 @@ class SqlDocsTest {
   private static void run(SqlSession session, String sql) throws Exception {
     try (Execution execution = session.start(new ScriptStatement(sql, 1, 1))) {
       boolean isEndless =
-          execution.yields() == Execution.Yield.CHANGES
+          execution.outputKind() == Execution.OutputKind.CHANGES
               || (sql.startsWith("INSERT") && sql.contains("'streaming'='true'"));
       if (!isEndless) {
         new ResultPrinter(Format.JSON, new Output(OutputStream.nullOutputStream()))

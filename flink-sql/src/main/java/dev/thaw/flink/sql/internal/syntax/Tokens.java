@@ -83,8 +83,17 @@ public final class Tokens {
     return position >= size();
   }
 
-  /** Whether a sequence of tokens, such as {@code "GROUP BY"}, starts at an index. */
-  public boolean has(int index, String sequence) {
+  /** Whether any of these sequences of tokens, such as {@code "GROUP BY"}, starts at an index. */
+  public boolean has(int index, String... sequences) {
+    for (String sequence : sequences) {
+      if (matches(index, sequence)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean matches(int index, String sequence) {
     int next = index;
     for (String word : sequence.split(" ", -1)) {
       if (!text(next++).equalsIgnoreCase(word)) {
@@ -94,8 +103,8 @@ public final class Tokens {
     return true;
   }
 
-  public boolean at(String sequence) {
-    return has(position, sequence);
+  public boolean at(String... sequences) {
+    return has(position, sequences);
   }
 
   /** Consumes the first of these sequences that comes next. Returns false if none does. */
@@ -170,16 +179,9 @@ public final class Tokens {
       if (atEnd()) {
         throw expected("a closing bracket");
       }
-      depth += at("(") || at("[") ? 1 : at(")") || at("]") ? -1 : 0;
+      depth += at("(", "[") ? 1 : at(")", "]") ? -1 : 0;
       position++;
     } while (depth > 0);
-  }
-
-  /** Consumes an element of a list: everything up to the next comma or unmatched parenthesis. */
-  public void skipElement() {
-    while (!atEnd() && !at(",") && !at(")")) {
-      skip();
-    }
   }
 
   public InvalidInputException expected(String what) {

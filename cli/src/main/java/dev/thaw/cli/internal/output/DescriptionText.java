@@ -1,13 +1,7 @@
-package dev.thaw.cli.internal.describe;
+package dev.thaw.cli.internal.output;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.thaw.cli.internal.output.Format;
-import dev.thaw.cli.internal.output.JsonValues;
-import dev.thaw.cli.internal.output.Output;
-import dev.thaw.cli.internal.output.Printer;
-import dev.thaw.cli.internal.output.Screen;
-import dev.thaw.cli.internal.output.Text;
 import dev.thaw.row.ChangeKind;
 import java.time.Duration;
 import java.util.Iterator;
@@ -15,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Prints the JSON description of a table as text for a person. */
 public record DescriptionText(Output out) {
@@ -27,13 +22,8 @@ public record DescriptionText(Output out) {
         table.hasNonNull("snapshot_id")
             ? table.path("snapshot_id") + ", committed " + table.path("committed_at").asText()
             : "");
-    fact(
-        "Primary key",
-        table
-            .path("primary_key")
-            .valueStream()
-            .map(JsonNode::asText)
-            .collect(Collectors.joining(", ")));
+    Stream<String> key = table.path("primary_key").valueStream().map(JsonNode::asText);
+    fact("Primary key", key.collect(Collectors.joining(", ")));
     fact("Partitioning", table.path("partitioning").asText());
     rows(
         table.path("columns"),
@@ -52,40 +42,35 @@ public record DescriptionText(Output out) {
   private void health(JsonNode health) {
     JsonNode data = health.path("data");
     out.line("");
-    fact("Data", tally(data, "row"));
+    fact("Data", totals(data, "row"));
     long mergeable = data.path("mergeable_files").asLong();
     long small = data.path("small_files").asLong();
-    fact(
-        "Small files",
-        small == 0
-            ? ""
-            : Text.count(small, "file")
-                + (mergeable == 0
-                    ? ", too few in any partition to merge"
-                    : "; rewrite_data_files would merge " + mergeable));
-    fact("Position deletes", tally(health.path("position_deletes"), "row"));
-    fact("Equality deletes", tally(health.path("equality_deletes"), "key"));
-    fact(
-        "Metadata",
-        Text.count(health.path("snapshots").asLong(), "snapshot")
-            + (health.hasNonNull("metadata_file_bytes")
-                ? " in " + Text.bytes(health.path("metadata_file_bytes").asLong())
-                : "")
-            + ", "
-            + Text.count(health.path("manifests").asLong(), "manifest")
-            + " in "
-            + Text.bytes(health.path("manifest_bytes").asLong()));
+    String advice =
+        mergeable == 0
+            ? ", too few in any partition to merge"
+            : "; rewrite_data_files would merge " + mergeable;
+    fact("Small files", small == 0 ? "" : Text.count(small, "file") + advice);
+    fact("Position deletes", totals(health.path("position_deletes"), "row"));
+    fact("Equality deletes", totals(health.path("equality_deletes"), "key"));
+    String snapshots = count(health, "snapshots", "snapshot");
+    if (health.hasNonNull("metadata_file_bytes")) {
+      snapshots += " in " + bytes(health, "metadata_file_bytes");
+    }
+    String manifests = count(health, "manifests", "manifest");
+    fact("Metadata", snapshots + ", " + manifests + " in " + bytes(health, "manifest_bytes"));
   }
 
-  private static String tally(JsonNode tally, String unit) {
-    long files = tally.path("files").asLong();
-    return files == 0
-        ? ""
-        : Text.count(tally.path("rows").asLong(), unit)
-            + " in "
-            + Text.count(files, "file")
-            + ", "
-            + Text.bytes(tally.path("bytes").asLong());
+  private static String totals(JsonNode totals, String unit) {
+    String files = count(totals, "files", "file") + ", " + bytes(totals, "bytes");
+    return totals.path("files").asLong() == 0 ? "" : count(totals, "rows", unit) + " in " + files;
+  }
+
+  private static String count(JsonNode object, String field, String noun) {
+    return Text.count(object.path(field).asLong(), noun);
+  }
+
+  private static String bytes(JsonNode object, String field) {
+    return Text.bytes(object.path(field).asLong());
   }
 
   private void consumers(JsonNode consumers) {
@@ -110,16 +95,13 @@ public record DescriptionText(Output out) {
     if (consumer.hasNonNull("problem")) {
       return consumer.path("problem").asText();
     }
-    return snapshots == 0
-        ? "none"
-        : Text.count(snapshots, "snapshot")
-            + ", "
-            + Text.duration(Duration.ofSeconds(consumer.path("lag_seconds").asLong()));
+    Duration time = Duration.ofSeconds(consumer.path("lag_seconds").asLong());
+    return snapshots == 0 ? "none" : Text.count(snapshots, "snapshot") + ", " + Text.duration(time);
   }
 
   private void fact(String label, String value) {
     out.line(
-        out.screen().paint(Screen.Ink.BOLD, String.format(Locale.ROOT, "%-16s", label))
+        out.screen().styled(Screen.Style.BOLD, String.format(Locale.ROOT, "%-16s", label))
             + "  "
             + (value.isEmpty() ? "none" : Text.withoutControls(value)));
   }

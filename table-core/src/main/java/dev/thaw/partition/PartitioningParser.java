@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads the text of the {@code partitioning} option. */
+/** Parses the {@code partitioning} option. It is not SQL: a name such as a-b needs no quotes. */
 final class PartitioningParser {
   private static final Pattern TOKEN = Pattern.compile("\\s*(?:`((?:[^`]|``)++)`|([^\\s,()`]+))");
 

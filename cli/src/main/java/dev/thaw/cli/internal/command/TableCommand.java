@@ -10,6 +10,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.sql.internal.option.Spelling;
+import dev.thaw.internal.base.path.Locations;
 import dev.thaw.io.Storage;
 import dev.thaw.io.StorageProvider;
 import dev.thaw.schema.StructType;
@@ -85,7 +86,7 @@ abstract class TableCommand implements Callable<Integer> {
   }
 
   final boolean isMetadataFile() {
-    return name.endsWith(".metadata.json") || name.endsWith(".metadata.json.gz");
+    return Locations.isMetadataFile(name);
   }
 
   /** Finds a table with a similar name, or with the same name in another database. */

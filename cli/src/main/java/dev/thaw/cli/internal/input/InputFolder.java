@@ -14,17 +14,17 @@ import org.apache.flink.core.fs.local.LocalFileStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One file, or the files in a folder at any depth. Names that start with a dot or an underscore are
- * left out.
+ * The path of a file table: one file, or a folder that is read to any depth. Names that start with
+ * a dot or an underscore are skipped.
  *
- * @param pattern if given, what the whole path of a file must match
+ * @param pattern if given, a file's whole path must match it
  */
 public record InputFolder(Path root, @Nullable Pattern pattern) implements Serializable {
   public boolean exists() throws IOException {
     return root.getFileSystem().exists(root);
   }
 
-  /** The files that are not empty, in no order. */
+  /** Lists the non-empty files, in no particular order. */
   public List<ListedFile> list() throws IOException {
     if (!exists()) {
       throw new InvalidInputException(this + " does not exist. Check the table's 'path'.");

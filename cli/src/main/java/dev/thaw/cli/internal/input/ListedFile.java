@@ -29,7 +29,7 @@ public record ListedFile(Path path, long size, long modified) implements Seriali
           "zst", CompressorStreamFactory.ZSTANDARD,
           "deflate", CompressorStreamFactory.DEFLATE);
 
-  /** Reads the listed size only, so that a check and the read after it see the same rows. */
+  /** Reads only up to the listed size, so that a check and a later read see the same rows. */
   public BufferedReader openText() throws IOException {
     InputStream bytes =
         BoundedInputStream.builder()
@@ -52,7 +52,7 @@ public record ListedFile(Path path, long size, long modified) implements Seriali
   }
 
   /**
-   * A refusal that says where in this file the problem is.
+   * Creates an error that gives the problem's place in this file.
    *
    * @param column empty if the problem is not in one column
    */

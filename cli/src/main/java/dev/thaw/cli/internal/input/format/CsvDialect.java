@@ -6,7 +6,6 @@ import com.fasterxml.jackson.dataformat.csv.CsvFactory;
 import com.fasterxml.jackson.dataformat.csv.CsvParser;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import dev.thaw.cli.internal.input.value.ValueOptions;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.ArrayList;
@@ -14,7 +13,7 @@ import java.util.List;
 import org.apache.commons.text.StringEscapeUtils;
 import org.jspecify.annotations.Nullable;
 
-/** How the text of a CSV file divides into records and fields. */
+/** How the text of a CSV file is split into records and fields. */
 record CsvDialect(ValueOptions options, char delimiter, boolean trimsSpaces) {
   static final String DELIMITER = "field-delimiter";
   static final String QUOTE = "quote-character";
@@ -29,8 +28,8 @@ record CsvDialect(ValueOptions options, char delimiter, boolean trimsSpaces) {
               StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
           .build();
 
-  /** The records of a text, as they are written. */
-  static final class Records implements Closeable {
+  /** Reads records as lists of unconverted fields. */
+  static final class Records implements FileRowReader.Records {
     private final CsvParser parser;
     private long line = 1;
 
@@ -51,7 +50,8 @@ record CsvDialect(ValueOptions options, char delimiter, boolean trimsSpaces) {
       return fields;
     }
 
-    long line() {
+    @Override
+    public long line() {
       return line;
     }
 
@@ -61,7 +61,7 @@ record CsvDialect(ValueOptions options, char delimiter, boolean trimsSpaces) {
     }
   }
 
-  /** The dialects that the options leave open, the usual one first. */
+  /** The dialects that the options allow, the most common first. */
   static List<CsvDialect> candidates(ValueOptions options) {
     Character declared = character(options, DELIMITER);
     return (declared == null ? List.of(',', ';', '\t', '|') : List.of(declared))

@@ -48,7 +48,7 @@ final class CsvFields {
     return converter.convert(values, MissingNode.getInstance());
   }
 
-  /** Whether the fields make a row, taken in the order of the columns. */
+  /** Whether the fields convert to a row when taken in the order of the columns. */
   boolean fit(List<String> fields) {
     try {
       row(fields, IntStream.range(0, types.size()).toArray());

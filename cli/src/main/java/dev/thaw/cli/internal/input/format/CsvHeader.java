@@ -7,8 +7,8 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 
 /**
- * A CSV record, read as the names of columns. Letter case, spaces, hyphens and underscores do not
- * count, so "Order ID" names order_id.
+ * A CSV record read as column names. Letter case, spaces, hyphens and underscores are ignored, so
+ * "Order ID" names order_id.
  *
  * @param positions for each column, the field that names it, or -1
  */
@@ -32,7 +32,7 @@ record CsvHeader(List<String> columns, List<String> fields, int[] positions) {
     StringBuilder kept = new StringBuilder(name.length());
     for (int i = 0; i < name.length(); i++) {
       char c = name.charAt(i);
-      // A byte order mark stays before the second header when two files are joined.
+      // Concatenated files can have a byte order mark before the second header.
       if (" \t_-\uFEFF".indexOf(c) < 0) {
         kept.append(c);
       }
@@ -76,7 +76,7 @@ record CsvHeader(List<String> columns, List<String> fields, int[] positions) {
     return positions;
   }
 
-  /** Whether a space follows each delimiter, as it then does in the rows. */
+  /** Whether a space follows each delimiter. The rows are then assumed to have one too. */
   boolean isSpaced() {
     return fields.size() > 1 && fields.stream().skip(1).allMatch(field -> field.startsWith(" "));
   }

@@ -16,9 +16,9 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the start of a CSV file shows: its delimiter, and its header if it has one.
+ * The delimiter and header of a CSV file, as detected from its start.
  *
- * @param skipped how many records the header and the titles above it take
+ * @param skipped the number of records up to and including the header
  * @param header the header's fields, or empty
  * @param positions for each column, the field that holds it
  */
@@ -45,7 +45,7 @@ record CsvLayout(
           lines.add(new Line(records.line(), fields));
         }
       } catch (JsonProcessingException e) {
-        // The dialect is another one, or the sample ends inside quotes. Reading the file will tell.
+        // The dialect is wrong, or the sample ends inside quotes. A real error shows up later.
       }
       return new Sample(dialect, lines);
     }
@@ -63,7 +63,7 @@ record CsvLayout(
     }
   }
 
-  /** Looks at the start of the text, and leaves it unread. */
+  /** Detects the layout from the start of the text, and resets the reader. */
   static CsvLayout of(ListedFile file, BufferedReader text, RowType columns, ValueOptions options)
       throws IOException {
     char[] buffer = new char[(int) Math.min(SAMPLE_CHARS, file.size() * 100)];
@@ -94,21 +94,17 @@ record CsvLayout(
     if (declared != null && isInOrder) {
       return new CsvLayout(sample.dialect(), columns, sample.first() + 1, first.fields(), inOrder);
     } else if (declared != null || (header.matches() > 0 && header.namesMost())) {
-      throw file.problem(
-          first.number(),
-          "",
-          "The header "
-              + first.fields()
-              + " does not name the columns "
-              + header.missing()
-              + ". Declare the columns as the file names them"
+      String problem =
+          "The header %s does not name the columns %s. Declare the columns as the file names them"
+                  .formatted(first.fields(), header.missing())
               + (isInOrder ? ", or add 'csv.header'='true' to take them by position." : ".")
-              + " If the line is a row of data, add 'csv.header'='false'.");
+              + " If the line is a row of data, add 'csv.header'='false'.";
+      throw file.problem(first.number(), "", problem);
     }
     return new CsvLayout(sample.dialect(), columns, 0, List.of(), inOrder);
   }
 
-  /** The layout under a header that names every column, if only titles stand above one. */
+  /** Looks for a header that names every column and has no data above it. */
   private static @Nullable CsvLayout byName(ListedFile file, Sample sample, RowType columns) {
     for (int i = 0; i < sample.lines().size(); i++) {
       Line line = sample.lines().get(i);
@@ -131,7 +127,7 @@ record CsvLayout(
   }
 
   private static boolean mayBeData(Line line, RowType columns, ValueOptions options) {
-    // A title has one field, and a detail of the export has two: its name and its value.
+    // A title line has one field, and a line of export metadata two: a name and a value.
     return line.filled() >= Math.max(3, columns.getFieldCount())
         || (line.filled() > 0
             && line.fields().size() == columns.getFieldCount()

@@ -3,7 +3,6 @@ package dev.thaw.cli.internal.input.format;
 import dev.thaw.cli.internal.input.value.BadValue;
 import dev.thaw.cli.internal.input.value.ValueOptions;
 import java.io.IOException;
-import java.io.Reader;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -31,13 +30,12 @@ final class CsvRows implements FileRowReader.Parser {
   /** How many fields each row has, or 0 before the first. */
   private int width;
 
-  CsvRows(Reader text, CsvLayout layout, ReadRequest selection, ValueOptions options)
-      throws IOException {
-    this.records = layout.dialect().read(text);
+  CsvRows(CsvDialect.Records records, CsvLayout layout, ReadRequest request, ValueOptions options) {
+    this.records = records;
     this.layout = layout;
     this.columns = layout.columns().getFieldNames();
-    this.selected = selection.columns().getFieldNames();
-    this.converter = new CsvFields(selection.columns(), options);
+    this.selected = request.columns().getFieldNames();
+    this.converter = new CsvFields(request.columns(), options);
     this.mayHaveHeaders = !"false".equals(options.oneOf(CsvLayout.HEADER, "true", "false"));
     this.headerNames =
         Stream.concat(columns.stream(), layout.header().stream())
@@ -83,19 +81,17 @@ final class CsvRows implements FileRowReader.Parser {
   }
 
   /**
-   * Rows may end in a delimiter only if all do. In a single row, it may be a value's unquoted
-   * delimiter that has pushed an empty last value out.
+   * A trailing delimiter is allowed only if every row has it. In just one row, it may mean that a
+   * value contains an unquoted delimiter and the last value is empty.
    */
   private void checkWidth(List<String> fields) {
     int expected = width == 0 ? Math.max(named, layout.header().size()) : width;
     boolean fits = width == 0 ? fields.size() >= named : fields.size() == width;
     if (!fits || filledWidth(fields) > named) {
+      String delimiter = BadValue.shown(String.valueOf(layout.dialect().delimiter()));
       throw new BadValue(
           "The row has %d fields where %d are expected. Check for a missing value, a %s in a value"
-                  .formatted(
-                      fields.size(),
-                      fits ? named : expected,
-                      BadValue.shown(String.valueOf(layout.dialect().delimiter())))
+                  .formatted(fields.size(), fits ? named : expected, delimiter)
               + " that lacks quotes, or another 'csv.field-delimiter'.");
     }
     width = fields.size();
@@ -116,7 +112,7 @@ final class CsvRows implements FileRowReader.Parser {
             + " row of nulls.");
   }
 
-  /** Files that were joined into one have a header each. */
+  /** Accepts a repeated header, as found in files that were concatenated. */
   private boolean takeAsHeader(List<String> fields) {
     if (!mayHaveHeaders
         || columns.size() < 2
@@ -144,15 +140,5 @@ final class CsvRows implements FileRowReader.Parser {
       width--;
     }
     return width;
-  }
-
-  @Override
-  public long line() {
-    return records.line();
-  }
-
-  @Override
-  public void close() throws IOException {
-    records.close();
   }
 }

@@ -7,24 +7,26 @@ import dev.thaw.cli.internal.input.value.BadValue;
 import dev.thaw.cli.internal.input.value.RowConverter;
 import dev.thaw.cli.internal.input.value.ValueOptions;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.util.RowDataUtil;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.RowType.RowField;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** The format {@code debezium-json}, with or without Kafka Connect's envelope. */
 final class DebeziumChanges implements FileRowReader.Parser {
-  /** What PostgreSQL's connector sends for a large value that an update left alone. */
+  /** The placeholders that PostgreSQL's connector sends for a large value that did not change. */
   private static final Set<String> UNAVAILABLE =
       Set.of("__debezium_unavailable_value", "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==");
 
   private static final String FULL_ROWS =
       "Have the database send whole old rows (in PostgreSQL, REPLICA IDENTITY FULL)";
 
-  static final String WAYS_TO_OLD_ROWS =
+  static final String OLD_ROWS_ADVICE =
       FULL_ROWS
           + ". Or declare the PRIMARY KEY, copy the events into a table with that key by a plain"
           + " INSERT ... SELECT without WHERE, and query that table.";
@@ -43,27 +45,25 @@ final class DebeziumChanges implements FileRowReader.Parser {
   DebeziumChanges(
       JsonRecords records,
       FieldMatch match,
-      ReadRequest selection,
+      ReadRequest request,
       List<String> key,
       ValueOptions options) {
     this.records = records;
     this.match = match;
-    this.columns = selection.columns().getFieldNames();
-    this.newRows = new RowConverter(selection.columns(), options);
-    this.oldRows = new RowConverter(nullableExcept(key, selection.columns()), options);
-    this.needsOldRows = selection.needsOldRows();
+    this.columns = request.columns().getFieldNames();
+    this.newRows = new RowConverter(request.columns(), options);
+    this.oldRows = new RowConverter(nullableExcept(key, request.columns()), options);
+    this.needsOldRows = request.needsOldRows();
   }
 
-  /** An old row may hold its key only. */
+  /** Makes every column outside the key nullable, since an old row may hold only its key. */
   private static RowType nullableExcept(List<String> key, RowType type) {
-    return new RowType(
-        type.getFields().stream()
-            .map(
-                field ->
-                    key.contains(field.getName())
-                        ? field
-                        : new RowType.RowField(field.getName(), field.getType().copy(true)))
-            .toList());
+    List<RowField> fields = new ArrayList<>();
+    for (RowField field : type.getFields()) {
+      String name = field.getName();
+      fields.add(key.contains(name) ? field : new RowField(name, field.getType().copy(true)));
+    }
+    return new RowType(fields);
   }
 
   @Override
@@ -121,28 +121,23 @@ final class DebeziumChanges implements FileRowReader.Parser {
     } else if (needsOldRows) {
       throw new BadValue(
           "The update has no \"before\", so the query cannot take back the old row. "
-              + WAYS_TO_OLD_ROWS);
+              + OLD_ROWS_ADVICE);
     }
     return after;
   }
 
   private RowData row(JsonNode event, String side, JsonNode schema, RowKind kind) {
     if (!(event.path(side) instanceof ObjectNode values)) {
-      throw new BadValue(
-          "The event has no row in \""
-              + side
-              + "\"."
-              + (side.equals("before") ? " " + FULL_ROWS + "." : ""));
+      String advice = side.equals("before") ? " " + FULL_ROWS + "." : "";
+      throw new BadValue("The event has no row in \"" + side + "\"." + advice);
     }
-    match.see(values, line());
+    match.see(values, records.line());
     if (kind == RowKind.UPDATE_AFTER) {
       fillUnavailable(values, event.path("before"));
     }
-    RowData row =
-        (side.equals("before") ? oldRows : newRows)
-            .convert(
-                values,
-                RowConverter.fieldSchemas(schema).getOrDefault(side, MissingNode.getInstance()));
+    JsonNode rowSchema =
+        RowConverter.fieldSchemas(schema).getOrDefault(side, MissingNode.getInstance());
+    RowData row = (side.equals("before") ? oldRows : newRows).convert(values, rowSchema);
     row.setRowKind(kind);
     return row;
   }
@@ -164,11 +159,6 @@ final class DebeziumChanges implements FileRowReader.Parser {
   }
 
   @Override
-  public long line() {
-    return records.line();
-  }
-
-  @Override
   public long time() {
     return time;
   }
@@ -176,10 +166,5 @@ final class DebeziumChanges implements FileRowReader.Parser {
   @Override
   public JsonNode values() {
     return lastEvent.path(isOldRow ? "before" : "after");
-  }
-
-  @Override
-  public void close() throws IOException {
-    records.close();
   }
 }

@@ -45,11 +45,11 @@ final class DecodedChanges implements FileRowReader.Parser {
       JsonRecords records,
       DeserializationSchema<RowData> shared,
       RowType columns,
-      ReadRequest selection)
+      ReadRequest request)
       throws IOException {
     this.records = records;
     this.positions =
-        selection.columns().getFieldNames().stream().mapToInt(columns::getFieldIndex).toArray();
+        request.columns().getFieldNames().stream().mapToInt(columns::getFieldIndex).toArray();
     try {
       this.decoder = InstantiationUtil.clone(shared);
       decoder.open(new DecoderContext());
@@ -74,15 +74,5 @@ final class DecodedChanges implements FileRowReader.Parser {
       pending = changes.iterator();
     }
     return ProjectedRowData.from(positions).replaceRow(pending.next());
-  }
-
-  @Override
-  public long line() {
-    return records.line();
-  }
-
-  @Override
-  public void close() throws IOException {
-    records.close();
   }
 }

@@ -17,13 +17,16 @@ public final class FileRowReader implements Closeable {
   /** The time of a row that has none. */
   public static final long NO_TIME = Long.MIN_VALUE;
 
-  /** One format's part of the work. */
-  interface Parser extends Closeable {
-    /** Null at the end. After a {@link BadValue}, the next call goes on with the next record. */
-    @Nullable RowData next() throws IOException;
-
-    /** Where the record that was read last starts. */
+  /** The records of a file. */
+  interface Records extends Closeable {
+    /** The line on which the last record starts. */
     long line();
+  }
+
+  /** Converts a format's records to rows. */
+  interface Parser {
+    /** Returns null at the end. After a {@link BadValue}, it continues with the next record. */
+    @Nullable RowData next() throws IOException;
 
     default long time() {
       return NO_TIME;
@@ -35,30 +38,31 @@ public final class FileRowReader implements Closeable {
   }
 
   private final ListedFile file;
+  private final Records records;
   private final Parser parser;
   private final boolean skipsBadRows;
 
-  FileRowReader(ListedFile file, Parser parser, boolean skipsBadRows) {
+  FileRowReader(ListedFile file, Records records, Parser parser, boolean skipsBadRows) {
     this.file = file;
+    this.records = records;
     this.parser = parser;
     this.skipsBadRows = skipsBadRows;
   }
 
-  /** Null at the end of the file. */
+  /** Returns the next row, or null at the end of the file. */
   public @Nullable RowData next() {
     while (true) {
       try {
         return parser.next();
       } catch (BadValue e) {
         if (!skipsBadRows) {
-          throw file.problem(parser.line(), e.column(), e.problem());
+          throw file.problem(line(), e.column(), e.problem());
         }
       } catch (JsonProcessingException e) {
-        // What follows in brackets is Jackson's view of the position, or advice on its settings.
+        // Drop Jackson's own position, and its advice on parser settings.
         String cause =
             e.getOriginalMessage().replaceFirst("(?s)( \\(start marker|: enable `).*", "");
-        throw file.problem(
-            parser.line(), "", "The record that starts here is malformed: " + cause + ".");
+        throw file.problem(line(), "", "The record that starts here is malformed: " + cause + ".");
       } catch (IOException e) {
         throw unreadable(file, e);
       }
@@ -67,7 +71,7 @@ public final class FileRowReader implements Closeable {
 
   /** The line on which the last row starts, from 1. */
   public long line() {
-    return parser.line();
+    return records.line();
   }
 
   /** When the last change was made, in milliseconds since 1970, or {@link #NO_TIME}. */
@@ -75,7 +79,7 @@ public final class FileRowReader implements Closeable {
     return parser.time();
   }
 
-  /** For a Debezium event, the last row as the file has it, with every field. */
+  /** For a Debezium event, the last row's JSON with all its fields. */
   JsonNode values() {
     return parser.values();
   }
@@ -90,6 +94,6 @@ public final class FileRowReader implements Closeable {
 
   @Override
   public void close() throws IOException {
-    parser.close();
+    records.close();
   }
 }

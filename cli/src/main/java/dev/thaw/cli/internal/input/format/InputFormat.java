@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * How to read a table's files.
  *
- * @param columns all that the files hold
+ * @param columns all columns that the files hold
  * @param key the declared primary key, or empty
- * @param decoder for another tool's JSON events, Flink's decoder of all the columns
+ * @param decoder Flink's decoder of all columns, for change formats other than Debezium's
  */
 public record InputFormat(
     ValueOptions options,
@@ -33,18 +33,25 @@ public record InputFormat(
     return options.format().endsWith("-json");
   }
 
-  /** These of the columns, in this order. */
+  /** The row type of the named columns, in the given order. */
   public RowType select(List<String> names) {
     return new RowType(
         names.stream().map(name -> columns.getFields().get(columns.getFieldIndex(name))).toList());
   }
 
-  public FileRowReader open(ListedFile file, ReadRequest selection) {
+  public FileRowReader open(ListedFile file, ReadRequest request) {
     BufferedReader text = null;
     try {
       text = file.openText();
       boolean skipsBadRows = options.flag(ValueOptions.IGNORE_ERRORS);
-      return new FileRowReader(file, parser(file, text, selection, skipsBadRows), skipsBadRows);
+      if (options.format().equals("csv")) {
+        CsvLayout layout = CsvLayout.of(file, text, columns, options);
+        CsvDialect.Records records = layout.dialect().read(text);
+        return new FileRowReader(
+            file, records, new CsvRows(records, layout, request, options), skipsBadRows);
+      }
+      JsonRecords records = new JsonRecords(text, skipsBadRows);
+      return new FileRowReader(file, records, jsonParser(file, records, request), skipsBadRows);
     } catch (IOException e) {
       IOUtils.closeQuietly(text);
       throw FileRowReader.unreadable(file, e);
@@ -54,19 +61,14 @@ public record InputFormat(
     }
   }
 
-  private FileRowReader.Parser parser(
-      ListedFile file, BufferedReader text, ReadRequest selection, boolean skipsBadRows)
+  private FileRowReader.Parser jsonParser(ListedFile file, JsonRecords records, ReadRequest request)
       throws IOException {
-    if (options.format().equals("csv")) {
-      return new CsvRows(text, CsvLayout.of(file, text, columns, options), selection, options);
-    }
-    JsonRecords records = new JsonRecords(text, skipsBadRows);
     if (decoder != null) {
-      return new DecodedChanges(records, decoder, columns, selection);
+      return new DecodedChanges(records, decoder, columns, request);
     }
     FieldMatch match = new FieldMatch(file, columns.getFieldNames());
     return options.isDebezium()
-        ? new DebeziumChanges(records, match, selection, key, options)
-        : new JsonRows(records, new RowConverter(selection.columns(), options), match);
+        ? new DebeziumChanges(records, match, request, key, options)
+        : new JsonRows(records, new RowConverter(request.columns(), options), match);
   }
 }

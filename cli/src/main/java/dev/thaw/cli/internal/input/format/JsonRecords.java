@@ -13,13 +13,12 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.cli.internal.input.value.BadValue;
 import java.io.BufferedReader;
-import java.io.Closeable;
 import java.io.IOException;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a JSON file: its top-level values, or the elements of those that are arrays. */
-final class JsonRecords implements Closeable {
+final class JsonRecords implements FileRowReader.Records {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
   private static final JsonFactory JSON =
       JsonFactory.builder()
@@ -56,8 +55,8 @@ final class JsonRecords implements Closeable {
   private @Nullable String repeatedKey;
 
   /**
-   * @param survivesSyntaxErrors whether to go on with the next line after one, which is possible
-   *     only where records do not span lines
+   * @param survivesSyntaxErrors whether to continue with the next line after a syntax error, which
+   *     is possible only if records do not span lines
    */
   JsonRecords(BufferedReader text, boolean survivesSyntaxErrors) throws IOException {
     this.text = text;
@@ -73,7 +72,7 @@ final class JsonRecords implements Closeable {
     return new String(start, 0, length).matches("(?s)\\s*(\\[\\s*\\{|\\{\\h*\\R).*");
   }
 
-  /** Null at the end. A record that is {@code null}, as a Kafka tombstone is, is left out. */
+  /** Returns null at the end. It skips a {@code null} record, such as a Kafka tombstone. */
   @Nullable JsonNode next() throws IOException {
     while (true) {
       try {
@@ -100,7 +99,8 @@ final class JsonRecords implements Closeable {
     }
   }
 
-  long line() {
+  @Override
+  public long line() {
     return isLineByLine ? linesRead : line;
   }
 

@@ -8,16 +8,8 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /** The format {@code json}: one object for each row. */
-final class JsonRows implements FileRowReader.Parser {
-  private final JsonRecords records;
-  private final RowConverter converter;
-  private final FieldMatch match;
-
-  JsonRows(JsonRecords records, RowConverter converter, FieldMatch match) {
-    this.records = records;
-    this.converter = converter;
-    this.match = match;
-  }
+record JsonRows(JsonRecords records, RowConverter converter, FieldMatch match)
+    implements FileRowReader.Parser {
 
   @Override
   public @Nullable RowData next() throws IOException {
@@ -28,15 +20,5 @@ final class JsonRows implements FileRowReader.Parser {
     }
     match.see(record, records.line());
     return converter.convert(record, MissingNode.getInstance());
-  }
-
-  @Override
-  public long line() {
-    return records.line();
-  }
-
-  @Override
-  public void close() throws IOException {
-    records.close();
   }
 }

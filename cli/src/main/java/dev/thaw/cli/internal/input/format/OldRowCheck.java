@@ -31,12 +31,12 @@ public final class OldRowCheck {
   private final List<String> key;
   private final List<String> needed;
 
-  /** By their hashes, how many rows there are now that look like a key alone. */
+  /** The number of live rows, by hash, that look as if they held only a key. */
   private final Long2IntOpenHashMap added = new Long2IntOpenHashMap();
 
   /**
-   * @param key empty if it is not known
-   * @param columns those whose old values decide what a delete or an update takes back
+   * @param key empty if it is unknown
+   * @param columns the columns whose old values decide what a delete or an update retracts
    */
   public OldRowCheck(InputFormat format, List<String> key, List<String> columns) {
     this.format = format;
@@ -52,7 +52,7 @@ public final class OldRowCheck {
     read(file, true);
   }
 
-  /** Takes note of the rows of a file that was checked before the job was restored. */
+  /** Records the rows of a file that was checked before the job was restored. */
   public void restore(ListedFile file) throws IOException {
     read(file, false);
   }
@@ -78,7 +78,7 @@ public final class OldRowCheck {
               "The old row in \"before\" has no value here, and may hold only its key, so the query"
                   + " could miss the row that it replaces or deletes. "
                   + (key.isEmpty() ? "If the row is whole, declare the PRIMARY KEY. " : "")
-                  + DebeziumChanges.WAYS_TO_OLD_ROWS);
+                  + DebeziumChanges.OLD_ROWS_ADVICE);
         }
       }
     }

@@ -4,9 +4,9 @@ import java.io.Serializable;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * What a reader is asked for.
+ * What to read from a file.
  *
- * @param columns some of those that the files hold, in any order
+ * @param columns a subset of the files' columns, in any order
  * @param needsOldRows false if an update's new row is enough, as it is for a copy by key
  */
 public record ReadRequest(RowType columns, boolean needsOldRows) implements Serializable {}

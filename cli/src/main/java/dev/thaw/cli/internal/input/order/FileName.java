@@ -2,15 +2,16 @@ package dev.thaw.cli.internal.input.order;
 
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A file's path, ordered with its numbers as numbers: day-2 comes before day-10. */
+/** A file's path in natural order, in which day-2 comes before day-10. */
 final class FileName implements Comparable<FileName> {
-  /** A UUID, a hash, and the suffix of a rotated log hold digits that are no sequence numbers. */
+  /** Splits a path into parts. The digits of a UUID, a hash or a rotated log's suffix are text. */
   private static final Pattern PART =
       Pattern.compile(
           "\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}"
@@ -38,59 +39,46 @@ final class FileName implements Comparable<FileName> {
   }
 
   private final String path;
-  private final List<Part> parts = new ArrayList<>();
+  private final Part[] parts;
 
   FileName(String path) {
     this.path = path;
+    List<Part> found = new ArrayList<>();
     for (Matcher part = PART.matcher(path.toLowerCase(Locale.ROOT)); part.find(); ) {
       String text = part.group();
       if (part.group("number") != null) {
-        parts.add(new Part(text, new BigInteger(text)));
+        found.add(new Part(text, new BigInteger(text)));
       } else {
         // Text must not sort between two numbers, or the order would not be transitive.
-        parts.add(new Part(Character.isDigit(text.charAt(0)) ? ":" + text : text, null));
+        found.add(new Part(Character.isDigit(text.charAt(0)) ? ":" + text : text, null));
       }
     }
+    this.parts = found.toArray(Part[]::new);
   }
 
   @Override
   public int compareTo(FileName other) {
-    int at = firstDifference(other);
-    if (at < parts.size() && at < other.parts.size()) {
-      return parts.get(at).compareTo(other.parts.get(at));
-    }
-    return parts.size() != other.parts.size()
-        ? Integer.compare(parts.size(), other.parts.size())
-        : path.compareTo(other.path);
+    int order = Arrays.compare(parts, other.parts, Part::compareTo);
+    return order != 0 ? order : path.compareTo(other.path);
   }
 
   /**
-   * Whether the names show that this file is the older one. They do if they first differ in a
-   * number, unless that may be the day of a date whose month or year says otherwise.
+   * Whether the names show that this file is older. They do if their first difference is a number,
+   * unless that number may be the day of a date whose month or year shows the opposite.
    */
   boolean isClearlyBefore(FileName other) {
-    int at = firstDifference(other);
-    if (at == parts.size() || at == other.parts.size()) {
+    int at = Arrays.mismatch(parts, other.parts, Part::compareTo);
+    if (at < 0 || at == parts.length || at == other.parts.length) {
       return false;
     }
-    Part mine = parts.get(at);
-    Part theirs = other.parts.get(at);
+    Part mine = parts[at];
+    Part theirs = other.parts[at];
     if (mine.number() == null || theirs.number() == null || mine.compareTo(theirs) > 0) {
       return false;
     } else if (mine.text().length() > 2 || theirs.text().length() > 2) {
       return !mayBeLaterDate(mine.text(), theirs.text());
     }
     return followsYear(at) || !restOfDateDisagrees(other, at);
-  }
-
-  private int firstDifference(FileName other) {
-    int at = 0;
-    while (at < parts.size()
-        && at < other.parts.size()
-        && parts.get(at).compareTo(other.parts.get(at)) == 0) {
-      at++;
-    }
-    return at;
   }
 
   private static boolean mayBeLaterDate(String smaller, String larger) {
@@ -103,21 +91,21 @@ final class FileName implements Comparable<FileName> {
             || first.group(3).compareTo(second.group(3)) > 0);
   }
 
-  /** Whether a year stands before the number in the same file or folder name. */
+  /** Whether a year precedes the number in the same file or folder name. */
   private boolean followsYear(int at) {
-    for (int i = at - 1; i >= 0 && !parts.get(i).text().equals("/"); i--) {
-      if (YEAR.matcher(parts.get(i).text()).matches()) {
+    for (int i = at - 1; i >= 0 && !parts[i].text().equals("/"); i--) {
+      if (YEAR.matcher(parts[i].text()).matches()) {
         return true;
       }
     }
-    return at >= 2 && YEAR.matcher(parts.get(at - 2).text()).matches();
+    return at >= 2 && YEAR.matcher(parts[at - 2].text()).matches();
   }
 
   private boolean restOfDateDisagrees(FileName other, int at) {
     boolean isInDate = true;
-    for (int i = at + 1; i < parts.size() && i < other.parts.size(); i++) {
-      Part mine = parts.get(i);
-      int order = mine.compareTo(other.parts.get(i));
+    for (int i = at + 1; i < parts.length && i < other.parts.length; i++) {
+      Part mine = parts[i];
+      int order = mine.compareTo(other.parts[i]);
       if (mine.number() != null) {
         if (order > 0 && (isInDate || YEAR.matcher(mine.text()).matches())) {
           return true;
@@ -131,15 +119,5 @@ final class FileName implements Comparable<FileName> {
       }
     }
     return false;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof FileName name && path.equals(name.path);
-  }
-
-  @Override
-  public int hashCode() {
-    return path.hashCode();
   }
 }

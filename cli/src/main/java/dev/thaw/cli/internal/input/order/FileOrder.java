@@ -14,38 +14,38 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * Checks a table's files and puts them in the order in which to read them: by the times of their
- * events where those do not overlap, and otherwise by name. Where that order is in doubt and would
- * decide which row of a key wins, it refuses.
+ * Checks a table's files and orders them for reading: by their events' times if those do not
+ * overlap, and otherwise by name. It refuses an uncertain order that decides which row of a key
+ * wins.
  */
 public final class FileOrder {
   private static final Comparator<FileSpan> BY_NAME = Comparator.comparing(FileSpan::name);
 
   private final InputFormat format;
-  private final ReadRequest selection;
+  private final ReadRequest request;
   private final ReadRules rules;
   private final OldRowCheck oldRows;
 
   /** The files of earlier calls, in the order in which they were returned. */
-  private final List<FileSpan> taken = new ArrayList<>();
+  private final List<FileSpan> assigned = new ArrayList<>();
 
-  public FileOrder(InputFormat format, ReadRequest selection, ReadRules rules) {
+  public FileOrder(InputFormat format, ReadRequest request, ReadRules rules) {
     this.format = format;
-    this.selection = selection;
+    this.request = request;
     this.rules = rules;
     this.oldRows =
         new OldRowCheck(format, requireNonNullElse(rules.key(), List.of()), rules.oldValues());
   }
 
-  /** Takes note of files that a restored job had taken before. */
+  /** Records the files that were assigned before the job was restored. */
   public void restore(List<ListedFile> files) throws IOException {
     for (ListedFile file : files) {
       oldRows.restore(file);
       if (isInferred()) {
-        taken.add(format.hasChanges() ? timesOf(file) : FileSpan.unread(file));
+        assigned.add(format.hasChanges() ? timesOf(file) : FileSpan.unread(file));
       }
     }
-    taken.sort(BY_NAME);
+    assigned.sort(BY_NAME);
   }
 
   /** Orders files that are to be read after those of earlier calls. */
@@ -53,7 +53,7 @@ public final class FileOrder {
     return next(files, false);
   }
 
-  /** Orders all the files that there will be. */
+  /** Orders the complete list of a bounded table's files. */
   public List<ListedFile> all(List<ListedFile> files) throws IOException {
     return next(files, files.size() == 1);
   }
@@ -63,7 +63,7 @@ public final class FileOrder {
     for (FileSpan unread : files.stream().map(FileSpan::unread).sorted(BY_NAME).toList()) {
       ListedFile file = unread.file();
       if (rules.checksRows()) {
-        spans.add(FileSpan.read(file, format.open(file, selection)));
+        spans.add(FileSpan.read(file, format.open(file, request)));
       } else {
         spans.add(isInferred() && format.hasChanges() && !isOnlyFile ? timesOf(file) : unread);
       }
@@ -71,9 +71,9 @@ public final class FileOrder {
     if (rules.declaredOrder() == ReadRules.DeclaredOrder.MODIFICATION_TIME) {
       spans.sort(Comparator.comparingLong(span -> span.file().modified()));
     } else if (isInferred() && !spans.isEmpty()) {
-      spans = byTimeIfApart(spans);
+      spans = byTimeIfDisjoint(spans);
       checkKeys(spans);
-      taken.addAll(spans);
+      assigned.addAll(spans);
     }
     for (FileSpan span : spans) {
       oldRows.check(span.file());
@@ -89,7 +89,7 @@ public final class FileOrder {
     return FileSpan.read(file, format.open(file, new ReadRequest(format.select(List.of()), false)));
   }
 
-  private static List<FileSpan> byTimeIfApart(List<FileSpan> byName) {
+  private static List<FileSpan> byTimeIfDisjoint(List<FileSpan> byName) {
     List<FileSpan> byTime = new ArrayList<>(byName);
     byTime.sort(Comparator.comparingLong(FileSpan::earliest).thenComparingLong(FileSpan::latest));
     for (int i = 0; i < byTime.size(); i++) {
@@ -101,7 +101,7 @@ public final class FileOrder {
     return byTime;
   }
 
-  /** Reads the keys only if the files as wholes leave the order in doubt. */
+  /** Reads the keys only if the files' names and time ranges leave the order uncertain. */
   private void checkKeys(List<FileSpan> spans) throws IOException {
     long earliest =
         spans.stream()
@@ -111,7 +111,7 @@ public final class FileOrder {
             .orElse(FileRowReader.NO_TIME);
     FileName firstName = spans.stream().min(BY_NAME).orElseThrow().name();
     List<FileSpan> doubtful =
-        taken.stream().filter(old -> mayBeNewer(old, earliest, firstName)).toList();
+        assigned.stream().filter(old -> mayBeNewer(old, earliest, firstName)).toList();
     if (!doubtful.isEmpty() || !isInSequence(spans)) {
       new KeyOrderCheck(format, requireNonNull(rules.key())).run(doubtful, spans);
     }

@@ -7,7 +7,7 @@ import dev.thaw.cli.internal.input.format.FileRowReader;
 import java.io.IOException;
 
 /**
- * A file with what tells its place among others.
+ * A file with its name and time range, which decide its place in the order.
  *
  * @param earliest the time of its oldest event, or NO_TIME
  * @param latest the time of its newest event, or NO_TIME

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.codec.digest.MurmurHash3;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.binary.BinarySegmentUtils;
@@ -22,45 +23,48 @@ import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.types.RowKind;
 
 /**
- * Finds a key that is in two files whose order is in doubt. If there is none, every order gives the
- * same rows. Keys are kept as hashes, so a collision can only cause a refusal.
+ * Refuses a key that occurs in two files of uncertain order. Without such a key, every order gives
+ * the same rows. Keys are kept as hashes, so a collision can only cause a refusal.
  */
 final class KeyOrderCheck {
   /** The last change of a key in one file. */
-  private record Change(FileSpan span, long line, long time) {}
+  private record Change(FileSpan span, long line, long time) {
+    @Override
+    public String toString() {
+      return span.file() + ", line " + line;
+    }
+  }
 
   private final InputFormat format;
   private final List<String> key;
-  private final ReadRequest selection;
+  private final ReadRequest request;
   private final RowDataSerializer serializer;
   private final Long2ObjectMap<Change> latest = new Long2ObjectOpenHashMap<>();
 
   /**
-   * @param key empty if it is not known, so that any two rows may have the same one
+   * @param key empty if it is unknown, in which case any two rows may have the same key
    */
   KeyOrderCheck(InputFormat format, List<String> key) {
     this.format = format;
     this.key = key;
-    this.selection =
-        new ReadRequest(
-            format.select(key.stream().filter(format.columns().getFieldNames()::contains).toList()),
-            false);
-    this.serializer = new RowDataSerializer(selection.columns());
+    List<String> stored = key.stream().filter(format.columns().getFieldNames()::contains).toList();
+    this.request = new ReadRequest(format.select(stored), false);
+    this.serializer = new RowDataSerializer(request.columns());
   }
 
   /**
-   * @param taken files that were read already
+   * @param assigned files that were read already
    * @param next files in the order in which they would be read after those
    */
-  void run(List<FileSpan> taken, List<FileSpan> next) throws IOException {
-    for (FileSpan span : taken) {
-      if (span.file().path().getFileSystem().exists(span.file().path())) {
-        latest.putAll(changesOf(span));
-      } else {
+  void run(List<FileSpan> assigned, List<FileSpan> next) throws IOException {
+    for (FileSpan span : assigned) {
+      Path path = span.file().path();
+      if (!path.getFileSystem().exists(path)) {
         throw refusal(
             "%s may be older than %s, which was read before it and is gone."
                 .formatted(next.get(0).file(), span.file()));
       }
+      latest.putAll(changesOf(span));
     }
     for (FileSpan span : next) {
       for (Long2ObjectMap.Entry<Change> entry : changesOf(span).long2ObjectEntrySet()) {
@@ -77,9 +81,9 @@ final class KeyOrderCheck {
     // The rest of the key is in the names of partition folders.
     Map<String, String> partition = extractPartitionSpecFromPath(span.file().path().getParent());
     partition.keySet().retainAll(key);
-    partition.keySet().removeAll(selection.columns().getFieldNames());
+    partition.keySet().removeAll(request.columns().getFieldNames());
     long partitionHash = MurmurHash3.hash128x64(partition.toString().getBytes(UTF_8))[0];
-    try (FileRowReader reader = format.open(span.file(), selection)) {
+    try (FileRowReader reader = format.open(span.file(), request)) {
       for (RowData row = reader.next(); row != null; row = reader.next()) {
         changes.put(hash(row) + partitionHash, new Change(span, reader.line(), reader.time()));
       }
@@ -120,13 +124,7 @@ final class KeyOrderCheck {
   private String conflict(Change first, Change second) {
     return key.isEmpty()
         ? "%s and %s may hold the same key.".formatted(first.span().file(), second.span().file())
-        : "%s, line %d, and %s, line %d, hold the same %s."
-            .formatted(
-                first.span().file(),
-                first.line(),
-                second.span().file(),
-                second.line(),
-                String.join(" and ", key));
+        : "%s, and %s, hold the same %s.".formatted(first, second, String.join(" and ", key));
   }
 
   private InvalidInputException refusal(String cause) {

@@ -5,13 +5,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What must hold of a table's files before any is read.
+ * The checks that a table's files must pass before any is read.
  *
- * @param checksRows whether every row must be known to fit, since a part could be committed
+ * @param checksRows whether to validate every row first, because a failure could leave some
+ *     committed
  * @param key null if the result does not depend on the order of the files. Otherwise, the columns
- *     by which a later row replaces an earlier one, or empty if those are not known
+ *     by which a later row replaces an earlier one, or empty if those are unknown
  * @param oldValues the columns that the old row of a delete or an update must hold
- * @param declaredOrder an order that the user vouches for, or null
+ * @param declaredOrder the order that the user has declared, or null
  */
 public record ReadRules(
     boolean checksRows,

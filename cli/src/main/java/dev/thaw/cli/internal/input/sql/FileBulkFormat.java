@@ -31,14 +31,14 @@ final class FileBulkFormat implements BulkFormat<RowData, FileSourceSplit> {
   private final FileTable table;
   private final RowType produced;
   private final List<String> metadata;
-  private final ReadRequest selection;
+  private final ReadRequest request;
   private final int[] positions;
 
   /** How many more rows a LIMIT needs. The source has one reader. */
   private long remaining;
 
   /**
-   * @param produced the table's columns that are wanted, and then one for each metadata key
+   * @param produced the selected columns of the table, followed by one per metadata key
    */
   FileBulkFormat(
       FileTable table, RowType produced, List<String> metadata, boolean needsOldRows, long limit) {
@@ -51,7 +51,7 @@ final class FileBulkFormat implements BulkFormat<RowData, FileSourceSplit> {
     List<String> partitionKeys = table.partitions().columns().getFieldNames();
     List<String> stored =
         names.stream().limit(physical).filter(name -> !partitionKeys.contains(name)).toList();
-    this.selection = new ReadRequest(table.format().select(stored), needsOldRows);
+    this.request = new ReadRequest(table.format().select(stored), needsOldRows);
     List<String> fromPath =
         Stream.concat(partitionKeys.stream(), names.stream().skip(physical)).toList();
     this.positions = EnrichedRowData.computeIndexMapping(names, stored, fromPath);
@@ -61,8 +61,8 @@ final class FileBulkFormat implements BulkFormat<RowData, FileSourceSplit> {
     return table;
   }
 
-  ReadRequest selection() {
-    return selection;
+  ReadRequest request() {
+    return request;
   }
 
   private RowData pathValues(ListedFile file) {
@@ -76,7 +76,7 @@ final class FileBulkFormat implements BulkFormat<RowData, FileSourceSplit> {
     ListedFile file = new ListedFile(split.path(), split.length(), split.fileModificationTime());
     return new Batches(
         pathValues(file),
-        table.format().open(file, selection),
+        table.format().open(file, request),
         split.getReaderPosition().map(CheckpointedPosition::getRecordsAfterOffset).orElse(0L));
   }
 

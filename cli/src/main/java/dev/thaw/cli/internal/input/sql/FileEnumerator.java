@@ -13,7 +13,7 @@ import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the source's one reader the next file each time that it has finished one. */
+/** Assigns the files to the source's single reader, one at a time and in order. */
 final class FileEnumerator
     implements SplitEnumerator<FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>> {
   private static final int READER = 0;
@@ -84,7 +84,7 @@ final class FileEnumerator
     }
   }
 
-  /** A reader has failed. These are the files that it was given since the last checkpoint. */
+  /** Puts the files that a failed reader got since the last checkpoint back at the front. */
   @Override
   public void addSplitsBack(List<FileSourceSplit> splits, int subtask) {
     if (subtask == READER) {

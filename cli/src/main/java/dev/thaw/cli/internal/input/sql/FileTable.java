@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.configuration.ReadableConfig;
@@ -26,6 +27,7 @@ import org.apache.flink.connector.file.table.FileSystemTableFactory;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DeserializationFormatFactory;
@@ -39,8 +41,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table declared with {@code 'connector'='filesystem'}.
  *
- * @param columns those in the files and those of the partitions
- * @param interval how often to look for new files, or null to read those that are there
+ * @param columns the columns stored in the files, and the partition columns
+ * @param interval how often to look for new files, or null to read only the existing ones
  */
 record FileTable(
     ObjectIdentifier name,
@@ -51,7 +53,7 @@ record FileTable(
     @Nullable Duration interval,
     @Nullable DeclaredOrder declaredOrder)
     implements Serializable {
-  /** Their files are ordered and divided into events here, and Flink decodes each event. */
+  /** For these formats, Thaw orders the files and splits them into events, which Flink decodes. */
   private static final Set<String> DECODED_BY_FLINK =
       Set.of("canal-json", "maxwell-json", "ogg-json");
 
@@ -67,12 +69,7 @@ record FileTable(
         FactoryUtil.createTableFactoryHelper(new FileSystemTableFactory(), context);
     RowType columns = (RowType) context.getPhysicalRowDataType().getLogicalType();
     List<String> partitionKeys = context.getCatalogTable().getPartitionKeys();
-    RowType stored =
-        new RowType(
-            false,
-            columns.getFields().stream()
-                .filter(field -> !partitionKeys.contains(field.getName()))
-                .toList());
+    RowType stored = columnsWhere(columns, name -> !partitionKeys.contains(name));
     DeserializationSchema<RowData> decoder = null;
     if (FormatOptions.isOwn(values.format())) {
       FormatOptions.check(values, stored);
@@ -91,13 +88,8 @@ record FileTable(
     if (interval != null && interval.toMillis() <= 0) {
       throw values.options().invalid(SOURCE_MONITOR_INTERVAL.key(), "1 ms or more");
     }
-    List<String> key =
-        context
-            .getCatalogTable()
-            .getResolvedSchema()
-            .getPrimaryKey()
-            .map(UniqueConstraint::getColumns)
-            .orElse(List.of());
+    ResolvedSchema schema = context.getCatalogTable().getResolvedSchema();
+    List<String> key = schema.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of());
     return new FileTable(
         context.getObjectIdentifier(),
         columns,
@@ -106,14 +98,16 @@ record FileTable(
             options.getOptional(SOURCE_PATH_REGEX_PATTERN).map(Pattern::compile).orElse(null)),
         new InputFormat(values, stored, List.copyOf(key), decoder),
         new PartitionFolders(
-            new RowType(
-                columns.getFields().stream()
-                    .filter(field -> partitionKeys.contains(field.getName()))
-                    .toList()),
+            columnsWhere(columns, partitionKeys::contains),
             options.get(PARTITION_DEFAULT_NAME),
             values.zone()),
         interval,
         declaredOrder(values.options()));
+  }
+
+  private static RowType columnsWhere(RowType row, Predicate<String> name) {
+    return new RowType(
+        false, row.getFields().stream().filter(field -> name.test(field.getName())).toList());
   }
 
   static void checkWritable(Context context) {

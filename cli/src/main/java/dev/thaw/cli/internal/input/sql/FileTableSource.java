@@ -6,6 +6,7 @@ import dev.thaw.cli.internal.input.order.ReadRules;
 import dev.thaw.error.InvalidInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,14 +33,14 @@ import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the planner what a table of files can do, and builds its source. */
+/** Declares a file table's abilities to the planner, and builds its source. */
 sealed class FileTableSource
     implements ScanTableSource,
         SupportsProjectionPushDown,
         SupportsReadingMetadata,
         SupportsLimitPushDown,
         SupportsFilterPushDown {
-  /** The planner prunes partitions once, so a table whose new folders are read cannot offer it. */
+  /** Adds partition pruning. The planner prunes only once, so a watched table cannot offer it. */
   private static final class Prunable extends FileTableSource implements SupportsPartitionPushDown {
     Prunable(FileTable table, Supplier<StatementPurpose> purpose) {
       super(table, purpose);
@@ -52,7 +53,7 @@ sealed class FileTableSource
         List<ListedFile> files = table.folder().exists() ? table.folder().list() : List.of();
         PartitionFolders folders = table.partitions();
         return Optional.of(
-            files.stream().map(folders::values).distinct().map(folders::spelled).toList());
+            files.stream().map(folders::values).distinct().map(folders::formatted).toList());
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -79,7 +80,7 @@ sealed class FileTableSource
   }
 
   /**
-   * @param purpose that of the statement being planned
+   * @param purpose gives the purpose of the statement that is being planned
    */
   static FileTableSource of(FileTable table, Supplier<StatementPurpose> purpose) {
     return table.interval() == null && table.partitions().canBePruned()
@@ -119,20 +120,22 @@ sealed class FileTableSource
   private OrderedFileSource source(StatementPurpose statement) {
     FileBulkFormat rows =
         new FileBulkFormat(table, produced, metadata, statement.needsOldRows(table), limit);
-    ReadRules rules = statement.rulesFor(table, rows.selection().columns().getFieldNames());
+    ReadRules rules = statement.rulesFor(table, rows.request().columns().getFieldNames());
     if (table.interval() != null || !statement.reads()) {
       return new OrderedFileSource(rows, rules, List.of());
     }
     try {
-      List<ListedFile> files =
-          table.folder().list().stream()
-              .filter(
-                  file ->
-                      partitions == null || partitions.contains(table.partitions().values(file)))
-              .toList();
-      files.forEach(table.partitions()::values);
+      List<ListedFile> files = new ArrayList<>();
+      for (ListedFile file : table.folder().list()) {
+        // This also refuses a file outside the partition folders, before the job starts.
+        GenericRowData partition = table.partitions().values(file);
+        if (partitions == null || partitions.contains(partition)) {
+          files.add(file);
+        }
+      }
+
       return new OrderedFileSource(
-          rows, rules, new FileOrder(table.format(), rows.selection(), rules).all(files));
+          rows, rules, new FileOrder(table.format(), rows.request(), rules).all(files));
     } catch (InvalidInputException e) {
       throw statement.writes()
           ? new InvalidInputException(e.getMessage() + " No row was written.", e)
@@ -168,7 +171,10 @@ sealed class FileTableSource
     limit = rows;
   }
 
-  /** Flink still applies every filter. Plans compiled with its own connector offer them here. */
+  /**
+   * Accepts filters only because plans compiled with Flink's connector push them down. Flink still
+   * applies them all.
+   */
   @Override
   public Result applyFilters(List<ResolvedExpression> filters) {
     return Result.of(filters, filters);

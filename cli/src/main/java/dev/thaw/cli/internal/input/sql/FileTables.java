@@ -30,7 +30,7 @@ public final class FileTables {
     this.catalogs = catalogs;
   }
 
-  /** Modules that always include these tables, whatever USE MODULES or UNLOAD MODULE does. */
+  /** Creates a module manager that serves these tables even after USE MODULES or UNLOAD MODULE. */
   public ModuleManager modules() {
     Tables tables = new Tables();
     return new ModuleManager() {
@@ -41,7 +41,7 @@ public final class FileTables {
     };
   }
 
-  /** Runs Flink's planning of a job, in which its files are listed and checked for the purpose. */
+  /** Runs Flink's planning of a job, during which its files are listed and checked. */
   public <T> T planFor(StatementPurpose next, Supplier<T> planning) {
     StatementPurpose outer = purpose;
     purpose = next;

@@ -27,14 +27,14 @@ final class FolderWatcher {
   private final Instant started = Instant.now().truncatedTo(ChronoUnit.SECONDS);
   private final Map<Path, ListedFile> seen = new HashMap<>();
 
-  /** Files that a restored job had taken, until a listing shows them. */
+  /** Files that were assigned before the job was restored, and have not been listed since. */
   private final Set<Path> restored;
 
   private boolean hasFailed;
 
   FolderWatcher(FileBulkFormat rows, ReadRules rules, Collection<Path> taken) {
     this.table = rows.table();
-    this.order = new FileOrder(table.format(), rows.selection(), rules);
+    this.order = new FileOrder(table.format(), rows.request(), rules);
     this.writes = rules.checksRows();
     this.restored = new HashSet<>(taken);
   }
@@ -47,7 +47,7 @@ final class FolderWatcher {
     if (hasFailed || !table.folder().exists()) {
       return List.of();
     }
-    // Flink polls on while the job fails, and later files must not pass the one that failed.
+    // Flink keeps polling while the job fails, and later files must not overtake the failed one.
     hasFailed = true;
     try {
       List<ListedFile> files = order.next(unseen(table.folder().list()));
@@ -80,10 +80,8 @@ final class FolderWatcher {
   }
 
   private String whatWasCommitted() {
-    return " Only rows of files that were found earlier may have been committed."
-        + " `thaw log TABLE` lists the commits since the job started at "
-        + started
-        + ", and CALL sys.rollback_to_snapshot('TABLE', ID) with the snapshot before them undoes"
-        + " them.";
+    return " Only rows of files that were found earlier may have been committed. `thaw log TABLE`"
+        + " lists the commits since the job started at %s, and CALL".formatted(started)
+        + " sys.rollback_to_snapshot('TABLE', ID) with the snapshot before them undoes them.";
   }
 }

@@ -12,17 +12,18 @@ import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The columns that an old row must hold for a query to take back what it made of that row: those
- * that it filters or aggregates, and those from which it computes the key of its result.
+ * The columns that an old row must hold for a query to retract the row's effect: those that the
+ * query filters or aggregates, and those from which it computes its result's key.
  *
  * @param table the only table that the query reads, or null if it may need every column of any
+ *     table
  */
 record NeededOldValues(@Nullable ObjectIdentifier table, Set<String> columns) {
   static final NeededOldValues ALL = new NeededOldValues(null, Set.of());
 
   /**
    * @param fields the names of the result's fields, in order
-   * @param needed those of them by which the result's reader finds a row
+   * @param needed the fields by which the result's consumer identifies a row
    */
   static NeededOldValues of(
       QueryShape query, List<String> fields, Set<String> needed, CatalogManager catalogs) {

@@ -20,7 +20,7 @@ import org.apache.flink.table.data.RowData;
 /**
  * Reads whole files one after another, with the reader and the state of Flink's file source.
  *
- * @param files those of a bounded table, checked and in order
+ * @param files the files of a bounded table, checked and in order
  */
 record OrderedFileSource(FileBulkFormat rows, ReadRules rules, List<ListedFile> files)
     implements Source<RowData, FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>> {

@@ -44,11 +44,9 @@ record PartitionFolders(RowType columns, String nullName, ZoneId zone) implement
     for (String key : columns.getFieldNames()) {
       if (!folders.containsKey(key)) {
         throw new InvalidInputException(
-            file
-                + " is in no folder named "
-                + key
-                + "=VALUE, so its rows have no partition. Move it, or start its name with _ to"
-                + " leave it out.");
+            "%s is in no folder named %s=VALUE, so its rows have no partition. Move it, or start"
+                    .formatted(file, key)
+                + " its name with _ to leave it out.");
       }
     }
     try {
@@ -75,8 +73,8 @@ record PartitionFolders(RowType columns, String nullName, ZoneId zone) implement
         .convert(values, MissingNode.getInstance());
   }
 
-  /** The values in the spelling that Flink's planner reads. */
-  Map<String, @Nullable String> spelled(GenericRowData values) {
+  /** Formats partition values as Flink's planner expects them. */
+  Map<String, @Nullable String> formatted(GenericRowData values) {
     Map<String, @Nullable String> partition = new LinkedHashMap<>();
     for (int i = 0; i < values.getArity(); i++) {
       partition.put(

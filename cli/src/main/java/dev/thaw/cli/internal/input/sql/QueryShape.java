@@ -15,8 +15,8 @@ import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the outermost level of a query does, from the SQL that Flink expands it to. A query that is
- * not recognised has no table and no columns, which makes the checks on files stricter.
+ * Describes the outermost level of a query, from the SQL that Flink expands it to. An unrecognised
+ * query has no table and no columns, which makes the checks on files stricter.
  *
  * @param combinesRows whether it is an aggregation or a join, whose rows have no order
  * @param table the one table or view that it selects from
@@ -90,7 +90,7 @@ record QueryShape(
         .collect(Collectors.toSet());
   }
 
-  /** Without hints, the text of strings, and what is inside brackets other than names. */
+  /** Returns the tokens outside brackets and the names inside them. Strings become empty. */
   private static List<String> outermostTokens(String sql) {
     List<String> tokens = new ArrayList<>();
     int depth = 0;

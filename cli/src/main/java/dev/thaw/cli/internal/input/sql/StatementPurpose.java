@@ -2,10 +2,9 @@ package dev.thaw.cli.internal.input.sql;
 
 import dev.thaw.cli.internal.input.order.ReadRules;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.table.api.TableException;
-import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogBaseTable.TableKind;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ContextResolvedTable;
@@ -18,39 +17,33 @@ import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.SinkModifyOperation;
 import org.jspecify.annotations.Nullable;
 
-/** What a statement does with the rows that it reads, which decides how its files are checked. */
-public final class StatementPurpose {
-  /** Nothing is read. */
-  public static final StatementPurpose EXPLAIN = new StatementPurpose(List.of(), List.of(), false);
+/**
+ * What a statement does with the rows that it reads, which decides how its files are checked.
+ *
+ * @param mayCommitPartly whether a failure may leave some of the rows committed
+ */
+public record StatementPurpose(
+    boolean reads, List<Write> inserts, List<NeededOldValues> oldValues, boolean mayCommitPartly) {
+  public static final StatementPurpose EXPLAIN =
+      new StatementPurpose(false, List.of(), List.of(), false);
 
-  /** The strictest: it may commit at any time, and to a table with any key. */
+  /** The strictest purpose: it may commit at any time, and to a table with any key. */
   static final StatementPurpose UNKNOWN =
-      new StatementPurpose(List.of(Write.UNKNOWN), List.of(NeededOldValues.ALL), true);
+      new StatementPurpose(true, List.of(Write.UNKNOWN), List.of(NeededOldValues.ALL), true);
 
   /**
    * One INSERT.
    *
    * @param source if given, the only table whose rows go straight to the target
    * @param key the source's columns that become the target's key, with "" for one that is computed
-   *     or not known. Empty if no row replaces another by coming later
+   *     or unknown. Empty if a later row never replaces an earlier one
    */
-  private record Write(@Nullable ObjectIdentifier source, List<String> key, boolean filters) {
+  record Write(@Nullable ObjectIdentifier source, List<String> key, boolean filters) {
     static final Write UNKNOWN = new Write(null, List.of(""), true);
 
     boolean mayRead(FileTable table) {
       return source == null || source.equals(table.name());
     }
-  }
-
-  private final List<Write> writes;
-  private final List<NeededOldValues> oldValues;
-  private final boolean mayCommitAPart;
-
-  private StatementPurpose(
-      List<Write> writes, List<NeededOldValues> oldValues, boolean mayCommitAPart) {
-    this.oldValues = oldValues;
-    this.writes = writes;
-    this.mayCommitAPart = mayCommitAPart;
   }
 
   /**
@@ -70,49 +63,42 @@ public final class StatementPurpose {
             .map(operation -> oldValues(operation, showsLiveTables, catalogs))
             .toList();
     if (operations.stream().allMatch(CollectModifyOperation.class::isInstance)) {
-      return new StatementPurpose(List.of(), oldValues, false);
+      return new StatementPurpose(true, List.of(), oldValues, false);
     }
-    // A batch job commits to a Thaw table once, at its end, so its files need no second reading.
+    // A batch job commits to a Thaw table only at its end, so its files need no check in advance.
     boolean isAtomic =
         !isStreaming
             && operations.size() == 1
             && operations.get(0) instanceof SinkModifyOperation insert
             && isThaw(insert.getContextResolvedTable());
-    return new StatementPurpose(
-        operations.stream()
-            .map(
-                operation ->
-                    operation instanceof SinkModifyOperation insert
-                        ? write(insert, catalogs)
-                        : Write.UNKNOWN)
-            .toList(),
-        oldValues,
-        !isAtomic);
+    List<Write> inserts = operations.stream().map(operation -> write(operation, catalogs)).toList();
+    return new StatementPurpose(true, inserts, oldValues, !isAtomic);
   }
 
-  /** A compiled plan names its targets, but does not show its queries. */
+  /** A compiled plan exposes its targets, but not its queries. */
   public static StatementPurpose of(InternalPlan plan, CatalogManager catalogs) {
-    boolean hasNoKeys =
-        plan.getSinkIdentifiers().stream()
-            .map(name -> name.split("\\.", -1))
-            .map(
-                parts ->
-                    parts.length == 3
-                        ? catalogs.getTable(ObjectIdentifier.of(parts[0], parts[1], parts[2]))
-                        : Optional.<ContextResolvedTable>empty())
-            .allMatch(
-                table ->
-                    table.isPresent() && table.get().getResolvedSchema().getPrimaryKey().isEmpty());
-    return hasNoKeys
-        ? new StatementPurpose(List.of(new Write(null, List.of(), true)), UNKNOWN.oldValues, true)
-        : UNKNOWN;
+    for (String name : plan.getSinkIdentifiers()) {
+      String[] parts = name.split("\\.", -1);
+      if (parts.length != 3
+          || catalogs
+              .getTable(ObjectIdentifier.of(parts[0], parts[1], parts[2]))
+              .filter(table -> table.getResolvedSchema().getPrimaryKey().isEmpty())
+              .isEmpty()) {
+        return UNKNOWN;
+      }
+    }
+    Write keyless = new Write(null, List.of(), true);
+    return new StatementPurpose(true, List.of(keyless), UNKNOWN.oldValues, true);
   }
 
   private static boolean isThaw(ContextResolvedTable table) {
     return table.getResolvedTable().getOptions().getOrDefault("connector", "thaw").equals("thaw");
   }
 
-  private static Write write(SinkModifyOperation insert, CatalogManager catalogs) {
+  private static Write write(ModifyOperation operation, CatalogManager catalogs) {
+    if (!(operation instanceof SinkModifyOperation insert)) {
+      return Write.UNKNOWN;
+    }
     QueryShape shape = shapeOf(insert);
     ResolvedSchema target = insert.getContextResolvedTable().getResolvedSchema();
     List<String> written = writtenColumns(target);
@@ -121,9 +107,7 @@ public final class StatementPurpose {
             && shape.columns().size() == written.size()
             && catalogs
                 .getTable(shape.table())
-                .filter(
-                    table ->
-                        table.getResolvedTable().getTableKind() == CatalogBaseTable.TableKind.TABLE)
+                .filter(table -> table.getResolvedTable().getTableKind() == TableKind.TABLE)
                 .isPresent();
     List<String> key =
         target.getPrimaryKey().stream()
@@ -159,12 +143,8 @@ public final class StatementPurpose {
     }
   }
 
-  boolean reads() {
-    return this != EXPLAIN;
-  }
-
   boolean writes() {
-    return !writes.isEmpty();
+    return !inserts.isEmpty();
   }
 
   /**
@@ -175,12 +155,12 @@ public final class StatementPurpose {
         selected.stream()
             .filter(column -> oldValues.stream().anyMatch(old -> old.includes(table, column)))
             .toList();
-    return new ReadRules(mayCommitAPart, keyOf(table), needed, table.declaredOrder());
+    return new ReadRules(mayCommitPartly, keyOf(table), needed, table.declaredOrder());
   }
 
   private @Nullable List<String> keyOf(FileTable table) {
     List<List<String>> keys =
-        writes.stream()
+        inserts.stream()
             .filter(write -> write.mayRead(table) && !write.key().isEmpty())
             .map(Write::key)
             .toList();
@@ -189,7 +169,7 @@ public final class StatementPurpose {
     } else if (keys.isEmpty()) {
       return table.format().hasChanges() ? List.of() : null;
     }
-    // Rows that differ in a column which all keys copy cannot replace each other.
+    // Two rows cannot replace each other if they differ in a column that is part of every key.
     return table.columns().getFieldNames().stream()
         .filter(column -> keys.stream().allMatch(key -> key.contains(column)))
         .toList();
@@ -199,8 +179,8 @@ public final class StatementPurpose {
   boolean needsOldRows(FileTable table) {
     Set<String> key = Set.copyOf(table.format().key());
     return key.isEmpty()
-        || writes.isEmpty()
-        || writes.stream()
+        || inserts.isEmpty()
+        || inserts.stream()
             .anyMatch(
                 write ->
                     write.filters()

@@ -3,7 +3,7 @@ package dev.thaw.cli.internal.input.value;
 import com.fasterxml.jackson.databind.JsonNode;
 import org.apache.commons.lang3.StringUtils;
 
-/** A value or row that does not fit the table. Whoever reads the file adds its name and line. */
+/** A value or row that does not fit the table. The file's reader adds the file name and line. */
 public final class BadValue extends RuntimeException {
   private static final long serialVersionUID = 1L;
   private static final int MAX_SHOWN = 80;
@@ -20,7 +20,7 @@ public final class BadValue extends RuntimeException {
     this.column = column;
   }
 
-  /** The problem continues a sentence that starts with the value. */
+  /** {@code problem} completes a sentence whose subject is the value. */
   static BadValue of(String value, String problem) {
     return new BadValue(shown(value) + " " + problem);
   }
@@ -33,7 +33,7 @@ public final class BadValue extends RuntimeException {
     return "'" + StringUtils.abbreviate(value, MAX_SHOWN) + "'";
   }
 
-  /** The same problem, found inside the column or field with this name. */
+  /** Returns the same problem, located in the column or field with this name. */
   public BadValue in(String name) {
     return new BadValue(column.isEmpty() ? name : name + "." + column, problem());
   }

@@ -41,7 +41,7 @@ final class ConnectTypes {
     return DATES_AND_TIMESTAMPS.get(name(schema));
   }
 
-  /** Null unless the value is a decimal in a binary form that states its scale. */
+  /** Decodes a binary decimal that states its scale. Returns null for any other value. */
   static @Nullable BigDecimal decimal(JsonNode value, JsonNode schema) {
     if (value.size() == 2 && value.path("scale").isInt() && value.path("value").isTextual()) {
       return unscaled(value.path("value"), value.path("scale").intValue());

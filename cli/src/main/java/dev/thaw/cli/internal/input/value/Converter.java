@@ -3,13 +3,13 @@ package dev.thaw.cli.internal.input.value;
 import com.fasterxml.jackson.databind.JsonNode;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a value from a file into Flink's internal form of one type, exactly or not at all. */
+/** Converts a value from a file exactly to Flink's internal form of one type. */
 @FunctionalInterface
 interface Converter {
   /**
-   * Refuses a value that the type cannot hold with a {@link BadValue}.
+   * Throws a {@link BadValue} if the type cannot hold the value.
    *
-   * @param schema what Kafka Connect's schema says of the value, or a missing node
+   * @param schema the value's Kafka Connect schema, or a missing node
    */
   @Nullable Object convert(JsonNode value, JsonNode schema);
 }

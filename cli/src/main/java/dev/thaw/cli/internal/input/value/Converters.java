@@ -22,7 +22,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the converters for one column and the types nested in it. */
+/** Creates the converters for one column and the types nested in it. */
 final class Converters {
   private final ValueOptions options;
   private final String column;
@@ -30,7 +30,7 @@ final class Converters {
   private final Times times;
 
   /**
-   * @param column its name, with those of the rows around it, as in {@code address.since}
+   * @param column the column's full name, such as {@code address.since}
    */
   Converters(ValueOptions options, String column) {
     this.options = options;
@@ -169,7 +169,7 @@ final class Converters {
     return value.asText();
   }
 
-  /** The ways out for text that does not fit its column. */
+  /** The advice that ends an error about text that does not fit its column. */
   static String textAdvice(ValueOptions options) {
     return " Correct it, or declare STRING and convert it in the query."
         + (options.format().equals("csv")

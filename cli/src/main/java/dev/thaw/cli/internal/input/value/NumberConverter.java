@@ -11,7 +11,7 @@ import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
-/** Reads numbers. Only FLOAT and DOUBLE round. */
+/** Converts numbers. Only FLOAT and DOUBLE round. */
 final class NumberConverter {
   private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
   private static final Pattern THOUSANDS_OR_ZEROS = Pattern.compile("[+-]?[1-9]\\d{0,2}\\.000");

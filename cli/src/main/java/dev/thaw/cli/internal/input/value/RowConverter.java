@@ -9,7 +9,7 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** Makes rows from objects by the names of their fields, or from CSV fields by position. */
+/** Converts JSON objects to rows by field name, and CSV records by position. */
 public final class RowConverter {
   private final List<String> names;
   private final List<Converter> converters;
@@ -62,7 +62,7 @@ public final class RowConverter {
     return row;
   }
 
-  /** The name itself, or else the one key that differs from it only in letter case. */
+  /** Finds a column's key: its exact name, or the one key that differs only in letter case. */
   private String keyOf(JsonNode object, String name) {
     if (object.has(name)) {
       return name;

@@ -11,8 +11,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries out what follows {@code ALTER TABLE t} in the spelling that Iceberg's users know, as it
- * reads it. Several clauses are divided by semicolons.
+ * Parses and applies the clauses after {@code ALTER TABLE t}, in the syntax that Iceberg's users
+ * know. Semicolons separate several clauses.
  */
 public final class AlterClauses {
   private final Tokens tokens;
@@ -35,7 +35,7 @@ public final class AlterClauses {
 
   private void clause() {
     if (tokens.has(tokens.position() + 1, "PARTITION")) {
-      new PartitionClauses(tokens, edit.draft().partitioning()).clause();
+      new PartitionClauses(tokens, edit.draft()).clause();
     } else if (tokens.accept("DROP WATERMARK")) {
       edit.setWatermark(null);
     } else if (tokens.accept("ADD COLUMNS", "ADD COLUMN", "ADD")) {
@@ -69,7 +69,7 @@ public final class AlterClauses {
   private void add(boolean ifMissing) {
     List<String> path = tokens.path("a column's name");
     int last = path.size() - 1;
-    Field field = new TypeText(tokens).field(path.get(last));
+    Field field = new TypeParser(tokens).field(path.get(last));
     if (ifMissing && edit.has(String.join(".", path))) {
       position(after -> {});
     } else {
@@ -92,9 +92,8 @@ public final class AlterClauses {
     int last = renamed.size() - 1;
     if (last > 0 && !renamed.subList(0, last).equals(path.subList(0, path.size() - 1))) {
       throw new InvalidInputException(
-          "Column '"
-              + String.join(".", path)
-              + "' cannot move to another struct. Give only its new name.");
+          "Column '%s' cannot move to another struct. Give only its new name."
+              .formatted(String.join(".", path)));
     }
     edit.rename(String.join(".", path), renamed.get(last));
   }
@@ -120,7 +119,7 @@ public final class AlterClauses {
 
   private void retype(String name) {
     int start = tokens.position();
-    TypeText text = new TypeText(tokens);
+    TypeParser text = new TypeParser(tokens);
     Type type = text.type(name);
     if (text.narrowed() && type.equals(ColumnPath.of(edit.schema(), name).field().type())) {
       throw TypeChange.cannotNarrow(name, type, tokens.text(start, tokens.position()));
@@ -128,7 +127,7 @@ public final class AlterClauses {
     edit.draft().columns().widen(name, type);
   }
 
-  /** Takes {@code [FIRST | AFTER column]}, and passes on null for the first. */
+  /** Consumes {@code [FIRST | AFTER column]}. For FIRST, it passes null to the callback. */
   private void position(Consumer<@Nullable String> move) {
     if (tokens.accept("FIRST")) {
       move.accept(null);

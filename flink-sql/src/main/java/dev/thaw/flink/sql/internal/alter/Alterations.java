@@ -17,7 +17,7 @@ import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.TableChange;
 import org.apache.flink.table.catalog.TableDistribution;
 
-/** Carries out Flink's {@code ALTER TABLE}, in one commit. */
+/** Applies the changes of Flink's {@code ALTER TABLE} in one commit. */
 public final class Alterations {
   private final TableEdit edit;
   private final TableDraft draft;
@@ -39,19 +39,17 @@ public final class Alterations {
           changes.stream()
               .sorted(Comparator.comparing(change -> change instanceof TableChange.AddDistribution))
               .forEach(alterations::apply);
-          if (changes.stream().anyMatch(Alterations::bringsExpression)) {
-            altered.getUnresolvedSchema().getColumns().stream()
-                .filter(column -> !edit.has(column.getName()))
-                .findFirst()
-                .ifPresent(
-                    gone -> {
-                      throw raced(gone.getName());
-                    });
+          if (changes.stream().anyMatch(Alterations::addsExpression)) {
+            for (var column : altered.getUnresolvedSchema().getColumns()) {
+              if (!edit.has(column.getName())) {
+                throw changedConcurrently(column.getName());
+              }
+            }
           }
         });
   }
 
-  private static boolean bringsExpression(TableChange change) {
+  private static boolean addsExpression(TableChange change) {
     return change instanceof TableChange.AddWatermark
         || change instanceof TableChange.ModifyWatermark
         || (change instanceof TableChange.AddColumn add && !add.getColumn().isPhysical())
@@ -119,15 +117,14 @@ public final class Alterations {
       return;
     }
     checkKey(key);
-    // Only what is being set: a bad value that is stored already must not block its own repair.
+    // Check only the new values, so that a stored invalid value cannot block its own repair.
     Map<String, String> options = new HashMap<>();
-    changes.forEach(
-        change -> {
-          if (change instanceof TableChange.SetOption option
-              && !option.getKey().equals(TableOptions.PARTITIONING)) {
-            options.put(option.getKey(), option.getValue());
-          }
-        });
+    for (TableChange change : changes) {
+      if (change instanceof TableChange.SetOption option) {
+        options.put(option.getKey(), option.getValue());
+      }
+    }
+    options.remove(TableOptions.PARTITIONING);
     TableOptions.checkDefaults(edit.schema(), TableOptions.toProperties(options));
     draft.setProperty(TableOptions.propertyName(key), value);
   }
@@ -151,12 +148,10 @@ public final class Alterations {
     }
   }
 
-  static CommitConflictException raced(String column) {
+  static CommitConflictException changedConcurrently(String column) {
     return new CommitConflictException(
-        "Column '"
-            + column
-            + "' was changed by someone else while this statement ran. Look at the table, and run"
-            + " the statement again.");
+        "Column '%s' was changed by someone else while this statement ran.".formatted(column)
+            + " Look at the table, and run the statement again.");
   }
 
   public static UnsupportedFeatureException unsupported() {

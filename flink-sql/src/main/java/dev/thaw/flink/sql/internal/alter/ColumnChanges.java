@@ -4,7 +4,6 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.row.FlinkTypes;
 import dev.thaw.flink.sql.internal.definition.TableEdit;
 import dev.thaw.internal.operation.alter.ColumnPath;
-import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.schema.Field;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.TableChange;
@@ -13,21 +12,21 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
-/** The columns of Flink's {@code ALTER TABLE … ADD} and {@code MODIFY}. */
+/** Applies the column changes of Flink's {@code ALTER TABLE … ADD} and {@code MODIFY}. */
 record ColumnChanges(TableEdit edit) {
   void add(Column column, TableChange.@Nullable ColumnPosition position) {
     if (column.isPhysical()) {
       edit.add(null, fieldOf(column).withDoc(column.getComment().orElse(null)));
       notePrecision(column);
     } else if (edit.has(column.getName())) {
-      throw Alterations.raced(column.getName());
+      throw Alterations.changedConcurrently(column.getName());
     } else {
       edit.declare(column);
     }
     place(column.getName(), position);
   }
 
-  /** {@code alone} if the statement does nothing else with the column. */
+  /** {@code alone} is true if this is the statement's only change to the column. */
   void modify(TableChange.ModifyColumn change, boolean alone) {
     Column old = change.getOldColumn();
     Column column = change.getNewColumn();
@@ -37,10 +36,9 @@ record ColumnChanges(TableEdit edit) {
       edit.setComment(old.getName(), comment.getNewComment());
     } else if (old.isPhysical() != column.isPhysical()) {
       throw new InvalidInputException(
-          "Column '"
-              + old.getName()
-              + "' cannot change between stored and computed, since its values would be lost. Add a"
-              + " new column, and drop this one.");
+          "Column '%s' cannot change between stored and computed, since its values would be lost."
+                  .formatted(old.getName())
+              + " Add a new column, and drop this one.");
     } else if (!column.isPhysical()) {
       edit.declare(column);
     } else if (!(change instanceof TableChange.ModifyColumnPosition)) {
@@ -52,13 +50,10 @@ record ColumnChanges(TableEdit edit) {
   private void retype(Column old, Column column, boolean alone) {
     String name = column.getName();
     Field before = ColumnPath.of(edit.schema(), name).field();
-    // Or else a field that was added since would look left out, and be dropped.
+    // Refuse if the type has changed since Flink read it, or a new field would be dropped.
     if (before.type().isNested()
-        && !FlinkTypes.toThaw(
-                name, FlinkTypes.toFlink(before.type()), TableMetadata.NEWEST_FORMAT_VERSION)
-            .type()
-            .equals(fieldOf(old).type())) {
-      throw Alterations.raced(name);
+        && !TypeChange.throughFlink(name, before.type()).equals(fieldOf(old).type())) {
+      throw Alterations.changedConcurrently(name);
     }
     TypeChange.apply(edit, name, fieldOf(column));
     if (precisionOf(column) > precisionOf(old)) {

@@ -2,17 +2,17 @@ package dev.thaw.flink.sql.internal.alter;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
-import dev.thaw.internal.operation.alter.SpecEditor;
+import dev.thaw.internal.operation.alter.TableDraft;
 
 /** The clauses of {@link AlterClauses} that change the partitioning. */
-record PartitionClauses(Tokens tokens, SpecEditor partitioning) {
+record PartitionClauses(Tokens tokens, TableDraft draft) {
   void clause() {
     if (tokens.accept("ADD PARTITION FIELD")) {
       add();
     } else if (tokens.accept("DROP PARTITION FIELD")) {
-      partitioning.drop(term());
+      draft.partitioning().drop(term());
     } else if (tokens.accept("REPLACE PARTITION FIELD")) {
-      partitioning.drop(term());
+      draft.partitioning().drop(term());
       tokens.expect("WITH");
       add();
     } else if (tokens.accept("REPLACE PARTITION FIELDS")) {
@@ -21,7 +21,7 @@ record PartitionClauses(Tokens tokens, SpecEditor partitioning) {
       tokens.expect("(");
       tokens.seek(open);
       tokens.skip();
-      partitioning.set(tokens.text(open + 1, tokens.position() - 1));
+      draft.partitioning().set(tokens.text(open + 1, tokens.position() - 1));
     } else {
       throw new InvalidInputException(
           "Write ADD PARTITION FIELD hours(ts), DROP PARTITION FIELD hours(ts), REPLACE PARTITION"
@@ -32,7 +32,7 @@ record PartitionClauses(Tokens tokens, SpecEditor partitioning) {
 
   private void add() {
     String term = term();
-    partitioning.add(term, tokens.accept("AS") ? tokens.name("the field's name") : null);
+    draft.partitioning().add(term, tokens.accept("AS") ? tokens.name("the field's name") : null);
   }
 
   private String term() {

@@ -11,7 +11,7 @@ import dev.thaw.schema.Type;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Works out the steps from a column's type to the whole new one that {@code MODIFY} gives. */
+/** Applies {@code MODIFY}, which gives a column's whole new type, as a series of schema edits. */
 final class TypeChange {
   private final TableEdit edit;
   private final List<String> added = new ArrayList<>();
@@ -27,14 +27,10 @@ final class TypeChange {
     change.change(name, ColumnPath.of(edit.schema(), name).field(), wanted);
     if (!change.dropped.isEmpty() && !change.added.isEmpty()) {
       throw new InvalidInputException(
-          "The new type of column '"
-              + name
-              + "' lacks "
-              + change.dropped
-              + " and adds "
-              + change.added
-              + ", which may be meant as a rename but would lose the values. To rename, run CALL"
-              + " sys.alter_table('db.table', 'RENAME COLUMN "
+          "The new type of column '%s' lacks %s and adds %s, which may be meant as a rename but"
+                  .formatted(name, change.dropped, change.added)
+              + " would lose the values. To rename, run CALL sys.alter_table('db.table', 'RENAME"
+              + " COLUMN "
               + change.dropped.get(0)
               + " TO new_name'). Otherwise add and drop in two statements.");
     }
@@ -42,14 +38,15 @@ final class TypeChange {
 
   static InvalidInputException cannotNarrow(String name, Type stored, String declared) {
     return new InvalidInputException(
-        "Column '"
-            + name
-            + "' cannot change to "
-            + declared
-            + ": it is stored as "
-            + stored
-            + ", which Iceberg cannot narrow, and would keep its values. Use CAST where it is"
-            + " read.");
+        "Column '%s' cannot change to %s: it is stored as %s, which Iceberg cannot narrow,"
+                .formatted(name, declared, stored)
+            + " and would keep its values. Use CAST where it is read.");
+  }
+
+  /** The type that results from converting a stored type to Flink's and back. */
+  static Type throughFlink(String name, Type stored) {
+    return FlinkTypes.toThaw(name, FlinkTypes.toFlink(stored), TableMetadata.NEWEST_FORMAT_VERSION)
+        .type();
   }
 
   private void change(String name, Field now, Field wanted) {
@@ -61,11 +58,8 @@ final class TypeChange {
     }
     Type type = wanted.type();
     if (!type.isNested() || type.kind() != now.type().kind()) {
-      // A uuid, say, shows as BINARY(16), which is then no change.
-      if (!type.equals(
-          FlinkTypes.toThaw(
-                  name, FlinkTypes.toFlink(now.type()), TableMetadata.NEWEST_FORMAT_VERSION)
-              .type())) {
+      // Flink shows a uuid as BINARY(16), for example, so declaring that type changes nothing.
+      if (!type.equals(throughFlink(name, now.type()))) {
         edit.draft().columns().widen(name, type);
       }
     } else if (type instanceof StructType struct) {

@@ -7,13 +7,13 @@ import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.expressions.ValueLiteralExpression;
 
 /**
- * Flink 2.1 labels each TIME literal in a pushed filter TIME(0), and cuts off its fraction when the
- * source hands the filter back.
+ * Works around Flink 2.1, which gives each TIME literal in a pushed filter the type TIME(0), and
+ * then drops its fraction when the source returns the filter.
  */
 public final class TimeLiterals {
   private TimeLiterals() {}
 
-  /** The same condition, with such literals labelled so that they keep their value. */
+  /** Returns the condition with such literals typed as TIME(3), so that they keep their value. */
   public static ResolvedExpression keepFractions(ResolvedExpression expression) {
     if (expression instanceof CallExpression call) {
       return call.replaceArgs(

@@ -11,10 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a MERGE INTO into its clauses. Flink parses the expressions and the source later. */
+/** Splits a MERGE INTO into its clauses. Flink parses the expressions and the source later. */
 final class MergeParser {
   private final Tokens tokens;
   private String alias = "";
@@ -91,9 +90,8 @@ final class MergeParser {
         && tokens.gapBefore(tokens.position()).stream()
             .anyMatch(comment -> comment.startsWith("/*+"))) {
       throw new InvalidInputException(
-          "A hint after the alias '"
-              + name
-              + "' would have no effect. Put it right after the table's name.");
+          "A hint after the alias '%s' would have no effect. Put it right after the table's name."
+              .formatted(name));
     }
     return name == null ? fallback : name;
   }
@@ -165,22 +163,17 @@ final class MergeParser {
     List<String> path = tokens.path("a column");
     if (path.size() > 2 || (path.size() == 2 && !path.get(0).equals(alias))) {
       throw new InvalidInputException(
-          "'"
-              + String.join(".", path)
-              + "' is not a column of '"
-              + alias
-              + "'. To change a field of a struct, set the whole column.");
+          "'%s' is not a column of '%s'. To change a field of a struct, set the whole column."
+              .formatted(String.join(".", path), alias));
     }
     return path.get(path.size() - 1);
   }
 
-  /** Up to one of these tokens, outside brackets and CASE. */
+  /** Consumes an expression, up to one of these tokens outside brackets and CASE. */
   private String expression(String... ends) {
     int start = tokens.position();
     int openCases = 0;
-    while (!tokens.atEnd()
-        && !tokens.at(";")
-        && (openCases > 0 || Stream.of(ends).noneMatch(tokens::at))) {
+    while (!tokens.atEnd() && !tokens.at(";") && (openCases > 0 || !tokens.at(ends))) {
       if (tokens.at(")")) {
         throw tokens.expected(String.join(" or ", ends));
       }
@@ -193,7 +186,7 @@ final class MergeParser {
     return verbatim(start, tokens.position());
   }
 
-  /** With its comments, since some are hints. */
+  /** The text of a range of tokens. It includes the comments, since some are hints. */
   private String verbatim(int from, int to) {
     StringBuilder text = new StringBuilder(tokens.text(from));
     for (int i = from + 1; i < to; i++) {

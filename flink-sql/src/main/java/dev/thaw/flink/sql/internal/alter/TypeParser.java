@@ -19,36 +19,26 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
-/** Reads types as Flink, Iceberg or Spark spell them. */
-final class TypeText {
-  /** Names that Flink lacks, or by which it means a single byte or whole seconds. */
-  private static final Map<String, Type> ICEBERGS =
+/** Parses types in the syntax of Flink, Iceberg or Spark. */
+final class TypeParser {
+  /** Types that Flink lacks, or for which it would default to one byte or to whole seconds. */
+  private static final Map<String, Type> ICEBERG_TYPES =
       Map.of(
-          "LONG",
-          Types.LONG,
-          "REAL",
-          Types.FLOAT,
-          "BINARY",
-          Types.BINARY,
-          "VARCHAR",
-          Types.STRING,
-          "TIME",
-          Types.TIME,
-          "UUID",
-          Types.UUID,
-          "TIMESTAMP_NTZ",
-          Types.TIMESTAMP,
-          "TIMESTAMPTZ",
-          Types.TIMESTAMPTZ,
-          "TIMESTAMP_NS",
-          Types.TIMESTAMP_NS,
-          "TIMESTAMPTZ_NS",
-          Types.TIMESTAMPTZ_NS);
+          "LONG", Types.LONG,
+          "REAL", Types.FLOAT,
+          "BINARY", Types.BINARY,
+          "VARCHAR", Types.STRING,
+          "TIME", Types.TIME,
+          "UUID", Types.UUID,
+          "TIMESTAMP_NTZ", Types.TIMESTAMP,
+          "TIMESTAMPTZ", Types.TIMESTAMPTZ,
+          "TIMESTAMP_NS", Types.TIMESTAMP_NS,
+          "TIMESTAMPTZ_NS", Types.TIMESTAMPTZ_NS);
 
   private final Tokens tokens;
   private boolean narrowed;
 
-  TypeText(Tokens tokens) {
+  TypeParser(Tokens tokens) {
     this.tokens = tokens;
   }
 
@@ -57,7 +47,7 @@ final class TypeText {
     return narrowed;
   }
 
-  /** Takes {@code type [NOT NULL] [COMMENT 'text']}. */
+  /** Consumes {@code type [NOT NULL] [COMMENT 'text']}. */
   Field field(String name) {
     Type type = type(name);
     boolean required = tokens.accept("NOT NULL");
@@ -108,24 +98,22 @@ final class TypeText {
     }
     tokens.accept("WITH LOCAL TIME ZONE", "WITHOUT TIME ZONE");
     String text = tokens.text(start, tokens.position());
-    Type known = ICEBERGS.get(text.toUpperCase(Locale.ROOT));
+    Type known = ICEBERG_TYPES.get(text.toUpperCase(Locale.ROOT));
     if (known != null) {
       return known;
     }
     LogicalType declared;
     try {
-      declared = LogicalTypeParser.parse(text, TypeText.class.getClassLoader());
+      declared = LogicalTypeParser.parse(text, TypeParser.class.getClassLoader());
     } catch (ValidationException e) {
       throw new InvalidInputException(
           "Column '" + column + "' cannot have the type " + text + ". " + e.getMessage(), e);
     }
     if (declared.is(LogicalTypeRoot.UNRESOLVED)) {
       throw new InvalidInputException(
-          "Column '"
-              + column
-              + "' has the unknown type "
-              + text
-              + ". Use one such as INT, BIGINT, STRING or DECIMAL(10, 2).");
+          "Column '%s' has the unknown type %s. Use one such as INT, BIGINT, STRING or"
+                  .formatted(column, text)
+              + " DECIMAL(10, 2).");
     }
     Type stored = FlinkTypes.toThaw(column, declared, TableMetadata.NEWEST_FORMAT_VERSION).type();
     narrowed |= !FlinkTypes.toFlink(stored).equals(declared);

@@ -101,7 +101,7 @@ public final class Differ {
             && to != null
             && (from.id() == to.id() || isReplacement(from, to) || isReplacement(to, from));
     if (from == null && to != null) {
-      StoredSnapshot scanned = DroppedDeletes.withDeletesInPlace(metadata.history(), to);
+      StoredSnapshot scanned = DroppedDeletes.toScan(table, metadata, to);
       return DiffPlan.of(table.manifests(), metadata.layout(), scope, null, scanned);
     }
     return DiffPlan.of(

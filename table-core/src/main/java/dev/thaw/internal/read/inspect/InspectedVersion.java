@@ -3,11 +3,13 @@ package dev.thaw.internal.read.inspect;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestCache;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,13 @@ public record InspectedVersion(
   public static InspectedVersion of(
       TableHandle table, MetadataStore.Version version, @Nullable StoredSnapshot snapshot) {
     return new InspectedVersion(table.manifests(), version.metadata(), version.file(), snapshot);
+  }
+
+  /** Refreshes the table, and inspects the snapshot that {@code choose} picks from its history. */
+  public static InspectedVersion latest(
+      TableHandle table, Function<History, @Nullable StoredSnapshot> choose) {
+    MetadataStore.Version version = table.refreshVersion();
+    return of(table, version, choose.apply(version.metadata().history()));
   }
 
   List<Manifest> liveManifests() {

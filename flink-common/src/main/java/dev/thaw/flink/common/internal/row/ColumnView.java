@@ -1,11 +1,14 @@
 package dev.thaw.flink.common.internal.row;
 
+import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.IntVector;
 import dev.thaw.internal.data.vector.ListVector;
 import dev.thaw.internal.data.vector.LongVector;
 import dev.thaw.internal.data.vector.StructVector;
 import dev.thaw.internal.data.vector.Vector;
+import dev.thaw.schema.Type;
+import java.time.LocalTime;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
@@ -73,6 +76,29 @@ record ColumnView(TypePair pair, List<ColumnView> children) {
     for (int row = 0; row < vector.size(); row++) {
       if (vector.isNull(row) && (parent == null || !parent.isNull(row))) {
         throw pair.cannotShow("a null");
+      }
+    }
+  }
+
+  void checkExactTimes(Vector vector) {
+    if (vector instanceof ListVector list) {
+      // A map's elements are structs of its two children.
+      (pair.table().kind() == Type.Kind.LIST ? children.get(0) : this)
+          .checkExactTimes(list.elements());
+    } else if (vector instanceof StructVector struct) {
+      for (int i = 0; i < children.size(); i++) {
+        children.get(i).checkExactTimes(struct.field(i));
+      }
+    } else if (pair.table().kind() == Type.Kind.TIME) {
+      for (int row = 0; row < vector.size(); row++) {
+        long micros = ((LongVector) vector).get(row);
+        if (micros % 1000 != 0 && !vector.isNull(row)) {
+          throw new InvalidInputException(
+              ("Column '%s' holds the time %s, but Flink keeps only milliseconds, so this"
+                      + " statement would store another value. Leave the column out of the"
+                      + " statement, or use an engine that keeps microseconds.")
+                  .formatted(pair.column(), LocalTime.MIDNIGHT.plusNanos(micros * 1000)));
+        }
       }
     }
   }

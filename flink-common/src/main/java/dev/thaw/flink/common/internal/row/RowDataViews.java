@@ -21,6 +21,7 @@ public final class RowDataViews implements Serializable {
   private final StructType source;
   private final RowType output;
   private final transient List<ColumnView> columns;
+  private boolean exactTimes;
 
   private RowDataViews(StructType source, RowType output) {
     this.source = source;
@@ -33,17 +34,27 @@ public final class RowDataViews implements Serializable {
     return new RowDataViews(source, output);
   }
 
+  /** From now on, a time that is finer than a millisecond fails instead of being truncated. */
+  public void requireExactTimes() {
+    exactTimes = true;
+  }
+
   /**
    * Gives a new view for each row index. The batch must not change while views are in use, and all
    * its rows are checked against the output's types here.
    */
   public IntFunction<RowData> over(Batch batch) {
+    for (int i = 0; exactTimes && i < columns.size(); i++) {
+      columns.get(i).checkExactTimes(batch.column(i));
+    }
     VectorizedColumnBatch vectors = ColumnView.overAll(columns, batch::column, null);
     vectors.setNumRows(batch.size());
     return row -> new ColumnarRowData(vectors, Objects.checkIndex(row, batch.size()));
   }
 
   private Object readResolve() {
-    return of(source, output);
+    RowDataViews views = of(source, output);
+    views.exactTimes = exactTimes;
+    return views;
   }
 }

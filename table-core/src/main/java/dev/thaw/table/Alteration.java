@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Changes to a table's schema, partitioning and properties, made in one commit with no data
- * rewritten. Each step sees the ones before it, and all are checked by {@link #commit}.
+ * rewritten. Changes apply in order, and {@link #commit} checks them all.
  *
  * <p>A nested field is named with dots, as in {@code address.zip}. The parts of a list or map are
  * {@code element} and {@code value}, which may be left out before a struct's field.
@@ -27,23 +27,24 @@ public final class Alteration {
   }
 
   /**
-   * Adds a last column. Once the table has rows, a required one needs {@link Field#withDefault}.
+   * Adds a column at the end. If the table has rows, a required column needs {@link
+   * Field#withDefault}.
    */
   public Alteration addColumn(Field column) {
     return then(draft -> draft.columns().add(null, column));
   }
 
-  /** Adds a last field to a struct, or to the structs of a list or map. */
+  /** Adds a field at the end of a struct, which may be inside a list or map. */
   public Alteration addColumn(String parent, Field field) {
     return then(draft -> draft.columns().add(parent, field));
   }
 
-  /** A later column of the same name is a new one, without these values. */
+  /** Drops a column. A column that is added later with the same name does not get its values. */
   public Alteration dropColumn(String name) {
     return then(draft -> draft.columns().drop(name));
   }
 
-  /** {@code newName} is the field's own name, without those of its parents. */
+  /** Renames a column. {@code newName} is the field's own name, without those of its parents. */
   public Alteration renameColumn(String name, String newName) {
     return then(draft -> draft.columns().rename(name, newName));
   }
@@ -56,7 +57,10 @@ public final class Alteration {
     return then(draft -> draft.columns().move(name, sibling));
   }
 
-  /** From int to long, from float to double, or to a decimal of the same scale and more digits. */
+  /**
+   * Widens a type: from int to long, from float to double, or to a decimal of the same scale and
+   * more digits.
+   */
   public Alteration widenColumn(String name, Type type) {
     return then(draft -> draft.columns().widen(name, type));
   }
@@ -65,7 +69,7 @@ public final class Alteration {
     return then(draft -> draft.columns().setRequired(name, false));
   }
 
-  /** Only before the table's first snapshot. */
+  /** Makes a column required. This is allowed only before the table's first snapshot. */
   public Alteration makeRequired(String name) {
     return then(draft -> draft.columns().setRequired(name, true));
   }
@@ -74,13 +78,19 @@ public final class Alteration {
     return then(draft -> draft.columns().setDoc(name, comment));
   }
 
-  /** With no names, drops the key. Once the table has rows, a key can only gain columns. */
+  /**
+   * Sets the primary key, or drops it if no names are given. Once the table has rows, a key can
+   * only gain columns.
+   */
   public Alteration setPrimaryKey(String... names) {
     List<String> key = List.of(names);
     return then(draft -> draft.columns().setKey(key));
   }
 
-  /** Partitions new rows by a list that {@link PartitionSpec#parse} reads, which may be empty. */
+  /**
+   * Sets the partitioning of new rows, in the syntax of {@link PartitionSpec#parse}. An empty text
+   * removes it.
+   */
   public Alteration setPartitioning(String partitioning) {
     return then(draft -> draft.partitioning().set(partitioning));
   }
@@ -112,7 +122,7 @@ public final class Alteration {
     return then(draft -> draft.removeProperty(key));
   }
 
-  /** Makes all of the changes, to the table as it is by then, or none. */
+  /** Applies all of the changes to the table's latest version, or none if one is invalid. */
   public void commit() {
     AlterCommit.commit(table, draft -> steps.forEach(step -> step.accept(draft)));
   }

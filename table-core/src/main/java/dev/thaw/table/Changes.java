@@ -19,9 +19,9 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The changes of each commit in a stretch of history, with the current schema. Each commit is a
- * {@link Diff}. The changes of expired commits come merged into the next one that is kept.
- * Immutable: each refinement returns a new one.
+ * The changes of each commit in a range of history, with the current schema. Each commit's changes
+ * are those of a {@link Diff} from the commit before it. Changes of expired commits are merged into
+ * the next retained one. Immutable: each method that narrows it returns a new instance.
  */
 public final class Changes {
   private final Read read;
@@ -32,7 +32,7 @@ public final class Changes {
     this.range = range;
   }
 
-  /** Leaves out this snapshot and those before it. */
+  /** Starts after this snapshot. */
   public Changes after(long snapshotId) {
     return between(new ChangeRange.Id(snapshotId), range.end());
   }
@@ -41,7 +41,7 @@ public final class Changes {
     return between(new ChangeRange.Ref(ref), range.end());
   }
 
-  /** Begins with the commits at or after a time. */
+  /** Starts with the first commit at or after a time. */
   public Changes since(Instant time) {
     return between(new ChangeRange.Time(time.atZone(ZoneOffset.UTC)), range.end());
   }
@@ -64,7 +64,7 @@ public final class Changes {
     return new Changes(read, new ChangeRange(name, range.start(), range.end(), range.net(), false));
   }
 
-  /** Gives one diff between the two ends instead, as if of a single commit. */
+  /** Returns only the net changes from the start to the end, as if they were one commit. */
   public Changes net() {
     return new Changes(
         read, new ChangeRange(range.branch(), range.start(), range.end(), true, false));

@@ -7,8 +7,8 @@ import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.Map;
 
 /**
- * Removes the history and files that a table no longer needs. It remembers which files the retained
- * snapshots reach, so keep the instance where expiry runs again and again.
+ * Removes the history and files that a table no longer needs. It caches which files the retained
+ * snapshots use, so reuse one instance if you expire snapshots often.
  */
 public final class Cleanup {
   /** How many snapshots expired, and how many files were deleted. */
@@ -51,9 +51,11 @@ public final class Cleanup {
   }
 
   /**
-   * Does what the table's properties ask for: tags full hours, expires snapshots and removes old
-   * metadata files. Where they ask for nothing, it changes nothing. Thaw's sink calls this as it
-   * runs. It is cheap when little is due: that waits for a later call, up to five minutes.
+   * Applies the table's retention properties: tags the snapshot of each full hour, expires
+   * snapshots and removes old metadata files, each only if it is enabled. It also releases the tags
+   * of abandoned consumers, and restores equality deletes that another engine dropped. Thaw's sink
+   * calls this as it runs. Frequent calls are cheap, because a small amount of work is put off for
+   * up to five minutes.
    */
   public Expired applyRetention() {
     return table.explained(
@@ -64,14 +66,14 @@ public final class Cleanup {
         });
   }
 
-  /** Begins a search for files that the table does not name. */
+  /** Begins a search for files that the table's metadata does not refer to. */
   public OrphanSearch newOrphanSearch() {
     return new OrphanSearch(table);
   }
 
   /**
-   * Replaces the current snapshot's manifests by few, sorted by partition, so that scans are
-   * planned sooner. It commits nothing if there is nothing to gain.
+   * Replaces the current snapshot's manifests with fewer, sorted by partition, so that scans are
+   * planned faster. It commits nothing if there is nothing to gain.
    */
   public RewrittenManifests rewriteManifests() {
     return rewritten(ManifestRewrite.commit(table, null));

@@ -7,7 +7,7 @@ import dev.thaw.internal.operation.compact.TaskRunner;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.store.TableHandle;
 
-/** Rewrites a table's files without changing its rows. Writers may go on meanwhile. */
+/** Rewrites a table's files without changing its rows. Writers can keep running. */
 public final class Compaction {
   /** What a conversion did. A deletion vector counts as a position delete file. */
   public record Converted(int equalityDeleteFiles, int addedPositionDeleteFiles) {}
@@ -24,12 +24,12 @@ public final class Compaction {
     this.branch = branch;
   }
 
-  /** The same for a branch other than {@code main}. */
+  /** Compacts this branch instead of {@code main}. */
   public Compaction onBranch(String name) {
     return new Compaction(table, name);
   }
 
-  /** Begins a rewrite of data files that are small, or large, or heavy with deletes. */
+  /** Begins a rewrite of data files that are too small, too large, or have many deleted rows. */
   public DataRewrite newRewrite() {
     return new DataRewrite(compactor());
   }

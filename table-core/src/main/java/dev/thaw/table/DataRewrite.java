@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A rewrite of data files. It applies their deletes, moves them to the current partitioning and
- * schema, and drops delete files that reach nothing. Rows and their lineage stay as they are.
+ * schema, and removes delete files that no longer apply to any file. Rows and their lineage stay as
+ * they are.
  */
 public final class DataRewrite {
   /**
@@ -33,7 +34,7 @@ public final class DataRewrite {
     this.compactor = compactor;
   }
 
-  /** Takes only the files that may hold a row that passes. All of their rows are kept. */
+  /** Rewrites only the files that may hold a matching row. All of their rows are kept. */
   public DataRewrite where(Filter filter) {
     where = filter;
     return this;
@@ -56,7 +57,7 @@ public final class DataRewrite {
     return this;
   }
 
-  /** Does the work on the calling thread, and plans again if another commit gets in its way. */
+  /** Does the work on the calling thread, and plans again if another commit conflicts. */
   public Result commit() {
     CompactionResult outcome = compactor.rewrite(where, sortOrder, Map.copyOf(options));
     return new Result(

@@ -6,9 +6,9 @@ import dev.thaw.schema.StructType;
 import java.util.stream.Stream;
 
 /**
- * The rows live in one snapshot and not in another, and the reverse. Equal rows cancel. With a key,
- * an old and a new row that share it are a {@code -U} followed by its {@code +U}. Immutable: each
- * refinement returns a new diff.
+ * The net changes from one snapshot to another: the rows that only one of them has. With a key, an
+ * old and a new row with the same key appear as a {@code -U} followed by a {@code +U}. Immutable:
+ * each method that narrows it returns a new diff.
  */
 public final class Diff {
   private final Read read;
@@ -17,14 +17,14 @@ public final class Diff {
     this.read = read;
   }
 
-  /** Reads only these columns, in this order. A change to other columns alone is no change. */
+  /** Reads only these columns, in this order. Changes to other columns are ignored. */
   public Diff select(String... columns) {
     return new Diff(read.select(columns));
   }
 
   /**
-   * Compares only the rows that pass. An update out of the filter is a {@code -D}, and one into it
-   * a {@code +I}.
+   * Compares only the rows that match. An update that makes a row stop matching is a {@code -D},
+   * and one that makes it match is a {@code +I}.
    */
   public Diff filter(Filter filter) {
     return new Diff(read.filter(filter));

@@ -17,12 +17,13 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
- * Changes rows that a table already has. Each call is one commit or none, and returns its snapshot,
- * or nothing if it changed nothing. The properties {@code write.<statement>.mode} and {@code
- * write.<statement>.isolation-level} say how.
+ * Changes rows that a table already has. Each call makes one commit and returns its snapshot, or
+ * returns empty if it changed nothing. The properties {@code write.<statement>.mode} and {@code
+ * write.<statement>.isolation-level} choose copy-on-write or merge-on-read, and the isolation
+ * level.
  *
- * <p>A call that collides with another commit raises {@link
- * dev.thaw.error.CommitConflictException}, and can be made again.
+ * <p>A call that conflicts with another commit throws {@link
+ * dev.thaw.error.CommitConflictException}, and can be retried.
  */
 public final class Edit {
   private final TableHandle table;
@@ -40,7 +41,7 @@ public final class Edit {
     return new Edit(table, new CommitTarget(branch, destination.wapId()), overrides);
   }
 
-  /** Stages the change under an audit id, unseen until that is published. */
+  /** Stages the change under an audit id. Readers see it only after {@link Refs#publish}. */
   public Edit staged(String wapId) {
     return new Edit(table, new CommitTarget(destination.branch(), wapId), overrides);
   }
@@ -52,7 +53,7 @@ public final class Edit {
     return new Edit(table, destination, more);
   }
 
-  /** Deletes the rows that pass when it commits, so it never conflicts. */
+  /** Deletes the rows that match at the time of the commit, so it never conflicts. */
   public Optional<Snapshot> delete(Filter filter) {
     return run(
         edit ->
@@ -65,7 +66,7 @@ public final class Edit {
     return delete(Filter.all());
   }
 
-  /** Replaces the rows that pass, and any row whose primary key a new one has. */
+  /** Replaces the rows that match, and any row with a new row's primary key. */
   public Optional<Snapshot> overwrite(Filter filter, Iterable<Row> rows) {
     return run(
         edit ->
@@ -74,7 +75,7 @@ public final class Edit {
   }
 
   /**
-   * As {@link #overwrite}, but refuses new rows that do not pass, so that running it again gives
+   * As {@link #overwrite}, but refuses new rows that do not match, so that running it again gives
    * the same table. This is SQL's {@code overwrite-filter}.
    */
   public Optional<Snapshot> overwriteMatching(Filter filter, Iterable<Row> rows) {
@@ -87,9 +88,9 @@ public final class Edit {
   }
 
   /**
-   * Replaces the partitions that the new rows are in, and any row whose primary key a new one has.
-   * Partitions of time are those of UTC. It is refused if old rows would stay only because no new
-   * row falls in their bucket.
+   * Replaces the partitions that get new rows, and any row with a new row's primary key. Time
+   * partitions are in UTC. The call is refused if old rows would stay only because no new row falls
+   * in their bucket.
    */
   public Optional<Snapshot> overwritePartitions(Iterable<Row> rows) {
     return run(
@@ -98,7 +99,7 @@ public final class Edit {
                 StatementKind.OVERWRITE, new OverwriteScope.Partitions(ZoneOffset.UTC), rows));
   }
 
-  /** Gives each row that passes the values that a function makes of it. */
+  /** Replaces each row that matches with the function's result for it. */
   public Optional<Snapshot> update(Filter filter, UnaryOperator<Row> change) {
     return run(
         edit ->
@@ -110,13 +111,13 @@ public final class Edit {
   }
 
   /**
-   * Joins rows, which have the table's columns and must fit in memory, with the table's. Null
-   * equals nothing.
+   * Merges rows into the table, like SQL's {@code MERGE INTO}. The source rows have the table's
+   * columns and must fit in memory. A null in an {@code on} column matches nothing.
    *
    * @param on the columns in which two rows must be equal to match
-   * @param whenMatched from the table's row and the source's, the row that results; empty to delete
-   *     it
-   * @param whenNotMatched from a source row, the row to insert, if any
+   * @param whenMatched takes the table's row and the source row, and returns the new row, or empty
+   *     to delete it
+   * @param whenNotMatched takes a source row, and returns the row to insert, or empty to skip it
    */
   public Optional<Snapshot> merge(
       Collection<Row> source,

@@ -43,7 +43,7 @@ public final class Inspection {
     return list(MetadataTable.SNAPSHOTS);
   }
 
-  /** Which snapshot was current when. */
+  /** When each snapshot became the current one. */
   public MetadataRows history() {
     return list(MetadataTable.HISTORY);
   }
@@ -70,7 +70,7 @@ public final class Inspection {
     return list(MetadataTable.PARTITIONS);
   }
 
-  /** The rows that each commit changed, from the oldest state that is kept until now. */
+  /** The rows that each commit changed, from the oldest retained snapshot to the current one. */
   public Changes changes() {
     TableMetadata metadata = table.refresh();
     return new Changes(

@@ -83,9 +83,9 @@ final class LocalEdit {
   }
 
   /**
-   * Changes rows that pass, and then inserts.
+   * Changes the rows that match, and then inserts.
    *
-   * @param changes from a row, what becomes of it: another row, or nothing
+   * @param changes returns the changes to a row: each is a new row, or empty for a delete
    */
   Optional<Snapshot> change(
       StatementKind kind,

@@ -7,7 +7,7 @@ import dev.thaw.schema.StructType;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A metadata table, as of when it was asked for. */
+/** The rows of a metadata table, as of the call that returned this. */
 public final class MetadataRows {
   private final TableHandle table;
   private final Listing listing;
@@ -21,7 +21,7 @@ public final class MetadataRows {
     return listing.columns();
   }
 
-  /** Manifests are read one at a time, as the stream comes to them. */
+  /** Manifests are read one at a time, as the stream advances. */
   public Stream<Row> rows() {
     return IntStream.range(0, table.explained(listing.partCount()::getAsInt))
         .boxed()

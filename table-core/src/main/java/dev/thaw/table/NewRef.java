@@ -16,8 +16,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A tag or branch that is about to be created or replaced. It is at the current snapshot unless
- * told otherwise.
+ * A tag or branch that is about to be created or replaced. By default it points at the current
+ * snapshot.
  */
 public final class NewRef {
   private final TableHandle handle;
@@ -32,7 +32,7 @@ public final class NewRef {
     this.isBranch = isBranch;
   }
 
-  /** Any retained snapshot. */
+  /** Points the ref at this snapshot, which may be any retained one. */
   public NewRef at(long id) {
     snapshotId = id;
     return this;
@@ -56,7 +56,7 @@ public final class NewRef {
     return keep(StoredRef.MIN_SNAPSHOTS, count);
   }
 
-  /** Fails if the name is taken. Returns the ref's snapshot, as the other three do. */
+  /** Creates the ref and returns its snapshot. Fails if the name is taken. */
   public Snapshot create() {
     return commit(
         (base, existing) -> {
@@ -74,12 +74,15 @@ public final class NewRef {
         });
   }
 
-  /** Leaves an existing ref as it is. */
+  /** Creates the ref unless it exists, and returns its snapshot. */
   public Snapshot createIfMissing() {
     return commit((base, existing) -> existing == null ? build(base, null) : existing);
   }
 
-  /** Moves an existing ref. It keeps the retention that is not given anew. */
+  /**
+   * Moves an existing ref and returns its snapshot. Retention settings that are not given here
+   * stay.
+   */
   public Snapshot replace() {
     return commit(
         (base, existing) -> {
@@ -88,6 +91,7 @@ public final class NewRef {
         });
   }
 
+  /** Creates the ref or moves the existing one, and returns its snapshot. */
   public Snapshot createOrReplace() {
     return commit(this::build);
   }
@@ -107,7 +111,7 @@ public final class NewRef {
         snapshotId == null ? base.history().current() : base.history().snapshot(snapshotId);
     if (target == null) {
       throw new InvalidInputException(
-          "It has no current snapshot for '"
+          "The table has no current snapshot for '"
               + name
               + "' to point at. Write to it first"
               + (isBranch ? ": a write to a new branch creates that branch." : "."));

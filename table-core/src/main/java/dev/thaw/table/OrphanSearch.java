@@ -7,9 +7,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A search for the files in a table's folder that its metadata does not name, such as those of a
- * write that failed. It passes over hidden files, links to folders, nested tables, and any file
- * that may be another table's.
+ * A search for the files in a table's folder that its metadata does not refer to, such as those of
+ * a write that failed. It skips hidden files, links to folders, nested tables, and any file that
+ * may be another table's.
  */
 public final class OrphanSearch {
   private final TableHandle table;
@@ -22,7 +22,7 @@ public final class OrphanSearch {
   }
 
   /**
-   * Takes only files that were last changed before a time; by default, three days ago. A time
+   * Finds only files that were last modified before a time; by default, three days ago. A time
    * within the table's {@code gc.orphan-files.min-age-ms}, a day by default, is refused.
    */
   public OrphanSearch olderThan(Instant time) {
@@ -31,21 +31,21 @@ public final class OrphanSearch {
   }
 
   /**
-   * A further limit for the data and delete files that Thaw wrote, since a checkpoint or savepoint
-   * may hold them for a later commit. By default it is 30 days ago.
+   * An additional age limit for the data and delete files that Thaw wrote, since a checkpoint or
+   * savepoint may hold them for a later commit. By default it is 30 days ago.
    */
   public OrphanSearch pendingOlderThan(Instant time) {
     pendingOlderThan = time;
     return this;
   }
 
-  /** Searches this folder of the table, and not its whole location. */
+  /** Searches this folder of the table, instead of its whole location. */
   public OrphanSearch location(String folder) {
     location = folder;
     return this;
   }
 
-  /** The orphans, sorted. Nothing is deleted. */
+  /** Returns the orphans, sorted, and deletes nothing. */
   public List<String> find() {
     return table.explained(orphans()::find);
   }

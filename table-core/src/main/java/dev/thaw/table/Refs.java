@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's tags and branches, and the ways to move them. Each call is one commit. */
 public final class Refs {
-  /** Where a branch was, if it existed, and where it is now. */
+  /** A branch's previous snapshot, which is null if the branch is new, and its snapshot now. */
   public record Move(@Nullable Long previousSnapshotId, Snapshot snapshot) {}
 
   /**
-   * The snapshot whose changes were applied, and the one that has them on the branch. They are one
-   * if the branch had not moved.
+   * The snapshot whose changes were applied, and the one that has them on the branch. They are the
+   * same if the branch had no commits in between.
    */
   public record Applied(long sourceSnapshotId, Snapshot snapshot) {}
 
@@ -43,14 +43,14 @@ public final class Refs {
   }
 
   /**
-   * Returns whether there was such a tag. Its snapshot stays until expiry. A consumer's tag is
-   * refused.
+   * Drops a tag and returns whether it existed. Its snapshot stays until it expires. A consumer's
+   * tag cannot be dropped.
    */
   public boolean dropTag(String name) {
     return drop(name, false);
   }
 
-  /** Returns whether there was such a branch. Its snapshots stay until expiry. */
+  /** Drops a branch and returns whether it existed. Its snapshots stay until they expire. */
   public boolean dropBranch(String name) {
     return drop(name, true);
   }
@@ -71,9 +71,9 @@ public final class Refs {
   }
 
   /**
-   * As {@link #rollBackTo(Instant)}, with the times of an error in this one's zone.
+   * As {@link #rollBackTo(Instant)}, but errors show times in the given zone.
    *
-   * @param orEarlier whether the newest retained snapshot before will do, if that one has expired
+   * @param orEarlier if that snapshot has expired, whether to use the newest retained one before it
    */
   public Move rollBackTo(ZonedDateTime time, boolean orEarlier) {
     return move(
@@ -82,8 +82,8 @@ public final class Refs {
   }
 
   /**
-   * Moves a branch, or creates it, at the snapshot of another ref that has all of the branch's
-   * commits.
+   * Moves a branch to the snapshot of another ref, which must include all of the branch's commits.
+   * A missing branch is created.
    */
   public Move fastForward(String branch, String to) {
     handle.explain(() -> RefNames.checkNew(branch, true));
@@ -119,7 +119,7 @@ public final class Refs {
   }
 
   /**
-   * Applies the changes that one snapshot made to {@code main}.
+   * Applies one snapshot's changes to {@code main}.
    *
    * @throws CommitConflictException if {@code main} has changed the same keys or, in a table
    *     without a key, the same files
@@ -128,9 +128,7 @@ public final class Refs {
     return applied(CherryPick.ofSnapshot(handle, snapshotId));
   }
 
-  /**
-   * As {@link #cherryPick}, for all that was staged under an audit id. A second call is refused.
-   */
+  /** As {@link #cherryPick}, for everything staged under an audit id. A second call is refused. */
   public Applied publish(String wapId) {
     return applied(CherryPick.ofStaged(handle, wapId));
   }

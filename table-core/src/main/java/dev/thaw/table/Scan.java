@@ -7,8 +7,8 @@ import dev.thaw.schema.StructType;
 import java.util.stream.Stream;
 
 /**
- * The rows of one snapshot, with its deletes applied. Immutable: each refinement returns a new
- * scan.
+ * The rows of one snapshot, with its deletes applied. Immutable: each method that narrows it
+ * returns a new scan.
  */
 public final class Scan {
   private final Read read;
@@ -22,7 +22,7 @@ public final class Scan {
     return new Scan(read.select(columns));
   }
 
-  /** Keeps only the rows that pass, and skips the files and pages that hold none. */
+  /** Keeps only the rows that match, and skips the files and pages that hold none. */
   public Scan filter(Filter filter) {
     return new Scan(read.filter(filter));
   }
@@ -32,7 +32,7 @@ public final class Scan {
     return read.columns();
   }
 
-  /** The rows, in no promised order. Close the stream unless it is read to its end. */
+  /** The rows, in no particular order. Close the stream unless it is read to its end. */
   public Stream<Row> rows() {
     return read.changes().map(Change::row);
   }

@@ -10,9 +10,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An expiry of snapshots. It keeps what tags, branches and consumers point at, and what a branch's
- * own retention asks for. What is not set here comes from the table's {@code history.expire.*}
- * properties.
+ * An expiry of snapshots. It keeps the snapshots that tags, branches and consumers point at, and
+ * those that a branch's own retention covers. Settings that are not given here come from the
+ * table's {@code history.expire.*} properties.
  */
 public final class SnapshotExpiry {
   private final TableHandle table;

@@ -34,7 +34,8 @@ final class SourceRows {
     Query.keyIdsOf(schema, names);
     Batch checked = Batch.empty(schema.struct());
     for (Row given : rows) {
-      // Stored values have one Java type each, and given ones may have a narrower one.
+      // Converts to the Java types of stored values, since an Integer given for a long would not be
+      // equal.
       checked.clear();
       JavaValues.appendRow(schema.struct(), checked, given);
       Row row = JavaValues.row(schema.struct(), checked, 0);
@@ -48,7 +49,7 @@ final class SourceRows {
     return key;
   }
 
-  /** Passes at least the table's rows that match. */
+  /** A filter that keeps at least the table's rows that join with a source row. */
   Filter candidates() {
     Filter filter = Filter.all();
     for (int i = 0; i < on.size() && byKey.size() <= MAX_LISTED_VALUES; i++) {
@@ -77,7 +78,7 @@ final class SourceRows {
     return byKey.get(key);
   }
 
-  /** The rows that have matched none so far. */
+  /** The source rows that have matched no row of the table so far. */
   List<Row> unmatched() {
     return byKey.entrySet().stream()
         .filter(entry -> !matched.contains(entry.getKey()))

@@ -25,7 +25,7 @@ import java.util.Optional;
 
 /**
  * Writes rows and commits them, one snapshot per commit. In a table with a primary key the last
- * change of a key decides; a table without one takes inserts only. For one thread. After a failure,
+ * change to a key wins; a table without one takes inserts only. Not thread-safe. After a failure,
  * close it and start a new one.
  */
 public final class TableWriter implements AutoCloseable {
@@ -64,8 +64,8 @@ public final class TableWriter implements AutoCloseable {
   }
 
   /**
-   * Commits everything written since the last commit. Returns the snapshot, or nothing if nothing
-   * was written.
+   * Commits everything written since the last commit. Returns the snapshot, or empty if nothing was
+   * written.
    *
    * @throws dev.thaw.error.CommitUnknownException if it may or may not have been committed; after
    *     any other exception it was not
@@ -96,7 +96,7 @@ public final class TableWriter implements AutoCloseable {
         Snapshot.of(requireNonNull(commit.complete(committed)), committed.history()));
   }
 
-  /** Drops what was written since the last commit. */
+  /** Discards what was written since the last commit. */
   @Override
   public void close() {
     writer.close();

@@ -5,9 +5,9 @@ import dev.thaw.internal.snapshot.manifest.ContentFile;
 import java.util.List;
 
 /**
- * What some commits of compaction did.
+ * The totals of one or more compaction commits.
  *
- * @param refusedDataFiles inputs whose rewrite was dropped for a conflict
+ * @param refusedDataFiles input files whose rewrite was dropped because of a conflict
  */
 public record CompactionResult(
     int removedDataFiles,

@@ -89,7 +89,7 @@ public record Compactor(TableHandle table, String branch, TaskRunner runner) {
     SortOrder own = SortOrder.ofTable(metadata.layout());
     if (own == null && !metadata.schema().hasKey()) {
       throw new InvalidInputException(
-          "It has neither a sort order nor a primary key. Name the order to sort by.");
+          "The table has neither a sort order nor a primary key. Name the order to sort by.");
     }
     return own;
   }

@@ -33,10 +33,11 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Swaps equality deletes for the positions that they match, and drops dead delete files.
+ * Replaces equality deletes with the positions that they match, and removes dangling delete files.
  *
- * <p>The snapshot is a {@code delete}, though no row goes. Iceberg's compaction looks for new
- * position deletes only in such snapshots, and would otherwise bring the rows back.
+ * <p>The snapshot's operation is {@code delete}, although no row is removed. Iceberg's compaction
+ * looks for new position deletes only in such snapshots, and would otherwise bring deleted rows
+ * back.
  */
 public final class ConversionCommit implements MetadataChange {
   private final TableHandle table;
@@ -46,7 +47,7 @@ public final class ConversionCommit implements MetadataChange {
   private final SnapshotProducer producer;
   private final WritePlan output;
   private final NewFiles created;
-  // Kept from one attempt to the next, or a busy writer would always come first.
+  // The written files are reused between attempts, or a busy writer would win every race.
   private @Nullable List<Object> writtenFor;
   private FileChanges positions = new FileChanges(List.of(), List.of(), Map.of());
   private FileChanges changes = positions;
@@ -101,7 +102,7 @@ public final class ConversionCommit implements MetadataChange {
   }
 
   private void validate(BranchFiles now) {
-    for (ManifestEntry data : plan.reached()) {
+    for (ManifestEntry data : plan.affected()) {
       if (!now.has(data)) {
         throw conflict("removed", data);
       }
@@ -135,10 +136,10 @@ public final class ConversionCommit implements MetadataChange {
             + " while equality deletes were being converted. Run it again.");
   }
 
-  /** Each data file's new delete file also stands for its earlier ones, so it keeps just one. */
+  /** Each new delete file includes the data file's earlier position deletes, and replaces them. */
   private void writePositions(BranchFiles now) {
     List<ManifestEntry> hit =
-        plan.reached().stream().filter(data -> !matchesIn(data).isEmpty()).toList();
+        plan.affected().stream().filter(data -> !matchesIn(data).isEmpty()).toList();
     List<Object> state =
         List.of(now.metadata().formatVersion(), hit.stream().map(now::positionDeleteIds).toList());
     if (state.equals(writtenFor)) {

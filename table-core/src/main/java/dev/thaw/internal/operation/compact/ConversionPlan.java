@@ -14,33 +14,33 @@ import java.util.stream.Collectors;
 /**
  * Equality deletes that are to become position deletes.
  *
- * @param reached the data files that they may match rows of
+ * @param affected the data files that they may apply to
  */
 public record ConversionPlan(
-    BranchFiles head, List<ManifestEntry> deletes, List<ManifestEntry> reached) {
-  // Each task reads the deletes once more, so tasks are large.
+    BranchFiles head, List<ManifestEntry> deletes, List<ManifestEntry> affected) {
+  // Tasks are large, because each one reads all the deletes.
   private static final long ROWS_PER_TASK = 32 << 20;
   private static final int FILES_PER_TASK = 10_000;
 
-  /** Takes the chosen equality deletes that reach any data. */
+  /** Plans the chosen equality deletes, except those that apply to no data file. */
   public static ConversionPlan of(BranchFiles head, Predicate<ManifestEntry> chosen) {
     List<ManifestEntry> candidates = head.files().deletes().stream().filter(chosen).toList();
     List<EqualityGroup> groups = EqualityGroup.of(candidates, head.metadata().layout());
-    Set<String> reaching = new HashSet<>();
-    List<ManifestEntry> reached = new ArrayList<>();
+    Set<String> applying = new HashSet<>();
+    List<ManifestEntry> affected = new ArrayList<>();
     for (ManifestEntry data : head.files().data()) {
       List<ManifestEntry> own =
           groups.stream().flatMap(group -> group.deletesOf(data).stream()).toList();
-      own.forEach(entry -> reaching.add(entry.file().identity()));
+      own.forEach(entry -> applying.add(entry.file().identity()));
       if (!own.isEmpty()) {
-        reached.add(data);
+        affected.add(data);
       }
     }
-    reached.sort(Comparator.comparingInt(data -> head.slicesOf(data).middle()));
+    affected.sort(Comparator.comparingInt(data -> head.slicesOf(data).middle()));
     return new ConversionPlan(
         head,
-        candidates.stream().filter(entry -> reaching.contains(entry.file().identity())).toList(),
-        reached);
+        candidates.stream().filter(entry -> applying.contains(entry.file().identity())).toList(),
+        affected);
   }
 
   public List<ConversionTask> tasks() {
@@ -49,10 +49,10 @@ public record ConversionPlan(
     List<ConversionTask> tasks = new ArrayList<>();
     List<String> pending = new ArrayList<>();
     long rows = 0;
-    for (int i = 0; i < reached.size(); i++) {
-      pending.add(reached.get(i).file().location());
-      rows += reached.get(i).file().recordCount();
-      if (i == reached.size() - 1 || rows >= ROWS_PER_TASK || pending.size() == FILES_PER_TASK) {
+    for (int i = 0; i < affected.size(); i++) {
+      pending.add(affected.get(i).file().location());
+      rows += affected.get(i).file().recordCount();
+      if (i == affected.size() - 1 || rows >= ROWS_PER_TASK || pending.size() == FILES_PER_TASK) {
         tasks.add(new ConversionTask(head.snapshotId(), deleteFiles, List.copyOf(pending)));
         pending.clear();
         rows = 0;

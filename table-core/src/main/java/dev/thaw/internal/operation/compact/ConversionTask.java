@@ -18,13 +18,13 @@ import org.roaringbitmap.RoaringBitmap;
 /** Finds the rows of some data files that equality deletes match. It reads key columns only. */
 public record ConversionTask(long snapshotId, Set<String> deleteFiles, List<String> dataFiles)
     implements TaskRunner.Task<ConversionTask.Matches> {
-  /** The matching positions in each of the task's data files, be they none. */
+  /** The matching positions, possibly none, in each of the task's data files. */
   public record Matches(Map<String, RoaringBitmap> byDataFile) implements Serializable {}
 
   @Override
   public Matches run(LocalTaskRunner worker) {
     LiveFiles live = worker.filesOf(snapshotId);
-    // Rows with a position delete count too, since a rollback may take that away.
+    // Rows with a position delete count too, since a rollback may remove that delete.
     List<FileRows> candidates =
         dataFiles.stream()
             .map(location -> requireNonNull(live.find(location)))

@@ -16,7 +16,7 @@ public record FileSizes(long min, long target, long max) {
     return files.stream().mapToLong(entry -> entry.file().sizeInBytes()).sum();
   }
 
-  /** Cuts files, in their order, into bins that each make about one new file. */
+  /** Packs files, in order, into bins that each make about one new file. */
   public List<List<ManifestEntry>> bins(List<ManifestEntry> files) {
     List<List<ManifestEntry>> bins = new ArrayList<>();
     long bytes = 0;

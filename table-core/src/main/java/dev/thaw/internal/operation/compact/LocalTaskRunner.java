@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs tasks in turn on the calling thread. Tasks of one plan share its reading of the manifests.
+ * Runs tasks one by one on the calling thread. It reads the manifests once for all tasks of a plan.
  */
 public final class LocalTaskRunner implements TaskRunner {
   private final TableHandle table;

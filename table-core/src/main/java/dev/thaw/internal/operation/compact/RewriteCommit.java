@@ -24,19 +24,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Swaps data files for their rewrites in one {@code replace} snapshot, and drops dead delete files.
+ * Replaces data files with their rewrites in one {@code replace} snapshot, and removes dangling
+ * delete files.
  */
 public final class RewriteCommit implements MetadataChange {
   private static final Logger LOG = LoggerFactory.getLogger(RewriteCommit.class);
 
-  private record Swap(List<ManifestEntry> inputs, List<ContentFile> outputs) {}
+  private record Replacement(List<ManifestEntry> inputs, List<ContentFile> outputs) {}
 
   private final TableHandle table;
   private final RewritePlan plan;
   private final boolean allOrNothing;
   private final SnapshotProducer producer;
-  private final List<Swap> swaps;
-  private final List<Swap> refused = new ArrayList<>();
+  private final List<Replacement> replacements;
+  private final List<Replacement> refused = new ArrayList<>();
   private FileChanges changes = new FileChanges(List.of(), List.of(), Map.of());
   private boolean mayBeCommitted;
 
@@ -46,11 +47,11 @@ public final class RewriteCommit implements MetadataChange {
     this.plan = plan;
     this.allOrNothing = allOrNothing;
     this.producer = new SnapshotProducer(table, CommitTarget.branch(plan.head().branch()));
-    this.swaps =
+    this.replacements =
         results.stream()
             .map(
                 result ->
-                    new Swap(
+                    new Replacement(
                         result.inputs().stream()
                             .map(location -> requireNonNull(plan.head().files().find(location)))
                             .toList(),
@@ -71,12 +72,13 @@ public final class RewriteCommit implements MetadataChange {
     try {
       CommitLoop.commit(table, commit);
     } catch (RuntimeException e) {
-      commit.discard(commit.swaps);
+      commit.discard(commit.replacements);
       throw e;
     }
     commit.discard(commit.refused);
     return CompactionResult.of(
-        commit.changes, commit.refused.stream().mapToInt(swap -> swap.inputs().size()).sum());
+        commit.changes,
+        commit.refused.stream().mapToInt(replacement -> replacement.inputs().size()).sum());
   }
 
   private static ContentFile sorted(ContentFile file, @Nullable SortOrder order) {
@@ -106,11 +108,11 @@ public final class RewriteCommit implements MetadataChange {
     List<ContentFile> added = new ArrayList<>();
     List<ContentFile> removed = new ArrayList<>();
     refused.clear();
-    for (Swap swap : swaps) {
-      String conflict = conflicts.of(swap.inputs(), swap.outputs());
+    for (Replacement replacement : replacements) {
+      String conflict = conflicts.of(replacement.inputs(), replacement.outputs());
       if (conflict == null) {
-        added.addAll(swap.outputs());
-        swap.inputs().forEach(input -> removed.add(input.file()));
+        added.addAll(replacement.outputs());
+        replacement.inputs().forEach(input -> removed.add(input.file()));
       } else if (allOrNothing) {
         throw new CommitConflictException(
             "Another commit "
@@ -120,9 +122,9 @@ public final class RewriteCommit implements MetadataChange {
         LOG.info(
             "Table {}: a rewrite of {} files is dropped, as another commit {}",
             table.name(),
-            swap.inputs().size(),
+            replacement.inputs().size(),
             conflict);
-        refused.add(swap);
+        refused.add(replacement);
       }
     }
     removed.addAll(danglingDeletes(now, added, removed));
@@ -144,12 +146,12 @@ public final class RewriteCommit implements MetadataChange {
         added.stream().map(plan::entryOf).toList());
   }
 
-  private void discard(List<Swap> unused) {
+  private void discard(List<Replacement> unused) {
     if (!mayBeCommitted) {
       Leftovers.delete(
           table.storage(),
           unused.stream()
-              .flatMap(swap -> swap.outputs().stream())
+              .flatMap(replacement -> replacement.outputs().stream())
               .map(ContentFile::location)
               .toList());
     }

@@ -16,38 +16,40 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether rewritten files still stand for their inputs. It compares two sets of files, so
- * it holds across rollbacks and expired snapshots.
+ * Decides whether rewritten files still have the same rows as their inputs. It compares two sets of
+ * files rather than history, so it works across rollbacks and expired snapshots.
  *
- * <p>The new files keep the planned snapshot's sequence number. An equality delete since then is
- * therefore no conflict, as long as it reaches them just as it reaches their inputs.
+ * <p>The new files keep the planned snapshot's sequence number. So a later equality delete is no
+ * conflict, as long as it applies to them just as it does to their inputs.
  */
 final class RewriteConflicts {
   private final RewritePlan plan;
   private final BranchFiles now;
-  private final List<EqualityGroup> unsettled;
+  // Deletes that were removed, or that apply to the inputs and not to the new files.
+  private final List<EqualityGroup> conflicting;
+  // New deletes of single partitions, which conflict only if rows change partition.
   private final List<EqualityGroup> newerScoped;
 
   RewriteConflicts(RewritePlan plan, BranchFiles now) {
     this.plan = plan;
     this.now = now;
     Layout layout = now.metadata().layout();
-    List<ManifestEntry> unsettled = new ArrayList<>(plan.head().deletesNotIn(now));
+    List<ManifestEntry> conflicting = new ArrayList<>(plan.head().deletesNotIn(now));
     List<ManifestEntry> newerScoped = new ArrayList<>();
     for (ManifestEntry added : now.deletesNotIn(plan.head())) {
       if (added.dataSequence() <= plan.head().sequenceNumber()
           || !added.file().equalityIds().stream()
               .allMatch(id -> plan.output().schema().findField(id).isPresent())) {
-        unsettled.add(added);
+        conflicting.add(added);
       } else if (!layout.spec(added.file().partition().specId()).isUnpartitioned()) {
         newerScoped.add(added);
       }
     }
-    this.unsettled = EqualityGroup.of(unsettled, layout);
+    this.conflicting = EqualityGroup.of(conflicting, layout);
     this.newerScoped = EqualityGroup.of(newerScoped, layout);
   }
 
-  /** Says what speaks against the commit, or returns null. */
+  /** Describes what another commit did that conflicts, or returns null if nothing does. */
   @Nullable String of(List<ManifestEntry> inputs, List<ContentFile> outputs) {
     if (!now.metadata().layout().specs().contains(plan.output().spec())) {
       return "removed the partition spec " + plan.output().spec().id();
@@ -57,7 +59,7 @@ final class RewriteConflicts {
       if (!now.has(input)) {
         return "removed " + location;
       } else if (!plan.head().positionDeleteIds(input).equals(now.positionDeleteIds(input))
-          || reach(unsettled, input)) {
+          || mayApply(conflicting, input)) {
         return "changed the deletes of " + location;
       } else if (!input.hasRowIdsOf(requireNonNull(now.files().find(location)))) {
         return "gave row ids to " + location;
@@ -71,13 +73,13 @@ final class RewriteConflicts {
 
     if (rowsMove
         && Stream.concat(inputs.stream(), outputs.stream().map(plan::entryOf))
-            .anyMatch(data -> reach(newerScoped, data))) {
+            .anyMatch(data -> mayApply(newerScoped, data))) {
       return "added equality deletes to a partition that rows move out of or into";
     }
     return null;
   }
 
-  private static boolean reach(List<EqualityGroup> groups, ManifestEntry data) {
+  private static boolean mayApply(List<EqualityGroup> groups, ManifestEntry data) {
     return groups.stream().anyMatch(group -> group.mayApplyTo(data));
   }
 }

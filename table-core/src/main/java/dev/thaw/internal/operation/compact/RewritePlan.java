@@ -10,13 +10,13 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The data files of a snapshot that are to be written anew, as tasks. */
+/** The data files of a snapshot to rewrite, divided into tasks. */
 public record RewritePlan(
     BranchFiles head, WritePlan output, RewriteWriter.Shape shape, List<RewriteTask> tasks) {
   /**
-   * Deals groups of files out to tasks.
+   * Assigns groups of files to tasks.
    *
-   * @param groups the files whose rows go together
+   * @param groups each holds the files that are merged with each other
    * @param groupsPerTask how many small groups may share a task
    */
   public static RewritePlan of(
@@ -34,7 +34,7 @@ public record RewritePlan(
     long pendingBytes = 0;
     for (int i = 0; i < groups.size(); i++) {
       long bytes = FileSizes.of(groups.get(i));
-      // Ending at the target would often leave a sliver.
+      // A group that fits in one file is not cut at the target, which would leave a tiny file.
       pending.add(
           new RewriteTask.Group(
               groups.get(i).stream().map(entry -> entry.file().location()).toList(),

@@ -18,14 +18,14 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the files that {@code rewrite_data_files} writes anew, by Iceberg's rules. */
+/** Chooses the files that {@code rewrite_data_files} rewrites, by Iceberg's rules. */
 final class RewritePlanner {
-  /** Files of earlier specs are taken together, since their rows are dealt out anew. */
+  /** Files of earlier specs form one group, since their rows are partitioned again. */
   private static final Partition EARLIER_SPECS = new Partition(-1, List.of());
 
   // Every task reads the global deletes, so beyond this many, small groups share tasks.
   private static final int ENOUGH_TASKS = 64;
-  // Files of different slices stay apart once each part is this fraction of the target size.
+  // Files of different slices are not merged once each side has 1/16 of the target size.
   private static final int LEAST_SLICE_SHARE = 16;
 
   private final BranchFiles head;

@@ -22,13 +22,13 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Writes the live rows of some groups of data files anew. The groups share one pass over the delete
+ * Rewrites the live rows of some groups of data files. The groups share one pass over the delete
  * files.
  */
 public record RewriteTask(
     long snapshotId, WritePlan plan, RewriteWriter.Shape shape, List<Group> groups)
     implements TaskRunner.Task<RewrittenFiles> {
-  /** The locations of data files whose rows go together, and the size at which a new file ends. */
+  /** The locations of data files to merge, and the size at which a new file ends. */
   public record Group(List<String> inputs, long fileSize) implements Serializable {}
 
   @Override
@@ -67,7 +67,7 @@ public record RewriteTask(
   }
 
   private static void copy(TableFiles files, FileRows data, RewriteWriter writer) {
-    // Even a file without live rows is opened, lest a wrong count in its manifest hide some.
+    // Even a file without live rows is opened, to detect a wrong row count in its manifest.
     try (RowFileReader reader = files.open(data.file());
         Cursor<Batch> batches =
             TableFiles.read(reader, data.entry(), writer.columns(), data.rows())) {

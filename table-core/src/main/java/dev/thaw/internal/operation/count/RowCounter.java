@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Adds up the rows that some commits to one table added and removed. Safe for several threads.
  *
- * <p>A writer knows the rows that it added, but not how many its deletes reached. That number is
- * the added rows less the growth of the table, which a diff without columns gives. Commits that
- * directly follow each other share one diff, so counting cannot fall ever further behind a stream.
+ * <p>A writer knows the rows that it added, but not how many its deletes removed. That is the added
+ * rows minus the growth of the table, which a diff with no columns gives. Consecutive commits share
+ * one diff, so counting keeps up with a stream.
  */
 public final class RowCounter {
   /** The commits after {@code from}, up to and including {@code to}. */
@@ -36,7 +36,7 @@ public final class RowCounter {
   private @Nullable StoredSnapshot newest;
   private long added;
   private long removed;
-  private @Nullable ThawException lost;
+  private @Nullable ThawException permanentFailure;
 
   public RowCounter(Workspace workspace) {
     this.workspace = workspace;
@@ -53,7 +53,7 @@ public final class RowCounter {
     added += commit.addedRows();
     Span last = uncounted.peekLast();
     Long parentId = snapshot.parentId();
-    if (parentId == null || snapshot.operation().equals("append") || lost != null) {
+    if (parentId == null || snapshot.operation().equals("append") || permanentFailure != null) {
       return;
     } else if (last != null && snapshot.isChildOf(last.to())) {
       uncounted.removeLast();
@@ -64,7 +64,7 @@ public final class RowCounter {
       StoredSnapshot parent = commit.metadata().history().snapshot(parentId);
       uncounted.addLast(new Span(parent, snapshot, commit, commit.addedRows()));
     } catch (ThawException e) {
-      lost = e;
+      permanentFailure = e;
     }
   }
 
@@ -82,7 +82,7 @@ public final class RowCounter {
         try {
           removed += span.added() - growth(span);
         } catch (RuntimeException e) {
-          giveBack(span, e);
+          putBack(span, e);
           throw e;
         }
       }
@@ -91,15 +91,15 @@ public final class RowCounter {
   }
 
   private synchronized @Nullable Span take() {
-    if (lost != null) {
-      throw lost;
+    if (permanentFailure != null) {
+      throw permanentFailure;
     }
     return uncounted.pollFirst();
   }
 
-  private synchronized void giveBack(Span span, RuntimeException failure) {
+  private synchronized void putBack(Span span, RuntimeException failure) {
     if (failure instanceof MissingFileException expired) {
-      lost = expired;
+      permanentFailure = expired;
       uncounted.clear();
     } else {
       uncounted.addFirst(span);
@@ -113,7 +113,7 @@ public final class RowCounter {
     return before != null && after != null ? after - before : growthByDiff(span);
   }
 
-  /** A snapshot's rows, if its manifest list alone tells. */
+  /** A snapshot's rows, if its manifest list is enough to count them. */
   private static @Nullable Long listedRows(List<Manifest> manifests) {
     long rows = 0;
     for (Manifest manifest : manifests) {

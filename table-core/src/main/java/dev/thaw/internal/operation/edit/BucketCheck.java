@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Refuses an overwrite of "the partitions that get rows" whose result would depend on a hash. A
- * user cannot see which rows share a bucket, so it is allowed only where replacing the buckets that
- * get rows and replacing all buckets beside them come to the same thing.
+ * Refuses an overwrite of partitions if a bucket hash would decide which old rows stay. Users
+ * cannot see which rows share a bucket. So the overwrite is allowed only if replacing the buckets
+ * that get new rows gives the same table as replacing all buckets of their partitions.
  */
 final class BucketCheck {
   private final RowPredicate.InPartitions filled;
@@ -46,7 +46,7 @@ final class BucketCheck {
     head.files().keepLive(staying);
     if (staying.stream().anyMatch(rows -> !rows.rows().isEmpty())) {
       throw new InvalidInputException(
-          "It is partitioned by "
+          "The table is partitioned by "
               + filled.spec().describe(head.metadata().schema())
               + ", and the new rows fill only some of the buckets, so a hash would decide which old"
               + " rows are removed and which stay. Nothing was changed. Say which rows to replace"

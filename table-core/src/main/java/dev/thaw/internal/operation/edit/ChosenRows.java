@@ -16,7 +16,8 @@ import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Removes the rows that a statement chose in the snapshot that it read. A row that has only moved
- * since, as in a compaction, is followed. One that was changed or deleted is a conflict.
+ * to another file, as in a compaction, is found again. One that was changed or deleted is a
+ * conflict.
  */
 final class ChosenRows implements Removal {
   private final StatementKind kind;
@@ -51,14 +52,14 @@ final class ChosenRows implements Removal {
     head.files().keepLive(List.copyOf(inPlace.values()), deleteChanges.newEqualityDeletes());
 
     List<FileEdit> next = new ArrayList<>();
-    List<FileRows> displaced = new ArrayList<>();
+    List<FileRows> moved = new ArrayList<>();
     List<FileRows> editAgain = new ArrayList<>();
     for (FileEdit edit : edits) {
       FileRows live = inPlace.get(edit.location());
       RoaringBitmap gone =
           live == null ? edit.removed() : RoaringBitmap.andNot(edit.removed(), live.rows());
       if (!gone.isEmpty()) {
-        displaced.add(new FileRows(requireNonNull(previous.files().find(edit.location())), gone));
+        moved.add(new FileRows(requireNonNull(previous.files().find(edit.location())), gone));
       }
       if (live != null && gone.isEmpty() && !deleteChanges.isStale(edit, live.entry())) {
         next.add(edit);
@@ -66,8 +67,8 @@ final class ChosenRows implements Removal {
         editAgain.add(live);
       }
     }
-    if (!displaced.isEmpty()) {
-      editAgain.addAll(follow(displaced, head));
+    if (!moved.isEmpty()) {
+      editAgain.addAll(findAgain(moved, head));
     }
     next.addAll(editor.remove(head, editAgain));
     edits = next;
@@ -75,16 +76,16 @@ final class ChosenRows implements Removal {
     return next;
   }
 
-  private List<FileRows> follow(List<FileRows> displaced, BranchFiles head) {
+  private List<FileRows> findAgain(List<FileRows> moved, BranchFiles head) {
     List<FileRows> candidates =
         head.files().data().stream()
             .filter(entry -> !previous.has(entry))
             .map(entry -> new FileRows(entry, TableFiles.allRows(entry.file())))
             .toList();
     head.files().keepLive(candidates);
-    return new MovedRowFinder(head, candidates, unchosenMovers(displaced, head), memoryBytes)
+    return new MovedRowFinder(head, candidates, otherMovedRows(moved, head), memoryBytes)
         .find(
-            displaced,
+            moved,
             row ->
                 new CommitConflictException(
                     "This "
@@ -96,24 +97,27 @@ final class ChosenRows implements Removal {
                         + " changed or deleted while it ran. Nothing was changed. Run it again."));
   }
 
-  /** The other rows that have left their files, if nothing but its place tells a row apart. */
-  private List<FileRows> unchosenMovers(List<FileRows> displaced, BranchFiles head) {
+  /**
+   * The rows that have moved and were not chosen. They matter only without a key and without row
+   * ids, where one may equal a chosen row.
+   */
+  private List<FileRows> otherMovedRows(List<FileRows> moved, BranchFiles head) {
     if (head.metadata().schema().hasKey() || head.metadata().formatVersion() >= 3) {
       return List.of();
     }
-    Map<String, FileRows> movers = new LinkedHashMap<>();
+    Map<String, FileRows> byFile = new LinkedHashMap<>();
     for (ManifestEntry entry : previous.files().data()) {
       if (!head.has(entry)) {
-        movers.put(entry.file().location(), new FileRows(entry, TableFiles.allRows(entry.file())));
+        byFile.put(entry.file().location(), new FileRows(entry, TableFiles.allRows(entry.file())));
       }
     }
-    for (FileRows chosen : displaced) {
-      FileRows others = movers.get(chosen.file().location());
+    for (FileRows chosen : moved) {
+      FileRows others = byFile.get(chosen.file().location());
       if (others != null) {
         others.rows().andNot(chosen.rows());
       }
     }
-    List<FileRows> rows = List.copyOf(movers.values());
+    List<FileRows> rows = List.copyOf(byFile.values());
     previous.files().keepLive(rows);
     return rows;
   }

@@ -11,7 +11,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * How the deletes differ between two states, so that a new attempt need only look at what changed.
+ * How the delete files of two snapshots differ, so that a new commit attempt checks only what
+ * changed.
  */
 final class DeleteChanges {
   private final BranchFiles before;
@@ -31,16 +32,14 @@ final class DeleteChanges {
     return EqualityGroup.of(added, after.metadata().layout());
   }
 
-  /**
-   * False only if the file's live rows are the earlier ones, less those of new equality deletes.
-   */
+  /** Whether the file's live rows may have changed, other than by new equality deletes. */
   boolean mayDiffer(ManifestEntry data) {
     return !before.has(data)
         || !before.positionDeleteIds(data).equals(after.positionDeleteIds(data))
         || dropped.stream().anyMatch(group -> group.mayApplyTo(data));
   }
 
-  /** Whether the copy that an edit has made of the file may hold other rows than it should. */
+  /** Whether an edit's copy of the file may now hold the wrong rows. */
   boolean isStale(FileEdit edit, ManifestEntry data) {
     FileEdit.Replacement replacement = edit.replacement();
     return replacement != null
@@ -51,8 +50,8 @@ final class DeleteChanges {
   }
 
   /**
-   * The new equality deletes that cannot reach a copy: they are no newer, or match on a dropped
-   * column.
+   * The new equality deletes that would not apply to a copy with this sequence number: they are not
+   * newer, or they match on a dropped column.
    */
   private List<EqualityGroup> missedBy(long sequence) {
     Layout layout = after.metadata().layout();

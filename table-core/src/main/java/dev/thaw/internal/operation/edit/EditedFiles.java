@@ -29,8 +29,8 @@ import java.util.stream.Stream;
 /** Turns the edits of one attempt into the files that its snapshot adds and removes. */
 record EditedFiles(Layout layout, FileChanges changes) {
   /**
-   * Position deletes are written here, since a deletion vector must include those of the state that
-   * it lands on.
+   * Also writes the position deletes. That cannot happen earlier, because a deletion vector must
+   * include the deletes of the snapshot that the commit builds on.
    */
   static EditedFiles of(
       BranchFiles head,
@@ -58,7 +58,7 @@ record EditedFiles(Layout layout, FileChanges changes) {
             .forEach(file -> keptSequences.put(file.identity(), replacement.sequence()));
       }
     }
-    Set<Partition> occupied =
+    Set<Partition> withData =
         Stream.concat(
                 live.data().stream()
                     .map(ManifestEntry::file)
@@ -72,7 +72,7 @@ record EditedFiles(Layout layout, FileChanges changes) {
           .filter(
               file ->
                   removed.containsKey(PositionIndex.onlyDataFile(file))
-                      || !reachesAny(file, occupied, head.metadata().layout()))
+                      || !appliesToAny(file, withData, head.metadata().layout()))
           .toList()
           .forEach(file -> removed.put(file.identity(), file));
     }
@@ -87,22 +87,22 @@ record EditedFiles(Layout layout, FileChanges changes) {
         PlacedFiles.of(
             newRows,
             head.metadata().layout(),
-            occupied.stream().map(Partition::specId).collect(Collectors.toSet()));
+            withData.stream().map(Partition::specId).collect(Collectors.toSet()));
     placed.files().stream()
         .filter(
             file ->
                 file.content() == ContentFile.Content.DATA
-                    || reachesAny(file, occupied, placed.layout()))
+                    || appliesToAny(file, withData, placed.layout()))
         .forEach(added::add);
     return new EditedFiles(
         placed.layout(),
         new FileChanges(added, List.copyOf(removed.values()), Map.of()).keeping(keptSequences));
   }
 
-  private static boolean reachesAny(ContentFile deletes, Set<Partition> occupied, Layout layout) {
+  private static boolean appliesToAny(ContentFile deletes, Set<Partition> withData, Layout layout) {
     boolean anyPartition =
         PositionIndex.onlyDataFile(deletes) != null
             || layout.spec(deletes.partition().specId()).isUnpartitioned();
-    return anyPartition ? !occupied.isEmpty() : occupied.contains(deletes.partition());
+    return anyPartition ? !withData.isEmpty() : withData.contains(deletes.partition());
   }
 }

@@ -12,10 +12,10 @@ import org.roaringbitmap.RoaringBitmap;
  */
 record FileEdit(String location, RoaringBitmap removed, @Nullable Replacement replacement) {
   /**
-   * The file's other rows, in new files; none if no row is left.
+   * New files with the file's remaining rows; empty if no row remains.
    *
-   * @param sequence that of the snapshot they were read from. The files keep it, so that a running
-   *     sink's equality deletes still reach them.
+   * @param sequence the sequence number of the snapshot that the rows were read from. The new files
+   *     keep it, so a running sink's equality deletes still apply to them.
    */
   record Replacement(List<ContentFile> files, long sequence) {}
 

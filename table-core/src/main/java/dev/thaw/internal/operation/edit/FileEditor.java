@@ -22,7 +22,8 @@ import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Decides how rows leave their files, and copies the other rows where the write mode asks for it.
+ * Removes rows from data files. Copy-on-write copies a file's remaining rows; merge-on-read only
+ * notes the positions.
  */
 final class FileEditor {
   private final TableHandle table;
@@ -60,7 +61,7 @@ final class FileEditor {
     return edits;
   }
 
-  /** The copy stays in the file's partition, where the same equality deletes reach it. */
+  /** The copy stays in the file's partition, where the same equality deletes apply to it. */
   private List<ContentFile> copy(BranchFiles head, FileRows rows) {
     TableMetadata metadata = head.metadata();
     WritePlan plan = WritePlan.of(table, metadata, statement.plan().properties().values());

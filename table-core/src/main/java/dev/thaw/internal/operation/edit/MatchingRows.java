@@ -12,8 +12,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Removes whichever rows pass a test when the commit lands. The result is that of running alone, so
- * nothing conflicts.
+ * Removes the rows that match a predicate at the time of the commit. It depends on nothing that was
+ * read earlier, so it never conflicts.
  */
 final class MatchingRows implements Removal {
   private final RowPredicate test;

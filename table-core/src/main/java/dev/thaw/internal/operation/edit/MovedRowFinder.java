@@ -17,10 +17,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.roaringbitmap.RoaringBitmap;
 
-/**
- * Finds rows again, by value, in the files that they may have moved to. Equal rows can stand for
- * each other.
- */
+/** Finds rows by value in the files that they may have moved to. Equal rows are interchangeable. */
 final class MovedRowFinder {
   private final TableFiles files;
   private final Schema schema;
@@ -33,13 +30,16 @@ final class MovedRowFinder {
   private KeyMap wanted = new KeyMap();
   private long missing;
 
-  /** The {@code unchosen} rows have moved too, and each keeps one equal candidate for itself. */
+  /**
+   * The {@code unchosen} rows have moved too and must stay, so one equal candidate is reserved for
+   * each.
+   */
   MovedRowFinder(
       BranchFiles head, List<FileRows> candidates, List<FileRows> unchosen, long memoryBytes) {
     this.unchosen = unchosen;
     this.files = head.files().files();
     this.schema = head.metadata().schema();
-    // An updated row inherits the id of the one that it replaces, so that must be the same row.
+    // An updated row inherits the id of the one that it replaces, so row ids must match too.
     this.columns =
         head.metadata().formatVersion() < 3
             ? schema.struct()
@@ -49,9 +49,9 @@ final class MovedRowFinder {
   }
 
   /** Returns one candidate for each row, or fails with a description of a row that has none. */
-  List<FileRows> find(List<FileRows> displaced, Function<String, RuntimeException> failure) {
+  List<FileRows> find(List<FileRows> moved, Function<String, RuntimeException> failure) {
     List<FileRows> pass = new ArrayList<>();
-    for (FileRows rows : displaced) {
+    for (FileRows rows : moved) {
       pass.add(rows);
       forEachRow(
           rows,
@@ -70,15 +70,15 @@ final class MovedRowFinder {
   }
 
   private void search(List<FileRows> sought, Function<String, RuntimeException> failure) {
-    Int2LongOpenHashMap twins = countTwins();
+    Int2LongOpenHashMap reserved = countReserved();
     for (int i = 0; i < candidates.size() && missing > 0; i++) {
       FileRows candidate = candidates.get(i);
       forEachRow(
           candidate,
           (batch, row, position) -> {
             int entry = wanted.find(bytes);
-            if (entry >= 0 && twins.get(entry) > 0) {
-              twins.addTo(entry, -1);
+            if (entry >= 0 && reserved.get(entry) > 0) {
+              reserved.addTo(entry, -1);
             } else if (entry >= 0
                 && wanted.value(entry) > 0
                 && foundIn(candidate).checkedAdd(position)) {
@@ -101,19 +101,19 @@ final class MovedRowFinder {
   }
 
   /** For each wanted row, how many unchosen ones equal it. */
-  private Int2LongOpenHashMap countTwins() {
-    Int2LongOpenHashMap twins = new Int2LongOpenHashMap();
+  private Int2LongOpenHashMap countReserved() {
+    Int2LongOpenHashMap reserved = new Int2LongOpenHashMap();
     for (FileRows rows : unchosen) {
       forEachRow(
           rows,
           (batch, row, position) -> {
             int entry = wanted.find(bytes);
             if (entry >= 0) {
-              twins.addTo(entry, 1);
+              reserved.addTo(entry, 1);
             }
           });
     }
-    return twins;
+    return reserved;
   }
 
   private RoaringBitmap foundIn(FileRows candidate) {

@@ -18,7 +18,7 @@ import java.util.List;
 
 /**
  * Writes a statement's updated and inserted rows. A column that the statement does not set is
- * copied from file to file, so it keeps even what Flink's types cannot hold.
+ * copied from file to file, so it keeps values that Flink's types cannot hold.
  */
 final class NewRows implements AutoCloseable {
   private final WritePlan plan;
@@ -31,7 +31,9 @@ final class NewRows implements AutoCloseable {
   private final ByteBuilder oldKey = new ByteBuilder();
   private final ByteBuilder newKey = new ByteBuilder();
 
-  /** By action and column, its position among the given values, or -1. */
+  /**
+   * For each action and column, the index of its new value, or -1 if the action does not set it.
+   */
   private final int[][] sources;
 
   private boolean hasNewKeys;
@@ -57,7 +59,7 @@ final class NewRows implements AutoCloseable {
             .toArray(int[][]::new);
   }
 
-  /** The columns in which {@link #update} takes old rows. */
+  /** The columns of the old rows that {@link #update} expects. */
   StructType columns() {
     return columns;
   }
@@ -67,7 +69,7 @@ final class NewRows implements AutoCloseable {
       if (sources[action][i] >= 0) {
         pending.column(i).appendFrom(given.column(sources[action][i]), givenRow);
       } else if (columns.field(i).id() == MetadataColumns.LAST_UPDATED.id()) {
-        // It then inherits the commit's sequence number.
+        // A null inherits the commit's sequence number.
         pending.column(i).appendNull();
       } else {
         pending.column(i).appendFrom(old.column(i), oldRow);

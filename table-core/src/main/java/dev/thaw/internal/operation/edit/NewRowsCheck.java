@@ -23,14 +23,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Refuses an overwrite by filter whose new rows do not all pass the filter. */
+/** Refuses an overwrite by filter whose new rows do not all match the filter. */
 final class NewRowsCheck {
   private NewRowsCheck() {}
 
-  /** Reads only the files whose statistics leave a doubt. */
+  /** Reads only the files whose statistics do not prove a match. */
   static void requirePassing(
       TableMetadata base, Storage storage, WrittenFiles written, Condition filter) {
-    // The table may have lost the spec that the files were written for.
+    // The spec that the files were written for may have been removed since.
     PlacedFiles placed = PlacedFiles.of(written, base.layout(), Set.of());
     TableFiles files = new TableFiles(storage, base.withLayout(placed.layout()));
     RowPredicate test = new RowPredicate.Passing(filter);

@@ -22,8 +22,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a snapshot's summary says of the rows that it overwrote. Its files cannot tell, since an
- * overwrite of an empty partition looks like an append.
+ * Records in a snapshot's summary which rows it overwrote. Its files do not show that: an overwrite
+ * of an empty partition looks like an append.
  */
 public final class OverwriteMark {
   // Not Iceberg's "replace-partitions", under which its cherry-pick would skip our delete files.
@@ -37,8 +37,8 @@ public final class OverwriteMark {
   private OverwriteMark() {}
 
   /**
-   * Of a filter, it keeps the equalities that every row must pass, and also the whole unless it is
-   * long.
+   * Returns the summary entries. For a filter these hold the equalities that all matching rows
+   * satisfy, and the whole filter unless it is too long.
    */
   static Map<String, String> of(StatementKind kind, OverwriteScope replaced) {
     if (replaced instanceof OverwriteScope.Partitions) {
@@ -61,13 +61,16 @@ public final class OverwriteMark {
         : Map.of(KEY, json.toString(), FILTER_KEY, filter);
   }
 
-  /** Whether it replaced the partitions that its new rows are in. */
+  /** Whether the snapshot replaced the partitions that its new rows are in. */
   public static boolean replacesPartitions(StoredSnapshot snapshot) {
     return PARTITIONS.equals(snapshot.summary(KEY))
         || "true".equals(snapshot.summary("replace-partitions"));
   }
 
-  /** Passes at least the rows that it overwrote by a filter; null if it had none. */
+  /**
+   * A condition that matches at least the rows that the snapshot overwrote; null if it used no
+   * filter.
+   */
   public static @Nullable Condition filterOf(StoredSnapshot snapshot, Schema schema) {
     String mark = snapshot.summary(KEY);
     if (mark == null || mark.equals(PARTITIONS)) {

@@ -7,18 +7,17 @@ import java.time.Instant;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
-/** Which of a table's rows give way to a statement's new ones. */
+/** Which of a table's rows a statement replaces. */
 public sealed interface OverwriteScope extends Serializable {
   /**
-   * Those that an UPDATE, DELETE or MERGE has chosen in this snapshot, which is null before the
-   * first.
+   * The rows that an UPDATE, DELETE or MERGE chose in a snapshot, which is null for a new table.
    */
   record Chosen(@Nullable Long snapshotId) implements OverwriteScope {}
 
   /**
-   * Those that pass a condition when the statement commits.
+   * The rows that match a condition when the statement commits.
    *
-   * @param newRowsMustPass whether a new row that does not pass is refused
+   * @param newRowsMustPass whether a new row that does not match is refused
    */
   record Passing(Condition condition, boolean newRowsMustPass) implements OverwriteScope {
     public Passing(Condition condition) {
@@ -27,7 +26,7 @@ public sealed interface OverwriteScope extends Serializable {
   }
 
   /**
-   * Those in the partitions that the new rows are in.
+   * The rows of every partition that gets new rows.
    *
    * @param zone the time zone in which the user sees hours, days, months and years
    */
@@ -41,6 +40,6 @@ public sealed interface OverwriteScope extends Serializable {
     }
   }
 
-  /** Only those whose key a new row has. */
+  /** Only the rows that have the key of a new row. */
   record SameKeys() implements OverwriteScope {}
 }

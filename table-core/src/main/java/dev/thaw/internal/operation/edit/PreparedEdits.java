@@ -17,12 +17,12 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
-/** What the writers of one statement have prepared, for its commit. */
+/** The files and row removals that a statement's writers have prepared for its commit. */
 public final class PreparedEdits {
   final List<FileEdit> files;
   final WrittenFiles newRows;
 
-  /** Whether a new row may have another key than a row that it replaces. */
+  /** Whether a row is inserted or has its key changed, so that keys must be checked. */
   final boolean hasNewKeys;
 
   PreparedEdits(List<FileEdit> files, WrittenFiles newRows, boolean hasNewKeys) {
@@ -36,7 +36,7 @@ public final class PreparedEdits {
     return new PreparedEdits(List.of(), written, false);
   }
 
-  /** No two parts may edit one file. */
+  /** Combines the results of several writers. No two of them may edit the same file. */
   static PreparedEdits join(WritePlan plan, List<PreparedEdits> parts) {
     return new PreparedEdits(
         parts.stream().flatMap(part -> part.files.stream()).toList(),

@@ -18,7 +18,8 @@ import dev.thaw.schema.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serializable isolation: whatever a statement read must be the same, by value, when it commits.
+ * Enforces serializable isolation: the rows that a statement read must have the same values when it
+ * commits.
  */
 final class ReadCheck {
   private final TableHandle table;
@@ -40,7 +41,7 @@ final class ReadCheck {
     for (TableRead read : statement.reads()) {
       StoredSnapshot from =
           checked == null ? statement.find(head.metadata(), read.snapshotId()) : checked.snapshot();
-      // The key only serves to name the row.
+      // The key is read only to name the row in an error.
       StructType columns =
           Projections.plus(
               read.columns(),
@@ -87,6 +88,6 @@ final class ReadCheck {
                 ? "."
                 : ", or set the property '"
                     + property.key()
-                    + "' to 'snapshot', under which only the rows that it changes count."));
+                    + "' to 'snapshot', so that only the rows that it changes can conflict."));
   }
 }

@@ -5,12 +5,12 @@ import java.util.Collection;
 import java.util.List;
 
 /**
- * The rows that a statement removes. It is asked once per attempt, and remembers what it has worked
- * out.
+ * Finds the rows that a statement removes. It is called once per commit attempt, and reuses the
+ * work of earlier attempts.
  */
 interface Removal {
   Removal NONE = head -> List.of();
 
-  /** One edit per file of this state that loses rows. */
+  /** Returns one edit for each file that loses rows. */
   Collection<FileEdit> at(BranchFiles head);
 }

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an UPDATE, DELETE or MERGE may do to a row.
  *
- * @param snapshotId the snapshot whose rows it chooses; null before the first
- * @param given the values that come with each row
+ * @param snapshotId the snapshot whose rows it changes; null for a table without one
+ * @param given the columns of the new values that arrive with each change
  */
 public record RowActions(@Nullable Long snapshotId, StructType given, List<Action> actions)
     implements Serializable {
@@ -20,9 +20,7 @@ public record RowActions(@Nullable Long snapshotId, StructType given, List<Actio
     INSERT
   }
 
-  /**
-   * {@code sources} has, by the id of each column that it sets, the position of the given value.
-   */
+  /** {@code sources} maps the id of each column that is set to its index in {@code given}. */
   public record Action(Effect effect, Map<Integer, Integer> sources) implements Serializable {
     public Action {
       sources = Map.copyOf(sources);

@@ -21,10 +21,11 @@ import java.util.Map;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * One writer of an UPDATE, DELETE or MERGE. It must get all of the changes of a file, in any order.
+ * One writer of an UPDATE, DELETE or MERGE. All changes to one file must go to the same editor, in
+ * any order.
  */
 public final class RowEditor implements AutoCloseable {
-  /** The positions that leave a file, and those of them that get a new row. */
+  /** The positions removed from a file, and the subset that is updated rather than deleted. */
   private record Touched(int index, FileRows removed, RoaringBitmap updated) {}
 
   private final Statement statement;
@@ -99,7 +100,7 @@ public final class RowEditor implements AutoCloseable {
         });
   }
 
-  /** Completes the files, which then belong to the caller. */
+  /** Completes the files, which the caller must then commit or delete. */
   public PreparedEdits finish() {
     Records sorted = updates.sorted();
     ByteReader decoder = new ByteReader();

@@ -34,7 +34,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Chooses rows by their values. */
 public interface RowPredicate {
-  /** What metadata alone says of a file's rows. */
+  /** How many of a file's rows match, judged from metadata alone. SOME also means unknown. */
   enum Verdict {
     NONE,
     SOME,
@@ -45,10 +45,10 @@ public interface RowPredicate {
 
   List<Integer> fieldIds();
 
-  /** Which rows pass, in a batch of the given columns. */
+  /** Which rows match, in a batch of the given columns. */
   IntPredicate over(StructType columns, Batch batch);
 
-  /** Reads a file and returns the positions of the rows that pass, deleted ones included. */
+  /** Reads a file and returns the positions of the rows that match, deleted ones included. */
   default RoaringBitmap positionsIn(TableFiles files, ContentFile file) {
     StructType columns = Projections.plus(Types.struct(), fieldIds(), files.layout());
     RoaringBitmap candidates = TableFiles.allRows(file);
@@ -73,7 +73,7 @@ public interface RowPredicate {
     return passing;
   }
 
-  /** The rows that pass a condition. */
+  /** The rows that match a condition. */
   record Passing(Condition condition) implements RowPredicate {
     @Override
     public Verdict onFile(ContentFile file, Layout layout) {
@@ -113,7 +113,7 @@ public interface RowPredicate {
     }
   }
 
-  /** The rows that belong in these partitions of a spec, under whichever spec they lie. */
+  /** The rows that belong in these partitions of a spec, whichever spec their files have. */
   record InPartitions(PartitionSpec spec, Set<List<@Nullable Object>> partitions)
       implements RowPredicate {
     @Override
@@ -150,7 +150,7 @@ public interface RowPredicate {
               stored, Transforms.apply(field.transform(), source.type(), range.upper()));
     }
 
-    /** The rows of the same partitions, in whichever bucket they lie. */
+    /** The same partitions, ignoring their bucket fields. */
     public InPartitions inAnyBucket() {
       int[] kept =
           IntStream.range(0, spec.fields().size())

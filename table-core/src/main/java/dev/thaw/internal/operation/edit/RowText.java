@@ -16,7 +16,7 @@ final class RowText {
 
   private RowText() {}
 
-  /** Its key if the columns hold that, or else their values. */
+  /** Shows the row's key if the columns include it, and otherwise all its values. */
   static String of(Schema schema, StructType columns, Batch batch, int row) {
     List<Leaf> shown =
         schema.keyIds().stream()

@@ -22,11 +22,12 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One statement that changes rows, as settled before it runs.
+ * A planned statement that changes rows, and the entry to this package. Writers prepare its files
+ * with a {@link RowEditor} or {@link #encodeUpserts}, and {@link #commitFromTask} commits them.
  *
- * @param id the same in every attempt, so that they find each other's commit
+ * @param id the same in every attempt, so that a retry finds an earlier attempt's commit
  * @param plannedAtSequence the table's last sequence number before the statement ran
- * @param reads what it reads of the rows that it is about to change
+ * @param reads what it reads from the table that it changes
  */
 public record Statement(
     StatementKind kind,
@@ -59,7 +60,7 @@ public record Statement(
             .sum();
   }
 
-  /** The same statement, run as another job. */
+  /** The same statement with an id that is specific to one job. */
   public Statement inRun(String run) {
     return new Statement(
         kind,

@@ -31,8 +31,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Commits a statement as one snapshot, validated at each attempt against what has landed since it
- * read.
+ * Commits a statement as one snapshot. Each attempt validates it against the commits made since it
+ * read the table.
  */
 public final class StatementCommit implements MetadataChange {
   private final TableHandle table;
@@ -42,7 +42,7 @@ public final class StatementCommit implements MetadataChange {
   private final Workspace workspace;
   private final SnapshotProducer producer;
   private final ReadCheck reads;
-  // Copies serve later attempts too, while position deletes belong to one.
+  // Copied files are reused by later attempts. Position deletes are written again for each.
   private final NewFiles copies;
   private final NewFiles positionDeletes;
   private final Set<String> written = new HashSet<>();
@@ -81,8 +81,8 @@ public final class StatementCommit implements MetadataChange {
    * Commits a statement from a task that may run again, with the same files or with new ones. The
    * table records the commit, and later runs change nothing.
    *
-   * @param isFirstRun false if an earlier run may have committed the same files, which then stay
-   *     whatever happens
+   * @param isFirstRun false if an earlier run may have committed the same files, which are then
+   *     never deleted
    */
   public TableMetadata commitFromTask(boolean isFirstRun) {
     mayRunAgain = true;
@@ -106,15 +106,15 @@ public final class StatementCommit implements MetadataChange {
     return committed;
   }
 
-  private void deleteUnused(boolean alsoPrepared) {
-    if (!alsoPrepared) {
+  private void deleteUnused(boolean includingPrepared) {
+    if (!includingPrepared) {
       edits.writtenFiles().forEach(file -> written.remove(file.location()));
     }
     written.removeAll(maybeCommitted);
     Leftovers.delete(table.storage(), written);
   }
 
-  /** What {@link #commit} did, given its result. */
+  /** Describes the commit for row counting, given the metadata that it returned. */
   RowCommit rowsIn(TableMetadata committed) {
     long added =
         edits.newRows.files().stream()
@@ -145,7 +145,7 @@ public final class StatementCommit implements MetadataChange {
       lastAdded = edits.writtenFiles();
       return base;
     } else if (mayRunAgain && StatementRecords.mayBeForgotten(base, statement)) {
-      throw forgotten();
+      throw outcomeUnknown();
     }
 
     CommitTarget destination = statement.destination();
@@ -160,7 +160,7 @@ public final class StatementCommit implements MetadataChange {
     if (replaced instanceof OverwriteScope.Chosen
         && edits.files.isEmpty()
         && edits.newRows.files().isEmpty()) {
-      // Having changed nothing, it counts as having run when it read.
+      // It changed nothing, so it can be ordered at the time of its read and cannot conflict.
       return base;
     } else if (!edits.writtenFiles().isEmpty()) {
       SchemaFit.check(statement.plan().schema(), base.schema());
@@ -190,7 +190,7 @@ public final class StatementCommit implements MetadataChange {
     return mayRunAgain ? StatementRecords.add(next, statement, table.nowMillis()) : next;
   }
 
-  private CommitConflictException forgotten() {
+  private CommitConflictException outcomeUnknown() {
     // The files may belong to an earlier run's commit.
     edits.writtenFiles().forEach(file -> maybeCommitted.add(file.location()));
     return new CommitConflictException(
@@ -202,7 +202,7 @@ public final class StatementCommit implements MetadataChange {
   }
 
   private Removal begin(TableMetadata base) {
-    // An earlier run may have given up and deleted them.
+    // An earlier run may have failed and deleted the prepared files.
     for (ContentFile file : edits.writtenFiles()) {
       try (InputFile stored = table.storage().open(file.location())) {
         if (stored.length() != file.sizeInBytes()) {

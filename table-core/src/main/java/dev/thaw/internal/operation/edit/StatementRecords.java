@@ -13,8 +13,8 @@ import java.util.Map;
 
 /**
  * Records which statements have committed, as one table property each, so that a task which runs
- * again can tell. A record is added in the same swap as its snapshot, and outlasts expiry,
- * compaction and rollback.
+ * again can tell. A record is committed together with its snapshot, and survives expiry, compaction
+ * and rollback.
  */
 final class StatementRecords {
   static final String PREFIX = "thaw.statement.";
@@ -51,8 +51,8 @@ final class StatementRecords {
   private StatementRecords() {}
 
   /**
-   * Whether a statement that has neither a record nor a snapshot may have had both: some commit
-   * since it was planned has lost its snapshot, and is old enough to have lost its record.
+   * Whether a statement with no record and no snapshot may have committed all the same. That is
+   * possible if some commit since it was planned has both expired and had its record evicted.
    */
   static boolean mayBeForgotten(TableMetadata metadata, Statement statement) {
     long after = statement.plannedAtSequence();

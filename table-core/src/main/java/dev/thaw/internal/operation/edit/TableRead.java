@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * The rows and columns of a snapshot that a statement's result depends on.
  *
- * @param snapshotId null before the first snapshot
+ * @param snapshotId null for a table without a snapshot
  */
 public record TableRead(@Nullable Long snapshotId, StructType columns, Condition condition)
     implements Serializable {
   public TableRead {
-    // A compaction changes where rows lie, and that is no conflict.
+    // A compaction changes a row's file and position, which must not count as a conflict.
     columns =
         new StructType(
             columns.fields().stream()

@@ -30,10 +30,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/**
- * Checks that a statement's new rows have keys of their own: among themselves, and beside the rows
- * that stay.
- */
+/** Checks that no new row of a statement has the key of another new row, or of a row that stays. */
 final class UniqueKeyCheck {
   private final TableHandle table;
   private final Statement statement;
@@ -53,20 +50,19 @@ final class UniqueKeyCheck {
   }
 
   void check(BranchFiles head, Collection<FileEdit> edits, List<ContentFile> newFiles) {
-    // Read as global equality deletes, the new files hit exactly the rows that share a key with
-    // them.
+    // Treated as global equality deletes, the new files match exactly the rows with their keys.
     Layout layout = head.metadata().layout().withSpec(List.of());
     Partition global = new Partition(layout.specWith(List.of()).orElseThrow().id(), List.of());
     TableFiles files = new TableFiles(table.storage(), head.metadata().withLayout(layout));
-    List<ManifestEntry> claims = newFiles.stream().map(file -> asDeletes(file, global)).toList();
+    List<ManifestEntry> newKeys = newFiles.stream().map(file -> asDeletes(file, global)).toList();
     if (checked == null) {
-      checkDistinct(files, claims);
+      checkDistinct(files, newKeys);
     }
     DeleteChanges deleteChanges = checked == null ? null : new DeleteChanges(checked, head);
     Map<String, RoaringBitmap> removed =
         edits.stream().collect(Collectors.toMap(FileEdit::location, FileEdit::removed));
-    for (EqualityGroup group : EqualityGroup.of(claims, layout)) {
-      List<FileRows> clashes =
+    for (EqualityGroup group : EqualityGroup.of(newKeys, layout)) {
+      List<FileRows> duplicates =
           head.files().data().stream()
               .filter(
                   entry ->
@@ -81,20 +77,20 @@ final class UniqueKeyCheck {
                               removed.getOrDefault(entry.file().location(), new RoaringBitmap()))))
               .toList();
       List<FileRows> others =
-          clashes.stream().map(rows -> new FileRows(rows.entry(), rows.rows().clone())).toList();
+          duplicates.stream().map(rows -> new FileRows(rows.entry(), rows.rows().clone())).toList();
       new EqualityJoin(files, group, workspace.memoryBytes()).applyTo(others);
-      for (int i = 0; i < clashes.size(); i++) {
-        clashes.get(i).rows().andNot(others.get(i).rows());
+      for (int i = 0; i < duplicates.size(); i++) {
+        duplicates.get(i).rows().andNot(others.get(i).rows());
       }
-      head.files().keepLive(clashes);
-      clashes.forEach(
+      head.files().keepLive(duplicates);
+      duplicates.forEach(
           rows ->
               RowWalk.over(
                   files,
                   rows,
                   keyColumns,
                   (batch, row, position) -> {
-                    throw taken(RowText.of(schema, keyColumns, batch, row), rows.entry());
+                    throw duplicateKey(RowText.of(schema, keyColumns, batch, row), rows.entry());
                   }));
     }
     checked = head;
@@ -119,13 +115,13 @@ final class UniqueKeyCheck {
             file.details()));
   }
 
-  private void checkDistinct(TableFiles files, List<ManifestEntry> claims) {
+  private void checkDistinct(TableFiles files, List<ManifestEntry> newKeys) {
     ByteBuilder key = new ByteBuilder();
     try (ExternalSorter sorter = ExternalSorter.stable(workspace)) {
-      for (ManifestEntry claim : claims) {
+      for (ManifestEntry entry : newKeys) {
         RowWalk.over(
             files,
-            new FileRows(claim, TableFiles.allRows(claim.file())),
+            new FileRows(entry, TableFiles.allRows(entry.file())),
             keyColumns,
             (batch, row, position) -> {
               key.truncate(0);
@@ -151,7 +147,7 @@ final class UniqueKeyCheck {
     }
   }
 
-  private ThawException taken(String key, ManifestEntry holder) {
+  private ThawException duplicateKey(String key, ManifestEntry holder) {
     String problem = "This " + statement.kind() + " would give a row the key " + key + ", which ";
     return holder.dataSequence() > readSequence
         ? new CommitConflictException(

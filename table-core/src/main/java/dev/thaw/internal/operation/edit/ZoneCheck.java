@@ -25,9 +25,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses to overwrite "the partitions that get rows" if they are not the hours, days, months or
- * years that the user sees. Iceberg partitions a timestamp with a zone by UTC, so one day in Berlin
- * lies in two partitions, and shares each with a neighbouring day.
+ * Refuses an overwrite of time partitions that are not the hours, days, months or years of the
+ * user's time zone. Iceberg partitions a timestamp with a zone by UTC, so one day in Berlin spans
+ * two partitions, and shares each with a neighbouring day.
  */
 record ZoneCheck(WritePlan plan, ZoneId zone) {
   private static final int SECONDS_PER_HOUR = 3600;
@@ -71,7 +71,8 @@ record ZoneCheck(WritePlan plan, ZoneId zone) {
       return false;
     }
     Type.Kind kind = plan.schema().findField(field.sourceId()).orElseThrow().type().kind();
-    // Beside the column's own value, a coarser field divides nothing.
+    // If the column is also an identity field, that decides the partition and the zone is
+    // irrelevant.
     return (kind == Type.Kind.TIMESTAMPTZ || kind == Type.Kind.TIMESTAMPTZ_NS)
         && plan.spec().fields().stream()
             .noneMatch(

@@ -14,7 +14,7 @@ import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
-/** Looks whether compaction is due, and does it. Returns how long to wait before looking again. */
+/** Compacts if that is due, and returns how long to wait before checking again. */
 final class CompactionPoller implements Supplier<Duration> {
   static final Duration SHORTEST_WAIT = Duration.ofMillis(500);
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
@@ -42,7 +42,7 @@ final class CompactionPoller implements Supplier<Duration> {
   @Override
   public Duration get() {
     if (compactor == null) {
-      // A table of its own, so that the committer never waits for this thread's lock on it.
+      // Loads its own handle, so that the committer never waits for a lock that this thread holds.
       compactor =
           new AutoCompactor(
               TableAccess.handle(setup.loader().load()),
@@ -55,7 +55,7 @@ final class CompactionPoller implements Supplier<Duration> {
     if (compactor.poll()) {
       lastRoundNanos = System.nanoTime();
     }
-    // The catalog is asked about as often per round at any checkpoint interval.
+    // Backing off keeps the catalog requests per round about the same at any checkpoint interval.
     Duration wait = Duration.ofNanos(System.nanoTime() - lastRoundNanos).dividedBy(4);
     return Collections.min(List.of(LONGEST_WAIT, Collections.max(List.of(SHORTEST_WAIT, wait))));
   }

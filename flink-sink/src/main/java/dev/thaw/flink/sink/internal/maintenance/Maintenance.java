@@ -12,24 +12,25 @@ import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks after the table beside one committer subtask: each compacts its share, and the first also
- * expires snapshots. There is no operator and no state, so savepoints know nothing of it and
- * checkpoints never wait for it. The table's properties say what is done, and are read as it runs.
+ * Maintains the table from one committer subtask: each compacts its share, and the first also
+ * expires snapshots. It is no operator and has no state, so it is not in savepoints and never
+ * delays a checkpoint. The table's properties say what to do, and changes to them apply while the
+ * job runs.
  */
 public final class Maintenance implements AutoCloseable {
   private static final Duration EXPIRY_INTERVAL = Duration.ofMinutes(1);
-  // A table that only short jobs write to still needs its expiry.
+  // A table that only short jobs write to still needs expiry.
   private static final Duration EXPIRY_AT_END = Duration.ofSeconds(3);
 
   private final @Nullable BackgroundTask compaction;
   private final @Nullable BackgroundTask expiry;
 
-  /** {@code committing} gives the table as the committer holds it. */
+  /** {@code committing} supplies the committer's own instance of the table. */
   public Maintenance(SinkSetup setup, CommitterInitContext context, Supplier<Table> committing) {
     String table = setup.loader().toString();
     MetricGroup metrics = context.metricGroup().addGroup("table", table);
     int subtask = context.getTaskInfo().getIndexOfThisSubtask();
-    // Staged snapshots are on no branch, and publishing them brings their own files.
+    // Staged snapshots are on no branch, so their files cannot be compacted yet.
     compaction =
         setup.destination().wapId() != null
             ? null

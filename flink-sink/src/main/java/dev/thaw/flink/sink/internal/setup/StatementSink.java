@@ -83,7 +83,7 @@ public final class StatementSink {
         TableAccess.handle(loader.load()), destination(options), condition);
   }
 
-  /** The table's layout as of now, which the statement writes for. */
+  /** The schema and partitioning that the statement writes with, fixed when it was planned. */
   public WritePlan plan() {
     return statement.plan();
   }
@@ -109,7 +109,7 @@ public final class StatementSink {
             setup(new OverwriteScope.Chosen(actions.snapshotId())), columns, actions));
   }
 
-  /** Removes the rows that pass, here and now, without a job. */
+  /** Deletes the rows that match on the calling thread, without a job. */
   public void remove(Condition condition) {
     CommitListeners.announce(
         null,

@@ -5,10 +5,10 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * The columns of a row that says what to do to a row of the table: the given values, then the file
- * and position of the table's row, which are null for an insert.
+ * The layout of a row that describes one change: the new values, then the file and position of the
+ * row to change, which are null for an insert.
  *
- * @param hasAction whether the number of the action follows; otherwise there is only one
+ * @param hasAction whether a last column holds the action's index; if not, there is only one action
  */
 public record ChangeColumns(RowType given, boolean hasAction) implements Serializable {
   public int file() {

@@ -4,7 +4,7 @@ import it.unimi.dsi.fastutil.HashCommon;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.table.data.RowData;
 
-/** Sends all changes of one file to one writer, and deals inserts out in turn. */
+/** Sends all changes of one file to one writer, and spreads inserts round-robin. */
 public final class FileSelector implements KeySelector<RowData, Integer> {
   private static final long serialVersionUID = 1L;
   // A few inserts then make one file, not one per writer.

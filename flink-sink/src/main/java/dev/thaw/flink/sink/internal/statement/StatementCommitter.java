@@ -15,11 +15,11 @@ import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 
 /**
- * The last task of a statement. It commits when all writers have ended, and finds that commit
- * should it run again.
+ * The last task of a statement. It commits when all writers have ended, and only once even if it
+ * restarts.
  */
 public record StatementCommitter(StatementSetup setup) implements Sink<byte[]> {
-  /** A restart would meet the same conflict, since it reads the same snapshot. */
+  /** A conflict ends the job, since a restart would read the same snapshot and conflict again. */
   static RuntimeException forFlink(ThawException failure, StatementSetup setup) {
     ThawException named = failure.inTable(setup.statement().plan().tableName());
     return failure instanceof CommitConflictException

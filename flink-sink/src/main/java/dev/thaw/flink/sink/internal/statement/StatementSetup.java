@@ -8,7 +8,7 @@ import dev.thaw.internal.operation.edit.Statement;
 import java.io.Serializable;
 import org.apache.flink.api.common.JobID;
 
-/** What the tasks of a statement need, as settled when its job was built. */
+/** What the tasks of a statement need, fixed when its job was built. */
 public record StatementSetup(
     TableLoader loader, Statement statement, OverwriteScope replaced, OptionValues options)
     implements Serializable {

@@ -34,7 +34,7 @@ public abstract class StatementWriter extends AbstractStreamOperator<byte[]>
   /** Completes the files, and encodes what the committer must know of them. */
   abstract byte[] prepare();
 
-  /** Takes each row, also if it is not written because an earlier attempt has committed it. */
+  /** Called for every row, even if an earlier attempt has committed and nothing is written. */
   void count(RowData row) {}
 
   @Override

@@ -96,7 +96,7 @@ public final class HistoryRead {
         settings);
   }
 
-  /** {@code columns} are some of the current schema's, and only changes to those count. */
+  /** {@code columns} are some of the current schema's, and changes to other columns are ignored. */
   public static HistoryRead ofChanges(
       TableLoader loader, RowType columns, Map<String, String> options, ZoneId zone) {
     checkKeys("changes", options, FOR_CHANGES);
@@ -123,7 +123,7 @@ public final class HistoryRead {
         throw new InvalidInputException(
             "'"
                 + key
-                + "' is not an option of its $"
+                + "' is not an option of the $"
                 + table
                 + " table. Those are: "
                 + String.join(", ", known)
@@ -132,7 +132,7 @@ public final class HistoryRead {
     }
     if (new OptionValues(options).get(ReadOptions.STREAMING)) {
       throw new InvalidInputException(
-          "Its $"
+          "The $"
               + table
               + " table is read once, as of now. To follow its changes, read the table itself with"
               + " 'streaming'='true'.");
@@ -144,8 +144,8 @@ public final class HistoryRead {
   }
 
   /**
-   * The columns by which {@link #filter} may leave out rows: an update must not lose one of its
-   * halves.
+   * The columns that {@link #filter} may test. With a key, only its columns, so that both rows of
+   * an update are kept or dropped together.
    */
   public StructType filterableColumns() {
     if (source.read() instanceof ChangesRead changes) {

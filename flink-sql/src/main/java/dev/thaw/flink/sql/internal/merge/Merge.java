@@ -12,7 +12,8 @@ public final class Merge {
   private Merge() {}
 
   /**
-   * Starts the job. The source may use whatever the environment knows, which must be in batch mode.
+   * Starts the job. The environment must be in batch mode, and the source may use any of its
+   * tables.
    */
   public static TableResult start(TableEnvironment tables, MergeStatement merge) {
     try (MergeTables helpers = MergeTables.register(tables, merge.table(), merge.hints())) {

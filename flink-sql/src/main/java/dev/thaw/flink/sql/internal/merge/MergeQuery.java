@@ -14,8 +14,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * The query behind a MERGE: for each joined row that a clause applies to, its values, the target
- * row's place, and the clause's number.
+ * Builds the query for a MERGE. For each joined row that a WHEN clause applies to, it selects the
+ * new values, the target row's file and position, and the clause's index.
  */
 final class MergeQuery {
   private static final String ACTION = "`$thaw_clause`.`$thaw_number`";
@@ -42,7 +42,7 @@ final class MergeQuery {
     for (String column : columns) {
       if (tables.columns().getFieldIndex(column) < 0) {
         throw new InvalidInputException(
-            "It has no stored column '"
+            "The table has no stored column '"
                 + column
                 + "'. Set some of: "
                 + String.join(", ", tables.columns().getFieldNames())
@@ -104,7 +104,7 @@ final class MergeQuery {
         IntStream.range(0, merge.clauses().size())
             .mapToObj(number -> "(" + number + ")")
             .collect(Collectors.joining(", "));
-    // The second join names the chosen clause while both sides stay in scope, so each condition is
+    // The second join yields the chosen clause while both sides stay in scope, so each condition is
     // evaluated once, as its key. A lateral join cannot do that: Calcite lets it see only one side.
     return "SELECT "
         + String.join(", ", selected)
@@ -131,7 +131,7 @@ final class MergeQuery {
   }
 
   /**
-   * Each clause has columns of its own, so that a value is cast as in an INSERT, and only computed
+   * Each clause has its own columns, so that a value is cast as in an INSERT, and only computed
    * where it applies.
    */
   private String value(int clause, String column, String expression) {

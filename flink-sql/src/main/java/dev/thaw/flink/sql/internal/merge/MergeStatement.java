@@ -28,7 +28,7 @@ public record MergeStatement(
   }
 
   /**
-   * One WHEN.
+   * One WHEN clause.
    *
    * @param columns null for all of the table's, in their order
    * @param values null for the source's columns of the same names

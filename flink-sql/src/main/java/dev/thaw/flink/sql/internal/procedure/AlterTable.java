@@ -10,7 +10,9 @@ import org.apache.flink.table.procedure.ProcedureContext;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
-/** {@code CALL sys.alter_table}, for the changes that Flink's {@code ALTER TABLE} cannot say. */
+/**
+ * {@code CALL sys.alter_table}, for the changes that Flink's {@code ALTER TABLE} cannot express.
+ */
 public record AlterTable(Tables tables) implements CheckedProcedure {
   @ProcedureHint(output = @DataTypeHint("ROW<schema_id INT, spec_id INT>"))
   public Row[] call(

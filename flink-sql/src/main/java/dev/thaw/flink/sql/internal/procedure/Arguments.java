@@ -31,7 +31,7 @@ public final class Arguments {
     return time.atZone(zone(context)).toInstant();
   }
 
-  /** Reads a length of time as Flink's options spell it, such as {@code 7 d}. */
+  /** Reads a duration as Flink's options spell it, such as {@code 7 d}. */
   public static Duration duration(String name, String text) {
     try {
       return TimeUtils.parseDuration(text);

@@ -1,6 +1,7 @@
 package dev.thaw.flink.sql.internal.procedure;
 
 import dev.thaw.catalog.TableName;
+import dev.thaw.error.CatalogException;
 import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.internal.TableAccess;
@@ -13,7 +14,7 @@ import org.apache.flink.table.procedure.ProcedureContext;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
-/** Gives tables their names in a JDBC or REST catalog, and takes those away. */
+/** The procedures that register, unregister and rename tables in a JDBC or REST catalog. */
 public final class CatalogProcedures {
   private CatalogProcedures() {}
 
@@ -48,8 +49,8 @@ public final class CatalogProcedures {
   }
 
   /**
-   * {@code unregister_table}: a drop that keeps the files. It returns what registers the table
-   * again.
+   * {@code unregister_table}: a drop that keeps the files. It returns the metadata file, with which
+   * the table can be registered again.
    */
   public record Unregister(Tables tables) implements CheckedProcedure {
     @ProcedureHint(output = @DataTypeHint("ROW<metadata_file STRING>"))
@@ -58,8 +59,8 @@ public final class CatalogProcedures {
       String file;
       try {
         file = TableAccess.handle(tables.load(table)).refreshVersion().file();
-      } catch (MissingFileException | CorruptFileException | dev.thaw.error.CatalogException e) {
-        // This is also the way to be rid of a table whose metadata is lost.
+      } catch (MissingFileException | CorruptFileException | CatalogException e) {
+        // Go on: this is also how users remove a table whose metadata is lost.
         file = null;
       }
       tables.catalog().dropTable(tables.name(table), false);

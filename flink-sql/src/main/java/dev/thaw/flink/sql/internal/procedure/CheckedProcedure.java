@@ -12,7 +12,10 @@ import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.table.types.utils.TypeConversions;
 
-/** A procedure that refuses an argument name it does not have. See {@link ArgumentNames}. */
+/**
+ * The interface of all of Thaw's procedures. It refuses unknown argument names, which Flink would
+ * drop silently. See {@link ArgumentNames}.
+ */
 public interface CheckedProcedure extends Procedure, BiConsumer<List<String>, CatalogManager> {
   /** A procedure's argument, with its type in SQL's spelling. */
   record Argument(String name, String type, boolean isOptional) {
@@ -48,7 +51,7 @@ public interface CheckedProcedure extends Procedure, BiConsumer<List<String>, Ca
         .toList();
   }
 
-  /** Checks the names that the call was written with. */
+  /** Checks the argument names in the text of the CALL. */
   @Override
   default void accept(List<String> given, CatalogManager session) {
     List<String> known = arguments().stream().map(Argument::name).toList();

@@ -71,7 +71,7 @@ record FlinkTaskRunner(
                 + jobName
                 + "' ended with "
                 + left
-                + " tasks undone. Call the procedure again.");
+                + " tasks not run. Call the procedure again.");
       }
     } catch (Exception e) {
       Optional<ThawException> known =
@@ -81,7 +81,7 @@ record FlinkTaskRunner(
         throw known.get();
       }
       throw new IllegalStateException(
-          "The job '" + jobName + "' failed. The table's rows are as they were", e);
+          "The job '" + jobName + "' failed. The table's rows are unchanged", e);
     }
   }
 
@@ -107,7 +107,10 @@ record FlinkTaskRunner(
         .executeAndCollect(jobName);
   }
 
-  /** Flink makes it for this one call, with settings that are meant for the session's long jobs. */
+  /**
+   * Flink creates the environment for this call alone, but with settings meant for the session's
+   * long jobs.
+   */
   private StreamExecutionEnvironment environment() {
     StreamExecutionEnvironment env = context.getExecutionEnvironment();
     Configuration own =
@@ -115,7 +118,7 @@ record FlinkTaskRunner(
             .set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.STREAMING)
             .set(RestartStrategyOptions.RESTART_STRATEGY, "none");
     if ("local".equals(env.getConfiguration().get(DeploymentOptions.TARGET))) {
-      // The job gets a cluster of its own, and another of the session's may hold the port.
+      // The job starts its own cluster, and another job of the session may hold the default port.
       own.set(RestOptions.BIND_PORT, "0").set(RestOptions.BIND_ADDRESS, "127.0.0.1");
     }
     env.configure(own);
@@ -123,7 +126,7 @@ record FlinkTaskRunner(
     return env;
   }
 
-  /** Gives each result in pieces, with its subtask's number. An empty piece ends it. */
+  /** Emits each result in pieces, tagged with the subtask's index. An empty piece ends a result. */
   private static final class Work extends RichFlatMapFunction<byte[], Tuple2<Integer, byte[]>> {
     private static final long serialVersionUID = 1L;
 

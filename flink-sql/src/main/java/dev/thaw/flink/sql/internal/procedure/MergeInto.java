@@ -84,7 +84,10 @@ public record MergeInto(Tables tables, org.apache.flink.table.catalog.Catalog ca
     }
   }
 
-  /** The statement would read a stored table where the caller means a temporary one. */
+  /**
+   * The new session lacks the caller's temporary tables, and would read stored tables of the same
+   * names instead.
+   */
   private static void refuseHiddenTables(
       CatalogManager caller, TableEnvironment session, Tokens statement) {
     Set<String> hidden = new TreeSet<>(caller.listTemporaryTables());

@@ -8,7 +8,7 @@ import org.apache.flink.table.procedure.ProcedureContext;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
-/** The procedures that bring changes from elsewhere onto a branch. */
+/** The procedures that apply another branch's or staged changes to a branch. */
 public final class PublishProcedures {
   private static final String RESULT = "ROW<source_snapshot_id BIGINT, current_snapshot_id BIGINT>";
 

@@ -3,6 +3,7 @@ package dev.thaw.flink.sql.internal.procedure;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.table.NewRef;
+import dev.thaw.table.Table;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments that the procedures for tags and for branches share. */
@@ -27,11 +28,10 @@ final class RefArguments {
     return (keep ? ref.createIfMissing() : replace ? ref.createOrReplace() : ref.create()).id();
   }
 
-  static void checkDropped(
-      boolean dropped, @Nullable Boolean ifExists, dev.thaw.table.Table table, String what) {
+  static void checkDropped(boolean dropped, @Nullable Boolean ifExists, Table table, String what) {
     if (!dropped && !Boolean.TRUE.equals(ifExists)) {
       throw new NotFoundException(
-              "There is no " + what + ". Its $refs table lists those that there are.")
+              "There is no " + what + ". The table's $refs table lists its tags and branches.")
           .inTable(table.name());
     }
   }

@@ -79,7 +79,7 @@ public record RewriteDataFiles(Tables tables) implements CheckedProcedure {
             + "'. Give 'binpack', or 'sort', which alone takes a 'sort_order'.");
   }
 
-  /** Flink passes no map to a procedure, so they come as {@code key=value, key=value}. */
+  /** Flink passes no map to a procedure, so options come as {@code key=value, key=value}. */
   private static Map<String, String> optionsOf(String text) {
     Map<String, String> options = new HashMap<>();
     for (String entry : text.isBlank() ? new String[0] : text.split(",", -1)) {

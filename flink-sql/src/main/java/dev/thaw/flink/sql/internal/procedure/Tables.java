@@ -13,7 +13,7 @@ import org.apache.flink.table.catalog.CatalogManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the tables that the arguments of one call name. It gives access to none until the call's
+ * Resolves the table names in the arguments of one CALL. It refuses all access until the call's
  * argument names have been checked.
  */
 public final class Tables {
@@ -78,7 +78,10 @@ public final class Tables {
         : new TableName(parts.get(parts.size() - 2), parts.get(parts.size() - 1));
   }
 
-  /** A table of the catalog's default database, unless the session's has one of that name. */
+  /**
+   * Resolves in the catalog's default database, and refuses if the session's current database has a
+   * table of that name.
+   */
   private TableName withoutDatabase(String table) {
     TableName inDefault = new TableName(defaultDatabase, table);
     String current = session().getCurrentDatabase();

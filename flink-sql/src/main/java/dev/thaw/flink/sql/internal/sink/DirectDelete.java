@@ -13,13 +13,15 @@ import org.apache.flink.table.expressions.ResolvedExpression;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A DELETE or TRUNCATE that needs no job. It removes whatever passes when it commits, so it never
- * conflicts.
+ * A DELETE or TRUNCATE that needs no job. It removes the rows that match when it commits, so it
+ * never conflicts.
  */
 record DirectDelete(Target target, Filter filter) {
   private static final long MAX_BYTES_READ = 64 << 20;
 
-  /** Null unless Thaw can evaluate the whole condition, and has little to read for that. */
+  /**
+   * Returns null unless Thaw can evaluate the whole condition, and must read little data to do so.
+   */
   static @Nullable DirectDelete of(Target unhinted, List<ResolvedExpression> conditions) {
     ChangedTable changed = ChangedTable.take();
     if (changed == null

@@ -49,8 +49,8 @@ final class Overwrites {
   }
 
   /**
-   * Such a clause empties its partition even if no row comes. A clause cannot name a bucket, so it
-   * means all of its partition's buckets.
+   * A PARTITION clause that names one partition empties it even if there are no new rows. A clause
+   * cannot name a bucket, so it means all of its partition's buckets.
    */
   private static boolean namesOnePartition(PartitionSpec spec, Map<String, String> partition) {
     return spec.fields().stream()
@@ -72,7 +72,7 @@ final class Overwrites {
               + " clause's conditions into the filter, and its values into the query.");
     } else if (options.containsKey(mode)
         && !options.get(mode).equals(plan.properties().get(mode))) {
-      // The table's own mode is only a default, and gives way to the filter.
+      // The table's own mode is only a default, and the filter overrides it.
       throw new InvalidInputException(
           "Both 'overwrite-filter' and 'overwrite-mode' say which rows to replace. Leave one of"
               + " them out.");

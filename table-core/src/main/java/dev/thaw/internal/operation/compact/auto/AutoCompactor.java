@@ -29,11 +29,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One subtask's compaction of the table that its sink writes to. It keeps nothing that a restart
- * would miss. For one thread.
+ * Compacts one subtask's share of the table that its sink writes to. It has no state that must
+ * survive a restart. Not thread-safe.
  */
 public final class AutoCompactor {
-  /** A job that ends sooner, after few commits, leaves the files as it wrote them. */
+  /** A shorter job with few commits does not compact at all. */
   private static final long FIRST_ROUND_MILLIS = 60_000;
 
   private static final int MAX_MERGES_PER_ROUND = 4;
@@ -45,7 +45,7 @@ public final class AutoCompactor {
   /** A conversion may read this many keys for each that it converts. */
   private static final long KEYS_READ_PER_DELETE = 50;
 
-  /** At this many tiers' worth of commits, deletes are converted whatever that costs. */
+  /** Deletes are converted at any cost once this many times files-per-tier commits have them. */
   private static final int MAX_TIERS_OF_DELETES = 16;
 
   private final TableHandle table;
@@ -58,7 +58,7 @@ public final class AutoCompactor {
   private long nextRoundMillis;
   private boolean failedLastTime;
 
-  /** {@code committed} is told of each commit. */
+  /** {@code committed} is called after each commit. */
   public AutoCompactor(
       TableHandle table,
       SinkJob job,
@@ -76,24 +76,25 @@ public final class AutoCompactor {
     this.nextRoundMillis = table.nowMillis() + FIRST_ROUND_MILLIS;
   }
 
-  /** Does a round if enough commits or time have passed since the last, and says whether it did. */
+  /**
+   * Runs a round if enough commits or time have passed since the last one, and returns whether it
+   * did.
+   */
   public boolean poll() {
     TableMetadata metadata = table.refresh();
     table.checkSameTable(job.tableUuid(), metadata);
     CompactionSettings settings =
         table.explained(() -> CompactionSettings.of(metadata.properties()));
-    SubtaskScope assignment = SubtaskScope.of(subtask, parallelism, settings);
-    if (!settings.enabled()
-        || assignment.isIdle()
-        || metadata.history().head(job.branch()) == null) {
+    SubtaskScope scope = SubtaskScope.of(subtask, parallelism, settings);
+    if (!settings.enabled() || scope.isIdle() || metadata.history().head(job.branch()) == null) {
       return false;
     }
     // With many workers, more rounds would make more snapshots than the writer does.
-    if (writesSinceLastRound(metadata) < Math.max(settings.filesPerTier(), 2 * assignment.workers())
+    if (writesSinceLastRound(metadata) < Math.max(settings.filesPerTier(), 2 * scope.workers())
         && table.nowMillis() < nextRoundMillis) {
       return false;
     }
-    boolean finished = table.explained(() -> round(settings, assignment));
+    boolean finished = table.explained(() -> round(settings, scope));
     lastRoundSequence = metadata.lastSequenceNumber();
     nextRoundMillis = table.nowMillis() + (finished ? settings.settleMillis() / 4 : 0);
     return true;
@@ -110,20 +111,19 @@ public final class AutoCompactor {
   }
 
   /**
-   * Merging goes first, as it leaves fewer files for the deletes to reach. Returns false if more is
-   * due.
+   * Merges first, which leaves fewer files to apply the deletes to. Returns false if work remains.
    */
-  private boolean round(CompactionSettings settings, SubtaskScope assignment) {
+  private boolean round(CompactionSettings settings, SubtaskScope scope) {
     List<RuntimeException> failures = new ArrayList<>();
     BranchFiles head = head();
     int merges = 0;
     while (merges < MAX_MERGES_PER_ROUND
         && failures.isEmpty()
-        && merge(head, settings, assignment, failures)) {
+        && merge(head, settings, scope, failures)) {
       merges++;
       head = head();
     }
-    ConversionPlan plan = conversion(head, settings, assignment);
+    ConversionPlan plan = conversion(head, settings, scope);
     if (plan != null) {
       committed.accept(
           ConversionCommit.commit(
@@ -138,7 +138,7 @@ public final class AutoCompactor {
   private BranchFiles head() {
     BranchFiles head = BranchFiles.of(table, table.refresh(), job.branch());
     if (head == null) {
-      throw new CommitConflictException("It was emptied while it was being compacted.");
+      throw new CommitConflictException("The branch was emptied while it was being compacted.");
     }
     return head;
   }
@@ -147,19 +147,19 @@ public final class AutoCompactor {
   private boolean merge(
       BranchFiles head,
       CompactionSettings settings,
-      SubtaskScope assignment,
+      SubtaskScope scope,
       List<RuntimeException> failures) {
     WritePlan output = WritePlan.of(table, head.metadata(), job.overrides());
     FileSizes sizes = FileSizes.around(output.properties().get(TableProperty.TARGET_FILE_SIZE));
     List<List<ManifestEntry>> groups =
         new SizeTiers(head, settings.filesPerTier(), sizes, settledSequence(head, settings))
-            .due(assignment);
+            .due(scope);
     RewritePlan plan =
         RewritePlan.of(
             head,
             output,
             null,
-            assignment.shards(),
+            scope.shards(),
             sizes,
             groups,
             failedLastTime ? 1 : GROUPS_PER_TASK);
@@ -191,11 +191,11 @@ public final class AutoCompactor {
   }
 
   private @Nullable ConversionPlan conversion(
-      BranchFiles head, CompactionSettings settings, SubtaskScope assignment) {
+      BranchFiles head, CompactionSettings settings, SubtaskScope scope) {
     Predicate<ManifestEntry> own =
         entry ->
             entry.file().content() == ContentFile.Content.EQUALITY_DELETES
-                && assignment.ownsShard(assignment.shardOf(head, entry));
+                && scope.ownsShard(scope.shardOf(head, entry));
     List<ManifestEntry> deletes = head.files().deletes().stream().filter(own).toList();
     long commits = deletes.stream().mapToLong(ManifestEntry::dataSequence).distinct().count();
     long settledSequence = settledSequence(head, settings);
@@ -206,7 +206,7 @@ public final class AutoCompactor {
       return null;
     }
     ConversionPlan plan = ConversionPlan.of(head, own);
-    return overdue || keysOf(plan.reached()) <= KEYS_READ_PER_DELETE * keysOf(deletes)
+    return overdue || keysOf(plan.affected()) <= KEYS_READ_PER_DELETE * keysOf(deletes)
         ? plan
         : null;
   }
@@ -215,7 +215,9 @@ public final class AutoCompactor {
     return files.stream().mapToLong(entry -> KEYS_PER_FILE + entry.file().recordCount()).sum();
   }
 
-  /** The highest sequence number that is known to be older than the settling time. */
+  /**
+   * The highest sequence number that is known to be older than {@code compaction.auto.settle-ms}.
+   */
   private long settledSequence(BranchFiles head, CompactionSettings settings) {
     long cutoff = table.nowMillis() - settings.settleMillis();
     return head.metadata().history().snapshots().values().stream()

@@ -16,18 +16,18 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Chooses the data files that a sink merges. Files fall into tiers by their live rows, each tier's
- * a fixed factor above the last. A row is rewritten when its file has enough peers, or joins files
- * that together are about as large, so it is rewritten a logarithmic number of times.
+ * Chooses the data files that a sink merges. Files are sorted into tiers by their live rows, each
+ * tier a fixed factor larger than the last. A file is merged when its tier is full, or with smaller
+ * files that add up to about its size. So each row is rewritten a logarithmic number of times.
  */
 final class SizeTiers {
   /** Writing a file costs about as much as this many rows, so all smaller files share a tier. */
   private static final long ROWS_OF_LOWEST_TIER = 512;
 
-  /** So many rows are cheap enough to rewrite once in a settling time. */
-  private static final long ROWS_ALWAYS_TIDIED = 100_000;
+  /** This many rows are cheap enough to rewrite whenever a partition has become idle. */
+  private static final long ROWS_ALWAYS_MERGED = 100_000;
 
-  private record Pile(int shard, Partition partition) {}
+  private record ShardPartition(int shard, Partition partition) {}
 
   private final BranchFiles head;
   private final int filesPerTier;
@@ -44,43 +44,44 @@ final class SizeTiers {
     this.keyed = head.metadata().schema().hasKey();
   }
 
-  /** The groups of files whose rows go together. */
-  List<List<ManifestEntry>> due(SubtaskScope assignment) {
-    Map<Pile, List<ManifestEntry>> piles = new LinkedHashMap<>();
+  /** Returns the groups of files to merge now. */
+  List<List<ManifestEntry>> due(SubtaskScope scope) {
+    Map<ShardPartition, List<ManifestEntry>> groups = new LinkedHashMap<>();
     for (ManifestEntry data : head.files().data()) {
-      int shard = keyed ? assignment.shardOf(head, data) : 0;
-      if (!keyed || assignment.ownsShard(shard)) {
-        piles
-            .computeIfAbsent(new Pile(shard, data.file().partition()), key -> new ArrayList<>())
+      int shard = keyed ? scope.shardOf(head, data) : 0;
+      if (!keyed || scope.ownsShard(shard)) {
+        groups
+            .computeIfAbsent(
+                new ShardPartition(shard, data.file().partition()), key -> new ArrayList<>())
             .add(data);
       }
     }
-    return piles.values().stream()
-        .flatMap(pile -> dueIn(pile).stream())
+    return groups.values().stream()
+        .flatMap(group -> dueIn(group).stream())
         .flatMap(files -> sizes.bins(oldestFirst(files)).stream())
         .filter(
-            bin -> (bin.size() > 1 || isHalfDead(bin.get(0))) && (keyed || assignment.ownsBin(bin)))
+            bin -> (bin.size() > 1 || isHalfDeleted(bin.get(0))) && (keyed || scope.ownsBin(bin)))
         .toList();
   }
 
-  private List<List<ManifestEntry>> dueIn(List<ManifestEntry> pile) {
+  private List<List<ManifestEntry>> dueIn(List<ManifestEntry> group) {
     List<ManifestEntry> ascending =
-        pile.stream()
-            .filter(data -> data.file().sizeInBytes() < sizes.min() || isHalfDead(data))
+        group.stream()
+            .filter(data -> data.file().sizeInBytes() < sizes.min() || isHalfDeleted(data))
             .sorted(
                 Comparator.comparingLong(this::rowsOf)
                     .thenComparing(data -> data.file().location()))
             .toList();
-    boolean settled = pile.stream().allMatch(data -> data.dataSequence() <= settledSequence);
+    boolean settled = group.stream().allMatch(data -> data.dataSequence() <= settledSequence);
     List<List<ManifestEntry>> tiers =
         List.copyOf(
             ascending.stream()
                 .collect(Collectors.groupingBy(this::tierOf, TreeMap::new, Collectors.toList()))
                 .values());
     if (!keyed && !settled) {
-      // Different subtasks may be at work on different tiers.
+      // Different subtasks may be working on different tiers.
       return tiers.stream()
-          .map(tier -> isFull(tier) ? tier : tier.stream().filter(this::isHalfDead).toList())
+          .map(tier -> isFull(tier) ? tier : tier.stream().filter(this::isHalfDeleted).toList())
           .toList();
     }
     int merged = 0;
@@ -93,7 +94,7 @@ final class SizeTiers {
     for (int i = 0; i < ascending.size(); i++) {
       long next = rowsOf(ascending.get(i));
       if (settled
-          ? i > 0 && next <= 2 * rows + ROWS_ALWAYS_TIDIED
+          ? i > 0 && next <= 2 * rows + ROWS_ALWAYS_MERGED
           : merged > 0 && i == merged && next <= rows) {
         merged = Math.max(merged, i + 1);
       }
@@ -102,7 +103,7 @@ final class SizeTiers {
     return List.of(
         Stream.concat(
                 ascending.stream().limit(merged),
-                ascending.stream().skip(merged).filter(this::isHalfDead))
+                ascending.stream().skip(merged).filter(this::isHalfDeleted))
             .toList());
   }
 
@@ -111,7 +112,7 @@ final class SizeTiers {
   }
 
   /** Rewriting such a file costs no more rows than were deleted from it. */
-  private boolean isHalfDead(ManifestEntry data) {
+  private boolean isHalfDeleted(ManifestEntry data) {
     return 2 * rowsOf(data) <= data.file().recordCount();
   }
 

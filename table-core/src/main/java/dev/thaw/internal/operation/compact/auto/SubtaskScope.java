@@ -8,8 +8,8 @@ import it.unimi.dsi.fastutil.HashCommon;
 import java.util.List;
 
 /**
- * One subtask's part of the compaction. Every subtask works it out from the files alone, so none
- * waits for another. Should two still take the same file, the later commit leaves it out.
+ * The files that one subtask compacts. Each subtask derives this from the files alone, so none
+ * waits for another. If two still take the same file, the later commit leaves it out.
  *
  * @param shards the sink's parallelism: each writer's files cover one shard of the key hash
  */
@@ -31,7 +31,7 @@ record SubtaskScope(int worker, int workers, int shards) {
     return shard * workers / shards == worker;
   }
 
-  /** Without a key there are no shards, and files go together with the oldest of them. */
+  /** A table without a key has no shards, so a bin's oldest file decides who merges it. */
   boolean ownsBin(List<ManifestEntry> oldestFirst) {
     return Math.floorMod(
             HashCommon.murmurHash3(oldestFirst.get(0).file().location().hashCode()), workers)

@@ -1,6 +1,5 @@
 package dev.thaw.table;
 
-import dev.thaw.internal.operation.alter.AlterCommit;
 import dev.thaw.internal.operation.alter.TableDraft;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.partition.PartitionSpec;
@@ -124,7 +123,7 @@ public final class Alteration {
 
   /** Applies all of the changes to the table's latest version, or none if one is invalid. */
   public void commit() {
-    AlterCommit.commit(table, draft -> steps.forEach(step -> step.accept(draft)));
+    TableDraft.commit(table, draft -> steps.forEach(step -> step.accept(draft)));
   }
 
   private Alteration then(Consumer<TableDraft> step) {

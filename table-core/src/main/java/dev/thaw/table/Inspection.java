@@ -6,7 +6,6 @@ import dev.thaw.internal.read.inspect.MetadataTable;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
-import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -79,13 +78,7 @@ public final class Inspection {
   }
 
   private MetadataRows list(MetadataTable kind) {
-    MetadataStore.Version version = table.refreshVersion();
     return table.explained(
-        () ->
-            new MetadataRows(
-                table,
-                kind.of(
-                    InspectedVersion.of(
-                        table, version, snapshot.apply(version.metadata().history())))));
+        () -> new MetadataRows(table, kind.of(InspectedVersion.latest(table, snapshot))));
   }
 }

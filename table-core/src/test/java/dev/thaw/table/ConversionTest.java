@@ -14,6 +14,7 @@ import dev.thaw.testing.Compactions;
 import dev.thaw.testing.Edits;
 import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.Judge;
+import dev.thaw.testing.Servers;
 import dev.thaw.testing.Warehouse;
 import dev.thaw.testing.WatchedStorage;
 import java.nio.file.Files;
@@ -21,9 +22,9 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -89,9 +90,10 @@ class ConversionTest {
   void letsPyIcebergReadAnUpsertTable(String version) throws Exception {
     Path python =
         Path.of(System.getenv().getOrDefault("PYICEBERG_PYTHON", "/opt/pyiceberg/bin/python"));
-    Assumptions.assumeTrue(
-        Files.isExecutable(python) || "true".equals(System.getenv("CI")),
-        "Set PYICEBERG_PYTHON to a Python that has pyiceberg and pyarrow");
+    Servers.installed(
+        Optional.of(python).filter(Files::isExecutable),
+        "PyIceberg was not found. Set PYICEBERG_PYTHON to a Python that has pyiceberg and"
+            + " pyarrow.");
     Table table = Warehouse.newTable(folder, Warehouse.KEYED, "v", "format-version", version);
     Map<Long, Row> model = new HashMap<>();
     Random random = new Random(1);

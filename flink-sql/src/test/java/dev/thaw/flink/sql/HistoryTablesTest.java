@@ -134,7 +134,7 @@ class HistoryTablesTest extends SqlTestBase {
   void optionsWithoutAnEffectAreRefused() {
     commitThreeTimes();
     assertRefused("SELECT * FROM `t$snapshots` /*+ OPTIONS('tag'='x') */")
-        .contains("default.t", "'tag' is not an option of its $snapshots table");
+        .contains("default.t", "'tag' is not an option of the $snapshots table");
     assertRefused("SELECT * FROM `t$changes` /*+ OPTIONS('streaming'='true') */")
         .contains("read the table itself");
     assertRefused(

@@ -22,7 +22,6 @@ import java.util.List;
  */
 final class NewRows implements AutoCloseable {
   private final WritePlan plan;
-
   private final StructType columns;
   private final PartitionedWriter writer;
   private final Batch pending;
@@ -42,13 +41,11 @@ final class NewRows implements AutoCloseable {
       WritePlan plan, RowActions actions, boolean lineage, NewFiles created, Workspace workspace) {
     RollingWriter.Template template = RollingWriter.Template.ofData(plan, "", lineage);
     this.plan = plan;
-
     this.columns = template.columns();
     this.writer = new PartitionedWriter(created, template, plan.schema(), plan.spec(), workspace);
     this.pending = Batch.empty(columns);
     this.keys = new KeyCodec(columns, plan.schema().keyIds());
     this.pendingKeys = keys.over(pending);
-
     this.sources =
         actions.actions().stream()
             .map(
@@ -76,10 +73,8 @@ final class NewRows implements AutoCloseable {
       }
     }
     if (!hasNewKeys && plan.schema().hasKey()) {
-      oldKey.truncate(0);
-      newKey.truncate(0);
-      keys.over(old).encode(oldRow, oldKey);
-      pendingKeys.encode(pending.size(), newKey);
+      keys.over(old).keyOf(oldRow, oldKey);
+      pendingKeys.keyOf(pending.size(), newKey);
       hasNewKeys = !newKey.contentEquals(oldKey.array(), 0, oldKey.length());
     }
     endRow();

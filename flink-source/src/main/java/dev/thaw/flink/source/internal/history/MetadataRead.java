@@ -7,8 +7,6 @@ import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.read.inspect.InspectedVersion;
 import dev.thaw.internal.read.inspect.Listing;
 import dev.thaw.internal.read.inspect.MetadataTable;
-import dev.thaw.internal.snapshot.metadata.MetadataReader;
-import dev.thaw.internal.snapshot.metadata.MetadataWriter;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
@@ -36,7 +34,7 @@ public final class MetadataRead implements PartedRead {
     StoredSnapshot snapshot = version.snapshot();
     this.kind = kind;
     this.file = version.metadataFile();
-    this.gzipped = MetadataWriter.writeGzipped(version.metadata());
+    this.gzipped = version.metadata().toBytes(true);
     this.snapshotId = snapshot == null ? null : snapshot.id();
     this.type = (RowType) FlinkTypes.toFlink(kind.of(version).columns()).copy(false);
   }
@@ -70,7 +68,7 @@ public final class MetadataRead implements PartedRead {
   }
 
   private Listing listing(TableHandle table) {
-    TableMetadata metadata = MetadataReader.read(file, gzipped);
+    TableMetadata metadata = TableMetadata.parse(file, gzipped);
     return kind.of(
         new InspectedVersion(
             table.manifests(),

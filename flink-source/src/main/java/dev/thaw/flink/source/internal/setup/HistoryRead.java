@@ -15,10 +15,7 @@ import dev.thaw.internal.operation.stream.ChangeStep;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.inspect.InspectedVersion;
 import dev.thaw.internal.read.inspect.MetadataTable;
-import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
-import dev.thaw.internal.snapshot.store.MetadataStore;
-import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Types;
@@ -29,7 +26,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -41,31 +37,31 @@ import org.jspecify.annotations.Nullable;
 /** A planned read of a table's changes or metadata. */
 @Internal
 public final class HistoryRead {
-  private static final List<ConfigOption<?>> FOR_ANY =
+  private static final List<String> FOR_ANY =
       List.of(
-          ReadOptions.STREAMING,
-          ReadOptions.SCAN_PARALLELISM,
-          ReadOptions.MEMORY_BUDGET,
-          ReadOptions.SPILL_DIRECTORY);
-  private static final List<ConfigOption<?>> FOR_A_SNAPSHOT =
+          ReadOptions.STREAMING.key(),
+          ReadOptions.SCAN_PARALLELISM.key(),
+          ReadOptions.MEMORY_BUDGET.key(),
+          ReadOptions.SPILL_DIRECTORY.key());
+  private static final List<String> FOR_A_SNAPSHOT =
       List.of(
-          ReadOptions.BRANCH,
-          ReadOptions.SNAPSHOT_ID,
-          ReadOptions.TAG,
-          ReadOptions.AS_OF_TIMESTAMP,
-          ReadOptions.AS_OF_OR_EARLIER);
-  private static final List<ConfigOption<?>> FOR_CHANGES =
+          ReadOptions.BRANCH.key(),
+          ReadOptions.SNAPSHOT_ID.key(),
+          ReadOptions.TAG.key(),
+          ReadOptions.AS_OF_TIMESTAMP.key(),
+          ReadOptions.AS_OF_OR_EARLIER.key());
+  private static final List<String> FOR_CHANGES =
       List.of(
-          ReadOptions.BRANCH,
-          ReadOptions.START_SNAPSHOT_ID,
-          ReadOptions.START_TAG,
-          ReadOptions.START_TIMESTAMP,
-          ReadOptions.END_SNAPSHOT_ID,
-          ReadOptions.END_TAG,
-          ReadOptions.END_TIMESTAMP,
-          ReadOptions.AS_OF_OR_EARLIER,
-          ReadOptions.NET_CHANGES,
-          ReadOptions.KEY_COLUMNS);
+          ReadOptions.BRANCH.key(),
+          ReadOptions.START_SNAPSHOT_ID.key(),
+          ReadOptions.START_TAG.key(),
+          ReadOptions.START_TIMESTAMP.key(),
+          ReadOptions.END_SNAPSHOT_ID.key(),
+          ReadOptions.END_TAG.key(),
+          ReadOptions.END_TIMESTAMP.key(),
+          ReadOptions.AS_OF_OR_EARLIER.key(),
+          ReadOptions.NET_CHANGES.key(),
+          ReadOptions.KEY_COLUMNS.key());
 
   private final PartSource source;
 
@@ -85,15 +81,10 @@ public final class HistoryRead {
         options,
         kind.showsSnapshot() ? FOR_A_SNAPSHOT : List.of());
     ReadSettings settings = ReadSettings.of(options);
-    TableHandle table = TableAccess.handle(loader.load());
-    MetadataStore.Version version = table.refreshVersion();
-    History history = version.metadata().history();
-    return new HistoryRead(
-        loader,
-        version.metadata(),
-        new MetadataRead(
-            kind, InspectedVersion.of(table, version, settings.snapshotIn(history, zone))),
-        settings);
+    InspectedVersion version =
+        InspectedVersion.latest(
+            TableAccess.handle(loader.load()), history -> settings.snapshotIn(history, zone));
+    return new HistoryRead(loader, version.metadata(), new MetadataRead(kind, version), settings);
   }
 
   /** {@code columns} are some of the current schema's, and changes to other columns are ignored. */
@@ -114,10 +105,8 @@ public final class HistoryRead {
     return new HistoryRead(loader, metadata, new ChangesRead(steps, query, columns), settings);
   }
 
-  private static void checkKeys(
-      String table, Map<String, String> options, List<ConfigOption<?>> own) {
-    List<String> known =
-        Stream.concat(own.stream(), FOR_ANY.stream()).map(ConfigOption::key).toList();
+  private static void checkKeys(String table, Map<String, String> options, List<String> own) {
+    List<String> known = Stream.concat(own.stream(), FOR_ANY.stream()).toList();
     for (String key : options.keySet()) {
       if (!known.contains(key)) {
         throw new InvalidInputException(

@@ -1,7 +1,7 @@
 package dev.thaw.flink.sql.internal.procedure;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.sql.internal.option.Spelling;
+import dev.thaw.flink.common.internal.Spelling;
 import dev.thaw.flink.sql.internal.planner.ArgumentNames;
 import java.lang.reflect.Parameter;
 import java.util.List;
@@ -37,17 +37,6 @@ public interface CheckedProcedure extends Procedure, BiConsumer<List<String>, Ca
         .flatMap(method -> Stream.of(method.getParameters()))
         .filter(parameter -> parameter.isAnnotationPresent(ArgumentHint.class))
         .map(Argument::of)
-        .toList();
-  }
-
-  /** An argument in the form that the command still reads. */
-  record Named(String name, SqlType type) {}
-
-  record SqlType(String value) {}
-
-  default List<Named> parameters() {
-    return arguments().stream()
-        .map(each -> new Named(each.name(), new SqlType(each.type())))
         .toList();
   }
 

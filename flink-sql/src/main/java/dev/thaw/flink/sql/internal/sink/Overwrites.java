@@ -2,6 +2,7 @@ package dev.thaw.flink.sql.internal.sink;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
+import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.sink.internal.setup.WriteOptions;
 import dev.thaw.flink.sql.internal.filter.WhereParser;
 import dev.thaw.flink.sql.internal.option.TableOptions;
@@ -33,7 +34,7 @@ final class Overwrites {
           Condition.bind(WhereParser.parseExactly(filter, plan.schema(), zone), plan.schema()),
           true);
     } else if (!namesOnePartition(plan.spec(), partition)
-        && !"static".equalsIgnoreCase(options.get(WriteOptions.OVERWRITE_MODE.key()))) {
+        && !new OptionValues(options).get(WriteOptions.OVERWRITE_MODE).equalsIgnoreCase("static")) {
       return OverwriteScope.Partitions.checked(plan, zone);
     }
 

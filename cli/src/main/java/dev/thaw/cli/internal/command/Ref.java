@@ -1,8 +1,8 @@
 package dev.thaw.cli.internal.command;
 
-import dev.thaw.cli.internal.rewrite.TimeText;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.time.ParsedTime;
 import dev.thaw.internal.operation.stream.ChangeFollower.Start;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.table.Table;
@@ -27,8 +27,8 @@ final class Ref {
     } else if (isName) {
       return new Start(history.ref(text).id(), text, null);
     }
-    ZonedDateTime time = TimeText.read(text, ZoneId.systemDefault());
-    if (time == null) {
+    ParsedTime parsed = ParsedTime.tryParse(text);
+    if (parsed == null) {
       String refs =
           history.snapshots().isEmpty()
               ? "The table has no snapshots yet."
@@ -39,6 +39,7 @@ final class Ref {
               + " or branch. "
               + refs);
     }
+    ZonedDateTime time = parsed.atZone(ZoneId.systemDefault());
     try {
       return new Start(history.asOf(time.toInstant().toEpochMilli()).id(), null, time.toInstant());
     } catch (NotFoundException e) {

@@ -9,7 +9,7 @@ import dev.thaw.cli.internal.output.TableRows;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
-import dev.thaw.flink.sql.internal.option.Spelling;
+import dev.thaw.flink.common.internal.Spelling;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.io.Storage;
 import dev.thaw.io.StorageProvider;

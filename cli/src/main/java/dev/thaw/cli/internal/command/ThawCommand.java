@@ -5,9 +5,9 @@ import dev.thaw.cli.internal.output.Output;
 import dev.thaw.cli.internal.output.Screen;
 import dev.thaw.cli.internal.output.Text;
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.sql.internal.option.Spelling;
-import dev.thaw.internal.base.option.CatalogType;
+import dev.thaw.flink.common.internal.Spelling;
 import dev.thaw.internal.base.option.Secrets;
+import dev.thaw.internal.metastore.type.CatalogType;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Collection;
@@ -134,7 +134,7 @@ public final class ThawCommand {
           "Both --warehouse and --catalog name a warehouse. Leave one out.");
     }
     // A REST catalog has a warehouse of its own.
-    if (warehouse != null || CatalogType.of(options) != CatalogType.REST) {
+    if (warehouse != null || CatalogType.of(options).warehouseIsFolder()) {
       options.putIfAbsent("warehouse", warehouse == null ? "warehouse" : warehouse);
     }
     return options;

@@ -2,7 +2,7 @@ package dev.thaw.cli.internal.rewrite;
 
 import dev.thaw.cli.internal.rewrite.RewriteContext.Parameter;
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.sql.internal.option.Spelling;
+import dev.thaw.flink.common.internal.Spelling;
 import dev.thaw.flink.sql.internal.procedure.Procedures;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.util.HashSet;

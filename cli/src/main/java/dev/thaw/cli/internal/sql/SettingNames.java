@@ -1,7 +1,7 @@
 package dev.thaw.cli.internal.sql;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.sql.internal.option.Spelling;
+import dev.thaw.flink.common.internal.Spelling;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import java.lang.reflect.Field;
 import java.util.List;

@@ -10,7 +10,6 @@ import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.Position;
 import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.internal.snapshot.metadata.History;
-import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.row.ChangeKind;
@@ -64,8 +63,7 @@ public final class ChangeFollower implements AutoCloseable {
 
   private static String branchOf(@Nullable Start start, History history) {
     String name = start == null ? null : start.ref();
-    StoredRef ref = name == null ? null : history.refs().get(name);
-    return name != null && ref != null && ref.isBranch() ? name : History.MAIN;
+    return name != null && history.isBranch(name) ? name : History.MAIN;
   }
 
   private static ReadStart readStart(@Nullable Start after, History history, StepPlanner planner) {

@@ -14,8 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -71,12 +69,8 @@ public final class FormatOptions {
     if (keys.stream().anyMatch(key -> key.startsWith(options.key(TIME_UNIT + ".")))) {
       addFields(TIME_UNIT, columns, names);
     }
-    List<ConfigOption<?>> known =
-        names.stream()
-            .<ConfigOption<?>>map(
-                name -> ConfigOptions.key(options.key(name)).stringType().noDefaultValue())
-            .toList();
-    keys.forEach(key -> OptionValues.checkKnown(key, known));
+    List<String> known = names.stream().map(options::key).toList();
+    keys.forEach(key -> OptionValues.checkKey(key, known));
     if (options.flag(CsvDialect.NO_QUOTE) && options.get(CsvDialect.QUOTE) != null) {
       throw exclusive(options, CsvDialect.NO_QUOTE, CsvDialect.QUOTE);
     } else if (options.flag(IGNORE_ERRORS) && options.flag(FAIL_ON_MISSING)) {

@@ -1,37 +1,19 @@
 package dev.thaw.flink.sql.internal.filter;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.time.ParsedTime;
 import dev.thaw.schema.Field;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.OffsetDateTime;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.temporal.ChronoField;
-import java.time.temporal.TemporalAccessor;
 import java.util.HexFormat;
-import java.util.Locale;
 import java.util.UUID;
 
 /** Parses the text of a literal as a value of a column's type. */
 final class Literals {
-  private static final DateTimeFormatter TIMESTAMP =
-      new DateTimeFormatterBuilder()
-          .append(DateTimeFormatter.ISO_LOCAL_DATE)
-          .optionalStart()
-          .appendLiteral(' ')
-          .append(DateTimeFormatter.ISO_LOCAL_TIME)
-          .optionalStart()
-          .appendOffsetId()
-          .toFormatter(Locale.ROOT)
-          .withResolverStyle(java.time.format.ResolverStyle.STRICT);
 
   private Literals() {}
 
@@ -46,8 +28,8 @@ final class Literals {
         case DECIMAL -> new BigDecimal(text);
         case DATE -> LocalDate.parse(text);
         case TIME -> LocalTime.parse(text);
-        case TIMESTAMP, TIMESTAMP_NS -> timestamp(text, ZoneOffset.UTC).toLocalDateTime();
-        case TIMESTAMPTZ, TIMESTAMPTZ_NS -> timestamp(text, zone).toInstant();
+        case TIMESTAMP, TIMESTAMP_NS -> ParsedTime.parse(text, null).local();
+        case TIMESTAMPTZ, TIMESTAMPTZ_NS -> ParsedTime.parse(text, null).atZone(zone).toInstant();
         case UUID -> UUID.fromString(text);
         case FIXED, BINARY -> ByteBuffer.wrap(HexFormat.of().parseHex(text));
         case STRING, UNKNOWN, STRUCT, LIST, MAP, OPAQUE -> text;
@@ -82,10 +64,7 @@ final class Literals {
           case TIME -> quoted || form.equals("time");
           // A column without a zone would drop the literal's offset.
           case TIMESTAMP, TIMESTAMP_NS ->
-              asTimestamp
-                  && !TIMESTAMP
-                      .parse(text.replace('T', ' '))
-                      .isSupported(ChronoField.OFFSET_SECONDS);
+              asTimestamp && ParsedTime.parse(text, null).offset() == null;
           case TIMESTAMPTZ, TIMESTAMPTZ_NS -> asTimestamp;
           case FIXED, BINARY -> form.equals("x");
           case STRING, UUID, UNKNOWN, STRUCT, LIST, MAP, OPAQUE -> quoted;
@@ -104,17 +83,5 @@ final class Literals {
       throw new IllegalArgumentException("neither true nor false");
     }
     return Boolean.parseBoolean(text);
-  }
-
-  private static ZonedDateTime timestamp(String text, ZoneId zone) {
-    TemporalAccessor time =
-        TIMESTAMP.parseBest(
-            text.replace('T', ' '), OffsetDateTime::from, LocalDateTime::from, LocalDate::from);
-    if (time instanceof OffsetDateTime exact) {
-      return exact.toZonedDateTime();
-    }
-    return time instanceof LocalDate day
-        ? day.atStartOfDay(zone)
-        : ((LocalDateTime) time).atZone(zone);
   }
 }

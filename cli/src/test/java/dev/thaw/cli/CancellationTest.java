@@ -1,8 +1,13 @@
-package dev.thaw.cli.internal.sql;
+package dev.thaw.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thaw.cli.internal.sql.Execution;
+import dev.thaw.cli.internal.sql.ScriptStatement;
+import dev.thaw.cli.internal.sql.SessionParts;
+import dev.thaw.cli.internal.sql.SqlSession;
+import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,10 +25,13 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(120)
 class CancellationTest {
   @Test
-  void aJobThatIsInterruptedWhileItIsSubmittedIsCancelled(@TempDir Path folder) {
-    StreamExecutionEnvironment flink =
-        StreamExecutionEnvironment.getExecutionEnvironment(
-            new Settings(folder, List.of()).configuration(RuntimeExecutionMode.STREAMING));
+  void aJobThatIsInterruptedWhileItIsSubmittedIsCancelled(@TempDir Path folder) throws IOException {
+    StreamExecutionEnvironment flink;
+    try (SessionParts parts = new SessionParts(folder, Map.of())) {
+      flink =
+          StreamExecutionEnvironment.getExecutionEnvironment(
+              parts.configuration(RuntimeExecutionMode.STREAMING));
+    }
     flink
         .fromSequence(0, Long.MAX_VALUE)
         .sinkTo(new org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink<>());
@@ -42,7 +50,7 @@ class CancellationTest {
                 });
 
     assertThatThrownBy(
-            () -> new CancellingExecutor(interrupting).executeAsync(flink.getStreamGraph()))
+            () -> SessionParts.cancelling(interrupting).executeAsync(flink.getStreamGraph()))
         .isInstanceOf(InterruptedException.class);
     assertThatThrownBy(end.join()::join).hasStackTraceContaining("JobCancellationException");
   }

@@ -1,4 +1,4 @@
-package dev.thaw.cli.internal.sql;
+package dev.thaw.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -7,6 +7,11 @@ import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.cli.internal.output.Format;
 import dev.thaw.cli.internal.output.Output;
+import dev.thaw.cli.internal.sql.Execution;
+import dev.thaw.cli.internal.sql.ResultPrinter;
+import dev.thaw.cli.internal.sql.ScriptStatement;
+import dev.thaw.cli.internal.sql.SqlSession;
+import dev.thaw.cli.internal.sql.StatementReader;
 import dev.thaw.table.Snapshot;
 import java.io.OutputStream;
 import java.io.StringReader;

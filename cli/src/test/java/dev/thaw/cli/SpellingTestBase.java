@@ -1,7 +1,11 @@
-package dev.thaw.cli.internal.sql;
+package dev.thaw.cli;
 
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
+import dev.thaw.cli.internal.sql.Execution;
+import dev.thaw.cli.internal.sql.ScriptStatement;
+import dev.thaw.cli.internal.sql.SessionParts;
+import dev.thaw.cli.internal.sql.SqlSession;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
 import java.nio.file.Path;
@@ -10,7 +14,6 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.util.CollectionUtil;
@@ -34,7 +37,7 @@ abstract class SpellingTestBase {
   @TempDir Path folder;
   private Spelling spelling;
   private SqlSession session;
-  private Environments environments;
+  private SessionParts parts;
   private TableEnvironment stock;
 
   final void open(Spelling chosen) throws Exception {
@@ -44,12 +47,8 @@ abstract class SpellingTestBase {
       session = new SqlSession(lake, List.of());
       run("SET 'table.local-time-zone'='" + ZONE + "'");
     } else {
-      Settings settings = new Settings(folder, List.of());
-      settings.set("table.local-time-zone", ZONE);
-      environments =
-          new Environments(settings.configuration(RuntimeExecutionMode.BATCH), List.of());
-      environments.useLake(lake);
-      stock = environments.create(settings.configuration(RuntimeExecutionMode.BATCH));
+      parts = new SessionParts(folder, Map.of("table.local-time-zone", ZONE));
+      stock = parts.plainFlink(lake);
     }
     run("CREATE DATABASE db");
     run("USE db");
@@ -57,7 +56,7 @@ abstract class SpellingTestBase {
 
   @AfterEach
   final void close() throws Exception {
-    (spelling == Spelling.FAMILIAR ? session : environments).close();
+    (spelling == Spelling.FAMILIAR ? session : parts).close();
   }
 
   /** Runs the one in this test's spelling. */

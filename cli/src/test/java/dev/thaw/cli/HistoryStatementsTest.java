@@ -1,4 +1,4 @@
-package dev.thaw.cli.internal.sql;
+package dev.thaw.cli;
 
 import static dev.thaw.testing.Warehouse.insert;
 import static org.assertj.core.api.Assertions.assertThat;

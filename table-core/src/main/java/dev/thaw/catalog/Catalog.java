@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** Databases and their tables. Safe for several threads. */
+/** Databases and their tables. Thread-safe. */
 public sealed interface Catalog extends AutoCloseable permits FileSystemCatalog, MetastoreCatalog {
   /** The file-system catalog in a local folder. */
   static Catalog open(Path warehouse) {
@@ -91,8 +91,8 @@ public sealed interface Catalog extends AutoCloseable permits FileSystemCatalog,
   }
 
   /**
-   * Drops a table. With {@code purge}, the files that it names are deleted, and no others. Without,
-   * which needs a JDBC or REST catalog, they all stay.
+   * Drops a table. With {@code purge}, the files that it names are deleted, and no others. Without
+   * it all files stay, which needs a JDBC or REST catalog.
    */
   void dropTable(TableName name, boolean purge);
 

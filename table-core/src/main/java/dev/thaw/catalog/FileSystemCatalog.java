@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.thaw.error.AlreadyExistsException;
 import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.TableAccess;
@@ -59,17 +58,14 @@ record FileSystemCatalog(
 
   @Override
   public void createDatabase(String database, Map<String, String> properties) {
-    FolderStore.checkAtomic(warehouse);
+    Locations.checkAtomicCreate(warehouse);
     String folder = folderOf(database);
     if (isDropped(database)) {
       storage.delete(Locations.child(folder, DROPPED));
     } else if (storage.status(folder) != null) {
       throw new AlreadyExistsException(
-          "Database '"
-              + database
-              + "' cannot be created, since "
-              + folder
-              + " exists. Choose another name.");
+          "Database '%s' cannot be created, since %s exists. Choose another name."
+              .formatted(database, folder));
     }
     storage.createFolder(folder);
     if (!properties.isEmpty()) {
@@ -92,10 +88,10 @@ record FileSystemCatalog(
 
   @Override
   public void dropDatabase(String database) {
-    FolderStore.checkAtomic(warehouse);
+    Locations.checkAtomicCreate(warehouse);
     String folder = existingFolderOf(database);
     List<String> tables = tablesIn(database);
-    String nested = tables.isEmpty() ? new FolderClaims(storage, folder).findTableBelow() : null;
+    String nested = tables.isEmpty() ? new FolderChecks(storage, folder).findTableBelow() : null;
     if (!tables.isEmpty() || nested != null) {
       throw new InvalidInputException(
           "Database '"
@@ -139,7 +135,7 @@ record FileSystemCatalog(
   public Table createTable(
       TableName name, Schema schema, PartitionSpec spec, Map<String, String> properties) {
     try {
-      FolderStore.checkAtomic(warehouse);
+      Locations.checkAtomicCreate(warehouse);
       existingFolderOf(name.database());
       String folder = folderOf(name);
       TableMetadata metadata = TableMetadata.create(folder, schema, spec, properties);
@@ -148,8 +144,7 @@ record FileSystemCatalog(
       FolderStore store = new FolderStore(storage, folder);
       MetadataStore.Version created = store.swap(null, metadata);
       if (created == null) {
-        throw new AlreadyExistsException(
-            "It exists already. Drop it first, or choose another name.");
+        throw CatalogErrors.tableExists();
       }
       return TableAccess.table(
           new TableHandle(name.toString(), store, storage, created, othersThan(name)));
@@ -158,20 +153,22 @@ record FileSystemCatalog(
     }
   }
 
-  /** Orphan removal would delete someone else's files. Those that a drop has left are no reason. */
+  /**
+   * Refuses a folder with foreign files, which orphan removal would delete. Files left by a dropped
+   * table are allowed.
+   */
   private void checkUnused(TableName name, String folder) {
     if (!tableExists(name)) {
-      new FolderClaims(storage, folder).checkMayCreate();
+      new FolderChecks(storage, folder).checkMayCreate();
     }
-    // Another process that creates the same table shows its metadata folder first.
+    // A metadata folder alone may come from another process that is creating the same table.
     if (storage.list(folder).stream()
             .anyMatch(entry -> !entry.name().equals("metadata") && holdsFiles(folder, entry))
         && new FolderDrop(storage, folder).droppedTables().isEmpty()
         && !tableExists(name)) {
       throw new InvalidInputException(
-          "The folder "
-              + folder
-              + " holds files that are no table. Move them away, or choose another name.");
+          "The folder %s holds files that are no table. Move them away, or choose another name."
+              .formatted(folder));
     }
   }
 
@@ -188,7 +185,7 @@ record FileSystemCatalog(
       FolderStore store = new FolderStore(storage, folderOf(name));
       MetadataStore.Version version = store.load(null);
       if (version == null) {
-        throw notFound(name);
+        throw CatalogErrors.noTable(this, name);
       }
       return TableAccess.table(
           TableHandle.foundAt(name.toString(), store, storage, version, othersThan(name)));
@@ -212,24 +209,22 @@ record FileSystemCatalog(
 
   private static UnsupportedFeatureException namedByFolder(String done, String wayOut) {
     return new UnsupportedFeatureException(
-        "It cannot be "
-            + done
-            + ", since its name is its folder in the file-system catalog. "
-            + wayOut);
+        "It cannot be %s, since the file-system catalog names a table by its folder. %s"
+            .formatted(done, wayOut));
   }
 
   @Override
   public void dropTable(TableName name, boolean purge) {
     if (!tableExists(name)) {
-      throw notFound(name).inTable(name);
+      throw CatalogErrors.noTable(this, name).inTable(name);
     } else if (!purge) {
       throw namedByFolder(
               "dropped without its files", "Move the folder out of the warehouse instead.")
           .inTable(name);
     }
-    FolderStore.checkAtomic(warehouse);
+    Locations.checkAtomicCreate(warehouse);
     try {
-      new FolderClaims(storage, folderOf(name)).checkMayDelete();
+      new FolderChecks(storage, folderOf(name)).checkMayDelete();
       new FolderDrop(storage, folderOf(name)).run();
     } catch (ThawException e) {
       throw e.inTable(name);
@@ -244,18 +239,9 @@ record FileSystemCatalog(
   @Override
   public void close() {}
 
-  private NotFoundException notFound(TableName name) {
-    return new NotFoundException(
-        "It does not exist in "
-            + warehouse
-            + ". "
-            + (databaseExists(name.database())
-                ? "The tables of '"
-                    + name.database()
-                    + "' are: "
-                    + listTables(name.database())
-                    + "."
-                : "The databases are: " + listDatabases() + "."));
+  @Override
+  public String toString() {
+    return warehouse;
   }
 
   private Stream<String> foldersIn(String folder) {
@@ -268,14 +254,7 @@ record FileSystemCatalog(
 
   private String existingFolderOf(String database) {
     if (!databaseExists(database)) {
-      throw new NotFoundException(
-          "Database '"
-              + database
-              + "' does not exist in "
-              + warehouse
-              + ". Create it, or use one of "
-              + listDatabases()
-              + ".");
+      throw CatalogErrors.noDatabase(this, database);
     }
     return folderOf(database);
   }

@@ -1,5 +1,7 @@
 package dev.thaw.catalog;
 
+import static dev.thaw.catalog.CatalogErrors.inTable;
+
 import dev.thaw.error.AlreadyExistsException;
 import dev.thaw.error.CatalogException;
 import dev.thaw.error.CommitConflictException;
@@ -32,50 +34,45 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A JDBC or REST catalog: the checks and messages that the two share. */
+/**
+ * A catalog whose names are kept by a {@link Metastore}. It adds the checks and errors that all
+ * metastores need.
+ */
 record MetastoreCatalog(
-    Metastore registry, Storage storage, Function<TableName, TableLoader> loaders)
+    Metastore metastore, Storage storage, Function<TableName, TableLoader> loaders)
     implements Catalog {
   private static final int DROP_ATTEMPTS = 20;
 
   @Override
   public List<String> listDatabases() {
-    return registry.databases().stream().sorted().toList();
+    return metastore.databases().stream().sorted().toList();
   }
 
   @Override
   public boolean databaseExists(String database) {
-    return Names.isPossible(database) && registry.databaseProperties(database) != null;
+    return Names.isPossible(database) && metastore.databaseProperties(database) != null;
   }
 
   @Override
   public void createDatabase(String database, Map<String, String> properties) {
     Stream.of(database.split("\\.", -1)).forEach(Names::checked);
     if (databaseExists(database)
-        || !settled(
-            () -> registry.createDatabase(database, properties), () -> databaseExists(database))) {
+        || !changeOrVerify(
+            () -> metastore.createDatabase(database, properties), () -> databaseExists(database))) {
       throw new AlreadyExistsException(
-          "Database '" + database + "' exists already in " + registry + ". Choose another name.");
+          "Database '" + database + "' exists already in " + metastore + ". Choose another name.");
     }
   }
 
   @Override
   public Map<String, String> databaseProperties(String database) {
     Map<String, String> properties =
-        Names.isPossible(database) ? registry.databaseProperties(database) : null;
+        Names.isPossible(database) ? metastore.databaseProperties(database) : null;
     if (properties == null) {
-      throw new NotFoundException(
-          "Database '"
-              + database
-              + "' does not exist in "
-              + registry
-              + ". Create it, or use one of "
-              + listDatabases()
-              + ".");
+      throw CatalogErrors.noDatabase(this, database);
     }
     return properties;
   }
@@ -88,25 +85,23 @@ record MetastoreCatalog(
   public void dropDatabase(String database) {
     List<String> tables = listTables(database);
     if (!tables.isEmpty()
-        || !settled(() -> registry.dropDatabase(database), () -> !databaseExists(database))) {
+        || !changeOrVerify(
+            () -> metastore.dropDatabase(database), () -> !databaseExists(database))) {
       throw new InvalidInputException(
-          "Database '"
-              + database
-              + "' is not empty: it holds "
-              + (tables.isEmpty() ? "views or other databases" : tables)
-              + ". Drop or move those first.");
+          "Database '%s' is not empty: it holds %s. Drop or move those first."
+              .formatted(database, tables.isEmpty() ? "views or other databases" : tables));
     }
   }
 
   @Override
   public List<String> listTables(String database) {
     checkDatabase(database);
-    return registry.tables(database).stream().sorted().toList();
+    return metastore.tables(database).stream().sorted().toList();
   }
 
   @Override
   public boolean tableExists(TableName name) {
-    return isPossible(name) && registry.exists(name.database(), name.table());
+    return isPossible(name) && metastore.exists(name.database(), name.table());
   }
 
   private static boolean isPossible(TableName name) {
@@ -116,12 +111,12 @@ record MetastoreCatalog(
   @Override
   public Table createTable(
       TableName name, Schema schema, PartitionSpec spec, Map<String, String> properties) {
-    return explained(
+    return inTable(
         name,
         () -> {
           checkFree(name);
           MetadataStore.Version created =
-              registry.create(
+              metastore.create(
                   name.database(),
                   name.table(),
                   location -> {
@@ -131,7 +126,7 @@ record MetastoreCatalog(
                     return metadata;
                   });
           if (created == null) {
-            throw taken();
+            throw CatalogErrors.tableExists();
           }
           return TableAccess.table(
               new TableHandle(name.toString(), storeOf(name), storage, created, othersThan(name)));
@@ -142,19 +137,19 @@ record MetastoreCatalog(
     Names.checked(name.table());
     checkDatabase(name.database());
     if (tableExists(name)) {
-      throw taken();
+      throw CatalogErrors.tableExists();
     }
   }
 
   @Override
   public Table loadTable(TableName name) {
-    return explained(
+    return inTable(
         name,
         () -> {
           MetadataStore store = isPossible(name) ? storeOf(name) : null;
           MetadataStore.Version version = store == null ? null : store.load(null);
           if (store == null || version == null) {
-            throw notFound(name);
+            throw CatalogErrors.noTable(this, name);
           }
           return TableAccess.table(
               new TableHandle(name.toString(), store, storage, version, othersThan(name)));
@@ -163,15 +158,13 @@ record MetastoreCatalog(
 
   @Override
   public Table registerTable(TableName name, String metadataFile) {
-    return explained(
+    return inTable(
         name,
         () -> {
           checkFree(name);
           String file = Locations.absolute(metadataFile);
           MetadataStore.Version version =
-              PinnedFileStore.isMetadataFile(file)
-                  ? new PinnedFileStore(storage, file).load(null)
-                  : null;
+              Locations.isMetadataFile(file) ? new PinnedFileStore(storage, file).load(null) : null;
           if (version == null) {
             throw new NotFoundException(
                 "There is no metadata file "
@@ -191,12 +184,12 @@ record MetastoreCatalog(
   }
 
   private void register(TableName name, String file) {
-    String own = new Registrations(storage).fileToRegister(file, registry.id());
+    String own = new Registrations(storage).fileToRegister(file, metastore.id());
     List<String> copy = own.equals(file) ? List.of() : List.of(own);
-    if (!settled(
-        () -> registry.register(name.database(), name.table(), own), () -> isAt(name, own))) {
+    if (!changeOrVerify(
+        () -> metastore.register(name.database(), name.table(), own), () -> isAt(name, own))) {
       Leftovers.delete(storage, copy);
-      throw taken();
+      throw CatalogErrors.tableExists();
     }
     if (copy.isEmpty()) {
       Leftovers.delete(storage, List.of(Registrations.markerOf(file)));
@@ -211,17 +204,17 @@ record MetastoreCatalog(
   @Override
   public void renameTable(TableName name, TableName newName) {
     checkExists(name);
-    explained(
+    inTable(
         newName,
         () -> {
           checkFree(newName);
-          if (!settled(
+          if (!changeOrVerify(
               () ->
-                  registry.rename(
+                  metastore.rename(
                       name.database(), name.table(), newName.database(), newName.table()),
               () -> !tableExists(name) && tableExists(newName))) {
             checkExists(name);
-            throw taken();
+            throw CatalogErrors.tableExists();
           }
           return newName;
         });
@@ -229,15 +222,15 @@ record MetastoreCatalog(
 
   @Override
   public void dropTable(TableName name, boolean purge) {
-    explained(
+    inTable(
         name,
         () -> {
           for (int attempt = 0; attempt < DROP_ATTEMPTS; attempt++) {
             checkExists(name);
-            MetadataStore.Version last = purge ? toPurge(name) : null;
-            Runnable afterwards = purge ? purgeOf(name, last) : markingOf(name);
-            if (settled(
-                () -> registry.drop(name.database(), name.table(), last),
+            MetadataStore.Version last = purge ? loadForPurge(name) : null;
+            Runnable afterwards = purge ? preparePurge(name, last) : prepareUnregister(name);
+            if (changeOrVerify(
+                () -> metastore.drop(name.database(), name.table(), last),
                 () -> !tableExists(name))) {
               afterwards.run();
               return name;
@@ -248,7 +241,7 @@ record MetastoreCatalog(
         });
   }
 
-  private Runnable purgeOf(TableName name, MetadataStore.@Nullable Version last) {
+  private Runnable preparePurge(TableName name, MetadataStore.@Nullable Version last) {
     if (last == null) {
       return () -> {};
     }
@@ -262,14 +255,14 @@ record MetastoreCatalog(
     return new Purge(last, storage, othersThan(name))::run;
   }
 
-  private Runnable markingOf(TableName name) {
+  private Runnable prepareUnregister(TableName name) {
     try {
       MetadataStore.Version last = storeOf(name).load(null);
       return last == null
           ? () -> {}
           : () -> new Registrations(storage).markUnregistered(last.file());
     } catch (ThawException e) {
-      // Unregistering is also the way to be rid of a table that cannot be read.
+      // A table that cannot be read must still be possible to unregister.
       return () -> {};
     }
   }
@@ -278,23 +271,23 @@ record MetastoreCatalog(
     return new OtherTables() {
       @Override
       public List<Entry> list() {
-        return registry.tablesOtherThan(name.database(), name.table());
+        return metastore.tablesOtherThan(name.database(), name.table());
       }
 
       @Override
       public List<Entry> listPossibleAliases(MetadataStore.Version table) {
-        return registry.tablesOtherThan(
+        return metastore.tablesOtherThan(
             name.database(), name.table(), Locations.parent(table.file()));
       }
 
       @Override
       public String catalogId() {
-        return registry.id();
+        return metastore.id();
       }
     };
   }
 
-  private MetadataStore.@Nullable Version toPurge(TableName name) {
+  private MetadataStore.@Nullable Version loadForPurge(TableName name) {
     try {
       return storeOf(name).load(null);
     } catch (MissingFileException | CorruptFileException e) {
@@ -316,15 +309,15 @@ record MetastoreCatalog(
 
   @Override
   public String toString() {
-    return registry.toString();
+    return metastore.toString();
   }
 
   private MetadataStore storeOf(TableName name) {
-    return registry.store(name.database(), name.table());
+    return metastore.store(name.database(), name.table());
   }
 
-  /** Makes a change, and looks for its effect if the reply is lost. */
-  private static boolean settled(BooleanSupplier change, BooleanSupplier tookEffect) {
+  /** Makes a change. If the reply is lost, checks whether the change took effect. */
+  private static boolean changeOrVerify(BooleanSupplier change, BooleanSupplier tookEffect) {
     try {
       return change.getAsBoolean();
     } catch (CommitUnknownException unknown) {
@@ -341,33 +334,7 @@ record MetastoreCatalog(
 
   private void checkExists(TableName name) {
     if (!tableExists(name)) {
-      throw notFound(name).inTable(name);
-    }
-  }
-
-  private NotFoundException notFound(TableName name) {
-    return new NotFoundException(
-        "It does not exist in "
-            + registry
-            + ". "
-            + (databaseExists(name.database())
-                ? "The tables of '"
-                    + name.database()
-                    + "' are: "
-                    + listTables(name.database())
-                    + "."
-                : "The databases are: " + listDatabases() + "."));
-  }
-
-  private static AlreadyExistsException taken() {
-    return new AlreadyExistsException("It exists already. Drop it first, or choose another name.");
-  }
-
-  private static <T> T explained(TableName name, Supplier<T> work) {
-    try {
-      return work.get();
-    } catch (ThawException e) {
-      throw e.inTable(name);
+      throw CatalogErrors.noTable(this, name).inTable(name);
     }
   }
 }

@@ -26,7 +26,7 @@ final class Names {
         && name.getBytes(UTF_8).length <= 255;
   }
 
-  /** Whether another engine may have given this name, which then is safe to ask a server about. */
+  /** Whether another engine could have created this name. Only such names are sent to a server. */
   static boolean isPossible(String name) {
     return name.matches("\\P{Cntrl}+") && !name.matches("\\.{1,2}");
   }

@@ -71,15 +71,15 @@ public final class TableLoader implements Serializable {
   }
 
   /**
-   * Resolves paths under the table's recorded location to where its metadata is, and makes it
-   * read-only. A copy that is opened by its folder, its metadata file or a file-system catalog is
-   * recognised without this.
+   * Opens a moved table read-only: paths under its recorded location are read from the folder where
+   * its metadata is now. A copy that is opened by its folder, its metadata file or a file-system
+   * catalog is recognised without this.
    */
   public TableLoader moved() {
     return new TableLoader(address, storage, true);
   }
 
-  /** Reads the table's current metadata, anew on each call. Fails if there is no such table. */
+  /** Reads the table's current metadata again on each call. Fails if there is no such table. */
   public Table load() {
     Table table =
         address instanceof InCatalog inCatalog
@@ -97,7 +97,7 @@ public final class TableLoader implements Serializable {
   private Table load(String location) {
     try {
       MetadataStore store =
-          PinnedFileStore.isMetadataFile(location)
+          Locations.isMetadataFile(location)
               ? new PinnedFileStore(storage, location)
               : new FolderStore(storage, location);
       MetadataStore.Version version = store.load(null);

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The other tables in the given folders, which stand for a file-system catalog's databases. */
+/** The other tables in the given folders, which are the databases of a file-system catalog. */
 record TablesInFolders(Storage storage, Supplier<List<String>> databases, String ownFolder)
     implements OtherTables {
 
@@ -26,7 +26,7 @@ record TablesInFolders(Storage storage, Supplier<List<String>> databases, String
         .toList();
   }
 
-  /** In this catalog a table's name is its folder. */
+  /** None, since a table's folder is its only name. */
   @Override
   public List<Entry> listPossibleAliases(MetadataStore.Version table) {
     return List.of();

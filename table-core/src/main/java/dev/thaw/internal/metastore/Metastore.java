@@ -14,9 +14,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A service that maps names to tables: what JDBC and REST catalogs do differently. It holds no
- * connection or thread between calls. A change whose outcome is not known raises {@link
- * dev.thaw.error.CommitUnknownException}.
+ * A service that maps names to tables. Each kind of catalog except the file-system catalog
+ * implements it. It holds no connection or thread between calls. A change whose outcome is not
+ * known raises {@link dev.thaw.error.CommitUnknownException}.
  */
 public interface Metastore {
   List<String> databases();
@@ -37,8 +37,8 @@ public interface Metastore {
   MetadataStore store(String database, String table);
 
   /**
-   * Returns the first version, or null if the name is taken. {@code at} makes the metadata for a
-   * location.
+   * Returns the first version, or null if the name is taken. {@code at} makes the metadata for the
+   * location that the metastore chooses.
    */
   MetadataStore.@Nullable Version create(
       String database, String table, Function<String, TableMetadata> at);
@@ -49,18 +49,18 @@ public interface Metastore {
   /** Returns false if the table is gone or the new name is taken. */
   boolean rename(String database, String table, String newDatabase, String newTable);
 
-  /**
-   * Returns false if the table is gone or, as far as can be told, has moved on from a given
-   * version.
-   */
+  /** Returns false if the table is gone, or is known to have changed since {@code toPurge}. */
   boolean drop(String database, String table, MetadataStore.@Nullable Version toPurge);
 
-  /** Tells this catalog from others, whichever of its names or databases a client uses. */
+  /** Identifies the service, whichever catalog name or database a client uses. */
   default String id() {
     return toString();
   }
 
-  /** All tables but this one. A database that cannot be listed gives one that cannot be loaded. */
+  /**
+   * All tables but this one. For a database that cannot be listed, there is an entry that fails to
+   * load.
+   */
   default List<OtherTables.Entry> tablesOtherThan(String database, String table) {
     List<OtherTables.Entry> entries = new ArrayList<>();
     for (String other :
@@ -84,12 +84,12 @@ public interface Metastore {
     return entries;
   }
 
-  /** At least those of them whose metadata file lies in this folder. */
+  /** The other tables whose metadata file is in this folder, and possibly more. */
   default List<OtherTables.Entry> tablesOtherThan(String database, String table, String folder) {
     return tablesOtherThan(database, table);
   }
 
-  /** The levels of a database's namespace, in which a dot nests. */
+  /** The levels of a database's namespace. Dots separate them. */
   static List<String> levels(Options options, String database) {
     return Stream.of(options.get(CatalogOption.BASE_NAMESPACE), database)
         .filter(part -> !part.isEmpty())

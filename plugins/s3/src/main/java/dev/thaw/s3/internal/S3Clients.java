@@ -19,8 +19,8 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 
 /**
- * One client for each set of options, for the life of the process, so that restarts of a job add
- * none.
+ * One client for each set of options, for the life of the process, so that restarting a job does
+ * not leak clients.
  */
 final class S3Clients {
   private static final Map<Options, S3Client> CLIENTS = new ConcurrentHashMap<>();

@@ -23,13 +23,15 @@ import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /**
- * An object, or a prefix, and the requests about it. The SDK repeats each, but not the reading of a
+ * The requests for one object or prefix. The SDK retries a request, but not a failed read of the
  * reply's body.
  */
 record S3Object(S3Client client, String location, String bucket, String key)
@@ -145,30 +147,25 @@ record S3Object(S3Client client, String location, String bucket, String key)
                             .maxKeys(Math.min(most, 1000))
                             .encodingType("url"))
                 .stream()
-                .flatMap(
-                    page ->
-                        Stream.concat(
-                            page.contents().stream()
-                                .map(
-                                    file ->
-                                        new FileStatus(
-                                            file.key().substring(prefix.length()),
-                                            false,
-                                            file.size(),
-                                            file.lastModified())),
-                            page.commonPrefixes().stream()
-                                .map(
-                                    folder ->
-                                        new FileStatus(
-                                            folder
-                                                .prefix()
-                                                .substring(
-                                                    prefix.length(), folder.prefix().length() - 1),
-                                            true,
-                                            0,
-                                            Instant.EPOCH))))
+                .flatMap(page -> entries(page, prefix.length()))
                 .limit(most)
                 .toList());
+  }
+
+  private static Stream<FileStatus> entries(ListObjectsV2Response page, int prefixLength) {
+    return Stream.concat(
+        page.contents().stream()
+            .map(
+                file ->
+                    new FileStatus(
+                        file.key().substring(prefixLength),
+                        false,
+                        file.size(),
+                        file.lastModified())),
+        page.commonPrefixes().stream()
+            .map(CommonPrefix::prefix)
+            .map(folder -> folder.substring(prefixLength, folder.length() - 1))
+            .map(name -> new FileStatus(name, true, 0, Instant.EPOCH)));
   }
 
   <T> T call(String action, Supplier<T> request) {

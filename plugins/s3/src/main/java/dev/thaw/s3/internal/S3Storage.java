@@ -3,8 +3,6 @@ package dev.thaw.s3.internal;
 import dev.thaw.internal.base.option.Options;
 import dev.thaw.internal.base.option.S3Option;
 import dev.thaw.internal.base.path.Locations;
-import dev.thaw.internal.snapshot.store.FolderStore;
-import dev.thaw.internal.snapshot.store.PinnedFileStore;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
@@ -14,8 +12,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code s3://}, {@code s3a://} and {@code s3n://} through Amazon's SDK, which loads when the first
- * is met.
+ * {@code s3://}, {@code s3a://} and {@code s3n://} through Amazon's SDK, which is loaded on first
+ * use. Other locations go to {@code rest}.
  */
 record S3Storage(Options options, Storage rest) implements Storage {
   private static boolean isS3(String location) {
@@ -63,8 +61,8 @@ record S3Storage(Options options, Storage rest) implements Storage {
     }
     S3Object object = at(location);
     FileStatus file = object.key().isEmpty() ? null : object.status();
-    // A folder takes a listing to find, which a poll for the next metadata file must not pay for.
-    return file != null || PinnedFileStore.isMetadataFile(location) || object.children(1).isEmpty()
+    // Finding a folder costs a listing, so polls for the next metadata file skip that.
+    return file != null || Locations.isMetadataFile(location) || object.children(1).isEmpty()
         ? file
         : new FileStatus(Locations.name(location), true, 0, Instant.EPOCH);
   }
@@ -107,10 +105,10 @@ record S3Storage(Options options, Storage rest) implements Storage {
     }
   }
 
-  /** Some stores that speak S3 silently ignore the condition that this would need. */
+  /** Refused on S3, since some compatible stores silently ignore the condition of a write. */
   @Override
   public boolean createIfAbsent(String location, byte[] content) {
-    FolderStore.checkAtomic(location);
+    Locations.checkAtomicCreate(location);
     return rest.createIfAbsent(location, content);
   }
 

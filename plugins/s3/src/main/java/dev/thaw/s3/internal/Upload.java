@@ -8,13 +8,19 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CompleteMultipartUploadRequest;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.CreateMultipartUploadRequest;
+import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 
 /**
- * An object that appears whole when this is closed: by one request, or by parts if it outgrows one.
+ * Writes an object, which appears whole when the stream is closed. A small one takes one request,
+ * and a larger one a multipart upload.
  */
 final class Upload extends OutputStream {
   private final S3Object object;
+  private final S3Client client;
   private final int partSize;
   private final List<CompletedPart> parts = new ArrayList<>();
   private byte[] buffer = {};
@@ -25,6 +31,7 @@ final class Upload extends OutputStream {
 
   Upload(S3Object object, int partSize) {
     this.object = object;
+    this.client = object.client();
     this.partSize = partSize;
   }
 
@@ -65,53 +72,35 @@ final class Upload extends OutputStream {
 
   private void sendPart() {
     if (uploadId == null) {
-      uploadId =
-          object
-              .call(
-                  "write",
-                  () ->
-                      object
-                          .client()
-                          .createMultipartUpload(
-                              request -> request.bucket(object.bucket()).key(object.key())))
-              .uploadId();
+      CreateMultipartUploadRequest start =
+          CreateMultipartUploadRequest.builder().bucket(object.bucket()).key(object.key()).build();
+      uploadId = object.call("write", () -> client.createMultipartUpload(start)).uploadId();
     }
     int number = parts.size() + 1;
+    UploadPartRequest part =
+        UploadPartRequest.builder()
+            .bucket(object.bucket())
+            .key(object.key())
+            .uploadId(uploadId)
+            .partNumber(number)
+            .build();
     String etag =
-        object
-            .call(
-                "write",
-                () ->
-                    object
-                        .client()
-                        .uploadPart(
-                            request ->
-                                request
-                                    .bucket(object.bucket())
-                                    .key(object.key())
-                                    .uploadId(uploadId)
-                                    .partNumber(number),
-                            S3Object.body(buffer, buffered)))
-            .eTag();
+        object.call("write", () -> client.uploadPart(part, S3Object.body(buffer, buffered))).eTag();
     parts.add(CompletedPart.builder().partNumber(number).eTag(etag).build());
     buffered = 0;
   }
 
   private void complete() {
     sendPart();
+    CompleteMultipartUploadRequest end =
+        CompleteMultipartUploadRequest.builder()
+            .bucket(object.bucket())
+            .key(object.key())
+            .uploadId(uploadId)
+            .multipartUpload(upload -> upload.parts(parts))
+            .build();
     try {
-      object.call(
-          "write",
-          () ->
-              object
-                  .client()
-                  .completeMultipartUpload(
-                      request ->
-                          request
-                              .bucket(object.bucket())
-                              .key(object.key())
-                              .uploadId(uploadId)
-                              .multipartUpload(upload -> upload.parts(parts))));
+      object.call("write", () -> client.completeMultipartUpload(end));
     } catch (StorageException e) {
       // When the first reply was lost, the repeated request finds the upload gone.
       FileStatus status = object.status();
@@ -121,7 +110,7 @@ final class Upload extends OutputStream {
     }
   }
 
-  /** After a failure nothing appears, and no parts are left to be paid for. */
+  /** Aborts the upload if the step fails, so that no object appears and no parts are billed. */
   private void orAbort(Runnable step) {
     try {
       step.run();
@@ -129,10 +118,8 @@ final class Upload extends OutputStream {
       ended = true;
       try {
         if (uploadId != null) {
-          object
-              .client()
-              .abortMultipartUpload(
-                  request -> request.bucket(object.bucket()).key(object.key()).uploadId(uploadId));
+          client.abortMultipartUpload(
+              request -> request.bucket(object.bucket()).key(object.key()).uploadId(uploadId));
         }
       } catch (RuntimeException also) {
         e.addSuppressed(also);

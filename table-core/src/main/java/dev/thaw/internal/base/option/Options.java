@@ -7,7 +7,10 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Options whose values may be secrets, or {@link References} to secrets. No secret is printed. */
+/**
+ * Options whose values may be secrets, or {@link SecretReferences} to secrets. No secret is
+ * printed.
+ */
 public record Options(Map<String, String> given) implements OptionReader, Serializable {
   public Options {
     given = Map.copyOf(given);
@@ -26,7 +29,7 @@ public record Options(Map<String, String> given) implements OptionReader, Serial
   @Override
   public @Nullable String get(String key) {
     String value = given.get(key);
-    return value == null ? null : References.resolve(key, value);
+    return value == null ? null : SecretReferences.resolve(key, value);
   }
 
   public String get(String key, String fallback) {

@@ -18,7 +18,7 @@ public final class Secrets {
   private static final String NO_REFERENCE = "(?!\\$\\{(?:env|file):[^}]*}(?:['\"&;@\\s]|$))";
   private static final Pattern SECRET_KEY = Pattern.compile("(?i)" + KEY);
 
-  /** In a URL that stands alone, only the next parameter ends a secret. */
+  /** In a value that is just a URL, a secret runs up to the next parameter. */
   private static final Pattern IN_URL =
       Pattern.compile("(?i)[?&]" + KEY + "=" + NO_REFERENCE + "([^&]+)");
 
@@ -48,9 +48,11 @@ public final class Secrets {
     return SECRET_KEY.matcher(key).matches();
   }
 
-  /** An option's value, as it may be shown. A reference to a secret is none itself. */
+  /** An option's value, as it may be shown. A reference to a secret is shown as it is. */
   public static String hide(String key, String value) {
-    return isSecret(key) && !References.isOne(value) ? MASK : hide(masked(IN_URL, value));
+    return isSecret(key) && !SecretReferences.isReference(value)
+        ? MASK
+        : hide(masked(IN_URL, value));
   }
 
   /** Masks whatever looks like a secret option, or like a password in a URL. */
@@ -73,13 +75,13 @@ public final class Secrets {
                         + match.group().substring(match.end(1) - match.start())));
   }
 
-  /** As {@link #hide(String)}, and masks the secrets of these options wherever they stand. */
+  /** As {@link #hide(String)}, and masks the secrets of these options wherever they occur. */
   public static String hide(String text, Map<String, String> options) {
     List<String> secrets =
         options.entrySet().stream()
             .flatMap(option -> secretsOf(option.getKey(), option.getValue()))
             .flatMap(secret -> Stream.of(secret, URLEncoder.encode(secret, UTF_8)))
-            // Masking a letter or two wherever they stand would give them away.
+            // Masking every occurrence of a very short secret would reveal it.
             .filter(secret -> secret.length() > 3)
             .sorted(Comparator.comparingInt(String::length).reversed())
             .toList();

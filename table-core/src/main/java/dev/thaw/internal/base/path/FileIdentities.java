@@ -12,9 +12,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Gives the spellings of one location the same text: {@code file:/x}, {@code file:///x} and {@code
- * /x}, a path through a linked folder, {@code s3://b/x} and {@code s3a://b/x}. It errs towards "the
- * same", which keeps a file. It serves one clean-up, since links may change.
+ * Maps different spellings of one location to the same text: {@code file:/x}, {@code file:///x} and
+ * {@code /x}, a path through a linked folder, {@code s3://b/x} and {@code s3a://b/x}. In doubt it
+ * treats two locations as the same, so that clean-up keeps the file. Use an instance for one
+ * clean-up only, since it caches links.
  */
 public final class FileIdentities {
   private static final Pattern SCHEME_AND_HOST =

@@ -10,9 +10,9 @@ import org.apache.commons.codec.digest.MurmurHash3;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Random ids for file names that also say whose the file is, so that clean-up can tell in a shared
- * folder. Such an id is a UUID of version 8 whose last 48 bits are a hash of the owner: the table's
- * UUID for data files, delete files and manifests, and the catalog for metadata files.
+ * Random ids for file names that also identify the file's owner, so that clean-up is safe in a
+ * shared folder. Such an id is a UUID of version 8 whose last 48 bits are a hash of the owner: the
+ * table's UUID for data files, delete files and manifests, and the catalog for metadata files.
  */
 public final class OwnedIds {
   private static final Pattern OWNED =

@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Repeats a call that is safe to repeat, after waits that double. It starts no thread. */
+/** Repeats a call that is safe to repeat, with exponential back-off. It starts no thread. */
 public record Retries(int retries, Predicate<IOException> isTransient) {
   public static final int DEFAULT_RETRIES = 5;
 
   private static final Logger LOG = LoggerFactory.getLogger(Retries.class);
 
-  /** For files, where absence, a refusal and an interrupt are final. */
+  /** For files. A missing file, a denied access and an unknown host are not retried. */
   public static final Retries OF_FILES =
       new Retries(
           DEFAULT_RETRIES,
@@ -35,7 +35,8 @@ public record Retries(int retries, Predicate<IOException> isTransient) {
   }
 
   /**
-   * Runs a call, or throws its last failure. {@code what} is logged, and the failure's text is not.
+   * Runs a call, or throws its last failure. Only {@code what} is logged, since a failure may quote
+   * a secret.
    */
   public <T extends @Nullable Object> T run(String what, Call<T> call) throws IOException {
     RetryPolicy<Object> policy =

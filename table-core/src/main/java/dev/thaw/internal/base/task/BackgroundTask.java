@@ -32,21 +32,21 @@ public final class BackgroundTask {
     thread.start();
   }
 
-  /** Cuts the wait short, unless it follows a failure. */
+  /** Runs the work soon, unless it is waiting after a failure. */
   public synchronized void request() {
     requested = true;
     notifyAll();
   }
 
   /** Lets the work that was requested go on for a while, then interrupts it. */
-  public void close(Duration patience) {
+  public void close(Duration grace) {
     synchronized (this) {
       finishing = true;
       notifyAll();
     }
     try {
-      if (!patience.isZero()) {
-        thread.join(patience.toMillis());
+      if (!grace.isZero()) {
+        thread.join(grace.toMillis());
       }
       stop();
       thread.join(STOP_MILLIS);
@@ -65,7 +65,7 @@ public final class BackgroundTask {
     long waitMillis = firstWait.toMillis();
     long retryMillis = FIRST_RETRY_MILLIS;
     try {
-      while (awaitTurn(waitMillis, retryMillis > FIRST_RETRY_MILLIS)) {
+      while (awaitNextRun(waitMillis, retryMillis > FIRST_RETRY_MILLIS)) {
         try {
           waitMillis = step.get().toMillis();
           retryMillis = FIRST_RETRY_MILLIS;
@@ -84,15 +84,15 @@ public final class BackgroundTask {
     }
   }
 
-  /** Returns false when there is to be no more work. */
-  private synchronized boolean awaitTurn(long waitMillis, boolean failed)
+  /** Returns false when the task should end. */
+  private synchronized boolean awaitNextRun(long waitMillis, boolean failed)
       throws InterruptedException {
     long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(waitMillis);
     while (!finishing && (failed || !requested) && deadline - System.nanoTime() > 0) {
       TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
     }
-    boolean turn = !stopped && (!finishing || (requested && !failed));
+    boolean runs = !stopped && (!finishing || (requested && !failed));
     requested = false;
-    return turn;
+    return runs;
   }
 }

@@ -26,13 +26,13 @@ public final class JdbcMetastore implements Metastore {
 
   private final Options options;
   private final Storage storage;
-  private final Database sql;
+  private final CatalogDatabase sql;
   private final String catalog;
 
   public JdbcMetastore(Options options, Storage storage) {
     this.options = options;
     this.storage = storage;
-    this.sql = new Database(options);
+    this.sql = new CatalogDatabase(options);
     this.catalog = options.get(CatalogOption.NAME);
   }
 
@@ -40,7 +40,7 @@ public final class JdbcMetastore implements Metastore {
     return String.join(".", Metastore.levels(options, database));
   }
 
-  /** Compared here, since LIKE ignores letter case in some databases. */
+  /** All namespaces. Callers filter them, since LIKE ignores letter case in some databases. */
   private Stream<String> namespaces() {
     return sql
         .query(
@@ -154,7 +154,8 @@ public final class JdbcMetastore implements Metastore {
                 Locations.absolute(warehouse),
                 String.join("/", Metastore.levels(options, database))),
             table);
-    // A table that was renamed keeps its folder, and clean-up must never meet two tables in one.
+    // A table that was renamed keeps its folder, and two tables must never share one, or clean-up
+    // could delete the wrong files.
     return row(database, table)
         .swap(
             null,
@@ -183,7 +184,7 @@ public final class JdbcMetastore implements Metastore {
     return sql.id();
   }
 
-  /** Also those under other catalog names and namespaces. */
+  /** Includes the tables of other catalog names and namespaces. */
   @Override
   public List<OtherTables.Entry> tablesOtherThan(String database, String table) {
     return others(row(database, table), "%");

@@ -5,7 +5,6 @@ import dev.thaw.error.MissingFileException;
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.metadata.MetadataReader;
-import dev.thaw.internal.snapshot.metadata.MetadataWriter;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.Registrations;
@@ -16,12 +15,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One row of {@code iceberg_tables}, which names the table's current metadata file. */
-record JdbcStore(Database database, Storage storage, String catalog, String namespace, String table)
+record JdbcStore(
+    CatalogDatabase database, Storage storage, String catalog, String namespace, String table)
     implements MetadataStore {
   private static final String ROW =
       " WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?";
 
-  /** Null if there is no row, or it is a view's. */
+  /** Null if there is no row, or if the row is a view. */
   @Nullable String currentFile() {
     return database.query("SELECT * FROM iceberg_tables" + ROW, catalog, namespace, table).stream()
         .filter(JdbcStore::isTable)
@@ -31,7 +31,7 @@ record JdbcStore(Database database, Storage storage, String catalog, String name
   }
 
   static boolean isTable(Map<String, String> row) {
-    return row.getOrDefault(Database.TYPE_COLUMN, "TABLE").equals("TABLE");
+    return row.getOrDefault(CatalogDatabase.TYPE_COLUMN, "TABLE").equals("TABLE");
   }
 
   @Override
@@ -44,7 +44,7 @@ record JdbcStore(Database database, Storage storage, String catalog, String name
         return Version.ofUniqueFile(
             MetadataReader.read(file, storage.readAll(file)), file, Map.of());
       } catch (MissingFileException e) {
-        // Other writers may have moved on and cleaned up since the look-up.
+        // Since the look-up, another writer may have committed and deleted this file.
         String missing = file;
         file = currentFile();
         if (missing.equals(file)) {
@@ -58,11 +58,7 @@ record JdbcStore(Database database, Storage storage, String catalog, String name
   @Override
   public @Nullable Version swap(@Nullable Version base, TableMetadata next) {
     String file = fileAfter(base, next);
-    storage.write(
-        file,
-        next.properties().get(TableProperty.GZIP_METADATA)
-            ? MetadataWriter.writeGzipped(next)
-            : MetadataWriter.write(next));
+    storage.write(file, next.toBytes(next.properties().get(TableProperty.GZIP_METADATA)));
     boolean swapped =
         base == null
             ? insert(file)

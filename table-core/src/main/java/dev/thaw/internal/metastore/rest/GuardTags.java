@@ -14,15 +14,15 @@ import java.util.UUID;
  *
  * <p>A server applies updates to its own newest metadata, and a client can only require that named
  * refs and a few ids are as it saw them. New properties, staged snapshots, new refs and expiry
- * would all go unnoticed. So every commit requires all that it can, and changes something that
- * every other requires: either it advances {@code main}, or it replaces two tags. The one with a
- * new name each time tells two such commits apart; the one with a fixed name can be required to be
- * absent.
+ * would all go unnoticed. So every commit states every requirement it can, and changes something
+ * that any concurrent commit requires: it either advances {@code main} or replaces two tags. One
+ * tag gets a new name each time, which distinguishes two such commits. The other has a fixed name,
+ * so that a commit can require it to be absent.
  */
 final class GuardTags {
   static final String FIXED = "thaw-guard";
 
-  /** Longer than a request is under way. After that, any engine's expiry may remove the tags. */
+  /** Longer than any request takes. After that, any engine's expiry may remove the tags. */
   private static final Duration LIFE = Duration.ofHours(1);
 
   private GuardTags() {}

@@ -25,8 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends single requests. It uses {@link HttpURLConnection}, since the newer client of Java 17 has a
- * thread that nothing can stop.
+ * Sends single requests. It uses {@link HttpURLConnection}, since the newer client of Java 17
+ * starts a thread that cannot be stopped.
  */
 final class Http {
   static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
@@ -73,8 +73,8 @@ final class Http {
           boolean isLast = attempts.getAndIncrement() == retries.retries();
           Reply reply = request.run();
           if (!isLast
-              && (reply.leavesDoubt() || reply.status() == Reply.TOO_MANY_REQUESTS)
-              && awaitTurn(reply)) {
+              && (reply.isOutcomeUnknown() || reply.status() == Reply.TOO_MANY_REQUESTS)
+              && waitAsAsked(reply)) {
             throw new IOException(reply.toString());
           }
           return reply;
@@ -88,18 +88,18 @@ final class Http {
   Reply repeatUnaccepted(Retries.Call<Reply> request) throws IOException {
     for (int attempt = 0; ; attempt++) {
       Reply reply = request.run();
-      // After a 503 the change may have been made all the same, which the caller finds out.
+      // After a 503 the change may still have been made, so the caller has to check.
       if (attempt == retries.retries()
           || !reply.asksToWait()
-          || !awaitTurn(reply)
-          || reply.leavesDoubt()) {
+          || !waitAsAsked(reply)
+          || reply.isOutcomeUnknown()) {
         return reply;
       }
     }
   }
 
   /** Waits as long as the reply asks. Returns false, at once, if that is too long. */
-  private static boolean awaitTurn(Reply reply) throws InterruptedIOException {
+  private static boolean waitAsAsked(Reply reply) throws InterruptedIOException {
     Duration wait = reply.retryAfter();
     if (wait == null || !reply.asksToWait()) {
       return true;
@@ -131,7 +131,7 @@ final class Http {
       if (body != null || method.equals("DELETE")) {
         byte[] bytes = body == null ? new byte[0] : body.getBytes(UTF_8);
         connection.setDoOutput(true);
-        // A request without a streamed body would be sent again, unseen, when a reply is lost.
+        // Unless the body is streamed, the JDK silently resends the request when a reply is lost.
         connection.setFixedLengthStreamingMode(bytes.length);
         try (OutputStream out = connection.getOutputStream()) {
           out.write(bytes);
@@ -139,7 +139,7 @@ final class Http {
       }
       return receive(connection);
     } catch (HttpRetryException e) {
-      // How a streamed request reports a 401.
+      // This is how a streamed request reports a 401.
       return new Reply(e.responseCode(), new byte[0], null, null);
     } catch (IOException e) {
       connection.disconnect();
@@ -176,7 +176,7 @@ final class Http {
     }
   }
 
-  /** The header holds seconds or a date, which is by the server's clock. */
+  /** The header holds seconds or a date by the server's clock. */
   private static @Nullable Duration retryAfter(HttpURLConnection connection) {
     long seconds = connection.getHeaderFieldLong("Retry-After", -1);
     if (seconds >= 0) {

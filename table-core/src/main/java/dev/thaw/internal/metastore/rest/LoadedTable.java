@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.util.Arrays;
 
 /**
- * The reply that carries a table, with its metadata left unparsed: most of that is known already.
+ * A reply that holds a table. The metadata stays unparsed, since the caller often has it already.
  */
 record LoadedTable(String file, byte[] metadata) {
   static LoadedTable in(byte[] body) {

@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Maps database names to namespaces. A dot in a name nests, unless there is no such namespace and
- * the server has a level with that dot in it.
+ * Maps database names to namespaces. A dot in a name separates levels, unless that namespace does
+ * not exist and the server has one with the dot inside a level.
  */
 final class Namespaces {
   private final Options options;
@@ -81,7 +81,7 @@ final class Namespaces {
 
   /** Any other failure is left for the caller's own request to report. */
   private boolean mayExist(List<String> levels) {
-    return !ask(levels).saysAbsent();
+    return !ask(levels).isAbsent();
   }
 
   private Reply ask(List<String> levels) {
@@ -93,7 +93,7 @@ final class Namespaces {
   }
 
   String pathOf(List<String> levels) {
-    // Even a dot is encoded as a separator, which tells it from one within a level.
+    // The separator is always percent-encoded, even a dot, to distinguish it from a dot in a level.
     String separator =
         HexFormat.of()
             .withPrefix("%")

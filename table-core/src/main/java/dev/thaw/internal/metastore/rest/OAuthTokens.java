@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bearer token: a given one, or one for OAuth2 client credentials, renewed when a request needs
- * it.
+ * Supplies the bearer token: the user's own, or one fetched with OAuth2 client credentials and
+ * renewed on demand.
  */
 final class OAuthTokens {
 
@@ -53,7 +53,7 @@ final class OAuthTokens {
     return issued;
   }
 
-  /** Notes that the catalog refused a token, and returns whether there may be a better one. */
+  /** Notes that the catalog refused a token, and returns whether another one may be available. */
   synchronized boolean refused(@Nullable String token) {
     givenWasRefused = true;
     if (Objects.equals(token, issued)) {
@@ -97,7 +97,7 @@ final class OAuthTokens {
       }
       issued = Json.text(reply.json(), "access_token");
       issuedNanos = asked;
-      // The last tenth of its life is left for requests under way.
+      // Renewed a tenth early, so that it does not expire during a request.
       usableNanos =
           TimeUnit.SECONDS.toNanos(reply.json().path("expires_in").asLong(Long.MAX_VALUE)) / 10 * 9;
     } catch (IOException | IllegalArgumentException e) {

@@ -28,9 +28,9 @@ record Reply(int status, byte[] body, @Nullable String etag, @Nullable Duration 
     return wantsNewToken() || status == 403;
   }
 
-  /** The next attempt's load explains a table that is absent. */
-  boolean invitesAnotherCommit() {
-    return status == CONFLICT || (status == TOO_MANY_REQUESTS && !asksToWait()) || saysAbsent();
+  /** Includes a missing table, which the next attempt reports when it loads the table. */
+  boolean allowsCommitRetry() {
+    return status == CONFLICT || (status == TOO_MANY_REQUESTS && !asksToWait()) || isAbsent();
   }
 
   /** The server is busy, and says when to come back. */
@@ -39,14 +39,14 @@ record Reply(int status, byte[] body, @Nullable String etag, @Nullable Duration 
   }
 
   /** Whether the server may have acted, though it reports a failure. */
-  boolean leavesDoubt() {
+  boolean isOutcomeUnknown() {
     return status >= 500 || status == 408;
   }
 
   /**
-   * A 404 from a proxy, or about a missing file, does not say that a table or namespace is gone.
+   * A 404 from a proxy, or about a missing file, does not mean that a table or namespace is gone.
    */
-  boolean saysAbsent() {
+  boolean isAbsent() {
     return status == NOT_FOUND
         && error().isObject()
         && !error().path("type").asText().equals("NotFoundException");
@@ -68,9 +68,7 @@ record Reply(int status, byte[] body, @Nullable String etag, @Nullable Duration 
     }
   }
 
-  /**
-   * The status, and what the catalog or an OAuth2 server says of it, which {@code hide} sees whole.
-   */
+  /** The status and the server's message. {@code hide} masks secrets before the message is cut. */
   String describe(UnaryOperator<String> hide) {
     String message =
         hide.apply(

@@ -8,7 +8,10 @@ import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.util.Map;
 import java.util.Set;
 
-/** All that the REST protocol lets a commit require of the table that it was validated against. */
+/**
+ * Builds every requirement that the REST protocol offers, so that a commit applies only to the
+ * metadata that it was validated against.
+ */
 final class Requirements {
   private Requirements() {}
 

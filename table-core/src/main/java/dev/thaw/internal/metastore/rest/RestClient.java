@@ -24,9 +24,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Calls a REST catalog: its configuration, paths and tokens. Paths are given from after the prefix.
- */
+/** Calls a REST catalog. Paths are relative to {@code /v1/{prefix}/}. */
 final class RestClient {
   private final Options options;
   private final String uri;
@@ -34,7 +32,7 @@ final class RestClient {
   private final OAuthTokens tokens;
   private volatile @Nullable Config config;
 
-  /** What the options and the server's defaults and overrides come to. */
+  /** The options, merged with the server's defaults and overrides. */
   record Config(String root, String separator, String pageSize, Set<String> endpoints) {}
 
   RestClient(Options options) {
@@ -75,7 +73,7 @@ final class RestClient {
             + "/v1/"
             + (prefix.isEmpty() ? "" : encoded + "/");
     if (!Http.isUrl(root)) {
-      throw new IllegalArgumentException("its 'uri' is no http or https URL");
+      throw new IllegalArgumentException("its 'uri' is not an http or https URL");
     }
     return new Config(
         root,
@@ -108,14 +106,14 @@ final class RestClient {
   }
 
   /**
-   * A POST or DELETE, which is sent again only if the server did not take it. Any reply that it
-   * returns is certain.
+   * A POST or DELETE, which is resent only if the server did not accept it. It throws if the
+   * outcome is unknown.
    */
   Reply change(String method, String path, @Nullable JsonNode body) {
     String url = config().root() + path;
     try {
       Reply reply = http.repeatUnaccepted(() -> authorized(method, url, Map.of(), body));
-      if (reply.leavesDoubt()) {
+      if (reply.isOutcomeUnknown()) {
         throw unknown(refusal(reply));
       }
       return reply;
@@ -161,7 +159,7 @@ final class RestClient {
           if (Json.parse(body) instanceof ObjectNode json) {
             return reader.apply(json);
           }
-          throw new IllegalArgumentException("it is no JSON object");
+          throw new IllegalArgumentException("it is not a JSON object");
         });
   }
 

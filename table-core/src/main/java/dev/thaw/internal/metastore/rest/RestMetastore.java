@@ -37,7 +37,7 @@ public final class RestMetastore implements Metastore {
   @Override
   public @Nullable Map<String, String> databaseProperties(String database) {
     Reply reply = client.ask("GET", pathOf(database), Map.of());
-    return reply.saysAbsent() ? null : client.read(reply, json -> Json.textMap(json, "properties"));
+    return reply.isAbsent() ? null : client.read(reply, json -> Json.textMap(json, "properties"));
   }
 
   @Override
@@ -78,7 +78,7 @@ public final class RestMetastore implements Metastore {
     return new RestStore(client, pathOf(database, table), guards);
   }
 
-  /** The server chooses the location, and numbers the fields anew. */
+  /** The server chooses the location, and assigns new field ids. */
   @Override
   public MetadataStore.@Nullable Version create(
       String database, String table, Function<String, TableMetadata> at) {
@@ -115,18 +115,18 @@ public final class RestMetastore implements Metastore {
     request.set("source", namespace(database).put("name", table));
     request.set("destination", namespace(newDatabase).put("name", newTable));
     Reply reply = client.change("POST", "tables/rename", request);
-    return !reply.saysAbsent() && isDone(reply);
+    return !reply.isAbsent() && isDone(reply);
   }
 
   /**
-   * The server is never asked to purge, since it would also delete files that the table only
-   * borrows.
+   * The server is never asked to purge, since it would also delete files that the table shares with
+   * others.
    */
   @Override
   public boolean drop(String database, String table, MetadataStore.@Nullable Version toPurge) {
     Reply reply = client.change("DELETE", pathOf(database, table), null);
     // It may have been renamed meanwhile, and then needs its files.
-    return !reply.saysAbsent() && isDone(reply);
+    return !reply.isAbsent() && isDone(reply);
   }
 
   private boolean isDone(Reply reply) {

@@ -51,7 +51,7 @@ final class RestStore implements MetadataStore {
     if (known != null && reply.status() == Reply.NOT_MODIFIED) {
       return known;
     }
-    return reply.saysAbsent() ? null : read(reply, known);
+    return reply.isAbsent() ? null : read(reply, known);
   }
 
   Version read(Reply reply, @Nullable Version known) {
@@ -85,7 +85,7 @@ final class RestStore implements MetadataStore {
     } catch (RuntimeException e) {
       throw RestClient.unknown(e);
     }
-    if (committed == null && !reply.invitesAnotherCommit()) {
+    if (committed == null && !reply.allowsCommitRetry()) {
       throw client.refusal(reply);
     }
     return committed;
@@ -140,8 +140,8 @@ final class RestStore implements MetadataStore {
   }
 
   /**
-   * A proxy that repeats a request passes on the refusal of the second, and a rejection would
-   * delete the manifests of the first.
+   * Checks whether a refused commit was applied after all. A proxy may repeat a request and return
+   * the refusal of the repeat. Treating that as a rejection would delete committed manifests.
    */
   private @Nullable Version afterRefusal(Version base, TableMetadata next) {
     List<StoredSnapshot> added =

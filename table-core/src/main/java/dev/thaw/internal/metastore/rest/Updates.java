@@ -53,7 +53,7 @@ final class Updates {
   }
 
   /**
-   * In an order in which each finds what it refers to.
+   * Orders the updates so that each refers only to what exists by then.
    *
    * @param takeSequenceNumber whether a commit that adds no snapshot gets a {@link SequenceGuard}
    */
@@ -95,8 +95,8 @@ final class Updates {
             field -> {
               throw inexpressible("change '" + field + "'");
             });
-    // A server takes a spec that differs only in its field ids for the one that it has, and our
-    // manifests would name none.
+    // A server treats a spec that differs only in its field ids as the one it already has. Our
+    // manifests would then refer to a spec that does not exist.
     Set<List<Object>> known =
         base.layout().specs().stream().map(Updates::withoutIds).collect(Collectors.toSet());
     if (added("partition-specs", "spec-id").stream()
@@ -177,7 +177,7 @@ final class Updates {
                 add("set-snapshot-ref").put("ref-name", name).setAll(ref.json());
               }
             });
-    // One at a time, since some servers take no more.
+    // One at a time, since some servers accept only one id.
     missing(before.snapshots(), after.snapshots())
         .forEach(id -> add("remove-snapshots").putArray("snapshot-ids").add(id));
   }
@@ -187,7 +187,8 @@ final class Updates {
       add("add-snapshot").set("snapshot", snapshot.json());
       return;
     }
-    // A server takes an expired snapshot back only without its parent, and lowers the table's last
+    // A server accepts an expired snapshot again only without its parent, and lowers the table's
+    // last
     // sequence number to that snapshot's. The first guard makes sure that the number is as we saw
     // it, and the second raises it again.
     ObjectNode restored = snapshot.json().deepCopy();

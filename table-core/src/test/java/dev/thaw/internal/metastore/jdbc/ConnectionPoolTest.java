@@ -16,10 +16,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(60)
-class KeptConnectionsTest {
+class ConnectionPoolTest {
   private final List<Connection> opened = new ArrayList<>();
 
-  private KeptConnections.Lease take(KeptConnections kept, String login) throws SQLException {
+  private ConnectionPool.Lease take(ConnectionPool kept, String login) throws SQLException {
     return kept.take(
         login,
         () -> {
@@ -28,7 +28,7 @@ class KeptConnectionsTest {
         });
   }
 
-  private static void fail(KeptConnections.Lease lease) {
+  private static void fail(ConnectionPool.Lease lease) {
     assertThatThrownBy(() -> lease.use(connection -> connection.prepareStatement("nonsense")))
         .isInstanceOf(SQLException.class);
   }
@@ -50,16 +50,16 @@ class KeptConnectionsTest {
   @Test
   void lendsAConnectionToOneAtATimeAndUnderItsLoginUntilItFails() throws Exception {
     Set<Thread> others = timers();
-    KeptConnections kept = new KeptConnections(Duration.ofHours(1));
+    ConnectionPool kept = new ConnectionPool(Duration.ofHours(1));
     take(kept, "us").use(Connection::getAutoCommit);
-    KeptConnections.Lease stranger = take(kept, "them");
+    ConnectionPool.Lease stranger = take(kept, "them");
     assertThat(opened).hasSize(2);
-    KeptConnections.Lease again = take(kept, "us");
+    ConnectionPool.Lease again = take(kept, "us");
     assertThat(opened).hasSize(2);
-    KeptConnections.Lease meanwhile = take(kept, "us");
+    ConnectionPool.Lease meanwhile = take(kept, "us");
     assertThat(opened).hasSize(3);
 
-    Stream.of(stranger, again, meanwhile).forEach(KeptConnectionsTest::fail);
+    Stream.of(stranger, again, meanwhile).forEach(ConnectionPoolTest::fail);
     awaitTimersBut(others);
     for (Connection connection : opened) {
       assertThat(connection.isClosed()).isTrue();
@@ -69,8 +69,8 @@ class KeptConnectionsTest {
   @Test
   void closesAnOldConnectionByItselfButNotWhileItIsInUse() throws Exception {
     Set<Thread> others = timers();
-    KeptConnections kept = new KeptConnections(Duration.ofMillis(100));
-    KeptConnections.Lease busy = take(kept, "busy");
+    ConnectionPool kept = new ConnectionPool(Duration.ofMillis(100));
+    ConnectionPool.Lease busy = take(kept, "busy");
     take(kept, "idle").use(Connection::getAutoCommit);
     awaitTimersBut(others);
 

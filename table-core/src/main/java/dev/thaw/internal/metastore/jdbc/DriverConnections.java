@@ -17,23 +17,23 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Opens connections by a catalog's options. */
-final class Connections {
+/** Finds the JDBC driver for a catalog's options, and connects through it. */
+final class DriverConnections {
   private static final Set<String> NOT_FOR_DRIVER =
       Set.of("schema-version", "init-catalog-tables", "strict-mode");
   private static final Pattern PASSWORD = Pattern.compile("(?<=[?&])((?:ssl)?password)=([^&]*)&?");
   private static final String POSTGRES = "jdbc:postgresql:";
   private static final String SQLITE = "jdbc:sqlite:";
 
-  private static final KeptConnections TO_SERVERS = new KeptConnections(Duration.ofSeconds(10));
+  private static final ConnectionPool TO_SERVERS = new ConnectionPool(Duration.ofSeconds(10));
 
-  /** A file is quick to open, and should not be held. */
-  private static final KeptConnections TO_FILES = new KeptConnections(Duration.ZERO);
+  /** Connections to a file are not reused: they open quickly, and would hold the file. */
+  private static final ConnectionPool TO_FILES = new ConnectionPool(Duration.ZERO);
 
   private final Options options;
   private final Driver driver;
 
-  Connections(Options options) {
+  DriverConnections(Options options) {
     this.options = options;
     String url = options.get(URI);
     if (!url.startsWith("jdbc:")) {
@@ -49,10 +49,11 @@ final class Connections {
     this.driver = driverFor(withoutPasswords(url, new Properties()));
   }
 
-  /** Not by DriverManager, which sees only the drivers of the class loader that first used it. */
+  /** Avoids DriverManager, which sees only the drivers of the class loader that first used it. */
   private Driver driverFor(String url) {
     return Stream.of(
-            Thread.currentThread().getContextClassLoader(), Connections.class.getClassLoader())
+            Thread.currentThread().getContextClassLoader(),
+            DriverConnections.class.getClassLoader())
         .flatMap(loader -> ServiceLoader.load(Driver.class, loader).stream())
         .map(ServiceLoader.Provider::get)
         .filter(candidate -> accepts(candidate, url))
@@ -74,10 +75,10 @@ final class Connections {
     }
   }
 
-  KeptConnections.Lease take() throws SQLException {
+  ConnectionPool.Lease take() throws SQLException {
     String url = options.get(URI);
     Properties properties = new Properties();
-    // Left alone, PostgreSQL's driver waits for ever, and SQLite's for three seconds.
+    // By default PostgreSQL's driver waits forever, and SQLite's for three seconds.
     if (url.startsWith(POSTGRES)) {
       properties.putAll(Map.of("socketTimeout", "60", "ApplicationName", "thaw"));
       // A statement prepared on the server fails once another engine has added a column.

@@ -14,10 +14,10 @@ import dev.thaw.io.Storage;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Checks that no other catalog or table has a use for a folder of the file-system catalog. */
-record FolderClaims(Storage storage, String folder) {
+/** Checks that no other catalog or table uses a folder of the file-system catalog. */
+record FolderChecks(Storage storage, String folder) {
 
-  /** Links may form a circle. */
+  /** Limits the search, since links may form a cycle. */
   private static final int DEEPEST_NAMESPACE = 5;
 
   void checkMayCreate() {
@@ -68,7 +68,7 @@ record FolderClaims(Storage storage, String folder) {
     }
   }
 
-  /** Passes over partitions, of which there may be many. */
+  /** Skips partition folders, since there may be many. */
   private @Nullable String findTableBelow(String parent, int levels) {
     for (FileStatus entry : storage.list(parent)) {
       if (entry.isFolder() && !entry.name().contains("=") && levels > 0) {
@@ -76,9 +76,7 @@ record FolderClaims(Storage storage, String folder) {
         String table =
             metadataIn(inner)
                     .anyMatch(
-                        name ->
-                            Registrations.numberOf(name) >= 0
-                                && PinnedFileStore.isMetadataFile(name))
+                        name -> Registrations.numberOf(name) >= 0 && Locations.isMetadataFile(name))
                 ? inner
                 : findTableBelow(inner, levels - 1);
         if (table != null) {

@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reuses connections, since a login costs far more than a statement. Nothing closes a catalog when
- * its job dies, so each connection ends by itself soon after it was opened, and leaves no thread or
+ * its job dies, so each connection closes itself soon after it was opened. That leaves no thread or
  * class loader behind.
  */
-final class KeptConnections {
+final class ConnectionPool {
   private static final int CHECK_SECONDS = 5;
 
   private final Duration life;
@@ -26,11 +26,11 @@ final class KeptConnections {
     T on(Connection connection) throws SQLException;
   }
 
-  KeptConnections(Duration life) {
+  ConnectionPool(Duration life) {
     this.life = life;
   }
 
-  /** A connection that was opened for an equal login and still answers, or else a new one. */
+  /** An idle connection with the same login that still works, or else a new one. */
   Lease take(Object login, Opener opener) throws SQLException {
     for (Lease kept = takeIdle(login); kept != null; kept = takeIdle(login)) {
       if (kept.connection.isValid(CHECK_SECONDS)) {
@@ -70,7 +70,7 @@ final class KeptConnections {
       boolean kept = false;
       try {
         T result = work.on(connection);
-        synchronized (KeptConnections.this) {
+        synchronized (ConnectionPool.this) {
           kept = !expired && idle.add(this);
         }
         return result;
@@ -87,7 +87,7 @@ final class KeptConnections {
       } catch (InterruptedException closedAlready) {
         return;
       }
-      synchronized (KeptConnections.this) {
+      synchronized (ConnectionPool.this) {
         expired = true;
         if (!idle.remove(this)) {
           return;

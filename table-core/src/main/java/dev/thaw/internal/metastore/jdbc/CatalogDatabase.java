@@ -19,7 +19,7 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 
 /** The database of a JDBC catalog, with Iceberg's two tables. */
-final class Database {
+final class CatalogDatabase {
   static final String TYPE_COLUMN = "iceberg_type";
 
   private static final int SQLITE_BUSY = 5;
@@ -38,24 +38,24 @@ final class Database {
                       : TRANSIENT_STATES.matcher(cause.getSQLState()).matches()));
 
   private final Options options;
-  private final Connections connections;
+  private final DriverConnections connections;
   private final boolean createsTables;
   private final boolean wantsTypeColumn;
   private volatile boolean prepared;
 
-  Database(Options options) {
+  CatalogDatabase(Options options) {
     this.options = options;
-    this.connections = new Connections(options);
+    this.connections = new DriverConnections(options);
     this.createsTables = options.get(JdbcOption.CREATE_TABLES);
     this.wantsTypeColumn = options.get(JdbcOption.SCHEMA_VERSION).equals("V1");
   }
 
-  /** The URL without its secrets, which may change. */
+  /** Identifies the database by its URL. Secrets are masked, since they may change. */
   String id() {
     return options.shown("uri");
   }
 
-  /** Each row by its columns' names in lower case, without the nulls. */
+  /** Each row is a map from lower-case column names to values, without nulls. */
   List<Map<String, String>> query(String sql, String... arguments) {
     return repeated(
         connection -> {
@@ -78,9 +78,9 @@ final class Database {
         });
   }
 
-  /** Runs a statement once. Returns false if it found no row, or met a key that is taken. */
+  /** Runs a statement once. Returns false if it changed no row, or hit a duplicate key. */
   boolean change(String sql, String... arguments) {
-    KeptConnections.Lease lease = retried(this::connect);
+    ConnectionPool.Lease lease = retried(this::connect);
     try {
       return lease.use(
           connection -> {
@@ -108,14 +108,12 @@ final class Database {
         "It is not known whether the change was made. " + failure.getMessage(), failure);
   }
 
-  /**
-   * Whether the tables have schema version 1, to which another engine may raise them at any time.
-   */
+  /** Whether the tables have schema version 1. Another engine may upgrade them at any time. */
   boolean hasTypeColumn() {
     return repeated(connection -> has(connection, TYPE_COLUMN, "iceberg_tables"));
   }
 
-  private <T> T repeated(KeptConnections.Work<T> work) {
+  private <T> T repeated(ConnectionPool.Work<T> work) {
     return retried(
         () -> {
           try {
@@ -134,7 +132,7 @@ final class Database {
     }
   }
 
-  private KeptConnections.Lease connect() throws IOException {
+  private ConnectionPool.Lease connect() throws IOException {
     try {
       if (!prepared) {
         prepared =
@@ -187,7 +185,7 @@ final class Database {
       try (Statement statement = connection.createStatement()) {
         statement.execute(definition);
       } catch (SQLException e) {
-        // Another process may have been first.
+        // Another process may have created it meanwhile.
         if (!has(connection, column, table)) {
           throw e;
         }

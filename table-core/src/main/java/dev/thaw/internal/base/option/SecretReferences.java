@@ -9,16 +9,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Stand-ins for secrets in an option's value: <code>${env:NAME}</code> and <code>${file:PATH}
+ * References to secrets in an option's value: <code>${env:NAME}</code> and <code>${file:PATH}
  * </code>. Each process looks them up for itself, so the secret is in no statement, plan or job
  * graph.
  */
-final class References {
+final class SecretReferences {
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file):([^}]*)}");
 
-  private References() {}
+  private SecretReferences() {}
 
-  static boolean isOne(String value) {
+  static boolean isReference(String value) {
     return REFERENCE.matcher(value).matches();
   }
 

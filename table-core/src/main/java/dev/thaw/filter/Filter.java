@@ -60,12 +60,12 @@ public sealed interface Filter {
     return new And(List.of());
   }
 
-  /** The value is never null: see {@link #isNull}. */
+  /** The value must not be null: see {@link #isNull}. */
   static Filter equal(String column, Object value) {
     return in(column, List.of(value));
   }
 
-  /** No value may be null. With none, no row passes. */
+  /** No value may be null. An empty collection matches no row. */
   static Filter in(String column, Collection<?> values) {
     return new Comparison(column, Operator.IN, List.copyOf(values));
   }

@@ -25,13 +25,10 @@ public interface InputFile extends AutoCloseable {
     return bytes;
   }
 
-  /** The bytes from {@code start} to before {@code end}. */
+  /** The bytes from {@code start}, inclusive, to {@code end}, exclusive. */
   record Range(long start, long end) {}
 
-  /**
-   * Says which ranges are read next, each from front to back, so that neighbours can share a
-   * request.
-   */
+  /** Announces the ranges to be read next, each in order, so nearby ones can share a request. */
   default void expect(List<Range> ranges) {}
 
   @Override

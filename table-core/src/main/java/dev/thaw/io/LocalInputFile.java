@@ -9,10 +9,7 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/**
- * A local file open for reading. Unlike a channel, it survives an interrupt and needs no direct
- * buffers.
- */
+/** An open local file. Unlike a channel, it survives an interrupt and needs no direct buffers. */
 record LocalInputFile(@Override String location, RandomAccessFile file, @Override long length)
     implements InputFile {
   static LocalInputFile open(String location, Path path) {

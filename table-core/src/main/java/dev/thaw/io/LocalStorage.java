@@ -49,7 +49,7 @@ final class LocalStorage implements Storage {
     return new SyncedOutput(Files.createFile(path), syncsName ? path.getParent() : null);
   }
 
-  /** Only the content has to last, since the name is dropped again. */
+  /** The folder is not synced, because the staged name is temporary. */
   private static void stage(Path staged, byte[] content) {
     try (OutputStream out = create(staged, false)) {
       out.write(content);
@@ -102,7 +102,7 @@ final class LocalStorage implements Storage {
 
   @Override
   public List<String> listNames(String folder) {
-    // This is several times as fast as a stream of paths, but does not say why it failed.
+    // This is several times faster than a stream of paths, but does not report why it failed.
     String[] names = Locations.toPath(folder).toFile().list();
     return names != null
         ? Arrays.asList(names)
@@ -134,7 +134,7 @@ final class LocalStorage implements Storage {
     if (Files.notExists(path)) {
       return;
     }
-    // Moved aside first, so that nobody sees it half deleted.
+    // Renamed first, so that no reader sees a half-deleted folder.
     try (Stream<Path> entries =
         Files.walk(Files.move(path, stagingPath(path), StandardCopyOption.ATOMIC_MOVE))) {
       for (Path entry : entries.sorted(Comparator.reverseOrder()).toList()) {
@@ -156,7 +156,7 @@ final class LocalStorage implements Storage {
       syncFolder(path.getParent());
       return true;
     } catch (FileAlreadyExistsException e) {
-      // NFS answers so when it repeats a link that succeeded.
+      // NFS also reports this when it retries a link that succeeded.
       return isSameFile(path, staged);
     } catch (UnsupportedOperationException e) {
       throw new UnsupportedFeatureException(
@@ -214,7 +214,7 @@ final class LocalStorage implements Storage {
     }
   }
 
-  /** Makes a folder's entries outlast a power cut, where the platform can. */
+  /** Makes a folder's entries survive a power failure, if the platform allows. */
   private static void syncFolder(@Nullable Path folder) {
     if (folder != null) {
       try (FileChannel channel = FileChannel.open(folder)) {

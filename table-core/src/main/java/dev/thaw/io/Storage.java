@@ -21,10 +21,7 @@ public interface Storage extends Serializable {
 
   InputFile open(String location);
 
-  /**
-   * Creates a file that does not exist yet, and its folders. It is durable once the stream is
-   * closed.
-   */
+  /** Creates a new file and its parent folders. The file is durable once the stream is closed. */
   OutputStream create(String location);
 
   /** Deletes a file or an empty folder, if it exists. */
@@ -43,24 +40,24 @@ public interface Storage extends Serializable {
 
   void createFolder(String folder);
 
-  /** Deletes a folder and all in it, if it exists. Links are deleted, not followed. */
+  /** Deletes a folder and its contents, if it exists. Links are deleted, not followed. */
   void deleteFolder(String folder);
 
   /**
-   * Makes a whole file appear, unless one is there. Of several racing calls exactly one returns
-   * true. Storage that cannot promise this raises {@link
+   * Atomically creates a file with this content, unless it exists. Of several concurrent calls,
+   * exactly one returns true. Storage that cannot guarantee this throws {@link
    * dev.thaw.error.UnsupportedFeatureException}.
    */
   boolean createIfAbsent(String location, byte[] content);
 
-  /** Sets a file's content, so that readers see the old or the new one whole. */
+  /** Atomically replaces a file's content: readers see all of the old or all of the new. */
   void replace(String location, byte[] content);
 
   default byte[] readAll(String location) {
     try (InputFile file = open(location)) {
       if (file.length() > Integer.MAX_VALUE - 8) {
         throw new CorruptFileException(
-            location, "at " + file.length() + " bytes it is too large for its kind");
+            location, "at " + file.length() + " bytes it is too large to load into memory");
       }
       return file.read(0, (int) file.length());
     }

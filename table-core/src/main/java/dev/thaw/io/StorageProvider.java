@@ -7,10 +7,10 @@ import java.util.TreeMap;
 
 /** For Thaw's own modules: how {@code thaw-s3} is found, with {@link ServiceLoader}. */
 public interface StorageProvider {
-  /** Storage for {@code s3://} locations, which leaves all others to {@code rest}. */
+  /** Storage for {@code s3://} locations, which delegates all others to {@code rest}. */
   Storage s3(Map<String, String> options, Storage rest);
 
-  /** Whether a catalog option is one for S3. */
+  /** Whether a catalog option configures S3. */
   static boolean takes(String key) {
     return key.startsWith("s3.") || key.equals("client.region");
   }

@@ -27,10 +27,7 @@ public record PartitionSpec(int id, List<PartitionField> fields) implements Seri
     return new PartitionSpec(0, new PartitioningParser(schema, partitioning).fields());
   }
 
-  /**
-   * Whether all rows fall into one partition. An equality delete of such a spec reaches the whole
-   * table.
-   */
+  /** Whether all rows are in one partition. Equality deletes of such a spec are global. */
   public boolean isUnpartitioned() {
     return fields.stream().allMatch(field -> field.transform().kind() == Transform.Kind.VOID);
   }

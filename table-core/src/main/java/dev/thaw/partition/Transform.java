@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * How a partition value follows from a column.
+ * How a partition value is derived from a column.
  *
  * @param parameter the bucket count or the truncation width, otherwise 0
  * @param name Iceberg's spelling, such as {@code bucket[16]}
@@ -18,10 +18,7 @@ public record Transform(Kind kind, int parameter, String name) implements Serial
   private static final Pattern PARAMETERIZED =
       Pattern.compile("(bucket|truncate)\\[0*([1-9]\\d{0,9})]");
 
-  /**
-   * {@code UNKNOWN} is a transform from a later specification: its tables are read, and not
-   * written.
-   */
+  /** {@code UNKNOWN} is from a later specification. Its tables can be read but not written. */
   public enum Kind {
     IDENTITY,
     BUCKET,

@@ -31,7 +31,7 @@ public record Field(
     return new Field(0, name, type, false, null, null, null);
   }
 
-  /** For Thaw's own modules: a schema gives out the ids. */
+  /** For Thaw's own modules: ids are assigned by the schema. */
   public Field withId(int newId) {
     return new Field(newId, name, type, required, doc, initialDefault, writeDefault);
   }

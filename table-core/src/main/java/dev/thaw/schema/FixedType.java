@@ -2,7 +2,7 @@ package dev.thaw.schema;
 
 import dev.thaw.error.InvalidInputException;
 
-/** A byte string of one length. */
+/** A byte string of a fixed length. */
 public record FixedType(int length) implements Type {
   public FixedType {
     if (length < 1) {

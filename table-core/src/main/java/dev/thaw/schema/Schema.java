@@ -70,11 +70,8 @@ public record Schema(int id, StructType struct, List<Integer> keyIds) implements
     Field found = find(struct, name);
     if (found == null) {
       throw new InvalidInputException(
-          "There is no column '"
-              + name
-              + "'. The columns are: "
-              + String.join(", ", struct.names())
-              + ".");
+          "There is no column '%s'. The columns are: %s."
+              .formatted(name, String.join(", ", struct.names())));
     }
     return found;
   }
@@ -165,12 +162,9 @@ public record Schema(int id, StructType struct, List<Integer> keyIds) implements
       Field field = schema.field(name);
       if (field.type().isNested() || field.type().isFloatingPoint()) {
         throw new InvalidInputException(
-            "Column '"
-                + name
-                + "' has type "
-                + field.type()
-                + ", which Iceberg does not allow in a primary key. Choose another column or"
-                + " type.");
+            ("Column '%s' has type %s, which Iceberg does not allow in a primary key. Choose"
+                    + " another column or type.")
+                .formatted(name, field.type()));
       }
       if (!schema.pathTo(field.id()).stream().allMatch(Field::required)) {
         throw new InvalidInputException(

@@ -56,8 +56,8 @@ public sealed interface Type extends Serializable
   }
 
   /**
-   * Whether every Iceberg reader can read this type's values as the other, wider one. Format 3 also
-   * has date to timestamp, which few can.
+   * Whether every Iceberg reader can read this type's values as the other, wider one. Format
+   * version 3 also allows date to timestamp, but few readers support that.
    */
   default boolean widensTo(Type other) {
     return switch (kind()) {

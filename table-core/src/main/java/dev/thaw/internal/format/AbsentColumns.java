@@ -11,18 +11,18 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Supplies the fields that a file does not store.
+ * Supplies values for the fields that a file does not store.
  *
  * @param location the file, for errors
  * @param constants by field id, the scalar or null of each identity partition
  */
 public record AbsentColumns(String location, Map<Integer, @Nullable Object> constants) {
-  /** In a file without field ids, an identity partition's value comes before a mapped column. */
+  /** In a file without field ids, an identity partition's value overrides a mapped column. */
   public NameMapping restrict(NameMapping mapping) {
     return constants.isEmpty() ? mapping : mapping.without(constants.keySet());
   }
 
-  /** A vector of one row, with the value that the field has throughout the file. */
+  /** A one-row vector with the value that the field has in every row of the file. */
   public Vector valueOf(Field field) {
     Vector vector = Vector.of(field.type(), 1);
     if (constants.containsKey(field.id())) {

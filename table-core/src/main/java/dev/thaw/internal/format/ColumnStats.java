@@ -3,8 +3,7 @@ package dev.thaw.internal.format;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a writer saw of one primitive field, exactly. Inside a list or map, only the size is
- * meaningful.
+ * Exact statistics of one primitive field. Inside a list or map, only the size is meaningful.
  *
  * @param valueCount the values, nulls and NaNs included
  * @param min the least scalar that is neither null nor NaN; null if there is none, or if it was not

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A finished file.
+ * What a writer reports about a finished file.
  *
  * @param columns by field id; empty for a format without column statistics
  * @param splitOffsets where its row groups start

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public record NameMapping(@Nullable Integer fieldId, Map<String, NameMapping> children) {
   public static final NameMapping NONE = new NameMapping(null, Map.of());
 
-  /** Throws {@link IllegalArgumentException} if the text is no mapping. */
+  /** Throws {@link IllegalArgumentException} if the text is not a valid mapping. */
   public static NameMapping parse(String json) {
     return parse(null, Json.parse(json));
   }
@@ -25,7 +25,7 @@ public record NameMapping(@Nullable Integer fieldId, Map<String, NameMapping> ch
     return new NameMapping(fieldId, Map.copyOf(children));
   }
 
-  /** The same names, none of which leads to one of these ids. */
+  /** A copy in which no name maps to one of these ids. */
   NameMapping without(Set<Integer> ids) {
     Map<String, NameMapping> kept = new HashMap<>();
     children.forEach((name, child) -> kept.put(name, child.without(ids)));

@@ -17,20 +17,17 @@ public interface RowFileReader extends AutoCloseable {
     RowFileReader open(InputFile file, NameMapping mapping, AbsentColumns absent);
   }
 
-  /** Says whether rows with these ranges are wanted. */
+  /** Decides whether rows whose values lie in these ranges may be wanted. */
   interface RangeTest {
     boolean mightMatch(Function<Field, ValueRange> ranges);
   }
 
-  /**
-   * Removes positions from {@code rows} that the file's own statistics rule out. It may remove
-   * none.
-   */
+  /** Removes the positions that the file's statistics rule out. A format may remove none. */
   void prune(RoaringBitmap rows, RangeTest test);
 
   /**
-   * Reads exactly the given positions, in order, in batches that are never empty. A position beyond
-   * the file's end makes the file corrupt.
+   * Reads exactly the given positions, in order, in non-empty batches. A position beyond the end of
+   * the file is reported as corruption.
    *
    * @param columns what to read. It may be empty, hold only some fields of a struct, or name a
    *     column twice.
@@ -38,12 +35,12 @@ public interface RowFileReader extends AutoCloseable {
   Cursor<Batch> read(StructType columns, RoaringBitmap rows);
 
   /**
-   * Makes the file corrupt unless it has just this many rows. That shows at once or, where rows
-   * must be counted, before a read ends.
+   * Reports corruption unless the file has exactly this many rows. A format that must count its
+   * rows may report it later, before a read ends.
    */
   void expectRows(long count);
 
-  /** How many rows the file has. That may take a pass over it. */
+  /** The number of rows. This may need a pass over the file. */
   long countRows();
 
   /** Whether the file stores this primitive field, at any depth. */

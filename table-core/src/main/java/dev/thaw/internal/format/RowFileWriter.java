@@ -13,15 +13,13 @@ public interface RowFileWriter extends AutoCloseable {
         Storage storage, String location, StructType columns, Map<String, String> properties);
   }
 
-  /**
-   * Writes every row. The caller has checked required fields, and may reuse the batch afterwards.
-   */
+  /** Writes all rows. The caller has checked required fields, and may reuse the batch. */
   void write(Batch batch);
 
-  /** About how large the file would be if it were finished now. */
+  /** The approximate size of the file if it were finished now. */
   long estimatedLength();
 
-  /** About how much heap the writer holds. */
+  /** The approximate heap that the writer uses. */
   long bufferedBytes();
 
   /** Writes out what is buffered, to free memory. */

@@ -9,13 +9,13 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Removes files that no snapshot will ever name. */
+/** Deletes files that no snapshot will ever refer to. */
 public final class Leftovers {
   private static final Logger LOG = LoggerFactory.getLogger(Leftovers.class);
 
   private Leftovers() {}
 
-  /** A file that cannot be deleted only wastes space, so that is logged and no failure. */
+  /** A file that cannot be deleted only wastes space, so a failure is logged and not thrown. */
   public static void delete(Storage storage, Collection<String> locations) {
     locations.forEach(location -> logFailure(location, storage::delete));
   }

@@ -10,13 +10,10 @@ import java.io.OutputStream;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Read-only storage for a copied table: what lies under its recorded location is found under its
- * real one.
- */
+/** Read-only storage for a copied table. It maps the recorded location to the actual one. */
 public record MovedStorage(Storage storage, String recordedLocation, String actualLocation)
     implements Storage {
-  /** Where a file is now. One outside the recorded location stays where it is. */
+  /** The actual location of a file. One outside the recorded location is not mapped. */
   public String resolve(String location) {
     // One table's files are often recorded both with and without a scheme and host.
     String root = Locations.child(FileIdentities.pathOf(recordedLocation), "");

@@ -13,39 +13,33 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/**
- * A file for which a request costs far more than its bytes. Reads that lie close together share a
- * request, and one that fails is repeated.
- */
+/** A file in an object store. Nearby reads share a request, and a failed request is retried. */
 public final class RemoteFile implements InputFile {
-  /** The end of a file is fetched at once: its footer and indexes, or all of a small one. */
+  /** A file's end is fetched in one request: its footer and indexes, or all of a small file. */
   public static final int TAIL_BYTES = 1 << 20;
 
-  private static final int HELD_BYTES = 16 << 20;
-  private static final int MAX_STEP_BYTES = 4 << 20;
+  private static final int BUFFERED_BYTES = 16 << 20;
+  private static final int MAX_FETCH_BYTES = 4 << 20;
   private static final int MAX_GAP_BYTES = 256 << 10;
 
-  /** The store's side of an open file. */
+  /** Fetches ranges of an open file from the store. */
   public interface Source extends Closeable {
-    /**
-     * Fills {@code length} bytes of {@code target} with one request. It is called again after a
-     * failure.
-     */
+    /** Reads a range with one request. It is called again after a failure. */
     void fetch(long position, byte[] target, int offset, int length) throws IOException;
   }
 
-  /** A part of the file, of which up to {@code step} bytes are fetched and held at a time. */
+  /** A part of the file, of which up to {@code maxFetch} bytes are buffered at a time. */
   private static final class Span {
     final long start;
     final long end;
-    final int step;
-    long heldFrom;
-    byte[] held = {};
+    final int maxFetch;
+    long bufferStart;
+    byte[] buffer = {};
 
-    Span(long start, long end, long step) {
+    Span(long start, long end, long maxFetch) {
       this.start = start;
       this.end = end;
-      this.step = (int) step;
+      this.maxFetch = (int) maxFetch;
     }
 
     boolean covers(long position, int count) {
@@ -60,17 +54,15 @@ public final class RemoteFile implements InputFile {
   private final Span anywhere;
   private List<Span> expected = List.of();
 
-  /**
-   * {@code end} is the file's last {@link #TAIL_BYTES}, if opening it has fetched those, or empty.
-   */
+  /** {@code end} is the file's last {@link #TAIL_BYTES} if they are already fetched, else empty. */
   public RemoteFile(String location, long length, Source source, byte[] end) {
     this.location = location;
     this.length = length;
     this.source = source;
     this.anywhere = new Span(0, length, TAIL_BYTES);
     this.tail = new Span(Math.max(0, length - TAIL_BYTES), length, TAIL_BYTES);
-    tail.heldFrom = length - end.length;
-    tail.held = end;
+    tail.bufferStart = length - end.length;
+    tail.buffer = end;
   }
 
   @Override
@@ -84,12 +76,12 @@ public final class RemoteFile implements InputFile {
   }
 
   /**
-   * Each range has an equal share of memory. Neighbours within their shares are joined; a longer
-   * one is read in steps.
+   * Each range gets an equal part of the buffer memory. Adjacent ranges that fit are fetched
+   * together, and a longer range is fetched in pieces.
    */
   @Override
   public void expect(List<Range> ranges) {
-    long share = Math.min(MAX_STEP_BYTES, HELD_BYTES / Math.max(1, ranges.size()));
+    long share = Math.min(MAX_FETCH_BYTES, BUFFERED_BYTES / Math.max(1, ranges.size()));
     List<Span> spans = new ArrayList<>();
     Span joined = null;
     for (Range range : ranges.stream().sorted(Comparator.comparingLong(Range::start)).toList()) {
@@ -125,28 +117,28 @@ public final class RemoteFile implements InputFile {
                 .filter(candidate -> candidate.covers(position, count))
                 .findFirst()
                 .orElse(anywhere);
-    int done = copyHeld(span, position, target, offset, count);
+    int done = copyBuffered(span, position, target, offset, count);
     if (done == count) {
       return;
-    } else if (count - done >= span.step) {
+    } else if (count - done >= span.maxFetch) {
       fetch(position + done, target, offset + done, count - done);
       return;
     }
-    long from = span.end - span.start <= span.step ? span.start : position + done;
-    byte[] bytes = new byte[(int) Math.min(span.step, span.end - from)];
+    long from = span.end - span.start <= span.maxFetch ? span.start : position + done;
+    byte[] bytes = new byte[(int) Math.min(span.maxFetch, span.end - from)];
     fetch(from, bytes, 0, bytes.length);
-    span.heldFrom = from;
-    span.held = bytes;
-    copyHeld(span, position + done, target, offset + done, count - done);
+    span.bufferStart = from;
+    span.buffer = bytes;
+    copyBuffered(span, position + done, target, offset + done, count - done);
   }
 
-  private static int copyHeld(Span span, long position, byte[] target, int offset, int count) {
-    long skipped = position - span.heldFrom;
-    if (skipped < 0 || skipped >= span.held.length) {
+  private static int copyBuffered(Span span, long position, byte[] target, int offset, int count) {
+    long skipped = position - span.bufferStart;
+    if (skipped < 0 || skipped >= span.buffer.length) {
       return 0;
     }
-    int copied = (int) Math.min(count, span.held.length - skipped);
-    System.arraycopy(span.held, (int) skipped, target, offset, copied);
+    int copied = (int) Math.min(count, span.buffer.length - skipped);
+    System.arraycopy(span.buffer, (int) skipped, target, offset, copied);
     return copied;
   }
 

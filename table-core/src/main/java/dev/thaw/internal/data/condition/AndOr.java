@@ -7,7 +7,7 @@ import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** All of some conditions, or any of them. */
+/** A conjunction ({@code all}) or disjunction of conditions. */
 record AndOr(boolean all, List<Condition> parts) implements Condition {
   @Override
   public boolean holds(Predicate<ColumnPredicate> answer) {

@@ -55,19 +55,13 @@ public record ColumnPredicate(
     Field field = schema.field(comparison.column());
     if (field.type().isNested() && comparison.operator() != Operator.IS_NULL) {
       throw new InvalidInputException(
-          "Column '"
-              + comparison.column()
-              + "' has the nested type "
-              + field.type()
-              + ". Compare one of its primitive fields instead.");
+          "Column '%s' has the nested type %s. Compare one of its primitive fields instead."
+              .formatted(comparison.column(), field.type()));
     }
     if (comparison.operator() == Operator.STARTS_WITH && field.type().kind() != Type.Kind.STRING) {
       throw new InvalidInputException(
-          "Column '"
-              + comparison.column()
-              + "' has type "
-              + field.type()
-              + ", but only a string can start with a prefix. Compare it instead.");
+          "Column '%s' has type %s, but only a string can start with a prefix. Compare it instead."
+              .formatted(comparison.column(), field.type()));
     }
     List<Object> literals =
         comparison.values().stream().map(value -> JavaScalars.fromJava(field, value)).toList();
@@ -140,7 +134,7 @@ public record ColumnPredicate(
     if (!negated) {
       return literals.stream().anyMatch(literal -> overlaps(operator, lower, upper, literal));
     }
-    // What passes is an interval, except for IN, so every value passes if both bounds do.
+    // Except for IN, the passing values form an interval, so all pass if both bounds do.
     return !(passes(lower)
         && passes(upper)
         && (operator != Operator.IN || compare(lower, upper) == 0));
@@ -153,9 +147,7 @@ public record ColumnPredicate(
         && !new ColumnPredicate(field, operator, literals, !negated, sortedLiterals).allows(range);
   }
 
-  /**
-   * Whether a value from {@code lower} to {@code upper} may stand in this relation to the literal.
-   */
+  /** Whether a value from {@code lower} to {@code upper} may satisfy the operator and literal. */
   static boolean overlaps(Operator operator, Object lower, Object upper, Object literal) {
     if (Scalars.isNaN(literal) || Scalars.isNaN(lower)) {
       return false;

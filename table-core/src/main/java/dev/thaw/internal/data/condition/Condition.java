@@ -39,19 +39,16 @@ public sealed interface Condition extends Serializable permits AndOr, ColumnPred
         parts.stream().map(part -> bind(part, schema, negated)).toList());
   }
 
-  /** Combines the answers of its tests. */
+  /** Evaluates the AND and OR structure, given a result for each column predicate. */
   boolean holds(Predicate<ColumnPredicate> answer);
 
-  /** Tests for one of some values that every passing row passes too. */
+  /** The {@code IN} predicates that every matching row must satisfy. */
   List<ColumnPredicate> requiredEqualities();
 
   /** The ids of the fields that it reads. */
   List<Integer> fieldIds();
 
-  /**
-   * A text that is the same for the same tests, whatever the columns are called. Stored state holds
-   * a hash of it.
-   */
+  /** A canonical text that does not depend on column names. Stored state holds a hash of it. */
   String describe();
 
   /** Which rows pass, in a batch of the given columns. */

@@ -20,7 +20,7 @@ public final class ConditionJson {
 
   private ConditionJson() {}
 
-  /** Fields go by id, and literals in Iceberg's binary form as hex. */
+  /** Fields are written by id, and literals as the hex of Iceberg's binary form. */
   public static ObjectNode write(Condition condition) {
     ObjectNode json = Json.object();
     if (condition instanceof AndOr junction) {
@@ -41,8 +41,8 @@ public final class ConditionJson {
   }
 
   /**
-   * Passes at least the rows that the written condition passed. A test that no longer fits the
-   * schema, such as one of a dropped column, passes every row.
+   * The result matches at least the rows that the written condition matched. A predicate that no
+   * longer fits the schema, such as one on a dropped column, matches every row.
    */
   public static Condition read(JsonNode json, Schema schema) {
     if (json.has(ALL) || json.has(ANY)) {

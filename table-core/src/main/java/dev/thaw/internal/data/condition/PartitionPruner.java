@@ -67,7 +67,7 @@ public final class PartitionPruner {
     if (transform.kind() == Transform.Kind.BUCKET && operator != Operator.IN) {
       return true;
     }
-    // Transforms merge neighbouring values, so a strict comparison becomes an inclusive one.
+    // Transforms map adjacent values to one, so a strict comparison becomes an inclusive one.
     Object bound = literal;
     if (operator == Operator.LESS) {
       operator = Operator.LESS_OR_EQUAL;

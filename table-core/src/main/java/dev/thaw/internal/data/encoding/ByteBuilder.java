@@ -43,13 +43,13 @@ public final class ByteBuilder {
     LONG.set(bytes, at, value);
   }
 
-  /** Seven bits a byte, for counts that are mostly small. */
+  /** Writes a variable-length count, with seven bits per byte. */
   public void putCount(int count) {
     int at = extend(bytesOfCount(count));
     setCount(bytes, at, count);
   }
 
-  /** Returns where the count ends. */
+  /** Returns the offset after the count. */
   static int setCount(byte[] array, int offset, int count) {
     int at = offset;
     int rest = count;
@@ -79,7 +79,7 @@ public final class ByteBuilder {
     return Arrays.equals(bytes, 0, length, other, offset, offset + count);
   }
 
-  /** Adds bytes for the caller to fill through {@link #array}, and returns the first. */
+  /** Adds bytes for the caller to fill through {@link #array}, and returns their offset. */
   public int extend(int count) {
     int start = length;
     length = Math.addExact(start, count);

@@ -23,7 +23,7 @@ public final class ByteReader {
     return bytes;
   }
 
-  /** Passes over bytes, and returns where they start. */
+  /** Skips bytes, and returns the offset of the first. */
   int skip(int count) {
     position += count;
     return position - count;

@@ -6,8 +6,8 @@ import dev.thaw.internal.data.vector.LongVector;
 import dev.thaw.internal.data.vector.Vector;
 
 /**
- * One primitive column of many rows, in the bytes of {@link RowCodec}. Each row has a place in an
- * array, which moves past its value.
+ * Converts one primitive column of many rows to and from the bytes of {@link RowCodec}. Each row
+ * has an offset into the array, which is advanced past its value.
  */
 final class ColumnCodec {
 
@@ -31,113 +31,113 @@ final class ColumnCodec {
     }
   }
 
-  static void encode(Vector column, byte[] out, int[] places) {
+  static void encode(Vector column, byte[] out, int[] offsets) {
     if (column instanceof LongVector longs) {
-      encodeLongs(longs, out, places);
+      encodeLongs(longs, out, offsets);
     } else if (column instanceof IntVector ints) {
-      encodeInts(ints, out, places);
+      encodeInts(ints, out, offsets);
     } else {
-      encodeBytes((BytesVector) column, out, places);
+      encodeBytes((BytesVector) column, out, offsets);
     }
   }
 
-  private static void encodeLongs(LongVector column, byte[] out, int[] places) {
-    for (int row = 0; row < places.length; row++) {
-      int at = places[row];
+  private static void encodeLongs(LongVector column, byte[] out, int[] offsets) {
+    for (int row = 0; row < offsets.length; row++) {
+      int at = offsets[row];
       if (column.isNull(row)) {
         out[at] = RowCodec.NULL;
-        places[row] = at + 1;
+        offsets[row] = at + 1;
       } else {
         out[at] = RowCodec.PRESENT;
         ByteBuilder.LONG.set(out, at + 1, column.get(row));
-        places[row] = at + 1 + Long.BYTES;
+        offsets[row] = at + 1 + Long.BYTES;
       }
     }
   }
 
-  private static void encodeInts(IntVector column, byte[] out, int[] places) {
-    for (int row = 0; row < places.length; row++) {
-      int at = places[row];
+  private static void encodeInts(IntVector column, byte[] out, int[] offsets) {
+    for (int row = 0; row < offsets.length; row++) {
+      int at = offsets[row];
       if (column.isNull(row)) {
         out[at] = RowCodec.NULL;
-        places[row] = at + 1;
+        offsets[row] = at + 1;
       } else {
         out[at] = RowCodec.PRESENT;
         ByteBuilder.INT.set(out, at + 1, column.get(row));
-        places[row] = at + 1 + Integer.BYTES;
+        offsets[row] = at + 1 + Integer.BYTES;
       }
     }
   }
 
-  private static void encodeBytes(BytesVector column, byte[] out, int[] places) {
-    for (int row = 0; row < places.length; row++) {
-      int at = places[row];
+  private static void encodeBytes(BytesVector column, byte[] out, int[] offsets) {
+    for (int row = 0; row < offsets.length; row++) {
+      int at = offsets[row];
       if (column.isNull(row)) {
         out[at] = RowCodec.NULL;
-        places[row] = at + 1;
+        offsets[row] = at + 1;
       } else {
         int length = column.length(row);
         out[at] = RowCodec.PRESENT;
         at = ByteBuilder.setCount(out, at + 1, length);
         System.arraycopy(column.data(), column.start(row), out, at, length);
-        places[row] = at + length;
+        offsets[row] = at + length;
       }
     }
   }
 
-  static void decode(byte[] in, int[] places, Vector column) {
+  static void decode(byte[] in, int[] offsets, Vector column) {
     if (column instanceof LongVector longs) {
-      decodeLongs(in, places, longs);
+      decodeLongs(in, offsets, longs);
     } else if (column instanceof IntVector ints) {
-      decodeInts(in, places, ints);
+      decodeInts(in, offsets, ints);
     } else {
-      decodeBytes(in, places, (BytesVector) column);
+      decodeBytes(in, offsets, (BytesVector) column);
     }
   }
 
-  private static void decodeLongs(byte[] in, int[] places, LongVector column) {
-    int first = column.extend(places.length);
+  private static void decodeLongs(byte[] in, int[] offsets, LongVector column) {
+    int first = column.extend(offsets.length);
     long[] values = column.values();
-    for (int row = 0; row < places.length; row++) {
-      int at = places[row];
+    for (int row = 0; row < offsets.length; row++) {
+      int at = offsets[row];
       if (in[at] == RowCodec.NULL) {
         values[first + row] = 0;
         column.markNull(first + row);
-        places[row] = at + 1;
+        offsets[row] = at + 1;
       } else {
         values[first + row] = ByteReader.longAt(in, at + 1);
-        places[row] = at + 1 + Long.BYTES;
+        offsets[row] = at + 1 + Long.BYTES;
       }
     }
   }
 
-  private static void decodeInts(byte[] in, int[] places, IntVector column) {
-    int first = column.extend(places.length);
+  private static void decodeInts(byte[] in, int[] offsets, IntVector column) {
+    int first = column.extend(offsets.length);
     int[] values = column.values();
-    for (int row = 0; row < places.length; row++) {
-      int at = places[row];
+    for (int row = 0; row < offsets.length; row++) {
+      int at = offsets[row];
       if (in[at] == RowCodec.NULL) {
         values[first + row] = 0;
         column.markNull(first + row);
-        places[row] = at + 1;
+        offsets[row] = at + 1;
       } else {
         values[first + row] = ByteReader.intAt(in, at + 1);
-        places[row] = at + 1 + Integer.BYTES;
+        offsets[row] = at + 1 + Integer.BYTES;
       }
     }
   }
 
-  private static void decodeBytes(byte[] in, int[] places, BytesVector column) {
-    for (int row = 0; row < places.length; row++) {
-      int at = places[row];
+  private static void decodeBytes(byte[] in, int[] offsets, BytesVector column) {
+    for (int row = 0; row < offsets.length; row++) {
+      int at = offsets[row];
       if (in[at] == RowCodec.NULL) {
         column.appendNull();
-        places[row] = at + 1;
+        offsets[row] = at + 1;
       } else {
         int length = ByteReader.countAt(in, at + 1);
         at += 1 + ByteBuilder.bytesOfCount(length);
         column.append(in, at, length);
-        places[row] = at + length;
+        offsets[row] = at + length;
       }
     }
   }

@@ -3,8 +3,8 @@ package dev.thaw.internal.data.encoding;
 import it.unimi.dsi.fastutil.HashCommon;
 
 /**
- * A key as one number, which is never zero. A key of up to seven bytes is its own fingerprint. That
- * of a longer one is negative, and has a hash in its high half. None is ever stored.
+ * A key as one non-zero long. A key of up to seven bytes is stored in it whole. For a longer key it
+ * is negative, with a hash in its high half. Fingerprints are never persisted.
  */
 final class Fingerprint {
   private static final long HIGH_HALF = -1L << 32;
@@ -30,8 +30,8 @@ final class Fingerprint {
     return fingerprint > 0;
   }
 
-  /** Takes off what a caller has kept in the low half of a long key's fingerprint. */
-  static long bare(long marked) {
+  /** Clears the low half of a long key's fingerprint, where {@link KeyMap} stores an offset. */
+  static long withoutOffset(long marked) {
     return marked < 0 ? marked & HIGH_HALF : marked;
   }
 

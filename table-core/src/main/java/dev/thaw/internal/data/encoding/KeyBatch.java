@@ -2,7 +2,7 @@ package dev.thaw.internal.data.encoding;
 
 import java.util.Arrays;
 
-/** Keys that go to a {@link KeyMap} together, each with the position of its row. */
+/** A batch of keys for a {@link KeyMap}, each with the position of its row. */
 public final class KeyBatch {
   private final ByteBuilder longKeys = new ByteBuilder();
   private long[] fingerprints = new long[16];
@@ -42,7 +42,7 @@ public final class KeyBatch {
     return fingerprints[index];
   }
 
-  /** Holds the keys that are not their own fingerprints. */
+  /** The bytes of the keys that are too long to fit in a fingerprint. */
   byte[] array() {
     return longKeys.array();
   }

@@ -13,9 +13,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Primitive fields as bytes that sort as the values do, nulls first. No key's bytes begin
- * another's, and a value keeps its bytes when its type is widened. File names and Flink state hold
- * hashes of these bytes, so they never change.
+ * Encodes primitive fields as bytes that sort like the values, nulls first. No key is a prefix of
+ * another, and widening a type does not change the bytes. File names and Flink state depend on
+ * hashes of these bytes, so the encoding must never change.
  */
 public final class KeyCodec {
   private static final int NULL = 0;
@@ -90,8 +90,8 @@ public final class KeyCodec {
   }
 
   /**
-   * A byte for sign and length, then the significant bytes. Small keys so fit the eight bytes that
-   * sort fastest.
+   * Writes a sign and length byte, then the significant bytes. Small keys then fit in eight bytes,
+   * which sort fastest.
    */
   private static void putInteger(long value, ByteBuilder out) {
     int length = (Long.SIZE + 7 - Long.numberOfLeadingZeros(value < 0 ? ~value : value)) / 8;

@@ -9,9 +9,9 @@ import it.unimi.dsi.fastutil.HashCommon;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The keys of a batch, hashed and compared where they lie, which is cheaper than encoding them. */
+/** Hashes and compares the keys of a batch in their vectors, which is cheaper than encoding. */
 public final class KeyColumns {
-  // Stands in for a null or a NaN, so that neither hashes as a zero does.
+  // Hashed instead of a null or a NaN, so that neither collides with zero.
   private static final long NO_VALUE = 0x9E3779B97F4A7C15L;
 
   private final Vector[] vectors;
@@ -36,15 +36,15 @@ public final class KeyColumns {
     int count = 0;
     for (int row = 0; row < size; row++) {
       kept[count] = row;
-      // Mixed again, or the keys of one part would crowd into a corner of a filter.
+      // Mixed again, or the keys of one pass would use only a part of a Bloom filter.
       count += ((int) HashCommon.mix(hashes[row]) & mask) == bits ? 1 : 0;
     }
     return Arrays.copyOf(kept, count);
   }
 
   /**
-   * Keys of one codec that encode alike hash alike. Unlike those of {@link KeyHash}, these hashes
-   * reach no file or state, so they may change between releases.
+   * Keys with equal encodings have equal hashes. Unlike {@link KeyHash}, these hashes are never
+   * stored, so they may change between releases.
    */
   long[] hashes() {
     if (cachedHashes == null) {
@@ -67,7 +67,7 @@ public final class KeyColumns {
     return hashes;
   }
 
-  // In these three, a null's slot may hold anything, and all NaNs are one key.
+  // In these three methods, a null's slot may hold any value, and all NaNs are the same key.
   private static void hashLongs(LongVector column, boolean floating, long[] hashes) {
     for (int row = 0; row < hashes.length; row++) {
       long value = column.get(row);
@@ -109,7 +109,7 @@ public final class KeyColumns {
     return hash ^ ByteReader.longAt(data, end - Long.BYTES);
   }
 
-  /** Whether two keys of one codec have the same bits. Two NaNs may be one key and differ here. */
+  /** Whether two keys of one codec have the same bits. Two NaNs may differ and still be one key. */
   public boolean hasSameBits(int row, KeyColumns other, int otherRow) {
     for (int i = 0; i < vectors.length; i++) {
       if (!hasSameBits(vectors[i], row, other.vectors[i], otherRow)) {

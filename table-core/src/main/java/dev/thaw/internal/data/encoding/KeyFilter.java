@@ -3,8 +3,8 @@ package dev.thaw.internal.data.encoding;
 import java.util.Arrays;
 
 /**
- * A Bloom filter that is small enough for the processor's cache, and spares most absent keys their
- * encoding and a look-up. Given more keys than it has room for, it lets all through.
+ * A Bloom filter small enough for the CPU cache. It saves encoding and looking up most absent keys.
+ * If it is given more keys than it can hold, it accepts every key.
  */
 public final class KeyFilter {
   private static final int MAX_WORDS = 1 << 18;
@@ -34,7 +34,7 @@ public final class KeyFilter {
     }
   }
 
-  /** Those of the rows whose keys may have been added. */
+  /** Returns the rows whose keys may have been added. */
   public int[] candidates(KeyColumns keys, int[] rows) {
     if (isOverfull()) {
       return rows;

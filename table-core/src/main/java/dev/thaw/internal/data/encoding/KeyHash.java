@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.commons.codec.digest.MurmurHash3;
 
-/** Version 1 of the hash that deals keys out to the sink's writers and the source's lanes. */
+/** Version 1 of the hash that assigns keys to the sink's writers and the source's lanes. */
 public final class KeyHash {
   /** The hash space is cut into this many slices. A lane owns a range of them. */
   public static final int SLICES = 128;
 
-  // Not Iceberg's seed, so that bucket partitions and slices do not line up.
+  // Differs from Iceberg's seed, so that slices are independent of bucket partitions.
   private static final int SEED = 0x74686177;
 
   private KeyHash() {}
@@ -35,8 +35,8 @@ public final class KeyHash {
   }
 
   /**
-   * Names what is hashed. Dates and unknowns are marked, since promoting them is the one change of
-   * type that changes the hash.
+   * Identifies the hashed fields. Date and unknown fields are marked, because promoting them is the
+   * only type change that changes the hash.
    */
   public static String signature(List<Field> keyFields) {
     return keyFields.stream()

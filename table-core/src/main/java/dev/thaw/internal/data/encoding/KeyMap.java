@@ -3,17 +3,17 @@ package dev.thaw.internal.data.encoding;
 import java.util.Arrays;
 
 /**
- * Byte strings with a long each, open-addressed and without an object per entry. An entry's number
- * holds until the next call of {@code add}.
+ * An open-addressing map from byte strings to longs, with no object per entry. An entry's number is
+ * valid until the next {@code add}.
  */
 public final class KeyMap {
-  // Budgets tend to be powers of two, and a table of such a size would just miss them.
+  // Memory budgets are often powers of two, which a power-of-two table would just exceed.
   private static final int FIRST_CAPACITY = 12;
 
-  // Each behind its length.
+  // Each key is preceded by its length.
   private final ByteBuilder longKeys = new ByteBuilder();
-  // Pairs of a fingerprint and a value, so that a short key costs one cache miss. A long key's
-  // fingerprint has the place of its bytes in the low half.
+  // Pairs of a fingerprint and a value, so that a short key costs one cache miss. The low half of a
+  // long key's fingerprint is its offset in longKeys.
   private long[] slots;
   private int size;
 
@@ -40,12 +40,12 @@ public final class KeyMap {
     return longKeys.array().length + (long) Long.BYTES * slots.length;
   }
 
-  /** At least how much {@link #retainedBytes} rises if this many keys are new. */
+  /** A lower bound on the growth of {@link #retainedBytes} if this many keys are added. */
   public long growthFor(int keys) {
-    return size + keys > mostKeys() ? (long) Long.BYTES * slots.length : 0;
+    return size + keys > maxKeys() ? (long) Long.BYTES * slots.length : 0;
   }
 
-  private int mostKeys() {
+  private int maxKeys() {
     return capacity() / 4 * 3;
   }
 
@@ -76,14 +76,11 @@ public final class KeyMap {
     slots[2 * entry + 1] = value;
   }
 
-  /**
-   * Loads the keys' slots into the processor's cache. In loops this tight, the waits for memory
-   * overlap.
-   */
+  /** Loads the keys' slots into the CPU cache. In so tight a loop, the cache misses overlap. */
   public void prefetch(KeyBatch keys) {
     long sum = 0;
     for (int i = 0; i < keys.size(); i++) {
-      sum += slots[2 * home(keys.fingerprint(i))];
+      sum += slots[2 * firstSlot(keys.fingerprint(i))];
     }
     touched = sum;
     if (longKeys.length() > 0) {
@@ -92,29 +89,29 @@ public final class KeyMap {
   }
 
   private void prefetchLongKeys(KeyBatch keys) {
-    int[] places = new int[keys.size()];
-    for (int i = 0; i < places.length; i++) {
-      places[i] = likelyPlace(keys.fingerprint(i));
+    int[] offsets = new int[keys.size()];
+    for (int i = 0; i < offsets.length; i++) {
+      offsets[i] = likelyOffset(keys.fingerprint(i));
     }
     byte[] known = longKeys.array();
     long sum = 0;
-    for (int i = 0; i < places.length; i++) {
-      int end = places[i] + Integer.BYTES + keys.length(i);
-      sum += known[places[i]] + known[Math.min(end, known.length) - 1];
+    for (int i = 0; i < offsets.length; i++) {
+      int end = offsets[i] + Integer.BYTES + keys.length(i);
+      sum += known[offsets[i]] + known[Math.min(end, known.length) - 1];
     }
     touched = sum;
   }
 
-  /** Where the first long key with this fingerprint lies, or zero. */
-  private int likelyPlace(long fingerprint) {
-    int entry = home(fingerprint);
-    while (slots[2 * entry] != 0 && Fingerprint.bare(slots[2 * entry]) != fingerprint) {
+  /** The offset of the first long key with this fingerprint, or zero. */
+  private int likelyOffset(long fingerprint) {
+    int entry = firstSlot(fingerprint);
+    while (slots[2 * entry] != 0 && Fingerprint.withoutOffset(slots[2 * entry]) != fingerprint) {
       entry = after(entry);
     }
     return slots[2 * entry] < 0 ? (int) slots[2 * entry] : 0;
   }
 
-  /** How many keys have another value than this. */
+  /** Counts the keys whose value differs from this one. */
   public int countOtherThan(long value) {
     int count = 0;
     for (int entry = 0; entry < capacity(); entry++) {
@@ -132,7 +129,7 @@ public final class KeyMap {
       if (held != 0 && value(entry) != value) {
         int at = held < 0 ? (int) held : 0;
         rest.add(
-            Fingerprint.bare(held),
+            Fingerprint.withoutOffset(held),
             bytes,
             at + Integer.BYTES,
             ByteReader.intAt(bytes, at),
@@ -148,7 +145,7 @@ public final class KeyMap {
   }
 
   private int add(long fingerprint, byte[] bytes, int start, int length, long initial) {
-    if (size >= mostKeys()) {
+    if (size >= maxKeys()) {
       grow();
     }
     int entry = slotOf(fingerprint, bytes, start, length);
@@ -166,24 +163,24 @@ public final class KeyMap {
   }
 
   private int slotOf(long fingerprint, byte[] bytes, int start, int length) {
-    for (int entry = home(fingerprint); ; entry = after(entry)) {
+    for (int entry = firstSlot(fingerprint); ; entry = after(entry)) {
       long held = slots[2 * entry];
       if (held == 0
-          || (Fingerprint.bare(held) == fingerprint
+          || (Fingerprint.withoutOffset(held) == fingerprint
               && (Fingerprint.isWholeKey(fingerprint) || isAt((int) held, bytes, start, length)))) {
         return entry;
       }
     }
   }
 
-  private boolean isAt(int place, byte[] bytes, int start, int length) {
+  private boolean isAt(int offset, byte[] bytes, int start, int length) {
     byte[] known = longKeys.array();
-    int from = place + Integer.BYTES;
+    int from = offset + Integer.BYTES;
     return Arrays.equals(
-        known, from, from + ByteReader.intAt(known, place), bytes, start, start + length);
+        known, from, from + ByteReader.intAt(known, offset), bytes, start, start + length);
   }
 
-  private int home(long fingerprint) {
+  private int firstSlot(long fingerprint) {
     return KeyHash.part((int) (Fingerprint.hash(fingerprint) >>> 32), capacity());
   }
 
@@ -196,7 +193,7 @@ public final class KeyMap {
     slots = new long[Math.multiplyExact(2, old.length)];
     for (int at = 0; at < old.length; at += 2) {
       if (old[at] != 0) {
-        int entry = home(Fingerprint.bare(old[at]));
+        int entry = firstSlot(Fingerprint.withoutOffset(old[at]));
         while (slots[2 * entry] != 0) {
           entry = after(entry);
         }

@@ -5,13 +5,12 @@ import dev.thaw.schema.StructType;
 import java.util.Arrays;
 
 /**
- * Many rows in the bytes of {@link RowCodec}, end to end. They are converted a column at a time, so
- * that a column's type is looked at once and not in every row. Rows with a nested column are
- * converted one by one.
+ * Consecutive rows in the bytes of {@link RowCodec}. They are converted column by column, so that
+ * each type is checked once and not per row. Rows with a nested column are converted one by one.
  */
 public final class RowBlock {
   private final ByteBuilder bytes = new ByteBuilder();
-  // Where each row starts, then where the last ends.
+  // The offset of each row, then the total length.
   private int[] starts = new int[17];
   private final boolean nested;
   private final int maxRows;
@@ -35,7 +34,7 @@ public final class RowBlock {
     return size;
   }
 
-  /** Whether it holds as much as a batch should. */
+  /** Whether it holds a full batch. */
   public boolean isFull() {
     return size >= maxRows || bytes.length() >= Batch.MAX_BYTES;
   }
@@ -74,23 +73,23 @@ public final class RowBlock {
       bytes.extend(length);
       endRow();
     }
-    int[] places = Arrays.copyOf(starts, size);
+    int[] offsets = Arrays.copyOf(starts, size);
     for (int i = 0; i < batch.columnCount(); i++) {
-      ColumnCodec.encode(batch.column(i), bytes.array(), places);
+      ColumnCodec.encode(batch.column(i), bytes.array(), offsets);
     }
   }
 
-  /** Appends the rows to a batch, and is empty afterwards. */
+  /** Moves the rows to the end of a batch. */
   public void drainTo(Batch batch) {
-    int[] places = Arrays.copyOf(starts, size);
+    int[] offsets = Arrays.copyOf(starts, size);
     if (nested) {
       ByteReader reader = new ByteReader();
-      for (int place : places) {
-        RowCodec.decode(reader.over(bytes.array(), place), batch);
+      for (int offset : offsets) {
+        RowCodec.decode(reader.over(bytes.array(), offset), batch);
       }
     } else {
       for (int i = 0; i < batch.columnCount(); i++) {
-        ColumnCodec.decode(bytes.array(), places, batch.column(i));
+        ColumnCodec.decode(bytes.array(), offsets, batch.column(i));
       }
       batch.endRows(size);
     }

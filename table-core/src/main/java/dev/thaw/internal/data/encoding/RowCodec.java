@@ -9,9 +9,9 @@ import dev.thaw.internal.data.vector.StructVector;
 import dev.thaw.internal.data.vector.Vector;
 
 /**
- * Whole rows as bytes, for sorting and spilling. Equal rows give equal bytes, and no row's bytes
- * begin another's. The order of a changelog depends on these bytes, so stored reader offsets do
- * too.
+ * Encodes whole rows for sorting and spilling. Equal rows give equal bytes, and no row is a prefix
+ * of another. These bytes determine the order of a changelog, and so the meaning of stored reader
+ * offsets.
  */
 public final class RowCodec {
   static final byte NULL = 0;

@@ -5,13 +5,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The slices of the key hash that a file's rows fall in, as Thaw's file names carry them. */
+/** The range of key-hash slices that a file's rows fall in. Thaw records it in the file's name. */
 public record SliceRange(String signature, int first, int last) {
   private static final Pattern IN_NAME =
       Pattern.compile("-h1_([0-9du.]+)_(\\d{1,3})_(\\d{1,3})\\.[a-z]+$");
   private static final int MAX_SIGNATURE_LENGTH = 100;
 
-  /** Returns null for a file whose name does not say, or speaks of another key. */
+  /** Returns null if the name has no range, or has one for a different key. */
   public static @Nullable SliceRange ofFile(String location, String signature) {
     Matcher match =
         IN_NAME.matcher(location).region(location.lastIndexOf('/') + 1, location.length());
@@ -21,7 +21,7 @@ public record SliceRange(String signature, int first, int last) {
         : null;
   }
 
-  /** As {@link #ofFile}, but all slices where the name does not say. */
+  /** Like {@link #ofFile}, but returns all slices instead of null. */
   public static SliceRange ofFileOrAll(String location, String signature) {
     return Objects.requireNonNullElseGet(
         ofFile(location, signature), () -> new SliceRange(signature, 0, KeyHash.SLICES - 1));

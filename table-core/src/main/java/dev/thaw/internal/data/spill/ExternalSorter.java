@@ -5,8 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Sorts records by their key bytes within a memory budget, spilling sorted runs beyond it. The
- * result does not depend on the budget. No key may be the beginning of another.
+ * Sorts records by their key bytes, and spills sorted runs to disk when it exceeds its memory
+ * budget. The result does not depend on the budget. No key may be a prefix of another.
  */
 public final class ExternalSorter implements AutoCloseable {
   private static final int MAX_RUNS_MERGED = 48;
@@ -22,12 +22,12 @@ public final class ExternalSorter implements AutoCloseable {
     this.lastOfEachKey = lastOfEachKey;
   }
 
-  /** Equal keys come out in the order in which they went in. */
+  /** A sorter that keeps records with equal keys in the order in which they were added. */
   public static ExternalSorter stable(Workspace workspace) {
     return new ExternalSorter(workspace, false);
   }
 
-  /** Only the last record of each key comes out. */
+  /** A sorter that keeps only the last record of each key. */
   public static ExternalSorter keepingLast(Workspace workspace) {
     return new ExternalSorter(workspace, true);
   }
@@ -55,7 +55,7 @@ public final class ExternalSorter implements AutoCloseable {
     }
   }
 
-  /** Everything added so far. Nothing more may be added until {@link #close}. */
+  /** All records in order. No more may be added until {@link #close}. */
   public Records sorted() {
     List<Records> runs = new ArrayList<>();
     for (int level = tiers.size() - 1; level >= 0; level--) {

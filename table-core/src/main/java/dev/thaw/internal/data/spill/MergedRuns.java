@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
-/** Sorted runs as one. Equal keys come oldest first, or only the newest of them does. */
+/** Merges sorted runs. It returns equal keys oldest first, or only the newest of them. */
 final class MergedRuns extends Records {
   private record Run(Records records, int age) {}
 

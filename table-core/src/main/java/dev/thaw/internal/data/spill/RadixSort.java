@@ -3,8 +3,8 @@ package dev.thaw.internal.data.spill;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 
 /**
- * Sorts numbers, with a payload each, a byte at a time from the lowest. Unlike fastutil's, it is
- * stable, so it never has to look at the payloads, and it skips the bytes that all numbers share.
+ * A least-significant-byte radix sort of numbers with payloads. Unlike fastutil's it is stable, so
+ * it never compares payloads, and it skips the bytes that are equal in all numbers.
  */
 final class RadixSort {
   private static final int FEW = 128;
@@ -12,7 +12,7 @@ final class RadixSort {
 
   private RadixSort() {}
 
-  /** The payloads must ascend. They still do among equal numbers afterwards. */
+  /** The payloads must be ascending. Those of equal numbers stay so. */
   static void sort(long[] numbers, long[] payloads, int from, int to) {
     int count = to - from;
     if (count < FEW) {
@@ -26,18 +26,18 @@ final class RadixSort {
     if (differing == 0) {
       return;
     }
-    long[] dealtNumbers = new long[count];
-    long[] dealtPayloads = new long[count];
+    long[] sortedNumbers = new long[count];
+    long[] sortedPayloads = new long[count];
     for (int shift = 0; shift < Long.SIZE; shift += Byte.SIZE) {
       if (((differing >>> shift) & (DIGITS - 1)) != 0) {
         int[] next = startsOfDigits(numbers, from, to, shift);
         for (int i = from; i < to; i++) {
-          int place = next[digit(numbers[i], shift)]++;
-          dealtNumbers[place] = numbers[i];
-          dealtPayloads[place] = payloads[i];
+          int offset = next[digit(numbers[i], shift)]++;
+          sortedNumbers[offset] = numbers[i];
+          sortedPayloads[offset] = payloads[i];
         }
-        System.arraycopy(dealtNumbers, 0, numbers, from, count);
-        System.arraycopy(dealtPayloads, 0, payloads, from, count);
+        System.arraycopy(sortedNumbers, 0, numbers, from, count);
+        System.arraycopy(sortedPayloads, 0, payloads, from, count);
       }
     }
   }

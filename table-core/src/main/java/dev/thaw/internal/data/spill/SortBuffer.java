@@ -23,7 +23,7 @@ final class SortBuffer {
   private int pageCount;
   private long pageBytes;
   private ByteBuffer open = ByteBuffer.allocate(0);
-  // A page number in the high half and an offset in the low half, so they ascend with arrival.
+  // A page number in the high half and an offset in the low half, so they grow in arrival order.
   private long[] addresses = new long[64];
   private int count;
   private int longestKey;
@@ -33,7 +33,7 @@ final class SortBuffer {
   @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the loads.
   private int touched;
 
-  /** With the three arrays that sorting will add. */
+  /** Includes the three arrays that sorting will allocate. */
   long retainedBytes() {
     return pageBytes + Long.BYTES * (addresses.length + 3L * count);
   }
@@ -81,7 +81,7 @@ final class SortBuffer {
     if (longestKey > sharedBytes + Long.BYTES) {
       sortUpToTies(prefixes, 0, count, sharedBytes, tiedWithNext);
     } else {
-      // A prefix holds all that differs between keys, and the stable sort leaves no tie to settle.
+      // The prefix covers all bytes in which keys differ, and the stable sort leaves no ties.
       sortOnPrefixes(prefixes, 0, count, sharedBytes);
       if (lastOfEachKey) {
         dropSuperseded(prefixes);
@@ -90,7 +90,7 @@ final class SortBuffer {
     return new Sorted(tiedWithNext, lastOfEachKey);
   }
 
-  /** Settles ties as it reaches them, so that each record is fetched from memory once. */
+  /** Resolves ties while iterating, so that each record is loaded from memory only once. */
   private final class Sorted extends Records {
     private final BitSet tiedWithNext;
     private final boolean lastOfEachKey;
@@ -122,7 +122,7 @@ final class SortBuffer {
     }
   }
 
-  /** The prefixes must tell all keys apart. */
+  /** The prefixes must distinguish all keys. */
   private void dropSuperseded(long[] prefixes) {
     int kept = 0;
     for (int i = 0; i < count; i++) {
@@ -132,10 +132,7 @@ final class SortBuffer {
     count = kept;
   }
 
-  /**
-   * Loads the next records into the processor's cache. In a loop this tight, the waits for memory
-   * overlap.
-   */
+  /** Loads the next records into the CPU cache. In so tight a loop, the cache misses overlap. */
   private void prefetch(int from) {
     int sum = 0;
     for (int i = from; i < Math.min(count, from + PREFETCHED_RECORDS); i++) {
@@ -160,9 +157,7 @@ final class SortBuffer {
     RadixSort.sort(prefixes, addresses, from, to);
   }
 
-  /**
-   * Sorts each long run of ties on the next eight bytes in turn, and marks the runs that remain.
-   */
+  /** Sorts each long run of ties on the next eight bytes, and marks the ties that remain. */
   private void sortUpToTies(long[] prefixes, int from, int to, int depth, BitSet tiedWithNext) {
     sortOnPrefixes(prefixes, from, to, depth);
     boolean canGoDeeper = depth + Long.BYTES < Math.min(longestKey, sharedBytes + MAX_RADIX_DEPTH);
@@ -179,7 +174,7 @@ final class SortBuffer {
     }
   }
 
-  /** Padding with zeros confuses no keys, because none begins another. */
+  /** Padding with zeros is safe, because no key is a prefix of another. */
   private static long prefix(byte[] page, int start, int available) {
     long prefix = 0;
     if (available >= Long.BYTES) {

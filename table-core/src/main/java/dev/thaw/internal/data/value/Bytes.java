@@ -8,9 +8,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An immutable byte string, ordered by unsigned bytes, which for UTF-8 is the order of code points.
- */
+/** An immutable byte string, ordered by unsigned bytes. For UTF-8 that is code point order. */
 public final class Bytes implements Comparable<Bytes>, Serializable {
   private static final long serialVersionUID = 1L;
 
@@ -20,7 +18,7 @@ public final class Bytes implements Comparable<Bytes>, Serializable {
     this.bytes = bytes;
   }
 
-  /** Takes over the array, which nobody may change afterwards. */
+  /** Does not copy the array, so the caller must not change it afterwards. */
   public static Bytes wrap(byte[] bytes) {
     return new Bytes(bytes);
   }
@@ -61,11 +59,6 @@ public final class Bytes implements Comparable<Bytes>, Serializable {
       }
     }
     return this;
-  }
-
-  public boolean startsWith(Bytes start) {
-    return length() >= start.length()
-        && Arrays.equals(bytes, 0, start.length(), start.bytes, 0, start.length());
   }
 
   @Override

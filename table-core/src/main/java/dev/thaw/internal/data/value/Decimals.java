@@ -8,7 +8,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
 
-/** Unscaled decimals as big-endian two's complement, the form of files and of wide vectors. */
+/** Decimals in files and vectors: unscaled, as a long or as big-endian two's complement. */
 public final class Decimals {
   /** The bytes per value of a decimal in a {@link BytesVector}. */
   public static final int WIDE_BYTES = 16;

@@ -45,13 +45,8 @@ public final class DefaultValues {
       return json == null ? null : value(field.type(), Json.parse(json), fallback);
     } catch (IllegalArgumentException | DateTimeException e) {
       throw new InvalidInputException(
-          "The default "
-              + json
-              + " of column '"
-              + field.name()
-              + "' is not a "
-              + field.type()
-              + ". Correct the table's schema.",
+          "The default %s of column '%s' is not a %s. Correct the table's schema."
+              .formatted(json, field.name(), field.type()),
           e);
     }
   }

@@ -57,15 +57,8 @@ public final class JavaScalars {
 
   static InvalidInputException mismatch(Field field, Object value) {
     return new InvalidInputException(
-        "Column '"
-            + field.name()
-            + "' has type "
-            + field.type()
-            + " and cannot hold the "
-            + value.getClass().getSimpleName()
-            + " "
-            + value
-            + ". Convert the value first.");
+        "Column '%s' has type %s and cannot hold the %s %s. Convert the value first."
+            .formatted(field.name(), field.type(), value.getClass().getSimpleName(), value));
   }
 
   private static @Nullable Object convert(Type type, Object value) {
@@ -118,7 +111,7 @@ public final class JavaScalars {
     };
   }
 
-  /** Half of a surrogate pair would be stored as '?', and so merge different keys. */
+  /** An unpaired surrogate would be stored as '?', which could make different keys equal. */
   private static boolean isUnicode(String text) {
     for (int i = 0; i < text.length(); ) {
       int point = text.codePointAt(i);

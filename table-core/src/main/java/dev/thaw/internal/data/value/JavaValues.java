@@ -62,19 +62,12 @@ public final class JavaValues {
     return JavaScalars.toJava(type, requireNonNull(Scalars.get(type, vector, row)));
   }
 
-  /**
-   * Appends a row. Types are checked here and nulls are not. After a failure the batch is unusable.
-   */
+  /** Appends a row. It checks types but not nulls. After a failure the batch is unusable. */
   public static void appendRow(StructType type, Batch batch, Row row) {
     if (row.size() != type.size()) {
       throw new InvalidInputException(
-          "The row "
-              + row
-              + " has "
-              + row.size()
-              + " values. Give one for each of "
-              + type.names()
-              + ".");
+          "The row %s has %s values. Give one for each of %s."
+              .formatted(row, row.size(), type.names()));
     }
     for (int i = 0; i < type.size(); i++) {
       append(type.field(i), batch.column(i), row.get(i));

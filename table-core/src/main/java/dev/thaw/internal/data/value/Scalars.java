@@ -87,8 +87,8 @@ public final class Scalars {
   }
 
   /**
-   * Reads Iceberg's binary single-value form, which may date from before the type was promoted.
-   * Returns null for bytes that are no value of this type.
+   * Reads Iceberg's binary single-value form, which may have been written before a type promotion.
+   * Returns null if the bytes are not a value of this type.
    */
   public static @Nullable Object fromBinary(Type type, Bytes binary) {
     ByteBuffer buffer = ByteBuffer.wrap(binary.array()).order(ByteOrder.LITTLE_ENDIAN);

@@ -9,11 +9,11 @@ import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The partitions of {@code year}, {@code month}, {@code day} and {@code hour}, and where Iceberg's
+ * The partitions of {@code year}, {@code month}, {@code day} and {@code hour}, and how Iceberg's
  * Java library departs from the specification for times before 1970.
  *
  * <p>Before version 0.11 it put such times one partition too high. Since then it puts one timestamp
- * of each partition one too low: the last of the partition's first second, such as
+ * per partition one too low: the last instant of the partition's first second, such as
  * 1969-12-31T00:00:00.999999.
  */
 public final class TimePartitions {

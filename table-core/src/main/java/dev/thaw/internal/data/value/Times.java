@@ -31,7 +31,7 @@ public final class Times {
     if (nanos % nanosPerUnit != 0) {
       throw new ArithmeticException("finer than a microsecond");
     }
-    // Borrowing a second keeps the earliest values from overflowing on the way.
+    // Borrowing a second avoids an intermediate overflow for the earliest values.
     long borrowed = epochSecond < 0 ? 1 : 0;
     return Math.addExact(
         Math.multiplyExact(epochSecond + borrowed, perSecond),

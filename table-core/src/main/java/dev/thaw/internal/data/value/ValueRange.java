@@ -3,7 +3,7 @@ package dev.thaw.internal.data.value;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of one column in a set of rows. Whatever is not known is allowed.
+ * Statistics of one column in a set of rows. Where one is unknown, any value is possible.
  *
  * @param lower a scalar at or below every value that is neither null nor NaN
  * @param upper a scalar at or above every such value
@@ -18,7 +18,7 @@ public record ValueRange(
   public static final ValueRange ANY = new ValueRange(null, null, true, true, true);
 
   public ValueRange {
-    // Old writers let NaN into bounds, which then say nothing.
+    // Old writers put NaN in bounds, which makes them useless.
     if (Scalars.isNaN(lower) || Scalars.isNaN(upper)) {
       lower = null;
       upper = null;
@@ -30,7 +30,7 @@ public record ValueRange(
     return new ValueRange(scalar, scalar, scalar != null && !nan, scalar == null, nan);
   }
 
-  /** Whether one value, null included, may be in both. */
+  /** Whether the two ranges may have a value in common. Null counts as a value. */
   public boolean overlaps(ValueRange other) {
     return (mayHaveNull && other.mayHaveNull)
         || (mayHaveNaN && other.mayHaveNaN)
@@ -38,7 +38,7 @@ public record ValueRange(
   }
 
   private boolean isBelow(ValueRange other) {
-    // Writers disagree on which zero is a bound.
+    // Writers disagree on whether a bound is -0.0 or 0.0.
     if (upper instanceof Double high && other.lower instanceof Double low) {
       return high < low;
     }

@@ -4,7 +4,7 @@ import dev.thaw.schema.StructType;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
 
-/** Rows as columns. It may have rows and no columns. */
+/** Rows stored as one vector per column. A batch may have rows but no columns. */
 public final class Batch {
   /** The row count at which a batch is full. */
   public static final int MAX_ROWS = 2048;
@@ -46,7 +46,7 @@ public final class Batch {
   }
 
   public boolean isFull() {
-    // Adding up the columns after every row would cost more than the row.
+    // Measuring the columns after every row would cost more than appending the row.
     return size >= MAX_ROWS || ((size < 16 || size % 16 == 0) && usedBytes() >= MAX_BYTES);
   }
 

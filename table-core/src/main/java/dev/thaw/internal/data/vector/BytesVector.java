@@ -2,7 +2,7 @@ package dev.thaw.internal.data.vector;
 
 import java.util.Arrays;
 
-/** Byte strings, end to end in one array. */
+/** Byte strings, stored consecutively in one array. */
 public final class BytesVector extends Vector {
   private byte[] data;
   private int[] offsets;
@@ -17,7 +17,7 @@ public final class BytesVector extends Vector {
     return data;
   }
 
-  /** Where each value starts, then where the last ends. Valid until the vector grows. */
+  /** The offset of each value, then the total length. Valid until the vector grows. */
   public int[] offsets() {
     return offsets;
   }
@@ -47,7 +47,7 @@ public final class BytesVector extends Vector {
     System.arraycopy(source, offset, data, start, length);
   }
 
-  /** Makes room for this many more bytes in one step. */
+  /** Reserves space for this many more bytes. */
   public void reserve(int bytes) {
     int end = Math.addExact(offsets[size], bytes);
     if (end > data.length) {
@@ -85,7 +85,7 @@ public final class BytesVector extends Vector {
       selected.offsets[i + 1] = Math.addExact(selected.offsets[i], length(rows[i]));
     }
     selected.data = new byte[selected.offsets[count]];
-    // Neighbours are copied together.
+    // Adjacent rows are copied together.
     for (int first = 0, end; first < count; first = end) {
       end = first + 1;
       while (end < count && rows[end] == rows[end - 1] + 1) {

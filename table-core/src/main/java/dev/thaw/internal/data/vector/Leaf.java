@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Where a primitive field lies in a batch: a column, or a field inside structs. */
+/** The path to a primitive field in a batch: a column, or a field inside structs. */
 public record Leaf(Field field, List<Integer> positions) implements Serializable {
   /** Returns null if the field is absent, or inside a list or map. */
   public static @Nullable Leaf find(StructType struct, int fieldId) {

@@ -10,7 +10,7 @@ public final class StructVector extends Vector {
     this.fields = fields;
   }
 
-  /** Structs, none of them null, over vectors that are already filled. */
+  /** Wraps filled vectors as structs, none of which is null. */
   public static StructVector over(Vector[] fields, int size) {
     StructVector struct = new StructVector(fields);
     struct.size = size;

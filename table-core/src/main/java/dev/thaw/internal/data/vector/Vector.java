@@ -30,7 +30,7 @@ public abstract sealed class Vector
   private static final boolean[] NO_NULLS = {};
 
   int size;
-  // Rows beyond its length are not null.
+  // Rows beyond this array's length are not null.
   private boolean[] nulls = NO_NULLS;
   private boolean hasNulls;
 
@@ -122,7 +122,7 @@ public abstract sealed class Vector
     }
   }
 
-  /** About how many bytes the values take. */
+  /** The approximate size of the values in bytes. */
   public abstract long usedBytes();
 
   /** An empty vector of the same type. */

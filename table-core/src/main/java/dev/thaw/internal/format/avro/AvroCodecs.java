@@ -6,7 +6,7 @@ import dev.thaw.internal.base.option.TableProperty;
 import java.util.Map;
 import org.apache.avro.file.CodecFactory;
 
-/** The compression that a table's properties ask of new Avro files. */
+/** Chooses the compression of new Avro files from the table's properties. */
 record AvroCodecs(@Override Map<String, String> values) implements OptionReader {
   static CodecFactory from(Map<String, String> properties) {
     return new AvroCodecs(properties).codec();
@@ -20,7 +20,7 @@ record AvroCodecs(@Override Map<String, String> values) implements OptionReader 
   private CodecFactory codec() {
     boolean withChecksum = true;
     return switch (get(TableProperty.AVRO_CODEC)) {
-      case "gzip" -> FileChecksums.deflate(level(-1, 9, 6));
+      case "gzip" -> AvroChecksums.deflate(level(-1, 9, 6));
       case "zstd" -> CodecFactory.zstandardCodec(level(-7, 22, 1), withChecksum);
       case "snappy" -> snappy();
       default -> CodecFactory.nullCodec();

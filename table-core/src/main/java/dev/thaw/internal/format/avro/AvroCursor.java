@@ -14,28 +14,28 @@ import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * One pass over a file, decoding the rows at given positions.
+ * Decodes the rows at given positions in one pass over a file.
  *
- * <p>Nothing protects a block's row count, and a wrong one would shift every later position. So
- * each block is walked to its end, even one without a wanted row.
+ * <p>A block's row count has no checksum, and a wrong one would shift every later position. So each
+ * block is decoded to its end, even if it has no wanted row.
  */
 final class AvroCursor implements Cursor<Batch> {
-  private final Container container;
-  private final StoredField root;
+  private final AvroContainer container;
+  private final AvroField root;
   private final StructType columns;
-  private final ValueDecoder rowDecoder;
+  private final FieldDecoder rowDecoder;
   private final IntIterator wanted;
-  private final FileBytes blocks;
+  private final SequentialInput blocks;
   private OptionalLong uncheckedRowCount;
   private Block block = new Block(new byte[0], 0);
   private long position;
   private long blockEnd;
 
   AvroCursor(
-      Container container,
-      StoredField root,
+      AvroContainer container,
+      AvroField root,
       StructType columns,
-      ValueDecoder rowDecoder,
+      FieldDecoder rowDecoder,
       RoaringBitmap rows,
       OptionalLong expectedRows) {
     this.uncheckedRowCount = expectedRows;

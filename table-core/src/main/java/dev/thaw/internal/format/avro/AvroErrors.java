@@ -8,7 +8,7 @@ import java.io.EOFException;
 final class AvroErrors {
   private AvroErrors() {}
 
-  /** Storage reports its failures as {@link ThawException}, so any other is about the content. */
+  /** Storage failures are already {@link ThawException}s, so any other means bad content. */
   static ThawException explain(String location, Exception failure) {
     if (failure instanceof ThawException explained) {
       return explained;

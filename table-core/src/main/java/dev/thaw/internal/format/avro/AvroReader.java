@@ -15,31 +15,31 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Reads an Avro data or delete file into vectors. */
 public final class AvroReader implements RowFileReader {
-  private final Container container;
-  private final StoredField root;
-  private final ValueDecoders decoders;
+  private final AvroContainer container;
+  private final AvroField root;
+  private final FieldDecoders decoders;
   private OptionalLong expectedRows = OptionalLong.empty();
 
-  private AvroReader(Container container, StoredField root, ValueDecoders decoders) {
+  private AvroReader(AvroContainer container, AvroField root, FieldDecoders decoders) {
     this.container = container;
     this.root = root;
     this.decoders = decoders;
   }
 
-  /** Takes over the file, and closes it if it cannot be read. */
+  /** See {@link Factory#open}. */
   public static RowFileReader open(InputFile file, NameMapping mapping, AbsentColumns absent) {
     try {
-      Container container = Container.open(file);
-      StoredField root = StoredField.root(container.schema(), absent.restrict(mapping));
+      AvroContainer container = AvroContainer.open(file);
+      AvroField root = AvroField.root(container.schema(), absent.restrict(mapping));
       if (mapping.children().isEmpty() && lacksIds(root)) {
-        // Reading on would give a null for every value.
+        // Without ids, every value would be read as null.
         throw new UnsupportedFeatureException(
             "File "
                 + file.location()
                 + " has no field ids. Set the table property 'schema.name-mapping.default' to find"
                 + " its columns by name.");
       }
-      return new AvroReader(container, root, new ValueDecoders(file.location(), absent));
+      return new AvroReader(container, root, new FieldDecoders(file.location(), absent));
     } catch (IOException | RuntimeException e) {
       try (file) {
         throw AvroErrors.explain(file.location(), e);
@@ -50,7 +50,7 @@ public final class AvroReader implements RowFileReader {
   /** Counts a file's rows without decoding them, and closes it. */
   public static long countRows(InputFile file) {
     try (file) {
-      return Container.open(file).countRows();
+      return AvroContainer.open(file).countRows();
     } catch (IOException | RuntimeException e) {
       throw AvroErrors.explain(file.location(), e);
     }
@@ -65,7 +65,7 @@ public final class AvroReader implements RowFileReader {
     }
   }
 
-  private static boolean lacksIds(StoredField root) {
+  private static boolean lacksIds(AvroField root) {
     return !root.children().isEmpty()
         && root.children().stream().allMatch(column -> column.id() == null);
   }
@@ -76,7 +76,7 @@ public final class AvroReader implements RowFileReader {
 
   @Override
   public Cursor<Batch> read(StructType columns, RoaringBitmap rows) {
-    // An unsupported type is refused by name here, before it can pass for damage.
+    // Reject an unsupported type here, or it would be reported as corruption.
     Vector.of(columns, 0);
     return new AvroCursor(
         container, root, columns, decoders.struct(root, columns.fields()), rows, expectedRows);

@@ -33,7 +33,7 @@ final class AvroSchemas {
     return record("table", columns.fields());
   }
 
-  /** Whether the field is a union with null. An unknown is Avro's null and needs none. */
+  /** Whether the field is a union with null. Type unknown is Avro's null, so it needs no union. */
   static boolean isUnion(Field field) {
     return !field.required() && field.type().kind() != Type.Kind.UNKNOWN;
   }

@@ -4,7 +4,7 @@ import dev.thaw.error.StorageException;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.format.FileSummary;
 import dev.thaw.internal.format.RowFileWriter;
-import dev.thaw.internal.format.avro.ValueEncoders.ValueEncoder;
+import dev.thaw.internal.format.avro.FieldEncoders.FieldEncoder;
 import dev.thaw.io.Storage;
 import dev.thaw.schema.StructType;
 import java.io.ByteArrayOutputStream;
@@ -28,7 +28,7 @@ public final class AvroWriter implements RowFileWriter {
   private static final Logger LOG = LoggerFactory.getLogger(AvroWriter.class);
 
   private final String location;
-  private final ValueEncoder[] encoders;
+  private final FieldEncoder[] encoders;
   private final CountingOutput out;
   private final DataFileWriter<Void> container = new DataFileWriter<>(new GenericDatumWriter<>());
   private final RowBuffer row = new RowBuffer();
@@ -37,11 +37,11 @@ public final class AvroWriter implements RowFileWriter {
   private long unwrittenBytes;
   private boolean usable = true;
 
-  private interface Step {
+  private interface IoAction {
     void run() throws IOException;
   }
 
-  private AvroWriter(String location, ValueEncoder[] encoders, OutputStream out) {
+  private AvroWriter(String location, FieldEncoder[] encoders, OutputStream out) {
     this.location = location;
     this.encoders = encoders;
     this.out = new CountingOutput(out);
@@ -51,9 +51,9 @@ public final class AvroWriter implements RowFileWriter {
       Storage storage, String location, StructType columns, Map<String, String> properties) {
     CodecFactory codec = AvroCodecs.from(properties);
     Schema schema = AvroSchemas.of(columns);
-    byte[] marker = FileChecksums.newMarker(schema.toString());
+    byte[] marker = AvroChecksums.newMarker(schema.toString());
     AvroWriter writer =
-        new AvroWriter(location, ValueEncoders.allOf(columns.fields()), storage.create(location));
+        new AvroWriter(location, FieldEncoders.allOf(columns.fields()), storage.create(location));
     try {
       writer.run(() -> writer.container.setCodec(codec).create(schema, writer.out, marker));
     } catch (RuntimeException e) {
@@ -63,7 +63,7 @@ public final class AvroWriter implements RowFileWriter {
     return writer;
   }
 
-  /** Refuses {@code write.avro.*} properties that {@link #create} would refuse. */
+  /** Rejects the {@code write.avro.*} properties that {@link #create} would reject. */
   public static void checkProperties(Map<String, String> properties) {
     AvroCodecs.from(properties);
   }
@@ -123,14 +123,14 @@ public final class AvroWriter implements RowFileWriter {
     }
   }
 
-  // Avro forgets a block that it failed to write, so a later finish would lose those rows.
-  private void run(Step step) {
+  // Avro discards a block that it failed to write, so finishing afterwards would lose rows.
+  private void run(IoAction action) {
     if (!usable) {
       throw new IllegalStateException("The writer of " + location + " is closed or has failed.");
     }
     usable = false;
     try {
-      step.run();
+      action.run();
     } catch (IOException e) {
       throw new StorageException("write", location, e);
     }

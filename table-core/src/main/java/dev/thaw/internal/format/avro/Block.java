@@ -4,9 +4,9 @@ import java.io.IOException;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 
-/** A decompressed block of rows. No length or count in it is believed beyond the block's size. */
+/** A decompressed block of rows. Every length and count is checked against the block's size. */
 final class Block {
-  // Every item takes a byte or more, except those of Avro's null type.
+  // Every item takes at least one byte, except those of Avro's null type.
   private static final int MAX_EMPTY_ITEMS = 1 << 22;
 
   private final byte[] bytes;
@@ -14,7 +14,7 @@ final class Block {
   private BinaryDecoder decoder;
   private long itemsAllowed;
 
-  /** A place to come back to. */
+  /** A saved read position. */
   record Mark(int remaining, long itemsAllowed) {}
 
   Block(byte[] bytes, int rowCount) {

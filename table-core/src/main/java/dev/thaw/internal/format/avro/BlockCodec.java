@@ -11,7 +11,7 @@ import java.util.zip.CRC32;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
 
-/** Decompresses blocks without trusting the sizes that they claim. */
+/** Decompresses blocks, and checks the sizes that they declare. */
 enum BlockCodec {
   NULL,
   DEFLATE,
@@ -30,11 +30,8 @@ enum BlockCodec {
       case "zstandard" -> ZSTANDARD;
       case "bzip2", "xz" ->
           throw new UnsupportedFeatureException(
-              "File "
-                  + location
-                  + " is compressed with "
-                  + name
-                  + ". Rewrite it with gzip, zstd or snappy.");
+              "File %s is compressed with %s. Rewrite it with gzip, zstd or snappy."
+                  .formatted(location, name));
       default -> throw new IOException("the unknown codec '" + name + "'");
     };
   }
@@ -43,7 +40,7 @@ enum BlockCodec {
     return switch (this) {
       case NULL -> stored;
       case DEFLATE -> inflate(stored);
-      case SNAPPY -> unsnap(stored);
+      case SNAPPY -> decompressSnappy(stored);
       case ZSTANDARD -> drain(new ZstdInputStreamNoFinalizer(new ByteArrayInputStream(stored)));
     };
   }
@@ -57,7 +54,7 @@ enum BlockCodec {
     }
   }
 
-  private static byte[] unsnap(byte[] stored) throws IOException {
+  private static byte[] decompressSnappy(byte[] stored) throws IOException {
     int storedLength = stored.length - Integer.BYTES;
     int length = storedLength < 1 ? -1 : SnappyDecompressor.getUncompressedLength(stored, 0);
     if (length < 0 || length > (long) MAX_SNAPPY_RATIO * storedLength) {

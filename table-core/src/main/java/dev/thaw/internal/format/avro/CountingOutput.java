@@ -4,7 +4,7 @@ import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 
-/** Counts the bytes that pass, and closes its stream once. */
+/** Counts the bytes written. The underlying stream is closed only once. */
 final class CountingOutput extends FilterOutputStream {
   private long count;
 

@@ -23,23 +23,23 @@ import org.apache.avro.generic.GenericRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A whole Avro file in memory, as generic records.
+ * A whole Avro file in memory, as generic records. Manifests are read and written this way.
  *
- * <p>Avro's deflate codec has no checksum. So the sync marker of a file written here, which may be
- * any 16 bytes, holds one of the whole file. A tool that rewrites the file draws a new marker,
- * where it would copy a checksum in the header and leave it stale.
+ * <p>Avro's deflate codec has no checksum, so Thaw stores one for the whole file in the sync
+ * marker, which may be any 16 bytes. A tool that rewrites the file generates a new marker, whereas
+ * it would copy a checksum in the header and leave it stale.
  */
 public final class GenericFile {
   private static final byte[] SIGNATURE = "Thaw-CRC32C:".getBytes(UTF_8);
 
-  private final Container container;
+  private final AvroContainer container;
 
-  private GenericFile(Container container) {
+  private GenericFile(AvroContainer container) {
     this.container = container;
   }
 
   public static GenericFile open(String location, byte[] bytes) throws IOException {
-    Container container = Container.open(new LoadedFile(location, bytes));
+    AvroContainer container = AvroContainer.open(new LoadedFile(location, bytes));
     byte[] sync = container.sync();
     if (Arrays.equals(sync, 0, SIGNATURE.length, SIGNATURE, 0, SIGNATURE.length)
         && !Arrays.equals(sync, markerOf(bytes, container.markerOffsets()))) {
@@ -57,13 +57,13 @@ public final class GenericFile {
   }
 
   /**
-   * Strings come as {@code String}, and byte strings and fixed values as {@code ByteBuffer}.
+   * Strings are {@code String}s, and bytes and fixed values are {@code ByteBuffer}s.
    *
-   * @param prefixedFixed whether plain fixed values have a length before them. Iceberg's library
-   *     writes partition values so, against its own Avro schema.
+   * @param prefixedFixed whether plain fixed values are preceded by a length. Iceberg's library
+   *     writes partition values that way, although its Avro schema says otherwise.
    */
   public void forEach(boolean prefixedFixed, Consumer<GenericRecord> action) throws IOException {
-    for (FileBytes in = container.blocks(); in.remaining() > 0; ) {
+    for (SequentialInput in = container.blocks(); in.remaining() > 0; ) {
       Block block = container.readBlock(in);
       GenericValues values = new GenericValues(block, prefixedFixed);
       for (int left = block.checkLength(block.rowCount()); left > 0; left--) {
@@ -90,7 +90,7 @@ public final class GenericFile {
         }
       }
       byte[] bytes = out.toByteArray();
-      List<Long> offsets = Container.open(new LoadedFile("", bytes)).markerOffsets();
+      List<Long> offsets = AvroContainer.open(new LoadedFile("", bytes)).markerOffsets();
       byte[] marker = markerOf(bytes, offsets);
       offsets.forEach(at -> System.arraycopy(marker, 0, bytes, at.intValue(), marker.length));
       return bytes;

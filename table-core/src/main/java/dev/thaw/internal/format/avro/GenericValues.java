@@ -12,7 +12,7 @@ import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes Avro's generic values. Unlike Avro's own reader, it believes no length. */
+/** Decodes Avro's generic values. Unlike Avro's own reader, it checks every length. */
 record GenericValues(Block in, boolean prefixedFixed) {
   GenericData.Record record(Schema schema) throws IOException {
     GenericData.Record record = new GenericData.Record(schema);

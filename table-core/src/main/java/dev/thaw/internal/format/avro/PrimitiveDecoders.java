@@ -22,24 +22,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Decoders of primitive values, with Iceberg's type promotions. */
 final class PrimitiveDecoders {
-  private static final ValueDecoder INT =
+  private static final FieldDecoder INT =
       (in, out) -> ((IntVector) out).append(in.decoder().readInt());
   // Avro encodes ints and longs alike.
-  private static final ValueDecoder LONG =
+  private static final FieldDecoder LONG =
       (in, out) -> ((LongVector) out).append(in.decoder().readLong());
-  private static final ValueDecoder BOOLEAN =
+  private static final FieldDecoder BOOLEAN =
       (in, out) -> ((IntVector) out).append(in.decoder().readBoolean() ? 1 : 0);
-  private static final ValueDecoder FLOAT =
+  private static final FieldDecoder FLOAT =
       (in, out) -> ((IntVector) out).append(Float.floatToIntBits(in.decoder().readFloat()));
-  private static final ValueDecoder DOUBLE =
+  private static final FieldDecoder DOUBLE =
       (in, out) -> ((LongVector) out).append(Double.doubleToLongBits(in.decoder().readDouble()));
-  private static final ValueDecoder FLOAT_AS_DOUBLE =
+  private static final FieldDecoder FLOAT_AS_DOUBLE =
       (in, out) -> ((LongVector) out).append(Double.doubleToLongBits(in.decoder().readFloat()));
 
   private PrimitiveDecoders() {}
 
   /** Returns null if the stored type cannot be read as the wanted one. */
-  static @Nullable ValueDecoder of(Schema stored, Type wanted) {
+  static @Nullable FieldDecoder of(Schema stored, Type wanted) {
     Schema.Type physical = stored.getType();
     String logical = Objects.requireNonNullElse(stored.getProp(AvroSchemas.LOGICAL_TYPE), "");
     boolean integral = physical == Schema.Type.INT || physical == Schema.Type.LONG;
@@ -70,7 +70,7 @@ final class PrimitiveDecoders {
     };
   }
 
-  private static @Nullable ValueDecoder time(Schema.Type physical, String logical) {
+  private static @Nullable FieldDecoder time(Schema.Type physical, String logical) {
     return switch (logical) {
       case "time-millis" -> times(1000);
       case "time-micros", "" -> physical == Schema.Type.LONG ? LONG : null;
@@ -78,7 +78,7 @@ final class PrimitiveDecoders {
     };
   }
 
-  private static @Nullable ValueDecoder timestamp(
+  private static @Nullable FieldDecoder timestamp(
       Schema.Type physical, String logical, Type wanted) {
     long perSecond = Times.unitsPerSecond(wanted);
     boolean local = wanted.kind() == Type.Kind.TIMESTAMP || wanted.kind() == Type.Kind.TIMESTAMP_NS;
@@ -92,20 +92,20 @@ final class PrimitiveDecoders {
     };
   }
 
-  private static ValueDecoder times(long factor) {
+  private static FieldDecoder times(long factor) {
     return factor == 1
         ? LONG
         : (in, out) ->
             ((LongVector) out).append(Math.multiplyExact(in.decoder().readLong(), factor));
   }
 
-  private static ValueDecoder flooredBy(long divisor) {
+  private static FieldDecoder flooredBy(long divisor) {
     return divisor == 1
         ? LONG
         : (in, out) -> ((LongVector) out).append(Math.floorDiv(in.decoder().readLong(), divisor));
   }
 
-  private static ValueDecoder bytes(Schema stored) {
+  private static FieldDecoder bytes(Schema stored) {
     return (in, out) -> {
       int length = length(stored, in);
       BytesVector vector = (BytesVector) out;
@@ -114,7 +114,7 @@ final class PrimitiveDecoders {
     };
   }
 
-  private static ValueDecoder symbol(Schema stored) {
+  private static FieldDecoder symbol(Schema stored) {
     List<byte[]> symbols =
         stored.getEnumSymbols().stream().map(name -> name.getBytes(UTF_8)).toList();
     return (in, out) -> {
@@ -126,14 +126,14 @@ final class PrimitiveDecoders {
     };
   }
 
-  private static @Nullable ValueDecoder decimal(Schema stored, DecimalType wanted) {
+  private static @Nullable FieldDecoder decimal(Schema stored, DecimalType wanted) {
     Object scale = Objects.requireNonNullElse(stored.getObjectProp("scale"), 0);
     if (!scale.equals(wanted.scale())
         || !(stored.getObjectProp("precision") instanceof Integer precision)
         || precision > wanted.precision()) {
       return null;
     }
-    // Room for values that a writer padded beyond the widest decimal.
+    // Some writers pad values beyond the widest decimal.
     byte[] buffer = new byte[4 * Decimals.WIDE_BYTES];
     ByteBuffer view = ByteBuffer.wrap(buffer);
     int width = wanted.precision() <= Vector.MAX_LONG_DIGITS ? Long.BYTES : Decimals.WIDE_BYTES;

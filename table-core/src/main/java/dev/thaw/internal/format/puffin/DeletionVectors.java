@@ -25,7 +25,7 @@ public final class DeletionVectors {
   /** A finished file, with its blobs by data file. */
   public record Written(long fileSize, Map<String, Blob> blobs) {}
 
-  /** Where one vector lies, and how many rows it deletes. */
+  /** The location of one vector in the file, and how many rows it deletes. */
   public record Blob(long offset, long size, long cardinality) {}
 
   private DeletionVectors() {}
@@ -39,7 +39,7 @@ public final class DeletionVectors {
     return new VectorBlob(file.location(), offset).decode(file.read(offset, (int) size));
   }
 
-  /** Writes one file with a vector for each data file. The bitmaps are left as they are. */
+  /** Writes one file with a vector for each data file. The bitmaps are not modified. */
   public static Written write(
       Storage storage, String location, Map<String, RoaringBitmap> positionsByDataFile) {
     Map<String, Blob> blobs = new LinkedHashMap<>();

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * The bytes of a {@code deletion-vector-v1} blob: length, magic, 32-bit bitmaps by their high bits,
- * and a checksum. The frame is big-endian and the bitmaps little-endian.
+ * A {@code deletion-vector-v1} blob: length, magic number, 32-bit bitmaps keyed by their high bits,
+ * and a checksum. The framing is big-endian and the bitmaps are little-endian.
  */
 record VectorBlob(String location, long offset) {
   private static final int MAGIC = 0xD1D33964;
@@ -79,12 +79,9 @@ record VectorBlob(String location, long offset) {
     if (!bitmap.isEmpty() && (highBits != 0 || bitmap.last() < 0)) {
       long position = (long) highBits << 32 | Integer.toUnsignedLong(bitmap.last());
       throw new UnsupportedFeatureException(
-          "A deletion vector in "
-              + location
-              + " names position "
-              + Long.toUnsignedString(position)
-              + ", but data files of 2^31 rows or more are not supported. Rewrite the data file"
-              + " into smaller ones.");
+          ("A deletion vector in %s names position %s, but data files of 2^31 rows or more are not"
+                  + " supported. Rewrite the data file into smaller ones.")
+              .formatted(location, Long.toUnsignedString(position)));
     }
   }
 

@@ -7,9 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.roaringbitmap.RoaringBitmap;
 
-/**
- * The highest sequence number at which each key is deleted, for each scope that deletes can have.
- */
+/** The highest sequence number at which each key is deleted, per scope (partition or global). */
 final class DeleteSequences {
   private static final long NOT_DELETED = -1;
 
@@ -24,8 +22,8 @@ final class DeleteSequences {
     retainedBytes = known.retainedBytes();
   }
 
-  /** The sieve that keys must pass to be added, or {@link #possiblyKnown} will hide them. */
-  JoinPass.Sieve noting(JoinPass.Sieve wanted) {
+  /** Wraps the picker of keys to add, so that {@link #possiblyKnown} will accept those keys. */
+  JoinPass.RowPicker recording(JoinPass.RowPicker wanted) {
     return (keys, rows) -> {
       int[] picked = wanted.pick(keys, rows);
       known.add(keys, picked);
@@ -33,12 +31,12 @@ final class DeleteSequences {
     };
   }
 
-  /** The sieve for keys that are to be looked up. */
-  JoinPass.Sieve possiblyKnown() {
+  /** Picks the rows whose keys may have been added. */
+  JoinPass.RowPicker possiblyKnown() {
     return known::candidates;
   }
 
-  /** Counts the growth that one more batch may bring, so that the budget stops it beforehand. */
+  /** Includes the growth that one more batch may cause, so that the budget is never exceeded. */
   long neededBytes() {
     return retainedBytes + nextGrowth;
   }
@@ -47,7 +45,7 @@ final class DeleteSequences {
     return size;
   }
 
-  /** Makes keys known, as not deleted so far. */
+  /** Adds keys that are not deleted so far. */
   void add(int scope, KeyBatch keys) {
     addDeleted(scope, keys, NOT_DELETED);
   }
@@ -71,7 +69,7 @@ final class DeleteSequences {
     nextGrowth = map.growthFor(keys.size());
   }
 
-  /** Ignores the keys that are not known. */
+  /** Ignores keys that have not been added. */
   void markDeleted(int scope, KeyBatch keys, long sequence) {
     forEachKnown(
         scope,
@@ -79,7 +77,7 @@ final class DeleteSequences {
         (map, entry, position) -> map.setValue(entry, Math.max(map.value(entry), sequence)));
   }
 
-  void spare(int scope, KeyBatch keys) {
+  void markReplaced(int scope, KeyBatch keys) {
     forEachKnown(scope, keys, (map, entry, position) -> map.setValue(entry, NOT_DELETED));
   }
 
@@ -96,8 +94,8 @@ final class DeleteSequences {
   }
 
   /**
-   * Ends the adding, and says whether any key is deleted. A few get a map that fits the processor's
-   * cache.
+   * Ends the build phase, and returns whether any key is deleted. If few are, they are moved to a
+   * smaller map that fits the CPU cache.
    */
   boolean seal() {
     boolean any = false;

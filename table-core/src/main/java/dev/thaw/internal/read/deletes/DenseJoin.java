@@ -14,19 +14,19 @@ import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Applies the equality deletes of one scope (a partition, or the whole table) whose keys are
- * integers that lie close together, as generated ids do. It goes from the newest file to the
- * oldest, so the deletes read so far are those that reach the next data file. One bit then says
- * whether a key is deleted, and each file is read once.
+ * integers in a narrow range, such as generated ids. It visits files from newest to oldest, so the
+ * deletes read so far are exactly those that apply to the next data file. One bit per key is then
+ * enough, and each file is read once.
  */
 record DenseJoin(TableFiles files, EqualityGroup group, List<ManifestEntry> deletes, KeySpan span) {
   // Beyond this, clearing the bitmaps costs more than filling a map.
   private static final int MAX_SLOTS_PER_DELETE = 256;
-  // One of the deleted keys, and one of the spared keys.
+  // One bitmap of deleted keys, and one of replaced keys.
   private static final int BITMAPS = 2;
   private static final Comparator<ManifestEntry> NEWEST_FIRST =
       Comparator.comparingLong(ManifestEntry::dataSequence).reversed();
 
-  /** Null if the deletes' bounds do not show such keys, or the bitmaps would not fit. */
+  /** Returns null if the deletes' bounds are not such a range, or the bitmaps would not fit. */
   static @Nullable DenseJoin of(
       TableFiles files, EqualityGroup group, List<ManifestEntry> deletes, long memoryBytes) {
     long count = deletes.stream().mapToLong(entry -> entry.file().recordCount()).sum();
@@ -37,18 +37,18 @@ record DenseJoin(TableFiles files, EqualityGroup group, List<ManifestEntry> dele
   }
 
   /**
-   * Removes the deleted positions, except for the keys of the {@code spared} files. It gives up and
-   * returns false at a delete outside the span, which wrong bounds allow, having removed only
-   * deleted positions.
+   * Removes the deleted positions, except for keys in the {@code replacements}. Returns false on
+   * finding a delete outside the span, which happens if a file's bounds are wrong. The positions
+   * removed until then are still correct.
    */
-  boolean tryApply(List<Probe> probes, List<ManifestEntry> spared) {
-    BitSet sparedKeys = keysOf(spared);
+  boolean tryApply(List<Probe> probes, List<ManifestEntry> replacements) {
+    BitSet replacedKeys = keysOf(replacements);
     BitSet deletedKeys = new BitSet(span.slotCount());
     Queue<ManifestEntry> unread = new ArrayDeque<>(deletes.stream().sorted(NEWEST_FIRST).toList());
     for (Probe probe :
         probes.stream().sorted(Comparator.comparing(Probe::entry, NEWEST_FIRST)).toList()) {
       while (!unread.isEmpty() && unread.element().dataSequence() > probe.entry().dataSequence()) {
-        if (!tryAddDeletes(unread.remove(), sparedKeys, deletedKeys)) {
+        if (!tryAddDeletes(unread.remove(), replacedKeys, deletedKeys)) {
           return false;
         }
       }
@@ -76,7 +76,7 @@ record DenseJoin(TableFiles files, EqualityGroup group, List<ManifestEntry> dele
     return keys;
   }
 
-  private boolean tryAddDeletes(ManifestEntry deleteFile, BitSet sparedKeys, BitSet deletedKeys) {
+  private boolean tryAddDeletes(ManifestEntry deleteFile, BitSet replacedKeys, BitSet deletedKeys) {
     return Probe.whole(deleteFile)
         .readKeys(
             files,
@@ -85,7 +85,7 @@ record DenseJoin(TableFiles files, EqualityGroup group, List<ManifestEntry> dele
               for (int slot : slotsOf(batch)) {
                 if (slot == KeySpan.OUTSIDE) {
                   return false;
-                } else if (!sparedKeys.get(slot)) {
+                } else if (!replacedKeys.get(slot)) {
                   deletedKeys.set(slot);
                 }
               }

@@ -31,12 +31,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
-/**
- * The equality delete files that match on one set of columns, and which data files they can reach.
- */
+/** The equality delete files on one set of columns, and the data files that they may apply to. */
 public final class EqualityGroup {
   /** A file's statistics on the group's columns, decoded once. */
-  record Extent(ManifestEntry entry, List<ValueRange> ranges, SliceRange slices) {
+  record FileBounds(ManifestEntry entry, List<ValueRange> ranges, SliceRange slices) {
     boolean overlaps(List<ValueRange> others) {
       for (int i = 0; i < ranges.size(); i++) {
         if (!ranges.get(i).overlaps(others.get(i))) {
@@ -46,7 +44,7 @@ public final class EqualityGroup {
       return true;
     }
 
-    boolean overlaps(Extent other) {
+    boolean overlaps(FileBounds other) {
       return slices.overlaps(other.slices) && overlaps(other.ranges);
     }
   }
@@ -57,8 +55,8 @@ public final class EqualityGroup {
   private final List<Field> fields;
   private final String signature;
   // Newest first, so that a search can stop at the data file's sequence number.
-  private final List<Extent> global = new ArrayList<>();
-  private final Map<Partition, List<Extent>> byPartition = new HashMap<>();
+  private final List<FileBounds> global = new ArrayList<>();
+  private final Map<Partition, List<FileBounds>> byPartition = new HashMap<>();
 
   /** Groups the equality deletes among these entries. */
   public static List<EqualityGroup> of(Collection<ManifestEntry> deletes, Layout layout) {
@@ -85,18 +83,16 @@ public final class EqualityGroup {
     signature = KeyHash.signature(fields);
     if (fields.stream().anyMatch(field -> field.type().isNested())) {
       throw new UnsupportedFeatureException(
-          "Equality deletes on a nested column are not supported, and "
-              + deletes.get(0).file().location()
-              + " matches on "
-              + fields
-              + ". Compact the table with another engine.");
+          ("Equality deletes on a nested column are not supported, and %s matches on %s. Compact"
+                  + " the table with another engine.")
+              .formatted(deletes.get(0).file().location(), fields));
     }
     deletes.sort(Comparator.comparingLong(ManifestEntry::dataSequence).reversed());
     for (ManifestEntry entry : deletes) {
       (isGlobal(entry)
               ? global
               : byPartition.computeIfAbsent(entry.file().partition(), key -> new ArrayList<>()))
-          .add(extentOf(entry));
+          .add(boundsOf(entry));
     }
   }
 
@@ -122,11 +118,11 @@ public final class EqualityGroup {
 
   public List<ManifestEntry> entries() {
     return Stream.concat(global.stream(), byPartition.values().stream().flatMap(List::stream))
-        .map(Extent::entry)
+        .map(FileBounds::entry)
         .toList();
   }
 
-  /** Gives each deleted key as {@link KeyCodec} writes it, whichever rows it reaches. */
+  /** Visits each deleted key, encoded by {@link KeyCodec}, whether or not a row has it. */
   public void forEachKey(TableFiles files, Consumer<ByteBuilder> action) {
     ByteBuilder key = new ByteBuilder();
     for (ManifestEntry entry : entries()) {
@@ -153,26 +149,26 @@ public final class EqualityGroup {
 
   /** False only if none of the group's deletes can match a row of the file. */
   public boolean mayApplyTo(ManifestEntry data) {
-    return !reaching(data, 1).isEmpty();
+    return !applicable(data, 1).isEmpty();
   }
 
   /** The deletes that may match a row of the file. */
   public List<ManifestEntry> deletesOf(ManifestEntry data) {
-    return reaching(data, Integer.MAX_VALUE).stream().map(Extent::entry).toList();
+    return applicable(data, Integer.MAX_VALUE).stream().map(FileBounds::entry).toList();
   }
 
   /** Up to {@code limit} of the deletes that may match a row of the file. */
-  List<Extent> reaching(ManifestEntry data, int limit) {
-    List<Extent> found = new ArrayList<>();
-    Extent extent = null;
-    for (List<Extent> scope :
+  List<FileBounds> applicable(ManifestEntry data, int limit) {
+    List<FileBounds> found = new ArrayList<>();
+    FileBounds dataBounds = null;
+    for (List<FileBounds> scope :
         List.of(global, byPartition.getOrDefault(data.file().partition(), List.of()))) {
-      for (Extent delete : scope) {
+      for (FileBounds delete : scope) {
         if (found.size() == limit || delete.entry().dataSequence() <= data.dataSequence()) {
           break;
         }
-        extent = extent == null ? extentOf(data) : extent;
-        if (delete.overlaps(extent)) {
+        dataBounds = dataBounds == null ? boundsOf(data) : dataBounds;
+        if (delete.overlaps(dataBounds)) {
           found.add(delete);
         }
       }
@@ -180,13 +176,13 @@ public final class EqualityGroup {
     return found;
   }
 
-  private Extent extentOf(ManifestEntry entry) {
+  private FileBounds boundsOf(ManifestEntry entry) {
     ContentFile file = entry.file();
     Function<Field, ValueRange> bounds =
         file.content() == ContentFile.Content.DATA
             ? TableFiles.boundsOf(file, layout)
             : file.metrics()::range;
-    return new Extent(entry, fields.stream().map(bounds).toList(), slicesOf(entry));
+    return new FileBounds(entry, fields.stream().map(bounds).toList(), slicesOf(entry));
   }
 
   SliceRange slicesOf(ManifestEntry entry) {
@@ -200,6 +196,6 @@ public final class EqualityGroup {
             partitions
                 .distinct()
                 .flatMap(partition -> byPartition.getOrDefault(partition, List.of()).stream()))
-        .map(Extent::slices);
+        .map(FileBounds::slices);
   }
 }

@@ -23,17 +23,17 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Applies one group of equality deletes to many data files, reading key columns only.
+ * Applies one group of equality deletes to many data files, reading only key columns.
  *
- * <p>One map from key and partition to the highest delete sequence number serves all of the files.
- * Its keys are those of the deletes, or those of the rows if they are fewer. When it outgrows its
- * memory, the key space is halved and each half is joined in turn. Many integer keys that lie close
- * together need no map, and go to a {@link DenseJoin}.
+ * <p>One map from key and partition to the highest delete sequence number serves all files. It is
+ * built from the deletes or from the rows, whichever are fewer. If it exceeds its memory budget,
+ * the key space is halved and each half is joined in turn. Integer keys in a narrow range need no
+ * map: see {@link DenseJoin}.
  */
 public final class EqualityJoin {
   private static final int GLOBAL = 0;
   private static final int MAX_DELETES_FOR_PAGE_PRUNING = 16;
-  private static final int LEAST_KEYS_PER_PASS = 16;
+  private static final int MIN_KEYS_PER_PASS = 16;
 
   private final TableFiles files;
   private final EqualityGroup group;
@@ -42,7 +42,7 @@ public final class EqualityJoin {
   private final Map<String, ManifestEntry> deletes = new LinkedHashMap<>();
   private final Map<Partition, Integer> scopeIds = new HashMap<>();
   private @Nullable SliceRange onlySlices;
-  private List<ManifestEntry> spared = List.of();
+  private List<ManifestEntry> replacements = List.of();
   private boolean hasGlobal;
 
   public EqualityJoin(TableFiles files, EqualityGroup group, long memoryBytes) {
@@ -51,18 +51,15 @@ public final class EqualityJoin {
     this.memoryBytes = memoryBytes;
   }
 
-  /**
-   * Says that the caller drops rows outside these slices, so that what happens to those does not
-   * matter.
-   */
+  /** Skips keys outside these slices, because the caller drops their rows anyway. */
   public EqualityJoin within(@Nullable SliceRange slices) {
     onlySlices = slices != null && slices.signature().equals(group.signature()) ? slices : null;
     return this;
   }
 
   /** Ignores the deletes of the keys that these data files hold. */
-  public EqualityJoin sparingKeysOf(List<ManifestEntry> dataFiles) {
-    spared = dataFiles;
+  public EqualityJoin ignoringKeysOf(List<ManifestEntry> dataFiles) {
+    replacements = dataFiles;
     return this;
   }
 
@@ -76,7 +73,7 @@ public final class EqualityJoin {
     SliceGroups groups =
         new SliceGroups(
             Stream.concat(
-                Stream.concat(live.stream().map(FileRows::entry), spared.stream())
+                Stream.concat(live.stream().map(FileRows::entry), replacements.stream())
                     .map(group::slicesOf),
                 group.slicesOfDeletesIn(live.stream().map(data -> data.file().partition()))));
     live.stream()
@@ -85,8 +82,8 @@ public final class EqualityJoin {
             (number, rows) ->
                 new EqualityJoin(files, group, memoryBytes)
                     .within(onlySlices)
-                    .sparingKeysOf(
-                        spared.stream()
+                    .ignoringKeysOf(
+                        replacements.stream()
                             .filter(entry -> groups.groupOf(group.slicesOf(entry)) == number)
                             .toList())
                     .joinTogether(rows));
@@ -96,14 +93,14 @@ public final class EqualityJoin {
     candidates.forEach(this::plan);
     long deleteCount =
         deletes.values().stream().mapToLong(entry -> entry.file().recordCount()).sum();
-    // The map of a few deletes stays in the processor's cache, and is as fast as bitmaps.
+    // A map of few deletes stays in the CPU cache, and is as fast as bitmaps.
     if (probes.isEmpty() || (deleteCount >= Batch.MAX_ROWS && tryDenseJoins())) {
       return;
     }
     long rowCount =
         probes.stream().mapToLong(probe -> probe.data().rows().getLongCardinality()).sum();
     // Building on the rows reads them twice.
-    boolean buildOnRows = spared.isEmpty() && 2 * rowCount < deleteCount;
+    boolean buildOnRows = replacements.isEmpty() && 2 * rowCount < deleteCount;
     join(
         new JoinPass(files, group, onlySlices, 0, 0),
         buildOnRows,
@@ -111,8 +108,8 @@ public final class EqualityJoin {
   }
 
   /**
-   * Runs one dense join for each scope, and says whether that applied every delete. If not, it may
-   * have applied some, which does no harm to a join that follows.
+   * Runs one dense join per scope, and returns whether all deletes were applied. If not, some may
+   * have been, which does not affect the join that follows.
    */
   private boolean tryDenseJoins() {
     Map<Integer, DenseJoin> joins = new HashMap<>();
@@ -124,17 +121,18 @@ public final class EqualityJoin {
       }
       joins.put(scope.getKey(), join);
     }
-    Map<Integer, List<ManifestEntry>> sparedFiles = byScope(spared, entry -> entry);
+    Map<Integer, List<ManifestEntry>> replacementsByScope = byScope(replacements, entry -> entry);
     for (Map.Entry<Integer, List<Probe>> scope : byScope(probes, Probe::entry).entrySet()) {
       if (!requireNonNull(joins.get(scope.getKey()))
-          .tryApply(scope.getValue(), sparedFiles.getOrDefault(scope.getKey(), List.of()))) {
+          .tryApply(
+              scope.getValue(), replacementsByScope.getOrDefault(scope.getKey(), List.of()))) {
         return false;
       }
     }
     return true;
   }
 
-  /** Lists each data file under every scope that reaches it. */
+  /** Lists each data file under every scope that applies to it. */
   private <T> Map<Integer, List<T>> byScope(List<T> dataFiles, Function<T, ManifestEntry> entry) {
     Map<Integer, List<T>> byScope = new HashMap<>();
     for (T file : dataFiles) {
@@ -146,8 +144,8 @@ public final class EqualityJoin {
   }
 
   private void plan(FileRows data) {
-    List<EqualityGroup.Extent> reaching = group.reaching(data.entry(), Integer.MAX_VALUE);
-    for (EqualityGroup.Extent delete : reaching) {
+    List<EqualityGroup.FileBounds> applicable = group.applicable(data.entry(), Integer.MAX_VALUE);
+    for (EqualityGroup.FileBounds delete : applicable) {
       ManifestEntry entry = delete.entry();
       if (deletes.putIfAbsent(entry.dataSequence() + entry.file().location(), entry) == null) {
         if (group.isGlobal(entry)) {
@@ -157,9 +155,9 @@ public final class EqualityJoin {
         }
       }
     }
-    if (!reaching.isEmpty()) {
+    if (!applicable.isEmpty()) {
       probes.add(
-          new Probe(data, reaching.size() <= MAX_DELETES_FOR_PAGE_PRUNING ? reaching : null));
+          new Probe(data, applicable.size() <= MAX_DELETES_FOR_PAGE_PRUNING ? applicable : null));
     }
   }
 
@@ -180,8 +178,12 @@ public final class EqualityJoin {
         return false;
       }
     }
-    for (ManifestEntry entry : spared) {
-      lookUp(pass, Probe.whole(entry), sequences, (keys, scope) -> sequences.spare(scope, keys));
+    for (ManifestEntry entry : replacements) {
+      lookUp(
+          pass,
+          Probe.whole(entry),
+          sequences,
+          (keys, scope) -> sequences.markReplaced(scope, keys));
     }
     if (sequences.seal()) {
       probes.forEach(probe -> removeDeleted(pass, probe, sequences));
@@ -193,7 +195,7 @@ public final class EqualityJoin {
     int[] scopes = scopesOf(probe.entry());
     return pass.visit(
         probe,
-        sequences.noting(JoinPass.Sieve.ALL),
+        sequences.recording(JoinPass.RowPicker.ALL),
         keys -> {
           Arrays.stream(scopes).forEach(scope -> sequences.add(scope, keys));
           return fits(pass, sequences);
@@ -202,10 +204,10 @@ public final class EqualityJoin {
 
   private boolean addDeletes(JoinPass pass, ManifestEntry entry, DeleteSequences sequences) {
     int scope = scopeOfDeletes(entry);
-    try (ReplacedKeyMatcher inStep = new ReplacedKeyMatcher(pass, worthReadingInStep(entry))) {
+    try (ReplacedKeyMatcher matcher = new ReplacedKeyMatcher(pass, replacementsToMatch(entry))) {
       return pass.visit(
           Probe.whole(entry),
-          sequences.noting(inStep::unmatched),
+          sequences.recording(matcher::unmatched),
           keys -> {
             sequences.addDeleted(scope, keys, entry.dataSequence());
             return fits(pass, sequences);
@@ -213,13 +215,13 @@ public final class EqualityJoin {
     }
   }
 
-  /** The spared files in a delete file's scope, if it is large enough to repay opening them. */
-  private List<ManifestEntry> worthReadingInStep(ManifestEntry delete) {
+  /** The replacements in a delete file's scope, if it is large enough to be worth matching. */
+  private List<ManifestEntry> replacementsToMatch(ManifestEntry delete) {
     if (delete.file().recordCount() < Batch.MAX_ROWS) {
       return List.of();
     }
     int scope = scopeOfDeletes(delete);
-    return spared.stream()
+    return replacements.stream()
         .filter(data -> Arrays.stream(scopesOf(data)).anyMatch(own -> own == scope))
         .filter(data -> group.slicesOf(data).overlaps(group.slicesOf(delete)))
         .toList();
@@ -251,7 +253,7 @@ public final class EqualityJoin {
     probe.data().rows().andNot(deleted);
   }
 
-  /** Gives a data file's keys that may be known, once for each scope that reaches it. */
+  /** Visits those of a data file's keys that may be in the map, once for each of its scopes. */
   private void lookUp(
       JoinPass pass, Probe probe, DeleteSequences sequences, ObjIntConsumer<KeyBatch> action) {
     int[] scopes = scopesOf(probe.entry());
@@ -266,7 +268,7 @@ public final class EqualityJoin {
 
   private boolean fits(JoinPass pass, DeleteSequences sequences) {
     return sequences.neededBytes() <= memoryBytes
-        || sequences.size() <= Math.max(LEAST_KEYS_PER_PASS, scopeIds.size() + 1)
+        || sequences.size() <= Math.max(MIN_KEYS_PER_PASS, scopeIds.size() + 1)
         || !pass.canBeHalved();
   }
 

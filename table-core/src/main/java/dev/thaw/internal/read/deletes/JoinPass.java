@@ -12,12 +12,12 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the keys that one pass of an {@link EqualityJoin} deals with: those whose hash has {@code
- * bits} under {@code mask}, and that fall in the {@code slices} if there are any.
+ * Reads the keys of one pass of an {@link EqualityJoin}: those whose hash has {@code bits} under
+ * {@code mask} and, if {@code slices} is given, that fall in those slices.
  */
 record JoinPass(
     TableFiles files, EqualityGroup group, @Nullable SliceRange slices, int mask, int bits) {
-  // Keys whose hashes agree this far would never be parted.
+  // Keys whose hashes agree in this many bits would never be separated by further halving.
   private static final int MAX_MASK = (1 << 24) - 1;
 
   boolean canBeHalved() {
@@ -31,8 +31,8 @@ record JoinPass(
   }
 
   /** Picks, from some rows of a batch, those whose keys are worth encoding. */
-  interface Sieve {
-    Sieve ALL = (keys, rows) -> rows;
+  interface RowPicker {
+    RowPicker ALL = (keys, rows) -> rows;
 
     int[] pick(KeyColumns keys, int[] rows);
   }
@@ -42,11 +42,8 @@ record JoinPass(
     return keys.rowsWithHashBits(mask, bits);
   }
 
-  /**
-   * Gives the keys that the sieve picks for as long as the visitor returns true, and says whether
-   * it always did.
-   */
-  boolean visit(Probe probe, Sieve sieve, Predicate<KeyBatch> visitor) {
+  /** Visits the picked keys until the visitor returns false. Returns whether it saw all of them. */
+  boolean visit(Probe probe, RowPicker picker, Predicate<KeyBatch> visitor) {
     SliceRange tested =
         slices == null || slices.coversFile(probe.data().file().location()) ? null : slices;
     KeyBatch keys = new KeyBatch();
@@ -55,7 +52,7 @@ record JoinPass(
         group,
         (batch, positions) -> {
           KeyColumns columns = group.codec().columnsOf(batch);
-          int[] picked = sieve.pick(columns, ownRows(columns));
+          int[] picked = picker.pick(columns, ownRows(columns));
           fill(keys, group.codec().over(batch), picked, positions, tested);
           return visitor.test(keys);
         });

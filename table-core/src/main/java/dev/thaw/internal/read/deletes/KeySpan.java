@@ -10,7 +10,7 @@ import dev.thaw.schema.Type;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Numbers null and the integers from {@code lowest} to {@code highest} as slots of a bitmap. */
+/** Maps null and the integers from {@code lowest} to {@code highest} to the slots of a bitmap. */
 record KeySpan(long lowest, long highest) {
   /** The slot that all other integers share. */
   static final int OUTSIDE = 0;

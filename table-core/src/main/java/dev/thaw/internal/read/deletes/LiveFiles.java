@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The data and delete files of one snapshot, and which rows those deletes leave. */
+/** The data and delete files of one snapshot. It can apply those deletes to sets of rows. */
 public final class LiveFiles {
   private final TableFiles files;
   private final long memoryBytes;
@@ -72,7 +72,7 @@ public final class LiveFiles {
     keepLive(candidates, equalities);
   }
 
-  /** Removes the positions that a position delete or one of these equality deletes reaches. */
+  /** Removes the positions deleted by a position delete or by one of these equality deletes. */
   public void keepLive(List<FileRows> candidates, List<EqualityGroup> groups) {
     PositionDeletes byPosition = new PositionDeletes(files);
     candidates.forEach(rows -> byPosition.add(rows, positions.deletesOf(rows.entry())));

@@ -31,7 +31,7 @@ public final class PositionDeletes {
     this.files = files;
   }
 
-  /** Notes that these delete files are to be applied to these rows. */
+  /** Schedules these delete files to be applied to these rows. */
   public void add(FileRows data, List<ContentFile> deletes) {
     if (!data.rows().isEmpty()) {
       for (ContentFile file : deletes) {

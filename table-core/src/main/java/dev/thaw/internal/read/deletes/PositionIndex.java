@@ -20,7 +20,7 @@ public final class PositionIndex {
   private final Map<String, List<ManifestEntry>> byDataFile = new HashMap<>();
   private final Map<Partition, List<ManifestEntry>> byPartition = new HashMap<>();
 
-  /** Equality deletes among the entries are passed over. */
+  /** Ignores equality deletes among the entries. */
   public PositionIndex(Collection<ManifestEntry> deletes) {
     for (ManifestEntry entry : deletes) {
       if (entry.file().content() == ContentFile.Content.POSITION_DELETES) {
@@ -33,10 +33,7 @@ public final class PositionIndex {
     }
   }
 
-  /**
-   * The data file that all of a delete file's positions are in, if its metadata shows that there is
-   * one.
-   */
+  /** The data file that a delete file refers to, if its metadata shows that there is only one. */
   public static @Nullable String onlyDataFile(ContentFile deletes) {
     if (deletes.target() != null) {
       return deletes.target().dataFile();
@@ -47,7 +44,7 @@ public final class PositionIndex {
     return lower != null && lower.equals(upper) ? lower.text() : null;
   }
 
-  /** In a fixed order. A deletion vector stands for all position deletes before it. */
+  /** In a deterministic order. A deletion vector replaces all earlier position deletes. */
   public List<ContentFile> deletesOf(ManifestEntry data) {
     if (byDataFile.isEmpty() && byPartition.isEmpty()) {
       return List.of();

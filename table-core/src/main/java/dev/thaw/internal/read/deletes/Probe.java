@@ -13,10 +13,10 @@ import org.roaringbitmap.BatchIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Rows whose keys a join reads, and the deletes that may reach them if those are few enough to test
- * against page statistics.
+ * The rows whose keys a join reads. If few deletes may apply to them, those are listed, so that
+ * pages can be skipped by their statistics.
  */
-record Probe(FileRows data, @Nullable List<EqualityGroup.Extent> fewDeletes) {
+record Probe(FileRows data, @Nullable List<EqualityGroup.FileBounds> fewDeletes) {
   static Probe whole(ManifestEntry entry) {
     return new Probe(new FileRows(entry, TableFiles.allRows(entry.file())), null);
   }
@@ -26,11 +26,11 @@ record Probe(FileRows data, @Nullable List<EqualityGroup.Extent> fewDeletes) {
   }
 
   interface KeyVisitor {
-    /** Takes key columns and each row's position in the file, and says whether to go on. */
+    /** Receives key columns and each row's position in the file. Returns false to stop. */
     boolean visit(Batch keys, int[] positions);
   }
 
-  /** Says whether the visitor went on to the end. */
+  /** Returns false if the visitor stopped early. */
   boolean readKeys(TableFiles files, EqualityGroup group, KeyVisitor visitor) {
     try (RowFileReader reader = files.open(data.file())) {
       RoaringBitmap rows = rowsToRead(group, reader);
@@ -51,7 +51,7 @@ record Probe(FileRows data, @Nullable List<EqualityGroup.Extent> fewDeletes) {
       return group.allDeletes(data.file(), reader);
     }
     RoaringBitmap rows = data.rows().clone();
-    List<EqualityGroup.Extent> deletes = fewDeletes;
+    List<EqualityGroup.FileBounds> deletes = fewDeletes;
     if (deletes != null) {
       reader.prune(
           rows,
@@ -70,7 +70,7 @@ record Probe(FileRows data, @Nullable List<EqualityGroup.Extent> fewDeletes) {
       int[] part = filled == 0 ? next : new int[count - filled];
       int length = positions.nextBatch(part);
       if (length == 0 && !positions.hasNext()) {
-        throw new IllegalStateException("A file gave more rows than were asked for");
+        throw new IllegalStateException("A reader returned more rows than were requested");
       }
       System.arraycopy(part, 0, next, filled, length);
       filled += length;

@@ -14,9 +14,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads data files in step with a delete file. A sink writes the keys of both in one order, so the
- * deletes that only make way for a new row are found without a map. In any other order it finds
- * fewer, and never a wrong one.
+ * Finds the deletes whose key has a new row in the same commit, without a map. Thaw's sink writes a
+ * commit's data and delete files in the same key order, so it reads both side by side. In any other
+ * order it finds fewer matches, but never a wrong one.
  */
 final class ReplacedKeyMatcher implements AutoCloseable {
   private final JoinPass pass;
@@ -36,7 +36,7 @@ final class ReplacedKeyMatcher implements AutoCloseable {
         .scan(file, reader -> reader.read(pass.group().columns(), TableFiles.allRows(file)));
   }
 
-  /** Those rows of the next deletes that are not known to have their key in the data files. */
+  /** Returns the rows of the next batch of deletes that were not matched in the data files. */
   int[] unmatched(KeyColumns deletes, int[] rows) {
     int[] kept = new int[rows.length];
     int count = 0;
@@ -51,7 +51,7 @@ final class ReplacedKeyMatcher implements AutoCloseable {
     return Arrays.copyOf(kept, count);
   }
 
-  /** Moves to the next batch that has a key of this pass, and says whether there is one. */
+  /** Moves to the next batch that has a key of this pass. Returns false if there is none. */
   private boolean nextBatch() {
     while (nextKey == keyRows.length) {
       Batch batch = batches.next();

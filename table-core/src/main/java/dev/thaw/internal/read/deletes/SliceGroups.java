@@ -4,19 +4,18 @@ import dev.thaw.internal.data.encoding.SliceRange;
 import java.util.BitSet;
 import java.util.stream.Stream;
 
-/**
- * Parts files whose names show that they share no key, as those of a sink's different writers do.
- */
+/** Groups files by key-hash slice. Files in different groups never share a key. */
 final class SliceGroups {
-  // The slices that some file holds together with the slice before.
-  private final BitSet bridged = new BitSet();
+  // A slice's bit is set if some file covers both it and the previous slice.
+  private final BitSet joinedToPrevious = new BitSet();
 
   SliceGroups(Stream<SliceRange> files) {
-    files.forEach(file -> bridged.set(file.first() + 1, Math.max(file.first(), file.last()) + 1));
+    files.forEach(
+        file -> joinedToPrevious.set(file.first() + 1, Math.max(file.first(), file.last()) + 1));
   }
 
-  /** A number that is the same for any two of the files that may share a key. */
+  /** The group's number. Files that may share a key have the same one. */
   int groupOf(SliceRange file) {
-    return bridged.previousClearBit(file.first());
+    return joinedToPrevious.previousClearBit(file.first());
   }
 }

@@ -4,10 +4,7 @@ import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.row.ChangeKind;
 import java.util.Arrays;
 
-/**
- * Rows of a changelog, each with its kind. A {@code -U} and its {@code +U} are always neighbours in
- * one batch.
- */
+/** Changelog rows with their kinds. A {@code -U} and its {@code +U} are adjacent in one batch. */
 public record ChangeBatch(Batch rows, ChangeKind[] kinds) {
   static ChangeBatch allOf(ChangeKind kind, Batch rows) {
     ChangeKind[] kinds = new ChangeKind[rows.size()];

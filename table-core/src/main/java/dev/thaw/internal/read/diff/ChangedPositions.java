@@ -13,9 +13,9 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Works out, file by file, the positions that are live in only one of a plan's two snapshots. */
+/** Computes, file by file, the positions that are live in only one of a plan's two snapshots. */
 final class ChangedPositions {
-  // Bounds the bitmaps held at once. Each chunk reads the delete files that reach it.
+  // Limits the bitmaps in memory. Each chunk reads the delete files that apply to it.
   private static final long MAX_CHUNK_ROWS = 64 << 20;
   private static final int MAX_CHUNK_FILES = 10_000;
 
@@ -55,7 +55,7 @@ final class ChangedPositions {
       if (candidate.entry().file().recordCount() == 0) {
         context.files().checkEmpty(candidate.entry().file());
       }
-      RoaringBitmap all = context.scope().rowsOf(candidate.entry().file());
+      RoaringBitmap all = context.pruner().rowsOf(candidate.entry().file());
       rows += all.getLongCardinality();
       chunk.add(
           new Sides(
@@ -70,8 +70,8 @@ final class ChangedPositions {
   }
 
   /**
-   * The deletes of only one snapshot go first. They leave few rows, so the many shared deletes cost
-   * little.
+   * Applies the deletes that only one snapshot has first. Few rows remain, so the many shared
+   * deletes then cost little.
    */
   private void resolve(List<Sides> chunk) {
     PositionDeletes positions = new PositionDeletes(context.files());
@@ -102,11 +102,12 @@ final class ChangedPositions {
     changed.stream().filter(side -> !side.data().rows().isEmpty()).forEach(ready::add);
   }
 
-  private void apply(List<EqualityGroup> groups, List<FileRows> rows, List<ManifestEntry> spared) {
+  private void apply(
+      List<EqualityGroup> groups, List<FileRows> rows, List<ManifestEntry> replacements) {
     for (EqualityGroup group : groups) {
       new EqualityJoin(context.files(), group, context.workspace().memoryBytes())
-          .within(context.scope().slices())
-          .sparingKeysOf(spared)
+          .within(context.pruner().slices())
+          .ignoringKeysOf(replacements)
           .applyTo(rows);
     }
   }

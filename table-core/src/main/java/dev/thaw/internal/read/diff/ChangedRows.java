@@ -16,9 +16,7 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
-/**
- * Reads the rows at changed positions that pass the condition and are in the reader's partition.
- */
+/** Reads the rows at changed positions, and filters them by condition and reader partition. */
 final class ChangedRows {
   private final DiffContext context;
   private final StructType columns;
@@ -59,7 +57,7 @@ final class ChangedRows {
             .scan(
                 data.file(),
                 reader -> {
-                  context.scope().prune(reader, data.rows());
+                  context.pruner().prune(reader, data.rows());
                   return TableFiles.read(reader, data.entry(), columns, data.rows());
                 });
     return batches.map(
@@ -71,8 +69,8 @@ final class ChangedRows {
 
   private Batch keep(Batch batch, ContentFile file) {
     IntPredicate wanted = context.query().condition().over(columns, batch);
-    SliceRange slices = context.scope().slices();
-    if (slices != null && context.scope().needsHashing(file)) {
+    SliceRange slices = context.pruner().slices();
+    if (slices != null && context.pruner().needsHashing(file)) {
       KeyCodec.Encoder encoder = hashed.over(batch);
       wanted = wanted.and(row -> slices.contains(KeyHash.slice(encoder.keyOf(row, key))));
     }

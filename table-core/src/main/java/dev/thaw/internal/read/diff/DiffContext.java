@@ -9,10 +9,10 @@ import dev.thaw.row.ChangeKind;
 import dev.thaw.schema.StructType;
 import java.util.List;
 
-/** What the parts of one diff have in common: one reader's view of a table through a query. */
+/** The inputs that all stages of one diff share. */
 record DiffContext(
     TableFiles files,
-    FilePruner scope,
+    FilePruner pruner,
     Query query,
     ReaderPartition partition,
     Workspace workspace) {
@@ -28,10 +28,10 @@ record DiffContext(
 
   /**
    * The changed rows with the {@link #keyedColumns}. A row does not count as removed if one of the
-   * {@code spared} data files has its key.
+   * {@code replacements} data files has its key.
    */
-  Cursor<ChangeBatch> keyedRows(DiffPlan plan, List<ManifestEntry> spared) {
-    return rows(plan, spared, keyedColumns(), ChangeKind.INSERT);
+  Cursor<ChangeBatch> keyedRows(DiffPlan plan, List<ManifestEntry> replacements) {
+    return rows(plan, replacements, keyedColumns(), ChangeKind.INSERT);
   }
 
   Cursor<ChangeBatch> net(Cursor<ChangeBatch> keyedRows) {
@@ -39,7 +39,8 @@ record DiffContext(
   }
 
   private Cursor<ChangeBatch> rows(
-      DiffPlan plan, List<ManifestEntry> spared, StructType columns, ChangeKind addedKind) {
-    return new ChangedRows(this, columns, addedKind).at(new ChangedPositions(this, plan, spared));
+      DiffPlan plan, List<ManifestEntry> replacements, StructType columns, ChangeKind addedKind) {
+    return new ChangedRows(this, columns, addedKind)
+        .at(new ChangedPositions(this, plan, replacements));
   }
 }

@@ -39,10 +39,7 @@ record DiffPlan(
     boolean mayRemove,
     boolean mayAdd) {
 
-  /**
-   * A data file, with its position deletes in each snapshot; null where that snapshot lacks the
-   * file.
-   */
+  /** A data file and its position deletes in each snapshot; null if the snapshot lacks it. */
   record Candidate(
       ManifestEntry entry, @Nullable List<ContentFile> before, @Nullable List<ContentFile> after) {
     boolean keepsPositionDeletes() {
@@ -50,21 +47,19 @@ record DiffPlan(
     }
   }
 
-  /**
-   * The same file under another sequence number meets other deletes, so it counts as another file.
-   */
+  /** Under another sequence number a file has other deletes, so it counts as another file. */
   private record FileKey(String identity, long dataSequence) {}
 
   static DiffPlan of(
       ManifestCache cache,
       Layout layout,
-      FilePruner scope,
+      FilePruner pruner,
       @Nullable StoredSnapshot from,
       @Nullable StoredSnapshot to) {
-    return new Planner(cache, layout, scope).plan(from, to);
+    return new Planner(cache, layout, pruner).plan(from, to);
   }
 
-  /** The same deletes, on some of the files. */
+  /** The same plan, restricted to some of the files. */
   DiffPlan only(Predicate<Candidate> wanted) {
     return new DiffPlan(
         files.stream().filter(wanted).toList(), onlyBefore, onlyAfter, inBoth, mayRemove, mayAdd);
@@ -78,12 +73,12 @@ record DiffPlan(
     return files.stream().map(ContentFile::identity).toList();
   }
 
-  private record Planner(ManifestCache cache, Layout layout, FilePruner scope) {
+  private record Planner(ManifestCache cache, Layout layout, FilePruner pruner) {
     DiffPlan plan(@Nullable StoredSnapshot from, @Nullable StoredSnapshot to) {
       List<Manifest> manifestsBefore =
-          cache.manifestsOf(from).stream().filter(scope::includes).toList();
+          cache.manifestsOf(from).stream().filter(pruner::includes).toList();
       List<Manifest> manifestsAfter =
-          cache.manifestsOf(to).stream().filter(scope::includes).toList();
+          cache.manifestsOf(to).stream().filter(pruner::includes).toList();
       Map<FileKey, ManifestEntry> deletesBefore =
           entries(manifestsBefore.stream().filter(Manifest::holdsDeletes));
       Map<FileKey, ManifestEntry> deletesAfter =
@@ -125,11 +120,11 @@ record DiffPlan(
         boolean removes =
             before != null
                 && (!identities(before).containsAll(identities(after))
-                    || reaches(onlyAfter, entry));
+                    || mayApplyTo(onlyAfter, entry));
         boolean adds =
             before == null
                 || !identities(after).containsAll(identities(before))
-                || reaches(onlyBefore, entry);
+                || mayApplyTo(onlyBefore, entry);
         if (removes || adds) {
           files.add(new Candidate(entry, before, after));
         }
@@ -150,7 +145,7 @@ record DiffPlan(
           mayAdd);
     }
 
-    /** The data manifests of both snapshots that no differing delete reaches. */
+    /** The data manifests that both snapshots have, and to which no differing delete can apply. */
     private Set<String> untouchedManifests(
         List<Manifest> before, List<Manifest> after, List<ManifestEntry> differingDeletes) {
       long newestGlobal = -1;
@@ -185,7 +180,7 @@ record DiffPlan(
           manifest -> {
             for (ManifestEntry entry : cache.liveEntries(manifest, layout)) {
               boolean repeated =
-                  scope.includes(entry.file())
+                  pruner.includes(entry.file())
                       && entries.put(
                               new FileKey(entry.file().identity(), entry.dataSequence()), entry)
                           != null;
@@ -207,7 +202,7 @@ record DiffPlan(
           .toList();
     }
 
-    private static boolean reaches(List<EqualityGroup> groups, ManifestEntry data) {
+    private static boolean mayApplyTo(List<EqualityGroup> groups, ManifestEntry data) {
       return groups.stream().anyMatch(group -> group.mayApplyTo(data));
     }
   }

@@ -16,17 +16,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows live in one snapshot and not in another, and the reverse. A scan is the difference from
- * no snapshot. The order of the rows depends only on the snapshots, the query and the share.
+ * Scans and diffs a table. A diff is the rows that are live in only one of two snapshots, and a
+ * scan is the diff from no snapshot. The order of the rows depends only on the snapshots, the query
+ * and the reader partition.
  */
 public final class Differ {
-  /**
-   * In a snapshot's summary: it replaces or deletes rows by the key with these field ids, and does
-   * nothing else.
-   */
+  /** Summary key of a pure upsert: the field ids by which it replaces or deletes rows. */
   public static final String UPSERT_KEY = "thaw.upsert-key";
 
-  /** In the summary of a snapshot that is no {@code replace}: the id of one with the same rows. */
+  /** Summary key of a snapshot other than a {@code replace}: the id of one with the same rows. */
   public static final String SAME_ROWS_AS = "thaw.same-rows-as";
 
   private final TableHandle table;
@@ -50,22 +48,22 @@ public final class Differ {
       @Nullable StoredSnapshot from,
       @Nullable StoredSnapshot to,
       Query query,
-      ReaderPartition share) {
-    return diff(from, to, query, share, null);
+      ReaderPartition partition) {
+    return diff(from, to, query, partition, null);
   }
 
-  /** The cache must have served no other query or share. */
+  /** The cache must not have been used with another query or partition. */
   public Cursor<ChangeBatch> diff(
       @Nullable StoredSnapshot from,
       @Nullable StoredSnapshot to,
       Query query,
-      ReaderPartition share,
+      ReaderPartition partition,
       @Nullable RowCache cache) {
-    Cursor<ChangeBatch> changes = table.explained(() -> open(from, to, query, share, cache));
+    Cursor<ChangeBatch> changes = table.explained(() -> open(from, to, query, partition, cache));
     return Cursor.of(() -> table.<@Nullable ChangeBatch>explained(changes::next), changes::close);
   }
 
-  /** False only if every row of {@code from} is in {@code to} at the same place. Reads no data. */
+  /** False only if {@code to} has every row of {@code from}, in the same file. Reads no data. */
   public boolean mayRemoveRows(@Nullable StoredSnapshot from, @Nullable StoredSnapshot to) {
     return from != null
         && table.explained(
@@ -77,42 +75,44 @@ public final class Differ {
       @Nullable StoredSnapshot from,
       @Nullable StoredSnapshot to,
       Query query,
-      ReaderPartition share,
+      ReaderPartition partition,
       @Nullable RowCache cache) {
-    FilePruner scope = new FilePruner(metadata.layout(), query.condition(), share, query.columns());
-    DiffContext reading =
-        new DiffContext(new TableFiles(table.storage(), metadata), scope, query, share, workspace);
-    DiffPlan plan = plan(from, to, scope);
-    UpsertStep upsert = UpsertStep.of(reading, plan, from, to, () -> plan(null, from, scope));
+    FilePruner pruner =
+        new FilePruner(metadata.layout(), query.condition(), partition, query.columns());
+    DiffContext context =
+        new DiffContext(
+            new TableFiles(table.storage(), metadata), pruner, query, partition, workspace);
+    DiffPlan plan = plan(from, to, pruner);
+    UpsertStep upsert = UpsertStep.of(context, plan, from, to, () -> plan(null, from, pruner));
     if (upsert != null) {
       return upsert.changes(cache);
     } else if (cache != null) {
       cache.skip(from, to, plan.files().isEmpty());
     }
     return plan.mayRemove() && plan.mayAdd()
-        ? reading.net(reading.keyedRows(plan, List.of()))
-        : reading.rows(plan, ChangeKind.INSERT);
+        ? context.net(context.keyedRows(plan, List.of()))
+        : context.rows(plan, ChangeKind.INSERT);
   }
 
   private DiffPlan plan(
-      @Nullable StoredSnapshot from, @Nullable StoredSnapshot to, FilePruner scope) {
+      @Nullable StoredSnapshot from, @Nullable StoredSnapshot to, FilePruner pruner) {
     boolean sameRows =
         from != null
             && to != null
             && (from.id() == to.id() || isReplacement(from, to) || isReplacement(to, from));
     if (from == null && to != null) {
       StoredSnapshot scanned = DroppedDeletes.toScan(table, metadata, to);
-      return DiffPlan.of(table.manifests(), metadata.layout(), scope, null, scanned);
+      return DiffPlan.of(table.manifests(), metadata.layout(), pruner, null, scanned);
     }
     return DiffPlan.of(
-        table.manifests(), metadata.layout(), scope, sameRows ? null : from, sameRows ? null : to);
+        table.manifests(), metadata.layout(), pruner, sameRows ? null : from, sameRows ? null : to);
   }
 
   private static boolean isReplacement(StoredSnapshot parent, StoredSnapshot child) {
     return child.isChildOf(parent) && keepsRows(child);
   }
 
-  /** Whether a snapshot has just the rows of its parent. */
+  /** Whether a snapshot has exactly the rows of its parent. */
   public static boolean keepsRows(StoredSnapshot snapshot) {
     return snapshot.operation().equals("replace")
         || String.valueOf(snapshot.parentId()).equals(snapshot.summary(SAME_ROWS_AS));

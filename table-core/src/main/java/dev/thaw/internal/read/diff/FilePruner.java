@@ -21,30 +21,27 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/**
- * Decides, from metadata alone, which manifests and files can matter to one reader of one query.
- */
+/** Decides from metadata which manifests and files one reader of a query needs. */
 final class FilePruner {
   private final Layout layout;
   private final Condition condition;
-  private final ReaderPartition share;
+  private final ReaderPartition readerPartition;
   private final @Nullable SliceRange slices;
   private final RowFileReader.@Nullable RangeTest wantedBounds;
 
-  /** For a reader of all rows that pass. */
+  /** For a single reader of all matching rows. */
   FilePruner(Layout layout, Condition condition) {
     this(layout, condition, ReaderPartition.whole(), Types.struct());
   }
 
-  /**
-   * Rows are hashed in the types of the columns being read, which may be older than the table's.
-   */
-  FilePruner(Layout layout, Condition condition, ReaderPartition share, StructType columns) {
+  /** Rows are hashed with the types of {@code columns}, which may be older than the table's. */
+  FilePruner(
+      Layout layout, Condition condition, ReaderPartition readerPartition, StructType columns) {
     this.layout = layout;
     this.condition = condition;
-    this.share = share;
+    this.readerPartition = readerPartition;
     this.wantedBounds = null;
-    if (share instanceof ReaderPartition.ByHash hash && hash.count() > 1) {
+    if (readerPartition instanceof ReaderPartition.ByHash hash && hash.count() > 1) {
       KeyCodec codec =
           new KeyCodec(Projections.plus(columns, hash.fieldIds(), layout), hash.fieldIds());
       slices = hash.slices(KeyHash.signature(codec.fields()));
@@ -56,12 +53,12 @@ final class FilePruner {
   private FilePruner(FilePruner wider, RowFileReader.RangeTest wantedBounds) {
     this.layout = wider.layout;
     this.condition = wider.condition;
-    this.share = wider.share;
+    this.readerPartition = wider.readerPartition;
     this.slices = wider.slices;
     this.wantedBounds = wantedBounds;
   }
 
-  /** The same, less the data files and pages whose bounds fail a test. */
+  /** A pruner that also skips the data files and pages whose bounds fail a test. */
   FilePruner within(RowFileReader.RangeTest test) {
     return new FilePruner(this, test);
   }
@@ -95,7 +92,7 @@ final class FilePruner {
     }
     return switch (file.content()) {
       case DATA -> mightMatch(TableFiles.boundsOf(file, layout));
-      // A delete matches rows whatever its other columns hold, so their statistics say nothing.
+      // A delete ignores its other columns, so their statistics cannot be used.
       case EQUALITY_DELETES ->
           condition.mightMatch(
               field ->
@@ -120,7 +117,7 @@ final class FilePruner {
 
   /** The positions of a data file that this reader starts from. */
   RoaringBitmap rowsOf(ContentFile file) {
-    return share instanceof ReaderPartition.ByPosition positions
+    return readerPartition instanceof ReaderPartition.ByPosition positions
         ? positions.rowsOf(file)
         : TableFiles.allRows(file);
   }

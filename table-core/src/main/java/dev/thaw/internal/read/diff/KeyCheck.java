@@ -27,24 +27,24 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks for a key with more than one row, among the rows that a query reads. It reads no file where
- * the snapshot summaries rule that out. Otherwise it sorts the keys of the added rows together with
- * those older keys that bounds and a Bloom filter cannot tell apart from them.
+ * Finds a key with more than one row, among the rows that a query reads. It reads no file if the
+ * snapshot summaries prove the keys unique. Otherwise it sorts the added keys together with the
+ * older keys that bounds and a Bloom filter cannot rule out.
  *
- * @param share must keep the rows of each key together
+ * @param partition must keep the rows of each key together
  */
 public record KeyCheck(
     TableHandle table,
     TableMetadata metadata,
     Query query,
     List<Integer> keyIds,
-    ReaderPartition share,
+    ReaderPartition partition,
     Workspace workspace) {
 
   /**
-   * Null if {@code to} holds each key once.
+   * Returns null if {@code to} holds each key once.
    *
-   * @param from a snapshot that is known to do so, or null
+   * @param from a snapshot whose keys are known to be unique, or null
    */
   public @Nullable RepeatedKey find(@Nullable StoredSnapshot from, @Nullable StoredSnapshot to) {
     if (to == null || UniqueKeyMark.staysUnique(metadata, keyIds, from, to)) {
@@ -61,7 +61,7 @@ public record KeyCheck(
     private final KeyCodec codec;
     private final List<Leaf> leaves;
     private final ByteBuilder key = new ByteBuilder();
-    private FilePruner scope;
+    private FilePruner pruner;
     private @Nullable KeyFilter added;
 
     Search(StoredSnapshot snapshot) {
@@ -71,7 +71,7 @@ public record KeyCheck(
       columns = Projections.plus(Projections.only(types, keyIds), keyIds, metadata.layout());
       codec = new KeyCodec(columns, keyIds);
       leaves = keyIds.stream().map(id -> Leaf.of(columns, id)).toList();
-      scope = new FilePruner(metadata.layout(), query.condition(), share, columns);
+      pruner = new FilePruner(metadata.layout(), query.condition(), partition, columns);
     }
 
     @Nullable String repeatedKeySince(@Nullable StoredSnapshot known) {
@@ -107,7 +107,7 @@ public record KeyCheck(
         }
       }
       added = filter;
-      scope = scope.within(ranges::mightMatch);
+      pruner = pruner.within(ranges::mightMatch);
       return !ranges.isEmpty();
     }
 
@@ -164,13 +164,13 @@ public record KeyCheck(
     }
 
     private DiffPlan plan(@Nullable StoredSnapshot from) {
-      return DiffPlan.of(table.manifests(), metadata.layout(), scope, from, snapshot);
+      return DiffPlan.of(table.manifests(), metadata.layout(), pruner, from, snapshot);
     }
 
     private Cursor<ChangeBatch> read(DiffPlan plan) {
       Query keys = Query.scan(columns, query.condition());
       return new DiffContext(
-              new TableFiles(table.storage(), metadata), scope, keys, share, workspace)
+              new TableFiles(table.storage(), metadata), pruner, keys, partition, workspace)
           .rows(plan, ChangeKind.INSERT);
     }
   }

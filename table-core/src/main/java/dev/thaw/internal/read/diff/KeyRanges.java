@@ -12,8 +12,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds that cover any number of keys in little memory. A few keys each have their own. Beyond
- * that, keys that arrive together share them, which keeps them narrow for sorted files.
+ * Value ranges that cover any number of keys in bounded memory. With few keys, each has its own
+ * range. With more, consecutive keys share one, which keeps the ranges narrow for sorted files.
  */
 final class KeyRanges {
   private static final int MAX_GROUPS = 128;
@@ -76,7 +76,7 @@ final class KeyRanges {
     }
   }
 
-  /** The bound that lies further in a direction. Null stands for only nulls and NaNs. */
+  /** The lower (-1) or higher (1) of two bounds. A null bound means only nulls and NaNs. */
   private static @Nullable Object outer(
       @Nullable Object one, @Nullable Object other, int direction) {
     return one == null

@@ -17,13 +17,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns removed and added rows into net changes: equal rows cancel, and what is left of one key
- * becomes an update. The result is sorted by key and row, whatever the order of the input and the
- * memory at hand.
+ * Turns removed and added rows into net changes: equal rows cancel, and a removed and an added row
+ * with the same key become an update. The result is sorted by key and row, regardless of the input
+ * order and the memory budget.
  */
 final class NetChanges implements Cursor<ChangeBatch> {
-  // A key has one added row unless the table breaks its key. Beyond this many, they no longer wait
-  // for its deletes.
+  // A key has one added row, unless the table has duplicate keys. Beyond this many, added rows are
+  // emitted without waiting for the key's deletes.
   private static final int MAX_HELD_ROWS = 1024;
 
   private final Cursor<ChangeBatch> input;
@@ -34,8 +34,8 @@ final class NetChanges implements Cursor<ChangeBatch> {
   private @Nullable Records sorted;
   private boolean hasRecord;
 
-  // The key and row bytes being counted, and how often they are still to be added (above zero) or
-  // removed (below).
+  // The current key and row, and how many copies of it remain to be added (positive) or removed
+  // (negative).
   private final ByteBuilder record = new ByteBuilder();
   private int keyLength;
   private long netCount;
@@ -113,7 +113,7 @@ final class NetChanges implements Cursor<ChangeBatch> {
         && record.contentEquals(records.array(), records.keyStart(), records.keyLength()));
   }
 
-  /** Holds a key's rows back until all are known, so that its deletes come before its inserts. */
+  /** Buffers a key's rows until all are known, so that its deletes come before its inserts. */
   private void hold(byte[] row, boolean added) {
     if (query.keyIds().isEmpty()) {
       emit(added ? ChangeKind.INSERT : ChangeKind.DELETE, row);

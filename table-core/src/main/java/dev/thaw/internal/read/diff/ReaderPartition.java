@@ -8,39 +8,36 @@ import it.unimi.dsi.fastutil.HashCommon;
 import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
-/**
- * The part of a table's rows that one of several parallel readers takes. The parts cover every row
- * once.
- */
+/** The rows that one of several parallel readers takes. Each row is in exactly one partition. */
 public sealed interface ReaderPartition {
   static ReaderPartition whole() {
     return new ByPosition(0, 1);
   }
 
-  /** A range of the hash of some fields, so that equal values always take the same reader. */
+  /** A range of the hash of some fields, so that equal values always go to the same reader. */
   record ByHash(int index, int count, List<Integer> fieldIds) implements ReaderPartition {
     SliceRange slices(String signature) {
       return new SliceRange(signature, firstSlice(index), firstSlice(index + 1) - 1);
     }
 
-    // Rounded up, as Flink deals key groups out to subtasks, so that lanes line up with the sink's
-    // writers.
+    // Rounded up, as Flink does when it assigns key groups to subtasks, so that lanes match the
+    // sink's writers.
     private int firstSlice(int lane) {
       return (lane * KeyHash.SLICES + count - 1) / count;
     }
   }
 
   /**
-   * Files, or ranges of large ones. Nothing is read twice, but it suits only a read in which no row
-   * can cancel or follow another.
+   * Whole files, or row ranges of large ones. Nothing is read twice, but it is valid only for a
+   * read in which no row cancels another or must follow another.
    */
   record ByPosition(int index, int count) implements ReaderPartition {
-    private static final long LEAST_ROWS_PER_PART = 1 << 17;
+    private static final long MIN_ROWS_PER_PART = 1 << 17;
 
-    /** It depends on the file alone, so readers agree on it whatever else they have pruned. */
+    /** The result depends only on the file, so readers agree even if they prune differently. */
     RoaringBitmap rowsOf(ContentFile file) {
       RoaringBitmap rows = TableFiles.allRows(file);
-      long parts = Math.max(1, Math.min(count, file.recordCount() / LEAST_ROWS_PER_PART));
+      long parts = Math.max(1, Math.min(count, file.recordCount() / MIN_ROWS_PER_PART));
       int firstReader = Math.floorMod(HashCommon.murmurHash3(file.location().hashCode()), count);
       long part = Math.floorMod(index - firstReader, count);
       return part >= parts

@@ -6,8 +6,8 @@ import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 
 /** When a {@link RowCache} is worth filling, and how large it may grow. */
 class CachePolicy {
-  private static final long LEAST_ROWS_SEARCHED = 100_000;
-  private static final int LEAST_ROWS_SEARCHED_PER_KEY = 16;
+  private static final long MIN_ROWS_SEARCHED = 100_000;
+  private static final int MIN_ROWS_SEARCHED_PER_KEY = 16;
   // Opening a file and its deletes takes as long as searching this many rows, and on S3 longer.
   private static final int ROWS_PER_FILE = 10_000;
   // Filling costs about as much as this many searches through all rows.
@@ -24,19 +24,18 @@ class CachePolicy {
     this.workspace = workspace;
   }
 
-  /** True once searches that a cache would have spared have cost as much as filling it. */
+  /** True once the searches that a cache would have saved have cost as much as filling it. */
   boolean shouldFill(RowCache.Upsert step) {
     long searched =
         step.searchedFiles().stream()
             .mapToLong(entry -> entry.file().recordCount() + ROWS_PER_FILE)
             .sum();
     String total = step.from().summary("total-records");
-    // Compaction moves rows without changing them, which a cache of their places would miss.
+    // Metadata columns are not cached: compaction changes them without changing the rows.
     if (maxDiskBytes == 0
         || total == null
         || !total.matches("\\d{1,18}")
-        || searched
-            < Math.max(LEAST_ROWS_SEARCHED, LEAST_ROWS_SEARCHED_PER_KEY * step.changedKeys())
+        || searched < Math.max(MIN_ROWS_SEARCHED, MIN_ROWS_SEARCHED_PER_KEY * step.changedKeys())
         || step.shape().columns().fields().stream().anyMatch(MetadataColumns.ALL::contains)) {
       return false;
     }
@@ -49,7 +48,7 @@ class CachePolicy {
     return true;
   }
 
-  /** Each loss doubles the wait, so a cache that does not last costs little in all. */
+  /** Each drop doubles the wait for the next fill, to limit the cost of short-lived caches. */
   void dropped() {
     searches = 0;
     searchesBeforeFill *= 2;
@@ -59,9 +58,9 @@ class CachePolicy {
   void checkDisk(long bytes) {
     if (2 * bytes > Math.min(maxDiskBytes, roomOnDisk)) {
       throw new InvalidInputException(
-          "A lane's rows need more than 'row-cache-size' or "
+          "A lane's rows exceed 'row-cache-size' or the free space in "
               + workspace.spillFolder()
-              + " has room for. Raise the option, or set 'spill-directory' to a larger disk.");
+              + ". Raise the option, or set 'spill-directory' to a larger disk.");
     }
   }
 

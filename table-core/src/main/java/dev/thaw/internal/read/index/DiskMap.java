@@ -9,8 +9,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A map from keys to values, in sorted runs on local disk, that is changed many keys at a time. A
- * change costs about the same however large the map is.
+ * A map in sorted runs on local disk, updated in batches of keys. The cost of an update hardly
+ * depends on the size of the map.
  */
 final class DiskMap implements AutoCloseable {
   private static final int SIZE_RATIO = 4;
@@ -24,11 +24,11 @@ final class DiskMap implements AutoCloseable {
   }
 
   /**
-   * Puts records that are sorted and hold each key once. One without a value removes its key. After
-   * a failure the map can only be closed.
+   * Applies sorted records with distinct keys. A record without a value removes its key. After a
+   * failure the map can only be closed.
    *
-   * @param reportsReplaced false to report only what is removed, which spares the other look-ups
-   * @param gone gets each record that was in the map under one of the keys
+   * @param reportsReplaced false to report only removals, which saves the other look-ups
+   * @param gone receives each old record that is removed or replaced
    */
   void putAll(Records changes, boolean reportsReplaced, Consumer<Records> gone) {
     runs.forEach(run -> run.records.rewind());

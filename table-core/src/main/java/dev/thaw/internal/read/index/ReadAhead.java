@@ -15,21 +15,21 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
 
 /**
- * Passes sorted records on unchanged, having read the blocks in which they will be looked up
- * several at a time. That leaves the blocks in the operating system's cache, so that the look-ups
- * do not wait for the disk one after another.
+ * Returns sorted records unchanged, after reading in parallel the blocks in which they will be
+ * looked up. The blocks are then in the operating system's cache, so the look-ups do not each wait
+ * for the disk.
  */
 final class ReadAhead extends Records {
   static final int NO_BLOCK = -1;
 
   private static final int WINDOW_BYTES = 1 << 17;
   private static final int THREADS = 8;
-  // Fewer reads do not repay waking the threads.
-  private static final int LEAST_BLOCKS = 4 * THREADS;
+  // Fewer reads are not worth waking the threads.
+  private static final int MIN_BLOCKS = 4 * THREADS;
   private static final ExecutorService READERS = readers();
 
   interface BlockSearch {
-    /** Looks no further back than {@code from}. Gives {@link #NO_BLOCK} if none is needed. */
+    /** Searches from block {@code from} on. Returns {@link #NO_BLOCK} if none is needed. */
     int blockOf(Records record, int from);
   }
 
@@ -41,9 +41,7 @@ final class ReadAhead extends Records {
   private int lastBlock = NO_BLOCK;
   private int nextRecord;
 
-  /**
-   * @param readBlock is called from several threads
-   */
+  /** {@code readBlock} is called from several threads. */
   ReadAhead(Records source, BlockSearch search, IntConsumer readBlock) {
     this.source = source;
     this.search = search;
@@ -86,7 +84,7 @@ final class ReadAhead extends Records {
   }
 
   private void readTogether(IntArrayList blocks) {
-    if (blocks.size() < LEAST_BLOCKS) {
+    if (blocks.size() < MIN_BLOCKS) {
       return;
     }
     List<Callable<Object>> shares = new ArrayList<>();

@@ -21,15 +21,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A snapshot's data and delete files. Each manifest is a part. */
 final class FileListing {
-  private static final Type COUNTS = Columns.mapOf(Types.INT, Types.LONG);
-  private static final Type BOUNDS = Columns.mapOf(Types.INT, Types.BINARY);
+  private static final Type COUNTS = ListingColumns.mapOf(Types.INT, Types.LONG);
+  private static final Type BOUNDS = ListingColumns.mapOf(Types.INT, Types.BINARY);
 
   private FileListing() {}
 
-  static Listing of(InspectedVersion subject) {
-    PartitionColumns partitions = new PartitionColumns(subject.metadata().layout());
-    Columns<ContentFile> columns =
-        new Columns<ContentFile>()
+  static Listing of(InspectedVersion version) {
+    PartitionColumns partitions = new PartitionColumns(version.metadata().layout());
+    ListingColumns<ContentFile> columns =
+        new ListingColumns<ContentFile>()
             .optional("content", Types.INT, FileListing::contentId)
             .required("file_path", Types.STRING, ContentFile::location)
             .required("file_format", Types.STRING, ContentFile::format)
@@ -37,7 +37,7 @@ final class FileListing {
     if (!partitions.isEmpty()) {
       columns.required("partition", partitions.type(), file -> partitions.row(file.partition()));
     }
-    Columns<FileMetrics> readable = readableMetrics(subject.metadata().schema());
+    ListingColumns<FileMetrics> readable = readableMetrics(version.metadata().schema());
     columns
         .required("record_count", Types.LONG, ContentFile::recordCount)
         .required("file_size_in_bytes", Types.LONG, ContentFile::sizeInBytes)
@@ -53,9 +53,10 @@ final class FileListing {
             file -> PartitionColumns.toJava(Types.BINARY, file.details().keyMetadata()))
         .optional(
             "split_offsets",
-            Columns.listOf(Types.LONG),
+            ListingColumns.listOf(Types.LONG),
             file -> orNull(file.details().splitOffsets()))
-        .optional("equality_ids", Columns.listOf(Types.INT), file -> orNull(file.equalityIds()))
+        .optional(
+            "equality_ids", ListingColumns.listOf(Types.INT), file -> orNull(file.equalityIds()))
         .optional("sort_order_id", Types.INT, file -> file.details().sortOrderId())
         .optional("first_row_id", Types.LONG, file -> file.details().firstRowId())
         .optional("referenced_data_file", Types.STRING, target(ContentFile.Target::dataFile))
@@ -64,10 +65,10 @@ final class FileListing {
         .optional("readable_metrics", readable.type(), file -> readable.row(file.metrics()));
     return new Listing(
         columns.type(),
-        () -> subject.liveManifests().size(),
+        () -> version.liveManifests().size(),
         part ->
-            subject
-                .entriesOf(subject.liveManifests().get(part))
+            version
+                .entriesOf(version.liveManifests().get(part))
                 .map(entry -> columns.row(entry.file())));
   }
 
@@ -84,15 +85,15 @@ final class FileListing {
     };
   }
 
-  private static Columns<FileMetrics> readableMetrics(Schema schema) {
+  private static ListingColumns<FileMetrics> readableMetrics(Schema schema) {
     Map<String, Field> leaves = new TreeMap<>();
     schema.columns().forEach(column -> addLeaves("", column, leaves));
-    Columns<FileMetrics> all = new Columns<>();
+    ListingColumns<FileMetrics> all = new ListingColumns<>();
     leaves.forEach(
         (name, field) -> {
           int id = field.id();
-          Columns<FileMetrics> one =
-              new Columns<FileMetrics>()
+          ListingColumns<FileMetrics> one =
+              new ListingColumns<FileMetrics>()
                   .optional("column_size", Types.LONG, metrics -> metrics.columnSizes().get(id))
                   .optional("value_count", Types.LONG, metrics -> metrics.valueCounts().get(id))
                   .optional("null_value_count", Types.LONG, metrics -> metrics.nullCounts().get(id))

@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The metadata tables that need only the metadata file. */
 final class HistoryListings {
-  private static final Type TEXT_MAP = Columns.mapOf(Types.STRING, Types.STRING);
+  private static final Type TEXT_MAP = ListingColumns.mapOf(Types.STRING, Types.STRING);
 
   private HistoryListings() {}
 
   static Listing snapshots(History history) {
-    return new Columns<StoredSnapshot>()
+    return new ListingColumns<StoredSnapshot>()
         .required(
             "committed_at",
             Types.TIMESTAMPTZ,
@@ -50,26 +50,26 @@ final class HistoryListings {
             : history.ancestry(current).stream()
                 .map(StoredSnapshot::id)
                 .collect(Collectors.toSet());
-    return new Columns<History.LogEntry>()
+    return new ListingColumns<History.LogEntry>()
         .required(
             "made_current_at",
             Types.TIMESTAMPTZ,
-            turn -> Instant.ofEpochMilli(turn.timestampMillis()))
+            entry -> Instant.ofEpochMilli(entry.timestampMillis()))
         .required("snapshot_id", Types.LONG, History.LogEntry::snapshotId)
         .optional(
             "parent_id",
             Types.LONG,
-            turn ->
-                Optional.ofNullable(history.find(turn.snapshotId()))
+            entry ->
+                Optional.ofNullable(history.find(entry.snapshotId()))
                     .map(StoredSnapshot::parentId)
                     .orElse(null))
         .required(
-            "is_current_ancestor", Types.BOOLEAN, turn -> ancestors.contains(turn.snapshotId()))
+            "is_current_ancestor", Types.BOOLEAN, entry -> ancestors.contains(entry.snapshotId()))
         .over(history.log()::stream);
   }
 
   static Listing refs(History history) {
-    return new Columns<Map.Entry<String, StoredRef>>()
+    return new ListingColumns<Map.Entry<String, StoredRef>>()
         .required("name", Types.STRING, Map.Entry::getKey)
         .required("type", Types.STRING, ref -> ref.getValue().isBranch() ? "BRANCH" : "TAG")
         .required("snapshot_id", Types.LONG, ref -> ref.getValue().snapshotId())
@@ -80,8 +80,8 @@ final class HistoryListings {
         .over(() -> new TreeMap<>(history.refs()).entrySet().stream());
   }
 
-  static Listing metadata(InspectedVersion subject) {
-    return new Columns<TableMetadata>()
+  static Listing metadata(InspectedVersion version) {
+    return new ListingColumns<TableMetadata>()
         .optional(
             "current_snapshot_id",
             Types.LONG,
@@ -93,7 +93,7 @@ final class HistoryListings {
         .required("schema", Types.STRING, table -> table.schema().struct().toString())
         .required(
             "primary_key",
-            Columns.listOf(Types.STRING),
+            ListingColumns.listOf(Types.STRING),
             table -> table.schema().keyIds().stream().map(table.schema()::nameOf).toList())
         .required("spec_id", Types.INT, table -> table.layout().spec().id())
         .required(
@@ -104,8 +104,8 @@ final class HistoryListings {
             Types.TIMESTAMPTZ,
             table -> Instant.ofEpochMilli(table.lastUpdatedMillis()))
         .required("last_sequence_number", Types.LONG, TableMetadata::lastSequenceNumber)
-        .required("metadata_file", Types.STRING, table -> subject.metadataFile())
+        .required("metadata_file", Types.STRING, table -> version.metadataFile())
         .required("properties", TEXT_MAP, table -> new TreeMap<>(table.properties().values()))
-        .over(() -> Stream.of(subject.metadata()));
+        .over(() -> Stream.of(version.metadata()));
   }
 }

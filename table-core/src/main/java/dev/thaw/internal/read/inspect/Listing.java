@@ -12,11 +12,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a metadata table, in parts that can be read side by side. Their order depends only on
- * the version of the table.
+ * The rows of a metadata table, in parts that can be read in parallel. Their order depends only on
+ * the table version.
  */
 public record Listing(StructType columns, IntSupplier partCount, IntFunction<Stream<Row>> part) {
-  /** A part in batches. */
+  /** Reads one part. */
   public Cursor<Batch> batches(int index) {
     Iterator<Row> rows = part.apply(index).iterator();
     return Cursor.of(() -> nextBatch(rows), () -> {});

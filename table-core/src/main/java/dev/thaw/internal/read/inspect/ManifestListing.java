@@ -41,33 +41,33 @@ final class ManifestListing {
 
   private ManifestListing() {}
 
-  static Listing of(InspectedVersion subject) {
-    Columns<Manifest> columns =
-        new Columns<Manifest>()
+  static Listing of(InspectedVersion version) {
+    ListingColumns<Manifest> columns =
+        new ListingColumns<Manifest>()
             .required("content", Types.INT, manifest -> manifest.holdsDeletes() ? 1 : 0)
             .required("path", Types.STRING, Manifest::location)
             .required("length", Types.LONG, Manifest::length)
             .required("partition_spec_id", Types.INT, Manifest::specId)
             .required("added_snapshot_id", Types.LONG, Manifest::addedSnapshotId);
     for (boolean deletes : new boolean[] {false, true}) {
-      // Iceberg calls these required, though a list of format version 1 may lack them.
+      // Iceberg declares these as required, but a manifest list of format version 1 may lack them.
       String suffix = deletes ? "_delete_files_count" : "_data_files_count";
       columns
           .optional("added" + suffix, Types.INT, count(deletes, Manifest.Counts::addedFiles))
           .optional("existing" + suffix, Types.INT, count(deletes, Manifest.Counts::existingFiles))
           .optional("deleted" + suffix, Types.INT, count(deletes, Manifest.Counts::deletedFiles));
     }
-    StoredSnapshot snapshot = subject.snapshot();
+    StoredSnapshot snapshot = version.snapshot();
     return columns
         .required(
             "partition_summaries",
-            Columns.listOf(SUMMARY),
-            manifest -> summaries(subject.metadata().layout(), manifest))
+            ListingColumns.listOf(SUMMARY),
+            manifest -> summaries(version.metadata().layout(), manifest))
         .over(
             () ->
                 snapshot == null
                     ? Stream.of()
-                    : subject.cache().readAllManifests(snapshot).stream());
+                    : version.cache().readAllManifests(snapshot).stream());
   }
 
   private static Function<Manifest, @Nullable Object> count(
@@ -95,7 +95,7 @@ final class ManifestListing {
     return rows;
   }
 
-  /** As Iceberg writes a partition value in a path. */
+  /** Formats a partition value as Iceberg does in a path. */
   private static String text(Layout layout, PartitionField field, @Nullable Bytes bound) {
     Type type = layout.typeOf(field);
     Object scalar = bound == null ? null : Scalars.fromBinary(type, bound);

@@ -3,7 +3,7 @@ package dev.thaw.internal.read.inspect;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The tables that describe a table. */
+/** The metadata tables, such as {@code $snapshots} and {@code $files}. */
 public enum MetadataTable {
   SNAPSHOTS,
   HISTORY,
@@ -26,15 +26,15 @@ public enum MetadataTable {
   }
 
   /** Reads no file until rows are asked for. */
-  public Listing of(InspectedVersion subject) {
+  public Listing of(InspectedVersion version) {
     return switch (this) {
-      case SNAPSHOTS -> HistoryListings.snapshots(subject.metadata().history());
-      case HISTORY -> HistoryListings.log(subject.metadata().history());
-      case REFS -> HistoryListings.refs(subject.metadata().history());
-      case METADATA -> HistoryListings.metadata(subject);
-      case FILES -> FileListing.of(subject);
-      case MANIFESTS -> ManifestListing.of(subject);
-      case PARTITIONS -> PartitionListing.of(subject);
+      case SNAPSHOTS -> HistoryListings.snapshots(version.metadata().history());
+      case HISTORY -> HistoryListings.log(version.metadata().history());
+      case REFS -> HistoryListings.refs(version.metadata().history());
+      case METADATA -> HistoryListings.metadata(version);
+      case FILES -> FileListing.of(version);
+      case MANIFESTS -> ManifestListing.of(version);
+      case PARTITIONS -> PartitionListing.of(version);
     };
   }
 }

@@ -18,13 +18,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One struct for the partitions of all of a table's specs: the fields whose column still exists, by
- * id.
- */
+/** One struct for the fields of all of a table's specs whose source column exists, in id order. */
 final class PartitionColumns {
   private final Layout layout;
-  private final Columns<Map<Integer, @Nullable Object>> columns = new Columns<>();
+  private final ListingColumns<Map<Integer, @Nullable Object>> columns = new ListingColumns<>();
   private final Map<Integer, PartitionField> fields = new TreeMap<>();
 
   PartitionColumns(Layout layout) {
@@ -67,9 +64,7 @@ final class PartitionColumns {
     return columns.type();
   }
 
-  /**
-   * By field id. A field that the partition's spec lacks is absent, which is not the same as null.
-   */
+  /** Values by field id. A field that the partition's spec lacks is absent rather than null. */
   Map<Integer, @Nullable Object> valuesOf(Partition partition) {
     List<PartitionField> own = layout.spec(partition.specId()).fields();
     Map<Integer, @Nullable Object> values = new HashMap<>();

@@ -13,16 +13,16 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The totals of each partition of a snapshot. Deletes are counted, and not applied. */
+/** The totals of each partition of a snapshot. Deletes are counted but not applied. */
 final class PartitionListing {
-  private static final class Tally {
+  private static final class Counts {
     private long records;
     private int files;
     private long bytes;
   }
 
   private static final class Totals {
-    private final Map<ContentFile.Content, Tally> tallies =
+    private final Map<ContentFile.Content, Counts> byContent =
         new EnumMap<>(ContentFile.Content.class);
     private Partition partition;
     private @Nullable StoredSnapshot lastUpdate;
@@ -31,15 +31,15 @@ final class PartitionListing {
       this.partition = partition;
     }
 
-    Tally of(ContentFile.Content content) {
-      return tallies.computeIfAbsent(content, unused -> new Tally());
+    Counts of(ContentFile.Content content) {
+      return byContent.computeIfAbsent(content, unused -> new Counts());
     }
 
     void add(ContentFile file, @Nullable StoredSnapshot addedIn) {
-      Tally tally = of(file.content());
-      tally.records += file.recordCount();
-      tally.files++;
-      tally.bytes += file.sizeInBytes();
+      Counts counts = of(file.content());
+      counts.records += file.recordCount();
+      counts.files++;
+      counts.bytes += file.sizeInBytes();
       if (addedIn != null
           && (lastUpdate == null || addedIn.timestampMillis() > lastUpdate.timestampMillis())) {
         lastUpdate = addedIn;
@@ -50,17 +50,17 @@ final class PartitionListing {
 
   private PartitionListing() {}
 
-  static Listing of(InspectedVersion subject) {
-    PartitionColumns partitions = new PartitionColumns(subject.metadata().layout());
-    Columns<Totals> columns = new Columns<>();
+  static Listing of(InspectedVersion version) {
+    PartitionColumns partitions = new PartitionColumns(version.metadata().layout());
+    ListingColumns<Totals> columns = new ListingColumns<>();
     if (!partitions.isEmpty()) {
       columns
           .required("partition", partitions.type(), totals -> partitions.row(totals.partition))
           .required("spec_id", Types.INT, totals -> totals.partition.specId());
     }
-    Function<Totals, Tally> data = totals -> totals.of(ContentFile.Content.DATA);
-    Function<Totals, Tally> positions = totals -> totals.of(ContentFile.Content.POSITION_DELETES);
-    Function<Totals, Tally> keys = totals -> totals.of(ContentFile.Content.EQUALITY_DELETES);
+    Function<Totals, Counts> data = totals -> totals.of(ContentFile.Content.DATA);
+    Function<Totals, Counts> positions = totals -> totals.of(ContentFile.Content.POSITION_DELETES);
+    Function<Totals, Counts> keys = totals -> totals.of(ContentFile.Content.EQUALITY_DELETES);
     return columns
         .required("record_count", Types.LONG, data.andThen(t -> t.records))
         .required("file_count", Types.INT, data.andThen(t -> t.files))
@@ -80,13 +80,13 @@ final class PartitionListing {
             "last_updated_snapshot_id",
             Types.LONG,
             totals -> totals.lastUpdate == null ? null : totals.lastUpdate.id())
-        .over(() -> totals(subject, partitions).stream());
+        .over(() -> totals(version, partitions).stream());
   }
 
-  private static Collection<Totals> totals(InspectedVersion subject, PartitionColumns partitions) {
+  private static Collection<Totals> totals(InspectedVersion version, PartitionColumns partitions) {
     Map<Map<Integer, @Nullable Object>, Totals> totals = new LinkedHashMap<>();
-    for (Manifest manifest : subject.liveManifests()) {
-      subject
+    for (Manifest manifest : version.liveManifests()) {
+      version
           .entriesOf(manifest)
           .forEach(
               entry -> {
@@ -94,7 +94,7 @@ final class PartitionListing {
                 totals
                     .computeIfAbsent(
                         partitions.valuesOf(partition), unused -> new Totals(partition))
-                    .add(entry.file(), subject.metadata().history().find(entry.snapshotId()));
+                    .add(entry.file(), version.metadata().history().find(entry.snapshotId()));
               });
     }
     return totals.values();

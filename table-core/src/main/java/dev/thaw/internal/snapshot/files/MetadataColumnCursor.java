@@ -73,7 +73,7 @@ final class MetadataColumnCursor implements Cursor<Batch> {
     return vector;
   }
 
-  /** A row without stored lineage takes it from its file, once the file has a range of row ids. */
+  /** A row without stored lineage inherits it from its file, if the file has a first row id. */
   private Vector inherited(Field field, Vector values, LongVector position) {
     Long firstRowId = entry.file().details().firstRowId();
     boolean isRowId = field.id() == MetadataColumns.ROW_ID.id();

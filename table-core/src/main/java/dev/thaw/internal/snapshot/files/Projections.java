@@ -31,7 +31,7 @@ public final class Projections {
     return new StructType(columns);
   }
 
-  /** Only these fields, and the structs around them. */
+  /** Keeps only these fields and the structs that contain them. */
   public static StructType only(StructType struct, Collection<Integer> fieldIds) {
     List<Field> kept = new ArrayList<>();
     for (Field field : struct.fields()) {
@@ -44,10 +44,7 @@ public final class Projections {
     return new StructType(kept);
   }
 
-  /**
-   * The columns, followed by whichever of these fields they lack. A field may have been dropped
-   * since.
-   */
+  /** The columns, followed by those of these fields that they lack, even dropped fields. */
   public static StructType plus(StructType columns, Collection<Integer> fieldIds, Layout layout) {
     List<Field> fields = new ArrayList<>(columns.fields());
     for (int id : fieldIds) {
@@ -68,7 +65,7 @@ public final class Projections {
     return new StructType(fields);
   }
 
-  /** Files from after a field was dropped lack it, however it was declared. */
+  /** Files written after a field was dropped lack it, even if it was required. */
   private static Field optional(Field field) {
     Type type =
         field.type() instanceof StructType struct
@@ -77,7 +74,7 @@ public final class Projections {
     return field.withType(type).withRequired(false);
   }
 
-  /** The ids of the primitive fields that hold values and are outside lists and maps, ascending. */
+  /** The sorted ids of primitive fields outside lists and maps, except of type unknown. */
   public static List<Integer> primitiveIds(StructType struct) {
     List<Integer> ids = new ArrayList<>();
     for (Field field : struct.fields()) {

@@ -46,18 +46,15 @@ public final class TableFiles {
     this.mapping = mappingOf(metadata.properties());
   }
 
-  /** Fails if the property is no mapping. */
+  /** The table's name mapping. Fails if the property cannot be parsed. */
   public static NameMapping mappingOf(TableProperties properties) {
     String json = properties.find(TableProperty.NAME_MAPPING);
     try {
       return json == null ? NameMapping.NONE : NameMapping.parse(json);
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException(
-          "Property '"
-              + TableProperty.NAME_MAPPING.key()
-              + "' cannot be read: "
-              + e.getMessage()
-              + ". Correct or remove it.",
+          "Property '%s' cannot be read: %s. Correct or remove it."
+              .formatted(TableProperty.NAME_MAPPING.key(), e.getMessage()),
           e);
     }
   }
@@ -70,20 +67,16 @@ public final class TableFiles {
   public static RoaringBitmap allRows(ContentFile file) {
     if (file.recordCount() < 0 || file.recordCount() > Integer.MAX_VALUE) {
       throw new UnsupportedFeatureException(
-          "The manifest gives "
-              + file.location()
-              + " "
-              + file.recordCount()
-              + " rows, but a file may have 0 to "
-              + Integer.MAX_VALUE
-              + ". Rewrite it as smaller files with another engine.");
+          ("The manifest gives %s %s rows, but a file may have 0 to %s. Rewrite it as smaller files"
+                  + " with another engine.")
+              .formatted(file.location(), file.recordCount(), Integer.MAX_VALUE));
     }
     return RoaringBitmap.bitmapOfRange(0, file.recordCount());
   }
 
   /**
-   * Every position of an open equality delete file. Tables exist whose manifests count too few of
-   * these, and Iceberg applies them all, so the file decides.
+   * Every position of an open equality delete file. Some manifests understate the row count, and
+   * Iceberg still applies all rows, so the file's own count is used.
    */
   public static RoaringBitmap allEqualityDeletes(ContentFile file, RowFileReader reader) {
     long rows = reader.countRows();
@@ -111,8 +104,8 @@ public final class TableFiles {
   }
 
   /**
-   * Older footers have no checksum, and a column whose id is damaged would read as nulls. Other
-   * writers' files may owe their ids to a name mapping that has changed since.
+   * Older footers have no checksum, so a column with a corrupt id would be read as nulls. Only
+   * Thaw's files are checked: others may get their ids from a name mapping that has since changed.
    */
   private static void checkColumns(ContentFile file, RowFileReader reader) {
     if (FileNames.isOurs(Locations.name(file.location()))) {
@@ -124,16 +117,15 @@ public final class TableFiles {
                     && !reader.stores(id)) {
                   throw new CorruptFileException(
                       file.location(),
-                      "it lacks the column with id " + id + ", which its manifest entry counts");
+                      "it lacks the column with id "
+                          + id
+                          + ", for which its manifest entry counts values");
                 }
               });
     }
   }
 
-  /**
-   * Like {@link RowFileReader#read}, for a data file, whose columns include the {@link
-   * MetadataColumns}.
-   */
+  /** Like {@link RowFileReader#read}, and fills in a data file's {@link MetadataColumns}. */
   public static Cursor<Batch> read(
       RowFileReader reader, ManifestEntry data, StructType columns, RoaringBitmap rows) {
     return columns.fields().stream().anyMatch(MetadataColumns.ALL::contains)
@@ -160,7 +152,7 @@ public final class TableFiles {
     }
   }
 
-  /** Checks a file that is said to have no rows, since no read would ever open it. */
+  /** Verifies a file whose manifest entry has no rows, since no read would open it. */
   public void checkEmpty(ContentFile file) {
     try (RowFileReader reader = open(file);
         Cursor<Batch> rows = reader.read(Types.struct(), new RoaringBitmap())) {
@@ -182,8 +174,9 @@ public final class TableFiles {
   }
 
   /**
-   * What a data file's manifest entry says of its values. An identity partition's value comes
-   * first, since an imported file may have statistics of a column that the partition hides.
+   * The value ranges in a data file's manifest entry. An identity partition's value takes
+   * precedence, since an imported file may have statistics for a column that the partition
+   * overrides.
    */
   public static Function<Field, ValueRange> boundsOf(ContentFile file, Layout layout) {
     Map<Integer, @Nullable Object> constants = constantsOf(file, layout);

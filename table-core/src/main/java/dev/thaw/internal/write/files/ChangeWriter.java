@@ -14,11 +14,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns changes into data and equality delete files, one flush at a time.
+ * Writes changes to data and equality delete files, one flush at a time.
  *
- * <p>With a key, a flush holds each key once, in a delete file and, unless it was deleted, in a
- * data file. Since an equality delete does not reach its own commit, the flush then replaces or
- * removes whatever the table had under those keys.
+ * <p>If the table has a key, a flush holds each key once in a delete file and, unless the key was
+ * deleted, once in a data file. An equality delete does not apply to data of the same commit, so
+ * the flush replaces or removes the rows that the table had for those keys.
  */
 public final class ChangeWriter implements AutoCloseable {
   private final WritePlan plan;
@@ -46,8 +46,8 @@ public final class ChangeWriter implements AutoCloseable {
   }
 
   /**
-   * Takes one change. Of a {@code -U} or {@code -D}, only the key counts. After a failure the
-   * writer takes no more.
+   * Writes one change. Only the key of a {@code -U} or {@code -D} is used. After a failure the
+   * writer is unusable.
    */
   public <T> void write(ChangeKind kind, T row, RowSource<T> source) {
     begin();
@@ -73,9 +73,7 @@ public final class ChangeWriter implements AutoCloseable {
             + ". Create the table with a PRIMARY KEY to write updates and deletes.");
   }
 
-  /**
-   * Completes the files of everything written since the last flush. They then belong to the caller.
-   */
+  /** Finishes the files written since the last flush. The caller then owns them. */
   public WrittenFiles flush() {
     begin();
     try {
@@ -147,7 +145,7 @@ public final class ChangeWriter implements AutoCloseable {
     return new PartitionedWriter(files, dataFiles, plan.schema(), plan.spec(), workspace);
   }
 
-  /** Drops whatever has not been flushed, and deletes its files. */
+  /** Discards what has not been flushed, and deletes its files. */
   @Override
   public void close() {
     broken = true;

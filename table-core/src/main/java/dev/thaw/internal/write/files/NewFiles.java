@@ -22,12 +22,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 
-/**
- * Names the files of one flush and remembers them, so that they can be deleted if it never
- * completes.
- */
+/** Names the files of one flush and tracks them, so that they can be deleted if the flush fails. */
 public final class NewFiles {
-  // File systems limit a name to 255 bytes, and the folders are only for people.
+  // File systems limit a name to 255 bytes. No reader depends on the folder names.
   private static final int MAX_FOLDER_PART = 100;
 
   private final Storage storage;
@@ -46,17 +43,14 @@ public final class NewFiles {
     return storage;
   }
 
-  /**
-   * A new location in a folder from {@link #folderOf}. Names sort in the order in which they were
-   * given out.
-   */
+  /** A new location in a folder from {@link #folderOf}. Names sort in order of creation. */
   String next(String folder, String suffix) {
     String location = Locations.child(dataFolder, folder + FileNames.of(writer, count++, suffix));
     locations.add(location);
     return location;
   }
 
-  /** The files so far now belong to whoever commits them. */
+  /** Stops tracking the files so far. The caller must commit or delete them. */
   public void handOver() {
     locations.clear();
   }
@@ -68,7 +62,7 @@ public final class NewFiles {
 
   /**
    * Iceberg's folders for a partition, such as {@code ts_day=2024-01-15/}. Values are escaped, so
-   * none can leave the table.
+   * that none can form a path outside the table.
    */
   public static String folderOf(Schema schema, PartitionSpec spec, Partition partition) {
     StringBuilder folder = new StringBuilder();
@@ -106,7 +100,7 @@ public final class NewFiles {
 
   private static String escape(String text) {
     String escaped = URLEncoder.encode(text, UTF_8).replace("*", "%2A");
-    // A cut may fall inside an escape.
+    // Truncation may split an escape sequence.
     return escaped.length() <= MAX_FOLDER_PART
         ? escaped
         : escaped.substring(0, MAX_FOLDER_PART).replaceFirst("%.?$", "");

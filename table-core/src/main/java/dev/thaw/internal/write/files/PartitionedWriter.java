@@ -20,14 +20,12 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Writes rows to the files of their partitions, keeping their order within each. The first few
- * partitions are written as rows come. The rest are sorted by partition and written one at a time
- * at the end, so memory and the number of open files do not grow with the number of partitions.
+ * Writes rows to the files of their partitions, and keeps their order within each. The first few
+ * partitions are written as rows arrive. The rest are sorted by partition and written one at a time
+ * at the end, so memory and open files do not grow with the number of partitions.
  */
 public final class PartitionedWriter implements AutoCloseable {
-  /**
-   * The partition of equality deletes that reach the whole table. The commit chooses their spec.
-   */
+  /** The partition of global equality deletes. The commit chooses their spec. */
   static final Partition GLOBAL = new Partition(-1, List.of());
 
   private static final int MAX_OPEN_FILES = 16;

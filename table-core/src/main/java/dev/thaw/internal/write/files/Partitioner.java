@@ -69,11 +69,9 @@ public final class Partitioner {
                     >= 8 * Decimals.bytesFor(((DecimalType) source.type()).precision()));
     if (overflows) {
       throw new InvalidInputException(
-          "Column '"
-              + source.field().name()
-              + "' holds a value whose partition under "
-              + field.transform()
-              + " is out of range. Correct the value, or change the partitioning.");
+          ("Column '%s' holds a value whose partition under %s is out of range. Correct the value,"
+                  + " or change the partitioning.")
+              .formatted(source.field().name(), field.transform()));
     }
     return value;
   }

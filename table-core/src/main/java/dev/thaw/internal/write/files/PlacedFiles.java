@@ -13,12 +13,13 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * The files of a flush under the specs that they have in a table, and the layout with those specs.
+ * The files of a flush with the spec ids that they have in the table, and a layout that includes
+ * those specs.
  *
- * @param files without the equality deletes that have no data to reach
+ * @param files omits equality deletes if the table has no data
  */
 public record PlacedFiles(Layout layout, List<ContentFile> files) {
-  /** {@code liveSpecs} are those of the data files that the flush's deletes must reach. */
+  /** {@code liveSpecs} are the specs of the data files to which the flush's deletes must apply. */
   public static PlacedFiles of(WrittenFiles written, Layout base, Set<Integer> liveSpecs) {
     Layout layout = withWrittenSpec(written.spec(), base);
     int specId = layout.specWith(written.spec().fields()).orElseThrow().id();
@@ -30,8 +31,8 @@ public record PlacedFiles(Layout layout, List<ContentFile> files) {
               && !mayHaveRowsElsewhere(written.spec(), file.partition()))) {
         placed.add(file.inPartition(new Partition(specId, file.partition().values())));
       } else if (!liveSpecs.isEmpty()) {
-        // An equality delete reaches only its own partition and spec, and the key may live in
-        // another.
+        // A partitioned delete applies only within its partition and spec, but the key may be in
+        // another. So it becomes a global delete.
         layout = layout.withSpec(List.of());
         placed.add(
             file.inPartition(
@@ -50,7 +51,7 @@ public record PlacedFiles(Layout layout, List<ContentFile> files) {
                     spec.fields().get(i).transform(), partition.values().get(i)));
   }
 
-  /** Expiry removes a spec that no snapshot uses, and its id may since have gone to another. */
+  /** Expiry removes a spec that no snapshot uses, and its id may since have been reused. */
   private static Layout withWrittenSpec(PartitionSpec spec, Layout layout) {
     for (PartitionField field : spec.fields()) {
       if (field.transform().kind() != Transform.Kind.VOID

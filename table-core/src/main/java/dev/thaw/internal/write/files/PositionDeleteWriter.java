@@ -23,20 +23,14 @@ import java.util.Map;
 import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
-/**
- * Deletes rows by position: in delete files in format version 2, in deletion vectors from version
- * 3.
- */
+/** Writes position deletes: delete files in format version 2, deletion vectors from version 3. */
 public final class PositionDeleteWriter {
-  /** The rows to delete from a data file, and the position deletes that it has already. */
+  /** The rows to delete from a data file, and its existing position deletes. */
   public record Deletion(FileRows data, List<ContentFile> earlierDeletes) {}
 
   private PositionDeleteWriter() {}
 
-  /**
-   * Returns the new delete files, and the earlier ones that they stand for. A data file may be
-   * named once.
-   */
+  /** Returns the new delete files and those that they replace. Each data file may be given once. */
   public static FileChanges write(
       List<Deletion> deletions,
       int formatVersion,
@@ -81,9 +75,7 @@ public final class PositionDeleteWriter {
     return new FileChanges(added, List.of(), Map.of());
   }
 
-  /**
-   * A data file has at most one vector, which must hold all of its earlier position deletes too.
-   */
+  /** A data file has at most one vector, which must include all its earlier position deletes. */
   private static FileChanges asVectors(
       List<Deletion> deletions, TableFiles files, NewFiles created) {
     PositionDeletes earlier = new PositionDeletes(files);

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
-/** Finds nulls where the schema allows none. */
+/** Rejects nulls in required fields. */
 public final class RequiredColumns {
   private RequiredColumns() {}
 

@@ -24,8 +24,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes rows that the table already has to new data files. Rows with a key come out in key order,
- * in files whose names carry their slices, unless another order is asked for.
+ * Rewrites existing rows to new data files. Unless a sort order is given, rows with a key are
+ * written in key order, to files whose names record their slices.
  */
 public final class RewriteWriter implements AutoCloseable {
   private final NewFiles files;
@@ -45,7 +45,7 @@ public final class RewriteWriter implements AutoCloseable {
    * How the rows are laid out.
    *
    * @param lineage whether batches end in the columns of {@link MetadataColumns#withLineage}
-   * @param shards into how many ranges of the key hash the rows are kept apart
+   * @param shards the number of key-hash ranges, each of which gets its own files
    */
   public record Shape(boolean lineage, @Nullable SortOrder order, int shards)
       implements Serializable {}
@@ -63,7 +63,7 @@ public final class RewriteWriter implements AutoCloseable {
     this.sorter = ExternalSorter.stable(workspace);
   }
 
-  /** What each batch must hold. */
+  /** The columns that each batch must have. */
   public StructType columns() {
     return columns;
   }

@@ -5,7 +5,6 @@ import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.format.FileSummary;
 import dev.thaw.internal.format.RowFileWriter;
 import dev.thaw.internal.snapshot.files.FileFormat;
-import dev.thaw.internal.snapshot.files.SeparatedKeys;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Partition;
 import dev.thaw.internal.snapshot.metadata.MetadataColumns;
@@ -29,10 +28,7 @@ public final class RollingWriter implements AutoCloseable {
       String nameSuffix,
       TableProperties properties,
       MetricsPolicy metrics) {
-    /**
-     * For data files. With {@code lineage}, batches end in the two columns of {@link
-     * MetadataColumns#withLineage}.
-     */
+    /** For data files. For {@code lineage}, see {@link MetadataColumns#withLineage}. */
     public static Template ofData(WritePlan plan, String nameSuffix, boolean lineage) {
       StructType columns = plan.schema().struct();
       return new Template(
@@ -51,6 +47,7 @@ public final class RollingWriter implements AutoCloseable {
   private final String folder;
   private final FileFormat format;
   private final long targetSize;
+  private final @Nullable SeparatedKeys separator;
   private final List<ContentFile> finished = new ArrayList<>();
   private @Nullable RowFileWriter writer;
   private String location = "";
@@ -63,25 +60,27 @@ public final class RollingWriter implements AutoCloseable {
     this.folder = folder;
     this.format = FileFormat.forWriting(template.properties());
     this.targetSize = template.properties().get(TableProperty.TARGET_FILE_SIZE);
+    this.separator =
+        template.content() == ContentFile.Content.EQUALITY_DELETES
+            ? SeparatedKeys.ifNeeded(template.columns())
+            : null;
   }
 
   public void write(Batch batch) {
     if (writer == null) {
       location = files.next(folder, template.nameSuffix() + format.extension());
-      writer =
-          template.content() == ContentFile.Content.EQUALITY_DELETES
-              ? SeparatedKeys.create(template.columns(), this::create)
-              : create(template.columns());
+      StructType columns = separator == null ? template.columns() : separator.columns();
+      writer = format.create(files.storage(), location, columns, template.properties());
     }
-    writer.write(batch);
+    if (separator == null) {
+      writer.write(batch);
+    } else {
+      separator.write(batch, writer);
+    }
     rowsInFile += batch.size();
     if (writer.estimatedLength() >= targetSize || rowsInFile > Integer.MAX_VALUE / 2) {
       finishFile(writer);
     }
-  }
-
-  private RowFileWriter create(StructType columns) {
-    return format.create(files.storage(), location, columns, template.properties());
   }
 
   long bufferedBytes() {

@@ -5,7 +5,7 @@ import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Type;
 
-/** Checks that rows written for one schema are still rows of the table. */
+/** Checks that rows written with an older schema are still valid in the current one. */
 public final class SchemaFit {
   private SchemaFit() {}
 

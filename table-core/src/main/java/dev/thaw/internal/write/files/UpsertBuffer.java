@@ -21,10 +21,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 
-/**
- * The latest change of each key since the last flush, in memory up to a budget and in sorted runs
- * beyond it.
- */
+/** The latest change of each key since the last flush. It spills to disk beyond its budget. */
 final class UpsertBuffer implements AutoCloseable {
   private final WritePlan plan;
   private final KeyCodec keys;
@@ -79,7 +76,7 @@ final class UpsertBuffer implements AutoCloseable {
     }
   }
 
-  /** Gives every key, and the row of each that is not deleted, in key order. */
+  /** Writes every key, and the row of each key that is not deleted, in key order. */
   void drain(Consumer<Batch> keyWriter, Consumer<Batch> rowWriter) {
     Records records = sorter.sorted();
     RowBlock block = new RowBlock(plan.schema().struct());

@@ -33,7 +33,7 @@ public record WritePlan(
     TableProperties properties)
     implements Serializable {
 
-  /** A size that no file reaches. */
+  /** A target file size that is never reached. */
   public static final long NO_FILE_SIZE = 1L << 50;
 
   /** Fails if Thaw cannot write to the table. */
@@ -49,11 +49,9 @@ public record WritePlan(
           for (PartitionField field : spec.fields()) {
             if (metadata.layout().typeOf(field).equals(Types.UNKNOWN)) {
               throw new UnsupportedFeatureException(
-                  "Partition field '"
-                      + field.name()
-                      + "' with the transform "
-                      + field.transform()
-                      + " is not supported. Change the table's partitioning to write to it.");
+                  ("Partition field '%s' with the transform %s is not supported. Change the table's"
+                          + " partitioning to write to it.")
+                      .formatted(field.name(), field.transform()));
             }
           }
         });
@@ -62,7 +60,7 @@ public record WritePlan(
         table.name(), requireNonNull(metadata.uuid()), folder, metadata.schema(), spec, properties);
   }
 
-  /** Fails unless rows written by this plan are rows of a table with this schema. */
+  /** Fails unless rows written with this plan are valid in the given schema. */
   public void checkFits(Schema now) {
     SchemaFit.check(schema, now);
   }
@@ -74,7 +72,7 @@ public record WritePlan(
     return new WritePlan(tableName, tableUuid, dataFolder, schema, spec, changed);
   }
 
-  /** Refuses properties that would make a later write fail. */
+  /** Rejects properties that would make a later write fail. */
   public static void checkProperties(TableProperties properties) {
     properties.check();
     FileFormat.forWriting(properties).checkProperties(properties);
@@ -82,7 +80,7 @@ public record WritePlan(
     TableFiles.mappingOf(properties);
   }
 
-  /** Whether a key can only ever be in one partition of the spec. */
+  /** Whether the key determines the partition. */
   boolean partitionFollowsFromKey() {
     return spec.fields().stream()
         .allMatch(

@@ -6,8 +6,8 @@ import dev.thaw.schema.Schema;
 import java.util.List;
 
 /**
- * The files of one flush, of one writer or of several that share no key, and what they were written
- * for. They carry the schema and spec themselves, since expiry may remove those from the table.
+ * The files of one flush, from one writer or from several that share no key. The schema and spec
+ * are included, because expiry may remove them from the table before the commit.
  */
 public record WrittenFiles(
     String tableUuid, Schema schema, PartitionSpec spec, List<ContentFile> files) {

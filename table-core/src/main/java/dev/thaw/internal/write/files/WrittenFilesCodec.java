@@ -23,7 +23,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Version 1 of the bytes in which Flink's state holds uncommitted files. */
+/** Version 1 of the encoding of uncommitted files in Flink state. */
 public final class WrittenFilesCodec {
   private static final int NULL = 0;
   private static final int LONG = 1;

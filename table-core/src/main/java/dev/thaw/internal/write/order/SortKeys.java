@@ -16,14 +16,14 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Turns rows into bytes that sort as a {@link SortOrder} asks. No key begins another. */
+/** Encodes rows as bytes that sort in a {@link SortOrder}. No key is a prefix of another. */
 public final class SortKeys {
   /** A term's values in one batch. */
   private record Values(SortOrder.Term term, Type type, Vector vector, KeyCodec.Encoder encoder) {}
 
   private SortKeys() {}
 
-  /** The encoder is for the batch as it is now. */
+  /** The encoder is valid until the batch changes. */
   public static KeyCodec.Encoder over(SortOrder order, StructType columns, Batch batch) {
     List<Values> terms =
         order.terms().stream().map(term -> valuesOf(term, columns, batch)).toList();
@@ -83,7 +83,7 @@ public final class SortKeys {
     }
   }
 
-  /** An unsigned number that ascends with the value. */
+  /** An unsigned number that sorts like the value. */
   private static long rankOf(@Nullable Object scalar) {
     if (scalar instanceof Long whole) {
       return whole ^ Long.MIN_VALUE;

@@ -76,12 +76,10 @@ public record SortOrder(List<Term> terms, boolean interleaved, @Nullable Integer
           null);
     } catch (InvalidInputException | NotFoundException e) {
       throw new InvalidInputException(
-          "Cannot sort by '"
-              + text
-              + "'. Give a list of primitive columns or partition transforms, each with an optional"
-              + " ASC or DESC and NULLS FIRST or NULLS LAST, or else zorder(a, b). The columns are "
-              + schema.struct().names()
-              + ".",
+          ("Cannot sort by '%s'. Give a list of primitive columns or partition transforms, each"
+                  + " with an optional ASC or DESC and NULLS FIRST or NULLS LAST, or else"
+                  + " zorder(a, b). The columns are %s.")
+              .formatted(text, schema.struct().names()),
           e);
     }
   }
@@ -100,7 +98,7 @@ public record SortOrder(List<Term> terms, boolean interleaved, @Nullable Integer
         term.group(3) == null ? !descending : term.group(3).equalsIgnoreCase("first"));
   }
 
-  /** Cuts at the commas outside parentheses and back-quotes. */
+  /** Splits at the commas outside parentheses and back-quotes. */
   private static List<String> split(String text) {
     List<String> parts = new ArrayList<>();
     int start = 0;

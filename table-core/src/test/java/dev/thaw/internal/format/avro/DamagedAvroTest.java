@@ -56,7 +56,7 @@ class DamagedAvroTest {
   @ValueSource(strings = {"gzip", "zstd", "snappy", "none"})
   void changedBytesFailByNameOrLeaveEveryRow(String codec) throws IOException {
     byte[] bytes = fileOf(type, rows, codec);
-    int firstBlock = (int) Container.open(new MemoryFile(bytes)).firstBlock();
+    int firstBlock = (int) AvroContainer.open(new MemoryFile(bytes)).firstBlock();
     boolean checksummed = codec.equals("zstd") || codec.equals("snappy");
     Random random = new Random(codec.hashCode());
     for (int round = 0; round < 400; round++) {
@@ -81,7 +81,7 @@ class DamagedAvroTest {
   @ValueSource(ints = {-2, 2})
   void aWrongCountInASkippedBlockCannotShiftPositions(int change) throws IOException {
     byte[] bytes = fileOf(type, rows, "snappy");
-    bytes[(int) Container.open(new MemoryFile(bytes)).firstBlock()] += (byte) change;
+    bytes[(int) AvroContainer.open(new MemoryFile(bytes)).firstBlock()] += (byte) change;
     assertThatThrownBy(() -> read(bytes, type, RoaringBitmap.bitmapOf(ROWS - 3)))
         .isInstanceOf(CorruptFileException.class);
   }

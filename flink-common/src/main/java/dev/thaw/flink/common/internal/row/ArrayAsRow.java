@@ -10,9 +10,7 @@ import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.types.variant.Variant;
 
-/**
- * An array's elements as a row's fields. Flink gives the two the same getters but no shared type.
- */
+/** Presents an array as a row. In Flink the two have the same getters but no common type. */
 record ArrayAsRow(ArrayData array) implements RowData {
   @Override
   public int getArity() {

@@ -11,8 +11,8 @@ import org.apache.flink.table.data.columnar.ColumnarArrayData;
 import org.apache.flink.types.variant.Variant;
 
 /**
- * Hides a columnar array's class from Flink's serializer. That copies one into an {@code Object[]},
- * which then fails in any function or stream that expects, say, an {@code Integer[]}.
+ * Hides a columnar array's class from Flink's serializer, which would copy it into an {@code
+ * Object[]}. That fails in any function or stream that expects, say, an {@code Integer[]}.
  */
 record ArrayView(ColumnarArrayData array) implements ArrayData {
   @Override

@@ -71,11 +71,11 @@ record ColumnView(TypePair pair, List<ColumnView> children) {
     };
   }
 
-  // Flink's generated code reads a NOT NULL column without asking, and would see a zero.
+  // Flink's generated code skips the null check on a NOT NULL column, and would read a zero.
   private void checkNoNulls(Vector vector, @Nullable StructVector parent) {
     for (int row = 0; row < vector.size(); row++) {
       if (vector.isNull(row) && (parent == null || !parent.isNull(row))) {
-        throw pair.cannotShow("a null");
+        throw pair.cannotRead("a null");
       }
     }
   }
@@ -109,7 +109,7 @@ record ColumnView(TypePair pair, List<ColumnView> children) {
       for (int row = 0; row < vector.size(); row++) {
         int value = vector.get(row);
         if (value != (tiny ? (byte) value : (short) value) && !vector.isNull(row)) {
-          throw pair.cannotShow(value);
+          throw pair.cannotRead(value);
         }
       }
     }

@@ -12,9 +12,7 @@ import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/**
- * Appends decimals. A value in a generic row has its own scale, which may not be the declared one.
- */
+/** Appends decimals. In a generic row, a value's scale may differ from the declared one. */
 final class DecimalAppender implements ValueAppender {
   private final TypePair pair;
   private final DecimalType type;
@@ -33,7 +31,7 @@ final class DecimalAppender implements ValueAppender {
   public void append(RowData row, int position, Vector out) {
     DecimalData value = row.getDecimal(position, declaredPrecision, type.scale());
     if (value == null) {
-      // A binary row answers so for a number beyond the declared precision.
+      // A binary row returns null for a number beyond the declared precision.
       throw pair.cannotStore("a number with more digits than " + pair.flink());
     } else if (!fitsAsLong(value)) {
       Decimals.append(out, exactly(value.toBigDecimal()));

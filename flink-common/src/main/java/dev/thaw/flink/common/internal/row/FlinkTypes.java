@@ -104,7 +104,7 @@ public final class FlinkTypes {
             + " cannot be used from Flink. Leave the column out.");
   }
 
-  /** A field whose ids are all 0, for a table of this format version. */
+  /** Converts a column for a table of this format version. All field ids are 0. */
   public static Field toThaw(String name, LogicalType type, int formatVersion) {
     return field("", name, type, formatVersion);
   }
@@ -146,11 +146,9 @@ public final class FlinkTypes {
                       .toList());
       default ->
           throw new InvalidInputException(
-              "Column '"
-                  + column
-                  + "' has type "
-                  + type
-                  + ", which Thaw cannot store. Cast it to another type, or leave it out.");
+              ("Column '%s' has type %s, which Thaw cannot store. Cast it to another type, or leave"
+                      + " it out.")
+                  .formatted(column, type));
     };
   }
 
@@ -164,14 +162,9 @@ public final class FlinkTypes {
     boolean nanos = getPrecision(timestamp) > MICROS_PRECISION;
     if (nanos && formatVersion < 3) {
       throw new InvalidInputException(
-          "Column '"
-              + column
-              + "' has type "
-              + timestamp
-              + ", but format version "
-              + formatVersion
-              + " keeps only microseconds. Use a precision of at most 6, or set 'format-version' to"
-              + " '3'.");
+          ("Column '%s' has type %s, but format version %s keeps only microseconds. Use a precision"
+                  + " of at most 6, or set 'format-version' to '3'.")
+              .formatted(column, timestamp, formatVersion));
     }
     return nanos;
   }

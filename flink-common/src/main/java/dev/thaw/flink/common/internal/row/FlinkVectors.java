@@ -35,7 +35,7 @@ import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
 import org.apache.flink.table.runtime.typeutils.MapDataSerializer;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/** Thaw's vectors behind Flink's column interfaces. */
+/** Adapts Thaw's vectors to Flink's column interfaces. */
 final class FlinkVectors {
   private FlinkVectors() {}
 
@@ -118,7 +118,7 @@ final class FlinkVectors {
       BigDecimal number = Decimals.get(vector, row, storedScale);
       DecimalData value = DecimalData.fromBigDecimal(number, precision, storedScale);
       if (value == null) {
-        throw pair.cannotShow(number);
+        throw pair.cannotRead(number);
       }
       return value;
     }
@@ -193,10 +193,7 @@ final class FlinkVectors {
     }
   }
 
-  /**
-   * Copies each map into binary form: the code that Flink generates for m[k] casts to its own
-   * classes.
-   */
+  /** Copies each map to binary form, because Flink's code for m[k] casts to its own classes. */
   record Maps(
       @Override ListVector vector, ColumnVector keys, ColumnVector values, MapDataSerializer packer)
       implements Wrapper, MapColumnVector {

@@ -21,12 +21,12 @@ public final class RowDataAppender implements Serializable {
     this.appenders = ValueAppenders.allOf(TypePair.columns(target, input));
   }
 
-  /** Matches columns by position, and refuses any that the table cannot store without loss. */
+  /** Matches columns by position, and rejects any that the table cannot store without loss. */
   public static RowDataAppender of(RowType input, StructType target) {
     return new RowDataAppender(input, target);
   }
 
-  /** Appends a whole row. Nulls are appended whatever either type declares. */
+  /** Appends a whole row. Nulls are appended even where a type is NOT NULL. */
   public void append(RowData row, Batch batch) {
     checkArity(row);
     for (int i = 0; i < appenders.length; i++) {

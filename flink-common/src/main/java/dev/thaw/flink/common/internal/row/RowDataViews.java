@@ -12,8 +12,8 @@ import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * Shows batches as Flink rows, copying only maps and byte strings. Times lose their digits beyond
- * milliseconds, and timestamps those beyond the output's precision.
+ * Presents batches as Flink rows, and copies only maps and byte strings. Times are truncated to
+ * milliseconds, and timestamps to the output's precision.
  */
 public final class RowDataViews implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -29,7 +29,7 @@ public final class RowDataViews implements Serializable {
     this.columns = TypePair.columns(source, output).stream().map(ColumnView::of).toList();
   }
 
-  /** Matches columns by position, and refuses any that the output cannot show. */
+  /** Matches columns by position, and rejects any that the output type cannot represent. */
   public static RowDataViews of(StructType source, RowType output) {
     return new RowDataViews(source, output);
   }
@@ -40,8 +40,8 @@ public final class RowDataViews implements Serializable {
   }
 
   /**
-   * Gives a new view for each row index. The batch must not change while views are in use, and all
-   * its rows are checked against the output's types here.
+   * Returns a new view for each row index. All rows are checked against the output types here. The
+   * batch must not change while views are in use.
    */
   public IntFunction<RowData> over(Batch batch) {
     for (int i = 0; exactTimes && i < columns.size(); i++) {

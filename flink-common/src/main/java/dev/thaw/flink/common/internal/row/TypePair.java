@@ -19,7 +19,7 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * The two types of one column, and whether values can pass between them.
+ * The table's type and Flink's type of one column, and whether values convert between them.
  *
  * @param column the dotted name in the table
  */
@@ -28,16 +28,13 @@ record TypePair(String column, Type table, LogicalType flink) {
   static List<TypePair> columns(StructType table, RowType flink) {
     if (table.size() != flink.getFieldCount()) {
       throw new InvalidInputException(
-          "The Flink row has the columns "
-              + flink.getFieldNames()
-              + ", but "
-              + table.names()
-              + " are expected. Give one for each, in that order.");
+          "The Flink row has the columns %s, but %s are expected. Give one for each, in that order."
+              .formatted(flink.getFieldNames(), table.names()));
     }
     return new TypePair("", table, flink).children();
   }
 
-  /** The pairs inside a nested type that fits. */
+  /** The pairs inside a nested type that has passed its check. */
   List<TypePair> children() {
     List<LogicalType> inFlink =
         flink.is(LogicalTypeRoot.MULTISET)
@@ -75,7 +72,7 @@ record TypePair(String column, Type table, LogicalType flink) {
     }
   }
 
-  /** Fails unless Flink's type can show the table's values. Children are not checked. */
+  /** Fails unless Flink's type can represent the table's values. Children are not checked. */
   void checkReadable() {
     boolean fits =
         switch (table.kind()) {
@@ -90,7 +87,8 @@ record TypePair(String column, Type table, LogicalType flink) {
         };
     if (!fits) {
       throw mismatch(
-          "holds values that Flink's type cannot show. Declare the column as the table has it");
+          "holds values that Flink's type cannot represent. Declare the column with the table's"
+              + " type");
     }
   }
 
@@ -110,7 +108,7 @@ record TypePair(String column, Type table, LogicalType flink) {
       case UUID, FIXED ->
           (flink.is(LogicalTypeRoot.BINARY) && getLength(flink) == fixedLength())
               || (flink.is(LogicalTypeRoot.VARBINARY) && getLength(flink) >= fixedLength());
-      // Only nulls pass, and every type has those.
+      // The column holds only nulls, which every type can represent.
       case UNKNOWN -> true;
       case STRUCT -> flink instanceof RowType row && row.getFieldCount() == table.fields().size();
       case LIST -> flink.is(LogicalTypeRoot.ARRAY);
@@ -130,36 +128,19 @@ record TypePair(String column, Type table, LogicalType flink) {
 
   private InvalidInputException mismatch(String problem) {
     return new InvalidInputException(
-        "Column '"
-            + column
-            + "' is "
-            + flink
-            + " in Flink, but the table's "
-            + table
-            + " "
-            + problem
-            + ".");
+        "Column '%s' is %s in Flink, but the table's %s %s."
+            .formatted(column, flink, table, problem));
   }
 
   InvalidInputException cannotStore(Object value) {
     return new InvalidInputException(
-        "Column '"
-            + column
-            + "' has type "
-            + table
-            + " and cannot hold "
-            + value
-            + ". Correct or filter the row.");
+        "Column '%s' has type %s and cannot hold %s. Correct or filter the row."
+            .formatted(column, table, value));
   }
 
-  InvalidInputException cannotShow(Object value) {
+  InvalidInputException cannotRead(Object value) {
     return new InvalidInputException(
-        "Column '"
-            + column
-            + "' is declared "
-            + flink
-            + ", but the table holds "
-            + value
-            + " in it. Declare a type that allows this.");
+        "Column '%s' is declared %s, but the table holds %s in it. Declare a type that allows this."
+            .formatted(column, flink, value));
   }
 }

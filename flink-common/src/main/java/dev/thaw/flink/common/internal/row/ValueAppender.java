@@ -11,7 +11,7 @@ interface ValueAppender {
   default void appendOrNull(RowData row, int position, Vector out) {
     if (row.isNullAt(position)) {
       out.appendNull();
-    } else if (this instanceof PlainCopy plain) {
+    } else if (this instanceof SimpleAppender plain) {
       // The same call as below, but to a known class, so that it can be inlined.
       plain.append(row, position, out);
     } else {

@@ -32,17 +32,17 @@ final class ValueAppenders {
   private static ValueAppender of(TypePair pair) {
     pair.checkWritable();
     return switch (pair.table().kind()) {
-      case BOOLEAN -> PlainCopy.BOOLEAN;
+      case BOOLEAN -> SimpleAppender.BOOLEAN;
       case INT, DATE -> {
         IntGetter getter = intGetter(pair.flink());
         yield pair.flink().isAnyOf(LogicalTypeRoot.INTEGER, LogicalTypeRoot.DATE)
-            ? PlainCopy.INT
+            ? SimpleAppender.INT
             : (row, i, out) -> ((IntVector) out).append(getter.get(row, i));
       }
       case LONG -> {
         IntGetter getter = intGetter(pair.flink());
         yield pair.flink().is(LogicalTypeRoot.BIGINT)
-            ? PlainCopy.LONG
+            ? SimpleAppender.LONG
             : (row, i, out) -> ((LongVector) out).append(getter.get(row, i));
       }
       case FLOAT ->
@@ -50,11 +50,11 @@ final class ValueAppenders {
       case DOUBLE ->
           pair.flink().is(LogicalTypeRoot.FLOAT)
               ? (row, i, out) -> ((LongVector) out).append(Double.doubleToLongBits(row.getFloat(i)))
-              : PlainCopy.DOUBLE;
+              : SimpleAppender.DOUBLE;
       case DECIMAL -> new DecimalAppender(pair);
       case TIME -> time(pair);
       case TIMESTAMP, TIMESTAMPTZ, TIMESTAMP_NS, TIMESTAMPTZ_NS -> timestamp(pair);
-      case STRING -> PlainCopy.STRING;
+      case STRING -> SimpleAppender.STRING;
       case UUID, FIXED -> fixed(pair);
       case BINARY -> (row, i, out) -> ((BytesVector) out).append(row.getBinary(i));
       case UNKNOWN, OPAQUE ->
@@ -91,7 +91,7 @@ final class ValueAppenders {
     int nanosPerUnit = (int) (1_000_000 / unitsPerMilli);
     return (row, i, out) -> {
       TimestampData value = row.getTimestamp(i, precision);
-      // Borrowing a millisecond keeps the earliest values from overflowing on the way.
+      // Borrowing a millisecond avoids an intermediate overflow for the earliest values.
       long borrowed = value.getMillisecond() < 0 ? 1 : 0;
       long fraction = value.getNanoOfMillisecond() / nanosPerUnit - borrowed * unitsPerMilli;
       try {

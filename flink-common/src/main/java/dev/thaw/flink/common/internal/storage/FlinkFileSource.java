@@ -9,10 +9,7 @@ import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads ranges of a file in one of Flink's file systems, from a stream that is opened anew after a
- * failure.
- */
+/** Reads ranges of a file in a Flink file system. It reopens its stream after a failure. */
 final class FlinkFileSource implements RemoteFile.Source {
   private final FileSystem files;
   private final Path path;
@@ -29,7 +26,7 @@ final class FlinkFileSource implements RemoteFile.Source {
       if (stream == null) {
         stream = files.open(path);
       }
-      // A seek costs an object store a new request.
+      // On an object store, a seek costs a new request.
       if (stream.getPos() != position) {
         stream.seek(position);
       }

@@ -38,7 +38,7 @@ public final class FlinkStorage implements Storage {
     T on(FileSystem files, Path path) throws IOException;
   }
 
-  /** Lets a loader that knows only local files reach Flink's file systems too. */
+  /** Adds Flink's file systems to a loader that has only local storage. */
   public static TableLoader extend(TableLoader loader) {
     return loader.storage().getClass() == LOCAL.getClass()
         ? loader.withStorage(new FlinkStorage())
@@ -74,25 +74,23 @@ public final class FlinkStorage implements Storage {
   }
 
   /**
-   * Flink's {@code Path} drops doubled slashes and dots, and turns backslashes. In an object store
-   * that is another key, so the table would name an object that other readers cannot find.
+   * Flink's {@code Path} removes doubled slashes and dots, and converts backslashes. In an object
+   * store the result is a different key, so other readers would not find the file.
    */
   private static Path literal(Path path, String location) {
     String scheme = path.toUri().getScheme();
     if (!location.replaceFirst("^[^:]*:(//[^/]*)?", "").equals(path.toUri().getPath())
         && !HIERARCHICAL_SCHEMES.contains(scheme)) {
       throw new InvalidInputException(
-          "Cannot write "
-              + location
-              + ", since Flink's file systems would store it as "
-              + path
-              + ". Give a 'warehouse', 'write.data.path' or 'write.metadata.path' without doubled"
-              + " slashes, backslashes, '.' or '..'.");
+          ("Cannot write %s, since Flink's file systems would store it as %s. Give a 'warehouse',"
+                  + " 'write.data.path' or 'write.metadata.path' without doubled slashes,"
+                  + " backslashes, '.' or '..'.")
+              .formatted(location, path));
     }
     return path;
   }
 
-  /** Unlike a stream, this can be repeated as a whole. */
+  /** Unlike a write to a stream, this can be retried as a whole. */
   @Override
   public void write(String location, byte[] content) {
     if (Locations.isLocal(location)) {
@@ -100,11 +98,11 @@ public final class FlinkStorage implements Storage {
       return;
     }
     AtomicBoolean begun = new AtomicBoolean();
-    demand(
+    callOrFail(
         "write",
         location,
         (files, path) -> {
-          // Only what an earlier attempt has left may be overwritten.
+          // Overwrite only a file that an earlier attempt has left.
           try (OutputStream out = FlinkUpload.create(files, literal(path, location), begun.get())) {
             begun.set(true);
             out.write(content);
@@ -118,7 +116,8 @@ public final class FlinkStorage implements Storage {
     if (Locations.isLocal(location)) {
       LOCAL.delete(location);
     } else {
-      demand("delete", location, (files, path) -> files.delete(path, false) || !files.exists(path));
+      callOrFail(
+          "delete", location, (files, path) -> files.delete(path, false) || !files.exists(path));
     }
   }
 
@@ -145,7 +144,7 @@ public final class FlinkStorage implements Storage {
           }
           var entries = files.listStatus(path);
           if (entries == null) {
-            throw new IOException("the file system gave no listing");
+            throw new IOException("the file system returned no listing");
           }
           return Arrays.stream(entries).map(FlinkStorage::describe).toList();
         });
@@ -161,7 +160,7 @@ public final class FlinkStorage implements Storage {
     if (Locations.isLocal(folder)) {
       LOCAL.createFolder(folder);
     } else {
-      demand("create", folder, FileSystem::mkdirs);
+      callOrFail("create", folder, FileSystem::mkdirs);
     }
   }
 
@@ -170,7 +169,8 @@ public final class FlinkStorage implements Storage {
     if (Locations.isLocal(folder)) {
       LOCAL.deleteFolder(folder);
     } else {
-      demand("delete", folder, (files, path) -> files.delete(path, true) || !files.exists(path));
+      callOrFail(
+          "delete", folder, (files, path) -> files.delete(path, true) || !files.exists(path));
     }
   }
 
@@ -211,7 +211,7 @@ public final class FlinkStorage implements Storage {
         Instant.ofEpochMilli(status.getModificationTime()));
   }
 
-  private static void demand(String action, String location, Call<Boolean> call) {
+  private static void callOrFail(String action, String location, Call<Boolean> call) {
     if (!call(action, location, call)) {
       throw new StorageException(action, location, new IOException("the file system refused"));
     }

@@ -8,8 +8,8 @@ import org.apache.flink.core.fs.RecoverableFsDataOutputStream;
 import org.apache.flink.util.IOUtils;
 
 /**
- * Writes to S3 by a multipart upload. A plain create of Flink's Hadoop plugin would list the bucket
- * first, to rule out a folder of that name.
+ * Writes to S3 by a multipart upload. A plain create in Flink's Hadoop plugin would first list the
+ * bucket, to check for a folder of that name.
  */
 final class FlinkUpload extends OutputStream {
   private final RecoverableFsDataOutputStream out;
@@ -19,7 +19,7 @@ final class FlinkUpload extends OutputStream {
     this.out = out;
   }
 
-  /** In other file systems a recoverable writer renames, so they get a plain create. */
+  /** Other file systems get a plain create, because their recoverable writers rename files. */
   static OutputStream create(FileSystem files, Path path, boolean overwrite) throws IOException {
     if (!path.toUri().getScheme().matches("s3[anp]?")) {
       return files.create(
@@ -28,7 +28,8 @@ final class FlinkUpload extends OutputStream {
     try {
       return new FlinkUpload(files.createRecoverableWriter().open(path));
     } catch (UnsupportedOperationException e) {
-      // The Presto plugin has none. Thaw's file names are unique, so no look is needed.
+      // The Presto plugin has no such writer. File names are unique, so no existence check is
+      // needed.
       return files.create(path, FileSystem.WriteMode.OVERWRITE);
     }
   }
@@ -59,7 +60,7 @@ final class FlinkUpload extends OutputStream {
     try {
       committer.commit();
     } catch (IOException e) {
-      // This one also accepts an upload that is complete already, as it is when a reply was lost.
+      // This commit also accepts an upload that is already complete, as after a lost reply.
       committer.commitAfterRecovery();
     }
   }

@@ -13,12 +13,14 @@ import org.apache.parquet.format.CompressionCodec;
 
 /** Compresses pages. Only zstd and gzip have levels. */
 public record Compression(CompressionCodec codec, int level) {
-  private static final Pool<ZstdCompressCtx> ZSTD =
-      new Pool<>(ZstdCompressCtx::new, ZstdCompressCtx::close);
-  private static final Pool<Deflater> DEFLATE =
-      new Pool<>(() -> new Deflater(Deflater.DEFAULT_COMPRESSION, true), Deflater::end);
-  private static final Pool<Compressor> SNAPPY = new Pool<>(SnappyCompressor::new, unused -> {});
-  private static final Pool<Compressor> LZ4 = new Pool<>(Lz4Compressor::new, unused -> {});
+  private static final ContextPool<ZstdCompressCtx> ZSTD =
+      new ContextPool<>(ZstdCompressCtx::new, ZstdCompressCtx::close);
+  private static final ContextPool<Deflater> DEFLATE =
+      new ContextPool<>(() -> new Deflater(Deflater.DEFAULT_COMPRESSION, true), Deflater::end);
+  private static final ContextPool<Compressor> SNAPPY =
+      new ContextPool<>(SnappyCompressor::new, unused -> {});
+  private static final ContextPool<Compressor> LZ4 =
+      new ContextPool<>(Lz4Compressor::new, unused -> {});
   private static final byte[] GZIP_HEADER = {0x1F, (byte) 0x8B, 8, 0, 0, 0, 0, 0, 0, (byte) 0xFF};
 
   /** Returns an array of exactly the compressed size. */

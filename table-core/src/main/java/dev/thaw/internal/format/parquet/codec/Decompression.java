@@ -16,8 +16,8 @@ import org.brotli.dec.BrotliInputStream;
 
 /** Decompresses the pages of one column chunk into one buffer. */
 public final class Decompression {
-  private static final Pool<ZstdDecompressCtx> ZSTD =
-      new Pool<>(ZstdDecompressCtx::new, ZstdDecompressCtx::close);
+  private static final ContextPool<ZstdDecompressCtx> ZSTD =
+      new ContextPool<>(ZstdDecompressCtx::new, ZstdDecompressCtx::close);
 
   private final CompressionCodec codec;
   private byte[] buffer = {};

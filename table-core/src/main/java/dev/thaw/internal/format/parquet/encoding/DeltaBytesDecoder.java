@@ -4,9 +4,7 @@ import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.Vector;
 import org.jspecify.annotations.Nullable;
 
-/**
- * DELTA_LENGTH_BYTE_ARRAY, and DELTA_BYTE_ARRAY, which adds a prefix shared with the value before.
- */
+/** Decodes DELTA_LENGTH_BYTE_ARRAY and, with shared prefixes, DELTA_BYTE_ARRAY. */
 final class DeltaBytesDecoder implements ValueDecoder {
   private final @Nullable DeltaDecoder prefixLengths;
   private final DeltaDecoder suffixLengths;
@@ -26,7 +24,7 @@ final class DeltaBytesDecoder implements ValueDecoder {
         Math.min(longestPrefix, source.remaining()) + source.remaining() / Math.max(1, maxCount);
   }
 
-  /** Returns the greatest. Only decoding the lengths shows where the next section starts. */
+  /** Decodes the lengths to find where the next section starts, and returns the greatest. */
   private static int consumeLengths(ByteSource source, int maxCount) {
     DeltaDecoder lengths = new DeltaDecoder(source, maxCount);
     int greatest = 0;

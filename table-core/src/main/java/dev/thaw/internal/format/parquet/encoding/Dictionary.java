@@ -28,7 +28,7 @@ public final class Dictionary {
             : width;
   }
 
-  /** Starts on a data page that refers to this dictionary. */
+  /** Returns a decoder of a data page that refers to this dictionary. */
   public ValueDecoder decoder(ByteSource page) {
     int bitWidth = page.readByte();
     RleDecoder source = new RleDecoder(page, bitWidth);

@@ -1,6 +1,6 @@
 package dev.thaw.internal.format.parquet.encoding;
 
-/** Bytes that break the Parquet format. The reader adds the file's name. */
+/** Reports bytes that are not valid Parquet. The reader adds the file's name. */
 public final class MalformedException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -4,7 +4,7 @@ import dev.thaw.internal.data.vector.Vector;
 import dev.thaw.schema.Types;
 import org.apache.parquet.format.SchemaElement;
 
-/** The ways in which Parquet stores a primitive value. */
+/** Parquet's physical types. */
 public enum Physical {
   BOOLEAN(1),
   INT32(4),

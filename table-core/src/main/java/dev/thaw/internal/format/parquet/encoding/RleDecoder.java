@@ -89,7 +89,7 @@ public final class RleDecoder {
     bitOffset = bit;
   }
 
-  /** Claims up to {@code wanted} values of one run. */
+  /** Consumes up to {@code wanted} values of one run, and returns how many. */
   private int take(int wanted) {
     while (leftInRun == 0) {
       startRun();

@@ -29,7 +29,7 @@ public final class RleEncoder {
     writePacked(values, unwritten, count, width, out);
   }
 
-  /** Without a branch, which mixed values would make the processor guess wrong. */
+  /** Branch-free, because mixed values would cause mispredictions. */
   private static boolean isOneValue(int[] values, int groupStart) {
     int differing = 0;
     for (int i = 1; i < GROUP; i++) {

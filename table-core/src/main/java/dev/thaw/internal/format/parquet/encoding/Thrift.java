@@ -7,9 +7,9 @@ import shaded.parquet.org.apache.thrift.TException;
 import shaded.parquet.org.apache.thrift.protocol.TCompactProtocol;
 import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
 
-/** Parquet's footers, page headers and indexes to and from bytes. */
+/** Serializes Parquet's footers, page headers and indexes. */
 public final class Thrift {
-  /** The size beyond which Thrift refuses a structure. */
+  /** Thrift rejects a larger structure. */
   public static final int MAX_BYTES = 100 << 20;
 
   private Thrift() {}
@@ -19,7 +19,7 @@ public final class Thrift {
     int length = source.remaining();
     ByteArrayInputStream in = new ByteArrayInputStream(source.data(), source.position(), length);
     try {
-      // The limits keep a damaged length from becoming an allocation.
+      // The limits stop a corrupt length from causing a huge allocation.
       target.read(new TCompactProtocol(new TIOStreamTransport(in), length, length));
     } catch (TException | RuntimeException | StackOverflowError e) {
       throw new MalformedException(

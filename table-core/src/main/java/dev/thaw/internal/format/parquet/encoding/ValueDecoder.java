@@ -10,14 +10,11 @@ public interface ValueDecoder {
 
   void skip(int count);
 
-  /**
-   * The bytes to expect per value. Where values can expand far beyond the page's size it is the
-   * longest, and otherwise the mean.
-   */
+  /** Bytes per value: the maximum if the encoding can expand greatly, otherwise the mean. */
   int expectedWidth();
 
   /**
-   * Starts on a page that uses no dictionary.
+   * Returns a decoder of a page that uses no dictionary.
    *
    * @param width as {@link Physical#width} gives it
    * @param maxCount the page's values, nulls included

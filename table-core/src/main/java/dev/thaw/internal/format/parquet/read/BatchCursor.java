@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Fills batches in steps. Each step is sized from the pages that it starts in and ends with them,
- * so a stretch of wide rows cannot overfill a batch by more than a page.
+ * Fills each batch from one or more {@link RowSelection}s. A selection is sized from the current
+ * pages and ends with them, so a run of wide rows overfills a batch by at most one page.
  */
 final class BatchCursor implements Cursor<Batch> {
   private static final int READ_AHEAD_IN_ALL = 8 << 20;
@@ -25,9 +25,9 @@ final class BatchCursor implements Cursor<Batch> {
   private final InputFile file;
   private final StructType type;
   private final RoaringBitmap rows;
-  private final Selection selection;
+  private final RowSelection selection;
   private final Iterator<StoredRowGroup> groups;
-  private List<Member> members;
+  private List<RequestedField> members;
   private List<ColumnReader> columns;
   private int groupEnd;
   private int rowsLeft;
@@ -39,20 +39,17 @@ final class BatchCursor implements Cursor<Batch> {
     if (!wanted.isEmpty() && Integer.toUnsignedLong(wanted.last()) >= footer.rowCount()) {
       throw new CorruptFileException(
           file.location(),
-          "it has "
-              + footer.rowCount()
-              + " rows, but position "
-              + Integer.toUnsignedLong(wanted.last())
-              + " is expected");
+          "it has %s rows, but position %s is expected"
+              .formatted(footer.rowCount(), Integer.toUnsignedLong(wanted.last())));
     }
     this.file = file;
     this.type = type;
     rows = wanted.clone();
     rowsLeft = rows.getCardinality();
-    selection = new Selection(rows);
+    selection = new RowSelection(rows);
     groups = footer.rowGroups().iterator();
     try {
-      Projection projection = new Projection(file.location(), footer.schema(), absent, type);
+      FieldMatcher projection = new FieldMatcher(file.location(), footer.schema(), absent, type);
       members = projection.members();
       columns = projection.columns();
     } catch (RuntimeException e) {
@@ -68,7 +65,7 @@ final class BatchCursor implements Cursor<Batch> {
     } else if (rowsLeft == 0) {
       return null;
     }
-    // After a failure the columns may stand at different rows.
+    // After a failure the columns may be at different rows.
     usable = false;
     try {
       Batch batch = readBatch();
@@ -86,13 +83,13 @@ final class BatchCursor implements Cursor<Batch> {
             .map(field -> Vector.of(field.type(), capacity))
             .toArray(Vector[]::new);
     Batch batch = new Batch(vectors, 0);
-    while (selection.hasNext() && batch.size() < Batch.MAX_ROWS && planStep(batch)) {
+    while (selection.hasNext() && batch.size() < Batch.MAX_ROWS && selectNext(batch)) {
       int end = batch.size() + selection.rowCount();
       for (int i = 0; i < vectors.length; i++) {
-        if (members.get(i) instanceof Member.Stored stored) {
+        if (members.get(i) instanceof RequestedField.Stored stored) {
           stored.reader().read(selection, vectors[i]);
         }
-        members.get(i).settle(vectors[i], null, batch.size(), end);
+        members.get(i).complete(vectors[i], null, batch.size(), end);
       }
       batch = new Batch(vectors, end);
     }
@@ -101,8 +98,8 @@ final class BatchCursor implements Cursor<Batch> {
     return batch;
   }
 
-  /** Selects the rows of the next step, or returns false if the batch has no room for one. */
-  private boolean planStep(Batch batch) {
+  /** Selects the next rows to read, or returns false if the batch is full. */
+  private boolean selectNext(Batch batch) {
     int row = selection.nextRow();
     if (row >= groupEnd) {
       enterGroupOf(row);
@@ -113,8 +110,8 @@ final class BatchCursor implements Cursor<Batch> {
       rowBytes += column.estimateRowBytes(row);
       limit = Math.min(limit, column.estimateEnd());
     }
-    for (Member member : members) {
-      rowBytes += member instanceof Member.Absent absent ? absent.value().usedBytes() : 0;
+    for (RequestedField member : members) {
+      rowBytes += member instanceof RequestedField.Absent absent ? absent.value().usedBytes() : 0;
     }
     long used = batch.usedBytes();
     int rowsThatFit =

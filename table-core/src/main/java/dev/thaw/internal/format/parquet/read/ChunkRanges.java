@@ -10,11 +10,9 @@ import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.format.Statistics;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What the statistics and the column index say of one chunk. The index is read when first needed.
- */
+/** Value ranges from a chunk's statistics and column index. The index is read on first use. */
 final class ChunkRanges {
-  record Stretch(ValueRange range, int endRow) {}
+  record PageRange(ValueRange range, int endRow) {}
 
   private record Pages(ColumnIndex index, PageLocations locations) {}
 
@@ -40,17 +38,17 @@ final class ChunkRanges {
   }
 
   /** The range of the page that holds a row. */
-  Stretch at(int row) {
+  PageRange at(int row) {
     if (!pagesRead) {
       pages = readPages();
       pagesRead = true;
     }
     if (pages == null) {
-      return new Stretch(whole, group.endRow());
+      return new PageRange(whole, group.endRow());
     }
     int page = pages.locations().pageOf(row);
     int endRow = pages.locations().endRow(page);
-    return new Stretch(
+    return new PageRange(
         decoder.ofPage(pages.index(), page, endRow - pages.locations().firstRow(page)), endRow);
   }
 

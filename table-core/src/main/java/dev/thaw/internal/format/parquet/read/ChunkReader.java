@@ -31,7 +31,7 @@ final class ChunkReader {
   /** Moves to the start of a row, and returns the page where that is. */
   DataPage seek(int target) {
     while (page == null || target >= pages.endRow()) {
-      turnPage(target);
+      nextPage(target);
     }
     if (column.isRepeated()) {
       // This also drops the tail of a row that began in an earlier page.
@@ -57,11 +57,11 @@ final class ChunkReader {
       if (current.entriesLeft() > 0 || (row == to && !pages.rowMayContinue())) {
         return;
       }
-      current = turnPage(row);
+      current = nextPage(row);
     }
   }
 
-  private DataPage turnPage(int target) {
+  private DataPage nextPage(int target) {
     page = pages.next(target);
     row = pages.endRow() - page.rowCount();
     repetitionsFrom = 0;
@@ -69,10 +69,7 @@ final class ChunkReader {
     return page;
   }
 
-  /**
-   * Reads entries, or skips them if there are no levels to fill, until {@code endRow} starts or the
-   * page ends.
-   */
+  /** Reads entries until {@code endRow} or the page's end. Without {@code levels}, skips them. */
   private void consumeInPage(
       DataPage current, int endRow, @Nullable Levels levels, @Nullable Vector target) {
     while (current.entriesLeft() > 0) {

@@ -6,7 +6,7 @@ import dev.thaw.internal.data.vector.Vector;
 import dev.thaw.internal.format.parquet.encoding.MalformedException;
 import org.jspecify.annotations.Nullable;
 
-/** Follows one stored column from row group to row group. */
+/** Reads one stored column across row groups. */
 final class ColumnReader {
   private final StoredColumn column;
   private final boolean decodesValues;
@@ -49,13 +49,13 @@ final class ColumnReader {
     return variesInSize() ? requireNonNull(chunk).pageEndRow() : Integer.MAX_VALUE;
   }
 
-  /** Reads a step's rows. The levels are valid until the next step. */
-  Levels read(Selection step, @Nullable Vector values) {
+  /** Reads the selected rows. The levels are valid until the next call. */
+  Levels read(RowSelection rows, @Nullable Vector values) {
     ChunkReader reader = requireNonNull(chunk);
     levels.clear();
     try {
-      for (int run = 0; run < step.runCount(); run++) {
-        reader.read(step.start(run), step.end(run), levels, values);
+      for (int run = 0; run < rows.runCount(); run++) {
+        reader.read(rows.start(run), rows.end(run), levels, values);
       }
     } catch (MalformedException e) {
       throw inColumn(e);

@@ -6,7 +6,7 @@ import dev.thaw.internal.format.parquet.encoding.ValueDecoder;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A page being consumed. Values are decoded, and skipped, only once one of them is wanted. */
+/** A page being read. Its values are not decoded or skipped until one of them is needed. */
 final class DataPage {
   private final StoredColumn column;
   private final RleDecoder repetitions;
@@ -49,7 +49,7 @@ final class DataPage {
     return entriesLeft;
   }
 
-  /** For the caller to consume, ahead of the entries that it reads or skips. */
+  /** The caller must consume these before it reads or skips the entries. */
   RleDecoder repetitions() {
     return repetitions;
   }

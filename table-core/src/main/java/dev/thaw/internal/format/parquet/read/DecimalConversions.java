@@ -69,7 +69,7 @@ final class DecimalConversions {
     }
   }
 
-  /** Where the last {@code room} bytes start. Those before may only repeat the sign. */
+  /** The offset of the last {@code room} bytes. Any earlier bytes must be sign extension. */
   private static int significantStart(BytesVector bytes, int row, int room) {
     MalformedException.check(bytes.length(row) > 0, "a decimal has no bytes");
     int start = Math.max(bytes.start(row), bytes.end(row) - room);

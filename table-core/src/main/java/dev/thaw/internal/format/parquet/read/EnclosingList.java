@@ -1,7 +1,7 @@
 package dev.thaw.internal.format.parquet.read;
 
 /**
- * The innermost list around a field, which decides which entries of a column are that field's
+ * The innermost list around a field. It determines which entries of a column are that field's
  * slots.
  *
  * @param repetition the list's repetition level; 0 outside lists

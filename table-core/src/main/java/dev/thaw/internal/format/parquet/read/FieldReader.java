@@ -4,6 +4,6 @@ import dev.thaw.internal.data.vector.Vector;
 
 /** Reads a requested field that the file stores. */
 sealed interface FieldReader permits PrimitiveReader, StructReader, ListReader, NullReader {
-  /** Appends the field's slots for a step's rows, and returns the levels of a column below it. */
-  Levels read(Selection step, Vector target);
+  /** Appends the field's slots for the selected rows. Returns the levels of one of its columns. */
+  Levels read(RowSelection rows, Vector target);
 }

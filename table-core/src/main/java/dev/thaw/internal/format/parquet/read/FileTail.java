@@ -18,14 +18,15 @@ final class FileTail {
     this.remaining = file.length();
   }
 
-  /** How many bytes come before those that were taken. */
+  /** The number of bytes before those already taken. */
   long remaining() {
     return remaining;
   }
 
-  /** The bytes right before those that were taken. */
+  /** Takes the bytes just before those already taken. */
   ByteSource take(int length) {
-    MalformedException.check(length >= 0 && length <= remaining, "it is cut short at its start");
+    MalformedException.check(
+        length >= 0 && length <= remaining, "its footer or checksums start before the file does");
     if (length > buffered) {
       buffered = (int) Math.min(remaining, (long) length + READ_AHEAD);
       buffer = file.read(remaining - buffered, buffered);

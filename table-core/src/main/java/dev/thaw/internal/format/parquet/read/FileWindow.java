@@ -1,29 +1,26 @@
 package dev.thaw.internal.format.parquet.read;
 
 import dev.thaw.internal.format.parquet.encoding.ByteSource;
-import dev.thaw.internal.format.parquet.encoding.Checksums;
 import dev.thaw.internal.format.parquet.encoding.MalformedException;
+import dev.thaw.internal.format.parquet.encoding.ParquetChecksums;
 import dev.thaw.internal.format.parquet.encoding.Thrift;
 import dev.thaw.io.InputFile;
 import org.apache.parquet.format.PageHeader;
 
-/**
- * A buffer that slides over a file, so that small pages share a read and large chunks are never
- * held whole.
- */
+/** A sliding buffer over a file. Small pages share a read, and no large chunk is loaded whole. */
 final class FileWindow {
   private static final int LIKELY_HEADER_BYTES = 256;
   private static final int MAX_HEADER_BYTES = 16 << 20;
 
   private final InputFile file;
-  private final Checksums checksums;
+  private final ParquetChecksums checksums;
   private final int readAhead;
   private byte[] buffer = {};
   private long start;
   private int length;
   private long limit;
 
-  FileWindow(InputFile file, Checksums checksums, int readAhead, long limit) {
+  FileWindow(InputFile file, ParquetChecksums checksums, int readAhead, long limit) {
     this.checksums = checksums;
     this.file = file;
     this.readAhead = readAhead;
@@ -78,7 +75,7 @@ final class FileWindow {
 
   private void fill(long position, int count) {
     MalformedException.check(
-        count >= 0 && count <= limit - position, "a page reaches beyond its place");
+        count >= 0 && count <= limit - position, "a page extends beyond its column chunk");
     long held = position < start ? 0 : Math.max(0, start + length - position);
     if (count == 0 ? held > 0 : held >= count) {
       return;

@@ -4,8 +4,8 @@ import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.format.AbsentColumns;
 import dev.thaw.internal.format.NameMapping;
 import dev.thaw.internal.format.parquet.encoding.ByteSource;
-import dev.thaw.internal.format.parquet.encoding.Checksums;
 import dev.thaw.internal.format.parquet.encoding.MalformedException;
+import dev.thaw.internal.format.parquet.encoding.ParquetChecksums;
 import dev.thaw.internal.format.parquet.encoding.Thrift;
 import dev.thaw.io.InputFile;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ final class Footer {
   private static final int ENCRYPTED_MAGIC = 0x45524150; // PARE
   private static final int TRAILER_BYTES = 8;
 
-  // Before Arrow 6, its null counts could be too low, and before Arrow 4 its decimal bounds wrong.
+  // Null counts could be too low before Arrow 6, and decimal bounds wrong before Arrow 4.
   private static final Pattern UNRELIABLE_WRITER =
       Pattern.compile("parquet-cpp( version|-arrow version [0-5]\\.)");
 
@@ -30,7 +30,10 @@ final class Footer {
   private final List<StoredRowGroup> rowGroups = new ArrayList<>();
 
   private Footer(
-      FileMetaData metadata, Checksums checksums, NameMapping mapping, AbsentColumns absent) {
+      FileMetaData metadata,
+      ParquetChecksums checksums,
+      NameMapping mapping,
+      AbsentColumns absent) {
     this.metadata = metadata;
     this.schema = new StoredSchema(metadata.getSchema(), mapping, absent);
     long rows = 0;
@@ -56,22 +59,18 @@ final class Footer {
     try {
       FileTail tail = new FileTail(file);
       ByteSource footer = footerBytes(file, tail);
-      Checksums checksums =
-          tail.remaining() < Checksums.ENDING_BYTES
-              ? Checksums.NONE
-              : Checksums.read(tail.take(Checksums.ENDING_BYTES), footer, tail::take);
+      ParquetChecksums checksums =
+          tail.remaining() < ParquetChecksums.ENDING_BYTES
+              ? ParquetChecksums.NONE
+              : ParquetChecksums.read(tail.take(ParquetChecksums.ENDING_BYTES), footer, tail::take);
       FileMetaData metadata = Thrift.read(footer, new FileMetaData());
       if (metadata.isSetEncryption_algorithm()) {
         throw encrypted(file);
       } else if (metadata.getNum_rows() > Integer.MAX_VALUE) {
         throw new UnsupportedFeatureException(
-            "File "
-                + file.location()
-                + " has "
-                + metadata.getNum_rows()
-                + " rows, and Thaw reads at most "
-                + Integer.MAX_VALUE
-                + " from one file. Rewrite it as smaller files.");
+            ("File %s has %s rows, and Thaw reads at most %s from one file. Rewrite it as smaller"
+                    + " files.")
+                .formatted(file.location(), metadata.getNum_rows(), Integer.MAX_VALUE));
       }
       return new Footer(metadata, checksums, mapping, absent);
     } catch (RuntimeException e) {
@@ -112,7 +111,7 @@ final class Footer {
     return schema;
   }
 
-  /** Those that have rows. */
+  /** The row groups that are not empty. */
   List<StoredRowGroup> rowGroups() {
     return rowGroups;
   }
@@ -130,7 +129,7 @@ final class Footer {
         || !UNRELIABLE_WRITER.matcher(metadata.getCreated_by()).lookingAt();
   }
 
-  /** Whether the file promises that a column's bounds follow the order of its type. */
+  /** Whether the file declares that a column's bounds follow the order of its type. */
   boolean declaresOrder(StoredColumn column) {
     if (metadata.getColumn_ordersSize() != schema.columnCount()) {
       return false;

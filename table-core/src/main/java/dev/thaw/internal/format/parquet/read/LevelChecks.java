@@ -8,9 +8,9 @@ import dev.thaw.internal.format.parquet.encoding.RleEncoder;
 import org.apache.parquet.format.Encoding;
 
 /**
- * Notices pages that were written for an optional field which the footer calls required. One bit
- * decides that, and the levels would be taken for values. Some writers pad their pages, so spare
- * bytes alone prove nothing: a page is refused only if it fits the other reading exactly.
+ * Detects pages that were written for an optional field which the footer declares required. One
+ * flipped bit can cause that, and the levels would then be read as values. Some writers pad their
+ * pages, so extra bytes prove nothing: a page is rejected only if it parses exactly as optional.
  */
 final class LevelChecks {
   private static final String PROBLEM =
@@ -28,7 +28,7 @@ final class LevelChecks {
         PROBLEM);
   }
 
-  /** Levels above the maximum show when they are read, unless they took another bit. */
+  /** Levels above the maximum are detected when they are read, unless they need an extra bit. */
   static void checkWidth(ByteSource definitions, int max, int count) {
     int width = RleEncoder.bitWidth(max);
     MalformedException.check(
@@ -81,7 +81,7 @@ final class LevelChecks {
     return length >= 0;
   }
 
-  /** Consumes a length, and returns it if that many bytes follow. Otherwise negative. */
+  /** Consumes a length and returns it, or a negative number if fewer bytes follow. */
   private static int prefixedLength(ByteSource content) {
     int length = content.remaining() < Integer.BYTES ? -1 : content.readInt();
     return length <= content.remaining() ? length : -1;

@@ -4,7 +4,7 @@ import dev.thaw.internal.format.parquet.encoding.MalformedException;
 import dev.thaw.internal.format.parquet.encoding.RleDecoder;
 import java.util.Arrays;
 
-/** The levels of one column for the rows of one step. */
+/** The repetition and definition levels of one column for one {@link RowSelection}. */
 final class Levels {
   private final int maxDefinition;
   private final boolean repeated;

@@ -5,14 +5,14 @@ import dev.thaw.internal.data.vector.Vector;
 import dev.thaw.internal.format.parquet.encoding.MalformedException;
 
 /** Reads a list, or a map as a list of entries. */
-record ListReader(Member.Stored element, EnclosingList scope, StoredField.Repeated stored)
+record ListReader(RequestedField.Stored element, EnclosingList scope, StoredField.Repeated stored)
     implements FieldReader {
   @Override
-  public Levels read(Selection step, Vector target) {
+  public Levels read(RowSelection rows, Vector target) {
     ListVector lists = (ListVector) target;
     int firstElement = lists.elements().size();
     int endElement = firstElement;
-    Levels levels = element.reader().read(step, lists.elements());
+    Levels levels = element.reader().read(rows, lists.elements());
     EnclosingList inside = scope.inside(stored);
     for (int entry = 0; entry < levels.count(); ) {
       int first = entry;
@@ -22,7 +22,8 @@ record ListReader(Member.Stored element, EnclosingList scope, StoredField.Repeat
       } while (entry < levels.count() && levels.repetition(entry) > scope.repetition());
       int definition = levels.definition(first);
       MalformedException.check(
-          definition > stored.definition() || entry == first + 1, "a list goes on after its end");
+          definition > stored.definition() || entry == first + 1,
+          "a null or empty list has elements");
       if (scope.startsSlot(levels, first)) {
         lists.endList(length);
         endElement += length;
@@ -31,7 +32,7 @@ record ListReader(Member.Stored element, EnclosingList scope, StoredField.Repeat
         }
       }
     }
-    element.settle(lists.elements(), null, firstElement, endElement);
+    element.complete(lists.elements(), null, firstElement, endElement);
     return levels;
   }
 }

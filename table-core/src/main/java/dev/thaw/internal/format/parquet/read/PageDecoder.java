@@ -17,13 +17,10 @@ import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Checks, decompresses and takes apart the pages of one chunk. A page is valid until the next is
- * decoded.
- */
+/** Verifies, decompresses and parses a chunk's pages. Each is valid until the next is decoded. */
 final class PageDecoder {
-  // A larger page is believed only if the chunk's own size bears it out.
-  private static final int UNQUESTIONED_BYTES = 4 << 20;
+  // A larger page is accepted only if the chunk's declared size is at least as large.
+  private static final int TRUSTED_PAGE_BYTES = 4 << 20;
 
   private final StoredColumn column;
   private final Decompression decompression;
@@ -35,7 +32,7 @@ final class PageDecoder {
     this.footerVerified = footerVerified;
     this.column = column;
     this.decompression = new Decompression(chunk.getCodec());
-    this.maxPageBytes = Math.max(UNQUESTIONED_BYTES, chunk.getTotal_uncompressed_size());
+    this.maxPageBytes = Math.max(TRUSTED_PAGE_BYTES, chunk.getTotal_uncompressed_size());
   }
 
   /** The values and nulls of a data page; 0 for any other page. */

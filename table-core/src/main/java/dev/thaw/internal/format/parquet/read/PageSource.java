@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Finds the wanted pages of a column chunk: by the offset index where rows are left out, else by
- * walking the headers.
+ * Finds the wanted pages of a column chunk. It uses the offset index if some rows are skipped, and
+ * otherwise reads the page headers in order.
  */
 final class PageSource {
   private final InputFile file;
@@ -38,11 +38,9 @@ final class PageSource {
     ColumnChunk chunk = group.chunk(column);
     if (chunk.isSetFile_path() && !chunk.getFile_path().isEmpty()) {
       throw new UnsupportedFeatureException(
-          "File "
-              + file.location()
-              + " keeps column '"
-              + column.name()
-              + "' in another file, which Thaw does not support. Rewrite it as one file.");
+          ("File %s keeps column '%s' in another file, which Thaw does not support. Rewrite it as"
+                  + " one file.")
+              .formatted(file.location(), column.name()));
     }
     ColumnMetaData metadata = chunk.getMeta_data();
     InputFile.Range range = rangeOf(chunk);
@@ -71,14 +69,12 @@ final class PageSource {
     return endRow;
   }
 
-  /**
-   * Whether the next page could continue the last row, as it may in a list without an offset index.
-   */
+  /** Whether the next page may continue the last row, as in a list without an offset index. */
   boolean rowMayContinue() {
     return locations == null && column.isRepeated() && entriesLeft > 0;
   }
 
-  /** Moves on, passing over whatever pages can be seen to end before {@code row}. */
+  /** Returns the next page, and skips those that are known to end before {@code row}. */
   DataPage next(int row) {
     return locations == null ? walk(row) : jump(locations, locations.pageOf(row));
   }
@@ -137,7 +133,7 @@ final class PageSource {
     return page;
   }
 
-  /** Wanted neighbours share a read. */
+  /** Adjacent wanted pages share a read. */
   private long endOfWantedRun(PageLocations index, int first) {
     int last = first;
     while (last + 1 < index.count()

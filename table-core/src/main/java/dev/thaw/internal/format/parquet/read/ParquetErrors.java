@@ -5,7 +5,7 @@ import dev.thaw.error.ThawException;
 import dev.thaw.internal.format.parquet.encoding.MalformedException;
 import dev.thaw.io.InputFile;
 
-/** Names the file in whatever its bytes made go wrong. */
+/** Turns a decoding failure into an error that names the file. */
 final class ParquetErrors {
   private ParquetErrors() {}
 

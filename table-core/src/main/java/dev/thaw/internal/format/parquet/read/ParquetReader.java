@@ -23,7 +23,7 @@ public final class ParquetReader implements RowFileReader {
     this.absent = absent;
   }
 
-  /** Takes over the file, and closes it even if opening fails. */
+  /** See {@link Factory#open}. */
   public static RowFileReader open(InputFile file, NameMapping mapping, AbsentColumns absent) {
     try {
       return new ParquetReader(file, mapping, absent);

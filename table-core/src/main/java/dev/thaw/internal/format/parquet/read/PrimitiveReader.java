@@ -8,7 +8,7 @@ import dev.thaw.internal.format.parquet.encoding.MalformedException;
 import dev.thaw.schema.Type;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes a column's values side by side, then moves them apart to let the nulls in. */
+/** Decodes a column's non-null values contiguously, then spreads them out to insert the nulls. */
 final class PrimitiveReader implements FieldReader {
   private final ColumnReader column;
   private final Type type;
@@ -26,9 +26,9 @@ final class PrimitiveReader implements FieldReader {
   }
 
   @Override
-  public Levels read(Selection step, Vector target) {
+  public Levels read(RowSelection rows, Vector target) {
     int start = target.size();
-    Levels levels = column.read(step, unconverted == null ? target : unconverted);
+    Levels levels = column.read(rows, unconverted == null ? target : unconverted);
     if (unconverted != null) {
       convert(unconverted, target);
     }
@@ -62,7 +62,7 @@ final class PrimitiveReader implements FieldReader {
         end++;
       }
     }
-    // Going backwards overwrites nothing that has yet to move, and ends at the first null.
+    // Going backwards overwrites no value that has yet to move, and can stop at the first null.
     int from = valuesEnd;
     if (target instanceof IntVector ints) {
       ints.extend(end - valuesEnd);

@@ -14,9 +14,9 @@ import org.apache.parquet.format.Statistics;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a column's statistics into ranges of the requested type, dropping whatever is in doubt.
+ * Converts a column's statistics to ranges of the requested type, and ignores unreliable ones.
  *
- * @param orderDeclared whether the file promises that bounds follow the order of the column's type
+ * @param orderDeclared whether the file declares that bounds follow the order of the column's type
  */
 record RangeDecoder(
     StoredColumn column, Type type, ValueConversion conversion, boolean orderDeclared) {
@@ -47,7 +47,7 @@ record RangeDecoder(
     long nulls = index.getNull_countsSize() == pages ? index.getNull_counts().get(page) : UNKNOWN;
     long nans = index.getNan_countsSize() == pages ? index.getNan_counts().get(page) : UNKNOWN;
     if (index.getNull_pages().get(page)) {
-      // Some writers call a page null when they merely kept no statistics for it.
+      // Some writers mark a page as all null when they only kept no statistics for it.
       return nulls == rows ? ValueRange.only(null) : ValueRange.ANY;
     }
     return range(
@@ -65,7 +65,7 @@ record RangeDecoder(
     if (lower == null || upper == null || Scalars.compare(lower, upper) > 0) {
       return new ValueRange(null, null, mayHaveValue, mayHaveNull, mayHaveNaN);
     }
-    // Either zero may stand for both.
+    // A bound of -0.0 or 0.0 may stand for both.
     return new ValueRange(
         lower.equals(0.0) ? (Object) (-0.0) : lower,
         upper.equals(-0.0) ? (Object) 0.0 : upper,
@@ -74,16 +74,13 @@ record RangeDecoder(
         mayHaveNaN);
   }
 
-  /**
-   * Without a declared order, writers compared everything as signed, which suits only plain
-   * numbers.
-   */
+  /** Without a declared order, bounds were compared as signed, which is right only for numbers. */
   private boolean isOrdered(boolean declared) {
     return switch (column.physical()) {
       case BOOLEAN, FLOAT, DOUBLE -> true;
       case INT32, INT64 -> declared || !column.isUnsigned();
       case FIXED_LEN_BYTE_ARRAY -> declared && !column.hasOrderOfItsOwn();
-      // A shortened decimal is another number, and nothing shows that it was shortened.
+      // A truncated decimal is a different number, and truncation cannot be detected.
       case BYTE_ARRAY -> declared && !column.isDecimal() && !column.hasOrderOfItsOwn();
       case INT96 -> false;
     };

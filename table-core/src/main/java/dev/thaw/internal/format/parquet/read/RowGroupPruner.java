@@ -26,7 +26,7 @@ record RowGroupPruner(InputFile file, Footer footer) {
   private final class GroupPruner {
     private final StoredRowGroup group;
     private final Map<Field, Optional<ChunkRanges>> chunks = new HashMap<>();
-    private int stretchEnd;
+    private int answerEnd;
 
     GroupPruner(StoredRowGroup group) {
       this.group = group;
@@ -37,23 +37,23 @@ record RowGroupPruner(InputFile file, Footer footer) {
         rows.remove((long) group.firstRow(), (long) group.endRow());
         return;
       }
-      // Columns break into pages at different rows. An answer holds until the first page that it
-      // used ends.
+      // Pages of different columns end at different rows. A test's result is valid until the first
+      // of the pages that it used ends.
       for (long next = rows.nextValue(group.firstRow());
           next >= 0 && next < group.endRow();
-          next = rows.nextValue(stretchEnd)) {
+          next = rows.nextValue(answerEnd)) {
         int row = (int) next;
-        stretchEnd = group.endRow();
+        answerEnd = group.endRow();
         if (!test.mightMatch(field -> range(field, chunk -> pageRange(chunk, row)))) {
-          rows.remove(next, (long) stretchEnd);
+          rows.remove(next, (long) answerEnd);
         }
       }
     }
 
     private ValueRange pageRange(ChunkRanges chunk, int row) {
-      ChunkRanges.Stretch stretch = chunk.at(row);
-      stretchEnd = Math.min(stretchEnd, stretch.endRow());
-      return stretch.range();
+      ChunkRanges.PageRange page = chunk.at(row);
+      answerEnd = Math.min(answerEnd, page.endRow());
+      return page.range();
     }
 
     private ValueRange range(Field field, Function<ChunkRanges, ValueRange> read) {

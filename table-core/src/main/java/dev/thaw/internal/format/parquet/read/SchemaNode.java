@@ -12,7 +12,7 @@ import org.apache.parquet.format.SchemaElement;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tree that a footer lists depth first.
+ * A node of the schema tree, which the footer lists depth first.
  *
  * @param column null for a group
  */
@@ -76,7 +76,7 @@ record SchemaNode(
     return element.getName();
   }
 
-  /** Some writers spell a missing id as -1. */
+  /** Some writers store a missing id as -1. */
   static @Nullable Integer idOf(SchemaElement element) {
     return element.isSetField_id() && element.getField_id() >= 0 ? element.getField_id() : null;
   }

@@ -41,7 +41,7 @@ record StoredColumn(
     return logical().isSetUNKNOWN();
   }
 
-  /** Whether the column holds bytes that are not ordered as bytes. */
+  /** Whether the column holds bytes that do not sort bytewise. */
   boolean hasOrderOfItsOwn() {
     return logical().isSetFLOAT16() || is(ConvertedType.INTERVAL);
   }
@@ -74,7 +74,7 @@ record StoredColumn(
             ConvertedType.UINT_64);
   }
 
-  /** Of a time or timestamp; 0 for anything else. */
+  /** The units per second of a time or timestamp; 0 for any other type. */
   long unitsPerSecond() {
     if (logical().isSetTIME() || logical().isSetTIMESTAMP()) {
       var unit =

@@ -4,14 +4,12 @@ import dev.thaw.internal.format.parquet.encoding.MalformedException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A field of a file, with the many layouts of lists and maps reduced to one. */
+/** A field of a file, with Parquet's several layouts of lists and maps normalized to one. */
 sealed interface StoredField {
   /** The definition level from which the field is not null. */
   int definition();
 
-  /**
-   * A column below this field. Any of them shows where the field is null and how often it repeats.
-   */
+  /** Any column of this field. The levels of each show where the field is null or repeats. */
   StoredColumn anyColumn();
 
   record Primitive(StoredColumn column) implements StoredField {

@@ -1,13 +1,14 @@
 package dev.thaw.internal.format.parquet.read;
 
-import dev.thaw.internal.format.parquet.encoding.Checksums;
 import dev.thaw.internal.format.parquet.encoding.MalformedException;
+import dev.thaw.internal.format.parquet.encoding.ParquetChecksums;
 import java.util.List;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 
-/** A row group and its place among the file's rows. */
-record StoredRowGroup(int firstRow, int rowCount, List<ColumnChunk> chunks, Checksums checksums) {
+/** A row group and the position of its first row in the file. */
+record StoredRowGroup(
+    int firstRow, int rowCount, List<ColumnChunk> chunks, ParquetChecksums checksums) {
   int endRow() {
     return firstRow + rowCount;
   }

@@ -10,7 +10,7 @@ import java.util.Map;
 import org.apache.parquet.format.SchemaElement;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a file's fields their ids and their shapes. */
+/** Resolves the ids and the nesting of a file's fields. */
 final class StoredSchema {
   private final Map<Integer, StoredColumn> columnsById = new HashMap<>();
   private final int columnCount;
@@ -36,8 +36,8 @@ final class StoredSchema {
   }
 
   /**
-   * Whether top-level columns are numbered from 1, for want of ids and a mapping. Nested fields
-   * then have no ids.
+   * Whether the file has neither ids nor a name mapping. Top-level columns are then numbered from
+   * 1, and nested fields have no ids.
    */
   boolean isPositional() {
     return positional;

@@ -10,24 +10,27 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads a struct, or the entry of a map.
  *
- * @param witness a column read only for its levels, where none of the members is stored
+ * @param levelColumn a column read only for its levels, where none of the members is stored
  */
 record StructReader(
-    List<Member> members, @Nullable ColumnReader witness, EnclosingList scope, int definition)
+    List<RequestedField> members,
+    @Nullable ColumnReader levelColumn,
+    EnclosingList scope,
+    int definition)
     implements FieldReader {
   @Override
-  public Levels read(Selection step, Vector target) {
+  public Levels read(RowSelection rows, Vector target) {
     StructVector struct = (StructVector) target;
-    Levels levels = witness == null ? null : witness.read(step, null);
+    Levels levels = levelColumn == null ? null : levelColumn.read(rows, null);
     for (int i = 0; i < members.size(); i++) {
-      if (members.get(i) instanceof Member.Stored stored) {
-        levels = stored.reader().read(step, struct.field(i));
+      if (members.get(i) instanceof RequestedField.Stored stored) {
+        levels = stored.reader().read(rows, struct.field(i));
       }
     }
     int start = struct.size();
     addSlots(requireNonNull(levels), struct);
     for (int i = 0; i < members.size(); i++) {
-      members.get(i).settle(struct.field(i), struct, start, struct.size());
+      members.get(i).complete(struct.field(i), struct, start, struct.size());
     }
     return levels;
   }

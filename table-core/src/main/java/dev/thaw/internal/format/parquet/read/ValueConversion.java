@@ -2,12 +2,9 @@ package dev.thaw.internal.format.parquet.read;
 
 import dev.thaw.internal.data.vector.Vector;
 
-/** Turns stored values into those of the requested type. All of them keep the values' order. */
+/** Converts stored values to the requested type. Every conversion preserves order. */
 interface ValueConversion {
-  /**
-   * For values that are stored as they are wanted, so that a reader can decode straight into its
-   * target.
-   */
+  /** For values that need no conversion, so that a reader can decode directly into its target. */
   ValueConversion NONE =
       (stored, target) -> {
         for (int i = 0; i < stored.size(); i++) {
@@ -15,9 +12,6 @@ interface ValueConversion {
         }
       };
 
-  /**
-   * Appends every value, none of which is null. Throws {@link ArithmeticException} if one does not
-   * fit.
-   */
+  /** Appends all values, none null. Throws {@link ArithmeticException} if one does not fit. */
   void apply(Vector stored, Vector target);
 }

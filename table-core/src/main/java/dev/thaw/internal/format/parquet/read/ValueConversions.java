@@ -91,7 +91,7 @@ final class ValueConversions {
       long day =
           LittleEndian.getInt(stored.data(), stored.start(i) + Long.BYTES) - JULIAN_DAY_OF_EPOCH;
       long unitsOfDay = Math.floorDiv(nanosOfDay, NANOS_PER_SECOND / perSecond);
-      // Borrowing a day keeps the earliest values from overflowing on the way.
+      // Borrowing a day avoids an intermediate overflow for the earliest values.
       long borrowed = day < 0 ? 1 : 0;
       target.append(
           Math.addExact(

@@ -16,28 +16,25 @@ final class Bounds {
 
   private Bounds() {}
 
-  /**
-   * Bounds are left out where there is a NaN. Readers that order NaN above every number would
-   * otherwise skip it.
-   */
-  static Statistics statistics(Column column, StatsCollector tally) {
-    Statistics statistics = new Statistics().setNull_count(tally.nulls());
+  /** Omits the bounds if there is a NaN, which readers that sort NaN last would otherwise skip. */
+  static Statistics statistics(WrittenColumn column, ValueStats stats) {
+    Statistics statistics = new Statistics().setNull_count(stats.nulls());
     if (column.type().isFloatingPoint()) {
-      statistics.setNan_count(tally.nans());
+      statistics.setNan_count(stats.nans());
     }
-    if (tally.min() != null && tally.max() != null && tally.nans() == 0) {
-      Object lower = lower(column, tally.min());
-      Object upper = upper(column, tally.max());
+    if (stats.min() != null && stats.max() != null && stats.nans() == 0) {
+      Object lower = lower(column, stats.min());
+      Object upper = upper(column, stats.max());
       statistics
           .setMin_value(encode(column, lower))
           .setMax_value(encode(column, upper))
-          .setIs_min_value_exact(lower.equals(tally.min()))
-          .setIs_max_value_exact(upper.equals(tally.max()));
+          .setIs_min_value_exact(lower.equals(stats.min()))
+          .setIs_max_value_exact(upper.equals(stats.max()));
     }
     return statistics;
   }
 
-  static Object lower(Column column, Object min) {
+  static Object lower(WrittenColumn column, Object min) {
     if (min instanceof Double value && value == 0) {
       return -0.0;
     } else if (min instanceof Bytes bytes && column.width() == 0 && bytes.length() > MAX_BYTES) {
@@ -50,7 +47,7 @@ final class Bounds {
     return min;
   }
 
-  static Object upper(Column column, Object max) {
+  static Object upper(WrittenColumn column, Object max) {
     if (max instanceof Double value && value == 0) {
       return 0.0;
     } else if (max instanceof Bytes bytes && column.width() == 0 && bytes.length() > MAX_BYTES) {
@@ -65,13 +62,13 @@ final class Bounds {
     return max;
   }
 
-  /** Text stays valid UTF-8 if the byte ends a character and is not the greatest of its sort. */
+  /** Whether the byte can be incremented. In UTF-8 it must end a character and not be a maximum. */
   private static boolean canEndAndGrowAt(byte[] bytes, int at, boolean text) {
     int value = bytes[at] & 0xFF;
     return text ? !isContinuation(bytes[at + 1]) && value != 0x7F && value < 0xBF : value != 0xFF;
   }
 
-  private static boolean isText(Column column) {
+  private static boolean isText(WrittenColumn column) {
     return column.type().kind() == Type.Kind.STRING;
   }
 
@@ -79,7 +76,7 @@ final class Bounds {
     return (value & 0xC0) == 0x80;
   }
 
-  static byte[] encode(Column column, Object scalar) {
+  static byte[] encode(WrittenColumn column, Object scalar) {
     if (scalar instanceof BigDecimal decimal) {
       BigInteger unscaled = decimal.unscaledValue();
       return switch (column.physical()) {

@@ -27,15 +27,15 @@ final class ChunkPages {
     }
   }
 
-  private final Column column;
+  private final WrittenColumn column;
   private final Compression compression;
   private final List<Page> pages = new ArrayList<>();
   private final ColumnIndexBuilder columnIndex;
-  private StatsCollector tally = StatsCollector.EMPTY;
+  private ValueStats stats = ValueStats.EMPTY;
   private int encodedPages;
   private long size;
 
-  ChunkPages(Column column, Compression compression) {
+  ChunkPages(WrittenColumn column, Compression compression) {
     this.column = column;
     this.compression = compression;
     this.columnIndex = new ColumnIndexBuilder(column);
@@ -46,26 +46,26 @@ final class ChunkPages {
   }
 
   long heapBytes() {
-    return size + (long) HEAP_PER_PAGE * pages.size() + columnIndex.heapBytes() + tally.heapBytes();
+    return size + (long) HEAP_PER_PAGE * pages.size() + columnIndex.heapBytes() + stats.heapBytes();
   }
 
-  void add(ByteSink content, boolean usesDictionary, int rows, StatsCollector pageTally) {
+  void add(ByteSink content, boolean usesDictionary, int rows, ValueStats pageStats) {
     Encoding encoding = usesDictionary ? Encoding.RLE_DICTIONARY : Encoding.PLAIN;
     PageHeader header =
         new PageHeader()
             .setType(PageType.DATA_PAGE)
             .setData_page_header(
                 new DataPageHeader(
-                    Math.toIntExact(pageTally.count()), encoding, Encoding.RLE, Encoding.RLE));
-    Page page = seal(header, content, rows);
+                    Math.toIntExact(pageStats.count()), encoding, Encoding.RLE, Encoding.RLE));
+    Page page = compress(header, content, rows);
     pages.add(page);
     size += page.size();
     encodedPages += usesDictionary ? 1 : 0;
-    columnIndex.add(pageTally);
-    tally = tally.plus(pageTally);
+    columnIndex.add(pageStats);
+    stats = stats.plus(pageStats);
   }
 
-  private Page seal(PageHeader header, ByteSink content, int rows) {
+  private Page compress(PageHeader header, ByteSink content, int rows) {
     byte[] body = compression.compress(content);
     CRC32 crc = new CRC32();
     crc.update(body);
@@ -87,7 +87,7 @@ final class ChunkPages {
               .setDictionary_page_header(
                   new DictionaryPageHeader(dictionary.count(), Encoding.PLAIN));
       metadata.setDictionary_page_offset(start);
-      rawSize += write(seal(header, dictionary.entries(), 0), out);
+      rawSize += write(compress(header, dictionary.entries(), 0), out);
     }
     metadata.setData_page_offset(out.position());
     OffsetIndex offsets = new OffsetIndex();
@@ -102,8 +102,8 @@ final class ChunkPages {
         new ColumnChunk(0).setMeta_data(metadata), columnIndex.build(), Thrift.toBytes(offsets));
   }
 
-  StatsCollector tally() {
-    return tally;
+  ValueStats stats() {
+    return stats;
   }
 
   /** Returns the page's size before compression. */
@@ -119,8 +119,8 @@ final class ChunkPages {
             .setType(column.physical().toThrift())
             .setPath_in_schema(column.path())
             .setCodec(compression.codec())
-            .setNum_values(tally.count())
-            .setStatistics(Bounds.statistics(column, tally));
+            .setNum_values(stats.count())
+            .setStatistics(Bounds.statistics(column, stats));
     metadata.addToEncodings(Encoding.PLAIN);
     metadata.addToEncodings(Encoding.RLE);
     if (encodedPages > 0) {
@@ -130,7 +130,7 @@ final class ChunkPages {
       metadata.addToEncoding_stats(
           new PageEncodingStats(PageType.DATA_PAGE, Encoding.RLE_DICTIONARY, encodedPages));
     }
-    // Readers filter by the dictionary unless they are told of pages outside it.
+    // Readers filter by the dictionary alone unless the footer lists pages that do not use it.
     if (pages.size() > encodedPages) {
       metadata.addToEncoding_stats(
           new PageEncodingStats(PageType.DATA_PAGE, Encoding.PLAIN, pages.size() - encodedPages));

@@ -4,11 +4,11 @@ import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.Vector;
 import dev.thaw.internal.format.parquet.encoding.ByteSink;
 
-/** Cuts one column of a row group into pages, always between rows. */
+/** Splits one column of a row group into pages, always at row boundaries. */
 final class ChunkWriter {
   private static final int HEAP_WHEN_EMPTY = 450;
 
-  private final Column column;
+  private final WrittenColumn column;
   private final ParquetSettings options;
   private final LevelBuffer repetitions;
   private final LevelBuffer definitions;
@@ -19,7 +19,7 @@ final class ChunkWriter {
   private int pageEntries;
   private long plainBytesInPages;
 
-  ChunkWriter(Column column, ParquetSettings options) {
+  ChunkWriter(WrittenColumn column, ParquetSettings options) {
     this.column = column;
     this.options = options;
     repetitions = new LevelBuffer(column.maxRepetition());
@@ -37,7 +37,7 @@ final class ChunkWriter {
         int before = values.count();
         values.addNonNull(vector, start, end);
         if (column.maxDefinition() == 0 && values.count() - before < end - start) {
-          throw column.refuse("a null, though it is required");
+          throw column.cannotStore("a null, though it is required");
         }
         definitions.addNullness(vector, start, end);
       } else {
@@ -52,7 +52,7 @@ final class ChunkWriter {
     }
   }
 
-  /** The end of the rows that fill the page, which are at least one. */
+  /** The end of the rows that fit in the page. At least one row is taken. */
   private int endOfFit(Vector vector, int start, int limit) {
     long room = options.pageBytes() - pageBytes();
     if (column.width() > 0) {
@@ -66,11 +66,11 @@ final class ChunkWriter {
     return end;
   }
 
-  void writeNested(Vector vector, Entries entries) {
+  void writeNested(Vector vector, NestedEntries entries) {
     int[] slots = entries.slots();
     int unwritten = 0;
     for (int i = 0; i < slots.length; i++) {
-      if (slots[i] != Entries.NONE) {
+      if (slots[i] != NestedEntries.NONE) {
         values.add(vector, slots[i], slots[i] + 1);
       }
       pageEntries++;
@@ -110,14 +110,14 @@ final class ChunkWriter {
         page,
         usesDictionary,
         pageRows,
-        StatsCollector.ofPage(column, values, pageEntries - values.count()));
+        ValueStats.ofPage(column, values, pageEntries - values.count()));
     plainBytesInPages += pageBytes();
     values.clear();
     pageRows = 0;
     pageEntries = 0;
   }
 
-  /** The open page is taken to shrink as the pages before it did. */
+  /** Assumes that the open page will compress as well as the earlier ones. */
   long estimatedLength() {
     double ratio =
         plainBytesInPages == 0 ? 1 : Math.min(1, (double) pages.size() / plainBytesInPages);
@@ -141,7 +141,7 @@ final class ChunkWriter {
   }
 
   /** Complete once the chunk is finished. */
-  StatsCollector tally() {
-    return pages.tally();
+  ValueStats stats() {
+    return pages.stats();
   }
 }

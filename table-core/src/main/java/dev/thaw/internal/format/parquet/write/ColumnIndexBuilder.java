@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class ColumnIndexBuilder {
   private static final int HEAP_PER_PAGE = 200;
 
-  private final Column column;
+  private final WrittenColumn column;
   private final ColumnIndex index = new ColumnIndex();
   private @Nullable Object lastLower;
   private @Nullable Object lastUpper;
@@ -20,11 +20,11 @@ final class ColumnIndexBuilder {
   private boolean hasNaN;
   private long heapBytes;
 
-  ColumnIndexBuilder(Column column) {
+  ColumnIndexBuilder(WrittenColumn column) {
     this.column = column;
   }
 
-  void add(StatsCollector page) {
+  void add(ValueStats page) {
     hasNaN |= page.nans() > 0;
     byte[] min = {};
     byte[] max = {};
@@ -58,9 +58,7 @@ final class ColumnIndexBuilder {
     return heapBytes;
   }
 
-  /**
-   * The serialized index; empty after a NaN, for the reason that {@link Bounds#statistics} gives.
-   */
+  /** The serialized index; empty if there is a NaN. See {@link Bounds#statistics}. */
   byte[] build() {
     index.setBoundary_order(
         ascending

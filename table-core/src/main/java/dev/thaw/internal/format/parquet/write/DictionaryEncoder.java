@@ -6,9 +6,7 @@ import dev.thaw.internal.format.parquet.encoding.Physical;
 import dev.thaw.internal.format.parquet.encoding.RleEncoder;
 import java.util.Arrays;
 
-/**
- * Replaces a chunk's values by ids for as long as that pays. It compares bits, so -0.0 is not 0.0.
- */
+/** Dictionary-encodes a chunk while that saves space. It compares bits, so -0.0 is not 0.0. */
 final class DictionaryEncoder {
   private static final int SAMPLE = 4096;
   private static final int MAX_DISTINCT_IN_SAMPLE = SAMPLE * 95 / 100;
@@ -19,16 +17,16 @@ final class DictionaryEncoder {
   private final int maxBytes;
   private final ByteSink entries = new ByteSink();
   private int count;
-  private boolean givenUp;
+  private boolean disabled;
   // Open addressing: a slot holds an id plus one, or zero.
   private int[] table = EMPTY;
   private int[] starts = EMPTY;
   private int[] hashes = EMPTY;
 
-  DictionaryEncoder(Column column, int maxBytes) {
+  DictionaryEncoder(WrittenColumn column, int maxBytes) {
     this.width = column.width();
     this.maxBytes = maxBytes;
-    this.givenUp = column.physical() == Physical.BOOLEAN;
+    this.disabled = column.physical() == Physical.BOOLEAN;
   }
 
   /** The dictionary page's content. */
@@ -45,9 +43,9 @@ final class DictionaryEncoder {
         + (long) Integer.BYTES * (table.length + starts.length + hashes.length);
   }
 
-  /** Writes a page's ids, or returns false and writes nothing, for this page and all later ones. */
+  /** Writes a page's ids. Once it returns false, it writes nothing for this or any later page. */
   boolean encode(PlainValues values, ByteSink page) {
-    if (givenUp) {
+    if (disabled) {
       return false;
     }
     int countBefore = count;
@@ -62,7 +60,7 @@ final class DictionaryEncoder {
         return true;
       }
     }
-    givenUp = true;
+    disabled = true;
     count = countBefore;
     entries.truncate(bytesBefore);
     table = EMPTY;
@@ -154,7 +152,7 @@ final class DictionaryEncoder {
   }
 
   private static int hash(byte[] data, int start, int length) {
-    // The first and last eight bytes may overlap, which spares short values every branch.
+    // The first and last eight bytes may overlap, which avoids branches for short values.
     int tail = start + Math.max(0, length - Long.BYTES);
     long hash = mix(LittleEndian.getUpToLong(data, start, length));
     for (int at = start + Long.BYTES; at < tail; at += Long.BYTES) {

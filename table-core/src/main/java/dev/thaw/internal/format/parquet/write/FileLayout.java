@@ -19,7 +19,7 @@ import org.apache.parquet.format.SchemaElement;
 /** The Parquet schema of a file, and how a batch's vectors map to its columns. */
 final class FileLayout {
   private final List<SchemaElement> elements = new ArrayList<>();
-  private final List<Column> columns = new ArrayList<>();
+  private final List<WrittenColumn> columns = new ArrayList<>();
   private final List<Shredder.Child> roots;
 
   FileLayout(StructType type) {
@@ -32,11 +32,11 @@ final class FileLayout {
     return elements;
   }
 
-  List<Column> columns() {
+  List<WrittenColumn> columns() {
     return columns;
   }
 
-  /** Hands the rows from {@code from} up to {@code to} to the writers of their columns. */
+  /** Passes the rows from {@code from} up to {@code to} to the column writers. */
   void write(Batch batch, int from, int to, List<ChunkWriter> chunks) {
     for (Shredder.Child root : roots) {
       Vector vector = batch.column(root.position());
@@ -46,14 +46,14 @@ final class FileLayout {
       } else if (root.shredder() instanceof Shredder.Primitive flat) {
         chunks.get(flat.column()).writeFlat(vector, from, to);
       } else {
-        root.shredder().write(vector, Entries.ofRows(from, to), chunks);
+        root.shredder().write(vector, NestedEntries.ofRows(from, to), chunks);
       }
     }
   }
 
   /**
-   * Unknown fields are left out. Where nothing else remains, one stays as a column of nulls:
-   * Parquet has no empty groups, and the struct's own nulls need a column to carry them.
+   * Fields of type unknown are omitted. If no other field remains, one is kept as a column of
+   * nulls: Parquet has no empty groups, and the struct's own nulls must be stored in some column.
    */
   private static List<Integer> storedPositions(StructType struct) {
     if (struct.size() == 0) {
@@ -106,7 +106,8 @@ final class FileLayout {
           field, repetition + 1, new Shredder.Struct(field.withRequired(true), entry));
     }
     Physical physical = Physical.of(element);
-    columns.add(new Column(field, path, physical, physical.width(element), definition, repetition));
+    columns.add(
+        new WrittenColumn(field, path, physical, physical.width(element), definition, repetition));
     return new Shredder.Primitive(field, columns.size() - 1);
   }
 

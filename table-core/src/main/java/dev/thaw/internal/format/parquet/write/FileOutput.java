@@ -1,7 +1,7 @@
 package dev.thaw.internal.format.parquet.write;
 
 import dev.thaw.error.StorageException;
-import dev.thaw.internal.format.parquet.encoding.Checksums;
+import dev.thaw.internal.format.parquet.encoding.ParquetChecksums;
 import dev.thaw.io.Storage;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A new file that knows its length. It holds a buffer only between a write and the next flush. */
+/** A new file that tracks its length. Its buffer is released at each flush. */
 final class FileOutput {
   private static final Logger LOG = LoggerFactory.getLogger(FileOutput.class);
   private static final int BUFFER_BYTES = 32 << 10;
@@ -18,7 +18,7 @@ final class FileOutput {
   private final String location;
   private final OutputStream file;
   private @Nullable OutputStream buffered;
-  private final Checksums.Builder checksums = new Checksums.Builder();
+  private final ParquetChecksums.Builder checksums = new ParquetChecksums.Builder();
   private long position;
 
   FileOutput(Storage storage, String location) {
@@ -78,7 +78,7 @@ final class FileOutput {
     }
   }
 
-  /** Closes a file that nobody will read, without hiding the failure that led here. */
+  /** Closes an unfinished file. A failure is only logged, so as not to hide the first one. */
   void abandon() {
     buffered = null;
     try {

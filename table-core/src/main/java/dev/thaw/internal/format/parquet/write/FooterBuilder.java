@@ -19,10 +19,10 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.TypeDefinedOrder;
 
-/** Writes row groups, remembers them, and ends the file with their page indexes and the footer. */
+/** Writes row groups, and ends the file with their page indexes and the footer. */
 final class FooterBuilder {
   private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
-  // Readers distrust the statistics of a writer that does not name itself in this form.
+  // Readers ignore the statistics unless the writer's name has this form.
   private static final String CREATED_BY = "thaw version 0.1.0";
   private static final int HEAP_PER_CHUNK = 700;
   private static final int FOOTER_BYTES_PER_CHUNK = 100;
@@ -31,7 +31,7 @@ final class FooterBuilder {
   private final FileOutput out;
   private final List<RowGroup> rowGroups = new ArrayList<>();
   private final List<WrittenChunk> chunks = new ArrayList<>();
-  private final StatsCollector[] tallies;
+  private final ValueStats[] columnTotals;
   private final long[] sizes;
   private long indexBytes;
   private long boundBytes;
@@ -40,8 +40,8 @@ final class FooterBuilder {
     this.layout = layout;
     this.out = out;
     sizes = new long[layout.columns().size()];
-    tallies = new StatsCollector[sizes.length];
-    Arrays.fill(tallies, StatsCollector.EMPTY);
+    columnTotals = new ValueStats[sizes.length];
+    Arrays.fill(columnTotals, ValueStats.EMPTY);
   }
 
   long estimatedLength() {
@@ -69,9 +69,9 @@ final class FooterBuilder {
       chunks.add(written);
       rawSize += metadata.getTotal_uncompressed_size();
       sizes[i] += metadata.getTotal_compressed_size();
-      tallies[i] = tallies[i].plus(writers.get(i).tally());
+      columnTotals[i] = columnTotals[i].plus(writers.get(i).stats());
       indexBytes += written.columnIndex().length + written.offsetIndex().length;
-      boundBytes += tallies[i].heapBytes();
+      boundBytes += columnTotals[i].heapBytes();
     }
     rowGroups.add(
         group
@@ -130,23 +130,23 @@ final class FooterBuilder {
   }
 
   private Map<Integer, ColumnStats> columnStats() {
-    Map<Integer, ColumnStats> stats = new LinkedHashMap<>();
+    Map<Integer, ColumnStats> byId = new LinkedHashMap<>();
     for (int i = 0; i < sizes.length; i++) {
-      Column column = layout.columns().get(i);
-      StatsCollector tally = tallies[i];
+      WrittenColumn column = layout.columns().get(i);
+      ValueStats stats = columnTotals[i];
       boolean flat = column.maxRepetition() == 0;
       if (column.type().kind() != Type.Kind.UNKNOWN) {
-        stats.put(
+        byId.put(
             column.field().id(),
             new ColumnStats(
                 sizes[i],
-                tally.count(),
-                tally.nulls(),
-                tally.nans(),
-                flat ? tally.min() : null,
-                flat ? tally.max() : null));
+                stats.count(),
+                stats.nulls(),
+                stats.nans(),
+                flat ? stats.min() : null,
+                flat ? stats.max() : null));
       }
     }
-    return Collections.unmodifiableMap(stats);
+    return Collections.unmodifiableMap(byId);
   }
 }

@@ -56,7 +56,7 @@ final class LevelBuffer {
     return count - length;
   }
 
-  /** Writes the levels as a version 1 page has them, and starts afresh. */
+  /** Writes the levels in the layout of a version 1 page, and clears the buffer. */
   void drainTo(ByteSink page) {
     if (max > 0) {
       int lengthAt = page.extend(Integer.BYTES);

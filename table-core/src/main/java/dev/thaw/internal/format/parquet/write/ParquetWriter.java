@@ -8,10 +8,7 @@ import dev.thaw.schema.StructType;
 import java.util.List;
 import java.util.Map;
 
-/**
- * Cuts batches into row groups. After any failure it refuses to go on, since its columns may
- * disagree.
- */
+/** Writes batches as row groups. After a failure its columns may differ in length, so it stops. */
 public final class ParquetWriter implements RowFileWriter {
   private final String location;
   private final ParquetSettings options;
@@ -101,7 +98,7 @@ public final class ParquetWriter implements RowFileWriter {
     }
   }
 
-  /** The writer is usable again only once the step that begins here succeeds. */
+  /** The writer stays unusable until the calling operation succeeds. */
   private void begin() {
     if (!usable) {
       throw new IllegalStateException("The writer of " + location + " is closed or has failed");

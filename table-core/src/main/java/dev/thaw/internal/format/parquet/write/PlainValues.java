@@ -12,11 +12,11 @@ import dev.thaw.schema.DecimalType;
 
 /** The non-null values of the page being filled, in PLAIN encoding but with a byte per boolean. */
 final class PlainValues {
-  private final Column column;
+  private final WrittenColumn column;
   private final ByteSink bytes = new ByteSink();
   private int count;
 
-  PlainValues(Column column) {
+  PlainValues(WrittenColumn column) {
     this.column = column;
   }
 
@@ -81,7 +81,7 @@ final class PlainValues {
     if (column.physical() == Physical.INT32) {
       for (int i = from; i < to; i++, at += Integer.BYTES) {
         if (values[i] != (int) values[i]) {
-          throw column.refuse("too many digits");
+          throw column.cannotStore("too many digits");
         }
         LittleEndian.putInt(data, at, (int) values[i]);
       }
@@ -115,7 +115,7 @@ final class PlainValues {
       int kept = values.end(i) - column.width();
       for (int dropped = values.start(i); dropped < kept; dropped++) {
         if (source[dropped] != source[kept] >> 7) {
-          throw column.refuse("too many digits");
+          throw column.cannotStore("too many digits");
         }
       }
       bytes.write(source, kept, column.width());
@@ -125,7 +125,7 @@ final class PlainValues {
   private void checkLengths(BytesVector values, int from, int to, int length) {
     for (int i = from; i < to; i++) {
       if (values.length(i) != length) {
-        throw column.refuse(values.length(i) + " bytes");
+        throw column.cannotStore(values.length(i) + " bytes");
       }
     }
   }

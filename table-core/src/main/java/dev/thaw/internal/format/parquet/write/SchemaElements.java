@@ -23,7 +23,7 @@ import org.apache.parquet.format.TimeUnit;
 import org.apache.parquet.format.TimestampType;
 import org.apache.parquet.format.UUIDType;
 
-/** Iceberg's types in Parquet's terms. */
+/** Converts Iceberg types to Parquet schema elements. */
 final class SchemaElements {
   private static final int MAX_INT_DIGITS = 9;
 
@@ -79,11 +79,9 @@ final class SchemaElements {
               .setConverted_type(ConvertedType.MAP);
       case OPAQUE ->
           throw new UnsupportedFeatureException(
-              "Column '"
-                  + field.name()
-                  + "' has type "
-                  + type
-                  + ", which Thaw cannot write. Write this table with another engine.");
+              ("Column '%s' has type %s, which Thaw cannot write. Write this table with another"
+                      + " engine.")
+                  .formatted(field.name(), type));
     };
   }
 

@@ -3,7 +3,7 @@ package dev.thaw.internal.format.parquet.write;
 import org.apache.parquet.format.ColumnChunk;
 
 /**
- * What the end of the file still has to say about a column chunk.
+ * The metadata of a written column chunk, kept until the end of the file is written.
  *
  * @param columnIndex serialized; empty if the chunk has none
  * @param offsetIndex serialized

@@ -15,10 +15,10 @@ import org.apache.avro.io.Decoder;
 import org.apache.avro.io.DecoderFactory;
 
 /**
- * The header and blocks of an Avro file. Avro's own reader takes a cut file for a whole one and
- * allocates whatever a damaged length asks, so the framing is read here.
+ * The header and blocks of an Avro file. Avro's own reader is not used: it does not notice a
+ * truncated file, and allocates whatever a corrupt length asks for.
  */
-record Container(
+record AvroContainer(
     InputFile file,
     Map<String, String> metadata,
     Schema schema,
@@ -28,8 +28,8 @@ record Container(
   private static final int MAX_HEADER_VALUE = 64 << 20;
   private static final int LARGE_BLOCK = 1 << 20;
 
-  static Container open(InputFile file) throws IOException {
-    FileBytes in = new FileBytes(file, 0);
+  static AvroContainer open(InputFile file) throws IOException {
+    SequentialInput in = new SequentialInput(file, 0);
     if (!Arrays.equals(in.readNBytes(DataFileConstants.MAGIC.length), DataFileConstants.MAGIC)) {
       throw new IOException("no Avro magic number");
     }
@@ -39,13 +39,13 @@ record Container(
       throw new IOException("no schema");
     }
     byte[] sync = in.take(DataFileConstants.SYNC_SIZE, DataFileConstants.SYNC_SIZE);
-    if (FileChecksums.arePresent(sync)) {
-      FileChecksums.verifySchema(schema, sync);
+    if (AvroChecksums.arePresent(sync)) {
+      AvroChecksums.verifySchema(schema, sync);
     }
-    return new Container(
+    return new AvroContainer(
         file,
         metadata,
-        SchemaText.parse(schema),
+        SchemaCache.parse(schema),
         BlockCodec.named(
             metadata.getOrDefault(DataFileConstants.CODEC, DataFileConstants.NULL_CODEC),
             file.location()),
@@ -53,7 +53,7 @@ record Container(
         in.position());
   }
 
-  private static Map<String, String> readMetadata(FileBytes in) throws IOException {
+  private static Map<String, String> readMetadata(SequentialInput in) throws IOException {
     Decoder numbers = DecoderFactory.get().directBinaryDecoder(in, null);
     Map<String, String> metadata = new HashMap<>();
     for (long count = numbers.readMapStart(); count > 0; count = numbers.mapNext()) {
@@ -65,24 +65,24 @@ record Container(
     return metadata;
   }
 
-  FileBytes blocks() {
-    return new FileBytes(file, firstBlock);
+  SequentialInput blocks() {
+    return new SequentialInput(file, firstBlock);
   }
 
-  Block readBlock(FileBytes in) throws IOException {
+  Block readBlock(SequentialInput in) throws IOException {
     Decoder numbers = DecoderFactory.get().directBinaryDecoder(in, null);
     long rowCount = numbers.readLong();
     long size = numbers.readLong();
     if (rowCount < 0 || rowCount > Integer.MAX_VALUE) {
       throw new IOException("a block of " + rowCount + " rows");
     } else if (size > LARGE_BLOCK) {
-      // A large size is believed only once the marker is found where it points.
+      // Before allocating a large block, check that the sync marker follows it.
       checkSync(file.read(in.position() + size, sync.length));
     }
     byte[] stored = in.take(size, BlockCodec.MAX_BLOCK_BYTES);
     checkSync(in.take(sync.length, sync.length));
-    if (codec == BlockCodec.DEFLATE && FileChecksums.arePresent(sync)) {
-      FileChecksums.verifyDeflateBlock(stored);
+    if (codec == BlockCodec.DEFLATE && AvroChecksums.arePresent(sync)) {
+      AvroChecksums.verifyDeflateBlock(stored);
     }
     return new Block(codec.decompress(stored), (int) rowCount);
   }
@@ -91,8 +91,8 @@ record Container(
     return countRows(blocks());
   }
 
-  /** The rows in the blocks that are left. */
-  long countRows(FileBytes in) throws IOException {
+  /** Counts the rows in the remaining blocks. */
+  long countRows(SequentialInput in) throws IOException {
     long rows = 0;
     while (in.remaining() > 0) {
       rows += skipBlock(in);
@@ -100,21 +100,21 @@ record Container(
     return rows;
   }
 
-  /** Where the sync marker stands: after the header, and after each block. */
+  /** The offsets of the sync markers, which follow the header and each block. */
   List<Long> markerOffsets() throws IOException {
     List<Long> offsets = new ArrayList<>(List.of(firstBlock - sync.length));
-    for (FileBytes in = blocks(); in.remaining() > 0; ) {
+    for (SequentialInput in = blocks(); in.remaining() > 0; ) {
       skipBlock(in);
       offsets.add(in.position() - sync.length);
     }
     return offsets;
   }
 
-  /** Returns its number of rows. */
-  private long skipBlock(FileBytes in) throws IOException {
+  /** Returns the block's row count. */
+  private long skipBlock(SequentialInput in) throws IOException {
     Decoder numbers = DecoderFactory.get().directBinaryDecoder(in, null);
     long rows = numbers.readLong();
-    in.pass(numbers.readLong());
+    in.skipBytes(numbers.readLong());
     checkSync(in.take(sync.length, sync.length));
     return rows;
   }

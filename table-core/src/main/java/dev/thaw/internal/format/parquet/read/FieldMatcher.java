@@ -14,15 +14,15 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Matches the requested fields to the stored ones. */
-final class Projection {
+/** Matches the requested fields to the stored ones, and builds a reader for each. */
+final class FieldMatcher {
   private final String location;
   private final StoredSchema schema;
   private final AbsentColumns absent;
   private final List<ColumnReader> columns = new ArrayList<>();
-  private final List<Member> members = new ArrayList<>();
+  private final List<RequestedField> members = new ArrayList<>();
 
-  Projection(String location, StoredSchema schema, AbsentColumns absent, StructType requested) {
+  FieldMatcher(String location, StoredSchema schema, AbsentColumns absent, StructType requested) {
     this.location = location;
     this.schema = schema;
     this.absent = absent;
@@ -32,7 +32,7 @@ final class Projection {
     }
   }
 
-  List<Member> members() {
+  List<RequestedField> members() {
     return members;
   }
 
@@ -43,13 +43,8 @@ final class Projection {
   private void refuseOpaque(Field field) {
     if (field.type() instanceof OpaqueType) {
       throw new UnsupportedFeatureException(
-          "Column '"
-              + field.name()
-              + "' of "
-              + location
-              + " has type "
-              + field.type()
-              + ", which Thaw cannot read. Leave it out of the query.");
+          "Column '%s' of %s has type %s, which Thaw cannot read. Leave it out of the query."
+              .formatted(field.name(), location, field.type()));
     }
     field.type().fields().forEach(this::refuseOpaque);
   }
@@ -67,9 +62,7 @@ final class Projection {
     return found;
   }
 
-  /**
-   * Without ids, a renamed field cannot be told from an added one, so a guess could lose values.
-   */
+  /** Without ids a renamed field looks like an added one, so a missing name is an error. */
   private StoredField byName(Field field, StoredField.Struct parent) {
     for (StoredField.Member member : parent.members()) {
       if (member.name().equals(field.name())) {
@@ -77,31 +70,26 @@ final class Projection {
       }
     }
     throw new UnsupportedFeatureException(
-        "File "
-            + location
-            + " has no field ids and no nested field named '"
-            + field.name()
-            + "'. Set the table property 'schema.name-mapping.default'.");
+        ("File %s has no field ids and no nested field named '%s'. Set the table property"
+                + " 'schema.name-mapping.default'.")
+            .formatted(location, field.name()));
   }
 
-  private Member member(Field field, @Nullable StoredField stored, EnclosingList scope) {
+  private RequestedField member(Field field, @Nullable StoredField stored, EnclosingList scope) {
     if (stored == null) {
       refuseMisplaced(field);
-      return new Member.Absent(absent.valueOf(field));
+      return new RequestedField.Absent(absent.valueOf(field));
     }
-    return new Member.Stored(field, reader(field, stored, scope));
+    return new RequestedField.Stored(field, reader(field, stored, scope));
   }
 
-  /** Fields never move between structs, so taking such a one for absent would hide its values. */
+  /** Fields never move between structs, so a misplaced one is corrupt rather than absent. */
   private void refuseMisplaced(Field field) {
     StoredColumn column = schema.column(field.id());
     if (column != null && !schema.isPositional()) {
       throw new MalformedException(
-          "it has field id "
-              + field.id()
-              + " at '"
-              + column.name()
-              + "', which is not where the table has it");
+          "it has field id %s at '%s', which is not where the table has it"
+              .formatted(field.id(), column.name()));
     }
     field.type().fields().forEach(this::refuseMisplaced);
   }
@@ -118,25 +106,25 @@ final class Projection {
       }
       return new PrimitiveReader(open(primitive.column(), true), type, scope, conversion);
     } else if (stored instanceof StoredField.Struct struct && type instanceof StructType) {
-      List<Member> fields = new ArrayList<>();
+      List<RequestedField> fields = new ArrayList<>();
       for (Field child : type.fields()) {
         fields.add(
             member(
                 child, schema.isPositional() ? byName(child, struct) : byId(child, struct), scope));
       }
-      boolean anyStored = fields.stream().anyMatch(Member.Stored.class::isInstance);
+      boolean anyStored = fields.stream().anyMatch(RequestedField.Stored.class::isInstance);
       return new StructReader(
           fields, anyStored ? null : open(struct.anyColumn(), false), scope, struct.definition());
     } else if (stored instanceof StoredField.Repeated list
         && !list.isMap()
         && type instanceof ListType wanted) {
       FieldReader element = reader(wanted.element(), list.element(), scope.inside(list));
-      return new ListReader(new Member.Stored(wanted.element(), element), scope, list);
+      return new ListReader(new RequestedField.Stored(wanted.element(), element), scope, list);
     } else if (stored instanceof StoredField.Repeated map
         && map.isMap()
         && type instanceof MapType wanted) {
       FieldReader entry = entry(wanted, (StoredField.Struct) map.element(), scope.inside(map));
-      return new ListReader(new Member.Stored(field, entry), scope, map);
+      return new ListReader(new RequestedField.Stored(field, entry), scope, map);
     }
     throw mismatch(
         field,
@@ -147,8 +135,9 @@ final class Projection {
 
   private FieldReader entry(MapType type, StoredField.Struct entry, EnclosingList scope) {
     List<StoredField.Member> parts = entry.members();
-    Member key = member(type.key(), parts.get(0).field(), scope);
-    Member value = member(type.value(), parts.size() > 1 ? parts.get(1).field() : null, scope);
+    RequestedField key = member(type.key(), parts.get(0).field(), scope);
+    RequestedField value =
+        member(type.value(), parts.size() > 1 ? parts.get(1).field() : null, scope);
     return new StructReader(List.of(key, value), null, scope, entry.definition());
   }
 
@@ -160,13 +149,7 @@ final class Projection {
 
   private static MalformedException mismatch(Field field, String stored) {
     return new MalformedException(
-        "column '"
-            + field.name()
-            + "' (field id "
-            + field.id()
-            + ") is stored as "
-            + stored
-            + ", which cannot be read as "
-            + field.type());
+        "column '%s' (field id %s) is stored as %s, which cannot be read as %s"
+            .formatted(field.name(), field.id(), stored, field.type()));
   }
 }

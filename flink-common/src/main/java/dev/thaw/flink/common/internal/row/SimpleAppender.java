@@ -10,10 +10,10 @@ import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.apache.flink.table.data.binary.BinaryStringData;
 
 /**
- * The commonest appenders, which check nothing. As one class with a switch they are compiled into
- * their caller, where a class each would cost a call for every value.
+ * The most common appenders, which need no checks. As one class with a switch they can be inlined,
+ * whereas separate classes would cost a virtual call per value.
  */
-enum PlainCopy implements ValueAppender {
+enum SimpleAppender implements ValueAppender {
   BOOLEAN,
   INT,
   LONG,

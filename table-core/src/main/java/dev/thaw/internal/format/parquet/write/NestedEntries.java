@@ -8,26 +8,26 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /**
- * What some rows come to at one depth of a nested column. The arrays are never changed, so siblings
- * share them.
+ * The repetition and definition levels of some rows at one depth of a nested column. The arrays are
+ * never modified, so sibling fields share them.
  *
- * @param slots each entry's position in the vector at this depth, or {@link #NONE} where a null or
- *     an empty list ended the descent
+ * @param slots each entry's position in the vector at this depth, or {@link #NONE} below a null or
+ *     an empty list
  */
-record Entries(int[] slots, int[] repetitions, int[] definitions) {
+record NestedEntries(int[] slots, int[] repetitions, int[] definitions) {
   static final int NONE = -1;
 
-  static Entries ofRows(int from, int to) {
+  static NestedEntries ofRows(int from, int to) {
     int[] zeros = new int[to - from];
-    return new Entries(IntStream.range(from, to).toArray(), zeros, zeros);
+    return new NestedEntries(IntStream.range(from, to).toArray(), zeros, zeros);
   }
 
   int count() {
     return slots.length;
   }
 
-  /** Steps into a field: its nulls end here, and the rest are defined one level further. */
-  Entries into(Field field, Vector vector) {
+  /** Descends into a field. Values that are not null gain a definition level. */
+  NestedEntries into(Field field, Vector vector) {
     if (field.required()) {
       if (vector.hasNulls()
           && Arrays.stream(slots).anyMatch(slot -> slot != NONE && vector.isNull(slot))) {
@@ -36,7 +36,7 @@ record Entries(int[] slots, int[] repetitions, int[] definitions) {
       }
       return this;
     }
-    Entries inner = new Entries(slots.clone(), repetitions, definitions.clone());
+    NestedEntries inner = new NestedEntries(slots.clone(), repetitions, definitions.clone());
     for (int i = 0; i < slots.length; i++) {
       if (slots[i] == NONE || vector.isNull(slots[i])) {
         inner.slots[i] = NONE;
@@ -47,13 +47,13 @@ record Entries(int[] slots, int[] repetitions, int[] definitions) {
     return inner;
   }
 
-  /** Steps from lists to their elements. */
-  Entries intoElements(ListVector lists, int repetition) {
+  /** Descends from lists to their elements. */
+  NestedEntries intoElements(ListVector lists, int repetition) {
     int total = 0;
     for (int slot : slots) {
       total += slot == NONE ? 1 : Math.max(1, lists.end(slot) - lists.start(slot));
     }
-    Entries inner = new Entries(new int[total], new int[total], new int[total]);
+    NestedEntries inner = new NestedEntries(new int[total], new int[total], new int[total]);
     int at = 0;
     for (int i = 0; i < slots.length; i++) {
       int slot = slots[i];

@@ -4,8 +4,8 @@ import dev.thaw.internal.data.vector.Batch;
 import org.roaringbitmap.PeekableIntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Hands out the wanted rows a step at a time, as runs of neighbours. */
-final class Selection {
+/** The wanted rows to read next, as runs of consecutive rows. */
+final class RowSelection {
   private final RoaringBitmap rows;
   private final PeekableIntIterator rest;
   private final int[] starts;
@@ -13,7 +13,7 @@ final class Selection {
   private int runCount;
   private int rowCount;
 
-  Selection(RoaringBitmap rows) {
+  RowSelection(RoaringBitmap rows) {
     this.rows = rows;
     this.rest = rows.getIntIterator();
     starts = new int[Math.min(Batch.MAX_ROWS, rows.getCardinality())];
@@ -28,10 +28,7 @@ final class Selection {
     return rest.peekNext();
   }
 
-  /**
-   * Makes the step the next {@code most} wanted rows, or those of them that come before {@code
-   * limit}.
-   */
+  /** Selects the next {@code most} wanted rows, or fewer if they reach {@code limit}. */
   void advance(int most, int limit) {
     int first = nextRow();
     int end = first + Math.min(most, limit - first);

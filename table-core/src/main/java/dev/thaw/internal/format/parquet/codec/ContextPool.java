@@ -8,16 +8,16 @@ import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 
 /**
- * Codec contexts, lent for one page at a time. They are costly to make and hold native memory, so
- * their number follows the busy threads and not the open files.
+ * A pool of codec contexts, each borrowed for one page. They are costly to create and hold native
+ * memory, so there is one per busy thread rather than one per open file.
  */
-final class Pool<T> {
+final class ContextPool<T> {
   private final BlockingQueue<T> idle =
       new ArrayBlockingQueue<>(Runtime.getRuntime().availableProcessors());
   private final Supplier<T> create;
   private final Consumer<T> destroy;
 
-  Pool(Supplier<T> create, Consumer<T> destroy) {
+  ContextPool(Supplier<T> create, Consumer<T> destroy) {
     this.create = create;
     this.destroy = destroy;
   }

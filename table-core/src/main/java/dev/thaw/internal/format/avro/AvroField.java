@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param children a record's fields, an array's element, a map's key and value, or a union's
  *     branches
  */
-record StoredField(@Nullable Integer id, Shape shape, Schema schema, List<StoredField> children) {
+record AvroField(@Nullable Integer id, Shape shape, Schema schema, List<AvroField> children) {
   enum Shape {
     PRIMITIVE,
     RECORD,
@@ -23,17 +23,17 @@ record StoredField(@Nullable Integer id, Shape shape, Schema schema, List<Stored
     UNION
   }
 
-  static StoredField root(Schema schema, NameMapping mapping) {
+  static AvroField root(Schema schema, NameMapping mapping) {
     if (schema.getType() != Schema.Type.RECORD) {
       throw new IllegalArgumentException("rows that are not records");
     }
     return of(null, schema, mapping);
   }
 
-  private static StoredField of(@Nullable Object storedId, Schema schema, NameMapping mapping) {
+  private static AvroField of(@Nullable Object storedId, Schema schema, NameMapping mapping) {
     Integer id = storedId == null ? mapping.fieldId() : Integer.valueOf(storedId.toString());
     Shape shape = shapeOf(schema);
-    List<StoredField> children =
+    List<AvroField> children =
         switch (shape) {
           case PRIMITIVE -> List.of();
           case UNION -> schema.getTypes().stream().map(branch -> of(id, branch, mapping)).toList();
@@ -49,7 +49,7 @@ record StoredField(@Nullable Integer id, Shape shape, Schema schema, List<Stored
                       mapping.child("element")));
           case MAP -> keyAndValue(schema, mapping.child("key"), mapping.child("value"));
         };
-    return new StoredField(id, shape, schema, children);
+    return new AvroField(id, shape, schema, children);
   }
 
   private static Shape shapeOf(Schema schema) {
@@ -62,7 +62,7 @@ record StoredField(@Nullable Integer id, Shape shape, Schema schema, List<Stored
     };
   }
 
-  private static List<StoredField> keyAndValue(Schema map, NameMapping key, NameMapping value) {
+  private static List<AvroField> keyAndValue(Schema map, NameMapping key, NameMapping value) {
     if (map.getType() == Schema.Type.MAP) {
       return List.of(
           of(map.getObjectProp(AvroSchemas.KEY_ID), Schema.create(Schema.Type.STRING), key),
@@ -75,7 +75,7 @@ record StoredField(@Nullable Integer id, Shape shape, Schema schema, List<Stored
     return List.of(member(pair.get(0), key), member(pair.get(1), value));
   }
 
-  private static StoredField member(Schema.Field field, NameMapping mapping) {
+  private static AvroField member(Schema.Field field, NameMapping mapping) {
     return of(field.getObjectProp(AvroSchemas.FIELD_ID), field.schema(), mapping);
   }
 
@@ -108,7 +108,7 @@ record StoredField(@Nullable Integer id, Shape shape, Schema schema, List<Stored
   }
 
   private void skipChildren(Block in) throws IOException {
-    for (StoredField child : children) {
+    for (AvroField child : children) {
       child.skip(in);
     }
   }

@@ -11,7 +11,7 @@ import java.util.List;
  *
  * @param width the bytes per value; 0 where they vary
  */
-record Column(
+record WrittenColumn(
     Field field,
     List<String> path,
     Physical physical,
@@ -22,14 +22,9 @@ record Column(
     return field.type();
   }
 
-  InvalidInputException refuse(String problem) {
+  InvalidInputException cannotStore(String problem) {
     return new InvalidInputException(
-        "Column '"
-            + String.join(".", path)
-            + "' of type "
-            + type()
-            + " was given "
-            + problem
-            + ". Correct the value.");
+        "Column '%s' of type %s was given %s. Correct the value."
+            .formatted(String.join(".", path), type(), problem));
   }
 }

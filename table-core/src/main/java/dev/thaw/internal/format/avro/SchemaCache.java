@@ -6,13 +6,11 @@ import java.util.List;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 
-/**
- * Parses the schemas of files. Many files have the same, and parsing it costs more than their rows.
- */
-final class SchemaText {
-  // Also ends a schema that contains itself.
+/** Parses and caches schemas. Many files share one, and it costs more to parse than their rows. */
+final class SchemaCache {
+  // This also stops a recursive schema.
   private static final int MAX_DEPTH = 500;
-  // Named types let a short text stand for exponentially many fields.
+  // With named types, a short text can describe exponentially many fields.
   private static final int MAX_TYPES = 1 << 20;
   private static final int MAX_CACHED_CHARACTERS = 1 << 18;
 
@@ -23,7 +21,7 @@ final class SchemaText {
           .<String, Schema>weigher((text, schema) -> text.length())
           .build();
 
-  private SchemaText() {}
+  private SchemaCache() {}
 
   static Schema parse(String text) {
     return PARSED.get(
@@ -38,7 +36,7 @@ final class SchemaText {
 
   private static int count(Schema schema, int depth, int before) {
     if (depth > MAX_DEPTH || before >= MAX_TYPES) {
-      throw new IllegalArgumentException("a schema that nests without end");
+      throw new IllegalArgumentException("a schema that nests without end or is too large");
     }
     List<Schema> children =
         switch (schema.getType()) {

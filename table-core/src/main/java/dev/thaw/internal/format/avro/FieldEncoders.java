@@ -20,19 +20,19 @@ import java.util.UUID;
 import org.apache.avro.io.Encoder;
 
 /** Encodes vectors in the layout of {@link AvroSchemas}. */
-final class ValueEncoders {
-  interface ValueEncoder {
+final class FieldEncoders {
+  interface FieldEncoder {
     void encode(Vector vector, int row, Encoder out) throws IOException;
   }
 
-  private ValueEncoders() {}
+  private FieldEncoders() {}
 
-  static ValueEncoder[] allOf(List<Field> fields) {
-    return fields.stream().map(ValueEncoders::of).toArray(ValueEncoder[]::new);
+  static FieldEncoder[] allOf(List<Field> fields) {
+    return fields.stream().map(FieldEncoders::of).toArray(FieldEncoder[]::new);
   }
 
-  private static ValueEncoder of(Field field) {
-    ValueEncoder value = nonNull(field);
+  private static FieldEncoder of(Field field) {
+    FieldEncoder value = nonNull(field);
     if (AvroSchemas.isUnion(field)) {
       return (vector, row, out) -> {
         if (vector.isNull(row)) {
@@ -47,13 +47,13 @@ final class ValueEncoders {
         ? value
         : (vector, row, out) -> {
           if (vector.isNull(row)) {
-            throw misfit(field, "a null");
+            throw cannotStore(field, "a null");
           }
           value.encode(vector, row, out);
         };
   }
 
-  private static ValueEncoder nonNull(Field field) {
+  private static FieldEncoder nonNull(Field field) {
     Type type = field.type();
     return switch (type.kind()) {
       case UNKNOWN, OPAQUE -> (vector, row, out) -> out.writeNull();
@@ -80,17 +80,17 @@ final class ValueEncoders {
     };
   }
 
-  private static ValueEncoder fixed(Field field, int length) {
+  private static FieldEncoder fixed(Field field, int length) {
     return (vector, row, out) -> {
       BytesVector bytes = (BytesVector) vector;
       if (bytes.length(row) != length) {
-        throw misfit(field, bytes.length(row) + " bytes");
+        throw cannotStore(field, bytes.length(row) + " bytes");
       }
       out.writeFixed(bytes.data(), bytes.start(row), length);
     };
   }
 
-  private static ValueEncoder decimal(Field field, int length) {
+  private static FieldEncoder decimal(Field field, int length) {
     ByteBuffer narrow = ByteBuffer.allocate(Long.BYTES);
     return (vector, row, out) -> {
       byte[] data;
@@ -104,14 +104,14 @@ final class ValueEncoders {
         data = narrow.putLong(0, ((LongVector) vector).get(row)).array();
       }
       if (!Decimals.fits(data, start, end, length)) {
-        throw misfit(field, "a number of that many digits");
+        throw cannotStore(field, "a number of that many digits");
       }
       out.writeFixed(data, end - length, length);
     };
   }
 
-  private static ValueEncoder struct(List<Field> fields) {
-    ValueEncoder[] encoders = allOf(fields);
+  private static FieldEncoder struct(List<Field> fields) {
+    FieldEncoder[] encoders = allOf(fields);
     return (vector, row, out) -> {
       for (int i = 0; i < encoders.length; i++) {
         encoders[i].encode(((StructVector) vector).field(i), row, out);
@@ -120,7 +120,7 @@ final class ValueEncoders {
   }
 
   /** In binary form, Avro's map is the same as an array of key and value records. */
-  private static ValueEncoder repeated(ValueEncoder item) {
+  private static FieldEncoder repeated(FieldEncoder item) {
     return (vector, row, out) -> {
       ListVector list = (ListVector) vector;
       out.writeArrayStart();
@@ -133,7 +133,7 @@ final class ValueEncoders {
     };
   }
 
-  private static InvalidInputException misfit(Field field, String value) {
+  private static InvalidInputException cannotStore(Field field, String value) {
     return new InvalidInputException(
         "Column '" + field + "' cannot hold " + value + ". Correct the row.");
   }

@@ -4,6 +4,6 @@ import dev.thaw.internal.data.vector.Vector;
 import java.io.IOException;
 
 /** Appends the next value of a block to a vector. */
-interface ValueDecoder {
+interface FieldDecoder {
   void decode(Block in, Vector out) throws IOException;
 }

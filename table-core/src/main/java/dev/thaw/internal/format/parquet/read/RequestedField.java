@@ -6,18 +6,17 @@ import dev.thaw.schema.Field;
 import org.jspecify.annotations.Nullable;
 
 /** A requested field of a row or struct, and where its values come from. */
-sealed interface Member {
+sealed interface RequestedField {
   /**
-   * Completes or checks the field's slots from {@code start} up to {@code end}, once those of its
-   * parent are known.
+   * Fills or validates the slots from {@code start} up to {@code end}, once the parent's are known.
    *
    * @param parent null where the parent is never null
    */
-  void settle(Vector target, @Nullable Vector parent, int start, int end);
+  void complete(Vector target, @Nullable Vector parent, int start, int end);
 
-  record Stored(Field field, FieldReader reader) implements Member {
+  record Stored(Field field, FieldReader reader) implements RequestedField {
     @Override
-    public void settle(Vector target, @Nullable Vector parent, int start, int end) {
+    public void complete(Vector target, @Nullable Vector parent, int start, int end) {
       MalformedException.check(
           target.size() == end, "its columns disagree on the number of values");
       boolean parentHasNulls = parent != null && parent.hasNulls();
@@ -30,20 +29,17 @@ sealed interface Member {
               target.isNull(slot), "its columns disagree on where a struct is null");
         } else if (field.required() && target.isNull(slot)) {
           throw new MalformedException(
-              "the required column '"
-                  + field.name()
-                  + "' (field id "
-                  + field.id()
-                  + ") has a null");
+              "the required column '%s' (field id %s) has a null"
+                  .formatted(field.name(), field.id()));
         }
       }
     }
   }
 
   /** A field that the file lacks; {@code value} has one row. */
-  record Absent(Vector value) implements Member {
+  record Absent(Vector value) implements RequestedField {
     @Override
-    public void settle(Vector target, @Nullable Vector parent, int start, int end) {
+    public void complete(Vector target, @Nullable Vector parent, int start, int end) {
       for (int slot = start; slot < end; slot++) {
         if (parent != null && parent.isNull(slot)) {
           target.appendNull();

@@ -15,14 +15,14 @@ import java.util.BitSet;
 import java.util.List;
 import org.apache.avro.Schema;
 
-/** Plans how the fields of one file are decoded as the fields that a read asks for. */
-record ValueDecoders(String location, AbsentColumns absent) {
+/** Builds the decoders that turn a file's stored fields into the requested fields. */
+record FieldDecoders(String location, AbsentColumns absent) {
   /** Decodes a stored record into a {@link StructVector} of the wanted fields. */
-  ValueDecoder struct(StoredField stored, List<Field> wanted) {
-    List<ValueDecoder> steps = new ArrayList<>();
+  FieldDecoder struct(AvroField stored, List<Field> wanted) {
+    List<FieldDecoder> decoders = new ArrayList<>();
     BitSet found = new BitSet();
-    for (StoredField member : stored.children()) {
-      List<ValueDecoder> uses = new ArrayList<>();
+    for (AvroField member : stored.children()) {
+      List<FieldDecoder> uses = new ArrayList<>();
       for (int i = 0; i < wanted.size(); i++) {
         if (member.hasId(wanted.get(i).id())) {
           if (found.get(i)) {
@@ -33,29 +33,29 @@ record ValueDecoders(String location, AbsentColumns absent) {
           uses.add(intoField(i, of(member, wanted.get(i))));
         }
       }
-      steps.add(uses.isEmpty() ? (in, out) -> member.skip(in) : fromSamePlace(uses));
+      decoders.add(uses.isEmpty() ? (in, out) -> member.skip(in) : rereading(uses));
     }
     for (int i = found.nextClearBit(0); i < wanted.size(); i = found.nextClearBit(i + 1)) {
       Vector constant = absent.valueOf(wanted.get(i));
-      steps.add(intoField(i, (in, out) -> out.appendFrom(constant, 0)));
+      decoders.add(intoField(i, (in, out) -> out.appendFrom(constant, 0)));
     }
-    return structOf(steps.toArray(ValueDecoder[]::new));
+    return structOf(decoders.toArray(FieldDecoder[]::new));
   }
 
-  private ValueDecoder of(StoredField stored, Field wanted) {
+  private FieldDecoder of(AvroField stored, Field wanted) {
     Type type = wanted.type();
-    List<StoredField> children = stored.children();
+    List<AvroField> children = stored.children();
     if (type.kind() == Type.Kind.UNKNOWN || stored.schema().getType() == Schema.Type.NULL) {
       return (in, out) -> {
         stored.skip(in);
         out.appendNull();
       };
     }
-    ValueDecoder decoder =
+    FieldDecoder decoder =
         switch (stored.shape()) {
           case UNION ->
               union(
-                  children.stream().map(branch -> of(branch, wanted)).toArray(ValueDecoder[]::new));
+                  children.stream().map(branch -> of(branch, wanted)).toArray(FieldDecoder[]::new));
           case RECORD -> type instanceof StructType ? struct(stored, type.fields()) : null;
           case LIST ->
               type instanceof ListType list ? repeated(of(children.get(0), list.element())) : null;
@@ -71,49 +71,43 @@ record ValueDecoders(String location, AbsentColumns absent) {
     if (decoder == null) {
       throw new CorruptFileException(
           location,
-          "it stores column '"
-              + wanted.name()
-              + "' (field id "
-              + wanted.id()
-              + ") as "
-              + stored.schema()
-              + ", which cannot be read as "
-              + type);
+          "it stores column '%s' (field id %s) as %s, which cannot be read as %s"
+              .formatted(wanted.name(), wanted.id(), stored.schema(), type));
     }
     return decoder;
   }
 
-  private static ValueDecoder union(ValueDecoder[] branches) {
+  private static FieldDecoder union(FieldDecoder[] branches) {
     return (in, out) -> branches[in.readBranch(branches.length)].decode(in, out);
   }
 
-  private static ValueDecoder structOf(ValueDecoder... steps) {
+  private static FieldDecoder structOf(FieldDecoder... decoders) {
     return (in, out) -> {
-      for (ValueDecoder step : steps) {
-        step.decode(in, out);
+      for (FieldDecoder decoder : decoders) {
+        decoder.decode(in, out);
       }
       ((StructVector) out).endStruct();
     };
   }
 
-  private static ValueDecoder intoField(int position, ValueDecoder decoder) {
+  private static FieldDecoder intoField(int position, FieldDecoder decoder) {
     return (in, out) -> decoder.decode(in, ((StructVector) out).field(position));
   }
 
-  /** Decodes a value once for each request, since two may want different parts of it. */
-  private static ValueDecoder fromSamePlace(List<ValueDecoder> uses) {
+  /** Decodes a value once per requested field, since each may need different parts of it. */
+  private static FieldDecoder rereading(List<FieldDecoder> uses) {
     return uses.size() == 1
         ? uses.get(0)
         : (in, out) -> {
           Block.Mark start = in.mark();
-          for (ValueDecoder use : uses) {
+          for (FieldDecoder use : uses) {
             in.rewind(start);
             use.decode(in, out);
           }
         };
   }
 
-  private static ValueDecoder repeated(ValueDecoder item) {
+  private static FieldDecoder repeated(FieldDecoder item) {
     return (in, out) -> {
       ListVector list = (ListVector) out;
       int length = 0;

@@ -7,27 +7,28 @@ import java.util.function.IntFunction;
 import java.util.zip.CRC32C;
 
 /**
- * CRC-32Cs of what Parquet leaves unchecked: the footer, page headers and page indexes. They lie
- * right before the footer. Nothing points there, so other readers never see them, and a tool that
- * rewrites the file drops them, where it would copy a key-value entry and leave it stale.
+ * CRC-32C checksums of what Parquet does not check: the footer, page headers and page indexes. They
+ * are stored just before the footer. No offset points there, so other readers ignore them. A tool
+ * that rewrites the file drops them, whereas it would copy a key-value entry and leave it stale.
  *
- * <p>The layout, in little-endian: for each header and index, its offset (8 bytes) and checksum
- * (4), by offset; their number (4); the checksum of that number and the footer (4); a signature.
+ * <p>The layout is little-endian: for each header and index in offset order, its offset (8 bytes)
+ * and checksum (4); their count (4); the checksum of that count and the footer (4); a signature.
  */
-public final class Checksums {
+public final class ParquetChecksums {
   private static final byte[] SIGNATURE = "Thaw-CRC32C:".getBytes(UTF_8);
   private static final int ENTRY_BYTES = Long.BYTES + Integer.BYTES;
 
   /** The bytes between the last entry and the footer. */
   public static final int ENDING_BYTES = 2 * Integer.BYTES + SIGNATURE.length;
 
-  /** For a file without them. */
-  public static final Checksums NONE = new Checksums(new ByteSource(new byte[0]), false);
+  /** For a file without checksums. */
+  public static final ParquetChecksums NONE =
+      new ParquetChecksums(new ByteSource(new byte[0]), false);
 
   private final ByteSource entries;
   private final boolean present;
 
-  private Checksums(ByteSource entries, boolean present) {
+  private ParquetChecksums(ByteSource entries, boolean present) {
     this.entries = entries;
     this.present = present;
   }
@@ -38,7 +39,7 @@ public final class Checksums {
    * @param ending the {@link #ENDING_BYTES} before the footer
    * @param before gives this many bytes before those
    */
-  public static Checksums read(
+  public static ParquetChecksums read(
       ByteSource ending, ByteSource footer, IntFunction<ByteSource> before) {
     ByteSource count = ending.slice(Integer.BYTES);
     int expected = ending.readInt();
@@ -48,7 +49,8 @@ public final class Checksums {
       return NONE;
     }
     MalformedException.check(crcOf(count, footer) == expected, "its footer fails its checksum");
-    return new Checksums(before.apply(Math.multiplyExact(count.readInt(), ENTRY_BYTES)), true);
+    return new ParquetChecksums(
+        before.apply(Math.multiplyExact(count.readInt(), ENTRY_BYTES)), true);
   }
 
   public boolean isPresent() {

@@ -5,15 +5,15 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** A file read from its start, in large forward steps, which is what object stores do well. */
-final class FileBytes extends InputStream {
+/** Reads a file from front to back in large requests, which suits object stores. */
+final class SequentialInput extends InputStream {
   private final InputFile file;
   private final byte[] buffer;
   private long bufferStart;
   private int buffered;
   private int used;
 
-  FileBytes(InputFile file, long start) {
+  SequentialInput(InputFile file, long start) {
     this.file = file;
     this.buffer = new byte[(int) Math.min(file.length(), 1 << 16)];
     this.bufferStart = start;
@@ -43,7 +43,7 @@ final class FileBytes extends InputStream {
     return count;
   }
 
-  /** The next bytes, whose number is checked before anything is allocated. */
+  /** Reads the next bytes. The length is checked before anything is allocated. */
   byte[] take(long length, int limit) throws IOException {
     if (length < 0 || length > limit) {
       throw new IOException("an impossible length of " + length);
@@ -55,8 +55,7 @@ final class FileBytes extends InputStream {
     return bytes;
   }
 
-  /** Passes over bytes without reading them. */
-  void pass(long length) throws IOException {
+  void skipBytes(long length) throws IOException {
     if (length < 0 || length > remaining()) {
       throw new EOFException();
     } else if (length <= buffered - used) {

@@ -13,17 +13,18 @@ import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DeflateCodec;
 
 /**
- * CRC-32Cs for the parts of a data or delete file that Avro leaves unchecked, in places that other
- * readers pass over. That of the schema is in the sync marker, which may be any 16 bytes. That of a
- * deflate block follows the compressed stream, where Avro's Python library leaves spare bytes too.
+ * CRC-32C checksums for the parts of a data or delete file that Avro does not check, stored where
+ * other readers ignore them. The schema's checksum is in the sync marker, which may be any 16
+ * bytes. A deflate block's follows the compressed stream, where Avro's Python library also leaves
+ * extra bytes.
  */
-final class FileChecksums {
+final class AvroChecksums {
   private static final byte[] SIGNATURE = "Thaw-1".getBytes(UTF_8);
   private static final int CHECKSUM_AT = DataFileConstants.SYNC_SIZE - Integer.BYTES;
 
-  private FileChecksums() {}
+  private AvroChecksums() {}
 
-  /** A signature, random bytes that keep rows from containing the marker, and the checksum. */
+  /** A signature, random bytes so that no row contains the marker, and the checksum. */
   static byte[] newMarker(String schema) {
     return ByteBuffer.allocate(DataFileConstants.SYNC_SIZE)
         .put(SIGNATURE)

@@ -13,16 +13,16 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The columns of a metadata table, each with the way to its value. */
-final class Columns<T> {
+/** The columns of a metadata table, each with the function that computes its value. */
+final class ListingColumns<T> {
   private final List<Field> fields = new ArrayList<>();
   private final List<Function<T, @Nullable Object>> values = new ArrayList<>();
 
-  Columns<T> required(String name, Type type, Function<T, @Nullable Object> value) {
+  ListingColumns<T> required(String name, Type type, Function<T, @Nullable Object> value) {
     return add(Field.required(name, type), value);
   }
 
-  Columns<T> optional(String name, Type type, Function<T, @Nullable Object> value) {
+  ListingColumns<T> optional(String name, Type type, Function<T, @Nullable Object> value) {
     return add(Field.optional(name, type), value);
   }
 
@@ -34,7 +34,7 @@ final class Columns<T> {
     return Row.of(values.stream().map(value -> value.apply(item)).toArray());
   }
 
-  /** One part, whose items are only looked up once it is read. */
+  /** A listing with one part. The items are not loaded until it is read. */
   Listing over(Supplier<Stream<T>> items) {
     return new Listing(type(), () -> 1, part -> items.get().map(this::row));
   }
@@ -47,7 +47,7 @@ final class Columns<T> {
     return new MapType(Field.required("key", key), Field.required("value", value));
   }
 
-  private Columns<T> add(Field field, Function<T, @Nullable Object> value) {
+  private ListingColumns<T> add(Field field, Function<T, @Nullable Object> value) {
     fields.add(field);
     values.add(value);
     return this;

@@ -15,12 +15,11 @@ import org.jspecify.annotations.Nullable;
  * @param count the values, nulls and NaNs included
  * @param min the least scalar that is neither null nor NaN
  */
-record StatsCollector(
-    long count, long nulls, long nans, @Nullable Object min, @Nullable Object max) {
-  static final StatsCollector EMPTY = new StatsCollector(0, 0, 0, null, null);
+record ValueStats(long count, long nulls, long nans, @Nullable Object min, @Nullable Object max) {
+  static final ValueStats EMPTY = new ValueStats(0, 0, 0, null, null);
 
-  static StatsCollector ofPage(Column column, PlainValues values, int nulls) {
-    StatsCollector onlyNulls = new StatsCollector(nulls, nulls, 0, null, null);
+  static ValueStats ofPage(WrittenColumn column, PlainValues values, int nulls) {
+    ValueStats onlyNulls = new ValueStats(nulls, nulls, 0, null, null);
     if (values.count() == 0) {
       return onlyNulls;
     }
@@ -33,8 +32,8 @@ record StatsCollector(
         });
   }
 
-  StatsCollector plus(StatsCollector other) {
-    return new StatsCollector(
+  ValueStats plus(ValueStats other) {
+    return new ValueStats(
         count + other.count,
         nulls + other.nulls,
         nans + other.nans,
@@ -49,7 +48,7 @@ record StatsCollector(
         + (max instanceof Bytes high ? high.length() : 0L);
   }
 
-  private static StatsCollector ofIntegers(Column column, byte[] data, int count) {
+  private static ValueStats ofIntegers(WrittenColumn column, byte[] data, int count) {
     int width = column.width();
     long min = Long.MAX_VALUE;
     long max = Long.MIN_VALUE;
@@ -62,16 +61,16 @@ record StatsCollector(
       max = Math.max(max, value);
     }
     return column.type() instanceof DecimalType decimal
-        ? new StatsCollector(
+        ? new ValueStats(
             count,
             0,
             0,
             BigDecimal.valueOf(min, decimal.scale()),
             BigDecimal.valueOf(max, decimal.scale()))
-        : new StatsCollector(count, 0, 0, min, max);
+        : new ValueStats(count, 0, 0, min, max);
   }
 
-  private static StatsCollector ofFloats(int width, byte[] data, int count) {
+  private static ValueStats ofFloats(int width, byte[] data, int count) {
     double min = Double.POSITIVE_INFINITY;
     double max = Double.NEGATIVE_INFINITY;
     int nans = 0;
@@ -89,11 +88,11 @@ record StatsCollector(
       }
     }
     return nans == count
-        ? new StatsCollector(count, 0, nans, null, null)
-        : new StatsCollector(count, 0, nans, min, max);
+        ? new ValueStats(count, 0, nans, null, null)
+        : new ValueStats(count, 0, nans, min, max);
   }
 
-  private static StatsCollector ofBytes(Column column, byte[] data, int count) {
+  private static ValueStats ofBytes(WrittenColumn column, byte[] data, int count) {
     boolean signed = column.type() instanceof DecimalType;
     int width = column.width();
     int minStart = 0;
@@ -121,7 +120,7 @@ record StatsCollector(
         maxEnd = end;
       }
     }
-    return new StatsCollector(
+    return new ValueStats(
         count,
         0,
         0,
@@ -129,20 +128,20 @@ record StatsCollector(
         scalar(column, data, maxStart, maxEnd));
   }
 
-  /** The first eight bytes as a number. A greater value never has a lesser one. */
+  /** The first eight bytes as a number, which sorts like the value or ties. */
   private static long prefix(byte[] data, int start, int end, boolean signed) {
     long prefix = Long.reverseBytes(LittleEndian.getUpToLong(data, start, end - start));
     return signed ? prefix : prefix ^ Long.MIN_VALUE;
   }
 
-  /** Compares values with equal prefixes, and so with equal signs. */
+  /** Compares values whose prefixes, and therefore signs, are equal. */
   private static int compareTied(byte[] data, int start, int end, int otherStart, int otherEnd) {
     return Math.min(end - start, otherEnd - otherStart) <= Long.BYTES
         ? (end - start) - (otherEnd - otherStart)
         : Arrays.compareUnsigned(data, start, end, data, otherStart, otherEnd);
   }
 
-  private static Object scalar(Column column, byte[] data, int start, int end) {
+  private static Object scalar(WrittenColumn column, byte[] data, int start, int end) {
     byte[] bytes = Arrays.copyOfRange(data, start, end);
     return column.type() instanceof DecimalType decimal
         ? new BigDecimal(new BigInteger(bytes), decimal.scale())

@@ -1,0 +1,5 @@
+/**
+ * Compresses and decompresses Parquet pages. Start with {@code Compression} and {@code
+ * Decompression}.
+ */
+package dev.thaw.internal.format.parquet.codec;

@@ -5,7 +5,6 @@ import dev.thaw.cli.internal.input.format.FormatOptions;
 import dev.thaw.cli.internal.input.format.InputFormat;
 import dev.thaw.cli.internal.input.format.ReadRequest;
 import dev.thaw.cli.internal.input.value.ValueOptions;
-import dev.thaw.internal.base.option.Options;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +31,7 @@ final class Inputs {
       int equals = option.indexOf('=');
       given.put(name + "." + option.substring(0, equals), option.substring(equals + 1));
     }
-    ValueOptions values = new ValueOptions(name, new Options(given), ZoneId.of("Europe/Berlin"));
+    ValueOptions values = new ValueOptions(name, given, ZoneId.of("Europe/Berlin"));
     RowType type =
         (RowType) LogicalTypeParser.parse("ROW<" + columns + ">", Inputs.class.getClassLoader());
     FormatOptions.check(values, type);

@@ -8,7 +8,6 @@ import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.Position;
-import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
@@ -51,7 +50,7 @@ public final class ChangeFollower implements AutoCloseable {
     ReadStart start = readStart(after, metadata.history(), planner);
     this.query =
         new Query(
-            columns.isEmpty() ? schema.struct() : Projections.named(schema, columns),
+            columns.isEmpty() ? schema.struct() : Query.columnsOf(schema, columns),
             Condition.bind(Filter.all(), schema),
             key.isEmpty() ? schema.keyIds() : Query.keyIdsOf(schema, key),
             true);

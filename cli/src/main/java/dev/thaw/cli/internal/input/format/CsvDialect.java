@@ -6,6 +6,7 @@ import com.fasterxml.jackson.dataformat.csv.CsvFactory;
 import com.fasterxml.jackson.dataformat.csv.CsvParser;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import dev.thaw.cli.internal.input.value.ValueOptions;
+import dev.thaw.internal.base.option.Option;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.ArrayList;
@@ -15,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** How the text of a CSV file is split into records and fields. */
 record CsvDialect(ValueOptions options, char delimiter, boolean trimsSpaces) {
-  static final String DELIMITER = "field-delimiter";
-  static final String QUOTE = "quote-character";
-  static final String NO_QUOTE = "disable-quote-character";
-  static final String ESCAPE = "escape-character";
-  static final String COMMENTS = "allow-comments";
-  static final String TRIM = "trim-spaces";
+  static final Option<Character> DELIMITER = character("field-delimiter");
+  static final Option<Character> QUOTE = character("quote-character");
+  static final Option<Boolean> NO_QUOTE = Option.flag("disable-quote-character");
+  static final Option<Character> ESCAPE = character("escape-character");
+  static final Option<Boolean> COMMENTS = Option.flag("allow-comments");
+  static final Option<Boolean> TRIM = Option.flag("trim-spaces");
 
   private static final CsvFactory CSV =
       CsvFactory.builder()
@@ -63,7 +64,7 @@ record CsvDialect(ValueOptions options, char delimiter, boolean trimsSpaces) {
 
   /** The dialects that the options allow, the most common first. */
   static List<CsvDialect> candidates(ValueOptions options) {
-    Character declared = character(options, DELIMITER);
+    Character declared = options.find(DELIMITER);
     return (declared == null ? List.of(',', ';', '\t', '|') : List.of(declared))
         .stream().map(each -> new CsvDialect(options, each, options.flag(TRIM))).toList();
   }
@@ -71,13 +72,13 @@ record CsvDialect(ValueOptions options, char delimiter, boolean trimsSpaces) {
   Records read(Reader text) throws IOException {
     CsvSchema.Builder schema =
         CsvSchema.builder().setColumnSeparator(delimiter).setAllowComments(options.flag(COMMENTS));
-    Character quote = character(options, QUOTE);
+    Character quote = options.find(QUOTE);
     if (options.flag(NO_QUOTE)) {
       schema.disableQuoteChar();
     } else if (quote != null) {
       schema.setQuoteChar(quote);
     }
-    Character escape = character(options, ESCAPE);
+    Character escape = options.find(ESCAPE);
     if (escape != null) {
       schema.setEscapeChar(escape);
     }
@@ -88,16 +89,11 @@ record CsvDialect(ValueOptions options, char delimiter, boolean trimsSpaces) {
     return new Records(parser);
   }
 
-  /** An option of one character, which may be an escape such as \t. Null if it is not given. */
-  static @Nullable Character character(ValueOptions options, String option) {
-    String given = options.get(option);
-    if (given == null) {
-      return null;
-    }
-    String value = given.length() == 1 ? given : StringEscapeUtils.unescapeJava(given);
-    if (value.length() != 1) {
-      throw options.options().invalid(options.key(option), "one character");
-    }
-    return value.charAt(0);
+  /** An option of one character, which may be an escape such as \t. */
+  private static Option<Character> character(String key) {
+    return Option.text(key)
+        .map(text -> text.length() == 1 ? text : StringEscapeUtils.unescapeJava(text))
+        .where(text -> text.length() == 1, "one character")
+        .map(text -> text.charAt(0));
   }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.thaw.cli.internal.input.value.BadValue;
 import dev.thaw.cli.internal.input.value.RowConverter;
 import dev.thaw.cli.internal.input.value.ValueOptions;
+import dev.thaw.internal.base.option.Option;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -20,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a row from the fields of a CSV record. */
 final class CsvFields {
-  static final String NULL_LITERAL = "null-literal";
-  static final String ELEMENT_DELIMITER = "array-element-delimiter";
+  static final Option<String> NULL_LITERAL = Option.text("null-literal");
+  static final Option<String> ELEMENT_DELIMITER = Option.text("array-element-delimiter");
 
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
@@ -33,8 +34,8 @@ final class CsvFields {
   CsvFields(RowType columns, ValueOptions options) {
     this.types = columns.getChildren();
     this.converter = new RowConverter(columns, options);
-    this.nullLiteral = options.get(NULL_LITERAL);
-    this.elementDelimiter = Objects.requireNonNullElse(options.get(ELEMENT_DELIMITER), ";");
+    this.nullLiteral = options.find(NULL_LITERAL);
+    this.elementDelimiter = Objects.requireNonNullElse(options.find(ELEMENT_DELIMITER), ";");
   }
 
   /**

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.value.BadValue;
 import dev.thaw.cli.internal.input.value.ValueOptions;
+import dev.thaw.internal.base.option.Option;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.StringReader;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 record CsvLayout(
     CsvDialect dialect, RowType columns, int skipped, List<String> header, int[] positions) {
-  static final String HEADER = "header";
+  static final Option<Boolean> HEADER = Option.flag("header");
 
   private static final int SAMPLE_CHARS = 1 << 17;
   private static final int SAMPLE_RECORDS = 30;
@@ -74,8 +75,8 @@ record CsvLayout(
     for (CsvDialect dialect : CsvDialect.candidates(options)) {
       samples.add(Sample.of(dialect, start));
     }
-    String declared = options.oneOf(HEADER, "true", "false");
-    if (!"false".equals(declared) && columns.getFieldCount() > 0) {
+    Boolean declared = options.find(HEADER);
+    if (!Boolean.FALSE.equals(declared) && columns.getFieldCount() > 0) {
       for (Sample sample : samples) {
         CsvLayout named = byName(file, sample, columns);
         if (named != null) {
@@ -85,7 +86,7 @@ record CsvLayout(
     }
     Sample sample = likeliest(samples, columns);
     int[] inOrder = IntStream.range(0, columns.getFieldCount()).toArray();
-    if (sample.first() < 0 || "false".equals(declared)) {
+    if (sample.first() < 0 || Boolean.FALSE.equals(declared)) {
       return new CsvLayout(sample.dialect(), columns, 0, List.of(), inOrder);
     }
     Line first = sample.lines().get(sample.first());
@@ -111,7 +112,7 @@ record CsvLayout(
       CsvHeader header = CsvHeader.of(columns.getFieldNames(), line.fields());
       if (header.namesAll()) {
         CsvDialect dialect = sample.dialect();
-        if (header.isSpaced() && dialect.options().get(CsvDialect.TRIM) == null) {
+        if (header.isSpaced() && dialect.options().find(CsvDialect.TRIM) == null) {
           dialect = new CsvDialect(dialect.options(), dialect.delimiter(), true);
         }
         try {

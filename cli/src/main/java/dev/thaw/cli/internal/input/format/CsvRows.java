@@ -36,13 +36,13 @@ final class CsvRows implements FileRowReader.Parser {
     this.columns = layout.columns().getFieldNames();
     this.selected = request.columns().getFieldNames();
     this.converter = new CsvFields(request.columns(), options);
-    this.mayHaveHeaders = !"false".equals(options.oneOf(CsvLayout.HEADER, "true", "false"));
+    this.mayHaveHeaders = !Boolean.FALSE.equals(options.find(CsvLayout.HEADER));
     this.headerNames =
         Stream.concat(columns.stream(), layout.header().stream())
             .map(CsvHeader::normalized)
             .collect(Collectors.toSet());
     this.emptyFieldsAreValues =
-        "".equals(options.get(CsvFields.NULL_LITERAL))
+        "".equals(options.find(CsvFields.NULL_LITERAL))
             || layout.columns().getChildren().stream().allMatch(CsvFields::hasEmptyValue);
     this.toSkip = layout.skipped();
     this.positions = selectedOf(layout.positions());

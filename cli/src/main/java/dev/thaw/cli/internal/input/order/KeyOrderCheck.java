@@ -132,7 +132,7 @@ final class KeyOrderCheck {
         cause
             + " An older row could replace a newer one. Name the files by number or as 2026-01-15,"
             + " oldest first, or state their order with '"
-            + ReadRules.ORDER_OPTION
+            + ReadRules.ORDER_OPTION.key()
             + "'='name' or 'modification-time'."
             + (key.isEmpty() && format.hasChanges()
                 ? " If no key is in two files, declaring the PRIMARY KEY is enough."

@@ -1,5 +1,6 @@
 package dev.thaw.cli.internal.input.order;
 
+import dev.thaw.internal.base.option.Option;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,10 @@ public record ReadRules(
     List<String> oldValues,
     @Nullable DeclaredOrder declaredOrder)
     implements Serializable {
-  public static final String ORDER_OPTION = "source.file-order";
+  public static final Option<DeclaredOrder> ORDER_OPTION =
+      Option.choice("source.file-order", "name", "modification-time")
+          .map(
+              order -> order.equals("name") ? DeclaredOrder.NAME : DeclaredOrder.MODIFICATION_TIME);
 
   /** The values of {@link #ORDER_OPTION}. */
   public enum DeclaredOrder {

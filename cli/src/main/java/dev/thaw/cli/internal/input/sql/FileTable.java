@@ -12,7 +12,8 @@ import dev.thaw.cli.internal.input.order.ReadRules;
 import dev.thaw.cli.internal.input.order.ReadRules.DeclaredOrder;
 import dev.thaw.cli.internal.input.value.ValueOptions;
 import dev.thaw.flink.sql.internal.option.SessionZone;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.Option;
+import dev.thaw.internal.base.option.OptionReader;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.HashMap;
@@ -73,7 +74,7 @@ record FileTable(
     DeserializationSchema<RowData> decoder = null;
     if (FormatOptions.isOwn(values.format())) {
       FormatOptions.check(values, stored);
-      helper.validateExcept(values.key(""), ReadRules.ORDER_OPTION);
+      helper.validateExcept(values.key(""), ReadRules.ORDER_OPTION.key());
     } else {
       decoder =
           helper
@@ -81,12 +82,13 @@ record FileTable(
               .createRuntimeDecoder(
                   ScanRuntimeProviderContext.INSTANCE,
                   TypeConversions.fromLogicalToDataType(stored));
-      helper.validateExcept(ReadRules.ORDER_OPTION);
+      helper.validateExcept(ReadRules.ORDER_OPTION.key());
     }
     ReadableConfig options = helper.getOptions();
+    OptionReader given = OptionReader.of(values.given());
     Duration interval = options.get(SOURCE_MONITOR_INTERVAL);
     if (interval != null && interval.toMillis() <= 0) {
-      throw values.options().invalid(SOURCE_MONITOR_INTERVAL.key(), "1 ms or more");
+      throw given.invalid(Option.text(SOURCE_MONITOR_INTERVAL.key()), "1 ms or more");
     }
     ResolvedSchema schema = context.getCatalogTable().getResolvedSchema();
     List<String> key = schema.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of());
@@ -102,7 +104,7 @@ record FileTable(
             options.get(PARTITION_DEFAULT_NAME),
             values.zone()),
         interval,
-        declaredOrder(values.options()));
+        given.find(ReadRules.ORDER_OPTION));
   }
 
   private static RowType columnsWhere(RowType row, Predicate<String> name) {
@@ -121,7 +123,7 @@ record FileTable(
   /** The table without the one option that Flink's connector would refuse. */
   static ResolvedCatalogTable withFlinksOptions(Context context) {
     Map<String, String> options = new HashMap<>(context.getCatalogTable().getOptions());
-    options.remove(ReadRules.ORDER_OPTION);
+    options.remove(ReadRules.ORDER_OPTION.key());
     return context.getCatalogTable().copy(options);
   }
 
@@ -129,16 +131,7 @@ record FileTable(
     Map<String, String> options = context.getCatalogTable().getOptions();
     return new ValueOptions(
         options.getOrDefault(FactoryUtil.FORMAT.key(), ""),
-        new Options(options),
+        options,
         SessionZone.of(context.getConfiguration()));
-  }
-
-  private static @Nullable DeclaredOrder declaredOrder(Options options) {
-    if (!options.has(ReadRules.ORDER_OPTION)) {
-      return null;
-    }
-    return options.oneOf(ReadRules.ORDER_OPTION, "", "name", "modification-time").equals("name")
-        ? DeclaredOrder.NAME
-        : DeclaredOrder.MODIFICATION_TIME;
   }
 }

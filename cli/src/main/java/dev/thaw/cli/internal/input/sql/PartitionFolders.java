@@ -8,7 +8,6 @@ import dev.thaw.cli.internal.input.value.BadValue;
 import dev.thaw.cli.internal.input.value.RowConverter;
 import dev.thaw.cli.internal.input.value.ValueOptions;
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.internal.base.option.Options;
 import java.io.Serializable;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -69,7 +68,7 @@ record PartitionFolders(RowType columns, String nullName, ZoneId zone) implement
             isDays ? LocalDate.ofEpochDay(Long.parseLong(text)).toString() : text);
       }
     }
-    return new RowConverter(columns, new ValueOptions("json", new Options(Map.of()), zone))
+    return new RowConverter(columns, new ValueOptions("json", Map.of(), zone))
         .convert(values, MissingNode.getInstance());
   }
 

@@ -29,8 +29,8 @@ final class NumberConverter {
 
   NumberConverter(ValueOptions options) {
     this.options = options;
-    this.separator = options.oneOf(DECIMAL_SEPARATOR, ".", ",");
-    this.isBase64 = "base64".equals(options.oneOf(DECIMAL_ENCODING, "text", "base64"));
+    this.separator = options.find(DECIMAL_SEPARATOR);
+    this.isBase64 = "base64".equals(options.find(DECIMAL_ENCODING));
   }
 
   long integer(JsonNode value, JsonNode schema, LogicalType type, long min, long max) {

@@ -50,7 +50,7 @@ public final class RowConverter {
         String key = isPositional ? name : keyOf(value, name);
         JsonNode field = isPositional ? value.path(i) : value.path(key);
         if (needsEveryField && field.isMissingNode()) {
-          throw new BadValue("It is missing, and '" + ValueOptions.FAIL_ON_MISSING + "' is set.");
+          throw new BadValue("It is missing, and 'fail-on-missing-field' is set.");
         }
         row.setField(
             i,

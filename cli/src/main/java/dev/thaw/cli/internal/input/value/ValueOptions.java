@@ -1,41 +1,51 @@
 package dev.thaw.cli.internal.input.value;
 
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.Option;
+import dev.thaw.internal.base.option.OptionReader;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the values in a table's files are spelled, where they do not show it themselves.
+ * A file table's options, which say how to read values whose meaning is ambiguous. Options are
+ * declared without the format's prefix, which {@link #key} adds.
  *
- * @param zone of the times that have no offset
+ * @param zone the time zone of times that have no offset
  */
-public record ValueOptions(String format, Options options, ZoneId zone) implements Serializable {
-  public static final String DATE_ORDER = "date-order";
-  public static final String DECIMAL_SEPARATOR = "decimal-separator";
-  public static final String DECIMAL_ENCODING = "decimal-encoding";
+public record ValueOptions(String format, Map<String, String> given, ZoneId zone)
+    implements Serializable {
+  public static final Option<String> DATE_ORDER =
+      Option.choice("date-order", "day-first", "month-first");
+  public static final Option<String> DECIMAL_SEPARATOR =
+      Option.choice("decimal-separator", ".", ",");
+  public static final Option<String> DECIMAL_ENCODING =
+      Option.choice("decimal-encoding", "text", "base64");
   public static final String TIME_UNIT = "time-unit";
-  public static final String IGNORE_ERRORS = "ignore-parse-errors";
-  public static final String FAIL_ON_MISSING = "fail-on-missing-field";
+  public static final Option<TimeUnit> UNIT =
+      Option.choice(TIME_UNIT, "seconds", "milliseconds", "microseconds", "nanoseconds")
+          .map(unit -> TimeUnit.valueOf(unit.toUpperCase(Locale.ROOT)));
+  public static final Option<Boolean> IGNORE_ERRORS = Option.flag("ignore-parse-errors");
+  public static final Option<Boolean> FAIL_ON_MISSING = Option.flag("fail-on-missing-field");
 
-  /** The name under which a table gives an option of its format. */
+  public ValueOptions {
+    given = Map.copyOf(given);
+  }
+
+  /** The key of an option in the table's WITH clause. */
   public String key(String option) {
     return format + "." + option;
   }
 
-  public boolean flag(String option) {
-    return options.flag(key(option), false);
+  /** Returns null if the option is not given. */
+  public <T> @Nullable T find(Option<T> option) {
+    return OptionReader.of(given).find(option.withKey(key(option.key())));
   }
 
-  public @Nullable String get(String option) {
-    return options.given().get(key(option));
-  }
-
-  /** Null if the option is not given. */
-  public @Nullable String oneOf(String option, String... choices) {
-    return get(option) == null ? null : options.oneOf(key(option), "", choices);
+  public boolean flag(Option<Boolean> option) {
+    return Boolean.TRUE.equals(find(option));
   }
 
   public boolean isDebezium() {
@@ -43,20 +53,21 @@ public record ValueOptions(String format, Options options, ZoneId zone) implemen
   }
 
   /** The unit of the numbers in a column of times or timestamps, if an option gives it. */
-  public @Nullable TimeUnit unitOf(String column) {
-    String own = TIME_UNIT + "." + column;
-    String unit =
-        oneOf(
-            get(own) == null ? TIME_UNIT : own,
-            "seconds",
-            "milliseconds",
-            "microseconds",
-            "nanoseconds");
-    return unit == null ? null : TimeUnit.valueOf(unit.toUpperCase(Locale.ROOT));
+  @Nullable TimeUnit unitOf(String column) {
+    TimeUnit own = find(UNIT.withKey(TIME_UNIT + "." + column));
+    return own != null ? own : find(UNIT);
+  }
+
+  @Nullable String oneOf(Option<String> option, String... choices) {
+    return find(Option.choice(option.key(), choices));
   }
 
   /** An option as it is typed in a WITH clause. */
-  public String setting(String option, String value) {
+  public String setting(Option<?> option, String value) {
+    return setting(option.key(), value);
+  }
+
+  String setting(String option, String value) {
     return "'" + key(option) + "'='" + value + "'";
   }
 }

@@ -6,7 +6,6 @@ import dev.thaw.cli.internal.input.InputFolder;
 import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.format.InputFormat;
 import dev.thaw.cli.internal.input.value.ValueOptions;
-import dev.thaw.internal.base.option.Options;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,10 +38,7 @@ class FileBulkFormatTest {
             columns,
             new InputFolder(new org.apache.flink.core.fs.Path(folder.toUri()), null),
             new InputFormat(
-                new ValueOptions("csv", new Options(Map.of()), ZoneOffset.UTC),
-                columns,
-                List.of(),
-                null),
+                new ValueOptions("csv", Map.of(), ZoneOffset.UTC), columns, List.of(), null),
             new PartitionFolders(RowType.of(), "", ZoneOffset.UTC),
             null,
             null);

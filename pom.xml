@@ -21,11 +21,7 @@
     <module>plugins/elasticsearch</module>
     <module>cli</module>
     <module>testing/api</module>
-    <module>cdc-examples</module>
-    <module>testing/spark</module>
-    <module>testing/benchmarks</module>
-    <module>testing/cluster</module>
-    <module>testing/summary</module>
+    <!-- The profile "all-modules" adds the rest. -->
   </modules>
 
   <properties>
@@ -41,6 +37,7 @@
     <!-- Failsafe does not heed skipTests by itself. -->
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
+    <later-flinks.phase>test</later-flinks.phase>
     <!-- A zone with an odd offset shows any value that leans on the JVM's zone. -->
     <test.jvm.args>-Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -Duser.timezone=Asia/Kathmandu --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.args>
   </properties>
@@ -498,6 +495,85 @@
                 </goals>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- On unless -Dfast is given. -->
+    <profile>
+      <id>all-modules</id>
+      <activation>
+        <property>
+          <name>!fast</name>
+        </property>
+      </activation>
+      <modules>
+        <module>cdc-examples</module>
+        <module>testing/spark</module>
+        <module>testing/benchmarks</module>
+        <module>testing/cluster</module>
+        <!-- Last, so that it sees the reports of all the others. -->
+        <module>testing/summary</module>
+      </modules>
+    </profile>
+    <!-- "mvn test -Dfast": the tests that take about two minutes, without the lint profile's checks. -->
+    <profile>
+      <id>fast</id>
+      <activation>
+        <property>
+          <name>fast</name>
+        </property>
+      </activation>
+      <properties>
+        <spotless.check.skip>true</spotless.check.skip>
+        <later-flinks.phase>none</later-flinks.phase>
+      </properties>
+      <build>
+        <!-- Apart, or the next full build would take these classes as linted. ArchUnit knows test classes by
+             "target/test-classes" in their path. -->
+        <directory>${project.basedir}/target/fast/target</directory>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration combine.self="override">
+              <proc>none</proc>
+            </configuration>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration>
+                  <compilerArgs combine.self="override"/>
+                </configuration>
+              </execution>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <compilerArgs combine.self="override"/>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <includes>
+                <!-- All of core, and the API check. -->
+                <include>dev/thaw/*Test</include>
+                <include>%regex[dev/thaw/(api|catalog|error|filter|io|partition|row|schema|table|testing)/\w+Test.class]</include>
+                <!-- The unit tests of every module. -->
+                <include>**/internal/**/*Test</include>
+                <!-- The one Flink job. -->
+                <include>**/UpsertRoundTripTest</include>
+              </includes>
+              <excludes>
+                <exclude>**/*$*</exclude>
+                <!-- They start a server or Flink's planner. -->
+                <exclude>%regex[.*/(Postgres|Rest[A-Z]|FlinkS3|FlinkSql|RenamedPlanner|Shell|Cancellation|SqlDocs|\w+Statements)\w*Test.class]</exclude>
+                <!-- Each takes four seconds of CPU time or more. -->
+                <exclude>%regex[.*/(\w*Model|AutoCompactor|Conversion|Edit|ForeignHistory|KeyGuard|Limits|MutatedTable|OtherEngines\w+)Test.class]</exclude>
+                <exclude>%regex[.*/(Publish|RowCache|SerialOrder|SharedWithIceberg|Stream|TypesAndTransforms)Test.class]</exclude>
+              </excludes>
+            </configuration>
           </plugin>
         </plugins>
       </build>

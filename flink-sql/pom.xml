@@ -238,6 +238,7 @@
             <executions>
               <execution>
                 <id>flink-2.2.1</id>
+                <phase>${later-flinks.phase}</phase>
                 <goals>
                   <goal>test</goal>
                 </goals>
@@ -286,6 +287,7 @@
               </execution>
               <execution>
                 <id>flink-2.3.0</id>
+                <phase>${later-flinks.phase}</phase>
                 <goals>
                   <goal>test</goal>
                 </goals>

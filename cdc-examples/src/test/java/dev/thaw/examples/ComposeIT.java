@@ -4,21 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.thaw.examples.flink.Flink;
+import dev.thaw.examples.flink.FlinkProcess;
 import dev.thaw.servers.Elasticsearch;
 import dev.thaw.servers.Loopback;
 import dev.thaw.servers.Minio;
 import dev.thaw.servers.Postgres;
 import dev.thaw.servers.Program;
 import dev.thaw.testing.Servers;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -37,12 +35,7 @@ class ComposeIT {
   void parse() throws IOException {
     Path compose =
         Servers.installed(
-            Stream.concat(
-                    Pattern.compile(File.pathSeparator).splitAsStream(System.getenv("PATH")),
-                    Stream.of("/opt/docker-compose/bin"))
-                .map(folder -> Path.of(folder, "docker-compose"))
-                .filter(Files::isExecutable)
-                .findFirst(),
+            Program.find("docker-compose", "/opt/docker-compose/bin"),
             "docker-compose was not found. Install it, with 'conda install -c conda-forge"
                 + " docker-compose', and put it on PATH.");
     ProcessBuilder config =
@@ -89,7 +82,7 @@ class ComposeIT {
       assertThat(
               services.path(service).path("volumes").findValuesAsText("source").stream()
                   .map(Path::of))
-          .containsAll(Flink.jars(ROOT))
+          .containsAll(FlinkProcess.jars(ROOT))
           .allMatch(Files::exists);
     }
   }

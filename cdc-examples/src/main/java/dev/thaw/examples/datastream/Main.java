@@ -2,7 +2,7 @@ package dev.thaw.examples.datastream;
 
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
-import dev.thaw.examples.flink.Embedded;
+import dev.thaw.examples.flink.EmbeddedFlink;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
@@ -50,7 +50,7 @@ public final class Main {
 
       StreamExecutionEnvironment env =
           StreamExecutionEnvironment.createLocalEnvironment(
-              2, Configuration.fromMap(Embedded.settings()));
+              2, Configuration.fromMap(EmbeddedFlink.settings()));
       MaskedCopy.addTo(env, catalog.loader(CUSTOMERS), catalog.loader(MASKED));
       JobClient job = env.executeAsync("masked copy");
       CompletableFuture<?> end = job.getJobExecutionResult();

@@ -27,7 +27,7 @@ final class MaskedCopy {
         .append();
   }
 
-  /** The row's kind says whether it comes or goes, so it has to be kept. */
+  /** Keeps the row's kind, which says whether the row is added or removed. */
   private static RowData mask(RowData customer) {
     StringData email =
         customer.isNullAt(1)

@@ -28,8 +28,8 @@ import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The process behind {@link Flink}: stock Flink SQL, steered by one JSON object a line. It ends
- * with its input, or when a job fails.
+ * The process behind {@link FlinkProcess}: stock Flink SQL, controlled by one JSON object per line.
+ * It ends with its input, or when a job fails.
  */
 public final class SqlRunner {
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -38,7 +38,7 @@ public final class SqlRunner {
   private final Map<String, String> settings;
   private final Map<String, JobClient> jobs = new ConcurrentHashMap<>();
 
-  /** Runs the SQL as a job of that name, or cancels the job if there is none. */
+  /** Runs the SQL as a job of that name, or cancels that job if the SQL is null. */
   record Request(String name, @Nullable String sql) {}
 
   private SqlRunner(Map<String, String> settings) {
@@ -59,7 +59,7 @@ public final class SqlRunner {
         } else {
           runner.run(request.name(), request.sql());
         }
-        print(Map.of(Flink.DONE, request.name()));
+        print(Map.of(FlinkProcess.DONE, request.name()));
       }
     } catch (Exception | LinkageError e) {
       die(e);

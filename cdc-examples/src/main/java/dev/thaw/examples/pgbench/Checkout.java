@@ -13,11 +13,11 @@ record Checkout(Path root) {
     return root.resolve("cdc-examples").resolve(name);
   }
 
-  /** An SQL file with its {@code ${blanks}} filled in. */
-  String sql(String name, Map<String, String> blanks) throws IOException {
+  /** An SQL file with its {@code ${placeholders}} filled in. */
+  String sql(String name, Map<String, String> placeholders) throws IOException {
     String sql = Files.readString(file(name));
-    for (Map.Entry<String, String> blank : blanks.entrySet()) {
-      sql = sql.replace("${" + blank.getKey() + "}", blank.getValue());
+    for (Map.Entry<String, String> placeholder : placeholders.entrySet()) {
+      sql = sql.replace("${" + placeholder.getKey() + "}", placeholder.getValue());
     }
     return sql;
   }

@@ -30,7 +30,9 @@ record Comparison(
         && (index == null || differences(postgres, index).isEmpty());
   }
 
-  /** The rows that two lists do not hold equally often, with the second's surplus. */
+  /**
+   * For each row whose counts differ: its count in {@code actual} minus that in {@code expected}.
+   */
   static Map<Account, Integer> differences(List<Account> expected, List<Account> actual) {
     Map<Account, Integer> surplus = new HashMap<>();
     actual.forEach(row -> surplus.merge(row, 1, Integer::sum));

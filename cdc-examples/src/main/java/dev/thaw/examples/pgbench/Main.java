@@ -19,25 +19,25 @@ public final class Main {
   }
 
   private static boolean run(Checkout checkout, boolean indexes) {
-    Watch watch = new Watch(System.out::println);
-    try (Cleanup cleanup = new Cleanup()) {
-      Path folder = cleanup.open(() -> TemporaryFolder.create("thaw-pgbench-")).path();
-      watch.say(indexes ? "Starting PostgreSQL and Elasticsearch" : "Starting PostgreSQL");
-      Postgres postgres = cleanup.open(Postgres::start);
+    Progress progress = new Progress(System.out::println);
+    try (Resources resources = new Resources()) {
+      Path folder = resources.open(() -> TemporaryFolder.create("thaw-pgbench-")).path();
+      progress.say(indexes ? "Starting PostgreSQL and Elasticsearch" : "Starting PostgreSQL");
+      Postgres postgres = resources.open(Postgres::start);
       Elasticsearch elasticsearch =
-          indexes ? cleanup.open(() -> Elasticsearch.start(checkout.root())) : null;
+          indexes ? resources.open(() -> Elasticsearch.start(checkout.root())) : null;
       PgbenchExample pgbench =
           new PgbenchExample(
               checkout,
               folder,
               postgres,
-              Lake.inFolder(folder.resolve("warehouse")),
-              cleanup,
-              watch);
+              ExampleCatalog.inFolder(folder.resolve("warehouse")),
+              resources,
+              progress);
       Comparison comparison =
           elasticsearch == null
               ? pgbench.run()
-              : new ElasticsearchExample(checkout, pgbench, elasticsearch, watch).run();
+              : new ElasticsearchExample(checkout, pgbench, elasticsearch, progress).run();
       System.out.println("\n" + comparison.report());
       return comparison.agrees();
     } catch (ExampleException | ThawException | NotInstalledException e) {

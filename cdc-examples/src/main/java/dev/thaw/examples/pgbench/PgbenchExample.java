@@ -1,7 +1,7 @@
 package dev.thaw.examples.pgbench;
 
 import dev.thaw.catalog.TableName;
-import dev.thaw.examples.flink.Flink;
+import dev.thaw.examples.flink.FlinkProcess;
 import dev.thaw.filter.Filter;
 import dev.thaw.servers.Postgres;
 import dev.thaw.table.Snapshot;
@@ -19,40 +19,46 @@ final class PgbenchExample {
 
   private final Checkout checkout;
   private final Postgres postgres;
-  private final Lake lake;
-  private final Changelog changelog = new Changelog();
-  private final Watch watch;
-  private final Load load;
-  private final Flink flink;
+  private final ExampleCatalog lake;
+  private final ChangelogReplay changelog = new ChangelogReplay();
+  private final Progress progress;
+  private final PgbenchLoad load;
+  private final FlinkProcess flink;
 
   /** Starts pgbench and both jobs. */
   PgbenchExample(
-      Checkout checkout, Path folder, Postgres postgres, Lake lake, Cleanup cleanup, Watch watch)
+      Checkout checkout,
+      Path folder,
+      Postgres postgres,
+      ExampleCatalog lake,
+      Resources resources,
+      Progress progress)
       throws IOException {
     this.checkout = checkout;
     this.postgres = postgres;
     this.lake = lake;
-    this.watch = watch;
-    watch.say("Starting pgbench on 100,000 accounts: updates, deletes, re-inserts and key changes");
-    load = cleanup.open(() -> new Load(postgres, checkout, folder));
+    this.progress = progress;
+    progress.say(
+        "Starting pgbench on 100,000 accounts: updates, deletes, re-inserts and key changes");
+    load = resources.open(() -> new PgbenchLoad(postgres, checkout, folder));
     flink =
-        cleanup.open(
+        resources.open(
             () ->
-                new Flink(
+                new FlinkProcess(
                     checkout.root(),
                     folder,
                     lake.settings(),
                     change -> changelog.apply(change.path("_op").asText(), Account.from(change))));
-    watch.add(load::checkRunning);
-    watch.add(flink::checkRunning);
-    watch.say("Starting pipeline.sql: PostgreSQL into the table");
+    progress.add(load::checkRunning);
+    progress.add(flink::checkRunning);
+    progress.say("Starting pipeline.sql: PostgreSQL into the table");
     flink.run(PIPELINE, pipeline());
-    watch.say("Starting changelog.sql: the table as a changelog");
+    progress.say("Starting changelog.sql: the table as a changelog");
     flink.run("changelog.sql", inLake(checkout.sql("pgbench/changelog.sql", Map.of())));
-    watch.show(this::progress);
+    progress.show(this::status);
   }
 
-  Flink flink() {
+  FlinkProcess flink() {
     return flink;
   }
 
@@ -64,19 +70,19 @@ final class PgbenchExample {
     return lake.catalog().loadTable(ACCOUNTS);
   }
 
-  Changelog.Counts counts() {
+  ChangelogReplay.Counts counts() {
     return changelog.counts();
   }
 
   void awaitLogPhase() throws IOException {
     // The initial snapshot sends each key once, so a key that comes back has come from the log.
-    watch.until("changes come from PostgreSQL's log", () -> counts().reinserts() > 0);
-    watch.say("The initial snapshot is in; following PostgreSQL's log");
+    progress.until("changes come from PostgreSQL's log", () -> counts().reinserts() > 0);
+    progress.say("The initial snapshot is in; following PostgreSQL's log");
   }
 
   void awaitCommits(int more) throws IOException {
     long enough = commits() + more;
-    watch.until("the table has " + enough + " commits", () -> commits() >= enough);
+    progress.until("the table has " + enough + " commits", () -> commits() >= enough);
   }
 
   void stopPipeline() throws IOException {
@@ -94,17 +100,19 @@ final class PgbenchExample {
   }
 
   Comparison finish() throws IOException {
-    watch.say("Stopping pgbench, and waiting for the jobs to catch up");
+    progress.say("Stopping pgbench, and waiting for the jobs to catch up");
     List<Account> expected = load.finish();
-    watch.until(
+    progress.until(
         "the last change is in the table",
-        () -> table().newScan().filter(Filter.equal("aid", Load.LAST_ACCOUNT)).rows().count() > 0);
+        () ->
+            table().newScan().filter(Filter.equal("aid", PgbenchLoad.LAST_ACCOUNT)).rows().count()
+                > 0);
     List<Account> stored = table().newScan().rows().map(Account::of).toList();
-    // If it never does, the comparison says how it differs.
-    watch.reaches(() -> Comparison.differences(stored, changelog.rows()).isEmpty());
+    // On a timeout, the comparison shows the difference.
+    progress.reaches(() -> Comparison.differences(stored, changelog.rows()).isEmpty());
     flink.cancel("changelog.sql");
     flink.checkRunning();
-    watch.say("Done: " + progress());
+    progress.say("Done: " + status());
     return new Comparison(expected, stored, changelog.rows());
   }
 
@@ -112,7 +120,7 @@ final class PgbenchExample {
     return inLake(checkout.sql("pgbench/pipeline.sql", postgres));
   }
 
-  private String progress() {
+  private String status() {
     return commits() + " commits; read back " + counts();
   }
 

@@ -31,10 +31,10 @@ class ChecksTest {
 
   @Test
   void aRightChangelogIsCounted() {
-    Changelog changelog = replay("+I old, -D old, +I old, -U old, +U new");
+    ChangelogReplay changelog = replay("+I old, -D old, +I old, -U old, +U new");
 
     assertThat(changelog.rows()).containsExactly(NEW);
-    assertThat(changelog.counts()).isEqualTo(new Changelog.Counts(2, 1, 1, 1));
+    assertThat(changelog.counts()).isEqualTo(new ChangelogReplay.Counts(2, 1, 1, 1));
   }
 
   @Test
@@ -50,8 +50,8 @@ class ChecksTest {
         .contains("extra   " + OLD, "missing " + NEW, "MISMATCH");
   }
 
-  private static Changelog replay(String changes) {
-    Changelog changelog = new Changelog();
+  private static ChangelogReplay replay(String changes) {
+    ChangelogReplay changelog = new ChangelogReplay();
     Pattern.compile(", ")
         .splitAsStream(changes)
         .forEach(

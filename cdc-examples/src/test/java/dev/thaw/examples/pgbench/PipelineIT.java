@@ -41,22 +41,22 @@ class PipelineIT {
   void postgresTheTableTheChangelogAndTheIndexHoldTheSameRows(@TempDir Path folder)
       throws IOException {
     long processes = ProcessHandle.current().children().count();
-    try (Cleanup cleanup = new Cleanup()) {
-      Watch watch = new Watch(System.out::println);
-      Postgres postgres = cleanup.open(Servers::postgres);
-      Minio minio = cleanup.open(Servers::minio);
-      Elasticsearch elasticsearch = cleanup.open(() -> Elasticsearch.start(checkout.root()));
+    try (Resources resources = new Resources()) {
+      Progress progress = new Progress(System.out::println);
+      Postgres postgres = resources.open(Servers::postgres);
+      Minio minio = resources.open(Servers::minio);
+      Elasticsearch elasticsearch = resources.open(() -> Elasticsearch.start(checkout.root()));
       PgbenchExample pgbench =
           new PgbenchExample(
-              checkout, folder, postgres, onS3(postgres, minio, cleanup), cleanup, watch);
+              checkout, folder, postgres, onS3(postgres, minio, resources), resources, progress);
 
       Comparison comparison =
-          new ElasticsearchExample(checkout, pgbench, elasticsearch, watch).run();
+          new ElasticsearchExample(checkout, pgbench, elasticsearch, progress).run();
 
       assertThat(comparison.agrees()).as(comparison::report).isTrue();
       assertThat(comparison.postgres().size()).isGreaterThan(99_000);
       assertThat(comparison.index().size()).isEqualTo(comparison.postgres().size());
-      Changelog.Counts counts = pgbench.counts();
+      ChangelogReplay.Counts counts = pgbench.counts();
       assertThat(List.of(counts.updates(), counts.deletes(), counts.reinserts()))
           .allMatch(count -> count > 0);
       assertThat(Comparison.differences(comparison.postgres(), judged(pgbench.table(), minio)))
@@ -66,7 +66,8 @@ class PipelineIT {
     assertThat(ProcessHandle.current().children().count()).isEqualTo(processes);
   }
 
-  private Lake onS3(Postgres postgres, Minio minio, Cleanup cleanup) throws IOException {
+  private ExampleCatalog onS3(Postgres postgres, Minio minio, Resources resources)
+      throws IOException {
     postgres.sql("CREATE DATABASE catalog");
     String sql = checkout.sql("elasticsearch/catalog.sql", postgres);
     Map<String, String> options = new HashMap<>(minio.catalogOptions(minio.port()));
@@ -75,9 +76,9 @@ class PipelineIT {
         .results()
         .forEach(option -> options.put(option.group(1), option.group(2)));
     options.remove("type");
-    return new Lake(
+    return new ExampleCatalog(
         sql,
-        cleanup.open(() -> Catalog.open(options, Storage.local())),
+        resources.open(() -> Catalog.open(options, Storage.local())),
         minio.flinkConfiguration(minio.port()));
   }
 

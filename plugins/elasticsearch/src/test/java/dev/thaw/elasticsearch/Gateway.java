@@ -26,7 +26,7 @@ import java.util.function.Function;
 import javax.net.ssl.SSLContext;
 import org.apache.http.ssl.SSLContexts;
 
-/** Serves a real Elasticsearch over TLS, and lets a test meddle with each bulk request. */
+/** Serves a real Elasticsearch over TLS, and lets a test intercept each bulk request. */
 final class Gateway implements AutoCloseable {
   private static final HttpClient HTTP =
       HttpClient.newBuilder()
@@ -41,7 +41,7 @@ final class Gateway implements AutoCloseable {
   record Reply(int status, String body) {}
 
   /** Answers a request. It may use {@code elasticsearch} to pass a body on. */
-  interface Meddler {
+  interface Interceptor {
     Reply answer(String body, Function<String, Reply> elasticsearch) throws Exception;
   }
 
@@ -50,7 +50,7 @@ final class Gateway implements AutoCloseable {
   private final Path certificate;
   private final int port;
   private final String login;
-  private volatile Meddler meddler;
+  private volatile Interceptor interceptor;
 
   Gateway(Elasticsearch elasticsearch, Path folder) throws Exception {
     port = elasticsearch.port();
@@ -102,15 +102,15 @@ final class Gateway implements AutoCloseable {
     return certificate;
   }
 
-  void meddle(Meddler next) {
-    meddler = next;
+  void intercept(Interceptor next) {
+    interceptor = next;
   }
 
-  /** A meddler that throws breaks the connection. */
+  /** An interceptor that throws breaks the connection. */
   private void serve(HttpExchange exchange) throws IOException {
     try (exchange) {
       Reply reply =
-          meddler.answer(
+          interceptor.answer(
               new String(exchange.getRequestBody().readAllBytes(), UTF_8),
               body -> pass(exchange, body));
       exchange.sendResponseHeaders(reply.status(), 0);

@@ -40,7 +40,7 @@ class SinkFailuresIT extends SinkTestBase {
   @Test
   void credentialsThatHaveWorkedOutlastANodeThatIsStarting() {
     AtomicInteger turn = new AtomicInteger();
-    gateway.meddle(
+    gateway.intercept(
         (body, real) ->
             turn.getAndIncrement() == 1 ? new Gateway.Reply(401, "{}") : real.apply(body));
     options.putAll(Map.of("sink.parallelism", "1", "sink.bulk-flush.max-actions", "1"));
@@ -79,14 +79,14 @@ class SinkFailuresIT extends SinkTestBase {
 
   @Test
   void aServerThatStaysBusyFailsTheJob() {
-    gateway.meddle((body, real) -> new Gateway.Reply(429, "{}"));
+    gateway.intercept((body, real) -> new Gateway.Reply(429, "{}"));
     options.put("sink.retry-timeout", "200 ms");
     assertThat(Await.failure(write(ROW))).contains(index.name(), "'sink.retry-timeout'", "429");
   }
 
   @Test
   void aReplyWithoutTheItemsIsNoSuccess() {
-    gateway.meddle((body, real) -> new Gateway.Reply(200, "<html>Sign in</html>"));
+    gateway.intercept((body, real) -> new Gateway.Reply(200, "<html>Sign in</html>"));
     assertThat(Await.failure(write(ROW))).contains("is not that of a bulk request");
   }
 

@@ -75,7 +75,7 @@ class SinkIT extends SinkTestBase {
     }
     List<String> requests = new CopyOnWriteArrayList<>();
     AtomicInteger turn = new AtomicInteger();
-    gateway.meddle(
+    gateway.intercept(
         (body, real) -> {
           requests.add(body);
           return switch (turn.getAndIncrement() % 12) {
@@ -136,7 +136,7 @@ class SinkIT extends SinkTestBase {
     elasticsearch.request(
         "PUT", "/" + index.name(), "{\"settings\":" + block.formatted(true) + "}");
     AtomicInteger rejections = new AtomicInteger();
-    gateway.meddle(
+    gateway.intercept(
         (body, real) -> {
           Gateway.Reply reply = real.apply(body);
           rejections.addAndGet(reply.body().contains("\"status\":429") ? 1 : 0);
@@ -167,7 +167,7 @@ class SinkIT extends SinkTestBase {
   void aRequestThatArrivesAfterItWasGivenUpChangesNothing() {
     commit(writer -> writer.insert(Row.of(1, "old")).insert(Row.of(2, "old")));
     CompletableFuture<Supplier<Gateway.Reply>> delayed = new CompletableFuture<>();
-    gateway.meddle(
+    gateway.intercept(
         (body, real) -> {
           if (delayed.complete(() -> real.apply(body))) {
             new CountDownLatch(1).await();
@@ -188,7 +188,7 @@ class SinkIT extends SinkTestBase {
   @Test
   void aDocumentFromAWriterWithAFasterClockIsReplacedInTheEnd() {
     AtomicBoolean first = new AtomicBoolean(true);
-    gateway.meddle(
+    gateway.intercept(
         (body, real) -> {
           if (first.getAndSet(false)) {
             var unused =

@@ -63,7 +63,7 @@ abstract class SinkTestBase {
 
   @BeforeEach
   void createTable(@TempDir Path folder) {
-    gateway.meddle((body, real) -> real.apply(body));
+    gateway.intercept((body, real) -> real.apply(body));
     index = new ElasticsearchIndex(elasticsearch, UUID.randomUUID().toString());
     options =
         new HashMap<>(

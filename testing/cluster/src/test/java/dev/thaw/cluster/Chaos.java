@@ -1,9 +1,9 @@
 package dev.thaw.cluster;
 
 import dev.thaw.servers.Relay;
+import dev.thaw.servers.Wait;
 import dev.thaw.servers.flink.FlinkCluster;
 import dev.thaw.servers.flink.FlinkCluster.Node;
-import dev.thaw.servers.flink.Patience;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
@@ -14,7 +14,10 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Strikes a running pipeline. The seed decides the faults and their order, not their timing. */
+/**
+ * Injects faults into a running pipeline. The seed decides the faults and their order, not their
+ * timing.
+ */
 final class Chaos {
   enum Fault {
     KILL_TASK_MANAGER,
@@ -39,14 +42,14 @@ final class Chaos {
   private final Relay catalog;
   private final Random random;
   private final Map<Fault, Integer> faults = new EnumMap<>(Fault.class);
-  private final int aftershocks;
+  private final int extraKills;
   private int killsInRecovery;
   private int jobManagerKills;
   private int taskManagerKills;
 
-  /** After each kill, up to {@code aftershocks} more hit the jobs as they restore. */
-  Chaos(FlinkCluster cluster, Pipeline pipeline, Relay catalog, Random random, int aftershocks) {
-    this.aftershocks = aftershocks;
+  /** After each kill, up to {@code extraKills} more hit the jobs as they restore. */
+  Chaos(FlinkCluster cluster, Pipeline pipeline, Relay catalog, Random random, int extraKills) {
+    this.extraKills = extraKills;
     this.cluster = cluster;
     this.pipeline = pipeline;
     this.catalog = catalog;
@@ -54,8 +57,8 @@ final class Chaos {
   }
 
   /** Returns when the pipeline has recovered. */
-  void strike(Fault fault) throws IOException {
-    Patience.pause(upTo(1));
+  void inject(Fault fault) throws IOException {
+    Wait.pause(upTo(1));
     switch (fault) {
       case KILL_TASK_MANAGER -> kill(oneOf(TASK_MANAGERS));
       case KILL_JOB_MANAGER -> kill(List.of(Node.JOB_MANAGER));
@@ -68,7 +71,7 @@ final class Chaos {
       }
       case CUT_CATALOG_OFF -> {
         catalog.cutOff(true);
-        Patience.pause(upTo(8).plusSeconds(2));
+        Wait.pause(upTo(8).plusSeconds(2));
         catalog.cutOff(false);
       }
       case RESCALE -> pipeline.rescale(() -> {});
@@ -100,8 +103,8 @@ final class Chaos {
 
   private void disturbRecovery() throws IOException {
     awaitCluster();
-    for (int left = random.nextInt(aftershocks + 1); left > 0; left--) {
-      Patience.pause(upTo(4));
+    for (int left = random.nextInt(extraKills + 1); left > 0; left--) {
+      Wait.pause(upTo(4));
       replace(oneOf(List.of(Node.values())));
       killsInRecovery++;
       awaitCluster();

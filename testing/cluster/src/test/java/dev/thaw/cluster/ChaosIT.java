@@ -17,7 +17,8 @@ class ChaosIT {
   private static final boolean LONG = Boolean.getBoolean("thaw.long");
   private static final int KILLS = Integer.getInteger("thaw.kills", LONG ? 100 : 1);
   private static final long SEED = Long.getLong("thaw.seed", 1);
-  private static final Flink FLINK = Flink.valueOf(System.getProperty("thaw.flink", "NEWEST"));
+  private static final FlinkRelease FLINK =
+      FlinkRelease.valueOf(System.getProperty("thaw.flink", "NEWEST"));
   private static final List<Fault> ROUND =
       LONG
           ? List.of(Fault.values())
@@ -33,10 +34,10 @@ class ChaosIT {
     System.out.println("Seed " + SEED + ", with tables and logs in " + folder);
     Random random = new Random(SEED);
     FlinkDistribution flink =
-        FLINK.withThaw().with(Flink.ROOT.resolve("cdc-examples/target/postgres-cdc.jar"));
+        FLINK.withThaw().with(FlinkRelease.ROOT.resolve("cdc-examples/target/postgres-cdc.jar"));
     try (FlinkCluster cluster = FlinkCluster.start(flink, folder.resolve("flink"), true);
-        Bank bank = new Bank(folder);
-        Lake lake = new Lake(folder.resolve("lake"))) {
+        Accounts bank = new Accounts(folder);
+        RestLake lake = new RestLake(folder.resolve("lake"))) {
       bank.open();
       bank.startLoad(random.nextLong());
       ChangelogFiles changelog = new ChangelogFiles(folder.resolve("changelog"));
@@ -53,7 +54,7 @@ class ChaosIT {
         Collections.shuffle(round, random);
         for (Fault fault : round) {
           System.out.println(Instant.now() + " " + fault);
-          chaos.strike(fault);
+          chaos.inject(fault);
         }
         bank.stopLoad();
         pipeline.assertCatchesUp();

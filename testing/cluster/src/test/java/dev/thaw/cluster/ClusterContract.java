@@ -32,14 +32,14 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The shaded jar alone in the {@code lib/} of one Flink release, used through its SQL client. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class ClusterContract {
-  private final Flink flink;
+  private final FlinkRelease flink;
   private Path folder;
   private FlinkCluster cluster;
   private SqlClient sql;
-  private Jobs jobs;
+  private ClusterJobs jobs;
   private Leaks leaks;
 
-  ClusterContract(Flink flink) {
+  ClusterContract(FlinkRelease flink) {
     this.flink = flink;
   }
 
@@ -48,7 +48,7 @@ abstract class ClusterContract {
     this.folder = folder;
     cluster = FlinkCluster.start(flink.withThaw(), folder.resolve("flink"), false);
     sql = cluster.sqlClient();
-    jobs = new Jobs(cluster);
+    jobs = new ClusterJobs(cluster);
     jobs.await("the cluster is up", cluster::isUp);
     assertThat(cluster.rest().version()).startsWith(flink.release + ".");
     runAJobWithoutThaw();
@@ -85,7 +85,7 @@ abstract class ClusterContract {
 
   @Test
   void upsertsAndFollowsBesideOtherStatementsAndLeaksNothing() throws Exception {
-    try (Lake lake = new Lake(folder.resolve("lake"))) {
+    try (RestLake lake = new RestLake(folder.resolve("lake"))) {
       ChangelogFiles changelog = new ChangelogFiles(folder.resolve("changelog"));
       Path feed = Files.createDirectory(folder.resolve("feed"));
       lake.useIn(sql);
@@ -228,7 +228,8 @@ abstract class ClusterContract {
     }
   }
 
-  private void assertBecomes(Lake lake, ChangelogFiles changelog, Row... rows) throws IOException {
+  private void assertBecomes(RestLake lake, ChangelogFiles changelog, Row... rows)
+      throws IOException {
     jobs.reaches(() -> Set.copyOf(changelog.replay().values()).equals(Set.of(rows)));
     assertThat(changelog.replay().values()).containsExactlyInAnyOrder(rows);
     assertThat(lake.rows("orders")).containsExactlyInAnyOrder(rows);

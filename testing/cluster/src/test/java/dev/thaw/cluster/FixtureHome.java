@@ -3,12 +3,14 @@ package dev.thaw.cluster;
 import dev.thaw.servers.TemporaryFolder;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -16,7 +18,7 @@ import java.util.stream.Stream;
 /** Tables and savepoints hold absolute paths, so a fixture is always at the same place. */
 final class FixtureHome implements AutoCloseable {
   static final Path PATH = Path.of("/tmp/thaw-upgrade");
-  static final Path ARCHIVES = Flink.ROOT.resolve("testing/cluster/fixtures");
+  static final Path ARCHIVES = FlinkRelease.ROOT.resolve("testing/cluster/fixtures");
 
   private final FileChannel lock;
 
@@ -32,12 +34,15 @@ final class FixtureHome implements AutoCloseable {
 
   /** Waits for any other build on this machine, and empties the folder. */
   static FixtureHome acquire() throws IOException {
-    FileChannel lock =
-        FileChannel.open(
-            Path.of(PATH + ".lock"),
-            StandardOpenOption.CREATE,
-            StandardOpenOption.WRITE,
-            LinkOption.NOFOLLOW_LINKS);
+    Path file = Path.of(PATH + ".lock");
+    try {
+      // The file stays, and the next build may be another user's.
+      Files.setPosixFilePermissions(
+          Files.createFile(file), PosixFilePermissions.fromString("rw-rw-rw-"));
+    } catch (FileAlreadyExistsException e) {
+      // An earlier build made it.
+    }
+    FileChannel lock = FileChannel.open(file, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
     lock.lock();
     remove();
     Files.createDirectory(PATH);

@@ -2,6 +2,6 @@ package dev.thaw.cluster;
 
 class NewestFlinkIT extends ClusterContract {
   NewestFlinkIT() {
-    super(Flink.NEWEST);
+    super(FlinkRelease.NEWEST);
   }
 }

@@ -2,6 +2,6 @@ package dev.thaw.cluster;
 
 class OldestFlinkIT extends ClusterContract {
   OldestFlinkIT() {
-    super(Flink.OLDEST);
+    super(FlinkRelease.OLDEST);
   }
 }

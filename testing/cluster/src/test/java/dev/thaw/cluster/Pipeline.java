@@ -35,19 +35,23 @@ final class Pipeline {
       "'history.expire.auto.max-snapshots'='20', 'history.expire.auto.min-snapshot-age-ms'='5000'";
 
   private final SqlClient sql;
-  private final Jobs jobs;
-  private final Bank bank;
-  private final Lake lake;
+  private final ClusterJobs jobs;
+  private final Accounts bank;
+  private final RestLake lake;
   private final ChangelogFiles changelog;
   private int parallelism = 2;
   private String ingest;
   private String follow;
 
   Pipeline(
-      FlinkCluster cluster, Bank bank, Lake lake, ChangelogFiles changelog, String checkpointPause)
+      FlinkCluster cluster,
+      Accounts bank,
+      RestLake lake,
+      ChangelogFiles changelog,
+      String checkpointPause)
       throws IOException {
     this.sql = cluster.sqlClient();
-    this.jobs = new Jobs(cluster);
+    this.jobs = new ClusterJobs(cluster);
     this.bank = bank;
     this.lake = lake;
     this.changelog = changelog;
@@ -74,7 +78,7 @@ final class Pipeline {
     void fill() throws IOException;
   }
 
-  Jobs jobs() {
+  ClusterJobs jobs() {
     return jobs;
   }
 
@@ -91,7 +95,8 @@ final class Pipeline {
     ingest = submit(INGEST.formatted(parallelism), ingested);
     follow =
         submit(
-            FOLLOW.formatted(ChangelogFiles.INSERT, parallelism, Bank.FIRST_NEW_ACCOUNT), followed);
+            FOLLOW.formatted(ChangelogFiles.INSERT, parallelism, Accounts.FIRST_NEW_ACCOUNT),
+            followed);
   }
 
   private String submit(String statement, String savepoint) throws IOException {
@@ -131,7 +136,7 @@ final class Pipeline {
   }
 
   private static List<Row> opened(List<Row> accounts) {
-    return accounts.stream().filter(row -> (int) row.get(0) >= Bank.FIRST_NEW_ACCOUNT).toList();
+    return accounts.stream().filter(row -> (int) row.get(0) >= Accounts.FIRST_NEW_ACCOUNT).toList();
   }
 
   /** How many times too often, or too seldom, each row is there. */

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.row.Row;
+import dev.thaw.servers.Wait;
 import dev.thaw.servers.flink.FlinkCluster;
-import dev.thaw.servers.flink.Patience;
 import dev.thaw.servers.flink.SqlClient;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Judge;
@@ -46,10 +46,10 @@ final class UpgradeFixture {
 
   private final FlinkCluster cluster;
   private final SqlClient sql;
-  private final Jobs jobs;
+  private final ClusterJobs jobs;
   private final Catalog catalog = Catalog.open(WAREHOUSE);
 
-  UpgradeFixture(FlinkCluster cluster, SqlClient sql, Jobs jobs) throws IOException {
+  UpgradeFixture(FlinkCluster cluster, SqlClient sql, ClusterJobs jobs) throws IOException {
     this.cluster = cluster;
     this.sql = sql;
     this.jobs = jobs;
@@ -84,7 +84,7 @@ final class UpgradeFixture {
     upsertAllOrders(2);
     checkpointUntil(job, () -> rows("orders_copy").stream().anyMatch(orders(2)::contains));
     click(4);
-    Patience.pause(Duration.ofSeconds(1));
+    Wait.pause(Duration.ofSeconds(1));
     // Unlike a stop, this commits nothing.
     FixtureHome.copy(Path.of(URI.create(cluster.rest().savepoint(job))), SAVEPOINT);
     jobs.cancelAll();
@@ -130,13 +130,13 @@ final class UpgradeFixture {
     return job;
   }
 
-  private void checkpointUntil(String job, Patience.Condition condition) throws IOException {
+  private void checkpointUntil(String job, Wait.Condition condition) throws IOException {
     jobs.await(
         "the rows are copied",
         () -> {
           cluster.rest().checkpoint(job);
           // Commits follow the checkpoint.
-          Patience.pause(Duration.ofSeconds(2));
+          Wait.pause(Duration.ofSeconds(2));
           return condition.holds();
         });
   }

@@ -2,8 +2,8 @@ package dev.thaw.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.servers.Wait;
 import dev.thaw.servers.flink.FlinkCluster;
-import dev.thaw.servers.flink.Patience;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,12 +21,13 @@ class WriteFixtureIT {
   void writesThisVersionsFixture(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder)
       throws IOException {
     Path archive =
-        FixtureHome.ARCHIVES.resolve(Flink.THAW_VERSION.replace("-SNAPSHOT", "") + ".zip");
+        FixtureHome.ARCHIVES.resolve(FlinkRelease.THAW_VERSION.replace("-SNAPSHOT", "") + ".zip");
     assertThat(archive).as("a released fixture is never written again").doesNotExist();
-    try (FlinkCluster cluster = FlinkCluster.start(Flink.OLDEST.withThaw(), folder, false);
+    try (FlinkCluster cluster = FlinkCluster.start(FlinkRelease.OLDEST.withThaw(), folder, false);
         FixtureHome home = FixtureHome.acquire()) {
-      UpgradeFixture fixture = new UpgradeFixture(cluster, cluster.sqlClient(), new Jobs(cluster));
-      Patience.until("the cluster is up", cluster::isUp);
+      UpgradeFixture fixture =
+          new UpgradeFixture(cluster, cluster.sqlClient(), new ClusterJobs(cluster));
+      Wait.until("the cluster is up", cluster::isUp);
       fixture.write();
       Path written = folder.resolve("fixture.zip");
       home.pack(written);

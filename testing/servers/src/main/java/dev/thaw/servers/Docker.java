@@ -13,16 +13,14 @@ final class Docker {
     return switch (choice) {
       case "local" -> false;
       case "docker" -> true;
-      case "" -> isSetUp() && Container.engineAnswers();
+      case "" -> isSetUp() && DockerServer.engineAnswers();
       default ->
           throw new IllegalArgumentException(
               "THAW_SERVERS is '" + choice + "'. Set it to 'local' or 'docker', or unset it.");
     };
   }
 
-  /**
-   * Spares a machine without Docker the search for it. An engine elsewhere has no use for loopback.
-   */
+  /** A quick check before the slow search for an engine. Only a local engine can use loopback. */
   private static boolean isSetUp() {
     String host = System.getenv("DOCKER_HOST");
     return host != null

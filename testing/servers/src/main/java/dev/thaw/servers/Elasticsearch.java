@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
-/** An Elasticsearch node of our own that asks for a password: on loopback and a free port. */
+/** A temporary Elasticsearch node with a password, on loopback and a free port. */
 public final class Elasticsearch implements AutoCloseable {
   public static final String IMAGE = "docker.elastic.co/elasticsearch/elasticsearch:8.19.21";
   public static final String USER = "elastic";
@@ -78,7 +78,7 @@ public final class Elasticsearch implements AutoCloseable {
         (HttpURLConnection)
             URI.create(Loopback.url(port) + path).toURL().openConnection(Proxy.NO_PROXY);
     call.setRequestMethod(method);
-    call.setReadTimeout((int) Server.PATIENCE.toMillis());
+    call.setReadTimeout((int) Wait.LIMIT.toMillis());
     call.setRequestProperty(
         "Authorization",
         "Basic " + Base64.getEncoder().encodeToString((USER + ":" + password).getBytes(UTF_8)));

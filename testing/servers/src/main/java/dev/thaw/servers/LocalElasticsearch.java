@@ -76,7 +76,7 @@ final class LocalElasticsearch {
     settings.forEach((key, value) -> lines.add(key + ": " + value));
     lines.add("network.host: " + Loopback.HOST);
     lines.add("transport.port: 0");
-    // A user in a file spares starting Elasticsearch's tools to set the built-in one's password.
+    // Setting the built-in user's password needs Elasticsearch's slow tools, so use a file instead.
     lines.add("xpack.security.authc.reserved_realm.enabled: false");
     Files.write(config.resolve("elasticsearch.yml"), lines);
     Files.write(config.resolve("users"), List.of(Elasticsearch.USER + ":" + hash(password)));

@@ -1,18 +1,14 @@
 package dev.thaw.servers;
 
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
-/** A MinIO server of our own, with one bucket: on loopback and a free port. */
+/** A temporary MinIO server with one bucket, on loopback and a free port. */
 public final class Minio implements AutoCloseable {
   public static final String IMAGE = "quay.io/minio/minio:RELEASE.2025-09-07T16-13-09Z";
   public static final String BUCKET = "s3://lake";
@@ -56,13 +52,7 @@ public final class Minio implements AutoCloseable {
 
   private Server install(Map<String, String> environment) throws IOException {
     Path program =
-        Stream.concat(
-                Pattern.compile(File.pathSeparator)
-                    .splitAsStream(System.getenv().getOrDefault("PATH", "")),
-                Stream.of("/opt/minio/bin"))
-            .map(folder -> Path.of(folder, "minio").toAbsolutePath())
-            .filter(Files::isExecutable)
-            .findFirst()
+        Program.find("minio", "/opt/minio/bin")
             .orElseThrow(() -> new NotInstalledException(MISSING));
     ProcessBuilder command =
         new ProcessBuilder("sh", "-c", SERVE, program.toString(), Loopback.HOST + ":" + port);
@@ -75,7 +65,7 @@ public final class Minio implements AutoCloseable {
     return port;
   }
 
-  /** Whether the bucket has an object under exactly this key, by a look at the server's disk. */
+  /** Whether the bucket has an object under exactly this key, judged by the server's files. */
   public boolean holds(String key) {
     List<String> line =
         List.of("sh", "-c", "[ ! -e \"$0\" ] || echo yes", "data/lake/" + key + "/xl.meta");

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** A PostgreSQL server of our own, on loopback and a free port. */
+/** A temporary PostgreSQL server, on loopback and a free port. */
 public final class Postgres implements AutoCloseable {
   public static final String IMAGE = "postgres:15.18";
   private static final List<String> SETTINGS = List.of("wal_level=logical", "fsync=off");
@@ -22,7 +22,7 @@ public final class Postgres implements AutoCloseable {
             "PGHOST",
             Loopback.HOST,
             "PGPORT",
-            Integer.toString(port),
+            String.valueOf(port),
             "PGUSER",
             "postgres",
             "PGPASSWORD",

@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The folder that holds PostgreSQL's server and client programs. */
@@ -25,9 +24,7 @@ record PostgresPrograms(Path folder) {
   /** Looks on PATH, then where pg_config points, then where package managers install. */
   static Optional<PostgresPrograms> find() {
     return Stream.of(
-            Pattern.compile(File.pathSeparator)
-                .splitAsStream(System.getenv().getOrDefault("PATH", ""))
-                .map(Path::of),
+            Program.searchPath(),
             fromPgConfig(),
             versions("/usr/lib/postgresql", ""),
             versions("/usr", "pgsql-"),

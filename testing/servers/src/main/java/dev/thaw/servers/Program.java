@@ -2,13 +2,17 @@ package dev.thaw.servers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A child process whose errors go to a log file. Closing it ends it. */
 public final class Program implements AutoCloseable {
@@ -22,15 +26,28 @@ public final class Program implements AutoCloseable {
     this.log = log;
   }
 
+  /** Looks for an executable on PATH, and then in one more folder. */
+  public static Optional<Path> find(String name, String folder) {
+    return Stream.concat(searchPath(), Stream.of(Path.of(folder)))
+        .map(each -> each.resolve(name).toAbsolutePath())
+        .filter(Files::isExecutable)
+        .findFirst();
+  }
+
+  static Stream<Path> searchPath() {
+    String path = System.getenv().getOrDefault("PATH", "");
+    return Pattern.compile(File.pathSeparator).splitAsStream(path).map(Path::of);
+  }
+
   public static Program start(String name, ProcessBuilder command, Path logFolder)
       throws IOException {
-    Program program = converse(name, command, logFolder);
+    Program program = startWithInput(name, command, logFolder);
     program.input().close();
     return program;
   }
 
   /** Starts a program whose {@link #input} stays open. */
-  public static Program converse(String name, ProcessBuilder command, Path logFolder)
+  public static Program startWithInput(String name, ProcessBuilder command, Path logFolder)
       throws IOException {
     Path log = Files.createTempFile(logFolder, name, ".log");
     return new Program(name, command.redirectError(log.toFile()).start(), log);
@@ -80,7 +97,7 @@ public final class Program implements AutoCloseable {
   /** Leaves the output open, so that what the program printed last can still be read. */
   @Override
   public void close() {
-    // Such as the node that Elasticsearch's launcher has started.
+    // Its children must end too, such as the node that Elasticsearch's launcher starts.
     List<ProcessHandle> children = process.descendants().toList();
     process.toHandle().destroy();
     process.onExit().completeOnTimeout(process, 20, TimeUnit.SECONDS).join();

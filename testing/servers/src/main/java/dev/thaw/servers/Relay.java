@@ -19,7 +19,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Stands between clients and a server on loopback, notes HTTP requests, and fails on demand. */
+/** A proxy for a server on loopback, which records requests and injects faults. */
 public final class Relay implements AutoCloseable {
   private static final Pattern REQUEST_LINE = Pattern.compile("^([A-Z]+ \\S+) HTTP/1");
   private static final Pattern STATEMENT =
@@ -39,11 +39,11 @@ public final class Relay implements AutoCloseable {
     BUSY
   }
 
-  private record Trap(Pattern request, Fault fault, Runnable first) {}
+  private record PlannedFault(Pattern request, Fault fault, Runnable first) {}
 
   private final ServerSocket listener = Loopback.listen();
   private final int serverPort;
-  private final List<Trap> traps = new ArrayList<>();
+  private final List<PlannedFault> planned = new ArrayList<>();
   private final List<String> requests = new ArrayList<>();
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
   private final AtomicInteger accepted = new AtomicInteger();
@@ -58,14 +58,14 @@ public final class Relay implements AutoCloseable {
     return listener.getLocalPort();
   }
 
-  /** Strikes the next request in which a regular expression is found. */
+  /** Applies the fault to the next request in which a regular expression is found. */
   public void failNext(String request, Fault fault) {
     failNext(request, fault, () -> {});
   }
 
   /** The same, once {@code first} has run. */
   public synchronized void failNext(String request, Fault fault, Runnable first) {
-    traps.add(new Trap(Pattern.compile(request), fault, first));
+    planned.add(new PlannedFault(Pattern.compile(request), fault, first));
   }
 
   /** Holds the next such request back until {@code first} has run. */
@@ -73,9 +73,9 @@ public final class Relay implements AutoCloseable {
     failNext(request, Fault.NONE, first);
   }
 
-  /** Whether every fault that was asked for has struck. */
+  /** Whether every fault that was asked for has been applied. */
   public synchronized boolean hasStruck() {
-    return traps.isEmpty();
+    return planned.isEmpty();
   }
 
   /** The requests since the last call: HTTP's by method and target, and PostgreSQL's by verb. */
@@ -105,15 +105,15 @@ public final class Relay implements AutoCloseable {
     }
   }
 
-  private synchronized Optional<Trap> notice(String bytes) {
+  private synchronized Optional<PlannedFault> recordRequest(String bytes) {
     Stream.of(REQUEST_LINE, STATEMENT)
         .map(start -> start.matcher(bytes))
         .filter(Matcher::lookingAt)
         .forEach(found -> requests.add(found.group(1)));
-    Optional<Trap> sprung =
-        traps.stream().filter(trap -> trap.request().matcher(bytes).find()).findFirst();
-    sprung.ifPresent(traps::remove);
-    return sprung;
+    Optional<PlannedFault> due =
+        planned.stream().filter(next -> next.request().matcher(bytes).find()).findFirst();
+    due.ifPresent(planned::remove);
+    return due;
   }
 
   private final class Link implements Closeable {
@@ -137,7 +137,8 @@ public final class Relay implements AutoCloseable {
         inBackground(this::passReplies);
         byte[] buffer = new byte[1 << 16];
         for (int count; (count = client.getInputStream().read(buffer)) > 0; ) {
-          notice(new String(buffer, 0, Math.min(count, 4096), ISO_8859_1)).ifPresent(this::spring);
+          recordRequest(new String(buffer, 0, Math.min(count, 4096), ISO_8859_1))
+              .ifPresent(this::inject);
           if (fault != Fault.BUSY) {
             server.getOutputStream().write(buffer, 0, count);
           }
@@ -148,9 +149,9 @@ public final class Relay implements AutoCloseable {
       }
     }
 
-    private void spring(Trap trap) {
-      trap.first().run();
-      fault = trap.fault();
+    private void inject(PlannedFault next) {
+      next.first().run();
+      fault = next.fault();
       if (fault == Fault.LOSE_REQUEST) {
         close();
       } else if (fault == Fault.BUSY) {
@@ -203,7 +204,7 @@ public final class Relay implements AutoCloseable {
               try {
                 work.run();
               } catch (IOException closed) {
-                // One end has gone, which ends the work.
+                // One side has closed the connection.
               }
             },
             "relay");

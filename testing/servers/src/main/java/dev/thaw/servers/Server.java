@@ -1,19 +1,15 @@
 package dev.thaw.servers;
 
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
 
 /** A server on loopback, in a container where Docker runs and in a local process otherwise. */
 interface Server extends AutoCloseable {
-  Duration PATIENCE = Duration.ofMinutes(5);
-
   /** How to run a server in a container, where it listens on the same port as outside. */
   record Image(String name, int port, Map<String, String> environment, List<String> command) {}
 
-  /** Lays a server out from installed programs, without starting it. */
+  /** Sets a server up from installed programs, without starting it. */
   interface Local {
     Server install() throws IOException;
   }
@@ -25,7 +21,7 @@ interface Server extends AutoCloseable {
 
   /** Returns once the server answers. */
   static Server start(Image image, Local local, Probe probe) throws IOException {
-    Server server = Docker.isChosen() ? new Container(image) : local.install();
+    Server server = Docker.isChosen() ? new DockerServer(image) : local.install();
     try {
       server.start();
       server.await(probe);
@@ -37,7 +33,7 @@ interface Server extends AutoCloseable {
     }
   }
 
-  /** Starts the server, again after {@link #stop} with the data that it had. */
+  /** Starts the server. After {@link #stop}, it keeps the data that it had. */
   void start() throws IOException;
 
   void stop() throws IOException;
@@ -48,18 +44,20 @@ interface Server extends AutoCloseable {
   ProcessBuilder command(List<String> line);
 
   default void await(Probe probe) throws IOException {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    while (true) {
-      checkRunning();
-      try {
-        probe.ask(this);
-        return;
-      } catch (IOException notYet) {
-        if (System.nanoTime() - deadline > 0) {
-          throw notYet;
-        }
-        LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
-      }
+    boolean answers =
+        Wait.reaches(
+            () -> {
+              checkRunning();
+              try {
+                probe.ask(this);
+                return true;
+              } catch (IOException notYet) {
+                return false;
+              }
+            });
+    if (!answers) {
+      // Fails with the reason.
+      probe.ask(this);
     }
   }
 

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** PostgreSQL and Elasticsearch refuse to run as root, who therefore runs them as nobody. */
+/** PostgreSQL and Elasticsearch refuse to run as root, so root runs them as {@code nobody}. */
 final class Unprivileged {
   private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
 

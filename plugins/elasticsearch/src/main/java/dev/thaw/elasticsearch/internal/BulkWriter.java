@@ -28,63 +28,64 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends actions in bulk, and keeps each key's in order. One request is under way at a time, it
- * holds a key once, and what fails goes back to the head of the queue. A request that was given up
- * may still arrive, so each has a higher version than all before it.
+ * Sends actions in bulk requests, in order for each key. Only one request is in flight, it holds
+ * each key once, and failed actions return to the head of the queue. A request that timed out may
+ * still arrive, so each request has a higher document version than all before it.
  */
-final class BulkWriter extends AsyncSinkWriter<RowData, Action> {
+final class BulkWriter extends AsyncSinkWriter<RowData, BulkAction> {
   private static final Logger LOG = LoggerFactory.getLogger(BulkWriter.class);
   private static final ContentType LINES = ContentType.create("application/x-ndjson");
 
   private final String index;
-  private final RequestBuffer<Action> queue;
+  private final RequestBuffer<BulkAction> queue;
   private final long maxBytes;
   private final Backoff backoff;
   private final RestClient client;
   private long version;
   private volatile boolean credentialsWorked;
 
-  BulkWriter(Configuration options, Actions actions, WriterInitContext context) throws IOException {
-    this(options, actions, context, new DequeRequestBuffer<>());
+  BulkWriter(Configuration options, ActionConverter converter, WriterInitContext context)
+      throws IOException {
+    this(options, converter, context, new DequeRequestBuffer<>());
   }
 
   private BulkWriter(
       Configuration options,
-      Actions actions,
+      ActionConverter converter,
       WriterInitContext context,
-      RequestBuffer<Action> queue)
+      RequestBuffer<BulkAction> queue)
       throws IOException {
     super(
-        actions,
+        converter,
         context,
         limits(options),
         List.of(),
-        new SimpleBatchCreator<>(options.get(SinkOptions.MAX_SIZE).getBytes()),
+        new SimpleBatchCreator<>(options.get(ElasticsearchOptions.MAX_SIZE).getBytes()),
         queue);
     this.queue = queue;
-    maxBytes = actions.maxBytes();
-    index = options.get(SinkOptions.INDEX);
-    backoff = new Backoff(options.get(SinkOptions.RETRY_TIMEOUT));
-    client = Clients.open(options);
+    maxBytes = converter.maxBytes();
+    index = options.get(ElasticsearchOptions.INDEX);
+    backoff = new Backoff(options.get(ElasticsearchOptions.RETRY_TIMEOUT));
+    client = RestClients.open(options);
   }
 
   private static AsyncSinkWriterConfiguration limits(Configuration options) {
-    int actions = options.get(SinkOptions.MAX_ACTIONS);
-    long bytes = options.get(SinkOptions.MAX_SIZE).getBytes();
+    int actions = options.get(ElasticsearchOptions.MAX_ACTIONS);
+    long bytes = options.get(ElasticsearchOptions.MAX_SIZE).getBytes();
     return AsyncSinkWriterConfiguration.builder()
         .setMaxBatchSize(actions)
         .setMaxBatchSizeInBytes(bytes)
         .setMaxInFlightRequests(1)
         .setMaxBufferedRequests(actions + 1)
-        .setMaxTimeInBufferMS(options.get(SinkOptions.INTERVAL).toMillis())
+        .setMaxTimeInBufferMS(options.get(ElasticsearchOptions.INTERVAL).toMillis())
         .setMaxRecordSizeInBytes(bytes)
-        // The client has the timeouts. The base's own would send a second request beside the first.
+        // The client has the timeouts. AsyncSinkWriter's would resend while the first is in flight.
         .setRequestTimeoutMS(Integer.MAX_VALUE)
         .setFailOnTimeout(true)
         .build();
   }
 
-  /** The base bounds its queue by the number of actions only. */
+  /** Bounds the queue by bytes. The superclass only counts actions. */
   @Override
   public void write(RowData row, Context context) throws IOException, InterruptedException {
     super.write(row, context);
@@ -93,65 +94,68 @@ final class BulkWriter extends AsyncSinkWriter<RowData, Action> {
     }
   }
 
-  /** The base would keep its queue in state, which a rescale deals out with no regard to keys. */
+  /**
+   * Always empties the queue. If it were kept in state, a rescale would split it regardless of
+   * keys.
+   */
   @Override
   public void flush(boolean endOfInput) throws InterruptedException {
     super.flush(true);
   }
 
   @Override
-  protected long getSizeInBytes(Action action) {
+  protected long getSizeInBytes(BulkAction action) {
     return action.size();
   }
 
   @Override
-  protected void submitRequestEntries(List<Action> batch, ResultHandler<Action> result) {
-    Map<String, Action> lastOfKey = new LinkedHashMap<>();
+  protected void submitRequestEntries(List<BulkAction> batch, ResultHandler<BulkAction> result) {
+    Map<String, BulkAction> lastOfKey = new LinkedHashMap<>();
     batch.forEach(action -> lastOfKey.put(action.id(), action));
-    List<Action> sent = List.copyOf(lastOfKey.values());
-    // By the clock, versions go on rising in a job that has lost its state.
+    List<BulkAction> sent = List.copyOf(lastOfKey.values());
+    // Versions come from the clock, so they keep rising after a start without state.
     version = Math.max(version + 1, ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));
     Request request = new Request("POST", "/_bulk");
     request.addParameter("filter_path", "items.*.status,items.*.error");
-    request.setEntity(new NByteArrayEntity(Action.request(sent, version), LINES));
+    request.setEntity(new NByteArrayEntity(BulkAction.request(sent, version), LINES));
     client.performRequestAsync(
         request,
         new ResponseListener() {
           @Override
           public void onSuccess(Response response) {
             credentialsWorked = true;
-            settle(Outcome.of(sent, response), result);
+            handle(BulkResult.of(sent, response), result);
           }
 
           @Override
           public void onFailure(Exception failure) {
-            settle(Outcome.of(sent, failure, credentialsWorked), result);
+            handle(BulkResult.of(sent, failure, credentialsWorked), result);
           }
         });
   }
 
-  private void settle(Outcome outcome, ResultHandler<Action> result) {
-    if (outcome instanceof Outcome.Postponed postponed) {
+  private void handle(BulkResult outcome, ResultHandler<BulkAction> result) {
+    if (outcome instanceof BulkResult.Retry retry) {
       LOG.warn(
-          "Elasticsearch index '{}' has yet to take {} actions: {}",
+          "Elasticsearch index '{}' did not accept {} actions, which will be retried: {}",
           index,
-          postponed.actions().size(),
-          postponed.cause());
-      // The request counts as under way meanwhile, which holds all later ones back.
+          retry.actions().size(),
+          retry.cause());
+      // The request stays in flight during the wait, so no later one overtakes it.
       backoff
           .failed(System.nanoTime())
           .ifPresentOrElse(
               millis ->
                   CompletableFuture.delayedExecutor(millis, TimeUnit.MILLISECONDS)
-                      .execute(() -> result.retryForEntries(postponed.actions())),
+                      .execute(() -> result.retryForEntries(retry.actions())),
               () ->
                   fail(
                       result,
                       "it has failed for longer than '"
-                          + SinkOptions.RETRY_TIMEOUT.key()
+                          + ElasticsearchOptions.RETRY_TIMEOUT.key()
                           + "', last with: "
-                          + postponed.cause()));
-    } else if (outcome instanceof Outcome.Refused refused) {
+                          + retry.cause()));
+    } else if (outcome instanceof BulkResult.Refused refused) {
       fail(result, refused.cause());
     } else {
       backoff.succeeded();
@@ -159,7 +163,7 @@ final class BulkWriter extends AsyncSinkWriter<RowData, Action> {
     }
   }
 
-  private void fail(ResultHandler<Action> result, String cause) {
+  private void fail(ResultHandler<BulkAction> result, String cause) {
     result.completeExceptionally(
         new IOException("Cannot write to Elasticsearch index '" + index + "': " + cause));
   }

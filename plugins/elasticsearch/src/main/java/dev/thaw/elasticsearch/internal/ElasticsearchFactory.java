@@ -28,19 +28,19 @@ public final class ElasticsearchFactory implements DynamicTableSinkFactory {
 
   @Override
   public Set<ConfigOption<?>> requiredOptions() {
-    return SinkOptions.REQUIRED;
+    return ElasticsearchOptions.REQUIRED;
   }
 
   @Override
   public Set<ConfigOption<?>> optionalOptions() {
-    return SinkOptions.OPTIONAL;
+    return ElasticsearchOptions.OPTIONAL;
   }
 
   @Override
   public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
     FactoryUtil.createTableFactoryHelper(this, context).validate();
     Configuration options = Configuration.fromMap(context.getCatalogTable().getOptions());
-    SinkOptions.check(options);
+    ElasticsearchOptions.check(options);
     if (context.getPrimaryKeyIndexes().length == 0) {
       throw new ValidationException(
           "A document's id comes from the primary key. Declare PRIMARY KEY (...) NOT ENFORCED.");

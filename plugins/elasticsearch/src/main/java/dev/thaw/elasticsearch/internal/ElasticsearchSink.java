@@ -8,9 +8,10 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.data.RowData;
 
 /** Has no state, since a checkpoint waits until Elasticsearch has taken every earlier change. */
-record ElasticsearchSink(Configuration options, Actions actions) implements Sink<RowData> {
+record ElasticsearchSink(Configuration options, ActionConverter converter)
+    implements Sink<RowData> {
   @Override
   public SinkWriter<RowData> createWriter(WriterInitContext context) throws IOException {
-    return new BulkWriter(options, actions, context);
+    return new BulkWriter(options, converter, context);
   }
 }

@@ -41,9 +41,9 @@ record ElasticsearchTableSink(
     ElasticsearchSink sink =
         new ElasticsearchSink(
             options,
-            new Actions(
-                options.get(SinkOptions.INDEX),
-                options.get(SinkOptions.MAX_SIZE).getBytes(),
+            new ActionConverter(
+                options.get(ElasticsearchOptions.INDEX),
+                options.get(ElasticsearchOptions.MAX_SIZE).getBytes(),
                 ids,
                 json.createRuntimeEncoder(context, row)));
     return (DataStreamSinkProvider)
@@ -62,6 +62,6 @@ record ElasticsearchTableSink(
 
   @Override
   public String asSummaryString() {
-    return "Elasticsearch " + options.get(SinkOptions.INDEX);
+    return "Elasticsearch " + options.get(ElasticsearchOptions.INDEX);
   }
 }

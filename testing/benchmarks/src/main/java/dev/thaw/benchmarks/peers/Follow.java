@@ -40,7 +40,7 @@ final class Follow {
   private final Query query;
   private final RowDataViews views;
   private final Random random = new Random(1);
-  // The change that each key's row is from, where that is not the one that loaded it.
+  // The number of each key's latest change, for keys that have changed since the load.
   private final Map<Integer, Integer> latest = new HashMap<>();
   private int nextChange;
   private long unreadChecksum;

@@ -31,7 +31,7 @@ public final class Main {
         try {
           run(suite, target.resolve("peers"), report);
         } catch (IllegalStateException e) {
-          // The hours that the other parts take should not be lost with it.
+          // Go on, so that one failure does not waste the hours that the other parts take.
           failures.add("Round " + round + ": " + e.getMessage());
           System.out.println(e.getMessage());
         }

@@ -77,7 +77,7 @@ final class Session {
   }
 
   private TableResult insertGenerated(String target) {
-    declare("input", "orders", step.keyed());
+    declare("input", "benchmark", step.keyed());
     return flink.executeSql("INSERT INTO " + target + " SELECT * FROM `input`");
   }
 
@@ -86,7 +86,7 @@ final class Session {
         step.task() == Step.Task.SCAN
             ? step.options()
             : join(step.engine().changelogOptions, step.options());
-    declare("checked", "check", step.task() == Step.Task.READ_UPSERTS);
+    declare("checked", "benchmark", step.task() == Step.Task.READ_UPSERTS);
     return flink.executeSql(
         "INSERT INTO checked SELECT * FROM orders"
             + (options.isEmpty() ? "" : " /*+ OPTIONS(" + options + ") */"));

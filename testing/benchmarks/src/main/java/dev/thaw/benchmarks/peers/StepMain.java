@@ -25,7 +25,7 @@ public final class StepMain {
 
   private StepMain() {}
 
-  /** Flink runs in this JVM, so its tasks can ask. */
+  /** For the connectors, whose tasks run in this JVM. */
   static Step step() {
     return requireNonNull(running);
   }

@@ -45,7 +45,8 @@ final class Workload {
   }
 
   /**
-   * Hot rows change, move and go. Every other commit changes a cold row, never the last region's.
+   * Hot rows are updated, moved and deleted. Every other commit changes a cold row, never the last
+   * region's.
    */
   List<Change> next() {
     List<Change> changes = new ArrayList<>();

@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** A session cluster of our own on loopback: one JobManager and two TaskManager processes. */
+/** A temporary session cluster on loopback: one JobManager and two TaskManager processes. */
 public final class FlinkCluster implements AutoCloseable {
   /** The processes of a cluster. */
   public enum Node {

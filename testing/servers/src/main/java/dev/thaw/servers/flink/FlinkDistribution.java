@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * The jars of one release of Flink.
  *
  * @param lib what every process has on its class path
- * @param sqlClient what the SQL client has besides
+ * @param sqlClient the extra jars of the SQL client
  */
 public record FlinkDistribution(List<Path> lib, List<Path> sqlClient) {
   /** Takes the jars in {@code lib/} and {@code opt/} of each of the folders that has them. */

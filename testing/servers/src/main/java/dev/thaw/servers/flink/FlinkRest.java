@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.thaw.servers.Loopback;
+import dev.thaw.servers.Wait;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -61,7 +62,7 @@ public final class FlinkRest {
     return operate(job, "stop", "savepoints").path("location").asText();
   }
 
-  /** Takes a savepoint of a job that goes on, and returns where it is. */
+  /** Takes a savepoint of a job that keeps running, and returns where it is. */
   public String savepoint(String job) throws IOException {
     return operate(job, "savepoints", "savepoints").path("location").asText();
   }
@@ -83,7 +84,7 @@ public final class FlinkRest {
     String jobPath = "/jobs/" + job + "/";
     String request = call("POST", jobPath + operation, "{}").path("request-id").asText();
     String status = jobPath + results + "/" + request;
-    Patience.until(
+    Wait.until(
         status + " is complete",
         () -> call("GET", status, "").at("/status/id").asText().equals("COMPLETED"));
     JsonNode outcome = call("GET", status, "").path("operation");

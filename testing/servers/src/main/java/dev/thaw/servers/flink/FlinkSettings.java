@@ -42,7 +42,7 @@ final class FlinkSettings {
       taskmanager.memory.jvm-overhead.max: 192m
       taskmanager.network.sort-shuffle.min-buffers: 16
 
-      # A heartbeat that cannot be sent finds the dead, so the time-out may suit a busy machine.
+      # One failed heartbeat detects a dead process, so the timeout can be long enough for a busy machine.
       heartbeat.interval: 1 s
       heartbeat.rpc-failure-threshold: 1
       heartbeat.timeout: 60 s

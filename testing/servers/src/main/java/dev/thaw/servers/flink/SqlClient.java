@@ -2,12 +2,13 @@ package dev.thaw.servers.flink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thaw.servers.Wait;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Flink's own SQL client, typed into as a user would. */
+/** Flink's own SQL client, driven through its standard input. */
 public final class SqlClient {
   private static final String PROMPT = "Flink SQL> ";
   private static final Pattern JOB_ID = Pattern.compile("Job ID: (\\p{XDigit}{32})");
@@ -74,7 +75,7 @@ public final class SqlClient {
   }
 
   private String awaitPrompt() throws IOException {
-    Patience.until(
+    Wait.until(
         "the SQL client prompts",
         () -> {
           process.checkRunning();

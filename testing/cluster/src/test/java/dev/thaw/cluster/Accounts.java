@@ -4,7 +4,7 @@ import dev.thaw.row.Row;
 import dev.thaw.servers.Loopback;
 import dev.thaw.servers.Postgres;
 import dev.thaw.servers.Program;
-import dev.thaw.servers.flink.Patience;
+import dev.thaw.servers.Wait;
 import dev.thaw.servers.flink.SqlClient;
 import dev.thaw.testing.Servers;
 import java.io.IOException;
@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** PostgreSQL with 10,000 accounts, and pgbench at work on them. */
-final class Bank implements AutoCloseable {
+final class Accounts implements AutoCloseable {
   /** From this number on, an account is inserted once and never changed. */
   static final int FIRST_NEW_ACCOUNT = 10_001;
 
@@ -23,12 +23,12 @@ final class Bank implements AutoCloseable {
   private final Path folder;
   private Program pgbench;
 
-  Bank(Path folder) throws IOException {
+  Accounts(Path folder) throws IOException {
     this.folder = folder;
   }
 
   void open() throws IOException {
-    try (InputStream script = Bank.class.getResourceAsStream("/chaos/load.pgbench")) {
+    try (InputStream script = Accounts.class.getResourceAsStream("/chaos/load.pgbench")) {
       Files.copy(script, folder.resolve("load.pgbench"));
     }
     Program.run("pgbench", postgres.command("pgbench", "--initialize", "--init-steps=dtp"), folder);
@@ -78,7 +78,7 @@ final class Bank implements AutoCloseable {
   void stopLoad() throws IOException {
     pgbench.checkRunning();
     pgbench.close();
-    Patience.until(
+    Wait.until(
         "pgbench's last statements have run",
         () ->
             postgres

@@ -1,11 +1,11 @@
-package dev.thaw.servers.flink;
+package dev.thaw.servers;
 
 import java.io.IOException;
 import java.time.Duration;
 
-/** Waits for other processes. */
-public final class Patience {
-  private static final Duration LIMIT = Duration.ofMinutes(5);
+/** Polls until another process has done something. */
+public final class Wait {
+  static final Duration LIMIT = Duration.ofMinutes(5);
   private static final Duration PAUSE = Duration.ofMillis(200);
 
   /** What to wait for. It throws if waiting has become pointless. */
@@ -13,14 +13,16 @@ public final class Patience {
     boolean holds() throws IOException;
   }
 
-  private Patience() {}
+  private Wait() {}
 
   public static void until(String what, Condition condition) throws IOException {
     if (!reaches(condition)) {
-      throw new IOException("Gave up waiting until " + what);
+      throw new IOException(
+          "Gave up after " + LIMIT.toMinutes() + " minutes of waiting until " + what);
     }
   }
 
+  /** False if the condition did not come true in time. */
   public static boolean reaches(Condition condition) throws IOException {
     long deadline = System.nanoTime() + LIMIT.toNanos();
     while (!condition.holds()) {

@@ -11,9 +11,9 @@ import java.util.Map;
  * @param catalog the same catalog, for this process
  * @param settings what Flink needs to reach the files
  */
-record Lake(String sql, Catalog catalog, Map<String, String> settings) {
-  static Lake inFolder(Path warehouse) {
-    return new Lake(
+record ExampleCatalog(String sql, Catalog catalog, Map<String, String> settings) {
+  static ExampleCatalog inFolder(Path warehouse) {
+    return new ExampleCatalog(
         "CREATE CATALOG lake WITH ('type' = 'thaw', 'warehouse' = '%s');\nUSE CATALOG lake;\n"
             .formatted(warehouse.toString().replace("'", "''")),
         Catalog.open(warehouse),

@@ -23,16 +23,16 @@ import org.elasticsearch.client.RestClient;
 import org.elasticsearch.client.RestClientBuilder;
 
 /** Sets Elastic's client up from the options. */
-final class Clients {
-  private Clients() {}
+final class RestClients {
+  private RestClients() {}
 
   static RestClient open(Configuration options) throws IOException {
-    Optional<String> caFile = options.getOptional(SinkOptions.CA_FILE);
+    Optional<String> caFile = options.getOptional(ElasticsearchOptions.CA_FILE);
     SSLContext tls = caFile.isPresent() ? trusting(caFile.get()) : null;
-    int timeout = (int) options.get(SinkOptions.SOCKET_TIMEOUT).toMillis();
+    int timeout = (int) options.get(ElasticsearchOptions.SOCKET_TIMEOUT).toMillis();
     RestClientBuilder client =
         RestClient.builder(
-                options.get(SinkOptions.HOSTS).stream()
+                options.get(ElasticsearchOptions.HOSTS).stream()
                     .map(HttpHost::create)
                     .toArray(HttpHost[]::new))
             .setRequestConfigCallback(
@@ -53,10 +53,10 @@ final class Clients {
 
   private static Optional<String> authorization(Configuration options) {
     return options
-        .getOptional(SinkOptions.USERNAME)
-        .map(user -> user + ":" + options.get(SinkOptions.PASSWORD))
+        .getOptional(ElasticsearchOptions.USERNAME)
+        .map(user -> user + ":" + options.get(ElasticsearchOptions.PASSWORD))
         .map(pair -> "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8)))
-        .or(() -> options.getOptional(SinkOptions.API_KEY).map(key -> "ApiKey " + key));
+        .or(() -> options.getOptional(ElasticsearchOptions.API_KEY).map(key -> "ApiKey " + key));
   }
 
   private static SSLContext trusting(String file) throws IOException {

@@ -1,22 +1,22 @@
 package dev.thaw.cluster;
 
+import dev.thaw.servers.Wait;
 import dev.thaw.servers.flink.FlinkCluster;
-import dev.thaw.servers.flink.Patience;
 import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
 /** Streaming jobs that must go on running, whatever happens to the cluster. */
-final class Jobs {
-  // A JobManager that is starting has better things to do than answer.
+final class ClusterJobs {
+  // Ask rarely, so as not to slow a JobManager that is starting.
   private static final int LOOKS_PER_QUESTION = 10;
 
   private final FlinkCluster cluster;
   private int looks;
   private final Set<String> running = new LinkedHashSet<>();
 
-  Jobs(FlinkCluster cluster) {
+  ClusterJobs(FlinkCluster cluster) {
     this.cluster = cluster;
   }
 
@@ -29,7 +29,7 @@ final class Jobs {
   String stop(String job) throws IOException {
     running.remove(job);
     String savepoint = cluster.rest().stop(job);
-    Patience.until("the job has finished", () -> cluster.rest().state(job).equals("FINISHED"));
+    Wait.until("the job has finished", () -> cluster.rest().state(job).equals("FINISHED"));
     return savepoint;
   }
 
@@ -45,13 +45,13 @@ final class Jobs {
     for (String job : cancelled) {
       cluster.rest().cancel(job);
     }
-    Patience.until(
+    Wait.until(
         "the jobs are cancelled",
         () -> cancelled.stream().map(cluster.rest()::state).allMatch("CANCELED"::equals));
   }
 
   /** Waits, but fails at once if a job or a process has ended. */
-  void await(String what, Patience.Condition condition) throws IOException {
+  void await(String what, Wait.Condition condition) throws IOException {
     if (!reaches(condition)) {
       throw new AssertionError(
           "Gave up waiting until "
@@ -63,8 +63,8 @@ final class Jobs {
     }
   }
 
-  boolean reaches(Patience.Condition condition) throws IOException {
-    return Patience.reaches(
+  boolean reaches(Wait.Condition condition) throws IOException {
+    return Wait.reaches(
         () -> {
           cluster.checkRunning();
           for (String job : looks++ % LOOKS_PER_QUESTION == 0 ? running : Set.<String>of()) {

@@ -7,8 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** pgbench at work on the accounts. */
-final class Load implements AutoCloseable {
+/** Runs pgbench on the accounts. */
+final class PgbenchLoad implements AutoCloseable {
   /** The account that is added after every other change. */
   static final int LAST_ACCOUNT = -1;
 
@@ -16,7 +16,7 @@ final class Load implements AutoCloseable {
   private final Program pgbench;
   private boolean finished;
 
-  Load(Postgres postgres, Checkout checkout, Path logs) throws IOException {
+  PgbenchLoad(Postgres postgres, Checkout checkout, Path logs) throws IOException {
     this.postgres = postgres;
     Program.run("pgbench", postgres.command("pgbench", "--initialize", "--quiet"));
     postgres.sql(Files.readString(checkout.file("pgbench/prepare.sql")));

@@ -32,7 +32,7 @@ import java.util.stream.Stream;
  * A Flink process for an example's jobs. It has Thaw and the connectors only as the jars that a
  * cluster has in {@code lib/}.
  */
-public final class Flink implements AutoCloseable {
+public final class FlinkProcess implements AutoCloseable {
   static final String DONE = "_done";
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -48,12 +48,13 @@ public final class Flink implements AutoCloseable {
    * @param folder for checkpoints, logs and temporary files
    * @param changes takes the results of queries, each an object with {@code _op} and the columns
    */
-  public Flink(Path root, Path folder, Map<String, String> settings, Consumer<JsonNode> changes)
+  public FlinkProcess(
+      Path root, Path folder, Map<String, String> settings, Consumer<JsonNode> changes)
       throws IOException {
     this.folder = folder;
-    process = Program.converse("Flink", command(root), folder);
+    process = Program.startWithInput("Flink", command(root), folder);
     output = CompletableFuture.runAsync(() -> read(changes), task -> new Thread(task).start());
-    Map<String, String> all = new HashMap<>(Embedded.settings());
+    Map<String, String> all = new HashMap<>(EmbeddedFlink.settings());
     all.put("execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION");
     all.putAll(settings);
     send(all);
@@ -124,7 +125,7 @@ public final class Flink implements AutoCloseable {
   /** Checkpoints lie in {@code <job id>/chk-<number>}. */
   public Optional<Path> lastCheckpoint(String job) {
     return children(checkpoints(job).toFile())
-        .flatMap(Flink::children)
+        .flatMap(FlinkProcess::children)
         .map(checkpoint -> new File(checkpoint, "_metadata"))
         .filter(File::exists)
         .max(Comparator.comparingLong(File::lastModified))

@@ -5,8 +5,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Settings for a Flink inside an example's process. */
-public final class Embedded {
-  private Embedded() {}
+public final class EmbeddedFlink {
+  private EmbeddedFlink() {}
 
   /** On loopback, with a checkpoint each second, and no restart that would hide a failure. */
   public static Map<String, String> settings() {

@@ -12,8 +12,8 @@ import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.factories.FactoryUtil;
 
-/** The options of {@code 'connector'='elasticsearch'}. The examples' manual describes them. */
-final class SinkOptions {
+/** The options of {@code 'connector'='elasticsearch'}. The module's README describes them. */
+final class ElasticsearchOptions {
   static final ConfigOption<List<String>> HOSTS =
       key("hosts").stringType().asList().noDefaultValue();
   static final ConfigOption<String> INDEX = key("index").stringType().noDefaultValue();
@@ -50,7 +50,7 @@ final class SinkOptions {
       Pattern.compile("https?://([\\w.-]+|\\[[\\p{XDigit}:.]+])(:\\d{1,5})?");
   private static final int MOST_ACTIONS = 1_000_000;
 
-  private SinkOptions() {}
+  private ElasticsearchOptions() {}
 
   static void check(Configuration options) {
     List<String> hosts = options.get(HOSTS);

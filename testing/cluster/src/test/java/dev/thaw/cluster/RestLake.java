@@ -14,11 +14,11 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
 
 /** A REST catalog that can be cut off, and its tables as Iceberg's library reads them. */
-final class Lake implements AutoCloseable {
+final class RestLake implements AutoCloseable {
   private final RestServer server;
   final Relay relay;
 
-  Lake(Path warehouse) throws Exception {
+  RestLake(Path warehouse) throws Exception {
     server = new RestServer(Map.of("warehouse", warehouse.toString()));
     relay = new Relay(server.port());
   }

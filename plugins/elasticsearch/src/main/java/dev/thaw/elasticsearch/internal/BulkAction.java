@@ -14,26 +14,26 @@ import org.jspecify.annotations.Nullable;
  * @param target the members {@code _index} and {@code _id}, as JSON
  * @param document null for a delete
  */
-record Action(String id, byte[] target, byte @Nullable [] document) implements Serializable {
+record BulkAction(String id, byte[] target, byte @Nullable [] document) implements Serializable {
   private static final byte[] INDEX = "{\"index\":{".getBytes(UTF_8);
   private static final byte[] DELETE = "{\"delete\":{".getBytes(UTF_8);
   private static final int LONGEST_FRAME = DELETE.length + ending(Long.MAX_VALUE).length;
 
-  static Action of(String index, String id, byte @Nullable [] document) {
-    return new Action(
+  static BulkAction of(String index, String id, byte @Nullable [] document) {
+    return new BulkAction(
         id, ("\"_index\":" + quoted(index) + ",\"_id\":" + quoted(id)).getBytes(UTF_8), document);
   }
 
-  /** No fewer bytes than it takes in a request. */
+  /** An upper bound of its bytes in a request. */
   long size() {
     return (long) LONGEST_FRAME + target.length + (document == null ? 0 : document.length);
   }
 
   /** Elasticsearch applies an action only to a document whose version is lower. */
-  static byte[] request(List<Action> actions, long version) {
+  static byte[] request(List<BulkAction> actions, long version) {
     byte[] ending = ending(version);
     ByteArrayOutputStream body = new ByteArrayOutputStream();
-    for (Action action : actions) {
+    for (BulkAction action : actions) {
       body.writeBytes(action.document == null ? DELETE : INDEX);
       body.writeBytes(action.target);
       body.writeBytes(ending);

@@ -14,14 +14,14 @@ import org.testcontainers.containers.wait.strategy.AbstractWaitStrategy;
 import org.testcontainers.utility.DockerImageName;
 
 /** A server from Testcontainers. */
-final class Container implements Server {
+final class DockerServer implements Server {
   private final GenericContainer<?> container;
 
-  Container(Image image) {
+  DockerServer(Image image) {
     container = new GenericContainer<>(DockerImageName.parse(image.name()));
     container.withEnv(image.environment());
     container.withCreateContainerCmdModifier(create -> configure(create, image));
-    // Each server has a probe of its own, which serves local processes too.
+    // Server.await does the waiting, as it does for local processes.
     container.setWaitStrategy(
         new AbstractWaitStrategy() {
           @Override

@@ -12,19 +12,19 @@ import org.apache.http.util.EntityUtils;
 import org.elasticsearch.client.Response;
 import org.elasticsearch.client.ResponseException;
 
-/** What came of a bulk request. */
-sealed interface Outcome {
+/** The result of a bulk request. */
+sealed interface BulkResult {
   ObjectMapper JSON = new ObjectMapper();
 
-  record Applied() implements Outcome {}
+  record Applied() implements BulkResult {}
 
   /** These actions may succeed later. */
-  record Postponed(List<Action> actions, String cause) implements Outcome {}
+  record Retry(List<BulkAction> actions, String cause) implements BulkResult {}
 
-  record Refused(String cause) implements Outcome {}
+  record Refused(String cause) implements BulkResult {}
 
   /** A request succeeds even if all of its items fail, so each one's status counts. */
-  static Outcome of(List<Action> sent, Response response) {
+  static BulkResult of(List<BulkAction> sent, Response response) {
     JsonNode items;
     try {
       items = JSON.readTree(EntityUtils.toByteArray(response.getEntity())).path("items");
@@ -37,10 +37,10 @@ sealed interface Outcome {
               + response.getHost()
               + " is not that of a bulk request. Check 'hosts'.");
     }
-    List<Action> again = new ArrayList<>();
+    List<BulkAction> again = new ArrayList<>();
     String cause = "";
     for (int i = 0; i < sent.size(); i++) {
-      Action action = sent.get(i);
+      BulkAction action = sent.get(i);
       JsonNode item = items.path(i).path(action.document() == null ? "delete" : "index");
       int status = item.path("status").asInt();
       boolean wasAbsent = action.document() == null && status == 404;
@@ -48,30 +48,30 @@ sealed interface Outcome {
         cause =
             "document '" + action.id() + "' got status " + status + ", " + item.path("error") + ".";
         // A conflict means that the version was too low, and the next one is higher.
-        if (!isPassing(status) && status != 409) {
+        if (!isTemporary(status) && status != 409) {
           return new Refused(cause + " Change the row, the mapping or the user's rights.");
         }
         again.add(action);
       }
     }
-    return again.isEmpty() ? new Applied() : new Postponed(again, cause);
+    return again.isEmpty() ? new Applied() : new Retry(again, cause);
   }
 
   /**
-   * A node that is starting refuses good credentials until it has read its users, so those that
-   * have worked get another try.
+   * A starting node refuses valid credentials until it has loaded its users, so a 401 is retried if
+   * the credentials have worked before.
    */
-  static Outcome of(List<Action> sent, Exception failure, boolean credentialsWorked) {
+  static BulkResult of(List<BulkAction> sent, Exception failure, boolean credentialsWorked) {
     if (failure instanceof ResponseException answered) {
       int status = answered.getResponse().getStatusLine().getStatusCode();
-      if (isPassing(status) || (status == 401 && credentialsWorked)) {
-        return new Postponed(sent, failure.toString());
+      if (isTemporary(status) || (status == 401 && credentialsWorked)) {
+        return new Retry(sent, failure.toString());
       }
       return new Refused(
           failure.getMessage()
               + switch (status) {
                 case 401, 403 -> "\nCheck 'username' and 'password', or 'api-key'.";
-                case 413 -> "\nLower '" + SinkOptions.MAX_SIZE.key() + "'.";
+                case 413 -> "\nLower '" + ElasticsearchOptions.MAX_SIZE.key() + "'.";
                 default -> "";
               });
     } else if (ExceptionUtils.findThrowable(failure, CertificateException.class).isPresent()
@@ -81,10 +81,10 @@ sealed interface Outcome {
               + failure.getMessage()
               + ". Check 'ca-file' and 'hosts'.");
     }
-    return new Postponed(sent, failure + ".");
+    return new Retry(sent, failure + ".");
   }
 
-  private static boolean isPassing(int status) {
+  private static boolean isTemporary(int status) {
     return status == 408 || status == 429 || status >= 500;
   }
 }

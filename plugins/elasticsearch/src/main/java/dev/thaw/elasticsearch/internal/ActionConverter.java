@@ -10,8 +10,9 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 
 /** Turns a change into an action: a new row replaces its document, and an old one deletes it. */
-record Actions(String index, long maxBytes, DocumentIds ids, SerializationSchema<RowData> json)
-    implements ElementConverter<RowData, Action> {
+record ActionConverter(
+    String index, long maxBytes, DocumentIds ids, SerializationSchema<RowData> json)
+    implements ElementConverter<RowData, BulkAction> {
   private static final int LONGEST_ID = 512;
 
   @Override
@@ -24,19 +25,24 @@ record Actions(String index, long maxBytes, DocumentIds ids, SerializationSchema
   }
 
   @Override
-  public Action apply(RowData row, SinkWriter.Context context) {
+  public BulkAction apply(RowData row, SinkWriter.Context context) {
     String id = ids.getKey(row);
     if (id.isEmpty() || id.getBytes(UTF_8).length > LONGEST_ID) {
       throw refused(
           id,
           "an id has 1 to " + LONGEST_ID + " bytes. Filter the row out, or use a hash of the key");
     }
-    // Behind a filter, a -U may be all that comes of an update.
+    // A -U must delete too: a filter may have dropped the +U that follows it.
     boolean adds = row.getRowKind() == RowKind.INSERT || row.getRowKind() == RowKind.UPDATE_AFTER;
-    Action action = Action.of(index, id, adds ? json.serialize(row) : null);
+    BulkAction action = BulkAction.of(index, id, adds ? json.serialize(row) : null);
     if (action.size() > maxBytes) {
       throw refused(
-          id, "it takes " + action.size() + " bytes. Raise '" + SinkOptions.MAX_SIZE.key() + "'");
+          id,
+          "it takes "
+              + action.size()
+              + " bytes. Raise '"
+              + ElasticsearchOptions.MAX_SIZE.key()
+              + "'");
     }
     return action;
   }

@@ -8,7 +8,7 @@ import java.util.Objects;
 import java.util.Set;
 
 /** Replays changes strictly: one row per key, and every retraction equal to the row it retracts. */
-final class Changelog {
+final class ChangelogReplay {
   private final Map<Integer, Account> rows = new HashMap<>();
   private final Set<Integer> halfUpdated = new HashSet<>();
   private final Set<Integer> deleted = new HashSet<>();
@@ -33,7 +33,10 @@ final class Changelog {
     boolean adds = op.startsWith("+");
     Account held = adds ? rows.put(row.aid(), row) : rows.remove(row.aid());
     if (!Objects.equals(held, adds ? null : row)) {
-      throw broken(op, row, "meets " + (held == null ? "no row" : held));
+      throw broken(
+          op,
+          row,
+          "does not match the current state, which is " + (held == null ? "no row" : held));
     }
     switch (op) {
       case "+I" -> {
@@ -46,7 +49,7 @@ final class Changelog {
         deletes++;
         deleted.add(row.aid());
       }
-      default -> throw broken(op, row, "is no kind of change");
+      default -> throw broken(op, row, "has an unknown kind");
     }
   }
 

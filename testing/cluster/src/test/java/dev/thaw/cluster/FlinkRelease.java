@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /** The oldest and the newest Flink that Thaw runs on, each with the shaded jar in {@code lib/}. */
-enum Flink {
+enum FlinkRelease {
   /** Apache's distribution. */
   OLDEST("2.1"),
   /** Put together from Maven's jars. */
@@ -23,11 +23,11 @@ enum Flink {
   private static final String MISSING =
       "Flink 2.1.0 was not found in "
           + INSTALLED
-          + ". Unpack it and set FLINK_2_1_HOME, or install it as .ci/run does.";
+          + ". Download it from flink.apache.org, unpack it and set FLINK_2_1_HOME.";
 
   final String release;
 
-  Flink(String release) {
+  FlinkRelease(String release) {
     this.release = release;
   }
 

@@ -19,7 +19,7 @@ import org.apache.avro.JsonProperties;
 import org.apache.avro.Schema;
 
 /** The Avro schema that Iceberg's spec prescribes for a struct, with its field ids. */
-final class AvroSchemas {
+public final class AvroSchemas {
   static final String LOGICAL_TYPE = "logicalType";
   static final String FIELD_ID = "field-id";
   static final String ELEMENT_ID = "element-id";
@@ -67,7 +67,8 @@ final class AvroSchemas {
     return isUnion(field) ? Schema.createUnion(Schema.create(Schema.Type.NULL), value) : value;
   }
 
-  private static Schema valueSchema(int fieldId, Type type) {
+  /** The schema of a field's values, without the union with null. */
+  public static Schema valueSchema(int fieldId, Type type) {
     return switch (type.kind()) {
       case UNKNOWN -> Schema.create(Schema.Type.NULL);
       case BOOLEAN -> Schema.create(Schema.Type.BOOLEAN);

@@ -18,7 +18,7 @@ import org.roaringbitmap.RoaringBitmap;
  */
 record Probe(FileRows data, @Nullable List<EqualityGroup.FileBounds> fewDeletes) {
   static Probe whole(ManifestEntry entry) {
-    return new Probe(new FileRows(entry, TableFiles.allRows(entry.file())), null);
+    return new Probe(FileRows.all(entry), null);
   }
 
   ManifestEntry entry() {

@@ -81,10 +81,9 @@ public final class PositionDeleteWriter {
     PositionDeletes earlier = new PositionDeletes(files);
     Map<String, RoaringBitmap> positions = new LinkedHashMap<>();
     for (Deletion deletion : deletions) {
-      RoaringBitmap survivors =
-          RoaringBitmap.andNot(TableFiles.allRows(deletion.data().file()), deletion.data().rows());
-      earlier.add(new FileRows(deletion.data().entry(), survivors), deletion.earlierDeletes());
-      positions.put(deletion.data().file().location(), survivors);
+      FileRows survivors = FileRows.allExcept(deletion.data().entry(), deletion.data().rows());
+      earlier.add(survivors, deletion.earlierDeletes());
+      positions.put(deletion.data().file().location(), survivors.rows());
     }
     earlier.apply();
     deletions.forEach(

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class LongInListTest {
+class ColumnPredicateTest {
   private static final Schema SCHEMA = Schema.builder().optional("x", Types.DOUBLE).build();
   private static final List<Double> VALUES =
       List.of(9.0, 3.0, Double.NaN, 7.0, -0.0, 5.0, 8.0, 1.0, 6.0, 3.0);

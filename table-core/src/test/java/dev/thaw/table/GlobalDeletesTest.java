@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
@@ -151,6 +152,21 @@ class GlobalDeletesTest {
     Judge.load(table).rewriteManifests().clusterBy(file -> 1).commit();
 
     assertThat(Warehouse.rows(table)).containsExactlyInAnyOrder(MOVED, STAYS);
+  }
+
+  @Test
+  void refusesToScanDeletedRowsUnderAnotherEnginesAppend() throws IOException {
+    createWithMovedRow();
+    loseDeletes();
+    ForeignTable foreign = ForeignTable.of(table);
+    AppendFiles append = foreign.iceberg().newAppend();
+    foreign.dataFiles(List.of(LATER)).forEach(append::appendFile);
+    append.commit();
+
+    assertThatThrownBy(() -> Warehouse.rows(table)).hasMessageContaining("would show deleted rows");
+
+    table.cleanup().newExpiry().commit();
+    assertRows(MOVED, STAYS, LATER);
   }
 
   @Test

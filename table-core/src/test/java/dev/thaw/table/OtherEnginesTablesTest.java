@@ -1,7 +1,6 @@
 package dev.thaw.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -12,6 +11,7 @@ import dev.thaw.schema.StructType;
 import dev.thaw.schema.Type;
 import dev.thaw.schema.Types;
 import dev.thaw.testing.Diffs;
+import dev.thaw.testing.Servers;
 import dev.thaw.testing.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,12 +30,7 @@ class OtherEnginesTablesTest {
 
   @TestFactory
   List<DynamicTest> everyTableReadsAsExpectedAtEverySnapshot() throws IOException {
-    Path folder =
-        Path.of(System.getProperty("thaw.root", ".."), "..", "shared", "tables").normalize();
-    if ("true".equals(System.getenv("CI"))) {
-      assertThat(folder).isDirectory();
-    }
-    assumeTrue(Files.isDirectory(folder), "Other engines' tables are not in " + folder);
+    Path folder = Servers.otherEnginesTables();
     try (Stream<Path> files = Files.list(folder)) {
       List<DynamicTest> tests =
           files

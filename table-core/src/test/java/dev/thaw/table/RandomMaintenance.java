@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.operation.compact.auto.AutoCompactor;
 import dev.thaw.internal.operation.compact.auto.SinkJob;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.metadata.CompactionSettings;
 import dev.thaw.internal.snapshot.metadata.History;
-import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.testing.Compactions;
 import dev.thaw.testing.TestClock;
 import java.io.IOException;
@@ -52,9 +52,9 @@ final class RandomMaintenance {
         Map.of(
             CompactionSettings.FILES_PER_TIER,
             "2",
-            Retention.MAX_COUNT,
+            TableProperty.MAX_SNAPSHOTS.key(),
             "8",
-            Retention.MIN_AGE,
+            TableProperty.MIN_SNAPSHOT_AGE.key(),
             "0"),
         Set.of());
     this.clock = TestClock.of(table);

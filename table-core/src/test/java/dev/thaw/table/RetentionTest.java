@@ -160,7 +160,8 @@ class RetentionTest {
             truthAt(hour(2)) + ", current at " + hour(2),
             truthAt(hour(3)) + ", current at " + hour(3),
             "'as-of-or-earlier'");
-    assertThat(history.asOf(inGap.toEpochMilli(), true).id()).isEqualTo(truthAt(hour(2)));
+    assertThat(history.asOf(inGap.toEpochMilli(), true, ZoneOffset.UTC).id())
+        .isEqualTo(truthAt(hour(2)));
     assertThatThrownBy(() -> history.asOf(hour(1).toEpochMilli() - 1, true, ZoneOffset.ofHours(8)))
         .hasMessageContaining(
             "oldest time available is "

@@ -10,10 +10,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Commits edits of a {@link TableDraft}. Each attempt makes them anew on the newest metadata, so
- * that concurrent alterations end as if one had run after the other.
- */
+/** Commits edits of a {@link TableDraft}. See {@link TableDraft#commit}. */
 public final class AlterCommit implements MetadataChange {
   private record Attempt(TableMetadata base, TableMetadata result) {
     /** Whether a table is as {@code expected} in everything that alterations change. */

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.internal.base.json.Json;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.schema.Field;
@@ -20,7 +21,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Makes the properties that name columns follow a change of the schema. */
+/** Updates the table properties that mention columns when those are renamed or dropped. */
 final class ColumnProperties {
   /** Such as {@code write.metadata.metrics.column.price}. */
   private static final Pattern PER_COLUMN =
@@ -60,19 +61,19 @@ final class ColumnProperties {
             followed.put(key, value);
           }
         });
-    if (followed.containsKey(TableProperties.NAME_MAPPING)) {
+    if (followed.containsKey(TableProperty.NAME_MAPPING.key())) {
       TableFiles.mappingOf(new TableProperties(followed));
-      if (Json.parse(followed.get(TableProperties.NAME_MAPPING)) instanceof ArrayNode mapping) {
+      if (Json.parse(followed.get(TableProperty.NAME_MAPPING.key())) instanceof ArrayNode mapping) {
         extend(mapping, after.struct());
-        followed.put(TableProperties.NAME_MAPPING, mapping.toString());
+        followed.put(TableProperty.NAME_MAPPING.key(), mapping.toString());
       }
     }
     return followed;
   }
 
   /**
-   * Adds today's names to a name mapping. A name that it has already keeps its field: giving it to
-   * another would move the values in files without ids from one column to the other.
+   * Adds the current names to a name mapping. A name that it has already keeps its field: giving it
+   * to another would move the values in files without ids from one column to the other.
    */
   private static void extend(ArrayNode mapping, Type type) {
     Set<String> taken = new HashSet<>();

@@ -1,6 +1,7 @@
 package dev.thaw.internal.operation.alter;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.json.Json;
 import dev.thaw.internal.data.value.DefaultValues;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
@@ -18,7 +19,7 @@ public final class SchemaEditor {
   private Schema schema;
   private int lastColumnId;
 
-  /** {@code hasRows} is about any retained snapshot, since a rollback can bring that back. */
+  /** {@code hasRows} covers every retained snapshot, since a rollback can make any current. */
   SchemaEditor(Schema schema, int lastColumnId, boolean hasRows) {
     this.schema = schema;
     this.lastColumnId = lastColumnId;
@@ -127,7 +128,7 @@ public final class SchemaEditor {
   public void widen(String name, Type type) {
     if (!ColumnPath.of(schema, name).field().type().equals(type)) {
       ColumnPath column = changeable(name);
-      replace(column, Promotions.apply(column, type));
+      replace(column, promoted(column, type));
     }
   }
 
@@ -150,7 +151,7 @@ public final class SchemaEditor {
     replace(column, column.field().withDoc(doc));
   }
 
-  /** Rows that were unique stay so under more key columns, and only then. */
+  /** With rows in the table, a key may only gain columns: any other change could repeat it. */
   public void setKey(List<String> names) {
     Schema keyed = schema.withKey(names);
     if (hasRows
@@ -226,5 +227,39 @@ public final class SchemaEditor {
     } else {
       replace(parent, parent.field().withType(parent.field().type().withFields(fields)));
     }
+  }
+
+  /** Allows only the changes of type that need no file rewritten. */
+  private static Field promoted(ColumnPath column, Type type) {
+    Field field = column.field();
+    if (type.isNested() || !field.type().widensTo(type)) {
+      throw new InvalidInputException(
+          "Column '"
+              + column.name()
+              + "' cannot change from "
+              + field.type()
+              + " to "
+              + type
+              + ". "
+              + (type.isNested() && type.kind() == field.type().kind()
+                  ? "Change the fields inside it one by one."
+                  : "Only int to long, float to double and more digits before a decimal's point"
+                      + " keep every stored value. Add a new column, and fill it with UPDATE."));
+    }
+    return new Field(
+        field.id(),
+        field.name(),
+        type,
+        field.required(),
+        field.doc(),
+        widened(field, field.initialDefault()),
+        widened(field, field.writeDefault()));
+  }
+
+  /** A default keeps its exact value: the float 0.1 is not the double 0.1. */
+  private static @Nullable String widened(Field field, @Nullable String json) {
+    return json != null && field.type().kind() == Type.Kind.FLOAT && Json.parse(json).isNumber()
+        ? Double.toString(Float.parseFloat(json))
+        : json;
   }
 }

@@ -1,6 +1,8 @@
 package dev.thaw.internal.operation.alter;
 
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
+import dev.thaw.internal.snapshot.files.FileFormat;
 import dev.thaw.internal.snapshot.metadata.FormatVersions;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
@@ -69,7 +71,7 @@ public final class TableDraft {
 
   /** The base itself if nothing has changed. */
   TableMetadata result() {
-    String version = set.get(TableProperties.FORMAT_VERSION);
+    String version = set.get(TableProperty.FORMAT_VERSION.key());
     TableMetadata next =
         version == null ? base : base.upgradedTo(FormatVersions.parseWritable(version));
     Schema schema = columns.schema();
@@ -82,7 +84,7 @@ public final class TableDraft {
               base.layout()
                   .withCurrentSchema(schema, columns.lastColumnId())
                   .withDefaultSpec(partitioning.fields()));
-      Dependents.check(table, base, next.layout());
+      SchemaConstraints.check(table, base, next.layout());
     }
     // Removing a consumer's property releases its tags.
     return NamedConsumer.expireAbandoned(
@@ -113,17 +115,19 @@ public final class TableDraft {
     values.keySet().removeAll(removed);
     values
         .keySet()
-        .removeIf(key -> key.equals(TableProperties.NAME_MAPPING) && set.containsKey(key));
+        .removeIf(key -> key.equals(TableProperty.NAME_MAPPING.key()) && set.containsKey(key));
     if (!schema.equals(base.schema())) {
       values = ColumnProperties.following(values, base.schema(), schema);
     }
     values.putAll(set);
-    values.remove(TableProperties.FORMAT_VERSION);
+    values.remove(TableProperty.FORMAT_VERSION.key());
     // Only what is being set, so that a bad value that is stored already can be repaired.
     Map<String, String> checked = new HashMap<>(set);
     checked.putIfAbsent(
-        TableProperties.FILE_FORMAT,
-        "avro".equalsIgnoreCase(values.get(TableProperties.FILE_FORMAT)) ? "avro" : "parquet");
+        TableProperty.FILE_FORMAT.key(),
+        FileFormat.named(values.getOrDefault(TableProperty.FILE_FORMAT.key(), ""))
+            .orElse(FileFormat.PARQUET)
+            .name());
     WritePlan.checkProperties(new TableProperties(checked));
     return values;
   }

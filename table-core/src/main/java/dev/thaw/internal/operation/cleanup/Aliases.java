@@ -55,10 +55,10 @@ final class Aliases {
     this.catalog = catalog;
   }
 
-  /** {@code expired} has the ids of snapshots that the table has just given up. */
+  /** {@code expired} has the ids of the snapshots that have just expired under this name. */
   List<MetadataStore.Version> of(MetadataStore.Version own, Set<Long> expired) {
     List<MetadataStore.Version> aliases = new ArrayList<>();
-    Set<String> logged = NamedFiles.metadataFileNames(own);
+    Set<String> logged = ReferencedFiles.metadataFileNames(own);
     Set<String> candidates = new HashSet<>();
     for (String folder : TableFolders.metadataFolders(own)) {
       List<String> names =
@@ -77,7 +77,7 @@ final class Aliases {
       MetadataStore.Version other = readIfCurrent(file, own);
       if (other != null && CatalogSearch.isSameTable(own, other) && isReadable(other)) {
         if (new Registrations(storage).isUnregistered(other.file())) {
-          // It was promised its files, and may be registered again with commits that only it has.
+          // An unregistered table keeps its files, since it may be registered again.
           if (hasUnknownSnapshot(other, known)) {
             aliases.add(other);
           }
@@ -120,19 +120,19 @@ final class Aliases {
     return search;
   }
 
-  /** Those that were committed after {@code own} was loaded, or that precede its metadata log. */
+  /** Leaves out this name's versions that are newer than {@code own} or older than its log. */
   private void removeOwnVersions(Set<String> candidates, MetadataStore.Version own) {
-    // A version of the file-system catalog may be current there all the same.
+    // A vN file may be in this table's log and still be current in the file-system catalog.
     List<String> ofCatalogs =
         candidates.stream().filter(file -> OldMetadataFiles.numberOf(file) < 0).toList();
     if (ofCatalogs.isEmpty()) {
       return;
     }
-    Set<String> ownNames = NamedFiles.metadataFileNames(reload.get());
+    Set<String> ownNames = ReferencedFiles.metadataFileNames(reload.get());
     own.metadata().previousFiles().stream()
         .findFirst()
         .map(oldest -> read(oldest.location()))
-        .ifPresent(oldest -> ownNames.addAll(NamedFiles.metadataFileNames(oldest)));
+        .ifPresent(oldest -> ownNames.addAll(ReferencedFiles.metadataFileNames(oldest)));
     ofCatalogs.stream()
         .filter(file -> ownNames.contains(Locations.name(file)))
         .forEach(candidates::remove);
@@ -147,7 +147,7 @@ final class Aliases {
     }
   }
 
-  /** Goes by the version numbers alone, since a table may keep all its metadata files. */
+  /** Compares version numbers only, since there may be too many metadata files to read. */
   private static List<String> withoutSuccessor(List<String> names) {
     Map<Integer, List<String>> byNumber =
         names.stream()
@@ -178,7 +178,7 @@ final class Aliases {
       MetadataStore.Version current =
           new FolderStore(storage, Locations.parent(Locations.parent(file))).load(null);
       return current == null
-              || NamedFiles.metadataFileNames(own).contains(Locations.name(current.file()))
+              || ReferencedFiles.metadataFileNames(own).contains(Locations.name(current.file()))
           ? null
           : current;
     } catch (CorruptFileException | MissingFileException e) {
@@ -191,7 +191,7 @@ final class Aliases {
     return current == null || exists(current);
   }
 
-  /** Another catalog cannot be asked, so the file has to tell. */
+  /** Judges by the file's name and content, since other catalogs cannot be asked. */
   private boolean isInUseElsewhere(MetadataStore.Version other, Set<Long> knownSnapshots) {
     String file = other.file();
     return !OwnedIds.isOf(catalog.catalogId(), file)

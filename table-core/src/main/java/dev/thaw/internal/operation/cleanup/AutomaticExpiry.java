@@ -2,12 +2,13 @@ package dev.thaw.internal.operation.cleanup;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.HourlyTags;
-import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,8 +18,9 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * Keeps history at a bounded cost: every snapshot for the maximum age up to a count, each for at
- * least the minimum age, and beyond the count the one that was current at each full hour.
+ * The rule by which a table expires snapshots on its own. The newest, up to a count, stay for the
+ * maximum age, and all others for the minimum age. The snapshot that was current at each full hour
+ * stays for the maximum age too.
  *
  * <p>Age counts from when a snapshot was superseded, not from its commit. A reader may just have
  * begun on the old snapshot of a table that was idle.
@@ -27,52 +29,55 @@ final class AutomaticExpiry implements ExpiryRule {
   @Override
   public RetainedHistory applyTo(TableMetadata base, long nowMillis) {
     History history = base.history();
-    Retention retention = base.properties().retention();
-    if (!retention.isAutomatic()) {
-      // It was switched off while this expiry was on its way.
+    TableProperties properties = base.properties();
+    if (!properties.get(TableProperty.AUTO_EXPIRY)) {
+      // Automatic expiry was switched off after this one began.
       RetainedHistory all = new RetainedHistory(history, history.refs());
       history.snapshots().keySet().forEach(all::keep);
       return all;
     }
-    long oldest = nowMillis - retention.maxAgeMillis();
-    long young = Math.max(oldest, nowMillis - retention.minAgeMillis());
+    long oldest = nowMillis - properties.get(TableProperty.MAX_SNAPSHOT_AGE);
+    long young = Math.max(oldest, nowMillis - properties.get(TableProperty.MIN_SNAPSHOT_AGE));
 
     NavigableMap<Long, Long> hours = HourlyTags.in(history.refs());
     Map<String, StoredRef> refs = RetainedHistory.liveRefs(base, nowMillis);
     hours.keySet().forEach(hour -> refs.remove(HourlyTags.nameOf(hour)));
-    RetainedHistory survivors = new RetainedHistory(history, refs);
-    for (StoredRef branch : survivors.branches()) {
+    RetainedHistory retained = new RetainedHistory(history, refs);
+    for (StoredRef branch : retained.branches()) {
       Integer ownCount = branch.minSnapshotsToKeep();
       Long ownAge = branch.maxSnapshotAgeMillis();
-      survivors.keepAncestors(
+      retained.keepAncestors(
           branch,
-          ownCount != null ? ownCount : retention.minCount(),
+          ownCount != null ? ownCount : properties.get(TableProperty.MIN_SNAPSHOTS),
           ownAge != null ? nowMillis - ownAge : Long.MAX_VALUE);
     }
-    Set<Long> withinCount = newest(history, survivors, retention.maxCount());
+    Set<Long> withinCount = newest(history, retained, properties.get(TableProperty.MAX_SNAPSHOTS));
     lastUses(history)
         .forEach(
             (id, millis) -> {
               if (millis >= (withinCount.contains(id) ? oldest : young)) {
-                survivors.keep(id);
+                retained.keep(id);
               }
             });
-    new StagedChains(history, survivors).keepWhole(oldest);
+    new StagedChains(history, retained).keepWhole(oldest);
 
-    if (retention.tagsHours()) {
-      hours.putAll(hoursLeavingLog(history, survivors.logCut(), oldest));
+    if (properties.get(TableProperty.HOURLY_TAGS)) {
+      hours.putAll(hoursLeavingLog(history, retained.logCut(), oldest));
       hours
           .tailMap(oldest, true)
-          .forEach((hour, id) -> keepHour(survivors, history, hour, id, retention.maxAgeMillis()));
+          .forEach(
+              (hour, id) ->
+                  keepHour(
+                      retained, history, hour, id, properties.get(TableProperty.MAX_SNAPSHOT_AGE)));
     }
-    return survivors;
+    return retained;
   }
 
   /** The newest snapshots of each branch, of the log, and of the table as a whole. */
-  private static Set<Long> newest(History history, RetainedHistory survivors, long count) {
+  private static Set<Long> newest(History history, RetainedHistory retained, long count) {
     Set<Long> ids = new HashSet<>();
-    for (StoredRef branch : survivors.branches()) {
-      survivors.ancestry(branch).stream().limit(count).forEach(snapshot -> ids.add(snapshot.id()));
+    for (StoredRef branch : retained.branches()) {
+      retained.ancestry(branch).stream().limit(count).forEach(snapshot -> ids.add(snapshot.id()));
     }
     history.log().stream()
         .skip(Math.max(0, history.log().size() - count))
@@ -84,7 +89,7 @@ final class AutomaticExpiry implements ExpiryRule {
     return ids;
   }
 
-  /** For each snapshot, the last time at which a reader could have been sent to it. */
+  /** For each snapshot, the last time at which a new reader could have started on it. */
   private static Map<Long, Long> lastUses(History history) {
     Map<Long, Long> uses = new HashMap<>();
     for (StoredSnapshot snapshot : history.snapshots().values()) {
@@ -127,7 +132,7 @@ final class AutomaticExpiry implements ExpiryRule {
   }
 
   private static void keepHour(
-      RetainedHistory survivors, History history, long hour, long snapshotId, long keepMillis) {
+      RetainedHistory retained, History history, long hour, long snapshotId, long keepMillis) {
     String name = HourlyTags.nameOf(hour);
     StoredRef stored = history.refs().get(name);
     if (stored != null && stored.isBranch()) {
@@ -138,6 +143,6 @@ final class AutomaticExpiry implements ExpiryRule {
         stored != null
             && stored.snapshotId() == snapshotId
             && Objects.equals(stored.maxRefAgeMillis(), tag.maxRefAgeMillis());
-    survivors.keepRef(name, same ? requireNonNull(stored) : tag);
+    retained.keepRef(name, same ? requireNonNull(stored) : tag);
   }
 }

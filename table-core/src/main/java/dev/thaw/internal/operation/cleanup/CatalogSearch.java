@@ -14,7 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Those of a catalog's other tables that pass a test, by name.
+ * The other tables of a catalog that match a predicate, by name.
  *
  * @param unreadable the tables that could not be tested
  */

@@ -3,18 +3,20 @@ package dev.thaw.internal.operation.cleanup;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.ThawException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.DroppedDeletes;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.metadata.Layout;
-import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.storage.Leftovers;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -27,9 +29,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Expires snapshots, and then deletes the files that only they reached. The commit comes first:
- * every later commit builds on what it left, so nothing can come to need those files again. A crash
- * in between leaves orphans, never a broken snapshot.
+ * Expires snapshots, and then deletes the files that only they used. The commit comes first, so no
+ * later commit can refer to those files again. A crash in between leaves orphans, never a broken
+ * snapshot.
  */
 public final class Expirer {
   /** How many snapshots expired, and how many files of each kind were deleted. */
@@ -38,12 +40,12 @@ public final class Expirer {
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(Expirer.class);
-  private static final java.time.Duration ROUTINE = java.time.Duration.ofMinutes(5);
+  private static final Duration INTERVAL = Duration.ofMinutes(5);
 
   private final TableHandle table;
   private final ReachableFiles reachable;
   private final Aliases aliases;
-  private long nextRoutineMillis = Long.MIN_VALUE;
+  private long nextDueMillis = Long.MIN_VALUE;
   private int keptLastTime;
 
   public Expirer(TableHandle table) {
@@ -54,10 +56,11 @@ public final class Expirer {
 
   /**
    * Releases the snapshots of abandoned consumers, and applies the table's own retention. An expiry
-   * is a commit, so calls in quick succession wait until a twentieth of the maximum count is due.
+   * costs a commit, so within five minutes of the last one it runs only if the table has gained a
+   * twentieth of its maximum count of snapshots.
    */
   public synchronized Result expireAutomatically() {
-    Retention retention = table.refresh().properties().retention();
+    TableProperties properties = table.refresh().properties();
     long now = table.nowMillis();
     // Both are due even where only another engine expires the table's snapshots.
     TableMetadata metadata = table.metadata();
@@ -65,15 +68,15 @@ public final class Expirer {
       CommitLoop.commit(table, base -> NamedConsumer.expireAbandoned(base, now));
     }
     DroppedDeletes.restore(table);
-    if (!retention.isAutomatic()
-        || !retention.mayDeleteFiles()
-        || (now < nextRoutineMillis
+    if (!properties.get(TableProperty.AUTO_EXPIRY)
+        || !properties.get(TableProperty.GC_ENABLED)
+        || (now < nextDueMillis
             && table.metadata().history().snapshots().size()
-                < keptLastTime + retention.maxCount() / 20)) {
+                < keptLastTime + properties.get(TableProperty.MAX_SNAPSHOTS) / 20)) {
       return Result.NOTHING;
     }
     Result result = expire(new AutomaticExpiry(), false);
-    nextRoutineMillis = now + ROUTINE.toMillis();
+    nextDueMillis = now + INTERVAL.toMillis();
     keptLastTime = table.metadata().history().snapshots().size();
     return result;
   }
@@ -120,7 +123,7 @@ public final class Expirer {
     }
   }
 
-  /** Offers each file that only the expired snapshots reached, and counts those that are taken. */
+  /** Calls {@code remove} on each file that only expired snapshots used, and counts successes. */
   private Result removeFiles(
       ExpiryCommit commit,
       MetadataStore.Version version,
@@ -128,7 +131,7 @@ public final class Expirer {
       FileIdentities identities,
       Predicate<String> remove) {
     commit.snapshots.keySet().removeAll(after.history().snapshots().keySet());
-    if (!after.properties().retention().mayDeleteFiles()) {
+    if (!after.properties().get(TableProperty.GC_ENABLED)) {
       return new Result(commit.snapshots.size(), Map.of());
     }
 
@@ -137,7 +140,7 @@ public final class Expirer {
     commit.statistics.forEach(location -> candidates.put(location, FileKind.STATISTICS));
     TableFolders folders = new TableFolders(after, identities);
     Set<String> ofAliases =
-        NamedFiles.identitiesOf(
+        ReferencedFiles.identitiesOf(
             aliases.of(version, commit.snapshots.keySet()), table.storage(), identities);
     candidates.keySet().removeIf(location -> ofAliases.contains(identities.of(location)));
     Map<FileKind, Long> deleted = new EnumMap<>(FileKind.class);
@@ -151,7 +154,7 @@ public final class Expirer {
     return new Result(commit.snapshots.size(), deleted);
   }
 
-  /** Their files, but for those of manifests that are still in use. */
+  /** The snapshots' files, except those in manifests that are still in use. */
   private Map<String, FileKind> filesOf(Collection<StoredSnapshot> expired, Layout layout) {
     Map<String, FileKind> files = new LinkedHashMap<>();
     for (StoredSnapshot snapshot : expired) {
@@ -170,7 +173,7 @@ public final class Expirer {
     return files;
   }
 
-  /** Expiry is the way to be rid of a damaged snapshot, and another expiry may be at work too. */
+  /** A damaged snapshot must be able to expire, and a concurrent expiry may delete its files. */
   private <T> List<T> orNone(Supplier<List<T>> read) {
     try {
       return read.get();

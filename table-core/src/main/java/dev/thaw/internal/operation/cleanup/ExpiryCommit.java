@@ -13,13 +13,13 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Takes snapshots and refs out of the metadata, and notes what it took. It deletes no file. */
+/** Removes snapshots and refs from the metadata, and remembers which. It deletes no file. */
 final class ExpiryCommit implements MetadataChange {
   private final TableHandle table;
   private final ExpiryRule rule;
   private final boolean pruneLayout;
 
-  // Of all attempts: one whose outcome was unknown may be the one that counted.
+  // Collected over all attempts, since one with an unknown outcome may have been committed.
   final Map<Long, StoredSnapshot> snapshots = new LinkedHashMap<>();
   final Set<String> statistics = new LinkedHashSet<>();
   @Nullable Layout layoutBefore;
@@ -34,21 +34,21 @@ final class ExpiryCommit implements MetadataChange {
   public TableMetadata applyTo(TableMetadata base) {
     long now = table.nowMillis();
     TableMetadata next = NamedConsumer.expireAbandoned(base, now);
-    RetainedHistory survivors = rule.applyTo(next, now);
+    RetainedHistory retained = rule.applyTo(next, now);
     Set<Long> ids = new HashSet<>();
-    for (StoredSnapshot snapshot : survivors.expired()) {
+    for (StoredSnapshot snapshot : retained.expired()) {
       ids.add(snapshot.id());
       snapshots.put(snapshot.id(), snapshot);
     }
     if (ids.isEmpty()) {
-      next = next.withRefs(survivors.refs());
+      next = next.withRefs(retained.refs());
     } else {
       layoutBefore = base.layout();
       statistics.addAll(StatisticsFiles.in(base.layout()));
       next =
-          new StagedChains(next.history(), survivors)
+          new StagedChains(next.history(), retained)
               .recordIn(next)
-              .withHistory(survivors.toHistory())
+              .withHistory(retained.toHistory())
               .withLayout(StatisticsFiles.without(base.layout(), ids));
     }
     return pruneLayout ? UnusedLayouts.remove(next, table.manifests()) : next;

@@ -13,7 +13,7 @@ import dev.thaw.io.Storage;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What a file without an owner in its name is, as far as its name and content tell. */
+/** Classifies a file whose name does not say which table it belongs to. */
 enum FileOrigin {
   /** A whole data file, delete file or manifest of another engine, or of Thaw 0.1.0. */
   ANY_TABLE,

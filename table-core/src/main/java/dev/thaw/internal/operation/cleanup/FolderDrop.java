@@ -25,14 +25,14 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Drops a table of the file-system catalog. Its version files go first, which frees its name, and
- * then the files that it named. Any other file stays, and keeps the folder in place.
+ * then the files that they refer to. Any other file stays, and keeps the folder in place.
  */
 public record FolderDrop(Storage storage, String folder) {
   private static final Logger LOG = LoggerFactory.getLogger(FolderDrop.class);
 
   /**
-   * An empty folder of this name, followed by a table's UUID, marks what a drop has left. A new
-   * table may then use the folder, and take the dropped one's files for orphans.
+   * An empty folder of this name, followed by a table's UUID, shows that a drop has left files
+   * behind. A new table may then use the folder, and remove those files as orphans.
    */
   private static final String MARKER = ".thaw-dropped-";
 
@@ -57,7 +57,7 @@ public record FolderDrop(Storage storage, String folder) {
     storage.createFolder(
         Locations.child(
             folder, MARKER + (uuid != null && uuid.matches("[\\w-]{1,64}") ? uuid : "")));
-    // A writer may commit once more while the versions go.
+    // Repeats, since a writer may commit while the versions are deleted.
     do {
       List<String> versions = versionFiles();
       Runnable purge = purgeOf(last);

@@ -8,21 +8,15 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 
-/** Lists the files under a table's folder that could be its own. */
-final class FolderWalk {
+/**
+ * Lists the files under a table's folder that could be its own.
+ *
+ * @param tableFolder as {@link FileIdentities#ofFolder} gives it
+ */
+record FolderWalk(Storage storage, FileIdentities identities, String tableFolder) {
   private static final Pattern STAGING_FILE = Pattern.compile("\\.[0-9a-f-]{36}\\.tmp");
 
-  private final Storage storage;
-  private final FileIdentities identities;
-  private final String tableFolder;
-
-  FolderWalk(Storage storage, FileIdentities identities, String tableLocation) {
-    this.storage = storage;
-    this.identities = identities;
-    this.tableFolder = identities.ofFolder(tableLocation);
-  }
-
-  /** Passes over hidden files, links to folders, and other tables. */
+  /** Skips hidden files, links to folders, and other tables. */
   void visit(String folder, BiConsumer<String, FileStatus> action) {
     List<FileStatus> entries = storage.list(folder);
     if (holdsOtherTable(folder, entries)) {

@@ -1,12 +1,13 @@
 package dev.thaw.internal.operation.cleanup;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.base.path.FileNames;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.operation.ingest.ProgressRecords;
-import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.snapshot.store.FolderStore;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.OldMetadataFiles;
@@ -24,12 +25,13 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds and removes the files in a table's folder that are its own and that nothing in its metadata
- * names.
+ * Finds and removes the files in a table's folder that belong to it but that its metadata does not
+ * refer to.
  *
  * @param olderThan null for three days ago, as in Iceberg
  * @param pendingOlderThan the same for files that a Thaw job wrote, which its checkpoint or
- *     savepoint may hold for a later commit; null for as long ago as a table remembers a sink
+ *     savepoint may hold for a later commit; null for the time that a table keeps an unfinished
+ *     sink's record
  * @param location null for the table's whole folder
  */
 public record OrphanFiles(
@@ -45,12 +47,14 @@ public record OrphanFiles(
     MetadataStore.Version before = table.refreshVersion();
     TableFolders.checkMayDelete(table, before);
     Instant now = Instant.ofEpochMilli(table.nowMillis());
-    Instant limit = limit(before.metadata().properties().retention(), now);
+    Instant limit = limit(before.metadata().properties(), now);
     Instant pendingLimit =
         Objects.requireNonNullElse(pendingOlderThan, now.minus(ProgressRecords.KEEP_UNFINISHED));
 
     FileIdentities identities = new FileIdentities();
-    FolderWalk walk = new FolderWalk(table.storage(), identities, before.metadata().location());
+    FolderWalk walk =
+        new FolderWalk(
+            table.storage(), identities, identities.ofFolder(before.metadata().location()));
     Map<String, FileStatus> old = new TreeMap<>();
     String folder = startingFolder(before.metadata(), identities, walk);
     OrphanOwnership ownership = new OrphanOwnership(table, identities, folder);
@@ -65,15 +69,15 @@ public record OrphanFiles(
           }
         });
 
-    // Only now, so that the metadata is newer than the listing.
+    // Loaded after the listing, so that no file committed in between looks like an orphan.
     ReachableFiles reachable = new ReachableFiles(table);
     MetadataStore.Version version = reachable.refresh(identities);
-    Set<String> logged = NamedFiles.metadataFileNames(version);
+    Set<String> logged = ReferencedFiles.metadataFileNames(version);
     old.entrySet()
         .removeIf(
             file ->
                 logged.contains(file.getValue().name())
-                    || guardsItsNumber(file.getValue(), version, now));
+                    || reservesItsNumber(file.getValue(), version, now));
     SharedFolders.checkSoleOwner(table.storage(), version, logged);
     return ownership.ownAmong(reachable.unreachable(old.keySet(), identities), version);
   }
@@ -93,8 +97,8 @@ public record OrphanFiles(
     return orphans;
   }
 
-  private Instant limit(Retention retention, Instant now) {
-    Instant latest = now.minusMillis(retention.orphanMinAgeMillis());
+  private Instant limit(TableProperties properties, Instant now) {
+    Instant latest = now.minusMillis(properties.get(TableProperty.ORPHAN_MIN_AGE));
     if (olderThan == null) {
       return Collections.min(List.of(latest, now.minus(DEFAULT_AGE)));
     } else if (olderThan.isAfter(latest)) {
@@ -105,7 +109,7 @@ public record OrphanFiles(
               + latest
               + " may belong to a write that is still running. Give an earlier time. If nothing"
               + " writes to the table, you may lower its property '"
-              + Retention.ORPHAN_MIN_AGE
+              + TableProperty.ORPHAN_MIN_AGE.key()
               + "'.");
     }
     return olderThan;
@@ -129,8 +133,8 @@ public record OrphanFiles(
     return folder;
   }
 
-  /** See {@link OldMetadataFiles}. */
-  private static boolean guardsItsNumber(
+  /** Whether the file keeps its version number from being reused; see {@link OldMetadataFiles}. */
+  private static boolean reservesItsNumber(
       FileStatus file, MetadataStore.Version version, Instant now) {
     int number = OldMetadataFiles.numberOf(file.name());
     int oldestLogged = OldMetadataFiles.oldestLoggedNumber(version);

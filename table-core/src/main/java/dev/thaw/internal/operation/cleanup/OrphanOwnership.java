@@ -1,9 +1,9 @@
 package dev.thaw.internal.operation.cleanup;
 
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.base.path.OwnedIds;
-import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.TableHandle;
@@ -17,12 +17,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Decides which of the files that a table does not name are its own, and so may be deleted.
+ * Decides which unreferenced files belong to a table, and so may be deleted.
  *
  * <p>The name of a file that Thaw writes says which table it is for. Any other file counts as the
  * table's only inside its location, and only if nothing shows that a second table uses the searched
- * folder. A table of an unrelated catalog may leave no such sign, so a file that could be committed
- * to one stays even there, unless the user has ruled that out.
+ * folder. A table of an unrelated catalog may leave no such sign, so complete data files and
+ * manifests stay even there, unless the user has declared the location exclusive.
  */
 final class OrphanOwnership {
   private static final Logger LOG = LoggerFactory.getLogger(OrphanOwnership.class);
@@ -48,7 +48,7 @@ final class OrphanOwnership {
             .toList();
   }
 
-  /** Takes each file of the searched folder, of any age, as a possible sign of a second table. */
+  /** Called for every file in the searched folder, of any age, to find signs of a second table. */
   void notice(String location) {
     if (!Locations.isMetadataFile(location)) {
       shared |= isNamedForOtherTable(location);
@@ -72,7 +72,7 @@ final class OrphanOwnership {
     }
     TableMetadata metadata = version.metadata();
     TableFolders folders = new TableFolders(metadata, identities);
-    boolean declaredExclusive = metadata.properties().retention().hasExclusiveLocation();
+    boolean declaredExclusive = metadata.properties().get(TableProperty.EXCLUSIVE_LOCATION);
 
     List<String> own = new ArrayList<>();
     for (String location : unnamed) {
@@ -104,7 +104,7 @@ final class OrphanOwnership {
           shared || declaredExclusive
               ? ""
               : " If no other table writes into its location, set its property '"
-                  + Retention.EXCLUSIVE_LOCATION
+                  + TableProperty.EXCLUSIVE_LOCATION.key()
                   + "' to 'true'.");
     }
     return own;
@@ -122,7 +122,7 @@ final class OrphanOwnership {
                 .anyMatch(other -> !CatalogSearch.isSameTable(version, other));
     List<MetadataStore.Version> others = new ArrayList<>(search.found().values());
     others.addAll(new Aliases(table).of(version, Set.of()));
-    return NamedFiles.identitiesOf(others, table.storage(), identities);
+    return ReferencedFiles.identitiesOf(others, table.storage(), identities);
   }
 
   /** {@link SharedFolders} refuses the search if another table has a metadata file there. */

@@ -1,6 +1,7 @@
 package dev.thaw.internal.operation.cleanup;
 
 import dev.thaw.error.ThawException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.store.CopiedTables;
@@ -24,9 +25,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Deletes the files of a table that is dropped: those that its metadata names, that lie in its
- * folders, and that it does not need under another name. Make it before the table's name goes,
- * since that step may fail, and run it afterwards.
+ * Deletes the files of a table that is dropped: those that its metadata refers to, that lie in its
+ * folders, and that it does not need under another name. Construct it before the name is dropped,
+ * since the constructor may fail, and run it afterwards.
  */
 public final class Purge {
   private static final Logger LOG = LoggerFactory.getLogger(Purge.class);
@@ -42,7 +43,7 @@ public final class Purge {
     this.ofAliases =
         keepsFiles()
             ? Set.of()
-            : NamedFiles.identitiesOf(
+            : ReferencedFiles.identitiesOf(
                 new Aliases(storage, catalog, () -> last).of(last, Set.of()), storage, identities);
   }
 
@@ -52,8 +53,8 @@ public final class Purge {
   }
 
   /**
-   * Deletes the files of a copy, by the names that it has for the original's. Its own metadata
-   * files are left to the caller.
+   * Deletes the files of a copy, whose metadata still has the original's locations. Its own
+   * metadata files are left to the caller.
    */
   static void deleteFilesOfCopy(MetadataStore.Version copy, Storage storage) {
     FileIdentities identities = new FileIdentities();
@@ -111,11 +112,11 @@ public final class Purge {
   private boolean keepsFiles() {
     return isCopy(last)
         || CopiedTables.isCopyWithFiles(last, storage)
-        || !last.metadata().properties().retention().mayDeleteFiles();
+        || !last.metadata().properties().get(TableProperty.GC_ENABLED);
   }
 
   /**
-   * Those that have left the metadata log, and what a file-system catalog has left of the table.
+   * Deletes the versions that have left the metadata log, and a file-system catalog's leftovers.
    */
   private void deleteOlderMetadataFiles(String folder, Predicate<String> filter) {
     String uuid = last.metadata().uuid();
@@ -148,7 +149,7 @@ public final class Purge {
 
   private static void forEachFile(
       MetadataStore.Version table, Storage storage, Consumer<String> action) {
-    NamedFiles.forEach(
+    ReferencedFiles.forEach(
         table,
         storage,
         action,

@@ -26,15 +26,15 @@ import java.util.stream.Stream;
 import org.apache.commons.codec.digest.MurmurHash3;
 
 /**
- * The files that a table's retained snapshots reach. Manifests and their lists never change, so
- * each is read once, and later updates read only what was committed since.
+ * The files that a table's retained snapshots use. Manifests and their lists never change, so each
+ * is read once, and later updates read only what was committed since.
  *
- * <p>It goes by what the snapshots list, never by their ancestry: history has gaps, and a
- * cherry-pick puts one file into snapshots that are not related. Files are held as 64-bit hashes. A
- * collision keeps a file that could have gone.
+ * <p>It reads what each snapshot lists and ignores ancestry: history has gaps, and a cherry-pick
+ * puts one file into snapshots that are not related. Files are held as 64-bit hashes. A collision
+ * only keeps a file that could have been deleted.
  */
 final class ReachableFiles {
-  /** The hashes of a file and of the rows' files in it, and the manifests that it lists. */
+  /** A manifest with the hashes of itself and its files, or a list with its hash and manifests. */
   private static final class Node {
     final long[] hashes;
     final List<Node> manifests;
@@ -65,8 +65,8 @@ final class ReachableFiles {
   }
 
   /**
-   * Moves to a state of the table. Returns false if another process has since expired a part of it,
-   * and fails if a retained snapshot cannot be read.
+   * Updates to a version of the table. Returns false if another process has since expired a part of
+   * it, and fails if a retained snapshot cannot be read.
    */
   boolean tryUpdate(TableMetadata metadata, FileIdentities identities) {
     Set<String> retained = new HashSet<>();
@@ -91,12 +91,12 @@ final class ReachableFiles {
     return true;
   }
 
-  /** A quick look by this very spelling. {@link #unreachable} has the last word. */
+  /** A shortcut that compares the location as text. Only {@link #unreachable} is conclusive. */
   boolean hasManifest(String location) {
     return manifests.containsKey(location);
   }
 
-  /** Those of the locations that nothing retained names in any spelling, each file once. */
+  /** The locations that no retained snapshot uses under any equivalent path, each file once. */
   List<String> unreachable(Collection<String> locations, FileIdentities identities) {
     LongSet dead = new LongOpenHashSet();
     locations.forEach(location -> hashesOf(location, identities).forEach(dead::add));

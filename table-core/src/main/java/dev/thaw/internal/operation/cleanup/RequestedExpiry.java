@@ -1,12 +1,13 @@
 package dev.thaw.internal.operation.cleanup;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.HourlyTags;
-import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,36 +27,39 @@ public record RequestedExpiry(
   @Override
   public RetainedHistory applyTo(TableMetadata base, long nowMillis) {
     History history = base.history();
-    Retention retention = base.properties().retention();
-    long since = olderThanMillis != null ? olderThanMillis : nowMillis - retention.maxAgeMillis();
-    long minCount = retainLast != null ? retainLast : retention.minCount();
+    TableProperties properties = base.properties();
+    long since =
+        olderThanMillis != null
+            ? olderThanMillis
+            : nowMillis - properties.get(TableProperty.MAX_SNAPSHOT_AGE);
+    long minCount = retainLast != null ? retainLast : properties.get(TableProperty.MIN_SNAPSHOTS);
 
-    RetainedHistory survivors = new RetainedHistory(history, remainingRefs(base, nowMillis));
-    for (StoredRef branch : survivors.branches()) {
+    RetainedHistory retained = new RetainedHistory(history, remainingRefs(base, nowMillis));
+    for (StoredRef branch : retained.branches()) {
       Integer ownCount = branch.minSnapshotsToKeep();
       Long ownAge = branch.maxSnapshotAgeMillis();
-      survivors.keepAncestors(
+      retained.keepAncestors(
           branch,
           ownCount != null ? ownCount : minCount,
           ownAge != null ? nowMillis - ownAge : since);
     }
-    Set<Long> onBranches = survivors.onBranches();
+    Set<Long> onBranches = retained.onBranches();
     for (StoredSnapshot snapshot : history.snapshots().values()) {
       if (!onBranches.contains(snapshot.id()) && snapshot.timestampMillis() >= since) {
-        survivors.keep(snapshot.id());
+        retained.keep(snapshot.id());
       }
     }
-    StagedChains staged = new StagedChains(history, survivors);
+    StagedChains staged = new StagedChains(history, retained);
     staged.keepWhole(since);
     for (long id : snapshotIds) {
-      checkUnreferenced(id, survivors.refs());
-      survivors.drop(id);
+      checkUnreferenced(id, retained.refs());
+      retained.drop(id);
     }
     staged.checkWhole();
-    return survivors;
+    return retained;
   }
 
-  /** Hourly tags are history and not a user's pins, so they yield to what the user names. */
+  /** Thaw makes the hourly tags, so they do not protect a snapshot that the user asks to expire. */
   private Map<String, StoredRef> remainingRefs(TableMetadata base, long nowMillis) {
     Map<String, StoredRef> refs = RetainedHistory.liveRefs(base, nowMillis);
     HourlyTags.in(refs)

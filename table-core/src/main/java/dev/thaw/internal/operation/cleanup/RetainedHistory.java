@@ -1,5 +1,6 @@
 package dev.thaw.internal.operation.cleanup;
 
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -28,7 +29,7 @@ public final class RetainedHistory {
 
   /** The refs that have not outlived their {@code max-ref-age-ms}. */
   static Map<String, StoredRef> liveRefs(TableMetadata table, long nowMillis) {
-    long tableLimit = table.properties().retention().maxRefAgeMillis();
+    long tableLimit = table.properties().get(TableProperty.MAX_REF_AGE);
     History history = table.history();
     Map<String, StoredRef> refs = new LinkedHashMap<>(history.refs());
     refs.entrySet()
@@ -89,8 +90,8 @@ public final class RetainedHistory {
   }
 
   /**
-   * How many entries at the start of the log must go. What is left has no gap, so that no engine
-   * takes a snapshot for current at a time when an expired one was.
+   * How many entries at the start of the log must go. The rest has no gap, or time travel in other
+   * engines would return an earlier snapshot in place of an expired one.
    */
   int logCut() {
     List<History.LogEntry> log = history.log();

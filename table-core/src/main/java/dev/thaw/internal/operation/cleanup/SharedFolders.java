@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Catalogs let two tables have one location, such as a renamed table and a new one under its old
- * name. Each one's files then look like orphans to the other. So do the new files of a table that
- * has moved to another catalog, to what it left in the file system's.
+ * name. Each one's files then look like orphans to the other. The same holds for a table that has
+ * moved out of the file-system catalog: under its old name, its new files look like orphans.
  */
 final class SharedFolders {
   private SharedFolders() {}

@@ -17,21 +17,21 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The snapshots that are staged under each audit id. A chain stays or goes whole, since publishing
- * a part of it would lose rows in silence.
+ * The snapshots that are staged under each {@code wap.id}. A chain is kept or expired as a whole,
+ * since publishing a part of it would silently lose rows.
  */
 final class StagedChains {
   private final History history;
-  private final RetainedHistory survivors;
+  private final RetainedHistory retained;
   private final Map<String, List<StoredSnapshot>> chains = new LinkedHashMap<>();
-  // By audit id, the ids of its published snapshots as text.
+  // By wap.id, the ids of its published snapshots as text.
   private final Map<String, Set<String>> published = new HashMap<>();
 
-  StagedChains(History history, RetainedHistory survivors) {
+  StagedChains(History history, RetainedHistory retained) {
     this.history = history;
-    this.survivors = survivors;
-    // What has been on a branch is ordinary history, even if a gap now parts it from the head.
-    Set<Long> ordinary = new HashSet<>(survivors.onBranches());
+    this.retained = retained;
+    // A snapshot that was on a branch is not staged, even if its link to the head has expired.
+    Set<Long> ordinary = new HashSet<>(retained.onBranches());
     history.log().forEach(entry -> ordinary.add(entry.snapshotId()));
     ordinary.addAll(HourlyTags.in(history.refs()).values());
     for (StoredSnapshot snapshot : history.snapshots().values()) {
@@ -59,24 +59,24 @@ final class StagedChains {
           if (chain.stream()
               .anyMatch(
                   snapshot ->
-                      survivors.has(snapshot.id())
+                      retained.has(snapshot.id())
                           || (waiting && snapshot.timestampMillis() >= sinceMillis))) {
             for (StoredSnapshot snapshot : chain) {
-              survivors.keep(snapshot.id());
+              retained.keep(snapshot.id());
               StoredSnapshot parent = history.parentOf(snapshot);
               if (waiting && parent != null) {
-                survivors.keep(parent.id());
+                retained.keep(parent.id());
               }
             }
           }
         });
   }
 
-  /** Fails if the survivors hold only a part of a chain. */
+  /** Fails if the retained hold only a part of a chain. */
   void checkWhole() {
     chains.forEach(
         (wapId, chain) -> {
-          if (chain.stream().map(snapshot -> survivors.has(snapshot.id())).distinct().count() > 1) {
+          if (chain.stream().map(snapshot -> retained.has(snapshot.id())).distinct().count() > 1) {
             throw new InvalidInputException(
                 "The snapshots "
                     + chain.stream().map(StoredSnapshot::id).toList()
@@ -101,7 +101,7 @@ final class StagedChains {
     for (Map.Entry<String, List<StoredSnapshot>> chain : chains.entrySet()) {
       String wapId = chain.getKey();
       long last = Collections.max(chain.getValue(), StoredSnapshot.COMMIT_ORDER).id();
-      if (!survivors.has(last)
+      if (!retained.has(last)
           && !published.containsKey(wapId)
           && StagedWrites.lastOf(table, wapId) == null) {
         result = StagedWrites.withLast(result, wapId, last);

@@ -24,14 +24,10 @@ final class StatisticsFiles {
       return layout;
     }
     return layout.edited(
-        json -> {
-          for (String field : FIELDS) {
-            if (json.has(field)) {
-              List<JsonNode> kept = json.path(field).valueStream().filter(goes.negate()).toList();
-              json.putArray(field).addAll(kept);
-            }
-          }
-        });
+        json ->
+            FIELDS.stream()
+                .filter(json::has)
+                .forEach(field -> json.withArray(field).removeIf(goes)));
   }
 
   private static Stream<JsonNode> entries(Layout layout) {

@@ -1,6 +1,7 @@
 package dev.thaw.internal.operation.cleanup;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.base.path.OwnedIds;
@@ -17,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class TableFolders {
   private static final List<String> PATH_PROPERTIES =
       List.of(
-          "write.data.path",
-          "write.metadata.path",
+          TableProperty.DATA_PATH.key(),
+          TableProperty.METADATA_PATH.key(),
           "write.object-storage.path",
           "write.folder-storage.path");
 
@@ -40,7 +41,7 @@ final class TableFolders {
   static void checkMayDelete(TableHandle table, MetadataStore.Version version) {
     table.checkTakesCommits();
     TableMetadata metadata = version.metadata();
-    if (!metadata.properties().retention().mayDeleteFiles()) {
+    if (!metadata.properties().get(TableProperty.GC_ENABLED)) {
       throw new InvalidInputException(
           "Its property 'gc.enabled' is 'false', which says that other tables may share its files."
               + " Set it to 'true' if none does.");
@@ -55,7 +56,7 @@ final class TableFolders {
         : List.of(Locations.parent(version.file()), usual);
   }
 
-  /** Whether a file that the table names is its own, and not one that it has borrowed. */
+  /** Whether a file that the table refers to is its own, and not imported from another table. */
   boolean owns(String location) {
     return holds(location)
         && (Locations.isMetadataFile(location) || !OwnedIds.isOfOtherThan(uuid, location));

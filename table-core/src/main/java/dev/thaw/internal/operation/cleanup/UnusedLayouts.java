@@ -1,14 +1,11 @@
 package dev.thaw.internal.operation.cleanup;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestCache;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 
 /** Removes the schemas and partition specs that no retained snapshot needs. */
@@ -49,17 +46,10 @@ final class UnusedLayouts {
     return table.withLayout(
         layout.edited(
             json -> {
-              retain(json, "partition-specs", "spec-id", specIds);
-              retain(json, "schemas", "schema-id", schemaIds);
+              json.withArray("partition-specs")
+                  .removeIf(spec -> !specIds.contains(spec.path("spec-id").asInt()));
+              json.withArray("schemas")
+                  .removeIf(schema -> !schemaIds.contains(schema.path("schema-id").asInt()));
             }));
-  }
-
-  private static void retain(ObjectNode json, String list, String idField, Set<Integer> ids) {
-    List<JsonNode> kept =
-        json.path(list)
-            .valueStream()
-            .filter(node -> ids.contains(node.path(idField).asInt()))
-            .toList();
-    json.putArray(list).addAll(kept);
   }
 }

@@ -7,23 +7,22 @@ import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.data.encoding.KeyMap;
 import dev.thaw.internal.data.value.Bytes;
 import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.data.vector.Leaf;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
-import dev.thaw.row.Row;
-import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
-import dev.thaw.schema.Type;
 import java.nio.ByteBuffer;
-import java.util.stream.Collectors;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys whose rows differ between two snapshots. Those that outgrow memory are taken a slice at
- * a time.
+ * The keys whose rows differ between two snapshots. If they do not fit in memory, they are compared
+ * one key-hash slice at a time.
  */
 final class ChangedKeys {
   private final Schema schema;
@@ -51,8 +50,8 @@ final class ChangedKeys {
       Differ differ, @Nullable StoredSnapshot otherFrom, @Nullable StoredSnapshot otherTo) {
     int slice = 0;
     while (slice < slices) {
-      ReaderPartition share = new ReaderPartition.ByHash(slice, slices, schema.keyIds());
-      KeyMap keys = all == null ? load(differ, share) : all;
+      ReaderPartition part = new ReaderPartition.ByHash(slice, slices, schema.keyIds());
+      KeyMap keys = all == null ? load(differ, part) : all;
       if (keys == null) {
         slices *= 2;
         slice *= 2;
@@ -60,7 +59,7 @@ final class ChangedKeys {
       }
       all = slices == 1 ? keys : null;
       String found =
-          keys.size() == 0 ? null : find(keys, differ.diff(otherFrom, otherTo, everything, share));
+          keys.size() == 0 ? null : find(keys, differ.diff(otherFrom, otherTo, everything, part));
       if (found != null) {
         return found;
       }
@@ -70,10 +69,10 @@ final class ChangedKeys {
   }
 
   /** Null if the slice is too large, and can be split. */
-  private @Nullable KeyMap load(Differ differ, ReaderPartition share) {
+  private @Nullable KeyMap load(Differ differ, ReaderPartition part) {
     KeyMap keys = new KeyMap();
     ByteBuilder key = new ByteBuilder();
-    try (Cursor<ChangeBatch> changes = differ.diff(from, to, everything, share)) {
+    try (Cursor<ChangeBatch> changes = differ.diff(from, to, everything, part)) {
       for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
         KeyCodec.Encoder encoder = codec.over(batch.rows());
         for (int row = 0; row < batch.size(); row++) {
@@ -98,7 +97,7 @@ final class ChangedKeys {
           key.truncate(0);
           encoder.encode(row, key);
           if (keys.find(key) >= 0) {
-            return describe(JavaValues.row(schema.struct(), batch.rows(), row));
+            return describe(batch.rows(), row);
           }
         }
       }
@@ -106,19 +105,16 @@ final class ChangedKeys {
     return null;
   }
 
-  private String describe(Row row) {
-    return schema.keyIds().stream()
-        .map(id -> schema.nameOf(id) + " = " + valueOf(row, id))
-        .collect(Collectors.joining(", "));
-  }
-
-  private @Nullable Object valueOf(Row row, int fieldId) {
-    Object value = row;
-    Type type = schema.struct();
-    for (Field step : schema.pathTo(fieldId)) {
-      value = value instanceof Row struct ? struct.get(type.fields().indexOf(step)) : null;
-      type = step.type();
+  private String describe(Batch rows, int row) {
+    StringJoiner text = new StringJoiner(", ");
+    for (int id : schema.keyIds()) {
+      Leaf key = Leaf.of(schema.struct(), id);
+      Object value = JavaValues.get(key.type(), key.in(rows), row);
+      text.add(
+          schema.nameOf(id)
+              + " = "
+              + (value instanceof ByteBuffer bytes ? Bytes.copyOf(bytes) : value));
     }
-    return value instanceof ByteBuffer bytes ? Bytes.copyOf(bytes) : value;
+    return text.toString();
   }
 }

@@ -18,7 +18,9 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Applies a snapshot, or all that was staged under an audit id, to its branch in one commit. */
+/**
+ * Applies a snapshot, or all that was staged under a {@code wap.id}, to its branch in one commit.
+ */
 public final class CherryPick implements MetadataChange {
   /** The last of the snapshots that were applied, and the branch's snapshot that has them. */
   public record Outcome(long sourceId, StoredSnapshot snapshot, History history) {}
@@ -90,7 +92,8 @@ public final class CherryPick implements MetadataChange {
       }
     }
     for (PickedCommits tried : forwardedInDoubt) {
-      if (tried.line(history).stream().anyMatch(ancestor -> ancestor.id() == tried.last().id())) {
+      if (tried.branchAncestry(history).stream()
+          .anyMatch(ancestor -> ancestor.id() == tried.last().id())) {
         outcome = new Outcome(tried.last().id(), tried.last(), history);
         return true;
       }

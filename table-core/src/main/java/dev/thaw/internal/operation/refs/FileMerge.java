@@ -129,7 +129,8 @@ final class FileMerge implements BranchMerge {
   private Set<String> checkedTouchedFiles(
       TableMetadata base, @Nullable StoredSnapshot parent, FileDelta ours, FileDelta theirs) {
     if (anyEqualityDeletes(ours.added().values()) || anyEqualityDeletes(theirs.entries())) {
-      throw picked.conflict("one of the two deletes by value, which may reach the other's rows");
+      throw picked.conflict(
+          "one of the two deletes by value, which may also match the other's rows");
     }
     PositionIndex ourDeletes = new PositionIndex(ours.added().values());
     PositionIndex theirNewDeletes = new PositionIndex(theirs.added().values());
@@ -161,7 +162,7 @@ final class FileMerge implements BranchMerge {
 
   private FileChanges changes(
       @Nullable StoredSnapshot parent, FileDelta ours, Set<String> touched) {
-    // A delete file that reaches other data files too may still be needed on this branch.
+    // A delete file that also applies to other data files may still be needed on this branch.
     List<ContentFile> removed =
         ours.removed().values().stream()
             .map(ManifestEntry::file)
@@ -191,8 +192,8 @@ final class FileMerge implements BranchMerge {
   }
 
   /**
-   * Iceberg's incremental expiry deletes the files that a snapshot beside the branch added, unless
-   * a copy names it as its source. A copy can name only one.
+   * Removes all but the last picked snapshot. Iceberg's incremental expiry would delete the files
+   * that they added, since the copy can give only one as its {@code source-snapshot-id}.
    */
   private TableMetadata withoutEarlierCommits(TableMetadata next) {
     History history = next.history();

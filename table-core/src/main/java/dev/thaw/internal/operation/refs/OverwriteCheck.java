@@ -27,8 +27,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses picked overwrites if the branch has since changed rows where they overwrite. Those rows
- * would stay beside the new ones, which no order of two overwrites gives.
+ * Refuses to publish an overwrite if the branch has since changed rows in the overwritten
+ * partitions or filter. Those rows would stay beside the new ones, a result that neither order of
+ * the two commits gives.
  */
 final class OverwriteCheck {
   private final TableHandle table;
@@ -66,7 +67,7 @@ final class OverwriteCheck {
     StoredSnapshot parent = base.history().parentOf(commit);
     for (ManifestEntry entry :
         FileDelta.between(table.manifests(), base.layout(), parent, commit).added().values()) {
-      // Rows that it only copied keep an older number.
+      // Files of rows that it only copied keep an older sequence number.
       if (entry.file().content() == ContentFile.Content.DATA
           && entry.dataSequence() == commit.sequenceNumber()) {
         Partition partition = entry.file().partition();

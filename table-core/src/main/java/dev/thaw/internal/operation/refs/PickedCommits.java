@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Commits to apply to a branch: one snapshot, or the chain that was staged under an audit id.
+ * Commits to apply to a branch: one snapshot, or the chain that was staged under a {@code wap.id}.
  *
  * @param commits oldest first, each the parent of the next
  */
@@ -39,7 +39,7 @@ record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable Stri
     List<StoredSnapshot> chain = stagedUnder(history, wapId);
     String branch = chain.isEmpty() ? History.MAIN : CommitTarget.stagedFor(chain.get(0));
     PickedCommits all = new PickedCommits(chain, branch, wapId);
-    List<StoredSnapshot> line = all.line(history);
+    List<StoredSnapshot> line = all.branchAncestry(history);
     // A rollback can make the first part of a chain current.
     Set<Long> applied = line.stream().map(StoredSnapshot::id).collect(Collectors.toSet());
     List<StoredSnapshot> rest =
@@ -96,12 +96,12 @@ record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable Stri
     return head == null ? commits.get(0).parentId() == null : commits.get(0).isChildOf(head);
   }
 
-  List<StoredSnapshot> line(History history) {
+  List<StoredSnapshot> branchAncestry(History history) {
     StoredSnapshot head = headIn(history);
     return head == null ? List.of() : history.ancestry(head);
   }
 
-  /** What the summary of a copy says about its origin. */
+  /** The summary entries that tell which snapshot a copy was made from. */
   Map<String, String> origin() {
     Map<String, String> summary = new LinkedHashMap<>();
     summary.put(CommitTarget.SOURCE_SNAPSHOT_ID, Long.toString(last().id()));
@@ -133,7 +133,7 @@ record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable Stri
   }
 
   private void checkNotApplied(History history) {
-    List<StoredSnapshot> line = line(history);
+    List<StoredSnapshot> line = branchAncestry(history);
     String id = Long.toString(last().id());
     for (StoredSnapshot ancestor : line) {
       if (ancestor.id() == last().id()
@@ -155,7 +155,7 @@ record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable Stri
 
   /** Whether the branch's expired snapshots may be newer than the commits. */
   boolean mayBeAppliedInGap(History history) {
-    List<StoredSnapshot> line = line(history);
+    List<StoredSnapshot> line = branchAncestry(history);
     StoredSnapshot oldest = line.isEmpty() ? null : line.get(line.size() - 1);
     return oldest != null
         && oldest.parentId() != null

@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Sets or removes one ref, once, also when the reply to an attempt is lost. */
+/** Sets or removes one tag or branch exactly once, even if the reply to an attempt is lost. */
 public final class RefChange implements MetadataChange {
   /** Decides what the ref becomes; null removes it. */
   @FunctionalInterface
@@ -50,7 +50,7 @@ public final class RefChange implements MetadataChange {
   public TableMetadata applyTo(TableMetadata base) {
     StoredRef existing = base.history().refs().get(name);
     for (Outcome attempt : inDoubt) {
-      if (hasLanded(attempt, base.history())) {
+      if (wasCommitted(attempt, base.history())) {
         outcome = attempt;
         return base;
       }
@@ -90,7 +90,7 @@ public final class RefChange implements MetadataChange {
         && (before == null || before.snapshotId() != after.snapshotId());
   }
 
-  private boolean hasLanded(Outcome attempt, History history) {
+  private boolean wasCommitted(Outcome attempt, History history) {
     StoredRef now = history.refs().get(name);
     StoredRef before = attempt.before();
     StoredRef after = attempt.after();
@@ -99,7 +99,7 @@ public final class RefChange implements MetadataChange {
     } else if (now.snapshotId() == after.snapshotId()) {
       return now.keepsAs(after);
     } else if (isLogged(name, before, after)) {
-      // A REST catalog stamps the entry with its own clock, so only its place can be relied on.
+      // A REST catalog stamps the entry with its own clock, so only its position is reliable.
       List<History.LogEntry> written = attempt.history().log();
       int previous =
           written.size() < 2 ? -1 : history.log().indexOf(written.get(written.size() - 2));
@@ -107,7 +107,7 @@ public final class RefChange implements MetadataChange {
           && previous + 1 < history.log().size()
           && history.log().get(previous + 1).snapshotId() == after.snapshotId();
     }
-    // A branch that went on from the new place, and cannot have come there from the old one.
+    // It was committed if the branch descends from the new snapshot, but not by way of the old.
     List<Long> line =
         history.ancestry(history.snapshot(now.snapshotId())).stream()
             .map(StoredSnapshot::id)

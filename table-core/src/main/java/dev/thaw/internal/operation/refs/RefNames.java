@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What a user may do under a ref's name. */
+/** Checks the names under which users create, move and drop tags and branches. */
 public final class RefNames {
   private static final Pattern CONSUMER_TAG =
       Pattern.compile("thaw-consumer-([\\w.-]{1,100})-\\d+");
@@ -44,7 +44,7 @@ public final class RefNames {
               + existing.kind()
               + ", not a "
               + (isBranch ? "branch" : "tag")
-              + ". The two share their names.");
+              + ". A tag and a branch cannot have the same name.");
     }
   }
 

@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The merge for a table with a key: writes the changed rows again, as upserts and deletes, unless
- * the branch has changed one of their keys too. Their own files cannot be reused, since which
- * deletes they hold, and how far those reach, was decided for the table as it was then.
+ * the branch has changed one of their keys too. Their own files cannot be reused, since their
+ * equality deletes were chosen and scoped for the table as it was then.
  */
 final class RowMerge implements BranchMerge {
   private final TableHandle table;

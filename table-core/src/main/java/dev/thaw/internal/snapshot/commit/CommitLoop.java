@@ -4,6 +4,7 @@ import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.CommitUnknownException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.ThawException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.snapshot.store.MetadataStore;
@@ -13,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The one way in which a table changes: refresh, apply, swap, and again after a wait. */
+/**
+ * Commits every change to a table: it loads the newest metadata, applies the change and swaps the
+ * result in. If another writer came first, it waits and tries again.
+ */
 public final class CommitLoop {
   private static final Logger LOG = LoggerFactory.getLogger(CommitLoop.class);
 
@@ -76,7 +80,7 @@ public final class CommitLoop {
     return change instanceof ExpiryCheck ? table.refreshVersion() : checkedVersion(table);
   }
 
-  /** The current version, once no {@link ExpiryCheck} can bring a snapshot back into it. */
+  /** The current version, after any pending {@link ExpiryCheck}, which may restore snapshots. */
   public static MetadataStore.Version checkedVersion(TableHandle table) {
     MetadataStore.Version version = table.refreshVersion();
     while (ExpiryCheck.isDue(version.metadata())) {
@@ -87,7 +91,7 @@ public final class CommitLoop {
   }
 
   /** Returns null after a rejection. */
-  @SuppressWarnings("ReferenceEquality") // Handing back the base is the signal for "nothing to do".
+  @SuppressWarnings("ReferenceEquality") // Returning the base means "nothing to do".
   private static @Nullable TableMetadata attempt(
       TableHandle table, MetadataStore.Version base, MetadataChange change) {
     try {
@@ -119,7 +123,7 @@ public final class CommitLoop {
   }
 
   private static void backOff(TableProperties properties, int attempt) {
-    if (attempt >= properties.commitRetries()) {
+    if (attempt >= properties.get(TableProperty.COMMIT_RETRIES)) {
       throw new CommitConflictException(
           "Other writers came first in each of "
               + (attempt + 1)
@@ -128,8 +132,8 @@ public final class CommitLoop {
     }
     double ceiling =
         Math.min(
-            (double) properties.maxRetryWaitMillis(),
-            properties.minRetryWaitMillis() * Math.pow(2, attempt));
+            (double) properties.get(TableProperty.MAX_RETRY_WAIT),
+            properties.get(TableProperty.MIN_RETRY_WAIT) * Math.pow(2, attempt));
     try {
       Thread.sleep((long) (ceiling * ThreadLocalRandom.current().nextDouble()));
     } catch (InterruptedException e) {

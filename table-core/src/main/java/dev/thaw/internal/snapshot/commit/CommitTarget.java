@@ -1,6 +1,7 @@
 package dev.thaw.internal.snapshot.commit;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredRef;
@@ -15,8 +16,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a new snapshot goes: onto a branch or, with an audit id, beside it until it is published.
- * The snapshots of one audit id form a chain, so that each write sees the ones before it.
+ * Where a new snapshot goes: onto a branch or, with a {@code wap.id}, staged for that branch until
+ * it is published. The snapshots of one id form a chain, so each write sees the ones before it.
  */
 public record CommitTarget(String branch, @Nullable String wapId) implements Serializable {
   /** In a staged snapshot's summary. */
@@ -43,7 +44,7 @@ public record CommitTarget(String branch, @Nullable String wapId) implements Ser
   /** The folder for new data and delete files. */
   public static String dataFolder(String tableLocation, TableProperties properties) {
     return Objects.requireNonNullElse(
-        properties.get("write.data.path"), Locations.child(tableLocation, "data"));
+        properties.find(TableProperty.DATA_PATH), Locations.child(tableLocation, "data"));
   }
 
   /** The snapshot that a commit builds on. A new branch starts from the current one. */
@@ -93,7 +94,7 @@ public record CommitTarget(String branch, @Nullable String wapId) implements Ser
                     || wapId.equals(snapshot.summary(PUBLISHED_WAP_ID)));
   }
 
-  /** What the summary of a new snapshot with this parent says about its staging. */
+  /** The summary entries that mark a new snapshot with this parent as staged. */
   public Map<String, String> summaryAfter(@Nullable StoredSnapshot parent) {
     Map<String, String> summary = new LinkedHashMap<>();
     if (wapId != null) {

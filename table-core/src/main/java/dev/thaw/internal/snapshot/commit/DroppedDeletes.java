@@ -6,9 +6,9 @@ import dev.thaw.internal.base.path.FileNames;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.data.encoding.SliceRange;
-import dev.thaw.internal.data.value.ValueRange;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.FileMetrics;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.Layout;
@@ -20,8 +20,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -53,11 +52,13 @@ public final class DroppedDeletes implements MetadataChange {
   }
 
   /**
-   * The snapshot to scan for the rows of this one. Another engine's snapshot that only drops
-   * deletes as dangling, and a rewrite of manifests after it, are meant to have the rows of the one
-   * before.
+   * The snapshot to scan for the rows of this one. If another engine has only dropped deletes or
+   * rewritten manifests, no row was meant to change, so the snapshot before the drop is scanned. If
+   * it has changed rows since, and rows that Thaw deleted would show, this fails.
    */
-  public static StoredSnapshot withDeletesInPlace(History history, StoredSnapshot snapshot) {
+  public static StoredSnapshot toScan(
+      TableHandle table, TableMetadata metadata, StoredSnapshot snapshot) {
+    History history = metadata.history();
     StoredSnapshot intact = snapshot;
     StoredSnapshot next = snapshot;
     for (int steps = history.snapshots().size(); steps > 0 && keepsDataFiles(next); steps--) {
@@ -69,17 +70,7 @@ public final class DroppedDeletes implements MetadataChange {
       }
       next = parent;
     }
-    return intact;
-  }
-
-  /**
-   * As {@link #withDeletesInPlace}, but fails if the scan would still show rows that Thaw has
-   * deleted, because another engine has changed rows since it dropped the deletes.
-   */
-  public static StoredSnapshot toScan(
-      TableHandle table, TableMetadata metadata, StoredSnapshot snapshot) {
-    StoredSnapshot intact = withDeletesInPlace(metadata.history(), snapshot);
-    if (find(table, metadata, intact).keySet().stream().anyMatch(DroppedDeletes::isByThaw)) {
+    if (!find(table, metadata, intact, DroppedDeletes::isByThaw).isEmpty()) {
       throw new InvalidInputException(
               "Snapshot "
                   + snapshot.id()
@@ -137,6 +128,14 @@ public final class DroppedDeletes implements MetadataChange {
   /** The files, with their sequence numbers, dropped since Thaw's last snapshot. */
   private static Map<ContentFile, Long> find(
       TableHandle table, TableMetadata base, @Nullable StoredSnapshot head) {
+    return find(table, base, head, file -> true);
+  }
+
+  private static Map<ContentFile, Long> find(
+      TableHandle table,
+      TableMetadata base,
+      @Nullable StoredSnapshot head,
+      Predicate<ContentFile> among) {
     if (head == null || head.isByThaw()) {
       return Map.of();
     }
@@ -149,17 +148,20 @@ public final class DroppedDeletes implements MetadataChange {
       } else if (onlyDropsDeletes(snapshot) && base.layout().specs().size() > 1) {
         Map<String, ManifestEntry> missing = files(table, base, parent, true);
         missing.keySet().removeAll(files(table, base, snapshot, true).keySet());
-        missing.values().removeIf(entry -> !isGlobalDelete(entry.file(), base.layout()));
+        missing
+            .values()
+            .removeIf(
+                entry -> !isGlobalDelete(entry.file(), base.layout()) || !among.test(entry.file()));
         if (!missing.isEmpty()) {
-          Set<String> live = files(table, base, head, false).keySet();
-          for (ManifestEntry data : files(table, base, snapshot, false).values()) {
-            for (ManifestEntry deletes : missing.values()) {
-              if (mayApply(deletes, data, base.layout())) {
-                if (rowsCopiedSince && !live.contains(data.file().identity())) {
-                  throw beyondRepair(snapshot, parent);
-                }
-                dropped.put(deletes.file(), deletes.dataSequence());
-              }
+          Map<String, ManifestEntry> data = files(table, base, snapshot, false);
+          Map<String, ManifestEntry> copied = new HashMap<>(rowsCopiedSince ? data : Map.of());
+          copied.keySet().removeAll(files(table, base, head, false).keySet());
+          for (ManifestEntry deletes : missing.values()) {
+            Predicate<ManifestEntry> applies = mayApply(deletes, base.layout());
+            if (copied.values().stream().anyMatch(applies)) {
+              throw beyondRepair(snapshot, parent);
+            } else if (data.values().stream().anyMatch(applies)) {
+              dropped.put(deletes.file(), deletes.dataSequence());
             }
           }
         }
@@ -173,9 +175,9 @@ public final class DroppedDeletes implements MetadataChange {
   private static Map<String, ManifestEntry> files(
       TableHandle table, TableMetadata base, StoredSnapshot snapshot, boolean deletes) {
     Map<String, ManifestEntry> files = new HashMap<>();
-    table.manifests().manifestsOf(snapshot).stream()
-        .filter(manifest -> manifest.holdsDeletes() == deletes)
-        .flatMap(manifest -> table.manifests().liveEntries(manifest, base.layout()).stream())
+    table
+        .manifests()
+        .liveEntries(snapshot, base.layout(), deletes)
         .forEach(entry -> files.put(entry.file().identity(), entry));
     return files;
   }
@@ -185,22 +187,24 @@ public final class DroppedDeletes implements MetadataChange {
         && layout.spec(file.partition().specId()).isUnpartitioned();
   }
 
-  /** False if sequence numbers, key-hash slices or bounds show that no row matches. */
-  private static boolean mayApply(ManifestEntry deletes, ManifestEntry data, Layout layout) {
-    if (deletes.dataSequence() <= data.dataSequence()) {
-      return false;
-    }
+  /** Tests data files. False if sequence numbers, slices or bounds show that no row matches. */
+  private static Predicate<ManifestEntry> mayApply(ManifestEntry deletes, Layout layout) {
     List<Field> key =
         deletes.file().equalityIds().stream()
             .sorted()
             .flatMap(id -> layout.schemaWith(id).flatMap(schema -> schema.findField(id)).stream())
             .toList();
     String signature = KeyHash.signature(key);
-    Function<Field, ValueRange> bounds = TableFiles.boundsOf(data.file(), layout);
-    return SliceRange.ofFileOrAll(deletes.file().location(), signature)
-            .overlaps(SliceRange.ofFileOrAll(data.file().location(), signature))
-        && key.stream()
-            .allMatch(field -> deletes.file().metrics().range(field).overlaps(bounds.apply(field)));
+    SliceRange slices = SliceRange.ofFileOrAll(deletes.file().location(), signature);
+    FileMetrics keys = deletes.file().metrics();
+    return data ->
+        data.dataSequence() < deletes.dataSequence()
+            && slices.overlaps(SliceRange.ofFileOrAll(data.file().location(), signature))
+            && key.stream()
+                .allMatch(
+                    field ->
+                        keys.range(field)
+                            .overlaps(TableFiles.boundsOf(data.file(), layout).apply(field)));
   }
 
   private static boolean isByThaw(ContentFile file) {
@@ -244,7 +248,7 @@ public final class DroppedDeletes implements MetadataChange {
   @Override
   public void keepAttempt() {
     producer.keepAttempt();
-    // Each attempt looks at the files themselves, so none can repeat an earlier one.
+    // A retry finds no dropped file if this attempt was committed, so it cannot apply twice.
     producer.ruleOutEarlierAttempts();
   }
 }

@@ -30,8 +30,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>The protocol cannot require that there is no new ref, and a server drops the refs of the
  * snapshots that it removes. But the metadata log shows which version the server applied the expiry
- * to. The expiry sets a property, and no commit of Thaw goes ahead or returns while that is set. So
- * no file is deleted before the check, and the next commit makes it if this process dies.
+ * to. The expiry sets a property, and every Thaw commit that sees the property runs this check
+ * first. So no file is deleted before the check, even if the expiring process dies.
  */
 public final class ExpiryCheck implements MetadataChange {
   private static final Logger LOG = LoggerFactory.getLogger(ExpiryCheck.class);
@@ -49,31 +49,32 @@ public final class ExpiryCheck implements MetadataChange {
   }
 
   /**
-   * {@code next}, with a request to check what it removes from the metadata in that file. Schemas
-   * and specs stay until the check, since a restored snapshot may need them.
+   * Returns {@code next} with the property that asks for the check. Schemas and specs stay until
+   * the check, since a restored snapshot may need them.
    */
   public static TableMetadata requested(String baseFile, TableMetadata base, TableMetadata next) {
     ObjectNode request = Json.object().put(BASE, baseFile);
     base.history().refs().keySet().stream()
         .filter(name -> !Objects.equals(base.history().head(name), next.history().head(name)))
         .forEach(request.putArray(CHANGED_REFS)::add);
-    Layout layout =
-        next.layout()
-            .edited(
-                json ->
-                    LAYOUT_IDS.forEach(
-                        (list, id) -> {
-                          Set<String> kept = texts(json.path(list), id);
-                          for (JsonNode element : base.layout().json().path(list)) {
-                            if (!kept.contains(element.path(id).asText())) {
-                              json.withArray(list).add(element);
-                              request.withArray(list).addObject().set(id, element.path(id));
-                            }
-                          }
-                        }));
+    Layout layout = next.layout().edited(json -> keepLayouts(base.layout(), json, request));
     return next.withLayout(layout)
         .withProperties(
             next.properties().overriddenBy(Map.of(PROPERTY, request.toString())).values());
+  }
+
+  /** Adds the schemas and specs that {@code json} lacks, and notes them in the request. */
+  private static void keepLayouts(Layout base, ObjectNode json, ObjectNode request) {
+    LAYOUT_IDS.forEach(
+        (list, id) -> {
+          Set<String> kept = texts(json.path(list), id);
+          for (JsonNode element : base.json().path(list)) {
+            if (!kept.contains(element.path(id).asText())) {
+              json.withArray(list).add(element);
+              request.withArray(list).addObject().set(id, element.path(id));
+            }
+          }
+        });
   }
 
   private static Set<String> texts(JsonNode list, String field) {

@@ -9,8 +9,8 @@ import java.util.Map;
  *
  * @param operation Iceberg's name for the change
  * @param summary entries for the snapshot's summary, beside the standard ones
- * @param keptSequences by identity, the added files that hold older content. They keep its data
- *     sequence number, so that newer equality deletes still reach them.
+ * @param keptSequences by file identity, the data sequence numbers of added files that hold older
+ *     rows. Keeping the old number makes newer equality deletes still apply to them.
  */
 public record FileChanges(
     String operation,
@@ -19,7 +19,7 @@ public record FileChanges(
     Map<String, String> summary,
     Map<String, Long> keptSequences) {
 
-  /** New content, under the operation that its shape implies. */
+  /** Derives the operation from the kinds of file that are added and removed. */
   public FileChanges(
       List<ContentFile> added, List<ContentFile> removed, Map<String, String> summary) {
     this(operationOf(added, removed), added, removed, summary, Map.of());

@@ -2,6 +2,7 @@ package dev.thaw.internal.snapshot.commit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -23,20 +24,20 @@ final class ManifestMerging {
    */
   static List<List<Manifest>> plan(List<Manifest> manifests, TableMetadata table) {
     TableProperties properties = table.properties();
-    if (!properties.mergesManifests()) {
+    if (!properties.get(TableProperty.MERGE_MANIFESTS)) {
       return List.of();
     }
     Map<ManifestKind, List<Manifest>> byKind = new LinkedHashMap<>();
     for (Manifest manifest : manifests) {
-      if (manifest.length() < properties.manifestTargetSize() / 2
+      if (manifest.length() < properties.get(TableProperty.MANIFEST_SIZE) / 2
           && canRewrite(manifest, table.layout())) {
         byKind.computeIfAbsent(ManifestKind.of(manifest), kind -> new ArrayList<>()).add(manifest);
       }
     }
     List<List<Manifest>> groups = new ArrayList<>();
     for (List<Manifest> small : byKind.values()) {
-      if (small.size() >= Math.max(2, properties.manifestMergeCount())) {
-        groups.add(smallest(small, properties.manifestTargetSize()));
+      if (small.size() >= Math.max(2, properties.get(TableProperty.MANIFEST_MERGE_COUNT))) {
+        groups.add(smallest(small, properties.get(TableProperty.MANIFEST_SIZE)));
       }
     }
     return groups;

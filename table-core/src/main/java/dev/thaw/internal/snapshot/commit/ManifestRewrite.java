@@ -3,6 +3,7 @@ package dev.thaw.internal.snapshot.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.data.value.Scalars;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
@@ -29,8 +30,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replaces the current snapshot's manifests by few, each with a range of partitions. What it has
- * written serves later attempts too, so a busy writer does not make it start over.
+ * Rewrites the current snapshot's manifests into fewer, sorted by partition. Retries reuse the
+ * manifests already written, so a busy writer does not make it start over.
  */
 public final class ManifestRewrite implements MetadataChange {
   /** How many manifests were replaced, and by how many. */
@@ -61,7 +62,7 @@ public final class ManifestRewrite implements MetadataChange {
     try {
       snapshot = rewrite.producer.findIn(CommitLoop.commit(table, rewrite));
     } catch (RuntimeException e) {
-      // Not on an Error, which may come after the swap.
+      // An Error may be thrown after the swap, so it must not delete the files.
       Leftovers.delete(table.storage(), rewrite.written);
       throw e;
     }
@@ -141,7 +142,7 @@ public final class ManifestRewrite implements MetadataChange {
         }
       }
     }
-    long target = table.metadata().properties().manifestTargetSize();
+    long target = table.metadata().properties().get(TableProperty.MANIFEST_SIZE);
     batches.removeIf(batch -> batch.size() == 1 && batch.get(0).length() <= target);
     return batches;
   }
@@ -155,7 +156,9 @@ public final class ManifestRewrite implements MetadataChange {
             .sorted(Comparator.comparing(entry -> entry.file().partition(), ManifestRewrite::order))
             .toList();
     long bytes = batch.stream().mapToLong(Manifest::length).sum();
-    long count = Math.min(entries.size(), 1 + (bytes - 1) / base.properties().manifestTargetSize());
+    long count =
+        Math.min(
+            entries.size(), 1 + (bytes - 1) / base.properties().get(TableProperty.MANIFEST_SIZE));
     ManifestWriter writer = producer.manifestWriter(base);
     List<Manifest> outputs = new ArrayList<>();
     for (long i = 0; i < count; i++) {

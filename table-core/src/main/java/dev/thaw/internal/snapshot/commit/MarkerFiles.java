@@ -29,33 +29,23 @@ import java.util.stream.Stream;
  * Keeps an empty data file, the marker, beside the global equality deletes of a partitioned table.
  *
  * <p>Iceberg 1.11's {@code remove-dangling-deletes} drops every delete file that has no older data
- * file in its own spec and partition, although a global one reaches all the others. The marker is
- * that older file.
+ * file in its own spec and partition, although a global delete applies to all partitions. The
+ * marker is that older file.
  *
- * <p>A rewrite of all files removes the marker too, which is right for the deletes that it has
- * applied, but not for later ones. So a commit that adds global deletes replaces the marker, and
- * such a rewrite then fails on a missing file. There is only one marker, because Iceberg leaves a
- * single small file alone.
+ * <p>Iceberg's rewrite of all files removes the marker too. That is safe for the deletes that the
+ * rewrite has applied, but not for those committed while it ran. So a commit that adds global
+ * deletes replaces the marker, and such a rewrite then fails on a missing file. There is only one
+ * marker, because Iceberg leaves a single small file alone.
+ *
+ * @param beforeWriting is told the location of each new marker
  */
-final class MarkerFiles {
-  private final TableHandle table;
-  private final TableMetadata base;
-  private final List<Manifest> inherited;
-  private final Consumer<String> beforeWriting;
+record MarkerFiles(
+    TableHandle table,
+    TableMetadata base,
+    List<Manifest> inherited,
+    Consumer<String> beforeWriting) {
 
-  /** {@code beforeWriting} is told the location of each new marker. */
-  MarkerFiles(
-      TableHandle table,
-      TableMetadata base,
-      List<Manifest> inherited,
-      Consumer<String> beforeWriting) {
-    this.table = table;
-    this.base = base;
-    this.inherited = inherited;
-    this.beforeWriting = beforeWriting;
-  }
-
-  /** The changes, with the markers that come and go with them. */
+  /** Extends the changes by the markers to add and to remove. */
   FileChanges addTo(FileChanges changes) {
     List<PartitionSpec> specs = base.layout().specs();
     FileChanges result = changes;
@@ -74,7 +64,7 @@ final class MarkerFiles {
     boolean addsDeletes = added.stream().anyMatch(file -> isEqualityDelete(file, spec));
     if (mayHoldDataOutside(spec) && (addsDeletes || keepsDeletes(changes, spec))) {
       List<ContentFile> markers = markers(spec);
-      // A commit without rows may come from a table whose columns Thaw cannot write.
+      // Only commits that write files add one: Thaw may be unable to write the table's types.
       if (addsDeletes || (markers.isEmpty() && added.stream().anyMatch(MarkerFiles::isData))) {
         ContentFile marker = write(spec);
         added.add(marker);
@@ -87,7 +77,7 @@ final class MarkerFiles {
     return new FileChanges(changes.operation(), added, removed, changes.summary(), sequences);
   }
 
-  /** A rewrite moves rows to the current spec, so that counts as well. */
+  /** The current spec counts even without data, since a rewrite moves rows to it. */
   private boolean mayHoldDataOutside(PartitionSpec spec) {
     return base.layout().spec().id() != spec.id()
         || inherited.stream()
@@ -110,7 +100,7 @@ final class MarkerFiles {
         .reduce(base.lastSequenceNumber() + 1, Math::min);
   }
 
-  /** A marker has a manifest to itself until that is merged, which saves reading the others. */
+  /** Looks in manifests without rows first, where a marker stays until manifests are merged. */
   private List<ContentFile> markers(PartitionSpec spec) {
     List<ContentFile> alone = markersIn(manifests(spec, false).filter(MarkerFiles::hasNoRows));
     return alone.isEmpty() ? markersIn(manifests(spec, false)) : alone;

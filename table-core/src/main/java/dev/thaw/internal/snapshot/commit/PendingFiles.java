@@ -15,15 +15,15 @@ public final class PendingFiles {
   private PendingFiles() {}
 
   /**
-   * Whether to look for files that were begun after a time. On an object store each costs a
-   * request, which frequent commits cannot afford, and no engine takes a young file for an orphan.
+   * Whether to check that files written since a time still exist. On an object store that costs a
+   * request per file, so it is skipped for files too young to be removed as orphans.
    */
   public static boolean areWorthChecking(TableHandle table, long begunAfterMillis) {
     return table.nowMillis() - begunAfterMillis > TOO_YOUNG_FOR_AN_ORPHAN.toMillis()
         || Locations.isLocal(table.metadata().location());
   }
 
-  /** The location of one that is gone, or null. */
+  /** The location of a file that no longer exists, or null. */
   public static @Nullable String findMissing(Storage storage, List<ContentFile> files) {
     return files.stream()
         .map(ContentFile::location)

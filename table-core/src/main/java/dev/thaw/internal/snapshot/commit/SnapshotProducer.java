@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.internal.base.json.Json;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.base.path.OwnedIds;
 import dev.thaw.internal.base.path.UniqueIds;
@@ -31,8 +32,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds one snapshot to a branch. It keeps its id through every attempt, so that a lost reply can be
- * looked up.
+ * Adds one snapshot to a branch. The snapshot id is the same in every attempt, so after a lost
+ * reply the next attempt can tell whether the last one was committed.
  */
 public final class SnapshotProducer {
   private final TableHandle table;
@@ -69,8 +70,8 @@ public final class SnapshotProducer {
   }
 
   /**
-   * That the snapshot is absent proves nothing, since it may have expired already. An attempt has
-   * failed only if its sequence number is still free, or is another snapshot's.
+   * A missing snapshot may have been committed and expired since. An attempt has failed only if its
+   * sequence number is still free, or is another snapshot's.
    */
   private void checkNotCommitted(TableMetadata base) {
     for (long sequence : sequencesInDoubt) {
@@ -78,7 +79,7 @@ public final class SnapshotProducer {
           && base.history().snapshots().values().stream()
               .noneMatch(snapshot -> snapshot.sequenceNumber() == sequence)) {
         throw new CommitConflictException(
-            "The snapshot that may have been this commit's has expired, so it is not made again.");
+            "The commit is not repeated, since a snapshot that may have been its own has expired.");
       }
     }
     sequencesInDoubt.removeIf(sequence -> sequence <= base.lastSequenceNumber());
@@ -105,7 +106,7 @@ public final class SnapshotProducer {
     filesChecked = true;
   }
 
-  /** Once, since the attempts follow each other closely. */
+  /** Checks only in the first attempt, since retries follow closely. */
   private void checkFilesExist(List<ContentFile> added) {
     String missing = filesChecked ? null : PendingFiles.findMissing(table.storage(), added);
     if (missing == null) {
@@ -208,7 +209,7 @@ public final class SnapshotProducer {
     return byKind;
   }
 
-  /** {@code added} also takes the removal of a marker file, which saves a manifest per commit. */
+  /** A marker's removal is recorded in {@code added}, which saves a manifest per commit. */
   private List<Manifest> withoutRemoved(
       ManifestWriter writer,
       List<Manifest> inherited,
@@ -255,7 +256,7 @@ public final class SnapshotProducer {
   }
 
   private List<Manifest> merged(ManifestWriter writer, List<Manifest> manifests) {
-    // A manifest of this snapshot records what it removed, which other engines look for.
+    // This snapshot's own manifests record what it removed, and merging would drop that.
     List<Manifest> older =
         manifests.stream().filter(manifest -> manifest.addedSnapshotId() != snapshotId).toList();
     List<Manifest> result = new ArrayList<>(manifests);
@@ -309,7 +310,7 @@ public final class SnapshotProducer {
   static String locationOf(TableMetadata base, String name) {
     String folder =
         Objects.requireNonNullElse(
-            base.properties().get("write.metadata.path"),
+            base.properties().find(TableProperty.METADATA_PATH),
             Locations.child(base.location(), "metadata"));
     return Locations.child(folder, name + ".avro");
   }

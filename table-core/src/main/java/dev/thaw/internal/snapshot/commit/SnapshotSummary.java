@@ -11,6 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The counts in a snapshot's summary, by Iceberg's names. */
 final class SnapshotSummary {
+  private static final List<String> TOTALS =
+      List.of(
+          "records",
+          "files-size",
+          "data-files",
+          "delete-files",
+          "position-deletes",
+          "equality-deletes");
+
   private SnapshotSummary() {}
 
   static Map<String, String> of(
@@ -20,28 +29,12 @@ final class SnapshotSummary {
     Map<String, Long> added = measure(changes.added());
     Map<String, Long> removed = measure(changes.removed());
     added.forEach((name, count) -> summary.put("added-" + name, count.toString()));
-    removed.forEach(
-        (name, count) ->
-            summary.put(
-                (name.equals("data-files") || name.equals("records") ? "deleted-" : "removed-")
-                    + name,
-                count.toString()));
-    for (String name :
-        List.of(
-            "records",
-            "files-size",
-            "data-files",
-            "delete-files",
-            "position-deletes",
-            "equality-deletes")) {
+    removed.forEach((name, count) -> summary.put(removedKey(name), count.toString()));
+    for (String name : TOTALS) {
       String before = parent == null ? "0" : parent.summary("total-" + name);
       if (before != null && before.matches("\\d{1,18}")) {
-        summary.put(
-            "total-" + name,
-            Long.toString(
-                Long.parseLong(before)
-                    + added.getOrDefault(name, 0L)
-                    - removed.getOrDefault(name, 0L)));
+        long change = added.getOrDefault(name, 0L) - removed.getOrDefault(name, 0L);
+        summary.put("total-" + name, Long.toString(Long.parseLong(before) + change));
       }
     }
     long partitions =
@@ -54,6 +47,10 @@ final class SnapshotSummary {
     summary.put("engine-name", StoredSnapshot.THAW);
     summary.putAll(changes.summary());
     return summary;
+  }
+
+  private static String removedKey(String name) {
+    return (name.equals("data-files") || name.equals("records") ? "deleted-" : "removed-") + name;
   }
 
   private static Map<String, Long> measure(List<ContentFile> files) {

@@ -20,10 +20,6 @@ final class AvroFiles {
 
   private AvroFiles() {}
 
-  static <T> List<T> read(Storage storage, String location, Function<AvroRecord, T> convert) {
-    return parse(location, storage.readAll(location), convert).records();
-  }
-
   static <T> Content<T> parse(String location, byte[] bytes, Function<AvroRecord, T> convert) {
     return parse(location, bytes, false, convert);
   }

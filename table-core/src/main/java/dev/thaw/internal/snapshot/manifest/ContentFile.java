@@ -65,30 +65,24 @@ public record ContentFile(
   }
 
   public ContentFile withTarget(Target only) {
-    return new ContentFile(
-        content,
-        location,
-        format,
-        partition,
-        recordCount,
-        sizeInBytes,
-        metrics,
-        equalityIds,
-        only,
-        details);
+    return with(partition, only);
   }
 
   public ContentFile inPartition(Partition other) {
+    return with(other, target);
+  }
+
+  private ContentFile with(Partition place, @Nullable Target of) {
     return new ContentFile(
         content,
         location,
         format,
-        other,
+        place,
         recordCount,
         sizeInBytes,
         metrics,
         equalityIds,
-        target,
+        of,
         details);
   }
 }

@@ -64,33 +64,26 @@ public record Manifest(
   }
 
   public Manifest withFirstRowId(long rowId) {
+    return with(sequenceNumber, rowId);
+  }
+
+  /** For another attempt to commit. Valid only if no entry inherits its sequence number. */
+  public Manifest withSequenceNumber(long number) {
+    return with(number, firstRowId);
+  }
+
+  private Manifest with(long sequence, @Nullable Long rowId) {
     return new Manifest(
         location,
         length,
         specId,
         holdsDeletes,
-        sequenceNumber,
+        sequence,
         minSequenceNumber,
         addedSnapshotId,
         counts,
         partitions,
         keyMetadata,
         rowId);
-  }
-
-  /** For another attempt at its snapshot. Only where no entry inherits the number. */
-  public Manifest withSequenceNumber(long number) {
-    return new Manifest(
-        location,
-        length,
-        specId,
-        holdsDeletes,
-        number,
-        minSequenceNumber,
-        addedSnapshotId,
-        counts,
-        partitions,
-        keyMetadata,
-        firstRowId);
   }
 }

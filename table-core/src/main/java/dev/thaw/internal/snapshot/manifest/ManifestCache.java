@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One table's manifests and manifest lists. They never change, so recent ones stay in memory. */
 public final class ManifestCache {
-  // In column statistics, which dominate an entry's size: about 24 MB.
+  // Counted in column statistics, which dominate an entry's size: about 24 MB.
   private static final int MAX_WEIGHT = 100_000;
 
   private final Storage storage;
   private final Supplier<History> history;
-  // By recency alone: a snapshot that was often used is of no more use once it is superseded.
+  // Evicts the least recently used: a snapshot is rarely read again once it is superseded.
   private final Map<String, List<Manifest>> lists = Collections.synchronizedMap(new RecentLists());
   private final Cache<Manifest, List<ManifestEntry>> entries =
       Caffeine.newBuilder()
@@ -33,7 +33,7 @@ public final class ManifestCache {
     this(storage, () -> new History(Map.of(), Map.of(), List.of()));
   }
 
-  /** The history tells a list that is cut short from one whose snapshot has wrong totals. */
+  /** {@link ManifestListCheck} needs the history. */
   public ManifestCache(Storage storage, Supplier<History> history) {
     this.storage = storage;
     this.history = history;
@@ -57,13 +57,22 @@ public final class ManifestCache {
         : all;
   }
 
+  /** A snapshot's live delete files or, with {@code deletes} false, its data files. */
+  public List<ManifestEntry> liveEntries(
+      @Nullable StoredSnapshot snapshot, Layout layout, boolean deletes) {
+    return manifestsOf(snapshot).stream()
+        .filter(manifest -> manifest.holdsDeletes() == deletes)
+        .flatMap(manifest -> liveEntries(manifest, layout).stream())
+        .toList();
+  }
+
   public List<ManifestEntry> liveEntriesWithMarkers(Manifest manifest, Layout layout) {
     return entries.get(manifest, unused -> read(manifest, layout));
   }
 
   /**
-   * Also the manifests that only record removals. For walks through history, which must not push
-   * the current snapshot out of the cache.
+   * Includes the manifests that only record removals. It caches nothing, so that a walk through
+   * history does not evict the current snapshot.
    */
   public List<Manifest> readAllManifests(StoredSnapshot snapshot) {
     List<Manifest> cached = lists.get(keyOf(snapshot));
@@ -75,7 +84,7 @@ public final class ManifestCache {
     return manifests;
   }
 
-  /** As {@link #liveEntriesWithMarkers}, for such walks. */
+  /** As {@link #liveEntriesWithMarkers}, but adds nothing to the cache. */
   public List<ManifestEntry> readLiveEntries(Manifest manifest, Layout layout) {
     List<ManifestEntry> cached = entries.getIfPresent(manifest);
     return cached != null ? cached : read(manifest, layout);

@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Refuses a manifest list that is cut between two Avro blocks, and so is still valid Avro.
  *
- * <p>Thaw's snapshots say how many manifests they list. For other writers, the totals in the
- * summary tell. A writer adds to its parent's totals, though, so one miscount stays in all later
- * snapshots. A list with fewer files than the totals is therefore taken as whole if it differs from
- * its parent's list by just what the commit added and removed.
+ * <p>Thaw's snapshots say how many manifests they list. For other writers, the list is compared
+ * with the totals in the summary. A writer adds to its parent's totals, though, so one miscount
+ * stays in all later snapshots. A list with fewer files than the totals is therefore taken as whole
+ * if it differs from its parent's list by just what the commit added and removed.
  */
 record ManifestListCheck(Storage storage, History history) {
   /** Data files or delete files, with their keys in a summary. */
@@ -65,7 +65,7 @@ record ManifestListCheck(Storage storage, History history) {
     Long totalRows = count(snapshot, kind.rowKeys);
     long expected;
     if (total != null && total > listed.files()) {
-      // Files that are lost take their rows with them.
+      // A list that is cut would also have fewer rows.
       if (Objects.equals(totalRows, listed.rows()) || fitsItsNeighbour(snapshot, listed, kind)) {
         return;
       }

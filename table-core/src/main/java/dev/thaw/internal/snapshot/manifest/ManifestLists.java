@@ -8,11 +8,20 @@ import dev.thaw.io.Storage;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.avro.generic.GenericRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the list of a snapshot's manifests. */
 public final class ManifestLists {
+  private static final List<Integer> COUNT_IDS =
+      List.of(
+          FieldIds.ADDED_FILES,
+          FieldIds.EXISTING_FILES,
+          FieldIds.DELETED_FILES,
+          FieldIds.ADDED_ROWS,
+          FieldIds.EXISTING_ROWS,
+          FieldIds.DELETED_ROWS);
+
   private ManifestLists() {}
 
   static List<Manifest> read(Storage storage, StoredSnapshot snapshot) {
@@ -27,7 +36,9 @@ public final class ManifestLists {
           .map(manifest -> describe(storage, manifest, snapshot))
           .toList();
     }
-    return AvroFiles.read(storage, location, record -> manifest(record, snapshot));
+    return AvroFiles.parse(
+            location, storage.readAll(location), record -> manifest(record, snapshot))
+        .records();
   }
 
   private static Manifest describe(Storage storage, String location, StoredSnapshot snapshot) {
@@ -49,25 +60,6 @@ public final class ManifestLists {
   }
 
   private static Manifest manifest(AvroRecord record, StoredSnapshot snapshot) {
-    boolean counted =
-        Stream.of(
-                FieldIds.ADDED_FILES,
-                FieldIds.EXISTING_FILES,
-                FieldIds.DELETED_FILES,
-                FieldIds.ADDED_ROWS,
-                FieldIds.EXISTING_ROWS,
-                FieldIds.DELETED_ROWS)
-            .allMatch(id -> record.find(id) != null);
-    Manifest.Counts counts =
-        !counted
-            ? null
-            : new Manifest.Counts(
-                (int) record.number(FieldIds.ADDED_FILES),
-                (int) record.number(FieldIds.EXISTING_FILES),
-                (int) record.number(FieldIds.DELETED_FILES),
-                record.number(FieldIds.ADDED_ROWS),
-                record.number(FieldIds.EXISTING_ROWS),
-                record.number(FieldIds.DELETED_ROWS));
     List<Manifest.FieldSummary> partitions =
         record.list(
             FieldIds.PARTITIONS,
@@ -89,10 +81,24 @@ public final class ManifestLists {
         record.number(FieldIds.SEQUENCE, 0),
         record.number(FieldIds.MIN_SEQUENCE, 0),
         record.number(FieldIds.ADDED_SNAPSHOT_ID, snapshot.id()),
-        counts,
+        counts(record),
         partitions,
         record.findBytes(FieldIds.MANIFEST_KEY_METADATA),
         record.findNumber(FieldIds.MANIFEST_FIRST_ROW_ID));
+  }
+
+  /** Null if any is absent, as format version 1 allows. */
+  private static Manifest.@Nullable Counts counts(AvroRecord record) {
+    if (!COUNT_IDS.stream().allMatch(id -> record.find(id) != null)) {
+      return null;
+    }
+    return new Manifest.Counts(
+        (int) record.number(FieldIds.ADDED_FILES),
+        (int) record.number(FieldIds.EXISTING_FILES),
+        (int) record.number(FieldIds.DELETED_FILES),
+        record.number(FieldIds.ADDED_ROWS),
+        record.number(FieldIds.EXISTING_ROWS),
+        record.number(FieldIds.DELETED_ROWS));
   }
 
   /** Writes the list that a snapshot names. Every manifest must have its counts. */

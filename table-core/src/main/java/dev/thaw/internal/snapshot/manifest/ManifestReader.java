@@ -58,8 +58,9 @@ final class ManifestReader {
   }
 
   /**
-   * A manifest that is cut between two blocks is still valid Avro. Its list's counts show that. The
-   * length serves only without them, since tools that rewrite paths leave it stale.
+   * A manifest that is cut between two blocks is still valid Avro. The counts in its list reveal
+   * that. The length is compared only if there are no counts, since tools that rewrite paths leave
+   * it stale.
    */
   static byte[] bytesOf(Storage storage, Manifest manifest) {
     byte[] bytes = storage.readAll(manifest.location());
@@ -72,7 +73,8 @@ final class ManifestReader {
   }
 
   /**
-   * Null if the manifest was not written so. A wrong guess shifts the row counts, which come next.
+   * Reads fixed partition values with a length before them, as Iceberg's library writes them. Null
+   * if the row counts, which follow those values, then come out wrong.
    */
   private @Nullable List<ManifestEntry> withPrefixedFixed(byte[] bytes) {
     Manifest.Counts counts = manifest.counts();

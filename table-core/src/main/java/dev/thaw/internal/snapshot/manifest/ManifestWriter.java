@@ -130,8 +130,8 @@ public record ManifestWriter(
 
   private static List<Manifest.FieldSummary> summarize(
       List<ManifestEntry> entries, List<Type> types) {
-    // Readers disagree on the order of UUIDs, and take absent bounds for "all null". No summary is
-    // safe for all.
+    // Readers disagree on the order of UUIDs, and take absent bounds for "all null". So no summary
+    // is written.
     if (types.contains(Types.UUID)) {
       return List.of();
     }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class PartitionAvro {
   private PartitionAvro() {}
 
-  /** Goes by the file's own types, so it needs no column of the table and reads any transform. */
+  /** Uses the manifest's own types, so it needs no column of the table and reads any transform. */
   static Partition read(PartitionSpec spec, AvroRecord record) {
     AvroRecord.Shape shape = record.shape();
     // Format version 1 did not keep partition field ids stable.
@@ -69,7 +69,7 @@ final class PartitionAvro {
     List<Schema.Field> fields = new ArrayList<>();
     for (int i = 0; i < types.size(); i++) {
       PartitionField field = spec.fields().get(i);
-      // Readers go by id, so a name that Avro cannot hold only needs to be unique.
+      // Readers match by id, so a name that Avro cannot hold only needs to be unique.
       String name =
           field.name().matches("[A-Za-z_][A-Za-z0-9_]*")
               ? field.name()

@@ -4,6 +4,7 @@ import dev.thaw.error.NotFoundException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,14 +60,11 @@ public record History(
           "Snapshot "
               + id
               + " does not exist, or has expired. "
-              + snapshots.values().stream()
-                  .min(StoredSnapshot.COMMIT_ORDER)
-                  .map(
-                      oldest ->
-                          "The oldest retained one is "
-                              + oldest.id()
-                              + "; 'thaw log' lists them all.")
-                  .orElse("The table has no snapshots."));
+              + (snapshots.isEmpty()
+                  ? "The table has no snapshots."
+                  : "The oldest retained one is "
+                      + Collections.min(snapshots.values(), StoredSnapshot.COMMIT_ORDER).id()
+                      + "; 'thaw log' lists them all."));
     }
     return found;
   }
@@ -85,19 +83,17 @@ public record History(
   }
 
   /**
-   * The snapshot that was current at a time. It goes by the log, since a rollback makes an old one
-   * current, and by the {@link HourlyTags}. Where they cannot tell, it fails.
+   * The snapshot that was current at a time. It uses the snapshot log, since a rollback makes an
+   * old snapshot current, and the {@link HourlyTags}. It fails if they do not cover that time.
    */
   public StoredSnapshot asOf(long timestampMillis) {
-    return asOf(timestampMillis, false);
+    return asOf(timestampMillis, false, ZoneOffset.UTC);
   }
 
-  /** With {@code orEarlier}, a time in a gap gives the nearest kept snapshot before it. */
-  public StoredSnapshot asOf(long timestampMillis, boolean orEarlier) {
-    return asOf(timestampMillis, orEarlier, ZoneOffset.UTC);
-  }
-
-  /** A failure gives its times in the zone. */
+  /**
+   * With {@code orEarlier}, a time whose snapshot has expired gives the nearest retained one before
+   * it. Errors show times in {@code zone}.
+   */
   public StoredSnapshot asOf(long timestampMillis, boolean orEarlier, ZoneId zone) {
     return new TimeTravel(this, timestampMillis, zone).find(orEarlier);
   }
@@ -150,10 +146,9 @@ public record History(
     if (branch == null) {
       return new History(moreSnapshots, refs, log);
     }
-    StoredRef old = refs.get(branch);
+
     Map<String, StoredRef> movedRefs = new LinkedHashMap<>(refs);
-    movedRefs.put(
-        branch, old == null ? StoredRef.branch(snapshot.id()) : old.movedTo(snapshot.id()));
+    movedRefs.put(branch, StoredRef.branchAt(refs.get(branch), snapshot.id()));
     List<LogEntry> longerLog = new ArrayList<>(log);
     if (branch.equals(MAIN)) {
       longerLog.add(new LogEntry(snapshot.timestampMillis(), snapshot.id()));

@@ -1,10 +1,11 @@
 package dev.thaw.internal.snapshot.metadata;
 
-import dev.thaw.internal.base.json.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.time.format.ResolverStyle;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -21,7 +22,7 @@ public final class HourlyTags {
   private static final String PREFIX = "thaw-hour-";
   private static final DateTimeFormatter HOUR =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH'Z'", Locale.ROOT)
-          .withResolverStyle(java.time.format.ResolverStyle.STRICT)
+          .withResolverStyle(ResolverStyle.STRICT)
           .withZone(ZoneOffset.UTC);
 
   private HourlyTags() {}
@@ -50,7 +51,7 @@ public final class HourlyTags {
     }
     try {
       return HOUR.parse(name.substring(PREFIX.length()), Instant::from).toEpochMilli();
-    } catch (java.time.format.DateTimeParseException e) {
+    } catch (DateTimeParseException e) {
       return null;
     }
   }
@@ -58,11 +59,8 @@ public final class HourlyTags {
   /** A tag that every engine's expiry removes once its hour is {@code keepMillis} old. */
   public static StoredRef tag(long hourMillis, StoredSnapshot snapshot, long keepMillis) {
     // A ref's age counts from its snapshot's commit, which may be long before the hour.
-    long head = Math.max(1, hourMillis - snapshot.timestampMillis());
-    return StoredRef.read(
-        Json.object()
-            .put("snapshot-id", snapshot.id())
-            .put("type", "tag")
-            .put("max-ref-age-ms", head + Math.min(keepMillis, Long.MAX_VALUE - head)));
+    long lead = Math.max(1, hourMillis - snapshot.timestampMillis());
+    long age = lead + Math.min(keepMillis, Long.MAX_VALUE - lead);
+    return StoredRef.of(snapshot.id(), false).keeping(Map.of(StoredRef.MAX_REF_AGE, age));
   }
 }

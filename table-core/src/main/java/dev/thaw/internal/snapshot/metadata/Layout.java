@@ -29,7 +29,7 @@ public final class Layout {
   private final Schema schema;
   private final PartitionSpec spec;
 
-  /** Takes over the JSON, and fills in what version 1 may leave out. */
+  /** Keeps the JSON, and adds to it the fields that format version 1 may leave out. */
   Layout(ObjectNode json) {
     this.json = json;
     JsonNode onlySchema = json.remove("schema");

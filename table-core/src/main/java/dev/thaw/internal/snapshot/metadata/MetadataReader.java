@@ -47,7 +47,7 @@ public final class MetadataReader {
     return read(location, content, null);
   }
 
-  /** Takes over the snapshots that an earlier version of the table has parsed already. */
+  /** Reuses the parsed snapshots of an earlier version of the table. */
   public static TableMetadata read(String location, byte[] content, @Nullable TableMetadata known) {
     if (content.length == 0) {
       throw new CorruptFileException(
@@ -90,7 +90,7 @@ public final class MetadataReader {
     }
     try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(content))) {
       byte[] text = in.readNBytes(USUAL_UNZIPPED_BYTES);
-      // Beyond that, it is measured before any room is made for it.
+      // A larger file is measured first, so that no memory is allocated for one over the limit.
       long length = text.length + in.skip(MAX_UNZIPPED_BYTES);
       if (length > MAX_UNZIPPED_BYTES) {
         throw new IOException("it unzips to more than 1 GiB");

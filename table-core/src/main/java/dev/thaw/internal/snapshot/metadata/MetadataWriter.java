@@ -90,7 +90,7 @@ public final class MetadataWriter {
     }
     json.writeEndObject();
     json.writeArrayFieldStart("snapshots");
-    // Past the generator, which sees an empty array: each snapshot is encoded already.
+    // Snapshots are encoded already, so they bypass the generator, which sees an empty array.
     json.flush();
     boolean first = true;
     for (StoredSnapshot snapshot : history.snapshots().values()) {

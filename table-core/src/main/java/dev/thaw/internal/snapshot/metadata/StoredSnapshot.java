@@ -105,7 +105,7 @@ public final class StoredSnapshot {
     return json.path("summary").path(key).asText(null);
   }
 
-  /** A snapshot that does not say is taken to have changed anything. */
+  /** Without one in the summary it is {@code overwrite}, which may have changed anything. */
   public String operation() {
     return Objects.requireNonNullElse(summary("operation"), "overwrite");
   }

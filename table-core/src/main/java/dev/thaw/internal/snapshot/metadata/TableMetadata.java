@@ -1,6 +1,7 @@
 package dev.thaw.internal.snapshot.metadata;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.UniqueIds;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.PartitionSpec;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +40,8 @@ public record TableMetadata(
   public static TableMetadata create(
       String location, Schema schema, PartitionSpec spec, Map<String, String> properties) {
     Map<String, String> stored = new LinkedHashMap<>(properties);
-    TableProperties.NEW_TABLE_DEFAULTS.forEach(stored::putIfAbsent);
-    stored.remove(TableProperties.FORMAT_VERSION);
+    new TreeMap<>(TableProperty.OF_NEW_TABLE).forEach(stored::putIfAbsent);
+    stored.remove(TableProperty.FORMAT_VERSION.key());
     int formatVersion = formatVersionFor(properties);
     schema.struct().fields().forEach(FormatVersions::checkNesting);
     FormatVersions.checkFields(schema.struct(), formatVersion);
@@ -70,7 +72,7 @@ public record TableMetadata(
   /** The format version of a new table with these properties. */
   public static int formatVersionFor(Map<String, String> properties) {
     return FormatVersions.parseWritable(
-        properties.getOrDefault(TableProperties.FORMAT_VERSION, "2"));
+        new TableProperties(properties).get(TableProperty.FORMAT_VERSION));
   }
 
   /** Parses the content of a metadata file, plain or gzipped. Errors name {@code file}. */

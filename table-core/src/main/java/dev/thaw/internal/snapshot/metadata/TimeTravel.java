@@ -10,16 +10,7 @@ import java.util.NavigableMap;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the snapshot that was current at a time, in a history that may have gaps. */
-final class TimeTravel {
-  private final History history;
-  private final long millis;
-  private final ZoneId zone;
-
-  TimeTravel(History history, long millis, ZoneId zone) {
-    this.zone = zone;
-    this.history = history;
-    this.millis = millis;
-  }
+record TimeTravel(History history, long millis, ZoneId zone) {
 
   StoredSnapshot find(boolean orEarlier) {
     StoredSnapshot logged = byLog();
@@ -52,7 +43,7 @@ final class TimeTravel {
             + " OF, or with or_earlier => true in rollback_to_timestamp.");
   }
 
-  /** Null where the log cannot vouch for the answer. */
+  /** Null if the log lacks that time, or may have lost entries around it. */
   private @Nullable StoredSnapshot byLog() {
     List<History.LogEntry> log = history.log();
     for (int i = log.size() - 1; i >= 0; i--) {

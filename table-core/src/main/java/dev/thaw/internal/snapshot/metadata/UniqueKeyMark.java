@@ -5,9 +5,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What snapshot summaries show about the uniqueness of a key. Thaw's writers never give a key a
- * second row, but other engines may. A snapshot that is known to hold each key once says so, since
- * the ancestors that prove it will expire. Without that entry, readers check the rows themselves.
+ * The summary entry which says that a snapshot holds each key once. Thaw's writers never give a key
+ * a second row, but other engines may. The entry is repeated in each snapshot, since the ancestors
+ * that prove it will expire. Without that entry, readers check the rows themselves.
  */
 public final class UniqueKeyMark {
   private static final String ENTRY = "thaw.unique-key";

@@ -1,6 +1,7 @@
 package dev.thaw.internal.snapshot.store;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -33,7 +34,7 @@ public final class CopiedTables {
   public static boolean isCopyWithFiles(MetadataStore.Version version, Storage storage) {
     TableMetadata table = version.metadata();
     String folder = Locations.parent(version.file());
-    String metadataPath = table.properties().get("write.metadata.path");
+    String metadataPath = table.properties().find(TableProperty.METADATA_PATH);
     if (isAtRecordedLocation(version)
         || (metadataPath != null && FileIdentities.isSameFolder(folder, metadataPath))) {
       return false;
@@ -54,7 +55,7 @@ public final class CopiedTables {
             || storage.status(Locations.child(actualLocation(version), "data")) != null);
   }
 
-  /** Such a commit wrote its files under the recorded location, and only there. */
+  /** A commit in this folder wrote its files under the recorded location, so this is no copy. */
   private static boolean wasCommittedIn(String folder, TableMetadata table) {
     return table.previousFiles().stream()
         .anyMatch(file -> FileIdentities.isSameFolder(Locations.parent(file.location()), folder));

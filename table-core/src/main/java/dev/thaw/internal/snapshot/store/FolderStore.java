@@ -8,6 +8,7 @@ import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.StorageException;
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.metadata.MetadataReader;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -74,7 +75,7 @@ public final class FolderStore implements MetadataStore {
         TableMetadata earlier = known == null ? null : known.metadata();
         return new Version(MetadataReader.read(file, storage.readAll(file), earlier), file, newest);
       } catch (MissingFileException e) {
-        // Another writer has moved on and cleaned up since the look-up.
+        // Another writer has committed and deleted this version since it was found.
         if (attempt == LOAD_ATTEMPTS) {
           throw e;
         }
@@ -90,8 +91,8 @@ public final class FolderStore implements MetadataStore {
   @Override
   public @Nullable Version swap(@Nullable Version base, TableMetadata next) {
     int number = base == null ? 1 : numberOf(base.stamp()) + 1;
-    // The base decides, so that all who race for this version race for one name.
-    boolean gzip = base != null && base.metadata().properties().gzipsMetadata();
+    // The base's property decides, so that all writers of this version compete for one name.
+    boolean gzip = base != null && base.metadata().properties().get(TableProperty.GZIP_METADATA);
     String file = Locations.child(folder, "v" + number + SUFFIXES.get(gzip ? 1 : 0));
     byte[] content = next.toBytes(gzip);
     if (!isNewest(base, number)) {
@@ -119,7 +120,7 @@ public final class FolderStore implements MetadataStore {
         nextListingNanos = System.nanoTime();
         throw new CommitConflictException("There are later versions, after a gap.");
       } else if (stamp == null || (base != null && before == null)) {
-        // Clean-up overtook this writer, so the file may have filled a gap in the past.
+        // Clean-up ran meanwhile, so the new file may have reused the name of an old version.
         throw new MissingFileException(base == null ? file : base.file(), null);
       } else if (!Arrays.equals(storage.readAll(file), content)) {
         throw new CommitConflictException("Another writer has replaced it.");
@@ -160,7 +161,7 @@ public final class FolderStore implements MetadataStore {
         base.metadata().uuid());
   }
 
-  /** A second look, since clean-up or a drop may have run beside the first. */
+  /** Looks again, since clean-up or a drop may have run during the first look. */
   private boolean isStillLost(int hinted) {
     FileStatus newest = newest(null, hinted);
     return newest != null && numberOf(newest) < hinted && readHint() == hinted;
@@ -169,7 +170,7 @@ public final class FolderStore implements MetadataStore {
   private @Nullable FileStatus newest(@Nullable Version known, int hint) {
     FileStatus found = lastInRow(find(Math.max(hint, known == null ? 0 : numberOf(known.stamp()))));
     // Clean-up leaves gaps, with old versions before them, and a stale hint may name one of those.
-    // So only a listing can vouch for a version.
+    // Only a listing proves that a version is the newest.
     if (System.nanoTime() - nextListingNanos < 0
         && found != null
         && numberOf(found) == hint
@@ -209,7 +210,7 @@ public final class FolderStore implements MetadataStore {
   private static int highestOf(List<String> names) {
     int highest = -1;
     for (String name : names) {
-      // Every commit comes here with thousands of names, so few may reach the pattern.
+      // This runs on thousands of names at every commit, so it avoids the regex for most.
       if (name.startsWith("v") && leadingNumberOf(name) > highest) {
         highest = Math.max(highest, OldMetadataFiles.numberOf(name));
       }

@@ -10,24 +10,24 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 
 /**
- * The commits of Iceberg's Hadoop catalog that are under way in a metadata folder. It writes a
- * temporary file, checks that the next version is free, and renames the file, which overwrites a
- * version that was created after the check. So a version is final once the temporary files that
- * existed at its creation are gone.
+ * Waits for the commits that Iceberg's Hadoop catalog is making in a metadata folder. That catalog
+ * writes a temporary file, checks that the next version is free, and renames the file, which
+ * overwrites a version that was created after the check. So a version is final once the temporary
+ * files that existed at its creation are gone.
  */
 final class HadoopCommits {
   private static final Pattern TEMPORARY =
       Pattern.compile(
           "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}(\\.gz)?\\.metadata\\.json");
 
-  /** The writer of an older file has died. */
+  /** An older temporary file is taken to be left by a writer that died. */
   private static final Duration LONGEST = Duration.ofSeconds(30);
 
   private static final Duration POLL = Duration.ofMillis(5);
 
   private HadoopCommits() {}
 
-  /** Waits for those whose files are among the folder's {@code names}. */
+  /** Waits until the temporary files among the folder's {@code names} are gone. */
   static void await(Storage storage, String folder, List<String> names) {
     long deadline = System.nanoTime() + LONGEST.toNanos();
     for (String name : names) {

@@ -7,7 +7,7 @@ import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Where one table's current metadata is kept: all that a catalog supplies to reads and commits. */
+/** Loads and swaps one table's current metadata. Each kind of catalog implements this. */
 public interface MetadataStore {
   /**
    * Metadata and the file it is in.

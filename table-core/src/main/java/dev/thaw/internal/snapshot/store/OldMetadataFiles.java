@@ -2,9 +2,10 @@ package dev.thaw.internal.snapshot.store;
 
 import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.MissingFileException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.Locations;
-import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
 import java.time.Duration;
@@ -19,13 +20,13 @@ import org.slf4j.LoggerFactory;
 /**
  * Removes the metadata files that have dropped off a table's metadata log.
  *
- * <p>A numbered file ({@code v7.metadata.json}) is emptied first. Were its name free, a slow writer
+ * <p>A numbered file ({@code v7.metadata.json}) is emptied first. If it were deleted, a slow writer
  * that still holds version 6 could create it again, and believe that it had committed.
  */
 public final class OldMetadataFiles {
   public static final Duration KEEP_EMPTY = Duration.ofDays(7);
 
-  /** Each commit lists the folder, so frequent commits must not fill it with a week's names. */
+  /** Each commit lists the folder, so the number of empty files is limited too. */
   private static final int MOST_EMPTY_FILES = 10_000;
 
   private static final Logger LOG = LoggerFactory.getLogger(OldMetadataFiles.class);
@@ -61,7 +62,7 @@ public final class OldMetadataFiles {
         String folder = Locations.parent(committed.file());
         for (TableMetadata.PreviousFile file : base.metadata().previousFiles()) {
           if (!kept.contains(file)) {
-            // By name, so that a copied or registered table never reaches into the original.
+            // Only in the table's own folder, so that a copy never deletes the original's files.
             retire(Locations.child(folder, Locations.name(file.location())), committed);
           }
         }
@@ -72,8 +73,9 @@ public final class OldMetadataFiles {
   }
 
   /**
-   * Unlinks the numbered files that have long been empty or are far behind, and empties those that
-   * a commit missed. It looks at every file of the folder, so it does that at most once an hour.
+   * Deletes the numbered files that have long been empty or are far behind the newest, and empties
+   * those that a commit missed. It looks at every file of the folder, so it does that at most once
+   * an hour.
    */
   synchronized void sweep(MetadataStore.Version current, long nowMillis) {
     if (nowMillis < nextSweepMillis || !isAskedFor(current)) {
@@ -138,7 +140,8 @@ public final class OldMetadataFiles {
   }
 
   private static boolean isAskedFor(MetadataStore.Version version) {
-    Retention retention = version.metadata().properties().retention();
-    return retention.deletesOldMetadata() && retention.mayDeleteFiles();
+    TableProperties properties = version.metadata().properties();
+    return properties.get(TableProperty.DELETE_OLD_METADATA)
+        && properties.get(TableProperty.GC_ENABLED);
   }
 }

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The other tables of a table's catalog, whose files its clean-up must leave. */
+/** The other tables of a table's catalog, whose files its clean-up must not delete. */
 public interface OtherTables {
   OtherTables NONE = List::of;
 
@@ -17,7 +17,7 @@ public interface OtherTables {
 
   List<Entry> list();
 
-  /** At least those that may be this table under another name. */
+  /** The tables that may be this one under another name. It may include others. */
   default List<Entry> listPossibleAliases(MetadataStore.Version table) {
     return list();
   }

@@ -9,12 +9,12 @@ import dev.thaw.io.Storage;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A table as one metadata file shows it. It never moves on, and takes no commits. */
+/** A read-only table, fixed at one metadata file. */
 public record PinnedFileStore(Storage storage, String file) implements MetadataStore {
   private static final Pattern OF_OTHER_CATALOG =
       Pattern.compile("\\d{5,}-\\p{XDigit}{8}-.*\\.metadata\\.json(\\.gz)?");
 
-  /** Whether a metadata file is named as catalogs other than the file system's name theirs. */
+  /** Whether a metadata file has a name like those of JDBC and REST catalogs. */
   public static boolean isOfOtherCatalog(String name) {
     return OF_OTHER_CATALOG.matcher(name).matches();
   }

@@ -14,8 +14,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Makes each name of a table visible in its metadata folder, which is all that two catalogs share.
  *
- * <p>A further name gets its own copy of the metadata file, so that clean-up under either name sees
- * the other. Unregistering leaves a marker beside the file, which the next name may then take over.
+ * <p>Each further name gets its own copy of the metadata file, so that clean-up under either name
+ * sees the other. Unregistering leaves a marker beside the file, which the next name may then take
+ * over.
  */
 public record Registrations(Storage storage) {
   private static final Logger LOG = LoggerFactory.getLogger(Registrations.class);
@@ -46,7 +47,7 @@ public record Registrations(Storage storage) {
     return storage.status(markerOf(metadataFile)) != null;
   }
 
-  /** The file to register in place of this one, which may still be that of another name. */
+  /** The file itself if it was unregistered, or else a copy, since another name may use it. */
   public String fileToRegister(String file, String catalogId) {
     if (isUnregistered(file)) {
       return file;
@@ -60,7 +61,7 @@ public record Registrations(Storage storage) {
       storage.write(copy, content);
       return copy;
     } catch (StorageException e) {
-      // Who may only read the table may still give it a name.
+      // A user who cannot write to the folder may still register the table.
       LOG.warn("Registering {} itself, since it cannot be copied: {}", file, e.getMessage());
       return file;
     }

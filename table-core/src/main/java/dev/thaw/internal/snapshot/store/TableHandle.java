@@ -8,6 +8,7 @@ import dev.thaw.internal.snapshot.metadata.FormatVersions;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.storage.MovedStorage;
 import dev.thaw.io.Storage;
+import java.time.InstantSource;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ public final class TableHandle {
   private final ManifestCache manifests;
   private final OldMetadataFiles oldMetadataFiles;
   private volatile MetadataStore.Version version;
-  private volatile java.time.InstantSource clock = java.time.InstantSource.system();
+  private volatile InstantSource clock = InstantSource.system();
 
   public TableHandle(
       String name, MetadataStore store, Storage storage, MetadataStore.Version version) {
@@ -82,7 +83,7 @@ public final class TableHandle {
   }
 
   /** Simulates time, for the commits and clean-ups that go through this handle. */
-  public void useClock(java.time.InstantSource newClock) {
+  public void useClock(InstantSource newClock) {
     clock = newClock;
   }
 
@@ -183,7 +184,7 @@ public final class TableHandle {
     }
   }
 
-  /** Runs work so that its failures name this table. */
+  /** Runs work, and adds this table's name to the message of any failure. */
   public <T extends @Nullable Object> T explained(Supplier<T> work) {
     try {
       return work.get();

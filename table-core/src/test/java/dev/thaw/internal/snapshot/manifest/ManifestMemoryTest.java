@@ -23,8 +23,11 @@ class ManifestMemoryTest {
         Edits.manifests(table).stream()
             .map(
                 file ->
-                    AvroFiles.<Object>read(
-                            Storage.local(), file.toString(), record -> record.raw().getSchema())
+                    AvroFiles.<Object>parse(
+                            file.toString(),
+                            Storage.local().readAll(file.toString()),
+                            record -> record.raw().getSchema())
+                        .records()
                         .get(0))
             .toList();
 

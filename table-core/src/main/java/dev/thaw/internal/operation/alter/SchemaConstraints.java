@@ -1,28 +1,28 @@
 package dev.thaw.internal.operation.alter;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.internal.snapshot.manifest.Manifest;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.partition.Transform;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 
 /**
- * Refuses a new schema that the rest of the table could not live with, here or in another engine.
+ * Refuses a new schema that would break the table's partitioning, sort order or equality deletes,
+ * in Thaw or in another engine.
  */
-final class Dependents {
+final class SchemaConstraints {
   private final TableHandle table;
   private final TableMetadata before;
   private final Layout after;
   private final Map<Integer, ColumnPath> columns;
   private final Map<Integer, ColumnPath> dropped;
 
-  private Dependents(TableHandle table, TableMetadata before, Layout after) {
+  private SchemaConstraints(TableHandle table, TableMetadata before, Layout after) {
     this.table = table;
     this.before = before;
     this.after = after;
@@ -32,13 +32,13 @@ final class Dependents {
   }
 
   static void check(TableHandle table, TableMetadata before, Layout after) {
-    Dependents dependents = new Dependents(table, before, after);
+    SchemaConstraints constraints = new SchemaConstraints(table, before, after);
     after.schema().checkNames();
-    dependents.checkPartitionNames();
-    dependents.checkPartitionSources();
-    dependents.checkSortOrder();
-    if (!dependents.dropped.isEmpty()) {
-      dependents.checkEqualityDeletes();
+    constraints.checkPartitionNames();
+    constraints.checkPartitionSources();
+    constraints.checkSortOrder();
+    if (!constraints.dropped.isEmpty()) {
+      constraints.checkEqualityDeletes();
     }
   }
 
@@ -85,32 +85,21 @@ final class Dependents {
 
   // Thaw would still apply them, but most other readers fail.
   private void checkEqualityDeletes() {
-    Set<String> seen = new HashSet<>();
-    before
-        .history()
-        .refs()
-        .forEach(
-            (name, ref) -> {
-              for (Manifest manifest :
-                  table
-                      .manifests()
-                      .manifestsOf(ref.isBranch() ? before.history().head(name) : null)) {
-                if (manifest.holdsDeletes() && seen.add(manifest.location())) {
-                  table.manifests().liveEntries(manifest, before.layout()).stream()
-                      .flatMap(entry -> entry.file().equalityIds().stream())
-                      .filter(dropped::containsKey)
-                      .findFirst()
-                      .ifPresent(
-                          id -> {
-                            throw needed(
-                                id,
-                                "equality deletes on branch '"
-                                    + name
-                                    + "' match rows by it. Run convert_equality_deletes first.");
-                          });
-                }
-              }
-            });
+    History history = before.history();
+    for (String branch : history.refs().keySet().stream().filter(history::isBranch).toList()) {
+      for (ManifestEntry deletes :
+          table.manifests().liveEntries(history.head(branch), before.layout(), true)) {
+        for (int id : deletes.file().equalityIds()) {
+          if (dropped.containsKey(id)) {
+            throw needed(
+                id,
+                "equality deletes on branch '"
+                    + branch
+                    + "' match rows by it. Run convert_equality_deletes first.");
+          }
+        }
+      }
+    }
   }
 
   private InvalidInputException needed(int fieldId, String reason) {

@@ -18,11 +18,11 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Walks all the files that one version of a table names. */
-final class NamedFiles {
-  private NamedFiles() {}
+/** Visits all the files that one version of a table refers to. */
+final class ReferencedFiles {
+  private ReferencedFiles() {}
 
-  /** The files that these tables need, as {@link FileIdentities#of} spells them. */
+  /** The files that these tables need, as {@link FileIdentities#of} gives them. */
   static Set<String> identitiesOf(
       Collection<MetadataStore.Version> tables, Storage storage, FileIdentities identities) {
     Set<String> files = new HashSet<>();
@@ -40,7 +40,7 @@ final class NamedFiles {
     return files;
   }
 
-  /** Gives each file once, and after the files that it names. */
+  /** Visits each file once, after the files that it refers to. */
   static void forEach(
       MetadataStore.Version version,
       Storage storage,

@@ -10,6 +10,7 @@ import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.option.Option;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.operation.ingest.Flush;
@@ -142,7 +143,9 @@ abstract class CatalogContract {
             base.withProperties(
                 base.properties()
                     .overriddenBy(
-                        Map.of("count", "" + (base.properties().number("count", 0, 0) + 1)))
+                        Map.of(
+                            "count",
+                            "" + (base.properties().get(Option.number("count", 0), 0L) + 1)))
                     .values()));
   }
 

@@ -5,13 +5,11 @@ import dev.thaw.internal.base.time.ParsedTime;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
-import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 
 /** Turns the times in a statement into Flink's TIMESTAMP literals. */
-public final class TimeText {
+final class TimeText {
   private static final DateTimeFormatter LITERAL =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT);
 
@@ -22,14 +20,9 @@ public final class TimeText {
     return quoted.matches("'\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d(\\.\\d+)?'");
   }
 
-  /** Null if the text is no time. Without an offset it is in the given zone. */
-  public static @Nullable ZonedDateTime read(String text, ZoneId zone) {
-    ParsedTime time = ParsedTime.tryParse(text);
-    return time == null ? null : time.atZone(zone);
-  }
-
+  /** A time without an offset is in the given zone. */
   static Instant parse(String text, ZoneId zone) {
-    ZonedDateTime time = read(text, zone);
+    ParsedTime time = ParsedTime.tryParse(text);
     if (time == null) {
       throw new InvalidInputException(
           "'"
@@ -37,7 +30,7 @@ public final class TimeText {
               + "' is not a time. Write it like '2024-01-15 11:30:00', with +08:00 or Z at the end"
               + " for an offset.");
     }
-    return time.toInstant();
+    return time.atZone(zone).toInstant();
   }
 
   /** The literal that means the same moment in the session's zone. */

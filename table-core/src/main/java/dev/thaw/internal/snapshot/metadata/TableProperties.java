@@ -55,10 +55,6 @@ public record TableProperties(Map<String, String> values) implements OptionReade
     return (int) Math.min(Integer.MAX_VALUE, Math.max(1, get(TableProperty.PREVIOUS_VERSIONS)));
   }
 
-  public void checkNumbers() {
-    check();
-  }
-
   public long commitRetries() {
     return get(TableProperty.COMMIT_RETRIES);
   }
@@ -93,13 +89,5 @@ public record TableProperties(Map<String, String> values) implements OptionReade
 
   public long inferredMetricsColumns() {
     return get(TableProperty.INFERRED_METRICS_COLUMNS);
-  }
-
-  public String choice(String key, String... words) {
-    return get(Option.choice(key, words), words[0]);
-  }
-
-  public long number(String key, long fallback, long least) {
-    return get(Option.number(key, least), fallback);
   }
 }

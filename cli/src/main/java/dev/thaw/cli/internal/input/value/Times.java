@@ -34,7 +34,7 @@ final class Times {
   Times(ValueOptions options, String column) {
     this.options = options;
     this.column = column;
-    String order = options.oneOf(DATE_ORDER, "day-first", "month-first");
+    String order = options.find(DATE_ORDER);
     this.dayFirst = order == null ? null : order.equals("day-first");
     this.declaredUnit = options.unitOf(column);
   }

@@ -7,17 +7,15 @@ import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
-import dev.thaw.internal.operation.stream.ConsumerUpdater;
-import dev.thaw.internal.operation.stream.LanePositions;
+import dev.thaw.internal.operation.stream.ConsumerJob;
 import dev.thaw.internal.operation.stream.LaneReader;
 import dev.thaw.internal.operation.stream.ReadStart;
-import dev.thaw.internal.operation.stream.StepAligner;
 import dev.thaw.internal.operation.stream.StepPlanner;
+import dev.thaw.internal.operation.stream.StepScheduler;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
-import dev.thaw.internal.snapshot.consumer.Position;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.row.Change;
@@ -31,7 +29,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 import java.util.TreeMap;
 
@@ -43,7 +40,7 @@ import java.util.TreeMap;
 final class ConsumerActor {
   private record Progress(Lane lane, List<Row> rows) {}
 
-  private static final StepPlanner ROUTE = new StepPlanner(History.MAIN, null);
+  private static final StepPlanner PLANNER = new StepPlanner(History.MAIN, null);
   private static final int FAULTY_RUNS = 8;
   private static final int MAX_RUNS = 60;
 
@@ -82,10 +79,10 @@ final class ConsumerActor {
   private final class Run {
     private final int number;
     private final Node node;
-    private final LanePositions board = new LanePositions(laneCount);
+    private final Map<Integer, Lane> lanes = new TreeMap<>();
     private final List<List<Row>> rows = new ArrayList<>();
     private TableHandle table;
-    private ConsumerUpdater keeper;
+    private StepScheduler scheduler;
     private boolean ended;
 
     Run(int number) {
@@ -136,27 +133,27 @@ final class ConsumerActor {
       List<Progress> restored = completed;
       NamedConsumer consumer = new NamedConsumer("c" + resyncs);
       table = TableAccess.handle(node.open());
-      keeper = named ? new ConsumerUpdater(table, consumer, Duration.ofDays(365)) : null;
+      ConsumerJob job =
+          new ConsumerJob(consumer.id(), Duration.ofDays(365), "job", List.of(), null, null, false);
+      scheduler = new StepScheduler(table, PLANNER, named ? job : null);
       if (restored == null) {
-        List<Lane> stored = named ? keeper.storedLanes() : List.of();
+        List<Lane> stored = scheduler.storedLanes();
         restored =
             (stored.isEmpty() ? newLanes() : stored)
                 .stream().map(lane -> new Progress(lane, List.of())).toList();
-        if (named) {
-          keeper.claim(restored.stream().map(Progress::lane).toList());
-        }
-      } else if (named) {
-        keeper.claim(List.of());
+        scheduler.start(restored.stream().map(Progress::lane).toList(), null);
+      } else {
+        scheduler.start(List.of(), null);
       }
       for (Progress progress : restored) {
-        board.put(progress.lane(), 0);
+        move(progress.lane());
         rows.add(progress.rows());
       }
       // The first snapshot may expire before its tag is set.
       pinned |=
           named
               && !isReplaced()
-              && board.lanes().stream()
+              && lanes().stream()
                   .flatMap(Lane::snapshotIds)
                   .allMatch(consumer.pinsIn(table.metadata())::contains);
     }
@@ -164,7 +161,7 @@ final class ConsumerActor {
     private List<Lane> newLanes() {
       LaneLayout.Kind kind =
           world.scenario().keyed() ? LaneLayout.Kind.KEYED : LaneLayout.Kind.ROWS;
-      return ReadStart.withCurrentRows(table.metadata().history(), ROUTE)
+      return ReadStart.withCurrentRows(table.metadata().history(), PLANNER)
           .lanes(LaneReader.layoutFor(table.metadata(), History.MAIN, kind, laneCount, query));
     }
 
@@ -172,16 +169,10 @@ final class ConsumerActor {
       boolean settled = world.isSettled();
       int version = world.model().version();
       table.refresh();
-      if (named) {
-        keeper.sync(table.metadata(), ROUTE, board, nextSteps());
-      }
-      List<Lane> steps = nextSteps();
-      long slowest = board.slowest().orElseThrow().steps();
-      steps.stream()
-          .filter(step -> !named || keeper.allows(step, slowest))
-          .forEach(step -> board.put(step, 0));
-      boolean idle = board.isAtRest() && steps.isEmpty();
-      for (Lane lane : board.lanes()) {
+      scheduler.updateConsumer();
+      scheduler.nextSteps(false).forEach(step -> move(step.lane()));
+      boolean idle = scheduler.isCaughtUp();
+      for (Lane lane : lanes()) {
         if (lane.target() != null && random.nextInt(4) > 0) {
           read(lane);
         }
@@ -204,13 +195,13 @@ final class ConsumerActor {
       }
     }
 
-    private List<Lane> nextSteps() {
-      Map<Long, Position> stored = named ? keeper.waypointsFor(board) : Map.of();
-      StepAligner convoy = StepAligner.of(ROUTE, table.metadata(), board.lanes(), stored);
-      return board.waiting().stream()
-          .map(entry -> convoy.onward(entry.lane()))
-          .filter(Objects::nonNull)
-          .toList();
+    private void move(Lane lane) {
+      lanes.put(lane.index(), lane);
+      scheduler.report(lane, 0);
+    }
+
+    private List<Lane> lanes() {
+      return List.copyOf(lanes.values());
     }
 
     /** Emits the rest of the lane's step, or only a part of it. */
@@ -241,9 +232,9 @@ final class ConsumerActor {
           lane.index(),
           replay.starting(rows.get(lane.index())).applyAll(changes.subList(0, count)).rows());
       if (count < changes.size()) {
-        board.put(lane.withEmitted(lane.emitted() + count, LaneReader.hashOf(query)), 0);
+        move(lane.withEmitted(lane.emitted() + count, LaneReader.hashOf(query)));
       } else {
-        board.put(lane.arrived(), 0);
+        move(lane.arrived());
         checkArrival(lane.index(), lane.target().snapshotId());
       }
     }
@@ -265,15 +256,13 @@ final class ConsumerActor {
       boolean completes = ended || random.nextInt(6) > 0;
       if (completes && !isReplaced()) {
         completed =
-            board.lanes().stream().map(lane -> new Progress(lane, rows.get(lane.index()))).toList();
+            lanes().stream().map(lane -> new Progress(lane, rows.get(lane.index()))).toList();
       }
-      if (named) {
-        keeper.checkpointed(id, board.lanes());
-        if (!completes) {
-          keeper.aborted(id);
-        } else if (!isReplaced() && random.nextInt(6) > 0) {
-          keeper.completed(id, laneCount);
-        }
+      scheduler.checkpointReported(id, lanes());
+      if (!completes) {
+        scheduler.checkpointAborted(id);
+      } else if (named && !isReplaced() && random.nextInt(6) > 0) {
+        scheduler.checkpointCompleted(id);
       }
     }
   }

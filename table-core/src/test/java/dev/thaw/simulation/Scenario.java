@@ -1,7 +1,6 @@
 package dev.thaw.simulation;
 
-import dev.thaw.internal.snapshot.metadata.CompactionSettings;
-import dev.thaw.internal.snapshot.metadata.Retention;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;
 import java.util.List;
@@ -29,18 +28,18 @@ record Scenario(
     choose.accept("write.format.default", List.of("parquet", "parquet", "avro"));
     choose.accept("commit.retry.num-retries", List.of(2, 50, 50));
     choose.accept("commit.manifest.min-count-to-merge", List.of(3, 32));
-    choose.accept(Retention.MAX_COUNT, List.of(1, 4));
-    choose.accept(Retention.MIN_AGE, List.of(0, 3_000));
+    choose.accept(TableProperty.MAX_SNAPSHOTS.key(), List.of(1, 4));
+    choose.accept(TableProperty.MIN_SNAPSHOT_AGE.key(), List.of(0, 3_000));
     choose.accept("write.metadata.previous-versions-max", List.of(1, 5));
-    choose.accept(CompactionSettings.SETTLE_MILLIS, List.of(1_000, 3_600_000));
+    choose.accept(TableProperty.SETTLE_TIME.key(), List.of(1_000, 3_600_000));
     for (String statement : List.of("update", "delete", "merge")) {
       choose.accept("write." + statement + ".mode", List.of("copy-on-write", "merge-on-read"));
     }
     properties.put("commit.retry.min-wait-ms", "0");
     properties.put("write.parquet.compression-codec", "snappy");
-    properties.put(Retention.ORPHAN_MIN_AGE, "0");
-    properties.put(CompactionSettings.ENABLED, "true");
-    properties.put(CompactionSettings.FILES_PER_TIER, "2");
+    properties.put(TableProperty.ORPHAN_MIN_AGE.key(), "0");
+    properties.put(TableProperty.AUTO_COMPACTION.key(), "true");
+    properties.put(TableProperty.FILES_PER_TIER.key(), "2");
     return new Scenario(
         random.nextInt(4) > 0,
         random.nextBoolean(),

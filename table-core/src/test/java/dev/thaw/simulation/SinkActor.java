@@ -8,7 +8,6 @@ import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.operation.ingest.Flush;
-import dev.thaw.internal.operation.ingest.ProgressRecords;
 import dev.thaw.internal.operation.ingest.SinkCommit;
 import dev.thaw.internal.operation.ingest.SinkState;
 import dev.thaw.internal.snapshot.metadata.History;
@@ -116,7 +115,7 @@ final class SinkActor {
       table = TableAccess.handle(node.open());
       state = SinkState.fresh(id, table.metadata().uuid(), History.MAIN, node.now());
       if (restored != null) {
-        String objection = ProgressRecords.objectionTo(restored.state(), table.metadata());
+        String objection = restored.state().conflictWith(table.metadata());
         assertTrue(objection == null || isReplaced(), objection);
         state = restored.state();
         offset = restored.offset();

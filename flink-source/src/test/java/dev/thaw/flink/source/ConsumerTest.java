@@ -13,7 +13,6 @@ import dev.thaw.testing.Judge;
 import dev.thaw.testing.Replay;
 import java.io.File;
 import java.net.URI;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +21,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,7 +49,10 @@ class ConsumerTest extends SourceTestBase {
     JobClient second =
         start(
             withState ? Jobs.restoring(savepoint, often()) : often(),
-            consumer(table).option("scan.parallelism", "3").option("end-tag", "main"));
+            consumer(table)
+                .option("assume-stateless", "true")
+                .option("scan.parallelism", "3")
+                .option("end-tag", "main"));
     Await.success(second);
 
     List<Change> all =
@@ -67,7 +68,7 @@ class ConsumerTest extends SourceTestBase {
     long first = insert(table, Row.of(1L, "a", 1));
     JobClient job = start(consumer(table));
     out.awaitCount(job, 1);
-    Await.until(job, "every lane has caught up", () -> caughtUp(job));
+    awaitCaughtUp(job, table);
     Jobs.checkpoint(job);
     long second = insert(table, Row.of(1L, "b", 2));
     out.awaitCount(job, 3);
@@ -106,6 +107,7 @@ class ConsumerTest extends SourceTestBase {
 
     for (int amount = 0; amount < 1000 && !pinned(table).isEmpty(); amount++) {
       insert(table, Row.of(1L, "b", amount));
+      table.cleanup().applyRetention();
     }
 
     assertThat(pinned(table)).isEmpty();
@@ -187,10 +189,6 @@ class ConsumerTest extends SourceTestBase {
 
   private ThawSource consumer(Table table) {
     return stream(table).option("consumer-id", "c");
-  }
-
-  private Configuration often() {
-    return Jobs.withCheckpointsEvery(Duration.ofMillis(50), tables.state());
   }
 
   private static List<Long> pinned(Table table) {

@@ -27,7 +27,6 @@ import dev.thaw.table.Table;
 import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.Replay;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +36,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.RewriteFiles;
@@ -154,9 +152,5 @@ class DriftingLanesTest extends SourceTestBase {
 
   private Map<Row, Long> emitted() {
     return Replay.counts(out.changes().stream().map(Change::row).toList());
-  }
-
-  private Configuration often() {
-    return Jobs.withCheckpointsEvery(Duration.ofMillis(50), tables.state());
   }
 }

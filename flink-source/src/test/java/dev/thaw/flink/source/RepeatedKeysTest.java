@@ -2,7 +2,6 @@ package dev.thaw.flink.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thaw.flink.testing.Await;
 import dev.thaw.flink.testing.Jobs;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
@@ -33,7 +32,7 @@ class RepeatedKeysTest extends SourceTestBase {
     out.awaitRowsOf(last, table);
     insert(table, rows(0, 20, 6));
     out.awaitRowsOf(last, table);
-    Await.until(last, "no lane is behind", () -> caughtUp(last));
+    awaitCaughtUp(last, table);
     Jobs.stop(last, tables.state());
     assertThat(out.texts()).containsSubsequence("-U[7, eu, 1]", "+U[7, us, 4]", "+U[7, eu, 6]");
   }

@@ -4,16 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.flink.sink.ThawSink;
 import dev.thaw.flink.testing.Await;
-import dev.thaw.flink.testing.FaultyStorage;
 import dev.thaw.flink.testing.Jobs;
 import dev.thaw.flink.testing.Shared;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Judge;
-import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
@@ -36,11 +33,10 @@ class RestoreIntoAnIndexTest extends SourceTestBase {
     createTable();
     ThawSource source = stream(table).option("consumer-id", "c");
     String checkpoint = crashAfterWritingPastACheckpoint(source);
-    Configuration often = Jobs.withCheckpointsEvery(Duration.ofMillis(50), tables.state());
 
     Await.success(
         index(
-            withState ? Jobs.restoring(checkpoint, often) : often,
+            withState ? Jobs.restoring(checkpoint, often()) : often(),
             source.option("end-tag", "main")));
 
     assertThat(index.get()).isEqualTo(Map.of(1L, 1, 2L, 2));
@@ -63,7 +59,7 @@ class RestoreIntoAnIndexTest extends SourceTestBase {
     createTable();
     Table copy = tables.keyed("copy", "");
     JobClient job = copy(manual(), stream(table), copy);
-    Await.until(job, "the rows are copied", () -> Jobs.checkpoint(job) != null && caughtUp(job));
+    awaitCaughtUp(job, table);
     String savepoint = Jobs.stop(job, tables.state());
     insert(table, Row.of(3L, "c", 3));
     delete(table, 1);
@@ -75,89 +71,6 @@ class RestoreIntoAnIndexTest extends SourceTestBase {
     assertThat(Judge.rows(copy)).containsExactlyInAnyOrderElementsOf(Judge.rows(table));
   }
 
-  @Test
-  void aConsumerWithoutStateRepeatsWhatItsSinkFailedToCommit() {
-    createTable();
-    Table copy = tables.keyed("copy", "");
-    FaultyStorage storage = new FaultyStorage();
-    ThawSource source = stream(table).option("consumer-id", "c");
-    JobClient job =
-        Jobs.start(
-            manual(),
-            env ->
-                ThawSink.forRowData(source.build(env), tables.loader(copy).withStorage(storage))
-                    .append());
-    Await.until(job, "it has caught up", () -> caughtUp(job));
-    String before = table.properties().get("thaw.consumer.c");
-    storage.failWhen(
-        FaultyStorage.Point.BEFORE_COMMIT,
-        () -> {
-          while (!Thread.currentThread().isInterrupted()) {
-            LockSupport.park();
-          }
-          return true;
-        });
-    Jobs.checkpoint(job);
-    Await.until(
-        job,
-        "the consumer has heard of the checkpoint",
-        () -> !before.equals(table.properties().get("thaw.consumer.c")));
-    Jobs.cancel(job);
-    assertThat(copy.snapshots()).isEmpty();
-
-    Await.success(
-        copy(
-            Jobs.withCheckpointsEvery(Duration.ofMillis(50), tables.state()),
-            source.option("end-tag", "main"),
-            copy));
-
-    assertThat(Judge.rows(copy)).hasSize(2);
-  }
-
-  @Test
-  void aConsumerWithoutStateRepeatsNothingIntoATableWithoutAKey() {
-    createTable();
-    Table log = tables.keyless("log", "");
-    ThawSource source = stream(table).option("consumer-id", "c");
-    JobClient job = appendNewRows(manual(), source, log);
-    Await.until(job, "the rows are read", () -> index.get().size() == 2);
-    String before = table.properties().get("thaw.consumer.c");
-    Jobs.checkpoint(job);
-    Await.until(
-        job,
-        "the sink and the consumer have committed",
-        () ->
-            Judge.rows(log).size() == 2
-                && !before.equals(table.properties().get("thaw.consumer.c")));
-    Jobs.cancel(job);
-    insert(table, Row.of(3L, "c", 3));
-
-    Await.success(
-        appendNewRows(
-            Jobs.withCheckpointsEvery(Duration.ofMillis(50), tables.state()),
-            source.option("end-tag", "main"),
-            log));
-
-    assertThat(Judge.rows(log)).containsExactlyInAnyOrderElementsOf(Judge.rows(table));
-  }
-
-  private JobClient appendNewRows(Configuration configuration, ThawSource source, Table target) {
-    Shared<Map<Long, Integer>> shared = index;
-    return Jobs.start(
-        configuration,
-        env ->
-            ThawSink.forRowData(
-                    source
-                        .build(env)
-                        .filter(
-                            row -> {
-                              shared.get().put(row.getLong(0), row.getInt(2));
-                              return row.getRowKind() == RowKind.INSERT;
-                            }),
-                    tables.loader(target))
-                .append());
-  }
-
   private void createTable() {
     table = tables.keyed("t", "");
     long first = insert(table, Row.of(1L, "a", 1), Row.of(2L, "b", 2));
@@ -166,7 +79,8 @@ class RestoreIntoAnIndexTest extends SourceTestBase {
 
   private String crashAfterWritingPastACheckpoint(ThawSource source) {
     JobClient job = index(manual(), source);
-    Await.until(job, "it has caught up", () -> index.get().size() == 2 && caughtUp(job));
+    awaitCaughtUp(job, table);
+    Await.until(job, "the rows are written", () -> index.get().size() == 2);
     String checkpoint = Jobs.checkpoint(job);
     insert(table, Row.of(1L, "a", 10), Row.of(3L, "c", 3));
     delete(table, 2);

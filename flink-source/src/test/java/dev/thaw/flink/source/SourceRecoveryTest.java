@@ -210,7 +210,7 @@ class SourceRecoveryTest extends SourceTestBase {
   void failsAndSaysHowToResyncWhenExpiryOvertakesIt() {
     Table table = tables.keyed("t", "");
     long seen = insert(table, Row.of(1L, "a", 1));
-    String savepoint = stopAfter(1, stream(table));
+    String savepoint = stopAfter(table, 1, stream(table));
     insert(table, Row.of(1L, "b", 2));
     expireAllThatCanGo(table);
 
@@ -223,7 +223,7 @@ class SourceRecoveryTest extends SourceTestBase {
     Table table = tables.keyed("t", "");
     long first = insert(table, Row.of(1L, "a", 1));
     insert(table, Row.of(2L, "b", 2));
-    String savepoint = stopAfter(1, stream(table).option("start-snapshot-id", "" + first));
+    String savepoint = stopAfter(table, 1, stream(table).option("start-snapshot-id", "" + first));
     Judge.load(table).expireSnapshots().expireSnapshotId(first).commit();
     delete(table, 1);
 
@@ -239,7 +239,7 @@ class SourceRecoveryTest extends SourceTestBase {
   void refusesStateOfAnotherTableOrAnotherKindOfRead() {
     Table old = tables.keyed("t", "");
     insert(old, Row.of(1L, "a", 1));
-    String savepoint = stopAfter(1, stream(old));
+    String savepoint = stopAfter(old, 1, stream(old));
 
     assertThat(
             failureOf(
@@ -270,10 +270,10 @@ class SourceRecoveryTest extends SourceTestBase {
     assertThat(out.replayed()).isEqualTo(Replay.counts(List.of(rows(0, 100, 2))));
   }
 
-  private String stopAfter(int changes, ThawSource source) {
+  private String stopAfter(Table table, int changes, ThawSource source) {
     JobClient job = start(source);
     out.awaitCount(job, changes);
-    Await.until(job, "every lane has caught up", () -> caughtUp(job));
+    awaitCaughtUp(job, table);
     return Jobs.stop(job, tables.state());
   }
 }

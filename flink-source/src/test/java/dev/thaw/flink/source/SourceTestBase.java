@@ -12,10 +12,9 @@ import dev.thaw.table.Table;
 import dev.thaw.table.TableWriter;
 import dev.thaw.testing.Judge;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
@@ -47,6 +46,10 @@ abstract class SourceTestBase {
     return Jobs.withManualCheckpoints(tables.state());
   }
 
+  Configuration often() {
+    return Jobs.withCheckpointsEvery(Duration.ofMillis(50), tables.state());
+  }
+
   JobClient start(ThawSource source) {
     return start(manual(), source);
   }
@@ -67,17 +70,13 @@ abstract class SourceTestBase {
     return Await.failure(start(Jobs.restarting(configuration), source));
   }
 
-  /**
-   * Call it after the last commit has been seen. The gauge is up to one poll old, so it must hold
-   * for a few.
-   */
-  static boolean caughtUp(JobClient job) {
-    return IntStream.range(0, 5)
-        .allMatch(
-            poll -> {
-              LockSupport.parkNanos(20_000_000);
-              return RecordedMetrics.values(job, "lagSnapshots").equals(List.of(0L));
-            });
+  /** Waits until every lane has emitted all changes up to the table's current snapshot. */
+  static void awaitCaughtUp(JobClient job, Table table) {
+    List<Long> current = List.of(Judge.load(table).currentSnapshot().snapshotId());
+    Await.until(
+        job,
+        "every lane has caught up",
+        () -> RecordedMetrics.values(job, "finishedSnapshotId").equals(current));
   }
 
   static long insert(Table table, Row... rows) {

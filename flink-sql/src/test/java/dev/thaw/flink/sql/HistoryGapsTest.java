@@ -3,8 +3,8 @@ package dev.thaw.flink.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.flink.testing.SharedCluster;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.metadata.HourlyTags;
-import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Judge;
@@ -42,7 +42,9 @@ class HistoryGapsTest extends SqlTestBase {
       clock.advance(Duration.between(clock.instant(), at(minute)));
       Warehouse.insert(table, Row.of(1, minute));
     }
-    table.updateProperties(Map.of(Retention.MAX_COUNT, "1", Retention.MIN_AGE, "0"), Set.of());
+    table.updateProperties(
+        Map.of(TableProperty.MAX_SNAPSHOTS.key(), "1", TableProperty.MIN_SNAPSHOT_AGE.key(), "0"),
+        Set.of());
     clock.advance(Duration.ofMinutes(1));
     table.cleanup().applyRetention();
     assertThat(table.snapshots()).hasSize(3);

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.flink.testing.Await;
 import dev.thaw.flink.testing.Jobs;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
-import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Compactions;
@@ -103,7 +103,13 @@ class SavepointTest extends SqlTestBase {
     Table table = table(name);
     TestClock.of(table).advance(Duration.ofSeconds(1));
     table.updateProperties(
-        Map.of(Retention.MAX_COUNT, "1", Retention.MIN_AGE, "0", Retention.HOURLY_TAGS, "false"),
+        Map.of(
+            TableProperty.MAX_SNAPSHOTS.key(),
+            "1",
+            TableProperty.MIN_SNAPSHOT_AGE.key(),
+            "0",
+            TableProperty.HOURLY_TAGS.key(),
+            "false"),
         Set.of());
     table.cleanup().applyRetention();
     assertThat(table.snapshots()).hasSize(1);

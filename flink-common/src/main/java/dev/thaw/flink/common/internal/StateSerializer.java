@@ -26,20 +26,10 @@ public abstract class StateSerializer<T> implements SimpleVersionedSerializer<T>
     this.version = version;
   }
 
-  protected StateSerializer() {
-    this("a read of history", 1);
-  }
-
   protected abstract void write(T value, DataOutput out) throws IOException;
 
   /** {@code storedVersion} is never newer than this serializer's own. */
-  protected T read(int storedVersion, DataInput in) throws IOException {
-    return read(in);
-  }
-
-  protected T read(DataInput in) throws IOException {
-    return read(version, in);
-  }
+  protected abstract T read(int storedVersion, DataInput in) throws IOException;
 
   @Override
   public final int getVersion() {

@@ -69,13 +69,27 @@ public final class ProgressRecords {
     return text == null ? null : Progress.parse(keyOf(state), text);
   }
 
+  /**
+   * The last checkpoint that a run with this prefix has committed, or 0 for none. Returns null if
+   * the record of a run that began at that time may have been evicted.
+   */
+  public static @Nullable Long lastCheckpointOf(
+      TableMetadata metadata, String runPrefix, long sinceMillis) {
+    Map<String, String> properties = metadata.properties().values();
+    return properties.entrySet().stream()
+        .filter(entry -> entry.getKey().startsWith(PREFIX) && entry.getValue().contains(runPrefix))
+        .map(entry -> Progress.parse(entry.getKey(), entry.getValue()).checkpointId())
+        .max(Long::compare)
+        .orElse(watermark(properties) < sinceMillis ? 0L : null);
+  }
+
   /** Whether the sink may have had a record that is gone now. */
   static boolean mayBeEvicted(TableMetadata metadata, SinkState state) {
     return state.millis() <= watermark(metadata.properties().values());
   }
 
   /** Says why a sink cannot simply go on from a restored state, or returns null if it can. */
-  public static @Nullable String objectionTo(SinkState restored, TableMetadata metadata) {
+  static @Nullable String objectionTo(SinkState restored, TableMetadata metadata) {
     Progress progress = find(metadata, restored);
     if (progress == null) {
       return !mayBeEvicted(metadata, restored)

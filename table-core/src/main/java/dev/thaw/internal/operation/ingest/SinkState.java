@@ -1,5 +1,8 @@
 package dev.thaw.internal.operation.ingest;
 
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a sink remembers of itself.
  *
@@ -18,6 +21,11 @@ public record SinkState(
   public SinkState afterFlush(String run, long nowMillis) {
     return new SinkState(
         identity, tableUuid, branch, flushes + 1, run, Math.max(millis + 1, nowMillis));
+  }
+
+  /** Says why a sink cannot continue from this restored state, or returns null if it can. */
+  public @Nullable String conflictWith(TableMetadata metadata) {
+    return ProgressRecords.objectionTo(this, metadata);
   }
 
   public SinkState at(long nowMillis) {

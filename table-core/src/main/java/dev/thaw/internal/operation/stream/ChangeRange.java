@@ -41,17 +41,17 @@ public record ChangeRange(
   public List<ChangeStep> steps(TableMetadata metadata) {
     History history = metadata.history();
     StoredSnapshot last = snapshotOf(history, end);
-    StepPlanner route = new StepPlanner(branch, last == null ? null : last.id());
+    StepPlanner planner = new StepPlanner(branch, last == null ? null : last.id());
     Position first =
         (start instanceof Time since
-                ? ReadStart.atTime(history, route, since.time(), orEarlier)
-                : ReadStart.after(history, route, snapshotOf(history, start)))
+                ? ReadStart.atTime(history, planner, since.time(), orEarlier)
+                : ReadStart.after(history, planner, snapshotOf(history, start)))
             .position();
     checkOrder(history, first, last);
     List<Position> positions =
         net && last != null
             ? List.of(new Position(last.id(), -1))
-            : positions(metadata, route, first);
+            : positions(metadata, planner, first);
     List<ChangeStep> steps = new ArrayList<>();
     StoredSnapshot from = StepPlanner.snapshotAt(history, first);
     for (Position position :
@@ -69,8 +69,8 @@ public record ChangeRange(
     return steps;
   }
 
-  private List<Position> positions(TableMetadata metadata, StepPlanner route, Position first) {
-    List<Position> all = withKeptStates(metadata, route, first);
+  private List<Position> positions(TableMetadata metadata, StepPlanner planner, Position first) {
+    List<Position> all = withKeptStates(metadata, planner, first);
     if (!(end instanceof Time until)) {
       return all;
     }
@@ -96,17 +96,17 @@ public record ChangeRange(
 
   /** A stream goes straight to where the log or the ancestry begins. A range shows all it can. */
   private static List<Position> withKeptStates(
-      TableMetadata metadata, StepPlanner route, Position first) {
+      TableMetadata metadata, StepPlanner planner, Position first) {
     History history = metadata.history();
-    List<Position> known = route.after(metadata, first, Integer.MAX_VALUE);
+    List<Position> known = planner.after(metadata, first, Integer.MAX_VALUE);
     StoredSnapshot oldest = known.isEmpty() ? null : StepPlanner.snapshotAt(history, known.get(0));
     if (oldest == null
-        || route.log(history).stream().anyMatch(turn -> first.isAt(turn.snapshotId()))) {
+        || planner.log(history).stream().anyMatch(turn -> first.isAt(turn.snapshotId()))) {
       return known;
     }
     Set<Long> knownIds = known.stream().map(Position::snapshotId).collect(Collectors.toSet());
     return Stream.concat(
-            new KeptStates(history, route)
+            new KeptStates(history, planner)
                 .between(StepPlanner.snapshotAt(history, first), oldest).stream()
                     .filter(kept -> !knownIds.contains(kept.snapshotId())),
             known.stream())

@@ -11,9 +11,9 @@ import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.consumer.Position;
+import dev.thaw.internal.snapshot.consumer.Unconfirmed;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -28,67 +28,62 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a named consumer's trace in the table in step with the job. A snapshot is pinned before any
- * lane is sent to it, and released once neither a lane nor a checkpoint that may be restored names
+ * Keeps a consumer's entry and tags in the table up to date while its job runs. A snapshot is
+ * tagged before any lane is sent to it, and released once no lane or restorable checkpoint needs
  * it.
  *
- * <p>A changelog's steps are also stored, as waypoints, before any lane takes them, and stay pinned
- * until a completed checkpoint is past them. A restored job takes the same steps again, and so
+ * <p>A changelog's steps are also stored before any lane takes them, as <em>waypoints</em>, and
+ * stay tagged until a checkpoint is past them. A restored job takes the same steps again, and so
  * corrects whatever a sink without transactions wrote after the checkpoint.
  */
-public final class ConsumerUpdater {
-  private static final int MAX_DRIFT = 32;
-  // One commit pins this many steps for a lane that is behind.
+final class ConsumerUpdater {
+  private static final int MAX_LEAD = 32;
+  // One commit tags this many steps ahead.
   private static final int LOOKAHEAD = 16;
-  // Bounds the waypoints and their pins while no checkpoint completes.
+  // Bounds the waypoints and their tags while no checkpoint completes.
   private static final int MAX_STEPS_PAST_CHECKPOINT = 1024;
 
   private final TableHandle table;
+  private final StepPlanner planner;
+  private final ConsumerJob job;
   private final NamedConsumer consumer;
-  private final Duration expiration;
-  private final boolean waitsForSink;
+  private final CheckpointedLanes checkpoints;
   private final String owner = UniqueIds.next().toString();
-  private final NavigableMap<Long, Map<Integer, Lane>> checkpoints = new TreeMap<>();
-  private long lastCompletedId = -1;
-  private List<Lane> recorded = List.of();
-  private List<Lane> lastCompleted = List.of();
-  private @Nullable Uncommitted uncommitted;
-  private boolean dirty;
-  private long heartbeatMillis;
-  private Set<Long> pinned = Set.of();
+  private final long startMillis;
+
+  /** Where a job without state began. Empty in a restored job. */
+  private List<Lane> firstLanes = List.of();
+
+  /** The entry as last committed. */
+  private NamedConsumer.@Nullable Entry stored;
+
+  private Set<Long> tagged = Set.of();
   private NavigableMap<Long, Position> waypoints = new TreeMap<>();
+  private boolean dirty;
   private boolean repeatsEarlierSteps = true;
-  // What earlier runs left pinned, until the readers of a restored job have said where they are.
-  private @Nullable Set<Long> pinnedBeforeRestore;
 
-  private record Update(Set<Long> pins, NavigableMap<Long, Position> waypoints) {}
+  /** Whether every lane rests at the confirmed position, so that no sink can be beyond it. */
+  private boolean settled;
 
-  /**
-   * The lanes of a completed checkpoint whose rows the sink may have yet to commit.
-   *
-   * @param lastStartedId the newest checkpoint that had started when it completed
-   */
-  private record Uncommitted(List<Lane> lanes, long lastStartedId) {}
+  /** False until the first checkpoint starts, in a job where that saves a later job a refusal. */
+  private boolean sinksMayCommit;
 
-  public ConsumerUpdater(TableHandle table, NamedConsumer consumer, Duration expiration) {
-    this(table, consumer, expiration, false);
-  }
+  /** What earlier runs left tagged, until the readers of a restored job have reported. */
+  private @Nullable Set<Long> taggedBeforeRestore;
 
-  /**
-   * @param waitsForSink whether the sink commits a checkpoint's rows only after it has completed.
-   *     The position is then stored once a later checkpoint has passed through the sink, so that a
-   *     job without state repeats those rows rather than loses them.
-   */
-  public ConsumerUpdater(
-      TableHandle table, NamedConsumer consumer, Duration expiration, boolean waitsForSink) {
-    this.waitsForSink = waitsForSink;
+  private record Update(Set<Long> tags, NavigableMap<Long, Position> waypoints) {}
+
+  ConsumerUpdater(TableHandle table, StepPlanner planner, ConsumerJob job) {
     this.table = table;
-    this.consumer = consumer;
-    this.expiration = expiration;
+    this.planner = planner;
+    this.job = job;
+    this.consumer = new NamedConsumer(job.consumerId());
+    this.checkpoints = new CheckpointedLanes(job.commitsAfterCheckpoints());
+    this.startMillis = table.nowMillis();
   }
 
   /** The lanes that a job without state resumes; none for a new consumer. */
-  public List<Lane> storedLanes() {
+  List<Lane> storedLanes() {
     NamedConsumer.Entry entry = consumer.entryIn(table.metadata());
     if (entry != null && entry.hasExpired()) {
       throw new NotFoundException(
@@ -101,23 +96,23 @@ public final class ConsumerUpdater {
               + consumer.property()
               + "'.");
     }
-    return entry == null ? List.of() : entry.lanes();
+    return entry == null ? List.of() : job.resume(entry);
   }
 
   /**
-   * Takes the consumer over from any earlier run, and releases nothing.
+   * Takes the consumer over from any earlier run, and releases no tag.
    *
    * @param lanes where the job starts; none if it is restored, since only its readers know then
    */
-  public void claim(List<Lane> lanes) {
-    // From each attempt's base, since another run may move on while this one is held up.
+  void claim(List<Lane> lanes) {
+    boolean restored = lanes.isEmpty();
+    firstLanes = lanes;
+    sinksMayCommit = restored || job.otherCommitter() == null;
+    // Each attempt starts from its own base, since another run may advance while this one waits.
     commit(
         base -> {
           NamedConsumer.Entry entry = consumer.entryIn(base);
-          if (!lanes.isEmpty()
-              && entry != null
-              && !entry.owner().equals(owner)
-              && !entry.lanes().equals(lanes)) {
+          if (!restored && entry != null && !entry.owner().equals(owner) && !entry.names(lanes)) {
             // These lanes are out of date, and storing them would move the consumer back.
             throw new CommitConflictException(
                 "Another run has taken over the consumer '"
@@ -125,23 +120,25 @@ public final class ConsumerUpdater {
                     + "' while this one started. Start the job again, and give each read its own"
                     + " 'consumer-id'.");
           }
-          recorded = !lanes.isEmpty() || entry == null ? lanes : entry.lanes();
-          Set<Long> pins = new HashSet<>(consumer.pinsIn(base));
-          pinnedBeforeRestore = lanes.isEmpty() ? Set.copyOf(pins) : null;
-          recorded.forEach(lane -> lane.snapshotIds().forEach(pins::add));
-          NavigableMap<Long, Position> stored = entry == null ? new TreeMap<>() : entry.waypoints();
-          repeatsEarlierSteps = stored.values().stream().allMatch(at -> isRetained(base, at));
-          return new Update(pins, repeatsEarlierSteps ? stored : new TreeMap<>());
+          checkpoints.confirm(
+              restored ? Unconfirmed.RESTORED : 0,
+              restored && entry != null ? entry.lanes() : lanes);
+          Set<Long> tags = new HashSet<>(consumer.pinsIn(base));
+          taggedBeforeRestore = restored ? Set.copyOf(tags) : null;
+          checkpoints.all().flatMap(Lane::snapshotIds).forEach(tags::add);
+          NavigableMap<Long, Position> ahead = entry == null ? new TreeMap<>() : entry.waypoints();
+          repeatsEarlierSteps = ahead.values().stream().allMatch(at -> isRetained(base, at));
+          return new Update(tags, repeatsEarlierSteps ? ahead : new TreeMap<>());
         });
   }
 
-  /** The positions that the lanes of this complete board must pass, by count of steps. */
-  public Map<Long, Position> waypointsFor(LanePositions board) {
-    Set<Long> before = pinnedBeforeRestore;
-    if (before != null && board.isComplete()) {
-      pinnedBeforeRestore = null;
-      if (!board.lanes().stream().flatMap(Lane::snapshotIds).allMatch(before::contains)) {
-        // The state is older than the consumer's record, or the consumer has lost its tags.
+  /** The positions that the lanes must pass, by count of steps. */
+  Map<Long, Position> waypointsFor(LanePositions positions) {
+    Set<Long> before = taggedBeforeRestore;
+    if (before != null && positions.isComplete()) {
+      taggedBeforeRestore = null;
+      if (!positions.lanes().stream().flatMap(Lane::snapshotIds).allMatch(before::contains)) {
+        // The state is older than the consumer's entry, or the consumer has lost its tags.
         repeatsEarlierSteps = false;
         waypoints = new TreeMap<>();
       }
@@ -149,160 +146,164 @@ public final class ConsumerUpdater {
     return waypoints;
   }
 
-  /** Whether {@link #waypointsFor} gave every step that earlier runs took past the lanes. */
-  public boolean repeatsEarlierSteps() {
+  /** Whether {@link #waypointsFor} gave every step that earlier runs took beyond the lanes. */
+  boolean repeatsEarlierSteps() {
     return repeatsEarlierSteps;
   }
 
   /**
-   * Whether a lane may set out on this step. The bound on its lead bounds the pins. Lanes that read
-   * appends cannot skip a step that another has taken, so they keep within one, whose ends are
-   * pinned.
+   * Whether a lane may begin this step. Limiting its lead limits the number of tags. A lane that
+   * reads appends cannot skip a step that another has taken, so those lanes stay within one step.
    */
-  public boolean allows(Lane step, long slowestSteps) {
+  boolean allows(Lane step, long slowestSteps) {
     if (!needsWaypoints(step)) {
       return isStored(step) && step.steps() <= slowestSteps;
     }
     return isStored(step)
-        && step.steps() - slowestSteps < MAX_DRIFT
-        && step.steps() - leastSteps(recorded) < MAX_STEPS_PAST_CHECKPOINT;
+        && step.steps() - slowestSteps < MAX_LEAD
+        && step.steps() - leastSteps(checkpoints.confirmed()) < MAX_STEPS_PAST_CHECKPOINT;
   }
 
   private boolean isStored(Lane step) {
     Lane arrived = step.arrived();
-    return step.snapshotIds().allMatch(pinned::contains)
+    return step.snapshotIds().allMatch(tagged::contains)
         && (!needsWaypoints(step) || arrived.position().equals(waypoints.get(arrived.steps())));
   }
 
-  /** The net change of appends holds every row of the steps that it merges. */
+  /** Appends need none: a longer step holds every row of the steps that it replaces. */
   private static boolean needsWaypoints(Lane lane) {
     return lane.layout().kind() != LaneLayout.Kind.APPENDS;
   }
 
   private static long leastSteps(List<Lane> lanes) {
-    return lanes.stream().mapToLong(Lane::steps).min().orElse(Long.MAX_VALUE);
+    return lanes.isEmpty() ? Long.MAX_VALUE : Lane.slowest(lanes).steps();
   }
 
   private static boolean isRetained(TableMetadata metadata, Position position) {
     return position.snapshotId() == null || metadata.history().find(position.snapshotId()) != null;
   }
 
-  public void checkpointed(long checkpointId, List<Lane> lanes) {
-    Map<Integer, Lane> known = checkpoints.computeIfAbsent(checkpointId, id -> new TreeMap<>());
-    lanes.forEach(lane -> known.put(lane.index(), lane));
-  }
-
-  public void aborted(long checkpointId) {
-    checkpoints.remove(checkpointId);
-  }
-
-  public void completed(long checkpointId, int laneCount) {
-    Map<Integer, Lane> lanes = checkpoints.get(checkpointId);
-    if (lanes != null && lanes.size() == laneCount && checkpointId > lastCompletedId) {
-      lastCompleted = List.copyOf(lanes.values());
-      List<Lane> reached = waitsForSink ? committedBy(checkpointId) : lastCompleted;
-      dirty |= lastCompletedId < 0 || !reached.equals(recorded);
-      recorded = reached;
-      lastCompletedId = checkpointId;
-      checkpoints.headMap(checkpointId, true).clear();
+  /** Before a checkpoint can make a sink commit, the entry must say that it may have. */
+  void checkpointStarted(long checkpointId, LanePositions positions) {
+    checkpoints.start(checkpointId);
+    sinksMayCommit = true;
+    settled &= restsAtConfirmed(positions);
+    if (sinksMayBeAhead() && !storedSinksMayBeAhead()) {
+      commit(ifStillOwner(base -> new Update(tagged, waypoints)));
     }
   }
 
-  private List<Lane> committedBy(long checkpointId) {
-    Uncommitted earlier = uncommitted;
-    if (earlier != null && checkpointId <= earlier.lastStartedId()) {
-      return recorded;
-    }
-    uncommitted = new Uncommitted(lastCompleted, checkpoints.lastKey());
-    return earlier == null ? recorded : earlier.lanes();
+  void checkpointReported(long checkpointId, List<Lane> lanes) {
+    checkpoints.report(checkpointId, lanes);
+  }
+
+  void checkpointAborted(long checkpointId) {
+    checkpoints.abort(checkpointId);
+  }
+
+  void checkpointCompleted(long checkpointId) {
+    dirty |= checkpoints.complete(checkpointId);
+  }
+
+  private boolean restsAtConfirmed(LanePositions positions) {
+    return checkpoints.confirmedId() != Unconfirmed.RESTORED
+        && positions.isAtRest()
+        && positions.lanes().equals(checkpoints.confirmed());
+  }
+
+  private boolean sinksMayBeAhead() {
+    return job.commitsAfterCheckpoints() && sinksMayCommit && !settled;
+  }
+
+  private boolean storedSinksMayBeAhead() {
+    return stored != null && stored.unconfirmed() != null;
   }
 
   /** Whether the table holds a position at which every lane has ended. */
-  public boolean hasRecordedEnd(@Nullable Long endSnapshotId) {
-    return !dirty
-        && !recorded.isEmpty()
-        && recorded.stream().allMatch(lane -> lane.hasEnded(endSnapshotId));
+  boolean hasStoredEnd() {
+    return !dirty && isAtEnd();
   }
 
-  /**
-   * Commits if one of the next steps needs a pin, a checkpoint has moved the position, or the
-   * heartbeat is due.
-   */
-  public void sync(
-      TableMetadata metadata, StepPlanner route, LanePositions board, List<Lane> nextSteps) {
-    if (recorded.isEmpty() && board.isComplete()) {
-      // Restored into a table that has no entry for this consumer. The readers are where that
-      // checkpoint was.
-      recorded = board.lanes();
+  private boolean isAtEnd() {
+    List<Lane> lanes = checkpoints.confirmed();
+    return !lanes.isEmpty()
+        && lanes.stream().allMatch(lane -> lane.hasEnded(planner.endSnapshotId()));
+  }
+
+  /** Commits if a next step needs a tag, the entry is out of date, or the heartbeat is due. */
+  void sync(LanePositions positions, List<Lane> nextSteps) {
+    if (checkpoints.confirmed().isEmpty() && positions.isComplete()) {
+      // The job was restored, and the table has no entry for this consumer.
+      checkpoints.confirm(Unconfirmed.RESTORED, positions.lanes());
       dirty = true;
     }
-    boolean needsPin = !nextSteps.stream().allMatch(this::isStored);
-    if (recorded.isEmpty()
-        || !(dirty
-            || needsPin
-            || table.nowMillis() - heartbeatMillis > expiration.toMillis() / 4)) {
+    settled = nextSteps.isEmpty() && restsAtConfirmed(positions);
+    if (checkpoints.confirmed().isEmpty()
+        || !(isDue() || !nextSteps.stream().allMatch(this::isStored))) {
       return;
     }
-    // Until a checkpoint of this run has completed, or while a reader is away, more may be named
-    // than is known here.
-    Set<Long> pins = new HashSet<>(lastCompletedId < 0 || !board.isComplete() ? pinned : Set.of());
-    Stream.of(
-            recorded,
-            lastCompleted,
-            uncommitted == null ? List.<Lane>of() : uncommitted.lanes(),
-            board.lanes(),
-            nextSteps,
-            checkpoints.values().stream().flatMap(lanes -> lanes.values().stream()).toList())
-        .flatMap(List::stream)
-        .flatMap(Lane::snapshotIds)
-        .forEach(pins::add);
-    board.lanes().stream()
-        .map(lane -> Objects.requireNonNullElse(lane.target(), lane.position()))
+    // Until a checkpoint of this run has completed, or while a reader is down, Flink may go back
+    // to lanes that are not known here.
+    Set<Long> tags =
+        new HashSet<>(checkpoints.hasCompleted() && positions.isComplete() ? Set.of() : tagged);
+    Stream.of(checkpoints.all(), positions.lanes().stream(), nextSteps.stream())
+        .flatMap(lanes -> lanes.flatMap(Lane::snapshotIds))
+        .forEach(tags::add);
+    TableMetadata metadata = table.metadata();
+    positions.lanes().stream()
+        .map(lane -> lane.afterStep().position())
         .distinct()
-        .flatMap(position -> route.after(metadata, position, LOOKAHEAD).stream())
+        .flatMap(position -> planner.after(metadata, position, LOOKAHEAD).stream())
         .map(Position::snapshotId)
         .filter(Objects::nonNull)
-        .forEach(pins::add);
-    // Whatever comes of the commit, a snapshot that it may release no longer counts as pinned.
-    pinned = pinned.stream().filter(pins::contains).collect(Collectors.toSet());
+        .forEach(tags::add);
+    // A failed commit may still have released tags, so they stop counting now.
+    tagged = tagged.stream().filter(tags::contains).collect(Collectors.toSet());
     commit(
-        base -> {
-          checkOwner(base);
-          return new Update(pins, nextWaypoints(base, route, board.lanes(), nextSteps));
-        });
+        ifStillOwner(base -> new Update(tags, nextWaypoints(base, positions.lanes(), nextSteps))));
+  }
+
+  private boolean isDue() {
+    return dirty
+        || stored == null
+        || sinksMayBeAhead() != storedSinksMayBeAhead()
+        || table.nowMillis() - stored.heartbeatMillis() > job.expiration().toMillis() / 4;
   }
 
   /** Drops the waypoints that a checkpoint is past, and adds some ahead of the fastest lane. */
   private NavigableMap<Long, Position> nextWaypoints(
-      TableMetadata base, StepPlanner route, List<Lane> lanes, List<Lane> nextSteps) {
-    NavigableMap<Long, Position> next =
-        new TreeMap<>(waypoints.tailMap(Math.min(leastSteps(recorded), leastSteps(lanes)), false));
+      TableMetadata base, List<Lane> lanes, List<Lane> nextSteps) {
+    long passed = Math.min(leastSteps(checkpoints.confirmed()), leastSteps(lanes));
+    NavigableMap<Long, Position> next = new TreeMap<>(waypoints.tailMap(passed, false));
     long furthest = Long.MIN_VALUE;
-    for (Lane lane : Stream.concat(lanes.stream(), nextSteps.stream()).toList()) {
-      Lane arrived = lane.target() == null ? lane : lane.arrived();
-      if (needsWaypoints(lane) && isRetained(base, arrived.position())) {
-        next.put(arrived.steps(), arrived.position());
-        furthest = Math.max(furthest, arrived.steps());
+    for (Lane lane :
+        Stream.concat(lanes.stream(), nextSteps.stream()).map(Lane::afterStep).toList()) {
+      if (needsWaypoints(lane) && isRetained(base, lane.position())) {
+        next.put(lane.steps(), lane.position());
+        furthest = Math.max(furthest, lane.steps());
       }
     }
     if (!next.isEmpty() && next.lastKey() < furthest + LOOKAHEAD) {
       int missing = Math.toIntExact(furthest + LOOKAHEAD - next.lastKey());
-      route
+      planner
           .after(base, next.lastEntry().getValue(), missing)
           .forEach(position -> next.put(next.lastKey() + 1, position));
     }
     return next;
   }
 
-  private void checkOwner(TableMetadata base) {
-    NamedConsumer.Entry stored = consumer.entryIn(base);
-    if (heartbeatMillis > 0 && stored != null && !stored.owner().equals(owner)) {
-      throw new InvalidInputException(
-          "Another job has taken over the consumer '"
-              + consumer.id()
-              + "', or this job reads the table twice under that name, as a self-join or"
-              + " a view that is used twice may. Give each read its own 'consumer-id'.");
-    }
+  private Function<TableMetadata, Update> ifStillOwner(Function<TableMetadata, Update> updateFor) {
+    return base -> {
+      NamedConsumer.Entry entry = consumer.entryIn(base);
+      if (stored != null && entry != null && !entry.owner().equals(owner)) {
+        throw new InvalidInputException(
+            "Another job has taken over the consumer '"
+                + consumer.id()
+                + "', or this job reads the table twice under that name, as a self-join or"
+                + " a view that is used twice may. Give each read its own 'consumer-id'.");
+      }
+      return updateFor.apply(base);
+    };
   }
 
   private void commit(Function<TableMetadata, Update> updateFor) {
@@ -312,21 +313,45 @@ public final class ConsumerUpdater {
             table,
             base -> {
               Update update = updateFor.apply(base);
-              Set<Long> pins = new HashSet<>(update.pins());
+              if (checkpoints.confirmed().isEmpty()) {
+                return base;
+              }
+              Set<Long> tags = new HashSet<>(update.tags());
               update.waypoints().values().stream()
                   .map(Position::snapshotId)
                   .filter(Objects::nonNull)
-                  .forEach(pins::add);
-              NamedConsumer.Entry entry =
-                  new NamedConsumer.Entry(
-                      owner, now, expiration.toMillis(), recorded, update.waypoints());
-              return recorded.isEmpty() ? base : consumer.update(base, entry, pins);
+                  .forEach(tags::add);
+              return NamedConsumer.expireAbandoned(
+                  consumer.update(base, entry(now, update.waypoints()), tags), now);
             });
-    if (!recorded.isEmpty()) {
-      pinned = consumer.pinsIn(committed);
-      waypoints = requireNonNull(consumer.entryIn(committed)).waypoints();
-      heartbeatMillis = now;
+    if (!checkpoints.confirmed().isEmpty()) {
+      stored = requireNonNull(consumer.entryIn(committed));
+      tagged = consumer.pinsIn(committed);
+      waypoints = stored.waypoints();
       dirty = false;
     }
+  }
+
+  private NamedConsumer.Entry entry(long nowMillis, NavigableMap<Long, Position> ahead) {
+    Map<String, String> tables = new TreeMap<>();
+    job.sinks().forEach(sink -> tables.put(sink.runPrefix(), sink.tableUuid()));
+    // At the end of its input, a job writes whatever it holds.
+    boolean mayHoldRows = !checkpoints.newest().equals(firstLanes) && !isAtEnd();
+    return new NamedConsumer.Entry(
+        owner,
+        nowMillis,
+        job.expiration().toMillis(),
+        checkpoints.confirmed(),
+        ahead,
+        mayHoldRows ? job.rowsHeldBy() : null,
+        sinksMayBeAhead()
+            ? new Unconfirmed(
+                job.id(),
+                startMillis,
+                job.otherCommitter(),
+                tables,
+                checkpoints.confirmedId(),
+                checkpoints.unconfirmed())
+            : null);
   }
 }

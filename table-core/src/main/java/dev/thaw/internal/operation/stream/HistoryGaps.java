@@ -21,14 +21,14 @@ final class HistoryGaps {
   private final Map<Position, Integer> turns = new HashMap<>();
   private final Set<Long> parentsOfAbandoned = new HashSet<>();
 
-  HistoryGaps(TableMetadata metadata, StepPlanner route) {
+  HistoryGaps(TableMetadata metadata, StepPlanner planner) {
     this.metadata = metadata;
     this.history = metadata.history();
-    this.log = route.log(history);
+    this.log = planner.log(history);
     for (int i = 0; i < log.size(); i++) {
       turns.put(new Position(log.get(i).snapshotId(), log.get(i).timestampMillis()), i);
     }
-    if (!route.branch().equals(History.MAIN)) {
+    if (!planner.branch().equals(History.MAIN)) {
       findAbandoned();
     }
   }

@@ -16,16 +16,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class KeptStates {
   private final History history;
-  private final StepPlanner route;
+  private final StepPlanner planner;
   private final Set<Long> onOtherBranches = new HashSet<>();
   // Another branch may own anything older than the point where its own ancestry is cut.
   private @Nullable StoredSnapshot newestCutElsewhere;
 
-  KeptStates(History history, StepPlanner route) {
+  KeptStates(History history, StepPlanner planner) {
     this.history = history;
-    this.route = route;
+    this.planner = planner;
     history.refs().entrySet().stream()
-        .filter(ref -> ref.getValue().isBranch() && !ref.getKey().equals(route.branch()))
+        .filter(ref -> ref.getValue().isBranch() && !ref.getKey().equals(planner.branch()))
         .forEach(ref -> addOtherBranch(history.ancestry(history.ref(ref.getKey()))));
   }
 
@@ -49,13 +49,13 @@ final class KeptStates {
         .filter(kept -> (from == null || isBefore(from, kept)) && isBefore(kept, to))
         .filter(this::isOfBranch)
         .sorted(StoredSnapshot.COMMIT_ORDER)
-        .map(kept -> route.firstTurn(history, kept))
+        .map(kept -> planner.firstTurn(history, kept))
         .toList();
   }
 
   private boolean isOfBranch(StoredSnapshot snapshot) {
     if (history.wasCurrent(snapshot.id())) {
-      return route.branch().equals(History.MAIN);
+      return planner.branch().equals(History.MAIN);
     }
     return snapshot.summary(CommitTarget.WAP_ID) == null
         && !onOtherBranches.contains(snapshot.id())

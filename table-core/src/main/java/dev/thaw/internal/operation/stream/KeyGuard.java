@@ -27,8 +27,12 @@ import org.slf4j.LoggerFactory;
  *
  * @param keyIds empty if the read promises nothing
  */
-public record KeyGuard(
-    TableHandle table, StepPlanner route, Query query, List<Integer> keyIds, Workspace workspace) {
+record KeyGuard(
+    TableHandle table,
+    StepPlanner planner,
+    Query query,
+    List<Integer> keyIds,
+    Workspace workspace) {
   private static final Logger LOG = LoggerFactory.getLogger(KeyGuard.class);
   private static final String WITHOUT_KEY =
       " Or read every row without a key: in SQL from `<table>$rows`, or with 'key-columns'='' where"
@@ -38,7 +42,7 @@ public record KeyGuard(
    * The step for a lane to read: the one that it is on or, if that leads to a repeated key that has
    * been repaired since, a longer one that ends after the repair. Fails if there is neither.
    */
-  public Lane checked(Lane lane) {
+  Lane checked(Lane lane) {
     if (keyIds.isEmpty()) {
       return lane;
     }
@@ -74,7 +78,8 @@ public record KeyGuard(
 
   private Lane pastRepair(Lane lane, RepeatedKey repeated) {
     TableMetadata metadata = table.refresh();
-    List<Position> later = route.after(metadata, requireNonNull(lane.target()), Integer.MAX_VALUE);
+    List<Position> later =
+        planner.after(metadata, requireNonNull(lane.target()), Integer.MAX_VALUE);
     // A running sink may have committed many times before the repair, so look ever further ahead,
     // and then halve the distance.
     int broken = -1;
@@ -84,7 +89,7 @@ public record KeyGuard(
       if (broken == later.size() - 1) {
         throw refusal(
             remaining.key().equals(repeated.key()) ? repeated : remaining,
-            route.endSnapshotId() == null
+            planner.endSnapshotId() == null
                 ? "restart the job, which goes on where it stopped."
                 : "end the stream after that.");
       }

@@ -16,10 +16,10 @@ import java.util.List;
 public record Lag(int snapshots, long oldestUnreadMillis) {
   public static final Lag NONE = new Lag(0, 0);
 
-  public static Lag of(TableMetadata metadata, StepPlanner route, Lane lane) {
+  public static Lag of(TableMetadata metadata, StepPlanner planner, Lane lane) {
     Position target = lane.target();
     List<Position> later =
-        route.after(metadata, target == null ? lane.position() : target, Integer.MAX_VALUE);
+        planner.after(metadata, target == null ? lane.position() : target, Integer.MAX_VALUE);
     Position oldest = target != null ? target : later.isEmpty() ? null : later.get(0);
     if (oldest == null) {
       return NONE;

@@ -1,49 +1,38 @@
 package dev.thaw.internal.operation.stream;
 
+import dev.thaw.internal.operation.stream.StepScheduler.Assignment;
 import dev.thaw.internal.snapshot.consumer.Lane;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 
-/** Where each lane is and which reader has it, as far as the readers have said. */
-public final class LanePositions {
-  public record Entry(Lane lane, int subtask) {}
+/** Where each lane is and which reader has it, as last reported. */
+final class LanePositions {
+  private final Map<Integer, Assignment> byIndex = new TreeMap<>();
 
-  private final int laneCount;
-  private final Map<Integer, Entry> entries = new TreeMap<>();
-
-  public LanePositions(int laneCount) {
-    this.laneCount = laneCount;
+  void put(Lane lane, int reader) {
+    byIndex.put(lane.index(), new Assignment(lane, reader));
   }
 
-  public void put(Lane lane, int subtask) {
-    entries.put(lane.index(), new Entry(lane, subtask));
+  void forget(int reader) {
+    byIndex.values().removeIf(assignment -> assignment.reader() == reader);
   }
 
-  /** A failed reader's lanes go back to the last checkpoint, and it will report them from there. */
-  public void forget(int subtask) {
-    entries.values().removeIf(entry -> entry.subtask() == subtask);
+  /** Whether every lane has been reported. */
+  boolean isComplete() {
+    return Lane.areAll(lanes());
   }
 
-  public boolean isComplete() {
-    return entries.size() == laneCount;
+  boolean isAtRest() {
+    return isComplete() && waiting().size() == byIndex.size();
   }
 
-  public boolean isAtRest() {
-    return waiting().size() == laneCount;
+  /** The lanes that are between two steps. */
+  List<Assignment> waiting() {
+    return byIndex.values().stream().filter(each -> each.lane().target() == null).toList();
   }
 
-  public List<Entry> waiting() {
-    return entries.values().stream().filter(entry -> entry.lane().target() == null).toList();
-  }
-
-  public List<Lane> lanes() {
-    return entries.values().stream().map(Entry::lane).toList();
-  }
-
-  public Optional<Lane> slowest() {
-    return entries.values().stream().map(Entry::lane).min(Comparator.comparingLong(Lane::steps));
+  List<Lane> lanes() {
+    return byIndex.values().stream().map(Assignment::lane).toList();
   }
 }

@@ -105,6 +105,14 @@ public final class LaneReader implements AutoCloseable {
   }
 
   /**
+   * The step to read in place of the planned one, for a query that relies on a unique key. See
+   * {@link KeyGuard#checked}.
+   */
+  public Lane withUniqueKeys(Lane planned, StepPlanner planner, List<Integer> keyIds) {
+    return new KeyGuard(table, planner, query, keyIds, workspace).checked(planned);
+  }
+
+  /**
    * Gives the rows of the lane's step that it has not emitted yet, each batch with the snapshot
    * that the step leads to.
    */
@@ -180,11 +188,13 @@ public final class LaneReader implements AutoCloseable {
     }
     // Snapshots from before a change can still be read, and those from before the query's own
     // schema always can.
-    InvalidInputException drift = SchemaDrift.between(query.columns(), metadata.schema().struct());
-    if (drift != null
+    InvalidInputException conflict =
+        SchemaConflict.between(query.columns(), metadata.schema().struct());
+    if (conflict != null
         && to != null
-        && SchemaDrift.between(query.columns(), metadata.layout().schemaOf(to).struct()) != null) {
-      throw drift;
+        && SchemaConflict.between(query.columns(), metadata.layout().schemaOf(to).struct())
+            != null) {
+      throw conflict;
     }
     boolean followsTableKey =
         layout.kind() == LaneLayout.Kind.KEYED && query.keyIds().equals(tableKeyIds);

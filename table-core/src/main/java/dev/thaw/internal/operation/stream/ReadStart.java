@@ -7,15 +7,16 @@ import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.Position;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.io.Serializable;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Where a read begins.
  *
  * @param position the rows that the reader is taken to have
- * @param firstTarget the end of the first step, if the route does not decide it
+ * @param firstTarget the end of the first step, if the planner does not decide it
  */
 public record ReadStart(Position position, @Nullable Position firstTarget) implements Serializable {
   /** Before the first commit: every retained commit follows. */
@@ -33,39 +34,39 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
    * All rows of a snapshot, then the changes after it. Null stands for a table without snapshots.
    */
   public static ReadStart withRowsOf(
-      History history, StepPlanner route, @Nullable StoredSnapshot snapshot) {
+      History history, StepPlanner planner, @Nullable StoredSnapshot snapshot) {
     return snapshot == null
         ? BEGINNING
-        : new ReadStart(Position.EMPTY, route.lastTurn(history, snapshot));
+        : new ReadStart(Position.EMPTY, planner.lastTurn(history, snapshot));
   }
 
-  /** The current rows, or those at the route's end, then the changes after them. */
-  public static ReadStart withCurrentRows(History history, StepPlanner route) {
-    return withRowsOf(history, route, latest(history, route));
+  /** The current rows, or those at the planner's end, then the changes after them. */
+  public static ReadStart withCurrentRows(History history, StepPlanner planner) {
+    return withRowsOf(history, planner, latest(history, planner));
   }
 
   /** All rows of the oldest retained snapshot, then the changes after it. */
-  public static ReadStart withEarliestRows(History history, StepPlanner route) {
-    StoredSnapshot latest = latest(history, route);
+  public static ReadStart withEarliestRows(History history, StepPlanner planner) {
+    StoredSnapshot latest = latest(history, planner);
     if (latest == null) {
       return BEGINNING;
     }
     List<StoredSnapshot> line = history.ancestry(latest);
     StoredSnapshot oldest = line.get(line.size() - 1);
-    List<Position> earlier = new KeptStates(history, route).between(null, oldest);
+    List<Position> earlier = new KeptStates(history, planner).between(null, oldest);
     return new ReadStart(
-        Position.EMPTY, earlier.isEmpty() ? route.firstTurn(history, oldest) : earlier.get(0));
+        Position.EMPTY, earlier.isEmpty() ? planner.firstTurn(history, oldest) : earlier.get(0));
   }
 
   /** The changes after a snapshot. */
   public static ReadStart after(
-      History history, StepPlanner route, @Nullable StoredSnapshot snapshot) {
-    return snapshot == null ? BEGINNING : new ReadStart(route.lastTurn(history, snapshot), null);
+      History history, StepPlanner planner, @Nullable StoredSnapshot snapshot) {
+    return snapshot == null ? BEGINNING : new ReadStart(planner.lastTurn(history, snapshot), null);
   }
 
   /** The changes of a snapshot's own commit, and those after it. */
   public static ReadStart including(
-      History history, StepPlanner route, @Nullable StoredSnapshot snapshot) {
+      History history, StepPlanner planner, @Nullable StoredSnapshot snapshot) {
     if (snapshot == null) {
       return BEGINNING;
     }
@@ -74,21 +75,21 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
       throw expiredBefore(snapshot);
     }
     return new ReadStart(
-        parent == null ? Position.EMPTY : route.firstTurn(history, parent),
-        route.lastTurn(history, snapshot));
+        parent == null ? Position.EMPTY : planner.firstTurn(history, parent),
+        planner.lastTurn(history, snapshot));
   }
 
   /** The changes that happened at or after a time. */
-  public static ReadStart atTime(History history, StepPlanner route, long timestampMillis) {
+  public static ReadStart atTime(History history, StepPlanner planner, long timestampMillis) {
     return atTime(
-        history, route, Instant.ofEpochMilli(timestampMillis).atZone(ZoneOffset.UTC), false);
+        history, planner, Instant.ofEpochMilli(timestampMillis).atZone(ZoneOffset.UTC), false);
   }
 
   /** With {@code orEarlier}, a time in a gap of history starts at the kept snapshot before it. */
   public static ReadStart atTime(
-      History history, StepPlanner route, ZonedDateTime time, boolean orEarlier) {
+      History history, StepPlanner planner, ZonedDateTime time, boolean orEarlier) {
     long millis = time.toInstant().toEpochMilli();
-    List<History.LogEntry> turns = turns(history, route);
+    List<History.LogEntry> turns = turns(history, planner);
     History.LogEntry before =
         turns.stream()
             .filter(turn -> turn.timestampMillis() < millis)
@@ -101,7 +102,7 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
     }
     StoredSnapshot then;
     try {
-      then = asOf(history, route.branch(), time, orEarlier);
+      then = asOf(history, planner.branch(), time, orEarlier);
     } catch (NotFoundException e) {
       throw new NotFoundException(
           "The changes since that time cannot be known, since a part of history has expired. "
@@ -121,11 +122,12 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
   /** The snapshot that a branch was at, at a time. A failure gives its times in that one's zone. */
   public static StoredSnapshot asOf(
       History history, String branch, ZonedDateTime time, boolean orEarlier) {
-    StepPlanner route = new StepPlanner(branch, null);
+    StepPlanner planner = new StepPlanner(branch, null);
     History told =
-        branch.equals(History.MAIN) && (history.current() == null || !route.log(history).isEmpty())
+        branch.equals(History.MAIN)
+                && (history.current() == null || !planner.log(history).isEmpty())
             ? history
-            : new History(history.snapshots(), Map.of(), turns(history, route));
+            : new History(history.snapshots(), Map.of(), turns(history, planner));
     return told.asOf(time.toInstant().toEpochMilli(), orEarlier, time.getZone());
   }
 
@@ -153,11 +155,21 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
     }
   }
 
-  /** The route's last snapshot so far. */
-  public static @Nullable StoredSnapshot latest(History history, StepPlanner route) {
-    return route.endSnapshotId() == null
-        ? route.head(history)
-        : history.snapshot(route.endSnapshotId());
+  /** The planner's last snapshot so far. */
+  public static @Nullable StoredSnapshot latest(History history, StepPlanner planner) {
+    return planner.endSnapshotId() == null
+        ? planner.head(history)
+        : history.snapshot(planner.endSnapshotId());
+  }
+
+  /** Names the gaps in history after this start, for {@link StepScheduler#checkReplay}. */
+  public Set<String> gapsAhead(TableMetadata metadata, StepPlanner planner) {
+    return ReplayCheck.gapsAfter(metadata, planner, this);
+  }
+
+  /** The first snapshot that is read, if this start names it. */
+  public @Nullable Long firstSnapshotId() {
+    return firstTarget == null ? null : firstTarget.snapshotId();
   }
 
   /** Whether the first changes may update or delete rows that the read never gave. */
@@ -174,7 +186,7 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
    * Lanes that give all rows as of the slowest of these, and then take the same steps as that one.
    */
   public static List<Lane> againWithRows(List<Lane> lanes) {
-    Lane slowest = Collections.min(lanes, Comparator.comparingLong(Lane::steps));
+    Lane slowest = Lane.slowest(lanes);
     ReadStart start = new ReadStart(slowest.position(), slowest.target());
     return start.isMidHistory()
         ? start.withItsRows().lanes(slowest.layout(), slowest.steps() - 1)
@@ -197,10 +209,10 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
   }
 
   /** When the branch moved where: from the log, or for lack of one from its commits. */
-  private static List<History.LogEntry> turns(History history, StepPlanner route) {
-    StoredSnapshot head = route.head(history);
-    if (head == null || !route.log(history).isEmpty()) {
-      return route.log(history);
+  private static List<History.LogEntry> turns(History history, StepPlanner planner) {
+    StoredSnapshot head = planner.head(history);
+    if (head == null || !planner.log(history).isEmpty()) {
+      return planner.log(history);
     }
     List<History.LogEntry> turns = new ArrayList<>();
     history

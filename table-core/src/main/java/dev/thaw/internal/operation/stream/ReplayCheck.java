@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * checkpoint. A sink without transactions keeps what it wrote in those steps, and the net change
  * across them does not mention a row that is back at its value as of the checkpoint.
  */
-public final class ReplayCheck {
-  private final StepPlanner route;
+final class ReplayCheck {
+  private final StepPlanner planner;
   private final Set<String> gapsAtStart;
   private final long lastSequenceNumber;
   private final long lastLogMillis;
@@ -26,11 +26,11 @@ public final class ReplayCheck {
    * @param atRestart no step beyond this version of the table can have been taken
    * @param gapsAtStart see {@link #gapsAfter}
    */
-  public ReplayCheck(StepPlanner route, TableMetadata atRestart, Set<String> gapsAtStart) {
-    this.route = route;
+  ReplayCheck(StepPlanner planner, TableMetadata atRestart, Set<String> gapsAtStart) {
+    this.planner = planner;
     this.gapsAtStart = gapsAtStart;
     this.lastSequenceNumber = atRestart.lastSequenceNumber();
-    List<History.LogEntry> log = route.log(atRestart.history());
+    List<History.LogEntry> log = planner.log(atRestart.history());
     this.lastLogMillis = log.isEmpty() ? -1 : log.get(log.size() - 1).timestampMillis();
   }
 
@@ -38,11 +38,11 @@ public final class ReplayCheck {
    * Names the gaps ahead of a new stream. It never reads the states in them, so they are no reason
    * to stop it later.
    */
-  public static Set<String> gapsAfter(TableMetadata metadata, StepPlanner route, ReadStart start) {
-    HistoryGaps gaps = new HistoryGaps(metadata, route);
+  static Set<String> gapsAfter(TableMetadata metadata, StepPlanner planner, ReadStart start) {
+    HistoryGaps gaps = new HistoryGaps(metadata, planner);
     Set<String> found = new HashSet<>();
     Position from = Objects.requireNonNullElse(start.firstTarget(), start.position());
-    for (Position to : route.after(metadata, from, Integer.MAX_VALUE)) {
+    for (Position to : planner.after(metadata, from, Integer.MAX_VALUE)) {
       if (gaps.existAfter(from, to)) {
         found.add(nameOf(from, to));
       }
@@ -55,15 +55,15 @@ public final class ReplayCheck {
   }
 
   /** Checks a lane's next step. {@code to} is null if the lane has caught up. */
-  public void check(TableMetadata metadata, Position from, @Nullable Position to) {
+  void check(TableMetadata metadata, Position from, @Nullable Position to) {
     StoredSnapshot snapshot = StepPlanner.snapshotAt(metadata.history(), from);
     boolean mayHaveGoneFurther =
         (snapshot == null ? 0 : snapshot.sequenceNumber()) < lastSequenceNumber
             || from.logMillis() < lastLogMillis;
     if (mayHaveGoneFurther
-        && !from.isAt(route.endSnapshotId())
+        && !from.isAt(planner.endSnapshotId())
         && !gapsAtStart.contains(nameOf(from, to))
-        && new HistoryGaps(metadata, route).existAfter(from, to)) {
+        && new HistoryGaps(metadata, planner).existAfter(from, to)) {
       throw new NotFoundException(
           "The stream has gone back to "
               + (snapshot == null ? "the empty table" : "snapshot " + snapshot.id())

@@ -17,53 +17,48 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps lanes on the same steps: a lane that has taken n steps is where every other lane was after
  * n. Watermarks and the bound on drift compare lanes by that count, and appends are dealt out step
- * by step. The route alone does not give this, since expiry shortens it under the lanes that are
+ * by step. The planner alone does not give this, since expiry shortens it under the lanes that are
  * behind.
  */
-public final class StepAligner {
-  private final StepPlanner route;
+final class StepAligner {
+  private final StepPlanner planner;
   private final TableMetadata metadata;
   private final NavigableMap<Long, Position> waypoints = new TreeMap<>();
-  // Many lanes wait at one place, and each look at the route may walk a long history.
+  // Many lanes wait at one place, and each look at the planner may walk a long history.
   private final Map<Stretch, List<Position>> ways = new HashMap<>();
 
   private record Stretch(Position from, int steps) {}
 
-  private StepAligner(StepPlanner route, TableMetadata metadata) {
-    this.route = route;
+  private StepAligner(StepPlanner planner, TableMetadata metadata) {
+    this.planner = planner;
     this.metadata = metadata;
   }
 
-  /** Lanes that are behind pass through where these are, or are going. */
-  public static StepAligner of(StepPlanner route, TableMetadata metadata, Collection<Lane> lanes) {
-    return of(route, metadata, lanes, Map.of());
-  }
-
-  /** Lanes also pass through a consumer's stored waypoints. */
-  public static StepAligner of(
-      StepPlanner route,
+  /** Lanes that are behind will pass the positions of these lanes, and the stored waypoints. */
+  static StepAligner of(
+      StepPlanner planner,
       TableMetadata metadata,
       Collection<Lane> lanes,
       Map<Long, Position> stored) {
-    StepAligner convoy = new StepAligner(route, metadata);
-    convoy.waypoints.putAll(stored);
+    StepAligner aligner = new StepAligner(planner, metadata);
+    aligner.waypoints.putAll(stored);
     lanes.stream()
-        .map(lane -> lane.target() == null ? lane : lane.arrived())
-        .forEach(lane -> convoy.waypoints.put(lane.steps(), lane.position()));
-    return convoy;
+        .map(Lane::afterStep)
+        .forEach(lane -> aligner.waypoints.put(lane.steps(), lane.position()));
+    return aligner;
   }
 
-  /** For lanes that cannot see each other: all reach the route's end in this many steps. */
-  public static StepAligner endingAfter(StepPlanner route, TableMetadata metadata, long steps) {
-    StepAligner convoy = new StepAligner(route, metadata);
-    convoy.waypoints.put(steps, new Position(route.endSnapshotId(), -1));
-    return convoy;
+  /** For lanes that cannot see each other: all reach the planner's end in this many steps. */
+  static StepAligner endingAfter(StepPlanner planner, TableMetadata metadata, long steps) {
+    StepAligner aligner = new StepAligner(planner, metadata);
+    aligner.waypoints.put(steps, new Position(planner.endSnapshotId(), -1));
+    return aligner;
   }
 
   /** A lane between two steps, set on its next; null if it has caught up. */
-  public @Nullable Lane onward(Lane lane) {
+  @Nullable Lane nextStep(Lane lane) {
     Map.Entry<Long, Position> ahead = waypoints.higherEntry(lane.steps());
-    if (ahead == null || lane.position().isAt(route.endSnapshotId())) {
+    if (ahead == null || lane.position().isAt(planner.endSnapshotId())) {
       List<Position> next = wayFrom(lane, 1);
       return next.isEmpty() ? null : lane.toward(next.get(0));
     }
@@ -95,6 +90,6 @@ public final class StepAligner {
   private List<Position> wayFrom(Lane lane, int steps) {
     return ways.computeIfAbsent(
         new Stretch(lane.position(), steps),
-        stretch -> route.after(metadata, stretch.from(), stretch.steps()));
+        stretch -> planner.after(metadata, stretch.from(), stretch.steps()));
   }
 }

@@ -1,6 +1,7 @@
 package dev.thaw.internal.operation.stream;
 
 import dev.thaw.error.NotFoundException;
+import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.Position;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -39,6 +40,15 @@ public record StepPlanner(String branch, @Nullable Long endSnapshotId) implement
     }
     List<Position> logged = byLog(history, position, goal, limit);
     return logged != null ? logged : byAncestry(history, at, goal, limit);
+  }
+
+  /**
+   * The count of steps with which a lane reaches the end. Lanes that finish one by one need it,
+   * since a restored job cannot ask a finished lane which steps it took.
+   */
+  public long stepsToEnd(TableMetadata metadata, Lane lane) {
+    Lane first = lane.afterStep();
+    return first.steps() + after(metadata, first.position(), Integer.MAX_VALUE).size();
   }
 
   /** The snapshot of a position, which a stream cannot go on without. */

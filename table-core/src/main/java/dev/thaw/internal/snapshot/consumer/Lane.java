@@ -3,6 +3,10 @@ package dev.thaw.internal.snapshot.consumer;
 import static java.util.Objects.requireNonNull;
 
 import java.io.Serializable;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +33,15 @@ public record Lane(
     long steps,
     int stride)
     implements Serializable {
+  public static Lane slowest(Collection<Lane> lanes) {
+    return Collections.min(lanes, Comparator.comparingLong(Lane::steps));
+  }
+
+  /** Whether these distinct lanes are all that their read has. */
+  public static boolean areAll(List<Lane> lanes) {
+    return !lanes.isEmpty() && lanes.size() == lanes.get(0).layout.laneCount();
+  }
+
   public Lane toward(Position next) {
     return toward(next, 1);
   }
@@ -39,6 +52,11 @@ public record Lane(
 
   public Lane withEmitted(long rows, long hash) {
     return new Lane(layout, index, position, target, rows, hash, steps, stride);
+  }
+
+  /** The lane once its step is done, or as it is if it has none. */
+  public Lane afterStep() {
+    return target == null ? this : arrived();
   }
 
   public Lane arrived() {

@@ -18,7 +18,11 @@ import java.util.TreeMap;
 public final class LaneJson {
   private LaneJson() {}
 
-  /** Writes lanes that share a layout. */
+  /** Writes one or more lanes of a read. */
+  public static ObjectNode write(List<Lane> lanes) {
+    return write(lanes.get(0).layout(), lanes);
+  }
+
   public static ObjectNode write(LaneLayout layout, Collection<Lane> lanes) {
     ObjectNode json =
         Json.object()

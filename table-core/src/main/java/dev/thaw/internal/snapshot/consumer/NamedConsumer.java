@@ -31,17 +31,34 @@ public record NamedConsumer(String id) implements Serializable {
    * The stored record.
    *
    * @param owner the run that holds the consumer now
-   * @param lanes as of its last completed checkpoint; none once it has expired
+   * @param lanes as of the last checkpoint whose rows the sinks have; none once it has expired
    * @param waypoints by count of steps, every position that lanes may have been sent to since
+   * @param rowsHeldBy names what may have kept rows from before the lanes in Flink's state
+   * @param unconfirmed null if no sink with transactions can be beyond the lanes
    */
   public record Entry(
       String owner,
       long heartbeatMillis,
       long expireAfterMillis,
       List<Lane> lanes,
-      NavigableMap<Long, Position> waypoints) {
+      NavigableMap<Long, Position> waypoints,
+      @Nullable String rowsHeldBy,
+      @Nullable Unconfirmed unconfirmed) {
     public Entry(String owner, long heartbeatMillis, long expireAfterMillis, List<Lane> lanes) {
-      this(owner, heartbeatMillis, expireAfterMillis, lanes, Collections.emptyNavigableMap());
+      this(
+          owner,
+          heartbeatMillis,
+          expireAfterMillis,
+          lanes,
+          Collections.emptyNavigableMap(),
+          null,
+          null);
+    }
+
+    /** Whether a job may resume from these lanes. */
+    public boolean names(List<Lane> resumed) {
+      return lanes.equals(resumed)
+          || (unconfirmed != null && unconfirmed.later().containsValue(resumed));
     }
 
     public boolean hasExpired() {
@@ -50,6 +67,10 @@ public record NamedConsumer(String id) implements Serializable {
   }
 
   public NamedConsumer {
+    checkId(id);
+  }
+
+  public static void checkId(String id) {
     if (!id.matches("[\\w.-]{1,100}")) {
       throw new InvalidInputException(
           "'consumer-id' is '"
@@ -75,7 +96,9 @@ public record NamedConsumer(String id) implements Serializable {
           Json.longValue(json, "heartbeat-ms"),
           Json.longValue(json, "expire-after-ms"),
           json.has("lanes") ? LaneJson.readLanes(json) : List.of(),
-          LaneJson.readWaypoints(json));
+          LaneJson.readWaypoints(json),
+          Json.optionalText(json, "rows-held-by"),
+          json.has("unconfirmed") ? Unconfirmed.read(json.get("unconfirmed")) : null);
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException(
           "Property '"
@@ -103,12 +126,15 @@ public record NamedConsumer(String id) implements Serializable {
     pins.stream()
         .filter(pin -> base.history().find(pin) != null)
         .forEach(pin -> refs.putIfAbsent(tagOf(pin), StoredRef.permanentTag(pin)));
-    ObjectNode json =
-        entry.hasExpired()
-            ? Json.object()
-            : LaneJson.write(entry.lanes().get(0).layout(), entry.lanes());
+    ObjectNode json = entry.hasExpired() ? Json.object() : LaneJson.write(entry.lanes());
     if (!entry.waypoints().isEmpty()) {
       LaneJson.writeWaypoints(entry.waypoints(), json);
+    }
+    if (entry.rowsHeldBy() != null) {
+      json.put("rows-held-by", entry.rowsHeldBy());
+    }
+    if (entry.unconfirmed() != null) {
+      entry.unconfirmed().writeTo(json.putObject("unconfirmed"));
     }
     json.put("owner", entry.owner())
         .put("heartbeat-ms", entry.heartbeatMillis())

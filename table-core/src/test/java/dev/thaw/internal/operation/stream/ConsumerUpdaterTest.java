@@ -23,6 +23,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,20 +37,20 @@ class ConsumerUpdaterTest {
   @Test
   void aStuckReaderTenThousandSnapshotsBehindHasSmallStateAndFewPins() throws IOException {
     TableHandle table = TableAccess.handle(tableWithSnapshots(10_000));
-    ConsumerUpdater keeper = keeperOf(table);
-    LanePositions board = new LanePositions(2);
-    firstLanes(table).forEach(lane -> board.put(lane, 0));
-    keeper.claim(board.lanes());
+    ConsumerUpdater updater = updaterOf(table);
+    LanePositions positions = new LanePositions();
+    firstLanes(table).forEach(lane -> positions.put(lane, 0));
+    updater.claim(positions.lanes());
 
     for (long checkpoint = 0; checkpoint < 3; checkpoint++) {
-      while (stepIfAllowed(table, keeper, board)) {
-        assertThat(board.lanes().get(1).steps()).isLessThan(40);
+      while (stepIfAllowed(table, updater, positions)) {
+        assertThat(positions.lanes().get(1).steps()).isLessThan(40);
       }
-      keeper.checkpointed(checkpoint, board.lanes());
-      keeper.completed(checkpoint, 2);
+      updater.checkpointReported(checkpoint, positions.lanes());
+      updater.checkpointCompleted(checkpoint);
     }
 
-    assertThat(board.lanes()).extracting(Lane::steps).containsExactly(0L, 32L);
+    assertThat(positions.lanes()).extracting(Lane::steps).containsExactly(0L, 32L);
     assertThat(CONSUMER.pinsIn(table.metadata())).hasSizeBetween(2, 50);
     assertThat(table.metadata().properties().get(CONSUMER.property())).hasSizeLessThan(2_000);
   }
@@ -57,46 +58,48 @@ class ConsumerUpdaterTest {
   @Test
   void lanesWaitForACheckpointRatherThanPinWithoutBound() throws IOException {
     TableHandle table = TableAccess.handle(tableWithSnapshots(2));
-    ConsumerUpdater keeper = keeperOf(table);
+    ConsumerUpdater updater = updaterOf(table);
     List<Lane> first = firstLanes(table);
-    keeper.claim(first);
-    LanePositions board = new LanePositions(2);
+    updater.claim(first);
+    LanePositions positions = new LanePositions();
     first.forEach(
         lane ->
-            board.put(
+            positions.put(
                 new Lane(lane.layout(), lane.index(), lane.position(), null, 0, 0, 1024, 1), 0));
-    Lane step = StepAligner.of(MAIN, table.metadata(), board.lanes()).onward(board.lanes().get(1));
-    keeper.sync(table.metadata(), MAIN, board, List.of(step));
-    assertThat(keeper.allows(step, 1024)).isFalse();
+    Lane step =
+        StepAligner.of(MAIN, table.metadata(), positions.lanes(), Map.of())
+            .nextStep(positions.lanes().get(1));
+    updater.sync(positions, List.of(step));
+    assertThat(updater.allows(step, 1024)).isFalse();
 
-    keeper.checkpointed(1, board.lanes());
-    keeper.completed(1, 2);
+    updater.checkpointReported(1, positions.lanes());
+    updater.checkpointCompleted(1);
 
-    assertThat(keeper.allows(step, 1024)).isTrue();
+    assertThat(updater.allows(step, 1024)).isTrue();
   }
 
   @Test
   void storesNoPositionWhoseRowsTheSinkMayNotHaveCommitted() throws IOException {
     TableHandle table = TableAccess.handle(tableWithSnapshots(2));
-    ConsumerUpdater keeper = new ConsumerUpdater(table, CONSUMER, Duration.ofDays(1), true);
+    ConsumerUpdater updater = new ConsumerUpdater(table, MAIN, job("a committer"));
     List<Lane> first = firstLanes(table);
-    keeper.claim(first);
-    LanePositions board = new LanePositions(2);
-    first.forEach(lane -> board.put(lane.toward(new Position(2L, -1)).arrived(), 0));
+    updater.claim(first);
+    LanePositions positions = new LanePositions();
+    first.forEach(lane -> positions.put(lane.toward(new Position(2L, -1)).arrived(), 0));
 
     // The second checkpoint started before the sink could hear of the first.
-    keeper.checkpointed(1, board.lanes());
-    keeper.checkpointed(2, board.lanes());
-    keeper.completed(1, 2);
-    keeper.completed(2, 2);
-    keeper.sync(table.metadata(), MAIN, board, List.of());
-    assertThat(keeper.storedLanes()).isEqualTo(first);
+    updater.checkpointReported(1, positions.lanes());
+    updater.checkpointReported(2, positions.lanes());
+    updater.checkpointCompleted(1);
+    updater.checkpointCompleted(2);
+    updater.sync(positions, List.of());
+    assertThat(updater.storedLanes()).isEqualTo(first);
     assertThat(CONSUMER.pinsIn(table.metadata())).containsExactlyInAnyOrder(1L, 2L);
 
-    keeper.checkpointed(3, board.lanes());
-    keeper.completed(3, 2);
-    keeper.sync(table.metadata(), MAIN, board, List.of());
-    assertThat(keeper.storedLanes()).isEqualTo(board.lanes());
+    updater.checkpointReported(3, positions.lanes());
+    updater.checkpointCompleted(3);
+    updater.sync(positions, List.of());
+    assertThat(updater.storedLanes()).isEqualTo(positions.lanes());
     assertThat(CONSUMER.pinsIn(table.metadata())).containsExactly(2L);
   }
 
@@ -104,15 +107,15 @@ class ConsumerUpdaterTest {
   void aRunThatWasHeldUpWhileItClaimedReleasesNothingOfItsSuccessors() throws IOException {
     Table created = tableWithSnapshots(60);
     TableHandle table = TableAccess.handle(created);
-    ConsumerUpdater successor = keeperOf(table);
-    LanePositions board = new LanePositions(2);
-    firstLanes(table).forEach(lane -> board.put(lane, 0));
-    successor.claim(board.lanes());
+    ConsumerUpdater successor = updaterOf(table);
+    LanePositions positions = new LanePositions();
+    firstLanes(table).forEach(lane -> positions.put(lane, 0));
+    successor.claim(positions.lanes());
     TableHandle stale = TableAccess.handle(Warehouse.reopen(created, Storage.local()));
-    assertThat(stepIfAllowed(table, successor, board)).isTrue();
+    assertThat(stepIfAllowed(table, successor, positions)).isTrue();
     Set<Long> pins = CONSUMER.pinsIn(table.metadata());
 
-    keeperOf(stale).claim(List.of());
+    updaterOf(stale).claim(List.of());
 
     assertThat(CONSUMER.pinsIn(table.refresh())).hasSizeGreaterThan(1).isEqualTo(pins);
   }
@@ -123,28 +126,32 @@ class ConsumerUpdaterTest {
     List<Lane> outdated = firstLanes(table);
     List<Lane> reached =
         outdated.stream().map(lane -> lane.toward(new Position(2L, -1)).arrived()).toList();
-    keeperOf(table).claim(reached);
+    updaterOf(table).claim(reached);
 
-    assertThatThrownBy(() -> keeperOf(table).claim(outdated)).hasMessageContaining("taken over");
-    assertThat(keeperOf(table).storedLanes()).isEqualTo(reached);
+    assertThatThrownBy(() -> updaterOf(table).claim(outdated)).hasMessageContaining("taken over");
+    assertThat(updaterOf(table).storedLanes()).isEqualTo(reached);
   }
 
   /** Moves the second lane, while the first stays where it is. */
   private static boolean stepIfAllowed(
-      TableHandle table, ConsumerUpdater keeper, LanePositions board) {
+      TableHandle table, ConsumerUpdater updater, LanePositions positions) {
     Lane step =
-        StepAligner.of(MAIN, table.metadata(), board.lanes(), keeper.waypointsFor(board))
-            .onward(board.lanes().get(1));
-    keeper.sync(table.metadata(), MAIN, board, List.of(step));
-    boolean allowed = keeper.allows(step, 0);
+        StepAligner.of(MAIN, table.metadata(), positions.lanes(), updater.waypointsFor(positions))
+            .nextStep(positions.lanes().get(1));
+    updater.sync(positions, List.of(step));
+    boolean allowed = updater.allows(step, 0);
     if (allowed) {
-      board.put(step.arrived(), 0);
+      positions.put(step.arrived(), 0);
     }
     return allowed;
   }
 
-  private static ConsumerUpdater keeperOf(TableHandle table) {
-    return new ConsumerUpdater(table, CONSUMER, Duration.ofDays(1));
+  private static ConsumerUpdater updaterOf(TableHandle table) {
+    return new ConsumerUpdater(table, MAIN, job(null));
+  }
+
+  private static ConsumerJob job(String committer) {
+    return new ConsumerJob("c", Duration.ofDays(1), "job", List.of(), committer, null, false);
   }
 
   private static List<Lane> firstLanes(TableHandle table) {

@@ -46,7 +46,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class KeyGuardTest {
   private static final List<Integer> KEY = List.of(1);
   private static final Query QUERY = new Query(KEYED.struct(), Condition.always(), KEY, true);
-  private static final StepPlanner ROUTE = new StepPlanner(History.MAIN, null);
+  private static final StepPlanner PLANNER = new StepPlanner(History.MAIN, null);
 
   @TempDir Path folder;
 
@@ -73,14 +73,15 @@ class KeyGuardTest {
   /** A lane that has come as far as {@code from}, on its next step. */
   private static Lane laneAfter(Table table, long from, LaneLayout.Kind kind, long steps) {
     TableMetadata metadata = TableAccess.handle(table).refresh();
-    Position position = ROUTE.lastTurn(metadata.history(), metadata.history().snapshot(from));
+    Position position = PLANNER.lastTurn(metadata.history(), metadata.history().snapshot(from));
     LaneLayout layout = LaneReader.layoutFor(metadata, History.MAIN, kind, 1, QUERY);
     return new Lane(layout, 0, position, null, 0, 0, steps, 1)
-        .toward(ROUTE.after(metadata, position, 1).get(0));
+        .toward(PLANNER.after(metadata, position, 1).get(0));
   }
 
   private Lane checked(Table table, Lane lane) {
-    return new KeyGuard(TableAccess.handle(table), ROUTE, QUERY, KEY, littleMemory()).checked(lane);
+    return new KeyGuard(TableAccess.handle(table), PLANNER, QUERY, KEY, littleMemory())
+        .checked(lane);
   }
 
   @ParameterizedTest

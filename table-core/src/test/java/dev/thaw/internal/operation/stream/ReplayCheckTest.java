@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A stream without a consumer is restored at a snapshot that is still retained. */
 class ReplayCheckTest {
   private Table table;
-  private StepPlanner route = new StepPlanner(History.MAIN, null);
+  private StepPlanner planner = new StepPlanner(History.MAIN, null);
   private Set<String> gapsAtStart = Set.of();
   private long first;
   private Position checkpoint;
@@ -31,7 +31,7 @@ class ReplayCheckTest {
   void createTable(@TempDir Path folder) {
     table = Warehouse.newTable(folder, Warehouse.KEYED, "");
     first = insert(table, Row.of(1L, "a"));
-    checkpoint = route.lastTurn(metadata().history(), metadata().history().snapshot(first));
+    checkpoint = planner.lastTurn(metadata().history(), metadata().history().snapshot(first));
   }
 
   @Test
@@ -66,7 +66,7 @@ class ReplayCheckTest {
 
   @Test
   void refusesWhenItsBranchHasDroppedACommit() {
-    route = new StepPlanner("trial", null);
+    planner = new StepPlanner("trial", null);
     first = commitTo("trial");
     checkpoint = new Position(first, -1);
     commitTo("trial");
@@ -85,7 +85,7 @@ class ReplayCheckTest {
     long read = insert(table, Row.of(3L, "c"));
     insert(table, Row.of(4L, "d"));
     expire(unread);
-    gapsAtStart = ReplayCheck.gapsAfter(metadata(), route, new ReadStart(checkpoint, null));
+    gapsAtStart = ReplayCheck.gapsAfter(metadata(), planner, new ReadStart(checkpoint, null));
     assertThatCode(this::replay).doesNotThrowAnyException();
 
     expire(read);
@@ -95,7 +95,7 @@ class ReplayCheckTest {
 
   @Test
   void crossesAGapAmongSnapshotsFromAfterTheRestart() {
-    ReplayCheck check = new ReplayCheck(route, metadata(), gapsAtStart);
+    ReplayCheck check = new ReplayCheck(planner, metadata(), gapsAtStart);
     long unread = insert(table, Row.of(2L, "b"));
     insert(table, Row.of(3L, "c"));
     expire(unread);
@@ -108,13 +108,13 @@ class ReplayCheckTest {
   }
 
   private void replay() {
-    replay(new ReplayCheck(route, metadata(), gapsAtStart));
+    replay(new ReplayCheck(planner, metadata(), gapsAtStart));
   }
 
   private void replay(ReplayCheck check) {
     TableMetadata metadata = metadata();
     Position at = checkpoint;
-    for (Position next : route.after(metadata, at, Integer.MAX_VALUE)) {
+    for (Position next : planner.after(metadata, at, Integer.MAX_VALUE)) {
       check.check(metadata, at, next);
       at = next;
     }

@@ -19,6 +19,7 @@ import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.Judge;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -48,7 +49,7 @@ class StepAlignerTest {
   @ParameterizedTest
   @EnumSource(names = {"APPENDS", "ROWS"})
   void aLaneBehindTakesEveryStepThatIsRetained(LaneLayout.Kind kind) {
-    assertThat(onward(laneAfter(1, kind), laneAfter(4, kind)).arrived())
+    assertThat(nextStep(laneAfter(1, kind), laneAfter(4, kind)).arrived())
         .isEqualTo(laneAfter(2, kind));
   }
 
@@ -57,7 +58,7 @@ class StepAlignerTest {
   void aLaneOneStepBehindPassesWhereTheOtherIsThoughTheRouteNoLongerDoes(LaneLayout.Kind kind) {
     expire(4);
 
-    assertThat(onward(laneAfter(2, kind), laneAfter(3, kind)).arrived())
+    assertThat(nextStep(laneAfter(2, kind), laneAfter(3, kind)).arrived())
         .isEqualTo(laneAfter(3, kind));
   }
 
@@ -66,7 +67,7 @@ class StepAlignerTest {
     Lane ahead = laneAfter(4, LaneLayout.Kind.ROWS);
     expire(2);
 
-    Lane crossing = onward(laneAfter(1, LaneLayout.Kind.ROWS), ahead);
+    Lane crossing = nextStep(laneAfter(1, LaneLayout.Kind.ROWS), ahead);
 
     Lane restored = LaneJson.readLanes(LaneJson.write(crossing.layout(), List.of(crossing))).get(0);
     assertThat(restored.arrived()).isEqualTo(ahead);
@@ -78,7 +79,7 @@ class StepAlignerTest {
     Judge.load(table).updateSchema().deleteColumn("id").commit();
 
     assertThatThrownBy(
-            () -> onward(laneAfter(1, LaneLayout.Kind.ROWS), laneAfter(4, LaneLayout.Kind.ROWS)))
+            () -> nextStep(laneAfter(1, LaneLayout.Kind.ROWS), laneAfter(4, LaneLayout.Kind.ROWS)))
         .isInstanceOf(NotFoundException.class)
         .hasMessageContaining("To resync");
   }
@@ -87,18 +88,18 @@ class StepAlignerTest {
   void aRangeOfAppendsFailsIfItHasLostAStepSinceItBegan() {
     StepPlanner range = new StepPlanner(History.MAIN, positions.get(4).snapshotId());
     Lane lane = laneAfter(1, LaneLayout.Kind.APPENDS);
-    assertThat(StepAligner.endingAfter(range, metadata(), 5).onward(lane))
+    assertThat(StepAligner.endingAfter(range, metadata(), 5).nextStep(lane))
         .isEqualTo(lane.toward(positions.get(1)));
 
     expire(3);
 
-    assertThatThrownBy(() -> StepAligner.endingAfter(range, metadata(), 5).onward(lane))
+    assertThatThrownBy(() -> StepAligner.endingAfter(range, metadata(), 5).nextStep(lane))
         .isInstanceOf(NotFoundException.class)
         .hasMessageContaining("To resync");
   }
 
-  private Lane onward(Lane behind, Lane ahead) {
-    return StepAligner.of(MAIN, metadata(), List.of(behind, ahead)).onward(behind);
+  private Lane nextStep(Lane behind, Lane ahead) {
+    return StepAligner.of(MAIN, metadata(), List.of(behind, ahead), Map.of()).nextStep(behind);
   }
 
   private Lane laneAfter(int steps, LaneLayout.Kind kind) {

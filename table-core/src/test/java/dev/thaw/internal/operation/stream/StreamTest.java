@@ -44,7 +44,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Streams without Flink: lanes that follow a route while Iceberg's library changes the history. */
+/**
+ * Streams without Flink: lanes that follow a planner while Iceberg's library changes the history.
+ */
 class StreamTest {
   private static final Schema KEYED =
       Schema.builder()
@@ -69,11 +71,11 @@ class StreamTest {
   @CsvSource({"1, main", "2, main", "3, main", "4, side", "5, side"})
   void pinnedLanesReachTheTableThroughRollbacksExpiryAndInterruptedSteps(long seed, String branch) {
     Random random = new Random(seed);
-    StepPlanner route = new StepPlanner(branch, null);
+    StepPlanner planner = new StepPlanner(branch, null);
     NamedConsumer consumer = new NamedConsumer("c");
     write(branch, 0, 0);
     List<Lane> lanes =
-        new ArrayList<>(ReadStart.withEarliestRows(history(), route).lanes(layout(branch, 3)));
+        new ArrayList<>(ReadStart.withEarliestRows(history(), planner).lanes(layout(branch, 3)));
     Replay replay = Replay.byFirstColumn();
     for (int round = 0; round < 60; round++) {
       Set<Long> pins = lanes.stream().flatMap(Lane::snapshotIds).collect(Collectors.toSet());
@@ -89,13 +91,13 @@ class StreamTest {
       changeHistory(random, branch);
       for (int turn = random.nextInt(4); turn > 0; turn--) {
         int index = random.nextInt(lanes.size());
-        lanes.set(index, advance(route, lanes.get(index), random.nextInt(6), replay));
+        lanes.set(index, advance(planner, lanes.get(index), random.nextInt(6), replay));
       }
     }
     for (Lane lane : lanes) {
       Lane at = lane;
-      while (at.target() != null || !route.after(metadata(), at.position(), 1).isEmpty()) {
-        at = advance(route, at, Integer.MAX_VALUE, replay);
+      while (at.target() != null || !planner.after(metadata(), at.position(), 1).isEmpty()) {
+        at = advance(planner, at, Integer.MAX_VALUE, replay);
       }
     }
 
@@ -132,11 +134,11 @@ class StreamTest {
    * Emits up to about {@code limit} rows of the lane's step, as a reader does that is then
    * restored.
    */
-  private Lane advance(StepPlanner route, Lane lane, int limit, Replay replay) {
+  private Lane advance(StepPlanner planner, Lane lane, int limit, Replay replay) {
     Lane moving =
         lane.target() != null
             ? lane
-            : route.after(metadata(), lane.position(), 1).stream()
+            : planner.after(metadata(), lane.position(), 1).stream()
                 .map(lane::toward)
                 .findFirst()
                 .orElse(null);

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.FatalFailures;
+import dev.thaw.flink.common.internal.TableWritingSink;
 import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.ingest.Flush;
-import dev.thaw.internal.operation.ingest.ProgressRecords;
 import dev.thaw.internal.operation.ingest.SinkState;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.WrittenFiles;
@@ -42,6 +42,7 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
   private static final long serialVersionUID = 1L;
 
   private final SinkSetup setup;
+  private final TableWritingSink.Destination destination;
   // Without checkpoints there is no state, so a task that runs again knows itself only by the job
   // graph.
   private final String graphIdentity = newId();
@@ -54,7 +55,8 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
   private transient long lastCheckpointId;
 
   @SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
-  FlushAggregator(SinkSetup setup) {
+  FlushAggregator(SinkSetup setup, TableWritingSink.Destination destination) {
+    this.destination = destination;
     this.setup = setup;
   }
 
@@ -77,10 +79,11 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
     // With checkpoints, nothing is committed before the identity is in one. So a start without
     // state may take a new one,
     // and must: the same graph may have run before.
-    run = hasCheckpoints() ? newId() : identityWithoutState();
+    String identity = hasCheckpoints() ? newId() : identityWithoutState();
+    run = destination.runPrefix(getRuntimeContext().getJobInfo().getJobId()) + identity;
     state =
         SinkState.fresh(
-            setup.identityPrefix() + run,
+            setup.identityPrefix() + identity,
             setup.plan().tableUuid(),
             setup.destination().branch(),
             now());
@@ -98,7 +101,7 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
   private void resume(SinkState restored) {
     TableHandle table = TableAccess.handle(setup.loader().load());
     table.checkSameTable(restored.tableUuid(), table.metadata());
-    String objection = ProgressRecords.objectionTo(restored, table.metadata());
+    String objection = restored.conflictWith(table.metadata());
     if (objection != null && !setup.allowTableAhead()) {
       throw new InvalidInputException(
               objection

@@ -1,5 +1,6 @@
 package dev.thaw.flink.sink.internal.ingest;
 
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.write.files.WritePlan;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -11,7 +12,7 @@ import org.apache.flink.table.types.logical.RowType;
 
 /** Decides which writer gets which row. */
 public final class Shuffles {
-  public static final String DISTRIBUTION_PROPERTY = "write.distribution-mode";
+  public static final String DISTRIBUTION_PROPERTY = TableProperty.DISTRIBUTION_MODE.key();
 
   private Shuffles() {}
 

@@ -3,6 +3,7 @@ package dev.thaw.flink.sink.internal.ingest;
 import dev.thaw.flink.common.internal.TableWritingSink;
 import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.internal.write.files.WrittenFiles;
+import java.util.UUID;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -27,6 +28,7 @@ public final class TableSink
 
   private final SinkSetup setup;
   private final boolean hasUid;
+  private final String id = UUID.randomUUID().toString();
 
   public TableSink(SinkSetup setup, boolean hasUid) {
     this.setup = setup;
@@ -34,8 +36,9 @@ public final class TableSink
   }
 
   @Override
-  public boolean hasKey() {
-    return setup.plan().schema().hasKey();
+  public Destination destination() {
+    return new Destination(
+        setup.loader(), setup.plan().tableUuid(), setup.plan().schema().hasKey(), id);
   }
 
   @Override
@@ -52,7 +55,7 @@ public final class TableSink
             .transform(
                 "Aggregator",
                 CommittableMessageTypeInfo.of(PendingFlushes.Serializer::new),
-                new FlushAggregator(setup))
+                new FlushAggregator(setup, destination()))
             .setParallelism(1)
             .setMaxParallelism(1);
     // Flink gives the committer the writers' parallelism, so only its first subtask gets work.

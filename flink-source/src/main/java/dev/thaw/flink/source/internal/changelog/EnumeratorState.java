@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param endedAt the snapshot at which the stream has ended, once readers may have finished and
  *     dropped their lanes
  * @param stepsToEnd how many steps each lane of a bounded range takes, if it has several lanes
- * @param gapsAtStart see {@link dev.thaw.internal.operation.stream.ReplayCheck#gapsAfter}
+ * @param gapsAtStart see {@link dev.thaw.internal.operation.stream.ReadStart#gapsAhead}
  */
 record EnumeratorState(
     LaneLayout layout,

@@ -6,9 +6,10 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.flink.source.internal.downstream.Downstream;
-import dev.thaw.internal.operation.stream.ConsumerUpdater;
+import dev.thaw.internal.operation.stream.ConsumerJob;
 import dev.thaw.internal.operation.stream.LaneReader;
 import dev.thaw.internal.operation.stream.ReadStart;
+import dev.thaw.internal.operation.stream.StepScheduler;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -22,70 +23,73 @@ import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
 /** Creates the lanes once, and from then on answers each lane's question where to go next. */
 final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState> {
   private final SourceSetup setup;
   private final Downstream downstream;
+  private final @Nullable ConsumerJob consumerJob;
   private final SplitEnumeratorContext<LaneSplit> context;
   private final @Nullable EnumeratorState restored;
   private final List<Lane> unassigned = new ArrayList<>();
   private @Nullable LaneLayout layout;
-  private @Nullable StepAssigner guide;
+  private @Nullable StepAssigner assigner;
   private @Nullable Long endedAt;
   private @Nullable Long stepsToEnd;
 
   LaneEnumerator(
-      SourceSetup setup,
-      Downstream downstream,
+      LaneSource source,
       SplitEnumeratorContext<LaneSplit> context,
       @Nullable EnumeratorState restored) {
-    this.setup = setup;
-    this.downstream = downstream;
+    this.setup = source.setup();
+    this.downstream = requireNonNull(source.downstream().get());
+    this.consumerJob = source.consumerJob(context.metricGroup());
     this.context = context;
     this.restored = restored;
   }
 
   @Override
   public synchronized void start() {
-    guard(
-        () -> {
-          TableHandle table = setup.open();
-          SourceSetup.Following following = setup.following();
-          ConsumerUpdater keeper =
-              following == null || following.consumer() == null
-                  ? null
-                  : new ConsumerUpdater(
-                      table,
-                      following.consumer(),
-                      following.consumerExpiration(),
-                      // A keyed table absorbs repeated changes, which a table of appends would not.
-                      setup.retracts() && downstream.writesKeyedTables());
-          List<Lane> claimed = List.of();
-          if (restored == null) {
-            StartWithoutState start = new StartWithoutState(setup, downstream);
-            List<Lane> stored = keeper == null ? List.of() : keeper.storedLanes();
-            claimed = stored.isEmpty() ? newLanes(start.first(), table.metadata()) : stored;
-            setup.checkResumable(claimed.get(0).layout(), table);
-            unassigned.addAll(stored.isEmpty() ? claimed : start.resume(stored));
-            stepsToEnd = countSteps(table.metadata(), unassigned.get(0));
-          } else {
-            restore(restored);
-            setup.checkResumable(restored.layout(), table);
-          }
-          LaneLayout inUse = restored == null ? unassigned.get(0).layout() : restored.layout();
-          if (keeper != null) {
-            keeper.claim(claimed);
-          }
-          layout = inUse;
-          guide = new StepAssigner(setup, context, table, inUse.laneCount(), stepsToEnd, keeper);
-          if (following != null) {
-            TablePoller poller = new TablePoller(table, following.maxFailures());
-            long interval = following.interval().toMillis();
-            context.callAsync(() -> poller.poll(), this::polled, interval, interval);
-          }
-        });
+    guard(() -> start(setup.open()));
+  }
+
+  private void start(TableHandle table) {
+    StepScheduler scheduler = new StepScheduler(table, setup.planner(), consumerJob);
+    List<Lane> firstLanes = List.of();
+    if (restored == null) {
+      firstLanes = startWithoutState(table, scheduler.storedLanes());
+    } else {
+      restore(restored);
+      setup.checkResumable(restored.layout(), table);
+    }
+    scheduler.start(firstLanes, stepsToEnd);
+    layout = restored == null ? firstLanes.get(0).layout() : restored.layout();
+    assigner = new StepAssigner(setup, context, scheduler);
+
+    MetricGroup metrics = context.metricGroup().addGroup("table", table.name());
+    metrics.gauge("lagSnapshots", scheduler::lagSnapshots);
+    metrics.gauge("lagSeconds", scheduler::lagSeconds);
+    metrics.gauge("finishedSnapshotId", scheduler::finishedSnapshotId);
+    SourceSetup.Streaming streaming = setup.streaming();
+    if (streaming != null) {
+      TablePoller poller = new TablePoller(table, streaming.maxFailures());
+      long interval = streaming.interval().toMillis();
+      context.callAsync(poller::poll, this::polled, interval, interval);
+    }
+  }
+
+  /** Creates the lanes, and returns the position that a consumer has before any row is read. */
+  private List<Lane> startWithoutState(TableHandle table, List<Lane> stored) {
+    StartWithoutState start = new StartWithoutState(setup, downstream);
+    List<Lane> lanes = stored.isEmpty() ? newLanes(start.first(), table.metadata()) : stored;
+    setup.checkResumable(lanes.get(0).layout(), table);
+    unassigned.addAll(stored.isEmpty() ? lanes : start.resume(stored));
+    if (setup.streaming() == null && setup.kind() != LaneLayout.Kind.SCAN && lanes.size() > 1) {
+      stepsToEnd = setup.planner().stepsToEnd(table.metadata(), lanes.get(0));
+    }
+    return lanes;
   }
 
   private List<Lane> newLanes(ReadStart start, TableMetadata metadata) {
@@ -93,28 +97,15 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
     int lanes =
         setup.kind() == LaneLayout.Kind.SCAN ? count : Math.min(count, LaneLayout.MAX_HASHED_LANES);
     return start.lanes(
-        LaneReader.layoutFor(metadata, setup.route().branch(), setup.kind(), lanes, setup.query()));
-  }
-
-  /**
-   * A bounded range's readers finish one by one, so a restore cannot ask them which way they took.
-   */
-  private @Nullable Long countSteps(TableMetadata metadata, Lane lane) {
-    if (setup.following() != null
-        || setup.kind() == LaneLayout.Kind.SCAN
-        || lane.layout().laneCount() == 1) {
-      return null;
-    }
-    Lane first = lane.target() == null ? lane : lane.arrived();
-    return first.steps()
-        + setup.route().after(metadata, first.position(), Integer.MAX_VALUE).size();
+        LaneReader.layoutFor(
+            metadata, setup.planner().branch(), setup.kind(), lanes, setup.query()));
   }
 
   private void restore(EnumeratorState state) {
     unassigned.addAll(state.unassigned());
     endedAt = state.endedAt();
     stepsToEnd = state.stepsToEnd();
-    if (endedAt != null && !endedAt.equals(setup.route().endSnapshotId())) {
+    if (endedAt != null && !endedAt.equals(setup.planner().endSnapshotId())) {
       throw new InvalidInputException(
           "The restored read was ending at snapshot "
               + endedAt
@@ -131,17 +122,17 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
           ? FatalFailures.forFlink(known)
           : new IllegalStateException("Table " + setup.loader() + " cannot be followed", failure);
     } else if (succeeded) {
-      advance(StepAssigner::measure);
+      advance(started -> started.scheduler().measureLag());
     }
   }
 
   @Override
   public synchronized void addReader(int subtask) {
-    if (guide == null) {
+    if (assigner == null) {
       return;
     }
     if (mayRepeatChanges(subtask)) {
-      guide.checkReplay(gapsAtStart());
+      assigner.scheduler().checkReplay(gapsAtStart());
     }
     List<Lane> lanes =
         unassigned.stream()
@@ -149,14 +140,14 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
             .toList();
     unassigned.removeAll(lanes);
     lanes.forEach(lane -> context.assignSplit(new LaneSplit(lane), subtask));
-    if (setup.following() == null) {
+    if (setup.streaming() == null) {
       // Batch readers may run one after another, so each finishes by itself.
-      endedAt = setup.kind() == LaneLayout.Kind.SCAN ? null : setup.route().endSnapshotId();
+      endedAt = setup.kind() == LaneLayout.Kind.SCAN ? null : setup.planner().endSnapshotId();
       context.signalNoMoreSplits(subtask);
     } else if (endedAt != null) {
       context.signalNoMoreSplits(subtask);
     } else {
-      guide.greet(subtask);
+      assigner.sendEventTime(subtask);
     }
   }
 
@@ -180,8 +171,8 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
   @Override
   public synchronized void addSplitsBack(List<LaneSplit> splits, int subtask) {
     splits.forEach(split -> unassigned.add(split.lane()));
-    if (guide != null) {
-      guide.forget(subtask);
+    if (assigner != null) {
+      assigner.forget(subtask);
     }
   }
 
@@ -201,20 +192,20 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
   }
 
   private void advance(Consumer<StepAssigner> news) {
-    StepAssigner started = guide;
+    StepAssigner started = assigner;
     if (started == null) {
       return;
     }
     guard(
         () -> {
           news.accept(started);
-          boolean readersMayBeGone = endedAt != null || setup.following() == null;
+          boolean readersMayBeGone = endedAt != null || setup.streaming() == null;
           started.advance(readersMayBeGone);
           // A stream's readers finish together, so that none is gone while events are still sent to
           // all.
-          if (!readersMayBeGone && started.hasEnded()) {
-            endedAt = setup.route().endSnapshotId();
-            started.dismissReaders();
+          if (!readersMayBeGone && started.scheduler().hasEnded()) {
+            endedAt = setup.planner().endSnapshotId();
+            started.finishReaders();
           }
         });
   }
@@ -223,7 +214,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
     try {
       work.run();
     } catch (ThawException e) {
-      guide = null;
+      assigner = null;
       throw FatalFailures.forFlink(e.inTable(setup.loader()));
     }
   }
@@ -233,8 +224,9 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
 
   @Override
   public synchronized EnumeratorState snapshotState(long checkpointId) {
-    if (guide != null) {
-      guide.checkpointStarted(checkpointId);
+    if (assigner != null) {
+      // A failure here fails the checkpoint. If it lasts, the next poll fails the job.
+      assigner.checkpointStarted(checkpointId);
     }
     return new EnumeratorState(
         requireNonNull(layout, "The source did not start"),
@@ -249,6 +241,6 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
    */
   @Override
   public synchronized void close() {
-    guide = null;
+    assigner = null;
   }
 }

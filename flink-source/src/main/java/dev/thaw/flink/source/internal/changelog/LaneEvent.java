@@ -23,5 +23,7 @@ sealed interface LaneEvent extends SourceEvent {
   record Step(Lane lane) implements LaneEvent {}
 
   /** To every reader: the watermark of the whole table, and whether the table has gone quiet. */
-  record EventTime(long watermark, boolean idle) implements LaneEvent {}
+  record EventTime(long watermark, boolean idle) implements LaneEvent {
+    static final EventTime NONE = new EventTime(Long.MIN_VALUE, false);
+  }
 }

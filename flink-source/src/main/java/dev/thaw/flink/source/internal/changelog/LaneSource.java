@@ -2,8 +2,12 @@ package dev.thaw.flink.source.internal.changelog;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.flink.common.internal.TableWritingSink;
 import dev.thaw.flink.source.internal.downstream.Downstream;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.stream.ConsumerJob;
 import java.util.concurrent.atomic.AtomicReference;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -11,7 +15,10 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.runtime.metrics.scope.ScopeFormat;
 import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The source as Flink sees it. A split is a lane, and lives as long as the job. So wherever a
@@ -19,8 +26,10 @@ import org.apache.flink.table.data.RowData;
  * tells lanes where to go next.
  *
  * @param downstream set when Flink builds the job's graph, before it serializes the source
+ * @param id random, and chosen when the source is added to a job
  */
-record LaneSource(SourceSetup setup, boolean bounded, AtomicReference<Downstream> downstream)
+record LaneSource(
+    SourceSetup setup, boolean bounded, AtomicReference<Downstream> downstream, String id)
     implements Source<RowData, LaneSplit, EnumeratorState> {
   @Override
   public Boundedness getBoundedness() {
@@ -35,13 +44,41 @@ record LaneSource(SourceSetup setup, boolean bounded, AtomicReference<Downstream
   @Override
   public SplitEnumerator<LaneSplit, EnumeratorState> createEnumerator(
       SplitEnumeratorContext<LaneSplit> context) {
-    return new LaneEnumerator(setup, requireNonNull(downstream.get()), context, null);
+    return new LaneEnumerator(this, context, null);
   }
 
   @Override
   public SplitEnumerator<LaneSplit, EnumeratorState> restoreEnumerator(
       SplitEnumeratorContext<LaneSplit> context, EnumeratorState state) {
-    return new LaneEnumerator(setup, requireNonNull(downstream.get()), context, state);
+    return new LaneEnumerator(this, context, state);
+  }
+
+  /** The job as its consumer sees it, or null without a {@code consumer-id}. */
+  @Nullable ConsumerJob consumerJob(MetricGroup metrics) {
+    SourceSetup.Streaming streaming = setup.streaming();
+    if (streaming == null || streaming.consumerId() == null) {
+      return null;
+    }
+    // An enumerator's context names its job only in the variables of its metrics.
+    JobID job = JobID.fromHexString(metrics.getAllVariables().get(ScopeFormat.SCOPE_JOB_ID));
+    Downstream after = requireNonNull(downstream.get());
+    String holder = streaming.assumesStateless() ? null : after.rowsHeldBy();
+    return new ConsumerJob(
+        streaming.consumerId(),
+        streaming.consumerExpiration(),
+        id + "-" + job,
+        after.tables().stream().map(table -> sinkOf(table, job)).toList(),
+        after.otherCommitter(),
+        streaming.hasUnalignedCheckpoints() ? ConsumerJob.UNALIGNED : holder,
+        streaming.assumesStateless());
+  }
+
+  private ConsumerJob.Sink sinkOf(TableWritingSink.Destination table, JobID job) {
+    return new ConsumerJob.Sink(
+        table.tableUuid(),
+        table.runPrefix(job),
+        setup.retracts() && table.hasKey(),
+        () -> TableAccess.handle(table.loader().load()).metadata());
   }
 
   @Override

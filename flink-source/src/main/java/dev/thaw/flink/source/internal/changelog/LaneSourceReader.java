@@ -139,7 +139,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
     boolean ended =
         mayFinish
             && lanes.values().stream()
-                .allMatch(owned -> owned.lane.hasEnded(setup.route().endSnapshotId()));
+                .allMatch(owned -> owned.lane.hasEnded(setup.planner().endSnapshotId()));
     return ended ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
   }
 

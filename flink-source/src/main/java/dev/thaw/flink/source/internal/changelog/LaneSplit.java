@@ -24,7 +24,7 @@ record LaneSplit(Lane lane) implements SourceSplit {
 
     @Override
     protected void write(LaneSplit split, DataOutput out) throws IOException {
-      out.writeUTF(LaneJson.write(split.lane.layout(), List.of(split.lane)).toString());
+      out.writeUTF(LaneJson.write(List.of(split.lane)).toString());
     }
 
     @Override

@@ -13,8 +13,6 @@ import dev.thaw.internal.operation.stream.ReadStart;
 import dev.thaw.internal.operation.stream.StepPlanner;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
-import dev.thaw.internal.snapshot.consumer.NamedConsumer;
-import dev.thaw.internal.snapshot.consumer.Position;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import java.io.Serializable;
 import java.time.Duration;
@@ -30,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tableKeyIds the table's primary key at that time
  * @param uniqueKeyIds the key that consumers rely on; empty for none
- * @param following null for a bounded read
+ * @param streaming null for a bounded read
  * @param laneCount null for as many as there are readers
  */
 public record SourceSetup(
@@ -41,19 +39,20 @@ public record SourceSetup(
     List<Integer> uniqueKeyIds,
     RowShape shape,
     LaneLayout.Kind kind,
-    StepPlanner route,
+    StepPlanner planner,
     FirstStart firstStart,
-    @Nullable Following following,
+    @Nullable Streaming streaming,
     @Nullable Integer parallelism,
     @Nullable Integer laneCount,
     @Nullable WatermarkStrategy<RowData> watermarks,
+    long rowCacheBytes,
     OptionValues options)
     implements Serializable {
 
   /**
    * Where a read without state begins, or why it cannot.
    *
-   * @param gaps see {@link dev.thaw.internal.operation.stream.ReplayCheck#gapsAfter}
+   * @param gaps see {@link ReadStart#gapsAhead}
    * @param givesAllRows whether the options make it begin with all rows of a snapshot
    */
   public record FirstStart(
@@ -71,13 +70,15 @@ public record SourceSetup(
   }
 
   /** How a stream keeps up with its table. */
-  public record Following(
+  public record Streaming(
       boolean hasCheckpoints,
+      boolean hasUnalignedCheckpoints,
       Duration interval,
       int maxFailures,
       Duration idleTimeout,
-      @Nullable NamedConsumer consumer,
-      Duration consumerExpiration)
+      @Nullable String consumerId,
+      Duration consumerExpiration,
+      boolean assumesStateless)
       implements Serializable {}
 
   /** Whether the read may update or delete rows. */
@@ -87,8 +88,8 @@ public record SourceSetup(
 
   /** Lets a statement that has committed do without a scan whose snapshot has expired since. */
   Source<RowData, LaneSplit, EnumeratorState> skippable(LaneSource source) {
-    Position scanned = kind == LaneLayout.Kind.SCAN ? firstStart.get().firstTarget() : null;
-    return scanned == null ? source : new SkippableScan<>(source, loader, scanned.snapshotId());
+    Long scanned = kind == LaneLayout.Kind.SCAN ? firstStart.get().firstSnapshotId() : null;
+    return scanned == null ? source : new SkippableScan<>(source, loader, scanned);
   }
 
   /** Opens the table, if it is still the one that the job was built for. */
@@ -102,7 +103,7 @@ public record SourceSetup(
   void checkResumable(LaneLayout stored, TableHandle table) {
     table.checkSameTable(stored.tableUuid(), table.metadata());
     boolean sameKey = kind != LaneLayout.Kind.KEYED || stored.hashIds().equals(query.keyIds());
-    if (stored.kind() != kind || !sameKey || !stored.branch().equals(route.branch())) {
+    if (stored.kind() != kind || !sameKey || !stored.branch().equals(planner.branch())) {
       throw new InvalidInputException(
               "The stored position is that of a read with another 'streaming', 'append-only', key"
                   + " or 'branch', and would lose or reorder rows here. Use the former options, or"

@@ -5,6 +5,7 @@ import dev.thaw.flink.source.internal.downstream.Downstream;
 import dev.thaw.flink.source.internal.downstream.JobOperators;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -37,12 +38,13 @@ public final class SourceTopology {
     boolean staysStreaming =
         env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING;
     boolean bounded =
-        setup.following() == null || (setup.route().endSnapshotId() != null && staysStreaming);
+        setup.streaming() == null || (setup.planner().endSnapshotId() != null && staysStreaming);
     TypeInformation<RowData> type = InternalTypeInfo.of(setup.shape().type());
     AtomicReference<Downstream> downstream = new AtomicReference<>(Downstream.NOT_SEEN);
     SingleOutputStreamOperator<RowData> source =
         env.fromSource(
-            setup.skippable(new LaneSource(setup, bounded, downstream)),
+            setup.skippable(
+                new LaneSource(setup, bounded, downstream, UUID.randomUUID().toString())),
             WatermarkStrategy.noWatermarks(),
             "Thaw " + setup.loader(),
             type);
@@ -52,8 +54,8 @@ public final class SourceTopology {
     if (uid != null) {
       source.uid(uid);
     }
-    SourceSetup.Following following = setup.following();
-    if (following == null || !(setup.retracts() || following.consumer() != null)) {
+    SourceSetup.Streaming streaming = setup.streaming();
+    if (streaming == null || !(setup.retracts() || streaming.consumerId() != null)) {
       return source;
     }
     // The SQL planner describes only a source that it gets unwrapped.

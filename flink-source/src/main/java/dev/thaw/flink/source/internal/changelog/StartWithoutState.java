@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * results from changes to rows that they never saw, so they get those rows first.
  */
 record StartWithoutState(SourceSetup setup, Downstream downstream) {
+  private static final String ASSUME_STATELESS =
+      " If it needs no earlier rows, set 'assume-stateless'='true'.";
+
   /** The start that the options ask for. */
   ReadStart first() {
     ReadStart start = setup.firstStart().get();
@@ -28,7 +31,7 @@ record StartWithoutState(SourceSetup setup, Downstream downstream) {
               + unknownOperator()
               + " may keep state that needs them. Start "
               + allRows
-              + assumeStateless());
+              + ASSUME_STATELESS);
     } else if (downstream.hasStatelessPath()) {
       throw new InvalidInputException(
           "The stream starts in mid-history, and Flink shares it between "
@@ -56,12 +59,12 @@ record StartWithoutState(SourceSetup setup, Downstream downstream) {
     }
     throw new InvalidInputException(
         "Consumer '"
-            + requireNonNull(requireNonNull(setup.following()).consumer()).id()
+            + requireNonNull(setup.streaming()).consumerId()
             + "' has read part of the table, but the job has no state from that time, and "
             + (unknown == null ? downstream.sqlOperator() + " needs it" : unknown + " may need it")
             + ". Restore the job from its last checkpoint or savepoint. Or empty what it has"
             + " written, and start it with a new 'consumer-id'."
-            + (unknown == null ? "" : assumeStateless()));
+            + (unknown == null ? "" : ASSUME_STATELESS));
   }
 
   /** As after a failure before the first checkpoint. */
@@ -75,10 +78,8 @@ record StartWithoutState(SourceSetup setup, Downstream downstream) {
   }
 
   private @Nullable String unknownOperator() {
-    return setup.options().get(StatelessOption.ASSUME) ? null : downstream.unknownOperator();
-  }
-
-  private static String assumeStateless() {
-    return " If it needs no earlier rows, set '" + StatelessOption.ASSUME.key() + "'='true'.";
+    return setup.streaming() != null && setup.streaming().assumesStateless()
+        ? null
+        : downstream.unknownOperator();
   }
 }

@@ -1,10 +1,8 @@
 package dev.thaw.flink.source.internal.changelog;
 
 import dev.thaw.internal.data.spill.Workspace;
-import dev.thaw.internal.operation.stream.KeyGuard;
 import dev.thaw.internal.operation.stream.LaneReader;
 import dev.thaw.internal.snapshot.consumer.Lane;
-import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.row.ChangeKind;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -35,7 +33,6 @@ final class StepFetcher implements AutoCloseable {
   private final Handover<Fetched> handover;
   private final ExecutorService thread;
   private volatile @Nullable LaneReader reader;
-  private @Nullable KeyGuard keys;
 
   StepFetcher(SourceSetup setup, Workspace workspace, Handover<Fetched> handover) {
     this.setup = setup;
@@ -66,18 +63,12 @@ final class StepFetcher implements AutoCloseable {
   }
 
   private void read(Lane planned) {
-    if (reader == null || keys == null) {
-      TableHandle table = setup.open();
-      keys = new KeyGuard(table, setup.route(), setup.query(), setup.uniqueKeyIds(), workspace);
+    if (reader == null) {
       reader =
           new LaneReader(
-              table,
-              setup.query(),
-              setup.tableKeyIds(),
-              workspace,
-              setup.options().get(RowCacheOption.SIZE).getBytes());
+              setup.open(), setup.query(), setup.tableKeyIds(), workspace, setup.rowCacheBytes());
     }
-    Lane lane = keys.checked(planned);
+    Lane lane = reader.withUniqueKeys(planned, setup.planner(), setup.uniqueKeyIds());
     if (!lane.equals(planned)) {
       handover.put(new StepExtended(lane));
     }

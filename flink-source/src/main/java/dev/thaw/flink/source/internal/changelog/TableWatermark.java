@@ -1,11 +1,10 @@
 package dev.thaw.flink.source.internal.changelog;
 
-import dev.thaw.internal.operation.stream.LanePositions;
-import dev.thaw.internal.snapshot.consumer.Lane;
 import java.time.Duration;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The watermark of the table as a whole: the highest that any lane allows after a commit, once
@@ -29,15 +28,15 @@ final class TableWatermark {
     watermark = Long.MIN_VALUE;
   }
 
-  void report(Lane lane, long laneWatermark) {
+  void report(long steps, long laneWatermark) {
     lastActiveNanos = System.nanoTime();
-    watermarksByStep.merge(lane.steps(), laneWatermark, Math::max);
+    watermarksByStep.merge(steps, laneWatermark, Math::max);
   }
 
-  LaneEvent.EventTime read(LanePositions board, boolean caughtUp) {
-    if (board.isComplete()) {
-      Map<Long, Long> passed =
-          watermarksByStep.headMap(board.slowest().orElseThrow().steps(), true);
+  /** {@code completedSteps} is the slowest lane's count, or null until all lanes have reported. */
+  LaneEvent.EventTime read(@Nullable Long completedSteps, boolean caughtUp) {
+    if (completedSteps != null) {
+      Map<Long, Long> passed = watermarksByStep.headMap(completedSteps, true);
       watermark = passed.values().stream().reduce(watermark, Math::max);
       passed.clear();
     }

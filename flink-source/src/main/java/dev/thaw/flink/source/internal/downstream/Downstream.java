@@ -1,6 +1,8 @@
 package dev.thaw.flink.source.internal.downstream;
 
+import dev.thaw.flink.common.internal.TableWritingSink;
 import java.io.Serializable;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +16,9 @@ import org.jspecify.annotations.Nullable;
  *     the sinks right
  * @param keepsWritesAfterCheckpoint whether a sink may keep what it wrote after the checkpoint that
  *     the job is restored from
- * @param writesKeyedTables whether every sink is Thaw's, and its table has a primary key
+ * @param tables what Thaw's own sinks write to
+ * @param otherCommitter names any other operator that commits only after a checkpoint completes
+ * @param rowsHeldBy names an operator or sink that may keep rows in a checkpoint, unwritten
  */
 public record Downstream(
     @Nullable String sqlOperator,
@@ -22,10 +26,13 @@ public record Downstream(
     boolean hasStatelessPath,
     boolean canRebuild,
     boolean keepsWritesAfterCheckpoint,
-    boolean writesKeyedTables)
+    List<TableWritingSink.Destination> tables,
+    @Nullable String otherCommitter,
+    @Nullable String rowsHeldBy)
     implements Serializable {
+  private static final String UNSEEN = "the rest of the job, which this Flink does not show,";
+
   /** Assumes the worst, in case Flink has built the job without showing it to the source. */
   public static final Downstream NOT_SEEN =
-      new Downstream(
-          null, "the rest of the job, which this Flink does not show,", true, false, true, false);
+      new Downstream(null, UNSEEN, true, false, true, List.of(), UNSEEN, UNSEEN);
 }

@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.flink.api.dag.Transformation;
@@ -43,7 +44,9 @@ public final class JobOperators {
         all.stream()
             .filter(this::isLast)
             .anyMatch(last -> !last.isThaws() && !last.onlyShowsRows()),
-        all.stream().filter(this::isLast).allMatch(Operator::writesKeyedTable));
+        all.stream().map(Operator::destination).filter(Objects::nonNull).toList(),
+        nameOfFirst(all.stream().filter(Operator::mayCommitLater).toList()),
+        nameOfFirst(all.stream().filter(Operator::mayHoldRows).toList()));
   }
 
   /**

@@ -2,7 +2,11 @@ package dev.thaw.flink.source.internal.downstream;
 
 import dev.thaw.flink.common.internal.TableWritingSink;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.flink.api.common.functions.RichFunction;
+import org.apache.flink.api.common.state.CheckpointListener;
+import org.apache.flink.api.connector.sink2.SupportsCommitter;
+import org.apache.flink.api.connector.sink2.SupportsWriterState;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
@@ -16,6 +20,7 @@ import org.apache.flink.streaming.api.operators.StreamFilter;
 import org.apache.flink.streaming.api.operators.StreamFlatMap;
 import org.apache.flink.streaming.api.operators.StreamMap;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
+import org.apache.flink.streaming.api.operators.async.AsyncWaitOperatorFactory;
 import org.apache.flink.streaming.api.operators.collect.CollectSinkOperatorFactory;
 import org.apache.flink.streaming.api.transformations.AbstractMultipleInputTransformation;
 import org.apache.flink.streaming.api.transformations.KeyedMultipleInputTransformation;
@@ -43,6 +48,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Operator(Transformation<?> transformation) {
   private static final String SQL_PRINT_SINK = "org.apache.flink.connector.print.table.";
+  private static final Pattern CONNECTOR_CLASS =
+      Pattern.compile("org\\.apache\\.(?!flink\\.(table|streaming\\.(api|runtime))\\.)");
 
   /** All of SQL's state is keyed by rows, that of an aggregate without groups too. */
   boolean hasSqlState() {
@@ -105,8 +112,43 @@ record Operator(Transformation<?> transformation) {
         || (code != null && code.getClass().getName().startsWith(SQL_PRINT_SINK));
   }
 
+  TableWritingSink.@Nullable Destination destination() {
+    return code() instanceof TableWritingSink sink ? sink.destination() : null;
+  }
+
   boolean writesKeyedTable() {
-    return code() instanceof TableWritingSink sink && sink.hasKey();
+    return code() instanceof TableWritingSink sink && sink.destination().hasKey();
+  }
+
+  /** Whether it is not Thaw's, and may publish rows only after their checkpoint has completed. */
+  boolean mayCommitLater() {
+    if (isThaws() || onlyShowsRows()) {
+      return false;
+    }
+    return isSink()
+        ? code() instanceof SupportsCommitter || code() instanceof CheckpointListener
+        : isConnectorOperator();
+  }
+
+  /** Whether a checkpoint may store rows that have reached it, but that it has not written yet. */
+  @SuppressWarnings("deprecation") // Functions that implement ListCheckpointed still run.
+  boolean mayHoldRows() {
+    if (isThaws() || onlyShowsRows()) {
+      return false;
+    }
+    return isSink()
+        ? code() instanceof SupportsWriterState
+            || code() instanceof CheckpointedFunction
+            || code() instanceof ListCheckpointed
+        : isConnectorOperator() || factory() instanceof AsyncWaitOperatorFactory;
+  }
+
+  /**
+   * Some of Apache's connectors write and commit in operators of their own, before a dummy sink.
+   */
+  private boolean isConnectorOperator() {
+    Object operator = operator();
+    return operator != null && CONNECTOR_CLASS.matcher(operator.getClass().getName()).lookingAt();
   }
 
   boolean isGroupAggregate() {

@@ -11,7 +11,6 @@ import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Objects;
-import org.apache.flink.configuration.ConfigOption;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,10 +26,7 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
   /** A bounded read ends at what is there now. */
   public StepPlanner route() {
     StepPlanner endless = new StepPlanner(branch(), null);
-    StoredSnapshot end =
-        settings.isScan()
-            ? find(ReadOptions.SNAPSHOT_ID, ReadOptions.TAG, ReadOptions.AS_OF_TIMESTAMP)
-            : find(ReadOptions.END_SNAPSHOT_ID, ReadOptions.END_TAG, ReadOptions.END_TIMESTAMP);
+    StoredSnapshot end = settings.isScan() ? find(ReadOptions.AS_OF) : find(ReadOptions.END);
     StoredSnapshot head = ReadStart.latest(history, endless);
     if (end == null && !settings.streaming()) {
       end = head;
@@ -38,14 +34,15 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
     return end == null ? endless : new StepPlanner(branch(), end.id());
   }
 
-  public ReadStart start(StepPlanner route) {
-    ReadStart start = startByStrategy(route);
-    Long end = route.endSnapshotId();
+  public ReadStart start(StepPlanner planner) {
+    ReadStart start = startByStrategy(planner);
+    Long end = planner.endSnapshotId();
     if (end != null && options().get(ReadOptions.NET_CHANGES)) {
       return start.position().isAt(end)
           ? start
           : new ReadStart(
-              start.position(), ReadStart.after(history, route, history.snapshot(end)).position());
+              start.position(),
+              ReadStart.after(history, planner, history.snapshot(end)).position());
     } else if (end != null) {
       ReadStart.checkOrder(
           history, Objects.requireNonNullElse(start.firstTarget(), start.position()), end);
@@ -57,21 +54,20 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
   ChangeRange changes() {
     return new ChangeRange(
         branch(),
-        bound(ReadOptions.START_SNAPSHOT_ID, ReadOptions.START_TAG, ReadOptions.START_TIMESTAMP),
-        bound(ReadOptions.END_SNAPSHOT_ID, ReadOptions.END_TAG, ReadOptions.END_TIMESTAMP),
+        bound(ReadOptions.START),
+        bound(ReadOptions.END),
         options().get(ReadOptions.NET_CHANGES),
         orEarlier());
   }
 
-  private ReadStart startByStrategy(StepPlanner route) {
+  private ReadStart startByStrategy(StepPlanner planner) {
     StartingStrategy strategy = settings.strategy();
-    ZonedDateTime time = pastTime(ReadOptions.START_TIMESTAMP);
+    ZonedDateTime time = pastTime(ReadOptions.START);
     if (time != null && strategy != StartingStrategy.TABLE_SCAN_THEN_INCREMENTAL) {
-      return ReadStart.atTime(history, route, time, orEarlier());
+      return ReadStart.atTime(history, planner, time, orEarlier());
     }
-    StoredSnapshot named =
-        find(ReadOptions.START_SNAPSHOT_ID, ReadOptions.START_TAG, ReadOptions.START_TIMESTAMP);
-    StoredSnapshot snapshot = named == null ? ReadStart.latest(history, route) : named;
+    StoredSnapshot named = find(ReadOptions.START);
+    StoredSnapshot snapshot = named == null ? ReadStart.latest(history, planner) : named;
     if (strategy == null) {
       strategy =
           named == null
@@ -79,33 +75,31 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
               : StartingStrategy.INCREMENTAL_FROM_LATEST_SNAPSHOT_EXCLUSIVE;
     }
     return switch (strategy) {
-      case TABLE_SCAN_THEN_INCREMENTAL -> ReadStart.withRowsOf(history, route, snapshot);
-      case INCREMENTAL_FROM_EARLIEST_SNAPSHOT -> ReadStart.withEarliestRows(history, route);
-      case INCREMENTAL_FROM_LATEST_SNAPSHOT_EXCLUSIVE -> ReadStart.after(history, route, snapshot);
+      case TABLE_SCAN_THEN_INCREMENTAL -> ReadStart.withRowsOf(history, planner, snapshot);
+      case INCREMENTAL_FROM_EARLIEST_SNAPSHOT -> ReadStart.withEarliestRows(history, planner);
+      case INCREMENTAL_FROM_LATEST_SNAPSHOT_EXCLUSIVE ->
+          ReadStart.after(history, planner, snapshot);
       case INCREMENTAL_FROM_LATEST_SNAPSHOT,
           INCREMENTAL_FROM_SNAPSHOT_ID,
           INCREMENTAL_FROM_SNAPSHOT_TIMESTAMP ->
-          ReadStart.including(history, route, snapshot);
+          ReadStart.including(history, planner, snapshot);
     };
   }
 
-  private ChangeRange.@Nullable Bound bound(
-      ConfigOption<Long> byId, ConfigOption<String> byRef, ConfigOption<String> byTime) {
-    if (options().has(byId)) {
-      return new ChangeRange.Id(options().get(byId));
-    } else if (options().has(byRef)) {
-      return new ChangeRange.Ref(options().get(byRef));
+  private ChangeRange.@Nullable Bound bound(ReadOptions.Point point) {
+    if (options().has(point.byId())) {
+      return new ChangeRange.Id(options().get(point.byId()));
+    } else if (options().has(point.byRef())) {
+      return new ChangeRange.Ref(options().get(point.byRef()));
     }
-    ZonedDateTime time = TimeOptions.find(options(), byTime, zone);
+    ZonedDateTime time = settings.timeOf(point, zone);
     return time == null ? null : new ChangeRange.Time(time);
   }
 
-  private @Nullable StoredSnapshot find(
-      ConfigOption<Long> byId, ConfigOption<String> byRef, ConfigOption<String> byTime) {
-    Long id = options().find(byId);
-    String ref = options().find(byRef);
-    ZonedDateTime time =
-        settings.isScan() ? TimeOptions.find(options(), byTime, zone) : pastTime(byTime);
+  private @Nullable StoredSnapshot find(ReadOptions.Point point) {
+    Long id = options().find(point.byId());
+    String ref = options().find(point.byRef());
+    ZonedDateTime time = settings.isScan() ? settings.timeOf(point, zone) : pastTime(point);
     if (id != null) {
       return history.snapshot(id);
     } else if (ref != null) {
@@ -114,8 +108,8 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
     return time == null ? null : ReadStart.asOf(history, branch(), time, orEarlier());
   }
 
-  private @Nullable ZonedDateTime pastTime(ConfigOption<String> option) {
-    ZonedDateTime time = TimeOptions.find(options(), option, zone);
+  private @Nullable ZonedDateTime pastTime(ReadOptions.Point point) {
+    ZonedDateTime time = settings.timeOf(point, zone);
     // A table's clock may run a little ahead of this one.
     long now =
         history.snapshots().values().stream()
@@ -124,7 +118,7 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
     if (time != null && time.toInstant().toEpochMilli() > now) {
       throw new InvalidInputException(
           "Option '"
-              + option.key()
+              + point.byTime().key()
               + "' is "
               + DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time)
               + ", which is in the future. Give a past time.");

@@ -11,12 +11,11 @@ import dev.thaw.flink.source.internal.changelog.SourceSetup;
 import dev.thaw.flink.source.internal.changelog.SourceTopology;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.operation.stream.ConsumerJob;
 import dev.thaw.internal.operation.stream.ReadStart;
-import dev.thaw.internal.operation.stream.ReplayCheck;
 import dev.thaw.internal.operation.stream.StepPlanner;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
-import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
@@ -73,7 +72,7 @@ public record SourceRequest(
   private SourceSetup plan(StreamExecutionEnvironment env, TableMetadata metadata) {
     ReadSettings settings = ReadSettings.of(options);
     ReadRange range = new ReadRange(settings, metadata.history(), zone);
-    StepPlanner route = range.route();
+    StepPlanner planner = range.route();
     Schema schema =
         Objects.requireNonNullElseGet(
             namingSchema,
@@ -97,7 +96,7 @@ public record SourceRequest(
     LaneLayout.Kind kind =
         switch (emits) {
           case INSERTS ->
-              settings.isScan() || (!settings.streaming() && route.endSnapshotId() == null)
+              settings.isScan() || (!settings.streaming() && planner.endSnapshotId() == null)
                   ? LaneLayout.Kind.SCAN
                   : LaneLayout.Kind.APPENDS;
           case ROWS -> LaneLayout.Kind.ROWS;
@@ -118,12 +117,13 @@ public record SourceRequest(
         keyIds.isEmpty() ? Query.keyIdsOf(schema, declaredKey) : query.keyIds(),
         shape,
         kind,
-        route,
-        firstStart(range, route, metadata),
-        following(env, settings),
+        planner,
+        firstStart(range, planner, metadata),
+        streaming(env, settings),
         settings.options().find(ReadOptions.SCAN_PARALLELISM),
         settings.options().find(ReadOptions.LANES),
         watermarks,
+        settings.options().get(ReadOptions.ROW_CACHE_SIZE).getBytes(),
         settings.options());
   }
 
@@ -132,12 +132,11 @@ public record SourceRequest(
    * waits until it matters.
    */
   private SourceSetup.FirstStart firstStart(
-      ReadRange range, StepPlanner route, TableMetadata metadata) {
+      ReadRange range, StepPlanner planner, TableMetadata metadata) {
     ReadSettings settings = range.settings();
     try {
-      ReadStart start = range.start(route);
-      Set<String> gaps =
-          settings.streaming() ? ReplayCheck.gapsAfter(metadata, route, start) : Set.of();
+      ReadStart start = range.start(planner);
+      Set<String> gaps = settings.streaming() ? start.gapsAhead(metadata, planner) : Set.of();
       return new SourceSetup.FirstStart(start, null, gaps, settings.startsWithAllRows());
     } catch (NotFoundException e) {
       if (!settings.streaming()) {
@@ -147,7 +146,7 @@ public record SourceRequest(
     }
   }
 
-  private static SourceSetup.@Nullable Following following(
+  private static SourceSetup.@Nullable Streaming streaming(
       StreamExecutionEnvironment env, ReadSettings settings) {
     if (!settings.streaming()) {
       return null;
@@ -163,13 +162,17 @@ public record SourceRequest(
           "A 'consumer-id' moves on at checkpoints, and this job takes none. Set '"
               + CheckpointingOptions.CHECKPOINTING_INTERVAL.key()
               + "' before the source is added.");
+    } else if (consumerId != null) {
+      ConsumerJob.checkId(consumerId);
     }
-    return new SourceSetup.Following(
+    return new SourceSetup.Streaming(
         env.getCheckpointConfig().isCheckpointingEnabled(),
+        env.getCheckpointConfig().isUnalignedCheckpointsEnabled(),
         options.get(ReadOptions.MONITOR_INTERVAL),
         options.get(ReadOptions.MAX_PLANNING_FAILURES),
         options.get(ReadOptions.IDLE_TIMEOUT),
-        consumerId == null ? null : new NamedConsumer(consumerId),
-        options.get(ReadOptions.CONSUMER_EXPIRATION));
+        consumerId,
+        options.get(ReadOptions.CONSUMER_EXPIRATION),
+        options.get(ReadOptions.ASSUME_STATELESS));
   }
 }

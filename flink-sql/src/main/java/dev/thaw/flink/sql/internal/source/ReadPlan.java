@@ -1,6 +1,7 @@
 package dev.thaw.flink.sql.internal.source;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.row.FlinkTypes;
 import dev.thaw.flink.common.internal.row.RowDataViews;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
@@ -124,7 +125,9 @@ public record ReadPlan(Target target, Declaration declaration, Map<String, Strin
       }
     }
     if (!metadataKeys.isEmpty()
-        && "upsert".equalsIgnoreCase(target.readOptions().get(ReadOptions.CHANGELOG_MODE.key()))
+        && new OptionValues(target.readOptions())
+            .get(ReadOptions.CHANGELOG_MODE)
+            .equalsIgnoreCase("upsert")
         && emits() == ReadSettings.Emits.UPDATES) {
       throw new InvalidInputException(
           "Metadata columns need a stream without retractions, but 'changelog-mode'='upsert' is"

@@ -6,15 +6,15 @@ import dev.thaw.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Notices a schema change that a running stream cannot follow by field id. */
-public final class SchemaDrift {
-  private SchemaDrift() {}
+final class SchemaConflict {
+  private SchemaConflict() {}
 
   /**
    * Returns the reason to stop, or null. Added, renamed and reordered columns are none. A dropped
    * one is: its values would vanish with the next compaction, and later retractions would no longer
    * match what was emitted.
    */
-  public static @Nullable InvalidInputException between(Type read, Type written) {
+  static @Nullable InvalidInputException between(Type read, Type written) {
     return between("", read, written);
   }
 

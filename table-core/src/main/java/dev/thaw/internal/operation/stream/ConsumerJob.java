@@ -1,0 +1,130 @@
+package dev.thaw.internal.operation.stream;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.operation.ingest.ProgressRecords;
+import dev.thaw.internal.snapshot.consumer.Lane;
+import dev.thaw.internal.snapshot.consumer.NamedConsumer;
+import dev.thaw.internal.snapshot.consumer.Unconfirmed;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job that reads under a {@code consumer-id}, and what becomes of its rows. That decides where a
+ * later job without state can resume the consumer, so that no row is lost or committed twice.
+ *
+ * @param id the same through the job's restarts, and different for any other job
+ * @param sinks Thaw's own
+ * @param otherCommitter names any other sink that commits only after a checkpoint has completed
+ * @param rowsHeldBy names what may keep rows inside a checkpoint instead of writing them
+ * @param assumesStateless the user's word that the job's operators and sinks hold no rows
+ */
+public record ConsumerJob(
+    String consumerId,
+    Duration expiration,
+    String id,
+    List<Sink> sinks,
+    @Nullable String otherCommitter,
+    @Nullable String rowsHeldBy,
+    boolean assumesStateless) {
+  /** A value of {@code rowsHeldBy} that no assumption can waive. */
+  public static final String UNALIGNED = "unaligned checkpoints";
+
+  /**
+   * One of Thaw's sinks.
+   *
+   * @param runPrefix starts the id of each of the sink's runs in this job
+   * @param absorbsRepeats whether committing changes a second time does no harm
+   */
+  public record Sink(
+      String tableUuid, String runPrefix, boolean absorbsRepeats, Supplier<TableMetadata> table) {}
+
+  /** Fails unless a consumer may have this id. */
+  public static void checkId(String consumerId) {
+    NamedConsumer.checkId(consumerId);
+  }
+
+  boolean commitsAfterCheckpoints() {
+    return !sinks.isEmpty() || otherCommitter != null;
+  }
+
+  /** The lanes from which this job, which has no state, continues what an earlier one wrote. */
+  List<Lane> resume(NamedConsumer.Entry entry) {
+    String holder = entry.rowsHeldBy();
+    Unconfirmed unconfirmed = entry.unconfirmed();
+    if (holder != null && (holder.equals(UNALIGNED) || !assumesStateless)) {
+      throw refusal(
+          holder + " may have kept some of its rows in that state instead of writing them",
+          holder.equals(UNALIGNED)
+              ? ""
+              : " If it writes every row by the next checkpoint, set 'assume-stateless'='true'.");
+    } else if (unconfirmed == null || unconfirmed.job().equals(id)) {
+      // A job that restarts without state has completed no checkpoint, and so committed nothing.
+      return entry.lanes();
+    }
+    String committer = unconfirmed.otherCommitter();
+    List<Lane> lanes = committer == null ? committedLanes(entry.lanes(), unconfirmed) : null;
+    if (lanes == null) {
+      Long safe = Lane.slowest(entry.lanes()).position().snapshotId();
+      throw refusal(
+          "cannot tell which of its rows "
+              + (committer == null ? "the sinks have" : committer + " has")
+              + " committed",
+          safe == null
+              ? ""
+              : " If repeated rows do no harm, leave its output, and add 'start-snapshot-id'='"
+                  + safe
+                  + "' to the new 'consumer-id'.");
+    }
+    return lanes;
+  }
+
+  /**
+   * Asks each table which checkpoint its sink committed last. Returns null if the lanes of that
+   * checkpoint were not stored, or if one sink would get rows twice so that another misses none.
+   */
+  private @Nullable List<Lane> committedLanes(List<Lane> confirmed, Unconfirmed unconfirmed) {
+    NavigableMap<Long, List<Lane>> known = new TreeMap<>(unconfirmed.later());
+    known.put(unconfirmed.checkpointId(), confirmed);
+    NavigableSet<Long> reached = new TreeSet<>();
+    Set<@Nullable List<Lane>> required = new HashSet<>();
+    for (Map.Entry<String, String> earlier : unconfirmed.tableUuids().entrySet()) {
+      for (Sink sink : sinks) {
+        if (sink.tableUuid().equals(earlier.getValue())) {
+          Long last =
+              ProgressRecords.lastCheckpointOf(
+                  sink.table().get(), earlier.getKey(), unconfirmed.sinceMillis());
+          long checkpoint = last == null ? known.firstKey() : Math.max(last, known.firstKey());
+          reached.add(known.floorKey(checkpoint));
+          if (!sink.absorbsRepeats()) {
+            required.add(last == null ? null : known.get(checkpoint));
+          }
+        }
+      }
+    }
+    List<Lane> lanes = reached.isEmpty() ? confirmed : known.get(reached.first());
+    return required.stream().allMatch(each -> Objects.equals(each, lanes)) ? lanes : null;
+  }
+
+  private InvalidInputException refusal(String reason, String otherWayOut) {
+    return new InvalidInputException(
+        "Consumer '"
+            + consumerId
+            + "' was in the middle of its work when its last job stopped. This job lacks that"
+            + " job's state, and "
+            + reason
+            + ". Restore the job from its last checkpoint or savepoint. Or empty what it has"
+            + " written, and start it with a new 'consumer-id'."
+            + otherWayOut);
+  }
+}

@@ -1,21 +1,16 @@
 package dev.thaw.table;
 
 import dev.thaw.filter.Filter;
+import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.operation.stream.ChangeRange;
 import dev.thaw.internal.operation.stream.ChangeStep;
-import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
-import dev.thaw.row.Change;
 import dev.thaw.row.CommittedChange;
 import dev.thaw.schema.StructType;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Iterator;
 import java.util.Objects;
-import java.util.Spliterator;
-import java.util.Spliterators;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,62 +87,20 @@ public final class Changes {
 
   /** The changes, oldest commit first. Close the stream unless it is read to its end. */
   public Stream<CommittedChange> stream() {
-    Steps steps = new Steps(read.table().explained(() -> range.steps(read.metadata())).iterator());
-    return StreamSupport.stream(steps, false).onClose(steps::close);
+    Iterator<ChangeStep> steps =
+        read.table().explained(() -> range.steps(read.metadata())).iterator();
+    // Not flatMap, since an iterator over that would hold a whole commit in memory.
+    return Read.stream(Cursor.concat(() -> steps.hasNext() ? open(steps.next()) : null));
+  }
+
+  private Cursor<CommittedChange> open(ChangeStep step) {
+    long snapshotId = Objects.requireNonNullElse(step.toId(), -1L);
+    return read.between(step.fromId(), step.toId())
+        .open()
+        .map(change -> new CommittedChange(change, step.ordinal(), snapshotId));
   }
 
   private Changes between(ChangeRange.@Nullable Bound start, ChangeRange.@Nullable Bound end) {
     return new Changes(read, new ChangeRange(range.branch(), start, end, range.net(), false));
-  }
-
-  /** An iterator over {@code flatMap} would hold a whole commit in memory. */
-  private final class Steps extends Spliterators.AbstractSpliterator<CommittedChange> {
-    private final Iterator<ChangeStep> steps;
-    private Stream<Change> open = Stream.empty();
-    private Spliterator<Change> changes = open.spliterator();
-    private int ordinal;
-    private long snapshotId;
-
-    Steps(Iterator<ChangeStep> steps) {
-      super(Long.MAX_VALUE, ORDERED | NONNULL);
-      this.steps = steps;
-    }
-
-    @Override
-    public boolean tryAdvance(Consumer<? super CommittedChange> action) {
-      while (!changes.tryAdvance(
-          change -> action.accept(new CommittedChange(change, ordinal, snapshotId)))) {
-        if (!steps.hasNext()) {
-          return false;
-        }
-        begin(steps.next());
-      }
-      return true;
-    }
-
-    private void begin(ChangeStep step) {
-      ordinal = step.ordinal();
-      snapshotId = Objects.requireNonNullElse(step.toId(), -1L);
-      open =
-          new Read(
-                  read.table(),
-                  read.metadata(),
-                  read.schema(),
-                  find(step.fromId()),
-                  find(step.toId()),
-                  read.columns(),
-                  read.filter(),
-                  read.keyIds())
-              .changes();
-      changes = open.spliterator();
-    }
-
-    private @Nullable StoredSnapshot find(@Nullable Long id) {
-      return id == null ? null : read.metadata().history().snapshot(id);
-    }
-
-    void close() {
-      open.close();
-    }
   }
 }

@@ -45,6 +45,6 @@ public final class Diff {
 
   /** The changes. Close the stream unless it is read to its end. */
   public Stream<Change> changes() {
-    return read.changes();
+    return Read.stream(read.open());
   }
 }

@@ -68,10 +68,7 @@ public final class Edit {
 
   /** Replaces the rows that match, and any row with a new row's primary key. */
   public Optional<Snapshot> overwrite(Filter filter, Iterable<Row> rows) {
-    return run(
-        edit ->
-            edit.replace(
-                StatementKind.OVERWRITE, new OverwriteScope.Passing(edit.bind(filter)), rows));
+    return run(edit -> edit.overwrite(new OverwriteScope.Passing(edit.bind(filter)), rows));
   }
 
   /**
@@ -79,12 +76,7 @@ public final class Edit {
    * the same table. This is SQL's {@code overwrite-filter}.
    */
   public Optional<Snapshot> overwriteMatching(Filter filter, Iterable<Row> rows) {
-    return run(
-        edit ->
-            edit.replace(
-                StatementKind.OVERWRITE,
-                new OverwriteScope.Passing(edit.bind(filter), true),
-                rows));
+    return run(edit -> edit.overwrite(new OverwriteScope.Passing(edit.bind(filter), true), rows));
   }
 
   /**
@@ -93,10 +85,7 @@ public final class Edit {
    * in their bucket.
    */
   public Optional<Snapshot> overwritePartitions(Iterable<Row> rows) {
-    return run(
-        edit ->
-            edit.replace(
-                StatementKind.OVERWRITE, new OverwriteScope.Partitions(ZoneOffset.UTC), rows));
+    return run(edit -> edit.overwrite(new OverwriteScope.Partitions(ZoneOffset.UTC), rows));
   }
 
   /** Replaces each row that matches with the function's result for it. */

@@ -67,10 +67,12 @@ final class LocalEdit {
     return Condition.bind(filter, schema());
   }
 
+  Optional<Snapshot> overwrite(OverwriteScope replaced, Iterable<Row> rows) {
+    return replace(StatementKind.OVERWRITE, replaced, rows);
+  }
+
   Optional<Snapshot> replace(StatementKind kind, OverwriteScope replaced, Iterable<Row> rows) {
-    Statement statement =
-        new Statement(
-            kind, UniqueIds.next(), metadata.lastSequenceNumber(), plan, destination, List.of());
+    Statement statement = statement(kind, List.of());
     try (ChangeWriter writer = new ChangeWriter(table.storage(), plan, workspace)) {
       rows.forEach(
           row ->
@@ -95,14 +97,7 @@ final class LocalEdit {
     StructType columns = schema().struct();
     StoredSnapshot snapshot = destination.parentIn(metadata);
     Long snapshotId = snapshot == null ? null : snapshot.id();
-    Statement statement =
-        new Statement(
-            kind,
-            UniqueIds.next(),
-            metadata.lastSequenceNumber(),
-            plan,
-            destination,
-            List.of(new TableRead(snapshotId, columns, condition)));
+    Statement statement = statement(kind, List.of(new TableRead(snapshotId, columns, condition)));
     Map<Integer, Integer> all =
         IntStream.range(0, columns.size())
             .boxed()
@@ -141,6 +136,11 @@ final class LocalEdit {
       }
       return commit(statement, new OverwriteScope.Chosen(snapshotId), editor.finish());
     }
+  }
+
+  private Statement statement(StatementKind kind, List<TableRead> reads) {
+    return new Statement(
+        kind, UniqueIds.next(), metadata.lastSequenceNumber(), plan, destination, reads);
   }
 
   private void hold(Row row, Batch given) {

@@ -62,13 +62,10 @@ public final class NewRef {
         (base, existing) -> {
           if (existing != null) {
             throw new AlreadyExistsException(
-                "The "
-                    + existing.kind()
-                    + " '"
-                    + name
-                    + "' exists already, at snapshot "
-                    + existing.snapshotId()
-                    + ". Replace or drop it, or choose another name.");
+                String.format(
+                    "The %s '%s' exists already, at snapshot %s. Replace or drop it, or choose"
+                        + " another name.",
+                    existing.kind(), name, existing.snapshotId()));
           }
           return build(base, null);
         });

@@ -44,15 +44,8 @@ record Read(
   }
 
   Read select(String... names) {
-    return new Read(
-        table,
-        metadata,
-        schema,
-        from,
-        to,
-        table.explained(() -> Query.columnsOf(schema, List.of(names))),
-        filter,
-        keyIds);
+    StructType selected = table.explained(() -> Query.columnsOf(schema, List.of(names)));
+    return new Read(table, metadata, schema, from, to, selected, filter, keyIds);
   }
 
   Read filter(Filter more) {
@@ -60,46 +53,65 @@ record Read(
   }
 
   Read key(String... names) {
-    return new Read(
-        table,
-        metadata,
-        schema,
-        from,
-        to,
-        columns,
-        filter,
-        table.explained(() -> Query.keyIdsOf(schema, List.of(names))));
+    List<Integer> ids = table.explained(() -> Query.keyIdsOf(schema, List.of(names)));
+    return new Read(table, metadata, schema, from, to, columns, filter, ids);
   }
 
-  Stream<Change> changes() {
+  Read between(@Nullable Long fromId, @Nullable Long toId) {
+    return new Read(table, metadata, schema, find(fromId), find(toId), columns, filter, keyIds);
+  }
+
+  private @Nullable StoredSnapshot find(@Nullable Long id) {
+    return id == null ? null : metadata.history().snapshot(id);
+  }
+
+  Cursor<Change> open() {
     Query query =
         new Query(columns, table.explained(() -> Condition.bind(filter, schema)), keyIds, true);
     Cursor<ChangeBatch> batches =
         new Differ(table, metadata, Workspace.standard())
             .diff(from, to, query, ReaderPartition.whole());
-    Spliterator<Change> changes =
+    return new Cursor<>() {
+      private @Nullable ChangeBatch batch;
+      private int row;
+
+      @Override
+      public @Nullable Change next() {
+        if (batch == null || row == batch.size()) {
+          batch = batches.next();
+          row = 0;
+        }
+        return batch == null
+            ? null
+            : new Change(batch.kinds()[row], JavaValues.row(columns, batch.rows(), row++));
+      }
+
+      @Override
+      public void close() {
+        batches.close();
+      }
+    };
+  }
+
+  /** Closes the cursor when the stream is closed or read to its end. */
+  static <T> Stream<T> stream(Cursor<T> cursor) {
+    Spliterator<T> results =
         new Spliterators.AbstractSpliterator<>(
             Long.MAX_VALUE, Spliterator.ORDERED | Spliterator.NONNULL) {
-          private @Nullable ChangeBatch batch;
-          private int row;
           private boolean ended;
 
           @Override
-          public boolean tryAdvance(Consumer<? super Change> action) {
-            if (!ended && (batch == null || row == batch.size())) {
-              batch = batches.next();
-              row = 0;
-            }
-            if (batch == null) {
+          public boolean tryAdvance(Consumer<? super T> action) {
+            T next = ended ? null : cursor.next();
+            if (next == null) {
               ended = true;
-              batches.close();
+              cursor.close();
               return false;
             }
-            action.accept(
-                new Change(batch.kinds()[row], JavaValues.row(columns, batch.rows(), row++)));
+            action.accept(next);
             return true;
           }
         };
-    return StreamSupport.stream(changes, false).onClose(batches::close);
+    return StreamSupport.stream(results, false).onClose(cursor::close);
   }
 }

@@ -99,20 +99,15 @@ public final class Refs {
             StoredSnapshot oldest = line.get(line.size() - 1);
             boolean unknown =
                 oldest.parentId() != null && StoredSnapshot.COMMIT_ORDER.compare(head, oldest) < 0;
+            String why =
+                unknown
+                    ? "may not be an ancestor of that, since snapshots between them have expired"
+                    : "is not an ancestor of that, so its changes would be lost";
             throw new CommitConflictException(
-                "'"
-                    + branch
-                    + "' cannot be fast-forwarded to '"
-                    + to
-                    + "': its snapshot "
-                    + head.id()
-                    + (unknown
-                        ? " may not be an ancestor of that, since snapshots between them have"
-                            + " expired"
-                        : " is not an ancestor of that, so its changes would be lost")
-                    + ". Cherry-pick the snapshots of '"
-                    + to
-                    + "', or replace the branch.");
+                String.format(
+                    "'%s' cannot be fast-forwarded to '%s': its snapshot %s %s. Cherry-pick the"
+                        + " snapshots of '%s', or replace the branch.",
+                    branch, to, head.id(), why, to));
           }
           return target;
         });

@@ -34,6 +34,6 @@ public final class Scan {
 
   /** The rows, in no particular order. Close the stream unless it is read to its end. */
   public Stream<Row> rows() {
-    return read.changes().map(Change::row);
+    return Read.stream(read.open()).map(Change::row);
   }
 }

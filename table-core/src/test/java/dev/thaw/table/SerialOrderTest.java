@@ -10,10 +10,10 @@ import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.operation.compact.auto.AutoCompactor;
 import dev.thaw.internal.operation.compact.auto.SinkJob;
-import dev.thaw.internal.snapshot.metadata.CompactionSettings;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Row;
@@ -91,7 +91,7 @@ class SerialOrderTest {
             seed / 4 % 2 == 0 ? "2" : "3",
             "commit.retry.min-wait-ms",
             "0",
-            CompactionSettings.FILES_PER_TIER,
+            TableProperty.FILES_PER_TIER.key(),
             "2");
     for (int step = 0; step < 25; step++) {
       run(0);

@@ -14,8 +14,7 @@ import dev.thaw.flink.testing.RandomOrders;
 import dev.thaw.flink.testing.RecordedMetrics;
 import dev.thaw.flink.testing.Shared;
 import dev.thaw.flink.testing.SharedCluster;
-import dev.thaw.internal.snapshot.metadata.CompactionSettings;
-import dev.thaw.internal.snapshot.metadata.Retention;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import dev.thaw.table.Table;
@@ -49,7 +48,7 @@ class MaintenanceTest {
   void createTable(@TempDir Path folder) {
     tables = new OrderTables(folder);
     table = tables.keyed("t", "region");
-    set(CompactionSettings.FILES_PER_TIER, "4");
+    set(TableProperty.FILES_PER_TIER.key(), "4");
   }
 
   @Test
@@ -69,8 +68,8 @@ class MaintenanceTest {
         .extracting(file -> file.partition().values() + file.location().replaceFirst(".*-h1_", ""))
         .doesNotHaveDuplicates();
 
-    set(Retention.MAX_COUNT, "2");
-    set(Retention.MIN_AGE, "0");
+    set(TableProperty.MAX_SNAPSHOTS.key(), "2");
+    set(TableProperty.MIN_SNAPSHOT_AGE.key(), "0");
     commit(job, 8);
     Await.until(
         job, "snapshots have expired", () -> RecordedMetrics.sum(job, "expiredSnapshotsCount") > 0);
@@ -112,7 +111,7 @@ class MaintenanceTest {
   void savepointsFitWhetherItIsOnOrOff() {
     Configuration configuration = Jobs.withManualCheckpoints(tables.state());
     for (String enabled : List.of("false", "true", "false")) {
-      set(CompactionSettings.ENABLED, enabled);
+      set(TableProperty.AUTO_COMPACTION.key(), enabled);
       JobClient job = start(Storage.local(), configuration);
       commit(job, 4);
       Await.until(

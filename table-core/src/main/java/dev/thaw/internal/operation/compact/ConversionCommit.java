@@ -129,11 +129,9 @@ public final class ConversionCommit implements MetadataChange {
 
   private static CommitConflictException conflict(String action, ManifestEntry entry) {
     return new CommitConflictException(
-        "Another commit "
-            + action
-            + " "
-            + entry.file().location()
-            + " while equality deletes were being converted. Run it again.");
+        String.format(
+            "Another commit %s %s while equality deletes were being converted. Run it again.",
+            action, entry.file().location()));
   }
 
   /** Each new delete file includes the data file's earlier position deletes, and replaces them. */

@@ -88,13 +88,10 @@ final class ChosenRows implements Removal {
             moved,
             row ->
                 new CommitConflictException(
-                    "This "
-                        + kind
-                        + " changes the row "
-                        + row
-                        + ", which "
-                        + head.describeSince(previous.snapshot())
-                        + " changed or deleted while it ran. Nothing was changed. Run it again."));
+                    String.format(
+                        "This %s changes the row %s, which %s changed or deleted while it ran."
+                            + " Nothing was changed. Run it again.",
+                        kind, row, head.describeSince(previous.snapshot()))));
   }
 
   /**

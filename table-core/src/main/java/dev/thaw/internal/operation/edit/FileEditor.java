@@ -25,17 +25,7 @@ import org.roaringbitmap.RoaringBitmap;
  * Removes rows from data files. Copy-on-write copies a file's remaining rows; merge-on-read only
  * notes the positions.
  */
-final class FileEditor {
-  private final TableHandle table;
-  private final Statement statement;
-  private final NewFiles created;
-
-  FileEditor(TableHandle table, Statement statement, NewFiles created) {
-    this.table = table;
-    this.statement = statement;
-    this.created = created;
-  }
-
+record FileEditor(TableHandle table, Statement statement, NewFiles created) {
   List<FileEdit> remove(BranchFiles head, List<FileRows> removals) {
     List<FileRows> survivors =
         removals.stream()

@@ -74,20 +74,16 @@ final class ReadCheck {
           case UPDATE_BEFORE, UPDATE_AFTER -> "changed";
         };
     Option<String> property = statement.kind().isolation();
+    String orRelax =
+        property == null
+            ? ""
+            : ", or set the property '"
+                + property.key()
+                + "' to 'snapshot', so that only the rows that it changes can conflict";
     return new CommitConflictException(
-        "While this "
-            + statement.kind()
-            + " ran, "
-            + commits
-            + " "
-            + did
-            + " a row among those that it reads"
-            + (row.equals("()") ? "" : ", " + row)
-            + ". Nothing was changed. Run it again"
-            + (property == null
-                ? "."
-                : ", or set the property '"
-                    + property.key()
-                    + "' to 'snapshot', so that only the rows that it changes can conflict."));
+        String.format(
+            "While this %s ran, %s %s a row among those that it reads%s. Nothing was changed. Run"
+                + " it again%s.",
+            statement.kind(), commits, did, row.equals("()") ? "" : ", " + row, orRelax));
   }
 }

@@ -91,12 +91,11 @@ public final class RowEditor implements AutoCloseable {
         schema.struct(),
         (batch, row, position) -> {
           throw new InvalidInputException(
-              "This "
-                  + statement.kind()
-                  + " would change the row "
-                  + RowText.of(schema, schema.struct(), batch, row)
-                  + " twice, since several rows of the source match it. Nothing was changed. Remove"
-                  + " the source's duplicates, or narrow the ON condition.");
+              String.format(
+                  "This %s would change the row %s twice, since several rows of the source match"
+                      + " it. Nothing was changed. Remove the source's duplicates, or narrow the ON"
+                      + " condition.",
+                  statement.kind(), RowText.of(schema, schema.struct(), batch, row)));
         });
   }
 

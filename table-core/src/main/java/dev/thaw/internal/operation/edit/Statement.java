@@ -117,11 +117,10 @@ public record Statement(
     StoredSnapshot snapshot = snapshotId == null ? null : metadata.history().find(snapshotId);
     if (snapshotId != null && snapshot == null) {
       throw new CommitConflictException(
-          "Snapshot "
-              + snapshotId
-              + " expired while this "
-              + kind
-              + " read it. Nothing was changed. Run it again, or keep snapshots longer.");
+          String.format(
+              "Snapshot %s expired while this %s read it. Nothing was changed. Run it again, or"
+                  + " keep snapshots longer.",
+              snapshotId, kind));
     }
     return snapshot;
   }

@@ -34,11 +34,9 @@ final class StatementRecords {
         return new Entry(key, Json.longValue(json, "sequence"), Json.longValue(json, "time-ms"));
       } catch (IllegalArgumentException e) {
         throw new InvalidInputException(
-            "Property '"
-                + key
-                + "', which records a statement's commit, cannot be read: "
-                + e.getMessage()
-                + ". Remove it.",
+            String.format(
+                "Property '%s', which records a statement's commit, cannot be read: %s. Remove it.",
+                key, e.getMessage()),
             e);
       }
     }

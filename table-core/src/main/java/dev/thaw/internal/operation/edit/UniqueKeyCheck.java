@@ -137,11 +137,10 @@ final class UniqueKeyCheck {
           Batch twice = Batch.empty(keyColumns);
           RowCodec.decode(new ByteReader().over(key.array(), 0), twice);
           throw new InvalidInputException(
-              "This "
-                  + statement.kind()
-                  + " would give the key "
-                  + RowText.of(schema, keyColumns, twice, 0)
-                  + " to two rows. Nothing was changed. Give each row a key of its own.");
+              String.format(
+                  "This %s would give the key %s to two rows. Nothing was changed. Give each row a"
+                      + " key of its own.",
+                  statement.kind(), RowText.of(schema, keyColumns, twice, 0)));
         }
       }
     }

@@ -88,23 +88,15 @@ record ZoneCheck(WritePlan plan, ZoneId zone) {
     }
     String column = plan.schema().nameOf(field.sourceId());
     String units = field.transform() + "s";
+    String filter = filterFor(field, example.atZone(zone).toLocalDateTime()).replace("'", "''");
     throw new InvalidInputException(
-        "Column '"
-            + column
-            + "' is partitioned by "
-            + units
-            + " in UTC, which are not the "
-            + units
-            + " of the session's time zone "
-            + zone
-            + ". Replacing the partitions that get rows would also delete rows of the neighbouring "
-            + units
-            + ". Nothing was changed. Say which rows to replace, with a hint after the table's name"
-            + " such as /*+ OPTIONS('overwrite-filter'='"
-            + filterFor(field, example.atZone(zone).toLocalDateTime()).replace("'", "''")
-            + "') */. To replace whole "
-            + units
-            + " of UTC, SET 'table.local-time-zone'='UTC'.");
+        String.format(
+            "Column '%1$s' is partitioned by %2$s in UTC, which are not the %2$s of the session's"
+                + " time zone %3$s. Replacing the partitions that get rows would also delete rows"
+                + " of the neighbouring %2$s. Nothing was changed. Say which rows to replace, with"
+                + " a hint after the table's name such as /*+ OPTIONS('overwrite-filter'='%4$s')"
+                + " */. To replace whole %2$s of UTC, SET 'table.local-time-zone'='UTC'.",
+            column, units, zone, filter));
   }
 
   /** A filter for the local hour, day, month or year around a time. */
@@ -126,13 +118,10 @@ record ZoneCheck(WritePlan plan, ZoneId zone) {
                     Times.toUnits(Types.TIMESTAMP, time.toEpochSecond(ZoneOffset.UTC), 0)));
     DateTimeFormatter format =
         DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
-    return column
-        + " >= TIMESTAMP '"
-        + format.format(TimePartitions.start(transform, period))
-        + "' AND "
-        + column
-        + " < TIMESTAMP '"
-        + format.format(TimePartitions.start(transform, period + 1))
-        + "'";
+    return String.format(
+        "%1$s >= TIMESTAMP '%2$s' AND %1$s < TIMESTAMP '%3$s'",
+        column,
+        format.format(TimePartitions.start(transform, period)),
+        format.format(TimePartitions.start(transform, period + 1)));
   }
 }

@@ -110,13 +110,9 @@ public final class HistoryRead {
     for (String key : options.keySet()) {
       if (!known.contains(key)) {
         throw new InvalidInputException(
-            "'"
-                + key
-                + "' is not an option of the $"
-                + table
-                + " table. Those are: "
-                + String.join(", ", known)
-                + ".");
+            String.format(
+                "'%s' is not an option of the $%s table. Those are: %s.",
+                key, table, String.join(", ", known)));
       }
     }
     if (new OptionValues(options).get(ReadOptions.STREAMING)) {

@@ -42,11 +42,9 @@ final class MergeQuery {
     for (String column : columns) {
       if (tables.columns().getFieldIndex(column) < 0) {
         throw new InvalidInputException(
-            "The table has no stored column '"
-                + column
-                + "'. Set some of: "
-                + String.join(", ", tables.columns().getFieldNames())
-                + ".");
+            String.format(
+                "The table has no stored column '%s'. Set some of: %s.",
+                column, String.join(", ", tables.columns().getFieldNames())));
       } else if (columns.indexOf(column) != columns.lastIndexOf(column)) {
         throw new InvalidInputException(
             "A WHEN clause sets the column '" + column + "' twice. Leave one out.");
@@ -54,11 +52,9 @@ final class MergeQuery {
     }
     if (clause.values() != null && clause.values().size() != columns.size()) {
       throw new InvalidInputException(
-          "INSERT has "
-              + clause.values().size()
-              + " values for the columns "
-              + columns
-              + ". Give one for each.");
+          String.format(
+              "INSERT has %s values for the columns %s. Give one for each.",
+              clause.values().size(), columns));
     }
     return columns;
   }
@@ -104,30 +100,28 @@ final class MergeQuery {
         IntStream.range(0, merge.clauses().size())
             .mapToObj(number -> "(" + number + ")")
             .collect(Collectors.joining(", "));
+    String from =
+        merge.has(Side.TARGET_ONLY)
+            ? "(SELECT *, TRUE AS " + PRESENT + " FROM " + merge.source() + ") AS " + source
+            : merge.source();
+    String chosen = (hasSubqueryInCondition() ? "TRUE WHERE " : "") + ACTION + " = " + choice;
     // The second join yields the chosen clause while both sides stay in scope, so each condition is
     // evaluated once, as its key. A lateral join cannot do that: Calcite lets it see only one side.
-    return "SELECT "
-        + String.join(", ", selected)
-        + "\nFROM "
-        + (merge.has(Side.TARGET_ONLY)
-            ? "(SELECT *, TRUE AS " + PRESENT + " FROM " + merge.source() + ") AS " + source
-            : merge.source())
-        + "\n"
-        + joinType()
-        + " JOIN "
-        + tables.targetName()
-        + " AS "
-        + target
-        + " ON "
-        + merge.on()
-        + "\nJOIN (VALUES "
-        + numbers
-        + ") AS `$thaw_clause`(`$thaw_number`) ON "
-        + (hasSubqueryInCondition() ? "TRUE WHERE " : "")
-        + ACTION
-        + " = "
-        + choice
-        + " ELSE -1 END";
+    return """
+    SELECT %s
+    FROM %s
+    %s JOIN %s AS %s ON %s
+    JOIN (VALUES %s) AS `$thaw_clause`(`$thaw_number`) ON %s ELSE -1 END
+    """
+        .formatted(
+            String.join(", ", selected),
+            from,
+            joinType(),
+            tables.targetName(),
+            target,
+            merge.on(),
+            numbers,
+            chosen);
   }
 
   /**

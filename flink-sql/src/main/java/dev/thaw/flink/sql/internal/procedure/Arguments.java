@@ -37,11 +37,10 @@ public final class Arguments {
       return TimeUtils.parseDuration(text);
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException(
-          "The argument '"
-              + name
-              + "' is '"
-              + text
-              + "', which is no length of time. Write it like '7 days' or '12 h'.");
+          String.format(
+              "The argument '%s' is '%s', which is no length of time. Write it like '7 days' or '12"
+                  + " h'.",
+              name, text));
     }
   }
 }

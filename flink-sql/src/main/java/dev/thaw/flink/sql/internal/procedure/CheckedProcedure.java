@@ -46,16 +46,12 @@ public interface CheckedProcedure extends Procedure, BiConsumer<List<String>, Ca
     List<String> known = arguments().stream().map(Argument::name).toList();
     for (String name : given) {
       if (!known.contains(name)) {
+        String hint =
+            Spelling.likely(name, known).map(meant -> " Did you mean " + meant + "?").orElse("");
         throw new InvalidInputException(
-            "The procedure has no argument '"
-                + name
-                + "'."
-                + Spelling.likely(name, known)
-                    .map(meant -> " Did you mean " + meant + "?")
-                    .orElse("")
-                + " It takes "
-                + String.join(", ", known)
-                + ".");
+            String.format(
+                "The procedure has no argument '%s'.%s It takes %s.",
+                name, hint, String.join(", ", known)));
       }
     }
     tables().allow(session);

@@ -67,11 +67,9 @@ record FlinkTaskRunner(
       }
       if (left != 0) {
         throw new IllegalStateException(
-            "The job '"
-                + jobName
-                + "' ended with "
-                + left
-                + " tasks not run. Call the procedure again.");
+            String.format(
+                "The job '%s' ended with %s tasks not run. Call the procedure again.",
+                jobName, left));
       }
     } catch (Exception e) {
       Optional<ThawException> known =

@@ -63,15 +63,10 @@ public final class Tables {
     List<String> parts = partsOf(Arguments.required("table", text));
     if (parts.size() == 3 && !parts.get(0).equals(catalogName)) {
       throw new InvalidInputException(
-          "Table '"
-              + text
-              + "' is not in the catalog "
-              + catalogName
-              + ", whose procedure this is. Call the one in "
-              + parts.get(0)
-              + "."
-              + Procedures.DATABASE
-              + ".");
+          String.format(
+              "Table '%s' is not in the catalog %s, whose procedure this is. Call the one in"
+                  + " %s.%s.",
+              text, catalogName, parts.get(0), Procedures.DATABASE));
     }
     return parts.size() == 1
         ? withoutDatabase(parts.get(0))
@@ -90,17 +85,10 @@ public final class Tables {
         && !current.equals(defaultDatabase)
         && catalog.tableExists(new TableName(current, table))) {
       throw new InvalidInputException(
-          "A procedure takes '"
-              + table
-              + "' for "
-              + inDefault
-              + ", but the current database has a table of that name. Write '"
-              + current
-              + "."
-              + table
-              + "' or '"
-              + inDefault
-              + "'.");
+          String.format(
+              "A procedure would read '%s' as %s, but the current database has a table of that"
+                  + " name. Write '%s.%s' or '%s'.",
+              table, inDefault, current, table, inDefault));
     }
     return inDefault;
   }

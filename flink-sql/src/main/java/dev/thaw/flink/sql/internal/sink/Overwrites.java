@@ -102,14 +102,10 @@ final class Overwrites {
       };
     } catch (IllegalArgumentException | DateTimeException e) {
       throw new InvalidInputException(
-          "The PARTITION clause gives '"
-              + text
-              + "' for the "
-              + column.type()
-              + " column '"
-              + column.name()
-              + "', which names no partition. Correct it, or leave the clause out and select the"
-              + " value.",
+          String.format(
+              "The PARTITION clause gives '%s' for the %s column '%s', which names no partition."
+                  + " Correct it, or leave the clause out and select the value.",
+              text, column.type(), column.name()),
           e);
     }
   }

@@ -8,10 +8,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.error.CorruptFileException;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.operation.compact.CompactionResult;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
-import dev.thaw.internal.snapshot.metadata.CompactionSettings;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.row.Row;
@@ -46,7 +46,7 @@ class AutoCompactorTest {
             folder,
             keyed ? Warehouse.KEYED : Warehouse.KEYLESS,
             "",
-            CompactionSettings.FILES_PER_TIER,
+            TableProperty.FILES_PER_TIER.key(),
             "3");
     List<AutoCompactor> subtasks = subtasks(table, 1);
     int commits = 81;
@@ -129,7 +129,8 @@ class AutoCompactorTest {
   @Test
   void dealsThePartitionsOfATableWithoutAKeyOutToSubtasks() {
     Table table =
-        Warehouse.newTable(folder, Warehouse.KEYLESS, "id", CompactionSettings.FILES_PER_TIER, "4");
+        Warehouse.newTable(
+            folder, Warehouse.KEYLESS, "id", TableProperty.FILES_PER_TIER.key(), "4");
     List<AutoCompactor> subtasks = subtasks(table, 2);
     for (int commit = 0; commit < 4; commit++) {
       Warehouse.insert(table, LongStream.range(0, 32).mapToObj(id -> Row.of(id, "v")).toList());
@@ -164,9 +165,9 @@ class AutoCompactorTest {
     assertThat(table.snapshots()).hasSize(8);
 
     assertThatThrownBy(
-            () -> table.updateProperties(Map.of(CompactionSettings.FILES_PER_TIER, "1"), Set.of()))
+            () -> table.updateProperties(Map.of(TableProperty.FILES_PER_TIER.key(), "1"), Set.of()))
         .hasMessageContaining("at least 2");
-    table.updateProperties(Map.of(CompactionSettings.ENABLED, "true"), Set.of());
+    table.updateProperties(Map.of(TableProperty.AUTO_COMPACTION.key(), "true"), Set.of());
     subtasks.forEach(AutoCompactor::poll);
     assertThat(files(table, DATA)).hasSize(1);
   }

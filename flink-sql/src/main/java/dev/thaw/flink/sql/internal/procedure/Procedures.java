@@ -1,5 +1,6 @@
 package dev.thaw.flink.sql.internal.procedure;
 
+import dev.thaw.flink.sql.internal.planner.ParsedStatements;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.table.catalog.Catalog;
@@ -21,6 +22,7 @@ public final class Procedures {
    */
   public static Map<String, Procedure> of(Tables tables, Catalog catalog) {
 
+    ParsedStatements.watch();
     Map<String, Procedure> all = new TreeMap<>();
     all.put("alter_table", new AlterTable(tables));
     all.put("cherrypick_snapshot", new PublishProcedures.CherryPick(tables));

@@ -1,6 +1,5 @@
 package dev.thaw.internal.snapshot.files;
 
-import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.data.vector.Leaf;
 import dev.thaw.internal.snapshot.metadata.Layout;
@@ -16,20 +15,6 @@ import java.util.List;
 /** Chooses the columns to read or write. */
 public final class Projections {
   private Projections() {}
-
-  /** The named top-level columns, in the order given. */
-  public static StructType named(Schema schema, List<String> names) {
-    List<Field> columns = new ArrayList<>();
-    for (String name : names) {
-      Field field = schema.field(name);
-      if (!schema.columns().contains(field)) {
-        throw new InvalidInputException(
-            "'" + name + "' lies inside a struct. Select the whole column.");
-      }
-      columns.add(field);
-    }
-    return new StructType(columns);
-  }
 
   /** Keeps only these fields and the structs that contain them. */
   public static StructType only(StructType struct, Collection<Integer> fieldIds) {

@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.junit.jupiter.api.BeforeEach;
@@ -154,13 +156,47 @@ class CreateTableAsTest extends SqlTestBase {
   }
 
   @Test
-  void aDeclarationAddsNoRowsToATableThatExists() {
-    assertRefused(
-            "CREATE TABLE IF NOT EXISTS default_catalog.default_database.d WITH"
-                + " ('connector'='thaw', 'location'='"
-                + table("s").location()
-                + "') AS SELECT * FROM s")
-        .contains("would add to its rows");
+  void inAnotherCatalogItAddsNoRowsToATableThatExists() {
+    String rest = declaring("t") + "SELECT 1 AS n";
+    sessionWithoutThawCatalog();
+    run("CREATE TABLE IF NOT EXISTS d" + rest, "CREATE TABLE IF NOT EXISTS d" + rest);
+    assertRefused("CREATE OR REPLACE TABLE d" + rest).contains("REPLACE TABLE is not supported");
+    run("CREATE TABLE IF NOT EXISTS d" + declaring("other") + "SELECT 2 AS n");
+    assertRefused("CREATE TABLE d" + declaring("other") + "SELECT 2 AS n")
+        .contains("already exists");
+    assertThat(warehouse().resolve("default/other")).doesNotExist();
+
+    sessionWithoutThawCatalog();
+    assertRefused("CREATE TABLE d" + rest).contains("already exists");
+    run("CREATE TABLE IF NOT EXISTS d" + rest, "INSERT INTO d VALUES (3)");
+    assertThat(judged("t")).containsExactlyInAnyOrder(Row.of(1), Row.of(3));
+
+    tables.getConfig().set(TableConfigOptions.TABLE_RTAS_CTAS_ATOMICITY_ENABLED, false);
+    assertRefused("CREATE TABLE IF NOT EXISTS d" + rest).contains("atomicity-enabled' off");
+  }
+
+  @Test
+  void inAnotherCatalogAFailureLeavesNoTableAndTheStatementCanRunAgain() {
+    sessionWithoutThawCatalog();
+    String create = "CREATE TABLE d" + declaring("t");
+    assertThat(tables.explainSql(create + "SELECT 1 AS n")).contains("Sink");
+    assertRefused(create + "SELECT CAST(v AS INT) AS n FROM (VALUES '1', 'a') AS s (v)")
+        .contains("For input string");
+    assertThat(warehouse().resolve("default/t")).doesNotExist();
+
+    run(create + "SELECT 'a' AS v");
+    assertThat(query("SELECT v FROM d")).containsExactly("+I[a]");
+  }
+
+  private void sessionWithoutThawCatalog() {
+    tables =
+        StreamTableEnvironment.create(
+            new StreamExecutionEnvironment(SharedCluster.configuration()));
+  }
+
+  private String declaring(String table) {
+    return " WITH ('connector'='thaw', 'warehouse'='%s', 'catalog-database'='default', 'catalog-table'='%s') AS "
+        .formatted(warehouse(), table);
   }
 
   private JobClient start(String statement) {

@@ -9,8 +9,13 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.table.api.PlannerConfig;
+import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.Table;
+import org.apache.flink.table.api.internal.TableEnvironmentInternal;
+import org.apache.flink.table.catalog.CatalogView;
+import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -103,9 +108,17 @@ class DroppedTimeTest extends SqlTestBase {
   void aViewCannotReadMainInPlaceOfABranchThatIsBehindIt() {
     table("w").refs().newBranch("b").create();
     commit("w", writer -> writer.insert(Row.of(2, TS)));
-    assertRefused(
-            "CREATE TEMPORARY VIEW past AS SELECT id FROM w /*+ OPTIONS('branch'='b') */" + LATER)
-        .contains("branch 'b'");
+    // The text is not checked on its way in, as with a view that an earlier session stored.
+    String text = "SELECT id FROM lake.`default`.w /*+ OPTIONS('branch'='b') */" + LATER;
+    Schema columns = Schema.newBuilder().column("id", "INT NOT NULL").build();
+    ((TableEnvironmentInternal) tables)
+        .getCatalogManager()
+        .createTemporaryTable(
+            CatalogView.of(columns, null, text, text, Map.of()),
+            ObjectIdentifier.of("lake", "default", "past"),
+            false);
+
+    assertRefused("SELECT * FROM past").contains("branch 'b'");
   }
 
   @Test
@@ -118,6 +131,35 @@ class DroppedTimeTest extends SqlTestBase {
     }
     run("CREATE TEMPORARY TABLE others (id INT) WITH ('connector'='datagen')");
     assertThat(tables.explainSql("SELECT /*+ " + hint + " */ id FROM others")).contains("others");
+  }
+
+  @Test
+  void aMisplacedHintIsRefusedInEveryKindOfStatement() {
+    batchSession();
+    String twice = "w /*+ OPTIONS('lanes'='1'), OPTIONS('branch'='b') */";
+    String afterSelect = "SELECT /*+ OPTIONS('branch'='b') */ id FROM w";
+    String beforeTime = "SELECT id FROM w /*+ OPTIONS('branch'='b') */" + LATER;
+    run("CREATE VIEW default_catalog.default_database.kept AS SELECT 1 AS id");
+    for (String query : List.of("SELECT id FROM " + twice, afterSelect, beforeTime)) {
+      for (String statement :
+          List.of(
+              "CREATE TEMPORARY VIEW hinted AS %s",
+              "CREATE OR REPLACE TABLE made AS %s",
+              "UPDATE o SET id = 0 WHERE id IN (%s)",
+              "DELETE FROM o WHERE id IN (%s)")) {
+        assertRefused(statement.formatted(query)).contains("default.w", "Flink drops a");
+      }
+    }
+    for (String statement :
+        List.of(
+            "ALTER VIEW default_catalog.default_database.kept AS SELECT id FROM lake.`default`.%s",
+            "UPDATE %s SET id = 2",
+            "DELETE FROM %s",
+            "INSERT INTO %s SELECT * FROM w",
+            "EXECUTE STATEMENT SET BEGIN INSERT OVERWRITE %s SELECT * FROM w; END")) {
+      assertRefused(statement.formatted(twice)).contains("default.w", "second OPTIONS hint");
+    }
+    assertThat(table("w").snapshots()).hasSize(1);
   }
 
   @Test
@@ -134,10 +176,12 @@ class DroppedTimeTest extends SqlTestBase {
     try (TableWriter writer = table("w").newWriter("b")) {
       writer.insert(Row.of(2, TS)).commit();
     }
-    for (String statement : List.of("", "INSERT INTO copy ", "CREATE TABLE made AS ")) {
+    for (String statement :
+        List.of(
+            "", "INSERT INTO copy ", "CREATE TABLE made AS ", "CREATE TEMPORARY VIEW past AS ")) {
       assertRefused(statement + hinted + LATER).contains("default.w", "drops an OPTIONS hint");
     }
-    assertRefused("CREATE TEMPORARY VIEW past AS " + hinted + LATER).contains("branch 'b'");
+
     assertThat(
             query(
                 """

@@ -188,9 +188,9 @@ class TimeTravelTest extends SqlTestBase {
     assertRefused("SELECT * FROM `t$files` FOR SYSTEM_TIME AS OF TIMESTAMP '2001-02-03 04:05:06'")
         .contains("2001-02-03T04:05:06+09:00", oldest);
     assertRefused("SELECT * FROM t /*+ OPTIONS('as-of-timestamp'='2001-02-30') */")
-        .contains("cannot be '2001-02-30'");
+        .contains("'as-of-timestamp'", "'2001-02-30'");
     assertRefused("SELECT * FROM `t$tag_nope`").contains("no tag or branch 'nope'");
-    assertRefused("SELECT * FROM `t$snapshot_id_x`").contains("cannot be 'x'");
+    assertRefused("SELECT * FROM `t$snapshot_id_x`").contains("'snapshot-id'", "'x'");
     assertRefused("SELECT * FROM `t$tag_v$1` /*+ OPTIONS('tag'='b') */")
         .contains("a hint gives another");
     for (String statement :

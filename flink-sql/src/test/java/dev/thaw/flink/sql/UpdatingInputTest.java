@@ -29,6 +29,8 @@ import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Changes into a table that holds (1,a) and (2,b) from an earlier job. A change is written as
@@ -90,6 +92,58 @@ class UpdatingInputTest extends SqlTestBase {
       expect("1b 2a", input, whole, "-U1a +U2a -U2b +U1b");
       expect("2a 3b", input, whole, "-U1a +U2a -U2b +U3b");
     }
+    runCases();
+  }
+
+  @Test
+  void rowsTradeKeysBehindAFilterAndWhenTheyAreEqual() {
+    String shift = "-U1a +U2a -U2b +U3b";
+    expect("2a 3b", Input.KEYED, COPY + " WHERE v <> 'x'", shift);
+    expect("1b 2a", Input.KEYED, COPY + " WHERE v <> 'x'", "-U1a +U2a -U2b +U1b");
+    expect("1a 3b", Input.KEYED, COPY + " WHERE v <> 'a'", shift);
+    for (String query : List.of("SELECT * FROM $", COPY + " WHERE v <> 'x'")) {
+      expect("1a 2b 4c 5c", Input.KEYED, query, "+I3c +I4c -U3c +U4c -U4c +U5c");
+      expect("2b 4a", Input.KEYED, query, "-U1a +U3a -U1a +U3a -U3a +U4a");
+      // The insert ends the first arrival's wait.
+      expect("2a 3b 9z", Input.KEYED, query, "-U1a +U2a +I9z -U2b +U3b");
+    }
+    runCases();
+  }
+
+  @Test
+  void anyNumberOfRowsWaitForTheirNewKeys() {
+    int count = 110_000;
+    List<org.apache.flink.types.Row> changes = new ArrayList<>();
+    for (int id = 0; id < 2 * count; id++) {
+      changes.add(org.apache.flink.types.Row.ofKind(RowKind.UPDATE_BEFORE, id, "", id));
+      changes.add(org.apache.flink.types.Row.ofKind(RowKind.UPDATE_AFTER, id + count, "", id));
+    }
+    run("CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, v STRING, n INT)");
+    view("changes", Input.KEYED, env.fromData(changes, rowType()).setParallelism(1));
+
+    run("INSERT INTO t SELECT * FROM changes");
+
+    assertThat(judged("t"))
+        .hasSize(2 * count)
+        .allMatch(row -> row.get(0).equals((int) row.get(2) + count));
+  }
+
+  @Test
+  void anUpdateThatIsDeliveredTwiceDoesNotOutliveItsDelete() {
+    expect("2b", Input.KEYLESS, COPY, "-U1a +U1c -U1a +U1c -D1c");
+    expect("1c 2b", Input.KEYLESS, COPY, "-U1a +U1c -U1a +U1c");
+    expect("1a 2b", Input.KEYLESS, COPY, "+I3c -U3c +U3d -U3d +U3e -U3c +U3d -U3d +U3e -D3e");
+    // Here the input may have two rows with one key, and one of them stays.
+    expect("1a 2b 3c", Input.KEYLESS, COPY, "+I3c +I3c -D3c");
+    expect("1c 2b", Input.KEYLESS, COPY, "+I1c -U1a +U1c -D1c");
+    runCases();
+  }
+
+  @Test
+  void deletesRowsOfAnEarlierJobWithoutOperatorChaining() {
+    env.disableOperatorChaining();
+    expect("2b", Input.UPSERTS, COPY + " WHERE v <> 'x'", "-D1");
+    expect("2c", Input.UPSERTS, CAST_KEY, "-D1 +U2c");
     runCases();
   }
 
@@ -181,12 +235,13 @@ class UpdatingInputTest extends SqlTestBase {
     assertRefused("INSERT INTO t SELECT * FROM changes").contains("Table default.t", "LEGACY");
   }
 
-  @Test
-  void remembersRowsThatTradeKeysAcrossASavepoint() {
+  @ParameterizedTest
+  @ValueSource(strings = {"", " WHERE v <> 'x'"})
+  void remembersRowsThatTradeKeysAcrossASavepoint(String filter) {
     session(Jobs.withManualCheckpoints(folder.resolve("checkpoints")));
     createFilled("t");
     Feed feed = new Feed(table("t").schema().struct());
-    JobClient job = copy(feed);
+    JobClient job = copy(feed, filter);
     feed.add(RowKind.UPDATE_BEFORE, Row.of(1, "a", 0)).add(RowKind.UPDATE_AFTER, Row.of(2, "a", 0));
     feed.awaitRead(job);
     String savepoint = Jobs.stop(job, folder.resolve("savepoints"));
@@ -194,11 +249,11 @@ class UpdatingInputTest extends SqlTestBase {
     session(Jobs.withManualCheckpoints(folder.resolve("checkpoints")));
     tables.getConfig().set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint);
     feed.add(RowKind.UPDATE_BEFORE, Row.of(2, "b", 0)).add(RowKind.UPDATE_AFTER, Row.of(1, "b", 0));
-    Await.success(copy(feed.end()));
+    Await.success(copy(feed.end(), filter));
     assertThat(rowsOf("t")).isEqualTo("1b 2a");
   }
 
-  private JobClient copy(Feed feed) {
+  private JobClient copy(Feed feed, String filter) {
     DataStream<org.apache.flink.types.Row> changes =
         feed.stream(env)
             .map(
@@ -207,7 +262,10 @@ class UpdatingInputTest extends SqlTestBase {
                         row.getRowKind(), row.getInt(0), row.getString(1).toString(), 0))
             .setParallelism(1);
     view("changes", Input.KEYED, changes);
-    return tables.executeSql("INSERT INTO t SELECT * FROM changes").getJobClient().orElseThrow();
+    return tables
+        .executeSql("INSERT INTO t SELECT * FROM changes" + filter)
+        .getJobClient()
+        .orElseThrow();
   }
 
   private void expect(String rows, Input input, String query, String changes) {

@@ -70,6 +70,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
 
   @Override
   public void open() {
+    ParsedStatements.watch();
     if (databaseExists(getDefaultDatabase())) {
       return;
     }
@@ -169,7 +170,6 @@ public final class ThawCatalog extends TablesOnlyCatalog {
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
-    ParsedStatements.watch();
     DerivedName derived = DerivedName.find(catalog, nameOf(path));
     TableHandle table =
         TableAccess.handle((derived == null ? load(path) : catalog.loadTable(derived.table())));

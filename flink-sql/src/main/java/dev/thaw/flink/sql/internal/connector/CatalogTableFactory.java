@@ -3,20 +3,24 @@ package dev.thaw.flink.sql.internal.connector;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.sql.internal.definition.CatalogTables;
 import dev.thaw.flink.sql.internal.definition.DerivedName;
+import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.flink.sql.internal.planner.CallStack;
 import dev.thaw.flink.sql.internal.planner.Staging;
 import dev.thaw.flink.sql.internal.planner.Submissions;
 import dev.thaw.flink.sql.internal.sink.NewTableSink;
 import dev.thaw.flink.sql.internal.source.HistoryTableSource;
+import dev.thaw.flink.sql.internal.table.MissingTable;
 import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.HashMap;
 import java.util.Map;
@@ -64,27 +68,48 @@ public final class CatalogTableFactory extends TableFactory {
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
-    CallStack callers = CallStack.current();
-    if (!context.isTemporary() && (Staging.wantsSink(callers) || Staging.isExplained(callers))) {
-      submissions.undoAbandoned();
-      return new NewTableSink(
-          catalog,
-          catalogOptions,
-          submissions,
-          nameOf(context),
+    if (context.isTemporary()) {
+      return FactoryUtil.createDynamicTableSink(
+          null,
+          context.getObjectIdentifier(),
           context.getCatalogTable(),
-          context.getConfiguration());
+          context.getEnrichmentOptions(),
+          context.getConfiguration(),
+          context.getClassLoader(),
+          true);
     }
-    return context.isTemporary()
-        ? FactoryUtil.createDynamicTableSink(
-            null,
-            context.getObjectIdentifier(),
-            context.getCatalogTable(),
-            context.getEnrichmentOptions(),
-            context.getConfiguration(),
-            context.getClassLoader(),
-            true)
+    return Staging.wantsSink(CallStack.current())
+        ? new NewTableSink(context, () -> findOrDefine(context), null, submissions)
         : super.createDynamicTableSink(context);
+  }
+
+  /**
+   * The table of a {@code CREATE TABLE … AS}. The statement's options count only if it is missing.
+   */
+  private Target findOrDefine(Context context) {
+    TableName name = nameOf(context);
+    DerivedName derived = DerivedName.find(catalog, name);
+    if (derived != null) {
+      throw derived.readOnly().inTable(derived.table());
+    } else if (!catalog.databaseExists(name.database())) {
+      throw new NotFoundException(
+          "Its database '" + name.database() + "' does not exist. Use CREATE DATABASE first.");
+    } else if (catalog.tableExists(name)) {
+      TableMetadata metadata = TableAccess.handle(catalog.loadTable(name)).metadata();
+      return Target.of(
+          catalog.loader(name),
+          metadata.schema(),
+          TableOptions.fromProperties(metadata.properties().values()),
+          Map.of(),
+          null);
+    }
+    TableDefinition definition = TableDefinition.inCatalog(context.getCatalogTable());
+    return Target.of(
+        catalog.loader(name),
+        definition.schema(),
+        TableOptions.fromProperties(definition.properties()),
+        Map.of(),
+        new MissingTable(catalogOptions, name, definition));
   }
 
   @Override

@@ -1,21 +1,14 @@
 package dev.thaw.flink.sql.internal.connector;
 
-import org.apache.flink.table.catalog.StagedTable;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
-import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
 import org.apache.flink.table.connector.source.ScanTableSource;
 
 /**
  * A table that fails when it is planned. Had its factory failed, Flink would have quoted its
  * options.
  */
-public record RefusedTable(RuntimeException failure)
-    implements ScanTableSource, DynamicTableSink, SupportsStaging {
-  @Override
-  public StagedTable applyStaging(StagingContext context) {
-    throw failure;
-  }
+public record RefusedTable(RuntimeException failure) implements ScanTableSource, DynamicTableSink {
 
   @Override
   public ChangelogMode getChangelogMode() {

@@ -1,11 +1,8 @@
 package dev.thaw.flink.sql.internal.connector;
 
-import dev.thaw.error.AlreadyExistsException;
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.option.TableOptions;
-import dev.thaw.flink.sql.internal.planner.CallStack;
 import dev.thaw.flink.sql.internal.planner.DroppedTime;
-import dev.thaw.flink.sql.internal.planner.Staging;
 import dev.thaw.flink.sql.internal.sink.ThawTableSink;
 import dev.thaw.flink.sql.internal.source.PastColumns;
 import dev.thaw.flink.sql.internal.source.ReadPlan;
@@ -14,6 +11,7 @@ import dev.thaw.flink.sql.internal.table.Declaration;
 import dev.thaw.flink.sql.internal.table.Target;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
@@ -29,15 +27,16 @@ public abstract class TableFactory implements DynamicTableSourceFactory, Dynamic
   public DynamicTableSource createDynamicTableSource(Context context) {
     DroppedTime.watch(context.getConfiguration());
     Target found = find(context, false);
+    ResolvedSchema declared = context.getCatalogTable().getResolvedSchema();
     return found.explained(
         () -> {
           Target target =
-              PastColumns.resolve(
-                  found,
-                  context.getCatalogTable().getResolvedSchema(),
-                  SessionZone.of(context.getConfiguration()));
+              PastColumns.resolve(found, declared, SessionZone.of(context.getConfiguration()));
           return new ThawTableSource(
-              ReadPlan.of(target, declaration(context, target), context.getConfiguration()),
+              ReadPlan.of(
+                  target,
+                  Declaration.checked(declared, target.schema()),
+                  context.getConfiguration()),
               context.getConfiguration());
         });
   }
@@ -45,25 +44,11 @@ public abstract class TableFactory implements DynamicTableSourceFactory, Dynamic
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
     Target target = find(context, true);
-    if (target.missing() == null && Staging.wantsSink(CallStack.current())) {
-      // The declaration is in another catalog, and Flink does not say which statement this is.
-      return new RefusedTable(
-          new AlreadyExistsException(
-                  "It already exists, and CREATE or REPLACE TABLE ... AS on a declaration would add"
-                      + " to its rows. Declare it with CREATE TABLE, and use INSERT.")
-              .inTable(target.name()));
-    }
+
     return target.explained(
         () ->
             ThawTableSink.of(
-                target,
-                declaration(context, target),
-                context.getCatalogTable().getResolvedSchema(),
-                context.getConfiguration()));
-  }
-
-  private static Declaration declaration(Context context, Target target) {
-    return Declaration.checked(context.getCatalogTable().getResolvedSchema(), target.schema());
+                target, context.getCatalogTable().getResolvedSchema(), context.getConfiguration()));
   }
 
   @Override

@@ -7,7 +7,6 @@ import dev.thaw.error.UnsupportedFeatureException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
-import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.table.catalog.CatalogManager;
 
 /**
@@ -21,11 +20,8 @@ public final class ArgumentNames {
   private ArgumentNames() {}
 
   public static UnsupportedFeatureException cannotTell() {
-    return new UnsupportedFeatureException(
-        "Thaw cannot check the argument names of this CALL on Flink "
-            + EnvironmentInformation.getVersion()
-            + ", and Flink would ignore a misspelt one. Nothing was changed. Run the call with"
-            + " thaw sql, or on a Flink version that Thaw supports.");
+    return Planner.unknown(
+        "whether this CALL has a misspelt argument name", "Thaw cannot check the argument names");
   }
 
   static void passOn(Object statement, CatalogManager session) {

@@ -1,6 +1,5 @@
 package dev.thaw.flink.sql.internal.planner;
 
-import dev.thaw.error.UnsupportedFeatureException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -86,17 +85,8 @@ public record CallStack(List<Method> frames, Predicate<Method> exists) {
     for (String name : names) {
       Method method = new Method(type, name);
       if (!exists.test(method)) {
-        throw unknownFlink(question, "it has no " + method);
+        throw Planner.unknown(question, "it has no " + method);
       }
     }
-  }
-
-  static UnsupportedFeatureException unknownFlink(String question, String difference) {
-    return new UnsupportedFeatureException(
-        "Thaw cannot tell "
-            + question
-            + ", because this version of Flink works differently: "
-            + difference
-            + ". Use Flink 2.1 to 2.3, or a release of Thaw that supports this version.");
   }
 }

@@ -19,7 +19,6 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
  * while the plan is optimized. So this puts a {@link DecimalCheck} into each such cast beforehand.
  */
 public final class DecimalCasts {
-  private static final String PLANNER = "org.apache.flink.table.planner.";
 
   /** A sink whose casts are checked. */
   public interface Sink {
@@ -54,7 +53,7 @@ public final class DecimalCasts {
 
   /** Refuses a statement whose casts were not checked. A compiled plan holds its own checks. */
   public static void requireChecked(LogicalType columns, ReadableConfig session) {
-    if (mayOverflow(columns) && !CompiledPlans.isBeingTranslated()) {
+    if (mayOverflow(columns) && !Planner.runsCompiledPlan()) {
       OptimizerStep.requireRun(session);
     }
   }
@@ -66,7 +65,7 @@ public final class DecimalCasts {
   /** Takes and returns the root of a logical plan, a RelNode of Calcite's. */
   static Object check(Object root) {
     ClassLoader planner = root.getClass().getClassLoader();
-    if (!Members.type(planner, PLANNER + "plan.nodes.calcite.Sink").isInstance(root)
+    if (!Members.type(planner, Planner.PACKAGE + "plan.nodes.calcite.Sink").isInstance(root)
         || !(call(root, "tableSink") instanceof Sink sink)) {
       return root;
     }
@@ -118,7 +117,7 @@ public final class DecimalCasts {
       Object function =
           callStatic(
               planner,
-              PLANNER + "functions.bridging.BridgingSqlFunction",
+              Planner.PACKAGE + "functions.bridging.BridgingSqlFunction",
               "of",
               cluster,
               ContextResolvedFunction.anonymous(new DecimalCheck()));
@@ -154,6 +153,9 @@ public final class DecimalCasts {
   private LogicalType typeOf(Object value) {
     return (LogicalType)
         callStatic(
-            planner, PLANNER + "calcite.FlinkTypeFactory", "toLogicalType", call(value, "getType"));
+            planner,
+            Planner.PACKAGE + "calcite.FlinkTypeFactory",
+            "toLogicalType",
+            call(value, "getType"));
   }
 }

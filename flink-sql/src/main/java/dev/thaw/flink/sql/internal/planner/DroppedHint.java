@@ -8,9 +8,9 @@ import java.util.Optional;
 
 /**
  * Flink drops the {@code OPTIONS} hint of a table that has {@code FOR SYSTEM_TIME AS OF}. {@link
- * MisplacedHints} refuses that in a query. It is not shown a view's text or the subqueries of an
- * UPDATE or DELETE, so there the clause is refused if a dropped {@code branch} could change the
- * rows.
+ * MisplacedHints} refuses that in a statement. It does not see the stored text of a view, which
+ * another session may have created, so there the clause is refused if a dropped {@code branch}
+ * could change the rows.
  */
 public final class DroppedHint {
   private static final String WAY_OUT =

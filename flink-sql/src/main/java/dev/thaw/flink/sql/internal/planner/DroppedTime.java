@@ -12,7 +12,6 @@ import org.apache.flink.configuration.ReadableConfig;
  * clause, so this looks there for a constant time above a scan that was given none.
  */
 public final class DroppedTime {
-  private static final String PLAN = "org.apache.flink.table.planner.plan.";
 
   /** A source that is checked. */
   public interface Scan {
@@ -29,10 +28,10 @@ public final class DroppedTime {
   private DroppedTime(ClassLoader planner) {
     snapshot = Members.type(planner, "org.apache.calcite.rel.core.Snapshot");
     literal = Members.type(planner, "org.apache.calcite.rex.RexLiteral");
-    sourceTable = Members.type(planner, PLAN + "schema.TableSourceTable");
-    sharedPart = Members.type(planner, PLAN + "schema.IntermediateRelTable");
+    sourceTable = Members.type(planner, Planner.PACKAGE + "plan.schema.TableSourceTable");
+    sharedPart = Members.type(planner, Planner.PACKAGE + "plan.schema.IntermediateRelTable");
     // This rule removes the clause. Without it, the clause may be gone before the check.
-    Members.type(planner, PLAN + "nodes.logical.FlinkLogicalSnapshotConverter");
+    Members.type(planner, Planner.PACKAGE + "plan.nodes.logical.FlinkLogicalSnapshotConverter");
   }
 
   /** Has the plans of this session's statements checked. */
@@ -42,7 +41,7 @@ public final class DroppedTime {
 
   /** Refuses a read whose plan was not checked. A compiled plan was checked when it was made. */
   public static void requireChecked(ReadableConfig session) {
-    if (!CompiledPlans.isBeingTranslated()) {
+    if (!Planner.runsCompiledPlan()) {
       OptimizerStep.requireRun(session);
     }
   }

@@ -1,9 +1,8 @@
 package dev.thaw.flink.sql.internal.planner;
 
-import dev.thaw.error.UnsupportedFeatureException;
+import java.util.Objects;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.commons.lang3.reflect.MethodUtils;
-import org.apache.flink.runtime.util.EnvironmentInformation;
 
 /** Reaches members of Flink's classes by name. A name that is gone refuses the statement. */
 final class Members {
@@ -43,18 +42,7 @@ final class Members {
     try {
       return access.run();
     } catch (ReflectiveOperationException | IllegalArgumentException e) {
-      throw unknownPlanner(e);
+      throw Planner.unknown(Objects.requireNonNullElse(e.getCause(), e));
     }
-  }
-
-  static UnsupportedFeatureException unknownPlanner(Throwable cause) {
-    UnsupportedFeatureException refusal =
-        new UnsupportedFeatureException(
-            "Thaw does not recognise how Flink "
-                + EnvironmentInformation.getVersion()
-                + " has planned this statement, and so cannot rule out wrong rows. Nothing was"
-                + " written. Run it on a Flink version that Thaw supports.");
-    refusal.addSuppressed(cause);
-    return refusal;
   }
 }

@@ -2,19 +2,22 @@ package dev.thaw.flink.sql.internal.planner;
 
 import dev.thaw.error.InvalidInputException;
 import java.util.List;
+import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.UnresolvedIdentifier;
 
-/** Refuses a query on a Thaw table that has an {@code OPTIONS} hint which Flink would discard. */
+/**
+ * Refuses a statement on a Thaw table that has an {@code OPTIONS} hint which Flink would discard.
+ */
 final class MisplacedHints {
   private MisplacedHints() {}
 
-  static void refuse(Object query, CatalogManager session) {
-    if (optionsIn(query) == 0) {
+  static void refuse(Object statement, CatalogManager session) {
+    if (optionsIn(statement) == 0) {
       return;
     }
-    for (Object select : SqlNodes.find(query, "SqlSelect")) {
+    for (Object select : SqlNodes.find(statement, "SqlSelect")) {
       if (optionsIn(Members.call(select, "getHints")) > 0) {
         refuseIn(
             select,
@@ -22,12 +25,12 @@ final class MisplacedHints {
             "Flink drops an OPTIONS hint after SELECT. Put it right after the table's name.");
       }
     }
-    for (Object table : SqlNodes.find(query, "SqlTableRef")) {
+    for (Object table : SqlNodes.find(statement, "SqlTableRef")) {
       if (optionsIn(table) > 1) {
         refuseIn(table, session, "Flink drops a second OPTIONS hint. Put all options into one.");
       }
     }
-    for (Object snapshot : SqlNodes.find(query, "SqlSnapshot")) {
+    for (Object snapshot : SqlNodes.find(statement, "SqlSnapshot")) {
       Object table = Members.call(snapshot, "getTableRef");
       // The time of a temporal join is a column, and there the hint is kept.
       if (optionsIn(table) > 0 && !SqlNodes.is(Members.call(snapshot, "getPeriod"), "IDENTIFIER")) {
@@ -59,7 +62,8 @@ final class MisplacedHints {
     return "thaw".equals(table.getTable().getOptions().get("connector"))
         || table
             .getCatalog()
-            .filter(own -> own.getClass().getName().startsWith("dev.thaw."))
+            .flatMap(Catalog::getFactory)
+            .filter(factory -> factory.factoryIdentifier().equals("thaw"))
             .isPresent();
   }
 }

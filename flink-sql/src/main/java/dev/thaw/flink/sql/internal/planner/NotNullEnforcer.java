@@ -35,7 +35,7 @@ public final class NotNullEnforcer {
 
   /** A compiled plan has enforcer settings of its own, which a sink cannot see. */
   public static boolean mayBeFromCompiledPlan(ProviderContext context, ReadableConfig config) {
-    return CompiledPlans.isBeingTranslated()
+    return Planner.runsCompiledPlan()
         || context.generateUid("probe").isPresent()
         || config.get(ExecutionConfigOptions.TABLE_EXEC_UID_GENERATION)
             == ExecutionConfigOptions.UidGeneration.DISABLED;

@@ -2,6 +2,7 @@ package dev.thaw.flink.sql.internal.planner;
 
 import static dev.thaw.flink.sql.internal.planner.Members.call;
 import static dev.thaw.flink.sql.internal.planner.Members.callStatic;
+import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.Proxy;
 import java.util.Optional;
@@ -9,23 +10,25 @@ import java.util.function.UnaryOperator;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.PlannerConfig;
 import org.apache.flink.table.api.TableConfig;
+import org.apache.flink.table.catalog.CatalogManager;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a session's planner run {@link DecimalCasts} and {@link DroppedTime} on each plan. */
-final class OptimizerStep implements PlannerConfig {
-  private static final String PLANNER = "org.apache.flink.table.planner.";
-  private static final String PROGRAMS = PLANNER + "plan.optimize.program.";
+/** Adds Thaw's checks and corrections of logical plans to a session's optimizer. */
+public final class OptimizerStep implements PlannerConfig {
+  private static final String PROGRAMS = Planner.PACKAGE + "plan.optimize.program.";
 
   private final TableConfig session;
   private final PlannerConfig usersOwn;
   private volatile @Nullable Object lastRun;
+  private volatile @Nullable CatalogManager catalogs;
 
   private OptimizerStep(TableConfig session) {
     this.session = session;
     this.usersOwn = session.getPlannerConfig();
   }
 
-  static void addTo(ReadableConfig config) {
+  /** Does nothing if the session has the step already. */
+  public static void addTo(ReadableConfig config) {
     if (config instanceof TableConfig session
         && !(session.getPlannerConfig() instanceof OptimizerStep)) {
       session.setPlannerConfig(new OptimizerStep(session));
@@ -43,15 +46,21 @@ final class OptimizerStep implements PlannerConfig {
             ? step.lastRun
             : null;
     if (run == null) {
-      throw Members.unknownPlanner(new IllegalStateException("The logical plan was not checked."));
+      throw Planner.unknown("it optimized the plan without Thaw's checks");
     }
     return run;
+  }
+
+  /** The session's catalogs, which Flink shows to no connector. Known once a plan is optimized. */
+  public static CatalogManager catalogsOf(ReadableConfig config) {
+    requireRun(config);
+    return requireNonNull(((OptimizerStep) ((TableConfig) config).getPlannerConfig()).catalogs);
   }
 
   /** The planner asks for its CalciteConfig, a type that only its own class loader has. */
   @Override
   public <T extends PlannerConfig> Optional<T> unwrap(Class<T> type) {
-    if (!type.getName().equals(PLANNER + "calcite.CalciteConfig")) {
+    if (!type.getName().equals(Planner.PACKAGE + "calcite.CalciteConfig")) {
       return usersOwn.unwrap(type);
     }
     ClassLoader planner = type.getClassLoader();
@@ -86,6 +95,8 @@ final class OptimizerStep implements PlannerConfig {
         step(
             planner,
             root -> {
+              Object context = call(call(call(root, "getCluster"), "getPlanner"), "getContext");
+              catalogs = (CatalogManager) call(context, "getCatalogManager");
               lastRun = new Object();
               return DroppedTime.check(root);
             });

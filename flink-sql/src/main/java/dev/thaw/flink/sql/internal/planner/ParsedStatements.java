@@ -2,21 +2,27 @@ package dev.thaw.flink.sql.internal.planner;
 
 import static java.util.Objects.requireNonNull;
 
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Shows each query and {@code CALL} to {@link MisplacedHints} and {@link ArgumentNames} as it was
- * written. Flink discards parts of both when it converts them, so this wraps the planner's
+ * Shows statements to {@link MisplacedHints}, {@link ArgumentNames} and {@link Staging} as they
+ * were written. Flink discards parts of them when it converts them, so this wraps the planner's
  * converters. Statements that do not concern Thaw pass through unchanged.
  *
  * <p>One planner may serve several copies of Thaw, each in its own class loader. They share one
@@ -24,29 +30,58 @@ import org.slf4j.LoggerFactory;
  */
 public final class ParsedStatements implements InvocationHandler, Supplier<Object> {
   private static final Logger LOG = LoggerFactory.getLogger(ParsedStatements.class);
-  private static final String PLANNER = "org.apache.flink.table.planner.";
-  private static final String CONVERTERS = PLANNER + "operations.converters.SqlNodeConverters";
-  private static final String CONVERTER = PLANNER + "operations.converters.SqlNodeConverter";
+  private static final String OPERATIONS = Planner.PACKAGE + "operations.";
+  private static final String CONVERSION = OPERATIONS + "SqlNodeToOperationConversion";
+  private static final Pattern SESSION_CLASSES =
+      Pattern.compile("org\\.apache\\.flink\\.table\\.(api|gateway|planner)\\.");
 
-  private final Object flinkConverter;
+  /**
+   * The statements that hold a query or a hint, by the simple name of their syntax tree's class.
+   */
+  private static final Set<String> WATCHED =
+      Set.of(
+          "SqlCreateView",
+          "SqlAlterViewAs",
+          "SqlCreateTableAs",
+          "SqlReplaceTableAs",
+          "RichSqlInsert",
+          "SqlStatementSet",
+          "SqlUpdate",
+          "SqlDelete");
 
-  private ParsedStatements(Object flinkConverter) {
-    this.flinkConverter = flinkConverter;
+  /** The private methods that Flink calls for those of them that have no converter. */
+  private static final Set<String> DIRECT_METHODS =
+      Set.of(
+          "convertSqlInsert",
+          "convertSqlStatementSet",
+          "convertUpdate",
+          "convertDelete",
+          "convertCreateTableAS");
+
+  /** Flink's converter, or one of the {@link #DIRECT_METHODS}. */
+  private final Object flink;
+
+  private ParsedStatements(Object flink) {
+    this.flink = flink;
   }
 
   /**
-   * Watches the planner that is running on this thread, if there is one. Both checks notice for
-   * themselves if this has had no effect.
+   * Wraps the converters, unless this copy of Thaw has done so. It does nothing outside a SQL
+   * session, where it would load the planner for no reason.
    */
   public static void watch() {
-    StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+    if (StackWalker.getInstance()
         .walk(
             frames ->
-                frames
-                    .map(StackWalker.StackFrame::getDeclaringClass)
-                    .filter(caller -> caller.getName().startsWith(PLANNER))
-                    .findFirst())
-        .ifPresent(caller -> wrapConverters(caller.getClassLoader()));
+                frames.noneMatch(
+                    frame -> SESSION_CLASSES.matcher(frame.getClassName()).lookingAt()))) {
+      return;
+    }
+    try {
+      wrapConverters(Planner.classLoader());
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+      LOG.warn("Cannot see statements as they were written, so some will be refused", e);
+    }
   }
 
   /** Whether the statement that is being converted was shown to the checks. */
@@ -54,51 +89,97 @@ public final class ParsedStatements implements InvocationHandler, Supplier<Objec
     return callers.has(ParsedStatements.class.getName(), "invoke");
   }
 
-  private static void wrapConverters(ClassLoader planner) {
-    try {
-      @SuppressWarnings("unchecked") // The keys and values are of the planner's hidden classes.
-      Map<Object, Object> byKind =
-          (Map<Object, Object>)
-              FieldUtils.readStaticField(planner.loadClass(CONVERTERS), "SQLKIND_CONVERTERS", true);
-      Class<?>[] interfaces = {planner.loadClass(CONVERTER)};
-      // Replacing an earlier wrapper frees the class loader of the copy that made it.
-      byKind.replaceAll(
-          (kind, converter) ->
-              Proxy.newProxyInstance(
-                  planner, interfaces, new ParsedStatements(unwrapped(converter))));
-    } catch (ReflectiveOperationException | RuntimeException e) {
-      LOG.warn("Cannot see statements as they were written, so some will be refused", e);
+  private static void wrapConverters(ClassLoader planner) throws ReflectiveOperationException {
+    Class<?> registry = planner.loadClass(OPERATIONS + "converters.SqlNodeConverters");
+    Class<?> type = planner.loadClass(OPERATIONS + "converters.SqlNodeConverter");
+    synchronized (registry) {
+      Map<Object, Object> byKind = converters(registry, "SQLKIND_CONVERTERS");
+      if (handlerOf(byKind.values().iterator().next()) instanceof ParsedStatements) {
+        return;
+      }
+      byKind.replaceAll((kind, converter) -> wrap(type, converter));
+      Map<Class<?>, Object> byClass = converters(registry, "CLASS_CONVERTERS");
+      byClass.replaceAll(
+          (node, converter) ->
+              WATCHED.contains(node.getSimpleName()) ? wrap(type, converter) : converter);
+      Class<?> conversion = planner.loadClass(CONVERSION);
+      // Flink 2.1 converts CREATE TABLE in a class of its own.
+      Field tables = FieldUtils.getField(conversion, "createTableConverter", true);
+      for (Class<?> owner :
+          tables == null ? List.of(conversion) : List.of(conversion, tables.getType())) {
+        for (Method method : owner.getDeclaredMethods()) {
+          if (DIRECT_METHODS.contains(method.getName())) {
+            method.setAccessible(true);
+            byClass.putIfAbsent(
+                method.getParameterTypes()[method.getParameterCount() - 1], wrap(type, method));
+          }
+        }
+      }
     }
   }
 
-  private static Object unwrapped(Object converter) {
-    return Proxy.isProxyClass(converter.getClass())
-            && Proxy.getInvocationHandler(converter) instanceof Supplier<?> earlier
-        ? earlier.get()
-        : converter;
+  @SuppressWarnings("unchecked") // The keys and values are of the planner's hidden classes.
+  private static <K> Map<K, Object> converters(Class<?> registry, String field)
+      throws IllegalAccessException {
+    return (Map<K, Object>) FieldUtils.readStaticField(registry, field, true);
+  }
+
+  /** Replaces another copy's wrapper, which frees that copy's class loader. */
+  private static Object wrap(Class<?> type, Object converter) {
+    Object flink = handlerOf(converter) instanceof Supplier<?> earlier ? earlier.get() : converter;
+    return Proxy.newProxyInstance(
+        type.getClassLoader(), new Class<?>[] {type}, new ParsedStatements(flink));
+  }
+
+  private static @Nullable Object handlerOf(Object converter) {
+    return Proxy.isProxyClass(converter.getClass()) ? Proxy.getInvocationHandler(converter) : null;
   }
 
   @Override
   public Object get() {
-    return flinkConverter;
+    return flink;
   }
 
   @Override
   public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] arguments)
       throws Throwable {
-    if (method.getName().equals("convertSqlNode")) {
+    try {
+      if (!method.getName().equals("convertSqlNode")) {
+        return method.invoke(flink, arguments);
+      }
       Object statement = requireNonNull(arguments)[0];
-      CatalogManager session = (CatalogManager) Members.call(arguments[1], "getCatalogManager");
+      Object context = arguments[1];
+      CatalogManager session = (CatalogManager) Members.call(context, "getCatalogManager");
       if (SqlNodes.is(statement, "PROCEDURE_CALL")) {
         ArgumentNames.passOn(statement, session);
       } else {
         MisplacedHints.refuse(statement, session);
       }
-    }
-    try {
-      return method.invoke(flinkConverter, arguments);
+      Object operation =
+          flink instanceof Method direct
+              ? convert(direct, statement, Members.read(context, "flinkPlanner"), session)
+              : method.invoke(flink, arguments);
+      Staging.requireFor(operation, (ReadableConfig) Members.call(context, "getTableConfig"));
+      return operation;
     } catch (InvocationTargetException e) {
       throw e.getTargetException();
     }
+  }
+
+  /** Does what Flink would do if the statement had no converter. */
+  private static Object convert(
+      Method method, Object statement, Object planner, CatalogManager session)
+      throws ReflectiveOperationException {
+    Constructor<?> constructor =
+        planner
+            .getClass()
+            .getClassLoader()
+            .loadClass(CONVERSION)
+            .getDeclaredConstructor(planner.getClass(), CatalogManager.class);
+    constructor.setAccessible(true);
+    Object conversion = constructor.newInstance(planner, session);
+    return method.getParameterCount() == 1
+        ? method.invoke(conversion, statement)
+        : method.invoke(Members.read(conversion, "createTableConverter"), planner, statement);
   }
 }

@@ -21,7 +21,7 @@ public final class ReplaceTable {
     if (Staging.isBypassed(callers)) {
       throw refusal();
     } else if (!PLAIN_DROP.matcher(callers.pathToCatalog()).matches()) {
-      throw CallStack.unknownFlink(
+      throw Planner.unknown(
           "DROP TABLE from REPLACE TABLE", "it drops through " + callers.pathToCatalog().strip());
     }
   }

@@ -7,6 +7,9 @@ import java.util.regex.Pattern;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.configuration.WritableConfig;
 import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
+import org.apache.flink.table.operations.CreateTableASOperation;
+import org.apache.flink.table.operations.ReplaceTableAsOperation;
+import org.apache.flink.table.operations.ddl.CreateTableOperation;
 
 /**
  * Makes {@code CREATE TABLE … AS} go through {@link SupportsStaging}. By default Flink runs it as a
@@ -20,7 +23,7 @@ public final class Staging {
 
   private static final String ENVIRONMENT =
       "org.apache.flink.table.api.internal.TableEnvironmentImpl";
-  private static final String PLANNER = "org.apache.flink.table.planner.delegation.PlannerBase";
+
   private static final Pattern PLAIN_CREATE =
       Pattern.compile(
           "CreateTableOperation\\.execute "
@@ -38,36 +41,58 @@ public final class Staging {
   }
 
   /**
-   * Whether Flink wants a sink to stage a new table with. A wrong "no" is safe: Flink then turns to
-   * the catalog, which refuses in {@link #checkCreate} or {@link ReplaceTable#checkDrop}.
+   * Requires staging for a statement that creates a {@code 'connector'='thaw'} table in any
+   * catalog.
    */
-  public static boolean wantsSink(CallStack callers) {
-    return callers.has(ENVIRONMENT, "getSupportsStagingDynamicTableSink");
+  static void requireFor(Object operation, ReadableConfig session) {
+    CreateTableOperation create =
+        operation instanceof CreateTableASOperation createAs
+            ? createAs.getCreateTableOperation()
+            : operation instanceof ReplaceTableAsOperation replace
+                ? replace.getCreateTableOperation()
+                : null;
+    if (create != null && "thaw".equals(create.getCatalogTable().getOptions().get("connector"))) {
+      request(session);
+      if (!session.get(TABLE_RTAS_CTAS_ATOMICITY_ENABLED)) {
+        throw turnedOff().inTable(create.getTableIdentifier().asSummaryString());
+      }
+    }
   }
 
-  /** Whether Flink wants a sink only to explain a {@code CREATE TABLE … AS}. */
-  public static boolean isExplained(CallStack callers) {
-    return callers.has(PLANNER, "convertCreateTableAsToRel")
-        && callers.has(PLANNER, "getExplainGraphs");
+  /**
+   * Whether Flink wants a sink to run or explain a {@code CREATE TABLE … AS}. For a Thaw catalog a
+   * wrong "no" is safe: Flink then calls the catalog, which refuses in {@link #checkCreate} or
+   * {@link ReplaceTable#checkDrop}.
+   */
+  public static boolean wantsSink(CallStack callers) {
+    return callers.has(ENVIRONMENT, "getSupportsStagingDynamicTableSink")
+        || (callers.has(Planner.BASE, "convertCreateTableAsToRel")
+            && callers.has(Planner.BASE, "getExplainGraphs"));
   }
 
   /** Allows a create only for a plain {@code CREATE TABLE}, or for a program that asks for it. */
   public static void checkCreate(CallStack callers) {
     if (isBypassed(callers)) {
-      throw new UnsupportedFeatureException(
-          "With '"
-              + TABLE_RTAS_CTAS_ATOMICITY_ENABLED.key()
-              + "' off, a failed CREATE TABLE ... AS would leave its table behind, and IF NOT"
-              + " EXISTS would add rows to an existing one. SET that option to 'true', or run"
-              + " CREATE TABLE and then INSERT.");
+      throw turnedOff();
     } else if (!PLAIN_CREATE.matcher(callers.pathToCatalog()).matches()) {
-      throw CallStack.unknownFlink(
+      throw Planner.unknown(
           "CREATE TABLE from CREATE TABLE ... AS",
           "it creates through " + callers.pathToCatalog().strip());
     }
   }
 
-  /** Only chooses the message, since such a call is not recognised as a plain one either. */
+  private static UnsupportedFeatureException turnedOff() {
+    return new UnsupportedFeatureException(
+        "With '"
+            + TABLE_RTAS_CTAS_ATOMICITY_ENABLED.key()
+            + "' off, a failed CREATE TABLE ... AS would leave its table behind, and IF NOT"
+            + " EXISTS would add rows to an existing one. SET that option to 'true', or run"
+            + " CREATE TABLE and then INSERT.");
+  }
+
+  /**
+   * Whether the call is a step of an unstaged {@code CREATE TABLE … AS} or {@code REPLACE TABLE}.
+   */
   static boolean isBypassed(CallStack callers) {
     return callers.pathToCatalog().contains("TableEnvironmentImpl.getModifyOperation ");
   }

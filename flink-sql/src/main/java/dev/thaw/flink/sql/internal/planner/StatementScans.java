@@ -63,8 +63,7 @@ public final class StatementScans {
       List<String> names,
       Filter filter) {
     TableMetadata loaded = TableAccess.handle(target.loader().load()).metadata();
-    TableMetadata metadata =
-        StatementVersions.first(session, CompiledPlans.isBeingTranslated(), loaded);
+    TableMetadata metadata = StatementVersions.first(session, Planner.runsCompiledPlan(), loaded);
     boolean locatesRows =
         names.containsAll(List.of(MetadataColumns.FILE.name(), MetadataColumns.POSITION.name()));
     if (!ReadSettings.of(target.readOptions()).scansHead()) {

@@ -34,7 +34,7 @@ final class StatementVersions {
       ReadableConfig session, boolean compiled, TableMetadata newest) {
     Long start = session.getOptional(QUERY_START).orElse(null);
     if (start == null || !(session instanceof TableConfig)) {
-      throw CallStack.unknownFlink(
+      throw Planner.unknown(
           "which reads belong to one statement", "its session has no " + QUERY_START.key());
     }
     // The batch planner translates some scans early, and then sets the start time anew.

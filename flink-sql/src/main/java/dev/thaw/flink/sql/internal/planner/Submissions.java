@@ -18,10 +18,10 @@ public final class Submissions {
   /** Runs {@code undo} unless the job that this thread is building gets submitted. */
   public void await(StreamExecutionEnvironment wrapper, Runnable undo) {
     StreamExecutionEnvironment env =
-        UserEnvironment.behind(wrapper)
+        Planner.unwrap(wrapper)
             .orElseThrow(
                 () ->
-                    CallStack.unknownFlink(
+                    Planner.unknown(
                         "whether the job gets submitted",
                         "it hides the job's environment in " + wrapper.getClass().getName()));
     Awaited job = new Awaited(undo);

@@ -51,7 +51,7 @@ public final class Uids {
   /** Tables that are turned into DataStreams are translated one by one, but run as one job. */
   private static Set<String> usedByDataStreams(StreamExecutionEnvironment env) {
     // If this ever misses one, Flink refuses the job for a uid that is used twice.
-    return UserEnvironment.behind(env).orElse(env).getTransformations().stream()
+    return Planner.unwrap(env).orElse(env).getTransformations().stream()
         .flatMap(transformation -> transformation.getTransitivePredecessors().stream())
         .map(Transformation::getUid)
         .collect(Collectors.toCollection(HashSet::new));

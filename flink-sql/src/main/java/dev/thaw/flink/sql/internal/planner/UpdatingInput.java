@@ -1,27 +1,33 @@
 package dev.thaw.flink.sql.internal.planner;
 
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.flink.common.internal.JobObserver;
 import dev.thaw.flink.sql.internal.retraction.KeyChanges;
 import dev.thaw.flink.sql.internal.retraction.Materializer;
 import dev.thaw.flink.sql.internal.retraction.SourceColumns;
 import dev.thaw.flink.sql.internal.retraction.StoredRows;
 import dev.thaw.flink.sql.internal.retraction.UnseenDeletes;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamMap;
+import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
 import org.apache.flink.streaming.api.transformations.PartitionTransformation;
+import org.apache.flink.streaming.api.transformations.SourceTransformationWrapper;
 import org.apache.flink.streaming.api.transformations.TwoInputTransformation;
 import org.apache.flink.streaming.api.transformations.UnionTransformation;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.operators.CodeGenOperatorFactory;
 import org.apache.flink.table.runtime.operators.bundle.KeyedMapBundleOperator;
 import org.apache.flink.table.runtime.operators.deduplicate.ProcTimeDeduplicateKeepLastRowFunction;
 import org.apache.flink.table.runtime.operators.deduplicate.ProcTimeMiniBatchDeduplicateKeepLastRowFunction;
@@ -41,12 +47,16 @@ import org.jspecify.annotations.Nullable;
  * shape of the job, so adding or removing one would make earlier savepoints unusable.
  */
 public final class UpdatingInput {
-  /** Operators that pass on every row, by the start of their description. */
-  private static final Pattern PASSES_ALL_ROWS =
-      Pattern.compile("(\\[\\d+]:)?(Calc\\((?!.*, where=\\[)|WatermarkAssigner|MiniBatchAssigner)");
+  // Operators by the start of their description.
+  private static final Pattern SCAN = described("TableSourceScan|DataStreamToTable");
+  private static final Pattern CALC = described("Calc\\(");
+  private static final Pattern ASSIGNER = described("WatermarkAssigner|MiniBatchAssigner");
+  private static final Pattern FILTER = described("Calc\\(.*, where=\\[");
 
   private final Supplier<StoredRows> table;
   private final boolean sinkChecksNulls;
+  // The ChangelogNormalize steps from which a delete with only its key gets to the table.
+  private final Map<Transformation<?>, UnseenDeletes> passable = new HashMap<>();
 
   private UpdatingInput(Supplier<StoredRows> table, boolean sinkChecksNulls) {
     this.table = table;
@@ -54,12 +64,12 @@ public final class UpdatingInput {
   }
 
   /**
-   * Goes through the operators that feed a sink.
+   * Goes through the operators that feed a sink, and returns the stream that the sink must read.
    *
    * @param sinkChecksNulls whether Flink's check for nulls may be left to the sink
    * @param takesKeyOnlyDeletes whether a delete passes that check with nulls outside its key
    */
-  public static void keepDeletes(
+  public static DataStream<RowData> keepDeletes(
       DataStream<RowData> input,
       List<String> key,
       Supplier<StoredRows> table,
@@ -68,24 +78,76 @@ public final class UpdatingInput {
     try {
       Transformation<RowData> last = input.getTransformation();
       keepKeyChanges(last, key);
-      new UpdatingInput(table, sinkChecksNulls).walkBack(last, takesKeyOnlyDeletes);
+      UpdatingInput walk = new UpdatingInput(table, sinkChecksNulls);
+      walk.walkBack(last, takesKeyOnlyDeletes);
+      return walk.passable.isEmpty()
+          ? input
+          : JobObserver.attach(input, job -> walk.passUnshared(last, job));
     } catch (LinkageError | ClassCastException e) {
-      throw Members.unknownPlanner(e);
+      throw Planner.unknown(e);
     }
+  }
+
+  /** Another query of the job may share an operator, and count on its deletes being exact. */
+  private void passUnshared(Transformation<?> last, List<Transformation<?>> job) {
+    passable.forEach(
+        (normalize, deletes) -> {
+          Transformation<?> step = normalize;
+          while (!step.equals(last)) {
+            List<Transformation<?>> readers = readersOf(step, job);
+            if (readers.size() != 1) {
+              return;
+            }
+            step = readers.get(0);
+          }
+          if (readersOf(last, job).size() == 1) {
+            deletes.pass();
+          }
+        });
+  }
+
+  private static List<Transformation<?>> readersOf(
+      Transformation<?> step, List<Transformation<?>> job) {
+    return job.stream().filter(reader -> reader.getInputs().contains(step)).distinct().toList();
   }
 
   private static void keepKeyChanges(Transformation<?> last, List<String> key) {
     List<Transformation<?>> steps = last.getTransitivePredecessors();
     for (Transformation<?> step : steps) {
-      if (functionOf(step) instanceof DropUpdateBeforeFunction && !SourceKeys.neverChange(step)) {
+      AbstractStreamOperatorFactory<RowData> calc = firstCalc(step);
+      boolean dropsOldRows = functionOf(step) instanceof DropUpdateBeforeFunction;
+      if ((dropsOldRows || calc != null) && !SourceKeys.neverChange(step)) {
         boolean feedsSink = beforeSinkOperators(last).equals(step);
-        SourceColumns columns = SourceKeys.of(step, feedsSink ? key : List.of());
+        SourceColumns columns = SourceKeys.of(step.getInputs().get(0), feedsSink ? key : List.of());
         // Without a key each -U becomes a delete, which would erase that row's version in the join.
-        if (columns.hasKey() || steps.stream().noneMatch(join -> joinsVersionsOf(join, step))) {
-          replace(step, new KeyChanges(columns));
+        if (columns.hasKey()
+            || (dropsOldRows && steps.stream().noneMatch(join -> joinsVersionsOf(join, step)))) {
+          replace(step, new KeyChanges.Factory(columns, calc));
         }
       }
     }
+  }
+
+  /** The step's operator, if it is a Calc that gets a source's rows as they are. */
+  @SuppressWarnings("unchecked") // A Calc gives RowData.
+  private static @Nullable AbstractStreamOperatorFactory<RowData> firstCalc(
+      Transformation<?> step) {
+    return step instanceof OneInputTransformation<?, ?> single
+            && single.getOperatorFactory() instanceof CodeGenOperatorFactory<?> calc
+            && is(CALC, step)
+            && givesSourceRows(step.getInputs().get(0))
+        ? (AbstractStreamOperatorFactory<RowData>) calc
+        : null;
+  }
+
+  private static boolean givesSourceRows(Transformation<?> step) {
+    if (step.getInputs().isEmpty() || is(SCAN, step)) {
+      return true;
+    }
+    return (step instanceof SourceTransformationWrapper<?>
+            || step instanceof PartitionTransformation<?>
+            || is(ASSIGNER, step))
+        && givesSourceRows(step.getInputs().get(0));
   }
 
   /** Whether a step is a temporal join on event time whose versioned table comes from another. */
@@ -108,7 +170,11 @@ public final class UpdatingInput {
     if (operator instanceof SinkUpsertMaterializer) {
       replaceMaterializer(step, operator);
     } else if (isNormalize(step)) {
-      replaceNormalize(step, new UnseenDeletes(table.get(), passesDeletes));
+      UnseenDeletes deletes = new UnseenDeletes(table.get());
+      replaceNormalize(step, deletes);
+      if (passesDeletes) {
+        passable.put(step, deletes);
+      }
       return;
     } else if (shared != null) {
       shared.alsoFeeds(table.get());
@@ -123,7 +189,8 @@ public final class UpdatingInput {
     } else if (step instanceof OneInputTransformation<?, ?>) {
       passes &=
           operator instanceof StreamRecordTimestampInserter
-              || PASSES_ALL_ROWS.matcher(descriptionOf(step)).lookingAt();
+              || is(ASSIGNER, step)
+              || (is(CALC, step) && !is(FILTER, step));
     } else if (!(step instanceof PartitionTransformation<?>
         || step instanceof UnionTransformation<?>)) {
       return;
@@ -198,8 +265,14 @@ public final class UpdatingInput {
         && single.getStateKeySelector() != null;
   }
 
-  private static String descriptionOf(Transformation<?> step) {
-    return Optional.ofNullable(step.getDescription()).orElse("").replace('\n', ' ');
+  private static Pattern described(String start) {
+    return Pattern.compile("(?s)(\\[\\d+]:)?(" + start + ")");
+  }
+
+  private static boolean is(Pattern operator, Transformation<?> step) {
+    return operator
+        .matcher(Objects.requireNonNullElse(step.getDescription(), step.getName()))
+        .lookingAt();
   }
 
   private static @Nullable Object operatorOf(Transformation<?> step) {
@@ -219,7 +292,10 @@ public final class UpdatingInput {
 
   private static void replace(
       Transformation<?> step, OneInputStreamOperator<RowData, RowData> operator) {
-    SimpleOperatorFactory<RowData> factory = SimpleOperatorFactory.of(operator);
+    replace(step, SimpleOperatorFactory.of(operator));
+  }
+
+  private static void replace(Transformation<?> step, StreamOperatorFactory<RowData> factory) {
     factory.setChainingStrategy(
         ((OneInputTransformation<?, ?>) step).getOperatorFactory().getChainingStrategy());
     Members.write(step, "operatorFactory", factory);

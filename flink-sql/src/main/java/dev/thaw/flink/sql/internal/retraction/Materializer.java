@@ -119,13 +119,26 @@ public final class Materializer extends AbstractStreamOperator<RowData>
   }
 
   private void add(RowData row, List<RowData> rows) throws IOException {
-    int replaced = input.identity().length == 0 ? -1 : indexOf(row, rows);
-    if (replaced >= 0) {
-      rows.remove(replaced);
+    RowKind kind = row.getRowKind();
+    int index = input.identity().length > 0 || mayRepeat(kind, rows) ? indexOf(row, rows) : -1;
+    if (index >= 0 && input.identity().length > 0) {
+      rows.remove(index);
+    } else if (index >= 0 && rows.get(index).getRowKind() == RowKind.UPDATE_AFTER) {
+      rows.remove(index);
+      unmatched.clear();
     }
+    row.setRowKind(kind);
     rows.add(row);
     liveRows.update(rows);
     emit(RowKind.UPDATE_AFTER, row);
+  }
+
+  /**
+   * An update whose old row is unknown, and whose new row an update has written already, has been
+   * delivered twice. Counting it again would leave a row after its delete.
+   */
+  private boolean mayRepeat(RowKind kind, List<RowData> rows) throws IOException {
+    return inOrder && kind == RowKind.UPDATE_AFTER && !rows.isEmpty() && unmatched.value() != null;
   }
 
   private void retract(RowData row, List<RowData> rows) throws IOException {
@@ -187,8 +200,11 @@ public final class Materializer extends AbstractStreamOperator<RowData>
   }
 
   private void emit(RowKind kind, RowData row) {
+    // The heap backend keeps this object, and its kind tells how the row came.
+    RowKind own = row.getRowKind();
     row.setRowKind(kind);
     output.collect(new StreamRecord<>(row));
+    row.setRowKind(own);
   }
 
   @Override

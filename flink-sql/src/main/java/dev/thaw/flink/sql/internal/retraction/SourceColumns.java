@@ -5,7 +5,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.utils.ProjectedRowData;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
 /** The columns of a source of changes, and which of them are its key. */
 public final class SourceColumns implements Serializable {
@@ -15,6 +20,7 @@ public final class SourceColumns implements Serializable {
   private final int[] key;
   private final int[] stored;
   private final RowData.FieldGetter[] getters;
+  private transient @Nullable RowDataSerializer keys;
 
   /**
    * @param key empty if it is not known
@@ -36,13 +42,31 @@ public final class SourceColumns implements Serializable {
     return type;
   }
 
-  int[] key() {
-    return key;
+  /** A copy of the key, for use in a map. */
+  RowData keyOf(RowData row) {
+    if (keys == null) {
+      keys = serializerOf(key);
+    }
+    return comparable(row, key, keys);
   }
 
-  /** The stored columns that this row has values for. A before-image may leave some out. */
-  int[] givenIn(RowData row) {
-    return Arrays.stream(stored).filter(position -> !row.isNullAt(position)).toArray();
+  /** Whether a row has the values of a before-image, which may have left columns out as nulls. */
+  boolean describes(RowData image, RowData row) {
+    int[] given = Arrays.stream(stored).filter(position -> !image.isNullAt(position)).toArray();
+    RowDataSerializer values = serializerOf(given);
+    return comparable(image, given, values).equals(comparable(row, given, values));
+  }
+
+  private RowDataSerializer serializerOf(int[] positions) {
+    return new RowDataSerializer(
+        Arrays.stream(positions).mapToObj(type::getTypeAt).toArray(LogicalType[]::new));
+  }
+
+  private static RowData comparable(RowData row, int[] positions, RowDataSerializer serializer) {
+    RowData binary =
+        serializer.toBinaryRow(ProjectedRowData.from(positions).replaceRow(row)).copy();
+    binary.setRowKind(RowKind.INSERT);
+    return binary;
   }
 
   /** False if the key is not known. */

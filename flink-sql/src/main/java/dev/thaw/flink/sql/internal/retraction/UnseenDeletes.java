@@ -3,21 +3,12 @@ package dev.thaw.flink.sql.internal.retraction;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.FatalFailures;
 import java.io.Serializable;
-import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
-import org.apache.flink.streaming.api.graph.NonChainedOutput;
-import org.apache.flink.streaming.api.graph.StreamConfig;
-import org.apache.flink.streaming.api.graph.StreamEdge;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.api.operators.Output;
-import org.apache.flink.streaming.runtime.partitioner.KeyGroupStreamPartitioner;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.tasks.StreamTask;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.context.ExecutionContext;
 import org.apache.flink.table.runtime.operators.bundle.KeyedMapBundleOperator;
@@ -36,15 +27,19 @@ public final class UnseenDeletes implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private StoredRows table;
-  private final boolean reachTable;
+
   private boolean passed;
 
-  /**
-   * @param reachTable false if an operator on the way could drop a delete that holds only its key
-   */
-  public UnseenDeletes(StoredRows table, boolean reachTable) {
+  public UnseenDeletes(StoredRows table) {
     this.table = table;
-    this.reachTable = reachTable;
+  }
+
+  /**
+   * For an operator whose deletes reach this table and nothing else. Call it before the job is
+   * sent.
+   */
+  public void pass() {
+    passed = true;
   }
 
   /** The instance that an earlier sink of the same job has put into this operator, if any. */
@@ -74,10 +69,6 @@ public final class UnseenDeletes implements Serializable {
     return new BundleOperator(this, normalize, trigger);
   }
 
-  private void setUp(AbstractStreamOperator<RowData> operator) {
-    passed = reachTable && feedsOneSink(operator);
-  }
-
   private void start(boolean restored) {
     if (!passed && !restored && table.hadRows()) {
       throw FatalFailures.forFlink(
@@ -89,24 +80,6 @@ public final class UnseenDeletes implements Serializable {
                       + " neither.")
               .inTable(table.tableName()));
     }
-  }
-
-  // Another query of the same job may share the operator, and count on its deletes being exact.
-  private static boolean feedsOneSink(AbstractStreamOperator<RowData> operator) {
-    ClassLoader classes = operator.getUserCodeClassloader();
-    Map<Integer, StreamConfig> chain =
-        operator.getContainingTask().getConfiguration().getTransitiveChainedTaskConfigs(classes);
-    for (StreamConfig step = operator.getOperatorConfig(); step != null; ) {
-      List<StreamEdge> chained = step.getChainedOutputs(classes);
-      List<NonChainedOutput> others = step.getOperatorNonChainedOutputs(classes);
-      if (chained.size() + others.size() != 1) {
-        return false;
-      } else if (chained.isEmpty()) {
-        return others.get(0).getPartitioner() instanceof KeyGroupStreamPartitioner<?, ?>;
-      }
-      step = chain.get(chained.get(0).getTargetId());
-    }
-    return false;
   }
 
   private void normalize(
@@ -170,13 +143,6 @@ public final class UnseenDeletes implements Serializable {
     }
 
     @Override
-    public void setup(
-        StreamTask<?, ?> task, StreamConfig config, Output<StreamRecord<RowData>> out) {
-      super.setup(task, config, out);
-      deletes.setUp(this);
-    }
-
-    @Override
     public void initializeState(StateInitializationContext context) throws Exception {
       super.initializeState(context);
       deletes.start(context.getRestoredCheckpointId().isPresent());
@@ -221,13 +187,6 @@ public final class UnseenDeletes implements Serializable {
           },
           trigger);
       this.deletes = deletes;
-    }
-
-    @Override
-    public void setup(
-        StreamTask<?, ?> task, StreamConfig config, Output<StreamRecord<RowData>> out) {
-      super.setup(task, config, out);
-      deletes.setUp(this);
     }
 
     @Override

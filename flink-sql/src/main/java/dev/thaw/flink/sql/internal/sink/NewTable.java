@@ -5,6 +5,8 @@ import dev.thaw.catalog.TableName;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.sink.internal.SinkSetup;
+import dev.thaw.flink.sql.internal.table.MissingTable;
+import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.option.CatalogType;
 import dev.thaw.internal.base.option.Options;
@@ -12,6 +14,7 @@ import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.operation.ingest.SinkCommit;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -30,31 +33,34 @@ final class NewTable implements StagedTable {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(NewTable.class);
 
-  private final Options catalogOptions;
-  private final TableName name;
   private final String sinkPrefix = UUID.randomUUID() + "-";
   // Flink takes this object before the table is created, and sends it to the JobManager afterwards.
-  private @Nullable String uuid;
-  private boolean isBounded;
+  private @Nullable Created created;
 
-  NewTable(Options catalogOptions, TableName name) {
-    Map<String, String> options = new HashMap<>(catalogOptions.given());
+  private record Created(
+      Options catalogOptions, TableName name, @Nullable String uuid, boolean queryIsBounded)
+      implements Serializable {}
+
+  /** The same table, with a write option that marks the snapshots of this statement's sink. */
+  Target marking(Target table) {
+    Map<String, String> options = new HashMap<>(table.writeOptions());
+    options.put(SinkSetup.IDENTITY_PREFIX, sinkPrefix);
+    return new Target(
+        table.loader(), table.schema(), table.readOptions(), options, table.missing());
+  }
+
+  /** False if someone else has created the table since the statement was staged. */
+  boolean create(MissingTable table, boolean queryIsBounded) {
+    Map<String, String> options = new HashMap<>(table.catalogOptions().given());
     // The JobManager has another working directory.
     if (CatalogType.of(options) == CatalogType.HADOOP) {
-      options.put("warehouse", Locations.absolute(catalogOptions.get("warehouse", "")));
+      options.put("warehouse", Locations.absolute(options.getOrDefault("warehouse", "")));
     }
-    this.catalogOptions = new Options(options);
-    this.name = name;
-  }
-
-  /** Marks the snapshots that the statement's sink commits. */
-  Map<String, String> writeOptions() {
-    return Map.of(SinkSetup.IDENTITY_PREFIX, sinkPrefix);
-  }
-
-  void created(TableMetadata table, boolean queryIsBounded) {
-    isBounded = queryIsBounded;
-    uuid = table.uuid();
+    TableMetadata metadata = table.create();
+    if (metadata != null) {
+      created = new Created(new Options(options), table.name(), metadata.uuid(), queryIsBounded);
+    }
+    return metadata != null;
   }
 
   @Override
@@ -69,12 +75,13 @@ final class NewTable implements StagedTable {
 
   @Override
   public void abort() {
-    if (uuid == null) {
+    if (created == null) {
       return;
     }
-    try (Catalog catalog = Catalog.open(catalogOptions.given(), new FlinkStorage())) {
+    TableName name = created.name();
+    try (Catalog catalog = Catalog.open(created.catalogOptions().given(), new FlinkStorage())) {
       if (catalog.tableExists(name)
-          && isDisposable(TableAccess.handle(catalog.loadTable(name)).metadata())) {
+          && isDisposable(TableAccess.handle(catalog.loadTable(name)).metadata(), created)) {
         catalog.dropTable(name);
       }
     } catch (ThawException e) {
@@ -84,15 +91,16 @@ final class NewTable implements StagedTable {
   }
 
   /** Whether it is still the table that the statement created, and has no rows to keep. */
-  private boolean isDisposable(TableMetadata table) {
-    return Objects.equals(table.uuid(), uuid)
+  private boolean isDisposable(TableMetadata table, Created created) {
+    return Objects.equals(table.uuid(), created.uuid())
         // A snapshot that has expired may have been another writer's.
         && table.history().snapshots().size() >= table.lastSequenceNumber()
-        && table.history().snapshots().values().stream().noneMatch(this::addsRowsToKeep);
+        && table.history().snapshots().values().stream()
+            .noneMatch(snapshot -> addsRowsToKeep(snapshot, created.queryIsBounded()));
   }
 
   /** Another writer's rows stay. So do a stream's, since cancelling is the usual way to end it. */
-  private boolean addsRowsToKeep(StoredSnapshot snapshot) {
+  private boolean addsRowsToKeep(StoredSnapshot snapshot, boolean isBounded) {
     String sink = snapshot.summary(SinkCommit.IDENTITY);
     return !(isBounded && sink != null && sink.startsWith(sinkPrefix))
         && !Set.of("replace", "delete").contains(snapshot.operation())

@@ -1,45 +1,34 @@
 package dev.thaw.flink.sql.internal.sink;
 
-import dev.thaw.catalog.Catalog;
-import dev.thaw.catalog.TableName;
 import dev.thaw.error.AlreadyExistsException;
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.sink.internal.ingest.CheckpointingChecks;
-import dev.thaw.flink.sql.internal.definition.DerivedName;
-import dev.thaw.flink.sql.internal.definition.TableDefinition;
-import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.flink.sql.internal.planner.DecimalCasts;
 import dev.thaw.flink.sql.internal.planner.ReplaceTable;
 import dev.thaw.flink.sql.internal.planner.Submissions;
-import dev.thaw.flink.sql.internal.table.Declaration;
 import dev.thaw.flink.sql.internal.table.MissingTable;
 import dev.thaw.flink.sql.internal.table.Target;
-import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.base.option.Options;
-import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
-import org.apache.flink.table.catalog.ResolvedCatalogTable;
-import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.StagedTable;
 import org.apache.flink.table.catalog.TableDistribution;
 import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.abilities.SupportsBucketing;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.factories.DynamicTableFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,79 +41,57 @@ public final class NewTableSink
         SupportsPartitioning,
         SupportsBucketing,
         DecimalCasts.Sink {
-  /** What the statement has to do, as far as its plan can tell. */
-  private enum Work {
-    EXPLAIN,
-    CREATE,
-    CREATE_IF_MISSING,
-    RESUME,
-    NOTHING
-  }
-
-  private final Catalog catalog;
-  private final Options catalogOptions;
+  private final DynamicTableFactory.Context context;
+  private final Supplier<Target> table;
+  private final @Nullable NewDeclaration declaration;
   private final Submissions submissions;
-  private final TableName name;
-  private final ResolvedCatalogTable declared;
-  private final ReadableConfig config;
-  private final NewTable staged;
-  // EXPLAIN is the one statement that is planned without being staged.
-  private Work work = Work.EXPLAIN;
+  private final NewTable staged = new NewTable();
+  // Null for EXPLAIN, which is planned without being staged.
+  private @Nullable StagingPurpose purpose;
+  private @Nullable MissingTable missing;
+  // Null if the query is not to run.
   private @Nullable ThawTableSink writer;
 
+  /**
+   * @param table finds or defines the table; called late, since Flink obscures a factory's errors
+   * @param declaration null for a table in a Thaw catalog
+   */
   public NewTableSink(
-      Catalog catalog,
-      Options catalogOptions,
-      Submissions submissions,
-      TableName name,
-      ResolvedCatalogTable declared,
-      ReadableConfig config) {
-    this.catalog = catalog;
-    this.catalogOptions = catalogOptions;
+      DynamicTableFactory.Context context,
+      Supplier<Target> table,
+      @Nullable NewDeclaration declaration,
+      Submissions submissions) {
+    this.context = context;
+    this.table = table;
+    this.declaration = declaration;
     this.submissions = submissions;
-    this.name = name;
-    this.declared = declared;
-    this.config = config;
-    this.staged = new NewTable(catalogOptions, name);
+    submissions.undoAbandoned();
   }
 
   @Override
-  public StagedTable applyStaging(StagingContext context) {
+  public StagedTable applyStaging(StagingContext staging) {
+    purpose = staging.getStagingPurpose();
     try {
-      work = workFor(context.getStagingPurpose());
-      if (work != Work.NOTHING) {
-        // A sink may have to prepare the planner before it optimizes.
-        writer();
+      Target target = table.get();
+      missing = target.missing();
+      if (missing != null || runsOnExistingTable()) {
+        // The writer has to prepare the planner before that optimizes.
+        writer = writerOf(missing == null ? target : staged.marking(target));
       }
       return staged;
     } catch (ThawException e) {
-      throw e.inTable(name);
+      throw e.inTable(tableName());
     }
   }
 
-  private Work workFor(StagingPurpose purpose) {
-    DerivedName derived = DerivedName.find(catalog, name);
-    if (derived != null) {
-      throw derived.readOnly().inTable(derived.table());
-    } else if (!catalog.databaseExists(name.database())) {
-      throw new NotFoundException(
-          "Its database '" + name.database() + "' does not exist. Use CREATE DATABASE first.");
-    }
-    boolean ifMissing = purpose == StagingPurpose.CREATE_TABLE_AS_IF_NOT_EXISTS;
-    if (!catalog.tableExists(name)) {
-      return ifMissing ? Work.CREATE_IF_MISSING : Work.CREATE;
-    } else if (ifMissing) {
-      return resumesFromSavepoint() ? Work.RESUME : Work.NOTHING;
-    } else if (purpose == StagingPurpose.CREATE_TABLE_AS) {
-      throw new AlreadyExistsException(
-          "It already exists. Use INSERT INTO to add the rows, or choose another name.");
-    }
-    throw ReplaceTable.refusal();
-  }
-
-  /** The job that created the table goes on. Flink refuses the savepoint of any other job. */
-  private boolean resumesFromSavepoint() {
-    if (config.getOptional(StateRecoveryOptions.SAVEPOINT_PATH).isEmpty()) {
+  /** Only the job that created the table may resume. Flink refuses the savepoint of any other. */
+  private boolean runsOnExistingTable() {
+    ReadableConfig config = context.getConfiguration();
+    if (purpose == StagingPurpose.CREATE_TABLE_AS) {
+      throw alreadyExists();
+    } else if (purpose != StagingPurpose.CREATE_TABLE_AS_IF_NOT_EXISTS) {
+      throw ReplaceTable.refusal();
+    } else if (config.getOptional(StateRecoveryOptions.SAVEPOINT_PATH).isEmpty()) {
       return false;
     } else if (config.get(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE)) {
       throw new InvalidInputException(
@@ -136,71 +103,65 @@ public final class NewTableSink
     return true;
   }
 
-  private ThawTableSink writer() {
-    if (writer == null) {
-      try {
-        Target target = work == Work.RESUME ? existingTarget() : newTarget();
-        ResolvedSchema schema = declared.getResolvedSchema();
-        writer =
-            ThawTableSink.of(target, Declaration.checked(schema, target.schema()), schema, config);
-      } catch (ThawException e) {
-        throw e.inTable(name);
-      }
-    }
-    return writer;
+  private ThawTableSink writerOf(Target target) {
+    return ThawTableSink.of(
+        target, context.getCatalogTable().getResolvedSchema(), context.getConfiguration());
   }
 
-  private Target newTarget() {
-    TableDefinition definition = TableDefinition.inCatalog(declared);
-    return Target.of(
-        catalog.loader(name),
-        definition.schema(),
-        TableOptions.fromProperties(definition.properties()),
-        staged.writeOptions(),
-        new MissingTable(catalogOptions, name, definition));
-  }
-
-  private Target existingTarget() {
-    TableMetadata metadata = TableAccess.handle(catalog.loadTable(name)).metadata();
-    return Target.of(
-        catalog.loader(name),
-        metadata.schema(),
-        TableOptions.fromProperties(metadata.properties().values()),
-        Map.of(),
-        null);
+  private static AlreadyExistsException alreadyExists() {
+    return new AlreadyExistsException(
+        "It already exists. Use INSERT INTO to add the rows, or choose another name.");
   }
 
   @Override
   public String tableName() {
-    return name.toString();
+    return writer != null
+        ? writer.tableName()
+        : context.getObjectIdentifier().toObjectPath().getFullName();
   }
 
   @Override
   public List<String> valueNames() {
-    return work == Work.NOTHING ? List.of() : writer().valueNames();
+    return writer == null ? List.of() : writer.valueNames();
   }
 
   @Override
   public List<String> key() {
-    return writer().key();
+    return writer == null ? List.of() : writer.key();
   }
 
   @Override
   public ChangelogMode getChangelogMode(ChangelogMode input) {
-    return work == Work.NOTHING ? input : writer().getChangelogMode(input);
+    if (purpose == null && writer == null) {
+      writer = writerOf(table.get());
+    }
+    return writer == null ? input : writer.getChangelogMode(input);
   }
 
   @Override
   public SinkRuntimeProvider getSinkRuntimeProvider(Context sinkContext) {
     return (DataStreamSinkProvider)
-        (context, input) ->
-            switch (work) {
-              case EXPLAIN -> input.sinkTo(new DiscardingSink<>()).name(asSummaryString());
-              case NOTHING -> nothing(input);
-              case RESUME -> write(context, input, sinkContext);
-              case CREATE, CREATE_IF_MISSING ->
-                  create(input) ? writeOrDrop(context, input, sinkContext) : nothing(input);
-            };
+        (provider, input) -> {
+          if (purpose == null) {
+            return input.sinkTo(new DiscardingSink<>()).name(asSummaryString());
+          } else if (declaration != null && !declaration.mayUseName(purpose)) {
+            return nothing(input);
+          }
+          try {
+            DataStreamSink<?> sink =
+                writer != null && (missing == null || create(missing, input))
+                    ? ((DataStreamSinkProvider) writer.getSinkRuntimeProvider(sinkContext))
+                        .consumeDataStream(provider, input)
+                    : nothing(input);
+            if (declaration != null) {
+              declaration.store(missing != null);
+            }
+            return sink;
+          } catch (RuntimeException e) {
+            staged.abort();
+            throw e;
+          }
+        };
   }
 
   /** Flink needs a job. This one ends at once, and the query is no part of it. */
@@ -209,44 +170,19 @@ public final class NewTableSink
         .getExecutionEnvironment()
         .fromData(0)
         .sinkTo(new DiscardingSink<>())
-        .name(name + " exists")
+        .name(tableName() + " exists")
         .setParallelism(1);
   }
 
   /** False if someone else has created the table since the statement was staged. */
-  private boolean create(DataStream<RowData> input) {
-    TableDefinition definition = TableDefinition.inCatalog(declared);
-    try {
-      staged.created(
-          TableAccess.handle(
-                  catalog.createTable(
-                      name, definition.schema(), definition.spec(), definition.properties()))
-              .metadata(),
-          CheckpointingChecks.isBounded(input));
-      return true;
-    } catch (AlreadyExistsException e) {
-      if (work == Work.CREATE_IF_MISSING && catalog.tableExists(name)) {
-        return false;
-      }
-      throw e.inTable(name);
-    }
-  }
-
-  private DataStreamSink<?> writeOrDrop(
-      ProviderContext context, DataStream<RowData> input, Context sinkContext) {
-    try {
+  private boolean create(MissingTable newTable, DataStream<RowData> input) {
+    if (staged.create(newTable, CheckpointingChecks.isBounded(input))) {
       submissions.await(input.getExecutionEnvironment(), staged::abort);
-      return write(context, input, sinkContext);
-    } catch (RuntimeException e) {
-      staged.abort();
-      throw e;
+      return true;
+    } else if (purpose != StagingPurpose.CREATE_TABLE_AS_IF_NOT_EXISTS) {
+      throw alreadyExists().inTable(tableName());
     }
-  }
-
-  private DataStreamSink<?> write(
-      ProviderContext context, DataStream<RowData> input, Context sinkContext) {
-    return ((DataStreamSinkProvider) writer().getSinkRuntimeProvider(sinkContext))
-        .consumeDataStream(context, input);
+    return false;
   }
 
   @Override
@@ -273,6 +209,6 @@ public final class NewTableSink
 
   @Override
   public String asSummaryString() {
-    return "Thaw " + name;
+    return "Thaw " + tableName();
   }
 }

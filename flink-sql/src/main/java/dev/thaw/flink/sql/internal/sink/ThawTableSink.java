@@ -79,8 +79,8 @@ public final class ThawTableSink
     this.config = config;
   }
 
-  public static ThawTableSink of(
-      Target target, Declaration declaration, ResolvedSchema declared, ReadableConfig config) {
+  public static ThawTableSink of(Target target, ResolvedSchema declared, ReadableConfig config) {
+    Declaration declaration = Declaration.checked(declared, target.schema());
     if (!declaration.key().isEmpty() && !target.schema().hasKey()) {
       throw new InvalidInputException(
           "It has no primary key, so a write could not keep the declared key "
@@ -219,7 +219,9 @@ public final class ThawTableSink
             && !NotNullEnforcer.mayBeFromCompiledPlan(context, config);
     DataStream<RowData> rows = checksNulls ? NotNullEnforcer.skip(input) : input;
     if (!sinkContext.isBounded() && !key().isEmpty()) {
-      UpdatingInput.keepDeletes(rows, key(), this::storedRows, checksNulls, takesKeyOnlyDeletes());
+      rows =
+          UpdatingInput.keepDeletes(
+              rows, key(), this::storedRows, checksNulls, takesKeyOnlyDeletes());
     }
     DataStream<RowData> arranged = TableColumns.arrange(rows, schema, columns);
     RowType type = TableColumns.type(schema, columns);

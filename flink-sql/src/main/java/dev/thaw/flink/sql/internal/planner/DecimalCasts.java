@@ -3,10 +3,10 @@ package dev.thaw.flink.sql.internal.planner;
 import static dev.thaw.flink.sql.internal.planner.Members.call;
 import static dev.thaw.flink.sql.internal.planner.Members.callStatic;
 
+import dev.thaw.flink.common.internal.row.ExactTimes;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.table.catalog.ContextResolvedFunction;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -36,26 +36,28 @@ public final class DecimalCasts {
 
   private final Sink sink;
   private final Object cluster;
-  private final ClassLoader planner;
 
   private DecimalCasts(Sink sink, Object cluster) {
     this.sink = sink;
     this.cluster = cluster;
-    this.planner = cluster.getClass().getClassLoader();
   }
 
-  /** Has the casts of this session's statements checked, if the columns can need it. */
+  /** Adds the optimizer step, if the columns need this check or {@link TimeConstants}. */
   public static void watch(LogicalType columns, ReadableConfig session) {
-    if (mayOverflow(columns)) {
+    if (needStep(columns)) {
       OptimizerStep.addTo(session);
     }
   }
 
   /** Refuses a statement whose casts were not checked. A compiled plan holds its own checks. */
   public static void requireChecked(LogicalType columns, ReadableConfig session) {
-    if (mayOverflow(columns) && !Planner.runsCompiledPlan()) {
+    if (needStep(columns) && !Planner.runsCompiledPlan()) {
       OptimizerStep.requireRun(session);
     }
+  }
+
+  private static boolean needStep(LogicalType columns) {
+    return mayOverflow(columns) || ExactTimes.occurIn(columns);
   }
 
   private static boolean mayOverflow(LogicalType columns) {
@@ -64,25 +66,16 @@ public final class DecimalCasts {
 
   /** Takes and returns the root of a logical plan, a RelNode of Calcite's. */
   static Object check(Object root) {
-    ClassLoader planner = root.getClass().getClassLoader();
-    if (!Members.type(planner, Planner.PACKAGE + "plan.nodes.calcite.Sink").isInstance(root)
-        || !(call(root, "tableSink") instanceof Sink sink)) {
-      return root;
-    }
-    return new DecimalCasts(sink, call(root, "getCluster")).withCheckedInputs(root);
-  }
-
-  private Object withCheckedInputs(Object node) {
-    List<?> given = (List<?>) call(node, "getInputs");
-    List<Object> inputs = given.stream().map(this::checkedRows).toList();
-    return inputs.equals(given) ? node : call(node, "copy", call(node, "getTraitSet"), inputs);
+    return RelNodes.sinkOf(root) instanceof Sink sink
+        ? RelNodes.mapInputs(root, new DecimalCasts(sink, call(root, "getCluster"))::checkedRows)
+        : root;
   }
 
   /** Takes a node whose rows go to the sink as they are. VALUES with casts is a union too. */
   private Object checkedRows(Object node) {
-    if (Members.type(planner, "org.apache.calcite.rel.core.Union").isInstance(node)) {
-      return withCheckedInputs(node);
-    } else if (!Members.type(planner, "org.apache.calcite.rel.core.Project").isInstance(node)) {
+    if (RelNodes.is(node, "rel.core.Union")) {
+      return RelNodes.mapInputs(node, this::checkedRows);
+    } else if (!RelNodes.is(node, "rel.core.Project")) {
       return node;
     }
     List<String> names = sink.valueNames();
@@ -93,18 +86,7 @@ public final class DecimalCasts {
         values.set(i, checked(given.get(i), names.get(i)));
       }
     }
-    if (values.equals(given)) {
-      return node;
-    }
-    return callStatic(
-        planner,
-        "org.apache.calcite.rel.logical.LogicalProject",
-        "create",
-        call(node, "getInput"),
-        call(node, "getHints"),
-        values,
-        call(node, "getRowType"),
-        call(node, "getVariablesSet"));
+    return values.equals(given) ? node : RelNodes.project(node, call(node, "getInput"), values);
   }
 
   private Object checked(Object value, String column) {
@@ -114,18 +96,12 @@ public final class DecimalCasts {
     Object operand = checked(((List<?>) call(value, "getOperands")).get(0), column);
     if (narrows(typeOf(operand), typeOf(value))) {
       Object builder = call(cluster, "getRexBuilder");
-      Object function =
-          callStatic(
-              planner,
-              Planner.PACKAGE + "functions.bridging.BridgingSqlFunction",
-              "of",
-              cluster,
-              ContextResolvedFunction.anonymous(new DecimalCheck()));
+
       List<Object> arguments = new ArrayList<>(List.of(operand));
       for (String text : List.of(sink.tableName(), column, typeOf(value).asSerializableString())) {
         arguments.add(call(builder, "makeLiteral", text));
       }
-      operand = call(builder, "makeCall", call(operand, "getType"), function, arguments);
+      operand = RelNodes.callOf(new DecimalCheck(), arguments, cluster);
     }
     return call(value, "clone", call(value, "getType"), List.of(operand));
   }
@@ -153,7 +129,7 @@ public final class DecimalCasts {
   private LogicalType typeOf(Object value) {
     return (LogicalType)
         callStatic(
-            planner,
+            cluster.getClass().getClassLoader(),
             Planner.PACKAGE + "calcite.FlinkTypeFactory",
             "toLogicalType",
             call(value, "getType"));

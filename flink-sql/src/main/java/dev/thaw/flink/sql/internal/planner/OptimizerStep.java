@@ -91,6 +91,7 @@ public final class OptimizerStep implements PlannerConfig {
             ? call(configured, "get")
             : callStatic(planner, PROGRAMS + standard, "buildProgram", session);
     call(chain, "addFirst", "thaw_decimal_casts", step(planner, DecimalCasts::check));
+    call(chain, "addFirst", "thaw_time_constants", step(planner, TimeConstants::hide));
     Object timeCheck =
         step(
             planner,

@@ -21,9 +21,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Shows statements to {@link MisplacedHints}, {@link ArgumentNames} and {@link Staging} as they
- * were written. Flink discards parts of them when it converts them, so this wraps the planner's
- * converters. Statements that do not concern Thaw pass through unchanged.
+ * Shows statements to {@link MisplacedHints}, {@link ArgumentNames}, {@link Staging} and {@link
+ * TimeConstants} as they were written. Flink discards parts of them when it converts them, so this
+ * wraps the planner's converters. Statements that do not concern Thaw pass through unchanged.
  *
  * <p>One planner may serve several copies of Thaw, each in its own class loader. They share one
  * wrapper, and therefore reach each other only through the JDK's and Flink's types.
@@ -160,6 +160,7 @@ public final class ParsedStatements implements InvocationHandler, Supplier<Objec
               ? convert(direct, statement, Members.read(context, "flinkPlanner"), session)
               : method.invoke(flink, arguments);
       Staging.requireFor(operation, (ReadableConfig) Members.call(context, "getTableConfig"));
+      TimeConstants.separateFromCasts(operation);
       return operation;
     } catch (InvocationTargetException e) {
       throw e.getTargetException();

@@ -2,6 +2,7 @@ package dev.thaw.flink.sql.internal.retraction;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.ScheduledFuture;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -77,7 +78,7 @@ public final class KeyChanges extends AbstractStreamOperator<RowData>
   private final transient Map<RowData, StreamRecord<RowData>> waiting = new LinkedHashMap<>();
   private transient MovedRows moved;
   private transient @Nullable StreamRecord<RowData> before;
-  private transient boolean timerIsSet;
+  private transient @Nullable ScheduledFuture<?> timer;
 
   private KeyChanges(
       StreamOperatorParameters<RowData> parameters,
@@ -150,15 +151,15 @@ public final class KeyChanges extends AbstractStreamOperator<RowData>
       release(waiting.remove(waiting.keySet().iterator().next()));
     }
     waiting.put(key, arrival);
-    if (!timerIsSet && getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks() > 1) {
-      timerIsSet = true;
-      getProcessingTimeService()
-          .registerTimer(
-              getProcessingTimeService().getCurrentProcessingTime() + PARALLEL_WAIT_MILLIS,
-              time -> {
-                timerIsSet = false;
-                releaseAll();
-              });
+    if (timer == null && getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks() > 1) {
+      timer =
+          getProcessingTimeService()
+              .registerTimer(
+                  getProcessingTimeService().getCurrentProcessingTime() + PARALLEL_WAIT_MILLIS,
+                  time -> {
+                    timer = null;
+                    releaseAll();
+                  });
     }
   }
 

@@ -1,6 +1,8 @@
 package dev.thaw.flink.sql.internal.sink;
 
 import dev.thaw.error.CommitConflictException;
+import dev.thaw.flink.common.internal.row.ExactTimes;
+import dev.thaw.flink.common.internal.row.FlinkTypes;
 import dev.thaw.flink.sink.internal.setup.StatementSink;
 import dev.thaw.flink.sink.internal.statement.ChangeColumns;
 import dev.thaw.flink.sql.internal.planner.StatementScans;
@@ -49,6 +51,7 @@ public record RowChanges(StatementKind kind, Target target, List<Step> steps) {
       }
       actions.add(new RowActions.Action(step.effect(), sources));
     }
+    ExactTimes.require(input, FlinkTypes.toFlink(new StructType(given)));
     return sink.change(
         input,
         columns,

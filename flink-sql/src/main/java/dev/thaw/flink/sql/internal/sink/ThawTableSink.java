@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
+import dev.thaw.flink.common.internal.row.ExactTimes;
 import dev.thaw.flink.common.internal.row.RowDataAppender;
 import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.sink.ThawSink;
@@ -209,6 +210,7 @@ public final class ThawTableSink
               + " 'execution.runtime-mode'='batch'.");
     }
     PostgresCdcInputs.check(input);
+    ExactTimes.require(input, declaration.columns());
     Schema schema = target.schema();
     RowType columns = declaration.columns();
     TableColumns.checkOmitted(

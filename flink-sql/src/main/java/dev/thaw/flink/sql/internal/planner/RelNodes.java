@@ -1,0 +1,66 @@
+package dev.thaw.flink.sql.internal.planner;
+
+import static dev.thaw.flink.sql.internal.planner.Members.call;
+import static dev.thaw.flink.sql.internal.planner.Members.callStatic;
+
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.apache.flink.table.catalog.ContextResolvedFunction;
+import org.apache.flink.table.functions.ScalarFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and rewrites Calcite's logical plan, whose classes only the planner's class loader has. */
+final class RelNodes {
+  private RelNodes() {}
+
+  /** Whether a node is of a class, given by its name below {@code org.apache.calcite}. */
+  static boolean is(Object node, String className) {
+    return Members.type(node.getClass().getClassLoader(), "org.apache.calcite." + className)
+        .isInstance(node);
+  }
+
+  /** The sink that a plan ends in. Null for a part that several sinks share. */
+  static @Nullable Object sinkOf(Object root) {
+    return Members.type(
+                root.getClass().getClassLoader(), Planner.PACKAGE + "plan.nodes.calcite.Sink")
+            .isInstance(root)
+        ? call(root, "tableSink")
+        : null;
+  }
+
+  static Object mapInputs(Object node, UnaryOperator<Object> change) {
+    List<?> given = (List<?>) call(node, "getInputs");
+    List<Object> inputs = given.stream().map(change).toList();
+    return inputs.equals(given) ? node : call(node, "copy", call(node, "getTraitSet"), inputs);
+  }
+
+  /** A projection like this one, with another input or other values of the same types. */
+  static Object project(Object like, Object input, Object values) {
+    return callStatic(
+        like.getClass().getClassLoader(),
+        "org.apache.calcite.rel.logical.LogicalProject",
+        "create",
+        input,
+        call(like, "getHints"),
+        values,
+        call(like, "getRowType"),
+        call(like, "getVariablesSet"));
+  }
+
+  /** A call of a function whose result has the type of its first argument. */
+  static Object callOf(ScalarFunction function, List<Object> arguments, Object cluster) {
+    Object operator =
+        callStatic(
+            cluster.getClass().getClassLoader(),
+            Planner.PACKAGE + "functions.bridging.BridgingSqlFunction",
+            "of",
+            cluster,
+            ContextResolvedFunction.anonymous(function));
+    return call(
+        call(cluster, "getRexBuilder"),
+        "makeCall",
+        call(arguments.get(0), "getType"),
+        operator,
+        arguments);
+  }
+}

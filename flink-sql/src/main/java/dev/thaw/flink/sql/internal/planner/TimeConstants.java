@@ -1,0 +1,131 @@
+package dev.thaw.flink.sql.internal.planner;
+
+import static dev.thaw.flink.sql.internal.planner.Members.call;
+
+import java.util.List;
+import org.apache.flink.table.catalog.DataTypeFactory;
+import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.table.operations.QueryOperation;
+import org.apache.flink.table.types.inference.TypeInference;
+import org.apache.flink.table.types.inference.TypeStrategies;
+import org.apache.flink.table.types.logical.TimeType;
+
+/**
+ * Flink 2.1 plans every TIME column as TIME(0). That is harmless while a job runs, but cuts the
+ * milliseconds off a constant that the planner casts to a column's type, also one that it has put
+ * in the place of a column because of {@code WHERE t = TIME '01:02:03.456'}. So this hides such
+ * constants from the planner.
+ */
+public final class TimeConstants {
+  private final Object cluster;
+
+  private TimeConstants(Object cluster) {
+    this.cluster = cluster;
+  }
+
+  /** Returns its argument, but only when the job runs. Compiled plans name this class. */
+  public static final class Unfolded extends ScalarFunction {
+    private static final long serialVersionUID = 1L;
+
+    public Object eval(Object time) {
+      return time;
+    }
+
+    @Override
+    public boolean supportsConstantFolding() {
+      return false;
+    }
+
+    @Override
+    public TypeInference getTypeInference(DataTypeFactory types) {
+      return TypeInference.newBuilder().outputTypeStrategy(TypeStrategies.argument(0)).build();
+    }
+  }
+
+  /**
+   * Flink merges a sink's casts into a query's last projection before it optimizes. A further one,
+   * which changes nothing, keeps them off the constants until {@link #hide} has run.
+   */
+  static void separateFromCasts(Object operation) {
+    if (operation instanceof QueryOperation
+        && operation.getClass().getName().startsWith(Planner.PACKAGE)) {
+      Object root = call(operation, "getCalciteTree");
+      if (RelNodes.is(root, "rel.core.Project")
+          && ((List<?>) call(root, "getProjects")).stream().anyMatch(TimeConstants::hasFraction)) {
+        Object same =
+            call(
+                call(call(root, "getCluster"), "getRexBuilder"),
+                "identityProjects",
+                call(root, "getRowType"));
+        Members.write(operation, "calciteTree", RelNodes.project(root, root, same));
+      }
+    }
+  }
+
+  /** Takes and returns the root of a logical plan. */
+  static Object hide(Object root) {
+    Object sink = RelNodes.sinkOf(root);
+    Object cluster = call(root, "getCluster");
+    Object type =
+        call(call(cluster, "getTypeFactory"), "createFieldTypeFromLogicalType", new TimeType(3));
+    return (sink == null || sink instanceof DecimalCasts.Sink)
+            && call(type, "getPrecision").equals(0)
+        ? new TimeConstants(cluster).inPlan(root)
+        : root;
+  }
+
+  private Object inPlan(Object given) {
+    Object node = RelNodes.mapInputs(given, this::inPlan);
+    if (RelNodes.is(node, "rel.core.Project")) {
+      List<?> values = (List<?>) call(node, "getProjects");
+      List<Object> hidden = values.stream().map(this::inValue).toList();
+      return hidden.equals(values) ? node : RelNodes.project(node, call(node, "getInput"), hidden);
+    }
+    boolean isJoin = RelNodes.is(node, "rel.core.Join");
+    if (!isJoin && !RelNodes.is(node, "rel.core.Filter")) {
+      return node;
+    }
+    Object condition = call(node, "getCondition");
+    Object hidden = inValue(condition);
+    if (hidden.equals(condition)) {
+      return node;
+    }
+    Object traits = call(node, "getTraitSet");
+    return isJoin
+        ? call(
+            node,
+            "copy",
+            traits,
+            hidden,
+            call(node, "getLeft"),
+            call(node, "getRight"),
+            call(node, "getJoinType"),
+            call(node, "isSemiJoinDone"))
+        : call(node, "copy", traits, call(node, "getInput"), hidden);
+  }
+
+  private Object inValue(Object value) {
+    if (hasFraction(value)) {
+      return RelNodes.callOf(new Unfolded(), List.of(value), cluster);
+    } else if (RelNodes.is(value, "rex.RexSubQuery")) {
+      Object query = Members.read(value, "rel");
+      Object hidden = inPlan(query);
+      return hidden.equals(query) ? value : call(value, "clone", hidden);
+    } else if (!RelNodes.is(value, "rex.RexCall") || RelNodes.is(value, "rex.RexOver")) {
+      return value;
+    }
+    List<?> operands = (List<?>) call(value, "getOperands");
+    List<Object> hidden = operands.stream().map(this::inValue).toList();
+    return hidden.equals(operands) ? value : call(value, "clone", call(value, "getType"), hidden);
+  }
+
+  private static boolean hasFraction(Object value) {
+    if (!RelNodes.is(value, "rex.RexLiteral")) {
+      return false;
+    }
+    Object constant = Members.read(value, "value");
+    return constant != null
+        && constant.getClass().getSimpleName().equals("TimeString")
+        && constant.toString().contains(".");
+  }
+}

@@ -1,13 +1,13 @@
 package dev.thaw.flink.sql;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.common.internal.Spelling;
 import dev.thaw.flink.sql.internal.catalog.RefusedCatalog;
 import dev.thaw.flink.sql.internal.catalog.ThawCatalog;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
-import dev.thaw.flink.sql.internal.option.Spelling;
 import dev.thaw.flink.sql.internal.planner.Staging;
-import dev.thaw.internal.base.option.CatalogType;
 import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.metastore.type.CatalogType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

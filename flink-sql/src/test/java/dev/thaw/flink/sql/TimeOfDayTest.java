@@ -34,8 +34,8 @@ class TimeOfDayTest extends SqlTestBase {
             "INSERT INTO copy SELECT id, t FROM `s$changes`",
             "CREATE TABLE made AS SELECT ARRAY[t] AS times FROM s",
             "UPDATE s SET t = t + INTERVAL '1' HOUR",
-            "CALL sys.merge_into('MERGE INTO copy USING s ON copy.id = s.id WHEN NOT MATCHED THEN"
-                + " INSERT VALUES (s.id, s.t)')")) {
+            "CALL sys.merge_into('MERGE INTO `default`.copy USING s ON copy.id = s.id WHEN NOT"
+                + " MATCHED THEN INSERT VALUES (s.id, s.t)')")) {
       assertRefused(statement).as(statement).contains("'t'", "01:02:03.456789", "milliseconds");
     }
     run("UPDATE s SET id = 2 WHERE t > TIME '01:00:00'");
@@ -71,8 +71,8 @@ class TimeOfDayTest extends SqlTestBase {
             .collect(Collectors.joining(" ", "EXECUTE STATEMENT SET BEGIN ", " END")),
         "CREATE TABLE made AS SELECT " + CONSTANT + " AS t, ARRAY[" + CONSTANT + "] AS times",
         "UPDATE s SET t = " + CONSTANT + " WHERE id = 2",
-        "CALL sys.merge_into('MERGE INTO s USING (VALUES 3) AS n (id) ON s.id = n.id WHEN NOT"
-            + " MATCHED THEN INSERT VALUES (3, TIME ''01:02:03.456'')')");
+        "CALL sys.merge_into('MERGE INTO `default`.s USING (VALUES 3) AS n (id) ON s.id = n.id WHEN"
+            + " NOT MATCHED THEN INSERT VALUES (3, TIME ''01:02:03.456'')')");
 
     assertThat(judged("copy")).hasSize(13).allMatch(row -> MILLIS.equals(row.get(1)));
     assertThat(judged("made")).containsExactly(Row.of(MILLIS, List.of(MILLIS)));

@@ -1,8 +1,8 @@
 package dev.thaw.flink.sql.internal.definition;
 
 import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
-import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.partition.Transform;
@@ -26,7 +26,7 @@ public final class CatalogTables {
           "write.object-storage.path",
           "write.folder-storage.path",
           "location",
-          TableProperties.NAME_MAPPING);
+          TableProperty.NAME_MAPPING.key());
 
   private CatalogTables() {}
 

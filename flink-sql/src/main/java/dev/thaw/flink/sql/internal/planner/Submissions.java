@@ -28,7 +28,9 @@ public final class Submissions {
     awaited.add(job);
     // A listener cannot remove itself while Flink is calling the listeners.
     env.getJobListeners().removeIf(old -> old instanceof Awaited earlier && earlier.isSettled());
-    env.registerJobListener(job);
+    // registerJobListener would also name the class in the configuration, for every later CALL to
+    // load.
+    env.getJobListeners().add(job);
   }
 
   /**

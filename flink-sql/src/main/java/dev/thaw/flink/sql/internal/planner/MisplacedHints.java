@@ -58,7 +58,7 @@ final class MisplacedHints {
     }
   }
 
-  private static boolean isThaws(ContextResolvedTable table) {
+  static boolean isThaws(ContextResolvedTable table) {
     return "thaw".equals(table.getTable().getOptions().get("connector"))
         || table
             .getCatalog()

@@ -6,6 +6,7 @@ import java.util.List;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.table.operations.QueryOperation;
+import org.apache.flink.table.operations.SinkModifyOperation;
 import org.apache.flink.table.types.inference.TypeInference;
 import org.apache.flink.table.types.inference.TypeStrategies;
 import org.apache.flink.table.types.logical.TimeType;
@@ -44,13 +45,15 @@ public final class TimeConstants {
 
   /**
    * Flink merges a sink's casts into a query's last projection before it optimizes. A further one,
-   * which changes nothing, keeps them off the constants until {@link #hide} has run.
+   * which changes nothing, keeps them off the constants until {@link #hide} has run. An UPDATE
+   * cannot take one, so its constants are hidden at once.
    */
   static void separateFromCasts(Object operation) {
     if (operation instanceof QueryOperation
         && operation.getClass().getName().startsWith(Planner.PACKAGE)) {
       Object root = call(operation, "getCalciteTree");
       if (RelNodes.is(root, "rel.core.Project")
+          && cutsConstants(root)
           && ((List<?>) call(root, "getProjects")).stream().anyMatch(TimeConstants::hasFraction)) {
         Object same =
             call(
@@ -59,27 +62,36 @@ public final class TimeConstants {
                 call(root, "getRowType"));
         Members.write(operation, "calciteTree", RelNodes.project(root, root, same));
       }
+    } else if (operation instanceof SinkModifyOperation update
+        && update.isUpdate()
+        && MisplacedHints.isThaws(update.getContextResolvedTable())) {
+      Object root = call(update.getChild(), "getCalciteTree");
+      Object values = call(root, "getInput");
+      if (cutsConstants(root)) {
+        call(
+            root, "replaceInput", 0, new TimeConstants(call(root, "getCluster")).inProject(values));
+      }
     }
   }
 
   /** Takes and returns the root of a logical plan. */
   static Object hide(Object root) {
     Object sink = RelNodes.sinkOf(root);
-    Object cluster = call(root, "getCluster");
-    Object type =
-        call(call(cluster, "getTypeFactory"), "createFieldTypeFromLogicalType", new TimeType(3));
-    return (sink == null || sink instanceof DecimalCasts.Sink)
-            && call(type, "getPrecision").equals(0)
-        ? new TimeConstants(cluster).inPlan(root)
+    return (sink == null || sink instanceof DecimalCasts.Sink) && cutsConstants(root)
+        ? new TimeConstants(call(root, "getCluster")).inPlan(root)
         : root;
+  }
+
+  private static boolean cutsConstants(Object node) {
+    Object types = call(call(node, "getCluster"), "getTypeFactory");
+    return call(call(types, "createFieldTypeFromLogicalType", new TimeType(3)), "getPrecision")
+        .equals(0);
   }
 
   private Object inPlan(Object given) {
     Object node = RelNodes.mapInputs(given, this::inPlan);
     if (RelNodes.is(node, "rel.core.Project")) {
-      List<?> values = (List<?>) call(node, "getProjects");
-      List<Object> hidden = values.stream().map(this::inValue).toList();
-      return hidden.equals(values) ? node : RelNodes.project(node, call(node, "getInput"), hidden);
+      return inProject(node);
     }
     boolean isJoin = RelNodes.is(node, "rel.core.Join");
     if (!isJoin && !RelNodes.is(node, "rel.core.Filter")) {
@@ -102,6 +114,12 @@ public final class TimeConstants {
             call(node, "getJoinType"),
             call(node, "isSemiJoinDone"))
         : call(node, "copy", traits, call(node, "getInput"), hidden);
+  }
+
+  private Object inProject(Object node) {
+    List<?> values = (List<?>) call(node, "getProjects");
+    List<Object> hidden = values.stream().map(this::inValue).toList();
+    return hidden.equals(values) ? node : RelNodes.project(node, call(node, "getInput"), hidden);
   }
 
   private Object inValue(Object value) {

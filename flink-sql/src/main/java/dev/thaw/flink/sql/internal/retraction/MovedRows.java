@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * row is forgotten before that.
  */
 final class MovedRows {
-  private static final int OVERHEAD_BYTES = 250;
+  private static final long OVERHEAD_BYTES = 250;
 
   private record Moved(BinaryRowData row, long statement) {
     long bytes() {

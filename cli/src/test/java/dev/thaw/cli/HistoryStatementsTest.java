@@ -3,7 +3,7 @@ package dev.thaw.cli;
 import static dev.thaw.testing.Warehouse.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thaw.flink.sql.internal.option.Spelling;
+import dev.thaw.flink.common.internal.Spelling;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.row.Row;
 import dev.thaw.table.Snapshot;

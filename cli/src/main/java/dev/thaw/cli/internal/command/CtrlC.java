@@ -3,8 +3,8 @@ package dev.thaw.cli.internal.command;
 import dev.thaw.cli.internal.sql.ProcedureJobs;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
+import org.apache.flink.util.function.RunnableWithException;
 import org.jline.utils.Signals;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +25,10 @@ final class CtrlC {
   }
 
   /** Runs work that the first Ctrl-C interrupts. */
-  static void interrupts(Callable<?> work) throws Exception {
+  static void interrupts(RunnableWithException work) throws Exception {
     WORKER.set(Thread.currentThread());
     try {
-      work.call();
+      work.run();
     } catch (Exception e) {
       // A failure that the interrupt caused is not worth reporting.
       throw Thread.interrupted() || WORKER.get() == null ? new InterruptedException() : e;

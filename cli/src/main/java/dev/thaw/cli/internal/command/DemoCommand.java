@@ -11,11 +11,7 @@ final class DemoCommand extends FlinkCommand {
 
   @Override
   int run() throws Exception {
-    CtrlC.interrupts(
-        () -> {
-          Demo.run(thaw.streams().out());
-          return this;
-        });
+    CtrlC.interrupts(() -> Demo.run(thaw.streams().out()));
     return 0;
   }
 }

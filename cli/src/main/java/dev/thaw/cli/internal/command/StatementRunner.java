@@ -40,7 +40,6 @@ record StatementRunner(
             try (Progress progress = new Progress(screen(), session.counts());
                 Execution execution = session.start(statement)) {
               outcome.set(finish(execution, progress));
-              return execution;
             }
           });
     } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {

@@ -58,8 +58,8 @@ public final class Demo {
             Execution reader = start(session, READ);
             ResultRows changelog = new ResultRows(reader.result())) {
           Shop shop = new Shop();
-          Inbox events = new Inbox(inbox, table.schema().struct());
-          play(shop, new DemoRun(out, shop, events, writer, table, changelog));
+
+          play(shop, new DemoRun(out, shop, inbox, writer, table, changelog));
         }
       }
     }

@@ -1,15 +1,20 @@
 package dev.thaw.cli.internal.demo;
 
+import dev.thaw.cli.internal.output.Format;
 import dev.thaw.cli.internal.output.Output;
+import dev.thaw.cli.internal.output.TableRows;
 import dev.thaw.cli.internal.sql.Execution;
 import dev.thaw.cli.internal.sql.FlinkValues;
 import dev.thaw.cli.internal.sql.ResultRows;
-import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.table.Snapshot;
 import dev.thaw.table.Table;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,16 +31,19 @@ final class DemoRun {
   private static final Duration POLL_TIMEOUT = Duration.ofMillis(50);
   private static final int MAX_LISTED = 8;
 
+  private record Change(ChangeKind kind, Order order) {}
+
   private final Output out;
   private final Shop shop;
-  private final Inbox inbox;
+  private final Path inbox;
   private final Execution writer;
   private final Table table;
   private final ResultRows changelog;
   private final Replica replica = new Replica();
+  private int filesSent;
   private int snapshotsShown;
 
-  DemoRun(Output out, Shop shop, Inbox inbox, Execution writer, Table table, ResultRows changelog) {
+  DemoRun(Output out, Shop shop, Path inbox, Execution writer, Table table, ResultRows changelog) {
     this.out = out;
     this.shop = shop;
     this.inbox = inbox;
@@ -54,7 +62,7 @@ final class DemoRun {
     } else {
       say("in", events.size() + " inserts, updates and deletes");
     }
-    inbox.send(events);
+    send(events);
     Map<ChangeKind, Integer> counts = new TreeMap<>();
     long deadline = System.nanoTime() + TIMEOUT.toNanos();
     while (!replica.orders().equals(shop.orders())) {
@@ -62,11 +70,10 @@ final class DemoRun {
       List<Change> changes = takeChanges();
       showNewSnapshots();
       for (Change change : changes) {
-        Order order = Order.of(change.row()::get);
-        replica.apply(change.kind(), order);
+        replica.apply(change.kind(), change.order());
         counts.merge(change.kind(), 1, Integer::sum);
         if (listed) {
-          say("out", change.kind().symbol() + "     " + order);
+          say("out", change.kind().symbol() + "     " + change.order());
         }
       }
     }
@@ -79,9 +86,31 @@ final class DemoRun {
     }
   }
 
+  /** Writes a file of Debezium events into the folder that the writing job watches. */
+  private void send(List<Shop.Event> events) throws IOException {
+    // Hidden files are skipped, so the job never sees a half-written one.
+    Path hidden = inbox.resolve(".next");
+    try (OutputStream file = Files.newOutputStream(hidden)) {
+      TableRows rows =
+          new TableRows(table.schema().struct(), Format.DEBEZIUM_JSON, true, new Output(file));
+      for (Shop.Event event : events) {
+        Order before = event.before();
+        Order after = event.after();
+        if (before != null) {
+          rows.print(after == null ? ChangeKind.DELETE : ChangeKind.UPDATE_BEFORE, before.toRow());
+        }
+        if (after != null) {
+          rows.print(before == null ? ChangeKind.INSERT : ChangeKind.UPDATE_AFTER, after.toRow());
+        }
+      }
+      rows.flush();
+    }
+    Files.move(hidden, inbox.resolve(++filesSent + ".json"), StandardCopyOption.ATOMIC_MOVE);
+  }
+
   /** Compares the replayed changelog with a scan of the table, and with the shop. */
   void check() throws InterruptedException {
-    takeChanges().forEach(change -> replica.apply(change.kind(), Order.of(change.row()::get)));
+    takeChanges().forEach(change -> replica.apply(change.kind(), change.order()));
     try (Stream<Row> rows = table.newScan().rows()) {
       replica.checkEquals("the table", rows.map(row -> Order.of(row::get)).toList());
     }
@@ -95,7 +124,7 @@ final class DemoRun {
   private List<Change> takeChanges() throws InterruptedException {
     List<Change> changes = new ArrayList<>();
     for (var row = changelog.poll(POLL_TIMEOUT); row != null; row = changelog.poll(POLL_TIMEOUT)) {
-      changes.add(new Change(FlinkValues.kind(row), Order.of(row::getField).toRow()));
+      changes.add(new Change(FlinkValues.kind(row), Order.of(row::getField)));
     }
     return changes;
   }

@@ -76,9 +76,8 @@ public final class JsonValues {
     String name = toBareText(key);
     if (map.replace(name, value) != null) {
       throw new InvalidInputException(
-          "Two keys of a map are both written as '"
-              + name
-              + "', so one would be lost. Leave the column out.");
+          "Two keys of a map are both written as '%s', so one would be lost. Leave the column out."
+              .formatted(name));
     }
   }
 

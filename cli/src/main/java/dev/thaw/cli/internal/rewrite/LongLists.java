@@ -18,7 +18,8 @@ public record LongLists(Tokens tokens, Patch patch) {
   /** The tokens that may come right before the value that an {@code IN} tests. */
   private static final Pattern BEFORE_VALUE =
       Pattern.compile(
-          "[(\\[,=<>]|SELECT|DISTINCT|ALL|WHERE|HAVING|QUALIFY|ON|BY|AND|OR|NOT|CASE|WHEN|THEN|ELSE|AS");
+          "[(\\[,=<>]|SELECT|DISTINCT|ALL|WHERE|HAVING|QUALIFY|ON|BY"
+              + "|AND|OR|NOT|CASE|WHEN|THEN|ELSE|AS");
 
   /** Rewrites the lists that have at least this many literals. */
   public static String rewrite(String sql, int minLiterals) {

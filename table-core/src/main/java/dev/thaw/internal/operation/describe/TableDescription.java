@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.ThawException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.operation.compact.FileSizes;
 import dev.thaw.internal.operation.stream.Lag;
 import dev.thaw.internal.operation.stream.StepPlanner;
@@ -85,7 +86,8 @@ public final class TableDescription {
       ObjectNode total = json.putObject(content.name().toLowerCase(Locale.ROOT));
       totals.put(content, total.put("files", 0L).put("rows", 0L).put("bytes", 0L));
     }
-    long smallBelow = FileSizes.around(metadata.properties().targetFileSize()).min();
+    long smallBelow =
+        FileSizes.around(metadata.properties().get(TableProperty.TARGET_FILE_SIZE)).min();
     Map<Partition, Long> small = new HashMap<>();
     List<Manifest> manifests = table.manifests().manifestsOf(metadata.history().current());
     for (Manifest manifest : manifests) {

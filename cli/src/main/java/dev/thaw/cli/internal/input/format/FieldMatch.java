@@ -34,16 +34,12 @@ final class FieldMatch {
 
   void requireAny() {
     if (!found && firstKeys != null) {
-      throw file.problem(
-          firstLine,
-          "",
-          "No object in the file has any of the columns "
-              + columns
-              + ". This one has "
-              + firstKeys
-              + (firstKeys.contains("op") || firstKeys.contains("payload")
-                  ? ". For Debezium's events, use 'format'='debezium-json'."
-                  : ". Name the columns as the file does."));
+      String advice =
+          firstKeys.contains("op") || firstKeys.contains("payload")
+              ? "For Debezium's events, use 'format'='debezium-json'."
+              : "Name the columns as the file does.";
+      String problem = "No object in the file has any of the columns %s. This one has %s. %s";
+      throw file.problem(firstLine, "", problem.formatted(columns, firstKeys, advice));
     }
   }
 }

@@ -69,8 +69,8 @@ public final class ThawSource {
 
   /**
    * Reads only these columns, in this order. A scan may also name {@code _file}, {@code _pos},
-   * {@code _row_id} and {@code _last_updated_sequence_number}. The commit's metadata columns may
-   * come last where no row is retracted.
+   * {@code _row_id} and {@code _last_updated_sequence_number}. A read without retractions may end
+   * the list with {@link #COMMIT_SNAPSHOT_ID} and {@link #COMMIT_TIMESTAMP}.
    */
   public ThawSource select(String... columns) {
     selected = List.of(columns);
@@ -101,7 +101,7 @@ public final class ThawSource {
   }
 
   /**
-   * The zone of the options' times that have no offset, and of those in errors. Default: the JVM's.
+   * The zone for times in options that have no offset, and for times in errors. Default: the JVM's.
    */
   public ThawSource timeZone(ZoneId value) {
     zone = value;
@@ -114,7 +114,9 @@ public final class ThawSource {
     return this;
   }
 
-  /** Checks the options, fixes "current" and "latest" as of now, and adds the source to the job. */
+  /**
+   * Checks the options and adds the source to the job. "Current" and "latest" refer to this moment.
+   */
   public DataStream<RowData> build(StreamExecutionEnvironment env) {
     return new SourceRequest(
             loader, options, selected, outputType, filter, watermarks, zone, null, List.of(), uid)

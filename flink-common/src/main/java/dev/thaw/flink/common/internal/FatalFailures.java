@@ -11,9 +11,9 @@ public final class FatalFailures {
   private FatalFailures() {}
 
   /**
-   * A bad row, an expired snapshot or a changed table would come back after every restart, and the
-   * job would only seem to run. Trouble with storage or a file may pass, so the job's restart
-   * strategy decides on that.
+   * Stops restarts for a failure that would recur, such as a bad row, an expired snapshot or a
+   * changed table: the job would look alive and make no progress. A storage error or a damaged file
+   * may be temporary, so it is left to the job's restart strategy.
    */
   public static RuntimeException forFlink(ThawException failure) {
     boolean lasting =

@@ -9,11 +9,11 @@ import org.apache.flink.streaming.api.transformations.SourceTransformationWrappe
 import org.apache.flink.streaming.api.transformations.StubTransformation;
 
 /**
- * Shows a connector the finished job. A connector is added before the rest of its job exists, but
- * Flink later resolves a {@link StubTransformation} by offering it every transformation of the job.
+ * Lets a connector inspect the whole job graph, which does not exist yet when the connector is
+ * added. It works because Flink resolves a {@link StubTransformation} by testing every
+ * transformation of the job against it.
  *
- * <p>Neither this nor the stub becomes an operator, so the job graph and operator ids do not
- * change.
+ * <p>Neither this class nor the stub becomes an operator, so operator ids do not change.
  */
 public final class JobObserver<T> extends SourceTransformationWrapper<T> {
   private final Transformation<T> input;

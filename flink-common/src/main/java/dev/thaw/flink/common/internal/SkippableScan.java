@@ -18,27 +18,26 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.runtime.metrics.scope.ScopeFormat;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A scan of one snapshot that a statement's sink can excuse. A job that restarts after its commit
- * runs its scans again, and their snapshots may have expired by then.
+ * A scan of one snapshot that gives no rows if the snapshot has expired and the job no longer needs
+ * them. A statement's job that restarts after its commit runs its scans again, and must not fail
+ * then.
  */
 public final class SkippableScan<T, S extends SourceSplit, E> implements Source<T, S, E> {
   private static final long serialVersionUID = 1L;
 
-  /** Says whether a job does without the scan's rows. It is asked only if they have expired. */
+  /** Decides whether a job can do without the scan's rows. Called only if they have expired. */
   public interface Excuse extends Serializable {
     boolean holdsIn(JobID job);
   }
 
   private final Source<T, S, E> scan;
   private final TableLoader table;
-  private final @Nullable Long snapshotId;
+  private final long snapshotId;
   private final List<Excuse> excuses = new ArrayList<>();
 
-  /** {@code snapshotId} is null for an empty table. */
-  public SkippableScan(Source<T, S, E> scan, TableLoader table, @Nullable Long snapshotId) {
+  public SkippableScan(Source<T, S, E> scan, TableLoader table, long snapshotId) {
     this.scan = scan;
     this.table = table;
     this.snapshotId = snapshotId;
@@ -52,9 +51,8 @@ public final class SkippableScan<T, S extends SourceSplit, E> implements Source<
   @Override
   public SourceReader<T, S> createReader(SourceReaderContext context) throws Exception {
     if (!excuses.isEmpty()
-        && snapshotId != null
         && TableAccess.handle(table.load()).metadata().history().find(snapshotId) == null) {
-      // A reader's context names its job nowhere else.
+      // A reader's context has the job id only in the variables of its metrics.
       String job = context.metricGroup().getAllVariables().get(ScopeFormat.SCOPE_JOB_ID);
       if (job != null
           && excuses.stream().anyMatch(excuse -> excuse.holdsIn(JobID.fromHexString(job)))) {
@@ -91,7 +89,7 @@ public final class SkippableScan<T, S extends SourceSplit, E> implements Source<
     return scan.getEnumeratorCheckpointSerializer();
   }
 
-  /** Waits for the enumerator's last message, since Flink fails a task that misses one. */
+  /** Ends only after the enumerator's last event, since Flink fails a task that misses an event. */
   private static final class EmptyReader<T, S extends SourceSplit> implements SourceReader<T, S> {
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
 

@@ -7,8 +7,8 @@ import org.apache.flink.api.common.JobID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells a program that runs Flink in its own process what its jobs commit. Flink's own way, the
- * accumulators of a job's result, gives nothing for a job that is cancelled or fails.
+ * Reports commits to a program that runs Flink in its own process. Flink's accumulators cannot do
+ * that, since a job that is cancelled or fails returns none.
  */
 public final class CommitListeners {
   /** Called on the thread that committed. It must not throw. */

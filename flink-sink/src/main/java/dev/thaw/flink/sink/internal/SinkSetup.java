@@ -8,7 +8,7 @@ import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.write.files.WritePlan;
 import java.io.Serializable;
 
-/** What the sink's tasks need, as settled when the job was built. */
+/** Everything that the sink's tasks need, fixed when the job is built. */
 public record SinkSetup(
     TableLoader loader,
     WritePlan plan,
@@ -18,7 +18,7 @@ public record SinkSetup(
     OptionValues options,
     SinkJob job)
     implements Serializable {
-  /** A job property that starts the sink's identity, so that its snapshots can be recognised. */
+  /** An option that gives the sink's identity a prefix, by which its snapshots can be found. */
   public static final String IDENTITY_PREFIX = "write.thaw.sink-id-prefix";
 
   public String identityPrefix() {

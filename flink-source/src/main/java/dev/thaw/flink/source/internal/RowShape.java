@@ -36,7 +36,7 @@ public record RowShape(
   private static final Map<String, LogicalType> METADATA_TYPES =
       Map.of(SNAPSHOT_ID, new BigIntType(false), TIMESTAMP, new LocalZonedTimestampType(false, 3));
 
-  /** {@code declared} has these names, or is null for the table's own types. */
+  /** {@code declared} gives the Flink types of these columns; null for the table's own types. */
   public static RowShape of(Schema schema, List<String> names, @Nullable RowType declared) {
     int count = names.size();
     while (count > 0
@@ -79,7 +79,7 @@ public record RowShape(
   /** The rows of a batch of changes that lead to this snapshot. */
   public IntFunction<RowData> over(ChangeBatch changes, @Nullable StoredSnapshot snapshot) {
     IntFunction<RowData> rows = views.over(changes.rows());
-    // Only replacing a table removes its rows without a snapshot.
+    // A step has no snapshot only if the table was replaced by an empty one.
     long id = snapshot == null ? -1 : snapshot.id();
     TimestampData time =
         TimestampData.fromEpochMillis(snapshot == null ? 0 : snapshot.timestampMillis());

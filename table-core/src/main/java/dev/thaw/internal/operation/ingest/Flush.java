@@ -4,7 +4,7 @@ import dev.thaw.internal.write.files.WrittenFiles;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What all of a sink's writers flushed at one checkpoint: one snapshot to be.
+ * The files that all of a sink's writers wrote for one checkpoint. It becomes one snapshot.
  *
  * @param state the sink's state with this flush counted
  * @param previousRun the run that made the flush before this one

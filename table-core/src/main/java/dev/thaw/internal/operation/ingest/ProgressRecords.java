@@ -15,12 +15,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far each sink has committed, as one table property per identity and branch. A property
- * changes in the same swap as its snapshot, and neither expiry nor a rollback touches it.
+ * Records each sink's last committed flush, in one table property per identity and branch. The
+ * property changes atomically with the flush's snapshot, and survives expiry and rollbacks.
  */
 public final class ProgressRecords {
   public static final String PREFIX = "thaw.sink.";
-  static final String WATERMARK = "thaw.sink-records-evicted-through-ms";
+  static final String EVICTED_THROUGH = "thaw.sink-records-evicted-through-ms";
   static final int MAX_RECORDS = 100;
   static final Duration KEEP_FINISHED = Duration.ofDays(1);
   public static final Duration KEEP_UNFINISHED = Duration.ofDays(30);
@@ -80,16 +80,16 @@ public final class ProgressRecords {
         .filter(entry -> entry.getKey().startsWith(PREFIX) && entry.getValue().contains(runPrefix))
         .map(entry -> Progress.parse(entry.getKey(), entry.getValue()).checkpointId())
         .max(Long::compare)
-        .orElse(watermark(properties) < sinceMillis ? 0L : null);
+        .orElse(evictedThrough(properties) < sinceMillis ? 0L : null);
   }
 
   /** Whether the sink may have had a record that is gone now. */
   static boolean mayBeEvicted(TableMetadata metadata, SinkState state) {
-    return state.millis() <= watermark(metadata.properties().values());
+    return state.millis() <= evictedThrough(metadata.properties().values());
   }
 
-  /** Says why a sink cannot simply go on from a restored state, or returns null if it can. */
-  static @Nullable String objectionTo(SinkState restored, TableMetadata metadata) {
+  /** See {@link SinkState#conflictWith}. */
+  static @Nullable String conflictWith(SinkState restored, TableMetadata metadata) {
     Progress progress = find(metadata, restored);
     if (progress == null) {
       return !mayBeEvicted(metadata, restored)
@@ -105,7 +105,8 @@ public final class ProgressRecords {
     return "The table is ahead of the restored state: this sink has since committed up to"
         + " checkpoint "
         + progress.checkpointId()
-        + ", so going on would write those changes again. Restore a newer checkpoint or savepoint."
+        + ", so continuing would write those changes again. Restore a newer checkpoint or"
+        + " savepoint."
         + rollbackHint(restored, metadata);
   }
 
@@ -125,7 +126,7 @@ public final class ProgressRecords {
   }
 
   /**
-   * The properties with this flush recorded. Old records make room, those of finished jobs first.
+   * The properties with this flush recorded. Evicts old records if need be, finished jobs' first.
    */
   static Map<String, String> with(TableMetadata metadata, Flush flush, long nowMillis) {
     SinkState state = flush.state();
@@ -166,11 +167,12 @@ public final class ProgressRecords {
     for (Map.Entry<String, Progress> entry : evicted) {
       properties.remove(entry.getKey());
       properties.put(
-          WATERMARK, Long.toString(Math.max(watermark(properties), entry.getValue().millis())));
+          EVICTED_THROUGH,
+          Long.toString(Math.max(evictedThrough(properties), entry.getValue().millis())));
     }
   }
 
-  private static long watermark(Map<String, String> properties) {
-    return Long.parseLong(properties.getOrDefault(WATERMARK, "-1"));
+  private static long evictedThrough(Map<String, String> properties) {
+    return Long.parseLong(properties.getOrDefault(EVICTED_THROUGH, "-1"));
   }
 }

@@ -13,8 +13,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Commits a flush exactly once. Every attempt looks at the sink's record first, so a slow twin
- * cannot add it again.
+ * Commits a flush exactly once. Every attempt first reads the sink's record in the table, so that a
+ * task that was replaced but is still running cannot commit the flush again.
  */
 public final class SinkCommit implements MetadataChange {
   public static final String IDENTITY = "thaw.sink-id";
@@ -49,8 +49,8 @@ public final class SinkCommit implements MetadataChange {
    * Returns the new snapshot, or null if the flush was in the table already. It never deletes the
    * flush's files on a failure, since a checkpoint may name them.
    *
-   * @param restored whether the flush comes from restored state, in which case later runs may have
-   *     passed it
+   * @param restored whether the flush comes from restored state, in which case a later run may have
+   *     committed further flushes already
    */
   public static @Nullable StoredSnapshot commit(TableHandle table, Flush flush, boolean restored) {
     SinkCommit commit = new SinkCommit(table, flush, restored);
@@ -77,7 +77,7 @@ public final class SinkCommit implements MetadataChange {
 
   private void checkFilesExist() {
     String missing = PendingFiles.findMissing(table.storage(), flush.files().files());
-    // A twin that has just committed the flush deletes the files that it left out.
+    // Another task may just have committed the flush, and deleted the files that it did not need.
     if (missing != null && !isCommitted(table.refresh())) {
       throw refusal(
           "was never committed, and its file "
@@ -95,7 +95,8 @@ public final class SinkCommit implements MetadataChange {
         throw refusal(
             "is so old that the table no longer records whether it was committed. Check the table"
                 + " for its rows, and start the job without its state");
-      } else if (state.flushes() > 1 && base.properties().get(ProgressRecords.WATERMARK) == null) {
+      } else if (state.flushes() > 1
+          && base.properties().get(ProgressRecords.EVICTED_THROUGH) == null) {
         throw refusal(
             "follows commits that the table has no record of. Restore the properties that start"
                 + " with '"
@@ -107,7 +108,7 @@ public final class SinkCommit implements MetadataChange {
         && progress.run().equals(flush.previousRun())) {
       return false;
     } else if (progress.flushes() >= state.flushes() && progress.run().equals(state.lastRun())) {
-      checkSameCuts(progress);
+      checkSameBoundaries(progress);
       return true;
     } else if (restored && progress.flushes() > state.flushes()) {
       return true;
@@ -120,10 +121,10 @@ public final class SinkCommit implements MetadataChange {
   }
 
   /**
-   * A job without checkpoints runs again as the same run. A flush's number then means the same rows
-   * only if savepoints cut its input in the same places.
+   * A job without checkpoints keeps its run id when it restarts. Two flushes with the same number
+   * then hold the same rows only if savepoints divided the input at the same points.
    */
-  private void checkSameCuts(ProgressRecords.Progress progress) {
+  private void checkSameBoundaries(ProgressRecords.Progress progress) {
     boolean same =
         progress.flushes() == flush.state().flushes()
             ? progress.checkpointId() == flush.checkpointId() && progress.finished() == flush.last()

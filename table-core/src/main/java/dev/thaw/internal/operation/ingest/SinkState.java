@@ -4,13 +4,14 @@ import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a sink remembers of itself.
+ * A sink's state in Flink's checkpoints. A <em>run</em> lasts from one start or restore of the sink
+ * to the next.
  *
- * @param identity names the sink in the table, whatever its Flink job is called
+ * @param identity names the sink in the table, and does not depend on the Flink job id
  * @param flushes how many flushes it has numbered
- * @param lastRun the run that made the last of them; empty before the first. Two runs from one
- *     savepoint differ in it.
- * @param millis a time at or after that flush's, and before the next one's
+ * @param lastRun the run that made the last of them; empty before the first. It tells apart two
+ *     jobs that were started from one savepoint.
+ * @param millis a time between that flush and the next
  */
 public record SinkState(
     String identity, String tableUuid, String branch, long flushes, String lastRun, long millis) {
@@ -25,7 +26,7 @@ public record SinkState(
 
   /** Says why a sink cannot continue from this restored state, or returns null if it can. */
   public @Nullable String conflictWith(TableMetadata metadata) {
-    return ProgressRecords.objectionTo(this, metadata);
+    return ProgressRecords.conflictWith(this, metadata);
   }
 
   public SinkState at(long nowMillis) {

@@ -16,28 +16,29 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stretch of a branch's history.
+ * A range of a branch's history, as the table of changes reads it.
  *
- * @param start a snapshot is left out, a time is not; null for the oldest state that is kept
- * @param end included; null for now
- * @param net whether the whole stretch is one step
- * @param orEarlier whether a time in a gap of history means the kept snapshot before it
+ * @param start exclusive for a snapshot, inclusive for a time; null for the oldest retained
+ *     snapshot
+ * @param end inclusive; null for now
+ * @param net whether the whole range is one step
+ * @param orEarlier whether a time whose snapshot has expired means the retained snapshot before it
  */
 public record ChangeRange(
     String branch, @Nullable Bound start, @Nullable Bound end, boolean net, boolean orEarlier) {
   /** One end of a range. */
   public sealed interface Bound {}
 
-  /** A snapshot. */
+  /** A snapshot, by its id. */
   public record Id(long snapshotId) implements Bound {}
 
   /** The snapshot of a tag or branch. */
   public record Ref(String name) implements Bound {}
 
-  /** A moment, in the zone in which errors give it. */
+  /** A point in time. Errors show times in its zone. */
   public record Time(ZonedDateTime time) implements Bound {}
 
-  /** The steps that may change rows, in order. A rollback is one, and a compaction is not. */
+  /** The steps that may change rows, in order. That includes rollbacks, but not compactions. */
   public List<ChangeStep> steps(TableMetadata metadata) {
     History history = metadata.history();
     StoredSnapshot last = snapshotOf(history, end);
@@ -70,11 +71,11 @@ public record ChangeRange(
   }
 
   private List<Position> positions(TableMetadata metadata, StepPlanner planner, Position first) {
-    List<Position> all = withKeptStates(metadata, planner, first);
+    List<Position> all = withDetachedSnapshots(metadata, planner, first);
     if (!(end instanceof Time until)) {
       return all;
     }
-    // A rollback can bring one snapshot up twice, so a time cannot stand for a snapshot here.
+    // After a rollback a snapshot occurs twice, so the end is found by time and not by snapshot id.
     History history = metadata.history();
     long millis = until.time().toInstant().toEpochMilli();
     StoredSnapshot oldest = all.isEmpty() ? null : StepPlanner.snapshotAt(history, all.get(0));
@@ -88,25 +89,27 @@ public record ChangeRange(
         new ArrayList<>(
             all.stream().takeWhile(position -> timeOf(history, position) <= millis).toList());
     if (!(due.isEmpty() ? first : due.get(due.size() - 1)).isAt(endId)) {
-      // Only a tag has kept it.
+      // The snapshot is missing from the log, and exists only because it is tagged.
       due.add(new Position(endId, millis));
     }
     return due;
   }
 
-  /** A stream goes straight to where the log or the ancestry begins. A range shows all it can. */
-  private static List<Position> withKeptStates(
+  /**
+   * Adds the {@link DetachedSnapshots} before the log or the ancestry, which a stream would skip.
+   */
+  private static List<Position> withDetachedSnapshots(
       TableMetadata metadata, StepPlanner planner, Position first) {
     History history = metadata.history();
     List<Position> known = planner.after(metadata, first, Integer.MAX_VALUE);
     StoredSnapshot oldest = known.isEmpty() ? null : StepPlanner.snapshotAt(history, known.get(0));
     if (oldest == null
-        || planner.log(history).stream().anyMatch(turn -> first.isAt(turn.snapshotId()))) {
+        || planner.log(history).stream().anyMatch(entry -> first.isAt(entry.snapshotId()))) {
       return known;
     }
     Set<Long> knownIds = known.stream().map(Position::snapshotId).collect(Collectors.toSet());
     return Stream.concat(
-            new KeptStates(history, planner)
+            new DetachedSnapshots(history, planner)
                 .between(StepPlanner.snapshotAt(history, first), oldest).stream()
                     .filter(kept -> !knownIds.contains(kept.snapshotId())),
             known.stream())

@@ -17,12 +17,12 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A move from one state of a table to the next. Null stands for a table without a snapshot. */
+/** One step of a {@link ChangeRange}. A null id stands for the empty table. */
 public record ChangeStep(int ordinal, @Nullable Long fromId, @Nullable Long toId)
     implements Serializable {
   private static final long LEAST_ROWS_PER_SHARE = 1 << 16;
 
-  /** Into how many shares it pays to split the step, going by the snapshots' summaries. */
+  /** How many parallel shares the step is worth, estimated from the snapshots' summaries. */
   public int shares(History history, int most) {
     StoredSnapshot from = fromId == null ? null : history.snapshot(fromId);
     StoredSnapshot to = toId == null ? null : history.snapshot(toId);
@@ -48,7 +48,7 @@ public record ChangeStep(int ordinal, @Nullable Long fromId, @Nullable Long toId
             .sum();
   }
 
-  /** One of the shares that together hold each change once, in an order that is always the same. */
+  /** Reads one share. Each change is in exactly one, and the order within it is deterministic. */
   public Cursor<ChangeBatch> read(
       TableHandle table, Query query, int share, int shares, Workspace workspace) {
     TableMetadata metadata = table.metadata();

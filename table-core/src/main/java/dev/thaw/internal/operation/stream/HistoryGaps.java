@@ -13,12 +13,12 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Tells whether a step leaves out states that its branch was in, as it does after expiry. */
+/** Detects a step that skips snapshots which its branch once had, as happens after expiry. */
 final class HistoryGaps {
   private final TableMetadata metadata;
   private final History history;
   private final List<History.LogEntry> log;
-  private final Map<Position, Integer> turns = new HashMap<>();
+  private final Map<Position, Integer> logIndexes = new HashMap<>();
   private final Set<Long> parentsOfAbandoned = new HashSet<>();
 
   HistoryGaps(TableMetadata metadata, StepPlanner planner) {
@@ -26,17 +26,20 @@ final class HistoryGaps {
     this.history = metadata.history();
     this.log = planner.log(history);
     for (int i = 0; i < log.size(); i++) {
-      turns.put(new Position(log.get(i).snapshotId(), log.get(i).timestampMillis()), i);
+      logIndexes.put(new Position(log.get(i).snapshotId(), log.get(i).timestampMillis()), i);
     }
     if (!planner.branch().equals(History.MAIN)) {
       findAbandoned();
     }
   }
 
-  /** Other branches have no log, so a commit that no branch has now may have been taken back. */
+  /**
+   * Only the main branch has a log. On another, a snapshot that no branch reaches may have been
+   * rolled back.
+   */
   private void findAbandoned() {
     Set<Long> accounted = new HashSet<>();
-    history.log().forEach(turn -> accounted.add(turn.snapshotId()));
+    history.log().forEach(entry -> accounted.add(entry.snapshotId()));
     history.refs().entrySet().stream()
         .filter(ref -> ref.getValue().isBranch())
         .flatMap(ref -> history.ancestry(history.ref(ref.getKey())).stream())
@@ -59,27 +62,27 @@ final class HistoryGaps {
     } else if (parentsOfAbandoned.contains(from.id())) {
       return true;
     }
-    Integer turn = turns.get(position);
-    if (turn != null) {
-      return skipsLogEntries(turn, to);
+    Integer index = logIndexes.get(position);
+    if (index != null) {
+      return skipsLogEntries(index, to);
     } else if (from.id() == to.id()) {
-      // A rollback has made it current again, and the log no longer says from where.
+      // A rollback has made it current again, and the log has lost the snapshots in between.
       return !log.isEmpty() && log.get(log.size() - 1).timestampMillis() > position.logMillis();
     }
     return !to.isChildOf(from)
         || (!log.isEmpty() && to.sequenceNumber() > from.sequenceNumber() + 1);
   }
 
-  private boolean skipsLogEntries(int turn, StoredSnapshot to) {
-    int last = turn;
-    while (last + 1 < log.size() && log.get(last + 1).snapshotId() == log.get(turn).snapshotId()) {
+  private boolean skipsLogEntries(int index, StoredSnapshot to) {
+    int last = index;
+    while (last + 1 < log.size() && log.get(last + 1).snapshotId() == log.get(index).snapshotId()) {
       last++;
     }
     if (last + 1 == log.size()) {
       return false;
     }
     History.LogEntry following = log.get(last + 1);
-    // A new snapshot without a parent follows a replacement, which had emptied the table.
+    // A new snapshot without a parent means that the table was replaced, and was empty in between.
     return following.snapshotId() != to.id()
         || history.lacksLogEntriesAfter(last)
         || (to.parentId() == null && to.timestampMillis() == following.timestampMillis());

@@ -22,8 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps the lanes of a read that promises unique keys away from snapshots in which a key has more
- * than one row, as other engines can leave them.
+ * Prevents a read that promises unique keys from emitting a snapshot in which a key has several
+ * rows. Other engines can write such snapshots.
  *
  * @param keyIds empty if the read promises nothing
  */
@@ -39,17 +39,15 @@ record KeyGuard(
           + " no PRIMARY KEY is declared.";
 
   /**
-   * The step for a lane to read: the one that it is on or, if that leads to a repeated key that has
-   * been repaired since, a longer one that ends after the repair. Fails if there is neither.
+   * Returns the lane with its planned step. If that step ends at a repeated key, it is extended to
+   * a later snapshot that has none. Fails if there is no such snapshot.
    */
   Lane checked(Lane lane) {
     if (keyIds.isEmpty()) {
       return lane;
     }
     try {
-      boolean known =
-          lane.snapshotIds().allMatch(id -> table.metadata().history().find(id) != null);
-      return check(lane, known ? table.metadata() : table.refresh());
+      return check(lane, LaneReader.metadataFor(lane, table));
     } catch (MissingFileException e) {
       // Expiry is the likely cause, and then the newest metadata gives a better message.
       return table.explained(() -> check(lane, table.refresh()));
@@ -80,8 +78,8 @@ record KeyGuard(
     TableMetadata metadata = table.refresh();
     List<Position> later =
         planner.after(metadata, requireNonNull(lane.target()), Integer.MAX_VALUE);
-    // A running sink may have committed many times before the repair, so look ever further ahead,
-    // and then halve the distance.
+    // A running sink may have committed many times before the repair, so search with doubling
+    // distances, and then by bisection.
     int broken = -1;
     int repaired = -1;
     for (RepeatedKey remaining = repeated; remaining != null; ) {
@@ -117,8 +115,8 @@ record KeyGuard(
       Lane lane, TableMetadata metadata, Position from, Position to) {
     StoredSnapshot before = StepPlanner.snapshotAt(metadata.history(), from);
     StoredSnapshot after = StepPlanner.snapshotAt(metadata.history(), to);
-    // Appends are split by file, so any lane may emit any key. So may the lanes of a scan, but a
-    // bounded job has no result unless all of them succeed.
+    // Appends are divided by file, so each lane must check every key. A scan's lanes can share the
+    // work, since a bounded job has no result unless all of them succeed.
     ReaderPartition share =
         lane.layout().kind() == LaneLayout.Kind.APPENDS
             ? ReaderPartition.whole()

@@ -25,7 +25,7 @@ public record Lag(int snapshots, long oldestUnreadMillis) {
       return NONE;
     }
     StoredSnapshot snapshot = StepPlanner.snapshotAt(metadata.history(), oldest);
-    // A rollback is news as of its entry in the log, however old its snapshot is.
+    // A rollback counts from its entry in the log, however old its snapshot is.
     return new Lag(
         later.size() + (target == null ? 0 : 1),
         snapshot == null

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the steps of lanes for one query. */
 public final class LaneReader implements AutoCloseable {
-  /** The default of the most local disk that one lane's {@link RowCache} takes. */
+  /** The default limit on the local disk space of one lane's {@link RowCache}. */
   public static final long ROW_CACHE_BYTES = 16L << 30;
 
   private final TableHandle table;
@@ -86,7 +86,10 @@ public final class LaneReader implements AutoCloseable {
         new KeyCodec(Projections.plus(Types.struct(), hashIds, layout), hashIds).fields());
   }
 
-  /** Changes with whatever decides a step's rows and their order. */
+  /**
+   * A hash of everything in a query that affects a step's rows or their order. It is stored in
+   * state.
+   */
   public static long hashOf(Query query) {
     String text =
         describe(query.columns())
@@ -113,14 +116,13 @@ public final class LaneReader implements AutoCloseable {
   }
 
   /**
-   * Gives the rows of the lane's step that it has not emitted yet, each batch with the snapshot
-   * that the step leads to.
+   * Reads the rest of the lane's step. Each batch comes with the snapshot at which the step ends.
    */
   public void read(Lane lane, BiConsumer<ChangeBatch, @Nullable StoredSnapshot> output) {
     try {
       readStep(lane, output);
     } catch (MissingFileException e) {
-      // Expiry is the likely cause, and then there is more to say.
+      // If expiry is the cause, fail with a message that says so.
       table.explain(
           () ->
               lane.snapshotIds()
@@ -133,9 +135,16 @@ public final class LaneReader implements AutoCloseable {
     }
   }
 
+  /** Refreshes the table only if the lane's step was planned from a newer version. */
+  static TableMetadata metadataFor(Lane lane, TableHandle table) {
+    TableMetadata known = table.metadata();
+    return lane.snapshotIds().allMatch(id -> known.history().find(id) != null)
+        ? known
+        : table.refresh();
+  }
+
   private void readStep(Lane lane, BiConsumer<ChangeBatch, @Nullable StoredSnapshot> output) {
-    boolean known = lane.snapshotIds().allMatch(id -> table.metadata().history().find(id) != null);
-    TableMetadata metadata = known ? table.metadata() : table.refresh();
+    TableMetadata metadata = metadataFor(lane, table);
     table.checkSameTable(lane.layout().tableUuid(), metadata);
     StoredSnapshot from = StepPlanner.snapshotAt(metadata.history(), lane.position());
     StoredSnapshot to = StepPlanner.snapshotAt(metadata.history(), requireNonNull(lane.target()));
@@ -144,7 +153,8 @@ public final class LaneReader implements AutoCloseable {
     Differ differ = new Differ(table, metadata, workspace);
     boolean insertsOnly =
         layout.kind() == LaneLayout.Kind.SCAN || layout.kind() == LaneLayout.Kind.APPENDS;
-    // Both shares cover a step's rows once, given that all lanes take that step: see Convoy.
+    // Either way each row goes to exactly one lane, as long as all lanes take the same step.
+    // StepAligner ensures that.
     ReaderPartition share =
         insertsOnly && !differ.mayRemoveRows(from, to)
             ? new ReaderPartition.ByPosition(lane.index(), layout.laneCount())
@@ -186,8 +196,7 @@ public final class LaneReader implements AutoCloseable {
     if (layout.kind() == LaneLayout.Kind.SCAN) {
       return;
     }
-    // Snapshots from before a change can still be read, and those from before the query's own
-    // schema always can.
+    // A snapshot from before the schema change can still be read.
     InvalidInputException conflict =
         SchemaConflict.between(query.columns(), metadata.schema().struct());
     if (conflict != null

@@ -21,10 +21,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a read begins.
+ * Where a read without state begins. Its factory methods match the starting strategies.
  *
- * @param position the rows that the reader is taken to have
- * @param firstTarget the end of the first step, if the planner does not decide it
+ * @param position the changes after this are read
+ * @param firstTarget the end of the first step; null to let the planner choose it
  */
 public record ReadStart(Position position, @Nullable Position firstTarget) implements Serializable {
   /** Before the first commit: every retained commit follows. */
@@ -37,10 +37,10 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
       History history, StepPlanner planner, @Nullable StoredSnapshot snapshot) {
     return snapshot == null
         ? BEGINNING
-        : new ReadStart(Position.EMPTY, planner.lastTurn(history, snapshot));
+        : new ReadStart(Position.EMPTY, planner.lastPositionOf(history, snapshot));
   }
 
-  /** The current rows, or those at the planner's end, then the changes after them. */
+  /** The current rows, or those at the stream's end, and then the changes after them. */
   public static ReadStart withCurrentRows(History history, StepPlanner planner) {
     return withRowsOf(history, planner, latest(history, planner));
   }
@@ -53,15 +53,18 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
     }
     List<StoredSnapshot> line = history.ancestry(latest);
     StoredSnapshot oldest = line.get(line.size() - 1);
-    List<Position> earlier = new KeptStates(history, planner).between(null, oldest);
+    List<Position> earlier = new DetachedSnapshots(history, planner).between(null, oldest);
     return new ReadStart(
-        Position.EMPTY, earlier.isEmpty() ? planner.firstTurn(history, oldest) : earlier.get(0));
+        Position.EMPTY,
+        earlier.isEmpty() ? planner.firstPositionOf(history, oldest) : earlier.get(0));
   }
 
   /** The changes after a snapshot. */
   public static ReadStart after(
       History history, StepPlanner planner, @Nullable StoredSnapshot snapshot) {
-    return snapshot == null ? BEGINNING : new ReadStart(planner.lastTurn(history, snapshot), null);
+    return snapshot == null
+        ? BEGINNING
+        : new ReadStart(planner.lastPositionOf(history, snapshot), null);
   }
 
   /** The changes of a snapshot's own commit, and those after it. */
@@ -75,8 +78,8 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
       throw expiredBefore(snapshot);
     }
     return new ReadStart(
-        parent == null ? Position.EMPTY : planner.firstTurn(history, parent),
-        planner.lastTurn(history, snapshot));
+        parent == null ? Position.EMPTY : planner.firstPositionOf(history, parent),
+        planner.lastPositionOf(history, snapshot));
   }
 
   /** The changes that happened at or after a time. */
@@ -85,19 +88,19 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
         history, planner, Instant.ofEpochMilli(timestampMillis).atZone(ZoneOffset.UTC), false);
   }
 
-  /** With {@code orEarlier}, a time in a gap of history starts at the kept snapshot before it. */
+  /** With {@code orEarlier}, a time whose snapshot has expired means the retained one before it. */
   public static ReadStart atTime(
       History history, StepPlanner planner, ZonedDateTime time, boolean orEarlier) {
     long millis = time.toInstant().toEpochMilli();
-    List<History.LogEntry> turns = turns(history, planner);
+    List<History.LogEntry> log = logOf(history, planner);
     History.LogEntry before =
-        turns.stream()
-            .filter(turn -> turn.timestampMillis() < millis)
+        log.stream()
+            .filter(entry -> entry.timestampMillis() < millis)
             .reduce((earlier, later) -> later)
             .orElse(null);
     if (before == null
-        && (turns.isEmpty()
-            || isFirstCommitSince(history.snapshot(turns.get(0).snapshotId()), millis))) {
+        && (log.isEmpty()
+            || isFirstCommitSince(history.snapshot(log.get(0).snapshotId()), millis))) {
       return BEGINNING;
     }
     StoredSnapshot then;
@@ -108,32 +111,31 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
           "The changes since that time cannot be known, since a part of history has expired. "
               + e.getMessage());
     }
-    boolean turnsThen = turns.stream().anyMatch(turn -> turn.timestampMillis() == millis);
-    if (before != null && (turnsThen || before.snapshotId() == then.id())) {
+    boolean changesThen = log.stream().anyMatch(entry -> entry.timestampMillis() == millis);
+    if (before != null && (changesThen || before.snapshotId() == then.id())) {
       return new ReadStart(
           new Position(history.snapshot(before.snapshotId()).id(), before.timestampMillis()), null);
-    } else if (turnsThen) {
+    } else if (changesThen) {
       throw expiredBefore(then);
     }
-    // Only a tag has kept it.
+    // The snapshot is missing from the log, and exists only because it is tagged.
     return new ReadStart(new Position(then.id(), -1), null);
   }
 
-  /** The snapshot that a branch was at, at a time. A failure gives its times in that one's zone. */
+  /** The snapshot that was a branch's head at a time. Errors show times in that time's zone. */
   public static StoredSnapshot asOf(
       History history, String branch, ZonedDateTime time, boolean orEarlier) {
     StepPlanner planner = new StepPlanner(branch, null);
-    History told =
+    History ofBranch =
         branch.equals(History.MAIN)
                 && (history.current() == null || !planner.log(history).isEmpty())
             ? history
-            : new History(history.snapshots(), Map.of(), turns(history, planner));
-    return told.asOf(time.toInstant().toEpochMilli(), orEarlier, time.getZone());
+            : new History(history.snapshots(), Map.of(), logOf(history, planner));
+    return ofBranch.asOf(time.toInstant().toEpochMilli(), orEarlier, time.getZone());
   }
 
   /**
-   * Refuses swapped ends, which would run the changes backwards. An end that a rollback made
-   * current again is in order, though.
+   * Refuses an end before the start, unless a rollback made that end current again after the start.
    */
   public static void checkOrder(History history, Position first, long endId) {
     Long startId = first.snapshotId();
@@ -142,10 +144,10 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
             > 0
         && history.log().stream()
             .noneMatch(
-                turn ->
-                    turn.snapshotId() == endId
+                entry ->
+                    entry.snapshotId() == endId
                         && first.logMillis() >= 0
-                        && turn.timestampMillis() > first.logMillis())) {
+                        && entry.timestampMillis() > first.logMillis())) {
       throw new InvalidInputException(
           "The read would start at snapshot "
               + startId
@@ -155,7 +157,7 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
     }
   }
 
-  /** The planner's last snapshot so far. */
+  /** The stream's end if it has one, or else the head of its branch. */
   public static @Nullable StoredSnapshot latest(History history, StepPlanner planner) {
     return planner.endSnapshotId() == null
         ? planner.head(history)
@@ -177,19 +179,17 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
     return position.snapshotId() != null;
   }
 
-  /** The same start, but the rows that the reader was taken to have come first, as inserts. */
-  public ReadStart withItsRows() {
+  /** The same start, preceded by all rows at that position as inserts. */
+  public ReadStart withInitialRows() {
     return isMidHistory() ? new ReadStart(Position.EMPTY, position) : this;
   }
 
-  /**
-   * Lanes that give all rows as of the slowest of these, and then take the same steps as that one.
-   */
-  public static List<Lane> againWithRows(List<Lane> lanes) {
+  /** New lanes that emit all rows at the slowest lane's position, and then continue from there. */
+  public static List<Lane> restartWithAllRows(List<Lane> lanes) {
     Lane slowest = Lane.slowest(lanes);
     ReadStart start = new ReadStart(slowest.position(), slowest.target());
     return start.isMidHistory()
-        ? start.withItsRows().lanes(slowest.layout(), slowest.steps() - 1)
+        ? start.withInitialRows().lanes(slowest.layout(), slowest.steps() - 1)
         : start.lanes(slowest.layout(), slowest.steps());
   }
 
@@ -203,24 +203,24 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
         .toList();
   }
 
-  /** Its own time counts, not the log's: a log that was cut may begin with a rollback to it. */
+  /** Uses the snapshot's own time, since a truncated log may begin with a rollback to it. */
   static boolean isFirstCommitSince(StoredSnapshot snapshot, long millis) {
     return snapshot.parentId() == null && snapshot.timestampMillis() >= millis;
   }
 
-  /** When the branch moved where: from the log, or for lack of one from its commits. */
-  private static List<History.LogEntry> turns(History history, StepPlanner planner) {
+  /** The branch's log. Without one, it is made up from the times of the head's ancestors. */
+  private static List<History.LogEntry> logOf(History history, StepPlanner planner) {
     StoredSnapshot head = planner.head(history);
     if (head == null || !planner.log(history).isEmpty()) {
       return planner.log(history);
     }
-    List<History.LogEntry> turns = new ArrayList<>();
+    List<History.LogEntry> log = new ArrayList<>();
     history
         .ancestry(head)
         .forEach(
-            snapshot -> turns.add(new History.LogEntry(snapshot.timestampMillis(), snapshot.id())));
-    Collections.reverse(turns);
-    return turns;
+            snapshot -> log.add(new History.LogEntry(snapshot.timestampMillis(), snapshot.id())));
+    Collections.reverse(log);
+    return log;
   }
 
   private static NotFoundException expiredBefore(StoredSnapshot snapshot) {

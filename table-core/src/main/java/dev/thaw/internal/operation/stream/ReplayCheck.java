@@ -12,9 +12,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stops a restarted stream that cannot repeat the steps which it may have taken after its
- * checkpoint. A sink without transactions keeps what it wrote in those steps, and the net change
- * across them does not mention a row that is back at its value as of the checkpoint.
+ * Fails a restored stream that cannot repeat the steps which it may have taken after its
+ * checkpoint. A sink without transactions still holds the rows of those steps. One longer step
+ * would not correct them all, since it omits any row that has returned to its value at the
+ * checkpoint.
  */
 final class ReplayCheck {
   private final StepPlanner planner;
@@ -23,7 +24,7 @@ final class ReplayCheck {
   private final long lastLogMillis;
 
   /**
-   * @param atRestart no step beyond this version of the table can have been taken
+   * @param atRestart the table at the restart; no earlier run can have read beyond it
    * @param gapsAtStart see {@link #gapsAfter}
    */
   ReplayCheck(StepPlanner planner, TableMetadata atRestart, Set<String> gapsAtStart) {
@@ -35,8 +36,8 @@ final class ReplayCheck {
   }
 
   /**
-   * Names the gaps ahead of a new stream. It never reads the states in them, so they are no reason
-   * to stop it later.
+   * Names the gaps in history ahead of a new stream. It cannot have read the snapshots that are
+   * missing there, so these gaps are no reason to fail it later.
    */
   static Set<String> gapsAfter(TableMetadata metadata, StepPlanner planner, ReadStart start) {
     HistoryGaps gaps = new HistoryGaps(metadata, planner);

@@ -5,14 +5,14 @@ import dev.thaw.schema.Field;
 import dev.thaw.schema.Type;
 import org.jspecify.annotations.Nullable;
 
-/** Notices a schema change that a running stream cannot follow by field id. */
+/** Detects a schema change that a running stream cannot follow. */
 final class SchemaConflict {
   private SchemaConflict() {}
 
   /**
-   * Returns the reason to stop, or null. Added, renamed and reordered columns are none. A dropped
-   * one is: its values would vanish with the next compaction, and later retractions would no longer
-   * match what was emitted.
+   * Returns the reason to stop, or null. Added, renamed and reordered columns are harmless. A
+   * dropped column is not: the next compaction erases its values, and retractions would then no
+   * longer match the rows that were emitted.
    */
   static @Nullable InvalidInputException between(Type read, Type written) {
     return between("", read, written);

@@ -15,19 +15,19 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps lanes on the same steps: a lane that has taken n steps is where every other lane was after
- * n. Watermarks and the bound on drift compare lanes by that count, and appends are dealt out step
- * by step. The planner alone does not give this, since expiry shortens it under the lanes that are
- * behind.
+ * Makes all lanes take the same steps: after n steps, every lane is at the same position.
+ * Watermarks and a consumer's limit on the lead compare lanes by that count, and appends are
+ * divided among lanes per step. {@link StepPlanner} alone cannot ensure this, since expiry can
+ * remove snapshots that only some lanes have read.
  */
 final class StepAligner {
   private final StepPlanner planner;
   private final TableMetadata metadata;
   private final NavigableMap<Long, Position> waypoints = new TreeMap<>();
-  // Many lanes wait at one place, and each look at the planner may walk a long history.
-  private final Map<Stretch, List<Position>> ways = new HashMap<>();
+  // Cached, since many lanes wait at one position and planning may walk a long history.
+  private final Map<Lookup, List<Position>> planned = new HashMap<>();
 
-  private record Stretch(Position from, int steps) {}
+  private record Lookup(Position from, int steps) {}
 
   private StepAligner(StepPlanner planner, TableMetadata metadata) {
     this.planner = planner;
@@ -48,25 +48,25 @@ final class StepAligner {
     return aligner;
   }
 
-  /** For lanes that cannot see each other: all reach the planner's end in this many steps. */
+  /** For lanes whose positions are not all known: each reaches the end after this many steps. */
   static StepAligner endingAfter(StepPlanner planner, TableMetadata metadata, long steps) {
     StepAligner aligner = new StepAligner(planner, metadata);
     aligner.waypoints.put(steps, new Position(planner.endSnapshotId(), -1));
     return aligner;
   }
 
-  /** A lane between two steps, set on its next; null if it has caught up. */
+  /** Gives a waiting lane its next step. Returns null if it has caught up. */
   @Nullable Lane nextStep(Lane lane) {
     Map.Entry<Long, Position> ahead = waypoints.higherEntry(lane.steps());
     if (ahead == null || lane.position().isAt(planner.endSnapshotId())) {
-      List<Position> next = wayFrom(lane, 1);
+      List<Position> next = positionsAfter(lane, 1);
       return next.isEmpty() ? null : lane.toward(next.get(0));
     }
     int behind = Math.toIntExact(ahead.getKey() - lane.steps());
-    List<Position> way = wayFrom(lane, behind);
-    if (way.size() == behind
-        && Objects.equals(way.get(behind - 1).snapshotId(), ahead.getValue().snapshotId())) {
-      return lane.toward(way.get(0));
+    List<Position> path = positionsAfter(lane, behind);
+    if (path.size() == behind
+        && Objects.equals(path.get(behind - 1).snapshotId(), ahead.getValue().snapshotId())) {
+      return lane.toward(path.get(0));
     } else if (behind > 1 && rowsMayChangeLanes(lane.layout())) {
       throw new NotFoundException(
           "Snapshots after "
@@ -80,16 +80,17 @@ final class StepAligner {
   }
 
   /**
-   * A compaction deals appends out anew, and changes the hash of rows that had a dropped column.
+   * Compaction can move an appended row to another lane, and changes the hash of a row whose hashed
+   * column was dropped.
    */
   private boolean rowsMayChangeLanes(LaneLayout layout) {
     return layout.kind() == LaneLayout.Kind.APPENDS
         || layout.hashIds().stream().anyMatch(id -> metadata.schema().findField(id).isEmpty());
   }
 
-  private List<Position> wayFrom(Lane lane, int steps) {
-    return ways.computeIfAbsent(
-        new Stretch(lane.position(), steps),
-        stretch -> planner.after(metadata, stretch.from(), stretch.steps()));
+  private List<Position> positionsAfter(Lane lane, int steps) {
+    return planned.computeIfAbsent(
+        new Lookup(lane.position(), steps),
+        lookup -> planner.after(metadata, lookup.from(), lookup.steps()));
   }
 }

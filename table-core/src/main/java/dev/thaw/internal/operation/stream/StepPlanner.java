@@ -12,12 +12,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The states that a stream passes through. On the main branch those are the snapshots that were
- * current in turn, so a rollback is a step like any other. Elsewhere, and where that log has gaps,
- * they are the retained ancestors of the goal.
+ * Lists the snapshots that a stream passes through. On the main branch it follows the snapshot log,
+ * so a rollback is a step like any other. On other branches, and where the log has gaps, it follows
+ * the retained ancestors of the last snapshot.
  *
  * @param endSnapshotId where the stream ends; null to follow the branch for ever
  */
@@ -35,7 +36,7 @@ public record StepPlanner(String branch, @Nullable Long endSnapshotId) implement
     }
     StoredSnapshot goal = endSnapshotId != null ? history.snapshot(endSnapshotId) : head(history);
     if (goal == null) {
-      // Replacing a table takes its rows away without a snapshot.
+      // Replacing a table removes its rows without adding a snapshot.
       return at == null ? List.of() : List.of(new Position(null, position.logMillis()));
     }
     List<Position> logged = byLog(history, position, goal, limit);
@@ -51,7 +52,7 @@ public record StepPlanner(String branch, @Nullable Long endSnapshotId) implement
     return first.steps() + after(metadata, first.position(), Integer.MAX_VALUE).size();
   }
 
-  /** The snapshot of a position, which a stream cannot go on without. */
+  /** The snapshot of a position, or null for the empty table. Fails if it has expired. */
   public static @Nullable StoredSnapshot snapshotAt(History history, Position position) {
     Long id = position.snapshotId();
     StoredSnapshot snapshot = id == null ? null : history.find(id);
@@ -71,7 +72,7 @@ public record StepPlanner(String branch, @Nullable Long endSnapshotId) implement
     return branch.equals(History.MAIN) ? history.current() : history.ref(branch);
   }
 
-  /** The log, if it tells this branch's story up to now. */
+  /** The snapshot log if it is this branch's and is up to date, or else an empty list. */
   List<History.LogEntry> log(History history) {
     List<History.LogEntry> log = history.log();
     StoredSnapshot current = history.current();
@@ -83,25 +84,21 @@ public record StepPlanner(String branch, @Nullable Long endSnapshotId) implement
         : List.of();
   }
 
-  /** The first time that a snapshot was current. */
-  Position firstTurn(History history, StoredSnapshot snapshot) {
-    return new Position(
-        snapshot.id(),
-        log(history).stream()
-            .filter(entry -> entry.snapshotId() == snapshot.id())
-            .mapToLong(History.LogEntry::timestampMillis)
-            .findFirst()
-            .orElse(-1));
+  /** The position at which a snapshot first became current. */
+  Position firstPositionOf(History history, StoredSnapshot snapshot) {
+    return new Position(snapshot.id(), timesOf(history, snapshot).findFirst().orElse(-1));
   }
 
-  /** The last time that a snapshot was current. */
-  Position lastTurn(History history, StoredSnapshot snapshot) {
+  /** The position at which a snapshot last became current. */
+  Position lastPositionOf(History history, StoredSnapshot snapshot) {
     return new Position(
-        snapshot.id(),
-        log(history).stream()
-            .filter(entry -> entry.snapshotId() == snapshot.id())
-            .mapToLong(History.LogEntry::timestampMillis)
-            .reduce(-1, (earlier, later) -> later));
+        snapshot.id(), timesOf(history, snapshot).reduce(-1, (earlier, later) -> later));
+  }
+
+  private LongStream timesOf(History history, StoredSnapshot snapshot) {
+    return log(history).stream()
+        .filter(entry -> entry.snapshotId() == snapshot.id())
+        .mapToLong(History.LogEntry::timestampMillis);
   }
 
   /** Null if the log does not lead from the position to the goal. */
@@ -110,7 +107,7 @@ public record StepPlanner(String branch, @Nullable Long endSnapshotId) implement
     List<History.LogEntry> log = log(history);
     int index = log.size() - 1;
     boolean reachesGoal = false;
-    for (; index >= 0 && !isTurn(log.get(index), position); index--) {
+    for (; index >= 0 && !matches(log.get(index), position); index--) {
       reachesGoal |= log.get(index).snapshotId() == goal.id();
     }
     if (!reachesGoal || (index < 0 && position.snapshotId() != null)) {
@@ -129,7 +126,7 @@ public record StepPlanner(String branch, @Nullable Long endSnapshotId) implement
     return positions;
   }
 
-  private static boolean isTurn(History.LogEntry entry, Position position) {
+  private static boolean matches(History.LogEntry entry, Position position) {
     return position.snapshotId() == null
         ? entry.timestampMillis() <= position.logMillis()
         : position.isAt(entry.snapshotId()) && entry.timestampMillis() == position.logMillis();
@@ -154,13 +151,13 @@ public record StepPlanner(String branch, @Nullable Long endSnapshotId) implement
                                     at == null
                                         || StoredSnapshot.COMMIT_ORDER.compare(snapshot, at) > 0)
                             .count());
-    // With nothing newer, the branch went back, and one step leads there.
+    // If no ancestor is newer, the branch was rolled back, and one step leads to its head.
     int steps = Math.max(1, newer);
-    Map<Long, Long> lastTurns = new HashMap<>();
-    log(history).forEach(entry -> lastTurns.put(entry.snapshotId(), entry.timestampMillis()));
+    Map<Long, Long> lastTimes = new HashMap<>();
+    log(history).forEach(entry -> lastTimes.put(entry.snapshotId(), entry.timestampMillis()));
     return IntStream.range(0, Math.min(steps, limit))
         .mapToObj(i -> line.get(steps - 1 - i).id())
-        .map(id -> new Position(id, lastTurns.getOrDefault(id, -1L)))
+        .map(id -> new Position(id, lastTimes.getOrDefault(id, -1L)))
         .toList();
   }
 }

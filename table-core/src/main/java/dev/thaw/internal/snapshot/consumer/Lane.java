@@ -12,16 +12,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One lane of a read, and how far it has come. This is all of a reader's state, however far behind
- * it is.
+ * One of the parallel parts of a read, and its progress. A lane advances in <em>steps</em>, each
+ * from one snapshot to a later one. This record is a reader's whole state, however far behind it
+ * is.
  *
- * @param position what has been emitted in full
+ * @param position the end of the last completed step
  * @param target the end of the step under way; null between steps
- * @param emitted the rows of that step that are out
+ * @param emitted how many rows of that step have been emitted
  * @param queryHash identifies the query that those rows were counted under
  * @param steps the steps completed
- * @param stride how many steps the one under way counts for: more than one if other lanes passed
- *     snapshots on this stretch that are gone
+ * @param stride how many steps the one under way counts for: more than one if it skips snapshots
+ *     that other lanes have read, and that have expired since
  */
 public record Lane(
     LaneLayout layout,
@@ -64,15 +65,14 @@ public record Lane(
   }
 
   /**
-   * Whether the lane has nothing more to emit, in a read that ends at this snapshot or, for null,
-   * never.
+   * Whether the lane has finished a read that ends at this snapshot. Null means an endless read.
    */
   public boolean hasEnded(@Nullable Long endSnapshotId) {
     return target == null
         && (layout.kind() == LaneLayout.Kind.SCAN || position.isAt(endSnapshotId));
   }
 
-  /** The snapshots that the lane needs to go on. */
+  /** The snapshots that the lane still needs. */
   public Stream<Long> snapshotIds() {
     return Stream.of(position.snapshotId(), target == null ? null : target.snapshotId())
         .filter(Objects::nonNull);

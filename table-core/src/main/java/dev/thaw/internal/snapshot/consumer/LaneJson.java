@@ -11,10 +11,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/**
- * Version 1 of the form in which lanes are stored, in Flink's state and in a consumer's table
- * property.
- */
+/** The JSON in which lanes are stored, in Flink's state and in a consumer's table property. */
 public final class LaneJson {
   private LaneJson() {}
 
@@ -23,6 +20,7 @@ public final class LaneJson {
     return write(lanes.get(0).layout(), lanes);
   }
 
+  /** Writes a layout, and any number of its lanes. */
   public static ObjectNode write(LaneLayout layout, Collection<Lane> lanes) {
     ObjectNode json =
         Json.object()
@@ -49,7 +47,7 @@ public final class LaneJson {
     return json;
   }
 
-  /** Writes where lanes are after so many steps, each as {@code [steps, snapshot id, log ms]}. */
+  /** Writes each waypoint as {@code [count of steps, snapshot id, log ms]}. */
   static void writeWaypoints(Map<Long, Position> waypoints, ObjectNode json) {
     ArrayNode array = json.putArray("waypoints");
     waypoints.forEach(

@@ -6,8 +6,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a read deals rows out to its lanes. It is fixed when the read first starts: a row that
- * changed lanes could be lost, doubled or overtaken.
+ * How a read divides rows among its lanes. It is fixed at the read's first start: if a row moved to
+ * another lane, its changes could be lost, repeated or reordered.
  *
  * @param hashIds the fields whose hash chooses a row's lane
  * @param hashSignature see {@link dev.thaw.internal.data.encoding.KeyHash#signature}

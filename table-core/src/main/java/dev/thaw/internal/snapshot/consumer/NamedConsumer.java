@@ -19,8 +19,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A named reader's trace in its table: a property with its position and heartbeat, and a tag on
- * each snapshot that it needs. Every engine's expiry honours tags.
+ * What a read with a {@code consumer-id} stores in its table: a property with its position and
+ * heartbeat, and a tag on each snapshot that it needs. Every engine's expiry keeps tagged
+ * snapshots.
  */
 public record NamedConsumer(String id) implements Serializable {
   public static final String PROPERTY_PREFIX = "thaw.consumer.";
@@ -28,7 +29,7 @@ public record NamedConsumer(String id) implements Serializable {
   private static final Pattern TAG = Pattern.compile(TAG_PREFIX + "[\\w.-]{1,100}-\\d+");
 
   /**
-   * The stored record.
+   * The value of the consumer's property.
    *
    * @param owner the run that holds the consumer now
    * @param lanes as of the last checkpoint whose rows the sinks have; none once it has expired
@@ -105,7 +106,7 @@ public record NamedConsumer(String id) implements Serializable {
               + property()
               + "' cannot be read: "
               + e.getMessage()
-              + ". Remove it to start this consumer anew.",
+              + ". Remove it to start this consumer from scratch.",
           e);
     }
   }
@@ -117,7 +118,7 @@ public record NamedConsumer(String id) implements Serializable {
         .collect(Collectors.toSet());
   }
 
-  /** Stores the entry, and pins exactly those of the snapshots that are still retained. */
+  /** Stores the entry, and tags exactly those of these snapshots that still exist. */
   public TableMetadata update(TableMetadata base, Entry entry, Set<Long> pins) {
     Map<String, StoredRef> refs = new LinkedHashMap<>(base.history().refs());
     pinsIn(base).stream()
@@ -145,9 +146,9 @@ public record NamedConsumer(String id) implements Serializable {
   }
 
   /**
-   * Releases the snapshots of consumers that are abandoned, or whose property was removed. An
-   * abandoned one leaves its entry behind, so that a later start under its name does not pass over
-   * the gap in silence.
+   * Removes the tags of consumers whose heartbeat is overdue, or whose property was removed. An
+   * overdue consumer keeps an entry without lanes, so that a later start under its name fails
+   * instead of skipping changes.
    */
   public static TableMetadata expireAbandoned(TableMetadata base, long nowMillis) {
     TableMetadata result = base;
@@ -156,7 +157,7 @@ public record NamedConsumer(String id) implements Serializable {
       try {
         entry = consumer.entryIn(base);
       } catch (ThawException e) {
-        // Its own job reports that. Other writers must not stop over it.
+        // The consumer's own job reports this. It must not stop other writers.
         continue;
       }
       if (entry == null) {

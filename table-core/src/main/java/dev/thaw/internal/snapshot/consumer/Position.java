@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A point in a table's history.
  *
- * @param snapshotId null for no rows at all
- * @param logMillis when the snapshot became current, which tells its turns apart if a rollback gave
- *     it several
+ * @param snapshotId null for the empty table
+ * @param logMillis the time of its entry in the snapshot log, or -1. A rollback gives a snapshot a
+ *     second entry, which is another position.
  */
 public record Position(@Nullable Long snapshotId, long logMillis) implements Serializable {
   public static final Position EMPTY = new Position(null, -1);

@@ -102,7 +102,7 @@ class SinkCommitTest {
           .isInstanceOf(CommitConflictException.class)
           .hasMessageContainingAll("Table db.t: ", "second job");
     }
-    assertThat(ProgressRecords.objectionTo(twin.state(), handle.refresh())).contains("ahead");
+    assertThat(ProgressRecords.conflictWith(twin.state(), handle.refresh())).contains("ahead");
     assertThat(SinkCommit.commit(handle, saved, true)).isNull();
   }
 
@@ -142,15 +142,15 @@ class SinkCommitTest {
   void objectsOnlyToStateThatTheTableHasPassed() {
     SinkState start = fresh("a");
     Flush first = flush(start, "run1", 1);
-    assertThat(ProgressRecords.objectionTo(first.state(), handle.refresh())).isNull();
+    assertThat(ProgressRecords.conflictWith(first.state(), handle.refresh())).isNull();
 
     SinkCommit.commit(handle, first, false);
 
-    assertThat(ProgressRecords.objectionTo(first.state(), handle.refresh())).isNull();
+    assertThat(ProgressRecords.conflictWith(first.state(), handle.refresh())).isNull();
     assertThat(
-            ProgressRecords.objectionTo(flush(first.state(), "run1", 2).state(), handle.refresh()))
+            ProgressRecords.conflictWith(flush(first.state(), "run1", 2).state(), handle.refresh()))
         .isNull();
-    assertThat(ProgressRecords.objectionTo(start, handle.refresh())).contains("ahead");
+    assertThat(ProgressRecords.conflictWith(start, handle.refresh())).contains("ahead");
   }
 
   @Test
@@ -159,14 +159,14 @@ class SinkCommitTest {
     Flush second = flush(first.state(), "run", 2);
     long matching = SinkCommit.commit(handle, first, false).id();
     SinkCommit.commit(handle, second, false);
-    assertThat(ProgressRecords.objectionTo(first.state(), handle.refresh()))
+    assertThat(ProgressRecords.conflictWith(first.state(), handle.refresh()))
         .contains("matches snapshot " + matching);
 
     table.cleanup().newExpiry().snapshot(matching).commit();
 
-    assertThat(ProgressRecords.objectionTo(first.state(), handle.refresh()))
+    assertThat(ProgressRecords.conflictWith(first.state(), handle.refresh()))
         .contains("ahead", "has expired, so the table cannot be rolled back");
-    assertThat(ProgressRecords.objectionTo(second.state(), handle.refresh())).isNull();
+    assertThat(ProgressRecords.conflictWith(second.state(), handle.refresh())).isNull();
   }
 
   @Test
@@ -190,11 +190,11 @@ class SinkCommitTest {
         .doesNotContainKey(ProgressRecords.PREFIX + "finished.main");
     assertThatThrownBy(() -> SinkCommit.commit(handle, finished, true))
         .hasMessageContaining("no longer records");
-    assertThat(ProgressRecords.objectionTo(finished.state(), handle.refresh()))
+    assertThat(ProgressRecords.conflictWith(finished.state(), handle.refresh()))
         .contains("no longer records");
     // A job that was only idle, and has checkpointed since, goes on.
     SinkState alive = finished.state().at(System.currentTimeMillis());
-    assertThat(ProgressRecords.objectionTo(alive, handle.refresh())).isNull();
+    assertThat(ProgressRecords.conflictWith(alive, handle.refresh())).isNull();
     assertThat(SinkCommit.commit(handle, flush(alive, "run", 3), false)).isNotNull();
     assertThat(table.properties().keySet())
         .filteredOn(key -> key.startsWith(ProgressRecords.PREFIX))
@@ -215,7 +215,7 @@ class SinkCommitTest {
 
     assertThat(table.properties())
         .containsAllEntriesOf(recent)
-        .doesNotContainKey(ProgressRecords.WATERMARK);
+        .doesNotContainKey(ProgressRecords.EVICTED_THROUGH);
   }
 
   @Test

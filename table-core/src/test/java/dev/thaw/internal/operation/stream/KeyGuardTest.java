@@ -73,7 +73,8 @@ class KeyGuardTest {
   /** A lane that has come as far as {@code from}, on its next step. */
   private static Lane laneAfter(Table table, long from, LaneLayout.Kind kind, long steps) {
     TableMetadata metadata = TableAccess.handle(table).refresh();
-    Position position = PLANNER.lastTurn(metadata.history(), metadata.history().snapshot(from));
+    Position position =
+        PLANNER.lastPositionOf(metadata.history(), metadata.history().snapshot(from));
     LaneLayout layout = LaneReader.layoutFor(metadata, History.MAIN, kind, 1, QUERY);
     return new Lane(layout, 0, position, null, 0, 0, steps, 1)
         .toward(PLANNER.after(metadata, position, 1).get(0));

@@ -31,7 +31,7 @@ class ReplayCheckTest {
   void createTable(@TempDir Path folder) {
     table = Warehouse.newTable(folder, Warehouse.KEYED, "");
     first = insert(table, Row.of(1L, "a"));
-    checkpoint = planner.lastTurn(metadata().history(), metadata().history().snapshot(first));
+    checkpoint = planner.lastPositionOf(metadata().history(), metadata().history().snapshot(first));
   }
 
   @Test

@@ -14,7 +14,7 @@ import org.apache.flink.streaming.api.functions.source.legacy.InputFormatSourceF
 import org.apache.flink.streaming.api.transformations.LegacySourceTransformation;
 import org.apache.flink.streaming.api.transformations.WithBoundedness;
 
-/** Refuses the job settings under which the sink would lose or double rows in silence. */
+/** Refuses checkpoint settings under which the sink would lose or duplicate rows. */
 public final class CheckpointingChecks {
   private CheckpointingChecks() {}
 
@@ -36,7 +36,7 @@ public final class CheckpointingChecks {
       }
     } else if (checkpoints.getCheckpointingConsistencyMode() != CheckpointingMode.EXACTLY_ONCE) {
       throw new InvalidInputException(
-          "At-least-once checkpoints would double rows after a failure. Set '"
+          "At-least-once checkpoints would duplicate rows after a failure. Set '"
               + CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE.key()
               + "' to 'EXACTLY_ONCE'.");
     } else if (!env.getConfiguration()
@@ -54,7 +54,7 @@ public final class CheckpointingChecks {
   }
 
   private static boolean isUnbounded(Transformation<?> transformation) {
-    // Flink labels input formats unbounded, SQL's VALUES among them, though they all end.
+    // Flink calls every input format unbounded, including SQL's VALUES, although they all end.
     if (transformation instanceof LegacySourceTransformation<?> legacy
         && legacy.getOperator().getUserFunction() instanceof InputFormatSourceFunction) {
       return false;

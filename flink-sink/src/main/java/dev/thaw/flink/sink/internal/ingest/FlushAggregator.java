@@ -34,7 +34,10 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.util.SimpleVersionedListState;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/** Joins the writers' files into numbered flushes, and holds the sink's identity. */
+/**
+ * Combines the files that all writers wrote for a checkpoint into one numbered flush. Its state
+ * holds the sink's identity.
+ */
 final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<PendingFlushes>>
     implements OneInputStreamOperator<
             CommittableMessage<WrittenFiles>, CommittableMessage<PendingFlushes>>,
@@ -43,8 +46,7 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
 
   private final SinkSetup setup;
   private final TableWritingSink.Destination destination;
-  // Without checkpoints there is no state, so a task that runs again knows itself only by the job
-  // graph.
+  // A job without checkpoints has no state, so a restarted task derives its identity from this.
   private final String graphIdentity = newId();
   private final long graphMillis = System.currentTimeMillis();
 
@@ -76,9 +78,8 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
             new SinkStateSerializer());
     byWriterCheckpoint = new TreeMap<>();
     lastCheckpointId = context.getRestoredCheckpointId().orElse(0);
-    // With checkpoints, nothing is committed before the identity is in one. So a start without
-    // state may take a new one,
-    // and must: the same graph may have run before.
+    // With checkpoints, nothing is committed until the identity is in state, so a start without
+    // state can take a new one. It must, since the same graph may have run before.
     String identity = hasCheckpoints() ? newId() : identityWithoutState();
     run = destination.runPrefix(getRuntimeContext().getJobInfo().getJobId()) + identity;
     state =
@@ -101,18 +102,18 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
   private void resume(SinkState restored) {
     TableHandle table = TableAccess.handle(setup.loader().load());
     table.checkSameTable(restored.tableUuid(), table.metadata());
-    String objection = restored.conflictWith(table.metadata());
-    if (objection != null && !setup.allowTableAhead()) {
+    String conflict = restored.conflictWith(table.metadata());
+    if (conflict != null && !setup.allowTableAhead()) {
       throw new InvalidInputException(
-              objection
-                  + " To go on from this state all the same, set the option 'allow-table-ahead' to"
+              conflict
+                  + " To continue from this state anyway, set the option 'allow-table-ahead' to"
                   + " 'true'.")
           .inTable(table.name());
-    } else if (objection != null) {
+    } else if (conflict != null) {
       LOG.warn(
-          "Table {}: {} Going on under a new identity, as 'allow-table-ahead' is set.",
+          "Table {}: {} Continuing under a new identity, as 'allow-table-ahead' is set.",
           table.name(),
-          objection);
+          conflict);
     } else if (restored.branch().equals(setup.destination().branch())) {
       state = restored;
     }
@@ -138,8 +139,8 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
   }
 
   /**
-   * Writers also flush for checkpoints that are aborted before they get here. Those flushes stay
-   * apart: in one snapshot, the later one's deletes would not reach the earlier one's rows.
+   * Writers also flush for checkpoints that are aborted before they reach this operator. Each such
+   * flush gets its own snapshot, since equality deletes do not apply to rows of the same snapshot.
    */
   private void emit(long checkpointId, boolean inputEnded) {
     lastCheckpointId = checkpointId;
@@ -172,7 +173,7 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
     stored.update(List.of(state));
   }
 
-  // The runtime context could tell in Flink 2.1, but no longer in 2.3.
+  // The runtime context has a method for this in Flink 2.1, but not in 2.3.
   private boolean hasCheckpoints() {
     Environment task = getContainingTask().getEnvironment();
     return task.getJobType() == JobType.STREAMING

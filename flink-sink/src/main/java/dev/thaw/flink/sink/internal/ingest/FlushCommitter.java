@@ -23,8 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Commits flushes in order. A failure fails the job, whose restore tries again: nothing is ever
- * given up.
+ * Commits flushes in order. A failed commit fails the job, and is tried again after the restore.
  */
 final class FlushCommitter implements Committer<PendingFlushes> {
   private static final Logger LOG = LoggerFactory.getLogger(FlushCommitter.class);
@@ -40,7 +39,7 @@ final class FlushCommitter implements Committer<PendingFlushes> {
     this.loader = setup.loader();
     this.job = context.getJobInfo().getJobId();
     this.restoredCheckpointId = context.getRestoredCheckpointId().orElse(-1);
-    // The other subtasks are idle, and their gauges would raise false alarms.
+    // Only the first subtask commits. The others' gauges would suggest a stalled sink.
     this.metrics =
         context.getTaskInfo().getIndexOfThisSubtask() == 0
             ? new CommitMetrics(context.metricGroup().addGroup("table", loader.toString()))

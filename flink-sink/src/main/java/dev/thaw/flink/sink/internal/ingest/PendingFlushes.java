@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
-/** The flushes that one checkpoint commits, oldest first. */
+/** The sink's committable: the flushes that one checkpoint commits, oldest first. */
 public record PendingFlushes(List<Flush> flushes) {
   static final class Serializer extends StateSerializer<PendingFlushes> {
     private final SinkStateSerializer states = new SinkStateSerializer();

@@ -22,7 +22,10 @@ import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
 import org.apache.flink.table.data.RowData;
 
-/** One writer subtask. It has no state: every checkpoint turns what it holds into files. */
+/**
+ * One writer subtask. It has no state, since it writes all that it holds to files at each
+ * checkpoint.
+ */
 final class RowWriter implements CommittingSinkWriter<RowData, WrittenFiles> {
   private final ChangeWriter writer;
   private final ChangeWriter.RowSource<RowData> wholeRow;

@@ -29,8 +29,8 @@ public final class Shuffles {
         env.getMaxParallelism() > 0
             ? env.getMaxParallelism()
             : KeyGroupRangeAssignment.computeDefaultMaxParallelism(Math.max(1, parallelism));
-    // This is keyBy's partitioner without its keyed stream, which in batch mode would be sorted and
-    // lose its order.
+    // Uses keyBy's partitioner but no keyed stream, which batch mode would sort, losing the order
+    // of a key's changes.
     KeyGroupStreamPartitioner<RowData, Integer> partitioner =
         new KeyGroupStreamPartitioner<>(new WriterSelector(plan, rowType, keyGroups), keyGroups);
     return new DataStream<>(

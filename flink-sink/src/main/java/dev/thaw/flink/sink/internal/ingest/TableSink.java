@@ -58,7 +58,7 @@ public final class TableSink
                 new FlushAggregator(setup, destination()))
             .setParallelism(1)
             .setMaxParallelism(1);
-    // Flink gives the committer the writers' parallelism, so only its first subtask gets work.
+    // Flink gives the committer the writers' parallelism. This sends all work to its first subtask.
     return (hasUid ? flushes.uid("aggregator") : flushes).global();
   }
 

@@ -7,12 +7,11 @@ import dev.thaw.schema.Schema;
 import java.util.Map;
 import org.apache.flink.annotation.Internal;
 
-/** The sink's checks, before there is a table. */
+/** Checks write options for a table that has not been created yet. */
 @Internal
 public final class WriteChecks {
   private WriteChecks() {}
 
-  /** Refuses options that a write to a table with this schema and these properties would refuse. */
   public static void check(
       Map<String, String> options, Schema schema, Map<String, String> properties) {
     WriteSettings settings = new WriteSettings(new OptionValues(options));

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * The enumerator's part of a checkpoint. The readers hold the lanes themselves.
  *
  * @param unassigned lanes that no reader has yet
- * @param endedAt the snapshot at which the stream has ended, once readers may have finished and
- *     dropped their lanes
+ * @param endedAt the last snapshot of the read, set once a reader may have finished. A finished
+ *     reader keeps no lanes in state.
  * @param stepsToEnd how many steps each lane of a bounded range takes, if it has several lanes
  * @param gapsAtStart see {@link dev.thaw.internal.operation.stream.ReadStart#gapsAhead}
  */

@@ -8,9 +8,9 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * Keeps the enumerator's messages to a reader from the enumerator's part of a checkpoint until the
- * reader's. Flink would keep them for as long. But if the reader dies meanwhile, Flink waits for
- * their delivery, and completes no checkpoint until the next one has timed out.
+ * Holds back the events to a reader while a checkpoint has passed the enumerator but not yet that
+ * reader. Flink would hold them too. But if the reader failed meanwhile, Flink would still wait to
+ * deliver them, and the next checkpoint would time out.
  */
 final class HeldReaderEvents {
   /** The checkpoint that each reader has yet to reach. */
@@ -49,7 +49,7 @@ final class HeldReaderEvents {
     }
   }
 
-  /** A reader that has failed reports anew, and needs none of its messages. */
+  /** A failed reader reports its lanes again when it restarts, so its events are dropped. */
   void forget(int subtask) {
     awaited.remove(subtask);
     kept.remove(subtask);

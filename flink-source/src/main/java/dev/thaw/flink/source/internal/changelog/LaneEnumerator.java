@@ -26,7 +26,10 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
-/** Creates the lanes once, and from then on answers each lane's question where to go next. */
+/**
+ * Creates the lanes at the first start and assigns them to readers. From then on it polls the
+ * table, and passes every event on to a {@link StepAssigner}.
+ */
 final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState> {
   private final SourceSetup setup;
   private final Downstream downstream;
@@ -110,7 +113,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
           "The restored read was ending at snapshot "
               + endedAt
               + ", and its finished readers have dropped their positions. "
-              + "To read on from there, start without the state and with 'start-snapshot-id'='"
+              + "To continue from there, start without the state and with 'start-snapshot-id'='"
               + endedAt
               + "'.");
     }
@@ -141,7 +144,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
     unassigned.removeAll(lanes);
     lanes.forEach(lane -> context.assignSplit(new LaneSplit(lane), subtask));
     if (setup.streaming() == null) {
-      // Batch readers may run one after another, so each finishes by itself.
+      // In batch mode readers may run one after another, so each must finish without the others.
       endedAt = setup.kind() == LaneLayout.Kind.SCAN ? null : setup.planner().endSnapshotId();
       context.signalNoMoreSplits(subtask);
     } else if (endedAt != null) {
@@ -151,7 +154,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
     }
   }
 
-  /** Whether a sink may hold changes that an earlier attempt of this reader gave. */
+  /** Whether a sink may hold changes that an earlier attempt of this reader emitted. */
   private boolean mayRepeatChanges(int subtask) {
     return setup.retracts()
         && downstream.keepsWritesAfterCheckpoint()
@@ -191,18 +194,18 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
     advance(started -> started.checkpointAborted(checkpointId));
   }
 
-  private void advance(Consumer<StepAssigner> news) {
+  private void advance(Consumer<StepAssigner> event) {
     StepAssigner started = assigner;
     if (started == null) {
       return;
     }
     guard(
         () -> {
-          news.accept(started);
+          event.accept(started);
           boolean readersMayBeGone = endedAt != null || setup.streaming() == null;
           started.advance(readersMayBeGone);
-          // A stream's readers finish together, so that none is gone while events are still sent to
-          // all.
+          // A stream's readers finish together, since an event to a finished reader would fail the
+          // job.
           if (!readersMayBeGone && started.scheduler().hasEnded()) {
             endedAt = setup.planner().endSnapshotId();
             started.finishReaders();
@@ -237,7 +240,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
   }
 
   /**
-   * Flink calls this from another thread. The lock lets a consumer's last commit complete first.
+   * Flink calls this from another thread. The lock makes it wait for a consumer's running commit.
    */
   @Override
   public synchronized void close() {

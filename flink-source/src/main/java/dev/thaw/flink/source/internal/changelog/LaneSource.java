@@ -21,9 +21,8 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The source as Flink sees it. A split is a lane, and lives as long as the job. So wherever a
- * restore or rescale puts it, all of a key's changes come from one subtask, and the enumerator only
- * tells lanes where to go next.
+ * The Flink source. Each split is a lane, and lives as long as the job. So all changes of a key
+ * come from one subtask, also after a restore or a change of parallelism.
  *
  * @param downstream set when Flink builds the job's graph, before it serializes the source
  * @param id random, and chosen when the source is added to a job

@@ -24,7 +24,10 @@ import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
-/** One reader subtask: emits its lanes' rows, and counts how far each has come. */
+/**
+ * One reader subtask. It emits the rows that its {@link StepFetcher} reads, and counts them per
+ * lane.
+ */
 final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
   private static final int QUEUED_BATCHES = 4;
 
@@ -32,12 +35,12 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
   private static final class OwnedLane {
     private Lane lane;
     private long emitted;
-    private final @Nullable LaneWatermarks clock;
+    private final @Nullable LaneWatermarks watermarks;
 
-    OwnedLane(Lane lane, @Nullable LaneWatermarks clock) {
+    OwnedLane(Lane lane, @Nullable LaneWatermarks watermarks) {
       this.lane = lane;
       this.emitted = lane.emitted();
-      this.clock = clock;
+      this.watermarks = watermarks;
     }
   }
 
@@ -46,7 +49,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
   private final Handover<StepFetcher.Fetched> handover =
       new Handover<>(new ArrayBlockingQueue<>(QUEUED_BATCHES));
   private final StepFetcher fetcher;
-  private final RowsPerPoll runLength = new RowsPerPoll();
+  private final RowsPerPoll rowsPerPoll = new RowsPerPoll();
   private final long queryHash;
   private final Map<Integer, OwnedLane> lanes = new TreeMap<>();
   private boolean started;
@@ -67,7 +70,9 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
     this.queryHash = LaneReader.hashOf(setup.query());
   }
 
-  /** Restored lanes arrive before this, when the enumerator does not know the reader yet. */
+  /**
+   * Restored lanes arrive before this call, but cannot be reported until the reader is registered.
+   */
   @Override
   public void start() {
     started = true;
@@ -100,7 +105,8 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
     if (setup.kind() != LaneLayout.Kind.SCAN) {
       context.sendSourceEventToCoordinator(
           new LaneEvent.Report(
-              owned.lane, owned.clock == null ? Long.MIN_VALUE : owned.clock.watermark()));
+              owned.lane,
+              owned.watermarks == null ? Long.MIN_VALUE : owned.watermarks.watermark()));
     }
   }
 
@@ -156,7 +162,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
 
   private void emitRun(StepFetcher.Rows rows, ReaderOutput<RowData> output) {
     long start = System.nanoTime();
-    int end = Math.min(rows.kinds().length, nextRow + runLength.rows());
+    int end = Math.min(rows.kinds().length, nextRow + rowsPerPoll.rows());
     while (nextRow < end) {
       // Both halves of an update go out in one call, so no checkpoint falls between them.
       if (rows.kinds()[nextRow] == ChangeKind.UPDATE_BEFORE) {
@@ -164,16 +170,16 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
       }
       emit(rows, output);
     }
-    runLength.took(System.nanoTime() - start);
+    rowsPerPoll.took(System.nanoTime() - start);
   }
 
   private void emit(StepFetcher.Rows rows, ReaderOutput<RowData> output) {
     OwnedLane owned = requireNonNull(batchLane);
     RowData row = rows.rows().apply(nextRow++);
-    if (owned.clock == null) {
+    if (owned.watermarks == null) {
       output.collect(row);
     } else {
-      output.collect(row, owned.clock.observe(row));
+      output.collect(row, owned.watermarks.observe(row));
     }
     owned.emitted++;
   }
@@ -202,7 +208,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
 
   @Override
   public List<LaneSplit> snapshotState(long checkpointId) {
-    // Until it has emitted a row, a restored lane keeps the hash that its offset was counted under.
+    // A restored lane keeps the hash of the query that counted its rows until it emits another row.
     List<Lane> now =
         lanes.values().stream()
             .map(

@@ -13,8 +13,8 @@ import org.apache.flink.util.clock.RelativeClock;
 import org.apache.flink.util.clock.SystemClock;
 
 /**
- * Runs a watermark strategy over one lane's rows, and keeps the result back for the enumerator to
- * combine.
+ * Runs a watermark strategy over one lane's rows. The result is not emitted, but reported to the
+ * enumerator, which combines all lanes.
  */
 final class LaneWatermarks implements WatermarkOutput {
   private final TimestampAssigner<RowData> timestamps;
@@ -39,7 +39,7 @@ final class LaneWatermarks implements WatermarkOutput {
     generator = strategy.createWatermarkGenerator(new Context(metrics));
   }
 
-  /** Takes note of a row, and returns its timestamp. */
+  /** Feeds a row to the generator, and returns its timestamp. */
   long observe(RowData row) {
     long timestamp = timestamps.extractTimestamp(row, TimestampAssigner.NO_TIMESTAMP);
     generator.onEvent(row, timestamp, this);
@@ -56,7 +56,9 @@ final class LaneWatermarks implements WatermarkOutput {
     watermark = Math.max(watermark, emitted.getTimestamp());
   }
 
-  /** A quiet lane holds nothing back, and only the enumerator knows whether the table is quiet. */
+  /**
+   * Ignored: an idle lane delays no watermark, and the enumerator decides when the table is idle.
+   */
   @Override
   public void markIdle() {}
 

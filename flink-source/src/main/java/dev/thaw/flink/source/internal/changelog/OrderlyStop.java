@@ -6,9 +6,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Fails a stream only once a completed checkpoint has every lane between two steps. A position
- * inside a step counts the rows of one query, so the query that is planned for a new schema could
- * not go on from it.
+ * Delays a stream's failure after a schema change until a checkpoint has completed with every lane
+ * between two steps. A position inside a step counts the rows of the old query, so the query for
+ * the new schema could not continue from it.
  */
 final class OrderlyStop {
   private static final Logger LOG = LoggerFactory.getLogger(OrderlyStop.class);
@@ -30,7 +30,7 @@ final class OrderlyStop {
     }
   }
 
-  /** From then on, lanes get no more steps. */
+  /** Once a stop is requested, lanes get no more steps. */
   boolean isRequested() {
     return reason != null;
   }

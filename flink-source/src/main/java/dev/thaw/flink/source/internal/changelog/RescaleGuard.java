@@ -16,8 +16,8 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 
 /**
- * Refuses a change of the source's parallelism from an unaligned checkpoint. The rows in flight in
- * one are sent again by another subtask than the one that gets their lane, and newer changes would
+ * Refuses to restore an unaligned checkpoint with another parallelism. Flink may then replay a
+ * lane's in-flight rows through another subtask than the lane's own, and newer changes could
  * overtake them.
  */
 final class RescaleGuard extends AbstractStreamOperator<RowData>
@@ -56,7 +56,7 @@ final class RescaleGuard extends AbstractStreamOperator<RowData>
     stored.update(List.of(parallelism));
   }
 
-  /** An aligned checkpoint or a savepoint is safe, and gets no state from here. */
+  /** Stores nothing in an aligned checkpoint or a savepoint, which are safe to rescale from. */
   @Override
   public OperatorSnapshotFutures snapshotState(
       long checkpointId, long timestamp, CheckpointOptions options, CheckpointStreamFactory factory)

@@ -1,8 +1,8 @@
 package dev.thaw.flink.source.internal.changelog;
 
 /**
- * How many rows to emit in one call. Long runs are cheaper, but a checkpoint waits for the run
- * under way, so they shrink when the job is slow.
+ * Adapts how many rows one {@code pollNext} emits. More rows per call are cheaper, but a checkpoint
+ * waits for the call, so the number shrinks under back pressure.
  */
 final class RowsPerPoll {
   private static final int LONGEST = 128;

@@ -24,10 +24,10 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the source's tasks need, as settled when the job was built.
+ * Everything that the source's tasks need, fixed when the job is built.
  *
  * @param tableKeyIds the table's primary key at that time
- * @param uniqueKeyIds the key that consumers rely on; empty for none
+ * @param uniqueKeyIds the key that the rest of the job takes to be unique; empty for none
  * @param streaming null for a bounded read
  * @param laneCount null for as many as there are readers
  */
@@ -69,7 +69,7 @@ public record SourceSetup(
     }
   }
 
-  /** How a stream keeps up with its table. */
+  /** The settings of a read that follows new commits. */
   public record Streaming(
       boolean hasCheckpoints,
       boolean hasUnalignedCheckpoints,
@@ -86,7 +86,7 @@ public record SourceSetup(
     return kind == LaneLayout.Kind.KEYED || kind == LaneLayout.Kind.ROWS;
   }
 
-  /** Lets a statement that has committed do without a scan whose snapshot has expired since. */
+  /** Wraps a scan in a {@link SkippableScan}. */
   Source<RowData, LaneSplit, EnumeratorState> skippable(LaneSource source) {
     Long scanned = kind == LaneLayout.Kind.SCAN ? firstStart.get().firstSnapshotId() : null;
     return scanned == null ? source : new SkippableScan<>(source, loader, scanned);
@@ -99,7 +99,7 @@ public record SourceSetup(
     return table;
   }
 
-  /** Fails unless lanes that were stored with this layout can go on under these settings. */
+  /** Fails unless lanes that were stored with this layout can continue under these settings. */
   void checkResumable(LaneLayout stored, TableHandle table) {
     table.checkSameTable(stored.tableUuid(), table.metadata());
     boolean sameKey = kind != LaneLayout.Kind.KEYED || stored.hashIds().equals(query.keyIds());

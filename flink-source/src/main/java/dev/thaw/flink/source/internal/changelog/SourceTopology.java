@@ -33,8 +33,8 @@ public final class SourceTopology {
   public static DataStream<RowData> add(
       StreamExecutionEnvironment env, SourceSetup setup, @Nullable String uid) {
     Integer parallelism = setup.parallelism();
-    // A stream that ends is called bounded only where that cannot tip the job into batch mode,
-    // which reorders rows.
+    // A stream with an end is declared bounded only in streaming mode. In automatic mode that would
+    // select batch execution, which reorders rows.
     boolean staysStreaming =
         env.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING;
     boolean bounded =
@@ -58,7 +58,7 @@ public final class SourceTopology {
     if (streaming == null || !(setup.retracts() || streaming.consumerId() != null)) {
       return source;
     }
-    // The SQL planner describes only a source that it gets unwrapped.
+    // The SQL planner sets no lineage on a source that is wrapped, as this one is below.
     ((TransformationWithLineage<RowData>) source.getTransformation())
         .setLineageVertex(
             new Lineage(

@@ -10,8 +10,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what a stream gives first when its job has no state. Operators with state give wrong
- * results from changes to rows that they never saw, so they get those rows first.
+ * Decides what a stream emits first when its job has no state. A stateful operator gives wrong
+ * results if it gets updates or deletes of rows that it never saw. So it gets those rows first, or
+ * the job is refused.
  */
 record StartWithoutState(SourceSetup setup, Downstream downstream) {
   private static final String ASSUME_STATELESS =
@@ -20,7 +21,7 @@ record StartWithoutState(SourceSetup setup, Downstream downstream) {
   /** The start that the options ask for. */
   ReadStart first() {
     ReadStart start = setup.firstStart().get();
-    // Appends take nothing back, so a query over those after the start is right as it is.
+    // An append-only stream has no updates or deletes, so any query over it is right.
     if (!start.isMidHistory() || !setup.retracts() || isStateless()) {
       return start;
     }
@@ -40,22 +41,23 @@ record StartWithoutState(SourceSetup setup, Downstream downstream) {
               + " must not get them. Run the two as separate jobs, or start both "
               + allRows);
     }
-    return start.withItsRows();
+    return start.withInitialRows();
   }
 
-  /** The lanes with which a consumer goes on from those that the table holds for it. */
+  /** The lanes to start with, given those that the consumer has stored. */
   List<Lane> resume(List<Lane> stored) {
-    if (stored.stream().allMatch(this::leftNoState) || isStateless()) {
+    if (stored.stream().allMatch(this::hasEmittedNothing) || isStateless()) {
       return stored;
     }
     String unknown = unknownOperator();
-    // The table does not tell the rows that were appended after a start from those before it.
-    boolean hasItsInput = setup.retracts() || setup.firstStart().givesAllRows();
+    // An append-only stream with a start option cannot be rebuilt: a scan would also give the rows
+    // from before that start.
+    boolean canRepeatInput = setup.retracts() || setup.firstStart().givesAllRows();
     if (unknown == null
         && !downstream.hasStatelessPath()
         && downstream.canRebuild()
-        && hasItsInput) {
-      return ReadStart.againWithRows(stored);
+        && canRepeatInput) {
+      return ReadStart.restartWithAllRows(stored);
     }
     throw new InvalidInputException(
         "Consumer '"
@@ -67,8 +69,8 @@ record StartWithoutState(SourceSetup setup, Downstream downstream) {
             + (unknown == null ? "" : ASSUME_STATELESS));
   }
 
-  /** As after a failure before the first checkpoint. */
-  private boolean leftNoState(Lane lane) {
+  /** Whether the lane has emitted nothing that state would hold, as before the first checkpoint. */
+  private boolean hasEmittedNothing(Lane lane) {
     return lane.emitted() == 0
         && (lane.position().snapshotId() == null || (lane.steps() == 0 && !setup.retracts()));
   }

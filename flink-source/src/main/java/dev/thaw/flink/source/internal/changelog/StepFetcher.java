@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
  * sort.
  */
 final class StepFetcher implements AutoCloseable {
-  /** What the thread hands over. */
+  /** What the thread passes to the reader. */
   sealed interface Fetched {}
 
   record Rows(int laneIndex, ChangeKind[] kinds, IntFunction<RowData> rows) implements Fetched {}
 
-  /** The step ends later than planned, after the repair of a repeated key. */
+  /** The step was extended to a snapshot in which a repeated key has been repaired. */
   record StepExtended(Lane lane) implements Fetched {}
 
   record StepDone(int laneIndex) implements Fetched {}
@@ -54,7 +54,7 @@ final class StepFetcher implements AutoCloseable {
             read(lane);
             handover.put(new StepDone(lane.index()));
           } catch (Throwable e) {
-            // An error too: otherwise the lane would stall in silence.
+            // Errors too, or the lane would stall without any failure.
             if (!handover.isClosed()) {
               handover.put(new Failed(e));
             }

@@ -5,7 +5,7 @@ import dev.thaw.internal.snapshot.store.TableHandle;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Looks for new commits, and rides out a few failures of storage. */
+/** Polls the table for new commits, and tolerates a number of storage failures in a row. */
 final class TablePoller {
   private static final Logger LOG = LoggerFactory.getLogger(TablePoller.class);
 

@@ -7,9 +7,9 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The watermark of the table as a whole: the highest that any lane allows after a commit, once
- * every lane is past that commit. So a lane without rows stalls nothing, and no row is late for
- * having taken a slower lane.
+ * Combines the lanes' watermarks. Once every lane has completed a step, the table's watermark
+ * becomes the highest that any lane reported for it. So a lane without rows delays nothing, and no
+ * row is late because its lane was slow.
  */
 final class TableWatermark {
   private final Duration idleTimeout;
@@ -22,7 +22,6 @@ final class TableWatermark {
     this.idleTimeout = idleTimeout;
   }
 
-  /** Forgets all that was reported. */
   void restart() {
     watermarksByStep.clear();
     watermark = Long.MIN_VALUE;

@@ -6,14 +6,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a job does with a stream's rows.
+ * What the operators after the source do with its rows.
  *
  * @param sqlOperator names one of SQL's operators with state that reads them; null if none does
  * @param unknownOperator names any other operator that reads them and may keep state
  * @param hasStatelessPath whether rows reach a sink without passing one of SQL's operators with
  *     state
- * @param canRebuild whether giving all rows again, to operators that have lost their state, leaves
- *     the sinks right
+ * @param canRebuild whether the sinks end up right if operators that have lost their state get all
+ *     rows again
  * @param keepsWritesAfterCheckpoint whether a sink may keep what it wrote after the checkpoint that
  *     the job is restored from
  * @param tables what Thaw's own sinks write to

@@ -12,9 +12,9 @@ import java.util.function.Predicate;
 import org.apache.flink.api.dag.Transformation;
 import org.jspecify.annotations.Nullable;
 
-/** A job's transformations, linked from each to those that read it. */
+/** Walks a job's graph from a source to its sinks, and sums it up as a {@link Downstream}. */
 public final class JobOperators {
-  private final IdentityHashMap<Transformation<?>, List<Operator>> readers =
+  private final IdentityHashMap<Transformation<?>, List<JobOperator>> readers =
       new IdentityHashMap<>();
 
   public JobOperators(List<Transformation<?>> transformations) {
@@ -24,7 +24,7 @@ public final class JobOperators {
       Transformation<?> next = due.pop();
       if (seen.add(next)) {
         for (Transformation<?> input : next.getInputs()) {
-          readers.computeIfAbsent(input, none -> new ArrayList<>()).add(new Operator(next));
+          readers.computeIfAbsent(input, none -> new ArrayList<>()).add(new JobOperator(next));
           due.add(input);
         }
       }
@@ -32,52 +32,55 @@ public final class JobOperators {
   }
 
   public Downstream after(Transformation<?> source) {
-    Operator start = new Operator(source);
-    List<Operator> all = reach(start, operator -> true);
-    List<Operator> upToSqlState = reach(start, operator -> !operator.hasSqlState());
-    List<Operator> withSqlState = upToSqlState.stream().filter(Operator::hasSqlState).toList();
+    JobOperator start = new JobOperator(source);
+    List<JobOperator> all = reach(start, operator -> true);
+    List<JobOperator> upToSqlState = reach(start, operator -> !operator.hasSqlState());
+    List<JobOperator> withSqlState =
+        upToSqlState.stream().filter(JobOperator::hasSqlState).toList();
     return new Downstream(
         nameOfFirst(withSqlState),
-        nameOfFirst(upToSqlState.stream().filter(Operator::mayHaveOtherState).toList()),
+        nameOfFirst(upToSqlState.stream().filter(JobOperator::mayHaveOtherState).toList()),
         upToSqlState.stream().anyMatch(operator -> isLast(operator) && !operator.hasSqlState()),
         withSqlState.stream().allMatch(this::canRebuild),
         all.stream()
             .filter(this::isLast)
             .anyMatch(last -> !last.isThaws() && !last.onlyShowsRows()),
-        all.stream().map(Operator::destination).filter(Objects::nonNull).toList(),
-        nameOfFirst(all.stream().filter(Operator::mayCommitLater).toList()),
-        nameOfFirst(all.stream().filter(Operator::mayHoldRows).toList()));
+        all.stream().map(JobOperator::destination).filter(Objects::nonNull).toList(),
+        nameOfFirst(all.stream().filter(JobOperator::mayCommitLater).toList()),
+        nameOfFirst(all.stream().filter(JobOperator::mayHoldRows).toList()));
   }
 
   /**
-   * A sink that holds the earlier output ends right only if the rebuilt state writes or deletes
-   * each of its keys again. A join, a rank or a filter on an aggregate may not: what they emit on
-   * the way depends on the order of arrival.
+   * A sink that holds the earlier job's output ends up right only if the rebuild writes or deletes
+   * each of its keys again. A join, a rank or a filter on an aggregate may not, since their
+   * intermediate rows depend on the order of arrival.
    */
-  private boolean canRebuild(Operator stateful) {
-    List<Operator> later = reach(stateful, operator -> true);
+  private boolean canRebuild(JobOperator stateful) {
+    List<JobOperator> later = reach(stateful, operator -> true);
     return stateful.isUpsertMaterializer()
-        || later.stream().filter(this::isLast).allMatch(Operator::onlyShowsRows)
-        || (stateful.isGroupAggregate() && endInKeyedTables(later, Operator::keepsEveryRow))
+        || later.stream().filter(this::isLast).allMatch(JobOperator::onlyShowsRows)
+        || (stateful.isGroupAggregate() && endInKeyedTables(later, JobOperator::keepsEveryRow))
         || (stateful.isWrappedNormalizer()
             && endInKeyedTables(later, next -> !next.hasSqlState() && !next.mayHaveOtherState()));
   }
 
-  private boolean endInKeyedTables(List<Operator> operators, Predicate<Operator> onTheWay) {
+  private boolean endInKeyedTables(List<JobOperator> operators, Predicate<JobOperator> onTheWay) {
     return operators.stream()
         .allMatch(next -> isLast(next) ? next.writesKeyedTable() : onTheWay.test(next));
   }
 
-  /** The operators after one, without looking past those that fail the test. */
-  private List<Operator> reach(Operator start, Predicate<Operator> goesOn) {
+  /**
+   * The operators after this one. One that fails the test is included, but not followed further.
+   */
+  private List<JobOperator> reach(JobOperator start, Predicate<JobOperator> follow) {
     Set<Transformation<?>> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-    List<Operator> found = new ArrayList<>();
-    Deque<Operator> due = new ArrayDeque<>(readersOf(start));
+    List<JobOperator> found = new ArrayList<>();
+    Deque<JobOperator> due = new ArrayDeque<>(readersOf(start));
     while (!due.isEmpty()) {
-      Operator next = due.pop();
+      JobOperator next = due.pop();
       if (seen.add(next.transformation())) {
         found.add(next);
-        if (goesOn.test(next)) {
+        if (follow.test(next)) {
           due.addAll(readersOf(next));
         }
       }
@@ -85,15 +88,15 @@ public final class JobOperators {
     return found;
   }
 
-  private List<Operator> readersOf(Operator operator) {
+  private List<JobOperator> readersOf(JobOperator operator) {
     return readers.getOrDefault(operator.transformation(), List.of());
   }
 
-  private boolean isLast(Operator operator) {
+  private boolean isLast(JobOperator operator) {
     return readersOf(operator).isEmpty();
   }
 
-  private static @Nullable String nameOfFirst(List<Operator> operators) {
+  private static @Nullable String nameOfFirst(List<JobOperator> operators) {
     return operators.isEmpty()
         ? null
         : "the operator '" + operators.get(0).transformation().getName() + "'";

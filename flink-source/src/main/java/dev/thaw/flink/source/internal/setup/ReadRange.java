@@ -14,7 +14,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks up in a table's history where the options make a read begin and end.
+ * Turns the start and end options of a read into snapshots.
  *
  * @param zone of times without an offset, and of those in errors
  */
@@ -23,7 +23,9 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
     return options().get(ReadOptions.BRANCH);
   }
 
-  /** A bounded read ends at what is there now. */
+  /**
+   * The planner for this read. A bounded read without an end option ends at the current snapshot.
+   */
   public StepPlanner route() {
     StepPlanner endless = new StepPlanner(branch(), null);
     StoredSnapshot end = settings.isScan() ? find(ReadOptions.AS_OF) : find(ReadOptions.END);
@@ -110,7 +112,7 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
 
   private @Nullable ZonedDateTime pastTime(ReadOptions.Point point) {
     ZonedDateTime time = settings.timeOf(point, zone);
-    // A table's clock may run a little ahead of this one.
+    // The clock of the table's writers may be a little ahead of this machine's.
     long now =
         history.snapshots().values().stream()
             .mapToLong(snapshot -> snapshot.timestampMillis() + 1)

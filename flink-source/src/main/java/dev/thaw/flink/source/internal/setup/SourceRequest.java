@@ -36,11 +36,11 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a user has asked of the source.
+ * The settings of one read, from SQL or from {@code ThawSource}, before they are checked.
  *
  * @param selected null for all columns
  * @param namingSchema the schema in which names are looked up, or null to let the options decide
- * @param declaredKey the columns that Flink takes for unique
+ * @param declaredKey the columns that Flink assumes to be unique
  */
 public record SourceRequest(
     TableLoader loader,
@@ -83,8 +83,8 @@ public record SourceRequest(
     if (shape.hasMetadata()
         && (emits == ReadSettings.Emits.ROWS || emits == ReadSettings.Emits.UPDATES)) {
       throw new InvalidInputException(
-          "A retraction must repeat the row that it takes back, which it would not with a metadata"
-              + " column. Leave those columns out, or set 'changelog-mode'='upsert' or"
+          "A retraction must equal the row that it retracts, but its metadata columns would differ."
+              + " Leave those columns out, or set 'changelog-mode'='upsert' or"
               + " 'append-only'='true'.");
     }
     if (!settings.isScan()
@@ -128,8 +128,8 @@ public record SourceRequest(
   }
 
   /**
-   * A restored stream does not use its start, which may have expired long ago. So that failure
-   * waits until it matters.
+   * A restored stream does not use its start, which may have expired long ago. So a missing start
+   * is stored as a failure, and thrown only if the job has no state.
    */
   private SourceSetup.FirstStart firstStart(
       ReadRange range, StepPlanner planner, TableMetadata metadata) {
@@ -159,7 +159,7 @@ public record SourceRequest(
               + " 'execution.runtime-mode' to 'streaming'.");
     } else if (consumerId != null && !env.getCheckpointConfig().isCheckpointingEnabled()) {
       throw new InvalidInputException(
-          "A 'consumer-id' moves on at checkpoints, and this job takes none. Set '"
+          "A 'consumer-id' stores its position at checkpoints, and this job takes none. Set '"
               + CheckpointingOptions.CHECKPOINTING_INTERVAL.key()
               + "' before the source is added.");
     } else if (consumerId != null) {

@@ -6,8 +6,8 @@ import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A scan of an UPDATE or DELETE, with its hints. Flink gives those to the scan only, so a sink on
- * its own would change the wrong branch.
+ * Carries the hints of an UPDATE or DELETE from its scan to its sink. Flink gives them only to the
+ * scan, so the sink would otherwise change the wrong branch.
  */
 public record ChangedTable(ReadPlan plan) implements RowLevelModificationScanContext {
   static ChangedTable announce(ReadPlan plan) {

@@ -34,8 +34,8 @@ import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * Reads a table's changes or one of its metadata tables. It takes no projection, since a change to
- * any column is a change.
+ * Reads a table's changes or one of its metadata tables. It accepts no projection, since an update
+ * to a column that is not selected must still give a row.
  */
 public final class HistoryTableSource
     implements ScanTableSource, SupportsFilterPushDown, DroppedTime.Scan {

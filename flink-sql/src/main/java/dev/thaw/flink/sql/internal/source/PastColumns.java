@@ -19,9 +19,10 @@ import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * Decides what declared columns mean in a read of a past snapshot. They are the snapshot's own
- * where they all fit it. After a hint they may be today's, which are then read by field id, unless
- * that could be taken for something else.
+ * Decides which schema a read of a past snapshot uses for its declared columns. If they all fit the
+ * snapshot's schema, it uses that. Otherwise they are the current columns, as with an OPTIONS hint,
+ * and are read by field id. That is refused if a name or the key meant something else in the
+ * snapshot.
  */
 public final class PastColumns {
   private PastColumns() {}
@@ -34,7 +35,7 @@ public final class PastColumns {
     Schema past =
         ReadSettings.of(target.readOptions())
             .schemaIn(TableAccess.handle(target.loader().load()).metadata(), zone);
-    // The planner would count on a key that the snapshot did not have yet.
+    // The planner would rely on a key that the snapshot did not have yet.
     boolean keyIsNew =
         declared.getPrimaryKey().isPresent() && target.schema().hasKey() && !past.hasKey();
     if (!keyIsNew && fits(declared, past)) {
@@ -45,7 +46,7 @@ public final class PastColumns {
     checkUnambiguous(
         "", Query.columnsOf(target.schema(), declaration.columns().getFieldNames()), past.struct());
     if (!declaration.key().isEmpty() && !past.keyIds().equals(target.schema().keyIds())) {
-      throw refusal("the primary key was another");
+      throw refusal("the primary key was different");
     }
     return target;
   }

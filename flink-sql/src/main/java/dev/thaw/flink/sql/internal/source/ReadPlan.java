@@ -47,7 +47,7 @@ public record ReadPlan(Target target, Declaration declaration, Map<String, Strin
               + key
               + ". Read `<table>$rows`, or declare the table without a PRIMARY KEY.");
     } else if (!key.isEmpty() && !settings.keyColumns().isEmpty()) {
-      // The planner counts on the order of the changes of each primary key.
+      // The planner relies on the changes of each primary key being in order.
       if (!Set.copyOf(key).equals(Set.copyOf(settings.keyColumns()))) {
         throw new InvalidInputException(
             "'key-columns' is "
@@ -59,8 +59,8 @@ public record ReadPlan(Target target, Declaration declaration, Map<String, Strin
     } else if (!key.isEmpty() && !target.schema().hasKey()) {
       options.put(ReadOptions.KEY_COLUMNS.key(), String.join(",", key));
     }
-    // Flink may complete an upsert stream from state. That takes a declared key, and it drops the
-    // deletes of rows from before the start.
+    // Flink can add the missing before-images to an upsert stream from state. But that needs a
+    // declared key, and drops deletes of rows from before the stream's start.
     if (ReadSettings.of(options).emits(target.schema().hasKey()) == ReadSettings.Emits.UPSERTS
         && (key.isEmpty() || settings.mayStartMidHistory())) {
       options.put(ReadOptions.CHANGELOG_MODE.key(), "all");
@@ -109,7 +109,7 @@ public record ReadPlan(Target target, Declaration declaration, Map<String, Strin
         columns.getFields().stream().filter(column -> key.contains(column.getName())).toList());
   }
 
-  /** Refuses what only matters once the planner has said which columns the query needs. */
+  /** The checks that depend on which columns the query needs. */
   void checkNeeded(RowType columns, List<String> metadataKeys) {
     for (String name : columns.getFieldNames()) {
       // Fails for a column of a type that Flink lacks, and names it.

@@ -163,7 +163,7 @@ public final class ThawTableSource
             plan.options(),
             type.getFieldNames(),
             type,
-            // Stored positions hold a hash of the filter in exactly this shape.
+            // Stored positions hold a hash of the filter's text, so this nesting must not change.
             Filter.all().and(filter),
             watermarks,
             SessionZone.of(session),

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** History after expiry has removed the snapshots between a tag and the current one. */
-class KeptStatesTest {
+class DetachedSnapshotsTest {
   private Table table;
 
   @BeforeEach

@@ -43,15 +43,15 @@ import org.apache.flink.table.runtime.operators.sink.constraint.ConstraintEnforc
 import org.jspecify.annotations.Nullable;
 
 /**
- * What can be told about one step of a job. Whatever is not recognised gets the answer that makes
- * the source refuse.
+ * Classifies one transformation of a job. For an operator that it does not recognise, it gives the
+ * answer that makes the source refuse.
  */
-record Operator(Transformation<?> transformation) {
+record JobOperator(Transformation<?> transformation) {
   private static final String SQL_PRINT_SINK = "org.apache.flink.connector.print.table.";
   private static final Pattern CONNECTOR_CLASS =
       Pattern.compile("org\\.apache\\.(?!flink\\.(table|streaming\\.(api|runtime))\\.)");
 
-  /** All of SQL's state is keyed by rows, that of an aggregate without groups too. */
+  /** All of SQL's state is keyed by a row, even that of an aggregate without GROUP BY. */
   boolean hasSqlState() {
     return keySelector() instanceof RowDataKeySelector
         && (!isThaws() || isWrappedNormalizer())
@@ -76,13 +76,13 @@ record Operator(Transformation<?> transformation) {
               || operator instanceof StreamFlatMap
               || operator instanceof StreamFilter);
     }
-    // The unkeyed operators of Flink, and the writers of Apache's connectors, look up no past rows.
+    // Flink's unkeyed operators and the writers of Apache's connectors need no earlier rows.
     return !operator.getClass().getName().startsWith("org.apache.");
   }
 
   /**
-   * Thaw's sink has transactions. Its operators need no earlier rows, except for {@link
-   * #isWrappedNormalizer}.
+   * Whether it is part of Thaw's sink. That has transactions, and needs no earlier rows except in
+   * {@link #isWrappedNormalizer}.
    */
   boolean isThaws() {
     Object code = code();
@@ -155,14 +155,14 @@ record Operator(Transformation<?> transformation) {
     return code() instanceof GroupAggFunction;
   }
 
-  /** Each Flink release has other such operators, all in one package. */
+  /** The classes differ between Flink releases, but are all in one package. */
   boolean isUpsertMaterializer() {
     Object code = code();
     return code != null
         && code.getClass().getPackageName().equals(SinkUpsertMaterializer.class.getPackageName());
   }
 
-  /** Whether it gives one row for each that it gets. */
+  /** Whether it emits exactly one row for each input row. */
   boolean keepsEveryRow() {
     String description = String.valueOf(transformation.getDescription());
     return onlyRoutesRows()

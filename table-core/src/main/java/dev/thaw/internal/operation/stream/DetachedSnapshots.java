@@ -10,18 +10,18 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the earlier states of a branch that expiry has cut off from its log and its ancestry, such
- * as those that only a tag keeps. Iceberg does not record which branch a snapshot was committed to,
- * so a snapshot is left out if another branch may own it.
+ * Finds a branch's old snapshots that still exist, usually thanks to a tag, although expiry has cut
+ * them off from its log and its ancestry. Iceberg does not record which branch a snapshot was
+ * committed to, so any that may belong to another branch is left out.
  */
-final class KeptStates {
+final class DetachedSnapshots {
   private final History history;
   private final StepPlanner planner;
   private final Set<Long> onOtherBranches = new HashSet<>();
-  // Another branch may own anything older than the point where its own ancestry is cut.
+  // Where expiry has cut another branch's ancestry, any older snapshot may belong to that branch.
   private @Nullable StoredSnapshot newestCutElsewhere;
 
-  KeptStates(History history, StepPlanner planner) {
+  DetachedSnapshots(History history, StepPlanner planner) {
     this.history = history;
     this.planner = planner;
     history.refs().entrySet().stream()
@@ -38,9 +38,7 @@ final class KeptStates {
     }
   }
 
-  /**
-   * The states strictly between two snapshots, oldest first. Null stands for the very beginning.
-   */
+  /** Those strictly between two snapshots, oldest first. Null stands for the empty table. */
   List<Position> between(@Nullable StoredSnapshot from, StoredSnapshot to) {
     if (to.parentId() == null || (from != null && to.isChildOf(from))) {
       return List.of();
@@ -49,7 +47,7 @@ final class KeptStates {
         .filter(kept -> (from == null || isBefore(from, kept)) && isBefore(kept, to))
         .filter(this::isOfBranch)
         .sorted(StoredSnapshot.COMMIT_ORDER)
-        .map(kept -> planner.firstTurn(history, kept))
+        .map(kept -> planner.firstPositionOf(history, kept))
         .toList();
   }
 

@@ -1,46 +1,41 @@
 package dev.thaw.flink.common.internal;
 
+import dev.thaw.internal.base.option.Option;
 import dev.thaw.internal.data.spill.Workspace;
 import java.nio.file.Path;
-import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.ConfigOptions;
-import org.apache.flink.configuration.MemorySize;
+import java.util.List;
 
-/** The options that bound a reader's or writer's working data. */
+/** The options that limit the memory of a reader or writer, and say where it spills. */
 public final class WorkspaceOptions {
-  public static final ConfigOption<MemorySize> MEMORY_BUDGET =
-      ConfigOptions.key("memory-budget")
-          .memoryType()
-          .noDefaultValue()
-          .withDescription(
-              "Heap that each of a subtask's buffers may take before it spills or works in passes."
-                  + " Default: an eighth of the heap, shared among the subtasks, from 8 MB to 256"
-                  + " MB.");
+  public static final Option<Long> MEMORY_BUDGET =
+      OptionValues.bytes("memory-budget")
+          .where(size -> size > 0, "a size above zero, such as '64 mb'")
+          .describedAs(
+              "Heap for each buffer of a subtask. Default: its share of an eighth of the heap, from"
+                  + " 8 to 256 MB.");
+  public static final Option<String> SPILL_DIRECTORY =
+      Option.text("spill-directory")
+          .byDefault(null, "`java.io.tmpdir`")
+          .describedAs("Where buffers spill.");
 
-  public static final ConfigOption<String> SPILL_DIRECTORY =
-      ConfigOptions.key("spill-directory")
-          .stringType()
-          .noDefaultValue()
-          .withDescription("Local folder for sorted runs. Default: `java.io.tmpdir`.");
-
-  // A task does not know how many share its JVM, but a TaskManager seldom has more slots than this
-  // or its cores.
+  // A task cannot tell how many others share its JVM. A TaskManager seldom has more slots than this
+  // number or than it has cores.
   private static final int USUAL_SLOTS = 4;
 
   private WorkspaceOptions() {}
 
   public static void check(OptionValues options) {
-    options.require(MEMORY_BUDGET, size -> size.getBytes() > 0, "above zero");
+    options.check(List.of(MEMORY_BUDGET));
   }
 
   /** Call it in the task, since the default follows that JVM's heap. */
   public static Workspace workspace(OptionValues options, int parallelism) {
-    MemorySize budget = options.find(MEMORY_BUDGET);
+    Long budget = options.find(MEMORY_BUDGET);
     String folder = options.find(SPILL_DIRECTORY);
     int neighbours =
         Math.min(parallelism, Math.max(USUAL_SLOTS, Runtime.getRuntime().availableProcessors()));
     return new Workspace(
-        budget == null ? Workspace.defaultMemory(neighbours) : budget.getBytes(),
+        budget == null ? Workspace.defaultMemory(neighbours) : budget,
         folder == null ? Workspace.standard().spillFolder() : Path.of(folder));
   }
 }

@@ -7,7 +7,7 @@ public final class CatalogOption {
   public static final Option<String> TYPE =
       text("catalog-type")
           .byDefault("hadoop")
-          .describedAs("Or `jdbc`, `rest`. The second takes Iceberg's class name.");
+          .describedAs("Or `jdbc`, `rest`. `catalog-impl` takes Iceberg's class name.");
   public static final Option<String> CLASS = text("catalog-impl");
   public static final Option<String> WAREHOUSE =
       text("warehouse")

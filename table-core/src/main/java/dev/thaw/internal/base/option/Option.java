@@ -65,8 +65,8 @@ public record Option<T>(
   }
 
   public static Option<Integer> integer(String key, int least) {
-    Option<Long> number = number(key, least);
-    return number.where(value -> value <= Integer.MAX_VALUE, number.expected).map(Long::intValue);
+    Option<Long> number = number(key, least == Integer.MIN_VALUE ? Long.MIN_VALUE : least);
+    return number.where(value -> value == value.intValue(), number.expected).map(Long::intValue);
   }
 
   /** Takes only the values that pass a test. */

@@ -16,10 +16,6 @@ public record Options(Map<String, String> given) implements OptionReader, Serial
     given = Map.copyOf(given);
   }
 
-  public boolean has(String key) {
-    return given.containsKey(key);
-  }
-
   @Override
   public Map<String, String> values() {
     return given;
@@ -49,18 +45,6 @@ public record Options(Map<String, String> given) implements OptionReader, Serial
     return given.keySet().stream()
         .filter(key -> key.startsWith(prefix))
         .collect(Collectors.toMap(key -> key.substring(prefix.length()), key -> get(key, "")));
-  }
-
-  public boolean flag(String key, boolean fallback) {
-    return get(Option.flag(key), fallback);
-  }
-
-  public String oneOf(String key, String fallback, String... choices) {
-    return get(Option.choice(key, choices), fallback);
-  }
-
-  public InvalidInputException invalid(String key, String expected) {
-    return invalid(Option.text(key), expected);
   }
 
   @Override

@@ -30,7 +30,8 @@ public final class TableProperty {
           .byDefault(512L << 20, "512 MiB")
           .describedAs("The size at which a new file begins.");
   public static final Option<String> DATA_PATH =
-      text("write.data.path").describedAs("Other folders for data files and for manifests.");
+      text("write.data.path")
+          .describedAs("Folders for data files and for manifests. Default: the table's.");
   public static final Option<String> METADATA_PATH = text("write.metadata.path");
   public static final Option<String> DISTRIBUTION_MODE =
       text("write.distribution-mode").byDefault("none").describedAs("As `distribution-mode`.");
@@ -74,7 +75,7 @@ public final class TableProperty {
   public static final Option<Long> INFERRED_METRICS_COLUMNS =
       number("write.metadata.metrics.max-inferred-column-defaults", 0)
           .byDefault(100L)
-          .describedAs("Columns that get statistics unasked. Key columns always do.");
+          .describedAs("How many columns get statistics by default, plus the key.");
 
   // This and MERGE_MANIFESTS take any text, since other engines do and may have stored it.
   public static final Option<Boolean> GZIP_METADATA =
@@ -105,7 +106,9 @@ public final class TableProperty {
       UPDATE_ISOLATION.withKey("write.merge.isolation-level");
 
   public static final Option<Long> COMMIT_RETRIES =
-      number("commit.retry.num-retries", 0).byDefault(50L).describedAs("After a lost race.");
+      number("commit.retry.num-retries", 0)
+          .byDefault(50L)
+          .describedAs("Retries after a concurrent commit.");
   public static final Option<Long> MIN_RETRY_WAIT =
       number("commit.retry.min-wait-ms", 0).byDefault(10L);
   public static final Option<Long> MAX_RETRY_WAIT =
@@ -114,11 +117,9 @@ public final class TableProperty {
       text("commit.manifest-merge.enabled")
           .map(value -> !value.equalsIgnoreCase("false"))
           .byDefault(true)
-          .describedAs("Commits merge small manifests.");
+          .describedAs("Commits merge small manifests at this count, up to this size.");
   public static final Option<Long> MANIFEST_MERGE_COUNT =
-      number("commit.manifest.min-count-to-merge", 0)
-          .byDefault(32L)
-          .describedAs("At what count, and into what size.");
+      number("commit.manifest.min-count-to-merge", 0).byDefault(32L);
   public static final Option<Long> MANIFEST_SIZE =
       number("commit.manifest.target-size-bytes", 1).byDefault(8L << 20, "8 MiB");
 
@@ -146,7 +147,7 @@ public final class TableProperty {
   public static final Option<Long> MIN_SNAPSHOTS =
       number("history.expire.min-snapshots-to-keep", 1)
           .byDefault(1L)
-          .describedAs("Per branch, at any age.");
+          .describedAs("Kept per branch, at any age.");
   public static final Option<Long> MAX_REF_AGE =
       number("history.expire.max-ref-age-ms", 1)
           .byDefault(Long.MAX_VALUE, "")
@@ -177,7 +178,8 @@ public final class TableProperty {
   public static final Option<Boolean> EXCLUSIVE_LOCATION =
       flag("gc.orphan-files.exclusive-location")
           .byDefault(false)
-          .describedAs("No other table writes here, so other engines' orphans go too.");
+          .describedAs(
+              "No other table writes to this location, so other engines' orphans are deleted too.");
 
   public static final List<Option<?>> ALL = Option.declaredIn(TableProperty.class);
 

@@ -83,7 +83,7 @@ public record RewriteOptions(
   private static final Option<Long> MAX_COMMITS =
       number("partial-progress.max-commits", 1).byDefault(10L);
   static final Option<Boolean> REMOVE_DANGLING =
-      flag("remove-dangling-deletes").describedAs("Always done.");
+      flag("remove-dangling-deletes").describedAs("Accepted. Thaw always does both.");
   static final Option<String> KEEP_SEQUENCE = Option.choice("use-starting-sequence-number", "true");
 
   public static final List<Option<?>> ALL = Option.declaredIn(RewriteOptions.class);

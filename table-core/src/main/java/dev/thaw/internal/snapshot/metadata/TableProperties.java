@@ -12,9 +12,6 @@ import java.util.TreeMap;
 
 /** The values of a table's properties. {@link TableProperty} declares those that Thaw acts on. */
 public record TableProperties(Map<String, String> values) implements OptionReader, Serializable {
-  public static final String FORMAT_VERSION = TableProperty.FORMAT_VERSION.key();
-  public static final String FILE_FORMAT = TableProperty.FILE_FORMAT.key();
-  public static final String TARGET_FILE_SIZE = TableProperty.TARGET_FILE_SIZE.key();
   public static final String NAME_MAPPING = TableProperty.NAME_MAPPING.key();
 
   static final Map<String, String> NEW_TABLE_DEFAULTS =
@@ -55,39 +52,7 @@ public record TableProperties(Map<String, String> values) implements OptionReade
     return (int) Math.min(Integer.MAX_VALUE, Math.max(1, get(TableProperty.PREVIOUS_VERSIONS)));
   }
 
-  public long commitRetries() {
-    return get(TableProperty.COMMIT_RETRIES);
-  }
-
-  public long minRetryWaitMillis() {
-    return get(TableProperty.MIN_RETRY_WAIT);
-  }
-
-  public long maxRetryWaitMillis() {
-    return get(TableProperty.MAX_RETRY_WAIT);
-  }
-
-  public boolean gzipsMetadata() {
-    return get(TableProperty.GZIP_METADATA);
-  }
-
-  public boolean mergesManifests() {
-    return get(TableProperty.MERGE_MANIFESTS);
-  }
-
-  public long manifestMergeCount() {
-    return get(TableProperty.MANIFEST_MERGE_COUNT);
-  }
-
-  public long manifestTargetSize() {
-    return get(TableProperty.MANIFEST_SIZE);
-  }
-
   public long targetFileSize() {
     return get(TableProperty.TARGET_FILE_SIZE);
-  }
-
-  public long inferredMetricsColumns() {
-    return get(TableProperty.INFERRED_METRICS_COLUMNS);
   }
 }

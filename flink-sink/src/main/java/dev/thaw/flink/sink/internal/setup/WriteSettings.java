@@ -2,8 +2,8 @@ package dev.thaw.flink.sink.internal.setup;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.OptionValues;
-import dev.thaw.flink.common.internal.WorkspaceOptions;
-import dev.thaw.flink.sink.internal.ingest.Shuffles;
+import dev.thaw.internal.base.option.Option;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.files.FileFormat;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import org.apache.flink.configuration.ConfigOption;
 import org.jspecify.annotations.Nullable;
 
 /** The sink's options, checked. */
@@ -22,24 +21,9 @@ public record WriteSettings(OptionValues options) {
   public WriteSettings {
     options.values().keySet().stream()
         .filter(key -> !key.startsWith(PROPERTY_PREFIX))
-        .forEach(key -> OptionValues.checkKnown(key, WriteOptions.ALL));
-    WriteOptions.ALL.forEach(options::find);
-    options.requireAtMostOne(
-        List.of(WriteOptions.WRITE_PARALLELISM, WriteOptions.SINK_PARALLELISM));
-    options.require(WriteOptions.WRITE_PARALLELISM, count -> count > 0, "above zero");
-    options.require(WriteOptions.SINK_PARALLELISM, count -> count > 0, "above zero");
-    options.require(WriteOptions.BRANCH, name -> !name.isBlank(), "a name");
-    options.require(WriteOptions.WAP_ID, id -> !id.isBlank(), "a name");
+        .forEach(key -> OptionValues.checkKey(key, Option.namesOf(WriteOptions.ALL)));
+    options.check(WriteOptions.ALL);
     options.requireAtMostOne(List.of(WriteOptions.BRANCH, WriteOptions.WAP_ID));
-    options.require(
-        WriteOptions.DISTRIBUTION_MODE,
-        mode -> mode.equalsIgnoreCase("none") || mode.equalsIgnoreCase("hash"),
-        "'none' or 'hash'");
-    options.require(
-        WriteOptions.OVERWRITE_MODE,
-        mode -> mode.equalsIgnoreCase("dynamic") || mode.equalsIgnoreCase("static"),
-        "'dynamic' or 'static'");
-    WorkspaceOptions.check(options);
   }
 
   public CommitTarget destination() {
@@ -47,25 +31,22 @@ public record WriteSettings(OptionValues options) {
   }
 
   public @Nullable Integer parallelism() {
-    return options.find(
-        options.has(WriteOptions.SINK_PARALLELISM)
-            ? WriteOptions.SINK_PARALLELISM
-            : WriteOptions.WRITE_PARALLELISM);
+    return options.find(WriteOptions.WRITE_PARALLELISM);
   }
 
   /** The table properties that this job sets for itself. */
   public Map<String, String> overrides(TableProperties table) {
     Map<String, String> overrides = new HashMap<>(options.values());
     overrides.keySet().removeIf(key -> !key.startsWith(PROPERTY_PREFIX));
-    BiConsumer<ConfigOption<?>, String> rename =
+    BiConsumer<Option<?>, String> rename =
         (option, property) -> {
           if (options.has(option)) {
-            overrides.put(property, options.values().get(option.key()));
+            overrides.put(property, String.valueOf(options.get(option)));
           }
         };
-    rename.accept(WriteOptions.WRITE_FORMAT, TableProperties.FILE_FORMAT);
-    rename.accept(WriteOptions.TARGET_FILE_SIZE, TableProperties.TARGET_FILE_SIZE);
-    rename.accept(WriteOptions.DISTRIBUTION_MODE, Shuffles.DISTRIBUTION_PROPERTY);
+    rename.accept(WriteOptions.WRITE_FORMAT, TableProperty.FILE_FORMAT.key());
+    rename.accept(WriteOptions.TARGET_FILE_SIZE, TableProperty.TARGET_FILE_SIZE.key());
+    rename.accept(WriteOptions.DISTRIBUTION_MODE, TableProperty.DISTRIBUTION_MODE.key());
     String formatPrefix =
         "write" + FileFormat.forWriting(table.overriddenBy(overrides)).extension();
     rename.accept(WriteOptions.COMPRESSION_CODEC, formatPrefix + ".compression-codec");
@@ -73,7 +54,7 @@ public record WriteSettings(OptionValues options) {
     return overrides;
   }
 
-  /** Checks the options of any write but an INSERT OVERWRITE. */
+  /** Checks the options of any write except an INSERT OVERWRITE. */
   public void checkAgainst(Schema schema) {
     if (options.has(WriteOptions.OVERWRITE_FILTER)) {
       throw new InvalidInputException(
@@ -88,13 +69,8 @@ public record WriteSettings(OptionValues options) {
     Boolean upserts = options.find(WriteOptions.UPSERT_ENABLED);
     if (upserts != null && upserts != schema.hasKey()) {
       throw new InvalidInputException(
-          "Option '"
-              + WriteOptions.UPSERT_ENABLED.key()
-              + "' is "
-              + upserts
-              + ", but a table upserts exactly if it has a primary key, and this one has "
-              + (schema.hasKey() ? "one" : "none")
-              + ". Remove the option.");
+          "Option 'upsert-enabled' is %s, but a table upserts exactly if it has a primary key, and this one has %s. Remove the option."
+              .formatted(upserts, schema.hasKey() ? "one" : "none"));
     }
   }
 }

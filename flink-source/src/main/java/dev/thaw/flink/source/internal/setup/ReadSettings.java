@@ -4,15 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.OptionValues;
-import dev.thaw.flink.common.internal.WorkspaceOptions;
+import dev.thaw.internal.base.option.Option;
 import dev.thaw.internal.read.diff.Query;
-import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.schema.Schema;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -20,18 +18,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.configuration.ConfigOption;
 import org.jspecify.annotations.Nullable;
 
 /** The source's options, checked. */
 @Internal
 public final class ReadSettings {
-  private static final List<ConfigOption<?>> TIME_TRAVEL =
-      List.of(ReadOptions.SNAPSHOT_ID, ReadOptions.TAG, ReadOptions.AS_OF_TIMESTAMP);
-  private static final List<ConfigOption<?>> STARTS =
-      List.of(ReadOptions.START_SNAPSHOT_ID, ReadOptions.START_TAG, ReadOptions.START_TIMESTAMP);
-  private static final List<ConfigOption<?>> ENDS =
-      List.of(ReadOptions.END_SNAPSHOT_ID, ReadOptions.END_TAG, ReadOptions.END_TIMESTAMP);
+  private static final List<Option<?>> TIME_TRAVEL = ReadOptions.AS_OF.options();
+  private static final List<Option<?>> STARTS = ReadOptions.START.options();
+  private static final List<Option<?>> ENDS = ReadOptions.END.options();
 
   /** The kinds of row that a read gives. */
   public enum Emits {
@@ -57,30 +51,30 @@ public final class ReadSettings {
     return settings;
   }
 
-  /** A table of changes takes any start with any end. */
+  /** For {@code t$changes}, which takes any start option with any end option. */
   static ReadSettings ofChanges(Map<String, String> values) {
-    values.keySet().forEach(key -> OptionValues.checkKnown(key, ReadOptions.ALL));
+    values.keySet().forEach(key -> OptionValues.checkKey(key, Option.namesOf(ReadOptions.ALL)));
     ReadSettings settings = new ReadSettings(new OptionValues(values));
     settings.checkValues();
     List.of(TIME_TRAVEL, STARTS, ENDS).forEach(settings.options::requireAtMostOne);
     return settings;
   }
 
-  /** Whether the options choose a snapshot of the past, whatever else they say. */
+  /** Whether the options choose a past snapshot. The other options are not checked. */
   public static boolean travelsInTime(Map<String, String> values) {
     return new ReadSettings(new OptionValues(values)).travelsInTime();
   }
 
-  /** Without the options that say which snapshots are read, but for the branch. */
+  /** Removes the options that choose which snapshots are read, except the branch. */
   public static Map<String, String> withoutRange(Map<String, String> values) {
     Map<String, String> rest = new HashMap<>(values);
     Stream.of(
             TIME_TRAVEL,
             STARTS,
             ENDS,
-            List.<ConfigOption<?>>of(ReadOptions.STREAMING, ReadOptions.NET_CHANGES))
+            List.<Option<?>>of(ReadOptions.STREAMING, ReadOptions.NET_CHANGES))
         .flatMap(List::stream)
-        .map(ConfigOption::key)
+        .map(Option::key)
         .forEach(rest::remove);
     return rest;
   }
@@ -107,29 +101,19 @@ public final class ReadSettings {
 
   /** Null if the point is not given as a time. A time without an offset is in the zone. */
   @Nullable ZonedDateTime timeOf(ReadOptions.Point point, ZoneId zone) {
-    return TimeOptions.find(options, point.byTime(), zone);
+    return options.has(point.byTime()) ? options.get(point.byTime()).in(zone) : null;
   }
 
   private void checkValues() {
-    ReadOptions.ALL.forEach(options::find);
-    Stream.of(ReadOptions.AS_OF_TIMESTAMP, ReadOptions.START_TIMESTAMP, ReadOptions.END_TIMESTAMP)
-        .forEach(option -> TimeOptions.find(options, option, ZoneOffset.UTC));
-    options.require(
-        ReadOptions.CHANGELOG_MODE,
-        mode -> mode.equalsIgnoreCase("all") || mode.equalsIgnoreCase("upsert"),
-        "'all' or 'upsert'");
-    options.require(
-        ReadOptions.MONITOR_INTERVAL, interval -> interval.toMillis() > 0, "at least 1 ms");
-    options.require(
-        ReadOptions.CONSUMER_EXPIRATION,
-        time -> time.compareTo(options.get(ReadOptions.MONITOR_INTERVAL).multipliedBy(4)) >= 0,
-        "at least four times 'monitor-interval'");
-    options.require(ReadOptions.SCAN_PARALLELISM, count -> count > 0, "above zero");
-    options.require(
-        ReadOptions.LANES,
-        count -> count > 0 && count <= LaneLayout.MAX_HASHED_LANES,
-        "from 1 to " + LaneLayout.MAX_HASHED_LANES);
-    WorkspaceOptions.check(options);
+    options.check(ReadOptions.ALL);
+    if (options
+            .get(ReadOptions.CONSUMER_EXPIRATION)
+            .dividedBy(4)
+            .compareTo(options.get(ReadOptions.MONITOR_INTERVAL))
+        < 0) {
+      throw options.invalid(
+          ReadOptions.CONSUMER_EXPIRATION, "at least four times 'monitor-interval'");
+    }
   }
 
   private void checkCombinations() {
@@ -188,7 +172,7 @@ public final class ReadSettings {
   }
 
   public Emits emits(boolean tableHasKey) {
-    boolean upsert = options.get(ReadOptions.CHANGELOG_MODE).equalsIgnoreCase("upsert");
+    boolean upsert = options.get(ReadOptions.CHANGELOG_MODE).equals("upsert");
     if (!streaming() || options.get(ReadOptions.APPEND_ONLY)) {
       return Emits.INSERTS;
     } else if ((tableHasKey && !ignoresKey()) || !keyColumns().isEmpty()) {
@@ -239,15 +223,12 @@ public final class ReadSettings {
     return hasAny(TIME_TRAVEL);
   }
 
-  /**
-   * Options that only steer a stream are passed over in a bounded read, since a table may hold them
-   * as defaults.
-   */
+  /** A bounded read ignores it, since the table may hold it as a default for streams. */
   @Nullable StartingStrategy strategy() {
     return streaming() ? options.find(ReadOptions.STARTING_STRATEGY) : null;
   }
 
-  private boolean hasAny(List<ConfigOption<?>> group) {
+  private boolean hasAny(List<Option<?>> group) {
     return group.stream().anyMatch(options::has);
   }
 }

@@ -6,8 +6,9 @@ import dev.thaw.flink.sink.internal.setup.WriteChecks;
 import dev.thaw.flink.sink.internal.setup.WriteOptions;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
+import dev.thaw.internal.base.option.Option;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.schema.Schema;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,26 +18,30 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.table.factories.FactoryUtil;
 
 /**
  * Which keys a table takes. Besides the known ones, a key with a dot is a free-form property,
- * unless it looks like a slip or like an option of Flink's. Any other property goes by {@code
+ * unless it looks like a typo or like an option of Flink's. Any other property is written {@code
  * property.NAME}.
  */
 public final class TableOptions {
   public static final String PARTITIONING = "partitioning";
-  public static final String FORMAT_VERSION = "format-version";
+  public static final String FORMAT_VERSION = TableProperty.FORMAT_VERSION.key();
   public static final String COMMENT = "comment";
 
   public static final List<ConfigOption<?>> READ_AND_WRITE =
-      Stream.concat(ReadOptions.ALL.stream(), WriteOptions.ALL.stream()).toList();
+      Stream.of(ReadOptions.ALL, WriteOptions.ALL)
+          .flatMap(options -> keys(options).stream())
+          .<ConfigOption<?>>map(key -> ConfigOptions.key(key).stringType().noDefaultValue())
+          .toList();
 
   private static final String ESCAPE = "property.";
   private static final String BOOKKEEPING = "thaw.";
   private static final Pattern RESERVED =
       Pattern.compile("(?s)(thaw|sink|scan|source|lookup|connector)\\..*");
-  private static final int SLIP_DISTANCE = 2;
+  private static final int TYPO_DISTANCE = 2;
 
   private static final Set<String> READ = keys(ReadOptions.ALL);
   private static final Set<String> WRITE = keys(WriteOptions.ALL);
@@ -44,16 +49,17 @@ public final class TableOptions {
       keys(List.of(WriteOptions.OVERWRITE_MODE, WriteOptions.OVERWRITE_FILTER));
   // The planner acts on these itself when it pushes a watermark down.
   private static final Set<String> WATERMARK =
-      keys(
-          List.of(
+      Stream.of(
               FactoryUtil.WATERMARK_EMIT_STRATEGY,
               FactoryUtil.WATERMARK_ALIGNMENT_GROUP,
               FactoryUtil.WATERMARK_ALIGNMENT_MAX_DRIFT,
               FactoryUtil.WATERMARK_ALIGNMENT_UPDATE_INTERVAL,
-              FactoryUtil.SOURCE_IDLE_TIMEOUT));
+              FactoryUtil.SOURCE_IDLE_TIMEOUT)
+          .map(ConfigOption::key)
+          .collect(Collectors.toUnmodifiableSet());
   private static final Set<String> OF_JOB = union(READ, union(WRITE, WATERMARK));
   private static final Set<String> KNOWN =
-      union(OF_JOB, union(IcebergProperties.NAMES, Set.of(PARTITIONING, FORMAT_VERSION)));
+      union(OF_JOB, union(IcebergProperties.NAMES, Set.of(PARTITIONING)));
 
   private TableOptions() {}
 
@@ -134,7 +140,7 @@ public final class TableOptions {
       throw new InvalidInputException(
           "Properties that start with '"
               + BOOKKEEPING
-              + "' are Thaw's own records. Leave '"
+              + "' are reserved for Thaw. Leave '"
               + key
               + "' out.");
     } else if (!isAccepted(key, known)) {
@@ -155,7 +161,7 @@ public final class TableOptions {
         || key.startsWith(ESCAPE)
         || (key.contains(".")
             && !RESERVED.matcher(key).matches()
-            && Spelling.distance(key, Spelling.nearest(key, known)) > SLIP_DISTANCE);
+            && Spelling.distance(key, Spelling.nearest(key, known)) > TYPO_DISTANCE);
   }
 
   public static boolean isBookkeeping(String property) {
@@ -173,7 +179,10 @@ public final class TableOptions {
     return properties;
   }
 
-  /** Stored properties, whoever stored them, as options that {@code CREATE TABLE} takes. */
+  /**
+   * Turns stored properties, also those of other engines, into options that {@code CREATE TABLE}
+   * takes.
+   */
   public static Map<String, String> fromProperties(Map<String, String> properties) {
     Map<String, String> options = new TreeMap<>();
     properties.forEach(
@@ -203,7 +212,7 @@ public final class TableOptions {
     return select(options, key -> key.startsWith("write."));
   }
 
-  /** Without what only steers one job. */
+  /** Removes the read and write options, which apply to one job only. */
   public static Map<String, String> withoutJobOptions(Map<String, String> options) {
     return select(options, key -> !OF_JOB.contains(key));
   }
@@ -214,8 +223,8 @@ public final class TableOptions {
     return selected;
   }
 
-  private static Set<String> keys(Collection<? extends ConfigOption<?>> options) {
-    return options.stream().map(ConfigOption::key).collect(Collectors.toUnmodifiableSet());
+  private static Set<String> keys(List<Option<?>> options) {
+    return Set.copyOf(Option.namesOf(options));
   }
 
   private static Set<String> union(Set<String> left, Set<String> right) {

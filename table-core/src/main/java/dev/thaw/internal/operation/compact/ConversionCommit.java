@@ -13,7 +13,6 @@ import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.commit.FileChanges;
 import dev.thaw.internal.snapshot.commit.MetadataChange;
 import dev.thaw.internal.snapshot.commit.SnapshotProducer;
-import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -145,8 +144,7 @@ public final class ConversionCommit implements MetadataChange {
     }
     writtenFor = null;
     created.deleteAll();
-    List<FileRows> survivors =
-        hit.stream().map(data -> new FileRows(data, TableFiles.allRows(data.file()))).toList();
+    List<FileRows> survivors = hit.stream().map(FileRows::all).toList();
     now.files().keepLive(survivors, List.of());
     List<PositionDeleteWriter.Deletion> deletions = new ArrayList<>();
     for (FileRows data : survivors) {

@@ -6,7 +6,6 @@ import dev.thaw.internal.read.deletes.EqualityGroup;
 import dev.thaw.internal.read.deletes.EqualityJoin;
 import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.read.deletes.LiveFiles;
-import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -26,10 +25,7 @@ public record ConversionTask(long snapshotId, Set<String> deleteFiles, List<Stri
     LiveFiles live = worker.filesOf(snapshotId);
     // Rows with a position delete count too, since a rollback may remove that delete.
     List<FileRows> candidates =
-        dataFiles.stream()
-            .map(location -> requireNonNull(live.find(location)))
-            .map(data -> new FileRows(data, TableFiles.allRows(data.file())))
-            .toList();
+        dataFiles.stream().map(file -> FileRows.all(requireNonNull(live.find(file)))).toList();
     List<ManifestEntry> deletes =
         live.deletes().stream()
             .filter(entry -> deleteFiles.contains(entry.file().location()))

@@ -18,6 +18,7 @@ import dev.thaw.internal.write.order.SortOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -47,18 +48,15 @@ public final class RewriteCommit implements MetadataChange {
     this.plan = plan;
     this.allOrNothing = allOrNothing;
     this.producer = new SnapshotProducer(table, CommitTarget.branch(plan.head().branch()));
-    this.replacements =
-        results.stream()
-            .map(
-                result ->
-                    new Replacement(
-                        result.inputs().stream()
-                            .map(location -> requireNonNull(plan.head().files().find(location)))
-                            .toList(),
-                        result.outputs().stream()
-                            .map(file -> sorted(file, plan.shape().order()))
-                            .toList()))
-            .toList();
+    this.replacements = results.stream().map(this::replacementOf).toList();
+  }
+
+  private Replacement replacementOf(RewrittenFiles result) {
+    return new Replacement(
+        result.inputs().stream()
+            .map(file -> requireNonNull(plan.head().files().find(file)))
+            .toList(),
+        result.outputs().stream().map(file -> sorted(file, plan.shape().order())).toList());
   }
 
   /**
@@ -127,7 +125,8 @@ public final class RewriteCommit implements MetadataChange {
         refused.add(replacement);
       }
     }
-    removed.addAll(danglingDeletes(now, added, removed));
+    Set<String> inputs = removed.stream().map(ContentFile::location).collect(Collectors.toSet());
+    removed.addAll(now.danglingDeletes(inputs, added.stream().map(plan::entryOf).toList()));
     long sequence = plan.head().sequenceNumber();
     changes =
         new FileChanges(
@@ -137,13 +136,6 @@ public final class RewriteCommit implements MetadataChange {
             Map.of(),
             added.stream().collect(Collectors.toMap(ContentFile::identity, file -> sequence)));
     return removed.isEmpty() ? base : producer.apply(base, changes);
-  }
-
-  private List<ContentFile> danglingDeletes(
-      BranchFiles now, List<ContentFile> added, List<ContentFile> removed) {
-    return now.danglingDeletes(
-        removed.stream().map(ContentFile::location).collect(Collectors.toSet()),
-        added.stream().map(plan::entryOf).toList());
   }
 
   private void discard(List<Replacement> unused) {

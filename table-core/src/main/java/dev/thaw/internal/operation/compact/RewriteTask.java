@@ -10,7 +10,6 @@ import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.read.deletes.LiveFiles;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
-import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.write.files.NewFiles;
 import dev.thaw.internal.write.files.RewriteWriter;
 import dev.thaw.internal.write.files.WritePlan;
@@ -37,8 +36,7 @@ public record RewriteTask(
     Map<String, FileRows> rows = new LinkedHashMap<>();
     for (Group group : groups) {
       for (String location : group.inputs()) {
-        ManifestEntry entry = requireNonNull(live.find(location));
-        rows.put(location, new FileRows(entry, TableFiles.allRows(entry.file())));
+        rows.put(location, FileRows.all(requireNonNull(live.find(location))));
       }
     }
     live.keepLive(List.copyOf(rows.values()));
@@ -49,9 +47,9 @@ public record RewriteTask(
         try (RewriteWriter writer =
             new RewriteWriter(
                 created, plan.withFileSize(group.fileSize()), shape, worker.workspace())) {
-          group
-              .inputs()
-              .forEach(location -> copy(live.files(), requireNonNull(rows.get(location)), writer));
+          for (String location : group.inputs()) {
+            copy(live.files(), requireNonNull(rows.get(location)), writer);
+          }
           outputs.addAll(writer.finish());
         }
       }

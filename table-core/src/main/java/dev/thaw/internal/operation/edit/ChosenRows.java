@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.FileRows;
-import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -80,7 +79,7 @@ final class ChosenRows implements Removal {
     List<FileRows> candidates =
         head.files().data().stream()
             .filter(entry -> !previous.has(entry))
-            .map(entry -> new FileRows(entry, TableFiles.allRows(entry.file())))
+            .map(FileRows::all)
             .toList();
     head.files().keepLive(candidates);
     return new MovedRowFinder(head, candidates, otherMovedRows(moved, head), memoryBytes)
@@ -105,7 +104,7 @@ final class ChosenRows implements Removal {
     Map<String, FileRows> byFile = new LinkedHashMap<>();
     for (ManifestEntry entry : previous.files().data()) {
       if (!head.has(entry)) {
-        byFile.put(entry.file().location(), new FileRows(entry, TableFiles.allRows(entry.file())));
+        byFile.put(entry.file().location(), FileRows.all(entry));
       }
     }
     for (FileRows chosen : moved) {

@@ -19,7 +19,6 @@ import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.schema.Schema;
 import java.util.ArrayList;
 import java.util.List;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Removes rows from data files. Copy-on-write copies a file's remaining rows; merge-on-read only
@@ -28,13 +27,7 @@ import org.roaringbitmap.RoaringBitmap;
 record FileEditor(TableHandle table, Statement statement, NewFiles created) {
   List<FileEdit> remove(BranchFiles head, List<FileRows> removals) {
     List<FileRows> survivors =
-        removals.stream()
-            .map(
-                rows ->
-                    new FileRows(
-                        rows.entry(),
-                        RoaringBitmap.andNot(TableFiles.allRows(rows.file()), rows.rows())))
-            .toList();
+        removals.stream().map(rows -> FileRows.allExcept(rows.entry(), rows.rows())).toList();
     head.files().keepLive(survivors);
     boolean copies = statement.kind().copiesOnWrite(statement.plan().properties());
     List<FileEdit> edits = new ArrayList<>();

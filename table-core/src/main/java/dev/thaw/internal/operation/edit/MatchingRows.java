@@ -2,7 +2,6 @@ package dev.thaw.internal.operation.edit;
 
 import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.FileRows;
-import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -41,7 +40,7 @@ final class MatchingRows implements Removal {
         continue;
       }
       switch (test.onFile(entry.file(), head.metadata().layout())) {
-        case ALL -> removals.add(new FileRows(entry, TableFiles.allRows(entry.file())));
+        case ALL -> removals.add(FileRows.all(entry));
         case SOME ->
             matches.add(new FileRows(entry, test.positionsIn(head.files().files(), entry.file())));
         case NONE -> {}

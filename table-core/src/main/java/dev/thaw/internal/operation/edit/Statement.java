@@ -52,12 +52,12 @@ public record Statement(
       TableHandle table, CommitTarget destination, Condition condition) {
     TableMetadata metadata = table.metadata();
     RowPredicate test = new RowPredicate.Passing(condition);
-    return new LiveFiles(table, metadata, destination.parentIn(metadata), 0)
-        .data().stream()
-            .map(ManifestEntry::file)
-            .filter(file -> test.onFile(file, metadata.layout()) == RowPredicate.Verdict.SOME)
-            .mapToLong(ContentFile::sizeInBytes)
-            .sum();
+    LiveFiles files = new LiveFiles(table, metadata, destination.parentIn(metadata), 0);
+    return files.data().stream()
+        .map(ManifestEntry::file)
+        .filter(file -> test.onFile(file, metadata.layout()) == RowPredicate.Verdict.SOME)
+        .mapToLong(ContentFile::sizeInBytes)
+        .sum();
   }
 
   /** The same statement with an id that is specific to one job. */

@@ -61,6 +61,7 @@ final class UniqueKeyCheck {
     DeleteChanges deleteChanges = checked == null ? null : new DeleteChanges(checked, head);
     Map<String, RoaringBitmap> removed =
         edits.stream().collect(Collectors.toMap(FileEdit::location, FileEdit::removed));
+    RoaringBitmap none = new RoaringBitmap();
     for (EqualityGroup group : EqualityGroup.of(newKeys, layout)) {
       List<FileRows> duplicates =
           head.files().data().stream()
@@ -70,11 +71,8 @@ final class UniqueKeyCheck {
                           && group.mayApplyTo(entry))
               .map(
                   entry ->
-                      new FileRows(
-                          entry,
-                          RoaringBitmap.andNot(
-                              TableFiles.allRows(entry.file()),
-                              removed.getOrDefault(entry.file().location(), new RoaringBitmap()))))
+                      FileRows.allExcept(
+                          entry, removed.getOrDefault(entry.file().location(), none)))
               .toList();
       List<FileRows> others =
           duplicates.stream().map(rows -> new FileRows(rows.entry(), rows.rows().clone())).toList();
@@ -83,15 +81,15 @@ final class UniqueKeyCheck {
         duplicates.get(i).rows().andNot(others.get(i).rows());
       }
       head.files().keepLive(duplicates);
-      duplicates.forEach(
-          rows ->
-              RowWalk.over(
-                  files,
-                  rows,
-                  keyColumns,
-                  (batch, row, position) -> {
-                    throw duplicateKey(RowText.of(schema, keyColumns, batch, row), rows.entry());
-                  }));
+      for (FileRows rows : duplicates) {
+        RowWalk.over(
+            files,
+            rows,
+            keyColumns,
+            (batch, row, position) -> {
+              throw duplicateKey(RowText.of(schema, keyColumns, batch, row), rows.entry());
+            });
+      }
     }
     checked = head;
   }
@@ -121,7 +119,7 @@ final class UniqueKeyCheck {
       for (ManifestEntry entry : newKeys) {
         RowWalk.over(
             files,
-            new FileRows(entry, TableFiles.allRows(entry.file())),
+            FileRows.all(entry),
             keyColumns,
             (batch, row, position) -> {
               key.truncate(0);

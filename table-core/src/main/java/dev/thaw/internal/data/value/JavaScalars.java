@@ -68,30 +68,24 @@ public final class JavaScalars {
             || value instanceof Short
             || value instanceof Byte;
     return switch (type.kind()) {
-      case BOOLEAN -> value instanceof Boolean flag ? (Object) (flag ? 1L : 0L) : null;
-      case INT -> integral ? (Object) (long) Math.toIntExact(((Number) value).longValue()) : null;
-      case LONG -> integral ? (Object) ((Number) value).longValue() : null;
-      case FLOAT -> value instanceof Float number ? (Object) number.doubleValue() : null;
+      case BOOLEAN -> value instanceof Boolean flag ? (flag ? 1L : 0L) : null;
+      case INT -> integral ? (long) Math.toIntExact(((Number) value).longValue()) : null;
+      case LONG -> integral ? ((Number) value).longValue() : null;
+      case FLOAT -> value instanceof Float number ? number.doubleValue() : null;
       case DOUBLE ->
-          value instanceof Double || value instanceof Float
-              ? (Object) ((Number) value).doubleValue()
-              : null;
+          value instanceof Double || value instanceof Float ? ((Number) value).doubleValue() : null;
       case DECIMAL -> value instanceof BigDecimal number ? fit((DecimalType) type, number) : null;
       case DATE ->
-          value instanceof LocalDate date
-              ? (Object) (long) Math.toIntExact(date.toEpochDay())
-              : null;
+          value instanceof LocalDate date ? (long) Math.toIntExact(date.toEpochDay()) : null;
       case TIME ->
           value instanceof LocalTime time
-              ? (Object) units(type, Instant.ofEpochSecond(0, time.toNanoOfDay()))
+              ? units(type, Instant.ofEpochSecond(0, time.toNanoOfDay()))
               : null;
       case TIMESTAMP, TIMESTAMP_NS ->
-          value instanceof LocalDateTime time
-              ? (Object) units(type, time.toInstant(ZoneOffset.UTC))
-              : null;
+          value instanceof LocalDateTime time ? units(type, time.toInstant(ZoneOffset.UTC)) : null;
       case TIMESTAMPTZ, TIMESTAMPTZ_NS -> {
         Object instant = value instanceof OffsetDateTime time ? time.toInstant() : value;
-        yield instant instanceof Instant time ? (Object) units(type, time) : null;
+        yield instant instanceof Instant time ? units(type, time) : null;
       }
       case STRING -> value instanceof String text && isUnicode(text) ? Bytes.utf8(text) : null;
       case UUID ->

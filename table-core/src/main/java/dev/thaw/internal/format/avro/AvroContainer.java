@@ -2,7 +2,10 @@ package dev.thaw.internal.format.avro;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thaw.error.CorruptFileException;
+import dev.thaw.error.ThawException;
 import dev.thaw.io.InputFile;
+import java.io.EOFException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -123,5 +126,19 @@ record AvroContainer(
     if (!Arrays.equals(marker, sync)) {
       throw new IOException("a block that does not end in the sync marker");
     }
+  }
+
+  /** Storage failures are already {@link ThawException}s, so any other means bad content. */
+  static ThawException explain(InputFile file, Exception failure) {
+    if (failure instanceof ThawException explained) {
+      return explained;
+    }
+    String problem =
+        failure instanceof EOFException
+            ? "its Avro data is cut short"
+            : failure instanceof ArithmeticException
+                ? "it holds a date or time beyond the range of its column"
+                : "it is not valid Avro (" + failure.getMessage() + ")";
+    return new CorruptFileException(file.location(), problem, failure);
   }
 }

@@ -57,7 +57,7 @@ final class AvroCursor implements Cursor<Batch> {
       }
       return batch;
     } catch (IOException | RuntimeException e) {
-      throw AvroErrors.explain(container.file().location(), e);
+      throw AvroContainer.explain(container.file(), e);
     }
   }
 

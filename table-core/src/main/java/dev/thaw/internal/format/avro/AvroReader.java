@@ -42,7 +42,7 @@ public final class AvroReader implements RowFileReader {
       return new AvroReader(container, root, new FieldDecoders(file.location(), absent));
     } catch (IOException | RuntimeException e) {
       try (file) {
-        throw AvroErrors.explain(file.location(), e);
+        throw AvroContainer.explain(file, e);
       }
     }
   }
@@ -52,7 +52,7 @@ public final class AvroReader implements RowFileReader {
     try (file) {
       return AvroContainer.open(file).countRows();
     } catch (IOException | RuntimeException e) {
-      throw AvroErrors.explain(file.location(), e);
+      throw AvroContainer.explain(file, e);
     }
   }
 
@@ -61,7 +61,7 @@ public final class AvroReader implements RowFileReader {
     try {
       return container.countRows();
     } catch (IOException | RuntimeException e) {
-      throw AvroErrors.explain(container.file().location(), e);
+      throw AvroContainer.explain(container.file(), e);
     }
   }
 

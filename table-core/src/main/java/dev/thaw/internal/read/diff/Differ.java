@@ -20,22 +20,12 @@ import org.jspecify.annotations.Nullable;
  * scan is the diff from no snapshot. The order of the rows depends only on the snapshots, the query
  * and the reader partition.
  */
-public final class Differ {
+public record Differ(TableHandle table, TableMetadata metadata, Workspace workspace) {
   /** Summary key of a pure upsert: the field ids by which it replaces or deletes rows. */
   public static final String UPSERT_KEY = "thaw.upsert-key";
 
   /** Summary key of a snapshot other than a {@code replace}: the id of one with the same rows. */
   public static final String SAME_ROWS_AS = "thaw.same-rows-as";
-
-  private final TableHandle table;
-  private final TableMetadata metadata;
-  private final Workspace workspace;
-
-  public Differ(TableHandle table, TableMetadata metadata, Workspace workspace) {
-    this.table = table;
-    this.metadata = metadata;
-    this.workspace = workspace;
-  }
 
   /** The rows of a snapshot that pass a condition. */
   public Cursor<Batch> scan(

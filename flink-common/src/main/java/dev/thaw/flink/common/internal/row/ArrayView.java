@@ -1,108 +1,27 @@
 package dev.thaw.flink.common.internal.row;
 
 import org.apache.flink.table.data.ArrayData;
-import org.apache.flink.table.data.DecimalData;
-import org.apache.flink.table.data.MapData;
-import org.apache.flink.table.data.RawValueData;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.columnar.ColumnarArrayData;
-import org.apache.flink.types.variant.Variant;
 
 /**
  * Hides a columnar array's class from Flink's serializer, which would copy it into an {@code
  * Object[]}. That fails in any function or stream that expects, say, an {@code Integer[]}.
  */
-record ArrayView(ColumnarArrayData array) implements ArrayData {
+final class ArrayView extends ArrayGetters implements ArrayData {
+  private final ColumnarArrayData array;
+
+  ArrayView(ColumnarArrayData array) {
+    this.array = array;
+  }
+
+  @Override
+  ColumnarArrayData array() {
+    return array;
+  }
+
   @Override
   public int size() {
     return array.size();
-  }
-
-  @Override
-  public boolean isNullAt(int position) {
-    return array.isNullAt(position);
-  }
-
-  @Override
-  public boolean getBoolean(int position) {
-    return array.getBoolean(position);
-  }
-
-  @Override
-  public byte getByte(int position) {
-    return array.getByte(position);
-  }
-
-  @Override
-  public short getShort(int position) {
-    return array.getShort(position);
-  }
-
-  @Override
-  public int getInt(int position) {
-    return array.getInt(position);
-  }
-
-  @Override
-  public long getLong(int position) {
-    return array.getLong(position);
-  }
-
-  @Override
-  public float getFloat(int position) {
-    return array.getFloat(position);
-  }
-
-  @Override
-  public double getDouble(int position) {
-    return array.getDouble(position);
-  }
-
-  @Override
-  public StringData getString(int position) {
-    return array.getString(position);
-  }
-
-  @Override
-  public DecimalData getDecimal(int position, int precision, int scale) {
-    return array.getDecimal(position, precision, scale);
-  }
-
-  @Override
-  public TimestampData getTimestamp(int position, int precision) {
-    return array.getTimestamp(position, precision);
-  }
-
-  @Override
-  public <T> RawValueData<T> getRawValue(int position) {
-    return array.getRawValue(position);
-  }
-
-  @Override
-  public byte[] getBinary(int position) {
-    return array.getBinary(position);
-  }
-
-  @Override
-  public ArrayData getArray(int position) {
-    return array.getArray(position);
-  }
-
-  @Override
-  public MapData getMap(int position) {
-    return array.getMap(position);
-  }
-
-  @Override
-  public RowData getRow(int position, int fieldCount) {
-    return array.getRow(position, fieldCount);
-  }
-
-  @Override
-  public Variant getVariant(int position) {
-    return array.getVariant(position);
   }
 
   @Override

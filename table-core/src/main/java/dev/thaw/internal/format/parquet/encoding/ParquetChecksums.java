@@ -14,7 +14,7 @@ import java.util.zip.CRC32C;
  * <p>The layout is little-endian: for each header and index in offset order, its offset (8 bytes)
  * and checksum (4); their count (4); the checksum of that count and the footer (4); a signature.
  */
-public final class ParquetChecksums {
+public record ParquetChecksums(ByteSource entries, boolean isPresent) {
   private static final byte[] SIGNATURE = "Thaw-CRC32C:".getBytes(UTF_8);
   private static final int ENTRY_BYTES = Long.BYTES + Integer.BYTES;
 
@@ -24,14 +24,6 @@ public final class ParquetChecksums {
   /** For a file without checksums. */
   public static final ParquetChecksums NONE =
       new ParquetChecksums(new ByteSource(new byte[0]), false);
-
-  private final ByteSource entries;
-  private final boolean present;
-
-  private ParquetChecksums(ByteSource entries, boolean present) {
-    this.entries = entries;
-    this.present = present;
-  }
 
   /**
    * Verifies the footer, if the file has checksums.
@@ -53,10 +45,6 @@ public final class ParquetChecksums {
         before.apply(Math.multiplyExact(count.readInt(), ENTRY_BYTES)), true);
   }
 
-  public boolean isPresent() {
-    return present;
-  }
-
   /** Verifies the page header or page index that starts at this offset of the file. */
   public void verify(long offset, ByteSource bytes, String problem) {
     int low = 0;
@@ -75,7 +63,7 @@ public final class ParquetChecksums {
         high = middle - 1;
       }
     }
-    MalformedException.check(!present, problem);
+    MalformedException.check(!isPresent, problem);
   }
 
   private static int crcOf(ByteSource... parts) {

@@ -6,15 +6,11 @@ import dev.thaw.internal.data.vector.LongVector;
 import dev.thaw.internal.data.vector.Vector;
 
 /** The PLAIN encoding of everything but booleans. */
-final class PlainDecoder implements ValueDecoder {
-  private final ByteSource source;
-  private final int width;
-  private final int expectedWidth;
-
-  PlainDecoder(ByteSource source, int width, int maxCount) {
-    this.source = source;
-    this.width = width;
-    this.expectedWidth = width > 0 ? width : source.remaining() / Math.max(1, maxCount);
+record PlainDecoder(ByteSource source, int width, @Override int expectedWidth)
+    implements ValueDecoder {
+  static PlainDecoder of(ByteSource source, int width, int maxCount) {
+    return new PlainDecoder(
+        source, width, width > 0 ? width : source.remaining() / Math.max(1, maxCount));
   }
 
   /** BYTE_STREAM_SPLIT is PLAIN, transposed. */
@@ -29,7 +25,7 @@ final class PlainDecoder implements ValueDecoder {
         plain[i * width + stream] = streams[start + i];
       }
     }
-    return new PlainDecoder(new ByteSource(plain), width, count);
+    return of(new ByteSource(plain), width, count);
   }
 
   @Override
@@ -67,10 +63,5 @@ final class PlainDecoder implements ValueDecoder {
         source.take(source.readInt());
       }
     }
-  }
-
-  @Override
-  public int expectedWidth() {
-    return expectedWidth;
   }
 }

@@ -23,7 +23,7 @@ public interface ValueDecoder {
       Encoding encoding, Physical type, int width, ByteSource source, int maxCount) {
     boolean bool = type == Physical.BOOLEAN;
     if (encoding == Encoding.PLAIN) {
-      return bool ? BooleanDecoder.plain(source) : new PlainDecoder(source, width, maxCount);
+      return bool ? BooleanDecoder.plain(source) : PlainDecoder.of(source, width, maxCount);
     } else if (encoding == Encoding.RLE && bool) {
       return BooleanDecoder.rle(source);
     } else if (encoding == Encoding.DELTA_BINARY_PACKED

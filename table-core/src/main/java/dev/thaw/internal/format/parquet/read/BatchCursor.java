@@ -5,6 +5,7 @@ import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.data.vector.Vector;
 import dev.thaw.internal.format.AbsentColumns;
+import dev.thaw.internal.format.parquet.encoding.MalformedException;
 import dev.thaw.io.InputFile;
 import dev.thaw.schema.StructType;
 import java.util.ArrayList;
@@ -53,7 +54,7 @@ final class BatchCursor implements Cursor<Batch> {
       members = projection.members();
       columns = projection.columns();
     } catch (RuntimeException e) {
-      throw ParquetErrors.explain(file, e);
+      throw MalformedException.explain(file, e);
     }
   }
 
@@ -72,7 +73,7 @@ final class BatchCursor implements Cursor<Batch> {
       usable = true;
       return batch;
     } catch (RuntimeException e) {
-      throw ParquetErrors.explain(file, e);
+      throw MalformedException.explain(file, e);
     }
   }
 

@@ -74,7 +74,7 @@ final class Footer {
       }
       return new Footer(metadata, checksums, mapping, absent);
     } catch (RuntimeException e) {
-      throw ParquetErrors.explain(file, e);
+      throw MalformedException.explain(file, e);
     }
   }
 

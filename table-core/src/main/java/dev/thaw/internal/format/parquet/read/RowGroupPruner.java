@@ -2,6 +2,7 @@ package dev.thaw.internal.format.parquet.read;
 
 import dev.thaw.internal.data.value.ValueRange;
 import dev.thaw.internal.format.RowFileReader;
+import dev.thaw.internal.format.parquet.encoding.MalformedException;
 import dev.thaw.io.InputFile;
 import dev.thaw.schema.Field;
 import java.util.HashMap;
@@ -60,7 +61,7 @@ record RowGroupPruner(InputFile file, Footer footer) {
       try {
         return chunks.computeIfAbsent(field, this::open).map(read).orElse(ValueRange.ANY);
       } catch (RuntimeException e) {
-        throw ParquetErrors.explain(file, e);
+        throw MalformedException.explain(file, e);
       }
     }
 

@@ -10,7 +10,6 @@ import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.operation.compact.auto.AutoCompactor;
 import dev.thaw.internal.operation.compact.auto.SinkJob;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
-import dev.thaw.internal.snapshot.metadata.CompactionSettings;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.testing.Compactions;
 import dev.thaw.testing.TestClock;
@@ -50,7 +49,7 @@ final class RandomMaintenance {
     this.tiny = tiny;
     table.updateProperties(
         Map.of(
-            CompactionSettings.FILES_PER_TIER,
+            TableProperty.FILES_PER_TIER.key(),
             "2",
             TableProperty.MAX_SNAPSHOTS.key(),
             "8",

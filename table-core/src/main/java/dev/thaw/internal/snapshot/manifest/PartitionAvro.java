@@ -4,9 +4,9 @@ import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.data.value.Bytes;
 import dev.thaw.internal.data.value.Decimals;
 import dev.thaw.internal.data.value.JavaScalars;
+import dev.thaw.internal.format.avro.AvroSchemas;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.PartitionSpec;
-import dev.thaw.schema.DecimalType;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Type;
 import dev.thaw.schema.Types;
@@ -16,7 +16,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
@@ -74,49 +73,20 @@ final class PartitionAvro {
           field.name().matches("[A-Za-z_][A-Za-z0-9_]*")
               ? field.name()
               : "_partition_" + field.id();
-      fields.add(
-          ManifestSchemas.optional(
-              field.id(), name, avroType(types.get(i), "fixed_" + field.id())));
+      fields.add(ManifestSchemas.optional(field.id(), name, avroType(field.id(), types.get(i))));
     }
     return ManifestSchemas.record("r102", fields);
   }
 
-  private static Schema avroType(Type type, String fixedName) {
+  private static Schema avroType(int fieldId, Type type) {
     return switch (type.kind()) {
-      case BOOLEAN -> Schema.create(Schema.Type.BOOLEAN);
-      case INT -> Schema.create(Schema.Type.INT);
-      case LONG -> Schema.create(Schema.Type.LONG);
-      case FLOAT -> Schema.create(Schema.Type.FLOAT);
-      case DOUBLE -> Schema.create(Schema.Type.DOUBLE);
-      case STRING -> Schema.create(Schema.Type.STRING);
       // Iceberg's library reads a length before a fixed value, whatever the schema says.
-      case BINARY, FIXED -> Schema.create(Schema.Type.BYTES);
-      case DATE -> LogicalTypes.date().addToSchema(Schema.create(Schema.Type.INT));
-      case TIME -> LogicalTypes.timeMicros().addToSchema(Schema.create(Schema.Type.LONG));
-      case TIMESTAMP, TIMESTAMPTZ, TIMESTAMP_NS, TIMESTAMPTZ_NS -> {
-        Schema schema = Schema.create(Schema.Type.LONG);
-        schema.addProp(
-            "logicalType",
-            type.kind() == Type.Kind.TIMESTAMP || type.kind() == Type.Kind.TIMESTAMPTZ
-                ? "timestamp-micros"
-                : "timestamp-nanos");
-        schema.addProp(
-            "adjust-to-utc",
-            type.kind() == Type.Kind.TIMESTAMPTZ || type.kind() == Type.Kind.TIMESTAMPTZ_NS);
-        yield schema;
-      }
-      case UUID -> LogicalTypes.uuid().addToSchema(Schema.createFixed(fixedName, null, null, 16));
-
-      case DECIMAL -> {
-        DecimalType decimal = (DecimalType) type;
-        yield LogicalTypes.decimal(decimal.precision(), decimal.scale())
-            .addToSchema(
-                Schema.createFixed(fixedName, null, null, Decimals.bytesFor(decimal.precision())));
-      }
+      case FIXED -> Schema.create(Schema.Type.BYTES);
       case UNKNOWN, STRUCT, LIST, MAP, OPAQUE ->
           throw new UnsupportedFeatureException(
               "A partition field has an unknown transform or column, so its files cannot be"
                   + " changed. Use the engine that wrote them.");
+      default -> AvroSchemas.valueSchema(fieldId, type);
     };
   }
 

@@ -260,6 +260,36 @@ class GlobalDeletesTest {
         .containsExactlyInAnyOrder(MOVED, STAYS, LATER);
   }
 
+  @Test
+  void restoresDroppedDeletesWhoseFilesOutlivedAnotherEnginesExpiry() throws IOException {
+    createWithMovedRow();
+    table.refs().newTag("kept").create();
+    loseDeletes();
+    Judge.load(table).expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+
+    assertThatThrownBy(() -> Warehouse.rows(table)).hasMessageContaining("would show deleted rows");
+    Warehouse.insert(table, LATER);
+
+    assertRows(MOVED, STAYS, LATER);
+  }
+
+  @Test
+  void refusesToGoOnOnceAnotherEngineHasDeletedTheirFiles() throws IOException {
+    createWithMovedRow();
+    loseDeletes();
+    Judge.load(table).expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+    // Spark's expiry deletes them at this point, and the library's only later.
+    org.apache.iceberg.Table judged = Judge.load(table);
+    judged
+        .currentSnapshot()
+        .removedDeleteFiles(judged.io())
+        .forEach(file -> judged.io().deleteFile(file.location()));
+
+    assertThatThrownBy(() -> Warehouse.rows(table)).hasMessageContaining("cannot be restored");
+    assertThatThrownBy(() -> Warehouse.insert(table, LATER))
+        .hasMessageContaining("cannot be restored");
+  }
+
   /** Returns the last snapshot that was right. */
   private long loseDeletes() throws IOException {
     rewriteOfMarker().commit();

@@ -70,7 +70,7 @@ public final class DroppedDeletes implements MetadataChange {
       }
       next = parent;
     }
-    if (!find(table, metadata, intact, DroppedDeletes::isByThaw).isEmpty()) {
+    if (!find(table, metadata, intact, true).isEmpty()) {
       throw new InvalidInputException(
               "Snapshot "
                   + snapshot.id()
@@ -128,58 +128,48 @@ public final class DroppedDeletes implements MetadataChange {
   /** The files, with their sequence numbers, dropped since Thaw's last snapshot. */
   private static Map<ContentFile, Long> find(
       TableHandle table, TableMetadata base, @Nullable StoredSnapshot head) {
-    return find(table, base, head, file -> true);
+    return find(table, base, head, false);
   }
 
   private static Map<ContentFile, Long> find(
-      TableHandle table,
-      TableMetadata base,
-      @Nullable StoredSnapshot head,
-      Predicate<ContentFile> among) {
+      TableHandle table, TableMetadata base, @Nullable StoredSnapshot head, boolean onlyThaws) {
     if (head == null || head.isByThaw()) {
       return Map.of();
     }
     Map<ContentFile, Long> dropped = new HashMap<>();
+    Layout layout = base.layout();
     boolean rowsCopiedSince = false;
     for (StoredSnapshot snapshot : base.history().ancestry(head)) {
-      StoredSnapshot parent = base.history().parentOf(snapshot);
-      if (parent == null || snapshot.isByThaw()) {
+      if (snapshot.isByThaw()) {
         break;
-      } else if (onlyDropsDeletes(snapshot) && base.layout().specs().size() > 1) {
-        Map<String, ManifestEntry> missing = files(table, base, parent, true);
-        missing.keySet().removeAll(files(table, base, snapshot, true).keySet());
-        missing
-            .values()
-            .removeIf(
-                entry -> !isGlobalDelete(entry.file(), base.layout()) || !among.test(entry.file()));
-        if (!missing.isEmpty()) {
-          Map<String, ManifestEntry> data = files(table, base, snapshot, false);
-          Map<String, ManifestEntry> copied = new HashMap<>(rowsCopiedSince ? data : Map.of());
-          copied.keySet().removeAll(files(table, base, head, false).keySet());
-          for (ManifestEntry deletes : missing.values()) {
-            Predicate<ManifestEntry> applies = mayApply(deletes, base.layout());
-            if (copied.values().stream().anyMatch(applies)) {
-              throw beyondRepair(snapshot, parent);
-            } else if (data.values().stream().anyMatch(applies)) {
-              dropped.put(deletes.file(), deletes.dataSequence());
+      } else if (onlyDropsDeletes(snapshot) && layout.specs().size() > 1) {
+        List<ManifestEntry> data = table.manifests().liveEntries(snapshot, layout, false);
+        Map<String, ManifestEntry> copied = new HashMap<>();
+        if (rowsCopiedSince) {
+          data.forEach(entry -> copied.put(entry.file().location(), entry));
+          table
+              .manifests()
+              .liveEntries(head, layout, false)
+              .forEach(entry -> copied.remove(entry.file().location()));
+        }
+        StoredSnapshot parent = base.history().parentOf(snapshot);
+        for (ManifestEntry deletes : table.manifests().readRemovedDeletes(snapshot, layout)) {
+          ContentFile file = deletes.file();
+          // Other writers' deletes count only while there is a snapshot to roll back to.
+          if (isGlobalDelete(file, layout)
+              && (isByThaw(file) || (parent != null && !onlyThaws))
+              && data.stream().anyMatch(mayApply(deletes, layout))) {
+            if (copied.values().stream().anyMatch(mayApply(deletes, layout))
+                || (parent == null && table.storage().status(file.location()) == null)) {
+              throw beyondRepair(snapshot, parent).inTable(table.name());
             }
+            dropped.put(file, deletes.dataSequence());
           }
         }
       }
       rowsCopiedSince |= changes(snapshot, "added-data-files", "deleted-data-files");
     }
     return dropped;
-  }
-
-  /** A snapshot's delete files or its data files, by identity. */
-  private static Map<String, ManifestEntry> files(
-      TableHandle table, TableMetadata base, StoredSnapshot snapshot, boolean deletes) {
-    Map<String, ManifestEntry> files = new HashMap<>();
-    table
-        .manifests()
-        .liveEntries(snapshot, base.layout(), deletes)
-        .forEach(entry -> files.put(entry.file().identity(), entry));
-    return files;
   }
 
   private static boolean isGlobalDelete(ContentFile file, Layout layout) {
@@ -229,15 +219,21 @@ public final class DroppedDeletes implements MetadataChange {
   }
 
   private static CommitConflictException beyondRepair(
-      StoredSnapshot snapshot, StoredSnapshot parent) {
+      StoredSnapshot snapshot, @Nullable StoredSnapshot parent) {
     return new CommitConflictException(
         "Another engine's snapshot "
             + snapshot.id()
             + " dropped equality deletes that still applied, as 'remove-dangling-deletes' of"
-            + " Iceberg 1.11 does, and a later one copied the deleted rows into new files. Roll the"
-            + " table back to snapshot "
-            + parent.id()
-            + " with rollback_to_snapshot.");
+            + " Iceberg 1.11 does. "
+            + (parent != null
+                ? "A later snapshot copied the deleted rows into new files. Roll the table back to"
+                    + " snapshot "
+                    + parent.id()
+                    + " with rollback_to_snapshot."
+                : "They cannot be restored, since the snapshot before has expired. Roll back to an"
+                    + " older one, or load the rows into a new table from their source. To accept"
+                    + " the rows as they are, commit with that engine and expire this"
+                    + " snapshot."));
   }
 
   @Override

@@ -90,6 +90,15 @@ public final class ManifestCache {
     return cached != null ? cached : read(manifest, layout);
   }
 
+  /** The delete files that a snapshot removed. Its parent may have expired. */
+  public List<ManifestEntry> readRemovedDeletes(StoredSnapshot snapshot, Layout layout) {
+    return readAllManifests(snapshot).stream()
+        .filter(manifest -> manifest.holdsDeletes() && manifest.addedSnapshotId() == snapshot.id())
+        .flatMap(manifest -> ManifestReader.read(storage, manifest, layout).stream())
+        .filter(entry -> entry.status() == ManifestEntry.Status.DELETED)
+        .toList();
+  }
+
   private List<ManifestEntry> read(Manifest manifest, Layout layout) {
     return ManifestReader.read(storage, manifest, layout).stream()
         .filter(entry -> entry.status() != ManifestEntry.Status.DELETED)

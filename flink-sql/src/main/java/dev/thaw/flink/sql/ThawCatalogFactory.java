@@ -20,8 +20,8 @@ import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.table.factories.CatalogFactory;
 
 /**
- * For Flink to find, not to call: makes the catalog of {@code CREATE CATALOG lake WITH
- * ('type'='thaw', …)}.
+ * Flink finds this factory; programs do not call it. It makes the catalog of {@code CREATE CATALOG
+ * lake WITH ('type'='thaw', …)}.
  */
 public final class ThawCatalogFactory implements CatalogFactory {
   private static final String DEFAULT_DATABASE = "default-database";
@@ -55,7 +55,7 @@ public final class ThawCatalogFactory implements CatalogFactory {
     Map<String, String> options = new HashMap<>(context.getOptions());
     options.remove("type");
     String database = Objects.requireNonNullElse(options.remove(DEFAULT_DATABASE), "default");
-    // As in Iceberg, a JDBC catalog's rows go by the catalog's name.
+    // As in Iceberg, a JDBC catalog stores its tables under the catalog's name.
     options.putIfAbsent("catalog-name", context.getName());
     for (String key : options.keySet()) {
       if (!CatalogType.isOption(key)) {

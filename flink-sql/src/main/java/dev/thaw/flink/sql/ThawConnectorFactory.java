@@ -15,8 +15,8 @@ import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 
 /**
- * For Flink to find, not to call: reads and writes a table that is declared with {@code
- * 'connector'='thaw'} in any other catalog.
+ * Flink finds this factory; programs do not call it. It reads and writes a table that is declared
+ * with {@code 'connector'='thaw'} in any other catalog.
  */
 public final class ThawConnectorFactory extends TableFactory {
   private static final Submissions SUBMISSIONS = new Submissions();

@@ -3,8 +3,8 @@ package dev.thaw.flink.sql.internal.catalog;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 
 /**
- * A catalog that fails when it is opened. Had its factory failed, Flink would have quoted its
- * options.
+ * A catalog that fails when it is opened. If its factory failed instead, Flink's error would show
+ * the options, which hold a secret.
  */
 public final class RefusedCatalog extends GenericInMemoryCatalog {
   private final RuntimeException failure;

@@ -18,7 +18,10 @@ import org.apache.flink.table.catalog.stats.CatalogColumnStatistics;
 import org.apache.flink.table.catalog.stats.CatalogTableStatistics;
 import org.apache.flink.table.expressions.Expression;
 
-/** The answers of a catalog that keeps no views, functions, partition objects or statistics. */
+/**
+ * The methods of Flink's catalog for what Thaw does not store: views, functions, partition objects
+ * and statistics.
+ */
 abstract class TablesOnlyCatalog extends AbstractCatalog {
   TablesOnlyCatalog(String name, String defaultDatabase) {
     super(name, defaultDatabase);
@@ -189,8 +192,8 @@ abstract class TablesOnlyCatalog extends AbstractCatalog {
 
   private static ThawException noPartitionObjects(ObjectPath path) {
     return new UnsupportedFeatureException(
-            "Partitions come and go with their rows, and cannot be added, altered or dropped. Write"
-                + " or delete the rows instead.")
+            "A partition exists as long as it has rows, and cannot be added, altered or dropped."
+                + " Write or delete the rows instead.")
         .inTable(path);
   }
 

@@ -18,7 +18,6 @@ import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.flink.sql.internal.planner.CallStack;
 import dev.thaw.flink.sql.internal.planner.DroppedHint;
 import dev.thaw.flink.sql.internal.planner.ParsedStatements;
-import dev.thaw.flink.sql.internal.planner.ReplaceTable;
 import dev.thaw.flink.sql.internal.planner.RowLocationColumns;
 import dev.thaw.flink.sql.internal.planner.Staging;
 import dev.thaw.flink.sql.internal.planner.Submissions;
@@ -26,6 +25,7 @@ import dev.thaw.flink.sql.internal.procedure.Procedures;
 import dev.thaw.flink.sql.internal.procedure.Tables;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.operation.describe.PartitionList;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.table.Table;
 import java.util.HashMap;
@@ -54,7 +54,7 @@ import org.apache.flink.table.procedures.Procedure;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Flink's view of a Thaw catalog. */
+/** A Thaw catalog behind Flink's catalog interface. */
 public final class ThawCatalog extends TablesOnlyCatalog {
   private static final Logger LOG = LoggerFactory.getLogger(ThawCatalog.class);
 
@@ -143,7 +143,8 @@ public final class ThawCatalog extends TablesOnlyCatalog {
       throw new DatabaseNotEmptyException(getName(), database);
     }
     tables.forEach(table -> catalog.dropTable(new TableName(database, table)));
-    // In a JDBC catalog, a database that another engine never declared goes with its last table.
+    // In a JDBC catalog, a database that another engine never declared disappears with its last
+    // table.
     if (databaseExists(database)) {
       catalog.dropDatabase(database);
     }
@@ -241,7 +242,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
     if (tableExists(path)) {
       refuseDerived(path);
       try {
-        ReplaceTable.checkDrop(CallStack.current());
+        Staging.checkDrop(CallStack.current());
       } catch (ThawException e) {
         throw e.inTable(path);
       }
@@ -291,7 +292,9 @@ public final class ThawCatalog extends TablesOnlyCatalog {
     if (table.metadata().layout().spec().isUnpartitioned()) {
       throw new TableNotPartitionedException(getName(), path);
     }
-    return table.explained(() -> Partitions.of(table));
+    return table.explained(() -> PartitionList.of(table)).stream()
+        .map(CatalogPartitionSpec::new)
+        .toList();
   }
 
   @Override

@@ -41,8 +41,8 @@ public final class CatalogTableFactory extends TableFactory {
     this.submissions = submissions;
   }
 
-  // When Flink makes a source anew, to merge two scans or to restore a plan, it goes by the name
-  // alone. So it also comes here for temporary tables, whatever their connector.
+  // To merge two scans or restore a plan, Flink picks the factory by the catalog's name alone. So
+  // this also gets temporary tables of any connector.
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
     if (context.isTemporary()) {
@@ -118,7 +118,7 @@ public final class CatalogTableFactory extends TableFactory {
     TableName name = derived == null ? nameOf(context) : derived.table();
     TableHandle table = TableAccess.handle(catalog.loadTable(name));
     Map<String, String> stored = CatalogTables.options(table.metadata());
-    // Flink hands over the table's options with the hints already mixed in.
+    // Flink hands over the table's options merged with the hints.
     Map<String, String> hints = new HashMap<>(context.getCatalogTable().getOptions());
     hints.entrySet().removeAll(stored.entrySet());
     return table.explained(
@@ -154,7 +154,7 @@ public final class CatalogTableFactory extends TableFactory {
         });
   }
 
-  /** The defaults that say what to read give way to a chosen snapshot. */
+  /** A hint that chooses a snapshot overrides the stored options that choose what to read. */
   private static Map<String, String> defaults(
       Map<String, String> stored, Map<String, String> hints) {
     if (!ReadSettings.travelsInTime(hints)) {

@@ -44,7 +44,7 @@ public final class ConnectorTables {
         List.of("warehouse", "uri", ConnectorOptions.DATABASE, ConnectorOptions.TABLE)) {
       if (all.containsKey(key)) {
         throw new InvalidInputException(
-            "It has both 'location' and '" + key + "'. Keep one way to find it.");
+            "It has both 'location' and '" + key + "'. Leave one of them out.");
       }
     }
     if (location.isBlank()) {

@@ -38,8 +38,8 @@ import org.apache.flink.table.operations.SourceQueryOperation;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * A catalog that lives while one MERGE is planned. It has the target with its rows' places, and the
- * sink for the changes.
+ * A temporary catalog for planning one MERGE. It holds the target, with columns for each row's file
+ * and position, and the sink for the changes.
  */
 public final class MergeTables implements AutoCloseable {
   private static final String DATABASE = "merge";

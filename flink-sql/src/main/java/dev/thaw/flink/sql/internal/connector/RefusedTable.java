@@ -5,8 +5,8 @@ import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.ScanTableSource;
 
 /**
- * A table that fails when it is planned. Had its factory failed, Flink would have quoted its
- * options.
+ * A table that fails when it is planned. If its factory failed instead, Flink's error would show
+ * the options, which hold a secret.
  */
 public record RefusedTable(RuntimeException failure) implements ScanTableSource, DynamicTableSink {
 

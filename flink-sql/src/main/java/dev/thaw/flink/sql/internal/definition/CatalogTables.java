@@ -19,7 +19,7 @@ public final class CatalogTables {
    * Hidden, since {@code LIKE} copies every option. Two tables in one folder would delete each
    * other's files, and a name mapping holds one table's field ids.
    */
-  private static final Set<String> OF_ONE_TABLE =
+  private static final Set<String> NOT_COPIED =
       Set.of(
           "write.data.path",
           "write.metadata.path",
@@ -42,7 +42,7 @@ public final class CatalogTables {
 
   public static Map<String, String> options(TableMetadata metadata) {
     Map<String, String> options = TableOptions.fromProperties(metadata.properties().values());
-    options.keySet().removeIf(key -> OF_ONE_TABLE.contains(TableOptions.propertyName(key)));
+    options.keySet().removeIf(key -> NOT_COPIED.contains(TableOptions.propertyName(key)));
     options.put(TableOptions.FORMAT_VERSION, Integer.toString(metadata.formatVersion()));
     PartitionSpec spec = metadata.layout().spec();
     if (!spec.isUnpartitioned() && partitionKeys(metadata).isEmpty()) {
@@ -51,7 +51,7 @@ public final class CatalogTables {
     return options;
   }
 
-  /** The columns of {@code PARTITIONED BY}; empty unless that clause can say the whole spec. */
+  /** The columns of {@code PARTITIONED BY}; empty unless that clause can express the whole spec. */
   public static List<String> partitionKeys(TableMetadata metadata) {
     List<String> keys = new ArrayList<>();
     for (PartitionField field : metadata.layout().spec().fields()) {

@@ -6,7 +6,6 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.internal.read.inspect.MetadataTable;
 import dev.thaw.internal.snapshot.metadata.History;
-import dev.thaw.internal.snapshot.metadata.StoredRef;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A name such as {@code t$files} or {@code t$tag_x}, which stands for another view of the table
- * {@code t}. A snapshot has to be part of the name to bring its own columns, since Flink settles
- * those before it looks at hints.
+ * {@code t}. Only a name can give a past snapshot its own columns, since Flink resolves columns
+ * before it looks at hints.
  */
 public record DerivedName(TableName table, String suffix) {
   private static final String CHANGES = "changes";
@@ -24,8 +23,8 @@ public record DerivedName(TableName table, String suffix) {
       Pattern.compile("(?s)(snapshot_id|at_timestamp|tag|branch|ref)_(.+)");
 
   /**
-   * Null unless the name has such a form and its table exists. A table that has the whole name
-   * comes first.
+   * Null unless the name has such a form and its table exists. A real table with the whole name
+   * takes precedence.
    */
   public static @Nullable DerivedName find(Catalog catalog, TableName name) {
     String text = name.table();
@@ -68,14 +67,13 @@ public record DerivedName(TableName table, String suffix) {
       return dropsKey() ? Map.of(ReadOptions.KEY_COLUMNS.key(), "") : Map.of();
     }
     String value = version.group(2);
-    StoredRef ref = history.refs().get(value);
+
     String key =
         switch (version.group(1)) {
           case "snapshot_id" -> ReadOptions.SNAPSHOT_ID.key();
           case "at_timestamp" -> ReadOptions.AS_OF_TIMESTAMP.key();
           case "branch" -> ReadOptions.BRANCH.key();
-          default ->
-              ref != null && ref.isBranch() ? ReadOptions.BRANCH.key() : ReadOptions.TAG.key();
+          default -> history.isBranch(value) ? ReadOptions.BRANCH.key() : ReadOptions.TAG.key();
         };
     return Map.of(key, value);
   }

@@ -55,7 +55,7 @@ public final class DerivedTables {
       if (!version.containsKey(ReadOptions.AS_OF_TIMESTAMP.key())) {
         throw e;
       }
-      // The read will fail too, and only it knows the zone in which to say why.
+      // The read reports this error later, with times in the session's zone.
       return metadata.history().snapshots().values().stream()
           .min(StoredSnapshot.COMMIT_ORDER)
           .map(metadata.layout()::schemaOf)

@@ -86,11 +86,11 @@ final class ExtrasEditor {
     precisions.put(fieldId, precision);
   }
 
-  /** Refuses to touch a field that an expression names in a way that cannot follow it. */
-  void checkFollowed(ColumnPath field, String change) {
+  /** Refuses to change a nested field that an expression refers to by name rather than by id. */
+  void checkNotUsedByName(ColumnPath field, String change) {
     forEachExpression(
         (user, expression) -> {
-          if (expression.spellsOut(field)) {
+          if (expression.usesByName(field)) {
             throw new InvalidInputException(
                 "Column '"
                     + field.name()
@@ -135,7 +135,7 @@ final class ExtrasEditor {
         placed.add(column.with(name, after, column.expression(), column.comment()));
       }
     }
-    // They outlast a dropped watermark, so that another can be added.
+    // Precisions are kept when the watermark is dropped, so that another can be added.
     precisions
         .keySet()
         .removeIf(

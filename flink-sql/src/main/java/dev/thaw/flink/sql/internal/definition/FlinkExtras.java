@@ -6,10 +6,12 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,7 +31,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What a Flink schema has beyond Iceberg's, kept in one table property.
+ * The computed columns, metadata columns and watermark of a table. Iceberg's schema has no place
+ * for them, so one table property keeps them.
  *
  * @param precisions of timestamp columns by field id, in a table with a watermark
  */
@@ -81,7 +84,7 @@ record FlinkExtras(
         int newAfter,
         @Nullable StoredExpression newExpression,
         @Nullable String newComment) {
-      // A metadata column without a key goes by its name.
+      // A metadata column without a key uses its name as the key, so a rename must keep that.
       String key =
           expression == null && metadataKey == null && !newName.equals(name) ? name : metadataKey;
       return new VirtualColumn(newName, newAfter, newExpression, type, key, newComment);
@@ -97,8 +100,7 @@ record FlinkExtras(
 
     static Rowtime of(WatermarkSpec spec, Schema schema, Set<String> virtual) {
       return new Rowtime(
-          StoredExpression.parse(
-              StoredExpression.quoted(spec.getRowtimeAttribute()), schema, virtual),
+          StoredExpression.parse(Tokens.quotedName(spec.getRowtimeAttribute()), schema, virtual),
           StoredExpression.parse(
               spec.getWatermarkExpression().asSerializableString(), schema, virtual));
     }
@@ -135,24 +137,24 @@ record FlinkExtras(
             columns, Rowtime.of(declared.getWatermarkSpecs().get(0), schema, virtual), precisions);
   }
 
-  /** The names of the stored columns with the others between them. */
+  /** The names of all columns, stored or not, in their declared order. */
   List<String> order(Schema schema) {
     List<String> names = new ArrayList<>();
-    IntConsumer addThoseAfter =
+    IntConsumer addColumnsAfter =
         id ->
             columns.stream()
                 .filter(column -> column.after() == id)
                 .forEach(column -> names.add(column.name()));
-    addThoseAfter.accept(0);
+    addColumnsAfter.accept(0);
     for (Field field : schema.columns()) {
       names.add(field.name());
-      addThoseAfter.accept(field.id());
+      addColumnsAfter.accept(field.id());
     }
     return names;
   }
 
-  /** A damaged record costs the extras, not the table. */
-  static FlinkExtras read(String table, Map<String, String> properties) {
+  /** A damaged property gives no extras, so that the table stays usable. */
+  private static FlinkExtras read(String table, Map<String, String> properties) {
     String json = properties.get(PROPERTY);
     try {
       return json == null
@@ -168,8 +170,57 @@ record FlinkExtras(
     }
   }
 
-  /** Nothing if there is nothing to keep. */
+  /** Empty if the table needs no property. */
   Optional<String> toJson() {
     return equals(NONE) ? Optional.empty() : Optional.of(JSON.valueToTree(this).toString());
+  }
+
+  /**
+   * Reads the extras that fit a schema. A computed column or watermark is left out once another
+   * engine has dropped a column that it uses, or has taken its name.
+   */
+  static FlinkExtras usableIn(String table, Schema schema, Map<String, String> properties) {
+    FlinkExtras extras = read(table, properties);
+    Set<String> names = new HashSet<>();
+    extras.columns().forEach(column -> names.add(column.name()));
+    schema.struct().names().forEach(names::remove);
+    List<VirtualColumn> usable = new ArrayList<>();
+    for (VirtualColumn column : extras.columns()) {
+      if (names.contains(column.name())
+          && (column.expression() == null
+              || column.expression().render(schema, names).isPresent())) {
+        usable.add(
+            column.with(
+                column.name(),
+                predecessorOf(column, schema),
+                column.expression(),
+                column.comment()));
+      } else {
+        names.remove(column.name());
+        LOG.warn(
+            "Table {}: column '{}' is left out, since a column that it uses was dropped, or a"
+                + " stored one has its name.",
+            table,
+            column.name());
+      }
+    }
+    Rowtime rowtime = extras.rowtime();
+    if (rowtime != null
+        && (rowtime.column().render(schema, names).isEmpty()
+            || rowtime.watermark().render(schema, names).isEmpty())) {
+      LOG.warn(
+          "Table {}: the watermark is left out, since a column that it uses was dropped.", table);
+      rowtime = null;
+    }
+    return new FlinkExtras(usable, rowtime, extras.precisions());
+  }
+
+  // Ids mostly rise in the declared order, so the next lower id takes the place of a dropped one.
+  private static int predecessorOf(VirtualColumn column, Schema schema) {
+    return schema.columns().stream()
+        .mapToInt(Field::id)
+        .filter(id -> id <= column.after())
+        .max()
+        .orElse(0);
   }
 }

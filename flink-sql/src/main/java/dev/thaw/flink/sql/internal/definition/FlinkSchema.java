@@ -31,7 +31,7 @@ public final class FlinkSchema {
 
   public static org.apache.flink.table.api.Schema of(
       String table, Schema schema, Map<String, String> properties) {
-    return new FlinkSchema(schema, UsableExtras.of(table, schema, properties)).build();
+    return new FlinkSchema(schema, FlinkExtras.usableIn(table, schema, properties)).build();
   }
 
   /** Whether Flink has a type for the column. */

@@ -10,7 +10,7 @@ import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeCasts;
 
-/** What a {@code METADATA} column can show. */
+/** The keys that a {@code METADATA} column can read, with their types. */
 public final class MetadataKeys {
   private MetadataKeys() {}
 

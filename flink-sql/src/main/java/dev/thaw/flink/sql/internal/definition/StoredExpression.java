@@ -1,6 +1,7 @@
 package dev.thaw.flink.sql.internal.definition;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
 import dev.thaw.internal.operation.alter.ColumnPath;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
@@ -67,7 +68,7 @@ record StoredExpression(List<Part> parts) {
     return new StoredExpression(parts);
   }
 
-  /** The text under today's names, or nothing if something that it uses is gone. */
+  /** The text with the current names. Empty if a column that it uses is gone. */
   Optional<String> render(Schema schema, Set<String> virtualColumns) {
     StringBuilder sql = new StringBuilder();
     for (Part part : parts) {
@@ -77,12 +78,14 @@ record StoredExpression(List<Part> parts) {
           return Optional.empty();
         }
         sql.append(
-            path.stream().map(field -> quoted(field.name())).collect(Collectors.joining(".")));
+            path.stream()
+                .map(field -> Tokens.quotedName(field.name()))
+                .collect(Collectors.joining(".")));
       } else if (part.column() != null) {
         if (!virtualColumns.contains(part.column())) {
           return Optional.empty();
         }
-        sql.append(quoted(part.column()));
+        sql.append(Tokens.quotedName(part.column()));
       } else {
         sql.append(part.text());
       }
@@ -90,7 +93,7 @@ record StoredExpression(List<Part> parts) {
     return Optional.of(sql.toString());
   }
 
-  /** After a computed or metadata column has got another name. */
+  /** Follows the renaming of a computed or metadata column. */
   StoredExpression renaming(String column, String newName) {
     return new StoredExpression(
         parts.stream()
@@ -98,7 +101,7 @@ record StoredExpression(List<Part> parts) {
             .toList());
   }
 
-  /** The former name of something that it uses and that is gone. */
+  /** The former name of the first column that it uses and that is gone. */
   Optional<String> firstMissing(Schema before, Schema now, Set<String> virtualColumns) {
     return parts.stream()
         .filter(part -> new StoredExpression(List.of(part)).render(now, virtualColumns).isEmpty())
@@ -109,8 +112,8 @@ record StoredExpression(List<Part> parts) {
   }
 
   /** Whether it may reach a nested field by name and not by id, as in {@code items[1].price}. */
-  boolean spellsOut(ColumnPath nested) {
-    String name = "." + quoted(nested.field().name());
+  boolean usesByName(ColumnPath nested) {
+    String name = "." + Tokens.quotedName(nested.field().name());
     return nested.parent() != null
         && parts.stream().anyMatch(part -> part.text() != null && part.text().contains(name))
         && parts.stream()
@@ -122,9 +125,5 @@ record StoredExpression(List<Part> parts) {
 
   static String unquoted(String name) {
     return name.substring(1, name.length() - 1).replace("``", "`");
-  }
-
-  static String quoted(String name) {
-    return "`" + name.replace("`", "``") + "`";
   }
 }

@@ -4,7 +4,8 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.row.FlinkTypes;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.option.TableOptions;
-import dev.thaw.internal.snapshot.metadata.FormatVersions;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
 import java.util.HashMap;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The Iceberg table that a {@code CREATE TABLE} describes. */
 public record TableDefinition(Schema schema, PartitionSpec spec, Map<String, String> properties) {
 
-  /** A table that a Thaw catalog is to keep. */
+  /** For a table in a Thaw catalog. */
   public static TableDefinition inCatalog(ResolvedCatalogTable table) {
     Map<String, String> options = new HashMap<>(table.getOptions());
     String connector = options.remove(ConnectorOptions.CONNECTOR);
@@ -46,9 +47,7 @@ public record TableDefinition(Schema schema, PartitionSpec spec, Map<String, Str
     if (table.getComment() != null && !table.getComment().isEmpty()) {
       properties.put(TableOptions.COMMENT, table.getComment());
     }
-    int formatVersion =
-        FormatVersions.parseWritable(properties.getOrDefault(TableOptions.FORMAT_VERSION, "2"));
-    Schema schema = schema(table.getResolvedSchema(), formatVersion);
+    Schema schema = schema(table.getResolvedSchema(), TableMetadata.formatVersionFor(properties));
     FlinkExtras.of(table.getResolvedSchema(), schema)
         .toJson()
         .ifPresent(json -> properties.put(FlinkExtras.PROPERTY, json));
@@ -86,6 +85,6 @@ public record TableDefinition(Schema schema, PartitionSpec spec, Map<String, Str
               + partitionKeys
               + " in it. With LIKE, add (EXCLUDING PARTITIONS).");
     }
-    return partitionKeys.stream().map(StoredExpression::quoted).collect(Collectors.joining(", "));
+    return partitionKeys.stream().map(Tokens::quotedName).collect(Collectors.joining(", "));
   }
 }

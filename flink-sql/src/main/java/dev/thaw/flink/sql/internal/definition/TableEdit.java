@@ -3,7 +3,6 @@ package dev.thaw.flink.sql.internal.definition;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.operation.alter.AlterCommit;
 import dev.thaw.internal.operation.alter.ColumnPath;
 import dev.thaw.internal.operation.alter.TableDraft;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -12,8 +11,8 @@ import dev.thaw.schema.Schema;
 import dev.thaw.table.Table;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.WatermarkSpec;
@@ -21,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt to alter a table as Flink sees it: stored columns, and between them the computed and
- * metadata columns that only {@link FlinkExtras} knows. Columns go by their dotted names.
+ * metadata columns that only {@link FlinkExtras} knows. A nested column is given by its dotted
+ * name.
  */
 public final class TableEdit {
   private final TableDraft draft;
@@ -33,13 +33,13 @@ public final class TableEdit {
   private TableEdit(String table, TableDraft draft) {
     this.draft = draft;
     Schema schema = draft.base().schema();
-    FlinkExtras usable = UsableExtras.of(table, schema, draft.base().properties().values());
+    FlinkExtras usable = FlinkExtras.usableIn(table, schema, draft.base().properties().values());
     this.order = usable.order(schema);
     this.extras = new ExtrasEditor(usable);
   }
 
   public static TableMetadata commit(Table table, Consumer<TableEdit> edits) {
-    return AlterCommit.commit(
+    return TableDraft.commit(
         TableAccess.handle(table),
         draft -> {
           TableEdit edit = new TableEdit(table.name(), draft);
@@ -48,7 +48,7 @@ public final class TableEdit {
         });
   }
 
-  /** For what does not add, drop, rename or move a column. */
+  /** For changes that do not add, drop, rename or move a column. */
   public TableDraft draft() {
     return draft;
   }
@@ -70,7 +70,7 @@ public final class TableEdit {
     return draft.columns().add(parent, field);
   }
 
-  /** Adds a computed or metadata column at the end, or defines one anew where it is. */
+  /** Adds a computed or metadata column at the end, or redefines one in its place. */
   public void declare(Column column) {
     if (!extras.has(column.getName())) {
       checkFree(column.getName());
@@ -83,7 +83,7 @@ public final class TableEdit {
     if (extras.has(name)) {
       extras.drop(name);
     } else {
-      extras.checkFollowed(ColumnPath.of(schema(), name), "dropped");
+      extras.checkNotUsedByName(ColumnPath.of(schema(), name), "dropped");
       draft.columns().drop(name);
     }
     order.remove(name);
@@ -97,12 +97,12 @@ public final class TableEdit {
     if (extras.has(name)) {
       extras.rename(name, newName);
     } else {
-      extras.checkFollowed(ColumnPath.of(schema(), name), "renamed");
+      extras.checkNotUsedByName(ColumnPath.of(schema(), name), "renamed");
       draft.columns().rename(name, newName);
     }
   }
 
-  /** Puts a column behind another, or else first. */
+  /** Puts a column after another, or first if {@code after} is null. */
   public void move(String name, @Nullable String after) {
     if (!order.contains(name)) {
       draft.columns().move(name, after);
@@ -149,38 +149,30 @@ public final class TableEdit {
       previous = name;
     }
     extras.storeIn(draft, order);
-    followKeyColumns();
+    renameKeyColumns();
   }
 
-  /** The read option {@code key-columns}, if it is stored as a default. */
-  private void followKeyColumns() {
+  /** Keeps a stored {@code key-columns} option in step with the columns' names. */
+  private void renameKeyColumns() {
     String key = ReadOptions.KEY_COLUMNS.key();
     String stored = draft.base().properties().get(key);
-    Schema before = draft.base().schema();
-    if (stored != null && !before.equals(schema())) {
-      UnaryOperator<String> followed =
-          name ->
-              ColumnPath.find(before, name)
-                  .map(
-                      old ->
-                          schema()
-                              .findField(old.id())
-                              .map(kept -> schema().nameOf(kept.id()))
-                              .orElseThrow(
-                                  () ->
-                                      new InvalidInputException(
-                                          "Column '"
-                                              + name
-                                              + "' cannot be dropped, since the option '"
-                                              + key
-                                              + "' names it. RESET that first.")))
-                  .orElse(name);
+    if (stored != null && !draft.base().schema().equals(schema())) {
       draft.setProperty(
           key,
           Arrays.stream(stored.split(",", -1))
-              .map(String::strip)
-              .map(followed)
+              .map(name -> newKeyName(name.strip()))
               .collect(Collectors.joining(",")));
     }
+  }
+
+  private String newKeyName(String name) {
+    Optional<Integer> id = ColumnPath.find(draft.base().schema(), name).map(ColumnPath::id);
+    if (id.isPresent() && schema().findField(id.get()).isEmpty()) {
+      throw new InvalidInputException(
+          "Column '"
+              + name
+              + "' cannot be dropped, since the option 'key-columns' names it. RESET that first.");
+    }
+    return id.map(schema()::nameOf).orElse(name);
   }
 }

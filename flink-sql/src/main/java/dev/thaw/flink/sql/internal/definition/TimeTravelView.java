@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * times at which a statement reads a table.
  */
 public record TimeTravelView(Schema columns, String query) implements CatalogView {
-  /** {@code hinted} if the time goes into a hint, since {@code name} does not have it. */
+  /** {@code hinted} is the time to give in a hint, or null if {@code name} includes it. */
   public static TimeTravelView of(
       String catalog, ObjectPath name, CatalogBaseTable table, @Nullable Long hinted) {
     String from =
@@ -37,7 +37,7 @@ public record TimeTravelView(Schema columns, String query) implements CatalogVie
     return new TimeTravelView(columns, "SELECT " + names + " FROM " + from + hint);
   }
 
-  /** Flink takes only a table for a time, and then goes by the interface. */
+  /** Flink accepts a time only on the kind TABLE, but expands whatever is a CatalogView. */
   @Override
   public TableKind getTableKind() {
     return TableKind.TABLE;

@@ -28,7 +28,7 @@ public record CallStack(List<Method> frames, Predicate<Method> exists) {
     List<StackWalker.StackFrame> frames =
         StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
             .walk(all -> all.toList());
-    // The planner has a class loader of its own, which only its frames lead to.
+    // The planner has a class loader of its own, which is found through its frames.
     List<ClassLoader> loaders =
         frames.stream()
             .map(frame -> frame.getDeclaringClass().getClassLoader())
@@ -64,7 +64,7 @@ public record CallStack(List<Method> frames, Predicate<Method> exists) {
   }
 
   /**
-   * How the Table API came to call a catalog, as {@code Class.method} and a space for each step,
+   * The calls from the Table API to a catalog, as {@code Class.method} and a space for each step,
    * innermost first. It is empty if a program calls the catalog itself. The catalog manager and the
    * SQL gateway are left out, since every statement passes through them.
    */

@@ -27,7 +27,7 @@ public final class DroppedHint {
 
   private DroppedHint() {}
 
-  /** For each look-up of a table at a time. With an alias, the callers show the hint. */
+  /** Refuses a table with a hint, a time and an alias, which the call stack reveals. */
   public static void checkCallers(CallStack callers) {
     callers.requireMethods(
         CONVERTER,
@@ -38,18 +38,18 @@ public final class DroppedHint {
     }
   }
 
-  /** Whether the callers are converting a clause that may have had a hint which was not seen. */
+  /** Whether Flink is converting a clause whose text {@link MisplacedHints} has not checked. */
   public static boolean mayBeUnseen(CallStack callers) {
     return callers.has(CONVERTER, "convertTemporalTable")
         && (!ParsedStatements.haveShown(callers)
             || callers.frames().stream().anyMatch(frame -> frame.name().equals("expandView")));
   }
 
-  /** For a time on a table whose name does not say which branch is meant. */
+  /** Refuses a time at which any branch differed from main. */
   public static void checkBranches(History history, long millis) {
     for (String name : history.refs().keySet()) {
       if (!name.equals(History.MAIN)
-          && history.refs().get(name).isBranch()
+          && history.isBranch(name)
           && !headAt(history, name, millis).equals(headAt(history, History.MAIN, millis))) {
         throw new UnsupportedFeatureException(
             "Its branch '"

@@ -4,9 +4,10 @@ import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Flink gives the hints of a DELETE only to its scan, and gives the scan's context to the sink only
- * if the DELETE runs as a job. One that needs no job has a single scan, which is planned on the
- * same thread right before the sink is asked. A sink that finds none here lets it run as a job.
+ * Hands the scan of a DELETE to its sink. Flink gives hints only to the scan, and passes the scan's
+ * context on only if the DELETE runs as a job. A DELETE without a job has one scan, planned on the
+ * same thread just before the sink is called. A sink that finds no scan here has the DELETE run as
+ * a job.
  */
 public final class LatestScan {
   private static final ThreadLocal<@Nullable RowLevelModificationScanContext> LATEST =

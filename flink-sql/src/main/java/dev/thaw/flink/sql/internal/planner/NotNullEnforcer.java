@@ -1,15 +1,14 @@
 package dev.thaw.flink.sql.internal.planner;
 
 import dev.thaw.schema.Schema;
-import java.util.Optional;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
-import org.apache.flink.streaming.api.transformations.OneInputTransformation;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.operators.sink.StreamRecordTimestampInserter;
+import org.apache.flink.table.runtime.operators.sink.constraint.ConstraintEnforcer;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -45,20 +44,15 @@ public final class NotNullEnforcer {
   public static DataStream<RowData> skip(DataStream<RowData> input) {
     // The sink has no use for the timestamps of records.
     Transformation<RowData> last =
-        before("StreamRecordTimestampInserter", input.getTransformation())
-            .orElse(input.getTransformation());
-    return before("ConstraintEnforcer", last)
-        .map(rows -> new DataStream<>(input.getExecutionEnvironment(), rows))
-        .orElse(input);
+        skip(StreamRecordTimestampInserter.class, input.getTransformation());
+    Transformation<RowData> rows = skip(ConstraintEnforcer.class, last);
+    return rows.equals(last) ? input : new DataStream<>(input.getExecutionEnvironment(), rows);
   }
 
   @SuppressWarnings("unchecked") // Both operators pass their rows on as they are.
-  private static Optional<Transformation<RowData>> before(
-      String operator, Transformation<RowData> step) {
-    return step instanceof OneInputTransformation<?, ?> single
-            && single.getOperatorFactory() instanceof SimpleOperatorFactory<?> factory
-            && factory.getOperator().getClass().getSimpleName().equals(operator)
-        ? Optional.of((Transformation<RowData>) single.getInputs().get(0))
-        : Optional.empty();
+  private static Transformation<RowData> skip(Class<?> operator, Transformation<RowData> step) {
+    return operator.isInstance(UpdatingInput.operatorOf(step))
+        ? (Transformation<RowData>) step.getInputs().get(0)
+        : step;
   }
 }

@@ -1,6 +1,7 @@
 package dev.thaw.flink.sql.internal.planner;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.definition.MetadataKeys;
@@ -8,7 +9,6 @@ import dev.thaw.internal.operation.edit.StatementKind;
 import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.schema.Field;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -18,9 +18,9 @@ import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedSchema;
 
 /**
- * The metadata columns that say where a row lies. Flink adds such columns to an UPDATE or DELETE
- * itself, but then drops the projection of computed columns and reads the wrong fields. So a table
- * that has any must declare these too.
+ * The metadata columns that give a row's file and position. Flink adds such columns to an UPDATE or
+ * DELETE itself, but then drops the projection of computed columns and reads the wrong fields. So a
+ * table that has any must declare these too.
  */
 public final class RowLocationColumns {
   public static final String FILE = "$thaw_file";
@@ -68,8 +68,8 @@ public final class RowLocationColumns {
   }
 
   /**
-   * A catalog's table, with these columns if it needs them now. Only the caller tells an UPDATE or
-   * DELETE from a query. If the caller is not recognised, {@link #of} refuses the statement.
+   * A catalog's table, with these columns if this statement needs them. Only the call stack tells
+   * an UPDATE or DELETE from a query. If that is not recognised, {@link #of} refuses the statement.
    */
   public static CatalogTable addIfNeeded(CatalogTable table, Supplier<CallStack> callers) {
     boolean needed =
@@ -92,7 +92,7 @@ public final class RowLocationColumns {
             || frame.type().matches(".*\\.Sql(Update|Delete)Converter"));
   }
 
-  /** Flink allows one column for each key, so those that are declared stay the only ones. */
+  /** Adds those that are not declared. Flink allows only one column for each metadata key. */
   public static Schema added(Schema schema) {
     Schema.Builder builder = Schema.newBuilder().fromSchema(schema);
     add(builder, schema, FILE, MetadataColumns.FILE);
@@ -105,11 +105,8 @@ public final class RowLocationColumns {
         .noneMatch(
             column ->
                 column instanceof Schema.UnresolvedMetadataColumn metadata
-                    && origin
-                        .name()
-                        .equals(
-                            Objects.requireNonNullElse(
-                                metadata.getMetadataKey(), column.getName())))) {
+                    && requireNonNullElse(metadata.getMetadataKey(), column.getName())
+                        .equals(origin.name()))) {
       builder.columnByMetadata(
           name, requireNonNull(MetadataKeys.types().get(origin.name())), origin.name(), true);
     }

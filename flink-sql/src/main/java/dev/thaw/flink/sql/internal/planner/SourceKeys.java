@@ -29,7 +29,7 @@ final class SourceKeys {
     return new SourceColumns(type, names.containsAll(otherwise) ? otherwise : List.of(), names);
   }
 
-  /** A Thaw table's changelog has a delete and an insert where a key changes. */
+  /** Whether the source is a Thaw table, whose updates never change a key. */
   static boolean neverChange(Transformation<?> step) {
     return datasetsOf(step).stream().anyMatch(dataset -> "thaw".equals(dataset.namespace()));
   }

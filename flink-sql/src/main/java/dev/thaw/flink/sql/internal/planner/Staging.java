@@ -14,11 +14,12 @@ import org.apache.flink.table.operations.ddl.CreateTableOperation;
 /**
  * Makes {@code CREATE TABLE … AS} go through {@link SupportsStaging}. By default Flink runs it as a
  * create and an unrelated insert, so a failure would leave the table, and {@code IF NOT EXISTS}
- * would add the rows to a table that exists.
+ * would add the rows to a table that exists. {@code REPLACE TABLE} would drop the table and its
+ * history before the query has run.
  */
 public final class Staging {
   /** The end of a {@link CallStack#pathToCatalog} that is not a step of a larger statement. */
-  static final String SINGLE_STATEMENT =
+  private static final String SINGLE_STATEMENT =
       "TableEnvironmentImpl\\.executeInternal (TableEnvironmentImpl\\.executeSql )?";
 
   private static final String ENVIRONMENT =
@@ -30,9 +31,15 @@ public final class Staging {
               + SINGLE_STATEMENT
               + "|(TableEnvironment(Impl)?\\.createTable )*");
 
+  private static final Pattern PLAIN_DROP =
+      Pattern.compile(
+          "DropTableOperation\\.execute "
+              + SINGLE_STATEMENT
+              + "|(TableEnvironment(Impl)?\\.dropTable )*");
+
   private Staging() {}
 
-  /** Turns staging on in the session whose configuration a factory got, unless the user chose. */
+  /** Turns staging on in a session, unless the user has set the option. */
   public static void request(ReadableConfig session) {
     if (session instanceof WritableConfig writable
         && session.getOptional(TABLE_RTAS_CTAS_ATOMICITY_ENABLED).isEmpty()) {
@@ -62,7 +69,7 @@ public final class Staging {
   /**
    * Whether Flink wants a sink to run or explain a {@code CREATE TABLE … AS}. For a Thaw catalog a
    * wrong "no" is safe: Flink then calls the catalog, which refuses in {@link #checkCreate} or
-   * {@link ReplaceTable#checkDrop}.
+   * {@link #checkDrop}.
    */
   public static boolean wantsSink(CallStack callers) {
     return callers.has(ENVIRONMENT, "getSupportsStagingDynamicTableSink")
@@ -93,7 +100,23 @@ public final class Staging {
   /**
    * Whether the call is a step of an unstaged {@code CREATE TABLE … AS} or {@code REPLACE TABLE}.
    */
-  static boolean isBypassed(CallStack callers) {
+  private static boolean isBypassed(CallStack callers) {
     return callers.pathToCatalog().contains("TableEnvironmentImpl.getModifyOperation ");
+  }
+
+  /** Allows a drop only for {@code DROP TABLE}, or for a program that asks for it by name. */
+  public static void checkDrop(CallStack callers) {
+    if (isBypassed(callers)) {
+      throw cannotReplace();
+    } else if (!PLAIN_DROP.matcher(callers.pathToCatalog()).matches()) {
+      throw Planner.unknown(
+          "DROP TABLE from REPLACE TABLE", "it drops through " + callers.pathToCatalog().strip());
+    }
+  }
+
+  public static UnsupportedFeatureException cannotReplace() {
+    return new UnsupportedFeatureException(
+        "REPLACE TABLE is not supported for a table that exists, since a failure would lose its"
+            + " rows. Use INSERT OVERWRITE, write to a new table, or use DROP TABLE first.");
   }
 }

@@ -17,13 +17,11 @@ import dev.thaw.internal.operation.edit.TableRead;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.metadata.MetadataColumns;
-import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.Source;
@@ -35,7 +33,8 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notes what each bounded read reads, so that a sink can ask what flows into it from its own table.
+ * Records each bounded read, so that a sink can find the reads of its own table that feed it. Its
+ * commit validates them.
  */
 public final class StatementScans {
   /**
@@ -85,8 +84,10 @@ public final class StatementScans {
     if (!locatesRows) {
       destination = CommitTarget.branch(destination.branch());
     }
+    // A statement with a WAP id builds on the snapshots that were staged under that id before.
+    StoredSnapshot staged = destination.wapId() == null ? null : destination.parentIn(metadata);
     TableMetadata seen =
-        destination.wapId() == null ? metadata : withStagedAsCurrent(metadata, destination);
+        staged == null ? metadata : metadata.withOnlyBranch(destination.branch(), staged.id());
     DataStream<RowData> rows = source.build(env, seen);
     StoredSnapshot head = seen.history().head(destination.branch());
     remember(
@@ -111,23 +112,14 @@ public final class StatementScans {
         .map(step -> ((SourceTransformation<?, ?, ?>) step).getSource());
   }
 
-  /** A staged statement builds on those that were staged under its id before. */
-  private static TableMetadata withStagedAsCurrent(
-      TableMetadata metadata, CommitTarget destination) {
-    StoredSnapshot staged = destination.parentIn(metadata);
-    return staged == null
-        ? metadata
-        : metadata.withRefs(Map.of(destination.branch(), StoredRef.of(staged.id(), true)));
-  }
-
-  /** What flows into a sink from the rows that it is about to change. */
+  /** The reads of the branch that a sink is about to change. */
   public static List<TableRead> readsOf(DataStream<?> input, Target target) {
     return ofDestination(input, target).map(scan -> requireNonNull(scan.read())).toList();
   }
 
   /**
-   * The snapshot whose positions flow into a sink. Null if there are none: the table is empty, or
-   * no row can match.
+   * The snapshot of the row positions that a sink gets. Null if the table is empty or no row can
+   * match.
    */
   public static @Nullable Long locatedSnapshot(DataStream<?> input, Target target) {
     return ofDestination(input, target)
@@ -137,9 +129,7 @@ public final class StatementScans {
         .orElse(null);
   }
 
-  /**
-   * The table of an UPDATE or DELETE with its hints, as the scan that locates its rows has them.
-   */
+  /** The table of an UPDATE or DELETE with its hints, which Flink gives only to the scan. */
   public static Target locating(DataStream<?> input, Target unhinted) {
     List<Target> found =
         feeding(input, unhinted)

@@ -37,7 +37,7 @@ final class StatementVersions {
       throw Planner.unknown(
           "which reads belong to one statement", "its session has no " + QUERY_START.key());
     }
-    // The batch planner translates some scans early, and then sets the start time anew.
+    // The batch planner translates some scans early, and then sets the start time again.
     Object statement = compiled ? start : OptimizerStep.requireRun(session);
     Seen seen = BY_SESSION.get(session);
     if (seen == null || !seen.statement().equals(statement)) {

@@ -27,25 +27,25 @@ public final class Submissions {
     Awaited job = new Awaited(undo);
     awaited.add(job);
     // A listener cannot remove itself while Flink is calling the listeners.
-    env.getJobListeners().removeIf(old -> old instanceof Awaited earlier && earlier.isSettled());
+    env.getJobListeners().removeIf(old -> old instanceof Awaited earlier && earlier.isDone());
     // registerJobListener would also name the class in the configuration, for every later CALL to
     // load.
     env.getJobListeners().add(job);
   }
 
   /**
-   * For a call that Flink never makes between building a job and submitting it. A job that this
-   * thread still awaits has then been abandoned.
+   * Undoes the jobs that this thread built and never submitted. Call it only from a method that
+   * Flink does not call between those two steps.
    */
   public void undoAbandoned() {
     awaited.stream()
         .filter(job -> job.builder.equals(Thread.currentThread()))
-        .forEach(job -> job.settle(false));
+        .forEach(job -> job.finish(false));
   }
 
-  /** For the end of the session. */
+  /** Undoes every job that is not submitted yet, when the session ends. */
   public void undoAll() {
-    awaited.forEach(job -> job.settle(false));
+    awaited.forEach(job -> job.finish(false));
   }
 
   private final class Awaited implements JobListener {
@@ -56,11 +56,11 @@ public final class Submissions {
       this.undo = undo;
     }
 
-    boolean isSettled() {
+    boolean isDone() {
       return !awaited.contains(this);
     }
 
-    void settle(boolean submitted) {
+    void finish(boolean submitted) {
       if (awaited.remove(this) && !submitted) {
         undo.run();
       }
@@ -68,7 +68,7 @@ public final class Submissions {
 
     @Override
     public void onJobSubmitted(@Nullable JobClient job, @Nullable Throwable failure) {
-      settle(job != null);
+      finish(job != null);
     }
 
     @Override

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * plans.
  */
 public final class Uids {
-  // The planner wraps the user's environment anew for each statement or statement set.
+  // The planner makes a new wrapper of the user's environment for each statement or statement set.
   private static final Map<StreamExecutionEnvironment, Set<String>> USED = new WeakHashMap<>();
 
   private Uids() {}

@@ -43,8 +43,9 @@ import org.jspecify.annotations.Nullable;
  * DropUpdateBefore, SinkUpsertMaterializer and ChangelogNormalize. No changelog mode that a sink
  * can ask for avoids all three.
  *
- * <p>Each is replaced where it stands. Flink derives the ids of operators without a uid from the
- * shape of the job, so adding or removing one would make earlier savepoints unusable.
+ * <p>Each is replaced in place, and the first Calc after a keyed source is wrapped. Flink derives
+ * the ids of operators without a uid from the shape of the job, so adding or removing one would
+ * make earlier savepoints unusable.
  */
 public final class UpdatingInput {
   // Operators by the start of their description.
@@ -79,7 +80,7 @@ public final class UpdatingInput {
       Transformation<RowData> last = input.getTransformation();
       keepKeyChanges(last, key);
       UpdatingInput walk = new UpdatingInput(table, sinkChecksNulls);
-      walk.walkBack(last, takesKeyOnlyDeletes);
+      walk.walkUpstream(last, takesKeyOnlyDeletes);
       return walk.passable.isEmpty()
           ? input
           : JobObserver.attach(input, job -> walk.passUnshared(last, job));
@@ -88,7 +89,10 @@ public final class UpdatingInput {
     }
   }
 
-  /** Another query of the job may share an operator, and count on its deletes being exact. */
+  /**
+   * Another query of the job may share an operator, and must not get deletes of rows that it never
+   * saw.
+   */
   private void passUnshared(Transformation<?> last, List<Transformation<?>> job) {
     passable.forEach(
         (normalize, deletes) -> {
@@ -159,11 +163,11 @@ public final class UpdatingInput {
   }
 
   /**
-   * Goes back from the sink as far as each change has its own effect on the table.
+   * Walks from the sink towards the sources, up to the first operator that combines rows.
    *
    * @param passesDeletes whether a delete with only its key gets from here to the table
    */
-  private void walkBack(Transformation<?> step, boolean passesDeletes) {
+  private void walkUpstream(Transformation<?> step, boolean passesDeletes) {
     Object operator = operatorOf(step);
     UnseenDeletes shared = UnseenDeletes.in(operator);
     boolean passes = passesDeletes;
@@ -196,7 +200,7 @@ public final class UpdatingInput {
       return;
     }
     for (Transformation<?> earlier : step.getInputs()) {
-      walkBack(earlier, passes);
+      walkUpstream(earlier, passes);
     }
   }
 
@@ -275,7 +279,7 @@ public final class UpdatingInput {
         .lookingAt();
   }
 
-  private static @Nullable Object operatorOf(Transformation<?> step) {
+  static @Nullable Object operatorOf(Transformation<?> step) {
     return step instanceof OneInputTransformation<?, ?> single
             && single.getOperatorFactory() instanceof SimpleOperatorFactory<?> factory
         ? factory.getOperator()

@@ -46,7 +46,7 @@ public final class Materializer extends AbstractStreamOperator<RowData>
   private static final int MOST_KEYS_PER_LOOKUP = 10_000;
 
   /**
-   * What the planner has worked out about the input.
+   * What Flink's own operator was told about the input.
    *
    * @param identity the columns that tell its rows apart; empty for all
    * @param equaliser compares those columns
@@ -66,10 +66,11 @@ public final class Materializer extends AbstractStreamOperator<RowData>
   private transient RecordEqualiser equaliser;
   private transient ValueState<List<RowData>> liveRows;
   private transient ValueState<RowData> unmatched;
-  private transient Set<Object> undecidedKeys;
+  private transient Set<Object> keysToLookUp;
 
   /**
-   * @param inOrder whether the changes come as their source gave them, through no join or the like
+   * @param inOrder whether the changes come as their source gave them, with no join or aggregate
+   *     between
    * @param normalized whether the changes may include {@link UnseenDeletes}
    */
   public Materializer(Input input, boolean inOrder, boolean normalized, StoredRows table) {
@@ -81,7 +82,7 @@ public final class Materializer extends AbstractStreamOperator<RowData>
 
   @Override
   public void initializeState(StateInitializationContext context) {
-    // A job that has seen all of the table's rows has nothing to do for a delete of another one.
+    // If the job has seen all of the table's rows, an unknown key is not in the table.
     skipsKeylessDeletes =
         normalized && (context.getRestoredCheckpointId().isPresent() || !table.hadRows());
   }
@@ -91,7 +92,7 @@ public final class Materializer extends AbstractStreamOperator<RowData>
     equaliser = input.equaliser().newInstance(getUserCodeClassloader());
     liveRows = state("values", new ListSerializer<>(input.serializer()));
     unmatched = state("thaw-unmatched-retraction", input.serializer());
-    undecidedKeys = new LinkedHashSet<>();
+    keysToLookUp = new LinkedHashSet<>();
   }
 
   private <T> ValueState<T> state(String name, TypeSerializer<T> serializer) {
@@ -163,8 +164,8 @@ public final class Materializer extends AbstractStreamOperator<RowData>
   }
 
   private void decideBeforeCheckpoint() throws IOException {
-    undecidedKeys.add(getCurrentKey());
-    if (undecidedKeys.size() == MOST_KEYS_PER_LOOKUP) {
+    keysToLookUp.add(getCurrentKey());
+    if (keysToLookUp.size() == MOST_KEYS_PER_LOOKUP) {
       decide();
     }
   }
@@ -217,18 +218,18 @@ public final class Materializer extends AbstractStreamOperator<RowData>
     decide();
   }
 
-  /** Settles the keys that have one row and a retraction that does not match it. */
+  /** Looks up the keys that have one row and a retraction that does not match it. */
   private void decide() throws IOException {
     try {
       Map<Object, Row> retractions = new LinkedHashMap<>();
-      for (Object key : undecidedKeys) {
+      for (Object key : keysToLookUp) {
         setCurrentKey(key);
         List<RowData> rows = liveRows.value();
         if (unmatched.value() != null && rows != null && rows.size() == 1) {
           retractions.put(key, table.asStored(unmatched.value()));
         }
       }
-      undecidedKeys.clear();
+      keysToLookUp.clear();
       if (!retractions.isEmpty()) {
         decide(retractions);
       }
@@ -239,8 +240,8 @@ public final class Materializer extends AbstractStreamOperator<RowData>
 
   private void decide(Map<Object, Row> retractions) throws IOException {
     List<Row> wanted = List.copyOf(retractions.values());
-    Map<List<Object>, Row> atStart = table.hadRows() ? table.atStart(wanted) : Map.of();
-    Map<List<Object>, Row> current = table.current(wanted);
+    Map<List<Object>, Row> atStart = table.hadRows() ? table.find(wanted, true) : Map.of();
+    Map<List<Object>, Row> current = table.find(wanted, false);
     for (Map.Entry<Object, Row> entry : retractions.entrySet()) {
       setCurrentKey(entry.getKey());
       unmatched.clear();

@@ -42,7 +42,7 @@ public final class StoredRows implements Serializable {
   private final int[] key;
   private final @Nullable Long startSnapshotId;
 
-  /** Notes the snapshot that the job starts from. */
+  /** Records the snapshot that the job starts from. */
   public StoredRows(
       TableLoader loader,
       CommitTarget destination,
@@ -97,25 +97,17 @@ public final class StoredRows implements Serializable {
     return values;
   }
 
-  /** By key, the rows that the job started from. None if that snapshot has expired. */
-  Map<List<Object>, Row> atStart(List<Row> wanted) {
+  /**
+   * By key, the rows that are committed now, or those that the job started from unless they have
+   * expired.
+   */
+  Map<List<Object>, Row> find(List<Row> wanted, boolean atStart) {
     TableHandle table = TableAccess.handle(loader.load());
     TableMetadata metadata = table.metadata();
-    return read(table, metadata, metadata.history().snapshots().get(startSnapshotId), wanted);
-  }
-
-  /** By key, the rows that are committed now. */
-  Map<List<Object>, Row> current(List<Row> wanted) {
-    TableHandle table = TableAccess.handle(loader.load());
-    TableMetadata metadata = table.metadata();
-    return read(table, metadata, destination.parentIn(metadata), wanted);
-  }
-
-  private Map<List<Object>, Row> read(
-      TableHandle table,
-      TableMetadata metadata,
-      @Nullable StoredSnapshot snapshot,
-      List<Row> wanted) {
+    StoredSnapshot snapshot =
+        atStart
+            ? metadata.history().snapshots().get(startSnapshotId)
+            : destination.parentIn(metadata);
     Filter filter = Filter.all();
     for (int position : key) {
       filter =

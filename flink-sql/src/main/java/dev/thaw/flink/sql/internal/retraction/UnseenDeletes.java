@@ -3,8 +3,11 @@ package dev.thaw.flink.sql.internal.retraction;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.FatalFailures;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
@@ -50,7 +53,7 @@ public final class UnseenDeletes implements Serializable {
     return operator instanceof BundleOperator bundles ? bundles.deletes : null;
   }
 
-  /** Notes a further table that the operator feeds. One with rows is enough to refuse the job. */
+  /** Records another table that the operator feeds. The job is refused if any of them has rows. */
   public void alsoFeeds(StoredRows other) {
     if (!table.hadRows()) {
       table = other;
@@ -89,29 +92,9 @@ public final class UnseenDeletes implements Serializable {
       flink.accept(out);
       return;
     }
-    Watched watched = new Watched(out);
-    flink.accept(watched);
-    if (!watched.collected) {
-      out.collect(row);
-    }
-  }
-
-  private static final class Watched implements Collector<RowData> {
-    private final Collector<RowData> out;
-    private boolean collected;
-
-    Watched(Collector<RowData> out) {
-      this.out = out;
-    }
-
-    @Override
-    public void collect(RowData row) {
-      collected = true;
-      out.collect(row);
-    }
-
-    @Override
-    public void close() {}
+    List<RowData> deleted = new ArrayList<>(1);
+    flink.accept(new ListCollector<>(deleted));
+    (deleted.isEmpty() ? List.of(row) : deleted).forEach(out::collect);
   }
 
   private static final class RowOperator extends KeyedProcessOperator<RowData, RowData, RowData> {

@@ -7,7 +7,7 @@ import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 
-/** Takes the changes that a MERGE has worked out. */
+/** The sink of a MERGE's query, whose rows are the changes to make. */
 public record MergeSink(RowChanges changes, ChangeColumns columns)
     implements DynamicTableSink, DecimalCasts.Sink {
   @Override

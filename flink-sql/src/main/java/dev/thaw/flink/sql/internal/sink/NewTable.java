@@ -81,7 +81,7 @@ final class NewTable implements StagedTable {
     TableName name = created.name();
     try (Catalog catalog = Catalog.open(created.catalogOptions().given(), new FlinkStorage())) {
       if (catalog.tableExists(name)
-          && isDisposable(TableAccess.handle(catalog.loadTable(name)).metadata(), created)) {
+          && mayDrop(TableAccess.handle(catalog.loadTable(name)).metadata(), created)) {
         catalog.dropTable(name);
       }
     } catch (ThawException e) {
@@ -90,8 +90,8 @@ final class NewTable implements StagedTable {
     }
   }
 
-  /** Whether it is still the table that the statement created, and has no rows to keep. */
-  private boolean isDisposable(TableMetadata table, Created created) {
+  /** Whether it is still the table that the statement created, and has no rows that must stay. */
+  private boolean mayDrop(TableMetadata table, Created created) {
     return Objects.equals(table.uuid(), created.uuid())
         // A snapshot that has expired may have been another writer's.
         && table.history().snapshots().size() >= table.lastSequenceNumber()

@@ -5,7 +5,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.sink.internal.ingest.CheckpointingChecks;
 import dev.thaw.flink.sql.internal.planner.DecimalCasts;
-import dev.thaw.flink.sql.internal.planner.ReplaceTable;
+import dev.thaw.flink.sql.internal.planner.Staging;
 import dev.thaw.flink.sql.internal.planner.Submissions;
 import dev.thaw.flink.sql.internal.table.MissingTable;
 import dev.thaw.flink.sql.internal.table.Target;
@@ -90,7 +90,7 @@ public final class NewTableSink
     if (purpose == StagingPurpose.CREATE_TABLE_AS) {
       throw alreadyExists();
     } else if (purpose != StagingPurpose.CREATE_TABLE_AS_IF_NOT_EXISTS) {
-      throw ReplaceTable.refusal();
+      throw Staging.cannotReplace();
     } else if (config.getOptional(StateRecoveryOptions.SAVEPOINT_PATH).isEmpty()) {
       return false;
     } else if (config.get(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE)) {

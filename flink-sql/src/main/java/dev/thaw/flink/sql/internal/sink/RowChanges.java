@@ -22,7 +22,8 @@ import org.apache.flink.table.data.RowData;
 /** Builds the sink of an UPDATE, DELETE or MERGE. */
 public record RowChanges(StatementKind kind, Target target, List<Step> steps) {
   /**
-   * One thing that may happen to a row. The given values are those of each step's columns in turn.
+   * One thing that may happen to a row, such as a WHEN clause. The sink's input has the columns of
+   * all steps, in order.
    */
   public record Step(RowActions.Effect effect, List<String> columns) {}
 

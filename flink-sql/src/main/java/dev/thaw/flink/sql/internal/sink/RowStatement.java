@@ -24,11 +24,11 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An UPDATE or DELETE that runs as a job. Flink sends only the values that it sets, and where each
- * row lies.
+ * An UPDATE or DELETE that runs as a job. Flink sends only the values that it sets, and each row's
+ * file and position.
  */
 record RowStatement(
-    StatementKind kind, Target unhinted, List<Column> updated, List<Column> locators)
+    StatementKind kind, Target unhinted, List<Column> updated, List<Column> locationColumns)
     implements SupportsRowLevelUpdate.RowLevelUpdateInfo,
         SupportsRowLevelDelete.RowLevelDeleteInfo {
   static RowStatement of(
@@ -53,7 +53,7 @@ record RowStatement(
 
   @Override
   public Optional<List<Column>> requiredColumns() {
-    return Optional.of(Stream.concat(updated.stream(), locators.stream()).toList());
+    return Optional.of(Stream.concat(updated.stream(), locationColumns.stream()).toList());
   }
 
   DataStreamSink<?> build(DataStream<RowData> input) {

@@ -65,7 +65,7 @@ final class TableColumns implements MapFunction<RowData, RowData> {
     DataStream<RowData> arranged =
         rows.map(new TableColumns(schema, declared), InternalTypeInfo.of(type(schema, declared)))
             .name("Arrange columns");
-    // Another parallelism would deal a key's changes out to several subtasks.
+    // With another parallelism, a key's changes would go to several subtasks and lose their order.
     arranged
         .getTransformation()
         .setParallelism(rows.getParallelism(), rows.getTransformation().isParallelismConfigured());

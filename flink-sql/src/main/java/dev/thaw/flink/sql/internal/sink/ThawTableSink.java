@@ -139,7 +139,7 @@ public final class ThawTableSink
     return ChangelogMode.upsert(takesKeyOnlyDeletes());
   }
 
-  // Such a delete has nulls in the other columns, and Flink's enforcer takes it for a bad row.
+  // Such a delete has nulls in the other columns, which Flink's null check would refuse.
   private boolean takesKeyOnlyDeletes() {
     return NotNullEnforcer.isRedundant(target.schema(), declaration.columns(), config)
         || declaration.columns().getFields().stream()
@@ -237,7 +237,8 @@ public final class ThawTableSink
           Overwrites.replaced(
               sink.plan(), staticPartition, target.writeOptions(), SessionZone.of(config)));
     } else if (sinkContext.isBounded() && schema.hasKey() && !reads.isEmpty()) {
-      // Such an upsert is an update in disguise, and could undo one that lands while it runs.
+      // An upsert of the table's own rows could undo a commit made while it runs, so it is
+      // validated.
       return new StatementSink(target.loader(), target.writeOptions(), StatementKind.INSERT, reads)
           .replace(arranged, type, new OverwriteScope.SameKeys());
     }

@@ -14,7 +14,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * What Flink was told about a table.
+ * A table's columns and key as they are declared in Flink, checked against the Iceberg schema.
  *
  * @param names of all columns, computed ones too
  * @param columns the stored columns, each of which the table has under that name

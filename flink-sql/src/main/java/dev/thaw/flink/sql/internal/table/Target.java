@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The table behind a declaration in Flink.
+ * The Iceberg table that a statement reads or writes, with the options that apply to it.
  *
  * @param readOptions the stored defaults, overridden by the declaration and its hints
  * @param writeOptions the same for writing
@@ -45,8 +45,8 @@ public record Target(
   }
 
   /**
-   * Without the read options, such as a default of streaming, that choose anything but the newest
-   * rows.
+   * The same table without the read options that choose other than the newest rows, such as {@code
+   * streaming}.
    */
   public Target readingHead() {
     Map<String, String> kept = new HashMap<>(readOptions);
@@ -54,7 +54,7 @@ public record Target(
     return new Target(loader, schema, kept, writeOptions, missing);
   }
 
-  /** This table as an UPDATE or DELETE changes it. Fails if its options choose past rows. */
+  /** Returns this for an UPDATE or DELETE, or fails if its options choose past rows. */
   public Target toChange() {
     if (!ReadSettings.of(readOptions).scansHead()) {
       throw new InvalidInputException(
@@ -70,7 +70,7 @@ public record Target(
     }
   }
 
-  /** Runs work whose errors should name the table. */
+  /** Runs work, and adds the table's name to its errors. */
   public <T> T explained(Supplier<T> work) {
     try {
       return work.get();

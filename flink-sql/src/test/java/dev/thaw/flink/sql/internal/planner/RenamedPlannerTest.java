@@ -119,8 +119,8 @@ class RenamedPlannerTest {
 
   @Test
   void theDropOfReplaceTableIsRefusedUnderAnyName() {
-    ReplaceTable.checkDrop(callersOf("DROP TABLE t"));
-    assertRefusedUnderAnyName(callersOf("REPLACE TABLE t AS SELECT 1"), ReplaceTable::checkDrop);
+    Staging.checkDrop(callersOf("DROP TABLE t"));
+    assertRefusedUnderAnyName(callersOf("REPLACE TABLE t AS SELECT 1"), Staging::checkDrop);
   }
 
   @Test

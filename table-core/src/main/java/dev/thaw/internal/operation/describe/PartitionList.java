@@ -1,4 +1,4 @@
-package dev.thaw.flink.sql.internal.catalog;
+package dev.thaw.internal.operation.describe;
 
 import dev.thaw.internal.data.value.Bytes;
 import dev.thaw.internal.data.value.JavaScalars;
@@ -19,15 +19,14 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.flink.table.catalog.CatalogPartitionSpec;
 import org.jspecify.annotations.Nullable;
 
-/** Lists the partitions that hold data files, from the manifests. */
-final class Partitions {
-  private Partitions() {}
+/** Lists the partitions that hold data files, each as its field names and their values in text. */
+public final class PartitionList {
+  private PartitionList() {}
 
   /** A file of an earlier partitioning is listed under the fields that it was written with. */
-  static List<CatalogPartitionSpec> of(TableHandle table) {
+  public static List<Map<String, @Nullable String>> of(TableHandle table) {
     TableMetadata metadata = table.metadata();
     Set<Partition> partitions = new LinkedHashSet<>();
     for (Manifest manifest : table.manifests().manifestsOf(metadata.history().current())) {
@@ -43,7 +42,6 @@ final class Partitions {
         .filter(values -> !values.isEmpty())
         .distinct()
         .sorted(Comparator.comparing(Object::toString))
-        .map(CatalogPartitionSpec::new)
         .toList();
   }
 

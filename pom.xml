@@ -562,13 +562,14 @@
                 <include>%regex[dev/thaw/(api|catalog|error|filter|io|partition|row|schema|table|testing)/\w+Test.class]</include>
                 <!-- The unit tests of every module. -->
                 <include>**/internal/**/*Test</include>
-                <!-- The one Flink job. -->
+                <!-- The options page, and the one Flink job. -->
+                <include>**/DocsTest</include>
                 <include>**/UpsertRoundTripTest</include>
               </includes>
               <excludes>
                 <exclude>**/*$*</exclude>
                 <!-- They start a server or Flink's planner. -->
-                <exclude>%regex[.*/(Postgres|Rest[A-Z]|FlinkS3|FlinkSql|RenamedPlanner|Shell|Cancellation|SqlDocs|\w+Statements)\w*Test.class]</exclude>
+                <exclude>%regex[.*/(Postgres|Rest[A-Z]|FlinkS3|FlinkSql|RenamedPlanner|Shell)\w*Test.class]</exclude>
                 <!-- Each takes four seconds of CPU time or more. -->
                 <exclude>%regex[.*/(\w*Model|AutoCompactor|Conversion|Edit|ForeignHistory|KeyGuard|Limits|MutatedTable|OtherEngines\w+)Test.class]</exclude>
                 <exclude>%regex[.*/(Publish|RowCache|SerialOrder|SharedWithIceberg|Stream|TypesAndTransforms)Test.class]</exclude>

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.thaw.servers.Program;
+import dev.thaw.testing.Servers;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -125,6 +127,9 @@ class LauncherIT {
   @Test
   @EnabledOnOs(value = OS.LINUX, disabledReason = "The terminal is that of util-linux's script")
   void theShellTakesWhatWasTypedBeforeItStarted() throws Exception {
+    Servers.installed(
+        Program.find("script", "/usr/bin"),
+        "The program script was not found. Install util-linux.");
     Process process =
         shell("THAW_LIB=$PACKAGED THAW_HISTORY= TERM=xterm script -qec 'thaw sql' /dev/null");
     process.getOutputStream().write("help\nexit\n".getBytes(UTF_8));

@@ -2,8 +2,7 @@ package dev.thaw.benchmarks.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thaw.internal.snapshot.metadata.CompactionSettings;
-import dev.thaw.internal.snapshot.metadata.Retention;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.Replay;
 import java.io.StringReader;
@@ -26,11 +25,11 @@ class SoakTest {
             1_200,
             2,
             Map.of(
-                Retention.MAX_COUNT,
+                TableProperty.MAX_SNAPSHOTS.key(),
                 "20",
-                Retention.MIN_AGE,
+                TableProperty.MIN_SNAPSHOT_AGE.key(),
                 "60000",
-                CompactionSettings.SETTLE_MILLIS,
+                TableProperty.SETTLE_TIME.key(),
                 "120000",
                 "write.metadata.previous-versions-max",
                 "10"));

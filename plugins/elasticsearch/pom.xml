@@ -172,6 +172,10 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- Tests the jar that users get. -->
+          <classesDirectory>${project.build.directory}/thaw-flink-elasticsearch-${project.version}.jar</classesDirectory>
+        </configuration>
       </plugin>
     </plugins>
   </build>

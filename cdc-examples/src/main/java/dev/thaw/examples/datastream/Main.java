@@ -8,16 +8,18 @@ import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;
 import dev.thaw.servers.TemporaryFolder;
+import dev.thaw.servers.Wait;
 import dev.thaw.table.Table;
 import dev.thaw.table.TableWriter;
+import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -77,23 +79,20 @@ public final class Main {
 
   /** The rows of the copy, once they are the expected ones. */
   private static List<Row> awaitCopy(Catalog catalog, CompletableFuture<?> end, Set<Row> expected)
-      throws InterruptedException {
-    Instant deadline = Instant.now().plusSeconds(120);
-    while (true) {
-      List<Row> rows =
-          catalog
-              .loadTable(MASKED)
-              .newScan()
-              .rows()
-              .sorted(Comparator.comparing(Row::toString))
-              .toList();
-      if (rows.size() == expected.size() && rows.containsAll(expected)) {
-        return rows;
-      } else if (end.isDone() || Instant.now().isAfter(deadline)) {
-        end.getNow(null);
-        throw new IllegalStateException("The copy holds " + rows + ", not " + expected + ".");
-      }
-      Thread.sleep(100);
-    }
+      throws IOException {
+    Wait.until(
+        "the copy holds " + expected,
+        () -> {
+          // Throws if the job has failed.
+          end.getNow(null);
+          List<Row> rows = copy(catalog);
+          return rows.size() == expected.size() && rows.containsAll(expected);
+        });
+    return copy(catalog);
+  }
+
+  private static List<Row> copy(Catalog catalog) {
+    Stream<Row> rows = catalog.loadTable(MASKED).newScan().rows();
+    return rows.sorted(Comparator.comparing(Row::toString)).toList();
   }
 }

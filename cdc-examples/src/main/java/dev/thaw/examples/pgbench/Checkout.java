@@ -23,14 +23,7 @@ record Checkout(Path root) {
   }
 
   String sql(String name, Postgres postgres) throws IOException {
-    return sql(
-        name,
-        Map.of(
-            "host",
-            Loopback.HOST,
-            "port",
-            Integer.toString(postgres.port()),
-            "password",
-            postgres.password()));
+    String port = Integer.toString(postgres.port());
+    return sql(name, Map.of("host", Loopback.HOST, "port", port, "password", postgres.password()));
   }
 }

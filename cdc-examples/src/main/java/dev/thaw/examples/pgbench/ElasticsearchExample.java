@@ -29,15 +29,10 @@ final class ElasticsearchExample {
     this.elasticsearch = elasticsearch;
     this.index = new ElasticsearchIndex(elasticsearch, "accounts");
     this.progress = progress;
-    this.sql =
-        pgbench.inLake(
-            checkout.sql(
-                "elasticsearch/index.sql",
-                Map.of(
-                    "elasticsearch",
-                    Loopback.url(elasticsearch.port()),
-                    "elasticsearch_password",
-                    elasticsearch.password())));
+    String url = Loopback.url(elasticsearch.port());
+    Map<String, String> values =
+        Map.of("elasticsearch", url, "elasticsearch_password", elasticsearch.password());
+    this.sql = pgbench.inLake(checkout.sql("elasticsearch/index.sql", values));
   }
 
   Comparison run() throws IOException {

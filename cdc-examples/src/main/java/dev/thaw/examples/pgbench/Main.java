@@ -26,14 +26,9 @@ public final class Main {
       Postgres postgres = resources.open(Postgres::start);
       Elasticsearch elasticsearch =
           indexes ? resources.open(() -> Elasticsearch.start(checkout.root())) : null;
+      ExampleCatalog lake = ExampleCatalog.inFolder(folder.resolve("warehouse"));
       PgbenchExample pgbench =
-          new PgbenchExample(
-              checkout,
-              folder,
-              postgres,
-              ExampleCatalog.inFolder(folder.resolve("warehouse")),
-              resources,
-              progress);
+          new PgbenchExample(checkout, folder, postgres, lake, resources, progress);
       Comparison comparison =
           elasticsearch == null
               ? pgbench.run()

@@ -1,5 +1,6 @@
 package dev.thaw.flink.testing;
 
+import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -9,6 +10,7 @@ import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.configuration.WebOptions;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -53,6 +55,8 @@ public final class SharedCluster implements AfterEachCallback {
             .set(RestOptions.ADDRESS, LOOPBACK)
             .set(RestOptions.BIND_ADDRESS, LOOPBACK)
             .set(RestOptions.BIND_PORT, "0")
+            // The default is one folder in /tmp, which only the first user to create it can write.
+            .set(WebOptions.UPLOAD_DIR, Path.of("target").toAbsolutePath().toString())
             .set(JobManagerOptions.ADDRESS, LOOPBACK)
             .set(JobManagerOptions.BIND_HOST, LOOPBACK)
             .set(TaskManagerOptions.HOST, LOOPBACK)

@@ -16,12 +16,8 @@ public record ElasticsearchIndex(Elasticsearch server, String name) {
   /** How many documents match a query string. */
   public long count(String query) throws IOException {
     refresh();
-    return ask(
-            "POST",
-            "/" + name + "/_count?ignore_unavailable=true&q=" + URLEncoder.encode(query, UTF_8),
-            "")
-        .path("count")
-        .asLong();
+    String path = "/" + name + "/_count?ignore_unavailable=true&q=";
+    return post(path + URLEncoder.encode(query, UTF_8), "").path("count").asLong();
   }
 
   /** All documents, by id. */
@@ -29,16 +25,12 @@ public record ElasticsearchIndex(Elasticsearch server, String name) {
     refresh();
     Map<String, JsonNode> documents = new HashMap<>();
     JsonNode page =
-        ask(
-            "POST",
-            "/" + name + "/_search?ignore_unavailable=true&scroll=1m&size=10000&sort=_doc",
-            "");
+        post("/" + name + "/_search?ignore_unavailable=true&scroll=1m&size=10000&sort=_doc", "");
     while (!page.at("/hits/hits").isEmpty()) {
       page.at("/hits/hits")
           .forEach(hit -> documents.put(hit.path("_id").asText(), hit.path("_source")));
       page =
-          ask(
-              "POST",
+          post(
               "/_search/scroll",
               "{\"scroll\":\"1m\",\"scroll_id\":" + page.path("_scroll_id") + "}");
     }
@@ -52,7 +44,7 @@ public record ElasticsearchIndex(Elasticsearch server, String name) {
     server.request("POST", "/" + name + "/_refresh?ignore_unavailable=true", "");
   }
 
-  private JsonNode ask(String method, String path, String json) throws IOException {
-    return JSON.readTree(server.request(method, path, json));
+  private JsonNode post(String path, String json) throws IOException {
+    return JSON.readTree(server.request("POST", path, json));
   }
 }

@@ -93,12 +93,8 @@ final class LocalElasticsearch {
               .generateSecret(new PBEKeySpec(password.toCharArray(), salt, HASH_ROUNDS, 256))
               .getEncoded();
       Base64.Encoder base64 = Base64.getEncoder();
-      return "{PBKDF2}"
-          + HASH_ROUNDS
-          + "$"
-          + base64.encodeToString(salt)
-          + "$"
-          + base64.encodeToString(key);
+      return "{PBKDF2}%s$%s$%s"
+          .formatted(HASH_ROUNDS, base64.encodeToString(salt), base64.encodeToString(key));
     } catch (GeneralSecurityException e) {
       throw new IOException("This JDK cannot hash a password for Elasticsearch", e);
     }

@@ -57,14 +57,7 @@ public final class Postgres implements AutoCloseable {
 
   private static List<String> sql(Server server, String statements) throws IOException {
     List<String> line =
-        List.of(
-            "psql",
-            "--no-psqlrc",
-            "--quiet",
-            "--tuples-only",
-            "--no-align",
-            "--command",
-            statements);
+        List.of("psql", "--no-psqlrc", "-q", "--tuples-only", "--no-align", "-c", statements);
     return Program.run("psql", server.command(line)).lines().toList();
   }
 

@@ -86,12 +86,8 @@ public final class Program implements AutoCloseable {
   }
 
   private IOException ended() throws IOException {
-    return new IOException(
-        name
-            + " ended with status "
-            + process.exitValue()
-            + ":\n"
-            + new String(Files.readAllBytes(log), UTF_8).strip());
+    String errors = new String(Files.readAllBytes(log), UTF_8).strip();
+    return new IOException(name + " ended with status " + process.exitValue() + ":\n" + errors);
   }
 
   /** Leaves the output open, so that what the program printed last can still be read. */

@@ -32,7 +32,7 @@ public final class SkippedTests {
   }
 
   static List<String> summary(Path checkout, Instant started) throws IOException {
-    Map<String, Set<String>> classesByReason = new TreeMap<>();
+    Map<String, Set<String>> classesByReason = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (Path report : reports(checkout)) {
       if (Files.getLastModifiedTime(report).toInstant().isBefore(started)) {
         continue;

@@ -16,10 +16,8 @@ final class Chart {
     for (List<Report.Line> workload : report.lines().values()) {
       List<Report.Line> lines =
           workload.stream()
-              .filter(
-                  line ->
-                      !line.medians().containsKey(Figure.MILLIS)
-                          && !line.contender().equals("blackhole"))
+              .filter(line -> !line.medians().containsKey(Figure.MILLIS))
+              .filter(line -> !line.contender().equals("blackhole"))
               .toList();
       if (lines.isEmpty()) {
         continue;
@@ -30,28 +28,21 @@ final class Chart {
       for (Report.Line line : lines) {
         y += ROW_HEIGHT;
         int width = (int) (BAR_WIDTH * line.rowsPerSecond() / fastest);
+        String colour = line.contender().startsWith("Thaw") ? "#1565c0" : "#999";
+        String rate = Report.number(line.rowsPerSecond() / 1000);
         body.append(text(LABEL_WIDTH - 6, y, "text-anchor='end'", line.contender()))
             .append(
-                "<path d='M"
-                    + LABEL_WIDTH
-                    + " "
-                    + (y - 4)
-                    + " h"
-                    + width
-                    + "' stroke-width='12' stroke='"
-                    + (line.contender().startsWith("Thaw") ? "#1565c0" : "#999")
-                    + "'/>\n")
-            .append(
-                text(LABEL_WIDTH + width + 6, y, "", Report.number(line.rowsPerSecond() / 1000)));
+                "<path d='M%s %s h%s' stroke-width='12' stroke='%s'/>\n"
+                    .formatted(LABEL_WIDTH, y - 4, width, colour))
+            .append(text(LABEL_WIDTH + width + 6, y, "", rate));
       }
     }
-    return "<svg xmlns='http://www.w3.org/2000/svg' font-family='sans-serif' font-size='11' width='"
-        + (LABEL_WIDTH + BAR_WIDTH + 60)
-        + "' height='"
-        + (y + ROW_HEIGHT)
-        + "'>\n<rect width='100%' height='100%' fill='white'/>\n"
-        + body
-        + "</svg>\n";
+    return """
+    <svg xmlns='http://www.w3.org/2000/svg' font-family='sans-serif' font-size='11' width='%s' height='%s'>
+    <rect width='100%%' height='100%%' fill='white'/>
+    %s</svg>
+    """
+        .formatted(LABEL_WIDTH + BAR_WIDTH + 60, y + ROW_HEIGHT, body);
   }
 
   private static String text(int x, int y, String attributes, String content) {

@@ -61,15 +61,8 @@ public final class Main {
       Map<Step, Map<Figure, Double>> figures = new HashMap<>();
       for (Step step : suite.steps()) {
         figures.put(step, forks.run(step));
-        System.out.println(
-            "  "
-                + step.engine()
-                + " "
-                + step.task()
-                + " "
-                + step.warehouse()
-                + ": "
-                + figures.get(step));
+        System.out.printf(
+            "  %s %s %s: %s%n", step.engine(), step.task(), step.warehouse(), figures.get(step));
       }
       suite.entries().forEach(entry -> report.add(entry, figures));
     } finally {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import javax.management.NotificationEmitter;
+import javax.management.NotificationListener;
 import javax.management.openmbean.CompositeData;
 
 /** The wall time, CPU time and heap of this whole process, from the meter's creation on. */
@@ -28,21 +29,16 @@ final class Meter {
             .filter(pool -> pool.getType() == MemoryType.HEAP)
             .map(MemoryPoolMXBean::getName)
             .toList();
+    NotificationListener listener =
+        (notification, unused) -> {
+          CompositeData data = (CompositeData) notification.getUserData();
+          Map<String, MemoryUsage> after =
+              GarbageCollectionNotificationInfo.from(data).getGcInfo().getMemoryUsageAfterGc();
+          long used = heapPools.stream().map(after::get).mapToLong(MemoryUsage::getUsed).sum();
+          peakHeap.accumulateAndGet(used, Math::max);
+        };
     for (GarbageCollectorMXBean collector : ManagementFactory.getGarbageCollectorMXBeans()) {
-      ((NotificationEmitter) collector)
-          .addNotificationListener(
-              (notification, unused) -> {
-                Map<String, MemoryUsage> after =
-                    GarbageCollectionNotificationInfo.from(
-                            (CompositeData) notification.getUserData())
-                        .getGcInfo()
-                        .getMemoryUsageAfterGc();
-                peakHeap.accumulateAndGet(
-                    heapPools.stream().map(after::get).mapToLong(MemoryUsage::getUsed).sum(),
-                    Math::max);
-              },
-              null,
-              null);
+      ((NotificationEmitter) collector).addNotificationListener(listener, null, null);
     }
   }
 

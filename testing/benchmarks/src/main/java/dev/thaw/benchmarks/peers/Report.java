@@ -8,10 +8,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The figures of every round, and their medians as Markdown. */
 final class Report {
+  private static final List<Figure> PER_COMMIT =
+      List.of(Figure.MILLIS, Figure.P99_MILLIS, Figure.METADATA_MEGABYTES);
+  private static final List<Figure> BULK =
+      List.of(Figure.CPU_SECONDS, Figure.HEAP_MEGABYTES, Figure.DISK_MEGABYTES, Figure.ROWS_READ);
+
   /** The medians of one entry. A figure that its steps do not measure is absent. */
   record Line(String workload, String contender, int changes, Map<Figure, Double> medians) {
     double rowsPerSecond() {
@@ -47,14 +53,10 @@ final class Report {
                     .toArray();
             medians.put(figure, (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2);
           }
+          int changes = entry.steps().get(0).orders().changes();
           lines
               .computeIfAbsent(entry.workload(), key -> new ArrayList<>())
-              .add(
-                  new Line(
-                      entry.workload(),
-                      entry.contender(),
-                      entry.steps().get(0).orders().changes(),
-                      medians));
+              .add(new Line(entry.workload(), entry.contender(), changes, medians));
         });
     return lines;
   }
@@ -70,34 +72,22 @@ final class Report {
             "| Workload | Engine | ms | p99, ms | Metadata, MB |\n|---|---|--:|--:|--:|\n");
     for (List<Line> workload : lines().values()) {
       for (Line line : workload) {
-        Map<Figure, Double> medians = line.medians();
         String name = line.equals(workload.get(0)) ? line.workload() : "";
-        if (medians.containsKey(Figure.MILLIS)) {
-          perCommit.append(
-              row(
-                  name,
-                  line.contender(),
-                  number(medians.get(Figure.MILLIS)),
-                  number(medians.get(Figure.P99_MILLIS)),
-                  number(medians.get(Figure.METADATA_MEGABYTES))));
+        String start = "| " + name + " | " + line.contender() + " |";
+        if (line.medians().containsKey(Figure.MILLIS)) {
+          perCommit.append(start).append(cells(line, PER_COMMIT));
         } else {
-          bulk.append(
-              row(
-                  name,
-                  line.contender(),
-                  number(line.rowsPerSecond() / 1000),
-                  number(medians.get(Figure.CPU_SECONDS)),
-                  number(medians.get(Figure.HEAP_MEGABYTES)),
-                  number(medians.get(Figure.DISK_MEGABYTES)),
-                  number(medians.get(Figure.ROWS_READ))));
+          bulk.append(start + " " + number(line.rowsPerSecond() / 1000) + " |" + cells(line, BULK));
         }
       }
     }
     return bulk + "\n" + perCommit;
   }
 
-  private static String row(String... cells) {
-    return "| " + String.join(" | ", cells) + " |\n";
+  private static String cells(Line line, List<Figure> figures) {
+    return figures.stream()
+        .map(figure -> " " + number(line.medians().get(figure)) + " |")
+        .collect(Collectors.joining("", "", "\n"));
   }
 
   static String number(@Nullable Double value) {

@@ -18,11 +18,8 @@ final class Session {
     this.step = step;
     flink = TableEnvironment.create(settings(step));
     flink.executeSql(
-        "CREATE CATALOG lake WITH ("
-            + step.engine().catalogOptions
-            + ", 'warehouse'='"
-            + warehouse.toString().replace("'", "''")
-            + "')");
+        "CREATE CATALOG lake WITH (%s, 'warehouse'='%s')"
+            .formatted(step.engine().catalogOptions, warehouse.toString().replace("'", "''")));
     flink.useCatalog("lake");
     flink.executeSql("CREATE DATABASE IF NOT EXISTS db");
     flink.useDatabase("db");
@@ -60,10 +57,8 @@ final class Session {
     Engine engine = step.engine();
     String all = join(engine.tableOptions, step.keyed() ? engine.keyedTableOptions : "", options);
     flink.executeSql(
-        "CREATE TABLE orders ("
-            + columns(step.keyed())
-            + ")"
-            + (all.isEmpty() ? "" : " WITH (" + all + ")"));
+        "CREATE TABLE orders (%s)%s"
+            .formatted(columns(step.keyed()), all.isEmpty() ? "" : " WITH (" + all + ")"));
   }
 
   TableResult write() {
@@ -98,13 +93,8 @@ final class Session {
 
   private void declare(String name, String connector, boolean keyed) {
     flink.executeSql(
-        "CREATE TEMPORARY TABLE `"
-            + name
-            + "` ("
-            + columns(keyed)
-            + ") WITH ('connector'='"
-            + connector
-            + "')");
+        "CREATE TEMPORARY TABLE `%s` (%s) WITH ('connector'='%s')"
+            .formatted(name, columns(keyed), connector));
   }
 
   private String columns(boolean keyed) {

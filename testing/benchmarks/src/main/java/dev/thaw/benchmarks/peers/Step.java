@@ -32,14 +32,8 @@ record Step(
   }
 
   static Step write(Engine engine, Orders orders, String warehouse, String options) {
-    return new Step(
-        Task.WRITE,
-        engine,
-        orders,
-        orders.style() != Orders.Keys.ASCENDING,
-        warehouse,
-        options,
-        HEAP_MEGABYTES);
+    boolean keyed = orders.style() != Orders.Keys.ASCENDING;
+    return new Step(Task.WRITE, engine, orders, keyed, warehouse, options, HEAP_MEGABYTES);
   }
 
   /** Another task on the same table. */

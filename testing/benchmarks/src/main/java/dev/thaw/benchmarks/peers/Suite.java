@@ -113,34 +113,19 @@ final class Suite {
 
   private void follow() {
     for (int millions : List.of(2, 20)) {
-      Step load =
-          Step.write(
-                  Engine.THAW,
-                  Orders.ascending(millions * 1_000_000 / divisor),
-                  "rows" + millions,
-                  "")
-              .withKey();
+      Orders orders = Orders.ascending(millions * 1_000_000 / divisor);
+      Step load = Step.write(Engine.THAW, orders, "rows" + millions, "").withKey();
+      String name = "Thaw, " + millions + "M rows";
       steps.add(load);
-      add(
-          "Following a commit, with before-images",
-          "Thaw, " + millions + "M rows",
-          load.then(Task.FOLLOW_BEFORE_IMAGES, ""));
-      add(
-          "Following a commit, in upsert mode",
-          "Thaw, " + millions + "M rows",
-          load.then(Task.FOLLOW_UPSERTS, ""));
+      add("Following a commit, with before-images", name, load.then(Task.FOLLOW_BEFORE_IMAGES, ""));
+      add("Following a commit, in upsert mode", name, load.then(Task.FOLLOW_UPSERTS, ""));
     }
   }
 
   private void latency() {
     for (String interval : List.of("1 s", "100 ms")) {
-      Step table =
-          Step.write(
-                  Engine.THAW,
-                  Orders.ascending(Math.max(9, 450 / divisor)),
-                  "every " + interval,
-                  "")
-              .withKey();
+      Orders orders = Orders.ascending(Math.max(9, 450 / divisor));
+      Step table = Step.write(Engine.THAW, orders, "every " + interval, "").withKey();
       add(
           "From commit to row",
           "Thaw, looking every " + interval,

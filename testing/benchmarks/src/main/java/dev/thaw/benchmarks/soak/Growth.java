@@ -1,6 +1,7 @@
 package dev.thaw.benchmarks.soak;
 
 import java.util.Arrays;
+import java.util.Formatter;
 import java.util.List;
 import java.util.Locale;
 
@@ -20,26 +21,17 @@ record Growth(Samples samples, int early, int late, int window) {
 
   /** In Markdown. */
   String table() {
-    StringBuilder table =
-        new StringBuilder(
-            String.format(
-                Locale.ROOT,
-                "| Mean of %d commits | To commit %,d | To commit %,d | Growth"
-                    + " |%n|---|--:|--:|--:|%n",
-                window,
-                early,
-                late));
+    StringBuilder text = new StringBuilder();
+    Formatter table = new Formatter(text, Locale.ROOT);
+    table.format(
+        "| Mean of %d commits | To commit %,d | To commit %,d | Growth |%n|---|--:|--:|--:|%n",
+        window, early, late);
     for (Measure measure : Measure.values()) {
-      table.append(
-          String.format(
-              Locale.ROOT,
-              "| %s | %s | %s | %+.0f%% |%n",
-              measure.title,
-              mean(measure, early),
-              mean(measure, late),
-              100 * of(measure)));
+      table.format(
+          "| %s | %s | %s | %+.0f%% |%n",
+          measure.title, mean(measure, early), mean(measure, late), 100 * of(measure));
     }
-    return table.toString();
+    return text.toString();
   }
 
   private String mean(Measure measure, int commit) {

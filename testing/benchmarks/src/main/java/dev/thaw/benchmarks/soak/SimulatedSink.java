@@ -3,12 +3,8 @@ package dev.thaw.benchmarks.soak;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.data.encoding.ByteBuilder;
-import dev.thaw.internal.data.encoding.KeyCodec;
-import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
-import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.operation.compact.auto.AutoCompactor;
 import dev.thaw.internal.operation.compact.auto.SinkJob;
 import dev.thaw.internal.operation.ingest.Flush;
@@ -20,7 +16,9 @@ import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.ChangeWriter;
 import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.files.WriterAssigner;
 import dev.thaw.internal.write.files.WrittenFiles;
+import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Change;
 import dev.thaw.row.Row;
 import dev.thaw.table.Cleanup;
@@ -38,9 +36,8 @@ final class SimulatedSink implements AutoCloseable {
   private final Cleanup cleanup;
   private final List<ChangeWriter> writers = new ArrayList<>();
   private final List<AutoCompactor> compactors = new ArrayList<>();
-  private final Batch keyed = Batch.empty(Workload.SCHEMA.struct());
-  private final KeyCodec.Encoder keys =
-      new KeyCodec(Workload.SCHEMA.struct(), Workload.SCHEMA.keyIds()).over(keyed);
+  private final WriterAssigner assigner =
+      new WriterAssigner(Workload.SCHEMA, PartitionSpec.unpartitioned());
   private SinkState state;
   private long rowsWritten;
   private long rowsRewritten;
@@ -70,15 +67,11 @@ final class SimulatedSink implements AutoCloseable {
   Flush write(List<Change> changes) {
     ChangeWriter.RowSource<Row> source =
         (row, batch) -> JavaValues.appendRow(Workload.SCHEMA.struct(), batch, row);
-    ByteBuilder key = new ByteBuilder();
+    ChangeWriter.RowSource<Row> key =
+        (row, batch) -> JavaValues.appendRow(assigner.columns(), batch, Row.of(row.get(0)));
     for (Change change : changes) {
-      keyed.clear();
-      source.append(change.row(), keyed);
-      key.truncate(0);
-      keys.encode(0, key);
-      writers
-          .get(KeyHash.shardOf(KeyHash.slice(key), writers.size()))
-          .write(change.kind(), change.row(), source);
+      int writer = assigner.assign(change.row(), key, writers.size());
+      writers.get(writer).write(change.kind(), change.row(), source);
     }
     WrittenFiles files = WrittenFiles.join(writers.stream().map(ChangeWriter::flush).toList());
     rowsWritten +=

@@ -90,12 +90,8 @@ public final class Jvm {
   public void checkRunning() throws IOException {
     if (!process.isAlive()) {
       String output = output();
-      throw new IOException(
-          name
-              + " ended with status "
-              + process.exitValue()
-              + ":\n"
-              + output.substring(Math.max(0, output.length() - 4000)));
+      String end = output.substring(Math.max(0, output.length() - 4000));
+      throw new IOException(name + " ended with status " + process.exitValue() + ":\n" + end);
     }
   }
 

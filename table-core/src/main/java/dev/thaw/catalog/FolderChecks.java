@@ -4,6 +4,7 @@ import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.store.FolderStore;
 import dev.thaw.internal.snapshot.store.MetadataStore;
@@ -61,7 +62,7 @@ record FolderChecks(Storage storage, String folder) {
   private boolean sharesItsFiles() {
     try {
       MetadataStore.Version version = new FolderStore(storage, folder).load(null);
-      return version != null && !version.metadata().properties().retention().mayDeleteFiles();
+      return version != null && !version.metadata().properties().get(TableProperty.GC_ENABLED);
     } catch (CorruptFileException | MissingFileException | UnsupportedFeatureException e) {
       // A table that cannot be read must still be possible to drop.
       return false;

@@ -167,9 +167,8 @@ record MetastoreCatalog(
               Locations.isMetadataFile(file) ? new PinnedFileStore(storage, file).load(null) : null;
           if (version == null) {
             throw new NotFoundException(
-                "There is no metadata file "
-                    + file
-                    + ". Name the table's newest *.metadata.json file.");
+                "There is no metadata file %s. Name the table's newest *.metadata.json file."
+                    .formatted(file));
           } else if (Purge.isCopy(version) || CopiedTables.isCopyWithFiles(version, storage)) {
             throw new InvalidInputException(
                 file

@@ -3,7 +3,6 @@ package dev.thaw.internal.base.option;
 import dev.thaw.error.InvalidInputException;
 import java.io.Serializable;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +27,6 @@ public record Options(Map<String, String> given) implements OptionReader, Serial
     return value == null ? null : SecretReferences.resolve(key, value);
   }
 
-  public String get(String key, String fallback) {
-    return Objects.requireNonNullElse(get(key), fallback);
-  }
-
   /** The values whose keys match a pattern such as {@code header.*}, by the rest of the key. */
   public Map<String, String> under(Option<String> pattern) {
     return under(pattern.key().replace("*", ""));
@@ -44,7 +39,10 @@ public record Options(Map<String, String> given) implements OptionReader, Serial
   private Map<String, String> under(String prefix) {
     return given.keySet().stream()
         .filter(key -> key.startsWith(prefix))
-        .collect(Collectors.toMap(key -> key.substring(prefix.length()), key -> get(key, "")));
+        .collect(
+            Collectors.toMap(
+                key -> key.substring(prefix.length()),
+                key -> SecretReferences.resolve(key, given.getOrDefault(key, ""))));
   }
 
   @Override

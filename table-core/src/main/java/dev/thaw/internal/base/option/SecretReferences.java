@@ -37,12 +37,8 @@ final class SecretReferences {
     String value = System.getenv(name);
     if (value == null) {
       throw new InvalidInputException(
-          "'"
-              + key
-              + "' refers to the environment variable "
-              + name
-              + ", which this process lacks. Set it for Flink's client, JobManager and TaskManagers"
-              + " alike.");
+          "'%s' refers to the environment variable %s, which this process lacks. Set it for Flink's client, JobManager and TaskManagers alike."
+              .formatted(key, name));
     }
     return value;
   }
@@ -52,13 +48,8 @@ final class SecretReferences {
       return Files.readString(Path.of(file)).strip();
     } catch (IOException | InvalidPathException e) {
       throw new InvalidInputException(
-          "'"
-              + key
-              + "' refers to the file "
-              + file
-              + ", which this process cannot read: "
-              + e
-              + ". Put it where Flink's client, JobManager and TaskManagers all find it.");
+          "'%s' refers to the file %s, which this process cannot read: %s. Put it where Flink's client, JobManager and TaskManagers all find it."
+              .formatted(key, file, e));
     }
   }
 }

@@ -97,16 +97,13 @@ final class RestStore implements MetadataStore {
   }
 
   private JsonNode request(Version base, TableMetadata next) {
-    next.history().refs().keySet().stream()
-        .filter(GuardTags::isGuard)
-        .findFirst()
-        .ifPresent(
-            name -> {
-              throw new InvalidInputException(
-                  "In a REST catalog, Thaw keeps the name '"
-                      + name
-                      + "' for a tag of its own. Choose another.");
-            });
+    for (String name : next.history().refs().keySet()) {
+      if (GuardTags.isGuard(name)) {
+        throw new InvalidInputException(
+            "In a REST catalog, Thaw keeps the name '%s' for a tag of its own. Choose another."
+                .formatted(name));
+      }
+    }
     TableMetadata before = withRefs(base.metadata(), base.hiddenRefs());
     TableMetadata after =
         withRefs(

@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * The REST protocol's updates that lead from one metadata to the next. A change that they cannot
@@ -84,17 +83,14 @@ final class Updates {
   }
 
   private void checkExpressible() {
-    Stream.concat(baseLayout.propertyStream(), nextLayout.propertyStream())
-        .map(Map.Entry::getKey)
-        .filter(
-            field ->
-                !EXPRESSED.contains(field)
-                    && !baseLayout.path(field).equals(nextLayout.path(field)))
-        .findFirst()
-        .ifPresent(
-            field -> {
-              throw inexpressible("change '" + field + "'");
-            });
+    for (ObjectNode layout : List.of(baseLayout, nextLayout)) {
+      for (Map.Entry<String, JsonNode> entry : layout.properties()) {
+        String field = entry.getKey();
+        if (!EXPRESSED.contains(field) && !baseLayout.path(field).equals(nextLayout.path(field))) {
+          throw inexpressible("change '" + field + "'");
+        }
+      }
+    }
     // A server treats a spec that differs only in its field ids as the one it already has. Our
     // manifests would then refer to a spec that does not exist.
     Set<List<Object>> known =
@@ -137,15 +133,13 @@ final class Updates {
   private List<JsonNode> added(String list, String id) {
     Map<Long, JsonNode> before = byId(baseLayout, list, id);
     List<JsonNode> added = new ArrayList<>();
-    byId(nextLayout, list, id)
-        .forEach(
-            (key, element) -> {
-              if (!before.containsKey(key)) {
-                added.add(element);
-              } else if (!element.equals(before.get(key))) {
-                throw inexpressible("change entry " + key + " of '" + list + "' in place");
-              }
-            });
+    for (Map.Entry<Long, JsonNode> entry : byId(nextLayout, list, id).entrySet()) {
+      if (!before.containsKey(entry.getKey())) {
+        added.add(entry.getValue());
+      } else if (!entry.getValue().equals(before.get(entry.getKey()))) {
+        throw inexpressible("change entry " + entry.getKey() + " of '" + list + "' in place");
+      }
+    }
     return added;
   }
 

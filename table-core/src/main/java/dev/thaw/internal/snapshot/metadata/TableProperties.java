@@ -12,7 +12,6 @@ import java.util.TreeMap;
 
 /** The values of a table's properties. {@link TableProperty} declares those that Thaw acts on. */
 public record TableProperties(Map<String, String> values) implements OptionReader, Serializable {
-  public static final String NAME_MAPPING = TableProperty.NAME_MAPPING.key();
 
   static final Map<String, String> NEW_TABLE_DEFAULTS =
       Collections.unmodifiableMap(new TreeMap<>(TableProperty.OF_NEW_TABLE));
@@ -50,9 +49,5 @@ public record TableProperties(Map<String, String> values) implements OptionReade
 
   public int previousVersionsMax() {
     return (int) Math.min(Integer.MAX_VALUE, Math.max(1, get(TableProperty.PREVIOUS_VERSIONS)));
-  }
-
-  public long targetFileSize() {
-    return get(TableProperty.TARGET_FILE_SIZE);
   }
 }

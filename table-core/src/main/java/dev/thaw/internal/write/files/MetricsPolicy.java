@@ -113,16 +113,14 @@ public final class MetricsPolicy {
           && max != null
           && rule.boundLength() != COUNTS_ONLY
           && type.kind() != Type.Kind.UUID) {
+        int length = rule.boundLength();
+        // Unlike put, compute stores nothing for a null bound.
         metrics
             .lowerBounds()
-            .compute(
-                id,
-                (key, none) -> lowerBound(type, Scalars.toBinary(type, min), rule.boundLength()));
+            .compute(id, (key, none) -> lowerBound(type, Scalars.toBinary(type, min), length));
         metrics
             .upperBounds()
-            .compute(
-                id,
-                (key, none) -> upperBound(type, Scalars.toBinary(type, max), rule.boundLength()));
+            .compute(id, (key, none) -> upperBound(type, Scalars.toBinary(type, max), length));
       }
     }
     return metrics;

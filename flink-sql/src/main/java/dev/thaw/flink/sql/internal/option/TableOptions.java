@@ -83,11 +83,10 @@ public final class TableOptions {
   /** Checks a key of a table in a Thaw catalog. */
   public static void checkKey(String key) {
     if (ConnectorOptions.has(key)) {
-      throw new InvalidInputException(
-          "Option '"
-              + key
-              + "' belongs to a table with 'connector'='thaw', but this table's catalog says where"
-              + " it is. Leave the option out, or use CREATE TEMPORARY TABLE.");
+      throw refusal(
+          key,
+          "belongs to a table with 'connector'='thaw', but this table's catalog says where it is."
+              + " Leave the option out, or use CREATE TEMPORARY TABLE.");
     }
     checkKey(key, KNOWN);
   }
@@ -107,53 +106,40 @@ public final class TableOptions {
   /** Refuses a hint that would have no effect. */
   public static void checkHint(String key, boolean writes) {
     if (writes && READ.contains(key) && !WRITE.contains(key)) {
-      throw new InvalidInputException(
-          "'" + key + "' is a read option and has no effect on a write. Leave it out.");
+      throw refusal(key, "is a read option and has no effect on a write. Leave it out.");
     } else if (!writes && OF_OVERWRITE.contains(key)) {
-      throw new InvalidInputException(
-          "'"
-              + key
-              + "' has no effect on a table that is read. Put the hint right after the name of the"
-              + " table that INSERT OVERWRITE writes to.");
-    } else if (OF_JOB.contains(key)) {
-      return;
+      throw refusal(
+          key,
+          "has no effect on a table that is read. Put the hint right after the name of the table"
+              + " that INSERT OVERWRITE writes to.");
+    } else if (OF_JOB.contains(key) || key.startsWith("write.") || key.startsWith("read.")) {
+      checkKey(key, KNOWN);
+    } else if (KNOWN.contains(key)) {
+      throw refusal(
+          key,
+          "belongs to the table and has no effect in a hint. Give it in CREATE TABLE or ALTER"
+              + " TABLE.");
+    } else {
+      throw refusal(
+          key,
+          "is not a read or write option. The nearest is '" + Spelling.nearest(key, KNOWN) + "'.");
     }
-    if (!key.startsWith("write.") && !key.startsWith("read.")) {
-      throw KNOWN.contains(key)
-          ? new InvalidInputException(
-              "'"
-                  + key
-                  + "' belongs to the table and has no effect in a hint. Give it in CREATE TABLE or"
-                  + " ALTER TABLE.")
-          : new InvalidInputException(
-              "'"
-                  + key
-                  + "' is not a read or write option. The nearest is '"
-                  + Spelling.nearest(key, KNOWN)
-                  + "'.");
-    }
-    checkKey(key, KNOWN);
   }
 
   private static void checkKey(String key, Set<String> known) {
     if (isBookkeeping(propertyName(key))) {
       throw new InvalidInputException(
-          "Properties that start with '"
-              + BOOKKEEPING
-              + "' are reserved for Thaw. Leave '"
-              + key
-              + "' out.");
+          "Properties that start with 'thaw.' are reserved for Thaw. Leave '" + key + "' out.");
     } else if (!isAccepted(key, known)) {
-      throw new InvalidInputException(
-          "'"
-              + key
-              + "' is not an option. The nearest is '"
-              + Spelling.nearest(key, known)
-              + "'. To store a property of your own by that name, write '"
-              + ESCAPE
-              + key
-              + "'.");
+      throw refusal(
+          key,
+          "is not an option. The nearest is '%s'. To store a property of your own by that name, write '%s'."
+              .formatted(Spelling.nearest(key, known), ESCAPE + key));
     }
+  }
+
+  private static InvalidInputException refusal(String key, String reason) {
+    return new InvalidInputException("'" + key + "' " + reason);
   }
 
   private static boolean isAccepted(String key, Set<String> known) {

@@ -6,20 +6,15 @@ import dev.thaw.row.ChangeKind;
 import java.util.List;
 
 /** Prints one JSON object per line. */
-final class JsonPrinter implements Printer {
+record JsonPrinter(List<String> columns, boolean changes, Output out) implements Printer {
   private static final String OP = "_op";
 
-  private final boolean changes;
-  private final Output out;
-
-  JsonPrinter(List<String> columns, boolean changes, Output out) {
+  JsonPrinter {
     if (changes && columns.contains(OP)) {
       throw new InvalidInputException(
           "The column '_op' has the name that json gives to the kind of change. Leave it out,"
               + " rename it in the query, or use another --format.");
     }
-    this.changes = changes;
-    this.out = out;
   }
 
   @Override

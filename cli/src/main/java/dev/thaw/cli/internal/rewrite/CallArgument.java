@@ -1,14 +1,14 @@
 package dev.thaw.cli.internal.rewrite;
 
-import dev.thaw.cli.internal.rewrite.RewriteContext.Parameter;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.sql.internal.procedure.CheckedProcedure.Argument;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.time.Instant;
 import java.time.LocalDate;
 
 /** Rewrites the value of one argument of a {@code CALL} to what Flink can pass to a procedure. */
 record CallArgument(Tokens tokens, Patch patch, RewriteContext context) {
-  void rewrite(Parameter parameter, String catalog) {
+  void rewrite(Argument parameter, String catalog) {
     int start = tokens.position();
     while (!tokens.at(",", ")")) {
       tokens.skip();

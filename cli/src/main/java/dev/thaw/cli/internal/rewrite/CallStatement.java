@@ -1,8 +1,8 @@
 package dev.thaw.cli.internal.rewrite;
 
-import dev.thaw.cli.internal.rewrite.RewriteContext.Parameter;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.Spelling;
+import dev.thaw.flink.sql.internal.procedure.CheckedProcedure.Argument;
 import dev.thaw.flink.sql.internal.procedure.Procedures;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.util.HashSet;
@@ -18,14 +18,14 @@ record CallStatement(Tokens tokens, RewriteContext context) {
     tokens.expect("CALL");
     List<String> path = tokens.path("a procedure's name");
     String catalog = path.size() == 3 ? path.get(0) : context.currentCatalog();
-    Map<String, List<Parameter>> procedures = context.procedures(catalog);
+    Map<String, List<Argument>> procedures = context.procedures(catalog);
     if (procedures.isEmpty()
         || path.size() > 3
         || (path.size() > 1 && !Procedures.liveIn(path.get(path.size() - 2)))) {
       return patch.toString();
     }
     String name = path.get(path.size() - 1).toLowerCase(Locale.ROOT);
-    List<Parameter> parameters = procedures.get(name);
+    List<Argument> parameters = procedures.get(name);
     if (parameters == null) {
       throw new InvalidInputException(
           "There is no procedure '%s'. The nearest is %s. SHOW PROCEDURES IN sys lists them all."
@@ -35,14 +35,14 @@ record CallStatement(Tokens tokens, RewriteContext context) {
     patch.replace(1, afterName, " " + procedure(catalog, name));
     tokens.expect("(");
     if (!parameters.isEmpty() && !tokens.at(")")) {
-      Set<Parameter> given = new HashSet<>();
+      Set<Argument> given = new HashSet<>();
       do {
         int start = tokens.position();
-        Parameter parameter = parameter(name, parameters, given);
+        Argument parameter = parameter(name, parameters, given);
         if (name.equals("rollback_to_snapshot") && namesRef(parameter)) {
           // That procedure has the same effect, and accepts a tag or branch.
           patch.replace(1, afterName, " " + procedure(catalog, "set_current_snapshot"));
-          parameter = new Parameter("ref", "STRING");
+          parameter = new Argument("ref", "STRING", true);
         } else if (namesRef(parameter)) {
           throw new InvalidInputException(
               "The argument 'snapshot_id' of %s takes a number, so look up the id of %s with"
@@ -65,7 +65,7 @@ record CallStatement(Tokens tokens, RewriteContext context) {
   }
 
   /** Whether the next value is a name where a snapshot's id is expected. */
-  private boolean namesRef(Parameter parameter) {
+  private boolean namesRef(Argument parameter) {
     int at = tokens.position();
     return parameter.name().equals("snapshot_id")
         && tokens.isString(at)
@@ -73,9 +73,9 @@ record CallStatement(Tokens tokens, RewriteContext context) {
   }
 
   /** Consumes the next argument's name, if it has one, and returns the matching parameter. */
-  private Parameter parameter(String procedure, List<Parameter> parameters, Set<Parameter> given) {
+  private Argument parameter(String procedure, List<Argument> parameters, Set<Argument> given) {
     int start = tokens.position();
-    List<String> names = parameters.stream().map(Parameter::name).toList();
+    List<String> names = parameters.stream().map(Argument::name).toList();
     boolean named = tokens.isName(start) && tokens.has(start + 1, "= >");
     if (tokens.isName(start) && tokens.has(start + 1, "=") && !named) {
       throw new InvalidInputException("Write " + tokens.text(start) + " => value, with an arrow.");

@@ -1,5 +1,6 @@
 package dev.thaw.cli.internal.rewrite;
 
+import dev.thaw.flink.sql.internal.procedure.CheckedProcedure.Argument;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
@@ -8,8 +9,6 @@ import java.util.stream.Stream;
 
 /** What the rewriter needs from the session. A table is a list of catalog, database and name. */
 public interface RewriteContext {
-  /** An argument that a procedure takes, with its SQL type. */
-  record Parameter(String name, String type) {}
 
   String currentCatalog();
 
@@ -34,7 +33,7 @@ public interface RewriteContext {
   Map<String, String> writtenColumns(List<String> table);
 
   /** A catalog's procedures by name. Empty unless it is a Thaw catalog. */
-  Map<String, List<Parameter>> procedures(String catalog);
+  Map<String, List<Argument>> procedures(String catalog);
 
   /** Fills in the current catalog and database. */
   default List<String> qualified(List<String> name) {

@@ -1,10 +1,10 @@
 package dev.thaw.cli.internal.sql;
 
 import dev.thaw.cli.internal.rewrite.RewriteContext;
-import dev.thaw.cli.internal.rewrite.RewriteContext.Parameter;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.flink.sql.internal.catalog.ThawCatalog;
 import dev.thaw.flink.sql.internal.procedure.CheckedProcedure;
+import dev.thaw.flink.sql.internal.procedure.CheckedProcedure.Argument;
 import dev.thaw.flink.sql.internal.procedure.Procedures;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -89,8 +89,8 @@ record CatalogRewriteContext(CatalogManager catalogs, @Override ZoneId zone, @Ov
   }
 
   @Override
-  public Map<String, List<Parameter>> procedures(String catalogName) {
-    Map<String, List<Parameter>> procedures = new TreeMap<>();
+  public Map<String, List<Argument>> procedures(String catalogName) {
+    Map<String, List<Argument>> procedures = new TreeMap<>();
     Catalog catalog = thawCatalog(catalogName).orElse(null);
     if (catalog == null) {
       return procedures;
@@ -98,19 +98,12 @@ record CatalogRewriteContext(CatalogManager catalogs, @Override ZoneId zone, @Ov
     try {
       for (String name : catalog.listProcedures(Procedures.DATABASE)) {
         Procedure procedure = catalog.getProcedure(new ObjectPath(Procedures.DATABASE, name));
-        procedures.put(name, parametersOf(procedure));
+        procedures.put(name, ((CheckedProcedure) procedure).arguments());
       }
     } catch (DatabaseNotExistException | ProcedureNotExistException e) {
       throw new IllegalStateException("The catalog lacks a procedure that it listed", e);
     }
     return procedures;
-  }
-
-  private static List<Parameter> parametersOf(Procedure procedure) {
-    return ((CheckedProcedure) procedure)
-        .arguments().stream()
-            .map(argument -> new Parameter(argument.name(), argument.type()))
-            .toList();
   }
 
   @Override

@@ -3,9 +3,9 @@ package dev.thaw.cli.internal.rewrite;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.thaw.cli.internal.rewrite.RewriteContext.Parameter;
 import dev.thaw.cli.internal.rewrite.Rewritten.Kind;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.sql.internal.procedure.CheckedProcedure.Argument;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
@@ -74,15 +74,15 @@ class RewriterTest {
     }
 
     @Override
-    public Map<String, List<Parameter>> procedures(String catalog) {
+    public Map<String, List<Argument>> procedures(String catalog) {
       return catalog.equals("lake")
           ? Map.of(
               "expire",
               List.of(
-                  new Parameter("table", "STRING"),
-                  new Parameter("older_than", "TIMESTAMP(3)"),
-                  new Parameter("id", "BIGINT"),
-                  new Parameter("options", "STRING")))
+                  new Argument("table", "STRING", true),
+                  new Argument("older_than", "TIMESTAMP(3)", true),
+                  new Argument("id", "BIGINT", true),
+                  new Argument("options", "STRING", true)))
           : Map.of();
     }
   }

@@ -24,8 +24,6 @@ import dev.thaw.schema.Schema;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -127,7 +125,7 @@ public final class TableDescription {
         json.put("problem", "It has expired, and keeps no snapshots.");
         return;
       }
-      Lane slowest = Collections.min(entry.lanes(), Comparator.comparingLong(Lane::steps));
+      Lane slowest = Lane.slowest(entry.lanes());
       json.put("branch", slowest.layout().branch())
           .put("snapshot_id", slowest.position().snapshotId());
       Lag lag = Lag.of(metadata, new StepPlanner(slowest.layout().branch(), null), slowest);

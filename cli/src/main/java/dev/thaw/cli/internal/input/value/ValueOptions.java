@@ -58,10 +58,6 @@ public record ValueOptions(String format, Map<String, String> given, ZoneId zone
     return own != null ? own : find(UNIT);
   }
 
-  @Nullable String oneOf(Option<String> option, String... choices) {
-    return find(Option.choice(option.key(), choices));
-  }
-
   /** An option as it is typed in a WITH clause. */
   public String setting(Option<?> option, String value) {
     return setting(option.key(), value);

@@ -14,14 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Parses and applies the clauses after {@code ALTER TABLE t}, in the syntax that Iceberg's users
  * know. Semicolons separate several clauses.
  */
-public final class AlterClauses {
-  private final Tokens tokens;
-  private final TableEdit edit;
-
-  private AlterClauses(Tokens tokens, TableEdit edit) {
-    this.tokens = tokens;
-    this.edit = edit;
-  }
+public record AlterClauses(Tokens tokens, TableEdit edit) {
 
   public static void apply(String text, TableEdit edit) {
     Tokens tokens = new Tokens(text);

@@ -18,23 +18,14 @@ import org.apache.flink.table.catalog.TableChange;
 import org.apache.flink.table.catalog.TableDistribution;
 
 /** Applies the changes of Flink's {@code ALTER TABLE} in one commit. */
-public final class Alterations {
-  private final TableEdit edit;
-  private final TableDraft draft;
-  private final List<TableChange> changes;
-
-  private Alterations(TableEdit edit, List<TableChange> changes) {
-    this.edit = edit;
-    this.draft = edit.draft();
-    this.changes = changes;
-  }
+public record Alterations(TableEdit edit, TableDraft draft, List<TableChange> changes) {
 
   /** {@code altered} is what Flink expects the table to become. */
   public static void apply(Table table, CatalogBaseTable altered, List<TableChange> changes) {
     TableEdit.commit(
         table,
         edit -> {
-          Alterations alterations = new Alterations(edit, changes);
+          Alterations alterations = new Alterations(edit, edit.draft(), changes);
           // Flink lists a new distribution before the new column that it may use.
           changes.stream()
               .sorted(Comparator.comparing(change -> change instanceof TableChange.AddDistribution))

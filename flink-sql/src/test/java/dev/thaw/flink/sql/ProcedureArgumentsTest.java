@@ -83,7 +83,7 @@ class ProcedureArgumentsTest extends SqlTestBase {
   void aCallWhoseNamesWereNotSeenIsRefused() throws Exception {
     ExpireSnapshots unchecked = (ExpireSnapshots) procedure("expire_snapshots");
     assertThatThrownBy(() -> unchecked.call(null, "t", null, 1, null, null, null, null, null))
-        .hasMessageContaining("cannot check the argument names");
+        .hasMessageContaining("misspelt argument name");
   }
 
   @Test

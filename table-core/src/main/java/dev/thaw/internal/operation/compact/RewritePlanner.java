@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the files that {@code rewrite_data_files} rewrites, by Iceberg's rules. */
-final class RewritePlanner {
+record RewritePlanner(BranchFiles head, RewriteOptions options) {
   /** Files of earlier specs form one group, since their rows are partitioned again. */
   private static final Partition EARLIER_SPECS = new Partition(-1, List.of());
 
@@ -27,16 +27,6 @@ final class RewritePlanner {
   private static final int ENOUGH_TASKS = 64;
   // Files of different slices are not merged once each side has 1/16 of the target size.
   private static final int LEAST_SLICE_SHARE = 16;
-
-  private final BranchFiles head;
-  private final RewriteOptions options;
-  private final FileSizes sizes;
-
-  RewritePlanner(BranchFiles head, RewriteOptions options) {
-    this.head = head;
-    this.options = options;
-    this.sizes = options.sizes();
-  }
 
   RewritePlan plan(WritePlan output, Condition where, @Nullable SortOrder order) {
     Map<Partition, List<ManifestEntry>> byPartition = new LinkedHashMap<>();
@@ -61,7 +51,8 @@ final class RewritePlanner {
                 .flatMap(group -> order == null ? binsOf(group) : Stream.of(group))
                 .sorted(jobOrder())
                 .toList());
-    return RewritePlan.of(head, output, order, 1, sizes, groups, 1 + groups.size() / ENOUGH_TASKS);
+    return RewritePlan.of(
+        head, output, order, 1, options.sizes(), groups, 1 + groups.size() / ENOUGH_TASKS);
   }
 
   private boolean mayMatch(ContentFile file, Condition where) {
@@ -74,7 +65,7 @@ final class RewritePlanner {
   }
 
   private boolean isSmall(ManifestEntry data) {
-    return data.file().sizeInBytes() < sizes.min();
+    return data.file().sizeInBytes() < options.sizes().min();
   }
 
   private boolean hasEarlierSpec(ManifestEntry data) {
@@ -85,7 +76,7 @@ final class RewritePlanner {
   private boolean needsRewrite(ManifestEntry data) {
     return options.rewriteAll()
         || hasEarlierSpec(data)
-        || data.file().sizeInBytes() > sizes.max()
+        || data.file().sizeInBytes() > options.sizes().max()
         || head.deletedRows(data) >= options.deleteRatioThreshold() * data.file().recordCount()
         || (options.deleteFileThreshold() < Long.MAX_VALUE
             && deleteFilesOf(data) >= options.deleteFileThreshold());
@@ -115,7 +106,8 @@ final class RewritePlanner {
 
   private boolean isWorthIt(List<ManifestEntry> group) {
     return (group.size() > 1
-            && (group.size() >= options.minInputFiles() || FileSizes.of(group) > sizes.target()))
+            && (group.size() >= options.minInputFiles()
+                || FileSizes.of(group) > options.sizes().target()))
         || group.stream().anyMatch(this::needsRewrite);
   }
 
@@ -127,15 +119,17 @@ final class RewritePlanner {
     long bytes = 0;
     for (int i = 0; i < group.size(); i++) {
       SliceRange slices = head.slicesOf(group.get(i));
-      if (i > start && slices.first() > lastSlice && bytes >= sizes.target() / LEAST_SLICE_SHARE) {
-        bins.addAll(sizes.bins(group.subList(start, i)));
+      if (i > start
+          && slices.first() > lastSlice
+          && bytes >= options.sizes().target() / LEAST_SLICE_SHARE) {
+        bins.addAll(options.sizes().bins(group.subList(start, i)));
         start = i;
         bytes = 0;
       }
       lastSlice = i == start ? slices.last() : Math.max(lastSlice, slices.last());
       bytes += group.get(i).file().sizeInBytes();
     }
-    bins.addAll(sizes.bins(group.subList(start, group.size())));
+    bins.addAll(options.sizes().bins(group.subList(start, group.size())));
     return bins.stream()
         .filter(bin -> bin.size() > 1 || needsRewrite(bin.get(0)) || deleteFilesOf(bin.get(0)) > 0);
   }

@@ -24,6 +24,8 @@ public final class Maintenance implements AutoCloseable {
 
   private final @Nullable BackgroundTask compaction;
   private final @Nullable BackgroundTask expiry;
+  // Used by the expiry thread only.
+  private @Nullable Cleanup cleanup;
 
   /** {@code committing} supplies the committer's own instance of the table. */
   public Maintenance(SinkSetup setup, CommitterInitContext context, Supplier<Table> committing) {
@@ -39,14 +41,17 @@ public final class Maintenance implements AutoCloseable {
                 metrics.counter("compactionFailuresCount")::inc,
                 CompactionPoller.SHORTEST_WAIT,
                 new CompactionPoller(setup, context.getTaskInfo(), metrics));
+    if (subtask != 0) {
+      expiry = null;
+      return;
+    }
+    Counter expired = metrics.counter("expiredSnapshotsCount");
     expiry =
-        subtask != 0
-            ? null
-            : new BackgroundTask(
-                "Expiry of table " + table,
-                metrics.counter("expiryFailuresCount")::inc,
-                EXPIRY_INTERVAL,
-                new ExpiryRun(committing, metrics.counter("expiredSnapshotsCount")));
+        new BackgroundTask(
+            "Expiry of table " + table,
+            metrics.counter("expiryFailuresCount")::inc,
+            EXPIRY_INTERVAL,
+            () -> expire(committing, expired));
   }
 
   public void committed() {
@@ -65,23 +70,11 @@ public final class Maintenance implements AutoCloseable {
     }
   }
 
-  private static final class ExpiryRun implements Supplier<Duration> {
-    private final Supplier<Table> table;
-    private final Counter expired;
-    private @Nullable Cleanup cleanup;
-
-    ExpiryRun(Supplier<Table> table, Counter expired) {
-      this.table = table;
-      this.expired = expired;
+  private Duration expire(Supplier<Table> table, Counter expired) {
+    if (cleanup == null) {
+      cleanup = table.get().cleanup();
     }
-
-    @Override
-    public Duration get() {
-      if (cleanup == null) {
-        cleanup = table.get().cleanup();
-      }
-      expired.inc(cleanup.applyRetention().snapshots());
-      return EXPIRY_INTERVAL;
-    }
+    expired.inc(cleanup.applyRetention().snapshots());
+    return EXPIRY_INTERVAL;
   }
 }

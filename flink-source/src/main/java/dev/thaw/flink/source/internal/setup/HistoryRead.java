@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A planned read of a table's changes or metadata. */
 @Internal
-public final class HistoryRead {
+public record HistoryRead(PartSource source) {
   private static final List<String> FOR_ANY =
       List.of(
           ReadOptions.STREAMING.key(),
@@ -63,15 +63,9 @@ public final class HistoryRead {
           ReadOptions.NET_CHANGES.key(),
           ReadOptions.KEY_COLUMNS.key());
 
-  private final PartSource source;
-
   private HistoryRead(
       TableLoader loader, TableMetadata metadata, PartedRead read, ReadSettings settings) {
     this(new PartSource(FlinkStorage.extend(loader), metadata.uuid(), read, settings.options()));
-  }
-
-  private HistoryRead(PartSource source) {
-    this.source = source;
   }
 
   public static HistoryRead ofMetadata(
@@ -152,12 +146,9 @@ public final class HistoryRead {
               Condition.bind(filter, new Schema(0, filterableColumns(), List.of())),
               query.keyIds(),
               true);
+      PartedRead read = new ChangesRead(changes.steps(), filtered, changes.columns());
       return new HistoryRead(
-          new PartSource(
-              source.loader(),
-              source.tableUuid(),
-              new ChangesRead(changes.steps(), filtered, changes.columns()),
-              source.options()));
+          new PartSource(source.loader(), source.tableUuid(), read, source.options()));
     }
     return this;
   }

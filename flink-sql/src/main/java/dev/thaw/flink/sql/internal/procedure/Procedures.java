@@ -1,6 +1,5 @@
 package dev.thaw.flink.sql.internal.procedure;
 
-import dev.thaw.flink.sql.internal.planner.ParsedStatements;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.table.catalog.Catalog;
@@ -22,15 +21,14 @@ public final class Procedures {
    */
   public static Map<String, Procedure> of(Tables tables, Catalog catalog) {
 
-    ParsedStatements.watch();
     Map<String, Procedure> all = new TreeMap<>();
     all.put("alter_table", new AlterTable(tables));
     all.put("cherrypick_snapshot", new PublishProcedures.CherryPick(tables));
-    all.put("convert_equality_deletes", new ConvertEqualityDeletes(tables));
-    all.put("create_branch", new BranchProcedures.Create(tables));
-    all.put("create_tag", new TagProcedures.Create(tables));
-    all.put("drop_branch", new BranchProcedures.Drop(tables));
-    all.put("drop_tag", new TagProcedures.Drop(tables));
+    all.put("convert_equality_deletes", new CompactionProcedures.ConvertEqualityDeletes(tables));
+    all.put("create_branch", new RefProcedures.CreateBranch(tables));
+    all.put("create_tag", new RefProcedures.CreateTag(tables));
+    all.put("drop_branch", new RefProcedures.DropBranch(tables));
+    all.put("drop_tag", new RefProcedures.DropTag(tables));
     all.put("expire_snapshots", new ExpireSnapshots(tables));
     all.put("fast_forward", new PublishProcedures.FastForward(tables));
     all.put("merge_into", new MergeInto(tables, catalog));
@@ -38,9 +36,9 @@ public final class Procedures {
     all.put("register_table", new CatalogProcedures.Register(tables));
     all.put("remove_orphan_files", new RemoveOrphanFiles(tables));
     all.put("rename_table", new CatalogProcedures.Rename(tables));
-    all.put("replace_branch", new BranchProcedures.Replace(tables));
-    all.put("replace_tag", new TagProcedures.Replace(tables));
-    all.put("rewrite_data_files", new RewriteDataFiles(tables));
+    all.put("replace_branch", new RefProcedures.ReplaceBranch(tables));
+    all.put("replace_tag", new RefProcedures.ReplaceTag(tables));
+    all.put("rewrite_data_files", new CompactionProcedures.RewriteDataFiles(tables));
     all.put("rewrite_manifests", new RewriteManifests(tables));
     all.put("rollback_to_snapshot", new RollbackProcedures.ToSnapshot(tables));
     all.put("rollback_to_timestamp", new RollbackProcedures.ToTimestamp(tables));

@@ -1,9 +1,10 @@
 package dev.thaw.flink.sql.internal.procedure;
 
 import dev.thaw.catalog.Catalog;
+import dev.thaw.catalog.TableLoader;
 import dev.thaw.catalog.TableName;
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.sql.internal.planner.ArgumentNames;
+import dev.thaw.flink.sql.internal.planner.Planner;
 import dev.thaw.table.Table;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +41,9 @@ public final class Tables {
   CatalogManager session() {
     CatalogManager caller = session;
     if (caller == null) {
-      throw ArgumentNames.cannotTell();
+      throw Planner.unknown(
+          "whether this CALL has a misspelt argument name",
+          "it does not show the statement as it was written");
     }
     return caller;
   }
@@ -56,6 +59,10 @@ public final class Tables {
 
   public Table load(@Nullable String text) {
     return catalog().loadTable(name(text));
+  }
+
+  TableLoader loader(@Nullable String text) {
+    return catalog().loader(name(text));
   }
 
   /** Reads {@code t}, {@code db.t} or {@code catalog.db.t}. Any part may be in back-quotes. */

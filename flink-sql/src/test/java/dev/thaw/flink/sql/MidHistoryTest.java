@@ -2,12 +2,15 @@ package dev.thaw.flink.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.flink.testing.Await;
 import dev.thaw.flink.testing.Jobs;
+import dev.thaw.flink.testing.RecordedMetrics;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.row.Row;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -161,6 +164,33 @@ class MidHistoryTest extends SqlTestBase {
 
     assertThat(result(count)).containsExactly("+I[1]");
     assertRefused(count).contains("Consumer 'c'", "Restore the job");
+  }
+
+  @Test
+  void aCancelledConsumerResumesAtItsSinksLastCommit() {
+    run("CREATE TABLE log (id INT, v STRING)");
+    String copy =
+        "INSERT INTO log SELECT id, UPPER(v) FROM "
+            + stream("t", "'append-only'='true', 'consumer-id'='c'");
+    tables.getConfig().set("execution.checkpointing.interval", "1000 d");
+    JobClient job =
+        tables.executeSql(copy.replace("'end-tag'='main',", "")).getJobClient().orElseThrow();
+    Await.until(job, "the rows are read", () -> RecordedMetrics.sum(job, "numRecordsSend") == 3);
+    Jobs.checkpoint(job);
+    Await.until(
+        job,
+        "the sink and the consumer have committed",
+        () ->
+            judged("log").size() == 3
+                && table("t").properties().get("thaw.consumer.c").contains("\"later\":{\""));
+    Jobs.cancel(job);
+
+    commit("t", rows -> rows.insert(Row.of(4, "c")));
+    tables.getConfig().set("execution.checkpointing.interval", "100 ms");
+    run(copy);
+
+    assertThat(judged("log"))
+        .containsExactlyInAnyOrder(Row.of(1, "A"), Row.of(2, "A"), Row.of(3, "B"), Row.of(4, "C"));
   }
 
   private long change() {

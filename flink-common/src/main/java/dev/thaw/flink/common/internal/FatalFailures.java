@@ -23,6 +23,13 @@ public final class FatalFailures {
     return lasting ? new SuppressRestartsException(failure) : failure;
   }
 
+  /** The same for whatever another thread threw while it read a table. */
+  public static RuntimeException ofRead(Object table, Throwable failure) {
+    return failure instanceof ThawException known
+        ? forFlink(known.inTable(table))
+        : new IllegalStateException("Table " + table + " cannot be read", failure);
+  }
+
   public static void guard(Runnable work) {
     try {
       work.run();

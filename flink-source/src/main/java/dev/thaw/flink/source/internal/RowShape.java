@@ -55,13 +55,8 @@ public record RowShape(
       LogicalType type = requireNonNull(METADATA_TYPES.get(name));
       if (declared != null && !declared.getTypeAt(fields.size()).is(type.getTypeRoot())) {
         throw new InvalidInputException(
-            "Metadata column '"
-                + name
-                + "' is declared as "
-                + declared.getTypeAt(fields.size())
-                + ". Declare it as "
-                + type.copy(true)
-                + ".");
+            "Metadata column '%s' is declared as %s. Declare it as %s."
+                .formatted(name, declared.getTypeAt(fields.size()), type.copy(true)));
       }
       fields.add(new RowType.RowField(name, type));
     }

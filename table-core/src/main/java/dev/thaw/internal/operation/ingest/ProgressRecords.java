@@ -38,11 +38,9 @@ public final class ProgressRecords {
             Json.bool(json, "finished"));
       } catch (IllegalArgumentException e) {
         throw new InvalidInputException(
-            "Property '"
-                + key
-                + "', in which a sink records its commits, cannot be read: "
-                + e.getMessage()
-                + ". Restore its value, or remove it and start that sink without its state.",
+            ("Property '%s', in which a sink records its commits, cannot be read: %s."
+                    + " Restore its value, or remove it and start that sink without its state.")
+                .formatted(key, e.getMessage()),
             e);
       }
     }

@@ -118,13 +118,10 @@ public record ConsumerJob(
 
   private InvalidInputException refusal(String reason, String otherWayOut) {
     return new InvalidInputException(
-        "Consumer '"
-            + consumerId
-            + "' was in the middle of its work when its last job stopped. This job lacks that"
-            + " job's state, and "
-            + reason
-            + ". Restore the job from its last checkpoint or savepoint. Or empty what it has"
-            + " written, and start it with a new 'consumer-id'."
-            + otherWayOut);
+        ("Consumer '%s' was in the middle of its work when its last job stopped. This job"
+                + " lacks that job's state, and %s. Restore the job from its last checkpoint or"
+                + " savepoint. Or empty what it has written, and start it with a new"
+                + " 'consumer-id'.%s")
+            .formatted(consumerId, reason, otherWayOut));
   }
 }

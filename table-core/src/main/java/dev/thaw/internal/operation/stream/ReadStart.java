@@ -149,11 +149,9 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
                         && first.logMillis() >= 0
                         && entry.timestampMillis() > first.logMillis())) {
       throw new InvalidInputException(
-          "The read would start at snapshot "
-              + startId
-              + ", which comes after its end, snapshot "
-              + endId
-              + ". Swap the two.");
+          ("The read would start at snapshot %s, which comes after its end, snapshot %s."
+                  + " Swap the two.")
+              .formatted(startId, endId));
     }
   }
 
@@ -225,11 +223,9 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
 
   private static NotFoundException expiredBefore(StoredSnapshot snapshot) {
     return new NotFoundException(
-        "The changes up to snapshot "
-            + snapshot.id()
-            + ", of "
-            + Instant.ofEpochMilli(snapshot.timestampMillis())
-            + ", cannot be known, since the snapshot before it has expired. Start after it, or with"
-            + " all rows: 'starting-strategy'='INCREMENTAL_FROM_EARLIEST_SNAPSHOT'.");
+        ("The changes up to snapshot %s, of %s, cannot be known, since the snapshot"
+                + " before it has expired. Start after it, or with all rows:"
+                + " 'starting-strategy'='INCREMENTAL_FROM_EARLIEST_SNAPSHOT'.")
+            .formatted(snapshot.id(), Instant.ofEpochMilli(snapshot.timestampMillis())));
   }
 }

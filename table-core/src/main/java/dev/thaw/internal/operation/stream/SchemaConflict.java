@@ -43,11 +43,8 @@ final class SchemaConflict {
 
   private static InvalidInputException changed(String name, String how) {
     return new InvalidInputException(
-        "Column '"
-            + name
-            + "' "
-            + how
-            + " while the stream was reading it. Start the read again from its last checkpoint, so"
-            + " that it is planned for the new schema.");
+        ("Column '%s' %s while the stream was reading it. Start the read again from its"
+                + " last checkpoint, so that it is planned for the new schema.")
+            .formatted(name, how));
   }
 }

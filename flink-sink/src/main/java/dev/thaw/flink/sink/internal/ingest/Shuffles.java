@@ -12,15 +12,14 @@ import org.apache.flink.table.types.logical.RowType;
 
 /** Decides which writer gets which row. */
 public final class Shuffles {
-  public static final String DISTRIBUTION_PROPERTY = TableProperty.DISTRIBUTION_MODE.key();
-
   private Shuffles() {}
 
   public static DataStream<RowData> beforeWriters(
       DataStream<RowData> input, WritePlan plan, RowType rowType, int parallelism) {
     boolean byPartition =
         !plan.spec().isUnpartitioned()
-            && "hash".equalsIgnoreCase(plan.properties().get(DISTRIBUTION_PROPERTY));
+            && "hash"
+                .equalsIgnoreCase(plan.properties().get(TableProperty.DISTRIBUTION_MODE.key()));
     if (!plan.schema().hasKey() && !byPartition) {
       return input;
     }

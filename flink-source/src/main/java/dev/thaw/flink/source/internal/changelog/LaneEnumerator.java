@@ -110,20 +110,16 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
     stepsToEnd = state.stepsToEnd();
     if (endedAt != null && !endedAt.equals(setup.planner().endSnapshotId())) {
       throw new InvalidInputException(
-          "The restored read was ending at snapshot "
-              + endedAt
-              + ", and its finished readers have dropped their positions. "
-              + "To continue from there, start without the state and with 'start-snapshot-id'='"
-              + endedAt
-              + "'.");
+          ("The restored read was ending at snapshot %s, and its finished readers have"
+                  + " dropped their positions. To continue from there, start without the state and"
+                  + " with 'start-snapshot-id'='%s'.")
+              .formatted(endedAt, endedAt));
     }
   }
 
   private synchronized void polled(Boolean succeeded, @Nullable Throwable failure) {
     if (failure != null) {
-      throw failure instanceof ThawException known
-          ? FatalFailures.forFlink(known)
-          : new IllegalStateException("Table " + setup.loader() + " cannot be followed", failure);
+      throw FatalFailures.ofRead(setup.loader(), failure);
     } else if (succeeded) {
       advance(started -> started.scheduler().measureLag());
     }
@@ -204,8 +200,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
           event.accept(started);
           boolean readersMayBeGone = endedAt != null || setup.streaming() == null;
           started.advance(readersMayBeGone);
-          // A stream's readers finish together, since an event to a finished reader would fail the
-          // job.
+          // All readers finish together, since an event to a finished one would fail the job.
           if (!readersMayBeGone && started.scheduler().hasEnded()) {
             endedAt = setup.planner().endSnapshotId();
             started.finishReaders();

@@ -2,7 +2,6 @@ package dev.thaw.flink.source.internal.changelog;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.internal.operation.stream.LaneReader;
@@ -199,10 +198,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
       owned.emitted = 0;
       report(owned);
     } else {
-      Throwable cause = ((StepFetcher.Failed) fetched).cause();
-      throw cause instanceof ThawException known
-          ? FatalFailures.forFlink(known.inTable(setup.loader()))
-          : new IllegalStateException("Table " + setup.loader() + " cannot be read", cause);
+      throw FatalFailures.ofRead(setup.loader(), ((StepFetcher.Failed) fetched).cause());
     }
   }
 

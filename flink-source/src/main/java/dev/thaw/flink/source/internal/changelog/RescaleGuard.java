@@ -42,14 +42,10 @@ final class RescaleGuard extends AbstractStreamOperator<RowData>
       if (before != parallelism) {
         throw FatalFailures.forFlink(
             new InvalidInputException(
-                    "The source's parallelism changed from "
-                        + before
-                        + " to "
-                        + parallelism
-                        + " across an unaligned checkpoint, which could reorder a key's changes."
-                        + " Restore it with "
-                        + before
-                        + ", and rescale from a savepoint.")
+                    ("The source's parallelism changed from %s to %s across an unaligned"
+                            + " checkpoint, which could reorder a key's changes. Restore it with"
+                            + " %s, and rescale from a savepoint.")
+                        .formatted(before, parallelism, before))
                 .inTable(tableName));
       }
     }

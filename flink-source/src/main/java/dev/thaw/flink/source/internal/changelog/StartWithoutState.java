@@ -28,11 +28,9 @@ record StartWithoutState(SourceSetup setup, Downstream downstream) {
     String allRows = "with all rows: 'starting-strategy'='TABLE_SCAN_THEN_INCREMENTAL'.";
     if (unknownOperator() != null) {
       throw new InvalidInputException(
-          "The stream starts in mid-history, so it changes rows that the job never saw, and "
-              + unknownOperator()
-              + " may keep state that needs them. Start "
-              + allRows
-              + ASSUME_STATELESS);
+          ("The stream starts in mid-history, so it changes rows that the job never saw,"
+                  + " and %s may keep state that needs them. Start %s%s")
+              .formatted(unknownOperator(), allRows, ASSUME_STATELESS));
     } else if (downstream.hasStatelessPath()) {
       throw new InvalidInputException(
           "The stream starts in mid-history, and Flink shares it between "

@@ -2,13 +2,11 @@ package dev.thaw.flink.sql.internal.source;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.filter.Filter;
 import dev.thaw.flink.source.internal.history.ChangesRead;
 import dev.thaw.flink.source.internal.setup.HistoryRead;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.sql.internal.definition.DerivedName;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
-import dev.thaw.flink.sql.internal.filter.TimeLiterals;
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.planner.DroppedTime;
 import dev.thaw.flink.sql.internal.planner.Uids;
@@ -19,7 +17,6 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.runtime.topology.Result;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -96,10 +93,8 @@ public final class HistoryTableSource
     return ChangelogMode.insertOnly();
   }
 
-  /** Flink still applies every filter. */
   @Override
   public Result applyFilters(List<ResolvedExpression> pushed) {
-    List<ResolvedExpression> conditions = pushed.stream().map(TimeLiterals::keepFractions).toList();
     StructType filterable = read.filterableColumns();
     FilterConverter converter =
         new FilterConverter(
@@ -108,15 +103,7 @@ public final class HistoryTableSource
                 read.type().getFields().stream()
                     .filter(column -> filterable.indexOf(column.getName()) >= 0)
                     .toList()));
-    List<ResolvedExpression> accepted =
-        conditions.stream().filter(condition -> converter.convert(condition).isPresent()).toList();
-    read =
-        read.filter(
-            new Filter.And(
-                accepted.stream()
-                    .flatMap(condition -> converter.convert(condition).stream())
-                    .toList()));
-    return Result.of(accepted, conditions);
+    return ThawTableSource.accept(pushed, converter, accepted -> read = read.filter(accepted));
   }
 
   @Override

@@ -50,11 +50,8 @@ public record ReadPlan(Target target, Declaration declaration, Map<String, Strin
       // The planner relies on the changes of each primary key being in order.
       if (!Set.copyOf(key).equals(Set.copyOf(settings.keyColumns()))) {
         throw new InvalidInputException(
-            "'key-columns' is "
-                + settings.keyColumns()
-                + ", but the primary key is "
-                + key
-                + ". Leave the option out.");
+            "'key-columns' is %s, but the primary key is %s. Leave the option out."
+                .formatted(settings.keyColumns(), key));
       }
     } else if (!key.isEmpty() && !target.schema().hasKey()) {
       options.put(ReadOptions.KEY_COLUMNS.key(), String.join(",", key));

@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -97,24 +98,24 @@ public final class ThawTableSource
     metadataKeys = List.copyOf(keys);
   }
 
-  /** Flink still applies every filter: the source may let more rows through. */
   @Override
   public Result applyFilters(List<ResolvedExpression> pushed) {
-    List<ResolvedExpression> conditions = pushed.stream().map(TimeLiterals::keepFractions).toList();
     FilterConverter converter =
         new FilterConverter(plan.target().schema(), plan.filterableColumns());
-    List<ResolvedExpression> accepted = new ArrayList<>();
-    List<Filter> filters = new ArrayList<>();
-    for (ResolvedExpression condition : conditions) {
-      converter
-          .convert(condition)
-          .ifPresent(
-              converted -> {
-                accepted.add(condition);
-                filters.add(converted);
-              });
-    }
-    filter = new Filter.And(filters);
+    return accept(pushed, converter, accepted -> filter = accepted);
+  }
+
+  /**
+   * Accepts the filters that convert. Flink still applies all, as a source may let more through.
+   */
+  static Result accept(
+      List<ResolvedExpression> pushed, FilterConverter converter, Consumer<Filter> use) {
+    List<ResolvedExpression> conditions = pushed.stream().map(TimeLiterals::keepFractions).toList();
+    List<ResolvedExpression> accepted =
+        conditions.stream().filter(condition -> converter.convert(condition).isPresent()).toList();
+    use.accept(
+        new Filter.And(
+            accepted.stream().flatMap(each -> converter.convert(each).stream()).toList()));
     // The planner tells scans apart by the filters that they accepted.
     return Result.of(accepted, conditions);
   }
@@ -172,8 +173,7 @@ public final class ThawTableSource
             Uids.nextOfSource(context, env, "thaw-source", plan.target().name()));
     return plan.streaming()
         ? source.build(env, null)
-        : StatementScans.build(
-            env, session, source, plan.target(), new RowType(output).getFieldNames(), filter);
+        : StatementScans.build(env, session, source, plan.target(), type.getFieldNames(), filter);
   }
 
   @Override

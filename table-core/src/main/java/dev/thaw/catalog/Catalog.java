@@ -2,7 +2,7 @@ package dev.thaw.catalog;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.base.option.CatalogOption;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.metastore.Metastore;
 import dev.thaw.internal.metastore.type.CatalogType;
@@ -31,7 +31,7 @@ public sealed interface Catalog extends AutoCloseable permits FileSystemCatalog,
   static Catalog open(Map<String, String> options, Storage storage) {
     CatalogType type = CatalogType.of(options);
     type.checkKeys(options.keySet());
-    Options given = new Options(options);
+    CatalogOptions given = new CatalogOptions(options);
     Storage files = StorageProvider.extend(storage, options);
     Function<TableName, TableLoader> loaders =
         name -> TableLoader.fromCatalog(given.given(), name).withStorage(storage);

@@ -23,7 +23,7 @@ import dev.thaw.internal.snapshot.store.OtherTables;
 import dev.thaw.internal.snapshot.store.PinnedFileStore;
 import dev.thaw.internal.snapshot.store.Registrations;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
@@ -187,11 +187,11 @@ record MetastoreCatalog(
     List<String> copy = own.equals(file) ? List.of() : List.of(own);
     if (!changeOrVerify(
         () -> metastore.register(name.database(), name.table(), own), () -> isAt(name, own))) {
-      Leftovers.delete(storage, copy);
+      UnusedFiles.delete(storage, copy);
       throw CatalogErrors.tableExists();
     }
     if (copy.isEmpty()) {
-      Leftovers.delete(storage, List.of(Registrations.markerOf(file)));
+      UnusedFiles.delete(storage, List.of(Registrations.markerOf(file)));
     }
   }
 

@@ -4,7 +4,7 @@ import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.option.CatalogOption;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.metastore.type.CatalogType;
 import dev.thaw.internal.snapshot.store.FolderStore;
@@ -26,7 +26,7 @@ public final class TableLoader implements Serializable {
 
   private sealed interface Address extends Serializable {}
 
-  private record InCatalog(Options options, TableName name) implements Address {}
+  private record InCatalog(CatalogOptions options, TableName name) implements Address {}
 
   private record AtLocation(String location) implements Address {}
 
@@ -50,7 +50,7 @@ public final class TableLoader implements Serializable {
           (key, folder) ->
               folder.isBlank() || folder.contains("${") ? folder : Locations.absolute(folder));
     }
-    return new TableLoader(new InCatalog(new Options(fixed), name), Storage.local(), false);
+    return new TableLoader(new InCatalog(new CatalogOptions(fixed), name), Storage.local(), false);
   }
 
   /** A table by its folder, or, read-only, by one of its {@code *.metadata.json} files. */

@@ -11,7 +11,7 @@ import dev.thaw.internal.snapshot.commit.PendingFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.internal.write.files.ChangeWriter;
 import dev.thaw.internal.write.files.WriteCommit;
 import dev.thaw.internal.write.files.WritePlan;
@@ -87,7 +87,7 @@ public final class TableWriter implements AutoCloseable {
       // Going on would commit later changes without these.
       writer.close();
       if (!(e instanceof CommitUnknownException)) {
-        Leftovers.delete(
+        UnusedFiles.delete(
             table.storage(), written.files().stream().map(ContentFile::location).toList());
       }
       throw e;

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 
 /** What holds in a JDBC catalog, on any database. */
-abstract class JdbcContract extends RegistryContract {
+abstract class JdbcContract extends MetastoreContract {
   private JdbcCatalog iceberg;
 
   static JdbcCatalog icebergAt(Map<String, String> options) {

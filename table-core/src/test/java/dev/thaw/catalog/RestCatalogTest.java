@@ -33,7 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class RestCatalogTest extends RegistryContract {
+class RestCatalogTest extends MetastoreContract {
   private static final String COMMIT = "^POST \\S+/tables/t ";
 
   private final RESTCatalog iceberg = new RESTCatalog();

@@ -8,7 +8,7 @@ import dev.thaw.internal.snapshot.metadata.MetadataReader;
 import dev.thaw.internal.snapshot.metadata.MetadataWriter;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.MetadataStore;
-import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.io.Storage;
 import dev.thaw.simulation.Node.Kind;
 import java.util.List;
@@ -55,7 +55,7 @@ record PointerStore(World world, Node node, Storage storage) implements Metadata
             },
             () -> new CommitUnknownException("The catalog did not answer.", null));
     if (!swapped) {
-      Leftovers.delete(storage, List.of(file));
+      UnusedFiles.delete(storage, List.of(file));
     }
     return swapped ? Version.ofUniqueFile(next, file, Map.of()) : null;
   }

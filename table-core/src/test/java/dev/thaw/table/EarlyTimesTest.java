@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.data.value.Times;
+import dev.thaw.internal.data.value.TimeUnits;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
@@ -48,7 +48,7 @@ class EarlyTimesTest {
     }
 
     Object misplaced() {
-      return afterStart(1_000_000_000 - 1_000_000_000 / Times.unitsPerSecond(type));
+      return afterStart(1_000_000_000 - 1_000_000_000 / TimeUnits.unitsPerSecond(type));
     }
 
     Object earlier() {

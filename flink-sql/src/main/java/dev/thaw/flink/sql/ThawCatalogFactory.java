@@ -6,7 +6,7 @@ import dev.thaw.flink.sql.internal.catalog.RefusedCatalog;
 import dev.thaw.flink.sql.internal.catalog.ThawCatalog;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.planner.Staging;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.metastore.type.CatalogType;
 import java.util.HashMap;
 import java.util.List;
@@ -69,7 +69,7 @@ public final class ThawCatalogFactory implements CatalogFactory {
                 + "'.");
       }
     }
-    ThawCatalog catalog = new ThawCatalog(context.getName(), database, new Options(options));
+    ThawCatalog catalog = new ThawCatalog(context.getName(), database, new CatalogOptions(options));
     Staging.request(context.getConfiguration());
     return catalog;
   }

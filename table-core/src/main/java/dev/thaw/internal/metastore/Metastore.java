@@ -2,7 +2,7 @@ package dev.thaw.internal.metastore;
 
 import dev.thaw.error.CatalogException;
 import dev.thaw.internal.base.option.CatalogOption;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.OtherTables;
@@ -90,7 +90,7 @@ public interface Metastore {
   }
 
   /** The levels of a database's namespace. Dots separate them. */
-  static List<String> levels(Options options, String database) {
+  static List<String> levels(CatalogOptions options, String database) {
     return Stream.of(options.get(CatalogOption.BASE_NAMESPACE), database)
         .filter(part -> !part.isEmpty())
         .flatMap(part -> Stream.of(part.split("\\.", -1)))

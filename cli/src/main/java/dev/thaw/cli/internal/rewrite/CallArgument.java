@@ -41,15 +41,15 @@ record CallArgument(Tokens tokens, Patch patch, RewriteContext context) {
       boolean isLiteral =
           tokens.has(i, "TIMESTAMP")
               && tokens.isString(i + 1)
-              && !TimeText.isStock(tokens.text(i + 1));
+              && !TimestampLiterals.isStock(tokens.text(i + 1));
       if (isLiteral || (tokens.isString(i) && end == start + 1)) {
         tokens.seek(isLiteral ? i + 1 : i);
-        Instant time = TimeText.parse(tokens.string("a time"), context.zone());
-        patch.replace(i, tokens.position(), TimeText.toLocalLiteral(time, context.zone()));
+        Instant time = TimestampLiterals.parse(tokens.string("a time"), context.zone());
+        patch.replace(i, tokens.position(), TimestampLiterals.toLocalLiteral(time, context.zone()));
       } else if (tokens.has(i, "CURRENT_TIMESTAMP", "LOCALTIMESTAMP", "NOW ( )")) {
         // In a CALL, Flink cannot evaluate these in batch mode, and uses UTC in streaming mode.
         int callEnd = tokens.has(i + 1, "(") ? i + (tokens.isNumber(i + 2) ? 4 : 3) : i + 1;
-        patch.replace(i, callEnd, TimeText.toLocalLiteral(context.now(), context.zone()));
+        patch.replace(i, callEnd, TimestampLiterals.toLocalLiteral(context.now(), context.zone()));
       } else if (tokens.has(i, "CURRENT_DATE")) {
         patch.replace(
             i, i + 1, "DATE '" + LocalDate.ofInstant(context.now(), context.zone()) + "'");

@@ -51,7 +51,9 @@ record Version(Kind kind, String value) {
       if (!tokens.isString(at)
           && !tokens.isNumber(at)
           && !(isLiteral
-              && (hasSuffix || mayBeThawTable || !TimeText.isStock(tokens.text(at + 1))))) {
+              && (hasSuffix
+                  || mayBeThawTable
+                  || !TimestampLiterals.isStock(tokens.text(at + 1))))) {
         tokens.seek(start);
         return null;
       }
@@ -80,7 +82,8 @@ record Version(Kind kind, String value) {
   private static Version readTime(Tokens tokens, RewriteContext context) {
     tokens.accept("TIMESTAMP");
     Instant time =
-        TimeText.parse(tokens.string("a time such as '2024-01-15 11:30:00'"), context.zone());
+        TimestampLiterals.parse(
+            tokens.string("a time such as '2024-01-15 11:30:00'"), context.zone());
     return new Version(Kind.TIME, Long.toString(time.toEpochMilli()));
   }
 

@@ -1,6 +1,6 @@
 package dev.thaw.s3.internal;
 
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.base.option.S3Option;
 import java.net.URI;
 import java.time.Duration;
@@ -23,15 +23,15 @@ import software.amazon.awssdk.services.s3.S3ClientBuilder;
  * not leak clients.
  */
 final class S3Clients {
-  private static final Map<Options, S3Client> CLIENTS = new ConcurrentHashMap<>();
+  private static final Map<CatalogOptions, S3Client> CLIENTS = new ConcurrentHashMap<>();
 
   private S3Clients() {}
 
-  static S3Client of(Options options) {
+  static S3Client of(CatalogOptions options) {
     return CLIENTS.computeIfAbsent(options, S3Clients::build);
   }
 
-  private static S3Client build(Options options) {
+  private static S3Client build(CatalogOptions options) {
 
     S3ClientBuilder builder =
         S3Client.builder()
@@ -61,7 +61,7 @@ final class S3Clients {
     return builder.build();
   }
 
-  private static AwsCredentials credentials(Options options) {
+  private static AwsCredentials credentials(CatalogOptions options) {
     String id = options.get(S3Option.ACCESS_KEY);
     String secret = options.get(S3Option.SECRET_KEY);
     String token = options.find(S3Option.SESSION_TOKEN);

@@ -4,8 +4,8 @@ import static dev.thaw.internal.base.option.S3Option.ACCESS_KEY;
 import static dev.thaw.internal.base.option.S3Option.SECRET_KEY;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.base.option.Option;
-import dev.thaw.internal.base.option.Options;
 import dev.thaw.internal.base.option.S3Option;
 import dev.thaw.io.Storage;
 import dev.thaw.io.StorageProvider;
@@ -23,7 +23,7 @@ public final class S3Provider implements StorageProvider {
             "'" + key + "' is not supported. The options for S3 are " + keys + ".");
       }
     }
-    Options options = new Options(given);
+    CatalogOptions options = new CatalogOptions(given);
     if (options.has(ACCESS_KEY) != options.has(SECRET_KEY)
         || (options.has(S3Option.SESSION_TOKEN) && !options.has(ACCESS_KEY))) {
       throw new InvalidInputException(

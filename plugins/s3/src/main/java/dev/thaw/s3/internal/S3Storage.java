@@ -1,6 +1,6 @@
 package dev.thaw.s3.internal;
 
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.base.option.S3Option;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.io.FileStatus;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * {@code s3://}, {@code s3a://} and {@code s3n://} through Amazon's SDK, which is loaded on first
  * use. Other locations go to {@code rest}.
  */
-record S3Storage(Options options, Storage rest) implements Storage {
+record S3Storage(CatalogOptions options, Storage rest) implements Storage {
   private static boolean isS3(String location) {
     return location.matches("(?s)s3[an]?://.*");
   }

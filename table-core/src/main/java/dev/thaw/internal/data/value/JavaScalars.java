@@ -29,8 +29,8 @@ public final class JavaScalars {
       case DATE -> LocalDate.ofEpochDay((Long) scalar);
       case TIME -> LocalTime.ofNanoOfDay((Long) scalar * 1000);
       case TIMESTAMP, TIMESTAMP_NS ->
-          LocalDateTime.ofInstant(Times.toInstant(type, (Long) scalar), ZoneOffset.UTC);
-      case TIMESTAMPTZ, TIMESTAMPTZ_NS -> Times.toInstant(type, (Long) scalar);
+          LocalDateTime.ofInstant(TimeUnits.toInstant(type, (Long) scalar), ZoneOffset.UTC);
+      case TIMESTAMPTZ, TIMESTAMPTZ_NS -> TimeUnits.toInstant(type, (Long) scalar);
       case STRING -> ((Bytes) scalar).text();
       case UUID -> {
         ByteBuffer bytes = ByteBuffer.wrap(((Bytes) scalar).array());
@@ -118,7 +118,7 @@ public final class JavaScalars {
   }
 
   private static long units(Type type, Instant instant) {
-    return Times.toUnits(type, instant.getEpochSecond(), instant.getNano());
+    return TimeUnits.toUnits(type, instant.getEpochSecond(), instant.getNano());
   }
 
   private static @Nullable BigDecimal fit(DecimalType type, BigDecimal number) {

@@ -56,7 +56,7 @@ public final class TimePartitions {
       return null;
     }
     try {
-      return Times.toUnits(type, start(transform, partition + 1).getEpochSecond() + 1, 0) - 1;
+      return TimeUnits.toUnits(type, start(transform, partition + 1).getEpochSecond() + 1, 0) - 1;
     } catch (ArithmeticException | DateTimeException e) {
       // The type cannot hold so early a time.
       return null;

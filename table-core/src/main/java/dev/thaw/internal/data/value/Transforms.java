@@ -28,7 +28,7 @@ public final class Transforms {
         yield (date.getYear() - 1970L) * 12 + date.getMonthValue() - 1;
       }
       case DAY -> day(type, scalar);
-      case HOUR -> Math.floorDiv((Long) scalar, Times.unitsPerSecond(type) * 3600);
+      case HOUR -> Math.floorDiv((Long) scalar, TimeUnits.unitsPerSecond(type) * 3600);
       case VOID -> null;
       case UNKNOWN ->
           throw new UnsupportedFeatureException(
@@ -42,7 +42,7 @@ public final class Transforms {
     long value = (Long) scalar;
     return type.kind() == Type.Kind.DATE
         ? value
-        : Math.floorDiv(value, Times.unitsPerSecond(type) * Times.SECONDS_PER_DAY);
+        : Math.floorDiv(value, TimeUnits.unitsPerSecond(type) * TimeUnits.SECONDS_PER_DAY);
   }
 
   private static LocalDate date(Type type, Object scalar) {

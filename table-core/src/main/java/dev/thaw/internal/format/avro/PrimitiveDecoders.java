@@ -3,7 +3,7 @@ package dev.thaw.internal.format.avro;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.internal.data.value.Decimals;
-import dev.thaw.internal.data.value.Times;
+import dev.thaw.internal.data.value.TimeUnits;
 import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.IntVector;
 import dev.thaw.internal.data.vector.LongVector;
@@ -80,10 +80,10 @@ final class PrimitiveDecoders {
 
   private static @Nullable FieldDecoder timestamp(
       Schema.Type physical, String logical, Type wanted) {
-    long perSecond = Times.unitsPerSecond(wanted);
+    long perSecond = TimeUnits.unitsPerSecond(wanted);
     boolean local = wanted.kind() == Type.Kind.TIMESTAMP || wanted.kind() == Type.Kind.TIMESTAMP_NS;
     return switch (logical) {
-      case "date" -> local ? times(Times.SECONDS_PER_DAY * perSecond) : null;
+      case "date" -> local ? times(TimeUnits.SECONDS_PER_DAY * perSecond) : null;
       case "timestamp-millis", "local-timestamp-millis" -> times(perSecond / 1000);
       case "timestamp-micros", "local-timestamp-micros" -> times(perSecond / 1_000_000);
       case "timestamp-nanos", "local-timestamp-nanos" -> flooredBy(1_000_000_000 / perSecond);

@@ -2,7 +2,7 @@ package dev.thaw.internal.metastore.jdbc;
 
 import dev.thaw.error.CatalogException;
 import dev.thaw.error.CommitUnknownException;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.base.retry.Retries;
 import java.io.IOException;
 import java.sql.Connection;
@@ -37,13 +37,13 @@ final class CatalogDatabase {
                       ? cause.getErrorCode() == SQLITE_BUSY
                       : TRANSIENT_STATES.matcher(cause.getSQLState()).matches()));
 
-  private final Options options;
+  private final CatalogOptions options;
   private final DriverConnections connections;
   private final boolean createsTables;
   private final boolean wantsTypeColumn;
   private volatile boolean prepared;
 
-  CatalogDatabase(Options options) {
+  CatalogDatabase(CatalogOptions options) {
     this.options = options;
     this.connections = new DriverConnections(options);
     this.createsTables = options.get(JdbcOption.CREATE_TABLES);

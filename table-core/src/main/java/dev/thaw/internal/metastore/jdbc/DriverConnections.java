@@ -4,7 +4,7 @@ import static dev.thaw.internal.metastore.jdbc.JdbcOption.URI;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import java.net.URLDecoder;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -30,10 +30,10 @@ final class DriverConnections {
   /** Connections to a file are not reused: they open quickly, and would hold the file. */
   private static final ConnectionPool TO_FILES = new ConnectionPool(Duration.ZERO);
 
-  private final Options options;
+  private final CatalogOptions options;
   private final Driver driver;
 
-  DriverConnections(Options options) {
+  DriverConnections(CatalogOptions options) {
     this.options = options;
     String url = options.get(URI);
     if (!url.startsWith("jdbc:")) {

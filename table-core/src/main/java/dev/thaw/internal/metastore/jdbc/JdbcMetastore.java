@@ -2,7 +2,7 @@ package dev.thaw.internal.metastore.jdbc;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.base.option.CatalogOption;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.metastore.Metastore;
@@ -24,12 +24,12 @@ public final class JdbcMetastore implements Metastore {
   /** A namespace without other properties has this one, so that it has a row. */
   private static final String MARKER = "exists";
 
-  private final Options options;
+  private final CatalogOptions options;
   private final Storage storage;
   private final CatalogDatabase sql;
   private final String catalog;
 
-  public JdbcMetastore(Options options, Storage storage) {
+  public JdbcMetastore(CatalogOptions options, Storage storage) {
     this.options = options;
     this.storage = storage;
     this.sql = new CatalogDatabase(options);

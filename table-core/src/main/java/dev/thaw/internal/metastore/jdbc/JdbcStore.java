@@ -8,7 +8,7 @@ import dev.thaw.internal.snapshot.metadata.MetadataReader;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.Registrations;
-import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.io.Storage;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +73,7 @@ record JdbcStore(
                 table,
                 base.file());
     if (!swapped) {
-      Leftovers.delete(storage, List.of(file));
+      UnusedFiles.delete(storage, List.of(file));
       return null;
     }
     return Version.ofUniqueFile(next, file, Map.of());

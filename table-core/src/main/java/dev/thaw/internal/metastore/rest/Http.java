@@ -3,7 +3,7 @@ package dev.thaw.internal.metastore.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.base.retry.Retries;
 import java.io.EOFException;
 import java.io.IOException;
@@ -37,7 +37,7 @@ final class Http {
   private final int readMillis;
   private final Retries retries;
 
-  Http(Options options) {
+  Http(CatalogOptions options) {
     connectMillis = options.get(RestOption.CONNECT_TIMEOUT);
     readMillis = options.get(RestOption.READ_TIMEOUT);
     retries =

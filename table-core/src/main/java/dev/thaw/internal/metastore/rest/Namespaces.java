@@ -2,7 +2,7 @@ package dev.thaw.internal.metastore.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.metastore.Metastore;
 import java.util.HexFormat;
 import java.util.List;
@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
  * not exist and the server has one with the dot inside a level.
  */
 final class Namespaces {
-  private final Options options;
+  private final CatalogOptions options;
   private final RestClient client;
   private final Map<String, List<String>> known = new ConcurrentHashMap<>();
 
-  Namespaces(Options options, RestClient client) {
+  Namespaces(CatalogOptions options, RestClient client) {
     this.options = options;
     this.client = client;
   }

@@ -5,7 +5,7 @@ import static dev.thaw.internal.metastore.rest.RestOption.TOKEN;
 
 import dev.thaw.error.CatalogException;
 import dev.thaw.internal.base.json.Json;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.base.option.Secrets;
 import java.io.IOException;
 import java.util.HashMap;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class OAuthTokens {
 
-  private final Options options;
+  private final CatalogOptions options;
   private final Http http;
   private final String server;
   private final boolean off;
@@ -31,7 +31,7 @@ final class OAuthTokens {
   private long usableNanos;
   private boolean givenWasRefused;
 
-  OAuthTokens(Options options, Http http, String catalogUri) {
+  OAuthTokens(CatalogOptions options, Http http, String catalogUri) {
     this.options = options;
     this.http = http;
     this.off = options.get(RestOption.AUTH_TYPE).equals("none");

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.CatalogException;
 import dev.thaw.error.CommitUnknownException;
 import dev.thaw.internal.base.json.Json;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls a REST catalog. Paths are relative to {@code /v1/{prefix}/}. */
 final class RestClient {
-  private final Options options;
+  private final CatalogOptions options;
   private final String uri;
   private final Http http;
   private final OAuthTokens tokens;
@@ -35,7 +35,7 @@ final class RestClient {
   /** The options, merged with the server's defaults and overrides. */
   record Config(String root, String separator, String pageSize, Set<String> endpoints) {}
 
-  RestClient(Options options) {
+  RestClient(CatalogOptions options) {
     this.options = options;
     this.uri = options.get(RestOption.URI).replaceFirst("/+$", "");
     if (!Http.isUrl(uri) || uri.contains("?")) {

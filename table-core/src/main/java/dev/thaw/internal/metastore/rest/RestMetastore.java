@@ -2,7 +2,7 @@ package dev.thaw.internal.metastore.rest;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.internal.base.json.Json;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.metastore.Metastore;
 import dev.thaw.internal.snapshot.metadata.SchemaJson;
@@ -23,7 +23,7 @@ public final class RestMetastore implements Metastore {
   private final Namespaces namespaces;
   private final boolean guards;
 
-  public RestMetastore(Options options) {
+  public RestMetastore(CatalogOptions options) {
     this.client = new RestClient(options);
     this.namespaces = new Namespaces(options, client);
     this.guards = options.get(RestOption.GUARD_TAGS);

@@ -3,8 +3,8 @@ package dev.thaw.internal.metastore.type;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.base.option.CatalogOption;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.base.option.Option;
-import dev.thaw.internal.base.option.Options;
 import dev.thaw.internal.base.option.S3Option;
 import dev.thaw.internal.metastore.Metastore;
 import dev.thaw.internal.metastore.jdbc.JdbcMetastore;
@@ -53,12 +53,12 @@ public enum CatalogType {
 
   private final String icebergClass;
   private final List<Option<?>> options;
-  private final BiFunction<Options, Storage, @Nullable Metastore> opener;
+  private final BiFunction<CatalogOptions, Storage, @Nullable Metastore> opener;
 
   CatalogType(
       String icebergClass,
       Class<?> ownOptions,
-      BiFunction<Options, Storage, @Nullable Metastore> opener) {
+      BiFunction<CatalogOptions, Storage, @Nullable Metastore> opener) {
     this.icebergClass = icebergClass;
     this.options =
         Stream.concat(
@@ -134,7 +134,7 @@ public enum CatalogType {
   }
 
   /** Null for the file-system catalog, which has no metastore. */
-  public @Nullable Metastore open(Options given, Storage storage) {
+  public @Nullable Metastore open(CatalogOptions given, Storage storage) {
     return opener.apply(given, storage);
   }
 

@@ -15,7 +15,7 @@ import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.storage.UnusedFiles;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.EnumMap;
@@ -104,7 +104,7 @@ public final class Expirer {
         version,
         version.metadata(),
         identities,
-        location -> Leftovers.tryDelete(table.storage(), location));
+        location -> UnusedFiles.tryDelete(table.storage(), location));
   }
 
   /** What {@link #expire} would do now. It changes nothing. */

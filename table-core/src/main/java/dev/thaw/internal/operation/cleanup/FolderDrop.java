@@ -11,7 +11,7 @@ import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.OldMetadataFiles;
 import dev.thaw.internal.snapshot.store.OtherTables;
 import dev.thaw.internal.snapshot.store.PinnedFileStore;
-import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
 import java.nio.file.Files;
@@ -61,9 +61,9 @@ public record FolderDrop(Storage storage, String folder) {
     do {
       List<String> versions = versionFiles();
       Runnable purge = purgeOf(last);
-      Leftovers.deleteOrFail(storage, Locations.child(metadataFolder(), FolderStore.HINT));
+      UnusedFiles.deleteOrFail(storage, Locations.child(metadataFolder(), FolderStore.HINT));
       // Oldest first, so that no reader sees the table go back.
-      versions.forEach(file -> Leftovers.deleteOrFail(storage, file));
+      versions.forEach(file -> UnusedFiles.deleteOrFail(storage, file));
       purge.run();
       last = newestReadable(versionFiles());
     } while (last != null && Objects.equals(uuid, last.metadata().uuid()));

@@ -12,7 +12,7 @@ import dev.thaw.internal.snapshot.store.FolderStore;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.OldMetadataFiles;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.io.FileStatus;
 import java.time.Duration;
 import java.time.Instant;
@@ -91,7 +91,7 @@ public record OrphanFiles(
       if (numbered != null && numbered.length() > 0 && Locations.isLocal(orphan)) {
         table.storage().replace(orphan, new byte[0]);
       } else {
-        Leftovers.deleteOrFail(table.storage(), orphan);
+        UnusedFiles.deleteOrFail(table.storage(), orphan);
       }
     }
     return orphans;

@@ -11,8 +11,8 @@ import dev.thaw.internal.snapshot.store.OldMetadataFiles;
 import dev.thaw.internal.snapshot.store.OtherTables;
 import dev.thaw.internal.snapshot.store.PinnedFileStore;
 import dev.thaw.internal.snapshot.store.Registrations;
-import dev.thaw.internal.storage.Leftovers;
 import dev.thaw.internal.storage.MovedStorage;
+import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
 import java.util.ArrayList;
@@ -69,7 +69,7 @@ public final class Purge {
           String location = moved.resolve(recorded);
           if (identities.of(location).startsWith(inside)
               && OldMetadataFiles.numberOf(location) < 0) {
-            Leftovers.tryDelete(storage, location);
+            UnusedFiles.tryDelete(storage, location);
           }
         });
   }
@@ -104,7 +104,7 @@ public final class Purge {
           if (filter.test(Locations.name(location))
               && folders.owns(location)
               && !ofAliases.contains(identities.of(location))) {
-            Leftovers.tryDelete(storage, location);
+            UnusedFiles.tryDelete(storage, location);
           }
         });
   }
@@ -132,10 +132,10 @@ public final class Purge {
         ofFolderStore.add(location);
       } else if (numbered || PinnedFileStore.isOfOtherCatalog(file.name())) {
         if (uuid != null && uuid.equalsIgnoreCase(SharedFolders.uuidIn(storage, location))) {
-          Leftovers.tryDelete(storage, location);
+          UnusedFiles.tryDelete(storage, location);
           String marker = Registrations.markerOf(location);
           if (names.contains(Locations.name(marker))) {
-            Leftovers.tryDelete(storage, marker);
+            UnusedFiles.tryDelete(storage, marker);
           }
         } else {
           hasOtherFolderStore |= numbered;
@@ -143,7 +143,7 @@ public final class Purge {
       }
     }
     if (!hasOtherFolderStore) {
-      ofFolderStore.forEach(location -> Leftovers.tryDelete(storage, location));
+      ofFolderStore.forEach(location -> UnusedFiles.tryDelete(storage, location));
     }
   }
 

@@ -13,7 +13,7 @@ import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.internal.write.order.SortOrder;
 import java.util.ArrayList;
 import java.util.List;
@@ -140,7 +140,7 @@ public final class RewriteCommit implements MetadataChange {
 
   private void discard(List<Replacement> unused) {
     if (!mayBeCommitted) {
-      Leftovers.delete(
+      UnusedFiles.delete(
           table.storage(),
           unused.stream()
               .flatMap(replacement -> replacement.outputs().stream())

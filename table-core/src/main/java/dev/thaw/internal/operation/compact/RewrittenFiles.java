@@ -2,7 +2,7 @@ package dev.thaw.internal.operation.compact;
 
 import dev.thaw.internal.data.value.Bytes;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
-import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.internal.write.files.WrittenFiles;
 import dev.thaw.internal.write.files.WrittenFilesCodec;
 import dev.thaw.io.Storage;
@@ -43,6 +43,6 @@ public record RewrittenFiles(List<String> inputs, Bytes encodedOutputs) implemen
 
   /** Deletes the new files, which must not have been committed. */
   public void discard(Storage storage) {
-    Leftovers.delete(storage, outputs().stream().map(ContentFile::location).toList());
+    UnusedFiles.delete(storage, outputs().stream().map(ContentFile::location).toList());
   }
 }

@@ -18,9 +18,9 @@ import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.internal.write.files.NewFiles;
-import dev.thaw.internal.write.files.SchemaFit;
+import dev.thaw.internal.write.files.SchemaCompatibility;
 import dev.thaw.io.InputFile;
 import java.util.Collection;
 import java.util.HashSet;
@@ -111,7 +111,7 @@ public final class StatementCommit implements MetadataChange {
       edits.writtenFiles().forEach(file -> written.remove(file.location()));
     }
     written.removeAll(maybeCommitted);
-    Leftovers.delete(table.storage(), written);
+    UnusedFiles.delete(table.storage(), written);
   }
 
   /** Describes the commit for row counting, given the metadata that it returned. */
@@ -163,7 +163,7 @@ public final class StatementCommit implements MetadataChange {
       // It changed nothing, so it can be ordered at the time of its read and cannot conflict.
       return base;
     } else if (!edits.writtenFiles().isEmpty()) {
-      SchemaFit.check(statement.plan().schema(), base.schema());
+      SchemaCompatibility.check(statement.plan().schema(), base.schema());
     }
     if (removal == null) {
       removal = begin(base);
@@ -186,7 +186,7 @@ public final class StatementCommit implements MetadataChange {
     TableMetadata next =
         producer.apply(
             base.withLayout(files.layout()),
-            files.changes().withSummary(OverwriteMark.of(statement.kind(), replaced)));
+            files.changes().withSummary(OverwriteSummary.of(statement.kind(), replaced)));
     return mayRunAgain ? StatementRecords.add(next, statement, table.nowMillis()) : next;
   }
 

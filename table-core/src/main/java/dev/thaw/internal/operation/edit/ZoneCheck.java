@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.data.value.TimePartitions;
-import dev.thaw.internal.data.value.Times;
+import dev.thaw.internal.data.value.TimeUnits;
 import dev.thaw.internal.data.value.Transforms;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.partition.PartitionField;
@@ -115,7 +115,7 @@ record ZoneCheck(WritePlan plan, ZoneId zone) {
                 Transforms.apply(
                     transform,
                     Types.TIMESTAMP,
-                    Times.toUnits(Types.TIMESTAMP, time.toEpochSecond(ZoneOffset.UTC), 0)));
+                    TimeUnits.toUnits(Types.TIMESTAMP, time.toEpochSecond(ZoneOffset.UTC), 0)));
     DateTimeFormatter format =
         DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
     return String.format(

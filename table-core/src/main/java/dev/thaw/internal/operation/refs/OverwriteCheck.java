@@ -3,7 +3,7 @@ package dev.thaw.internal.operation.refs;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Cursor;
-import dev.thaw.internal.operation.edit.OverwriteMark;
+import dev.thaw.internal.operation.edit.OverwriteSummary;
 import dev.thaw.internal.operation.edit.RowPredicate;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
@@ -59,8 +59,8 @@ final class OverwriteCheck {
   }
 
   private List<RowPredicate> overwrittenBy(StoredSnapshot commit, TableMetadata base) {
-    if (!OverwriteMark.replacesPartitions(commit)) {
-      Condition filter = OverwriteMark.filterOf(commit, base.schema());
+    if (!OverwriteSummary.replacesPartitions(commit)) {
+      Condition filter = OverwriteSummary.filterOf(commit, base.schema());
       return filter == null ? List.of() : List.of(new RowPredicate.Passing(filter));
     }
     Map<Integer, Set<List<@Nullable Object>>> bySpec = new HashMap<>();

@@ -17,7 +17,7 @@ import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.internal.write.files.ChangeWriter;
 import dev.thaw.internal.write.files.WriteCommit;
 import dev.thaw.internal.write.files.WritePlan;
@@ -129,7 +129,7 @@ final class RowMerge implements BranchMerge {
   @Override
   public void abandon() {
     if (written != null) {
-      Leftovers.delete(
+      UnusedFiles.delete(
           table.storage(), written.files().stream().map(ContentFile::location).toList());
     }
   }

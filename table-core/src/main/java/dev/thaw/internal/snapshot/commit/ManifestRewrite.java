@@ -13,7 +13,7 @@ import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.partition.PartitionSpec;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -63,13 +63,13 @@ public final class ManifestRewrite implements MetadataChange {
       snapshot = rewrite.producer.findIn(CommitLoop.commit(table, rewrite));
     } catch (RuntimeException e) {
       // An Error may be thrown after the swap, so it must not delete the files.
-      Leftovers.delete(table.storage(), rewrite.written);
+      UnusedFiles.delete(table.storage(), rewrite.written);
       throw e;
     }
     if (snapshot != null) {
       rewrite.keepAttempt();
     }
-    Leftovers.delete(table.storage(), rewrite.written);
+    UnusedFiles.delete(table.storage(), rewrite.written);
     return snapshot == null
         ? new Result(0, 0)
         : new Result(

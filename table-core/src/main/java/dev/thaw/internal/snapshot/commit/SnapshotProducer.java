@@ -19,7 +19,7 @@ import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.UniqueKeyMark;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.storage.UnusedFiles;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -178,7 +178,7 @@ public final class SnapshotProducer {
 
   /** See {@link MetadataChange#discardAttempt}. */
   public void discardAttempt() {
-    Leftovers.delete(table.storage(), attemptFiles);
+    UnusedFiles.delete(table.storage(), attemptFiles);
     attemptFiles.clear();
     attemptSequence = -1;
   }

@@ -7,7 +7,7 @@ import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.base.path.OwnedIds;
 import dev.thaw.internal.data.value.JavaScalars;
 import dev.thaw.internal.snapshot.manifest.Partition;
-import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.PartitionSpec;
@@ -56,7 +56,7 @@ public final class NewFiles {
   }
 
   public void deleteAll() {
-    Leftovers.delete(storage, locations);
+    UnusedFiles.delete(storage, locations);
     locations.clear();
   }
 

@@ -56,7 +56,7 @@ public record PlacedFiles(Layout layout, List<ContentFile> files) {
     for (PartitionField field : spec.fields()) {
       if (field.transform().kind() != Transform.Kind.VOID
           && layout.schemaWith(field.sourceId()).isEmpty()) {
-        throw SchemaFit.changedSince(
+        throw SchemaCompatibility.changedSince(
             "The column of partition field '" + field.name() + "' was dropped");
       }
     }

@@ -12,7 +12,7 @@ import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.storage.Leftovers;
+import dev.thaw.internal.storage.UnusedFiles;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +55,7 @@ public final class WriteCommit implements MetadataChange {
       return base;
     }
     table.checkSameTable(written.tableUuid(), base);
-    SchemaFit.check(written.schema(), base.schema());
+    SchemaCompatibility.check(written.schema(), base.schema());
     StoredSnapshot parent = destination.parentIn(base);
     AddedColumns added = new AddedColumns(written.schema(), base.schema());
     if (!added.haveWriteDefaults() && !added.mayBeSetIn(base, parent)) {
@@ -152,6 +152,6 @@ public final class WriteCommit implements MetadataChange {
   }
 
   private void delete(Stream<ContentFile> files) {
-    Leftovers.delete(table.storage(), files.map(ContentFile::location).toList());
+    UnusedFiles.delete(table.storage(), files.map(ContentFile::location).toList());
   }
 }

@@ -62,7 +62,7 @@ public record WritePlan(
 
   /** Fails unless rows written with this plan are valid in the given schema. */
   public void checkFits(Schema now) {
-    SchemaFit.check(schema, now);
+    SchemaCompatibility.check(schema, now);
   }
 
   public WritePlan withFileSize(long bytes) {

@@ -57,9 +57,9 @@ class OptionTest {
     String reference = "${file:" + Files.writeString(folder.resolve("secret"), "hunter2") + "}";
     Map<String, String> values = Map.of("token", reference);
 
-    assertThat(new Options(values).get(Option.text("token"))).isEqualTo("hunter2");
+    assertThat(new CatalogOptions(values).get(Option.text("token"))).isEqualTo("hunter2");
     assertThat(new TableProperties(values).get(Option.text("token"))).isEqualTo(reference);
-    assertThatThrownBy(() -> new Options(values).get(Option.number("token", 0)))
+    assertThatThrownBy(() -> new CatalogOptions(values).get(Option.number("token", 0)))
         .hasNoCause()
         .hasMessageNotContaining("hunter2");
   }

@@ -50,7 +50,7 @@ class SecretsTest {
   @ValueSource(strings = {"hun;ter2", "hun'ter2", "hun ter2", ";hunter2", "\"hunter2"})
   void masksAllOfAPasswordInAUrl(String password) {
     String url = "jdbc:postgresql://host/db?password=" + password + "&user=kept";
-    Options options = new Options(Map.of("uri", url));
+    CatalogOptions options = new CatalogOptions(Map.of("uri", url));
 
     assertThat(List.of(options.shown("uri"), options.hidden("Cannot parse " + url)))
         .allSatisfy(text -> assertThat(text).doesNotContain("hun", "ter2").contains("kept"));
@@ -58,8 +58,8 @@ class SecretsTest {
 
   @Test
   void looksUpReferencesAndNamesAMissingOne() {
-    Options options =
-        new Options(
+    CatalogOptions options =
+        new CatalogOptions(
             Map.of(
                 "a",
                 "<${env:PATH}>",

@@ -27,7 +27,7 @@ final class Converters {
   private final ValueOptions options;
   private final String column;
   private final NumberConverter numbers;
-  private final Times times;
+  private final TimeConverter times;
 
   /**
    * @param column the column's full name, such as {@code address.since}
@@ -36,7 +36,7 @@ final class Converters {
     this.options = options;
     this.column = column;
     this.numbers = new NumberConverter(options);
-    this.times = new Times(options, column);
+    this.times = new TimeConverter(options, column);
   }
 
   Converter of(LogicalType type) {

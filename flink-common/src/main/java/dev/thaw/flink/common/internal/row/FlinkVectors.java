@@ -1,7 +1,7 @@
 package dev.thaw.flink.common.internal.row;
 
 import dev.thaw.internal.data.value.Decimals;
-import dev.thaw.internal.data.value.Times;
+import dev.thaw.internal.data.value.TimeUnits;
 import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.IntVector;
 import dev.thaw.internal.data.vector.ListVector;
@@ -135,7 +135,7 @@ final class FlinkVectors {
   record Timestamps(@Override LongVector vector, long unitsPerMilli, long step)
       implements Wrapper, TimestampColumnVector {
     static Timestamps of(LongVector vector, TypePair pair) {
-      long perSecond = Times.unitsPerSecond(pair.table());
+      long perSecond = TimeUnits.unitsPerSecond(pair.table());
       long shownPerSecond = (long) Math.pow(10, LogicalTypeChecks.getPrecision(pair.flink()));
       return new Timestamps(vector, perSecond / 1000, Math.max(1, perSecond / shownPerSecond));
     }

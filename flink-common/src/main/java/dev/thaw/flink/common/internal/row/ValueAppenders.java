@@ -1,6 +1,6 @@
 package dev.thaw.flink.common.internal.row;
 
-import dev.thaw.internal.data.value.Times;
+import dev.thaw.internal.data.value.TimeUnits;
 import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.IntVector;
 import dev.thaw.internal.data.vector.ListVector;
@@ -87,7 +87,7 @@ final class ValueAppenders {
 
   private static ValueAppender timestamp(TypePair pair) {
     int precision = LogicalTypeChecks.getPrecision(pair.flink());
-    long unitsPerMilli = Times.unitsPerSecond(pair.table()) / 1000;
+    long unitsPerMilli = TimeUnits.unitsPerSecond(pair.table()) / 1000;
     int nanosPerUnit = (int) (1_000_000 / unitsPerMilli);
     return (row, i, out) -> {
       TimestampData value = row.getTimestamp(i, precision);

@@ -21,10 +21,10 @@ import dev.thaw.flink.sql.internal.planner.ParsedStatements;
 import dev.thaw.flink.sql.internal.planner.RowLocationColumns;
 import dev.thaw.flink.sql.internal.planner.Staging;
 import dev.thaw.flink.sql.internal.planner.Submissions;
+import dev.thaw.flink.sql.internal.procedure.ProcedureTables;
 import dev.thaw.flink.sql.internal.procedure.Procedures;
-import dev.thaw.flink.sql.internal.procedure.Tables;
 import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.operation.describe.PartitionList;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.table.Table;
@@ -58,11 +58,11 @@ import org.slf4j.LoggerFactory;
 public final class ThawCatalog extends TablesOnlyCatalog {
   private static final Logger LOG = LoggerFactory.getLogger(ThawCatalog.class);
 
-  private final Options options;
+  private final CatalogOptions options;
   private final Catalog catalog;
   private final Submissions submissions = new Submissions();
 
-  public ThawCatalog(String name, String defaultDatabase, Options options) {
+  public ThawCatalog(String name, String defaultDatabase, CatalogOptions options) {
     super(name, defaultDatabase);
     this.options = options;
     this.catalog = Catalog.open(options.given(), new FlinkStorage());
@@ -316,7 +316,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
   }
 
   private Map<String, Procedure> procedures() {
-    return Procedures.of(new Tables(catalog, getName(), getDefaultDatabase()), this);
+    return Procedures.of(new ProcedureTables(catalog, getName(), getDefaultDatabase()), this);
   }
 
   /** A table's columns in Iceberg's types, some of which look alike in Flink's. */

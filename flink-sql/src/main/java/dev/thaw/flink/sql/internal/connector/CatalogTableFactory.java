@@ -19,7 +19,7 @@ import dev.thaw.flink.sql.internal.source.HistoryTableSource;
 import dev.thaw.flink.sql.internal.table.MissingTable;
 import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.HashMap;
@@ -32,10 +32,11 @@ import org.apache.flink.table.factories.FactoryUtil;
 /** Reads and writes the tables of a Thaw catalog. */
 public final class CatalogTableFactory extends TableFactory {
   private final Catalog catalog;
-  private final Options catalogOptions;
+  private final CatalogOptions catalogOptions;
   private final Submissions submissions;
 
-  public CatalogTableFactory(Catalog catalog, Options catalogOptions, Submissions submissions) {
+  public CatalogTableFactory(
+      Catalog catalog, CatalogOptions catalogOptions, Submissions submissions) {
     this.catalog = catalog;
     this.catalogOptions = catalogOptions;
     this.submissions = submissions;

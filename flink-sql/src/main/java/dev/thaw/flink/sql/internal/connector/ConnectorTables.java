@@ -13,7 +13,7 @@ import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.flink.sql.internal.table.MissingTable;
 import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.metastore.type.CatalogType;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.io.StorageProvider;
@@ -79,7 +79,7 @@ public final class ConnectorTables {
           definition.schema(),
           Map.of(),
           options,
-          new MissingTable(new Options(catalogOptions), name, definition));
+          new MissingTable(new CatalogOptions(catalogOptions), name, definition));
     }
   }
 

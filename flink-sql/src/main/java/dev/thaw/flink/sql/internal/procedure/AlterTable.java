@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * {@code CALL sys.alter_table}, for the changes that Flink's {@code ALTER TABLE} cannot express.
  */
-public record AlterTable(Tables tables) implements CheckedProcedure {
+public record AlterTable(ProcedureTables tables) implements CheckedProcedure {
   @ProcedureHint(output = @DataTypeHint("ROW<schema_id INT, spec_id INT>"))
   public Row[] call(
       ProcedureContext context,

@@ -19,7 +19,7 @@ public final class CatalogProcedures {
   private CatalogProcedures() {}
 
   /** {@code register_table}. */
-  public record Register(Tables tables) implements CheckedProcedure {
+  public record Register(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(
         output =
             @DataTypeHint(
@@ -52,7 +52,7 @@ public final class CatalogProcedures {
    * {@code unregister_table}: a drop that keeps the files. It returns the metadata file, with which
    * the table can be registered again.
    */
-  public record Unregister(Tables tables) implements CheckedProcedure {
+  public record Unregister(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(output = @DataTypeHint("ROW<metadata_file STRING>"))
     public Row[] call(
         ProcedureContext context, @ArgumentHint(name = "table") @Nullable String table) {
@@ -69,7 +69,7 @@ public final class CatalogProcedures {
   }
 
   /** {@code rename_table}, which unlike {@code ALTER TABLE} can change the database. */
-  public record Rename(Tables tables) implements CheckedProcedure {
+  public record Rename(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(output = @DataTypeHint("ROW<new_name STRING>"))
     public Row[] call(
         ProcedureContext context,

@@ -29,7 +29,7 @@ public interface CheckedProcedure extends Procedure, BiConsumer<List<String>, Ca
     }
   }
 
-  Tables tables();
+  ProcedureTables tables();
 
   /** The arguments that the {@code call} method declares, in order. */
   default List<Argument> arguments() {

@@ -27,7 +27,7 @@ public final class CompactionProcedures {
   private CompactionProcedures() {}
 
   /** {@code rewrite_data_files}. */
-  public record RewriteDataFiles(Tables tables) implements CheckedProcedure {
+  public record RewriteDataFiles(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(
         output =
             @DataTypeHint(
@@ -71,7 +71,7 @@ public final class CompactionProcedures {
   }
 
   /** {@code convert_equality_deletes}. */
-  public record ConvertEqualityDeletes(Tables tables) implements CheckedProcedure {
+  public record ConvertEqualityDeletes(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(
         output =
             @DataTypeHint(

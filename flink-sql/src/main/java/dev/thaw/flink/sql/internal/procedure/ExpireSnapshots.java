@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * {@code CALL sys.expire_snapshots}. The arguments are Iceberg's, in its order, and then {@code
  * dry_run}. Those that only tune a Spark job have no effect.
  */
-public record ExpireSnapshots(Tables tables) implements CheckedProcedure {
+public record ExpireSnapshots(ProcedureTables tables) implements CheckedProcedure {
   @ProcedureHint(
       output =
           @DataTypeHint(

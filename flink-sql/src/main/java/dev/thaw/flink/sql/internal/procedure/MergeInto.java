@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * {@code merge_into}. Flink does not let a procedure use its session, so the statement runs in a
  * new one with the same settings and this catalog.
  */
-public record MergeInto(Tables tables, org.apache.flink.table.catalog.Catalog catalog)
+public record MergeInto(ProcedureTables tables, org.apache.flink.table.catalog.Catalog catalog)
     implements CheckedProcedure {
 
   @ProcedureHint(

@@ -19,7 +19,7 @@ public final class Procedures {
    * Returns every procedure by its lower-case name. Create them again for each call, since {@link
    * Tables} remembers that the call's argument names were checked.
    */
-  public static Map<String, Procedure> of(Tables tables, Catalog catalog) {
+  public static Map<String, Procedure> of(ProcedureTables tables, Catalog catalog) {
 
     Map<String, Procedure> all = new TreeMap<>();
     all.put("alter_table", new AlterTable(tables));

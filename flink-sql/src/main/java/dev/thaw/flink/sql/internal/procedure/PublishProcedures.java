@@ -15,7 +15,7 @@ public final class PublishProcedures {
   private PublishProcedures() {}
 
   /** {@code fast_forward}. */
-  public record FastForward(Tables tables) implements CheckedProcedure {
+  public record FastForward(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(
         output =
             @DataTypeHint("ROW<branch_updated STRING, previous_ref BIGINT, updated_ref BIGINT>"))
@@ -34,7 +34,7 @@ public final class PublishProcedures {
   }
 
   /** {@code cherrypick_snapshot}. */
-  public record CherryPick(Tables tables) implements CheckedProcedure {
+  public record CherryPick(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(output = @DataTypeHint(RESULT))
     public Row[] call(
         ProcedureContext context,
@@ -46,7 +46,7 @@ public final class PublishProcedures {
   }
 
   /** {@code publish_changes}. */
-  public record Publish(Tables tables) implements CheckedProcedure {
+  public record Publish(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(output = @DataTypeHint(RESULT))
     public Row[] call(
         ProcedureContext context,

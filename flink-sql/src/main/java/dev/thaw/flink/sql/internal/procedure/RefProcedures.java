@@ -19,7 +19,7 @@ public final class RefProcedures {
   private RefProcedures() {}
 
   /** {@code create_branch}. */
-  public record CreateBranch(Tables tables) implements CheckedProcedure {
+  public record CreateBranch(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(output = @DataTypeHint(BRANCH))
     public Row[] call(
         ProcedureContext context,
@@ -39,7 +39,7 @@ public final class RefProcedures {
   }
 
   /** {@code replace_branch}. */
-  public record ReplaceBranch(Tables tables) implements CheckedProcedure {
+  public record ReplaceBranch(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(output = @DataTypeHint(BRANCH))
     public Row[] call(
         ProcedureContext context,
@@ -58,7 +58,7 @@ public final class RefProcedures {
   }
 
   /** {@code drop_branch}. */
-  public record DropBranch(Tables tables) implements CheckedProcedure {
+  public record DropBranch(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(output = @DataTypeHint("ROW<branch STRING, dropped BOOLEAN>"))
     public Row[] call(
         ProcedureContext context,
@@ -73,7 +73,7 @@ public final class RefProcedures {
   }
 
   /** {@code create_tag}. */
-  public record CreateTag(Tables tables) implements CheckedProcedure {
+  public record CreateTag(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(output = @DataTypeHint(TAG))
     public Row[] call(
         ProcedureContext context,
@@ -90,7 +90,7 @@ public final class RefProcedures {
   }
 
   /** {@code replace_tag}. */
-  public record ReplaceTag(Tables tables) implements CheckedProcedure {
+  public record ReplaceTag(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(output = @DataTypeHint(TAG))
     public Row[] call(
         ProcedureContext context,
@@ -105,7 +105,7 @@ public final class RefProcedures {
   }
 
   /** {@code drop_tag}. */
-  public record DropTag(Tables tables) implements CheckedProcedure {
+  public record DropTag(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(output = @DataTypeHint("ROW<tag STRING, dropped BOOLEAN>"))
     public Row[] call(
         ProcedureContext context,

@@ -11,7 +11,7 @@ import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
 /** {@code CALL sys.remove_orphan_files}. The first five arguments are Iceberg's, in its order. */
-public record RemoveOrphanFiles(Tables tables) implements CheckedProcedure {
+public record RemoveOrphanFiles(ProcedureTables tables) implements CheckedProcedure {
   @ProcedureHint(output = @DataTypeHint("ROW<orphan_file_location STRING>"))
   public Row[] call(
       ProcedureContext context,

@@ -9,7 +9,7 @@ import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
 /** {@code CALL sys.rewrite_manifests}. {@code use_caching} only tunes Spark, and has no effect. */
-public record RewriteManifests(Tables tables) implements CheckedProcedure {
+public record RewriteManifests(ProcedureTables tables) implements CheckedProcedure {
   @ProcedureHint(
       output = @DataTypeHint("ROW<rewritten_manifests_count INT, added_manifests_count INT>"))
   public Row[] call(

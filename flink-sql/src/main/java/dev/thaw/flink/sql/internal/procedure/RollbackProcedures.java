@@ -19,7 +19,7 @@ public final class RollbackProcedures {
   private RollbackProcedures() {}
 
   /** {@code rollback_to_snapshot}. */
-  public record ToSnapshot(Tables tables) implements CheckedProcedure {
+  public record ToSnapshot(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(output = @DataTypeHint(RESULT))
     public Row[] call(
         ProcedureContext context,
@@ -31,7 +31,7 @@ public final class RollbackProcedures {
   }
 
   /** {@code rollback_to_timestamp}. */
-  public record ToTimestamp(Tables tables) implements CheckedProcedure {
+  public record ToTimestamp(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(output = @DataTypeHint(RESULT))
     public Row[] call(
         ProcedureContext context,
@@ -46,7 +46,7 @@ public final class RollbackProcedures {
   }
 
   /** {@code set_current_snapshot}. */
-  public record SetCurrent(Tables tables) implements CheckedProcedure {
+  public record SetCurrent(ProcedureTables tables) implements CheckedProcedure {
     @ProcedureHint(output = @DataTypeHint(RESULT))
     public Row[] call(
         ProcedureContext context,

@@ -8,7 +8,7 @@ import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.flink.sql.internal.table.MissingTable;
 import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.metastore.type.CatalogType;
 import dev.thaw.internal.operation.ingest.SinkCommit;
@@ -38,7 +38,7 @@ final class NewTable implements StagedTable {
   private @Nullable Created created;
 
   private record Created(
-      Options catalogOptions, TableName name, @Nullable String uuid, boolean queryIsBounded)
+      CatalogOptions catalogOptions, TableName name, @Nullable String uuid, boolean queryIsBounded)
       implements Serializable {}
 
   /** The same table, with a write option that marks the snapshots of this statement's sink. */
@@ -58,7 +58,8 @@ final class NewTable implements StagedTable {
     }
     TableMetadata metadata = table.create();
     if (metadata != null) {
-      created = new Created(new Options(options), table.name(), metadata.uuid(), queryIsBounded);
+      created =
+          new Created(new CatalogOptions(options), table.name(), metadata.uuid(), queryIsBounded);
     }
     return metadata != null;
   }

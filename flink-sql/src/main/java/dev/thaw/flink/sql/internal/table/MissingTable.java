@@ -6,7 +6,7 @@ import dev.thaw.error.AlreadyExistsException;
 import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.base.option.Options;
+import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.write.files.WritePlan;
@@ -14,7 +14,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A table to create once its statement has passed planning. */
-public record MissingTable(Options catalogOptions, TableName name, TableDefinition definition) {
+public record MissingTable(
+    CatalogOptions catalogOptions, TableName name, TableDefinition definition) {
 
   /** Returns null if another job has created the table first. */
   public @Nullable TableMetadata create() {

@@ -1,6 +1,6 @@
 package dev.thaw.internal.format.parquet.read;
 
-import dev.thaw.internal.data.value.Times;
+import dev.thaw.internal.data.value.TimeUnits;
 import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.IntVector;
 import dev.thaw.internal.data.vector.LongVector;
@@ -73,19 +73,19 @@ final class ValueConversions {
   }
 
   private static @Nullable ValueConversion toTimestamp(StoredColumn column, Type type) {
-    long perSecond = Times.unitsPerSecond(type);
+    long perSecond = TimeUnits.unitsPerSecond(type);
     if (column.physical() == Physical.INT96) {
       return (stored, target) -> fromInt96((BytesVector) stored, (LongVector) target, perSecond);
     } else if (column.physical() == Physical.INT32) {
       return column.isDate()
-          ? mapping(days -> Math.multiplyExact(days, Times.SECONDS_PER_DAY * perSecond))
+          ? mapping(days -> Math.multiplyExact(days, TimeUnits.SECONDS_PER_DAY * perSecond))
           : null;
     }
     return rescaling(column, type);
   }
 
   private static void fromInt96(BytesVector stored, LongVector target, long perSecond) {
-    long perDay = Times.SECONDS_PER_DAY * perSecond;
+    long perDay = TimeUnits.SECONDS_PER_DAY * perSecond;
     for (int i = 0; i < stored.size(); i++) {
       long nanosOfDay = LittleEndian.getLong(stored.data(), stored.start(i));
       long day =
@@ -102,7 +102,7 @@ final class ValueConversions {
 
   private static @Nullable ValueConversion rescaling(StoredColumn column, Type type) {
     long from = column.unitsPerSecond();
-    long to = Times.unitsPerSecond(type);
+    long to = TimeUnits.unitsPerSecond(type);
     if (from == 0 || from == to) {
       return noneIf(column.physical() == Physical.INT64);
     } else if (column.physical() != Physical.INT32 && column.physical() != Physical.INT64) {

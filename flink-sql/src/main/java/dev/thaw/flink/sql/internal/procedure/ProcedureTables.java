@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Resolves the table names in the arguments of one CALL. It refuses all access until the call's
  * argument names have been checked.
  */
-public final class Tables {
+public final class ProcedureTables {
   private static final String PART = "(?:`((?:[^`]|``)+)`|([^`.]+))";
   private static final Pattern NAME =
       Pattern.compile(PART + "(?:\\." + PART + ")?(?:\\." + PART + ")?");
@@ -27,7 +27,7 @@ public final class Tables {
   private final String defaultDatabase;
   private volatile @Nullable CatalogManager session;
 
-  public Tables(Catalog catalog, String catalogName, String defaultDatabase) {
+  public ProcedureTables(Catalog catalog, String catalogName, String defaultDatabase) {
     this.catalog = catalog;
     this.catalogName = catalogName;
     this.defaultDatabase = defaultDatabase;

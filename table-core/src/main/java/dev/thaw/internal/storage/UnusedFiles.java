@@ -10,10 +10,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Deletes files that no snapshot will ever refer to. */
-public final class Leftovers {
-  private static final Logger LOG = LoggerFactory.getLogger(Leftovers.class);
+public final class UnusedFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(UnusedFiles.class);
 
-  private Leftovers() {}
+  private UnusedFiles() {}
 
   /** A file that cannot be deleted only wastes space, so a failure is logged and not thrown. */
   public static void delete(Storage storage, Collection<String> locations) {

@@ -4,11 +4,11 @@ import dev.thaw.schema.Type;
 import java.time.Instant;
 
 /** The units in which dates, times and timestamps are stored. */
-public final class Times {
+public final class TimeUnits {
   public static final long SECONDS_PER_DAY = 86_400;
   private static final long NANOS_PER_SECOND = 1_000_000_000;
 
-  private Times() {}
+  private TimeUnits() {}
 
   /** The stored units per second of a time or timestamp. */
   public static long unitsPerSecond(Type type) {

@@ -6,8 +6,8 @@ import dev.thaw.schema.Schema;
 import dev.thaw.schema.Type;
 
 /** Checks that rows written with an older schema are still valid in the current one. */
-public final class SchemaFit {
-  private SchemaFit() {}
+public final class SchemaCompatibility {
+  private SchemaCompatibility() {}
 
   public static void check(Schema written, Schema now) {
     if (!now.keyIds().equals(written.keyIds())) {

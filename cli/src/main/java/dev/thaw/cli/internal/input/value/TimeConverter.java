@@ -21,7 +21,7 @@ import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
 /** Converts one column's dates, times or timestamps from text, or from a number in some unit. */
-final class Times {
+final class TimeConverter {
   private static final Pattern COUNT = Pattern.compile("-?\\d+");
   private static final int NANO_DIGITS = 9;
   private static final int NANOS_PER_MILLI = 1_000_000;
@@ -31,7 +31,7 @@ final class Times {
   private final @Nullable Boolean dayFirst;
   private final @Nullable TimeUnit declaredUnit;
 
-  Times(ValueOptions options, String column) {
+  TimeConverter(ValueOptions options, String column) {
     this.options = options;
     this.column = column;
     String order = options.find(DATE_ORDER);

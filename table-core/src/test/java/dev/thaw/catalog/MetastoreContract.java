@@ -30,7 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What JDBC and REST catalogs add to the contract. */
-abstract class RegistryContract extends CatalogContract {
+abstract class MetastoreContract extends CatalogContract {
   Catalog openWith(String... keysAndValues) {
     Map<String, String> options = new HashMap<>(options());
     for (int i = 0; i < keysAndValues.length; i += 2) {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Records in a snapshot's summary which rows it overwrote. Its files do not show that: an overwrite
  * of an empty partition looks like an append.
  */
-public final class OverwriteMark {
+public final class OverwriteSummary {
   // Not Iceberg's "replace-partitions", under which its cherry-pick would skip our delete files.
   private static final String KEY = "thaw.overwrites";
   private static final String PARTITIONS = "partitions";
@@ -34,7 +34,7 @@ public final class OverwriteMark {
   /** Every version of the metadata repeats the summary, so a longer filter is left out. */
   private static final int MAX_FILTER_LENGTH = 16_384;
 
-  private OverwriteMark() {}
+  private OverwriteSummary() {}
 
   /**
    * Returns the summary entries. For a filter these hold the equalities that all matching rows

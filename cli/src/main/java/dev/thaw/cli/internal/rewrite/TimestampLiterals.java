@@ -9,11 +9,11 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 
 /** Turns the times in a statement into Flink's TIMESTAMP literals. */
-final class TimeText {
+final class TimestampLiterals {
   private static final DateTimeFormatter LITERAL =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT);
 
-  private TimeText() {}
+  private TimestampLiterals() {}
 
   /** Whether Flink takes this quoted text after {@code TIMESTAMP}. */
   static boolean isStock(String quoted) {

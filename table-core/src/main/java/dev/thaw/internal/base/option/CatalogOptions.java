@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * Options whose values may be secrets, or {@link SecretReferences} to secrets. No secret is
  * printed.
  */
-public record Options(Map<String, String> given) implements OptionReader, Serializable {
-  public Options {
+public record CatalogOptions(Map<String, String> given) implements OptionReader, Serializable {
+  public CatalogOptions {
     given = Map.copyOf(given);
   }
 

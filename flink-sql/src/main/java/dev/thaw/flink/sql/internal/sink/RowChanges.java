@@ -52,7 +52,9 @@ public record RowChanges(StatementKind kind, Target target, List<Step> steps) {
       }
       actions.add(new RowActions.Action(step.effect(), sources));
     }
-    ExactTimes.require(input, FlinkTypes.toFlink(new StructType(given)));
+    for (Field column : given) {
+      ExactTimes.require(input, FlinkTypes.toFlink(column.type()));
+    }
     return sink.change(
         input,
         columns,

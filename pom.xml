@@ -563,7 +563,7 @@
                 <!-- The unit tests of every module. -->
                 <include>**/internal/**/*Test</include>
                 <!-- The options page, and the one Flink job. -->
-                <include>**/DocsTest</include>
+                <include>**/OptionsPageTest</include>
                 <include>**/UpsertRoundTripTest</include>
               </includes>
               <excludes>

@@ -51,6 +51,19 @@ class FileTablesTest {
   }
 
   @Test
+  void aLimitCountsRowsAndNotChanges() throws IOException {
+    write(
+        "1.json",
+        """
+        {"op":"c","after":{"id":1,"v":"a"}}
+        {"op":"u","before":{"id":1,"v":"a"},"after":{"id":1,"v":"b"}}
+        {"op":"c","after":{"id":2,"v":"c"}}
+        """);
+    cli.sql(table(PLAIN, "debezium-json", "") + "INSERT INTO t SELECT * FROM f LIMIT 2").lines();
+    assertThat(rows()).containsExactlyInAnyOrder(row(0, "before"), row(1, "b"), row(2, "c"));
+  }
+
+  @Test
   void theLastPlainRowWinsAndUnclearNamesMatterOnlyForARepeatedKey() throws IOException {
     write("jan.csv", "id,v\n1,jan\n");
     write("feb.csv", "id,v\n1,feb\n2,feb\n");

@@ -119,6 +119,19 @@ class FileOrderTest {
         .hasMessageContaining("its event is from");
   }
 
+  @Test
+  void aLateFileIsRefusedWhateverArrivesWithIt() throws IOException {
+    FileOrder byName = order(ID, null);
+    byName.next(List.of(file("day-5", 1, 0)));
+    assertThatThrownBy(() -> byName.next(List.of(file("any", 2, 0), file("day-2", 1, 0))))
+        .hasMessageContaining("comes first by name");
+
+    FileOrder partlyTimed = order(ID, null);
+    partlyTimed.next(List.of(file("5", 1, 10)));
+    assertThatThrownBy(() -> partlyTimed.next(List.of(file("2", 1, 0), file("6", 2, 20))))
+        .hasMessageContaining("comes first by name");
+  }
+
   private static FileOrder order(List<String> key, DeclaredOrder declared) {
     return new FileOrder(
         EVENTS,

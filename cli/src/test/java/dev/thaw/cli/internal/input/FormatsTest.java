@@ -295,6 +295,38 @@ class FormatsTest {
   }
 
   @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          STRING              | 'a'       | '__debezium_unavailable_value'
+          STRING              | '61'      | '5f5f646562657a69756d5f756e617661696c61626c655f76616c7565'
+          STRING              | '{}'      | '{\\'__debezium_unavailable_value\\':\\'__debezium_unavailable_value\\'}'
+          MAP<STRING, STRING> | {'a':'b'} | {'__debezium_unavailable_value':'__debezium_unavailable_value'}
+          ARRAY<STRING>       | ['a']     | ['__debezium_unavailable_value']
+          ARRAY<STRING>       | ['a']     | ['b68a35a7-17ad-35b3-af2a-ae46edb4545a']
+          ARRAY<BYTES>        | ['YQ==']  | ['X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==']
+          ARRAY<INT>          | [1]       | [95,95,100,101,98,101,122,105,117,109,95,117,110,97,118,97,105,108,97,98,108,101,95,118,97,108,117,101]
+          """)
+  void debeziumsPlaceholderIsNeverReadAsAValue(String type, String old, String placeholder)
+      throws IOException {
+    // The column is spelled in another letter case than the events' field.
+    InputFormat events = format("debezium-json", "id INT, V " + type);
+    String event = "{'op':'%s','before':%s,'after':{'id':1,'v':%s}}".replace('\'', '"');
+    String value = placeholder.replace('\'', '"');
+    String before = ("{'id':1,'v':" + old + "}").replace('\'', '"');
+
+    List<String> rows = read(events, event.formatted("u", before, value));
+    assertThat(rows.get(1)).isEqualTo(rows.get(0).replace("-U", "+U"));
+    refused(events, event.formatted("u", "{\"id\":1}", value), "column v:", "placeholder");
+    // An update of the key arrives as a delete and an insert.
+    refused(events, event.formatted("c", "null", value), "column v:", "placeholder");
+    assertThat(read(format("debezium-json", "id INT"), event.formatted("c", "null", value)))
+        .containsExactly("+I[1]");
+  }
+
+  @ParameterizedTest
   @CsvSource({"gz,gz", "bz2,bzip2", "zst,zstd"})
   void everyPartOfACompressedFileIsRead(String extension, String codec) throws IOException {
     Path file = Files.createFile(folder.resolve("rows.csv." + extension));

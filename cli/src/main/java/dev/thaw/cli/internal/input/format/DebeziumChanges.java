@@ -1,5 +1,7 @@
 package dev.thaw.cli.internal.input.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -8,8 +10,12 @@ import dev.thaw.cli.internal.input.value.RowConverter;
 import dev.thaw.cli.internal.input.value.ValueOptions;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.util.RowDataUtil;
 import org.apache.flink.table.types.logical.RowType;
@@ -19,9 +25,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The format {@code debezium-json}, with or without Kafka Connect's envelope. */
 final class DebeziumChanges implements FileRowReader.Parser {
-  /** The placeholders that PostgreSQL's connector sends for a large value that did not change. */
-  private static final Set<String> UNAVAILABLE =
-      Set.of("__debezium_unavailable_value", "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==");
+  /** What PostgreSQL's connector sends in place of a large value that did not change. */
+  private static final String PLACEHOLDER = "__debezium_unavailable_value";
+
+  private static final byte[] PLACEHOLDER_BYTES = PLACEHOLDER.getBytes(UTF_8);
+
+  /** The placeholder in a column of text, of bytes in either encoding, of UUIDs, or an hstore. */
+  private static final List<String> PLACEHOLDER_TEXTS =
+      List.of(
+          PLACEHOLDER,
+          Base64.getEncoder().encodeToString(PLACEHOLDER_BYTES),
+          HexFormat.of().formatHex(PLACEHOLDER_BYTES),
+          UUID.nameUUIDFromBytes(PLACEHOLDER_BYTES).toString(),
+          "{\"%1$s\":\"%1$s\"}".formatted(PLACEHOLDER));
 
   private static final String FULL_ROWS =
       "Have the database send whole old rows (in PostgreSQL, REPLICA IDENTITY FULL)";
@@ -132,8 +148,9 @@ final class DebeziumChanges implements FileRowReader.Parser {
       throw new BadValue("The event has no row in \"" + side + "\"." + advice);
     }
     match.see(values, records.line());
-    if (kind == RowKind.UPDATE_AFTER) {
-      fillUnavailable(values, event.path("before"));
+    // An insert can have placeholders too: an update of the key arrives as a delete and an insert.
+    if (side.equals("after")) {
+      replacePlaceholders(values, event.path("before"));
     }
     JsonNode rowSchema =
         RowConverter.fieldSchemas(schema).getOrDefault(side, MissingNode.getInstance());
@@ -142,20 +159,28 @@ final class DebeziumChanges implements FileRowReader.Parser {
     return row;
   }
 
-  private void fillUnavailable(ObjectNode after, JsonNode before) {
-    for (String column : columns) {
-      if (isUnavailable(after.path(column))) {
-        if (!before.hasNonNull(column) || isUnavailable(before.path(column))) {
+  private void replacePlaceholders(ObjectNode after, JsonNode before) {
+    for (Map.Entry<String, JsonNode> field : after.properties()) {
+      String name = field.getKey();
+      if (isPlaceholder(field.getValue()) && columns.stream().anyMatch(name::equalsIgnoreCase)) {
+        if (!before.hasNonNull(name) || isPlaceholder(before.path(name))) {
           throw new BadValue("The event has a placeholder for the value. " + FULL_ROWS + ".")
-              .in(column);
+              .in(name);
         }
-        after.set(column, before.path(column));
+        field.setValue(before.path(name));
       }
     }
   }
 
-  private static boolean isUnavailable(JsonNode value) {
-    return value.isTextual() && UNAVAILABLE.contains(value.asText());
+  /** An array holds the placeholder as its only element, or as one number for each byte. */
+  private static boolean isPlaceholder(JsonNode value) {
+    if (value.isTextual()) {
+      return PLACEHOLDER_TEXTS.contains(value.textValue());
+    } else if (value.isArray() && value.size() == PLACEHOLDER_BYTES.length) {
+      return IntStream.range(0, value.size())
+          .allMatch(i -> value.path(i).asDouble() == PLACEHOLDER_BYTES[i]);
+    }
+    return value.size() == 1 && (value.has(PLACEHOLDER) || isPlaceholder(value.path(0)));
   }
 
   @Override

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.thaw.cli.internal.input.ListedFile;
-import dev.thaw.cli.internal.input.format.FileRowReader;
 import dev.thaw.cli.internal.input.format.InputFormat;
 import dev.thaw.cli.internal.input.format.OldRowCheck;
 import dev.thaw.cli.internal.input.format.ReadRequest;
@@ -103,26 +102,21 @@ public final class FileOrder {
 
   /** Reads the keys only if the files' names and time ranges leave the order uncertain. */
   private void checkKeys(List<FileSpan> spans) throws IOException {
-    long earliest =
-        spans.stream()
-            .filter(FileSpan::hasTimes)
-            .mapToLong(FileSpan::earliest)
-            .min()
-            .orElse(FileRowReader.NO_TIME);
-    FileName firstName = spans.stream().min(BY_NAME).orElseThrow().name();
     List<FileSpan> doubtful =
-        assigned.stream().filter(old -> mayBeNewer(old, earliest, firstName)).toList();
+        assigned.stream()
+            .filter(old -> spans.stream().anyMatch(span -> mayBeNewer(old, span)))
+            .toList();
     if (!doubtful.isEmpty() || !isInSequence(spans)) {
       new KeyOrderCheck(format, requireNonNull(rules.key())).run(doubtful, spans);
     }
   }
 
   /** A file that arrived earlier counts as older unless its times or its name say otherwise. */
-  private static boolean mayBeNewer(FileSpan old, long earliestNew, FileName firstNew) {
-    if (old.hasTimes() && earliestNew != FileRowReader.NO_TIME && old.latest() != earliestNew) {
-      return old.latest() > earliestNew;
+  private static boolean mayBeNewer(FileSpan old, FileSpan next) {
+    if (old.hasTimes() && next.hasTimes() && old.latest() != next.earliest()) {
+      return old.latest() > next.earliest();
     }
-    return firstNew.isClearlyBefore(old.name());
+    return next.name().isClearlyBefore(old.name());
   }
 
   private static boolean isInSequence(List<FileSpan> spans) {

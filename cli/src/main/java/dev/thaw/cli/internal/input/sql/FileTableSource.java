@@ -168,7 +168,8 @@ sealed class FileTableSource
 
   @Override
   public void applyLimit(long rows) {
-    limit = rows;
+    // Any later change may replace or delete one of the first rows. Flink still applies the limit.
+    limit = table.format().hasChanges() ? Long.MAX_VALUE : rows;
   }
 
   /**

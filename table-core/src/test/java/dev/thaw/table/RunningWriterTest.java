@@ -3,6 +3,16 @@ package dev.thaw.table;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.vector.BytesVector;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.ChangeWriter;
+import dev.thaw.internal.write.files.WriteCommit;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
@@ -13,9 +23,11 @@ import dev.thaw.testing.Judge;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.Transaction;
@@ -206,6 +218,99 @@ class RunningWriterTest {
     assertThat(Judge.rows(table))
         .contains(Row.of(2L, "a", 1), Row.of(3L, "b", 2), Row.of(1L, keyed ? "b" : "a", 1))
         .hasSize(keyed ? 3 : 4);
+  }
+
+  @Test
+  void givesNewRowsNullOnceTheDefaultOfAnAddedColumnIsRemoved() {
+    ForeignTable other = ForeignTable.create(folder, KEYED, "");
+    other.iceberg().updateProperties().set("format-version", "3").commit();
+    Table table = other.thaw();
+    try (TableWriter writer = table.newWriter()) {
+      writer.insert(Row.of(1L, "a")).commit();
+      Judge.load(table).updateSchema().addColumn("n", IntegerType.get(), Literal.of(1)).commit();
+      Judge.load(table).updateSchema().updateColumnDefault("n", null).commit();
+      writer.insert(Row.of(1L, "b")).insert(Row.of(2L, "b")).commit();
+    }
+
+    assertThat(Judge.rows(table))
+        .containsExactlyInAnyOrder(Row.of(1L, "b", 1), Row.of(2L, "b", null));
+  }
+
+  @Test
+  void keepsWhatOthersStoredInAColumnThatWasOfTypeUnknown() {
+    ForeignTable other = ForeignTable.create(folder, KEYED, "");
+    other.iceberg().updateProperties().set("format-version", "3").commit();
+    Table table = other.thaw();
+    table.alter().addColumn(Field.optional("n", Types.UNKNOWN)).commit();
+    try (TableWriter writer = table.newWriter()) {
+      table.alter().widenColumn("n", Types.INT).commit();
+      try (TableWriter newer = table.newWriter()) {
+        newer.insert(Row.of(1L, "a", 10)).commit();
+      }
+      writer.insert(Row.of(1L, "b", null)).commit();
+    }
+
+    assertThat(Judge.rows(table)).containsExactly(Row.of(1L, "b", 10));
+  }
+
+  @Test
+  void keepsTheBytesOfStringsThatAreNotUtf8WhenItFillsAnAddedColumn() {
+    Schema byText = Schema.builder().required("k", Types.STRING).primaryKey("k").build();
+    Table table = ForeignTable.create(folder, byText, "").thaw();
+    TableHandle handle = TableAccess.handle(table);
+    WritePlan plan = WritePlan.of(handle, handle.refresh(), Map.of());
+    table.alter().addColumn(Field.optional("n", Types.INT)).commit();
+    try (TableWriter newer = table.newWriter()) {
+      newer.insert(Row.of("a", 10)).commit();
+    }
+
+    // Flink passes on such strings. As Java strings, these two keys would be one.
+    try (ChangeWriter writer = new ChangeWriter(handle.storage(), plan, Workspace.standard())) {
+      for (int key : new int[] {'a', 0xFE, 0xFF}) {
+        writer.write(
+            ChangeKind.INSERT,
+            new byte[] {(byte) key},
+            (bytes, batch) -> {
+              ((BytesVector) batch.column(0)).append(bytes);
+              batch.endRow();
+            });
+      }
+      CommitLoop.commit(
+          handle, new WriteCommit(handle, CommitTarget.MAIN, writer.flush(), Map.of()));
+    }
+
+    assertThat(Judge.rows(table)).hasSize(3).contains(Row.of("a", 10));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "v", "id"})
+  void agreesWithAModelWhileANewerWriterSetsAnAddedColumn(String partitioning) {
+    Table table = ForeignTable.create(folder, KEYED, partitioning).thaw();
+    Random random = new Random(partitioning.hashCode());
+    Map<Long, Row> model = new HashMap<>();
+    try (TableWriter older = table.newWriter()) {
+      table.alter().addColumn(Field.optional("n", Types.INT)).commit();
+      for (int commit = 0; commit < 20; commit++) {
+        try (TableWriter newer = table.newWriter()) {
+          boolean knowsColumn = commit > 2 && random.nextInt(3) == 0;
+          TableWriter writer = knowsColumn ? newer : older;
+          for (long id : random.longs(4, 0, 6).distinct().toArray()) {
+            String v = "v" + random.nextInt(2);
+            Row old = model.remove(id);
+            Object n = knowsColumn ? (Object) commit : old == null ? null : old.get(2);
+            Row given = knowsColumn ? Row.of(id, v, n) : Row.of(id, v);
+            if (random.nextInt(4) == 0) {
+              writer.delete(given);
+            } else {
+              writer.insert(given);
+              model.put(id, Row.of(id, v, n));
+            }
+          }
+          writer.commit();
+        }
+        assertThat(Judge.rows(table)).containsExactlyInAnyOrderElementsOf(model.values());
+      }
+    }
   }
 
   @Test

@@ -24,6 +24,10 @@ public final class ByteBuilder {
     return length;
   }
 
+  public byte[] toArray() {
+    return Arrays.copyOf(bytes, length);
+  }
+
   public void truncate(int newLength) {
     length = newLength;
   }

@@ -32,7 +32,7 @@ public final class RowCodec {
     batch.endRow();
   }
 
-  private static void encode(Vector vector, int row, ByteBuilder out) {
+  public static void encode(Vector vector, int row, ByteBuilder out) {
     if (vector.isNull(row)) {
       out.putByte(NULL);
       return;

@@ -1,5 +1,6 @@
 package dev.thaw.internal.data.vector;
 
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,15 @@ public interface Cursor<T> extends AutoCloseable {
 
   @Override
   void close();
+
+  /** Passes on every result, and then closes the cursor. */
+  default void drain(Consumer<T> action) {
+    try (Cursor<T> results = this) {
+      for (T result = results.next(); result != null; result = results.next()) {
+        action.accept(result);
+      }
+    }
+  }
 
   static <T> Cursor<T> of(Supplier<@Nullable T> next, Runnable close) {
     return new Cursor<>() {

@@ -1,22 +1,31 @@
 package dev.thaw.internal.write.files;
 
+import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.data.encoding.RowCodec;
+import dev.thaw.internal.data.value.Bytes;
 import dev.thaw.internal.data.value.DefaultValues;
+import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.ListVector;
+import dev.thaw.internal.data.vector.StructVector;
+import dev.thaw.internal.data.vector.Vector;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
-import dev.thaw.row.Row;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.ListType;
-import dev.thaw.schema.MapType;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Type;
+import dev.thaw.schema.Types;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -30,22 +39,31 @@ final class AddedColumns {
   /** In a snapshot's summary: its parent's id, then the ids of fields that no row has set. */
   static final String UNSET = "thaw.unset-fields";
 
+  /** Stands for a row that does not exist. */
+  static final int NONE = -1;
+
   private final Schema schema;
   private final List<Field> added = new ArrayList<>();
 
   /** The ids of the fields that have an added field somewhere inside. */
   private final Set<Integer> enclosing = new HashSet<>();
 
+  /** For each added field, a one-row vector with its value in new rows. */
+  private final Map<Field, Vector> defaults = new HashMap<>();
+
   AddedColumns(Schema written, Schema current) {
     this.schema = current;
     collect(idsIn(written.struct()), current.struct());
   }
 
+  /** A field of type unknown holds no values, so it counts as added when it gets a real type. */
   private static Set<Integer> idsIn(Type type) {
     Set<Integer> ids = new HashSet<>();
     for (Field field : type.fields()) {
-      ids.add(field.id());
-      ids.addAll(idsIn(field.type()));
+      if (!field.type().equals(Types.UNKNOWN)) {
+        ids.add(field.id());
+        ids.addAll(idsIn(field.type()));
+      }
     }
     return ids;
   }
@@ -53,7 +71,7 @@ final class AddedColumns {
   private void collect(Set<Integer> written, Type type) {
     for (Field field : type.fields()) {
       int before = added.size();
-      if (!written.contains(field.id())) {
+      if (!written.contains(field.id()) && !field.type().equals(Types.UNKNOWN)) {
         added.add(field);
       } else {
         collect(written, field.type());
@@ -66,11 +84,13 @@ final class AddedColumns {
 
   /** Whether a new row must get another value than the one that a missing column reads as. */
   boolean haveWriteDefaults() {
-    return added.stream()
-        .anyMatch(
-            field ->
-                field.writeDefault() != null
-                    && !field.writeDefault().equals(field.initialDefault()));
+    return added.stream().anyMatch(AddedColumns::hasOwnWriteDefault);
+  }
+
+  /** An optional field without a write default is null in new rows, whatever old rows show. */
+  private static boolean hasOwnWriteDefault(Field field) {
+    return !Objects.equals(field.writeDefault(), field.initialDefault())
+        && (field.writeDefault() != null || !field.required());
   }
 
   /** Whether an upsert into this snapshot may erase a value. It reads only snapshot summaries. */
@@ -98,7 +118,7 @@ final class AddedColumns {
     return true;
   }
 
-  /** The summary entries that spare the next commit a search. */
+  /** The {@link #UNSET} entry, with which the next commit need not read any rows. */
   Map<String, String> unsetMark(@Nullable StoredSnapshot parent) {
     String ids = added.stream().map(field -> "," + field.id()).collect(Collectors.joining());
     return added.isEmpty() || !schema.hasKey()
@@ -114,49 +134,79 @@ final class AddedColumns {
             .toList());
   }
 
-  /** The new row, with the added fields taken from the row that it replaces, or else defaulted. */
-  Row fill(StructType type, @Nullable Row old, Row row) {
-    @Nullable Object[] values = new Object[type.size()];
-    for (int i = 0; i < values.length; i++) {
-      Field field = type.field(i);
-      if (!added.contains(field)) {
-        values[i] = fillInside(field, old == null ? null : old.get(i), row.get(i));
-      } else if (old != null) {
-        values[i] = old.get(i);
-      } else {
-        values[i] = field.writeDefault() == null ? row.get(i) : DefaultValues.onWrite(field);
-      }
+  /**
+   * Appends a new row, with its added fields taken from the row that it replaces.
+   *
+   * @param old the replaced row's position in the same batch, or {@link #NONE} to use the defaults
+   */
+  void fill(StructType columns, Batch rows, int old, int row, Batch out) {
+    for (int i = 0; i < columns.size(); i++) {
+      fill(columns.field(i), rows.column(i), old, row, out.column(i));
     }
-    return Row.of(values);
+    out.endRow();
   }
 
-  private @Nullable Object fillInside(Field field, @Nullable Object old, @Nullable Object value) {
-    if (value == null || !enclosing.contains(field.id())) {
-      return value;
-    } else if (field.type() instanceof StructType struct) {
-      return fill(struct, (Row) old, (Row) value);
-    } else if (field.type() instanceof MapType map) {
-      Map<?, ?> oldEntries = old == null ? Map.of() : (Map<?, ?>) old;
-      Map<Object, @Nullable Object> entries = new LinkedHashMap<>();
-      ((Map<?, ?>) value)
-          .forEach(
-              (key, each) -> entries.put(key, fillInside(map.value(), oldEntries.get(key), each)));
-      return entries;
+  private void fill(Field field, Vector values, int old, int row, Vector out) {
+    if (added.contains(field) && old == NONE) {
+      out.appendFrom(defaults.computeIfAbsent(field, AddedColumns::defaultOf), 0);
+    } else if (added.contains(field)) {
+      out.appendFrom(values, old);
+    } else if (values.isNull(row) || !enclosing.contains(field.id())) {
+      out.appendFrom(values, row);
+    } else if (values instanceof ListVector lists) {
+      fillElements(field.type(), lists, old, row, (ListVector) out);
+    } else {
+      fillParts(field.type(), values, old == NONE || values.isNull(old) ? NONE : old, row, out);
     }
-    // A list's elements have no identity, so only the unchanged ones keep their added fields.
-    Field element = ((ListType) field.type()).element();
-    List<@Nullable Object> unmatched = new ArrayList<>(old == null ? List.of() : (List<?>) old);
-    List<@Nullable Object> elements = new ArrayList<>();
-    for (Object each : (List<?>) value) {
-      int match = 0;
-      while (match < unmatched.size()
-          && !Objects.equals(
-              unmatched.get(match), fillInside(element, unmatched.get(match), each))) {
-        match++;
+  }
+
+  private static Vector defaultOf(Field field) {
+    Vector value = Vector.of(field.type(), 1);
+    JavaValues.append(
+        field,
+        value,
+        hasOwnWriteDefault(field) ? DefaultValues.onWrite(field) : DefaultValues.initial(field));
+    return value;
+  }
+
+  /** Fills a struct, one entry of a map, or one element of a list. */
+  private void fillParts(Type type, Vector values, int old, int row, Vector out) {
+    if (type instanceof ListType list) {
+      fill(list.element(), values, old, row, out);
+      return;
+    }
+    StructVector struct = (StructVector) out;
+    for (int i = 0; i < struct.fieldCount(); i++) {
+      fill(type.fields().get(i), ((StructVector) values).field(i), old, row, struct.field(i));
+    }
+    struct.endStruct();
+  }
+
+  private void fillElements(Type type, ListVector lists, int old, int row, ListVector out) {
+    Map<Bytes, Queue<Integer>> unmatched = new HashMap<>();
+    if (old != NONE) {
+      for (int i = lists.start(old); i < lists.end(old); i++) {
+        unmatched.computeIfAbsent(identityOf(type, lists, i), key -> new ArrayDeque<>()).add(i);
       }
-      elements.add(
-          match < unmatched.size() ? unmatched.remove(match) : fillInside(element, null, each));
     }
-    return elements;
+    for (int i = lists.start(row); i < lists.end(row); i++) {
+      Queue<Integer> same = unmatched.get(identityOf(type, lists, i));
+      int match = same == null || same.isEmpty() ? NONE : same.remove();
+      fillParts(type, lists.elements(), match, i, out.elements());
+    }
+    out.endList(lists.end(row) - lists.start(row));
+  }
+
+  /** A map entry's key. A list element has none, so it is known by all but its added fields. */
+  private Bytes identityOf(Type type, ListVector lists, int element) {
+    ByteBuilder bytes = new ByteBuilder();
+    if (type instanceof ListType list) {
+      Vector withDefaults = Vector.of(list.element().type(), 1);
+      fill(list.element(), lists.elements(), NONE, element, withDefaults);
+      RowCodec.encode(withDefaults, 0, bytes);
+    } else {
+      RowCodec.encode(((StructVector) lists.elements()).field(0), element, bytes);
+    }
+    return Bytes.wrap(bytes.toArray());
   }
 }

@@ -1,11 +1,13 @@
 package dev.thaw.internal.write.files;
 
+import static dev.thaw.internal.write.files.AddedColumns.NONE;
+
 import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.data.encoding.RowCodec;
 import dev.thaw.internal.data.spill.Workspace;
-import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
-import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.read.diff.Query;
@@ -16,12 +18,11 @@ import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.row.ChangeKind;
-import dev.thaw.row.Row;
 import dev.thaw.schema.StructType;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -38,55 +39,76 @@ record FlushRewriter(
     StoredSnapshot trial,
     AddedColumns added) {
 
+  /** Receives the positions of a key's old and new row in a batch. Either may be {@code NONE}. */
+  private interface KeyChange {
+    void accept(Batch rows, int old, int row);
+  }
+
   /** Whether the flush as it is would change the value of an added column. */
   boolean erasesValues() {
     StructType columns = added.affectedColumns();
     AtomicBoolean erases = new AtomicBoolean();
     diff(
         columns,
-        (old, row) -> {
-          if (row != null && !added.fill(columns, old, row).equals(row)) {
-            erases.set(true);
+        (rows, old, row) -> {
+          if (row != NONE && !erases.get()) {
+            Batch filled = Batch.empty(columns);
+            added.fill(columns, rows, old, row, filled);
+            erases.set(!Arrays.equals(bytesOf(rows, row), bytesOf(filled, 0)));
           }
         });
     return erases.get();
   }
 
-  /** New files with the same changes as these, right only for this parent. */
+  private static byte[] bytesOf(Batch rows, int row) {
+    ByteBuilder bytes = new ByteBuilder();
+    RowCodec.encode(rows, row, bytes);
+    return bytes.toArray();
+  }
+
+  /** New files with the same changes as these. They are valid only on top of this parent. */
   WrittenFiles rewrite(List<ContentFile> files) {
     WritePlan plan = WritePlan.of(table, metadata, Map.of());
     StructType columns = plan.schema().struct();
-    ChangeWriter.RowSource<Row> source = (row, batch) -> JavaValues.appendRow(columns, batch, row);
     try (ChangeWriter writer = new ChangeWriter(table.storage(), plan, Workspace.standard())) {
+      KeyChange write =
+          (rows, old, row) ->
+              writer.write(
+                  row == NONE ? ChangeKind.DELETE : ChangeKind.INSERT,
+                  row == NONE ? old : row,
+                  (source, out) -> added.fill(columns, rows, old, source, out));
       // A key's last change wins. The deletes go first, since the diff also deletes the extra rows
       // of a key that another engine has repeated.
       diff(
           columns,
-          (old, row) -> {
-            if (row == null) {
-              writer.write(ChangeKind.DELETE, old, source);
+          (rows, old, row) -> {
+            if (row == NONE) {
+              write.accept(rows, old, NONE);
             }
           });
+      // The diff omits the rows that did not change, so all of the flush's rows are copied.
       boolean keyed = plan.schema().hasKey();
       read(
           files,
           columns,
-          row ->
-              writer.write(
-                  ChangeKind.INSERT, keyed ? row : added.fill(columns, null, row), source));
+          rows -> {
+            for (int row = 0; row < rows.size(); row++) {
+              write.accept(rows, keyed ? row : NONE, row);
+            }
+          });
       diff(
           columns,
-          (old, row) -> {
-            if (row != null) {
-              writer.write(ChangeKind.INSERT, added.fill(columns, old, row), source);
+          (rows, old, row) -> {
+            if (row != NONE) {
+              write.accept(rows, old, row);
             }
           });
       return writer.flush();
     }
   }
 
-  /** Gives each changed key's old and new row, or null for none. Without a key, gives nothing. */
-  private void diff(StructType columns, BiConsumer<@Nullable Row, @Nullable Row> output) {
+  /** Visits each key that the flush changes. A table without a key has none. */
+  private void diff(StructType columns, KeyChange output) {
     if (!metadata.schema().hasKey()) {
       return;
     }
@@ -95,11 +117,10 @@ record FlushRewriter(
     try (Cursor<ChangeBatch> changes = differ.diff(parent, trial, query, ReaderPartition.whole())) {
       for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
         for (int i = 0; i < batch.size(); i++) {
-          Row row = JavaValues.row(columns, batch.rows(), i);
           switch (batch.kinds()[i]) {
-            case INSERT -> output.accept(null, row);
-            case DELETE -> output.accept(row, null);
-            case UPDATE_AFTER -> output.accept(JavaValues.row(columns, batch.rows(), i - 1), row);
+            case INSERT -> output.accept(batch.rows(), NONE, i);
+            case DELETE -> output.accept(batch.rows(), i, NONE);
+            case UPDATE_AFTER -> output.accept(batch.rows(), i - 1, i);
             case UPDATE_BEFORE -> {}
           }
         }
@@ -107,17 +128,11 @@ record FlushRewriter(
     }
   }
 
-  private void read(List<ContentFile> files, StructType columns, Consumer<Row> output) {
+  private void read(List<ContentFile> files, StructType columns, Consumer<Batch> output) {
+    TableFiles stored = new TableFiles(table.storage(), metadata);
     for (ContentFile file : files) {
       if (file.content() == ContentFile.Content.DATA) {
-        try (RowFileReader reader = new TableFiles(table.storage(), metadata).open(file);
-            Cursor<Batch> rows = reader.read(columns, TableFiles.allRows(file))) {
-          for (Batch batch = rows.next(); batch != null; batch = rows.next()) {
-            for (int i = 0; i < batch.size(); i++) {
-              output.accept(JavaValues.row(columns, batch, i));
-            }
-          }
-        }
+        stored.scan(file, reader -> reader.read(columns, TableFiles.allRows(file))).drain(output);
       }
     }
   }

@@ -8,6 +8,7 @@ import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
+import dev.thaw.table.Cleanup;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Edits;
 import dev.thaw.testing.IcebergValues;
@@ -16,6 +17,7 @@ import dev.thaw.testing.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -155,6 +157,27 @@ abstract class MetastoreContract extends CatalogContract {
 
     SeveralNamesTest.replaceAndExpire(table);
     SeveralNamesTest.removeOrphans(table);
+
+    assertRows(sibling("twin"), A);
+  }
+
+  /** A sink remembers which names were other tables', since a catalog may have thousands. */
+  @Test
+  void aLongRunningCleanUpNoticesThatAnotherTablesNameHasBecomeItsOwn() {
+    table.updateProperties(Map.of("write.metadata.delete-after-commit.enabled", "false"), Set.of());
+    create(sibling("twin"), Warehouse.KEYED);
+    Cleanup cleanup = table.cleanup();
+    Warehouse.insert(table, C);
+    table.edit().truncate();
+    Warehouse.insert(table, A);
+    cleanup.newExpiry().olderThan(Instant.now().plusSeconds(60)).commit();
+    catalog.dropTable(sibling("twin"));
+    iceberg()
+        .registerTable(
+            TableIdentifier.of(name.database(), "twin"), Edits.metadataFile(table).toString());
+
+    table.edit().truncate();
+    cleanup.newExpiry().olderThan(Instant.now().plusSeconds(60)).commit();
 
     assertRows(sibling("twin"), A);
   }

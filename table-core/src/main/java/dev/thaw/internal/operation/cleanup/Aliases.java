@@ -4,6 +4,8 @@ import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.base.path.OwnedIds;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.store.FolderStore;
 import dev.thaw.internal.snapshot.store.MetadataStore;
@@ -43,6 +45,8 @@ final class Aliases {
   // Metadata files and table names that a sink need not read again at each expiry.
   private final Set<String> ruledOut = new HashSet<>();
   private final Set<String> unrelated = new HashSet<>();
+  // The snapshots that were no branch's head when the catalog's tables were last all read.
+  private final Set<Long> superseded = new HashSet<>();
 
   Aliases(TableHandle table) {
     this(table.storage(), table.otherTables(), table::refreshVersion);
@@ -86,8 +90,9 @@ final class Aliases {
         }
       }
     }
-    if (!undecided.isEmpty()) {
-      unrelated.clear();
+    // An unrelated name may since have been registered on this table, at any later snapshot.
+    if (!undecided.isEmpty() || !superseded.containsAll(expired)) {
+      forgetUnrelatedNames(own.metadata().history());
     }
     CatalogSearch inCatalog = searchCatalog(own);
     aliases.addAll(inCatalog.found().values());
@@ -104,6 +109,15 @@ final class Aliases {
           alias.file());
     }
     return aliases;
+  }
+
+  private void forgetUnrelatedNames(History history) {
+    unrelated.clear();
+    superseded.clear();
+    superseded.addAll(history.snapshots().keySet());
+    history.refs().values().stream()
+        .filter(StoredRef::isBranch)
+        .forEach(branch -> superseded.remove(branch.snapshotId()));
   }
 
   /** Loads only the names that are new since the last search, or were this table's then. */

@@ -66,12 +66,7 @@ public final class ConversionCommit implements MetadataChange {
   public static CompactionResult commit(
       TableHandle table, ConversionPlan plan, List<ConversionTask.Matches> results) {
     ConversionCommit commit = new ConversionCommit(table, plan, results);
-    try {
-      CommitLoop.commit(table, commit);
-    } catch (RuntimeException e) {
-      commit.created.deleteAll();
-      throw e;
-    }
+    CommitLoop.commit(table, commit);
     return CompactionResult.of(commit.changes, 0);
   }
 
@@ -187,5 +182,10 @@ public final class ConversionCommit implements MetadataChange {
   public void keepAttempt() {
     producer.keepAttempt();
     created.handOver();
+  }
+
+  @Override
+  public void abandon() {
+    created.deleteAll();
   }
 }

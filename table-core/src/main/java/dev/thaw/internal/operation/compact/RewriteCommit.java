@@ -67,12 +67,7 @@ public final class RewriteCommit implements MetadataChange {
   public static CompactionResult commit(
       TableHandle table, RewritePlan plan, List<RewrittenFiles> results, boolean allOrNothing) {
     RewriteCommit commit = new RewriteCommit(table, plan, results, allOrNothing);
-    try {
-      CommitLoop.commit(table, commit);
-    } catch (RuntimeException e) {
-      commit.discard(commit.replacements);
-      throw e;
-    }
+    CommitLoop.commit(table, commit);
     commit.discard(commit.refused);
     return CompactionResult.of(
         commit.changes,
@@ -158,5 +153,10 @@ public final class RewriteCommit implements MetadataChange {
   public void keepAttempt() {
     producer.keepAttempt();
     mayBeCommitted = true;
+  }
+
+  @Override
+  public void abandon() {
+    discard(replacements);
   }
 }

@@ -9,7 +9,4 @@ import org.jspecify.annotations.Nullable;
 interface BranchMerge extends MetadataChange {
   /** The new snapshot, if the metadata has it. */
   @Nullable StoredSnapshot findIn(TableMetadata metadata);
-
-  /** Drops what it wrote for all attempts. Called only when none of them was committed. */
-  default void abandon() {}
 }

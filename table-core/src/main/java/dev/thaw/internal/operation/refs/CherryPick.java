@@ -2,7 +2,6 @@ package dev.thaw.internal.operation.refs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.error.CommitUnknownException;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
@@ -49,15 +48,7 @@ public final class CherryPick implements MetadataChange {
   }
 
   private Outcome commit() {
-    TableMetadata committed;
-    try {
-      committed = CommitLoop.commit(table, this);
-    } catch (RuntimeException e) {
-      if (!(e instanceof CommitUnknownException)) {
-        merges.forEach(BranchMerge::abandon);
-      }
-      throw e;
-    }
+    TableMetadata committed = CommitLoop.commit(table, this);
     merges.stream().filter(tried -> tried.findIn(committed) == null).forEach(BranchMerge::abandon);
     return requireNonNull(outcome);
   }
@@ -139,5 +130,10 @@ public final class CherryPick implements MetadataChange {
     if (forwarded) {
       forwardedInDoubt.add(requireNonNull(picked));
     }
+  }
+
+  @Override
+  public void abandon() {
+    merges.forEach(BranchMerge::abandon);
   }
 }

@@ -72,6 +72,7 @@ public final class CommitLoop {
         unknown.addSuppressed(e);
         throw unknown.inTable(table.name());
       }
+      change.abandon();
       throw e instanceof ThawException known ? known.inTable(table.name()) : e;
     }
   }

@@ -58,14 +58,7 @@ public final class ManifestRewrite implements MetadataChange {
   /** Rewrites the manifests of one partition spec, or with null those of all. */
   public static Result commit(TableHandle table, @Nullable Integer specId) {
     ManifestRewrite rewrite = new ManifestRewrite(table, specId);
-    StoredSnapshot snapshot;
-    try {
-      snapshot = rewrite.producer.findIn(CommitLoop.commit(table, rewrite));
-    } catch (RuntimeException e) {
-      // An Error may be thrown after the swap, so it must not delete the files.
-      UnusedFiles.delete(table.storage(), rewrite.written);
-      throw e;
-    }
+    StoredSnapshot snapshot = rewrite.producer.findIn(CommitLoop.commit(table, rewrite));
     if (snapshot != null) {
       rewrite.keepAttempt();
     }
@@ -189,5 +182,10 @@ public final class ManifestRewrite implements MetadataChange {
     producer.keepAttempt();
     replacements.forEach(
         known -> known.outputs().forEach(manifest -> written.remove(manifest.location())));
+  }
+
+  @Override
+  public void abandon() {
+    UnusedFiles.delete(table.storage(), written);
   }
 }

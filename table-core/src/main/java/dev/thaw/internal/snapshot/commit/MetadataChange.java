@@ -21,4 +21,7 @@ public interface MetadataChange {
    * dropped.
    */
   default void keepAttempt() {}
+
+  /** Drops what was written for all attempts. Called only when none of them was committed. */
+  default void abandon() {}
 }

@@ -169,7 +169,7 @@ class CatalogTest extends SqlTestBase {
         .contains("cannot be lowered");
     assertRefused("ALTER TABLE t RESET ('format-version')").contains("cannot be reset");
     assertRefused("ALTER TABLE t RESET ('streming')").contains("'streaming'");
-    assertRefused("ALTER TABLE t SET ('property.thaw.sink.x'='1')").contains("Thaw's own");
+    assertRefused("ALTER TABLE t SET ('property.thaw.sink.x'='1')").contains("reserved for Thaw");
     assertThat(showCreate("t")).isEqualTo(before);
   }
 

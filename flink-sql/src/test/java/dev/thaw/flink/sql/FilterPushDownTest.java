@@ -60,7 +60,7 @@ class FilterPushDownTest extends SqlTestBase {
           "dt >= DATE '1970-01-01'",
           "t = TIME '00:00:01'",
           "t > TIME '00:00:01'",
-          "t <= TIME '00:00:01.001'",
+          "t <= TIME '00:00:01'",
           "ts = TIMESTAMP '1970-01-01 00:00:00'",
           "ts <> TIMESTAMP '1970-01-01 00:00:00'",
           "ts > TIMESTAMP '1970-01-01 00:00:00'",
@@ -73,6 +73,8 @@ class FilterPushDownTest extends SqlTestBase {
           "f IS NOT NULL");
   private static final List<String> OTHERS =
       List.of(
+          // Flink 2.1 would cut this constant, so TimeConstants hides it from the planner.
+          "t <= TIME '00:00:01.001'",
           "i < 3000000000",
           "i < 1.5",
           "CAST(i AS STRING) = '1'",

@@ -2,7 +2,6 @@ package dev.thaw.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thaw.cli.internal.command.LogFile;
 import dev.thaw.cli.internal.command.Streams;
 import dev.thaw.cli.internal.command.ThawCommand;
 import dev.thaw.cli.internal.output.Output;
@@ -25,7 +24,8 @@ public final class Thaw {
             : Screen.NONE;
     PrintStream err = new PrintStream(screen.share(errors), true, UTF_8);
     System.setErr(err);
-    LogFile.silence();
+    // Libraries must not log to the terminal. A command that starts Flink logs to a file.
+    System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "off");
     Streams streams =
         new Streams(
             System.in,

@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
       "  thaw diff shop.events 2024-01-15 2024-01-16 --key id --format debezium-json"
     })
 final class DiffCommand extends TableCommand {
-  @Parameters(index = "1", paramLabel = "FROM", description = "The old state: " + Ref.HELP)
+  @Parameters(index = "1", paramLabel = "FROM", description = "The old state: " + REF_HELP)
   String from = "";
 
   @Parameters(index = "2", paramLabel = "TO", description = "The new state, likewise.")
@@ -28,7 +28,7 @@ final class DiffCommand extends TableCommand {
   @Override
   void run(Table table) {
     Diff diff =
-        table.newDiff(Ref.resolve(table, from).snapshotId(), Ref.resolve(table, to).snapshotId());
+        table.newDiff(resolveRef(table, from).snapshotId(), resolveRef(table, to).snapshotId());
     if (!options.key.isEmpty()) {
       diff = diff.key(options.key.toArray(String[]::new));
     }

@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
       "  thaw scan shop.orders --at '2024-01-15 11:30:00' --format json"
     })
 final class ScanCommand extends TableCommand {
-  @Option(names = "--at", paramLabel = "REF", description = "Read as of " + Ref.HELP)
+  @Option(names = "--at", paramLabel = "REF", description = "Read as of " + REF_HELP)
   @Nullable String at;
 
   @Option(
@@ -55,7 +55,7 @@ final class ScanCommand extends TableCommand {
     if (at == null) {
       return table.newScan();
     }
-    ChangeFollower.Start snapshot = Ref.resolve(table, at);
+    ChangeFollower.Start snapshot = resolveRef(table, at);
     String ref = snapshot.ref();
     return ref == null ? table.newScan(snapshot.snapshotId()) : table.newScan(ref);
   }

@@ -13,7 +13,11 @@ import dev.thaw.cli.internal.sql.SqlSession;
 import dev.thaw.cli.internal.sql.StatementReader;
 import dev.thaw.error.InvalidInputException;
 import java.io.BufferedReader;
+import java.io.FilterReader;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.PrintWriter;
 import java.io.StringReader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
@@ -79,7 +83,7 @@ final class SqlCommand extends FlinkCommand {
         script != null
             ? new StatementReader(new StringReader(script))
             : interactive
-                ? new Prompt(streams.in(), streams.err()).statements()
+                ? new Prompt(streams.in(), streams.err()).statements
                 : new StatementReader(new BufferedReader(TextDecoder.open(streams.in())));
     try (SqlSession session = new SqlSession(thaw.catalogOptions(), jars)) {
       StatementRunner runner = new StatementRunner(thaw, session, format, null);
@@ -119,5 +123,32 @@ final class SqlCommand extends FlinkCommand {
   /** Grapheme detection is off, because querying the terminal would swallow typed-ahead input. */
   private static Terminal openTerminal() throws IOException {
     return TerminalBuilder.builder().system(true).encoding(UTF_8).graphemeCluster(false).build();
+  }
+
+  /** Reads what a person types on a terminal without line editing, and prompts for each line. */
+  private static final class Prompt extends FilterReader {
+    private final PrintWriter terminal;
+    private final StatementReader statements = new StatementReader(this);
+    private boolean atLineStart = true;
+
+    Prompt(InputStream input, PrintWriter terminal) {
+      super(new InputStreamReader(input, UTF_8.newDecoder()));
+      this.terminal = terminal;
+    }
+
+    /** The tokenizer calls only this method, since it reads one character at a time. */
+    @Override
+    public int read() throws IOException {
+      if (atLineStart) {
+        terminal.print(statements.isInsideStatement() ? "   -> " : "thaw> ");
+        terminal.flush();
+      }
+      int next = super.read();
+      atLineStart = next == '\n';
+      if (next < 0) {
+        terminal.println();
+      }
+      return next;
+    }
   }
 }

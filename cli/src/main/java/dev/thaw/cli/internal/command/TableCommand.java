@@ -10,16 +10,25 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.Spelling;
+import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.base.time.ParsedTime;
+import dev.thaw.internal.operation.stream.ChangeFollower.Start;
+import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.io.Storage;
 import dev.thaw.io.StorageProvider;
 import dev.thaw.schema.StructType;
 import dev.thaw.table.Table;
 import java.io.File;
+import java.math.BigInteger;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -29,6 +38,27 @@ import picocli.CommandLine.ParentCommand;
 
 /** A command that reads one table, without Flink. */
 abstract class TableCommand implements Callable<Integer> {
+  static final String REF_HELP = "a snapshot id, tag, branch or timestamp.";
+
+  /** The options that {@code diff} and {@code tail} share. */
+  static final class ChangeOptions {
+    @Option(
+        names = "--key",
+        paramLabel = "COLUMN",
+        split = "\\s*,\\s*",
+        splitSynopsisLabel = ",",
+        description = "Pair old and new rows by these columns. Default: the primary key.")
+    List<String> key = new ArrayList<>();
+
+    @Option(
+        names = "--columns",
+        paramLabel = "COLUMN",
+        split = "\\s*,\\s*",
+        splitSynopsisLabel = ",",
+        description = "Compare and print only these columns.")
+    List<String> columns = new ArrayList<>();
+  }
+
   @ParentCommand
   @SuppressWarnings("NullAway.Init")
   ThawCommand thaw;
@@ -79,6 +109,38 @@ abstract class TableCommand implements Callable<Integer> {
 
   final Output out() {
     return thaw.streams().out();
+  }
+
+  /** Tries the text as a snapshot id, then as a tag or branch, then as a timestamp. */
+  static Start resolveRef(Table table, String text) {
+    History history = TableAccess.handle(table).refresh().history();
+    boolean isNumber = text.matches("-?\\d+") && new BigInteger(text).bitLength() < Long.SIZE;
+    boolean isName = history.head(text) != null;
+    if (isNumber && (!isName || history.find(Long.parseLong(text)) != null)) {
+      return new Start(history.snapshot(Long.parseLong(text)).id(), null, null);
+    } else if (isName) {
+      return new Start(history.ref(text).id(), text, null);
+    }
+    ParsedTime parsed = ParsedTime.tryParse(text);
+    if (parsed == null) {
+      String refs =
+          history.snapshots().isEmpty()
+              ? "The table has no snapshots yet."
+              : "The tags and branches are: " + new TreeSet<>(history.refs().keySet()) + ".";
+      throw new NotFoundException(
+          "'%s' is not a snapshot id, a timestamp such as '2024-01-15 11:30:00+08:00', or a tag"
+                  .formatted(text)
+              + " or branch. "
+              + refs);
+    }
+    ZonedDateTime time = parsed.atZone(ZoneId.systemDefault());
+    try {
+      return new Start(history.asOf(time.toInstant().toEpochMilli()).id(), null, time.toInstant());
+    } catch (NotFoundException e) {
+      throw new NotFoundException(
+          "'%s' was read as a timestamp in the zone %s. %s"
+              .formatted(text, time.getZone(), e.getMessage()));
+    }
   }
 
   private boolean isPath() {

@@ -24,14 +24,14 @@ final class TailCommand extends TableCommand {
       names = "--from",
       paramLabel = "REF",
       description =
-          "Print only the changes after " + Ref.HELP + " A branch is followed instead of main.")
+          "Print only the changes after " + REF_HELP + " A branch is followed instead of main.")
   @Nullable String from;
 
   @Mixin ChangeOptions options = new ChangeOptions();
 
   @Override
   void run(Table table) throws InterruptedException {
-    ChangeFollower.Start after = from == null ? null : Ref.resolve(table, from);
+    ChangeFollower.Start after = from == null ? null : resolveRef(table, from);
     try (ChangeFollower changes =
         new ChangeFollower(TableAccess.handle(table), after, options.columns, options.key)) {
       TableRows printer = printer(changes.columns(), true);

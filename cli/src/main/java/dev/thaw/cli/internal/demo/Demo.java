@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
-import java.util.stream.Stream;
 
 /** The demo: one Flink job writes changes of orders to a table, and another reads its changelog. */
 public final class Demo {
@@ -32,8 +31,6 @@ public final class Demo {
       """;
   private static final String WRITE = "INSERT INTO orders SELECT * FROM order_changes";
   private static final String READ = "SELECT * FROM orders /*+ OPTIONS('streaming'='true') */";
-
-  private static final int RANDOM_CHANGES = 3000;
 
   private Demo() {}
 
@@ -57,25 +54,10 @@ public final class Demo {
         try (Execution writer = start(session, WRITE);
             Execution reader = start(session, READ);
             ResultRows changelog = new ResultRows(reader.result())) {
-          Shop shop = new Shop();
-
-          play(shop, new DemoRun(out, shop, inbox, writer, table, changelog));
+          new DemoRun(out, inbox, writer, table, changelog).play();
         }
       }
     }
-  }
-
-  private static void play(Shop shop, DemoRun demo)
-      throws IOException, InterruptedException, ExecutionException {
-    demo.show("Three orders arrive.", List.of(shop.place(), shop.place(), shop.place()));
-    demo.show("One is paid, one is cancelled.", List.of(shop.update(1, "paid"), shop.cancel(2)));
-    demo.show(
-        "Within one checkpoint, only the net change counts.",
-        List.of(shop.update(3, "paid"), shop.update(3, "shipped"), shop.place(), shop.cancel(4)));
-    demo.show(
-        "A rush of random changes.",
-        Stream.generate(shop::anyChange).limit(RANDOM_CHANGES).toList());
-    demo.check();
   }
 
   private static Execution start(SqlSession session, String sql) {

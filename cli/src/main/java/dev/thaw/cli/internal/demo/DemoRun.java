@@ -30,30 +30,42 @@ final class DemoRun {
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
   private static final Duration POLL_TIMEOUT = Duration.ofMillis(50);
   private static final int MAX_LISTED = 8;
+  private static final int RANDOM_CHANGES = 3000;
 
   private record Change(ChangeKind kind, Order order) {}
 
   private final Output out;
-  private final Shop shop;
   private final Path inbox;
   private final Execution writer;
   private final Table table;
   private final ResultRows changelog;
+  private final Shop shop = new Shop();
   private final Replica replica = new Replica();
   private int filesSent;
   private int snapshotsShown;
 
-  DemoRun(Output out, Shop shop, Path inbox, Execution writer, Table table, ResultRows changelog) {
+  DemoRun(Output out, Path inbox, Execution writer, Table table, ResultRows changelog) {
     this.out = out;
-    this.shop = shop;
     this.inbox = inbox;
     this.writer = writer;
     this.table = table;
     this.changelog = changelog;
   }
 
+  void play() throws IOException, InterruptedException, ExecutionException {
+    show("Three orders arrive.", List.of(shop.place(), shop.place(), shop.place()));
+    show("One is paid, one is cancelled.", List.of(shop.update(1, "paid"), shop.cancel(2)));
+    show(
+        "Within one checkpoint, only the net change counts.",
+        List.of(shop.update(3, "paid"), shop.update(3, "shipped"), shop.place(), shop.cancel(4)));
+    show(
+        "A rush of random changes.",
+        Stream.generate(shop::anyChange).limit(RANDOM_CHANGES).toList());
+    check();
+  }
+
   /** Returns once the changelog has caught up with the shop. */
-  void show(String title, List<Shop.Event> events)
+  private void show(String title, List<Shop.Event> events)
       throws IOException, InterruptedException, ExecutionException {
     boolean listed = events.size() <= MAX_LISTED;
     out.line("\n" + title);
@@ -109,7 +121,7 @@ final class DemoRun {
   }
 
   /** Compares the replayed changelog with a scan of the table, and with the shop. */
-  void check() throws InterruptedException {
+  private void check() throws InterruptedException {
     takeChanges().forEach(change -> replica.apply(change.kind(), change.order()));
     try (Stream<Row> rows = table.newScan().rows()) {
       replica.checkEquals("the table", rows.map(row -> Order.of(row::get)).toList());

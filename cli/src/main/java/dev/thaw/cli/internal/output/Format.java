@@ -1,9 +1,14 @@
 package dev.thaw.cli.internal.output;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.row.ChangeKind;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.TypeConversionException;
 
 /** How rows are printed. */
@@ -44,5 +49,65 @@ public enum Format {
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  /** Prints one JSON object per line. */
+  private record JsonPrinter(List<String> columns, boolean changes, Output out) implements Printer {
+    private static final String OP = "_op";
+
+    JsonPrinter {
+      if (changes && columns.contains(OP)) {
+        throw new InvalidInputException(
+            "The column '_op' has the name that json gives to the kind of change. Leave it out,"
+                + " rename it in the query, or use another --format.");
+      }
+    }
+
+    @Override
+    public void print(ChangeKind kind, ObjectNode row) {
+      out.line(
+          JsonValues.toText(
+              changes ? JsonValues.object().put(OP, kind.symbol()).setAll(row) : row));
+    }
+
+    @Override
+    public void flush() {
+      out.flush();
+    }
+  }
+
+  /**
+   * Prints a Debezium event per line, without a schema. A {@code -U} and its {@code +U} are one.
+   */
+  private static final class DebeziumPrinter implements Printer {
+    private final Output out;
+    private @Nullable ObjectNode before;
+
+    DebeziumPrinter(Output out) {
+      this.out = out;
+    }
+
+    @Override
+    public void print(ChangeKind kind, ObjectNode row) {
+      switch (kind) {
+        case INSERT -> event(null, row, "c");
+        case UPDATE_BEFORE -> before = row;
+        case UPDATE_AFTER -> event(requireNonNull(before), row, "u");
+        case DELETE -> event(row, null, "d");
+      }
+    }
+
+    private void event(@Nullable ObjectNode oldRow, @Nullable ObjectNode newRow, String op) {
+      ObjectNode event = JsonValues.object();
+      event.set("before", oldRow);
+      event.set("after", newRow);
+      out.line(JsonValues.toText(event.put("op", op)));
+      before = null;
+    }
+
+    @Override
+    public void flush() {
+      out.flush();
+    }
   }
 }

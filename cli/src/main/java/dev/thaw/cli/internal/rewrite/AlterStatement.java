@@ -3,8 +3,11 @@ package dev.thaw.cli.internal.rewrite;
 import dev.thaw.cli.internal.rewrite.Rewritten.Kind;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
 /**
@@ -12,11 +15,10 @@ import java.util.stream.IntStream;
  * calls of {@code sys.alter_table}, which can change nested fields and keeps whatever a clause does
  * not mention.
  */
-record AlterStatement(Tokens tokens, RewriteContext context) {
+record AlterStatement(Tokens tokens, Patch patch, RewriteContext context) {
   private static final Set<String> COLUMN_VERBS = Set.of("ADD", "DROP", "RENAME", "MODIFY");
 
   Rewritten rewrite() {
-    Patch patch = new Patch(tokens);
     tokens.expect("ALTER TABLE");
     boolean ifExists = tokens.accept("IF EXISTS");
     if (!tokens.isName(tokens.position())) {
@@ -32,16 +34,9 @@ record AlterStatement(Tokens tokens, RewriteContext context) {
         (saysColumn || isNested(verb)) && !tokens.at("MODIFY") && !declaresVirtualColumn(verb);
 
     if (table.size() == 3 && (needsThaw || suitsProcedure) && context.isInThawCatalog(table)) {
-      String name = Tokens.quotedName(table.get(1)) + "." + Tokens.quotedName(table.get(2));
-      if (ifExists && !context.exists(table)) {
-        return new Rewritten("", Kind.NOTHING);
-      }
-      ProcedureCall call =
-          isRef
-              ? new RefClause(tokens).read()
-              : new ProcedureCall("alter_table")
-                  .with("changes", Tokens.quotedString(tokens.text(verb, tokens.size())));
-      return new Rewritten(call.on(table.get(0), name), Kind.SILENT_CALL);
+      return ifExists && !context.exists(table)
+          ? new Rewritten("", Kind.NOTHING)
+          : new Rewritten(asCall(table, isRef), Kind.SILENT_CALL);
     } else if (needsThaw) {
       throw new InvalidInputException(
           "%s is not a table of a Thaw catalog, which %s needs."
@@ -53,6 +48,19 @@ record AlterStatement(Tokens tokens, RewriteContext context) {
       patch.replace(verb, end, tokens.at("SET") ? "SET" : "RESET");
     }
     return new Rewritten(patch.toString(), Kind.PLAIN);
+  }
+
+  private String asCall(List<String> table, boolean isRef) {
+    String name = Tokens.quotedName(table.get(1)) + "." + Tokens.quotedName(table.get(2));
+    Map<String, Object> arguments = new LinkedHashMap<>();
+    arguments.put("table", Tokens.quotedString(name));
+    if (!isRef) {
+      arguments.put("changes", Tokens.quotedString(tokens.text(tokens.position(), tokens.size())));
+    }
+    String procedure = isRef ? new RefClause(tokens, arguments).read() : "alter_table";
+    StringJoiner named = new StringJoiner(", ", "(", ")");
+    arguments.forEach((key, value) -> named.add(Tokens.quotedName(key) + " => " + value));
+    return "CALL " + CallStatement.procedure(table.get(0), procedure) + named;
   }
 
   /** In Flink's own ADD PARTITION and DROP PARTITION, a parenthesis follows instead. */

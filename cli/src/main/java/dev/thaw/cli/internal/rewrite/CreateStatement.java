@@ -5,9 +5,8 @@ import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.util.stream.IntStream;
 
 /** Moves a {@code PARTITIONED BY} with transforms into the option {@code partitioning}. */
-record CreateStatement(Tokens tokens) {
+record CreateStatement(Tokens tokens, Patch patch) {
   String rewrite() {
-    Patch patch = new Patch(tokens);
     tokens.accept("EXPLAIN");
     if (!tokens.accept(
         "CREATE TABLE", "CREATE TEMPORARY TABLE", "CREATE OR REPLACE TABLE", "REPLACE TABLE")) {
@@ -38,7 +37,7 @@ record CreateStatement(Tokens tokens) {
       }
     }
     if (partitioning != null) {
-      addOption(patch, options, "'partitioning'=" + Tokens.quotedString(partitioning));
+      addOption(options, "'partitioning'=" + Tokens.quotedString(partitioning));
     }
     return patch.toString();
   }
@@ -47,10 +46,8 @@ record CreateStatement(Tokens tokens) {
     return tokens.isString(index) || tokens.has(index, ")");
   }
 
-  /**
-   * {@code open} is the index of the parenthesis after {@code WITH}, or negative if there is none.
-   */
-  private void addOption(Patch patch, int open, String option) {
+  /** {@code open} is the index of the parenthesis after WITH, or -1 if there is none. */
+  private void addOption(int open, String option) {
     if (open < 0) {
       patch.append(tokens.position() - 1, " WITH (" + option + ") ");
     } else if (IntStream.range(open, tokens.position())

@@ -2,9 +2,14 @@ package dev.thaw.cli.internal.rewrite;
 
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.util.Locale;
+import java.util.Map;
 
-/** Reads the clauses of {@code ALTER TABLE} that create, replace and drop tags and branches. */
-record RefClause(Tokens tokens) {
+/**
+ * Reads the clauses of {@code ALTER TABLE} that create, replace and drop tags and branches.
+ *
+ * @param arguments receives the SQL value of each argument of the clause's procedure
+ */
+record RefClause(Tokens tokens, Map<String, Object> arguments) {
   static boolean startsAt(Tokens tokens) {
     int verb = tokens.position();
     // DROP TAG with no name after it drops a column named tag.
@@ -14,26 +19,26 @@ record RefClause(Tokens tokens) {
             && !tokens.has(verb + 2, "."));
   }
 
-  ProcedureCall read() {
+  /** Returns the name of the procedure that does the same. */
+  String read() {
     String verb = tokens.name("CREATE").toLowerCase(Locale.ROOT);
     boolean orReplace = verb.equals("create") && tokens.accept("OR REPLACE");
     String kind = tokens.upper(tokens.position()).toLowerCase(Locale.ROOT);
     if (!tokens.accept("TAG", "BRANCH")) {
       throw tokens.expected("TAG or BRANCH");
     }
-    ProcedureCall call = new ProcedureCall(verb + "_" + kind);
     if (orReplace) {
-      call.with("or_replace", true);
+      arguments.put("or_replace", true);
     } else if (verb.equals("create") && tokens.accept("IF NOT EXISTS")) {
-      call.with("if_not_exists", true);
+      arguments.put("if_not_exists", true);
     } else if (verb.equals("drop") && tokens.accept("IF EXISTS")) {
-      call.with("if_exists", true);
+      arguments.put("if_exists", true);
     }
     String what = "the " + kind + "'s name";
     String name = tokens.isString(tokens.position()) ? tokens.string(what) : tokens.name(what);
-    call.with(kind, Tokens.quotedString(name));
+    arguments.put(kind, Tokens.quotedString(name));
     if (!verb.equals("drop")) {
-      readSettings(call, kind.equals("branch"));
+      readSettings(kind.equals("branch"));
     }
     if (!tokens.atEnd()) {
       throw tokens.expected(
@@ -43,28 +48,28 @@ record RefClause(Tokens tokens) {
                   ? "the end of the statement"
                   : "AS OF VERSION id, then RETAIN n DAYS, or the end of the statement");
     }
-    return call;
+    return verb + "_" + kind;
   }
 
-  private void readSettings(ProcedureCall call, boolean isBranch) {
+  private void readSettings(boolean isBranch) {
     if (tokens.accept("AS OF")) {
       tokens.expect("VERSION");
       boolean isQuoted = tokens.text(tokens.position()).matches("'-?\\d+'");
-      call.with(
+      arguments.put(
           "snapshot_id",
           isQuoted ? tokens.string("a snapshot id") : tokens.number("a snapshot id"));
     }
     if (tokens.accept("RETAIN")) {
-      call.with("max_ref_age", duration());
+      arguments.put("max_ref_age", duration());
     }
     if (isBranch && tokens.accept("WITH SNAPSHOT RETENTION")) {
       boolean hasCount = tokens.has(tokens.position() + 1, "SNAPSHOTS");
       if (hasCount) {
-        call.with("min_snapshots_to_keep", tokens.number("a number of snapshots"));
+        arguments.put("min_snapshots_to_keep", tokens.number("a number of snapshots"));
         tokens.expect("SNAPSHOTS");
       }
       if (!hasCount || !tokens.atEnd()) {
-        call.with("max_snapshot_age", duration());
+        arguments.put("max_snapshot_age", duration());
       }
     }
   }

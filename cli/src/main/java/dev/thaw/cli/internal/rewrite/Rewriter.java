@@ -33,13 +33,14 @@ public final class Rewriter {
     sql = InsertNulls.rewrite(sql, context);
     Tokens tokens = new Tokens(sql);
     Hints.refuseIgnored(tokens);
+    Patch patch = new Patch(tokens);
     if (tokens.at("ALTER TABLE")) {
-      return new AlterStatement(tokens, context).rewrite();
+      return new AlterStatement(tokens, patch, context).rewrite();
     }
     return switch (tokens.upper(0)) {
-      case "CALL" -> new Rewritten(new CallStatement(tokens, context).rewrite(), Kind.PLAIN);
+      case "CALL" -> new Rewritten(new CallStatement(tokens, patch, context).rewrite(), Kind.PLAIN);
       case "CREATE", "REPLACE", "EXPLAIN" ->
-          new Rewritten(new CreateStatement(tokens).rewrite(), Kind.PLAIN);
+          new Rewritten(new CreateStatement(tokens, patch).rewrite(), Kind.PLAIN);
       case "MERGE" -> new Rewritten(sql, Kind.MERGE);
       case "UPDATE", "DELETE", "TRUNCATE" -> new Rewritten(sql, Kind.BATCH);
       default -> new Rewritten(sql, tokens.at("INSERT OVERWRITE") ? Kind.BATCH : Kind.PLAIN);

@@ -69,8 +69,8 @@ record TableReference(Tokens tokens, Patch patch, RewriteContext context) {
             "FOR STREAM BETWEEN needs a table of a Thaw catalog, not a temporary or metadata"
                 + " table.");
       }
-      options.put(from.boundOption("start"), from.value());
-      options.put(to.boundOption("end"), to.value());
+      options.put("start-" + from.rangeOption(), from.value());
+      options.put("end-" + to.rangeOption(), to.value());
       return "changes";
     }
     Version version = Version.readAsOf(tokens, context, table, !suffix.isEmpty());

@@ -2,24 +2,18 @@ package dev.thaw.cli.internal.rewrite;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
-import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A snapshot, as {@code AS OF} or {@code BETWEEN} names it.
  *
+ * @param suffix what follows {@code $} in the name of the table at this version
+ * @param option the read option that selects it
+ * @param rangeOption the option that bounds a range by it, without {@code start-} or {@code end-}
  * @param value an id, a tag or branch, or milliseconds since the epoch
  */
-record Version(Kind kind, String value) {
-  enum Kind {
-    ID,
-    REF,
-    TIME
-  }
-
-  private static final String[] BY_VERSION = {"FOR SYSTEM_VERSION", "FOR VERSION"};
-
+record Version(String suffix, String option, String rangeOption, String value) {
   /**
    * Consumes an {@code AS OF} clause. Returns null if there is none, or if only Flink can evaluate
    * it. Flink's own handling does not work on a table with a suffix, and drops the hints before the
@@ -28,7 +22,8 @@ record Version(Kind kind, String value) {
   static @Nullable Version readAsOf(
       Tokens tokens, RewriteContext context, List<String> table, boolean hasSuffix) {
     int start = tokens.position();
-    if (tokens.accept(BY_VERSION) || (tokens.at("VERSION AS OF") && tokens.accept("VERSION"))) {
+    if (tokens.accept("FOR SYSTEM_VERSION", "FOR VERSION")
+        || (tokens.at("VERSION AS OF") && tokens.accept("VERSION"))) {
       tokens.expect("AS OF");
       if (tokens.at("TIMESTAMP")) {
         throw new InvalidInputException(
@@ -48,12 +43,9 @@ record Version(Kind kind, String value) {
             "The time of AS OF cannot be computed. Write it out, as in AS OF '2024-01-15"
                 + " 11:30:00'.");
       }
-      if (!tokens.isString(at)
-          && !tokens.isNumber(at)
-          && !(isLiteral
-              && (hasSuffix
-                  || mayBeThawTable
-                  || !TimestampLiterals.isStock(tokens.text(at + 1))))) {
+      boolean isStock = isLiteral && TimestampLiterals.isStock(tokens.text(at + 1));
+      boolean isPlainTime = isLiteral || tokens.isString(at) || tokens.isNumber(at);
+      if (!isPlainTime || (isStock && !hasSuffix && !mayBeThawTable)) {
         tokens.seek(start);
         return null;
       }
@@ -71,20 +63,26 @@ record Version(Kind kind, String value) {
       return readTime(tokens, context);
     } else if (tokens.isString(tokens.position())) {
       String text = tokens.string(what);
-      return new Version(
-          text.matches("-?\\d+") && !context.hasRef(table, text) ? Kind.ID : Kind.REF, text);
+      return text.matches("-?\\d+") && !context.hasRef(table, text) ? ofId(text) : ofRef(text);
     }
     return tokens.text(tokens.position()).startsWith("`")
-        ? new Version(Kind.REF, tokens.name(what))
-        : new Version(Kind.ID, Long.toString(tokens.number(what)));
+        ? ofRef(tokens.name(what))
+        : ofId(Long.toString(tokens.number(what)));
+  }
+
+  private static Version ofId(String id) {
+    return new Version("snapshot_id_" + id, "snapshot-id", "snapshot-id", id);
+  }
+
+  private static Version ofRef(String name) {
+    return new Version("ref_" + name, "tag", "tag", name);
   }
 
   private static Version readTime(Tokens tokens, RewriteContext context) {
     tokens.accept("TIMESTAMP");
-    Instant time =
-        TimestampLiterals.parse(
-            tokens.string("a time such as '2024-01-15 11:30:00'"), context.zone());
-    return new Version(Kind.TIME, Long.toString(time.toEpochMilli()));
+    String text = tokens.string("a time such as '2024-01-15 11:30:00'");
+    String millis = Long.toString(TimestampLiterals.parse(text, context.zone()).toEpochMilli());
+    return new Version("at_timestamp_" + millis, "as-of-timestamp", "snapshot-timestamp", millis);
   }
 
   /** Refuses a version clause in a place where {@link #readAsOf} does not look for one. */
@@ -96,27 +94,5 @@ record Version(Kind kind, String value) {
               + " must come once, right after the name of a table that is read and before any"
               + " alias.");
     }
-  }
-
-  /** The suffix after {@code $} in the name of the table at this version. */
-  String suffix() {
-    return switch (kind) {
-      case ID -> "snapshot_id_" + value;
-      case REF -> "ref_" + value;
-      case TIME -> "at_timestamp_" + value;
-    };
-  }
-
-  String option() {
-    return switch (kind) {
-      case ID -> "snapshot-id";
-      case REF -> "tag";
-      case TIME -> "as-of-timestamp";
-    };
-  }
-
-  /** The option for the {@code start} or {@code end} of a range. */
-  String boundOption(String side) {
-    return side + "-" + (kind == Kind.TIME ? "snapshot-timestamp" : option());
   }
 }

@@ -3,18 +3,21 @@ package dev.thaw.cli.internal.shell;
 import dev.thaw.cli.internal.output.Text;
 import dev.thaw.cli.internal.rewrite.Rewriter;
 import dev.thaw.cli.internal.sql.SessionNames;
-import dev.thaw.cli.internal.sql.SettingNames;
+import dev.thaw.cli.internal.sql.Settings;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jline.reader.Candidate;
 import org.jline.reader.Completer;
+import org.jline.reader.CompletingParsedLine;
 import org.jline.reader.LineReader;
 import org.jline.reader.ParsedLine;
+import org.jline.reader.impl.CompletionMatcherImpl;
 import org.slf4j.LoggerFactory;
 
 /** Offers keywords, and the session's databases, tables, columns, procedures and settings. */
@@ -52,7 +55,7 @@ record Completion(Supplier<SessionNames> session) implements Completer {
     String previous = tokens.upper(tokens.size() - 1);
     if (word.startsWith("'")) {
       return previous.matches("(RE)?SET")
-          ? SettingNames.all().stream().map(key -> candidate("", "'" + key + "'", false)).toList()
+          ? Settings.knownKeys().stream().map(key -> candidate("", "'" + key + "'", false)).toList()
           : List.of();
     }
     SessionNames names = session.get();
@@ -101,6 +104,36 @@ record Completion(Supplier<SessionNames> session) implements Completer {
           found.add(candidate(prefix, spelled + suffix, suffix.isEmpty()));
         }
       }
+    }
+  }
+
+  /** Lets {@code val} complete to {@code `value`}, in any letter case. */
+  static final class UnquotedNameMatcher extends CompletionMatcherImpl {
+    private String typed = "";
+
+    @Override
+    public void compile(
+        Map<LineReader.Option, Boolean> options,
+        boolean prefix,
+        CompletingParsedLine line,
+        boolean caseInsensitive,
+        int errors,
+        String originalGroupName) {
+      reset(true);
+      typed = unquoted(line.word());
+      matchers.add(simpleMatcher(candidate -> unquoted(candidate).startsWith(typed)));
+      exact = candidate -> false;
+    }
+
+    /** The prefix replaces the typed text, so it is offered only if it is longer. */
+    @Override
+    public String getCommonPrefix() {
+      String common = super.getCommonPrefix();
+      return unquoted(common).length() > typed.length() ? common : "";
+    }
+
+    private static String unquoted(String name) {
+      return name.replace("`", "").toLowerCase(Locale.ROOT);
     }
   }
 }

@@ -56,9 +56,8 @@ public final class Shell {
             .completer(new Completion(names))
             .history(new ShellHistory())
             .variable(LineReader.SECONDARY_PROMPT_PATTERN, "   -> ")
-            .completionMatcher(new UnquotedNameMatcher())
+            .completionMatcher(new Completion.UnquotedNameMatcher())
             .option(LineReader.Option.HISTORY_IGNORE_SPACE, false)
-
             // Otherwise a '!' or a backslash in a statement would be expanded from the history.
             .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true);
     if (history != null) {

@@ -11,13 +11,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import org.jline.reader.CompletingParsedLine;
 import org.jline.reader.EOFError;
 import org.jline.reader.ParsedLine;
-import org.jline.reader.Parser;
+import org.jline.reader.impl.DefaultParser;
 
 /** Tells the line editor when the input is complete, and which word is being typed. */
-final class ShellParser implements Parser {
+final class ShellParser extends DefaultParser {
   /** A name with its qualifiers, or the start of a quoted setting. */
   private static final Pattern WORD =
       Pattern.compile("(?:'[\\w.-]*|(?:`[^`\\n]*`|[\\p{L}\\p{N}_$.])*+(?:`[^`\\n]*)?)");
@@ -35,7 +34,14 @@ final class ShellParser implements Parser {
             .findFirst()
             .map(MatchResult::group)
             .orElse("");
-    return new Line(text, cursor, word);
+    int length = word.length();
+    return new ArgumentList(text, List.of(word), 0, length, cursor, null, length, length) {
+      /** A candidate already has the back-quotes that it needs. */
+      @Override
+      public CharSequence escape(CharSequence candidate, boolean complete) {
+        return candidate;
+      }
+    };
   }
 
   /** A backslash is ordinary text in SQL. */
@@ -72,38 +78,5 @@ final class ShellParser implements Parser {
       throw new UncheckedIOException(e);
     }
     return statements;
-  }
-
-  private record Line(@Override String line, @Override int cursor, @Override String word)
-      implements CompletingParsedLine {
-    @Override
-    public CharSequence escape(CharSequence candidate, boolean complete) {
-      return candidate;
-    }
-
-    @Override
-    public int rawWordCursor() {
-      return word.length();
-    }
-
-    @Override
-    public int rawWordLength() {
-      return word.length();
-    }
-
-    @Override
-    public int wordCursor() {
-      return word.length();
-    }
-
-    @Override
-    public int wordIndex() {
-      return 0;
-    }
-
-    @Override
-    public List<String> words() {
-      return List.of(word);
-    }
   }
 }

@@ -97,7 +97,7 @@ final class Environments implements AutoCloseable {
     tableConfig.setRootConfiguration(executor.getConfiguration());
     boolean isStreaming =
         config.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING;
-    boolean showsLiveTables = SettingNames.showsLiveTables(config.toMap());
+    boolean showsLiveTables = Settings.showsLiveTables(config.toMap());
     // Flink does not tell a source how its rows are used, so these overrides pass that on.
     TableEnvironmentInternal environment =
         new TableEnvironmentImpl(

@@ -5,7 +5,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Predicate;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.ResultKind;
@@ -41,16 +40,15 @@ public final class Execution implements AutoCloseable {
   private final OutputKind outputKind;
   private final @Nullable JobClient job;
   private final CompletableFuture<?> end;
-
-  private final Predicate<String> uuids;
+  private final FlinkValues values;
 
   /** For a statement without output. */
   Execution(TableResult result) {
-    this(result, OutputKind.NOTHING, name -> false);
+    this(result, OutputKind.NOTHING, FlinkValues.PLAIN);
   }
 
-  Execution(TableResult result, OutputKind outputKind, Predicate<String> uuids) {
-    this.uuids = uuids;
+  Execution(TableResult result, OutputKind outputKind, FlinkValues values) {
+    this.values = values;
     this.result = result;
     this.outputKind = outputKind;
     this.job = result.getJobClient().orElse(null);
@@ -77,9 +75,8 @@ public final class Execution implements AutoCloseable {
     return isText ? OutputKind.TEXT : OutputKind.ROWS;
   }
 
-  /** Tests whether the column or field with a given name holds UUIDs. */
-  Predicate<String> uuids() {
-    return uuids;
+  FlinkValues values() {
+    return values;
   }
 
   public OutputKind outputKind() {

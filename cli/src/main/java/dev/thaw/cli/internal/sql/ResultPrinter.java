@@ -45,7 +45,7 @@ public record ResultPrinter(Format format, Output out) {
       while (!rows.isExhausted()) {
         Row row = rows.poll(POLL_TIMEOUT);
         if (row != null) {
-          printer.print(FlinkValues.kind(row), FlinkValues.struct(type, row, execution.uuids()));
+          printer.print(FlinkValues.kind(row), execution.values().struct(type, row));
           count++;
           due = unflushed ? due : System.nanoTime() + MAX_DELAY.toNanos();
           unflushed = true;

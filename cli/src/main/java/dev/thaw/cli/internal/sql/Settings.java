@@ -1,6 +1,8 @@
 package dev.thaw.cli.internal.sql;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.common.internal.Spelling;
+import dev.thaw.flink.sql.internal.option.TableOptions;
 import java.net.URL;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -9,10 +11,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.BatchExecutionOptions;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.DeploymentOptions;
@@ -20,11 +26,40 @@ import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateBackendOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.api.config.OptimizerConfigOptions;
 import org.apache.flink.table.api.config.TableConfigOptions;
 
 /** The settings that the user has SET, and defaults that suit embedded Flink. */
-final class Settings {
+public final class Settings {
+  /** Flink's SQL client has a setting of this name and meaning. */
+  private static final String RESULT_MODE = "sql-client.execution.result-mode";
+
+  /** Flink's main settings. Flink accepts any key, and ignores a misspelt one. */
+  private static final List<ConfigOption<?>> OPTIONS =
+      Stream.of(
+              BatchExecutionOptions.class,
+              CheckpointingOptions.class,
+              CoreOptions.class,
+              ExecutionConfigOptions.class,
+              ExecutionOptions.class,
+              OptimizerConfigOptions.class,
+              PipelineOptions.class,
+              RestartStrategyOptions.class,
+              StateBackendOptions.class,
+              StateRecoveryOptions.class,
+              TableConfigOptions.class,
+              TaskManagerOptions.class)
+          .flatMap(holder -> ConfigUtils.getAllConfigOptions(holder).stream())
+          .toList();
+
+  /** Other systems' names for the time zone. Ignoring one would change what timestamps mean. */
+  private static final Pattern TIME_ZONE =
+      Pattern.compile("(?i)time[-_]?zone|local-time-zone|table\\.time-?zone");
+
   /** Bound to loopback, so that the network cannot reach any of Flink's sockets. */
   private static final List<String> ADDRESSES =
       List.of(
@@ -58,12 +93,49 @@ final class Settings {
                   .formatted(key)
               + " For a cluster, use Flink's SQL client with Thaw's connector jar.");
     }
-    if (key.equals(SettingNames.RESULT_MODE) && !value.matches("(?i)table|changelog|tableau")) {
+    if (key.equals(RESULT_MODE) && !value.matches("(?i)table|changelog|tableau")) {
       throw new InvalidInputException(
           "'" + key + "' is '" + value + "'. Use 'table' or 'changelog'.");
     }
-    SettingNames.check(key);
+    checkKey(key);
     values.put(key, value);
+  }
+
+  static boolean showsLiveTables(Map<String, String> settings) {
+    return "table".equalsIgnoreCase(settings.get(RESULT_MODE));
+  }
+
+  public static List<String> knownKeys() {
+    return Stream.concat(OPTIONS.stream().map(ConfigOption::key), Stream.of(RESULT_MODE)).toList();
+  }
+
+  /**
+   * Refuses a key that is clearly a mistake. Other unknown keys pass, because connectors and
+   * functions read their own.
+   */
+  private static void checkKey(String key) {
+    List<String> known = knownKeys();
+    boolean isOlderName =
+        OPTIONS.stream()
+            .flatMap(option -> StreamSupport.stream(option.fallbackKeys().spliterator(), false))
+            .anyMatch(older -> older.getKey().equals(key));
+    if (known.contains(key) || isOlderName) {
+      return;
+    } else if (key.startsWith("spark.")
+        || TableOptions.READ_AND_WRITE.stream().anyMatch(option -> option.key().equals(key))) {
+      throw new InvalidInputException(
+          "'%s' is not a setting of the session. Give a table's options after its name, as in"
+                  .formatted(key)
+              + " INSERT INTO t /*+ OPTIONS('branch'='audit') */.");
+    }
+    String zone =
+        TIME_ZONE.matcher(key).matches() ? TableConfigOptions.LOCAL_TIME_ZONE.key() : null;
+    String meant = Spelling.likely(key, known).orElse(zone);
+    if (meant != null) {
+      throw new InvalidInputException(
+          "Flink has no setting '%s', and would ignore it. Did you mean '%s'?"
+              .formatted(key, meant));
+    }
   }
 
   void reset(String key) {

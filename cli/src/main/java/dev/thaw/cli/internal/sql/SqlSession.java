@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.jar.JarFile;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
@@ -135,21 +134,21 @@ public final class SqlSession implements AutoCloseable {
     }
     Parsed parsed =
         kind == Rewritten.Kind.PLAIN ? parse(sql) : parse(sql, RuntimeExecutionMode.BATCH);
-    Predicate<String> uuids = uuidsOf(parsed.operation(), sql);
+    FlinkValues values = valuesOf(parsed.operation(), sql);
     TableResult result = execute(parsed);
     return kind == Rewritten.Kind.PLAIN
         ? new Execution(
-            result, Execution.outputKindOf(parsed.operation(), parsed.mode(), result), uuids)
+            result, Execution.outputKindOf(parsed.operation(), parsed.mode(), result), values)
         : new Execution(result);
   }
 
-  private Predicate<String> uuidsOf(Operation operation, String sql) {
+  private FlinkValues valuesOf(Operation operation, String sql) {
     boolean hasBinary =
         operation instanceof QueryOperation query
             && LogicalTypeChecks.hasNested(
                 query.getResolvedSchema().toSourceRowDataType().getLogicalType(),
                 type -> type.is(LogicalTypeRoot.BINARY));
-    return hasBinary ? new UuidColumns(names().schemas(sql), sql) : name -> false;
+    return hasBinary ? new FlinkValues(names().schemas(sql), sql) : FlinkValues.PLAIN;
   }
 
   public JobCounts counts() {
@@ -158,7 +157,7 @@ public final class SqlSession implements AutoCloseable {
 
   /** Whether a changelog is shown as a live table of its current rows. */
   public boolean showsLiveTables() {
-    return SettingNames.showsLiveTables(settings.values());
+    return Settings.showsLiveTables(settings.values());
   }
 
   /**

@@ -5,7 +5,6 @@ import static dev.thaw.cli.internal.input.value.ValueOptions.DECIMAL_ENCODING;
 import static dev.thaw.cli.internal.input.value.ValueOptions.DECIMAL_SEPARATOR;
 import static dev.thaw.cli.internal.input.value.ValueOptions.FAIL_ON_MISSING;
 import static dev.thaw.cli.internal.input.value.ValueOptions.IGNORE_ERRORS;
-import static dev.thaw.cli.internal.input.value.ValueOptions.TIME_UNIT;
 
 import dev.thaw.cli.internal.input.value.ValueOptions;
 import dev.thaw.error.InvalidInputException;
@@ -64,8 +63,9 @@ public final class FormatOptions {
     names.addAll(Option.namesOf(BY_FORMAT.getOrDefault(options.format(), List.of())));
     List<String> keys =
         options.given().keySet().stream().filter(key -> key.startsWith(options.key(""))).toList();
-    if (keys.stream().anyMatch(key -> key.startsWith(options.key(TIME_UNIT + ".")))) {
-      addFields(TIME_UNIT, columns, names);
+    String unit = ValueOptions.UNIT.key();
+    if (keys.stream().anyMatch(key -> key.startsWith(options.key(unit + ".")))) {
+      addFields(unit, columns, names);
     }
     List<String> known = names.stream().map(options::key).toList();
     keys.forEach(key -> OptionValues.checkKey(key, known));

@@ -1,5 +1,7 @@
 package dev.thaw.cli.internal.input.format;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.value.RowConverter;
 import dev.thaw.cli.internal.input.value.ValueOptions;
@@ -67,8 +69,18 @@ public record InputFormat(
       return new DecodedChanges(records, decoder, columns, request);
     }
     FieldMatch match = new FieldMatch(file, columns.getFieldNames());
-    return options.isDebezium()
-        ? new DebeziumChanges(records, match, request, key, options)
-        : new JsonRows(records, new RowConverter(request.columns(), options), match);
+    if (options.isDebezium()) {
+      return new DebeziumChanges(records, match, request, key, options);
+    }
+    RowConverter converter = new RowConverter(request.columns(), options);
+    return () -> {
+      JsonNode record = records.next();
+      if (record == null) {
+        match.requireAny();
+        return null;
+      }
+      match.see(record, records.line());
+      return converter.convert(record, MissingNode.getInstance());
+    };
   }
 }

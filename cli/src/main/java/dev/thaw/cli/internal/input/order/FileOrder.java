@@ -41,7 +41,7 @@ public final class FileOrder {
     for (ListedFile file : files) {
       oldRows.restore(file);
       if (isInferred()) {
-        assigned.add(format.hasChanges() ? timesOf(file) : FileSpan.unread(file));
+        assigned.add(withTimes(FileSpan.unread(file)));
       }
     }
     assigned.sort(BY_NAME);
@@ -60,11 +60,10 @@ public final class FileOrder {
   private List<ListedFile> next(List<ListedFile> files, boolean isOnlyFile) throws IOException {
     List<FileSpan> spans = new ArrayList<>();
     for (FileSpan unread : files.stream().map(FileSpan::unread).sorted(BY_NAME).toList()) {
-      ListedFile file = unread.file();
       if (rules.checksRows()) {
-        spans.add(FileSpan.read(file, format.open(file, request)));
+        spans.add(unread.read(format, request));
       } else {
-        spans.add(isInferred() && format.hasChanges() && !isOnlyFile ? timesOf(file) : unread);
+        spans.add(isInferred() && !isOnlyFile ? withTimes(unread) : unread);
       }
     }
     if (rules.declaredOrder() == ReadRules.DeclaredOrder.MODIFICATION_TIME) {
@@ -84,8 +83,9 @@ public final class FileOrder {
     return rules.key() != null && rules.declaredOrder() == null;
   }
 
-  private FileSpan timesOf(ListedFile file) throws IOException {
-    return FileSpan.read(file, format.open(file, new ReadRequest(format.select(List.of()), false)));
+  private FileSpan withTimes(FileSpan unread) throws IOException {
+    ReadRequest noColumns = new ReadRequest(format.select(List.of()), false);
+    return format.hasChanges() ? unread.read(format, noColumns) : unread;
   }
 
   private static List<FileSpan> byTimeIfDisjoint(List<FileSpan> byName) {

@@ -4,6 +4,8 @@ import static dev.thaw.cli.internal.input.format.FileRowReader.NO_TIME;
 
 import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.format.FileRowReader;
+import dev.thaw.cli.internal.input.format.InputFormat;
+import dev.thaw.cli.internal.input.format.ReadRequest;
 import java.io.IOException;
 
 /**
@@ -17,20 +19,20 @@ record FileSpan(ListedFile file, FileName name, long earliest, long latest) {
     return new FileSpan(file, new FileName(file.path().getPath()), NO_TIME, NO_TIME);
   }
 
-  /** Reads the whole file, and closes the reader. */
-  static FileSpan read(ListedFile file, FileRowReader reader) throws IOException {
-    long earliest = NO_TIME;
-    long latest = NO_TIME;
-    try (reader) {
+  /** Reads the whole file, and returns it with its times. */
+  FileSpan read(InputFormat format, ReadRequest request) throws IOException {
+    long first = NO_TIME;
+    long last = NO_TIME;
+    try (FileRowReader reader = format.open(file, request)) {
       while (reader.next() != null) {
         long time = reader.time();
         if (time != NO_TIME) {
-          earliest = earliest == NO_TIME ? time : Math.min(earliest, time);
-          latest = Math.max(latest, time);
+          first = first == NO_TIME ? time : Math.min(first, time);
+          last = Math.max(last, time);
         }
       }
     }
-    return new FileSpan(file, new FileName(file.path().getPath()), earliest, latest);
+    return new FileSpan(file, name, first, last);
   }
 
   boolean hasTimes() {

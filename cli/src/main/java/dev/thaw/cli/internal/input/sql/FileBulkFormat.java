@@ -5,6 +5,7 @@ import dev.thaw.cli.internal.input.format.FileRowReader;
 import dev.thaw.cli.internal.input.format.ReadRequest;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.Configuration;
@@ -13,10 +14,14 @@ import org.apache.flink.connector.file.src.reader.BulkFormat;
 import org.apache.flink.connector.file.src.util.ArrayResultIterator;
 import org.apache.flink.connector.file.src.util.CheckpointedPosition;
 import org.apache.flink.connector.file.table.EnrichedRowData;
+import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.utils.JoinedRowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +32,14 @@ import org.jspecify.annotations.Nullable;
 final class FileBulkFormat implements BulkFormat<RowData, FileSourceSplit> {
   private static final long serialVersionUID = 1L;
   private static final int BATCH_ROWS = 256;
+
+  /** The metadata columns of Flink's filesystem connector. */
+  static final Map<String, DataType> METADATA_TYPES =
+      Map.of(
+          "file.path", DataTypes.STRING().notNull(),
+          "file.name", DataTypes.STRING().notNull(),
+          "file.size", DataTypes.BIGINT().notNull(),
+          "file.modification-time", DataTypes.TIMESTAMP_LTZ(3).notNull());
 
   private final FileTable table;
   private final RowType produced;
@@ -66,9 +79,15 @@ final class FileBulkFormat implements BulkFormat<RowData, FileSourceSplit> {
   }
 
   private RowData pathValues(ListedFile file) {
+    Map<String, Object> values =
+        Map.of(
+            "file.path", StringData.fromString(file.path().getPath()),
+            "file.name", StringData.fromString(file.path().getName()),
+            "file.size", file.size(),
+            "file.modification-time", TimestampData.fromEpochMillis(file.modified()));
     return new JoinedRowData(
         table.partitions().values(file),
-        GenericRowData.of(metadata.stream().map(key -> FileMetadata.value(key, file)).toArray()));
+        GenericRowData.of(metadata.stream().map(values::get).toArray()));
   }
 
   @Override

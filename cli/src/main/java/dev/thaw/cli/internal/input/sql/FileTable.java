@@ -112,17 +112,14 @@ record FileTable(
         false, row.getFields().stream().filter(field -> name.test(field.getName())).toList());
   }
 
-  static void checkWritable(Context context) {
+  /** Checks a table that Flink's connector is to write, and removes the option that it refuses. */
+  static ResolvedCatalogTable forWriting(Context context) {
     ValueOptions values = valueOptions(context);
     if (FormatOptions.isOwn(values.format())) {
       FormatOptions.check(values, (RowType) context.getPhysicalRowDataType().getLogicalType());
       FormatOptions.checkWritable(values);
     }
-  }
-
-  /** The table without the one option that Flink's connector would refuse. */
-  static ResolvedCatalogTable withFlinksOptions(Context context) {
-    Map<String, String> options = new HashMap<>(context.getCatalogTable().getOptions());
+    Map<String, String> options = new HashMap<>(values.given());
     options.remove(ReadRules.ORDER_OPTION.key());
     return context.getCatalogTable().copy(options);
   }

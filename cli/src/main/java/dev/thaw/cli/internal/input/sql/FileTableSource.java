@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -133,7 +134,6 @@ sealed class FileTableSource
           files.add(file);
         }
       }
-
       return new OrderedFileSource(
           rows, rules, new FileOrder(table.format(), rows.request(), rules).all(files));
     } catch (InvalidInputException e) {
@@ -157,7 +157,7 @@ sealed class FileTableSource
 
   @Override
   public Map<String, DataType> listReadableMetadata() {
-    return FileMetadata.types();
+    return new TreeMap<>(FileBulkFormat.METADATA_TYPES);
   }
 
   @Override

@@ -81,13 +81,10 @@ public final class FileTables {
     @Override
     public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
       boolean isReadHere = FileTable.isReadHere(context.getCatalogTable().getOptions());
-      if (isReadHere) {
-        FileTable.checkWritable(context);
-      }
       return FactoryUtil.createDynamicTableSink(
           catalogFactory(context, DynamicTableSinkFactory.class),
           context.getObjectIdentifier(),
-          isReadHere ? FileTable.withFlinksOptions(context) : context.getCatalogTable(),
+          isReadHere ? FileTable.forWriting(context) : context.getCatalogTable(),
           context.getEnrichmentOptions(),
           context.getConfiguration(),
           context.getClassLoader(),

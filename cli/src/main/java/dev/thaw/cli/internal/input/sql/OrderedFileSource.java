@@ -2,6 +2,9 @@ package dev.thaw.cli.internal.input.sql;
 
 import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.order.ReadRules;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
@@ -14,8 +17,11 @@ import org.apache.flink.connector.file.src.FileSourceSplitSerializer;
 import org.apache.flink.connector.file.src.PendingSplitsCheckpoint;
 import org.apache.flink.connector.file.src.PendingSplitsCheckpointSerializer;
 import org.apache.flink.connector.file.src.impl.FileSourceReader;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads whole files one after another, with the reader and the state of Flink's file source.
@@ -40,7 +46,7 @@ record OrderedFileSource(FileBulkFormat rows, ReadRules rules, List<ListedFile> 
     return restoreEnumerator(
         context,
         PendingSplitsCheckpoint.fromCollectionSnapshot(
-            files.stream().map(FileEnumerator::split).toList()));
+            files.stream().map(OrderedFileSource::split).toList()));
   }
 
   @Override
@@ -48,7 +54,7 @@ record OrderedFileSource(FileBulkFormat rows, ReadRules rules, List<ListedFile> 
       restoreEnumerator(
           SplitEnumeratorContext<FileSourceSplit> context,
           PendingSplitsCheckpoint<FileSourceSplit> state) {
-    return new FileEnumerator(
+    return new Enumerator(
         context,
         state,
         rows.table().interval() == null
@@ -65,5 +71,99 @@ record OrderedFileSource(FileBulkFormat rows, ReadRules rules, List<ListedFile> 
   public SimpleVersionedSerializer<PendingSplitsCheckpoint<FileSourceSplit>>
       getEnumeratorCheckpointSerializer() {
     return new PendingSplitsCheckpointSerializer<>(getSplitSerializer());
+  }
+
+  static FileSourceSplit split(ListedFile file) {
+    return new FileSourceSplit(
+        file.path().toString(), file.path(), 0, file.size(), file.modified(), file.size());
+  }
+
+  /** Assigns the files to the source's single reader, one at a time and in order. */
+  private static final class Enumerator
+      implements SplitEnumerator<FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>> {
+    private static final int READER = 0;
+
+    private final SplitEnumeratorContext<FileSourceSplit> context;
+    private final Deque<FileSourceSplit> pending;
+    private final List<Path> found;
+    private final @Nullable FolderWatcher watcher;
+    private boolean isReaderWaiting;
+
+    /**
+     * @param watcher null if no more files will come
+     */
+    Enumerator(
+        SplitEnumeratorContext<FileSourceSplit> context,
+        PendingSplitsCheckpoint<FileSourceSplit> state,
+        @Nullable FolderWatcher watcher) {
+      this.context = context;
+      this.pending = new ArrayDeque<>(state.getSplits());
+      this.found = new ArrayList<>(state.getAlreadyProcessedPaths());
+      this.watcher = watcher;
+    }
+
+    @Override
+    public void start() {
+      if (watcher != null) {
+        context.callAsync(watcher::newFiles, this::add, 0, watcher.interval().toMillis());
+      }
+    }
+
+    private void add(List<ListedFile> files, @Nullable Throwable failure) {
+      if (failure != null) {
+        ExceptionUtils.rethrow(failure);
+      }
+      for (ListedFile file : files) {
+        found.add(file.path());
+        pending.add(split(file));
+      }
+      assign();
+    }
+
+    @Override
+    public void handleSplitRequest(int subtask, @Nullable String host) {
+      if (subtask == READER) {
+        isReaderWaiting = true;
+        assign();
+      } else {
+        context.signalNoMoreSplits(subtask);
+      }
+    }
+
+    private void assign() {
+      if (!isReaderWaiting || !context.registeredReaders().containsKey(READER)) {
+        return;
+      }
+      FileSourceSplit next = pending.poll();
+      if (next != null) {
+        isReaderWaiting = false;
+        context.assignSplit(next, READER);
+      } else if (watcher == null) {
+        isReaderWaiting = false;
+        context.signalNoMoreSplits(READER);
+      }
+    }
+
+    /** Puts the files that a failed reader got since the last checkpoint back at the front. */
+    @Override
+    public void addSplitsBack(List<FileSourceSplit> splits, int subtask) {
+      if (subtask == READER) {
+        isReaderWaiting = false;
+      }
+      for (int i = splits.size() - 1; i >= 0; i--) {
+        pending.addFirst(splits.get(i));
+      }
+    }
+
+    @Override
+    public void addReader(int subtask) {}
+
+    @Override
+    public PendingSplitsCheckpoint<FileSourceSplit> snapshotState(long checkpointId) {
+      return PendingSplitsCheckpoint.fromCollectionSnapshot(pending, found);
+    }
+
+    @Override
+    public void close() {}
   }
 }

@@ -24,6 +24,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates the converters for one column and the types nested in it. */
 final class Converters {
+  /** Converts a value from a file exactly to Flink's internal form of one type. */
+  interface Converter {
+    /**
+     * Throws a {@link BadValue} if the type cannot hold the value.
+     *
+     * @param schema the value's Kafka Connect schema, or a missing node
+     */
+    @Nullable Object convert(JsonNode value, JsonNode schema);
+  }
+
   private final ValueOptions options;
   private final String column;
   private final NumberConverter numbers;
@@ -64,17 +74,12 @@ final class Converters {
     return switch (type.getTypeRoot()) {
       case NULL -> (value, schema) -> null;
       case BOOLEAN -> (value, schema) -> bool(value);
-      case TINYINT ->
-          (value, schema) ->
-              (byte) numbers.integer(value, schema, type, Byte.MIN_VALUE, Byte.MAX_VALUE);
-      case SMALLINT ->
-          (value, schema) ->
-              (short) numbers.integer(value, schema, type, Short.MIN_VALUE, Short.MAX_VALUE);
+      case TINYINT -> (value, schema) -> (byte) numbers.integer(value, schema, type, Byte.SIZE);
+      case SMALLINT -> (value, schema) -> (short) numbers.integer(value, schema, type, Short.SIZE);
       case INTEGER, INTERVAL_YEAR_MONTH ->
-          (value, schema) ->
-              (int) numbers.integer(value, schema, type, Integer.MIN_VALUE, Integer.MAX_VALUE);
+          (value, schema) -> (int) numbers.integer(value, schema, type, Integer.SIZE);
       case BIGINT, INTERVAL_DAY_TIME ->
-          (value, schema) -> numbers.integer(value, schema, type, Long.MIN_VALUE, Long.MAX_VALUE);
+          (value, schema) -> numbers.integer(value, schema, type, Long.SIZE);
       case FLOAT -> (value, schema) -> (float) numbers.floating(value, schema, type, true);
       case DOUBLE -> (value, schema) -> numbers.floating(value, schema, type, false);
       case DECIMAL -> (value, schema) -> numbers.decimal(value, schema, (DecimalType) type);

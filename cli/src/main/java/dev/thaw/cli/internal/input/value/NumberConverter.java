@@ -33,13 +33,14 @@ final class NumberConverter {
     this.isBase64 = "base64".equals(options.find(DECIMAL_ENCODING));
   }
 
-  long integer(JsonNode value, JsonNode schema, LogicalType type, long min, long max) {
+  long integer(JsonNode value, JsonNode schema, LogicalType type, int bits) {
+    long max = Long.MAX_VALUE >> (Long.SIZE - bits);
     try {
       long number =
           value.isIntegralNumber() && value.canConvertToLong()
               ? value.longValue()
               : whole(value, schema, type).longValueExact();
-      if (number < min || number > max) {
+      if (number < -max - 1 || number > max) {
         throw tooLarge(value.asText(), type);
       }
       return number;

@@ -2,6 +2,7 @@ package dev.thaw.cli.internal.input.value;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.thaw.cli.internal.input.value.Converters.Converter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package dev.thaw.cli.internal.input.value;
 
 import static dev.thaw.cli.internal.input.value.ValueOptions.DATE_ORDER;
-import static dev.thaw.cli.internal.input.value.ValueOptions.TIME_UNIT;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.thaw.internal.base.option.Option;
 import dev.thaw.internal.base.time.ParsedTime;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -27,16 +27,17 @@ final class TimeConverter {
   private static final int NANOS_PER_MILLI = 1_000_000;
 
   private final ValueOptions options;
-  private final String column;
+  private final Option<TimeUnit> unitOption;
   private final @Nullable Boolean dayFirst;
   private final @Nullable TimeUnit declaredUnit;
 
   TimeConverter(ValueOptions options, String column) {
     this.options = options;
-    this.column = column;
+    this.unitOption = ValueOptions.unitOf(column);
     String order = options.find(DATE_ORDER);
     this.dayFirst = order == null ? null : order.equals("day-first");
-    this.declaredUnit = options.unitOf(column);
+    TimeUnit own = options.find(unitOption);
+    this.declaredUnit = own != null ? own : options.find(ValueOptions.UNIT);
   }
 
   int date(JsonNode value, JsonNode schema) {
@@ -189,7 +190,7 @@ final class TimeConverter {
 
   private String unitAdvice() {
     return " For a count of some unit, add "
-        + options.setting(TIME_UNIT + "." + column, "microseconds")
+        + options.setting(unitOption, "microseconds")
         + ", or 'seconds', 'milliseconds' or 'nanoseconds'.";
   }
 

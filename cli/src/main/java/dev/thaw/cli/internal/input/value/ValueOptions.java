@@ -23,9 +23,8 @@ public record ValueOptions(String format, Map<String, String> given, ZoneId zone
       Option.choice("decimal-separator", ".", ",");
   public static final Option<String> DECIMAL_ENCODING =
       Option.choice("decimal-encoding", "text", "base64");
-  public static final String TIME_UNIT = "time-unit";
   public static final Option<TimeUnit> UNIT =
-      Option.choice(TIME_UNIT, "seconds", "milliseconds", "microseconds", "nanoseconds")
+      Option.choice("time-unit", "seconds", "milliseconds", "microseconds", "nanoseconds")
           .map(unit -> TimeUnit.valueOf(unit.toUpperCase(Locale.ROOT)));
   public static final Option<Boolean> IGNORE_ERRORS = Option.flag("ignore-parse-errors");
   public static final Option<Boolean> FAIL_ON_MISSING = Option.flag("fail-on-missing-field");
@@ -52,18 +51,13 @@ public record ValueOptions(String format, Map<String, String> given, ZoneId zone
     return format.equals("debezium-json");
   }
 
-  /** The unit of the numbers in a column of times or timestamps, if an option gives it. */
-  @Nullable TimeUnit unitOf(String column) {
-    TimeUnit own = find(UNIT.withKey(TIME_UNIT + "." + column));
-    return own != null ? own : find(UNIT);
+  /** The option that gives the unit of the numbers in one column of times or timestamps. */
+  static Option<TimeUnit> unitOf(String column) {
+    return UNIT.withKey(UNIT.key() + "." + column);
   }
 
   /** An option as it is typed in a WITH clause. */
   public String setting(Option<?> option, String value) {
-    return setting(option.key(), value);
-  }
-
-  String setting(String option, String value) {
-    return "'" + key(option) + "'='" + value + "'";
+    return "'" + key(option.key()) + "'='" + value + "'";
   }
 }

@@ -46,7 +46,7 @@ class FileBulkFormatTest {
     FileBulkFormat rows = new FileBulkFormat(table, columns, List.of(), true, Long.MAX_VALUE);
 
     List<Integer> read = new ArrayList<>();
-    FileSourceSplit split = FileEnumerator.split(file);
+    FileSourceSplit split = OrderedFileSource.split(file);
     for (int count : new int[] {1, 255, 300, 44}) {
       try (BulkFormat.Reader<RowData> reader = rows.restoreReader(new Configuration(), split)) {
         BulkFormat.RecordIterator<RowData> batch = reader.readBatch();

@@ -8,7 +8,6 @@ import dev.thaw.catalog.TableName;
 import dev.thaw.cli.internal.output.Format;
 import dev.thaw.cli.internal.output.Output;
 import dev.thaw.cli.internal.sql.Execution;
-import dev.thaw.cli.internal.sql.ResultPrinter;
 import dev.thaw.cli.internal.sql.ScriptStatement;
 import dev.thaw.cli.internal.sql.SqlSession;
 import dev.thaw.cli.internal.sql.StatementReader;
@@ -79,8 +78,7 @@ class SqlDocsTest {
           execution.outputKind() == Execution.OutputKind.CHANGES
               || (sql.startsWith("INSERT") && sql.contains("'streaming'='true'"));
       if (!isEndless) {
-        new ResultPrinter(Format.JSON, new Output(OutputStream.nullOutputStream()))
-            .print(execution);
+        execution.print(Format.JSON, new Output(OutputStream.nullOutputStream()));
       }
     }
   }

@@ -7,7 +7,6 @@ import dev.thaw.cli.internal.output.Format;
 import dev.thaw.cli.internal.output.Screen;
 import dev.thaw.cli.internal.shell.Shell;
 import dev.thaw.cli.internal.shell.ShellHistory;
-import dev.thaw.cli.internal.sql.ScriptFile;
 import dev.thaw.cli.internal.sql.ScriptStatement;
 import dev.thaw.cli.internal.sql.SqlSession;
 import dev.thaw.cli.internal.sql.StatementReader;
@@ -73,7 +72,7 @@ final class SqlCommand extends FlinkCommand {
     } else if (file != null && sql != null) {
       throw new InvalidInputException("Both -f and -e are given. Leave one out.");
     }
-    String script = file == null ? sql : ScriptFile.read(file);
+    String script = file == null ? sql : StatementReader.readFile(file);
     Streams streams = thaw.streams();
     boolean interactive = script == null && streams.terminal();
     if (interactive && streams.out().screen().exists()) {

@@ -6,7 +6,6 @@ import dev.thaw.cli.internal.output.Output;
 import dev.thaw.cli.internal.output.Screen;
 import dev.thaw.cli.internal.output.Text;
 import dev.thaw.cli.internal.sql.Execution;
-import dev.thaw.cli.internal.sql.ResultPrinter;
 import dev.thaw.cli.internal.sql.ScriptStatement;
 import dev.thaw.cli.internal.sql.SqlSession;
 import dev.thaw.cli.internal.sql.WrittenRows;
@@ -68,7 +67,6 @@ record StatementRunner(
   private String finish(Execution execution, Progress progress)
       throws InterruptedException, ExecutionException {
     Output out = thaw.streams().out();
-    ResultPrinter results = new ResultPrinter(format, out);
     long rows;
     if (height != null
         && format == Format.TABLE
@@ -79,14 +77,14 @@ record StatementRunner(
           () -> table.lines(Math.max(MIN_HEIGHT, height.getAsInt() - 2), screen());
       progress.show(frame);
       try {
-        rows = results.print(execution, table);
+        rows = execution.print(table, out);
       } finally {
         progress.show(List::of);
         frame.get().forEach(out::line);
         out.flush();
       }
     } else {
-      rows = results.print(execution);
+      rows = execution.print(format, out);
     }
     String time = String.format(Locale.ROOT, " in %.1f s", progress.elapsed().toMillis() / 1000.0);
     return switch (execution.outputKind()) {

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Rewrites a {@code CALL}: resolves the procedure in {@code sys}, and names every argument. */
@@ -28,9 +29,11 @@ record CallStatement(Tokens tokens, Patch patch, RewriteContext context) {
     String name = path.get(path.size() - 1).toLowerCase(Locale.ROOT);
     List<Argument> parameters = procedures.get(name);
     if (parameters == null) {
+      Optional<String> longer =
+          procedures.keySet().stream().filter(known -> known.startsWith(name)).findFirst();
       throw new InvalidInputException(
           "There is no procedure '%s'. The nearest is %s. SHOW PROCEDURES IN sys lists them all."
-              .formatted(name, Spelling.nearest(name, procedures.keySet())));
+              .formatted(name, longer.orElse(Spelling.nearest(name, procedures.keySet()))));
     }
     int afterName = tokens.position();
     patch.replace(1, afterName, " " + procedure(catalog, name));

@@ -28,8 +28,8 @@ public final class Rewriter {
   private Rewriter() {}
 
   public static Rewritten rewrite(String statement, RewriteContext context) {
-    String sql =
-        TableReferences.rewrite(new Tokens(withBareClocks(new Tokens(statement))), context);
+    String sql = withBareClocks(new Tokens(statement));
+    sql = new TableReferences(new Tokens(sql), context).rewrite();
     sql = InsertNulls.rewrite(sql, context);
     Tokens tokens = new Tokens(sql);
     Hints.refuseIgnored(tokens);

@@ -1,6 +1,11 @@
 package dev.thaw.cli.internal.sql;
 
+import dev.thaw.cli.internal.output.Format;
+import dev.thaw.cli.internal.output.Output;
+import dev.thaw.cli.internal.output.Printer;
+import dev.thaw.cli.internal.output.Text;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -9,6 +14,7 @@ import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.ResultKind;
 import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.operations.CompileAndExecutePlanOperation;
 import org.apache.flink.table.operations.ExplainOperation;
 import org.apache.flink.table.operations.ModifyOperation;
@@ -19,6 +25,8 @@ import org.apache.flink.table.operations.ShowCreateTableOperation;
 import org.apache.flink.table.operations.ShowCreateViewOperation;
 import org.apache.flink.table.operations.StatementSetOperation;
 import org.apache.flink.table.operations.command.ExecutePlanOperation;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +43,8 @@ public final class Execution implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(Execution.class);
   private static final Duration CANCEL_TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration POLL_TIMEOUT = Duration.ofMillis(20);
+  private static final Duration MAX_DELAY = Duration.ofMillis(500);
 
   private final TableResult result;
   private final OutputKind outputKind;
@@ -75,10 +85,6 @@ public final class Execution implements AutoCloseable {
     return isText ? OutputKind.TEXT : OutputKind.ROWS;
   }
 
-  FlinkValues values() {
-    return values;
-  }
-
   public OutputKind outputKind() {
     return outputKind;
   }
@@ -94,6 +100,52 @@ public final class Execution implements AutoCloseable {
   /** Waits for the job to end, and fails if it did. */
   public void await() throws InterruptedException, ExecutionException {
     end.get();
+  }
+
+  /** Prints the output as it arrives, and waits for the end. Returns the number of rows. */
+  public long print(Format format, Output out) throws InterruptedException, ExecutionException {
+    if (outputKind == OutputKind.TEXT && format == Format.TABLE) {
+      String text = String.valueOf(result.collect().next().getField(0));
+      text.lines().map(Text::withoutControls).forEach(out::line);
+      out.flush();
+    } else if (outputKind != OutputKind.NOTHING) {
+      List<String> columns = result.getResolvedSchema().getColumnNames();
+      return print(format.printer(columns, outputKind == OutputKind.CHANGES, out), out);
+    }
+    await();
+    return 0;
+  }
+
+  /** Passes the rows to the given printer, and returns their number. */
+  public long print(Printer printer, Output out) throws InterruptedException, ExecutionException {
+    ResolvedSchema schema = result.getResolvedSchema();
+    LogicalType type = schema.toSourceRowDataType().getLogicalType();
+    boolean changes = outputKind == OutputKind.CHANGES;
+    long count = 0;
+    try (ResultRows rows = new ResultRows(result)) {
+      boolean unflushed = false;
+      long due = 0;
+      while (!rows.isExhausted()) {
+        Row row = rows.poll(POLL_TIMEOUT);
+        if (row != null) {
+          printer.print(FlinkValues.kind(row), values.struct(type, row));
+          count++;
+          due = unflushed ? due : System.nanoTime() + MAX_DELAY.toNanos();
+          unflushed = true;
+        }
+        if (unflushed && ((row == null && changes) || System.nanoTime() - due > 0)) {
+          printer.flush();
+          unflushed = false;
+        }
+      }
+    } catch (InterruptedException | ExecutionException e) {
+      // Finish the last line, and leave nothing buffered for the next statement.
+      out.flush();
+      throw e;
+    }
+    printer.flush();
+    await();
+    return count;
   }
 
   /** Cancels the job if it still runs, and gives it time to stop. */

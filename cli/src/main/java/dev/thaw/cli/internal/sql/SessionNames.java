@@ -1,5 +1,6 @@
 package dev.thaw.cli.internal.sql;
 
+import dev.thaw.cli.internal.rewrite.RewriteContext;
 import dev.thaw.flink.sql.internal.catalog.ThawCatalog;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import dev.thaw.schema.Schema;
@@ -66,7 +67,7 @@ public record SessionNames(CatalogManager manager, Parser parser) {
   }
 
   public Set<String> procedures() {
-    var context = new CatalogRewriteContext(manager, ZoneOffset.UTC, Instant.EPOCH);
+    var context = new RewriteContext(manager, ZoneOffset.UTC, Instant.EPOCH);
     return context.procedures(context.currentCatalog()).keySet();
   }
 

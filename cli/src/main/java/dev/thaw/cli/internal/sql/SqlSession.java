@@ -1,6 +1,7 @@
 package dev.thaw.cli.internal.sql;
 
 import dev.thaw.cli.internal.rewrite.LongLists;
+import dev.thaw.cli.internal.rewrite.RewriteContext;
 import dev.thaw.cli.internal.rewrite.Rewriter;
 import dev.thaw.cli.internal.rewrite.Rewritten;
 import dev.thaw.error.InvalidInputException;
@@ -101,7 +102,7 @@ public final class SqlSession implements AutoCloseable {
       Rewritten rewritten =
           Rewriter.rewrite(
               statement.positioned(),
-              new CatalogRewriteContext(environments.catalogs(), zone, Instant.now()));
+              new RewriteContext(environments.catalogs(), zone, Instant.now()));
       try {
         return start(rewritten.kind(), withLongLists(rewritten.sql(), LONG_LIST));
       } catch (RuntimeException e) {
@@ -240,16 +241,13 @@ public final class SqlSession implements AutoCloseable {
 
   /** Refuses a value that Flink cannot start with, since even a later RESET would fail on it. */
   private void set(String key, String value) {
-    String old = settings.values().get(key);
+    Map<String, String> old = Map.copyOf(settings.values());
     settings.set(key, value);
     try {
       parse("SET").environment().getConfig().getLocalTimeZone();
     } catch (RuntimeException e) {
-      if (old == null) {
-        settings.reset(key);
-      } else {
-        settings.set(key, old);
-      }
+      settings.resetAll();
+      old.forEach(settings::set);
       throw e;
     }
   }

@@ -1,18 +1,24 @@
 package dev.thaw.cli.internal.sql;
 
+import dev.thaw.cli.internal.input.TextDecoder;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.syntax.Tokenizer;
 import dev.thaw.flink.sql.internal.syntax.Tokenizer.Kind;
 import dev.thaw.flink.sql.internal.syntax.Tokenizer.Token;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +33,7 @@ public final class StatementReader {
   private static final List<String> CLIENT_SET_OPENING = List.of("BEGIN", "STATEMENT", "SET");
 
   private static final Pattern BARE_SET = Pattern.compile("(?i)SET\\s+[^'\\s=]+\\s*");
+  private static final Pattern BARE_LINE_FEED = Pattern.compile("(?<!\r)\n");
 
   private final Tokenizer tokens;
   private final Deque<Token> readAhead = new ArrayDeque<>();
@@ -37,6 +44,30 @@ public final class StatementReader {
 
   public StatementReader(Reader script) {
     this.tokens = new Tokenizer(script);
+  }
+
+  /** Reads a whole script at once, so that an encoding error stops it before any statement runs. */
+  public static String readFile(Path file) {
+    char[] buffer = {};
+    try {
+      byte[] bytes = Files.readAllBytes(file);
+      buffer = new char[bytes.length];
+      int length = IOUtils.read(TextDecoder.open(new ByteArrayInputStream(bytes)), buffer);
+      String text = new String(buffer, 0, length);
+      // lineEnd() cannot tell how lines end if the only line breaks are inside strings.
+      return BARE_LINE_FEED.matcher(text).find() ? text : text.replace("\r\n", "\n");
+    } catch (CharacterCodingException e) {
+      // The buffer holds the text before the invalid bytes.
+      int line = 1 + StringUtils.countMatches(new String(buffer), '\n');
+      throw new InvalidInputException(
+          "The script " + file + " is not UTF-8 text, at line " + line + ". Save it as UTF-8.", e);
+    } catch (IOException e) {
+      String cause =
+          !Files.exists(file)
+              ? "it does not exist"
+              : Files.isDirectory(file) ? "it is a folder" : e.toString();
+      throw new InvalidInputException("Cannot read the script " + file + ": " + cause + ".", e);
+    }
   }
 
   /** Whether {@link #next} has read the start of a statement and not yet its end. */

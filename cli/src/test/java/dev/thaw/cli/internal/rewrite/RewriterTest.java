@@ -3,92 +3,81 @@ package dev.thaw.cli.internal.rewrite;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thaw.catalog.Catalog;
+import dev.thaw.catalog.TableName;
 import dev.thaw.cli.internal.rewrite.Rewritten.Kind;
+import dev.thaw.cli.internal.sql.SessionParts;
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.flink.sql.internal.procedure.CheckedProcedure.Argument;
+import dev.thaw.partition.PartitionSpec;
+import dev.thaw.row.Row;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.Types;
+import dev.thaw.table.Table;
+import dev.thaw.table.TableWriter;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import org.apache.flink.table.catalog.CatalogManager;
+import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.GenericInMemoryCatalog;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RewriterTest {
+  private static CatalogManager catalogs;
+
   /**
    * The Thaw catalog lake with db.t, db.shop and shop.history, a temporary db.temp, and a catalog
-   * other.
+   * other. Each table has a tag named 2024.
    */
-  private static final class Session implements RewriteContext {
-    @Override
-    public String currentCatalog() {
-      return "lake";
+  @BeforeAll
+  static void createCatalogs(@TempDir Path warehouse) {
+    Schema schema = Schema.builder().optional("a", Types.INT).build();
+    try (Catalog lake = Catalog.open(warehouse)) {
+      lake.createDatabase("db", Map.of());
+      lake.createDatabase("shop", Map.of());
+      for (String name : List.of("db.t", "db.shop", "shop.history")) {
+        Table table =
+            lake.createTable(
+                TableName.parse(name), schema, PartitionSpec.unpartitioned(), Map.of());
+        try (TableWriter writer = table.newWriter()) {
+          writer.insert(Row.of(1));
+          writer.commit();
+        }
+        table.refs().newTag("2024").create();
+      }
     }
+    catalogs = SessionParts.catalogs(Map.of("warehouse", warehouse.toString()));
+    catalogs.registerCatalog("other", new GenericInMemoryCatalog("other"));
+    catalogs.setCurrentDatabase("db");
+    CatalogTable temp =
+        CatalogTable.newBuilder()
+            .schema(org.apache.flink.table.api.Schema.newBuilder().build())
+            .build();
+    catalogs.createTemporaryTable(
+        new ResolvedCatalogTable(temp, ResolvedSchema.of()),
+        ObjectIdentifier.of("lake", "db", "temp"),
+        false);
+  }
 
-    @Override
-    public String currentDatabase() {
-      return "db";
-    }
-
-    @Override
-    public ZoneId zone() {
-      return ZoneId.of("Europe/Berlin");
-    }
-
-    @Override
-    public Instant now() {
-      return Instant.EPOCH;
-    }
-
-    @Override
-    public boolean isCatalog(String name) {
-      return name.equals("lake") || name.equals("other");
-    }
-
-    @Override
-    public boolean isInThawCatalog(List<String> table) {
-      return table.get(0).equals("lake") && !table.contains("temp");
-    }
-
-    @Override
-    public boolean isTemporary(List<String> table) {
-      return table.contains("temp");
-    }
-
-    @Override
-    public boolean exists(List<String> table) {
-      return Set.of("lake.db.t", "lake.db.shop", "lake.shop.history", "lake.db.temp")
-          .contains(String.join(".", table));
-    }
-
-    @Override
-    public Map<String, String> writtenColumns(List<String> table) {
-      return new java.util.TreeMap<>(Map.of("a", "INT", "b", "STRING", "c", "DATE"));
-    }
-
-    @Override
-    public boolean hasRef(List<String> table, String ref) {
-      return ref.equals("2024");
-    }
-
-    @Override
-    public Map<String, List<Argument>> procedures(String catalog) {
-      return catalog.equals("lake")
-          ? Map.of(
-              "expire",
-              List.of(
-                  new Argument("table", "STRING", true),
-                  new Argument("older_than", "TIMESTAMP(3)", true),
-                  new Argument("id", "BIGINT", true),
-                  new Argument("options", "STRING", true)))
-          : Map.of();
-    }
+  @AfterAll
+  static void closeCatalogs() {
+    catalogs.close();
   }
 
   private static Rewritten rewrite(String sql) {
-    return Rewriter.rewrite(sql, new Session());
+    return Rewriter.rewrite(
+        sql, new RewriteContext(catalogs, ZoneId.of("Europe/Berlin"), Instant.EPOCH));
   }
 
   @ParameterizedTest
@@ -119,11 +108,12 @@ class RewriterTest {
           SELECT * FROM t FOR STREAM BETWEEN TIMESTAMP '1970-01-01 00:00:01Z' AND 2 /*+ OPTIONS('net-changes'='true') */ a ~> SELECT * FROM `t$changes` /*+ OPTIONS('start-snapshot-timestamp'='1000', 'end-snapshot-id'='2', 'net-changes'='true') */ a
           UPDATE t SET ts = current_timestamp( ) WHERE f.current_date() ~> UPDATE t SET ts = current_timestamp WHERE f.current_date()
           MERGE INTO t USING t VERSION AS OF 1 s ON 1=1   ~> MERGE INTO t USING `t$snapshot_id_1` s ON 1=1
-          CALL expire('db.t', TIMESTAMP '2024-01-15 00:00:00', '5') ~> CALL `lake`.sys.`expire`(`table` => 'db.t',`older_than` => TIMESTAMP '2024-01-15 00:00:00',`id` => 5)
-          CALL lake.system.EXPIRE(TABLE => 't', older_than => '2024-01-15 00:00:00Z') ~> CALL `lake`.sys.`expire`(`table` => '`db`.' || 't', `older_than` => TIMESTAMP '2024-01-15 01:00:00.000')
-          CALL system.expire('a.b', older_than => now() - INTERVAL '1' DAY) ~> CALL `lake`.sys.`expire`(`table` => 'a.b', `older_than` => TIMESTAMP '1970-01-01 01:00:00.000' - INTERVAL '1' DAY)
-          CALL sys.expire(options => map('a', '1', 'b', 2)) ~> CALL `lake`.sys.`expire`(`options` => 'a=1,b=2')
-          CALL sys.expire(options => ARRAY[1, 2])         ~> CALL `lake`.sys.`expire`(`options` => '1,2')
+          CALL expire_snapshots('db.t', TIMESTAMP '2024-01-15 00:00:00') ~> CALL `lake`.sys.`expire_snapshots`(`table` => 'db.t',`older_than` => TIMESTAMP '2024-01-15 00:00:00')
+          CALL create_tag('db.t', 'x', '5') ~> CALL `lake`.sys.`create_tag`(`table` => 'db.t',`tag` => 'x',`snapshot_id` => 5)
+          CALL lake.system.EXPIRE_SNAPSHOTS(TABLE => 't', older_than => '2024-01-15 00:00:00Z') ~> CALL `lake`.sys.`expire_snapshots`(`table` => '`db`.' || 't', `older_than` => TIMESTAMP '2024-01-15 01:00:00.000')
+          CALL system.expire_snapshots('a.b', older_than => now() - INTERVAL '1' DAY) ~> CALL `lake`.sys.`expire_snapshots`(`table` => 'a.b', `older_than` => TIMESTAMP '1970-01-01 01:00:00.000' - INTERVAL '1' DAY)
+          CALL sys.rewrite_data_files(options => map('a', '1', 'b', 2)) ~> CALL `lake`.sys.`rewrite_data_files`(`options` => 'a=1,b=2')
+          CALL sys.expire_snapshots(snapshot_ids => ARRAY[1, 2])         ~> CALL `lake`.sys.`expire_snapshots`(`snapshot_ids` => '1,2')
           ALTER TABLE t CREATE TAG x AS OF VERSION 5 RETAIN 7 DAYS ~> CALL `lake`.sys.`create_tag`(`table` => '`db`.`t`', `tag` => 'x', `snapshot_id` => 5, `max_ref_age` => '7 days')
           ALTER TABLE a.b CREATE OR REPLACE BRANCH `it's` WITH SNAPSHOT RETENTION 2 SNAPSHOTS 1 HOURS ~> CALL `lake`.sys.`create_branch`(`table` => '`a`.`b`', `or_replace` => true, `branch` => 'it''s', `min_snapshots_to_keep` => 2, `max_snapshot_age` => '1 hours')
           ALTER TABLE t DROP BRANCH IF EXISTS x           ~> CALL `lake`.sys.`drop_branch`(`table` => '`db`.`t`', `if_exists` => true, `branch` => 'x')
@@ -158,7 +148,7 @@ class RewriterTest {
         "ALTER TABLE t DROP tag",
         "ALTER TABLE t ADD PARTITION (a=1)",
         "ALTER TABLE t ADD (`column` INT)",
-        "CALL other.sys.expire(table => 1)",
+        "CALL other.sys.expire_snapshots(table => 1)",
         "CALL db.mine(1)"
       })
   void leavesAlone(String sql) {
@@ -190,15 +180,16 @@ class RewriterTest {
           SELECT * FROM t /*+ OPTIONS('a'='1') */ FOR SYSTEM_TIME AS OF (TIMESTAMP '2024-01-15 00:00:00') ~> ignores an OPTIONS hint
           SELECT * FROM t FOR SYSTEM_TIME AS OF current_timestamp() - INTERVAL '1' HOUR ~> cannot be computed
           SELECT * FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '2024-01-15 00:00:00' + INTERVAL '1' DAY ~> cannot be computed
-          CALL expier('t')                                           ~> The nearest is expire
-          CALL expire(table => 't', older_then => 1)                 ~> no argument 'older_then'. It takes table, older_than
-          CALL expire('t', table => 't')                             ~> given twice
-          CALL expire(id => 1, 't')                                  ~> without a name
-          CALL expire(table = 't')                                   ~> with an arrow
-          CALL expire('t', NULL, 1, '', 5)                           ~> too many
-          CALL expire('t', )                                         ~> a value for 'older_than'
-          CALL expire('t', '2024-10-27 02:30:00+01:00')              ~> has twice
-          CALL expire(options => map('a', 'b,c=d'))                  ~> holds a comma
+          CALL expire('t')                                           ~> The nearest is expire_snapshots
+          CALL expier_snapshots('t')                                 ~> The nearest is expire_snapshots
+          CALL expire_snapshots(table => 't', older_then => 1)                 ~> no argument 'older_then'. It takes table, older_than
+          CALL expire_snapshots('t', table => 't')                             ~> given twice
+          CALL expire_snapshots(retain_last => 1, 't')                                  ~> without a name
+          CALL expire_snapshots(table = 't')                                   ~> with an arrow
+          CALL drop_tag('t', 'x', true, 5)                           ~> too many
+          CALL expire_snapshots('t', )                                         ~> a value for 'older_than'
+          CALL expire_snapshots('t', '2024-10-27 02:30:00+01:00')              ~> has twice
+          CALL rewrite_data_files(options => map('a', 'b,c=d'))                  ~> holds a comma
           ALTER TABLE t CREATE TAGS x                                ~> TAG or BRANCH
           ALTER TABLE t CREATE TAG v1.0                              ~> back-quotes
           ALTER TABLE t CREATE TAG x RETAIN 7 WEEKS                  ~> DAYS, HOURS or MINUTES

@@ -7,6 +7,7 @@ import java.util.Map;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.delegation.Executor;
 
 /** Opens parts of a session to the tests that run Flink jobs, which are in another package. */
@@ -28,6 +29,16 @@ public final class SessionParts implements AutoCloseable {
   public TableEnvironment plainFlink(Map<String, String> catalog) {
     environments.useLake(catalog);
     return environments.create(configuration(RuntimeExecutionMode.BATCH));
+  }
+
+  /** A session's catalogs, without the planner. The current one is a Thaw catalog. */
+  public static CatalogManager catalogs(Map<String, String> catalog) {
+    Environments environments = new Environments(new Configuration(), List.of());
+    environments.useLake(catalog);
+    CatalogManager catalogs = environments.catalogs();
+    // Only a schema with expressions needs the planner.
+    catalogs.initSchemaResolver(false, null, null);
+    return catalogs;
   }
 
   public static Executor cancelling(Executor flink) {

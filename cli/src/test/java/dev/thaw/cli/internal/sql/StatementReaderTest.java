@@ -81,10 +81,10 @@ class StatementReaderTest {
   void aScriptSavedOnWindowsHasTheSameStrings(@TempDir Path folder) throws IOException {
     String script = "SELECT 'a\nb';\nSELECT 2";
     Path file = Files.writeString(folder.resolve("s.sql"), "\ufeff" + script.replace("\n", "\r\n"));
-    assertThat(split(ScriptFile.read(file))).isEqualTo(split(script));
+    assertThat(split(StatementReader.readFile(file))).isEqualTo(split(script));
 
     String meant = "SELECT 'a\r\nb';\n";
-    assertThat(ScriptFile.read(Files.writeString(file, meant))).isEqualTo(meant);
+    assertThat(StatementReader.readFile(Files.writeString(file, meant))).isEqualTo(meant);
   }
 
   @ParameterizedTest

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 public final class CorruptFileException extends ThawException {
   private static final long serialVersionUID = 1L;
 
-  /** For Thaw's own modules: a file whose rows are not as many as the table says. */
+  /** For Thaw's own modules: a file whose row count differs from its manifest entry. */
   public static CorruptFileException wrongRowCount(String location, long actual, long expected) {
     return new CorruptFileException(
         location, "it has " + actual + " rows, but its manifest entry says " + expected);

@@ -2,7 +2,7 @@ package dev.thaw.error;
 
 import org.jspecify.annotations.Nullable;
 
-/** A file that the table names is not in storage. */
+/** A file that the table refers to is not in storage. */
 public final class MissingFileException extends ThawException {
   private static final long serialVersionUID = 1L;
 

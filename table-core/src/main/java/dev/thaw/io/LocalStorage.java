@@ -1,11 +1,16 @@
 package dev.thaw.io;
 
+import dev.thaw.error.CorruptFileException;
+import dev.thaw.error.MissingFileException;
 import dev.thaw.error.StorageException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.base.retry.StorageCalls;
+import java.io.EOFException;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -60,11 +65,7 @@ final class LocalStorage implements Storage {
 
   @Override
   public void delete(String location) {
-    try {
-      Files.deleteIfExists(Locations.toPath(location));
-    } catch (IOException e) {
-      throw new StorageException("delete", location, e);
-    }
+    StorageCalls.run("delete", location, () -> Files.deleteIfExists(Locations.toPath(location)));
   }
 
   @Override
@@ -121,11 +122,7 @@ final class LocalStorage implements Storage {
 
   @Override
   public void createFolder(String folder) {
-    try {
-      createFolders(Locations.toPath(folder));
-    } catch (IOException e) {
-      throw new StorageException("create", folder, e);
-    }
+    StorageCalls.run("create", folder, () -> createFolders(Locations.toPath(folder)));
   }
 
   @Override
@@ -246,6 +243,39 @@ final class LocalStorage implements Storage {
       } finally {
         super.close();
       }
+    }
+  }
+
+  /** An open local file. Unlike a channel, it survives an interrupt and needs no direct buffers. */
+  private record LocalInputFile(
+      @Override String location, RandomAccessFile file, @Override long length)
+      implements InputFile {
+    static LocalInputFile open(String location, Path path) {
+      try {
+        RandomAccessFile file = new RandomAccessFile(path.toFile(), "r");
+        return new LocalInputFile(location, file, file.length());
+      } catch (IOException e) {
+        throw Files.notExists(path)
+            ? new MissingFileException(location, e)
+            : new StorageException("open", location, e);
+      }
+    }
+
+    @Override
+    public void read(long position, byte[] target, int offset, int count) {
+      try {
+        file.seek(position);
+        file.readFully(target, offset, count);
+      } catch (EOFException e) {
+        throw new CorruptFileException(location, "it ends before offset " + (position + count), e);
+      } catch (IOException e) {
+        throw new StorageException("read", location, e);
+      }
+    }
+
+    @Override
+    public void close() {
+      StorageCalls.run("close", location, file::close);
     }
   }
 }

@@ -4,6 +4,7 @@ import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.StorageException;
 import dev.thaw.internal.base.retry.Retries;
+import dev.thaw.internal.base.retry.StorageCalls;
 import dev.thaw.io.InputFile;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
@@ -159,10 +160,6 @@ public final class RemoteFile implements InputFile {
 
   @Override
   public void close() {
-    try {
-      source.close();
-    } catch (IOException e) {
-      throw new StorageException("close", location, e);
-    }
+    StorageCalls.run("close", location, source::close);
   }
 }

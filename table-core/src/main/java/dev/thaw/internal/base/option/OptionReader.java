@@ -39,16 +39,17 @@ public interface OptionReader {
     if (text == null) {
       return option.defaultValue();
     }
+    T value;
     try {
-      T value = option.parser().apply(text);
-      if (value != null) {
-        return value;
-      }
+      value = option.parser().apply(text);
     } catch (IllegalArgumentException e) {
       // Not kept as the cause, since it may quote a secret.
+      value = null;
+    }
+    if (value == null) {
       throw invalid(option, option.expected());
     }
-    throw invalid(option, option.expected());
+    return value;
   }
 
   default boolean has(Option<?> option) {

@@ -195,5 +195,13 @@ public final class TableProperty {
           DELETE_OLD_METADATA.key(), "true",
           PREVIOUS_VERSIONS.key(), "5");
 
+  /** Reads table properties, for the file formats, which know nothing else of a table. */
+  public record Values(@Override Map<String, String> values) implements OptionReader {
+    @Override
+    public String noun() {
+      return "Property";
+    }
+  }
+
   private TableProperty() {}
 }

@@ -3,7 +3,10 @@ package dev.thaw.internal.base.path;
 import java.util.UUID;
 import java.util.function.Supplier;
 
-/** The random ids of files and snapshots. They decide the order of some work. */
+/**
+ * The random ids of files and snapshots. Some work is ordered by them, so a simulation must be able
+ * to replay them.
+ */
 public final class UniqueIds {
   private static final ThreadLocal<Supplier<UUID>> SIMULATED = new ThreadLocal<>();
 

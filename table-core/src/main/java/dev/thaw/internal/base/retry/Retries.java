@@ -29,7 +29,7 @@ public record Retries(int retries, Predicate<IOException> isTransient) {
                   || e instanceof FileSystemException
                   || e instanceof UnknownHostException));
 
-  /** A call that may fail for a while. */
+  /** A call whose failure may be temporary. */
   public interface Call<T extends @Nullable Object> {
     T run() throws IOException;
   }
@@ -52,7 +52,7 @@ public record Retries(int retries, Predicate<IOException> isTransient) {
             .onRetry(
                 event ->
                     LOG.info(
-                        "Trying again, after failure {}, to {}", event.getAttemptCount(), what))
+                        "Attempt {} to {} failed. Trying again", event.getAttemptCount(), what))
             .build();
     try {
       return Failsafe.with(policy).get(call::run);

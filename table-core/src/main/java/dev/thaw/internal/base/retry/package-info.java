@@ -1,2 +1,5 @@
-/** Retries of calls to storage and catalogs. {@code Retries} is the only class. */
+/**
+ * Retries of calls to storage and catalogs, and the error when one fails. Start with {@code
+ * Retries}.
+ */
 package dev.thaw.internal.base.retry;

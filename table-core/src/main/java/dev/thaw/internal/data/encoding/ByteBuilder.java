@@ -5,7 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** A growing byte array that is reused from row to row. */
+/** A growing byte array that is reused from row to row, or from page to page. */
 public final class ByteBuilder {
   static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
@@ -88,7 +88,8 @@ public final class ByteBuilder {
     int start = length;
     length = Math.addExact(start, count);
     if (length > bytes.length) {
-      bytes = Arrays.copyOf(bytes, Math.max(length, 2 * bytes.length));
+      // Doubling would waste too much of a writer's memory on Parquet pages.
+      bytes = Arrays.copyOf(bytes, Math.max(length, bytes.length + bytes.length / 2));
     }
     return start;
   }

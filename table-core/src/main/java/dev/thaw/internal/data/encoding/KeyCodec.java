@@ -23,6 +23,7 @@ public final class KeyCodec {
   private static final int ZERO = 0x80;
 
   private final List<Leaf> leaves;
+  private final Type.Kind[] kinds;
 
   /** Writes the key of one row of a batch. */
   public interface Encoder {
@@ -38,6 +39,7 @@ public final class KeyCodec {
 
   public KeyCodec(StructType columns, List<Integer> fieldIds) {
     leaves = fieldIds.stream().map(id -> Leaf.of(columns, id)).toList();
+    kinds = leaves.stream().map(leaf -> leaf.type().kind()).toArray(Type.Kind[]::new);
   }
 
   public List<Field> fields() {
@@ -47,7 +49,7 @@ public final class KeyCodec {
   /** The encoder stays valid while the batch is cleared and refilled. */
   public Encoder over(Batch batch) {
     Vector[] vectors = vectorsOf(batch);
-    Type.Kind[] kinds = kinds();
+
     return (row, out) -> {
       for (int i = 0; i < vectors.length; i++) {
         encode(kinds[i], vectors[i], row, out);
@@ -56,19 +58,13 @@ public final class KeyCodec {
   }
 
   public KeyColumns columnsOf(Batch batch) {
-    return new KeyColumns(vectorsOf(batch), kinds(), batch.size());
+    return new KeyColumns(vectorsOf(batch), kinds, batch.size());
   }
 
   private Vector[] vectorsOf(Batch batch) {
     Vector[] vectors = new Vector[leaves.size()];
     Arrays.setAll(vectors, i -> leaves.get(i).in(batch));
     return vectors;
-  }
-
-  private Type.Kind[] kinds() {
-    Type.Kind[] kinds = new Type.Kind[leaves.size()];
-    Arrays.setAll(kinds, i -> leaves.get(i).type().kind());
-    return kinds;
   }
 
   private static void encode(Type.Kind kind, Vector vector, int row, ByteBuilder out) {

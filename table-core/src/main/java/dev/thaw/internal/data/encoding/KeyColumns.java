@@ -47,13 +47,9 @@ public final class KeyColumns {
    * stored, so they may change between releases.
    */
   long[] hashes() {
-    if (cachedHashes == null) {
-      cachedHashes = hashAll();
+    if (cachedHashes != null) {
+      return cachedHashes;
     }
-    return cachedHashes;
-  }
-
-  private long[] hashAll() {
     long[] hashes = new long[size];
     for (int i = 0; i < vectors.length; i++) {
       if (vectors[i] instanceof LongVector longs) {
@@ -64,6 +60,7 @@ public final class KeyColumns {
         hashBytes((BytesVector) vectors[i], hashes);
       }
     }
+    cachedHashes = hashes;
     return hashes;
   }
 

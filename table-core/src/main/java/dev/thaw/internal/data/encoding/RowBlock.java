@@ -2,6 +2,7 @@ package dev.thaw.internal.data.encoding;
 
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.schema.StructType;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 
 /**
@@ -11,10 +12,9 @@ import java.util.Arrays;
 public final class RowBlock {
   private final ByteBuilder bytes = new ByteBuilder();
   // The offset of each row, then the total length.
-  private int[] starts = new int[17];
+  private final IntArrayList starts = IntArrayList.of(0);
   private final boolean nested;
   private final int maxRows;
-  private int size;
 
   public RowBlock(StructType columns) {
     nested = columns.fields().stream().anyMatch(field -> field.type().isNested());
@@ -31,28 +31,21 @@ public final class RowBlock {
   }
 
   public int size() {
-    return size;
+    return starts.size() - 1;
   }
 
   /** Whether it holds a full batch. */
   public boolean isFull() {
-    return size >= maxRows || bytes.length() >= Batch.MAX_BYTES;
+    return size() >= maxRows || bytes.length() >= Batch.MAX_BYTES;
   }
 
   public void add(byte[] row, int start, int length) {
     bytes.put(row, start, length);
-    endRow();
-  }
-
-  private void endRow() {
-    if (size + 1 == starts.length) {
-      starts = Arrays.copyOf(starts, 2 * size + 1);
-    }
-    starts[++size] = bytes.length();
+    starts.add(bytes.length());
   }
 
   public void copyRow(int row, ByteBuilder out) {
-    out.put(bytes.array(), starts[row], starts[row + 1] - starts[row]);
+    out.put(bytes.array(), starts.getInt(row), starts.getInt(row + 1) - starts.getInt(row));
   }
 
   /** Replaces the content with a batch's rows. */
@@ -61,7 +54,7 @@ public final class RowBlock {
     if (nested) {
       for (int row = 0; row < batch.size(); row++) {
         RowCodec.encode(batch, row, bytes);
-        endRow();
+        starts.add(bytes.length());
       }
       return;
     }
@@ -71,9 +64,9 @@ public final class RowBlock {
     }
     for (int length : lengths) {
       bytes.extend(length);
-      endRow();
+      starts.add(bytes.length());
     }
-    int[] offsets = Arrays.copyOf(starts, size);
+    int[] offsets = Arrays.copyOf(starts.elements(), size());
     for (int i = 0; i < batch.columnCount(); i++) {
       ColumnCodec.encode(batch.column(i), bytes.array(), offsets);
     }
@@ -81,7 +74,7 @@ public final class RowBlock {
 
   /** Moves the rows to the end of a batch. */
   public void drainTo(Batch batch) {
-    int[] offsets = Arrays.copyOf(starts, size);
+    int[] offsets = Arrays.copyOf(starts.elements(), size());
     if (nested) {
       ByteReader reader = new ByteReader();
       for (int offset : offsets) {
@@ -91,13 +84,13 @@ public final class RowBlock {
       for (int i = 0; i < batch.columnCount(); i++) {
         ColumnCodec.decode(bytes.array(), offsets, batch.column(i));
       }
-      batch.endRows(size);
+      batch.endRows(size());
     }
     clear();
   }
 
   private void clear() {
     bytes.truncate(0);
-    size = 0;
+    starts.size(1);
   }
 }

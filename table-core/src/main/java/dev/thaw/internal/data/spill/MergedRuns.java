@@ -5,7 +5,7 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Merges sorted runs. It returns equal keys oldest first, or only the newest of them. */
-final class MergedRuns extends Records {
+public final class MergedRuns extends Records {
   private record Run(Records records, int age) {}
 
   private final PriorityQueue<Run> queue;
@@ -13,7 +13,7 @@ final class MergedRuns extends Records {
   private @Nullable Run current;
 
   /** The runs are given oldest first. With {@code lastOfEachKey}, none holds a key twice. */
-  MergedRuns(List<? extends Records> runs, boolean lastOfEachKey) {
+  public MergedRuns(List<? extends Records> runs, boolean lastOfEachKey) {
     this.lastOfEachKey = lastOfEachKey;
     queue =
         new PriorityQueue<>(

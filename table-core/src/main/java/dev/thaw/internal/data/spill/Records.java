@@ -2,8 +2,11 @@ package dev.thaw.internal.data.spill;
 
 import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.encoding.ByteReader;
+import dev.thaw.internal.data.encoding.RowCodec;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.schema.StructType;
 import java.util.Arrays;
-import java.util.List;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
 
 /** An iterator over key-value records. The current record is valid until the next call. */
@@ -15,11 +18,6 @@ public abstract class Records {
   protected int keyStart;
   protected int keyLength;
   protected int length;
-
-  /** Merges runs, given oldest first. See {@link MergedRuns}. */
-  public static Records mergeKeepingLast(List<? extends Records> runs) {
-    return new MergedRuns(runs, true);
-  }
 
   /** Moves to the next record. Returns false at the end. */
   public abstract boolean next();
@@ -71,6 +69,24 @@ public abstract class Records {
         return false;
       }
     };
+  }
+
+  /**
+   * Decodes the values, which are rows of {@link RowCodec}, into one reused batch. Each key starts
+   * with the number of a group as an int, and no batch mixes groups.
+   */
+  public final void forEachBatch(StructType columns, ObjIntConsumer<Batch> action) {
+    ByteReader decoder = new ByteReader();
+    Batch batch = Batch.empty(columns);
+    for (boolean more = next(); more; ) {
+      int group = ByteReader.intAt(array, keyStart);
+      RowCodec.decode(decoder.over(array, valueStart()), batch);
+      more = next();
+      if (!more || ByteReader.intAt(array, keyStart) != group || batch.isFull()) {
+        action.accept(batch, group);
+        batch.clear();
+      }
+    }
   }
 
   /** Makes the other iterator's current record the current one, without a copy. */

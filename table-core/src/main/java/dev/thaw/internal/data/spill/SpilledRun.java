@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.thaw.error.StorageException;
 import dev.thaw.error.ThawException;
+import dev.thaw.internal.base.retry.StorageCalls;
 import dev.thaw.internal.data.encoding.ByteBuilder;
 import it.unimi.dsi.fastutil.io.FastBufferedOutputStream;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
@@ -109,7 +110,7 @@ public final class SpilledRun extends Records implements AutoCloseable {
     return true;
   }
 
-  /** Searches forward within one block for another record's key. Returns whether it is there. */
+  /** Moves forward in one block to the wanted record's key. Returns whether it is there. */
   public boolean seek(int number, Records wanted) {
     if (number != block) {
       load(number);
@@ -158,10 +159,6 @@ public final class SpilledRun extends Records implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      file.close();
-    } catch (IOException e) {
-      throw new StorageException("close a spill file in", folder.toString(), e);
-    }
+    StorageCalls.run("close a spill file in", folder, file::close);
   }
 }

@@ -45,6 +45,31 @@ public final class Decimals {
     return true;
   }
 
+  /**
+   * Appends a number of at least one byte to either kind of decimal vector. Returns false if it is
+   * too large for the vector.
+   */
+  public static boolean tryAppend(Vector vector, byte[] bytes, int start, int end) {
+    int width = vector instanceof LongVector ? Long.BYTES : WIDE_BYTES;
+    int first = Math.max(start, end - width);
+    if (!fits(bytes, start, end, width)) {
+      return false;
+    } else if (vector instanceof LongVector longs) {
+      long value = bytes[first];
+      for (int at = first + 1; at < end; at++) {
+        value = (value << 8) | (bytes[at] & 0xFF);
+      }
+      longs.append(value);
+    } else {
+      BytesVector wide = (BytesVector) vector;
+      int at = wide.appendUnfilled(WIDE_BYTES);
+      int padded = at + WIDE_BYTES - (end - first);
+      Arrays.fill(wide.data(), at, padded, (byte) (bytes[first] >> 7));
+      System.arraycopy(bytes, first, wide.data(), padded, end - first);
+    }
+    return true;
+  }
+
   /** The value at a row that is not null, in either kind of decimal vector. */
   public static BigDecimal get(Vector vector, int row, int scale) {
     return vector instanceof LongVector longs

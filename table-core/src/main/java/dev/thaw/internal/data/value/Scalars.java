@@ -35,6 +35,16 @@ public final class Scalars {
     return ((BigDecimal) left).compareTo((BigDecimal) right);
   }
 
+  /** The lower of two scalars. Null stands for no value. */
+  public static @Nullable Object min(@Nullable Object one, @Nullable Object other) {
+    return one == null || (other != null && compare(other, one) < 0) ? other : one;
+  }
+
+  /** The higher of two scalars. Null stands for no value. */
+  public static @Nullable Object max(@Nullable Object one, @Nullable Object other) {
+    return one == null || (other != null && compare(other, one) > 0) ? other : one;
+  }
+
   public static boolean isNaN(@Nullable Object scalar) {
     return scalar instanceof Double value && value.isNaN();
   }

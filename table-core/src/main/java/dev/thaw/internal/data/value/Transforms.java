@@ -50,15 +50,12 @@ public final class Transforms {
   }
 
   private static int hash(Type type, Object scalar) {
-    byte[] bytes;
     if (scalar instanceof Long value) {
-      boolean nanos =
-          type.kind() == Type.Kind.TIMESTAMP_NS || type.kind() == Type.Kind.TIMESTAMPTZ_NS;
-      bytes = Scalars.toBinary(Types.LONG, nanos ? Math.floorDiv(value, 1000L) : value).array();
-    } else {
-      bytes = Scalars.toBinary(type, scalar).array();
+      // Integers are hashed as longs, and nanoseconds as microseconds.
+      long hashed = Math.floorDiv(value, TimeUnits.unitsPerSecond(type) / 1_000_000);
+      return MurmurHash3.hash32x86(Scalars.toBinary(Types.LONG, hashed).array());
     }
-    return MurmurHash3.hash32x86(bytes);
+    return MurmurHash3.hash32x86(Scalars.toBinary(type, scalar).array());
   }
 
   private static Object truncate(Type type, Object scalar, int width) {

@@ -84,10 +84,6 @@ public final class Batch {
 
   /** A copy of the first {@code count} of the given rows. */
   public Batch select(int[] rows, int count) {
-    Vector[] selected = new Vector[columns.length];
-    for (int c = 0; c < columns.length; c++) {
-      selected[c] = columns[c].select(rows, count);
-    }
-    return new Batch(selected, count);
+    return new Batch(Vector.selectAll(columns, rows, count), count);
   }
 }

@@ -72,11 +72,6 @@ public final class BytesVector extends Vector {
   }
 
   @Override
-  public Vector emptyCopy(int capacity) {
-    return new BytesVector(capacity);
-  }
-
-  @Override
   Vector select(int[] rows, int count) {
     BytesVector selected = new BytesVector(0);
     selected.size = count;

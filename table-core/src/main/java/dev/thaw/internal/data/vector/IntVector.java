@@ -39,11 +39,6 @@ public final class IntVector extends Vector {
   }
 
   @Override
-  public Vector emptyCopy(int capacity) {
-    return new IntVector(capacity);
-  }
-
-  @Override
   Vector select(int[] rows, int count) {
     IntVector selected = new IntVector(count);
     selected.extend(count);

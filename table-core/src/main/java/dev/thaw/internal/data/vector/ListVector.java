@@ -1,6 +1,7 @@
 package dev.thaw.internal.data.vector;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** Lists, as ranges of one vector of elements. A null list has no elements. */
 public final class ListVector extends Vector {
@@ -45,8 +46,16 @@ public final class ListVector extends Vector {
   }
 
   @Override
-  public Vector emptyCopy(int capacity) {
-    return new ListVector(elements.emptyCopy(capacity), capacity);
+  Vector select(int[] rows, int count) {
+    int[] kept =
+        Arrays.stream(rows, 0, count)
+            .flatMap(row -> IntStream.range(start(row), end(row)))
+            .toArray();
+    ListVector selected = new ListVector(elements.select(kept, kept.length), count);
+    for (int i = 0; i < count; i++) {
+      selected.endList(end(rows[i]) - start(rows[i]));
+    }
+    return selected.withNullsOf(this, rows);
   }
 
   @Override

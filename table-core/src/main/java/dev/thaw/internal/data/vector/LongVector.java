@@ -39,11 +39,6 @@ public final class LongVector extends Vector {
   }
 
   @Override
-  public Vector emptyCopy(int capacity) {
-    return new LongVector(capacity);
-  }
-
-  @Override
   Vector select(int[] rows, int count) {
     LongVector selected = new LongVector(count);
     selected.extend(count);

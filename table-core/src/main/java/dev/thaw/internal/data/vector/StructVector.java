@@ -1,7 +1,5 @@
 package dev.thaw.internal.data.vector;
 
-import java.util.Arrays;
-
 /** Structs, as one vector per field. Where a struct is null, so is each of its fields. */
 public final class StructVector extends Vector {
   private final Vector[] fields;
@@ -48,9 +46,8 @@ public final class StructVector extends Vector {
   }
 
   @Override
-  public Vector emptyCopy(int capacity) {
-    return new StructVector(
-        Arrays.stream(fields).map(field -> field.emptyCopy(capacity)).toArray(Vector[]::new));
+  Vector select(int[] rows, int count) {
+    return over(selectAll(fields, rows, count), count).withNullsOf(this, rows);
   }
 
   @Override

@@ -49,11 +49,14 @@ public abstract sealed class Vector
       case MAP -> new ListVector(new StructVector(allOf(type.fields(), capacity)), capacity);
       case OPAQUE ->
           throw new UnsupportedFeatureException(
-              "Type " + type + " is not supported. Leave its column out of the query.");
+              "Type "
+                  + type
+                  + " is not supported. Leave its column out of a query, and write the table with"
+                  + " another engine.");
     };
   }
 
-  static Vector[] allOf(List<Field> fields, int capacity) {
+  public static Vector[] allOf(List<Field> fields, int capacity) {
     return fields.stream().map(field -> of(field.type(), capacity)).toArray(Vector[]::new);
   }
 
@@ -93,11 +96,11 @@ public abstract sealed class Vector
   }
 
   /** A copy of the first {@code count} of the given rows. */
-  Vector select(int[] rows, int count) {
-    Vector selected = emptyCopy(count);
-    for (int i = 0; i < count; i++) {
-      selected.appendFrom(this, rows[i]);
-    }
+  abstract Vector select(int[] rows, int count);
+
+  static Vector[] selectAll(Vector[] vectors, int[] rows, int count) {
+    Vector[] selected = new Vector[vectors.length];
+    Arrays.setAll(selected, i -> vectors[i].select(rows, count));
     return selected;
   }
 
@@ -124,9 +127,6 @@ public abstract sealed class Vector
 
   /** The approximate size of the values in bytes. */
   public abstract long usedBytes();
-
-  /** An empty vector of the same type. */
-  public abstract Vector emptyCopy(int capacity);
 
   abstract void appendPlaceholder();
 

@@ -57,12 +57,12 @@ record AvroContainer(
   }
 
   private static Map<String, String> readMetadata(SequentialInput in) throws IOException {
-    Decoder numbers = DecoderFactory.get().directBinaryDecoder(in, null);
+    Decoder runs = DecoderFactory.get().directBinaryDecoder(in, null);
     Map<String, String> metadata = new HashMap<>();
-    for (long count = numbers.readMapStart(); count > 0; count = numbers.mapNext()) {
+    for (long count = runs.readMapStart(); count > 0; count = runs.mapNext()) {
       for (long i = 0; i < count; i++) {
-        String key = new String(in.take(numbers.readLong(), MAX_HEADER_VALUE), UTF_8);
-        metadata.put(key, new String(in.take(numbers.readLong(), MAX_HEADER_VALUE), UTF_8));
+        String key = new String(in.take(in.readLong(), MAX_HEADER_VALUE), UTF_8);
+        metadata.put(key, new String(in.take(in.readLong(), MAX_HEADER_VALUE), UTF_8));
       }
     }
     return metadata;
@@ -73,9 +73,8 @@ record AvroContainer(
   }
 
   Block readBlock(SequentialInput in) throws IOException {
-    Decoder numbers = DecoderFactory.get().directBinaryDecoder(in, null);
-    long rowCount = numbers.readLong();
-    long size = numbers.readLong();
+    long rowCount = in.readLong();
+    long size = in.readLong();
     if (rowCount < 0 || rowCount > Integer.MAX_VALUE) {
       throw new IOException("a block of " + rowCount + " rows");
     } else if (size > LARGE_BLOCK) {
@@ -88,10 +87,6 @@ record AvroContainer(
       AvroChecksums.verifyDeflateBlock(stored);
     }
     return new Block(codec.decompress(stored), (int) rowCount);
-  }
-
-  long countRows() throws IOException {
-    return countRows(blocks());
   }
 
   /** Counts the rows in the remaining blocks. */
@@ -115,9 +110,8 @@ record AvroContainer(
 
   /** Returns the block's row count. */
   private long skipBlock(SequentialInput in) throws IOException {
-    Decoder numbers = DecoderFactory.get().directBinaryDecoder(in, null);
-    long rows = numbers.readLong();
-    in.skipBytes(numbers.readLong());
+    long rows = in.readLong();
+    in.skipBytes(in.readLong());
     checkSync(in.take(sync.length, sync.length));
     return rows;
   }

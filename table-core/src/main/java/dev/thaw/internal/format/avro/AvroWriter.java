@@ -1,13 +1,17 @@
 package dev.thaw.internal.format.avro;
 
-import dev.thaw.error.StorageException;
+import dev.thaw.internal.base.option.Option;
+import dev.thaw.internal.base.option.OptionReader;
+import dev.thaw.internal.base.option.TableProperty;
+import dev.thaw.internal.base.retry.StorageCalls;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.format.FileSummary;
 import dev.thaw.internal.format.RowFileWriter;
 import dev.thaw.internal.format.avro.FieldEncoders.FieldEncoder;
 import dev.thaw.io.Storage;
 import dev.thaw.schema.StructType;
-import java.io.ByteArrayOutputStream;
+import it.unimi.dsi.fastutil.io.FastByteArrayOutputStream;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -31,15 +35,11 @@ public final class AvroWriter implements RowFileWriter {
   private final FieldEncoder[] encoders;
   private final CountingOutput out;
   private final DataFileWriter<Void> container = new DataFileWriter<>(new GenericDatumWriter<>());
-  private final RowBuffer row = new RowBuffer();
+  private final FastByteArrayOutputStream row = new FastByteArrayOutputStream();
   private final Encoder rowEncoder = EncoderFactory.get().directBinaryEncoder(row, null);
   private long rowCount;
   private long unwrittenBytes;
   private boolean usable = true;
-
-  private interface IoAction {
-    void run() throws IOException;
-  }
 
   private AvroWriter(String location, FieldEncoder[] encoders, OutputStream out) {
     this.location = location;
@@ -49,7 +49,7 @@ public final class AvroWriter implements RowFileWriter {
 
   public static RowFileWriter create(
       Storage storage, String location, StructType columns, Map<String, String> properties) {
-    CodecFactory codec = AvroCodecs.from(properties);
+    CodecFactory codec = codecOf(new TableProperty.Values(properties));
     Schema schema = AvroSchemas.of(columns);
     byte[] marker = AvroChecksums.newMarker(schema.toString());
     AvroWriter writer =
@@ -65,7 +65,30 @@ public final class AvroWriter implements RowFileWriter {
 
   /** Rejects the {@code write.avro.*} properties that {@link #create} would reject. */
   public static void checkProperties(Map<String, String> properties) {
-    AvroCodecs.from(properties);
+    codecOf(new TableProperty.Values(properties));
+  }
+
+  private static CodecFactory codecOf(OptionReader properties) {
+    CodecFactory codec =
+        switch (properties.get(TableProperty.AVRO_CODEC)) {
+          case "gzip" -> AvroChecksums.deflate(level(properties, -1, 9, 6));
+          case "zstd" ->
+              CodecFactory.zstandardCodec(level(properties, -7, 22, 1), /* useChecksum= */ true);
+          case "snappy" -> CodecFactory.snappyCodec();
+          default -> CodecFactory.nullCodec();
+        };
+    if (codec == null) {
+      throw properties.invalid(
+          TableProperty.AVRO_CODEC,
+          "gzip or zstd, since Snappy's native library does not load here");
+    }
+    return codec;
+  }
+
+  private static int level(OptionReader properties, int min, int max, long fallback) {
+    return properties
+        .get(Option.number(TableProperty.AVRO_LEVEL.key(), min, max), fallback)
+        .intValue();
   }
 
   @Override
@@ -83,15 +106,15 @@ public final class AvroWriter implements RowFileWriter {
     for (int c = 0; c < encoders.length; c++) {
       encoders[c].encode(batch.column(c), position, rowEncoder);
     }
-    long lengthBefore = out.count();
-    container.appendEncoded(row.contents());
-    unwrittenBytes = out.count() == lengthBefore ? unwrittenBytes + row.size() : 0;
+    long lengthBefore = out.count;
+    container.appendEncoded(ByteBuffer.wrap(row.array, 0, row.length));
+    unwrittenBytes = out.count == lengthBefore ? unwrittenBytes + row.length : 0;
     rowCount++;
   }
 
   @Override
   public long estimatedLength() {
-    return out.count() + unwrittenBytes;
+    return out.count + unwrittenBytes;
   }
 
   @Override
@@ -110,7 +133,7 @@ public final class AvroWriter implements RowFileWriter {
     run(container::close);
     usable = false;
     unwrittenBytes = 0;
-    return new FileSummary(rowCount, out.count(), Map.of(), List.of());
+    return new FileSummary(rowCount, out.count, Map.of(), List.of());
   }
 
   @Override
@@ -124,22 +147,33 @@ public final class AvroWriter implements RowFileWriter {
   }
 
   // Avro discards a block that it failed to write, so finishing afterwards would lose rows.
-  private void run(IoAction action) {
+  private void run(StorageCalls.Action action) {
     if (!usable) {
       throw new IllegalStateException("The writer of " + location + " is closed or has failed.");
     }
     usable = false;
-    try {
-      action.run();
-    } catch (IOException e) {
-      throw new StorageException("write", location, e);
-    }
+    StorageCalls.run("write", location, action);
     usable = true;
   }
 
-  private static final class RowBuffer extends ByteArrayOutputStream {
-    ByteBuffer contents() {
-      return ByteBuffer.wrap(buf, 0, count);
+  /** Counts the bytes written. The underlying stream is closed only once. */
+  private static final class CountingOutput extends FilterOutputStream {
+    private long count;
+
+    CountingOutput(OutputStream out) {
+      super(out);
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+      out.write(value);
+      count++;
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      out.write(bytes, offset, length);
+      count += length;
     }
   }
 }

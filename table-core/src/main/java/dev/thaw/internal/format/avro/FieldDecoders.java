@@ -10,6 +10,7 @@ import dev.thaw.schema.ListType;
 import dev.thaw.schema.MapType;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Type;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -119,5 +120,10 @@ record FieldDecoders(String location, AbsentColumns absent) {
       }
       list.endList(length);
     };
+  }
+
+  /** Appends the next value of a block to a vector. */
+  interface FieldDecoder {
+    void decode(Block in, Vector out) throws IOException;
   }
 }

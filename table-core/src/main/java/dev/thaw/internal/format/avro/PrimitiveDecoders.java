@@ -7,13 +7,11 @@ import dev.thaw.internal.data.value.TimeUnits;
 import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.IntVector;
 import dev.thaw.internal.data.vector.LongVector;
-import dev.thaw.internal.data.vector.Vector;
+import dev.thaw.internal.format.avro.FieldDecoders.FieldDecoder;
 import dev.thaw.schema.DecimalType;
 import dev.thaw.schema.FixedType;
 import dev.thaw.schema.Type;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -135,24 +133,14 @@ final class PrimitiveDecoders {
     }
     // Some writers pad values beyond the widest decimal.
     byte[] buffer = new byte[4 * Decimals.WIDE_BYTES];
-    ByteBuffer view = ByteBuffer.wrap(buffer);
-    int width = wanted.precision() <= Vector.MAX_LONG_DIGITS ? Long.BYTES : Decimals.WIDE_BYTES;
-    int kept = buffer.length - width;
     return (in, out) -> {
-      int start = buffer.length - length(stored, in);
-      if (start < 0 || start == buffer.length) {
-        throw new IOException("a decimal of " + (buffer.length - start) + " bytes");
+      int length = length(stored, in);
+      if (length == 0 || length > buffer.length) {
+        throw new IOException("a decimal of " + length + " bytes");
       }
-      in.decoder().readFixed(buffer, start, buffer.length - start);
-      if (start > kept) {
-        Arrays.fill(buffer, kept, start, (byte) (buffer[start] >> 7));
-      } else if (!Decimals.fits(buffer, start, buffer.length, width)) {
+      in.decoder().readFixed(buffer, 0, length);
+      if (!Decimals.tryAppend(out, buffer, 0, length)) {
         throw new IOException("a number too large for " + wanted);
-      }
-      if (out instanceof LongVector narrow) {
-        narrow.append(view.getLong(kept));
-      } else {
-        ((BytesVector) out).append(buffer, kept, width);
       }
     };
   }

@@ -6,9 +6,12 @@ import java.util.List;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 
-/** Parses and caches schemas. Many files share one, and it costs more to parse than their rows. */
+/**
+ * Parses and caches schemas. Many files share one, and parsing it can cost more than reading their
+ * rows.
+ */
 final class SchemaCache {
-  // This also stops a recursive schema.
+  // The limit also rejects a recursive schema.
   private static final int MAX_DEPTH = 500;
   // With named types, a short text can describe exponentially many fields.
   private static final int MAX_TYPES = 1 << 20;

@@ -4,6 +4,7 @@ import dev.thaw.io.InputFile;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import org.apache.avro.io.DecoderFactory;
 
 /** Reads a file from front to back in large requests, which suits object stores. */
 final class SequentialInput extends InputStream {
@@ -41,6 +42,10 @@ final class SequentialInput extends InputStream {
     System.arraycopy(buffer, used, target, offset, count);
     used += count;
     return count;
+  }
+
+  long readLong() throws IOException {
+    return DecoderFactory.get().directBinaryDecoder(this, null).readLong();
   }
 
   /** Reads the next bytes. The length is checked before anything is allocated. */

@@ -9,7 +9,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** The highest sequence number at which each key is deleted, per scope (partition or global). */
 final class DeleteSequences {
-  private static final long NOT_DELETED = -1;
+  static final long NOT_DELETED = -1;
 
   private final Map<Integer, KeyMap> byScope = new HashMap<>();
   private final KeyFilter known;
@@ -45,12 +45,8 @@ final class DeleteSequences {
     return size;
   }
 
-  /** Adds keys that are not deleted so far. */
-  void add(int scope, KeyBatch keys) {
-    addDeleted(scope, keys, NOT_DELETED);
-  }
-
-  void addDeleted(int scope, KeyBatch keys, long sequence) {
+  /** Adds keys with the sequence number of their delete, or with {@link #NOT_DELETED}. */
+  void add(int scope, KeyBatch keys, long sequence) {
     KeyMap map = byScope.get(scope);
     if (map == null) {
       map = new KeyMap();

@@ -1,11 +1,14 @@
 package dev.thaw.internal.read.deletes;
 
+import static dev.thaw.internal.read.deletes.DeleteSequences.NOT_DELETED;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.internal.data.encoding.KeyBatch;
 import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.read.deletes.JoinPass.RowPicker;
 import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.manifest.Partition;
 import java.util.ArrayList;
@@ -168,12 +171,18 @@ public final class EqualityJoin {
   }
 
   private boolean tryPass(JoinPass pass, boolean buildOnRows, DeleteSequences sequences) {
-    if (buildOnRows && !probes.stream().allMatch(probe -> addRows(pass, probe, sequences))) {
+    if (buildOnRows
+        && !probes.stream()
+            .allMatch(rows -> add(pass, rows, RowPicker.ALL, NOT_DELETED, sequences))) {
       return false;
     }
     for (ManifestEntry entry : deletes.values()) {
       if (buildOnRows) {
-        markDeletes(pass, entry, sequences);
+        lookUp(
+            pass,
+            Probe.whole(entry),
+            sequences,
+            (keys, scope) -> sequences.markDeleted(scope, keys, entry.dataSequence()));
       } else if (!addDeletes(pass, entry, sequences)) {
         return false;
       }
@@ -191,28 +200,25 @@ public final class EqualityJoin {
     return true;
   }
 
-  private boolean addRows(JoinPass pass, Probe probe, DeleteSequences sequences) {
+  private boolean addDeletes(JoinPass pass, ManifestEntry entry, DeleteSequences sequences) {
+    try (ReplacedKeyMatcher matcher = new ReplacedKeyMatcher(pass, replacementsToMatch(entry))) {
+      return add(pass, Probe.whole(entry), matcher::unmatched, entry.dataSequence(), sequences);
+    }
+  }
+
+  /**
+   * Adds a file's picked keys to the map, in each of its scopes. Returns false if they do not fit.
+   */
+  private boolean add(
+      JoinPass pass, Probe probe, RowPicker picker, long sequence, DeleteSequences sequences) {
     int[] scopes = scopesOf(probe.entry());
     return pass.visit(
         probe,
-        sequences.recording(JoinPass.RowPicker.ALL),
+        sequences.recording(picker),
         keys -> {
-          Arrays.stream(scopes).forEach(scope -> sequences.add(scope, keys));
+          Arrays.stream(scopes).forEach(scope -> sequences.add(scope, keys, sequence));
           return fits(pass, sequences);
         });
-  }
-
-  private boolean addDeletes(JoinPass pass, ManifestEntry entry, DeleteSequences sequences) {
-    int scope = scopeOfDeletes(entry);
-    try (ReplacedKeyMatcher matcher = new ReplacedKeyMatcher(pass, replacementsToMatch(entry))) {
-      return pass.visit(
-          Probe.whole(entry),
-          sequences.recording(matcher::unmatched),
-          keys -> {
-            sequences.addDeleted(scope, keys, entry.dataSequence());
-            return fits(pass, sequences);
-          });
-    }
   }
 
   /** The replacements in a delete file's scope, if it is large enough to be worth matching. */
@@ -225,17 +231,6 @@ public final class EqualityJoin {
         .filter(data -> Arrays.stream(scopesOf(data)).anyMatch(own -> own == scope))
         .filter(data -> group.slicesOf(data).overlaps(group.slicesOf(delete)))
         .toList();
-  }
-
-  private void markDeletes(JoinPass pass, ManifestEntry entry, DeleteSequences sequences) {
-    int scope = scopeOfDeletes(entry);
-    pass.visit(
-        Probe.whole(entry),
-        sequences.possiblyKnown(),
-        keys -> {
-          sequences.markDeleted(scope, keys, entry.dataSequence());
-          return true;
-        });
   }
 
   private int scopeOfDeletes(ManifestEntry entry) {
@@ -253,7 +248,7 @@ public final class EqualityJoin {
     probe.data().rows().andNot(deleted);
   }
 
-  /** Visits those of a data file's keys that may be in the map, once for each of its scopes. */
+  /** Visits those of a file's keys that may be in the map, once for each of its scopes. */
   private void lookUp(
       JoinPass pass, Probe probe, DeleteSequences sequences, ObjIntConsumer<KeyBatch> action) {
     int[] scopes = scopesOf(probe.entry());
@@ -272,8 +267,12 @@ public final class EqualityJoin {
         || !pass.canBeHalved();
   }
 
-  private int[] scopesOf(ManifestEntry data) {
-    Integer own = scopeIds.get(data.file().partition());
+  /** A delete file has one scope. A data file is in the global scope and in its partition's. */
+  private int[] scopesOf(ManifestEntry entry) {
+    Integer own = scopeIds.get(entry.file().partition());
+    if (entry.file().content() != ContentFile.Content.DATA) {
+      return new int[] {scopeOfDeletes(entry)};
+    }
     return IntStream.concat(
             hasGlobal ? IntStream.of(GLOBAL) : IntStream.empty(),
             own == null ? IntStream.empty() : IntStream.of(own))

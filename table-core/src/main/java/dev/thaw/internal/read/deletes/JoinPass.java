@@ -67,8 +67,7 @@ record JoinPass(
     ByteBuilder key = new ByteBuilder();
     keys.clear();
     for (int row : rows) {
-      key.truncate(0);
-      encoder.encode(row, key);
+      encoder.keyOf(row, key);
       if (tested == null || tested.contains(KeyHash.slice(key))) {
         keys.add(key, positions[row]);
       }

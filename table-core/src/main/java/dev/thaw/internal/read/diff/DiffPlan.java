@@ -47,17 +47,8 @@ record DiffPlan(
     }
   }
 
-  /** Under another sequence number a file has other deletes, so it counts as another file. */
+  /** The sequence number decides which deletes apply, so it is part of a file's identity. */
   private record FileKey(String identity, long dataSequence) {}
-
-  static DiffPlan of(
-      ManifestCache cache,
-      Layout layout,
-      FilePruner pruner,
-      @Nullable StoredSnapshot from,
-      @Nullable StoredSnapshot to) {
-    return new Planner(cache, layout, pruner).plan(from, to);
-  }
 
   /** The same plan, restricted to some of the files. */
   DiffPlan only(Predicate<Candidate> wanted) {
@@ -73,7 +64,8 @@ record DiffPlan(
     return files.stream().map(ContentFile::identity).toList();
   }
 
-  private record Planner(ManifestCache cache, Layout layout, FilePruner pruner) {
+  /** Plans diffs of one table, for one reader. */
+  record Planner(ManifestCache cache, Layout layout, FilePruner pruner) {
     DiffPlan plan(@Nullable StoredSnapshot from, @Nullable StoredSnapshot to) {
       List<Manifest> manifestsBefore =
           cache.manifestsOf(from).stream().filter(pruner::includes).toList();

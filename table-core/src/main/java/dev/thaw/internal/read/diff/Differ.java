@@ -55,10 +55,9 @@ public record Differ(TableHandle table, TableMetadata metadata, Workspace worksp
 
   /** False only if {@code to} has every row of {@code from}, in the same file. Reads no data. */
   public boolean mayRemoveRows(@Nullable StoredSnapshot from, @Nullable StoredSnapshot to) {
-    return from != null
-        && table.explained(
-            () ->
-                plan(from, to, new FilePruner(metadata.layout(), Condition.always())).mayRemove());
+    FilePruner all =
+        new FilePruner(metadata.layout(), Condition.always(), ReaderPartition.whole(), null, null);
+    return from != null && table.explained(() -> plan(from, to, all).mayRemove());
   }
 
   private Cursor<ChangeBatch> open(
@@ -68,7 +67,7 @@ public record Differ(TableHandle table, TableMetadata metadata, Workspace worksp
       ReaderPartition partition,
       @Nullable RowCache cache) {
     FilePruner pruner =
-        new FilePruner(metadata.layout(), query.condition(), partition, query.columns());
+        FilePruner.of(metadata.layout(), query.condition(), partition, query.columns());
     DiffContext context =
         new DiffContext(
             new TableFiles(table.storage(), metadata), pruner, query, partition, workspace);
@@ -86,16 +85,13 @@ public record Differ(TableHandle table, TableMetadata metadata, Workspace worksp
 
   private DiffPlan plan(
       @Nullable StoredSnapshot from, @Nullable StoredSnapshot to, FilePruner pruner) {
-    boolean sameRows =
-        from != null
-            && to != null
-            && (from.id() == to.id() || isReplacement(from, to) || isReplacement(to, from));
-    if (from == null && to != null) {
-      StoredSnapshot scanned = DroppedDeletes.toScan(table, metadata, to);
-      return DiffPlan.of(table.manifests(), metadata.layout(), pruner, null, scanned);
+    DiffPlan.Planner planner = new DiffPlan.Planner(table.manifests(), metadata.layout(), pruner);
+    if (from == null) {
+      return planner.plan(null, to == null ? null : DroppedDeletes.toScan(table, metadata, to));
     }
-    return DiffPlan.of(
-        table.manifests(), metadata.layout(), pruner, sameRows ? null : from, sameRows ? null : to);
+    boolean sameRows =
+        to != null && (from.id() == to.id() || isReplacement(from, to) || isReplacement(to, from));
+    return sameRows ? planner.plan(null, null) : planner.plan(from, to);
   }
 
   private static boolean isReplacement(StoredSnapshot parent, StoredSnapshot child) {

@@ -16,56 +16,37 @@ import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.StructType;
-import dev.thaw.schema.Types;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Decides from metadata which manifests and files one reader of a query needs. */
-final class FilePruner {
-  private final Layout layout;
-  private final Condition condition;
-  private final ReaderPartition readerPartition;
-  private final @Nullable SliceRange slices;
-  private final RowFileReader.@Nullable RangeTest wantedBounds;
-
-  /** For a single reader of all matching rows. */
-  FilePruner(Layout layout, Condition condition) {
-    this(layout, condition, ReaderPartition.whole(), Types.struct());
-  }
+/**
+ * Decides from metadata which manifests and files one reader of a query needs.
+ *
+ * @param slices those that this reader takes, or null if it does not choose rows by hash
+ * @param wantedBounds a further test of the bounds of data files and pages
+ */
+record FilePruner(
+    Layout layout,
+    Condition condition,
+    ReaderPartition readerPartition,
+    @Nullable SliceRange slices,
+    RowFileReader.@Nullable RangeTest wantedBounds) {
 
   /** Rows are hashed with the types of {@code columns}, which may be older than the table's. */
-  FilePruner(
-      Layout layout, Condition condition, ReaderPartition readerPartition, StructType columns) {
-    this.layout = layout;
-    this.condition = condition;
-    this.readerPartition = readerPartition;
-    this.wantedBounds = null;
-    if (readerPartition instanceof ReaderPartition.ByHash hash && hash.count() > 1) {
+  static FilePruner of(
+      Layout layout, Condition condition, ReaderPartition partition, StructType columns) {
+    SliceRange slices = null;
+    if (partition instanceof ReaderPartition.ByHash hash && hash.count() > 1) {
       KeyCodec codec =
           new KeyCodec(Projections.plus(columns, hash.fieldIds(), layout), hash.fieldIds());
       slices = hash.slices(KeyHash.signature(codec.fields()));
-    } else {
-      slices = null;
     }
+    return new FilePruner(layout, condition, partition, slices, null);
   }
 
-  private FilePruner(FilePruner wider, RowFileReader.RangeTest wantedBounds) {
-    this.layout = wider.layout;
-    this.condition = wider.condition;
-    this.readerPartition = wider.readerPartition;
-    this.slices = wider.slices;
-    this.wantedBounds = wantedBounds;
-  }
-
-  /** A pruner that also skips the data files and pages whose bounds fail a test. */
   FilePruner within(RowFileReader.RangeTest test) {
-    return new FilePruner(this, test);
-  }
-
-  /** The slices that this reader takes, or null if it does not choose rows by hash. */
-  @Nullable SliceRange slices() {
-    return slices;
+    return new FilePruner(layout, condition, readerPartition, slices, test);
   }
 
   boolean includes(Manifest manifest) {

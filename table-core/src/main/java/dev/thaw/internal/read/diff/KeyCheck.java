@@ -71,7 +71,7 @@ public record KeyCheck(
       columns = Projections.plus(Projections.only(types, keyIds), keyIds, metadata.layout());
       codec = new KeyCodec(columns, keyIds);
       leaves = keyIds.stream().map(id -> Leaf.of(columns, id)).toList();
-      pruner = new FilePruner(metadata.layout(), query.condition(), partition, columns);
+      pruner = FilePruner.of(metadata.layout(), query.condition(), partition, columns);
     }
 
     @Nullable String repeatedKeySince(@Nullable StoredSnapshot known) {
@@ -164,7 +164,8 @@ public record KeyCheck(
     }
 
     private DiffPlan plan(@Nullable StoredSnapshot from) {
-      return DiffPlan.of(table.manifests(), metadata.layout(), pruner, from, snapshot);
+      return new DiffPlan.Planner(table.manifests(), metadata.layout(), pruner)
+          .plan(from, snapshot);
     }
 
     private Cursor<ChangeBatch> read(DiffPlan plan) {

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Value ranges that cover any number of keys in bounded memory. With few keys, each has its own
@@ -64,24 +63,16 @@ final class KeyRanges {
     keysPerGroup *= 2;
   }
 
+  /** A null bound here means only nulls and NaNs, not an unknown one. */
   private static void widen(ValueRange[] group, ValueRange[] more) {
     for (int i = 0; i < group.length; i++) {
       group[i] =
           new ValueRange(
-              outer(group[i].lower(), more[i].lower(), -1),
-              outer(group[i].upper(), more[i].upper(), 1),
+              Scalars.min(group[i].lower(), more[i].lower()),
+              Scalars.max(group[i].upper(), more[i].upper()),
               group[i].mayHaveValue() || more[i].mayHaveValue(),
               group[i].mayHaveNull() || more[i].mayHaveNull(),
               group[i].mayHaveNaN() || more[i].mayHaveNaN());
     }
-  }
-
-  /** The lower (-1) or higher (1) of two bounds. A null bound means only nulls and NaNs. */
-  private static @Nullable Object outer(
-      @Nullable Object one, @Nullable Object other, int direction) {
-    return one == null
-            || (other != null && Integer.signum(Scalars.compare(other, one)) == direction)
-        ? other
-        : one;
   }
 }

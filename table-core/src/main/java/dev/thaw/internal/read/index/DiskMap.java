@@ -1,5 +1,6 @@
 package dev.thaw.internal.read.index;
 
+import dev.thaw.internal.data.spill.MergedRuns;
 import dev.thaw.internal.data.spill.Records;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -66,7 +67,8 @@ final class DiskMap implements AutoCloseable {
     try (IndexedRun newer = runs.remove(runs.size() - 1);
         IndexedRun older = runs.remove(runs.size() - 1)) {
       Records merged =
-          Records.mergeKeepingLast(List.of(older.records.rewind(), newer.records.rewind()));
+          new MergedRuns(
+              List.of(older.records.rewind(), newer.records.rewind()), /* lastOfEachKey= */ true);
       runs.add(new IndexedRun(runs.isEmpty() ? merged.filter(Records::hasValue) : merged, folder));
     }
   }

@@ -6,7 +6,6 @@ import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.schema.Type;
 import dev.thaw.schema.Types;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -24,10 +23,7 @@ final class HistoryListings {
 
   static Listing snapshots(History history) {
     return new ListingColumns<StoredSnapshot>()
-        .required(
-            "committed_at",
-            Types.TIMESTAMPTZ,
-            snapshot -> Instant.ofEpochMilli(snapshot.timestampMillis()))
+        .time("committed_at", StoredSnapshot::timestampMillis)
         .required("snapshot_id", Types.LONG, StoredSnapshot::id)
         .optional("parent_id", Types.LONG, StoredSnapshot::parentId)
         .optional("operation", Types.STRING, snapshot -> snapshot.summary("operation"))
@@ -51,10 +47,7 @@ final class HistoryListings {
                 .map(StoredSnapshot::id)
                 .collect(Collectors.toSet());
     return new ListingColumns<History.LogEntry>()
-        .required(
-            "made_current_at",
-            Types.TIMESTAMPTZ,
-            entry -> Instant.ofEpochMilli(entry.timestampMillis()))
+        .time("made_current_at", History.LogEntry::timestampMillis)
         .required("snapshot_id", Types.LONG, History.LogEntry::snapshotId)
         .optional(
             "parent_id",
@@ -99,10 +92,7 @@ final class HistoryListings {
         .required(
             "partition_spec", Types.STRING, table -> table.layout().spec().describe(table.schema()))
         .optional("table_uuid", Types.STRING, TableMetadata::uuid)
-        .required(
-            "last_updated_at",
-            Types.TIMESTAMPTZ,
-            table -> Instant.ofEpochMilli(table.lastUpdatedMillis()))
+        .time("last_updated_at", TableMetadata::lastUpdatedMillis)
         .required("last_sequence_number", Types.LONG, TableMetadata::lastSequenceNumber)
         .required("metadata_file", Types.STRING, table -> version.metadataFile())
         .required("properties", TEXT_MAP, table -> new TreeMap<>(table.properties().values()))

@@ -24,16 +24,12 @@ public record InspectedVersion(
     String metadataFile,
     @Nullable StoredSnapshot snapshot) {
 
-  public static InspectedVersion of(
-      TableHandle table, MetadataStore.Version version, @Nullable StoredSnapshot snapshot) {
-    return new InspectedVersion(table.manifests(), version.metadata(), version.file(), snapshot);
-  }
-
   /** Refreshes the table, and inspects the snapshot that {@code choose} picks from its history. */
   public static InspectedVersion latest(
       TableHandle table, Function<History, @Nullable StoredSnapshot> choose) {
     MetadataStore.Version version = table.refreshVersion();
-    return of(table, version, choose.apply(version.metadata().history()));
+    StoredSnapshot snapshot = choose.apply(version.metadata().history());
+    return new InspectedVersion(table.manifests(), version.metadata(), version.file(), snapshot);
   }
 
   List<Manifest> liveManifests() {

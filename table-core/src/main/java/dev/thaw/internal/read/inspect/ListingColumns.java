@@ -6,10 +6,13 @@ import dev.thaw.schema.ListType;
 import dev.thaw.schema.MapType;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Type;
+import dev.thaw.schema.Types;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +27,12 @@ final class ListingColumns<T> {
 
   ListingColumns<T> optional(String name, Type type, Function<T, @Nullable Object> value) {
     return add(Field.optional(name, type), value);
+  }
+
+  /** A required timestamp, from milliseconds since 1970. */
+  ListingColumns<T> time(String name, ToLongFunction<T> millis) {
+    return required(
+        name, Types.TIMESTAMPTZ, item -> Instant.ofEpochMilli(millis.applyAsLong(item)));
   }
 
   StructType type() {

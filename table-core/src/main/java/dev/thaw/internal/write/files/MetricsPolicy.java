@@ -19,10 +19,10 @@ import dev.thaw.schema.StructType;
 import dev.thaw.schema.Type;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Locale;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -37,10 +37,8 @@ public final class MetricsPolicy {
   private static final int NOTHING = -1;
   private static final int COUNTS_ONLY = 0;
 
-  /** A field, and how long its bounds may be. */
-  private record Rule(Field field, int boundLength) {}
-
-  private final List<Rule> rules = new ArrayList<>();
+  /** How long each field's bounds may be. */
+  private final Map<Field, Integer> boundLengths = new HashMap<>();
 
   MetricsPolicy(Schema schema, TableProperties properties) {
     for (int id : Projections.primitiveIds(schema.struct())) {
@@ -48,18 +46,17 @@ public final class MetricsPolicy {
       Option<String> mode = properties.has(own) ? own : METRICS;
       // Statistics of very wide tables would make their manifests too large.
       boolean inferred =
-          rules.size() < properties.get(TableProperty.INFERRED_METRICS_COLUMNS)
+          boundLengths.size() < properties.get(TableProperty.INFERRED_METRICS_COLUMNS)
               || schema.keyIds().contains(id);
-      rules.add(
-          new Rule(
-              schema.findField(id).orElseThrow(),
-              inferred || properties.has(mode) ? boundLength(properties, mode) : NOTHING));
+      boundLengths.put(
+          schema.findField(id).orElseThrow(),
+          inferred || properties.has(mode) ? boundLength(properties, mode) : NOTHING);
     }
   }
 
   /** Whole bounds for all of these columns. */
   MetricsPolicy(StructType columns) {
-    columns.fields().forEach(field -> rules.add(new Rule(field, Integer.MAX_VALUE)));
+    columns.fields().forEach(field -> boundLengths.put(field, Integer.MAX_VALUE));
   }
 
   static void checkProperties(TableProperties properties) {
@@ -93,40 +90,34 @@ public final class MetricsPolicy {
             new TreeMap<>(),
             new TreeMap<>());
     summary.columns().forEach((id, stats) -> metrics.columnSizes().put(id, stats.sizeInBytes()));
-    for (Rule rule : rules) {
-      int id = rule.field().id();
-      Type type = rule.field().type();
-      ColumnStats stats = summary.columns().get(id);
-      if (stats == null || rule.boundLength() == NOTHING) {
-        continue;
-      }
-      metrics.valueCounts().put(id, stats.valueCount());
-      metrics.nullCounts().put(id, stats.nullCount());
-      if (type.isFloatingPoint()) {
-        metrics.nanCounts().put(id, stats.nanCount());
-      }
-      Object min = stats.min();
-      Object max = stats.max();
-      // Readers disagree on the order of UUIDs, so one or another would prune wrongly on their
-      // bounds.
-      if (min != null
-          && max != null
-          && rule.boundLength() != COUNTS_ONLY
-          && type.kind() != Type.Kind.UUID) {
-        int length = rule.boundLength();
-        // Unlike put, compute stores nothing for a null bound.
-        metrics
-            .lowerBounds()
-            .compute(id, (key, none) -> lowerBound(type, Scalars.toBinary(type, min), length));
-        metrics
-            .upperBounds()
-            .compute(id, (key, none) -> upperBound(type, Scalars.toBinary(type, max), length));
-      }
-    }
+    boundLengths.forEach(
+        (field, length) -> {
+          ColumnStats stats = summary.columns().get(field.id());
+          if (stats != null && length != NOTHING) {
+            add(field.id(), field.type(), stats, length, metrics);
+          }
+        });
     return metrics;
   }
 
-  private static @Nullable Bytes lowerBound(Type type, Bytes min, int length) {
+  private static void add(int id, Type type, ColumnStats stats, int length, FileMetrics metrics) {
+    metrics.valueCounts().put(id, stats.valueCount());
+    metrics.nullCounts().put(id, stats.nullCount());
+    if (type.isFloatingPoint()) {
+      metrics.nanCounts().put(id, stats.nanCount());
+    }
+    Object min = stats.min();
+    Object max = stats.max();
+    // Readers disagree on the order of UUIDs, so some would prune wrongly by their bounds.
+    if (min != null && max != null && length != COUNTS_ONLY && type.kind() != Type.Kind.UUID) {
+      // Unlike put, compute stores nothing for a null bound.
+      metrics.lowerBounds().compute(id, (key, none) -> lowerBound(type, min, length));
+      metrics.upperBounds().compute(id, (key, none) -> upperBound(type, max, length));
+    }
+  }
+
+  private static @Nullable Bytes lowerBound(Type type, Object scalar, int length) {
+    Bytes min = Scalars.toBinary(type, scalar);
     return switch (type.kind()) {
       case STRING -> isText(min.textPrefix(length)) ? min.textPrefix(length) : null;
       case BINARY -> min.prefix(length);
@@ -134,9 +125,9 @@ public final class MetricsPolicy {
     };
   }
 
-  private static @Nullable Bytes upperBound(Type type, Bytes max, int length) {
+  private static @Nullable Bytes upperBound(Type type, Object max, int length) {
     Bytes prefix = lowerBound(type, max, length);
-    if (prefix == null || prefix.length() == max.length()) {
+    if (prefix == null || prefix.length() == Scalars.toBinary(type, max).length()) {
       return prefix;
     }
     return type.kind() == Type.Kind.STRING ? textAfter(prefix) : bytesAfter(prefix);

@@ -1,10 +1,8 @@
 package dev.thaw.internal.write.files;
 
 import dev.thaw.internal.data.encoding.ByteBuilder;
-import dev.thaw.internal.data.encoding.ByteReader;
 import dev.thaw.internal.data.encoding.RowCodec;
 import dev.thaw.internal.data.spill.ExternalSorter;
-import dev.thaw.internal.data.spill.Records;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
@@ -99,24 +97,18 @@ public final class PartitionedWriter implements AutoCloseable {
     List<ContentFile> written = new ArrayList<>();
     finishOpen(written);
     List<Partition> partitions = List.copyOf(deferredIds.keySet());
-    Records records = deferred.sorted();
-    ByteReader decoder = new ByteReader();
-    Batch batch = Batch.empty(template.columns());
-    boolean more = records.next();
-    while (more) {
-      int id = ByteReader.intAt(records.array(), records.keyStart());
-      RowCodec.decode(decoder.over(records.array(), records.valueStart()), batch);
-      more = records.next();
-      boolean partitionEnds = !more || ByteReader.intAt(records.array(), records.keyStart()) != id;
-      if (partitionEnds || batch.isFull()) {
-        writerOf(partitions.get(id)).write(batch);
-        limitMemory();
-        batch.clear();
-      }
-      if (partitionEnds) {
-        finishOpen(written);
-      }
-    }
+    deferred
+        .sorted()
+        .forEachBatch(
+            template.columns(),
+            (batch, id) -> {
+              if (!open.containsKey(partitions.get(id))) {
+                finishOpen(written);
+              }
+              writerOf(partitions.get(id)).write(batch);
+              limitMemory();
+            });
+    finishOpen(written);
     return written;
   }
 

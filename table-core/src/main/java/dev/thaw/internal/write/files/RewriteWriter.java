@@ -2,13 +2,11 @@ package dev.thaw.internal.write.files;
 
 import dev.thaw.internal.base.task.Cancellation;
 import dev.thaw.internal.data.encoding.ByteBuilder;
-import dev.thaw.internal.data.encoding.ByteReader;
 import dev.thaw.internal.data.encoding.KeyCodec;
 import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.data.encoding.RowCodec;
 import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.data.spill.ExternalSorter;
-import dev.thaw.internal.data.spill.Records;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
@@ -40,6 +38,7 @@ public final class RewriteWriter implements AutoCloseable {
   private final BitSet slices = new BitSet();
   private final List<ContentFile> written = new ArrayList<>();
   private @Nullable PartitionedWriter output;
+  private int outputShard;
 
   /**
    * How the rows are laid out.
@@ -85,7 +84,7 @@ public final class RewriteWriter implements AutoCloseable {
       int slice = keys == null ? 0 : KeyHash.slice(key);
       slices.set(slice);
       record.truncate(0);
-      record.putByte(shardOf(slice));
+      record.putInt(shardOf(slice));
       record.put(key.array(), 0, key.length());
       int keyLength = record.length();
       RowCodec.encode(batch, row, record);
@@ -94,23 +93,14 @@ public final class RewriteWriter implements AutoCloseable {
   }
 
   public List<ContentFile> finish() {
-    Records records = sorter.sorted();
-    ByteReader decoder = new ByteReader();
-    Batch batch = Batch.empty(columns);
-    for (boolean more = records.next(); more; ) {
-      int shard = records.array()[records.keyStart()];
-      RowCodec.decode(decoder.over(records.array(), records.valueStart()), batch);
-      more = records.next();
-      boolean shardEnds = !more || records.array()[records.keyStart()] != shard;
-      if (shardEnds || batch.isFull()) {
-        Cancellation.check();
-        output(shard).write(batch);
-        batch.clear();
-      }
-      if (shardEnds) {
-        finishOutput();
-      }
-    }
+    sorter
+        .sorted()
+        .forEachBatch(
+            columns,
+            (batch, shard) -> {
+              Cancellation.check();
+              output(shard).write(batch);
+            });
     finishOutput();
     return written;
   }
@@ -120,7 +110,9 @@ public final class RewriteWriter implements AutoCloseable {
   }
 
   private PartitionedWriter output(int shard) {
-    if (output == null) {
+    if (output == null || shard != outputShard) {
+      finishOutput();
+      outputShard = shard;
       output =
           new PartitionedWriter(
               files, template(nameSuffix(shard)), plan.schema(), plan.spec(), workspace);

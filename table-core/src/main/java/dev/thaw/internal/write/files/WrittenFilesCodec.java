@@ -3,7 +3,6 @@ package dev.thaw.internal.write.files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.thaw.internal.base.json.Json;
 import dev.thaw.internal.data.value.Bytes;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
@@ -43,8 +42,8 @@ public final class WrittenFilesCodec {
 
   public static void write(WrittenFiles written, DataOutput out) throws IOException {
     out.writeUTF(written.tableUuid());
-    writeJson(SchemaJson.write(written.schema()), out);
-    writeJson(SpecJson.write(written.spec()), out);
+    writeBytes(SchemaJson.write(written.schema()).toString().getBytes(UTF_8), out);
+    writeBytes(SpecJson.write(written.spec()).toString().getBytes(UTF_8), out);
     writeAll(written.files(), out, file -> writeFile(file, out));
   }
 
@@ -57,8 +56,7 @@ public final class WrittenFilesCodec {
   }
 
   // A wide schema is too long for writeUTF.
-  private static void writeJson(JsonNode json, DataOutput out) throws IOException {
-    byte[] bytes = json.toString().getBytes(UTF_8);
+  private static void writeBytes(byte[] bytes, DataOutput out) throws IOException {
     out.writeInt(bytes.length);
     out.write(bytes);
   }
@@ -146,8 +144,7 @@ public final class WrittenFilesCodec {
       out.writeUTF(value.toString());
     } else if (scalar instanceof Bytes value) {
       out.writeByte(BYTES);
-      out.writeInt(value.length());
-      out.write(value.array());
+      writeBytes(value.array(), out);
     } else {
       out.writeByte(NULL);
     }

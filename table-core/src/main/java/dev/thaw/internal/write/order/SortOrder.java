@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How rewritten rows are ordered.
  *
- * @param interleaved whether the terms make a Z-order, in which each counts alike
+ * @param interleaved whether the terms form a Z-order, which gives each the same weight
  * @param id the table's id for this order, if it is the table's
  */
 public record SortOrder(List<Term> terms, boolean interleaved, @Nullable Integer id)
@@ -54,7 +54,7 @@ public record SortOrder(List<Term> terms, boolean interleaved, @Nullable Integer
       throw new UnsupportedFeatureException(
           "Its sort order has the field "
               + json
-              + ", which cannot be sorted by. Name an order to use instead.");
+              + ", which Thaw cannot sort by. Give a sort order explicitly.");
     }
     return new Term(
         source.id(),

@@ -323,7 +323,7 @@ class WriterTest {
   void namesABadPropertyAndItsValidValues(String name, String value, String valid) {
     assertThatThrownBy(() -> ParquetWriter.checkProperties(properties(name, value)))
         .isInstanceOf(InvalidInputException.class)
-        .hasMessageContainingAll("write.parquet." + name, value, valid);
+        .hasMessageContainingAll("Property 'write.parquet." + name, value, valid);
   }
 
   @ParameterizedTest

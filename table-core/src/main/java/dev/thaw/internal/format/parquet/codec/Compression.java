@@ -2,7 +2,8 @@ package dev.thaw.internal.format.parquet.codec;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
-import dev.thaw.internal.format.parquet.encoding.ByteSink;
+import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.format.parquet.encoding.LittleEndian;
 import io.airlift.compress.Compressor;
 import io.airlift.compress.lz4.Lz4Compressor;
 import io.airlift.compress.snappy.SnappyCompressor;
@@ -24,11 +25,11 @@ public record Compression(CompressionCodec codec, int level) {
   private static final byte[] GZIP_HEADER = {0x1F, (byte) 0x8B, 8, 0, 0, 0, 0, 0, 0, (byte) 0xFF};
 
   /** Returns an array of exactly the compressed size. */
-  public byte[] compress(ByteSink page) {
+  public byte[] compress(ByteBuilder page) {
     if (codec == CompressionCodec.UNCOMPRESSED) {
-      return Arrays.copyOf(page.data(), page.size());
+      return page.toArray();
     }
-    ByteSink out = new ByteSink();
+    ByteBuilder out = new ByteBuilder();
     int length =
         switch (codec) {
           case ZSTD -> ZSTD.apply(context -> zstd(context, page, out));
@@ -37,35 +38,35 @@ public record Compression(CompressionCodec codec, int level) {
           case LZ4_RAW -> LZ4.apply(compressor -> block(compressor, page, out));
           default -> throw new IllegalStateException("No compressor for " + codec);
         };
-    return Arrays.copyOf(out.data(), length);
+    return Arrays.copyOf(out.array(), length);
   }
 
-  private int zstd(ZstdCompressCtx context, ByteSink page, ByteSink out) {
-    out.extend(Math.toIntExact(Zstd.compressBound(page.size())));
+  private int zstd(ZstdCompressCtx context, ByteBuilder page, ByteBuilder out) {
+    out.extend(Math.toIntExact(Zstd.compressBound(page.length())));
     context.setLevel(level);
-    return context.compressByteArray(out.data(), 0, out.size(), page.data(), 0, page.size());
+    return context.compressByteArray(out.array(), 0, out.length(), page.array(), 0, page.length());
   }
 
-  private int gzip(Deflater deflater, ByteSink page, ByteSink out) {
-    out.write(GZIP_HEADER, 0, GZIP_HEADER.length);
+  private int gzip(Deflater deflater, ByteBuilder page, ByteBuilder out) {
+    out.put(GZIP_HEADER, 0, GZIP_HEADER.length);
     deflater.setLevel(level);
-    deflater.setInput(page.data(), 0, page.size());
+    deflater.setInput(page.array(), 0, page.length());
     deflater.finish();
-    int step = page.size() / 2 + 64;
+    int step = page.length() / 2 + 64;
     while (!deflater.finished()) {
       int at = out.extend(step);
-      out.truncate(at + deflater.deflate(out.data(), at, step));
+      out.truncate(at + deflater.deflate(out.array(), at, step));
     }
     deflater.reset();
     CRC32 crc = new CRC32();
-    crc.update(page.data(), 0, page.size());
-    out.writeInt((int) crc.getValue());
-    out.writeInt(page.size());
-    return out.size();
+    crc.update(page.array(), 0, page.length());
+    LittleEndian.appendInt(out, (int) crc.getValue());
+    LittleEndian.appendInt(out, page.length());
+    return out.length();
   }
 
-  private static int block(Compressor compressor, ByteSink page, ByteSink out) {
-    out.extend(compressor.maxCompressedLength(page.size()));
-    return compressor.compress(page.data(), 0, page.size(), out.data(), 0, out.size());
+  private static int block(Compressor compressor, ByteBuilder page, ByteBuilder out) {
+    out.extend(compressor.maxCompressedLength(page.length()));
+    return compressor.compress(page.array(), 0, page.length(), out.array(), 0, out.length());
   }
 }

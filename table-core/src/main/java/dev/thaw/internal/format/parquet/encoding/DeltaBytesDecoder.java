@@ -1,5 +1,6 @@
 package dev.thaw.internal.format.parquet.encoding;
 
+import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.Vector;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,7 @@ final class DeltaBytesDecoder implements ValueDecoder {
   private final @Nullable DeltaDecoder prefixLengths;
   private final DeltaDecoder suffixLengths;
   private final ByteSource suffixes;
-  private final ByteSink current = new ByteSink();
+  private final ByteBuilder current = new ByteBuilder();
   private final int width;
   private final int expectedWidth;
 
@@ -38,18 +39,18 @@ final class DeltaBytesDecoder implements ValueDecoder {
     int prefix = prefixLengths == null ? 0 : (int) prefixLengths.next();
     int suffix = (int) suffixLengths.next();
     MalformedException.check(
-        prefix >= 0 && prefix <= current.size(), "a prefix is longer than the value before it");
+        prefix >= 0 && prefix <= current.length(), "a prefix is longer than the value before it");
     current.truncate(prefix);
-    current.write(suffixes.data(), suffixes.take(suffix), suffix);
+    current.put(suffixes.data(), suffixes.take(suffix), suffix);
     MalformedException.check(
-        width == 0 || current.size() == width, "a fixed value has the wrong length");
+        width == 0 || current.length() == width, "a fixed value has the wrong length");
   }
 
   @Override
   public void read(Vector target, int count) {
     for (int i = 0; i < count; i++) {
       advance();
-      ((BytesVector) target).append(current.data(), 0, current.size());
+      ((BytesVector) target).append(current.array(), 0, current.length());
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.thaw.internal.format.parquet.encoding;
 
+import dev.thaw.internal.data.encoding.ByteBuilder;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -30,6 +31,11 @@ public final class LittleEndian {
     LONGS.set(data, offset, value);
   }
 
+  public static void appendInt(ByteBuilder out, int value) {
+    int at = out.extend(Integer.BYTES);
+    putInt(out.array(), at, value);
+  }
+
   public static ByteBuffer view(byte[] data, int offset, int length) {
     return ByteBuffer.wrap(data, offset, length).order(ByteOrder.LITTLE_ENDIAN);
   }
@@ -37,16 +43,11 @@ public final class LittleEndian {
   /** A bit-packed value of at most 56 bits. */
   static long getBits(byte[] data, long bitOffset, int width) {
     int offset = (int) (bitOffset >>> 3);
-    long word = offset <= data.length - Long.BYTES ? getLong(data, offset) : tail(data, offset);
+    long word =
+        offset <= data.length - Long.BYTES
+            ? getLong(data, offset)
+            : getUpToLong(data, offset, data.length - offset);
     return (word >>> (bitOffset & 7)) & ((1L << width) - 1);
-  }
-
-  private static long tail(byte[] data, int offset) {
-    long word = 0;
-    for (int i = data.length - 1; i >= offset; i--) {
-      word = (word << 8) | (data[i] & 0xFF);
-    }
-    return word;
   }
 
   /** The first {@code length} bytes, or the first eight, with zeros above them. */

@@ -2,6 +2,7 @@ package dev.thaw.internal.format.parquet.encoding;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thaw.internal.data.encoding.ByteBuilder;
 import java.util.Arrays;
 import java.util.function.IntFunction;
 import java.util.zip.CRC32C;
@@ -76,27 +77,27 @@ public record ParquetChecksums(ByteSource entries, boolean isPresent) {
 
   /** Collects the checksums of a file while it is written. */
   public static final class Builder {
-    private final ByteSink out = new ByteSink();
+    private final ByteBuilder out = new ByteBuilder();
 
     /** Offsets must ascend. */
     public void add(long offset, byte[] bytes) {
       int at = out.extend(Long.BYTES);
-      LittleEndian.putLong(out.data(), at, offset);
-      out.writeInt(crcOf(new ByteSource(bytes)));
+      LittleEndian.putLong(out.array(), at, offset);
+      LittleEndian.appendInt(out, crcOf(new ByteSource(bytes)));
     }
 
     public int size() {
-      return out.size();
+      return out.length();
     }
 
     /** The bytes to write right before this footer. */
     public byte[] finish(byte[] footer) {
-      int countAt = out.size();
-      out.writeInt(countAt / ENTRY_BYTES);
-      out.writeInt(
-          crcOf(new ByteSource(out.data(), countAt, Integer.BYTES), new ByteSource(footer)));
-      out.write(SIGNATURE, 0, SIGNATURE.length);
-      return Arrays.copyOf(out.data(), out.size());
+      int countAt = out.length();
+      LittleEndian.appendInt(out, countAt / ENTRY_BYTES);
+      LittleEndian.appendInt(
+          out, crcOf(new ByteSource(out.array(), countAt, Integer.BYTES), new ByteSource(footer)));
+      out.put(SIGNATURE, 0, SIGNATURE.length);
+      return out.toArray();
     }
   }
 }

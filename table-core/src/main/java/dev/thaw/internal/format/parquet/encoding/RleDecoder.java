@@ -1,5 +1,6 @@
 package dev.thaw.internal.format.parquet.encoding;
 
+import dev.thaw.internal.data.encoding.ByteBuilder;
 import java.util.Arrays;
 
 /** Reads Parquet's hybrid of repeated runs and bit-packed groups. */
@@ -33,9 +34,9 @@ public final class RleDecoder {
         levels[i] = (levels[i] << 1) | ((source.data()[(int) (bit >>> 3)] >>> (7 - (bit & 7))) & 1);
       }
     }
-    ByteSink hybrid = new ByteSink();
+    ByteBuilder hybrid = new ByteBuilder();
     RleEncoder.encode(levels, count, width, hybrid);
-    return new RleDecoder(new ByteSource(hybrid.data(), 0, hybrid.size()), width);
+    return new RleDecoder(new ByteSource(hybrid.array(), 0, hybrid.length()), width);
   }
 
   /** Another decoder over the same values. Call it before reading any. */

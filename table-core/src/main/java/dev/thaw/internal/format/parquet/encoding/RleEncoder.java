@@ -1,5 +1,7 @@
 package dev.thaw.internal.format.parquet.encoding;
 
+import dev.thaw.internal.data.encoding.ByteBuilder;
+
 /** Writes Parquet's hybrid of repeated runs and bit-packed groups. */
 public final class RleEncoder {
   private static final int GROUP = 8;
@@ -12,7 +14,7 @@ public final class RleEncoder {
     return Integer.SIZE - Integer.numberOfLeadingZeros(maxValue);
   }
 
-  public static void encode(int[] values, int count, int width, ByteSink out) {
+  public static void encode(int[] values, int count, int width, ByteBuilder out) {
     int unwritten = 0;
     // Only the last packed group may be partial, so a run starts where a group would.
     for (int start = 0, end; start <= count - GROUP; start = end) {
@@ -38,20 +40,29 @@ public final class RleEncoder {
     return differing == 0;
   }
 
-  public static void writeRun(int value, int count, int width, ByteSink out) {
-    out.writeVarLong((long) count << 1);
+  public static void writeRun(int value, int count, int width, ByteBuilder out) {
+    writeHeader((long) count << 1, out);
     for (int shift = 0; shift < width; shift += Byte.SIZE) {
-      out.writeByte(value >>> shift);
+      out.putByte(value >>> shift);
     }
   }
 
-  private static void writePacked(int[] values, int from, int to, int width, ByteSink out) {
+  /** A run's length, shifted left, with a low bit that says whether it is bit-packed. */
+  static void writeHeader(long header, ByteBuilder out) {
+    long rest = header;
+    for (; rest >= 0x80; rest >>>= 7) {
+      out.putByte((int) rest | 0x80);
+    }
+    out.putByte((int) rest);
+  }
+
+  private static void writePacked(int[] values, int from, int to, int width, ByteBuilder out) {
     for (int start = from; start < to; start += MAX_PACKED) {
       int end = Math.min(to, start + MAX_PACKED);
       int groups = (end - start + GROUP - 1) / GROUP;
-      out.writeByte((groups << 1) | 1);
+      out.putByte((groups << 1) | 1);
       int at = out.extend(groups * width);
-      byte[] data = out.data();
+      byte[] data = out.array();
       long pending = 0;
       int bits = 0;
       for (int i = start; i < end; i++) {
@@ -64,7 +75,7 @@ public final class RleEncoder {
           bits -= Integer.SIZE;
         }
       }
-      for (; at < out.size(); pending >>>= Byte.SIZE) {
+      for (; at < out.length(); pending >>>= Byte.SIZE) {
         data[at++] = (byte) pending;
       }
     }

@@ -1,5 +1,7 @@
 package dev.thaw.internal.format.parquet.encoding;
 
+import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.data.vector.IntVector;
 import dev.thaw.internal.data.vector.Vector;
 import org.apache.parquet.format.Encoding;
 
@@ -37,5 +39,37 @@ public interface ValueDecoder {
       return PlainDecoder.ofSplitStreams(source, width);
     }
     throw new MalformedException("a page of " + type + " values has the encoding " + encoding);
+  }
+
+  /** Booleans in either of their encodings. */
+  record BooleanDecoder(RleDecoder bits) implements ValueDecoder {
+    /** PLAIN booleans are one bit-packed run without its header. */
+    static BooleanDecoder plain(ByteSource source) {
+      ByteBuilder run = new ByteBuilder();
+      RleEncoder.writeHeader(((long) source.remaining() << 1) | 1, run);
+      run.put(source.data(), source.position(), source.remaining());
+      return new BooleanDecoder(new RleDecoder(new ByteSource(run.array(), 0, run.length()), 1));
+    }
+
+    static BooleanDecoder rle(ByteSource source) {
+      return new BooleanDecoder(new RleDecoder(source.slice(source.readInt()), 1));
+    }
+
+    @Override
+    public void read(Vector target, int count) {
+      IntVector ints = (IntVector) target;
+      int at = ints.extend(count);
+      bits.read(ints.values(), at, count);
+    }
+
+    @Override
+    public void skip(int count) {
+      bits.skip(count);
+    }
+
+    @Override
+    public int expectedWidth() {
+      return Integer.BYTES;
+    }
   }
 }

@@ -79,10 +79,7 @@ final class BatchCursor implements Cursor<Batch> {
 
   private Batch readBatch() {
     int capacity = Math.min(rowsLeft, likelyBatchRows);
-    Vector[] vectors =
-        type.fields().stream()
-            .map(field -> Vector.of(field.type(), capacity))
-            .toArray(Vector[]::new);
+    Vector[] vectors = Vector.allOf(type.fields(), capacity);
     Batch batch = new Batch(vectors, 0);
     while (selection.hasNext() && batch.size() < Batch.MAX_ROWS && selectNext(batch)) {
       int end = batch.size() + selection.rowCount();

@@ -60,7 +60,7 @@ final class Footer {
       FileTail tail = new FileTail(file);
       ByteSource footer = footerBytes(file, tail);
       ParquetChecksums checksums =
-          tail.remaining() < ParquetChecksums.ENDING_BYTES
+          tail.remaining < ParquetChecksums.ENDING_BYTES
               ? ParquetChecksums.NONE
               : ParquetChecksums.read(tail.take(ParquetChecksums.ENDING_BYTES), footer, tail::take);
       FileMetaData metadata = Thrift.read(footer, new FileMetaData());
@@ -103,10 +103,6 @@ final class Footer {
             + " that has its keys.");
   }
 
-  boolean stores(int fieldId) {
-    return schema.column(fieldId) != null;
-  }
-
   StoredSchema schema() {
     return schema;
   }
@@ -136,5 +132,34 @@ final class Footer {
     }
     ColumnOrder order = metadata.getColumn_orders().get(column.index());
     return order.isSetTYPE_ORDER() || order.isSetIEEE_754_TOTAL_ORDER();
+  }
+
+  /** Reads the end of a file from back to front, in few requests. */
+  private static final class FileTail {
+    private static final int READ_AHEAD = 8 << 10;
+
+    private final InputFile file;
+    private byte[] buffer = {};
+    private int buffered;
+    // The number of bytes before those already taken.
+    private long remaining;
+
+    FileTail(InputFile file) {
+      this.file = file;
+      this.remaining = file.length();
+    }
+
+    /** Takes the bytes just before those already taken. */
+    ByteSource take(int length) {
+      MalformedException.check(
+          length >= 0 && length <= remaining, "its footer or checksums start before the file does");
+      if (length > buffered) {
+        buffered = (int) Math.min(remaining, (long) length + READ_AHEAD);
+        buffer = file.read(remaining - buffered, buffered);
+      }
+      buffered -= length;
+      remaining -= length;
+      return new ByteSource(buffer, buffered, length);
+    }
   }
 }

@@ -2,7 +2,7 @@ package dev.thaw.internal.format.parquet.read;
 
 import dev.thaw.internal.format.parquet.encoding.MalformedException;
 import dev.thaw.internal.format.parquet.encoding.RleDecoder;
-import java.util.Arrays;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 
 /** The repetition and definition levels of one column for one {@link RowSelection}. */
 final class Levels {
@@ -42,7 +42,7 @@ final class Levels {
 
   /** Sets the repetition levels of the entries that are read next. */
   void putRepetitions(int[] source, int from, int length) {
-    repetitions = withRoom(repetitions, length);
+    repetitions = IntArrays.grow(repetitions, Math.addExact(count, length));
     System.arraycopy(source, from, repetitions, count, length);
   }
 
@@ -50,7 +50,7 @@ final class Levels {
   int readDefinitions(RleDecoder source, int length) {
     int values = length;
     if (maxDefinition > 0) {
-      definitions = withRoom(definitions, length);
+      definitions = IntArrays.grow(definitions, Math.addExact(count, length));
       source.read(definitions, count, length);
       int signs = 0;
       for (int i = count; i < count + length; i++) {
@@ -62,12 +62,5 @@ final class Levels {
     count += length;
     valueCount += values;
     return values;
-  }
-
-  private int[] withRoom(int[] levels, int length) {
-    int needed = Math.addExact(count, length);
-    return needed <= levels.length
-        ? levels
-        : Arrays.copyOf(levels, Math.max(needed, 2 * levels.length));
   }
 }

@@ -42,7 +42,12 @@ public final class ParquetReader implements RowFileReader {
 
   @Override
   public void prune(RoaringBitmap rows, RangeTest test) {
-    new RowGroupPruner(file, footer).prune(rows, test);
+    for (StoredRowGroup group : footer.rowGroups()) {
+      if (footer.hasReliableStatistics()
+          && rows.intersects((long) group.firstRow(), (long) group.endRow())) {
+        new RowGroupPruner(file, footer, group).prune(rows, test);
+      }
+    }
   }
 
   @Override
@@ -64,7 +69,7 @@ public final class ParquetReader implements RowFileReader {
 
   @Override
   public boolean stores(int fieldId) {
-    return footer.stores(fieldId);
+    return footer.schema().column(fieldId) != null;
   }
 
   @Override

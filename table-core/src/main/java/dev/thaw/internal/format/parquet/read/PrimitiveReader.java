@@ -5,6 +5,7 @@ import dev.thaw.internal.data.vector.IntVector;
 import dev.thaw.internal.data.vector.LongVector;
 import dev.thaw.internal.data.vector.Vector;
 import dev.thaw.internal.format.parquet.encoding.MalformedException;
+import dev.thaw.internal.format.parquet.read.ValueConversions.ValueConversion;
 import dev.thaw.schema.Type;
 import org.jspecify.annotations.Nullable;
 

@@ -11,70 +11,58 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Drops the row groups, and then the pages, whose statistics rule out a match. */
-record RowGroupPruner(InputFile file, Footer footer) {
+/** Drops a row group, or else those of its pages, whose statistics rule out a match. */
+final class RowGroupPruner {
+  private final InputFile file;
+  private final Footer footer;
+  private final StoredRowGroup group;
+  private final Map<Field, Optional<ChunkRanges>> chunks = new HashMap<>();
+  private int resultEnd;
+
+  RowGroupPruner(InputFile file, Footer footer, StoredRowGroup group) {
+    this.file = file;
+    this.footer = footer;
+    this.group = group;
+  }
+
   void prune(RoaringBitmap rows, RowFileReader.RangeTest test) {
-    if (!footer.hasReliableStatistics()) {
+    if (!test.mightMatch(field -> range(field, ChunkRanges::ofChunk))) {
+      rows.remove((long) group.firstRow(), (long) group.endRow());
       return;
     }
-    for (StoredRowGroup group : footer.rowGroups()) {
-      if (rows.intersects((long) group.firstRow(), (long) group.endRow())) {
-        new GroupPruner(group).prune(rows, test);
+    // Pages of different columns end at different rows. A test's result is valid until the first
+    // of the pages that it used ends.
+    for (long next = rows.nextValue(group.firstRow());
+        next >= 0 && next < group.endRow();
+        next = rows.nextValue(resultEnd)) {
+      int row = (int) next;
+      resultEnd = group.endRow();
+      if (!test.mightMatch(field -> range(field, chunk -> pageRange(chunk, row)))) {
+        rows.remove(next, (long) resultEnd);
       }
     }
   }
 
-  private final class GroupPruner {
-    private final StoredRowGroup group;
-    private final Map<Field, Optional<ChunkRanges>> chunks = new HashMap<>();
-    private int answerEnd;
+  private ValueRange pageRange(ChunkRanges chunk, int row) {
+    ChunkRanges.PageRange page = chunk.at(row);
+    resultEnd = Math.min(resultEnd, page.endRow());
+    return page.range();
+  }
 
-    GroupPruner(StoredRowGroup group) {
-      this.group = group;
+  private ValueRange range(Field field, Function<ChunkRanges, ValueRange> read) {
+    try {
+      return chunks.computeIfAbsent(field, this::open).map(read).orElse(ValueRange.ANY);
+    } catch (RuntimeException e) {
+      throw MalformedException.explain(file, e);
     }
+  }
 
-    void prune(RoaringBitmap rows, RowFileReader.RangeTest test) {
-      if (!test.mightMatch(field -> range(field, ChunkRanges::ofChunk))) {
-        rows.remove((long) group.firstRow(), (long) group.endRow());
-        return;
-      }
-      // Pages of different columns end at different rows. A test's result is valid until the first
-      // of the pages that it used ends.
-      for (long next = rows.nextValue(group.firstRow());
-          next >= 0 && next < group.endRow();
-          next = rows.nextValue(answerEnd)) {
-        int row = (int) next;
-        answerEnd = group.endRow();
-        if (!test.mightMatch(field -> range(field, chunk -> pageRange(chunk, row)))) {
-          rows.remove(next, (long) answerEnd);
-        }
-      }
+  private Optional<ChunkRanges> open(Field field) {
+    StoredColumn column = footer.schema().column(field.id());
+    if (column == null || column.isRepeated()) {
+      return Optional.empty();
     }
-
-    private ValueRange pageRange(ChunkRanges chunk, int row) {
-      ChunkRanges.PageRange page = chunk.at(row);
-      answerEnd = Math.min(answerEnd, page.endRow());
-      return page.range();
-    }
-
-    private ValueRange range(Field field, Function<ChunkRanges, ValueRange> read) {
-      try {
-        return chunks.computeIfAbsent(field, this::open).map(read).orElse(ValueRange.ANY);
-      } catch (RuntimeException e) {
-        throw MalformedException.explain(file, e);
-      }
-    }
-
-    private Optional<ChunkRanges> open(Field field) {
-      StoredColumn column = footer.schema().column(field.id());
-      if (column == null || column.isRepeated()) {
-        return Optional.empty();
-      }
-      return Optional.ofNullable(ValueConversions.find(column, field.type()))
-          .map(
-              conversion ->
-                  new RangeDecoder(column, field.type(), conversion, footer.declaresOrder(column)))
-          .map(decoder -> new ChunkRanges(file, group, group.chunk(column), decoder));
-    }
+    return Optional.ofNullable(ValueConversions.find(column, field.type()))
+        .map(conversion -> new ChunkRanges(file, footer, group, column, field.type(), conversion));
   }
 }

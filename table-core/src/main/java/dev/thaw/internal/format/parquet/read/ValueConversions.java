@@ -1,11 +1,13 @@
 package dev.thaw.internal.format.parquet.read;
 
+import dev.thaw.internal.data.value.Decimals;
 import dev.thaw.internal.data.value.TimeUnits;
 import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.IntVector;
 import dev.thaw.internal.data.vector.LongVector;
 import dev.thaw.internal.data.vector.Vector;
 import dev.thaw.internal.format.parquet.encoding.LittleEndian;
+import dev.thaw.internal.format.parquet.encoding.MalformedException;
 import dev.thaw.internal.format.parquet.encoding.Physical;
 import dev.thaw.schema.DecimalType;
 import dev.thaw.schema.FixedType;
@@ -25,7 +27,7 @@ final class ValueConversions {
   static @Nullable ValueConversion find(StoredColumn column, Type type) {
     if (column.isDecimal() || type instanceof DecimalType) {
       return column.isDecimal() && type instanceof DecimalType decimal
-          ? DecimalConversions.find(column, decimal)
+          ? toDecimal(column, decimal)
           : null;
     }
     Physical stored = column.physical();
@@ -129,7 +131,7 @@ final class ValueConversions {
   }
 
   /** From values of 32 or 64 bits to values of 64. */
-  static ValueConversion mapping(LongUnaryOperator function) {
+  private static ValueConversion mapping(LongUnaryOperator function) {
     return (stored, target) -> {
       LongVector longs = (LongVector) target;
       int at = longs.extend(stored.size());
@@ -140,7 +142,57 @@ final class ValueConversions {
     };
   }
 
-  static long integerAt(Vector vector, int row) {
+  private static long integerAt(Vector vector, int row) {
     return vector instanceof IntVector ints ? ints.get(row) : ((LongVector) vector).get(row);
+  }
+
+  private static @Nullable ValueConversion toDecimal(StoredColumn column, DecimalType type) {
+    if (column.scale() != type.scale() || column.precision() > type.precision()) {
+      return null;
+    }
+    boolean wide = type.precision() > Vector.MAX_LONG_DIGITS;
+    return switch (column.physical()) {
+      case INT32 -> wide ? ValueConversions::integersToWide : mapping(value -> value);
+      case INT64 -> wide ? ValueConversions::integersToWide : ValueConversion.NONE;
+      case BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY ->
+          wide && column.width() == Decimals.WIDE_BYTES
+              ? ValueConversion.NONE
+              : ValueConversions::bytesToDecimals;
+      case BOOLEAN, INT96, FLOAT, DOUBLE -> null;
+    };
+  }
+
+  private static void integersToWide(Vector stored, Vector target) {
+    BytesVector wide = (BytesVector) target;
+    for (int i = 0; i < stored.size(); i++) {
+      long value = integerAt(stored, i);
+      int at = wide.appendUnfilled(Decimals.WIDE_BYTES);
+      LittleEndian.putLong(wide.data(), at, value >> 63);
+      LittleEndian.putLong(wide.data(), at + Long.BYTES, Long.reverseBytes(value));
+    }
+  }
+
+  private static void bytesToDecimals(Vector stored, Vector target) {
+    BytesVector bytes = (BytesVector) stored;
+    for (int i = 0; i < bytes.size(); i++) {
+      MalformedException.check(bytes.length(i) > 0, "a decimal has no bytes");
+      if (!Decimals.tryAppend(target, bytes.data(), bytes.start(i), bytes.end(i))) {
+        throw new ArithmeticException("decimal overflow");
+      }
+    }
+  }
+
+  /** Converts stored values to the requested type. Every conversion preserves order. */
+  interface ValueConversion {
+    /** For values that need no conversion, so that a reader can decode directly into its target. */
+    ValueConversion NONE =
+        (stored, target) -> {
+          for (int i = 0; i < stored.size(); i++) {
+            target.appendFrom(stored, i);
+          }
+        };
+
+    /** Appends all values, none null. Throws {@link ArithmeticException} if one does not fit. */
+    void apply(Vector stored, Vector target);
   }
 }

@@ -1,7 +1,7 @@
 package dev.thaw.internal.format.parquet.write;
 
+import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.format.parquet.codec.Compression;
-import dev.thaw.internal.format.parquet.encoding.ByteSink;
 import dev.thaw.internal.format.parquet.encoding.Thrift;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +49,7 @@ final class ChunkPages {
     return size + (long) HEAP_PER_PAGE * pages.size() + columnIndex.heapBytes() + stats.heapBytes();
   }
 
-  void add(ByteSink content, boolean usesDictionary, int rows, ValueStats pageStats) {
+  void add(ByteBuilder content, boolean usesDictionary, int rows, ValueStats pageStats) {
     Encoding encoding = usesDictionary ? Encoding.RLE_DICTIONARY : Encoding.PLAIN;
     PageHeader header =
         new PageHeader()
@@ -65,15 +65,15 @@ final class ChunkPages {
     stats = stats.plus(pageStats);
   }
 
-  private Page compress(PageHeader header, ByteSink content, int rows) {
+  private Page compress(PageHeader header, ByteBuilder content, int rows) {
     byte[] body = compression.compress(content);
     CRC32 crc = new CRC32();
     crc.update(body);
     header
-        .setUncompressed_page_size(content.size())
+        .setUncompressed_page_size(content.length())
         .setCompressed_page_size(body.length)
         .setCrc((int) crc.getValue());
-    return new Page(Thrift.toBytes(header), body, content.size(), rows);
+    return new Page(Thrift.toBytes(header), body, content.length(), rows);
   }
 
   WrittenChunk writeTo(FileOutput out, DictionaryEncoder dictionary) {
@@ -137,4 +137,12 @@ final class ChunkPages {
     }
     return metadata;
   }
+
+  /**
+   * The metadata of a written column chunk, kept until the end of the file is written.
+   *
+   * @param columnIndex serialized; empty if the chunk has none
+   * @param offsetIndex serialized
+   */
+  record WrittenChunk(ColumnChunk chunk, byte[] columnIndex, byte[] offsetIndex) {}
 }

@@ -1,8 +1,9 @@
 package dev.thaw.internal.format.parquet.write;
 
+import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.Vector;
-import dev.thaw.internal.format.parquet.encoding.ByteSink;
+import dev.thaw.internal.format.parquet.write.ChunkPages.WrittenChunk;
 
 /** Splits one column of a row group into pages, always at row boundaries. */
 final class ChunkWriter {
@@ -91,7 +92,7 @@ final class ChunkWriter {
 
   /** Levels count too, or a page of nulls would never fill. */
   private long pageBytes() {
-    return values.bytes().size() + (long) pageEntries - values.count();
+    return values.bytes().length() + (long) pageEntries - values.count();
   }
 
   private boolean isPageFull() {
@@ -99,7 +100,7 @@ final class ChunkWriter {
   }
 
   private void endPage() {
-    ByteSink page = new ByteSink();
+    ByteBuilder page = new ByteBuilder();
     repetitions.drainTo(page);
     definitions.drainTo(page);
     boolean usesDictionary = dictionary.encode(values, page);
@@ -121,14 +122,14 @@ final class ChunkWriter {
   long estimatedLength() {
     double ratio =
         plainBytesInPages == 0 ? 1 : Math.min(1, (double) pages.size() / plainBytesInPages);
-    return pages.size() + dictionary.entries().size() + (long) (ratio * pageBytes());
+    return pages.size() + dictionary.entries().length() + (long) (ratio * pageBytes());
   }
 
   long heapBytes() {
     return HEAP_WHEN_EMPTY
         + repetitions.heapBytes()
         + definitions.heapBytes()
-        + values.bytes().capacity()
+        + values.bytes().array().length
         + dictionary.heapBytes()
         + pages.heapBytes();
   }

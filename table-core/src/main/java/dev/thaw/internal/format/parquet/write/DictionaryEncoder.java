@@ -1,6 +1,6 @@
 package dev.thaw.internal.format.parquet.write;
 
-import dev.thaw.internal.format.parquet.encoding.ByteSink;
+import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.format.parquet.encoding.LittleEndian;
 import dev.thaw.internal.format.parquet.encoding.Physical;
 import dev.thaw.internal.format.parquet.encoding.RleEncoder;
@@ -15,7 +15,7 @@ final class DictionaryEncoder {
 
   private final int width;
   private final int maxBytes;
-  private final ByteSink entries = new ByteSink();
+  private final ByteBuilder entries = new ByteBuilder();
   private int count;
   private boolean disabled;
   // Open addressing: a slot holds an id plus one, or zero.
@@ -30,7 +30,7 @@ final class DictionaryEncoder {
   }
 
   /** The dictionary page's content. */
-  ByteSink entries() {
+  ByteBuilder entries() {
     return entries;
   }
 
@@ -39,23 +39,23 @@ final class DictionaryEncoder {
   }
 
   long heapBytes() {
-    return entries.capacity()
+    return entries.array().length
         + (long) Integer.BYTES * (table.length + starts.length + hashes.length);
   }
 
   /** Writes a page's ids. Once it returns false, it writes nothing for this or any later page. */
-  boolean encode(PlainValues values, ByteSink page) {
+  boolean encode(PlainValues values, ByteBuilder page) {
     if (disabled) {
       return false;
     }
     int countBefore = count;
-    int bytesBefore = entries.size();
+    int bytesBefore = entries.length();
     int[] ids = new int[values.count()];
-    if (assignIds(values.bytes().data(), ids)) {
+    if (assignIds(values.bytes().array(), ids)) {
       int bitWidth = RleEncoder.bitWidth(Math.max(1, count - 1));
-      long encodedBytes = entries.size() - bytesBefore + (long) ids.length * bitWidth / Byte.SIZE;
-      if (encodedBytes < values.bytes().size() || (ids.length == 0 && count > 0)) {
-        page.writeByte(bitWidth);
+      long encodedBytes = entries.length() - bytesBefore + (long) ids.length * bitWidth / Byte.SIZE;
+      if (encodedBytes < values.bytes().length() || (ids.length == 0 && count > 0)) {
+        page.putByte(bitWidth);
         RleEncoder.encode(ids, ids.length, bitWidth, page);
         return true;
       }
@@ -78,7 +78,7 @@ final class DictionaryEncoder {
       }
       ids[i] = isNumber() ? idOfNumber(data, at) : idOf(data, at, length);
       at += length;
-      if (entries.size() > maxBytes
+      if (entries.length() > maxBytes
           || (firstPage && i == SAMPLE && count > MAX_DISTINCT_IN_SAMPLE)) {
         return false;
       }
@@ -117,7 +117,7 @@ final class DictionaryEncoder {
     int slot = hash & mask;
     for (; table[slot] != 0; slot = (slot + 1) & mask) {
       int id = table[slot] - 1;
-      if (numberAt(entries.data(), id * width) == number) {
+      if (numberAt(entries.array(), id * width) == number) {
         return id;
       }
     }
@@ -129,17 +129,17 @@ final class DictionaryEncoder {
   }
 
   private int add(int slot, int hash, byte[] data, int at, int length) {
-    starts[count] = entries.size();
+    starts[count] = entries.length();
     hashes[count] = hash;
-    entries.write(data, at, length);
+    entries.put(data, at, length);
     table[slot] = ++count;
     return count - 1;
   }
 
   /** A value of varying width includes its length, so equal bytes mean equal values. */
   private boolean matches(int start, byte[] data, int at, int length) {
-    byte[] known = entries.data();
-    if (length > entries.size() - start) {
+    byte[] known = entries.array();
+    if (length > entries.length() - start) {
       return false;
     } else if (length > 2 * Long.BYTES) {
       return Arrays.equals(known, start, start + length, data, at, at + length);

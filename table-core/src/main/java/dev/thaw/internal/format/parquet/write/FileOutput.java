@@ -1,6 +1,7 @@
 package dev.thaw.internal.format.parquet.write;
 
-import dev.thaw.error.StorageException;
+import dev.thaw.internal.base.retry.StorageCalls;
+import dev.thaw.internal.format.parquet.encoding.LittleEndian;
 import dev.thaw.internal.format.parquet.encoding.ParquetChecksums;
 import dev.thaw.io.Storage;
 import java.io.BufferedOutputStream;
@@ -31,14 +32,9 @@ final class FileOutput {
   }
 
   void write(byte[] bytes) {
-    if (buffered == null) {
-      buffered = new BufferedOutputStream(file, BUFFER_BYTES);
-    }
-    try {
-      buffered.write(bytes);
-    } catch (IOException e) {
-      throw new StorageException("write", location, e);
-    }
+    OutputStream out = buffered == null ? new BufferedOutputStream(file, BUFFER_BYTES) : buffered;
+    buffered = out;
+    StorageCalls.run("write", location, () -> out.write(bytes));
     position += bytes.length;
   }
 
@@ -53,29 +49,24 @@ final class FileOutput {
     return checksums.size();
   }
 
+  /** Writes the checksums, the footer and its length. */
   void writeFooter(byte[] footer) {
     write(checksums.finish(footer));
     write(footer);
+    write(
+        LittleEndian.view(new byte[Integer.BYTES], 0, Integer.BYTES).putInt(footer.length).array());
   }
 
   void flush() {
-    try {
-      if (buffered != null) {
-        buffered.flush();
-        buffered = null;
-      }
-    } catch (IOException e) {
-      throw new StorageException("write", location, e);
+    if (buffered != null) {
+      StorageCalls.run("write", location, buffered::flush);
+      buffered = null;
     }
   }
 
   void complete() {
     flush();
-    try {
-      file.close();
-    } catch (IOException e) {
-      throw new StorageException("write", location, e);
-    }
+    StorageCalls.run("write", location, file::close);
   }
 
   /** Closes an unfinished file. A failure is only logged, so as not to hide the first one. */

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.internal.format.ColumnStats;
 import dev.thaw.internal.format.FileSummary;
-import dev.thaw.internal.format.parquet.encoding.LittleEndian;
 import dev.thaw.internal.format.parquet.encoding.Thrift;
+import dev.thaw.internal.format.parquet.write.ChunkPages.WrittenChunk;
 import dev.thaw.schema.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -91,10 +91,7 @@ final class FooterBuilder {
                 .setColumn_orders(
                     Collections.nCopies(
                         sizes.length, ColumnOrder.TYPE_ORDER(new TypeDefinedOrder()))));
-    byte[] length = new byte[Integer.BYTES];
-    LittleEndian.putInt(length, 0, footer.length);
     out.writeFooter(footer);
-    out.write(length);
     out.write(MAGIC);
     out.complete();
     return new FileSummary(

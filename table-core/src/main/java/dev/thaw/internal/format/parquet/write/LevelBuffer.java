@@ -1,7 +1,7 @@
 package dev.thaw.internal.format.parquet.write;
 
+import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.vector.Vector;
-import dev.thaw.internal.format.parquet.encoding.ByteSink;
 import dev.thaw.internal.format.parquet.encoding.LittleEndian;
 import dev.thaw.internal.format.parquet.encoding.RleEncoder;
 import java.util.Arrays;
@@ -57,7 +57,7 @@ final class LevelBuffer {
   }
 
   /** Writes the levels in the layout of a version 1 page, and clears the buffer. */
-  void drainTo(ByteSink page) {
+  void drainTo(ByteBuilder page) {
     if (max > 0) {
       int lengthAt = page.extend(Integer.BYTES);
       if (allMax) {
@@ -65,7 +65,7 @@ final class LevelBuffer {
       } else {
         RleEncoder.encode(levels, count, RleEncoder.bitWidth(max), page);
       }
-      LittleEndian.putInt(page.data(), lengthAt, page.size() - lengthAt - Integer.BYTES);
+      LittleEndian.putInt(page.array(), lengthAt, page.length() - lengthAt - Integer.BYTES);
     }
     count = 0;
     allMax = true;

@@ -14,7 +14,7 @@ import org.apache.parquet.format.CompressionCodec;
 public record ParquetSettings(
     Compression compression, long rowGroupBytes, int pageBytes, int pageRows, int dictionaryBytes) {
   public static ParquetSettings parse(Map<String, String> values) {
-    OptionReader properties = OptionReader.of(values);
+    OptionReader properties = new TableProperty.Values(values);
     return new ParquetSettings(
         compression(properties),
         properties.get(TableProperty.ROW_GROUP_SIZE),

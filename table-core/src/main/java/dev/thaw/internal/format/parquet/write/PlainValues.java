@@ -1,11 +1,11 @@
 package dev.thaw.internal.format.parquet.write;
 
+import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.value.Decimals;
 import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.IntVector;
 import dev.thaw.internal.data.vector.LongVector;
 import dev.thaw.internal.data.vector.Vector;
-import dev.thaw.internal.format.parquet.encoding.ByteSink;
 import dev.thaw.internal.format.parquet.encoding.LittleEndian;
 import dev.thaw.internal.format.parquet.encoding.Physical;
 import dev.thaw.schema.DecimalType;
@@ -13,14 +13,14 @@ import dev.thaw.schema.DecimalType;
 /** The non-null values of the page being filled, in PLAIN encoding but with a byte per boolean. */
 final class PlainValues {
   private final WrittenColumn column;
-  private final ByteSink bytes = new ByteSink();
+  private final ByteBuilder bytes = new ByteBuilder();
   private int count;
 
   PlainValues(WrittenColumn column) {
     this.column = column;
   }
 
-  ByteSink bytes() {
+  ByteBuilder bytes() {
     return bytes;
   }
 
@@ -63,7 +63,7 @@ final class PlainValues {
 
   private void addInts(int[] values, int from, int to) {
     int at = bytes.extend((to - from) * column.width());
-    byte[] data = bytes.data();
+    byte[] data = bytes.array();
     if (column.physical() == Physical.BOOLEAN) {
       for (int i = from; i < to; i++) {
         data[at++] = (byte) (values[i] == 0 ? 0 : 1);
@@ -77,7 +77,7 @@ final class PlainValues {
 
   private void addLongs(long[] values, int from, int to) {
     int at = bytes.extend((to - from) * column.width());
-    byte[] data = bytes.data();
+    byte[] data = bytes.array();
     if (column.physical() == Physical.INT32) {
       for (int i = from; i < to; i++, at += Integer.BYTES) {
         if (values[i] != (int) values[i]) {
@@ -94,7 +94,7 @@ final class PlainValues {
 
   private void addVariable(BytesVector values, int from, int to) {
     int at = bytes.extend(values.start(to) - values.start(from) + (to - from) * Integer.BYTES);
-    byte[] data = bytes.data();
+    byte[] data = bytes.array();
     for (int i = from; i < to; i++) {
       int length = values.length(i);
       LittleEndian.putInt(data, at, length);
@@ -105,20 +105,17 @@ final class PlainValues {
 
   private void addFixed(BytesVector values, int from, int to) {
     checkLengths(values, from, to, column.width());
-    bytes.write(values.data(), values.start(from), (to - from) * column.width());
+    bytes.put(values.data(), values.start(from), (to - from) * column.width());
   }
 
   private void addWideDecimals(BytesVector values, int from, int to) {
     checkLengths(values, from, to, Decimals.WIDE_BYTES);
     byte[] source = values.data();
     for (int i = from; i < to; i++) {
-      int kept = values.end(i) - column.width();
-      for (int dropped = values.start(i); dropped < kept; dropped++) {
-        if (source[dropped] != source[kept] >> 7) {
-          throw column.cannotStore("too many digits");
-        }
+      if (!Decimals.fits(source, values.start(i), values.end(i), column.width())) {
+        throw column.cannotStore("too many digits");
       }
-      bytes.write(source, kept, column.width());
+      bytes.put(source, values.end(i) - column.width(), column.width());
     }
   }
 
@@ -130,10 +127,10 @@ final class PlainValues {
     }
   }
 
-  void writeTo(ByteSink page) {
-    byte[] data = bytes.data();
+  void writeTo(ByteBuilder page) {
+    byte[] data = bytes.array();
     if (column.physical() != Physical.BOOLEAN) {
-      page.write(data, 0, bytes.size());
+      page.put(data, 0, bytes.length());
       return;
     }
     for (int start = 0; start < count; start += Byte.SIZE) {
@@ -141,7 +138,7 @@ final class PlainValues {
       for (int i = start; i < Math.min(count, start + Byte.SIZE); i++) {
         bits |= data[i] << (i - start);
       }
-      page.writeByte(bits);
+      page.putByte(bits);
     }
   }
 }

@@ -23,7 +23,7 @@ record ValueStats(long count, long nulls, long nans, @Nullable Object min, @Null
     if (values.count() == 0) {
       return onlyNulls;
     }
-    byte[] data = values.bytes().data();
+    byte[] data = values.bytes().array();
     return onlyNulls.plus(
         switch (column.physical()) {
           case BOOLEAN, INT32, INT64 -> ofIntegers(column, data, values.count());
@@ -37,10 +37,8 @@ record ValueStats(long count, long nulls, long nans, @Nullable Object min, @Null
         count + other.count,
         nulls + other.nulls,
         nans + other.nans,
-        min == null || (other.min != null && Scalars.compare(other.min, min) < 0) ? other.min : min,
-        max == null || (other.max != null && Scalars.compare(other.max, max) > 0)
-            ? other.max
-            : max);
+        Scalars.min(min, other.min),
+        Scalars.max(max, other.max));
   }
 
   long heapBytes() {
@@ -128,7 +126,7 @@ record ValueStats(long count, long nulls, long nans, @Nullable Object min, @Null
         scalar(column, data, maxStart, maxEnd));
   }
 
-  /** The first eight bytes as a number, which sorts like the value or ties. */
+  /** The first eight bytes as a number, for a quick comparison. Different values may tie. */
   private static long prefix(byte[] data, int start, int end, boolean signed) {
     long prefix = Long.reverseBytes(LittleEndian.getUpToLong(data, start, end - start));
     return signed ? prefix : prefix ^ Long.MIN_VALUE;

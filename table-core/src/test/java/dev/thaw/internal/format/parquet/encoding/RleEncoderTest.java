@@ -2,6 +2,7 @@ package dev.thaw.internal.format.parquet.encoding;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.internal.data.encoding.ByteBuilder;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.Arrays;
@@ -22,12 +23,12 @@ class RleEncoderTest {
         end = Math.min(values.length, start + 1 + random.nextInt(longestRun));
         Arrays.fill(values, start, end, random.nextInt(1 << width));
       }
-      ByteSink out = new ByteSink();
+      ByteBuilder out = new ByteBuilder();
       RleEncoder.encode(values, values.length, width, out);
 
       RunLengthBitPackingHybridDecoder judge =
           new RunLengthBitPackingHybridDecoder(
-              width, new ByteArrayInputStream(out.data(), 0, out.size()));
+              width, new ByteArrayInputStream(out.array(), 0, out.length()));
       int[] read = new int[values.length];
       for (int i = 0; i < read.length; i++) {
         read[i] = judge.readInt();

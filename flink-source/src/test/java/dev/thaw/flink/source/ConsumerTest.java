@@ -140,8 +140,6 @@ class ConsumerTest extends SourceTestBase {
     JobClient second = start(consumer(table));
     out.awaitCount(second, 1);
 
-    Jobs.checkpoint(first);
-
     assertThat(Await.failure(first))
         .contains("Table db.t: Another job has taken over the consumer 'c'");
   }

@@ -1,6 +1,7 @@
 package dev.thaw.flink.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.flink.common.internal.StateSerializer;
@@ -108,6 +109,16 @@ class ConsumerWithoutStateTest extends SourceTestBase {
     checkpoint(unaligned);
     Jobs.cancel(unaligned);
     assertThat(failureOf(manual(), source)).contains("unaligned checkpoints may have kept");
+  }
+
+  @Test
+  void refusesUnalignedCheckpointsThatWereEnabledAfterTheSourceWasAdded() {
+    StreamExecutionEnvironment env = new StreamExecutionEnvironment(manual());
+    out.from(source.build(env));
+    env.getCheckpointConfig().enableUnalignedCheckpoints();
+
+    assertThatThrownBy(env::getStreamGraph)
+        .hasStackTraceContaining("Table db.t: Unaligned checkpoints were enabled after");
   }
 
   /** Takes one checkpoint with all rows, and waits until the consumer has stored its lanes. */

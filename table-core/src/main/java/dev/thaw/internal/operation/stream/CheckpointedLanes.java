@@ -1,7 +1,8 @@
 package dev.thaw.internal.operation.stream;
 
 import dev.thaw.internal.snapshot.consumer.Lane;
-import java.util.Collection;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -69,6 +70,18 @@ final class CheckpointedLanes {
     confirmed = lanes;
   }
 
+  /**
+   * Whether each of these lanes, given in the order of their indexes, is at or past its confirmed
+   * one.
+   */
+  boolean isConfirmedReachedBy(List<Lane> lanes) {
+    Comparator<Lane> progress =
+        Comparator.comparingLong(Lane::steps).thenComparingLong(Lane::emitted);
+    return confirmed.size() == lanes.size()
+        && confirmed.stream()
+            .allMatch(lane -> progress.compare(lanes.get(lane.index()), lane) >= 0);
+  }
+
   boolean hasCompleted() {
     return lastCompletedId >= 0;
   }
@@ -95,11 +108,9 @@ final class CheckpointedLanes {
 
   /** Every lane that a later job may start from. */
   Stream<Lane> all() {
-    return Stream.<Collection<? extends Collection<Lane>>>of(
-            List.of(confirmed),
-            unconfirmed().values(),
-            reported.values().stream().map(Map::values).toList())
-        .flatMap(Collection::stream)
-        .flatMap(Collection::stream);
+    List<Lane> all = new ArrayList<>(confirmed);
+    completed.values().forEach(checkpoint -> all.addAll(checkpoint.lanes()));
+    reported.values().forEach(lanes -> all.addAll(lanes.values()));
+    return all.stream();
   }
 }

@@ -1,12 +1,14 @@
 package dev.thaw.internal.operation.stream;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.operation.ingest.ProgressRecords;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.consumer.Unconfirmed;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +64,16 @@ public record ConsumerJob(
   List<Lane> resume(NamedConsumer.Entry entry) {
     String holder = entry.rowsHeldBy();
     Unconfirmed unconfirmed = entry.unconfirmed();
-    if (holder != null && (holder.equals(UNALIGNED) || !assumesStateless)) {
+    if (entry.hasExpired()) {
+      throw new NotFoundException(
+          ("Consumer '%s' has expired: it was last seen at %s, and the changes since are not kept"
+                  + " for it. To resync, empty what it has written, and use a new 'consumer-id' or"
+                  + " remove the property '%s'.")
+              .formatted(
+                  consumerId,
+                  Instant.ofEpochMilli(entry.heartbeatMillis()),
+                  new NamedConsumer(consumerId).property()));
+    } else if (holder != null && (holder.equals(UNALIGNED) || !assumesStateless)) {
       throw refusal(
           holder + " may have kept some of its rows in that state instead of writing them",
           holder.equals(UNALIGNED)

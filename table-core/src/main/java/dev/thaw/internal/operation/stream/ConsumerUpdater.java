@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.base.path.UniqueIds;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.consumer.Lane;
@@ -14,7 +13,6 @@ import dev.thaw.internal.snapshot.consumer.Position;
 import dev.thaw.internal.snapshot.consumer.Unconfirmed;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -85,17 +83,7 @@ final class ConsumerUpdater {
   /** The lanes that a job without state resumes; none for a new consumer. */
   List<Lane> storedLanes() {
     NamedConsumer.Entry entry = consumer.entryIn(table.metadata());
-    if (entry != null && entry.hasExpired()) {
-      throw new NotFoundException(
-          "Consumer '"
-              + consumer.id()
-              + "' has expired: it was last seen at "
-              + Instant.ofEpochMilli(entry.heartbeatMillis())
-              + ", and the changes since are not kept for it. To resync, empty what it has written,"
-              + " and use a new 'consumer-id' or remove the property '"
-              + consumer.property()
-              + "'.");
-    }
+
     return entry == null ? List.of() : job.resume(entry);
   }
 
@@ -137,10 +125,17 @@ final class ConsumerUpdater {
     Set<Long> before = taggedBeforeRestore;
     if (before != null && positions.isComplete()) {
       taggedBeforeRestore = null;
-      if (!positions.lanes().stream().flatMap(Lane::snapshotIds).allMatch(before::contains)) {
+      List<Lane> restored = positions.firstReported();
+      boolean wasTagged = restored.stream().flatMap(Lane::snapshotIds).allMatch(before::contains);
+      if (!wasTagged) {
         // The state is older than the consumer's entry, or the consumer has lost its tags.
         repeatsEarlierSteps = false;
         waypoints = new TreeMap<>();
+      }
+      if (!wasTagged || !checkpoints.isConfirmedReachedBy(restored)) {
+        // The sinks are about to get older values again, so a job without state must resume here.
+        checkpoints.confirm(Unconfirmed.RESTORED, restored);
+        dirty = true;
       }
     }
     return waypoints;
@@ -189,7 +184,11 @@ final class ConsumerUpdater {
     sinksMayCommit = true;
     settled &= restsAtConfirmed(positions);
     if (sinksMayBeAhead() && !storedSinksMayBeAhead()) {
-      commit(ifStillOwner(base -> new Update(tagged, waypoints)));
+      commit(base -> new Update(tagged, waypoints));
+    } else if (sinksMayBeAhead()) {
+      // A job that has taken over reads this checkpoint's rows again, so they must not be
+      // committed.
+      checkOwner(table.refresh());
     }
   }
 
@@ -232,11 +231,7 @@ final class ConsumerUpdater {
 
   /** Commits if a next step needs a tag, the entry is out of date, or the heartbeat is due. */
   void sync(LanePositions positions, List<Lane> nextSteps) {
-    if (checkpoints.confirmed().isEmpty() && positions.isComplete()) {
-      // The job was restored, and the table has no entry for this consumer.
-      checkpoints.confirm(Unconfirmed.RESTORED, positions.lanes());
-      dirty = true;
-    }
+    checkOwner(table.metadata());
     settled = nextSteps.isEmpty() && restsAtConfirmed(positions);
     if (checkpoints.confirmed().isEmpty()
         || !(isDue() || !nextSteps.stream().allMatch(this::isStored))) {
@@ -259,8 +254,7 @@ final class ConsumerUpdater {
         .forEach(tags::add);
     // A failed commit may still have released tags, so they stop counting now.
     tagged = tagged.stream().filter(tags::contains).collect(Collectors.toSet());
-    commit(
-        ifStillOwner(base -> new Update(tags, nextWaypoints(base, positions.lanes(), nextSteps))));
+    commit(base -> new Update(tags, nextWaypoints(base, positions.lanes(), nextSteps)));
   }
 
   private boolean isDue() {
@@ -292,18 +286,14 @@ final class ConsumerUpdater {
     return next;
   }
 
-  private Function<TableMetadata, Update> ifStillOwner(Function<TableMetadata, Update> updateFor) {
-    return base -> {
-      NamedConsumer.Entry entry = consumer.entryIn(base);
-      if (stored != null && entry != null && !entry.owner().equals(owner)) {
-        throw new InvalidInputException(
-            "Another job has taken over the consumer '"
-                + consumer.id()
-                + "', or this job reads the table twice under that name, as a self-join or"
-                + " a view that is used twice may. Give each read its own 'consumer-id'.");
-      }
-      return updateFor.apply(base);
-    };
+  private void checkOwner(TableMetadata metadata) {
+    if (stored != null && consumer.hasOtherOwner(metadata, owner)) {
+      throw new InvalidInputException(
+          ("Another job has taken over the consumer '%s', or this job reads the table twice under"
+               + " that name, as a self-join or a view that is used twice may. Give each read its"
+               + " own 'consumer-id'.")
+              .formatted(consumer.id()));
+    }
   }
 
   private void commit(Function<TableMetadata, Update> updateFor) {
@@ -312,6 +302,7 @@ final class ConsumerUpdater {
         CommitLoop.commit(
             table,
             base -> {
+              checkOwner(base);
               Update update = updateFor.apply(base);
               if (checkpoints.confirmed().isEmpty()) {
                 return base;

@@ -9,9 +9,16 @@ import java.util.TreeMap;
 /** Where each lane is and which reader has it, as last reported. */
 final class LanePositions {
   private final Map<Integer, Assignment> byIndex = new TreeMap<>();
+  private final Map<Integer, Lane> firstReported = new TreeMap<>();
 
   void put(Lane lane, int reader) {
     byIndex.put(lane.index(), new Assignment(lane, reader));
+    firstReported.putIfAbsent(lane.index(), lane);
+  }
+
+  /** In a restored job, the lanes of its checkpoint. Some may move before others have reported. */
+  List<Lane> firstReported() {
+    return List.copyOf(firstReported.values());
   }
 
   void forget(int reader) {

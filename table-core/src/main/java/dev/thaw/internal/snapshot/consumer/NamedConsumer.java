@@ -108,6 +108,12 @@ public record NamedConsumer(String id) implements Serializable {
     }
   }
 
+  /** {@code owner} must be a unique id. It is searched for, which is quicker than parsing. */
+  public boolean hasOtherOwner(TableMetadata metadata, String owner) {
+    String text = metadata.properties().get(property());
+    return text != null && !text.contains(owner);
+  }
+
   public Set<Long> pinsIn(TableMetadata metadata) {
     return metadata.history().refs().entrySet().stream()
         .filter(ref -> ref.getKey().equals(tagOf(ref.getValue().snapshotId())))

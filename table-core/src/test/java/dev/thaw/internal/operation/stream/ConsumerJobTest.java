@@ -137,6 +137,43 @@ class ConsumerJobTest {
     assertThatThrownBy(this::resumedAfter).hasMessageContaining(holder + " may have kept");
   }
 
+  @Test
+  void aJobThatWasTakenOverTakesNoFurtherCheckpoint() {
+    Job first = new Job("first", null, null, copy).step();
+    new Job("second", null, null, copy);
+
+    // Its sink would commit the step that the second job reads again.
+    assertThatThrownBy(first::checkpoint).hasMessageContaining("taken over");
+    assertThatThrownBy(first.scheduler::updateConsumer).hasMessageContaining("taken over");
+  }
+
+  @Test
+  void aRestoreFromOlderStateMovesThePositionBackBeforeItsFirstCheckpoint() {
+    Job first = new Job("first", null, null).step().checkpoint().complete();
+    Lane saved = first.lane;
+    first.step().step().checkpoint().complete();
+    assertThat(resumedAfter()).isEqualTo(3);
+
+    first.lane = saved;
+    // A sink without transactions now gets the older values of the second step.
+    new Job(settings("restored", null, null, false), first).step();
+
+    assertThat(resumedAfter()).isEqualTo(1);
+  }
+
+  @Test
+  void aRestoreFromWithinTheStoredStepMovesThePositionBackToo() {
+    Job first = new Job("first", null, null).step();
+    Lane step = first.lane.toward(first.lane.position());
+    first.lane = step.withEmitted(9, 1);
+    first.checkpoint().complete().lane = step.withEmitted(4, 1);
+
+    new Job(settings("restored", null, null, false), first).scheduler.updateConsumer();
+
+    assertThat(scheduler(settings("next", null, null, false)).storedLanes())
+        .containsExactly(first.lane);
+  }
+
   private long resumedAfter(Table... targets) {
     return resumedBy(settings("next", null, null, false, targets));
   }

@@ -1,5 +1,6 @@
 package dev.thaw.flink.source.internal.changelog;
 
+import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.JobObserver;
 import dev.thaw.flink.source.internal.downstream.Downstream;
 import dev.thaw.flink.source.internal.downstream.JobOperators;
@@ -66,8 +67,18 @@ public final class SourceTopology {
                 List.of(new DefaultLineageDataset(setup.loader().toString(), "thaw", Map.of()))));
     DataStream<RowData> rows =
         JobObserver.attach(
-            source, job -> downstream.set(new JobOperators(job).after(source.getTransformation())));
-    if (!setup.retracts() || !env.getCheckpointConfig().isUnalignedCheckpointsEnabled()) {
+            source,
+            job -> {
+              if (env.getCheckpointConfig().isUnalignedCheckpointsEnabled()
+                  && !streaming.hasUnalignedCheckpoints()) {
+                throw new InvalidInputException(
+                        "Unaligned checkpoints were enabled after the source was added, so it"
+                            + " cannot guard the rows that they hold. Enable them before.")
+                    .inTable(setup.loader());
+              }
+              downstream.set(new JobOperators(job).after(source.getTransformation()));
+            });
+    if (!setup.retracts() || !streaming.hasUnalignedCheckpoints()) {
       return rows;
     }
     SingleOutputStreamOperator<RowData> guarded =

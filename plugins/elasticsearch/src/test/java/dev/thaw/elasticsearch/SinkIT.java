@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.thaw.catalog.TableName;
 import dev.thaw.flink.testing.Await;
 import dev.thaw.flink.testing.Jobs;
 import dev.thaw.row.Row;
 import dev.thaw.servers.Loopback;
+import dev.thaw.table.TableWriter;
 import java.io.IOException;
+import java.time.LocalTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -53,6 +56,28 @@ class SinkIT extends SinkTestBase {
                 .path("type")
                 .asText())
         .isEqualTo("date");
+  }
+
+  @Test
+  void aTimeKeepsItsMilliseconds() throws IOException {
+    String columns =
+        "id INT PRIMARY KEY NOT ENFORCED, whole TIME(3), fine TIME(3), absent TIME(3),"
+            + " nested ROW<n INT, list ARRAY<TIME(3)>, named MAP<STRING, TIME(3)>>";
+    tables.executeSql("CREATE TABLE times (" + columns + ")");
+    LocalTime fine = LocalTime.parse("10:00:01.234");
+    try (TableWriter writer = catalog.loadTable(TableName.parse("times")).newWriter()) {
+      Row nested = Row.of(7, List.of(fine), Map.of("k", fine));
+      writer.insert(Row.of(1, LocalTime.of(10, 0), fine, null, nested)).commit();
+    }
+    Await.success(write(columns, "SELECT * FROM times"));
+
+    assertThat(index.documents().get("1"))
+        .isEqualTo(
+            JSON.readTree(
+                """
+                {"id": 1, "whole": "10:00:00", "fine": "10:00:01.234", "absent": null,
+                 "nested": {"n": 7, "list": ["10:00:01.234"], "named": {"k": "10:00:01.234"}}}
+                """));
   }
 
   @Test

@@ -43,6 +43,7 @@ abstract class SinkTestBase {
   Gateway gateway;
   ElasticsearchIndex index;
   TableEnvironment tables;
+  Catalog catalog;
   Table table;
 
   /** The sink's, for a test to change before it writes. */
@@ -79,7 +80,8 @@ abstract class SinkTestBase {
         "CREATE CATALOG lake WITH ('type'='thaw', 'warehouse'='" + folder.resolve("lake") + "')");
     tables.executeSql("USE CATALOG lake");
     tables.executeSql("CREATE TABLE t (" + COLUMNS + ")");
-    table = Catalog.open(folder.resolve("lake")).loadTable(TableName.parse("t"));
+    catalog = Catalog.open(folder.resolve("lake"));
+    table = catalog.loadTable(TableName.parse("t"));
   }
 
   JobClient write(String query) {

@@ -42,7 +42,7 @@ public final class Elasticsearch implements AutoCloseable {
         Server.start(
             new Server.Image(IMAGE, port, environment, List.of()),
             () -> LocalElasticsearch.install(distribution, settings, password),
-            started -> probe());
+            started -> awaitShards());
   }
 
   /** Without Docker it runs from the zip file that Maven has downloaded into this checkout. */
@@ -62,10 +62,10 @@ public final class Elasticsearch implements AutoCloseable {
   public void restart() throws IOException {
     server.stop();
     server.start();
-    server.await(started -> probe());
+    server.await(started -> awaitShards());
   }
 
-  private void probe() throws IOException {
+  void awaitShards() throws IOException {
     request(
         "GET", "/_cluster/health?wait_for_status=yellow&wait_for_no_initializing_shards=true", "");
   }

@@ -15,17 +15,15 @@ public record ElasticsearchIndex(Elasticsearch server, String name) {
 
   /** How many documents match a query string. */
   public long count(String query) throws IOException {
-    refresh();
-    String path = "/" + name + "/_count?ignore_unavailable=true&q=";
-    return post(path + URLEncoder.encode(query, UTF_8), "").path("count").asLong();
+    String path = "/" + name + "/_count?q=" + URLEncoder.encode(query, UTF_8);
+    return refresh() ? post(path, "").path("count").asLong() : 0;
   }
 
   /** All documents, by id. */
   public Map<String, JsonNode> documents() throws IOException {
-    refresh();
     Map<String, JsonNode> documents = new HashMap<>();
-    JsonNode page =
-        post("/" + name + "/_search?ignore_unavailable=true&scroll=1m&size=10000&sort=_doc", "");
+    String search = "/" + name + "/_search?scroll=1m&size=10000&sort=_doc";
+    JsonNode page = refresh() ? post(search, "") : JSON.missingNode();
     while (!page.at("/hits/hits").isEmpty()) {
       page.at("/hits/hits")
           .forEach(hit -> documents.put(hit.path("_id").asText(), hit.path("_source")));
@@ -37,11 +35,14 @@ public record ElasticsearchIndex(Elasticsearch server, String name) {
     return documents;
   }
 
-  /** A new index refuses searches until its shard has started. */
-  private void refresh() throws IOException {
-    server.request(
-        "GET", "/_cluster/health?wait_for_no_initializing_shards=true&wait_for_status=yellow", "");
-    server.request("POST", "/" + name + "/_refresh?ignore_unavailable=true", "");
+  /** Returns whether the index exists. A new one refuses searches until its shard has started. */
+  private boolean refresh() throws IOException {
+    if (server.request("GET", "/" + name + "/_alias?ignore_unavailable=true", "").equals("{}")) {
+      return false;
+    }
+    server.awaitShards();
+    post("/" + name + "/_refresh", "");
+    return true;
   }
 
   private JsonNode post(String path, String json) throws IOException {

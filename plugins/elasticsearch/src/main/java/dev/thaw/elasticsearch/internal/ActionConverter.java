@@ -7,11 +7,21 @@ import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.connector.base.sink.writer.ElementConverter;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
-/** Turns a change into an action: a new row replaces its document, and an old one deletes it. */
+/**
+ * Turns a change into an action: a new row replaces its document, and an old one deletes it.
+ *
+ * @param typeWithTimes the row's type if it holds a TIME; null otherwise
+ */
 record ActionConverter(
-    String index, long maxBytes, DocumentIds ids, SerializationSchema<RowData> json)
+    String index,
+    long maxBytes,
+    DocumentIds ids,
+    @Nullable RowType typeWithTimes,
+    SerializationSchema<RowData> json)
     implements ElementConverter<RowData, BulkAction> {
   private static final int LONGEST_ID = 512;
 
@@ -34,17 +44,17 @@ record ActionConverter(
     }
     // A -U must delete too: a filter may have dropped the +U that follows it.
     boolean adds = row.getRowKind() == RowKind.INSERT || row.getRowKind() == RowKind.UPDATE_AFTER;
-    BulkAction action = BulkAction.of(index, id, adds ? json.serialize(row) : null);
+    BulkAction action = BulkAction.of(index, id, adds ? document(row) : null);
     if (action.size() > maxBytes) {
-      throw refused(
-          id,
-          "it takes "
-              + action.size()
-              + " bytes. Raise '"
-              + ElasticsearchOptions.MAX_SIZE.key()
-              + "'");
+      String raise = ElasticsearchOptions.MAX_SIZE.key();
+      throw refused(id, "it takes " + action.size() + " bytes. Raise '" + raise + "'");
     }
     return action;
+  }
+
+  private byte[] document(RowData row) {
+    return json.serialize(
+        typeWithTimes == null ? row : TimesAsText.row(typeWithTimes.getChildren(), row));
   }
 
   private IllegalArgumentException refused(String id, String why) {

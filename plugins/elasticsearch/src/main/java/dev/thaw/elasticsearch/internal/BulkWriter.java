@@ -7,12 +7,12 @@ import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.base.sink.writer.AsyncSinkWriter;
-import org.apache.flink.connector.base.sink.writer.DequeRequestBuffer;
 import org.apache.flink.connector.base.sink.writer.RequestBuffer;
 import org.apache.flink.connector.base.sink.writer.ResultHandler;
 import org.apache.flink.connector.base.sink.writer.SimpleBatchCreator;
@@ -44,12 +44,8 @@ final class BulkWriter extends AsyncSinkWriter<RowData, BulkAction> {
   private long version;
   private volatile boolean credentialsWorked;
 
-  BulkWriter(Configuration options, ActionConverter converter, WriterInitContext context)
-      throws IOException {
-    this(options, converter, context, new DequeRequestBuffer<>());
-  }
-
-  private BulkWriter(
+  /** {@code queue} is empty. It is passed in because the superclass does not expose its own. */
+  BulkWriter(
       Configuration options,
       ActionConverter converter,
       WriterInitContext context,
@@ -142,19 +138,14 @@ final class BulkWriter extends AsyncSinkWriter<RowData, BulkAction> {
           retry.actions().size(),
           retry.cause());
       // The request stays in flight during the wait, so no later one overtakes it.
-      backoff
-          .failed(System.nanoTime())
-          .ifPresentOrElse(
-              millis ->
-                  CompletableFuture.delayedExecutor(millis, TimeUnit.MILLISECONDS)
-                      .execute(() -> result.retryForEntries(retry.actions())),
-              () ->
-                  fail(
-                      result,
-                      "it has failed for longer than '"
-                          + ElasticsearchOptions.RETRY_TIMEOUT.key()
-                          + "', last with: "
-                          + retry.cause()));
+      OptionalLong wait = backoff.failed(System.nanoTime());
+      if (wait.isPresent()) {
+        CompletableFuture.delayedExecutor(wait.getAsLong(), TimeUnit.MILLISECONDS)
+            .execute(() -> result.retryForEntries(retry.actions()));
+      } else {
+        String limit = ElasticsearchOptions.RETRY_TIMEOUT.key();
+        fail(result, "it has failed for longer than '" + limit + "', last with: " + retry.cause());
+      }
     } else if (outcome instanceof BulkResult.Refused refused) {
       fail(result, refused.cause());
     } else {

@@ -3,7 +3,9 @@ package dev.thaw.elasticsearch.internal;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.serialization.SerializationSchema;
+import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.connector.base.sink.writer.DequeRequestBuffer;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.format.EncodingFormat;
@@ -37,15 +39,16 @@ record ElasticsearchTableSink(
 
   @Override
   public SinkRuntimeProvider getSinkRuntimeProvider(DynamicTableSink.Context context) {
-    DocumentIds ids = new DocumentIds((RowType) row.getLogicalType(), key);
-    ElasticsearchSink sink =
-        new ElasticsearchSink(
-            options,
-            new ActionConverter(
-                options.get(ElasticsearchOptions.INDEX),
-                options.get(ElasticsearchOptions.MAX_SIZE).getBytes(),
-                ids,
-                json.createRuntimeEncoder(context, row)));
+    RowType type = (RowType) row.getLogicalType();
+    DocumentIds ids = new DocumentIds(type, key);
+    ActionConverter converter =
+        new ActionConverter(
+            options.get(ElasticsearchOptions.INDEX),
+            options.get(ElasticsearchOptions.MAX_SIZE).getBytes(),
+            ids,
+            TimesAsText.isNeeded(type) ? type : null,
+            json.createRuntimeEncoder(context, TimesAsText.type(row)));
+    Sink<RowData> sink = sink(options, converter);
     return (DataStreamSinkProvider)
         (provider, rows) -> {
           DataStreamSink<RowData> writers = rows.keyBy(ids).sinkTo(sink).name(asSummaryString());
@@ -53,6 +56,11 @@ record ElasticsearchTableSink(
           return writers.setParallelism(
               options.getOptional(FactoryUtil.SINK_PARALLELISM).orElse(rows.getParallelism()));
         };
+  }
+
+  /** Has no state, since a checkpoint waits until Elasticsearch has taken every earlier change. */
+  private static Sink<RowData> sink(Configuration options, ActionConverter converter) {
+    return context -> new BulkWriter(options, converter, context, new DequeRequestBuffer<>());
   }
 
   @Override

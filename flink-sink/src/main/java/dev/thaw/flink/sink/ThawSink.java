@@ -7,8 +7,8 @@ import dev.thaw.flink.common.internal.row.RowDataAppender;
 import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.flink.sink.internal.ingest.CheckpointingChecks;
-import dev.thaw.flink.sink.internal.ingest.Shuffles;
 import dev.thaw.flink.sink.internal.ingest.TableSink;
+import dev.thaw.flink.sink.internal.ingest.WriterSelector;
 import dev.thaw.flink.sink.internal.setup.WriteOptions;
 import dev.thaw.flink.sink.internal.setup.WriteSettings;
 import dev.thaw.internal.TableAccess;
@@ -19,6 +19,7 @@ import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.schema.Schema;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.table.data.RowData;
@@ -113,8 +114,8 @@ public final class ThawSink {
     Integer configured = settings.parallelism();
     int parallelism = configured == null ? input.getParallelism() : configured;
     DataStreamSink<RowData> sink =
-        Shuffles.beforeWriters(input, plan, rowType, parallelism)
-            .sinkTo(new TableSink(setup, uid != null))
+        WriterSelector.shuffle(input, plan, rowType, parallelism)
+            .sinkTo(new TableSink(setup, uid != null, UUID.randomUUID().toString()))
             .name("Thaw " + table.name());
     sink.getTransformation().setParallelism(parallelism, configured != null);
     return uid == null ? sink : sink.uid(uid);

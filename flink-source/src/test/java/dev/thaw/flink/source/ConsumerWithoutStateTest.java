@@ -14,9 +14,6 @@ import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Judge;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -175,17 +172,8 @@ class ConsumerWithoutStateTest extends SourceTestBase {
 
     @Override
     public SimpleVersionedSerializer<String> getCommittableSerializer() {
-      return new StateSerializer<>("a transaction", 1) {
-        @Override
-        protected void write(String id, DataOutput out) throws IOException {
-          out.writeUTF(id);
-        }
-
-        @Override
-        protected String read(int storedVersion, DataInput in) throws IOException {
-          return in.readUTF();
-        }
-      };
+      return new StateSerializer<>(
+          "a transaction", 1, (id, out) -> out.writeUTF(id), (version, in) -> in.readUTF());
     }
   }
 }

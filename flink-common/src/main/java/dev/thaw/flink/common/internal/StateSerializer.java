@@ -10,47 +10,44 @@ import java.io.IOException;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /**
- * Serializes one kind of Flink state. To change its format, raise the version that the subclass
- * passes in, and keep {@link #read} working for every earlier one.
+ * Serializes one kind of Flink state. To change its format, raise its version, and keep its reader
+ * working for every earlier one.
+ *
+ * @param contents what the state holds, for errors
+ * @param version the format that the writer produces, counted from 1
  */
-public abstract class StateSerializer<T> implements SimpleVersionedSerializer<T> {
-  private final String contents;
-  private final int version;
-
-  /**
-   * @param contents what the state holds, for errors
-   * @param version the format that {@link #write} produces, counted from 1
-   */
-  protected StateSerializer(String contents, int version) {
-    this.contents = contents;
-    this.version = version;
+public record StateSerializer<T>(String contents, int version, Writer<T> writer, Reader<T> reader)
+    implements SimpleVersionedSerializer<T> {
+  /** Writes the newest format. */
+  public interface Writer<T> {
+    void write(T value, DataOutput out) throws IOException;
   }
 
-  protected abstract void write(T value, DataOutput out) throws IOException;
-
-  /** {@code storedVersion} is never newer than this serializer's own. */
-  protected abstract T read(int storedVersion, DataInput in) throws IOException;
+  /** Reads any format up to the serializer's own. */
+  public interface Reader<T> {
+    T read(int storedVersion, DataInput in) throws IOException;
+  }
 
   @Override
-  public final int getVersion() {
+  public int getVersion() {
     return version;
   }
 
   @Override
-  public final byte[] serialize(T value) throws IOException {
+  public byte[] serialize(T value) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    write(value, new DataOutputStream(bytes));
+    writer.write(value, new DataOutputStream(bytes));
     return bytes.toByteArray();
   }
 
   @Override
-  public final T deserialize(int storedVersion, byte[] bytes) throws IOException {
+  public T deserialize(int storedVersion, byte[] bytes) throws IOException {
     if (storedVersion < 1 || storedVersion > version) {
       throw new IOException(
           "The state of %s has format version %d, but this release of Thaw reads only 1 to %d."
                   .formatted(contents, storedVersion, version)
               + " Restore it with the release that wrote it, or a newer one.");
     }
-    return read(storedVersion, new DataInputStream(new ByteArrayInputStream(bytes)));
+    return reader.read(storedVersion, new DataInputStream(new ByteArrayInputStream(bytes)));
   }
 }

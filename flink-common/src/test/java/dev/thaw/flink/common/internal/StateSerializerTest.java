@@ -3,25 +3,17 @@ package dev.thaw.flink.common.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import java.io.DataInput;
-import java.io.DataOutput;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
 class StateSerializerTest {
   /** A count that took one byte in version 1, and takes eight in version 2. */
   private final StateSerializer<Long> counts =
-      new StateSerializer<>("a counter", 2) {
-        @Override
-        protected void write(Long count, DataOutput out) throws IOException {
-          out.writeLong(count);
-        }
-
-        @Override
-        protected Long read(int storedVersion, DataInput in) throws IOException {
-          return storedVersion == 1 ? in.readByte() : in.readLong();
-        }
-      };
+      new StateSerializer<>(
+          "a counter",
+          2,
+          (count, out) -> out.writeLong(count),
+          (storedVersion, in) -> storedVersion == 1 ? in.readByte() : in.readLong());
 
   @Test
   void readsEachFormatByItsStoredVersion() throws IOException {

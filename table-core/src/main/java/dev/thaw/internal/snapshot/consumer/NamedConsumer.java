@@ -102,7 +102,7 @@ public record NamedConsumer(String id) implements Serializable {
           json.has("unconfirmed") ? Unconfirmed.read(json.get("unconfirmed")) : null);
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException(
-          ("Property '%s' cannot be read: %s. Remove it to start this consumer from scratch.")
+          "Property '%s' cannot be read: %s. Remove it to start this consumer from scratch."
               .formatted(property(), e.getMessage()),
           e);
     }

@@ -75,7 +75,7 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
                 .getOperatorStateStore()
                 .getListState(
                     new ListStateDescriptor<>("thaw-sink", BytePrimitiveArraySerializer.INSTANCE)),
-            new SinkStateSerializer());
+            SinkSerializers.STATE);
     byWriterCheckpoint = new TreeMap<>();
     lastCheckpointId = context.getRestoredCheckpointId().orElse(0);
     // With checkpoints, nothing is committed until the identity is in state, so a start without

@@ -3,7 +3,6 @@ package dev.thaw.flink.sink.internal.ingest;
 import dev.thaw.flink.common.internal.TableWritingSink;
 import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.internal.write.files.WrittenFiles;
-import java.util.UUID;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -18,22 +17,15 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
 
-/** The sink's topology: writers, one aggregator that numbers their flushes, and one committer. */
-public final class TableSink
+/**
+ * The sink's topology: writers, one aggregator that numbers their flushes, and one committer.
+ * {@code id} is random.
+ */
+public record TableSink(SinkSetup setup, boolean hasUid, String id)
     implements Sink<RowData>,
         TableWritingSink,
         SupportsCommitter<PendingFlushes>,
         SupportsPreCommitTopology<WrittenFiles, PendingFlushes> {
-  private static final long serialVersionUID = 1L;
-
-  private final SinkSetup setup;
-  private final boolean hasUid;
-  private final String id = UUID.randomUUID().toString();
-
-  public TableSink(SinkSetup setup, boolean hasUid) {
-    this.setup = setup;
-    this.hasUid = hasUid;
-  }
 
   @Override
   public Destination destination() {
@@ -54,7 +46,7 @@ public final class TableSink
             .global()
             .transform(
                 "Aggregator",
-                CommittableMessageTypeInfo.of(PendingFlushes.Serializer::new),
+                CommittableMessageTypeInfo.of(() -> SinkSerializers.FLUSHES),
                 new FlushAggregator(setup, destination()))
             .setParallelism(1)
             .setMaxParallelism(1);
@@ -69,11 +61,11 @@ public final class TableSink
 
   @Override
   public SimpleVersionedSerializer<PendingFlushes> getCommittableSerializer() {
-    return new PendingFlushes.Serializer();
+    return SinkSerializers.FLUSHES;
   }
 
   @Override
   public SimpleVersionedSerializer<WrittenFiles> getWriteResultSerializer() {
-    return new WrittenFilesSerializer();
+    return SinkSerializers.FILES;
   }
 }

@@ -3,6 +3,7 @@ package dev.thaw.flink.sink.internal.ingest;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.flink.common.internal.row.RowDataAppender;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.write.files.ChangeWriter;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.files.WriterAssigner;
@@ -10,6 +11,10 @@ import java.util.Arrays;
 import java.util.function.ToIntFunction;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.transformations.PartitionTransformation;
+import org.apache.flink.streaming.runtime.partitioner.KeyGroupStreamPartitioner;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -22,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * range of slices, and a lane can skip the other writers' files. Should the job have another number
  * of key groups, only that saving is lost.
  */
-final class WriterSelector implements KeySelector<RowData, Integer> {
+public final class WriterSelector implements KeySelector<RowData, Integer> {
   private static final long serialVersionUID = 1L;
 
   private final WritePlan plan;
@@ -31,7 +36,7 @@ final class WriterSelector implements KeySelector<RowData, Integer> {
   private final int[] keyOfGroup;
   private transient @Nullable ToIntFunction<RowData> groupOf;
 
-  WriterSelector(WritePlan plan, RowType rowType, int keyGroups) {
+  private WriterSelector(WritePlan plan, RowType rowType, int keyGroups) {
     WriterAssigner assigner = new WriterAssigner(plan.schema(), plan.spec());
     this.plan = plan;
     this.positions = assigner.positions();
@@ -40,6 +45,29 @@ final class WriterSelector implements KeySelector<RowData, Integer> {
             new RowType(Arrays.stream(positions).mapToObj(rowType.getFields()::get).toList()),
             assigner.columns());
     this.keyOfGroup = keysByGroup(keyGroups);
+  }
+
+  /** Sends each key, or with hash distribution each partition, to one writer. */
+  public static DataStream<RowData> shuffle(
+      DataStream<RowData> input, WritePlan plan, RowType rowType, int parallelism) {
+    boolean byPartition =
+        !plan.spec().isUnpartitioned()
+            && "hash"
+                .equalsIgnoreCase(plan.properties().get(TableProperty.DISTRIBUTION_MODE.key()));
+    if (!plan.schema().hasKey() && !byPartition) {
+      return input;
+    }
+    StreamExecutionEnvironment env = input.getExecutionEnvironment();
+    int keyGroups =
+        env.getMaxParallelism() > 0
+            ? env.getMaxParallelism()
+            : KeyGroupRangeAssignment.computeDefaultMaxParallelism(Math.max(1, parallelism));
+    // Uses keyBy's partitioner but no keyed stream, which batch mode would sort, losing the order
+    // of a key's changes.
+    KeyGroupStreamPartitioner<RowData, Integer> partitioner =
+        new KeyGroupStreamPartitioner<>(new WriterSelector(plan, rowType, keyGroups), keyGroups);
+    return new DataStream<>(
+        env, new PartitionTransformation<>(input.getTransformation(), partitioner));
   }
 
   private static int[] keysByGroup(int keyGroups) {

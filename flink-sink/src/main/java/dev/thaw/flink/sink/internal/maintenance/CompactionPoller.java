@@ -8,6 +8,7 @@ import dev.thaw.internal.operation.compact.auto.AutoCompactor;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.metrics.Counter;
@@ -22,10 +23,7 @@ final class CompactionPoller implements Supplier<Duration> {
   private final SinkSetup setup;
   private final int subtask;
   private final int parallelism;
-  private final Counter rewrittenFiles;
-  private final Counter rewrittenBytes;
-  private final Counter removedDeleteFiles;
-  private final Counter conflicts;
+  private final Consumer<CompactionResult> count;
   private @Nullable AutoCompactor compactor;
   private long lastRoundNanos = System.nanoTime();
 
@@ -33,10 +31,17 @@ final class CompactionPoller implements Supplier<Duration> {
     this.setup = setup;
     this.subtask = task.getIndexOfThisSubtask();
     this.parallelism = task.getNumberOfParallelSubtasks();
-    this.rewrittenFiles = metrics.counter("compactedDataFilesCount");
-    this.rewrittenBytes = metrics.counter("compactedDataFilesByteCount");
-    this.removedDeleteFiles = metrics.counter("compactedDeleteFilesCount");
-    this.conflicts = metrics.counter("compactionConflictsCount");
+    Counter rewrittenFiles = metrics.counter("compactedDataFilesCount");
+    Counter rewrittenBytes = metrics.counter("compactedDataFilesByteCount");
+    Counter removedDeleteFiles = metrics.counter("compactedDeleteFilesCount");
+    Counter conflicts = metrics.counter("compactionConflictsCount");
+    this.count =
+        outcome -> {
+          rewrittenFiles.inc(outcome.removedDataFiles());
+          rewrittenBytes.inc(outcome.removedDataBytes());
+          removedDeleteFiles.inc(outcome.removedDeleteFiles());
+          conflicts.inc(outcome.refusedDataFiles());
+        };
   }
 
   @Override
@@ -50,7 +55,7 @@ final class CompactionPoller implements Supplier<Duration> {
               subtask,
               parallelism,
               WorkspaceOptions.workspace(setup.options(), parallelism),
-              this::count);
+              count);
     }
     if (compactor.poll()) {
       lastRoundNanos = System.nanoTime();
@@ -58,12 +63,5 @@ final class CompactionPoller implements Supplier<Duration> {
     // Backing off keeps the catalog requests per round about the same at any checkpoint interval.
     Duration wait = Duration.ofNanos(System.nanoTime() - lastRoundNanos).dividedBy(4);
     return Collections.min(List.of(LONGEST_WAIT, Collections.max(List.of(SHORTEST_WAIT, wait))));
-  }
-
-  private void count(CompactionResult outcome) {
-    rewrittenFiles.inc(outcome.removedDataFiles());
-    rewrittenBytes.inc(outcome.removedDataBytes());
-    removedDeleteFiles.inc(outcome.removedDeleteFiles());
-    conflicts.inc(outcome.refusedDataFiles());
   }
 }

@@ -7,7 +7,7 @@ import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.common.internal.row.RowDataAppender;
 import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.sink.internal.CommitListeners;
-import dev.thaw.flink.sink.internal.ingest.Shuffles;
+import dev.thaw.flink.sink.internal.ingest.WriterSelector;
 import dev.thaw.flink.sink.internal.statement.ChangeColumns;
 import dev.thaw.flink.sink.internal.statement.CommittedStatementScans;
 import dev.thaw.flink.sink.internal.statement.EditingWriter;
@@ -91,7 +91,7 @@ public final class StatementSink {
   /** Writes whole rows in place of others. */
   public DataStreamSink<?> replace(
       DataStream<RowData> rows, RowType type, OverwriteScope replaced) {
-    DataStream<RowData> shuffled = Shuffles.beforeWriters(rows, plan(), type, parallelism(rows));
+    DataStream<RowData> shuffled = WriterSelector.shuffle(rows, plan(), type, parallelism(rows));
     return commit(
         shuffled,
         new ReplacingWriter(setup(replaced), RowDataAppender.of(type, plan().schema().struct())));

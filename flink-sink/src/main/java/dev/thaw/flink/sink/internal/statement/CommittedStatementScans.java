@@ -27,16 +27,16 @@ public record CommittedStatementScans(Transformation<byte[]> writers, StatementS
     }
     for (Transformation<?> input : own) {
       if (input instanceof SourceTransformation<?, ?, ?> source
-          && source.getSource() instanceof SkippableScan<?, ?, ?> scan) {
-        scan.add(new Committed(setup, shared.contains(input)));
+          && source.getSource() instanceof SkippableScan scan) {
+        scan.skipIf(new Committed(setup, shared.contains(input)));
       }
     }
   }
 
   private record Committed(StatementSetup setup, boolean scanIsShared)
-      implements SkippableScan.Excuse {
+      implements SkippableScan.SkipCheck {
     @Override
-    public boolean holdsIn(JobID job) {
+    public boolean allowsSkipping(JobID job) {
       boolean committed = setup.hasCommittedIn(job);
       if (committed && scanIsShared) {
         throw FatalFailures.forFlink(

@@ -40,40 +40,28 @@ public abstract class StatementWriter extends AbstractStreamOperator<byte[]>
   @Override
   public final void open() throws Exception {
     super.open();
-    try {
-      committed = setup.hasCommittedIn(getRuntimeContext().getJobInfo().getJobId());
-      if (committed) {
-        return;
-      }
-      begin(
-          WorkspaceOptions.workspace(
-              setup.options(), getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks()));
-    } catch (ThawException e) {
-      throw StatementCommitter.forFlink(e, setup);
-    }
+    int parallelism = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
+    unlessCommitted(
+        () -> committed = setup.hasCommittedIn(getRuntimeContext().getJobInfo().getJobId()));
+    unlessCommitted(() -> begin(WorkspaceOptions.workspace(setup.options(), parallelism)));
   }
 
   @Override
   public final void processElement(StreamRecord<RowData> element) {
     count(element.getValue());
-    if (committed) {
-      return;
-    }
-    try {
-      write(element.getValue());
-    } catch (ThawException e) {
-      throw StatementCommitter.forFlink(e, setup);
-    }
+    unlessCommitted(() -> write(element.getValue()));
   }
 
   @Override
   public final void endInput() {
-    if (committed) {
-      return;
-    }
+    unlessCommitted(() -> output.collect(new StreamRecord<>(prepare())));
+  }
 
+  private void unlessCommitted(Runnable work) {
     try {
-      output.collect(new StreamRecord<>(prepare()));
+      if (!committed) {
+        work.run();
+      }
     } catch (ThawException e) {
       throw StatementCommitter.forFlink(e, setup);
     }

@@ -13,8 +13,8 @@ class ReleasedSinkStateTest {
   @Test
   void readsTheStatesAndPendingFlushesOfTwoSinks() throws IOException {
     ReleasedState savepoint = new ReleasedState();
-    List<SinkState> states = savepoint.listState("thaw-sink", new SinkStateSerializer());
-    List<PendingFlushes> pending = savepoint.committables(new PendingFlushes.Serializer());
+    List<SinkState> states = savepoint.listState("thaw-sink", SinkSerializers.STATE);
+    List<PendingFlushes> pending = savepoint.committables(SinkSerializers.FLUSHES);
     List<Flush> flushes = pending.stream().flatMap(each -> each.flushes().stream()).toList();
 
     assertThat(states).hasSize(2).allMatch(state -> state.branch().equals("main"));
@@ -30,9 +30,8 @@ class ReleasedSinkStateTest {
         .isNotEmpty()
         .allMatch(file -> file.location().contains("_copy/data/") && file.recordCount() > 0);
 
-    ReleasedState.assertKeeps(new SinkStateSerializer(), states);
-    ReleasedState.assertKeeps(new PendingFlushes.Serializer(), pending);
-    ReleasedState.assertKeeps(
-        new WrittenFilesSerializer(), flushes.stream().map(Flush::files).toList());
+    ReleasedState.assertKeeps(SinkSerializers.STATE, states);
+    ReleasedState.assertKeeps(SinkSerializers.FLUSHES, pending);
+    ReleasedState.assertKeeps(SinkSerializers.FILES, flushes.stream().map(Flush::files).toList());
   }
 }

@@ -32,37 +32,28 @@ record EnumeratorState(
     @Nullable Long endedAt,
     @Nullable Long stepsToEnd,
     Set<String> gapsAtStart) {
-  static final class Serializer extends StateSerializer<EnumeratorState> {
-    Serializer() {
-      super("a source's enumerator", 1);
-    }
+  static final StateSerializer<EnumeratorState> SERIALIZER =
+      new StateSerializer<>(
+          "a source's enumerator", 1, EnumeratorState::write, EnumeratorState::read);
 
-    @Override
-    protected void write(EnumeratorState state, DataOutput out) throws IOException {
-      ObjectNode node =
-          LaneJson.write(state.layout, state.unassigned)
-              .put("ended-at", state.endedAt)
-              .put("steps-to-end", state.stepsToEnd);
-      state.gapsAtStart.forEach(node.putArray("gaps-at-start")::add);
-      byte[] json = node.toString().getBytes(UTF_8);
-      out.writeInt(json.length);
-      out.write(json);
-    }
+  private void write(DataOutput out) throws IOException {
+    ObjectNode node =
+        LaneJson.write(layout, unassigned).put("ended-at", endedAt).put("steps-to-end", stepsToEnd);
+    gapsAtStart.forEach(node.putArray("gaps-at-start")::add);
+    byte[] json = node.toString().getBytes(UTF_8);
+    out.writeInt(json.length);
+    out.write(json);
+  }
 
-    @Override
-    protected EnumeratorState read(int storedVersion, DataInput in) throws IOException {
-      byte[] bytes = new byte[in.readInt()];
-      in.readFully(bytes);
-      JsonNode json = Json.parse(bytes);
-      return new EnumeratorState(
-          LaneJson.readLayout(json),
-          LaneJson.readLanes(json),
-          Json.optionalLong(json, "ended-at"),
-          Json.optionalLong(json, "steps-to-end"),
-          json.path("gaps-at-start")
-              .valueStream()
-              .map(JsonNode::asText)
-              .collect(Collectors.toSet()));
-    }
+  private static EnumeratorState read(int storedVersion, DataInput in) throws IOException {
+    byte[] bytes = new byte[in.readInt()];
+    in.readFully(bytes);
+    JsonNode json = Json.parse(bytes);
+    return new EnumeratorState(
+        LaneJson.readLayout(json),
+        LaneJson.readLanes(json),
+        Json.optionalLong(json, "ended-at"),
+        Json.optionalLong(json, "steps-to-end"),
+        json.path("gaps-at-start").valueStream().map(JsonNode::asText).collect(Collectors.toSet()));
   }
 }

@@ -3,6 +3,7 @@ package dev.thaw.flink.source.internal.changelog;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.StorageException;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.flink.source.internal.downstream.Downstream;
@@ -25,12 +26,16 @@ import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Creates the lanes at the first start and assigns them to readers. From then on it polls the
  * table, and passes every event on to a {@link StepAssigner}.
  */
 final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState> {
+  private static final Logger LOG = LoggerFactory.getLogger(LaneEnumerator.class);
+
   private final SourceSetup setup;
   private final Downstream downstream;
   private final @Nullable ConsumerJob consumerJob;
@@ -41,6 +46,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
   private @Nullable StepAssigner assigner;
   private @Nullable Long endedAt;
   private @Nullable Long stepsToEnd;
+  private int failedPolls;
 
   LaneEnumerator(
       LaneSource source,
@@ -77,9 +83,10 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
     metrics.gauge("finishedSnapshotId", scheduler::finishedSnapshotId);
     SourceSetup.Streaming streaming = setup.streaming();
     if (streaming != null) {
-      TablePoller poller = new TablePoller(table, streaming.maxFailures());
+
       long interval = streaming.interval().toMillis();
-      context.callAsync(poller::poll, this::polled, interval, interval);
+      context.callAsync(
+          () -> poll(table, streaming.maxFailures()), this::polled, interval, interval);
     }
   }
 
@@ -114,6 +121,21 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
                   + " dropped their positions. To continue from there, start without the state and"
                   + " with 'start-snapshot-id'='%s'.")
               .formatted(endedAt, endedAt));
+    }
+  }
+
+  /** Runs on Flink's worker thread. Returns whether the table's metadata is fresh. */
+  private boolean poll(TableHandle table, int maxFailures) {
+    try {
+      table.refresh();
+      failedPolls = 0;
+      return true;
+    } catch (StorageException e) {
+      if (maxFailures >= 0 && ++failedPolls > maxFailures) {
+        throw e;
+      }
+      LOG.warn("Cannot look for new commits of table {}; trying again", table.name(), e);
+      return false;
     }
   }
 

@@ -2,10 +2,13 @@ package dev.thaw.flink.source.internal.changelog;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.flink.common.internal.SkippableScan;
 import dev.thaw.flink.common.internal.TableWritingSink;
 import dev.thaw.flink.source.internal.downstream.Downstream;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.stream.ConsumerJob;
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -28,8 +31,17 @@ import org.jspecify.annotations.Nullable;
  * @param id random, and chosen when the source is added to a job
  */
 record LaneSource(
-    SourceSetup setup, boolean bounded, AtomicReference<Downstream> downstream, String id)
-    implements Source<RowData, LaneSplit, EnumeratorState> {
+    SourceSetup setup,
+    boolean bounded,
+    AtomicReference<Downstream> downstream,
+    String id,
+    List<SkipCheck> skipChecks)
+    implements Source<RowData, LaneSplit, EnumeratorState>, SkippableScan {
+  @Override
+  public void skipIf(SkipCheck check) {
+    skipChecks.add(check);
+  }
+
   @Override
   public Boundedness getBoundedness() {
     return bounded ? Boundedness.BOUNDED : Boundedness.CONTINUOUS_UNBOUNDED;
@@ -37,7 +49,21 @@ record LaneSource(
 
   @Override
   public SourceReader<RowData, LaneSplit> createReader(SourceReaderContext context) {
-    return new LaneSourceReader(setup, context);
+    return new LaneSourceReader(setup, context, maySkip(context.metricGroup()));
+  }
+
+  private boolean maySkip(MetricGroup metrics) {
+    Long scanned =
+        setup.kind() == LaneLayout.Kind.SCAN ? setup.firstStart().get().firstSnapshotId() : null;
+    return scanned != null
+        && !skipChecks.isEmpty()
+        && TableAccess.handle(setup.loader().load()).metadata().history().find(scanned) == null
+        && skipChecks.stream().anyMatch(check -> check.allowsSkipping(jobOf(metrics)));
+  }
+
+  /** A source's contexts name their job only in the variables of their metrics. */
+  private static JobID jobOf(MetricGroup metrics) {
+    return JobID.fromHexString(metrics.getAllVariables().get(ScopeFormat.SCOPE_JOB_ID));
   }
 
   @Override
@@ -58,8 +84,7 @@ record LaneSource(
     if (streaming == null || streaming.consumerId() == null) {
       return null;
     }
-    // An enumerator's context names its job only in the variables of its metrics.
-    JobID job = JobID.fromHexString(metrics.getAllVariables().get(ScopeFormat.SCOPE_JOB_ID));
+    JobID job = jobOf(metrics);
     Downstream after = requireNonNull(downstream.get());
     String holder = streaming.assumesStateless() ? null : after.rowsHeldBy();
     return new ConsumerJob(
@@ -82,11 +107,11 @@ record LaneSource(
 
   @Override
   public SimpleVersionedSerializer<LaneSplit> getSplitSerializer() {
-    return new LaneSplit.Serializer();
+    return LaneSplit.SERIALIZER;
   }
 
   @Override
   public SimpleVersionedSerializer<EnumeratorState> getEnumeratorCheckpointSerializer() {
-    return new EnumeratorState.Serializer();
+    return EnumeratorState.SERIALIZER;
   }
 }

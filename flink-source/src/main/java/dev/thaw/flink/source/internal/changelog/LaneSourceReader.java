@@ -1,9 +1,8 @@
 package dev.thaw.flink.source.internal.changelog;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
+import dev.thaw.flink.source.internal.Handover;
+import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.operation.stream.LaneReader;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
@@ -11,8 +10,8 @@ import dev.thaw.row.ChangeKind;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -24,11 +23,11 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One reader subtask. It emits the rows that its {@link StepFetcher} reads, and counts them per
- * lane.
+ * One reader subtask. It emits the rows that its fetcher thread reads, and counts them per lane.
  */
 final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
-  private static final int QUEUED_BATCHES = 4;
+  /** A batch of one lane's changes. */
+  private record Rows(OwnedLane owner, ChangeKind[] kinds, IntFunction<RowData> rows) {}
 
   /** A lane, and the part of its state that changes with every row. */
   private static final class OwnedLane {
@@ -45,27 +44,26 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
 
   private final SourceSetup setup;
   private final SourceReaderContext context;
-  private final Handover<StepFetcher.Fetched> handover =
-      new Handover<>(new ArrayBlockingQueue<>(QUEUED_BATCHES));
-  private final StepFetcher fetcher;
+  private final boolean skipsRows;
+  // Holds what the task must do next. Only the task may touch a lane's state.
+  private final Handover<Runnable> handover;
   private final RowsPerPoll rowsPerPoll = new RowsPerPoll();
   private final long queryHash;
   private final Map<Integer, OwnedLane> lanes = new TreeMap<>();
   private boolean started;
   private boolean mayFinish;
   private LaneEvent.@Nullable EventTime dueEventTime;
-  private StepFetcher.@Nullable Rows batch;
-  private @Nullable OwnedLane batchLane;
+  private @Nullable Rows batch;
   private int nextRow;
+  // Used by the fetcher thread, and closed after it has ended.
+  private volatile @Nullable LaneReader reader;
 
-  LaneSourceReader(SourceSetup setup, SourceReaderContext context) {
+  /** With {@code skipsRows} it drops its lanes, and ends at the enumerator's last event. */
+  LaneSourceReader(SourceSetup setup, SourceReaderContext context, boolean skipsRows) {
     this.setup = setup;
     this.context = context;
-    this.fetcher =
-        new StepFetcher(
-            setup,
-            WorkspaceOptions.workspace(setup.options(), context.currentParallelism()),
-            handover);
+    this.skipsRows = skipsRows;
+    this.handover = new Handover<>(setup.loader());
     this.queryHash = LaneReader.hashOf(setup.query());
   }
 
@@ -80,6 +78,9 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
 
   @Override
   public void addSplits(List<LaneSplit> splits) {
+    if (skipsRows) {
+      return;
+    }
     WatermarkStrategy<RowData> strategy = setup.watermarks();
     for (LaneSplit split : splits) {
       OwnedLane owned =
@@ -95,8 +96,43 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
 
   private void begin(OwnedLane owned) {
     if (owned.lane.target() != null) {
-      fetcher.fetch(owned.lane);
+      fetch(owned, owned.lane);
     }
+    report(owned);
+  }
+
+  private void fetch(OwnedLane owned, Lane planned) {
+    handover.fetch(
+        () -> {
+          if (reader == null) {
+            Workspace workspace =
+                WorkspaceOptions.workspace(setup.options(), context.currentParallelism());
+            reader =
+                new LaneReader(
+                    setup.open(),
+                    setup.query(),
+                    setup.tableKeyIds(),
+                    workspace,
+                    setup.rowCacheBytes());
+          }
+          Lane lane = reader.withUniqueKeys(planned, setup.planner(), setup.uniqueKeyIds());
+          if (!lane.equals(planned)) {
+            // The step was extended to a snapshot in which a repeated key has been repaired.
+            handover.put(() -> move(owned, lane));
+          }
+          reader.read(
+              lane,
+              (changes, snapshot) -> {
+                Rows rows = new Rows(owned, changes.kinds(), setup.shape().over(changes, snapshot));
+                handover.put(() -> batch = rows);
+              });
+          handover.put(() -> move(owned, lane.arrived()));
+        });
+  }
+
+  private void move(OwnedLane owned, Lane lane) {
+    owned.lane = lane;
+    owned.emitted = lane.emitted();
     report(owned);
   }
 
@@ -117,7 +153,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
           && owned.lane.target() == null
           && owned.lane.position().equals(step.lane().position())) {
         owned.lane = step.lane();
-        fetcher.fetch(owned.lane);
+        fetch(owned, owned.lane);
       }
     } else if (event instanceof LaneEvent.EventTime time) {
       dueEventTime = time;
@@ -136,9 +172,10 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
       return InputStatus.MORE_AVAILABLE;
     }
     batch = null;
-    StepFetcher.Fetched next = handover.poll();
+    nextRow = 0;
+    Runnable next = handover.poll();
     if (next != null) {
-      accept(next);
+      next.run();
       return InputStatus.MORE_AVAILABLE;
     }
     boolean ended =
@@ -159,7 +196,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
     }
   }
 
-  private void emitRun(StepFetcher.Rows rows, ReaderOutput<RowData> output) {
+  private void emitRun(Rows rows, ReaderOutput<RowData> output) {
     long start = System.nanoTime();
     int end = Math.min(rows.kinds().length, nextRow + rowsPerPoll.rows());
     while (nextRow < end) {
@@ -172,8 +209,8 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
     rowsPerPoll.took(System.nanoTime() - start);
   }
 
-  private void emit(StepFetcher.Rows rows, ReaderOutput<RowData> output) {
-    OwnedLane owned = requireNonNull(batchLane);
+  private void emit(Rows rows, ReaderOutput<RowData> output) {
+    OwnedLane owned = rows.owner();
     RowData row = rows.rows().apply(nextRow++);
     if (owned.watermarks == null) {
       output.collect(row);
@@ -181,25 +218,6 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
       output.collect(row, owned.watermarks.observe(row));
     }
     owned.emitted++;
-  }
-
-  private void accept(StepFetcher.Fetched fetched) {
-    if (fetched instanceof StepFetcher.Rows rows) {
-      batch = rows;
-      batchLane = lanes.get(rows.laneIndex());
-      nextRow = 0;
-    } else if (fetched instanceof StepFetcher.StepExtended extended) {
-      OwnedLane owned = requireNonNull(lanes.get(extended.lane().index()));
-      owned.lane = extended.lane();
-      report(owned);
-    } else if (fetched instanceof StepFetcher.StepDone done) {
-      OwnedLane owned = requireNonNull(lanes.get(done.laneIndex()));
-      owned.lane = owned.lane.arrived();
-      owned.emitted = 0;
-      report(owned);
-    } else {
-      throw FatalFailures.ofRead(setup.loader(), ((StepFetcher.Failed) fetched).cause());
-    }
   }
 
   @Override
@@ -231,7 +249,9 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
   }
 
   @Override
-  public void close() {
-    fetcher.close();
+  public void close() throws InterruptedException {
+    if (handover.close() && reader != null) {
+      reader.close();
+    }
   }
 }

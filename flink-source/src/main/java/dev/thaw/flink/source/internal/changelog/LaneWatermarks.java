@@ -1,15 +1,13 @@
 package dev.thaw.flink.source.internal.changelog;
 
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
-import org.apache.flink.api.common.eventtime.TimestampAssignerSupplier;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
-import org.apache.flink.api.common.eventtime.WatermarkGeneratorSupplier;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.streaming.api.operators.source.TimestampsAndWatermarksContext;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.util.clock.RelativeClock;
 import org.apache.flink.util.clock.SystemClock;
 
 /**
@@ -21,22 +19,10 @@ final class LaneWatermarks implements WatermarkOutput {
   private final WatermarkGenerator<RowData> generator;
   private long watermark = Long.MIN_VALUE;
 
-  private record Context(MetricGroup metrics)
-      implements TimestampAssignerSupplier.Context, WatermarkGeneratorSupplier.Context {
-    @Override
-    public MetricGroup getMetricGroup() {
-      return metrics;
-    }
-
-    @Override
-    public RelativeClock getInputActivityClock() {
-      return SystemClock.getInstance();
-    }
-  }
-
   LaneWatermarks(WatermarkStrategy<RowData> strategy, MetricGroup metrics) {
-    timestamps = strategy.createTimestampAssigner(new Context(metrics));
-    generator = strategy.createWatermarkGenerator(new Context(metrics));
+    var context = new TimestampsAndWatermarksContext(metrics, SystemClock.getInstance());
+    timestamps = strategy.createTimestampAssigner(context);
+    generator = strategy.createWatermarkGenerator(context);
   }
 
   /** Feeds a row to the generator, and returns its timestamp. */

@@ -6,7 +6,6 @@ import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.OptionValues;
-import dev.thaw.flink.common.internal.SkippableScan;
 import dev.thaw.flink.source.internal.RowShape;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.stream.ReadStart;
@@ -19,7 +18,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
@@ -84,12 +82,6 @@ public record SourceSetup(
   /** Whether the read may update or delete rows. */
   boolean retracts() {
     return kind == LaneLayout.Kind.KEYED || kind == LaneLayout.Kind.ROWS;
-  }
-
-  /** Wraps a scan in a {@link SkippableScan}. */
-  Source<RowData, LaneSplit, EnumeratorState> skippable(LaneSource source) {
-    Long scanned = kind == LaneLayout.Kind.SCAN ? firstStart.get().firstSnapshotId() : null;
-    return scanned == null ? source : new SkippableScan<>(source, loader, scanned);
   }
 
   /** Opens the table, if it is still the one that the job was built for. */

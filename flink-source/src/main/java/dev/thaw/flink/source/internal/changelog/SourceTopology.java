@@ -4,6 +4,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.JobObserver;
 import dev.thaw.flink.source.internal.downstream.Downstream;
 import dev.thaw.flink.source.internal.downstream.JobOperators;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -44,8 +45,8 @@ public final class SourceTopology {
     AtomicReference<Downstream> downstream = new AtomicReference<>(Downstream.NOT_SEEN);
     SingleOutputStreamOperator<RowData> source =
         env.fromSource(
-            setup.skippable(
-                new LaneSource(setup, bounded, downstream, UUID.randomUUID().toString())),
+            new LaneSource(
+                setup, bounded, downstream, UUID.randomUUID().toString(), new ArrayList<>()),
             WatermarkStrategy.noWatermarks(),
             "Thaw " + setup.loader(),
             type);

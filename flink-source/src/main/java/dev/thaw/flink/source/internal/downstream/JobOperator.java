@@ -58,16 +58,13 @@ record JobOperator(Transformation<?> transformation) {
         && !(factory() instanceof ProcessTableOperatorFactory);
   }
 
-  @SuppressWarnings("deprecation") // Functions that implement ListCheckpointed still run.
   boolean mayHaveOtherState() {
     if (hasSqlState() || isThaws() || isSink() || onlyRoutesRows()) {
       return false;
     }
     Object operator = operator();
     Object code = code();
-    if (operator == null
-        || code instanceof CheckpointedFunction
-        || code instanceof ListCheckpointed) {
+    if (operator == null || declaresOperatorState()) {
       return true;
     } else if (keySelector() != null) {
       // Only a rich function can reach the keyed state of these operators.
@@ -131,16 +128,18 @@ record JobOperator(Transformation<?> transformation) {
   }
 
   /** Whether a checkpoint may store rows that have reached it, but that it has not written yet. */
-  @SuppressWarnings("deprecation") // Functions that implement ListCheckpointed still run.
   boolean mayHoldRows() {
     if (isThaws() || onlyShowsRows()) {
       return false;
     }
     return isSink()
-        ? code() instanceof SupportsWriterState
-            || code() instanceof CheckpointedFunction
-            || code() instanceof ListCheckpointed
+        ? code() instanceof SupportsWriterState || declaresOperatorState()
         : isConnectorOperator() || factory() instanceof AsyncWaitOperatorFactory;
+  }
+
+  @SuppressWarnings("deprecation") // Functions that implement ListCheckpointed still run.
+  private boolean declaresOperatorState() {
+    return code() instanceof CheckpointedFunction || code() instanceof ListCheckpointed;
   }
 
   /**

@@ -51,17 +51,10 @@ public record ChangesRead(List<ChangeStep> steps, Query query, RowType columns, 
   @Override
   public long fingerprint() {
     // Spelled out, since stored state must not depend on the names in a record's toString.
+    String format = "ChangeStep[ordinal=%s, fromId=%s, toId=%s]";
     List<String> texts =
         steps.stream()
-            .map(
-                step ->
-                    "ChangeStep[ordinal="
-                        + step.ordinal()
-                        + ", fromId="
-                        + step.fromId()
-                        + ", toId="
-                        + step.toId()
-                        + "]")
+            .map(step -> format.formatted(step.ordinal(), step.fromId(), step.toId()))
             .toList();
     return PartedRead.fingerprintOf(texts, LaneReader.hashOf(query));
   }
@@ -80,7 +73,6 @@ public record ChangesRead(List<ChangeStep> steps, Query query, RowType columns, 
 
   @Override
   public Function<Part, Cursor<List<RowData>>> opener(TableHandle table, Workspace workspace) {
-
     return part -> {
       ChangeStep step = steps.get(part.item());
       Map<ChangeKind, RowData> added = new EnumMap<>(ChangeKind.class);

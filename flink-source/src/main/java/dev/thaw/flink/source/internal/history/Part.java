@@ -21,6 +21,16 @@ public record Part(long fingerprint, int item, int share, int shares, long emitt
   // Shared by both serializers, since a list holds parts in the same format.
   private static final int VERSION = 1;
 
+  static final StateSerializer<Part> SERIALIZER =
+      new StateSerializer<>(
+          "a split of a table's changes or metadata", VERSION, Part::write, Part::read);
+  static final StateSerializer<List<Part>> LIST_SERIALIZER =
+      new StateSerializer<>(
+          "the unread splits of a table's changes or metadata",
+          VERSION,
+          Part::writeAll,
+          Part::readAll);
+
   @Override
   public String splitId() {
     return item + "-" + share;
@@ -30,48 +40,30 @@ public record Part(long fingerprint, int item, int share, int shares, long emitt
     return new Part(fingerprint, item, share, shares, emitted + rows);
   }
 
-  static final class Serializer extends StateSerializer<Part> {
-    Serializer() {
-      super("a split of a table's changes or metadata", VERSION);
-    }
+  private void write(DataOutput out) throws IOException {
+    out.writeLong(fingerprint);
+    out.writeInt(item);
+    out.writeInt(share);
+    out.writeInt(shares);
+    out.writeLong(emitted);
+  }
 
-    @Override
-    protected void write(Part part, DataOutput out) throws IOException {
-      out.writeLong(part.fingerprint);
-      out.writeInt(part.item);
-      out.writeInt(part.share);
-      out.writeInt(part.shares);
-      out.writeLong(part.emitted);
-    }
+  private static Part read(int storedVersion, DataInput in) throws IOException {
+    return new Part(in.readLong(), in.readInt(), in.readInt(), in.readInt(), in.readLong());
+  }
 
-    @Override
-    protected Part read(int storedVersion, DataInput in) throws IOException {
-      return new Part(in.readLong(), in.readInt(), in.readInt(), in.readInt(), in.readLong());
+  private static void writeAll(List<Part> parts, DataOutput out) throws IOException {
+    out.writeInt(parts.size());
+    for (Part part : parts) {
+      part.write(out);
     }
   }
 
-  static final class ListSerializer extends StateSerializer<List<Part>> {
-    private final Serializer one = new Serializer();
-
-    ListSerializer() {
-      super("the unread splits of a table's changes or metadata", VERSION);
+  private static List<Part> readAll(int storedVersion, DataInput in) throws IOException {
+    List<Part> parts = new ArrayList<>();
+    for (int count = in.readInt(); count > 0; count--) {
+      parts.add(read(storedVersion, in));
     }
-
-    @Override
-    protected void write(List<Part> parts, DataOutput out) throws IOException {
-      out.writeInt(parts.size());
-      for (Part part : parts) {
-        one.write(part, out);
-      }
-    }
-
-    @Override
-    protected List<Part> read(int storedVersion, DataInput in) throws IOException {
-      List<Part> parts = new ArrayList<>();
-      for (int count = in.readInt(); count > 0; count--) {
-        parts.add(one.read(storedVersion, in));
-      }
-      return parts;
-    }
+    return parts;
   }
 }

@@ -1,10 +1,9 @@
 package dev.thaw.flink.source.internal.history;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.error.ThawException;
-import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
-import dev.thaw.flink.source.internal.changelog.Handover;
+import dev.thaw.flink.source.internal.Handover;
+import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Cursor;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -12,11 +11,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -30,23 +25,12 @@ import org.jspecify.annotations.Nullable;
  * The state counts emitted rows only: rows that are still queued are read again after a restore.
  */
 final class PartReader implements SourceReader<RowData, Part> {
-  private static final int QUEUED_BATCHES = 4;
-
-  /** What the fetcher thread hands over, in the order of the parts. */
-  private sealed interface Fetched {}
-
-  private record Rows(List<RowData> rows) implements Fetched {}
-
-  private record PartDone() implements Fetched {}
-
-  private record Failed(Throwable cause) implements Fetched {}
 
   private final PartSource source;
   private final SourceReaderContext context;
   private final long fingerprint;
-  private final ExecutorService fetcher;
-  private final Handover<Fetched> handover =
-      new Handover<>(new ArrayBlockingQueue<>(QUEUED_BATCHES));
+  // Holds what the task must do next, in the order of the parts.
+  private final Handover<Runnable> handover;
   private final Deque<Part> parts = new ArrayDeque<>();
   private Iterator<RowData> rows = Collections.emptyIterator();
   private boolean noMoreParts;
@@ -59,13 +43,7 @@ final class PartReader implements SourceReader<RowData, Part> {
     this.source = source;
     this.context = context;
     this.fingerprint = source.read().fingerprint();
-    this.fetcher =
-        Executors.newSingleThreadExecutor(
-            work -> {
-              Thread thread = new Thread(work, "Thaw history reader of " + source.loader());
-              thread.setDaemon(true);
-              return thread;
-            });
+    this.handover = new Handover<>(source.loader());
   }
 
   @Override
@@ -82,26 +60,26 @@ final class PartReader implements SourceReader<RowData, Part> {
   @Override
   public void addSplits(List<Part> more) {
     parts.addAll(more);
-    more.forEach(part -> fetcher.execute(() -> fetch(part)));
+    more.forEach(part -> handover.fetch(() -> fetch(part)));
   }
 
   private void fetch(Part part) {
-    try {
-      try (Cursor<List<RowData>> batches = open(part)) {
-        long skip = part.emitted();
-        for (List<RowData> batch = batches.next(); batch != null; batch = batches.next()) {
-          int skipped = (int) Math.min(skip, batch.size());
-          skip -= skipped;
-          handover.put(new Rows(batch.subList(skipped, batch.size())));
-        }
-      }
-      handover.put(new PartDone());
-    } catch (Throwable e) {
-      // Errors too, or the task would wait for this part forever.
-      if (!handover.isClosed()) {
-        handover.put(new Failed(e));
+    try (Cursor<List<RowData>> batches = open(part)) {
+      long skip = part.emitted();
+      for (List<RowData> batch = batches.next(); batch != null; batch = batches.next()) {
+        int skipped = (int) Math.min(skip, batch.size());
+        skip -= skipped;
+        Iterator<RowData> due = batch.listIterator(skipped);
+        handover.put(() -> rows = due);
       }
     }
+    handover.put(this::finishPart);
+  }
+
+  private void finishPart() {
+    parts.remove();
+    emitted = 0;
+    requestPartIfIdle();
   }
 
   private Cursor<List<RowData>> open(Part part) {
@@ -112,12 +90,9 @@ final class PartReader implements SourceReader<RowData, Part> {
               + " options, or start without the state.");
     }
     if (opener == null) {
-      opener =
-          source
-              .read()
-              .opener(
-                  source.open(),
-                  WorkspaceOptions.workspace(source.options(), context.currentParallelism()));
+      Workspace workspace =
+          WorkspaceOptions.workspace(source.options(), context.currentParallelism());
+      opener = source.read().opener(source.open(), workspace);
     }
     return opener.apply(part);
   }
@@ -129,23 +104,13 @@ final class PartReader implements SourceReader<RowData, Part> {
       emitted++;
       return InputStatus.MORE_AVAILABLE;
     }
-    Fetched next = handover.poll();
+    Runnable next = handover.poll();
     if (next == null) {
       return noMoreParts && parts.isEmpty()
           ? InputStatus.END_OF_INPUT
           : InputStatus.NOTHING_AVAILABLE;
-    } else if (next instanceof Rows batch) {
-      rows = batch.rows().iterator();
-    } else if (next instanceof Failed failed) {
-      throw failed.cause() instanceof ThawException known
-          ? FatalFailures.forFlink(known.inTable(source.loader()))
-          : new IllegalStateException(
-              "Table " + source.loader() + " cannot be read", failed.cause());
-    } else {
-      parts.remove();
-      emitted = 0;
-      requestPartIfIdle();
     }
+    next.run();
     return InputStatus.MORE_AVAILABLE;
   }
 
@@ -169,11 +134,8 @@ final class PartReader implements SourceReader<RowData, Part> {
     handover.wake();
   }
 
-  /** Waits for the fetcher thread, which closes its files and deletes what it spilled. */
   @Override
   public void close() throws InterruptedException {
     handover.close();
-    fetcher.shutdownNow();
-    fetcher.awaitTermination(30, TimeUnit.SECONDS);
   }
 }

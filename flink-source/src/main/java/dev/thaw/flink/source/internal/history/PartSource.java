@@ -57,12 +57,12 @@ public record PartSource(
 
   @Override
   public SimpleVersionedSerializer<Part> getSplitSerializer() {
-    return new Part.Serializer();
+    return Part.SERIALIZER;
   }
 
   @Override
   public SimpleVersionedSerializer<List<Part>> getEnumeratorCheckpointSerializer() {
-    return new Part.ListSerializer();
+    return Part.LIST_SERIALIZER;
   }
 
   private static final class Enumerator implements SplitEnumerator<Part, List<Part>> {

@@ -12,8 +12,8 @@ class ReleasedSourceStateTest {
   @Test
   void readsTheEnumeratorsAndLanesOfTwoStreams() throws IOException {
     ReleasedState savepoint = new ReleasedState();
-    List<EnumeratorState> enumerators = savepoint.enumerators(new EnumeratorState.Serializer());
-    List<LaneSplit> splits = savepoint.listState("SourceReaderState", new LaneSplit.Serializer());
+    List<EnumeratorState> enumerators = savepoint.enumerators(EnumeratorState.SERIALIZER);
+    List<LaneSplit> splits = savepoint.listState("SourceReaderState", LaneSplit.SERIALIZER);
 
     assertThat(enumerators)
         .extracting(state -> state.layout().kind())
@@ -26,7 +26,7 @@ class ReleasedSourceStateTest {
     }
     assertThat(splits).as("in the middle of a step").anyMatch(split -> split.lane().emitted() > 0);
 
-    ReleasedState.assertKeeps(new EnumeratorState.Serializer(), enumerators);
-    ReleasedState.assertKeeps(new LaneSplit.Serializer(), splits);
+    ReleasedState.assertKeeps(EnumeratorState.SERIALIZER, enumerators);
+    ReleasedState.assertKeeps(LaneSplit.SERIALIZER, splits);
   }
 }

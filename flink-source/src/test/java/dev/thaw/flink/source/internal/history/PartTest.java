@@ -20,10 +20,8 @@ class PartTest {
   @Test
   void version1IsRead() throws IOException {
     Part part = new Part(7, 1, 2, 3, 1024);
-    assertThat(new Part.Serializer().deserialize(1, HexFormat.of().parseHex(STORED)))
-        .isEqualTo(part);
-    assertThat(
-            new Part.ListSerializer().deserialize(1, HexFormat.of().parseHex("00000001" + STORED)))
+    assertThat(Part.SERIALIZER.deserialize(1, HexFormat.of().parseHex(STORED))).isEqualTo(part);
+    assertThat(Part.LIST_SERIALIZER.deserialize(1, HexFormat.of().parseHex("00000001" + STORED)))
         .containsExactly(part);
   }
 

@@ -1,8 +1,11 @@
-package dev.thaw.flink.source.internal.changelog;
+package dev.thaw.flink.source.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -12,6 +15,7 @@ class HandoverTest {
   private Runnable onceFoundEmpty = () -> {};
   private final Handover<Integer> handover =
       new Handover<>(
+          "db.t",
           new ArrayBlockingQueue<>(4) {
             @Override
             public Integer poll() {
@@ -45,7 +49,31 @@ class HandoverTest {
   }
 
   @Test
-  void closingStopsTheProducer() {
+  void aFailureComesAfterTheEarlierItemsAndNoLaterWorkRuns() throws InterruptedException {
+    handover.fetch(
+        () -> {
+          handover.put(1);
+          throw new OutOfMemoryError("full");
+        });
+    handover.fetch(() -> handover.put(2));
+    List<Integer> taken = new ArrayList<>();
+
+    assertThatThrownBy(
+            () -> {
+              while (true) {
+                handover.available().join();
+                Optional.ofNullable(handover.poll()).ifPresent(taken::add);
+              }
+            })
+        .hasMessageContaining("db.t")
+        .hasRootCauseMessage("full");
+    assertThat(handover.close()).isTrue();
+    assertThat(taken).containsExactly(1);
+    assertThatThrownBy(handover::poll).hasRootCauseMessage("full");
+  }
+
+  @Test
+  void closingStopsTheProducer() throws InterruptedException {
     handover.close();
 
     assertThatThrownBy(() -> handover.put(1)).isInstanceOf(CancellationException.class);

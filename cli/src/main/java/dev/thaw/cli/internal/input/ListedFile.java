@@ -25,20 +25,23 @@ public record ListedFile(Path path, long size, long modified) implements Seriali
           "gz", CompressorStreamFactory.GZIP,
           "gzip", CompressorStreamFactory.GZIP,
           "bz2", CompressorStreamFactory.BZIP2,
-          "xz", CompressorStreamFactory.XZ,
           "zst", CompressorStreamFactory.ZSTANDARD,
           "deflate", CompressorStreamFactory.DEFLATE);
 
   /** Reads only up to the listed size, so that a check and a later read see the same rows. */
   public BufferedReader openText() throws IOException {
+    String extension = FilenameUtils.getExtension(path.getName()).toLowerCase(Locale.ROOT);
+    if (extension.equals("xz")) {
+      throw new InvalidInputException(
+          this + " is compressed with xz, which is not built in. Unpack it, or use gzip or zstd.");
+    }
     InputStream bytes =
         BoundedInputStream.builder()
             .setInputStream(path.getFileSystem().open(path))
             .setMaxCount(size)
             .get();
     try {
-      String compression =
-          COMPRESSIONS.get(FilenameUtils.getExtension(path.getName()).toLowerCase(Locale.ROOT));
+      String compression = COMPRESSIONS.get(extension);
       InputStream plain =
           compression == null
               ? bytes

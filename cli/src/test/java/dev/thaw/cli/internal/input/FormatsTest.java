@@ -326,6 +326,13 @@ class FormatsTest {
         .containsExactly("+I[1]");
   }
 
+  @Test
+  void anXzFileIsRefusedWithAWayOut() throws IOException {
+    Path file = Files.write(folder.resolve("rows.csv.xz"), new byte[] {(byte) 0xfd, '7', 'z'});
+    assertThatThrownBy(() -> Inputs.read(format("csv", "id INT"), file))
+        .hasMessageContainingAll("rows.csv.xz", "Unpack it");
+  }
+
   @ParameterizedTest
   @CsvSource({"gz,gz", "bz2,bzip2", "zst,zstd"})
   void everyPartOfACompressedFileIsRead(String extension, String codec) throws IOException {

@@ -61,6 +61,35 @@ class SqlCommandTest {
             "{\"catalog name\":\"memory\"}");
   }
 
+  /** Thaw hooks into the planner once per process, so this needs a process of its own. */
+  @Test
+  void aCallMayBeTheFirstStatementOfAProcess() throws Exception {
+    Path warehouse = folder.resolve("first");
+    Table table = new Cli(warehouse).createKeyed();
+    String snapshot = Cli.insert(table, Row.of(1, "a"));
+    Path output = folder.resolve("output");
+    Process thaw =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Thaw.class.getName(),
+                "sql",
+                "--warehouse=" + warehouse,
+                "--execute=CALL create_tag('t', 'first')")
+            .redirectErrorStream(true)
+            .redirectOutput(output.toFile())
+            .start();
+    try {
+      int status = thaw.waitFor();
+      assertThat(status).as(Files.readString(output)).isZero();
+    } finally {
+      thaw.destroy();
+    }
+    assertThat(Long.toString(table.snapshot("first").id())).isEqualTo(snapshot);
+  }
+
   @Test
   void aTemporaryTablesWatermarkWorksWhateverTheModeOfItsCreation() throws IOException {
     String event = "{\"op\":\"c\",\"after\":{\"ts\":\"2026-01-15 11:30:0%d\"}}";

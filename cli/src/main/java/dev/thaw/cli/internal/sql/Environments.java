@@ -13,6 +13,7 @@ import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.ExplainFormat;
 import org.apache.flink.table.api.TableConfig;
+import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.api.internal.TableResultInternal;
@@ -47,6 +48,7 @@ final class Environments implements AutoCloseable {
   private final CatalogManager catalogs;
   private final FunctionCatalog functions;
   private final TemporaryTables temporaryTables;
+  private boolean hasStarted;
 
   Environments(Configuration config, List<URL> jars) {
     resources =
@@ -87,6 +89,12 @@ final class Environments implements AutoCloseable {
 
   /** Creates an environment. Earlier ones must not plan any more statements. */
   TableEnvironmentInternal create(Configuration config) {
+    if (!hasStarted) {
+      // Thaw's connector installs its checks of statements during Flink's own start-up, which the
+      // code below bypasses.
+      TableEnvironment.create(config);
+      hasStarted = true;
+    }
     Executor executor =
         FactoryUtil.discoverFactory(
                 classLoader(), ExecutorFactory.class, ExecutorFactory.DEFAULT_IDENTIFIER)

@@ -8,7 +8,6 @@ import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.store.FolderStore;
 import dev.thaw.internal.snapshot.store.MetadataStore;
-import dev.thaw.internal.snapshot.store.PinnedFileStore;
 import dev.thaw.internal.snapshot.store.Registrations;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
@@ -22,14 +21,16 @@ record FolderChecks(Storage storage, String folder) {
   private static final int DEEPEST_NAMESPACE = 5;
 
   void checkMayCreate() {
-    if (metadataIn(folder).anyMatch(PinnedFileStore::isOfOtherCatalog)) {
+    if (metadataIn(folder).anyMatch(Registrations::isOfOtherCatalog)) {
       throw new InvalidInputException(
           "The folder " + folder + " holds a table of another catalog. Choose another name.");
     }
   }
 
   void checkMayDelete() {
-    if (isOfOtherCatalog()) {
+    if (metadataIn(folder)
+        .map(name -> Locations.child(folder, "metadata/" + name))
+        .anyMatch(new Registrations(storage)::isInOtherCatalog)) {
       throw refusal(
           "another catalog has registered it or committed to it",
           "Drop or unregister it there first. If no other catalog has it now, delete the folder"
@@ -48,15 +49,6 @@ record FolderChecks(Storage storage, String folder) {
   /** The folder of a table that lies below this one, if there is any. */
   @Nullable String findTableBelow() {
     return findTableBelow(folder, DEEPEST_NAMESPACE);
-  }
-
-  private boolean isOfOtherCatalog() {
-    return metadataIn(folder)
-        .filter(PinnedFileStore::isOfOtherCatalog)
-        .anyMatch(
-            name ->
-                !new Registrations(storage)
-                    .isUnregistered(Locations.child(folder, "metadata/" + name)));
   }
 
   private boolean sharesItsFiles() {

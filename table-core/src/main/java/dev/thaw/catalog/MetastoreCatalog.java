@@ -270,7 +270,7 @@ record MetastoreCatalog(
     return new OtherTables() {
       @Override
       public List<Entry> list() {
-        return metastore.tablesOtherThan(name.database(), name.table());
+        return metastore.tablesOtherThan(name.database(), name.table(), null);
       }
 
       @Override

@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
  * the next retained one. Immutable: each method that narrows it returns a new instance.
  */
 public final class Changes {
-  private final Read read;
+  private final ReadRequest read;
   private final ChangeRange range;
 
-  Changes(Read read, ChangeRange range) {
+  Changes(ReadRequest read, ChangeRange range) {
     this.read = read;
     this.range = range;
   }
@@ -90,7 +90,7 @@ public final class Changes {
     Iterator<ChangeStep> steps =
         read.table().explained(() -> range.steps(read.metadata())).iterator();
     // Not flatMap, since an iterator over that would hold a whole commit in memory.
-    return Read.stream(Cursor.concat(() -> steps.hasNext() ? open(steps.next()) : null));
+    return ReadRequest.stream(Cursor.concat(() -> steps.hasNext() ? open(steps.next()) : null));
   }
 
   private Cursor<CommittedChange> open(ChangeStep step) {

@@ -1,7 +1,7 @@
 package dev.thaw.table;
 
 import dev.thaw.internal.operation.cleanup.Expirer;
-import dev.thaw.internal.operation.cleanup.FileKind;
+import dev.thaw.internal.operation.cleanup.Expirer.FileKind;
 import dev.thaw.internal.snapshot.commit.ManifestRewrite;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.Map;

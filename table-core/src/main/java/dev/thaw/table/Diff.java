@@ -11,9 +11,9 @@ import java.util.stream.Stream;
  * each method that narrows it returns a new diff.
  */
 public final class Diff {
-  private final Read read;
+  private final ReadRequest read;
 
-  Diff(Read read) {
+  Diff(ReadRequest read) {
     this.read = read;
   }
 
@@ -45,6 +45,6 @@ public final class Diff {
 
   /** The changes. Close the stream unless it is read to its end. */
   public Stream<Change> changes() {
-    return Read.stream(read.open());
+    return ReadRequest.stream(read.open());
   }
 }

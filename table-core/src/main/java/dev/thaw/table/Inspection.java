@@ -73,7 +73,7 @@ public final class Inspection {
   public Changes changes() {
     TableMetadata metadata = table.refresh();
     return new Changes(
-        new Read(table, metadata, metadata.schema(), null, null),
+        new ReadRequest(table, metadata, metadata.schema(), null, null),
         new ChangeRange(History.MAIN, null, null, false, false));
   }
 

@@ -11,6 +11,7 @@ import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.data.vector.LongVector;
+import dev.thaw.internal.operation.count.RowCommit;
 import dev.thaw.internal.operation.edit.OverwriteScope;
 import dev.thaw.internal.operation.edit.PreparedEdits;
 import dev.thaw.internal.operation.edit.RowActions;
@@ -150,9 +151,8 @@ final class LocalEdit {
 
   private Optional<Snapshot> commit(
       Statement statement, OverwriteScope replaced, PreparedEdits edits) {
-    StatementCommit commit = new StatementCommit(table, statement, replaced, edits, workspace);
-    TableMetadata committed = commit.commit();
-    return Optional.ofNullable(commit.snapshotIn(committed))
-        .map(snapshot -> Snapshot.of(snapshot, committed.history()));
+    RowCommit commit = new StatementCommit(table, statement, replaced, edits, workspace).commit();
+    return Optional.ofNullable(commit.snapshot())
+        .map(snapshot -> Snapshot.of(snapshot, commit.metadata().history()));
   }
 }

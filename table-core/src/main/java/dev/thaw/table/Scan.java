@@ -11,9 +11,9 @@ import java.util.stream.Stream;
  * returns a new scan.
  */
 public final class Scan {
-  private final Read read;
+  private final ReadRequest read;
 
-  Scan(Read read) {
+  Scan(ReadRequest read) {
     this.read = read;
   }
 
@@ -34,6 +34,6 @@ public final class Scan {
 
   /** The rows, in no particular order. Close the stream unless it is read to its end. */
   public Stream<Row> rows() {
-    return Read.stream(read.open()).map(Change::row);
+    return ReadRequest.stream(read.open()).map(Change::row);
   }
 }

@@ -86,7 +86,7 @@ public final class Table {
   public Scan newScan() {
     TableMetadata metadata = handle.refresh();
     return new Scan(
-        new Read(handle, metadata, metadata.schema(), null, metadata.history().current()));
+        new ReadRequest(handle, metadata, metadata.schema(), null, metadata.history().current()));
   }
 
   /** The rows of a snapshot, with the schema that it was written with. */
@@ -94,14 +94,14 @@ public final class Table {
     TableMetadata metadata = handle.refresh();
     StoredSnapshot snapshot = handle.explained(() -> metadata.history().snapshot(snapshotId));
     return new Scan(
-        new Read(handle, metadata, metadata.layout().schemaOf(snapshot), null, snapshot));
+        new ReadRequest(handle, metadata, metadata.layout().schemaOf(snapshot), null, snapshot));
   }
 
   /** The rows of a tag, with its snapshot's schema, or of a branch, with the current one. */
   public Scan newScan(String ref) {
     TableMetadata metadata = handle.refresh();
     StoredSnapshot snapshot = handle.explained(() -> metadata.history().ref(ref));
-    return new Scan(new Read(handle, metadata, metadata.schemaOfRef(ref), null, snapshot));
+    return new Scan(new ReadRequest(handle, metadata, metadata.schemaOfRef(ref), null, snapshot));
   }
 
   /** The net changes from one retained snapshot to any other, with the current schema. */
@@ -111,7 +111,7 @@ public final class Table {
     return handle.explained(
         () ->
             new Diff(
-                new Read(
+                new ReadRequest(
                     handle,
                     metadata,
                     metadata.schema(),

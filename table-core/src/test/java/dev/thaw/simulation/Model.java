@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestCache;
+import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.MetadataReader;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -68,7 +69,7 @@ final class Model {
   Model(World world, Storage storage, String file, TableMetadata metadata) {
     this.world = world;
     this.storage = storage;
-    this.manifests = new ManifestCache(storage);
+    this.manifests = new ManifestCache(storage, () -> new History(Map.of(), Map.of(), List.of()));
     this.file = file;
     this.metadata = metadata;
   }

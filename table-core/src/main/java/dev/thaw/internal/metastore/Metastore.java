@@ -58,10 +58,11 @@ public interface Metastore {
   }
 
   /**
-   * All tables but this one. For a database that cannot be listed, there is an entry that fails to
-   * load.
+   * All tables but this one. With a {@code folder}, it may leave out those whose metadata file lies
+   * elsewhere. For a database that cannot be listed, there is an entry that fails to load.
    */
-  default List<OtherTables.Entry> tablesOtherThan(String database, String table) {
+  default List<OtherTables.Entry> tablesOtherThan(
+      String database, String table, @Nullable String folder) {
     List<OtherTables.Entry> entries = new ArrayList<>();
     for (String other :
         Stream.concat(Stream.of(database), databases().stream()).distinct().toList()) {
@@ -82,11 +83,6 @@ public interface Metastore {
       }
     }
     return entries;
-  }
-
-  /** The other tables whose metadata file is in this folder, and possibly more. */
-  default List<OtherTables.Entry> tablesOtherThan(String database, String table, String folder) {
-    return tablesOtherThan(database, table);
   }
 
   /** The levels of a database's namespace. Dots separate them. */

@@ -114,43 +114,33 @@ final class CatalogDatabase {
   }
 
   private <T> T repeated(ConnectionPool.Work<T> work) {
-    return retried(
-        () -> {
-          try {
-            return connect().use(work);
-          } catch (SQLException e) {
-            throw new IOException(e);
-          }
-        });
+    return retried(() -> connect().use(work));
   }
 
-  private <T> T retried(Retries.Call<T> call) {
+  private <T> T retried(ConnectionPool.Call<T> call) {
     try {
-      return RETRIES.run("reach " + options.shown("uri"), call);
+      return RETRIES.run(
+          "reach " + options.shown("uri"),
+          () -> {
+            try {
+              return call.run();
+            } catch (SQLException e) {
+              throw new IOException(e);
+            }
+          });
     } catch (IOException e) {
       throw failure(Objects.requireNonNullElse(e.getCause(), e));
     }
   }
 
-  private ConnectionPool.Lease connect() throws IOException {
-    try {
-      if (!prepared) {
-        prepared =
-            connections
-                .take()
-                .use(
-                    connection -> {
-                      prepare(connection);
-                      return true;
-                    });
-      }
-      return connections.take();
-    } catch (SQLException e) {
-      throw new IOException(e);
+  private ConnectionPool.Lease connect() throws SQLException {
+    if (!prepared) {
+      prepared = connections.take().use(this::prepare);
     }
+    return connections.take();
   }
 
-  private void prepare(Connection connection) throws SQLException {
+  private boolean prepare(Connection connection) throws SQLException {
     if (createsTables) {
       ensure(
           connection,
@@ -177,6 +167,7 @@ final class CatalogDatabase {
           "iceberg_tables",
           "ALTER TABLE iceberg_tables ADD COLUMN " + TYPE_COLUMN + " VARCHAR(5)");
     }
+    return true;
   }
 
   private static void ensure(Connection connection, String column, String table, String definition)

@@ -18,8 +18,8 @@ final class ConnectionPool {
   private final Duration life;
   private final List<Lease> idle = new ArrayList<>();
 
-  interface Opener {
-    Connection open() throws SQLException;
+  interface Call<T> {
+    T run() throws SQLException;
   }
 
   interface Work<T> {
@@ -31,14 +31,14 @@ final class ConnectionPool {
   }
 
   /** An idle connection with the same login that still works, or else a new one. */
-  Lease take(Object login, Opener opener) throws SQLException {
+  Lease take(Object login, Call<Connection> opener) throws SQLException {
     for (Lease kept = takeIdle(login); kept != null; kept = takeIdle(login)) {
       if (kept.connection.isValid(CHECK_SECONDS)) {
         return kept;
       }
       kept.close();
     }
-    Lease lease = new Lease(login, opener.open());
+    Lease lease = new Lease(login, opener.run());
     if (!life.isZero()) {
       lease.timer.start();
     }

@@ -129,15 +129,11 @@ public final class JdbcMetastore implements Metastore {
 
   @Override
   public boolean exists(String database, String table) {
-    return row(database, table).currentFile() != null;
+    return store(database, table).currentFile() != null;
   }
 
   @Override
-  public MetadataStore store(String database, String table) {
-    return row(database, table);
-  }
-
-  private JdbcStore row(String database, String table) {
+  public JdbcStore store(String database, String table) {
     return new JdbcStore(sql, storage, catalog, namespaceOf(database), table);
   }
 
@@ -156,7 +152,7 @@ public final class JdbcMetastore implements Metastore {
             table);
     // A table that was renamed keeps its folder, and two tables must never share one, or clean-up
     // could delete the wrong files.
-    return row(database, table)
+    return store(database, table)
         .swap(
             null,
             at.apply(storage.list(folder).isEmpty() ? folder : folder + "-" + UUID.randomUUID()));
@@ -164,17 +160,17 @@ public final class JdbcMetastore implements Metastore {
 
   @Override
   public boolean register(String database, String table, String metadataFile) {
-    return row(database, table).insert(metadataFile);
+    return store(database, table).insert(metadataFile);
   }
 
   @Override
   public boolean rename(String database, String table, String newDatabase, String newTable) {
-    return row(database, table).renameTo(row(newDatabase, newTable));
+    return store(database, table).renameTo(store(newDatabase, newTable));
   }
 
   @Override
   public boolean drop(String database, String table, MetadataStore.@Nullable Version toPurge) {
-    JdbcStore row = row(database, table);
+    JdbcStore row = store(database, table);
     String file = toPurge == null ? row.currentFile() : toPurge.file();
     return file != null && row.delete(file);
   }
@@ -186,17 +182,11 @@ public final class JdbcMetastore implements Metastore {
 
   /** Includes the tables of other catalog names and namespaces. */
   @Override
-  public List<OtherTables.Entry> tablesOtherThan(String database, String table) {
-    return others(row(database, table), "%");
-  }
-
-  @Override
-  public List<OtherTables.Entry> tablesOtherThan(String database, String table, String folder) {
-    String path = Locations.child(FileIdentities.pathOf(folder), "");
-    return others(row(database, table), "%" + path.replace('\\', '_') + "%");
-  }
-
-  private List<OtherTables.Entry> others(JdbcStore own, String filePattern) {
+  public List<OtherTables.Entry> tablesOtherThan(
+      String database, String table, @Nullable String folder) {
+    JdbcStore own = store(database, table);
+    String path = folder == null ? "" : Locations.child(FileIdentities.pathOf(folder), "");
+    String filePattern = "%" + path.replace('\\', '_') + "%";
     return sql
         .query("SELECT * FROM iceberg_tables WHERE metadata_location LIKE ?", filePattern)
         .stream()

@@ -57,8 +57,11 @@ record JdbcStore(
 
   @Override
   public @Nullable Version swap(@Nullable Version base, TableMetadata next) {
-    String file = fileAfter(base, next);
-    storage.write(file, next.toBytes(next.properties().get(TableProperty.GZIP_METADATA)));
+    int number = base == null ? 0 : Registrations.numberOf(base.file()) + 1;
+    boolean gzip = next.properties().get(TableProperty.GZIP_METADATA);
+    String file =
+        Locations.child(next.metadataFolder(), Registrations.fileName(number, database.id(), gzip));
+    storage.write(file, next.toBytes(gzip));
     boolean swapped =
         base == null
             ? insert(file)
@@ -117,16 +120,5 @@ record JdbcStore(
         namespace,
         table,
         file);
-  }
-
-  private String fileAfter(@Nullable Version base, TableMetadata next) {
-    int number = base == null ? 0 : Registrations.numberOf(base.file()) + 1;
-    String folder =
-        next.properties()
-            .get(TableProperty.METADATA_PATH, Locations.child(next.location(), "metadata"));
-    return Locations.child(
-        folder,
-        Registrations.fileName(
-            number, database.id(), next.properties().get(TableProperty.GZIP_METADATA)));
   }
 }

@@ -1,6 +1,5 @@
 package dev.thaw.internal.metastore.rest;
 
-import dev.thaw.internal.base.json.Json;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -46,12 +45,7 @@ final class GuardTags {
             : Collections.max(next.snapshots().values(), StoredSnapshot.COMMIT_ORDER);
     // A ref's age counts from its snapshot's time.
     long age = Math.max(0, System.currentTimeMillis() - target.timestampMillis()) + LIFE.toMillis();
-    StoredRef tag =
-        StoredRef.read(
-            Json.object()
-                .put("snapshot-id", target.id())
-                .put("type", "tag")
-                .put("max-ref-age-ms", age));
+    StoredRef tag = StoredRef.of(target.id(), false).keeping(Map.of(StoredRef.MAX_REF_AGE, age));
     return Map.of(FIXED, tag, FIXED + "-" + UUID.randomUUID(), tag);
   }
 }

@@ -74,7 +74,7 @@ public final class RestMetastore implements Metastore {
   }
 
   @Override
-  public MetadataStore store(String database, String table) {
+  public RestStore store(String database, String table) {
     return new RestStore(client, pathOf(database, table), guards);
   }
 
@@ -95,9 +95,7 @@ public final class RestMetastore implements Metastore {
                     TableProperty.FORMAT_VERSION.key(), Integer.toString(metadata.formatVersion())))
             .values());
     Reply reply = client.change("POST", pathOf(database) + "/tables", request);
-    return reply.status() == Reply.CONFLICT
-        ? null
-        : new RestStore(client, pathOf(database, table), guards).read(reply, null);
+    return reply.status() == Reply.CONFLICT ? null : store(database, table).read(reply, null);
   }
 
   @Override

@@ -2,8 +2,10 @@ package dev.thaw.internal.metastore.rest;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.Version;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.UnsupportedFeatureException;
@@ -15,6 +17,8 @@ import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.MetadataStore;
+import java.io.IOException;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -117,7 +121,7 @@ final class RestStore implements MetadataStore {
     required.add(History.MAIN);
     required.add(GuardTags.FIXED);
     ObjectNode request = Json.object();
-    request.set("requirements", Requirements.of(before, before.history().refs(), required));
+    request.set("requirements", requirements(before, required));
     return request.set("updates", Updates.between(before, after, !guards));
   }
 
@@ -150,5 +154,64 @@ final class RestStore implements MetadataStore {
     return found != null && Objects.equals(found.manifestList(), added.get(0).manifestList())
         ? now
         : null;
+  }
+
+  /**
+   * Every requirement that the protocol offers, so that a commit applies only to the metadata that
+   * it was validated against. Each of {@code refs} must be where it is in the base, or absent.
+   */
+  private static ArrayNode requirements(TableMetadata base, Set<String> refs) {
+    ArrayNode all = Json.MAPPER.createArrayNode();
+    if (base.uuid() != null) {
+      all.addObject().put("type", "assert-table-uuid").put("uuid", base.uuid());
+    }
+    for (String name : refs) {
+      StoredRef ref = base.history().refs().get(name);
+      all.addObject()
+          .put("type", "assert-ref-snapshot-id")
+          .put("ref", name)
+          .put("snapshot-id", ref == null ? null : ref.snapshotId());
+    }
+    JsonNode layout = base.layout().json();
+    require(all, "current-schema-id", layout.path("current-schema-id"));
+    require(all, "last-assigned-field-id", layout.path("last-column-id"));
+    require(all, "default-spec-id", layout.path("default-spec-id"));
+    require(all, "last-assigned-partition-id", layout.path("last-partition-id"));
+    require(all, "default-sort-order-id", layout.path("default-sort-order-id"));
+    return all;
+  }
+
+  private static void require(ArrayNode all, String name, JsonNode value) {
+    all.addObject().put("type", "assert-" + name).put(name, value.asInt());
+  }
+
+  /**
+   * A reply that holds a table. The metadata stays unparsed, since the caller often has it already.
+   */
+  private record LoadedTable(String file, byte[] metadata) {
+    static LoadedTable in(byte[] body) {
+      String file = null;
+      byte[] metadata = null;
+      try (JsonParser parser = Json.MAPPER.createParser(body)) {
+        parser.nextToken();
+        for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
+          parser.nextToken();
+          int start = (int) parser.currentTokenLocation().getByteOffset();
+          parser.skipChildren();
+          if (field.equals("metadata-location")) {
+            file = parser.getValueAsString();
+          } else if (field.equals("metadata")) {
+            metadata =
+                Arrays.copyOfRange(body, start, (int) parser.currentLocation().getByteOffset());
+          }
+        }
+      } catch (IOException e) {
+        throw new IllegalArgumentException("it is not valid JSON", e);
+      }
+      if (file == null || metadata == null) {
+        throw new IllegalArgumentException("it lacks 'metadata' or 'metadata-location'");
+      }
+      return new LoadedTable(file, metadata);
+    }
   }
 }

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.base.json.Json;
+import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.base.path.UniqueIds;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.SpecJson;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -54,7 +56,7 @@ final class Updates {
   /**
    * Orders the updates so that each refers only to what exists by then.
    *
-   * @param takeSequenceNumber whether a commit that adds no snapshot gets a {@link SequenceGuard}
+   * @param takeSequenceNumber whether a commit that adds no snapshot takes one anyway
    */
   static ArrayNode between(TableMetadata base, TableMetadata next, boolean takeSequenceNumber) {
     Updates updates = new Updates(base, next);
@@ -182,22 +184,45 @@ final class Updates {
       return;
     }
     // A server accepts an expired snapshot again only without its parent, and lowers the table's
-    // last
-    // sequence number to that snapshot's. The first guard makes sure that the number is as we saw
-    // it, and the second raises it again.
+    // last sequence number to that snapshot's. The first guard makes sure that the number is as we
+    // saw it, and the second raises it again.
     ObjectNode restored = snapshot.json().deepCopy();
     restored.remove("parent-snapshot-id");
     addSequenceGuard();
-    add("add-snapshot").set("snapshot", SequenceGuard.withoutNewRows(restored, base));
+    addWithoutNewRows(restored);
     addSequenceGuard();
   }
 
+  /**
+   * Adds a snapshot and at once removes it, so that the commit takes the next sequence number. No
+   * requirement covers that number, but a server rejects a snapshot whose number is taken.
+   */
   private void addSequenceGuard() {
-    if (base.formatVersion() > 1) {
-      ObjectNode guard = SequenceGuard.snapshot(base, ++lastSequenceNumber);
-      add("add-snapshot").set("snapshot", guard);
-      add("remove-snapshots").putArray("snapshot-ids").add(guard.get("snapshot-id"));
+    if (base.formatVersion() == 1) {
+      return;
     }
+    long id = UniqueIds.next().getLeastSignificantBits() & Long.MAX_VALUE;
+    // A server checks the sequence number only if there is a parent.
+    long parentId = base.history().snapshots().keySet().stream().findAny().orElse(0L);
+    String list = Locations.child(base.location(), "metadata/unused-" + id + ".avro");
+    ObjectNode guard =
+        Json.object()
+            .put("snapshot-id", id)
+            .put("parent-snapshot-id", parentId)
+            .put("sequence-number", ++lastSequenceNumber)
+            .put("timestamp-ms", base.nextTimestamp(System.currentTimeMillis()))
+            .put("manifest-list", list);
+    guard.putObject("summary").put("operation", "append");
+    addWithoutNewRows(guard);
+    add("remove-snapshots").putArray("snapshot-ids").add(id);
+  }
+
+  /** A server refuses a new snapshot whose row ids start before the table's next one. */
+  private void addWithoutNewRows(ObjectNode snapshot) {
+    if (base.formatVersion() >= 3) {
+      snapshot.put("first-row-id", base.nextRowId()).put("added-rows", 0);
+    }
+    add("add-snapshot").set("snapshot", snapshot);
   }
 
   private void changeStatistics(String list) {

@@ -1,7 +1,6 @@
 package dev.thaw.internal.operation.alter;
 
 import dev.thaw.error.CommitConflictException;
-import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.MetadataChange;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
@@ -11,7 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Commits edits of a {@link TableDraft}. See {@link TableDraft#commit}. */
-public final class AlterCommit implements MetadataChange {
+final class AlterCommit implements MetadataChange {
   private record Attempt(TableMetadata base, TableMetadata result) {
     /** Whether a table is as {@code expected} in everything that alterations change. */
     boolean matches(TableMetadata table, TableMetadata expected) {
@@ -33,13 +32,9 @@ public final class AlterCommit implements MetadataChange {
   private @Nullable Attempt last;
   private @Nullable Attempt uncertain;
 
-  private AlterCommit(TableHandle table, Consumer<TableDraft> edits) {
+  AlterCommit(TableHandle table, Consumer<TableDraft> edits) {
     this.table = table;
     this.edits = edits;
-  }
-
-  public static TableMetadata commit(TableHandle table, Consumer<TableDraft> edits) {
-    return CommitLoop.commit(table, new AlterCommit(table, edits));
   }
 
   @Override

@@ -9,35 +9,29 @@ import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.partition.Transform;
-import java.util.Map;
+import java.util.Set;
 
 /**
  * Refuses a new schema that would break the table's partitioning, sort order or equality deletes,
  * in Thaw or in another engine.
  */
-final class SchemaConstraints {
-  private final TableHandle table;
-  private final TableMetadata before;
-  private final Layout after;
-  private final Map<Integer, ColumnPath> columns;
-  private final Map<Integer, ColumnPath> dropped;
-
-  private SchemaConstraints(TableHandle table, TableMetadata before, Layout after) {
-    this.table = table;
-    this.before = before;
-    this.after = after;
-    this.columns = ColumnPath.all(after.schema());
-    this.dropped = ColumnPath.all(before.schema());
-    dropped.keySet().removeAll(columns.keySet());
-  }
+record SchemaConstraints(
+    TableHandle table,
+    TableMetadata before,
+    Layout after,
+    Set<Integer> columns,
+    Set<Integer> dropped) {
 
   static void check(TableHandle table, TableMetadata before, Layout after) {
-    SchemaConstraints constraints = new SchemaConstraints(table, before, after);
+    Set<Integer> columns = ColumnPath.all(after.schema()).keySet();
+    Set<Integer> dropped = ColumnPath.all(before.schema()).keySet();
+    dropped.removeAll(columns);
+    SchemaConstraints constraints = new SchemaConstraints(table, before, after, columns, dropped);
     after.schema().checkNames();
     constraints.checkPartitionNames();
     constraints.checkPartitionSources();
     constraints.checkSortOrder();
-    if (!constraints.dropped.isEmpty()) {
+    if (!dropped.isEmpty()) {
       constraints.checkEqualityDeletes();
     }
   }
@@ -46,7 +40,7 @@ final class SchemaConstraints {
   private void checkPartitionNames() {
     for (PartitionSpec spec : after.specs()) {
       for (PartitionField field : spec.fields()) {
-        if (columns.containsKey(field.sourceId())
+        if (columns.contains(field.sourceId())
             && ColumnPath.find(after.schema(), field.name())
                 .filter(column -> column.id() != field.sourceId())
                 .isPresent()) {
@@ -63,8 +57,7 @@ final class SchemaConstraints {
 
   private void checkPartitionSources() {
     for (PartitionField field : after.spec().fields()) {
-      if (field.transform().kind() != Transform.Kind.VOID
-          && !columns.containsKey(field.sourceId())) {
+      if (field.transform().kind() != Transform.Kind.VOID && !columns.contains(field.sourceId())) {
         throw needed(
             field.sourceId(),
             "the partition field '"
@@ -76,7 +69,7 @@ final class SchemaConstraints {
 
   private void checkSortOrder() {
     for (int id : after.sortSourceIds()) {
-      if (dropped.containsKey(id)) {
+      if (dropped.contains(id)) {
         throw needed(
             id, "the table's sort order uses it. Change that first, with the engine that set it.");
       }
@@ -90,7 +83,7 @@ final class SchemaConstraints {
       for (ManifestEntry deletes :
           table.manifests().liveEntries(history.head(branch), before.layout(), true)) {
         for (int id : deletes.file().equalityIds()) {
-          if (dropped.containsKey(id)) {
+          if (dropped.contains(id)) {
             throw needed(
                 id,
                 "equality deletes on branch '"

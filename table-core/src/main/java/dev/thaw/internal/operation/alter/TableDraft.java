@@ -1,6 +1,7 @@
 package dev.thaw.internal.operation.alter;
 
 import dev.thaw.internal.base.option.TableProperty;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.files.FileFormat;
 import dev.thaw.internal.snapshot.metadata.FormatVersions;
@@ -42,7 +43,7 @@ public final class TableDraft {
    * end as if one had run after the other.
    */
   public static TableMetadata commit(TableHandle table, Consumer<TableDraft> edits) {
-    return AlterCommit.commit(table, edits);
+    return CommitLoop.commit(table, new AlterCommit(table, edits));
   }
 
   /** The table before any of the changes. */
@@ -113,9 +114,10 @@ public final class TableDraft {
   private Map<String, String> properties(Schema schema) {
     Map<String, String> values = new LinkedHashMap<>(base.properties().values());
     values.keySet().removeAll(removed);
-    values
-        .keySet()
-        .removeIf(key -> key.equals(TableProperty.NAME_MAPPING.key()) && set.containsKey(key));
+    if (set.containsKey(TableProperty.NAME_MAPPING.key())) {
+      // The stored one may be unreadable, and is being replaced.
+      values.remove(TableProperty.NAME_MAPPING.key());
+    }
     if (!schema.equals(base.schema())) {
       values = ColumnProperties.following(values, base.schema(), schema);
     }

@@ -36,21 +36,15 @@ final class AutomaticExpiry implements ExpiryRule {
       history.snapshots().keySet().forEach(all::keep);
       return all;
     }
-    long oldest = nowMillis - properties.get(TableProperty.MAX_SNAPSHOT_AGE);
+    long maxAge = properties.get(TableProperty.MAX_SNAPSHOT_AGE);
+    long oldest = nowMillis - maxAge;
     long young = Math.max(oldest, nowMillis - properties.get(TableProperty.MIN_SNAPSHOT_AGE));
 
     NavigableMap<Long, Long> hours = HourlyTags.in(history.refs());
     Map<String, StoredRef> refs = RetainedHistory.liveRefs(base, nowMillis);
     hours.keySet().forEach(hour -> refs.remove(HourlyTags.nameOf(hour)));
     RetainedHistory retained = new RetainedHistory(history, refs);
-    for (StoredRef branch : retained.branches()) {
-      Integer ownCount = branch.minSnapshotsToKeep();
-      Long ownAge = branch.maxSnapshotAgeMillis();
-      retained.keepAncestors(
-          branch,
-          ownCount != null ? ownCount : properties.get(TableProperty.MIN_SNAPSHOTS),
-          ownAge != null ? nowMillis - ownAge : Long.MAX_VALUE);
-    }
+    retained.keepAncestors(properties.get(TableProperty.MIN_SNAPSHOTS), Long.MAX_VALUE, nowMillis);
     Set<Long> withinCount = newest(history, retained, properties.get(TableProperty.MAX_SNAPSHOTS));
     lastUses(history)
         .forEach(
@@ -65,10 +59,7 @@ final class AutomaticExpiry implements ExpiryRule {
       hours.putAll(hoursLeavingLog(history, retained.logCut(), oldest));
       hours
           .tailMap(oldest, true)
-          .forEach(
-              (hour, id) ->
-                  keepHour(
-                      retained, history, hour, id, properties.get(TableProperty.MAX_SNAPSHOT_AGE)));
+          .forEach((hour, id) -> keepHour(retained, history, hour, id, maxAge));
     }
     return retained;
   }

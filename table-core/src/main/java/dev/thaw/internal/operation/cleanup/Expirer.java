@@ -1,5 +1,6 @@
 package dev.thaw.internal.operation.cleanup;
 
+import static dev.thaw.internal.operation.cleanup.ReferencedFiles.orNone;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.ThawException;
@@ -8,7 +9,9 @@ import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.DroppedDeletes;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Manifest;
+import dev.thaw.internal.snapshot.manifest.ManifestCache;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -20,11 +23,10 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,6 +36,24 @@ import org.slf4j.LoggerFactory;
  * snapshot.
  */
 public final class Expirer {
+  /** The kinds of file that an expiry counts. */
+  public enum FileKind {
+    DATA,
+    POSITION_DELETES,
+    EQUALITY_DELETES,
+    MANIFEST,
+    MANIFEST_LIST,
+    STATISTICS;
+
+    static FileKind of(ContentFile file) {
+      return switch (file.content()) {
+        case DATA -> DATA;
+        case POSITION_DELETES -> POSITION_DELETES;
+        case EQUALITY_DELETES -> EQUALITY_DELETES;
+      };
+    }
+  }
+
   /** How many snapshots expired, and how many files of each kind were deleted. */
   public record Result(int snapshots, Map<FileKind, Long> files) {
     public static final Result NOTHING = new Result(0, Map.of());
@@ -156,12 +176,18 @@ public final class Expirer {
 
   /** The snapshots' files, except those in manifests that are still in use. */
   private Map<String, FileKind> filesOf(Collection<StoredSnapshot> expired, Layout layout) {
+    // A damaged snapshot must be able to expire, and a concurrent expiry may delete its files.
+    Consumer<ThawException> warn =
+        e ->
+            LOG.warn(
+                "Files of an expired snapshot of {} may stay: {}", table.name(), e.getMessage());
+    ManifestCache manifests = table.manifests();
     Map<String, FileKind> files = new LinkedHashMap<>();
     for (StoredSnapshot snapshot : expired) {
-      for (Manifest manifest : orNone(() -> table.manifests().readAllManifests(snapshot))) {
+      for (Manifest manifest : orNone(() -> manifests.readAllManifests(snapshot), warn)) {
         if (!reachable.hasManifest(manifest.location())
             && !files.containsKey(manifest.location())) {
-          orNone(() -> table.manifests().readLiveEntries(manifest, layout))
+          orNone(() -> manifests.readLiveEntries(manifest, layout), warn)
               .forEach(entry -> files.put(entry.file().location(), FileKind.of(entry.file())));
           files.put(manifest.location(), FileKind.MANIFEST);
         }
@@ -171,18 +197,5 @@ public final class Expirer {
       }
     }
     return files;
-  }
-
-  /** A damaged snapshot must be able to expire, and a concurrent expiry may delete its files. */
-  private <T> List<T> orNone(Supplier<List<T>> read) {
-    try {
-      return read.get();
-    } catch (ThawException e) {
-      LOG.warn(
-          "An expired snapshot of {} cannot be read, so its files may stay as orphans: {}",
-          table.name(),
-          e.getMessage());
-      return List.of();
-    }
   }
 }

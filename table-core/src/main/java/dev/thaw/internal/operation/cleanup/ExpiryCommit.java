@@ -44,12 +44,12 @@ final class ExpiryCommit implements MetadataChange {
       next = next.withRefs(retained.refs());
     } else {
       layoutBefore = base.layout();
-      statistics.addAll(StatisticsFiles.in(base.layout()));
+      statistics.addAll(base.layout().statisticsFiles());
       next =
           new StagedChains(next.history(), retained)
               .recordIn(next)
               .withHistory(retained.toHistory())
-              .withLayout(StatisticsFiles.without(base.layout(), ids));
+              .withLayout(base.layout().withoutStatisticsOf(ids));
     }
     return pruneLayout ? UnusedLayouts.remove(next, table.manifests()) : next;
   }

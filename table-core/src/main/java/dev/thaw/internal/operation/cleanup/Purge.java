@@ -9,7 +9,6 @@ import dev.thaw.internal.snapshot.store.FolderStore;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.OldMetadataFiles;
 import dev.thaw.internal.snapshot.store.OtherTables;
-import dev.thaw.internal.snapshot.store.PinnedFileStore;
 import dev.thaw.internal.snapshot.store.Registrations;
 import dev.thaw.internal.storage.MovedStorage;
 import dev.thaw.internal.storage.UnusedFiles;
@@ -130,7 +129,7 @@ public final class Purge {
       boolean numbered = OldMetadataFiles.numberOf(location) >= 0;
       if (file.name().equals(FolderStore.HINT) || (numbered && file.length() == 0)) {
         ofFolderStore.add(location);
-      } else if (numbered || PinnedFileStore.isOfOtherCatalog(file.name())) {
+      } else if (numbered || Registrations.isOfOtherCatalog(file.name())) {
         if (uuid != null && uuid.equalsIgnoreCase(SharedFolders.uuidIn(storage, location))) {
           UnusedFiles.tryDelete(storage, location);
           String marker = Registrations.markerOf(location);

@@ -87,7 +87,7 @@ final class ReachableFiles {
     Set<Node> listed = new HashSet<>();
     lists.values().forEach(list -> listed.addAll(list.manifests));
     manifests.values().retainAll(listed);
-    statistics = StatisticsFiles.in(metadata.layout());
+    statistics = metadata.layout().statisticsFiles();
     return true;
   }
 

@@ -61,7 +61,7 @@ final class ReferencedFiles {
       }
       Stream.ofNullable(snapshot.manifestList()).forEach(action);
     }
-    StatisticsFiles.in(table.layout()).forEach(action);
+    table.layout().statisticsFiles().forEach(action);
     table.previousFiles().forEach(file -> action.accept(file.location()));
     action.accept(version.file());
   }
@@ -74,7 +74,7 @@ final class ReferencedFiles {
     return names;
   }
 
-  private static <T> List<T> orNone(Supplier<List<T>> read, Consumer<ThawException> onUnreadable) {
+  static <T> List<T> orNone(Supplier<List<T>> read, Consumer<ThawException> onUnreadable) {
     try {
       return read.get();
     } catch (ThawException e) {

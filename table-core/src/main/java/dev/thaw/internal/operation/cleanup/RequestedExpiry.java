@@ -35,14 +35,7 @@ public record RequestedExpiry(
     long minCount = retainLast != null ? retainLast : properties.get(TableProperty.MIN_SNAPSHOTS);
 
     RetainedHistory retained = new RetainedHistory(history, remainingRefs(base, nowMillis));
-    for (StoredRef branch : retained.branches()) {
-      Integer ownCount = branch.minSnapshotsToKeep();
-      Long ownAge = branch.maxSnapshotAgeMillis();
-      retained.keepAncestors(
-          branch,
-          ownCount != null ? ownCount : minCount,
-          ownAge != null ? nowMillis - ownAge : since);
-    }
+    retained.keepAncestors(minCount, since, nowMillis);
     Set<Long> onBranches = retained.onBranches();
     for (StoredSnapshot snapshot : history.snapshots().values()) {
       if (!onBranches.contains(snapshot.id()) && snapshot.timestampMillis() >= since) {

@@ -78,14 +78,22 @@ public final class RetainedHistory {
     keep(ref.snapshotId());
   }
 
-  /** Iceberg's rule: ancestors stay until one is both too old and beyond the count. */
-  void keepAncestors(StoredRef branch, long minCount, long sinceMillis) {
-    long count = 0;
-    for (StoredSnapshot snapshot : ancestry(branch)) {
-      if (count++ >= minCount && snapshot.timestampMillis() < sinceMillis) {
-        return;
+  /**
+   * Iceberg's rule: a branch's ancestors stay until one is both too old and beyond the count. The
+   * arguments apply where a branch has no retention of its own.
+   */
+  void keepAncestors(long minCount, long sinceMillis, long nowMillis) {
+    for (StoredRef branch : branches()) {
+      Integer ownCount = branch.minSnapshotsToKeep();
+      Long ownAge = branch.maxSnapshotAgeMillis();
+      long left = ownCount != null ? ownCount : minCount;
+      long since = ownAge != null ? nowMillis - ownAge : sinceMillis;
+      for (StoredSnapshot snapshot : ancestry(branch)) {
+        if (left-- <= 0 && snapshot.timestampMillis() < since) {
+          break;
+        }
+        keep(snapshot.id());
       }
-      keep(snapshot.id());
     }
   }
 

@@ -7,7 +7,6 @@ import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.metadata.MetadataReader;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.OldMetadataFiles;
-import dev.thaw.internal.snapshot.store.PinnedFileStore;
 import dev.thaw.internal.snapshot.store.Registrations;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
@@ -40,8 +39,7 @@ final class SharedFolders {
                   + other
                   + ". If that table no longer exists, delete its metadata files first.");
         } else if (OldMetadataFiles.numberOf(version.file()) >= 0
-            && PinnedFileStore.isOfOtherCatalog(file.name())
-            && !new Registrations(storage).isUnregistered(location)) {
+            && new Registrations(storage).isInOtherCatalog(location)) {
           throw new InvalidInputException(
               "Another catalog has registered it or committed to it, and its files would be taken"
                   + " for orphans: see "

@@ -96,11 +96,9 @@ public record Compactor(TableHandle table, String branch, TaskRunner runner) {
 
   private CompactionResult run(RewritePlan plan, Map<String, String> options) {
     RewriteOptions checked = RewriteOptions.of(options, plan.head().metadata().properties());
-    boolean partial = checked.partialProgress();
-    long tasksPerCommit =
-        partial
-            ? (plan.tasks().size() + checked.maxCommits() - 1) / checked.maxCommits()
-            : Long.MAX_VALUE;
+    boolean partial = checked.get(RewriteOptions.PARTIAL_PROGRESS);
+    long commits = checked.get(RewriteOptions.MAX_COMMITS);
+    long tasksPerCommit = partial ? 1 + (plan.tasks().size() - 1) / commits : Long.MAX_VALUE;
     List<RewrittenFiles> pending = new ArrayList<>();
     List<CompactionResult> outcomes = new ArrayList<>();
     Runnable commit =
@@ -112,7 +110,7 @@ public record Compactor(TableHandle table, String branch, TaskRunner runner) {
     try {
       runner.run(
           plan.tasks(),
-          checked.maxConcurrentTasks(),
+          checked.get(RewriteOptions.CONCURRENCY),
           result -> {
             pending.add(result);
             if (pending.size() == tasksPerCommit) {

@@ -13,14 +13,12 @@ import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.internal.write.order.SortOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,7 +29,8 @@ import org.slf4j.LoggerFactory;
 public final class RewriteCommit implements MetadataChange {
   private static final Logger LOG = LoggerFactory.getLogger(RewriteCommit.class);
 
-  private record Replacement(List<ManifestEntry> inputs, List<ContentFile> outputs) {}
+  private record Replacement(
+      RewrittenFiles result, List<ManifestEntry> inputs, List<ContentFile> outputs) {}
 
   private final TableHandle table;
   private final RewritePlan plan;
@@ -52,11 +51,15 @@ public final class RewriteCommit implements MetadataChange {
   }
 
   private Replacement replacementOf(RewrittenFiles result) {
+    SortOrder order = plan.shape().order();
     return new Replacement(
+        result,
         result.inputs().stream()
             .map(file -> requireNonNull(plan.head().files().find(file)))
             .toList(),
-        result.outputs().stream().map(file -> sorted(file, plan.shape().order())).toList());
+        result.outputs().stream()
+            .map(file -> order == null ? file : file.sortedBy(order.id()))
+            .toList());
   }
 
   /**
@@ -72,22 +75,6 @@ public final class RewriteCommit implements MetadataChange {
     return CompactionResult.of(
         commit.changes,
         commit.refused.stream().mapToInt(replacement -> replacement.inputs().size()).sum());
-  }
-
-  private static ContentFile sorted(ContentFile file, @Nullable SortOrder order) {
-    return order == null
-        ? file
-        : new ContentFile(
-            file.content(),
-            file.location(),
-            file.format(),
-            file.partition(),
-            file.recordCount(),
-            file.sizeInBytes(),
-            file.metrics(),
-            file.equalityIds(),
-            null,
-            new ContentFile.Details(file.details().splitOffsets(), order.id(), null, null));
   }
 
   @Override
@@ -135,12 +122,7 @@ public final class RewriteCommit implements MetadataChange {
 
   private void discard(List<Replacement> unused) {
     if (!mayBeCommitted) {
-      UnusedFiles.delete(
-          table.storage(),
-          unused.stream()
-              .flatMap(replacement -> replacement.outputs().stream())
-              .map(ContentFile::location)
-              .toList());
+      unused.forEach(replacement -> replacement.result().discard(table.storage()));
     }
   }
 

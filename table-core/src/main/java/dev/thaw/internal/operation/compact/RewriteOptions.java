@@ -14,19 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** The options of {@code rewrite_data_files}, by Iceberg's names, checked. */
-public record RewriteOptions(
-    FileSizes sizes,
-    boolean rewriteAll,
-    long minInputFiles,
-    long maxGroupBytes,
-    long maxGroupFiles,
-    long maxFiles,
-    long deleteFileThreshold,
-    double deleteRatioThreshold,
-    boolean partialProgress,
-    long maxCommits,
-    long maxConcurrentTasks,
-    String jobOrder) {
+public record RewriteOptions(Map<String, String> values, FileSizes sizes) implements OptionReader {
   private static final long NO_LIMIT = Long.MAX_VALUE;
 
   private static final Option<Long> TARGET_SIZE =
@@ -39,49 +27,48 @@ public record RewriteOptions(
           .describedAs("Files outside this range are rewritten.");
   private static final Option<Long> MAX_SIZE =
       number("max-file-size-bytes", 1).byDefault(null, "180%");
-  private static final Option<Long> MIN_FILES =
+  static final Option<Long> MIN_FILES =
       number("min-input-files", 1)
           .byDefault(5L)
           .describedAs("Fewer small files in a partition stay, unless they fill a new one.");
-  private static final Option<Double> DELETE_RATIO =
+  static final Option<Double> DELETE_RATIO =
       Option.<Double>of("delete-ratio-threshold", "", Double::valueOf)
           .where(ratio -> ratio > 0 && ratio <= 1, "a number above 0 and at most 1")
           .byDefault(0.3)
           .describedAs(
               "A file is rewritten once this share of it is deleted by position, or this many"
                   + " delete files apply.");
-  private static final Option<Long> DELETE_FILES =
+  static final Option<Long> DELETE_FILES =
       number("delete-file-threshold", 0).byDefault(NO_LIMIT, "");
-  private static final Option<Boolean> REWRITE_ALL =
+  static final Option<Boolean> REWRITE_ALL =
       flag("rewrite-all").byDefault(false).describedAs("Rewrites every file.");
-  private static final Option<Long> MAX_FILES =
+  static final Option<Long> MAX_FILES =
       number("max-files-to-rewrite", 1)
           .byDefault(NO_LIMIT, "")
           .describedAs(
               "A limit, and what goes first: `bytes-asc`, `bytes-desc`, `files-asc`,"
                   + " `files-desc`.");
-  private static final Option<String> JOB_ORDER =
+  static final Option<String> JOB_ORDER =
       Option.choice(
               "rewrite-job-order", "none", "bytes-asc", "bytes-desc", "files-asc", "files-desc")
           .byDefault("none", "");
-  private static final Option<Long> GROUP_BYTES =
+  static final Option<Long> GROUP_BYTES =
       number("max-file-group-size-bytes", 1)
           .byDefault(100L << 30, "100 GiB")
           .describedAs("The most that is sorted or packed together.");
-  private static final Option<Long> GROUP_FILES =
+  static final Option<Long> GROUP_FILES =
       number("max-file-group-input-files", 1).byDefault(NO_LIMIT, "");
-  private static final Option<Long> CONCURRENCY =
+  static final Option<Long> CONCURRENCY =
       number("max-concurrent-file-group-rewrites", 1)
           .byDefault((long) Integer.MAX_VALUE, "")
           .describedAs("Lowers the job's parallelism.");
-  private static final Option<Boolean> PARTIAL_PROGRESS =
+  static final Option<Boolean> PARTIAL_PROGRESS =
       flag("partial-progress.enabled")
           .byDefault(false)
           .describedAs(
               "Commits groups as they finish, except those in conflict. Otherwise a conflict"
                   + " restarts the call, twice at most.");
-  private static final Option<Long> MAX_COMMITS =
-      number("partial-progress.max-commits", 1).byDefault(10L);
+  static final Option<Long> MAX_COMMITS = number("partial-progress.max-commits", 1).byDefault(10L);
   static final Option<Boolean> REMOVE_DANGLING =
       flag("remove-dangling-deletes").describedAs("Accepted. Thaw always does both.");
   static final Option<String> KEEP_SEQUENCE = Option.choice("use-starting-sequence-number", "true");
@@ -109,18 +96,6 @@ public record RewriteOptions(
                   + " are %s, %s and %s. Each must be below the next.")
               .formatted(sizes.min(), sizes.target(), sizes.max()));
     }
-    return new RewriteOptions(
-        sizes,
-        given.get(REWRITE_ALL),
-        given.get(MIN_FILES),
-        given.get(GROUP_BYTES),
-        given.get(GROUP_FILES),
-        given.get(MAX_FILES),
-        given.get(DELETE_FILES),
-        given.get(DELETE_RATIO),
-        given.get(PARTIAL_PROGRESS),
-        given.get(MAX_COMMITS),
-        given.get(CONCURRENCY),
-        given.get(JOB_ORDER));
+    return new RewriteOptions(values, sizes);
   }
 }

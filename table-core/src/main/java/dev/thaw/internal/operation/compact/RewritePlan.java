@@ -53,6 +53,6 @@ public record RewritePlan(
 
   /** A new file as the table would list it. */
   ManifestEntry entryOf(ContentFile rewritten) {
-    return new ManifestEntry(ManifestEntry.Status.ADDED, 0, head.sequenceNumber(), null, rewritten);
+    return ManifestEntry.uncommitted(rewritten, head.sequenceNumber());
   }
 }

@@ -74,12 +74,13 @@ record RewritePlanner(BranchFiles head, RewriteOptions options) {
 
   /** Whether the file gains from a rewrite even alone. */
   private boolean needsRewrite(ManifestEntry data) {
-    return options.rewriteAll()
+    return options.get(RewriteOptions.REWRITE_ALL)
         || hasEarlierSpec(data)
         || data.file().sizeInBytes() > options.sizes().max()
-        || head.deletedRows(data) >= options.deleteRatioThreshold() * data.file().recordCount()
-        || (options.deleteFileThreshold() < Long.MAX_VALUE
-            && deleteFilesOf(data) >= options.deleteFileThreshold());
+        || head.deletedRows(data)
+            >= options.get(RewriteOptions.DELETE_RATIO) * data.file().recordCount()
+        || (options.has(RewriteOptions.DELETE_FILES)
+            && deleteFilesOf(data) >= options.get(RewriteOptions.DELETE_FILES));
   }
 
   private int deleteFilesOf(ManifestEntry data) {
@@ -93,7 +94,8 @@ record RewritePlanner(BranchFiles head, RewriteOptions options) {
     for (int i = 0; i < files.size(); i++) {
       long size = files.get(i).file().sizeInBytes();
       if (i > start
-          && (bytes + size > options.maxGroupBytes() || i - start == options.maxGroupFiles())) {
+          && (bytes + size > options.get(RewriteOptions.GROUP_BYTES)
+              || i - start == options.get(RewriteOptions.GROUP_FILES))) {
         groups.add(files.subList(start, i));
         start = i;
         bytes = 0;
@@ -106,7 +108,7 @@ record RewritePlanner(BranchFiles head, RewriteOptions options) {
 
   private boolean isWorthIt(List<ManifestEntry> group) {
     return (group.size() > 1
-            && (group.size() >= options.minInputFiles()
+            && (group.size() >= options.get(RewriteOptions.MIN_FILES)
                 || FileSizes.of(group) > options.sizes().target()))
         || group.stream().anyMatch(this::needsRewrite);
   }
@@ -135,18 +137,19 @@ record RewritePlanner(BranchFiles head, RewriteOptions options) {
   }
 
   private Comparator<List<ManifestEntry>> jobOrder() {
+    String order = options.get(RewriteOptions.JOB_ORDER);
     Comparator<List<ManifestEntry>> ascending =
         Comparator.comparingLong(
             group ->
-                options.jobOrder().startsWith("bytes")
+                order.startsWith("bytes")
                     ? FileSizes.of(group)
-                    : options.jobOrder().startsWith("files") ? group.size() : 0);
-    return options.jobOrder().endsWith("desc") ? ascending.reversed() : ascending;
+                    : order.startsWith("files") ? group.size() : 0);
+    return order.endsWith("desc") ? ascending.reversed() : ascending;
   }
 
   private List<List<ManifestEntry>> limited(List<List<ManifestEntry>> groups) {
     List<List<ManifestEntry>> taken = new ArrayList<>();
-    long left = options.maxFiles();
+    long left = options.get(RewriteOptions.MAX_FILES);
     for (List<ManifestEntry> group : groups) {
       if (left > 0) {
         taken.add(group.subList(0, (int) Math.min(left, group.size())));

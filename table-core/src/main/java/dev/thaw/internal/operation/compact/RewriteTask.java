@@ -3,9 +3,6 @@ package dev.thaw.internal.operation.compact;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.internal.base.task.Cancellation;
-import dev.thaw.internal.data.vector.Batch;
-import dev.thaw.internal.data.vector.Cursor;
-import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.read.deletes.LiveFiles;
 import dev.thaw.internal.snapshot.files.TableFiles;
@@ -66,13 +63,13 @@ public record RewriteTask(
 
   private static void copy(TableFiles files, FileRows data, RewriteWriter writer) {
     // Even a file without live rows is opened, to detect a wrong row count in its manifest.
-    try (RowFileReader reader = files.open(data.file());
-        Cursor<Batch> batches =
-            TableFiles.read(reader, data.entry(), writer.columns(), data.rows())) {
-      for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
-        Cancellation.check();
-        writer.write(batch);
-      }
-    }
+    files.forEachBatch(
+        data.entry(),
+        writer.columns(),
+        data.rows(),
+        batch -> {
+          Cancellation.check();
+          writer.write(batch);
+        });
   }
 }

@@ -1,10 +1,11 @@
 package dev.thaw.internal.operation.count;
 
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.metadata.History;
-import dev.thaw.internal.snapshot.metadata.Retention;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -13,12 +14,14 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Counts the rows that one statement's commits add and remove, per table and branch. Thread-safe.
  */
 public final class StatementRowCounts {
+  private static final Logger LOG = LoggerFactory.getLogger(StatementRowCounts.class);
   private static final Duration EXPIRY_MARGIN = Duration.ofMinutes(1);
 
   private record Target(String name, String location, CommitTarget destination) {
@@ -46,13 +49,16 @@ public final class StatementRowCounts {
   }
 
   private static boolean parentMayExpireSoon(RowCommit commit) {
-    Retention retention = commit.metadata().properties().retention();
+    TableProperties properties = commit.metadata().properties();
     StoredSnapshot snapshot = commit.snapshot();
     StoredSnapshot parent =
         snapshot == null ? null : commit.metadata().history().parentOf(snapshot);
-    long shortestLife = Math.min(retention.minAgeMillis(), retention.maxAgeMillis());
+    long shortestLife =
+        Math.min(
+            properties.get(TableProperty.MIN_SNAPSHOT_AGE),
+            properties.get(TableProperty.MAX_SNAPSHOT_AGE));
     return parent != null
-        && retention.isAutomatic()
+        && properties.get(TableProperty.AUTO_EXPIRY)
         && commit.table().nowMillis() + EXPIRY_MARGIN.toMillis() - parent.timestampMillis()
             > shortestLife;
   }
@@ -68,8 +74,7 @@ public final class StatementRowCounts {
     try {
       counter.countRemoved();
     } catch (RuntimeException e) {
-      LoggerFactory.getLogger(StatementRowCounts.class)
-          .info("Removed rows will be counted later", e);
+      LOG.info("Removed rows will be counted later", e);
     }
   }
 

@@ -2,8 +2,8 @@ package dev.thaw.internal.operation.describe;
 
 import dev.thaw.internal.data.value.Bytes;
 import dev.thaw.internal.data.value.JavaScalars;
-import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.NewFiles;
@@ -15,10 +15,8 @@ import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Lists the partitions that hold data files, each as its field names and their values in text. */
@@ -28,16 +26,10 @@ public final class PartitionList {
   /** A file of an earlier partitioning is listed under the fields that it was written with. */
   public static List<Map<String, @Nullable String>> of(TableHandle table) {
     TableMetadata metadata = table.metadata();
-    Set<Partition> partitions = new LinkedHashSet<>();
-    for (Manifest manifest : table.manifests().manifestsOf(metadata.history().current())) {
-      if (!manifest.holdsDeletes()) {
-        table
-            .manifests()
-            .liveEntries(manifest, metadata.layout())
-            .forEach(entry -> partitions.add(entry.file().partition()));
-      }
-    }
-    return partitions.stream()
+    StoredSnapshot current = metadata.history().current();
+    return table.manifests().liveEntries(current, metadata.layout(), false).stream()
+        .map(entry -> entry.file().partition())
+        .distinct()
         .map(partition -> describe(metadata, partition))
         .filter(values -> !values.isEmpty())
         .distinct()

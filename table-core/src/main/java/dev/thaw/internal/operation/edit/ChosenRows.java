@@ -18,7 +18,7 @@ import org.roaringbitmap.RoaringBitmap;
  * to another file, as in a compaction, is found again. One that was changed or deleted is a
  * conflict.
  */
-final class ChosenRows implements Removal {
+final class ChosenRows implements StatementCommit.Removal {
   private final StatementKind kind;
   private final FileEditor editor;
   private final long memoryBytes;

@@ -36,6 +36,7 @@ record EditedFiles(Layout layout, FileChanges changes) {
       BranchFiles head,
       Collection<FileEdit> edits,
       WrittenFiles newRows,
+      Map<String, String> summary,
       TableProperties properties,
       NewFiles created) {
     LiveFiles live = head.files();
@@ -96,7 +97,7 @@ record EditedFiles(Layout layout, FileChanges changes) {
         .forEach(added::add);
     return new EditedFiles(
         placed.layout(),
-        new FileChanges(added, List.copyOf(removed.values()), Map.of()).keeping(keptSequences));
+        new FileChanges(added, List.copyOf(removed.values()), summary).keeping(keptSequences));
   }
 
   private static boolean appliesToAny(ContentFile deletes, Set<Partition> withData, Layout layout) {

@@ -3,12 +3,8 @@ package dev.thaw.internal.operation.edit;
 import dev.thaw.internal.data.encoding.KeyCodec;
 import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.data.encoding.SliceRange;
-import dev.thaw.internal.data.vector.Batch;
-import dev.thaw.internal.data.vector.Cursor;
-import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.FileRows;
-import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Partition;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -57,13 +53,10 @@ record FileEditor(TableHandle table, Statement statement, NewFiles created) {
         partition.specId() == plan.spec().id()
             ? NewFiles.folderOf(plan.schema(), plan.spec(), partition)
             : "";
-    try (RowFileReader reader = head.files().files().open(rows.file());
-        Cursor<Batch> batches =
-            TableFiles.read(reader, rows.entry(), template.columns(), rows.rows());
-        RollingWriter writer = new RollingWriter(created, template, partition, folder)) {
-      for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
-        writer.write(batch);
-      }
+    try (RollingWriter writer = new RollingWriter(created, template, partition, folder)) {
+      head.files()
+          .files()
+          .forEachBatch(rows.entry(), template.columns(), rows.rows(), writer::write);
       return List.copyOf(writer.finish());
     }
   }

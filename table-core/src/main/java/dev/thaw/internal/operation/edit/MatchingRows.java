@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Removes the rows that match a predicate at the time of the commit. It depends on nothing that was
  * read earlier, so it never conflicts.
  */
-final class MatchingRows implements Removal {
+final class MatchingRows implements StatementCommit.Removal {
   private final RowPredicate test;
   private final FileEditor editor;
   private Map<String, FileEdit> edits = new LinkedHashMap<>();

@@ -6,9 +6,7 @@ import dev.thaw.internal.write.files.WrittenFiles;
 import dev.thaw.internal.write.files.WrittenFilesCodec;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.io.DataInput;
 import java.io.DataInputStream;
-import java.io.DataOutput;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,19 +15,12 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The files and row removals that a statement's writers have prepared for its commit. */
-public final class PreparedEdits {
-  final List<FileEdit> files;
-  final WrittenFiles newRows;
-
-  /** Whether a row is inserted or has its key changed, so that keys must be checked. */
-  final boolean hasNewKeys;
-
-  PreparedEdits(List<FileEdit> files, WrittenFiles newRows, boolean hasNewKeys) {
-    this.files = files;
-    this.newRows = newRows;
-    this.hasNewKeys = hasNewKeys;
-  }
+/**
+ * The files and row removals that a statement's writers have prepared for its commit.
+ *
+ * @param hasNewKeys whether a row is inserted or has its key changed, so that keys must be checked
+ */
+public record PreparedEdits(List<FileEdit> files, WrittenFiles newRows, boolean hasNewKeys) {
 
   /** New rows as the sink writes them: with a key, they replace the rows that have it. */
   public static PreparedEdits ofUpserts(WrittenFiles written) {
@@ -48,6 +39,11 @@ public final class PreparedEdits {
         parts.stream().anyMatch(part -> part.hasNewKeys));
   }
 
+  /** The data files of the new and the updated rows. */
+  Stream<ContentFile> newDataFiles() {
+    return newRows.files().stream().filter(file -> file.content() == ContentFile.Content.DATA);
+  }
+
   List<ContentFile> writtenFiles() {
     return Stream.concat(
             newRows.files().stream(), files.stream().flatMap(edit -> edit.newFiles().stream()))
@@ -57,8 +53,19 @@ public final class PreparedEdits {
   /** These bytes pass between the tasks of one job, and are never stored. */
   public byte[] encode() {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try {
-      write(new DataOutputStream(bytes));
+    try (DataOutputStream out = new DataOutputStream(bytes)) {
+      WrittenFilesCodec.write(
+          new WrittenFiles(newRows.tableUuid(), newRows.schema(), newRows.spec(), writtenFiles()),
+          out);
+      out.writeInt(newRows.files().size());
+      out.writeBoolean(hasNewKeys);
+      out.writeInt(files.size());
+      for (FileEdit edit : files) {
+        out.writeUTF(edit.location());
+        edit.removed().serialize(out);
+        out.writeLong(edit.replacement() == null ? -1 : edit.replacement().sequence());
+        out.writeInt(edit.newFiles().size());
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -66,50 +73,31 @@ public final class PreparedEdits {
   }
 
   static PreparedEdits decode(byte[] bytes) {
-    try {
-      return read(new DataInputStream(new ByteArrayInputStream(bytes)));
+    try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
+      WrittenFiles all = WrittenFilesCodec.read(in);
+      int next = in.readInt();
+      WrittenFiles newRows =
+          new WrittenFiles(all.tableUuid(), all.schema(), all.spec(), all.files().subList(0, next));
+      boolean hasNewKeys = in.readBoolean();
+      List<FileEdit> files = new ArrayList<>();
+      for (int left = in.readInt(); left > 0; left--) {
+        String location = in.readUTF();
+        RoaringBitmap removed = new RoaringBitmap();
+        removed.deserialize(in);
+        long sequence = in.readLong();
+        int end = next + in.readInt();
+        files.add(
+            new FileEdit(
+                location,
+                removed,
+                sequence < 0
+                    ? null
+                    : new FileEdit.Replacement(all.files().subList(next, end), sequence)));
+        next = end;
+      }
+      return new PreparedEdits(files, newRows, hasNewKeys);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private void write(DataOutput out) throws IOException {
-    WrittenFilesCodec.write(
-        new WrittenFiles(newRows.tableUuid(), newRows.schema(), newRows.spec(), writtenFiles()),
-        out);
-    out.writeInt(newRows.files().size());
-    out.writeBoolean(hasNewKeys);
-    out.writeInt(files.size());
-    for (FileEdit edit : files) {
-      out.writeUTF(edit.location());
-      edit.removed().serialize(out);
-      out.writeLong(edit.replacement() == null ? -1 : edit.replacement().sequence());
-      out.writeInt(edit.newFiles().size());
-    }
-  }
-
-  private static PreparedEdits read(DataInput in) throws IOException {
-    WrittenFiles all = WrittenFilesCodec.read(in);
-    int next = in.readInt();
-    WrittenFiles newRows =
-        new WrittenFiles(all.tableUuid(), all.schema(), all.spec(), all.files().subList(0, next));
-    boolean hasNewKeys = in.readBoolean();
-    List<FileEdit> files = new ArrayList<>();
-    for (int left = in.readInt(); left > 0; left--) {
-      String location = in.readUTF();
-      RoaringBitmap removed = new RoaringBitmap();
-      removed.deserialize(in);
-      long sequence = in.readLong();
-      int end = next + in.readInt();
-      files.add(
-          new FileEdit(
-              location,
-              removed,
-              sequence < 0
-                  ? null
-                  : new FileEdit.Replacement(all.files().subList(next, end), sequence)));
-      next = end;
-    }
-    return new PreparedEdits(files, newRows, hasNewKeys);
   }
 }

@@ -1,8 +1,6 @@
 package dev.thaw.internal.operation.edit;
 
 import dev.thaw.internal.data.vector.Batch;
-import dev.thaw.internal.data.vector.Cursor;
-import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.schema.StructType;
@@ -21,13 +19,14 @@ final class RowWalk {
       return;
     }
     IntIterator positions = rows.rows().getIntIterator();
-    try (RowFileReader reader = files.open(rows.file());
-        Cursor<Batch> batches = TableFiles.read(reader, rows.entry(), columns, rows.rows())) {
-      for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
-        for (int row = 0; row < batch.size(); row++) {
-          visitor.visit(batch, row, positions.next());
-        }
-      }
-    }
+    files.forEachBatch(
+        rows.entry(),
+        columns,
+        rows.rows(),
+        batch -> {
+          for (int row = 0; row < batch.size(); row++) {
+            visitor.visit(batch, row, positions.next());
+          }
+        });
   }
 }

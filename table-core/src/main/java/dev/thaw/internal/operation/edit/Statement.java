@@ -7,7 +7,6 @@ import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.operation.count.RowCommit;
 import dev.thaw.internal.read.deletes.BranchFiles;
-import dev.thaw.internal.read.deletes.LiveFiles;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
@@ -52,8 +51,10 @@ public record Statement(
       TableHandle table, CommitTarget destination, Condition condition) {
     TableMetadata metadata = table.metadata();
     RowPredicate test = new RowPredicate.Passing(condition);
-    LiveFiles files = new LiveFiles(table, metadata, destination.parentIn(metadata), 0);
-    return files.data().stream()
+    return table
+        .manifests()
+        .liveEntries(destination.parentIn(metadata), metadata.layout(), false)
+        .stream()
         .map(ManifestEntry::file)
         .filter(file -> test.onFile(file, metadata.layout()) == RowPredicate.Verdict.SOME)
         .mapToLong(ContentFile::sizeInBytes)
@@ -90,20 +91,14 @@ public record Statement(
       boolean isFirstRun) {
     PreparedEdits edits =
         PreparedEdits.join(plan, encoded.stream().map(PreparedEdits::decode).toList());
-    StatementCommit commit = new StatementCommit(table, this, replaced, edits, workspace);
-    return commit.rowsIn(commit.commitFromTask(isFirstRun));
+    return new StatementCommit(table, this, replaced, edits, workspace).commitFromTask(isFirstRun);
   }
 
   /** Deletes the rows that match, on the calling thread. */
   public RowCommit delete(TableHandle table, Condition condition, Workspace workspace) {
-    StatementCommit commit =
-        new StatementCommit(
-            table,
-            this,
-            new OverwriteScope.Passing(condition),
-            PreparedEdits.join(plan, List.of()),
-            workspace);
-    return commit.rowsIn(commit.commit());
+    OverwriteScope rows = new OverwriteScope.Passing(condition);
+    return new StatementCommit(table, this, rows, PreparedEdits.join(plan, List.of()), workspace)
+        .commit();
   }
 
   BranchFiles filesAt(

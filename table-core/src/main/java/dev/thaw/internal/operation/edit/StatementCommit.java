@@ -15,7 +15,6 @@ import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.commit.MetadataChange;
 import dev.thaw.internal.snapshot.commit.SnapshotProducer;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
-import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.storage.UnusedFiles;
@@ -25,6 +24,7 @@ import dev.thaw.io.InputFile;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -35,6 +35,17 @@ import org.jspecify.annotations.Nullable;
  * read the table.
  */
 public final class StatementCommit implements MetadataChange {
+  /**
+   * Finds the rows that a statement removes. It is called once per commit attempt, and reuses the
+   * work of earlier attempts.
+   */
+  interface Removal {
+    Removal NONE = head -> List.of();
+
+    /** Returns one edit for each file that loses rows. */
+    Collection<FileEdit> at(BranchFiles head);
+  }
+
   private final TableHandle table;
   private final Statement statement;
   private final OverwriteScope replaced;
@@ -72,8 +83,8 @@ public final class StatementCommit implements MetadataChange {
     edits.writtenFiles().forEach(file -> written.add(file.location()));
   }
 
-  /** Commits a statement that is never run again. Returns the metadata that holds its result. */
-  public TableMetadata commit() {
+  /** Commits a statement that is never run again. */
+  public RowCommit commit() {
     return commit(true);
   }
 
@@ -84,12 +95,12 @@ public final class StatementCommit implements MetadataChange {
    * @param isFirstRun false if an earlier run may have committed the same files, which are then
    *     never deleted
    */
-  public TableMetadata commitFromTask(boolean isFirstRun) {
+  public RowCommit commitFromTask(boolean isFirstRun) {
     mayRunAgain = true;
     return commit(isFirstRun);
   }
 
-  private TableMetadata commit(boolean isFirstRun) {
+  private RowCommit commit(boolean isFirstRun) {
     TableMetadata committed;
     try {
       committed = CommitLoop.commit(table, this);
@@ -103,7 +114,9 @@ public final class StatementCommit implements MetadataChange {
     }
     keepAttempt();
     deleteUnused(isFirstRun);
-    return committed;
+    long added = edits.newDataFiles().mapToLong(ContentFile::recordCount).sum();
+    return new RowCommit(
+        table, committed, statement.destination(), producer.findIn(committed), added);
   }
 
   private void deleteUnused(boolean includingPrepared) {
@@ -112,21 +125,6 @@ public final class StatementCommit implements MetadataChange {
     }
     written.removeAll(maybeCommitted);
     UnusedFiles.delete(table.storage(), written);
-  }
-
-  /** Describes the commit for row counting, given the metadata that it returned. */
-  RowCommit rowsIn(TableMetadata committed) {
-    long added =
-        edits.newRows.files().stream()
-            .filter(file -> file.content() == ContentFile.Content.DATA)
-            .mapToLong(ContentFile::recordCount)
-            .sum();
-    return new RowCommit(table, committed, statement.destination(), snapshotIn(committed), added);
-  }
-
-  /** Null if the statement changed nothing. */
-  public @Nullable StoredSnapshot snapshotIn(TableMetadata committed) {
-    return producer.findIn(committed);
   }
 
   @Override
@@ -158,8 +156,8 @@ public final class StatementCommit implements MetadataChange {
     }
 
     if (replaced instanceof OverwriteScope.Chosen
-        && edits.files.isEmpty()
-        && edits.newRows.files().isEmpty()) {
+        && edits.files().isEmpty()
+        && edits.newRows().files().isEmpty()) {
       // It changed nothing, so it can be ordered at the time of its read and cannot conflict.
       return base;
     } else if (!edits.writtenFiles().isEmpty()) {
@@ -174,19 +172,22 @@ public final class StatementCommit implements MetadataChange {
     reads.check(head);
     Collection<FileEdit> removals = removal.at(head);
     removals.forEach(edit -> edit.newFiles().forEach(file -> written.add(file.location())));
-    if (removals.isEmpty() && edits.newRows.files().isEmpty()) {
+    if (removals.isEmpty() && edits.newRows().files().isEmpty()) {
       return base;
     } else if (keys != null) {
-      keys.check(head, removals, edits.newRows.files());
+      keys.check(head, removals, edits.newRows().files());
     }
+    Map<String, String> summary = OverwriteSummary.of(statement.kind(), replaced);
     EditedFiles files =
         EditedFiles.of(
-            head, removals, edits.newRows, statement.plan().properties(), positionDeletes);
+            head,
+            removals,
+            edits.newRows(),
+            summary,
+            statement.plan().properties(),
+            positionDeletes);
     lastAdded = files.changes().added();
-    TableMetadata next =
-        producer.apply(
-            base.withLayout(files.layout()),
-            files.changes().withSummary(OverwriteSummary.of(statement.kind(), replaced)));
+    TableMetadata next = producer.apply(base.withLayout(files.layout()), files.changes());
     return mayRunAgain ? StatementRecords.add(next, statement, table.nowMillis()) : next;
   }
 
@@ -214,13 +215,13 @@ public final class StatementCommit implements MetadataChange {
     if (replaced instanceof OverwriteScope.Chosen chosen) {
       BranchFiles read = statement.filesAt(table, base, chosen.snapshotId(), workspace);
       keys =
-          edits.hasNewKeys
+          edits.hasNewKeys()
               ? new UniqueKeyCheck(table, statement, read.sequenceNumber(), workspace)
               : null;
-      return new ChosenRows(statement.kind(), read, edits.files, editor, workspace.memoryBytes());
+      return new ChosenRows(statement.kind(), read, edits.files(), editor, workspace.memoryBytes());
     } else if (replaced instanceof OverwriteScope.Passing passing) {
       if (passing.newRowsMustPass()) {
-        NewRowsCheck.requirePassing(base, table.storage(), edits.newRows, passing.condition());
+        NewRowsCheck.requirePassing(base, table.storage(), edits.newRows(), passing.condition());
       } else {
         checkInside(passing.condition());
       }
@@ -228,7 +229,7 @@ public final class StatementCommit implements MetadataChange {
     } else if (replaced instanceof OverwriteScope.Partitions partitions) {
       RowPredicate.InPartitions filled =
           new RowPredicate.InPartitions(
-              edits.newRows.spec(), newPartitions().collect(Collectors.toSet()));
+              edits.newRows().spec(), newPartitions().collect(Collectors.toSet()));
       new ZoneCheck(statement.plan(), partitions.zone()).checkPartitions(filled.partitions());
       buckets = new BucketCheck(filled);
       return new MatchingRows(filled, editor);
@@ -241,7 +242,7 @@ public final class StatementCommit implements MetadataChange {
         .allMatch(
             values ->
                 PartitionPruner.mightMatch(
-                    overwritten, edits.newRows.spec(), i -> ValueRange.only(values.get(i))))) {
+                    overwritten, edits.newRows().spec(), i -> ValueRange.only(values.get(i))))) {
       throw new InvalidInputException(
           "A new row lies in another partition than those that are overwritten. Nothing was"
               + " changed. Leave such rows out, or overwrite more.");
@@ -249,9 +250,7 @@ public final class StatementCommit implements MetadataChange {
   }
 
   private Stream<List<@Nullable Object>> newPartitions() {
-    return edits.newRows.files().stream()
-        .filter(file -> file.content() == ContentFile.Content.DATA)
-        .map(file -> file.partition().values());
+    return edits.newDataFiles().map(file -> file.partition().values());
   }
 
   @Override

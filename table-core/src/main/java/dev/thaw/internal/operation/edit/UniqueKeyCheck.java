@@ -54,7 +54,11 @@ final class UniqueKeyCheck {
     Layout layout = head.metadata().layout().withSpec(List.of());
     Partition global = new Partition(layout.specWith(List.of()).orElseThrow().id(), List.of());
     TableFiles files = new TableFiles(table.storage(), head.metadata().withLayout(layout));
-    List<ManifestEntry> newKeys = newFiles.stream().map(file -> asDeletes(file, global)).toList();
+    List<ManifestEntry> newKeys =
+        newFiles.stream()
+            .map(file -> file.asEqualityDeletes(schema.keyIds()).inPartition(global))
+            .map(file -> ManifestEntry.uncommitted(file, Long.MAX_VALUE))
+            .toList();
     if (checked == null) {
       checkDistinct(files, newKeys);
     }
@@ -92,25 +96,6 @@ final class UniqueKeyCheck {
       }
     }
     checked = head;
-  }
-
-  private ManifestEntry asDeletes(ContentFile file, Partition global) {
-    return new ManifestEntry(
-        ManifestEntry.Status.ADDED,
-        0,
-        Long.MAX_VALUE,
-        null,
-        new ContentFile(
-            ContentFile.Content.EQUALITY_DELETES,
-            file.location(),
-            file.format(),
-            global,
-            file.recordCount(),
-            file.sizeInBytes(),
-            file.metrics(),
-            schema.keyIds(),
-            null,
-            file.details()));
   }
 
   private void checkDistinct(TableFiles files, List<ManifestEntry> newKeys) {

@@ -71,8 +71,7 @@ record ZoneCheck(WritePlan plan, ZoneId zone) {
       return false;
     }
     Type.Kind kind = plan.schema().findField(field.sourceId()).orElseThrow().type().kind();
-    // If the column is also an identity field, that decides the partition and the zone is
-    // irrelevant.
+    // If the column is also an identity field, that decides the partition in any zone.
     return (kind == Type.Kind.TIMESTAMPTZ || kind == Type.Kind.TIMESTAMPTZ_NS)
         && plan.spec().fields().stream()
             .noneMatch(

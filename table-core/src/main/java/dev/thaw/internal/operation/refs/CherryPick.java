@@ -21,6 +21,12 @@ import org.jspecify.annotations.Nullable;
  * Applies a snapshot, or all that was staged under a {@code wap.id}, to its branch in one commit.
  */
 public final class CherryPick implements MetadataChange {
+  /** Applies picked commits, as one new snapshot, to a branch that has moved since they began. */
+  interface BranchMerge extends MetadataChange {
+    /** The new snapshot, if the metadata has it. */
+    @Nullable StoredSnapshot findIn(TableMetadata metadata);
+  }
+
   /** The last of the snapshots that were applied, and the branch's snapshot that has them. */
   public record Outcome(long sourceId, StoredSnapshot snapshot, History history) {}
 

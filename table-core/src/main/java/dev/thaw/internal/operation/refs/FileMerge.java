@@ -8,7 +8,6 @@ import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.commit.FileChanges;
 import dev.thaw.internal.snapshot.commit.SnapshotProducer;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
-import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -36,7 +35,7 @@ import org.roaringbitmap.RoaringBitmap;
  * The merge for a table without a key: adds and removes the same files, unless the branch has
  * changed a data file from which the commits remove rows. It copies no rows.
  */
-final class FileMerge implements BranchMerge {
+final class FileMerge implements CherryPick.BranchMerge {
   private final TableHandle table;
   private final PickedCommits picked;
   private final SnapshotProducer producer;
@@ -136,20 +135,15 @@ final class FileMerge implements BranchMerge {
     PositionIndex theirNewDeletes = new PositionIndex(theirs.added().values());
     PositionIndex theirUndoneDeletes = new PositionIndex(theirs.removed().values());
     Set<String> touched = new HashSet<>();
-    for (Manifest manifest : table.manifests().manifestsOf(parent)) {
-      if (manifest.holdsDeletes()) {
-        continue;
-      }
-      for (ManifestEntry data : table.manifests().liveEntries(manifest, base.layout())) {
-        String location = data.file().location();
-        if (ours.removed().containsKey(location) || !ourDeletes.deletesOf(data).isEmpty()) {
-          if (theirs.removed().containsKey(location)
-              || !theirNewDeletes.deletesOf(data).isEmpty()
-              || !theirUndoneDeletes.deletesOf(data).isEmpty()) {
-            throw picked.conflict("both have removed or rewritten rows of " + location);
-          }
-          touched.add(location);
+    for (ManifestEntry data : table.manifests().liveEntries(parent, base.layout(), false)) {
+      String location = data.file().location();
+      if (ours.removed().containsKey(location) || !ourDeletes.deletesOf(data).isEmpty()) {
+        if (theirs.removed().containsKey(location)
+            || !theirNewDeletes.deletesOf(data).isEmpty()
+            || !theirUndoneDeletes.deletesOf(data).isEmpty()) {
+          throw picked.conflict("both have removed or rewritten rows of " + location);
         }
+        touched.add(location);
       }
     }
     return touched;

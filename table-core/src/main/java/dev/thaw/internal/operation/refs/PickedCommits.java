@@ -4,6 +4,7 @@ import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.commit.StagedWrites;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import java.util.LinkedHashMap;
@@ -22,7 +23,7 @@ record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable Stri
   static PickedCommits snapshot(History history, long id) {
     StoredSnapshot snapshot = history.snapshot(id);
     String wapId = snapshot.summary(CommitTarget.WAP_ID);
-    if (wapId != null && stagedUnder(history, wapId).size() > 1) {
+    if (wapId != null && StagedWrites.under(history, wapId).size() > 1) {
       throw new InvalidInputException(
           "Snapshot "
               + id
@@ -36,7 +37,7 @@ record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable Stri
   }
 
   static PickedCommits staged(History history, String wapId) {
-    List<StoredSnapshot> chain = stagedUnder(history, wapId);
+    List<StoredSnapshot> chain = StagedWrites.under(history, wapId);
     String branch = chain.isEmpty() ? History.MAIN : CommitTarget.stagedFor(chain.get(0));
     PickedCommits all = new PickedCommits(chain, branch, wapId);
     List<StoredSnapshot> line = all.branchAncestry(history);
@@ -174,12 +175,5 @@ record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable Stri
                 + ", so two writers shared the id or a part has expired");
       }
     }
-  }
-
-  private static List<StoredSnapshot> stagedUnder(History history, String wapId) {
-    return history.snapshots().values().stream()
-        .filter(snapshot -> wapId.equals(snapshot.summary(CommitTarget.WAP_ID)))
-        .sorted(StoredSnapshot.COMMIT_ORDER)
-        .toList();
   }
 }

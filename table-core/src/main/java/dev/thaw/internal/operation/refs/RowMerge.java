@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * the branch has changed one of their keys too. Their own files cannot be reused, since their
  * equality deletes were chosen and scoped for the table as it was then.
  */
-final class RowMerge implements BranchMerge {
+final class RowMerge implements CherryPick.BranchMerge {
   private final TableHandle table;
   private final PickedCommits picked;
   private final Workspace workspace;

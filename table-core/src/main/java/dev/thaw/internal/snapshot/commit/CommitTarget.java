@@ -63,11 +63,8 @@ public record CommitTarget(String branch, @Nullable String wapId) implements Ser
           "The changes with 'wap.id' '" + wapId + "' have been published. Choose a new id.");
     }
     StagedWrites.checkRetained(base, wapId);
-    StoredSnapshot staged =
-        history.snapshots().values().stream()
-            .filter(snapshot -> wapId.equals(snapshot.summary(WAP_ID)))
-            .max(StoredSnapshot.COMMIT_ORDER)
-            .orElse(null);
+    List<StoredSnapshot> chain = StagedWrites.under(history, wapId);
+    StoredSnapshot staged = chain.isEmpty() ? null : chain.get(chain.size() - 1);
     if (staged != null && !stagedFor(staged).equals(branch)) {
       throw new InvalidInputException(
           "The 'wap.id' '"

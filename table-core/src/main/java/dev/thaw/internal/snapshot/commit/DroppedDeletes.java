@@ -46,7 +46,7 @@ public final class DroppedDeletes implements MetadataChange {
 
   /** Repairs the main branch, if it needs that. */
   public static void restore(TableHandle table) {
-    if (!find(table, table.metadata(), table.metadata().history().current()).isEmpty()) {
+    if (!find(table, table.metadata(), table.metadata().history().current(), false).isEmpty()) {
       CommitLoop.commit(table, new DroppedDeletes(table, History.MAIN));
     }
   }
@@ -99,7 +99,7 @@ public final class DroppedDeletes implements MetadataChange {
           && (expires
               || after.stream()
                   .anyMatch(child -> child.isChildOf(head) && history.find(child.id()) == null))
-          && !find(table, base, head).isEmpty()) {
+          && !find(table, base, head, false).isEmpty()) {
         return name;
       }
     }
@@ -108,7 +108,7 @@ public final class DroppedDeletes implements MetadataChange {
 
   @Override
   public TableMetadata applyTo(TableMetadata base) {
-    Map<ContentFile, Long> dropped = find(table, base, base.history().head(branch));
+    Map<ContentFile, Long> dropped = find(table, base, base.history().head(branch), false);
     if (dropped.isEmpty()) {
       return base;
     }
@@ -125,14 +125,12 @@ public final class DroppedDeletes implements MetadataChange {
         new FileChanges("replace", List.copyOf(dropped.keySet()), List.of(), Map.of(), sequences));
   }
 
-  /** The files, with their sequence numbers, dropped since Thaw's last snapshot. */
+  /**
+   * The files, with their sequence numbers, dropped since Thaw's last snapshot. A scan looks only
+   * for Thaw's own, and otherwise reads another engine's table as that engine does.
+   */
   private static Map<ContentFile, Long> find(
-      TableHandle table, TableMetadata base, @Nullable StoredSnapshot head) {
-    return find(table, base, head, false);
-  }
-
-  private static Map<ContentFile, Long> find(
-      TableHandle table, TableMetadata base, @Nullable StoredSnapshot head, boolean onlyThaws) {
+      TableHandle table, TableMetadata base, @Nullable StoredSnapshot head, boolean onlyOwnFiles) {
     if (head == null || head.isByThaw()) {
       return Map.of();
     }
@@ -144,6 +142,7 @@ public final class DroppedDeletes implements MetadataChange {
         break;
       } else if (onlyDropsDeletes(snapshot) && layout.specs().size() > 1) {
         List<ManifestEntry> data = table.manifests().liveEntries(snapshot, layout, false);
+        // Data files that were since rewritten, with rows that the deletes no longer reach.
         Map<String, ManifestEntry> copied = new HashMap<>();
         if (rowsCopiedSince) {
           data.forEach(entry -> copied.put(entry.file().location(), entry));
@@ -157,7 +156,7 @@ public final class DroppedDeletes implements MetadataChange {
           ContentFile file = deletes.file();
           // Other writers' deletes count only while there is a snapshot to roll back to.
           if (isGlobalDelete(file, layout)
-              && (isByThaw(file) || (parent != null && !onlyThaws))
+              && (isByThaw(file) || (parent != null && !onlyOwnFiles))
               && data.stream().anyMatch(mayApply(deletes, layout))) {
             if (copied.values().stream().anyMatch(mayApply(deletes, layout))
                 || (parent == null && table.storage().status(file.location()) == null)) {
@@ -177,7 +176,7 @@ public final class DroppedDeletes implements MetadataChange {
         && layout.spec(file.partition().specId()).isUnpartitioned();
   }
 
-  /** Tests data files. False if sequence numbers, slices or bounds show that no row matches. */
+  /** Passes a data file unless sequence numbers, slices or bounds show that no row matches. */
   private static Predicate<ManifestEntry> mayApply(ManifestEntry deletes, Layout layout) {
     List<Field> key =
         deletes.file().equalityIds().stream()
@@ -212,6 +211,7 @@ public final class DroppedDeletes implements MetadataChange {
         && !changes(snapshot, "deleted-data-files");
   }
 
+  /** Whether each of these counts in the summary is above zero. */
   private static boolean changes(StoredSnapshot snapshot, String... counts) {
     return Stream.of(counts)
         .map(snapshot::summary)

@@ -37,10 +37,6 @@ public record FileChanges(
     return new FileChanges(otherOperation, added, removed, summary, keptSequences);
   }
 
-  public FileChanges withSummary(Map<String, String> entries) {
-    return new FileChanges(operation, added, removed, entries, keptSequences);
-  }
-
   public FileChanges keeping(Map<String, Long> sequences) {
     return new FileChanges(operation, added, removed, summary, sequences);
   }

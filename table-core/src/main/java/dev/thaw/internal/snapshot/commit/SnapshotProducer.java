@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.internal.base.json.Json;
-import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.base.path.OwnedIds;
 import dev.thaw.internal.base.path.UniqueIds;
@@ -25,7 +24,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -308,10 +306,6 @@ public final class SnapshotProducer {
   }
 
   static String locationOf(TableMetadata base, String name) {
-    String folder =
-        Objects.requireNonNullElse(
-            base.properties().find(TableProperty.METADATA_PATH),
-            Locations.child(base.location(), "metadata"));
-    return Locations.child(folder, name + ".avro");
+    return Locations.child(base.metadataFolder(), name + ".avro");
   }
 }

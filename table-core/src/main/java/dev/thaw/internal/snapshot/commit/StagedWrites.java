@@ -1,8 +1,11 @@
 package dev.thaw.internal.snapshot.commit;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +22,14 @@ public final class StagedWrites {
   /** The id of the last snapshot that was staged under an id and is not known to be published. */
   public static @Nullable String lastOf(TableMetadata table, String wapId) {
     return table.properties().get(PREFIX + wapId);
+  }
+
+  /** The retained snapshots that were staged under an id, oldest first. */
+  public static List<StoredSnapshot> under(History history, String wapId) {
+    return history.snapshots().values().stream()
+        .filter(snapshot -> wapId.equals(snapshot.summary(CommitTarget.WAP_ID)))
+        .sorted(StoredSnapshot.COMMIT_ORDER)
+        .toList();
   }
 
   /** Null removes the record. */

@@ -15,6 +15,7 @@ import dev.thaw.internal.format.NameMapping;
 import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.metadata.FormatVersions;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -30,6 +31,7 @@ import java.io.InterruptedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -133,6 +135,17 @@ public final class TableFiles {
         : reader.read(columns, rows);
   }
 
+  /** Opens a data file, even if {@code rows} is empty, and passes on each batch of those rows. */
+  public void forEachBatch(
+      ManifestEntry data, StructType columns, RoaringBitmap rows, Consumer<Batch> action) {
+    try (RowFileReader reader = open(data.file());
+        Cursor<Batch> batches = read(reader, data, columns, rows)) {
+      for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
+        action.accept(batch);
+      }
+    }
+  }
+
   /** Opens a file and reads it through {@code read}. Closing the cursor closes the file. */
   public Cursor<Batch> scan(ContentFile file, Function<RowFileReader, Cursor<Batch>> read) {
     RowFileReader reader = open(file);
@@ -165,10 +178,7 @@ public final class TableFiles {
       throw new StorageException(
           "read", file.location(), new InterruptedIOException("the read was cancelled"));
     } else if (file.details().keyMetadata() != null) {
-      throw new UnsupportedFeatureException(
-          "Encryption is not supported, and "
-              + file.location()
-              + " is encrypted. Read the table with another engine.");
+      throw FormatVersions.encrypted(file.location());
     }
     return storage.open(file.location());
   }

@@ -13,9 +13,7 @@ import org.apache.avro.generic.GenericRecord;
 import org.jspecify.annotations.Nullable;
 
 /** An Avro record of a manifest or manifest list, whose fields are reached by Iceberg field id. */
-final class AvroRecord {
-  private final GenericRecord record;
-  private final Shape shape;
+record AvroRecord(GenericRecord raw, Shape shape) {
 
   /** The field positions of one record schema, and the shapes of the records inside it. */
   static final class Shape {
@@ -70,24 +68,11 @@ final class AvroRecord {
     }
   }
 
-  AvroRecord(GenericRecord record, Shape shape) {
-    this.record = record;
-    this.shape = shape;
-  }
-
-  GenericRecord raw() {
-    return record;
-  }
-
-  Shape shape() {
-    return shape;
-  }
-
   /** Sets a field, unless this format version lacks it. */
   AvroRecord set(int id, @Nullable Object value) {
     int position = shape.positionOf(id);
     if (position >= 0) {
-      record.put(position, value instanceof Bytes bytes ? ByteBuffer.wrap(bytes.array()) : value);
+      raw.put(position, value instanceof Bytes bytes ? ByteBuffer.wrap(bytes.array()) : value);
     }
     return this;
   }
@@ -108,7 +93,7 @@ final class AvroRecord {
 
   @Nullable Object find(int id) {
     int position = shape.positionOf(id);
-    return position < 0 ? null : record.get(position);
+    return position < 0 ? null : raw.get(position);
   }
 
   private Object get(int id) {

@@ -65,24 +65,27 @@ public record ContentFile(
   }
 
   public ContentFile withTarget(Target only) {
-    return with(partition, only);
+    return with(content, partition, equalityIds, only, details);
   }
 
   public ContentFile inPartition(Partition other) {
-    return with(other, target);
+    return with(content, other, equalityIds, target, details);
   }
 
-  private ContentFile with(Partition place, @Nullable Target of) {
+  public ContentFile sortedBy(@Nullable Integer sortOrderId) {
+    Details sorted =
+        new Details(details.splitOffsets, sortOrderId, details.keyMetadata, details.firstRowId);
+    return with(content, partition, equalityIds, target, sorted);
+  }
+
+  /** A data file, to be read as deletes of the keys that it holds. */
+  public ContentFile asEqualityDeletes(List<Integer> keyIds) {
+    return with(Content.EQUALITY_DELETES, partition, keyIds, null, details);
+  }
+
+  private ContentFile with(
+      Content kind, Partition place, List<Integer> ids, @Nullable Target of, Details more) {
     return new ContentFile(
-        content,
-        location,
-        format,
-        place,
-        recordCount,
-        sizeInBytes,
-        metrics,
-        equalityIds,
-        of,
-        details);
+        kind, location, format, place, recordCount, sizeInBytes, metrics, ids, of, more);
   }
 }

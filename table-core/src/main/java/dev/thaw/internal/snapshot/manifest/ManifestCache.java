@@ -29,10 +29,6 @@ public final class ManifestCache {
           .weigher(ManifestCache::weigh)
           .build();
 
-  public ManifestCache(Storage storage) {
-    this(storage, () -> new History(Map.of(), Map.of(), List.of()));
-  }
-
   /** {@link ManifestListCheck} needs the history. */
   public ManifestCache(Storage storage, Supplier<History> history) {
     this.storage = storage;

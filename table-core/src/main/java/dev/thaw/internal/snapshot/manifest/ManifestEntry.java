@@ -25,6 +25,11 @@ public record ManifestEntry(
     static final List<Status> BY_ID = List.of(EXISTING, ADDED, DELETED);
   }
 
+  /** For a file that no manifest lists yet. */
+  public static ManifestEntry uncommitted(ContentFile file, long dataSequence) {
+    return new ManifestEntry(Status.ADDED, 0, dataSequence, null, file);
+  }
+
   /** A file's rows get their ids with the first commit after an upgrade to format version 3. */
   public boolean hasRowIdsOf(ManifestEntry sameFile) {
     return Objects.equals(file.details().firstRowId(), sameFile.file.details().firstRowId());

@@ -19,24 +19,13 @@ import org.jspecify.annotations.Nullable;
  */
 record ManifestListCheck(Storage storage, History history) {
   /** Data files or delete files, with their keys in a summary. */
-  private enum Kind {
-    DATA("data", "deleted-data-files", List.of("total-records")),
-    DELETES(
-        "delete",
-        "removed-delete-files",
-        List.of("total-position-deletes", "total-equality-deletes"));
-
-    final String word;
-    final String removedKey;
-
-    @SuppressWarnings("ImmutableEnumChecker") // Made by List.of.
-    final List<String> rowKeys;
-
-    Kind(String word, String removedKey, List<String> rowKeys) {
-      this.word = word;
-      this.removedKey = removedKey;
-      this.rowKeys = rowKeys;
-    }
+  private record Kind(String word, String removedKey, List<String> rowKeys) {
+    static final Kind DATA = new Kind("data", "deleted-data-files", List.of("total-records"));
+    static final Kind DELETES =
+        new Kind(
+            "delete",
+            "removed-delete-files",
+            List.of("total-position-deletes", "total-equality-deletes"));
   }
 
   /** The live files and rows of one kind in a list, and the files that its own commit changed. */
@@ -50,9 +39,8 @@ record ManifestListCheck(Storage storage, History history) {
       }
     } else if (!Objects.equals(
         count(snapshot, List.of("manifests-created", "manifests-kept")), (long) manifests.size())) {
-      for (Kind kind : Kind.values()) {
-        checkFiles(snapshot, manifests, kind);
-      }
+      checkFiles(snapshot, manifests, Kind.DATA);
+      checkFiles(snapshot, manifests, Kind.DELETES);
     }
   }
 
@@ -66,7 +54,7 @@ record ManifestListCheck(Storage storage, History history) {
     long expected;
     if (total != null && total > listed.files()) {
       // A list that is cut would also have fewer rows.
-      if (Objects.equals(totalRows, listed.rows()) || fitsItsNeighbour(snapshot, listed, kind)) {
+      if (Objects.equals(totalRows, listed.rows()) || agreesWithNeighbour(snapshot, listed, kind)) {
         return;
       }
       expected = total;
@@ -80,7 +68,7 @@ record ManifestListCheck(Storage storage, History history) {
   }
 
   /** Compares with the parent or, where that has expired, with a child. */
-  private boolean fitsItsNeighbour(StoredSnapshot snapshot, Listed listed, Kind kind) {
+  private boolean agreesWithNeighbour(StoredSnapshot snapshot, Listed listed, Kind kind) {
     Listed parent = read(history.parentOf(snapshot), kind);
     if (parent != null) {
       return listed.files() == parent.files() + growth(snapshot, listed, kind);
@@ -98,7 +86,7 @@ record ManifestListCheck(Storage storage, History history) {
 
   /** An append keeps all its parent's data files. Other commits may not count what they remove. */
   private long leastWithoutTotals(StoredSnapshot snapshot, Listed listed, Kind kind) {
-    if (kind == Kind.DATA && snapshot.operation().equals("append")) {
+    if (kind.equals(Kind.DATA) && snapshot.operation().equals("append")) {
       Listed parent = read(history.parentOf(snapshot), kind);
       if (parent != null && listed.files() > 0) {
         return parent.files() + listed.added() - listed.removed();
@@ -134,7 +122,7 @@ record ManifestListCheck(Storage storage, History history) {
     long added = 0;
     long removed = 0;
     for (Manifest manifest : manifests) {
-      if (manifest.holdsDeletes() == (kind == Kind.DELETES)) {
+      if (manifest.holdsDeletes() == kind.equals(Kind.DELETES)) {
         Manifest.Counts counts =
             Objects.requireNonNullElseGet(manifest.counts(), () -> countEntries(manifest));
         files += counts.liveFiles();

@@ -2,7 +2,7 @@ package dev.thaw.internal.snapshot.manifest;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.snapshot.metadata.FormatVersions;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.io.Storage;
 import java.util.LinkedHashMap;
@@ -27,10 +27,7 @@ public final class ManifestLists {
   static List<Manifest> read(Storage storage, StoredSnapshot snapshot) {
     String location = snapshot.manifestList();
     if (snapshot.isEncrypted()) {
-      throw new UnsupportedFeatureException(
-          "Encryption is not supported, and snapshot "
-              + snapshot.id()
-              + " is encrypted. Read the table with another engine.");
+      throw FormatVersions.encrypted("snapshot " + snapshot.id());
     } else if (location == null) {
       return snapshot.embeddedManifests().stream()
           .map(manifest -> describe(storage, manifest, snapshot))

@@ -1,9 +1,9 @@
 package dev.thaw.internal.snapshot.manifest;
 
 import dev.thaw.error.CorruptFileException;
-import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.data.value.Bytes;
 import dev.thaw.internal.format.avro.AvroReader;
+import dev.thaw.internal.snapshot.metadata.FormatVersions;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
@@ -30,10 +30,7 @@ final class ManifestReader {
 
   static List<ManifestEntry> read(Storage storage, Manifest manifest, Layout layout) {
     if (manifest.keyMetadata() != null) {
-      throw new UnsupportedFeatureException(
-          "Encryption is not supported, and manifest "
-              + manifest.location()
-              + " is encrypted. Read the table with another engine.");
+      throw FormatVersions.encrypted("manifest " + manifest.location());
     }
     PartitionSpec spec = layout.spec(manifest.specId());
     byte[] bytes = bytesOf(storage, manifest);

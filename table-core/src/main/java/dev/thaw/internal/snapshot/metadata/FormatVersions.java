@@ -37,6 +37,12 @@ public final class FormatVersions {
     }
   }
 
+  public static UnsupportedFeatureException encrypted(String what) {
+    return new UnsupportedFeatureException(
+        "Encryption is not supported, and %s is encrypted. Read the table with another engine."
+            .formatted(what));
+  }
+
   public static void checkFields(Type parent, int formatVersion) {
     for (Field field : parent.fields()) {
       Type.Kind kind = field.type().kind();

@@ -14,8 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -23,6 +25,8 @@ import java.util.stream.Stream;
  * top-level field of the metadata that Thaw does not manage, so that those survive a commit.
  */
 public final class Layout {
+  private static final List<String> STATISTICS = List.of("statistics", "partition-statistics");
+
   private final ObjectNode json;
   private final NavigableMap<Integer, Schema> schemas = new TreeMap<>();
   private final NavigableMap<Integer, PartitionSpec> specs = new TreeMap<>();
@@ -210,6 +214,23 @@ public final class Layout {
       }
     }
     return ids;
+  }
+
+  /** The statistics files that other engines attach to snapshots. */
+  public List<String> statisticsFiles() {
+    return STATISTICS.stream()
+        .flatMap(field -> json.path(field).valueStream())
+        .map(entry -> entry.path("statistics-path").asText())
+        .toList();
+  }
+
+  public Layout withoutStatisticsOf(Set<Long> snapshotIds) {
+    Predicate<JsonNode> goes = entry -> snapshotIds.contains(entry.path("snapshot-id").asLong());
+    List<String> fields =
+        STATISTICS.stream().filter(field -> json.path(field).valueStream().anyMatch(goes)).toList();
+    return fields.isEmpty()
+        ? this
+        : edited(changed -> fields.forEach(field -> changed.withArray(field).removeIf(goes)));
   }
 
   /** Ascending by id. */

@@ -70,18 +70,23 @@ public final class MetadataReader {
   /** The table's UUID alone, which is near the start of the file; null if there is none. */
   public static @Nullable String readUuid(String location, byte[] content) {
     try (JsonParser parser = Json.MAPPER.createParser(unzipped(content))) {
-      parser.nextToken();
-      for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
-        parser.nextToken();
-        if (field.equals("table-uuid")) {
-          return parser.getValueAsString();
-        }
-        parser.skipChildren();
-      }
-      return null;
+      return seek(parser, "table-uuid") ? parser.getValueAsString() : null;
     } catch (IOException e) {
       throw new CorruptFileException(location, "it is not valid JSON", e);
     }
+  }
+
+  /** Moves a new parser to the value of a top-level field, and returns whether there is one. */
+  static boolean seek(JsonParser parser, String name) throws IOException {
+    parser.nextToken();
+    for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
+      parser.nextToken();
+      if (field.equals(name)) {
+        return true;
+      }
+      parser.skipChildren();
+    }
+    return false;
   }
 
   private static byte[] unzipped(byte[] content) throws IOException {

@@ -25,6 +25,9 @@ public final class SchemaJson {
   private static final Pattern DECIMAL =
       Pattern.compile("decimal\\(\\s*(\\d+)\\s*,\\s*(\\d+)\\s*\\)");
   private static final Pattern FIXED = Pattern.compile("fixed\\[\\s*(\\d+)\\s*]");
+  private static final Pattern SIMPLE =
+      Pattern.compile(
+          "boolean|int|long|float|double|date|time|timestamp(tz)?(_ns)?|string|uuid|binary|unknown");
 
   private SchemaJson() {}
 
@@ -94,25 +97,9 @@ public final class SchemaJson {
     } else if (fixed.matches()) {
       return Types.fixed(Integer.parseInt(fixed.group(1)));
     }
-    return switch (name) {
-      case "boolean",
-          "int",
-          "long",
-          "float",
-          "double",
-          "date",
-          "time",
-          "timestamp",
-          "timestamptz",
-          "timestamp_ns",
-          "timestamptz_ns",
-          "string",
-          "uuid",
-          "binary",
-          "unknown" ->
-          new SimpleType(Type.Kind.valueOf(name.toUpperCase(Locale.ROOT)));
-      default -> new OpaqueType(text);
-    };
+    return SIMPLE.matcher(name).matches()
+        ? new SimpleType(Type.Kind.valueOf(name.toUpperCase(Locale.ROOT)))
+        : new OpaqueType(text);
   }
 
   private static JsonNode writeType(Type type) {

@@ -1,7 +1,6 @@
 package dev.thaw.internal.snapshot.metadata;
 
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
@@ -32,22 +31,16 @@ final class SnapshotArray {
   /** Null if the file has no such array, or is not in UTF-8. */
   static @Nullable SnapshotArray find(byte[] content, History known) throws IOException {
     try (JsonParser parser = Json.MAPPER.createParser(content)) {
-      if (parser.nextToken() != JsonToken.START_OBJECT) {
+      if (!MetadataReader.seek(parser, "snapshots") || !parser.isExpectedStartArrayToken()) {
         return null;
       }
-      for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
-        if (parser.nextToken() == JsonToken.START_ARRAY && field.equals("snapshots")) {
-          long offset = parser.currentLocation().getByteOffset();
-          if (offset <= 0 || content[(int) offset - 1] != '[') {
-            return null;
-          }
-          SnapshotArray array = new SnapshotArray(content);
-          array.read((int) offset, known);
-          return array;
-        }
-        parser.skipChildren();
+      long offset = parser.currentLocation().getByteOffset();
+      if (offset <= 0 || content[(int) offset - 1] != '[') {
+        return null;
       }
-      return null;
+      SnapshotArray array = new SnapshotArray(content);
+      array.read((int) offset, known);
+      return array;
     }
   }
 

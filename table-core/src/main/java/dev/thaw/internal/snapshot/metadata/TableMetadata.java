@@ -2,6 +2,7 @@ package dev.thaw.internal.snapshot.metadata;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.base.option.TableProperty;
+import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.base.path.UniqueIds;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.PartitionSpec;
@@ -83,6 +84,11 @@ public record TableMetadata(
   /** The content of a metadata file. */
   public byte[] toBytes(boolean gzip) {
     return gzip ? MetadataWriter.writeGzipped(this) : MetadataWriter.write(this);
+  }
+
+  /** Where new manifests and metadata files go. */
+  public String metadataFolder() {
+    return properties.get(TableProperty.METADATA_PATH, Locations.child(location, "metadata"));
   }
 
   public Schema schema() {
@@ -185,8 +191,8 @@ public record TableMetadata(
   public TableMetadata following(TableMetadata base, String baseFile, long nowMillis) {
     List<PreviousFile> files = new ArrayList<>(base.previousFiles);
     files.add(new PreviousFile(base.lastUpdatedMillis, baseFile));
-    List<PreviousFile> kept =
-        files.subList(Math.max(0, files.size() - properties.previousVersionsMax()), files.size());
+    long most = Math.max(1, properties.get(TableProperty.PREVIOUS_VERSIONS));
+    List<PreviousFile> kept = files.stream().skip(Math.max(0, files.size() - most)).toList();
     return new TableMetadata(
         formatVersion,
         uuid,
@@ -197,6 +203,6 @@ public record TableMetadata(
         layout,
         history,
         properties,
-        List.copyOf(kept));
+        kept);
   }
 }

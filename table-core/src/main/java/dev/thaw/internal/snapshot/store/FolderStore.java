@@ -46,11 +46,6 @@ public final class FolderStore implements MetadataStore {
     this.folder = Locations.child(tableLocation, "metadata");
   }
 
-  /** Fails unless tables in this folder can take commits. */
-  public static void checkAtomic(String location) {
-    Locations.checkAtomicCreate(location);
-  }
-
   public boolean exists() {
     int hint = readHint();
     return find(hint) != null || newest(null, hint) != null;

@@ -6,22 +6,10 @@ import dev.thaw.internal.snapshot.metadata.MetadataReader;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A read-only table, fixed at one metadata file. */
 public record PinnedFileStore(Storage storage, String file) implements MetadataStore {
-  private static final Pattern OF_OTHER_CATALOG =
-      Pattern.compile("\\d{5,}-\\p{XDigit}{8}-.*\\.metadata\\.json(\\.gz)?");
-
-  /** Whether a metadata file has a name like those of JDBC and REST catalogs. */
-  public static boolean isOfOtherCatalog(String name) {
-    return OF_OTHER_CATALOG.matcher(name).matches();
-  }
-
-  public static boolean isMetadataFile(String location) {
-    return location.endsWith(".metadata.json") || location.endsWith(".metadata.json.gz");
-  }
 
   @Override
   public @Nullable Version load(@Nullable Version known) {

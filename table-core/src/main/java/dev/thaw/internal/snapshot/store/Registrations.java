@@ -21,6 +21,13 @@ import org.slf4j.LoggerFactory;
 public record Registrations(Storage storage) {
   private static final Logger LOG = LoggerFactory.getLogger(Registrations.class);
   private static final Pattern NUMBERED = Pattern.compile("v?(\\d{1,9})[-.].*");
+  private static final Pattern OF_OTHER_CATALOG =
+      Pattern.compile("\\d{5,}-\\p{XDigit}{8}-.*\\.metadata\\.json(\\.gz)?");
+
+  /** Whether a metadata file has a name like those of JDBC and REST catalogs. */
+  public static boolean isOfOtherCatalog(String name) {
+    return OF_OTHER_CATALOG.matcher(name).matches();
+  }
 
   /** The version number that a metadata file's name begins with, or -1. */
   public static int numberOf(String location) {
@@ -45,6 +52,11 @@ public record Registrations(Storage storage) {
 
   public boolean isUnregistered(String metadataFile) {
     return storage.status(markerOf(metadataFile)) != null;
+  }
+
+  /** Whether a JDBC or REST catalog wrote this file, and may still have it as a table's. */
+  public boolean isInOtherCatalog(String metadataFile) {
+    return isOfOtherCatalog(Locations.name(metadataFile)) && !isUnregistered(metadataFile);
   }
 
   /** The file itself if it was unregistered, or else a copy, since another name may use it. */

@@ -96,11 +96,6 @@ public final class TableHandle {
     return base.nextTimestamp(nowMillis());
   }
 
-  /** Whether the table is found by its folder, with no catalog that records where it is. */
-  public boolean isKeptInFolder() {
-    return store instanceof FolderStore;
-  }
-
   /** Finishes the removal of old metadata files, if the table's properties ask for that. */
   public void sweepOldMetadataFiles() {
     if (store.writesMetadataFiles()) {
@@ -157,14 +152,14 @@ public final class TableHandle {
   public void checkTakesCommits() {
     if (store instanceof PinnedFileStore) {
       throw PinnedFileStore.readOnly().inTable(name);
-    } else if (isKeptInFolder()) {
+    } else if (store instanceof FolderStore) {
       explain(() -> Locations.checkAtomicCreate(version.file()));
     }
     checkNotMoved();
   }
 
   private void checkNotMoved() {
-    if (isKeptInFolder() && !CopiedTables.isAtRecordedLocation(version)) {
+    if (store instanceof FolderStore && !CopiedTables.isAtRecordedLocation(version)) {
       throw CopiedTables.readOnly(version).inTable(name);
     } else if (storage instanceof MovedStorage) {
       throw MovedStorage.readOnly().inTable(name);

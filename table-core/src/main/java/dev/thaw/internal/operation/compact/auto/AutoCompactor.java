@@ -17,7 +17,6 @@ import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
-import dev.thaw.internal.snapshot.metadata.CompactionSettings;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;

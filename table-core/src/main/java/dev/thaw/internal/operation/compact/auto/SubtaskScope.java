@@ -3,7 +3,6 @@ package dev.thaw.internal.operation.compact.auto;
 import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
-import dev.thaw.internal.snapshot.metadata.CompactionSettings;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.List;
 

@@ -24,7 +24,7 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** What a scan or a diff is about to read. */
-record Read(
+record ReadRequest(
     TableHandle table,
     TableMetadata metadata,
     Schema schema,
@@ -34,7 +34,7 @@ record Read(
     Filter filter,
     List<Integer> keyIds) {
 
-  Read(
+  ReadRequest(
       TableHandle table,
       TableMetadata metadata,
       Schema schema,
@@ -43,22 +43,23 @@ record Read(
     this(table, metadata, schema, from, to, schema.struct(), Filter.all(), schema.keyIds());
   }
 
-  Read select(String... names) {
+  ReadRequest select(String... names) {
     StructType selected = table.explained(() -> Query.columnsOf(schema, List.of(names)));
-    return new Read(table, metadata, schema, from, to, selected, filter, keyIds);
+    return new ReadRequest(table, metadata, schema, from, to, selected, filter, keyIds);
   }
 
-  Read filter(Filter more) {
-    return new Read(table, metadata, schema, from, to, columns, filter.and(more), keyIds);
+  ReadRequest filter(Filter more) {
+    return new ReadRequest(table, metadata, schema, from, to, columns, filter.and(more), keyIds);
   }
 
-  Read key(String... names) {
+  ReadRequest key(String... names) {
     List<Integer> ids = table.explained(() -> Query.keyIdsOf(schema, List.of(names)));
-    return new Read(table, metadata, schema, from, to, columns, filter, ids);
+    return new ReadRequest(table, metadata, schema, from, to, columns, filter, ids);
   }
 
-  Read between(@Nullable Long fromId, @Nullable Long toId) {
-    return new Read(table, metadata, schema, find(fromId), find(toId), columns, filter, keyIds);
+  ReadRequest between(@Nullable Long fromId, @Nullable Long toId) {
+    return new ReadRequest(
+        table, metadata, schema, find(fromId), find(toId), columns, filter, keyIds);
   }
 
   private @Nullable StoredSnapshot find(@Nullable Long id) {

@@ -171,11 +171,9 @@ record MetastoreCatalog(
                     .formatted(file));
           } else if (Purge.isCopy(version) || CopiedTables.isCopyWithFiles(version, storage)) {
             throw new InvalidInputException(
-                file
-                    + " is a copy: its table is recorded at "
-                    + version.metadata().location()
-                    + ", where commits and clean-up would go. Register the file there, or copy the"
-                    + " rows into a new table.");
+                ("%s is a copy: its table is recorded at %s, where commits and clean-up would go."
+                        + " Register the file there, or copy the rows into a new table.")
+                    .formatted(file, version.metadata().location()));
           }
           register(name, file);
           return loadTable(name);

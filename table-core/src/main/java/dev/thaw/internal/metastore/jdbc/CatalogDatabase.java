@@ -207,10 +207,8 @@ final class CatalogDatabase {
 
   private CatalogException failure(Throwable cause) {
     return new CatalogException(
-        "The JDBC catalog at "
-            + options.shown("uri")
-            + " failed: "
-            + options.hidden(String.valueOf(cause.getMessage()))
-            + " Check that the database runs, and 'uri', 'jdbc.user' and 'jdbc.password'.");
+        ("The JDBC catalog at %s failed: %s Check that the database runs, and 'uri', 'jdbc.user'"
+                + " and 'jdbc.password'.")
+            .formatted(options.shown("uri"), options.hidden(String.valueOf(cause.getMessage()))));
   }
 }

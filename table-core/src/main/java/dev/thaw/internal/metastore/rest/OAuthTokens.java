@@ -107,10 +107,8 @@ final class OAuthTokens {
 
   private CatalogException failure(String cause) {
     return new CatalogException(
-        "Cannot get a token from "
-            + hidden(server)
-            + ": "
-            + cause
-            + ". Check 'credential' (client:secret), 'scope' and 'oauth2-server-uri'.");
+        ("Cannot get a token from %s: %s. Check 'credential' (client:secret), 'scope' and"
+                + " 'oauth2-server-uri'.")
+            .formatted(hidden(server), cause));
   }
 }

@@ -56,11 +56,9 @@ public record ColumnPath(List<Field> fields) {
             .filter(Type::isNested)
             .orElse(schema.struct());
     return new InvalidInputException(
-        "There is no column '"
-            + name
-            + "'. The columns there are: "
-            + parent.fields().stream().map(Field::name).collect(Collectors.joining(", "))
-            + ".");
+        "There is no column '%s'. The columns there are: %s."
+            .formatted(
+                name, parent.fields().stream().map(Field::name).collect(Collectors.joining(", "))));
   }
 
   public Field field() {

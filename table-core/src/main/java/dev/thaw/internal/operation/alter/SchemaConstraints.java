@@ -45,11 +45,9 @@ record SchemaConstraints(
                 .filter(column -> column.id() != field.sourceId())
                 .isPresent()) {
           throw new InvalidInputException(
-              "A column cannot be named '"
-                  + field.name()
-                  + "', since a present or former partition field of column '"
-                  + after.schema().nameOf(field.sourceId())
-                  + "' has that name. Choose another.");
+              ("A column cannot be named '%s', since a present or former partition field of column"
+                      + " '%s' has that name. Choose another.")
+                  .formatted(field.name(), after.schema().nameOf(field.sourceId())));
         }
       }
     }

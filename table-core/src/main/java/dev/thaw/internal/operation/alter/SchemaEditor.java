@@ -44,13 +44,8 @@ public final class SchemaEditor {
     String name = parent == null ? field.name() : parent.child(field).name();
     if (parent != null && !(parent.field().type() instanceof StructType)) {
       throw new InvalidInputException(
-          "Column '"
-              + name
-              + "' cannot be added, since '"
-              + parent.name()
-              + "' is a "
-              + parent.field().type()
-              + ". Only structs have fields.");
+          "Column '%s' cannot be added, since '%s' is a %s. Only structs have fields."
+              .formatted(name, parent.name(), parent.field().type()));
     } else if (field.required() && field.initialDefault() == null && hasRows) {
       throw new InvalidInputException(
           "Column '"
@@ -116,11 +111,8 @@ public final class SchemaEditor {
     position = position >= 0 ? position : fields.indexOf(ColumnPath.of(schema, sibling).field());
     if (position < 0) {
       throw new InvalidInputException(
-          "Column '"
-              + moved
-              + "' cannot go after '"
-              + sibling
-              + "'. Name another field of the same struct.");
+          "Column '%s' cannot go after '%s'. Name another field of the same struct."
+              .formatted(moved, sibling));
     }
     return position;
   }
@@ -170,11 +162,8 @@ public final class SchemaEditor {
     for (int id : schema.keyIds()) {
       if (schema.pathTo(id).contains(column.field())) {
         throw new InvalidInputException(
-            "Column '"
-                + column.name()
-                + "' cannot "
-                + change
-                + ", since the primary key needs it. Drop the key first.");
+            "Column '%s' cannot %s, since the primary key needs it. Drop the key first."
+                .formatted(column.name(), change));
       }
     }
   }
@@ -203,13 +192,8 @@ public final class SchemaEditor {
     ColumnPath parent = column.parent();
     if (parent != null && !(parent.field().type() instanceof StructType)) {
       throw new InvalidInputException(
-          "'"
-              + name
-              + "' is the content of a list or map, and cannot be "
-              + change
-              + ". Name '"
-              + parent.name()
-              + "' instead.");
+          "'%s' is the content of a list or map, and cannot be %s. Name '%s' instead."
+              .formatted(name, change, parent.name()));
     }
     return column;
   }

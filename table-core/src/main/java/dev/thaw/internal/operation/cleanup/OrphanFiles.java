@@ -103,14 +103,10 @@ public record OrphanFiles(
       return Collections.min(List.of(latest, now.minus(DEFAULT_AGE)));
     } else if (olderThan.isAfter(latest)) {
       throw new InvalidInputException(
-          "'older_than' is "
-              + olderThan
-              + ", but a file from after "
-              + latest
-              + " may belong to a write that is still running. Give an earlier time. If nothing"
-              + " writes to the table, you may lower its property '"
-              + TableProperty.ORPHAN_MIN_AGE.key()
-              + "'.");
+          ("'older_than' is %s, but a file from after %s may belong to a write that is still"
+               + " running. Give an earlier time. If nothing writes to the table, you may lower its"
+               + " property '%s'.")
+              .formatted(olderThan, latest, TableProperty.ORPHAN_MIN_AGE.key()));
     }
     return olderThan;
   }
@@ -124,11 +120,9 @@ public record OrphanFiles(
     if (!new TableFolders(metadata, identities).holdsFolder(folder)
         || walk.isInOtherTable(folder)) {
       throw new InvalidInputException(
-          "'location' is "
-              + location
-              + ", which is not the table's. Give a folder within "
-              + metadata.location()
-              + " or its 'write.data.path', or leave it out.");
+          ("'location' is %s, which is not the table's. Give a folder within %s or its"
+                  + " 'write.data.path', or leave it out.")
+              .formatted(location, metadata.location()));
     }
     return folder;
   }

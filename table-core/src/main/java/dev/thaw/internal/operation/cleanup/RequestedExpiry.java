@@ -76,11 +76,8 @@ public record RequestedExpiry(
             .toList();
     if (!names.isEmpty()) {
       throw new InvalidInputException(
-          "Snapshot "
-              + id
-              + " cannot expire while these refs point at it: "
-              + names
-              + ". Move or drop them first.");
+          "Snapshot %s cannot expire while these refs point at it: %s. Move or drop them first."
+              .formatted(id, names));
     }
   }
 }

@@ -33,11 +33,10 @@ final class SharedFolders {
         String other = uuidIn(storage, location);
         if (uuid != null && other != null && !other.equalsIgnoreCase(uuid)) {
           throw new InvalidInputException(
-              "Its folder is shared with another table, whose files would be taken for orphans: "
-                  + location
-                  + " has the table UUID "
-                  + other
-                  + ". If that table no longer exists, delete its metadata files first.");
+              ("Its folder is shared with another table, whose files would be taken for orphans: %s"
+                   + " has the table UUID %s. If that table no longer exists, delete its metadata"
+                   + " files first.")
+                  .formatted(location, other));
         } else if (OldMetadataFiles.numberOf(version.file()) >= 0
             && new Registrations(storage).isInOtherCatalog(location)) {
           throw new InvalidInputException(

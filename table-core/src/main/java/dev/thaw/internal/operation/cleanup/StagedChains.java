@@ -78,11 +78,9 @@ final class StagedChains {
         (wapId, chain) -> {
           if (chain.stream().map(snapshot -> retained.has(snapshot.id())).distinct().count() > 1) {
             throw new InvalidInputException(
-                "The snapshots "
-                    + chain.stream().map(StoredSnapshot::id).toList()
-                    + " are staged together under 'wap.id' '"
-                    + wapId
-                    + "'. Expire all of them or none.");
+                ("The snapshots %s are staged together under 'wap.id' '%s'. Expire all of them or"
+                        + " none.")
+                    .formatted(chain.stream().map(StoredSnapshot::id).toList(), wapId));
           }
         });
   }

@@ -25,11 +25,9 @@ record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable Stri
     String wapId = snapshot.summary(CommitTarget.WAP_ID);
     if (wapId != null && StagedWrites.under(history, wapId).size() > 1) {
       throw new InvalidInputException(
-          "Snapshot "
-              + id
-              + " is one of several that were staged under '"
-              + wapId
-              + "'. Publish them together, with publish_changes.");
+          ("Snapshot %s is one of several that were staged under '%s'. Publish them together, with"
+                  + " publish_changes.")
+              .formatted(id, wapId));
     }
     PickedCommits picked = new PickedCommits(List.of(snapshot), History.MAIN, wapId);
     picked.checkNotApplied(history);
@@ -168,11 +166,9 @@ record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable Stri
     for (int i = 1; i < commits.size(); i++) {
       if (!commits.get(i).isChildOf(commits.get(i - 1))) {
         throw conflict(
-            "snapshot "
-                + commits.get(i).id()
-                + " does not follow snapshot "
-                + commits.get(i - 1).id()
-                + ", so two writers shared the id or a part has expired");
+            ("snapshot %s does not follow snapshot %s, so two writers shared the id or a part has"
+                    + " expired")
+                .formatted(commits.get(i).id(), commits.get(i - 1).id()));
       }
     }
   }

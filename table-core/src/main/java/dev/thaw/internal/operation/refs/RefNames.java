@@ -58,14 +58,10 @@ public final class RefNames {
       String property = new NamedConsumer(tag.group(1)).property();
       if (metadata.properties().get(property) != null) {
         throw new InvalidInputException(
-            "The tag '"
-                + name
-                + "' holds a snapshot that the consumer '"
-                + tag.group(1)
-                + "' needs in order to go on. To give up that consumer and all its tags, stop its"
-                + " job and remove the table property '"
-                + property
-                + "'.");
+            ("The tag '%s' holds a snapshot that the consumer '%s' needs in order to go on. To give"
+                 + " up that consumer and all its tags, stop its job and remove the table property"
+                 + " '%s'.")
+                .formatted(name, tag.group(1), property));
       }
     }
   }

@@ -67,13 +67,8 @@ public record CommitTarget(String branch, @Nullable String wapId) implements Ser
     StoredSnapshot staged = chain.isEmpty() ? null : chain.get(chain.size() - 1);
     if (staged != null && !stagedFor(staged).equals(branch)) {
       throw new InvalidInputException(
-          "The 'wap.id' '"
-              + wapId
-              + "' holds changes for the branch '"
-              + stagedFor(staged)
-              + "'. Choose a new id for '"
-              + branch
-              + "'.");
+          "The 'wap.id' '%s' holds changes for the branch '%s'. Choose a new id for '%s'."
+              .formatted(wapId, stagedFor(staged), branch));
     }
     return staged == null ? head : staged;
   }

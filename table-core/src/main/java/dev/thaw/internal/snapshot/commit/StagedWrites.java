@@ -48,12 +48,9 @@ public final class StagedWrites {
         && table.history().snapshots().keySet().stream()
             .noneMatch(id -> id.toString().equals(last))) {
       throw new InvalidInputException(
-          "Snapshot "
-              + last
-              + ", which was staged under the 'wap.id' '"
-              + wapId
-              + "', has expired, so the writes under that id are incomplete. Stage all of them"
-              + " again under a new id.");
+          ("Snapshot %s, which was staged under the 'wap.id' '%s', has expired, so the writes under"
+                  + " that id are incomplete. Stage all of them again under a new id.")
+              .formatted(last, wapId));
     }
   }
 }

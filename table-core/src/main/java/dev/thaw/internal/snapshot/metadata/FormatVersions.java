@@ -67,11 +67,8 @@ public final class FormatVersions {
   public static void checkNesting(Field column) {
     if (nestsDeeper(column.type(), MAX_NESTING)) {
       throw new InvalidInputException(
-          "Column '"
-              + column.name()
-              + "' nests more than "
-              + MAX_NESTING
-              + " structs, lists and maps in each other. Flatten it.");
+          "Column '%s' nests more than %s structs, lists and maps in each other. Flatten it."
+              .formatted(column.name(), MAX_NESTING));
     }
   }
 

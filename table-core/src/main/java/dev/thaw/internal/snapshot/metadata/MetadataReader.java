@@ -112,11 +112,9 @@ public final class MetadataReader {
     int version = Json.intValue(json, "format-version");
     if (version < 1 || version > TableMetadata.NEWEST_FORMAT_VERSION) {
       throw new UnsupportedFeatureException(
-          "Format version "
-              + version
-              + " is not supported: Thaw reads versions 1 to "
-              + TableMetadata.NEWEST_FORMAT_VERSION
-              + ". Use an engine that knows it.");
+          ("Format version %s is not supported: Thaw reads versions 1 to %s. Use an engine that"
+                  + " knows it.")
+              .formatted(version, TableMetadata.NEWEST_FORMAT_VERSION));
     }
     ObjectNode rest = Json.object().setAll((ObjectNode) json);
     List<TableMetadata.PreviousFile> previousFiles =

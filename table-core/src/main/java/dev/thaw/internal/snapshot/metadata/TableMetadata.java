@@ -166,11 +166,8 @@ public record TableMetadata(
   public TableMetadata upgradedTo(int version) {
     if (version < formatVersion) {
       throw new InvalidInputException(
-          "Format version "
-              + formatVersion
-              + " cannot be lowered to "
-              + version
-              + ". Copy the rows into a new table instead.");
+          "Format version %s cannot be lowered to %s. Copy the rows into a new table instead."
+              .formatted(formatVersion, version));
     }
     return version == formatVersion
         ? this

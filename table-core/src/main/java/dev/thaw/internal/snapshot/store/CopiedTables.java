@@ -63,12 +63,10 @@ public final class CopiedTables {
 
   static InvalidInputException readOnly(MetadataStore.Version version) {
     return new InvalidInputException(
-        "It lies in "
-            + actualLocation(version)
-            + ", but its files are recorded under "
-            + version.metadata().location()
-            + ". So it is a copy or was moved, and is read-only: a change would go to the"
-            + " original's folder. Copy its rows into a new table. If the original is gone, you"
-            + " may instead make its location a link to this folder.");
+        ("It lies in %s, but its files are recorded under %s. So it is a copy or was moved, and is"
+             + " read-only: a change would go to the original's folder. Copy its rows into a new"
+             + " table. If the original is gone, you may instead make its location a link to this"
+             + " folder.")
+            .formatted(actualLocation(version), version.metadata().location()));
   }
 }

@@ -113,7 +113,7 @@ public final class FolderStore implements MetadataStore {
         return null;
       } else if (highestOf(names) > number && find(number + 1) == null) {
         nextListingNanos = System.nanoTime();
-        throw new CommitConflictException("There are later versions, after a gap.");
+        throw new CommitConflictException("The version after it is missing, but later ones exist.");
       } else if (stamp == null || (base != null && before == null)) {
         // Clean-up ran meanwhile, so the new file may have reused the name of an old version.
         throw new MissingFileException(base == null ? file : base.file(), null);

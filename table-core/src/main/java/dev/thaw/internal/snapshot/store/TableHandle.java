@@ -170,11 +170,9 @@ public final class TableHandle {
   public void checkSameTable(@Nullable String expectedUuid, TableMetadata metadata) {
     if (expectedUuid != null && !expectedUuid.equals(metadata.uuid())) {
       throw new NotFoundException(
-              "Its table UUID changed from "
-                  + expectedUuid
-                  + " to "
-                  + metadata.uuid()
-                  + ", so it was dropped and created again. Start anew, without the job's state.")
+              ("Its table UUID changed from %s to %s, so it was dropped and created again. Start"
+                      + " anew, without the job's state.")
+                  .formatted(expectedUuid, metadata.uuid()))
           .inTable(name);
     }
   }

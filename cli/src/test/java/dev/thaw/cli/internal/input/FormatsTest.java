@@ -327,6 +327,14 @@ class FormatsTest {
   }
 
   @Test
+  void jsonIsRefusedOnlyIfNoRowHasAnyColumn() throws IOException {
+    InputFormat json = format("json", "id INT");
+    refused(json, "{}\n{\"a\":1}\n{\"b\":1}", "line 2:", "columns [id]. This one has [a]");
+    refused(DEBEZIUM, "{\"op\":\"c\",\"after\":{\"a\":1}}", "This one has [a]");
+    assertThat(read(json, "{\"a\":1}\n{\"ID\":1}")).containsExactly("+I[null]", "+I[1]");
+  }
+
+  @Test
   void anXzFileIsRefusedWithAWayOut() throws IOException {
     Path file = Files.write(folder.resolve("rows.csv.xz"), new byte[] {(byte) 0xfd, '7', 'z'});
     assertThatThrownBy(() -> Inputs.read(format("csv", "id INT"), file))

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.cli.internal.input.value.BadValue;
 import dev.thaw.cli.internal.input.value.RowConverter;
-import dev.thaw.cli.internal.input.value.ValueOptions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -48,8 +47,8 @@ final class DebeziumChanges implements FileRowReader.Parser {
           + " INSERT ... SELECT without WHERE, and query that table.";
 
   private final JsonRecords records;
-  private final FieldMatch match;
-  private final List<String> columns;
+  private final List<String> declared;
+  private final List<String> selected;
   private final RowConverter newRows;
   private final RowConverter oldRows;
   private final boolean needsOldRows;
@@ -58,17 +57,13 @@ final class DebeziumChanges implements FileRowReader.Parser {
   private boolean isOldRow;
   private long time = FileRowReader.NO_TIME;
 
-  DebeziumChanges(
-      JsonRecords records,
-      FieldMatch match,
-      ReadRequest request,
-      List<String> key,
-      ValueOptions options) {
+  DebeziumChanges(JsonRecords records, InputFormat format, ReadRequest request) {
     this.records = records;
-    this.match = match;
-    this.columns = request.columns().getFieldNames();
-    this.newRows = new RowConverter(request.columns(), options);
-    this.oldRows = new RowConverter(nullableExcept(key, request.columns()), options);
+    this.declared = format.columns().getFieldNames();
+    this.selected = request.columns().getFieldNames();
+    this.newRows = new RowConverter(request.columns(), format.options());
+    this.oldRows =
+        new RowConverter(nullableExcept(format.key(), request.columns()), format.options());
     this.needsOldRows = request.needsOldRows();
   }
 
@@ -89,7 +84,6 @@ final class DebeziumChanges implements FileRowReader.Parser {
     while (change == null) {
       JsonNode record = records.next();
       if (record == null) {
-        match.requireAny();
         return null;
       }
       change =
@@ -147,7 +141,7 @@ final class DebeziumChanges implements FileRowReader.Parser {
       String advice = side.equals("before") ? " " + FULL_ROWS + "." : "";
       throw new BadValue("The event has no row in \"" + side + "\"." + advice);
     }
-    match.see(values, records.line());
+    records.expectColumns(values, declared);
     // An insert can have placeholders too: an update of the key arrives as a delete and an insert.
     if (side.equals("after")) {
       replacePlaceholders(values, event.path("before"));
@@ -162,7 +156,7 @@ final class DebeziumChanges implements FileRowReader.Parser {
   private void replacePlaceholders(ObjectNode after, JsonNode before) {
     for (Map.Entry<String, JsonNode> field : after.properties()) {
       String name = field.getKey();
-      if (isPlaceholder(field.getValue()) && columns.stream().anyMatch(name::equalsIgnoreCase)) {
+      if (isPlaceholder(field.getValue()) && selected.stream().anyMatch(name::equalsIgnoreCase)) {
         if (!before.hasNonNull(name) || isPlaceholder(before.path(name))) {
           throw new BadValue("The event has a placeholder for the value. " + FULL_ROWS + ".")
               .in(name);

@@ -52,8 +52,8 @@ public record InputFormat(
         return new FileRowReader(
             file, records, new CsvRows(records, layout, request, options), skipsBadRows);
       }
-      JsonRecords records = new JsonRecords(text, skipsBadRows);
-      return new FileRowReader(file, records, jsonParser(file, records, request), skipsBadRows);
+      JsonRecords records = new JsonRecords(file, text, skipsBadRows);
+      return new FileRowReader(file, records, jsonParser(records, request), skipsBadRows);
     } catch (IOException e) {
       IOUtils.closeQuietly(text);
       throw FileRowReader.unreadable(file, e);
@@ -63,23 +63,21 @@ public record InputFormat(
     }
   }
 
-  private FileRowReader.Parser jsonParser(ListedFile file, JsonRecords records, ReadRequest request)
+  private FileRowReader.Parser jsonParser(JsonRecords records, ReadRequest request)
       throws IOException {
     if (decoder != null) {
       return new DecodedChanges(records, decoder, columns, request);
+    } else if (options.isDebezium()) {
+      return new DebeziumChanges(records, this, request);
     }
-    FieldMatch match = new FieldMatch(file, columns.getFieldNames());
-    if (options.isDebezium()) {
-      return new DebeziumChanges(records, match, request, key, options);
-    }
+    List<String> names = columns.getFieldNames();
     RowConverter converter = new RowConverter(request.columns(), options);
     return () -> {
       JsonNode record = records.next();
       if (record == null) {
-        match.requireAny();
         return null;
       }
-      match.see(record, records.line());
+      records.expectColumns(record, names);
       return converter.convert(record, MissingNode.getInstance());
     };
   }

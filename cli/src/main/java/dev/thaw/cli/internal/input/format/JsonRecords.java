@@ -11,10 +11,14 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.value.BadValue;
+import dev.thaw.error.InvalidInputException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a JSON file: its top-level values, or the elements of those that are arrays. */
@@ -47,18 +51,25 @@ final class JsonRecords implements FileRowReader.Records {
     }
   }
 
+  private final ListedFile file;
   private final BufferedReader text;
   private final boolean isLineByLine;
   private JsonParser parser;
   private long line = 1;
   private long linesRead;
   private @Nullable String repeatedKey;
+  private boolean hasSeenColumn;
+
+  /** Thrown at the end of the file, unless some row has had one of the table's columns. */
+  private @Nullable InvalidInputException noColumns;
 
   /**
    * @param survivesSyntaxErrors whether to continue with the next line after a syntax error, which
    *     is possible only if records do not span lines
    */
-  JsonRecords(BufferedReader text, boolean survivesSyntaxErrors) throws IOException {
+  JsonRecords(ListedFile file, BufferedReader text, boolean survivesSyntaxErrors)
+      throws IOException {
+    this.file = file;
     this.text = text;
     this.isLineByLine = survivesSyntaxErrors && !spansLines(text);
     this.parser = isLineByLine ? JSON.createParser("") : JSON.createParser(text);
@@ -79,6 +90,9 @@ final class JsonRecords implements FileRowReader.Records {
         JsonToken token = nextToken();
         if (token == null) {
           if (!nextLine()) {
+            if (noColumns != null && !hasSeenColumn) {
+              throw noColumns;
+            }
             return null;
           }
         } else if (token != JsonToken.VALUE_NULL && !isOuterBracket(token)) {
@@ -96,6 +110,23 @@ final class JsonRecords implements FileRowReader.Records {
         parser.close();
         parser = JSON.createParser("");
       }
+    }
+  }
+
+  /** Notes a row's keys. A file in which no row has any column would read as nulls. */
+  void expectColumns(JsonNode row, List<String> columns) {
+    if (hasSeenColumn || columns.isEmpty() || !row.isObject() || row.isEmpty()) {
+      return;
+    }
+    List<String> keys = row.properties().stream().map(Map.Entry::getKey).toList();
+    hasSeenColumn = keys.stream().anyMatch(key -> columns.stream().anyMatch(key::equalsIgnoreCase));
+    if (!hasSeenColumn && noColumns == null) {
+      String advice =
+          keys.contains("op") || keys.contains("payload")
+              ? "For Debezium's events, use 'format'='debezium-json'."
+              : "Name the columns as the file does.";
+      String problem = "No object in the file has any of the columns %s. This one has %s. %s";
+      noColumns = file.problem(line(), "", problem.formatted(columns, keys, advice));
     }
   }
 

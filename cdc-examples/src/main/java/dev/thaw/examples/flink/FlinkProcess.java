@@ -6,26 +6,24 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.thaw.servers.Program;
+import dev.thaw.servers.Wait;
 import java.io.File;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -38,7 +36,7 @@ public final class FlinkProcess implements AutoCloseable {
 
   private final Path folder;
   private final Program process;
-  private final BlockingQueue<String> done = new LinkedBlockingQueue<>();
+  private final Semaphore done = new Semaphore(0);
   private final CompletableFuture<?> output;
 
   /**
@@ -85,20 +83,19 @@ public final class FlinkProcess implements AutoCloseable {
     }
     classPath.add(root.resolve("cdc-examples/target/classes"));
     ProcessBuilder command =
-        new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-Xmx1500m",
-            // A run is too short to pay for the optimizing compiler.
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseParallelGC",
-            "--add-opens=java.base/java.util=ALL-UNNAMED",
-            "--add-opens=java.base/java.lang=ALL-UNNAMED",
-            "-Dfile.encoding=UTF-8",
-            "-Djava.io.tmpdir=" + folder,
-            "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
-            "-cp",
-            classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)),
-            SqlRunner.class.getName());
+        Program.java(
+            classPath,
+            List.of(
+                "-Xmx1500m",
+                // A run is too short to pay for the optimizing compiler.
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseParallelGC",
+                "--add-opens=java.base/java.util=ALL-UNNAMED",
+                "--add-opens=java.base/java.lang=ALL-UNNAMED",
+                "-Dfile.encoding=UTF-8",
+                "-Djava.io.tmpdir=" + folder,
+                "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+                SqlRunner.class.getName()));
     command
         .environment()
         .put("FLINK_PLUGINS_DIR", root.resolve("cdc-examples/target/plugins").toString());
@@ -153,13 +150,9 @@ public final class FlinkProcess implements AutoCloseable {
   private void ask(SqlRunner.Request request) throws IOException {
     checkRunning();
     send(request);
-    try {
-      while (done.poll(100, TimeUnit.MILLISECONDS) == null) {
-        checkRunning();
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException();
+    while (!done.tryAcquire()) {
+      checkRunning();
+      Wait.pause(Duration.ofMillis(20));
     }
   }
 
@@ -174,7 +167,7 @@ public final class FlinkProcess implements AutoCloseable {
       while (lines.hasNextValue()) {
         JsonNode line = lines.nextValue();
         if (line.has(DONE)) {
-          done.add(line.path(DONE).asText());
+          done.release();
         } else {
           changes.accept(line);
         }

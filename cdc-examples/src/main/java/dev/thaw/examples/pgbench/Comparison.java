@@ -16,10 +16,6 @@ record Comparison(
     @Nullable List<Account> index) {
   private static final int SHOWN = 5;
 
-  Comparison(List<Account> postgres, List<Account> table, List<Account> changelog) {
-    this(postgres, table, changelog, null);
-  }
-
   Comparison withIndex(List<Account> documents) {
     return new Comparison(postgres, table, changelog, documents);
   }

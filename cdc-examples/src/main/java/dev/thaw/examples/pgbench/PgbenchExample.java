@@ -113,7 +113,7 @@ final class PgbenchExample {
     flink.cancel("changelog.sql");
     flink.checkRunning();
     progress.say("Done: " + status());
-    return new Comparison(expected, stored, changelog.rows());
+    return new Comparison(expected, stored, changelog.rows(), null);
   }
 
   private String pipeline() throws IOException {

@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -13,8 +12,7 @@ import java.util.function.Supplier;
  * Waits for conditions and prints the progress of a run. Fails as soon as a process or job fails.
  */
 final class Progress {
-  private static final Duration TIMEOUT = Duration.ofMinutes(5);
-  private static final Duration POLL = Duration.ofMillis(500);
+
   private static final Duration QUIET_LIMIT = Duration.ofSeconds(4);
 
   private final Consumer<String> output;
@@ -49,24 +47,21 @@ final class Progress {
   void until(String what, Wait.Condition condition) throws IOException {
     if (!reaches(condition)) {
       throw new ExampleException(
-          "Gave up after " + TIMEOUT.toMinutes() + " minutes of waiting until " + what + ".");
+          "Gave up after " + Wait.LIMIT.toMinutes() + " minutes of waiting until " + what + ".");
     }
   }
 
   /** False if the condition did not come true in time. */
   boolean reaches(Wait.Condition condition) throws IOException {
-    long since = System.nanoTime();
-    while (System.nanoTime() - since < TIMEOUT.toNanos()) {
-      for (Check check : checks) {
-        check.run();
-      }
-      if (condition.holds()) {
-        return true;
-      } else if (System.nanoTime() - printed > QUIET_LIMIT.toNanos()) {
-        say("  " + status.get());
-      }
-      LockSupport.parkNanos(POLL.toNanos());
-    }
-    return false;
+    return Wait.reaches(
+        () -> {
+          for (Check check : checks) {
+            check.run();
+          }
+          if (System.nanoTime() - printed > QUIET_LIMIT.toNanos()) {
+            say("  " + status.get());
+          }
+          return condition.holds();
+        });
   }
 }

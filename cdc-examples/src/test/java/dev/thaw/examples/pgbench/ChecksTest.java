@@ -40,13 +40,13 @@ class ChecksTest {
   @Test
   void aStaleLostOrDoubledRowIsAMismatch() {
     List<Account> right = List.of(NEW);
-    assertThat(new Comparison(right, right, right).agrees()).isTrue();
+    assertThat(new Comparison(right, right, right, null).agrees()).isTrue();
     for (List<Account> wrong : List.of(List.of(OLD), List.<Account>of(), List.of(NEW, NEW))) {
-      assertThat(new Comparison(right, wrong, right).agrees()).isFalse();
-      assertThat(new Comparison(right, right, wrong).agrees()).isFalse();
+      assertThat(new Comparison(right, wrong, right, null).agrees()).isFalse();
+      assertThat(new Comparison(right, right, wrong, null).agrees()).isFalse();
       assertThat(new Comparison(right, right, right, wrong).agrees()).isFalse();
     }
-    assertThat(new Comparison(right, List.of(OLD), right).report())
+    assertThat(new Comparison(right, List.of(OLD), right, null).report())
         .contains("extra   " + OLD, "missing " + NEW, "MISMATCH");
   }
 

@@ -21,7 +21,7 @@ final class DockerServer implements Server {
     container = new GenericContainer<>(DockerImageName.parse(image.name()));
     container.withEnv(image.environment());
     container.withCreateContainerCmdModifier(create -> configure(create, image));
-    // Server.await does the waiting, as it does for local processes.
+    // TemporaryServer does the waiting, as it does for local processes.
     container.setWaitStrategy(
         new AbstractWaitStrategy() {
           @Override

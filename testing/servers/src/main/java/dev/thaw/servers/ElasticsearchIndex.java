@@ -40,7 +40,7 @@ public record ElasticsearchIndex(Elasticsearch server, String name) {
     if (server.request("GET", "/" + name + "/_alias?ignore_unavailable=true", "").equals("{}")) {
       return false;
     }
-    server.awaitShards();
+    server.probe();
     post("/" + name + "/_refresh", "");
     return true;
   }

@@ -49,7 +49,7 @@ final class LocalElasticsearch {
               .environment()
               .put("ES_TMPDIR", Files.createDirectory(folder.resolve("tmp")).toString());
           command.environment().put("CLI_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
-          return Unprivileged.in(folder, command);
+          return Program.unprivileged(folder, command);
         });
   }
 

@@ -1,18 +1,22 @@
 package dev.thaw.servers;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** PostgreSQL from its installed programs, in a temporary folder. */
 final class LocalPostgres implements Server {
-  private final PostgresPrograms programs =
-      PostgresPrograms.find()
-          .orElseThrow(() -> new NotInstalledException(PostgresPrograms.MISSING));
+  private static final List<String> NEEDED =
+      List.of("initdb", "pg_ctl", "postgres", "psql", "pgbench");
+
+  private final Path programs = findPrograms();
   private final TemporaryFolder home = TemporaryFolder.create("thaw-postgres-");
   private final Path data = home.path().resolve("data");
   private final Path log = home.path().resolve("server.log");
@@ -75,7 +79,7 @@ final class LocalPostgres implements Server {
   public ProcessBuilder command(List<String> line) {
     ProcessBuilder command =
         new ProcessBuilder(new ArrayList<>(line)).directory(home.path().toFile());
-    command.command().set(0, programs.path(line.get(0)));
+    command.command().set(0, programs.resolve(line.get(0)).toString());
     command.environment().keySet().removeIf(name -> name.startsWith("PG"));
     command.environment().putAll(environment);
     command.environment().putAll(Map.of("PGDATA", data.toString(), "LC_ALL", "C"));
@@ -83,7 +87,7 @@ final class LocalPostgres implements Server {
   }
 
   private void asOwner(String... line) throws IOException {
-    Program.run(line[0], Unprivileged.in(home.path(), command(List.of(line))));
+    Program.run(line[0], Program.unprivileged(home.path(), command(List.of(line))));
   }
 
   @Override
@@ -91,5 +95,46 @@ final class LocalPostgres implements Server {
     try (home) {
       stop();
     }
+  }
+
+  /** Looks on PATH, then where pg_config points, then where package managers install. */
+  private static Path findPrograms() throws NotInstalledException {
+    return Stream.of(
+            Program.searchPath(),
+            fromPgConfig(),
+            versions("/usr/lib/postgresql", ""),
+            versions("/usr", "pgsql-"),
+            versions("/opt/homebrew/opt", "postgresql"),
+            versions("/usr/local/opt", "postgresql"),
+            versions("/home/linuxbrew/.linuxbrew/opt", "postgresql"))
+        .flatMap(folders -> folders)
+        .filter(folder -> NEEDED.stream().map(folder::resolve).allMatch(Files::isExecutable))
+        .findFirst()
+        .map(Path::toAbsolutePath)
+        .orElseThrow(
+            () ->
+                new NotInstalledException(
+                    "PostgreSQL's programs "
+                        + NEEDED
+                        + " were not found. Install them, with 'apt install postgresql' or 'brew"
+                        + " install postgresql@17', or put their folder on PATH."));
+  }
+
+  private static Stream<Path> fromPgConfig() {
+    try {
+      return Program.run("pg_config", new ProcessBuilder("pg_config", "--bindir"))
+          .lines()
+          .map(Path::of);
+    } catch (IOException notInstalled) {
+      return Stream.empty();
+    }
+  }
+
+  /** The {@code bin} folders of the versions installed side by side, the newest first. */
+  private static Stream<Path> versions(String parent, String prefix) {
+    return Stream.ofNullable(new File(parent).listFiles((folder, name) -> name.startsWith(prefix)))
+        .flatMap(Stream::of)
+        .sorted(Comparator.reverseOrder())
+        .map(version -> version.toPath().resolve("bin"));
   }
 }

@@ -2,14 +2,12 @@ package dev.thaw.servers;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 
 /** A temporary MinIO server with one bucket, on loopback and a free port. */
-public final class Minio implements AutoCloseable {
+public final class Minio extends TemporaryServer {
   public static final String IMAGE = "quay.io/minio/minio:RELEASE.2025-09-07T16-13-09Z";
   public static final String BUCKET = "s3://lake";
   public static final String ACCESS_KEY = "thaw";
@@ -21,48 +19,45 @@ public final class Minio implements AutoCloseable {
   private static final String SERVE =
       "mkdir -p data/lake && exec \"$0\" server --quiet --address \"$1\" --certs-dir certs data";
 
-  private final String secretKey = UUID.randomUUID().toString();
-  private final int port = Loopback.freePort();
-  private final Server server;
+  private final Map<String, String> environment =
+      Map.of(
+          "MINIO_ROOT_USER", ACCESS_KEY,
+          "MINIO_ROOT_PASSWORD", password(),
+          "MINIO_UPDATE", "off",
+          "MINIO_BROWSER", "off",
+          "MINIO_CALLHOME_ENABLE", "off",
+          "AWS_EC2_METADATA_DISABLED", "true");
 
-  private Minio() throws IOException {
-    Map<String, String> environment =
-        Map.of(
-            "MINIO_ROOT_USER", ACCESS_KEY,
-            "MINIO_ROOT_PASSWORD", secretKey,
-            "MINIO_UPDATE", "off",
-            "MINIO_BROWSER", "off",
-            "MINIO_CALLHOME_ENABLE", "off",
-            "AWS_EC2_METADATA_DISABLED", "true");
-    URI health = URI.create(Loopback.url(port) + "/minio/health/cluster");
-    server =
-        Server.start(
-            new Server.Image(
-                IMAGE, port, environment, List.of("sh", "-c", SERVE, "minio", ":" + port)),
-            () -> install(environment),
-            started -> health.toURL().openStream().close());
-  }
+  private Minio() throws IOException {}
 
   public static Minio start() throws IOException {
     // No client in this process may ask a cloud for credentials, whichever SDK it has.
     System.setProperty("aws.disableEc2Metadata", "true");
     System.setProperty("com.amazonaws.sdk.disableEc2Metadata", "true");
-    return new Minio();
+    return started(new Minio());
   }
 
-  private Server install(Map<String, String> environment) throws IOException {
+  @Override
+  Server.Image image() {
+    return new Server.Image(
+        IMAGE, port(), environment, List.of("sh", "-c", SERVE, "minio", ":" + port()));
+  }
+
+  @Override
+  void probe() throws IOException {
+    Http.request(port(), "GET", "/minio/health/cluster", "");
+  }
+
+  @Override
+  Server install() throws IOException {
     Path program =
         Program.find("minio", "/opt/minio/bin")
             .orElseThrow(() -> new NotInstalledException(MISSING));
     ProcessBuilder command =
-        new ProcessBuilder("sh", "-c", SERVE, program.toString(), Loopback.HOST + ":" + port);
+        new ProcessBuilder("sh", "-c", SERVE, program.toString(), Loopback.HOST + ":" + port());
     command.environment().keySet().removeIf(name -> name.startsWith("MINIO_"));
     command.environment().putAll(environment);
     return new LocalServer("minio", folder -> command);
-  }
-
-  public int port() {
-    return port;
   }
 
   /** Whether the bucket has an object under exactly this key, judged by the server's files. */
@@ -70,14 +65,14 @@ public final class Minio implements AutoCloseable {
     List<String> line =
         List.of("sh", "-c", "[ ! -e \"$0\" ] || echo yes", "data/lake/" + key + "/xl.meta");
     try {
-      return !Program.run("sh", server.command(line)).isEmpty();
+      return !Program.run("sh", server().command(line)).isEmpty();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
   public String secretKey() {
-    return secretKey;
+    return password();
   }
 
   /** Iceberg's catalog options for this server, reached at a port: its own, or a relay's. */
@@ -90,7 +85,7 @@ public final class Minio implements AutoCloseable {
         "s3.access-key-id",
         ACCESS_KEY,
         "s3.secret-access-key",
-        secretKey,
+        password(),
         "client.region",
         REGION);
   }
@@ -107,13 +102,8 @@ public final class Minio implements AutoCloseable {
         "s3.access-key",
         ACCESS_KEY,
         "s3.secret-key",
-        secretKey,
+        password(),
         "s3.aws.credentials.provider",
         "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider");
-  }
-
-  @Override
-  public void close() throws IOException {
-    server.close();
   }
 }

@@ -39,6 +39,33 @@ public final class Program implements AutoCloseable {
     return Pattern.compile(File.pathSeparator).splitAsStream(path).map(Path::of);
   }
 
+  /**
+   * PostgreSQL and Elasticsearch refuse to run as root, so root runs them as {@code nobody}. That
+   * user gets the folder, with all that it holds.
+   */
+  static ProcessBuilder unprivileged(Path folder, ProcessBuilder command) throws IOException {
+    if ("root".equals(System.getProperty("user.name"))) {
+      String group = run("id", new ProcessBuilder("id", "-g", "nobody")).strip();
+      run("chown", new ProcessBuilder("chown", "-R", "nobody", folder.toString()));
+      command
+          .command()
+          .addAll(0, List.of("setpriv", "--reuid=nobody", "--regid=" + group, "--clear-groups"));
+    }
+    return command;
+  }
+
+  /** The command for a JVM of this JDK. The arguments are its options, main class and the rest. */
+  public static ProcessBuilder java(List<Path> classPath, List<String> arguments) {
+    String path = String.join(File.pathSeparator, classPath.stream().map(Path::toString).toList());
+    ProcessBuilder command = new ProcessBuilder(jdkTool("java"), "-cp", path);
+    command.command().addAll(arguments);
+    return command;
+  }
+
+  public static String jdkTool(String name) {
+    return Path.of(System.getProperty("java.home"), "bin", name).toString();
+  }
+
   public static Program start(String name, ProcessBuilder command, Path logFolder)
       throws IOException {
     Program program = startWithInput(name, command, logFolder);

@@ -5,7 +5,7 @@ import java.time.Duration;
 
 /** Polls until another process has done something. */
 public final class Wait {
-  static final Duration LIMIT = Duration.ofMinutes(5);
+  public static final Duration LIMIT = Duration.ofMinutes(5);
   private static final Duration PAUSE = Duration.ofMillis(200);
 
   /** What to wait for. It throws if waiting has become pointless. */

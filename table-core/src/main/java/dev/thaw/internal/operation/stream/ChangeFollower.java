@@ -16,6 +16,7 @@ import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +47,9 @@ public final class ChangeFollower implements AutoCloseable {
     TableMetadata metadata = table.refresh();
     Schema schema = metadata.schema();
     this.table = table;
-    this.planner = new StepPlanner(branchOf(after, metadata.history()), null);
+    String ref = after == null ? null : after.ref();
+    this.planner =
+        new StepPlanner(ref != null && metadata.history().isBranch(ref) ? ref : History.MAIN, null);
     ReadStart start = readStart(after, metadata.history(), planner);
     this.query =
         new Query(
@@ -60,11 +63,6 @@ public final class ChangeFollower implements AutoCloseable {
     this.reader = new LaneReader(table, query, schema.keyIds(), Workspace.standard());
   }
 
-  private static String branchOf(@Nullable Start start, History history) {
-    String name = start == null ? null : start.ref();
-    return name != null && history.isBranch(name) ? name : History.MAIN;
-  }
-
   private static ReadStart readStart(@Nullable Start after, History history, StepPlanner planner) {
     if (after == null) {
       return ReadStart.withCurrentRows(history, planner);
@@ -72,7 +70,8 @@ public final class ChangeFollower implements AutoCloseable {
     // A rollback makes a snapshot current a second time. Only a time tells which of them is meant.
     return after.time() == null
         ? ReadStart.after(history, planner, history.snapshot(after.snapshotId()))
-        : ReadStart.atTime(history, planner, after.time().toEpochMilli() + 1);
+        : ReadStart.atTime(
+            history, planner, after.time().plusMillis(1).atZone(ZoneOffset.UTC), false);
   }
 
   public StructType columns() {

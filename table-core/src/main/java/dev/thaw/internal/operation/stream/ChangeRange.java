@@ -136,14 +136,14 @@ public record ChangeRange(
   }
 
   private static InvalidInputException swapped(Bound start, Time end) {
+    DateTimeFormatter format = DateTimeFormatter.ISO_OFFSET_DATE_TIME;
+    String where =
+        start instanceof Time since
+            ? "at " + format.format(since.time())
+            : "with a snapshot that was last made current";
     return new InvalidInputException(
-        "The range starts "
-            + (start instanceof Time since
-                ? "at " + DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(since.time())
-                : "with a snapshot that was last made current")
-            + " after its end, "
-            + DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(end.time())
-            + ". Swap the two.");
+        "The range starts %s after its end, %s. Swap the two."
+            .formatted(where, format.format(end.time())));
   }
 
   private static @Nullable StoredSnapshot snapshotOf(History history, @Nullable Bound bound) {

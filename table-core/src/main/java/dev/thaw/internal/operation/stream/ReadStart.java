@@ -10,7 +10,6 @@ import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.io.Serializable;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -82,13 +81,10 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
         planner.lastPositionOf(history, snapshot));
   }
 
-  /** The changes that happened at or after a time. */
-  public static ReadStart atTime(History history, StepPlanner planner, long timestampMillis) {
-    return atTime(
-        history, planner, Instant.ofEpochMilli(timestampMillis).atZone(ZoneOffset.UTC), false);
-  }
-
-  /** With {@code orEarlier}, a time whose snapshot has expired means the retained one before it. */
+  /**
+   * The changes that happened at or after a time. With {@code orEarlier}, a time whose snapshot has
+   * expired means the retained one before it.
+   */
   public static ReadStart atTime(
       History history, StepPlanner planner, ZonedDateTime time, boolean orEarlier) {
     long millis = time.toInstant().toEpochMilli();

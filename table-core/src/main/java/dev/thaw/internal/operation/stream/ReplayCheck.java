@@ -65,19 +65,21 @@ final class ReplayCheck {
         && !from.isAt(planner.endSnapshotId())
         && !gapsAtStart.contains(nameOf(from, to))
         && new HistoryGaps(metadata, planner).existAfter(from, to)) {
+      String afterSavepoint =
+          snapshot == null
+              ? ""
+              : (" If the job was stopped at exactly this point, with a savepoint, start it without"
+                      + " its state and with 'start-snapshot-id'='%s' instead.")
+                  .formatted(snapshot.id());
       throw new NotFoundException(
-          "The stream has gone back to "
-              + (snapshot == null ? "the empty table" : "snapshot " + snapshot.id())
-              + ", and the snapshots that followed have expired or left the branch. The job may"
-              + " have read them before it stopped, and its sink may still hold their rows, which"
-              + " can no longer be corrected. To resync, empty what the job has written and start"
-              + " it without its state, with a new 'consumer-id', which keeps this from happening."
-              + (snapshot == null
-                  ? ""
-                  : " If the job was stopped at exactly this point, with a savepoint, start it"
-                      + " without its state and with 'start-snapshot-id'='"
-                      + snapshot.id()
-                      + "' instead."));
+          ("The stream has gone back to %s, and the snapshots that followed have expired or left"
+               + " the branch. The job may have read them before it stopped, and its sink may still"
+               + " hold their rows, which can no longer be corrected. To resync, empty what the job"
+               + " has written and start it without its state, with a new 'consumer-id', which"
+               + " keeps this from happening.%s")
+              .formatted(
+                  snapshot == null ? "the empty table" : "snapshot " + snapshot.id(),
+                  afterSavepoint));
     }
   }
 

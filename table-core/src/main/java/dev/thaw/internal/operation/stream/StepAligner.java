@@ -29,30 +29,18 @@ final class StepAligner {
 
   private record Lookup(Position from, int steps) {}
 
-  private StepAligner(StepPlanner planner, TableMetadata metadata) {
-    this.planner = planner;
-    this.metadata = metadata;
-  }
-
-  /** Lanes that are behind will pass the positions of these lanes, and the stored waypoints. */
-  static StepAligner of(
+  /** Lanes that are behind will pass the positions of these lanes, and the given waypoints. */
+  StepAligner(
       StepPlanner planner,
       TableMetadata metadata,
       Collection<Lane> lanes,
-      Map<Long, Position> stored) {
-    StepAligner aligner = new StepAligner(planner, metadata);
-    aligner.waypoints.putAll(stored);
+      Map<Long, Position> given) {
+    this.planner = planner;
+    this.metadata = metadata;
+    waypoints.putAll(given);
     lanes.stream()
         .map(Lane::afterStep)
-        .forEach(lane -> aligner.waypoints.put(lane.steps(), lane.position()));
-    return aligner;
-  }
-
-  /** For lanes whose positions are not all known: each reaches the end after this many steps. */
-  static StepAligner endingAfter(StepPlanner planner, TableMetadata metadata, long steps) {
-    StepAligner aligner = new StepAligner(planner, metadata);
-    aligner.waypoints.put(steps, new Position(planner.endSnapshotId(), -1));
-    return aligner;
+        .forEach(lane -> waypoints.put(lane.steps(), lane.position()));
   }
 
   /** Gives a waiting lane its next step. Returns null if it has caught up. */

@@ -58,11 +58,10 @@ public record StepPlanner(String branch, @Nullable Long endSnapshotId) implement
     StoredSnapshot snapshot = id == null ? null : history.find(id);
     if (id != null && snapshot == null) {
       throw new NotFoundException(
-          "Snapshot "
-              + id
-              + " has expired before the stream was past it, so the changes since then cannot be"
-              + " known. To resync, empty what the job has written and start it without its state,"
-              + " from the current rows. A 'consumer-id' keeps this from happening.");
+          ("Snapshot %s has expired before the stream was past it, so the changes since then cannot"
+                  + " be known. To resync, empty what the job has written and start it without its"
+                  + " state, from the current rows. A 'consumer-id' keeps this from happening.")
+              .formatted(id));
     }
     return snapshot;
   }
@@ -139,18 +138,14 @@ public record StepPlanner(String branch, @Nullable Long endSnapshotId) implement
     }
     List<StoredSnapshot> line = history.ancestry(goal);
     int newer =
-        IntStream.range(0, line.size())
-            .filter(i -> at != null && line.get(i).id() == at.id())
-            .findFirst()
-            .orElseGet(
-                () ->
-                    (int)
-                        line.stream()
-                            .takeWhile(
-                                snapshot ->
-                                    at == null
-                                        || StoredSnapshot.COMMIT_ORDER.compare(snapshot, at) > 0)
-                            .count());
+        at == null ? line.size() : line.stream().map(StoredSnapshot::id).toList().indexOf(at.id());
+    if (at != null && newer < 0) {
+      newer =
+          (int)
+              line.stream()
+                  .takeWhile(each -> StoredSnapshot.COMMIT_ORDER.compare(each, at) > 0)
+                  .count();
+    }
     // If no ancestor is newer, the branch was rolled back, and one step leads to its head.
     int steps = Math.max(1, newer);
     Map<Long, Long> lastTimes = new HashMap<>();

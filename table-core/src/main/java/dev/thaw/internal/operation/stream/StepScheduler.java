@@ -128,10 +128,12 @@ public final class StepScheduler {
     }
     TableMetadata metadata = table.metadata();
     Map<Long, Position> waypoints = consumer == null ? Map.of() : consumer.waypointsFor(positions);
+    // Where the lanes' positions are not all known, each must reach the end after stepsToEnd.
+    Position end = new Position(planner.endSnapshotId(), -1);
     StepAligner aligner =
         stepsToEnd == null
-            ? StepAligner.of(planner, metadata, positions.lanes(), waypoints)
-            : StepAligner.endingAfter(planner, metadata, stepsToEnd);
+            ? new StepAligner(planner, metadata, positions.lanes(), waypoints)
+            : new StepAligner(planner, metadata, List.of(), Map.of(stepsToEnd, end));
     List<Assignment> steps = new ArrayList<>();
     for (Assignment waiting : positions.waiting()) {
       Lane next = aligner.nextStep(waiting.lane());
@@ -175,7 +177,7 @@ public final class StepScheduler {
         : null;
   }
 
-  /** Updates the three figures below, which any thread may read. */
+  /** Updates the two figures below, which any thread may read. */
   public void measureLag() {
     if (!positions.lanes().isEmpty()) {
       Lane slowest = Lane.slowest(positions.lanes());
@@ -190,11 +192,7 @@ public final class StepScheduler {
     return finishedSnapshotId;
   }
 
-  public int lagSnapshots() {
-    return lag.snapshots();
-  }
-
-  public long lagSeconds() {
-    return lag.secondsAt(System.currentTimeMillis());
+  public Lag lag() {
+    return lag;
   }
 }

@@ -123,13 +123,7 @@ public record NamedConsumer(String id) implements Serializable {
 
   /** Stores the entry, and tags exactly those of these snapshots that still exist. */
   public TableMetadata update(TableMetadata base, Entry entry, Set<Long> pins) {
-    Map<String, StoredRef> refs = new LinkedHashMap<>(base.history().refs());
-    pinsIn(base).stream()
-        .filter(pinned -> !pins.contains(pinned))
-        .forEach(released -> refs.remove(tagOf(released)));
-    pins.stream()
-        .filter(pin -> base.history().find(pin) != null)
-        .forEach(pin -> refs.putIfAbsent(tagOf(pin), StoredRef.permanentTag(pin)));
+
     ObjectNode json = entry.hasExpired() ? Json.object() : LaneJson.write(entry.lanes());
     if (!entry.waypoints().isEmpty()) {
       LaneJson.writeWaypoints(entry.waypoints(), json);
@@ -143,9 +137,20 @@ public record NamedConsumer(String id) implements Serializable {
     json.put("owner", entry.owner())
         .put("heartbeat-ms", entry.heartbeatMillis())
         .put("expire-after-ms", entry.expireAfterMillis());
-    return base.withRefs(refs)
+    return tagOnly(base, pins)
         .withProperties(
             base.properties().overriddenBy(Map.of(property(), json.toString())).values());
+  }
+
+  private TableMetadata tagOnly(TableMetadata base, Set<Long> pins) {
+    Map<String, StoredRef> refs = new LinkedHashMap<>(base.history().refs());
+    pinsIn(base).stream()
+        .filter(pinned -> !pins.contains(pinned))
+        .forEach(released -> refs.remove(tagOf(released)));
+    pins.stream()
+        .filter(pin -> base.history().find(pin) != null)
+        .forEach(pin -> refs.putIfAbsent(tagOf(pin), StoredRef.permanentTag(pin)));
+    return base.withRefs(refs);
   }
 
   /**
@@ -164,16 +169,11 @@ public record NamedConsumer(String id) implements Serializable {
         continue;
       }
       if (entry == null) {
-        Map<String, StoredRef> refs = new LinkedHashMap<>(result.history().refs());
-        consumer.pinsIn(base).forEach(pinned -> refs.remove(consumer.tagOf(pinned)));
-        result = result.withRefs(refs);
+        result = consumer.tagOnly(result, Set.of());
       } else if (nowMillis - entry.heartbeatMillis() > entry.expireAfterMillis()) {
-        result =
-            consumer.update(
-                result,
-                new Entry(
-                    entry.owner(), entry.heartbeatMillis(), entry.expireAfterMillis(), List.of()),
-                Set.of());
+        Entry expired =
+            new Entry(entry.owner(), entry.heartbeatMillis(), entry.expireAfterMillis(), List.of());
+        result = consumer.update(result, expired, Set.of());
       }
     }
     return result;

@@ -67,7 +67,7 @@ class ConsumerUpdaterTest {
             positions.put(
                 new Lane(lane.layout(), lane.index(), lane.position(), null, 0, 0, 1024, 1), 0));
     Lane step =
-        StepAligner.of(MAIN, table.metadata(), positions.lanes(), Map.of())
+        new StepAligner(MAIN, table.metadata(), positions.lanes(), Map.of())
             .nextStep(positions.lanes().get(1));
     updater.sync(positions, List.of(step));
     assertThat(updater.allows(step, 1024)).isFalse();
@@ -136,7 +136,7 @@ class ConsumerUpdaterTest {
   private static boolean stepIfAllowed(
       TableHandle table, ConsumerUpdater updater, LanePositions positions) {
     Lane step =
-        StepAligner.of(MAIN, table.metadata(), positions.lanes(), updater.waypointsFor(positions))
+        new StepAligner(MAIN, table.metadata(), positions.lanes(), updater.waypointsFor(positions))
             .nextStep(positions.lanes().get(1));
     updater.sync(positions, List.of(step));
     boolean allowed = updater.allows(step, 0);

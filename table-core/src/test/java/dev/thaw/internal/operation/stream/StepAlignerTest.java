@@ -88,18 +88,17 @@ class StepAlignerTest {
   void aRangeOfAppendsFailsIfItHasLostAStepSinceItBegan() {
     StepPlanner range = new StepPlanner(History.MAIN, positions.get(4).snapshotId());
     Lane lane = laneAfter(1, LaneLayout.Kind.APPENDS);
-    assertThat(StepAligner.endingAfter(range, metadata(), 5).nextStep(lane))
-        .isEqualTo(lane.toward(positions.get(1)));
+    assertThat(endingAfter(range, 5).nextStep(lane)).isEqualTo(lane.toward(positions.get(1)));
 
     expire(3);
 
-    assertThatThrownBy(() -> StepAligner.endingAfter(range, metadata(), 5).nextStep(lane))
+    assertThatThrownBy(() -> endingAfter(range, 5).nextStep(lane))
         .isInstanceOf(NotFoundException.class)
         .hasMessageContaining("To resync");
   }
 
   private Lane nextStep(Lane behind, Lane ahead) {
-    return StepAligner.of(MAIN, metadata(), List.of(behind, ahead), Map.of()).nextStep(behind);
+    return new StepAligner(MAIN, metadata(), List.of(behind, ahead), Map.of()).nextStep(behind);
   }
 
   private Lane laneAfter(int steps, LaneLayout.Kind kind) {
@@ -116,5 +115,10 @@ class StepAlignerTest {
 
   private TableMetadata metadata() {
     return TableAccess.handle(table).refresh();
+  }
+
+  private StepAligner endingAfter(StepPlanner range, long steps) {
+    Position end = new Position(range.endSnapshotId(), -1);
+    return new StepAligner(range, metadata(), List.of(), Map.of(steps, end));
   }
 }

@@ -31,6 +31,8 @@ import dev.thaw.testing.IcebergValues;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.Replay;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -208,8 +210,7 @@ class StreamTest {
 
     assertThatThrownBy(() -> ReadStart.including(history(), MAIN, history().current()))
         .hasMessageContaining("INCREMENTAL_FROM_EARLIEST_SNAPSHOT");
-    assertThatThrownBy(() -> ReadStart.atTime(history(), MAIN, 0))
-        .hasMessageContaining("has expired");
+    assertThatThrownBy(() -> startAt(0)).hasMessageContaining("has expired");
   }
 
   @Test
@@ -219,7 +220,7 @@ class StreamTest {
     Judge.load(table).manageSnapshots().rollbackTo(first).commit();
     long last = write("main", 1, 3);
 
-    ReadStart start = ReadStart.atTime(history(), MAIN, history().snapshot(last).timestampMillis());
+    ReadStart start = startAt(history().snapshot(last).timestampMillis());
 
     assertThat(start.position().snapshotId()).isEqualTo(first);
     assertThat(MAIN.after(metadata(), start.position(), 10))
@@ -310,5 +311,10 @@ class StreamTest {
 
   private History history() {
     return metadata().history();
+  }
+
+  private ReadStart startAt(long millis) {
+    return ReadStart.atTime(
+        history(), MAIN, Instant.ofEpochMilli(millis).atZone(ZoneOffset.UTC), false);
   }
 }

@@ -32,7 +32,7 @@ final class Follow {
   private static final int CHANGES_PER_COMMIT = 1000;
   private static final int DELETE_ONE_IN = 20;
   private static final int GONE = -1;
-  private static final StepPlanner ROUTE = new StepPlanner(History.MAIN, null);
+  private static final StepPlanner PLANNER = new StepPlanner(History.MAIN, null);
 
   private final Orders orders;
   private final Path warehouse;
@@ -63,7 +63,7 @@ final class Follow {
   Map<Figure, Double> run() {
     long loaded = requireNonNull(table.metadata().history().current()).id();
     Lane lane =
-        ReadStart.withCurrentRows(table.metadata().history(), ROUTE)
+        ReadStart.withCurrentRows(table.metadata().history(), PLANNER)
             .lanes(
                 LaneReader.layoutFor(
                     table.metadata(), History.MAIN, LaneLayout.Kind.KEYED, 1, query))
@@ -75,7 +75,7 @@ final class Follow {
       for (int commit = -WARM_COMMITS; commit < TIMED_COMMITS; commit++) {
         commit(writer);
         long start = System.nanoTime();
-        lane = lane.toward(ROUTE.after(table.refresh(), lane.position(), 1).get(0));
+        lane = lane.toward(PLANNER.after(table.refresh(), lane.position(), 1).get(0));
         reader.read(lane, (changes, snapshot) -> replay(changes));
         lane = lane.arrived();
         nanos += commit < 0 ? 0 : System.nanoTime() - start;
@@ -95,9 +95,9 @@ final class Follow {
       int after = nextChange++;
       writer.write(deletes ? ChangeKind.DELETE : ChangeKind.UPDATE_AFTER, orders.row(key, after));
       latest.put(key, deletes ? GONE : after);
-      unreadChecksum += deletes ? 0 : Checksum.of(orders.row(key, after), key);
+      unreadChecksum += deletes ? 0 : Orders.hashOf(orders.row(key, after), key);
       if (before != GONE && (deletes || query.beforeImages())) {
-        unreadChecksum -= Checksum.of(orders.row(key, before), key);
+        unreadChecksum -= Orders.hashOf(orders.row(key, before), key);
       }
     }
     writer.commit();
@@ -106,7 +106,7 @@ final class Follow {
   private void replay(ChangeBatch changes) {
     IntFunction<RowData> rows = views.over(changes.rows());
     for (int i = 0; i < changes.size(); i++) {
-      long hash = Checksum.of(rows.apply(i), orders.keyIn(rows.apply(i)));
+      long hash = Orders.hashOf(rows.apply(i), orders.keyIn(rows.apply(i)));
       unreadChecksum += changes.kinds()[i].adds() ? -hash : hash;
     }
   }

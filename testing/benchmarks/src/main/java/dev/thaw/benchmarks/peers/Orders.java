@@ -102,7 +102,7 @@ record Orders(int changes, int keys, Keys style) implements Serializable {
     return row;
   }
 
-  /** The {@link Checksum} of the rows that are left after all changes. */
+  /** The sum of the hashes of the rows that are left after all changes. */
   long checksum() {
     int[] last = new int[keys];
     Arrays.fill(last, -1);
@@ -111,7 +111,7 @@ record Orders(int changes, int keys, Keys style) implements Serializable {
     }
     return Arrays.stream(last)
         .filter(change -> change >= 0)
-        .mapToLong(change -> Checksum.of(change(change), keyOf(change)))
+        .mapToLong(change -> hashOf(change(change), keyOf(change)))
         .sum();
   }
 
@@ -160,5 +160,25 @@ record Orders(int changes, int keys, Keys style) implements Serializable {
     return Arrays.stream(words.split(" "))
         .map(word -> StringData.fromBytes(word.getBytes(UTF_8)))
         .toArray(StringData[]::new);
+  }
+
+  /** Hashes every column of an order. The sum over rows does not depend on their order. */
+  static long hashOf(RowData row, int key) {
+    TimestampData time = row.getTimestamp(10, 6);
+    long hash = key;
+    hash = mix(hash, row.getLong(1));
+    hash = mix(hash, row.getInt(2));
+    hash = mix(hash, row.getString(3).hashCode());
+    hash = mix(hash, row.getString(4).hashCode());
+    hash = mix(hash, row.getInt(5));
+    hash = mix(hash, row.getDecimal(6, 12, 2).toUnscaledLong());
+    hash = mix(hash, row.isNullAt(7) ? -1 : Double.doubleToLongBits(row.getDouble(7)));
+    hash = mix(hash, row.getBoolean(8) ? 1 : 0);
+    hash = mix(hash, row.getString(9).hashCode());
+    return mix(mix(hash, time.getMillisecond()), time.getNanoOfMillisecond());
+  }
+
+  private static long mix(long hash, long value) {
+    return HashCommon.mix(HashCommon.mix(hash) + value);
   }
 }

@@ -10,7 +10,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
-/** One subtask's replay of the rows or changes that a query gives, as a {@link Checksum}. */
+/** One subtask's replay of the rows or changes that a query gives, as a sum of their hashes. */
 final class Received implements SinkWriter<RowData> {
   private static final List<Received> ALL = new CopyOnWriteArrayList<>();
 
@@ -47,9 +47,9 @@ final class Received implements SinkWriter<RowData> {
     boolean adds = row.getRowKind() == RowKind.INSERT || row.getRowKind() == RowKind.UPDATE_AFTER;
     long change;
     if (hashByKey == null) {
-      change = adds ? Checksum.of(row, key) : -Checksum.of(row, key);
+      change = adds ? Orders.hashOf(row, key) : -Orders.hashOf(row, key);
     } else {
-      change = (adds ? Checksum.of(row, key) : 0) - hashByKey[key];
+      change = (adds ? Orders.hashOf(row, key) : 0) - hashByKey[key];
       hashByKey[key] += change;
     }
     if (nanosByKey != null) {

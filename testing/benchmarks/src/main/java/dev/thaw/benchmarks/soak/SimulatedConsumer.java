@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 
 /** What a source job with a {@code consumer-id} does. It fails on a change that cannot be right. */
 final class SimulatedConsumer {
-  private static final StepPlanner ROUTE = new StepPlanner(History.MAIN, null);
+  private static final StepPlanner PLANNER = new StepPlanner(History.MAIN, null);
   private static final NamedConsumer CONSUMER = new NamedConsumer("soak");
   private static final Query QUERY =
       new Query(Workload.SCHEMA.struct(), Condition.always(), Workload.SCHEMA.keyIds(), true);
@@ -50,7 +50,8 @@ final class SimulatedConsumer {
 
   /** Pins the snapshots since the last call, and reads their changes. */
   void catchUp() {
-    List<Position> steps = ROUTE.after(table.refresh(), lanes.get(0).position(), Integer.MAX_VALUE);
+    List<Position> steps =
+        PLANNER.after(table.refresh(), lanes.get(0).position(), Integer.MAX_VALUE);
     Set<Long> pins =
         Stream.concat(lanes.get(0).snapshotIds(), steps.stream().map(Position::snapshotId))
             .collect(Collectors.toSet());

@@ -41,6 +41,7 @@ final class Soak {
   private static final int SAMPLE_EVERY = 13;
 
   private final TableLoader loader;
+  // A table that never changes. Its scan time shows how the machine's speed drifts.
   private final TableLoader control;
   private final Workload workload;
   private final int keys;
@@ -50,30 +51,24 @@ final class Soak {
   private double rewritesPerRow;
 
   Soak(Path warehouse, int keys, int parallelism, Map<String, String> properties) {
-    TableName name = new TableName("db", "soak");
     try (Catalog catalog = Catalog.open(warehouse)) {
-      catalog.createDatabase(name.database(), Map.of());
-      catalog.createTable(
-          name, Workload.SCHEMA, PartitionSpec.parse(Workload.SCHEMA, "region"), properties);
-      loader = catalog.loader(name);
-      control = createControl(catalog, keys);
+      catalog.createDatabase("db", Map.of());
+      loader = create(catalog, "soak", properties);
+      control = create(catalog, "control", Map.of());
+    }
+    try (TableWriter writer = control.load().newWriter()) {
+      new Workload(keys).load().forEach(writer::write);
+      writer.commit();
     }
     this.workload = new Workload(keys);
     this.keys = keys;
     this.parallelism = parallelism;
   }
 
-  /** A table that never changes. Its scan time shows how the machine's speed drifts. */
-  private static TableLoader createControl(Catalog catalog, int keys) {
-    TableName name = new TableName("db", "control");
-    try (TableWriter writer =
-        catalog
-            .createTable(
-                name, Workload.SCHEMA, PartitionSpec.parse(Workload.SCHEMA, "region"), Map.of())
-            .newWriter()) {
-      new Workload(keys).load().forEach(writer::write);
-      writer.commit();
-    }
+  private static TableLoader create(Catalog catalog, String table, Map<String, String> properties) {
+    TableName name = new TableName("db", table);
+    catalog.createTable(
+        name, Workload.SCHEMA, PartitionSpec.parse(Workload.SCHEMA, "region"), properties);
     return catalog.loader(name);
   }
 

@@ -27,7 +27,7 @@ class PeersTest {
           change.getField(0), (key, old) -> change.getRowKind() == RowKind.DELETE ? null : change);
     }
 
-    assertThat(rows.values().stream().mapToLong(row -> Checksum.of(row, orders.keyIn(row))).sum())
+    assertThat(rows.values().stream().mapToLong(row -> Orders.hashOf(row, orders.keyIn(row))).sum())
         .isEqualTo(orders.checksum())
         .isNotZero();
   }
@@ -40,7 +40,7 @@ class PeersTest {
       for (int other = 0; other < 100; other++) {
         GenericRowData row = orders.change(0);
         row.setField(column, orders.change(other).getField(column));
-        sums.add(Checksum.of(row, 0));
+        sums.add(Orders.hashOf(row, 0));
       }
       assertThat(sums).as("column %d", column).hasSizeGreaterThan(1);
     }

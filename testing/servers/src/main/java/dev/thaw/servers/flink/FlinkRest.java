@@ -3,33 +3,16 @@ package dev.thaw.servers.flink;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.thaw.servers.Loopback;
+import dev.thaw.servers.Http;
 import dev.thaw.servers.Wait;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
 /** A JobManager's REST API. While there is no JobManager to ask, the answers are empty. */
-public final class FlinkRest {
+public record FlinkRest(int port) {
   private static final ObjectMapper JSON = new ObjectMapper();
-
-  private final HttpClient http =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-  private final int port;
-
-  FlinkRest(int port) {
-    this.port = port;
-  }
-
-  int port() {
-    return port;
-  }
 
   public String version() {
     return get("/overview").path("flink-version").asText();
@@ -104,20 +87,6 @@ public final class FlinkRest {
   }
 
   private JsonNode call(String method, String path, String body) throws IOException {
-    HttpRequest request =
-        HttpRequest.newBuilder(URI.create(Loopback.url(port) + path))
-            .method(method, HttpRequest.BodyPublishers.ofString(body))
-            .timeout(Duration.ofMinutes(1))
-            .build();
-    try {
-      HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString());
-      if (response.statusCode() / 100 != 2) {
-        throw new IOException(method + " " + path + ": " + response.body());
-      }
-      return JSON.readTree(response.body());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new IOException(e);
-    }
+    return JSON.readTree(Http.request(port, method, path, body));
   }
 }

@@ -4,14 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.servers.Program;
 import dev.thaw.servers.TemporaryFolder;
-import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** A small JVM that starts quickly, with a log and temporary files of its own. */
 public final class Jvm {
@@ -55,17 +53,14 @@ public final class Jvm {
     this.name = name;
     this.log = logs.resolve(name + ".out");
     this.scratch = TemporaryFolder.create("thaw-" + name + "-");
-    List<String> line = new ArrayList<>(List.of(tool("java")));
-    line.addAll(FLAGS);
+    List<String> line = new ArrayList<>(FLAGS);
     OPENED.forEach(opened -> line.add("--add-opens=java.base/java." + opened + "=ALL-UNNAMED"));
     line.add("-Djava.io.tmpdir=" + scratch.path());
     line.add("-Duser.home=" + scratch.path());
-    line.add("-cp");
-    line.add(
-        classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)));
+
     line.addAll(arguments);
     ProcessBuilder command =
-        new ProcessBuilder(line)
+        Program.java(classPath, line)
             .directory(scratch.path().toFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
@@ -97,11 +92,11 @@ public final class Jvm {
 
   /** Runs one of {@code jcmd}'s commands in it. */
   public String diagnose(String... command) throws IOException {
-    List<String> line =
-        new ArrayList<>(
-            List.of(tool("jcmd"), "-J-XX:TieredStopAtLevel=1", Long.toString(process.pid())));
-    line.addAll(List.of(command));
-    return Program.run("jcmd", new ProcessBuilder(line), scratch.path());
+    ProcessBuilder jcmd =
+        new ProcessBuilder(
+            Program.jdkTool("jcmd"), "-J-XX:TieredStopAtLevel=1", "" + process.pid());
+    jcmd.command().addAll(List.of(command));
+    return Program.run("jcmd", jcmd, scratch.path());
   }
 
   /** SIGKILL: no shutdown hook runs and nothing is flushed. Its local files are lost too. */
@@ -110,9 +105,5 @@ public final class Jvm {
     if (Files.exists(scratch.path())) {
       scratch.close();
     }
-  }
-
-  private static String tool(String name) {
-    return Path.of(System.getProperty("java.home"), "bin", name).toString();
   }
 }

@@ -11,7 +11,6 @@ import dev.thaw.flink.sink.internal.ingest.WriterSelector;
 import dev.thaw.flink.sink.internal.statement.ChangeColumns;
 import dev.thaw.flink.sink.internal.statement.CommittedStatementScans;
 import dev.thaw.flink.sink.internal.statement.EditingWriter;
-import dev.thaw.flink.sink.internal.statement.FileSelector;
 import dev.thaw.flink.sink.internal.statement.ReplacingWriter;
 import dev.thaw.flink.sink.internal.statement.StatementCommitter;
 import dev.thaw.flink.sink.internal.statement.StatementSetup;
@@ -27,12 +26,14 @@ import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.WritePlan;
+import it.unimi.dsi.fastutil.HashCommon;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -141,5 +142,27 @@ public final class StatementSink {
 
   private int parallelism(DataStream<RowData> rows) {
     return Objects.requireNonNullElse(settings.parallelism(), rows.getParallelism());
+  }
+
+  /** Sends all changes of one file to one writer, and spreads inserts round-robin. */
+  private static final class FileSelector implements KeySelector<RowData, Integer> {
+    private static final long serialVersionUID = 1L;
+    // A few inserts then make one file, not one per writer.
+    private static final int INSERTS_PER_TURN = 4096;
+
+    private final int fileColumn;
+    private long inserts;
+
+    FileSelector(int fileColumn) {
+      this.fileColumn = fileColumn;
+    }
+
+    @Override
+    public Integer getKey(RowData row) {
+      return HashCommon.murmurHash3(
+          row.isNullAt(fileColumn)
+              ? (int) (inserts++ / INSERTS_PER_TURN)
+              : row.getString(fileColumn).hashCode());
+    }
   }
 }

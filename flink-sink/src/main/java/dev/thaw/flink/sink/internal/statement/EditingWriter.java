@@ -8,6 +8,7 @@ import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.operation.edit.RowActions;
 import dev.thaw.internal.operation.edit.RowEditor;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -43,16 +44,12 @@ public final class EditingWriter extends StatementWriter {
   }
 
   @Override
-  void begin(Workspace workspace) {
-    running =
-        new Running(
-            new RowEditor(
-                TableAccess.handle(setup().loader().load()),
-                setup().statement(),
-                actions,
-                workspace),
-            ProjectedRowData.from(IntStream.range(0, actions.given().size()).toArray()),
-            Batch.empty(actions.given()));
+  RowEditor begin(Workspace workspace) {
+    TableHandle table = TableAccess.handle(setup().loader().load());
+    RowEditor editor = new RowEditor(table, setup().statement(), actions, workspace);
+    int[] given = IntStream.range(0, actions.given().size()).toArray();
+    running = new Running(editor, ProjectedRowData.from(given), Batch.empty(actions.given()));
+    return editor;
   }
 
   @Override
@@ -75,25 +72,13 @@ public final class EditingWriter extends StatementWriter {
     if (actions.actions().get(action).effect() == RowActions.Effect.INSERT) {
       run.editor().insert(action, run.given(), 0);
     } else {
-      run.editor()
-          .change(
-              row.getString(columns.file()).toString(),
-              row.getLong(columns.position()),
-              action,
-              run.given(),
-              0);
+      String file = row.getString(columns.file()).toString();
+      run.editor().change(file, row.getLong(columns.position()), action, run.given(), 0);
     }
   }
 
   @Override
   byte[] prepare() {
     return requireNonNull(running).editor().finish().encode();
-  }
-
-  @Override
-  public void close() throws Exception {
-    try (RowEditor editor = running == null ? null : running.editor()) {
-      super.close();
-    }
   }
 }

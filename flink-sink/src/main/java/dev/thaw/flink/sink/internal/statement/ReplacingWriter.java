@@ -23,8 +23,9 @@ public final class ReplacingWriter extends StatementWriter {
   }
 
   @Override
-  void begin(Workspace workspace) {
+  ChangeWriter begin(Workspace workspace) {
     writer = new ChangeWriter(setup().loader().storage(), setup().statement().plan(), workspace);
+    return writer;
   }
 
   @Override
@@ -35,12 +36,5 @@ public final class ReplacingWriter extends StatementWriter {
   @Override
   byte[] prepare() {
     return Statement.encodeUpserts(requireNonNull(writer).flush());
-  }
-
-  @Override
-  public void close() throws Exception {
-    try (ChangeWriter open = writer) {
-      super.close();
-    }
   }
 }

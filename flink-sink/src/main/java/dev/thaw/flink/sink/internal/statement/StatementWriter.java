@@ -8,6 +8,8 @@ import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /** A writer subtask of a statement. It emits what it has prepared once, when its input ends. */
 public abstract class StatementWriter extends AbstractStreamOperator<byte[]>
@@ -19,6 +21,8 @@ public abstract class StatementWriter extends AbstractStreamOperator<byte[]>
   /** Set if an earlier attempt has committed. What the statement read may have expired since. */
   private transient boolean committed;
 
+  private transient @Nullable AutoCloseable opened;
+
   StatementWriter(StatementSetup setup) {
     this.setup = setup;
   }
@@ -27,7 +31,8 @@ public abstract class StatementWriter extends AbstractStreamOperator<byte[]>
     return setup;
   }
 
-  abstract void begin(Workspace workspace);
+  /** Opens what the subtask writes with, and returns it so that it is closed with the operator. */
+  abstract AutoCloseable begin(Workspace workspace);
 
   abstract void write(RowData row);
 
@@ -43,7 +48,7 @@ public abstract class StatementWriter extends AbstractStreamOperator<byte[]>
     int parallelism = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
     unlessCommitted(
         () -> committed = setup.hasCommittedIn(getRuntimeContext().getJobInfo().getJobId()));
-    unlessCommitted(() -> begin(WorkspaceOptions.workspace(setup.options(), parallelism)));
+    unlessCommitted(() -> opened = begin(WorkspaceOptions.workspace(setup.options(), parallelism)));
   }
 
   @Override
@@ -55,6 +60,11 @@ public abstract class StatementWriter extends AbstractStreamOperator<byte[]>
   @Override
   public final void endInput() {
     unlessCommitted(() -> output.collect(new StreamRecord<>(prepare())));
+  }
+
+  @Override
+  public final void close() throws Exception {
+    IOUtils.closeAll(super::close, opened);
   }
 
   private void unlessCommitted(Runnable work) {

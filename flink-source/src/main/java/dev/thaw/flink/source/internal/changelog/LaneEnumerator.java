@@ -78,8 +78,8 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
     assigner = new StepAssigner(setup, context, scheduler);
 
     MetricGroup metrics = context.metricGroup().addGroup("table", table.name());
-    metrics.gauge("lagSnapshots", scheduler::lagSnapshots);
-    metrics.gauge("lagSeconds", scheduler::lagSeconds);
+    metrics.gauge("lagSnapshots", () -> scheduler.lag().snapshots());
+    metrics.gauge("lagSeconds", () -> scheduler.lag().secondsAt(System.currentTimeMillis()));
     metrics.gauge("finishedSnapshotId", scheduler::finishedSnapshotId);
     SourceSetup.Streaming streaming = setup.streaming();
     if (streaming != null) {
@@ -174,15 +174,11 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
 
   /** Whether a sink may hold changes that an earlier attempt of this reader emitted. */
   private boolean mayRepeatChanges(int subtask) {
+    Set<Integer> attempts =
+        context.registeredReadersOfAttempts().getOrDefault(subtask, Map.of()).keySet();
     return setup.retracts()
         && downstream.keepsWritesAfterCheckpoint()
-        && (restored != null
-            || context
-                .registeredReadersOfAttempts()
-                .getOrDefault(subtask, Map.of())
-                .keySet()
-                .stream()
-                .anyMatch(attempt -> attempt > 0));
+        && (restored != null || attempts.stream().anyMatch(attempt -> attempt > 0));
   }
 
   private Set<String> gapsAtStart() {

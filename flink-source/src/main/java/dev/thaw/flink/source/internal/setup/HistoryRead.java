@@ -10,6 +10,7 @@ import dev.thaw.flink.source.internal.history.MetadataRead;
 import dev.thaw.flink.source.internal.history.PartSource;
 import dev.thaw.flink.source.internal.history.PartedRead;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.option.Option;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.operation.stream.ChangeStep;
 import dev.thaw.internal.read.diff.Query;
@@ -37,31 +38,6 @@ import org.jspecify.annotations.Nullable;
 /** A planned read of a table's changes or metadata. */
 @Internal
 public record HistoryRead(PartSource source) {
-  private static final List<String> FOR_ANY =
-      List.of(
-          ReadOptions.STREAMING.key(),
-          ReadOptions.SCAN_PARALLELISM.key(),
-          ReadOptions.MEMORY_BUDGET.key(),
-          ReadOptions.SPILL_DIRECTORY.key());
-  private static final List<String> FOR_A_SNAPSHOT =
-      List.of(
-          ReadOptions.BRANCH.key(),
-          ReadOptions.SNAPSHOT_ID.key(),
-          ReadOptions.TAG.key(),
-          ReadOptions.AS_OF_TIMESTAMP.key(),
-          ReadOptions.AS_OF_OR_EARLIER.key());
-  private static final List<String> FOR_CHANGES =
-      List.of(
-          ReadOptions.BRANCH.key(),
-          ReadOptions.START_SNAPSHOT_ID.key(),
-          ReadOptions.START_TAG.key(),
-          ReadOptions.START_TIMESTAMP.key(),
-          ReadOptions.END_SNAPSHOT_ID.key(),
-          ReadOptions.END_TAG.key(),
-          ReadOptions.END_TIMESTAMP.key(),
-          ReadOptions.AS_OF_OR_EARLIER.key(),
-          ReadOptions.NET_CHANGES.key(),
-          ReadOptions.KEY_COLUMNS.key());
 
   private HistoryRead(
       TableLoader loader, TableMetadata metadata, PartedRead read, ReadSettings settings) {
@@ -73,7 +49,7 @@ public record HistoryRead(PartSource source) {
     checkKeys(
         kind.name().toLowerCase(Locale.ROOT),
         options,
-        kind.showsSnapshot() ? FOR_A_SNAPSHOT : List.of());
+        kind.showsSnapshot() ? ReadOptions.FOR_A_SNAPSHOT : List.of());
     ReadSettings settings = ReadSettings.of(options);
     InspectedVersion version =
         InspectedVersion.latest(
@@ -84,7 +60,7 @@ public record HistoryRead(PartSource source) {
   /** {@code columns} are some of the current schema's, and changes to other columns are ignored. */
   public static HistoryRead ofChanges(
       TableLoader loader, RowType columns, Map<String, String> options, ZoneId zone) {
-    checkKeys("changes", options, FOR_CHANGES);
+    checkKeys("changes", options, ReadOptions.FOR_CHANGES);
     ReadSettings settings = ReadSettings.ofChanges(options);
     TableMetadata metadata = TableAccess.handle(loader.load()).metadata();
     Schema schema = metadata.schema();
@@ -99,8 +75,9 @@ public record HistoryRead(PartSource source) {
     return new HistoryRead(loader, metadata, new ChangesRead(steps, query, columns), settings);
   }
 
-  private static void checkKeys(String table, Map<String, String> options, List<String> own) {
-    List<String> known = Stream.concat(own.stream(), FOR_ANY.stream()).toList();
+  private static void checkKeys(String table, Map<String, String> options, List<Option<?>> own) {
+    List<String> known =
+        Stream.concat(own.stream(), ReadOptions.FOR_HISTORY.stream()).map(Option::key).toList();
     for (String key : options.keySet()) {
       if (!known.contains(key)) {
         throw new InvalidInputException(
@@ -111,10 +88,9 @@ public record HistoryRead(PartSource source) {
     }
     if (new OptionValues(options).get(ReadOptions.STREAMING)) {
       throw new InvalidInputException(
-          "The $"
-              + table
-              + " table is read once, as of now. To follow its changes, read the table itself with"
-              + " 'streaming'='true'.");
+          ("The $%s table is read once, as of now. To follow its changes, read the table itself"
+                  + " with 'streaming'='true'.")
+              .formatted(table));
     }
   }
 

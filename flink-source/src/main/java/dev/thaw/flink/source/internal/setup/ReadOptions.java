@@ -141,6 +141,20 @@ public final class ReadOptions {
   static final Point START = new Point(START_SNAPSHOT_ID, START_TAG, START_TIMESTAMP);
   static final Point END = new Point(END_SNAPSHOT_ID, END_TAG, END_TIMESTAMP);
 
+  // What the tables of changes and metadata take: all of them, and then each kind.
+  static final List<Option<?>> FOR_HISTORY =
+      List.of(STREAMING, SCAN_PARALLELISM, MEMORY_BUDGET, SPILL_DIRECTORY);
+  static final List<Option<?>> FOR_A_SNAPSHOT =
+      List.of(BRANCH, SNAPSHOT_ID, TAG, AS_OF_TIMESTAMP, AS_OF_OR_EARLIER);
+  static final List<Option<?>> FOR_CHANGES =
+      Stream.<List<Option<?>>>of(
+              List.of(BRANCH),
+              START.options(),
+              END.options(),
+              List.of(AS_OF_OR_EARLIER, NET_CHANGES, KEY_COLUMNS))
+          .flatMap(List::stream)
+          .toList();
+
   private ReadOptions() {}
 
   private static Option<Long> id(String key) {

@@ -26,7 +26,7 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
   /**
    * The planner for this read. A bounded read without an end option ends at the current snapshot.
    */
-  public StepPlanner route() {
+  public StepPlanner planner() {
     StepPlanner endless = new StepPlanner(branch(), null);
     StoredSnapshot end = settings.isScan() ? find(ReadOptions.AS_OF) : find(ReadOptions.END);
     StoredSnapshot head = ReadStart.latest(history, endless);
@@ -119,11 +119,9 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
             .reduce(System.currentTimeMillis(), Math::max);
     if (time != null && time.toInstant().toEpochMilli() > now) {
       throw new InvalidInputException(
-          "Option '"
-              + point.byTime().key()
-              + "' is "
-              + DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time)
-              + ", which is in the future. Give a past time.");
+          "Option '%s' is %s, which is in the future. Give a past time."
+              .formatted(
+                  point.byTime().key(), DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time)));
     }
     return time;
   }

@@ -10,6 +10,7 @@ import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.schema.Schema;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.Arrays;
@@ -20,9 +21,9 @@ import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** The source's options, checked. */
+/** The source's options, which {@link #of} checks. */
 @Internal
-public final class ReadSettings {
+public record ReadSettings(OptionValues options) {
   private static final List<Option<?>> TIME_TRAVEL = ReadOptions.AS_OF.options();
   private static final List<Option<?>> STARTS = ReadOptions.START.options();
   private static final List<Option<?>> ENDS = ReadOptions.END.options();
@@ -37,12 +38,6 @@ public final class ReadSettings {
     UPSERTS,
     /** {@code +I}, {@code -U}, {@code +U} and {@code -D}. */
     UPDATES
-  }
-
-  private final OptionValues options;
-
-  private ReadSettings(OptionValues options) {
-    this.options = options;
   }
 
   public static ReadSettings of(Map<String, String> values) {
@@ -81,7 +76,7 @@ public final class ReadSettings {
 
   /** The snapshot that a read without a start shows; null if the table has none. */
   public @Nullable StoredSnapshot snapshotIn(History history, ZoneId zone) {
-    Long id = new ReadRange(this, history, zone).route().endSnapshotId();
+    Long id = new ReadRange(this, history, zone).planner().endSnapshotId();
     return id == null ? null : history.snapshot(id);
   }
 
@@ -106,11 +101,8 @@ public final class ReadSettings {
 
   private void checkValues() {
     options.check(ReadOptions.ALL);
-    if (options
-            .get(ReadOptions.CONSUMER_EXPIRATION)
-            .dividedBy(4)
-            .compareTo(options.get(ReadOptions.MONITOR_INTERVAL))
-        < 0) {
+    Duration expiration = options.get(ReadOptions.CONSUMER_EXPIRATION);
+    if (expiration.dividedBy(4).compareTo(options.get(ReadOptions.MONITOR_INTERVAL)) < 0) {
       throw options.invalid(
           ReadOptions.CONSUMER_EXPIRATION, "at least four times 'monitor-interval'");
     }
@@ -203,10 +195,6 @@ public final class ReadSettings {
     return options.has(ReadOptions.KEY_COLUMNS)
         ? Query.keyIdsOf(schema, keyColumns())
         : schema.keyIds();
-  }
-
-  public OptionValues options() {
-    return options;
   }
 
   /** Whether it reads a single snapshot. */

@@ -72,7 +72,7 @@ public record SourceRequest(
   private SourceSetup plan(StreamExecutionEnvironment env, TableMetadata metadata) {
     ReadSettings settings = ReadSettings.of(options);
     ReadRange range = new ReadRange(settings, metadata.history(), zone);
-    StepPlanner planner = range.route();
+    StepPlanner planner = range.planner();
     Schema schema =
         Objects.requireNonNullElseGet(
             namingSchema,

@@ -274,6 +274,25 @@ class GlobalDeletesTest {
   }
 
   @Test
+  void expiryLeavesATagOnDroppedDeletesRefusedUntilItIsDropped() throws IOException {
+    createWithMovedRow();
+    loseDeletes();
+    Judge.load(table).newAppend().commit();
+    table.refs().newTag("damaged").create();
+    Warehouse.insert(table, LATER);
+    SnapshotExpiry expiry = table.cleanup().newExpiry().olderThan(Instant.now().plusSeconds(60));
+
+    expiry.commit();
+    assertThatThrownBy(() -> table.newScan("damaged").rows().toList())
+        .hasMessageContaining("would show deleted rows");
+
+    table.refs().dropTag("damaged");
+    expiry.commit();
+    assertThat(table.snapshots()).hasSize(1);
+    assertRows(MOVED, STAYS, LATER);
+  }
+
+  @Test
   void refusesToGoOnOnceAnotherEngineHasDeletedTheirFiles() throws IOException {
     createWithMovedRow();
     loseDeletes();

@@ -1,5 +1,6 @@
 package dev.thaw.internal.operation.cleanup;
 
+import dev.thaw.internal.snapshot.commit.DroppedDeletes;
 import dev.thaw.internal.snapshot.commit.MetadataChange;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.metadata.Layout;
@@ -35,6 +36,7 @@ final class ExpiryCommit implements MetadataChange {
     long now = table.nowMillis();
     TableMetadata next = NamedConsumer.expireAbandoned(base, now);
     RetainedHistory retained = rule.applyTo(next, now);
+    keepEvidenceOfDroppedDeletes(base, retained);
     Set<Long> ids = new HashSet<>();
     for (StoredSnapshot snapshot : retained.expired()) {
       ids.add(snapshot.id());
@@ -52,5 +54,16 @@ final class ExpiryCommit implements MetadataChange {
               .withLayout(base.layout().withoutStatisticsOf(ids));
     }
     return pruneLayout ? UnusedLayouts.remove(next, table.manifests()) : next;
+  }
+
+  /** Without it, a scan of a retained snapshot would silently return deleted rows. */
+  private void keepEvidenceOfDroppedDeletes(TableMetadata base, RetainedHistory retained) {
+    for (StoredSnapshot snapshot : base.history().snapshots().values()) {
+      StoredSnapshot parent = base.history().parentOf(snapshot);
+      if (retained.has(snapshot.id()) && parent != null && !retained.has(parent.id())) {
+        DroppedDeletes.evidenceAgainst(table, base, snapshot)
+            .forEach(ancestor -> retained.keep(ancestor.id()));
+      }
+    }
   }
 }

@@ -1,7 +1,9 @@
 package dev.thaw.internal.snapshot.commit;
 
 import dev.thaw.error.CommitConflictException;
+import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.MissingFileException;
 import dev.thaw.internal.base.path.FileNames;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.data.encoding.KeyHash;
@@ -81,6 +83,27 @@ public final class DroppedDeletes implements MetadataChange {
           .inTable(table.name());
     }
     return intact;
+  }
+
+  /**
+   * The ancestors by which {@link #toScan} knows that a snapshot lacks deletes; none if it does
+   * not.
+   */
+  public static List<StoredSnapshot> evidenceAgainst(
+      TableHandle table, TableMetadata metadata, StoredSnapshot snapshot) {
+    try {
+      if (find(table, metadata, snapshot, true).isEmpty()) {
+        return List.of();
+      }
+    } catch (MissingFileException | CorruptFileException e) {
+      // A scan fails on the same file.
+      return List.of();
+    } catch (CommitConflictException beyondRepair) {
+      LOG.debug("Keeping the ancestors of snapshot {}", snapshot.id(), beyondRepair);
+    }
+    return metadata.history().ancestry(snapshot).stream()
+        .takeWhile(ancestor -> !ancestor.isByThaw())
+        .toList();
   }
 
   /**

@@ -25,7 +25,7 @@ import java.util.Set;
  * <p>Age counts from when a snapshot was superseded, not from its commit. A reader may just have
  * begun on the old snapshot of a table that was idle.
  */
-final class AutomaticExpiry implements ExpiryRule {
+final class AutomaticExpiry implements Expirer.Rule {
   @Override
   public RetainedHistory applyTo(TableMetadata base, long nowMillis) {
     History history = base.history();

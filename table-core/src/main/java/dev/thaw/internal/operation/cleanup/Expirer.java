@@ -36,6 +36,11 @@ import org.slf4j.LoggerFactory;
  * snapshot.
  */
 public final class Expirer {
+  /** Decides what remains of a history. It is asked again on every attempt to commit. */
+  public interface Rule {
+    RetainedHistory applyTo(TableMetadata base, long nowMillis);
+  }
+
   /** The kinds of file that an expiry counts. */
   public enum FileKind {
     DATA,
@@ -102,7 +107,7 @@ public final class Expirer {
   }
 
   /** See {@link UnusedLayouts} for {@code pruneLayout}. */
-  public synchronized Result expire(ExpiryRule rule, boolean pruneLayout) {
+  public synchronized Result expire(Rule rule, boolean pruneLayout) {
     MetadataStore.Version before = table.refreshVersion();
     TableFolders.checkMayDelete(table, before);
     DroppedDeletes.restore(table);
@@ -128,7 +133,7 @@ public final class Expirer {
   }
 
   /** What {@link #expire} would do now. It changes nothing. */
-  public synchronized Result dryRun(ExpiryRule rule) {
+  public synchronized Result dryRun(Rule rule) {
     while (true) {
       MetadataStore.Version before = table.refreshVersion();
       TableFolders.checkMayDelete(table, before);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Removes snapshots and refs from the metadata, and remembers which. It deletes no file. */
 final class ExpiryCommit implements MetadataChange {
   private final TableHandle table;
-  private final ExpiryRule rule;
+  private final Expirer.Rule rule;
   private final boolean pruneLayout;
 
   // Collected over all attempts, since one with an unknown outcome may have been committed.
@@ -25,7 +25,7 @@ final class ExpiryCommit implements MetadataChange {
   final Set<String> statistics = new LinkedHashSet<>();
   @Nullable Layout layoutBefore;
 
-  ExpiryCommit(TableHandle table, ExpiryRule rule, boolean pruneLayout) {
+  ExpiryCommit(TableHandle table, Expirer.Rule rule, boolean pruneLayout) {
     this.table = table;
     this.rule = rule;
     this.pruneLayout = pruneLayout;

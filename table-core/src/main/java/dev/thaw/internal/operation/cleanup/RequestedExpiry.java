@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record RequestedExpiry(
     @Nullable Long olderThanMillis, @Nullable Integer retainLast, Set<Long> snapshotIds)
-    implements ExpiryRule {
+    implements Expirer.Rule {
 
   @Override
   public RetainedHistory applyTo(TableMetadata base, long nowMillis) {

@@ -1,13 +1,12 @@
 package dev.thaw.internal.operation.compact;
 
 import dev.thaw.internal.data.condition.Condition;
-import dev.thaw.internal.data.condition.PartitionPruner;
 import dev.thaw.internal.data.encoding.SliceRange;
-import dev.thaw.internal.data.value.ValueRange;
+import dev.thaw.internal.operation.edit.RowPredicate;
 import dev.thaw.internal.read.deletes.BranchFiles;
-import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.order.SortOrder;
 import java.util.ArrayList;
@@ -30,8 +29,11 @@ record RewritePlanner(BranchFiles head, RewriteOptions options) {
 
   RewritePlan plan(WritePlan output, Condition where, @Nullable SortOrder order) {
     Map<Partition, List<ManifestEntry>> byPartition = new LinkedHashMap<>();
+    RowPredicate wanted = new RowPredicate.Passing(where);
+    Layout layout = head.metadata().layout();
     head.files().data().stream()
-        .filter(data -> mayMatch(data.file(), where) && (isSmall(data) || needsRewrite(data)))
+        .filter(data -> wanted.onFile(data.file(), layout) != RowPredicate.Verdict.NONE)
+        .filter(data -> isSmall(data) || needsRewrite(data))
         .sorted(
             Comparator.<ManifestEntry>comparingInt(data -> head.slicesOf(data).middle())
                 .thenComparingLong(ManifestEntry::dataSequence)
@@ -53,15 +55,6 @@ record RewritePlanner(BranchFiles head, RewriteOptions options) {
                 .toList());
     return RewritePlan.of(
         head, output, order, 1, options.sizes(), groups, 1 + groups.size() / ENOUGH_TASKS);
-  }
-
-  private boolean mayMatch(ContentFile file, Condition where) {
-    Partition partition = file.partition();
-    return PartitionPruner.mightMatch(
-            where,
-            head.metadata().layout().spec(partition.specId()),
-            i -> ValueRange.only(partition.values().get(i)))
-        && where.mightMatch(file.metrics()::range);
   }
 
   private boolean isSmall(ManifestEntry data) {

@@ -89,16 +89,10 @@ public interface RowPredicate {
     }
 
     private static ValueRange certainRange(Field field, ContentFile file, Layout layout) {
-      List<PartitionField> fields = layout.spec(file.partition().specId()).fields();
-      for (int i = 0; i < fields.size(); i++) {
-        if (fields.get(i).sourceId() == field.id()
-            && fields.get(i).transform().kind() == Transform.Kind.IDENTITY) {
-          return ValueRange.only(file.partition().values().get(i));
-        }
-      }
       // Writers disagree on whether the nulls of a struct count for its fields.
       return layout.schema().pathTo(field.id()).size() == 1
-          ? file.metrics().range(field)
+              || TableFiles.constantsOf(file, layout).containsKey(field.id())
+          ? TableFiles.boundsOf(file, layout).apply(field)
           : ValueRange.ANY;
     }
 

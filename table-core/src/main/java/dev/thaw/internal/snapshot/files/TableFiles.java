@@ -138,12 +138,7 @@ public final class TableFiles {
   /** Opens a data file, even if {@code rows} is empty, and passes on each batch of those rows. */
   public void forEachBatch(
       ManifestEntry data, StructType columns, RoaringBitmap rows, Consumer<Batch> action) {
-    try (RowFileReader reader = open(data.file());
-        Cursor<Batch> batches = read(reader, data, columns, rows)) {
-      for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
-        action.accept(batch);
-      }
-    }
+    scan(data.file(), reader -> read(reader, data, columns, rows)).drain(action);
   }
 
   /** Opens a file and reads it through {@code read}. Closing the cursor closes the file. */
@@ -196,7 +191,8 @@ public final class TableFiles {
             : file.metrics().range(field);
   }
 
-  private static Map<Integer, @Nullable Object> constantsOf(ContentFile file, Layout layout) {
+  /** The values of a file's identity partition fields, by the id of their column. */
+  public static Map<Integer, @Nullable Object> constantsOf(ContentFile file, Layout layout) {
     Map<Integer, @Nullable Object> constants = new HashMap<>();
     List<PartitionField> fields = layout.spec(file.partition().specId()).fields();
     for (int i = 0; i < fields.size(); i++) {

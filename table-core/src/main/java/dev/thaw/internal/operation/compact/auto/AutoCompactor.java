@@ -19,6 +19,7 @@ import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.WritePlan;
 import java.util.ArrayList;
@@ -82,9 +83,8 @@ public final class AutoCompactor {
   public boolean poll() {
     TableMetadata metadata = table.refresh();
     table.checkSameTable(job.tableUuid(), metadata);
-    CompactionSettings settings =
-        table.explained(() -> CompactionSettings.of(metadata.properties()));
-    SubtaskScope scope = SubtaskScope.of(subtask, parallelism, settings);
+    Settings settings = table.explained(() -> Settings.of(metadata.properties()));
+    SubtaskScope scope = SubtaskScope.of(subtask, parallelism, settings.maxWorkers());
     if (!settings.enabled() || scope.isIdle() || metadata.history().head(job.branch()) == null) {
       return false;
     }
@@ -112,7 +112,7 @@ public final class AutoCompactor {
   /**
    * Merges first, which leaves fewer files to apply the deletes to. Returns false if work remains.
    */
-  private boolean round(CompactionSettings settings, SubtaskScope scope) {
+  private boolean round(Settings settings, SubtaskScope scope) {
     List<RuntimeException> failures = new ArrayList<>();
     BranchFiles head = head();
     int merges = 0;
@@ -144,10 +144,7 @@ public final class AutoCompactor {
 
   /** One damaged file fails its own task, and not the others. */
   private boolean merge(
-      BranchFiles head,
-      CompactionSettings settings,
-      SubtaskScope scope,
-      List<RuntimeException> failures) {
+      BranchFiles head, Settings settings, SubtaskScope scope, List<RuntimeException> failures) {
     WritePlan output = WritePlan.of(table, head.metadata(), job.overrides());
     FileSizes sizes = FileSizes.around(output.properties().get(TableProperty.TARGET_FILE_SIZE));
     List<List<ManifestEntry>> groups =
@@ -190,7 +187,7 @@ public final class AutoCompactor {
   }
 
   private @Nullable ConversionPlan conversion(
-      BranchFiles head, CompactionSettings settings, SubtaskScope scope) {
+      BranchFiles head, Settings settings, SubtaskScope scope) {
     Predicate<ManifestEntry> own =
         entry ->
             entry.file().content() == ContentFile.Content.EQUALITY_DELETES
@@ -217,12 +214,33 @@ public final class AutoCompactor {
   /**
    * The highest sequence number that is known to be older than {@code compaction.auto.settle-ms}.
    */
-  private long settledSequence(BranchFiles head, CompactionSettings settings) {
+  private long settledSequence(BranchFiles head, Settings settings) {
     long cutoff = table.nowMillis() - settings.settleMillis();
     return head.metadata().history().snapshots().values().stream()
         .filter(snapshot -> snapshot.timestampMillis() <= cutoff)
         .mapToLong(StoredSnapshot::sequenceNumber)
         .max()
         .orElse(-1);
+  }
+
+  /**
+   * The table properties that say how a sink compacts.
+   *
+   * @param filesPerTier how many files of about one size are merged into one of the next
+   * @param settleMillis after this long, equality deletes are converted and a partition without new
+   *     files is merged
+   * @param maxWorkers how many of the sink's subtasks take part. Each makes commits of its own.
+   */
+  record Settings(boolean enabled, int filesPerTier, long settleMillis, int maxWorkers) {
+
+    private static final int MOST = 1 << 20;
+
+    static Settings of(TableProperties properties) {
+      return new Settings(
+          properties.get(TableProperty.AUTO_COMPACTION),
+          (int) Math.min(MOST, properties.get(TableProperty.FILES_PER_TIER)),
+          properties.get(TableProperty.SETTLE_TIME),
+          (int) Math.min(MOST, properties.get(TableProperty.COMPACTION_WORKERS)));
+    }
   }
 }

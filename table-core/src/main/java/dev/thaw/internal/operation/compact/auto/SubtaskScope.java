@@ -13,9 +13,9 @@ import java.util.List;
  * @param shards the sink's parallelism: each writer's files cover one shard of the key hash
  */
 record SubtaskScope(int worker, int workers, int shards) {
-  static SubtaskScope of(int subtask, int parallelism, CompactionSettings settings) {
+  static SubtaskScope of(int subtask, int parallelism, int maxWorkers) {
     int shards = Math.min(parallelism, KeyHash.SLICES);
-    return new SubtaskScope(subtask, Math.min(shards, settings.maxWorkers()), shards);
+    return new SubtaskScope(subtask, Math.min(shards, maxWorkers), shards);
   }
 
   boolean isIdle() {

@@ -39,6 +39,7 @@ final class LocalElasticsearch {
     }
     return new LocalServer(
         "elasticsearch",
+        ProcessBuilder::new,
         folder -> {
           unpack(zip, folder);
           configure(folder.resolve("config"), settings, password);

@@ -4,97 +4,51 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** PostgreSQL from its installed programs, in a temporary folder. */
-final class LocalPostgres implements Server {
-  private static final List<String> NEEDED =
-      List.of("initdb", "pg_ctl", "postgres", "psql", "pgbench");
+final class LocalPostgres {
+  private static final List<String> NEEDED = List.of("initdb", "postgres", "psql", "pgbench");
+  private static final String CREATE =
+      "initdb -D data --username=postgres --auth=scram-sha-256 --pwfile=password --encoding=UTF8"
+          + " --no-locale --no-sync";
 
-  private final Path programs = findPrograms();
-  private final TemporaryFolder home = TemporaryFolder.create("thaw-postgres-");
-  private final Path data = home.path().resolve("data");
-  private final Path log = home.path().resolve("server.log");
-  private final Map<String, String> environment;
-  private final List<String> settings;
+  // SIGTERM would wait for every client to leave, so the shell turns it into an immediate shutdown.
+  private static final String SERVE =
+      "trap 'kill -QUIT $!; wait' TERM INT; \"$0\" -D data \"$@\" & wait $!";
 
-  LocalPostgres(Map<String, String> environment, List<String> settings) throws IOException {
-    this.environment = environment;
-    this.settings = settings;
-  }
+  private LocalPostgres() {}
 
-  @Override
-  public void start() throws IOException {
-    if (!Files.exists(data)) {
-      create();
-    }
-    try {
-      asOwner("pg_ctl", "start", "--wait", "--log=" + log);
-    } catch (IOException e) {
-      throw new IOException(
-          e.getMessage() + (Files.exists(log) ? "\n" + Files.readString(log) : ""), e);
-    }
-  }
-
-  private void create() throws IOException {
-    asOwner(
-        "initdb",
-        "--username=postgres",
-        "--auth=scram-sha-256",
-        "--pwfile="
-            + Files.writeString(home.path().resolve("password"), environment.get("PGPASSWORD")),
-        "--encoding=UTF8",
-        "--no-locale",
-        "--no-sync");
-    List<String> lines = new ArrayList<>(settings);
-    lines.add("listen_addresses='" + Loopback.HOST + "'");
-    lines.add("unix_socket_directories=''");
-    Files.write(data.resolve("postgresql.conf"), lines, StandardOpenOption.APPEND);
-  }
-
-  @Override
-  public void stop() throws IOException {
-    if (isRunning()) {
-      asOwner("pg_ctl", "stop", "--wait", "--mode=immediate");
-    }
-  }
-
-  private boolean isRunning() {
-    return Files.exists(data.resolve("postmaster.pid"));
-  }
-
-  @Override
-  public void checkRunning() throws IOException {
-    if (!isRunning()) {
-      throw new IOException("PostgreSQL ended:\n" + Files.readString(log));
-    }
-  }
-
-  @Override
-  public ProcessBuilder command(List<String> line) {
-    ProcessBuilder command =
-        new ProcessBuilder(new ArrayList<>(line)).directory(home.path().toFile());
-    command.command().set(0, programs.resolve(line.get(0)).toString());
-    command.environment().keySet().removeIf(name -> name.startsWith("PG"));
-    command.environment().putAll(environment);
-    command.environment().putAll(Map.of("PGDATA", data.toString(), "LC_ALL", "C"));
-    return command;
-  }
-
-  private void asOwner(String... line) throws IOException {
-    Program.run(line[0], Program.unprivileged(home.path(), command(List.of(line))));
-  }
-
-  @Override
-  public void close() throws IOException {
-    try (home) {
-      stop();
-    }
+  /** {@code options} are for the program {@code postgres}. */
+  static Server install(Map<String, String> environment, List<String> options) throws IOException {
+    Path programs = findPrograms();
+    Function<List<String>, ProcessBuilder> commands =
+        line -> {
+          ProcessBuilder command = new ProcessBuilder(new ArrayList<>(line));
+          command.command().set(0, programs.resolve(line.get(0)).toString());
+          command.environment().keySet().removeIf(name -> name.startsWith("PG"));
+          command.environment().putAll(environment);
+          command.environment().put("LC_ALL", "C");
+          return command;
+        };
+    return new LocalServer(
+        "postgres",
+        commands,
+        folder -> {
+          Files.writeString(folder.resolve("password"), environment.get("PGPASSWORD"));
+          ProcessBuilder create =
+              commands.apply(List.of(CREATE.split(" "))).directory(folder.toFile());
+          Program.run("initdb", Program.unprivileged(folder, create));
+          ProcessBuilder serve = commands.apply(List.of("postgres", "-h", Loopback.HOST, "-k", ""));
+          serve.command().addAll(options);
+          serve.command().addAll(0, List.of("sh", "-c", SERVE));
+          return Program.unprivileged(folder, serve);
+        });
   }
 
   /** Looks on PATH, then where pg_config points, then where package managers install. */

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A server that is one child process, with its files in a temporary folder. */
 final class LocalServer implements Server {
   private final String name;
   private final TemporaryFolder home;
+  private final Function<List<String>, ProcessBuilder> commands;
   private final Setup setup;
   private @Nullable ProcessBuilder command;
   private @Nullable Program program;
@@ -20,7 +22,10 @@ final class LocalServer implements Server {
     ProcessBuilder in(Path folder) throws IOException;
   }
 
-  LocalServer(String name, Setup setup) throws IOException {
+  /** {@code commands} sets one of the server's programs up to reach it. */
+  LocalServer(String name, Function<List<String>, ProcessBuilder> commands, Setup setup)
+      throws IOException {
+    this.commands = commands;
     this.name = name;
     this.setup = setup;
     this.home = TemporaryFolder.create("thaw-" + name + "-");
@@ -52,7 +57,7 @@ final class LocalServer implements Server {
 
   @Override
   public ProcessBuilder command(List<String> line) {
-    return new ProcessBuilder(line).directory(home.path().toFile());
+    return commands.apply(line).directory(home.path().toFile());
   }
 
   @Override

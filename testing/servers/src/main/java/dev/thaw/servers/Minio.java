@@ -57,7 +57,7 @@ public final class Minio extends TemporaryServer {
         new ProcessBuilder("sh", "-c", SERVE, program.toString(), Loopback.HOST + ":" + port());
     command.environment().keySet().removeIf(name -> name.startsWith("MINIO_"));
     command.environment().putAll(environment);
-    return new LocalServer("minio", folder -> command);
+    return new LocalServer("minio", ProcessBuilder::new, folder -> command);
   }
 
   /** Whether the bucket has an object under exactly this key, judged by the server's files. */

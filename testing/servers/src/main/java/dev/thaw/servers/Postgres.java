@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 /** A temporary PostgreSQL server, on loopback and a free port. */
 public final class Postgres extends TemporaryServer {
   public static final String IMAGE = "postgres:15.18";
-  private static final List<String> SETTINGS = List.of("wal_level=logical", "fsync=off");
+  private static final List<String> SETTINGS = List.of("--wal_level=logical", "--fsync=off");
 
   private final Map<String, String> environment =
       Map.of(
@@ -33,13 +33,13 @@ public final class Postgres extends TemporaryServer {
   @Override
   Server.Image image() {
     List<String> command = new ArrayList<>(List.of("docker-entrypoint.sh", "postgres"));
-    SETTINGS.forEach(setting -> command.add("--" + setting));
+    command.addAll(SETTINGS);
     return new Server.Image(IMAGE, port(), environment, command);
   }
 
   @Override
   Server install() throws IOException {
-    return new LocalPostgres(environment, SETTINGS);
+    return LocalPostgres.install(environment, SETTINGS);
   }
 
   @Override

@@ -3,13 +3,16 @@ package dev.thaw.benchmarks.peers;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.thaw.row.ChangeKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.Future;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.TableResult;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StepMain {
   private static final Duration LONGEST_READ = Duration.ofMinutes(15);
+  private static final int LEAST_GAP_MILLIS = 20;
+  private static final int MOST_GAP_MILLIS = 100;
 
   private static volatile @Nullable Step running;
 
@@ -56,7 +61,7 @@ public final class StepMain {
       case SCAN, READ_UPSERTS, READ_BEFORE_IMAGES ->
           read(step, new Session(step, warehouse).read(), checksum);
       case FOLLOW_UPSERTS, FOLLOW_BEFORE_IMAGES -> new Follow(step, warehouse).run();
-      case LATENCY -> Latency.run(step, warehouse);
+      case LATENCY -> latency(step, warehouse);
     };
   }
 
@@ -95,7 +100,39 @@ public final class StepMain {
     return figures;
   }
 
-  static void awaitChecksum(TableResult job, long checksum) throws Exception {
+  /**
+   * The time from a commit's return until a streaming query hands its row to a sink. Each of the
+   * step's rows is one commit, and the first third of them warm the job up.
+   */
+  private static Map<Figure, Double> latency(Step step, Path warehouse) throws Exception {
+    Orders orders = step.orders();
+    Session session = new Session(step, warehouse);
+    session.createTable("");
+    TableResult job = session.read();
+    long[] committed = new long[orders.changes()];
+    Random random = new Random(1);
+    try (DirectWriter writer = new DirectWriter(warehouse)) {
+      for (int key = 0; key < committed.length; key++) {
+        Thread.sleep(random.nextInt(LEAST_GAP_MILLIS, MOST_GAP_MILLIS));
+        writer.write(ChangeKind.INSERT, orders.change(key));
+        writer.commit();
+        committed[key] = System.nanoTime();
+      }
+    }
+    awaitChecksum(job, orders.checksum());
+    double[] millis =
+        IntStream.range(committed.length / 3, committed.length)
+            .mapToDouble(key -> (Received.arrivalOf(key) - committed[key]) / 1e6)
+            .sorted()
+            .toArray();
+    return Map.of(
+        Figure.MILLIS,
+        millis[millis.length / 2],
+        Figure.P99_MILLIS,
+        millis[millis.length * 99 / 100]);
+  }
+
+  private static void awaitChecksum(TableResult job, long checksum) throws Exception {
     Future<?> end = job.getJobClient().orElseThrow().getJobExecutionResult();
     long deadline = System.nanoTime() + LONGEST_READ.toNanos();
     while (Received.checksum() != checksum) {

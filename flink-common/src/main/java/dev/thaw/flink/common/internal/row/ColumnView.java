@@ -38,10 +38,8 @@ record ColumnView(TypePair pair, List<ColumnView> children) {
       checkNoNulls(vector, parent);
     }
     return switch (pair.table().kind()) {
-      case BOOLEAN, INT, DATE -> new FlinkVectors.Ints(checkRange((IntVector) vector));
-      case LONG -> new FlinkVectors.Longs((LongVector) vector);
-      case FLOAT -> new FlinkVectors.Floats((IntVector) vector);
-      case DOUBLE -> new FlinkVectors.Doubles((LongVector) vector);
+      case BOOLEAN, INT, DATE, FLOAT -> new FlinkVectors.Ints(checkRange((IntVector) vector));
+      case LONG, DOUBLE -> new FlinkVectors.Longs((LongVector) vector);
       case DECIMAL -> new FlinkVectors.Numbers(vector, pair);
       case TIME -> new FlinkVectors.TimesOfDay((LongVector) vector);
       case TIMESTAMP, TIMESTAMPTZ, TIMESTAMP_NS, TIMESTAMPTZ_NS ->

@@ -48,13 +48,16 @@ final class FlinkVectors {
     }
   }
 
+  /** Any 32-bit values. A float is stored as its bits, and may be read as a double. */
   record Ints(@Override IntVector vector)
       implements Wrapper,
           BooleanColumnVector,
           ByteColumnVector,
           ShortColumnVector,
           IntColumnVector,
-          LongColumnVector {
+          LongColumnVector,
+          FloatColumnVector,
+          DoubleColumnVector {
     @Override
     public boolean getBoolean(int row) {
       return vector.get(row) != 0;
@@ -79,17 +82,7 @@ final class FlinkVectors {
     public long getLong(int row) {
       return vector.get(row);
     }
-  }
 
-  record Longs(@Override LongVector vector) implements Wrapper, LongColumnVector {
-    @Override
-    public long getLong(int row) {
-      return vector.get(row);
-    }
-  }
-
-  record Floats(@Override IntVector vector)
-      implements Wrapper, FloatColumnVector, DoubleColumnVector {
     @Override
     public float getFloat(int row) {
       return Float.intBitsToFloat(vector.get(row));
@@ -101,7 +94,14 @@ final class FlinkVectors {
     }
   }
 
-  record Doubles(@Override LongVector vector) implements Wrapper, DoubleColumnVector {
+  /** Longs, or the bits of doubles. */
+  record Longs(@Override LongVector vector)
+      implements Wrapper, LongColumnVector, DoubleColumnVector {
+    @Override
+    public long getLong(int row) {
+      return vector.get(row);
+    }
+
     @Override
     public double getDouble(int row) {
       return Double.longBitsToDouble(vector.get(row));

@@ -15,9 +15,12 @@ import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.table.Table;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Map;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -87,5 +90,36 @@ final class FlushCommitter implements Committer<PendingFlushes> {
   @Override
   public void close() {
     maintenance.close();
+  }
+
+  /** The committer's metrics, by the names that Iceberg's connector uses. */
+  private static final class CommitMetrics {
+    private final Counter snapshots;
+    private final Map<String, Counter> bySummaryKey;
+    private volatile long lastDurationMillis;
+    private volatile long lastCommitNanos = System.nanoTime();
+
+    CommitMetrics(MetricGroup group) {
+      snapshots = group.counter("committedSnapshotsCount");
+      bySummaryKey =
+          Map.of(
+              "added-data-files", group.counter("committedDataFilesCount"),
+              "added-records", group.counter("committedDataFilesRecordCount"),
+              "added-delete-files", group.counter("committedDeleteFilesCount"),
+              "added-equality-deletes", group.counter("committedDeleteFilesRecordCount"));
+      group.gauge("lastCommitDurationMs", () -> lastDurationMillis);
+      group.gauge(
+          "elapsedSecondsSinceLastSuccessfulCommit",
+          () -> Duration.ofNanos(System.nanoTime() - lastCommitNanos).toSeconds());
+    }
+
+    void committed(StoredSnapshot snapshot, Duration took) {
+      snapshots.inc();
+      Map<String, String> summary = snapshot.summary();
+      bySummaryKey.forEach(
+          (key, counter) -> counter.inc(Long.parseLong(summary.getOrDefault(key, "0"))));
+      lastDurationMillis = took.toMillis();
+      lastCommitNanos = System.nanoTime();
+    }
   }
 }

@@ -164,6 +164,8 @@ class CreateTableAsTest extends SqlTestBase {
     run("CREATE TABLE IF NOT EXISTS d" + declaring("other") + "SELECT 2 AS n");
     assertRefused("CREATE TABLE d" + declaring("other") + "SELECT 2 AS n")
         .contains("already exists");
+    assertRefused("CREATE OR REPLACE TABLE d" + declaring("other") + "SELECT 2 AS n")
+        .contains("REPLACE TABLE is not supported");
     assertThat(warehouse().resolve("default/other")).doesNotExist();
 
     sessionWithoutThawCatalog();

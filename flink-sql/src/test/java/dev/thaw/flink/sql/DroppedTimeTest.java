@@ -134,6 +134,28 @@ class DroppedTimeTest extends SqlTestBase {
   }
 
   @Test
+  void aDroppedHintIsRefusedThoughItsTableIsNamedElsewhere() {
+    String hint = "/*+ OPTIONS('branch'='b') */";
+    run("CREATE TEMPORARY VIEW nested AS SELECT * FROM v");
+    tables.createTemporaryView("api", tables.from("w"));
+    for (String statement :
+        List.of(
+            "WITH c AS (SELECT * FROM w) SELECT * FROM c %s",
+            "INSERT INTO o WITH c AS (SELECT * FROM w), d AS (SELECT * FROM c %s) SELECT * FROM d",
+            "WITH c AS (SELECT * FROM w) SELECT %s * FROM c",
+            "SELECT %s * FROM nested",
+            "INSERT INTO w SELECT %s 1, LOCALTIMESTAMP")) {
+      assertRefused(statement.formatted(hint))
+          .as(statement)
+          .contains("default.w", "Flink drops an");
+    }
+    assertRefused("SELECT " + hint + " * FROM api").contains("default.api", "after SELECT");
+    assertThat(
+            query("WITH w AS (SELECT id FROM w /*+ OPTIONS('branch'='main') */) SELECT * FROM w"))
+        .containsExactly("+I[1]");
+  }
+
+  @Test
   void aMisplacedHintIsRefusedInEveryKindOfStatement() {
     batchSession();
     String twice = "w /*+ OPTIONS('lanes'='1'), OPTIONS('branch'='b') */";

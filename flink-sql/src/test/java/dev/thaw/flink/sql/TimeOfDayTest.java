@@ -55,6 +55,10 @@ class TimeOfDayTest extends SqlTestBase {
             "(t, id) SELECT @, # FROM s",
             "SELECT #, CAST(TIMESTAMP '2024-01-01 01:02:03.456' AS TIME(3))",
             "SELECT #, TIME '00:02:03.456' + INTERVAL '1' HOUR",
+            "SELECT #, TIME '01:02:03' + INTERVAL '0.456' SECOND",
+            "SELECT #, CAST(CONCAT('01:02:03', '.456') AS TIME(3))",
+            "SELECT #, t FROM s WHERE t = CAST('01:02:03.456' AS TIME(3))",
+            "SELECT #, t FROM s WHERE t = TIME '01:02:03' + INTERVAL '0.456' SECOND",
             "SELECT #, COALESCE(t, @) FROM s WHERE id = 2",
             "SELECT #, t FROM s WHERE t = @",
             "SELECT #, a.t FROM s a JOIN s b ON a.id = b.id AND a.t = @",
@@ -74,9 +78,20 @@ class TimeOfDayTest extends SqlTestBase {
         "CALL sys.merge_into('MERGE INTO `default`.s USING (VALUES 3) AS n (id) ON s.id = n.id WHEN"
             + " NOT MATCHED THEN INSERT VALUES (3, TIME ''01:02:03.456'')')");
 
-    assertThat(judged("copy")).hasSize(13).allMatch(row -> MILLIS.equals(row.get(1)));
+    assertThat(judged("copy")).hasSize(17).allMatch(row -> MILLIS.equals(row.get(1)));
     assertThat(judged("made")).containsExactly(Row.of(MILLIS, List.of(MILLIS)));
     assertThat(judged("s"))
         .containsExactlyInAnyOrder(Row.of(1, MILLIS), Row.of(2, MILLIS), Row.of(3, MILLIS));
+  }
+
+  @Test
+  void aPartitionClauseTakesOnlyWholeSeconds() {
+    run("CREATE TABLE p (id INT, t TIME(3)) PARTITIONED BY (t)");
+
+    assertRefused("INSERT INTO p PARTITION (t='01:02:03.456') VALUES (1)")
+        .contains("default.p", "fraction");
+    run("INSERT INTO p PARTITION (t='01:02:03.000') VALUES (1)");
+
+    assertThat(judged("p")).containsExactly(Row.of(1, MILLIS.withNano(0)));
   }
 }

@@ -16,6 +16,10 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.common.eventtime.WatermarkGenerator;
+import org.apache.flink.api.common.eventtime.WatermarkOutput;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.StateRecoveryOptions;
@@ -108,6 +112,66 @@ class UpdatingInputTest extends SqlTestBase {
       expect("2a 3b 9z", Input.KEYED, query, "-U1a +U2a +I9z -U2b +U3b");
     }
     runCases();
+  }
+
+  @Test
+  void aNullInAWholeBeforeImageIsAValue() {
+    for (String query : List.of("SELECT * FROM $", "SELECT * FROM $ WHERE id <> 8")) {
+      expect("1a 2b 4c 5d", Input.KEYED, query, "+I3c +I4 -U3c +U4c -U4 +U5d", "STRING");
+      expect("1a 2b 4c 5d 9z", Input.KEYED, query, "+I3c +I4 -U3c +U4c +I9z -U4 +U5d", "STRING");
+      // This source leaves the values out, and one row moves twice.
+      expect("2b 4a", Input.KEYED, query, "-U1 +U3a -U3 +U4a", "STRING");
+    }
+    runCases();
+  }
+
+  @Test
+  void rowsTradeKeysBehindAJoinOrAFilterOnTheKey() {
+    view("names", Input.KEYLESS, "+I0a +I0b");
+    view("keyed", Input.KEYED, "+I7a +I8b");
+    for (String query :
+        List.of(
+            COPY + " WHERE id <> 8",
+            "SELECT l.id, r.v, 0 FROM $ l JOIN names r ON l.v = r.v",
+            "SELECT l.id, l.v, l.n FROM $ l LEFT JOIN keyed r ON l.id = r.id",
+            "SELECT id, COALESCE(MAX(v), ''), SUM(n) FROM $ GROUP BY id")) {
+      expect("1a 2b 4a 5b", Input.KEYED, query, "+I3a +I4b -U3a +U4a -U4b +U5b");
+    }
+    runCases();
+  }
+
+  @Test
+  void aWatermarkWithinAnUpdateDoesNotHideThatItsKeyChanges() {
+    createFilled("t");
+    DataStream<org.apache.flink.types.Row> changes =
+        stream("-U1a +U2a -U2b +U3b")
+            .assignTimestampsAndWatermarks(
+                WatermarkStrategy.forGenerator(context -> new WatermarkAfterEachRow())
+                    .withTimestampAssigner((row, none) -> 100))
+            .setParallelism(1);
+    Schema schema =
+        schemaOf(Input.KEYED)
+            .columnByMetadata("rowtime", "TIMESTAMP_LTZ(3)")
+            .watermark("rowtime", "SOURCE_WATERMARK()")
+            .build();
+    tables.createTemporaryView("changes", tables.fromChangelogStream(changes, schema));
+
+    run("INSERT INTO t SELECT id, v, n FROM changes");
+
+    assertThat(rowsOf("t")).isEqualTo("2a 3b");
+  }
+
+  private static final class WatermarkAfterEachRow
+      implements WatermarkGenerator<org.apache.flink.types.Row> {
+    private long time;
+
+    @Override
+    public void onEvent(org.apache.flink.types.Row row, long timestamp, WatermarkOutput output) {
+      output.emitWatermark(new Watermark(++time));
+    }
+
+    @Override
+    public void onPeriodicEmit(WatermarkOutput output) {}
   }
 
   @Test
@@ -269,8 +333,12 @@ class UpdatingInputTest extends SqlTestBase {
   }
 
   private void expect(String rows, Input input, String query, String changes) {
+    expect(rows, input, query, changes, "STRING NOT NULL");
+  }
+
+  private void expect(String rows, Input input, String query, String changes, String typeOfV) {
     String name = "t" + inserts.size();
-    createFilled(name);
+    createFilled(name, typeOfV);
     view(name + "_changes", input, changes);
     inserts.put(name, "INSERT INTO " + name + " " + query.replace("$", name + "_changes") + ";");
     expected.put(name, rows);
@@ -286,7 +354,11 @@ class UpdatingInputTest extends SqlTestBase {
   }
 
   private void createFilled(String name) {
-    run("CREATE TABLE " + name + " (id INT PRIMARY KEY NOT ENFORCED, v STRING NOT NULL, n INT)");
+    createFilled(name, "STRING NOT NULL");
+  }
+
+  private void createFilled(String name, String typeOfV) {
+    run("CREATE TABLE %s (id INT PRIMARY KEY NOT ENFORCED, v %s, n INT)".formatted(name, typeOfV));
     commit(name, writer -> writer.insert(Row.of(1, "a", 0)).insert(Row.of(2, "b", 0)));
   }
 

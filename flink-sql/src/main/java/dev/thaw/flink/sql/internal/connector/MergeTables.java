@@ -3,7 +3,7 @@ package dev.thaw.flink.sql.internal.connector;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sink.internal.statement.ChangeColumns;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
-import dev.thaw.flink.sql.internal.planner.DecimalCasts;
+import dev.thaw.flink.sql.internal.planner.OptimizerStep;
 import dev.thaw.flink.sql.internal.planner.RowLocationColumns;
 import dev.thaw.flink.sql.internal.sink.MergeSink;
 import dev.thaw.flink.sql.internal.sink.RowChanges;
@@ -184,7 +184,7 @@ public final class MergeTables implements AutoCloseable {
     public DynamicTableSink createDynamicTableSink(Context context) {
       List<RowType.RowField> all =
           ((RowType) context.getPhysicalRowDataType().getLogicalType()).getFields();
-      DecimalCasts.watch(columns(), context.getConfiguration());
+      OptimizerStep.addTo(context.getConfiguration());
       return new MergeSink(
           new RowChanges(StatementKind.MERGE, target, steps),
           new ChangeColumns(new RowType(all.subList(0, all.size() - 3)), true));

@@ -2,7 +2,7 @@ package dev.thaw.flink.sql.internal.connector;
 
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.option.TableOptions;
-import dev.thaw.flink.sql.internal.planner.DroppedTime;
+import dev.thaw.flink.sql.internal.planner.OptimizerStep;
 import dev.thaw.flink.sql.internal.sink.ThawTableSink;
 import dev.thaw.flink.sql.internal.source.PastColumns;
 import dev.thaw.flink.sql.internal.source.ReadPlan;
@@ -25,7 +25,7 @@ public abstract class TableFactory implements DynamicTableSourceFactory, Dynamic
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
-    DroppedTime.watch(context.getConfiguration());
+    OptimizerStep.addTo(context.getConfiguration());
     Target found = find(context, false);
     ResolvedSchema declared = context.getCatalogTable().getResolvedSchema();
     return found.explained(

@@ -3,10 +3,8 @@ package dev.thaw.flink.sql.internal.planner;
 import static dev.thaw.flink.sql.internal.planner.Members.call;
 import static dev.thaw.flink.sql.internal.planner.Members.callStatic;
 
-import dev.thaw.flink.common.internal.row.ExactTimes;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -40,24 +38,6 @@ public final class DecimalCasts {
   private DecimalCasts(Sink sink, Object cluster) {
     this.sink = sink;
     this.cluster = cluster;
-  }
-
-  /** Adds the optimizer step, if the columns need this check or {@link TimeConstants}. */
-  public static void watch(LogicalType columns, ReadableConfig session) {
-    if (needStep(columns)) {
-      OptimizerStep.addTo(session);
-    }
-  }
-
-  /** Refuses a statement whose casts were not checked. A compiled plan holds its own checks. */
-  public static void requireChecked(LogicalType columns, ReadableConfig session) {
-    if (needStep(columns) && !Planner.runsCompiledPlan()) {
-      OptimizerStep.requireRun(session);
-    }
-  }
-
-  private static boolean needStep(LogicalType columns) {
-    return mayOverflow(columns) || ExactTimes.occurIn(columns);
   }
 
   private static boolean mayOverflow(LogicalType columns) {

@@ -4,7 +4,6 @@ import static dev.thaw.flink.sql.internal.planner.Members.call;
 
 import dev.thaw.error.UnsupportedFeatureException;
 import java.util.List;
-import org.apache.flink.configuration.ReadableConfig;
 
 /**
  * Flink's planner forgets the time of {@code FOR SYSTEM_TIME AS OF} where an alias follows it, and
@@ -32,18 +31,6 @@ public final class DroppedTime {
     sharedPart = Members.type(planner, Planner.PACKAGE + "plan.schema.IntermediateRelTable");
     // This rule removes the clause. Without it, the clause may be gone before the check.
     Members.type(planner, Planner.PACKAGE + "plan.nodes.logical.FlinkLogicalSnapshotConverter");
-  }
-
-  /** Has the plans of this session's statements checked. */
-  public static void watch(ReadableConfig session) {
-    OptimizerStep.addTo(session);
-  }
-
-  /** Refuses a read whose plan was not checked. A compiled plan was checked when it was made. */
-  public static void requireChecked(ReadableConfig session) {
-    if (!Planner.runsCompiledPlan()) {
-      OptimizerStep.requireRun(session);
-    }
   }
 
   /** Takes and returns the root of a logical plan whose subqueries have become joins. */

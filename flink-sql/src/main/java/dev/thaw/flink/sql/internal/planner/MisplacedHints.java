@@ -1,42 +1,68 @@
 package dev.thaw.flink.sql.internal.planner;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
+import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.table.api.TableException;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogManager;
+import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.UnresolvedIdentifier;
 
 /**
  * Refuses a statement on a Thaw table that has an {@code OPTIONS} hint which Flink would discard.
  */
-final class MisplacedHints {
-  private MisplacedHints() {}
+record MisplacedHints(Object statement, CatalogManager session) {
 
-  static void refuse(Object statement, CatalogManager session) {
+  void refuse() {
     if (optionsIn(statement) == 0) {
       return;
     }
     for (Object select : SqlNodes.find(statement, "SqlSelect")) {
       if (optionsIn(Members.call(select, "getHints")) > 0) {
-        refuseIn(
+        refuse(
             select,
-            session,
             "Flink drops an OPTIONS hint after SELECT. Put it right after the table's name.");
       }
     }
     for (Object table : SqlNodes.find(statement, "SqlTableRef")) {
       if (optionsIn(table) > 1) {
-        refuseIn(table, session, "Flink drops a second OPTIONS hint. Put all options into one.");
+        refuse(table, "Flink drops a second OPTIONS hint. Put all options into one.");
       }
     }
     for (Object snapshot : SqlNodes.find(statement, "SqlSnapshot")) {
       Object table = Members.call(snapshot, "getTableRef");
       // The time of a temporal join is a column, and there the hint is kept.
       if (optionsIn(table) > 0 && !SqlNodes.is(Members.call(snapshot, "getPeriod"), "IDENTIFIER")) {
-        refuseIn(table, session, DroppedHint.BEFORE_A_TIME);
+        refuse(table, DroppedHint.BEFORE_A_TIME);
       }
     }
+    SqlNodes.find(statement, "SqlWith").forEach(this::checkWith);
+  }
+
+  /** A name that WITH defines holds in the later queries of that clause, and in its body. */
+  private void checkWith(Object with) {
+    List<Object> queries = new ArrayList<>(Members.<List<?>>read(with, "withList"));
+    queries.add(Members.read(with, "body"));
+    for (int i = 1; i < queries.size(); i++) {
+      Object defined = queries.get(i - 1);
+      for (Object later : queries.subList(i, queries.size())) {
+        for (Object table : SqlNodes.find(later, "SqlTableRef")) {
+          if (optionsIn(table) > 0 && nameOf(table).equals(nameOf(defined))) {
+            refuse(
+                defined,
+                "Flink drops an OPTIONS hint after a name that WITH defines. Put it right after the"
+                    + " table's name.");
+          }
+        }
+      }
+    }
+  }
+
+  private static List<String> nameOf(Object node) {
+    return Members.read(SqlNodes.operandsOf(node).get(0), "names");
   }
 
   private static long optionsIn(Object node) {
@@ -45,16 +71,45 @@ final class MisplacedHints {
         .count();
   }
 
-  private static void refuseIn(Object node, CatalogManager session, String message) {
-    for (Object identifier : SqlNodes.find(node, "SqlIdentifier")) {
-      List<String> parts = Members.read(identifier, "names");
-      if (parts.size() <= 3 && parts.stream().noneMatch(String::isBlank)) {
-        var name = session.qualifyIdentifier(UnresolvedIdentifier.of(parts));
-        if (session.getTable(name).filter(MisplacedHints::isThaws).isPresent()) {
-          throw new InvalidInputException(message)
-              .inTable(name.getDatabaseName() + "." + name.getObjectName());
-        }
+  /** The hint may be meant for any table of the statement. The error names the nearest. */
+  private void refuse(Object near, String message) {
+    for (Object scope : List.of(near, statement)) {
+      for (Object identifier : SqlNodes.find(scope, "SqlIdentifier")) {
+        refuseIfThaws(Members.read(identifier, "names"), message);
       }
+    }
+  }
+
+  private void refuseIfThaws(List<String> parts, String message) {
+    if (parts.size() > 3 || parts.stream().anyMatch(String::isBlank)) {
+      return;
+    }
+    var name = session.qualifyIdentifier(UnresolvedIdentifier.of(parts));
+    ContextResolvedTable table = session.getTable(name).orElse(null);
+    if (table == null) {
+      return;
+    }
+    boolean refused = !(table.getTable() instanceof CatalogView) && isThaws(table);
+    if (table.getTable() instanceof CatalogView view) {
+      try {
+        Tokens text = new Tokens(view.getExpandedQuery());
+        for (int i = 0; i < text.size(); i++) {
+          // In this text, each table has a name of three parts.
+          if (text.isName(i) && text.has(i + 1, ".") && text.has(i + 3, ".")) {
+            text.seek(i);
+            List<String> path = text.path("a table");
+            if (!path.equals(name.toList())) {
+              refuseIfThaws(path, message);
+            }
+          }
+        }
+      } catch (TableException e) {
+        // A view of the Table API has no text, so it may read anything.
+        refused = true;
+      }
+    }
+    if (refused) {
+      throw new InvalidInputException(message).inTable(name.toObjectPath().getFullName());
     }
   }
 

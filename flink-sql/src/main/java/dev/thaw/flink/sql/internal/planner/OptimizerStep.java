@@ -2,15 +2,18 @@ package dev.thaw.flink.sql.internal.planner;
 
 import static dev.thaw.flink.sql.internal.planner.Members.call;
 import static dev.thaw.flink.sql.internal.planner.Members.callStatic;
-import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.Proxy;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.PlannerConfig;
+import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.catalog.CatalogManager;
+import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /** Adds Thaw's checks and corrections of logical plans to a session's optimizer. */
@@ -19,6 +22,8 @@ public final class OptimizerStep implements PlannerConfig {
 
   private final TableConfig session;
   private final PlannerConfig usersOwn;
+  // The declarations of the tables that the session has planned to read.
+  private final Map<ObjectIdentifier, Schema> scans = new ConcurrentHashMap<>();
   private volatile @Nullable Object lastRun;
   private volatile @Nullable CatalogManager catalogs;
 
@@ -29,9 +34,16 @@ public final class OptimizerStep implements PlannerConfig {
 
   /** Does nothing if the session has the step already. */
   public static void addTo(ReadableConfig config) {
-    if (config instanceof TableConfig session
-        && !(session.getPlannerConfig() instanceof OptimizerStep)) {
+    if (config instanceof TableConfig session && of(session).isEmpty()) {
       session.setPlannerConfig(new OptimizerStep(session));
+    }
+  }
+
+  /** Refuses a statement that was not checked. A compiled plan was checked when it was made. */
+  public static void requireChecked(ReadableConfig config) {
+    ParsedStatements.requireWatched();
+    if (!Planner.runsCompiledPlan()) {
+      requireRun(config);
     }
   }
 
@@ -40,11 +52,7 @@ public final class OptimizerStep implements PlannerConfig {
    * until the session optimizes its next statement.
    */
   static Object requireRun(ReadableConfig config) {
-    Object run =
-        config instanceof TableConfig session
-                && session.getPlannerConfig() instanceof OptimizerStep step
-            ? step.lastRun
-            : null;
+    Object run = of(config).map(step -> step.lastRun).orElse(null);
     if (run == null) {
       throw Planner.unknown("it optimized the plan without Thaw's checks");
     }
@@ -54,7 +62,18 @@ public final class OptimizerStep implements PlannerConfig {
   /** The session's catalogs, which Flink shows to no connector. Known once a plan is optimized. */
   public static CatalogManager catalogsOf(ReadableConfig config) {
     requireRun(config);
-    return requireNonNull(((OptimizerStep) ((TableConfig) config).getPlannerConfig()).catalogs);
+    return of(config).map(step -> step.catalogs).orElseThrow();
+  }
+
+  static Map<ObjectIdentifier, Schema> scansOf(ReadableConfig config) {
+    return of(config).map(step -> step.scans).orElse(Map.of());
+  }
+
+  private static Optional<OptimizerStep> of(ReadableConfig config) {
+    return config instanceof TableConfig session
+            && session.getPlannerConfig() instanceof OptimizerStep step
+        ? Optional.of(step)
+        : Optional.empty();
   }
 
   /** The planner asks for its CalciteConfig, a type that only its own class loader has. */
@@ -99,6 +118,7 @@ public final class OptimizerStep implements PlannerConfig {
               Object context = call(call(call(root, "getCluster"), "getPlanner"), "getContext");
               catalogs = (CatalogManager) call(context, "getCatalogManager");
               lastRun = new Object();
+              SourceKeys.collect(root, scans);
               return DroppedTime.check(root);
             });
     call(chain, "addBefore", "logical", "thaw_dropped_time", timeCheck);

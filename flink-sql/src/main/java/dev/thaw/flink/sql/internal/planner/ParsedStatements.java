@@ -17,8 +17,6 @@ import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Shows statements to {@link MisplacedHints}, {@link ArgumentNames}, {@link Staging} and {@link
@@ -29,7 +27,7 @@ import org.slf4j.LoggerFactory;
  * wrapper, and therefore reach each other only through the JDK's and Flink's types.
  */
 public final class ParsedStatements implements InvocationHandler, Supplier<Object> {
-  private static final Logger LOG = LoggerFactory.getLogger(ParsedStatements.class);
+
   private static final String OPERATIONS = Planner.PACKAGE + "operations.";
   private static final String CONVERSION = OPERATIONS + "SqlNodeToOperationConversion";
   private static final Pattern SESSION_CLASSES =
@@ -58,6 +56,8 @@ public final class ParsedStatements implements InvocationHandler, Supplier<Objec
           "convertDelete",
           "convertCreateTableAS");
 
+  private static volatile @Nullable Throwable failure;
+
   /** Flink's converter, or one of the {@link #DIRECT_METHODS}. */
   private final Object flink;
 
@@ -79,8 +79,17 @@ public final class ParsedStatements implements InvocationHandler, Supplier<Objec
     }
     try {
       wrapConverters(Planner.classLoader());
+      failure = null;
     } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
-      LOG.warn("Cannot see statements as they were written, so some will be refused", e);
+      failure = e;
+    }
+  }
+
+  /** Refuses if the converters could not be wrapped, since none of the checks has run then. */
+  static void requireWatched() {
+    Throwable cause = failure;
+    if (cause != null) {
+      throw Planner.unknown("what the statement's text says", cause.toString());
     }
   }
 
@@ -153,7 +162,7 @@ public final class ParsedStatements implements InvocationHandler, Supplier<Objec
       if (SqlNodes.is(statement, "PROCEDURE_CALL")) {
         ArgumentNames.passOn(statement, session);
       } else {
-        MisplacedHints.refuse(statement, session);
+        new MisplacedHints(statement, session).refuse();
       }
       Object operation =
           flink instanceof Method direct

@@ -2,22 +2,35 @@ package dev.thaw.flink.sql.internal.planner;
 
 import dev.thaw.flink.sql.internal.retraction.SourceColumns;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.lineage.LineageDataset;
 import org.apache.flink.streaming.api.transformations.TransformationWithLineage;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.ContextResolvedTable;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.runtime.operators.source.InputConversionOperator;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 
-/** Finds the declared key of the source that feeds an operator, in the planner's lineage. */
+/** Finds the declared key of the source that feeds an operator. */
 final class SourceKeys {
   private SourceKeys() {}
 
-  /**
-   * @param otherwise the key to take for a source that has no lineage, such as a DataStream
-   */
-  static SourceColumns of(Transformation<?> step, List<String> otherwise) {
+  /** Adds the declarations of the tables that a logical plan reads. */
+  static void collect(Object node, Map<ObjectIdentifier, Schema> scans) {
+    ((List<?>) Members.call(node, "getInputs")).forEach(input -> collect(input, scans));
+    Object table = RelNodes.is(node, "rel.core.TableScan") ? Members.call(node, "getTable") : null;
+    if (table != null && table.getClass().getSimpleName().equals("TableSourceTable")) {
+      var declared = (ContextResolvedTable) Members.call(table, "contextResolvedTable");
+      scans.put(declared.getIdentifier(), declared.getTable().getUnresolvedSchema());
+    }
+  }
+
+  /** A compiled plan has only its lineage to tell the key, and a DataStream only its scan. */
+  static SourceColumns of(Transformation<?> step, Map<ObjectIdentifier, Schema> scans) {
     RowType type = ((InternalTypeInfo<?>) step.getOutputType()).toRowType();
     for (LineageDataset dataset : datasetsOf(step)) {
       if (dataset.getClass().getSimpleName().startsWith("TableLineageDataset")) {
@@ -25,8 +38,18 @@ final class SourceKeys {
             ((CatalogBaseTable) Members.call(dataset, "table")).getUnresolvedSchema(), type);
       }
     }
-    List<String> names = type.getFieldNames();
-    return new SourceColumns(type, names.containsAll(otherwise) ? otherwise : List.of(), names);
+    Transformation<?> scan = step;
+    while (!UpdatingInput.isScan(scan) && scan.getInputs().size() == 1) {
+      scan = scan.getInputs().get(0);
+    }
+    String description = Objects.toString(scan.getDescription());
+    for (var table : scans.entrySet()) {
+      String name = "(table=[[" + String.join(", ", table.getKey().toList());
+      if (description.contains(name + "]") || description.contains(name + ",")) {
+        return declaredIn(table.getValue(), type);
+      }
+    }
+    return new SourceColumns(type, List.of(), type.getFieldNames());
   }
 
   /** Whether the source is a Thaw table, whose updates never change a key. */
@@ -38,7 +61,11 @@ final class SourceKeys {
     if (step instanceof TransformationWithLineage<?> source) {
       return source.getLineageVertex() == null ? List.of() : source.getLineageVertex().datasets();
     }
-    return step.getInputs().size() == 1 ? datasetsOf(step.getInputs().get(0)) : List.of();
+    // A program may have changed the rows before it turned them into a table.
+    return step.getInputs().size() == 1
+            && !(UpdatingInput.operatorOf(step) instanceof InputConversionOperator)
+        ? datasetsOf(step.getInputs().get(0))
+        : List.of();
   }
 
   private static SourceColumns declaredIn(Schema declared, RowType type) {

@@ -3,6 +3,7 @@ package dev.thaw.flink.sql.internal.planner;
 import static dev.thaw.flink.sql.internal.planner.Members.call;
 
 import java.util.List;
+import java.util.Set;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.table.operations.QueryOperation;
@@ -18,6 +19,9 @@ import org.apache.flink.table.types.logical.TimeType;
  * constants from the planner.
  */
 public final class TimeConstants {
+  private static final Set<String> COMPUTED_FROM =
+      Set.of("TimeString", "TimestampString", "NlsString");
+
   private final Object cluster;
 
   private TimeConstants(Object cluster) {
@@ -54,7 +58,8 @@ public final class TimeConstants {
       Object root = call(operation, "getCalciteTree");
       if (RelNodes.is(root, "rel.core.Project")
           && cutsConstants(root)
-          && ((List<?>) call(root, "getProjects")).stream().anyMatch(TimeConstants::hasFraction)) {
+          && ((List<?>) call(root, "getProjects"))
+              .stream().anyMatch(TimeConstants::isConstantTime)) {
         Object same =
             call(
                 call(call(root, "getCluster"), "getRexBuilder"),
@@ -98,7 +103,7 @@ public final class TimeConstants {
       return node;
     }
     Object condition = call(node, "getCondition");
-    Object hidden = inValue(condition);
+    Object hidden = inValue(condition, false);
     if (hidden.equals(condition)) {
       return node;
     }
@@ -118,12 +123,13 @@ public final class TimeConstants {
 
   private Object inProject(Object node) {
     List<?> values = (List<?>) call(node, "getProjects");
-    List<Object> hidden = values.stream().map(this::inValue).toList();
+    List<Object> hidden = values.stream().map(value -> inValue(value, false)).toList();
     return hidden.equals(values) ? node : RelNodes.project(node, call(node, "getInput"), hidden);
   }
 
-  private Object inValue(Object value) {
-    if (hasFraction(value)) {
+  /** The planner also cuts a time that it computes from constants, so those are hidden too. */
+  private Object inValue(Object value, boolean inConstantTime) {
+    if (hasFraction(value) || (inConstantTime && COMPUTED_FROM.contains(literalClassOf(value)))) {
       return RelNodes.callOf(new Unfolded(), List.of(value), cluster);
     } else if (RelNodes.is(value, "rex.RexSubQuery")) {
       Object query = Members.read(value, "rel");
@@ -133,17 +139,29 @@ public final class TimeConstants {
       return value;
     }
     List<?> operands = (List<?>) call(value, "getOperands");
-    List<Object> hidden = operands.stream().map(this::inValue).toList();
+    boolean computesTime = inConstantTime || isConstantTime(value);
+    List<Object> hidden = operands.stream().map(operand -> inValue(operand, computesTime)).toList();
     return hidden.equals(operands) ? value : call(value, "clone", call(value, "getType"), hidden);
   }
 
+  private static boolean isConstantTime(Object value) {
+    return call(call(value, "getType"), "getSqlTypeName").toString().equals("TIME")
+        && (Boolean)
+            Members.callStatic(
+                value.getClass().getClassLoader(),
+                "org.apache.calcite.rex.RexUtil",
+                "isConstant",
+                value);
+  }
+
   private static boolean hasFraction(Object value) {
-    if (!RelNodes.is(value, "rex.RexLiteral")) {
-      return false;
-    }
-    Object constant = Members.read(value, "value");
-    return constant != null
-        && constant.getClass().getSimpleName().equals("TimeString")
-        && constant.toString().contains(".");
+    return literalClassOf(value).equals("TimeString")
+        && Members.read(value, "value").toString().contains(".");
+  }
+
+  /** The simple name of the class of a literal's value. Empty for NULL and other expressions. */
+  private static String literalClassOf(Object value) {
+    Object constant = RelNodes.is(value, "rex.RexLiteral") ? Members.read(value, "value") : null;
+    return constant == null ? "" : constant.getClass().getSimpleName();
   }
 }

@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
@@ -72,13 +73,13 @@ public final class UpdatingInput {
    */
   public static DataStream<RowData> keepDeletes(
       DataStream<RowData> input,
-      List<String> key,
+      ReadableConfig session,
       Supplier<StoredRows> table,
       boolean sinkChecksNulls,
       boolean takesKeyOnlyDeletes) {
     try {
       Transformation<RowData> last = input.getTransformation();
-      keepKeyChanges(last, key);
+      keepKeyChanges(last, session);
       UpdatingInput walk = new UpdatingInput(table, sinkChecksNulls);
       walk.walkUpstream(last, takesKeyOnlyDeletes);
       return walk.passable.isEmpty()
@@ -115,14 +116,15 @@ public final class UpdatingInput {
     return job.stream().filter(reader -> reader.getInputs().contains(step)).distinct().toList();
   }
 
-  private static void keepKeyChanges(Transformation<?> last, List<String> key) {
+  private static void keepKeyChanges(Transformation<?> last, ReadableConfig session) {
     List<Transformation<?>> steps = last.getTransitivePredecessors();
     for (Transformation<?> step : steps) {
       AbstractStreamOperatorFactory<RowData> calc = firstCalc(step);
       boolean dropsOldRows = functionOf(step) instanceof DropUpdateBeforeFunction;
       if ((dropsOldRows || calc != null) && !SourceKeys.neverChange(step)) {
-        boolean feedsSink = beforeSinkOperators(last).equals(step);
-        SourceColumns columns = SourceKeys.of(step.getInputs().get(0), feedsSink ? key : List.of());
+
+        SourceColumns columns =
+            SourceKeys.of(step.getInputs().get(0), OptimizerStep.scansOf(session));
         // Without a key each -U becomes a delete, which would erase that row's version in the join.
         if (columns.hasKey()
             || (dropsOldRows && steps.stream().noneMatch(join -> joinsVersionsOf(join, step)))) {
@@ -145,7 +147,7 @@ public final class UpdatingInput {
   }
 
   private static boolean givesSourceRows(Transformation<?> step) {
-    if (step.getInputs().isEmpty() || is(SCAN, step)) {
+    if (step.getInputs().isEmpty() || isScan(step)) {
       return true;
     }
     return (step instanceof SourceTransformationWrapper<?>
@@ -256,12 +258,8 @@ public final class UpdatingInput {
                 Members.read(operator, "function"), Members.read(operator, "bundleTrigger")));
   }
 
-  private static Transformation<?> beforeSinkOperators(Transformation<?> last) {
-    Object operator = operatorOf(last);
-    return operator instanceof ConstraintEnforcer
-            || operator instanceof StreamRecordTimestampInserter
-        ? beforeSinkOperators(last.getInputs().get(0))
-        : last;
+  static boolean isScan(Transformation<?> step) {
+    return is(SCAN, step);
   }
 
   private static boolean isKeyed(Transformation<?> step) {

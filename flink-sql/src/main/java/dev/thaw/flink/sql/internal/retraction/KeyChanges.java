@@ -165,8 +165,9 @@ public final class KeyChanges extends AbstractStreamOperator<RowData>
 
   private void leave(StreamRecord<RowData> departure) throws Exception {
     RowData row = departure.getValue();
+    moved.noteImage(row);
     StreamRecord<RowData> arrival = waiting.isEmpty() ? null : waiting.remove(columns.keyOf(row));
-    if (arrival != null && columns.describes(row, arrival.getValue())) {
+    if (arrival != null && moved.isImageOf(row, arrival.getValue())) {
       return;
     }
     RowData newcomer = moved.removeNewcomer(row);
@@ -225,7 +226,8 @@ public final class KeyChanges extends AbstractStreamOperator<RowData>
 
   @Override
   public void processWatermark(Watermark mark) throws Exception {
-    flush();
+    // A watermark may come between the two halves of an update, so the -U goes on waiting.
+    releaseAll();
     if (calc == null) {
       super.processWatermark(mark);
     } else {

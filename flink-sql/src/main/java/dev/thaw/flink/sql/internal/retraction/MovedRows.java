@@ -2,13 +2,16 @@ package dev.thaw.flink.sql.internal.retraction;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.FatalFailures;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,11 +20,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Rows trade keys within one UPDATE, and an insert or delete shows that the UPDATE is over. No
  * row is forgotten before that.
+ *
+ * <p>After a restore any subtask may read the source, so each gets the state of all. A row's kind
+ * in that state says what it is: {@code +I} a moved row, {@code -D} a restored one that some
+ * subtask has forgotten since, and {@code -U} a before-image with more than its key.
  */
 final class MovedRows {
   private static final long OVERHEAD_BYTES = 250;
 
-  private record Moved(BinaryRowData row, long statement) {
+  record Moved(BinaryRowData row, long statement) {
     long bytes() {
       return row.getSizeInBytes() + OVERHEAD_BYTES;
     }
@@ -34,6 +41,8 @@ final class MovedRows {
   private final ListStateDescriptor<RowData> state;
   // Oldest first.
   private final Map<RowData, Moved> byKey = new LinkedHashMap<>();
+  private final List<Moved> restored;
+  private @Nullable RowData wholeImage;
   private long bytes;
   private long statement;
   private long statementAtCheckpoint;
@@ -45,9 +54,16 @@ final class MovedRows {
     this.maxBytes = maxBytes;
     this.rows = new RowDataSerializer(columns.type());
     this.state = new ListStateDescriptor<>("thaw-moved-rows", rows);
-    if (hasState()) {
-      store.getUnionListState(state).get().forEach(this::put);
+    List<RowData> forgotten = new ArrayList<>();
+    for (RowData row : hasState() ? store.getUnionListState(state).get() : List.<RowData>of()) {
+      switch (row.getRowKind()) {
+        case UPDATE_BEFORE -> wholeImage = row;
+        case DELETE -> forgotten.add(row);
+        case INSERT, UPDATE_AFTER -> put(row);
+      }
     }
+    forgotten.stream().filter(this::contains).forEach(this::forget);
+    this.restored = List.copyOf(byKey.values());
   }
 
   void add(RowData row) {
@@ -63,13 +79,13 @@ final class MovedRows {
                     + " track of more. Give the TaskManagers more heap, or declare the input"
                     + " without a PRIMARY KEY, so that Flink's state backend holds the rows."));
       }
-      remove(oldest.row());
+      forget(oldest.row());
     }
   }
 
   private void put(RowData row) {
-    remove(row);
-    Moved moved = new Moved(rows.toBinaryRow(row).copy(), statement);
+    forget(row);
+    Moved moved = new Moved(copy(row, RowKind.INSERT), statement);
     byKey.put(columns.keyOf(row), moved);
     bytes += moved.bytes();
     addedSinceCheckpoint = true;
@@ -77,21 +93,38 @@ final class MovedRows {
 
   boolean contains(RowData row) {
     Moved moved = byKey.isEmpty() ? null : byKey.get(columns.keyOf(row));
-    return moved != null && columns.describes(row, moved.row());
+    return moved != null && columns.sameValues(row, moved.row());
   }
 
-  /** For an ordinary change, after which the row's key has one holder again. */
-  void forget(RowData row) {
-    remove(row);
+  /**
+   * Whether a before-image is that of a row with the same key. Some sources put only the key into
+   * it. Nulls count as values once the source has shown that it is not one of those.
+   */
+  boolean isImageOf(RowData image, RowData row) {
+    return wholeImage == null || columns.sameValues(image, row);
+  }
+
+  /** Call it with each row that leaves its key, before {@link #isImageOf}. */
+  void noteImage(RowData image) {
+    if (wholeImage == null && !columns.hasOnlyKey(image)) {
+      wholeImage = copy(image, RowKind.UPDATE_BEFORE);
+    }
+  }
+
+  private BinaryRowData copy(RowData row, RowKind kind) {
+    BinaryRowData copy = rows.toBinaryRow(row).copy();
+    copy.setRowKind(kind);
+    return copy;
   }
 
   /** The other row that has moved to the key which this one is leaving, if any. */
   @Nullable RowData removeNewcomer(RowData leaving) {
-    Moved moved = remove(leaving);
-    return moved == null || columns.describes(leaving, moved.row()) ? null : moved.row();
+    Moved moved = forget(leaving);
+    return moved == null || isImageOf(leaving, moved.row()) ? null : moved.row();
   }
 
-  private @Nullable Moved remove(RowData row) {
+  /** After an ordinary change, the row's key has one holder again. */
+  @Nullable Moved forget(RowData row) {
     Moved moved = byKey.isEmpty() ? null : byKey.remove(columns.keyOf(row));
     bytes -= moved == null ? 0 : moved.bytes();
     return moved;
@@ -110,9 +143,17 @@ final class MovedRows {
     statementAtCheckpoint = statement;
     // The operator has no uid, so needless state would tie a savepoint to the query's exact shape.
     if (!byKey.isEmpty() || hasState()) {
-      store
-          .getUnionListState(state)
-          .update(byKey.values().stream().<RowData>map(Moved::row).toList());
+      List<RowData> all = new ArrayList<>();
+      byKey.values().forEach(moved -> all.add(moved.row()));
+      // An idle subtask keeps its copy of a restored row, and would bring it back.
+      restored.stream()
+          .map(Moved::row)
+          .filter(row -> !contains(row))
+          .forEach(row -> all.add(copy(row, RowKind.DELETE)));
+      if (wholeImage != null) {
+        all.add(wholeImage);
+      }
+      store.getUnionListState(state).update(all);
     }
   }
 

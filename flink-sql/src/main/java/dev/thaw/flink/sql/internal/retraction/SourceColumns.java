@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
@@ -21,6 +22,7 @@ public final class SourceColumns implements Serializable {
   private final int[] stored;
   private final RowData.FieldGetter[] getters;
   private transient @Nullable RowDataSerializer keys;
+  private transient @Nullable RowDataSerializer values;
 
   /**
    * @param key empty if it is not known
@@ -50,11 +52,17 @@ public final class SourceColumns implements Serializable {
     return comparable(row, key, keys);
   }
 
-  /** Whether a row has the values of a before-image, which may have left columns out as nulls. */
-  boolean describes(RowData image, RowData row) {
-    int[] given = Arrays.stream(stored).filter(position -> !image.isNullAt(position)).toArray();
-    RowDataSerializer values = serializerOf(given);
-    return comparable(image, given, values).equals(comparable(row, given, values));
+  /** Whether a before-image has nothing but nulls outside its key. */
+  boolean hasOnlyKey(RowData image) {
+    return Arrays.stream(stored)
+        .allMatch(column -> image.isNullAt(column) || ArrayUtils.contains(key, column));
+  }
+
+  boolean sameValues(RowData one, RowData other) {
+    if (values == null) {
+      values = serializerOf(stored);
+    }
+    return comparable(one, stored, values).equals(comparable(other, stored, values));
   }
 
   private RowDataSerializer serializerOf(int[] positions) {

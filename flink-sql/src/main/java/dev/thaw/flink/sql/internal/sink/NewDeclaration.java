@@ -2,6 +2,7 @@ package dev.thaw.flink.sql.internal.sink;
 
 import dev.thaw.error.AlreadyExistsException;
 import dev.thaw.flink.sql.internal.planner.OptimizerStep;
+import dev.thaw.flink.sql.internal.planner.Staging;
 import java.util.Optional;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.ContextResolvedTable;
@@ -30,8 +31,10 @@ public record NewDeclaration(DynamicTableFactory.Context context) {
     if (taken && purpose == StagingPurpose.CREATE_TABLE_AS) {
       throw new AlreadyExistsException("It already exists. Drop it first, or choose another name.")
           .inTable(context.getObjectIdentifier().asSummaryString());
+    } else if (taken && purpose != StagingPurpose.CREATE_TABLE_AS_IF_NOT_EXISTS) {
+      throw Staging.cannotReplace().inTable(context.getObjectIdentifier().asSummaryString());
     }
-    return !taken || purpose != StagingPurpose.CREATE_TABLE_AS_IF_NOT_EXISTS;
+    return !taken;
   }
 
   /** An earlier entry is kept only if the Iceberg table is not new. */

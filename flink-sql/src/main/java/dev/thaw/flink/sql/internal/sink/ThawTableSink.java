@@ -13,6 +13,7 @@ import dev.thaw.flink.sink.internal.setup.WriteChecks;
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.planner.DecimalCasts;
 import dev.thaw.flink.sql.internal.planner.NotNullEnforcer;
+import dev.thaw.flink.sql.internal.planner.OptimizerStep;
 import dev.thaw.flink.sql.internal.planner.PostgresCdcInputs;
 import dev.thaw.flink.sql.internal.planner.StatementScans;
 import dev.thaw.flink.sql.internal.planner.Uids;
@@ -93,7 +94,7 @@ public final class ThawTableSink
     if (target.missing() != null) {
       WriteChecks.check(target.writeOptions(), target.schema(), Map.of());
     }
-    DecimalCasts.watch(declaration.columns(), config);
+    OptimizerStep.addTo(config);
     return new ThawTableSink(target, declaration, declared, config);
   }
 
@@ -150,7 +151,18 @@ public final class ThawTableSink
 
   @Override
   public void applyStaticPartition(Map<String, String> partition) {
-    // The planner puts the values into the rows.
+    // The planner puts the values into the rows, and would cut a time to whole seconds.
+    partition.forEach(
+        (column, value) -> {
+          if (ExactTimes.occurIn(
+                  declared.getColumn(column).orElseThrow().getDataType().getLogicalType())
+              && value.matches(".*\\.0*[1-9].*")) {
+            throw new InvalidInputException(
+                    "Flink drops the fraction of '%s' in a PARTITION clause. Select the value instead."
+                        .formatted(value))
+                .inTable(target.name());
+          }
+        });
     staticPartition = Map.copyOf(partition);
   }
 
@@ -201,7 +213,7 @@ public final class ThawTableSink
 
   private DataStreamSink<?> build(
       ProviderContext context, DataStream<RowData> input, Context sinkContext) {
-    DecimalCasts.requireChecked(declaration.columns(), config);
+    OptimizerStep.requireChecked(config);
     if (rowStatement != null) {
       return rowStatement.build(input);
     } else if (overwrites && !sinkContext.isBounded()) {
@@ -223,7 +235,7 @@ public final class ThawTableSink
     if (!sinkContext.isBounded() && !key().isEmpty()) {
       rows =
           UpdatingInput.keepDeletes(
-              rows, key(), this::storedRows, checksNulls, takesKeyOnlyDeletes());
+              rows, config, this::storedRows, checksNulls, takesKeyOnlyDeletes());
     }
     DataStream<RowData> arranged = TableColumns.arrange(rows, schema, columns);
     RowType type = TableColumns.type(schema, columns);

@@ -9,6 +9,7 @@ import dev.thaw.flink.sql.internal.definition.DerivedName;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.planner.DroppedTime;
+import dev.thaw.flink.sql.internal.planner.OptimizerStep;
 import dev.thaw.flink.sql.internal.planner.Uids;
 import dev.thaw.internal.read.inspect.MetadataTable;
 import dev.thaw.schema.Schema;
@@ -51,7 +52,7 @@ public final class HistoryTableSource
 
   public static HistoryTableSource of(
       TableLoader loader, DerivedName name, DynamicTableFactory.Context context) {
-    DroppedTime.watch(context.getConfiguration());
+    OptimizerStep.addTo(context.getConfiguration());
     Map<String, String> options = context.getCatalogTable().getOptions();
     ZoneId zone = SessionZone.of(context.getConfiguration());
     RowType declared = (RowType) context.getPhysicalRowDataType().getLogicalType();
@@ -112,7 +113,7 @@ public final class HistoryTableSource
       @Override
       public DataStream<RowData> produceDataStream(
           ProviderContext context, StreamExecutionEnvironment env) {
-        DroppedTime.requireChecked(session);
+        OptimizerStep.requireChecked(session);
         return read.build(env, Uids.nextOfSource(context, env, "thaw-history", name));
       }
 

@@ -11,6 +11,7 @@ import dev.thaw.flink.sql.internal.filter.FilterConverter;
 import dev.thaw.flink.sql.internal.filter.TimeLiterals;
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.planner.DroppedTime;
+import dev.thaw.flink.sql.internal.planner.OptimizerStep;
 import dev.thaw.flink.sql.internal.planner.StatementScans;
 import dev.thaw.flink.sql.internal.planner.Uids;
 import java.util.ArrayList;
@@ -148,7 +149,7 @@ public final class ThawTableSource
   }
 
   private DataStream<RowData> build(ProviderContext context, StreamExecutionEnvironment env) {
-    DroppedTime.requireChecked(session);
+    OptimizerStep.requireChecked(session);
     plan.checkNeeded(columns, metadataKeys);
     plan.target().createIfMissing();
     List<RowType.RowField> output = new ArrayList<>(columns.getFields());

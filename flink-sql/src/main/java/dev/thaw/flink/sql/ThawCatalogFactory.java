@@ -2,7 +2,6 @@ package dev.thaw.flink.sql;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.Spelling;
-import dev.thaw.flink.sql.internal.catalog.RefusedCatalog;
 import dev.thaw.flink.sql.internal.catalog.ThawCatalog;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.planner.Staging;
@@ -17,6 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.factories.CatalogFactory;
 
 /**
@@ -48,7 +48,13 @@ public final class ThawCatalogFactory implements CatalogFactory {
     return ConnectorOptions.<org.apache.flink.table.catalog.Catalog>keepingSecrets(
         context.getOptions(),
         () -> create(context),
-        failure -> new RefusedCatalog(context.getName(), failure));
+        failure ->
+            new GenericInMemoryCatalog(context.getName()) {
+              @Override
+              public void open() {
+                throw failure;
+              }
+            });
   }
 
   private static ThawCatalog create(Context context) {

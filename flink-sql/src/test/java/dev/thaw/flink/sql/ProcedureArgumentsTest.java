@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.flink.sql.internal.procedure.CheckedProcedure;
-import dev.thaw.flink.sql.internal.procedure.ExpireSnapshots;
+import dev.thaw.flink.sql.internal.procedure.CleanupProcedures.ExpireSnapshots;
 import dev.thaw.row.Row;
 import java.io.IOException;
 import java.nio.file.Files;

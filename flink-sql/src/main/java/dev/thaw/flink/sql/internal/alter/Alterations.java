@@ -3,7 +3,7 @@ package dev.thaw.flink.sql.internal.alter;
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.UnsupportedFeatureException;
-import dev.thaw.flink.sql.internal.definition.Buckets;
+import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.flink.sql.internal.definition.TableEdit;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.internal.operation.alter.TableDraft;
@@ -99,7 +99,7 @@ public record Alterations(TableEdit edit, TableDraft draft, List<TableChange> ch
       throw new InvalidInputException(
           "It has buckets already. Change them with SET ('partitioning'='…').");
     }
-    draft.partitioning().add(Buckets.termOf(distribution, edit.schema()), null);
+    draft.partitioning().add(TableDefinition.bucketTerm(distribution, edit.schema()), null);
   }
 
   private void set(String key, String value) {

@@ -173,14 +173,14 @@ public final class ThawCatalog extends TablesOnlyCatalog {
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
     DerivedName derived = DerivedName.find(catalog, nameOf(path));
     TableHandle table =
-        TableAccess.handle((derived == null ? load(path) : catalog.loadTable(derived.table())));
+        TableAccess.handle(derived == null ? load(path) : catalog.loadTable(derived.table()));
     CatalogTable described =
         derived == null
             ? CatalogTables.describe(table.name(), table.metadata())
             : table.explained(() -> DerivedTables.describe(table, derived));
     return derived != null && derived.isPlainTable()
         ? described
-        : RowLocationColumns.addIfNeeded(described, CallStack::current);
+        : RowLocationColumns.addIfNeeded(described);
   }
 
   @Override
@@ -215,7 +215,12 @@ public final class ThawCatalog extends TablesOnlyCatalog {
       if (ifMissing && tableExists(path)) {
         return;
       }
-      TableDefinition definition = define(table);
+      if (!(table instanceof ResolvedCatalogTable resolved)) {
+        throw new UnsupportedFeatureException(
+            "The Thaw catalog %s keeps only tables. For a view, use CREATE TEMPORARY VIEW."
+                .formatted(getName()));
+      }
+      TableDefinition definition = TableDefinition.inCatalog(resolved);
       catalog.createTable(
           nameOf(path), definition.schema(), definition.spec(), definition.properties());
     } catch (AlreadyExistsException e) {
@@ -225,16 +230,6 @@ public final class ThawCatalog extends TablesOnlyCatalog {
     } catch (ThawException e) {
       throw e.inTable(path);
     }
-  }
-
-  private TableDefinition define(CatalogBaseTable table) {
-    if (!(table instanceof ResolvedCatalogTable resolved)) {
-      throw new UnsupportedFeatureException(
-          "The Thaw catalog "
-              + getName()
-              + " keeps only tables. For a view, use CREATE TEMPORARY VIEW.");
-    }
-    return TableDefinition.inCatalog(resolved);
   }
 
   @Override

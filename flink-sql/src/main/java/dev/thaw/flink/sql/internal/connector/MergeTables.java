@@ -10,15 +10,12 @@ import dev.thaw.flink.sql.internal.sink.RowChanges;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.operation.edit.StatementKind;
-import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.table.api.DataTypes;
@@ -60,20 +57,17 @@ public final class MergeTables implements AutoCloseable {
 
   public static MergeTables register(
       TableEnvironment session, List<String> name, Map<String, String> hints) {
-    String path = name.stream().map(Tokens::quotedName).collect(Collectors.joining("."));
+
     ContextResolvedTable table =
-        ((SourceQueryOperation) session.from(path).getQueryOperation()).getContextResolvedTable();
+        ((SourceQueryOperation) session.from(Tokens.quotedPath(name)).getQueryOperation())
+            .getContextResolvedTable();
     MergeTables tables = new MergeTables(session, find(session, table, hints), table);
-    tables.target.explained(
-        () -> {
-          if (session.getConfig().get(ExecutionOptions.RUNTIME_MODE)
-              != RuntimeExecutionMode.BATCH) {
-            throw new InvalidInputException(
-                "MERGE INTO commits when its input ends, and so needs batch mode. SET"
-                    + " 'execution.runtime-mode'='batch'.");
-          }
-          return tables;
-        });
+    if (session.getConfig().get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH) {
+      throw new InvalidInputException(
+              "MERGE INTO commits when its input ends, and so needs batch mode. SET"
+                  + " 'execution.runtime-mode'='batch'.")
+          .inTable(tables.target.name());
+    }
     session.registerCatalog(
         tables.catalogName,
         new GenericInMemoryCatalog(tables.catalogName, DATABASE) {
@@ -125,9 +119,7 @@ public final class MergeTables implements AutoCloseable {
   }
 
   private String qualified(String name) {
-    return Stream.of(catalogName, DATABASE, name)
-        .map(Tokens::quotedName)
-        .collect(Collectors.joining("."));
+    return Tokens.quotedPath(List.of(catalogName, DATABASE, name));
   }
 
   /** The target's stored columns. */
@@ -135,14 +127,8 @@ public final class MergeTables implements AutoCloseable {
     return (RowType) declared.toPhysicalRowDataType().getLogicalType();
   }
 
-  public String fileColumn() {
-    return RowLocationColumns.declaredName(declared, MetadataColumns.FILE)
-        .orElse(RowLocationColumns.FILE);
-  }
-
-  public String positionColumn() {
-    return RowLocationColumns.declaredName(declared, MetadataColumns.POSITION)
-        .orElse(RowLocationColumns.POSITION);
+  public String nameOf(RowLocationColumns column) {
+    return Tokens.quotedName(column.in(declared).getName());
   }
 
   /**
@@ -161,8 +147,8 @@ public final class MergeTables implements AutoCloseable {
       }
     }
     schema
-        .column(RowLocationColumns.FILE, DataTypes.STRING())
-        .column(RowLocationColumns.POSITION, DataTypes.BIGINT())
+        .column("$thaw_file", DataTypes.STRING())
+        .column("$thaw_position", DataTypes.BIGINT())
         .column("$thaw_number", DataTypes.INT());
     String name = qualified("changes of " + tableName);
     session.createTable(name, TableDescriptor.forConnector("thaw").schema(schema.build()).build());

@@ -138,7 +138,7 @@ record FlinkExtras(
   }
 
   /** The names of all columns, stored or not, in their declared order. */
-  List<String> order(Schema schema) {
+  List<String> order(List<Field> stored) {
     List<String> names = new ArrayList<>();
     IntConsumer addColumnsAfter =
         id ->
@@ -146,7 +146,7 @@ record FlinkExtras(
                 .filter(column -> column.after() == id)
                 .forEach(column -> names.add(column.name()));
     addColumnsAfter.accept(0);
-    for (Field field : schema.columns()) {
+    for (Field field : stored) {
       names.add(field.name());
       addColumnsAfter.accept(field.id());
     }

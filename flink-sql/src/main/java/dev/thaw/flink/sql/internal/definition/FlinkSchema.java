@@ -2,36 +2,62 @@ package dev.thaw.flink.sql.internal.definition;
 
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.flink.common.internal.row.FlinkTypes;
+import dev.thaw.flink.sql.internal.definition.FlinkExtras.VirtualColumn;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Function;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.TimestampType;
+import org.jspecify.annotations.Nullable;
 
 /** A table's schema as Flink sees it. */
 public final class FlinkSchema {
 
-  private final Schema schema;
-  private final FlinkExtras extras;
-  private final Set<String> virtualNames = new HashSet<>();
-  private final org.apache.flink.table.api.Schema.Builder builder =
-      org.apache.flink.table.api.Schema.newBuilder();
-
-  private FlinkSchema(Schema schema, FlinkExtras extras) {
-    this.schema = schema;
-    this.extras = extras;
-  }
+  private FlinkSchema() {}
 
   public static org.apache.flink.table.api.Schema of(
       String table, Schema schema, Map<String, String> properties) {
-    return new FlinkSchema(schema, FlinkExtras.usableIn(table, schema, properties)).build();
+    FlinkExtras extras = FlinkExtras.usableIn(table, schema, properties);
+    Map<String, VirtualColumn> virtual = new HashMap<>();
+    extras.columns().forEach(column -> virtual.put(column.name(), column));
+    Function<StoredExpression, String> sql =
+        stored -> stored.render(schema, virtual.keySet()).orElseThrow();
+    var builder = org.apache.flink.table.api.Schema.newBuilder();
+    for (String name : extras.order(storedColumns(schema))) {
+      VirtualColumn column = virtual.get(name);
+      if (column == null) {
+        Field field = schema.struct().field(schema.struct().indexOf(name));
+        LogicalType type = typeOf(field, extras.precisions().get(field.id()));
+        builder.column(name, DataTypes.of(type.copy(!field.required())));
+        builder.withComment(
+            isSupported(field)
+                ? field.doc()
+                : "Has type " + field.type() + ", which cannot be used from Flink");
+      } else if (column.expression() != null) {
+        builder
+            .columnByExpression(name, sql.apply(column.expression()))
+            .withComment(column.comment());
+      } else {
+        builder
+            .columnByMetadata(name, column.type(), column.metadataKey(), true)
+            .withComment(column.comment());
+      }
+    }
+    FlinkExtras.Rowtime rowtime = extras.rowtime();
+    if (rowtime != null) {
+      builder.watermark(
+          Tokens.unquote(sql.apply(rowtime.column())), sql.apply(rowtime.watermark()));
+    }
+    List<String> key = primaryKey(schema);
+    return (key.isEmpty() ? builder : builder.primaryKey(key)).build();
   }
 
   /** Whether Flink has a type for the column. */
@@ -54,28 +80,8 @@ public final class FlinkSchema {
     return key.size() == schema.keyIds().size() ? key : List.of();
   }
 
-  private org.apache.flink.table.api.Schema build() {
-    List<FlinkExtras.VirtualColumn> virtual = extras.columns();
-    virtual.forEach(column -> virtualNames.add(column.name()));
-    virtual.stream().filter(column -> column.after() == 0).forEach(this::add);
-    for (Field field : storedColumns()) {
-      builder.column(field.name(), DataTypes.of(typeOf(field).copy(!field.required())));
-      builder.withComment(
-          isSupported(field)
-              ? field.doc()
-              : "Has type " + field.type() + ", which cannot be used from Flink");
-      virtual.stream().filter(column -> column.after() == field.id()).forEach(this::add);
-    }
-    addWatermark();
-    List<String> key = primaryKey(schema);
-    if (!key.isEmpty()) {
-      builder.primaryKey(key);
-    }
-    return builder.build();
-  }
-
   // The planner reads the first column for a query that needs none, so that one must be readable.
-  private List<Field> storedColumns() {
+  private static List<Field> storedColumns(Schema schema) {
     List<Field> columns = new ArrayList<>(schema.columns());
     schema.columns().stream()
         .filter(FlinkSchema::isSupported)
@@ -88,35 +94,14 @@ public final class FlinkSchema {
     return columns;
   }
 
-  private LogicalType typeOf(Field field) {
+  private static LogicalType typeOf(Field field, @Nullable Integer precision) {
     LogicalType type = FlinkTypes.toFlink(isSupported(field) ? field.type() : Types.BINARY);
-    Integer precision = extras.precisions().get(field.id());
+
     if (precision != null && type instanceof TimestampType) {
       return new TimestampType(precision);
     }
     return precision != null && type instanceof LocalZonedTimestampType
         ? new LocalZonedTimestampType(precision)
         : type;
-  }
-
-  private void add(FlinkExtras.VirtualColumn column) {
-    if (column.expression() != null) {
-      builder.columnByExpression(column.name(), render(column.expression()));
-    } else {
-      builder.columnByMetadata(column.name(), column.type(), column.metadataKey(), true);
-    }
-    builder.withComment(column.comment());
-  }
-
-  private void addWatermark() {
-    FlinkExtras.Rowtime rowtime = extras.rowtime();
-    if (rowtime != null) {
-      builder.watermark(
-          StoredExpression.unquoted(render(rowtime.column())), render(rowtime.watermark()));
-    }
-  }
-
-  private String render(StoredExpression expression) {
-    return expression.render(schema, virtualNames).orElseThrow();
   }
 }

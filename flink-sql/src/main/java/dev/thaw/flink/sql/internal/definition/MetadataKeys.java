@@ -5,6 +5,7 @@ import dev.thaw.flink.source.ThawSource;
 import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.types.DataType;
@@ -26,6 +27,10 @@ public final class MetadataKeys {
     return types;
   }
 
+  public static DataType typeOf(String key) {
+    return Objects.requireNonNull(types().get(key));
+  }
+
   public static boolean isOfCommit(String key) {
     return key.equals(ThawSource.COMMIT_SNAPSHOT_ID) || key.equals(ThawSource.COMMIT_TIMESTAMP);
   }
@@ -36,34 +41,17 @@ public final class MetadataKeys {
     DataType type = types().get(key);
     if (type == null) {
       throw new InvalidInputException(
-          "Column '"
-              + column.getName()
-              + "' asks for the metadata '"
-              + key
-              + "', which does not exist. Use one of "
-              + types().keySet()
-              + ".");
+          "Column '%s' asks for the metadata '%s', which does not exist. Use one of %s."
+              .formatted(column.getName(), key, types().keySet()));
     } else if (!LogicalTypeCasts.supportsExplicitCast(
         type.getLogicalType(), column.getDataType().getLogicalType())) {
       throw new InvalidInputException(
-          "Column '"
-              + column.getName()
-              + "' is "
-              + column.getDataType()
-              + ", which cannot show '"
-              + key
-              + "'. Declare it as "
-              + type
-              + ".");
+          "Column '%s' is %s, which cannot show '%s'. Declare it as %s."
+              .formatted(column.getName(), column.getDataType(), key, type));
     } else if (!isOfCommit(key) && !type.equals(column.getDataType().nullable())) {
       throw new InvalidInputException(
-          "Column '"
-              + column.getName()
-              + "' is "
-              + column.getDataType()
-              + ". Declare it as "
-              + type
-              + ".");
+          "Column '%s' is %s. Declare it as %s."
+              .formatted(column.getName(), column.getDataType(), type));
     } else if (!column.isVirtual()) {
       throw new InvalidInputException(
           "Metadata column '" + column.getName() + "' cannot be written. Declare it VIRTUAL.");

@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** SQL text that refers to the table's fields by id, so that it follows their renaming. */
@@ -43,7 +42,7 @@ record StoredExpression(List<Part> parts) {
       int end = done;
       Type parent = schema.struct();
       for (Matcher names = NAMES.matcher(sql).region(token.start(), token.end()); names.find(); ) {
-        String name = unquoted(names.group());
+        String name = Tokens.unquote(names.group());
         if (parent instanceof StructType struct && struct.indexOf(name) >= 0) {
           Field field = struct.field(struct.indexOf(name));
           reference = new Part(null, field.id(), null);
@@ -77,10 +76,7 @@ record StoredExpression(List<Part> parts) {
         if (path.isEmpty()) {
           return Optional.empty();
         }
-        sql.append(
-            path.stream()
-                .map(field -> Tokens.quotedName(field.name()))
-                .collect(Collectors.joining(".")));
+        sql.append(Tokens.quotedPath(path.stream().map(Field::name).toList()));
       } else if (part.column() != null) {
         if (!virtualColumns.contains(part.column())) {
           return Optional.empty();
@@ -121,9 +117,5 @@ record StoredExpression(List<Part> parts) {
                 part ->
                     part.column() != null
                         || (part.field() != null && nested.isWithin(part.field())));
-  }
-
-  static String unquoted(String name) {
-    return name.substring(1, name.length() - 1).replace("``", "`");
   }
 }

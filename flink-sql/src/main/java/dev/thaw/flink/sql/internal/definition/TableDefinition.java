@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.TableDistribution;
 import org.jspecify.annotations.Nullable;
 
 /** The Iceberg table that a {@code CREATE TABLE} describes. */
@@ -54,7 +55,7 @@ public record TableDefinition(Schema schema, PartitionSpec spec, Map<String, Str
     String terms =
         Stream.concat(
                 Stream.of(terms(table.getPartitionKeys(), partitioning)),
-                table.getDistribution().map(buckets -> Buckets.termOf(buckets, schema)).stream())
+                table.getDistribution().map(buckets -> bucketTerm(buckets, schema)).stream())
             .filter(part -> !part.isBlank())
             .collect(Collectors.joining(", "));
     return new TableDefinition(schema, PartitionSpec.parse(schema, terms), properties);
@@ -86,5 +87,29 @@ public record TableDefinition(Schema schema, PartitionSpec spec, Map<String, Str
               + " in it. With LIKE, add (EXCLUDING PARTITIONS).");
     }
     return partitionKeys.stream().map(Tokens::quotedName).collect(Collectors.joining(", "));
+  }
+
+  /**
+   * Flink's {@code DISTRIBUTED BY} as a partition field. Without a column, the buckets are of the
+   * primary key.
+   */
+  public static String bucketTerm(TableDistribution distribution, Schema schema) {
+    List<String> columns =
+        distribution.getBucketKeys().isEmpty()
+            ? schema.keyIds().stream().map(schema::nameOf).toList()
+            : distribution.getBucketKeys();
+    if (distribution.getKind() == TableDistribution.Kind.RANGE
+        || columns.size() != 1
+        || distribution.getBucketCount().isEmpty()) {
+      throw new InvalidInputException(
+          "Iceberg's buckets are a fixed number of hashes of one column. Write DISTRIBUTED BY (id)"
+              + " INTO 16 BUCKETS, or use an option such as 'partitioning'='bucket(4, a), bucket(4,"
+              + " b)'.");
+    }
+    return "bucket("
+        + distribution.getBucketCount().get()
+        + ", "
+        + Tokens.quotedName(columns.get(0))
+        + ")";
   }
 }

@@ -34,7 +34,7 @@ public final class TableEdit {
     this.draft = draft;
     Schema schema = draft.base().schema();
     FlinkExtras usable = FlinkExtras.usableIn(table, schema, draft.base().properties().values());
-    this.order = usable.order(schema);
+    this.order = usable.order(schema.columns());
     this.extras = new ExtrasEditor(usable);
   }
 

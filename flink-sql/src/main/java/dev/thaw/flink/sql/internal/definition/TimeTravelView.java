@@ -2,10 +2,10 @@ package dev.thaw.flink.sql.internal.definition;
 
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogView;
@@ -21,10 +21,7 @@ public record TimeTravelView(Schema columns, String query) implements CatalogVie
   /** {@code hinted} is the time to give in a hint, or null if {@code name} includes it. */
   public static TimeTravelView of(
       String catalog, ObjectPath name, CatalogBaseTable table, @Nullable Long hinted) {
-    String from =
-        Stream.of(catalog, name.getDatabaseName(), name.getObjectName())
-            .map(Tokens::quotedName)
-            .collect(Collectors.joining("."));
+    String from = Tokens.quotedPath(List.of(catalog, name.getDatabaseName(), name.getObjectName()));
     String hint =
         hinted == null
             ? ""

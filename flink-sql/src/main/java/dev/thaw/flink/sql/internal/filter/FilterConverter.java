@@ -6,12 +6,16 @@ import dev.thaw.flink.sql.internal.list.LiteralList;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Type;
+import java.time.LocalTime;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown.Result;
 import org.apache.flink.table.expressions.CallExpression;
 import org.apache.flink.table.expressions.FieldReferenceExpression;
 import org.apache.flink.table.expressions.ResolvedExpression;
@@ -35,43 +39,64 @@ public record FilterConverter(Schema schema, RowType columns) {
           BuiltInFunctionDefinitions.GREATER_THAN, Relation.GREATER,
           BuiltInFunctionDefinitions.GREATER_THAN_OR_EQUAL, Relation.GREATER_OR_EQUAL);
 
-  /** Converts the supported parts of a condition. Returns empty if there are none. */
-  public Optional<Filter> convert(ResolvedExpression condition) {
-    return convert(condition, false);
+  /**
+   * Accepts the conditions that convert. Flink still applies all, as a source may let more through.
+   */
+  public Result pushDown(List<ResolvedExpression> pushed, Consumer<Filter> use) {
+    List<ResolvedExpression> conditions =
+        pushed.stream().map(FilterConverter::keepFractions).toList();
+    List<ResolvedExpression> accepted = new ArrayList<>();
+    List<Filter> filters = new ArrayList<>();
+    for (ResolvedExpression condition : conditions) {
+      Optional<Filter> filter = convert(condition, false, false);
+      if (filter.isPresent()) {
+        accepted.add(condition);
+        filters.add(filter.get());
+      }
+    }
+    use.accept(new Filter.And(filters));
+    // The planner tells scans apart by the filters that they accepted.
+    return Result.of(accepted, conditions);
   }
 
   /** Returns a filter that passes exactly the rows for which the condition is true, if possible. */
   public Optional<Filter> convertExactly(ResolvedExpression condition) {
-    return isFullySupported(condition) ? convert(condition) : Optional.empty();
+    return convert(keepFractions(condition), false, true);
   }
 
-  private boolean isFullySupported(ResolvedExpression condition) {
-    if (condition instanceof CallExpression call) {
-      FunctionDefinition function = call.getFunctionDefinition();
-      if (function.equals(BuiltInFunctionDefinitions.NOT)) {
-        return isFullySupported(call.getResolvedChildren().get(0));
-      } else if (function.equals(BuiltInFunctionDefinitions.AND)
-          || function.equals(BuiltInFunctionDefinitions.OR)) {
-        return operands(call).stream().allMatch(this::isFullySupported);
-      }
+  /**
+   * Flink 2.1 gives each TIME literal in a pushed filter the type TIME(0), and drops its fraction
+   * when the source returns the filter. As TIME(3), it keeps its value.
+   */
+  private static ResolvedExpression keepFractions(ResolvedExpression expression) {
+    if (expression instanceof CallExpression call) {
+      return call.replaceArgs(
+          call.getResolvedChildren().stream().map(FilterConverter::keepFractions).toList(),
+          call.getOutputDataType());
     }
-    return test(condition).isPresent();
+    return literal(expression).orElse(null) instanceof LocalTime time
+            && !time.equals(time.withNano(0))
+        ? new ValueLiteralExpression(time, DataTypes.TIME(3).notNull())
+        : expression;
   }
 
   // Negation is pushed down to the leaves, because it decides which unsupported parts are safe to
   // omit.
-  private Optional<Filter> convert(ResolvedExpression condition, boolean negated) {
+  private Optional<Filter> convert(ResolvedExpression condition, boolean negated, boolean exactly) {
     if (condition instanceof CallExpression call) {
       FunctionDefinition function = call.getFunctionDefinition();
       if (function.equals(BuiltInFunctionDefinitions.NOT)) {
-        return convert(call.getResolvedChildren().get(0), !negated);
+        return convert(call.getResolvedChildren().get(0), !negated, exactly);
       } else if (function.equals(BuiltInFunctionDefinitions.AND)
           || function.equals(BuiltInFunctionDefinitions.OR)) {
-        List<Optional<Filter>> parts =
-            operands(call).stream().map(part -> convert(part, negated)).toList();
-        return function.equals(BuiltInFunctionDefinitions.AND) != negated
-            ? allOf(parts)
-            : anyOf(parts);
+        List<ResolvedExpression> operands = operands(call);
+        List<Filter> known =
+            operands.stream().flatMap(part -> convert(part, negated, exactly).stream()).toList();
+        boolean isAnd = function.equals(BuiltInFunctionDefinitions.AND) != negated;
+        // Without one of its parts, an AND passes more rows, but an OR passes fewer.
+        return known.size() < (isAnd && !exactly ? 1 : operands.size())
+            ? Optional.empty()
+            : Optional.of(isAnd ? new Filter.And(known) : new Filter.Or(known));
       }
     }
     return test(condition).map(exact -> negated ? exact.negate() : exact);
@@ -91,16 +116,6 @@ public record FilterConverter(Schema schema, RowType columns) {
       }
     }
     return operands;
-  }
-
-  private static Optional<Filter> allOf(List<Optional<Filter>> parts) {
-    List<Filter> known = parts.stream().flatMap(Optional::stream).toList();
-    return known.isEmpty() ? Optional.empty() : Optional.of(new Filter.And(known));
-  }
-
-  private static Optional<Filter> anyOf(List<Optional<Filter>> parts) {
-    List<Filter> known = parts.stream().flatMap(Optional::stream).toList();
-    return known.size() < parts.size() ? Optional.empty() : Optional.of(new Filter.Or(known));
   }
 
   /** Converts one predicate to a filter that is true, false and unknown for the same rows. */

@@ -13,7 +13,7 @@ import java.util.HexFormat;
 import java.util.UUID;
 
 /** Parses the text of a literal as a value of a column's type. */
-final class Literals {
+public final class Literals {
 
   private Literals() {}
 
@@ -49,7 +49,7 @@ final class Literals {
    * @param form how the literal was written: {@code number}, {@code boolean}, {@code string}, or
    *     the keyword before its quotes
    */
-  static Object exactly(String form, String text, Field column, ZoneId zone) {
+  public static Object exactly(String form, String text, Field column, ZoneId zone) {
     Object value = of(text, column, zone);
     boolean quoted = form.equals("string");
     boolean asTimestamp = quoted || form.equals("timestamp") || form.equals("date");

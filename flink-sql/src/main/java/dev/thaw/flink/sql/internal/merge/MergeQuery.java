@@ -4,6 +4,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.connector.MergeTables;
 import dev.thaw.flink.sql.internal.merge.MergeStatement.Clause;
 import dev.thaw.flink.sql.internal.merge.MergeStatement.Side;
+import dev.thaw.flink.sql.internal.planner.RowLocationColumns;
 import dev.thaw.flink.sql.internal.sink.RowChanges;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.util.ArrayList;
@@ -62,7 +63,7 @@ final class MergeQuery {
   String text() {
     String target = Tokens.quotedName(merge.alias());
     String source = Tokens.quotedName(merge.sourceAlias());
-    String position = target + "." + Tokens.quotedName(tables.positionColumn());
+    String position = target + "." + tables.nameOf(RowLocationColumns.POSITION);
     List<String> selected = new ArrayList<>();
     StringBuilder choice = new StringBuilder("CASE");
     for (int number = 0; number < merge.clauses().size(); number++) {
@@ -87,15 +88,11 @@ final class MergeQuery {
             case SOURCE_ONLY -> position + " IS NULL";
             case TARGET_ONLY -> inSource + " IS NULL";
           };
-      choice
-          .append(" WHEN ")
-          .append(side)
-          .append(clause.condition() == null ? "" : " AND (" + clause.condition() + ")")
-          .append(" THEN ")
-          .append(number);
+      String condition = clause.condition() == null ? "" : " AND (" + clause.condition() + ")";
+      choice.append(" WHEN " + side + condition + " THEN " + number);
     }
     selected.addAll(
-        List.of(target + "." + Tokens.quotedName(tables.fileColumn()), position, ACTION));
+        List.of(target + "." + tables.nameOf(RowLocationColumns.FILE), position, ACTION));
     String numbers =
         IntStream.range(0, merge.clauses().size())
             .mapToObj(number -> "(" + number + ")")

@@ -57,9 +57,33 @@ public final class TableOptions {
               FactoryUtil.SOURCE_IDLE_TIMEOUT)
           .map(ConfigOption::key)
           .collect(Collectors.toUnmodifiableSet());
-  private static final Set<String> OF_JOB = union(READ, union(WRITE, WATERMARK));
+
+  /**
+   * Iceberg's properties that Thaw stores but does not act on. Their names tell a misspelt key from
+   * an unknown one.
+   */
+  private static final String WITHOUT_EFFECT =
+      """
+      comment owner commit.retry.total-timeout-ms commit.status-check.num-retries
+      commit.status-check.min-wait-ms commit.status-check.max-wait-ms
+      commit.status-check.total-timeout-ms read.split.target-size read.split.metadata-target-size
+      read.split.planning-lookback read.split.open-file-cost read.parquet.vectorization.enabled
+      read.parquet.vectorization.batch-size write.delete.format.default
+      write.delete.target-file-size-bytes write.parquet.page-version
+      write.parquet.bloom-filter-max-bytes write.object-storage.enabled
+      write.summary.partition-limit write.wap.enabled write.upsert.enabled write.delete.granularity
+      write.delete.distribution-mode write.update.distribution-mode write.merge.distribution-mode
+      """;
+
+  private static final Set<String> OF_JOB = union(READ, WRITE, WATERMARK);
   private static final Set<String> KNOWN =
-      union(OF_JOB, union(IcebergProperties.NAMES, Set.of(PARTITIONING)));
+      union(
+          OF_JOB,
+          Set.of(PARTITIONING),
+          Set.of(WITHOUT_EFFECT.strip().split("\\s+", -1)),
+          keys(TableProperty.ALL).stream()
+              .filter(name -> !name.endsWith("*"))
+              .collect(Collectors.toSet()));
 
   private TableOptions() {}
 
@@ -213,7 +237,8 @@ public final class TableOptions {
     return Set.copyOf(Option.namesOf(options));
   }
 
-  private static Set<String> union(Set<String> left, Set<String> right) {
-    return Stream.concat(left.stream(), right.stream()).collect(Collectors.toUnmodifiableSet());
+  @SafeVarargs
+  private static Set<String> union(Set<String>... sets) {
+    return Stream.of(sets).flatMap(Set::stream).collect(Collectors.toUnmodifiableSet());
   }
 }

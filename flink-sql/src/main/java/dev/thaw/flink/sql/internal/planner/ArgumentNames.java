@@ -19,11 +19,6 @@ import org.apache.flink.table.catalog.CatalogManager;
 public final class ArgumentNames {
   private ArgumentNames() {}
 
-  public static UnsupportedFeatureException cannotTell() {
-    return Planner.unknown(
-        "whether this CALL has a misspelt argument name", "Thaw cannot check the argument names");
-  }
-
   static void passOn(Object statement, CatalogManager session) {
     Object procedure;
     List<String> names = new ArrayList<>();

@@ -79,13 +79,7 @@ public final class Staging {
 
   /** Allows a create only for a plain {@code CREATE TABLE}, or for a program that asks for it. */
   public static void checkCreate(CallStack callers) {
-    if (isBypassed(callers)) {
-      throw turnedOff();
-    } else if (!PLAIN_CREATE.matcher(callers.pathToCatalog()).matches()) {
-      throw Planner.unknown(
-          "CREATE TABLE from CREATE TABLE ... AS",
-          "it creates through " + callers.pathToCatalog().strip());
-    }
+    check(callers, PLAIN_CREATE, turnedOff(), "CREATE TABLE from CREATE TABLE ... AS");
   }
 
   private static UnsupportedFeatureException turnedOff() {
@@ -97,21 +91,20 @@ public final class Staging {
             + " CREATE TABLE and then INSERT.");
   }
 
-  /**
-   * Whether the call is a step of an unstaged {@code CREATE TABLE … AS} or {@code REPLACE TABLE}.
-   */
-  private static boolean isBypassed(CallStack callers) {
-    return callers.pathToCatalog().contains("TableEnvironmentImpl.getModifyOperation ");
+  /** {@code unstaged} is thrown if the call is one step of a statement that has a query. */
+  private static void check(
+      CallStack callers, Pattern plain, RuntimeException unstaged, String question) {
+    String path = callers.pathToCatalog();
+    if (path.contains("TableEnvironmentImpl.getModifyOperation ")) {
+      throw unstaged;
+    } else if (!plain.matcher(path).matches()) {
+      throw Planner.unknown(question, "it calls the catalog through " + path.strip());
+    }
   }
 
   /** Allows a drop only for {@code DROP TABLE}, or for a program that asks for it by name. */
   public static void checkDrop(CallStack callers) {
-    if (isBypassed(callers)) {
-      throw cannotReplace();
-    } else if (!PLAIN_DROP.matcher(callers.pathToCatalog()).matches()) {
-      throw Planner.unknown(
-          "DROP TABLE from REPLACE TABLE", "it drops through " + callers.pathToCatalog().strip());
-    }
+    check(callers, PLAIN_DROP, cannotReplace(), "DROP TABLE from REPLACE TABLE");
   }
 
   public static UnsupportedFeatureException cannotReplace() {

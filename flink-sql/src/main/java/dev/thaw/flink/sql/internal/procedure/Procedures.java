@@ -17,7 +17,7 @@ public final class Procedures {
 
   /**
    * Returns every procedure by its lower-case name. Create them again for each call, since {@link
-   * Tables} remembers that the call's argument names were checked.
+   * ProcedureTables} remembers that the call's argument names were checked.
    */
   public static Map<String, Procedure> of(ProcedureTables tables, Catalog catalog) {
 
@@ -29,17 +29,17 @@ public final class Procedures {
     all.put("create_tag", new RefProcedures.CreateTag(tables));
     all.put("drop_branch", new RefProcedures.DropBranch(tables));
     all.put("drop_tag", new RefProcedures.DropTag(tables));
-    all.put("expire_snapshots", new ExpireSnapshots(tables));
+    all.put("expire_snapshots", new CleanupProcedures.ExpireSnapshots(tables));
     all.put("fast_forward", new PublishProcedures.FastForward(tables));
     all.put("merge_into", new MergeInto(tables, catalog));
     all.put("publish_changes", new PublishProcedures.Publish(tables));
     all.put("register_table", new CatalogProcedures.Register(tables));
-    all.put("remove_orphan_files", new RemoveOrphanFiles(tables));
+    all.put("remove_orphan_files", new CleanupProcedures.RemoveOrphanFiles(tables));
     all.put("rename_table", new CatalogProcedures.Rename(tables));
     all.put("replace_branch", new RefProcedures.ReplaceBranch(tables));
     all.put("replace_tag", new RefProcedures.ReplaceTag(tables));
     all.put("rewrite_data_files", new CompactionProcedures.RewriteDataFiles(tables));
-    all.put("rewrite_manifests", new RewriteManifests(tables));
+    all.put("rewrite_manifests", new CleanupProcedures.RewriteManifests(tables));
     all.put("rollback_to_snapshot", new RollbackProcedures.ToSnapshot(tables));
     all.put("rollback_to_timestamp", new RollbackProcedures.ToTimestamp(tables));
     all.put("set_current_snapshot", new RollbackProcedures.SetCurrent(tables));

@@ -3,8 +3,7 @@ package dev.thaw.flink.sql.internal.sink;
 import dev.thaw.filter.Filter;
 import dev.thaw.flink.sink.internal.setup.StatementSink;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
-import dev.thaw.flink.sql.internal.filter.TimeLiterals;
-import dev.thaw.flink.sql.internal.source.ChangedTable;
+import dev.thaw.flink.sql.internal.planner.ChangedTable;
 import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.operation.edit.StatementKind;
@@ -25,16 +24,14 @@ record DirectDelete(Target target, Filter filter) {
   static @Nullable DirectDelete of(Target unhinted, List<ResolvedExpression> conditions) {
     ChangedTable changed = ChangedTable.take();
     if (changed == null
-        || !changed.plan().target().name().equals(unhinted.name())
+        || !changed.target().name().equals(unhinted.name())
         || unhinted.missing() != null) {
       return null;
     }
-    Target target = changed.target();
-    FilterConverter converter =
-        new FilterConverter(target.schema(), changed.plan().declaration().columns());
+    Target target = changed.target().toChange();
+    FilterConverter converter = new FilterConverter(target.schema(), changed.columns());
     List<Filter> filters =
         conditions.stream()
-            .map(TimeLiterals::keepFractions)
             .flatMap(condition -> converter.convertExactly(condition).stream())
             .toList();
     if (filters.size() < conditions.size()) {

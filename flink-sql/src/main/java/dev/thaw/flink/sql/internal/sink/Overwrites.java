@@ -4,6 +4,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.sink.internal.setup.WriteOptions;
+import dev.thaw.flink.sql.internal.filter.Literals;
 import dev.thaw.flink.sql.internal.filter.WhereParser;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.internal.data.condition.Condition;
@@ -12,11 +13,7 @@ import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.partition.Transform;
 import dev.thaw.schema.Field;
-import java.math.BigDecimal;
-import java.time.DateTimeException;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
+import dev.thaw.schema.Types;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -81,32 +78,12 @@ final class Overwrites {
   }
 
   private static Object parse(Field column, String text, ZoneId zone) {
-    try {
-      return switch (column.type().kind()) {
-        case STRING -> text;
-        case INT -> Integer.valueOf(text);
-        case LONG -> Long.valueOf(text);
-        case DECIMAL -> new BigDecimal(text);
-        case BOOLEAN ->
-            Map.of("true", true, "false", false).entrySet().stream()
-                .filter(word -> word.getKey().equalsIgnoreCase(text))
-                .findAny()
-                .orElseThrow(IllegalArgumentException::new)
-                .getValue();
-        case DATE -> LocalDate.parse(text);
-        case TIME -> LocalTime.parse(text);
-        case TIMESTAMP, TIMESTAMP_NS -> LocalDateTime.parse(text.replace(' ', 'T'));
-        case TIMESTAMPTZ, TIMESTAMPTZ_NS ->
-            LocalDateTime.parse(text.replace(' ', 'T')).atZone(zone).toInstant();
-        default -> throw new IllegalArgumentException();
-      };
-    } catch (IllegalArgumentException | DateTimeException e) {
+    // Flink would put the text's own bytes into the rows of a UUID column.
+    if (column.type().equals(Types.UUID)) {
       throw new InvalidInputException(
-          String.format(
-              "The PARTITION clause gives '%s' for the %s column '%s', which names no partition."
-                  + " Correct it, or leave the clause out and select the value.",
-              text, column.type(), column.name()),
-          e);
+          "A PARTITION clause cannot give the UUID column '%s'. Select its value instead."
+              .formatted(column.name()));
     }
+    return Literals.exactly("string", text, column, zone);
   }
 }

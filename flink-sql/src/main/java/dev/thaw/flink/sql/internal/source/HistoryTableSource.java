@@ -104,7 +104,7 @@ public final class HistoryTableSource
                 read.type().getFields().stream()
                     .filter(column -> filterable.indexOf(column.getName()) >= 0)
                     .toList()));
-    return ThawTableSource.accept(pushed, converter, accepted -> read = read.filter(accepted));
+    return converter.pushDown(pushed, accepted -> read = read.filter(accepted));
   }
 
   @Override

@@ -2,9 +2,7 @@ package dev.thaw.flink.sql.internal.source;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.UnsupportedFeatureException;
-import dev.thaw.flink.common.internal.row.RowDataViews;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
-import dev.thaw.flink.sql.internal.definition.FlinkSchema;
 import dev.thaw.flink.sql.internal.table.Declaration;
 import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.TableAccess;
@@ -12,11 +10,8 @@ import dev.thaw.internal.read.diff.Query;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Type;
-import dev.thaw.schema.Types;
 import java.time.ZoneId;
-import java.util.List;
 import org.apache.flink.table.catalog.ResolvedSchema;
-import org.apache.flink.table.types.logical.RowType;
 
 /**
  * Decides which schema a read of a past snapshot uses for its declared columns. If they all fit the
@@ -53,13 +48,7 @@ public final class PastColumns {
 
   private static boolean fits(ResolvedSchema declared, Schema past) {
     try {
-      Declaration declaration = Declaration.checked(declared, past);
-      for (RowType.RowField column : declaration.columns().getFields()) {
-        Field field = past.field(column.getName());
-        if (FlinkSchema.isSupported(field)) {
-          RowDataViews.of(Types.struct(field), new RowType(List.of(column)));
-        }
-      }
+      ReadPlan.checkTypes(past, Declaration.checked(declared, past).columns());
       return true;
     } catch (InvalidInputException | UnsupportedFeatureException e) {
       return false;

@@ -65,7 +65,8 @@ public record ReadPlan(Target target, Declaration declaration, Map<String, Strin
     return new ReadPlan(target, declaration, options);
   }
 
-  private static void checkTypes(Schema schema, RowType declared) {
+  /** Refuses a declared type that cannot show its stored column. */
+  static void checkTypes(Schema schema, RowType declared) {
     for (RowType.RowField column : declared.getFields()) {
       Field field = schema.field(column.getName());
       if (FlinkSchema.isSupported(field)) {

@@ -1,15 +1,13 @@
 package dev.thaw.flink.sql.internal.source;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.thaw.filter.Filter;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.source.internal.setup.SourceRequest;
 import dev.thaw.flink.sql.internal.definition.MetadataKeys;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
-import dev.thaw.flink.sql.internal.filter.TimeLiterals;
 import dev.thaw.flink.sql.internal.option.SessionZone;
+import dev.thaw.flink.sql.internal.planner.ChangedTable;
 import dev.thaw.flink.sql.internal.planner.DroppedTime;
 import dev.thaw.flink.sql.internal.planner.OptimizerStep;
 import dev.thaw.flink.sql.internal.planner.StatementScans;
@@ -19,7 +17,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -101,24 +98,8 @@ public final class ThawTableSource
 
   @Override
   public Result applyFilters(List<ResolvedExpression> pushed) {
-    FilterConverter converter =
-        new FilterConverter(plan.target().schema(), plan.filterableColumns());
-    return accept(pushed, converter, accepted -> filter = accepted);
-  }
-
-  /**
-   * Accepts the filters that convert. Flink still applies all, as a source may let more through.
-   */
-  static Result accept(
-      List<ResolvedExpression> pushed, FilterConverter converter, Consumer<Filter> use) {
-    List<ResolvedExpression> conditions = pushed.stream().map(TimeLiterals::keepFractions).toList();
-    List<ResolvedExpression> accepted =
-        conditions.stream().filter(condition -> converter.convert(condition).isPresent()).toList();
-    use.accept(
-        new Filter.And(
-            accepted.stream().flatMap(each -> converter.convert(each).stream()).toList()));
-    // The planner tells scans apart by the filters that they accepted.
-    return Result.of(accepted, conditions);
+    return new FilterConverter(plan.target().schema(), plan.filterableColumns())
+        .pushDown(pushed, accepted -> filter = accepted);
   }
 
   @Override
@@ -129,7 +110,7 @@ public final class ThawTableSource
   @Override
   public RowLevelModificationScanContext applyRowLevelModificationScan(
       RowLevelModificationType type, @Nullable RowLevelModificationScanContext earlier) {
-    return ChangedTable.announce(plan);
+    return new ChangedTable(plan.target(), plan.declaration().columns()).announce();
   }
 
   @Override
@@ -154,9 +135,7 @@ public final class ThawTableSource
     plan.target().createIfMissing();
     List<RowType.RowField> output = new ArrayList<>(columns.getFields());
     for (String key : metadataKeys) {
-      output.add(
-          new RowType.RowField(
-              key, requireNonNull(MetadataKeys.types().get(key)).getLogicalType()));
+      output.add(new RowType.RowField(key, MetadataKeys.typeOf(key).getLogicalType()));
     }
     RowType type = new RowType(false, output);
     SourceRequest source =

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 
 /**
  * The tokens of a statement, numbered from 0 and without spaces and comments, and a cursor over
@@ -200,6 +201,10 @@ public final class Tokens {
 
   public static String quotedName(String name) {
     return "`" + name.replace("`", "``") + "`";
+  }
+
+  public static String quotedPath(List<String> names) {
+    return names.stream().map(Tokens::quotedName).collect(Collectors.joining("."));
   }
 
   public static String quotedString(String text) {

@@ -66,13 +66,8 @@ public final class ThawCatalogFactory implements CatalogFactory {
     for (String key : options.keySet()) {
       if (!CatalogType.isOption(key)) {
         throw new InvalidInputException(
-            "Catalog "
-                + context.getName()
-                + ": '"
-                + key
-                + "' is not an option. The nearest is '"
-                + Spelling.nearest(key, knownKeys())
-                + "'.");
+            "Catalog %s: '%s' is not an option. The nearest is '%s'."
+                .formatted(context.getName(), key, Spelling.nearest(key, knownKeys())));
       }
     }
     ThawCatalog catalog = new ThawCatalog(context.getName(), database, new CatalogOptions(options));

@@ -1,7 +1,6 @@
 package dev.thaw.flink.sql;
 
 import dev.thaw.flink.sql.internal.connector.ConnectorTables;
-import dev.thaw.flink.sql.internal.connector.RefusedTable;
 import dev.thaw.flink.sql.internal.connector.TableFactory;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.planner.CallStack;
@@ -11,8 +10,10 @@ import dev.thaw.flink.sql.internal.planner.Submissions;
 import dev.thaw.flink.sql.internal.sink.NewDeclaration;
 import dev.thaw.flink.sql.internal.sink.NewTableSink;
 import dev.thaw.flink.sql.internal.table.Target;
+import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
 
 /**
  * Flink finds this factory; programs do not call it. It reads and writes a table that is declared
@@ -49,5 +50,43 @@ public final class ThawConnectorFactory extends TableFactory {
         context.getCatalogTable().getOptions(),
         () -> super.createDynamicTableSink(context),
         RefusedTable::new);
+  }
+
+  /**
+   * A table that fails when it is planned. If its factory failed instead, Flink's error would show
+   * the options, which hold a secret.
+   */
+  private record RefusedTable(RuntimeException failure)
+      implements ScanTableSource, DynamicTableSink {
+
+    @Override
+    public ChangelogMode getChangelogMode() {
+      throw failure;
+    }
+
+    @Override
+    public ChangelogMode getChangelogMode(ChangelogMode requested) {
+      throw failure;
+    }
+
+    @Override
+    public ScanRuntimeProvider getScanRuntimeProvider(ScanTableSource.ScanContext context) {
+      throw failure;
+    }
+
+    @Override
+    public SinkRuntimeProvider getSinkRuntimeProvider(DynamicTableSink.Context context) {
+      throw failure;
+    }
+
+    @Override
+    public RefusedTable copy() {
+      return this;
+    }
+
+    @Override
+    public String asSummaryString() {
+      throw failure;
+    }
   }
 }

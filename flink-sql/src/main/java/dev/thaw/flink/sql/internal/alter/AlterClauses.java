@@ -28,7 +28,7 @@ public record AlterClauses(Tokens tokens, TableEdit edit) {
 
   private void clause() {
     if (tokens.has(tokens.position() + 1, "PARTITION")) {
-      new PartitionClauses(tokens, edit.draft()).clause();
+      partitionClause();
     } else if (tokens.accept("DROP WATERMARK")) {
       edit.setWatermark(null);
     } else if (tokens.accept("ADD COLUMNS", "ADD COLUMN", "ADD")) {
@@ -131,5 +131,45 @@ public record AlterClauses(Tokens tokens, TableEdit edit) {
 
   private String column() {
     return String.join(".", tokens.path("a column's name"));
+  }
+
+  private void partitionClause() {
+    if (tokens.accept("ADD PARTITION FIELD")) {
+      addPartitionField();
+    } else if (tokens.accept("DROP PARTITION FIELD")) {
+      edit.draft().partitioning().drop(term());
+    } else if (tokens.accept("REPLACE PARTITION FIELD")) {
+      edit.draft().partitioning().drop(term());
+      tokens.expect("WITH");
+      addPartitionField();
+    } else if (tokens.accept("REPLACE PARTITION FIELDS")) {
+      tokens.expect("WITH");
+      int open = tokens.position();
+      tokens.expect("(");
+      tokens.seek(open);
+      tokens.skip();
+      edit.draft().partitioning().set(tokens.text(open + 1, tokens.position() - 1));
+    } else {
+      throw new InvalidInputException(
+          "Write ADD PARTITION FIELD hours(ts), DROP PARTITION FIELD hours(ts), REPLACE PARTITION"
+              + " FIELD days(ts) WITH hours(ts), or REPLACE PARTITION FIELDS WITH (days(ts),"
+              + " bucket(16, id)).");
+    }
+  }
+
+  private void addPartitionField() {
+    String term = term();
+    edit.draft()
+        .partitioning()
+        .add(term, tokens.accept("AS") ? tokens.name("the field's name") : null);
+  }
+
+  private String term() {
+    int start = tokens.position();
+    tokens.path("a column, or a transform such as days(ts)");
+    if (tokens.at("(")) {
+      tokens.skip();
+    }
+    return tokens.text(start, tokens.position());
   }
 }

@@ -58,11 +58,8 @@ abstract class TablesOnlyCatalog extends AbstractCatalog {
   @Override
   public final void createFunction(ObjectPath path, CatalogFunction function, boolean ifMissing) {
     throw new UnsupportedFeatureException(
-        "Function "
-            + path
-            + " cannot be kept in the Thaw catalog "
-            + getName()
-            + ". Use CREATE TEMPORARY FUNCTION.");
+        "Function %s cannot be kept in the Thaw catalog %s. Use CREATE TEMPORARY FUNCTION."
+            .formatted(path, getName()));
   }
 
   @Override

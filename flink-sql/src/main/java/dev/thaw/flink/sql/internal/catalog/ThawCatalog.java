@@ -11,7 +11,6 @@ import dev.thaw.flink.sql.internal.alter.Alterations;
 import dev.thaw.flink.sql.internal.connector.CatalogTableFactory;
 import dev.thaw.flink.sql.internal.definition.CatalogTables;
 import dev.thaw.flink.sql.internal.definition.DerivedName;
-import dev.thaw.flink.sql.internal.definition.DerivedTables;
 import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.flink.sql.internal.definition.TimeTravelView;
 import dev.thaw.flink.sql.internal.option.TableOptions;
@@ -177,7 +176,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
     CatalogTable described =
         derived == null
             ? CatalogTables.describe(table.name(), table.metadata())
-            : table.explained(() -> DerivedTables.describe(table, derived));
+            : table.explained(() -> CatalogTables.describe(table, derived));
     return derived != null && derived.isPlainTable()
         ? described
         : RowLocationColumns.addIfNeeded(described);

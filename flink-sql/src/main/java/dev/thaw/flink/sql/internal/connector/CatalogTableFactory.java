@@ -98,11 +98,7 @@ public final class CatalogTableFactory extends TableFactory {
     } else if (catalog.tableExists(name)) {
       TableMetadata metadata = TableAccess.handle(catalog.loadTable(name)).metadata();
       return Target.of(
-          catalog.loader(name),
-          metadata.schema(),
-          TableOptions.fromProperties(metadata.properties().values()),
-          Map.of(),
-          null);
+          catalog.loader(name), metadata.schema(), CatalogTables.options(metadata), Map.of(), null);
     }
     TableDefinition definition = TableDefinition.inCatalog(context.getCatalogTable());
     return Target.of(
@@ -146,11 +142,8 @@ public final class CatalogTableFactory extends TableFactory {
         (key, value) -> {
           if (!hints.computeIfAbsent(key, unused -> value).equals(value)) {
             throw new InvalidInputException(
-                "Its name says $"
-                    + name.suffix()
-                    + ", and a hint gives another '"
-                    + key
-                    + "'. Leave one of them out.");
+                "Its name says $%s, and a hint gives another '%s'. Leave one of them out."
+                    .formatted(name.suffix(), key));
           }
         });
   }

@@ -80,11 +80,9 @@ public record DerivedName(TableName table, String suffix) {
 
   public InvalidInputException readOnly() {
     return new InvalidInputException(
-        "`"
-            + table.table()
-            + "$"
-            + suffix
-            + "` is a view of this table, and cannot be created, written, altered or dropped. Name"
-            + " the table itself or, to write, one of its branches.");
+        String.format(
+            "`%s$%s` is a view of this table, and cannot be created, written, altered or"
+                + " dropped. Name the table itself or, to write, one of its branches.",
+            table.table(), suffix));
   }
 }

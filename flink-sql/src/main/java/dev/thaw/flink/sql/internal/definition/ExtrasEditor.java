@@ -13,11 +13,17 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.WatermarkSpec;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +44,22 @@ final class ExtrasEditor {
     this.precisions = new HashMap<>(before.precisions());
     this.rowtime = before.rowtime();
     before.columns().forEach(column -> columns.put(column.name(), column));
+  }
+
+  /** The extras of a new table. */
+  static FlinkExtras of(ResolvedSchema table, Schema schema) {
+    ExtrasEditor extras = new ExtrasEditor(FlinkExtras.NONE);
+    for (Column column : table.getColumns()) {
+      LogicalType type = column.getDataType().getLogicalType();
+      if (!column.isPhysical()) {
+        extras.declare(column);
+      } else if (type.is(LogicalTypeFamily.TIMESTAMP)) {
+        extras.setPrecision(
+            schema.field(column.getName()).id(), LogicalTypeChecks.getPrecision(type));
+      }
+    }
+    table.getWatermarkSpecs().forEach(extras::setWatermark);
+    return extras.result(schema, schema, table.getColumnNames());
   }
 
   boolean has(String name) {
@@ -88,42 +110,30 @@ final class ExtrasEditor {
 
   /** Refuses to change a nested field that an expression refers to by name rather than by id. */
   void checkNotUsedByName(ColumnPath field, String change) {
-    forEachExpression(
-        (user, expression) -> {
-          if (expression.usesByName(field)) {
-            throw new InvalidInputException(
-                "Column '"
-                    + field.name()
-                    + "' cannot be "
-                    + change
-                    + ", since "
-                    + user
-                    + " uses it. Drop that first.");
-          }
-        });
+    refuseUse(
+        change,
+        expression -> Optional.of(field.name()).filter(name -> expression.usesByName(field)));
   }
 
   void storeIn(TableDraft draft, List<String> order) {
-    Schema schema = draft.columns().schema();
+    FlinkExtras extras = result(draft.base().schema(), draft.columns().schema(), order);
+    if (!extras.equals(before)) {
+      extras
+          .toJson()
+          .ifPresentOrElse(
+              json -> draft.setProperty(FlinkExtras.PROPERTY, json),
+              () -> draft.removeProperty(FlinkExtras.PROPERTY));
+    }
+  }
+
+  private FlinkExtras result(Schema old, Schema schema, List<String> order) {
     Set<String> names = order.stream().filter(this::has).collect(Collectors.toSet());
     declared.forEach(
         (name, column) -> columns.put(name, VirtualColumn.of(column, 0, schema, names)));
     if (declaredWatermark != null) {
       rowtime = Rowtime.of(declaredWatermark, schema, names);
     }
-    forEachExpression(
-        (user, expression) ->
-            expression
-                .firstMissing(draft.base().schema(), schema, names)
-                .ifPresent(
-                    missing -> {
-                      throw new InvalidInputException(
-                          "Column '"
-                              + missing
-                              + "' cannot be dropped, since "
-                              + user
-                              + " uses it. Drop that first.");
-                    }));
+    refuseUse("dropped", expression -> expression.firstMissing(old, schema, names));
 
     List<VirtualColumn> placed = new ArrayList<>();
     int after = 0;
@@ -142,27 +152,25 @@ final class ExtrasEditor {
             id ->
                 schema.findField(id).isEmpty()
                     || (rowtime == null && before.precisions().isEmpty()));
-    FlinkExtras extras = new FlinkExtras(placed, rowtime, precisions);
-    if (!extras.equals(before)) {
-      extras
-          .toJson()
-          .ifPresentOrElse(
-              json -> draft.setProperty(FlinkExtras.PROPERTY, json),
-              () -> draft.removeProperty(FlinkExtras.PROPERTY));
-    }
+    return new FlinkExtras(placed, rowtime, precisions);
   }
 
-  private void forEachExpression(BiConsumer<String, StoredExpression> action) {
-    columns.forEach(
-        (name, column) -> {
-          if (column.expression() != null) {
-            action.accept("the computed column '" + name + "'", column.expression());
+  /** Fails if {@code usedColumn} finds a column in any of the expressions. */
+  private void refuseUse(String change, Function<StoredExpression, Optional<String>> usedColumn) {
+    BiConsumer<String, @Nullable StoredExpression> check =
+        (user, expression) -> {
+          String used = Optional.ofNullable(expression).flatMap(usedColumn).orElse(null);
+          if (used != null) {
+            throw new InvalidInputException(
+                "Column '%s' cannot be %s, since %s uses it. Drop that first."
+                    .formatted(used, change, user));
           }
-        });
-    Rowtime time = rowtime;
-    if (time != null) {
-      action.accept("the watermark", time.column());
-      action.accept("the watermark", time.watermark());
+        };
+    columns.forEach(
+        (name, column) -> check.accept("the computed column '" + name + "'", column.expression()));
+    if (rowtime != null) {
+      check.accept("the watermark", rowtime.column());
+      check.accept("the watermark", rowtime.watermark());
     }
   }
 }

@@ -10,7 +10,6 @@ import dev.thaw.flink.sql.internal.syntax.Tokens;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,14 +17,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntConsumer;
-import java.util.stream.Collectors;
 import org.apache.flink.table.catalog.Column;
-import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.WatermarkSpec;
-import org.apache.flink.table.types.logical.LocalZonedTimestampType;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.TimestampType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,7 +34,7 @@ record FlinkExtras(
     List<VirtualColumn> columns, @Nullable Rowtime rowtime, Map<Integer, Integer> precisions) {
   static final String PROPERTY = "thaw.flink.schema";
 
-  private static final FlinkExtras NONE = new FlinkExtras(List.of(), null, Map.of());
+  static final FlinkExtras NONE = new FlinkExtras(List.of(), null, Map.of());
   private static final Logger LOG = LoggerFactory.getLogger(FlinkExtras.class);
   private static final ObjectMapper JSON =
       new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
@@ -109,32 +102,6 @@ record FlinkExtras(
   FlinkExtras {
     columns = List.copyOf(columns);
     precisions = Map.copyOf(precisions);
-  }
-
-  static FlinkExtras of(ResolvedSchema declared, Schema schema) {
-    Set<String> virtual =
-        declared.getColumns().stream()
-            .filter(column -> !column.isPhysical())
-            .map(Column::getName)
-            .collect(Collectors.toSet());
-    List<VirtualColumn> columns = new ArrayList<>();
-    Map<Integer, Integer> precisions = new HashMap<>();
-    int after = 0;
-    for (Column column : declared.getColumns()) {
-      LogicalType type = column.getDataType().getLogicalType();
-      if (column.isPhysical()) {
-        after = schema.field(column.getName()).id();
-        if (type instanceof TimestampType || type instanceof LocalZonedTimestampType) {
-          precisions.put(after, LogicalTypeChecks.getPrecision(type));
-        }
-      } else {
-        columns.add(VirtualColumn.of(column, after, schema, virtual));
-      }
-    }
-    return declared.getWatermarkSpecs().isEmpty()
-        ? new FlinkExtras(columns, null, Map.of())
-        : new FlinkExtras(
-            columns, Rowtime.of(declared.getWatermarkSpecs().get(0), schema, virtual), precisions);
   }
 
   /** The names of all columns, stored or not, in their declared order. */

@@ -49,7 +49,7 @@ public record TableDefinition(Schema schema, PartitionSpec spec, Map<String, Str
       properties.put(TableOptions.COMMENT, table.getComment());
     }
     Schema schema = schema(table.getResolvedSchema(), TableMetadata.formatVersionFor(properties));
-    FlinkExtras.of(table.getResolvedSchema(), schema)
+    ExtrasEditor.of(table.getResolvedSchema(), schema)
         .toJson()
         .ifPresent(json -> properties.put(FlinkExtras.PROPERTY, json));
     String terms =

@@ -20,34 +20,33 @@ public final class DecimalCasts {
 
   /** A sink whose casts are checked. */
   public interface Sink {
-    String tableName();
-
-    /** The columns that the query's values go to, in order. Any further values are not stored. */
-    List<String> valueNames();
-
-    /**
-     * Columns that need no check, since they take no NULL. A function around them would also hide
-     * from the planner that they are the key.
-     */
-    List<String> key();
+    Columns columns();
   }
 
-  private final Sink sink;
+  /**
+   * @param names the columns that the query's values go to, in order; further values are not stored
+   * @param key columns that need no check, since they take no NULL. A function around them would
+   *     also hide from the planner that they are the key.
+   */
+  public record Columns(String table, List<String> names, List<String> key) {}
+
+  private final Columns columns;
   private final Object cluster;
 
-  private DecimalCasts(Sink sink, Object cluster) {
-    this.sink = sink;
+  private DecimalCasts(Columns columns, Object cluster) {
+    this.columns = columns;
     this.cluster = cluster;
   }
 
-  private static boolean mayOverflow(LogicalType columns) {
-    return LogicalTypeChecks.hasNested(columns, type -> type.is(LogicalTypeRoot.DECIMAL));
+  private static boolean mayOverflow(LogicalType whole) {
+    return LogicalTypeChecks.hasNested(whole, type -> type.is(LogicalTypeRoot.DECIMAL));
   }
 
   /** Takes and returns the root of a logical plan, a RelNode of Calcite's. */
   static Object check(Object root) {
     return RelNodes.sinkOf(root) instanceof Sink sink
-        ? RelNodes.mapInputs(root, new DecimalCasts(sink, call(root, "getCluster"))::checkedRows)
+        ? RelNodes.mapInputs(
+            root, new DecimalCasts(sink.columns(), call(root, "getCluster"))::checkedRows)
         : root;
   }
 
@@ -58,11 +57,11 @@ public final class DecimalCasts {
     } else if (!RelNodes.is(node, "rel.core.Project")) {
       return node;
     }
-    List<String> names = sink.valueNames();
+    List<String> names = columns.names();
     List<?> given = (List<?>) call(node, "getProjects");
     List<Object> values = new ArrayList<>(given);
     for (int i = 0; i < names.size(); i++) {
-      if (!sink.key().contains(names.get(i))) {
+      if (!columns.key().contains(names.get(i))) {
         values.set(i, checked(given.get(i), names.get(i)));
       }
     }
@@ -78,7 +77,7 @@ public final class DecimalCasts {
       Object builder = call(cluster, "getRexBuilder");
 
       List<Object> arguments = new ArrayList<>(List.of(operand));
-      for (String text : List.of(sink.tableName(), column, typeOf(value).asSerializableString())) {
+      for (String text : List.of(columns.table(), column, typeOf(value).asSerializableString())) {
         arguments.add(call(builder, "makeLiteral", text));
       }
       operand = RelNodes.callOf(new DecimalCheck(), arguments, cluster);

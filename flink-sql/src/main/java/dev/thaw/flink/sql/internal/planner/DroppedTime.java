@@ -19,39 +19,35 @@ public final class DroppedTime {
     boolean hasTime();
   }
 
-  private final Class<?> snapshot;
-  private final Class<?> literal;
-  private final Class<?> sourceTable;
-  private final Class<?> sharedPart;
+  private static final String TABLES = Planner.PACKAGE + "plan.schema.";
 
-  private DroppedTime(ClassLoader planner) {
-    snapshot = Members.type(planner, "org.apache.calcite.rel.core.Snapshot");
-    literal = Members.type(planner, "org.apache.calcite.rex.RexLiteral");
-    sourceTable = Members.type(planner, Planner.PACKAGE + "plan.schema.TableSourceTable");
-    sharedPart = Members.type(planner, Planner.PACKAGE + "plan.schema.IntermediateRelTable");
-    // This rule removes the clause. Without it, the clause may be gone before the check.
-    Members.type(planner, Planner.PACKAGE + "plan.nodes.logical.FlinkLogicalSnapshotConverter");
-  }
+  private DroppedTime() {}
 
   /** Takes and returns the root of a logical plan whose subqueries have become joins. */
   static Object check(Object root) {
-    new DroppedTime(root.getClass().getClassLoader()).visit(root, false);
+    // This rule removes the clause. Without it, the clause may be gone before the check.
+    Members.type(
+        root.getClass().getClassLoader(),
+        Planner.PACKAGE + "plan.nodes.logical.FlinkLogicalSnapshotConverter");
+    visit(root, false);
     return root;
   }
 
-  private void visit(Object node, boolean belowATime) {
+  private static void visit(Object node, boolean belowATime) {
     // The time of a temporal join is a column.
     boolean timed =
-        belowATime || (snapshot.isInstance(node) && literal.isInstance(call(node, "getPeriod")));
+        belowATime
+            || (RelNodes.is(node, "rel.core.Snapshot")
+                && RelNodes.is(call(node, "getPeriod"), "rex.RexLiteral"));
     List<?> inputs = (List<?>) call(node, "getInputs");
     inputs.forEach(input -> visit(input, timed));
     if (!timed || !inputs.isEmpty()) {
       return;
     }
     Object table = call(node, "getTable");
-    if (sharedPart.isInstance(table)) {
+    if (Members.is(table, TABLES + "IntermediateRelTable")) {
       visit(call(table, "relNode"), true);
-    } else if (sourceTable.isInstance(table)
+    } else if (Members.is(table, TABLES + "TableSourceTable")
         && call(table, "tableSource") instanceof Scan scan
         && !scan.hasTime()) {
       throw new UnsupportedFeatureException(

@@ -4,6 +4,7 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.commons.lang3.reflect.MethodUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Reflection on Flink's internal classes. If a name is missing, the statement is refused. */
 final class Members {
@@ -21,6 +22,11 @@ final class Members {
 
   static Class<?> type(ClassLoader planner, String name) {
     return reflect(() -> planner.loadClass(name));
+  }
+
+  /** Whether one of the planner's objects is of a class. Null is of none. */
+  static boolean is(@Nullable Object target, String className) {
+    return target != null && type(target.getClass().getClassLoader(), className).isInstance(target);
   }
 
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The caller knows the field.

@@ -51,12 +51,10 @@ public final class PostgresCdcInputs {
             .collect(Collectors.joining(" and "));
     if (!missing.isEmpty()) {
       throw new InvalidInputException(
-          "Its input "
-              + table.name()
-              + " uses the connector 'postgres-cdc', whose incremental snapshot silently loses"
-              + " changes with these settings. Give that table "
-              + missing
-              + ".");
+          String.format(
+              "Its input %s uses the connector 'postgres-cdc', whose incremental snapshot"
+                  + " silently loses changes with these settings. Give that table %s.",
+              table.name(), missing));
     }
   }
 }

@@ -15,15 +15,12 @@ final class RelNodes {
 
   /** Whether a node is of a class, given by its name below {@code org.apache.calcite}. */
   static boolean is(Object node, String className) {
-    return Members.type(node.getClass().getClassLoader(), "org.apache.calcite." + className)
-        .isInstance(node);
+    return Members.is(node, "org.apache.calcite." + className);
   }
 
   /** The sink that a plan ends in. Null for a part that several sinks share. */
   static @Nullable Object sinkOf(Object root) {
-    return Members.type(
-                root.getClass().getClassLoader(), Planner.PACKAGE + "plan.nodes.calcite.Sink")
-            .isInstance(root)
+    return Members.is(root, Planner.PACKAGE + "plan.nodes.calcite.Sink")
         ? call(root, "tableSink")
         : null;
   }

@@ -22,8 +22,8 @@ final class SourceKeys {
   /** Adds the declarations of the tables that a logical plan reads. */
   static void collect(Object node, Map<ObjectIdentifier, Schema> scans) {
     ((List<?>) Members.call(node, "getInputs")).forEach(input -> collect(input, scans));
-    Object table = RelNodes.is(node, "rel.core.TableScan") ? Members.call(node, "getTable") : null;
-    if (table != null && table.getClass().getSimpleName().equals("TableSourceTable")) {
+    Object table = Members.call(node, "getTable");
+    if (Members.is(table, Planner.PACKAGE + "plan.schema.TableSourceTable")) {
       var declared = (ContextResolvedTable) Members.call(table, "contextResolvedTable");
       scans.put(declared.getIdentifier(), declared.getTable().getUnresolvedSchema());
     }

@@ -65,11 +65,10 @@ public final class StatementScans {
     TableMetadata metadata = StatementVersions.first(session, Planner.runsCompiledPlan(), loaded);
     boolean locatesRows =
         names.containsAll(List.of(MetadataColumns.FILE.name(), MetadataColumns.POSITION.name()));
+    String table = StatementVersions.identity(metadata);
     if (!ReadSettings.of(target.readOptions()).scansHead()) {
-      DataStream<RowData> rows = source.build(env, metadata);
-      remember(
-          rows, new Scan(StatementVersions.identity(metadata), target, locatesRows, null, null));
-      return rows;
+      return remember(
+          source.build(env, metadata), new Scan(table, target, locatesRows, null, null));
     }
     Schema schema = metadata.schema();
     StructType columns =
@@ -88,22 +87,16 @@ public final class StatementScans {
     StoredSnapshot staged = destination.wapId() == null ? null : destination.parentIn(metadata);
     TableMetadata seen =
         staged == null ? metadata : metadata.withOnlyBranch(destination.branch(), staged.id());
-    DataStream<RowData> rows = source.build(env, seen);
     StoredSnapshot head = seen.history().head(destination.branch());
-    remember(
-        rows,
-        new Scan(
-            StatementVersions.identity(metadata),
-            target,
-            locatesRows,
-            destination,
-            new TableRead(
-                head == null ? null : head.id(), columns, Condition.bind(filter, schema))));
-    return rows;
+    DataStream<RowData> rows = source.build(env, seen);
+    TableRead read =
+        new TableRead(head == null ? null : head.id(), columns, Condition.bind(filter, schema));
+    return remember(rows, new Scan(table, target, locatesRows, destination, read));
   }
 
-  private static void remember(DataStream<RowData> rows, Scan scan) {
+  private static DataStream<RowData> remember(DataStream<RowData> rows, Scan scan) {
     BY_SOURCE.put(sourcesOf(rows).findAny().orElseThrow(), scan);
+    return rows;
   }
 
   private static Stream<Source<?, ?, ?>> sourcesOf(DataStream<?> rows) {

@@ -253,9 +253,11 @@ public final class UpdatingInput {
     replace(
         step,
         functionOf(step) instanceof ProcTimeDeduplicateKeepLastRowFunction function
-            ? deletes.around(function)
-            : deletes.around(
-                Members.read(operator, "function"), Members.read(operator, "bundleTrigger")));
+            ? new UnseenDeletes.RowOperator(deletes, function)
+            : new UnseenDeletes.BundleOperator(
+                deletes,
+                Members.read(operator, "function"),
+                Members.read(operator, "bundleTrigger")));
   }
 
   static boolean isScan(Transformation<?> step) {

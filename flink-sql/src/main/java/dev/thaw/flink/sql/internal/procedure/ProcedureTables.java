@@ -5,10 +5,10 @@ import dev.thaw.catalog.TableLoader;
 import dev.thaw.catalog.TableName;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.planner.Planner;
+import dev.thaw.flink.sql.internal.syntax.Tokens;
 import dev.thaw.table.Table;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.jspecify.annotations.Nullable;
@@ -18,9 +18,8 @@ import org.jspecify.annotations.Nullable;
  * argument names have been checked.
  */
 public final class ProcedureTables {
-  private static final String PART = "(?:`((?:[^`]|``)+)`|([^`.]+))";
-  private static final Pattern NAME =
-      Pattern.compile(PART + "(?:\\." + PART + ")?(?:\\." + PART + ")?");
+  private static final Pattern PART = Pattern.compile("`(?:[^`]|``)+`|[^`.]+");
+  private static final Pattern NAME = Pattern.compile("(%1$s)(\\.(%1$s)){0,2}".formatted(PART));
 
   private final Catalog catalog;
   private final String catalogName;
@@ -101,22 +100,17 @@ public final class ProcedureTables {
   }
 
   private static List<String> partsOf(String text) {
-    Matcher name = NAME.matcher(text.strip());
-    if (!name.matches()) {
+    if (!NAME.matcher(text.strip()).matches()) {
       throw new InvalidInputException(
           "'"
               + text
               + "' is not a table's name. Write 'db.name', with back-quotes around a part that has"
               + " a dot.");
     }
-    List<String> parts = new ArrayList<>();
-    for (int group = 1; group < name.groupCount(); group += 2) {
-      if (name.group(group) != null) {
-        parts.add(name.group(group).replace("``", "`"));
-      } else if (name.group(group + 1) != null) {
-        parts.add(name.group(group + 1));
-      }
-    }
-    return parts;
+    return PART.matcher(text.strip())
+        .results()
+        .map(MatchResult::group)
+        .map(part -> part.startsWith("`") ? Tokens.unquote(part) : part)
+        .toList();
   }
 }

@@ -23,16 +23,16 @@ public final class Procedures {
 
     Map<String, Procedure> all = new TreeMap<>();
     all.put("alter_table", new AlterTable(tables));
-    all.put("cherrypick_snapshot", new PublishProcedures.CherryPick(tables));
+    all.put("cherrypick_snapshot", new HeadProcedures.CherryPick(tables));
     all.put("convert_equality_deletes", new CompactionProcedures.ConvertEqualityDeletes(tables));
     all.put("create_branch", new RefProcedures.CreateBranch(tables));
     all.put("create_tag", new RefProcedures.CreateTag(tables));
     all.put("drop_branch", new RefProcedures.DropBranch(tables));
     all.put("drop_tag", new RefProcedures.DropTag(tables));
     all.put("expire_snapshots", new CleanupProcedures.ExpireSnapshots(tables));
-    all.put("fast_forward", new PublishProcedures.FastForward(tables));
+    all.put("fast_forward", new HeadProcedures.FastForward(tables));
     all.put("merge_into", new MergeInto(tables, catalog));
-    all.put("publish_changes", new PublishProcedures.Publish(tables));
+    all.put("publish_changes", new HeadProcedures.Publish(tables));
     all.put("register_table", new CatalogProcedures.Register(tables));
     all.put("remove_orphan_files", new CleanupProcedures.RemoveOrphanFiles(tables));
     all.put("rename_table", new CatalogProcedures.Rename(tables));
@@ -40,9 +40,9 @@ public final class Procedures {
     all.put("replace_tag", new RefProcedures.ReplaceTag(tables));
     all.put("rewrite_data_files", new CompactionProcedures.RewriteDataFiles(tables));
     all.put("rewrite_manifests", new CleanupProcedures.RewriteManifests(tables));
-    all.put("rollback_to_snapshot", new RollbackProcedures.ToSnapshot(tables));
-    all.put("rollback_to_timestamp", new RollbackProcedures.ToTimestamp(tables));
-    all.put("set_current_snapshot", new RollbackProcedures.SetCurrent(tables));
+    all.put("rollback_to_snapshot", new HeadProcedures.RollBackToSnapshot(tables));
+    all.put("rollback_to_timestamp", new HeadProcedures.RollBackToTime(tables));
+    all.put("set_current_snapshot", new HeadProcedures.SetCurrent(tables));
     all.put("unregister_table", new CatalogProcedures.Unregister(tables));
     return all;
   }

@@ -21,7 +21,7 @@ import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import java.io.Serializable;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -90,11 +90,7 @@ public final class StoredRows implements Serializable {
   }
 
   List<Object> keyOf(Row row) {
-    List<Object> values = new ArrayList<>();
-    for (int position : key) {
-      values.add(requireNonNull(row.get(position)));
-    }
-    return values;
+    return Arrays.stream(key).mapToObj(position -> requireNonNull(row.get(position))).toList();
   }
 
   /**

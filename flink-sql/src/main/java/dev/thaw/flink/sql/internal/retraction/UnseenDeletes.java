@@ -11,7 +11,6 @@ import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.context.ExecutionContext;
 import org.apache.flink.table.runtime.operators.bundle.KeyedMapBundleOperator;
@@ -60,18 +59,6 @@ public final class UnseenDeletes implements Serializable {
     }
   }
 
-  public OneInputStreamOperator<RowData, RowData> around(
-      KeyedProcessFunction<RowData, RowData, RowData> normalize) {
-    return new RowOperator(this, normalize);
-  }
-
-  /** For a job with mini-batches. */
-  public OneInputStreamOperator<RowData, RowData> around(
-      MapBundleFunction<RowData, RowData, RowData, RowData> normalize,
-      BundleTrigger<RowData> trigger) {
-    return new BundleOperator(this, normalize, trigger);
-  }
-
   private void start(boolean restored) {
     if (!passed && !restored && table.hadRows()) {
       throw FatalFailures.forFlink(
@@ -97,12 +84,14 @@ public final class UnseenDeletes implements Serializable {
     (deleted.isEmpty() ? List.of(row) : deleted).forEach(out::collect);
   }
 
-  private static final class RowOperator extends KeyedProcessOperator<RowData, RowData, RowData> {
+  /** Takes the place of the operator that runs this function. */
+  public static final class RowOperator extends KeyedProcessOperator<RowData, RowData, RowData> {
     private static final long serialVersionUID = 1L;
 
     private final UnseenDeletes deletes;
 
-    RowOperator(UnseenDeletes deletes, KeyedProcessFunction<RowData, RowData, RowData> flink) {
+    public RowOperator(
+        UnseenDeletes deletes, KeyedProcessFunction<RowData, RowData, RowData> flink) {
       super(
           new KeyedProcessFunction<>() {
             @Override
@@ -132,13 +121,14 @@ public final class UnseenDeletes implements Serializable {
     }
   }
 
-  private static final class BundleOperator
+  /** The same for a job with mini-batches. */
+  public static final class BundleOperator
       extends KeyedMapBundleOperator<RowData, RowData, RowData, RowData> {
     private static final long serialVersionUID = 1L;
 
     private final UnseenDeletes deletes;
 
-    BundleOperator(
+    public BundleOperator(
         UnseenDeletes deletes,
         MapBundleFunction<RowData, RowData, RowData, RowData> flink,
         BundleTrigger<RowData> trigger) {

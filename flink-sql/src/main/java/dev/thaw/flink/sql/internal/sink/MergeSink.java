@@ -8,21 +8,12 @@ import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 
 /** The sink of a MERGE's query, whose rows are the changes to make. */
-public record MergeSink(RowChanges changes, ChangeColumns columns)
+public record MergeSink(RowChanges changes, ChangeColumns given)
     implements DynamicTableSink, DecimalCasts.Sink {
   @Override
-  public String tableName() {
-    return changes.target().name();
-  }
-
-  @Override
-  public List<String> valueNames() {
-    return changes.steps().stream().flatMap(step -> step.columns().stream()).toList();
-  }
-
-  @Override
-  public List<String> key() {
-    return List.of();
+  public DecimalCasts.Columns columns() {
+    List<String> names = changes.steps().stream().flatMap(step -> step.columns().stream()).toList();
+    return new DecimalCasts.Columns(changes.target().name(), names, List.of());
   }
 
   @Override
@@ -33,7 +24,7 @@ public record MergeSink(RowChanges changes, ChangeColumns columns)
   @Override
   public SinkRuntimeProvider getSinkRuntimeProvider(Context sinkContext) {
     return (DataStreamSinkProvider)
-        (context, input) -> changes.target().explained(() -> changes.build(input, columns));
+        (context, input) -> changes.target().explained(() -> changes.build(input, given));
   }
 
   @Override

@@ -113,21 +113,15 @@ public final class NewTableSink
         "It already exists. Use INSERT INTO to add the rows, or choose another name.");
   }
 
-  @Override
-  public String tableName() {
+  private String tableName() {
     return writer != null
-        ? writer.tableName()
+        ? writer.columns().table()
         : context.getObjectIdentifier().toObjectPath().getFullName();
   }
 
   @Override
-  public List<String> valueNames() {
-    return writer == null ? List.of() : writer.valueNames();
-  }
-
-  @Override
-  public List<String> key() {
-    return writer == null ? List.of() : writer.key();
+  public DecimalCasts.Columns columns() {
+    return writer == null ? new DecimalCasts.Columns("", List.of(), List.of()) : writer.columns();
   }
 
   @Override

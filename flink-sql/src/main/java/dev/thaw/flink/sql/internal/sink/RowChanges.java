@@ -39,16 +39,12 @@ public record RowChanges(StatementKind kind, Target target, List<Step> steps) {
       for (String name : step.columns()) {
         int id = target.schema().field(name).id();
         sources.put(id, given.size());
-        given.add(
-            sink.plan()
-                .schema()
-                .findField(id)
-                .orElseThrow(
-                    () ->
-                        new CommitConflictException(
-                            "Column '"
-                                + name
-                                + "' has just been dropped. Run the statement again.")));
+        Field stored = sink.plan().schema().findField(id).orElse(null);
+        if (stored == null) {
+          throw new CommitConflictException(
+              "Column '" + name + "' has just been dropped. Run the statement again.");
+        }
+        given.add(stored);
       }
       actions.add(new RowActions.Action(step.effect(), sources));
     }

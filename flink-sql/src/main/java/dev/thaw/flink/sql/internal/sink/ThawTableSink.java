@@ -28,7 +28,6 @@ import dev.thaw.schema.Schema;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -67,15 +66,14 @@ public final class ThawTableSink
   private final Target target;
   private final Declaration declaration;
   private final ReadableConfig config;
-  private final ResolvedSchema declared;
+
   private Map<String, String> staticPartition = Map.of();
   private boolean overwrites;
   private @Nullable RowStatement rowStatement;
   private @Nullable DirectDelete directDelete;
 
-  private ThawTableSink(
-      Target target, Declaration declaration, ResolvedSchema declared, ReadableConfig config) {
-    this.declared = declared;
+  private ThawTableSink(Target target, Declaration declaration, ReadableConfig config) {
+
     this.target = target;
     this.declaration = declaration;
     this.config = config;
@@ -95,24 +93,16 @@ public final class ThawTableSink
       WriteChecks.check(target.writeOptions(), target.schema(), Map.of());
     }
     OptimizerStep.addTo(config);
-    return new ThawTableSink(target, declaration, declared, config);
+    return new ThawTableSink(target, declaration, config);
   }
 
   @Override
-  public String tableName() {
-    return target.name();
-  }
-
-  @Override
-  public List<String> valueNames() {
-    return rowStatement == null
-        ? declaration.columns().getFieldNames()
-        : rowStatement.updated().stream().map(Column::getName).toList();
-  }
-
-  @Override
-  public List<String> key() {
-    return declaration.key();
+  public DecimalCasts.Columns columns() {
+    List<String> names =
+        rowStatement == null
+            ? declaration.columns().getFieldNames()
+            : rowStatement.updated().stream().map(Column::getName).toList();
+    return new DecimalCasts.Columns(target.name(), names, declaration.key());
   }
 
   // Only upsert() gets Flink's SinkUpsertMaterializer, and from Flink 2.3 only insertOnly() takes a
@@ -152,17 +142,15 @@ public final class ThawTableSink
   @Override
   public void applyStaticPartition(Map<String, String> partition) {
     // The planner puts the values into the rows, and would cut a time to whole seconds.
-    partition.forEach(
-        (column, value) -> {
-          if (ExactTimes.occurIn(
-                  declared.getColumn(column).orElseThrow().getDataType().getLogicalType())
-              && value.matches(".*\\.0*[1-9].*")) {
-            throw new InvalidInputException(
-                    "Flink drops the fraction of '%s' in a PARTITION clause. Select the value instead."
-                        .formatted(value))
-                .inTable(target.name());
-          }
-        });
+    for (RowType.RowField column : declaration.columns().getFields()) {
+      String value = partition.getOrDefault(column.getName(), "");
+      if (ExactTimes.occurIn(column.getType()) && value.matches(".*\\.0*[1-9].*")) {
+        throw new InvalidInputException(
+                "Flink drops the fraction of '%s' in a PARTITION clause. Select the value instead."
+                    .formatted(value))
+            .inTable(target.name());
+      }
+    }
     staticPartition = Map.copyOf(partition);
   }
 
@@ -192,7 +180,8 @@ public final class ThawTableSink
   public RowLevelDeleteInfo applyRowLevelDelete(@Nullable RowLevelModificationScanContext scan) {
     rowStatement =
         target.explained(
-            () -> RowStatement.of(StatementKind.DELETE, target, declared, List.of(), scan));
+            () ->
+                RowStatement.of(StatementKind.DELETE, target, declaration.all(), List.of(), scan));
     return rowStatement;
   }
 
@@ -201,7 +190,7 @@ public final class ThawTableSink
       List<Column> updated, @Nullable RowLevelModificationScanContext scan) {
     rowStatement =
         target.explained(
-            () -> RowStatement.of(StatementKind.UPDATE, target, declared, updated, scan));
+            () -> RowStatement.of(StatementKind.UPDATE, target, declaration.all(), updated, scan));
     return rowStatement;
   }
 
@@ -232,7 +221,7 @@ public final class ThawTableSink
         NotNullEnforcer.isRedundant(schema, columns, config)
             && !NotNullEnforcer.mayBeFromCompiledPlan(context, config);
     DataStream<RowData> rows = checksNulls ? NotNullEnforcer.skip(input) : input;
-    if (!sinkContext.isBounded() && !key().isEmpty()) {
+    if (!sinkContext.isBounded() && !declaration.key().isEmpty()) {
       rows =
           UpdatingInput.keepDeletes(
               rows, config, this::storedRows, checksNulls, takesKeyOnlyDeletes());
@@ -267,19 +256,19 @@ public final class ThawTableSink
         StatementSink.destination(target.writeOptions()),
         target.schema(),
         declaration.columns(),
-        key());
+        declaration.key());
   }
 
   private List<String> namesOf(int[][] positions) {
     return Stream.concat(
             staticPartition.keySet().stream(),
-            Arrays.stream(positions).map(path -> declaration.names().get(path[0])))
+            Arrays.stream(positions).map(path -> declaration.all().getColumnNames().get(path[0])))
         .toList();
   }
 
   @Override
   public DynamicTableSink copy() {
-    ThawTableSink copy = new ThawTableSink(target, declaration, declared, config);
+    ThawTableSink copy = new ThawTableSink(target, declaration, config);
     copy.staticPartition = staticPartition;
     copy.overwrites = overwrites;
     copy.rowStatement = rowStatement;
@@ -289,20 +278,5 @@ public final class ThawTableSink
   @Override
   public String asSummaryString() {
     return "Thaw " + target.name();
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof ThawTableSink sink
-        && target.equals(sink.target)
-        && declaration.equals(sink.declaration)
-        && staticPartition.equals(sink.staticPartition)
-        && overwrites == sink.overwrites
-        && Objects.equals(rowStatement, sink.rowStatement);
-  }
-
-  @Override
-  public int hashCode() {
-    return Objects.hash(target, declaration, staticPartition, overwrites, rowStatement);
   }
 }

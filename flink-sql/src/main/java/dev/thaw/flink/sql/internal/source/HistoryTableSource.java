@@ -56,17 +56,12 @@ public final class HistoryTableSource
     Map<String, String> options = context.getCatalogTable().getOptions();
     ZoneId zone = SessionZone.of(context.getConfiguration());
     RowType declared = (RowType) context.getPhysicalRowDataType().getLogicalType();
+    int ownColumns = declared.getFieldCount() - ChangesRead.ADDED_COLUMNS.size();
     MetadataTable kind = name.metadataTable();
     HistoryRead read =
         kind == null
             ? HistoryRead.ofChanges(
-                loader,
-                new RowType(
-                    declared
-                        .getFields()
-                        .subList(0, declared.getFieldCount() - ChangesRead.ADDED_COLUMNS.size())),
-                options,
-                zone)
+                loader, new RowType(declared.getFields().subList(0, ownColumns)), options, zone)
             : HistoryRead.ofMetadata(loader, kind, options, zone);
     if (!read.type().getFields().equals(declared.getFields())) {
       throw new InvalidInputException(

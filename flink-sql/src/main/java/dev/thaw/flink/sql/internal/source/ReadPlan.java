@@ -95,7 +95,7 @@ public record ReadPlan(Target target, Declaration declaration, Map<String, Strin
   /** The columns on which the source may filter without changing a query's result. */
   RowType filterableColumns() {
     RowType columns = declaration.columns();
-    if (streaming() && declaration.hasWatermark()) {
+    if (streaming() && !declaration.all().getWatermarkSpecs().isEmpty()) {
       // Rows that a filter rejects still advance the watermark.
       return new RowType(List.of());
     } else if (emits() == ReadSettings.Emits.INSERTS || emits() == ReadSettings.Emits.ROWS) {

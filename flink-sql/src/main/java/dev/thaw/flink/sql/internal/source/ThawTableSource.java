@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -169,20 +168,5 @@ public final class ThawTableSource
   @Override
   public String asSummaryString() {
     return "Thaw " + plan.target().name();
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof ThawTableSource source
-        && plan.equals(source.plan)
-        && columns.equals(source.columns)
-        && metadataKeys.equals(source.metadataKeys)
-        && filter.equals(source.filter)
-        && Objects.equals(watermarks, source.watermarks);
-  }
-
-  @Override
-  public int hashCode() {
-    return Objects.hash(plan, columns, metadataKeys, filter, watermarks);
   }
 }

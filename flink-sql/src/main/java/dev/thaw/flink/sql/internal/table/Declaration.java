@@ -16,12 +16,11 @@ import org.apache.flink.table.types.logical.RowType;
 /**
  * A table's columns and key as they are declared in Flink, checked against the Iceberg schema.
  *
- * @param names of all columns, computed ones too
+ * @param all every column, computed ones too, and the watermark
  * @param columns the stored columns, each of which the table has under that name
  * @param key the declared primary key, or empty
  */
-public record Declaration(
-    List<String> names, RowType columns, List<String> key, boolean hasWatermark) {
+public record Declaration(ResolvedSchema all, RowType columns, List<String> key) {
 
   public static Declaration checked(ResolvedSchema declared, Schema schema) {
     RowType columns = (RowType) declared.toPhysicalRowDataType().getLogicalType();
@@ -29,11 +28,8 @@ public record Declaration(
       int position = schema.struct().indexOf(column.getName());
       if (position < 0) {
         throw new InvalidInputException(
-            "It has no column '"
-                + column.getName()
-                + "'. Declare some of: "
-                + String.join(", ", schema.struct().names())
-                + ".");
+            "It has no column '%s'. Declare some of: %s."
+                .formatted(column.getName(), String.join(", ", schema.struct().names())));
       }
       checkNestedNames(column.getName(), schema.struct().field(position).type(), column.getType());
     }
@@ -42,14 +38,10 @@ public record Declaration(
         && schema.hasKey()
         && !Set.copyOf(key).equals(Set.copyOf(FlinkSchema.primaryKey(schema)))) {
       throw new InvalidInputException(
-          "Its primary key is "
-              + schema.keyIds().stream().map(schema::nameOf).toList()
-              + ", but "
-              + key
-              + " is declared. Declare the table's own key.");
+          "Its primary key is %s, but %s is declared. Declare the table's own key."
+              .formatted(schema.keyIds().stream().map(schema::nameOf).toList(), key));
     }
-    return new Declaration(
-        declared.getColumnNames(), columns, key, !declared.getWatermarkSpecs().isEmpty());
+    return new Declaration(declared, columns, key);
   }
 
   // Inside a column, values pass by position: fields in another order would swap them.
@@ -58,13 +50,8 @@ public record Declaration(
         && declared instanceof RowType row
         && !row.getFieldNames().equals(struct.names())) {
       throw new InvalidInputException(
-          "Column '"
-              + column
-              + "' has the fields "
-              + struct.names()
-              + ", but "
-              + row.getFieldNames()
-              + " are declared. Declare them all, in that order.");
+          "Column '%s' has the fields %s, but %s are declared. Declare them all, in that order."
+              .formatted(column, struct.names(), row.getFieldNames()));
     }
     for (int i = 0; i < Math.min(stored.fields().size(), declared.getChildren().size()); i++) {
       Field child = stored.fields().get(i);

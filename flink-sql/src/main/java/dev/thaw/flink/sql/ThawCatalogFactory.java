@@ -25,6 +25,8 @@ import org.apache.flink.table.factories.CatalogFactory;
  */
 public final class ThawCatalogFactory implements CatalogFactory {
   private static final String DEFAULT_DATABASE = "default-database";
+  private static final List<String> KNOWN_KEYS =
+      Stream.concat(CatalogType.allKeys().stream(), Stream.of(DEFAULT_DATABASE)).toList();
 
   @Override
   public String factoryIdentifier() {
@@ -38,7 +40,7 @@ public final class ThawCatalogFactory implements CatalogFactory {
 
   @Override
   public Set<ConfigOption<?>> optionalOptions() {
-    return knownKeys().stream()
+    return KNOWN_KEYS.stream()
         .map(key -> ConfigOptions.key(key).stringType().noDefaultValue())
         .collect(Collectors.toSet());
   }
@@ -67,16 +69,11 @@ public final class ThawCatalogFactory implements CatalogFactory {
       if (!CatalogType.isOption(key)) {
         throw new InvalidInputException(
             "Catalog %s: '%s' is not an option. The nearest is '%s'."
-                .formatted(context.getName(), key, Spelling.nearest(key, knownKeys())));
+                .formatted(context.getName(), key, Spelling.nearest(key, KNOWN_KEYS)));
       }
     }
     ThawCatalog catalog = new ThawCatalog(context.getName(), database, new CatalogOptions(options));
     Staging.request(context.getConfiguration());
     return catalog;
-  }
-
-  private static List<String> knownKeys() {
-    return Stream.concat(ConnectorOptions.OF_CATALOG.stream(), Stream.of(DEFAULT_DATABASE))
-        .toList();
   }
 }

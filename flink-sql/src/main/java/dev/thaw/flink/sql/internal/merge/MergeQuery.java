@@ -43,9 +43,8 @@ final class MergeQuery {
     for (String column : columns) {
       if (tables.columns().getFieldIndex(column) < 0) {
         throw new InvalidInputException(
-            String.format(
-                "The table has no stored column '%s'. Set some of: %s.",
-                column, String.join(", ", tables.columns().getFieldNames())));
+            "The table has no stored column '%s'. Set some of: %s."
+                .formatted(column, String.join(", ", tables.columns().getFieldNames())));
       } else if (columns.indexOf(column) != columns.lastIndexOf(column)) {
         throw new InvalidInputException(
             "A WHEN clause sets the column '" + column + "' twice. Leave one out.");
@@ -53,9 +52,8 @@ final class MergeQuery {
     }
     if (clause.values() != null && clause.values().size() != columns.size()) {
       throw new InvalidInputException(
-          String.format(
-              "INSERT has %s values for the columns %s. Give one for each.",
-              clause.values().size(), columns));
+          "INSERT has %s values for the columns %s. Give one for each."
+              .formatted(clause.values().size(), columns));
     }
     return columns;
   }

@@ -18,10 +18,10 @@ public final class ConnectorOptions {
   public static final String MOVED = "moved";
 
   /** For suggestions, and so that a misspelt secret's key is never stored as a table property. */
-  public static final Set<String> OF_CATALOG = CatalogType.allKeys();
-
   static final Set<String> ALL =
-      Stream.concat(Stream.of(CONNECTOR, DATABASE, TABLE, LOCATION, MOVED), OF_CATALOG.stream())
+      Stream.concat(
+              Stream.of(CONNECTOR, DATABASE, TABLE, LOCATION, MOVED),
+              CatalogType.allKeys().stream())
           .collect(Collectors.toUnmodifiableSet());
 
   private ConnectorOptions() {}

@@ -4,6 +4,7 @@ import static dev.thaw.flink.sql.internal.planner.Members.call;
 
 import dev.thaw.error.UnsupportedFeatureException;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Flink's planner forgets the time of {@code FOR SYSTEM_TIME AS OF} where an alias follows it, and
@@ -14,9 +15,8 @@ public final class DroppedTime {
 
   /** A source that is checked. */
   public interface Scan {
-    String tableName();
-
-    boolean hasTime();
+    /** The name of the table, unless the source was given a time. */
+    Optional<String> tableWithoutTime();
   }
 
   private static final String TABLES = Planner.PACKAGE + "plan.schema.";
@@ -49,13 +49,13 @@ public final class DroppedTime {
       visit(call(table, "relNode"), true);
     } else if (Members.is(table, TABLES + "TableSourceTable")
         && call(table, "tableSource") instanceof Scan scan
-        && !scan.hasTime()) {
+        && scan.tableWithoutTime().isPresent()) {
       throw new UnsupportedFeatureException(
               "Flink drops the time of FOR SYSTEM_TIME AS OF where an alias follows it, and on a"
                   + " temporary table or view, and would read the current rows. Put the alias after"
                   + " a subquery, as in (SELECT * FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '...') AS"
                   + " a, or give the time as the option 'as-of-timestamp'.")
-          .inTable(scan.tableName());
+          .inTable(scan.tableWithoutTime().get());
     }
   }
 }

@@ -75,12 +75,12 @@ record MisplacedHints(Object statement, CatalogManager session) {
   private void refuse(Object near, String message) {
     for (Object scope : List.of(near, statement)) {
       for (Object identifier : SqlNodes.find(scope, "SqlIdentifier")) {
-        refuseIfThaws(Members.read(identifier, "names"), message);
+        refuseIfThawTable(Members.read(identifier, "names"), message);
       }
     }
   }
 
-  private void refuseIfThaws(List<String> parts, String message) {
+  private void refuseIfThawTable(List<String> parts, String message) {
     if (parts.size() > 3 || parts.stream().anyMatch(String::isBlank)) {
       return;
     }
@@ -89,7 +89,7 @@ record MisplacedHints(Object statement, CatalogManager session) {
     if (table == null) {
       return;
     }
-    boolean refused = !(table.getTable() instanceof CatalogView) && isThaws(table);
+    boolean refused = !(table.getTable() instanceof CatalogView) && isThawTable(table);
     if (table.getTable() instanceof CatalogView view) {
       try {
         Tokens text = new Tokens(view.getExpandedQuery());
@@ -99,7 +99,7 @@ record MisplacedHints(Object statement, CatalogManager session) {
             text.seek(i);
             List<String> path = text.path("a table");
             if (!path.equals(name.toList())) {
-              refuseIfThaws(path, message);
+              refuseIfThawTable(path, message);
             }
           }
         }
@@ -113,7 +113,7 @@ record MisplacedHints(Object statement, CatalogManager session) {
     }
   }
 
-  static boolean isThaws(ContextResolvedTable table) {
+  static boolean isThawTable(ContextResolvedTable table) {
     return "thaw".equals(table.getTable().getOptions().get("connector"))
         || table
             .getCatalog()

@@ -21,7 +21,7 @@ public final class OptimizerStep implements PlannerConfig {
   private static final String PROGRAMS = Planner.PACKAGE + "plan.optimize.program.";
 
   private final TableConfig session;
-  private final PlannerConfig usersOwn;
+  private final PlannerConfig original;
   // The declarations of the tables that the session has planned to read.
   private final Map<ObjectIdentifier, Schema> scans = new ConcurrentHashMap<>();
   private volatile @Nullable Object lastRun;
@@ -29,7 +29,7 @@ public final class OptimizerStep implements PlannerConfig {
 
   private OptimizerStep(TableConfig session) {
     this.session = session;
-    this.usersOwn = session.getPlannerConfig();
+    this.original = session.getPlannerConfig();
   }
 
   /** Does nothing if the session has the step already. */
@@ -80,11 +80,11 @@ public final class OptimizerStep implements PlannerConfig {
   @Override
   public <T extends PlannerConfig> Optional<T> unwrap(Class<T> type) {
     if (!type.getName().equals(Planner.PACKAGE + "calcite.CalciteConfig")) {
-      return usersOwn.unwrap(type);
+      return original.unwrap(type);
     }
     ClassLoader planner = type.getClassLoader();
     Object own =
-        usersOwn
+        original
             .unwrap(type)
             .map(Object.class::cast)
             .orElseGet(() -> callStatic(planner, type.getName(), "DEFAULT"));

@@ -1,16 +1,21 @@
 package dev.thaw.flink.sql.internal.planner;
 
+import static dev.thaw.flink.sql.internal.planner.Members.call;
+import static dev.thaw.flink.sql.internal.planner.SqlNodes.operandsOf;
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.error.UnsupportedFeatureException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.reflect.FieldUtils;
@@ -19,7 +24,7 @@ import org.apache.flink.table.catalog.CatalogManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows statements to {@link MisplacedHints}, {@link ArgumentNames}, {@link Staging} and {@link
+ * Shows statements to {@link MisplacedHints}, Thaw's procedures, {@link Staging} and {@link
  * TimeConstants} as they were written. Flink discards parts of them when it converts them, so this
  * wraps the planner's converters. Statements that do not concern Thaw pass through unchanged.
  *
@@ -158,9 +163,9 @@ public final class ParsedStatements implements InvocationHandler, Supplier<Objec
       }
       Object statement = requireNonNull(arguments)[0];
       Object context = arguments[1];
-      CatalogManager session = (CatalogManager) Members.call(context, "getCatalogManager");
+      CatalogManager session = (CatalogManager) call(context, "getCatalogManager");
       if (SqlNodes.is(statement, "PROCEDURE_CALL")) {
-        ArgumentNames.passOn(statement, session);
+        showArgumentNames(statement, session);
       } else {
         new MisplacedHints(statement, session).refuse();
       }
@@ -168,7 +173,7 @@ public final class ParsedStatements implements InvocationHandler, Supplier<Objec
           flink instanceof Method direct
               ? convert(direct, statement, Members.read(context, "flinkPlanner"), session)
               : method.invoke(flink, arguments);
-      Staging.requireFor(operation, (ReadableConfig) Members.call(context, "getTableConfig"));
+      Staging.requireFor(operation, (ReadableConfig) call(context, "getTableConfig"));
       TimeConstants.separateFromCasts(operation);
       return operation;
     } catch (InvocationTargetException e) {
@@ -191,5 +196,33 @@ public final class ParsedStatements implements InvocationHandler, Supplier<Objec
     return method.getParameterCount() == 1
         ? method.invoke(conversion, statement)
         : method.invoke(Members.read(conversion, "createTableConverter"), planner, statement);
+  }
+
+  /**
+   * Shows Thaw's procedures the argument names that a {@code CALL} was written with, and its
+   * session. Flink drops the arguments that a procedure does not declare, so a misspelt one looks
+   * like one that was left out. A procedure must refuse to run if it was shown no names.
+   */
+  private static void showArgumentNames(Object statement, CatalogManager session) {
+    Object procedure;
+    List<String> names = new ArrayList<>();
+    try {
+      Object call = operandsOf(statement).get(0);
+      procedure =
+          call(call(call(call, "getOperator"), "getContextResolveProcedure"), "getProcedure");
+      for (Object operand : operandsOf(call)) {
+        if (SqlNodes.is(operand, "ARGUMENT_ASSIGNMENT")) {
+          names.add((String) call(operandsOf(operand).get(1), "getSimple"));
+        }
+      }
+    } catch (UnsupportedFeatureException e) {
+      // Thaw's procedures then refuse to run, and those of other catalogs are not disturbed.
+      return;
+    }
+    if (procedure instanceof BiConsumer && procedure.getClass().getName().startsWith("dev.thaw.")) {
+      @SuppressWarnings("unchecked") // It may be of another copy of Thaw.
+      var check = (BiConsumer<List<String>, CatalogManager>) procedure;
+      check.accept(names, session);
+    }
   }
 }

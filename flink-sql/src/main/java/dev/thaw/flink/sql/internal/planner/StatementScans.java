@@ -21,20 +21,26 @@ import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.WeakHashMap;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.transformations.SourceTransformation;
+import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Records each bounded read, so that a sink can find the reads of its own table that feed it. Its
- * commit validates them.
+ * Gives a statement's bounded reads one version of each table, and records them, so that a sink can
+ * find the reads of its own table that feed it. Its commit validates those.
  */
 public final class StatementScans {
   /**
@@ -52,6 +58,14 @@ public final class StatementScans {
   private static final Cache<Source<?, ?, ?>, Scan> BY_SOURCE =
       Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
 
+  // The planner sets it in the session's configuration while it translates a statement.
+  private static final ConfigOption<Long> QUERY_START =
+      ConfigOptions.key("__table.query-start.epoch-time__").longType().noDefaultValue();
+
+  private record Seen(Object statement, Map<String, TableMetadata> byTable) {}
+
+  private static final Map<ReadableConfig, Seen> BY_SESSION = new WeakHashMap<>();
+
   private StatementScans() {}
 
   public static DataStream<RowData> build(
@@ -62,10 +76,10 @@ public final class StatementScans {
       List<String> names,
       Filter filter) {
     TableMetadata loaded = TableAccess.handle(target.loader().load()).metadata();
-    TableMetadata metadata = StatementVersions.first(session, Planner.runsCompiledPlan(), loaded);
+    TableMetadata metadata = firstVersion(session, Planner.runsCompiledPlan(), loaded);
     boolean locatesRows =
         names.containsAll(List.of(MetadataColumns.FILE.name(), MetadataColumns.POSITION.name()));
-    String table = StatementVersions.identity(metadata);
+    String table = identity(metadata);
     if (!ReadSettings.of(target.readOptions()).scansHead()) {
       return remember(
           source.build(env, metadata), new Scan(table, target, locatesRows, null, null));
@@ -149,8 +163,33 @@ public final class StatementScans {
     if (scans.isEmpty()) {
       return Stream.empty();
     }
-    String table =
-        StatementVersions.identity(TableAccess.handle(target.loader().load()).metadata());
+    String table = identity(TableAccess.handle(target.loader().load()).metadata());
     return scans.stream().filter(scan -> scan.table().equals(table));
+  }
+
+  /** A registered copy of a table has the same UUID. */
+  private static String identity(TableMetadata metadata) {
+    return metadata.uuid() + metadata.location();
+  }
+
+  /**
+   * The version of this table that the statement saw first. A self-join or an UPDATE with a
+   * subquery must see only one.
+   */
+  static synchronized TableMetadata firstVersion(
+      ReadableConfig session, boolean compiled, TableMetadata newest) {
+    Long start = session.getOptional(QUERY_START).orElse(null);
+    if (start == null || !(session instanceof TableConfig)) {
+      throw Planner.unknown(
+          "which reads belong to one statement", "its session has no " + QUERY_START.key());
+    }
+    // The batch planner translates some scans early, and then sets the start time again.
+    Object statement = compiled ? start : OptimizerStep.requireRun(session);
+    Seen seen = BY_SESSION.get(session);
+    if (seen == null || !seen.statement().equals(statement)) {
+      seen = new Seen(statement, new HashMap<>());
+      BY_SESSION.put(session, seen);
+    }
+    return seen.byTable().computeIfAbsent(identity(newest), table -> newest);
   }
 }

@@ -48,9 +48,9 @@ public final class TimeConstants {
   }
 
   /**
-   * Flink merges a sink's casts into a query's last projection before it optimizes. A further one,
-   * which changes nothing, keeps them off the constants until {@link #hide} has run. An UPDATE
-   * cannot take one, so its constants are hidden at once.
+   * Flink merges a sink's casts into a query's last projection before it optimizes. So this adds a
+   * projection that changes nothing, to keep the casts away from the constants until {@link #hide}
+   * has run. An UPDATE cannot take one, so its constants are hidden at once.
    */
   static void separateFromCasts(Object operation) {
     if (operation instanceof QueryOperation
@@ -69,7 +69,7 @@ public final class TimeConstants {
       }
     } else if (operation instanceof SinkModifyOperation update
         && update.isUpdate()
-        && MisplacedHints.isThaws(update.getContextResolvedTable())) {
+        && MisplacedHints.isThawTable(update.getContextResolvedTable())) {
       Object root = call(update.getChild(), "getCalciteTree");
       Object values = call(root, "getInput");
       if (cutsConstants(root)) {

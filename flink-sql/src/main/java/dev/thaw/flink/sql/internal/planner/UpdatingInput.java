@@ -84,7 +84,7 @@ public final class UpdatingInput {
       walk.walkUpstream(last, takesKeyOnlyDeletes);
       return walk.passable.isEmpty()
           ? input
-          : JobObserver.attach(input, job -> walk.passUnshared(last, job));
+          : JobObserver.attach(input, job -> walk.passDeletesUnlessShared(last, job));
     } catch (LinkageError | ClassCastException e) {
       throw Planner.unknown(e);
     }
@@ -94,7 +94,7 @@ public final class UpdatingInput {
    * Another query of the job may share an operator, and must not get deletes of rows that it never
    * saw.
    */
-  private void passUnshared(Transformation<?> last, List<Transformation<?>> job) {
+  private void passDeletesUnlessShared(Transformation<?> last, List<Transformation<?>> job) {
     passable.forEach(
         (normalize, deletes) -> {
           Transformation<?> step = normalize;

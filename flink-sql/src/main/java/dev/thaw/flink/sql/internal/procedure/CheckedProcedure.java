@@ -2,7 +2,7 @@ package dev.thaw.flink.sql.internal.procedure;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.Spelling;
-import dev.thaw.flink.sql.internal.planner.ArgumentNames;
+import dev.thaw.flink.sql.internal.planner.ParsedStatements;
 import java.lang.reflect.Parameter;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -14,7 +14,7 @@ import org.apache.flink.table.types.utils.TypeConversions;
 
 /**
  * The interface of all of Thaw's procedures. It refuses unknown argument names, which Flink would
- * drop silently. See {@link ArgumentNames}.
+ * drop silently. See {@link ParsedStatements}.
  */
 public interface CheckedProcedure extends Procedure, BiConsumer<List<String>, CatalogManager> {
   /** A procedure's argument, with its type in SQL's spelling. */

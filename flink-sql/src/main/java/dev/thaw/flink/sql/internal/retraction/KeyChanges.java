@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyChanges extends AbstractStreamOperator<RowData>
     implements OneInputStreamOperator<RowData, RowData> {
   private static final long serialVersionUID = 1L;
-  private static final int MOST_WAITING = 10_000;
+  private static final int MAX_WAITING = 10_000;
   // Another subtask may get the next change of a waiting row. This is Flink's own buffer timeout.
   private static final long PARALLEL_WAIT_MILLIS = 100;
 
@@ -147,7 +147,7 @@ public final class KeyChanges extends AbstractStreamOperator<RowData>
       emit(arrival);
       return;
     }
-    if (waiting.size() == MOST_WAITING) {
+    if (waiting.size() == MAX_WAITING) {
       release(waiting.remove(waiting.keySet().iterator().next()));
     }
     waiting.put(key, arrival);

@@ -43,7 +43,7 @@ import org.apache.flink.types.RowKind;
 public final class Materializer extends AbstractStreamOperator<RowData>
     implements OneInputStreamOperator<RowData, RowData> {
   private static final long serialVersionUID = 1L;
-  private static final int MOST_KEYS_PER_LOOKUP = 10_000;
+  private static final int MAX_KEYS_PER_LOOKUP = 10_000;
 
   /**
    * What Flink's own operator was told about the input.
@@ -165,7 +165,7 @@ public final class Materializer extends AbstractStreamOperator<RowData>
 
   private void decideBeforeCheckpoint() throws IOException {
     keysToLookUp.add(getCurrentKey());
-    if (keysToLookUp.size() == MOST_KEYS_PER_LOOKUP) {
+    if (keysToLookUp.size() == MAX_KEYS_PER_LOOKUP) {
       decide();
     }
   }

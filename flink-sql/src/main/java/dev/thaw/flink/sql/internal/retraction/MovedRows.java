@@ -15,8 +15,8 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that have moved to a key whose former holder may still have to leave it. That departure
- * must not delete the newcomer.
+ * The rows whose key has just changed. Another row may still have that key, and lose it later in
+ * the same UPDATE. That later change must not delete the moved row, the <i>newcomer</i>.
  *
  * <p>Rows trade keys within one UPDATE, and an insert or delete shows that the UPDATE is over. No
  * row is forgotten before that.
@@ -97,8 +97,8 @@ final class MovedRows {
   }
 
   /**
-   * Whether a before-image is that of a row with the same key. Some sources put only the key into
-   * it. Nulls count as values once the source has shown that it is not one of those.
+   * Whether a before-image is that of a row with the same key. Some sources put only the key into a
+   * before-image, so the values are compared only once the source has given one with more.
    */
   boolean isImageOf(RowData image, RowData row) {
     return wholeImage == null || columns.sameValues(image, row);

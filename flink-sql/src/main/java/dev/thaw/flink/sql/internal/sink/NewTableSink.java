@@ -139,14 +139,14 @@ public final class NewTableSink
           if (purpose == null) {
             return input.sinkTo(new DiscardingSink<>()).name(asSummaryString());
           } else if (declaration != null && !declaration.mayUseName(purpose)) {
-            return nothing(input);
+            return emptyJob(input);
           }
           try {
             DataStreamSink<?> sink =
                 writer != null && (missing == null || create(missing, input))
                     ? ((DataStreamSinkProvider) writer.getSinkRuntimeProvider(sinkContext))
                         .consumeDataStream(provider, input)
-                    : nothing(input);
+                    : emptyJob(input);
             if (declaration != null) {
               declaration.store(missing != null);
             }
@@ -159,7 +159,7 @@ public final class NewTableSink
   }
 
   /** Flink needs a job. This one ends at once, and the query is no part of it. */
-  private DataStreamSink<?> nothing(DataStream<RowData> input) {
+  private DataStreamSink<?> emptyJob(DataStream<RowData> input) {
     return input
         .getExecutionEnvironment()
         .fromData(0)

@@ -17,6 +17,7 @@ import dev.thaw.schema.StructType;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -75,13 +76,8 @@ public final class HistoryTableSource
   }
 
   @Override
-  public String tableName() {
-    return name;
-  }
-
-  @Override
-  public boolean hasTime() {
-    return hasTime;
+  public Optional<String> tableWithoutTime() {
+    return hasTime ? Optional.empty() : Optional.of(name);
   }
 
   @Override

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -60,13 +61,9 @@ public final class ThawTableSource
   }
 
   @Override
-  public String tableName() {
-    return plan.target().name();
-  }
-
-  @Override
-  public boolean hasTime() {
-    return plan.options().containsKey(ReadOptions.AS_OF_TIMESTAMP.key());
+  public Optional<String> tableWithoutTime() {
+    boolean hasTime = plan.options().containsKey(ReadOptions.AS_OF_TIMESTAMP.key());
+    return hasTime ? Optional.empty() : Optional.of(plan.target().name());
   }
 
   @Override

@@ -132,7 +132,7 @@ class RenamedPlannerTest {
   @Test
   void readsThatCannotBeTiedToOneStatementAreRefused() {
     for (var session : List.of(TableConfig.getDefault(), new Configuration())) {
-      assertThatThrownBy(() -> StatementVersions.first(session, false, null))
+      assertThatThrownBy(() -> StatementScans.firstVersion(session, false, null))
           .hasMessageContaining("cannot tell which reads belong to one statement");
     }
   }
@@ -149,9 +149,9 @@ class RenamedPlannerTest {
     for (TableMetadata atStart : List.of(first, second)) {
       tables.explainSql("SELECT 1");
       session.set("__table.query-start.epoch-time__", "1");
-      assertThat(StatementVersions.first(session, false, atStart)).isSameAs(atStart);
+      assertThat(StatementScans.firstVersion(session, false, atStart)).isSameAs(atStart);
       session.set("__table.query-start.epoch-time__", "2");
-      assertThat(StatementVersions.first(session, false, second)).isSameAs(atStart);
+      assertThat(StatementScans.firstVersion(session, false, second)).isSameAs(atStart);
     }
   }
 

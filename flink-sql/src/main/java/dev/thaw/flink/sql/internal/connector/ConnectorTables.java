@@ -22,24 +22,27 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.factories.DynamicTableFactory;
 
-/** Finds the table that a declaration with {@code 'connector'='thaw'} points to. */
-public final class ConnectorTables {
-  private ConnectorTables() {}
+/**
+ * Finds the table that a declaration with {@code 'connector'='thaw'} points to.
+ *
+ * @param options all but those that say where the table is
+ */
+public record ConnectorTables(Map<String, String> all, Map<String, String> options) {
 
   public static Target find(DynamicTableFactory.Context context, boolean writes) {
     Map<String, String> all = context.getCatalogTable().getOptions();
     try {
-      Map<String, String> options = TableOptions.ofConnector(all);
+      ConnectorTables tables = new ConnectorTables(all, TableOptions.ofConnector(all));
       String location = all.get(ConnectorOptions.LOCATION);
       return location == null
-          ? inCatalog(context, options, writes)
-          : existing(atLocation(location, all), all, options);
+          ? tables.inCatalog(context, writes)
+          : tables.existing(tables.atLocation(location));
     } catch (ThawException e) {
       throw e.inTable(context.getObjectIdentifier().asSummaryString());
     }
   }
 
-  private static TableLoader atLocation(String location, Map<String, String> all) {
+  private TableLoader atLocation(String location) {
     for (String key :
         List.of("warehouse", "uri", ConnectorOptions.DATABASE, ConnectorOptions.TABLE)) {
       if (all.containsKey(key)) {
@@ -55,22 +58,20 @@ public final class ConnectorTables {
         .withStorage(StorageProvider.extend(new FlinkStorage(), all));
   }
 
-  private static Target inCatalog(
-      DynamicTableFactory.Context context, Map<String, String> options, boolean writes) {
-    Map<String, String> all = context.getCatalogTable().getOptions();
+  private Target inCatalog(DynamicTableFactory.Context context, boolean writes) {
     if (!all.containsKey("warehouse") && CatalogType.of(all) == CatalogType.HADOOP) {
       throw new InvalidInputException(
           "It does not say where the table is. Set 'warehouse' or 'location'.");
     }
     Map<String, String> catalogOptions = new HashMap<>(all);
     catalogOptions.keySet().removeIf(key -> !CatalogType.isOption(key));
-    TableName name = nameOf(context.getObjectIdentifier().toList(), all);
+    TableName name = nameOf(context.getObjectIdentifier().toList());
     try (Catalog catalog = Catalog.open(catalogOptions, new FlinkStorage())) {
       // A stream may start before its writer. For a bounded read, a missing table is a wrong name.
       if (catalog.tableExists(name)
-          || isMoved(all)
+          || isMoved()
           || !(writes || ReadSettings.of(TableOptions.forReading(options)).streaming())) {
-        return existing(catalog.loader(name), all, options);
+        return existing(catalog.loader(name));
       }
       TableDefinition definition =
           TableDefinition.of(context.getCatalogTable(), TableOptions.withoutJobOptions(options));
@@ -83,7 +84,7 @@ public final class ConnectorTables {
     }
   }
 
-  private static TableName nameOf(List<String> identifier, Map<String, String> all) {
+  private TableName nameOf(List<String> identifier) {
     boolean anonymous = identifier.size() < 3;
     String database =
         all.getOrDefault(ConnectorOptions.DATABASE, anonymous ? null : identifier.get(1));
@@ -95,14 +96,13 @@ public final class ConnectorTables {
     return new TableName(database, table);
   }
 
-  private static Target existing(
-      TableLoader found, Map<String, String> all, Map<String, String> options) {
-    TableLoader loader = isMoved(all) ? found.moved() : found;
+  private Target existing(TableLoader found) {
+    TableLoader loader = isMoved() ? found.moved() : found;
     TableMetadata metadata = TableAccess.handle(loader.load()).metadata();
     return Target.of(loader, metadata.schema(), metadata.properties().values(), options, null);
   }
 
-  private static boolean isMoved(Map<String, String> all) {
+  private boolean isMoved() {
     String moved = all.getOrDefault(ConnectorOptions.MOVED, "false");
     if (!moved.equalsIgnoreCase("true") && !moved.equalsIgnoreCase("false")) {
       throw new InvalidInputException("'moved' is '" + moved + "'. Set it to 'true' or 'false'.");

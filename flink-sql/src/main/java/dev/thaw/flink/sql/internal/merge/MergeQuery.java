@@ -18,18 +18,10 @@ import java.util.stream.IntStream;
  * Builds the query for a MERGE. For each joined row that a WHEN clause applies to, it selects the
  * new values, the target row's file and position, and the clause's index.
  */
-final class MergeQuery {
+record MergeQuery(MergeStatement merge, MergeTables tables) {
   private static final String ACTION = "`$thaw_clause`.`$thaw_number`";
   private static final String PRESENT = "`$thaw_present`";
   private static final Set<String> RANDOM = Set.of("RAND", "RAND_INTEGER", "UUID");
-
-  private final MergeStatement merge;
-  private final MergeTables tables;
-
-  MergeQuery(MergeStatement merge, MergeTables tables) {
-    this.merge = merge;
-    this.tables = tables;
-  }
 
   List<RowChanges.Step> steps() {
     return merge.clauses().stream()

@@ -16,7 +16,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
  * for a DECIMAL becomes NULL. The sink cannot tell that from a real NULL, and constants are cast
  * while the plan is optimized. So this puts a {@link DecimalCheck} into each such cast beforehand.
  */
-public final class DecimalCasts {
+public record DecimalCasts(Columns columns, Object cluster) {
 
   /** A sink whose casts are checked. */
   public interface Sink {
@@ -24,19 +24,13 @@ public final class DecimalCasts {
   }
 
   /**
+   * What a sink stores.
+   *
    * @param names the columns that the query's values go to, in order; further values are not stored
    * @param key columns that need no check, since they take no NULL. A function around them would
    *     also hide from the planner that they are the key.
    */
   public record Columns(String table, List<String> names, List<String> key) {}
-
-  private final Columns columns;
-  private final Object cluster;
-
-  private DecimalCasts(Columns columns, Object cluster) {
-    this.columns = columns;
-    this.cluster = cluster;
-  }
 
   private static boolean mayOverflow(LogicalType whole) {
     return LogicalTypeChecks.hasNested(whole, type -> type.is(LogicalTypeRoot.DECIMAL));

@@ -48,8 +48,7 @@ public final class DroppedHint {
   /** Refuses a time at which any branch differed from main. */
   public static void checkBranches(History history, long millis) {
     for (String name : history.refs().keySet()) {
-      if (!name.equals(History.MAIN)
-          && history.isBranch(name)
+      if (history.isBranch(name)
           && !headAt(history, name, millis).equals(headAt(history, History.MAIN, millis))) {
         throw new UnsupportedFeatureException(
             "Its branch '"

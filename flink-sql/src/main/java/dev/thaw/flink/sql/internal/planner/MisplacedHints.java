@@ -86,11 +86,8 @@ record MisplacedHints(Object statement, CatalogManager session) {
     }
     var name = session.qualifyIdentifier(UnresolvedIdentifier.of(parts));
     ContextResolvedTable table = session.getTable(name).orElse(null);
-    if (table == null) {
-      return;
-    }
-    boolean refused = !(table.getTable() instanceof CatalogView) && isThawTable(table);
-    if (table.getTable() instanceof CatalogView view) {
+    boolean refused = false;
+    if (table != null && table.getTable() instanceof CatalogView view) {
       try {
         Tokens text = new Tokens(view.getExpandedQuery());
         for (int i = 0; i < text.size(); i++) {
@@ -107,6 +104,8 @@ record MisplacedHints(Object statement, CatalogManager session) {
         // A view of the Table API has no text, so it may read anything.
         refused = true;
       }
+    } else if (table != null) {
+      refused = isThawTable(table);
     }
     if (refused) {
       throw new InvalidInputException(message).inTable(name.toObjectPath().getFullName());

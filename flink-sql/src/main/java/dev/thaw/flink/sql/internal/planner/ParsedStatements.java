@@ -61,7 +61,7 @@ public final class ParsedStatements implements InvocationHandler, Supplier<Objec
           "convertDelete",
           "convertCreateTableAS");
 
-  private static volatile @Nullable Throwable failure;
+  private static volatile @Nullable String failure;
 
   /** Flink's converter, or one of the {@link #DIRECT_METHODS}. */
   private final Object flink;
@@ -86,15 +86,15 @@ public final class ParsedStatements implements InvocationHandler, Supplier<Objec
       wrapConverters(Planner.classLoader());
       failure = null;
     } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
-      failure = e;
+      failure = e.toString();
     }
   }
 
   /** Refuses if the converters could not be wrapped, since none of the checks has run then. */
   static void requireWatched() {
-    Throwable cause = failure;
+    String cause = failure;
     if (cause != null) {
-      throw Planner.unknown("what the statement's text says", cause.toString());
+      throw Planner.unknown("what the statement's text says", cause);
     }
   }
 

@@ -18,15 +18,9 @@ import org.apache.flink.table.types.logical.TimeType;
  * in the place of a column because of {@code WHERE t = TIME '01:02:03.456'}. So this hides such
  * constants from the planner.
  */
-public final class TimeConstants {
+public record TimeConstants(Object cluster) {
   private static final Set<String> COMPUTED_FROM =
       Set.of("TimeString", "TimestampString", "NlsString");
-
-  private final Object cluster;
-
-  private TimeConstants(Object cluster) {
-    this.cluster = cluster;
-  }
 
   /** Returns its argument, but only when the job runs. Compiled plans name this class. */
   public static final class Unfolded extends ScalarFunction {

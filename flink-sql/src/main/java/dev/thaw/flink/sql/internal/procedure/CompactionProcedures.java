@@ -14,7 +14,6 @@ import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.annotation.ProcedureHint;
@@ -124,11 +123,9 @@ public final class CompactionProcedures {
 
   private static OptionValues takeWorkspace(Map<String, String> options) {
     Map<String, String> taken = new HashMap<>(options);
-    taken
-        .keySet()
-        .retainAll(
-            Set.of(WorkspaceOptions.MEMORY_BUDGET.key(), WorkspaceOptions.SPILL_DIRECTORY.key()));
-    options.keySet().removeAll(taken.keySet());
+    options.remove(WorkspaceOptions.MEMORY_BUDGET.key());
+    options.remove(WorkspaceOptions.SPILL_DIRECTORY.key());
+    taken.keySet().removeAll(options.keySet());
     OptionValues workspace = new OptionValues(taken);
     WorkspaceOptions.check(workspace);
     return workspace;

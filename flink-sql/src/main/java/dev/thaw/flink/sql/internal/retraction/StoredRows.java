@@ -12,12 +12,12 @@ import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.read.diff.Differ;
+import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.row.Row;
-import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import java.io.Serializable;
@@ -52,16 +52,12 @@ public final class StoredRows implements Serializable {
     this.loader = loader;
     this.destination = destination;
     this.schema = schema;
-    this.columns = new StructType(given.getFieldNames().stream().map(this::column).toList());
+    this.columns = Query.columnsOf(schema, given.getFieldNames());
     this.appender = RowDataAppender.of(given, columns);
     this.key = key.stream().mapToInt(given::getFieldIndex).toArray();
     StoredSnapshot start = destination.parentIn(TableAccess.handle(loader.load()).metadata());
     this.startSnapshotId =
         start == null || "0".equals(start.summary("total-records")) ? null : start.id();
-  }
-
-  private Field column(String name) {
-    return schema.struct().field(schema.struct().indexOf(name));
   }
 
   /** False if the table was empty when the job was submitted. */

@@ -15,6 +15,7 @@ import dev.thaw.partition.Transform;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Types;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -35,14 +36,10 @@ final class Overwrites {
       return OverwriteScope.Partitions.checked(plan, zone);
     }
 
-    List<Filter> equal =
-        partition.entrySet().stream()
-            .map(
-                entry ->
-                    Filter.equal(
-                        entry.getKey(),
-                        parse(plan.schema().field(entry.getKey()), entry.getValue(), zone)))
-            .toList();
+    List<Filter> equal = new ArrayList<>();
+    partition.forEach(
+        (column, text) ->
+            equal.add(Filter.equal(column, parse(plan.schema().field(column), text, zone))));
     return new OverwriteScope.Passing(Condition.bind(new Filter.And(equal), plan.schema()));
   }
 

@@ -335,6 +335,18 @@ abstract class CatalogContract {
   }
 
   @Test
+  void refusesToStageMoreAfterAnotherEngineHasExpiredASinksStagedFlush() {
+    Warehouse.insert(table, A);
+    Flush first = flush(null, "audit", B);
+    long staged = SinkCommit.commit(TableAccess.handle(table), first, false).id();
+    judged(name).expireSnapshots().expireSnapshotId(staged).commit();
+    Flush second = flush(first, "audit", C);
+
+    assertThatThrownBy(() -> SinkCommit.commit(TableAccess.handle(table), second, false))
+        .hasMessageContainingAll("'audit'", "expired");
+  }
+
+  @Test
   void neverGivesOneSequenceNumberToTwoFirstSnapshots() {
     beforeNextSwap(
         () -> {

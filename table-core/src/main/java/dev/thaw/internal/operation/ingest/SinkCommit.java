@@ -67,7 +67,8 @@ public final class SinkCommit implements MetadataChange {
     }
     write.skipFileCheck();
     write.ruleOutEarlierAttempts();
-    return write.applyTo(base).withProperties(ProgressRecords.with(base, flush, table.nowMillis()));
+    TableMetadata next = write.applyTo(base);
+    return next.withProperties(ProgressRecords.with(next, flush, table.nowMillis()));
   }
 
   private boolean mayHaveLostFiles(TableMetadata base) {

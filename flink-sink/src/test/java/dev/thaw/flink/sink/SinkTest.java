@@ -198,6 +198,21 @@ class SinkTest {
   }
 
   @Test
+  void refusesCheckpointsThatBecameAtLeastOnceAfterItWasAdded() {
+    Table table = tables.keyed("t", "");
+    JobClient job =
+        Jobs.start(
+            Jobs.withManualCheckpoints(tables.state()),
+            env -> {
+              ThawSink.forRowData(feed.stream(env), tables.loader(table)).append();
+              env.getCheckpointConfig()
+                  .setCheckpointingConsistencyMode(CheckpointingMode.AT_LEAST_ONCE);
+            });
+
+    assertThat(Await.failure(job)).contains("'EXACTLY_ONCE'");
+  }
+
+  @Test
   void refusesJobsThatWouldSilentlyMisbehave() {
     Table table = tables.keyed("t", "");
     Configuration checkpointed = Jobs.withManualCheckpoints(tables.state());

@@ -6,9 +6,9 @@ import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.CheckpointConfig;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.source.legacy.InputFormatSourceFunction;
 import org.apache.flink.streaming.api.transformations.LegacySourceTransformation;
@@ -25,22 +25,26 @@ public final class CheckpointingChecks {
     if (mode == RuntimeExecutionMode.BATCH) {
       return;
     }
-    CheckpointConfig checkpoints = env.getCheckpointConfig();
-    if (!checkpoints.isCheckpointingEnabled()) {
-      if (!isBounded(input)) {
-        throw new InvalidInputException(
-            "The sink commits at checkpoints, and this unbounded job takes none, so nothing would"
-                + " ever be committed. Set '"
-                + CheckpointingOptions.CHECKPOINTING_INTERVAL.key()
-                + "' before the sink is added.");
-      }
-    } else if (checkpoints.getCheckpointingConsistencyMode() != CheckpointingMode.EXACTLY_ONCE) {
+    if (env.getCheckpointConfig().isCheckpointingEnabled()) {
+      check(env.getConfiguration());
+    } else if (!isBounded(input)) {
+      throw new InvalidInputException(
+          "The sink commits at checkpoints, and this unbounded job takes none, so nothing would"
+              + " ever be committed. Set '"
+              + CheckpointingOptions.CHECKPOINTING_INTERVAL.key()
+              + "' before the sink is added.");
+    }
+  }
+
+  /** For a job with checkpoints. Its tasks check again, since the settings may have changed. */
+  static void check(ReadableConfig job) {
+    if (job.get(CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE)
+        != CheckpointingMode.EXACTLY_ONCE) {
       throw new InvalidInputException(
           "At-least-once checkpoints would duplicate rows after a failure. Set '"
               + CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE.key()
               + "' to 'EXACTLY_ONCE'.");
-    } else if (!env.getConfiguration()
-        .get(CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH)) {
+    } else if (!job.get(CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH)) {
       throw new InvalidInputException(
           "Without a checkpoint after the input ends, its last rows would never be committed. Set '"
               + CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH.key()

@@ -69,6 +69,10 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     super.initializeState(context);
+    if (hasCheckpoints()) {
+      FatalFailures.guard(
+          () -> CheckpointingChecks.check(getContainingTask().getJobConfiguration()));
+    }
     stored =
         new SimpleVersionedListState<>(
             context

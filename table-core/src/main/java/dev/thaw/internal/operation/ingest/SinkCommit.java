@@ -62,6 +62,10 @@ public final class SinkCommit implements MetadataChange {
     table.checkSameTable(flush.state().tableUuid(), base);
     if (isCommitted(base)) {
       return base;
+    } else if (ReplacedRuns.contains(base, flush.state().lastRun())) {
+      throw refusal(
+          "holds rows that another job has read again, after it took over this job's"
+              + " 'consumer-id'. Let that job go on, or start this one without its state");
     } else if (mayHaveLostFiles(base)) {
       checkFilesExist();
     }

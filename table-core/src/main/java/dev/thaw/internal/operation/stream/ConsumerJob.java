@@ -3,10 +3,11 @@ package dev.thaw.internal.operation.stream;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.operation.ingest.ProgressRecords;
+import dev.thaw.internal.operation.ingest.ReplacedRuns;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.consumer.Unconfirmed;
-import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -49,7 +50,7 @@ public record ConsumerJob(
    * @param absorbsRepeats whether committing changes a second time does no harm
    */
   public record Sink(
-      String tableUuid, String runPrefix, boolean absorbsRepeats, Supplier<TableMetadata> table) {}
+      String tableUuid, String runPrefix, boolean absorbsRepeats, Supplier<TableHandle> table) {}
 
   /** Fails unless a consumer may have this id. */
   public static void checkId(String consumerId) {
@@ -101,6 +102,24 @@ public record ConsumerJob(
   }
 
   /**
+   * Like {@link #resume}, but first bars the earlier job's sinks from committing. That job may
+   * still be running, and would commit rows that this one is about to read again.
+   */
+  List<Lane> takeOver(NamedConsumer.Entry entry) {
+    Unconfirmed earlier = entry.unconfirmed();
+    if (earlier != null && !earlier.job().equals(id)) {
+      earlier
+          .tableUuids()
+          .forEach(
+              (runPrefix, uuid) ->
+                  sinks.stream()
+                      .filter(sink -> sink.tableUuid().equals(uuid))
+                      .forEach(sink -> ReplacedRuns.add(sink.table().get(), runPrefix)));
+    }
+    return resume(entry);
+  }
+
+  /**
    * Asks each table which checkpoint its sink committed last. Returns null if the lanes of that
    * checkpoint were not stored, or if one sink would get rows twice so that another misses none.
    */
@@ -114,7 +133,7 @@ public record ConsumerJob(
         if (sink.tableUuid().equals(earlier.getValue())) {
           Long last =
               ProgressRecords.lastCheckpointOf(
-                  sink.table().get(), earlier.getKey(), unconfirmed.sinceMillis());
+                  sink.table().get().refresh(), earlier.getKey(), unconfirmed.sinceMillis());
           long checkpoint = last == null ? known.firstKey() : Math.max(last, known.firstKey());
           reached.add(known.floorKey(checkpoint));
           if (!sink.absorbsRepeats()) {

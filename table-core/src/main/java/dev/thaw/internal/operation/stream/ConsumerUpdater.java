@@ -100,7 +100,10 @@ final class ConsumerUpdater {
     commit(
         base -> {
           NamedConsumer.Entry entry = consumer.entryIn(base);
-          if (!restored && entry != null && !entry.owner().equals(owner) && !entry.names(lanes)) {
+          if (!restored
+              && entry != null
+              && !entry.owner().equals(owner)
+              && !(entry.names(lanes) && job.takeOver(entry).equals(lanes))) {
             // These lanes are out of date, and storing them would move the consumer back.
             throw new CommitConflictException(
                 "Another run has taken over the consumer '"

@@ -148,6 +148,28 @@ class ConsumerJobTest {
   }
 
   @Test
+  void aJobThatWasTakenOverCannotCommitTheCheckpointThatItHadBegun() {
+    Job first = new Job("first", null, null, copy).step().checkpoint().complete();
+    Job second = new Job("second", null, null, copy);
+
+    assertThatThrownBy(() -> first.commit(copy)).hasMessageContaining("another job has read again");
+    second.step().checkpoint().complete().commit(copy);
+    assertThat(resumedAfter(copy)).isEqualTo(1);
+  }
+
+  @Test
+  void aJobDoesNotStartFromAPositionThatTheEarlierJobHasJustCommitted() {
+    Job first = new Job("first", null, null, copy).step().checkpoint().complete();
+    StepScheduler second = scheduler(settings("second", null, null, false, copy));
+    List<Lane> outdated = second.storedLanes();
+    first.commit(copy);
+
+    assertThatThrownBy(() -> second.start(outdated, null))
+        .hasMessageContaining("Start the job again");
+    assertThat(resumedAfter(copy)).isEqualTo(1);
+  }
+
+  @Test
   void aRestoreFromOlderStateMovesThePositionBackBeforeItsFirstCheckpoint() {
     Job first = new Job("first", null, null).step().checkpoint().complete();
     Lane saved = first.lane;
@@ -197,7 +219,7 @@ class ConsumerJobTest {
                         table.metadata().uuid(),
                         id + table.metadata().uuid(),
                         absorbs,
-                        table::refresh))
+                        () -> table))
             .toList();
     return new ConsumerJob("c", Duration.ofDays(1), id, sinks, committer, holder, false);
   }

@@ -102,7 +102,7 @@ record LaneSource(
         table.tableUuid(),
         table.runPrefix(job),
         setup.retracts() && table.hasKey(),
-        () -> TableAccess.handle(table.loader().load()).metadata());
+        () -> TableAccess.handle(table.loader().load()));
   }
 
   @Override

@@ -12,18 +12,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Applies {@code MODIFY}, which gives a column's whole new type, as a series of schema edits. */
-final class TypeChange {
-  private final TableEdit edit;
-  private final List<String> added = new ArrayList<>();
-  private final List<String> dropped = new ArrayList<>();
-
-  private TypeChange(TableEdit edit) {
-    this.edit = edit;
-  }
+record TypeChange(TableEdit edit, List<String> added, List<String> dropped) {
 
   /** Fields are matched by name. */
   static void apply(TableEdit edit, String name, Field wanted) {
-    TypeChange change = new TypeChange(edit);
+    TypeChange change = new TypeChange(edit, new ArrayList<>(), new ArrayList<>());
     change.change(name, ColumnPath.of(edit.schema(), name).field(), wanted);
     if (!change.dropped.isEmpty() && !change.added.isEmpty()) {
       throw new InvalidInputException(

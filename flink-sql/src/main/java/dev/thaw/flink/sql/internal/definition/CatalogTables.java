@@ -122,8 +122,7 @@ public final class CatalogTables {
   private static org.apache.flink.table.api.Schema plainColumns(
       TableHandle table, @Nullable MetadataTable kind) {
     TableMetadata metadata = table.metadata();
-    org.apache.flink.table.api.Schema.Builder columns =
-        org.apache.flink.table.api.Schema.newBuilder();
+    var columns = org.apache.flink.table.api.Schema.newBuilder();
     if (kind != null) {
       RowType type =
           FlinkTypes.toFlink(

@@ -121,10 +121,9 @@ public final class TableOptions {
    */
   public static Map<String, String> ofConnector(Map<String, String> options) {
     Set<String> known = union(KNOWN, ConnectorOptions.ALL);
-    options.keySet().stream()
-        .filter(key -> !ConnectorOptions.has(key))
-        .forEach(key -> checkKey(key, known));
-    return select(options, key -> !ConnectorOptions.has(key));
+    Map<String, String> rest = select(options, key -> !ConnectorOptions.has(key));
+    rest.keySet().forEach(key -> checkKey(key, known));
+    return rest;
   }
 
   /** Refuses a hint that would have no effect. */

@@ -30,8 +30,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One planner may serve several copies of Thaw, each in its own class loader. They share one
  * wrapper, and therefore reach each other only through the JDK's and Flink's types.
+ *
+ * @param flink Flink's converter, or one of the {@link #DIRECT_METHODS}
  */
-public final class ParsedStatements implements InvocationHandler, Supplier<Object> {
+public record ParsedStatements(Object flink) implements InvocationHandler, Supplier<Object> {
 
   private static final String OPERATIONS = Planner.PACKAGE + "operations.";
   private static final String CONVERSION = OPERATIONS + "SqlNodeToOperationConversion";
@@ -62,13 +64,6 @@ public final class ParsedStatements implements InvocationHandler, Supplier<Objec
           "convertCreateTableAS");
 
   private static volatile @Nullable String failure;
-
-  /** Flink's converter, or one of the {@link #DIRECT_METHODS}. */
-  private final Object flink;
-
-  private ParsedStatements(Object flink) {
-    this.flink = flink;
-  }
 
   /**
    * Wraps the converters, unless this copy of Thaw has done so. It does nothing outside a SQL
@@ -167,7 +162,9 @@ public final class ParsedStatements implements InvocationHandler, Supplier<Objec
       if (SqlNodes.is(statement, "PROCEDURE_CALL")) {
         showArgumentNames(statement, session);
       } else {
-        new MisplacedHints(statement, session).refuse();
+        // Flink 2.3 fails to list the parts of a REPLACE TABLE.
+        boolean hasQuery = statement.getClass().getSimpleName().endsWith("TableAs");
+        new MisplacedHints(hasQuery ? call(statement, "getAsQuery") : statement, session).refuse();
       }
       Object operation =
           flink instanceof Method direct

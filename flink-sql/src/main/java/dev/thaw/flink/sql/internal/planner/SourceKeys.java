@@ -4,6 +4,7 @@ import dev.thaw.flink.sql.internal.retraction.SourceColumns;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.lineage.LineageDataset;
 import org.apache.flink.streaming.api.transformations.TransformationWithLineage;
@@ -44,12 +45,26 @@ final class SourceKeys {
     }
     String description = Objects.toString(scan.getDescription());
     for (var table : scans.entrySet()) {
-      String name = "(table=[[" + String.join(", ", table.getKey().toList());
-      if (description.contains(name + "]") || description.contains(name + ",")) {
+      // Flink 2.3 describes a DataStream in its own words, and not as a table's scan.
+      String name = Pattern.quote(String.join(", ", table.getKey().toList()));
+      if (description.matches("(?s).*?\\((table=\\[\\[|stream=)" + name + "[\\],].*")) {
         return declaredIn(table.getValue(), type);
       }
     }
-    return new SourceColumns(type, List.of(), type.getFieldNames());
+    // A connector may name its operators freely. Then its columns must tell which table it is.
+    List<Schema> fitting =
+        scans.values().stream()
+            .filter(
+                table ->
+                    table.getColumns().stream()
+                        .map(Schema.UnresolvedColumn::getName)
+                        .toList()
+                        .containsAll(type.getFieldNames()))
+            .distinct()
+            .toList();
+    return fitting.size() == 1
+        ? declaredIn(fitting.get(0), type)
+        : new SourceColumns(type, List.of(), type.getFieldNames());
   }
 
   /** Whether the source is a Thaw table, whose updates never change a key. */

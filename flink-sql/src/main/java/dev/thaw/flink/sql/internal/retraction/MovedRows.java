@@ -41,7 +41,7 @@ final class MovedRows {
   private final ListStateDescriptor<RowData> state;
   // Oldest first.
   private final Map<RowData, Moved> byKey = new LinkedHashMap<>();
-  private final List<Moved> restored;
+  private final List<RowData> restored;
   private @Nullable RowData wholeImage;
   private long bytes;
   private long statement;
@@ -63,7 +63,7 @@ final class MovedRows {
       }
     }
     forgotten.stream().filter(this::contains).forEach(this::forget);
-    this.restored = List.copyOf(byKey.values());
+    this.restored = byKey.values().stream().<RowData>map(Moved::row).toList();
   }
 
   void add(RowData row) {
@@ -147,7 +147,6 @@ final class MovedRows {
       byKey.values().forEach(moved -> all.add(moved.row()));
       // An idle subtask keeps its copy of a restored row, and would bring it back.
       restored.stream()
-          .map(Moved::row)
           .filter(row -> !contains(row))
           .forEach(row -> all.add(copy(row, RowKind.DELETE)));
       if (wholeImage != null) {

@@ -7,6 +7,8 @@ import java.time.LocalTime;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -48,22 +50,27 @@ class TimeOfDayTest extends SqlTestBase {
   @Test
   void aConstantKeepsItsMilliseconds() {
     commit("s", writer -> writer.insert(Row.of(1, MILLIS)).insert(Row.of(2, null)));
+    // On Flink 2.2, CAST to TIME gives whole seconds, also in a plain SELECT.
+    boolean castsWork = !EnvironmentInformation.getVersion().startsWith("2.2");
     List<String> inserts =
-        List.of(
-            "VALUES (#, @), (#, CAST('01:02:03.456' AS TIME(3)))",
-            "SELECT #, @",
-            "(t, id) SELECT @, # FROM s",
-            "SELECT #, CAST(TIMESTAMP '2024-01-01 01:02:03.456' AS TIME(3))",
-            "SELECT #, TIME '00:02:03.456' + INTERVAL '1' HOUR",
-            "SELECT #, TIME '01:02:03' + INTERVAL '0.456' SECOND",
-            "SELECT #, CAST(CONCAT('01:02:03', '.456') AS TIME(3))",
-            "SELECT #, t FROM s WHERE t = CAST('01:02:03.456' AS TIME(3))",
-            "SELECT #, t FROM s WHERE t = TIME '01:02:03' + INTERVAL '0.456' SECOND",
-            "SELECT #, COALESCE(t, @) FROM s WHERE id = 2",
-            "SELECT #, t FROM s WHERE t = @",
-            "SELECT #, a.t FROM s a JOIN s b ON a.id = b.id AND a.t = @",
-            "SELECT #, (SELECT MAX(t) FROM s WHERE t = @)",
-            "SELECT #, t FROM s WHERE id = 1 UNION ALL SELECT #, @");
+        Stream.of(
+                "VALUES (#, @), (#, @)",
+                "VALUES (#, @), (#, CAST('01:02:03.456' AS TIME(3)))",
+                "SELECT #, @",
+                "(t, id) SELECT @, # FROM s",
+                "SELECT #, CAST(TIMESTAMP '2024-01-01 01:02:03.456' AS TIME(3))",
+                "SELECT #, TIME '00:02:03.456' + INTERVAL '1' HOUR",
+                "SELECT #, TIME '01:02:03' + INTERVAL '0.456' SECOND",
+                "SELECT #, CAST(CONCAT('01:02:03', '.456') AS TIME(3))",
+                "SELECT #, t FROM s WHERE t = CAST('01:02:03.456' AS TIME(3))",
+                "SELECT #, t FROM s WHERE t = TIME '01:02:03' + INTERVAL '0.456' SECOND",
+                "SELECT #, COALESCE(t, @) FROM s WHERE id = 2",
+                "SELECT #, t FROM s WHERE t = @",
+                "SELECT #, a.t FROM s a JOIN s b ON a.id = b.id AND a.t = @",
+                "SELECT #, (SELECT MAX(t) FROM s WHERE t = @)",
+                "SELECT #, t FROM s WHERE id = 1 UNION ALL SELECT #, @")
+            .filter(query -> castsWork || !query.contains("CAST("))
+            .toList();
 
     run(
         IntStream.range(0, inserts.size())
@@ -78,7 +85,9 @@ class TimeOfDayTest extends SqlTestBase {
         "CALL sys.merge_into('MERGE INTO `default`.s USING (VALUES 3) AS n (id) ON s.id = n.id WHEN"
             + " NOT MATCHED THEN INSERT VALUES (3, TIME ''01:02:03.456'')')");
 
-    assertThat(judged("copy")).hasSize(17).allMatch(row -> MILLIS.equals(row.get(1)));
+    assertThat(judged("copy"))
+        .hasSize(castsWork ? 19 : 14)
+        .allMatch(row -> MILLIS.equals(row.get(1)));
     assertThat(judged("made")).containsExactly(Row.of(MILLIS, List.of(MILLIS)));
     assertThat(judged("s"))
         .containsExactlyInAnyOrder(Row.of(1, MILLIS), Row.of(2, MILLIS), Row.of(3, MILLIS));

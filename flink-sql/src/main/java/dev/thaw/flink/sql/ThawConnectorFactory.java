@@ -3,7 +3,6 @@ package dev.thaw.flink.sql;
 import dev.thaw.flink.sql.internal.connector.ConnectorTables;
 import dev.thaw.flink.sql.internal.connector.TableFactory;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
-import dev.thaw.flink.sql.internal.planner.CallStack;
 import dev.thaw.flink.sql.internal.planner.ParsedStatements;
 import dev.thaw.flink.sql.internal.planner.Staging;
 import dev.thaw.flink.sql.internal.planner.Submissions;
@@ -42,7 +41,7 @@ public final class ThawConnectorFactory extends TableFactory {
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
-    if (Staging.wantsSink(CallStack.current())) {
+    if (Staging.wantsSink()) {
       return new NewTableSink(
           context, () -> find(context, true), new NewDeclaration(context), SUBMISSIONS);
     }

@@ -11,7 +11,6 @@ import dev.thaw.flink.sql.internal.definition.CatalogTables;
 import dev.thaw.flink.sql.internal.definition.DerivedName;
 import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.flink.sql.internal.option.TableOptions;
-import dev.thaw.flink.sql.internal.planner.CallStack;
 import dev.thaw.flink.sql.internal.planner.Staging;
 import dev.thaw.flink.sql.internal.planner.Submissions;
 import dev.thaw.flink.sql.internal.sink.NewTableSink;
@@ -79,7 +78,7 @@ public final class CatalogTableFactory extends TableFactory {
           context.getClassLoader(),
           true);
     }
-    return Staging.wantsSink(CallStack.current())
+    return Staging.wantsSink()
         ? new NewTableSink(context, () -> findOrDefine(context), null, submissions)
         : super.createDynamicTableSink(context);
   }

@@ -71,7 +71,8 @@ public final class Staging {
    * wrong "no" is safe: Flink then calls the catalog, which refuses in {@link #checkCreate} or
    * {@link #checkDrop}.
    */
-  public static boolean wantsSink(CallStack callers) {
+  public static boolean wantsSink() {
+    CallStack callers = CallStack.current();
     return callers.has(ENVIRONMENT, "getSupportsStagingDynamicTableSink")
         || (callers.has(Planner.BASE, "convertCreateTableAsToRel")
             && callers.has(Planner.BASE, "getExplainGraphs"));

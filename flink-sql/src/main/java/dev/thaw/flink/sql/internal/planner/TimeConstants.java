@@ -13,9 +13,9 @@ import org.apache.flink.table.types.inference.TypeStrategies;
 import org.apache.flink.table.types.logical.TimeType;
 
 /**
- * Flink 2.1 plans every TIME column as TIME(0). That is harmless while a job runs, but cuts the
- * milliseconds off a constant that the planner casts to a column's type, also one that it has put
- * in the place of a column because of {@code WHERE t = TIME '01:02:03.456'}. So this hides such
+ * Flink 2.1 and 2.2 plan every TIME column as TIME(0). That is harmless while a job runs, but cuts
+ * the milliseconds off a constant that the planner casts to a column's type, also one that it has
+ * put in the place of a column because of {@code WHERE t = TIME '01:02:03.456'}. So this hides such
  * constants from the planner.
  */
 public record TimeConstants(Object cluster) {

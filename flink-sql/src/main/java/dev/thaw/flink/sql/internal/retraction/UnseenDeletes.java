@@ -36,10 +36,7 @@ public final class UnseenDeletes implements Serializable {
     this.table = table;
   }
 
-  /**
-   * For an operator whose deletes reach this table and nothing else. Call it before the job is
-   * sent.
-   */
+  /** For an operator whose deletes reach only this table. Call it before the job is sent. */
   public void pass() {
     passed = true;
   }

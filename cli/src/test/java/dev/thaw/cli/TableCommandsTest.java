@@ -212,6 +212,7 @@ class TableCommandsTest {
     assertThat(cli.run("scan", "t", "--at", "2001-01-01").failure())
         .contains("default.t", "read as a timestamp in the zone " + ZoneId.systemDefault().getId());
     assertThat(cli.run("scan", "t", "--at", "12").failure()).contains("Snapshot 12 does not exist");
+    assertThat(cli.run("scan", "t", "--at", "2999.1.15").failure()).contains("[main]");
     assertThat(cli.run("scan", "t", "--at", "2024-13-01").failure())
         .contains("is not a snapshot id", "[main]");
   }

@@ -121,7 +121,8 @@ abstract class TableCommand implements Callable<Integer> {
     } else if (isName) {
       return new Start(history.ref(text).id(), text, null);
     }
-    ParsedTime parsed = ParsedTime.tryParse(text);
+    // Only ISO dates, since 2025.1.15 is more likely a tag that does not exist.
+    ParsedTime parsed = text.strip().matches("\\d{4}-.*") ? ParsedTime.tryParse(text) : null;
     if (parsed == null) {
       String refs =
           history.snapshots().isEmpty()

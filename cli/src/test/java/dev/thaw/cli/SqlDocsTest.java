@@ -42,7 +42,15 @@ class SqlDocsTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"sql.md", "evolution.md", "history.md", "row-changes.md", "spellings.md"})
+  @ValueSource(
+      strings = {
+        "sql.md",
+        "evolution.md",
+        "history.md",
+        "row-changes.md",
+        "spellings.md",
+        "maintenance.md"
+      })
   void theExamplesRun(String page) throws Exception {
     Files.writeString(
         folder.resolve("orders.json"),

@@ -29,7 +29,8 @@ public final class Servers {
         Files.isDirectory(folder),
         "Other engines' tables were not found in "
             + folder
-            + ". docs/contributing.md says what the folder holds.");
+            + ". They are Iceberg tables from Apache Impala's test data, with their expected"
+            + " rows.");
     return folder;
   }
 

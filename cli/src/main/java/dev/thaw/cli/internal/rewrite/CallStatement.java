@@ -153,7 +153,10 @@ record CallStatement(Tokens tokens, Patch patch, RewriteContext context) {
     }
   }
 
-  /** Prefixes a table's name with the current database, which a procedure does not know. */
+  /**
+   * Prefixes a table's name with the current database, since a procedure would take the catalog's
+   * default one.
+   */
   private void qualify(int at) {
     if (tokens.string("a table's name").strip().matches("`([^`]|``)+`|[^`.]+")) {
       String database = Tokens.quotedString(Tokens.quotedName(context.currentDatabase()) + ".");

@@ -14,7 +14,7 @@
  * </ol>
  *
  * <p>{@code procedure} runs {@code CALL}, and {@code merge} turns MERGE INTO into a query. {@code
- * syntax} tokenizes the SQL that Thaw parses itself. Whatever relies on Flink's internals is in
+ * syntax} tokenizes the SQL that Thaw parses itself. What relies on the planner's internals is in
  * {@code planner}.
  */
 package dev.thaw.flink.sql.internal;

@@ -12,7 +12,7 @@ public final class RestOption {
   static final Option<String> URI = CatalogOption.URI;
   static final Option<String> BASE_NAMESPACE = CatalogOption.BASE_NAMESPACE;
   static final Option<String> PREFIX =
-      text("prefix").describedAs("The server may set these. From here on, REST only.");
+      text("prefix").describedAs("REST only, like the rows below. The server may set these two.");
   static final Option<Integer> PAGE_SIZE = integer("rest-page-size", 1);
   static final Option<String> TOKEN = text("token").describedAs("A bearer token.");
   static final Option<String> CREDENTIAL =

@@ -36,7 +36,10 @@ public enum CatalogType {
       RestOption.class,
       (options, storage) -> new RestMetastore(options));
 
-  /** Accepted so that a statement written for Iceberg runs. Thaw has no cache or pool to tune. */
+  /**
+   * Accepted so that a statement written for Iceberg runs. Thaw's cache, pool, file access and
+   * token renewal have no such settings.
+   */
   public static final List<String> WITHOUT_EFFECT =
       List.of(
           "property-version",

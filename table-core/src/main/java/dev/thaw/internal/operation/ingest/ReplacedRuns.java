@@ -8,7 +8,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The latest runs of sinks that may commit no more, because another job has taken their input. */
+/**
+ * The latest runs of sinks that may commit no more, because another job has taken over their {@code
+ * consumer-id}.
+ */
 public final class ReplacedRuns {
   private static final String PROPERTY = "thaw.replaced-runs";
   private static final int MAX_RUNS = 32;

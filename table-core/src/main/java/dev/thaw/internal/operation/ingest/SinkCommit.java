@@ -122,7 +122,8 @@ public final class SinkCommit implements MetadataChange {
         "does not follow this sink's last commit, which was for checkpoint "
             + progress.checkpointId()
             + ". Either a second job was started from this one's savepoint, or the table's metadata"
-            + " was replaced by an older copy. Stop one job, and start this one without its state");
+            + " was replaced by an older copy. If two jobs run, stop one. Then start this one"
+            + " without its state");
   }
 
   /**

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A sink's state in Flink's checkpoints. A <em>run</em> lasts from one start or restore of the sink
- * to the next.
+ * to the next. Without checkpoints, a restart keeps its run.
  *
  * @param identity names the sink in the table, and does not depend on the Flink job id
  * @param flushes how many flushes it has numbered

@@ -23,8 +23,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job that reads under a {@code consumer-id}, and what becomes of its rows. That decides where a
- * later job without state can resume the consumer, so that no row is lost or committed twice.
+ * A job that reads under a {@code consumer-id}, with the sinks and operators that its rows reach.
+ * That decides where a later job without state can resume the consumer, so that no row is lost or
+ * committed twice.
  *
  * @param id the same through the job's restarts, and different for any other job
  * @param sinks Thaw's own
@@ -148,7 +149,7 @@ public record ConsumerJob(
 
   private InvalidInputException refusal(String reason, String otherWayOut) {
     return new InvalidInputException(
-        ("Consumer '%s' was in the middle of its work when its last job stopped. This job"
+        ("Consumer '%s' had not caught up when its last job stopped. This job"
                 + " lacks that job's state, and %s. Restore the job from its last checkpoint or"
                 + " savepoint. Or empty what it has written, and start it with a new"
                 + " 'consumer-id'.%s")

@@ -88,7 +88,7 @@ record KeyGuard(
         throw refusal(
             remaining.key().equals(repeated.key()) ? repeated : remaining,
             planner.endSnapshotId() == null
-                ? "restart the job, which goes on where it stopped."
+                ? "restore the job from its last checkpoint."
                 : "end the stream after that.");
       }
       repaired = Math.min(2 * broken + 2, later.size() - 1);

@@ -135,7 +135,7 @@ public final class LaneReader implements AutoCloseable {
     }
   }
 
-  /** Refreshes the table only if the lane's step was planned from a newer version. */
+  /** Refreshes the table only if the known metadata lacks one of the lane's snapshots. */
   static TableMetadata metadataFor(Lane lane, TableHandle table) {
     TableMetadata known = table.metadata();
     return lane.snapshotIds().allMatch(id -> known.history().find(id) != null)

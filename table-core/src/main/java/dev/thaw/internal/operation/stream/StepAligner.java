@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes all lanes take the same steps: after n steps, every lane is at the same position.
- * Watermarks and a consumer's limit on the lead compare lanes by that count, and appends are
- * divided among lanes per step. {@link StepPlanner} alone cannot ensure this, since expiry can
- * remove snapshots that only some lanes have read.
+ * Watermarks and a consumer's limit on how far one lane may run ahead compare lanes by that count,
+ * and appends are divided among lanes per step. {@link StepPlanner} alone cannot ensure this, since
+ * expiry can remove snapshots that only some lanes have read.
  */
 final class StepAligner {
   private final StepPlanner planner;
@@ -59,7 +59,7 @@ final class StepAligner {
       throw new NotFoundException(
           "Snapshots after "
               + lane.position().snapshotId()
-              + " have expired when only some of the readers had given their part of them, so it"
+              + " expired after only some readers had read them, so it"
               + " cannot be known which rows are still due. To resync, empty what the job has"
               + " written and start it without its state. In an append-only stream, a 'consumer-id'"
               + " keeps this from happening.");

@@ -10,8 +10,9 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * In a consumer's entry: its job's sinks may have committed rows beyond the entry's lanes. A sink
- * with transactions commits a checkpoint only after it has completed, and the source is not told.
+ * What a later job needs to find out how far a consumer's sinks have committed, which may be past
+ * its stored lanes. A sink with transactions commits a checkpoint only after it has completed, and
+ * the source is not told.
  *
  * @param job identifies the job, through all its restarts
  * @param sinceMillis when the job claimed the consumer

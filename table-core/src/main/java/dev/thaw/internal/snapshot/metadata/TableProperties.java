@@ -13,7 +13,7 @@ import java.util.Map;
 public record TableProperties(Map<String, String> values) implements OptionReader, Serializable {
 
   /** A bad value of any other property fails only the file format or statement that uses it. */
-  private static final List<Option<?>> CHECKED_AT_ONCE =
+  private static final List<Option<?>> CHECKED_BEFORE_STORING =
       TableProperty.ALL.stream()
           .filter(
               option -> !option.key().matches("write\\.(parquet|avro|update|delete|merge)\\..*"))
@@ -36,6 +36,6 @@ public record TableProperties(Map<String, String> values) implements OptionReade
 
   /** Reads the declared properties, so that a bad value is refused before it is stored. */
   public void check() {
-    check(CHECKED_AT_ONCE);
+    check(CHECKED_BEFORE_STORING);
   }
 }

@@ -146,7 +146,7 @@ public final class FolderStore implements MetadataStore {
     List<String> names = storage.listNames(folder);
     // Building on a version that is about to be overwritten would lose the commit that does it.
     HadoopCommits.await(storage, folder, names);
-    FileStatus newest = lastInRow(find(Math.max(highestOf(names), number - 1)));
+    FileStatus newest = lastConsecutive(find(Math.max(highestOf(names), number - 1)));
     return Objects.equals(newest, base == null ? null : base.stamp());
   }
 
@@ -163,7 +163,8 @@ public final class FolderStore implements MetadataStore {
   }
 
   private @Nullable FileStatus newest(@Nullable Version known, int hint) {
-    FileStatus found = lastInRow(find(Math.max(hint, known == null ? 0 : numberOf(known.stamp()))));
+    FileStatus found =
+        lastConsecutive(find(Math.max(hint, known == null ? 0 : numberOf(known.stamp()))));
     // Clean-up leaves gaps, with old versions before them, and a stale hint may name one of those.
     // Only a listing proves that a version is the newest.
     if (System.nanoTime() - nextListingNanos < 0
@@ -183,7 +184,7 @@ public final class FolderStore implements MetadataStore {
       }
       listed = find(highest);
     }
-    return lastInRow(listed);
+    return lastConsecutive(listed);
   }
 
   /**
@@ -221,7 +222,7 @@ public final class FolderStore implements MetadataStore {
     return number;
   }
 
-  private @Nullable FileStatus lastInRow(@Nullable FileStatus first) {
+  private @Nullable FileStatus lastConsecutive(@Nullable FileStatus first) {
     FileStatus last = first;
     for (FileStatus next = first; next != null; next = find(numberOf(next) + 1)) {
       last = next;

@@ -110,7 +110,7 @@ public final class StatementSink {
             setup(new OverwriteScope.Chosen(actions.snapshotId())), columns, actions));
   }
 
-  /** Deletes the rows that match on the calling thread, without a job. */
+  /** Deletes the matching rows without a job, on the calling thread. */
   public void remove(Condition condition) {
     CommitListeners.announce(
         null,

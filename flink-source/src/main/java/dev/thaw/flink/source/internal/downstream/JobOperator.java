@@ -78,8 +78,8 @@ record JobOperator(Transformation<?> transformation) {
   }
 
   /**
-   * Whether it is part of Thaw's sink. That has transactions, and needs no earlier rows except in
-   * {@link #isWrappedNormalizer}.
+   * Whether it is one of Thaw's internal classes, such as a part of its sink. That has
+   * transactions, and needs no earlier rows except in {@link #isWrappedNormalizer}.
    */
   boolean isThaws() {
     Object code = code();

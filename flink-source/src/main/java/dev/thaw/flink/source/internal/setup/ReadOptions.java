@@ -88,7 +88,7 @@ public final class ReadOptions {
       text("consumer-id")
           .describedAs(
               "Keeps the stream's snapshots and position in the table, where a job without state"
-                  + " resumes. It expires when stopped this long.");
+                  + " resumes. A stopped one lasts until its expiration.");
   public static final Option<Duration> CONSUMER_EXPIRATION =
       duration("consumer-expiration").byDefault(Duration.ofDays(7), "`7 d`");
   public static final Option<Boolean> ASSUME_STATELESS =
@@ -141,7 +141,7 @@ public final class ReadOptions {
   static final Point START = new Point(START_SNAPSHOT_ID, START_TAG, START_TIMESTAMP);
   static final Point END = new Point(END_SNAPSHOT_ID, END_TAG, END_TIMESTAMP);
 
-  // What the tables of changes and metadata take: all of them, and then each kind.
+  // The options of every $ table, of those that show one snapshot, and of $changes.
   static final List<Option<?>> FOR_HISTORY =
       List.of(STREAMING, SCAN_PARALLELISM, MEMORY_BUDGET, SPILL_DIRECTORY);
   static final List<Option<?>> FOR_A_SNAPSHOT =

@@ -48,8 +48,8 @@ public record MergeInto(ProcedureTables tables, org.apache.flink.table.catalog.C
     MergeStatement merge = MergeStatement.parse(Arguments.required("statement", statement));
     if (merge.table().size() < 2) {
       throw new InvalidInputException(
-          "A procedure cannot see the current database. Name the table with its database, as in"
-              + " MERGE INTO db."
+          "merge_into runs in a new session, without the current database. Name the table with its"
+              + " database, as in MERGE INTO db."
               + merge.table().get(0)
               + ".");
     }

@@ -86,7 +86,7 @@ public record ConsumerJob(
       return entry.lanes();
     }
     String committer = unconfirmed.otherCommitter();
-    List<Lane> lanes = committer == null ? committedLanes(entry.lanes(), unconfirmed) : null;
+    List<Lane> lanes = committer == null ? committedLanes(entry, unconfirmed) : null;
     if (lanes == null) {
       Long safe = Lane.slowest(entry.lanes()).position().snapshotId();
       throw refusal(
@@ -104,19 +104,17 @@ public record ConsumerJob(
 
   /**
    * Like {@link #resume}, but first bars the earlier job's sinks from committing. That job may
-   * still be running, and would commit rows that this one is about to read again.
+   * still be running, or restart from a checkpoint, and would commit rows that this one is about to
+   * read.
    */
   List<Lane> takeOver(NamedConsumer.Entry entry) {
-    Unconfirmed earlier = entry.unconfirmed();
-    if (earlier != null && !earlier.job().equals(id)) {
-      earlier
-          .tableUuids()
-          .forEach(
-              (runPrefix, uuid) ->
-                  sinks.stream()
-                      .filter(sink -> sink.tableUuid().equals(uuid))
-                      .forEach(sink -> ReplacedRuns.add(sink.table().get(), runPrefix)));
-    }
+    Map<String, String> earlier = new TreeMap<>(entry.sinkTables());
+    sinks.forEach(own -> earlier.remove(own.runPrefix()));
+    earlier.forEach(
+        (runPrefix, uuid) ->
+            sinks.stream()
+                .filter(sink -> sink.tableUuid().equals(uuid))
+                .forEach(sink -> ReplacedRuns.add(sink.table().get(), runPrefix)));
     return resume(entry);
   }
 
@@ -124,12 +122,12 @@ public record ConsumerJob(
    * Asks each table which checkpoint its sink committed last. Returns null if the lanes of that
    * checkpoint were not stored, or if one sink would get rows twice so that another misses none.
    */
-  private @Nullable List<Lane> committedLanes(List<Lane> confirmed, Unconfirmed unconfirmed) {
+  private @Nullable List<Lane> committedLanes(NamedConsumer.Entry entry, Unconfirmed unconfirmed) {
     NavigableMap<Long, List<Lane>> known = new TreeMap<>(unconfirmed.later());
-    known.put(unconfirmed.checkpointId(), confirmed);
+    known.put(unconfirmed.checkpointId(), entry.lanes());
     NavigableSet<Long> reached = new TreeSet<>();
     Set<@Nullable List<Lane>> required = new HashSet<>();
-    for (Map.Entry<String, String> earlier : unconfirmed.tableUuids().entrySet()) {
+    for (Map.Entry<String, String> earlier : entry.sinkTables().entrySet()) {
       for (Sink sink : sinks) {
         if (sink.tableUuid().equals(earlier.getValue())) {
           Long last =
@@ -143,7 +141,7 @@ public record ConsumerJob(
         }
       }
     }
-    List<Lane> lanes = reached.isEmpty() ? confirmed : known.get(reached.first());
+    List<Lane> lanes = reached.isEmpty() ? entry.lanes() : known.get(reached.first());
     return required.stream().allMatch(each -> Objects.equals(each, lanes)) ? lanes : null;
   }
 

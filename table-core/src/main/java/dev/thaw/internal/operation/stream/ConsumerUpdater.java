@@ -338,12 +338,12 @@ final class ConsumerUpdater {
         checkpoints.confirmed(),
         ahead,
         mayHoldRows ? job.rowsHeldBy() : null,
+        tables,
         sinksMayBeAhead()
             ? new Unconfirmed(
                 job.id(),
                 startMillis,
                 job.otherCommitter(),
-                tables,
                 checkpoints.confirmedId(),
                 checkpoints.unconfirmed())
             : null);

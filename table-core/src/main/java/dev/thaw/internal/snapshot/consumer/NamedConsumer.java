@@ -35,6 +35,7 @@ public record NamedConsumer(String id) implements Serializable {
    * @param lanes as of the last checkpoint whose rows the sinks have; none once it has expired
    * @param waypoints by count of steps, every position that lanes may have been sent to since
    * @param rowsHeldBy names what may have kept rows from before the lanes in Flink's state
+   * @param sinkTables the UUIDs of the tables of Thaw's sinks, by the prefix of each sink's run ids
    * @param unconfirmed null if no sink with transactions can be beyond the lanes
    */
   public record Entry(
@@ -44,6 +45,7 @@ public record NamedConsumer(String id) implements Serializable {
       List<Lane> lanes,
       NavigableMap<Long, Position> waypoints,
       @Nullable String rowsHeldBy,
+      Map<String, String> sinkTables,
       @Nullable Unconfirmed unconfirmed) {
     public Entry(String owner, long heartbeatMillis, long expireAfterMillis, List<Lane> lanes) {
       this(
@@ -53,6 +55,7 @@ public record NamedConsumer(String id) implements Serializable {
           lanes,
           Collections.emptyNavigableMap(),
           null,
+          Map.of(),
           null);
     }
 
@@ -99,6 +102,7 @@ public record NamedConsumer(String id) implements Serializable {
           json.has("lanes") ? LaneJson.readLanes(json) : List.of(),
           LaneJson.readWaypoints(json),
           Json.optionalText(json, "rows-held-by"),
+          Json.textMap(json, "sinks"),
           json.has("unconfirmed") ? Unconfirmed.read(json.get("unconfirmed")) : null);
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException(
@@ -131,6 +135,9 @@ public record NamedConsumer(String id) implements Serializable {
     if (entry.rowsHeldBy() != null) {
       json.put("rows-held-by", entry.rowsHeldBy());
     }
+    entry
+        .sinkTables()
+        .forEach((prefix, uuid) -> json.withObjectProperty("sinks").put(prefix, uuid));
     if (entry.unconfirmed() != null) {
       entry.unconfirmed().writeTo(json.putObject("unconfirmed"));
     }

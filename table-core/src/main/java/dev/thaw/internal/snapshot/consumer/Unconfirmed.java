@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.internal.base.json.Json;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * @param job identifies the job, through all its restarts
  * @param sinceMillis when the job claimed the consumer
  * @param otherCommitter names a sink with transactions that is not Thaw's, if there is one
- * @param tableUuids the tables of Thaw's sinks, by the prefix of each sink's run ids
  * @param checkpointId the checkpoint of the entry's lanes: 0 for the job's start, or {@link
  *     #RESTORED}
  * @param later the lanes of the checkpoints that have completed since
@@ -26,7 +24,6 @@ public record Unconfirmed(
     String job,
     long sinceMillis,
     @Nullable String otherCommitter,
-    Map<String, String> tableUuids,
     long checkpointId,
     NavigableMap<Long, List<Lane>> later) {
   /** The job was restored, and the entry's lanes are still those of an earlier run. */
@@ -37,14 +34,12 @@ public record Unconfirmed(
         .put("since-ms", sinceMillis)
         .put("other-committer", otherCommitter)
         .put("checkpoint-id", checkpointId);
-    tableUuids.forEach(json.putObject("sinks")::put);
+
     ObjectNode byId = json.putObject("later");
     later.forEach((id, lanes) -> byId.set(id.toString(), LaneJson.write(lanes)));
   }
 
   static Unconfirmed read(JsonNode json) {
-    Map<String, String> tableUuids = new TreeMap<>();
-    json.path("sinks").forEachEntry((prefix, uuid) -> tableUuids.put(prefix, uuid.asText()));
     NavigableMap<Long, List<Lane>> later = new TreeMap<>();
     json.path("later")
         .forEachEntry((id, lanes) -> later.put(Long.valueOf(id), LaneJson.readLanes(lanes)));
@@ -52,7 +47,6 @@ public record Unconfirmed(
         Json.text(json, "job"),
         Json.longValue(json, "since-ms"),
         Json.optionalText(json, "other-committer"),
-        tableUuids,
         Json.longValue(json, "checkpoint-id"),
         later);
   }

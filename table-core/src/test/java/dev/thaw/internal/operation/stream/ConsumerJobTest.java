@@ -158,6 +158,29 @@ class ConsumerJobTest {
   }
 
   @Test
+  void aJobThatWasTakenOverWhileIdleCommitsNothingAfterAFailover() {
+    Job first = new Job("first", null, null, copy).step().checkpoint().complete().commit(copy);
+    first.checkpoint().complete();
+    new Job("second", null, null, copy).step().checkpoint().complete().commit(copy);
+
+    Job restarted = new Job(first.settings, first);
+    restarted.sinks.putAll(first.sinks);
+    restarted.step().checkpoint().complete();
+
+    assertThatThrownBy(() -> restarted.commit(copy))
+        .hasMessageContaining("another job has read again");
+  }
+
+  @Test
+  void aJobThatRestartsWithoutStateDoesNotBarItself() {
+    Job first = new Job("first", null, null, copy);
+
+    new Job(first.settings, null).step().checkpoint().complete().commit(copy);
+
+    assertThat(resumedAfter(copy)).isEqualTo(1);
+  }
+
+  @Test
   void aJobDoesNotStartFromAPositionThatTheEarlierJobHasJustCommitted() {
     Job first = new Job("first", null, null, copy).step().checkpoint().complete();
     StepScheduler second = scheduler(settings("second", null, null, false, copy));

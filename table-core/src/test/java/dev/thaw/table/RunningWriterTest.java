@@ -27,8 +27,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateSchema;
@@ -198,6 +200,30 @@ class RunningWriterTest {
                 Row.of(7, 10),
                 List.of(Row.of(7, null), Row.of(1, 11)),
                 Map.of("k", Row.of(7, 13))));
+  }
+
+  @Test
+  void keepsAnAddedFieldOfAListElementWhoseMapComesInAnotherOrder() {
+    Type tagged = Types.struct(Field.optional("tags", Types.map(Types.STRING, Types.INT)));
+    Schema nested =
+        Schema.builder()
+            .required("id", Types.LONG)
+            .optional("list", Types.list(tagged))
+            .primaryKey("id")
+            .build();
+    Table table = ForeignTable.create(folder, nested, "").thaw();
+    NavigableMap<String, Integer> tags = new TreeMap<>(Map.of("a", 1, "b", 2));
+    try (TableWriter writer = table.newWriter()) {
+      table.alter().addColumn("list", Field.optional("y", Types.INT)).commit();
+      try (TableWriter newer = table.newWriter()) {
+        newer.insert(Row.of(1L, List.of(Row.of(tags, 10), Row.of(Map.of(), 11)))).commit();
+      }
+      writer.insert(Row.of(1L, List.of(Row.of((Object) null), Row.of(tags.descendingMap()))));
+      writer.commit();
+    }
+
+    assertThat(Judge.rows(table))
+        .containsExactly(Row.of(1L, List.of(Row.of(null, null), Row.of(tags, 10))));
   }
 
   @ParameterizedTest

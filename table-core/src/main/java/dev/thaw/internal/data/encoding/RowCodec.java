@@ -32,7 +32,7 @@ public final class RowCodec {
     batch.endRow();
   }
 
-  public static void encode(Vector vector, int row, ByteBuilder out) {
+  private static void encode(Vector vector, int row, ByteBuilder out) {
     if (vector.isNull(row)) {
       out.putByte(NULL);
       return;

@@ -1,10 +1,8 @@
 package dev.thaw.internal.write.files;
 
-import dev.thaw.internal.data.encoding.ByteBuilder;
-import dev.thaw.internal.data.encoding.RowCodec;
-import dev.thaw.internal.data.value.Bytes;
 import dev.thaw.internal.data.value.DefaultValues;
 import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.value.Scalars;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.ListVector;
 import dev.thaw.internal.data.vector.StructVector;
@@ -20,6 +18,7 @@ import dev.thaw.schema.Type;
 import dev.thaw.schema.Types;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -28,6 +27,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -183,7 +183,7 @@ final class AddedColumns {
   }
 
   private void fillElements(Type type, ListVector lists, int old, int row, ListVector out) {
-    Map<Bytes, Queue<Integer>> unmatched = new HashMap<>();
+    Map<List<?>, Queue<Integer>> unmatched = new HashMap<>();
     if (old != NONE) {
       for (int i = lists.start(old); i < lists.end(old); i++) {
         unmatched.computeIfAbsent(identityOf(type, lists, i), key -> new ArrayDeque<>()).add(i);
@@ -198,15 +198,34 @@ final class AddedColumns {
   }
 
   /** A map entry's key. A list element has none, so it is known by all but its added fields. */
-  private Bytes identityOf(Type type, ListVector lists, int element) {
-    ByteBuilder bytes = new ByteBuilder();
-    if (type instanceof ListType list) {
-      Vector withDefaults = Vector.of(list.element().type(), 1);
-      fill(list.element(), lists.elements(), NONE, element, withDefaults);
-      RowCodec.encode(withDefaults, 0, bytes);
-    } else {
-      RowCodec.encode(((StructVector) lists.elements()).field(0), element, bytes);
+  private List<?> identityOf(Type type, ListVector lists, int element) {
+    Vector values =
+        type instanceof ListType ? lists.elements() : ((StructVector) lists.elements()).field(0);
+    return Collections.singletonList(writtenPartOf(type.fields().get(0), values, element));
+  }
+
+  /**
+   * A value without its added fields. Writers differ in how they order a map, so it becomes a set.
+   */
+  private @Nullable Object writtenPartOf(Field field, Vector values, int row) {
+    if (added.contains(field) || values.isNull(row)) {
+      return null;
     }
-    return Bytes.wrap(bytes.toArray());
+    Type type = field.type();
+    if (values instanceof ListVector lists) {
+      IntStream elements = IntStream.range(lists.start(row), lists.end(row));
+      return type instanceof ListType list
+          ? elements.mapToObj(i -> writtenPartOf(list.element(), lists.elements(), i)).toList()
+          : elements
+              .mapToObj(i -> writtenFieldsOf(type, lists.elements(), i))
+              .collect(Collectors.toSet());
+    }
+    return type.isNested() ? writtenFieldsOf(type, values, row) : Scalars.get(type, values, row);
+  }
+
+  private List<?> writtenFieldsOf(Type type, Vector structs, int row) {
+    return IntStream.range(0, type.fields().size())
+        .mapToObj(i -> writtenPartOf(type.fields().get(i), ((StructVector) structs).field(i), row))
+        .toList();
   }
 }

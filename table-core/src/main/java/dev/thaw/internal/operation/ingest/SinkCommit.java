@@ -51,10 +51,17 @@ public final class SinkCommit implements MetadataChange {
    *
    * @param restored whether the flush comes from restored state, in which case a later run may have
    *     committed further flushes already
+   * @param overrides the table properties that the job sets for itself
    */
-  public static @Nullable StoredSnapshot commit(TableHandle table, Flush flush, boolean restored) {
+  public static @Nullable StoredSnapshot commit(
+      TableHandle table, Flush flush, boolean restored, Map<String, String> overrides) {
     SinkCommit commit = new SinkCommit(table, flush, restored);
+    commit.write.rewriteWith(overrides);
     return commit.write.complete(CommitLoop.commit(table, commit));
+  }
+
+  public static @Nullable StoredSnapshot commit(TableHandle table, Flush flush, boolean restored) {
+    return commit(table, flush, restored, Map.of());
   }
 
   @Override

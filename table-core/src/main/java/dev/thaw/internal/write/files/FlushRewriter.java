@@ -67,8 +67,8 @@ record FlushRewriter(
   }
 
   /** New files with the same changes as these. They are valid only on top of this parent. */
-  WrittenFiles rewrite(List<ContentFile> files) {
-    WritePlan plan = WritePlan.of(table, metadata, Map.of());
+  WrittenFiles rewrite(List<ContentFile> files, Map<String, String> overrides) {
+    WritePlan plan = WritePlan.of(table, metadata, overrides);
     StructType columns = plan.schema().struct();
     try (ChangeWriter writer = new ChangeWriter(table.storage(), plan, Workspace.standard())) {
       KeyChange write =

@@ -34,6 +34,7 @@ public final class WriteCommit implements MetadataChange {
   private final WrittenFiles written;
   private final Map<String, String> summary;
   private final SnapshotProducer producer;
+  private Map<String, String> overrides = Map.of();
   private boolean leftOutDeletes;
   private @Nullable WrittenFiles rewritten;
 
@@ -79,7 +80,7 @@ public final class WriteCommit implements MetadataChange {
       boolean hasRows =
           placed.files().stream().anyMatch(file -> file.content() == ContentFile.Content.DATA);
       return hasRows && (added.haveWriteDefaults() || rewriter.erasesValues())
-          ? rewriter.rewrite(placed.files())
+          ? rewriter.rewrite(placed.files(), overrides)
           : null;
     } finally {
       trial.discardAttempt();
@@ -108,6 +109,11 @@ public final class WriteCommit implements MetadataChange {
     }
     return by.apply(
         base.withLayout(placed.layout()), new FileChanges(placed.files(), List.of(), described));
+  }
+
+  /** Gives a rewritten copy the table properties that the flush's writer set for itself. */
+  public void rewriteWith(Map<String, String> writersOverrides) {
+    overrides = writersOverrides;
   }
 
   /** See {@link SnapshotProducer#ruleOutEarlierAttempts}. */

@@ -1,7 +1,10 @@
 package dev.thaw.internal.operation.ingest;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.as;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.PATH;
 
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
@@ -24,6 +27,7 @@ import dev.thaw.schema.Types;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.TestClock;
+import dev.thaw.testing.Warehouse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -31,6 +35,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.iceberg.expressions.Literal;
+import org.apache.iceberg.types.Types.IntegerType;
 import org.apache.parquet.Version;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -248,6 +254,33 @@ class SinkCommitTest {
 
     assertThat(table.cleanup().newExpiry().olderThan(later).commit().dataFiles()).isEqualTo(1);
     assertThat(SinkCommit.commit(handle, committed, true)).isNull();
+  }
+
+  @Test
+  void rewritesAFlushForAnAddedColumnWithTheJobsOverrides(@TempDir Path data) {
+    table.updateProperties(Map.of("format-version", "3"), Set.of());
+    Flush flush = flush(fresh("a"), "run", 1);
+    Judge.load(table).updateSchema().addColumn("n", IntegerType.get(), Literal.of(1)).commit();
+    Judge.load(table).updateSchema().updateColumnDefault("n", Literal.of(2)).commit();
+
+    SinkCommit.commit(
+        handle,
+        flush,
+        false,
+        Map.of(
+            "write.format.default",
+            "avro",
+            "write.avro.compression-codec",
+            "zstd",
+            "write.data.path",
+            data.toString()));
+
+    assertThat(Judge.rows(table)).containsExactly(Row.of(1L, 2));
+    assertThat(Warehouse.files(data))
+        .singleElement(as(PATH))
+        .hasExtension("avro")
+        .content(ISO_8859_1)
+        .contains("zstandard");
   }
 
   private String uuid() {

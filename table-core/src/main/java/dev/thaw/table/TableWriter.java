@@ -8,10 +8,8 @@ import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.commit.PendingFiles;
-import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.internal.write.files.ChangeWriter;
 import dev.thaw.internal.write.files.WriteCommit;
 import dev.thaw.internal.write.files.WritePlan;
@@ -87,8 +85,7 @@ public final class TableWriter implements AutoCloseable {
       // Going on would commit later changes without these.
       writer.close();
       if (!(e instanceof CommitUnknownException)) {
-        UnusedFiles.delete(
-            table.storage(), written.files().stream().map(ContentFile::location).toList());
+        written.discard(table.storage());
       }
       throw e;
     }

@@ -12,6 +12,7 @@ import dev.thaw.schema.Schema;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A condition as JSON that stays valid when columns are renamed or widened. */
 public final class ConditionJson {
@@ -29,15 +30,17 @@ public final class ConditionJson {
       return json;
     }
     ColumnPredicate test = (ColumnPredicate) condition;
-    ArrayNode values =
-        json.put("field", test.field().id())
-            .put("operator", test.operator().name())
-            .put("negated", test.negated())
-            .putArray("values");
+    json.put("field", test.field().id())
+        .put("operator", test.operator().name())
+        .put("negated", test.negated());
+    writeLiterals(test, json.putArray("values"));
+    return json;
+  }
+
+  public static void writeLiterals(ColumnPredicate test, ArrayNode values) {
     for (Object literal : test.literals()) {
       values.add(HexFormat.of().formatHex(Scalars.toBinary(test.field().type(), literal).array()));
     }
-    return json;
   }
 
   /**
@@ -50,12 +53,19 @@ public final class ConditionJson {
       json.get(json.has(ALL) ? ALL : ANY).forEach(part -> parts.add(read(part, schema)));
       return new AndOr(json.has(ALL), parts);
     }
+    Filter.Operator operator = Filter.Operator.valueOf(Json.text(json, "operator"));
     Field field = schema.findField(Json.intValue(json, "field")).orElse(null);
+    return readTest(field, operator, Json.array(json, "values"), Json.bool(json, "negated"));
+  }
+
+  /** A predicate with the literals of {@link #writeLiterals}. Null stands for a dropped column. */
+  public static Condition readTest(
+      @Nullable Field field, Filter.Operator operator, JsonNode values, boolean negated) {
     if (field == null) {
       return Condition.always();
     }
     List<Object> literals = new ArrayList<>();
-    for (JsonNode value : Json.array(json, "values")) {
+    for (JsonNode value : values) {
       Object literal =
           Scalars.fromBinary(field.type(), Bytes.wrap(HexFormat.of().parseHex(value.asText())));
       if (literal == null) {
@@ -63,10 +73,6 @@ public final class ConditionJson {
       }
       literals.add(literal);
     }
-    return new ColumnPredicate(
-        field,
-        Filter.Operator.valueOf(Json.text(json, "operator")),
-        literals,
-        Json.bool(json, "negated"));
+    return new ColumnPredicate(field, operator, literals, negated);
   }
 }

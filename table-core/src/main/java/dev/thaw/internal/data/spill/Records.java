@@ -8,6 +8,7 @@ import dev.thaw.schema.StructType;
 import java.util.Arrays;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** An iterator over key-value records. The current record is valid until the next call. */
 public abstract class Records {
@@ -52,6 +53,17 @@ public abstract class Records {
     boolean repeats = previous.contentEquals(array, keyStart, keyLength);
     previous.set(array, keyStart, keyLength);
     return repeats;
+  }
+
+  /** Reads on to the first key that equals the one before it. Returns null if there is none. */
+  public final @Nullable ByteBuilder firstRepeatedKey() {
+    ByteBuilder previous = new ByteBuilder();
+    while (next()) {
+      if (repeatsKey(previous)) {
+        return previous;
+      }
+    }
+    return null;
   }
 
   /** The records that pass a test. The test sees each record once, in order. */

@@ -1,5 +1,7 @@
 package dev.thaw.internal.data.vector;
 
+import java.util.Iterator;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -66,24 +68,15 @@ public interface Cursor<T> extends AutoCloseable {
 
   /** These results, then the other's. Closing the new cursor closes both. */
   default Cursor<T> then(Cursor<T> second) {
-    Cursor<T> first = this;
-    return new Cursor<>() {
-      private boolean inSecond;
-
-      @Override
-      public @Nullable T next() {
-        T result = inSecond ? null : first.next();
-        inSecond = result == null;
-        return inSecond ? second.next() : result;
-      }
-
-      @Override
-      public void close() {
-        try (second) {
-          first.close();
-        }
-      }
-    };
+    Iterator<Cursor<T>> parts = List.of(this, second).iterator();
+    Cursor<T> both = concat(() -> parts.hasNext() ? parts.next() : null);
+    return of(
+        both::next,
+        () -> {
+          try (both) {
+            parts.forEachRemaining(Cursor::close);
+          }
+        });
   }
 
   /** Converts each result, and skips those for which the function returns null. */

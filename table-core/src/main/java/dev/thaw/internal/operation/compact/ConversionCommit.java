@@ -103,7 +103,7 @@ public final class ConversionCommit implements MetadataChange {
     }
     for (ManifestEntry data : now.files().data()) {
       if (!(matches.containsKey(data.file().location()) && plan.head().has(data))
-          && groups.stream().anyMatch(group -> group.mayApplyTo(data))) {
+          && EqualityGroup.mayApplyTo(groups, data)) {
         throw conflict("added", data);
       }
     }

@@ -13,6 +13,7 @@ import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.SchemaCompatibility;
 import dev.thaw.internal.write.order.SortOrder;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +58,7 @@ public final class RewriteCommit implements MetadataChange {
         result.inputs().stream()
             .map(file -> requireNonNull(plan.head().files().find(file)))
             .toList(),
-        result.outputs().stream()
+        result.outputs().files().stream()
             .map(file -> order == null ? file : file.sortedBy(order.id()))
             .toList());
   }
@@ -83,7 +84,7 @@ public final class RewriteCommit implements MetadataChange {
       return base;
     }
     BranchFiles now = plan.head().later(table, base);
-    plan.output().checkFits(base.schema());
+    SchemaCompatibility.check(plan.output().schema(), base.schema());
     RewriteConflicts conflicts = new RewriteConflicts(plan, now);
     List<ContentFile> added = new ArrayList<>();
     List<ContentFile> removed = new ArrayList<>();

@@ -59,7 +59,7 @@ final class RewriteConflicts {
       if (!now.has(input)) {
         return "removed " + location;
       } else if (!plan.head().positionDeleteIds(input).equals(now.positionDeleteIds(input))
-          || mayApply(conflicting, input)) {
+          || EqualityGroup.mayApplyTo(conflicting, input)) {
         return "changed the deletes of " + location;
       } else if (!input.hasRowIdsOf(requireNonNull(now.files().find(location)))) {
         return "gave row ids to " + location;
@@ -73,13 +73,9 @@ final class RewriteConflicts {
 
     if (rowsMove
         && Stream.concat(inputs.stream(), outputs.stream().map(plan::entryOf))
-            .anyMatch(data -> mayApply(newerScoped, data))) {
+            .anyMatch(data -> EqualityGroup.mayApplyTo(newerScoped, data))) {
       return "added equality deletes to a partition that rows move out of or into";
     }
     return null;
-  }
-
-  private static boolean mayApply(List<EqualityGroup> groups, ManifestEntry data) {
-    return groups.stream().anyMatch(group -> group.mayApplyTo(data));
   }
 }

@@ -77,7 +77,8 @@ record RewritePlanner(BranchFiles head, RewriteOptions options) {
   }
 
   private int deleteFilesOf(ManifestEntry data) {
-    return head.files().positionDeletesOf(data).size() + head.equalityDeletesOf(data).size();
+    return head.files().positionDeletesOf(data).size()
+        + head.files().equalityDeletesOf(data).size();
   }
 
   private List<List<ManifestEntry>> groupsOf(List<ManifestEntry> files) {

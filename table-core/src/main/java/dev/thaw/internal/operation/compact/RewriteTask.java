@@ -63,13 +63,12 @@ public record RewriteTask(
 
   private static void copy(TableFiles files, FileRows data, RewriteWriter writer) {
     // Even a file without live rows is opened, to detect a wrong row count in its manifest.
-    files.forEachBatch(
-        data.entry(),
-        writer.columns(),
-        data.rows(),
-        batch -> {
-          Cancellation.check();
-          writer.write(batch);
-        });
+    files
+        .scan(data.entry(), writer.columns(), data.rows())
+        .drain(
+            batch -> {
+              Cancellation.check();
+              writer.write(batch);
+            });
   }
 }

@@ -1,8 +1,6 @@
 package dev.thaw.internal.operation.compact;
 
 import dev.thaw.internal.data.value.Bytes;
-import dev.thaw.internal.snapshot.manifest.ContentFile;
-import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.internal.write.files.WrittenFiles;
 import dev.thaw.internal.write.files.WrittenFilesCodec;
 import dev.thaw.io.Storage;
@@ -31,11 +29,10 @@ public record RewrittenFiles(List<String> inputs, Bytes encodedOutputs) implemen
     return new RewrittenFiles(inputs, Bytes.wrap(bytes.toByteArray()));
   }
 
-  List<ContentFile> outputs() {
+  WrittenFiles outputs() {
     try {
       return WrittenFilesCodec.read(
-              new DataInputStream(new ByteArrayInputStream(encodedOutputs.array())))
-          .files();
+          new DataInputStream(new ByteArrayInputStream(encodedOutputs.array())));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -43,6 +40,6 @@ public record RewrittenFiles(List<String> inputs, Bytes encodedOutputs) implemen
 
   /** Deletes the new files, which must not have been committed. */
   public void discard(Storage storage) {
-    UnusedFiles.delete(storage, outputs().stream().map(ContentFile::location).toList());
+    outputs().discard(storage);
   }
 }

@@ -36,7 +36,7 @@ final class DeleteChanges {
   boolean mayDiffer(ManifestEntry data) {
     return !before.has(data)
         || !before.positionDeleteIds(data).equals(after.positionDeleteIds(data))
-        || dropped.stream().anyMatch(group -> group.mayApplyTo(data));
+        || EqualityGroup.mayApplyTo(dropped, data);
   }
 
   /** Whether an edit's copy of the file may now hold the wrong rows. */

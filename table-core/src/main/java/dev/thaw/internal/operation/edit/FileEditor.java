@@ -5,6 +5,7 @@ import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.FileRows;
+import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Partition;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -54,9 +55,8 @@ record FileEditor(TableHandle table, Statement statement, NewFiles created) {
             ? NewFiles.folderOf(plan.schema(), plan.spec(), partition)
             : "";
     try (RollingWriter writer = new RollingWriter(created, template, partition, folder)) {
-      head.files()
-          .files()
-          .forEachBatch(rows.entry(), template.columns(), rows.rows(), writer::write);
+      TableFiles files = head.files().files();
+      files.scan(rows.entry(), template.columns(), rows.rows()).drain(writer::write);
       return List.copyOf(writer.finish());
     }
   }

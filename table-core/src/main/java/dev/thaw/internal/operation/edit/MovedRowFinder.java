@@ -5,6 +5,7 @@ import dev.thaw.internal.data.encoding.KeyMap;
 import dev.thaw.internal.data.encoding.RowCodec;
 import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.FileRows;
+import dev.thaw.internal.read.diff.RowText;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.schema.Schema;

@@ -7,7 +7,7 @@ import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.data.vector.Leaf;
-import dev.thaw.internal.format.RowFileReader;
+import dev.thaw.internal.read.diff.RowText;
 import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
@@ -50,8 +50,8 @@ final class NewRowsCheck {
     List<Integer> shown =
         Stream.concat(schema.keyIds().stream(), filter.fieldIds().stream()).distinct().toList();
     StructType columns = Projections.plus(Types.struct(), shown, files.layout());
-    try (RowFileReader reader = files.open(file);
-        Cursor<Batch> batches = reader.read(columns, RoaringBitmap.bitmapOf(position))) {
+    try (Cursor<Batch> batches =
+        files.scan(file, reader -> reader.read(columns, RoaringBitmap.bitmapOf(position)))) {
       List<Leaf> leaves = shown.stream().map(id -> Leaf.of(columns, id)).toList();
       throw new InvalidInputException(
           "A new row"

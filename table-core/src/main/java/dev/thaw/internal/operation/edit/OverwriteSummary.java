@@ -1,22 +1,16 @@
 package dev.thaw.internal.operation.edit;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.filter.Filter.Operator;
 import dev.thaw.internal.base.json.Json;
 import dev.thaw.internal.data.condition.ColumnPredicate;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.condition.ConditionJson;
-import dev.thaw.internal.data.value.Bytes;
-import dev.thaw.internal.data.value.Scalars;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -49,11 +43,7 @@ public final class OverwriteSummary {
     }
     ObjectNode json = Json.object();
     for (ColumnPredicate test : passing.condition().requiredEqualities()) {
-      ArrayNode values = json.putArray(Integer.toString(test.field().id()));
-      for (Object literal : test.literals()) {
-        values.add(
-            HexFormat.of().formatHex(Scalars.toBinary(test.field().type(), literal).array()));
-      }
+      ConditionJson.writeLiterals(test, json.putArray(Integer.toString(test.field().id())));
     }
     String filter = ConditionJson.write(passing.condition()).toString();
     return filter.length() > MAX_FILTER_LENGTH
@@ -83,14 +73,7 @@ public final class OverwriteSummary {
     List<Condition> tests = new ArrayList<>();
     for (Map.Entry<String, JsonNode> entry : Json.parse(mark).properties()) {
       Field field = schema.findField(Integer.parseInt(entry.getKey())).orElse(null);
-      if (field != null) {
-        List<Object> literals = new ArrayList<>();
-        for (JsonNode value : entry.getValue()) {
-          Bytes binary = Bytes.wrap(HexFormat.of().parseHex(value.asText()));
-          literals.add(requireNonNull(Scalars.fromBinary(field.type(), binary), KEY));
-        }
-        tests.add(new ColumnPredicate(field, Operator.IN, literals, false));
-      }
+      tests.add(ConditionJson.readTest(field, Operator.IN, entry.getValue(), false));
     }
     return Condition.allOf(tests);
   }

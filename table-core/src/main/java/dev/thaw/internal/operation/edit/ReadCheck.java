@@ -9,6 +9,7 @@ import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.diff.ReaderPartition;
+import dev.thaw.internal.read.diff.RowText;
 import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.store.TableHandle;

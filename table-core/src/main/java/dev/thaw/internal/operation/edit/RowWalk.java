@@ -19,14 +19,13 @@ final class RowWalk {
       return;
     }
     IntIterator positions = rows.rows().getIntIterator();
-    files.forEachBatch(
-        rows.entry(),
-        columns,
-        rows.rows(),
-        batch -> {
-          for (int row = 0; row < batch.size(); row++) {
-            visitor.visit(batch, row, positions.next());
-          }
-        });
+    files
+        .scan(rows.entry(), columns, rows.rows())
+        .drain(
+            batch -> {
+              for (int row = 0; row < batch.size(); row++) {
+                visitor.visit(batch, row, positions.next());
+              }
+            });
   }
 }

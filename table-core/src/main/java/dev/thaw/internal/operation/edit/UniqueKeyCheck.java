@@ -7,13 +7,13 @@ import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.encoding.ByteReader;
 import dev.thaw.internal.data.encoding.RowCodec;
 import dev.thaw.internal.data.spill.ExternalSorter;
-import dev.thaw.internal.data.spill.Records;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.EqualityGroup;
 import dev.thaw.internal.read.deletes.EqualityJoin;
 import dev.thaw.internal.read.deletes.FileRows;
+import dev.thaw.internal.read.diff.RowText;
 import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
@@ -112,19 +112,15 @@ final class UniqueKeyCheck {
               sorter.add(key, key.length());
             });
       }
-      key.truncate(0);
-      for (Records keys = sorter.sorted();
-          keys.next();
-          key.set(keys.array(), keys.keyStart(), keys.keyLength())) {
-        if (key.contentEquals(keys.array(), keys.keyStart(), keys.keyLength())) {
-          Batch twice = Batch.empty(keyColumns);
-          RowCodec.decode(new ByteReader().over(key.array(), 0), twice);
-          throw new InvalidInputException(
-              String.format(
-                  "This %s would give the key %s to two rows. Nothing was changed. Give each row a"
-                      + " key of its own.",
-                  statement.kind(), RowText.of(schema, keyColumns, twice, 0)));
-        }
+      ByteBuilder repeated = sorter.sorted().firstRepeatedKey();
+      if (repeated != null) {
+        Batch twice = Batch.empty(keyColumns);
+        RowCodec.decode(new ByteReader().over(repeated.array(), 0), twice);
+        throw new InvalidInputException(
+            String.format(
+                "This %s would give the key %s to two rows. Nothing was changed. Give each row a"
+                    + " key of its own.",
+                statement.kind(), RowText.of(schema, keyColumns, twice, 0)));
       }
     }
   }

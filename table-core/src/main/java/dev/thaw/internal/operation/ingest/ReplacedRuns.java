@@ -1,12 +1,12 @@
 package dev.thaw.internal.operation.ingest;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 
 /**
  * The latest runs of sinks that may commit no more, because another job has taken over their {@code
@@ -28,9 +28,8 @@ public final class ReplacedRuns {
           }
           List<String> prefixes = new ArrayList<>(prefixesIn(base));
           prefixes.add(0, runPrefix);
-          Map<String, String> properties = new LinkedHashMap<>(base.properties().values());
-          properties.put(PROPERTY, String.join(",", prefixes.stream().limit(MAX_RUNS).toList()));
-          return base.withProperties(properties);
+          return base.withProperty(
+              PROPERTY, prefixes.stream().limit(MAX_RUNS).collect(joining(",")));
         });
   }
 

@@ -5,19 +5,14 @@ import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.encoding.KeyCodec;
 import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.data.encoding.KeyMap;
-import dev.thaw.internal.data.value.Bytes;
-import dev.thaw.internal.data.value.JavaValues;
-import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
-import dev.thaw.internal.data.vector.Leaf;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.diff.ReaderPartition;
+import dev.thaw.internal.read.diff.RowText;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.schema.Schema;
-import java.nio.ByteBuffer;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,9 +71,7 @@ final class ChangedKeys {
       for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
         KeyCodec.Encoder encoder = codec.over(batch.rows());
         for (int row = 0; row < batch.size(); row++) {
-          key.truncate(0);
-          encoder.encode(row, key);
-          keys.add(key, 0);
+          keys.add(encoder.keyOf(row, key), 0);
         }
         if (keys.retainedBytes() > memoryBytes && slices < KeyHash.SLICES) {
           return null;
@@ -94,27 +87,12 @@ final class ChangedKeys {
       for (ChangeBatch batch = others.next(); batch != null; batch = others.next()) {
         KeyCodec.Encoder encoder = codec.over(batch.rows());
         for (int row = 0; row < batch.size(); row++) {
-          key.truncate(0);
-          encoder.encode(row, key);
-          if (keys.find(key) >= 0) {
-            return describe(batch.rows(), row);
+          if (keys.find(encoder.keyOf(row, key)) >= 0) {
+            return RowText.of(schema, schema.struct(), batch.rows(), row);
           }
         }
       }
     }
     return null;
-  }
-
-  private String describe(Batch rows, int row) {
-    StringJoiner text = new StringJoiner(", ");
-    for (int id : schema.keyIds()) {
-      Leaf key = Leaf.of(schema.struct(), id);
-      Object value = JavaValues.get(key.type(), key.in(rows), row);
-      text.add(
-          schema.nameOf(id)
-              + " = "
-              + (value instanceof ByteBuffer bytes ? Bytes.copyOf(bytes) : value));
-    }
-    return text.toString();
   }
 }

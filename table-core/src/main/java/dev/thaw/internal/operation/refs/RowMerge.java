@@ -12,12 +12,10 @@ import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.read.diff.RepeatedKey;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
-import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.internal.write.files.ChangeWriter;
 import dev.thaw.internal.write.files.WriteCommit;
 import dev.thaw.internal.write.files.WritePlan;
@@ -59,7 +57,7 @@ final class RowMerge implements CherryPick.BranchMerge {
     StoredSnapshot checked = checkedUpTo == null ? null : history.find(checkedUpTo);
     String key = keys.firstAlsoChanged(differ, checked == null ? parent : checked, head);
     if (key != null) {
-      throw picked.conflict("both have changed the row with " + key);
+      throw picked.conflict("both have changed the row " + key);
     }
     checkedUpTo = head == null ? null : head.id();
     if (commit == null) {
@@ -129,8 +127,7 @@ final class RowMerge implements CherryPick.BranchMerge {
   @Override
   public void abandon() {
     if (written != null) {
-      UnusedFiles.delete(
-          table.storage(), written.files().stream().map(ContentFile::location).toList());
+      written.discard(table.storage());
     }
   }
 }

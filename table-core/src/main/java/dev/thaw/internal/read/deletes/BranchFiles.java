@@ -29,7 +29,7 @@ public final class BranchFiles {
   private final String branch;
   private final @Nullable StoredSnapshot snapshot;
   private final LiveFiles files;
-  private final List<EqualityGroup> equalities;
+
   private final String keySignature;
 
   /** {@code memoryBytes} is the budget for applying equality deletes. */
@@ -43,7 +43,7 @@ public final class BranchFiles {
     this.branch = branch;
     this.snapshot = snapshot;
     this.files = new LiveFiles(table, metadata, snapshot, memoryBytes);
-    this.equalities = EqualityGroup.of(files.deletes(), metadata.layout());
+
     this.keySignature =
         KeyHash.signature(
             new KeyCodec(metadata.schema().struct(), metadata.schema().keyIds()).fields());
@@ -103,11 +103,6 @@ public final class BranchFiles {
     return files.positionDeletesOf(data).stream().map(ContentFile::identity).toList();
   }
 
-  /** The equality deletes that may match a row of a data file. */
-  public List<ManifestEntry> equalityDeletesOf(ManifestEntry data) {
-    return equalities.stream().flatMap(group -> group.deletesOf(data).stream()).toList();
-  }
-
   /** How many rows position deletes have removed, as far as metadata shows. */
   public long deletedRows(ManifestEntry data) {
     long deleted =
@@ -127,11 +122,14 @@ public final class BranchFiles {
   public List<ContentFile> danglingDeletes(Set<String> removedData, List<ManifestEntry> addedData) {
     Set<String> needed = new HashSet<>();
     addedData.forEach(
-        data -> equalityDeletesOf(data).forEach(deletes -> needed.add(deletes.file().identity())));
+        data ->
+            files
+                .equalityDeletesOf(data)
+                .forEach(deletes -> needed.add(deletes.file().identity())));
     for (ManifestEntry data : files.data()) {
       if (needed.size() < files.deletes().size() && !removedData.contains(data.file().location())) {
         files.positionDeletesOf(data).forEach(deletes -> needed.add(deletes.identity()));
-        equalityDeletesOf(data).forEach(deletes -> needed.add(deletes.file().identity()));
+        files.equalityDeletesOf(data).forEach(deletes -> needed.add(deletes.file().identity()));
       }
     }
     return files.deletes().stream()

@@ -152,6 +152,10 @@ public final class EqualityGroup {
     return !applicable(data, 1).isEmpty();
   }
 
+  public static boolean mayApplyTo(List<EqualityGroup> groups, ManifestEntry data) {
+    return groups.stream().anyMatch(group -> group.mayApplyTo(data));
+  }
+
   /** The deletes that may match a row of the file. */
   public List<ManifestEntry> deletesOf(ManifestEntry data) {
     return applicable(data, Integer.MAX_VALUE).stream().map(FileBounds::entry).toList();

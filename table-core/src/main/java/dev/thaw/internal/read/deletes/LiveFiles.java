@@ -67,6 +67,11 @@ public final class LiveFiles {
     return positions.deletesOf(dataFile);
   }
 
+  /** The equality deletes that may match a row of a data file. */
+  public List<ManifestEntry> equalityDeletesOf(ManifestEntry dataFile) {
+    return equalities.stream().flatMap(group -> group.deletesOf(dataFile).stream()).toList();
+  }
+
   /** Removes the deleted positions. */
   public void keepLive(List<FileRows> candidates) {
     keepLive(candidates, equalities);

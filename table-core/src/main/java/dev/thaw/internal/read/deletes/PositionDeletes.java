@@ -4,9 +4,7 @@ import dev.thaw.error.CorruptFileException;
 import dev.thaw.internal.data.value.Bytes;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.BytesVector;
-import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.data.vector.LongVector;
-import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.format.puffin.DeletionVectors;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
@@ -53,7 +51,9 @@ public final class PositionDeletes {
             .values()
             .forEach(targets -> targets.forEach(rows -> rows.andNot(deleted)));
       } else {
-        applyFile(next);
+        files
+            .scan(next.deletes(), MetadataColumns.POSITION_DELETE)
+            .drain(batch -> apply(batch, next));
       }
     }
     pending.clear();
@@ -75,32 +75,25 @@ public final class PositionDeletes {
     }
   }
 
-  private void applyFile(Pending next) {
-    try (RowFileReader reader = files.open(next.deletes());
-        Cursor<Batch> batches =
-            reader.read(MetadataColumns.POSITION_DELETE, TableFiles.allRows(next.deletes()))) {
-      for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
-        BytesVector paths = (BytesVector) batch.column(0);
-        LongVector positions = (LongVector) batch.column(1);
-        List<RoaringBitmap> targets = List.of();
-        for (int row = 0; row < batch.size(); row++) {
-          if (row == 0
-              || !Arrays.equals(
-                  paths.data(),
-                  paths.start(row - 1),
-                  paths.end(row - 1),
-                  paths.data(),
-                  paths.start(row),
-                  paths.end(row))) {
-            targets =
-                next.rowsByDataFile().getOrDefault(Bytes.wrap(paths.copy(row)).text(), List.of());
-          }
-          long position = positions.get(row);
-          // No file has a row at a position that does not fit an int.
-          if (position == (int) position) {
-            targets.forEach(rows -> rows.remove((int) position));
-          }
-        }
+  private static void apply(Batch batch, Pending next) {
+    BytesVector paths = (BytesVector) batch.column(0);
+    LongVector positions = (LongVector) batch.column(1);
+    List<RoaringBitmap> targets = List.of();
+    for (int row = 0; row < batch.size(); row++) {
+      if (row == 0
+          || !Arrays.equals(
+              paths.data(),
+              paths.start(row - 1),
+              paths.end(row - 1),
+              paths.data(),
+              paths.start(row),
+              paths.end(row))) {
+        targets = next.rowsByDataFile().getOrDefault(Bytes.wrap(paths.copy(row)).text(), List.of());
+      }
+      long position = positions.get(row);
+      // No file has a row at a position that does not fit an int.
+      if (position == (int) position) {
+        targets.forEach(rows -> rows.remove((int) position));
       }
     }
   }

@@ -5,9 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.internal.data.encoding.KeyColumns;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
-import dev.thaw.internal.snapshot.files.TableFiles;
-import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.schema.StructType;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -28,12 +27,9 @@ final class ReplacedKeyMatcher implements AutoCloseable {
   ReplacedKeyMatcher(JoinPass pass, List<ManifestEntry> dataFiles) {
     this.pass = pass;
     Iterator<ManifestEntry> unread = dataFiles.iterator();
-    this.batches = Cursor.concat(() -> unread.hasNext() ? keysOf(unread.next().file()) : null);
-  }
-
-  private Cursor<Batch> keysOf(ContentFile file) {
-    return pass.files()
-        .scan(file, reader -> reader.read(pass.group().columns(), TableFiles.allRows(file)));
+    StructType key = pass.group().columns();
+    this.batches =
+        Cursor.concat(() -> unread.hasNext() ? pass.files().scan(unread.next().file(), key) : null);
   }
 
   /** Returns the rows of the next batch of deletes that were not matched in the data files. */

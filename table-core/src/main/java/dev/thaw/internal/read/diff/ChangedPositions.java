@@ -6,6 +6,7 @@ import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.read.deletes.PositionDeletes;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.schema.Types;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +54,8 @@ final class ChangedPositions {
         && chunk.size() < MAX_CHUNK_FILES) {
       DiffPlan.Candidate candidate = plan.files().get(nextFile++);
       if (candidate.entry().file().recordCount() == 0) {
-        context.files().checkEmpty(candidate.entry().file());
+        // No read would open the file, so its row count is verified here.
+        context.files().scan(candidate.entry().file(), Types.struct()).drain(none -> {});
       }
       RoaringBitmap all = context.pruner().rowsOf(candidate.entry().file());
       rows += all.getLongCardinality();

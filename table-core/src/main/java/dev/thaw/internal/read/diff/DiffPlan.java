@@ -112,11 +112,11 @@ record DiffPlan(
         boolean removes =
             before != null
                 && (!identities(before).containsAll(identities(after))
-                    || mayApplyTo(onlyAfter, entry));
+                    || EqualityGroup.mayApplyTo(onlyAfter, entry));
         boolean adds =
             before == null
                 || !identities(after).containsAll(identities(before))
-                || mayApplyTo(onlyBefore, entry);
+                || EqualityGroup.mayApplyTo(onlyBefore, entry);
         if (removes || adds) {
           files.add(new Candidate(entry, before, after));
         }
@@ -192,10 +192,6 @@ record DiffPlan(
           .filter(entry -> other.containsKey(entry.getKey()) == inOther)
           .map(Map.Entry::getValue)
           .toList();
-    }
-
-    private static boolean mayApplyTo(List<EqualityGroup> groups, ManifestEntry data) {
-      return groups.stream().anyMatch(group -> group.mayApplyTo(data));
     }
   }
 }

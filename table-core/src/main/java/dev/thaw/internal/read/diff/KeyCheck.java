@@ -4,10 +4,7 @@ import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.encoding.KeyCodec;
 import dev.thaw.internal.data.encoding.KeyFilter;
 import dev.thaw.internal.data.spill.ExternalSorter;
-import dev.thaw.internal.data.spill.Records;
 import dev.thaw.internal.data.spill.Workspace;
-import dev.thaw.internal.data.value.Bytes;
-import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.data.vector.Leaf;
@@ -19,10 +16,8 @@ import dev.thaw.internal.snapshot.metadata.UniqueKeyMark;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.schema.StructType;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -96,16 +91,17 @@ public record KeyCheck(
               .sum();
       KeyFilter filter = new KeyFilter(Math.max(expected, Batch.MAX_ROWS), workspace.memoryBytes());
       KeyRanges ranges = new KeyRanges(leaves);
-      try (Cursor<ChangeBatch> changes = read(plan)) {
-        for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
-          ChangeKind[] kinds = batch.kinds();
-          int[] rows = IntStream.range(0, kinds.length).filter(row -> kinds[row].adds()).toArray();
-          filter.add(codec.columnsOf(batch.rows()), rows);
-          for (int row : rows) {
-            ranges.add(batch.rows(), row);
-          }
-        }
-      }
+      read(plan)
+          .drain(
+              batch -> {
+                ChangeKind[] kinds = batch.kinds();
+                int[] rows =
+                    IntStream.range(0, kinds.length).filter(row -> kinds[row].adds()).toArray();
+                filter.add(codec.columnsOf(batch.rows()), rows);
+                for (int row : rows) {
+                  ranges.add(batch.rows(), row);
+                }
+              });
       added = filter;
       pruner = pruner.within(ranges::mightMatch);
       return !ranges.isEmpty();
@@ -120,13 +116,7 @@ public record KeyCheck(
             sorter.add(encoder.keyOf(row, key), key.length());
           }
         }
-        ByteBuilder previous = new ByteBuilder();
-        for (Records keys = sorter.sorted(); keys.next(); ) {
-          if (keys.repeatsKey(previous)) {
-            return previous;
-          }
-        }
-        return null;
+        return sorter.sorted().firstRepeatedKey();
       }
     }
 
@@ -143,24 +133,12 @@ public record KeyCheck(
           KeyCodec.Encoder encoder = codec.over(batch.rows());
           for (int row : candidates(batch.rows())) {
             if (encoder.keyOf(row, key).contentEquals(wanted.array(), 0, wanted.length())) {
-              return describe(batch.rows(), row);
+              return RowText.of(leaves, batch.rows(), row);
             }
           }
         }
       }
       throw new IllegalStateException("Two passes over snapshot " + snapshot.id() + " differ");
-    }
-
-    private String describe(Batch batch, int row) {
-      return leaves.stream()
-          .map(
-              leaf -> {
-                Object value = JavaValues.get(leaf.type(), leaf.in(batch), row);
-                return leaf.field().name()
-                    + "="
-                    + (value instanceof ByteBuffer bytes ? Bytes.copyOf(bytes) : value);
-              })
-          .collect(Collectors.joining(", ", "(", ")"));
     }
 
     private DiffPlan plan(@Nullable StoredSnapshot from) {

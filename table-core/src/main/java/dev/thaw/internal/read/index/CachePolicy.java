@@ -30,17 +30,16 @@ class CachePolicy {
         step.searchedFiles().stream()
             .mapToLong(entry -> entry.file().recordCount() + ROWS_PER_FILE)
             .sum();
-    String total = step.from().summary("total-records");
+    Long total = step.from().count("total-records");
     // Metadata columns are not cached: compaction changes them without changing the rows.
     if (maxDiskBytes == 0
         || total == null
-        || !total.matches("\\d{1,18}")
         || searched < Math.max(MIN_ROWS_SEARCHED, MIN_ROWS_SEARCHED_PER_KEY * step.changedKeys())
         || step.shape().columns().fields().stream().anyMatch(MetadataColumns.ALL::contains)) {
       return false;
     }
     int readers = step.shape().readers();
-    searches += Math.min(1, (double) searched * readers / Math.max(1, Long.parseLong(total)));
+    searches += Math.min(1, (double) searched * readers / Math.max(1, total));
     if (searches < searchesBeforeFill) {
       return false;
     }

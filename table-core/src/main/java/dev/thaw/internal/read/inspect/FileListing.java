@@ -30,7 +30,8 @@ final class FileListing {
     PartitionColumns partitions = new PartitionColumns(version.metadata().layout());
     ListingColumns<ContentFile> columns =
         new ListingColumns<ContentFile>()
-            .optional("content", Types.INT, FileListing::contentId)
+            .optional(
+                "content", Types.INT, file -> ContentFile.Content.BY_ID.indexOf(file.content()))
             .required("file_path", Types.STRING, ContentFile::location)
             .required("file_format", Types.STRING, ContentFile::format)
             .optional("spec_id", Types.INT, file -> file.partition().specId());
@@ -75,14 +76,6 @@ final class FileListing {
   private static Function<ContentFile, @Nullable Object> target(
       Function<ContentFile.Target, @Nullable Object> part) {
     return file -> file.target() == null ? null : part.apply(file.target());
-  }
-
-  private static int contentId(ContentFile file) {
-    return switch (file.content()) {
-      case DATA -> 0;
-      case POSITION_DELETES -> 1;
-      case EQUALITY_DELETES -> 2;
-    };
   }
 
   private static ListingColumns<FileMetrics> readableMetrics(Schema schema) {

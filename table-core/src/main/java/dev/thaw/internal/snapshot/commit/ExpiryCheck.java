@@ -58,9 +58,7 @@ public final class ExpiryCheck implements MetadataChange {
         .filter(name -> !Objects.equals(base.history().head(name), next.history().head(name)))
         .forEach(request.putArray(CHANGED_REFS)::add);
     Layout layout = next.layout().edited(json -> keepLayouts(base.layout(), json, request));
-    return next.withLayout(layout)
-        .withProperties(
-            next.properties().overriddenBy(Map.of(PROPERTY, request.toString())).values());
+    return next.withLayout(layout).withProperty(PROPERTY, request.toString());
   }
 
   /** Adds the schemas and specs that {@code json} lacks, and notes them in the request. */
@@ -87,14 +85,13 @@ public final class ExpiryCheck implements MetadataChange {
 
   @Override
   public TableMetadata applyTo(TableMetadata base) {
-    Map<String, String> properties = new LinkedHashMap<>(base.properties().values());
-    String request = properties.remove(PROPERTY);
+    String request = base.properties().get(PROPERTY);
     if (request == null) {
       return base;
     }
     TableMetadata checked = checked(base, request);
     couldNotTell = checked == null;
-    return Objects.requireNonNullElse(checked, base).withProperties(properties);
+    return Objects.requireNonNullElse(checked, base).withProperty(PROPERTY, null);
   }
 
   /** After the commit: fails if the check was not possible, so that no file is deleted. */

@@ -31,10 +31,10 @@ final class SnapshotSummary {
     added.forEach((name, count) -> summary.put("added-" + name, count.toString()));
     removed.forEach((name, count) -> summary.put(removedKey(name), count.toString()));
     for (String name : TOTALS) {
-      String before = parent == null ? "0" : parent.summary("total-" + name);
-      if (before != null && before.matches("\\d{1,18}")) {
+      Long before = parent == null ? Long.valueOf(0) : parent.count("total-" + name);
+      if (before != null) {
         long change = added.getOrDefault(name, 0L) - removed.getOrDefault(name, 0L);
-        summary.put("total-" + name, Long.toString(Long.parseLong(before) + change));
+        summary.put("total-" + name, Long.toString(before + change));
       }
     }
     long partitions =

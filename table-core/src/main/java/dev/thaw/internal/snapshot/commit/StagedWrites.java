@@ -4,9 +4,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,10 +33,7 @@ public final class StagedWrites {
   /** Null removes the record. */
   public static TableMetadata withLast(
       TableMetadata table, String wapId, @Nullable Long snapshotId) {
-    Map<String, String> properties = new LinkedHashMap<>(table.properties().values());
-    properties.compute(
-        PREFIX + wapId, (key, old) -> snapshotId == null ? null : snapshotId.toString());
-    return table.withProperties(properties);
+    return table.withProperty(PREFIX + wapId, snapshotId == null ? null : snapshotId.toString());
   }
 
   /** Fails if the last snapshot that was staged under an id has expired. */

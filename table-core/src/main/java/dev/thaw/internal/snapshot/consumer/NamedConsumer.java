@@ -144,9 +144,7 @@ public record NamedConsumer(String id) implements Serializable {
     json.put("owner", entry.owner())
         .put("heartbeat-ms", entry.heartbeatMillis())
         .put("expire-after-ms", entry.expireAfterMillis());
-    return tagOnly(base, pins)
-        .withProperties(
-            base.properties().overriddenBy(Map.of(property(), json.toString())).values());
+    return tagOnly(base, pins).withProperty(property(), json.toString());
   }
 
   private TableMetadata tagOnly(TableMetadata base, Set<Long> pins) {

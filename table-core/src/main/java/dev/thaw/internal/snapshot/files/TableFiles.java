@@ -26,12 +26,10 @@ import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.Transform;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.StructType;
-import dev.thaw.schema.Types;
 import java.io.InterruptedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -131,14 +129,18 @@ public final class TableFiles {
   public static Cursor<Batch> read(
       RowFileReader reader, ManifestEntry data, StructType columns, RoaringBitmap rows) {
     return columns.fields().stream().anyMatch(MetadataColumns.ALL::contains)
-        ? new MetadataColumnCursor(reader, data, columns, rows)
+        ? MetadataColumnReader.read(reader, data, columns, rows)
         : reader.read(columns, rows);
   }
 
-  /** Opens a data file, even if {@code rows} is empty, and passes on each batch of those rows. */
-  public void forEachBatch(
-      ManifestEntry data, StructType columns, RoaringBitmap rows, Consumer<Batch> action) {
-    scan(data.file(), reader -> read(reader, data, columns, rows)).drain(action);
+  /** Opens a data file, even if {@code rows} is empty, and reads those rows. */
+  public Cursor<Batch> scan(ManifestEntry data, StructType columns, RoaringBitmap rows) {
+    return scan(data.file(), reader -> read(reader, data, columns, rows));
+  }
+
+  /** Reads every row of a file. */
+  public Cursor<Batch> scan(ContentFile file, StructType columns) {
+    return scan(file, reader -> reader.read(columns, allRows(file)));
   }
 
   /** Opens a file and reads it through {@code read}. Closing the cursor closes the file. */
@@ -157,14 +159,6 @@ public final class TableFiles {
       try (reader) {
         throw e;
       }
-    }
-  }
-
-  /** Verifies a file whose manifest entry has no rows, since no read would open it. */
-  public void checkEmpty(ContentFile file) {
-    try (RowFileReader reader = open(file);
-        Cursor<Batch> rows = reader.read(Types.struct(), new RoaringBitmap())) {
-      rows.next();
     }
   }
 

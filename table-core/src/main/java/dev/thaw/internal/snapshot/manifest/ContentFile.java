@@ -33,7 +33,7 @@ public record ContentFile(
     POSITION_DELETES,
     EQUALITY_DELETES;
 
-    static final List<Content> BY_ID = List.of(DATA, POSITION_DELETES, EQUALITY_DELETES);
+    public static final List<Content> BY_ID = List.of(DATA, POSITION_DELETES, EQUALITY_DELETES);
   }
 
   /** A data file and, for a deletion vector, where in the Puffin file its vector lies. */

@@ -157,11 +157,11 @@ record ManifestListCheck(Storage storage, History history) {
   private static @Nullable Long count(StoredSnapshot snapshot, List<String> keys) {
     long sum = 0;
     for (String key : keys) {
-      String text = snapshot.summary(key);
-      if (text == null || !text.matches("\\d{1,18}")) {
+      Long count = snapshot.count(key);
+      if (count == null) {
         return null;
       }
-      sum += Long.parseLong(text);
+      sum += count;
     }
     return sum;
   }

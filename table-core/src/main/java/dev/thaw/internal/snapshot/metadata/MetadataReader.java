@@ -152,7 +152,7 @@ public final class MetadataReader {
     Long currentId = Json.optionalLong(json, "current-snapshot-id");
     if (currentId != null
         && currentId != -1
-        && refs.computeIfAbsent(History.MAIN, name -> StoredRef.branch(currentId)).snapshotId()
+        && refs.computeIfAbsent(History.MAIN, name -> StoredRef.of(currentId, true)).snapshotId()
             != currentId) {
       throw new IllegalArgumentException("'current-snapshot-id' and the branch 'main' disagree");
     }

@@ -24,10 +24,6 @@ public record StoredRef(long snapshotId, boolean isBranch, ObjectNode json) {
         (ObjectNode) json);
   }
 
-  static StoredRef branch(long snapshotId) {
-    return of(snapshotId, true);
-  }
-
   /** A ref with the table's default retention. */
   public static StoredRef of(long snapshotId, boolean isBranch) {
     return read(
@@ -87,7 +83,7 @@ public record StoredRef(long snapshotId, boolean isBranch, ObjectNode json) {
   /** A branch moved, or a new one. */
   public static StoredRef branchAt(@Nullable StoredRef existing, long snapshotId) {
     return existing == null
-        ? branch(snapshotId)
+        ? of(snapshotId, true)
         : existing.snapshotId == snapshotId ? existing : existing.movedTo(snapshotId);
   }
 }

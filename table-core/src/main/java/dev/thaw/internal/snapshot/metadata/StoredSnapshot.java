@@ -105,6 +105,12 @@ public final class StoredSnapshot {
     return json.path("summary").path(key).asText(null);
   }
 
+  /** A count in the summary, or null if it is absent or no count. */
+  public @Nullable Long count(String key) {
+    String text = summary(key);
+    return text != null && text.matches("\\d{1,18}") ? Long.valueOf(text) : null;
+  }
+
   /** Without one in the summary it is {@code overwrite}, which may have changed anything. */
   public String operation() {
     return Objects.requireNonNullElse(summary("operation"), "overwrite");

@@ -139,13 +139,20 @@ public record TableMetadata(
 
   /** For reading a staged snapshot as if it were the head of its branch. Drops all other refs. */
   public TableMetadata withOnlyBranch(String branch, long snapshotId) {
-    return withRefs(Map.of(branch, StoredRef.branch(snapshotId)));
+    return withRefs(Map.of(branch, StoredRef.of(snapshotId, true)));
   }
 
   public TableMetadata withProperties(Map<String, String> values) {
     return values.equals(properties.values())
         ? this
         : with(layout, history, new TableProperties(values));
+  }
+
+  /** Null removes the property. */
+  public TableMetadata withProperty(String key, @Nullable String value) {
+    Map<String, String> values = new LinkedHashMap<>(properties.values());
+    values.compute(key, (same, old) -> value);
+    return withProperties(values);
   }
 
   private TableMetadata with(Layout newLayout, History newHistory, TableProperties newProperties) {

@@ -132,7 +132,7 @@ record FlushRewriter(
     TableFiles stored = new TableFiles(table.storage(), metadata);
     for (ContentFile file : files) {
       if (file.content() == ContentFile.Content.DATA) {
-        stored.scan(file, reader -> reader.read(columns, TableFiles.allRows(file))).drain(output);
+        stored.scan(file, columns).drain(output);
       }
     }
   }

@@ -130,7 +130,7 @@ public final class WriteCommit implements MetadataChange {
   public void discardAttempt() {
     producer.discardAttempt();
     if (rewritten != null) {
-      delete(rewritten.files().stream());
+      rewritten.discard(table.storage());
     }
     rewritten = null;
   }
@@ -148,16 +148,14 @@ public final class WriteCommit implements MetadataChange {
   public @Nullable StoredSnapshot complete(TableMetadata committed) {
     StoredSnapshot snapshot = producer.findIn(committed);
     if (snapshot != null && snapshot.summary(REWRITTEN) != null) {
-      delete(written.files().stream());
+      written.discard(table.storage());
     } else if (snapshot != null
         && leftOutDeletes
         && snapshot.summary("added-delete-files") == null) {
-      delete(written.files().stream().filter(file -> file.content() != ContentFile.Content.DATA));
+      Stream<ContentFile> deletes =
+          written.files().stream().filter(file -> file.content() != ContentFile.Content.DATA);
+      UnusedFiles.delete(table.storage(), deletes.map(ContentFile::location).toList());
     }
     return snapshot;
-  }
-
-  private void delete(Stream<ContentFile> files) {
-    UnusedFiles.delete(table.storage(), files.map(ContentFile::location).toList());
   }
 }

@@ -60,11 +60,6 @@ public record WritePlan(
         table.name(), requireNonNull(metadata.uuid()), folder, metadata.schema(), spec, properties);
   }
 
-  /** Fails unless rows written with this plan are valid in the given schema. */
-  public void checkFits(Schema now) {
-    SchemaCompatibility.check(schema, now);
-  }
-
   public WritePlan withFileSize(long bytes) {
     String size = Long.toString(Math.min(bytes, NO_FILE_SIZE));
     TableProperties changed =

@@ -1,6 +1,8 @@
 package dev.thaw.internal.write.files;
 
 import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.storage.UnusedFiles;
+import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
 import java.util.List;
@@ -13,6 +15,11 @@ public record WrittenFiles(
     String tableUuid, Schema schema, PartitionSpec spec, List<ContentFile> files) {
   public WrittenFiles {
     files = List.copyOf(files);
+  }
+
+  /** Deletes the files, which must not have been committed. */
+  public void discard(Storage storage) {
+    UnusedFiles.delete(storage, files.stream().map(ContentFile::location).toList());
   }
 
   /** Joins what the writers of one job flushed at one checkpoint. */

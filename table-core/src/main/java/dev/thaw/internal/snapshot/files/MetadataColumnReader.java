@@ -14,39 +14,26 @@ import dev.thaw.schema.Field;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Types;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads rows of a data file, and fills in the {@link MetadataColumns} among their columns. */
-final class MetadataColumnCursor implements Cursor<Batch> {
-  private final ManifestEntry entry;
-  private final List<Field> columns;
-  private final Cursor<Batch> stored;
-  private final IntIterator positions;
+record MetadataColumnReader(ManifestEntry entry, List<Field> columns, IntIterator positions) {
 
-  MetadataColumnCursor(
+  static Cursor<Batch> read(
       RowFileReader reader, ManifestEntry entry, StructType columns, RoaringBitmap rows) {
-    this.entry = entry;
-    this.columns = columns.fields();
-    this.positions = rows.clone().getIntIterator();
-    this.stored =
-        reader.read(
-            new StructType(
-                this.columns.stream().filter(MetadataColumnCursor::mayBeStored).toList()),
-            rows);
+    List<Field> stored =
+        columns.fields().stream().filter(MetadataColumnReader::mayBeStored).toList();
+    MetadataColumnReader filler =
+        new MetadataColumnReader(entry, columns.fields(), rows.clone().getIntIterator());
+    return reader.read(new StructType(stored), rows).map(filler::fill);
   }
 
   private static boolean mayBeStored(Field field) {
     return field.id() != MetadataColumns.FILE.id() && field.id() != MetadataColumns.POSITION.id();
   }
 
-  @Override
-  public @Nullable Batch next() {
-    Batch batch = stored.next();
-    if (batch == null) {
-      return null;
-    }
+  private Batch fill(Batch batch) {
     LongVector position = (LongVector) Vector.of(Types.LONG, batch.size());
     for (int row = 0; row < batch.size(); row++) {
       position.append(positions.next());
@@ -89,10 +76,5 @@ final class MetadataColumnCursor implements Cursor<Batch> {
       }
     }
     return filled;
-  }
-
-  @Override
-  public void close() {
-    stored.close();
   }
 }

@@ -93,11 +93,11 @@ public final class Changes {
     return ReadRequest.stream(Cursor.concat(() -> steps.hasNext() ? open(steps.next()) : null));
   }
 
-  private Cursor<CommittedChange> open(ChangeStep step) {
+  private Cursor<Stream<CommittedChange>> open(ChangeStep step) {
     long snapshotId = Objects.requireNonNullElse(step.toId(), -1L);
     return read.between(step.fromId(), step.toId())
         .open()
-        .map(change -> new CommittedChange(change, step.ordinal(), snapshotId));
+        .map(batch -> batch.map(change -> new CommittedChange(change, step.ordinal(), snapshotId)));
   }
 
   private Changes between(ChangeRange.@Nullable Bound start, ChangeRange.@Nullable Bound end) {

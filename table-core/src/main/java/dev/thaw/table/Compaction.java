@@ -4,7 +4,6 @@ import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.operation.compact.CompactionResult;
 import dev.thaw.internal.operation.compact.Compactor;
 import dev.thaw.internal.operation.compact.TaskRunner;
-import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.store.TableHandle;
 
 /** Rewrites a table's files without changing its rows. Writers can keep running. */
@@ -15,11 +14,7 @@ public final class Compaction {
   private final TableHandle table;
   private final String branch;
 
-  Compaction(TableHandle table) {
-    this(table, History.MAIN);
-  }
-
-  private Compaction(TableHandle table, String branch) {
+  Compaction(TableHandle table, String branch) {
     this.table = table;
     this.branch = branch;
   }

@@ -18,11 +18,7 @@ public final class Inspection {
   private final TableHandle table;
   private final Function<History, @Nullable StoredSnapshot> snapshot;
 
-  Inspection(TableHandle table) {
-    this(table, History::current);
-  }
-
-  private Inspection(TableHandle table, Function<History, @Nullable StoredSnapshot> snapshot) {
+  Inspection(TableHandle table, Function<History, @Nullable StoredSnapshot> snapshot) {
     this.table = table;
     this.snapshot = snapshot;
   }

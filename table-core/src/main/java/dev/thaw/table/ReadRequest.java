@@ -8,7 +8,6 @@ import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.read.diff.Query;
-import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
@@ -66,44 +66,31 @@ record ReadRequest(
     return id == null ? null : metadata.history().snapshot(id);
   }
 
-  Cursor<Change> open() {
+  /** The changes, one batch at a time. */
+  Cursor<Stream<Change>> open() {
     Query query =
         new Query(columns, table.explained(() -> Condition.bind(filter, schema)), keyIds, true);
-    Cursor<ChangeBatch> batches =
-        new Differ(table, metadata, Workspace.standard())
-            .diff(from, to, query, ReaderPartition.whole());
-    return new Cursor<>() {
-      private @Nullable ChangeBatch batch;
-      private int row;
+    return new Differ(table, metadata, Workspace.standard())
+        .diff(from, to, query)
+        .map(this::changesIn);
+  }
 
-      @Override
-      public @Nullable Change next() {
-        if (batch == null || row == batch.size()) {
-          batch = batches.next();
-          row = 0;
-        }
-        return batch == null
-            ? null
-            : new Change(batch.kinds()[row], JavaValues.row(columns, batch.rows(), row++));
-      }
-
-      @Override
-      public void close() {
-        batches.close();
-      }
-    };
+  private Stream<Change> changesIn(ChangeBatch batch) {
+    return IntStream.range(0, batch.size())
+        .mapToObj(
+            row -> new Change(batch.kinds()[row], JavaValues.row(columns, batch.rows(), row)));
   }
 
   /** Closes the cursor when the stream is closed or read to its end. */
-  static <T> Stream<T> stream(Cursor<T> cursor) {
-    Spliterator<T> results =
+  static <T> Stream<T> stream(Cursor<Stream<T>> cursor) {
+    Spliterator<Stream<T>> results =
         new Spliterators.AbstractSpliterator<>(
             Long.MAX_VALUE, Spliterator.ORDERED | Spliterator.NONNULL) {
           private boolean ended;
 
           @Override
-          public boolean tryAdvance(Consumer<? super T> action) {
-            T next = ended ? null : cursor.next();
+          public boolean tryAdvance(Consumer<? super Stream<T>> action) {
+            Stream<T> next = ended ? null : cursor.next();
             if (next == null) {
               ended = true;
               cursor.close();
@@ -113,6 +100,6 @@ record ReadRequest(
             return true;
           }
         };
-    return StreamSupport.stream(results, false).onClose(cursor::close);
+    return StreamSupport.stream(results, false).onClose(cursor::close).flatMap(batch -> batch);
   }
 }

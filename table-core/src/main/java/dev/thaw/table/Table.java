@@ -140,7 +140,7 @@ public final class Table {
 
   /** The metadata tables. */
   public Inspection inspect() {
-    return new Inspection(handle);
+    return new Inspection(handle, History::current);
   }
 
   /** Begins a change of the schema or partitioning. */
@@ -155,7 +155,7 @@ public final class Table {
 
   /** Rewrites of data and delete files. */
   public Compaction compaction() {
-    return new Compaction(handle);
+    return new Compaction(handle, History.MAIN);
   }
 
   /** Updates, deletes, merges and overwrites. */

@@ -7,6 +7,7 @@ import dev.thaw.error.ThawException;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.snapshot.store.FolderStore;
 import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.OtherTables;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.io.Storage;
 import dev.thaw.simulation.Trace.Event;
@@ -58,7 +59,8 @@ final class Node {
         world.scenario().inFolder()
             ? new FolderStore(storage, World.LOCATION)
             : new PointerStore(world, this, storage);
-    TableHandle handle = new TableHandle("t", store, storage, requireNonNull(store.load(null)));
+    TableHandle handle =
+        new TableHandle("t", store, storage, requireNonNull(store.load(null)), OtherTables.NONE);
     handle.useClock(() -> Instant.ofEpochMilli(now()));
     return TableAccess.table(handle);
   }

@@ -9,6 +9,7 @@ import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.FolderStore;
 import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.OtherTables;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Row;
@@ -69,6 +70,7 @@ class FailedExpiryCheckTest {
                 next.withProperties(Map.of("thaw.unchecked-expiry", "{}")));
           }
         };
-    return TableAccess.table(new TableHandle("t", store, Storage.local(), folder.load(null)));
+    return TableAccess.table(
+        new TableHandle("t", store, Storage.local(), folder.load(null), OtherTables.NONE));
   }
 }

@@ -92,7 +92,7 @@ class PublishTest {
     List<Path> before = files(folder);
     assertThatThrownBy(() -> table.refs().publish("w"))
         .isInstanceOf(CommitConflictException.class)
-        .hasMessageContainingAll(table.name(), "'w'", "id = 1");
+        .hasMessageContainingAll(table.name(), "'w'", "(id=1)");
     assertThatThrownBy(() -> table.refs().publish("other"))
         .hasMessageContaining("Nothing is staged");
     assertThat(files(folder)).isEqualTo(before);
@@ -120,7 +120,7 @@ class PublishTest {
               }
             });
     if (racingKey == 1) {
-      assertThatThrownBy(() -> slow.refs().publish("w")).hasMessageContaining("id = 1");
+      assertThatThrownBy(() -> slow.refs().publish("w")).hasMessageContaining("(id=1)");
       assertThat(judged(table)).containsExactly("1c", "2b");
     } else {
       slow.refs().publish("w");

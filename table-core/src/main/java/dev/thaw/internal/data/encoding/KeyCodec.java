@@ -46,6 +46,11 @@ public final class KeyCodec {
     return leaves.stream().map(Leaf::field).toList();
   }
 
+  /** See {@link KeyHash#signature}. */
+  public String signature() {
+    return KeyHash.signature(fields());
+  }
+
   /** The encoder stays valid while the batch is cleared and refilled. */
   public Encoder over(Batch batch) {
     Vector[] vectors = vectorsOf(batch);

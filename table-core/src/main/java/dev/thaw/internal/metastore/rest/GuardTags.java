@@ -45,7 +45,7 @@ final class GuardTags {
             : Collections.max(next.snapshots().values(), StoredSnapshot.COMMIT_ORDER);
     // A ref's age counts from its snapshot's time.
     long age = Math.max(0, System.currentTimeMillis() - target.timestampMillis()) + LIFE.toMillis();
-    StoredRef tag = StoredRef.of(target.id(), false).keeping(Map.of(StoredRef.MAX_REF_AGE, age));
+    StoredRef tag = StoredRef.tag(target.id(), age);
     return Map.of(FIXED, tag, FIXED + "-" + UUID.randomUUID(), tag);
   }
 }

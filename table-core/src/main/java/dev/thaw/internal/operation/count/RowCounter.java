@@ -8,7 +8,6 @@ import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.read.diff.Query;
-import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestCache;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -130,8 +129,7 @@ public final class RowCounter {
     Differ differ = new Differ(span.last().table(), span.last().metadata(), workspace);
     Query noColumns = Query.scan(Types.struct(), Condition.always());
     long growth = 0;
-    try (Cursor<ChangeBatch> changes =
-        differ.diff(span.from(), span.to(), noColumns, ReaderPartition.whole())) {
+    try (Cursor<ChangeBatch> changes = differ.diff(span.from(), span.to(), noColumns)) {
       for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
         for (ChangeKind kind : batch.kinds()) {
           growth += kind.adds() ? 1 : -1;

@@ -13,7 +13,6 @@ import dev.thaw.schema.Field;
 import dev.thaw.schema.Type;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -72,8 +71,6 @@ public final class PartitionList {
   }
 
   private static String text(Object value) {
-    return value instanceof ByteBuffer bytes
-        ? HexFormat.of().formatHex(Bytes.copyOf(bytes).array())
-        : value.toString();
+    return value instanceof ByteBuffer bytes ? Bytes.copyOf(bytes).toString() : value.toString();
   }
 }

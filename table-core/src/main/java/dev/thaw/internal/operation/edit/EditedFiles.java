@@ -90,10 +90,7 @@ record EditedFiles(Layout layout, FileChanges changes) {
             head.metadata().layout(),
             withData.stream().map(Partition::specId).collect(Collectors.toSet()));
     placed.files().stream()
-        .filter(
-            file ->
-                file.content() == ContentFile.Content.DATA
-                    || appliesToAny(file, withData, placed.layout()))
+        .filter(file -> file.isData() || appliesToAny(file, withData, placed.layout()))
         .forEach(added::add);
     return new EditedFiles(
         placed.layout(),

@@ -1,7 +1,6 @@
 package dev.thaw.internal.operation.edit;
 
 import dev.thaw.internal.data.encoding.KeyCodec;
-import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.FileRows;
@@ -62,7 +61,7 @@ record FileEditor(TableHandle table, Statement statement, NewFiles created) {
   }
 
   private static String sliceSuffix(Schema schema, ContentFile file) {
-    String signature = KeyHash.signature(new KeyCodec(schema.struct(), schema.keyIds()).fields());
+    String signature = new KeyCodec(schema.struct(), schema.keyIds()).signature();
     SliceRange slices = schema.hasKey() ? SliceRange.ofFile(file.location(), signature) : null;
     return slices == null ? "" : slices.nameSuffix();
   }

@@ -125,10 +125,9 @@ final class MovedRowFinder {
         .rows();
   }
 
-  private void forEachRow(FileRows rows, RowWalk.Visitor visitor) {
-    RowWalk.over(
+  private void forEachRow(FileRows rows, FileRows.Visitor visitor) {
+    rows.forEach(
         files,
-        rows,
         columns,
         (batch, row, position) -> {
           bytes.truncate(0);

@@ -35,8 +35,7 @@ final class NewRowsCheck {
     TableFiles files = new TableFiles(storage, base.withLayout(placed.layout()));
     RowPredicate test = new RowPredicate.Passing(filter);
     for (ContentFile file : placed.files()) {
-      if (file.content() == ContentFile.Content.DATA
-          && test.onFile(file, placed.layout()) != RowPredicate.Verdict.ALL) {
+      if (file.isData() && test.onFile(file, placed.layout()) != RowPredicate.Verdict.ALL) {
         long failing = test.positionsIn(files, file).nextAbsentValue(0);
         if (failing < file.recordCount()) {
           refuse(files, file, (int) failing, written.schema(), filter);

@@ -41,7 +41,7 @@ public record PreparedEdits(List<FileEdit> files, WrittenFiles newRows, boolean 
 
   /** The data files of the new and the updated rows. */
   Stream<ContentFile> newDataFiles() {
-    return newRows.files().stream().filter(file -> file.content() == ContentFile.Content.DATA);
+    return newRows.files().stream().filter(ContentFile::isData);
   }
 
   List<ContentFile> writtenFiles() {

@@ -8,7 +8,6 @@ import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.read.diff.Query;
-import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.read.diff.RowText;
 import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -48,13 +47,9 @@ final class ReadCheck {
               read.columns(),
               schema.hasKey() ? schema.keyIds() : read.condition().fieldIds(),
               head.metadata().layout());
+      Query query = new Query(columns, read.condition(), schema.keyIds(), true);
       try (Cursor<ChangeBatch> changes =
-          new Differ(table, head.metadata(), workspace)
-              .diff(
-                  from,
-                  head.snapshot(),
-                  new Query(columns, read.condition(), schema.keyIds(), true),
-                  ReaderPartition.whole())) {
+          new Differ(table, head.metadata(), workspace).diff(from, head.snapshot(), query)) {
         ChangeBatch first = changes.next();
         if (first != null) {
           throw conflict(

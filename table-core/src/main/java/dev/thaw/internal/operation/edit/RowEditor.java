@@ -86,9 +86,8 @@ public final class RowEditor implements AutoCloseable {
 
   private void refuseSecondChange(FileRows target) {
     Schema schema = statement.plan().schema();
-    RowWalk.over(
+    target.forEach(
         read.files().files(),
-        target,
         schema.struct(),
         (batch, row, position) -> {
           throw new InvalidInputException(
@@ -106,9 +105,9 @@ public final class RowEditor implements AutoCloseable {
     ByteReader decoder = new ByteReader();
     Batch given = Batch.empty(actions.given());
     for (Touched rows : touched.values()) {
-      RowWalk.over(
+      FileRows updated = new FileRows(rows.removed().entry(), rows.updated());
+      updated.forEach(
           read.files().files(),
-          new FileRows(rows.removed().entry(), rows.updated()),
           newRows.columns(),
           (old, row, position) -> {
             if (!sorted.next()

@@ -6,7 +6,6 @@ import dev.thaw.internal.data.value.TimePartitions;
 import dev.thaw.internal.data.value.Transforms;
 import dev.thaw.internal.data.value.ValueRange;
 import dev.thaw.internal.data.vector.Batch;
-import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.internal.snapshot.files.TableFiles;
@@ -58,17 +57,18 @@ public interface RowPredicate {
         reader.prune(candidates, byCondition.condition()::mightMatch);
       }
       IntIterator positions = candidates.getIntIterator();
-      try (Cursor<Batch> batches = reader.read(columns, candidates)) {
-        for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
-          IntPredicate passes = over(columns, batch);
-          for (int row = 0; row < batch.size(); row++) {
-            int position = positions.next();
-            if (passes.test(row)) {
-              passing.add(position);
-            }
-          }
-        }
-      }
+      reader
+          .read(columns, candidates)
+          .drain(
+              batch -> {
+                IntPredicate passes = over(columns, batch);
+                for (int row = 0; row < batch.size(); row++) {
+                  int position = positions.next();
+                  if (passes.test(row)) {
+                    passing.add(position);
+                  }
+                }
+              });
     }
     return passing;
   }

@@ -1,7 +1,6 @@
 package dev.thaw.internal.operation.edit;
 
 import dev.thaw.error.CommitConflictException;
-import dev.thaw.error.CommitUnknownException;
 import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.data.condition.Condition;
@@ -63,6 +62,7 @@ public final class StatementCommit implements MetadataChange {
   private @Nullable UniqueKeyCheck keys;
   private boolean refused;
   private boolean mayRunAgain;
+  private boolean isFirstRun = true;
   private @Nullable BucketCheck buckets;
 
   public StatementCommit(
@@ -83,11 +83,6 @@ public final class StatementCommit implements MetadataChange {
     edits.writtenFiles().forEach(file -> written.add(file.location()));
   }
 
-  /** Commits a statement that is never run again. */
-  public RowCommit commit() {
-    return commit(true);
-  }
-
   /**
    * Commits a statement from a task that may run again, with the same files or with new ones. The
    * table records the commit, and later runs change nothing.
@@ -97,21 +92,13 @@ public final class StatementCommit implements MetadataChange {
    */
   public RowCommit commitFromTask(boolean isFirstRun) {
     mayRunAgain = true;
-    return commit(isFirstRun);
+    this.isFirstRun = isFirstRun;
+    return commit();
   }
 
-  private RowCommit commit(boolean isFirstRun) {
-    TableMetadata committed;
-    try {
-      committed = CommitLoop.commit(table, this);
-    } catch (RuntimeException e) {
-      if (!(e instanceof CommitUnknownException)) {
-        copies.deleteAll();
-        // After any other failure, the next run may yet commit the files.
-        deleteUnused(isFirstRun && refused);
-      }
-      throw e;
-    }
+  /** Called directly, it commits a statement that is never run again. */
+  public RowCommit commit() {
+    TableMetadata committed = CommitLoop.commit(table, this);
     keepAttempt();
     deleteUnused(isFirstRun);
     long added = edits.newDataFiles().mapToLong(ContentFile::recordCount).sum();
@@ -265,5 +252,12 @@ public final class StatementCommit implements MetadataChange {
     producer.keepAttempt();
     positionDeletes.handOver();
     lastAdded.forEach(file -> maybeCommitted.add(file.location()));
+  }
+
+  @Override
+  public void abandon() {
+    copies.deleteAll();
+    // Unless the statement was refused, the next run may yet commit the prepared files.
+    deleteUnused(isFirstRun && refused);
   }
 }

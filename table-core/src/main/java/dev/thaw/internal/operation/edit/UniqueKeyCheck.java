@@ -86,9 +86,8 @@ final class UniqueKeyCheck {
       }
       head.files().keepLive(duplicates);
       for (FileRows rows : duplicates) {
-        RowWalk.over(
+        rows.forEach(
             files,
-            rows,
             keyColumns,
             (batch, row, position) -> {
               throw duplicateKey(RowText.of(schema, keyColumns, batch, row), rows.entry());
@@ -102,9 +101,9 @@ final class UniqueKeyCheck {
     ByteBuilder key = new ByteBuilder();
     try (ExternalSorter sorter = ExternalSorter.stable(workspace)) {
       for (ManifestEntry entry : newKeys) {
-        RowWalk.over(
+        FileRows rows = FileRows.all(entry);
+        rows.forEach(
             files,
-            FileRows.all(entry),
             keyColumns,
             (batch, row, position) -> {
               key.truncate(0);

@@ -1,6 +1,5 @@
 package dev.thaw.internal.operation.refs;
 
-import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestCache;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
@@ -38,9 +37,7 @@ record FileDelta(Map<String, ManifestEntry> added, Map<String, ManifestEntry> re
   }
 
   boolean onlyAddsData() {
-    return removed.isEmpty()
-        && added.values().stream()
-            .allMatch(entry -> entry.file().content() == ContentFile.Content.DATA);
+    return removed.isEmpty() && added.values().stream().allMatch(entry -> entry.file().isData());
   }
 
   private static Map<String, ManifestEntry> unshared(

@@ -162,7 +162,7 @@ final class FileMerge implements CherryPick.BranchMerge {
             .map(ManifestEntry::file)
             .filter(
                 file ->
-                    file.content() == ContentFile.Content.DATA
+                    file.isData()
                         || touched.contains(
                             Objects.requireNonNullElse(PositionIndex.onlyDataFile(file), "")))
             .toList();
@@ -176,13 +176,10 @@ final class FileMerge implements CherryPick.BranchMerge {
                 kept.put(identity, entry.dataSequence());
               }
             });
-    FileChanges changes =
-        new FileChanges(
-                ours.added().values().stream().map(ManifestEntry::file).toList(),
-                removed,
-                picked.origin())
-            .keeping(kept);
-    return picked.allAre("replace") ? changes.as("replace") : changes;
+    List<ContentFile> added = ours.added().values().stream().map(ManifestEntry::file).toList();
+    return picked.allAre("replace")
+        ? new FileChanges("replace", added, removed, picked.origin(), kept)
+        : new FileChanges(added, removed, picked.origin()).keeping(kept);
   }
 
   /**

@@ -8,9 +8,7 @@ import dev.thaw.internal.operation.edit.RowPredicate;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.read.diff.Query;
-import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.snapshot.files.Projections;
-import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.manifest.Partition;
 import dev.thaw.internal.snapshot.metadata.History;
@@ -68,8 +66,7 @@ final class OverwriteCheck {
     for (ManifestEntry entry :
         FileDelta.between(table.manifests(), base.layout(), parent, commit).added().values()) {
       // Files of rows that it only copied keep an older sequence number.
-      if (entry.file().content() == ContentFile.Content.DATA
-          && entry.dataSequence() == commit.sequenceNumber()) {
+      if (entry.file().isData() && entry.dataSequence() == commit.sequenceNumber()) {
         Partition partition = entry.file().partition();
         bySpec.computeIfAbsent(partition.specId(), id -> new HashSet<>()).add(partition.values());
       }
@@ -92,8 +89,7 @@ final class OverwriteCheck {
         among instanceof RowPredicate.Passing passing ? passing.condition() : Condition.always();
     Query query = new Query(columns, condition, base.schema().keyIds(), true);
     try (Cursor<ChangeBatch> changes =
-        new Differ(table, base, Workspace.standard())
-            .diff(from, to, query, ReaderPartition.whole())) {
+        new Differ(table, base, Workspace.standard()).diff(from, to, query)) {
       for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
         if (IntStream.range(0, batch.size()).anyMatch(among.over(columns, batch.rows()))) {
           return true;

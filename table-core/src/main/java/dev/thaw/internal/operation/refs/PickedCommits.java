@@ -96,8 +96,7 @@ record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable Stri
   }
 
   List<StoredSnapshot> branchAncestry(History history) {
-    StoredSnapshot head = headIn(history);
-    return head == null ? List.of() : history.ancestry(head);
+    return history.ancestry(headIn(history));
   }
 
   /** The summary entries that tell which snapshot a copy was made from. */

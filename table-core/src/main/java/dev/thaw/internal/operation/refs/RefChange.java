@@ -81,7 +81,7 @@ public final class RefChange implements MetadataChange {
       return base.withRefs(refs);
     }
     List<History.LogEntry> log = new ArrayList<>(history.log());
-    log.add(new History.LogEntry(table.nextTimestamp(base), ref.snapshotId()));
+    log.add(new History.LogEntry(base.nextTimestamp(table.nowMillis()), ref.snapshotId()));
     return base.withHistory(new History(history.snapshots(), refs, log));
   }
 

@@ -6,14 +6,10 @@ import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the names under which users create, move and drop tags and branches. */
 public final class RefNames {
-  private static final Pattern CONSUMER_TAG =
-      Pattern.compile("thaw-consumer-([\\w.-]{1,100})-\\d+");
 
   private RefNames() {}
 
@@ -23,7 +19,7 @@ public final class RefNames {
     } else if (name.equals(History.MAIN) && !isBranch) {
       throw new InvalidInputException(
           "'main' is the table's own branch. Give the tag another name.");
-    } else if (CONSUMER_TAG.matcher(name).matches()) {
+    } else if (NamedConsumer.ofTag(name) != null) {
       throw new InvalidInputException(
           "Names like '" + name + "' belong to the tags of running consumers. Choose another.");
     } else if (!isBranch && HourlyTags.hourOf(name) != null) {
@@ -53,16 +49,13 @@ public final class RefNames {
       throw new InvalidInputException(
           "The branch 'main' cannot be dropped. Truncate or drop the table instead.");
     }
-    Matcher tag = CONSUMER_TAG.matcher(name);
-    if (tag.matches()) {
-      String property = new NamedConsumer(tag.group(1)).property();
-      if (metadata.properties().get(property) != null) {
-        throw new InvalidInputException(
-            ("The tag '%s' holds a snapshot that the consumer '%s' needs in order to go on. To give"
-                 + " up that consumer and all its tags, stop its job and remove the table property"
-                 + " '%s'.")
-                .formatted(name, tag.group(1), property));
-      }
+    NamedConsumer consumer = NamedConsumer.ofTag(name);
+    if (consumer != null && metadata.properties().get(consumer.property()) != null) {
+      throw new InvalidInputException(
+          ("The tag '%s' holds a snapshot that the consumer '%s' needs in order to go on. To give"
+                  + " up that consumer and all its tags, stop its job and remove the table property"
+                  + " '%s'.")
+              .formatted(name, consumer.id(), consumer.property()));
     }
   }
 }

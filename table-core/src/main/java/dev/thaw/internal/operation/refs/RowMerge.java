@@ -86,8 +86,7 @@ final class RowMerge implements CherryPick.BranchMerge {
         new Query(base.schema().struct(), Condition.always(), base.schema().keyIds(), true);
     try (ChangeWriter writer =
             new ChangeWriter(table.storage(), WritePlan.of(table, base, Map.of()), workspace);
-        Cursor<ChangeBatch> changes =
-            differ.diff(parent, picked.last(), everything, ReaderPartition.whole())) {
+        Cursor<ChangeBatch> changes = differ.diff(parent, picked.last(), everything)) {
       for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
         Batch rows = batch.rows();
         for (int row = 0; row < batch.size(); row++) {

@@ -7,7 +7,6 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.data.encoding.KeyCodec;
-import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.read.diff.ChangeBatch;
@@ -82,8 +81,7 @@ public final class LaneReader implements AutoCloseable {
   }
 
   private static String signatureOf(List<Integer> hashIds, Layout layout) {
-    return KeyHash.signature(
-        new KeyCodec(Projections.plus(Types.struct(), hashIds, layout), hashIds).fields());
+    return new KeyCodec(Projections.plus(Types.struct(), hashIds, layout), hashIds).signature();
   }
 
   /**

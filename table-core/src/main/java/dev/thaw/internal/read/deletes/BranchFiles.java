@@ -2,7 +2,6 @@ package dev.thaw.internal.read.deletes;
 
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.internal.data.encoding.KeyCodec;
-import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
@@ -45,8 +44,7 @@ public final class BranchFiles {
     this.files = new LiveFiles(table, metadata, snapshot, memoryBytes);
 
     this.keySignature =
-        KeyHash.signature(
-            new KeyCodec(metadata.schema().struct(), metadata.schema().keyIds()).fields());
+        new KeyCodec(metadata.schema().struct(), metadata.schema().keyIds()).signature();
   }
 
   /**
@@ -162,13 +160,11 @@ public final class BranchFiles {
   /** Names the commits since an earlier snapshot, for a conflict's message. */
   public String describeSince(@Nullable StoredSnapshot earlier) {
     List<StoredSnapshot> commits =
-        snapshot == null
-            ? List.of()
-            : metadata.history().ancestry(snapshot).stream()
-                .takeWhile(
-                    commit -> earlier == null || commit.sequenceNumber() > earlier.sequenceNumber())
-                .filter(commit -> !commit.operation().equals("replace"))
-                .toList();
+        metadata.history().ancestry(snapshot).stream()
+            .takeWhile(
+                commit -> earlier == null || commit.sequenceNumber() > earlier.sequenceNumber())
+            .filter(commit -> !commit.operation().equals("replace"))
+            .toList();
     if (commits.isEmpty()) {
       return "the move to " + (snapshot == null ? "no snapshot" : "snapshot " + snapshot.id());
     }

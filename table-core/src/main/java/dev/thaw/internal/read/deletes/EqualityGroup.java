@@ -4,11 +4,8 @@ import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.encoding.KeyCodec;
-import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.data.value.ValueRange;
-import dev.thaw.internal.data.vector.Batch;
-import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.internal.snapshot.files.TableFiles;
@@ -80,7 +77,7 @@ public final class EqualityGroup {
     columns = Projections.plus(Types.struct(), fieldIds, layout);
     codec = new KeyCodec(columns, fieldIds);
     fields = codec.fields();
-    signature = KeyHash.signature(fields);
+    signature = codec.signature();
     if (fields.stream().anyMatch(field -> field.type().isNested())) {
       throw new UnsupportedFeatureException(
           ("Equality deletes on a nested column are not supported, and %s matches on %s. Compact"
@@ -126,15 +123,15 @@ public final class EqualityGroup {
   public void forEachKey(TableFiles files, Consumer<ByteBuilder> action) {
     ByteBuilder key = new ByteBuilder();
     for (ManifestEntry entry : entries()) {
-      try (RowFileReader reader = files.open(entry.file());
-          Cursor<Batch> batches = reader.read(columns, allDeletes(entry.file(), reader))) {
-        for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
-          KeyCodec.Encoder encoder = codec.over(batch);
-          for (int row = 0; row < batch.size(); row++) {
-            action.accept(encoder.keyOf(row, key));
-          }
-        }
-      }
+      files
+          .scan(entry.file(), reader -> reader.read(columns, allDeletes(entry.file(), reader)))
+          .drain(
+              batch -> {
+                KeyCodec.Encoder encoder = codec.over(batch);
+                for (int row = 0; row < batch.size(); row++) {
+                  action.accept(encoder.keyOf(row, key));
+                }
+              });
     }
   }
 
@@ -183,9 +180,7 @@ public final class EqualityGroup {
   private FileBounds boundsOf(ManifestEntry entry) {
     ContentFile file = entry.file();
     Function<Field, ValueRange> bounds =
-        file.content() == ContentFile.Content.DATA
-            ? TableFiles.boundsOf(file, layout)
-            : file.metrics()::range;
+        file.isData() ? TableFiles.boundsOf(file, layout) : file.metrics()::range;
     return new FileBounds(entry, fields.stream().map(bounds).toList(), slicesOf(entry));
   }
 

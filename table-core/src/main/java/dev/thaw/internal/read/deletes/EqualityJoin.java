@@ -8,7 +8,6 @@ import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.read.deletes.JoinPass.RowPicker;
 import dev.thaw.internal.snapshot.files.TableFiles;
-import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.manifest.Partition;
 import java.util.ArrayList;
@@ -270,7 +269,7 @@ public final class EqualityJoin {
   /** A delete file has one scope. A data file is in the global scope and in its partition's. */
   private int[] scopesOf(ManifestEntry entry) {
     Integer own = scopeIds.get(entry.file().partition());
-    if (entry.file().content() != ContentFile.Content.DATA) {
+    if (!entry.file().isData()) {
       return new int[] {scopeOfDeletes(entry)};
     }
     return IntStream.concat(

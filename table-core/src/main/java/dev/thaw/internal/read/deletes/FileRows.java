@@ -1,8 +1,12 @@
 package dev.thaw.internal.read.deletes;
 
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.schema.StructType;
+import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /** A set of positions in a data file. Applying deletes removes positions from it. */
@@ -17,5 +21,25 @@ public record FileRows(ManifestEntry entry, RoaringBitmap rows) {
 
   public ContentFile file() {
     return entry.file();
+  }
+
+  /** Receives a row of a batch, with its position in the file. */
+  public interface Visitor {
+    void visit(Batch batch, int row, int position);
+  }
+
+  /** Reads the rows one by one. If there are none, the file is not opened. */
+  public void forEach(TableFiles files, StructType columns, Visitor visitor) {
+    if (rows.isEmpty()) {
+      return;
+    }
+    IntIterator positions = rows.getIntIterator();
+    try (Cursor<Batch> batches = files.scan(entry, columns, rows)) {
+      for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
+        for (int row = 0; row < batch.size(); row++) {
+          visitor.visit(batch, row, positions.next());
+        }
+      }
+    }
   }
 }

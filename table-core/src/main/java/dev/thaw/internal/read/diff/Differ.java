@@ -30,8 +30,13 @@ public record Differ(TableHandle table, TableMetadata metadata, Workspace worksp
   /** The rows of a snapshot that pass a condition. */
   public Cursor<Batch> scan(
       @Nullable StoredSnapshot snapshot, StructType columns, Condition condition) {
-    return diff(null, snapshot, Query.scan(columns, condition), ReaderPartition.whole())
-        .map(ChangeBatch::rows);
+    return diff(null, snapshot, Query.scan(columns, condition)).map(ChangeBatch::rows);
+  }
+
+  /** For a single reader of all changes. */
+  public Cursor<ChangeBatch> diff(
+      @Nullable StoredSnapshot from, @Nullable StoredSnapshot to, Query query) {
+    return diff(from, to, query, ReaderPartition.whole());
   }
 
   public Cursor<ChangeBatch> diff(

@@ -3,7 +3,6 @@ package dev.thaw.internal.read.diff;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.condition.PartitionPruner;
 import dev.thaw.internal.data.encoding.KeyCodec;
-import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.data.value.ValueRange;
 import dev.thaw.internal.format.RowFileReader;
@@ -40,7 +39,7 @@ record FilePruner(
     if (partition instanceof ReaderPartition.ByHash hash && hash.count() > 1) {
       KeyCodec codec =
           new KeyCodec(Projections.plus(columns, hash.fieldIds(), layout), hash.fieldIds());
-      slices = hash.slices(KeyHash.signature(codec.fields()));
+      slices = hash.slices(codec.signature());
     }
     return new FilePruner(layout, condition, partition, slices, null);
   }

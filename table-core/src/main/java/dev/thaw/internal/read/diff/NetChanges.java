@@ -92,9 +92,7 @@ final class NetChanges implements Cursor<ChangeBatch> {
 
   private void addToSorter(KeyCodec.Encoder keys, RowBlock rows, ChangeKind[] kindOfRow) {
     for (int row = 0; row < rows.size(); row++) {
-      record.truncate(0);
-      keys.encode(row, record);
-      int keyEnd = record.length();
+      int keyEnd = keys.keyOf(row, record).length();
       rows.copyRow(row, record);
       int rowEnd = record.length();
       record.putInt(keyEnd);

@@ -39,13 +39,10 @@ final class HistoryListings {
   }
 
   static Listing log(History history) {
-    StoredSnapshot current = history.current();
     Set<Long> ancestors =
-        current == null
-            ? Set.of()
-            : history.ancestry(current).stream()
-                .map(StoredSnapshot::id)
-                .collect(Collectors.toSet());
+        history.ancestry(history.current()).stream()
+            .map(StoredSnapshot::id)
+            .collect(Collectors.toSet());
     return new ListingColumns<History.LogEntry>()
         .time("made_current_at", History.LogEntry::timestampMillis)
         .required("snapshot_id", Types.LONG, History.LogEntry::snapshotId)

@@ -43,8 +43,7 @@ public record CommitTarget(String branch, @Nullable String wapId) implements Ser
 
   /** The folder for new data and delete files. */
   public static String dataFolder(String tableLocation, TableProperties properties) {
-    return Objects.requireNonNullElse(
-        properties.find(TableProperty.DATA_PATH), Locations.child(tableLocation, "data"));
+    return properties.get(TableProperty.DATA_PATH, Locations.child(tableLocation, "data"));
   }
 
   /** The snapshot that a commit builds on. A new branch starts from the current one. */
@@ -58,7 +57,7 @@ public record CommitTarget(String branch, @Nullable String wapId) implements Ser
     StoredSnapshot head = history.head(ref == null ? History.MAIN : branch);
     if (wapId == null) {
       return head;
-    } else if (head != null && isPublishedIn(history.ancestry(head), wapId)) {
+    } else if (isPublishedIn(history.ancestry(head), wapId)) {
       throw new InvalidInputException(
           "The changes with 'wap.id' '" + wapId + "' have been published. Choose a new id.");
     }

@@ -1,7 +1,5 @@
 package dev.thaw.internal.snapshot.commit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.CatalogException;
@@ -108,7 +106,7 @@ public final class ExpiryCheck implements MetadataChange {
 
   /** Goes back through the metadata log to the expiry. Null if the log does not reach that far. */
   private @Nullable TableMetadata checked(TableMetadata now, String request) {
-    JsonNode json = Json.parse(request.getBytes(UTF_8));
+    JsonNode json = Json.parse(request);
     TableMetadata after = now;
     for (int depth = 0; !after.previousFiles().isEmpty(); depth++) {
       List<TableMetadata.PreviousFile> log = after.previousFiles();

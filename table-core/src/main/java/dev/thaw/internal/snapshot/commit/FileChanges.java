@@ -26,15 +26,9 @@ public record FileChanges(
   }
 
   private static String operationOf(List<ContentFile> added, List<ContentFile> removed) {
-    boolean addsData = added.stream().anyMatch(file -> file.content() == ContentFile.Content.DATA);
-    boolean removesRows =
-        !removed.isEmpty()
-            || added.stream().anyMatch(file -> file.content() != ContentFile.Content.DATA);
+    boolean addsData = added.stream().anyMatch(ContentFile::isData);
+    boolean removesRows = !removed.isEmpty() || added.stream().anyMatch(file -> !file.isData());
     return !removesRows ? "append" : addsData ? "overwrite" : "delete";
-  }
-
-  public FileChanges as(String otherOperation) {
-    return new FileChanges(otherOperation, added, removed, summary, keptSequences);
   }
 
   public FileChanges keeping(Map<String, Long> sequences) {

@@ -10,6 +10,6 @@ record ManifestKind(int specId, boolean holdsDeletes) {
   }
 
   static ManifestKind of(ContentFile file) {
-    return new ManifestKind(file.partition().specId(), file.content() != ContentFile.Content.DATA);
+    return new ManifestKind(file.partition().specId(), !file.isData());
   }
 }

@@ -65,7 +65,7 @@ record MarkerFiles(
     if (mayHoldDataOutside(spec) && (addsDeletes || keepsDeletes(changes, spec))) {
       List<ContentFile> markers = markers(spec);
       // Only commits that write files add one: Thaw may be unable to write the table's types.
-      if (addsDeletes || (markers.isEmpty() && added.stream().anyMatch(MarkerFiles::isData))) {
+      if (addsDeletes || (markers.isEmpty() && added.stream().anyMatch(ContentFile::isData))) {
         ContentFile marker = write(spec);
         added.add(marker);
         removed.addAll(markers);
@@ -146,10 +146,6 @@ record MarkerFiles(
 
   static boolean hasNoRows(Manifest manifest) {
     return manifest.counts() != null && manifest.counts().liveRows() == 0;
-  }
-
-  private static boolean isData(ContentFile file) {
-    return file.content() == ContentFile.Content.DATA;
   }
 
   private static boolean isEqualityDelete(ContentFile file, PartitionSpec spec) {

@@ -129,7 +129,7 @@ public final class SnapshotProducer {
     return withSnapshot(
         writer,
         destination.parentIn(base),
-        new FileChanges(List.of(), List.of(), summary).as("replace"),
+        new FileChanges("replace", List.of(), List.of(), summary, Map.of()),
         withoutRemoved(writer, manifests, List.of(), Map.of()));
   }
 
@@ -152,7 +152,7 @@ public final class SnapshotProducer {
     if (parent != null) {
       json.put("parent-snapshot-id", parent.id());
     }
-    json.put("timestamp-ms", table.nextTimestamp(base));
+    json.put("timestamp-ms", base.nextTimestamp(table.nowMillis()));
     ObjectNode summary = json.putObject("summary");
     SnapshotSummary.of(changes, parent, manifests.size()).forEach(summary::put);
     destination.summaryAfter(parent).forEach(summary::put);

@@ -61,7 +61,7 @@ final class SnapshotSummary {
       add.accept(
           "files-size",
           target != null && target.size() != null ? target.size() : file.sizeInBytes());
-      if (file.content() == ContentFile.Content.DATA) {
+      if (file.isData()) {
         add.accept("data-files", 1L);
         add.accept("records", file.recordCount());
       } else {

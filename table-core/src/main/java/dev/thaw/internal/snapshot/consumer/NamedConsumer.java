@@ -14,8 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public record NamedConsumer(String id) implements Serializable {
   public static final String PROPERTY_PREFIX = "thaw.consumer.";
   private static final String TAG_PREFIX = "thaw-consumer-";
-  private static final Pattern TAG = Pattern.compile(TAG_PREFIX + "[\\w.-]{1,100}-\\d+");
+  private static final Pattern TAG = Pattern.compile(TAG_PREFIX + "([\\w.-]{1,100})-\\d+");
 
   /**
    * The value of the consumer's property.
@@ -82,6 +84,12 @@ public record NamedConsumer(String id) implements Serializable {
               + "'. It becomes part of tag names, so use 1 to 100 letters, digits, dots, dashes and"
               + " underscores.");
     }
+  }
+
+  /** The consumer whose tags have names like this, or null. */
+  public static @Nullable NamedConsumer ofTag(String name) {
+    Matcher tag = TAG.matcher(name);
+    return tag.matches() ? new NamedConsumer(tag.group(1)) : null;
   }
 
   public String property() {
@@ -154,7 +162,7 @@ public record NamedConsumer(String id) implements Serializable {
         .forEach(released -> refs.remove(tagOf(released)));
     pins.stream()
         .filter(pin -> base.history().find(pin) != null)
-        .forEach(pin -> refs.putIfAbsent(tagOf(pin), StoredRef.permanentTag(pin)));
+        .forEach(pin -> refs.putIfAbsent(tagOf(pin), StoredRef.tag(pin, Long.MAX_VALUE)));
     return base.withRefs(refs);
   }
 
@@ -186,8 +194,7 @@ public record NamedConsumer(String id) implements Serializable {
 
   private static List<NamedConsumer> withPinsIn(TableMetadata metadata) {
     return metadata.history().refs().keySet().stream()
-        .filter(TAG.asMatchPredicate())
-        .map(name -> new NamedConsumer(name.substring(TAG_PREFIX.length(), name.lastIndexOf('-'))))
+        .flatMap(name -> Stream.ofNullable(ofTag(name)))
         .distinct()
         .toList();
   }

@@ -50,13 +50,17 @@ public record ContentFile(
     }
   }
 
+  public boolean isData() {
+    return content == Content.DATA;
+  }
+
   public boolean isDeletionVector() {
     return format.equals(PUFFIN);
   }
 
   /** Whether this is the empty data file that commits keep beside global equality deletes. */
   public boolean isMarker() {
-    return recordCount == 0 && content == Content.DATA && location.endsWith(MARKER_SUFFIX);
+    return recordCount == 0 && isData() && location.endsWith(MARKER_SUFFIX);
   }
 
   /** Tells files apart. Deletion vectors may share a location. */

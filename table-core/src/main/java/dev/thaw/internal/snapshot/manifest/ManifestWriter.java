@@ -23,7 +23,7 @@ public record ManifestWriter(
   /** Writes entries that share a spec, and are all data files or all delete files. */
   public Manifest write(String location, List<ManifestEntry> entries) {
     ContentFile first = entries.get(0).file();
-    boolean deletes = first.content() != ContentFile.Content.DATA;
+    boolean deletes = !first.isData();
     PartitionSpec spec = table.layout().spec(first.partition().specId());
     List<Type> types = spec.fields().stream().map(table.layout()::typeOf).toList();
     // Readers may bind the spec to the header's schema, which must then have the spec's columns.

@@ -128,8 +128,8 @@ public record History(
     return snapshot.parentId() == null ? null : snapshots.get(snapshot.parentId());
   }
 
-  /** A snapshot and its ancestors as far as they are retained, newest first. */
-  public List<StoredSnapshot> ancestry(StoredSnapshot newest) {
+  /** A snapshot and its ancestors as far as they are retained, newest first; none for null. */
+  public List<StoredSnapshot> ancestry(@Nullable StoredSnapshot newest) {
     List<StoredSnapshot> line = new ArrayList<>();
     // The bound ends a cycle in damaged metadata.
     for (StoredSnapshot next = newest;

@@ -60,7 +60,6 @@ public final class HourlyTags {
   public static StoredRef tag(long hourMillis, StoredSnapshot snapshot, long keepMillis) {
     // A ref's age counts from its snapshot's commit, which may be long before the hour.
     long lead = Math.max(1, hourMillis - snapshot.timestampMillis());
-    long age = lead + Math.min(keepMillis, Long.MAX_VALUE - lead);
-    return StoredRef.of(snapshot.id(), false).keeping(Map.of(StoredRef.MAX_REF_AGE, age));
+    return StoredRef.tag(snapshot.id(), lead + Math.min(keepMillis, Long.MAX_VALUE - lead));
   }
 }

@@ -104,7 +104,7 @@ final class SnapshotArray {
       JsonNode json = ELEMENTS.readTree(parser);
       int end = position + (int) parser.currentLocation().getByteOffset();
       StoredSnapshot snapshot =
-          StoredSnapshot.read(json, Arrays.copyOfRange(content, position, end));
+          new StoredSnapshot(json, Arrays.copyOfRange(content, position, end));
       position = end;
       return snapshot;
     }

@@ -30,9 +30,9 @@ public record StoredRef(long snapshotId, boolean isBranch, ObjectNode json) {
         Json.object().put("snapshot-id", snapshotId).put("type", isBranch ? "branch" : "tag"));
   }
 
-  /** A tag that no age limit of the table removes. */
-  public static StoredRef permanentTag(long snapshotId) {
-    return of(snapshotId, false).keeping(Map.of(MAX_REF_AGE, Long.MAX_VALUE));
+  /** A tag that expiry removes once its snapshot is this old, whatever the table's limit is. */
+  public static StoredRef tag(long snapshotId, long maxAgeMillis) {
+    return of(snapshotId, false).keeping(Map.of(MAX_REF_AGE, maxAgeMillis));
   }
 
   /** How long after its snapshot's commit the ref is removed; null for the table's default. */

@@ -27,7 +27,8 @@ public final class StoredSnapshot {
   private final JsonNode json;
   private volatile byte @Nullable [] encoded;
 
-  private StoredSnapshot(JsonNode json, byte @Nullable [] encoded) {
+  /** {@code encoded} has the bytes that the JSON was parsed from, if it was parsed. */
+  StoredSnapshot(JsonNode json, byte @Nullable [] encoded) {
     if (!json.has("manifests")) {
       Json.text(json, "manifest-list");
     }
@@ -42,11 +43,6 @@ public final class StoredSnapshot {
 
   public static StoredSnapshot read(JsonNode json) {
     return new StoredSnapshot(json, null);
-  }
-
-  /** With the bytes that the JSON was parsed from. */
-  static StoredSnapshot read(JsonNode json, byte[] encoded) {
-    return new StoredSnapshot(json, encoded);
   }
 
   public long id() {

@@ -24,11 +24,6 @@ public final class TableHandle {
   private volatile InstantSource clock = InstantSource.system();
 
   public TableHandle(
-      String name, MetadataStore store, Storage storage, MetadataStore.Version version) {
-    this(name, store, storage, version, OtherTables.NONE);
-  }
-
-  public TableHandle(
       String name,
       MetadataStore store,
       Storage storage,
@@ -61,9 +56,9 @@ public final class TableHandle {
     if (storage instanceof MovedStorage) {
       return this;
     }
-    String actualLocation = CopiedTables.actualLocation(version);
-    return new TableHandle(
-        name, store, new MovedStorage(storage, metadata().location(), actualLocation), version);
+    Storage moved =
+        new MovedStorage(storage, metadata().location(), CopiedTables.actualLocation(version));
+    return new TableHandle(name, store, moved, version, OtherTables.NONE);
   }
 
   public String name() {
@@ -89,11 +84,6 @@ public final class TableHandle {
 
   public long nowMillis() {
     return clock.millis();
-  }
-
-  /** The time to give to a change of this metadata. */
-  public long nextTimestamp(TableMetadata base) {
-    return base.nextTimestamp(nowMillis());
   }
 
   /** Finishes the removal of old metadata files, if the table's properties ask for that. */

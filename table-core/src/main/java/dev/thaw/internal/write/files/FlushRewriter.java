@@ -11,7 +11,6 @@ import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.read.diff.Query;
-import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -114,7 +113,7 @@ record FlushRewriter(
     }
     Query query = new Query(columns, Condition.always(), metadata.schema().keyIds(), true);
     Differ differ = new Differ(table, metadata, Workspace.standard());
-    try (Cursor<ChangeBatch> changes = differ.diff(parent, trial, query, ReaderPartition.whole())) {
+    try (Cursor<ChangeBatch> changes = differ.diff(parent, trial, query)) {
       for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
         for (int i = 0; i < batch.size(); i++) {
           switch (batch.kinds()[i]) {
@@ -131,7 +130,7 @@ record FlushRewriter(
   private void read(List<ContentFile> files, StructType columns, Consumer<Batch> output) {
     TableFiles stored = new TableFiles(table.storage(), metadata);
     for (ContentFile file : files) {
-      if (file.content() == ContentFile.Content.DATA) {
+      if (file.isData()) {
         stored.scan(file, columns).drain(output);
       }
     }

@@ -25,7 +25,7 @@ public record PlacedFiles(Layout layout, List<ContentFile> files) {
     int specId = layout.specWith(written.spec().fields()).orElseThrow().id();
     List<ContentFile> placed = new ArrayList<>();
     for (ContentFile file : written.files()) {
-      if (file.content() == ContentFile.Content.DATA
+      if (file.isData()
           || (!file.partition().equals(PartitionedWriter.GLOBAL)
               && liveSpecs.equals(Set.of(specId))
               && !mayHaveRowsElsewhere(written.spec(), file.partition()))) {

@@ -125,8 +125,7 @@ public final class RewriteWriter implements AutoCloseable {
         slices.stream().filter(slice -> shardOf(slice) == shard).summaryStatistics();
     return keys == null
         ? ""
-        : new SliceRange(KeyHash.signature(keys.fields()), seen.getMin(), seen.getMax())
-            .nameSuffix();
+        : new SliceRange(keys.signature(), seen.getMin(), seen.getMax()).nameSuffix();
   }
 
   private RollingWriter.Template template(String nameSuffix) {

@@ -49,7 +49,7 @@ final class UpsertBuffer implements AutoCloseable {
 
   /** The slices of the keys buffered so far. */
   SliceRange slices() {
-    return new SliceRange(KeyHash.signature(keys.fields()), firstSlice, lastSlice);
+    return new SliceRange(keys.signature(), firstSlice, lastSlice);
   }
 
   void add(Batch batch, BitSet deletes) {
@@ -64,9 +64,7 @@ final class UpsertBuffer implements AutoCloseable {
     rows.encode(batch);
     KeyCodec.Encoder encoder = keys.over(batch);
     for (int row = 0; row < batch.size(); row++) {
-      record.truncate(0);
-      encoder.encode(row, record);
-      int keyLength = record.length();
+      int keyLength = encoder.keyOf(row, record).length();
       int slice = KeyHash.slice(record);
       firstSlice = Math.min(firstSlice, slice);
       lastSlice = Math.max(lastSlice, slice);

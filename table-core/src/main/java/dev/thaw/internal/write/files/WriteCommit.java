@@ -77,8 +77,7 @@ public final class WriteCommit implements MetadataChange {
       FlushRewriter rewriter =
           new FlushRewriter(
               table, tried, destination.parentIn(base), requireNonNull(trial.findIn(tried)), added);
-      boolean hasRows =
-          placed.files().stream().anyMatch(file -> file.content() == ContentFile.Content.DATA);
+      boolean hasRows = placed.files().stream().anyMatch(ContentFile::isData);
       return hasRows && (added.haveWriteDefaults() || rewriter.erasesValues())
           ? rewriter.rewrite(placed.files(), overrides)
           : null;
@@ -152,8 +151,7 @@ public final class WriteCommit implements MetadataChange {
     } else if (snapshot != null
         && leftOutDeletes
         && snapshot.summary("added-delete-files") == null) {
-      Stream<ContentFile> deletes =
-          written.files().stream().filter(file -> file.content() != ContentFile.Content.DATA);
+      Stream<ContentFile> deletes = written.files().stream().filter(file -> !file.isData());
       UnusedFiles.delete(table.storage(), deletes.map(ContentFile::location).toList());
     }
     return snapshot;

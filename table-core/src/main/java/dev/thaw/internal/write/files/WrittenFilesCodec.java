@@ -34,7 +34,7 @@ public final class WrittenFilesCodec {
     void write(T value) throws IOException;
   }
 
-  private interface Reader<T extends @Nullable Object> {
+  private interface Reader<T> {
     T read() throws IOException;
   }
 
@@ -101,8 +101,7 @@ public final class WrittenFilesCodec {
         ContentFile.Content.valueOf(in.readUTF()),
         in.readUTF(),
         in.readUTF(),
-        new Partition(
-            in.readInt(), WrittenFilesCodec.<@Nullable Object>readAll(in, () -> readScalar(in))),
+        new Partition(in.readInt(), readScalars(in)),
         in.readLong(),
         in.readLong(),
         new FileMetrics(
@@ -115,6 +114,14 @@ public final class WrittenFilesCodec {
         readAll(in, in::readInt),
         null,
         ContentFile.Details.ofNewFile(readAll(in, in::readLong)));
+  }
+
+  private static List<@Nullable Object> readScalars(DataInput in) throws IOException {
+    List<@Nullable Object> scalars = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      scalars.add(readScalar(in));
+    }
+    return Collections.unmodifiableList(scalars);
   }
 
   private static <V> Map<Integer, V> readMap(DataInput in, Class<V> valueType) throws IOException {
@@ -163,8 +170,7 @@ public final class WrittenFilesCodec {
     }
   }
 
-  private static <T extends @Nullable Object> List<T> readAll(DataInput in, Reader<T> reader)
-      throws IOException {
+  private static <T> List<T> readAll(DataInput in, Reader<T> reader) throws IOException {
     List<T> values = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
       values.add(reader.read());

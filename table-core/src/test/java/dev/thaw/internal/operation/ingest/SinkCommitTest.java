@@ -15,6 +15,7 @@ import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.FolderStore;
 import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.OtherTables;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.ChangeWriter;
 import dev.thaw.internal.write.files.WritePlan;
@@ -90,7 +91,10 @@ class SinkCommitTest {
 
     assertThat(
             SinkCommit.commit(
-                new TableHandle("db.t", overtaken, Storage.local(), store.load(null)), flush, true))
+                new TableHandle(
+                    "db.t", overtaken, Storage.local(), store.load(null), OtherTables.NONE),
+                flush,
+                true))
         .isNull();
     assertThat(table.snapshots()).hasSize(1);
     assertThat(Judge.rows(table)).containsExactly(Row.of(1L));

@@ -32,6 +32,6 @@ class ChangedKeysTest {
     assertThat(keys.firstAlsoChanged(differ, history.snapshot(many), history.snapshot(other)))
         .isNull();
     assertThat(keys.firstAlsoChanged(differ, history.snapshot(other), history.snapshot(same)))
-        .isEqualTo("id = 12345");
+        .isEqualTo("(id=12345)");
   }
 }

@@ -26,7 +26,11 @@ public record SinkState(
 
   /** Says why a sink cannot continue from this restored state, or returns null if it can. */
   public @Nullable String conflictWith(TableMetadata metadata) {
-    return ProgressRecords.conflictWith(this, metadata);
+    return ReplacedRuns.contains(metadata, lastRun)
+        ? "The table may be ahead of the restored state: another job has since taken over this"
+            + " job's 'consumer-id', so continuing would write its rows again. Restore that job,"
+            + " or start without state."
+        : ProgressRecords.conflictWith(this, metadata);
   }
 
   public SinkState at(long nowMillis) {

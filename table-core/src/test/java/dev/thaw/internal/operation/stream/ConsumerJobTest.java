@@ -172,6 +172,16 @@ class ConsumerJobTest {
   }
 
   @Test
+  void theStateOfAJobThatWasTakenOverDoesNotRestore() {
+    Job first = new Job("first", null, null, copy).step().checkpoint().complete().commit(copy);
+    Job second = new Job("second", null, null, copy).step().checkpoint().complete().commit(copy);
+    TableMetadata written = TableAccess.handle(copy).refresh();
+
+    assertThat(first.sinks.get(copy).conflictWith(written)).contains("taken over");
+    assertThat(second.sinks.get(copy).conflictWith(written)).isNull();
+  }
+
+  @Test
   void aJobThatRestartsWithoutStateDoesNotBarItself() {
     Job first = new Job("first", null, null, copy);
 

@@ -176,13 +176,16 @@ class MidHistoryTest extends SqlTestBase {
     JobClient job =
         tables.executeSql(copy.replace("'end-tag'='main',", "")).getJobClient().orElseThrow();
     Await.until(job, "the rows are read", () -> RecordedMetrics.sum(job, "numRecordsSend") == 3);
-    Jobs.checkpoint(job);
+    String checkpointId = Jobs.checkpoint(job).replaceAll(".*chk-", "");
     Await.until(
         job,
         "the sink and the consumer have committed",
-        () ->
-            judged("log").size() == 3
-                && table("t").properties().get("thaw.consumer.c").contains("\"later\":{\""));
+        () -> {
+          // Flink 2.3 takes first checkpoints by itself, after which nothing may be unconfirmed.
+          String entry = table("t").properties().get("thaw.consumer.c");
+          return judged("log").size() == 3
+              && (entry.contains("\"" + checkpointId + "\":") || !entry.contains("unconfirmed"));
+        });
     Jobs.cancel(job);
 
     commit("t", rows -> rows.insert(Row.of(4, "c")));

@@ -129,7 +129,55 @@ class FileTablesTest {
     write("feb.csv", "1,feb\n");
     String insert = "INSERT INTO t SELECT id, u FROM f CROSS JOIN UNNEST(ARRAY[v]) AS x (u)";
     assertThat(cli.sql(table(PLAIN, "csv", "") + insert).failure())
-        .contains("may hold the same key");
+        .contains("hold the same id", "do not show which is newer");
+  }
+
+  @Test
+  void aKeyInTwoFilesIsRefusedWhereTheQueryLosesTheirOrder() throws IOException {
+    write("day-1.csv", "0,old\n2,old\n");
+    write("day-2.csv", "0,new\n");
+    String tables =
+        table(PLAIN, "csv", ", 'source.file-order'='name'")
+            + "CREATE TEMPORARY VIEW w AS SELECT f.* FROM f, t WHERE f.id = t.id; INSERT INTO t ";
+    for (String query :
+        List.of(
+            "SELECT f.id, f.v FROM f JOIN t ON f.id = t.id",
+            "SELECT t.id, f.v FROM t LEFT JOIN f ON f.id = t.id",
+            "SELECT * FROM w",
+            "SELECT f.* FROM f, LATERAL (SELECT * FROM t WHERE t.id = f.id)",
+            "SELECT * FROM f WHERE id IN (SELECT id FROM t)",
+            "SELECT DISTINCT * FROM f")) {
+      assertThat(cli.sql(tables + query).failure())
+          .as(query)
+          .contains("day-1.csv, line 1, and ", "day-2.csv, line 1, hold the same id", "No row was");
+    }
+    assertThat(rows()).containsExactly(row(0, "before"));
+
+    cli.sql(
+            tables
+                + "SELECT l.id, l.v FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY id ORDER BY v)"
+                + " AS n FROM f) AS l JOIN t ON l.id = t.id WHERE n = 1")
+        .lines();
+    assertThat(rows()).containsExactly(row(0, "new"));
+  }
+
+  @Test
+  void aJoinTakesSeveralFilesOnEachSideIfNoKeyRepeats() throws IOException {
+    write("f/jan.csv", "1,a\n");
+    write("f/feb.csv", "2,a\n");
+    write("d/x.csv", "a,first\n");
+    write("d/y.csv", "b,second\n");
+    String script =
+        table(PLAIN, "csv", ", 'source.path.regex-pattern'='.*/f/.*'")
+            + "CREATE TEMPORARY TABLE d (code STRING, name STRING) WITH ('connector'='filesystem',"
+            + " 'format'='csv', 'path'='%s');".formatted(files.resolve("d"))
+            + "INSERT INTO t SELECT id, name FROM f JOIN d ON v = code";
+    cli.sql(script).lines();
+    assertThat(rows())
+        .containsExactlyInAnyOrder(row(0, "before"), row(1, "first"), row(2, "first"));
+
+    write("d/z.csv", "a,third\n");
+    assertThat(cli.sql(script).failure()).contains("z.csv, line 1, hold the same code");
   }
 
   @Test

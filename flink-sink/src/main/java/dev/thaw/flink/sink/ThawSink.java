@@ -1,7 +1,6 @@
 package dev.thaw.flink.sink;
 
 import dev.thaw.catalog.TableLoader;
-import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.row.FlinkTypes;
 import dev.thaw.flink.common.internal.row.RowDataAppender;
 import dev.thaw.flink.common.internal.storage.FlinkStorage;
@@ -86,7 +85,7 @@ public final class ThawSink {
   /** Checks the options, the input and the job's checkpointing, and adds the sink to the job. */
   public DataStreamSink<RowData> append() {
     TableHandle table = TableAccess.handle(loader.load());
-    return table.explained(() -> append(table, new WriteSettings(new OptionValues(options))));
+    return table.explained(() -> append(table, new WriteSettings(options)));
   }
 
   private DataStreamSink<RowData> append(TableHandle table, WriteSettings settings) {

@@ -90,7 +90,10 @@ class ConsumerTest extends SourceTestBase {
     Await.success(start(often(), consumer(table).option("end-tag", "main")));
     insert(table, Row.of(1L, "b", 2));
 
-    Await.success(start(often(), consumer(table).option("end-tag", "main")));
+    // The sink has state, and nothing shows that the first run lived to write what it held.
+    ThawSource second = consumer(table).option("end-tag", "main");
+    assertThat(Await.failure(start(often(), second))).contains("If that job ran to its end");
+    Await.success(start(often(), second.option("assume-stateless", "true")));
 
     assertThat(out.texts()).containsExactly("-U[1, a, 1]", "+U[1, b, 2]");
   }

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
-import org.apache.flink.table.catalog.GenericInMemoryCatalog;
+import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.factories.CatalogFactory;
 
 /**
@@ -46,17 +46,9 @@ public final class ThawCatalogFactory implements CatalogFactory {
   }
 
   @Override
-  public org.apache.flink.table.catalog.Catalog createCatalog(Context context) {
-    return ConnectorOptions.<org.apache.flink.table.catalog.Catalog>keepingSecrets(
-        context.getOptions(),
-        () -> create(context),
-        failure ->
-            new GenericInMemoryCatalog(context.getName()) {
-              @Override
-              public void open() {
-                throw failure;
-              }
-            });
+  public Catalog createCatalog(Context context) {
+    return ConnectorOptions.keepingSecrets(
+        context.getOptions(), Catalog.class, () -> create(context));
   }
 
   private static ThawCatalog create(Context context) {

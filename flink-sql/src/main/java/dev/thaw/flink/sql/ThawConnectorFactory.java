@@ -9,7 +9,6 @@ import dev.thaw.flink.sql.internal.planner.Submissions;
 import dev.thaw.flink.sql.internal.sink.NewDeclaration;
 import dev.thaw.flink.sql.internal.sink.NewTableSink;
 import dev.thaw.flink.sql.internal.table.Target;
-import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
@@ -21,7 +20,7 @@ import org.apache.flink.table.connector.source.ScanTableSource;
 public final class ThawConnectorFactory extends TableFactory {
   private static final Submissions SUBMISSIONS = new Submissions();
 
-  /** Flink creates every factory when a session starts, which is before its first statement. */
+  /** Flink creates every factory when a session starts. See MissedStatement for ADD JAR. */
   public ThawConnectorFactory() {
     ParsedStatements.watch();
   }
@@ -35,8 +34,8 @@ public final class ThawConnectorFactory extends TableFactory {
   public DynamicTableSource createDynamicTableSource(Context context) {
     return ConnectorOptions.keepingSecrets(
         context.getCatalogTable().getOptions(),
-        () -> super.createDynamicTableSource(context),
-        RefusedTable::new);
+        ScanTableSource.class,
+        () -> super.createDynamicTableSource(context));
   }
 
   @Override
@@ -47,45 +46,7 @@ public final class ThawConnectorFactory extends TableFactory {
     }
     return ConnectorOptions.keepingSecrets(
         context.getCatalogTable().getOptions(),
-        () -> super.createDynamicTableSink(context),
-        RefusedTable::new);
-  }
-
-  /**
-   * A table that fails when it is planned. If its factory failed instead, Flink's error would show
-   * the options, which hold a secret.
-   */
-  private record RefusedTable(RuntimeException failure)
-      implements ScanTableSource, DynamicTableSink {
-
-    @Override
-    public ChangelogMode getChangelogMode() {
-      throw failure;
-    }
-
-    @Override
-    public ChangelogMode getChangelogMode(ChangelogMode requested) {
-      throw failure;
-    }
-
-    @Override
-    public ScanRuntimeProvider getScanRuntimeProvider(ScanTableSource.ScanContext context) {
-      throw failure;
-    }
-
-    @Override
-    public SinkRuntimeProvider getSinkRuntimeProvider(DynamicTableSink.Context context) {
-      throw failure;
-    }
-
-    @Override
-    public RefusedTable copy() {
-      return this;
-    }
-
-    @Override
-    public String asSummaryString() {
-      throw failure;
-    }
+        DynamicTableSink.class,
+        () -> super.createDynamicTableSink(context));
   }
 }

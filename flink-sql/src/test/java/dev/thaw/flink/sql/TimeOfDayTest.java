@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thaw.row.Row;
 import java.time.LocalTime;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.runtime.util.EnvironmentInformation;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.catalog.CatalogView;
+import org.apache.flink.table.catalog.ObjectPath;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -91,6 +95,44 @@ class TimeOfDayTest extends SqlTestBase {
     assertThat(judged("made")).containsExactly(Row.of(MILLIS, List.of(MILLIS)));
     assertThat(judged("s"))
         .containsExactlyInAnyOrder(Row.of(1, MILLIS), Row.of(2, MILLIS), Row.of(3, MILLIS));
+  }
+
+  @Test
+  void aConstantInAViewKeepsItsMilliseconds() {
+    run(
+        "CREATE TEMPORARY VIEW v (n, t) AS SELECT 1, " + CONSTANT,
+        "CREATE TEMPORARY VIEW w AS SELECT * FROM v",
+        "CREATE TEMPORARY VIEW computed AS SELECT 2, TIME '01:02:03' + INTERVAL '0.456' SECOND",
+        "CREATE VIEW default_catalog.default_database.x AS SELECT 3, TIME '00:00:00'",
+        "ALTER VIEW default_catalog.default_database.x AS VALUES (3, " + CONSTANT + ")",
+        "INSERT INTO copy SELECT * FROM w UNION ALL SELECT * FROM computed"
+            + " UNION ALL SELECT * FROM default_catalog.default_database.x");
+    finish(tables.from("v").executeInsert("copy"));
+
+    assertThat(judged("copy")).hasSize(4).allMatch(row -> MILLIS.equals(row.get(1)));
+  }
+
+  @Test
+  void aConstantInAViewThatWasStoredWithoutThawIsKeptOrRefused() throws Exception {
+    String text = "SELECT 1 AS id, " + CONSTANT + " AS t";
+    Schema columns = Schema.newBuilder().column("id", "INT").column("t", "TIME").build();
+    tables
+        .getCatalog("default_catalog")
+        .orElseThrow()
+        .createTable(
+            new ObjectPath("default_database", "v"),
+            CatalogView.of(columns, null, text, text, Map.of()),
+            false);
+    run("CREATE TEMPORARY VIEW w AS SELECT * FROM default_catalog.default_database.v");
+
+    for (String write : List.of("INSERT INTO copy", "CREATE TABLE made AS")) {
+      if (EnvironmentInformation.getVersion().matches("2\\.[12]\\..*")) {
+        assertRefused(write + " SELECT * FROM w").contains("default_database.v", "again");
+      } else {
+        run(write + " SELECT * FROM w");
+      }
+    }
+    assertThat(judged("copy")).allMatch(row -> MILLIS.equals(row.get(1)));
   }
 
   @Test

@@ -1,24 +1,39 @@
 package dev.thaw.cli.internal.sql;
 
-import java.util.List;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
-import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.api.dag.Pipeline;
-import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.core.execution.JobClient;
-import org.apache.flink.core.execution.JobStatusHook;
 import org.apache.flink.table.delegation.Executor;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Cancels a job whose statement is interrupted during submission. Flink itself would only stop
  * waiting, and the job would run and commit unnoticed.
  */
-record CancellingExecutor(Executor flink) implements Executor {
+record CancellingExecutor(Executor flink) implements InvocationHandler {
+  static Executor around(Executor flink) {
+    Class<?>[] type = {Executor.class};
+    return (Executor)
+        Proxy.newProxyInstance(
+            Executor.class.getClassLoader(), type, new CancellingExecutor(flink));
+  }
+
   @Override
-  public JobClient executeAsync(Pipeline pipeline) throws Exception {
+  public Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+    try {
+      return method.getName().equals("executeAsync")
+          ? submit((Pipeline) arguments[0])
+          : method.invoke(flink, arguments);
+    } catch (InvocationTargetException e) {
+      throw e.getTargetException();
+    }
+  }
+
+  private JobClient submit(Pipeline pipeline) throws Exception {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
@@ -40,35 +55,5 @@ record CancellingExecutor(Executor flink) implements Executor {
       }
     }
     throw new InterruptedException();
-  }
-
-  @Override
-  public JobExecutionResult execute(Pipeline pipeline) throws Exception {
-    return flink.execute(pipeline);
-  }
-
-  @Override
-  public ReadableConfig getConfiguration() {
-    return flink.getConfiguration();
-  }
-
-  @Override
-  public Pipeline createPipeline(
-      List<Transformation<?>> steps, ReadableConfig config, @Nullable String name) {
-    return flink.createPipeline(steps, config, name);
-  }
-
-  @Override
-  public Pipeline createPipeline(
-      List<Transformation<?>> steps,
-      ReadableConfig config,
-      @Nullable String name,
-      List<JobStatusHook> hooks) {
-    return flink.createPipeline(steps, config, name, hooks);
-  }
-
-  @Override
-  public boolean isCheckpointingEnabled() {
-    return flink.isCheckpointingEnabled();
   }
 }

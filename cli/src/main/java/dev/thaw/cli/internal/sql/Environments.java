@@ -13,7 +13,6 @@ import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.ExplainFormat;
 import org.apache.flink.table.api.TableConfig;
-import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.api.internal.TableResultInternal;
@@ -48,7 +47,6 @@ final class Environments implements AutoCloseable {
   private final CatalogManager catalogs;
   private final FunctionCatalog functions;
   private final TemporaryTables temporaryTables;
-  private boolean hasStarted;
 
   Environments(Configuration config, List<URL> jars) {
     resources =
@@ -89,12 +87,6 @@ final class Environments implements AutoCloseable {
 
   /** Creates an environment. Earlier ones must not plan any more statements. */
   TableEnvironmentInternal create(Configuration config) {
-    if (!hasStarted) {
-      // Thaw's connector installs its checks of statements during Flink's own start-up, which the
-      // code below bypasses.
-      TableEnvironment.create(config);
-      hasStarted = true;
-    }
     Executor executor =
         FactoryUtil.discoverFactory(
                 classLoader(), ExecutorFactory.class, ExecutorFactory.DEFAULT_IDENTIFIER)
@@ -113,7 +105,7 @@ final class Environments implements AutoCloseable {
             modules,
             resources,
             tableConfig,
-            new CancellingExecutor(executor),
+            CancellingExecutor.around(executor),
             functions,
             PlannerFactoryUtil.createPlanner(
                 executor, tableConfig, classLoader(), modules, catalogs, functions),
@@ -127,7 +119,7 @@ final class Environments implements AutoCloseable {
           @Override
           protected List<Transformation<?>> translate(List<ModifyOperation> operations) {
             return files.planFor(
-                StatementPurpose.of(operations, isStreaming, showsLiveTables, catalogs),
+                StatementPurpose.of(operations, isStreaming, showsLiveTables),
                 () -> super.translate(operations));
           }
 

@@ -39,9 +39,7 @@ public final class FlinkValues {
   private final Set<String> others = new HashSet<>();
   private final boolean castsToBinary;
 
-  /**
-   * @param tables the tables that the query mentions, since its plan is not accessible
-   */
+  /** {@code tables} are those that the query reads. */
   FlinkValues(List<Schema> tables, String sql) {
     tables.forEach(schema -> collect("", schema.struct()));
     Tokens tokens = new Tokens(sql);

@@ -2,29 +2,27 @@ package dev.thaw.cli.internal.sql;
 
 import dev.thaw.cli.internal.rewrite.RewriteContext;
 import dev.thaw.flink.sql.internal.catalog.ThawCatalog;
+import dev.thaw.flink.sql.internal.planner.TableUse;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import dev.thaw.schema.Schema;
 import java.time.Instant;
 import java.time.ZoneOffset;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.SqlParserException;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogManager;
-import org.apache.flink.table.catalog.CatalogView;
-import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.UnresolvedIdentifier;
 import org.apache.flink.table.delegation.Parser;
+import org.apache.flink.table.operations.QueryOperation;
 import org.jspecify.annotations.Nullable;
 
 /** The names that a session knows, for completion and suggestions. */
@@ -80,17 +78,13 @@ public record SessionNames(CatalogManager manager, Parser parser) {
         .toList();
   }
 
-  /** The Iceberg schemas of the tables that a statement mentions, directly or through views. */
-  List<Schema> schemas(String sql) {
+  /** The Iceberg schemas of the tables that a query reads. */
+  List<Schema> schemas(QueryOperation query) {
     List<Schema> schemas = new ArrayList<>();
-    Set<ObjectIdentifier> seen = new HashSet<>();
-    Deque<ObjectIdentifier> left = new ArrayDeque<>(tablesIn(sql));
-    while (!left.isEmpty()) {
-      ObjectIdentifier name = left.pop();
-      ContextResolvedTable table = seen.add(name) ? manager.getTable(name).orElse(null) : null;
-      if (table != null && table.getTable() instanceof CatalogView view) {
-        left.addAll(tablesIn(view.getExpandedQuery()));
-      } else if (table != null && table.getCatalog().orElse(null) instanceof ThawCatalog thaw) {
+    for (TableUse use : TableUse.of(query, null, null)) {
+      ObjectIdentifier name = Objects.requireNonNull(use.table());
+      if (!manager.isTemporaryTable(name)
+          && catalog(name.getCatalogName()).orElse(null) instanceof ThawCatalog thaw) {
         schemas.add(thaw.icebergSchema(name.toObjectPath()));
       }
     }

@@ -8,7 +8,6 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.flink.sql.function.InList;
 import dev.thaw.flink.sql.internal.list.LiteralList;
-import dev.thaw.flink.sql.internal.merge.Merge;
 import dev.thaw.flink.sql.internal.merge.MergeStatement;
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.internal.base.option.Secrets;
@@ -130,8 +129,8 @@ public final class SqlSession implements AutoCloseable {
     if (kind == Rewritten.Kind.NOTHING) {
       return new Execution(TableResultInternal.TABLE_RESULT_OK);
     } else if (kind == Rewritten.Kind.MERGE) {
-      MergeStatement merge = MergeStatement.parse(sql);
-      return new Execution(Merge.start(environment(RuntimeExecutionMode.BATCH), merge));
+      return new Execution(
+          MergeStatement.parse(sql).start(environment(RuntimeExecutionMode.BATCH)));
     }
     Parsed parsed =
         kind == Rewritten.Kind.PLAIN ? parse(sql) : parse(sql, RuntimeExecutionMode.BATCH);
@@ -144,12 +143,12 @@ public final class SqlSession implements AutoCloseable {
   }
 
   private FlinkValues valuesOf(Operation operation, String sql) {
-    boolean hasBinary =
-        operation instanceof QueryOperation query
+    return operation instanceof QueryOperation query
             && LogicalTypeChecks.hasNested(
                 query.getResolvedSchema().toSourceRowDataType().getLogicalType(),
-                type -> type.is(LogicalTypeRoot.BINARY));
-    return hasBinary ? new FlinkValues(names().schemas(sql), sql) : FlinkValues.PLAIN;
+                type -> type.is(LogicalTypeRoot.BINARY))
+        ? new FlinkValues(names().schemas(query), sql)
+        : FlinkValues.PLAIN;
   }
 
   public JobCounts counts() {

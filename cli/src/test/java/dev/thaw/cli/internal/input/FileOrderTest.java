@@ -136,7 +136,7 @@ class FileOrderTest {
     return new FileOrder(
         EVENTS,
         new ReadRequest(EVENTS.columns(), true),
-        new ReadRules(false, key, List.of(), declared));
+        new ReadRules(false, key, false, List.of(), declared));
   }
 
   /** The events are pairs of an id and a time, which is 0 for none. */

@@ -42,7 +42,7 @@ public final class SessionParts implements AutoCloseable {
   }
 
   public static Executor cancelling(Executor flink) {
-    return new CancellingExecutor(flink);
+    return CancellingExecutor.around(flink);
   }
 
   @Override

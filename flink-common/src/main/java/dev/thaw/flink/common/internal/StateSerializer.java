@@ -7,6 +7,8 @@ import java.io.DataInputStream;
 import java.io.DataOutput;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /**
@@ -26,6 +28,26 @@ public record StateSerializer<T>(String contents, int version, Writer<T> writer,
   /** Reads any format up to the serializer's own. */
   public interface Reader<T> {
     T read(int storedVersion, DataInput in) throws IOException;
+  }
+
+  /** For a list of such values. It is stored as its size and then the values. */
+  public StateSerializer<List<T>> forList(String listContents) {
+    return new StateSerializer<>(
+        listContents,
+        version,
+        (values, out) -> {
+          out.writeInt(values.size());
+          for (T value : values) {
+            writer.write(value, out);
+          }
+        },
+        (storedVersion, in) -> {
+          List<T> values = new ArrayList<>();
+          for (int left = in.readInt(); left > 0; left--) {
+            values.add(reader.read(storedVersion, in));
+          }
+          return values;
+        });
   }
 
   @Override

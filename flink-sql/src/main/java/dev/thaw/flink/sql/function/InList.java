@@ -1,27 +1,21 @@
 package dev.thaw.flink.sql.function;
 
 import dev.thaw.flink.sql.internal.list.LiteralList;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.functions.FunctionDefinition;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.table.functions.SpecializedFunction;
 import org.apache.flink.table.functions.UserDefinedFunction;
 import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.inference.ArgumentCount;
+import org.apache.flink.table.types.inference.ArgumentTypeStrategy;
 import org.apache.flink.table.types.inference.CallContext;
-import org.apache.flink.table.types.inference.ConstantArgumentCount;
-import org.apache.flink.table.types.inference.InputTypeStrategy;
-import org.apache.flink.table.types.inference.Signature;
+import org.apache.flink.table.types.inference.InputTypeStrategies;
 import org.apache.flink.table.types.inference.TypeInference;
-import org.apache.flink.table.types.inference.TypeStrategies;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.NullType;
-import org.apache.flink.table.types.utils.TypeConversions;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,39 +60,21 @@ public final class InList extends ScalarFunction implements SpecializedFunction 
 
   @Override
   public TypeInference getTypeInference(DataTypeFactory types) {
+    ArgumentTypeStrategy text =
+        InputTypeStrategies.explicit(DataTypes.STRING().bridgedTo(StringData.class));
     return TypeInference.newBuilder()
-        .inputTypeStrategy(new Arguments())
-        .outputTypeStrategy(TypeStrategies.explicit(DataTypes.BOOLEAN()))
+        .inputTypeStrategy(InputTypeStrategies.sequence(InputTypeStrategies.ANY, text))
+        .outputTypeStrategy(InList::resultOf)
         .build();
   }
 
   /** Parses the list while the statement is planned, so that an invalid list starts no job. */
-  private static final class Arguments implements InputTypeStrategy {
-    @Override
-    public ArgumentCount getArgumentCount() {
-      return ConstantArgumentCount.of(2);
+  private static Optional<DataType> resultOf(CallContext call) {
+    if (!call.isArgumentLiteral(1) || call.isArgumentNull(1)) {
+      return call.fail(true, "The list must be a string literal, such as '1, 2, 3'.");
     }
-
-    @Override
-    public Optional<List<DataType>> inferInputTypes(CallContext call, boolean throwOnFailure) {
-      if (!call.isArgumentLiteral(1) || call.isArgumentNull(1)) {
-        return call.fail(throwOnFailure, "The list must be a string literal, such as '1, 2, 3'.");
-      }
-      LogicalType tested = call.getArgumentDataTypes().get(0).getLogicalType();
-      if (throwOnFailure) {
-        call.getArgumentValue(1, String.class).ifPresent(list -> LiteralList.parse(list, tested));
-      }
-      return Optional.of(
-          List.of(
-              TypeConversions.fromLogicalToDataType(tested),
-              DataTypes.STRING().bridgedTo(StringData.class)));
-    }
-
-    @Override
-    public List<Signature> getExpectedSignatures(FunctionDefinition definition) {
-      return List.of(
-          Signature.of(
-              Signature.Argument.of("value", "ANY"), Signature.Argument.of("list", "STRING")));
-    }
+    LogicalType tested = call.getArgumentDataTypes().get(0).getLogicalType();
+    call.getArgumentValue(1, String.class).ifPresent(list -> LiteralList.parse(list, tested));
+    return Optional.of(DataTypes.BOOLEAN());
   }
 }

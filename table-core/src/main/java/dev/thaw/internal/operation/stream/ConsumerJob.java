@@ -78,9 +78,11 @@ public record ConsumerJob(
     } else if (holder != null && (holder.equals(UNALIGNED) || !assumesStateless)) {
       throw refusal(
           holder + " may have kept some of its rows in that state instead of writing them",
-          holder.equals(UNALIGNED)
-              ? ""
-              : " If it writes every row by the next checkpoint, set 'assume-stateless'='true'.");
+          continueAfter(entry, "that job ran to its end")
+              + (holder.equals(UNALIGNED)
+                  ? ""
+                  : " If it writes every row by the next checkpoint, set"
+                      + " 'assume-stateless'='true'."));
     } else if (unconfirmed == null || unconfirmed.job().equals(id)) {
       // A job that restarts without state has completed no checkpoint, and so committed nothing.
       return entry.lanes();
@@ -88,18 +90,21 @@ public record ConsumerJob(
     String committer = unconfirmed.otherCommitter();
     List<Lane> lanes = committer == null ? committedLanes(entry, unconfirmed) : null;
     if (lanes == null) {
-      Long safe = Lane.slowest(entry.lanes()).position().snapshotId();
       throw refusal(
           "cannot tell which of its rows "
               + (committer == null ? "the sinks have" : committer + " has")
               + " committed",
-          safe == null
-              ? ""
-              : " If repeated rows do no harm, leave its output, and add 'start-snapshot-id'='"
-                  + safe
-                  + "' to the new 'consumer-id'.");
+          continueAfter(entry, "repeated rows do no harm"));
     }
     return lanes;
+  }
+
+  private static String continueAfter(NamedConsumer.Entry entry, String condition) {
+    Long read = Lane.slowest(entry.lanes()).position().snapshotId();
+    return read == null
+        ? ""
+        : " If %s, leave its output, and add 'start-snapshot-id'='%s' to the new 'consumer-id'."
+            .formatted(condition, read);
   }
 
   /**
@@ -147,7 +152,7 @@ public record ConsumerJob(
 
   private InvalidInputException refusal(String reason, String otherWayOut) {
     return new InvalidInputException(
-        ("Consumer '%s' had not caught up when its last job stopped. This job"
+        ("Consumer '%s' may not have caught up when its last job stopped. This job"
                 + " lacks that job's state, and %s. Restore the job from its last checkpoint or"
                 + " savepoint. Or empty what it has written, and start it with a new"
                 + " 'consumer-id'.%s")

@@ -223,12 +223,9 @@ final class ConsumerUpdater {
 
   /** Whether the table holds a position at which every lane has ended. */
   boolean hasStoredEnd() {
-    return !dirty && isAtEnd();
-  }
-
-  private boolean isAtEnd() {
     List<Lane> lanes = checkpoints.confirmed();
-    return !lanes.isEmpty()
+    return !dirty
+        && !lanes.isEmpty()
         && lanes.stream().allMatch(lane -> lane.hasEnded(planner.endSnapshotId()));
   }
 
@@ -329,8 +326,8 @@ final class ConsumerUpdater {
   private NamedConsumer.Entry entry(long nowMillis, NavigableMap<Long, Position> ahead) {
     Map<String, String> tables = new TreeMap<>();
     job.sinks().forEach(sink -> tables.put(sink.runPrefix(), sink.tableUuid()));
-    // At the end of its input, a job writes whatever it holds.
-    boolean mayHoldRows = !checkpoints.newest().equals(firstLanes) && !isAtEnd();
+    // This holds at the end too: the job writes what it holds only after the source has finished.
+    boolean mayHoldRows = !checkpoints.newest().equals(firstLanes);
     return new NamedConsumer.Entry(
         owner,
         nowMillis,

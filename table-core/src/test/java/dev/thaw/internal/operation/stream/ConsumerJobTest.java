@@ -37,9 +37,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A job dies around a checkpoint, and the next one has no state. Lanes are given as steps. */
 class ConsumerJobTest {
-  private static final StepPlanner MAIN = new StepPlanner(History.MAIN, null);
-
   @TempDir Path folder;
+  private StepPlanner planner = new StepPlanner(History.MAIN, null);
   private Table source;
   private Table copy;
 
@@ -135,6 +134,19 @@ class ConsumerJobTest {
 
     job.checkpoint().complete().checkpoint().complete();
     assertThatThrownBy(this::resumedAfter).hasMessageContaining(holder + " may have kept");
+  }
+
+  @Test
+  void refusesAtTheEndTooSinceTheJobMayDieBeforeItWritesWhatItHolds() {
+    Warehouse.insert(source, Row.of(0L, "a"));
+    long end = TableAccess.handle(source).metadata().history().current().id();
+    planner = new StepPlanner(History.MAIN, end);
+
+    Job job = new Job("first", null, "the buffer").step().checkpoint().complete();
+
+    assertThat(job.scheduler.hasEnded()).isTrue();
+    assertThatThrownBy(this::resumedAfter)
+        .hasMessageContainingAll("the buffer may have kept", "'start-snapshot-id'='" + end);
   }
 
   @Test
@@ -238,7 +250,7 @@ class ConsumerJobTest {
   }
 
   private StepScheduler scheduler(ConsumerJob job) {
-    return new StepScheduler(TableAccess.handle(source), MAIN, job);
+    return new StepScheduler(TableAccess.handle(source), planner, job);
   }
 
   private static ConsumerJob settings(

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * A CSV record read as column names. Letter case, spaces, hyphens and underscores are ignored, so
@@ -29,15 +30,8 @@ record CsvHeader(List<String> columns, List<String> fields, int[] positions) {
   }
 
   static String normalized(String name) {
-    StringBuilder kept = new StringBuilder(name.length());
-    for (int i = 0; i < name.length(); i++) {
-      char c = name.charAt(i);
-      // Concatenated files can have a byte order mark before the second header.
-      if (" \t_-\uFEFF".indexOf(c) < 0) {
-        kept.append(c);
-      }
-    }
-    return kept.toString().toLowerCase(Locale.ROOT);
+    // Concatenated files can have a byte order mark before the second header.
+    return StringUtils.replaceChars(name, " \t_-\uFEFF", "").toLowerCase(Locale.ROOT);
   }
 
   int matches() {

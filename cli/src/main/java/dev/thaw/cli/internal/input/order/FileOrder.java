@@ -1,6 +1,5 @@
 package dev.thaw.cli.internal.input.order;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.thaw.cli.internal.input.ListedFile;
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks a table's files and orders them for reading: by their events' times if those do not
@@ -25,6 +25,9 @@ public final class FileOrder {
   private final ReadRules rules;
   private final OldRowCheck oldRows;
 
+  /** Holds the keys of all files, if no key may be in two of them. */
+  private final @Nullable KeyOrderCheck uniqueKeys;
+
   /** The files of earlier calls, in the order in which they were returned. */
   private final List<FileSpan> assigned = new ArrayList<>();
 
@@ -34,6 +37,7 @@ public final class FileOrder {
     this.rules = rules;
     this.oldRows =
         new OldRowCheck(format, requireNonNullElse(rules.key(), List.of()), rules.oldValues());
+    this.uniqueKeys = rules.losesOrder() ? new KeyOrderCheck(format, rules) : null;
   }
 
   /** Records the files that were assigned before the job was restored. */
@@ -45,6 +49,9 @@ public final class FileOrder {
       }
     }
     assigned.sort(BY_NAME);
+    if (uniqueKeys != null) {
+      uniqueKeys.run(List.of(), files.stream().map(FileSpan::unread).toList());
+    }
   }
 
   /** Orders files that are to be read after those of earlier calls. */
@@ -66,7 +73,9 @@ public final class FileOrder {
         spans.add(isInferred() && !isOnlyFile ? withTimes(unread) : unread);
       }
     }
-    if (rules.declaredOrder() == ReadRules.DeclaredOrder.MODIFICATION_TIME) {
+    if (uniqueKeys != null && !isOnlyFile) {
+      uniqueKeys.run(List.of(), spans);
+    } else if (rules.declaredOrder() == ReadRules.DeclaredOrder.MODIFICATION_TIME) {
       spans.sort(Comparator.comparingLong(span -> span.file().modified()));
     } else if (isInferred() && !spans.isEmpty()) {
       spans = byTimeIfDisjoint(spans);
@@ -80,7 +89,7 @@ public final class FileOrder {
   }
 
   private boolean isInferred() {
-    return rules.key() != null && rules.declaredOrder() == null;
+    return rules.key() != null && rules.declaredOrder() == null && !rules.losesOrder();
   }
 
   private FileSpan withTimes(FileSpan unread) throws IOException {
@@ -107,7 +116,7 @@ public final class FileOrder {
             .filter(old -> spans.stream().anyMatch(span -> mayBeNewer(old, span)))
             .toList();
     if (!doubtful.isEmpty() || !isInSequence(spans)) {
-      new KeyOrderCheck(format, requireNonNull(rules.key())).run(doubtful, spans);
+      new KeyOrderCheck(format, rules).run(doubtful, spans);
     }
   }
 

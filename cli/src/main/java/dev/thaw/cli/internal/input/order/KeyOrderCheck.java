@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.commons.codec.digest.MurmurHash3;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.data.RowData;
@@ -36,17 +37,17 @@ final class KeyOrderCheck {
   }
 
   private final InputFormat format;
+  // Empty if it is unknown, in which case any two rows may have the same key.
   private final List<String> key;
+  private final boolean losesOrder;
   private final ReadRequest request;
   private final RowDataSerializer serializer;
   private final Long2ObjectMap<Change> latest = new Long2ObjectOpenHashMap<>();
 
-  /**
-   * @param key empty if it is unknown, in which case any two rows may have the same key
-   */
-  KeyOrderCheck(InputFormat format, List<String> key) {
+  KeyOrderCheck(InputFormat format, ReadRules rules) {
     this.format = format;
-    this.key = key;
+    this.key = Objects.requireNonNull(rules.key());
+    this.losesOrder = rules.losesOrder();
     List<String> stored = key.stream().filter(format.columns().getFieldNames()::contains).toList();
     this.request = new ReadRequest(format.select(stored), false);
     this.serializer = new RowDataSerializer(request.columns());
@@ -100,6 +101,13 @@ final class KeyOrderCheck {
   }
 
   private void requireInOrder(Change first, Change second) {
+    if (losesOrder) {
+      throw new InvalidInputException(
+          conflict(first, second)
+              + " A join, a subquery or DISTINCT does not keep the order of rows, so an older row"
+              + " could replace a newer one. Copy the files into a table with a primary key first,"
+              + " and query that table.");
+    }
     // Without a key, each event of one file must be older than each of the other.
     long firstTime = key.isEmpty() ? first.span().latest() : first.time();
     long secondTime = key.isEmpty() ? second.span().earliest() : second.time();

@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  *     committed
  * @param key null if the result does not depend on the order of the files. Otherwise, the columns
  *     by which a later row replaces an earlier one, or empty if those are unknown
+ * @param losesOrder whether the rows of a key may overtake each other, so that any of them may win
  * @param oldValues the columns that the old row of a delete or an update must hold
  * @param declaredOrder the order that the user has declared, or null
  */
 public record ReadRules(
     boolean checksRows,
     @Nullable List<String> key,
+    boolean losesOrder,
     List<String> oldValues,
     @Nullable DeclaredOrder declaredOrder)
     implements Serializable {

@@ -1,21 +1,22 @@
 package dev.thaw.cli.internal.input.sql;
 
 import dev.thaw.cli.internal.input.order.ReadRules;
+import dev.thaw.flink.sql.internal.planner.TableUse;
+import dev.thaw.flink.sql.internal.planner.TableUse.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
-import org.apache.flink.table.api.TableException;
-import org.apache.flink.table.catalog.CatalogBaseTable.TableKind;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedSchema;
-import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.delegation.InternalPlan;
 import org.apache.flink.table.operations.CollectModifyOperation;
 import org.apache.flink.table.operations.ModifyOperation;
+import org.apache.flink.table.operations.QueryOperation;
 import org.apache.flink.table.operations.SinkModifyOperation;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a statement does with the rows that it reads, which decides how its files are checked.
@@ -23,28 +24,13 @@ import org.jspecify.annotations.Nullable;
  * @param mayCommitPartly whether a failure may leave some of the rows committed
  */
 public record StatementPurpose(
-    boolean reads, List<Write> inserts, List<NeededOldValues> oldValues, boolean mayCommitPartly) {
+    boolean reads, boolean writes, List<TableUse> uses, boolean mayCommitPartly) {
   public static final StatementPurpose EXPLAIN =
-      new StatementPurpose(false, List.of(), List.of(), false);
+      new StatementPurpose(false, false, List.of(), false);
 
-  /** The strictest purpose: it may commit at any time, and to a table with any key. */
+  /** It may commit at any time, and to a table with any key. */
   static final StatementPurpose UNKNOWN =
-      new StatementPurpose(true, List.of(Write.UNKNOWN), List.of(NeededOldValues.ALL), true);
-
-  /**
-   * One INSERT.
-   *
-   * @param source if given, the only table whose rows go straight to the target
-   * @param key the source's columns that become the target's key, with "" for one that is computed
-   *     or unknown. Empty if a later row never replaces an earlier one
-   */
-  record Write(@Nullable ObjectIdentifier source, List<String> key, boolean filters) {
-    static final Write UNKNOWN = new Write(null, List.of(""), true);
-
-    boolean mayRead(FileTable table) {
-      return source == null || source.equals(table.name());
-    }
-  }
+      new StatementPurpose(true, true, List.of(TableUse.UNKNOWN), true);
 
   /**
    * The purpose of the job that runs these operations.
@@ -52,27 +38,17 @@ public record StatementPurpose(
    * @param showsLiveTables whether a query's changes are applied to the rows on the screen
    */
   public static StatementPurpose of(
-      List<ModifyOperation> operations,
-      boolean isStreaming,
-      boolean showsLiveTables,
-      CatalogManager catalogs) {
-    // Only a streaming job can read changes.
-    List<NeededOldValues> oldValues =
-        operations.stream()
-            .filter(unused -> isStreaming)
-            .map(operation -> oldValues(operation, showsLiveTables, catalogs))
-            .toList();
-    if (operations.stream().allMatch(CollectModifyOperation.class::isInstance)) {
-      return new StatementPurpose(true, List.of(), oldValues, false);
-    }
+      List<ModifyOperation> operations, boolean isStreaming, boolean showsLiveTables) {
+    boolean writes = !operations.stream().allMatch(CollectModifyOperation.class::isInstance);
     // A batch job commits to a Thaw table only at its end, so its files need no check in advance.
     boolean isAtomic =
         !isStreaming
             && operations.size() == 1
             && operations.get(0) instanceof SinkModifyOperation insert
             && isThaw(insert.getContextResolvedTable());
-    List<Write> inserts = operations.stream().map(operation -> write(operation, catalogs)).toList();
-    return new StatementPurpose(true, inserts, oldValues, !isAtomic);
+    List<TableUse> uses =
+        operations.stream().flatMap(each -> usesBy(each, showsLiveTables).stream()).toList();
+    return new StatementPurpose(true, writes, uses, writes && !isAtomic);
   }
 
   /** A compiled plan exposes its targets, but not its queries. */
@@ -87,103 +63,75 @@ public record StatementPurpose(
         return UNKNOWN;
       }
     }
-    Write keyless = new Write(null, List.of(), true);
-    return new StatementPurpose(true, List.of(keyless), UNKNOWN.oldValues, true);
+    TableUse keyless = new TableUse(null, null, null, Path.ORDERED);
+    return new StatementPurpose(true, true, List.of(keyless), true);
   }
 
   private static boolean isThaw(ContextResolvedTable table) {
     return table.getResolvedTable().getOptions().getOrDefault("connector", "thaw").equals("thaw");
   }
 
-  private static Write write(ModifyOperation operation, CatalogManager catalogs) {
+  private static List<TableUse> usesBy(ModifyOperation operation, boolean showsLiveTables) {
+    QueryOperation query = operation.getChild();
     if (!(operation instanceof SinkModifyOperation insert)) {
-      return Write.UNKNOWN;
+      return TableUse.of(query, null, showsLiveTables ? null : List.of());
     }
-    QueryShape shape = shapeOf(insert);
     ResolvedSchema target = insert.getContextResolvedTable().getResolvedSchema();
-    List<String> written = writtenColumns(target);
-    boolean isCopy =
-        shape.table() != null
-            && shape.columns().size() == written.size()
-            && catalogs
-                .getTable(shape.table())
-                .filter(table -> table.getResolvedTable().getTableKind() == TableKind.TABLE)
-                .isPresent();
-    List<String> key =
-        target.getPrimaryKey().stream()
-            .filter(unused -> !shape.combinesRows())
-            .flatMap(primary -> primary.getColumns().stream())
-            .map(column -> isCopy ? shape.columns().get(written.indexOf(column)) : "")
+    List<String> written =
+        target.getColumns().stream().filter(Column::isPersisted).map(Column::getName).toList();
+    if (target.getPrimaryKey().isEmpty()) {
+      return TableUse.of(query, null, List.of());
+    } else if (written.size() != query.getResolvedSchema().getColumnCount()) {
+      return TableUse.of(query, List.of(), null);
+    }
+    List<Integer> key =
+        target.getPrimaryKey().get().getColumns().stream().map(written::indexOf).toList();
+    return TableUse.of(query, key, key);
+  }
+
+  private List<TableUse> usesOf(FileTable table) {
+    List<TableUse> own =
+        uses.stream()
+            .filter(use -> use.table() == null || use.table().equals(table.name()))
             .toList();
-    return new Write(isCopy ? shape.table() : null, key, shape.filters());
-  }
-
-  private static NeededOldValues oldValues(
-      ModifyOperation operation, boolean showsLiveTables, CatalogManager catalogs) {
-    if (operation instanceof SinkModifyOperation insert) {
-      ResolvedSchema target = insert.getContextResolvedTable().getResolvedSchema();
-      List<String> key = target.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of());
-      return NeededOldValues.of(shapeOf(insert), writtenColumns(target), Set.copyOf(key), catalogs);
-    } else if (operation instanceof CollectModifyOperation query && !showsLiveTables) {
-      List<String> fields = query.getChild().getResolvedSchema().getColumnNames();
-      return NeededOldValues.of(shapeOf(query), fields, Set.of(), catalogs);
-    }
-    return NeededOldValues.ALL;
-  }
-
-  private static List<String> writtenColumns(ResolvedSchema target) {
-    return target.getColumns().stream().filter(Column::isPersisted).map(Column::getName).toList();
-  }
-
-  private static QueryShape shapeOf(ModifyOperation operation) {
-    try {
-      return QueryShape.of(operation.getChild().asSerializableString());
-    } catch (TableException | UnsupportedOperationException e) {
-      return QueryShape.UNKNOWN;
-    }
-  }
-
-  boolean writes() {
-    return !inserts.isEmpty();
+    return own.isEmpty() ? UNKNOWN.uses : own;
   }
 
   /**
    * @param selected the columns that the statement reads from the table's files
    */
   ReadRules rulesFor(FileTable table, List<String> selected) {
-    List<String> needed =
-        selected.stream()
-            .filter(column -> oldValues.stream().anyMatch(old -> old.includes(table, column)))
-            .toList();
-    return new ReadRules(mayCommitPartly, keyOf(table), needed, table.declaredOrder());
-  }
-
-  private @Nullable List<String> keyOf(FileTable table) {
-    List<List<String>> keys =
-        inserts.stream()
-            .filter(write -> write.mayRead(table) && !write.key().isEmpty())
-            .map(Write::key)
-            .toList();
-    if (table.format().hasChanges() && !table.format().key().isEmpty()) {
-      return table.format().key();
-    } else if (keys.isEmpty()) {
-      return table.format().hasChanges() ? List.of() : null;
+    Set<String> oldValues = new HashSet<>();
+    List<String> key = null;
+    boolean losesOrder = false;
+    for (TableUse use : usesOf(table)) {
+      oldValues.addAll(Objects.requireNonNullElse(use.oldValues(), selected));
+      List<String> own = use.key();
+      if (own != null) {
+        // Two rows cannot replace each other if they differ in a column that is part of every key.
+        List<String> before = Objects.requireNonNullElse(key, table.columns().getFieldNames());
+        key = before.stream().filter(own::contains).toList();
+        losesOrder |= use.path() == Path.SHUFFLED;
+      }
     }
-    // Two rows cannot replace each other if they differ in a column that is part of every key.
-    return table.columns().getFieldNames().stream()
-        .filter(column -> keys.stream().allMatch(key -> key.contains(column)))
-        .toList();
+    if (table.format().hasChanges()) {
+      // Changes retract their old rows, so a join of them ends up right.
+      losesOrder = false;
+      key = key == null || !table.format().key().isEmpty() ? table.format().key() : key;
+    }
+    List<String> needed = selected.stream().filter(oldValues::contains).toList();
+    return new ReadRules(mayCommitPartly, key, losesOrder, needed, table.declaredOrder());
   }
 
   /** False if the table's changes only go, unfiltered, to tables with the same key. */
   boolean needsOldRows(FileTable table) {
     Set<String> key = Set.copyOf(table.format().key());
     return key.isEmpty()
-        || inserts.isEmpty()
-        || inserts.stream()
+        || usesOf(table).stream()
             .anyMatch(
-                write ->
-                    write.filters()
-                        || (write.mayRead(table) && !Set.copyOf(write.key()).equals(key)));
+                use ->
+                    use.path() != Path.COPIED
+                        || use.key() == null
+                        || !key.equals(Set.copyOf(use.key())));
   }
 }

@@ -1,9 +1,5 @@
 package dev.thaw.flink.common.internal.row;
 
-import java.io.IOException;
-import java.io.ObjectOutputStream;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.transformations.SourceTransformation;
@@ -16,6 +12,11 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
  * without its last digits, but must not store it that way.
  */
 public final class ExactTimes {
+  /** One of Thaw's sources. */
+  public interface Reader {
+    void requireExactTimes();
+  }
+
   private ExactTimes() {}
 
   /**
@@ -27,12 +28,8 @@ public final class ExactTimes {
     }
     for (Transformation<?> step : input.getTransformation().getTransitivePredecessors()) {
       if (step instanceof SourceTransformation<?, ?, ?> source
-          && source.getSource().getClass().getName().startsWith("dev.thaw.")) {
-        try (ViewFinder finder = new ViewFinder()) {
-          finder.writeObject(source.getSource());
-        } catch (IOException e) {
-          throw new UncheckedIOException(e);
-        }
+          && source.getSource() instanceof Reader reader) {
+        reader.requireExactTimes();
       }
     }
   }
@@ -40,21 +37,5 @@ public final class ExactTimes {
   public static boolean occurIn(LogicalType type) {
     return LogicalTypeChecks.hasNested(
         type, part -> part.is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE));
-  }
-
-  /** Serialization visits all that a source sends to its tasks, however the source is wrapped. */
-  private static final class ViewFinder extends ObjectOutputStream {
-    ViewFinder() throws IOException {
-      super(OutputStream.nullOutputStream());
-      enableReplaceObject(true);
-    }
-
-    @Override
-    protected Object replaceObject(Object part) {
-      if (part instanceof RowDataViews views) {
-        views.requireExactTimes();
-      }
-      return part;
-    }
   }
 }

@@ -38,9 +38,9 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * Combines the files that all writers wrote for a checkpoint into one numbered flush. Its state
  * holds the sink's identity.
  */
-final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<PendingFlushes>>
+final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<List<Flush>>>
     implements OneInputStreamOperator<
-            CommittableMessage<WrittenFiles>, CommittableMessage<PendingFlushes>>,
+            CommittableMessage<WrittenFiles>, CommittableMessage<List<Flush>>>,
         BoundedOneInput {
   private static final long serialVersionUID = 1L;
 
@@ -164,9 +164,7 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Pe
     }
     if (!flushes.isEmpty()) {
       output.collect(new StreamRecord<>(new CommittableSummary<>(0, 1, checkpointId, 1, 0)));
-      output.collect(
-          new StreamRecord<>(
-              new CommittableWithLineage<>(new PendingFlushes(flushes), checkpointId, 0)));
+      output.collect(new StreamRecord<>(new CommittableWithLineage<>(flushes, checkpointId, 0)));
     }
   }
 

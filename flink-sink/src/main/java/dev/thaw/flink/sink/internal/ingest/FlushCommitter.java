@@ -15,6 +15,7 @@ import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.table.Table;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.connector.sink2.Committer;
@@ -28,7 +29,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Commits flushes in order. A failed commit fails the job, and is tried again after the restore.
  */
-final class FlushCommitter implements Committer<PendingFlushes> {
+final class FlushCommitter implements Committer<List<Flush>> {
   private static final Logger LOG = LoggerFactory.getLogger(FlushCommitter.class);
 
   private final TableLoader loader;
@@ -58,9 +59,9 @@ final class FlushCommitter implements Committer<PendingFlushes> {
   }
 
   @Override
-  public void commit(Collection<CommitRequest<PendingFlushes>> requests) {
+  public void commit(Collection<CommitRequest<List<Flush>>> requests) {
     requests.stream()
-        .flatMap(request -> request.getCommittable().flushes().stream())
+        .flatMap(request -> request.getCommittable().stream())
         .forEachOrdered(flush -> FatalFailures.guard(() -> commit(flush)));
   }
 

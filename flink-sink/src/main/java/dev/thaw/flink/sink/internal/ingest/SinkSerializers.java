@@ -8,7 +8,6 @@ import dev.thaw.internal.write.files.WrittenFilesCodec;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -22,9 +21,9 @@ final class SinkSerializers {
       new StateSerializer<>(
           "a sink", 1, SinkSerializers::writeState, (version, in) -> readState(in));
 
-  static final StateSerializer<PendingFlushes> FLUSHES =
-      new StateSerializer<>(
-          "a sink's pending commits", 1, SinkSerializers::write, SinkSerializers::read);
+  static final StateSerializer<List<Flush>> FLUSHES =
+      new StateSerializer<>("a flush", 1, SinkSerializers::write, SinkSerializers::read)
+          .forList("a sink's pending commits");
 
   /** What a writer sends to the aggregator. An unaligned checkpoint may store it. */
   static final StateSerializer<WrittenFiles> FILES =
@@ -50,30 +49,22 @@ final class SinkSerializers {
         in.readUTF(), in.readUTF(), in.readUTF(), in.readLong(), in.readUTF(), in.readLong());
   }
 
-  private static void write(PendingFlushes pending, DataOutput out) throws IOException {
-    out.writeInt(pending.flushes().size());
-    for (Flush flush : pending.flushes()) {
-      writeState(flush.state(), out);
-      out.writeUTF(flush.previousRun());
-      out.writeLong(flush.checkpointId());
-      out.writeBoolean(flush.last());
-      out.writeUTF(Objects.requireNonNullElse(flush.wapId(), ""));
-      WrittenFilesCodec.write(flush.files(), out);
-    }
+  private static void write(Flush flush, DataOutput out) throws IOException {
+    writeState(flush.state(), out);
+    out.writeUTF(flush.previousRun());
+    out.writeLong(flush.checkpointId());
+    out.writeBoolean(flush.last());
+    out.writeUTF(Objects.requireNonNullElse(flush.wapId(), ""));
+    WrittenFilesCodec.write(flush.files(), out);
   }
 
-  private static PendingFlushes read(int storedVersion, DataInput in) throws IOException {
-    List<Flush> flushes = new ArrayList<>();
-    for (int left = in.readInt(); left > 0; left--) {
-      flushes.add(
-          new Flush(
-              readState(in),
-              in.readUTF(),
-              in.readLong(),
-              in.readBoolean(),
-              Optional.of(in.readUTF()).filter(id -> !id.isEmpty()).orElse(null),
-              WrittenFilesCodec.read(in)));
-    }
-    return new PendingFlushes(flushes);
+  private static Flush read(int storedVersion, DataInput in) throws IOException {
+    return new Flush(
+        readState(in),
+        in.readUTF(),
+        in.readLong(),
+        in.readBoolean(),
+        Optional.of(in.readUTF()).filter(id -> !id.isEmpty()).orElse(null),
+        WrittenFilesCodec.read(in));
   }
 }

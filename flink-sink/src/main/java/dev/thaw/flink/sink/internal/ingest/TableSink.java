@@ -2,7 +2,9 @@ package dev.thaw.flink.sink.internal.ingest;
 
 import dev.thaw.flink.common.internal.TableWritingSink;
 import dev.thaw.flink.sink.internal.SinkSetup;
+import dev.thaw.internal.operation.ingest.Flush;
 import dev.thaw.internal.write.files.WrittenFiles;
+import java.util.List;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -24,8 +26,8 @@ import org.apache.flink.table.data.RowData;
 public record TableSink(SinkSetup setup, boolean hasUid, String id)
     implements Sink<RowData>,
         TableWritingSink,
-        SupportsCommitter<PendingFlushes>,
-        SupportsPreCommitTopology<WrittenFiles, PendingFlushes> {
+        SupportsCommitter<List<Flush>>,
+        SupportsPreCommitTopology<WrittenFiles, List<Flush>> {
 
   @Override
   public Destination destination() {
@@ -39,9 +41,9 @@ public record TableSink(SinkSetup setup, boolean hasUid, String id)
   }
 
   @Override
-  public DataStream<CommittableMessage<PendingFlushes>> addPreCommitTopology(
+  public DataStream<CommittableMessage<List<Flush>>> addPreCommitTopology(
       DataStream<CommittableMessage<WrittenFiles>> written) {
-    SingleOutputStreamOperator<CommittableMessage<PendingFlushes>> flushes =
+    SingleOutputStreamOperator<CommittableMessage<List<Flush>>> flushes =
         written
             .global()
             .transform(
@@ -55,12 +57,12 @@ public record TableSink(SinkSetup setup, boolean hasUid, String id)
   }
 
   @Override
-  public Committer<PendingFlushes> createCommitter(CommitterInitContext context) {
+  public Committer<List<Flush>> createCommitter(CommitterInitContext context) {
     return new FlushCommitter(setup, context);
   }
 
   @Override
-  public SimpleVersionedSerializer<PendingFlushes> getCommittableSerializer() {
+  public SimpleVersionedSerializer<List<Flush>> getCommittableSerializer() {
     return SinkSerializers.FLUSHES;
   }
 

@@ -2,7 +2,6 @@ package dev.thaw.flink.sink.internal.setup;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.flink.common.internal.JobObserver;
-import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.common.internal.row.RowDataAppender;
 import dev.thaw.flink.common.internal.storage.FlinkStorage;
@@ -22,7 +21,6 @@ import dev.thaw.internal.operation.edit.RowActions;
 import dev.thaw.internal.operation.edit.Statement;
 import dev.thaw.internal.operation.edit.StatementKind;
 import dev.thaw.internal.operation.edit.TableRead;
-import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.WritePlan;
@@ -53,7 +51,7 @@ public final class StatementSink {
   public StatementSink(
       TableLoader loader, Map<String, String> options, StatementKind kind, List<TableRead> reads) {
     this.loader = FlinkStorage.extend(loader);
-    this.settings = new WriteSettings(new OptionValues(options));
+    this.settings = new WriteSettings(options);
     TableHandle table = TableAccess.handle(this.loader.load());
     TableMetadata metadata = table.metadata();
     if (kind == StatementKind.OVERWRITE) {
@@ -71,17 +69,6 @@ public final class StatementSink {
             plan,
             settings.destination(),
             reads);
-  }
-
-  public static CommitTarget destination(Map<String, String> options) {
-    return new WriteSettings(new OptionValues(options)).destination();
-  }
-
-  /** See {@link Statement#bytesToDelete}. */
-  public static long bytesToDelete(
-      TableLoader loader, Map<String, String> options, Condition condition) {
-    return Statement.bytesToDelete(
-        TableAccess.handle(loader.load()), destination(options), condition);
   }
 
   /** The schema and partitioning that the statement writes with, fixed when it was planned. */

@@ -7,6 +7,7 @@ import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.files.FileFormat;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
+import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.schema.Schema;
 import java.util.HashMap;
 import java.util.List;
@@ -24,6 +25,10 @@ public record WriteSettings(OptionValues options) {
         .forEach(key -> OptionValues.checkKey(key, Option.namesOf(WriteOptions.ALL)));
     options.check(WriteOptions.ALL);
     options.requireAtMostOne(List.of(WriteOptions.BRANCH, WriteOptions.WAP_ID));
+  }
+
+  public WriteSettings(Map<String, String> options) {
+    this(new OptionValues(options));
   }
 
   public CommitTarget destination() {
@@ -63,6 +68,13 @@ public record WriteSettings(OptionValues options) {
               + " or from the table's properties.");
     }
     checkUpserts(schema);
+  }
+
+  /** Checks the options for a table that has not been created yet. */
+  public void checkForNewTable(Schema schema, Map<String, String> properties) {
+    checkUpserts(schema);
+    TableProperties stored = new TableProperties(properties);
+    WritePlan.checkProperties(stored.overriddenBy(overrides(stored)));
   }
 
   void checkUpserts(Schema schema) {

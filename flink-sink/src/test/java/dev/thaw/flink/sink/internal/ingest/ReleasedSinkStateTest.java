@@ -14,8 +14,8 @@ class ReleasedSinkStateTest {
   void readsTheStatesAndPendingFlushesOfTwoSinks() throws IOException {
     ReleasedState savepoint = new ReleasedState();
     List<SinkState> states = savepoint.listState("thaw-sink", SinkSerializers.STATE);
-    List<PendingFlushes> pending = savepoint.committables(SinkSerializers.FLUSHES);
-    List<Flush> flushes = pending.stream().flatMap(each -> each.flushes().stream()).toList();
+    List<List<Flush>> pending = savepoint.committables(SinkSerializers.FLUSHES);
+    List<Flush> flushes = pending.stream().flatMap(List::stream).toList();
 
     assertThat(states).hasSize(2).allMatch(state -> state.branch().equals("main"));
     assertThat(flushes)

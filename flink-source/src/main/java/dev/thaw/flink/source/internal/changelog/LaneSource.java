@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.flink.common.internal.SkippableScan;
 import dev.thaw.flink.common.internal.TableWritingSink;
+import dev.thaw.flink.common.internal.row.ExactTimes;
 import dev.thaw.flink.source.internal.downstream.Downstream;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.stream.ConsumerJob;
@@ -36,7 +37,12 @@ record LaneSource(
     AtomicReference<Downstream> downstream,
     String id,
     List<SkipCheck> skipChecks)
-    implements Source<RowData, LaneSplit, EnumeratorState>, SkippableScan {
+    implements Source<RowData, LaneSplit, EnumeratorState>, SkippableScan, ExactTimes.Reader {
+  @Override
+  public void requireExactTimes() {
+    setup.shape().views().requireExactTimes();
+  }
+
   @Override
   public void skipIf(SkipCheck check) {
     skipChecks.add(check);

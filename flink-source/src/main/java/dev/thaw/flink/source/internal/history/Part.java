@@ -5,7 +5,6 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.connector.source.SourceSplit;
 
@@ -18,18 +17,10 @@ import org.apache.flink.api.connector.source.SourceSplit;
  */
 public record Part(long fingerprint, int item, int share, int shares, long emitted)
     implements SourceSplit, Serializable {
-  // Shared by both serializers, since a list holds parts in the same format.
-  private static final int VERSION = 1;
-
   static final StateSerializer<Part> SERIALIZER =
-      new StateSerializer<>(
-          "a split of a table's changes or metadata", VERSION, Part::write, Part::read);
+      new StateSerializer<>("a split of a table's changes or metadata", 1, Part::write, Part::read);
   static final StateSerializer<List<Part>> LIST_SERIALIZER =
-      new StateSerializer<>(
-          "the unread splits of a table's changes or metadata",
-          VERSION,
-          Part::writeAll,
-          Part::readAll);
+      SERIALIZER.forList("the unread splits of a table's changes or metadata");
 
   @Override
   public String splitId() {
@@ -50,20 +41,5 @@ public record Part(long fingerprint, int item, int share, int shares, long emitt
 
   private static Part read(int storedVersion, DataInput in) throws IOException {
     return new Part(in.readLong(), in.readInt(), in.readInt(), in.readInt(), in.readLong());
-  }
-
-  private static void writeAll(List<Part> parts, DataOutput out) throws IOException {
-    out.writeInt(parts.size());
-    for (Part part : parts) {
-      part.write(out);
-    }
-  }
-
-  private static List<Part> readAll(int storedVersion, DataInput in) throws IOException {
-    List<Part> parts = new ArrayList<>();
-    for (int count = in.readInt(); count > 0; count--) {
-      parts.add(read(storedVersion, in));
-    }
-    return parts;
   }
 }

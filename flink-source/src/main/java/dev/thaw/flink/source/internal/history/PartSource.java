@@ -4,6 +4,7 @@ import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.flink.common.internal.OptionValues;
+import dev.thaw.flink.common.internal.row.ExactTimes;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.ArrayDeque;
@@ -22,7 +23,14 @@ import org.jspecify.annotations.Nullable;
 /** The Flink source for a {@link PartedRead}. Each reader asks for one part at a time. */
 public record PartSource(
     TableLoader loader, @Nullable String tableUuid, PartedRead read, OptionValues options)
-    implements Source<RowData, Part, List<Part>> {
+    implements Source<RowData, Part, List<Part>>, ExactTimes.Reader {
+  @Override
+  public void requireExactTimes() {
+    if (read instanceof ChangesRead changes) {
+      changes.views().requireExactTimes();
+    }
+  }
+
   /** Opens the table, and fails if it has been replaced since the job was built. */
   TableHandle open() {
     TableHandle table = TableAccess.handle(loader.load());

@@ -315,7 +315,8 @@ public final class ThawCatalog extends TablesOnlyCatalog {
 
   /** A table's columns in Iceberg's types, some of which look alike in Flink's. */
   public dev.thaw.schema.Schema icebergSchema(ObjectPath path) {
-    return catalog.loadTable(nameOf(path)).schema();
+    DerivedName derived = DerivedName.find(catalog, nameOf(path));
+    return catalog.loadTable(derived == null ? nameOf(path) : derived.table()).schema();
   }
 
   private Table load(ObjectPath path) throws TableNotExistException {

@@ -14,6 +14,8 @@ import dev.thaw.flink.sql.internal.table.MissingTable;
 import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.option.CatalogOptions;
+import dev.thaw.internal.base.option.Option;
+import dev.thaw.internal.base.option.OptionReader;
 import dev.thaw.internal.metastore.type.CatalogType;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.io.StorageProvider;
@@ -103,10 +105,6 @@ public record ConnectorTables(Map<String, String> all, Map<String, String> optio
   }
 
   private boolean isMoved() {
-    String moved = all.getOrDefault(ConnectorOptions.MOVED, "false");
-    if (!moved.equalsIgnoreCase("true") && !moved.equalsIgnoreCase("false")) {
-      throw new InvalidInputException("'moved' is '" + moved + "'. Set it to 'true' or 'false'.");
-    }
-    return Boolean.parseBoolean(moved);
+    return OptionReader.of(all).get(Option.flag(ConnectorOptions.MOVED).byDefault(false));
   }
 }

@@ -2,6 +2,7 @@ package dev.thaw.flink.sql.internal.connector;
 
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.flink.sql.internal.planner.MissedStatement;
 import dev.thaw.flink.sql.internal.planner.OptimizerStep;
 import dev.thaw.flink.sql.internal.sink.ThawTableSink;
 import dev.thaw.flink.sql.internal.source.PastColumns;
@@ -26,6 +27,7 @@ public abstract class TableFactory implements DynamicTableSourceFactory, Dynamic
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
     OptimizerStep.addTo(context.getConfiguration());
+    MissedStatement.checkScan();
     Target found = find(context, false);
     ResolvedSchema declared = context.getCatalogTable().getResolvedSchema();
     return found.explained(

@@ -2,9 +2,9 @@ package dev.thaw.flink.sql.internal.definition;
 
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
+import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogBaseTable;
@@ -17,9 +17,11 @@ import org.jspecify.annotations.Nullable;
  * Flink's planner tells scans apart by those two alone, and would give one time's rows for all the
  * times at which a statement reads a table.
  */
-public record TimeTravelView(Schema columns, String query) implements CatalogView {
+public final class TimeTravelView {
+  private TimeTravelView() {}
+
   /** {@code hinted} is the time to give in a hint, or null if {@code name} includes it. */
-  public static TimeTravelView of(
+  public static CatalogView of(
       String catalog, ObjectPath name, CatalogBaseTable table, @Nullable Long hinted) {
     String from = Tokens.quotedPath(List.of(catalog, name.getDatabaseName(), name.getObjectName()));
     String hint =
@@ -31,52 +33,18 @@ public record TimeTravelView(Schema columns, String query) implements CatalogVie
         columns.getColumns().stream()
             .map(column -> Tokens.quotedName(column.getName()))
             .collect(Collectors.joining(", "));
-    return new TimeTravelView(columns, "SELECT " + names + " FROM " + from + hint);
-  }
-
-  /** Flink accepts a time only on the kind TABLE, but expands whatever is a CatalogView. */
-  @Override
-  public TableKind getTableKind() {
-    return TableKind.TABLE;
-  }
-
-  @Override
-  public String getOriginalQuery() {
-    return query;
-  }
-
-  @Override
-  public String getExpandedQuery() {
-    return query;
-  }
-
-  @Override
-  public Schema getUnresolvedSchema() {
-    return columns;
-  }
-
-  @Override
-  public Map<String, String> getOptions() {
-    return Map.of();
-  }
-
-  @Override
-  public String getComment() {
-    return "";
-  }
-
-  @Override
-  public CatalogBaseTable copy() {
-    return this;
-  }
-
-  @Override
-  public Optional<String> getDescription() {
-    return Optional.empty();
-  }
-
-  @Override
-  public Optional<String> getDetailedDescription() {
-    return Optional.empty();
+    String query = "SELECT " + names + " FROM " + from + hint;
+    CatalogView view = CatalogView.of(columns, "", query, query, Map.of());
+    // Flink accepts a time only on the kind TABLE, but expands whatever is a CatalogView.
+    return (CatalogView)
+        Proxy.newProxyInstance(
+            CatalogView.class.getClassLoader(),
+            new Class<?>[] {CatalogView.class},
+            (proxy, method, arguments) ->
+                switch (method.getName()) {
+                  case "getTableKind" -> CatalogBaseTable.TableKind.TABLE;
+                  case "copy" -> proxy;
+                  default -> method.invoke(view, arguments);
+                });
   }
 }

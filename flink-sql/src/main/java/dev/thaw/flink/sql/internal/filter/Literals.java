@@ -10,7 +10,9 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.HexFormat;
+import java.util.Locale;
 import java.util.UUID;
+import org.apache.commons.lang3.BooleanUtils;
 
 /** Parses the text of a literal as a value of a column's type. */
 public final class Literals {
@@ -20,7 +22,7 @@ public final class Literals {
   static Object of(String text, Field column, ZoneId zone) {
     try {
       return switch (column.type().kind()) {
-        case BOOLEAN -> parseBoolean(text);
+        case BOOLEAN -> BooleanUtils.toBoolean(text.toLowerCase(Locale.ROOT), "true", "false");
         case INT -> new BigDecimal(text).intValueExact();
         case LONG -> new BigDecimal(text).longValueExact();
         case FLOAT -> Float.parseFloat(text);
@@ -76,12 +78,5 @@ public final class Literals {
               + " Write a value that this type holds exactly, as a literal of that type.");
     }
     return value;
-  }
-
-  private static boolean parseBoolean(String text) {
-    if (!text.matches("(?i)true|false")) {
-      throw new IllegalArgumentException("neither true nor false");
-    }
-    return Boolean.parseBoolean(text);
   }
 }

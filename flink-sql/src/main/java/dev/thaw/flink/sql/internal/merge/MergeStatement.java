@@ -1,8 +1,11 @@
 package dev.thaw.flink.sql.internal.merge;
 
+import dev.thaw.flink.sql.internal.connector.MergeTables;
 import dev.thaw.internal.operation.edit.RowActions;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +45,18 @@ public record MergeStatement(
 
   public static MergeStatement parse(String sql) {
     return new MergeParser(sql).statement();
+  }
+
+  /**
+   * Starts the job: an INSERT of the changes into a sink that applies them. The environment must be
+   * in batch mode, and the source may use any of its tables.
+   */
+  public TableResult start(TableEnvironment tables) {
+    try (MergeTables helpers = MergeTables.register(tables, table, hints)) {
+      MergeQuery query = new MergeQuery(this, helpers);
+      String changes = helpers.createSink(query::steps);
+      return tables.executeSql("INSERT INTO " + changes + "\n" + query.text());
+    }
   }
 
   boolean has(Side side) {

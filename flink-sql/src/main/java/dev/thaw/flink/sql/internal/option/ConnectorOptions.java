@@ -2,9 +2,10 @@ package dev.thaw.flink.sql.internal.option;
 
 import dev.thaw.internal.base.option.Secrets;
 import dev.thaw.internal.metastore.type.CatalogType;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -32,12 +33,10 @@ public final class ConnectorOptions {
 
   /**
    * Runs a factory. When a factory fails, Flink prints its options and masks only some secrets. So
-   * if the options hold a secret, the failure is handed to {@code failingLater} instead.
+   * if the options hold a secret, this returns a table or catalog that fails when it is used.
    */
   public static <T> T keepingSecrets(
-      Map<String, String> options,
-      Supplier<T> factory,
-      Function<RuntimeException, T> failingLater) {
+      Map<String, String> options, Class<? extends T> type, Supplier<T> factory) {
     try {
       return factory.get();
     } catch (RuntimeException e) {
@@ -47,7 +46,15 @@ public final class ConnectorOptions {
                   Secrets.hide(option.getKey(), option.getValue()).equals(option.getValue()))) {
         throw e;
       }
-      return failingLater.apply(e);
+      InvocationHandler failing =
+          (proxy, method, arguments) -> {
+            if (method.getDeclaringClass() == Object.class) {
+              return method.invoke(e, arguments);
+            }
+            throw e;
+          };
+      return type.cast(
+          Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, failing));
     }
   }
 }

@@ -2,8 +2,8 @@ package dev.thaw.flink.sql.internal.option;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.Spelling;
-import dev.thaw.flink.sink.internal.setup.WriteChecks;
 import dev.thaw.flink.sink.internal.setup.WriteOptions;
+import dev.thaw.flink.sink.internal.setup.WriteSettings;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.internal.base.option.Option;
@@ -93,7 +93,7 @@ public final class TableOptions {
       throw storedOverwriteFilter();
     }
     ReadSettings.of(forReading(properties));
-    WriteChecks.check(forWriting(properties), schema, properties);
+    new WriteSettings(forWriting(properties)).checkForNewTable(schema, properties);
   }
 
   /** As a default, the filter would delete rows that no statement names. */

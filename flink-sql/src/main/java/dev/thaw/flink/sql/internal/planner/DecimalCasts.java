@@ -52,7 +52,7 @@ public record DecimalCasts(Columns columns, Object cluster) {
       return node;
     }
     List<String> names = columns.names();
-    List<?> given = (List<?>) call(node, "getProjects");
+    List<?> given = RelNodes.list(node, "getProjects");
     List<Object> values = new ArrayList<>(given);
     for (int i = 0; i < names.size(); i++) {
       if (!columns.key().contains(names.get(i))) {
@@ -66,7 +66,7 @@ public record DecimalCasts(Columns columns, Object cluster) {
     if (!call(value, "getKind").toString().equals("CAST") || !mayOverflow(typeOf(value))) {
       return value;
     }
-    Object operand = checked(((List<?>) call(value, "getOperands")).get(0), column);
+    Object operand = checked(RelNodes.list(value, "getOperands").get(0), column);
     if (narrows(typeOf(operand), typeOf(value))) {
       Object builder = call(cluster, "getRexBuilder");
 

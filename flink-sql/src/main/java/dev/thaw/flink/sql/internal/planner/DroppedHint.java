@@ -20,7 +20,7 @@ public final class DroppedHint {
   static final String BEFORE_A_TIME =
       "Flink drops an OPTIONS hint before FOR SYSTEM_TIME AS OF." + WAY_OUT;
 
-  private static final String CONVERTER = "org.apache.calcite.sql2rel.SqlToRelConverter";
+  static final String CONVERTER = "org.apache.calcite.sql2rel.SqlToRelConverter";
   // An alias adds the third convertFrom. With an alias, only a hint makes Flink keep the time.
   private static final String HINTED_AND_ALIASED =
       "convertIdentifier convertTemporalTable convertFrom convertFrom convertFrom ";
@@ -35,6 +35,21 @@ public final class DroppedHint {
         "whether FOR SYSTEM_TIME AS OF has lost a hint");
     if (callers.methodsOf(CONVERTER).startsWith(HINTED_AND_ALIASED)) {
       throw new UnsupportedFeatureException(BEFORE_A_TIME);
+    }
+  }
+
+  /** Refuses a scan in a logical plan that shows a hint which Flink has not applied. */
+  static void checkScan(Object scan, String table) {
+    List<Object> hints =
+        RelNodes.list(scan, "getHints").stream()
+            .filter(hint -> "OPTIONS".equalsIgnoreCase(Members.read(hint, "hintName")))
+            .toList();
+    if (hints.size() > 1
+        || (hints.size() == 1 && !Members.<List<?>>read(hints.get(0), "inheritPath").isEmpty())) {
+      throw new UnsupportedFeatureException(
+              "Flink drops an OPTIONS hint after SELECT, and a second one. Put all options into one"
+                  + " hint, right after the table's name.")
+          .inTable(table);
     }
   }
 

@@ -3,8 +3,9 @@ package dev.thaw.flink.sql.internal.planner;
 import static dev.thaw.flink.sql.internal.planner.Members.call;
 
 import dev.thaw.error.UnsupportedFeatureException;
-import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.flink.table.catalog.ContextResolvedTable;
 
 /**
  * Flink's planner forgets the time of {@code FOR SYSTEM_TIME AS OF} where an alias follows it, and
@@ -23,39 +24,41 @@ public final class DroppedTime {
 
   private DroppedTime() {}
 
-  /** Takes and returns the root of a logical plan whose subqueries have become joins. */
-  static Object check(Object root) {
+  /**
+   * Checks a logical plan whose subqueries have become joins, and shows each table to {@code seen}.
+   */
+  static void check(Object root, Consumer<ContextResolvedTable> seen) {
     // This rule removes the clause. Without it, the clause may be gone before the check.
     Members.type(
         root.getClass().getClassLoader(),
         Planner.PACKAGE + "plan.nodes.logical.FlinkLogicalSnapshotConverter");
-    visit(root, false);
-    return root;
+    visit(root, false, seen);
   }
 
-  private static void visit(Object node, boolean belowATime) {
+  private static void visit(Object node, boolean belowATime, Consumer<ContextResolvedTable> seen) {
     // The time of a temporal join is a column.
     boolean timed =
         belowATime
             || (RelNodes.is(node, "rel.core.Snapshot")
                 && RelNodes.is(call(node, "getPeriod"), "rex.RexLiteral"));
-    List<?> inputs = (List<?>) call(node, "getInputs");
-    inputs.forEach(input -> visit(input, timed));
-    if (!timed || !inputs.isEmpty()) {
-      return;
-    }
+    RelNodes.list(node, "getInputs").forEach(input -> visit(input, timed, seen));
     Object table = call(node, "getTable");
     if (Members.is(table, TABLES + "IntermediateRelTable")) {
-      visit(call(table, "relNode"), true);
-    } else if (Members.is(table, TABLES + "TableSourceTable")
-        && call(table, "tableSource") instanceof Scan scan
-        && scan.tableWithoutTime().isPresent()) {
-      throw new UnsupportedFeatureException(
-              "Flink drops the time of FOR SYSTEM_TIME AS OF where an alias follows it, and on a"
-                  + " temporary table or view, and would read the current rows. Put the alias after"
-                  + " a subquery, as in (SELECT * FROM t FOR SYSTEM_TIME AS OF TIMESTAMP '...') AS"
-                  + " a, or give the time as the option 'as-of-timestamp'.")
-          .inTable(scan.tableWithoutTime().get());
+      visit(call(table, "relNode"), timed, seen);
+    } else if (Members.is(table, TABLES + "TableSourceTable")) {
+      var declared = (ContextResolvedTable) call(table, "contextResolvedTable");
+      seen.accept(declared);
+      if (call(table, "tableSource") instanceof Scan scan) {
+        DroppedHint.checkScan(node, declared.getIdentifier().asSummaryString());
+        if (timed && scan.tableWithoutTime().isPresent()) {
+          throw new UnsupportedFeatureException(
+                  "Flink drops the time of FOR SYSTEM_TIME AS OF where an alias follows it, and on"
+                      + " a temporary table or view, and would read the current rows. Put the alias"
+                      + " after a subquery, as in (SELECT * FROM t FOR SYSTEM_TIME AS OF TIMESTAMP"
+                      + " '...') AS a, or give the time as the option 'as-of-timestamp'.")
+              .inTable(scan.tableWithoutTime().get());
+        }
+      }
     }
   }
 }

@@ -3,12 +3,16 @@ package dev.thaw.flink.sql.internal.planner;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.table.api.TableException;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.catalog.ContextResolvedTable;
+import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.UnresolvedIdentifier;
 
 /**
@@ -74,41 +78,51 @@ record MisplacedHints(Object statement, CatalogManager session) {
   /** The hint may be meant for any table of the statement. The error names the nearest. */
   private void refuse(Object near, String message) {
     for (Object scope : List.of(near, statement)) {
-      for (Object identifier : SqlNodes.find(scope, "SqlIdentifier")) {
-        refuseIfThawTable(Members.read(identifier, "names"), message);
+      for (ContextResolvedTable table : tablesIn(scope)) {
+        // A view without a text may read anything.
+        if (table.getTable() instanceof CatalogView view
+            ? textOf(view).isEmpty()
+            : isThawTable(table)) {
+          throw new InvalidInputException(message)
+              .inTable(table.getIdentifier().toObjectPath().getFullName());
+        }
       }
     }
   }
 
-  private void refuseIfThawTable(List<String> parts, String message) {
+  /** The tables and views that a part of the statement names, also through views. */
+  List<ContextResolvedTable> tablesIn(Object node) {
+    Map<ObjectIdentifier, ContextResolvedTable> found = new LinkedHashMap<>();
+    SqlNodes.find(node, "SqlIdentifier").forEach(name -> add(Members.read(name, "names"), found));
+    return List.copyOf(found.values());
+  }
+
+  private void add(List<String> parts, Map<ObjectIdentifier, ContextResolvedTable> found) {
     if (parts.size() > 3 || parts.stream().anyMatch(String::isBlank)) {
       return;
     }
     var name = session.qualifyIdentifier(UnresolvedIdentifier.of(parts));
     ContextResolvedTable table = session.getTable(name).orElse(null);
-    boolean refused = false;
-    if (table != null && table.getTable() instanceof CatalogView view) {
-      try {
-        Tokens text = new Tokens(view.getExpandedQuery());
-        for (int i = 0; i < text.size(); i++) {
-          // In this text, each table has a name of three parts.
-          if (text.isName(i) && text.has(i + 1, ".") && text.has(i + 3, ".")) {
-            text.seek(i);
-            List<String> path = text.path("a table");
-            if (!path.equals(name.toList())) {
-              refuseIfThawTable(path, message);
-            }
-          }
+    if (table != null
+        && found.putIfAbsent(name, table) == null
+        && table.getTable() instanceof CatalogView view) {
+      Tokens text = new Tokens(textOf(view).orElse(""));
+      for (int i = 0; i < text.size(); i++) {
+        // In this text, each table has a name of three parts.
+        if (text.isName(i) && text.has(i + 1, ".") && text.has(i + 3, ".")) {
+          text.seek(i);
+          add(text.path("a table"), found);
         }
-      } catch (TableException e) {
-        // A view of the Table API has no text, so it may read anything.
-        refused = true;
       }
-    } else if (table != null) {
-      refused = isThawTable(table);
     }
-    if (refused) {
-      throw new InvalidInputException(message).inTable(name.toObjectPath().getFullName());
+  }
+
+  /** Empty for a view of the Table API that cannot be written as SQL. */
+  static Optional<String> textOf(CatalogView view) {
+    try {
+      return Optional.of(view.getExpandedQuery());
+    } catch (TableException e) {
+      return Optional.empty();
     }
   }
 

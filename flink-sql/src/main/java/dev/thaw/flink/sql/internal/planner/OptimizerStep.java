@@ -111,6 +111,8 @@ public final class OptimizerStep implements PlannerConfig {
             : callStatic(planner, PROGRAMS + standard, "buildProgram", session);
     call(chain, "addFirst", "thaw_decimal_casts", step(planner, DecimalCasts::check));
     call(chain, "addFirst", "thaw_time_constants", step(planner, TimeConstants::hide));
+    Object textCheck = step(planner, root -> MissedStatement.checkWrite(root, session));
+    call(chain, "addFirst", "thaw_missed_statement", textCheck);
     Object timeCheck =
         step(
             planner,
@@ -118,8 +120,10 @@ public final class OptimizerStep implements PlannerConfig {
               Object context = call(call(call(root, "getCluster"), "getPlanner"), "getContext");
               catalogs = (CatalogManager) call(context, "getCatalogManager");
               lastRun = new Object();
-              SourceKeys.collect(root, scans);
-              return DroppedTime.check(root);
+              DroppedTime.check(
+                  root,
+                  read -> scans.put(read.getIdentifier(), read.getTable().getUnresolvedSchema()));
+              return root;
             });
     call(chain, "addBefore", "logical", "thaw_dropped_time", timeCheck);
     return callStatic(planner, "scala.Option", "apply", chain);

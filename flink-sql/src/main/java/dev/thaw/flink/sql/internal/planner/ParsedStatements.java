@@ -21,6 +21,8 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.catalog.CatalogManager;
+import org.apache.flink.table.operations.DeleteFromFilterOperation;
+import org.apache.flink.table.operations.ModifyOperation;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,9 +38,10 @@ import org.jspecify.annotations.Nullable;
 public record ParsedStatements(Object flink) implements InvocationHandler, Supplier<Object> {
 
   private static final String OPERATIONS = Planner.PACKAGE + "operations.";
-  private static final String CONVERSION = OPERATIONS + "SqlNodeToOperationConversion";
+  static final String CONVERSION = OPERATIONS + "SqlNodeToOperationConversion";
   private static final Pattern SESSION_CLASSES =
-      Pattern.compile("org\\.apache\\.flink\\.table\\.(api|gateway|planner)\\.");
+      Pattern.compile(
+          "org\\.apache\\.flink\\.table\\.(api|catalog|gateway|planner|factories\\.Planner)");
 
   /**
    * The statements that hold a query or a hint, by the simple name of their syntax tree's class.
@@ -70,15 +73,12 @@ public record ParsedStatements(Object flink) implements InvocationHandler, Suppl
    * session, where it would load the planner for no reason.
    */
   public static void watch() {
-    if (StackWalker.getInstance()
-        .walk(
-            frames ->
-                frames.noneMatch(
-                    frame -> SESSION_CLASSES.matcher(frame.getClassName()).lookingAt()))) {
+    CallStack callers = CallStack.current();
+    if (callers.frames().stream().noneMatch(by -> SESSION_CLASSES.matcher(by.type()).lookingAt())) {
       return;
     }
     try {
-      wrapConverters(Planner.classLoader());
+      wrapConverters(Planner.classLoader(), callers);
       failure = null;
     } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
       failure = e.toString();
@@ -98,13 +98,17 @@ public record ParsedStatements(Object flink) implements InvocationHandler, Suppl
     return callers.has(ParsedStatements.class.getName(), "invoke");
   }
 
-  private static void wrapConverters(ClassLoader planner) throws ReflectiveOperationException {
+  private static void wrapConverters(ClassLoader planner, CallStack callers)
+      throws ReflectiveOperationException {
     Class<?> registry = planner.loadClass(OPERATIONS + "converters.SqlNodeConverters");
     Class<?> type = planner.loadClass(OPERATIONS + "converters.SqlNodeConverter");
     synchronized (registry) {
       Map<Object, Object> byKind = converters(registry, "SQLKIND_CONVERTERS");
-      if (handlerOf(byKind.values().iterator().next()) instanceof ParsedStatements) {
+      Object earlier = handlerOf(byKind.values().iterator().next());
+      if (earlier instanceof ParsedStatements) {
         return;
+      } else if (earlier == null) {
+        MissedStatement.noteLoading(callers);
       }
       byKind.replaceAll((kind, converter) -> wrap(type, converter));
       Map<Class<?>, Object> byClass = converters(registry, "CLASS_CONVERTERS");
@@ -159,12 +163,14 @@ public record ParsedStatements(Object flink) implements InvocationHandler, Suppl
       Object statement = requireNonNull(arguments)[0];
       Object context = arguments[1];
       CatalogManager session = (CatalogManager) call(context, "getCatalogManager");
+      MissedStatement.noteShown();
+      // Flink 2.3 fails to list the parts of a REPLACE TABLE.
+      boolean hasQuery = statement.getClass().getSimpleName().endsWith("TableAs");
+      var text = new MisplacedHints(hasQuery ? call(statement, "getAsQuery") : statement, session);
       if (SqlNodes.is(statement, "PROCEDURE_CALL")) {
         showArgumentNames(statement, session);
       } else {
-        // Flink 2.3 fails to list the parts of a REPLACE TABLE.
-        boolean hasQuery = statement.getClass().getSimpleName().endsWith("TableAs");
-        new MisplacedHints(hasQuery ? call(statement, "getAsQuery") : statement, session).refuse();
+        text.refuse();
       }
       Object operation =
           flink instanceof Method direct
@@ -172,6 +178,10 @@ public record ParsedStatements(Object flink) implements InvocationHandler, Suppl
               : method.invoke(flink, arguments);
       Staging.requireFor(operation, (ReadableConfig) call(context, "getTableConfig"));
       TimeConstants.separateFromCasts(operation);
+      if (operation instanceof ModifyOperation write
+          && !(write instanceof DeleteFromFilterOperation)) {
+        TimeConstants.checkViews(write, () -> text.tablesIn(text.statement()));
+      }
       return operation;
     } catch (InvocationTargetException e) {
       throw e.getTargetException();

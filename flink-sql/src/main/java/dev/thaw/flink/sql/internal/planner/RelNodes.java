@@ -1,7 +1,6 @@
 package dev.thaw.flink.sql.internal.planner;
 
 import static dev.thaw.flink.sql.internal.planner.Members.call;
-import static dev.thaw.flink.sql.internal.planner.Members.callStatic;
 
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -18,6 +17,18 @@ final class RelNodes {
     return Members.is(node, "org.apache.calcite." + className);
   }
 
+  /** Calls a method that returns a list. */
+  @SuppressWarnings("unchecked") // The caller knows the method.
+  static <T> List<T> list(Object target, String method) {
+    return (List<T>) call(target, method);
+  }
+
+  /** Calls a static method of a class below {@code org.apache.calcite}. */
+  static Object callStatic(String className, String method, Object... arguments) {
+    ClassLoader planner = arguments[0].getClass().getClassLoader();
+    return Members.callStatic(planner, "org.apache.calcite." + className, method, arguments);
+  }
+
   /** The sink that a plan ends in. Null for a part that several sinks share. */
   static @Nullable Object sinkOf(Object root) {
     return Members.is(root, Planner.PACKAGE + "plan.nodes.calcite.Sink")
@@ -26,7 +37,7 @@ final class RelNodes {
   }
 
   static Object mapInputs(Object node, UnaryOperator<Object> change) {
-    List<?> given = (List<?>) call(node, "getInputs");
+    List<?> given = list(node, "getInputs");
     List<Object> inputs = given.stream().map(change).toList();
     return inputs.equals(given) ? node : call(node, "copy", call(node, "getTraitSet"), inputs);
   }
@@ -34,8 +45,7 @@ final class RelNodes {
   /** A projection like this one, with another input or other values of the same types. */
   static Object project(Object like, Object input, Object values) {
     return callStatic(
-        like.getClass().getClassLoader(),
-        "org.apache.calcite.rel.logical.LogicalProject",
+        "rel.logical.LogicalProject",
         "create",
         input,
         call(like, "getHints"),
@@ -47,7 +57,7 @@ final class RelNodes {
   /** A call of a function whose result has the type of its first argument. */
   static Object callOf(ScalarFunction function, List<Object> arguments, Object cluster) {
     Object operator =
-        callStatic(
+        Members.callStatic(
             cluster.getClass().getClassLoader(),
             Planner.PACKAGE + "functions.bridging.BridgingSqlFunction",
             "of",

@@ -10,7 +10,6 @@ import org.apache.flink.streaming.api.lineage.LineageDataset;
 import org.apache.flink.streaming.api.transformations.TransformationWithLineage;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogBaseTable;
-import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.runtime.operators.source.InputConversionOperator;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
@@ -19,16 +18,6 @@ import org.apache.flink.table.types.logical.RowType;
 /** Finds the declared key of the source that feeds an operator. */
 final class SourceKeys {
   private SourceKeys() {}
-
-  /** Adds the declarations of the tables that a logical plan reads. */
-  static void collect(Object node, Map<ObjectIdentifier, Schema> scans) {
-    ((List<?>) Members.call(node, "getInputs")).forEach(input -> collect(input, scans));
-    Object table = Members.call(node, "getTable");
-    if (Members.is(table, Planner.PACKAGE + "plan.schema.TableSourceTable")) {
-      var declared = (ContextResolvedTable) Members.call(table, "contextResolvedTable");
-      scans.put(declared.getIdentifier(), declared.getTable().getUnresolvedSchema());
-    }
-  }
 
   /** A compiled plan has only its lineage to tell the key, and a DataStream only its scan. */
   static SourceColumns of(Transformation<?> step, Map<ObjectIdentifier, Schema> scans) {

@@ -2,12 +2,22 @@ package dev.thaw.flink.sql.internal.planner;
 
 import static dev.thaw.flink.sql.internal.planner.Members.call;
 
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.flink.common.internal.row.ExactTimes;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.flink.table.catalog.CatalogView;
+import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.DataTypeFactory;
+import org.apache.flink.table.catalog.ResolvedCatalogView;
 import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.QueryOperation;
 import org.apache.flink.table.operations.SinkModifyOperation;
+import org.apache.flink.table.operations.ddl.AlterViewAsOperation;
+import org.apache.flink.table.operations.ddl.CreateViewOperation;
 import org.apache.flink.table.types.inference.TypeInference;
 import org.apache.flink.table.types.inference.TypeStrategies;
 import org.apache.flink.table.types.logical.TimeType;
@@ -21,6 +31,9 @@ import org.apache.flink.table.types.logical.TimeType;
 public record TimeConstants(Object cluster) {
   private static final Set<String> COMPUTED_FROM =
       Set.of("TimeString", "TimestampString", "NlsString");
+
+  private static final Pattern FRACTION = Pattern.compile("[:']\\d+\\.0*[1-9]");
+  private static final String SEPARATED = "SELECT * FROM (SELECT * FROM (";
 
   /** Returns its argument, but only when the job runs. Compiled plans name this class. */
   public static final class Unfolded extends ScalarFunction {
@@ -44,16 +57,23 @@ public record TimeConstants(Object cluster) {
   /**
    * Flink merges a sink's casts into a query's last projection before it optimizes. So this adds a
    * projection that changes nothing, to keep the casts away from the constants until {@link #hide}
-   * has run. An UPDATE cannot take one, so its constants are hidden at once.
+   * has run. A view gets one in its text, since Flink casts to its columns too. An UPDATE cannot
+   * take one, so its constants are hidden at once.
    */
   static void separateFromCasts(Object operation) {
-    if (operation instanceof QueryOperation
+    CatalogView view =
+        operation instanceof CreateViewOperation create
+            ? create.getCatalogView()
+            : operation instanceof AlterViewAsOperation alter ? alter.getNewView() : null;
+    if (view instanceof ResolvedCatalogView resolved && mayBeCut(resolved)) {
+      String separated = SEPARATED + view.getExpandedQuery() + "))";
+      Members.write(resolved.getOrigin(), "expandedQuery", separated);
+    } else if (operation instanceof QueryOperation
         && operation.getClass().getName().startsWith(Planner.PACKAGE)) {
       Object root = call(operation, "getCalciteTree");
       if (RelNodes.is(root, "rel.core.Project")
           && cutsConstants(root)
-          && ((List<?>) call(root, "getProjects"))
-              .stream().anyMatch(TimeConstants::isConstantTime)) {
+          && RelNodes.list(root, "getProjects").stream().anyMatch(TimeConstants::isConstantTime)) {
         Object same =
             call(
                 call(call(root, "getCluster"), "getRexBuilder"),
@@ -71,6 +91,37 @@ public record TimeConstants(Object cluster) {
             root, "replaceInput", 0, new TimeConstants(call(root, "getCluster")).inProject(values));
       }
     }
+  }
+
+  private static boolean mayBeCut(ResolvedCatalogView view) {
+    return ExactTimes.occurIn(view.getResolvedSchema().toSourceRowDataType().getLogicalType())
+        && MisplacedHints.textOf(view)
+            .filter(text -> !text.startsWith(SEPARATED) && FRACTION.matcher(text).find())
+            .isPresent();
+  }
+
+  /** Refuses to write times from a view that {@link #separateFromCasts} has not seen. */
+  static void checkViews(ModifyOperation write, Supplier<List<ContextResolvedTable>> named) {
+    List<ContextResolvedTable> tables =
+        mayCut(call(write.getChild(), "getCalciteTree")) ? named.get() : List.of();
+    if (write instanceof SinkModifyOperation
+        && tables.stream().noneMatch(MisplacedHints::isThawTable)) {
+      return;
+    }
+    for (ContextResolvedTable table : tables) {
+      if (table.getResolvedTable() instanceof ResolvedCatalogView view && mayBeCut(view)) {
+        throw new UnsupportedFeatureException(
+            "Flink may cut the fraction off a TIME constant in the view "
+                + table.getIdentifier().asSummaryString()
+                + ". Create that view again in this session, or use Flink 2.3.");
+      }
+    }
+  }
+
+  /** Whether a plan gives times, on a Flink that cuts them. */
+  static boolean mayCut(Object root) {
+    return call(call(root, "getRowType"), "getFullTypeString").toString().contains("TIME(")
+        && cutsConstants(root);
   }
 
   /** Takes and returns the root of a logical plan. */
@@ -116,7 +167,7 @@ public record TimeConstants(Object cluster) {
   }
 
   private Object inProject(Object node) {
-    List<?> values = (List<?>) call(node, "getProjects");
+    List<?> values = RelNodes.list(node, "getProjects");
     List<Object> hidden = values.stream().map(value -> inValue(value, false)).toList();
     return hidden.equals(values) ? node : RelNodes.project(node, call(node, "getInput"), hidden);
   }
@@ -132,7 +183,7 @@ public record TimeConstants(Object cluster) {
     } else if (!RelNodes.is(value, "rex.RexCall") || RelNodes.is(value, "rex.RexOver")) {
       return value;
     }
-    List<?> operands = (List<?>) call(value, "getOperands");
+    List<?> operands = RelNodes.list(value, "getOperands");
     boolean computesTime = inConstantTime || isConstantTime(value);
     List<Object> hidden = operands.stream().map(operand -> inValue(operand, computesTime)).toList();
     return hidden.equals(operands) ? value : call(value, "clone", call(value, "getType"), hidden);
@@ -140,12 +191,7 @@ public record TimeConstants(Object cluster) {
 
   private static boolean isConstantTime(Object value) {
     return call(call(value, "getType"), "getSqlTypeName").toString().equals("TIME")
-        && (Boolean)
-            Members.callStatic(
-                value.getClass().getClassLoader(),
-                "org.apache.calcite.rex.RexUtil",
-                "isConstant",
-                value);
+        && (Boolean) RelNodes.callStatic("rex.RexUtil", "isConstant", value);
   }
 
   private static boolean hasFraction(Object value) {

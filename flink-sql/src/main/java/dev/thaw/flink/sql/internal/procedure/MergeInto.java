@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.sink.internal.statement.EditingWriter;
-import dev.thaw.flink.sql.internal.merge.Merge;
 import dev.thaw.flink.sql.internal.merge.MergeStatement;
 import dev.thaw.flink.sql.internal.syntax.Tokens;
 import dev.thaw.internal.operation.edit.RowActions;
@@ -69,7 +68,7 @@ public record MergeInto(ProcedureTables tables, org.apache.flink.table.catalog.C
       session.executeSql(definition).await();
     }
     refuseHiddenTables(caller, session, new Tokens(requireNonNull(statement)));
-    JobClient job = Merge.start(session, merge).getJobClient().orElseThrow();
+    JobClient job = merge.start(session).getJobClient().orElseThrow();
     try {
       Map<String, Object> counts = job.getJobExecutionResult().get().getAllAccumulatorResults();
       return new Row[] {

@@ -2,10 +2,13 @@ package dev.thaw.flink.sql.internal.sink;
 
 import dev.thaw.filter.Filter;
 import dev.thaw.flink.sink.internal.setup.StatementSink;
+import dev.thaw.flink.sink.internal.setup.WriteSettings;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
 import dev.thaw.flink.sql.internal.planner.ChangedTable;
 import dev.thaw.flink.sql.internal.table.Target;
+import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.operation.edit.Statement;
 import dev.thaw.internal.operation.edit.StatementKind;
 import java.util.List;
 import org.apache.flink.table.expressions.ResolvedExpression;
@@ -39,7 +42,10 @@ record DirectDelete(Target target, Filter filter) {
     }
     DirectDelete delete = new DirectDelete(target, new Filter.And(filters));
     long bytes =
-        StatementSink.bytesToDelete(target.loader(), target.writeOptions(), delete.condition());
+        Statement.bytesToDelete(
+            TableAccess.handle(target.loader().load()),
+            new WriteSettings(target.writeOptions()).destination(),
+            delete.condition());
     return bytes <= MAX_BYTES_READ ? delete : null;
   }
 

@@ -9,7 +9,7 @@ import dev.thaw.flink.common.internal.row.RowDataAppender;
 import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.sink.ThawSink;
 import dev.thaw.flink.sink.internal.setup.StatementSink;
-import dev.thaw.flink.sink.internal.setup.WriteChecks;
+import dev.thaw.flink.sink.internal.setup.WriteSettings;
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.planner.DecimalCasts;
 import dev.thaw.flink.sql.internal.planner.NotNullEnforcer;
@@ -90,7 +90,7 @@ public final class ThawTableSink
     RowDataAppender.of(
         TableColumns.type(target.schema(), declaration.columns()), target.schema().struct());
     if (target.missing() != null) {
-      WriteChecks.check(target.writeOptions(), target.schema(), Map.of());
+      new WriteSettings(target.writeOptions()).checkForNewTable(target.schema(), Map.of());
     }
     OptimizerStep.addTo(config);
     return new ThawTableSink(target, declaration, config);
@@ -253,7 +253,7 @@ public final class ThawTableSink
   private StoredRows storedRows() {
     return new StoredRows(
         FlinkStorage.extend(target.loader()),
-        StatementSink.destination(target.writeOptions()),
+        new WriteSettings(target.writeOptions()).destination(),
         target.schema(),
         declaration.columns(),
         declaration.key());

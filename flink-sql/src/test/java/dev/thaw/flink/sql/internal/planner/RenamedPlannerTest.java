@@ -104,7 +104,8 @@ class RenamedPlannerTest {
   @Test
   void aPlannerWithoutTheKnownClassesIsRefused() {
     // The planner's classes are not in this object's class loader.
-    assertThatThrownBy(() -> DroppedTime.check(this)).hasMessageContaining("does not recognise");
+    assertThatThrownBy(() -> DroppedTime.check(this, table -> {}))
+        .hasMessageContaining("does not recognise");
   }
 
   @Test

@@ -56,7 +56,10 @@ class StatefulFunctionTest extends SourceTestBase {
   @Test
   void aConsumerWithoutTheJobsStateIsRefused() {
     ThawSource source = stream(table).option("consumer-id", "c");
-    Await.success(run(source, StatefulFunctionTest::keyedFunction));
+    // Otherwise the state of the test's own sink would be the reason for the refusal.
+    Await.success(
+        run(source.option("assume-stateless", "true"), StatefulFunctionTest::keyedFunction));
+    source.option("assume-stateless", "false");
     delete(table, 1);
     out = new Collected();
 

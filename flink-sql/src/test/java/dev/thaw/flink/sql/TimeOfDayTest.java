@@ -105,7 +105,8 @@ class TimeOfDayTest extends SqlTestBase {
         "CREATE TEMPORARY VIEW computed AS SELECT 2, TIME '01:02:03' + INTERVAL '0.456' SECOND",
         "CREATE VIEW default_catalog.default_database.x AS SELECT 3, TIME '00:00:00'",
         "ALTER VIEW default_catalog.default_database.x AS VALUES (3, " + CONSTANT + ")",
-        "INSERT INTO copy SELECT * FROM w UNION ALL SELECT * FROM computed"
+        "INSERT INTO copy SELECT * FROM computed",
+        "INSERT INTO copy SELECT * FROM w"
             + " UNION ALL SELECT * FROM default_catalog.default_database.x");
     finish(tables.from("v").executeInsert("copy"));
 

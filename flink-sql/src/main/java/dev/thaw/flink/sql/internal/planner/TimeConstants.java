@@ -26,13 +26,13 @@ import org.apache.flink.table.types.logical.TimeType;
  * Flink 2.1 and 2.2 plan every TIME column as TIME(0). That is harmless while a job runs, but cuts
  * the milliseconds off a constant that the planner casts to a column's type, also one that it has
  * put in the place of a column because of {@code WHERE t = TIME '01:02:03.456'}. So this hides such
- * constants from the planner.
+ * constants from the planner. Flink 2.3 cuts only a computed time that it types as TIME(0).
  */
-public record TimeConstants(Object cluster) {
+public record TimeConstants(Object cluster, boolean cutsAll) {
   private static final Set<String> COMPUTED_FROM =
       Set.of("TimeString", "TimestampString", "NlsString");
 
-  private static final Pattern FRACTION = Pattern.compile("[:']\\d+\\.0*[1-9]");
+  private static final Pattern FRACTION = Pattern.compile(":\\d+\\.0*[1-9]");
   private static final String SEPARATED = "SELECT * FROM (SELECT * FROM (";
 
   /** Returns its argument, but only when the job runs. Compiled plans name this class. */
@@ -85,11 +85,8 @@ public record TimeConstants(Object cluster) {
         && update.isUpdate()
         && MisplacedHints.isThawTable(update.getContextResolvedTable())) {
       Object root = call(update.getChild(), "getCalciteTree");
-      Object values = call(root, "getInput");
-      if (cutsConstants(root)) {
-        call(
-            root, "replaceInput", 0, new TimeConstants(call(root, "getCluster")).inProject(values));
-      }
+      var constants = new TimeConstants(call(root, "getCluster"), cutsConstants(root));
+      call(root, "replaceInput", 0, constants.inProject(call(root, "getInput")));
     }
   }
 
@@ -127,8 +124,8 @@ public record TimeConstants(Object cluster) {
   /** Takes and returns the root of a logical plan. */
   static Object hide(Object root) {
     Object sink = RelNodes.sinkOf(root);
-    return (sink == null || sink instanceof DecimalCasts.Sink) && cutsConstants(root)
-        ? new TimeConstants(call(root, "getCluster")).inPlan(root)
+    return sink == null || sink instanceof DecimalCasts.Sink
+        ? new TimeConstants(call(root, "getCluster"), cutsConstants(root)).inPlan(root)
         : root;
   }
 
@@ -174,7 +171,9 @@ public record TimeConstants(Object cluster) {
 
   /** The planner also cuts a time that it computes from constants, so those are hidden too. */
   private Object inValue(Object value, boolean inConstantTime) {
-    if (hasFraction(value) || (inConstantTime && COMPUTED_FROM.contains(literalClassOf(value)))) {
+    if (inConstantTime
+        ? COMPUTED_FROM.contains(literalClassOf(value))
+        : cutsAll && hasFraction(value)) {
       return RelNodes.callOf(new Unfolded(), List.of(value), cluster);
     } else if (RelNodes.is(value, "rex.RexSubQuery")) {
       Object query = Members.read(value, "rel");
@@ -184,7 +183,8 @@ public record TimeConstants(Object cluster) {
       return value;
     }
     List<?> operands = RelNodes.list(value, "getOperands");
-    boolean computesTime = inConstantTime || isConstantTime(value);
+    boolean isCut = cutsAll || call(call(value, "getType"), "getPrecision").equals(0);
+    boolean computesTime = inConstantTime || (isCut && isConstantTime(value));
     List<Object> hidden = operands.stream().map(operand -> inValue(operand, computesTime)).toList();
     return hidden.equals(operands) ? value : call(value, "clone", call(value, "getType"), hidden);
   }

@@ -33,6 +33,7 @@ final class FlushCommitter implements Committer<List<Flush>> {
   private static final Logger LOG = LoggerFactory.getLogger(FlushCommitter.class);
 
   private final TableLoader loader;
+  private final Map<String, String> overrides;
   private final JobID job;
   private final long restoredCheckpointId;
   private final @Nullable CommitMetrics metrics;
@@ -41,6 +42,7 @@ final class FlushCommitter implements Committer<List<Flush>> {
 
   FlushCommitter(SinkSetup setup, CommitterInitContext context) {
     this.loader = setup.loader();
+    this.overrides = setup.job().overrides();
     this.job = context.getJobInfo().getJobId();
     this.restoredCheckpointId = context.getRestoredCheckpointId().orElse(-1);
     // Only the first subtask commits. The others' gauges would suggest a stalled sink.
@@ -69,7 +71,7 @@ final class FlushCommitter implements Committer<List<Flush>> {
     TableHandle table = TableAccess.handle(table());
     long start = System.nanoTime();
     StoredSnapshot snapshot =
-        SinkCommit.commit(table, flush, flush.checkpointId() <= restoredCheckpointId);
+        SinkCommit.commit(table, flush, flush.checkpointId() <= restoredCheckpointId, overrides);
     if (snapshot == null) {
       LOG.info(
           "Table {} has the flush of checkpoint {} already", table.name(), flush.checkpointId());

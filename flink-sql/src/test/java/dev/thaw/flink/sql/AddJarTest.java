@@ -87,6 +87,18 @@ class AddJarTest extends SqlTestBase {
   }
 
   @Test
+  void createTableAsOfConstantsAddsNoRowsToThoseOfATable() throws Exception {
+    run("INSERT INTO t VALUES 1");
+    String create = "CREATE TABLE IF NOT EXISTS u" + connector + " AS SELECT 2 AS id";
+
+    unloadThaw();
+    assertRefused(create).contains("Run it again");
+    run(create);
+
+    assertThat(judged("t")).containsExactly(Row.of(1));
+  }
+
+  @Test
   void aTimeIsNeverCut() throws Exception {
     run("CREATE TABLE times (t TIME(3))" + connector.replace("'t'", "'times'"));
     String insert = "INSERT INTO times SELECT TIME '01:02:03.456'";

@@ -21,6 +21,11 @@ public record DecimalCasts(Columns columns, Object cluster) {
   /** A sink whose casts are checked. */
   public interface Sink {
     Columns columns();
+
+    /** Whether it inserts into a table that has been written before. */
+    default boolean addsToRows() {
+      return false;
+    }
   }
 
   /**

@@ -48,17 +48,27 @@ public final class MissedStatement {
   /** Takes and returns the root of a logical plan. */
   static Object checkWrite(Object root, ReadableConfig session) {
     CallStack callers = loaders;
-    if (callers == null || !(RelNodes.sinkOf(root) instanceof DecimalCasts.Sink)) {
+    if (callers == null || !(RelNodes.sinkOf(root) instanceof DecimalCasts.Sink sink)) {
       return root;
     } else if (!RelNodes.list(root, "hints").isEmpty()) {
       throw refusal("its target has a second OPTIONS hint, which Flink drops");
     } else if (TimeConstants.mayCut(root)) {
       throw refusal("Flink has cut the fraction off a TIME constant");
-    } else if (callers.frames().toString().matches("(?i).*(Sql\\w+|\\.convertCreate)TableAs.*")
-        && !session.get(TABLE_RTAS_CTAS_ATOMICITY_ENABLED)) {
-      throw refusal("CREATE TABLE ... AS would add rows to a table that exists");
+    } else if (!session.get(TABLE_RTAS_CTAS_ATOMICITY_ENABLED)
+        && (callers.frames().toString().matches("(?i).*(Sql\\w+|\\.convertCreate)TableAs.*")
+            || (loadedAfterConversion(callers) && sink.addsToRows()))) {
+      throw refusal("it is a CREATE TABLE ... AS that would add rows to a table that exists");
     }
     return root;
+  }
+
+  /**
+   * If the query reads no connector's table, only its sink loads Thaw. By then, Flink has turned a
+   * CREATE TABLE ... AS into a CREATE and an INSERT.
+   */
+  private static boolean loadedAfterConversion(CallStack callers) {
+    return callers.methodsOf(ParsedStatements.CONVERSION).isEmpty()
+        && callers.frames().stream().anyMatch(frame -> frame.name().equals("executeSql"));
   }
 
   private static UnsupportedFeatureException refusal(String question) {

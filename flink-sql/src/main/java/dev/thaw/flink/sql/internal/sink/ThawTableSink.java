@@ -140,6 +140,13 @@ public final class ThawTableSink
   }
 
   @Override
+  public boolean addsToRows() {
+    return !overwrites
+        && target.missing() == null
+        && target.loader().load().currentSnapshot().isPresent();
+  }
+
+  @Override
   public void applyStaticPartition(Map<String, String> partition) {
     // The planner puts the values into the rows, and would cut a time to whole seconds.
     for (RowType.RowField column : declaration.columns().getFields()) {

@@ -6,7 +6,7 @@ import dev.thaw.flink.common.internal.row.RowDataAppender;
 import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.flink.sink.internal.ingest.CheckpointingChecks;
-import dev.thaw.flink.sink.internal.ingest.TableSink;
+import dev.thaw.flink.sink.internal.ingest.SinkTopology;
 import dev.thaw.flink.sink.internal.ingest.WriterSelector;
 import dev.thaw.flink.sink.internal.setup.WriteOptions;
 import dev.thaw.flink.sink.internal.setup.WriteSettings;
@@ -114,7 +114,7 @@ public final class ThawSink {
     int parallelism = configured == null ? input.getParallelism() : configured;
     DataStreamSink<RowData> sink =
         WriterSelector.shuffle(input, plan, rowType, parallelism)
-            .sinkTo(new TableSink(setup, uid != null, UUID.randomUUID().toString()))
+            .sinkTo(new SinkTopology(setup, uid != null, UUID.randomUUID().toString()))
             .name("Thaw " + table.name());
     sink.getTransformation().setParallelism(parallelism, configured != null);
     return uid == null ? sink : sink.uid(uid);

@@ -31,7 +31,7 @@ import org.apache.flink.table.types.logical.VarCharType;
  * The changes of some commits as plain rows: the table's columns, and then {@link #ADDED_COLUMNS}.
  */
 public record ChangesRead(List<ChangeStep> steps, Query query, RowType columns, RowDataViews views)
-    implements PartedRead {
+    implements SplittableRead {
   public static final List<RowType.RowField> ADDED_COLUMNS =
       List.of(
           new RowType.RowField("_change_type", new VarCharType(false, VarCharType.MAX_LENGTH)),
@@ -56,7 +56,7 @@ public record ChangesRead(List<ChangeStep> steps, Query query, RowType columns, 
         steps.stream()
             .map(step -> format.formatted(step.ordinal(), step.fromId(), step.toId()))
             .toList();
-    return PartedRead.fingerprintOf(texts, LaneReader.hashOf(query));
+    return SplittableRead.fingerprintOf(texts, LaneReader.hashOf(query));
   }
 
   @Override

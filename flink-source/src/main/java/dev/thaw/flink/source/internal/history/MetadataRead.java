@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Reads a metadata table. It carries a copy of the table's metadata, because the metadata file may
  * be deleted before a failed task reads again.
  */
-public final class MetadataRead implements PartedRead {
+public final class MetadataRead implements SplittableRead {
   private static final long serialVersionUID = 1L;
 
   private final MetadataTable kind;
@@ -46,7 +46,8 @@ public final class MetadataRead implements PartedRead {
 
   @Override
   public long fingerprint() {
-    return PartedRead.fingerprintOf(kind, kind.showsSnapshot() ? String.valueOf(snapshotId) : file);
+    return SplittableRead.fingerprintOf(
+        kind, kind.showsSnapshot() ? String.valueOf(snapshotId) : file);
   }
 
   @Override

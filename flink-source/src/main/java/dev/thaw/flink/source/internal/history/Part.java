@@ -9,10 +9,10 @@ import java.util.List;
 import org.apache.flink.api.connector.source.SourceSplit;
 
 /**
- * A split of a {@link PartedRead}: one share of one item. An item is a commit of a table of
+ * A split of a {@link SplittableRead}: one share of one item. An item is a commit of a table of
  * changes, or a piece of a metadata table, such as the files of one manifest.
  *
- * @param fingerprint the {@link PartedRead#fingerprint} of the read that it belongs to
+ * @param fingerprint the {@link SplittableRead#fingerprint} of the read that it belongs to
  * @param emitted how many of its rows have been emitted
  */
 public record Part(long fingerprint, int item, int share, int shares, long emitted)

@@ -20,9 +20,9 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
-/** The Flink source for a {@link PartedRead}. Each reader asks for one part at a time. */
+/** The Flink source for a {@link SplittableRead}. Each reader asks for one part at a time. */
 public record PartSource(
-    TableLoader loader, @Nullable String tableUuid, PartedRead read, OptionValues options)
+    TableLoader loader, @Nullable String tableUuid, SplittableRead read, OptionValues options)
     implements Source<RowData, Part, List<Part>>, ExactTimes.Reader {
   @Override
   public void requireExactTimes() {

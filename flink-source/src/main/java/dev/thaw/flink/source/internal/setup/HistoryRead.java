@@ -8,7 +8,7 @@ import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.source.internal.history.ChangesRead;
 import dev.thaw.flink.source.internal.history.MetadataRead;
 import dev.thaw.flink.source.internal.history.PartSource;
-import dev.thaw.flink.source.internal.history.PartedRead;
+import dev.thaw.flink.source.internal.history.SplittableRead;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.option.Option;
 import dev.thaw.internal.data.condition.Condition;
@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 public record HistoryRead(PartSource source) {
 
   private HistoryRead(
-      TableLoader loader, TableMetadata metadata, PartedRead read, ReadSettings settings) {
+      TableLoader loader, TableMetadata metadata, SplittableRead read, ReadSettings settings) {
     this(new PartSource(FlinkStorage.extend(loader), metadata.uuid(), read, settings.options()));
   }
 
@@ -122,7 +122,7 @@ public record HistoryRead(PartSource source) {
               Condition.bind(filter, new Schema(0, filterableColumns(), List.of())),
               query.keyIds(),
               true);
-      PartedRead read = new ChangesRead(changes.steps(), filtered, changes.columns());
+      SplittableRead read = new ChangesRead(changes.steps(), filtered, changes.columns());
       return new HistoryRead(
           new PartSource(source.loader(), source.tableUuid(), read, source.options()));
     }

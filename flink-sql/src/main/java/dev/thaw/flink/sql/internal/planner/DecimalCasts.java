@@ -1,7 +1,7 @@
 package dev.thaw.flink.sql.internal.planner;
 
-import static dev.thaw.flink.sql.internal.planner.Members.call;
-import static dev.thaw.flink.sql.internal.planner.Members.callStatic;
+import static dev.thaw.flink.sql.internal.planner.Reflection.call;
+import static dev.thaw.flink.sql.internal.planner.Reflection.callStatic;
 
 import java.util.ArrayList;
 import java.util.List;

@@ -42,10 +42,11 @@ public final class DroppedHint {
   static void checkScan(Object scan, String table) {
     List<Object> hints =
         RelNodes.list(scan, "getHints").stream()
-            .filter(hint -> "OPTIONS".equalsIgnoreCase(Members.read(hint, "hintName")))
+            .filter(hint -> "OPTIONS".equalsIgnoreCase(Reflection.read(hint, "hintName")))
             .toList();
     if (hints.size() > 1
-        || (hints.size() == 1 && !Members.<List<?>>read(hints.get(0), "inheritPath").isEmpty())) {
+        || (hints.size() == 1
+            && !Reflection.<List<?>>read(hints.get(0), "inheritPath").isEmpty())) {
       throw new UnsupportedFeatureException(
               "Flink drops an OPTIONS hint after SELECT, and a second one. Put all options into one"
                   + " hint, right after the table's name.")

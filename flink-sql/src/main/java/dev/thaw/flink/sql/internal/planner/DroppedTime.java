@@ -1,6 +1,6 @@
 package dev.thaw.flink.sql.internal.planner;
 
-import static dev.thaw.flink.sql.internal.planner.Members.call;
+import static dev.thaw.flink.sql.internal.planner.Reflection.call;
 
 import dev.thaw.error.UnsupportedFeatureException;
 import java.util.Optional;
@@ -29,7 +29,7 @@ public final class DroppedTime {
    */
   static void check(Object root, Consumer<ContextResolvedTable> seen) {
     // This rule removes the clause. Without it, the clause may be gone before the check.
-    Members.type(
+    Reflection.type(
         root.getClass().getClassLoader(),
         Planner.PACKAGE + "plan.nodes.logical.FlinkLogicalSnapshotConverter");
     visit(root, false, seen);
@@ -43,9 +43,9 @@ public final class DroppedTime {
                 && RelNodes.is(call(node, "getPeriod"), "rex.RexLiteral"));
     RelNodes.list(node, "getInputs").forEach(input -> visit(input, timed, seen));
     Object table = call(node, "getTable");
-    if (Members.is(table, TABLES + "IntermediateRelTable")) {
+    if (Reflection.is(table, TABLES + "IntermediateRelTable")) {
       visit(call(table, "relNode"), timed, seen);
-    } else if (Members.is(table, TABLES + "TableSourceTable")) {
+    } else if (Reflection.is(table, TABLES + "TableSourceTable")) {
       var declared = (ContextResolvedTable) call(table, "contextResolvedTable");
       seen.accept(declared);
       if (call(table, "tableSource") instanceof Scan scan) {

@@ -25,7 +25,7 @@ record MisplacedHints(Object statement, CatalogManager session) {
       return;
     }
     for (Object select : SqlNodes.find(statement, "SqlSelect")) {
-      if (optionsIn(Members.call(select, "getHints")) > 0) {
+      if (optionsIn(Reflection.call(select, "getHints")) > 0) {
         refuse(
             select,
             "Flink drops an OPTIONS hint after SELECT. Put it right after the table's name.");
@@ -37,9 +37,10 @@ record MisplacedHints(Object statement, CatalogManager session) {
       }
     }
     for (Object snapshot : SqlNodes.find(statement, "SqlSnapshot")) {
-      Object table = Members.call(snapshot, "getTableRef");
+      Object table = Reflection.call(snapshot, "getTableRef");
       // The time of a temporal join is a column, and there the hint is kept.
-      if (optionsIn(table) > 0 && !SqlNodes.is(Members.call(snapshot, "getPeriod"), "IDENTIFIER")) {
+      if (optionsIn(table) > 0
+          && !SqlNodes.is(Reflection.call(snapshot, "getPeriod"), "IDENTIFIER")) {
         refuse(table, DroppedHint.BEFORE_A_TIME);
       }
     }
@@ -48,8 +49,8 @@ record MisplacedHints(Object statement, CatalogManager session) {
 
   /** A name that WITH defines holds in the later queries of that clause, and in its body. */
   private void checkWith(Object with) {
-    List<Object> queries = new ArrayList<>(Members.<List<?>>read(with, "withList"));
-    queries.add(Members.read(with, "body"));
+    List<Object> queries = new ArrayList<>(Reflection.<List<?>>read(with, "withList"));
+    queries.add(Reflection.read(with, "body"));
     for (int i = 1; i < queries.size(); i++) {
       Object defined = queries.get(i - 1);
       for (Object later : queries.subList(i, queries.size())) {
@@ -66,12 +67,12 @@ record MisplacedHints(Object statement, CatalogManager session) {
   }
 
   private static List<String> nameOf(Object node) {
-    return Members.read(SqlNodes.operandsOf(node).get(0), "names");
+    return Reflection.read(SqlNodes.operandsOf(node).get(0), "names");
   }
 
   private static long optionsIn(Object node) {
     return SqlNodes.find(node, "SqlHint").stream()
-        .filter(hint -> "OPTIONS".equalsIgnoreCase((String) Members.call(hint, "getName")))
+        .filter(hint -> "OPTIONS".equalsIgnoreCase((String) Reflection.call(hint, "getName")))
         .count();
   }
 
@@ -93,7 +94,8 @@ record MisplacedHints(Object statement, CatalogManager session) {
   /** The tables and views that a part of the statement names, also through views. */
   List<ContextResolvedTable> tablesIn(Object node) {
     Map<ObjectIdentifier, ContextResolvedTable> found = new LinkedHashMap<>();
-    SqlNodes.find(node, "SqlIdentifier").forEach(name -> add(Members.read(name, "names"), found));
+    SqlNodes.find(node, "SqlIdentifier")
+        .forEach(name -> add(Reflection.read(name, "names"), found));
     return List.copyOf(found.values());
   }
 

@@ -1,7 +1,7 @@
 package dev.thaw.flink.sql.internal.planner;
 
-import static dev.thaw.flink.sql.internal.planner.Members.call;
-import static dev.thaw.flink.sql.internal.planner.Members.callStatic;
+import static dev.thaw.flink.sql.internal.planner.Reflection.call;
+import static dev.thaw.flink.sql.internal.planner.Reflection.callStatic;
 
 import java.lang.reflect.Proxy;
 import java.util.Map;
@@ -133,7 +133,7 @@ public final class OptimizerStep implements PlannerConfig {
   private Object step(ClassLoader planner, UnaryOperator<Object> program) {
     return Proxy.newProxyInstance(
         planner,
-        new Class<?>[] {Members.type(planner, PROGRAMS + "FlinkOptimizeProgram")},
+        new Class<?>[] {Reflection.type(planner, PROGRAMS + "FlinkOptimizeProgram")},
         (proxy, method, arguments) ->
             method.getName().equals("optimize")
                 ? program.apply(arguments[0])

@@ -1,6 +1,6 @@
 package dev.thaw.flink.sql.internal.planner;
 
-import static dev.thaw.flink.sql.internal.planner.Members.call;
+import static dev.thaw.flink.sql.internal.planner.Reflection.call;
 import static dev.thaw.flink.sql.internal.planner.SqlNodes.operandsOf;
 import static java.util.Objects.requireNonNull;
 
@@ -174,7 +174,7 @@ public record ParsedStatements(Object flink) implements InvocationHandler, Suppl
       }
       Object operation =
           flink instanceof Method direct
-              ? convert(direct, statement, Members.read(context, "flinkPlanner"), session)
+              ? convert(direct, statement, Reflection.read(context, "flinkPlanner"), session)
               : method.invoke(flink, arguments);
       Staging.requireFor(operation, (ReadableConfig) call(context, "getTableConfig"));
       TimeConstants.separateFromCasts(operation);
@@ -202,7 +202,7 @@ public record ParsedStatements(Object flink) implements InvocationHandler, Suppl
     Object conversion = constructor.newInstance(planner, session);
     return method.getParameterCount() == 1
         ? method.invoke(conversion, statement)
-        : method.invoke(Members.read(conversion, "createTableConverter"), planner, statement);
+        : method.invoke(Reflection.read(conversion, "createTableConverter"), planner, statement);
   }
 
   /**

@@ -20,7 +20,7 @@ public final class Planner {
     try {
       return Class.forName(BASE, false, Planner.class.getClassLoader()).getClassLoader();
     } catch (ClassNotFoundException e) {
-      return (ClassLoader) Members.call(PlannerModule.getInstance(), "getSubmoduleClassLoader");
+      return (ClassLoader) Reflection.call(PlannerModule.getInstance(), "getSubmoduleClassLoader");
     }
   }
 
@@ -36,7 +36,7 @@ public final class Planner {
     return FieldUtils.getAllFieldsList(wrapper.getClass()).stream()
         .filter(field -> field.getType() == StreamExecutionEnvironment.class)
         .findFirst()
-        .map(field -> Members.<StreamExecutionEnvironment>read(wrapper, field.getName()));
+        .map(field -> Reflection.<StreamExecutionEnvironment>read(wrapper, field.getName()));
   }
 
   /**

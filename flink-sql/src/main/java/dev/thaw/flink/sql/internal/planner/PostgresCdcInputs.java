@@ -40,7 +40,7 @@ public final class PostgresCdcInputs {
   }
 
   private static void check(LineageDataset table) {
-    Map<String, String> options = ((CatalogBaseTable) Members.call(table, "table")).getOptions();
+    Map<String, String> options = ((CatalogBaseTable) Reflection.call(table, "table")).getOptions();
     if (!options.getOrDefault("scan.startup.mode", "initial").equalsIgnoreCase("initial")) {
       return;
     }

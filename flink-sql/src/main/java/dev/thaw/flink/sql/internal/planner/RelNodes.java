@@ -1,6 +1,6 @@
 package dev.thaw.flink.sql.internal.planner;
 
-import static dev.thaw.flink.sql.internal.planner.Members.call;
+import static dev.thaw.flink.sql.internal.planner.Reflection.call;
 
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -14,7 +14,7 @@ final class RelNodes {
 
   /** Whether a node is of a class, given by its name below {@code org.apache.calcite}. */
   static boolean is(Object node, String className) {
-    return Members.is(node, "org.apache.calcite." + className);
+    return Reflection.is(node, "org.apache.calcite." + className);
   }
 
   /** Calls a method that returns a list. */
@@ -26,12 +26,12 @@ final class RelNodes {
   /** Calls a static method of a class below {@code org.apache.calcite}. */
   static Object callStatic(String className, String method, Object... arguments) {
     ClassLoader planner = arguments[0].getClass().getClassLoader();
-    return Members.callStatic(planner, "org.apache.calcite." + className, method, arguments);
+    return Reflection.callStatic(planner, "org.apache.calcite." + className, method, arguments);
   }
 
   /** The sink that a plan ends in. Null for a part that several sinks share. */
   static @Nullable Object sinkOf(Object root) {
-    return Members.is(root, Planner.PACKAGE + "plan.nodes.calcite.Sink")
+    return Reflection.is(root, Planner.PACKAGE + "plan.nodes.calcite.Sink")
         ? call(root, "tableSink")
         : null;
   }
@@ -57,7 +57,7 @@ final class RelNodes {
   /** A call of a function whose result has the type of its first argument. */
   static Object callOf(ScalarFunction function, List<Object> arguments, Object cluster) {
     Object operator =
-        Members.callStatic(
+        Reflection.callStatic(
             cluster.getClass().getClassLoader(),
             Planner.PACKAGE + "functions.bridging.BridgingSqlFunction",
             "of",

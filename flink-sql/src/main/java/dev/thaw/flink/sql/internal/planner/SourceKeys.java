@@ -25,7 +25,7 @@ final class SourceKeys {
     for (LineageDataset dataset : datasetsOf(step)) {
       if (dataset.getClass().getSimpleName().startsWith("TableLineageDataset")) {
         return declaredIn(
-            ((CatalogBaseTable) Members.call(dataset, "table")).getUnresolvedSchema(), type);
+            ((CatalogBaseTable) Reflection.call(dataset, "table")).getUnresolvedSchema(), type);
       }
     }
     Transformation<?> scan = step;

@@ -11,18 +11,18 @@ final class SqlNodes {
   private SqlNodes() {}
 
   static boolean is(Object node, String kind) {
-    return Members.call(node, "getKind").toString().equals(kind);
+    return Reflection.call(node, "getKind").toString().equals(kind);
   }
 
   static List<?> operandsOf(Object call) {
-    return (List<?>) Members.call(call, "getOperandList");
+    return (List<?>) Reflection.call(call, "getOperandList");
   }
 
   /** The nodes of one of the classes in {@code org.apache.calcite.sql}, in and below a node. */
   static List<Object> find(Object root, String className) {
     ClassLoader planner = root.getClass().getClassLoader();
-    Class<?> wanted = Members.type(planner, "org.apache.calcite.sql." + className);
-    Class<?> call = Members.type(planner, "org.apache.calcite.sql.SqlCall");
+    Class<?> wanted = Reflection.type(planner, "org.apache.calcite.sql." + className);
+    Class<?> call = Reflection.type(planner, "org.apache.calcite.sql.SqlCall");
     List<Object> found = new ArrayList<>();
     Deque<Object> due = new ArrayDeque<>(List.of(root));
     while (!due.isEmpty()) {

@@ -1,6 +1,6 @@
 package dev.thaw.flink.sql.internal.planner;
 
-import static dev.thaw.flink.sql.internal.planner.Members.call;
+import static dev.thaw.flink.sql.internal.planner.Reflection.call;
 import static dev.thaw.flink.sql.internal.planner.RelNodes.is;
 import static dev.thaw.flink.sql.internal.planner.RelNodes.list;
 
@@ -53,7 +53,7 @@ public record TableUse(
   private static List<TableUse> below(
       Object node, @Nullable List<Integer> key, @Nullable List<Integer> needed, Path above) {
     Object scanned = call(node, "getTable");
-    if (Members.is(scanned, Planner.PACKAGE + "plan.schema.TableSourceTable")) {
+    if (Reflection.is(scanned, Planner.PACKAGE + "plan.schema.TableSourceTable")) {
       var table = (ContextResolvedTable) call(scanned, "contextResolvedTable");
       return List.of(new TableUse(table.getIdentifier(), at(node, key), at(node, needed), above));
     }
@@ -69,7 +69,7 @@ public record TableUse(
     Path own = pathThrough(node);
     for (Object part : values.stream().flatMap(TableUse::partsOf).toList()) {
       if (is(part, "rex.RexSubQuery")) {
-        uses.addAll(below(Members.read(part, "rel"), null, null, Path.ORDERED));
+        uses.addAll(below(Reflection.read(part, "rel"), null, null, Path.ORDERED));
         own = own.and(Path.SHUFFLED);
       } else if (is(part, "rex.RexOver")) {
         own = own.and(SqlNodes.is(part, "ROW_NUMBER") ? Path.PICKED : Path.SHUFFLED);
@@ -104,7 +104,7 @@ public record TableUse(
           : Path.ORDERED;
     }
     boolean joins = is(node, "rel.core.Join") || is(node, "rel.core.SetOp");
-    return joins && !(is(node, "rel.core.Union") && Members.<Boolean>read(node, "all"))
+    return joins && !(is(node, "rel.core.Union") && Reflection.<Boolean>read(node, "all"))
         ? Path.SHUFFLED
         : Path.ORDERED;
   }
@@ -152,7 +152,7 @@ public record TableUse(
   }
 
   private static List<Integer> joinKey(Object join, int side) {
-    return Members.read(call(join, "analyzeCondition"), side == 0 ? "leftKeys" : "rightKeys");
+    return Reflection.read(call(join, "analyzeCondition"), side == 0 ? "leftKeys" : "rightKeys");
   }
 
   private static Stream<Object> partsOf(Object value) {

@@ -1,6 +1,6 @@
 package dev.thaw.flink.sql.internal.planner;
 
-import static dev.thaw.flink.sql.internal.planner.Members.call;
+import static dev.thaw.flink.sql.internal.planner.Reflection.call;
 
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.flink.common.internal.row.ExactTimes;
@@ -67,7 +67,7 @@ public record TimeConstants(Object cluster, boolean cutsAll) {
             : operation instanceof AlterViewAsOperation alter ? alter.getNewView() : null;
     if (view instanceof ResolvedCatalogView resolved && mayBeCut(resolved)) {
       String separated = SEPARATED + view.getExpandedQuery() + "))";
-      Members.write(resolved.getOrigin(), "expandedQuery", separated);
+      Reflection.write(resolved.getOrigin(), "expandedQuery", separated);
     } else if (operation instanceof QueryOperation
         && operation.getClass().getName().startsWith(Planner.PACKAGE)) {
       Object root = call(operation, "getCalciteTree");
@@ -79,7 +79,7 @@ public record TimeConstants(Object cluster, boolean cutsAll) {
                 call(call(root, "getCluster"), "getRexBuilder"),
                 "identityProjects",
                 call(root, "getRowType"));
-        Members.write(operation, "calciteTree", RelNodes.project(root, root, same));
+        Reflection.write(operation, "calciteTree", RelNodes.project(root, root, same));
       }
     } else if (operation instanceof SinkModifyOperation update
         && update.isUpdate()
@@ -176,7 +176,7 @@ public record TimeConstants(Object cluster, boolean cutsAll) {
         : cutsAll && hasFraction(value)) {
       return RelNodes.callOf(new Unfolded(), List.of(value), cluster);
     } else if (RelNodes.is(value, "rex.RexSubQuery")) {
-      Object query = Members.read(value, "rel");
+      Object query = Reflection.read(value, "rel");
       Object hidden = inPlan(query);
       return hidden.equals(query) ? value : call(value, "clone", hidden);
     } else if (!RelNodes.is(value, "rex.RexCall") || RelNodes.is(value, "rex.RexOver")) {
@@ -196,12 +196,12 @@ public record TimeConstants(Object cluster, boolean cutsAll) {
 
   private static boolean hasFraction(Object value) {
     return literalClassOf(value).equals("TimeString")
-        && Members.read(value, "value").toString().contains(".");
+        && Reflection.read(value, "value").toString().contains(".");
   }
 
   /** The simple name of the class of a literal's value. Empty for NULL and other expressions. */
   private static String literalClassOf(Object value) {
-    Object constant = RelNodes.is(value, "rex.RexLiteral") ? Members.read(value, "value") : null;
+    Object constant = RelNodes.is(value, "rex.RexLiteral") ? Reflection.read(value, "value") : null;
     return constant == null ? "" : constant.getClass().getSimpleName();
   }
 }

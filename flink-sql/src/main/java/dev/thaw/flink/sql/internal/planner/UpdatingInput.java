@@ -207,15 +207,16 @@ public final class UpdatingInput {
   }
 
   private void replaceMaterializer(Transformation<?> step, Object flink) {
-    int[] identity = Objects.requireNonNullElse(Members.read(flink, "inputUpsertKey"), new int[0]);
+    int[] identity =
+        Objects.requireNonNullElse(Reflection.read(flink, "inputUpsertKey"), new int[0]);
     Materializer.Input input =
         new Materializer.Input(
-            Members.read(flink, "serializer"),
+            Reflection.read(flink, "serializer"),
             identity,
-            Members.read(
+            Reflection.read(
                 flink,
                 identity.length == 0 ? "generatedRecordEqualiser" : "generatedUpsertKeyEqualiser"),
-            Members.read(flink, "ttlConfig"));
+            Reflection.read(flink, "ttlConfig"));
     List<Transformation<?>> earlier = step.getInputs().get(0).getTransitivePredecessors();
     boolean inOrder = earlier.stream().noneMatch(UpdatingInput::mayReorder);
     boolean normalized = earlier.stream().anyMatch(UpdatingInput::isNormalize);
@@ -242,10 +243,10 @@ public final class UpdatingInput {
   private static boolean isNormalize(Transformation<?> step) {
     Object function = functionOf(step);
     if (function instanceof ProcTimeDeduplicateKeepLastRowFunction) {
-      return !Members.<Boolean>read(function, "inputIsInsertOnly");
+      return !Reflection.<Boolean>read(function, "inputIsInsertOnly");
     }
     return function instanceof ProcTimeMiniBatchDeduplicateKeepLastRowFunction
-        && !Members.<Boolean>read(function, "inputInsertOnly");
+        && !Reflection.<Boolean>read(function, "inputInsertOnly");
   }
 
   private static void replaceNormalize(Transformation<?> step, UnseenDeletes deletes) {
@@ -256,8 +257,8 @@ public final class UpdatingInput {
             ? new UnseenDeletes.RowOperator(deletes, function)
             : new UnseenDeletes.BundleOperator(
                 deletes,
-                Members.read(operator, "function"),
-                Members.read(operator, "bundleTrigger")));
+                Reflection.read(operator, "function"),
+                Reflection.read(operator, "bundleTrigger")));
   }
 
   static boolean isScan(Transformation<?> step) {
@@ -289,7 +290,7 @@ public final class UpdatingInput {
   private static @Nullable Object functionOf(Transformation<?> step) {
     Object operator = operatorOf(step);
     if (operator instanceof KeyedMapBundleOperator<?, ?, ?, ?>) {
-      return Members.read(operator, "function");
+      return Reflection.read(operator, "function");
     }
     return operator instanceof AbstractUdfStreamOperator<?, ?> udf ? udf.getUserFunction() : null;
   }
@@ -302,6 +303,6 @@ public final class UpdatingInput {
   private static void replace(Transformation<?> step, StreamOperatorFactory<RowData> factory) {
     factory.setChainingStrategy(
         ((OneInputTransformation<?, ?>) step).getOperatorFactory().getChainingStrategy());
-    Members.write(step, "operatorFactory", factory);
+    Reflection.write(step, "operatorFactory", factory);
   }
 }

@@ -14,7 +14,8 @@ import org.apache.flink.table.types.utils.TypeConversions;
 
 /**
  * The interface of all of Thaw's procedures. It refuses unknown argument names, which Flink would
- * drop silently. See {@link ParsedStatements}.
+ * drop silently. {@link ParsedStatements} passes them in through a JDK interface, since it may come
+ * from another class loader.
  */
 public interface CheckedProcedure extends Procedure, BiConsumer<List<String>, CatalogManager> {
   /** A procedure's argument, with its type in SQL's spelling. */
@@ -54,6 +55,6 @@ public interface CheckedProcedure extends Procedure, BiConsumer<List<String>, Ca
                 name, hint, String.join(", ", known)));
       }
     }
-    tables().allow(session);
+    tables().bindSession(session);
   }
 }

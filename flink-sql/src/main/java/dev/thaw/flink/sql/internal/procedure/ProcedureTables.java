@@ -32,7 +32,7 @@ public final class ProcedureTables {
     this.defaultDatabase = defaultDatabase;
   }
 
-  void allow(CatalogManager caller) {
+  void bindSession(CatalogManager caller) {
     session = caller;
   }
 

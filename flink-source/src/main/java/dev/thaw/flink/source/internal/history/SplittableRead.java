@@ -17,7 +17,7 @@ import org.apache.flink.table.types.logical.RowType;
  * A bounded, insert-only read that is fixed when the job is built. Its parts can be read in any
  * order. Each always gives the same rows in the same order, so a count of rows is a position in it.
  */
-public interface PartedRead extends Serializable {
+public interface SplittableRead extends Serializable {
   RowType type();
 
   /** A hash of all that decides the parts and their rows. It is stored in Flink state. */

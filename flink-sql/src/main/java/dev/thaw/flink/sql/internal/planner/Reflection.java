@@ -7,8 +7,8 @@ import org.apache.commons.lang3.reflect.MethodUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reflection on Flink's internal classes. If a name is missing, the statement is refused. */
-final class Members {
-  private Members() {}
+final class Reflection {
+  private Reflection() {}
 
   static Object call(Object target, String method, Object... arguments) {
     return reflect(() -> MethodUtils.invokeMethod(target, method, arguments));

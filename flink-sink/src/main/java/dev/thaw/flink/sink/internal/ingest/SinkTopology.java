@@ -23,7 +23,7 @@ import org.apache.flink.table.data.RowData;
  * The sink's topology: writers, one aggregator that numbers their flushes, and one committer.
  * {@code id} is random.
  */
-public record TableSink(SinkSetup setup, boolean hasUid, String id)
+public record SinkTopology(SinkSetup setup, boolean hasUid, String id)
     implements Sink<RowData>,
         TableWritingSink,
         SupportsCommitter<List<Flush>>,

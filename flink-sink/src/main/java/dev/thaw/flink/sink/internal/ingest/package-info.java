@@ -1,5 +1,5 @@
 /**
  * The operators that write a stream: writers, one aggregator and one committer. Start with {@link
- * TableSink}, which connects them. The commit itself is in core's {@code operation.ingest}.
+ * SinkTopology}, which connects them. The commit itself is in core's {@code operation.ingest}.
  */
 package dev.thaw.flink.sink.internal.ingest;

@@ -1,5 +1,5 @@
 /**
  * Declares and checks the write options. Start with {@link WriteOptions}; {@link WriteSettings}
- * interprets them.
+ * interprets them. {@link StatementSink} builds a batch statement from them.
  */
 package dev.thaw.flink.sink.internal.setup;

@@ -1,11 +1,11 @@
 package dev.thaw.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.testing.Servers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,16 +17,13 @@ import org.junit.jupiter.api.Test;
 /** The four reading commands on tables that Flink, Spark and Impala wrote. */
 class OtherEnginesTablesTest {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final Path TABLES =
-      Path.of(System.getProperty("thaw.root", "."), "..", "shared", "tables");
 
-  private final Cli cli = new Cli(TABLES);
+  private final Cli cli = new Cli(Servers.otherEnginesTables());
 
   @Test
   void scanGivesIcebergsRowsAndTailReplaysToThem() throws IOException {
-    assumeTrue(Files.isDirectory(TABLES), "The tables of other engines are not in " + TABLES);
     List<Path> expectations;
-    try (Stream<Path> files = Files.list(TABLES)) {
+    try (Stream<Path> files = Files.list(Servers.otherEnginesTables())) {
       expectations = files.filter(file -> file.toString().endsWith(".expected.json")).toList();
     }
     assertThat(expectations).isNotEmpty();

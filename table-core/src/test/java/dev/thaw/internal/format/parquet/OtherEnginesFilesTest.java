@@ -2,11 +2,11 @@ package dev.thaw.internal.format.parquet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import dev.thaw.testing.IcebergValues;
+import dev.thaw.testing.Servers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -24,8 +24,7 @@ import org.junit.jupiter.api.Test;
 class OtherEnginesFilesTest {
   @Test
   void readsEveryFileOfTheSharedTables() throws IOException {
-    Path tables = Path.of(System.getProperty("thaw.root", "."), "..", "shared", "tables");
-    assumeTrue(Files.isDirectory(tables), "No tables of other engines at " + tables);
+    Path tables = Servers.otherEnginesTables();
     List<Path> files;
     try (Stream<Path> all = Files.walk(tables)) {
       files = all.filter(OtherEnginesFilesTest::isParquet).toList();

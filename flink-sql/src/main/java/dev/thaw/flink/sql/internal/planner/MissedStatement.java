@@ -30,7 +30,7 @@ public final class MissedStatement {
         && callers
             .methodsOf(ParsedStatements.CONVERSION)
             .matches("(convertValidatedSqlNode )+convert ")
-        && callers.frames().stream().anyMatch(frame -> frame.name().equals("executeSql"))) {
+        && runsAtOnce(callers)) {
       loaders = null;
     }
   }
@@ -67,8 +67,11 @@ public final class MissedStatement {
    * CREATE TABLE ... AS into a CREATE and an INSERT.
    */
   private static boolean loadedAfterConversion(CallStack callers) {
-    return callers.methodsOf(ParsedStatements.CONVERSION).isEmpty()
-        && callers.frames().stream().anyMatch(frame -> frame.name().equals("executeSql"));
+    return callers.methodsOf(ParsedStatements.CONVERSION).isEmpty() && runsAtOnce(callers);
+  }
+
+  private static boolean runsAtOnce(CallStack callers) {
+    return callers.frames().stream().anyMatch(frame -> frame.name().equals("executeSql"));
   }
 
   private static UnsupportedFeatureException refusal(String question) {

@@ -6,7 +6,6 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
-import dev.thaw.flink.sink.internal.setup.WriteSettings;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.source.internal.setup.SourceRequest;
 import dev.thaw.flink.sql.internal.definition.MetadataKeys;
@@ -93,7 +92,7 @@ public final class StatementScans {
                     name -> schema.struct().indexOf(name) >= 0 || !MetadataKeys.isOfCommit(name))
                 .toList());
 
-    CommitTarget destination = new WriteSettings(target.writeOptions()).destination();
+    CommitTarget destination = target.destination();
     if (!locatesRows) {
       destination = CommitTarget.branch(destination.branch());
     }
@@ -153,7 +152,7 @@ public final class StatementScans {
   }
 
   private static Stream<Scan> ofDestination(DataStream<?> input, Target target) {
-    CommitTarget destination = new WriteSettings(target.writeOptions()).destination();
+    CommitTarget destination = target.destination();
     return feeding(input, target).filter(scan -> destination.equals(scan.destination()));
   }
 

@@ -2,7 +2,6 @@ package dev.thaw.flink.sql.internal.sink;
 
 import dev.thaw.filter.Filter;
 import dev.thaw.flink.sink.internal.setup.StatementSink;
-import dev.thaw.flink.sink.internal.setup.WriteSettings;
 import dev.thaw.flink.sql.internal.filter.FilterConverter;
 import dev.thaw.flink.sql.internal.planner.ChangedTable;
 import dev.thaw.flink.sql.internal.table.Target;
@@ -43,9 +42,7 @@ record DirectDelete(Target target, Filter filter) {
     DirectDelete delete = new DirectDelete(target, new Filter.And(filters));
     long bytes =
         Statement.bytesToDelete(
-            TableAccess.handle(target.loader().load()),
-            new WriteSettings(target.writeOptions()).destination(),
-            delete.condition());
+            TableAccess.handle(target.loader().load()), target.destination(), delete.condition());
     return bytes <= MAX_BYTES_READ ? delete : null;
   }
 

@@ -260,7 +260,7 @@ public final class ThawTableSink
   private StoredRows storedRows() {
     return new StoredRows(
         FlinkStorage.extend(target.loader()),
-        new WriteSettings(target.writeOptions()).destination(),
+        target.destination(),
         target.schema(),
         declaration.columns(),
         declaration.key());

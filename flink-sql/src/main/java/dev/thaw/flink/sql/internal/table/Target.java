@@ -3,9 +3,11 @@ package dev.thaw.flink.sql.internal.table;
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.ThawException;
+import dev.thaw.flink.sink.internal.setup.WriteSettings;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.schema.Schema;
 import java.util.HashMap;
 import java.util.Map;
@@ -38,6 +40,11 @@ public record Target(
     Map<String, String> writeOptions = TableOptions.forWriting(options);
     writeOptions.putAll(TableOptions.writeProperties(given));
     return new Target(loader, schema, TableOptions.forReading(options), writeOptions, missing);
+  }
+
+  /** The branch or staged id that a write commits to. */
+  public CommitTarget destination() {
+    return new WriteSettings(writeOptions).destination();
   }
 
   public String name() {

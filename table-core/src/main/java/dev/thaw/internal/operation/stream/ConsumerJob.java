@@ -49,6 +49,7 @@ public record ConsumerJob(
    *
    * @param runPrefix starts the id of each of the sink's runs in this job
    * @param absorbsRepeats whether committing changes a second time does no harm
+   * @param table loads the table as it is now
    */
   public record Sink(
       String tableUuid, String runPrefix, boolean absorbsRepeats, Supplier<TableHandle> table) {}
@@ -137,7 +138,7 @@ public record ConsumerJob(
         if (sink.tableUuid().equals(earlier.getValue())) {
           Long last =
               ProgressRecords.lastCheckpointOf(
-                  sink.table().get().refresh(), earlier.getKey(), unconfirmed.sinceMillis());
+                  sink.table().get().metadata(), earlier.getKey(), unconfirmed.sinceMillis());
           long checkpoint = last == null ? known.firstKey() : Math.max(last, known.firstKey());
           reached.add(known.floorKey(checkpoint));
           if (!sink.absorbsRepeats()) {

@@ -264,7 +264,10 @@ class ConsumerJobTest {
                         table.metadata().uuid(),
                         id + table.metadata().uuid(),
                         absorbs,
-                        () -> table))
+                        () -> {
+                          table.refresh();
+                          return table;
+                        }))
             .toList();
     return new ConsumerJob("c", Duration.ofDays(1), id, sinks, committer, holder, false);
   }

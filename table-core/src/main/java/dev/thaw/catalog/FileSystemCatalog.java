@@ -17,6 +17,7 @@ import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.OtherTables;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.merge.MergeRules;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
@@ -140,6 +141,7 @@ record FileSystemCatalog(
       String folder = folderOf(name);
       TableMetadata metadata = TableMetadata.create(folder, schema, spec, properties);
       WritePlan.checkProperties(metadata.properties());
+      MergeRules.check(metadata.schema(), metadata.properties());
       checkUnused(name, folder);
       FolderStore store = new FolderStore(storage, folder);
       MetadataStore.Version created = store.swap(null, metadata);

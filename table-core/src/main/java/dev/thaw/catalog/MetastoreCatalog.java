@@ -25,6 +25,7 @@ import dev.thaw.internal.snapshot.store.Registrations;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.merge.MergeRules;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
@@ -123,6 +124,7 @@ record MetastoreCatalog(
                     TableMetadata metadata =
                         TableMetadata.create(location, schema, spec, properties);
                     WritePlan.checkProperties(metadata.properties());
+                    MergeRules.check(metadata.schema(), metadata.properties());
                     return metadata;
                   });
           if (created == null) {

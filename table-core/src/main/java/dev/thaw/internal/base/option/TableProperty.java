@@ -105,6 +105,51 @@ public final class TableProperty {
   public static final Option<String> MERGE_ISOLATION =
       UPDATE_ISOLATION.withKey("write.merge.isolation-level");
 
+  public static final Option<String> MERGE_ENGINE =
+      choice("merge-engine", "deduplicate", "partial-update", "aggregation", "first-row")
+          .byDefault("deduplicate")
+          .describedAs("Or `partial-update`, `aggregation`, `first-row`.");
+  public static final Option<String> SEQUENCE_FIELD =
+      text("sequence.field").describedAs("Columns that say which change of a key is newest.");
+  public static final Option<Long> DELETED_KEYS_RETENTION =
+      number("sequence.deleted-keys.retention-ms", 0)
+          .byDefault(DAY, "1 day")
+          .describedAs("How long a late change cannot revive a deleted key.");
+  public static final Option<String> SEQUENCE_GROUP =
+      text("fields.*.sequence-group").describedAs("The columns that this column orders.");
+  public static final Option<String> AGGREGATE_FUNCTION =
+      choice(
+              "fields.*.aggregate-function",
+              "sum",
+              "min",
+              "max",
+              "first_value",
+              "first_non_null_value",
+              "last_value",
+              "last_non_null_value",
+              "bool_and",
+              "bool_or",
+              "listagg")
+          .byDefault("last_non_null_value")
+          .describedAs("How a column's values are merged, and the default for all columns.");
+  public static final Option<String> DEFAULT_AGGREGATE_FUNCTION =
+      AGGREGATE_FUNCTION.withKey("fields.default-aggregate-function").describedAs("");
+  public static final Option<String> LIST_AGG_DELIMITER =
+      text("fields.*.list-agg-delimiter").byDefault(",").describedAs("For `listagg`.");
+  public static final Option<Boolean> IGNORE_RETRACT =
+      flag("fields.*.ignore-retract")
+          .byDefault(false)
+          .describedAs("The column keeps retracted values.");
+  public static final Option<Boolean> IGNORE_DELETE =
+      flag("ignore-delete").byDefault(false).describedAs("A sink skips the deletes in its input.");
+  public static final Option<Boolean> REMOVE_ON_DELETE =
+      flag("partial-update.remove-record-on-delete")
+          .byDefault(false)
+          .describedAs("A delete removes the whole row.");
+  public static final Option<String> REMOVE_ON_SEQUENCE_GROUP =
+      text("partial-update.remove-record-on-sequence-group")
+          .describedAs("A delete with a value in one of these sequence columns does.");
+
   public static final Option<Long> COMMIT_RETRIES =
       number("commit.retry.num-retries", 0)
           .byDefault(50L)

@@ -7,6 +7,7 @@ import dev.thaw.internal.base.json.Json;
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
+import dev.thaw.internal.write.merge.MergeProperties;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Type;
@@ -68,7 +69,7 @@ final class ColumnProperties {
         followed.put(TableProperty.NAME_MAPPING.key(), mapping.toString());
       }
     }
-    return followed;
+    return MergeProperties.following(followed, before, after);
   }
 
   /**

@@ -9,6 +9,8 @@ import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.merge.MergeProperties;
+import dev.thaw.internal.write.merge.MergeRules;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A table's schema, partitioning and properties while one attempt to commit changes them. */
 public final class TableDraft {
@@ -131,6 +134,11 @@ public final class TableDraft {
             .orElse(FileFormat.PARQUET)
             .name());
     WritePlan.checkProperties(new TableProperties(checked));
+    if (!schema.equals(base.schema())
+        || Stream.concat(set.keySet().stream(), removed.stream())
+            .anyMatch(MergeProperties::isRule)) {
+      MergeRules.check(schema, new TableProperties(values));
+    }
     return values;
   }
 }

@@ -82,7 +82,7 @@ public final class TableOptions {
           Set.of(PARTITIONING),
           Set.of(WITHOUT_EFFECT.strip().split("\\s+", -1)),
           keys(TableProperty.ALL).stream()
-              .filter(name -> !name.endsWith("*"))
+              .filter(name -> !name.contains("*"))
               .collect(Collectors.toSet()));
 
   private TableOptions() {}

@@ -1,0 +1,92 @@
+package dev.thaw.internal.write.merge;
+
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Leaf;
+import dev.thaw.internal.data.vector.Vector;
+import dev.thaw.schema.Schema;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The newest sequence value of a key so far. Columns compare in order, and null is oldest. */
+final class Sequence {
+  private final Schema schema;
+  private final int[] columns;
+  private final ValueOrder[] orders;
+  private @Nullable Batch newest;
+  private int newestRow;
+
+  Sequence(Schema schema, List<Integer> ids) {
+    List<Leaf> leaves = ids.stream().map(id -> Leaf.of(schema.struct(), id)).toList();
+    this.schema = schema;
+    this.columns = leaves.stream().mapToInt(leaf -> leaf.positions().get(0)).toArray();
+    this.orders =
+        leaves.stream().map(leaf -> ValueOrder.of(leaf.type())).toArray(ValueOrder[]::new);
+  }
+
+  int[] columns() {
+    return columns;
+  }
+
+  void clear() {
+    newest = null;
+  }
+
+  void set(Batch rows, int row) {
+    newest = rows;
+    newestRow = row;
+  }
+
+  /** Whether any of the row's sequence columns has a value. */
+  boolean isGiven(Batch rows, int row) {
+    for (int column : columns) {
+      if (!rows.column(column).isNull(row)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Negative if the row is older than the newest so far, and zero for a tie. */
+  int compare(Batch rows, int row) {
+    Batch other = newest;
+    if (other == null) {
+      return isGiven(rows, row) ? 1 : 0;
+    }
+    for (int i = 0; i < columns.length; i++) {
+      Vector left = rows.column(columns[i]);
+      Vector right = other.column(columns[i]);
+      int order =
+          left.isNull(row) || right.isNull(newestRow)
+              ? Boolean.compare(right.isNull(newestRow), left.isNull(row))
+              : orders[i].compare(left, row, right, newestRow);
+      if (order != 0) {
+        return order;
+      }
+    }
+    return 0;
+  }
+
+  /** Refuses NaN, after which every other change of the key would be late. */
+  void check(Batch changes, int row) {
+    for (int i = 0; i < columns.length; i++) {
+      Vector vector = changes.column(columns[i]);
+      if (orders[i].isNaN(vector, row) && !vector.isNull(row)) {
+        throw Refusal.of(
+            schema,
+            changes,
+            row,
+            "its sequence column '%s' is NaN. Filter such rows out, or give them a number."
+                .formatted(schema.struct().field(columns[i]).name()));
+      }
+    }
+  }
+
+  /** Appends the value of one of the sequence's columns, or returns false if that is null. */
+  boolean appendTo(Vector out, int column) {
+    if (newest == null || newest.column(column).isNull(newestRow)) {
+      return false;
+    }
+    out.appendFrom(newest.column(column), newestRow);
+    return true;
+  }
+}

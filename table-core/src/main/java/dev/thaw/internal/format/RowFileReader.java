@@ -1,5 +1,6 @@
 package dev.thaw.internal.format;
 
+import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.value.ValueRange;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
@@ -24,6 +25,12 @@ public interface RowFileReader extends AutoCloseable {
 
   /** Removes the positions that the file's statistics rule out. A format may remove none. */
   void prune(RoaringBitmap rows, RangeTest test);
+
+  /**
+   * Removes the positions that the file's bloom filters rule out. Filters cost more to read than
+   * statistics, so call {@link #prune} first.
+   */
+  default void pruneByBloomFilters(RoaringBitmap rows, Condition condition) {}
 
   /**
    * Reads exactly the given positions, in order, in non-empty batches. A position beyond the end of

@@ -61,6 +61,22 @@ public final class TableProperty {
       number("write.parquet.page-row-limit", 1, Integer.MAX_VALUE).byDefault(20_000L);
   public static final Option<Long> DICTIONARY_SIZE =
       number("write.parquet.dict-size-bytes", 1, MAX_PAGE_BYTES).byDefault(2L << 20, "2 MiB");
+  // Like Iceberg's library, this takes any other text for false.
+  public static final Option<Boolean> BLOOM_FILTER =
+      text("write.parquet.bloom-filter-enabled.column.*")
+          .map(value -> value.strip().equalsIgnoreCase("true"))
+          .byDefault(null, "`true` for key columns")
+          .describedAs("Whether a column has [bloom filters](formats.md#bloom-filters).");
+  public static final Option<Double> BLOOM_FILTER_FPP =
+      Option.<Double>of("write.parquet.bloom-filter-fpp.column.*", "", Double::valueOf)
+          .where(rate -> rate > 0 && rate < 1, "a number above 0 and below 1")
+          .byDefault(0.01)
+          .describedAs("A filter's rate of false positives.");
+  public static final Option<Long> BLOOM_FILTER_NDV =
+      number("write.parquet.bloom-filter-ndv.column.*", 1)
+          .describedAs("The most distinct values that a filter is sized for, and its most bytes.");
+  public static final Option<Long> BLOOM_FILTER_MAX_BYTES =
+      number("write.parquet.bloom-filter-max-bytes", 1).byDefault(1L << 20, "1 MiB");
   public static final Option<String> AVRO_CODEC =
       choice("write.avro.compression-codec", "gzip", "zstd", "snappy", "uncompressed", "none")
           .byDefault("gzip")

@@ -27,6 +27,16 @@ record AndOr(boolean all, List<Condition> parts) implements Condition {
   }
 
   @Override
+  public List<ColumnPredicate> equalities() {
+    return parts.stream().flatMap(part -> part.equalities().stream()).toList();
+  }
+
+  @Override
+  public Condition restrictedTo(List<Integer> fieldIds) {
+    return new AndOr(all, parts.stream().map(part -> part.restrictedTo(fieldIds)).toList());
+  }
+
+  @Override
   public List<Integer> fieldIds() {
     return parts.stream().flatMap(part -> part.fieldIds().stream()).distinct().toList();
   }

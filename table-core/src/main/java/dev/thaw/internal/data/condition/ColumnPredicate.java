@@ -75,7 +75,17 @@ public record ColumnPredicate(
 
   @Override
   public List<ColumnPredicate> requiredEqualities() {
+    return equalities();
+  }
+
+  @Override
+  public List<ColumnPredicate> equalities() {
     return operator == Operator.IN && !negated ? List.of(this) : List.of();
+  }
+
+  @Override
+  public Condition restrictedTo(List<Integer> fieldIds) {
+    return fieldIds.contains(field.id()) ? this : Condition.always();
   }
 
   @Override

@@ -45,6 +45,12 @@ public sealed interface Condition extends Serializable permits AndOr, ColumnPred
   /** The {@code IN} predicates that every matching row must satisfy. */
   List<ColumnPredicate> requiredEqualities();
 
+  /** The {@code IN} predicates that are not negated, under AND and OR alike. */
+  List<ColumnPredicate> equalities();
+
+  /** A weaker condition, in which every test of another field passes. */
+  Condition restrictedTo(List<Integer> fieldIds);
+
   /** The ids of the fields that it reads. */
   List<Integer> fieldIds();
 

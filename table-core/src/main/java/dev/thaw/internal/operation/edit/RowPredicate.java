@@ -55,6 +55,7 @@ public interface RowPredicate {
     try (RowFileReader reader = files.open(file)) {
       if (this instanceof Passing byCondition) {
         reader.prune(candidates, byCondition.condition()::mightMatch);
+        reader.pruneByBloomFilters(candidates, byCondition.condition());
       }
       IntIterator positions = candidates.getIntIterator();
       reader

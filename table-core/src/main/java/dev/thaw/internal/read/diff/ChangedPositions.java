@@ -28,6 +28,7 @@ final class ChangedPositions {
   private final DiffContext context;
   private final DiffPlan plan;
   private final List<ManifestEntry> replacements;
+  private final KeySearch search;
   private final Queue<Changed> ready = new ArrayDeque<>();
   private int nextFile;
 
@@ -36,6 +37,7 @@ final class ChangedPositions {
     this.context = context;
     this.plan = plan;
     this.replacements = replacements;
+    this.search = new KeySearch(context, plan);
   }
 
   /** In the plan's order; null at the end. */
@@ -57,7 +59,7 @@ final class ChangedPositions {
         // No read would open the file, so its row count is verified here.
         context.files().scan(candidate.entry().file(), Types.struct()).drain(none -> {});
       }
-      RoaringBitmap all = context.pruner().rowsOf(candidate.entry().file());
+      RoaringBitmap all = search.rowsOf(candidate);
       rows += all.getLongCardinality();
       chunk.add(
           new Sides(
@@ -106,7 +108,7 @@ final class ChangedPositions {
 
   private void apply(
       List<EqualityGroup> groups, List<FileRows> rows, List<ManifestEntry> replacements) {
-    for (EqualityGroup group : groups) {
+    for (EqualityGroup group : search.deletesFor(rows, groups)) {
       new EqualityJoin(context.files(), group, context.workspace().memoryBytes())
           .within(context.pruner().slices())
           .ignoringKeysOf(replacements)

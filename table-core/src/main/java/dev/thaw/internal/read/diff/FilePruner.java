@@ -83,10 +83,11 @@ record FilePruner(
     };
   }
 
-  /** Removes the positions that the file's own statistics rule out. */
+  /** Removes the positions that the file's own statistics and bloom filters rule out. */
   void prune(RowFileReader reader, RoaringBitmap rows) {
     if (wantedBounds != null || !condition.fieldIds().isEmpty()) {
       reader.prune(rows, this::mightMatch);
+      reader.pruneByBloomFilters(rows, condition);
     }
   }
 

@@ -2,9 +2,12 @@ package dev.thaw.internal.write.files;
 
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.Leaf;
+import dev.thaw.internal.data.vector.Vector;
 import dev.thaw.internal.format.FileSummary;
 import dev.thaw.internal.format.RowFileWriter;
+import dev.thaw.internal.format.parquet.write.BloomSettings;
 import dev.thaw.internal.snapshot.files.FileFormat;
 import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
@@ -12,6 +15,7 @@ import dev.thaw.internal.snapshot.manifest.Partition;
 import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.schema.FixedType;
+import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +35,23 @@ public final class RollingWriter implements AutoCloseable {
       String nameSuffix,
       TableProperties properties,
       MetricsPolicy metrics) {
+    public Template {
+      if (content == ContentFile.Content.EQUALITY_DELETES) {
+        // A file of numbers is about as small as its filter would be.
+        List<Integer> wide =
+            equalityIds.stream()
+                .filter(id -> Vector.of(Leaf.of(columns, id).type(), 0) instanceof BytesVector)
+                .toList();
+        properties = withKeyFilters(properties, new Schema(0, columns, wide));
+      } else if (content == ContentFile.Content.POSITION_DELETES) {
+        properties = new TableProperties(BloomSettings.withoutFilters(properties.values()));
+      }
+    }
+
+    private static TableProperties withKeyFilters(TableProperties properties, Schema schema) {
+      return new TableProperties(BloomSettings.withKeyFilters(properties.values(), schema));
+    }
+
     /** For data files. For {@code lineage}, see {@link MetadataColumns#withLineage}. */
     public static Template ofData(WritePlan plan, String nameSuffix, boolean lineage) {
       StructType columns = plan.schema().struct();
@@ -39,7 +60,7 @@ public final class RollingWriter implements AutoCloseable {
           lineage ? MetadataColumns.withLineage(columns) : columns,
           List.of(),
           nameSuffix,
-          plan.properties(),
+          withKeyFilters(plan.properties(), plan.schema()),
           new MetricsPolicy(plan.schema(), plan.properties()));
     }
   }

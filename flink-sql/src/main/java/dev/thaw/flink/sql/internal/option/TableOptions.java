@@ -69,8 +69,7 @@ public final class TableOptions {
       commit.status-check.total-timeout-ms read.split.target-size read.split.metadata-target-size
       read.split.planning-lookback read.split.open-file-cost read.parquet.vectorization.enabled
       read.parquet.vectorization.batch-size write.delete.format.default
-      write.delete.target-file-size-bytes write.parquet.page-version
-      write.parquet.bloom-filter-max-bytes write.object-storage.enabled
+      write.delete.target-file-size-bytes write.parquet.page-version write.object-storage.enabled
       write.summary.partition-limit write.wap.enabled write.upsert.enabled write.delete.granularity
       write.delete.distribution-mode write.update.distribution-mode write.merge.distribution-mode
       """;

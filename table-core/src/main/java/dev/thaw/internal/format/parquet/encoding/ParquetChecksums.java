@@ -8,12 +8,14 @@ import java.util.function.IntFunction;
 import java.util.zip.CRC32C;
 
 /**
- * CRC-32C checksums of what Parquet does not check: the footer, page headers and page indexes. They
- * are stored just before the footer. No offset points there, so other readers ignore them. A tool
- * that rewrites the file drops them, whereas it would copy a key-value entry and leave it stale.
+ * CRC-32C checksums of what Parquet does not check: the footer, page headers, page indexes and
+ * bloom filters. They are stored just before the footer. No offset points there, so other readers
+ * ignore them. A tool that rewrites the file drops them, whereas it would copy a key-value entry
+ * and leave it stale.
  *
- * <p>The layout is little-endian: for each header and index in offset order, its offset (8 bytes)
- * and checksum (4); their count (4); the checksum of that count and the footer (4); a signature.
+ * <p>The layout is little-endian: for each header, index and filter in offset order, its offset (8
+ * bytes) and checksum (4); their count (4); the checksum of that count and the footer (4); a
+ * signature.
  */
 public record ParquetChecksums(ByteSource entries, boolean isPresent) {
   private static final byte[] SIGNATURE = "Thaw-CRC32C:".getBytes(UTF_8);
@@ -46,7 +48,9 @@ public record ParquetChecksums(ByteSource entries, boolean isPresent) {
         before.apply(Math.multiplyExact(count.readInt(), ENTRY_BYTES)), true);
   }
 
-  /** Verifies the page header or page index that starts at this offset of the file. */
+  /**
+   * Verifies the page header, page index or bloom filter that starts at this offset of the file.
+   */
   public void verify(long offset, ByteSource bytes, String problem) {
     int low = 0;
     int high = entries.remaining() / ENTRY_BYTES - 1;

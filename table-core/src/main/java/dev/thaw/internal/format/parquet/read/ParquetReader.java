@@ -1,6 +1,7 @@
 package dev.thaw.internal.format.parquet.read;
 
 import dev.thaw.error.CorruptFileException;
+import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.format.AbsentColumns;
@@ -47,6 +48,13 @@ public final class ParquetReader implements RowFileReader {
           && rows.intersects((long) group.firstRow(), (long) group.endRow())) {
         new RowGroupPruner(file, footer, group).prune(rows, test);
       }
+    }
+  }
+
+  @Override
+  public void pruneByBloomFilters(RoaringBitmap rows, Condition condition) {
+    if (!condition.equalities().isEmpty()) {
+      BloomPruner.prune(file, footer, rows, condition);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.thaw.internal.format.parquet.read;
 
+import dev.thaw.internal.data.condition.ColumnPredicate;
 import dev.thaw.internal.data.value.ValueRange;
 import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.format.parquet.encoding.MalformedException;
@@ -41,6 +42,12 @@ final class RowGroupPruner {
         rows.remove(next, (long) resultEnd);
       }
     }
+  }
+
+  /** Whether the statistics of the whole row group allow a row to pass. */
+  boolean allows(ColumnPredicate test) {
+    return !footer.hasReliableStatistics()
+        || test.allows(range(test.field(), ChunkRanges::ofChunk));
   }
 
   private ValueRange pageRange(ChunkRanges chunk, int row) {

@@ -3,7 +3,10 @@ package dev.thaw.internal.format.parquet.write;
 import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.Vector;
+import dev.thaw.internal.format.parquet.encoding.BloomFilter;
+import dev.thaw.internal.format.parquet.encoding.Physical;
 import dev.thaw.internal.format.parquet.write.ChunkPages.WrittenChunk;
+import org.jspecify.annotations.Nullable;
 
 /** Splits one column of a row group into pages, always at row boundaries. */
 final class ChunkWriter {
@@ -16,11 +19,13 @@ final class ChunkWriter {
   private final PlainValues values;
   private final DictionaryEncoder dictionary;
   private final ChunkPages pages;
+  private final @Nullable BloomBuilder bloom;
   private int pageRows;
   private int pageEntries;
   private long plainBytesInPages;
 
-  ChunkWriter(WrittenColumn column, ParquetSettings options) {
+  ChunkWriter(
+      WrittenColumn column, ParquetSettings options, @Nullable BloomSettings bloomSettings) {
     this.column = column;
     this.options = options;
     repetitions = new LevelBuffer(column.maxRepetition());
@@ -28,6 +33,10 @@ final class ChunkWriter {
     values = new PlainValues(column);
     dictionary = new DictionaryEncoder(column, options.dictionaryBytes());
     pages = new ChunkPages(column, options.compression());
+    bloom =
+        bloomSettings == null || column.physical() == Physical.BOOLEAN
+            ? null
+            : new BloomBuilder(column, bloomSettings);
   }
 
   /** Writes rows of a top-level primitive column. */
@@ -106,6 +115,7 @@ final class ChunkWriter {
     boolean usesDictionary = dictionary.encode(values, page);
     if (!usesDictionary) {
       values.writeTo(page);
+      addToBloom();
     }
     pages.add(
         page,
@@ -118,11 +128,29 @@ final class ChunkWriter {
     pageEntries = 0;
   }
 
+  /** While every page uses the dictionary, that lists all values, and no filter is needed. */
+  private void addToBloom() {
+    if (bloom != null) {
+      if (bloom.isEmpty()) {
+        bloom.add(dictionary.entries().array(), dictionary.count());
+      }
+      bloom.add(values.bytes().array(), values.count());
+    }
+  }
+
+  /** Whether more values would overfill the bloom filter. */
+  boolean isBloomFull() {
+    return bloom != null && bloom.isFull();
+  }
+
   /** Assumes that the open page will compress as well as the earlier ones. */
   long estimatedLength() {
     double ratio =
         plainBytesInPages == 0 ? 1 : Math.min(1, (double) pages.size() / plainBytesInPages);
-    return pages.size() + dictionary.entries().length() + (long) (ratio * pageBytes());
+    return pages.size()
+        + dictionary.entries().length()
+        + (long) (ratio * pageBytes())
+        + (bloom == null ? 0 : bloom.estimatedLength());
   }
 
   long heapBytes() {
@@ -131,7 +159,8 @@ final class ChunkWriter {
         + definitions.heapBytes()
         + values.bytes().array().length
         + dictionary.heapBytes()
-        + pages.heapBytes();
+        + pages.heapBytes()
+        + (bloom == null ? 0 : bloom.heapBytes());
   }
 
   WrittenChunk finish(FileOutput out) {
@@ -139,6 +168,11 @@ final class ChunkWriter {
       endPage();
     }
     return pages.writeTo(out, dictionary);
+  }
+
+  /** Call it once the chunk is finished. Returns null if the chunk gets no filter. */
+  @Nullable BloomFilter finishBloom() {
+    return bloom == null ? null : bloom.finish();
   }
 
   /** Complete once the chunk is finished. */

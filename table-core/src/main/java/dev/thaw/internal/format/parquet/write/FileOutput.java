@@ -38,7 +38,9 @@ final class FileOutput {
     position += bytes.length;
   }
 
-  /** Writes a page header or page index, for which Parquet has no checksum of its own. */
+  /**
+   * Writes a page header, page index or bloom filter, for which Parquet has no checksum of its own.
+   */
   void writeWithChecksum(byte[] bytes) {
     checksums.add(position, bytes);
     write(bytes);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thaw.internal.format.ColumnStats;
 import dev.thaw.internal.format.FileSummary;
+import dev.thaw.internal.format.parquet.encoding.BloomFilter;
 import dev.thaw.internal.format.parquet.encoding.Thrift;
 import dev.thaw.internal.format.parquet.write.ChunkPages.WrittenChunk;
 import dev.thaw.schema.Type;
@@ -77,7 +78,25 @@ final class FooterBuilder {
         group
             .setTotal_byte_size(rawSize)
             .setTotal_compressed_size(out.position() - group.getFile_offset()));
+    writeBloomFilters(writers, group);
     out.flush();
+  }
+
+  /** They follow their row group, so that none is held until the file ends. */
+  private void writeBloomFilters(List<ChunkWriter> writers, RowGroup group) {
+    for (int i = 0; i < writers.size(); i++) {
+      BloomFilter filter = writers.get(i).finishBloom();
+      if (filter != null) {
+        byte[] bytes = filter.toBytes();
+        group
+            .getColumns()
+            .get(i)
+            .getMeta_data()
+            .setBloom_filter_offset(out.position())
+            .setBloom_filter_length(bytes.length);
+        out.writeWithChecksum(bytes);
+      }
+    }
   }
 
   FileSummary finish() {

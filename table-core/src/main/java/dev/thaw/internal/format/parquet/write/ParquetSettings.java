@@ -10,9 +10,18 @@ import java.util.Locale;
 import java.util.Map;
 import org.apache.parquet.format.CompressionCodec;
 
-/** The table properties that shape a Parquet file. */
+/**
+ * The table properties that shape a Parquet file.
+ *
+ * @param bloomFilters by the column's full name in the table
+ */
 public record ParquetSettings(
-    Compression compression, long rowGroupBytes, int pageBytes, int pageRows, int dictionaryBytes) {
+    Compression compression,
+    long rowGroupBytes,
+    int pageBytes,
+    int pageRows,
+    int dictionaryBytes,
+    Map<String, BloomSettings> bloomFilters) {
   public static ParquetSettings parse(Map<String, String> values) {
     OptionReader properties = new TableProperty.Values(values);
     return new ParquetSettings(
@@ -20,7 +29,8 @@ public record ParquetSettings(
         properties.get(TableProperty.ROW_GROUP_SIZE),
         properties.get(TableProperty.PAGE_SIZE).intValue(),
         properties.get(TableProperty.PAGE_ROWS).intValue(),
-        properties.get(TableProperty.DICTIONARY_SIZE).intValue());
+        properties.get(TableProperty.DICTIONARY_SIZE).intValue(),
+        BloomSettings.parse(properties));
   }
 
   private static Compression compression(OptionReader properties) {

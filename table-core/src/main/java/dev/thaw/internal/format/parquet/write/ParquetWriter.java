@@ -4,7 +4,10 @@ import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.format.FileSummary;
 import dev.thaw.internal.format.RowFileWriter;
 import dev.thaw.io.Storage;
+import dev.thaw.schema.Field;
 import dev.thaw.schema.StructType;
+import dev.thaw.schema.Type;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -15,6 +18,7 @@ public final class ParquetWriter implements RowFileWriter {
   private final FileLayout layout;
   private final FileOutput out;
   private final FooterBuilder footer;
+  private final Map<Integer, BloomSettings> bloomsById = new HashMap<>();
   private List<ChunkWriter> chunks = List.of();
   private long groupRows;
   private boolean usable = true;
@@ -25,6 +29,9 @@ public final class ParquetWriter implements RowFileWriter {
     this.location = location;
     this.options = options;
     layout = new FileLayout(columns);
+    if (!options.bloomFilters().isEmpty()) {
+      findBlooms(columns, "");
+    }
     out = new FileOutput(storage, location);
     footer = new FooterBuilder(layout, out);
   }
@@ -45,13 +52,14 @@ public final class ParquetWriter implements RowFileWriter {
     long rowBytes = batch.usedBytes() / Math.max(1, batch.size()) + 1;
     for (int from = 0, to; from < batch.size(); from = to) {
       if (groupRows == 0) {
-        chunks = layout.columns().stream().map(column -> new ChunkWriter(column, options)).toList();
+        chunks = layout.columns().stream().map(this::newChunk).toList();
       }
       long rowsThatFit = (options.rowGroupBytes() - groupLength()) / rowBytes;
       to = from + (int) Math.max(1, Math.min(batch.size() - from, rowsThatFit));
       layout.write(batch, from, to, chunks);
       groupRows += to - from;
-      if (groupLength() >= options.rowGroupBytes()) {
+      if (groupLength() >= options.rowGroupBytes()
+          || chunks.stream().anyMatch(ChunkWriter::isBloomFull)) {
         endRowGroup();
       }
     }
@@ -96,6 +104,22 @@ public final class ParquetWriter implements RowFileWriter {
       closed = true;
       out.abandon();
     }
+  }
+
+  private void findBlooms(Type parent, String prefix) {
+    for (Field field : parent.fields()) {
+      BloomSettings settings = options.bloomFilters().get(prefix + field.name());
+      if (settings != null) {
+        bloomsById.put(field.id(), settings);
+      }
+      if (field.type().isNested()) {
+        findBlooms(field.type(), prefix + field.name() + ".");
+      }
+    }
+  }
+
+  private ChunkWriter newChunk(WrittenColumn column) {
+    return new ChunkWriter(column, options, bloomsById.get(column.field().id()));
   }
 
   /** The writer stays unusable until the calling operation succeeds. */

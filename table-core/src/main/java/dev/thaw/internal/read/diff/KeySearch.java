@@ -1,0 +1,92 @@
+package dev.thaw.internal.read.diff;
+
+import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.format.RowFileReader;
+import dev.thaw.internal.read.deletes.EqualityGroup;
+import dev.thaw.internal.read.deletes.FileRows;
+import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Consults bloom filters before deletes are applied, for a query that names its keys with {@code =}
+ * or {@code IN}. Otherwise the join with the deletes would read the keys of every file. It costs
+ * opening a file once more, so other queries prune only when they read the rows.
+ */
+final class KeySearch {
+  private final TableFiles files;
+  private final FilePruner pruner;
+  private final List<EqualityGroup> groups;
+  private final boolean namesKeys;
+
+  KeySearch(DiffContext context, DiffPlan plan) {
+    files = context.files();
+    pruner = context.pruner();
+    groups =
+        Stream.of(plan.onlyBefore(), plan.onlyAfter(), plan.inBoth())
+            .flatMap(List::stream)
+            .toList();
+    namesKeys =
+        !pruner.condition().restrictedTo(files.layout().schema().keyIds()).equalities().isEmpty()
+            || groups.stream().anyMatch(group -> !conditionOn(group).equalities().isEmpty());
+  }
+
+  /** The positions of a data file that this reader starts from. */
+  RoaringBitmap rowsOf(DiffPlan.Candidate candidate) {
+    ContentFile file = candidate.entry().file();
+    RoaringBitmap rows = pruner.rowsOf(file);
+    if (namesKeys && !rows.isEmpty() && hasDeletes(candidate)) {
+      try (RowFileReader reader = files.open(file)) {
+        pruner.prune(reader, rows);
+      }
+    }
+    return rows;
+  }
+
+  private boolean hasDeletes(DiffPlan.Candidate candidate) {
+    return (candidate.before() != null && !candidate.before().isEmpty())
+        || (candidate.after() != null && !candidate.after().isEmpty())
+        || EqualityGroup.mayApplyTo(groups, candidate.entry());
+  }
+
+  /** The groups without the delete files that cannot remove a matching one of these rows. */
+  List<EqualityGroup> deletesFor(List<FileRows> rows, List<EqualityGroup> candidates) {
+    List<EqualityGroup> narrowed = new ArrayList<>();
+    for (EqualityGroup group : candidates) {
+      Condition condition = conditionOn(group);
+      if (condition.equalities().isEmpty()) {
+        narrowed.add(group);
+        continue;
+      }
+      List<ManifestEntry> kept =
+          rows.stream()
+              .filter(data -> !data.rows().isEmpty())
+              .flatMap(data -> group.deletesOf(data.entry()).stream())
+              .filter(Collections.newSetFromMap(new IdentityHashMap<>())::add)
+              .filter(deletes -> mightMatch(deletes.file(), condition))
+              .toList();
+      narrowed.addAll(EqualityGroup.of(kept, files.layout()));
+    }
+    return narrowed;
+  }
+
+  /** A delete ignores its other columns, so their filters cannot be used. */
+  private Condition conditionOn(EqualityGroup group) {
+    return pruner.condition().restrictedTo(group.entries().get(0).file().equalityIds());
+  }
+
+  private boolean mightMatch(ContentFile deletes, Condition condition) {
+    try (RowFileReader reader = files.open(deletes)) {
+      RoaringBitmap keys = TableFiles.allEqualityDeletes(deletes, reader);
+      reader.prune(keys, condition::mightMatch);
+      reader.pruneByBloomFilters(keys, condition);
+      return !keys.isEmpty();
+    }
+  }
+}

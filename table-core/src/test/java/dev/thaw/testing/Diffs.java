@@ -9,9 +9,9 @@ import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
+import dev.thaw.internal.read.diff.IndexedReader;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.diff.ReaderPartition;
-import dev.thaw.internal.read.index.RowCache;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.row.Change;
@@ -57,7 +57,7 @@ public final class Diffs {
       Query query,
       ReaderPartition share,
       Workspace workspace,
-      @Nullable RowCache cache) {
+      @Nullable IndexedReader reader) {
     TableMetadata metadata = TableAccess.handle(table).refresh();
     History history = metadata.history();
     List<Change> changes = new ArrayList<>();
@@ -68,7 +68,7 @@ public final class Diffs {
                 history.snapshot(to),
                 query,
                 share,
-                cache)) {
+                reader)) {
       for (ChangeBatch batch = batches.next(); batch != null; batch = batches.next()) {
         assertThat(batch.kinds()).hasSize(batch.size());
         assertThat(batch.kinds()[batch.size() - 1]).isNotEqualTo(ChangeKind.UPDATE_BEFORE);

@@ -16,7 +16,12 @@ public final class WorkspaceOptions {
   public static final Option<String> SPILL_DIRECTORY =
       Option.text("spill-directory")
           .byDefault(null, "`java.io.tmpdir`")
-          .describedAs("Where buffers spill.");
+          .describedAs("Where buffers spill, and the key index is kept.");
+  public static final Option<Long> KEY_INDEX_SIZE =
+      OptionValues.bytes("key-index-size")
+          .alsoNamed("row-cache-size")
+          .byDefault(Workspace.DEFAULT_INDEX_BYTES, "16 GB")
+          .describedAs("Local disk for each [key index](operations.md#the-key-index); 0 for none.");
 
   // A task cannot tell how many others share its JVM. A TaskManager seldom has more slots than this
   // number or than it has cores.
@@ -25,7 +30,7 @@ public final class WorkspaceOptions {
   private WorkspaceOptions() {}
 
   public static void check(OptionValues options) {
-    options.check(List.of(MEMORY_BUDGET));
+    options.check(List.of(MEMORY_BUDGET, KEY_INDEX_SIZE));
   }
 
   /** Call it in the task, since the default follows that JVM's heap. */
@@ -36,6 +41,7 @@ public final class WorkspaceOptions {
         Math.min(parallelism, Math.max(USUAL_SLOTS, Runtime.getRuntime().availableProcessors()));
     return new Workspace(
         budget == null ? Workspace.defaultMemory(neighbours) : budget,
-        folder == null ? Workspace.standard().spillFolder() : Path.of(folder));
+        folder == null ? Workspace.standard().spillFolder() : Path.of(folder),
+        options.get(KEY_INDEX_SIZE));
   }
 }

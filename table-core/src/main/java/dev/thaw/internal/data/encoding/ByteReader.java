@@ -24,7 +24,7 @@ public final class ByteReader {
   }
 
   /** Skips bytes, and returns the offset of the first. */
-  int skip(int count) {
+  public int skip(int count) {
     position += count;
     return position - count;
   }
@@ -41,7 +41,7 @@ public final class ByteReader {
     return longAt(bytes, skip(Long.BYTES));
   }
 
-  int getCount() {
+  public int getCount() {
     int count = countAt(bytes, position);
     skip(ByteBuilder.bytesOfCount(count));
     return count;

@@ -7,7 +7,6 @@ import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.schema.StructType;
 import java.util.Arrays;
 import java.util.function.ObjIntConsumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** An iterator over key-value records. The current record is valid until the next call. */
@@ -44,10 +43,6 @@ public abstract class Records {
     return length;
   }
 
-  public final boolean hasValue() {
-    return length > keyLength;
-  }
-
   /** Whether the current key equals {@code previous}, which is then set to the current key. */
   public final boolean repeatsKey(ByteBuilder previous) {
     boolean repeats = previous.contentEquals(array, keyStart, keyLength);
@@ -64,23 +59,6 @@ public abstract class Records {
       }
     }
     return null;
-  }
-
-  /** The records that pass a test. The test sees each record once, in order. */
-  public final Records filter(Predicate<Records> keep) {
-    Records all = this;
-    return new Records() {
-      @Override
-      public boolean next() {
-        while (all.next()) {
-          if (keep.test(all)) {
-            pointAt(all);
-            return true;
-          }
-        }
-        return false;
-      }
-    };
   }
 
   /**
@@ -110,14 +88,14 @@ public abstract class Records {
   }
 
   /** Appends the current record with its header. */
-  public final void storeIn(ByteBuilder target) {
+  final void storeIn(ByteBuilder target) {
     target.putInt(keyLength);
     target.putInt(length);
     target.put(array, keyStart, length);
   }
 
   /** Makes a stored record the current one, and returns the offset at which it ends. */
-  protected final int pointAtStored(byte[] bytes, int start) {
+  final int pointAtStored(byte[] bytes, int start) {
     array = bytes;
     keyLength = ByteReader.intAt(bytes, start);
     length = ByteReader.intAt(bytes, start + Integer.BYTES);

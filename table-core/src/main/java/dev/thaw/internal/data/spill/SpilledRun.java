@@ -18,13 +18,12 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.function.Consumer;
 
 /**
  * Sorted records in a local file, in blocks that are read whole. The file is deleted when the run
  * is closed or the process ends.
  */
-public final class SpilledRun extends Records implements AutoCloseable {
+final class SpilledRun extends Records implements AutoCloseable {
   private static final int BUFFER_BYTES = 1 << 16;
 
   private final Path folder;
@@ -36,18 +35,13 @@ public final class SpilledRun extends Records implements AutoCloseable {
   private int nextRecord;
 
   SpilledRun(Records records, Path folder) {
-    this(records, folder, BUFFER_BYTES, first -> {});
-  }
-
-  /** Writes the records, and passes the first record of each block to {@code onBlock}. */
-  public SpilledRun(Records records, Path folder, int blockBytes, Consumer<Records> onBlock) {
     this.folder = folder;
     try {
       file =
           FileChannel.open(
               Files.createTempFile(folder, "thaw-", ".run"), READ, WRITE, DELETE_ON_CLOSE);
       try {
-        write(records, blockBytes, onBlock);
+        write(records);
       } catch (IOException | RuntimeException e) {
         close();
         throw e;
@@ -59,17 +53,13 @@ public final class SpilledRun extends Records implements AutoCloseable {
     }
   }
 
-  private void write(Records records, int blockBytes, Consumer<Records> onBlock)
-      throws IOException {
+  private void write(Records records) throws IOException {
     OutputStream out = new FastBufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES);
     ByteBuilder pending = new ByteBuilder();
     for (boolean more = records.next(); more; ) {
-      if (pending.length() == 0) {
-        onBlock.accept(records);
-      }
       records.storeIn(pending);
       more = records.next();
-      if (!more || pending.length() >= blockBytes) {
+      if (!more || pending.length() >= BUFFER_BYTES) {
         out.write(pending.array(), 0, pending.length());
         blockStarts.add(diskBytes() + pending.length());
         pending.truncate(0);
@@ -78,24 +68,12 @@ public final class SpilledRun extends Records implements AutoCloseable {
     out.flush();
   }
 
-  public long diskBytes() {
+  private long diskBytes() {
     return blockStarts.getLong(blockCount());
   }
 
   private int blockCount() {
     return blockStarts.size() - 1;
-  }
-
-  /** The number of the block that holds the current record, or -1 before the first. */
-  public int block() {
-    return block;
-  }
-
-  public SpilledRun rewind() {
-    block = -1;
-    blockLength = 0;
-    nextRecord = 0;
-    return this;
   }
 
   @Override
@@ -108,27 +86,6 @@ public final class SpilledRun extends Records implements AutoCloseable {
     }
     nextRecord = pointAtStored(array, nextRecord);
     return true;
-  }
-
-  /** Moves forward in one block to the wanted record's key. Returns whether it is there. */
-  public boolean seek(int number, Records wanted) {
-    if (number != block) {
-      load(number);
-      next();
-    }
-    int order = compareKeys(wanted);
-    while (order < 0 && nextRecord < blockLength) {
-      next();
-      order = compareKeys(wanted);
-    }
-    return order == 0;
-  }
-
-  /** Brings a block into the operating system's cache. Thread-safe. */
-  public void prefetch(int number) {
-    // The operating system reads the rest of a longer block ahead by itself.
-    int bytes = Math.min(lengthOf(number), BUFFER_BYTES);
-    read(number, ByteBuffer.allocate(bytes));
   }
 
   private int lengthOf(int number) {

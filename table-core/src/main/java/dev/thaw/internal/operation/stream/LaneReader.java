@@ -11,9 +11,9 @@ import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
+import dev.thaw.internal.read.diff.IndexedReader;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.diff.ReaderPartition;
-import dev.thaw.internal.read.index.RowCache;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.Position;
@@ -36,30 +36,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the steps of lanes for one query. */
 public final class LaneReader implements AutoCloseable {
-  /** The default limit on the local disk space of one lane's {@link RowCache}. */
-  public static final long ROW_CACHE_BYTES = 16L << 30;
-
   private final TableHandle table;
   private final Query query;
   private final List<Integer> tableKeyIds;
   private final Workspace workspace;
   private final long queryHash;
-  private final long rowCacheBytes;
-  private final Map<Integer, RowCache> caches = new HashMap<>();
+  private final Map<Integer, IndexedReader> readers = new HashMap<>();
 
   /** {@code tableKeyIds} is the table's primary key as of when the query was planned. */
   public LaneReader(
       TableHandle table, Query query, List<Integer> tableKeyIds, Workspace workspace) {
-    this(table, query, tableKeyIds, workspace, ROW_CACHE_BYTES);
-  }
-
-  public LaneReader(
-      TableHandle table,
-      Query query,
-      List<Integer> tableKeyIds,
-      Workspace workspace,
-      long rowCacheBytes) {
-    this.rowCacheBytes = rowCacheBytes;
     this.table = table;
     this.query = query;
     this.tableKeyIds = tableKeyIds;
@@ -157,13 +143,12 @@ public final class LaneReader implements AutoCloseable {
         insertsOnly && !differ.mayRemoveRows(from, to)
             ? new ReaderPartition.ByPosition(lane.index(), layout.laneCount())
             : new ReaderPartition.ByHash(lane.index(), layout.laneCount(), layout.hashIds());
-    RowCache cache =
-        layout.kind() == LaneLayout.Kind.KEYED
-            ? caches.computeIfAbsent(
-                lane.index(), index -> new RowCache(table.name(), rowCacheBytes, workspace))
-            : null;
+    IndexedReader reader =
+        insertsOnly
+            ? null
+            : readers.computeIfAbsent(lane.index(), index -> new IndexedReader(table));
     long skip = lane.emitted();
-    try (Cursor<ChangeBatch> changes = differ.diff(from, to, query, share, cache)) {
+    try (Cursor<ChangeBatch> changes = differ.diff(from, to, query, share, reader)) {
       for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
         if (insertsOnly
             && Arrays.stream(batch.kinds()).anyMatch(kind -> kind != ChangeKind.INSERT)) {
@@ -216,7 +201,7 @@ public final class LaneReader implements AutoCloseable {
 
   @Override
   public void close() {
-    caches.values().forEach(RowCache::close);
-    caches.clear();
+    readers.values().forEach(IndexedReader::close);
+    readers.clear();
   }
 }

@@ -2,10 +2,11 @@ package dev.thaw.internal.read.deletes;
 
 import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.UnsupportedFeatureException;
-import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.encoding.KeyCodec;
 import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.data.value.ValueRange;
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.internal.snapshot.files.TableFiles;
@@ -23,7 +24,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
@@ -93,7 +93,7 @@ public final class EqualityGroup {
     }
   }
 
-  StructType columns() {
+  public StructType columns() {
     return columns;
   }
 
@@ -101,15 +101,15 @@ public final class EqualityGroup {
     return codec;
   }
 
-  List<Field> fields() {
+  public List<Field> fields() {
     return fields;
   }
 
-  String signature() {
+  public String signature() {
     return signature;
   }
 
-  boolean isGlobal(ManifestEntry deletes) {
+  public boolean isGlobal(ManifestEntry deletes) {
     return layout.spec(deletes.file().partition().specId()).isUnpartitioned();
   }
 
@@ -119,20 +119,10 @@ public final class EqualityGroup {
         .toList();
   }
 
-  /** Visits each deleted key, encoded by {@link KeyCodec}, whether or not a row has it. */
-  public void forEachKey(TableFiles files, Consumer<ByteBuilder> action) {
-    ByteBuilder key = new ByteBuilder();
-    for (ManifestEntry entry : entries()) {
-      files
-          .scan(entry.file(), reader -> reader.read(columns, allDeletes(entry.file(), reader)))
-          .drain(
-              batch -> {
-                KeyCodec.Encoder encoder = codec.over(batch);
-                for (int row = 0; row < batch.size(); row++) {
-                  action.accept(encoder.keyOf(row, key));
-                }
-              });
-    }
+  /** The keys in one of the group's files, in its {@link #columns}. */
+  public Cursor<Batch> keysOf(ManifestEntry deletes, TableFiles files) {
+    return files.scan(
+        deletes.file(), reader -> reader.read(columns, allDeletes(deletes.file(), reader)));
   }
 
   /** Every position of one of the group's files. */

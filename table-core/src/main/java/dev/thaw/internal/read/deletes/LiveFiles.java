@@ -30,10 +30,20 @@ public final class LiveFiles {
       TableMetadata metadata,
       @Nullable StoredSnapshot snapshot,
       long memoryBytes) {
+    this(table, metadata, new HeldManifests(table.manifests(), null), snapshot, memoryBytes);
+  }
+
+  /** Only the files that the manifests' holder keeps. */
+  public LiveFiles(
+      TableHandle table,
+      TableMetadata metadata,
+      HeldManifests manifests,
+      @Nullable StoredSnapshot snapshot,
+      long memoryBytes) {
     this.files = new TableFiles(table.storage(), metadata);
     this.memoryBytes = memoryBytes;
-    for (Manifest manifest : table.manifests().manifestsOf(snapshot)) {
-      for (ManifestEntry entry : table.manifests().liveEntries(manifest, metadata.layout())) {
+    for (Manifest manifest : manifests.manifestsOf(snapshot)) {
+      for (ManifestEntry entry : manifests.liveEntries(manifest, metadata.layout())) {
         if (manifest.holdsDeletes()) {
           deletes.add(entry);
         } else if (data.put(entry.file().location(), entry) != null) {
@@ -70,6 +80,11 @@ public final class LiveFiles {
   /** The equality deletes that may match a row of a data file. */
   public List<ManifestEntry> equalityDeletesOf(ManifestEntry dataFile) {
     return equalities.stream().flatMap(group -> group.deletesOf(dataFile).stream()).toList();
+  }
+
+  /** Removes the positions that equality deletes match. */
+  public void applyEqualityDeletes(List<FileRows> candidates) {
+    equalities.forEach(group -> new EqualityJoin(files, group, memoryBytes).applyTo(candidates));
   }
 
   /** Removes the deleted positions. */

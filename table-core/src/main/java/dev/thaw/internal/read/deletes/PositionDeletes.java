@@ -1,5 +1,7 @@
 package dev.thaw.internal.read.deletes;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thaw.error.CorruptFileException;
 import dev.thaw.internal.data.value.Bytes;
 import dev.thaw.internal.data.vector.Batch;
@@ -16,11 +18,13 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Applies position deletes to many data files, reading each delete file once. */
 public final class PositionDeletes {
-  private record Pending(ContentFile deletes, Map<String, List<RoaringBitmap>> rowsByDataFile) {}
+  private record Pending(
+      ContentFile deletes, Map<String, List<Consumer<RoaringBitmap>>> byDataFile) {}
 
   private final TableFiles files;
   private final Map<String, Pending> pending = new LinkedHashMap<>();
@@ -32,29 +36,36 @@ public final class PositionDeletes {
   /** Schedules these delete files to be applied to these rows. */
   public void add(FileRows data, List<ContentFile> deletes) {
     if (!data.rows().isEmpty()) {
-      for (ContentFile file : deletes) {
-        pending
-            .computeIfAbsent(file.identity(), key -> new Pending(file, new HashMap<>()))
-            .rowsByDataFile()
-            .computeIfAbsent(data.file().location(), key -> new ArrayList<>())
-            .add(data.rows());
-      }
+      deletes.forEach(file -> read(data.file(), file, data.rows()::andNot));
     }
+  }
+
+  /** Schedules the positions that a delete file has for a data file to be passed on. */
+  void read(ContentFile data, ContentFile deletes, Consumer<RoaringBitmap> action) {
+    pending
+        .computeIfAbsent(deletes.identity(), key -> new Pending(deletes, new HashMap<>()))
+        .byDataFile()
+        .computeIfAbsent(data.location(), key -> new ArrayList<>())
+        .add(action);
   }
 
   /** Removes the deleted positions from all rows added so far. */
   public void apply() {
     for (Pending next : pending.values()) {
-      if (next.deletes().isDeletionVector()) {
-        RoaringBitmap deleted = readVector(next.deletes());
-        next.rowsByDataFile()
-            .values()
-            .forEach(targets -> targets.forEach(rows -> rows.andNot(deleted)));
-      } else {
+      RoaringBitmap vector = next.deletes().isDeletionVector() ? readVector(next.deletes()) : null;
+      Map<String, RoaringBitmap> deleted = new HashMap<>();
+      next.byDataFile()
+          .keySet()
+          .forEach(data -> deleted.put(data, vector == null ? new RoaringBitmap() : vector));
+      if (vector == null) {
         files
             .scan(next.deletes(), MetadataColumns.POSITION_DELETE)
-            .drain(batch -> apply(batch, next));
+            .drain(batch -> collect(batch, deleted));
       }
+      next.byDataFile()
+          .forEach(
+              (data, actions) ->
+                  actions.forEach(action -> action.accept(requireNonNull(deleted.get(data)))));
     }
     pending.clear();
   }
@@ -75,10 +86,10 @@ public final class PositionDeletes {
     }
   }
 
-  private static void apply(Batch batch, Pending next) {
+  private static void collect(Batch batch, Map<String, RoaringBitmap> byDataFile) {
     BytesVector paths = (BytesVector) batch.column(0);
     LongVector positions = (LongVector) batch.column(1);
-    List<RoaringBitmap> targets = List.of();
+    RoaringBitmap deleted = null;
     for (int row = 0; row < batch.size(); row++) {
       if (row == 0
           || !Arrays.equals(
@@ -88,12 +99,12 @@ public final class PositionDeletes {
               paths.data(),
               paths.start(row),
               paths.end(row))) {
-        targets = next.rowsByDataFile().getOrDefault(Bytes.wrap(paths.copy(row)).text(), List.of());
+        deleted = byDataFile.get(Bytes.wrap(paths.copy(row)).text());
       }
       long position = positions.get(row);
       // No file has a row at a position that does not fit an int.
-      if (position == (int) position) {
-        targets.forEach(rows -> rows.remove((int) position));
+      if (deleted != null && position == (int) position) {
+        deleted.add((int) position);
       }
     }
   }

@@ -2,10 +2,10 @@ package dev.thaw.internal.read.diff;
 
 import dev.thaw.error.CorruptFileException;
 import dev.thaw.internal.read.deletes.EqualityGroup;
+import dev.thaw.internal.read.deletes.HeldManifests;
 import dev.thaw.internal.read.deletes.PositionIndex;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Manifest;
-import dev.thaw.internal.snapshot.manifest.ManifestCache;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -42,6 +42,10 @@ record DiffPlan(
   /** A data file and its position deletes in each snapshot; null if the snapshot lacks it. */
   record Candidate(
       ManifestEntry entry, @Nullable List<ContentFile> before, @Nullable List<ContentFile> after) {
+    boolean isKept() {
+      return before != null && after != null;
+    }
+
     boolean keepsPositionDeletes() {
       return before != null && after != null && identities(before).equals(identities(after));
     }
@@ -65,7 +69,7 @@ record DiffPlan(
   }
 
   /** Plans diffs of one table, for one reader. */
-  record Planner(ManifestCache cache, Layout layout, FilePruner pruner) {
+  record Planner(HeldManifests cache, Layout layout, FilePruner pruner) {
     DiffPlan plan(@Nullable StoredSnapshot from, @Nullable StoredSnapshot to) {
       List<Manifest> manifestsBefore =
           cache.manifestsOf(from).stream().filter(pruner::includes).toList();

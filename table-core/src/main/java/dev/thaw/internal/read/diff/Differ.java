@@ -4,15 +4,13 @@ import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
-import dev.thaw.internal.read.index.RowCache;
+import dev.thaw.internal.read.deletes.HeldManifests;
 import dev.thaw.internal.snapshot.commit.DroppedDeletes;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.row.ChangeKind;
 import dev.thaw.schema.StructType;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,14 +45,14 @@ public record Differ(TableHandle table, TableMetadata metadata, Workspace worksp
     return diff(from, to, query, partition, null);
   }
 
-  /** The cache must not have been used with another query or partition. */
+  /** The reader must not have been used with another query or partition. */
   public Cursor<ChangeBatch> diff(
       @Nullable StoredSnapshot from,
       @Nullable StoredSnapshot to,
       Query query,
       ReaderPartition partition,
-      @Nullable RowCache cache) {
-    Cursor<ChangeBatch> changes = table.explained(() -> open(from, to, query, partition, cache));
+      @Nullable IndexedReader reader) {
+    Cursor<ChangeBatch> changes = table.explained(() -> open(from, to, query, partition, reader));
     return Cursor.of(() -> table.<@Nullable ChangeBatch>explained(changes::next), changes::close);
   }
 
@@ -62,7 +60,7 @@ public record Differ(TableHandle table, TableMetadata metadata, Workspace worksp
   public boolean mayRemoveRows(@Nullable StoredSnapshot from, @Nullable StoredSnapshot to) {
     FilePruner all =
         new FilePruner(metadata.layout(), Condition.always(), ReaderPartition.whole(), null, null);
-    return from != null && table.explained(() -> plan(from, to, all).mayRemove());
+    return from != null && table.explained(() -> plan(from, to, all, null).mayRemove());
   }
 
   private Cursor<ChangeBatch> open(
@@ -70,27 +68,23 @@ public record Differ(TableHandle table, TableMetadata metadata, Workspace worksp
       @Nullable StoredSnapshot to,
       Query query,
       ReaderPartition partition,
-      @Nullable RowCache cache) {
+      @Nullable IndexedReader reader) {
     FilePruner pruner =
         FilePruner.of(metadata.layout(), query.condition(), partition, query.columns());
     DiffContext context =
         new DiffContext(
             new TableFiles(table.storage(), metadata), pruner, query, partition, workspace);
-    DiffPlan plan = plan(from, to, pruner);
-    UpsertStep upsert = UpsertStep.of(context, plan, from, to, () -> plan(null, from, pruner));
-    if (upsert != null) {
-      return upsert.changes(cache);
-    } else if (cache != null) {
-      cache.skip(from, to, plan.files().isEmpty());
-    }
-    return plan.mayRemove() && plan.mayAdd()
-        ? context.net(context.keyedRows(plan, List.of()))
-        : context.rows(plan, ChangeKind.INSERT);
+    return new Step(context, metadata, plan(from, to, pruner, reader), from, to, reader).changes();
   }
 
   private DiffPlan plan(
-      @Nullable StoredSnapshot from, @Nullable StoredSnapshot to, FilePruner pruner) {
-    DiffPlan.Planner planner = new DiffPlan.Planner(table.manifests(), metadata.layout(), pruner);
+      @Nullable StoredSnapshot from,
+      @Nullable StoredSnapshot to,
+      FilePruner pruner,
+      @Nullable IndexedReader reader) {
+    HeldManifests manifests =
+        reader == null ? new HeldManifests(table.manifests(), null) : reader.manifests(pruner);
+    DiffPlan.Planner planner = new DiffPlan.Planner(manifests, metadata.layout(), pruner);
     if (from == null) {
       return planner.plan(null, to == null ? null : DroppedDeletes.toScan(table, metadata, to));
     }

@@ -8,6 +8,7 @@ import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.data.vector.Leaf;
+import dev.thaw.internal.read.deletes.HeldManifests;
 import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -142,7 +143,8 @@ public record KeyCheck(
     }
 
     private DiffPlan plan(@Nullable StoredSnapshot from) {
-      return new DiffPlan.Planner(table.manifests(), metadata.layout(), pruner)
+      return new DiffPlan.Planner(
+              new HeldManifests(table.manifests(), null), metadata.layout(), pruner)
           .plan(from, snapshot);
     }
 

@@ -1,5 +1,6 @@
 /**
- * Keeps a reader's rows by key on local disk, so that a small upsert can be read without searching
- * the table. Start with {@code RowCache}.
+ * The key index, which says where a key's row is in a snapshot, and what it holds. Start with
+ * {@code KeyIndex}. Its {@code KeyLocator} finds candidates in a {@code HashDirectory}, and reads
+ * them from each data file's {@code Segment} on local disk or, failing that, from the file itself.
  */
 package dev.thaw.internal.read.index;

@@ -56,6 +56,7 @@ public final class WriteOptions {
               "Restores although the sink has committed since, and writes those changes again.");
   public static final Option<Long> MEMORY_BUDGET = WorkspaceOptions.MEMORY_BUDGET;
   public static final Option<String> SPILL_DIRECTORY = WorkspaceOptions.SPILL_DIRECTORY;
+  public static final Option<Long> KEY_INDEX_SIZE = WorkspaceOptions.KEY_INDEX_SIZE;
 
   /** The sink also takes any {@code write.*} table property, for this job alone. */
   public static final List<Option<?>> ALL = Option.declaredIn(WriteOptions.class);

@@ -107,13 +107,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
           if (reader == null) {
             Workspace workspace =
                 WorkspaceOptions.workspace(setup.options(), context.currentParallelism());
-            reader =
-                new LaneReader(
-                    setup.open(),
-                    setup.query(),
-                    setup.tableKeyIds(),
-                    workspace,
-                    setup.rowCacheBytes());
+            reader = new LaneReader(setup.open(), setup.query(), setup.tableKeyIds(), workspace);
           }
           Lane lane = reader.withUniqueKeys(planned, setup.planner(), setup.uniqueKeyIds());
           if (!lane.equals(planned)) {

@@ -43,7 +43,6 @@ public record SourceSetup(
     @Nullable Integer parallelism,
     @Nullable Integer laneCount,
     @Nullable WatermarkStrategy<RowData> watermarks,
-    long rowCacheBytes,
     OptionValues options)
     implements Serializable {
 

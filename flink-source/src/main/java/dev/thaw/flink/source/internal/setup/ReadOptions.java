@@ -11,7 +11,6 @@ import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.internal.base.option.Option;
 import dev.thaw.internal.base.time.ParsedTime;
-import dev.thaw.internal.operation.stream.LaneReader;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,7 +18,6 @@ import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.flink.configuration.MemorySize;
 import org.jspecify.annotations.Nullable;
 
 /** The source's options. Where Iceberg's connector has one for the same thing, it has that name. */
@@ -115,13 +113,7 @@ public final class ReadOptions {
               "The most readers that a stream can use, up to 128. Fixed at the first start.");
   public static final Option<Long> MEMORY_BUDGET = WorkspaceOptions.MEMORY_BUDGET;
   public static final Option<String> SPILL_DIRECTORY = WorkspaceOptions.SPILL_DIRECTORY;
-  public static final Option<MemorySize> ROW_CACHE_SIZE =
-      OptionValues.bytes("row-cache-size")
-          .map(MemorySize::new)
-          .byDefault(new MemorySize(LaneReader.ROW_CACHE_BYTES))
-          .describedAs(
-              "Disk for each lane's copy of its rows, which speeds up following upserts; 0 for"
-                  + " none.");
+  public static final Option<Long> KEY_INDEX_SIZE = WorkspaceOptions.KEY_INDEX_SIZE;
 
   public static final List<Option<?>> ALL = Option.declaredIn(ReadOptions.class);
 

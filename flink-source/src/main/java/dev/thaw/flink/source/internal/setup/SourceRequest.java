@@ -123,7 +123,6 @@ public record SourceRequest(
         settings.options().find(ReadOptions.SCAN_PARALLELISM),
         settings.options().find(ReadOptions.LANES),
         watermarks,
-        settings.options().get(ReadOptions.ROW_CACHE_SIZE).getBytes(),
         settings.options());
   }
 

@@ -75,6 +75,7 @@ class ModulesTest {
       Scans: Query Differ; Condition ChangeBatch MetadataColumns
       Metadata tables: MetadataTable TableDescription PartitionList; InspectedVersion Listing
       Writes: ChangeWriter WriterAssigner; WritePlan WrittenFiles WrittenFilesCodec ContentFile
+      Merge engines: MergeRules MergeProperties
       Sinks: SinkCommit; Flush SinkState CommitTarget FileFormat
       Row counts: StatementRowCounts; RowCommit
       Streams: StepScheduler StepPlanner LaneReader; Lane LaneLayout LaneJson ReadStart ConsumerJob

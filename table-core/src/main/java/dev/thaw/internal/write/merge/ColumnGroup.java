@@ -154,14 +154,20 @@ final class ColumnGroup {
     if (onlySumsRetract || !takes(changes, row) || sequence.compare(changes, row) < 0) {
       return false;
     }
-    boolean changed = advance(changes, row);
+    boolean advanced = advance(changes, row);
+    return (clearLastValues(changes, row) && rowExists) || advanced;
+  }
+
+  /** Without a sequence, only the very values that the retraction has. Returns whether any went. */
+  boolean clearLastValues(Batch changes, int row) {
+    boolean changed = false;
     for (Member member : members) {
       if (member.function.retracts()
           && !member.ignoresRetractions
           && member.value instanceof PickedValue last
           && (isOrdered || last.is(changes.column(member.column), row))) {
         last.clear();
-        changed |= rowExists;
+        changed = true;
       }
     }
     return changed;

@@ -2,6 +2,7 @@ package dev.thaw.internal.write.merge;
 
 import static dev.thaw.internal.base.option.TableProperty.AGGREGATE_FUNCTION;
 import static dev.thaw.internal.base.option.TableProperty.DEFAULT_AGGREGATE_FUNCTION;
+import static dev.thaw.internal.base.option.TableProperty.DELETED_KEYS_RETENTION;
 import static dev.thaw.internal.base.option.TableProperty.IGNORE_DELETE;
 import static dev.thaw.internal.base.option.TableProperty.IGNORE_RETRACT;
 import static dev.thaw.internal.base.option.TableProperty.LIST_AGG_DELIMITER;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,18 +32,39 @@ public final class MergeProperties {
   static final List<Option<?>> PER_COLUMN =
       List.of(SEQUENCE_GROUP, AGGREGATE_FUNCTION, LIST_AGG_DELIMITER, IGNORE_RETRACT);
 
+  private static final Pattern RELATED =
+      Pattern.compile(
+          "(?s)(sequence|rowkind|deduplicate|partial-update|aggregation|first-row)\\..*");
+
   private MergeProperties() {}
 
   /** Whether a property has a say in how changes are merged. */
   public static boolean isRule(String key) {
+    return key.startsWith(PREFIX) || isOfTable(key) || isUnknown(key);
+  }
+
+  /** Paimon has more properties of these kinds. Ignoring one would give other rows than it does. */
+  static boolean isUnknown(String key) {
     return key.startsWith(PREFIX)
-        || Stream.of(
-                MERGE_ENGINE,
-                SEQUENCE_FIELD,
-                IGNORE_DELETE,
-                REMOVE_ON_DELETE,
-                REMOVE_ON_SEQUENCE_GROUP)
-            .anyMatch(option -> option.matches(key));
+        ? !isDeclared(key)
+        : RELATED.matcher(key).matches() && !isOfTable(key) && !DELETED_KEYS_RETENTION.matches(key);
+  }
+
+  /** The keys that a misspelt one may stand for, if it is meant for the column that it names. */
+  public static List<String> keysLike(String key) {
+    int start = key.indexOf('.') + 1;
+    int end = key.lastIndexOf('.');
+    return start >= end
+        ? List.of()
+        : PER_COLUMN.stream()
+            .map(option -> forColumn(option, key.substring(start, end)).key())
+            .toList();
+  }
+
+  private static boolean isOfTable(String key) {
+    return Stream.of(
+            MERGE_ENGINE, SEQUENCE_FIELD, IGNORE_DELETE, REMOVE_ON_DELETE, REMOVE_ON_SEQUENCE_GROUP)
+        .anyMatch(option -> option.matches(key));
   }
 
   /** The part of a key that stands for the option's {@code *}; null if it is not that option's. */
@@ -58,7 +81,7 @@ public final class MergeProperties {
     return option.withKey(option.key().replace("*", columns));
   }
 
-  static boolean isDeclared(String key) {
+  private static boolean isDeclared(String key) {
     return DEFAULT_AGGREGATE_FUNCTION.matches(key)
         || PER_COLUMN.stream().anyMatch(option -> columnsIn(key, option) != null);
   }

@@ -1,10 +1,15 @@
 package dev.thaw.internal.write.merge;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -16,7 +21,7 @@ public final class MergeRules {
    * Among the properties of one write, never a table's: the ids of the columns that its rows leave
    * out, joined by commas. A row keeps its values in them, and a new row gets their defaults.
    */
-  public static final String OMITTED_FIELDS = "thaw.merge.omitted-fields";
+  public static final String OMITTED_FIELDS = "write.thaw.omitted-fields";
 
   private final Schema schema;
   private final DeclaredRules declared;
@@ -86,6 +91,78 @@ public final class MergeRules {
     return groups().stream().flatMap(group -> group.sequence().stream()).sorted().toList();
   }
 
+  /**
+   * The rules for a write that has only these columns. Refuses one whose values would be skipped
+   * for lack of a sequence value.
+   */
+  public MergeRules writing(Collection<String> names) {
+    Set<Integer> left = new HashSet<>();
+    schema.columns().stream()
+        .filter(column -> !names.contains(column.name()))
+        .forEach(column -> left.add(column.id()));
+    for (DeclaredRules.Group group : groups()) {
+      if (left.containsAll(group.sequence())
+          && (declared.engine() != Engine.PARTIAL_UPDATE || !left.containsAll(group.members()))) {
+        throw new InvalidInputException(
+            ("Column '%s' is left out, but it tells whether a change is newer than the row, so the"
+                    + " other values would be skipped. Give it a value, or use UPDATE.")
+                .formatted(schema.nameOf(group.sequence().get(0))));
+      }
+    }
+    return new MergeRules(schema, declared, left);
+  }
+
+  /** The properties that tell a writer what {@link #writing} was told. */
+  public Map<String, String> writeProperties() {
+    return omitted.isEmpty() || !mergesColumns()
+        ? Map.of()
+        : Map.of(
+            OMITTED_FIELDS,
+            omitted.stream().sorted().map(String::valueOf).collect(Collectors.joining(",")));
+  }
+
+  /** Whether a row is put together from several changes, so that a change may lack columns. */
+  public boolean mergesColumns() {
+    return declared.engine().mergesColumns();
+  }
+
+  /** Whether changes replace whole rows in order of arrival, as in a table without rules. */
+  public boolean replacesRows() {
+    return declared.engine() == Engine.DEDUPLICATE && !isOrdered();
+  }
+
+  /** Whether a sequence decides which change is newest, for any column. */
+  public boolean isOrdered() {
+    return !groups().isEmpty();
+  }
+
+  public boolean ignoresDeletes() {
+    return declared.ignoresDeletes();
+  }
+
+  /** Whether an update must come with its whole old row, since it would otherwise count twice. */
+  public boolean needsOldRows() {
+    return declared.engine() == Engine.AGGREGATION
+        || written().anyMatch(id -> functionOf(id) == Aggregate.SUM);
+  }
+
+  /** Whether a delete's key is enough to say what goes. */
+  public boolean takesKeyOnlyDeletes() {
+    return !needsOldRows()
+        && (!mergesColumns() || !isOrdered() || ignoresDeletes() || soleGroup() != null);
+  }
+
+  /** Whether changes give the same row in any order, unless their sequence values tie. */
+  public boolean ignoresArrival() {
+    return mergesColumns()
+        ? written()
+            .allMatch(
+                id ->
+                    functionOf(id).ignoresOrder()
+                        || groups().stream().anyMatch(group -> group.members().contains(id)))
+        : isOrdered();
+  }
+
   public MergeFunction newFunction() {
     boolean ignoresDeletes = declared.ignoresDeletes();
     return switch (declared.engine()) {
@@ -95,10 +172,30 @@ public final class MergeRules {
           new PartialUpdate(
               new MergedRow(schema, declared, groups(), omitted),
               ignoresDeletes,
-              declared.removesOnDelete());
+              declared.removesOnDelete(),
+              needsOldRows() ? null : soleGroup());
       case AGGREGATION ->
           new Aggregation(new MergedRow(schema, declared, groups(), omitted), ignoresDeletes);
     };
+  }
+
+  /** The ids of the columns that the write has, apart from key and sequences. */
+  private Stream<Integer> written() {
+    return declared.columns().keySet().stream()
+        .filter(id -> !omitted.contains(id) && schema.findField(id).isPresent());
+  }
+
+  private Aggregate functionOf(int id) {
+    return requireNonNull(declared.columns().get(id)).function();
+  }
+
+  /** The position of the group that has all the columns of the write, if there is one. */
+  private @Nullable Integer soleGroup() {
+    List<DeclaredRules.Group> given =
+        groups().stream().filter(group -> !omitted.containsAll(group.sequence())).toList();
+    return given.size() == 1 && written().allMatch(given.get(0).members()::contains)
+        ? groups().indexOf(given.get(0))
+        : null;
   }
 
   private List<DeclaredRules.Group> groups() {

@@ -136,6 +136,40 @@ final class MergedRow {
     clearValues();
   }
 
+  boolean exists() {
+    settleUpdate();
+    return exists;
+  }
+
+  boolean hasOnlyKey(Batch changes, int row) {
+    for (int i = 0; i < accumulators.length; i++) {
+      if (accumulators[i] != null && !changes.column(i).isNull(row)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Takes a delete with only its key, which is as new as the values that it finds. */
+  void deleteGroup(int group, Batch changes, int row) {
+    settleUpdate();
+    key = changes;
+    keyRow = row;
+    if (groups[group].removesRow()) {
+      clearValues();
+    } else {
+      changed |= groups[group].clearLastValues(changes, row) && exists;
+    }
+  }
+
+  /** Applies a -U that no +U has followed. */
+  private void settleUpdate() {
+    if (before != null) {
+      retract(before, beforeRow, null, 0);
+      before = null;
+    }
+  }
+
   void apply(ChangeKind kind, Batch changes, int row) {
     key = changes;
     keyRow = row;
@@ -217,9 +251,7 @@ final class MergedRow {
   }
 
   Result finish(Batch out) {
-    if (before != null) {
-      retract(before, beforeRow, null, 0);
-    }
+    settleUpdate();
     if (key == null || !(changed || (wasStored && !exists))) {
       return Result.UNCHANGED;
     }

@@ -12,12 +12,21 @@ final class PartialUpdate implements MergeFunction {
   private final MergedRow merged;
   private final boolean ignoresDeletes;
   private final boolean removesOnDelete;
+  private final @Nullable Integer soleGroup;
   // The -U outside groups that still lack their +U. Other streams' changes may come between.
   private int openUpdates;
   private @Nullable Batch before;
   private int beforeRow;
 
-  PartialUpdate(MergedRow merged, boolean ignoresDeletes, boolean removesOnDelete) {
+  /**
+   * @param soleGroup the position of the only group that the changes have columns of, or null
+   */
+  PartialUpdate(
+      MergedRow merged,
+      boolean ignoresDeletes,
+      boolean removesOnDelete,
+      @Nullable Integer soleGroup) {
+    this.soleGroup = soleGroup;
     this.merged = merged;
     this.ignoresDeletes = ignoresDeletes;
     this.removesOnDelete = removesOnDelete;
@@ -57,7 +66,9 @@ final class PartialUpdate implements MergeFunction {
     } else if (removesOnDelete) {
       openUpdates = 0;
       merged.remove(changes, row);
-    } else {
+    } else if (soleGroup != null && merged.hasOnlyKey(changes, row)) {
+      merged.deleteGroup(soleGroup, changes, row);
+    } else if (merged.exists()) {
       throw Refusal.of(
           merged.schema(),
           changes,

@@ -85,7 +85,20 @@ final class RuleParser {
         columns.put(field.id(), column(field));
       }
     }
-    return new DeclaredRules(engine, ignoresDeletes, removesOnDelete, groups, columns);
+    DeclaredRules rules =
+        new DeclaredRules(engine, ignoresDeletes, removesOnDelete, groups, columns);
+    // In a table that does not merge, such a key may be another program's.
+    if (!rules.keepsLastChange()) {
+      for (String key : properties.values().keySet()) {
+        require(
+            !MergeProperties.isUnknown(key),
+            key,
+            "is not one that Thaw merges by. Correct it or leave it out. Those of a column are "
+                + String.join(", ", Option.namesOf(MergeProperties.PER_COLUMN))
+                + ".");
+      }
+    }
+    return rules;
   }
 
   private void readSequenceField() {
@@ -186,13 +199,6 @@ final class RuleParser {
       requireEngine(key, Engine.AGGREGATION);
       return;
     }
-    // In a table that does not merge, such a key may be another program's.
-    require(
-        MergeProperties.isDeclared(key) || !engine.mergesColumns(),
-        key,
-        "is not known. The properties of a column are "
-            + String.join(", ", Option.namesOf(MergeProperties.PER_COLUMN))
-            + ".");
     for (Option<?> option : MergeProperties.PER_COLUMN) {
       String name = columnsIn(key, option);
       if (name == null) {

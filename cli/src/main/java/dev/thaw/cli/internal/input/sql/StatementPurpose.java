@@ -1,8 +1,10 @@
 package dev.thaw.cli.internal.input.sql;
 
 import dev.thaw.cli.internal.input.order.ReadRules;
+import dev.thaw.flink.sql.internal.connector.MergedTargets;
 import dev.thaw.flink.sql.internal.planner.TableUse;
 import dev.thaw.flink.sql.internal.planner.TableUse.Path;
+import dev.thaw.internal.write.merge.MergeRules;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -86,7 +88,13 @@ public record StatementPurpose(
     }
     List<Integer> key =
         target.getPrimaryKey().get().getColumns().stream().map(written::indexOf).toList();
-    return TableUse.of(query, key, key);
+    MergeRules rules = MergedTargets.rulesOf(insert);
+    return rules == null
+        ? TableUse.of(query, key, key)
+        : TableUse.of(
+            query,
+            rules.ignoresArrival() ? null : key,
+            rules.needsOldRows() || rules.isOrdered() ? null : key);
   }
 
   private List<TableUse> usesOf(FileTable table) {
@@ -132,6 +140,7 @@ public record StatementPurpose(
                 use ->
                     use.path() != Path.COPIED
                         || use.key() == null
+                        || use.oldValues() == null
                         || !key.equals(Set.copyOf(use.key())));
   }
 }

@@ -16,6 +16,7 @@ import dev.thaw.flink.sql.internal.definition.TimeTravelView;
 import dev.thaw.flink.sql.internal.option.TableOptions;
 import dev.thaw.flink.sql.internal.planner.CallStack;
 import dev.thaw.flink.sql.internal.planner.DroppedHint;
+import dev.thaw.flink.sql.internal.planner.OmittedColumns;
 import dev.thaw.flink.sql.internal.planner.ParsedStatements;
 import dev.thaw.flink.sql.internal.planner.RowLocationColumns;
 import dev.thaw.flink.sql.internal.planner.Staging;
@@ -177,6 +178,9 @@ public final class ThawCatalog extends TablesOnlyCatalog {
         derived == null
             ? CatalogTables.describe(table.name(), table.metadata())
             : table.explained(() -> CatalogTables.describe(table, derived));
+    if (derived == null || !derived.isPlainTable()) {
+      described = OmittedColumns.allowIfMerged(described);
+    }
     return derived != null && derived.isPlainTable()
         ? described
         : RowLocationColumns.addIfNeeded(described);

@@ -36,9 +36,14 @@ public record ConnectorTables(Map<String, String> all, Map<String, String> optio
     try {
       ConnectorTables tables = new ConnectorTables(all, TableOptions.ofConnector(all));
       String location = all.get(ConnectorOptions.LOCATION);
-      return location == null
-          ? tables.inCatalog(context, writes)
-          : tables.existing(tables.atLocation(location));
+      Target target =
+          location == null
+              ? tables.inCatalog(context, writes)
+              : tables.existing(tables.atLocation(location));
+      if (writes) {
+        target.requireMerging(TableOptions.mergeProperties(tables.options));
+      }
+      return target;
     } catch (ThawException e) {
       throw e.inTable(context.getObjectIdentifier().asSummaryString());
     }

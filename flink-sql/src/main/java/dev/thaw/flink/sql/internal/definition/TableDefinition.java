@@ -61,7 +61,7 @@ public record TableDefinition(Schema schema, PartitionSpec spec, Map<String, Str
     return new TableDefinition(schema, PartitionSpec.parse(schema, terms), properties);
   }
 
-  private static Schema schema(ResolvedSchema declared, int formatVersion) {
+  public static Schema schema(ResolvedSchema declared, int formatVersion) {
     Schema.Builder schema = Schema.builder();
     for (Column column : declared.getColumns()) {
       if (column.isPhysical()) {

@@ -8,6 +8,7 @@ import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.internal.base.option.Option;
 import dev.thaw.internal.base.option.TableProperty;
+import dev.thaw.internal.write.merge.MergeProperties;
 import dev.thaw.schema.Schema;
 import java.util.List;
 import java.util.Map;
@@ -136,7 +137,7 @@ public final class TableOptions {
               + " that INSERT OVERWRITE writes to.");
     } else if (OF_JOB.contains(key) || key.startsWith("write.") || key.startsWith("read.")) {
       checkKey(key, KNOWN);
-    } else if (KNOWN.contains(key)) {
+    } else if (KNOWN.contains(key) || MergeProperties.keysLike(key).contains(key)) {
       throw refusal(
           key,
           "belongs to the table and has no effect in a hint. Give it in CREATE TABLE or ALTER"
@@ -156,7 +157,7 @@ public final class TableOptions {
       throw refusal(
           key,
           "is not an option. The nearest is '%s'. To store a property of your own by that name, write '%s'."
-              .formatted(Spelling.nearest(key, known), ESCAPE + key));
+              .formatted(Spelling.nearest(key, withColumnKeys(known, key)), ESCAPE + key));
     }
   }
 
@@ -164,7 +165,12 @@ public final class TableOptions {
     return new InvalidInputException("'" + key + "' " + reason);
   }
 
-  private static boolean isAccepted(String key, Set<String> known) {
+  private static Set<String> withColumnKeys(Set<String> known, String key) {
+    return union(known, Set.copyOf(MergeProperties.keysLike(key)));
+  }
+
+  private static boolean isAccepted(String key, Set<String> fixed) {
+    Set<String> known = withColumnKeys(fixed, key);
     return known.contains(key)
         || key.startsWith(ESCAPE)
         || (key.contains(".")
@@ -218,6 +224,11 @@ public final class TableOptions {
   /** Iceberg's {@code write.*} properties, which a job may override. */
   public static Map<String, String> writeProperties(Map<String, String> options) {
     return select(options, key -> key.startsWith("write."));
+  }
+
+  /** The properties that say how changes are merged. */
+  public static Map<String, String> mergeProperties(Map<String, String> options) {
+    return select(toProperties(options), MergeProperties::isRule);
   }
 
   /** Removes the read and write options, which apply to one job only. */

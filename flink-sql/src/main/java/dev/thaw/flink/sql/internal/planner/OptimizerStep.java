@@ -7,6 +7,7 @@ import java.lang.reflect.Proxy;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.PlannerConfig;
@@ -126,17 +127,34 @@ public final class OptimizerStep implements PlannerConfig {
               return root;
             });
     call(chain, "addBefore", "logical", "thaw_dropped_time", timeCheck);
+    if (standard.equals("FlinkStreamProgram")) {
+      Map<String, Object> programs = Reflection.read(chain, "programMap");
+      programs.computeIfPresent(
+          "physical_rewrite", (name, flink) -> withoutMaterializer(planner, flink));
+    }
     return callStatic(planner, "scala.Option", "apply", chain);
   }
 
+  /** Wraps the program that decides which changes each operator gets. */
+  private Object withoutMaterializer(ClassLoader planner, Object flink) {
+    return program(
+        planner,
+        (root, context) ->
+            MergingInput.plan(root, session, () -> call(flink, "optimize", root, context)));
+  }
+
+  private Object step(ClassLoader planner, UnaryOperator<Object> step) {
+    return program(planner, (root, context) -> step.apply(root));
+  }
+
   /** One of the optimizer's programs, which takes and returns the root of a plan. */
-  private Object step(ClassLoader planner, UnaryOperator<Object> program) {
+  private Object program(ClassLoader planner, BinaryOperator<Object> program) {
     return Proxy.newProxyInstance(
         planner,
         new Class<?>[] {Reflection.type(planner, PROGRAMS + "FlinkOptimizeProgram")},
         (proxy, method, arguments) ->
             method.getName().equals("optimize")
-                ? program.apply(arguments[0])
+                ? program.apply(arguments[0], arguments[1])
                 : method.invoke(this, arguments));
   }
 }

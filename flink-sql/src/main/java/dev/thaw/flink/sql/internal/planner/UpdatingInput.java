@@ -7,6 +7,7 @@ import dev.thaw.flink.sql.internal.retraction.Materializer;
 import dev.thaw.flink.sql.internal.retraction.SourceColumns;
 import dev.thaw.flink.sql.internal.retraction.StoredRows;
 import dev.thaw.flink.sql.internal.retraction.UnseenDeletes;
+import dev.thaw.internal.write.merge.MergeRules;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,10 +58,13 @@ public final class UpdatingInput {
 
   private final Supplier<StoredRows> table;
   private final boolean sinkChecksNulls;
+  private final @Nullable MergeRules rules;
   // The ChangelogNormalize steps from which a delete with only its key gets to the table.
   private final Map<Transformation<?>, UnseenDeletes> passable = new HashMap<>();
 
-  private UpdatingInput(Supplier<StoredRows> table, boolean sinkChecksNulls) {
+  private UpdatingInput(
+      Supplier<StoredRows> table, boolean sinkChecksNulls, @Nullable MergeRules rules) {
+    this.rules = rules;
     this.table = table;
     this.sinkChecksNulls = sinkChecksNulls;
   }
@@ -70,21 +74,26 @@ public final class UpdatingInput {
    *
    * @param sinkChecksNulls whether Flink's check for nulls may be left to the sink
    * @param takesKeyOnlyDeletes whether a delete passes that check with nulls outside its key
+   * @param rules null unless the table merges changes
    */
   public static DataStream<RowData> keepDeletes(
       DataStream<RowData> input,
       ReadableConfig session,
       Supplier<StoredRows> table,
       boolean sinkChecksNulls,
-      boolean takesKeyOnlyDeletes) {
+      boolean takesKeyOnlyDeletes,
+      @Nullable MergeRules rules) {
     try {
       Transformation<RowData> last = input.getTransformation();
       keepKeyChanges(last, session);
-      UpdatingInput walk = new UpdatingInput(table, sinkChecksNulls);
+      UpdatingInput walk = new UpdatingInput(table, sinkChecksNulls, rules);
       walk.walkUpstream(last, takesKeyOnlyDeletes);
-      return walk.passable.isEmpty()
-          ? input
-          : JobObserver.attach(input, job -> walk.passDeletesUnlessShared(last, job));
+      if (walk.passable.isEmpty()) {
+        return input;
+      }
+      DataStream<RowData> rows =
+          rules == null || rules.mergesColumns() ? input : table.get().withoutKeylessGuesses(input);
+      return JobObserver.attach(rows, job -> walk.passDeletesUnlessShared(last, job));
     } catch (LinkageError | ClassCastException e) {
       throw Planner.unknown(e);
     }
@@ -173,20 +182,25 @@ public final class UpdatingInput {
     Object operator = operatorOf(step);
     UnseenDeletes shared = UnseenDeletes.in(operator);
     boolean passes = passesDeletes;
-    if (operator instanceof SinkUpsertMaterializer) {
+    if (rules != null && isMaterializer(step, operator)) {
+      throw MergingInput.stalePlan();
+    } else if (rules != null && rules.needsOldRows() && (shared != null || isNormalize(step))) {
+      // What the job has not added, it must not take back.
+      return;
+    } else if (operator instanceof SinkUpsertMaterializer) {
       replaceMaterializer(step, operator);
     } else if (isNormalize(step)) {
-      UnseenDeletes deletes = new UnseenDeletes(table.get());
+      UnseenDeletes deletes = new UnseenDeletes(table.get(), rules);
       replaceNormalize(step, deletes);
       if (passesDeletes) {
         passable.put(step, deletes);
       }
       return;
     } else if (shared != null) {
-      shared.alsoFeeds(table.get());
+      shared.alsoFeeds(table.get(), rules);
       return;
     } else if (isKeyed(step)) {
-      refuseOtherMaterializer(operator);
+      refuseOtherMaterializer(step, operator);
       return;
     } else if (operator instanceof ConstraintEnforcer) {
       if (sinkChecksNulls) {
@@ -227,9 +241,14 @@ public final class UpdatingInput {
     return step.getInputs().size() > 1 ? !(step instanceof UnionTransformation<?>) : isKeyed(step);
   }
 
-  private static void refuseOtherMaterializer(@Nullable Object operator) {
-    if (operator != null
-        && operator.getClass().getPackage().equals(SinkUpsertMaterializer.class.getPackage())) {
+  private static boolean isMaterializer(Transformation<?> step, @Nullable Object operator) {
+    return isKeyed(step)
+        && operator != null
+        && operator.getClass().getPackage().equals(SinkUpsertMaterializer.class.getPackage());
+  }
+
+  private static void refuseOtherMaterializer(Transformation<?> step, @Nullable Object operator) {
+    if (operator != null && isMaterializer(step, operator)) {
       throw new UnsupportedFeatureException(
           "Flink has planned "
               + operator.getClass().getSimpleName()

@@ -2,15 +2,18 @@ package dev.thaw.flink.sql.internal.retraction;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.FatalFailures;
+import dev.thaw.internal.write.merge.MergeRules;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.context.ExecutionContext;
 import org.apache.flink.table.runtime.operators.bundle.KeyedMapBundleOperator;
@@ -23,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Wraps Flink's ChangelogNormalize, which drops the delete of a key that the job has not seen, so
- * that such a delete reaches the table.
+ * that such a delete reaches the table. For a table that merges, it also keeps Flink from replacing
+ * a delete's sequence value with the last row's, and from skipping changes within a mini-batch.
  */
 public final class UnseenDeletes implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -31,9 +35,21 @@ public final class UnseenDeletes implements Serializable {
   private StoredRows table;
 
   private boolean passed;
+  private boolean needsDeletes;
+  private boolean needsEveryChange;
+  private final boolean merges;
+  private final boolean mergesColumns;
+  private transient boolean hasSeenAll;
 
-  public UnseenDeletes(StoredRows table) {
+  /**
+   * @param rules null unless the table merges changes
+   */
+  public UnseenDeletes(StoredRows table, @Nullable MergeRules rules) {
     this.table = table;
+    this.needsDeletes = rules == null || !rules.ignoresDeletes();
+    this.needsEveryChange = rules != null;
+    this.merges = rules != null;
+    this.mergesColumns = rules != null && rules.mergesColumns();
   }
 
   /** For an operator whose deletes reach only this table. Call it before the job is sent. */
@@ -50,14 +66,17 @@ public final class UnseenDeletes implements Serializable {
   }
 
   /** Records another table that the operator feeds. The job is refused if any of them has rows. */
-  public void alsoFeeds(StoredRows other) {
-    if (!table.hadRows()) {
+  public void alsoFeeds(StoredRows other, @Nullable MergeRules rules) {
+    needsEveryChange |= rules != null;
+    if ((rules == null || !rules.ignoresDeletes()) && !(needsDeletes && table.hadRows())) {
       table = other;
+      needsDeletes = true;
     }
   }
 
   private void start(boolean restored) {
-    if (!passed && !restored && table.hadRows()) {
+    hasSeenAll = restored || !table.hadRows();
+    if (!passed && !hasSeenAll && needsDeletes) {
       throw FatalFailures.forFlink(
           new InvalidInputException(
                   "It has rows, but the job starts without state, and Flink would drop the deletes"
@@ -70,7 +89,10 @@ public final class UnseenDeletes implements Serializable {
   }
 
   private void normalize(
-      RowData row, Collector<RowData> out, ThrowingConsumer<Collector<RowData>, Exception> flink)
+      RowData key,
+      RowData row,
+      Collector<RowData> out,
+      ThrowingConsumer<Collector<RowData>, Exception> flink)
       throws Exception {
     if (!passed || row.getRowKind() != RowKind.DELETE) {
       flink.accept(out);
@@ -78,7 +100,32 @@ public final class UnseenDeletes implements Serializable {
     }
     List<RowData> deleted = new ArrayList<>(1);
     flink.accept(new ListCollector<>(deleted));
-    (deleted.isEmpty() ? List.of(row) : deleted).forEach(out::collect);
+    if (!merges) {
+      (deleted.isEmpty() ? List.of(row) : deleted).forEach(out::collect);
+    } else if (deleted.isEmpty()
+        ? !hasSeenAll || hasMoreThan(key, row)
+        : covers(row, deleted.get(0))) {
+      out.collect(row);
+    } else {
+      deleted.forEach(out::collect);
+      if (!mergesColumns) {
+        // The last row may have been a late one, and then so is its delete. One without a sequence
+        // value is never late. As a -U, it is dropped further on if it lacks the table's key.
+        row.setRowKind(RowKind.UPDATE_BEFORE);
+        out.collect(row);
+      }
+    }
+  }
+
+  private static boolean hasMoreThan(RowData key, RowData row) {
+    return IntStream.range(0, row.getArity()).filter(i -> !row.isNullAt(i)).count()
+        > key.getArity();
+  }
+
+  /** Whether a delete has a value wherever the last row has one. */
+  private static boolean covers(RowData delete, RowData last) {
+    return IntStream.range(0, delete.getArity())
+        .allMatch(i -> last.isNullAt(i) || !delete.isNullAt(i));
   }
 
   /** Takes the place of the operator that runs this function. */
@@ -100,7 +147,8 @@ public final class UnseenDeletes implements Serializable {
             @Override
             public void processElement(RowData row, Context context, Collector<RowData> out)
                 throws Exception {
-              deletes.normalize(row, out, to -> flink.processElement(row, context, to));
+              deletes.normalize(
+                  context.getCurrentKey(), row, out, to -> flink.processElement(row, context, to));
             }
 
             @Override
@@ -146,7 +194,10 @@ public final class UnseenDeletes implements Serializable {
                 throws Exception {
               for (Map.Entry<RowData, RowData> last : bundle.entrySet()) {
                 deletes.normalize(
-                    last.getValue(), out, to -> flink.finishBundle(Map.ofEntries(last), to));
+                    last.getKey(),
+                    last.getValue(),
+                    out,
+                    to -> flink.finishBundle(Map.ofEntries(last), to));
               }
             }
 
@@ -157,6 +208,14 @@ public final class UnseenDeletes implements Serializable {
           },
           trigger);
       this.deletes = deletes;
+    }
+
+    @Override
+    public void processElement(StreamRecord<RowData> element) throws Exception {
+      super.processElement(element);
+      if (deletes.needsEveryChange) {
+        finishBundle();
+      }
     }
 
     @Override

@@ -46,7 +46,12 @@ final class NewTable implements StagedTable {
     Map<String, String> options = new HashMap<>(table.writeOptions());
     options.put(SinkSetup.IDENTITY_PREFIX, sinkPrefix);
     return new Target(
-        table.loader(), table.schema(), table.readOptions(), options, table.missing());
+        table.loader(),
+        table.schema(),
+        table.readOptions(),
+        options,
+        table.mergeProperties(),
+        table.missing());
   }
 
   /** False if someone else has created the table since the statement was staged. */

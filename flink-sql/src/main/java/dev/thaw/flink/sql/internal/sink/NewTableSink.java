@@ -5,6 +5,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.ThawException;
 import dev.thaw.flink.sink.internal.ingest.CheckpointingChecks;
 import dev.thaw.flink.sql.internal.planner.DecimalCasts;
+import dev.thaw.flink.sql.internal.planner.MergingInput;
 import dev.thaw.flink.sql.internal.planner.Staging;
 import dev.thaw.flink.sql.internal.planner.Submissions;
 import dev.thaw.flink.sql.internal.table.MissingTable;
@@ -40,6 +41,7 @@ public final class NewTableSink
         SupportsStaging,
         SupportsPartitioning,
         SupportsBucketing,
+        MergingInput.Sink,
         DecimalCasts.Sink {
   private final DynamicTableFactory.Context context;
   private final Supplier<Target> table;
@@ -126,10 +128,21 @@ public final class NewTableSink
 
   @Override
   public ChangelogMode getChangelogMode(ChangelogMode input) {
+    ThawTableSink planned = plannedWriter();
+    return planned == null ? input : planned.getChangelogMode(input);
+  }
+
+  @Override
+  public boolean mergesChanges() {
+    ThawTableSink planned = plannedWriter();
+    return planned != null && planned.mergesChanges();
+  }
+
+  private @Nullable ThawTableSink plannedWriter() {
     if (purpose == null && writer == null) {
       writer = writerOf(table.get());
     }
-    return writer == null ? input : writer.getChangelogMode(input);
+    return writer;
   }
 
   @Override

@@ -12,6 +12,7 @@ import dev.thaw.flink.sink.internal.setup.StatementSink;
 import dev.thaw.flink.sink.internal.setup.WriteSettings;
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.planner.DecimalCasts;
+import dev.thaw.flink.sql.internal.planner.MergingInput;
 import dev.thaw.flink.sql.internal.planner.NotNullEnforcer;
 import dev.thaw.flink.sql.internal.planner.OptimizerStep;
 import dev.thaw.flink.sql.internal.planner.PostgresCdcInputs;
@@ -24,6 +25,7 @@ import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.operation.edit.OverwriteScope;
 import dev.thaw.internal.operation.edit.StatementKind;
 import dev.thaw.internal.operation.edit.TableRead;
+import dev.thaw.internal.write.merge.MergeRules;
 import dev.thaw.schema.Schema;
 import java.util.Arrays;
 import java.util.List;
@@ -46,6 +48,7 @@ import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelDelete;
 import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelUpdate;
+import org.apache.flink.table.connector.sink.abilities.SupportsTargetColumnWriting;
 import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.expressions.ResolvedExpression;
@@ -59,6 +62,8 @@ public final class ThawTableSink
         DecimalCasts.Sink,
         SupportsPartitioning,
         SupportsOverwrite,
+        SupportsTargetColumnWriting,
+        MergingInput.Sink,
         SupportsTruncate,
         SupportsDeletePushDown,
         SupportsRowLevelDelete,
@@ -68,6 +73,7 @@ public final class ThawTableSink
   private final ReadableConfig config;
 
   private Map<String, String> staticPartition = Map.of();
+  private int @Nullable [][] targetColumns;
   private boolean overwrites;
   private @Nullable RowStatement rowStatement;
   private @Nullable DirectDelete directDelete;
@@ -127,7 +133,37 @@ public final class ThawTableSink
                   + " NOT ENFORCED.")
           .inTable(target.name());
     }
-    return ChangelogMode.upsert(takesKeyOnlyDeletes());
+    MergeRules rules = mergeRules(targetColumns);
+    if (rules != null && rules.needsOldRows()) {
+      return ChangelogMode.all();
+    }
+    return ChangelogMode.upsert(
+        takesKeyOnlyDeletes() && (rules == null || rules.takesKeyOnlyDeletes()));
+  }
+
+  @Override
+  public boolean applyTargetColumns(int[][] columns) {
+    targetColumns = columns;
+    return true;
+  }
+
+  @Override
+  public boolean mergesChanges() {
+    return mergeRules(targetColumns) != null;
+  }
+
+  /**
+   * The rules for an INSERT of these columns. Null if it replaces rows, and for other statements.
+   */
+  private @Nullable MergeRules mergeRules(int @Nullable [][] columns) {
+    if (rowStatement != null || overwrites) {
+      return null;
+    }
+    return target.explained(
+        () -> {
+          MergeRules rules = target.mergeRules();
+          return rules == null || rules.replacesRows() ? null : rules.writing(namesOf(columns));
+        });
   }
 
   // Such a delete has nulls in the other columns, which Flink's null check would refuse.
@@ -221,8 +257,11 @@ public final class ThawTableSink
     ExactTimes.require(input, declaration.columns());
     Schema schema = target.schema();
     RowType columns = declaration.columns();
-    TableColumns.checkOmitted(
-        schema, sinkContext.getTargetColumns().map(this::namesOf).orElse(columns.getFieldNames()));
+    int[][] given = sinkContext.getTargetColumns().orElse(null);
+    MergeRules rules = mergeRules(given);
+    if (rules == null || !rules.mergesColumns()) {
+      TableColumns.checkOmitted(schema, namesOf(given));
+    }
     target.createIfMissing();
     boolean checksNulls =
         NotNullEnforcer.isRedundant(schema, columns, config)
@@ -231,7 +270,7 @@ public final class ThawTableSink
     if (!sinkContext.isBounded() && !declaration.key().isEmpty()) {
       rows =
           UpdatingInput.keepDeletes(
-              rows, config, this::storedRows, checksNulls, takesKeyOnlyDeletes());
+              rows, config, this::storedRows, checksNulls, takesKeyOnlyDeletes(), rules);
     }
     DataStream<RowData> arranged = TableColumns.arrange(rows, schema, columns);
     RowType type = TableColumns.type(schema, columns);
@@ -244,15 +283,16 @@ public final class ThawTableSink
           type,
           Overwrites.replaced(
               sink.plan(), staticPartition, target.writeOptions(), SessionZone.of(config)));
-    } else if (sinkContext.isBounded() && schema.hasKey() && !reads.isEmpty()) {
+    } else if (sinkContext.isBounded() && schema.hasKey() && !reads.isEmpty() && rules == null) {
       // An upsert of the table's own rows could undo a commit made while it runs, so it is
-      // validated.
+      // validated. A merge is made with the newest row, and so undoes none.
       return new StatementSink(target.loader(), target.writeOptions(), StatementKind.INSERT, reads)
           .replace(arranged, type, new OverwriteScope.SameKeys());
     }
     return ThawSink.forRowData(arranged, target.loader())
         .inputType(type)
         .options(target.writeOptions())
+        .options(rules == null ? Map.of() : rules.writeProperties())
         .uid(Uids.next(context, input.getExecutionEnvironment(), "thaw-sink", target.name()))
         .append();
   }
@@ -266,7 +306,10 @@ public final class ThawTableSink
         declaration.key());
   }
 
-  private List<String> namesOf(int[][] positions) {
+  private List<String> namesOf(int @Nullable [][] positions) {
+    if (positions == null) {
+      return declaration.columns().getFieldNames();
+    }
     return Stream.concat(
             staticPartition.keySet().stream(),
             Arrays.stream(positions).map(path -> declaration.all().getColumnNames().get(path[0])))
@@ -277,6 +320,7 @@ public final class ThawTableSink
   public DynamicTableSink copy() {
     ThawTableSink copy = new ThawTableSink(target, declaration, config);
     copy.staticPartition = staticPartition;
+    copy.targetColumns = targetColumns;
     copy.overwrites = overwrites;
     copy.rowStatement = rowStatement;
     return copy;

@@ -35,7 +35,12 @@ public final class PastColumns {
         declared.getPrimaryKey().isPresent() && target.schema().hasKey() && !past.hasKey();
     if (!keyIsNew && fits(declared, past)) {
       return new Target(
-          target.loader(), past, target.readOptions(), target.writeOptions(), target.missing());
+          target.loader(),
+          past,
+          target.readOptions(),
+          target.writeOptions(),
+          target.mergeProperties(),
+          target.missing());
     }
     Declaration declaration = Declaration.checked(declared, target.schema());
     checkUnambiguous(

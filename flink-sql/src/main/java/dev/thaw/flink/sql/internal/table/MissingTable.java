@@ -10,6 +10,7 @@ import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.merge.MergeRules;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ public record MissingTable(
   public @Nullable TableMetadata create() {
     // A refused property must not leave an empty database behind.
     WritePlan.checkProperties(new TableProperties(definition.properties()));
+    MergeRules.check(definition.schema(), new TableProperties(definition.properties()));
     try (Catalog catalog = Catalog.open(catalogOptions.given(), new FlinkStorage())) {
       try {
         if (!catalog.databaseExists(name.database())) {

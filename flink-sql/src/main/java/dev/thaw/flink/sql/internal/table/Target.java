@@ -7,7 +7,12 @@ import dev.thaw.flink.sink.internal.setup.WriteSettings;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
+import dev.thaw.internal.write.merge.MergeRules;
+import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param readOptions the stored defaults, overridden by the declaration and its hints
  * @param writeOptions the same for writing
+ * @param mergeProperties how the table merges changes, which no job can override
  * @param missing the table to create before a job uses it, or null if it exists
  */
 public record Target(
@@ -27,6 +33,7 @@ public record Target(
     Schema schema,
     Map<String, String> readOptions,
     Map<String, String> writeOptions,
+    TableProperties mergeProperties,
     @Nullable MissingTable missing) {
 
   public static Target of(
@@ -39,7 +46,14 @@ public record Target(
     options.putAll(given);
     Map<String, String> writeOptions = TableOptions.forWriting(options);
     writeOptions.putAll(TableOptions.writeProperties(given));
-    return new Target(loader, schema, TableOptions.forReading(options), writeOptions, missing);
+    Map<String, String> merging = TableOptions.mergeProperties(missing == null ? stored : options);
+    return new Target(
+        loader,
+        schema,
+        TableOptions.forReading(options),
+        writeOptions,
+        new TableProperties(merging),
+        missing);
   }
 
   /** The branch or staged id that a write commits to. */
@@ -58,7 +72,7 @@ public record Target(
   public Target readingHead() {
     Map<String, String> kept = new HashMap<>(readOptions);
     kept.keySet().retainAll(Set.of(ReadOptions.BRANCH.key(), ReadOptions.SCAN_PARALLELISM.key()));
-    return new Target(loader, schema, kept, writeOptions, missing);
+    return new Target(loader, schema, kept, writeOptions, mergeProperties, missing);
   }
 
   /** Returns this for an UPDATE or DELETE, or fails if its options choose past rows. */
@@ -71,9 +85,41 @@ public record Target(
     return this;
   }
 
+  /** Null for a table in which a key's last change simply wins. */
+  public @Nullable MergeRules mergeRules() {
+    MergeRules.check(schema, mergeProperties);
+    return MergeRules.of(schema, mergeProperties);
+  }
+
+  /** Refuses a write that expects the table to merge otherwise than it does. */
+  public void requireMerging(Map<String, String> expected) {
+    TableProperties declared = mergeProperties.overriddenBy(expected);
+    MergeRules.check(schema, declared);
+    if (!describeMerging(declared).equals(describeMerging(mergeProperties))) {
+      throw new InvalidInputException(
+          ("The options %s are not the table's own, %s, and a job cannot change how it merges."
+                  + " Leave them out, or change the table with ALTER TABLE in a Thaw catalog.")
+              .formatted(expected, mergeProperties.values()));
+    }
+  }
+
+  private String describeMerging(TableProperties properties) {
+    return MergeRules.describe(
+        schema, properties, schema.columns().stream().map(Field::id).toList());
+  }
+
   public void createIfMissing() {
-    if (missing != null) {
-      missing.create();
+    if (missing != null && missing.create() == null) {
+      // Another job's definition has won, and this one is planned already.
+      TableMetadata found = TableAccess.handle(loader.load()).metadata();
+      Target existing = of(loader, found.schema(), found.properties().values(), Map.of(), null);
+      if (!existing
+          .describeMerging(existing.mergeProperties)
+          .equals(describeMerging(mergeProperties))) {
+        throw new InvalidInputException(
+            "Another job has just created it, and it merges changes by %s. Run the statement again."
+                .formatted(existing.mergeProperties.values()));
+      }
     }
   }
 

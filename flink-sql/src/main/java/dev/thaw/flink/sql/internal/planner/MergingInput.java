@@ -1,0 +1,48 @@
+package dev.thaw.flink.sql.internal.planner;
+
+import static org.apache.flink.table.api.config.ExecutionConfigOptions.TABLE_EXEC_SINK_UPSERT_MATERIALIZE;
+
+import dev.thaw.error.UnsupportedFeatureException;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.TableConfig;
+import org.apache.flink.table.api.config.ExecutionConfigOptions.UpsertMaterialize;
+
+/**
+ * Keeps SinkUpsertMaterializer out of the plan for a table that merges changes. It reduces a key's
+ * changes to whole rows of which the last wins: it drops the retractions that a sum needs, and
+ * repeats one stream's row when another's is retracted.
+ */
+public final class MergingInput {
+  /** A sink whose table may merge changes. */
+  public interface Sink {
+    boolean mergesChanges();
+  }
+
+  private MergingInput() {}
+
+  /** Flink has only a setting of the session for this, so that holds while one sink is planned. */
+  static Object plan(Object root, TableConfig session, Supplier<Object> flink) {
+    if (!(RelNodes.sinkOf(root) instanceof Sink sink && sink.mergesChanges())) {
+      return flink.get();
+    }
+    Configuration settings = session.getConfiguration();
+    Optional<UpsertMaterialize> own = settings.getOptional(TABLE_EXEC_SINK_UPSERT_MATERIALIZE);
+    settings.set(TABLE_EXEC_SINK_UPSERT_MATERIALIZE, UpsertMaterialize.NONE);
+    try {
+      return flink.get();
+    } finally {
+      own.ifPresentOrElse(
+          value -> settings.set(TABLE_EXEC_SINK_UPSERT_MATERIALIZE, value),
+          () -> settings.removeConfig(TABLE_EXEC_SINK_UPSERT_MATERIALIZE));
+    }
+  }
+
+  static UnsupportedFeatureException stalePlan() {
+    return new UnsupportedFeatureException(
+        "It merges changes, but the plan is for a table that replaces rows, and would drop or"
+            + " repeat some. If the plan was compiled before the table's properties changed,"
+            + " compile it again.");
+  }
+}

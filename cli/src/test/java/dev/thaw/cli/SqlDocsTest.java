@@ -48,6 +48,7 @@ class SqlDocsTest {
         "evolution.md",
         "history.md",
         "row-changes.md",
+        "merge-engines.md",
         "spellings.md",
         "maintenance.md"
       })

@@ -11,6 +11,7 @@ import dev.thaw.flink.sql.internal.definition.CatalogTables;
 import dev.thaw.flink.sql.internal.definition.DerivedName;
 import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.flink.sql.internal.planner.MergingInput;
 import dev.thaw.flink.sql.internal.planner.Staging;
 import dev.thaw.flink.sql.internal.planner.Submissions;
 import dev.thaw.flink.sql.internal.sink.NewTableSink;
@@ -123,6 +124,9 @@ public final class CatalogTableFactory extends TableFactory {
             addVersion(derived, derived.options(table.metadata().history()), hints, writes);
           }
           hints.keySet().forEach(key -> TableOptions.checkHint(key, writes));
+          if (writes) {
+            requireCurrentMerging(stored, context.getCatalogTable().getOptions());
+          }
           return Target.of(
               catalog.loader(name),
               table.metadata().schema(),
@@ -130,6 +134,14 @@ public final class CatalogTableFactory extends TableFactory {
               hints,
               null);
         });
+  }
+
+  /** A compiled plan has the options of its time, and the changes that the table needed then. */
+  private static void requireCurrentMerging(
+      Map<String, String> stored, Map<String, String> planned) {
+    if (!TableOptions.mergeProperties(planned).equals(TableOptions.mergeProperties(stored))) {
+      throw MergingInput.stalePlan();
+    }
   }
 
   private static void addVersion(

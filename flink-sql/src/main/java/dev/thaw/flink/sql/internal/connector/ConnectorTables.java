@@ -10,6 +10,7 @@ import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.sql.internal.definition.TableDefinition;
 import dev.thaw.flink.sql.internal.option.ConnectorOptions;
 import dev.thaw.flink.sql.internal.option.TableOptions;
+import dev.thaw.flink.sql.internal.planner.MergingInput;
 import dev.thaw.flink.sql.internal.table.MissingTable;
 import dev.thaw.flink.sql.internal.table.Target;
 import dev.thaw.internal.TableAccess;
@@ -41,7 +42,10 @@ public record ConnectorTables(Map<String, String> all, Map<String, String> optio
               ? tables.inCatalog(context, writes)
               : tables.existing(tables.atLocation(location));
       if (writes) {
-        target.requireMerging(TableOptions.mergeProperties(tables.options));
+        Map<String, String> declared = TableOptions.mergeProperties(tables.options);
+        target.requireMerging(declared);
+        MergingInput.checkCompiledPlan(
+            target.mergeRules(), declared.equals(target.mergeProperties().values()));
       }
       return target;
     } catch (ThawException e) {

@@ -3,11 +3,13 @@ package dev.thaw.flink.sql.internal.planner;
 import static org.apache.flink.table.api.config.ExecutionConfigOptions.TABLE_EXEC_SINK_UPSERT_MATERIALIZE;
 
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.write.merge.MergeRules;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.config.ExecutionConfigOptions.UpsertMaterialize;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps SinkUpsertMaterializer out of the plan for a table that merges changes. It reduces a key's
@@ -39,10 +41,22 @@ public final class MergingInput {
     }
   }
 
-  static UnsupportedFeatureException stalePlan() {
+  /**
+   * A plan that was compiled for other rules may lack the retractions that a sum needs, and only
+   * its declaration of the table tells what they were.
+   */
+  public static void checkCompiledPlan(@Nullable MergeRules rules, boolean declaresRules) {
+    if (rules != null && rules.needsOldRows() && !declaresRules && Planner.runsCompiledPlan()) {
+      throw new UnsupportedFeatureException(
+          "It aggregates, but the compiled plan does not show that it was made for that, and could"
+              + " add an update twice. Repeat the table's merge properties in its declaration, and"
+              + " compile the plan again.");
+    }
+  }
+
+  public static UnsupportedFeatureException stalePlan() {
     return new UnsupportedFeatureException(
-        "It merges changes, but the plan is for a table that replaces rows, and would drop or"
-            + " repeat some. If the plan was compiled before the table's properties changed,"
-            + " compile it again.");
+        "The plan was made before the table's merge properties changed, and could drop or repeat"
+            + " changes. Compile it again.");
   }
 }

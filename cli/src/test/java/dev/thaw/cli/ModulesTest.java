@@ -79,6 +79,7 @@ class ModulesTest {
       Sinks: SinkCommit; Flush SinkState CommitTarget FileFormat
       Row counts: StatementRowCounts; RowCommit
       Streams: StepScheduler StepPlanner LaneReader; Lane LaneLayout LaneJson ReadStart ConsumerJob
+      Lookup joins: TableLookup
       Ranges of changes: ChangeFollower ChangeRange; ChangeStep
       Statements: Statement RowEditor; StatementKind RowActions OverwriteScope TableRead
       Schema changes: TableDraft; ColumnPath

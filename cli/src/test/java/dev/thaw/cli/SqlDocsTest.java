@@ -45,6 +45,7 @@ class SqlDocsTest {
   @ValueSource(
       strings = {
         "sql.md",
+        "lookup-joins.md",
         "evolution.md",
         "history.md",
         "row-changes.md",

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.row.FlinkTypes;
 import dev.thaw.flink.common.internal.row.RowDataViews;
+import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -71,9 +72,12 @@ public record RowShape(
     return !metadataColumns.isEmpty();
   }
 
-  /** The rows of a batch of changes that lead to this snapshot. */
-  public IntFunction<RowData> over(ChangeBatch changes, @Nullable StoredSnapshot snapshot) {
-    IntFunction<RowData> rows = views.over(changes.rows());
+  /** The rows of a batch, as inserts of this snapshot. */
+  public IntFunction<RowData> over(Batch batch, @Nullable StoredSnapshot snapshot) {
+    IntFunction<RowData> rows = views.over(batch);
+    if (!hasMetadata()) {
+      return rows;
+    }
     // A step has no snapshot only if the table was replaced by an empty one.
     long id = snapshot == null ? -1 : snapshot.id();
     TimestampData time =
@@ -83,9 +87,14 @@ public record RowShape(
             metadataColumns.stream()
                 .map(name -> name.equals(SNAPSHOT_ID) ? (Object) id : time)
                 .toArray());
+    return index -> new JoinedRowData(rows.apply(index), metadata);
+  }
+
+  /** The rows of a batch of changes that lead to this snapshot. */
+  public IntFunction<RowData> over(ChangeBatch changes, @Nullable StoredSnapshot snapshot) {
+    IntFunction<RowData> rows = over(changes.rows(), snapshot);
     return index -> {
-      RowData row =
-          hasMetadata() ? new JoinedRowData(rows.apply(index), metadata) : rows.apply(index);
+      RowData row = rows.apply(index);
       row.setRowKind(
           switch (changes.kinds()[index]) {
             case INSERT -> RowKind.INSERT;

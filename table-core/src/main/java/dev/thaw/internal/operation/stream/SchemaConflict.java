@@ -6,7 +6,7 @@ import dev.thaw.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Detects a schema change that a running stream cannot follow. */
-final class SchemaConflict {
+public final class SchemaConflict {
   private SchemaConflict() {}
 
   /**
@@ -14,7 +14,7 @@ final class SchemaConflict {
    * dropped column is not: the next compaction erases its values, and retractions would then no
    * longer match the rows that were emitted.
    */
-  static @Nullable InvalidInputException between(Type read, Type written) {
+  public static @Nullable InvalidInputException between(Type read, Type written) {
     return between("", read, written);
   }
 

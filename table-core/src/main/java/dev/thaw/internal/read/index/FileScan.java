@@ -19,7 +19,8 @@ record FileScan(TableFiles files, IndexShape shape) {
 
   /** The same rows with their keys alone, which is less to read. */
   FileScan keysOnly() {
-    return new FileScan(files, shape.positionsBy(shape.keyIds(), files.layout()));
+    return new FileScan(
+        files, shape.positionsBy(shape.keyIds(), files.layout()).rounded(shape.rounding()));
   }
 
   /** Visits, in order, those of the positions whose rows the shape includes. */
@@ -33,7 +34,7 @@ record FileScan(TableFiles files, IndexShape shape) {
       for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
         Cancellation.check();
         IntPredicate wanted = wanted(file, batch);
-        KeyCodec.Encoder encoder = keys.over(batch);
+        KeyCodec.Encoder encoder = keys.over(shape.rounding().applyTo(shape.read(), batch));
         block.encode(batch.firstColumns(shape.storedColumns()));
         for (int row = 0; row < batch.size(); row++) {
           visited.position = positions.next();

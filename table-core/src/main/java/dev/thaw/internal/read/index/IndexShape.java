@@ -27,7 +27,8 @@ public record IndexShape(
     List<Integer> keyIds,
     Condition condition,
     List<Integer> shareIds,
-    SliceRange share) {
+    SliceRange share,
+    KeyRounding rounding) {
 
   /** All rows. A key field that the columns lack has its type in the layout. */
   public static IndexShape of(StructType columns, List<Integer> keyIds, Layout layout) {
@@ -38,32 +39,38 @@ public record IndexShape(
         sorted,
         Condition.always(),
         List.of(),
-        new SliceRange("", 0, KeyHash.SLICES - 1));
+        new SliceRange("", 0, KeyHash.SLICES - 1),
+        KeyRounding.NONE);
   }
 
   /** Only the rows that pass a condition. */
   public IndexShape where(Condition test, Layout layout) {
     StructType all = Projections.plus(read, test.fieldIds(), layout);
-    return new IndexShape(all, storedColumns, keyIds, test, shareIds, share);
+    return new IndexShape(all, storedColumns, keyIds, test, shareIds, share, rounding);
   }
 
   /** Only the rows in which these fields hash to the slices from {@code first} to {@code last}. */
   public IndexShape within(List<Integer> fieldIds, int first, int last, Layout layout) {
     StructType all = Projections.plus(read, fieldIds, layout);
     SliceRange slices = new SliceRange(new KeyCodec(all, fieldIds).signature(), first, last);
-    return new IndexShape(all, storedColumns, keyIds, condition, fieldIds, slices);
+    return new IndexShape(all, storedColumns, keyIds, condition, fieldIds, slices, rounding);
+  }
+
+  /** Finds rows by their rounded keys. The share must not depend on a rounded field. */
+  public IndexShape rounded(KeyRounding by) {
+    return new IndexShape(read, storedColumns, keyIds, condition, shareIds, share, by);
   }
 
   public StructType columns() {
     return new StructType(read.fields().subList(0, storedColumns));
   }
 
-  /** The same rows by a key, without their columns. */
+  /** The same rows by an exact key, without their columns. */
   IndexShape positionsBy(List<Integer> fieldIds, Layout layout) {
     List<Integer> needed =
         Stream.of(fieldIds, condition.fieldIds(), shareIds).flatMap(List::stream).toList();
     StructType all = Projections.plus(Projections.only(read, needed), needed, layout);
-    return new IndexShape(all, 0, fieldIds, condition, shareIds, share);
+    return new IndexShape(all, 0, fieldIds, condition, shareIds, share, KeyRounding.NONE);
   }
 
   KeyCodec keys() {
@@ -85,7 +92,7 @@ public record IndexShape(
         "\n",
         describe(read),
         Integer.toString(storedColumns),
-        keyIds.toString(),
+        keyIds + (rounding.isNone() ? "" : " " + rounding.steps()),
         condition.describe(),
         needsHashing(file) ? shareIds + " " + share : "");
   }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.data.spill.Workspace;
-import dev.thaw.internal.data.value.ValueRange;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.read.deletes.EqualityGroup;
@@ -24,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -161,21 +159,15 @@ public final class KeyIndex implements AutoCloseable {
     if (unlisted.isEmpty()) {
       return unlisted;
     }
-    List<IndexedFile> wanted =
-        unlisted.stream().filter(file -> shape.condition().mightMatch(boundsOf(file))).toList();
     List<IndexedFile> others = new ArrayList<>();
     forgettingAllOnFailure(
         () -> {
-          deletes.load(wanted, state().live());
-          wanted.stream()
+          deletes.load(unlisted, state().live());
+          unlisted.stream()
               .filter(file -> !locator().tryListing(file, mayWrite))
               .forEach(others::add);
         });
     return others;
-  }
-
-  private Function<Field, ValueRange> boundsOf(IndexedFile file) {
-    return TableFiles.boundsOf(file.file(), state().live().files().layout());
   }
 
   /** The deleted positions of each of these files of the snapshot. They must not be modified. */
@@ -206,7 +198,7 @@ public final class KeyIndex implements AutoCloseable {
   }
 
   private KeyLocator locator() {
-    KeyLocator locator = locators.get(shape.keyIds());
+    KeyLocator locator = locators.get(exactKeyOf(shape));
     return locator != null ? locator : newLocator(shape);
   }
 
@@ -217,8 +209,13 @@ public final class KeyIndex implements AutoCloseable {
         new KeyLocator(
             of, rows, new HashDirectory(disk, workspace.memoryBytes()), tableFiles.layout());
     locator.setFiles(files.values(), tableFiles);
-    locators.put(of.keyIds(), locator);
+    locators.put(exactKeyOf(of), locator);
     return locator;
+  }
+
+  /** Equality deletes cannot use a rounded key. */
+  private static List<Integer> exactKeyOf(IndexShape of) {
+    return of.rounding().isNone() ? of.keyIds() : List.of();
   }
 
   private DeleteTracker newTracker() {
@@ -227,7 +224,7 @@ public final class KeyIndex implements AutoCloseable {
           @Override
           public @Nullable KeyLocator by(EqualityGroup group) {
             List<Integer> ids = group.fields().stream().map(Field::id).toList();
-            KeyLocator locator = ids.equals(shape.keyIds()) ? locator() : locators.get(ids);
+            KeyLocator locator = ids.equals(exactKeyOf(shape)) ? locator() : locators.get(ids);
             if (locator == null) {
               locator = newLocator(shape.positionsBy(ids, state().live().files().layout()));
             }

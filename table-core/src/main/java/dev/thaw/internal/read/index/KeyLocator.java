@@ -60,7 +60,10 @@ final class KeyLocator implements AutoCloseable {
       if (gone.remove(state) == null) {
         LocatedFile file = new LocatedFile(state);
         files.put(state, file);
-        unlisted.add(file);
+        // A file without a wanted row has nothing to list.
+        if (shape.condition().mightMatch(TableFiles.boundsOf(state.file(), layout))) {
+          unlisted.add(file);
+        }
       }
     }
     for (LocatedFile file : gone.values()) {
@@ -92,9 +95,12 @@ final class KeyLocator implements AutoCloseable {
   private boolean mayHold(LocatedFile file, @Nullable KeyList keys) {
     if (file.keyBounds == null) {
       Function<Field, ValueRange> bounds = TableFiles.boundsOf(file.state.file(), layout);
-      file.keyBounds = shape.keys().fields().stream().map(bounds).toList();
+      file.keyBounds =
+          shape.keys().fields().stream()
+              .map(field -> shape.rounding().rounds(field) ? ValueRange.ANY : bounds.apply(field))
+              .toList();
     }
-    return keys == null || keys.mightMatch(file.keyBounds);
+    return keys == null || keys.mightMatch(file.keyBounds) || file.isPassedOverTooOften();
   }
 
   /**

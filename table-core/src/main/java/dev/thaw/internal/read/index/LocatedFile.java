@@ -12,6 +12,7 @@ import org.roaringbitmap.RoaringBitmap;
 final class LocatedFile {
   private static final Duration FIRST_WAIT = Duration.ofMinutes(1);
   private static final Duration LONGEST_WAIT = Duration.ofHours(1);
+  private static final int PASSES_TO_OPEN = 10_000;
 
   final IndexedFile state;
   @Nullable Segment segment;
@@ -26,6 +27,7 @@ final class LocatedFile {
 
   private Duration wait = Duration.ZERO;
   private long failedNanos;
+  private long passes;
 
   LocatedFile(IndexedFile state) {
     this.state = state;
@@ -38,6 +40,14 @@ final class LocatedFile {
   boolean isLive(int position) {
     RoaringBitmap deleted = state.deleted;
     return !removed && deleted != null && !deleted.contains(position);
+  }
+
+  /**
+   * Counts a look-up that the file's bounds have ruled out. Returns true when such checks have cost
+   * about as much as indexing the file, which ends them.
+   */
+  boolean isPassedOverTooOften() {
+    return ++passes == PASSES_TO_OPEN + rowCount();
   }
 
   /** An attempt to index the file reads all of it, so one that found no room is seldom repeated. */

@@ -64,7 +64,7 @@ public final class ReadOptions {
       duration("monitor-interval")
           .where(time -> time.toMillis() > 0, "at least 1 ms")
           .byDefault(Duration.ofSeconds(1), "`1 s`")
-          .describedAs("How often a stream polls.");
+          .describedAs("How often a stream polls, and how old the rows of a lookup join may be.");
   public static final Option<Integer> MAX_PLANNING_FAILURES =
       integer("max-allowed-planning-failures", Integer.MIN_VALUE)
           .byDefault(3)

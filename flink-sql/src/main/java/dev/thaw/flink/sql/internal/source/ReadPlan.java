@@ -122,6 +122,9 @@ public record ReadPlan(Target target, Declaration declaration, Map<String, Strin
                 + " out.");
       }
     }
+  }
+
+  void checkStreamedMetadata(List<String> metadataKeys) {
     if (!metadataKeys.isEmpty()
         && new OptionValues(target.readOptions())
             .get(ReadOptions.CHANGELOG_MODE)

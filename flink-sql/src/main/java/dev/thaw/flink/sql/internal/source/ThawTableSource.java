@@ -1,6 +1,9 @@
 package dev.thaw.flink.sql.internal.source;
 
+import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
+import dev.thaw.flink.source.internal.lookup.LookupSetup;
+import dev.thaw.flink.source.internal.setup.LookupRequest;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.source.internal.setup.SourceRequest;
@@ -12,12 +15,16 @@ import dev.thaw.flink.sql.internal.planner.DroppedTime;
 import dev.thaw.flink.sql.internal.planner.OptimizerStep;
 import dev.thaw.flink.sql.internal.planner.StatementScans;
 import dev.thaw.flink.sql.internal.planner.Uids;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -26,29 +33,37 @@ import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsLookupCustomShuffle;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
 import org.apache.flink.table.connector.source.abilities.SupportsRowLevelModificationScan;
 import org.apache.flink.table.connector.source.abilities.SupportsWatermarkPushDown;
+import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** Collects what the planner pushes down, and builds the source from it. */
+/** Collects what the planner pushes down, and builds the source or lookup function from it. */
 public final class ThawTableSource
     implements ScanTableSource,
+        LookupTableSource,
         DroppedTime.Scan,
         SupportsProjectionPushDown,
         SupportsFilterPushDown,
+        SupportsLookupCustomShuffle,
         SupportsReadingMetadata,
         SupportsWatermarkPushDown,
         SupportsRowLevelModificationScan {
   private final ReadPlan plan;
   private final ReadableConfig session;
+  // Joins can share this source. Flink makes a join's function, then translates the joins in its
+  // input, and only then asks for its partitioner.
+  private final Deque<LookupSetup> awaitingShuffle = new ArrayDeque<>();
   private RowType columns;
   private List<String> metadataKeys = List.of();
   private Filter filter = Filter.all();
@@ -128,28 +143,71 @@ public final class ThawTableSource
   private DataStream<RowData> build(ProviderContext context, StreamExecutionEnvironment env) {
     OptimizerStep.requireChecked(session);
     plan.checkNeeded(columns, metadataKeys);
+    plan.checkStreamedMetadata(metadataKeys);
     plan.target().createIfMissing();
+    SourceRequest source =
+        request(Uids.nextOfSource(context, env, "thaw-source", plan.target().name()));
+    return plan.streaming()
+        ? source.build(env, null)
+        : StatementScans.build(
+            env, session, source, plan.target(), outputType().getFieldNames(), filter);
+  }
+
+  private RowType outputType() {
     List<RowType.RowField> output = new ArrayList<>(columns.getFields());
     for (String key : metadataKeys) {
       output.add(new RowType.RowField(key, MetadataKeys.typeOf(key).getLogicalType()));
     }
-    RowType type = new RowType(false, output);
-    SourceRequest source =
-        new SourceRequest(
-            plan.target().loader(),
-            plan.options(),
-            type.getFieldNames(),
-            type,
-            // Stored positions hold a hash of the filter's text, so this nesting must not change.
-            Filter.all().and(filter),
-            watermarks,
-            SessionZone.of(session),
-            ReadSettings.travelsInTime(plan.options()) ? plan.target().schema() : null,
-            plan.declaration().key(),
-            Uids.nextOfSource(context, env, "thaw-source", plan.target().name()));
-    return plan.streaming()
-        ? source.build(env, null)
-        : StatementScans.build(env, session, source, plan.target(), type.getFieldNames(), filter);
+    return new RowType(false, output);
+  }
+
+  private SourceRequest request(@Nullable String uid) {
+    RowType type = outputType();
+    return new SourceRequest(
+        plan.target().loader(),
+        plan.options(),
+        type.getFieldNames(),
+        type,
+        // Stored positions hold a hash of the filter's text, so this nesting must not change.
+        Filter.all().and(filter),
+        watermarks,
+        SessionZone.of(session),
+        ReadSettings.travelsInTime(plan.options()) ? plan.target().schema() : null,
+        plan.declaration().key(),
+        uid);
+  }
+
+  /** The optimizer calls this too, for plans that it may drop, so all work is in the provider. */
+  @Override
+  public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
+    return (LookupFunctionProvider)
+        () -> {
+          LookupSetup lookup = plan.target().explained(() -> lookupBy(context.getKeys()));
+          if (context.preferCustomShuffle()) {
+            awaitingShuffle.push(lookup);
+          }
+          return lookup.function(context.preferCustomShuffle());
+        };
+  }
+
+  private LookupSetup lookupBy(int[][] keyPaths) {
+    OptimizerStep.requireChecked(session);
+    plan.checkNeeded(columns, metadataKeys);
+    if (Arrays.stream(keyPaths).anyMatch(path -> path.length != 1)) {
+      throw new InvalidInputException(
+          "A lookup join cannot find rows by a field inside a struct. Join on whole columns.");
+    }
+    plan.target().createIfMissing();
+    return new LookupRequest(
+            request(null),
+            Arrays.stream(keyPaths).map(path -> path[0]).toList(),
+            session.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH)
+        .check();
+  }
+
+  @Override
+  public Optional<InputDataPartitioner> getPartitioner() {
+    return Optional.ofNullable(awaitingShuffle.poll()).flatMap(LookupSetup::partitioner);
   }
 
   @Override

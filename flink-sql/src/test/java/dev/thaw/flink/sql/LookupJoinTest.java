@@ -36,9 +36,16 @@ class LookupJoinTest extends SqlTestBase {
             + " pt AS PROCTIME())");
     first =
         insert(
-            "customers", Row.of(1L, "ann", "Oslo"), Row.of(2L, "bo", "Oslo"), Row.of(3L, "cy", null));
+            "customers",
+            Row.of(1L, "ann", "Oslo"),
+            Row.of(2L, "bo", "Oslo"),
+            Row.of(3L, "cy", null));
     insert(
-        "orders", Row.of(10, 1, "Oslo"), Row.of(11, 3, null), Row.of(12, null, "Rome"), Row.of(13, 9, "Rome"));
+        "orders",
+        Row.of(10, 1, "Oslo"),
+        Row.of(11, 3, null),
+        Row.of(12, null, "Rome"),
+        Row.of(13, 9, "Rome"));
   }
 
   private long insert(String table, Row... rows) {
@@ -81,7 +88,10 @@ class LookupJoinTest extends SqlTestBase {
     run(
         "CREATE TABLE joined (id INT, name STRING)",
         "ALTER TABLE customers SET ('streaming'='true', 'changelog-mode'='upsert')");
-    run("CREATE TEMPORARY TABLE sink (id INT, name STRING) WITH ('connector'='thaw', 'location'='" + table("joined").location() + "')");
+    run(
+        "CREATE TEMPORARY TABLE sink (id INT, name STRING) WITH ('connector'='thaw', 'location'='"
+            + table("joined").location()
+            + "')");
     String sql = join(SHUFFLE + " o.id, c.name", "customers", "o.customer = c.id AND c.id < 3");
     String plan = tables.compilePlanSql("INSERT INTO sink " + sql).asJsonString();
     finish(tables.executePlan(PlanReference.fromJsonString(plan)));
@@ -119,7 +129,9 @@ class LookupJoinTest extends SqlTestBase {
             SHUFFLE + " o.id, c.name",
             "customers /*+ OPTIONS('monitor-interval'='1 ms') */",
             "o.customer = c.id");
-    run("ALTER TABLE orders SET ('streaming'='true', 'append-only'='true', 'monitor-interval'='20 ms')");
+    run(
+        "ALTER TABLE orders SET ('streaming'='true', 'append-only'='true', 'monitor-interval'='20"
+            + " ms')");
     TableResult result = tables.executeSql(sql);
     JobClient job = result.getJobClient().orElseThrow();
     try (CloseableIterator<org.apache.flink.types.Row> rows = result.collect()) {
@@ -129,10 +141,13 @@ class LookupJoinTest extends SqlTestBase {
               "customers",
               LongStream.range(1, 21).mapToObj(id -> Row.of(id, "n" + id, "")).toArray(Row[]::new));
       insert(
-          "orders", IntStream.range(1, 21).mapToObj(id -> Row.of(100 + id, id, "")).toArray(Row[]::new));
+          "orders",
+          IntStream.range(1, 21).mapToObj(id -> Row.of(100 + id, id, "")).toArray(Row[]::new));
       assertThat(take(rows, 20))
           .containsExactlyInAnyOrderElementsOf(
-              IntStream.range(1, 21).mapToObj(id -> "+I[" + (100 + id) + ", n" + id + "]").toList());
+              IntStream.range(1, 21)
+                  .mapToObj(id -> "+I[" + (100 + id) + ", n" + id + "]")
+                  .toList());
       assertThat(RecordedMetrics.values(job, "lookupSlices")).containsExactly(64L, 64L);
       assertThat(RecordedMetrics.values(job, "lookupSnapshotId")).containsExactly(second, second);
       assertThat(RecordedMetrics.sum(job, "lookupsCount")).isEqualTo(23);
@@ -147,7 +162,9 @@ class LookupJoinTest extends SqlTestBase {
     insert(
         "customers",
         LongStream.range(1, 21).mapToObj(id -> Row.of(id, "n", "")).toArray(Row[]::new));
-    insert("orders", IntStream.range(1, 21).mapToObj(id -> Row.of(id, 21 - id, "")).toArray(Row[]::new));
+    insert(
+        "orders",
+        IntStream.range(1, 21).mapToObj(id -> Row.of(id, 21 - id, "")).toArray(Row[]::new));
     TableResult result =
         tables.executeSql(join(SHUFFLE + " c.name", "customers", "o.customer = c.id"));
     try (CloseableIterator<org.apache.flink.types.Row> rows = result.collect()) {
@@ -179,7 +196,8 @@ class LookupJoinTest extends SqlTestBase {
 
   @Test
   void aRetrySeesNewRowsWhateverTheInterval() {
-    run("CREATE TABLE late (id BIGINT PRIMARY KEY NOT ENFORCED, name STRING)",
+    run(
+        "CREATE TABLE late (id BIGINT PRIMARY KEY NOT ENFORCED, name STRING)",
         "CREATE TABLE joined (id INT, name STRING)");
     JobClient job =
         tables
@@ -204,13 +222,36 @@ class LookupJoinTest extends SqlTestBase {
     tables.getConfig().set("parallelism.default", "2");
     List<String> types =
         List.of(
-            "BOOLEAN", "INT", "BIGINT", "FLOAT", "DOUBLE", "DECIMAL(9, 2)", "DECIMAL(30, 4)", "DATE",
-            "TIME", "TIMESTAMP(6)", "TIMESTAMP_LTZ(6)", "STRING", "BINARY(2)", "BYTES");
+            "BOOLEAN",
+            "INT",
+            "BIGINT",
+            "FLOAT",
+            "DOUBLE",
+            "DECIMAL(9, 2)",
+            "DECIMAL(30, 4)",
+            "DATE",
+            "TIME",
+            "TIMESTAMP(6)",
+            "TIMESTAMP_LTZ(6)",
+            "STRING",
+            "BINARY(2)",
+            "BYTES");
     List<String> values =
         List.of(
-            "TRUE", "-7", "7", "1.5", "2.5", "1.5", "3", "DATE '1969-01-02'", "TIME '10:11:12'",
+            "TRUE",
+            "-7",
+            "7",
+            "1.5",
+            "2.5",
+            "1.5",
+            "3",
+            "DATE '1969-01-02'",
+            "TIME '10:11:12'",
             "TIMESTAMP '1969-01-02 03:04:05.6'",
-            "CAST(TIMESTAMP '2024-01-02 03:04:05' AS TIMESTAMP_LTZ(3))", "'é'", "x'0001'", "x'00'");
+            "CAST(TIMESTAMP '2024-01-02 03:04:05' AS TIMESTAMP_LTZ(3))",
+            "'é'",
+            "x'0001'",
+            "x'00'");
     run(
         "CREATE TABLE typed (n INT, " + each(types, "c%d %s", ", ") + ", pt AS PROCTIME())",
         "INSERT INTO typed VALUES (1, " + String.join(", ", values) + ")");
@@ -240,14 +281,16 @@ class LookupJoinTest extends SqlTestBase {
         Row.of(1, 0.0, time.plusNanos(1_000), LocalTime.NOON.plusNanos(1_000)),
         Row.of(2, -0.0, time.plusNanos(999_000), null),
         Row.of(3, Double.NaN, time.minusNanos(1_000), null));
-    String join = "SELECT " + SHUFFLE + " o.n * 10 + c.n FROM coarse o JOIN coarse" + AS_OF + "c ON ";
+    String join =
+        "SELECT " + SHUFFLE + " o.n * 10 + c.n FROM coarse o JOIN coarse" + AS_OF + "c ON ";
     assertThat(query(join + "o.d = c.d"))
         .containsExactlyInAnyOrder("+I[11]", "+I[12]", "+I[21]", "+I[22]");
     assertThat(query(join + "o.ts = c.ts"))
         .containsExactlyInAnyOrder("+I[11]", "+I[12]", "+I[21]", "+I[22]", "+I[33]");
     assertThat(
             query(
-                "SELECT c.n FROM (SELECT n + 4294967296 * (n - 1) AS n, pt FROM coarse) o JOIN coarse"
+                "SELECT c.n FROM (SELECT n + 4294967296 * (n - 1) AS n, pt FROM coarse) o JOIN"
+                    + " coarse"
                     + AS_OF
                     + "c ON o.n = c.n"))
         .containsExactly("+I[1]");

@@ -20,7 +20,7 @@ final class Matches implements KeyIndex.Visitor {
   private final StructType columns;
   private final Type[] types;
   private final Batch none;
-  private final Map<ManifestEntry, RoaringBitmap> beyond = new IdentityHashMap<>();
+  private final IdentityHashMap<ManifestEntry, RoaringBitmap> beyond = new IdentityHashMap<>();
   private RowBlock block;
   private Batch first;
   private int count;

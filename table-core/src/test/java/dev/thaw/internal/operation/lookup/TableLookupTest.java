@@ -19,11 +19,11 @@ import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.write.files.WriterAssigner;
+import dev.thaw.io.FileStatus;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Types;
-import dev.thaw.io.FileStatus;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Compactions;
 import dev.thaw.testing.ForeignTable;
@@ -149,8 +149,7 @@ class TableLookupTest {
     long first = Warehouse.insert(table, Row.of(1L, "a"));
     Subtask subtask = new Subtask(table, plan(table, "id"), 0, 1);
     Subtask fixed =
-        new Subtask(
-            table, plan(table, new TableLookup.Fixed(first), Filter.all(), "id"), 0, 1);
+        new Subtask(table, plan(table, new TableLookup.Fixed(first), Filter.all(), "id"), 0, 1);
     assertThat(subtask.find(1L)).containsExactly(Row.of(1L, "a"));
     Batch kept = subtask.lookup.firstRows();
     Warehouse.insert(table, Row.of(1L, "b"));
@@ -239,8 +238,7 @@ class TableLookupTest {
     long second = Warehouse.insert(table, Row.of(2L, "b"));
     Subtask subtask = new Subtask(table, plan(table, "id"), 0, 1);
     Subtask fixed =
-        new Subtask(
-            table, plan(table, new TableLookup.Fixed(second), Filter.all(), "id"), 0, 1);
+        new Subtask(table, plan(table, new TableLookup.Fixed(second), Filter.all(), "id"), 0, 1);
     assertThat(subtask.find(1L)).isEqualTo(fixed.find(1L)).hasSize(1);
     Compactions.rewrite(table).commit();
     table.cleanup().newExpiry().olderThan(Instant.now().plusSeconds(1)).retainLast(1).commit();

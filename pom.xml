@@ -572,7 +572,7 @@
                 <exclude>%regex[.*/(Postgres|Rest[A-Z]|FlinkS3|FlinkSql|RenamedPlanner|Shell)\w*Test.class]</exclude>
                 <!-- Each takes four seconds of CPU time or more. -->
                 <exclude>%regex[.*/(\w*Model|AutoCompactor|Conversion|Edit|ForeignHistory|KeyGuard|Limits|MutatedTable|OtherEngines\w+)Test.class]</exclude>
-                <exclude>%regex[.*/(Publish|IndexedReader|SerialOrder|SharedWithIceberg|Stream|TypesAndTransforms)Test.class]</exclude>
+                <exclude>%regex[.*/(Publish|IndexedReader|KeyIndex|SerialOrder|SharedWithIceberg|Stream|TypesAndTransforms)Test.class]</exclude>
               </excludes>
             </configuration>
           </plugin>

@@ -74,9 +74,9 @@ class ModulesTest {
       Values: JavaValues JavaScalars; Bytes Decimals TimeUnits
       Scans: Query Differ; Condition ChangeBatch MetadataColumns
       Metadata tables: MetadataTable TableDescription PartitionList; InspectedVersion Listing
-      Writes: ChangeWriter WriterAssigner; WritePlan WrittenFiles WrittenFilesCodec ContentFile
+      Writes: ChangeWriter WriterAssigner TableView; WritePlan WrittenFiles WrittenFilesCodec ContentFile
       Merge engines: MergeRules MergeProperties
-      Sinks: SinkCommit; Flush SinkState CommitTarget FileFormat
+      Sinks: SinkCommit CommitContext; Flush SinkState CommitTarget FileFormat
       Row counts: StatementRowCounts; RowCommit
       Streams: StepScheduler StepPlanner LaneReader; Lane LaneLayout LaneJson ReadStart ConsumerJob
       Lookup joins: TableLookup

@@ -5,15 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.error.CommitUnknownException;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
-import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.commit.PendingFiles;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.write.files.ChangeWriter;
-import dev.thaw.internal.write.files.WriteCommit;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.files.WrittenFiles;
+import dev.thaw.internal.write.flush.ChangeWriter;
+import dev.thaw.internal.write.flush.CommitContext;
+import dev.thaw.internal.write.flush.TableView;
+import dev.thaw.internal.write.flush.WriteCommit;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
@@ -31,6 +33,7 @@ public final class TableWriter implements AutoCloseable {
   private final CommitTarget destination;
   private final StructType columns;
   private final ChangeWriter writer;
+  private final CommitContext context;
   private long lastFlushMillis;
 
   TableWriter(TableHandle table, CommitTarget destination) {
@@ -39,9 +42,12 @@ public final class TableWriter implements AutoCloseable {
     this.destination = destination;
     this.lastFlushMillis = table.nowMillis();
     this.columns = metadata.schema().struct();
+    Workspace workspace = Workspace.standard();
+    WritePlan plan = WritePlan.of(table, metadata, Map.of());
     this.writer =
         new ChangeWriter(
-            table.storage(), WritePlan.of(table, metadata, Map.of()), Workspace.standard());
+            table.storage(), plan, workspace, new TableView(table, destination, workspace));
+    this.context = new CommitContext(table);
   }
 
   /** Adds a row, or replaces the one with its key. */
@@ -70,17 +76,17 @@ public final class TableWriter implements AutoCloseable {
    */
   public Optional<Snapshot> commit() {
     WrittenFiles written = writer.flush();
-    if (written.files().isEmpty()) {
+    if (written.allFiles().isEmpty()) {
       return Optional.empty();
     }
-    WriteCommit commit = new WriteCommit(table, destination, written, Map.of());
+    WriteCommit commit = new WriteCommit(context, destination, written, Map.of());
     if (!PendingFiles.areWorthChecking(table, lastFlushMillis)) {
       commit.skipFileCheck();
     }
     lastFlushMillis = table.nowMillis();
-    TableMetadata committed;
+    StoredSnapshot snapshot;
     try {
-      committed = CommitLoop.commit(table, commit);
+      snapshot = requireNonNull(commit.commit(commit));
     } catch (RuntimeException e) {
       // Going on would commit later changes without these.
       writer.close();
@@ -89,13 +95,14 @@ public final class TableWriter implements AutoCloseable {
       }
       throw e;
     }
-    return Optional.of(
-        Snapshot.of(requireNonNull(commit.complete(committed)), committed.history()));
+    return Optional.of(Snapshot.of(snapshot, table.metadata().history()));
   }
 
   /** Discards what was written since the last commit. */
   @Override
   public void close() {
-    writer.close();
+    try (context) {
+      writer.close();
+    }
   }
 }

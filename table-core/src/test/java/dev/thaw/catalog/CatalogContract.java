@@ -18,8 +18,9 @@ import dev.thaw.internal.operation.ingest.SinkCommit;
 import dev.thaw.internal.operation.ingest.SinkState;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.write.files.ChangeWriter;
 import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.flush.ChangeWriter;
+import dev.thaw.internal.write.flush.CommitContext;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.ChangeKind;
@@ -313,7 +314,7 @@ abstract class CatalogContract {
   void commitsOnceWhenTheReplyIsLost() {
     Flush flush = flush(null, null, A);
     loseNextReply();
-    SinkCommit.commit(TableAccess.handle(table), flush, false);
+    SinkCommit.commit(new CommitContext(TableAccess.handle(table)), flush, false);
     loseNextReply();
     Warehouse.insert(table, B);
 
@@ -328,9 +329,11 @@ abstract class CatalogContract {
       Warehouse.insert(table, A);
     }
     Flush flush = flush(null, wapId, B);
-    beforeNextSwap(() -> SinkCommit.commit(TableAccess.handle(rival), flush, true));
+    beforeNextSwap(
+        () -> SinkCommit.commit(new CommitContext(TableAccess.handle(rival)), flush, true));
 
-    assertThat(SinkCommit.commit(TableAccess.handle(table), flush, false)).isNull();
+    assertThat(SinkCommit.commit(new CommitContext(TableAccess.handle(table)), flush, false))
+        .isNull();
     assertThat(table.snapshots()).hasSize(hasRows ? 2 : 1);
   }
 
@@ -338,11 +341,13 @@ abstract class CatalogContract {
   void refusesToStageMoreAfterAnotherEngineHasExpiredASinksStagedFlush() {
     Warehouse.insert(table, A);
     Flush first = flush(null, "audit", B);
-    long staged = SinkCommit.commit(TableAccess.handle(table), first, false).id();
+    long staged =
+        SinkCommit.commit(new CommitContext(TableAccess.handle(table)), first, false).id();
     judged(name).expireSnapshots().expireSnapshotId(staged).commit();
     Flush second = flush(first, "audit", C);
 
-    assertThatThrownBy(() -> SinkCommit.commit(TableAccess.handle(table), second, false))
+    assertThatThrownBy(
+            () -> SinkCommit.commit(new CommitContext(TableAccess.handle(table)), second, false))
         .hasMessageContainingAll("'audit'", "expired");
   }
 
@@ -409,7 +414,8 @@ abstract class CatalogContract {
           create(name, Warehouse.KEYLESS);
         });
 
-    assertThatThrownBy(() -> SinkCommit.commit(TableAccess.handle(table), flush, false))
+    assertThatThrownBy(
+            () -> SinkCommit.commit(new CommitContext(TableAccess.handle(table)), flush, false))
         .isInstanceOf(ThawException.class);
     assertRows(name);
   }

@@ -9,6 +9,7 @@ import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.ingest.Flush;
 import dev.thaw.internal.operation.ingest.SinkCommit;
 import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.write.flush.CommitContext;
 import dev.thaw.servers.Loopback;
 import dev.thaw.servers.Postgres;
 import dev.thaw.servers.Relay;
@@ -129,7 +130,7 @@ class PostgresCatalogTest extends JdbcContract {
 
     TableAccess.handle(rival).refresh();
     assertThat(relay.takeRequests()).containsExactly("SELECT");
-    SinkCommit.commit(TableAccess.handle(table), flush, false);
+    SinkCommit.commit(new CommitContext(TableAccess.handle(table)), flush, false);
     assertThat(relay.takeRequests()).containsExactly("SELECT", "UPDATE");
   }
 

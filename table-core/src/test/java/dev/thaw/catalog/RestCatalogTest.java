@@ -12,6 +12,7 @@ import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.ingest.SinkCommit;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.write.flush.CommitContext;
 import dev.thaw.servers.Loopback;
 import dev.thaw.servers.Relay;
 import dev.thaw.servers.RestServer;
@@ -109,7 +110,8 @@ class RestCatalogTest extends MetastoreContract {
             Thread.onSpinWait();
           }
         });
-    SinkCommit.commit(TableAccess.handle(impatient), flush(null, null, A), false);
+    SinkCommit.commit(
+        new CommitContext(TableAccess.handle(impatient)), flush(null, null, A), false);
 
     assertThat(table.snapshots()).hasSize(1);
     assertRows(name, A);
@@ -155,7 +157,7 @@ class RestCatalogTest extends MetastoreContract {
     assertThat(TableAccess.handle(rival).refreshVersion()).isSameAs(known);
     assertThat(relay.takeRequests()).hasSize(2);
 
-    SinkCommit.commit(TableAccess.handle(table), flush(null, null, B), false);
+    SinkCommit.commit(new CommitContext(TableAccess.handle(table)), flush(null, null, B), false);
     assertThat(relay.takeRequests())
         .extracting(request -> request.split(" ", 2)[0])
         .containsExactly("GET", "POST");

@@ -12,9 +12,10 @@ import dev.thaw.internal.operation.ingest.SinkCommit;
 import dev.thaw.internal.operation.ingest.SinkState;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.write.files.ChangeWriter;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.files.WrittenFiles;
+import dev.thaw.internal.write.flush.ChangeWriter;
+import dev.thaw.internal.write.flush.CommitContext;
 import dev.thaw.row.Change;
 import dev.thaw.simulation.Trace.Event;
 import java.util.ArrayList;
@@ -189,7 +190,7 @@ final class SinkActor {
 
     private void commit(Pending next, boolean restored) {
       node.intend(next.intent());
-      boolean made = SinkCommit.commit(table, next.flush(), restored) != null;
+      boolean made = SinkCommit.commit(new CommitContext(table), next.flush(), restored) != null;
       node.note(made ? Event.FLUSH : Event.FLUSH_SKIPPED, next.flush().state());
       assertTrue(next.intent().hasLanded(), "A flush is reported as committed, and is not");
     }

@@ -79,15 +79,25 @@ class CompactionRacesTest {
   }
 
   @Test
-  void icebergsPositionDeleteFailsARewriteWhoseFilesThenGo() {
+  void aRewriteCarriesIcebergsPositionDeleteOver() {
+    Compactions.Pending rewrite = Compactions.rewrite(table);
+    deleteFirstRowByPosition().commit();
+    assertThat(rewrite.commit().addedDeleteFiles()).isEqualTo(1);
+    assertRows(Row.of(2L, "a"));
+  }
+
+  @Test
+  void aPositionDeleteOfARepeatedKeyFailsARewriteWhoseFilesThenGo() {
+    org.apache.iceberg.RowDelta byPosition = deleteFirstRowByPosition();
+    ForeignTable.of(table).append(Row.of(1L, "twice"));
     List<Path> before = Warehouse.files(folder);
     Compactions.Pending rewrite = Compactions.rewrite(table);
     List<Path> written =
         Warehouse.files(folder).stream().filter(file -> !before.contains(file)).toList();
-    deleteFirstRowByPosition().commit();
+    byPosition.commit();
     assertConflict(rewrite, "changed the deletes");
     assertThat(written).isNotEmpty().noneMatch(Files::exists);
-    assertRows(Row.of(2L, "a"));
+    assertRows(Row.of(1L, "twice"), Row.of(2L, "a"));
   }
 
   @Test
@@ -102,9 +112,18 @@ class CompactionRacesTest {
   }
 
   @Test
-  void aConversionFailsOurEarlierRewrite() {
+  void aRewriteCarriesTheConversionOfLaterDeletesOver() {
     Compactions.Pending rewrite = Compactions.rewrite(table);
     Warehouse.insert(table, Row.of(1L, "b"));
+    table.compaction().convertEqualityDeletes();
+    rewrite.commit();
+    assertRows(Row.of(1L, "b"), Row.of(2L, "a"));
+  }
+
+  @Test
+  void aConversionFailsOurEarlierRewriteThatAppliedThoseDeletes() {
+    Warehouse.insert(table, Row.of(1L, "b"));
+    Compactions.Pending rewrite = Compactions.rewrite(table);
     table.compaction().convertEqualityDeletes();
     assertConflict(rewrite, "changed the deletes");
     assertRows(Row.of(1L, "b"), Row.of(2L, "a"));

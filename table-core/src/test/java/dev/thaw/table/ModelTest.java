@@ -14,10 +14,11 @@ import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
-import dev.thaw.internal.write.files.ChangeWriter;
-import dev.thaw.internal.write.files.WriteCommit;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.files.WrittenFiles;
+import dev.thaw.internal.write.flush.ChangeWriter;
+import dev.thaw.internal.write.flush.CommitContext;
+import dev.thaw.internal.write.flush.WriteCommit;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
@@ -160,7 +161,7 @@ class ModelTest {
     }
     WriteCommit commit =
         new WriteCommit(
-            TableAccess.handle(table),
+            new CommitContext(TableAccess.handle(table)),
             CommitTarget.MAIN,
             WrittenFiles.join(writers.stream().map(ChangeWriter::flush).toList()),
             Map.of());

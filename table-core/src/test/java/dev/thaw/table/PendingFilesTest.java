@@ -13,10 +13,11 @@ import dev.thaw.internal.operation.ingest.SinkState;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.write.files.ChangeWriter;
-import dev.thaw.internal.write.files.WriteCommit;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.files.WrittenFiles;
+import dev.thaw.internal.write.flush.ChangeWriter;
+import dev.thaw.internal.write.flush.CommitContext;
+import dev.thaw.internal.write.flush.WriteCommit;
 import dev.thaw.io.Storage;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
@@ -57,16 +58,18 @@ class PendingFilesTest {
     long now = System.currentTimeMillis();
     SinkState state = SinkState.fresh("sink", handle.metadata().uuid(), "main", now);
     SinkState first = state.afterFlush("run", now);
-    SinkCommit.commit(handle, new Flush(first, "", 1, false, null, write()), false);
+    SinkCommit.commit(
+        new CommitContext(handle), new Flush(first, "", 1, false, null, write()), false);
     committed = Warehouse.files(folder);
     Flush second = new Flush(first.afterFlush("run", now), "run", 2, false, null, write());
 
-    assertRefusedWithoutItsFiles(() -> SinkCommit.commit(handle, second, false));
+    assertRefusedWithoutItsFiles(() -> SinkCommit.commit(new CommitContext(handle), second, false));
   }
 
   @Test
   void aWriterRefuses() throws IOException {
-    WriteCommit commit = new WriteCommit(handle, CommitTarget.MAIN, write(), Map.of());
+    WriteCommit commit =
+        new WriteCommit(new CommitContext(handle), CommitTarget.MAIN, write(), Map.of());
 
     assertRefusedWithoutItsFiles(() -> CommitLoop.commit(handle, commit));
   }

@@ -9,9 +9,10 @@ import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.write.files.ChangeWriter;
-import dev.thaw.internal.write.files.WriteCommit;
 import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.flush.ChangeWriter;
+import dev.thaw.internal.write.flush.CommitContext;
+import dev.thaw.internal.write.flush.WriteCommit;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Field;
@@ -302,7 +303,8 @@ class RunningWriterTest {
             });
       }
       CommitLoop.commit(
-          handle, new WriteCommit(handle, CommitTarget.MAIN, writer.flush(), Map.of()));
+          handle,
+          new WriteCommit(new CommitContext(handle), CommitTarget.MAIN, writer.flush(), Map.of()));
     }
 
     assertThat(Judge.rows(table)).hasSize(3).contains(Row.of("a", 10));

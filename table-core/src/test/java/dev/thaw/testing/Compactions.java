@@ -53,7 +53,8 @@ public final class Compactions {
       boolean allOrNothing) {
     RewritePlan plan = compactor(table).planRewrite(where, order, options);
     List<RewrittenFiles> results = runElsewhere(table, plan.tasks(), workspace);
-    return () -> RewriteCommit.commit(TableAccess.handle(table), plan, results, allOrNothing);
+    return () ->
+        RewriteCommit.commit(TableAccess.handle(table), plan, results, allOrNothing, workspace);
   }
 
   public static Pending conversion(Table table, Workspace workspace) {

@@ -106,10 +106,14 @@ public final class TableProperty {
   public static final Option<Long> PREVIOUS_VERSIONS =
       number("write.metadata.previous-versions-max", 0).byDefault(100L);
 
+  public static final Option<String> UPSERT_DELETES =
+      choice("write.upsert.deletes", "equality", "position")
+          .byDefault("equality")
+          .describedAs("Or `position`, for [upserts that every engine reads](upserts.md).");
   public static final Option<String> UPDATE_MODE =
       choice("write.update.mode", "copy-on-write", "merge-on-read")
           .byDefault("copy-on-write")
-          .describedAs("Or `merge-on-read`.");
+          .describedAs("Or `merge-on-read`, which is the default with position deletes.");
   public static final Option<String> DELETE_MODE = UPDATE_MODE.withKey("write.delete.mode");
   public static final Option<String> MERGE_MODE = UPDATE_MODE.withKey("write.merge.mode");
   public static final Option<String> UPDATE_ISOLATION =

@@ -30,6 +30,10 @@ public final class KeyHash {
     return slice * Math.min(shards, SLICES) / SLICES;
   }
 
+  public static int slice(byte[] key, int start, int end) {
+    return part(MurmurHash3.hash32x86(key, start, end - start, SEED), SLICES);
+  }
+
   public static int slice(ByteBuilder key) {
     return part(of(key), SLICES);
   }

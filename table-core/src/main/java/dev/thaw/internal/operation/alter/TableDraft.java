@@ -1,6 +1,11 @@
 package dev.thaw.internal.operation.alter;
 
+import dev.thaw.error.CommitConflictException;
+import dev.thaw.error.ThawException;
 import dev.thaw.internal.base.option.TableProperty;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.compact.Compactor;
+import dev.thaw.internal.operation.compact.TaskRunner;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.files.FileFormat;
@@ -46,7 +51,38 @@ public final class TableDraft {
    * end as if one had run after the other.
    */
   public static TableMetadata commit(TableHandle table, Consumer<TableDraft> edits) {
-    return CommitLoop.commit(table, new AlterCommit(table, edits));
+    boolean byPosition = asksForPositions(table.metadata());
+    TableMetadata committed = CommitLoop.commit(table, new AlterCommit(table, edits));
+    if (byPosition || !asksForPositions(committed)) {
+      return committed;
+    }
+    convertEqualityDeletes(table, committed);
+    return table.metadata();
+  }
+
+  private static boolean asksForPositions(TableMetadata table) {
+    return "position"
+        .equalsIgnoreCase(
+            String.valueOf(table.properties().get(TableProperty.UPSERT_DELETES.key())).strip());
+  }
+
+  /** Other engines can then read the table at once, and not only after its next write. */
+  private static void convertEqualityDeletes(TableHandle table, TableMetadata metadata) {
+    try {
+      for (String branch : metadata.history().refs().keySet()) {
+        if (metadata.history().isBranch(branch)
+            && !"0".equals(metadata.history().ref(branch).summary("total-equality-deletes"))) {
+          new Compactor(table, branch, TaskRunner.local(table, Workspace.standard()))
+              .convertEqualityDeletes();
+        }
+      }
+    } catch (ThawException e) {
+      throw new CommitConflictException(
+              "The table was altered, but its equality deletes are not converted yet. Its next"
+                  + " write or convert_equality_deletes does that. "
+                  + e.getMessage())
+          .inTable(table.name());
+    }
   }
 
   /** The table before any of the changes. */

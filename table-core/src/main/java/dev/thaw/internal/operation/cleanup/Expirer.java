@@ -12,6 +12,7 @@ import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestCache;
+import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -197,6 +198,8 @@ public final class Expirer {
           files.put(manifest.location(), FileKind.MANIFEST);
         }
       }
+      orNone(() -> DeletedKeyFiles.locationsIn(snapshot).toList(), warn)
+          .forEach(location -> files.put(location, FileKind.EQUALITY_DELETES));
       if (snapshot.manifestList() != null) {
         files.put(snapshot.manifestList(), FileKind.MANIFEST_LIST);
       }

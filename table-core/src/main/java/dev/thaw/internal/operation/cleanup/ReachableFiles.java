@@ -6,6 +6,7 @@ import dev.thaw.error.MissingFileException;
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.manifest.Manifest;
+import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -48,7 +49,7 @@ final class ReachableFiles {
   private final TableHandle table;
   private final Map<String, Node> lists = new HashMap<>();
   private final Map<String, Node> manifests = new HashMap<>();
-  private List<String> statistics = List.of();
+  private List<String> otherFiles = List.of();
 
   ReachableFiles(TableHandle table) {
     this.table = table;
@@ -87,7 +88,10 @@ final class ReachableFiles {
     Set<Node> listed = new HashSet<>();
     lists.values().forEach(list -> listed.addAll(list.manifests));
     manifests.values().retainAll(listed);
-    statistics = metadata.layout().statisticsFiles();
+    otherFiles =
+        Stream.concat(
+                metadata.layout().statisticsFiles().stream(), DeletedKeyFiles.locationsIn(metadata))
+            .toList();
     return true;
   }
 
@@ -104,7 +108,7 @@ final class ReachableFiles {
         List.of(
             lists.values(),
             manifests.values(),
-            List.of(new Node(statistics.stream(), List.of(), identities)))) {
+            List.of(new Node(otherFiles.stream(), List.of(), identities)))) {
       for (Node node : nodes) {
         for (long hash : node.hashes) {
           dead.remove(hash);

@@ -6,6 +6,7 @@ import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestCache;
+import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.MetadataStore;
@@ -62,6 +63,7 @@ final class ReferencedFiles {
       Stream.ofNullable(snapshot.manifestList()).forEach(action);
     }
     table.layout().statisticsFiles().forEach(action);
+    orNone(() -> DeletedKeyFiles.locationsIn(table).toList(), onUnreadable).forEach(action);
     table.previousFiles().forEach(file -> action.accept(file.location()));
     action.accept(version.file());
   }

@@ -4,6 +4,7 @@ import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
@@ -105,7 +106,7 @@ public record Compactor(TableHandle table, String branch, TaskRunner runner) {
         () -> {
           List<RewrittenFiles> results = List.copyOf(pending);
           pending.clear();
-          outcomes.add(RewriteCommit.commit(table, plan, results, !partial));
+          outcomes.add(RewriteCommit.commit(table, plan, results, !partial, Workspace.standard()));
         };
     try {
       runner.run(

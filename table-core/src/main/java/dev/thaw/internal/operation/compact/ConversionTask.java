@@ -2,13 +2,10 @@ package dev.thaw.internal.operation.compact;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.internal.read.deletes.EqualityGroup;
 import dev.thaw.internal.read.deletes.EqualityJoin;
-import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.read.deletes.LiveFiles;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import java.io.Serializable;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,21 +21,13 @@ public record ConversionTask(long snapshotId, Set<String> deleteFiles, List<Stri
   public Matches run(LocalTaskRunner worker) {
     LiveFiles live = worker.filesOf(snapshotId);
     // Rows with a position delete count too, since a rollback may remove that delete.
-    List<FileRows> candidates =
-        dataFiles.stream().map(file -> FileRows.all(requireNonNull(live.find(file)))).toList();
+    List<ManifestEntry> data =
+        dataFiles.stream().map(file -> requireNonNull(live.find(file))).toList();
     List<ManifestEntry> deletes =
         live.deletes().stream()
             .filter(entry -> deleteFiles.contains(entry.file().location()))
             .toList();
-    for (EqualityGroup group : EqualityGroup.of(deletes, live.files().layout())) {
-      new EqualityJoin(live.files(), group, worker.workspace().memoryBytes()).applyTo(candidates);
-    }
-    Map<String, RoaringBitmap> matches = new HashMap<>();
-    for (FileRows survivors : candidates) {
-      matches.put(
-          survivors.file().location(),
-          RoaringBitmap.flip(survivors.rows(), 0, survivors.file().recordCount()));
-    }
-    return new Matches(matches);
+    return new Matches(
+        EqualityJoin.matches(live.files(), deletes, data, worker.workspace().memoryBytes()));
   }
 }

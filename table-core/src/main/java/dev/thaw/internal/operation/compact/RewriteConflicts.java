@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * files rather than history, so it works across rollbacks and expired snapshots.
  *
  * <p>The new files keep the planned snapshot's sequence number. So a later equality delete is no
- * conflict, as long as it applies to them just as it does to their inputs.
+ * conflict, as long as it applies to them just as it does to their inputs. Position deletes are
+ * left to {@link CarriedDeletes}.
  */
 final class RewriteConflicts {
   private final RewritePlan plan;
@@ -58,8 +59,7 @@ final class RewriteConflicts {
       String location = input.file().location();
       if (!now.has(input)) {
         return "removed " + location;
-      } else if (!plan.head().positionDeleteIds(input).equals(now.positionDeleteIds(input))
-          || EqualityGroup.mayApplyTo(conflicting, input)) {
+      } else if (EqualityGroup.mayApplyTo(conflicting, input)) {
         return "changed the deletes of " + location;
       } else if (!input.hasRowIdsOf(requireNonNull(now.files().find(location)))) {
         return "gave row ids to " + location;

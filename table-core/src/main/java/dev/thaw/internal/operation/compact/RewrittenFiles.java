@@ -32,6 +32,7 @@ public record RewrittenFiles(List<String> inputs, Bytes encodedOutputs) implemen
   WrittenFiles outputs() {
     try {
       return WrittenFilesCodec.read(
+          WrittenFilesCodec.VERSION,
           new DataInputStream(new ByteArrayInputStream(encodedOutputs.array())));
     } catch (IOException e) {
       throw new UncheckedIOException(e);

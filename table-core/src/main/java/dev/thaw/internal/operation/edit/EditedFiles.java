@@ -3,10 +3,12 @@ package dev.thaw.internal.operation.edit;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.internal.read.deletes.BranchFiles;
+import dev.thaw.internal.read.deletes.EqualityJoin;
 import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.read.deletes.LiveFiles;
 import dev.thaw.internal.read.deletes.PositionIndex;
 import dev.thaw.internal.snapshot.commit.FileChanges;
+import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.manifest.Partition;
@@ -25,6 +27,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Turns the edits of one attempt into the files that its snapshot adds and removes. */
 record EditedFiles(Layout layout, FileChanges changes) {
@@ -38,19 +41,18 @@ record EditedFiles(Layout layout, FileChanges changes) {
       WrittenFiles newRows,
       Map<String, String> summary,
       TableProperties properties,
-      NewFiles created) {
+      NewFiles created,
+      long memoryBytes) {
     LiveFiles live = head.files();
     List<ContentFile> added = new ArrayList<>();
     Map<String, ContentFile> removed = new LinkedHashMap<>();
     Map<String, Long> keptSequences = new HashMap<>();
-    List<PositionDeleteWriter.Deletion> deletions = new ArrayList<>();
+    Map<String, FileRows> deleted = new LinkedHashMap<>();
     for (FileEdit edit : edits) {
       ManifestEntry entry = requireNonNull(live.find(edit.location()));
       FileEdit.Replacement replacement = edit.replacement();
       if (replacement == null) {
-        deletions.add(
-            new PositionDeleteWriter.Deletion(
-                new FileRows(entry, edit.removed()), live.positionDeletesOf(entry)));
+        deleted.put(edit.location(), new FileRows(entry, edit.removed()));
       } else {
         removed.put(edit.location(), entry.file());
         added.addAll(replacement.files());
@@ -78,23 +80,67 @@ record EditedFiles(Layout layout, FileChanges changes) {
           .forEach(file -> removed.put(file.identity(), file));
     }
 
-    FileChanges positions =
-        PositionDeleteWriter.write(
-            deletions, head.metadata().formatVersion(), properties, live.files(), created);
-    added.addAll(positions.added());
-    positions.removed().forEach(file -> removed.put(file.identity(), file));
-
     PlacedFiles placed =
         PlacedFiles.of(
             newRows,
             head.metadata().layout(),
             withData.stream().map(Partition::specId).collect(Collectors.toSet()));
-    placed.files().stream()
-        .filter(file -> file.isData() || appliesToAny(file, withData, placed.layout()))
-        .forEach(added::add);
+    List<ContentFile> newFiles =
+        placed.files().stream()
+            .filter(file -> file.isData() || appliesToAny(file, withData, placed.layout()))
+            .toList();
+    if (head.metadata().schema().hasKey() && head.metadata().properties().deletesByPosition()) {
+      List<ManifestEntry> data = new ArrayList<>(live.data());
+      data.removeIf(entry -> removed.containsKey(entry.file().location()));
+      added.forEach(
+          copy ->
+              data.add(
+                  ManifestEntry.uncommitted(
+                      copy, requireNonNull(keptSequences.get(copy.identity())))));
+      TableFiles files = live.files().withLayout(placed.layout());
+      addMatches(live, files, newFiles, data, deleted, memoryBytes);
+      live.equalityDeletes().forEach(entry -> removed.put(entry.file().identity(), entry.file()));
+      newFiles = newFiles.stream().filter(ContentFile::isData).toList();
+    }
+    List<PositionDeleteWriter.Deletion> deletions =
+        deleted.values().stream()
+            .map(
+                rows ->
+                    new PositionDeleteWriter.Deletion(rows, live.positionDeletesOf(rows.entry())))
+            .toList();
+    FileChanges positions =
+        PositionDeleteWriter.write(
+            deletions, head.metadata().formatVersion(), properties, live.files(), created);
+    added.addAll(positions.added());
+    added.addAll(newFiles);
+    positions.removed().forEach(file -> removed.put(file.identity(), file));
     return new EditedFiles(
         placed.layout(),
         new FileChanges(added, List.copyOf(removed.values()), summary).keeping(keptSequences));
+  }
+
+  /** Adds the rows that equality deletes match: those among the new files, and the table's own. */
+  private static void addMatches(
+      LiveFiles live,
+      TableFiles files,
+      List<ContentFile> newFiles,
+      List<ManifestEntry> data,
+      Map<String, FileRows> deleted,
+      long memoryBytes) {
+    List<ManifestEntry> equalities = new ArrayList<>(live.equalityDeletes());
+    newFiles.forEach(file -> equalities.add(ManifestEntry.uncommitted(file, Long.MAX_VALUE)));
+    Map<String, RoaringBitmap> matches = EqualityJoin.matches(files, equalities, data, memoryBytes);
+    List<FileRows> hit =
+        data.stream()
+            .map(entry -> new FileRows(entry, requireNonNull(matches.get(entry.file().location()))))
+            .toList();
+    live.keepLive(hit, List.of());
+    for (FileRows rows : hit) {
+      if (!rows.rows().isEmpty()) {
+        FileRows chosen = deleted.put(rows.file().location(), rows);
+        rows.rows().or(chosen == null ? new RoaringBitmap() : chosen.rows());
+      }
+    }
   }
 
   private static boolean appliesToAny(ContentFile deletes, Set<Partition> withData, Layout layout) {

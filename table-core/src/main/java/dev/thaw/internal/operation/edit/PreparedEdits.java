@@ -74,7 +74,7 @@ public record PreparedEdits(List<FileEdit> files, WrittenFiles newRows, boolean 
 
   static PreparedEdits decode(byte[] bytes) {
     try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
-      WrittenFiles all = WrittenFilesCodec.read(in);
+      WrittenFiles all = WrittenFilesCodec.read(WrittenFilesCodec.VERSION, in);
       int next = in.readInt();
       WrittenFiles newRows =
           new WrittenFiles(all.tableUuid(), all.schema(), all.spec(), all.files().subList(0, next));

@@ -14,6 +14,7 @@ import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.commit.MetadataChange;
 import dev.thaw.internal.snapshot.commit.SnapshotProducer;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.storage.UnusedFiles;
@@ -22,6 +23,7 @@ import dev.thaw.internal.write.files.SchemaCompatibility;
 import dev.thaw.io.InputFile;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -159,12 +161,21 @@ public final class StatementCommit implements MetadataChange {
     reads.check(head);
     Collection<FileEdit> removals = removal.at(head);
     removals.forEach(edit -> edit.newFiles().forEach(file -> written.add(file.location())));
-    if (removals.isEmpty() && edits.newRows().files().isEmpty()) {
+    boolean forgets =
+        replacesAll()
+            && !DeletedKeyFiles.at(base, destination.branch(), head.snapshot(), table.nowMillis())
+                .files()
+                .isEmpty();
+    if (removals.isEmpty() && edits.newRows().files().isEmpty() && !forgets) {
       return base;
     } else if (keys != null) {
       keys.check(head, removals, edits.newRows().files());
     }
-    Map<String, String> summary = OverwriteSummary.of(statement.kind(), replaced);
+    Map<String, String> summary =
+        new LinkedHashMap<>(OverwriteSummary.of(statement.kind(), replaced));
+    if (forgets) {
+      summary.put(DeletedKeyFiles.SUMMARY_KEY, "");
+    }
     EditedFiles files =
         EditedFiles.of(
             head,
@@ -172,10 +183,17 @@ public final class StatementCommit implements MetadataChange {
             edits.newRows(),
             summary,
             statement.plan().properties(),
-            positionDeletes);
+            positionDeletes,
+            workspace.memoryBytes());
     lastAdded = files.changes().added();
     TableMetadata next = producer.apply(base.withLayout(files.layout()), files.changes());
     return mayRunAgain ? StatementRecords.add(next, statement, table.nowMillis()) : next;
+  }
+
+  /** A table that is emptied starts anew, and takes changes of any age again. */
+  private boolean replacesAll() {
+    return replaced instanceof OverwriteScope.Passing passing
+        && passing.condition().mustMatch(field -> ValueRange.ANY);
   }
 
   private CommitConflictException outcomeUnknown() {

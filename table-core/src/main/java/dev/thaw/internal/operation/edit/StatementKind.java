@@ -25,7 +25,9 @@ public enum StatementKind {
   }
 
   boolean copiesOnWrite(TableProperties properties) {
-    return properties.get(mode).equals("copy-on-write");
+    // A copy is out of date as soon as a sink deletes a position in its file.
+    String usual = properties.deletesByPosition() ? "merge-on-read" : "copy-on-write";
+    return properties.get(mode, usual).equals("copy-on-write");
   }
 
   /**

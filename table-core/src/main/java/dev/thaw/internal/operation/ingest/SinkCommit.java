@@ -1,14 +1,14 @@
 package dev.thaw.internal.operation.ingest;
 
 import dev.thaw.error.CommitConflictException;
-import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.commit.MetadataChange;
 import dev.thaw.internal.snapshot.commit.PendingFiles;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.write.files.WriteCommit;
+import dev.thaw.internal.write.flush.CommitContext;
+import dev.thaw.internal.write.flush.WriteCommit;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -26,14 +26,14 @@ public final class SinkCommit implements MetadataChange {
   private final boolean restored;
   private final WriteCommit write;
 
-  private SinkCommit(TableHandle table, Flush flush, boolean restored) {
+  private SinkCommit(CommitContext context, Flush flush, boolean restored) {
     SinkState state = flush.state();
-    this.table = table;
+    this.table = context.table();
     this.flush = flush;
     this.restored = restored;
     this.write =
         new WriteCommit(
-            table,
+            context,
             new CommitTarget(state.branch(), flush.wapId()),
             flush.files(),
             Map.of(
@@ -51,17 +51,15 @@ public final class SinkCommit implements MetadataChange {
    *
    * @param restored whether the flush comes from restored state, in which case a later run may have
    *     committed further flushes already
-   * @param overrides the table properties that the job sets for itself
    */
   public static @Nullable StoredSnapshot commit(
-      TableHandle table, Flush flush, boolean restored, Map<String, String> overrides) {
-    SinkCommit commit = new SinkCommit(table, flush, restored);
-    commit.write.rewriteWith(overrides);
-    return commit.write.complete(CommitLoop.commit(table, commit));
-  }
-
-  public static @Nullable StoredSnapshot commit(TableHandle table, Flush flush, boolean restored) {
-    return commit(table, flush, restored, Map.of());
+      CommitContext context, Flush flush, boolean restored) {
+    SinkCommit commit = new SinkCommit(context, flush, restored);
+    StoredSnapshot snapshot = commit.write.commit(commit);
+    if (snapshot != null && !restored) {
+      context.committed(snapshot, flush.files());
+    }
+    return snapshot;
   }
 
   @Override
@@ -88,7 +86,7 @@ public final class SinkCommit implements MetadataChange {
   }
 
   private void checkFilesExist() {
-    String missing = PendingFiles.findMissing(table.storage(), flush.files().files());
+    String missing = PendingFiles.findMissing(table.storage(), flush.files().allFiles());
     // Another task may just have committed the flush, and deleted the files that it did not need.
     if (missing != null && !isCommitted(table.refresh())) {
       throw refusal(
@@ -158,6 +156,11 @@ public final class SinkCommit implements MetadataChange {
   @Override
   public void discardAttempt() {
     write.discardAttempt();
+  }
+
+  @Override
+  public void abandon() {
+    write.abandon();
   }
 
   @Override

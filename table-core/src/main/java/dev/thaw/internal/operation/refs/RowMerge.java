@@ -12,14 +12,17 @@ import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.read.diff.RepeatedKey;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.write.files.ChangeWriter;
-import dev.thaw.internal.write.files.WriteCommit;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.files.WrittenFiles;
+import dev.thaw.internal.write.flush.ChangeWriter;
+import dev.thaw.internal.write.flush.CommitContext;
+import dev.thaw.internal.write.flush.WriteCommit;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +35,8 @@ final class RowMerge implements CherryPick.BranchMerge {
   private final TableHandle table;
   private final PickedCommits picked;
   private final Workspace workspace;
+  // The commit reads it at each attempt.
+  private final Map<String, String> summary = new LinkedHashMap<>();
   private @Nullable ChangedKeys keys;
   private @Nullable Long checkedUpTo;
   private @Nullable WrittenFiles written;
@@ -60,10 +65,21 @@ final class RowMerge implements CherryPick.BranchMerge {
       throw picked.conflict("both have changed the row " + key);
     }
     checkedUpTo = head == null ? null : head.id();
+    long now = table.nowMillis();
+    summary.putAll(picked.origin());
+    summary.put(
+        DeletedKeyFiles.SUMMARY_KEY,
+        DeletedKeyFiles.at(base, picked.branch(), head, now)
+            .plus(DeletedKeyFiles.at(base, picked.branch(), picked.last(), now))
+            .text());
     if (commit == null) {
       written = write(base, differ, parent);
       commit =
-          new WriteCommit(table, CommitTarget.branch(picked.branch()), written, picked.origin());
+          new WriteCommit(
+              new CommitContext(table, Map.of(), workspace),
+              CommitTarget.branch(picked.branch()),
+              written,
+              summary);
     }
     return commit.applyTo(base);
   }
@@ -85,7 +101,8 @@ final class RowMerge implements CherryPick.BranchMerge {
     Query everything =
         new Query(base.schema().struct(), Condition.always(), base.schema().keyIds(), true);
     try (ChangeWriter writer =
-            new ChangeWriter(table.storage(), WritePlan.of(table, base, Map.of()), workspace);
+            ChangeWriter.ofWholeRows(
+                table.storage(), WritePlan.of(table, base, Map.of()), workspace);
         Cursor<ChangeBatch> changes = differ.diff(parent, picked.last(), everything)) {
       for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
         Batch rows = batch.rows();

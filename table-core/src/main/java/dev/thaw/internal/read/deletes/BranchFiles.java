@@ -147,14 +147,7 @@ public final class BranchFiles {
 
   /** The delete files that this has and the other lacks. */
   public List<ManifestEntry> deletesNotIn(BranchFiles other) {
-    Set<String> theirs =
-        other.files.deletes().stream().map(BranchFiles::keyOf).collect(Collectors.toSet());
-    return files.deletes().stream().filter(entry -> !theirs.contains(keyOf(entry))).toList();
-  }
-
-  /** With another sequence number, the same delete file applies to other rows. */
-  private static String keyOf(ManifestEntry deletes) {
-    return deletes.dataSequence() + ":" + deletes.file().identity();
+    return files.deletesNotIn(other.files);
   }
 
   /** Names the commits since an earlier snapshot, for a conflict's message. */

@@ -12,6 +12,7 @@ import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.manifest.Partition;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,6 +52,26 @@ public final class EqualityJoin {
     this.files = files;
     this.group = group;
     this.memoryBytes = memoryBytes;
+  }
+
+  /**
+   * The positions that some equality deletes match, by data file, whether deleted already or not.
+   */
+  public static Map<String, RoaringBitmap> matches(
+      TableFiles files,
+      Collection<ManifestEntry> deletes,
+      Collection<ManifestEntry> dataFiles,
+      long memoryBytes) {
+    List<FileRows> survivors = dataFiles.stream().map(FileRows::all).toList();
+    for (EqualityGroup group : EqualityGroup.of(deletes, files.layout())) {
+      new EqualityJoin(files, group, memoryBytes).applyTo(survivors);
+    }
+    Map<String, RoaringBitmap> matches = new HashMap<>();
+    for (FileRows rows : survivors) {
+      matches.put(
+          rows.file().location(), RoaringBitmap.flip(rows.rows(), 0, rows.file().recordCount()));
+    }
+    return matches;
   }
 
   /** Skips keys outside these slices, because the caller drops their rows anyway. */

@@ -14,6 +14,8 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The data and delete files of one snapshot. It can apply those deletes to sets of rows. */
@@ -71,6 +73,23 @@ public final class LiveFiles {
 
   public List<ManifestEntry> deletes() {
     return Collections.unmodifiableList(deletes);
+  }
+
+  public List<ManifestEntry> equalityDeletes() {
+    return deletes.stream()
+        .filter(entry -> entry.file().content() == ContentFile.Content.EQUALITY_DELETES)
+        .toList();
+  }
+
+  /** The delete files that this has and the other lacks. */
+  public List<ManifestEntry> deletesNotIn(LiveFiles other) {
+    Set<String> theirs = other.deletes.stream().map(LiveFiles::keyOf).collect(Collectors.toSet());
+    return deletes.stream().filter(entry -> !theirs.contains(keyOf(entry))).toList();
+  }
+
+  /** With another sequence number, the same delete file applies to other rows. */
+  private static String keyOf(ManifestEntry deletes) {
+    return deletes.dataSequence() + ":" + deletes.file().identity();
   }
 
   public List<ContentFile> positionDeletesOf(ManifestEntry dataFile) {

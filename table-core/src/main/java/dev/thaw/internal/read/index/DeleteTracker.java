@@ -10,7 +10,6 @@ import dev.thaw.internal.read.deletes.PositionBitmaps;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
-import dev.thaw.internal.snapshot.metadata.Layout;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -19,6 +18,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -41,17 +41,10 @@ final class DeleteTracker {
     boolean isOnDisk(IndexedFile file);
   }
 
-  /** With another sequence number, the same delete file applies to other rows. */
-  private record DeleteId(String identity, long sequence) {
-    static DeleteId of(ManifestEntry entry) {
-      return new DeleteId(entry.file().identity(), entry.dataSequence());
-    }
-  }
-
   private final Locators locators;
   private final long memoryBytes;
   private final PositionBitmaps positions = new PositionBitmaps();
-  private Map<DeleteId, ManifestEntry> equalityDeletes = Map.of();
+  private @Nullable LiveFiles last;
 
   DeleteTracker(Locators locators, long memoryBytes) {
     this.locators = locators;
@@ -104,15 +97,12 @@ final class DeleteTracker {
    * @param renumbered those that had another sequence number before
    */
   void update(Map<String, IndexedFile> files, Set<IndexedFile> renumbered, LiveFiles live) {
-    Map<DeleteId, ManifestEntry> before = equalityDeletes;
-    equalityDeletes = new LinkedHashMap<>();
-    live.deletes().stream()
-        .filter(entry -> entry.file().content() == ContentFile.Content.EQUALITY_DELETES)
-        .forEach(entry -> equalityDeletes.put(DeleteId.of(entry), entry));
-    Layout layout = live.files().layout();
-    List<EqualityGroup> dropped = EqualityGroup.of(without(before, equalityDeletes), layout);
+    LiveFiles before = Objects.requireNonNullElse(last, live);
+    last = live;
+    List<EqualityGroup> dropped =
+        EqualityGroup.of(before.deletesNotIn(live), live.files().layout());
     Set<ManifestEntry> toApply = Collections.newSetFromMap(new IdentityHashMap<>());
-    toApply.addAll(without(equalityDeletes, before));
+    toApply.addAll(live.deletesNotIn(before));
 
     List<IndexedFile> loaded =
         files.values().stream().filter(file -> file.deleted != null).toList();
@@ -144,14 +134,6 @@ final class DeleteTracker {
     for (EqualityGroup group : EqualityGroup.of(deletes, live.files().layout())) {
       apply(group, files.stream().filter(file -> group.mayApplyTo(file.entry)).toList(), live);
     }
-  }
-
-  private static List<ManifestEntry> without(
-      Map<DeleteId, ManifestEntry> some, Map<DeleteId, ManifestEntry> others) {
-    return some.entrySet().stream()
-        .filter(entry -> !others.containsKey(entry.getKey()))
-        .map(Map.Entry::getValue)
-        .toList();
   }
 
   /** Returns whether any row has come back. */

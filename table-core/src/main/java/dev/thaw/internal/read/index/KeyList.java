@@ -2,6 +2,8 @@ package dev.thaw.internal.read.index;
 
 import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.encoding.KeyCodec;
+import dev.thaw.internal.data.encoding.KeyHash;
+import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.data.value.Scalars;
 import dev.thaw.internal.data.value.ValueRange;
 import dev.thaw.internal.data.vector.Batch;
@@ -15,9 +17,12 @@ import dev.thaw.schema.Type;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.MurmurHash3;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of one look-up, numbered in the order in which they were added. */
 public final class KeyList {
@@ -35,6 +40,7 @@ public final class KeyList {
   private final IntArrayList hashes = new IntArrayList();
 
   private long batchBytes;
+  private @Nullable BitSet slices;
 
   /** For keys in batches of these columns. */
   public KeyList(StructType columns, List<Integer> keyIds) {
@@ -45,10 +51,19 @@ public final class KeyList {
 
   /** Adds the key of each row. The batch must not change until this list is cleared. */
   public void add(Batch batch) {
+    add(batch, row -> true);
+  }
+
+  /** Adds the keys of some rows. */
+  public void add(Batch batch, IntPredicate wanted) {
     batches.add(batch);
+    slices = null;
     batchBytes += batch.usedBytes();
     KeyCodec.Encoder encoder = codec.over(batch);
     for (int row = 0; row < batch.size(); row++) {
+      if (!wanted.test(row)) {
+        continue;
+      }
       int start = bytes.length();
       encoder.encode(row, bytes);
       starts.add(bytes.length());
@@ -67,6 +82,7 @@ public final class KeyList {
 
   public void clear() {
     batchBytes = 0;
+    slices = null;
     batches.clear();
     bounds.clear();
     bytes.truncate(0);
@@ -90,6 +106,21 @@ public final class KeyList {
         row.bytes,
         row.keyStart,
         row.rowStart);
+  }
+
+  /** False only if a file's name shows that it holds none of the keys. */
+  boolean mayLieIn(String location) {
+    SliceRange range = SliceRange.ofFile(location, codec.signature());
+    if (range == null) {
+      return true;
+    } else if (slices == null) {
+      slices = new BitSet();
+      for (int key = 0; key < size(); key++) {
+        slices.set(KeyHash.slice(bytes.array(), starts.getInt(key), starts.getInt(key + 1)));
+      }
+    }
+    int next = slices.nextSetBit(range.first());
+    return next >= 0 && next <= range.last();
   }
 
   /** False only if rows whose key fields lie in these ranges hold none of the keys. */

@@ -100,7 +100,11 @@ final class KeyLocator implements AutoCloseable {
               .map(field -> shape.rounding().rounds(field) ? ValueRange.ANY : bounds.apply(field))
               .toList();
     }
-    return keys == null || keys.mightMatch(file.keyBounds) || file.isPassedOverTooOften();
+    // A rounded key may hash to another slice than the stored one.
+    return keys == null
+        || (keys.mightMatch(file.keyBounds)
+            && (!shape.rounding().isNone() || keys.mayLieIn(file.state.file().location())))
+        || file.isPassedOverTooOften();
   }
 
   /**

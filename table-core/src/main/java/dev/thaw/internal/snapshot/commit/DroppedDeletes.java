@@ -48,8 +48,12 @@ public final class DroppedDeletes implements MetadataChange {
 
   /** Repairs the main branch, if it needs that. */
   public static void restore(TableHandle table) {
-    if (!find(table, table.metadata(), table.metadata().history().current(), false).isEmpty()) {
-      CommitLoop.commit(table, new DroppedDeletes(table, History.MAIN));
+    restore(table, History.MAIN);
+  }
+
+  public static void restore(TableHandle table, String branch) {
+    if (!find(table, table.metadata(), table.metadata().history().head(branch), false).isEmpty()) {
+      CommitLoop.commit(table, new DroppedDeletes(table, branch));
     }
   }
 

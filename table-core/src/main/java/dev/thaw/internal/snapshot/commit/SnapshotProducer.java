@@ -2,6 +2,7 @@ package dev.thaw.internal.snapshot.commit;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.MissingFileException;
@@ -14,6 +15,7 @@ import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.manifest.ManifestLists;
 import dev.thaw.internal.snapshot.manifest.ManifestWriter;
+import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.UniqueKeyMark;
@@ -157,6 +159,7 @@ public final class SnapshotProducer {
     SnapshotSummary.of(changes, parent, manifests.size()).forEach(summary::put);
     destination.summaryAfter(parent).forEach(summary::put);
     UniqueKeyMark.after(base, parent).forEach(summary::put);
+    carryDeletedKeys(summary, base, parent);
     json.put("manifest-list", newFile(base, "snap-" + snapshotId + "-" + newFileId(base)))
         .put("schema-id", base.schema().id());
     long assignedRowIds = 0;
@@ -169,9 +172,25 @@ public final class SnapshotProducer {
     table.manifests().remember(snapshot, List.copyOf(manifests));
     String wapId = destination.wapId();
     return wapId == null
-        ? base.withSnapshot(snapshot, destination.branch(), assignedRowIds)
+        ? DeletedKeyFiles.noted(
+            base.withSnapshot(snapshot, destination.branch(), assignedRowIds),
+            destination.branch(),
+            snapshot)
         : StagedWrites.withLast(
             base.withSnapshot(snapshot, null, assignedRowIds), wapId, snapshotId);
+  }
+
+  /** A snapshot keeps its parent's list unless its changes give another, which may be empty. */
+  private void carryDeletedKeys(
+      ObjectNode summary, TableMetadata base, @Nullable StoredSnapshot parent) {
+    JsonNode given = summary.remove(DeletedKeyFiles.SUMMARY_KEY);
+    String list =
+        given != null
+            ? given.asText()
+            : DeletedKeyFiles.at(base, destination.branch(), parent, table.nowMillis()).text();
+    if (!list.isEmpty()) {
+      summary.put(DeletedKeyFiles.SUMMARY_KEY, list);
+    }
   }
 
   /** See {@link MetadataChange#discardAttempt}. */

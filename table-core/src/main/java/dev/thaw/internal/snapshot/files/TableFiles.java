@@ -41,9 +41,18 @@ public final class TableFiles {
   private final NameMapping mapping;
 
   public TableFiles(Storage storage, TableMetadata metadata) {
+    this(storage, metadata.layout(), mappingOf(metadata.properties()));
+  }
+
+  private TableFiles(Storage storage, Layout layout, NameMapping mapping) {
     this.storage = storage;
-    this.layout = metadata.layout();
-    this.mapping = mappingOf(metadata.properties());
+    this.layout = layout;
+    this.mapping = mapping;
+  }
+
+  /** For files of partition specs that are not committed yet. */
+  public TableFiles withLayout(Layout extended) {
+    return new TableFiles(storage, extended, mapping);
   }
 
   /** The table's name mapping. Fails if the property cannot be parsed. */

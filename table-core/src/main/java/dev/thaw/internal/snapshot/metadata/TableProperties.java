@@ -29,6 +29,11 @@ public record TableProperties(Map<String, String> values) implements OptionReade
     return new TableProperties(merged);
   }
 
+  /** Whether upserts delete by position, so that no snapshot holds an equality delete. */
+  public boolean deletesByPosition() {
+    return get(TableProperty.UPSERT_DELETES).equals("position");
+  }
+
   @Override
   public String noun() {
     return "Property";

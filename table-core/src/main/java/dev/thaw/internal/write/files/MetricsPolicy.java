@@ -40,7 +40,7 @@ public final class MetricsPolicy {
   /** How long each field's bounds may be. */
   private final Map<Field, Integer> boundLengths = new HashMap<>();
 
-  MetricsPolicy(Schema schema, TableProperties properties) {
+  public MetricsPolicy(Schema schema, TableProperties properties) {
     for (int id : Projections.primitiveIds(schema.struct())) {
       Option<String> own = METRICS.withKey(COLUMN_METRICS.key().replace("*", schema.nameOf(id)));
       Option<String> mode = properties.has(own) ? own : METRICS;
@@ -55,7 +55,7 @@ public final class MetricsPolicy {
   }
 
   /** Whole bounds for all of these columns. */
-  MetricsPolicy(StructType columns) {
+  public MetricsPolicy(StructType columns) {
     columns.fields().forEach(field -> boundLengths.put(field, Integer.MAX_VALUE));
   }
 

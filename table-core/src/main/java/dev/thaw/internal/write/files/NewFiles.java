@@ -6,6 +6,7 @@ import dev.thaw.internal.base.path.FileNames;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.base.path.OwnedIds;
 import dev.thaw.internal.data.value.JavaScalars;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Partition;
 import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.io.Storage;
@@ -20,6 +21,7 @@ import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.UUID;
 
 /** Names the files of one flush and tracks them, so that they can be deleted if the flush fails. */
@@ -51,8 +53,20 @@ public final class NewFiles {
   }
 
   /** Stops tracking the files so far. The caller must commit or delete them. */
-  public void handOver() {
+  public List<String> handOver() {
+    List<String> all = List.copyOf(locations);
     locations.clear();
+    return all;
+  }
+
+  public void delete(List<String> unused) {
+    UnusedFiles.delete(storage, unused);
+    locations.removeAll(Set.copyOf(unused));
+  }
+
+  public void deleteAllExcept(List<ContentFile> kept) {
+    List<String> keptLocations = kept.stream().map(ContentFile::location).toList();
+    delete(locations.stream().filter(location -> !keptLocations.contains(location)).toList());
   }
 
   public void deleteAll() {

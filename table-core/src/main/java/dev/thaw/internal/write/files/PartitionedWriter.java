@@ -24,7 +24,7 @@ import java.util.Map;
  */
 public final class PartitionedWriter implements AutoCloseable {
   /** The partition of global equality deletes. The commit chooses their spec. */
-  static final Partition GLOBAL = new Partition(-1, List.of());
+  public static final Partition GLOBAL = new Partition(-1, List.of());
 
   private static final int MAX_OPEN_FILES = 16;
 

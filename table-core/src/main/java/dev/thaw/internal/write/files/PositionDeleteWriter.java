@@ -37,13 +37,38 @@ public final class PositionDeleteWriter {
       TableProperties properties,
       TableFiles files,
       NewFiles created) {
-    return formatVersion >= 3 && !deletions.isEmpty()
-        ? asVectors(deletions, files, created)
-        : asDeleteFiles(deletions, properties, created);
+    List<FileRows> contents = deletions.stream().map(Deletion::data).toList();
+    if (formatVersion < 3) {
+      return new FileChanges(asDeleteFiles(contents, properties, created), List.of(), Map.of());
+    }
+    // A data file has at most one vector, which must include all its earlier position deletes.
+    PositionDeletes earlier = new PositionDeletes(files);
+    List<FileRows> survivors = new ArrayList<>();
+    for (Deletion deletion : deletions) {
+      survivors.add(FileRows.allExcept(deletion.data().entry(), deletion.data().rows()));
+      earlier.add(survivors.get(survivors.size() - 1), deletion.earlierDeletes());
+    }
+    earlier.apply();
+    List<ContentFile> superseded =
+        deletions.stream()
+            .flatMap(deletion -> deletion.earlierDeletes().stream())
+            .filter(deletes -> PositionIndex.onlyDataFile(deletes) != null)
+            .toList();
+    List<FileRows> merged =
+        survivors.stream().map(rows -> FileRows.allExcept(rows.entry(), rows.rows())).toList();
+    return new FileChanges(asVectors(merged, created), superseded, Map.of());
   }
 
-  private static FileChanges asDeleteFiles(
-      List<Deletion> deletions, TableProperties properties, NewFiles created) {
+  /** Writes just these positions, and returns the files in the same order. */
+  static List<ContentFile> writeExactly(
+      List<FileRows> contents, int formatVersion, TableProperties properties, NewFiles created) {
+    return formatVersion >= 3
+        ? asVectors(contents, created)
+        : asDeleteFiles(contents, properties, created);
+  }
+
+  private static List<ContentFile> asDeleteFiles(
+      List<FileRows> contents, TableProperties properties, NewFiles created) {
     RollingWriter.Template template =
         new RollingWriter.Template(
             ContentFile.Content.POSITION_DELETES,
@@ -53,13 +78,12 @@ public final class PositionDeleteWriter {
             properties,
             new MetricsPolicy(MetadataColumns.POSITION_DELETE));
     List<ContentFile> added = new ArrayList<>();
-    for (Deletion deletion : deletions) {
-      ContentFile data = deletion.data().file();
+    for (FileRows deleted : contents) {
+      ContentFile data = deleted.file();
       byte[] path = data.location().getBytes(UTF_8);
       try (RollingWriter writer = new RollingWriter(created, template, data.partition(), "")) {
         Batch batch = Batch.empty(MetadataColumns.POSITION_DELETE);
-        for (IntIterator positions = deletion.data().rows().getIntIterator();
-            positions.hasNext(); ) {
+        for (IntIterator positions = deleted.rows().getIntIterator(); positions.hasNext(); ) {
           ((BytesVector) batch.column(0)).append(path);
           ((LongVector) batch.column(1)).append(positions.next());
           batch.endRow();
@@ -72,29 +96,20 @@ public final class PositionDeleteWriter {
         writer.finish().forEach(file -> added.add(file.withTarget(target)));
       }
     }
-    return new FileChanges(added, List.of(), Map.of());
+    return added;
   }
 
-  /** A data file has at most one vector, which must include all its earlier position deletes. */
-  private static FileChanges asVectors(
-      List<Deletion> deletions, TableFiles files, NewFiles created) {
-    PositionDeletes earlier = new PositionDeletes(files);
-    Map<String, RoaringBitmap> positions = new LinkedHashMap<>();
-    for (Deletion deletion : deletions) {
-      FileRows survivors = FileRows.allExcept(deletion.data().entry(), deletion.data().rows());
-      earlier.add(survivors, deletion.earlierDeletes());
-      positions.put(deletion.data().file().location(), survivors.rows());
+  private static List<ContentFile> asVectors(List<FileRows> contents, NewFiles created) {
+    if (contents.isEmpty()) {
+      return List.of();
     }
-    earlier.apply();
-    deletions.forEach(
-        deletion ->
-            requireNonNull(positions.get(deletion.data().file().location()))
-                .flip(0, deletion.data().file().recordCount()));
+    Map<String, RoaringBitmap> positions = new LinkedHashMap<>();
+    contents.forEach(deleted -> positions.put(deleted.file().location(), deleted.rows()));
     String location = created.next("", "-deletes.puffin");
     DeletionVectors.Written written = DeletionVectors.write(created.storage(), location, positions);
     List<ContentFile> added = new ArrayList<>();
-    for (Deletion deletion : deletions) {
-      ContentFile data = deletion.data().file();
+    for (FileRows deleted : contents) {
+      ContentFile data = deleted.file();
       DeletionVectors.Blob blob = requireNonNull(written.blobs().get(data.location()));
       added.add(
           new ContentFile(
@@ -109,11 +124,6 @@ public final class PositionDeleteWriter {
               new ContentFile.Target(data.location(), blob.offset(), blob.size()),
               ContentFile.Details.ofNewFile(List.of())));
     }
-    List<ContentFile> superseded =
-        deletions.stream()
-            .flatMap(deletion -> deletion.earlierDeletes().stream())
-            .filter(deletes -> PositionIndex.onlyDataFile(deletes) != null)
-            .toList();
-    return new FileChanges(added, superseded, Map.of());
+    return added;
   }
 }

@@ -47,7 +47,7 @@ public final class SchemaCompatibility {
         };
   }
 
-  static CommitConflictException changedSince(String change) {
+  public static CommitConflictException changedSince(String change) {
     return new CommitConflictException(
         change
             + " after these rows were written, so they are not committed. Undo that change, or"

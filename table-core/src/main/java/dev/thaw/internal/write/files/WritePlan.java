@@ -67,6 +67,10 @@ public record WritePlan(
     return new WritePlan(tableName, tableUuid, dataFolder, schema, spec, changed);
   }
 
+  public WritePlan with(Schema otherSchema, PartitionSpec otherSpec) {
+    return new WritePlan(tableName, tableUuid, dataFolder, otherSchema, otherSpec, properties);
+  }
+
   /** Rejects properties that would make a later write fail. */
   public static void checkProperties(TableProperties properties) {
     properties.check();
@@ -76,7 +80,7 @@ public record WritePlan(
   }
 
   /** Whether the key determines the partition. */
-  boolean partitionFollowsFromKey() {
+  public boolean partitionFollowsFromKey() {
     return spec.fields().stream()
         .allMatch(
             field ->

@@ -10,20 +10,27 @@ import dev.thaw.internal.snapshot.manifest.FileMetrics;
 import dev.thaw.internal.snapshot.manifest.Partition;
 import dev.thaw.internal.snapshot.metadata.SchemaJson;
 import dev.thaw.internal.snapshot.metadata.SpecJson;
+import dev.thaw.partition.PartitionSpec;
+import dev.thaw.schema.Schema;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
-/** Version 1 of the encoding of uncommitted files in Flink state. */
+/** The encoding of uncommitted files in Flink state. Version 1 ends before the merge rules. */
 public final class WrittenFilesCodec {
+  public static final int VERSION = 2;
+
   private static final int NULL = 0;
   private static final int LONG = 1;
   private static final int DOUBLE = 2;
@@ -44,15 +51,79 @@ public final class WrittenFilesCodec {
     out.writeUTF(written.tableUuid());
     writeBytes(SchemaJson.write(written.schema()).toString().getBytes(UTF_8), out);
     writeBytes(SpecJson.write(written.spec()).toString().getBytes(UTF_8), out);
-    writeAll(written.files(), out, file -> writeFile(file, out));
+    writeFiles(written.files(), out);
+    String rules = written.mergeRules();
+    writeScalar(rules == null ? null : Bytes.utf8(rules), out);
+    writeAll(written.parts(), out, part -> writePart(part, out));
   }
 
-  public static WrittenFiles read(DataInput in) throws IOException {
-    return new WrittenFiles(
+  public static WrittenFiles read(int version, DataInput in) throws IOException {
+    String tableUuid = in.readUTF();
+    Schema schema = SchemaJson.read(Json.parse(readBytes(in)));
+    PartitionSpec spec = SpecJson.read(Json.parse(readBytes(in)));
+    List<ContentFile> files = readFiles(in);
+    if (version == 1) {
+      return new WrittenFiles(tableUuid, schema, spec, files, List.of(), "");
+    }
+    String rules = readScalar(in) instanceof Bytes text ? text.text() : null;
+    return new WrittenFiles(tableUuid, schema, spec, files, readAll(in, () -> readPart(in)), rules);
+  }
+
+  private static void writePart(WriterPart part, DataOutput out) throws IOException {
+    out.writeUTF(part.writer());
+    writeAll(part.ownFiles(), out, out::writeUTF);
+    out.writeBoolean(part.byPosition());
+    writeFiles(part.deletedKeys(), out);
+    writeScalar(part.lookup().snapshotId(), out);
+    writeAll(part.lookup().uncommitted(), out, out::writeUTF);
+    writeAll(
+        part.lookup().replaced().entrySet(),
+        out,
+        rows -> {
+          out.writeUTF(rows.getKey());
+          ByteBuffer bytes = ByteBuffer.allocate(rows.getValue().serializedSizeInBytes());
+          rows.getValue().serialize(bytes);
+          writeBytes(bytes.array(), out);
+        });
+    WriterPart.Merge merge = part.merge();
+    out.writeBoolean(merge != null);
+    if (merge != null) {
+      out.writeBoolean(merge.done());
+      writeBytes(merge.omittedFields().getBytes(UTF_8), out);
+      writeFiles(merge.changes(), out);
+      writeFiles(merge.remembered(), out);
+    }
+  }
+
+  private static WriterPart readPart(DataInput in) throws IOException {
+    return new WriterPart(
         in.readUTF(),
-        SchemaJson.read(Json.parse(readBytes(in))),
-        SpecJson.read(Json.parse(readBytes(in))),
-        readAll(in, () -> readFile(in)));
+        readAll(in, in::readUTF),
+        in.readBoolean(),
+        readFiles(in),
+        new WriterPart.Lookup((Long) readScalar(in), readAll(in, in::readUTF), readPositions(in)),
+        in.readBoolean()
+            ? new WriterPart.Merge(
+                in.readBoolean(), new String(readBytes(in), UTF_8), readFiles(in), readFiles(in))
+            : null);
+  }
+
+  private static Map<String, RoaringBitmap> readPositions(DataInput in) throws IOException {
+    Map<String, RoaringBitmap> byDataFile = new HashMap<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      RoaringBitmap positions = new RoaringBitmap();
+      byDataFile.put(in.readUTF(), positions);
+      positions.deserialize(ByteBuffer.wrap(readBytes(in)));
+    }
+    return byDataFile;
+  }
+
+  private static void writeFiles(List<ContentFile> files, DataOutput out) throws IOException {
+    writeAll(files, out, file -> writeFile(file, out));
+  }
+
+  private static List<ContentFile> readFiles(DataInput in) throws IOException {
+    return readAll(in, () -> readFile(in));
   }
 
   // A wide schema is too long for writeUTF.

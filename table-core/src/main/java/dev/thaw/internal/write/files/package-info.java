@@ -1,6 +1,5 @@
 /**
- * Writes data and delete files, and commits a flush. Start with {@code ChangeWriter}, whose rows
- * pass through {@code UpsertBuffer}, {@code PartitionedWriter} and {@code RollingWriter}. {@code
- * WriteCommit} commits the result.
+ * Writes data and delete files, and describes those that wait for their commit. Start with {@code
+ * PartitionedWriter}, which feeds a {@code RollingWriter} per partition.
  */
 package dev.thaw.internal.write.files;

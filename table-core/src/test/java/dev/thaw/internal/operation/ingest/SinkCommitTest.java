@@ -17,8 +17,9 @@ import dev.thaw.internal.snapshot.store.FolderStore;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.OtherTables;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.write.files.ChangeWriter;
 import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.flush.ChangeWriter;
+import dev.thaw.internal.write.flush.CommitContext;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.ChangeKind;
@@ -66,7 +67,7 @@ class SinkCommitTest {
 
     assertThat(
             Stream.of(first, first, second, first, second)
-                .map(flush -> SinkCommit.commit(handle, flush, false) != null))
+                .map(flush -> SinkCommit.commit(new CommitContext(handle), flush, false) != null))
         .containsExactly(true, false, true, false, false);
     assertThat(Judge.rows(table)).containsExactlyInAnyOrder(Row.of(1L), Row.of(2L));
   }
@@ -84,15 +85,16 @@ class SinkCommitTest {
 
           @Override
           public Version swap(Version base, TableMetadata next) {
-            SinkCommit.commit(handle, flush, false);
+            SinkCommit.commit(new CommitContext(handle), flush, false);
             return store.swap(base, next);
           }
         };
 
     assertThat(
             SinkCommit.commit(
-                new TableHandle(
-                    "db.t", overtaken, Storage.local(), store.load(null), OtherTables.NONE),
+                new CommitContext(
+                    new TableHandle(
+                        "db.t", overtaken, Storage.local(), store.load(null), OtherTables.NONE)),
                 flush,
                 true))
         .isNull();
@@ -103,17 +105,17 @@ class SinkCommitTest {
   @Test
   void refusesTheSecondOfTwoJobsStartedFromOneSavepointAlsoAfterItRestarts() {
     Flush saved = flush(fresh("a"), "run1", 1);
-    SinkCommit.commit(handle, saved, false);
-    SinkCommit.commit(handle, flush(saved.state(), "run2", 2), false);
+    SinkCommit.commit(new CommitContext(handle), saved, false);
+    SinkCommit.commit(new CommitContext(handle), flush(saved.state(), "run2", 2), false);
     Flush twin = flush(saved.state(), "run3", 3);
 
     for (boolean restored : List.of(false, true)) {
-      assertThatThrownBy(() -> SinkCommit.commit(handle, twin, restored))
+      assertThatThrownBy(() -> SinkCommit.commit(new CommitContext(handle), twin, restored))
           .isInstanceOf(CommitConflictException.class)
           .hasMessageContainingAll("Table db.t: ", "second job");
     }
     assertThat(ProgressRecords.conflictWith(twin.state(), handle.refresh())).contains("ahead");
-    assertThat(SinkCommit.commit(handle, saved, true)).isNull();
+    assertThat(SinkCommit.commit(new CommitContext(handle), saved, true)).isNull();
   }
 
   /**
@@ -123,16 +125,17 @@ class SinkCommitTest {
   void refusesARerunThatCutsItsInputIntoOtherFlushes() {
     long now = System.currentTimeMillis();
     Flush atSavepoint = flush(fresh("a"), "run", 1, now, false);
-    SinkCommit.commit(handle, atSavepoint, false);
+    SinkCommit.commit(new CommitContext(handle), atSavepoint, false);
     Flush everything = flush(fresh("a"), "run", 1, now, true);
     Flush atLaterSavepoint = flush(fresh("a"), "run", 2, now, false);
 
     for (Flush other : List.of(everything, atLaterSavepoint)) {
-      assertThatThrownBy(() -> SinkCommit.commit(handle, other, false))
+      assertThatThrownBy(() -> SinkCommit.commit(new CommitContext(handle), other, false))
           .hasMessageContainingAll("Table db.t: ", "committed a part of its input");
     }
-    SinkCommit.commit(handle, flush(atSavepoint.state(), "run", 2, now, false), false);
-    assertThatThrownBy(() -> SinkCommit.commit(handle, everything, false))
+    SinkCommit.commit(
+        new CommitContext(handle), flush(atSavepoint.state(), "run", 2, now, false), false);
+    assertThatThrownBy(() -> SinkCommit.commit(new CommitContext(handle), everything, false))
         .hasMessageContaining("committed a part of its input");
   }
 
@@ -141,10 +144,13 @@ class SinkCommitTest {
     Flush first = flush(fresh("a"), "run1", 1);
     Flush second = flush(first.state(), "run1", 2);
 
-    assertThatThrownBy(() -> SinkCommit.commit(handle, second, true))
+    assertThatThrownBy(() -> SinkCommit.commit(new CommitContext(handle), second, true))
         .hasMessageContaining("no record");
-    SinkCommit.commit(handle, first, true);
-    assertThatThrownBy(() -> SinkCommit.commit(handle, flush(second.state(), "run1", 3), true))
+    SinkCommit.commit(new CommitContext(handle), first, true);
+    assertThatThrownBy(
+            () ->
+                SinkCommit.commit(
+                    new CommitContext(handle), flush(second.state(), "run1", 3), true))
         .hasMessageContaining("does not follow");
   }
 
@@ -154,7 +160,7 @@ class SinkCommitTest {
     Flush first = flush(start, "run1", 1);
     assertThat(ProgressRecords.conflictWith(first.state(), handle.refresh())).isNull();
 
-    SinkCommit.commit(handle, first, false);
+    SinkCommit.commit(new CommitContext(handle), first, false);
 
     assertThat(ProgressRecords.conflictWith(first.state(), handle.refresh())).isNull();
     assertThat(
@@ -167,8 +173,8 @@ class SinkCommitTest {
   void saysWhenTheSnapshotOfAnOldStateHasExpired() {
     Flush first = flush(fresh("a"), "run", 1);
     Flush second = flush(first.state(), "run", 2);
-    long matching = SinkCommit.commit(handle, first, false).id();
-    SinkCommit.commit(handle, second, false);
+    long matching = SinkCommit.commit(new CommitContext(handle), first, false).id();
+    SinkCommit.commit(new CommitContext(handle), second, false);
     assertThat(ProgressRecords.conflictWith(first.state(), handle.refresh()))
         .contains("matches snapshot " + matching);
 
@@ -184,7 +190,7 @@ class SinkCommitTest {
     long old = System.currentTimeMillis() - Duration.ofDays(40).toMillis();
     Flush finished =
         flush(SinkState.fresh("finished", uuid(), "main", old + 1000), "run", 1, old + 1000, true);
-    SinkCommit.commit(handle, finished, false);
+    SinkCommit.commit(new CommitContext(handle), finished, false);
     Map<String, String> unfinished = new HashMap<>();
     for (int i = 1; i < ProgressRecords.MAX_RECORDS; i++) {
       unfinished.put(
@@ -193,19 +199,20 @@ class SinkCommitTest {
     }
     table.updateProperties(unfinished, Set.of());
 
-    SinkCommit.commit(handle, flush(fresh("new"), "run", 2), false);
+    SinkCommit.commit(new CommitContext(handle), flush(fresh("new"), "run", 2), false);
 
     assertThat(table.properties())
         .containsAllEntriesOf(unfinished)
         .doesNotContainKey(ProgressRecords.PREFIX + "finished.main");
-    assertThatThrownBy(() -> SinkCommit.commit(handle, finished, true))
+    assertThatThrownBy(() -> SinkCommit.commit(new CommitContext(handle), finished, true))
         .hasMessageContaining("no longer records");
     assertThat(ProgressRecords.conflictWith(finished.state(), handle.refresh()))
         .contains("no longer records");
     // A job that was only idle, and has checkpointed since, goes on.
     SinkState alive = finished.state().at(System.currentTimeMillis());
     assertThat(ProgressRecords.conflictWith(alive, handle.refresh())).isNull();
-    assertThat(SinkCommit.commit(handle, flush(alive, "run", 3), false)).isNotNull();
+    assertThat(SinkCommit.commit(new CommitContext(handle), flush(alive, "run", 3), false))
+        .isNotNull();
     assertThat(table.properties().keySet())
         .filteredOn(key -> key.startsWith(ProgressRecords.PREFIX))
         .hasSize(ProgressRecords.MAX_RECORDS);
@@ -221,7 +228,7 @@ class SinkCommitTest {
     }
     table.updateProperties(recent, Set.of());
 
-    SinkCommit.commit(handle, flush(fresh("new"), "run", 1), false);
+    SinkCommit.commit(new CommitContext(handle), flush(fresh("new"), "run", 1), false);
 
     assertThat(table.properties())
         .containsAllEntriesOf(recent)
@@ -234,7 +241,7 @@ class SinkCommitTest {
     TestClock.of(table).advance(Duration.ofDays(29));
 
     assertThat(table.cleanup().newOrphanSearch().remove()).isEmpty();
-    SinkCommit.commit(handle, pending, true);
+    SinkCommit.commit(new CommitContext(handle), pending, true);
     assertThat(Judge.rows(table)).containsExactly(Row.of(1L));
   }
 
@@ -244,7 +251,7 @@ class SinkCommitTest {
     TestClock.of(table).advance(Duration.ofDays(31));
     List<String> removed = table.cleanup().newOrphanSearch().remove();
 
-    assertThatThrownBy(() -> SinkCommit.commit(handle, pending, true))
+    assertThatThrownBy(() -> SinkCommit.commit(new CommitContext(handle), pending, true))
         .hasMessageContainingAll("db.t", removed.get(0), "removed as an orphan");
     assertThat(table.snapshots()).isEmpty();
   }
@@ -252,12 +259,12 @@ class SinkCommitTest {
   @Test
   void skipsARestoredFlushWhoseFilesWereCommittedAndHaveExpired() {
     Flush committed = flush(fresh("a"), "run1", 1);
-    SinkCommit.commit(handle, committed, false);
+    SinkCommit.commit(new CommitContext(handle), committed, false);
     Judge.load(table).newDelete().deleteFile(committed.files().files().get(0).location()).commit();
     java.time.Instant later = TestClock.of(table).advance(Duration.ofDays(1));
 
     assertThat(table.cleanup().newExpiry().olderThan(later).commit().dataFiles()).isEqualTo(1);
-    assertThat(SinkCommit.commit(handle, committed, true)).isNull();
+    assertThat(SinkCommit.commit(new CommitContext(handle), committed, true)).isNull();
   }
 
   @Test
@@ -268,16 +275,18 @@ class SinkCommitTest {
     Judge.load(table).updateSchema().updateColumnDefault("n", Literal.of(2)).commit();
 
     SinkCommit.commit(
-        handle,
+        new CommitContext(
+            handle,
+            Map.of(
+                "write.format.default",
+                "avro",
+                "write.avro.compression-codec",
+                "zstd",
+                "write.data.path",
+                data.toString()),
+            Workspace.standard()),
         flush,
-        false,
-        Map.of(
-            "write.format.default",
-            "avro",
-            "write.avro.compression-codec",
-            "zstd",
-            "write.data.path",
-            data.toString()));
+        false);
 
     assertThat(Judge.rows(table)).containsExactly(Row.of(1L, 2));
     assertThat(Warehouse.files(data))

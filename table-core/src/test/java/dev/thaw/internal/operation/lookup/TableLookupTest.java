@@ -18,7 +18,7 @@ import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
-import dev.thaw.internal.write.files.WriterAssigner;
+import dev.thaw.internal.write.flush.WriterAssigner;
 import dev.thaw.io.FileStatus;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;

@@ -16,8 +16,9 @@ import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.write.files.ChangeWriter;
 import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.flush.ChangeWriter;
+import dev.thaw.internal.write.flush.CommitContext;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
@@ -343,7 +344,7 @@ class ConsumerJobTest {
             Row.of(lane.steps(), "a"),
             (row, batch) -> JavaValues.appendRow(plan.schema().struct(), batch, row));
         Flush flush = new Flush(after, before.lastRun(), checkpointId, false, null, writer.flush());
-        SinkCommit.commit(table, flush, false);
+        SinkCommit.commit(new CommitContext(table), flush, false);
       }
       return this;
     }

@@ -12,6 +12,7 @@ import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.FileMetrics;
 import dev.thaw.internal.snapshot.manifest.Partition;
 import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.flush.ChangeWriter;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
@@ -33,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.roaringbitmap.RoaringBitmap;
 
 class WrittenFilesCodecTest {
   @TempDir Path folder;
@@ -44,7 +46,8 @@ class WrittenFilesCodecTest {
   }
 
   private static WrittenFiles read(byte[] bytes) throws IOException {
-    return WrittenFilesCodec.read(new DataInputStream(new ByteArrayInputStream(bytes)));
+    return WrittenFilesCodec.read(
+        WrittenFilesCodec.VERSION, new DataInputStream(new ByteArrayInputStream(bytes)));
   }
 
   @Test
@@ -101,19 +104,48 @@ class WrittenFilesCodecTest {
                     List.of(7),
                     null,
                     ContentFile.Details.ofNewFile(List.of(4L)))));
-    assertThat(HexFormat.of().formatHex(bytesOf(written)))
+    String version1 =
+        String.join(
+            "",
+            "000175",
+            "0000002b" + hex("{'type':'struct','fields':[],'schema-id':3}"),
+            "00000019" + hex("{'spec-id':1,'fields':[]}"),
+            "00000001",
+            "000444415441" + "000166" + "00044156524f",
+            "00000001" + "00000003" + "00" + "023ff0000000000000" + "03000131",
+            "0000000000000002" + "0000000000000009",
+            "00000000" + "0000000100000001010000000000000002" + "00000000" + "00000000",
+            "0000000100000001040000000161" + "00000000",
+            "0000000100000007" + "000000010000000000000004");
+    DataInputStream stored =
+        new DataInputStream(new ByteArrayInputStream(HexFormat.of().parseHex(version1)));
+    assertThat(WrittenFilesCodec.read(1, stored))
         .isEqualTo(
-            String.join(
-                "",
-                "000175",
-                "0000002b" + hex("{'type':'struct','fields':[],'schema-id':3}"),
-                "00000019" + hex("{'spec-id':1,'fields':[]}"),
-                "00000001",
-                "000444415441" + "000166" + "00044156524f",
-                "00000001" + "00000003" + "00" + "023ff0000000000000" + "03000131",
-                "0000000000000002" + "0000000000000009",
-                "00000000" + "0000000100000001010000000000000002" + "00000000" + "00000000",
-                "0000000100000001040000000161" + "00000000",
-                "0000000100000007" + "000000010000000000000004"));
+            new WrittenFiles(
+                "u", written.schema(), written.spec(), written.files(), List.of(), ""));
+    assertThat(stored).isEmpty();
+
+    WriterPart part =
+        new WriterPart(
+            "w",
+            List.of("f"),
+            true,
+            List.of(),
+            new WriterPart.Lookup(5L, List.of("g"), Map.of("h", RoaringBitmap.bitmapOf(6))),
+            new WriterPart.Merge(true, "2", List.of(), List.of()));
+    WrittenFiles lookedUp =
+        new WrittenFiles(
+            "u", written.schema(), written.spec(), written.files(), List.of(part), "r");
+    String version2 =
+        String.join(
+            "",
+            version1,
+            "040000000172" + "00000001",
+            "000177" + "00000001000166" + "01" + "00000000",
+            "010000000000000005" + "00000001000167",
+            "00000001000168" + "00000012" + "3a3000000100000000000000100000000600",
+            "01" + "01" + "0000000132" + "00000000" + "00000000");
+    assertThat(HexFormat.of().formatHex(bytesOf(lookedUp))).isEqualTo(version2);
+    assertThat(read(HexFormat.of().parseHex(version2))).isEqualTo(lookedUp);
   }
 }

@@ -9,9 +9,10 @@ import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.write.files.ChangeWriter;
-import dev.thaw.internal.write.files.WriteCommit;
 import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.flush.ChangeWriter;
+import dev.thaw.internal.write.flush.CommitContext;
+import dev.thaw.internal.write.flush.WriteCommit;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.schema.StructType;
 import java.nio.file.Path;
@@ -44,7 +45,9 @@ final class DirectWriter implements AutoCloseable {
   }
 
   void commit() {
-    CommitLoop.commit(table, new WriteCommit(table, CommitTarget.MAIN, writer.flush(), Map.of()));
+    CommitLoop.commit(
+        table,
+        new WriteCommit(new CommitContext(table), CommitTarget.MAIN, writer.flush(), Map.of()));
   }
 
   @Override

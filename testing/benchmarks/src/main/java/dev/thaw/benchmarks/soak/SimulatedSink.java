@@ -14,10 +14,11 @@ import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.write.files.ChangeWriter;
 import dev.thaw.internal.write.files.WritePlan;
-import dev.thaw.internal.write.files.WriterAssigner;
 import dev.thaw.internal.write.files.WrittenFiles;
+import dev.thaw.internal.write.flush.ChangeWriter;
+import dev.thaw.internal.write.flush.CommitContext;
+import dev.thaw.internal.write.flush.WriterAssigner;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Change;
 import dev.thaw.row.Row;
@@ -85,7 +86,7 @@ final class SimulatedSink implements AutoCloseable {
   }
 
   StoredSnapshot commit(Flush flush) {
-    return requireNonNull(SinkCommit.commit(table, flush, false));
+    return requireNonNull(SinkCommit.commit(new CommitContext(table), flush, false));
   }
 
   void maintain() {

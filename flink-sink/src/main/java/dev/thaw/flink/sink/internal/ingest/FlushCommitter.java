@@ -2,16 +2,19 @@ package dev.thaw.flink.sink.internal.ingest;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.flink.common.internal.FatalFailures;
+import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.sink.internal.CommitListeners;
 import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.flink.sink.internal.maintenance.Maintenance;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.operation.count.RowCommit;
 import dev.thaw.internal.operation.ingest.Flush;
 import dev.thaw.internal.operation.ingest.SinkCommit;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.flush.CommitContext;
 import dev.thaw.table.Table;
 import java.time.Duration;
 import java.util.Collection;
@@ -38,11 +41,16 @@ final class FlushCommitter implements Committer<List<Flush>> {
   private final long restoredCheckpointId;
   private final @Nullable CommitMetrics metrics;
   private final Maintenance maintenance;
+  private final Workspace workspace;
   private @Nullable Table loaded;
+  private @Nullable CommitContext commits;
 
   FlushCommitter(SinkSetup setup, CommitterInitContext context) {
     this.loader = setup.loader();
     this.overrides = setup.job().overrides();
+    this.workspace =
+        WorkspaceOptions.workspace(
+            setup.options(), context.getTaskInfo().getNumberOfParallelSubtasks());
     this.job = context.getJobInfo().getJobId();
     this.restoredCheckpointId = context.getRestoredCheckpointId().orElse(-1);
     // Only the first subtask commits. The others' gauges would suggest a stalled sink.
@@ -69,9 +77,12 @@ final class FlushCommitter implements Committer<List<Flush>> {
 
   private void commit(Flush flush) {
     TableHandle table = TableAccess.handle(table());
+    if (commits == null) {
+      commits = new CommitContext(table, overrides, workspace);
+    }
     long start = System.nanoTime();
     StoredSnapshot snapshot =
-        SinkCommit.commit(table, flush, flush.checkpointId() <= restoredCheckpointId, overrides);
+        SinkCommit.commit(commits, flush, flush.checkpointId() <= restoredCheckpointId);
     if (snapshot == null) {
       LOG.info(
           "Table {} has the flush of checkpoint {} already", table.name(), flush.checkpointId());
@@ -92,7 +103,9 @@ final class FlushCommitter implements Committer<List<Flush>> {
 
   @Override
   public void close() {
-    maintenance.close();
+    try (CommitContext open = commits) {
+      maintenance.close();
+    }
   }
 
   /** The committer's metrics, by the names that Iceberg's connector uses. */

@@ -5,22 +5,29 @@ import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.common.internal.row.RowDataAppender;
 import dev.thaw.flink.sink.internal.SinkSetup;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
-import dev.thaw.internal.write.files.ChangeWriter;
-import dev.thaw.internal.write.files.WriterAssigner;
 import dev.thaw.internal.write.files.WrittenFiles;
+import dev.thaw.internal.write.flush.ChangeWriter;
+import dev.thaw.internal.write.flush.TableView;
+import dev.thaw.internal.write.flush.WriterAssigner;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.schema.Schema;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
+import org.apache.flink.runtime.state.KeyGroupRange;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.factories.DynamicTableFactory.Context;
 
 /**
  * One writer subtask. It has no state, since it writes all that it holds to files at each
@@ -29,7 +36,7 @@ import org.apache.flink.table.data.RowData;
 final class RowWriter implements CommittingSinkWriter<RowData, WrittenFiles> {
   private final ChangeWriter writer;
   private final ChangeWriter.RowSource<RowData> wholeRow;
-  private final ChangeWriter.RowSource<RowData> keyOnly;
+  private final ChangeWriter.RowSource<RowData> retraction;
   private final Counter rows;
   private final Counter bytes;
   private final Counter dataFiles;
@@ -43,14 +50,19 @@ final class RowWriter implements CommittingSinkWriter<RowData, WrittenFiles> {
         .forEach(position -> keyColumns[position] = true);
     RowDataAppender appender = setup.appender();
     wholeRow = appender::append;
-    keyOnly = (row, batch) -> appender.appendOnly(row, batch, keyColumns);
+    Workspace workspace =
+        WorkspaceOptions.workspace(
+            setup.options(), context.getTaskInfo().getNumberOfParallelSubtasks());
     writer =
         new ChangeWriter(
             setup.loader().storage(),
             setup.plan(),
-            WorkspaceOptions.workspace(
-                setup.options(), context.getTaskInfo().getNumberOfParallelSubtasks()));
-
+            workspace,
+            viewOf(setup, context.getTaskInfo(), workspace));
+    retraction =
+        writer.readsRetractions()
+            ? wholeRow
+            : (row, batch) -> appender.appendOnly(row, batch, keyColumns);
     SinkWriterMetricGroup metrics = context.metricGroup();
     rows = metrics.getNumRecordsSendCounter();
     bytes = metrics.getNumBytesSendCounter();
@@ -58,6 +70,22 @@ final class RowWriter implements CommittingSinkWriter<RowData, WrittenFiles> {
     dataFiles = own.counter("flushedDataFiles");
     deleteFiles = own.counter("flushedDeleteFiles");
     own.gauge("lastFlushDurationMs", () -> lastFlushMillis);
+  }
+
+  /** {@link WriterSelector} makes key groups ascend with the hash, so they tell the slices. */
+  private static TableView viewOf(SinkSetup setup, TaskInfo task, Workspace workspace) {
+    int groups = task.getMaxNumberOfParallelSubtasks();
+    int writers = task.getNumberOfParallelSubtasks();
+    KeyGroupRange own =
+        KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(
+            groups, writers, task.getIndexOfThisSubtask());
+    return TableView.ofSinkWriter(
+        () -> TableAccess.handle(setup.loader().load()),
+        setup.destination(),
+        workspace,
+        writers,
+        (double) own.getStartKeyGroup() / groups,
+        (own.getEndKeyGroup() + 1.0) / groups);
   }
 
   @Override
@@ -70,7 +98,7 @@ final class RowWriter implements CommittingSinkWriter<RowData, WrittenFiles> {
           case DELETE -> ChangeKind.DELETE;
         };
     try {
-      writer.write(kind, row, kind.adds() ? wholeRow : keyOnly);
+      writer.write(kind, row, kind.adds() ? wholeRow : retraction);
     } catch (ThawException e) {
       throw FatalFailures.forFlink(e);
     }
@@ -95,7 +123,7 @@ final class RowWriter implements CommittingSinkWriter<RowData, WrittenFiles> {
       (file.content() == ContentFile.Content.DATA ? dataFiles : deleteFiles).inc();
       bytes.inc(file.sizeInBytes());
     }
-    return written.files().isEmpty() ? List.of() : List.of(written);
+    return written.allFiles().isEmpty() ? List.of() : List.of(written);
   }
 
   @Override

@@ -22,16 +22,17 @@ final class SinkSerializers {
           "a sink", 1, SinkSerializers::writeState, (version, in) -> readState(in));
 
   static final StateSerializer<List<Flush>> FLUSHES =
-      new StateSerializer<>("a flush", 1, SinkSerializers::write, SinkSerializers::read)
+      new StateSerializer<>(
+              "a flush", WrittenFilesCodec.VERSION, SinkSerializers::write, SinkSerializers::read)
           .forList("a sink's pending commits");
 
   /** What a writer sends to the aggregator. An unaligned checkpoint may store it. */
   static final StateSerializer<WrittenFiles> FILES =
       new StateSerializer<>(
           "a sink's written files",
-          1,
+          WrittenFilesCodec.VERSION,
           WrittenFilesCodec::write,
-          (version, in) -> WrittenFilesCodec.read(in));
+          WrittenFilesCodec::read);
 
   private SinkSerializers() {}
 
@@ -65,6 +66,6 @@ final class SinkSerializers {
         in.readLong(),
         in.readBoolean(),
         Optional.of(in.readUTF()).filter(id -> !id.isEmpty()).orElse(null),
-        WrittenFilesCodec.read(in));
+        WrittenFilesCodec.read(storedVersion, in));
   }
 }

@@ -43,6 +43,13 @@ public record WriteSettings(OptionValues options) {
   public Map<String, String> overrides(TableProperties table) {
     Map<String, String> overrides = new HashMap<>(options.values());
     overrides.keySet().removeIf(key -> !key.startsWith(PROPERTY_PREFIX));
+    String deletes = overrides.remove(TableProperty.UPSERT_DELETES.key());
+    if (deletes != null
+        && !deletes.strip().equalsIgnoreCase(table.get(TableProperty.UPSERT_DELETES))) {
+      throw new InvalidInputException(
+          "'write.upsert.deletes' holds for every writer of a table, so a job cannot set it for"
+              + " itself. Change it with ALTER TABLE.");
+    }
     BiConsumer<Option<?>, String> rename =
         (option, property) -> {
           if (options.has(option)) {

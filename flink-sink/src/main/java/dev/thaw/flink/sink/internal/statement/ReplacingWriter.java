@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.flink.common.internal.row.RowDataAppender;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.operation.edit.Statement;
-import dev.thaw.internal.write.files.ChangeWriter;
+import dev.thaw.internal.write.flush.ChangeWriter;
 import dev.thaw.row.ChangeKind;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;

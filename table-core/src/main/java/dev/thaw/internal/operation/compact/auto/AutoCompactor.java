@@ -181,7 +181,7 @@ public final class AutoCompactor {
     }
     failedLastTime = !failures.isEmpty();
     if (!results.isEmpty()) {
-      committed.accept(RewriteCommit.commit(table, plan, results, false));
+      committed.accept(RewriteCommit.commit(table, plan, results, false, workspace));
     }
     return !results.isEmpty();
   }

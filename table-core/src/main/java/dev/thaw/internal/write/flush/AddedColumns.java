@@ -1,4 +1,4 @@
-package dev.thaw.internal.write.files;
+package dev.thaw.internal.write.flush;
 
 import dev.thaw.internal.data.value.DefaultValues;
 import dev.thaw.internal.data.value.JavaValues;

@@ -1,6 +1,6 @@
-package dev.thaw.internal.write.files;
+package dev.thaw.internal.write.flush;
 
-import static dev.thaw.internal.write.files.AddedColumns.NONE;
+import static dev.thaw.internal.write.flush.AddedColumns.NONE;
 
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.encoding.ByteBuilder;
@@ -16,6 +16,8 @@ import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.files.WrittenFiles;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.schema.StructType;
 import java.util.Arrays;
@@ -69,7 +71,8 @@ record FlushRewriter(
   WrittenFiles rewrite(List<ContentFile> files, Map<String, String> overrides) {
     WritePlan plan = WritePlan.of(table, metadata, overrides);
     StructType columns = plan.schema().struct();
-    try (ChangeWriter writer = new ChangeWriter(table.storage(), plan, Workspace.standard())) {
+    try (ChangeWriter writer =
+        ChangeWriter.ofWholeRows(table.storage(), plan, Workspace.standard())) {
       KeyChange write =
           (rows, old, row) ->
               writer.write(

@@ -1,4 +1,4 @@
-package dev.thaw.internal.write.files;
+package dev.thaw.internal.write.flush;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.data.encoding.ByteBuilder;
@@ -10,41 +10,43 @@ import dev.thaw.internal.data.spill.ExternalSorter;
 import dev.thaw.internal.data.spill.Records;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.data.vector.Leaf;
-import dev.thaw.internal.data.vector.StructVector;
 import dev.thaw.internal.data.vector.Vector;
-import dev.thaw.internal.snapshot.files.Projections;
-import dev.thaw.schema.Field;
+import dev.thaw.internal.read.diff.ChangeBatch;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.row.ChangeKind;
 import dev.thaw.schema.Schema;
-import dev.thaw.schema.StructType;
-import java.util.BitSet;
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The latest change of each key since the last flush. It spills to disk beyond its budget. */
+/** The changes since the last flush, by key. It spills to disk beyond its budget. */
 final class UpsertBuffer implements AutoCloseable {
+  private static final ChangeKind[] KINDS = ChangeKind.values();
+
   private final WritePlan plan;
   private final KeyCodec keys;
   private final List<Leaf> keyLeaves;
-  private final StructType keyColumns;
   private final ExternalSorter sorter;
   private final ByteBuilder record = new ByteBuilder();
   private final RowBlock rows;
   private int firstSlice = KeyHash.SLICES;
   private int lastSlice = -1;
 
-  UpsertBuffer(WritePlan plan, Workspace workspace) {
+  /** It keeps only each key's last change, unless {@code keepsAll}. */
+  UpsertBuffer(WritePlan plan, Workspace workspace, boolean keepsAll) {
     Schema schema = plan.schema();
     this.plan = plan;
     this.keys = new KeyCodec(schema.struct(), schema.keyIds());
     this.keyLeaves = schema.keyIds().stream().map(id -> Leaf.of(schema.struct(), id)).toList();
-    this.keyColumns = Projections.only(schema.struct(), schema.keyIds());
-    this.sorter = ExternalSorter.keepingLast(workspace);
+    this.sorter =
+        keepsAll ? ExternalSorter.stable(workspace) : ExternalSorter.keepingLast(workspace);
     this.rows = new RowBlock(schema.struct());
   }
 
-  StructType keyColumns() {
-    return keyColumns;
+  boolean isEmpty() {
+    return lastSlice < 0;
   }
 
   /** The slices of the keys buffered so far. */
@@ -52,7 +54,8 @@ final class UpsertBuffer implements AutoCloseable {
     return new SliceRange(keys.signature(), firstSlice, lastSlice);
   }
 
-  void add(Batch batch, BitSet deletes) {
+  @SuppressWarnings("EnumOrdinal") // The records do not outlive the buffer.
+  void add(Batch batch, ChangeKind[] kinds) {
     for (Leaf leaf : keyLeaves) {
       if (leaf.in(batch).hasNulls()) {
         throw new InvalidInputException(
@@ -68,51 +71,38 @@ final class UpsertBuffer implements AutoCloseable {
       int slice = KeyHash.slice(record);
       firstSlice = Math.min(firstSlice, slice);
       lastSlice = Math.max(lastSlice, slice);
-      record.putByte(deletes.get(row) ? 1 : 0);
+      record.putByte(kinds[row].ordinal());
       rows.copyRow(row, record);
       sorter.add(record, keyLength);
     }
   }
 
-  /** Writes every key, and the row of each key that is not deleted, in key order. */
-  void drain(Consumer<Batch> keyWriter, Consumer<Batch> rowWriter) {
+  /** The changes in key order, and each key's in order of arrival. */
+  Cursor<ChangeBatch> sorted() {
     Records records = sorter.sorted();
     RowBlock block = new RowBlock(plan.schema().struct());
-    Batch batch = Batch.empty(plan.schema().struct());
-    boolean[] deleted = new boolean[Batch.MAX_ROWS];
-    for (boolean more = true; more; batch.clear()) {
-      more = fill(block, deleted, records);
-      block.drainTo(batch);
-      if (batch.size() > 0) {
-        keyWriter.accept(keysOf(batch));
-        rowWriter.accept(batch.filter(row -> !deleted[row]));
-      }
-    }
+    ChangeKind[] kinds = new ChangeKind[Batch.MAX_ROWS];
+    AtomicBoolean ended = new AtomicBoolean();
+    return Cursor.of(
+        () -> {
+          ended.set(ended.get() || !fill(block, kinds, records));
+          Batch batch = new Batch(Vector.allOf(plan.schema().columns(), block.size()), 0);
+          block.drainTo(batch);
+          return batch.size() == 0
+              ? null
+              : new ChangeBatch(batch, Arrays.copyOf(kinds, batch.size()));
+        },
+        () -> {});
   }
 
   /** Returns false once the records have ended. */
-  private static boolean fill(RowBlock block, boolean[] deleted, Records records) {
+  private static boolean fill(RowBlock block, ChangeKind[] kinds, Records records) {
     while (!block.isFull() && records.next()) {
       int rowStart = records.valueStart() + 1;
-      deleted[block.size()] = records.array()[records.valueStart()] != 0;
+      kinds[block.size()] = KINDS[records.array()[records.valueStart()]];
       block.add(records.array(), rowStart, records.keyStart() + records.length() - rowStart);
     }
     return block.isFull();
-  }
-
-  private Batch keysOf(Batch batch) {
-    return new Batch(
-        keyColumns.fields().stream().map(field -> keyVector(field, batch)).toArray(Vector[]::new),
-        batch.size());
-  }
-
-  private Vector keyVector(Field field, Batch batch) {
-    if (field.type() instanceof StructType struct) {
-      return StructVector.over(
-          struct.fields().stream().map(child -> keyVector(child, batch)).toArray(Vector[]::new),
-          batch.size());
-    }
-    return Leaf.of(plan.schema().struct(), field.id()).in(batch);
   }
 
   /** Drops what is buffered. The buffer can then be used again. */

@@ -1,0 +1,133 @@
+package dev.thaw.internal.snapshot.metadata;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.json.Json;
+import dev.thaw.internal.base.option.TableProperty;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The side files in which a table remembers deleted keys with their sequence values, so that a late
+ * change cannot revive one. Each of Thaw's snapshots lists them in its summary, so they follow
+ * rollbacks and branches. A property has each branch's last list, for when other engines have
+ * committed on top and the snapshots with the list have expired.
+ *
+ * @param files oldest first
+ */
+public record DeletedKeyFiles(List<File> files) {
+  public static final String SUMMARY_KEY = "thaw.deleted-keys";
+  public static final DeletedKeyFiles NONE = new DeletedKeyFiles(List.of());
+
+  private static final String PROPERTY_PREFIX = SUMMARY_KEY + ".";
+
+  /** {@code millis} is the time of its newest delete. */
+  public record File(String location, long rows, long bytes, long millis) {}
+
+  /** The list as of a snapshot of a branch, without the files that are past their retention. */
+  public static DeletedKeyFiles at(
+      TableMetadata metadata, String branch, @Nullable StoredSnapshot snapshot, long nowMillis) {
+    String text = textAt(metadata, branch, snapshot);
+    long oldest = nowMillis - metadata.properties().get(TableProperty.DELETED_KEYS_RETENTION);
+    return new DeletedKeyFiles(
+        parse(text).files.stream().filter(file -> file.millis() >= oldest).toList());
+  }
+
+  private static @Nullable String textAt(
+      TableMetadata metadata, String branch, @Nullable StoredSnapshot snapshot) {
+    StoredSnapshot ancestor = snapshot;
+    // The bound ends a cycle in damaged metadata.
+    for (int left = metadata.history().snapshots().size(); ancestor != null && left > 0; left--) {
+      if (ancestor.isByThaw() || ancestor.parentId() == null) {
+        return ancestor.summary(SUMMARY_KEY);
+      }
+      ancestor = metadata.history().parentOf(ancestor);
+    }
+    String own = metadata.properties().get(PROPERTY_PREFIX + branch);
+    String ofMain = metadata.properties().get(PROPERTY_PREFIX + History.MAIN);
+    return snapshot == null ? null : own != null ? own : ofMain;
+  }
+
+  /** The locations that a snapshot lists. */
+  public static Stream<String> locationsIn(StoredSnapshot snapshot) {
+    return parse(snapshot.summary(SUMMARY_KEY)).files.stream().map(File::location);
+  }
+
+  /** The locations that any snapshot or property lists. */
+  public static Stream<String> locationsIn(TableMetadata table) {
+    Stream<String> inProperties =
+        table.properties().values().entrySet().stream()
+            .filter(property -> property.getKey().startsWith(PROPERTY_PREFIX))
+            .map(Map.Entry::getValue);
+    Stream<String> inSummaries =
+        table.history().snapshots().values().stream()
+            .flatMap(snapshot -> Stream.ofNullable(snapshot.summary(SUMMARY_KEY)));
+    return Stream.concat(inProperties, inSummaries)
+        .distinct()
+        .flatMap(text -> parse(text).files.stream())
+        .map(File::location)
+        .distinct();
+  }
+
+  /** The table with the list of a branch's new snapshot in its properties. */
+  public static TableMetadata noted(TableMetadata table, String branch, StoredSnapshot snapshot) {
+    String text = snapshot.summary(SUMMARY_KEY);
+    if (Objects.equals(text, table.properties().get(PROPERTY_PREFIX + branch))) {
+      return table;
+    }
+    Map<String, String> properties = new LinkedHashMap<>(table.properties().values());
+    properties.compute(PROPERTY_PREFIX + branch, (key, earlier) -> text);
+    properties
+        .keySet()
+        .removeIf(
+            key ->
+                key.startsWith(PROPERTY_PREFIX)
+                    && !table.history().isBranch(key.substring(PROPERTY_PREFIX.length())));
+    return table.withProperties(properties);
+  }
+
+  /** The files of both lists. */
+  public DeletedKeyFiles plus(DeletedKeyFiles other) {
+    return new DeletedKeyFiles(
+        Stream.concat(files.stream(), other.files.stream())
+            .distinct()
+            .sorted(Comparator.comparingLong(File::millis))
+            .toList());
+  }
+
+  /** The value for the summary, which is empty if there are no files. */
+  public String text() {
+    ArrayNode json = Json.MAPPER.createArrayNode();
+    files.forEach(
+        file -> json.addArray().add(file.location).add(file.rows).add(file.bytes).add(file.millis));
+    return files.isEmpty() ? "" : json.toString();
+  }
+
+  private static DeletedKeyFiles parse(@Nullable String text) {
+    try {
+      return text == null
+          ? NONE
+          : new DeletedKeyFiles(
+              Json.parse(text).valueStream().map(DeletedKeyFiles::fileOf).toList());
+    } catch (IllegalArgumentException e) {
+      throw new InvalidInputException(
+          "A list of '%s' cannot be read: %s. Restore its value, or remove the property."
+              .formatted(SUMMARY_KEY, e.getMessage()),
+          e);
+    }
+  }
+
+  private static File fileOf(JsonNode json) {
+    if (json.size() < 4 || !json.path(0).isTextual()) {
+      throw new IllegalArgumentException(json + " describes no file");
+    }
+    return new File(
+        json.path(0).asText(), json.path(1).asLong(), json.path(2).asLong(), json.path(3).asLong());
+  }
+}

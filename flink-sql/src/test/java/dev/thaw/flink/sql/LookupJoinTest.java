@@ -110,6 +110,20 @@ class LookupJoinTest extends SqlTestBase {
   }
 
   @Test
+  void aTableWithAWatermarkIsLookedUpThroughADeclarationWithout() {
+    run(
+        "CREATE TABLE rates (id BIGINT PRIMARY KEY NOT ENFORCED, name STRING, ts TIMESTAMP(3),"
+            + " WATERMARK FOR ts AS ts) WITH ('streaming'='true')");
+    insert("rates", Row.of(1L, "low", LocalDateTime.of(2024, 1, 1, 0, 0)));
+    assertRefused(byId("rates")).isNotEmpty();
+    run(
+        "CREATE TEMPORARY TABLE plain WITH ('connector'='thaw', 'location'='"
+            + table("rates").location()
+            + "') LIKE rates (EXCLUDING WATERMARKS EXCLUDING OPTIONS)");
+    assertThat(query(byId("plain"))).hasSize(4).contains("+I[10, low]");
+  }
+
+  @Test
   void refusesWhatItCannotAnswer() {
     assertRefused(byId("customers /*+ OPTIONS('start-snapshot-id'='" + first + "') */"))
         .contains("customers", "'start-snapshot-id' chooses a range");
@@ -172,6 +186,38 @@ class LookupJoinTest extends SqlTestBase {
       assertThat(RecordedMetrics.values(result.getJobClient().orElseThrow(), "lookupSlices"))
           .containsExactly(128L, 128L);
     }
+  }
+
+  @Test
+  void aRetractionKeepsItsFirstResultWhereFlinkIsToldToResolveUpdates() throws Exception {
+    tables.getConfig().set("table.optimizer.non-deterministic-update.strategy", "TRY_RESOLVE");
+    run("ALTER TABLE orders SET ('streaming'='true', 'monitor-interval'='20 ms')");
+    String sql = byId("customers /*+ OPTIONS('monitor-interval'='1 ms') */");
+    try (CloseableIterator<org.apache.flink.types.Row> rows = tables.executeSql(sql).collect()) {
+      assertThat(take(rows, 4)).contains("+I[10, ann]");
+      insert("customers", Row.of(1L, "new", "Oslo"));
+      Warehouse.delete(table("orders"), Row.of(10, 1, "Oslo"));
+      assertThat(take(rows, 1)).containsExactly("-D[10, ann]");
+    }
+  }
+
+  @Test
+  void aKeyedTableTakesTheJoinedChangesAndCanLookItselfUp() {
+    run("CREATE TABLE joined (id INT PRIMARY KEY NOT ENFORCED, name STRING)");
+    insert("orders", Row.of(10, 2, "Oslo"));
+    long last = Warehouse.delete(table("orders"), Row.of(13, 9, "Rome"));
+    String changes =
+        "orders /*+ OPTIONS('streaming'='true',"
+            + " 'starting-strategy'='INCREMENTAL_FROM_EARLIEST_SNAPSHOT', 'end-snapshot-id'='"
+            + last
+            + "') */ o";
+    run("INSERT INTO joined " + byId("customers").replace("orders o", changes));
+    assertThat(judged("joined"))
+        .containsExactlyInAnyOrder(Row.of(10, "bo"), Row.of(11, "cy"), Row.of(12, null));
+    batchSession();
+    run("INSERT OVERWRITE joined " + join("o.id, c.name || '!'", "joined", "o.id = c.id"));
+    assertThat(judged("joined"))
+        .containsExactlyInAnyOrder(Row.of(10, "bo!"), Row.of(11, "cy!"), Row.of(12, null));
   }
 
   @Test

@@ -20,7 +20,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-@Tag("planner")
 class LookupJoinTest extends SqlTestBase {
   private static final String AS_OF = " FOR SYSTEM_TIME AS OF o.pt ";
   private static final String SHUFFLE = "/*+ LOOKUP('table'='c', 'shuffle'='true') */";
@@ -170,6 +169,7 @@ class LookupJoinTest extends SqlTestBase {
   }
 
   @Test
+  @Tag("planner")
   void inputWithUpdatesIsNotShuffledAndFindsEveryRow() throws Exception {
     tables.getConfig().set("parallelism.default", "2");
     run("ALTER TABLE orders SET ('streaming'='true')");
@@ -221,6 +221,7 @@ class LookupJoinTest extends SqlTestBase {
   }
 
   @Test
+  @Tag("planner")
   void twoJoinsOfOneTableEachGetTheirOwnShuffle() throws Exception {
     tables.getConfig().set("parallelism.default", "2");
     run("ALTER TABLE orders SET ('streaming'='true', 'append-only'='true')");
@@ -241,6 +242,7 @@ class LookupJoinTest extends SqlTestBase {
   }
 
   @Test
+  @Tag("planner")
   void aRetrySeesNewRowsWhateverTheInterval() {
     run(
         "CREATE TABLE late (id BIGINT PRIMARY KEY NOT ENFORCED, name STRING)",

@@ -12,7 +12,9 @@ import org.apache.flink.table.connector.sink.SinkV2Provider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.SourceProvider;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.factories.DynamicTableFactory.Context;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.types.DataType;
@@ -49,7 +51,7 @@ public final class BenchmarkConnector
     public ChangelogMode getChangelogMode() {
       // No before-image is sent. If that were declared, Flink would work them out for Iceberg's
       // sink, at great cost.
-      return step.orders().style() == Orders.Keys.ASCENDING
+      return step.orders().onlyInserts() || step.task() == Step.Task.LOOKUP
           ? ChangelogMode.insertOnly()
           : ChangelogMode.all();
     }
@@ -57,10 +59,14 @@ public final class BenchmarkConnector
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
       Orders orders = step.orders();
+      boolean probes = step.task() == Step.Task.LOOKUP;
       TypeInformation<RowData> type = context.createTypeInformation(rowType);
       return SourceProvider.of(
           new DataGeneratorSource<>(
-              (Long number) -> orders.change(number),
+              (Long number) ->
+                  probes
+                      ? GenericRowData.of(orders.idOf(orders.keyOf(number)))
+                      : orders.change(number),
               orders.changes(),
               step.task() == Step.Task.COMMIT
                   ? RateLimiterStrategy.perCheckpoint(Suite.ROWS_PER_COMMIT)

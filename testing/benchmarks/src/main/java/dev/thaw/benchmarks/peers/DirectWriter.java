@@ -6,12 +6,12 @@ import dev.thaw.flink.common.internal.row.FlinkTypes;
 import dev.thaw.flink.common.internal.row.RowDataAppender;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.spill.Workspace;
-import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.flush.ChangeWriter;
 import dev.thaw.internal.write.flush.CommitContext;
+import dev.thaw.internal.write.flush.TableView;
 import dev.thaw.internal.write.flush.WriteCommit;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.schema.StructType;
@@ -23,14 +23,18 @@ import org.apache.flink.table.data.RowData;
 final class DirectWriter implements AutoCloseable {
   private final TableHandle table;
   private final ChangeWriter writer;
+  private final CommitContext context;
   private final RowDataAppender appender;
 
   DirectWriter(Path warehouse) {
     table = open(warehouse);
     StructType columns = table.metadata().schema().struct();
+    Workspace workspace = Workspace.standard();
+    WritePlan plan = WritePlan.of(table, table.metadata(), Map.of());
     writer =
         new ChangeWriter(
-            table.storage(), WritePlan.of(table, table.metadata(), Map.of()), Workspace.standard());
+            table.storage(), plan, workspace, new TableView(table, CommitTarget.MAIN, workspace));
+    context = new CommitContext(table);
     appender = RowDataAppender.of(FlinkTypes.toFlink(columns), columns);
   }
 
@@ -45,13 +49,14 @@ final class DirectWriter implements AutoCloseable {
   }
 
   void commit() {
-    CommitLoop.commit(
-        table,
-        new WriteCommit(new CommitContext(table), CommitTarget.MAIN, writer.flush(), Map.of()));
+    WriteCommit commit = new WriteCommit(context, CommitTarget.MAIN, writer.flush(), Map.of());
+    commit.commit(commit);
   }
 
   @Override
   public void close() {
-    writer.close();
+    try (context) {
+      writer.close();
+    }
   }
 }

@@ -11,5 +11,7 @@ enum Figure {
   ROWS_READ,
   /** Per commit: its duration, the time to follow it, or the median time until its row came. */
   MILLIS,
-  P99_MILLIS
+  P99_MILLIS,
+  /** The time to write and commit what is followed. */
+  WRITE_MILLIS
 }

@@ -58,7 +58,10 @@ final class Forks {
             StepMain.class.getName(),
             JSON.writeValueAsString(step),
             folder.resolve(step.warehouse()).toString(),
-            checksums.computeIfAbsent(step.orders(), Orders::checksum).toString(),
+            Long.toString(
+                step.task() == Step.Task.LOOKUP
+                    ? step.orders().lookupChecksum()
+                    : checksums.computeIfAbsent(step.orders(), Orders::checksum)),
             figures.toString()));
     Process process =
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -17,7 +18,7 @@ import org.apache.flink.types.RowKind;
  * The input: change number {@code n} is a function of {@code n} alone. Each half of the numbers has
  * its own keys, so two source subtasks give a defined end state.
  */
-record Orders(int changes, int keys, Keys style) implements Serializable {
+record Orders(int changes, int keys, Keys style, Ids ids, Merging merging) implements Serializable {
   static final int PARALLELISM = 2;
   static final int COLUMNS = 11;
 
@@ -25,6 +26,7 @@ record Orders(int changes, int keys, Keys style) implements Serializable {
   private static final long FIRST_MILLIS = 1_735_689_600_000L;
   private static final byte[] KEY_PREFIX = "order-".getBytes(UTF_8);
   private static final int KEY_DIGITS = 16;
+  private static final byte[] UUID_FORM = "00000000-0000-0000-0000-000000000000".getBytes(UTF_8);
   private static final byte[] ROAD = " Road, ".getBytes(UTF_8);
   private static final StringData[] STATUSES =
       strings("new paid paid packed shipped shipped delivered returned");
@@ -41,21 +43,44 @@ record Orders(int changes, int keys, Keys style) implements Serializable {
     ASCENDING,
     UNIFORM,
     /** The cube of a uniform number: a tenth of the keys get nearly half of the changes. */
-    SKEWED,
-    /** Uniform, as text of 22 characters. */
-    STRING
+    SKEWED
+  }
+
+  /** What a key's number becomes in the column {@code id}. */
+  enum Ids {
+    NUMBER,
+    /** Random text of 22 characters. */
+    STRING,
+    /** A random UUID, as text of 36 characters. */
+    UUID
   }
 
   static Orders ascending(int rows) {
-    return new Orders(rows, rows, Keys.ASCENDING);
+    return new Orders(rows, rows, Keys.ASCENDING, Ids.NUMBER, Merging.NONE);
+  }
+
+  Orders with(Ids other) {
+    return new Orders(changes, keys, style, other, merging);
+  }
+
+  Orders with(Merging other) {
+    return new Orders(changes, keys, style, ids, other);
+  }
+
+  boolean onlyInserts() {
+    return style == Keys.ASCENDING || merging != Merging.NONE;
   }
 
   String columns() {
     return "id "
-        + (style == Keys.STRING ? "STRING" : "BIGINT")
+        + idType()
         + " NOT NULL, customer BIGINT, product INT, status STRING, country STRING, quantity INT,"
         + " amount DECIMAL(12, 2), discount DOUBLE, gift BOOLEAN, address STRING, ordered_at"
         + " TIMESTAMP(6)";
+  }
+
+  String idType() {
+    return ids == Ids.NUMBER ? "BIGINT" : "STRING";
   }
 
   int keyOf(long change) {
@@ -70,12 +95,13 @@ record Orders(int changes, int keys, Keys style) implements Serializable {
   }
 
   boolean deletes(long change) {
-    return style != Keys.ASCENDING && HashCommon.murmurHash3(~change) % DELETE_ONE_IN == 0;
+    return !onlyInserts() && HashCommon.murmurHash3(~change) % DELETE_ONE_IN == 0;
   }
 
   GenericRowData change(long change) {
     GenericRowData row = row(keyOf(change), change);
-    if (style != Keys.ASCENDING) {
+    merging.leaveOutColumns(row, change);
+    if (!onlyInserts()) {
       row.setRowKind(deletes(change) ? RowKind.DELETE : RowKind.UPDATE_AFTER);
     }
     return row;
@@ -86,7 +112,7 @@ record Orders(int changes, int keys, Keys style) implements Serializable {
     long a = HashCommon.murmurHash3(3 * change + 0x5EED0000_00000001L) >>> 1;
     long b = HashCommon.murmurHash3(a) >>> 1;
     GenericRowData row = new GenericRowData(COLUMNS);
-    row.setField(0, style == Keys.STRING ? text(key) : (Object) (long) key);
+    row.setField(0, idOf(key));
     row.setField(1, a % 1_000_000);
     row.setField(2, (int) ((a >>> 20) % 20_000));
     row.setField(3, STATUSES[(int) (a >>> 36) & 7]);
@@ -104,37 +130,78 @@ record Orders(int changes, int keys, Keys style) implements Serializable {
 
   /** The sum of the hashes of the rows that are left after all changes. */
   long checksum() {
+    return Arrays.stream(finalHashes()).sum();
+  }
+
+  /** The sum over the rows that a look-up of each change's key finds after all changes. */
+  long lookupChecksum() {
+    long[] hashes = finalHashes();
+    return IntStream.range(0, changes).mapToLong(change -> hashes[keyOf(change)]).sum();
+  }
+
+  private long[] finalHashes() {
     int[] last = new int[keys];
     Arrays.fill(last, -1);
+    int[] previous = new int[changes];
     for (int change = 0; change < changes; change++) {
+      previous[change] = last[keyOf(change)];
       last[keyOf(change)] = deletes(change) ? -1 : change;
     }
-    return Arrays.stream(last)
-        .filter(change -> change >= 0)
-        .mapToLong(change -> hashOf(change(change), keyOf(change)))
-        .sum();
+    long[] hashes = new long[keys];
+    Arrays.setAll(hashes, key -> last[key] < 0 ? 0 : hashOf(merged(last[key], previous), key));
+    return hashes;
+  }
+
+  private GenericRowData merged(int last, int[] previous) {
+    GenericRowData row = change(last);
+    for (int older = previous[last];
+        older >= 0 && merging != Merging.NONE;
+        older = previous[older]) {
+      merging.addOlder(row, change(older));
+    }
+    return row;
   }
 
   /** The number of a row's key. */
   int keyIn(RowData row) {
-    if (style != Keys.STRING) {
+    if (ids == Ids.NUMBER) {
       return Math.toIntExact(row.getLong(0));
     }
     BinaryStringData text = (BinaryStringData) row.getString(0);
     long mixed = 0;
-    for (int i = 0; i < KEY_DIGITS; i++) {
-      mixed = mixed << 4 | Character.digit(text.byteAt(KEY_PREFIX.length + i), 16);
+    for (int at = ids == Ids.STRING ? KEY_PREFIX.length : 0, left = KEY_DIGITS; left > 0; at++) {
+      if (text.byteAt(at) != '-') {
+        mixed = mixed << 4 | Character.digit(text.byteAt(at), 16);
+        left--;
+      }
     }
     return Math.toIntExact(HashCommon.invMix(mixed));
   }
 
-  private static StringData text(int key) {
-    byte[] text = Arrays.copyOf(KEY_PREFIX, KEY_PREFIX.length + KEY_DIGITS);
+  Object idOf(int key) {
+    if (ids == Ids.NUMBER) {
+      return (long) key;
+    }
     long mixed = HashCommon.mix((long) key);
-    for (int i = text.length - 1; i >= KEY_PREFIX.length; i--, mixed >>>= 4) {
-      text[i] = (byte) "0123456789abcdef".charAt((int) mixed & 15);
+    byte[] text =
+        ids == Ids.UUID
+            ? UUID_FORM.clone()
+            : Arrays.copyOf(KEY_PREFIX, KEY_PREFIX.length + KEY_DIGITS);
+    int end = putHex(mixed, text, ids == Ids.UUID ? 0 : KEY_PREFIX.length);
+    if (ids == Ids.UUID) {
+      putHex(HashCommon.murmurHash3(mixed), text, end);
     }
     return StringData.fromBytes(text);
+  }
+
+  /** Steps over dashes, and returns where it ended. */
+  private static int putHex(long bits, byte[] text, int from) {
+    int at = from;
+    for (int shift = Long.SIZE - 4; shift >= 0; shift -= 4) {
+      at += text[at] == '-' ? 1 : 0;
+      text[at++] = (byte) "0123456789abcdef".charAt((int) (bits >>> shift) & 15);
+    }
+    return at;
   }
 
   /** Such as "271 Harbour Road, 40213". */
@@ -164,18 +231,23 @@ record Orders(int changes, int keys, Keys style) implements Serializable {
 
   /** Hashes every column of an order. The sum over rows does not depend on their order. */
   static long hashOf(RowData row, int key) {
-    TimestampData time = row.getTimestamp(10, 6);
     long hash = key;
-    hash = mix(hash, row.getLong(1));
-    hash = mix(hash, row.getInt(2));
-    hash = mix(hash, row.getString(3).hashCode());
-    hash = mix(hash, row.getString(4).hashCode());
-    hash = mix(hash, row.getInt(5));
-    hash = mix(hash, row.getDecimal(6, 12, 2).toUnscaledLong());
-    hash = mix(hash, row.isNullAt(7) ? -1 : Double.doubleToLongBits(row.getDouble(7)));
-    hash = mix(hash, row.getBoolean(8) ? 1 : 0);
-    hash = mix(hash, row.getString(9).hashCode());
-    return mix(mix(hash, time.getMillisecond()), time.getNanoOfMillisecond());
+    // A partial update sets each of these three groups of columns as a whole.
+    if (!row.isNullAt(1)) {
+      TimestampData time = row.getTimestamp(10, 6);
+      hash = mix(mix(hash, row.getLong(1)), row.getInt(2));
+      hash = mix(mix(hash, time.getMillisecond()), time.getNanoOfMillisecond());
+    }
+    if (!row.isNullAt(3)) {
+      hash = mix(mix(hash, row.getString(3).hashCode()), row.getString(4).hashCode());
+      hash = mix(hash, row.getString(9).hashCode());
+    }
+    if (!row.isNullAt(5)) {
+      hash = mix(mix(hash, row.getInt(5)), row.getDecimal(6, 12, 2).toUnscaledLong());
+      hash = mix(hash, row.isNullAt(7) ? -1 : Double.doubleToLongBits(row.getDouble(7)));
+      hash = mix(hash, row.getBoolean(8) ? 1 : 0);
+    }
+    return hash;
   }
 
   private static long mix(long hash, long value) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The figures of every round, and their medians as Markdown. */
 final class Report {
   private static final List<Figure> PER_COMMIT =
-      List.of(Figure.MILLIS, Figure.P99_MILLIS, Figure.METADATA_MEGABYTES);
+      List.of(Figure.MILLIS, Figure.P99_MILLIS, Figure.WRITE_MILLIS, Figure.METADATA_MEGABYTES);
   private static final List<Figure> BULK =
       List.of(Figure.CPU_SECONDS, Figure.HEAP_MEGABYTES, Figure.DISK_MEGABYTES, Figure.ROWS_READ);
 
@@ -69,7 +69,10 @@ final class Report {
                 + "|---|---|--:|--:|--:|--:|--:|\n");
     StringBuilder perCommit =
         new StringBuilder(
-            "| Workload | Engine | ms | p99, ms | Metadata, MB |\n|---|---|--:|--:|--:|\n");
+            """
+            | Workload | Engine | ms | p99, ms | Writer, ms | Metadata, MB |
+            |---|---|--:|--:|--:|--:|
+            """);
     for (List<Line> workload : lines().values()) {
       for (Line line : workload) {
         String name = line.equals(workload.get(0)) ? line.workload() : "";

@@ -55,7 +55,12 @@ final class Session {
 
   void createTable(String options) {
     Engine engine = step.engine();
-    String all = join(engine.tableOptions, step.keyed() ? engine.keyedTableOptions : "", options);
+    String all =
+        join(
+            engine.tableOptions,
+            step.keyed() ? engine.keyedTableOptions : "",
+            step.orders().merging().options,
+            options);
     flink.executeSql(
         "CREATE TABLE orders (%s)%s"
             .formatted(columns(step.keyed()), all.isEmpty() ? "" : " WITH (" + all + ")"));
@@ -72,7 +77,7 @@ final class Session {
   }
 
   private TableResult insertGenerated(String target) {
-    declare("input", "benchmark", step.keyed());
+    declare("input", "benchmark", step.keyed() && step.orders().merging() == Merging.NONE);
     return flink.executeSql("INSERT INTO " + target + " SELECT * FROM `input`");
   }
 
@@ -85,6 +90,16 @@ final class Session {
     return flink.executeSql(
         "INSERT INTO checked SELECT * FROM orders"
             + (options.isEmpty() ? "" : " /*+ OPTIONS(" + options + ") */"));
+  }
+
+  TableResult lookUp() {
+    flink.executeSql(
+        "CREATE TEMPORARY TABLE probes (id %s NOT NULL, t AS PROCTIME()) WITH ('connector'='benchmark')"
+            .formatted(step.orders().idType()));
+    declare("checked", "benchmark", false);
+    return flink.executeSql(
+        "INSERT INTO checked SELECT /*+ LOOKUP('table'='o', 'shuffle'='true') */ o.* FROM probes p"
+            + " JOIN orders FOR SYSTEM_TIME AS OF p.t o ON o.id = p.id");
   }
 
   TableResult compact() {

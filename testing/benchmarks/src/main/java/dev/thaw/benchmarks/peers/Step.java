@@ -4,7 +4,8 @@ package dev.thaw.benchmarks.peers;
  * What one JVM does and measures.
  *
  * @param warehouse the name of the folder of the table {@code db.orders}
- * @param options for the table if the step creates it, and otherwise for the read
+ * @param options for the table if the step creates it, the kind of deletes if it follows it, and
+ *     otherwise for the read
  */
 record Step(
     Task task,
@@ -26,6 +27,8 @@ record Step(
     SCAN,
     READ_UPSERTS,
     READ_BEFORE_IMAGES,
+    /** A lookup join of the key of each change. */
+    LOOKUP,
     FOLLOW_UPSERTS,
     FOLLOW_BEFORE_IMAGES,
     LATENCY
@@ -51,10 +54,14 @@ record Step(
 
   /** For a peer that holds every key on the heap, so that it is not slowed by a full one. */
   Step onLargeHeap() {
-    return new Step(task, engine, orders, keyed, warehouse, options, 2 * HEAP_MEGABYTES);
+    return onHeapOf(2 * HEAP_MEGABYTES);
+  }
+
+  Step onHeapOf(int megabytes) {
+    return new Step(task, engine, orders, keyed, warehouse, options, megabytes);
   }
 
   Step onSmallHeap() {
-    return new Step(task, engine, orders, keyed, warehouse, options, 512);
+    return onHeapOf(512);
   }
 }

@@ -1,5 +1,6 @@
 package dev.thaw.benchmarks.peers;
 
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -60,6 +61,7 @@ public final class StepMain {
       case WRITE, COMMIT -> write(step, warehouse);
       case SCAN, READ_UPSERTS, READ_BEFORE_IMAGES ->
           read(step, new Session(step, warehouse).read(), checksum);
+      case LOOKUP -> read(step, new Session(step, warehouse).lookUp(), checksum);
       case FOLLOW_UPSERTS, FOLLOW_BEFORE_IMAGES -> new Follow(step, warehouse).run();
       case LATENCY -> latency(step, warehouse);
     };
@@ -86,7 +88,7 @@ public final class StepMain {
   private static Map<Figure, Double> read(Step step, TableResult job, long checksum)
       throws Exception {
     Meter meter = new Meter();
-    if (step.task() == Step.Task.SCAN) {
+    if (step.task() == Step.Task.SCAN || step.task() == Step.Task.LOOKUP) {
       job.await();
     } else {
       awaitChecksum(job, checksum);

@@ -4,16 +4,27 @@ import dev.thaw.benchmarks.peers.Step.Task;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 
 /** The workloads: the steps to run, in order, and the rows of the report that they add up to. */
 final class Suite {
   static final int ROWS_PER_COMMIT = 100;
   static final List<String> PARTS =
-      List.of("append", "uniform", "skewed", "string", "commits", "follow", "latency");
+      List.of(
+          "append",
+          "uniform",
+          "skewed",
+          "string",
+          "index-dense",
+          "index-uuid",
+          "commits",
+          "follow",
+          "latency");
 
   private static final String WRITE_ONLY = "'write-only'='true'";
+  private static final String BY_POSITION = "'write.upsert.deletes'='position'";
+  private static final String VECTORS = "'deletion-vectors.enabled'='true'";
+  private static final String LOOKUP_CHANGELOG = "'changelog-producer'='lookup'";
 
   /** A row of the report, with the sum of its steps' figures. */
   record Entry(String workload, String contender, List<Step> steps) {}
@@ -28,6 +39,8 @@ final class Suite {
     switch (part) {
       case "append" -> append();
       case "uniform", "skewed", "string" -> upsert(part);
+      case "index-dense" -> index("dense", Orders.Ids.NUMBER);
+      case "index-uuid" -> index("UUID", Orders.Ids.UUID);
       case "commits" -> commits();
       case "follow" -> follow();
       case "latency" -> latency();
@@ -58,15 +71,14 @@ final class Suite {
 
   private void upsert(String keys) {
     Orders orders =
-        new Orders(
-            10_000_000 / divisor,
-            2_000_000 / divisor,
-            Orders.Keys.valueOf(keys.toUpperCase(Locale.ROOT)));
+        upserts(
+            keys.equals("skewed") ? Orders.Keys.SKEWED : Orders.Keys.UNIFORM,
+            keys.equals("string") ? Orders.Ids.STRING : Orders.Ids.NUMBER);
     Step thaw = Step.write(Engine.THAW, orders, "thaw", "");
     Step small = Step.write(Engine.THAW, orders, "small", "").onSmallHeap();
     Step iceberg = Step.write(Engine.ICEBERG, orders, "iceberg", "");
     Step paimon = Step.write(Engine.PAIMON, orders, "paimon", WRITE_ONLY);
-    Step lookup = Step.write(Engine.PAIMON, orders, "lookup", "'changelog-producer'='lookup'");
+    Step lookup = Step.write(Engine.PAIMON, orders, "lookup", LOOKUP_CHANGELOG);
 
     String workload = "Upsert, " + keys + " keys";
     add(workload, "blackhole", thaw.then(Task.GENERATE, ""));
@@ -99,6 +111,51 @@ final class Suite {
     add(workload, "Paimon, compacted", paimon.then(Task.SCAN, ""));
   }
 
+  private Orders upserts(Orders.Keys style, Orders.Ids ids) {
+    return new Orders(10_000_000 / divisor, 2_000_000 / divisor, style, ids, Merging.NONE);
+  }
+
+  /** What rests on the key index, beside Paimon's counterparts. */
+  private void index(String keys, Orders.Ids ids) {
+    Orders orders = upserts(Orders.Keys.UNIFORM, ids);
+    Step files = Step.write(Engine.THAW, orders, "files", BY_POSITION);
+    Step vectors =
+        Step.write(Engine.THAW, orders, "vectors", BY_POSITION + ", 'format-version'='3'");
+    Step equality = Step.write(Engine.THAW, orders, "equality", "");
+    Step paimon = Step.write(Engine.PAIMON, orders, "paimon", VECTORS);
+    Step lookup = Step.write(Engine.PAIMON, orders, "lookup", VECTORS + ", " + LOOKUP_CHANGELOG);
+
+    String workload = "Upsert by position, " + keys + " keys";
+    add(workload, "Thaw, format 2", files);
+    add(workload, "Thaw, format 3", vectors);
+    add(workload, "Paimon", paimon);
+    steps.add(files.then(Task.SCAN, ""));
+
+    workload = "Write, then read before-images, " + keys + " keys";
+    addWithChangelog(workload, "Thaw, by position", vectors);
+    addWithChangelog(workload, "Thaw, by equality", equality);
+    addWithChangelog(workload, "Paimon", lookup);
+
+    workload = "Lookup join, " + keys + " keys";
+    add(workload, "Thaw", vectors.then(Task.LOOKUP, ""));
+    add(workload, "Paimon", paimon.then(Task.LOOKUP, ""));
+
+    for (Merging merging : List.of(Merging.PARTIAL_UPDATE, Merging.AGGREGATION)) {
+      String name = merging == Merging.AGGREGATION ? "Aggregation" : "Partial update";
+      workload = name + " and its changelog, " + keys + " keys";
+      Orders merged = orders.with(merging);
+      addWithChangelog(workload, "Thaw", Step.write(Engine.THAW, merged, "thaw-" + merging, ""));
+      addWithChangelog(
+          workload,
+          "Paimon",
+          Step.write(Engine.PAIMON, merged, "paimon-" + merging, LOOKUP_CHANGELOG));
+    }
+  }
+
+  private void addWithChangelog(String workload, String contender, Step write) {
+    add(workload, contender, write, write.then(Task.READ_BEFORE_IMAGES, ""));
+  }
+
   private void commits() {
     Orders orders = Orders.ascending(2000 / Math.min(divisor, 100) * ROWS_PER_COMMIT);
     for (Engine engine : Engine.values()) {
@@ -112,13 +169,24 @@ final class Suite {
   }
 
   private void follow() {
-    for (int millions : List.of(2, 20)) {
-      Orders orders = Orders.ascending(millions * 1_000_000 / divisor);
-      Step load = Step.write(Engine.THAW, orders, "rows" + millions, "").withKey();
-      String name = "Thaw, " + millions + "M rows";
-      steps.add(load);
-      add("Following a commit, with before-images", name, load.then(Task.FOLLOW_BEFORE_IMAGES, ""));
-      add("Following a commit, in upsert mode", name, load.then(Task.FOLLOW_UPSERTS, ""));
+    for (Orders.Ids ids : List.of(Orders.Ids.NUMBER, Orders.Ids.UUID)) {
+      String workload = "A warm step, " + (ids == Orders.Ids.UUID ? "UUID" : "dense") + " keys, ";
+      for (int millions : List.of(2, 20)) {
+        Orders orders = Orders.ascending(millions * 1_000_000 / divisor).with(ids);
+        Step load = Step.write(Engine.THAW, orders, ids + "-" + millions, "").withKey();
+        String name = "Thaw, " + millions + "M rows";
+        steps.add(load);
+        add(
+            workload + "upsert mode",
+            name,
+            load.then(Task.FOLLOW_UPSERTS, "equality").onHeapOf(1024));
+        for (String deletes : List.of("equality", "position")) {
+          add(
+              workload + "by " + deletes,
+              name,
+              load.then(Task.FOLLOW_BEFORE_IMAGES, deletes).onHeapOf(1024));
+        }
+      }
     }
   }
 

@@ -18,8 +18,11 @@ class PeersTest {
   @ParameterizedTest
   @EnumSource(Orders.Keys.class)
   void theChecksumIsThatOfAReplayInWhichTheHalvesShareNoKey(Orders.Keys style) {
+    Orders.Ids ids = style == Orders.Keys.SKEWED ? Orders.Ids.STRING : Orders.Ids.UUID;
     Orders orders =
-        style == Orders.Keys.ASCENDING ? Orders.ascending(1000) : new Orders(1000, 200, style);
+        style == Orders.Keys.ASCENDING
+            ? Orders.ascending(1000)
+            : new Orders(1000, 200, style, ids, Merging.NONE);
     Map<Object, RowData> rows = new HashMap<>();
     for (int i = 0; i < orders.changes(); i++) {
       GenericRowData change = orders.change((i + orders.changes() / 2) % orders.changes());

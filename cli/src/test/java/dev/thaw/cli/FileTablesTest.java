@@ -92,6 +92,30 @@ class FileTablesTest {
   }
 
   @Test
+  void aTableThatMergesNeedsWholeOldRowsAndMayNotNeedAnOrder() throws IOException {
+    String create =
+        "CREATE TABLE m (%s) WITH ('merge-engine'='aggregation', 'fields.v.aggregate-function'='max');"
+            .formatted(KEYED);
+    write("jan.csv", "id,v\n1,jan\n");
+    write("feb.csv", "id,v\n1,feb\n");
+    cli.sql(create + table(PLAIN, "csv", "") + "INSERT INTO m SELECT * FROM f").lines();
+    assertThat(String.join("\n", cli.sql("SELECT v FROM m").lines()))
+        .contains("jan")
+        .doesNotContain("feb");
+
+    Files.delete(files.resolve("jan.csv"));
+    Files.delete(files.resolve("feb.csv"));
+    String copy =
+        "ALTER TABLE m SET ('fields.v.aggregate-function'='last_value');"
+            + table(KEYED, "debezium-json", "")
+            + "INSERT INTO m SELECT * FROM f";
+    write("1.json", keyOnlyDelete(1));
+    assertThat(cli.sql(copy).failure()).contains("REPLICA IDENTITY FULL");
+    write("1.json", "{\"op\":\"u\",\"after\":{\"id\":1,\"v\":\"a\"}}");
+    assertThat(cli.sql(copy).failure()).contains("The update has no \"before\"");
+  }
+
+  @Test
   void aDeleteWithOnlyItsKeyIsRefusedWhereOtherOldValuesDecide() throws IOException {
     write("1.json", insert(1, "a") + insert(2, "b") + keyOnlyDelete(0) + keyOnlyDelete(1));
     String table = table(KEYED, "debezium-json", "");

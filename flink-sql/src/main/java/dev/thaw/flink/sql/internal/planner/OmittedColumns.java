@@ -47,8 +47,17 @@ public final class OmittedColumns {
         .build();
   }
 
+  /** The query may read the same table, and all its look-ups must agree. */
   private static boolean isForTarget(CallStack callers) {
-    return callers.methodsOf(ParsedStatements.CONVERSION).startsWith("convertSqlInsert ")
-        || !callers.methodsOf(Planner.PACKAGE + "calcite.PreValidateReWriter$").isEmpty();
+    for (CallStack.Method caller : callers.frames()) {
+      if (caller.type().startsWith(Planner.PACKAGE + "calcite.PreValidateReWriter")) {
+        return true;
+      } else if (caller.type().equals(ParsedStatements.CONVERSION)) {
+        return caller.name().equals("convertSqlInsert");
+      } else if (caller.type().matches(".*\\.(SqlValidatorImpl|SqlToRelConverter)")) {
+        return false;
+      }
+    }
+    return false;
   }
 }

@@ -201,6 +201,8 @@ class MergeEnginesTest extends SqlTestBase {
   @Test
   void aCompiledPlanFitsOnlyTheRulesOfItsTime() {
     create("t", "'format-version'='2'");
+    run("CREATE TABLE source (id INT, a INT)");
+    commit("source", writer -> writer.insert(Row.of(1, 2)));
     String declare =
         "CREATE TEMPORARY TABLE %s (id INT PRIMARY KEY NOT ENFORCED, a INT, b INT) WITH"
             + " ('connector'='thaw', 'warehouse'='%s', 'catalog-table'='t'%s)";
@@ -208,13 +210,13 @@ class MergeEnginesTest extends SqlTestBase {
     run(
         declare.formatted("plain", warehouse(), ""),
         declare.formatted("summed", warehouse(), ", " + rules));
-    PlanReference stale = compiled("INSERT INTO plain (id, a) VALUES (1, 2)");
+    PlanReference stale = compiled("INSERT INTO plain (id, a) SELECT * FROM source");
     run("ALTER TABLE t SET (" + rules + ")");
     assertThatThrownBy(() -> tables.executePlan(stale))
         .hasStackTraceContaining("compile the plan again");
 
     commit("t", writer -> writer.insert(Row.of(1, null, 1, null, 7)));
-    finish(tables.executePlan(compiled("INSERT INTO summed (id, a) VALUES (1, 2)")));
+    finish(tables.executePlan(compiled("INSERT INTO summed (id, a) SELECT * FROM source")));
     assertThat(rowsOf("t")).isEqualTo("1.3.7");
   }
 

@@ -114,6 +114,13 @@
                       <version>1.3.0</version>
                       <outputDirectory>${project.build.directory}/peers/paimon</outputDirectory>
                     </artifactItem>
+                    <!-- Paimon's lookup join takes it from Flink's distribution. -->
+                    <artifactItem>
+                      <groupId>com.ververica</groupId>
+                      <artifactId>frocksdbjni</artifactId>
+                      <version>8.10.0-ververica-1.0</version>
+                      <outputDirectory>${project.build.directory}/peers/paimon</outputDirectory>
+                    </artifactItem>
                     <artifactItem>
                       <groupId>org.apache.hadoop</groupId>
                       <artifactId>hadoop-client-api</artifactId>

@@ -49,6 +49,7 @@ class SqlDocsTest {
         "evolution.md",
         "history.md",
         "row-changes.md",
+        "upserts.md",
         "merge-engines.md",
         "spellings.md",
         "maintenance.md"

@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  * Writes a stream into a table: one snapshot per checkpoint, exactly once.
  *
  * <p>In a table with a primary key, {@code +I} and {@code +U} replace the row, {@code -D} and
- * {@code -U} delete it, and the order of arrival decides. A table without one takes inserts only.
+ * {@code -U} delete it, and the order of arrival decides, unless the table has a merge engine. A
+ * table without one takes inserts only.
  *
  * <pre>{@code
  * ThawSink.forRowData(rows, catalog.loader(name)).uid("orders-sink").append();

@@ -63,6 +63,11 @@ public final class SinkCommit implements MetadataChange {
   }
 
   @Override
+  public boolean waitsAt(TableMetadata base) {
+    return write.waitsAt(base);
+  }
+
+  @Override
   public TableMetadata applyTo(TableMetadata base) {
     table.checkSameTable(flush.state().tableUuid(), base);
     if (isCommitted(base)) {

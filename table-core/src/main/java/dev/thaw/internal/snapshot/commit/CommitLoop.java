@@ -55,6 +55,9 @@ public final class CommitLoop {
     try {
       for (int attempt = 0; ; attempt++) {
         MetadataStore.Version base = baseFor(table, change);
+        while (change.waitsAt(base.metadata())) {
+          base = baseFor(table, change);
+        }
         try {
           TableMetadata committed = attempt(table, base, change);
           if (committed != null) {

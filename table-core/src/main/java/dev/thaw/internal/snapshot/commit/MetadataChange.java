@@ -12,6 +12,13 @@ public interface MetadataChange {
   TableMetadata applyTo(TableMetadata base);
 
   /**
+   * Called before each attempt, and may block briefly. Returns true to load the table again first.
+   */
+  default boolean waitsAt(TableMetadata base) {
+    return false;
+  }
+
+  /**
    * Drops what the last {@link #applyTo} wrote. Called only when that was certainly not committed.
    */
   default void discardAttempt() {}

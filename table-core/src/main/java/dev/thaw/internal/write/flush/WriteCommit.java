@@ -53,6 +53,7 @@ public final class WriteCommit implements MetadataChange {
   private final SnapshotProducer producer;
   private final Remerge remerge;
   private final ReplacedRows replaced;
+  private final @Nullable MergeTurn turn;
 
   // What the last attempt wrote for itself alone, and what its snapshot adds.
   private final List<String> attemptFiles = new ArrayList<>();
@@ -72,6 +73,13 @@ public final class WriteCommit implements MetadataChange {
     this.producer = new SnapshotProducer(table, destination);
     this.remerge = new Remerge(context, destination, written);
     this.replaced = new ReplacedRows(context);
+    boolean merges = written.parts().stream().anyMatch(part -> part.merge() != null);
+    this.turn = merges ? new MergeTurn(table, destination.branch()) : null;
+  }
+
+  @Override
+  public boolean waitsAt(TableMetadata base) {
+    return turn != null && producer.findIn(base) == null && turn.waitsAt(base);
   }
 
   @Override
@@ -82,7 +90,11 @@ public final class WriteCommit implements MetadataChange {
     table.checkSameTable(written.tableUuid(), base);
     SchemaCompatibility.check(written.schema(), base.schema());
     StoredSnapshot parent = destination.parentIn(base);
+    long start = table.nowMillis();
     WrittenFiles flush = remerge.onto(base, parent);
+    if (turn != null) {
+      turn.attemptMergedIn(table.nowMillis() - start);
+    }
     FileChanges positions = positionDeletes(flush, base, parent);
     Map<String, String> entries =
         new LinkedHashMap<>(remerge.remember(base, parent, attemptFiles::add));
@@ -99,7 +111,8 @@ public final class WriteCommit implements MetadataChange {
     }
     PlacedFiles placed = place(flush, positions != null, base);
     attemptAdded = placed.files();
-    return addSnapshot(producer, base, placed, positions, entries);
+    TableMetadata next = addSnapshot(producer, base, placed, positions, entries);
+    return turn == null ? next : turn.released(next);
   }
 
   /**
@@ -226,7 +239,7 @@ public final class WriteCommit implements MetadataChange {
 
   /** Runs the commit loop for a change that wraps this one, or is this one, and completes it. */
   public @Nullable StoredSnapshot commit(MetadataChange change) {
-    if (written.parts().stream().anyMatch(part -> part.merge() != null)) {
+    if (turn != null) {
       // Merging reads the table, which fails while it lacks deletes.
       DroppedDeletes.restore(table, destination.branch());
     }

@@ -114,12 +114,32 @@ class LookupJoinTest extends SqlTestBase {
         "CREATE TABLE rates (id BIGINT PRIMARY KEY NOT ENFORCED, name STRING, ts TIMESTAMP(3),"
             + " WATERMARK FOR ts AS ts) WITH ('streaming'='true')");
     insert("rates", Row.of(1L, "low", LocalDateTime.of(2024, 1, 1, 0, 0)));
-    assertRefused(byId("rates")).isNotEmpty();
+    assertRefused(byId("rates")).contains("rates", "with a WATERMARK");
     run(
         "CREATE TEMPORARY TABLE plain WITH ('connector'='thaw', 'location'='"
             + table("rates").location()
             + "') LIKE rates (EXCLUDING WATERMARKS EXCLUDING OPTIONS)");
     assertThat(query(byId("plain"))).hasSize(4).contains("+I[10, low]");
+  }
+
+  @Test
+  @Tag("planner")
+  void refusesEqualitiesThatFlinkWouldDropOrChange() {
+    for (String on :
+        List.of(
+            "o.city = c.city AND o.city = UPPER(c.name)",
+            "o.city = CAST(c.city AS VARCHAR(2))",
+            "o.city = CAST(c.city AS CHAR(9))")) {
+      assertRefused("EXPLAIN " + join("c.id", "customers", on))
+          .contains("customers", "an equality with 'city'");
+    }
+    for (String on :
+        List.of(
+            "o.city = c.city AND c.city = UPPER(c.name)",
+            "o.city = c.city AND o.city = c.name",
+            "o.city = CAST(c.city AS STRING) AND o.customer = c.id + 1")) {
+      assertThat(tables.explainSql(join("c.id", "customers", on))).contains("LookupJoin");
+    }
   }
 
   @Test

@@ -127,6 +127,10 @@ public final class OptimizerStep implements PlannerConfig {
               return root;
             });
     call(chain, "addBefore", "logical", "thaw_dropped_time", timeCheck);
+    Object watermarks = step(planner, LookupJoins::checkWatermarks);
+    call(chain, "addBefore", "temporal_join_rewrite", "thaw_lookup_watermarks", watermarks);
+    Object keys = step(planner, LookupJoins::checkKeys);
+    call(chain, "addBefore", "physical_rewrite", "thaw_lookup_keys", keys);
     if (standard.equals("FlinkStreamProgram")) {
       Map<String, Object> programs = Reflection.read(chain, "programMap");
       programs.computeIfPresent(

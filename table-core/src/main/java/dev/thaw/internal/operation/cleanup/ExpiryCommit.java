@@ -3,6 +3,7 @@ package dev.thaw.internal.operation.cleanup;
 import dev.thaw.internal.snapshot.commit.DroppedDeletes;
 import dev.thaw.internal.snapshot.commit.MetadataChange;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
+import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -47,6 +48,8 @@ final class ExpiryCommit implements MetadataChange {
     } else {
       layoutBefore = base.layout();
       statistics.addAll(base.layout().statisticsFiles());
+      // Another engine may have moved a branch, so that only an expiring snapshot has its list.
+      next = DeletedKeyFiles.copyToProperties(next);
       next =
           new StagedChains(next.history(), retained)
               .recordIn(next)

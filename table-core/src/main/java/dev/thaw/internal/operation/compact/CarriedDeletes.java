@@ -41,10 +41,11 @@ final class CarriedDeletes implements AutoCloseable {
   private final StructType keyColumns;
   private final long memoryBytes;
   private final PositionBitmaps positions = new PositionBitmaps();
-  // A sink may win several attempts in a row. With these, each later one costs only what is new.
+  // A sink may come first in several attempts. These indexes make each retry cheap.
   private final KeyIndex inputKeys;
   private final KeyIndex outputPositions;
 
+  // The deleted positions seen so far in the inputs, and those found for them in the outputs.
   private final Map<String, RoaringBitmap> handled = new HashMap<>();
   private final Map<String, RoaringBitmap> carried = new HashMap<>();
   private boolean triedBefore;
@@ -124,7 +125,7 @@ final class CarriedDeletes implements AutoCloseable {
     return fresh.stream().filter(rows -> !rows.rows().isEmpty()).toList();
   }
 
-  /** Fails if a key does not single out its row, as when another engine has repeated it. */
+  /** Returns false unless each key matches exactly one row. Another engine may repeat keys. */
   private boolean tryCarry(List<FileRows> deleted) {
     if (deleted.isEmpty()) {
       return true;

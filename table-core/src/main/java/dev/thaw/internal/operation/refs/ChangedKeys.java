@@ -13,6 +13,7 @@ import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.read.diff.RowText;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.schema.Schema;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,16 @@ final class ChangedKeys {
    */
   @Nullable String firstAlsoChanged(
       Differ differ, @Nullable StoredSnapshot otherFrom, @Nullable StoredSnapshot otherTo) {
+    return firstAmong(differ, part -> differ.diff(otherFrom, otherTo, everything, part));
+  }
+
+  /**
+   * Describes one of the keys that some other changes have too; null if they have none.
+   *
+   * @param others opens those changes, with at least all that lie in a partition
+   */
+  @Nullable String firstAmong(
+      Differ differ, Function<ReaderPartition, Cursor<ChangeBatch>> others) {
     int slice = 0;
     while (slice < slices) {
       ReaderPartition part = new ReaderPartition.ByHash(slice, slices, schema.keyIds());
@@ -53,8 +64,7 @@ final class ChangedKeys {
         continue;
       }
       all = slices == 1 ? keys : null;
-      String found =
-          keys.size() == 0 ? null : find(keys, differ.diff(otherFrom, otherTo, everything, part));
+      String found = keys.size() == 0 ? null : find(keys, others.apply(part));
       if (found != null) {
         return found;
       }

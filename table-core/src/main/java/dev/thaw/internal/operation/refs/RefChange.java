@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.MetadataChange;
+import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -78,11 +79,12 @@ public final class RefChange implements MetadataChange {
     Map<String, StoredRef> refs = new LinkedHashMap<>(history.refs());
     refs.compute(name, (key, old) -> ref);
     if (ref == null || !isLogged(name, history.refs().get(name), ref)) {
-      return base.withRefs(refs);
+      return DeletedKeyFiles.copyToProperties(base.withRefs(refs));
     }
     List<History.LogEntry> log = new ArrayList<>(history.log());
     log.add(new History.LogEntry(base.nextTimestamp(table.nowMillis()), ref.snapshotId()));
-    return base.withHistory(new History(history.snapshots(), refs, log));
+    return DeletedKeyFiles.copyToProperties(
+        base.withHistory(new History(history.snapshots(), refs, log)));
   }
 
   private static boolean isLogged(String name, @Nullable StoredRef before, StoredRef after) {

@@ -21,6 +21,7 @@ import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.files.WrittenFiles;
 import dev.thaw.internal.write.flush.ChangeWriter;
 import dev.thaw.internal.write.flush.CommitContext;
+import dev.thaw.internal.write.flush.NewlyDeletedKeys;
 import dev.thaw.internal.write.flush.WriteCommit;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -61,17 +62,24 @@ final class RowMerge implements CherryPick.BranchMerge {
     // A later attempt looks only at what is new, and so can keep up with a running sink.
     StoredSnapshot checked = checkedUpTo == null ? null : history.find(checkedUpTo);
     String key = keys.firstAlsoChanged(differ, checked == null ? parent : checked, head);
+    NewlyDeletedKeys pickedDeletes = deletedBetween(base, parent, picked.last());
+    NewlyDeletedKeys branchDeletes = deletedBetween(base, parent, head);
+    if (key == null && !branchDeletes.files().isEmpty()) {
+      key = keys.firstAmong(differ, part -> branchDeletes.read());
+    }
+    if (key == null && head != null && !pickedDeletes.files().isEmpty()) {
+      key =
+          new ChangedKeys(
+                  base.schema(), checked == null ? parent : checked, head, workspace.memoryBytes())
+              .firstAmong(differ, part -> pickedDeletes.read());
+    }
     if (key != null) {
       throw picked.conflict("both have changed the row " + key);
     }
     checkedUpTo = head == null ? null : head.id();
-    long now = table.nowMillis();
     summary.putAll(picked.origin());
     summary.put(
-        DeletedKeyFiles.SUMMARY_KEY,
-        DeletedKeyFiles.at(base, picked.branch(), head, now)
-            .plus(DeletedKeyFiles.at(base, picked.branch(), picked.last(), now))
-            .text());
+        DeletedKeyFiles.SUMMARY_KEY, branchDeletes.later().plus(pickedDeletes.files()).text());
     if (commit == null) {
       written = write(base, differ, parent);
       commit =
@@ -82,6 +90,16 @@ final class RowMerge implements CherryPick.BranchMerge {
               summary);
     }
     return commit.applyTo(base);
+  }
+
+  private NewlyDeletedKeys deletedBetween(
+      TableMetadata base, @Nullable StoredSnapshot from, @Nullable StoredSnapshot to) {
+    long now = table.nowMillis();
+    return new NewlyDeletedKeys(
+        table.storage(),
+        base,
+        DeletedKeyFiles.at(base, picked.branch(), from, now),
+        DeletedKeyFiles.at(base, picked.branch(), to, now));
   }
 
   /** Another engine may have staged two rows with one key, and upserts would keep only one. */

@@ -6,7 +6,7 @@ import java.util.Arrays;
 
 /** Changelog rows with their kinds. A {@code -U} and its {@code +U} are adjacent in one batch. */
 public record ChangeBatch(Batch rows, ChangeKind[] kinds) {
-  static ChangeBatch allOf(ChangeKind kind, Batch rows) {
+  public static ChangeBatch allOf(ChangeKind kind, Batch rows) {
     ChangeKind[] kinds = new ChangeKind[rows.size()];
     Arrays.fill(kinds, kind);
     return new ChangeBatch(rows, kinds);

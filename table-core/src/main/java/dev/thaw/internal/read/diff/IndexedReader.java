@@ -33,7 +33,7 @@ public final class IndexedReader implements AutoCloseable {
   private static final int MIN_ROWS_SEARCHED_PER_CHANGE = 16;
   // Opening a file and its deletes takes as long as searching this many rows, and on S3 longer.
   private static final int ROWS_PER_FILE = 10_000;
-  // Indexing a file costs a few searches of it, so a short read should not begin.
+  // Indexing a file costs a few searches of it, which a job of few steps would not get back.
   private static final int SEARCHES_BEFORE_INDEXING = 2;
 
   private final TableHandle table;
@@ -67,9 +67,10 @@ public final class IndexedReader implements AutoCloseable {
    */
   @Nullable Cursor<ChangeBatch> changesIn(Step step, List<ManifestEntry> kept, long changes) {
     DiffContext context = step.context();
-    long searched =
+    long searchCost =
         kept.stream().mapToLong(data -> data.file().recordCount() + ROWS_PER_FILE).sum();
-    boolean pays = searched >= Math.max(MIN_ROWS_SEARCHED, MIN_ROWS_SEARCHED_PER_CHANGE * changes);
+    boolean pays =
+        searchCost >= Math.max(MIN_ROWS_SEARCHED, MIN_ROWS_SEARCHED_PER_CHANGE * changes);
     // Metadata columns are not in the index: they change without a change to the file.
     if (kept.isEmpty()
         || !(always || (pays && context.workspace().indexBytes() > 0))
@@ -107,7 +108,7 @@ public final class IndexedReader implements AutoCloseable {
     return Cursor.concat(() -> unread.hasNext() ? unread.next().get() : null);
   }
 
-  /** Those of some removed rows that the step has not replaced. Null if there are none. */
+  /** The removed rows whose keys have no row after the step. Null if there are none. */
   @Nullable ChangeBatch withoutLiveKeys(ChangeBatch removed) {
     KeyIndex rows = requireNonNull(index);
     KeyList keys = new KeyList(rows.shape().columns(), rows.shape().keyIds());
@@ -130,7 +131,8 @@ public final class IndexedReader implements AutoCloseable {
   }
 
   /**
-   * A key column that the query omits has the table's current type, which may have been widened.
+   * Builds the index again if its shape has changed, as when a key column that the query omits has
+   * been widened.
    */
   private KeyIndex indexFor(DiffContext context) {
     Layout layout = context.files().layout();

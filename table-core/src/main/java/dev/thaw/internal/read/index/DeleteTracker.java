@@ -122,7 +122,7 @@ final class DeleteTracker {
     recompute(List.copyOf(changed.keySet()), live);
     changed.forEach(
         (file, deletedBefore) -> {
-          // Equality deletes pass by the rows that are deleted already, so they are applied again.
+          // Equality deletes skipped these rows while they were deleted, so they must run again.
           if (listRevived(file, deletedBefore) || renumbered.contains(file)) {
             toApply.addAll(live.equalityDeletesOf(file.entry));
           }
@@ -136,7 +136,7 @@ final class DeleteTracker {
     }
   }
 
-  /** Returns whether any row has come back. */
+  /** Tells the locators of the rows that are live again. Returns whether there are any. */
   private boolean listRevived(IndexedFile file, RoaringBitmap deletedBefore) {
     RoaringBitmap revived = RoaringBitmap.andNot(deletedBefore, requireNonNull(file.deleted));
     if (!revived.isEmpty()) {

@@ -71,7 +71,7 @@ final class HashRun {
     return scratch == null ? (long) Long.BYTES * entries.capacity() : 0;
   }
 
-  /** The files that the index still has. */
+  /** Those of its files that the index still has. */
   List<LocatedFile> keptFiles() {
     return files.stream().filter(file -> !file.removed).toList();
   }

@@ -30,7 +30,7 @@ import org.roaringbitmap.RoaringBitmap;
  * Says where the rows with given keys are in one snapshot, and what they hold. It can move to any
  * other snapshot, and keeps all that it knows of the files that both have. Not thread-safe.
  *
- * <p>It indexes data files, which never change, and keeps each one's deleted rows beside. So
+ * <p>It indexes data files, which never change, and tracks their deleted rows separately. So
  * nothing in it can be stale, only missing, and what is missing is read from the table.
  */
 public final class KeyIndex implements AutoCloseable {
@@ -46,13 +46,14 @@ public final class KeyIndex implements AutoCloseable {
   private final Workspace workspace;
   private final HeldManifests manifests;
   private final LocalDisk disk;
-  // The first has the shape's key. Any others find the rows of equality deletes on other columns.
+  // By key fields. One has the shape's key. Others serve equality deletes on other columns.
   private final Map<List<Integer>, KeyLocator> locators = new LinkedHashMap<>();
   private Map<String, IndexedFile> files = Map.of();
   private DeleteTracker deletes;
   private @Nullable State state;
   private boolean usedBefore;
 
+  /** {@code description} has all in the metadata that affects how a data file is read. */
   private record State(
       @Nullable StoredSnapshot snapshot,
       List<ManifestEntry> uncommitted,
@@ -83,7 +84,7 @@ public final class KeyIndex implements AutoCloseable {
     moveTo(metadata, snapshot, List.of());
   }
 
-  /** As {@link #moveTo}, with further data files, which count once if the snapshot has them too. */
+  /** Includes further data files. For one that the snapshot has too, its own entry counts. */
   public void moveTo(
       TableMetadata metadata, @Nullable StoredSnapshot snapshot, List<ManifestEntry> uncommitted) {
     String description =
@@ -138,7 +139,7 @@ public final class KeyIndex implements AutoCloseable {
    */
   public void find(KeyList keys, Visitor visitor) {
     KeyLocator locator = locator();
-    List<IndexedFile> searched = listed(locator.unlistedFor(keys), usedBefore);
+    List<IndexedFile> searched = tryListing(locator.unlistedFor(keys), usedBefore);
     usedBefore = true;
     locator.find(keys, searched, visitor);
   }
@@ -151,11 +152,11 @@ public final class KeyIndex implements AutoCloseable {
   /** Indexes every file now, and not when a look-up first needs it. */
   public void indexAll() {
     expectManyLookups();
-    listed(locator().unlistedFor(null), true);
+    tryListing(locator().unlistedFor(null), true);
   }
 
-  /** Lists what it can of these files in the directory, and returns the others. */
-  private List<IndexedFile> listed(List<IndexedFile> unlisted, boolean mayWrite) {
+  /** Adds these files to the directory, and returns those that must be searched instead. */
+  private List<IndexedFile> tryListing(List<IndexedFile> unlisted, boolean mayWrite) {
     if (unlisted.isEmpty()) {
       return unlisted;
     }
@@ -213,7 +214,7 @@ public final class KeyIndex implements AutoCloseable {
     return locator;
   }
 
-  /** Equality deletes cannot use a rounded key. */
+  /** The fields by which equality deletes may use a locator: none if its key is rounded. */
   private static List<Integer> exactKeyOf(IndexShape of) {
     return of.rounding().isNone() ? of.keyIds() : List.of();
   }

@@ -28,7 +28,8 @@ import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Finds the live rows with given keys in a changing set of data files. A file enters the directory
- * when a look-up first may hit it. One that is not in the directory is searched.
+ * ({@link HashDirectory}) when a look-up first may hit it, and is then called <i>listed</i>. An
+ * unlisted file is searched from start to end.
  */
 final class KeyLocator implements AutoCloseable {
   private final IndexShape shape;
@@ -56,19 +57,19 @@ final class KeyLocator implements AutoCloseable {
     layout = tableFiles.layout();
     rows.readThrough(tableFiles);
     Map<IndexedFile, LocatedFile> gone = new HashMap<>(files);
-    for (IndexedFile state : current) {
-      if (gone.remove(state) == null) {
-        LocatedFile file = new LocatedFile(state);
-        files.put(state, file);
+    for (IndexedFile indexed : current) {
+      if (gone.remove(indexed) == null) {
+        LocatedFile file = new LocatedFile(indexed);
+        files.put(indexed, file);
         // A file without a wanted row has nothing to list.
-        if (shape.condition().mightMatch(TableFiles.boundsOf(state.file(), layout))) {
+        if (shape.condition().mightMatch(TableFiles.boundsOf(indexed.file(), layout))) {
           unlisted.add(file);
         }
       }
     }
     for (LocatedFile file : gone.values()) {
       file.removed = true;
-      files.remove(file.state);
+      files.remove(file.indexed);
       unlisted.remove(file);
       rows.release(file, false);
     }
@@ -77,24 +78,24 @@ final class KeyLocator implements AutoCloseable {
     }
   }
 
-  /** The directory may have dropped these rows while they were deleted. */
-  void revived(IndexedFile state, RoaringBitmap positions) {
-    LocatedFile file = requireNonNull(files.get(state));
+  /** Lists rows that are live again, since the directory may have dropped them meanwhile. */
+  void revived(IndexedFile indexed, RoaringBitmap positions) {
+    LocatedFile file = requireNonNull(files.get(indexed));
     if (!unlisted.contains(file) && !list(file, positions)) {
       unlisted.add(file);
     }
   }
 
-  /** The files outside the directory whose bounds allow one of the keys or, for null, any row. */
+  /** The unlisted files that may hold one of the keys. For null, all of them. */
   List<IndexedFile> unlistedFor(@Nullable KeyList keys) {
     return unlisted.isEmpty()
         ? List.of()
-        : unlisted.stream().filter(file -> mayHold(file, keys)).map(file -> file.state).toList();
+        : unlisted.stream().filter(file -> mayHold(file, keys)).map(file -> file.indexed).toList();
   }
 
   private boolean mayHold(LocatedFile file, @Nullable KeyList keys) {
     if (file.keyBounds == null) {
-      Function<Field, ValueRange> bounds = TableFiles.boundsOf(file.state.file(), layout);
+      Function<Field, ValueRange> bounds = TableFiles.boundsOf(file.indexed.file(), layout);
       file.keyBounds =
           shape.keys().fields().stream()
               .map(field -> shape.rounding().rounds(field) ? ValueRange.ANY : bounds.apply(field))
@@ -103,21 +104,21 @@ final class KeyLocator implements AutoCloseable {
     // A rounded key may hash to another slice than the stored one.
     return keys == null
         || (keys.mightMatch(file.keyBounds)
-            && (!shape.rounding().isNone() || keys.mayLieIn(file.state.file().location())))
-        || file.isPassedOverTooOften();
+            && (!shape.rounding().isNone() || keys.mayLieIn(file.indexed.file().location())))
+        || file.wasSkippedTooOften();
   }
 
   /**
-   * Puts a file into the directory, if it has a segment or {@code mayWrite}. Returns whether it is
-   * there. Its deleted rows must be known.
+   * Puts a file into the directory, if it has a segment or {@code mayWrite} one. Returns whether it
+   * is there. Its deleted rows must be known.
    */
-  boolean tryListing(IndexedFile state, boolean mayWrite) {
-    LocatedFile file = requireNonNull(files.get(state));
+  boolean tryListing(IndexedFile indexed, boolean mayWrite) {
+    LocatedFile file = requireNonNull(files.get(indexed));
     if (!unlisted.contains(file)) {
       return true;
     }
     boolean mayTry = file.mayTryIndexing();
-    RoaringBitmap live = state.liveRows();
+    RoaringBitmap live = indexed.liveRows();
     if (!live.isEmpty()) {
       rows.prepare(file, mayWrite);
     }
@@ -158,11 +159,11 @@ final class KeyLocator implements AutoCloseable {
     lastWithHash.defaultReturnValue(-1);
     int[] previous = new int[keys.size()];
     Arrays.setAll(previous, key -> lastWithHash.put(keys.hash(key), key));
-    for (IndexedFile state : searched) {
-      LocatedFile file = requireNonNull(files.get(state));
+    for (IndexedFile indexed : searched) {
+      LocatedFile file = requireNonNull(files.get(indexed));
       rows.readKeys(
           file,
-          state.liveRows(),
+          indexed.liveRows(),
           row -> {
             for (int key = lastWithHash.get(row.keyHash()); key >= 0; key = previous[key]) {
               addCandidate(key, file, row.position);
@@ -186,7 +187,7 @@ final class KeyLocator implements AutoCloseable {
     if (!unlisted.contains(file)) {
       rows.prepare(file, true);
     }
-    Verifier verifier = new Verifier(list, keys, file.state.entry, visitor);
+    Verifier verifier = new Verifier(list, keys, file.indexed.entry, visitor);
     rows.read(file, verifier, verifier);
   }
 
@@ -232,15 +233,15 @@ final class KeyLocator implements AutoCloseable {
     }
   }
 
-  Cursor<Batch> rowsAt(IndexedFile state, RoaringBitmap positions) {
-    LocatedFile file = requireNonNull(files.get(state));
+  Cursor<Batch> rowsAt(IndexedFile indexed, RoaringBitmap positions) {
+    LocatedFile file = requireNonNull(files.get(indexed));
     rows.prepare(file, true);
     return rows.batches(file, positions);
   }
 
   /** Whether the file's rows are on local disk. */
-  boolean hasSegment(IndexedFile state) {
-    LocatedFile file = requireNonNull(files.get(state));
+  boolean hasSegment(IndexedFile indexed) {
+    LocatedFile file = requireNonNull(files.get(indexed));
     rows.prepare(file, false);
     return file.segment != null;
   }

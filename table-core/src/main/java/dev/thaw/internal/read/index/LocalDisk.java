@@ -151,7 +151,7 @@ final class LocalDisk implements AutoCloseable {
     return channel;
   }
 
-  /** Gives a segment up. One that is still {@code useful} stays a while for another index. */
+  /** Stops using a segment. If it is still {@code useful}, it stays a while for another index. */
   void release(Segment segment, boolean useful) {
     closeChannel(segment.path());
     giveBack(segment.diskBytes());
@@ -163,7 +163,7 @@ final class LocalDisk implements AutoCloseable {
     spaceCheckedUpTo = Math.min(spaceCheckedUpTo, usedBytes + BYTES_PER_SPACE_CHECK);
   }
 
-  /** Numbers in a file without a name, which nothing else can damage. Null if there is no room. */
+  /** Writes up to {@code count} numbers to a private file. Returns null if there is no room. */
   @Nullable Scratch spill(long count, Consumer<LongConsumer> source) {
     try {
       checkRoom(count * Long.BYTES);

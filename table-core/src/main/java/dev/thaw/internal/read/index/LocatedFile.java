@@ -12,9 +12,10 @@ import org.roaringbitmap.RoaringBitmap;
 final class LocatedFile {
   private static final Duration FIRST_WAIT = Duration.ofMinutes(1);
   private static final Duration LONGEST_WAIT = Duration.ofHours(1);
-  private static final int PASSES_TO_OPEN = 10_000;
+  // Opening a file costs about as much as checking its bounds this many times.
+  private static final int SKIPS_PER_OPENING = 10_000;
 
-  final IndexedFile state;
+  final IndexedFile indexed;
   @Nullable Segment segment;
   boolean removed;
   long lastUsedNanos;
@@ -27,27 +28,27 @@ final class LocatedFile {
 
   private Duration wait = Duration.ZERO;
   private long failedNanos;
-  private long passes;
+  private long skips;
 
-  LocatedFile(IndexedFile state) {
-    this.state = state;
+  LocatedFile(IndexedFile indexed) {
+    this.indexed = indexed;
   }
 
   long rowCount() {
-    return state.file().recordCount();
+    return indexed.file().recordCount();
   }
 
   boolean isLive(int position) {
-    RoaringBitmap deleted = state.deleted;
+    RoaringBitmap deleted = indexed.deleted;
     return !removed && deleted != null && !deleted.contains(position);
   }
 
   /**
    * Counts a look-up that the file's bounds have ruled out. Returns true when such checks have cost
-   * about as much as indexing the file, which ends them.
+   * about as much as listing the file, after which its bounds are no longer checked.
    */
-  boolean isPassedOverTooOften() {
-    return ++passes == PASSES_TO_OPEN + rowCount();
+  boolean wasSkippedTooOften() {
+    return ++skips == SKIPS_PER_OPENING + rowCount();
   }
 
   /** An attempt to index the file reads all of it, so one that found no room is seldom repeated. */

@@ -53,8 +53,8 @@ final class SegmentedRows {
     if (file.segment != null || !file.mayTryIndexing()) {
       return;
     }
-    ContentFile data = file.state.file();
-    String name = nameOf(file.state.entry);
+    ContentFile data = file.indexed.file();
+    String name = nameOf(file.indexed.entry);
     file.segment = disk.find(name);
     if (file.segment == null && mayWrite) {
       Consumer<Consumer<IndexedRow>> all =
@@ -132,7 +132,7 @@ final class SegmentedRows {
       for (; position >= 0; position = positions.getAsInt()) {
         rest.add(position);
       }
-      (keysOnly ? scan.keysOnly() : scan).read(file.state.file(), rest, visitor);
+      (keysOnly ? scan.keysOnly() : scan).read(file.indexed.file(), rest, visitor);
     }
   }
 
@@ -149,7 +149,7 @@ final class SegmentedRows {
               while (positions.hasNext()) {
                 rest.add(positions.next());
               }
-              return rest.isEmpty() ? null : scan.batches(file.state.file(), rest);
+              return rest.isEmpty() ? null : scan.batches(file.indexed.file(), rest);
             }));
   }
 

@@ -172,10 +172,8 @@ public final class SnapshotProducer {
     table.manifests().remember(snapshot, List.copyOf(manifests));
     String wapId = destination.wapId();
     return wapId == null
-        ? DeletedKeyFiles.noted(
-            base.withSnapshot(snapshot, destination.branch(), assignedRowIds),
-            destination.branch(),
-            snapshot)
+        ? DeletedKeyFiles.copyToProperties(
+            base.withSnapshot(snapshot, destination.branch(), assignedRowIds))
         : StagedWrites.withLast(
             base.withSnapshot(snapshot, null, assignedRowIds), wapId, snapshotId);
   }

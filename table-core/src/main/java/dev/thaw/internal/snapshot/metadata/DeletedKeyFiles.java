@@ -9,7 +9,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -75,27 +74,33 @@ public record DeletedKeyFiles(List<File> files) {
         .distinct();
   }
 
-  /** The table with the list of a branch's new snapshot in its properties. */
-  public static TableMetadata noted(TableMetadata table, String branch, StoredSnapshot snapshot) {
-    String text = snapshot.summary(SUMMARY_KEY);
-    if (Objects.equals(text, table.properties().get(PROPERTY_PREFIX + branch))) {
-      return table;
-    }
+  /** The table with each branch's list in its properties. Call it whenever a branch has moved. */
+  public static TableMetadata copyToProperties(TableMetadata table) {
+    History history = table.history();
     Map<String, String> properties = new LinkedHashMap<>(table.properties().values());
-    properties.compute(PROPERTY_PREFIX + branch, (key, earlier) -> text);
-    properties
-        .keySet()
-        .removeIf(
-            key ->
-                key.startsWith(PROPERTY_PREFIX)
-                    && !table.history().isBranch(key.substring(PROPERTY_PREFIX.length())));
-    return table.withProperties(properties);
+    properties.keySet().removeIf(key -> key.startsWith(PROPERTY_PREFIX));
+    // A branch without a property has main's list, so an empty one must then be spelled out.
+    String empty = textAt(table, History.MAIN, history.current()) == null ? null : "[]";
+    for (String name : history.refs().keySet()) {
+      if (history.isBranch(name)) {
+        String text = textAt(table, name, history.head(name));
+        properties.compute(PROPERTY_PREFIX + name, (key, none) -> text != null ? text : empty);
+      }
+    }
+    return properties.equals(table.properties().values())
+        ? table
+        : table.withProperties(properties);
   }
 
-  /** The files of both lists. */
-  public DeletedKeyFiles plus(DeletedKeyFiles other) {
+  /** The time of the newest delete, or 0 if there is none. */
+  public long newestMillis() {
+    return files.stream().mapToLong(File::millis).max().orElse(0);
+  }
+
+  /** This list with further files. */
+  public DeletedKeyFiles plus(List<File> more) {
     return new DeletedKeyFiles(
-        Stream.concat(files.stream(), other.files.stream())
+        Stream.concat(files.stream(), more.stream())
             .distinct()
             .sorted(Comparator.comparingLong(File::millis))
             .toList());

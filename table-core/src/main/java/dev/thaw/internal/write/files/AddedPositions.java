@@ -56,7 +56,7 @@ public record AddedPositions(
     TableProperties properties = plan.withFileSize(WritePlan.NO_FILE_SIZE).properties();
     List<ContentFile> written =
         PositionDeleteWriter.writeExactly(contents, formatVersion, properties, created);
-    // A file is split only beyond a billion rows.
+    // The lists match unless a delete file was split, which takes a billion rows.
     for (int i = 0; i < contents.size() && written.size() == contents.size(); i++) {
       known.remember(contents.get(i).file().location(), written.get(i), contents.get(i).rows());
     }

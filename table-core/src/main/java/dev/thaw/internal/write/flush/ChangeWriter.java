@@ -1,13 +1,10 @@
 package dev.thaw.internal.write.flush;
 
 import dev.thaw.error.InvalidInputException;
-import dev.thaw.error.MissingFileException;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.base.path.UniqueIds;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Batch;
-import dev.thaw.internal.data.vector.Cursor;
-import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.write.files.NewFiles;
 import dev.thaw.internal.write.files.PartitionedWriter;
@@ -22,7 +19,6 @@ import dev.thaw.row.ChangeKind;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
-import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -40,13 +36,12 @@ public final class ChangeWriter implements AutoCloseable {
   private final String id = UniqueIds.next().toString();
   private final @Nullable TableView view;
   private final @Nullable MergeRules rules;
+  private final @Nullable MergingFlushes merging;
   private final StructType checkedColumns;
   private final Batch pending;
   private final ChangeKind[] pendingKinds = new ChangeKind[Batch.MAX_ROWS];
   private final @Nullable UpsertBuffer upserts;
   private @Nullable PartitionedWriter appends;
-  private @Nullable ContentFile lastChanges;
-  private Duration lastMergeTook = Duration.ZERO;
   private boolean broken;
 
   /** For rows that replace the table's, as in an overwrite. They merge only with each other. */
@@ -76,6 +71,7 @@ public final class ChangeWriter implements AutoCloseable {
     this.files = new NewFiles(storage, plan);
     this.view = view;
     this.rules = rules;
+    this.merging = view == null || rules == null ? null : new MergingFlushes(storage, view, rules);
     // A change may leave out a required column that the merged row has.
     this.checkedColumns = rules == null ? columns : SideFiles.optional(columns);
     this.pending = Batch.empty(columns);
@@ -172,70 +168,26 @@ public final class ChangeWriter implements AutoCloseable {
       PartWriter writer = new PartWriter(id, files, plan, buffer.slices(), byPosition, workspace);
       if (view != null && (byPosition || rules != null)) {
         PartWriter.Written part =
-            rules == null ? replace(buffer, writer, view) : merge(buffer, writer, view, rules);
+            merging == null ? replace(buffer, writer, view) : merging.write(buffer, writer);
         return written(part.files(), List.of(part.part()));
       } else if (view != null) {
         view.close();
       }
-      PartWriter.Written blind =
+      PartWriter.Written withoutLookup =
           rules == null
               ? writer.replace(buffer.sorted(), null, List.of())
-              : writer.merge(buffer.sorted(), rules, null, List::of);
-      return written(blind.files(), List.of());
+              : writer.merge(buffer.sorted(), rules, null, List::of, PartWriter.REFUSE);
+      return written(withoutLookup.files(), List.of());
     }
   }
 
   private static PartWriter.Written replace(
       UpsertBuffer buffer, PartWriter writer, TableView view) {
     IndexedTable stored = view.positions(writer.plan(), writer.slices());
-    PartWriter.Written part = writer.replace(buffer.sorted(), stored, view.uncommittedFiles());
-    view.flushed(part);
+    PartWriter.Written part =
+        writer.replace(buffer.sorted(), stored, view.uncommitted().locations());
+    view.uncommitted().add(part);
     return part;
-  }
-
-  private PartWriter.Written merge(
-      UpsertBuffer buffer, PartWriter writer, TableView view, MergeRules rules) {
-    if (lastChanges != null) {
-      view.awaitCommit(lastChanges, lastMergeTook);
-    }
-    long start = System.nanoTime();
-    IndexedTable stored = view.rows(plan, rules, writer.slices());
-    PartWriter.Written part = null;
-    try (RollingWriter changeFiles = ChangeFiles.writer(files, plan, writer.slices())) {
-      Cursor<ChangeBatch> changes =
-          buffer
-              .sorted()
-              .map(
-                  batch -> {
-                    ChangeFiles.write(batch, changeFiles);
-                    return batch;
-                  });
-      if (stored != null) {
-        part = tryMerge(writer, changes, rules, stored, changeFiles);
-      }
-      if (part == null) {
-        changes.drain(written -> {});
-        part = writer.unmerged(changeFiles.finish());
-        files.deleteAllExcept(changeFiles.finish());
-      }
-      lastChanges = changeFiles.finish().get(0);
-    }
-    lastMergeTook = Duration.ofNanos(System.nanoTime() - start);
-    return part;
-  }
-
-  /** Returns null if a file is gone, as when the snapshot has expired meanwhile. */
-  private static PartWriter.@Nullable Written tryMerge(
-      PartWriter writer,
-      Cursor<ChangeBatch> changes,
-      MergeRules rules,
-      IndexedTable stored,
-      RollingWriter changeFiles) {
-    try {
-      return writer.merge(changes, rules, stored, changeFiles::finish);
-    } catch (MissingFileException e) {
-      return null;
-    }
   }
 
   private WrittenFiles written(List<ContentFile> written, List<WriterPart> parts) {

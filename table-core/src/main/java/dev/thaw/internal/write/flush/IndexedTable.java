@@ -53,7 +53,7 @@ final class IndexedTable implements AutoCloseable {
   }
 
   /** Call it after {@link #moveTo}, for the remembered deletes of the same snapshot. */
-  void includeDeleted(TableMetadata metadata, IndexShape shape) {
+  void moveRememberedDeletes(TableMetadata metadata, IndexShape shape) {
     SideFiles side = SideFiles.of(table.storage(), metadata);
     deletedFiles = DeletedKeyFiles.at(metadata, branch, snapshot, table.nowMillis());
     deleted = withShape(deleted, shape);
@@ -84,12 +84,16 @@ final class IndexedTable implements AutoCloseable {
     try {
       requireNonNull(deleted).find(keys, visitor);
     } catch (MissingFileException e) {
-      throw explained(e, table, deletedFiles);
+      throw explainMissing(e, table, deletedFiles);
     }
   }
 
-  /** A file that only expired snapshots list may go. One that the table still lists is lost. */
-  static ThawException explained(MissingFileException e, TableHandle table, DeletedKeyFiles read) {
+  /**
+   * A refusal if the table still lists a missing file of remembered deletes. Otherwise expiry has
+   * removed the file, and the caller gets {@code e} back, to try again on a newer snapshot.
+   */
+  static ThawException explainMissing(
+      MissingFileException e, TableHandle table, DeletedKeyFiles read) {
     Set<String> listed = DeletedKeyFiles.locationsIn(table.refresh()).collect(Collectors.toSet());
     for (DeletedKeyFiles.File file : read.files()) {
       if (listed.contains(file.location()) && table.storage().status(file.location()) == null) {

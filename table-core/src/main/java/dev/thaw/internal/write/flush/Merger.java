@@ -8,7 +8,6 @@ import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.RowText;
 import dev.thaw.internal.read.index.KeyList;
-import dev.thaw.internal.write.files.RequiredColumns;
 import dev.thaw.internal.write.merge.MergeFunction;
 import dev.thaw.internal.write.merge.MergeRules;
 import dev.thaw.schema.Schema;
@@ -107,7 +106,7 @@ final class Merger {
   }
 
   private void mergeWaiting() {
-    Found found = new Found(keys.size());
+    StoredRows found = new StoredRows(keys.size());
     int key = 0;
     for (int i = 0; i < waiting.size(); i++) {
       ChangeBatch changes = waiting.get(i);
@@ -146,13 +145,12 @@ final class Merger {
   }
 
   private void writeMerged() {
-    RequiredColumns.check(schema.struct(), merged, row -> !deleted.get(row));
     output.write(merged, deleted::get);
     merged.clear();
   }
 
   /** The stored rows and remembered deletes of the waiting keys. */
-  private final class Found {
+  private final class StoredRows {
     private final Batch rows = Batch.empty(schema.struct());
     private final int[] rowOfKey;
     private final String[] files;
@@ -163,7 +161,7 @@ final class Merger {
     private final int[] lastDeleteOfKey;
     private final IntArrayList previousDelete = new IntArrayList();
 
-    Found(int count) {
+    StoredRows(int count) {
       rowOfKey = new int[count];
       files = new String[count];
       positions = new int[count];

@@ -1,5 +1,6 @@
 package dev.thaw.internal.write.flush;
 
+import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.data.spill.Workspace;
@@ -9,6 +10,7 @@ import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.index.KeyList;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.write.files.NewFiles;
+import dev.thaw.internal.write.files.RequiredColumns;
 import dev.thaw.internal.write.files.RollingWriter;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.files.WriterPart;
@@ -16,6 +18,7 @@ import dev.thaw.internal.write.merge.MergeRules;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -34,6 +37,12 @@ record PartWriter(
     SliceRange slices,
     boolean byPosition,
     Workspace workspace) {
+
+  /** For {@link #merge}, to fail on a row that lacks a required value. */
+  static final Consumer<InvalidInputException> REFUSE =
+      refusal -> {
+        throw refusal;
+      };
 
   /** A part with its data and equality delete files. */
   record Written(WriterPart part, List<ContentFile> files) {}
@@ -96,25 +105,34 @@ record PartWriter(
    *
    * @param stored null to merge the changes only with each other
    * @param changeFiles returns the files that hold the changes, once they have all been read
+   * @param onIncompleteRow is told if a row lacks a required value. If it returns, the merge goes
+   *     on to check the other changes, but its files lack rows and must not be committed.
    */
   Written merge(
       Cursor<ChangeBatch> changes,
       MergeRules rules,
       @Nullable IndexedTable stored,
-      Supplier<List<ContentFile>> changeFiles) {
+      Supplier<List<ContentFile>> changeFiles,
+      Consumer<InvalidInputException> onIncompleteRow) {
     RememberedDeletes format = RememberedDeletes.of(plan.schema(), rules);
     boolean remembers = stored != null && !rules.rememberedIds().isEmpty();
     try (UpsertFiles output = new UpsertFiles(files, plan, slices, byPosition, workspace);
         RollingWriter remembered = format.writer(files, plan)) {
-      Merger.Output both =
+      Merger.Output toFiles =
           (rows, deleted) -> {
+            try {
+              RequiredColumns.check(plan.schema().struct(), rows, deleted.negate());
+            } catch (InvalidInputException e) {
+              onIncompleteRow.accept(e);
+              return;
+            }
             output.write(rows, deleted);
             Batch deletes = format.narrow(rows).filter(row -> remembers && deleted.test(row));
             if (deletes.size() > 0) {
               remembered.write(deletes);
             }
           };
-      Merger merger = new Merger(plan.schema(), rules, stored, both, workspace.memoryBytes());
+      Merger merger = new Merger(plan.schema(), rules, stored, toFiles, workspace.memoryBytes());
       for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
         merger.add(batch);
       }
@@ -149,12 +167,11 @@ record PartWriter(
   private Written written(
       List<ContentFile> all, WriterPart.Lookup lookup, WriterPart.@Nullable Merge merge) {
     lookup.replaced().values().forEach(RoaringBitmap::runOptimize);
-    List<ContentFile> committed =
-        all.stream().filter(file -> file.isData() || !byPosition).toList();
+    List<ContentFile> toCommit = all.stream().filter(file -> file.isData() || !byPosition).toList();
     List<ContentFile> deletedKeys =
         all.stream().filter(file -> !file.isData() && byPosition).toList();
-    List<String> own = committed.stream().map(ContentFile::location).toList();
+    List<String> own = toCommit.stream().map(ContentFile::location).toList();
     return new Written(
-        new WriterPart(writer, own, byPosition, deletedKeys, lookup, merge), committed);
+        new WriterPart(writer, own, byPosition, deletedKeys, lookup, merge), toCommit);
   }
 }

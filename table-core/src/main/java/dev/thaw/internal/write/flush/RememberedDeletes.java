@@ -7,6 +7,7 @@ import dev.thaw.internal.base.path.FileNames;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.base.path.OwnedIds;
 import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.data.vector.LongVector;
 import dev.thaw.internal.data.vector.Vector;
 import dev.thaw.internal.format.FileSummary;
@@ -117,19 +118,21 @@ record RememberedDeletes(Schema schema, int[] positions) {
     }
     TableProperties properties = side.metadata().properties();
     long oldest = nowMillis - properties.get(TableProperty.DELETED_KEYS_RETENTION);
+    // Times rise even if clocks differ, so that they tell which deletes an earlier list had.
+    long time = Math.max(nowMillis, list.newestMillis() + 1);
     StructType timed = SideFiles.optional(columns(), TIME);
     try (RowFileWriter writer =
         FileFormat.PARQUET.create(side.storage(), location, timed, new TableProperties(Map.of()))) {
       for (DeletedKeyFiles.File file : list.files().subList(kept, list.files().size())) {
-        side.scan(fileOf(file), timed).map(batch -> since(oldest, batch)).drain(writer::write);
+        readSince(oldest, file, side).drain(writer::write);
       }
       for (ContentFile file : added) {
-        side.scan(file, columns()).drain(batch -> writer.write(stamped(batch, nowMillis)));
+        side.scan(file, columns()).drain(batch -> writer.write(stamped(batch, time)));
       }
       FileSummary summary = writer.finish();
       List<DeletedKeyFiles.File> files = new ArrayList<>(list.files().subList(0, kept));
       files.add(
-          new DeletedKeyFiles.File(location, summary.rowCount(), summary.sizeInBytes(), nowMillis));
+          new DeletedKeyFiles.File(location, summary.rowCount(), summary.sizeInBytes(), time));
       return new DeletedKeyFiles(files);
     }
   }
@@ -138,6 +141,12 @@ record RememberedDeletes(Schema schema, int[] positions) {
     UUID id = OwnedIds.next(requireNonNull(table.uuid()));
     return Locations.child(
         table.metadataFolder(), FileNames.of(id, 0, SUFFIX + FileFormat.PARQUET.extension()));
+  }
+
+  /** A file's deletes from a time on, in the {@link #columns} and then their time. */
+  Cursor<Batch> readSince(long oldestMillis, DeletedKeyFiles.File file, SideFiles side) {
+    return side.scan(fileOf(file), SideFiles.optional(columns(), TIME))
+        .map(batch -> since(oldestMillis, batch));
   }
 
   private @Nullable Batch since(long oldest, Batch timed) {

@@ -2,7 +2,9 @@ package dev.thaw.internal.write.flush;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.data.encoding.KeyCodec;
 import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.data.vector.Cursor;
@@ -14,6 +16,7 @@ import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.write.files.NewFiles;
 import dev.thaw.internal.write.files.SchemaCompatibility;
 import dev.thaw.internal.write.files.WritePlan;
@@ -39,6 +42,9 @@ import org.jspecify.annotations.Nullable;
  * changed since a writer looked its keys up, that writer's changes are merged again.
  */
 final class Remerge {
+  private static final Set<String> RULES_FOR_DELETES =
+      Set.of(TableProperty.IGNORE_DELETE.key(), TableProperty.REMOVE_ON_DELETE.key());
+
   private final CommitContext context;
   private final CommitTarget destination;
   private final List<ContentFile> created = new ArrayList<>();
@@ -55,25 +61,46 @@ final class Remerge {
     return created;
   }
 
+  /** The flush with the rows that its changes give on top of this parent. */
   WrittenFiles onto(TableMetadata base, @Nullable StoredSnapshot parent) {
-    checkRules(base);
+    boolean sameRules = checkRules(base);
     for (int i = 0; i < flush.parts().size(); i++) {
       WriterPart part = flush.parts().get(i);
       WriterPart.Merge merge = part.merge();
-      if (merge != null && !(merge.done() && stillHolds(part, base, parent))) {
+      if (merge != null && !(sameRules && merge.done() && stillHolds(part, base, parent))) {
         replace(i, mergeAgain(part, merge, base, parent));
       }
     }
     return flush;
   }
 
-  private void checkRules(TableMetadata base) {
+  /**
+   * Fails if the table's rules have changed, unless it has only gained a rule for deletes. That is
+   * the way out for a delete that the commit refused, which a checkpoint holds by then. Returns
+   * whether they are the same.
+   */
+  private boolean checkRules(TableMetadata base) {
     List<Integer> ids = flush.schema().columns().stream().map(Field::id).toList();
     String rules = flush.mergeRules();
-    if (rules != null && !MergeRules.stillHold(rules, base.schema(), base.properties(), ids)) {
+    if (rules == null || MergeRules.stillHold(rules, base.schema(), base.properties(), ids)) {
+      return true;
+    }
+    Map<String, String> others = new HashMap<>(base.properties().values());
+    others.keySet().removeAll(RULES_FOR_DELETES);
+    if (rules.isEmpty()
+        || !MergeRules.stillHold(rules, base.schema(), new TableProperties(others), ids)) {
       throw SchemaCompatibility.changedSince(
           "Its 'merge-engine', 'sequence.field' or 'fields.*' properties changed");
     }
+    return false;
+  }
+
+  private static void refuseIncompleteRow(InvalidInputException refusal) {
+    throw new InvalidInputException(
+        refusal.getMessage()
+            + " If a job's checkpoint holds the change already, insert the key's row or make the"
+            + " column optional, and restore the job.",
+        refusal);
   }
 
   /** Whether the writer saw the rows that the parent has for its keys. */
@@ -110,7 +137,7 @@ final class Remerge {
         base, parent, IndexShape.of(schema.struct(), schema.keyIds(), base.layout()), List.of());
     if (!rules.rememberedIds().isEmpty()) {
       StructType columns = RememberedDeletes.of(schema, rules).columns();
-      stored.includeDeleted(base, IndexShape.of(columns, schema.keyIds(), base.layout()));
+      stored.moveRememberedDeletes(base, IndexShape.of(columns, schema.keyIds(), base.layout()));
     }
 
     SideFiles side = SideFiles.of(context.table.storage(), base);
@@ -124,7 +151,7 @@ final class Remerge {
                 unread.hasNext() ? ChangeFiles.read(side, unread.next(), schema.struct()) : null)) {
       PartWriter.Written written =
           new PartWriter(part.writer(), files, plan, slices, part.byPosition(), context.workspace)
-              .merge(changes, rules, stored, merge::changes);
+              .merge(changes, rules, stored, merge::changes, Remerge::refuseIncompleteRow);
       created.addAll(written.files());
       written
           .part()
@@ -180,7 +207,7 @@ final class Remerge {
               .add(before, added, SideFiles.of(context.table.storage(), base), location, now);
       return Map.of(DeletedKeyFiles.SUMMARY_KEY, after.text());
     } catch (MissingFileException e) {
-      throw IndexedTable.explained(e, context.table, before);
+      throw IndexedTable.explainMissing(e, context.table, before);
     }
   }
 }

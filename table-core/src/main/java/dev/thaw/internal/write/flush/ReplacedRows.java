@@ -62,8 +62,8 @@ final class ReplacedRows {
       found.putAll(search(keysOf(own, part.deletedKeys(), flush), unseen, base));
       add(found, replaced);
     }
-    List<ContentFile> blind = keysOf(List.copyOf(withoutPart.values()), List.of(), flush);
-    add(search(blind, List.copyOf(head.data()), base), replaced);
+    List<ContentFile> notLookedUp = keysOf(List.copyOf(withoutPart.values()), List.of(), flush);
+    add(search(notLookedUp, List.copyOf(head.data()), base), replaced);
     return replaced;
   }
 
@@ -71,7 +71,7 @@ final class ReplacedRows {
     found.forEach((file, rows) -> all.computeIfAbsent(file, key -> new RoaringBitmap()).or(rows));
   }
 
-  /** Equality deletes hold all of a writer's keys. Otherwise its data files hold most. */
+  /** The files with all of a writer's keys: its equality deletes, or its rows and deleted keys. */
   private static List<ContentFile> keysOf(
       List<ContentFile> files, List<ContentFile> deletedKeys, WrittenFiles flush) {
     List<ContentFile> deletes = files.stream().filter(file -> !file.isData()).toList();
@@ -106,7 +106,7 @@ final class ReplacedRows {
         rewritten.add(data);
       }
     }
-    // Commits replace delete files by larger ones all the time, which revives nothing.
+    // Most delete files go because a larger one has replaced them, which revives no row.
     PositionBitmaps positions = context.positionsFor(head);
     positions.load(
         head.files(),

@@ -1,35 +1,25 @@
 package dev.thaw.internal.write.flush;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.ThawException;
-import dev.thaw.internal.base.task.Cancellation;
 import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.read.index.IndexShape;
-import dev.thaw.internal.read.index.KeyIndex;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
-import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
-import dev.thaw.internal.snapshot.manifest.Partition;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.SchemaCompatibility;
 import dev.thaw.internal.write.files.WritePlan;
-import dev.thaw.internal.write.files.WriterPart;
 import dev.thaw.internal.write.merge.MergeRules;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Types;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -43,10 +33,6 @@ import org.slf4j.LoggerFactory;
 public final class TableView implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TableView.class);
   private static final Duration PROPERTY_CHECK_INTERVAL = Duration.ofSeconds(30);
-  private static final int MAX_UNCOMMITTED_FLUSHES = 8;
-  private static final Duration SHORTEST_WAIT = Duration.ofSeconds(3);
-  private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
-  private static final Duration LONGEST_PAUSE = Duration.ofMillis(100);
 
   private final Supplier<TableHandle> loader;
   private final CommitTarget destination;
@@ -59,8 +45,7 @@ public final class TableView implements AutoCloseable {
   private long checkedNanos = System.nanoTime();
   private boolean warned;
 
-  // The data files of this writer's flushes that it has not seen committed, oldest first.
-  private final Deque<List<ContentFile>> uncommitted = new ArrayDeque<>();
+  private final UncommittedFlushes uncommitted = new UncommittedFlushes();
 
   /** A writer of all keys, which commits each flush before it writes the next. */
   public TableView(TableHandle table, CommitTarget destination, Workspace workspace) {
@@ -85,8 +70,7 @@ public final class TableView implements AutoCloseable {
     return new TableView(loader, destination, workspace, writers, first, last);
   }
 
-  /** With no {@code writers}, it never waits for a commit. */
-  TableView(
+  private TableView(
       Supplier<TableHandle> loader,
       CommitTarget destination,
       Workspace workspace,
@@ -109,7 +93,8 @@ public final class TableView implements AutoCloseable {
   }
 
   /**
-   * The commit obeys the property in any case. Following it here only saves the commit a search.
+   * Whether the table asks for position deletes. The answer may be outdated: the commit checks
+   * again, and then searches for the keys itself.
    */
   boolean deletesByPosition(WritePlan plan) {
     if (System.nanoTime() - checkedNanos > PROPERTY_CHECK_INTERVAL.toNanos()) {
@@ -142,50 +127,27 @@ public final class TableView implements AutoCloseable {
       uncommitted.clear();
     }
     if (!shape.share().signature().equals(slices.signature())) {
-      return outdated(plan);
+      warnOfWidenedColumn(plan);
+      return null;
     }
-    List<ManifestEntry> own =
-        uncommitted.stream()
-            .flatMap(List::stream)
-            .map(
-                file ->
-                    file.inPartition(
-                        new Partition(requireNonNull(spec).id(), file.partition().values())))
-            .map(file -> ManifestEntry.uncommitted(file, Long.MAX_VALUE))
-            .toList();
+    List<ManifestEntry> own = spec == null ? List.of() : uncommitted.entries(spec.id());
     IndexedTable index = tryMoveTo(metadata, shape, own);
     if (index == null) {
       uncommitted.clear();
     } else {
-      forgetCommitted(index.rows());
+      uncommitted.forgetCommitted(index.rows());
     }
     return index;
   }
 
-  /** Flushes are committed in order, so those before a committed one are committed too. */
-  private void forgetCommitted(KeyIndex index) {
-    while (uncommitted.stream()
-        .flatMap(List::stream)
-        .anyMatch(file -> index.isCommitted(file.location()))) {
-      uncommitted.removeFirst();
-    }
+  /** The flushes that {@link #positions} includes beside its snapshot's files. */
+  UncommittedFlushes uncommitted() {
+    return uncommitted;
   }
 
-  /** The locations of the files that {@link #positions} includes beside its snapshot's. */
-  List<String> uncommittedFiles() {
-    return uncommitted.stream().flatMap(List::stream).map(ContentFile::location).toList();
-  }
-
-  /** Notes the data files of a flush by position. The commit searches any that are forgotten. */
-  void flushed(PartWriter.Written written) {
-    if (written.part().lookup().equals(WriterPart.Lookup.NONE)) {
-      uncommitted.clear();
-    } else if (uncommitted.size() == MAX_UNCOMMITTED_FLUSHES) {
-      uncommitted.removeFirst();
-    }
-    if (!written.files().isEmpty()) {
-      uncommitted.addLast(written.files());
-    }
+  /** Zero if the writer does not wait for commits, as when it makes them itself. */
+  int sinkWriters() {
+    return writers;
   }
 
   /** An index of whole rows and remembered deletes. Null if it cannot look keys up. */
@@ -193,7 +155,8 @@ public final class TableView implements AutoCloseable {
     TableMetadata metadata = refresh(plan);
     SchemaCompatibility.check(plan.schema(), metadata.schema());
     if (MergeSchema.isWidened(plan.schema(), metadata.schema())) {
-      return outdated(plan);
+      warnOfWidenedColumn(plan);
+      return null;
     }
     Schema schema = MergeSchema.of(plan.schema(), metadata.schema());
     Layout layout = metadata.layout();
@@ -201,13 +164,13 @@ public final class TableView implements AutoCloseable {
     IndexedTable index = tryMoveTo(metadata, within(shape, slices, layout), List.of());
     if (index != null && !rules.rememberedIds().isEmpty()) {
       StructType columns = RememberedDeletes.of(schema, rules).columns();
-      index.includeDeleted(
+      index.moveRememberedDeletes(
           metadata, within(IndexShape.of(columns, schema.keyIds(), layout), slices, layout));
     }
     return index;
   }
 
-  /** If Flink routes keys otherwise than expected, any slice may come. */
+  /** Limits a shape to this writer's slices, unless it has been given keys outside them. */
   private IndexShape within(IndexShape shape, SliceRange flushed, Layout layout) {
     if (flushed.first() < firstSlice || flushed.last() > lastSlice) {
       firstSlice = 0;
@@ -232,38 +195,13 @@ public final class TableView implements AutoCloseable {
     }
   }
 
-  private @Nullable IndexedTable outdated(WritePlan plan) {
+  private void warnOfWidenedColumn(WritePlan plan) {
     if (!warned) {
       warned = true;
       LOG.warn(
           "A column of table {} was widened after this job was planned, so its keys are looked up"
               + " at each commit, on one thread. Submit the job again to speed it up.",
           plan.tableName());
-    }
-    return null;
-  }
-
-  /**
-   * Waits a while for an earlier flush's commit, which deletes its file of changes. Merging before
-   * then would make the commit merge again. That flush's checkpoint may have been aborted, so the
-   * wait ends after about the time that the commit could need to merge all writers' changes.
-   */
-  void awaitCommit(ContentFile changes, Duration flushTook) {
-    Duration limit =
-        Collections.min(
-            List.of(LONGEST_WAIT, SHORTEST_WAIT.plus(flushTook.multipliedBy(2L * writers))));
-    long start = System.nanoTime();
-    try {
-      while (writers > 0 && table().storage().status(changes.location()) != null) {
-        Duration waited = Duration.ofNanos(System.nanoTime() - start);
-        if (waited.compareTo(limit) > 0) {
-          return;
-        }
-        Thread.sleep(1 + Math.min(LONGEST_PAUSE.toMillis(), waited.toMillis() / 4));
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      Cancellation.check();
     }
   }
 

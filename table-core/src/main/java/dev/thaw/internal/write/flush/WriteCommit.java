@@ -55,8 +55,9 @@ public final class WriteCommit implements MetadataChange {
   private final ReplacedRows replaced;
   private final @Nullable MergeTurn turn;
 
-  // What the last attempt wrote for itself alone, and what its snapshot adds.
+  // The files that only the current attempt needs.
   private final List<String> attemptFiles = new ArrayList<>();
+  // The data and equality delete files that its snapshot adds.
   private List<ContentFile> attemptAdded = List.of();
   private final Set<String> maybeCommitted = new HashSet<>();
 

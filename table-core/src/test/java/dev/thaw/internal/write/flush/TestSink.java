@@ -26,6 +26,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +66,10 @@ final class TestSink implements AutoCloseable {
     for (double i = 0; i < parallelism; i++) {
       TableView view =
           TableView.ofSinkWriter(
-              () -> handle,
+              () -> {
+                handle.refresh();
+                return handle;
+              },
               CommitTarget.MAIN,
               workspace,
               0,
@@ -84,7 +88,7 @@ final class TestSink implements AutoCloseable {
     for (Change change : changes) {
       int writer =
           assigner.assign(
-              Row.of(change.row().get(0)),
+              Row.of(Arrays.stream(assigner.positions()).mapToObj(change.row()::get).toArray()),
               (key, batch) -> JavaValues.appendRow(assigner.columns(), batch, key),
               writers.size());
       writers

@@ -9,10 +9,13 @@ import dev.thaw.catalog.TableName;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.partition.PartitionSpec;
+import dev.thaw.row.Row;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;
 import dev.thaw.table.Table;
+import dev.thaw.table.TableWriter;
+import dev.thaw.testing.Judge;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -127,6 +130,46 @@ class MergeRulesTest {
   }
 
   @Test
+  void anOpenWriterMergesThroughChangesOfColumnsButNotOfRules() {
+    Table table =
+        create(
+            "merge-engine=aggregation; fields.a.aggregate-function=sum;"
+                + " fields.s.aggregate-function=max");
+    try (TableWriter old = table.newWriter()) {
+      old.insert(Row.of(1, 1, 1, "old", null));
+      table
+          .alter()
+          .renameColumn("a", "total")
+          .dropColumn("s")
+          .addColumn(Field.optional("n", Types.INT))
+          .setProperty("fields.n.aggregate-function", "last_value")
+          .commit();
+      insert(table, Row.of(1, 2, null, null, 7));
+      old.commit();
+      assertThat(Judge.rows(table)).containsExactly(Row.of(1, 3, "old", null, 7));
+
+      old.insert(Row.of(1, 1, 1, null, null));
+      table.alter().setProperty("fields.total.aggregate-function", "min").commit();
+      assertThatThrownBy(old::commit).hasMessageContaining("properties changed");
+    }
+  }
+
+  @Test
+  void rememberedDeletesOutliveARenameAndCountForNothingUnderAnotherSequence() {
+    Table table = create("sequence.field=s");
+    try (TableWriter writer = table.newWriter()) {
+      writer.delete(Row.of(1, 5, 9, null, null)).commit();
+    }
+    table.alter().renameColumn("s", "at").widenColumn("at", Types.LONG).commit();
+    insert(table, Row.of(1, 4L, 1, "late", null));
+    assertThat(Judge.rows(table)).isEmpty();
+    table.alter().setProperty("sequence.field", "a").commit();
+    table.alter().dropColumn("at").commit();
+    insert(table, Row.of(1, 1, "new", null));
+    assertThat(Judge.rows(table)).containsExactly(Row.of(1, 1, "new", null));
+  }
+
+  @Test
   void anAlterationMustLeaveValidRules() {
     Table table = create(GROUP);
     assertThatThrownBy(() -> table.alter().removeProperty("merge-engine").commit())
@@ -152,6 +195,12 @@ class MergeRulesTest {
     }
     return catalog.createTable(
         TableName.parse("t"), SCHEMA, PartitionSpec.parse(SCHEMA, ""), properties(given).values());
+  }
+
+  private static void insert(Table table, Row row) {
+    try (TableWriter writer = table.newWriter()) {
+      writer.insert(row).commit();
+    }
   }
 
   private static String describe(Table table) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
-import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.data.encoding.KeyCodec;
 import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.data.vector.Cursor;
@@ -16,7 +15,6 @@ import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
-import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.write.files.NewFiles;
 import dev.thaw.internal.write.files.SchemaCompatibility;
 import dev.thaw.internal.write.files.WritePlan;
@@ -42,9 +40,6 @@ import org.jspecify.annotations.Nullable;
  * changed since a writer looked its keys up, that writer's changes are merged again.
  */
 final class Remerge {
-  private static final Set<String> RULES_FOR_DELETES =
-      Set.of(TableProperty.IGNORE_DELETE.key(), TableProperty.REMOVE_ON_DELETE.key());
-
   private final CommitContext context;
   private final CommitTarget destination;
   private final List<ContentFile> created = new ArrayList<>();
@@ -75,20 +70,17 @@ final class Remerge {
   }
 
   /**
-   * Fails if the table's rules have changed, unless it has only gained a rule for deletes. That is
-   * the way out for a delete that the commit refused, which a checkpoint holds by then. Returns
-   * whether they are the same.
+   * Fails if the table's rules have changed, unless it has only gained rules for retractions. That
+   * is the way out for a retraction that the commit refused, which a checkpoint holds by then.
+   * Returns whether they are the same.
    */
   private boolean checkRules(TableMetadata base) {
     List<Integer> ids = flush.schema().columns().stream().map(Field::id).toList();
     String rules = flush.mergeRules();
     if (rules == null || MergeRules.stillHold(rules, base.schema(), base.properties(), ids)) {
       return true;
-    }
-    Map<String, String> others = new HashMap<>(base.properties().values());
-    others.keySet().removeAll(RULES_FOR_DELETES);
-    if (rules.isEmpty()
-        || !MergeRules.stillHold(rules, base.schema(), new TableProperties(others), ids)) {
+    } else if (!MergeRules.stillHoldButForRetractions(
+        rules, base.schema(), base.properties(), ids)) {
       throw SchemaCompatibility.changedSince(
           "Its 'merge-engine', 'sequence.field' or 'fields.*' properties changed");
     }

@@ -25,6 +25,9 @@ record DeclaredRules(
     List<Group> groups,
     Map<Integer, Column> columns) {
   private static final String SEPARATOR = "; ";
+  private static final String IGNORE_DELETE = "ignore-delete";
+  private static final String REMOVE_ON_DELETE = "remove on delete";
+  private static final String IGNORE_RETRACT = " ignore-retract";
 
   /**
    * Columns that a sequence orders.
@@ -39,7 +42,7 @@ record DeclaredRules(
           + (function == Aggregate.LISTAGG
               ? " " + URLEncoder.encode(delimiter, StandardCharsets.UTF_8)
               : "")
-          + (ignoresRetractions ? " ignore-retract" : "");
+          + (ignoresRetractions ? IGNORE_RETRACT : "");
     }
   }
 
@@ -58,10 +61,10 @@ record DeclaredRules(
     Set<String> ofTable = new TreeSet<>();
     Map<Integer, String> ofColumns = new TreeMap<>();
     if (ignoresDeletes) {
-      ofTable.add("ignore-delete");
+      ofTable.add(IGNORE_DELETE);
     }
     if (removesOnDelete) {
-      ofTable.add("remove on delete");
+      ofTable.add(REMOVE_ON_DELETE);
     }
     columns.forEach((id, column) -> ofColumns.put(id, column.describe()));
     for (Group group : groups) {
@@ -79,6 +82,18 @@ record DeclaredRules(
     ofColumns.keySet().retainAll(ids);
     ofColumns.forEach((id, rule) -> text.add(id + " " + rule));
     return text.toString();
+  }
+
+  /** A description without those rules for deletes and retractions that an earlier one lacks. */
+  static String withoutNewRetractionRules(String description, String earlier) {
+    List<String> before = List.of(earlier.split(SEPARATOR, -1));
+    return Stream.of(description.split(SEPARATOR, -1))
+        .filter(
+            rule ->
+                before.contains(rule)
+                    || !(rule.equals(IGNORE_DELETE) || rule.equals(REMOVE_ON_DELETE)))
+        .map(rule -> before.contains(rule) ? rule : rule.replace(IGNORE_RETRACT, ""))
+        .collect(Collectors.joining(SEPARATOR));
   }
 
   /** A description without the columns that are not among these. */

@@ -78,9 +78,20 @@ public final class MergeRules {
    */
   public static boolean stillHold(
       String described, Schema current, TableProperties properties, Collection<Integer> fieldIds) {
-    Set<Integer> remaining = current.columns().stream().map(Field::id).collect(Collectors.toSet());
-    return DeclaredRules.narrow(described, remaining)
-        .equals(describe(current, properties, fieldIds));
+    return withoutDropped(described, current).equals(describe(current, properties, fieldIds));
+  }
+
+  /** As {@link #stillHold}, but the table may have gained rules for deletes and retractions. */
+  public static boolean stillHoldButForRetractions(
+      String described, Schema current, TableProperties properties, Collection<Integer> fieldIds) {
+    String before = withoutDropped(described, current);
+    return before.equals(
+        DeclaredRules.withoutNewRetractionRules(describe(current, properties, fieldIds), before));
+  }
+
+  private static String withoutDropped(String described, Schema current) {
+    return DeclaredRules.narrow(
+        described, current.columns().stream().map(Field::id).collect(Collectors.toSet()));
   }
 
   /**

@@ -212,6 +212,20 @@ class RunningSinkTest {
         .hasSize(property.equals("ignore-delete") ? 2 : 1);
   }
 
+  @Test
+  void aRetractionThatOnlyTheCommitRefusesPassesOnceTheColumnIgnoresIt() {
+    start(SCHEMA, Map.of("merge-engine", "aggregation", "fields.n.aggregate-function", "max"));
+    sink.write(upsert(1, null, 1));
+    // The writer now leaves the merging to the commit.
+    table.alter().widenColumn("n", Types.LONG).commit();
+    sink.flush(upsert(2, "b", 2), delete(1, null, 1));
+    assertThatThrownBy(sink::commit).hasMessageContaining("fields.n.ignore-retract");
+
+    table.alter().setProperty("fields.n.ignore-retract", "true").commit();
+    sink.commit();
+    assertRows(Row.of(1, null, 1L), Row.of(2, "b", 2L));
+  }
+
   static Stream<Arguments> keys() {
     return Stream.of(
         Arguments.of(Types.BOOLEAN, false, true),

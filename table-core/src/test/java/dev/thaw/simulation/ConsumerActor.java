@@ -5,13 +5,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.condition.Condition;
-import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.operation.stream.ConsumerJob;
 import dev.thaw.internal.operation.stream.LaneReader;
 import dev.thaw.internal.operation.stream.ReadStart;
 import dev.thaw.internal.operation.stream.StepPlanner;
 import dev.thaw.internal.operation.stream.StepScheduler;
+import dev.thaw.internal.read.diff.IndexedReader;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
@@ -83,6 +83,7 @@ final class ConsumerActor {
     private final List<List<Row>> rows = new ArrayList<>();
     private TableHandle table;
     private StepScheduler scheduler;
+    private LaneReader reader;
     private boolean ended;
 
     Run(int number) {
@@ -101,6 +102,9 @@ final class ConsumerActor {
       ThawException failure = node.attempt(this::restore);
       while (failure == null && !node.isDead() && !isReplaced() && !ended) {
         failure = node.attempt(this::advance);
+      }
+      if (reader != null) {
+        reader.close();
       }
       if (isReplaced() || (failure == null && !node.isDead())) {
         return;
@@ -133,6 +137,14 @@ final class ConsumerActor {
       List<Progress> restored = completed;
       NamedConsumer consumer = new NamedConsumer("c" + resyncs);
       table = TableAccess.handle(node.open());
+      boolean indexed = random.nextBoolean();
+      reader =
+          new LaneReader(
+              table,
+              query,
+              query.keyIds(),
+              world.local().workspace(),
+              () -> new IndexedReader(table, indexed));
       ConsumerJob job =
           new ConsumerJob(consumer.id(), Duration.ofDays(365), "job", List.of(), null, null, false);
       scheduler = new StepScheduler(table, PLANNER, named ? job : null);
@@ -207,16 +219,14 @@ final class ConsumerActor {
     /** Emits the rest of the lane's step, or only a part of it. */
     private void read(Lane lane) {
       List<Change> changes = new ArrayList<>();
-      new LaneReader(table, query, query.keyIds(), Workspace.standard())
-          .read(
-              lane,
-              (batch, snapshot) -> {
-                for (int i = 0; i < batch.size(); i++) {
-                  changes.add(
-                      new Change(
-                          batch.kinds()[i], JavaValues.row(query.columns(), batch.rows(), i)));
-                }
-              });
+      reader.read(
+          lane,
+          (batch, snapshot) -> {
+            for (int i = 0; i < batch.size(); i++) {
+              changes.add(
+                  new Change(batch.kinds()[i], JavaValues.row(query.columns(), batch.rows(), i)));
+            }
+          });
       int count = random.nextInt(4) > 0 ? changes.size() : random.nextInt(changes.size() + 1);
       count += count > 0 && changes.get(count - 1).kind() == ChangeKind.UPDATE_BEFORE ? 1 : 0;
       node.note(

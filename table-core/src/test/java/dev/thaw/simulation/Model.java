@@ -1,19 +1,22 @@
 package dev.thaw.simulation;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 
 import dev.thaw.error.ThawException;
+import dev.thaw.internal.operation.ingest.SinkCommit;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestCache;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.MetadataReader;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.io.Storage;
-import dev.thaw.row.Change;
 import dev.thaw.row.Row;
-import dev.thaw.testing.Replay;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -30,11 +33,11 @@ final class Model {
   /** A change of rows that may take effect once at most. */
   static final class Intent {
     private final String name;
-    private final UnaryOperator<List<Row>> change;
+    private final UnaryOperator<Contents> change;
     private boolean landed;
     private boolean ruledOut;
 
-    Intent(String name, UnaryOperator<List<Row>> change) {
+    Intent(String name, UnaryOperator<Contents> change) {
       this.name = name;
       this.change = change;
     }
@@ -49,20 +52,21 @@ final class Model {
       ruledOut = true;
     }
 
-    private List<Row> land(List<Row> rows) {
+    private Contents land(Contents before) {
       assertFalse(landed, () -> name + " was committed twice");
       assertFalse(ruledOut, () -> name + " was committed after it was reported as failed");
       landed = true;
-      return change.apply(rows);
+      return change.apply(before);
     }
   }
 
   private final World world;
   private final Storage storage;
   private final ManifestCache manifests;
-  private final List<List<Row>> states = new ArrayList<>(List.of(List.of()));
-  private final Map<Long, List<Row>> rowsBySnapshot = new HashMap<>();
+  private final List<Contents> states = new ArrayList<>(List.of(Contents.EMPTY));
+  private final Map<Long, Contents> contentsBySnapshot = new HashMap<>();
   private final Map<Long, Set<String>> filesBySnapshot = new HashMap<>();
+  private final Map<Long, Set<String>> equalityDeletes = new HashMap<>();
   private String file;
   private TableMetadata metadata;
 
@@ -87,18 +91,32 @@ final class Model {
     return states.size() - 1;
   }
 
-  List<Row> rows() {
+  private Contents contents() {
     return states.get(version());
   }
 
+  List<Row> rows() {
+    return contents().rows();
+  }
+
   List<Row> rowsOf(long snapshotId) {
-    return rowsBySnapshot.get(snapshotId);
+    return contentsOf(snapshotId).rows();
+  }
+
+  Contents contentsOf(long snapshotId) {
+    return contentsBySnapshot.get(snapshotId);
+  }
+
+  /** Whether the table has had these rows at some time since a version. */
+  boolean hasHeld(List<Row> rows, int since) {
+    return states.subList(since, states.size()).stream()
+        .anyMatch(state -> state.isSameAs(state.withRows(rows)));
   }
 
   /** Whether an intent would have changed nothing at some time since a version. */
   boolean wasIdle(Intent intent, int since) {
     return states.subList(since, states.size()).stream()
-        .anyMatch(rows -> Replay.counts(intent.change.apply(rows)).equals(Replay.counts(rows)));
+        .anyMatch(state -> intent.change.apply(state).isSameAs(state));
   }
 
   void committed(String nextFile, Intent intent) {
@@ -107,15 +125,29 @@ final class Model {
     metadata = MetadataReader.read(file, storage.readAll(file), metadata);
     StoredSnapshot after = metadata.history().current();
     if (after != null && (before == null || before.id() != after.id())) {
-      states.add(intent == null ? rows() : intent.land(rows()));
-      rowsBySnapshot.put(after.id(), rows());
+      states.add(intent == null ? contents() : intent.land(contents()));
+      boolean isNew = contentsBySnapshot.put(after.id(), contents()) == null;
       filesBySnapshot.put(after.id(), filesOf(after));
+      if (isNew && metadata.properties().deletesByPosition()) {
+        checkNoEqualityDeletes(before, after);
+      }
       world.scheduler().signal();
     }
     filesBySnapshot.keySet().retainAll(metadata.history().snapshots().keySet());
     world
         .trace()
         .add("table", Trace.Event.COMMIT, file + " " + (after == null ? "" : after.id()), rows());
+  }
+
+  /**
+   * Those from before a switch of the mode may stay until they are converted, or the next flush.
+   */
+  private void checkNoEqualityDeletes(StoredSnapshot before, StoredSnapshot after) {
+    Set<String> left = new HashSet<>(equalityDeletes.get(after.id()));
+    if (before != null && after.summary(SinkCommit.IDENTITY) == null) {
+      left.removeAll(equalityDeletes.get(before.id()));
+    }
+    assertEquals(Set.of(), left, "The equality deletes of snapshot " + after.id());
   }
 
   void checkUnneeded(String location) {
@@ -127,12 +159,18 @@ final class Model {
 
   private Set<String> filesOf(StoredSnapshot snapshot) {
     Set<String> files = new HashSet<>(Set.of(snapshot.manifestList()));
+    DeletedKeyFiles.locationsIn(snapshot).forEach(files::add);
+    Set<String> equalities = new HashSet<>();
+    equalityDeletes.put(snapshot.id(), equalities);
     try {
       for (Manifest manifest : manifests.readAllManifests(snapshot)) {
         files.add(manifest.location());
-        manifests
-            .liveEntries(manifest, metadata.layout())
-            .forEach(entry -> files.add(entry.file().location()));
+        for (ManifestEntry entry : manifests.liveEntries(manifest, metadata.layout())) {
+          files.add(entry.file().location());
+          if (entry.file().content() == ContentFile.Content.EQUALITY_DELETES) {
+            equalities.add(entry.file().location());
+          }
+        }
       }
     } catch (ThawException e) {
       throw new AssertionError("Snapshot " + snapshot.id() + " is committed unreadable", e);
@@ -140,17 +178,5 @@ final class Model {
     files.forEach(
         name -> assertNotNull(world.disk().get(name), () -> name + " is committed, and gone"));
     return files;
-  }
-
-  /** The rows after a writer's changes. */
-  List<Row> written(List<Row> before, List<Change> changes) {
-    List<Row> rows = new ArrayList<>(before);
-    for (Change change : changes) {
-      rows.removeIf(row -> world.scenario().keyed() && row.get(0).equals(change.row().get(0)));
-      if (change.kind().adds()) {
-        rows.add(change.row());
-      }
-    }
-    return rows;
   }
 }

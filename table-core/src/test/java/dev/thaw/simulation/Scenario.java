@@ -11,7 +11,7 @@ import java.util.function.BiConsumer;
 
 /** The table and the weather that a seed draws. */
 record Scenario(
-    boolean keyed,
+    Engine engine,
     boolean inFolder,
     String partitioning,
     Map<String, String> properties,
@@ -19,6 +19,15 @@ record Scenario(
   static final int KEYS = 12;
   static final List<String> REGIONS = List.of("eu", "us");
   static final List<String> PARTITIONINGS = List.of("", "", "region", "bucket(2, id)");
+  private static final List<Engine> ENGINES =
+      List.of(
+          Engine.NO_KEY,
+          Engine.LAST,
+          Engine.LAST,
+          Engine.LAST,
+          Engine.SUM,
+          Engine.NEWEST,
+          Engine.PARTIAL);
 
   static Scenario draw(Random random) {
     Map<String, String> properties = new TreeMap<>();
@@ -40,12 +49,21 @@ record Scenario(
     properties.put(TableProperty.ORPHAN_MIN_AGE.key(), "0");
     properties.put(TableProperty.AUTO_COMPACTION.key(), "true");
     properties.put(TableProperty.FILES_PER_TIER.key(), "2");
+    Engine engine = ENGINES.get(random.nextInt(ENGINES.size()));
+    properties.putAll(engine.properties());
+    if (engine != Engine.NO_KEY) {
+      choose.accept(TableProperty.UPSERT_DELETES.key(), List.of("equality", "position"));
+    }
     return new Scenario(
-        random.nextInt(4) > 0,
+        engine,
         random.nextBoolean(),
         PARTITIONINGS.get(random.nextInt(PARTITIONINGS.size())),
         properties,
         List.of(0.0, 0.003, 0.006, 0.012).get(random.nextInt(4)));
+  }
+
+  boolean keyed() {
+    return engine != Engine.NO_KEY;
   }
 
   Schema schema() {
@@ -54,6 +72,6 @@ record Scenario(
             .required("id", Types.LONG)
             .optional("region", Types.STRING)
             .optional("v", Types.LONG);
-    return (keyed ? columns.primaryKey("id") : columns).build();
+    return (keyed() ? columns.primaryKey("id") : columns).build();
   }
 }

@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.thaw.row.Row;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.Replay;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -14,12 +16,12 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.inmemory.InMemoryFileIO;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
 
-/** One seed's run: sinks, statements, maintenance and a consumer on one table, under faults. */
+/** One seed's run: sinks, statements, maintenance, a consumer and lookups, under faults. */
 final class Simulation {
   private final World world;
 
-  Simulation(long seed) {
-    this.world = new World(seed);
+  Simulation(long seed, Path localFolder) {
+    this.world = new World(seed, localFolder);
   }
 
   World world() {
@@ -27,18 +29,22 @@ final class Simulation {
   }
 
   /** Returns the first broken promise, or null. */
-  Throwable run() throws InterruptedException {
+  Throwable run() throws InterruptedException, IOException {
+    world.local().empty();
     Random random = world.random();
     List<SinkActor> sinks =
-        random.nextInt(3) > 0
-            ? List.of(new SinkActor(world, "sink", 16))
-            : List.of(new SinkActor(world, "left", 8), new SinkActor(world, "right", 8));
+        random.nextInt(3) > 0 && world.scenario().engine() != Engine.PARTIAL
+            ? List.of(new SinkActor(world, "sink", 16, false))
+            : List.of(
+                new SinkActor(world, "left", 8, true), new SinkActor(world, "right", 8, false));
     ConsumerActor consumer = new ConsumerActor(world);
     sinks.forEach(SinkActor::start);
     consumer.start();
     new UserActor(world).start(random.nextInt(5));
     new UpkeepActor(world, "upkeep-a").start(2 + random.nextInt(5));
     new UpkeepActor(world, "upkeep-b").start(2 + random.nextInt(5));
+    new LookupActor(world).start(random.nextInt(10));
+    world.local().startDamaging(random.nextInt(4));
     Throwable failure = world.scheduler().run();
     if (failure != null) {
       return failure;

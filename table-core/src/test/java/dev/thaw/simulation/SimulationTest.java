@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * {@code -Dthaw.seeds=N} runs N seeds, from {@code -Dthaw.seed} or 0. {@code -Dthaw.seed=S} alone
@@ -23,6 +24,8 @@ class SimulationTest {
       Integer.getInteger(
           "thaw.seeds", FIRST != null ? 1 : Boolean.getBoolean("thaw.long") ? 10_000 : 100);
 
+  @TempDir Path localFolder;
+
   @Test
   void theTableAndItsChangelogEqualTheModelWhateverGoesWrong()
       throws InterruptedException, IOException {
@@ -30,7 +33,7 @@ class SimulationTest {
     Map<Long, Throwable> failures = new TreeMap<>();
     long first = FIRST == null ? 0 : FIRST;
     for (long seed = first; seed < first + SEEDS && failures.size() < 20; seed++) {
-      Simulation simulation = new Simulation(seed);
+      Simulation simulation = new Simulation(seed, localFolder);
       Throwable failure = simulation.run();
       simulation.world().trace().countInto(counts);
       if (failure != null) {
@@ -56,7 +59,7 @@ class SimulationTest {
   }
 
   @Test
-  void aSeedReplaysExactly() throws InterruptedException {
+  void aSeedReplaysExactly() throws InterruptedException, IOException {
     for (long seed = 0; seed < Math.max(1, SEEDS / 20); seed++) {
       assertIterableEquals(traceOf(seed), traceOf(seed), "Seed " + seed);
     }
@@ -68,8 +71,8 @@ class SimulationTest {
         file, world.scenario() + "\n" + String.join("\n", world.trace().lines()) + "\n");
   }
 
-  private static List<String> traceOf(long seed) throws InterruptedException {
-    Simulation simulation = new Simulation(seed);
+  private List<String> traceOf(long seed) throws InterruptedException, IOException {
+    Simulation simulation = new Simulation(seed, localFolder);
     var unused = simulation.run();
     return simulation.world().trace().lines();
   }

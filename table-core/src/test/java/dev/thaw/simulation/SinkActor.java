@@ -5,8 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.data.spill.Workspace;
-import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.operation.ingest.Flush;
 import dev.thaw.internal.operation.ingest.SinkCommit;
 import dev.thaw.internal.operation.ingest.SinkState;
@@ -14,7 +12,6 @@ import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.files.WrittenFiles;
-import dev.thaw.internal.write.flush.ChangeWriter;
 import dev.thaw.internal.write.flush.CommitContext;
 import dev.thaw.row.Change;
 import dev.thaw.simulation.Trace.Event;
@@ -42,16 +39,17 @@ final class SinkActor {
   private final Random random;
   private final String name;
   private final List<Change> input;
+  private WritePlan plan;
   private Checkpoint completed;
   private long checkpointIds;
   private int runs;
   private int committedOffset;
 
-  SinkActor(World world, String name, int changes) {
+  SinkActor(World world, String name, int changes, boolean setsRegion) {
     this.world = world;
     this.random = world.random();
     this.name = name;
-    this.input = world.newChanges(changes);
+    this.input = world.newChanges(changes, setsRegion);
   }
 
   void start() {
@@ -70,7 +68,8 @@ final class SinkActor {
     private final Node node;
     private final List<Written> written = new ArrayList<>();
     private final List<Pending> pending = new ArrayList<>();
-    private TableHandle table;
+    private SinkWriters writers;
+    private CommitContext committer;
     private SinkState state;
     private int offset;
 
@@ -100,6 +99,10 @@ final class SinkActor {
         }
         start();
       }
+      if (committer != null) {
+        committer.close();
+        var unused = node.attempt(writers::close);
+      }
       world.changerEnds();
     }
 
@@ -113,7 +116,13 @@ final class SinkActor {
 
     private void restore() {
       Checkpoint restored = completed;
-      table = TableAccess.handle(node.open());
+      TableHandle table = TableAccess.handle(node.open());
+      // A failover keeps the job's plan, which a restore from a savepoint makes anew.
+      if (plan == null || random.nextBoolean()) {
+        plan = WritePlan.of(table, table.metadata(), Map.of());
+      }
+      writers = new SinkWriters(world, node, plan, 1 + random.nextInt(3));
+      committer = new CommitContext(table, Map.of(), world.local().workspace());
       state = SinkState.fresh(id, table.metadata().uuid(), History.MAIN, node.now());
       if (restored != null) {
         String objection = restored.state().conflictWith(table.metadata());
@@ -128,7 +137,8 @@ final class SinkActor {
       long checkpointId = ++checkpointIds;
       if (offset < input.size()) {
         int to = Math.min(input.size(), offset + 1 + random.nextInt(6));
-        written.add(new Written(checkpointId, offset, to, write(input.subList(offset, to))));
+        written.add(
+            new Written(checkpointId, offset, to, writers.flush(input.subList(offset, to))));
         offset = to;
       }
       if (happensRarely()) {
@@ -151,36 +161,19 @@ final class SinkActor {
       return random.nextInt(8) == 0;
     }
 
-    private WrittenFiles write(List<Change> changes) {
-      WritePlan plan = WritePlan.of(table, table.metadata(), Map.of());
-      long parallelism = 1L + number % 2;
-      List<WrittenFiles> parts = new ArrayList<>();
-      for (long subtask = 0; subtask < parallelism; subtask++) {
-        try (ChangeWriter writer = new ChangeWriter(table.storage(), plan, Workspace.standard())) {
-          for (Change change : changes) {
-            if ((long) change.row().get(0) % parallelism == subtask) {
-              writer.write(
-                  change.kind(),
-                  change.row(),
-                  (row, batch) -> JavaValues.appendRow(plan.schema().struct(), batch, row));
-            }
-          }
-          parts.add(writer.flush());
-        }
-      }
-      return WrittenFiles.join(parts);
-    }
-
     private void number(Written part) {
       String previousRun = state.lastRun();
       state = state.afterFlush(id, node.now());
       Model.Intent intent =
           new Model.Intent(
               "Flush " + state.flushes() + " of " + id,
-              rows -> {
+              before -> {
                 assertEquals(committedOffset, part.from(), name + " loses or repeats input");
                 committedOffset = part.to();
-                return world.model().written(rows, input.subList(part.from(), part.to()));
+                return world
+                    .scenario()
+                    .engine()
+                    .written(before, input.subList(part.from(), part.to()));
               });
       pending.add(
           new Pending(
@@ -190,7 +183,7 @@ final class SinkActor {
 
     private void commit(Pending next, boolean restored) {
       node.intend(next.intent());
-      boolean made = SinkCommit.commit(new CommitContext(table), next.flush(), restored) != null;
+      boolean made = SinkCommit.commit(committer, next.flush(), restored) != null;
       node.note(made ? Event.FLUSH : Event.FLUSH_SKIPPED, next.flush().state());
       assertTrue(next.intent().hasLanded(), "A flush is reported as committed, and is not");
     }

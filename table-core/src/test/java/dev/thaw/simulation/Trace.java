@@ -27,7 +27,10 @@ final class Trace {
     ORPHAN_REMOVAL,
     STEP,
     STEP_RESUMED,
-    RESYNC
+    RESYNC,
+    MODE_SWITCH,
+    INDEX_DAMAGED,
+    LOOKUP
   }
 
   private record Line(String who, Event event, String what, Object subject) {

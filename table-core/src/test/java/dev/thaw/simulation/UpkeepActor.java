@@ -2,6 +2,7 @@ package dev.thaw.simulation;
 
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.operation.compact.auto.AutoCompactor;
 import dev.thaw.internal.operation.compact.auto.SinkJob;
@@ -77,7 +78,7 @@ final class UpkeepActor {
   }
 
   private void anyChore() {
-    switch (world.random().nextInt(14)) {
+    switch (world.random().nextInt(world.scenario().keyed() ? 16 : 14)) {
       case 0, 1, 2 -> compactor.poll();
       case 3, 4 ->
           note(
@@ -107,6 +108,11 @@ final class UpkeepActor {
               Event.ORPHAN_REMOVAL,
               cleanup.newOrphanSearch().olderThan(world.oldestWork()).remove());
       case 12 -> cleanup.rewriteManifests();
+      case 14, 15 -> {
+        String mode = world.anyOf(List.of("equality", "position"));
+        note(Event.MODE_SWITCH, mode);
+        table.alter().setProperty(TableProperty.UPSERT_DELETES.key(), mode).commit();
+      }
       default -> table.alter().setPartitioning(world.anyOf(Scenario.PARTITIONINGS)).commit();
     }
   }

@@ -21,7 +21,12 @@ import java.util.function.UnaryOperator;
 
 /** Runs statements, each in a process of its own, and checks what it is told of their outcome. */
 record UserActor(World world) {
-  private record Statement(String text, UnaryOperator<List<Row>> effect, Consumer<Table> run) {}
+  private record Statement(String text, UnaryOperator<Contents> effect, Consumer<Table> run) {
+    /** One that sets exact values, whatever the merge engine. */
+    static Statement onRows(String text, UnaryOperator<List<Row>> effect, Consumer<Table> run) {
+      return new Statement(text, before -> before.withRows(effect.apply(before.rows())), run);
+    }
+  }
 
   void start(int statements) {
     world.changerStarts();
@@ -61,31 +66,30 @@ record UserActor(World world) {
     long low = world.random().nextInt(Scenario.KEYS);
     Filter range = Filter.greaterOrEqual("id", low).and(Filter.less("id", low + 4));
     Predicate<Row> inRange = row -> (long) row.get(0) >= low && (long) row.get(0) < low + 4;
-    List<Change> changes = world.newChanges(3);
+    List<Change> changes = world.newChanges(3, world.random().nextBoolean());
     Row added = world.newRow(region);
-    List<Change> insert = List.of(new Change(ChangeKind.INSERT, added));
-    UnaryOperator<Row> moved = row -> Row.of(row.get(0), region, (long) row.get(2) + 1_000);
+    UnaryOperator<Row> moved = row -> Row.of(row.get(0), region, Engine.valueOf(row) + 1_000);
     Model model = world.model();
     return switch (world.random().nextInt(6)) {
       case 0 ->
-          new Statement(
+          Statement.onRows(
               "delete from " + low,
               rows -> rows.stream().filter(inRange.negate()).toList(),
               table -> table.edit().delete(range));
       case 1 ->
-          new Statement(
+          Statement.onRows(
               "update from " + low,
               rows -> rows.stream().map(row -> inRange.test(row) ? moved.apply(row) : row).toList(),
               table -> table.edit().update(range, moved));
       case 2 ->
-          new Statement(
+          Statement.onRows(
               "merge " + added,
               rows ->
                   rows.stream().anyMatch(row -> row.get(0).equals(added.get(0)))
                       ? rows.stream()
                           .map(row -> row.get(0).equals(added.get(0)) ? moved.apply(row) : row)
                           .toList()
-                      : model.written(rows, insert),
+                      : inserted(rows, added),
               table ->
                   table
                       .edit()
@@ -95,17 +99,16 @@ record UserActor(World world) {
                           (row, source) -> Optional.of(moved.apply(row)),
                           Optional::of));
       case 3 ->
-          new Statement(
+          Statement.onRows(
               "overwrite with " + added,
               rows ->
-                  model.written(
-                      rows.stream().filter(row -> !row.get(1).equals(region)).toList(), insert),
+                  inserted(rows.stream().filter(row -> !region.equals(row.get(1))).toList(), added),
               table -> table.edit().overwrite(Filter.equal("region", region), List.of(added)));
       case 4 -> model.metadata().history().current() == null ? draw() : rollback();
       default ->
           new Statement(
               "write " + changes,
-              rows -> model.written(rows, changes),
+              before -> world.scenario().engine().written(before, changes),
               table -> {
                 try (TableWriter writer = table.newWriter()) {
                   changes.forEach(writer::write);
@@ -115,13 +118,20 @@ record UserActor(World world) {
     };
   }
 
+  private List<Row> inserted(List<Row> rows, Row added) {
+    Engine plain = world.scenario().keyed() ? Engine.LAST : Engine.NO_KEY;
+    return plain
+        .written(Contents.EMPTY.withRows(rows), List.of(new Change(ChangeKind.INSERT, added)))
+        .rows();
+  }
+
   private Statement rollback() {
     History history = world.model().metadata().history();
     List<StoredSnapshot> line = history.ancestry(history.current());
     long id = world.anyOf(line.subList(0, Math.min(4, line.size()))).id();
     return new Statement(
         "roll back to " + id,
-        rows -> world.model().rowsOf(id),
+        before -> world.model().contentsOf(id),
         table -> table.refs().rollBackTo(id));
   }
 }

@@ -6,6 +6,7 @@ import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,10 +27,12 @@ final class World {
   private final Trace trace = new Trace();
   private final PriorityQueue<Long> workBegun = new PriorityQueue<>();
   private final Model model;
+  private final LocalFolder local;
   private int changers;
   private long values;
 
-  World(long seed) {
+  World(long seed, Path localFolder) {
+    local = new LocalFolder(this, localFolder);
     random = new Random(new SplittableRandom(seed).nextLong());
     scenario = Scenario.draw(random);
     scheduler = new Scheduler(random);
@@ -72,6 +75,10 @@ final class World {
     return disk;
   }
 
+  LocalFolder local() {
+    return local;
+  }
+
   Trace trace() {
     return trace;
   }
@@ -84,16 +91,21 @@ final class World {
     return choices.get(random.nextInt(choices.size()));
   }
 
-  /** A row whose value no other has, so that a stale one shows. */
+  /** A row whose value no other has, so that a stale one shows. Values come in any order. */
   Row newRow(String region) {
-    return Row.of((long) random.nextInt(Scenario.KEYS), region, ++values);
+    return Row.of(
+        (long) random.nextInt(Scenario.KEYS), region, 10_000L * random.nextInt(8) + ++values);
   }
 
-  List<Change> newChanges(int count) {
+  /** Under a partial update, a stream sets either the region or the value. */
+  List<Change> newChanges(int count, boolean setsRegion) {
     List<Change> changes = new ArrayList<>();
     while (changes.size() < count) {
       boolean deletes = scenario.keyed() && random.nextInt(4) == 0;
       Row row = newRow(anyOf(Scenario.REGIONS));
+      if (scenario.engine() == Engine.PARTIAL) {
+        row = Row.of(row.get(0), setsRegion ? row.get(1) : null, setsRegion ? null : row.get(2));
+      }
       changes.add(new Change(deletes ? ChangeKind.DELETE : ChangeKind.INSERT, row));
     }
     return changes;

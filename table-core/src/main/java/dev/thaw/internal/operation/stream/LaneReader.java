@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -40,12 +41,24 @@ public final class LaneReader implements AutoCloseable {
   private final Query query;
   private final List<Integer> tableKeyIds;
   private final Workspace workspace;
+  private final Supplier<IndexedReader> newReader;
   private final long queryHash;
   private final Map<Integer, IndexedReader> readers = new HashMap<>();
 
   /** {@code tableKeyIds} is the table's primary key as of when the query was planned. */
   public LaneReader(
       TableHandle table, Query query, List<Integer> tableKeyIds, Workspace workspace) {
+    this(table, query, tableKeyIds, workspace, () -> new IndexedReader(table));
+  }
+
+  /** Each lane is read through its own one of {@code newReader}'s. */
+  public LaneReader(
+      TableHandle table,
+      Query query,
+      List<Integer> tableKeyIds,
+      Workspace workspace,
+      Supplier<IndexedReader> newReader) {
+    this.newReader = newReader;
     this.table = table;
     this.query = query;
     this.tableKeyIds = tableKeyIds;
@@ -144,9 +157,7 @@ public final class LaneReader implements AutoCloseable {
             ? new ReaderPartition.ByPosition(lane.index(), layout.laneCount())
             : new ReaderPartition.ByHash(lane.index(), layout.laneCount(), layout.hashIds());
     IndexedReader reader =
-        insertsOnly
-            ? null
-            : readers.computeIfAbsent(lane.index(), index -> new IndexedReader(table));
+        insertsOnly ? null : readers.computeIfAbsent(lane.index(), index -> newReader.get());
     long skip = lane.emitted();
     try (Cursor<ChangeBatch> changes = differ.diff(from, to, query, share, reader)) {
       for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {

@@ -47,7 +47,7 @@ public final class IndexedReader implements AutoCloseable {
   }
 
   /** With {@code always}, it uses the index whether or not that pays. */
-  IndexedReader(TableHandle table, boolean always) {
+  public IndexedReader(TableHandle table, boolean always) {
     this.table = table;
     this.always = always;
   }

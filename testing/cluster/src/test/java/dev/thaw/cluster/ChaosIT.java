@@ -1,5 +1,7 @@
 package dev.thaw.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thaw.cluster.Chaos.Fault;
 import dev.thaw.servers.flink.FlinkCluster;
 import dev.thaw.servers.flink.FlinkDistribution;
@@ -41,7 +43,11 @@ class ChaosIT {
       bank.open();
       bank.startLoad(random.nextLong());
       ChangelogFiles changelog = new ChangelogFiles(folder.resolve("changelog"));
-      Pipeline pipeline = new Pipeline(cluster, bank, lake, changelog, LONG ? "3 s" : "500 ms");
+      IndexFiles indexes = new IndexFiles(folder.resolve("indexes"));
+      int formatVersion = 2 + Math.floorMod(SEED, 2);
+      Pipeline pipeline =
+          new Pipeline(
+              cluster, bank, lake, changelog, indexes, formatVersion, LONG ? "3 s" : "500 ms");
       pipeline.awaitProgress();
       if (LONG) {
         pipeline.rescale(cluster::shareClasses);
@@ -54,16 +60,22 @@ class ChaosIT {
         Collections.shuffle(round, random);
         for (Fault fault : round) {
           System.out.println(Instant.now() + " " + fault);
+          // The other faults meet the files that earlier processes have left.
+          if (round.indexOf(fault) % 2 == 1) {
+            indexes.delete();
+          }
           chaos.inject(fault);
         }
         bank.stopLoad();
         pipeline.assertCatchesUp();
         System.out.printf(
-            "Equal: %d accounts, %d changes, %d snapshots committed. %s%n",
+            "Equal: %d accounts, %d changes, %d snapshots committed, %d index files deleted. %s%n",
             bank.accounts().size(),
             changelog.changes(),
             lake.table("accounts").currentSnapshot().sequenceNumber(),
+            indexes.deletedFiles(),
             chaos);
+        assertThat(indexes.deletedFiles()).isPositive();
         if (chaos.kills() >= KILLS) {
           break;
         }

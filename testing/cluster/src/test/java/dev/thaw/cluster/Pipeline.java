@@ -1,5 +1,7 @@
 package dev.thaw.cluster;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.summarizingLong;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.row.Row;
@@ -9,26 +11,44 @@ import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 
 /**
- * Two jobs. One keeps the table {@code accounts} equal to PostgreSQL's, and compacts and expires it
- * meanwhile. The other writes its changelog to files, and appends its new accounts to {@code
- * opened}, which has no key that could absorb a row written twice.
+ * Two jobs. One keeps two tables equal to PostgreSQL's, and compacts and expires them meanwhile:
+ * {@code accounts} with equality deletes, and {@code positions} with position deletes.
+ *
+ * <p>The other writes the changelog of {@code accounts} to files, and sums that of {@code
+ * positions} into {@code branches}. It also looks each new account up in {@code positions}, and
+ * appends it to {@code opened}. Neither of these tables could absorb a change written twice.
  */
 final class Pipeline {
   private static final String INGEST =
-      "INSERT INTO accounts /*+ OPTIONS('sink.parallelism'='%d') */ SELECT * FROM"
-          + " postgres_accounts";
+      """
+      EXECUTE STATEMENT SET BEGIN
+        INSERT INTO accounts /*+ OPTIONS('sink.parallelism'='%d') */
+          SELECT * FROM postgres_accounts;
+        INSERT INTO positions /*+ OPTIONS('sink.parallelism'='%<d') */
+          SELECT * FROM postgres_accounts;
+      END
+      """;
   private static final String FOLLOW =
       """
       EXECUTE STATEMENT SET BEGIN
         %s SELECT * FROM accounts /*+ OPTIONS('streaming'='true', 'lanes'='3',
           'monitor-interval'='1 s', 'scan.parallelism'='%d', 'consumer-id'='changelog') */;
+        INSERT INTO branches /*+ OPTIONS('sink.parallelism'='%<d') */
+          SELECT bid, abalance, 1 FROM positions /*+ OPTIONS('streaming'='true',
+          'monitor-interval'='1 s', 'consumer-id'='branches') */;
         INSERT INTO opened /*+ OPTIONS('sink.parallelism'='%<d') */
-          SELECT * FROM accounts /*+ OPTIONS('streaming'='true', 'append-only'='true',
-          'monitor-interval'='1 s', 'consumer-id'='opened') */
-          WHERE aid >= %d;
+          SELECT /*+ LOOKUP('table'='p', 'shuffle'='true', 'retry-predicate'='lookup_miss',
+            'retry-strategy'='fixed_delay', 'fixed-delay'='200 ms', 'max-attempts'='10000') */
+            a.aid, p.bid, p.abalance
+          FROM (
+            SELECT aid, PROCTIME() AS seen FROM accounts /*+ OPTIONS('streaming'='true',
+            'append-only'='true', 'monitor-interval'='1 s', 'consumer-id'='opened') */
+            WHERE aid >= %d) a
+          LEFT JOIN positions FOR SYSTEM_TIME AS OF a.seen p ON a.aid = p.aid;
       END
       """;
   private static final String SHORT_HISTORY =
@@ -43,11 +63,14 @@ final class Pipeline {
   private String ingest;
   private String follow;
 
+  /** {@code positions} has the given format version, and {@code branches} the other one. */
   Pipeline(
       FlinkCluster cluster,
       Accounts bank,
       RestLake lake,
       ChangelogFiles changelog,
+      IndexFiles indexes,
+      int formatVersion,
       String checkpointPause)
       throws IOException {
     this.sql = cluster.sqlClient();
@@ -57,13 +80,21 @@ final class Pipeline {
     this.changelog = changelog;
     lake.useIn(sql);
     bank.declareIn(sql);
+    String common = SHORT_HISTORY + ", " + indexes.option();
     // Rows move between these partitions, so the equality deletes are global.
+    String accounts =
+        "(aid INT PRIMARY KEY NOT ENFORCED, bid INT, abalance INT) PARTITIONED BY (bid)";
+    String byPosition = common + ", 'write.upsert.deletes'='position', 'format-version'=";
+    sql.run("CREATE TABLE accounts %s WITH (%s)".formatted(accounts, common));
     sql.run(
-        "CREATE TABLE accounts (aid INT PRIMARY KEY NOT ENFORCED, bid INT, abalance INT)"
-            + " PARTITIONED BY (bid) WITH ("
-            + SHORT_HISTORY
-            + ")");
-    sql.run("CREATE TABLE opened (aid INT, bid INT, abalance INT) WITH (" + SHORT_HISTORY + ")");
+        "CREATE TABLE positions %s WITH (%s'%d')".formatted(accounts, byPosition, formatVersion));
+    sql.run(
+        """
+        CREATE TABLE branches (bid INT PRIMARY KEY NOT ENFORCED, balance BIGINT, accounts INT)
+        WITH ('merge-engine'='aggregation', 'fields.default-aggregate-function'='sum', %s'%d')
+        """
+            .formatted(byPosition, formatVersion == 2 ? 3 : 2));
+    sql.run("CREATE TABLE opened (aid INT, bid INT, abalance INT) WITH (" + common + ")");
     changelog.declareIn(sql, "aid INT, bid INT, abalance INT");
     sql.streaming(checkpointPause);
     sql.set("execution.checkpointing.min-pause", checkpointPause);
@@ -122,7 +153,9 @@ final class Pipeline {
     jobs.reaches(
         () ->
             differences(accounts, changelog.replay().values()).isEmpty()
-                && lake.rows("opened").size() >= opened(accounts).size());
+                && lake.rows("opened").size() >= opened(accounts).size()
+                && differences(accounts, lake.rows("positions")).isEmpty()
+                && differences(branches(accounts), lake.rows("branches")).isEmpty());
     assertEqualsPostgres();
   }
 
@@ -131,8 +164,32 @@ final class Pipeline {
     assertThat(differences(accounts, lake.rows("accounts"))).as("the table").isEmpty();
     assertThat(differences(accounts, changelog.replay().values())).as("the changelog").isEmpty();
     assertThat(differences(opened(accounts), lake.rows("opened")))
-        .as("the table without a key")
+        .as("the table without a key, from the lookup join")
         .isEmpty();
+    assertThat(differences(accounts, lake.rows("positions")))
+        .as("the table with position deletes")
+        .isEmpty();
+    assertThat(differences(branches(accounts), lake.rows("branches"))).as("the sums").isEmpty();
+    for (String table : List.of("positions", "branches")) {
+      assertThat(lake.table(table).snapshots())
+          .extracting(snapshot -> snapshot.summary().get("total-equality-deletes"))
+          .as("the equality deletes of %s", table)
+          .containsOnly("0");
+    }
+  }
+
+  private static List<Row> branches(List<Row> accounts) {
+    Map<Object, LongSummaryStatistics> balances =
+        accounts.stream()
+            .collect(groupingBy(row -> row.get(1), summarizingLong(row -> (int) row.get(2))));
+    return balances.entrySet().stream()
+        .map(
+            branch ->
+                Row.of(
+                    branch.getKey(),
+                    branch.getValue().getSum(),
+                    (int) branch.getValue().getCount()))
+        .toList();
   }
 
   private static List<Row> opened(List<Row> accounts) {

@@ -13,6 +13,7 @@ import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -131,7 +132,10 @@ final class DeleteTracker {
   }
 
   private void apply(Set<ManifestEntry> deletes, List<IndexedFile> files, LiveFiles live) {
-    for (EqualityGroup group : EqualityGroup.of(deletes, live.files().layout())) {
+    // In a fixed order, so that the same work makes the same requests.
+    List<ManifestEntry> ordered =
+        deletes.stream().sorted(Comparator.comparing(entry -> entry.file().location())).toList();
+    for (EqualityGroup group : EqualityGroup.of(ordered, live.files().layout())) {
       apply(group, files.stream().filter(file -> group.mayApplyTo(file.entry)).toList(), live);
     }
   }

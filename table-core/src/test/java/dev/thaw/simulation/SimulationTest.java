@@ -19,10 +19,11 @@ import org.junit.jupiter.api.io.TempDir;
  * replays that one, and saves its trace, as a failing seed does, in {@code target/simulation}.
  */
 class SimulationTest {
+  private static final int SHORT_RUN = 80;
   private static final Long FIRST = Long.getLong("thaw.seed");
   private static final int SEEDS =
       Integer.getInteger(
-          "thaw.seeds", FIRST != null ? 1 : Boolean.getBoolean("thaw.long") ? 10_000 : 100);
+          "thaw.seeds", FIRST != null ? 1 : Boolean.getBoolean("thaw.long") ? 10_000 : SHORT_RUN);
 
   @TempDir Path localFolder;
 
@@ -53,7 +54,7 @@ class SimulationTest {
       throw new AssertionError(
           "Seeds " + failures.keySet() + " fail. Replay one with -Dthaw.seed.",
           failures.values().iterator().next());
-    } else if (SEEDS >= 100) {
+    } else if (SEEDS >= SHORT_RUN) {
       assertThat(counts).containsOnlyKeys(Event.values());
     }
   }

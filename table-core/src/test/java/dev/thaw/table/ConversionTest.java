@@ -11,34 +11,22 @@ import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.testing.Compactions;
-import dev.thaw.testing.Edits;
 import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.Judge;
-import dev.thaw.testing.Servers;
+import dev.thaw.testing.PyIceberg;
 import dev.thaw.testing.Warehouse;
 import dev.thaw.testing.WatchedStorage;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ConversionTest {
-  private static final String PYICEBERG_SCAN =
-      """
-      import sys
-      from pyiceberg.table import StaticTable
-      for row in StaticTable.from_metadata(sys.argv[1]).scan().to_arrow().to_pylist():
-          print(f"[{row['id']}, {row['v']}]")
-      """;
-
   @TempDir Path folder;
 
   @ParameterizedTest
@@ -88,12 +76,6 @@ class ConversionTest {
   @ParameterizedTest
   @ValueSource(strings = {"2", "3"})
   void letsPyIcebergReadAnUpsertTable(String version) throws Exception {
-    Path python =
-        Path.of(System.getenv().getOrDefault("PYICEBERG_PYTHON", "/opt/pyiceberg/bin/python"));
-    Servers.installed(
-        Optional.of(python).filter(Files::isExecutable),
-        "PyIceberg was not found. Set PYICEBERG_PYTHON to a Python that has pyiceberg and"
-            + " pyarrow.");
     Table table = Warehouse.newTable(folder, Warehouse.KEYED, "v", "format-version", version);
     Map<Long, Row> model = new HashMap<>();
     Random random = new Random(1);
@@ -114,25 +96,8 @@ class ConversionTest {
         table.compaction().convertEqualityDeletes();
       }
     }
-    Path output = folder.resolve("rows.txt");
-    ProcessBuilder scan =
-        new ProcessBuilder(
-                python.toString(),
-                "-W",
-                "ignore",
-                "-c",
-                PYICEBERG_SCAN,
-                Edits.metadataFile(table).toString())
-            .redirectErrorStream(true)
-            .redirectOutput(output.toFile());
-    scan.environment().put("AWS_EC2_METADATA_DISABLED", "true");
-    Process process = scan.start();
-    try {
-      assertThat(process.waitFor(3, TimeUnit.MINUTES)).isTrue();
-    } finally {
-      process.destroyForcibly();
-    }
-    assertThat(Files.readAllLines(output))
+    long head = table.currentSnapshot().orElseThrow().id();
+    assertThat(PyIceberg.rows(table, List.of(head)).get(0))
         .containsExactlyInAnyOrderElementsOf(model.values().stream().map(Row::toString).toList());
   }
 }

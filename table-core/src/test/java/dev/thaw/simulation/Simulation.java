@@ -40,7 +40,8 @@ final class Simulation {
     ConsumerActor consumer = new ConsumerActor(world);
     sinks.forEach(SinkActor::start);
     consumer.start();
-    new UserActor(world).start(random.nextInt(5));
+    boolean undoes = random.nextInt(4) == 0;
+    new UserActor(world, undoes).start(undoes ? 6 : random.nextInt(5));
     new UpkeepActor(world, "upkeep-a").start(2 + random.nextInt(5));
     new UpkeepActor(world, "upkeep-b").start(2 + random.nextInt(5));
     new LookupActor(world).start(random.nextInt(10));

@@ -89,7 +89,7 @@ final class SinkActor {
           });
       ThawException failure = node.attempt(this::restore);
       while (failure == null && !node.isDead() && !isReplaced() && !hasEnded()) {
-        world.scheduler().pause(random.nextInt(1_500));
+        world.scheduler().pause(random.nextInt(700));
         failure = node.attempt(this::checkpoint);
       }
       if (!isReplaced() && (failure != null || node.isDead())) {
@@ -141,6 +141,8 @@ final class SinkActor {
             new Written(checkpointId, offset, to, writers.flush(input.subList(offset, to))));
         offset = to;
       }
+      // Others commit while the checkpoint completes.
+      world.scheduler().pause(random.nextInt(1_500));
       if (happensRarely()) {
         return;
       }

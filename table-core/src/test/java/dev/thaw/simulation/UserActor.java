@@ -19,8 +19,14 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
-/** Runs statements, each in a process of its own, and checks what it is told of their outcome. */
-record UserActor(World world) {
+/**
+ * Runs statements, each in a process of its own, and checks what it is told of their outcome.
+ *
+ * @param undoes whether it mostly rolls back, which revives rows that indexes know as deleted
+ */
+record UserActor(World world, boolean undoes) {
+  private static final int ROLLBACK = 4;
+
   private record Statement(String text, UnaryOperator<Contents> effect, Consumer<Table> run) {
     /** One that sets exact values, whatever the merge engine. */
     static Statement onRows(String text, UnaryOperator<List<Row>> effect, Consumer<Table> run) {
@@ -36,7 +42,7 @@ record UserActor(World world) {
             0,
             () -> {
               for (int i = 0; i < statements; i++) {
-                world.scheduler().pause(world.random().nextInt(4_000));
+                world.scheduler().pause(world.random().nextInt(undoes ? 2_500 : 4_000));
                 run(draw());
               }
               world.changerEnds();
@@ -70,7 +76,7 @@ record UserActor(World world) {
     Row added = world.newRow(region);
     UnaryOperator<Row> moved = row -> Row.of(row.get(0), region, Engine.valueOf(row) + 1_000);
     Model model = world.model();
-    return switch (world.random().nextInt(6)) {
+    return switch (undoes && world.random().nextInt(3) > 0 ? ROLLBACK : world.random().nextInt(6)) {
       case 0 ->
           Statement.onRows(
               "delete from " + low,
@@ -104,7 +110,7 @@ record UserActor(World world) {
               rows ->
                   inserted(rows.stream().filter(row -> !region.equals(row.get(1))).toList(), added),
               table -> table.edit().overwrite(Filter.equal("region", region), List.of(added)));
-      case 4 -> model.metadata().history().current() == null ? draw() : rollback();
+      case ROLLBACK -> model.metadata().history().current() == null ? draw() : rollback();
       default ->
           new Statement(
               "write " + changes,
@@ -128,7 +134,7 @@ record UserActor(World world) {
   private Statement rollback() {
     History history = world.model().metadata().history();
     List<StoredSnapshot> line = history.ancestry(history.current());
-    long id = world.anyOf(line.subList(0, Math.min(4, line.size()))).id();
+    long id = world.anyOf(line.subList(0, Math.min(undoes ? 3 : 4, line.size()))).id();
     return new Statement(
         "roll back to " + id,
         before -> world.model().contentsOf(id),

@@ -24,11 +24,14 @@ final class HashDirectory implements AutoCloseable {
   private static final long MAX_RUN_ENTRIES = (1 << 28) - 1;
   private static final long MAX_RUN_ROWS = 1L << Integer.SIZE;
   private static final int MIN_SORTED_AT_ONCE = 256;
+  private static final int KEYS_PREFETCHED = 128;
 
   private final LocalDisk disk;
   private final long memoryBytes;
   // Oldest first.
   private final List<HashRun> runs = new ArrayList<>();
+  // The keys looked up since the runs last changed.
+  private long probes;
 
   HashDirectory(LocalDisk disk, long memoryBytes) {
     this.disk = disk;
@@ -70,7 +73,10 @@ final class HashDirectory implements AutoCloseable {
       return false;
     }
     runs.add(run);
-    while (runs.size() > 1 && mergeNewestTwo()) {
+    probes = 0;
+    while (runs.size() > 1
+        && (long) SIZE_RATIO * runs.get(runs.size() - 1).size() >= runs.get(runs.size() - 2).size()
+        && mergeNewestTwo()) {
       Cancellation.check();
     }
     return true;
@@ -80,7 +86,7 @@ final class HashDirectory implements AutoCloseable {
     HashRun newer = runs.get(runs.size() - 1);
     HashRun older = runs.get(runs.size() - 2);
     long size = (long) newer.size() + older.size();
-    if ((long) SIZE_RATIO * newer.size() < older.size() || size > MAX_RUN_ENTRIES) {
+    if (size > MAX_RUN_ENTRIES) {
       return false;
     }
     List<LocatedFile> files =
@@ -112,8 +118,20 @@ final class HashDirectory implements AutoCloseable {
   }
 
   void find(KeyList keys, HashRun.Candidates found) {
-    for (HashRun run : runs) {
-      run.find(keys, found);
+    for (int from = 0; from < keys.size(); from += KEYS_PREFETCHED) {
+      int to = Math.min(keys.size(), from + KEYS_PREFETCHED);
+      for (HashRun run : runs) {
+        run.prefetch(keys, from, to);
+      }
+      for (HashRun run : runs) {
+        run.find(keys, from, to, found);
+      }
+    }
+    // Where look-ups far outnumber changes, one run fewer soon repays its merge.
+    probes += keys.size();
+    if (runs.size() > 1 && probes > runs.get(runs.size() - 2).size()) {
+      probes = 0;
+      mergeNewestTwo();
     }
   }
 

@@ -29,6 +29,9 @@ final class HashRun {
   // Where the entries of each range of hashes start, so that a search touches little memory.
   private final int[] buckets;
 
+  @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the loads.
+  private long touched;
+
   HashRun(LongBuffer entries, @Nullable Scratch scratch, List<LocatedFile> files) {
     this.entries = entries;
     this.scratch = scratch;
@@ -85,14 +88,27 @@ final class HashRun {
     return found < 0 ? -found - 2 : found;
   }
 
-  void find(KeyList keys, Candidates found) {
-    for (int key = 0; key < keys.size(); key++) {
+  /** Where a hash would lie in its bucket if hashes were evenly spread, as they nearly are. */
+  private int guess(int hash) {
+    long scaled = Integer.toUnsignedLong(hash ^ Integer.MIN_VALUE) * (buckets.length - 1);
+    int bucket = (int) (scaled >>> Integer.SIZE);
+    long inBucket = Integer.toUnsignedLong((int) scaled) * (buckets[bucket + 1] - buckets[bucket]);
+    return Math.min(size() - 1, buckets[bucket] + (int) (inBucket >>> Integer.SIZE));
+  }
+
+  /** Loads the entries of some keys into the CPU cache. In so tight a loop, the misses overlap. */
+  void prefetch(KeyList keys, int from, int to) {
+    long sum = 0;
+    for (int key = from; key < to && size() > 0; key++) {
+      sum += entries.get(guess(keys.hash(key)));
+    }
+    touched = sum;
+  }
+
+  void find(KeyList keys, int from, int to, Candidates found) {
+    for (int key = from; key < to && size() > 0; key++) {
       int hash = keys.hash(key);
-      int bucket = bucketOf(hash);
-      int end = buckets[bucket + 1];
-      for (int i = firstWith(hash, buckets[bucket], end);
-          i < end && hashOf(entries.get(i)) == hash;
-          i++) {
+      for (int i = firstWith(hash); i < size() && hashOf(entries.get(i)) == hash; i++) {
         long row = rowOf(entries.get(i));
         int file = fileOf(row);
         int position = (int) (row - firstRows[file]);
@@ -103,9 +119,20 @@ final class HashRun {
     }
   }
 
-  private int firstWith(int hash, int from, int to) {
-    int low = from;
-    for (int high = to; low < high; ) {
+  /** Tries the neighbours of the guess, and bisects only if many rows share a hash. */
+  private int firstWith(int hash) {
+    int at = guess(hash);
+    for (int steps = 0; steps < ENTRIES_PER_BUCKET; steps++) {
+      if (at < size() && hashOf(entries.get(at)) < hash) {
+        at++;
+      } else if (at > 0 && hashOf(entries.get(at - 1)) >= hash) {
+        at--;
+      } else {
+        return at;
+      }
+    }
+    int low = buckets[bucketOf(hash)];
+    for (int high = buckets[bucketOf(hash) + 1]; low < high; ) {
       int middle = (low + high) >>> 1;
       if (hashOf(entries.get(middle)) < hash) {
         low = middle + 1;

@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.zip.CRC32C;
 
 /**
@@ -26,12 +27,28 @@ record Segment(Path path, int[] firstPositions, long[] offsets) {
   /** Part of each segment's name. Raise it when the format changes. */
   static final int FORMAT = 1;
 
-  private static final int BLOCK_BYTES = 1 << 11;
+  private static final int BLOCK_BYTES = 1 << 10;
+  private static final int NEARBY_BLOCKS = 16;
   private static final int BUFFER_BYTES = 1 << 16;
   private static final int TABLE_ENTRY_BYTES = 2 * Integer.BYTES;
 
   int blockCount() {
     return firstPositions.length;
+  }
+
+  /** The block that would hold a position, or -1. Rows are of similar size, so a guess is close. */
+  int blockOf(int position) {
+    int last = blockCount() - 1;
+    if (last < 0 || position >= firstPositions[last]) {
+      return last;
+    }
+    int guess = (int) ((long) position * last / Math.max(1, firstPositions[last]));
+    int from = Math.max(0, guess - NEARBY_BLOCKS);
+    int to = Math.min(last, guess + NEARBY_BLOCKS);
+    boolean nearby = firstPositions[from] <= position && position < firstPositions[to];
+    int found =
+        Arrays.binarySearch(firstPositions, nearby ? from : 0, nearby ? to : last, position);
+    return found < 0 ? -found - 2 : found;
   }
 
   long diskBytes() {

@@ -3,7 +3,6 @@ package dev.thaw.internal.read.index;
 import dev.thaw.internal.data.encoding.ByteReader;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Reads rows of segments by position. Ascending positions share reads. */
@@ -37,13 +36,13 @@ final class SegmentCursor {
     if (!same
         || position < row.position
         || (block + 1 < firsts.length && position >= firsts[block + 1])) {
-      int found = Arrays.binarySearch(firsts, position);
-      if (found == -1) {
+      int found = wanted.blockOf(position);
+      if (found < 0) {
         return null;
       }
       // Until the block has been checked, the buffer belongs to no segment.
       segment = null;
-      enter(wanted, found < 0 ? -found - 2 : found, same);
+      enter(wanted, found, same);
       segment = wanted;
     }
     while (row.position < position && row.end < blockEnd) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * reach, and the file for its figures.
  */
 public final class StepMain {
-  private static final Duration LONGEST_READ = Duration.ofMinutes(15);
+  private static final Duration LONGEST_SILENCE = Duration.ofMinutes(2);
   private static final int LEAST_GAP_MILLIS = 20;
   private static final int MOST_GAP_MILLIS = 100;
 
@@ -136,16 +136,18 @@ public final class StepMain {
 
   private static void awaitChecksum(TableResult job, long checksum) throws Exception {
     Future<?> end = job.getJobClient().orElseThrow().getJobExecutionResult();
-    long deadline = System.nanoTime() + LONGEST_READ.toNanos();
+    long rows = 0;
+    long lastRowNanos = System.nanoTime();
     while (Received.checksum() != checksum) {
       if (end.isDone()) {
         throw new IllegalStateException("The job ended before the generator's rows: " + end.get());
       }
-      if (System.nanoTime() > deadline) {
+      if (Received.rows() > rows) {
+        rows = Received.rows();
+        lastRowNanos = System.nanoTime();
+      } else if (System.nanoTime() - lastRowNanos > LONGEST_SILENCE.toNanos()) {
         throw new IllegalStateException(
-            "The changelog has not reached the generator's rows after "
-                + LONGEST_READ.toMinutes()
-                + " minutes");
+            "The changelog stops after " + rows + " rows, which do not add up to the generator's");
       }
       Thread.sleep(20);
     }

@@ -123,7 +123,8 @@ final class Suite {
         Step.write(Engine.THAW, orders, "vectors", BY_POSITION + ", 'format-version'='3'");
     Step equality = Step.write(Engine.THAW, orders, "equality", "");
     Step paimon = Step.write(Engine.PAIMON, orders, "paimon", VECTORS);
-    Step lookup = Step.write(Engine.PAIMON, orders, "lookup", VECTORS + ", " + LOOKUP_CHANGELOG);
+    // With deletion vectors too, its changelog did not add up to the table's rows.
+    Step lookup = Step.write(Engine.PAIMON, orders, "lookup", LOOKUP_CHANGELOG);
 
     String workload = "Upsert by position, " + keys + " keys";
     add(workload, "Thaw, format 2", files);

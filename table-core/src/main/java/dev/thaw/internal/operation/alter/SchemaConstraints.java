@@ -1,7 +1,9 @@
 package dev.thaw.internal.operation.alter;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -12,8 +14,8 @@ import dev.thaw.partition.Transform;
 import java.util.Set;
 
 /**
- * Refuses a new schema that would break the table's partitioning, sort order or equality deletes,
- * in Thaw or in another engine.
+ * Refuses a new schema that would break the table's partitioning, sort order or deletes, in Thaw or
+ * in another engine.
  */
 record SchemaConstraints(
     TableHandle table,
@@ -31,6 +33,7 @@ record SchemaConstraints(
     constraints.checkPartitionNames();
     constraints.checkPartitionSources();
     constraints.checkSortOrder();
+    constraints.checkRememberedDeletes();
     if (!dropped.isEmpty()) {
       constraints.checkEqualityDeletes();
     }
@@ -70,6 +73,26 @@ record SchemaConstraints(
       if (dropped.contains(id)) {
         throw needed(
             id, "the table's sort order uses it. Change that first, with the engine that set it.");
+      }
+    }
+  }
+
+  // They have only the old key's columns, and so would match no change.
+  private void checkRememberedDeletes() {
+    if (!after.schema().hasKey()
+        || Set.copyOf(after.schema().keyIds()).equals(Set.copyOf(before.schema().keyIds()))) {
+      return;
+    }
+    History history = before.history();
+    for (String branch : history.refs().keySet().stream().filter(history::isBranch).toList()) {
+      if (!DeletedKeyFiles.at(before, branch, history.head(branch), table.nowMillis())
+          .files()
+          .isEmpty()) {
+        throw new InvalidInputException(
+            ("The primary key cannot change while branch '%s' remembers deletes by the old one,"
+                    + " since a late change could revive their rows. Wait until they are older than"
+                    + " '%s', or lower that first.")
+                .formatted(branch, TableProperty.DELETED_KEYS_RETENTION.key()));
       }
     }
   }

@@ -25,6 +25,7 @@ import dev.thaw.internal.write.flush.NewlyDeletedKeys;
 import dev.thaw.internal.write.flush.WriteCommit;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,7 +80,8 @@ final class RowMerge implements CherryPick.BranchMerge {
     checkedUpTo = head == null ? null : head.id();
     summary.putAll(picked.origin());
     summary.put(
-        DeletedKeyFiles.SUMMARY_KEY, branchDeletes.later().plus(pickedDeletes.files()).text());
+        DeletedKeyFiles.SUMMARY_KEY,
+        deletesOfBoth(base, parent, pickedDeletes, branchDeletes).text());
     if (commit == null) {
       written = write(base, differ, parent);
       commit =
@@ -90,6 +92,36 @@ final class RowMerge implements CherryPick.BranchMerge {
               summary);
     }
     return commit.applyTo(base);
+  }
+
+  /** New files of deletes may repeat older ones, which must stay forgotten after a TRUNCATE. */
+  private DeletedKeyFiles deletesOfBoth(
+      TableMetadata base,
+      @Nullable StoredSnapshot parent,
+      NewlyDeletedKeys ofPicked,
+      NewlyDeletedKeys ofBranch) {
+    History history = base.history();
+    boolean hadDeletes = !ofPicked.earlier().files().isEmpty();
+    boolean pickedForgot = hadDeletes && anyWithoutDeletes(base, picked.commits().stream());
+    boolean branchForgot =
+        hadDeletes
+            && anyWithoutDeletes(
+                base,
+                history.ancestry(picked.headIn(history)).stream()
+                    .takeWhile(commit -> parent == null || commit.id() != parent.id()));
+    if (pickedForgot && !branchForgot && !ofBranch.files().isEmpty()) {
+      throw picked.conflict("it empties the table, from which keys have been deleted since");
+    } else if (branchForgot && !pickedForgot && !ofPicked.files().isEmpty()) {
+      throw picked.conflict("it deletes keys, and the table has been emptied or rolled back since");
+    }
+    return (pickedForgot && !branchForgot ? DeletedKeyFiles.NONE : ofBranch.later())
+        .plus(ofPicked.files());
+  }
+
+  private boolean anyWithoutDeletes(TableMetadata base, Stream<StoredSnapshot> commits) {
+    long now = table.nowMillis();
+    return commits.anyMatch(
+        commit -> DeletedKeyFiles.at(base, picked.branch(), commit, now).files().isEmpty());
   }
 
   private NewlyDeletedKeys deletedBetween(

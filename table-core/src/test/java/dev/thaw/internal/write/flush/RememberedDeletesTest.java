@@ -25,6 +25,8 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A late change does not revive a deleted key, whatever happens to the table in between. */
 class RememberedDeletesTest {
@@ -79,6 +81,49 @@ class RememberedDeletesTest {
     Warehouse.delete(table, DELETE);
     table.edit().truncate();
     assertThat(takesLateRow()).isTrue();
+  }
+
+  @Test
+  void aStagedTruncateForgetsThemOnABranchThatHasMoved() {
+    Warehouse.delete(table, DELETE);
+    table.edit().staged("audit").truncate();
+    Warehouse.insert(table, Row.of(7L, 0L));
+    table.refs().publish("audit");
+    assertThat(takesLateRow()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aTruncateConflictsWithTheOtherSidesDeletes(boolean truncateIsStaged) {
+    Warehouse.delete(table, DELETE);
+    if (truncateIsStaged) {
+      table.edit().staged("audit").truncate();
+      Warehouse.delete(table, Row.of(2L, 10L));
+    } else {
+      commit(table.newStagedWriter("audit").delete(Row.of(2L, 10L)));
+      table.edit().truncate();
+    }
+    assertThatThrownBy(() -> table.refs().publish("audit"))
+        .isInstanceOf(CommitConflictException.class)
+        .hasMessageContaining("empti");
+  }
+
+  @Test
+  void theKeyCannotGainAColumnWhileTheyCount() {
+    Schema schema =
+        Schema.builder()
+            .required("id", Types.LONG)
+            .required("region", Types.LONG)
+            .optional("version", Types.LONG)
+            .primaryKey("id")
+            .build();
+    Table regions = Warehouse.newTable(folder, schema, "", "sequence.field", "version");
+    Warehouse.delete(regions, Row.of(1L, 1L, 10L));
+    assertThatThrownBy(() -> regions.alter().setPrimaryKey("id", "region").commit())
+        .hasMessageContaining("sequence.deleted-keys.retention-ms");
+    TestClock.of(regions).advance(Duration.ofHours(25));
+    regions.alter().setPrimaryKey("id", "region").commit();
+    assertThat(regions.schema().keyIds()).hasSize(2);
   }
 
   @Test

@@ -154,6 +154,23 @@ class MidHistoryTest extends SqlTestBase {
   }
 
   @Test
+  void aTableOfSumsCountsEachRowOnceOrRefuses() {
+    run(
+        "ALTER TABLE counts SET ('merge-engine'='aggregation',"
+            + " 'fields.n.aggregate-function'='sum')");
+    String changes = stream("t", "'start-snapshot-id'='" + first + "'");
+    String grouped = "INSERT INTO counts SELECT v, COUNT(*) FROM %s GROUP BY v";
+    assertRefused("INSERT INTO counts SELECT v, 1 FROM " + changes).contains("never added");
+    run(grouped.formatted(CONSUMER));
+    change();
+
+    assertRefused(grouped.formatted(CONSUMER)).contains("Consumer 'c'", "Restore the job");
+    assertRefused(grouped.formatted(changes)).contains("would add them twice");
+    run("INSERT INTO counts SELECT v, 1 FROM " + changes);
+    assertThat(judged("counts")).containsExactlyInAnyOrder(Row.of("a", 3L), Row.of("b", 0L));
+  }
+
+  @Test
   void anAppendOnlyStreamIsTheRowsAfterItsStart() {
     commit("t", rows -> rows.insert(Row.of(4, "a")));
     String count =

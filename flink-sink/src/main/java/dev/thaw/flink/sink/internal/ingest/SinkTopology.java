@@ -3,7 +3,9 @@ package dev.thaw.flink.sink.internal.ingest;
 import dev.thaw.flink.common.internal.TableWritingSink;
 import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.internal.operation.ingest.Flush;
+import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.files.WrittenFiles;
+import dev.thaw.internal.write.merge.MergeRules;
 import java.util.List;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
@@ -31,8 +33,15 @@ public record SinkTopology(SinkSetup setup, boolean hasUid, String id)
 
   @Override
   public Destination destination() {
+    WritePlan plan = setup.plan();
+    MergeRules rules = MergeRules.of(plan.schema(), plan.properties());
     return new Destination(
-        setup.loader(), setup.plan().tableUuid(), setup.plan().schema().hasKey(), id);
+        setup.loader(),
+        plan.tableUuid(),
+        setup.destination(),
+        rules == null ? plan.schema().hasKey() : rules.replacesRows(),
+        rules != null && rules.needsOldRows(),
+        id);
   }
 
   @Override

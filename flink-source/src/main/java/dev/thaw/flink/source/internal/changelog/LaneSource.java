@@ -107,7 +107,7 @@ record LaneSource(
     return new ConsumerJob.Sink(
         table.tableUuid(),
         table.runPrefix(job),
-        setup.retracts() && table.hasKey(),
+        setup.retracts() && table.replacesRows(),
         () -> TableAccess.handle(table.loader().load()));
   }
 

@@ -113,8 +113,8 @@ record JobOperator(Transformation<?> transformation) {
     return code() instanceof TableWritingSink sink ? sink.destination() : null;
   }
 
-  boolean writesKeyedTable() {
-    return code() instanceof TableWritingSink sink && sink.destination().hasKey();
+  boolean replacesRows() {
+    return code() instanceof TableWritingSink sink && sink.destination().replacesRows();
   }
 
   /** Whether it is not Thaw's, and may publish rows only after their checkpoint has completed. */

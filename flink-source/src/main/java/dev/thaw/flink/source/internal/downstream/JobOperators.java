@@ -1,5 +1,6 @@
 package dev.thaw.flink.source.internal.downstream;
 
+import dev.thaw.flink.common.internal.TableWritingSink;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -37,15 +38,18 @@ public final class JobOperators {
     List<JobOperator> upToSqlState = reach(start, operator -> !operator.hasSqlState());
     List<JobOperator> withSqlState =
         upToSqlState.stream().filter(JobOperator::hasSqlState).toList();
+    List<TableWritingSink.Destination> tables =
+        all.stream().map(JobOperator::destination).filter(Objects::nonNull).toList();
     return new Downstream(
         nameOfFirst(withSqlState),
         nameOfFirst(upToSqlState.stream().filter(JobOperator::mayHaveOtherState).toList()),
         upToSqlState.stream().anyMatch(operator -> isLast(operator) && !operator.hasSqlState()),
-        withSqlState.stream().allMatch(this::canRebuild),
+        withSqlState.stream().allMatch(this::canRebuild)
+            && tables.stream().noneMatch(TableWritingSink.Destination::aggregates),
         all.stream()
             .filter(this::isLast)
             .anyMatch(last -> !last.isThaws() && !last.onlyShowsRows()),
-        all.stream().map(JobOperator::destination).filter(Objects::nonNull).toList(),
+        tables,
         nameOfFirst(all.stream().filter(JobOperator::mayCommitLater).toList()),
         nameOfFirst(all.stream().filter(JobOperator::mayHoldRows).toList()));
   }
@@ -59,14 +63,14 @@ public final class JobOperators {
     List<JobOperator> later = reach(stateful, operator -> true);
     return stateful.isUpsertMaterializer()
         || later.stream().filter(this::isLast).allMatch(JobOperator::onlyShowsRows)
-        || (stateful.isGroupAggregate() && endInKeyedTables(later, JobOperator::keepsEveryRow))
+        || (stateful.isGroupAggregate() && endByReplacingRows(later, JobOperator::keepsEveryRow))
         || (stateful.isWrappedNormalizer()
-            && endInKeyedTables(later, next -> !next.hasSqlState() && !next.mayHaveOtherState()));
+            && endByReplacingRows(later, next -> !next.hasSqlState() && !next.mayHaveOtherState()));
   }
 
-  private boolean endInKeyedTables(List<JobOperator> operators, Predicate<JobOperator> onTheWay) {
+  private boolean endByReplacingRows(List<JobOperator> operators, Predicate<JobOperator> onTheWay) {
     return operators.stream()
-        .allMatch(next -> isLast(next) ? next.writesKeyedTable() : onTheWay.test(next));
+        .allMatch(next -> isLast(next) ? next.replacesRows() : onTheWay.test(next));
   }
 
   /**

@@ -42,7 +42,7 @@ public record LookupRequest(SourceRequest read, List<Integer> keyPositions, bool
       throw new InvalidInputException(
           "A lookup join cannot find rows by a metadata column. Join on stored columns.");
     }
-    // A sink cannot find this function in the job, to say that it stores the times.
+    // A scan checks this only if it feeds a sink. A sink cannot find a lookup, so it always checks.
     shape.views().requireExactTimes();
     StructType key = new StructType(keyPositions.stream().map(columns::field).toList());
     ProbeKeys keys =

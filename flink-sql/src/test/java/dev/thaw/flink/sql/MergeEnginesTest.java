@@ -16,6 +16,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
 import org.apache.flink.api.java.typeutils.RowTypeInfo;
+import org.apache.flink.streaming.api.graph.StreamEdge;
+import org.apache.flink.streaming.runtime.partitioner.KeyGroupStreamPartitioner;
 import org.apache.flink.table.api.PlanReference;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -59,6 +61,44 @@ class MergeEnginesTest extends SqlTestBase {
 
     run("INSERT INTO t0 (id, s, a) VALUES (1, 4, 9), (2, 6, 9), (3, 6, 9), (4, 4, 9)");
     assertThat(rowsOf("t0")).isEqualTo("151.. 369..");
+  }
+
+  @Test
+  void aDeleteDoesNotTakeTheSequenceValueOfItsKeysLastArrival() {
+    String kept = " WHERE v IS NULL OR v < 9";
+    // A late delete that has only its key and sequence value.
+    expect("151..", SEQUENCE, COPY + upserts("+U151 -D12.") + kept);
+    // Several keys of the input lead to one row, and an older one is deleted.
+    expect("151..", SEQUENCE, "(id, s, a) SELECT v, s, v FROM " + upserts("+U131 +U251 -D1.."));
+    expect(
+        "151..", SEQUENCE, "(id, s, a) SELECT id / 2, s, v FROM " + upserts("+U231 +U351 -D2.."));
+    expect(
+        "", SEQUENCE, "(id, s, a) SELECT id, s + 1, v FROM " + upserts("+U151 +U132 -D1..") + kept);
+    expect("15...", GROUPS, COPY + upserts("+U151 +U132 -D1..") + kept);
+    for (String sums : List.of("", ", 'fields.b.aggregate-function'='sum'")) {
+      expect(
+          "15.11 251..",
+          GROUPS + sums,
+          "SELECT id, s, v, %1$s, %1$s FROM %2$s UNION ALL SELECT id, %1$s, %1$s, s, v FROM %3$s"
+              .formatted(NULL, upserts("+U151 +U132 -D1.. +U251 -D22."), cdc("+I111")));
+    }
+    runCases();
+  }
+
+  @Test
+  void noCheckpointOvertakesHalfAnUpdate() {
+    env.getCheckpointConfig().enableUnalignedCheckpoints();
+    create("t", SEQUENCE);
+    tables
+        .createStatementSet()
+        .addInsertSql("INSERT INTO t " + COPY + upserts("+U151") + " WHERE v < 9")
+        .attachAsDataStream();
+    assertThat(
+            env.getStreamGraph().getStreamNodes().stream()
+                .flatMap(node -> node.getInEdges().stream()))
+        .filteredOn(edge -> edge.getPartitioner() instanceof KeyGroupStreamPartitioner)
+        .hasSize(2)
+        .noneMatch(StreamEdge::supportsUnalignedCheckpoints);
   }
 
   @Test

@@ -37,7 +37,8 @@ final class HeadPoller implements AutoCloseable {
    * The result of a poll.
    *
    * @param newest the snapshot that the plan asks for; null for a table without rows
-   * @param scanned the snapshot that has its rows
+   * @param scanned the snapshot to read for it, which differs if another engine has dropped its
+   *     deletes
    * @param unique whether the summaries prove that it holds each of the plan's unique keys once
    */
   record Head(
@@ -85,7 +86,7 @@ final class HeadPoller implements AutoCloseable {
     }
     pending = null;
     Head head = await(poll);
-    // There may have been no probe for long after the one that started the poll.
+    // After a pause in the probes, the result of that poll is itself too old.
     return clock.getAsLong() - head.seenNanos() < intervalNanos ? head : poll(head);
   }
 
@@ -166,7 +167,7 @@ final class HeadPoller implements AutoCloseable {
     return id == null ? null : metadata.history().snapshot(id);
   }
 
-  /** A snapshot from before a change of the schema can still be read. */
+  /** Fails once the branch has a snapshot whose columns no longer fit the query. */
   private void checkColumns(TableMetadata metadata, StoredSnapshot snapshot) {
     StructType read = plan.read();
     InvalidInputException conflict = SchemaConflict.between(read, metadata.schema().struct());

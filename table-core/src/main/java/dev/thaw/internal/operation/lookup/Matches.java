@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The rows of one probe. Of those beyond the first batch, it holds only the positions. */
+/** The rows of one probe. It holds the first batch, and only the positions of the rest. */
 final class Matches implements KeyIndex.Visitor {
   private final StructType columns;
   private final Type[] types;

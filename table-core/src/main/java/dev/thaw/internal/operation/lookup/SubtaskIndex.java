@@ -16,13 +16,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The index of one subtask's share of the keys. It widens to all keys when another arrives, because
- * Flink does not say whether it has really shuffled the probes.
+ * The index of one subtask's share of the keys. It widens to all keys when another subtask's key
+ * arrives, because Flink does not say whether it has really shuffled the probes.
  */
 final class SubtaskIndex implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SubtaskIndex.class);
 
-  /** A rescale from an unaligned checkpoint misplaces only the probes that were in flight. */
+  /**
+   * After this many of its own keys in a row, it indexes only its share again. The others may just
+   * have been in flight during a rescale from an unaligned checkpoint.
+   */
   static final int OWN_KEYS_TO_NARROW = 1_000_000;
 
   private final TableHandle table;

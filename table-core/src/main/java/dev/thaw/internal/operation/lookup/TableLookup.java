@@ -187,7 +187,7 @@ public final class TableLookup implements AutoCloseable {
     }
   }
 
-  /** A newer snapshot may be past the expiry of a file, or the repair of a repeated key. */
+  /** If a file has expired or a key is repeated, it tries a newer snapshot before it fails. */
   private void findInNewest(HeadPoller.Head first, boolean isNew) {
     HeadPoller.Head tried = first;
     for (int attempt = 1; ; attempt++) {
@@ -262,7 +262,7 @@ public final class TableLookup implements AutoCloseable {
             .formatted(requireNonNull(in.scanned()).id(), RowText.of(shown, probe, 0)));
   }
 
-  /** The first of the rows that were found, and usually all. The batch never changes. */
+  /** The first batch of the rows that were found. Later probes do not change it. */
   public Batch firstRows() {
     return matches.first().firstColumns(plan.query().columns().size());
   }

@@ -37,7 +37,7 @@ final class KeySearch {
             || groups.stream().anyMatch(group -> !conditionOn(group).equalities().isEmpty());
   }
 
-  /** The positions of a data file that this reader starts from. */
+  /** The positions of a data file that may match, before its deletes are applied. */
   RoaringBitmap rowsOf(DiffPlan.Candidate candidate) {
     ContentFile file = candidate.entry().file();
     RoaringBitmap rows = pruner.rowsOf(file);
@@ -76,7 +76,7 @@ final class KeySearch {
     return narrowed;
   }
 
-  /** A delete ignores its other columns, so their filters cannot be used. */
+  /** An equality delete matches by its key columns alone, so only those can rule it out. */
   private Condition conditionOn(EqualityGroup group) {
     return pruner.condition().restrictedTo(group.entries().get(0).file().equalityIds());
   }

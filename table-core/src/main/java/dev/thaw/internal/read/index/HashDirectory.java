@@ -127,7 +127,7 @@ final class HashDirectory implements AutoCloseable {
         run.find(keys, from, to, found);
       }
     }
-    // Where look-ups far outnumber changes, one run fewer soon repays its merge.
+    // Once look-ups have cost as much as a merge would, merge, so that later ones probe fewer runs.
     probes += keys.size();
     if (runs.size() > 1 && probes > runs.get(runs.size() - 2).size()) {
       probes = 0;

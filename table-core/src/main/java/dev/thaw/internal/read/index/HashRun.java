@@ -96,7 +96,9 @@ final class HashRun {
     return Math.min(size() - 1, buckets[bucket] + (int) (inBucket >>> Integer.SIZE));
   }
 
-  /** Loads the entries of some keys into the CPU cache. In so tight a loop, the misses overlap. */
+  /**
+   * Loads some keys' entries into the CPU cache. A loop that does nothing else overlaps the misses.
+   */
   void prefetch(KeyList keys, int from, int to) {
     long sum = 0;
     for (int key = from; key < to && size() > 0; key++) {

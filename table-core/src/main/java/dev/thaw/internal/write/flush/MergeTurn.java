@@ -15,23 +15,22 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a commit that is slow to merge again take its turn. Otherwise a job that commits more often
- * than that takes would come first every time. The slow commit notes a claim in a table property,
- * and other merging commits wait until it is through or its time is up. No row depends on the
- * claim.
+ * Keeps a slow commit from starving. After each conflict a commit merges its changes again, and a
+ * faster job could win every race. So the slow commit stores a claim in a table property, and other
+ * merging commits wait until it has committed or the claim runs out. Rows are right without it.
  */
 final class MergeTurn {
   private static final String PREFIX = "thaw.merge-turn.";
-  private static final int LOSSES_BEFORE_CLAIM = 2;
-  private static final long SHORTEST_WORTH_CLAIMING_MILLIS = 50;
+  private static final int SLOW_ATTEMPTS_BEFORE_CLAIM = 2;
+  private static final long SLOW_MILLIS = 50;
   private static final long SPARE_MILLIS = 5_000;
-  private static final long LONGEST_MILLIS = 300_000;
+  private static final long LONGEST_CLAIM_MILLIS = 300_000;
   private static final Pattern CLAIM = Pattern.compile("(\\d{1,9}) ms for .*");
 
   private final TableHandle table;
   private final String property;
   private final String id = UniqueIds.next().toString();
-  private int merges;
+  private int slowAttempts;
   private long lastMergeMillis;
   // Another commit's claim, and when this one first saw it. Two machines' clocks may differ.
   private @Nullable String awaited;
@@ -44,8 +43,8 @@ final class MergeTurn {
 
   /** Notes how long an attempt has spent on merging again, if it had to. */
   void attemptMergedIn(long millis) {
-    if (millis >= SHORTEST_WORTH_CLAIMING_MILLIS) {
-      merges++;
+    if (millis >= SLOW_MILLIS) {
+      slowAttempts++;
       lastMergeMillis = millis;
     }
   }
@@ -53,13 +52,14 @@ final class MergeTurn {
   /** See {@link MetadataChange#waitsAt}. */
   boolean waitsAt(TableMetadata base) {
     String claim = base.properties().get(property);
-    if (claim != null && !claim.endsWith(id) && isRunning(claim)) {
+    if (claim != null && !claim.endsWith(id) && isUnexpired(claim)) {
       pause(10 * base.properties().get(TableProperty.MIN_RETRY_WAIT));
       return true;
-    } else if (merges < LOSSES_BEFORE_CLAIM || (claim != null && claim.endsWith(id))) {
+    } else if (slowAttempts < SLOW_ATTEMPTS_BEFORE_CLAIM || (claim != null && claim.endsWith(id))) {
       return false;
     }
-    String own = Math.min(LONGEST_MILLIS, SPARE_MILLIS + 3 * lastMergeMillis) + " ms for " + id;
+    String own =
+        Math.min(LONGEST_CLAIM_MILLIS, SPARE_MILLIS + 3 * lastMergeMillis) + " ms for " + id;
     try {
       CommitLoop.commit(
           table,
@@ -68,13 +68,13 @@ final class MergeTurn {
                   ? now.withProperty(property, own)
                   : now);
     } catch (CommitUnknownException e) {
-      // The flush itself is certainly not committed, and the next look shows whether the claim is.
-      merges = 0;
+      // Only the claim is in doubt, not the flush. The next attempt sees whether it was stored.
+      slowAttempts = 0;
     }
     return true;
   }
 
-  private boolean isRunning(String claim) {
+  private boolean isUnexpired(String claim) {
     if (!claim.equals(awaited)) {
       awaited = claim;
       awaitedSince = table.nowMillis();
@@ -82,7 +82,7 @@ final class MergeTurn {
     Matcher parts = CLAIM.matcher(claim);
     return parts.matches()
         && table.nowMillis() - awaitedSince
-            < Math.min(LONGEST_MILLIS, Long.parseLong(parts.group(1)));
+            < Math.min(LONGEST_CLAIM_MILLIS, Long.parseLong(parts.group(1)));
   }
 
   private static void pause(long millis) {
@@ -94,7 +94,7 @@ final class MergeTurn {
     }
   }
 
-  /** The table without a claim, which is this commit's own or has run out. */
+  /** Removes the claim. By now it is this commit's own, or has run out. */
   TableMetadata released(TableMetadata next) {
     if (next.properties().get(property) == null) {
       return next;

@@ -40,12 +40,12 @@ final class Merger {
   private final List<BitSet> waitingStarts = new ArrayList<>();
   private final KeyList keys;
   private long waitingBytes;
-  // A stored row may be far wider than its changes, so look-ups grow only as their results allow.
+  // Grows while the rows that are found fit in memory. They may be far wider than the changes.
   private long keysPerLookup = Batch.MAX_ROWS;
   private ByteBuilder lastKey = new ByteBuilder();
   private ByteBuilder nextKey = new ByteBuilder();
 
-  // The key that the function is at, and where its row is.
+  // Whether a key is being merged, and where its stored row is.
   private boolean started;
   private @Nullable String storedFile;
   private int storedPosition;
@@ -157,7 +157,7 @@ final class Merger {
     private final int[] positions;
     private final BitSet repeated = new BitSet();
     private Batch deletes = rows;
-    // Each key leads to its last delete, and each delete to the one before.
+    // A linked list of deletes for each key, as rows of that batch.
     private final int[] lastDeleteOfKey;
     private final IntArrayList previousDelete = new IntArrayList();
 
@@ -212,10 +212,10 @@ final class Merger {
     void start(int key, Batch changes, int change) {
       if (repeated.get(key)) {
         throw new InvalidInputException(
-            "Another engine has given the key "
+            "The key "
                 + RowText.of(schema, schema.struct(), changes, change)
-                + " several rows, so a change cannot be merged into one. Remove the extra rows with"
-                + " DELETE, and restore the job.");
+                + " has several rows, written by another engine, so a change cannot be merged."
+                + " Remove the extra rows with DELETE, and restore the job.");
       }
       started = true;
       function.start();

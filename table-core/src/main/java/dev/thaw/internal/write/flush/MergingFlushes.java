@@ -56,7 +56,8 @@ final class MergingFlushes {
         part = tryMerge(writer, changes, stored, changeFiles, seesEarlierFlushes);
       }
       if (part == null) {
-        changes.drain(written -> {});
+        // The commit could never get past such a value, once a checkpoint holds it.
+        changes.drain(batch -> rules.checkSequences(batch.rows()));
         part = writer.unmerged(changeFiles.finish());
         writer.files().deleteAllExcept(changeFiles.finish());
       }

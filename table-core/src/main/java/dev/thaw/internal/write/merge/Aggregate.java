@@ -39,8 +39,8 @@ enum Aggregate {
     return this == SUM || this == MIN || this == MAX || this == BOOL_AND || this == BOOL_OR;
   }
 
-  boolean retracts() {
-    return this == SUM || this == LAST_VALUE || this == LAST_NON_NULL_VALUE;
+  boolean isLastValue() {
+    return this == LAST_VALUE || this == LAST_NON_NULL_VALUE;
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.thaw.schema.Schema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The columns that one sequence orders, or those that arrival orders. */
@@ -23,7 +24,7 @@ final class ColumnGroup {
   private final boolean needsSequence;
   private final boolean onlySumsRetract;
 
-  /** Puts the accumulators that it makes in {@code accumulators}, by column. */
+  /** Also stores each new accumulator in {@code accumulators}, at its column's position. */
   ColumnGroup(
       Schema schema,
       DeclaredRules rules,
@@ -62,12 +63,23 @@ final class ColumnGroup {
     return removesRow;
   }
 
-  /** Whether a change is about these columns. */
+  /** False for a partial update that has no value for this group's sequence. */
   boolean takes(Batch changes, int row) {
     return !needsSequence || sequence.isGiven(changes, row);
   }
 
-  /** Takes the change's sequence value if it is newer, and says so. */
+  boolean hasValues(Batch changes, int row) {
+    return Stream.of(members).anyMatch(member -> !changes.column(member.column).isNull(row));
+  }
+
+  /** Whether a delete only has to remove the row, or clear last values. */
+  boolean takesDeletesWithoutSequence() {
+    return removesRow
+        || Stream.of(members)
+            .allMatch(member -> member.ignoresRetractions || member.function.isLastValue());
+  }
+
+  /** Takes the change's sequence value if it is newer, and returns whether it is. */
   boolean advance(Batch changes, int row) {
     boolean isNewer = sequence.compare(changes, row) > 0;
     if (isNewer) {
@@ -135,7 +147,7 @@ final class ColumnGroup {
           throw overflow(member, changes, row);
         }
         subtracted = true;
-      } else if (!member.function.retracts() && !onlySumsRetract) {
+      } else if (!member.function.isLastValue() && !onlySumsRetract) {
         throw refusal(
             member,
             changes,
@@ -158,11 +170,13 @@ final class ColumnGroup {
     return (clearLastValues(changes, row) && rowExists) || advanced;
   }
 
-  /** Without a sequence, only the very values that the retraction has. Returns whether any went. */
+  /**
+   * Returns whether it cleared any. Without a sequence, a value goes only if the retraction has it.
+   */
   boolean clearLastValues(Batch changes, int row) {
     boolean changed = false;
     for (Member member : members) {
-      if (member.function.retracts()
+      if (member.function.isLastValue()
           && !member.ignoresRetractions
           && member.value instanceof PickedValue last
           && (isOrdered || last.is(changes.column(member.column), row))) {
@@ -180,7 +194,7 @@ final class ColumnGroup {
         row,
         "the sum in column '%s' would not fit its type "
             + schema.columns().get(member.column).type()
-            + ". Widen the column, or filter the change out.");
+            + ". Widen the column, change the row with UPDATE, or filter the change out.");
   }
 
   private InvalidInputException refusal(Member member, Batch changes, int row, String reason) {

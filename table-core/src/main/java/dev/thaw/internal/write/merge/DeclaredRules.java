@@ -84,7 +84,9 @@ record DeclaredRules(
     return text.toString();
   }
 
-  /** A description without those rules for deletes and retractions that an earlier one lacks. */
+  /**
+   * Removes the rules for deletes and retractions that were added since the earlier description.
+   */
   static String withoutNewRetractionRules(String description, String earlier) {
     List<String> before = List.of(earlier.split(SEPARATOR, -1));
     return Stream.of(description.split(SEPARATOR, -1))
@@ -96,7 +98,7 @@ record DeclaredRules(
         .collect(Collectors.joining(SEPARATOR));
   }
 
-  /** A description without the columns that are not among these. */
+  /** Removes the rules of all columns but these. */
   static String narrow(String description, Set<Integer> ids) {
     return Stream.of(description.split(SEPARATOR, -1))
         .filter(

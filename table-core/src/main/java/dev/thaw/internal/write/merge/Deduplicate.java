@@ -11,12 +11,15 @@ final class Deduplicate implements MergeFunction {
   // The change that set the sequence. After a delete it still has the key and the sequence value.
   private @Nullable Batch winner;
   private int winnerRow;
+  // A -U that deletes unless its +U comes. If it did so at once, a late +U would lose the row.
   private @Nullable Batch before;
   private int beforeRow;
+  // How many -U of other streams have come since, and still lack their +U.
+  private int otherUpdates;
   private boolean exists;
   private boolean wasStored;
   private boolean changed;
-  private boolean advanced;
+  private boolean sequenceRose;
 
   Deduplicate(Sequence sequence, boolean ignoresDeletes) {
     this.sequence = sequence;
@@ -31,7 +34,7 @@ final class Deduplicate implements MergeFunction {
     exists = false;
     wasStored = false;
     changed = false;
-    advanced = false;
+    sequenceRose = false;
   }
 
   @Override
@@ -54,22 +57,38 @@ final class Deduplicate implements MergeFunction {
       return;
     }
     sequence.check(changes, row);
-    // A -U deletes only if its +U does not follow. Else an update to an older value loses the row.
-    if (before != null && kind != ChangeKind.UPDATE_AFTER) {
-      apply(false, before, beforeRow);
+    if (before != null) {
+      if (kind == ChangeKind.UPDATE_AFTER && otherUpdates == 0) {
+        before = null;
+      } else if (!isSupersededBy(before, kind, changes, row)) {
+        apply(false, before, beforeRow);
+        before = null;
+      } else if (kind == ChangeKind.UPDATE_BEFORE) {
+        otherUpdates++;
+        return;
+      } else if (kind == ChangeKind.UPDATE_AFTER) {
+        otherUpdates--;
+      }
     }
-    before = null;
     if (kind == ChangeKind.UPDATE_BEFORE) {
       before = changes;
       beforeRow = row;
+      otherUpdates = 0;
     } else {
       apply(kind.adds(), changes, row);
     }
   }
 
+  /** Whether a change would have no effect after the waiting -U, which can then go on waiting. */
+  private boolean isSupersededBy(Batch waiting, ChangeKind kind, Batch changes, int row) {
+    int order = sequence.compare(changes, row, waiting, beforeRow);
+    return sequence.isGiven(changes, row)
+        && (order < 0 || (order == 0 && kind == ChangeKind.UPDATE_BEFORE));
+  }
+
   private void apply(boolean adds, Batch changes, int row) {
     if (!adds && !sequence.isGiven(changes, row)) {
-      // A delete with only its key is as new as the row that it finds.
+      // A delete without a sequence value is as new as the row that it finds.
       exists = false;
       return;
     }
@@ -78,7 +97,7 @@ final class Deduplicate implements MergeFunction {
       take(changes, row);
       exists = adds;
       changed = true;
-      advanced |= order > 0;
+      sequenceRose |= order > 0;
     }
   }
 
@@ -93,7 +112,7 @@ final class Deduplicate implements MergeFunction {
     if (before != null) {
       apply(false, before, beforeRow);
     }
-    if (winner == null || !(exists ? changed : wasStored || advanced)) {
+    if (winner == null || !(exists ? changed : wasStored || sequenceRose)) {
       return Result.UNCHANGED;
     }
     for (int i = 0; i < out.columnCount(); i++) {

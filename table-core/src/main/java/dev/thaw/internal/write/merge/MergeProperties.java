@@ -38,19 +38,23 @@ public final class MergeProperties {
 
   private MergeProperties() {}
 
-  /** Whether a property has a say in how changes are merged. */
+  /** Whether a property affects how changes are merged, or looks as if it were meant to. */
   public static boolean isRule(String key) {
     return key.startsWith(PREFIX) || isOfTable(key) || isUnknown(key);
   }
 
-  /** Paimon has more properties of these kinds. Ignoring one would give other rows than it does. */
+  /**
+   * Whether it looks like a merge property that only Paimon has. Ignoring it would give other rows.
+   */
   static boolean isUnknown(String key) {
     return key.startsWith(PREFIX)
         ? !isDeclared(key)
         : RELATED.matcher(key).matches() && !isOfTable(key) && !DELETED_KEYS_RETENTION.matches(key);
   }
 
-  /** The keys that a misspelt one may stand for, if it is meant for the column that it names. */
+  /**
+   * For {@code fields.C.anything}, the valid keys of column C, among which to suggest a spelling.
+   */
   public static List<String> keysLike(String key) {
     int start = key.indexOf('.') + 1;
     int end = key.lastIndexOf('.');

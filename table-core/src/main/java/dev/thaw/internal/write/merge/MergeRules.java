@@ -3,6 +3,7 @@ package dev.thaw.internal.write.merge;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** How a table merges the changes of a key, as its properties say. */
 public final class MergeRules {
+  /** A sequence and the columns that it orders, by name. */
+  public record Ordering(List<String> sequence, List<String> columns) {}
+
   /**
    * Among the properties of one write, never a table's: the ids of the columns that its rows leave
    * out, joined by commas. A row keeps its values in them, and a new row gets their defaults.
@@ -107,23 +111,24 @@ public final class MergeRules {
    * for lack of a sequence value.
    */
   public MergeRules writing(Collection<String> names) {
-    Set<Integer> left = new HashSet<>();
+    Set<Integer> leftOut = new HashSet<>(omitted);
     schema.columns().stream()
         .filter(column -> !names.contains(column.name()))
-        .forEach(column -> left.add(column.id()));
+        .forEach(column -> leftOut.add(column.id()));
     for (DeclaredRules.Group group : groups()) {
-      if (left.containsAll(group.sequence())
-          && (declared.engine() != Engine.PARTIAL_UPDATE || !left.containsAll(group.members()))) {
+      if (leftOut.containsAll(group.sequence())
+          && (declared.engine() != Engine.PARTIAL_UPDATE
+              || !leftOut.containsAll(group.members()))) {
         throw new InvalidInputException(
             ("Column '%s' is left out, but it tells whether a change is newer than the row, so the"
                     + " other values would be skipped. Give it a value, or use UPDATE.")
                 .formatted(schema.nameOf(group.sequence().get(0))));
       }
     }
-    return new MergeRules(schema, declared, left);
+    return new MergeRules(schema, declared, leftOut);
   }
 
-  /** The properties that tell a writer what {@link #writing} was told. */
+  /** The properties that tell a writer which columns the write leaves out. */
   public Map<String, String> writeProperties() {
     return omitted.isEmpty() || !mergesColumns()
         ? Map.of()
@@ -154,13 +159,50 @@ public final class MergeRules {
   /** Whether an update must come with its whole old row, since it would otherwise count twice. */
   public boolean needsOldRows() {
     return declared.engine() == Engine.AGGREGATION
-        || written().anyMatch(id -> functionOf(id) == Aggregate.SUM);
+        || written().anyMatch(id -> ruleOf(id).function() == Aggregate.SUM);
   }
 
-  /** Whether a delete's key is enough to say what goes. */
+  /** Whether a delete needs no more than its key. */
   public boolean takesKeyOnlyDeletes() {
     return !needsOldRows()
-        && (!mergesColumns() || !isOrdered() || ignoresDeletes() || soleGroup() != null);
+        && (!mergesColumns()
+            || !isOrdered()
+            || ignoresDeletes()
+            || (soleGroup() != null && orderingOfDeletes() != null));
+  }
+
+  /**
+   * What a delete without a sequence value acts on, as if it were as new as the row. Null unless
+   * the write has exactly one sequence, whose columns need nothing else from a delete.
+   */
+  public @Nullable Ordering orderingOfDeletes() {
+    List<DeclaredRules.Group> given = writtenGroups();
+    if (given.size() != 1 || needsOldRows()) {
+      return null;
+    }
+    DeclaredRules.Group group = given.get(0);
+    List<Integer> members = written().filter(group.members()::contains).toList();
+    return group.removesRow()
+            || members.stream()
+                .map(this::ruleOf)
+                .allMatch(rule -> rule.ignoresRetractions() || rule.function().isLastValue())
+        ? new Ordering(
+            group.sequence().stream().map(schema::nameOf).toList(),
+            members.stream().map(schema::nameOf).toList())
+        : null;
+  }
+
+  /** Whether an update's {@code -U} and {@code +U} must be in one flush. */
+  public boolean needsWholeUpdates() {
+    return !ignoresDeletes() && (isOrdered() || declared.engine() == Engine.PARTIAL_UPDATE);
+  }
+
+  /** Refuses a sequence value that no merge would take. */
+  public void checkSequences(Batch changes) {
+    Sequence all = new Sequence(schema, rememberedIds());
+    for (int row = 0; row < changes.size(); row++) {
+      all.check(changes, row);
+    }
   }
 
   /** Whether changes give the same row in any order, unless their sequence values tie. */
@@ -169,7 +211,7 @@ public final class MergeRules {
         ? written()
             .allMatch(
                 id ->
-                    functionOf(id).ignoresOrder()
+                    ruleOf(id).function().ignoresOrder()
                         || groups().stream().anyMatch(group -> group.members().contains(id)))
         : isOrdered();
   }
@@ -184,7 +226,7 @@ public final class MergeRules {
               new MergedRow(schema, declared, groups(), omitted),
               ignoresDeletes,
               declared.removesOnDelete(),
-              needsOldRows() ? null : soleGroup());
+              soleGroup());
       case AGGREGATION ->
           new Aggregation(new MergedRow(schema, declared, groups(), omitted), ignoresDeletes);
     };
@@ -196,14 +238,17 @@ public final class MergeRules {
         .filter(id -> !omitted.contains(id) && schema.findField(id).isPresent());
   }
 
-  private Aggregate functionOf(int id) {
-    return requireNonNull(declared.columns().get(id)).function();
+  private DeclaredRules.Column ruleOf(int id) {
+    return requireNonNull(declared.columns().get(id));
+  }
+
+  private List<DeclaredRules.Group> writtenGroups() {
+    return groups().stream().filter(group -> !omitted.containsAll(group.sequence())).toList();
   }
 
   /** The position of the group that has all the columns of the write, if there is one. */
   private @Nullable Integer soleGroup() {
-    List<DeclaredRules.Group> given =
-        groups().stream().filter(group -> !omitted.containsAll(group.sequence())).toList();
+    List<DeclaredRules.Group> given = writtenGroups();
     return given.size() == 1 && written().allMatch(given.get(0).members()::contains)
         ? groups().indexOf(given.get(0))
         : null;

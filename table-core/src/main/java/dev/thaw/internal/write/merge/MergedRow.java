@@ -12,23 +12,33 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One key's row while it is put together from changes, column by column. */
 final class MergedRow {
+  /**
+   * A -U that waits for its +U. If it cleared its groups at once, a late +U would lose their
+   * values.
+   */
+  private record OpenUpdate(Batch rows, int row) {}
+
   private final Schema schema;
   private final ColumnGroup[] groups;
-  // By column. Both are null for a key column.
+  // By column. A column has an accumulator or is in a sequence, unless it is in the key.
   private final @Nullable Accumulator[] accumulators;
   private final @Nullable Sequence[] sequences;
   private final @Nullable Vector[] defaults;
   private final boolean removesRows;
+  private final boolean isPartialUpdate;
+  // At most one for each group, oldest first.
+  private final List<OpenUpdate> openUpdates = new ArrayList<>();
   private @Nullable Batch key;
   private int keyRow;
-  private @Nullable Batch before;
-  private int beforeRow;
+
   private boolean exists;
   private boolean wasStored;
+  // Whether the row was made by these changes, and so gets the defaults of omitted columns.
   private boolean isNew;
   private boolean changed;
 
@@ -43,6 +53,7 @@ final class MergedRow {
     this.sequences = new Sequence[width];
     this.defaults = new Vector[width];
     this.removesRows = declared.stream().anyMatch(DeclaredRules.Group::removesRow);
+    this.isPartialUpdate = rules.engine() == Engine.PARTIAL_UPDATE;
     List<ColumnGroup> all = new ArrayList<>();
     Set<Integer> unordered = new HashSet<>(rules.columns().keySet());
     for (DeclaredRules.Group group : declared) {
@@ -82,7 +93,7 @@ final class MergedRow {
     for (ColumnGroup group : groups) {
       group.sequence().clear();
     }
-    before = null;
+    openUpdates.clear();
     wasStored = false;
     changed = false;
   }
@@ -137,37 +148,41 @@ final class MergedRow {
   }
 
   boolean exists() {
-    settleUpdate();
     return exists;
   }
 
-  boolean hasOnlyKey(Batch changes, int row) {
-    for (int i = 0; i < accumulators.length; i++) {
-      if (accumulators[i] != null && !changes.column(i).isNull(row)) {
-        return false;
+  /**
+   * Takes a delete without a sequence value, which is as new as the values that it finds. Returns
+   * false if it does not tell which group it is for, or lacks what that group needs.
+   *
+   * @param soleGroup the position of the only group that the write has columns of, or null
+   */
+  boolean tryDeleteGroup(@Nullable Integer soleGroup, Batch changes, int row) {
+    ColumnGroup group = soleGroup == null ? onlyGroupWithValues(changes, row) : groups[soleGroup];
+    if (group == null || !group.takesDeletesWithoutSequence()) {
+      return false;
+    }
+    for (int i = openUpdates.size() - 1; i >= 0; i--) {
+      if (group.takes(openUpdates.get(i).rows, openUpdates.get(i).row)) {
+        closeUpdate(i, null, 0);
       }
+    }
+    key = changes;
+    keyRow = row;
+    if (group.removesRow()) {
+      clearValues();
+    } else {
+      changed |= group.clearLastValues(changes, row) && exists;
     }
     return true;
   }
 
-  /** Takes a delete with only its key, which is as new as the values that it finds. */
-  void deleteGroup(int group, Batch changes, int row) {
-    settleUpdate();
-    key = changes;
-    keyRow = row;
-    if (groups[group].removesRow()) {
-      clearValues();
-    } else {
-      changed |= groups[group].clearLastValues(changes, row) && exists;
-    }
-  }
-
-  /** Applies a -U that no +U has followed. */
-  private void settleUpdate() {
-    if (before != null) {
-      retract(before, beforeRow, null, 0);
-      before = null;
-    }
+  private @Nullable ColumnGroup onlyGroupWithValues(Batch changes, int row) {
+    List<ColumnGroup> found =
+        Stream.of(groups)
+            .filter(group -> group.isOrdered() && group.hasValues(changes, row))
+            .toList();
+    return found.size() == 1 ? found.get(0) : null;
   }
 
   void apply(ChangeKind kind, Batch changes, int row) {
@@ -176,24 +191,53 @@ final class MergedRow {
     for (ColumnGroup group : groups) {
       group.sequence().check(changes, row);
     }
-    // A -U waits for the next change, since its +U may have an older sequence value.
-    if (before != null) {
-      retract(before, beforeRow, kind == ChangeKind.UPDATE_AFTER ? changes : null, row);
-      before = null;
+    if (!openUpdates.isEmpty()) {
+      closeUpdatesFollowedBy(kind, changes, row);
     }
     if (kind.adds()) {
       add(changes, row);
     } else if (kind == ChangeKind.UPDATE_BEFORE) {
-      before = changes;
-      beforeRow = row;
+      subtract(changes, row);
+      openUpdates.add(new OpenUpdate(changes, row));
     } else if (isRemovedBy(changes, row)) {
       for (ColumnGroup group : groups) {
         changed |= group.advance(changes, row);
       }
       clearValues();
     } else {
+      subtract(changes, row);
       retract(changes, row, null, 0);
     }
+  }
+
+  /** A -U waits for its own stream's next change. Other streams' changes may come between. */
+  private void closeUpdatesFollowedBy(ChangeKind kind, Batch changes, int row) {
+    Batch after = kind == ChangeKind.UPDATE_AFTER ? changes : null;
+    int open = openUpdates.size();
+    for (int i = open - 1; i >= 0; i--) {
+      if (!isPartialUpdate || sharesSequence(openUpdates.get(i), changes, row)) {
+        closeUpdate(i, after, row);
+      }
+    }
+    if (after != null && openUpdates.size() == open) {
+      // The update has set its sequence value to null.
+      closeUpdate(open - 1, after, row);
+    }
+  }
+
+  private boolean sharesSequence(OpenUpdate update, Batch changes, int row) {
+    for (ColumnGroup group : groups) {
+      if (group.isOrdered() && group.takes(update.rows, update.row) && group.takes(changes, row)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** {@code after} has the +U, and is null if there is none. */
+  private void closeUpdate(int index, @Nullable Batch after, int afterRow) {
+    OpenUpdate update = openUpdates.remove(index);
+    retract(update.rows, update.row, after, afterRow);
   }
 
   private void add(Batch changes, int row) {
@@ -211,14 +255,22 @@ final class MergedRow {
     }
   }
 
-  private void retract(Batch changes, int row, @Nullable Batch after, int afterRow) {
-    // A sum may get its retraction first. But what went with a removed row is not taken back twice.
-    boolean subtracts = exists || !removesRows;
+  /** A sum may get a retraction before its value. But a removed row has taken its sums with it. */
+  private void subtract(Batch changes, int row) {
+    if (!exists && removesRows) {
+      return;
+    }
     for (ColumnGroup group : groups) {
-      if (subtracts && group.subtract(changes, row)) {
+      if (group.subtract(changes, row)) {
         exists = true;
         changed = true;
       }
+    }
+  }
+
+  /** Clears last values, except in the ordered groups that the update's new row decides. */
+  private void retract(Batch changes, int row, @Nullable Batch after, int afterRow) {
+    for (ColumnGroup group : groups) {
       if (after == null || !group.isOrdered() || !group.takes(after, afterRow)) {
         changed |= group.retract(changes, row, exists);
       }
@@ -251,7 +303,9 @@ final class MergedRow {
   }
 
   Result finish(Batch out) {
-    settleUpdate();
+    while (!openUpdates.isEmpty()) {
+      closeUpdate(0, null, 0);
+    }
     if (key == null || !(changed || (wasStored && !exists))) {
       return Result.UNCHANGED;
     }

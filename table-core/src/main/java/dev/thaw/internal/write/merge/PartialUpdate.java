@@ -13,7 +13,7 @@ final class PartialUpdate implements MergeFunction {
   private final boolean ignoresDeletes;
   private final boolean removesOnDelete;
   private final @Nullable Integer soleGroup;
-  // The -U outside groups that still lack their +U. Other streams' changes may come between.
+  // How many -U without a sequence value still lack their +U, and the last of them.
   private int openUpdates;
   private @Nullable Batch before;
   private int beforeRow;
@@ -51,10 +51,12 @@ final class PartialUpdate implements MergeFunction {
   @Override
   public void add(ChangeKind kind, Batch changes, int row) {
     if (kind.adds()) {
+      // The +U of a stream without a group must not be taken for that of a group's open update.
+      boolean endsOwnUpdate = openUpdates > 0 && !merged.hasSequence(changes, row);
       openUpdates = Math.max(0, openUpdates - 1);
-      merged.apply(kind, changes, row);
+      merged.apply(endsOwnUpdate ? ChangeKind.INSERT : kind, changes, row);
     } else if (ignoresDeletes) {
-      if (kind == ChangeKind.UPDATE_BEFORE) {
+      if (kind == ChangeKind.UPDATE_BEFORE && merged.hasSequence(changes, row)) {
         merged.apply(kind, changes, row);
       }
     } else if (merged.hasSequence(changes, row)) {
@@ -66,14 +68,12 @@ final class PartialUpdate implements MergeFunction {
     } else if (removesOnDelete) {
       openUpdates = 0;
       merged.remove(changes, row);
-    } else if (soleGroup != null && merged.hasOnlyKey(changes, row)) {
-      merged.deleteGroup(soleGroup, changes, row);
-    } else if (merged.exists()) {
+    } else if (!merged.tryDeleteGroup(soleGroup, changes, row) && merged.exists()) {
       throw Refusal.of(
           merged.schema(),
           changes,
           row,
-          "it is a delete without the value of a sequence group, and 'partial-update' cannot tell"
+          "it is a delete without a sequence value, and 'partial-update' cannot tell"
               + " which columns it takes back. Give each stream a 'fields.C.sequence-group', or set"
               + " the table's 'partial-update.remove-record-on-delete' or 'ignore-delete' to"
               + " 'true'.");

@@ -93,7 +93,8 @@ final class RuleParser {
         require(
             !MergeProperties.isUnknown(key),
             key,
-            "is not one that Thaw merges by. Correct it or leave it out. Those of a column are "
+            "is not a merge property that Thaw knows. Correct it or leave it out. A column can have"
+                + " "
                 + String.join(", ", Option.namesOf(MergeProperties.PER_COLUMN))
                 + ".");
       }

@@ -48,17 +48,21 @@ final class Sequence {
 
   /** Negative if the row is older than the newest so far, and zero for a tie. */
   int compare(Batch rows, int row) {
-    Batch other = newest;
-    if (other == null) {
+    if (newest == null) {
       return isGiven(rows, row) ? 1 : 0;
     }
+    return compare(rows, row, newest, newestRow);
+  }
+
+  /** Negative if the first row is older than the other, and zero for a tie. */
+  int compare(Batch rows, int row, Batch other, int otherRow) {
     for (int i = 0; i < columns.length; i++) {
       Vector left = rows.column(columns[i]);
       Vector right = other.column(columns[i]);
       int order =
-          left.isNull(row) || right.isNull(newestRow)
-              ? Boolean.compare(right.isNull(newestRow), left.isNull(row))
-              : orders[i].compare(left, row, right, newestRow);
+          left.isNull(row) || right.isNull(otherRow)
+              ? Boolean.compare(right.isNull(otherRow), left.isNull(row))
+              : orders[i].compare(left, row, right, otherRow);
       if (order != 0) {
         return order;
       }

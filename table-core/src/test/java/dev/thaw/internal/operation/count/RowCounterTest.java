@@ -25,6 +25,8 @@ import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RowCounterTest {
   private static final Schema SCHEMA =
@@ -33,9 +35,26 @@ class RowCounterTest {
   @TempDir Path folder;
   private final RowCounter tally = new RowCounter(Workspace.standard());
 
-  @Test
-  void countsItsOwnCommitsAmongThoseOfOtherWritersAndCompactions() {
-    Table table = newTable(folder, SCHEMA, "");
+  @ParameterizedTest
+  @CsvSource({
+    "equality, 2, deduplicate",
+    "position, 2, deduplicate",
+    "position, 3, aggregation",
+    "equality, 2, aggregation"
+  })
+  void countsItsOwnCommitsAmongThoseOfOtherWritersAndCompactions(
+      String deletes, String version, String engine) {
+    Table table =
+        newTable(
+            folder,
+            SCHEMA,
+            "",
+            "write.upsert.deletes",
+            deletes,
+            "format-version",
+            version,
+            "merge-engine",
+            engine);
     Random random = new Random(7);
     Set<Long> live = new HashSet<>();
     long added = 0;
@@ -47,7 +66,7 @@ class RowCounterTest {
         for (long id : random.longs(0, 20).distinct().limit(6).toArray()) {
           boolean replaces = live.remove(id);
           removed += own && replaces ? 1 : 0;
-          if (commit > 0 && random.nextInt(4) == 0) {
+          if (commit > 0 && engine.equals("deduplicate") && random.nextInt(4) == 0) {
             writer.delete(Row.of(id, null));
           } else {
             writer.insert(Row.of(id, random.nextInt(2)));

@@ -226,6 +226,19 @@ class RunningSinkTest {
     assertRows(Row.of(1, null, 1L), Row.of(2, "b", 2L));
   }
 
+  @Test
+  void aWriterThatDoesNotMergeStillRefusesASequenceOfNaN() {
+    start(
+        Schema.builder()
+            .required("id", Types.INT)
+            .optional("s", Types.FLOAT)
+            .primaryKey("id")
+            .build(),
+        Map.of("sequence.field", "s"));
+    table.alter().widenColumn("s", Types.DOUBLE).commit();
+    assertThatThrownBy(() -> sink.flush(upsert(1, Float.NaN))).hasMessageContaining("is NaN");
+  }
+
   static Stream<Arguments> keys() {
     return Stream.of(
         Arguments.of(Types.BOOLEAN, false, true),

@@ -76,6 +76,64 @@ class MergeFunctionTest {
   }
 
   @Test
+  void anotherStreamMayComeBetweenTheHalvesOfALateUpdate() {
+    use(GROUPS);
+    flush(change(INSERT, 5, "a", 5, "b"));
+    flush(
+        change(UPDATE_BEFORE, 5, "a"),
+        change(INSERT, null, null, 6, "b6"),
+        change(UPDATE_AFTER, 3, "late"));
+    flush(
+        change(UPDATE_BEFORE, 5, "a"),
+        change(UPDATE_BEFORE, null, null, 6, "b6"),
+        change(UPDATE_AFTER, 3, "late"),
+        change(UPDATE_AFTER, null, null, 3, "late"));
+    assertThat(key.row).isEqualTo(row(5, "a", 6, "b6"));
+    flush(
+        change(UPDATE_BEFORE, 5, "a"),
+        change(UPDATE_BEFORE, null, null, 6, "b6"),
+        change(UPDATE_AFTER, null, null, 7, "b7"));
+    assertThat(key.row).isEqualTo(row(5, null, 7, "b7"));
+
+    use("sequence.field=s");
+    flush(change(INSERT, 5, "a"));
+    flush(
+        change(UPDATE_BEFORE, 5, "a"), change(INSERT, 2, "other"), change(UPDATE_AFTER, 3, "late"));
+    flush(
+        change(UPDATE_BEFORE, 5, "a"),
+        change(UPDATE_BEFORE, 2, "other"),
+        change(UPDATE_AFTER, 4, "other"),
+        change(UPDATE_AFTER, 3, "late"));
+    assertThat(key.row).isEqualTo(row(5, "a"));
+    flush(
+        change(UPDATE_BEFORE, 5, "a"),
+        change(UPDATE_BEFORE, 2, "other"),
+        change(UPDATE_AFTER, 4, "other"));
+    assertThat(key.row).isNull();
+  }
+
+  @Test
+  void aDeleteWithoutASequenceValueClearsTheOneGroupThatItHasValuesOf() {
+    use(GROUPS);
+    flush(change(INSERT, 5, "a", 5, "b"));
+    assertThatThrownBy(() -> flush(change(DELETE, null, "a", null, "b")))
+        .hasMessageContaining("cannot tell");
+    flush(change(DELETE, null, "late"));
+    assertThat(key.row).isEqualTo(row(5, null, 5, "b"));
+  }
+
+  @Test
+  void aDeleteWithOnlyItsKeyDoesNotSilentlyKeepAMaximum() {
+    MergeRules rules =
+        OneKey.rules(SCHEMA, GROUPS + "; fields.a.aggregate-function=max")
+            .writing(List.of("id", "s", "a"));
+    key = new OneKey(SCHEMA, rules);
+    flush(change(INSERT, 5, "a"));
+    assertThatThrownBy(() -> flush(change(DELETE))).hasMessageContaining("cannot be merged");
+    assertThat(rules.takesKeyOnlyDeletes()).isFalse();
+  }
+
+  @Test
   void aGroupsDeleteMakesNoRowAndIsRemembered() {
     use(GROUPS);
     assertThat(flush(change(DELETE, 5, "a"))).isEqualTo(Result.DELETED);

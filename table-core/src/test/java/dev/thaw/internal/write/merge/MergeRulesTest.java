@@ -52,7 +52,7 @@ class MergeRulesTest {
           sequence.field=r | cannot order by column 'r'
           sequence.field=id | of the primary key
           sequence.field=s,s | Name each column once
-          sequence.field=s; sequence.field.sort-order=descending | not one that Thaw merges by
+          sequence.field=s; sequence.field.sort-order=descending | not a merge property
           sequence.field=s; merge-engine=first-row | arrives first
           sequence.field=s; merge-engine=partial-update | 'fields.s.sequence-group'
           sequence.field=s; merge-engine=aggregation | cannot put a late change in its place
@@ -60,7 +60,7 @@ class MergeRulesTest {
           fields.a.aggregate-function=sum | Set that to 'aggregation'
           partial-update.remove-record-on-delete=true | Set that to 'partial-update'
           merge-engine=aggregation; fields.a.aggregate-function=avg | 'sum' or
-          merge-engine=aggregation; fields.a.aggregate-funtion=sum | not one that Thaw merges by
+          merge-engine=aggregation; fields.a.aggregate-funtion=sum | not a merge property
           merge-engine=aggregation; fields.b.aggregate-function=sum | does not take column 'b'
           merge-engine=aggregation; fields.id.aggregate-function=sum | primary key
           merge-engine=aggregation; fields.b.list-agg-delimiter=- | 'listagg'

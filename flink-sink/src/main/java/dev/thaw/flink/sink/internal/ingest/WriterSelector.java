@@ -7,8 +7,10 @@ import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.flush.ChangeWriter;
 import dev.thaw.internal.write.flush.WriterAssigner;
+import dev.thaw.internal.write.merge.MergeRules;
 import java.util.Arrays;
 import java.util.function.ToIntFunction;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -66,8 +68,22 @@ public final class WriterSelector implements KeySelector<RowData, Integer> {
     // of a key's changes.
     KeyGroupStreamPartitioner<RowData, Integer> partitioner =
         new KeyGroupStreamPartitioner<>(new WriterSelector(plan, rowType, keyGroups), keyGroups);
-    return new DataStream<>(
-        env, new PartitionTransformation<>(input.getTransformation(), partitioner));
+    Transformation<RowData> shuffle =
+        new PartitionTransformation<>(input.getTransformation(), partitioner);
+    MergeRules rules = MergeRules.of(plan.schema(), plan.properties());
+    if (rules != null && rules.needsWholeUpdates()) {
+      alignCheckpointsUpTo(shuffle);
+    }
+    return new DataStream<>(env, shuffle);
+  }
+
+  /** An unaligned checkpoint overtakes rows, and so can come between a -U and its +U. */
+  private static void alignCheckpointsUpTo(Transformation<?> last) {
+    for (Transformation<?> step : last.getTransitivePredecessors()) {
+      if (step instanceof PartitionTransformation<?> shuffle) {
+        shuffle.getPartitioner().disableUnalignedCheckpoints();
+      }
+    }
   }
 
   private static int[] keysByGroup(int keyGroups) {

@@ -136,7 +136,7 @@ public final class CatalogTableFactory extends TableFactory {
         });
   }
 
-  /** A compiled plan has the options of its time, and the changes that the table needed then. */
+  /** A compiled plan gives only the kinds of change that the table's rules needed back then. */
   private static void requireCurrentMerging(
       Map<String, String> stored, Map<String, String> planned) {
     if (!TableOptions.mergeProperties(planned).equals(TableOptions.mergeProperties(stored))) {

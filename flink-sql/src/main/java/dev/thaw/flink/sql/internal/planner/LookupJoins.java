@@ -21,7 +21,9 @@ final class LookupJoins {
 
   private LookupJoins() {}
 
-  /** Checks a logical plan. Flink's own errors for a table with a watermark name another cause. */
+  /**
+   * Checks a logical plan. Flink refuses a table with a watermark too, but gives a wrong reason.
+   */
   static Object checkWatermarks(Object node) {
     List<Object> inputs = RelNodes.list(node, "getInputs");
     if (RelNodes.is(node, "rel.core.Snapshot")

@@ -24,7 +24,9 @@ public final class MergingInput {
 
   private MergingInput() {}
 
-  /** Flink has only a setting of the session for this, so that holds while one sink is planned. */
+  /**
+   * Flink can turn that operator off only for a session, so this does while the sink is planned.
+   */
   static Object plan(Object root, TableConfig session, Supplier<Object> flink) {
     if (!(RelNodes.sinkOf(root) instanceof Sink sink && sink.mergesChanges())) {
       return flink.get();

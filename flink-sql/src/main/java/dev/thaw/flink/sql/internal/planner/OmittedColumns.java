@@ -47,7 +47,7 @@ public final class OmittedColumns {
         .build();
   }
 
-  /** The query may read the same table, and all its look-ups must agree. */
+  /** Whether Flink asks for the INSERT's target. Its query may read the same table, as declared. */
   private static boolean isForTarget(CallStack callers) {
     for (CallStack.Method caller : callers.frames()) {
       if (caller.type().startsWith(Planner.PACKAGE + "calcite.PreValidateReWriter")) {

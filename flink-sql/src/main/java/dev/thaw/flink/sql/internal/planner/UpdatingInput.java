@@ -82,18 +82,17 @@ public final class UpdatingInput {
       Supplier<StoredRows> table,
       boolean sinkChecksNulls,
       boolean takesKeyOnlyDeletes,
-      @Nullable MergeRules rules) {
+      @Nullable MergeRules rules,
+      ColumnOrigins columns) {
     try {
       Transformation<RowData> last = input.getTransformation();
       keepKeyChanges(last, session);
       UpdatingInput walk = new UpdatingInput(table, sinkChecksNulls, rules);
-      walk.walkUpstream(last, takesKeyOnlyDeletes);
-      if (walk.passable.isEmpty()) {
-        return input;
-      }
-      DataStream<RowData> rows =
-          rules == null || rules.mergesColumns() ? input : table.get().withoutKeylessGuesses(input);
-      return JobObserver.attach(rows, job -> walk.passDeletesUnlessShared(last, job));
+      walk.walkUpstream(last, takesKeyOnlyDeletes, columns);
+      return walk.passable.isEmpty()
+          ? input
+          : JobObserver.attach(input, job -> walk.passDeletesUnlessShared(last, job));
+
     } catch (LinkageError | ClassCastException e) {
       throw Planner.unknown(e);
     }
@@ -178,19 +177,24 @@ public final class UpdatingInput {
    *
    * @param passesDeletes whether a delete with only its key gets from here to the table
    */
-  private void walkUpstream(Transformation<?> step, boolean passesDeletes) {
+  private void walkUpstream(Transformation<?> step, boolean passesDeletes, ColumnOrigins columns) {
     Object operator = operatorOf(step);
+    ColumnOrigins earlierColumns = columns;
     UnseenDeletes shared = UnseenDeletes.in(operator);
     boolean passes = passesDeletes;
     if (rules != null && isMaterializer(step, operator)) {
       throw MergingInput.stalePlan();
-    } else if (rules != null && rules.needsOldRows() && (shared != null || isNormalize(step))) {
-      // What the job has not added, it must not take back.
+    } else if (rules != null
+        && (shared != null || isNormalize(step))
+        && columns.narrow(rules).needsOldRows()) {
+      // A sum must get exactly the rows that this job has added to it, which is what Flink gives.
       return;
     } else if (operator instanceof SinkUpsertMaterializer) {
       replaceMaterializer(step, operator);
     } else if (isNormalize(step)) {
-      UnseenDeletes deletes = new UnseenDeletes(table.get(), rules);
+      UnseenDeletes deletes =
+          new UnseenDeletes(
+              table.get(), rules, rules == null ? null : columns.deletesOf(step, rules));
       replaceNormalize(step, deletes);
       if (passesDeletes) {
         passable.put(step, deletes);
@@ -207,16 +211,17 @@ public final class UpdatingInput {
         replace(step, new StreamMap<RowData, RowData>(row -> row));
       }
     } else if (step instanceof OneInputTransformation<?, ?>) {
-      passes &=
-          operator instanceof StreamRecordTimestampInserter
-              || is(ASSIGNER, step)
-              || (is(CALC, step) && !is(FILTER, step));
+      boolean keepsRows = operator instanceof StreamRecordTimestampInserter || is(ASSIGNER, step);
+      passes &= keepsRows || (is(CALC, step) && !is(FILTER, step));
+      if (rules != null && !keepsRows) {
+        earlierColumns = is(CALC, step) ? columns.beforeCalc(step) : columns.beforeUnknown();
+      }
     } else if (!(step instanceof PartitionTransformation<?>
         || step instanceof UnionTransformation<?>)) {
       return;
     }
     for (Transformation<?> earlier : step.getInputs()) {
-      walkUpstream(earlier, passes);
+      walkUpstream(earlier, passes, earlierColumns);
     }
   }
 

@@ -26,10 +26,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Looks up what a sink's table holds under some keys, in the columns that the sink is given. */
@@ -69,17 +67,6 @@ public final class StoredRows implements Serializable {
 
   public String tableName() {
     return loader.toString();
-  }
-
-  /** Drops the {@code -U} of {@link UnseenDeletes} that turn out not to have the table's key. */
-  public DataStream<RowData> withoutKeylessGuesses(DataStream<RowData> rows) {
-    DataStream<RowData> kept =
-        rows.filter(row -> row.getRowKind() != RowKind.UPDATE_BEFORE || !lacksKey(row))
-            .name("Drop deletes without a key");
-    // With another parallelism, a key's changes would go to several subtasks and lose their order.
-    kept.getTransformation()
-        .setParallelism(rows.getParallelism(), rows.getTransformation().isParallelismConfigured());
-    return kept;
   }
 
   boolean lacksKey(RowData row) {

@@ -7,7 +7,6 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -26,30 +25,30 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Wraps Flink's ChangelogNormalize, which drops the delete of a key that the job has not seen, so
- * that such a delete reaches the table. For a table that merges, it also keeps Flink from replacing
- * a delete's sequence value with the last row's, and from skipping changes within a mini-batch.
+ * that such a delete reaches the table. For a table that merges, it also applies {@link
+ * MergedDeletes}, and keeps Flink from skipping changes within a mini-batch.
  */
 public final class UnseenDeletes implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private StoredRows table;
 
+  // Whether the operator's deletes reach only this table, so that they may be changed.
   private boolean passed;
+  // Whether some table that the operator feeds takes deletes, and whether some table merges.
   private boolean needsDeletes;
   private boolean needsEveryChange;
-  private final boolean merges;
-  private final boolean mergesColumns;
+  private final @Nullable MergedDeletes merged;
+  // False if the job has started without state on a table that has rows.
   private transient boolean hasSeenAll;
 
-  /**
-   * @param rules null unless the table merges changes
-   */
-  public UnseenDeletes(StoredRows table, @Nullable MergeRules rules) {
+  /** The last two are null unless the table merges changes. */
+  public UnseenDeletes(
+      StoredRows table, @Nullable MergeRules rules, @Nullable MergedDeletes merged) {
     this.table = table;
     this.needsDeletes = rules == null || !rules.ignoresDeletes();
     this.needsEveryChange = rules != null;
-    this.merges = rules != null;
-    this.mergesColumns = rules != null && rules.mergesColumns();
+    this.merged = merged;
   }
 
   /** For an operator whose deletes reach only this table. Call it before the job is sent. */
@@ -100,32 +99,13 @@ public final class UnseenDeletes implements Serializable {
     }
     List<RowData> deleted = new ArrayList<>(1);
     flink.accept(new ListCollector<>(deleted));
-    if (!merges) {
+    if (merged == null) {
       (deleted.isEmpty() ? List.of(row) : deleted).forEach(out::collect);
-    } else if (deleted.isEmpty()
-        ? !hasSeenAll || hasMoreThan(key, row)
-        : covers(row, deleted.get(0))) {
+    } else if (!deleted.isEmpty()) {
+      merged.ofSeenKey(row, deleted.get(0)).forEach(out::collect);
+    } else if (merged.passesUnseen(row, key.getArity(), hasSeenAll || !needsDeletes, table)) {
       out.collect(row);
-    } else {
-      deleted.forEach(out::collect);
-      if (!mergesColumns) {
-        // The last row may have been a late one, and then so is its delete. One without a sequence
-        // value is never late. As a -U, it is dropped further on if it lacks the table's key.
-        row.setRowKind(RowKind.UPDATE_BEFORE);
-        out.collect(row);
-      }
     }
-  }
-
-  private static boolean hasMoreThan(RowData key, RowData row) {
-    return IntStream.range(0, row.getArity()).filter(i -> !row.isNullAt(i)).count()
-        > key.getArity();
-  }
-
-  /** Whether a delete has a value wherever the last row has one. */
-  private static boolean covers(RowData delete, RowData last) {
-    return IntStream.range(0, delete.getArity())
-        .allMatch(i -> last.isNullAt(i) || !delete.isNullAt(i));
   }
 
   /** Takes the place of the operator that runs this function. */

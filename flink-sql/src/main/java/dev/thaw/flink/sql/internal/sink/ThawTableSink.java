@@ -11,6 +11,7 @@ import dev.thaw.flink.sink.ThawSink;
 import dev.thaw.flink.sink.internal.setup.StatementSink;
 import dev.thaw.flink.sink.internal.setup.WriteSettings;
 import dev.thaw.flink.sql.internal.option.SessionZone;
+import dev.thaw.flink.sql.internal.planner.ColumnOrigins;
 import dev.thaw.flink.sql.internal.planner.DecimalCasts;
 import dev.thaw.flink.sql.internal.planner.MergingInput;
 import dev.thaw.flink.sql.internal.planner.NotNullEnforcer;
@@ -270,7 +271,13 @@ public final class ThawTableSink
     if (!sinkContext.isBounded() && !declaration.key().isEmpty()) {
       rows =
           UpdatingInput.keepDeletes(
-              rows, config, this::storedRows, checksNulls, takesKeyOnlyDeletes(), rules);
+              rows,
+              config,
+              this::storedRows,
+              checksNulls,
+              takesKeyOnlyDeletes(),
+              rules,
+              ColumnOrigins.ofSink(columns.getFieldNames(), declaration.key()));
     }
     DataStream<RowData> arranged = TableColumns.arrange(rows, schema, columns);
     RowType type = TableColumns.type(schema, columns);

@@ -91,7 +91,7 @@ public record Target(
     return MergeRules.of(schema, mergeProperties);
   }
 
-  /** Refuses a write that expects the table to merge otherwise than it does. */
+  /** Refuses a write that declares other merge properties than the table has. */
   public void requireMerging(Map<String, String> expected) {
     TableProperties declared = mergeProperties.overriddenBy(expected);
     MergeRules.check(schema, declared);
@@ -110,7 +110,7 @@ public record Target(
 
   public void createIfMissing() {
     if (missing != null && missing.create() == null) {
-      // Another job's definition has won, and this one is planned already.
+      // Another job has created the table first, after this one was planned for its own rules.
       TableMetadata found = TableAccess.handle(loader.load()).metadata();
       Target existing = of(loader, found.schema(), found.properties().values(), Map.of(), null);
       if (!existing

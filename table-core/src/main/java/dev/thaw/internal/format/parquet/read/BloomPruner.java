@@ -12,7 +12,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Drops a row group whose bloom filters rule out the {@code =} and {@code IN} of a condition. */
 final class BloomPruner {
-  /** How to answer one predicate. */
+  /** The filter of a predicate's column, and how to hash a value for it. */
   private record Lookup(StoredBloom stored, StoredHashes hashes) {}
 
   private final InputFile file;
@@ -83,7 +83,7 @@ final class BloomPruner {
     return answers.getOrDefault(test, true);
   }
 
-  /** So each filter is read once, and only one is held at a time. */
+  /** Answers all tests of one filter together, so that it is read once and need not be kept. */
   private void answerAllBy(StoredBloom stored) {
     BloomFilter filter = stored.read(file, group.checksums());
     lookups.forEach(

@@ -70,7 +70,7 @@ record StoredBloom(long offset, int length) {
     BloomFilter filter =
         new BloomFilter(
             length > 0 ? bytes : new ByteSource(file.read(offset + bytes.position(), size)));
-    // Other writers' filters have no checksum. Zeros are what a lost write leaves.
+    // Other writers' filters have no checksum, so one that is all zeros is taken as damaged.
     return checksums.isPresent() || filter.fill() > 0 ? filter : null;
   }
 }

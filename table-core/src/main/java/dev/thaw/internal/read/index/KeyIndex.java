@@ -149,12 +149,6 @@ public final class KeyIndex implements AutoCloseable {
     usedBefore = true;
   }
 
-  /** Indexes every file now, and not when a look-up first needs it. */
-  public void indexAll() {
-    expectManyLookups();
-    tryListing(locator().unlistedFor(null), true);
-  }
-
   /** Adds these files to the directory, and returns those that must be searched instead. */
   private List<IndexedFile> tryListing(List<IndexedFile> unlisted, boolean mayWrite) {
     if (unlisted.isEmpty()) {

@@ -23,7 +23,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -86,14 +85,14 @@ final class KeyLocator implements AutoCloseable {
     }
   }
 
-  /** The unlisted files that may hold one of the keys. For null, all of them. */
-  List<IndexedFile> unlistedFor(@Nullable KeyList keys) {
+  /** The unlisted files that may hold one of the keys. */
+  List<IndexedFile> unlistedFor(KeyList keys) {
     return unlisted.isEmpty()
         ? List.of()
         : unlisted.stream().filter(file -> mayHold(file, keys)).map(file -> file.indexed).toList();
   }
 
-  private boolean mayHold(LocatedFile file, @Nullable KeyList keys) {
+  private boolean mayHold(LocatedFile file, KeyList keys) {
     if (file.keyBounds == null) {
       Function<Field, ValueRange> bounds = TableFiles.boundsOf(file.indexed.file(), layout);
       file.keyBounds =
@@ -102,8 +101,7 @@ final class KeyLocator implements AutoCloseable {
               .toList();
     }
     // A rounded key may hash to another slice than the stored one.
-    return keys == null
-        || (keys.mightMatch(file.keyBounds)
+    return (keys.mightMatch(file.keyBounds)
             && (!shape.rounding().isNone() || keys.mayLieIn(file.indexed.file().location())))
         || file.wasSkippedTooOften();
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.error.ThawException;
+import dev.thaw.flink.common.internal.row.FlinkTypes;
 import dev.thaw.flink.testing.Await;
 import dev.thaw.flink.testing.Feed;
 import dev.thaw.flink.testing.FlinkRows;
@@ -24,14 +25,19 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -73,6 +79,31 @@ class SinkTest {
             table.snapshots().stream()
                 .map(snapshot -> Replay.counts(Judge.rows(table, snapshot.id()))))
         .containsExactlyElementsOf(expected);
+  }
+
+  @Test
+  void noCheckpointPartsAnUpdateThatASourceEmitsInTwoPolls() {
+    Table table = tables.keyed("t", "");
+    table.alter().setProperty("sequence.field", "amount").commit();
+    List<RowKind> kinds = List.of(RowKind.INSERT, RowKind.UPDATE_BEFORE, RowKind.UPDATE_AFTER);
+    // Each key gets the amount 5, and then an update to an older one.
+    DataGeneratorSource<RowData> source =
+        new DataGeneratorSource<>(
+            n -> GenericRowData.ofKind(kinds.get((int) (n % 3)), n / 3, null, n % 3 == 2 ? 3 : 5),
+            600,
+            RateLimiterStrategy.perSecond(500),
+            InternalTypeInfo.of(FlinkTypes.toFlink(OrderTables.COLUMNS)));
+    Await.success(
+        Jobs.start(
+            Jobs.withCheckpointsEvery(Duration.ofMillis(10), tables.state()),
+            env ->
+                ThawSink.forRowData(
+                        env.fromSource(source, WatermarkStrategy.noWatermarks(), "halves")
+                            .setParallelism(1),
+                        tables.loader(table))
+                    .append()));
+
+    assertThat(Judge.rows(table)).hasSize(200).allMatch(row -> row.get(2).equals(5));
   }
 
   @Test

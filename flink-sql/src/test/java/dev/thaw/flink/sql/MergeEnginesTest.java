@@ -72,8 +72,7 @@ class MergeEnginesTest extends SqlTestBase {
     expect("151..", SEQUENCE, "(id, s, a) SELECT v, s, v FROM " + upserts("+U131 +U251 -D1.."));
     expect(
         "151..", SEQUENCE, "(id, s, a) SELECT id / 2, s, v FROM " + upserts("+U231 +U351 -D2.."));
-    expect(
-        "", SEQUENCE, "(id, s, a) SELECT id, s + 1, v FROM " + upserts("+U151 +U132 -D1..") + kept);
+    expect("", SEQUENCE, "(id, s, a) SELECT id, s + 1, v FROM " + upserts("+U151 +U132 -D1.."));
     expect("15...", GROUPS, COPY + upserts("+U151 +U132 -D1..") + kept);
     for (String sums : List.of("", ", 'fields.b.aggregate-function'='sum'")) {
       expect(
@@ -83,6 +82,49 @@ class MergeEnginesTest extends SqlTestBase {
               .formatted(NULL, upserts("+U151 +U132 -D1.. +U251 -D22."), cdc("+I111")));
     }
     runCases();
+  }
+
+  @Test
+  void aLateUpsertRetractsNothingThroughAFilterAJoinOrAnotherKey() {
+    // The late row of 1 fails the filter, and the newest of 2 does.
+    expect("151..", SEQUENCE, COPY + upserts("+U151 +U139 +U231 +U259 +U241") + " WHERE v < 9");
+    expect("15111", SEQUENCE, joined("+U151 +U132 +U251 -D27. +U261"));
+    expect(
+        "151..",
+        SEQUENCE,
+        "(id, s, a) SELECT v, s, v FROM " + upserts("+U151 +U132 +U253 +U243 -D2.."));
+    expect("151..", GROUPS, COPY + upserts("+U151 +U139 -D14.") + " WHERE v < 9");
+    runCases();
+  }
+
+  @Test
+  void aLateUpsertThatCanBeNeitherSkippedNorShownIsRefused() {
+    String summed = GROUPS + ", 'fields.a.aggregate-function'='sum'";
+    create("sums", summed);
+    create("copy", SEQUENCE);
+    create("other", SEQUENCE);
+    String shared = upserts("+U151 +U139") + " WHERE v < 9;";
+    for (String sql :
+        List.of(
+            "INSERT INTO sums " + COPY + upserts("+U151 -D13."),
+            "INSERT INTO sums " + COPY + upserts("+U151 +U132 -D1.."),
+            "INSERT INTO sums " + COPY + upserts("+U151 -D17. +U162"),
+            "INSERT INTO copy " + joined("+U151 -D100"),
+            "INSERT INTO copy (id, s, a) SELECT id, 9 - s, v FROM "
+                + upserts("+U151 +U139")
+                + " WHERE v < 9",
+            "EXECUTE STATEMENT SET BEGIN INSERT INTO copy %1$s INSERT INTO other %1$s END"
+                .formatted(COPY + shared))) {
+      assertRefused(sql).contains("columns [s]", "older than an earlier one", "'sequence.field'");
+    }
+    assertThat(rowsOf("sums") + rowsOf("copy")).isEmpty();
+    expect("170.. 251..", summed, COPY + upserts("+U151 +U172 -D18. +U252 +U231"));
+    runCases();
+  }
+
+  private String joined(String changes) {
+    return "SELECT l.id, l.s, l.v, r.s, r.v FROM %s l LEFT JOIN %s r ON l.v = r.id"
+        .formatted(upserts(changes), cdc("+I111"));
   }
 
   @Test

@@ -41,6 +41,14 @@ public final class Batch {
     size++;
   }
 
+  /** Appends a row of a batch that starts with the same columns. */
+  public void appendFrom(Batch source, int row) {
+    for (int i = 0; i < columnCount(); i++) {
+      column(i).appendFrom(source.column(i), row);
+    }
+    endRow();
+  }
+
   public void endRows(int count) {
     size += count;
   }

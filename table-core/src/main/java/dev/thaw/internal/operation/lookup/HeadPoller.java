@@ -1,6 +1,5 @@
 package dev.thaw.internal.operation.lookup;
 
-import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.StorageException;
 import dev.thaw.internal.operation.stream.ReadStart;
@@ -11,7 +10,6 @@ import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.UniqueKeyMark;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.schema.StructType;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
@@ -149,7 +147,9 @@ final class HeadPoller implements AutoCloseable {
     }
     StoredSnapshot scanned = null;
     if (newest != null) {
-      checkColumns(metadata, newest);
+      if (plan.version() instanceof TableLookup.Newest) {
+        SchemaConflict.check(plan.read(), metadata, newest);
+      }
       scanned = DroppedDeletes.toScan(table, metadata, newest);
       // Fills the cache, so that probes do not wait for this file.
       table.manifests().manifestsOf(scanned);
@@ -165,17 +165,6 @@ final class HeadPoller implements AutoCloseable {
     }
     Long id = ((TableLookup.Fixed) plan.version()).snapshotId();
     return id == null ? null : metadata.history().snapshot(id);
-  }
-
-  /** Fails once the branch has a snapshot whose columns no longer fit the query. */
-  private void checkColumns(TableMetadata metadata, StoredSnapshot snapshot) {
-    StructType read = plan.read();
-    InvalidInputException conflict = SchemaConflict.between(read, metadata.schema().struct());
-    if (plan.version() instanceof TableLookup.Newest
-        && conflict != null
-        && SchemaConflict.between(read, metadata.layout().schemaOf(snapshot).struct()) != null) {
-      throw conflict;
-    }
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.thaw.internal.operation.lookup;
 
+import dev.thaw.internal.data.encoding.ByteBuilder;
 import dev.thaw.internal.data.encoding.RowBlock;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
@@ -52,6 +53,17 @@ final class Matches implements KeyIndex.Visitor {
     } else {
       row.addTo(block);
     }
+  }
+
+  /** Takes a key's only row, in the bytes of {@link #copyFirstRow}. */
+  void add(byte[] row, int start, int length) {
+    count++;
+    block.add(row, start, length);
+  }
+
+  /** Call it before {@link #finish}. */
+  void copyFirstRow(ByteBuilder out) {
+    block.copyRow(0, out);
   }
 
   /** Decodes the first rows into a new batch, since the caller may keep views of it. */

@@ -82,12 +82,13 @@ final class SubtaskIndex implements AutoCloseable {
     return sliceOfKey == null || isWidened() ? KeyHash.SLICES : slices.length;
   }
 
-  void moveTo(HeadPoller.Head head) {
+  /** Returns false if the index was at that snapshot already. */
+  boolean moveTo(HeadPoller.Head head) {
     if (index == null) {
       index = new KeyIndex(table, shapeIn(head.metadata().layout()), workspace);
       index.expectManyLookups();
     }
-    index.moveTo(head.metadata(), head.scanned());
+    return index.moveTo(head.metadata(), head.scanned());
   }
 
   private IndexShape shapeIn(Layout layout) {

@@ -129,6 +129,7 @@ public final class TableLookup implements AutoCloseable {
   private final SubtaskIndex index;
   private final KeyList keys;
   private final Matches matches;
+  private final RecentAnswers recent;
   private final boolean byUniqueKey;
   private volatile HeadPoller.@Nullable Head head;
   private volatile long lastRefreshNanos;
@@ -157,6 +158,9 @@ public final class TableLookup implements AutoCloseable {
     this.index = new SubtaskIndex(table, plan, workspace, slice, subtask, subtasks);
     this.keys = new KeyList(plan.key(), plan.keyIds());
     this.matches = new Matches(plan.stored());
+    this.recent =
+        new RecentAnswers(
+            new KeyCodec(plan.key(), plan.keyIds()).over(probe), workspace.memoryBytes());
     this.byUniqueKey = !plan.uniqueIds().isEmpty() && plan.keyIds().containsAll(plan.uniqueIds());
     this.poller = new HeadPoller(table, plan, clock);
   }
@@ -173,8 +177,6 @@ public final class TableLookup implements AutoCloseable {
         return 0;
       }
     }
-    keys.clear();
-    keys.add(probe);
     try {
       HeadPoller.Head inUse = head;
       boolean polls = inUse == null || (pollFirst && plan.version() instanceof Newest);
@@ -213,10 +215,15 @@ public final class TableLookup implements AutoCloseable {
   private void findIn(HeadPoller.Head wanted, boolean isNew) {
     boolean moves = !index.admitKey() || isNew;
     long start = moves ? clock.getAsLong() : 0;
-    if (moves) {
-      index.moveTo(wanted);
+    if (moves && index.moveTo(wanted)) {
+      recent.clear();
     }
-    index.get().find(keys, matches);
+    if (!recent.answer(matches)) {
+      keys.clear();
+      keys.add(probe);
+      index.get().find(keys, matches);
+      recent.keep(matches);
+    }
     matches.finish();
     if (moves) {
       // The search counts as part of the move, since it indexes the new files.

@@ -157,18 +157,12 @@ final class RowMerge implements CherryPick.BranchMerge {
       for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
         Batch rows = batch.rows();
         for (int row = 0; row < batch.size(); row++) {
-          writer.write(batch.kinds()[row], row, (index, pending) -> copy(rows, index, pending));
+          writer.write(
+              batch.kinds()[row], row, (index, pending) -> pending.appendFrom(rows, index));
         }
       }
       return writer.flush();
     }
-  }
-
-  private static void copy(Batch source, int row, Batch target) {
-    for (int column = 0; column < target.columnCount(); column++) {
-      target.column(column).appendFrom(source.column(column), row);
-    }
-    target.endRow();
   }
 
   @Override

@@ -190,14 +190,8 @@ public final class LaneReader implements AutoCloseable {
     if (layout.kind() == LaneLayout.Kind.SCAN) {
       return;
     }
-    // A snapshot from before the schema change can still be read.
-    InvalidInputException conflict =
-        SchemaConflict.between(query.columns(), metadata.schema().struct());
-    if (conflict != null
-        && to != null
-        && SchemaConflict.between(query.columns(), metadata.layout().schemaOf(to).struct())
-            != null) {
-      throw conflict;
+    if (to != null) {
+      SchemaConflict.check(query.columns(), metadata, to);
     }
     boolean followsTableKey =
         layout.kind() == LaneLayout.Kind.KEYED && query.keyIds().equals(tableKeyIds);

@@ -1,6 +1,8 @@
 package dev.thaw.internal.operation.stream;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Type;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +10,14 @@ import org.jspecify.annotations.Nullable;
 /** Detects a schema change that a running stream cannot follow. */
 public final class SchemaConflict {
   private SchemaConflict() {}
+
+  /** Fails if neither the table nor the snapshot, which may predate a change, fits the columns. */
+  public static void check(Type read, TableMetadata metadata, StoredSnapshot snapshot) {
+    InvalidInputException conflict = between(read, metadata.schema().struct());
+    if (conflict != null && between(read, metadata.layout().schemaOf(snapshot).struct()) != null) {
+      throw conflict;
+    }
+  }
 
   /**
    * Returns the reason to stop, or null. Added, renamed and reordered columns are harmless. A

@@ -96,6 +96,13 @@ public final class LiveFiles {
     return positions.deletesOf(dataFile);
   }
 
+  /** The {@link ContentFile#identity} of each of those. */
+  public Set<String> positionDeleteIdsOf(ManifestEntry dataFile) {
+    return positionDeletesOf(dataFile).stream()
+        .map(ContentFile::identity)
+        .collect(Collectors.toSet());
+  }
+
   /** The equality deletes that may match a row of a data file. */
   public List<ManifestEntry> equalityDeletesOf(ManifestEntry dataFile) {
     return equalities.stream().flatMap(group -> group.deletesOf(dataFile).stream()).toList();

@@ -83,12 +83,8 @@ final class DeleteTracker {
       RoaringBitmap deleted = positions.deletedBy(file.file(), deletes);
       deleted.or(file.deletedByKey);
       file.deleted = deleted;
-      file.positionDeletes = identitiesOf(deletes);
+      file.positionDeletes = live.positionDeleteIdsOf(file.entry);
     }
-  }
-
-  private static Set<String> identitiesOf(List<ContentFile> files) {
-    return files.stream().map(ContentFile::identity).collect(Collectors.toSet());
   }
 
   /**
@@ -115,7 +111,7 @@ final class DeleteTracker {
       if (reset) {
         file.deletedByKey = new RoaringBitmap();
       }
-      if (reset || !file.positionDeletes.equals(identitiesOf(live.positionDeletesOf(file.entry)))) {
+      if (reset || !file.positionDeletes.equals(live.positionDeleteIdsOf(file.entry))) {
         changed.put(file, requireNonNull(file.deleted));
       }
     }

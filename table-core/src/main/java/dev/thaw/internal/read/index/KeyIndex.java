@@ -79,13 +79,13 @@ public final class KeyIndex implements AutoCloseable {
     return shape;
   }
 
-  /** A null snapshot is the table without rows. */
-  public void moveTo(TableMetadata metadata, @Nullable StoredSnapshot snapshot) {
-    moveTo(metadata, snapshot, List.of());
+  /** A null snapshot is the table without rows. Returns false if the index was there already. */
+  public boolean moveTo(TableMetadata metadata, @Nullable StoredSnapshot snapshot) {
+    return moveTo(metadata, snapshot, List.of());
   }
 
   /** Includes further data files. For one that the snapshot has too, its own entry counts. */
-  public void moveTo(
+  public boolean moveTo(
       TableMetadata metadata, @Nullable StoredSnapshot snapshot, List<ManifestEntry> uncommitted) {
     String description =
         metadata.uuid() + " " + metadata.properties().find(TableProperty.NAME_MAPPING);
@@ -94,7 +94,7 @@ public final class KeyIndex implements AutoCloseable {
     } else if (state != null
         && Objects.equals(state.snapshot(), snapshot)
         && state.uncommitted().equals(uncommitted)) {
-      return;
+      return false;
     }
     forgettingAllOnFailure(
         () -> {
@@ -105,6 +105,7 @@ public final class KeyIndex implements AutoCloseable {
           locators.values().forEach(locator -> locator.setFiles(files.values(), live.files()));
           deletes.update(files, renumbered, live);
         });
+    return true;
   }
 
   /** Returns the files whose sequence number has changed. */

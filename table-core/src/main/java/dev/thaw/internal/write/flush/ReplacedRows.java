@@ -102,7 +102,7 @@ final class ReplacedRows {
           || known.dataSequence() != data.dataSequence()
           || EqualityGroup.mayApplyTo(dropped, data)) {
         unseen.add(data);
-      } else if (!identitiesOf(head, data).containsAll(identitiesOf(before, data))) {
+      } else if (!head.positionDeleteIdsOf(data).containsAll(before.positionDeleteIdsOf(data))) {
         rewritten.add(data);
       }
     }
@@ -123,12 +123,6 @@ final class ReplacedRows {
       }
     }
     return unseen;
-  }
-
-  private static Set<String> identitiesOf(LiveFiles files, ManifestEntry data) {
-    return files.positionDeletesOf(data).stream()
-        .map(ContentFile::identity)
-        .collect(Collectors.toSet());
   }
 
   private Map<String, RoaringBitmap> search(

@@ -163,7 +163,7 @@ final class ColumnGroup {
 
   /** Clears the last values that a retraction takes back. Returns whether that is a change. */
   boolean retract(Batch changes, int row, boolean rowExists) {
-    if (onlySumsRetract || !takes(changes, row) || sequence.compare(changes, row) < 0) {
+    if (onlySumsRetract || !takes(changes, row) || sequence.isLateRetraction(changes, row)) {
       return false;
     }
     boolean advanced = advance(changes, row);

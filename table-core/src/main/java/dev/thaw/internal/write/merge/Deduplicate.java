@@ -93,7 +93,7 @@ final class Deduplicate implements MergeFunction {
       return;
     }
     int order = sequence.compare(changes, row);
-    if (order >= 0) {
+    if (adds ? order >= 0 : !sequence.isLateRetraction(changes, row)) {
       take(changes, row);
       exists = adds;
       changed = true;
@@ -115,10 +115,7 @@ final class Deduplicate implements MergeFunction {
     if (winner == null || !(exists ? changed : wasStored || sequenceRose)) {
       return Result.UNCHANGED;
     }
-    for (int i = 0; i < out.columnCount(); i++) {
-      out.column(i).appendFrom(winner.column(i), winnerRow);
-    }
-    out.endRow();
+    out.appendFrom(winner, winnerRow);
     return exists ? Result.ROW : Result.DELETED;
   }
 }

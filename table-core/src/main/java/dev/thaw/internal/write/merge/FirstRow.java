@@ -55,10 +55,7 @@ final class FirstRow implements MergeFunction {
     if (first == null) {
       return Result.UNCHANGED;
     }
-    for (int i = 0; i < out.columnCount(); i++) {
-      out.column(i).appendFrom(first.column(i), firstRow);
-    }
-    out.endRow();
+    out.appendFrom(first, firstRow);
     return Result.ROW;
   }
 }

@@ -192,6 +192,21 @@ public final class MergeRules {
         : null;
   }
 
+  /** The names of the columns of each sequence that the write has. */
+  public List<List<String>> sequences() {
+    return writtenGroups().stream()
+        .map(group -> group.sequence().stream().map(schema::nameOf).toList())
+        .toList();
+  }
+
+  /** Whether the write has one sequence, and a change that is late by it has no effect. */
+  public boolean skipsLateChanges() {
+    return writtenGroups().size() == 1
+        && (!mergesColumns()
+            || (soleGroup() != null
+                && written().allMatch(id -> ruleOf(id).function() == Aggregate.LAST_VALUE)));
+  }
+
   /** Whether an update's {@code -U} and {@code +U} must be in one flush. */
   public boolean needsWholeUpdates() {
     return !ignoresDeletes() && (isOrdered() || declared.engine() == Engine.PARTIAL_UPDATE);

@@ -70,6 +70,33 @@ final class Sequence {
     return 0;
   }
 
+  /**
+   * Whether a retraction is older than the newest so far. Refuses one that is late only by a zero,
+   * which is what Debezium puts in an old row that it does not know.
+   */
+  boolean isLateRetraction(Batch changes, int row) {
+    if (newest == null || compare(changes, row) >= 0) {
+      return false;
+    }
+    int first = 0;
+    while (ValueOrder.same(
+        changes.column(columns[first]), row, newest.column(columns[first]), newestRow)) {
+      first++;
+    }
+    if (ValueOrder.isZero(changes.column(columns[first]), row)) {
+      throw Refusal.of(
+          schema,
+          changes,
+          row,
+          ("it is a delete that looks late, but the zero or empty value of its sequence column"
+                  + " '%s' may stand for an unknown one. Have the source send whole old rows (in"
+                  + " PostgreSQL, REPLICA IDENTITY FULL). Or change the value in the query: to"
+                  + " null if it is unknown, or so that the sequence starts above zero.")
+              .formatted(schema.struct().field(columns[first]).name()));
+    }
+    return true;
+  }
+
   /** Refuses NaN, after which every other change of the key would be late. */
   void check(Batch changes, int row) {
     for (int i = 0; i < columns.length; i++) {

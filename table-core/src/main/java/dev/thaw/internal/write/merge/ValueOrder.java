@@ -9,6 +9,7 @@ import dev.thaw.internal.data.vector.Vector;
 import dev.thaw.schema.DecimalType;
 import dev.thaw.schema.Type;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** The order of a type's values in vectors. -0.0 comes before 0.0, and NaN last. */
 enum ValueOrder {
@@ -61,6 +62,16 @@ enum ValueOrder {
     return vector instanceof IntVector floats
         ? Float.intBitsToFloat(floats.get(row))
         : Double.longBitsToDouble(((LongVector) vector).get(row));
+  }
+
+  /** Whether a primitive value is zero, false, empty or the start of 1970. Null is not. */
+  static boolean isZero(Vector vector, int row) {
+    if (vector.isNull(row)) {
+      return false;
+    } else if (vector instanceof BytesVector bytes) {
+      return IntStream.range(bytes.start(row), bytes.end(row)).allMatch(i -> bytes.data()[i] == 0);
+    }
+    return (vector instanceof IntVector ints ? ints.get(row) : ((LongVector) vector).get(row)) == 0;
   }
 
   /** Whether two values of any one type have the same bits. */

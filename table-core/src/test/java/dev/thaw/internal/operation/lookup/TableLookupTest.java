@@ -127,6 +127,21 @@ class TableLookupTest {
   }
 
   @Test
+  void repeatedProbesStayRightWhenTheirAnswersOutgrowTheBudget() {
+    Table table = keyed();
+    // Some rows are larger than a page, and all together than the budget.
+    List<Row> rows =
+        LongStream.range(0, 60).mapToObj(id -> Row.of(id, "x".repeat((int) id * 5000))).toList();
+    Warehouse.insert(table, rows);
+    Subtask subtask = new Subtask(table, plan(table, "id"), 0, 1);
+    Random random = new Random(1);
+    for (int probe = 0; probe < 400; probe++) {
+      long id = random.nextInt(probe % 2 == 0 ? 5 : 70);
+      assertThat(subtask.find(id)).isEqualTo(with(rows, 0, id));
+    }
+  }
+
+  @Test
   void aKeyThatIncludesThePrimaryKeyGoesWhereTheSinkSendsIt() {
     Table table = keyed();
     Subtask subtask = new Subtask(table, plan(table, "v", "id"), 0, 1);

@@ -64,6 +64,20 @@ class MergeFunctionTest {
   }
 
   @Test
+  void aDeleteThatIsLateOnlyByAZeroIsRefused() {
+    for (String rules : List.of("sequence.field=s", "sequence.field=a", GROUPS)) {
+      use(rules);
+      flush(change(INSERT, 5, "new"));
+      assertThatThrownBy(() -> flush(change(DELETE, 0, "")))
+          .hasMessageContainingAll("(id=1)", "REPLICA IDENTITY FULL");
+      assertThat(flush(change(DELETE, 4, "late"))).isEqualTo(Result.UNCHANGED);
+    }
+    use("sequence.field=s");
+    assertThat(flush(change(INSERT, 0, "first"), change(DELETE, 0, "first")))
+        .isNotEqualTo(Result.ROW);
+  }
+
+  @Test
   void aGroupRetractsOnlyItsOwnColumns() {
     use(GROUPS);
     flush(change(INSERT, 1, "a"), change(INSERT, null, null, 5, "b"));

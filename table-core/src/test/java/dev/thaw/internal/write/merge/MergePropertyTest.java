@@ -194,8 +194,9 @@ class MergePropertyTest {
         .orElseThrow();
   }
 
+  /** Never zero, by which a late delete is refused. */
   private Integer value() {
-    return random.nextInt(3) == 0 ? null : random.nextInt(5) - 1;
+    return random.nextInt(3) == 0 ? null : 2 * random.nextInt(5) - 1;
   }
 
   private static Comparator<Change> by(int column) {

@@ -72,18 +72,9 @@ public final class WriterSelector implements KeySelector<RowData, Integer> {
         new PartitionTransformation<>(input.getTransformation(), partitioner);
     MergeRules rules = MergeRules.of(plan.schema(), plan.properties());
     if (rules != null && rules.needsWholeUpdates()) {
-      alignCheckpointsUpTo(shuffle);
+      WholeUpdates.keepUpTo(shuffle);
     }
     return new DataStream<>(env, shuffle);
-  }
-
-  /** An unaligned checkpoint overtakes rows, and so can come between a -U and its +U. */
-  private static void alignCheckpointsUpTo(Transformation<?> last) {
-    for (Transformation<?> step : last.getTransitivePredecessors()) {
-      if (step instanceof PartitionTransformation<?> shuffle) {
-        shuffle.getPartitioner().disableUnalignedCheckpoints();
-      }
-    }
   }
 
   private static int[] keysByGroup(int keyGroups) {

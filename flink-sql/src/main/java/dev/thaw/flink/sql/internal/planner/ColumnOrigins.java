@@ -16,19 +16,23 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
  * Which columns of an earlier operator each column of a sink is computed from. Only the operators'
  * descriptions tell that, since their code is generated.
  */
 public final class ColumnOrigins {
+  private static final String TYPE = "(?:[^()]|\\([^()]*\\))*";
+
   private enum Kind {
-    /** One column, perhaps with a cast that keeps different values apart. */
+    /** One column, perhaps with a cast that keeps different values apart and in order. */
     COPY,
+    /** One column as text, which sorts differently. */
+    TEXT,
     NULL,
     COMPUTED
   }
@@ -58,8 +62,8 @@ public final class ColumnOrigins {
   }
 
   ColumnOrigins beforeCalc(Transformation<?> calc) {
-    List<RowType.RowField> outputs = columnsOf(calc);
-    List<RowType.RowField> inputs = columnsOf(calc.getInputs().get(0));
+    List<RowType.RowField> outputs = Operators.columnsOf(calc);
+    List<RowType.RowField> inputs = Operators.columnsOf(calc.getInputs().get(0));
     List<String> select = listIn(calc, "select");
     if (select.size() != outputs.size() || inputs.isEmpty()) {
       return beforeUnknown();
@@ -72,7 +76,22 @@ public final class ColumnOrigins {
                   .toList();
           return origin.kind == Kind.COPY
               ? parts.get(0)
-              : new Origin(Kind.COMPUTED, columnsIn(parts.stream()));
+              : origin.kind == Kind.TEXT && parts.get(0).kind == Kind.COPY
+                  ? new Origin(Kind.TEXT, parts.get(0).columns)
+                  : new Origin(Kind.COMPUTED, columnsIn(parts.stream()));
+        });
+  }
+
+  /** For the input whose columns are those from {@code first} to before {@code end} of a join. */
+  ColumnOrigins beforeJoin(int first, int end) {
+    return map(
+        origin -> {
+          Set<Integer> own =
+              origin.columns.stream()
+                  .filter(column -> column >= first && column < end)
+                  .map(column -> column - first)
+                  .collect(Collectors.toSet());
+          return new Origin(own.isEmpty() ? Kind.COMPUTED : origin.kind, own);
         });
   }
 
@@ -91,10 +110,10 @@ public final class ColumnOrigins {
     Set<Integer> named = new HashSet<>();
     for (int i = 0; i < inputs.size(); i++) {
       String name = inputs.get(i).getName();
-      if (expression.equals(name)
-          || (expression.startsWith("CAST(" + name + " AS ")
-              && keepsValuesApart(inputs.get(i).getType(), output.getType()))) {
+      if (expression.equals(name)) {
         return new Origin(Kind.COPY, Set.of(i));
+      } else if (expression.matches(Pattern.quote("CAST(" + name + " AS ") + TYPE + "\\)")) {
+        return new Origin(kindOfCast(inputs.get(i).getType(), output.getType()), Set.of(i));
       } else if (Pattern.compile("(?<![\\w$])" + Pattern.quote(name) + "(?![\\w$])")
           .matcher(expression)
           .find()) {
@@ -104,10 +123,18 @@ public final class ColumnOrigins {
     return new Origin(Kind.COMPUTED, named);
   }
 
-  private static boolean keepsValuesApart(LogicalType from, LogicalType to) {
+  private static Kind kindOfCast(LogicalType from, LogicalType to) {
+    if (to.is(LogicalTypeFamily.CHARACTER_STRING)) {
+      return from.is(LogicalTypeFamily.CHARACTER_STRING) ? Kind.COPY : Kind.TEXT;
+    }
     return from.copy(true).equals(to.copy(true))
-        || to.is(LogicalTypeFamily.CHARACTER_STRING)
-        || (from.is(LogicalTypeFamily.INTEGER_NUMERIC) && to.is(LogicalTypeFamily.EXACT_NUMERIC));
+            || (from.is(LogicalTypeFamily.INTEGER_NUMERIC)
+                && to.is(LogicalTypeFamily.EXACT_NUMERIC))
+            || (from.is(LogicalTypeFamily.TIMESTAMP)
+                && from.is(to.getTypeRoot())
+                && LogicalTypeChecks.getPrecision(from) <= LogicalTypeChecks.getPrecision(to))
+        ? Kind.COPY
+        : Kind.COMPUTED;
   }
 
   /** The rules without the columns that are always null here, as in one branch of a UNION ALL. */
@@ -122,10 +149,7 @@ public final class ColumnOrigins {
 
   /** Call it on the origins in the rows of this ChangelogNormalize. */
   MergedDeletes deletesOf(Transformation<?> normalize, MergeRules rules) {
-    List<String> names = columnsOf(normalize).stream().map(RowType.RowField::getName).toList();
-    // A name that is not found gives -1, which no origin has.
-    Set<Integer> inputKey =
-        listIn(normalize, "key").stream().map(names::indexOf).collect(Collectors.toSet());
+    Set<Integer> inputKey = keyOf(normalize);
     Set<Integer> tableKey = columnsIn(key.stream().map(this::originOf));
     MergeRules.Ordering ordering = narrow(rules).orderingOfDeletes();
     Set<Integer> sequence = new HashSet<>();
@@ -143,25 +167,53 @@ public final class ColumnOrigins {
         rules.takesKeyOnlyDeletes());
   }
 
+  /** For each sequence of the table that comes from these rows, its columns in order. */
+  List<List<Integer>> sequencesOf(MergeRules rules) {
+    return narrow(rules).sequences().stream()
+        .map(
+            names ->
+                names.stream().flatMap(name -> originOf(name).columns.stream().sorted()).toList())
+        .filter(columns -> !columns.isEmpty())
+        .toList();
+  }
+
+  /** Whether the table would skip a row that is late by {@link #sequencesOf}. */
+  boolean tableSkipsLateRows(MergeRules rules) {
+    MergeRules narrow = narrow(rules);
+    return narrow.skipsLateChanges()
+        && narrow.sequences().get(0).stream().allMatch(name -> originOf(name).kind == Kind.COPY);
+  }
+
+  /** The columns that the table's key comes from, apart from this ChangelogNormalize's key. */
+  List<Integer> keyBeyond(Transformation<?> normalize) {
+    Set<Integer> columns = columnsIn(key.stream().map(this::originOf));
+    columns.removeAll(keyOf(normalize));
+    return columns.stream().sorted().toList();
+  }
+
+  /** A name that is not found gives -1, which no origin has. */
+  private static Set<Integer> keyOf(Transformation<?> normalize) {
+    List<String> names =
+        Operators.columnsOf(normalize).stream().map(RowType.RowField::getName).toList();
+    return listIn(normalize, "key").stream().map(names::indexOf).collect(Collectors.toSet());
+  }
+
   /** A column that the sink's declaration lacks is null. */
   private Origin originOf(String name) {
     return origins.getOrDefault(name, new Origin(Kind.NULL, Set.of()));
   }
 
   private Set<Integer> copiedTo(Collection<String> names) {
-    return columnsIn(names.stream().map(this::originOf).filter(origin -> origin.kind == Kind.COPY));
+    return columnsIn(
+        names.stream()
+            .map(this::originOf)
+            .filter(origin -> origin.kind == Kind.COPY || origin.kind == Kind.TEXT));
   }
 
   private static Set<Integer> columnsIn(Stream<Origin> origins) {
     return origins
         .flatMap(origin -> origin.columns.stream())
         .collect(Collectors.toCollection(HashSet::new));
-  }
-
-  private static List<RowType.RowField> columnsOf(Transformation<?> step) {
-    return step.getOutputType() instanceof InternalTypeInfo<?> type
-        ? type.toRowType().getFields()
-        : List.of();
   }
 
   /** The items of a list such as {@code select=[a, f(b, ',') AS c]}. Empty if there is none. */

@@ -51,7 +51,7 @@ public final class NotNullEnforcer {
 
   @SuppressWarnings("unchecked") // Both operators pass their rows on as they are.
   private static Transformation<RowData> skip(Class<?> operator, Transformation<RowData> step) {
-    return operator.isInstance(UpdatingInput.operatorOf(step))
+    return operator.isInstance(Operators.operatorOf(step))
         ? (Transformation<RowData>) step.getInputs().get(0)
         : step;
   }

@@ -29,7 +29,7 @@ final class SourceKeys {
       }
     }
     Transformation<?> scan = step;
-    while (!UpdatingInput.isScan(scan) && scan.getInputs().size() == 1) {
+    while (!Operators.is(Operators.SCAN, scan) && scan.getInputs().size() == 1) {
       scan = scan.getInputs().get(0);
     }
     String description = Objects.toString(scan.getDescription());
@@ -67,7 +67,7 @@ final class SourceKeys {
     }
     // A program may have changed the rows before it turned them into a table.
     return step.getInputs().size() == 1
-            && !(UpdatingInput.operatorOf(step) instanceof InputConversionOperator)
+            && !(Operators.operatorOf(step) instanceof InputConversionOperator)
         ? datasetsOf(step.getInputs().get(0))
         : List.of();
   }

@@ -1,5 +1,17 @@
 package dev.thaw.flink.sql.internal.planner;
 
+import static dev.thaw.flink.sql.internal.planner.Operators.ASSIGNER;
+import static dev.thaw.flink.sql.internal.planner.Operators.CALC;
+import static dev.thaw.flink.sql.internal.planner.Operators.FILTER;
+import static dev.thaw.flink.sql.internal.planner.Operators.SCAN;
+import static dev.thaw.flink.sql.internal.planner.Operators.functionOf;
+import static dev.thaw.flink.sql.internal.planner.Operators.is;
+import static dev.thaw.flink.sql.internal.planner.Operators.isKeyed;
+import static dev.thaw.flink.sql.internal.planner.Operators.isNormalize;
+import static dev.thaw.flink.sql.internal.planner.Operators.operatorOf;
+import static dev.thaw.flink.sql.internal.planner.Operators.replace;
+import static dev.thaw.flink.sql.internal.planner.Operators.replaceNormalize;
+
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.flink.common.internal.JobObserver;
 import dev.thaw.flink.sql.internal.retraction.KeyChanges;
@@ -8,21 +20,17 @@ import dev.thaw.flink.sql.internal.retraction.SourceColumns;
 import dev.thaw.flink.sql.internal.retraction.StoredRows;
 import dev.thaw.flink.sql.internal.retraction.UnseenDeletes;
 import dev.thaw.internal.write.merge.MergeRules;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
-import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamMap;
-import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
 import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.streaming.api.transformations.SourceTransformationWrapper;
@@ -30,13 +38,9 @@ import org.apache.flink.streaming.api.transformations.TwoInputTransformation;
 import org.apache.flink.streaming.api.transformations.UnionTransformation;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.operators.CodeGenOperatorFactory;
-import org.apache.flink.table.runtime.operators.bundle.KeyedMapBundleOperator;
-import org.apache.flink.table.runtime.operators.deduplicate.ProcTimeDeduplicateKeepLastRowFunction;
-import org.apache.flink.table.runtime.operators.deduplicate.ProcTimeMiniBatchDeduplicateKeepLastRowFunction;
 import org.apache.flink.table.runtime.operators.join.temporal.TemporalRowTimeJoinOperator;
 import org.apache.flink.table.runtime.operators.misc.DropUpdateBeforeFunction;
 import org.apache.flink.table.runtime.operators.sink.SinkUpsertMaterializer;
-import org.apache.flink.table.runtime.operators.sink.StreamRecordTimestampInserter;
 import org.apache.flink.table.runtime.operators.sink.constraint.ConstraintEnforcer;
 import org.jspecify.annotations.Nullable;
 
@@ -50,17 +54,11 @@ import org.jspecify.annotations.Nullable;
  * make earlier savepoints unusable.
  */
 public final class UpdatingInput {
-  // Operators by the start of their description.
-  private static final Pattern SCAN = described("TableSourceScan|DataStreamToTable");
-  private static final Pattern CALC = described("Calc\\(");
-  private static final Pattern ASSIGNER = described("WatermarkAssigner|MiniBatchAssigner");
-  private static final Pattern FILTER = described("Calc\\(.*, where=\\[");
-
   private final Supplier<StoredRows> table;
   private final boolean sinkChecksNulls;
   private final @Nullable MergeRules rules;
-  // The ChangelogNormalize steps from which a delete with only its key gets to the table.
-  private final Map<Transformation<?>, UnseenDeletes> passable = new HashMap<>();
+  // Changes to steps, which are right only if the step's rows reach no other table.
+  private final List<Map.Entry<Transformation<?>, Runnable>> ifUnshared = new ArrayList<>();
 
   private UpdatingInput(
       Supplier<StoredRows> table, boolean sinkChecksNulls, @Nullable MergeRules rules) {
@@ -89,34 +87,35 @@ public final class UpdatingInput {
       keepKeyChanges(last, session);
       UpdatingInput walk = new UpdatingInput(table, sinkChecksNulls, rules);
       walk.walkUpstream(last, takesKeyOnlyDeletes, columns);
-      return walk.passable.isEmpty()
+      if (rules != null && !rules.ignoresDeletes()) {
+        new LateChanges(rules, table, session, walk::unlessShared).guard(last, columns, true);
+      }
+      return walk.ifUnshared.isEmpty()
           ? input
-          : JobObserver.attach(input, job -> walk.passDeletesUnlessShared(last, job));
+          : JobObserver.attach(input, job -> walk.changeUnshared(last, job));
 
     } catch (LinkageError | ClassCastException e) {
       throw Planner.unknown(e);
     }
   }
 
-  /**
-   * Another query of the job may share an operator, and must not get deletes of rows that it never
-   * saw.
-   */
-  private void passDeletesUnlessShared(Transformation<?> last, List<Transformation<?>> job) {
-    passable.forEach(
-        (normalize, deletes) -> {
-          Transformation<?> step = normalize;
-          while (!step.equals(last)) {
-            List<Transformation<?>> readers = readersOf(step, job);
-            if (readers.size() != 1) {
-              return;
-            }
-            step = readers.get(0);
-          }
-          if (readersOf(last, job).size() == 1) {
-            deletes.pass();
-          }
-        });
+  private void unlessShared(Transformation<?> step, Runnable change) {
+    ifUnshared.add(Map.entry(step, change));
+  }
+
+  /** Another query of the job may share an operator, and must get the rows that Flink gives. */
+  private void changeUnshared(Transformation<?> last, List<Transformation<?>> job) {
+    for (Map.Entry<Transformation<?>, Runnable> change : ifUnshared) {
+      Transformation<?> step = change.getKey();
+      List<Transformation<?>> readers = readersOf(step, job);
+      while (readers.size() == 1 && !step.equals(last)) {
+        step = readers.get(0);
+        readers = readersOf(step, job);
+      }
+      if (readers.size() == 1) {
+        change.getValue().run();
+      }
+    }
   }
 
   private static List<Transformation<?>> readersOf(
@@ -155,7 +154,7 @@ public final class UpdatingInput {
   }
 
   private static boolean givesSourceRows(Transformation<?> step) {
-    if (step.getInputs().isEmpty() || isScan(step)) {
+    if (step.getInputs().isEmpty() || is(SCAN, step)) {
       return true;
     }
     return (step instanceof SourceTransformationWrapper<?>
@@ -197,7 +196,7 @@ public final class UpdatingInput {
               table.get(), rules, rules == null ? null : columns.deletesOf(step, rules));
       replaceNormalize(step, deletes);
       if (passesDeletes) {
-        passable.put(step, deletes);
+        unlessShared(step, deletes::pass);
       }
       return;
     } else if (shared != null) {
@@ -211,13 +210,12 @@ public final class UpdatingInput {
         replace(step, new StreamMap<RowData, RowData>(row -> row));
       }
     } else if (step instanceof OneInputTransformation<?, ?>) {
-      boolean keepsRows = operator instanceof StreamRecordTimestampInserter || is(ASSIGNER, step);
+      boolean keepsRows = Operators.keepsRows(step);
       passes &= keepsRows || (is(CALC, step) && !is(FILTER, step));
       if (rules != null && !keepsRows) {
         earlierColumns = is(CALC, step) ? columns.beforeCalc(step) : columns.beforeUnknown();
       }
-    } else if (!(step instanceof PartitionTransformation<?>
-        || step instanceof UnionTransformation<?>)) {
+    } else if (!Operators.keepsRows(step)) {
       return;
     }
     for (Transformation<?> earlier : step.getInputs()) {
@@ -238,7 +236,7 @@ public final class UpdatingInput {
             Reflection.read(flink, "ttlConfig"));
     List<Transformation<?>> earlier = step.getInputs().get(0).getTransitivePredecessors();
     boolean inOrder = earlier.stream().noneMatch(UpdatingInput::mayReorder);
-    boolean normalized = earlier.stream().anyMatch(UpdatingInput::isNormalize);
+    boolean normalized = earlier.stream().anyMatch(Operators::isNormalize);
     replace(step, new Materializer(input, inOrder, normalized, table.get()));
   }
 
@@ -261,72 +259,5 @@ public final class UpdatingInput {
               + " DEDUPLICATE where Flink asks for that clause, and leave"
               + " 'table.exec.sink.upsert-materialize-strategy.type' at LEGACY.");
     }
-  }
-
-  // The same functions also serve ROW_NUMBER() = 1, whose input has no deletes.
-  private static boolean isNormalize(Transformation<?> step) {
-    Object function = functionOf(step);
-    if (function instanceof ProcTimeDeduplicateKeepLastRowFunction) {
-      return !Reflection.<Boolean>read(function, "inputIsInsertOnly");
-    }
-    return function instanceof ProcTimeMiniBatchDeduplicateKeepLastRowFunction
-        && !Reflection.<Boolean>read(function, "inputInsertOnly");
-  }
-
-  private static void replaceNormalize(Transformation<?> step, UnseenDeletes deletes) {
-    Object operator = Objects.requireNonNull(operatorOf(step));
-    replace(
-        step,
-        functionOf(step) instanceof ProcTimeDeduplicateKeepLastRowFunction function
-            ? new UnseenDeletes.RowOperator(deletes, function)
-            : new UnseenDeletes.BundleOperator(
-                deletes,
-                Reflection.read(operator, "function"),
-                Reflection.read(operator, "bundleTrigger")));
-  }
-
-  static boolean isScan(Transformation<?> step) {
-    return is(SCAN, step);
-  }
-
-  private static boolean isKeyed(Transformation<?> step) {
-    return step instanceof OneInputTransformation<?, ?> single
-        && single.getStateKeySelector() != null;
-  }
-
-  private static Pattern described(String start) {
-    return Pattern.compile("(?s)(\\[\\d+]:)?(" + start + ")");
-  }
-
-  private static boolean is(Pattern operator, Transformation<?> step) {
-    return operator
-        .matcher(Objects.requireNonNullElse(step.getDescription(), step.getName()))
-        .lookingAt();
-  }
-
-  static @Nullable Object operatorOf(Transformation<?> step) {
-    return step instanceof OneInputTransformation<?, ?> single
-            && single.getOperatorFactory() instanceof SimpleOperatorFactory<?> factory
-        ? factory.getOperator()
-        : null;
-  }
-
-  private static @Nullable Object functionOf(Transformation<?> step) {
-    Object operator = operatorOf(step);
-    if (operator instanceof KeyedMapBundleOperator<?, ?, ?, ?>) {
-      return Reflection.read(operator, "function");
-    }
-    return operator instanceof AbstractUdfStreamOperator<?, ?> udf ? udf.getUserFunction() : null;
-  }
-
-  private static void replace(
-      Transformation<?> step, OneInputStreamOperator<RowData, RowData> operator) {
-    replace(step, SimpleOperatorFactory.of(operator));
-  }
-
-  private static void replace(Transformation<?> step, StreamOperatorFactory<RowData> factory) {
-    factory.setChainingStrategy(
-        ((OneInputTransformation<?, ?>) step).getOperatorFactory().getChainingStrategy());
-    Reflection.write(step, "operatorFactory", factory);
   }
 }

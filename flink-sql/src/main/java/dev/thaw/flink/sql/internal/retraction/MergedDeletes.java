@@ -39,7 +39,7 @@ public record MergedDeletes(
   /** The deletes to emit, given the input's own and Flink's copy of the key's last row. */
   List<RowData> ofSeenKey(RowData delete, RowData last) {
     int width = delete.getArity();
-    if (IntStream.range(0, width).allMatch(i -> last.isNullAt(i) || !delete.isNullAt(i))) {
+    if (isWhole(delete, last)) {
       return List.of(delete);
     } else if (sequence.isEmpty()) {
       return List.of(last);
@@ -52,9 +52,26 @@ public record MergedDeletes(
       return List.of(withOwnSequence);
     }
     // Without a sequence value a delete is never late, unless the query replaces the null.
-    return ownsRow && (groupColumns == null || hasValueIn(groupColumns, last))
-        ? List.of(last, withOwnSequence)
-        : List.of(last);
+    return corrects(delete, last) ? List.of(last, withOwnSequence) : List.of(last);
+  }
+
+  /** Whether the table gets this delete's own sequence value, or its lack of one. */
+  boolean corrects(RowData delete, RowData last) {
+    return isWhole(delete, last)
+        || hasValueIn(sequence, delete)
+        || (!sequence.isEmpty()
+            && ownsRow
+            && (groupColumns == null || hasValueIn(groupColumns, last)));
+  }
+
+  /** Whether that holds for every delete, and no update moves a row to another key. */
+  boolean correctsAll() {
+    return !sequence.isEmpty() && ownsRow && keyIsEnough && groupColumns == null;
+  }
+
+  private static boolean isWhole(RowData delete, RowData last) {
+    return IntStream.range(0, delete.getArity())
+        .allMatch(i -> last.isNullAt(i) || !delete.isNullAt(i));
   }
 
   /**

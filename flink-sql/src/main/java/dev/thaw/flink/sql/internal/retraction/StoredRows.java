@@ -6,6 +6,7 @@ import dev.thaw.catalog.TableLoader;
 import dev.thaw.filter.Filter;
 import dev.thaw.flink.common.internal.row.RowDataAppender;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
@@ -21,6 +22,7 @@ import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -41,6 +43,7 @@ public final class StoredRows implements Serializable {
   private final RowDataAppender appender;
   private final int[] key;
   private final @Nullable Long startSnapshotId;
+  private final Duration deletedKeysRetention;
 
   /** Records the snapshot that the job starts from. */
   public StoredRows(
@@ -55,7 +58,11 @@ public final class StoredRows implements Serializable {
     this.columns = Query.columnsOf(schema, given.getFieldNames());
     this.appender = RowDataAppender.of(given, columns);
     this.key = key.stream().mapToInt(given::getFieldIndex).toArray();
-    StoredSnapshot start = destination.parentIn(TableAccess.handle(loader.load()).metadata());
+    TableMetadata metadata = TableAccess.handle(loader.load()).metadata();
+    this.deletedKeysRetention =
+        Duration.ofMillis(
+            Math.max(1, metadata.properties().get(TableProperty.DELETED_KEYS_RETENTION)));
+    StoredSnapshot start = destination.parentIn(metadata);
     this.startSnapshotId =
         start == null || "0".equals(start.summary("total-records")) ? null : start.id();
   }
@@ -63,6 +70,10 @@ public final class StoredRows implements Serializable {
   /** False if the table was empty when the job was submitted. */
   public boolean hadRows() {
     return startSnapshotId != null;
+  }
+
+  Duration deletedKeysRetention() {
+    return deletedKeysRetention;
   }
 
   public String tableName() {

@@ -5,6 +5,7 @@ import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.internal.write.merge.MergeRules;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -14,6 +15,8 @@ import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.util.RowDataUtil;
+import org.apache.flink.table.factories.DynamicTableFactory.Context;
 import org.apache.flink.table.runtime.context.ExecutionContext;
 import org.apache.flink.table.runtime.operators.bundle.KeyedMapBundleOperator;
 import org.apache.flink.table.runtime.operators.bundle.MapBundleFunction;
@@ -26,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Wraps Flink's ChangelogNormalize, which drops the delete of a key that the job has not seen, so
  * that such a delete reaches the table. For a table that merges, it also applies {@link
- * MergedDeletes}, and keeps Flink from skipping changes within a mini-batch.
+ * MergedDeletes} and {@link InputOrder}, and keeps Flink from skipping changes within a mini-batch.
  */
 public final class UnseenDeletes implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -39,6 +42,7 @@ public final class UnseenDeletes implements Serializable {
   private boolean needsDeletes;
   private boolean needsEveryChange;
   private final @Nullable MergedDeletes merged;
+  private final Map<String, InputOrder> orders = new HashMap<>();
   // False if the job has started without state on a table that has rows.
   private transient boolean hasSeenAll;
 
@@ -49,6 +53,18 @@ public final class UnseenDeletes implements Serializable {
     this.needsDeletes = rules == null || !rules.ignoresDeletes();
     this.needsEveryChange = rules != null;
     this.merged = merged;
+  }
+
+  /** For an operator that must emit just what Flink's would. */
+  public static UnseenDeletes unchanged(StoredRows table) {
+    UnseenDeletes deletes = new UnseenDeletes(table, null, null);
+    deletes.needsDeletes = false;
+    return deletes;
+  }
+
+  public void check(InputOrder order) {
+    orders.putIfAbsent(order.name(), order);
+    needsEveryChange = true;
   }
 
   /** For an operator whose deletes reach only this table. Call it before the job is sent. */
@@ -73,8 +89,12 @@ public final class UnseenDeletes implements Serializable {
     }
   }
 
-  private void start(boolean restored) {
-    hasSeenAll = restored || !table.hadRows();
+  private void start(StateInitializationContext context) {
+    if (passed && merged != null && merged.correctsAll()) {
+      orders.values().removeIf(InputOrder::isDirect);
+    }
+    orders.values().forEach(order -> order.open(context.getKeyedStateStore()));
+    hasSeenAll = context.getRestoredCheckpointId().isPresent() || !table.hadRows();
     if (!passed && !hasSeenAll && needsDeletes) {
       throw FatalFailures.forFlink(
           new InvalidInputException(
@@ -93,19 +113,41 @@ public final class UnseenDeletes implements Serializable {
       Collector<RowData> out,
       ThrowingConsumer<Collector<RowData>, Exception> flink)
       throws Exception {
-    if (!passed || row.getRowKind() != RowKind.DELETE) {
+    for (InputOrder order : orders.values()) {
+      if (order.skips(row)) {
+        return;
+      }
+    }
+    if (RowDataUtil.isAccumulateMsg(row)) {
+      for (InputOrder order : orders.values()) {
+        order.add(row);
+      }
       flink.accept(out);
       return;
     }
     List<RowData> deleted = new ArrayList<>(1);
     flink.accept(new ListCollector<>(deleted));
-    if (merged == null) {
-      (deleted.isEmpty() ? List.of(row) : deleted).forEach(out::collect);
-    } else if (!deleted.isEmpty()) {
-      merged.ofSeenKey(row, deleted.get(0)).forEach(out::collect);
-    } else if (merged.passesUnseen(row, key.getArity(), hasSeenAll || !needsDeletes, table)) {
-      out.collect(row);
+    boolean changes = passed && row.getRowKind() == RowKind.DELETE;
+    List<RowData> emitted = changes ? deletesFor(key, row, deleted) : deleted;
+    boolean corrected =
+        changes
+            && merged != null
+            && (deleted.isEmpty() ? !emitted.isEmpty() : merged.corrects(row, deleted.get(0)));
+    for (InputOrder order : orders.values()) {
+      order.delete(row, corrected);
     }
+    emitted.forEach(out::collect);
+  }
+
+  /** {@code flinks} has Flink's copy of the key's last row, or is empty. */
+  private List<RowData> deletesFor(RowData key, RowData delete, List<RowData> flinks) {
+    if (!flinks.isEmpty()) {
+      return merged == null ? flinks : merged.ofSeenKey(delete, flinks.get(0));
+    }
+    return merged == null
+            || merged.passesUnseen(delete, key.getArity(), hasSeenAll || !needsDeletes, table)
+        ? List.of(delete)
+        : List.of();
   }
 
   /** Takes the place of the operator that runs this function. */
@@ -142,7 +184,7 @@ public final class UnseenDeletes implements Serializable {
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
       super.initializeState(context);
-      deletes.start(context.getRestoredCheckpointId().isPresent());
+      deletes.start(context);
     }
   }
 
@@ -201,7 +243,7 @@ public final class UnseenDeletes implements Serializable {
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
       super.initializeState(context);
-      deletes.start(context.getRestoredCheckpointId().isPresent());
+      deletes.start(context);
     }
   }
 }

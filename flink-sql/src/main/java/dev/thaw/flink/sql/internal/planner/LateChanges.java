@@ -1,0 +1,98 @@
+package dev.thaw.flink.sql.internal.planner;
+
+import dev.thaw.flink.sql.internal.retraction.InputOrder;
+import dev.thaw.flink.sql.internal.retraction.StoredRows;
+import dev.thaw.flink.sql.internal.retraction.UnseenDeletes;
+import dev.thaw.internal.write.merge.MergeRules;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts an {@link InputOrder} into each ChangelogNormalize from whose rows a table's sequence values
+ * come. That operator takes a key's last arrival for its newest change.
+ */
+final class LateChanges {
+  private static final Pattern JOIN = Operators.described("Join\\(");
+  // These add columns to the rows of their first input.
+  private static final Pattern WIDENER =
+      Operators.described("(Temporal|Lookup)Join\\(|(Async)?Correlate\\(");
+  private static final Pattern FILTERING_NORMALIZE =
+      Operators.described("ChangelogNormalize\\(.*, condition=\\[");
+  private static final Pattern NULL_CHECK = Operators.described("ConstraintEnforcer");
+
+  private final MergeRules rules;
+  private final Supplier<StoredRows> table;
+  private final Duration stateTtl;
+  private final BiConsumer<Transformation<?>, Runnable> unlessShared;
+
+  /**
+   * @param unlessShared runs a change to a step, if its rows turn out to reach only this table
+   */
+  LateChanges(
+      MergeRules rules,
+      Supplier<StoredRows> table,
+      ReadableConfig session,
+      BiConsumer<Transformation<?>, Runnable> unlessShared) {
+    this.unlessShared = unlessShared;
+    this.rules = rules;
+    this.table = table;
+    this.stateTtl = session.get(ExecutionConfigOptions.IDLE_STATE_RETENTION);
+  }
+
+  /**
+   * Walks from the sink towards the sources.
+   *
+   * @param direct whether each change gets from here to the table, as the same kind of change
+   */
+  void guard(Transformation<?> step, ColumnOrigins columns, boolean direct) {
+    UnseenDeletes wrapped = UnseenDeletes.in(Operators.operatorOf(step));
+    List<Transformation<?>> inputs = step.getInputs();
+    if (wrapped != null || Operators.isNormalize(step)) {
+      guardNormalize(step, wrapped, columns, direct && !Operators.is(FILTERING_NORMALIZE, step));
+    } else if (Operators.is(Operators.CALC, step)) {
+      guard(
+          inputs.get(0), columns.beforeCalc(step), direct && !Operators.is(Operators.FILTER, step));
+    } else if (Operators.is(JOIN, step) || Operators.is(WIDENER, step)) {
+      int left = Operators.columnsOf(inputs.get(0)).size();
+      guard(inputs.get(0), columns.beforeJoin(0, left), false);
+      if (Operators.is(JOIN, step)) {
+        guard(inputs.get(1), columns.beforeJoin(left, Operators.columnsOf(step).size()), false);
+      }
+    } else if (Operators.keepsRows(step) || Operators.is(NULL_CHECK, step)) {
+      inputs.forEach(input -> guard(input, columns, direct));
+    }
+  }
+
+  private void guardNormalize(
+      Transformation<?> step,
+      @Nullable UnseenDeletes wrapped,
+      ColumnOrigins columns,
+      boolean direct) {
+    List<List<Integer>> sequences = columns.sequencesOf(rules);
+    if (sequences.isEmpty()) {
+      return;
+    }
+    StoredRows stored = table.get();
+    UnseenDeletes deletes = wrapped == null ? UnseenDeletes.unchanged(stored) : wrapped;
+    if (wrapped == null) {
+      Operators.replaceNormalize(step, deletes);
+    }
+    RowType type = new RowType(Operators.columnsOf(step));
+    for (List<Integer> sequence : sequences) {
+      InputOrder order =
+          new InputOrder(type, sequence, columns.keyBeyond(step), direct, stored, stateTtl);
+      deletes.check(order);
+      if (columns.tableSkipsLateRows(rules)) {
+        unlessShared.accept(step, order::skipLateChanges);
+      }
+    }
+  }
+}

@@ -1,0 +1,235 @@
+package dev.thaw.flink.sql.internal.retraction;
+
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.common.internal.FatalFailures;
+import java.io.IOException;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.state.KeyedStateStore;
+import org.apache.flink.api.common.state.StateTtlConfig;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.util.RowDataUtil;
+import org.apache.flink.table.data.utils.ProjectedRowData;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds late changes in an input of upserts, where ChangelogNormalize would hide from the table
+ * that they are late. That operator retracts a key's last row for whatever arrives next. After a
+ * filter, a join or a change of key, the table takes this for a delete of its newest row.
+ *
+ * <p>Such a change is skipped if the table would skip it and nothing else reads it. Otherwise it is
+ * refused.
+ */
+@SuppressWarnings("NullAway.Init") // The operator calls open first.
+public final class InputOrder implements Serializable {
+  private static final long serialVersionUID = 1L;
+  private static final Pattern ZERO = Pattern.compile("[0.]*|false");
+
+  private final RowType input;
+  private final int sequenceWidth;
+  // The input's columns that a sequence comes from, and then those that can move a row.
+  private final int[] kept;
+  private final boolean direct;
+  private final StoredRows table;
+  private final Duration stateTtl;
+  private boolean skips;
+  private transient RowDataSerializer serializer;
+  private transient RowData.FieldGetter[] getters;
+  // Those columns of a key's newest change. Its kind is -U if a late change has come since.
+  private transient ValueState<RowData> live;
+  private transient ValueState<RowData> deleted;
+
+  /**
+   * @param tableKey the columns that the table's key comes from, apart from the input's own key
+   * @param direct whether each change gets to the table, as the same kind of change
+   */
+  public InputOrder(
+      RowType input,
+      List<Integer> sequence,
+      List<Integer> tableKey,
+      boolean direct,
+      StoredRows table,
+      Duration stateTtl) {
+    this.input = input;
+    this.sequenceWidth = sequence.size();
+    this.kept = Stream.concat(sequence.stream(), tableKey.stream()).mapToInt(i -> i).toArray();
+    this.direct = direct;
+    this.table = table;
+    this.stateTtl = stateTtl;
+  }
+
+  /** Call it before the job is sent. */
+  public void skipLateChanges() {
+    skips = true;
+  }
+
+  boolean isDirect() {
+    return direct;
+  }
+
+  /** Names its state. Two checks with one name do the same. */
+  String name() {
+    return "thaw-order " + namesOf(sequenceWidth) + namesOf(kept.length) + direct;
+  }
+
+  private List<String> namesOf(int columns) {
+    return Arrays.stream(kept, 0, columns).mapToObj(input.getFieldNames()::get).toList();
+  }
+
+  void open(KeyedStateStore store) {
+    LogicalType[] types =
+        Arrays.stream(kept)
+            .mapToObj(i -> input.getTypeAt(i).copy(true))
+            .toArray(LogicalType[]::new);
+    if (Arrays.stream(types, 0, sequenceWidth).anyMatch(type -> !type.getChildren().isEmpty())) {
+      throw refusal("Thaw cannot tell whether a change is late by these nested columns. Flink");
+    }
+    serializer = new RowDataSerializer(types);
+    getters = new RowData.FieldGetter[types.length];
+    Arrays.setAll(getters, i -> RowData.createFieldGetter(types[i], i));
+    live = state(store, name(), stateTtl);
+    deleted = state(store, name() + " deleted", table.deletedKeysRetention());
+  }
+
+  private ValueState<RowData> state(KeyedStateStore store, String name, Duration ttl) {
+    ValueStateDescriptor<RowData> state = new ValueStateDescriptor<>(name, serializer);
+    if (!ttl.isZero()) {
+      state.enableTimeToLive(StateTtlConfig.newBuilder(ttl).build());
+    }
+    return store.getState(state);
+  }
+
+  /** A delete by a zero is never skipped, since Debezium puts that for an unknown value. */
+  boolean skips(RowData row) throws IOException {
+    if (!skips) {
+      return false;
+    }
+    RowData change = keptOf(row);
+    RowData newest = newest(live.value());
+    return newest != null
+        && hasSequence(change)
+        && compare(change, newest) < 0
+        && (RowDataUtil.isAccumulateMsg(row)
+            || IntStream.range(0, sequenceWidth)
+                .noneMatch(i -> isZero(getters[i].getFieldOrNull(change))));
+  }
+
+  private @Nullable RowData newest(@Nullable RowData last) throws IOException {
+    return last == null ? deleted.value() : last;
+  }
+
+  private static boolean isZero(@Nullable Object value) {
+    return value instanceof TimestampData time
+        ? time.getMillisecond() == 0
+        : value != null && ZERO.matcher(value.toString()).matches();
+  }
+
+  void add(RowData row) throws IOException {
+    RowData change = keptOf(row);
+    if (!hasSequence(change)) {
+      return;
+    }
+    RowData last = live.value();
+    RowData newest = newest(last);
+    if (newest == null || compare(change, newest) >= 0) {
+      live.update(change);
+    } else if (last == null || !direct || movesRow(change, last)) {
+      throw lateChange();
+    } else {
+      RowData marked = serializer.copy(last);
+      marked.setRowKind(RowKind.UPDATE_BEFORE);
+      live.update(marked);
+    }
+  }
+
+  /**
+   * @param corrected whether the table gets the delete's own sequence value, or its lack of one
+   */
+  void delete(RowData row, boolean corrected) throws IOException {
+    RowData change = keptOf(row);
+    RowData last = live.value();
+    boolean afterLate = last != null && last.getRowKind() == RowKind.UPDATE_BEFORE;
+    int order = !hasSequence(change) ? 0 : last == null ? 1 : compare(change, last);
+    if (!(corrected && direct) && (order < 0 || afterLate)) {
+      throw lateChange();
+    } else if (order < 0) {
+      // The table skips it, but Flink has forgotten the key.
+      add(row);
+      return;
+    }
+    live.clear();
+    // The table remembers only the sequence value that it gets.
+    RowData newest = order > 0 ? change : last;
+    if (newest != null && (!direct || (order > 0 && !corrected))) {
+      RowData earlier = deleted.value();
+      deleted.update(earlier != null && compare(earlier, newest) > 0 ? earlier : newest);
+    }
+  }
+
+  private RowData keptOf(RowData row) {
+    RowData copy = serializer.toBinaryRow(ProjectedRowData.from(kept).replaceRow(row)).copy();
+    copy.setRowKind(RowKind.INSERT);
+    return copy;
+  }
+
+  private boolean hasSequence(RowData change) {
+    return IntStream.range(0, sequenceWidth).anyMatch(i -> !change.isNullAt(i));
+  }
+
+  private boolean movesRow(RowData change, RowData last) {
+    return IntStream.range(sequenceWidth, kept.length)
+        .anyMatch(
+            i ->
+                !change.isNullAt(i)
+                    && !Objects.deepEquals(
+                        getters[i].getFieldOrNull(change), getters[i].getFieldOrNull(last)));
+  }
+
+  private int compare(RowData left, RowData right) {
+    int order = 0;
+    for (int i = 0; i < sequenceWidth && order == 0; i++) {
+      order = compareValues(getters[i].getFieldOrNull(left), getters[i].getFieldOrNull(right));
+    }
+    return order;
+  }
+
+  @SuppressWarnings("unchecked") // Both are values of one primitive column.
+  private static int compareValues(@Nullable Object left, @Nullable Object right) {
+    if (left == null || right == null) {
+      return Boolean.compare(left != null, right != null);
+    }
+    return left instanceof byte[] bytes
+        ? Arrays.compareUnsigned(bytes, (byte[]) right)
+        : ((Comparable<Object>) left).compareTo(right);
+  }
+
+  private RuntimeException lateChange() {
+    return refusal(
+        "A change is older than an earlier one of its key, or is a delete with a zero for an"
+            + " unknown value. Flink");
+  }
+
+  private RuntimeException refusal(String cause) {
+    return FatalFailures.forFlink(
+        new InvalidInputException(
+                ("Its sequence comes from the columns %s of an input of upserts. %s takes such an"
+                        + " input in order of arrival, so this query could lose the newer row."
+                        + " First copy the input to a table with its key and a 'sequence.field',"
+                        + " by a plain INSERT … SELECT, and then stream from that table.")
+                    .formatted(namesOf(sequenceWidth), cause))
+            .inTable(table.tableName()));
+  }
+}

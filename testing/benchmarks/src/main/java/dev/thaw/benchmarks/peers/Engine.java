@@ -9,33 +9,39 @@ enum Engine {
       "'type'='thaw'",
       "",
       "",
+      "'partitioning'='days(ordered_at)'",
       "'streaming'='true', 'starting-strategy'='INCREMENTAL_FROM_EARLIEST_SNAPSHOT'"),
   ICEBERG(
       "'type'='iceberg', 'catalog-type'='hadoop'",
       "'write.parquet.compression-codec'='zstd', 'write.parquet.compression-level'='1'",
       "'write.upsert.enabled'='true'",
+      "'write.distribution-mode'='hash', 'write.metadata.delete-after-commit.enabled'='true'",
       ""),
   PAIMON(
       "'type'='paimon'",
       "'file.format'='parquet', 'file.compression'='zstd', 'file.compression.zstd-level'='1',"
           + " 'scan.infer-parallelism'='false'",
       "'bucket'='2'",
+      "",
       "'scan.mode'='from-snapshot', 'scan.snapshot-id'='1', 'continuous.discovery-interval'='100"
           + " ms'");
 
   final String catalogOptions;
   final String tableOptions;
   final String keyedTableOptions;
+  final String partitionedTableOptions;
   final String changelogOptions;
 
   Engine(
       String catalogOptions,
       String tableOptions,
       String keyedTableOptions,
+      String partitionedTableOptions,
       String changelogOptions) {
     this.catalogOptions = catalogOptions;
     this.tableOptions = tableOptions;
     this.keyedTableOptions = keyedTableOptions;
+    this.partitionedTableOptions = partitionedTableOptions;
     this.changelogOptions = changelogOptions;
   }
 

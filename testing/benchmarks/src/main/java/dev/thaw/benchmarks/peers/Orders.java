@@ -21,8 +21,12 @@ import org.apache.flink.types.RowKind;
 record Orders(int changes, int keys, Keys style, Ids ids, Merging merging) implements Serializable {
   static final int PARALLELISM = 2;
   static final int COLUMNS = 11;
+  static final String NAMES =
+      "id, customer, product, status, country, quantity, amount, discount, gift, address,"
+          + " ordered_at";
 
   private static final int DELETE_ONE_IN = 20;
+  private static final int DAYS = 365;
   private static final long FIRST_MILLIS = 1_735_689_600_000L;
   private static final byte[] KEY_PREFIX = "order-".getBytes(UTF_8);
   private static final int KEY_DIGITS = 16;
@@ -43,7 +47,11 @@ record Orders(int changes, int keys, Keys style, Ids ids, Merging merging) imple
     ASCENDING,
     UNIFORM,
     /** The cube of a uniform number: a tenth of the keys get nearly half of the changes. */
-    SKEWED
+    SKEWED,
+    /** Inserts with ascending ids, whose times span a year. */
+    YEAR,
+    /** Those, and then changes: four in five to the last week's keys, and the rest to any. */
+    RECENT
   }
 
   /** What a key's number becomes in the column {@code id}. */
@@ -67,8 +75,17 @@ record Orders(int changes, int keys, Keys style, Ids ids, Merging merging) imple
     return new Orders(changes, keys, style, ids, other);
   }
 
+  boolean repeatsKeys() {
+    return style != Keys.ASCENDING && style != Keys.YEAR;
+  }
+
   boolean onlyInserts() {
-    return style == Keys.ASCENDING || merging != Merging.NONE;
+    return !repeatsKeys() || merging != Merging.NONE;
+  }
+
+  /** Whether its table is partitioned by the day of {@code ordered_at}, which a key keeps. */
+  boolean spansYear() {
+    return style == Keys.YEAR || style == Keys.RECENT;
   }
 
   String columns() {
@@ -84,14 +101,25 @@ record Orders(int changes, int keys, Keys style, Ids ids, Merging merging) imple
   }
 
   int keyOf(long change) {
-    if (style == Keys.ASCENDING) {
+    if (!repeatsKeys()) {
       return (int) change;
     }
     double uniform = (HashCommon.murmurHash3(change + 1) >>> 11) * 0x1p-53;
-    double place = style == Keys.SKEWED ? uniform * uniform * uniform : uniform;
     int keysPerHalf = keys / PARALLELISM;
     int half = (int) (change * PARALLELISM / changes);
-    return PARALLELISM * (int) (place * keysPerHalf) + half;
+    long inHalf = change - (long) half * changes / PARALLELISM;
+    if (style == Keys.RECENT && inHalf < keysPerHalf) {
+      return PARALLELISM * (int) inHalf + half;
+    }
+    return PARALLELISM * (int) (placeOf(uniform) * keysPerHalf) + half;
+  }
+
+  /** Where a key lies among all keys. Both numbers are from 0 to below 1. */
+  private double placeOf(double uniform) {
+    if (style != Keys.RECENT) {
+      return style == Keys.SKEWED ? uniform * uniform * uniform : uniform;
+    }
+    return uniform < 0.2 ? uniform / 0.2 : (DAYS - 7 + 7 * (uniform - 0.2) / 0.8) / DAYS;
   }
 
   boolean deletes(long change) {
@@ -124,7 +152,10 @@ record Orders(int changes, int keys, Keys style, Ids ids, Merging merging) imple
     row.setField(9, address(b >>> 20));
     row.setField(
         10,
-        TimestampData.fromEpochMillis(FIRST_MILLIS + 3 * change, (int) ((b >>> 52) % 1000) * 1000));
+        spansYear()
+            ? TimestampData.fromEpochMillis(FIRST_MILLIS + key * (DAYS * 86_400_000L / keys))
+            : TimestampData.fromEpochMillis(
+                FIRST_MILLIS + 3 * change, (int) ((b >>> 52) % 1000) * 1000));
     return row;
   }
 

@@ -40,8 +40,9 @@ final class Session {
       settings.put("execution.runtime-mode", "batch");
       settings.put("table.dml-sync", String.valueOf(step.task() == Step.Task.COMPACT));
     } else {
+      String usual = step.orders().spansYear() ? "1 s" : "5 s";
       settings.put(
-          "execution.checkpointing.interval", step.task() == Step.Task.COMMIT ? "10 ms" : "5 s");
+          "execution.checkpointing.interval", step.task() == Step.Task.COMMIT ? "10 ms" : usual);
       settings.put(
           "execution.checkpointing.dir",
           Path.of(System.getProperty("java.io.tmpdir"), "checkpoints").toUri().toString());
@@ -49,6 +50,11 @@ final class Session {
     if (step.task() == Step.Task.COMMIT) {
       settings.put("metrics.reporter.commits.factory.class", CommitTimes.class.getName());
       settings.put("metrics.reporter.commits.interval", "5 ms");
+    }
+    if (step.engine() == Engine.ICEBERG && step.orders().spansYear()) {
+      settings.put("table.exec.iceberg.use-v2-sink", "true");
+      settings.put("flink-maintenance.rewrite.enabled", "true");
+      settings.put("flink-maintenance.expire-snapshots.enabled", "true");
     }
     return Configuration.fromMap(settings);
   }
@@ -59,11 +65,22 @@ final class Session {
         join(
             engine.tableOptions,
             step.keyed() ? engine.keyedTableOptions : "",
+            step.orders().spansYear() ? engine.partitionedTableOptions : "",
             step.orders().merging().options,
             options);
+    String definition =
+        hasDayColumn()
+            ? "(%s, dt DATE%s) PARTITIONED BY (dt)"
+                .formatted(
+                    columns(false), step.keyed() ? ", PRIMARY KEY (id, dt) NOT ENFORCED" : "")
+            : "(" + columns(step.keyed()) + ")";
     flink.executeSql(
-        "CREATE TABLE orders (%s)%s"
-            .formatted(columns(step.keyed()), all.isEmpty() ? "" : " WITH (" + all + ")"));
+        "CREATE TABLE orders " + definition + (all.isEmpty() ? "" : " WITH (" + all + ")"));
+  }
+
+  /** The peers cannot partition by a transform in Flink SQL, and want the day in the key. */
+  private boolean hasDayColumn() {
+    return step.orders().spansYear() && step.engine() != Engine.THAW;
   }
 
   TableResult write() {
@@ -78,7 +95,9 @@ final class Session {
 
   private TableResult insertGenerated(String target) {
     declare("input", "benchmark", step.keyed() && step.orders().merging() == Merging.NONE);
-    return flink.executeSql("INSERT INTO " + target + " SELECT * FROM `input`");
+    return flink.executeSql(
+        "INSERT INTO %s SELECT *%s FROM `input`"
+            .formatted(target, hasDayColumn() ? ", CAST(ordered_at AS DATE)" : ""));
   }
 
   TableResult read() {
@@ -88,7 +107,9 @@ final class Session {
             : join(step.engine().changelogOptions, step.options());
     declare("checked", "benchmark", step.task() == Step.Task.READ_UPSERTS);
     return flink.executeSql(
-        "INSERT INTO checked SELECT * FROM orders"
+        "INSERT INTO checked SELECT "
+            + Orders.NAMES
+            + " FROM orders"
             + (options.isEmpty() ? "" : " /*+ OPTIONS(" + options + ") */"));
   }
 

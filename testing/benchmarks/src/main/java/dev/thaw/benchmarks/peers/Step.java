@@ -35,8 +35,8 @@ record Step(
   }
 
   static Step write(Engine engine, Orders orders, String warehouse, String options) {
-    boolean keyed = orders.style() != Orders.Keys.ASCENDING;
-    return new Step(Task.WRITE, engine, orders, keyed, warehouse, options, HEAP_MEGABYTES);
+    return new Step(
+        Task.WRITE, engine, orders, orders.repeatsKeys(), warehouse, options, HEAP_MEGABYTES);
   }
 
   /** Another task on the same table. */

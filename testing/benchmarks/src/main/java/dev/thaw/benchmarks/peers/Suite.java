@@ -17,6 +17,8 @@ final class Suite {
           "string",
           "index-dense",
           "index-uuid",
+          "year",
+          "year-20m",
           "commits",
           "follow",
           "latency");
@@ -41,6 +43,8 @@ final class Suite {
       case "uniform", "skewed", "string" -> upsert(part);
       case "index-dense" -> index("dense", Orders.Ids.NUMBER);
       case "index-uuid" -> index("UUID", Orders.Ids.UUID);
+      case "year" -> year();
+      case "year-20m" -> growth();
       case "commits" -> commits();
       case "follow" -> follow();
       case "latency" -> latency();
@@ -139,7 +143,9 @@ final class Suite {
 
     workload = "Lookup join, " + keys + " keys";
     add(workload, "Thaw", vectors.then(Task.LOOKUP, ""));
-    add(workload, "Paimon", paimon.then(Task.LOOKUP, ""));
+    // Its lookup join ignores deletion vectors, and so finds deleted rows until they are gone.
+    steps.add(paimon.then(Task.COMPACT, ""));
+    add(workload, "Paimon, compacted", paimon.then(Task.LOOKUP, ""));
 
     for (Merging merging : List.of(Merging.PARTIAL_UPDATE, Merging.AGGREGATION)) {
       String name = merging == Merging.AGGREGATION ? "Aggregation" : "Partial update";
@@ -155,6 +161,37 @@ final class Suite {
 
   private void addWithChangelog(String workload, String contender, Step write) {
     add(workload, contender, write, write.then(Task.READ_BEFORE_IMAGES, ""));
+  }
+
+  /** A year of day partitions, one-second checkpoints, and each engine's own maintenance. */
+  private void year() {
+    int rows = 10_000_000 / divisor;
+    Orders inserts = new Orders(rows, rows, Orders.Keys.YEAR, Orders.Ids.UUID, Merging.NONE);
+    for (Engine engine : Engine.values()) {
+      Step append = Step.write(engine, inserts, engine.label() + "-append", "");
+      add("Append over a year", engine.label(), append);
+      add("Scan of that append table", engine.label(), append.then(Task.SCAN, ""));
+      // Paimon advises 200 MB or more for a bucket, and a day has far less.
+      Step upsert =
+          Step.write(
+              engine, recent(2), engine.label(), engine == Engine.PAIMON ? "'bucket'='1'" : "");
+      add("Upsert over a year", engine.label(), upsert);
+      add("Scan of that upsert table", engine.label(), upsert.then(Task.SCAN, ""));
+    }
+  }
+
+  private void growth() {
+    for (int millions : List.of(2, 20)) {
+      Step write = Step.write(Engine.THAW, recent(millions), "rows-" + millions, "").onHeapOf(1024);
+      add("Upsert over a year on 1 GB", "Thaw, " + millions + "M rows", write);
+      steps.add(write.then(Task.SCAN, "").onHeapOf(1024));
+    }
+  }
+
+  /** Loads the keys, and then makes twice as many changes. */
+  private Orders recent(int millionKeys) {
+    int keys = millionKeys * 1_000_000 / divisor;
+    return new Orders(3 * keys, keys, Orders.Keys.RECENT, Orders.Ids.UUID, Merging.NONE);
   }
 
   private void commits() {

@@ -22,7 +22,7 @@ class PeersTest {
     Orders orders =
         style == Orders.Keys.ASCENDING
             ? Orders.ascending(1000)
-            : new Orders(1000, 200, style, ids, Merging.NONE);
+            : new Orders(1000, style == Orders.Keys.YEAR ? 1000 : 200, style, ids, Merging.NONE);
     Map<Object, RowData> rows = new HashMap<>();
     for (int i = 0; i < orders.changes(); i++) {
       GenericRowData change = orders.change((i + orders.changes() / 2) % orders.changes());

@@ -70,6 +70,10 @@ class FilterPushDownTest extends SqlTestBase {
           "tz = TO_TIMESTAMP_LTZ(0, 3)",
           "u = x'00000000000000010000000000000002'",
           "bin = x'ff'",
+          "f > 0",
+          "f <> 0",
+          "f NOT IN (0, 1)",
+          "NOT (f < 1)",
           "f IS NOT NULL");
   private static final List<String> OTHERS =
       List.of(
@@ -84,10 +88,6 @@ class FilterPushDownTest extends SqlTestBase {
           "i IS DISTINCT FROM 1",
           "d > 1.505",
           "d < 100000000000",
-          "f > 0",
-          "f <> 0",
-          "f NOT IN (0, 1)",
-          "NOT (f < 1)",
           "s = 'a '",
           "s LIKE 'a_%'",
           "s LIKE 'a!%%' ESCAPE '!'",

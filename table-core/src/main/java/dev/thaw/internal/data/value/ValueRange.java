@@ -30,6 +30,13 @@ public record ValueRange(
     return new ValueRange(scalar, scalar, scalar != null && !nan, scalar == null, nan);
   }
 
+  /** For a part of some rows, given the range of all of them. */
+  public ValueRange within(ValueRange whole) {
+    return mayHaveNaN && !whole.mayHaveNaN
+        ? new ValueRange(lower, upper, mayHaveValue, mayHaveNull, false)
+        : this;
+  }
+
   /** Whether the two ranges may have a value in common. Null counts as a value. */
   public boolean overlaps(ValueRange other) {
     return (mayHaveNull && other.mayHaveNull)

@@ -57,7 +57,7 @@ final class ChangedRows {
             .scan(
                 data.file(),
                 reader -> {
-                  context.pruner().prune(reader, data.rows());
+                  context.pruner().prune(data.file(), reader, data.rows());
                   return TableFiles.read(reader, data.entry(), columns, data.rows());
                 });
     return batches.map(

@@ -84,9 +84,18 @@ record FilePruner(
   }
 
   /** Removes the positions that the file's own statistics and bloom filters rule out. */
-  void prune(RowFileReader reader, RoaringBitmap rows) {
+  void prune(ContentFile file, RowFileReader reader, RoaringBitmap rows) {
     if (wantedBounds != null || !condition.fieldIds().isEmpty()) {
-      reader.prune(rows, this::mightMatch);
+      // Most writers count NaNs only in the manifest.
+      Function<Field, ValueRange> whole = TableFiles.boundsOf(file, layout);
+      reader.prune(
+          rows,
+          part ->
+              mightMatch(
+                  field ->
+                      field.type().isFloatingPoint()
+                          ? part.apply(field).within(whole.apply(field))
+                          : part.apply(field)));
       reader.pruneByBloomFilters(rows, condition);
     }
   }

@@ -43,7 +43,7 @@ final class KeySearch {
     RoaringBitmap rows = pruner.rowsOf(file);
     if (namesKeys && !rows.isEmpty() && hasDeletes(candidate)) {
       try (RowFileReader reader = files.open(file)) {
-        pruner.prune(reader, rows);
+        pruner.prune(file, reader, rows);
       }
     }
     return rows;

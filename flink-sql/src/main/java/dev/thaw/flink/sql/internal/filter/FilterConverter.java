@@ -5,6 +5,7 @@ import dev.thaw.flink.sql.function.InList;
 import dev.thaw.flink.sql.internal.list.LiteralList;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
+import dev.thaw.schema.StructType;
 import dev.thaw.schema.Type;
 import java.time.LocalTime;
 import java.util.ArrayDeque;
@@ -18,10 +19,13 @@ import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown.Result;
 import org.apache.flink.table.expressions.CallExpression;
 import org.apache.flink.table.expressions.FieldReferenceExpression;
+import org.apache.flink.table.expressions.NestedFieldReferenceExpression;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.expressions.ValueLiteralExpression;
 import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import org.apache.flink.table.functions.FunctionDefinition;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -39,6 +43,16 @@ public record FilterConverter(Schema schema, RowType columns) {
           BuiltInFunctionDefinitions.GREATER_THAN, Relation.GREATER,
           BuiltInFunctionDefinitions.GREATER_THAN_OR_EQUAL, Relation.GREATER_OR_EQUAL);
 
+  /** What the filter for a part of a condition is needed as. */
+  private enum Goal {
+    /** It passes exactly the rows that the part does. */
+    EXACT,
+    /** It may pass more, and every row must pass it. */
+    ALONE,
+    /** It may pass more, and is one side of an OR. */
+    ALTERNATIVE
+  }
+
   /**
    * Accepts the conditions that convert. Flink still applies all, as a source may let more through.
    */
@@ -48,7 +62,7 @@ public record FilterConverter(Schema schema, RowType columns) {
     List<ResolvedExpression> accepted = new ArrayList<>();
     List<Filter> filters = new ArrayList<>();
     for (ResolvedExpression condition : conditions) {
-      Optional<Filter> filter = convert(condition, false, false);
+      Optional<Filter> filter = convert(condition, false, Goal.ALONE);
       if (filter.isPresent()) {
         accepted.add(condition);
         filters.add(filter.get());
@@ -61,7 +75,7 @@ public record FilterConverter(Schema schema, RowType columns) {
 
   /** Returns a filter that passes exactly the rows for which the condition is true, if possible. */
   public Optional<Filter> convertExactly(ResolvedExpression condition) {
-    return convert(keepFractions(condition), false, true);
+    return convert(keepFractions(condition), false, Goal.EXACT);
   }
 
   /**
@@ -82,24 +96,57 @@ public record FilterConverter(Schema schema, RowType columns) {
 
   // Negation is pushed down to the leaves, because it decides which unsupported parts are safe to
   // omit.
-  private Optional<Filter> convert(ResolvedExpression condition, boolean negated, boolean exactly) {
+  private Optional<Filter> convert(ResolvedExpression condition, boolean negated, Goal goal) {
     if (condition instanceof CallExpression call) {
       FunctionDefinition function = call.getFunctionDefinition();
       if (function.equals(BuiltInFunctionDefinitions.NOT)) {
-        return convert(call.getResolvedChildren().get(0), !negated, exactly);
+        return convert(call.getResolvedChildren().get(0), !negated, goal);
       } else if (function.equals(BuiltInFunctionDefinitions.AND)
           || function.equals(BuiltInFunctionDefinitions.OR)) {
         List<ResolvedExpression> operands = operands(call);
-        List<Filter> known =
-            operands.stream().flatMap(part -> convert(part, negated, exactly).stream()).toList();
         boolean isAnd = function.equals(BuiltInFunctionDefinitions.AND) != negated;
+        Goal inner = isAnd || goal == Goal.EXACT ? goal : Goal.ALTERNATIVE;
+        List<Filter> known =
+            operands.stream().flatMap(part -> convert(part, negated, inner).stream()).toList();
         // Without one of its parts, an AND passes more rows, but an OR passes fewer.
-        return known.size() < (isAnd && !exactly ? 1 : operands.size())
+        return known.size() < (isAnd && goal != Goal.EXACT ? 1 : operands.size())
             ? Optional.empty()
             : Optional.of(isAnd ? new Filter.And(known) : new Filter.Or(known));
       }
     }
-    return test(condition).map(exact -> negated ? exact.negate() : exact);
+    return test(condition)
+        .map(exact -> negated ? exact.negate() : exact)
+        .or(() -> goal == Goal.EXACT ? Optional.empty() : floatTest(condition, negated, goal));
+  }
+
+  private Optional<Filter> floatTest(ResolvedExpression condition, boolean negated, Goal goal) {
+    Relation written =
+        condition instanceof CallExpression call
+            ? RELATIONS.get(call.getFunctionDefinition())
+            : null;
+    if (written == null) {
+      return Optional.empty();
+    }
+    Relation relation = negated ? written.opposite() : written;
+    boolean alone = goal == Goal.ALONE && !negated;
+    List<ResolvedExpression> sides = condition.getResolvedChildren();
+    return floats(sides.get(0), sides.get(1))
+        .map(test -> test.filter(relation, alone))
+        .or(
+            () ->
+                floats(sides.get(1), sides.get(0))
+                    .map(test -> test.filter(relation.mirrored(), alone)));
+  }
+
+  private Optional<FloatComparison> floats(ResolvedExpression left, ResolvedExpression right) {
+    // The planner widens a float to compare it, which loses nothing.
+    boolean isWidened =
+        left instanceof CallExpression call
+            && call.getFunctionDefinition().equals(BuiltInFunctionDefinitions.CAST)
+            && call.getOutputDataType().getLogicalType().is(LogicalTypeRoot.DOUBLE);
+    return column(isWidened ? left.getResolvedChildren().get(0) : left)
+        .filter(column -> column.field().type().isFloatingPoint())
+        .flatMap(column -> literal(right).flatMap(value -> FloatComparison.of(column, value)));
   }
 
   /** Flattens nested ANDs or ORs without recursion, since a long IN list is a deep chain of ORs. */
@@ -154,18 +201,32 @@ public record FilterConverter(Schema schema, RowType columns) {
   }
 
   private Optional<TestedColumn> column(ResolvedExpression expression) {
-    int position =
+    List<String> path =
         expression instanceof FieldReferenceExpression reference
-            ? columns.getFieldIndex(reference.getName())
-            : -1;
-    if (position < 0) {
+            ? List.of(reference.getName())
+            : expression instanceof NestedFieldReferenceExpression nested
+                ? List.of(nested.getFieldNames())
+                : List.of();
+    if (path.isEmpty() || columns.getFieldIndex(path.get(0)) < 0) {
       return Optional.empty();
     }
-    Field field = schema.field(columns.getFieldNames().get(position));
+    Field field = schema.field(path.get(0));
+    LogicalType flinkType = columns.getTypeAt(columns.getFieldIndex(path.get(0)));
+    for (String name : path.subList(1, path.size())) {
+      if (!(field.type() instanceof StructType stored && flinkType instanceof RowType declared)) {
+        return Optional.empty();
+      }
+      field = stored.field(declared.getFieldIndex(name));
+      flinkType = declared.getTypeAt(declared.getFieldIndex(name));
+    }
+    String name = schema.nameOf(field.id());
     Type.Kind kind = field.type().kind();
-    return field.type().isNested() || kind == Type.Kind.OPAQUE || kind == Type.Kind.UNKNOWN
+    return field.type().isNested()
+            || kind == Type.Kind.OPAQUE
+            || kind == Type.Kind.UNKNOWN
+            || schema.field(name).id() != field.id()
         ? Optional.empty()
-        : Optional.of(new TestedColumn(field, columns.getTypeAt(position)));
+        : Optional.of(new TestedColumn(name, field, flinkType));
   }
 
   private static Optional<Object> literal(ResolvedExpression expression) {

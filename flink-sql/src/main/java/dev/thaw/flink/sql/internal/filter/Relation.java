@@ -22,6 +22,18 @@ enum Relation {
     };
   }
 
+  /** The operator that holds for ordinary values where this one does not. */
+  Relation opposite() {
+    return switch (this) {
+      case EQUAL -> NOT_EQUAL;
+      case NOT_EQUAL -> EQUAL;
+      case LESS -> GREATER_OR_EQUAL;
+      case LESS_OR_EQUAL -> GREATER;
+      case GREATER -> LESS_OR_EQUAL;
+      case GREATER_OR_EQUAL -> LESS;
+    };
+  }
+
   boolean needsOrder() {
     return this != EQUAL && this != NOT_EQUAL;
   }

@@ -25,13 +25,14 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
  * Builds filters on a stored column that mean exactly what Flink's predicates mean. A method
  * returns empty where no such filter exists.
  *
+ * @param name with dots, for a field inside structs
  * @param flinkType the column's type in Flink, which may be less precise than the stored one
  */
-record TestedColumn(Field field, LogicalType flinkType) {
+record TestedColumn(String name, Field field, LogicalType flinkType) {
   private static final Pattern PREFIX_PATTERN = Pattern.compile("[^%_\\\\]+%");
 
   Filter isNull() {
-    return Filter.isNull(field.name());
+    return Filter.isNull(name);
   }
 
   Optional<Filter> like(Object pattern) {
@@ -39,7 +40,7 @@ record TestedColumn(Field field, LogicalType flinkType) {
             && pattern instanceof String text
             && comparesAsBytes(text)
             && PREFIX_PATTERN.matcher(text).matches()
-        ? Optional.of(Filter.startsWith(field.name(), text.substring(0, text.length() - 1)))
+        ? Optional.of(Filter.startsWith(name, text.substring(0, text.length() - 1)))
         : Optional.empty();
   }
 
@@ -71,7 +72,7 @@ record TestedColumn(Field field, LogicalType flinkType) {
           roundedDown(relation, literal, LogicalTypeChecks.getPrecision(flinkType), 6);
       case TIMESTAMP_NS, TIMESTAMPTZ_NS ->
           roundedDown(relation, literal, LogicalTypeChecks.getPrecision(flinkType), 9);
-      // How Flink compares NaN and -0.0 depends on how its planner rewrites the condition.
+      // See FloatComparison.
       case FLOAT, DOUBLE -> Optional.empty();
       case UNKNOWN, STRUCT, LIST, MAP, OPAQUE -> Optional.empty();
     };
@@ -92,13 +93,13 @@ record TestedColumn(Field field, LogicalType flinkType) {
       }
     }
     if (!points.isEmpty()) {
-      ranges.add(Filter.in(field.name(), points));
+      ranges.add(Filter.in(name, points));
     }
     return ranges.isEmpty() ? Optional.empty() : Optional.of(new Filter.Or(ranges));
   }
 
   private Optional<Filter> exactly(Relation relation, Object value) {
-    return canHold(value) ? Optional.of(relation.to(field.name(), value)) : Optional.empty();
+    return canHold(value) ? Optional.of(relation.to(name, value)) : Optional.empty();
   }
 
   private Optional<Filter> roundedDown(
@@ -113,9 +114,7 @@ record TestedColumn(Field field, LogicalType flinkType) {
     if (last.equals(first)) {
       return exactly(relation, first);
     }
-    return canHold(last)
-        ? Optional.of(relation.toRange(field.name(), first, last))
-        : Optional.empty();
+    return canHold(last) ? Optional.of(relation.toRange(name, first, last)) : Optional.empty();
   }
 
   private static long nanosPerUnit(int digits) {

@@ -52,7 +52,8 @@ class SqlDocsTest {
         "upserts.md",
         "merge-engines.md",
         "spellings.md",
-        "maintenance.md"
+        "maintenance.md",
+        "erase.md"
       })
   void theExamplesRun(String page) throws Exception {
     Files.writeString(

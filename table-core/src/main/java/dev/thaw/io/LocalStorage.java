@@ -51,7 +51,13 @@ final class LocalStorage implements Storage {
 
   private static OutputStream create(Path path, boolean syncsName) throws IOException {
     createFolders(path.getParent());
-    return new SyncedOutput(Files.createFile(path), syncsName ? path.getParent() : null);
+    try {
+      Files.createFile(path);
+    } catch (NoSuchFileException removedAsEmpty) {
+      createFolders(path.getParent());
+      Files.createFile(path);
+    }
+    return new SyncedOutput(path, syncsName ? path.getParent() : null);
   }
 
   /** The folder is not synced, because the staged name is temporary. */

@@ -1,5 +1,6 @@
 package dev.thaw.table;
 
+import dev.thaw.filter.Filter;
 import dev.thaw.internal.operation.cleanup.Expirer;
 import dev.thaw.internal.operation.cleanup.Expirer.FileKind;
 import dev.thaw.internal.snapshot.commit.ManifestRewrite;
@@ -64,6 +65,11 @@ public final class Cleanup {
           table.sweepOldMetadataFiles();
           return Expired.of(result);
         });
+  }
+
+  /** Begins to remove the rows that match, and their earlier versions, from every file. */
+  public Erasure newErasure(Filter filter) {
+    return new Erasure(table, filter);
   }
 
   /** Begins a search for files that the table's metadata does not refer to. */

@@ -5,14 +5,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.error.AlreadyExistsException;
 import dev.thaw.error.NotFoundException;
+import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.path.Locations;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
+import dev.thaw.row.Row;
 import dev.thaw.table.Cleanup;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Edits;
 import dev.thaw.testing.IcebergValues;
 import dev.thaw.testing.Judge;
+import dev.thaw.testing.Residue;
 import dev.thaw.testing.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -53,6 +57,19 @@ abstract class MetastoreContract extends CatalogContract {
     assertThat(iceberg().listTables(Namespace.of(name.database())))
         .extracting(TableIdentifier::name)
         .containsExactlyInAnyOrderElementsOf(catalog.listTables(name.database()));
+  }
+
+  @Test
+  void erasesFromEveryVersionOfTheMetadata() {
+    Filter secret = Filter.equal("v", "secret");
+    table.edit().overwrite(secret, List.of(Row.of(9L, "secret")));
+    Warehouse.insert(table, A);
+    table.refs().newTag("audit").create();
+    assertThat(table.cleanup().newErasure(secret).force(true).commit().tags())
+        .containsExactly("audit");
+    assertThat(Residue.of("secret", Locations.toPath(table.location()))).isEmpty();
+    Warehouse.insert(rival, B);
+    assertRows(name, A, B);
   }
 
   @Test

@@ -8,12 +8,15 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.jline.reader.impl.history.DefaultHistory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The statements of earlier sessions, in a file that only its owner can read. */
 public final class ShellHistory extends DefaultHistory {
+  private static final Pattern ERASURE = Pattern.compile("(?is)\\bCALL\\b[^(]*\\berase\\b");
+
   /** Returns the history file, or null if history is turned off or the file cannot be created. */
   public static @Nullable Path file(Map<String, String> environment) {
     String state = environment.getOrDefault("XDG_STATE_HOME", "");
@@ -38,9 +41,11 @@ public final class ShellHistory extends DefaultHistory {
     return Files.isRegularFile(file) && Files.isWritable(file) ? file : null;
   }
 
-  /** Masks secrets before a statement is stored. */
+  /** Masks secrets before a statement is stored, and leaves out one that names rows to erase. */
   @Override
   public void add(Instant time, String text) {
-    super.add(time, Secrets.hide(text));
+    if (!ERASURE.matcher(text).find()) {
+      super.add(time, Secrets.hide(text));
+    }
   }
 }

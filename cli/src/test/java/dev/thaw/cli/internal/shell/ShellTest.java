@@ -91,6 +91,7 @@ class ShellTest {
   @Test
   void historyOutlivesTheSessionWithoutItsSecrets() throws IOException {
     type("CREATE CATALOG c\rWITH ('jdbc.password'='hunter2');\r");
+    type("call sys.erase('t', 'id = 42');\r");
     assertThat(type(UP + "\r"))
         .containsExactly("CREATE CATALOG c\nWITH ('jdbc.password'='******')");
     assertThat(Files.getPosixFilePermissions(home.resolve(".local/state/thaw/history")))

@@ -53,6 +53,15 @@ public final class AvroReader implements RowFileReader {
     }
   }
 
+  /** The name of a file's record type, from its header. Closes the file. */
+  public static String recordName(InputFile file) {
+    try (file) {
+      return AvroContainer.open(file).schema().getName();
+    } catch (IOException | RuntimeException e) {
+      throw AvroContainer.explain(file, e);
+    }
+  }
+
   /** Counts a file's rows without decoding them, and closes it. */
   public static long countRows(InputFile file) {
     try (file) {

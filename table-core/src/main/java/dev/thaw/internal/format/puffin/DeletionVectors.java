@@ -1,5 +1,7 @@
 package dev.thaw.internal.format.puffin;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.CorruptFileException;
@@ -15,11 +17,14 @@ import java.nio.ByteOrder;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Deletion vectors in Puffin files. */
 public final class DeletionVectors {
   private static final byte[] MAGIC = {'P', 'F', 'A', '1'};
+  private static final String REFERENCED_DATA_FILE = "referenced-data-file";
   private static final int ROW_POSITION_FIELD_ID = Integer.MAX_VALUE - 2;
 
   /** A finished file, with its blobs by data file. */
@@ -37,6 +42,28 @@ public final class DeletionVectors {
           file.location(), "a deletion vector cannot have " + size + " bytes");
     }
     return new VectorBlob(file.location(), offset).decode(file.read(offset, (int) size));
+  }
+
+  /** The data files that the footer names, also for vectors that no snapshot uses. */
+  public static Set<String> dataFilesOf(InputFile file) {
+    int tailBytes = 2 * Integer.BYTES + MAGIC.length;
+    long end = file.length() - tailBytes;
+    ByteBuffer tail =
+        ByteBuffer.wrap(file.read(Math.max(0, end), tailBytes)).order(ByteOrder.LITTLE_ENDIAN);
+    int length = tail.getInt();
+    int flags = tail.getInt();
+    if (!tail.equals(ByteBuffer.wrap(MAGIC)) || length < 0 || length > end || flags != 0) {
+      throw new CorruptFileException(file.location(), "it lacks an uncompressed Puffin footer");
+    }
+    try {
+      return Json.parse(new String(file.read(end - length, length), UTF_8))
+          .path("blobs")
+          .valueStream()
+          .map(blob -> Json.text(blob.path("properties"), REFERENCED_DATA_FILE))
+          .collect(Collectors.toSet());
+    } catch (IllegalArgumentException e) {
+      throw new CorruptFileException(file.location(), "it holds other blobs than vectors", e);
+    }
   }
 
   /** Writes one file with a vector for each data file. The bitmaps are not modified. */
@@ -86,7 +113,7 @@ public final class DeletionVectors {
         .put("offset", blob.offset())
         .put("length", blob.size())
         .putObject("properties")
-        .put("referenced-data-file", dataFile)
+        .put(REFERENCED_DATA_FILE, dataFile)
         .put("cardinality", Long.toString(blob.cardinality()));
   }
 }

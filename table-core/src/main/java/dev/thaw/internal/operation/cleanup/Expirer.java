@@ -21,9 +21,11 @@ import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.storage.UnusedFiles;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -108,7 +110,18 @@ public final class Expirer {
   }
 
   /** See {@link UnusedLayouts} for {@code pruneLayout}. */
-  public synchronized Result expire(Rule rule, boolean pruneLayout) {
+  public Result expire(Rule rule, boolean pruneLayout) {
+    return expire(rule, pruneLayout, location -> UnusedFiles.tryDelete(table.storage(), location));
+  }
+
+  /** Returns the files to delete, each before the manifest or list that names it. */
+  public List<String> expireKeepingFiles(Rule rule) {
+    List<String> unused = new ArrayList<>();
+    expire(rule, false, unused::add);
+    return unused;
+  }
+
+  private synchronized Result expire(Rule rule, boolean pruneLayout, Predicate<String> remove) {
     MetadataStore.Version before = table.refreshVersion();
     TableFolders.checkMayDelete(table, before);
     DroppedDeletes.restore(table);
@@ -125,12 +138,7 @@ public final class Expirer {
       return Result.NOTHING;
     }
     MetadataStore.Version version = reachable.refresh(identities);
-    return removeFiles(
-        commit,
-        version,
-        version.metadata(),
-        identities,
-        location -> UnusedFiles.tryDelete(table.storage(), location));
+    return removeFiles(commit, version, version.metadata(), identities, remove);
   }
 
   /** What {@link #expire} would do now. It changes nothing. */

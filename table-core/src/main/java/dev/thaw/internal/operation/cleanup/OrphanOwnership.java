@@ -132,7 +132,7 @@ final class OrphanOwnership {
         .equals(identities.ofFolder(Locations.child(table.metadata().location(), "metadata")));
   }
 
-  private boolean isNamedForOtherTable(String location) {
+  boolean isNamedForOtherTable(String location) {
     return OwnedIds.isOfOtherThan(uuid, location)
         && owners.stream().noneMatch(owner -> OwnedIds.isOf(owner, location));
   }

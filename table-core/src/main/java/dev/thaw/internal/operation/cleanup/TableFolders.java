@@ -62,6 +62,18 @@ final class TableFolders {
         && (Locations.isMetadataFile(location) || !OwnedIds.isOfOtherThan(uuid, location));
   }
 
+  /** The folders that lie in none of the others. */
+  List<String> outermost() {
+    List<String> folders = new ArrayList<>();
+    for (String root : roots) {
+      if (folders.stream().noneMatch(folder -> isWithin(folder, followed(root)))) {
+        folders.removeIf(folder -> isWithin(root, followed(folder)));
+        folders.add(root);
+      }
+    }
+    return folders;
+  }
+
   /** Whether one of the folders lies in this one, or the reverse. */
   boolean overlaps(String folder) {
     return holdsFolder(folder) || roots.stream().anyMatch(root -> isWithin(folder, followed(root)));

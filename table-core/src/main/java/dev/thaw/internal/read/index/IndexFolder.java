@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * The local folder of segments, and how long they stay. They hold users' rows, so only the
@@ -43,8 +44,7 @@ final class IndexFolder {
 
   /** Creates the folder if need be. Fails if another user could read or plant files in it. */
   static Path in(Path spillFolder) throws IOException {
-    String user = System.getProperty("user.name", "").replaceAll("\\W", "_");
-    Path folder = spillFolder.toAbsolutePath().resolve("thaw-index-" + user);
+    Path folder = pathIn(spillFolder);
     boolean posix = folder.getFileSystem().supportedFileAttributeViews().contains("posix");
     try {
       if (posix) {
@@ -58,6 +58,16 @@ final class IndexFolder {
       }
     }
     return folder;
+  }
+
+  static Path pathIn(Path spillFolder) {
+    String user = System.getProperty("user.name", "").replaceAll("\\W", "_");
+    return spillFolder.toAbsolutePath().resolve("thaw-index-" + user);
+  }
+
+  /** The folders in which this process has segments. */
+  static synchronized Set<Path> known() {
+    return USES.keySet().stream().map(Path::getParent).collect(Collectors.toSet());
   }
 
   private static boolean isPrivate(Path folder) throws IOException {
@@ -90,6 +100,9 @@ final class IndexFolder {
   static synchronized void release(Path file, boolean useful) {
     Use use = USES.remove(file);
     int others = use == null ? 0 : use.indexes() - 1;
+    if (others <= 0) {
+      SegmentFiles.unwatch(file);
+    }
     if (others > 0 || useful) {
       USES.put(file, new Use(others, others > 0 ? Instant.MAX : Instant.now()));
     } else {
@@ -103,6 +116,7 @@ final class IndexFolder {
       Runtime.getRuntime().addShutdownHook(atExit);
       while (sweepOrStop()) {
         Thread.sleep(SWEEP_INTERVAL.toMillis());
+        SegmentFiles.dropOrphans(Instant.now().minus(SWEEP_INTERVAL));
       }
       Runtime.getRuntime().removeShutdownHook(atExit);
     } catch (InterruptedException | IllegalStateException ending) {

@@ -71,7 +71,7 @@ public final class KeyIndex implements AutoCloseable {
     this.shape = shape;
     this.workspace = workspace;
     this.manifests = manifests;
-    this.disk = new LocalDisk(table.name(), workspace);
+    this.disk = new LocalDisk(table, workspace);
     this.deletes = newTracker();
   }
 

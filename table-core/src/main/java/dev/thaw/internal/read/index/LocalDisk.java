@@ -4,6 +4,8 @@ import static java.nio.file.StandardOpenOption.READ;
 
 import dev.thaw.internal.base.task.Cancellation;
 import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -29,7 +31,7 @@ final class LocalDisk implements AutoCloseable {
   private static final int MAX_OPEN_FILES = 256;
   private static final long BYTES_PER_SPACE_CHECK = 16 << 20;
 
-  private final String tableName;
+  private final TableHandle table;
   private final Workspace workspace;
   // In order of use.
   private final Map<Path, FileChannel> open = new LinkedHashMap<>(16, 0.75f, true);
@@ -39,8 +41,8 @@ final class LocalDisk implements AutoCloseable {
   private long spaceCheckedUpTo;
   private boolean warned;
 
-  LocalDisk(String tableName, Workspace workspace) {
-    this.tableName = tableName;
+  LocalDisk(TableHandle table, Workspace workspace) {
+    this.table = table;
     this.workspace = workspace;
   }
 
@@ -52,18 +54,20 @@ final class LocalDisk implements AutoCloseable {
   }
 
   /** The segment that this or an earlier index has written under a name, if it is intact. */
-  @Nullable Segment find(String name) {
+  @Nullable Segment find(ContentFile data, String name) {
     if (workspace.indexBytes() == 0) {
       return null;
     }
     try {
-      Path path = folder().resolve(name);
+      Path path = folder().resolve(SegmentFiles.prefixOf(table, data) + name);
       if (!Files.exists(path)) {
         return null;
       }
       try (FileChannel file = FileChannel.open(path, READ)) {
         Segment segment = Segment.open(path, file);
-        return usedBytes + segment.diskBytes() > workspace.indexBytes() ? null : adopt(segment);
+        return usedBytes + segment.diskBytes() > workspace.indexBytes()
+            ? null
+            : adopt(data, segment);
       }
     } catch (IOException e) {
       warn(e);
@@ -72,7 +76,7 @@ final class LocalDisk implements AutoCloseable {
   }
 
   /** Writes the rows that {@code source} visits. Returns null if there is no room for them. */
-  @Nullable Segment write(String name, Consumer<Consumer<IndexedRow>> source) {
+  @Nullable Segment write(ContentFile data, String name, Consumer<Consumer<IndexedRow>> source) {
     if (workspace.indexBytes() == 0) {
       return null;
     }
@@ -80,14 +84,14 @@ final class LocalDisk implements AutoCloseable {
     try {
       // The folder may have been removed since it was last used.
       folder = folder != null && Files.isDirectory(folder) ? folder : null;
-      Path path = folder().resolve(name);
+      Path path = folder().resolve(SegmentFiles.prefixOf(table, data) + name);
       checkRoom(1);
-      partial = Files.createTempFile(folder(), "", ".tmp");
+      partial = Files.createTempFile(folder(), SegmentFiles.prefixOf(table, data), ".tmp");
       Segment segment = writeTo(partial, path, source);
       checkRoom(segment.diskBytes());
       Files.move(partial, path, StandardCopyOption.ATOMIC_MOVE);
       closeChannel(path);
-      return adopt(segment);
+      return adopt(data, segment);
     } catch (IOException | UncheckedIOException e) {
       warn(e);
       return null;
@@ -128,9 +132,10 @@ final class LocalDisk implements AutoCloseable {
     }
   }
 
-  private Segment adopt(Segment segment) {
+  private Segment adopt(ContentFile data, Segment segment) {
     usedBytes += segment.diskBytes();
     IndexFolder.use(segment.path());
+    SegmentFiles.watch(segment.path(), table.storage(), data.location());
     return segment;
   }
 
@@ -202,7 +207,7 @@ final class LocalDisk implements AutoCloseable {
       LOG.warn(
           "Table {}: a part of its key index in {} cannot be kept, so look-ups are slower: {}."
               + " See the options 'key-index-size' and 'spill-directory'.",
-          tableName,
+          table.name(),
           workspace.spillFolder(),
           problem.getMessage());
     }

@@ -55,13 +55,13 @@ final class SegmentedRows {
     }
     ContentFile data = file.indexed.file();
     String name = nameOf(file.indexed.entry);
-    file.segment = disk.find(name);
+    file.segment = disk.find(data, name);
     if (file.segment == null && mayWrite) {
       Consumer<Consumer<IndexedRow>> all =
           visitor -> scan.read(data, TableFiles.allRows(data), visitor);
-      file.segment = disk.write(name, all);
+      file.segment = disk.write(data, name, all);
       if (file.segment == null && evictIdle()) {
-        file.segment = disk.write(name, all);
+        file.segment = disk.write(data, name, all);
       }
       if (file.segment == null) {
         file.foundNoRoom();

@@ -135,6 +135,21 @@ public final class SnapshotProducer {
         withoutRemoved(writer, manifests, List.of(), Map.of()));
   }
 
+  /** Adds a snapshot that has the same files as its parent, and no entry for any removed file. */
+  public TableMetadata applyWithoutRemovedEntries(TableMetadata base) {
+    ManifestWriter writer = manifestWriter(base);
+    List<Manifest> manifests = new ArrayList<>();
+    for (Manifest manifest : table.manifests().manifestsOf(destination.parentIn(base))) {
+      manifests.add(
+          manifest.counts() == null || manifest.counts().deletedFiles() == 0
+              ? manifest
+              : write(
+                  writer,
+                  entriesOf(writer, manifest).stream().map(ManifestEntry::asExisting).toList()));
+    }
+    return applyManifests(base, manifests, Map.of());
+  }
+
   ManifestWriter manifestWriter(TableMetadata base) {
     return new ManifestWriter(table.storage(), base, snapshotId, base.lastSequenceNumber() + 1);
   }

@@ -86,6 +86,11 @@ public final class ManifestCache {
     return cached != null ? cached : read(manifest, layout);
   }
 
+  /** Includes the entries of removed files, and adds nothing to the cache. */
+  public List<ManifestEntry> readAllEntries(Manifest manifest, Layout layout) {
+    return ManifestReader.read(storage, manifest, layout);
+  }
+
   /** The delete files that a snapshot removed. Its parent may have expired. */
   public List<ManifestEntry> readRemovedDeletes(StoredSnapshot snapshot, Layout layout) {
     return readAllManifests(snapshot).stream()

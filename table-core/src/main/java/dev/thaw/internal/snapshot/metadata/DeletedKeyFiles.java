@@ -1,14 +1,22 @@
 package dev.thaw.internal.snapshot.metadata;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.base.json.Json;
 import dev.thaw.internal.base.option.TableProperty;
+import dev.thaw.internal.base.path.FileNames;
+import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.base.path.OwnedIds;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Types;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +31,12 @@ import org.jspecify.annotations.Nullable;
 public record DeletedKeyFiles(List<File> files) {
   public static final String SUMMARY_KEY = "thaw.deleted-keys";
   public static final DeletedKeyFiles NONE = new DeletedKeyFiles(List.of());
+
+  /** Ends the name of such a file, before its extension. */
+  public static final String SUFFIX = "-deleted-keys";
+
+  /** Their last column. Its id is below those that Iceberg reserves. */
+  public static final Field TIME = Field.required("_thaw_time", Types.LONG).withId(2147483002);
 
   private static final String PROPERTY_PREFIX = SUMMARY_KEY + ".";
 
@@ -51,6 +65,12 @@ public record DeletedKeyFiles(List<File> files) {
     String own = metadata.properties().get(PROPERTY_PREFIX + branch);
     String ofMain = metadata.properties().get(PROPERTY_PREFIX + History.MAIN);
     return snapshot == null ? null : own != null ? own : ofMain;
+  }
+
+  /** For a new Parquet file. */
+  public static String newLocation(TableMetadata table) {
+    UUID id = OwnedIds.next(requireNonNull(table.uuid()));
+    return Locations.child(table.metadataFolder(), FileNames.of(id, 0, SUFFIX + ".parquet"));
   }
 
   /** The locations that a snapshot lists. */

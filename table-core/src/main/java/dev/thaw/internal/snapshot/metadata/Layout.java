@@ -233,6 +233,10 @@ public final class Layout {
         : edited(changed -> fields.forEach(field -> changed.withArray(field).removeIf(goes)));
   }
 
+  public Layout withoutStatistics() {
+    return edited(changed -> STATISTICS.forEach(changed::putArray));
+  }
+
   /** Ascending by id. */
   public List<Schema> schemas() {
     return List.copyOf(schemas.values());

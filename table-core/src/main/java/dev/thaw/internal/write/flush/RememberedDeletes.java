@@ -1,11 +1,6 @@
 package dev.thaw.internal.write.flush;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.thaw.internal.base.option.TableProperty;
-import dev.thaw.internal.base.path.FileNames;
-import dev.thaw.internal.base.path.Locations;
-import dev.thaw.internal.base.path.OwnedIds;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.data.vector.LongVector;
@@ -16,14 +11,12 @@ import dev.thaw.internal.snapshot.files.FileFormat;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.FileMetrics;
 import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
-import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.write.files.NewFiles;
 import dev.thaw.internal.write.files.PartitionedWriter;
 import dev.thaw.internal.write.files.RollingWriter;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.merge.MergeRules;
-import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import dev.thaw.schema.Types;
@@ -31,7 +24,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,9 +35,6 @@ import org.jspecify.annotations.Nullable;
  * @param positions of those columns in the schema
  */
 record RememberedDeletes(Schema schema, int[] positions) {
-  // Below the field ids that Iceberg reserves.
-  private static final Field TIME = Field.required("_thaw_time", Types.LONG).withId(2147483002);
-  private static final String SUFFIX = "-deleted-keys";
 
   // A commit adds one file, and takes in the newest ones that are not much larger.
   private static final int SIZE_RATIO = 4;
@@ -65,7 +54,7 @@ record RememberedDeletes(Schema schema, int[] positions) {
 
   /** For a writer's own deletes, which have no time yet. */
   RollingWriter writer(NewFiles files, WritePlan plan) {
-    return SideFiles.writer(files, plan, columns(), SUFFIX);
+    return SideFiles.writer(files, plan, columns(), DeletedKeyFiles.SUFFIX);
   }
 
   /** From rows with the schema's columns. */
@@ -120,7 +109,7 @@ record RememberedDeletes(Schema schema, int[] positions) {
     long oldest = nowMillis - properties.get(TableProperty.DELETED_KEYS_RETENTION);
     // Times rise even if clocks differ, so that they tell which deletes an earlier list had.
     long time = Math.max(nowMillis, list.newestMillis() + 1);
-    StructType timed = SideFiles.optional(columns(), TIME);
+    StructType timed = SideFiles.optional(columns(), DeletedKeyFiles.TIME);
     try (RowFileWriter writer =
         FileFormat.PARQUET.create(side.storage(), location, timed, new TableProperties(Map.of()))) {
       for (DeletedKeyFiles.File file : list.files().subList(kept, list.files().size())) {
@@ -137,15 +126,9 @@ record RememberedDeletes(Schema schema, int[] positions) {
     }
   }
 
-  static String newLocation(TableMetadata table) {
-    UUID id = OwnedIds.next(requireNonNull(table.uuid()));
-    return Locations.child(
-        table.metadataFolder(), FileNames.of(id, 0, SUFFIX + FileFormat.PARQUET.extension()));
-  }
-
   /** A file's deletes from a time on, in the {@link #columns} and then their time. */
   Cursor<Batch> readSince(long oldestMillis, DeletedKeyFiles.File file, SideFiles side) {
-    return side.scan(fileOf(file), SideFiles.optional(columns(), TIME))
+    return side.scan(fileOf(file), SideFiles.optional(columns(), DeletedKeyFiles.TIME))
         .map(batch -> since(oldestMillis, batch));
   }
 

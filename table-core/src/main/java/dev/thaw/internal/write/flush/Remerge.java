@@ -191,7 +191,7 @@ final class Remerge {
     MergeRules rules = requireNonNull(MergeRules.of(base.schema(), base.properties()));
     long now = context.table.nowMillis();
     DeletedKeyFiles before = DeletedKeyFiles.at(base, destination.branch(), parent, now);
-    String location = RememberedDeletes.newLocation(base);
+    String location = DeletedKeyFiles.newLocation(base);
     beforeWriting.accept(location);
     try {
       DeletedKeyFiles after =

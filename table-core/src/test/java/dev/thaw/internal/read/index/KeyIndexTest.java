@@ -3,11 +3,13 @@ package dev.thaw.internal.read.index;
 import static dev.thaw.testing.Warehouse.KEYED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.encoding.RowBlock;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
@@ -15,6 +17,7 @@ import dev.thaw.testing.Compactions;
 import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.RandomHistory;
+import dev.thaw.testing.Residue;
 import dev.thaw.testing.Warehouse;
 import dev.thaw.testing.WatchedStorage;
 import java.io.IOException;
@@ -178,6 +181,37 @@ class KeyIndexTest {
       index.moveTo(metadata, metadata.history().current());
       assertThat(Warehouse.files(disk)).isEmpty();
     }
+  }
+
+  @Test
+  void anIdleIndexLosesTheSegmentsOfDeletedFiles() throws IOException {
+    Table table = RandomHistory.newTable(folder, "", "2", "equality");
+    Warehouse.insert(table, rowOf(1));
+    String gone = Compactions.files(table, ContentFile.Content.DATA).get(0).location();
+    long snapshot = Warehouse.insert(table, rowOf(2));
+    try (KeyIndex index = index(table, shapeOf(table, BY_ID), new Workspace(1 << 20, disk))) {
+      index.expectManyLookups();
+      assertThat(find(table, index, snapshot, List.of(rowOf(1), rowOf(2)))).hasSize(2);
+      assertThat(Warehouse.files(disk)).hasSize(2);
+      Files.delete(Path.of(gone));
+      SegmentFiles.dropOrphans(Instant.now().plusSeconds(1));
+      assertThat(Warehouse.files(disk)).hasSize(1);
+    }
+  }
+
+  @Test
+  void anErasureTakesTheSegmentsThatAClosedIndexHasLeft() {
+    Table table = RandomHistory.newTable(folder, "", "2", "equality");
+    Warehouse.insert(table, Row.of(1L, "secret"));
+    long snapshot = Warehouse.insert(table, rowOf(2));
+    try (KeyIndex index = index(table, shapeOf(table, BY_ID), new Workspace(1 << 20, disk))) {
+      index.expectManyLookups();
+      assertThat(find(table, index, snapshot, List.of(rowOf(1), rowOf(2)))).hasSize(2);
+    }
+    assertThat(Residue.of("secret", disk)).hasSize(1);
+    table.cleanup().newErasure(Filter.equal("id", 1L)).force(true).commit();
+    assertThat(Residue.of("secret", disk)).isEmpty();
+    assertThat(Warehouse.files(disk)).hasSize(1);
   }
 
   @Test

@@ -29,6 +29,7 @@ public final class Procedures {
     all.put("create_tag", new RefProcedures.CreateTag(tables));
     all.put("drop_branch", new RefProcedures.DropBranch(tables));
     all.put("drop_tag", new RefProcedures.DropTag(tables));
+    all.put("erase", new Erase(tables));
     all.put("expire_snapshots", new CleanupProcedures.ExpireSnapshots(tables));
     all.put("fast_forward", new HeadProcedures.FastForward(tables));
     all.put("merge_into", new MergeInto(tables, catalog));

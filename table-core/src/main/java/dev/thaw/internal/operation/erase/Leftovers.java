@@ -1,0 +1,210 @@
+package dev.thaw.internal.operation.erase;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thaw.error.CorruptFileException;
+import dev.thaw.error.MissingFileException;
+import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.base.path.FileIdentities;
+import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.operation.cleanup.UnreferencedFiles;
+import dev.thaw.internal.snapshot.manifest.NamedFiles;
+import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.io.FileStatus;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiPredicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Deletes the files in a table's folders that no snapshot uses, and that hold something of the
+ * erased rows or may. A file that a running job could still commit is never deleted.
+ */
+final class Leftovers {
+  private static final Pattern TABLE_FILE =
+      Pattern.compile("(?s).*\\.(parquet|avro|orc|puffin|stats|tmp|metadata\\.json(\\.gz)?)");
+  // Less than this is a file's magic number, or a staged version hint.
+  private static final int LEAST_CONTENT = 12;
+
+  private final TableHandle table;
+  private final Survey survey;
+  private final UnreferencedFiles listing;
+  private final Instant start;
+  private final TableMetadata metadata;
+  private final Map<String, FileStatus> rowFiles = new TreeMap<>();
+  private final Map<String, FileStatus> manifests = new TreeMap<>();
+  private final Map<String, FileStatus> lists = new TreeMap<>();
+  private final List<String> staleMetadata = new ArrayList<>();
+  private final Map<String, FileStatus> unreadable = new TreeMap<>();
+  // The paths of files that a snapshot once had. No commit can bring them back.
+  private final Set<String> committed;
+
+  /** Lists and sorts the files, and has the survey note the keys of their matching rows. */
+  Leftovers(TableHandle table, Survey survey, Set<String> committed, Instant start) {
+    this.table = table;
+    this.survey = survey;
+    this.committed = committed;
+    this.start = start;
+    this.listing = new UnreferencedFiles(table);
+    this.metadata = listing.metadata();
+    survey.readThrough(metadata);
+    listing
+        .files()
+        .forEach((location, file) -> reading(location, file, () -> sort(location, file)));
+  }
+
+  /** The version whose files are not among these. */
+  TableMetadata metadata() {
+    return metadata;
+  }
+
+  private void reading(String location, FileStatus file, Runnable read) {
+    try {
+      read.run();
+    } catch (MissingFileException goneSinceTheListing) {
+      // There is nothing left to erase.
+    } catch (CorruptFileException | UnsupportedFeatureException e) {
+      unreadable.put(location, file);
+    }
+  }
+
+  /** Whether it is too short for a row, or no file that a table has. */
+  private static boolean hasNoContent(FileStatus file) {
+    return file.length() < LEAST_CONTENT || !TABLE_FILE.matcher(file.name()).matches();
+  }
+
+  private void sort(String location, FileStatus file) {
+    if (hasNoContent(file)) {
+      return;
+    } else if (Locations.isMetadataFile(location) || location.endsWith(".tmp")) {
+      sortMetadata(location);
+      return;
+    }
+    NamedFiles named = location.endsWith(".avro") ? NamedFiles.in(table.storage(), location) : null;
+    if (named == null) {
+      if (!location.endsWith(".puffin")) {
+        survey.searchLeftover(location);
+      }
+      rowFiles.put(location, file);
+    } else if (named.listSequence() == null) {
+      manifests.put(location, file);
+      named.removed().stream()
+          .filter(listing::has)
+          .forEach(old -> committed.add(FileIdentities.pathOf(old)));
+    } else if (named.listSequence() <= metadata.lastSequenceNumber()) {
+      // A later one may belong to a commit that is under way.
+      lists.put(location, file);
+    }
+  }
+
+  /** Summaries can hold values, so a version goes if it has a snapshot that has expired. */
+  private void sortMetadata(String location) {
+    TableMetadata old = TableMetadata.parse(location, table.storage().readAll(location));
+    if (metadata.previousFiles().stream()
+        .anyMatch(logged -> Locations.name(logged.location()).equals(Locations.name(location)))) {
+      Stream.concat(old.layout().statisticsFiles().stream(), DeletedKeyFiles.locationsIn(old))
+          .forEach(file -> committed.add(FileIdentities.pathOf(file)));
+    }
+    if (old.history().snapshots().values().stream()
+        .anyMatch(
+            snapshot ->
+                snapshot.sequenceNumber() <= metadata.lastSequenceNumber()
+                    && metadata.history().find(snapshot.id()) == null)) {
+      staleMetadata.add(location);
+    }
+  }
+
+  private boolean wasCommitted(String location) {
+    return committed.contains(FileIdentities.pathOf(location));
+  }
+
+  /** The files that were never committed and are affected. Call it after the survey's update. */
+  Map<String, FileStatus> affected() {
+    Map<String, FileStatus> affected = new TreeMap<>();
+    rowFiles.forEach(
+        (location, file) ->
+            reading(
+                location,
+                file,
+                () -> {
+                  if (!wasCommitted(location)
+                      && ((!location.endsWith(".puffin") && survey.isAffectedLeftover(location))
+                          || survey.namesErasedData(location, false))) {
+                    affected.put(location, file);
+                  }
+                }));
+    listing
+        .files()
+        .forEach(
+            (location, file) -> {
+              // One that has changed since the start is being written, with newer rows.
+              if (!wasCommitted(location)
+                  && (unreadable.containsKey(location)
+                      || (hasNoContent(file) && survey.hasUnusedFolder(location)))
+                  && file.modified().isBefore(start)) {
+                affected.put(location, file);
+              }
+            });
+    return affected;
+  }
+
+  /**
+   * Returns the files that have to stay. What tells an interrupted erasure that a file has to go is
+   * deleted after that file.
+   *
+   * @param abandoned whether no job will commit an affected file
+   */
+  Map<String, FileStatus> remove(BiPredicate<String, FileStatus> abandoned) {
+    Map<String, FileStatus> staying = affected();
+    List<String> orphans =
+        staying.keySet().stream()
+            .filter(location -> abandoned.test(location, requireNonNull(staying.get(location))))
+            .toList();
+    List<String> expired = listing.files().keySet().stream().filter(this::wasCommitted).toList();
+    expired.forEach(location -> staying.put(location, listing.statusOf(location)));
+    Stream.concat(listing.deletableCommitted(expired).stream(), listing.deletable(orphans).stream())
+        .sorted(Comparator.comparing(survey::hasMatches))
+        .forEachOrdered(location -> delete(location, staying));
+    // A manifest or list that names only existing files shows no more than they do.
+    removeAll(namingMissingFiles(manifests), staying);
+    removeAll(namingMissingFiles(lists), staying);
+    removeAll(staleMetadata, staying);
+    listing.removeEmptyPartitionFolders();
+    staying.keySet().removeIf(location -> table.storage().status(location) == null);
+    return staying;
+  }
+
+  private List<String> namingMissingFiles(Map<String, FileStatus> files) {
+    List<String> dead = new ArrayList<>();
+    files.forEach(
+        (location, file) ->
+            reading(
+                location,
+                file,
+                () -> {
+                  NamedFiles named = requireNonNull(NamedFiles.in(table.storage(), location));
+                  if (!named.all().stream().allMatch(listing::exists)) {
+                    dead.add(location);
+                  }
+                }));
+    return dead;
+  }
+
+  private void removeAll(List<String> locations, Map<String, FileStatus> staying) {
+    locations.forEach(location -> staying.put(location, listing.statusOf(location)));
+    listing.deletable(locations).forEach(location -> delete(location, staying));
+  }
+
+  private void delete(String location, Map<String, FileStatus> staying) {
+    listing.delete(location);
+    staying.remove(location);
+  }
+}

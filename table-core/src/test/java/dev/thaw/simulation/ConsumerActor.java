@@ -1,7 +1,11 @@
 package dev.thaw.simulation;
 
+import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.snapshot.consumer.Inheritance;
+import dev.thaw.internal.data.encoding.KeyCodec;
+import dev.thaw.internal.data.encoding.KeyHash;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-
 import dev.thaw.error.CommitUnknownException;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.TableAccess;
@@ -36,23 +40,23 @@ import java.util.TreeMap;
 /**
  * A job that follows the changelog in lanes, and replays it into checkpointed state. With a {@code
  * consumer-id} it must get through whatever happens; without, expiry may make it start over. It
- * also writes each change to an index that no restore takes back.
+ * also writes each change to an index that no restore takes back. A restore may add lanes.
  */
 final class ConsumerActor {
-  private record Progress(Lane lane, List<Row> rows) {}
+  private record Progress(List<Lane> lanes, List<Row> rows) {}
 
   private static final StepPlanner PLANNER = new StepPlanner(History.MAIN, null);
   private static final int FAULTY_RUNS = 8;
   private static final int MAX_RUNS = 60;
+  private static final int MAX_LANES = 4;
 
   private final World world;
   private final Random random;
   private final boolean named;
   private final int laneCount;
   private final Query query;
-  private final Map<Long, Map<Integer, List<Row>>> arrivals = new HashMap<>();
   private final Map<Object, Row> index = new HashMap<>();
-  private List<Progress> completed;
+  private Progress completed;
   private boolean pinned;
   private int resyncs;
   private int runs;
@@ -74,14 +78,14 @@ final class ConsumerActor {
 
   /** The replayed changelog. */
   List<Row> rows() {
-    return completed.stream().flatMap(progress -> progress.rows().stream()).toList();
+    return completed.rows();
   }
 
   private final class Run {
     private final int number;
     private final Node node;
     private final Map<Integer, Lane> lanes = new TreeMap<>();
-    private final List<List<Row>> rows = new ArrayList<>();
+    private List<Row> rows = List.of();
     private TableHandle table;
     private StepScheduler scheduler;
     private LaneReader reader;
@@ -141,7 +145,7 @@ final class ConsumerActor {
     }
 
     private void restore() {
-      List<Progress> restored = completed;
+      Progress restored = completed;
       NamedConsumer consumer = new NamedConsumer("c" + resyncs);
       table = TableAccess.handle(node.open());
       boolean indexed = random.nextBoolean();
@@ -157,16 +161,15 @@ final class ConsumerActor {
       scheduler = new StepScheduler(table, PLANNER, named ? job : null);
       if (restored == null) {
         List<Lane> stored = scheduler.storedLanes();
-        restored =
-            (stored.isEmpty() ? newLanes() : stored)
-                .stream().map(lane -> new Progress(lane, List.of())).toList();
-        scheduler.start(restored.stream().map(Progress::lane).toList(), null);
+        restored = new Progress(stored.isEmpty() ? newLanes() : stored, List.of());
+        scheduler.start(restored.lanes(), null);
       } else {
         scheduler.start(List.of(), null);
       }
-      for (Progress progress : restored) {
-        move(progress.lane());
-        rows.add(progress.rows());
+      restored.lanes().forEach(this::move);
+      rows = restored.rows();
+      if (lanes.size() < MAX_LANES && random.nextInt(3) == 0) {
+        scheduler.divide(lanes.size() + 1, query).forEach(this::move);
       }
       // The first snapshot may expire before its tag is set.
       pinned |=
@@ -200,7 +203,7 @@ final class ConsumerActor {
       ended = idle && settled && current;
       if (ended && named && world.scenario().keyed() && !isReplaced()) {
         assertEquals(
-            Replay.counts(rows.stream().flatMap(List::stream).toList()),
+            Replay.counts(rows),
             Replay.counts(List.copyOf(index.values())),
             "The index");
       }
@@ -237,7 +240,7 @@ final class ConsumerActor {
       int count = random.nextInt(4) > 0 ? changes.size() : random.nextInt(changes.size() + 1);
       count += count > 0 && changes.get(count - 1).kind() == ChangeKind.UPDATE_BEFORE ? 1 : 0;
       node.note(
-          lane.emitted() > 0 ? Event.STEP_RESUMED : Event.STEP, List.of(lane, changes, count));
+          lane.isInsideStep() ? Event.STEP_RESUMED : Event.STEP, List.of(lane, changes, count));
       if (!isReplaced()) {
         for (Change change : changes.subList(0, count)) {
           index.compute(
@@ -245,26 +248,36 @@ final class ConsumerActor {
         }
       }
       Replay replay = world.scenario().keyed() ? Replay.byFirstColumn() : Replay.asMultiset();
-      rows.set(
-          lane.index(),
-          replay.starting(rows.get(lane.index())).applyAll(changes.subList(0, count)).rows());
+      rows = replay.starting(rows).applyAll(changes.subList(0, count)).rows();
       if (count < changes.size()) {
         move(lane.withEmitted(lane.emitted() + count, LaneReader.hashOf(query)));
       } else {
         move(lane.arrived());
-        checkArrival(lane.index(), lane.target().snapshotId());
+        checkArrival(lane);
       }
     }
 
-    private void checkArrival(int lane, long snapshotId) {
-      Map<Integer, List<Row>> arrived = arrivals.computeIfAbsent(snapshotId, id -> new TreeMap<>());
-      arrived.put(lane, rows.get(lane));
-      if (arrived.size() == laneCount) {
-        assertEquals(
-            Replay.counts(world.model().rowsOf(snapshotId)),
-            Replay.counts(arrived.values().stream().flatMap(List::stream).toList()),
-            "The changelog up to snapshot " + snapshotId);
-      }
+    private void checkArrival(Lane lane) {
+      Inheritance.Part part =
+          lane.inherited() == null ? lane.parts().get(0) : lane.inherited().reading();
+      long snapshotId = lane.target().snapshotId();
+      assertEquals(
+          Replay.counts(rowsIn(part, world.model().rowsOf(snapshotId))),
+          Replay.counts(rowsIn(part, rows)),
+          "The changelog up to snapshot " + snapshotId);
+    }
+
+    private List<Row> rowsIn(Inheritance.Part part, List<Row> all) {
+      KeyCodec codec = new KeyCodec(query.columns(), part.origin().layout().hashIds());
+      return all.stream()
+          .filter(
+              row -> {
+                Batch batch = Batch.empty(query.columns());
+                JavaValues.appendRow(query.columns(), batch, row);
+                int slice = KeyHash.slice(codec.over(batch).keyOf(0, new ByteBuilder()));
+                return part.overlaps(slice, slice);
+              })
+          .toList();
     }
 
     /** It may abort, or complete without the enumerator being told. */
@@ -272,8 +285,7 @@ final class ConsumerActor {
       long id = ++checkpointIds;
       boolean completes = ended || random.nextInt(6) > 0;
       if (completes && !isReplaced()) {
-        completed =
-            lanes().stream().map(lane -> new Progress(lane, rows.get(lane.index()))).toList();
+        completed = new Progress(lanes(), rows);
       }
       scheduler.checkpointReported(id, lanes());
       if (!completes) {

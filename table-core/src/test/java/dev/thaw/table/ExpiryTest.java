@@ -205,15 +205,7 @@ class ExpiryTest {
     NamedConsumer consumer = new NamedConsumer("c");
     LaneLayout layout = new LaneLayout(null, "main", LaneLayout.Kind.KEYED, 1, List.of(1), "");
     Lane lane =
-        new Lane(
-            layout,
-            0,
-            new dev.thaw.internal.snapshot.consumer.Position(snapshotId, -1),
-            null,
-            0,
-            0,
-            0,
-            1);
+        Lane.at(layout, 0, new dev.thaw.internal.snapshot.consumer.Position(snapshotId, -1), 0);
     NamedConsumer.Entry entry =
         new NamedConsumer.Entry(
             "owner",

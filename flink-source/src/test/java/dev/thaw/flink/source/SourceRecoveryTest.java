@@ -1,7 +1,10 @@
 package dev.thaw.flink.source;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
+import org.apache.flink.table.data.RowData;
+import java.util.Set;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.thaw.catalog.TableName;
 import dev.thaw.filter.Filter;
 import dev.thaw.flink.sink.ThawSink;
@@ -24,6 +27,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.apache.flink.api.common.functions.RichFilterFunction;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -95,20 +99,28 @@ class SourceRecoveryTest extends SourceTestBase {
     ThawSource source =
         stream(table)
             .options(
-                Map.of("starting-strategy", "INCREMENTAL_FROM_EARLIEST_SNAPSHOT", "lanes", "4"));
+                Map.of("starting-strategy", "INCREMENTAL_FROM_EARLIEST_SNAPSHOT", "consumer-id", "c"));
     out.slowUntil(Integer.MAX_VALUE);
     Configuration configuration = manual();
-    for (int parallelism : List.of(2, 5, 1)) {
+    for (int parallelism : List.of(2, 3, 5, 1)) {
       int before = out.changes().size();
-      JobClient job = start(configuration, source.option("scan.parallelism", "" + parallelism));
+      Shared<Set<Integer>> busy = Shared.of(ConcurrentHashMap.newKeySet());
+      source.option("scan.parallelism", "" + parallelism);
+      JobClient job =
+          Jobs.start(
+              configuration,
+              env ->
+                  out.from(
+                      source.build(env).filter(new NotesSubtasks(busy)).setParallelism(parallelism)));
       out.awaitCount(job, before + 1000);
+      Await.until(job, "every reader emits rows", () -> busy.get().size() == parallelism);
       configuration = Jobs.restoring(Jobs.stop(job, tables.state()), manual());
     }
     assertThat(out.changes().size()).isLessThan(140_000);
 
     out.slowUntil(0);
-    Await.success(
-        start(configuration, source.option("scan.parallelism", "3").option("end-tag", "main")));
+    source.option("scan.parallelism", "6").option("end-tag", "main");
+    Await.success(start(configuration.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofMillis(50)), source));
 
     assertThat(out.changes()).hasSize(140_000);
     assertThat(out.replayed()).isEqualTo(Replay.counts(List.of(rows(0, 20_000, 3))));
@@ -177,6 +189,42 @@ class SourceRecoveryTest extends SourceTestBase {
     }
 
     assertThat(storage.struck()).hasSize(3);
+  }
+
+  @Test
+  void aReaderThatFailsJustAfterARescaleGoesBackToItsNewLane() {
+    Table table = tables.keyed("t", "");
+    insert(table, rows(0, 1000, 1));
+    FaultyStorage storage = new FaultyStorage();
+    Shared<Map<Long, Integer>> latest = Shared.of(new ConcurrentHashMap<>());
+    // Without a shuffle each subtask is its own failover region.
+    BiFunction<Configuration, Integer, JobClient> start =
+        (configuration, readers) ->
+            Jobs.start(
+                Jobs.restarting(configuration).set(CoreOptions.DEFAULT_PARALLELISM, readers),
+                env ->
+                    ThawSource.forRowData(tables.loader(table).withStorage(storage))
+                        .uid("source")
+                        .streaming(true)
+                        .option("monitor-interval", "20ms")
+                        .build(env)
+                        .map(row -> latest.get().put(row.getLong(0), row.getInt(2)) == null)
+                        .sinkTo(new DiscardingSink<>()));
+    JobClient job = start.apply(manual(), 2);
+    awaitCaughtUp(job, table);
+    String savepoint = Jobs.stop(job, tables.state());
+    insert(table, rows(0, 1000, 2));
+    AtomicBoolean failed = new AtomicBoolean();
+    storage.failWhen(Point.READ_DATA, () -> failed.compareAndSet(false, true));
+
+    job = start.apply(Jobs.restoring(savepoint, manual()), 3);
+    awaitCaughtUp(job, table);
+    savepoint = Jobs.stop(job, tables.state());
+    insert(table, rows(0, 1000, 3));
+    awaitCaughtUp(start.apply(Jobs.restoring(savepoint, manual()), 1), table);
+
+    assertThat(failed).isTrue();
+    assertThat(latest.get().values()).hasSize(1000).containsOnly(3);
   }
 
   @Test
@@ -268,6 +316,21 @@ class SourceRecoveryTest extends SourceTestBase {
         .contains("Table db.t: ", "rescale from a savepoint");
     Await.success(start(Jobs.restoring(savepoint, manual()), wider));
     assertThat(out.replayed()).isEqualTo(Replay.counts(List.of(rows(0, 100, 2))));
+  }
+
+  private static final class NotesSubtasks extends RichFilterFunction<RowData> {
+    private static final long serialVersionUID = 1L;
+    private final Shared<Set<Integer>> subtasks;
+
+    NotesSubtasks(Shared<Set<Integer>> subtasks) {
+      this.subtasks = subtasks;
+    }
+
+    @Override
+    public boolean filter(RowData row) {
+      subtasks.get().add(getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
+      return true;
+    }
   }
 
   private String stopAfter(Table table, int changes, ThawSource source) {

@@ -109,6 +109,7 @@ final class UpgradeFixture {
     expected.add(Row.of(0, "new", 3));
     sql.streaming("300 ms");
     sql.set("execution.state-recovery.path", SAVEPOINT);
+    sql.set("parallelism.default", 3);
     copy("version");
     jobs.reaches(
         () -> rows("orders_copy").containsAll(expected) && rows("clicks_copy").contains(Row.of(5)));
@@ -117,6 +118,7 @@ final class UpgradeFixture {
     assertThat(Judge.rows(table("orders_copy"))).containsExactlyInAnyOrderElementsOf(expected);
     assertThat(Judge.rows(table("clicks_copy")))
         .containsExactlyInAnyOrder(Row.of(1), Row.of(2), Row.of(3), Row.of(4), Row.of(5));
+    assertThat(table("orders").properties().get("thaw.consumer.copy")).contains("\"lane-count\":3");
     assertThat(sinks("orders_copy")).as("the sink has kept its identity").hasSize(1);
   }
 

@@ -30,6 +30,11 @@ public final class KeyHash {
     return slice * Math.min(shards, SLICES) / SLICES;
   }
 
+  /** Rounded up, as Flink does when it assigns key groups, so that lanes match the writers. */
+  public static int firstSliceOf(int shard, int shards) {
+    return (shard * SLICES + shards - 1) / shards;
+  }
+
   public static int slice(byte[] key, int start, int end) {
     return part(MurmurHash3.hash32x86(key, start, end - start, SEED), SLICES);
   }

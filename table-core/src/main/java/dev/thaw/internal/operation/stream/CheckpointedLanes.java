@@ -1,5 +1,6 @@
 package dev.thaw.internal.operation.stream;
 
+import dev.thaw.internal.snapshot.consumer.Inheritance;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -70,16 +71,20 @@ final class CheckpointedLanes {
     confirmed = lanes;
   }
 
-  /**
-   * Whether each of these lanes, given in the order of their indexes, is at or past its confirmed
-   * one.
-   */
+  /** Whether these lanes are at or past the confirmed ones in every slice. */
   boolean isConfirmedReachedBy(List<Lane> lanes) {
-    Comparator<Lane> progress =
-        Comparator.comparingLong(Lane::steps).thenComparingLong(Lane::emitted);
-    return confirmed.size() == lanes.size()
+    Comparator<Inheritance.Part> progress =
+        Comparator.<Inheritance.Part>comparingLong(part -> part.origin().steps())
+            .thenComparingLong(Inheritance.Part::counted);
+    List<Inheritance.Part> reached = lanes.stream().flatMap(lane -> lane.parts().stream()).toList();
+    return !confirmed.isEmpty()
         && confirmed.stream()
-            .allMatch(lane -> progress.compare(lanes.get(lane.index()), lane) >= 0);
+            .flatMap(lane -> lane.parts().stream())
+            .allMatch(
+                part ->
+                    reached.stream()
+                        .filter(other -> other.overlaps(part.firstSlice(), part.lastSlice()))
+                        .allMatch(other -> progress.compare(other, part) >= 0));
   }
 
   boolean hasCompleted() {

@@ -125,6 +125,12 @@ final class ConsumerUpdater {
 
   /** The positions that the lanes must pass, by count of steps. */
   Map<Long, Position> waypointsFor(LanePositions positions) {
+    checkRestored(positions);
+    return waypoints;
+  }
+
+  /** Compares a restored job's lanes with the consumer's entry, once all have reported. */
+  void checkRestored(LanePositions positions) {
     Set<Long> before = taggedBeforeRestore;
     if (before != null && positions.isComplete()) {
       taggedBeforeRestore = null;
@@ -141,7 +147,6 @@ final class ConsumerUpdater {
         dirty = true;
       }
     }
-    return waypoints;
   }
 
   /** Whether {@link #waypointsFor} gave every step that earlier runs took beyond the lanes. */
@@ -163,7 +168,7 @@ final class ConsumerUpdater {
   }
 
   private boolean isStored(Lane step) {
-    Lane arrived = step.arrived();
+    Lane arrived = step.reading().arrived();
     return step.snapshotIds().allMatch(tagged::contains)
         && (!needsWaypoints(step) || arrived.position().equals(waypoints.get(arrived.steps())));
   }
@@ -271,7 +276,10 @@ final class ConsumerUpdater {
     NavigableMap<Long, Position> next = new TreeMap<>(waypoints.tailMap(passed, false));
     long furthest = Long.MIN_VALUE;
     for (Lane lane :
-        Stream.concat(lanes.stream(), nextSteps.stream()).map(Lane::afterStep).toList()) {
+        Stream.concat(lanes.stream(), nextSteps.stream())
+            .flatMap(Lane::origins)
+            .map(Lane::afterStep)
+            .toList()) {
       if (needsWaypoints(lane) && isRetained(base, lane.position())) {
         next.put(lane.steps(), lane.position());
         furthest = Math.max(furthest, lane.steps());

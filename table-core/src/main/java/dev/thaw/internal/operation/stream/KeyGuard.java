@@ -46,6 +46,12 @@ record KeyGuard(
     if (keyIds.isEmpty()) {
       return lane;
     }
+    Lane planned = lane.reading();
+    Lane step = explainedCheck(planned);
+    return step.equals(planned) ? lane : lane.withReading(step);
+  }
+
+  private Lane explainedCheck(Lane lane) {
     try {
       return check(lane, LaneReader.metadataFor(lane, table));
     } catch (MissingFileException e) {

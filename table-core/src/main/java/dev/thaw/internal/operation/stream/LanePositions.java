@@ -25,6 +25,11 @@ final class LanePositions {
     byIndex.values().removeIf(assignment -> assignment.reader() == reader);
   }
 
+  /** The read has been divided anew, and its new lanes have yet to report. */
+  void clear() {
+    byIndex.clear();
+  }
+
   /** Whether every lane has been reported. */
   boolean isComplete() {
     return Lane.areAll(lanes());

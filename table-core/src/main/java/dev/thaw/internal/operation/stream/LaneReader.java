@@ -143,23 +143,21 @@ public final class LaneReader implements AutoCloseable {
   private void readStep(Lane lane, BiConsumer<ChangeBatch, @Nullable StoredSnapshot> output) {
     TableMetadata metadata = metadataFor(lane, table);
     table.checkSameTable(lane.layout().tableUuid(), metadata);
-    StoredSnapshot from = StepPlanner.snapshotAt(metadata.history(), lane.position());
-    StoredSnapshot to = StepPlanner.snapshotAt(metadata.history(), requireNonNull(lane.target()));
-    check(lane, metadata, to);
-    LaneLayout layout = lane.layout();
+    Lane step = lane.reading();
+    StoredSnapshot from = StepPlanner.snapshotAt(metadata.history(), step.position());
+    StoredSnapshot to = StepPlanner.snapshotAt(metadata.history(), requireNonNull(step.target()));
+    check(step, metadata, to);
+    LaneLayout layout = step.layout();
     Differ differ = new Differ(table, metadata, workspace);
-    boolean insertsOnly =
-        layout.kind() == LaneLayout.Kind.SCAN || layout.kind() == LaneLayout.Kind.APPENDS;
+    boolean insertsOnly = layout.kind().onlyInserts();
     // Either way each row goes to exactly one lane, as long as all lanes take the same step.
     // StepAligner ensures that.
     ReaderPartition share =
         insertsOnly && !differ.mayRemoveRows(from, to)
-            ? new ReaderPartition.ByPosition(lane.index(), layout.laneCount())
-            : new ReaderPartition.ByHash(lane.index(), layout.laneCount(), layout.hashIds());
-    IndexedReader reader =
-        insertsOnly ? null : readers.computeIfAbsent(lane.index(), index -> newReader.get());
+            ? new ReaderPartition.ByPosition(step.index(), layout.laneCount())
+            : new ReaderPartition.ByHash(step.index(), layout.laneCount(), layout.hashIds());
     long skip = lane.emitted();
-    try (Cursor<ChangeBatch> changes = differ.diff(from, to, query, share, reader)) {
+    try (Cursor<ChangeBatch> changes = diff(differ, from, to, lane, share)) {
       for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
         if (insertsOnly
             && Arrays.stream(batch.kinds()).anyMatch(kind -> kind != ChangeKind.INSERT)) {
@@ -177,6 +175,24 @@ public final class LaneReader implements AutoCloseable {
         skip = Math.max(0, skip - batch.size());
       }
     }
+  }
+
+  private Cursor<ChangeBatch> diff(
+      Differ differ,
+      @Nullable StoredSnapshot from,
+      @Nullable StoredSnapshot to,
+      Lane lane,
+      ReaderPartition share) {
+    if (lane.inherited() != null) {
+      PartFilter part =
+          new PartFilter(lane.inherited().reading(), query, differ.metadata().layout());
+      return differ.diff(from, to, part.query(), share).map(part::due);
+    }
+    IndexedReader reader =
+        lane.layout().kind().onlyInserts()
+            ? null
+            : readers.computeIfAbsent(lane.index(), index -> newReader.get());
+    return differ.diff(from, to, query, share, reader);
   }
 
   private void check(Lane lane, TableMetadata metadata, @Nullable StoredSnapshot to) {

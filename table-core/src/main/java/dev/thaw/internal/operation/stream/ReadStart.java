@@ -180,11 +180,12 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
 
   /** New lanes that emit all rows at the slowest lane's position, and then continue from there. */
   public static List<Lane> restartWithAllRows(List<Lane> lanes) {
-    Lane slowest = Lane.slowest(lanes);
+    LaneLayout layout = lanes.get(0).layout();
+    Lane slowest = Lane.slowest(lanes.stream().flatMap(Lane::origins).toList());
     ReadStart start = new ReadStart(slowest.position(), slowest.target());
     return start.isMidHistory()
-        ? start.withInitialRows().lanes(slowest.layout(), slowest.steps() - 1)
-        : start.lanes(slowest.layout(), slowest.steps());
+        ? start.withInitialRows().lanes(layout, slowest.steps() - 1)
+        : start.lanes(layout, slowest.steps());
   }
 
   public List<Lane> lanes(LaneLayout layout) {
@@ -193,7 +194,8 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
 
   private List<Lane> lanes(LaneLayout layout, long steps) {
     return IntStream.range(0, layout.laneCount())
-        .mapToObj(index -> new Lane(layout, index, position, firstTarget, 0, 0, steps, 1))
+        .mapToObj(index -> Lane.at(layout, index, position, steps))
+        .map(lane -> firstTarget == null ? lane : lane.toward(firstTarget))
         .toList();
   }
 

@@ -39,6 +39,7 @@ final class StepAligner {
     this.metadata = metadata;
     waypoints.putAll(given);
     lanes.stream()
+        .flatMap(Lane::origins)
         .map(Lane::afterStep)
         .forEach(lane -> waypoints.put(lane.steps(), lane.position()));
   }

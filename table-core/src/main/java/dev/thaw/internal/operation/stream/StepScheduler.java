@@ -1,5 +1,9 @@
 package dev.thaw.internal.operation.stream;
 
+import dev.thaw.internal.snapshot.consumer.Inheritance;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import dev.thaw.internal.read.diff.Query;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.Position;
@@ -17,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * enumerator without Flink, and is for one thread.
  */
 public final class StepScheduler {
+  private static final Logger LOG = LoggerFactory.getLogger(StepScheduler.class);
+
   /** A lane, and the reader that has it. */
   public record Assignment(Lane lane, int reader) {}
 
@@ -61,6 +67,45 @@ public final class StepScheduler {
   /** From now on, refuses to skip a step that a reader may have taken before its restart. */
   public void checkReplay(Set<String> gapsAtStart) {
     replay = new ReplayCheck(planner, table.metadata(), gapsAtStart);
+  }
+
+  /**
+   * The same read in {@code laneCount} lanes, if that is more than it has and it can be divided
+   * now. None of the given lanes may have emitted a row since its job started.
+   */
+  public static List<Lane> divided(List<Lane> lanes, int laneCount, Query query) {
+    if (laneCount <= lanes.size()) {
+      return lanes;
+    }
+    List<Lane> more =
+        lanes.stream().allMatch(lane -> PartFilter.canTakeOver(lane, query))
+            ? Inheritance.divide(lanes, laneCount)
+            : null;
+    if (more == null) {
+      LOG.warn(
+          "The stream keeps its {} lanes, as it cannot be divided where it stopped. To use {},"
+              + " restore it again once it has caught up.",
+          lanes.size(),
+          laneCount);
+    }
+    return more == null ? lanes : more;
+  }
+
+  /**
+   * Divides the reported lanes of a restored job, as {@link #divided} does. Returns null until all
+   * have reported. Afterwards, only the returned lanes may be reported.
+   */
+  public @Nullable List<Lane> divide(int laneCount, Query query) {
+    if (!positions.isComplete()) {
+      return null;
+    } else if (consumer != null) {
+      consumer.checkRestored(positions);
+    }
+    List<Lane> lanes = divided(positions.lanes(), laneCount, query);
+    if (lanes.size() > positions.lanes().size()) {
+      positions.clear();
+    }
+    return lanes;
   }
 
   /** Records where a lane is. Call it too when a lane is sent on a step. */

@@ -17,13 +17,10 @@ public sealed interface ReaderPartition {
   /** A range of the hash of some fields, so that equal values always go to the same reader. */
   record ByHash(int index, int count, List<Integer> fieldIds) implements ReaderPartition {
     SliceRange slices(String signature) {
-      return new SliceRange(signature, firstSlice(index), firstSlice(index + 1) - 1);
-    }
-
-    // Rounded up, as Flink does when it assigns key groups to subtasks, so that lanes match the
-    // sink's writers.
-    private int firstSlice(int lane) {
-      return (lane * KeyHash.SLICES + count - 1) / count;
+      return new SliceRange(
+          signature,
+          KeyHash.firstSliceOf(index, count),
+          KeyHash.firstSliceOf(index + 1, count) - 1);
     }
   }
 

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param steps the steps completed
  * @param stride how many steps the one under way counts for: more than one if it skips snapshots
  *     that other lanes have read, and that have expired since
+ * @param inherited null unless the lane is still finishing the work of earlier, fewer lanes
  */
 public record Lane(
     LaneLayout layout,
@@ -32,8 +33,14 @@ public record Lane(
     long emitted,
     long queryHash,
     long steps,
-    int stride)
+    int stride,
+    @Nullable Inheritance inherited)
     implements Serializable {
+
+  /** A lane between two steps. */
+  public static Lane at(LaneLayout layout, int index, Position position, long steps) {
+    return new Lane(layout, index, position, null, 0, 0, steps, 1, null);
+  }
   public static Lane slowest(Collection<Lane> lanes) {
     return Collections.min(lanes, Comparator.comparingLong(Lane::steps));
   }
@@ -48,11 +55,13 @@ public record Lane(
   }
 
   public Lane toward(Position next, int nextStride) {
-    return new Lane(layout, index, position, next, 0, 0, steps, nextStride);
+    return inherited == null
+        ? new Lane(layout, index, position, next, 0, 0, steps, nextStride, null)
+        : inherited.toward(next, nextStride).toLane(layout, index);
   }
 
   public Lane withEmitted(long rows, long hash) {
-    return new Lane(layout, index, position, target, rows, hash, steps, stride);
+    return new Lane(layout, index, position, target, rows, hash, steps, stride, inherited);
   }
 
   /** The lane once its step is done, or as it is if it has none. */
@@ -60,8 +69,52 @@ public record Lane(
     return target == null ? this : arrived();
   }
 
+  /** The lane whose step is being read: this one, or the origin of one of its parts. */
+  public Lane reading() {
+    if (inherited == null) {
+      return this;
+    }
+    Inheritance.Part part = inherited.reading();
+    return part.origin()
+        .withEmitted(part.counted() + emitted, emitted > 0 ? queryHash : part.origin().queryHash);
+  }
+
+  /** Replaces {@link #reading}, which has arrived, or has another step and no row of it yet. */
+  public Lane withReading(Lane moved) {
+    return inherited == null ? moved : inherited.movedTo(moved).toLane(layout, index);
+  }
+
+  /** The progress of each range of the lane's slices. Without an inheritance, there is one. */
+  public List<Inheritance.Part> parts() {
+    return inherited == null
+        ? List.of(
+            new Inheritance.Part(
+                this, layout.firstSlice(index), layout.lastSlice(index), List.of()))
+        : inherited.partsAfter(emitted, queryHash);
+  }
+
+  /** The lanes whose steps this one takes: itself, or the origins of its parts. */
+  public Stream<Lane> origins() {
+    return inherited == null
+        ? Stream.of(this)
+        : inherited.parts().stream().map(Inheritance.Part::origin);
+  }
+
+  /** The count of steps of its furthest part. */
+  public long furthestSteps() {
+    return origins().mapToLong(Lane::steps).max().orElseThrow();
+  }
+
+  /** Whether some rows of an unfinished step have been emitted. */
+  public boolean isInsideStep() {
+    return parts().stream().anyMatch(part -> part.counted() > 0);
+  }
+
+  /** A lane with an inheritance still has a target afterwards if another of its parts has one. */
   public Lane arrived() {
-    return new Lane(layout, index, requireNonNull(target), null, 0, 0, steps + stride, 1);
+    return inherited == null
+        ? at(layout, index, requireNonNull(target), steps + stride)
+        : withReading(reading().arrived());
   }
 
   /**
@@ -74,7 +127,9 @@ public record Lane(
 
   /** The snapshots that the lane still needs. */
   public Stream<Long> snapshotIds() {
-    return Stream.of(position.snapshotId(), target == null ? null : target.snapshotId())
+    return origins()
+        .flatMap(lane -> Stream.concat(Stream.of(lane.position), Stream.ofNullable(lane.target)))
+        .map(Position::snapshotId)
         .filter(Objects::nonNull);
   }
 }

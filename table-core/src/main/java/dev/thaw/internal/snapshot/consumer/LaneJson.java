@@ -22,9 +22,11 @@ public final class LaneJson {
 
   /** Writes a layout, and any number of its lanes. */
   public static ObjectNode write(LaneLayout layout, Collection<Lane> lanes) {
+    // A release that knows only version 1 would ignore an inheritance, and repeat or skip rows.
+    boolean inherits = lanes.stream().anyMatch(lane -> lane.inherited() != null);
     ObjectNode json =
         Json.object()
-            .put("version", 1)
+            .put("version", inherits ? 2 : 1)
             .put("table-uuid", layout.tableUuid())
             .put("branch", layout.branch())
             .put("kind", layout.kind().name())
@@ -32,19 +34,36 @@ public final class LaneJson {
             .put("hash-signature", layout.hashSignature());
     layout.hashIds().forEach(json.putArray("hash-ids")::add);
     ArrayNode array = json.putArray("lanes");
-    for (Lane lane : lanes) {
-      ObjectNode node = array.addObject().put("index", lane.index()).put("steps", lane.steps());
-      write(lane.position(), node.putObject("position"));
-      if (lane.target() != null) {
-        write(
-            lane.target(),
-            node.put("emitted", lane.emitted())
-                .put("query-hash", lane.queryHash())
-                .put("stride", lane.stride())
-                .putObject("target"));
-      }
-    }
+    lanes.forEach(lane -> write(lane, array.addObject()));
     return json;
+  }
+
+  private static void write(Lane lane, ObjectNode json) {
+    json.put("index", lane.index()).put("steps", lane.steps());
+    write(lane.position(), json.putObject("position"));
+    if (lane.target() != null) {
+      json.put("emitted", lane.emitted())
+          .put("query-hash", lane.queryHash())
+          .put("stride", lane.stride());
+      write(lane.target(), json.putObject("target"));
+    }
+    if (lane.inherited() != null) {
+      ArrayNode parts = json.put("until-steps", lane.inherited().untilSteps()).putArray("parts");
+      lane.inherited().parts().forEach(part -> write(part, parts.addObject()));
+    }
+  }
+
+  /** Writes each count as {@code [first slice, last slice, rows]}. */
+  private static void write(Inheritance.Part part, ObjectNode json) {
+    write(part.origin(), json);
+    ArrayNode counts =
+        json.put("lane-count", part.origin().layout().laneCount())
+            .put("first-slice", part.firstSlice())
+            .put("last-slice", part.lastSlice())
+            .putArray("counts");
+    for (Inheritance.Count count : part.counts()) {
+      counts.addArray().add(count.firstSlice()).add(count.lastSlice()).add(count.emitted());
+    }
   }
 
   /** Writes each waypoint as {@code [count of steps, snapshot id, log ms]}. */
@@ -69,7 +88,7 @@ public final class LaneJson {
   }
 
   public static LaneLayout readLayout(JsonNode json) {
-    if (Json.intValue(json, "version") != 1) {
+    if (Json.intValue(json, "version") > 2) {
       throw new UnsupportedFeatureException(
           "A reader's position was stored by a newer release of Thaw. Use that release.");
     }
@@ -84,20 +103,40 @@ public final class LaneJson {
 
   public static List<Lane> readLanes(JsonNode json) {
     LaneLayout layout = readLayout(json);
-    return Json.array(json, "lanes")
-        .valueStream()
-        .map(
-            node ->
-                new Lane(
-                    layout,
-                    Json.intValue(node, "index"),
-                    readPosition(Json.required(node, "position")),
-                    node.has("target") ? readPosition(node.get("target")) : null,
-                    node.path("emitted").asLong(),
-                    node.path("query-hash").asLong(),
-                    Json.longValue(node, "steps"),
-                    node.path("stride").asInt(1)))
-        .toList();
+    return Json.array(json, "lanes").valueStream().map(node -> readLane(layout, node)).toList();
+  }
+
+  private static Lane readLane(LaneLayout layout, JsonNode json) {
+    return new Lane(
+        layout,
+        Json.intValue(json, "index"),
+        readPosition(Json.required(json, "position")),
+        json.has("target") ? readPosition(json.get("target")) : null,
+        json.path("emitted").asLong(),
+        json.path("query-hash").asLong(),
+        Json.longValue(json, "steps"),
+        json.path("stride").asInt(1),
+        json.has("parts")
+            ? new Inheritance(
+                json.get("parts").valueStream().map(part -> readPart(layout, part)).toList(),
+                Json.longValue(json, "until-steps"))
+            : null);
+  }
+
+  private static Inheritance.Part readPart(LaneLayout layout, JsonNode json) {
+    return new Inheritance.Part(
+        readLane(layout.withLaneCount(Json.intValue(json, "lane-count")), json),
+        Json.intValue(json, "first-slice"),
+        Json.intValue(json, "last-slice"),
+        Json.array(json, "counts")
+            .valueStream()
+            .map(
+                count ->
+                    new Inheritance.Count(
+                        count.required(0).intValue(),
+                        count.required(1).intValue(),
+                        count.required(2).longValue()))
+            .toList());
   }
 
   private static Position readPosition(JsonNode json) {

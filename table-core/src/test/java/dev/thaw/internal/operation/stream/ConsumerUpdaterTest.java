@@ -65,7 +65,7 @@ class ConsumerUpdaterTest {
     first.forEach(
         lane ->
             positions.put(
-                new Lane(lane.layout(), lane.index(), lane.position(), null, 0, 0, 1024, 1), 0));
+                Lane.at(lane.layout(), lane.index(), lane.position(), 1024), 0));
     Lane step =
         new StepAligner(MAIN, table.metadata(), positions.lanes(), Map.of())
             .nextStep(positions.lanes().get(1));

@@ -103,7 +103,7 @@ class StepAlignerTest {
 
   private Lane laneAfter(int steps, LaneLayout.Kind kind) {
     LaneLayout layout = new LaneLayout("uuid", History.MAIN, kind, 2, List.of(1), "1");
-    return new Lane(layout, 0, positions.get(steps - 1), null, 0, 0, steps, 1);
+    return Lane.at(layout, 0, positions.get(steps - 1), steps);
   }
 
   private void expire(int commit) {

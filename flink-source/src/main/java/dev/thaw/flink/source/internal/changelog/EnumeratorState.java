@@ -25,20 +25,22 @@ import org.jspecify.annotations.Nullable;
  *     reader keeps no lanes in state.
  * @param stepsToEnd how many steps each lane of a bounded range takes, if it has several lanes
  * @param gapsAtStart see {@link dev.thaw.internal.operation.stream.ReadStart#gapsAhead}
+ * @param readers the parallelism at which the lanes last ran; null in state of release 0.1.0
  */
 record EnumeratorState(
     LaneLayout layout,
     List<Lane> unassigned,
     @Nullable Long endedAt,
     @Nullable Long stepsToEnd,
-    Set<String> gapsAtStart) {
+    Set<String> gapsAtStart,
+    @Nullable Long readers) {
   static final StateSerializer<EnumeratorState> SERIALIZER =
       new StateSerializer<>(
           "a source's enumerator", 1, EnumeratorState::write, EnumeratorState::read);
 
   private void write(DataOutput out) throws IOException {
     ObjectNode node =
-        LaneJson.write(layout, unassigned).put("ended-at", endedAt).put("steps-to-end", stepsToEnd);
+        LaneJson.write(layout, unassigned).put("ended-at", endedAt).put("steps-to-end", stepsToEnd).put("readers", readers);
     gapsAtStart.forEach(node.putArray("gaps-at-start")::add);
     byte[] json = node.toString().getBytes(UTF_8);
     out.writeInt(json.length);
@@ -54,6 +56,7 @@ record EnumeratorState(
         LaneJson.readLanes(json),
         Json.optionalLong(json, "ended-at"),
         Json.optionalLong(json, "steps-to-end"),
-        json.path("gaps-at-start").valueStream().map(JsonNode::asText).collect(Collectors.toSet()));
+        json.path("gaps-at-start").valueStream().map(JsonNode::asText).collect(Collectors.toSet()),
+        Json.optionalLong(json, "readers"));
   }
 }

@@ -32,6 +32,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Creates the lanes at the first start and assigns them to readers. From then on it polls the
  * table, and passes every event on to a {@link StepAssigner}.
+ *
+ * <p>A stream that is restored with more readers than lanes is divided anew once the readers have
+ * reported their lanes. Until then none reads, so no row is on its way when its key changes readers.
  */
 final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState> {
   private static final Logger LOG = LoggerFactory.getLogger(LaneEnumerator.class);
@@ -46,6 +49,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
   private @Nullable StepAssigner assigner;
   private @Nullable Long endedAt;
   private @Nullable Long stepsToEnd;
+  private boolean awaitsDivision;
   private int failedPolls;
 
   LaneEnumerator(
@@ -74,7 +78,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
       setup.checkResumable(restored.layout(), table);
     }
     scheduler.start(firstLanes, stepsToEnd);
-    layout = restored == null ? firstLanes.get(0).layout() : restored.layout();
+    layout = restored == null ? unassigned.get(0).layout() : restored.layout();
     assigner = new StepAssigner(setup, context, scheduler);
 
     MetricGroup metrics = context.metricGroup().addGroup("table", table.name());
@@ -95,7 +99,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
     StartWithoutState start = new StartWithoutState(setup, downstream);
     List<Lane> lanes = stored.isEmpty() ? newLanes(start.first(), table.metadata()) : stored;
     setup.checkResumable(lanes.get(0).layout(), table);
-    unassigned.addAll(stored.isEmpty() ? lanes : start.resume(stored));
+    unassigned.addAll(stored.isEmpty() ? lanes : StepScheduler.divided(start.resume(stored), laneCount(), setup.query()));
     if (setup.streaming() == null && setup.kind() != LaneLayout.Kind.SCAN && lanes.size() > 1) {
       stepsToEnd = setup.planner().stepsToEnd(table.metadata(), lanes.get(0));
     }
@@ -103,12 +107,16 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
   }
 
   private List<Lane> newLanes(ReadStart start, TableMetadata metadata) {
-    int count = Objects.requireNonNullElse(setup.laneCount(), context.currentParallelism());
-    int lanes =
-        setup.kind() == LaneLayout.Kind.SCAN ? count : Math.min(count, LaneLayout.MAX_HASHED_LANES);
     return start.lanes(
         LaneReader.layoutFor(
-            metadata, setup.planner().branch(), setup.kind(), lanes, setup.query()));
+            metadata, setup.planner().branch(), setup.kind(), laneCount(), setup.query()));
+  }
+
+  private int laneCount() {
+    int count = Objects.requireNonNullElse(setup.laneCount(), context.currentParallelism());
+    return setup.kind() == LaneLayout.Kind.SCAN
+        ? count
+        : Math.min(count, LaneLayout.MAX_HASHED_LANES);
   }
 
   private void restore(EnumeratorState state) {
@@ -121,6 +129,48 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
                   + " dropped their positions. To continue from there, start without the state and"
                   + " with 'start-snapshot-id'='%s'.")
               .formatted(endedAt, endedAt));
+    }
+    SourceSetup.Streaming streaming = setup.streaming();
+    if (streaming != null && endedAt == null && laneCount() > state.layout().laneCount()) {
+      // An unaligned checkpoint holds rows that are on their way. Only if the parallelism has
+      // changed does RescaleGuard show that this is not one.
+      awaitsDivision =
+          !(setup.retracts() && streaming.hasUnalignedCheckpoints())
+              || (state.readers() != null && state.readers() != context.currentParallelism());
+      if (!awaitsDivision) {
+        LOG.warn(
+            "The stream of table {} keeps its {} lanes. With unaligned checkpoints it gets more only"
+                + " from a savepoint of this release, restored at another parallelism.",
+            setup.loader(),
+            state.layout().laneCount());
+      }
+    }
+  }
+
+  private void divideIfAllHaveReported(StepAssigner started) {
+    List<Lane> lanes = started.scheduler().divide(laneCount(), setup.query());
+    if (lanes == null) {
+      return;
+    }
+    awaitsDivision = false;
+    if (!lanes.get(0).layout().equals(layout)) {
+      layout = lanes.get(0).layout();
+      unassigned.addAll(lanes);
+    }
+    for (int subtask : context.registeredReaders().keySet()) {
+      started.post(subtask, () -> assignLanes(subtask));
+    }
+  }
+
+  private void assignLanes(int subtask) {
+    List<Lane> lanes =
+        unassigned.stream()
+            .filter(lane -> lane.index() % context.currentParallelism() == subtask)
+            .toList();
+    unassigned.removeAll(lanes);
+    lanes.forEach(lane -> context.assignSplit(new LaneSplit(lane), subtask));
+    if (setup.streaming() != null && !awaitsDivision) {
+      context.sendEventToSourceReader(subtask, new LaneEvent.Begin(requireNonNull(layout)));
     }
   }
 
@@ -155,12 +205,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
     if (mayRepeatChanges(subtask)) {
       assigner.scheduler().checkReplay(gapsAtStart());
     }
-    List<Lane> lanes =
-        unassigned.stream()
-            .filter(lane -> lane.index() % context.currentParallelism() == subtask)
-            .toList();
-    unassigned.removeAll(lanes);
-    lanes.forEach(lane -> context.assignSplit(new LaneSplit(lane), subtask));
+    assignLanes(subtask);
     if (setup.streaming() == null) {
       // In batch mode readers may run one after another, so each must finish without the others.
       endedAt = setup.kind() == LaneLayout.Kind.SCAN ? null : setup.planner().endSnapshotId();
@@ -187,7 +232,8 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
 
   @Override
   public synchronized void addSplitsBack(List<LaneSplit> splits, int subtask) {
-    splits.forEach(split -> unassigned.add(split.lane()));
+    // Lanes of another layout have been divided since they were assigned.
+    splits.stream().map(LaneSplit::lane).filter(lane -> lane.layout().equals(layout)).forEach(unassigned::add);
     if (assigner != null) {
       assigner.forget(subtask);
     }
@@ -195,7 +241,7 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
 
   @Override
   public synchronized void handleSourceEvent(int subtask, SourceEvent event) {
-    advance(started -> started.accept(subtask, (LaneEvent) event));
+    advance(started -> started.accept(subtask, (LaneEvent) event, requireNonNull(layout)));
   }
 
   @Override
@@ -216,6 +262,9 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
     guard(
         () -> {
           event.accept(started);
+          if (awaitsDivision) {
+            divideIfAllHaveReported(started);
+          }
           boolean readersMayBeGone = endedAt != null || setup.streaming() == null;
           started.advance(readersMayBeGone);
           // All readers finish together, since an event to a finished one would fail the job.
@@ -249,7 +298,10 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
         List.copyOf(unassigned),
         endedAt,
         stepsToEnd,
-        gapsAtStart());
+        gapsAtStart(),
+        awaitsDivision
+            ? requireNonNull(restored).readers()
+            : Long.valueOf(context.currentParallelism()));
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.thaw.flink.source.internal.changelog;
 
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import java.util.List;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -19,6 +20,12 @@ sealed interface LaneEvent extends SourceEvent {
 
   /** From a reader: its lanes as they are in a checkpoint. */
   record Checkpointed(long checkpointId, List<Lane> lanes) implements LaneEvent {}
+
+  /**
+   * To a stream's reader, which reads nothing before it: the layout of the lanes to read. Restored
+   * lanes of another layout have been divided anew, and are dropped.
+   */
+  record Begin(LaneLayout layout) implements LaneEvent {}
 
   /** To a reader: one of its lanes, with its next step. */
   record Step(Lane lane) implements LaneEvent {}

@@ -1,5 +1,6 @@
 package dev.thaw.flink.source.internal.changelog;
 
+import java.util.ArrayList;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.source.internal.Handover;
 import dev.thaw.internal.data.spill.Workspace;
@@ -50,6 +51,9 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
   private final RowsPerPoll rowsPerPoll = new RowsPerPoll();
   private final long queryHash;
   private final Map<Integer, OwnedLane> lanes = new TreeMap<>();
+  // A stream's lanes until the enumerator has said whether to read or drop them.
+  private final List<Lane> held = new ArrayList<>();
+  private boolean holdsLanes;
   private boolean started;
   private boolean mayFinish;
   private LaneEvent.@Nullable EventTime dueEventTime;
@@ -63,6 +67,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
     this.setup = setup;
     this.context = context;
     this.skipsRows = skipsRows;
+    this.holdsLanes = setup.streaming() != null;
     this.handover = new Handover<>(setup.loader());
     this.queryHash = LaneReader.hashOf(setup.query());
   }
@@ -73,6 +78,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
   @Override
   public void start() {
     started = true;
+    held.forEach(lane -> report(lane, Long.MIN_VALUE));
     lanes.values().forEach(this::begin);
   }
 
@@ -81,24 +87,39 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
     if (skipsRows) {
       return;
     }
-    WatermarkStrategy<RowData> strategy = setup.watermarks();
     for (LaneSplit split : splits) {
-      OwnedLane owned =
-          new OwnedLane(
-              split.lane(),
-              strategy == null ? null : new LaneWatermarks(strategy, context.metricGroup()));
-      lanes.put(split.lane().index(), owned);
-      if (started) {
-        begin(owned);
+      if (holdsLanes) {
+        held.add(split.lane());
+        if (started) {
+          report(split.lane(), Long.MIN_VALUE);
+        }
+      } else {
+        OwnedLane owned = own(split.lane());
+        if (started) {
+          begin(owned);
+        }
       }
     }
   }
 
+  private OwnedLane own(Lane lane) {
+    WatermarkStrategy<RowData> strategy = setup.watermarks();
+    OwnedLane owned =
+        new OwnedLane(
+            lane, strategy == null ? null : new LaneWatermarks(strategy, context.metricGroup()));
+    lanes.put(lane.index(), owned);
+    return owned;
+  }
+
   private void begin(OwnedLane owned) {
+    fetchIfDue(owned);
+    report(owned);
+  }
+
+  private void fetchIfDue(OwnedLane owned) {
     if (owned.lane.target() != null) {
       fetch(owned, owned.lane);
     }
-    report(owned);
   }
 
   private void fetch(OwnedLane owned, Lane planned) {
@@ -120,7 +141,11 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
                 Rows rows = new Rows(owned, changes.kinds(), setup.shape().over(changes, snapshot));
                 handover.put(() -> batch = rows);
               });
-          handover.put(() -> move(owned, lane.arrived()));
+          handover.put(
+              () -> {
+                move(owned, lane.arrived());
+                fetchIfDue(owned);
+              });
         });
   }
 
@@ -131,11 +156,12 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
   }
 
   private void report(OwnedLane owned) {
+    report(owned.lane, owned.watermarks == null ? Long.MIN_VALUE : owned.watermarks.watermark());
+  }
+
+  private void report(Lane lane, long watermark) {
     if (setup.kind() != LaneLayout.Kind.SCAN) {
-      context.sendSourceEventToCoordinator(
-          new LaneEvent.Report(
-              owned.lane,
-              owned.watermarks == null ? Long.MIN_VALUE : owned.watermarks.watermark()));
+      context.sendSourceEventToCoordinator(new LaneEvent.Report(lane, watermark));
     }
   }
 
@@ -149,6 +175,13 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
         owned.lane = step.lane();
         fetch(owned, owned.lane);
       }
+    } else if (event instanceof LaneEvent.Begin begin) {
+      // Each has been reported. A second report could undo a step that is on its way here.
+      held.stream()
+          .filter(lane -> lane.layout().equals(begin.layout()))
+          .forEach(lane -> fetchIfDue(own(lane)));
+      held.clear();
+      holdsLanes = false;
     } else if (event instanceof LaneEvent.EventTime time) {
       dueEventTime = time;
       handover.wake();
@@ -217,14 +250,13 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
   @Override
   public List<LaneSplit> snapshotState(long checkpointId) {
     // A restored lane keeps the hash of the query that counted its rows until it emits another row.
-    List<Lane> now =
-        lanes.values().stream()
-            .map(
-                owned ->
-                    owned.emitted == owned.lane.emitted()
-                        ? owned.lane
-                        : owned.lane.withEmitted(owned.emitted, queryHash))
-            .toList();
+    List<Lane> now = new ArrayList<>(held);
+    for (OwnedLane owned : lanes.values()) {
+      now.add(
+          owned.emitted == owned.lane.emitted()
+              ? owned.lane
+              : owned.lane.withEmitted(owned.emitted, queryHash));
+    }
     if (setup.kind() != LaneLayout.Kind.SCAN) {
       context.sendSourceEventToCoordinator(new LaneEvent.Checkpointed(checkpointId, now));
     }

@@ -96,8 +96,10 @@ record StartWithoutState(SourceSetup setup, Downstream downstream) {
 
   /** Whether the lane has emitted nothing that state would hold, as before the first checkpoint. */
   private boolean hasEmittedNothing(Lane lane) {
-    return lane.emitted() == 0
-        && (lane.position().snapshotId() == null || (lane.steps() == 0 && !setup.retracts()));
+    return !lane.isInsideStep()
+        && lane.origins()
+            .allMatch(
+                at -> at.position().snapshotId() == null || (at.steps() == 0 && !setup.retracts()));
   }
 
   private boolean isStateless() {

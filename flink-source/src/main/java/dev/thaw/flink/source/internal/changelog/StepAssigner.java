@@ -1,5 +1,6 @@
 package dev.thaw.flink.source.internal.changelog;
 
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.operation.stream.StepScheduler;
 import java.util.List;
@@ -34,15 +35,16 @@ final class StepAssigner {
     return scheduler;
   }
 
-  void accept(int subtask, LaneEvent event) {
-    if (event instanceof LaneEvent.Report report) {
+  /** A reader may still name lanes from before they were divided into this {@code layout}. */
+  void accept(int subtask, LaneEvent event, LaneLayout layout) {
+    if (event instanceof LaneEvent.Report report && report.lane().layout().equals(layout)) {
       scheduler.report(report.lane(), subtask);
       if (watermark != null) {
-        watermark.report(report.lane().steps(), report.watermark());
+        watermark.report(report.lane().furthestSteps(), report.watermark());
       }
     } else if (event instanceof LaneEvent.Checkpointed checkpoint) {
       events.reached(subtask, checkpoint.checkpointId());
-      scheduler.checkpointReported(checkpoint.checkpointId(), checkpoint.lanes());
+      scheduler.checkpointReported(checkpoint.checkpointId(), checkpoint.lanes().stream().filter(lane -> lane.layout().equals(layout)).toList());
     }
   }
 
@@ -113,7 +115,12 @@ final class StepAssigner {
   }
 
   private void send(int subtask, LaneEvent event) {
-    events.post(subtask, () -> context.sendEventToSourceReader(subtask, event));
+    post(subtask, () -> context.sendEventToSourceReader(subtask, event));
+  }
+
+  /** Runs what sends to a reader, in order with all other events to it, unless it fails first. */
+  void post(int subtask, Runnable sending) {
+    events.post(subtask, sending);
   }
 
   /** Lets every reader finish, after the last event to it. */

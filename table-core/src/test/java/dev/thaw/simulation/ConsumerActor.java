@@ -1,16 +1,16 @@
 package dev.thaw.simulation;
 
-import dev.thaw.internal.data.vector.Batch;
-import dev.thaw.internal.data.encoding.ByteBuilder;
-import dev.thaw.internal.snapshot.consumer.Inheritance;
-import dev.thaw.internal.data.encoding.KeyCodec;
-import dev.thaw.internal.data.encoding.KeyHash;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.thaw.error.CommitUnknownException;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.condition.Condition;
+import dev.thaw.internal.data.encoding.ByteBuilder;
+import dev.thaw.internal.data.encoding.KeyCodec;
+import dev.thaw.internal.data.encoding.KeyHash;
 import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.operation.stream.ConsumerJob;
 import dev.thaw.internal.operation.stream.LaneReader;
 import dev.thaw.internal.operation.stream.ReadStart;
@@ -18,6 +18,7 @@ import dev.thaw.internal.operation.stream.StepPlanner;
 import dev.thaw.internal.operation.stream.StepScheduler;
 import dev.thaw.internal.read.diff.IndexedReader;
 import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.consumer.Inheritance;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
@@ -202,10 +203,7 @@ final class ConsumerActor {
       boolean current = version == world.model().version();
       ended = idle && settled && current;
       if (ended && named && world.scenario().keyed() && !isReplaced()) {
-        assertEquals(
-            Replay.counts(rows),
-            Replay.counts(List.copyOf(index.values())),
-            "The index");
+        assertEquals(Replay.counts(rows), Replay.counts(List.copyOf(index.values())), "The index");
       }
       if (ended || random.nextInt(3) == 0) {
         checkpoint();

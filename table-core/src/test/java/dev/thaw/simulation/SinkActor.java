@@ -5,9 +5,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.cleanup.SinkOrphans;
 import dev.thaw.internal.operation.ingest.Flush;
 import dev.thaw.internal.operation.ingest.SinkCommit;
 import dev.thaw.internal.operation.ingest.SinkState;
+import dev.thaw.internal.operation.ingest.SinkTag;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.WritePlan;
@@ -23,7 +25,7 @@ import java.util.Random;
 /**
  * A job that writes a replayable input through the sink's writers and committer. It plays Flink's
  * part: checkpoints abort, notices of their completion get lost, and a run that hangs is replaced
- * while it may still commit.
+ * while it may still commit. A run removes the orphans of those before it.
  */
 final class SinkActor {
   private record Pending(Flush flush, Model.Intent intent) {}
@@ -72,11 +74,13 @@ final class SinkActor {
     private CommitContext committer;
     private SinkState state;
     private int offset;
+    private SinkOrphans orphans;
+    private List<String> found;
 
     Run(int number) {
       this.number = number;
-      this.id = name + "-" + number;
-      this.node = new Node(world, id, number > FAULTY_RUNS);
+      this.id = name + "%032d".formatted(number);
+      this.node = new Node(world, name + "-" + number, number > FAULTY_RUNS);
     }
 
     void run() {
@@ -121,8 +125,10 @@ final class SinkActor {
       if (plan == null || random.nextBoolean()) {
         plan = WritePlan.of(table, table.metadata(), Map.of());
       }
-      writers = new SinkWriters(world, node, plan, 1 + random.nextInt(3));
-      committer = new CommitContext(table, Map.of(), world.local().workspace());
+      WritePlan tagged = plan.overriddenBy(SinkTag.ofWriter(name, false).addTo(Map.of()));
+      writers = new SinkWriters(world, node, tagged, 1 + random.nextInt(3));
+      committer =
+          new CommitContext(table, SinkTag.ofRun(id).addTo(Map.of()), world.local().workspace());
       state = SinkState.fresh(id, table.metadata().uuid(), History.MAIN, node.now());
       if (restored != null) {
         String objection = restored.state().conflictWith(table.metadata());
@@ -131,6 +137,7 @@ final class SinkActor {
         offset = restored.offset();
         restored.pending().forEach(flush -> commit(flush, true));
       }
+      orphans = number == 1 ? null : new SinkOrphans(table, plan.dataFolder(), id, state.lastRun());
     }
 
     private void checkpoint() {
@@ -140,6 +147,9 @@ final class SinkActor {
         written.add(
             new Written(checkpointId, offset, to, writers.flush(input.subList(offset, to))));
         offset = to;
+      }
+      if (orphans != null && found == null) {
+        found = orphans.find(writers.ids());
       }
       // Others commit while the checkpoint completes.
       world.scheduler().pause(random.nextInt(1_500));
@@ -153,6 +163,12 @@ final class SinkActor {
         return;
       }
       completed = new Checkpoint(checkpointId, offset, state, List.copyOf(pending));
+      if (orphans != null && found != null) {
+        if (orphans.remove(found) > 0) {
+          node.note(Event.OWN_ORPHAN_REMOVAL, found);
+        }
+        orphans = null;
+      }
       if (!happensRarely()) {
         pending.forEach(flush -> commit(flush, false));
         pending.clear();

@@ -13,6 +13,7 @@ import dev.thaw.row.Change;
 import dev.thaw.row.Row;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** The writers of one run of a sink. As in Flink, each gets a range of the key groups. */
 final class SinkWriters {
@@ -65,6 +66,10 @@ final class SinkWriters {
             (key, batch) -> JavaValues.appendRow(assigner.columns(), batch, key),
             KEY_GROUPS);
     return writers.get(group * writers.size() / KEY_GROUPS);
+  }
+
+  Set<String> ids() {
+    return WrittenFiles.join(writers.stream().map(ChangeWriter::announcement).toList()).writers();
   }
 
   void close() {

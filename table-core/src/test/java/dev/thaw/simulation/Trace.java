@@ -25,6 +25,7 @@ final class Trace {
     CONVERSION,
     EXPIRY,
     ORPHAN_REMOVAL,
+    OWN_ORPHAN_REMOVAL,
     STEP,
     STEP_RESUMED,
     RESYNC,

@@ -70,7 +70,8 @@ final class UpkeepActor {
     compactor =
         new AutoCompactor(
             handle,
-            new SinkJob(handle.metadata().uuid(), History.MAIN, Map.of(), 0),
+            new SinkJob(handle.metadata().uuid(), History.MAIN, Map.of(), 0)
+                .tagged(world.anyOf(List.of("sink", "left"))),
             world.random().nextInt(parallelism),
             parallelism,
             Workspace.standard(),
@@ -79,7 +80,8 @@ final class UpkeepActor {
 
   private void anyChore() {
     switch (world.random().nextInt(world.scenario().keyed() ? 16 : 14)) {
-      case 0, 1, 2 -> compactor.poll();
+      case 0, 1 -> compactor.poll();
+      case 2 -> compactor.finish();
       case 3, 4 ->
           note(
               Event.COMPACTION,

@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.error.StorageException;
 import dev.thaw.flink.testing.Await;
+import dev.thaw.flink.testing.FaultyStorage;
 import dev.thaw.flink.testing.Feed;
+import dev.thaw.flink.testing.FlinkRows;
 import dev.thaw.flink.testing.Jobs;
 import dev.thaw.flink.testing.OrderTables;
 import dev.thaw.flink.testing.RandomOrders;
@@ -17,19 +19,24 @@ import dev.thaw.flink.testing.SharedCluster;
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
+import dev.thaw.row.Row;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.Replay;
 import dev.thaw.testing.WatchedStorage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.LongStream;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -123,6 +130,91 @@ class MaintenanceTest {
               Jobs.stop(job, tables.state()), Jobs.withManualCheckpoints(tables.state()));
       assertThat(Replay.counts(Judge.rows(table))).isEqualTo(orders.rows());
     }
+  }
+
+  @Test
+  void aTableThatOnlyBatchJobsWriteToIsCompactedAndExpired() {
+    set(TableProperty.MAX_SNAPSHOTS.key(), "2");
+    set(TableProperty.MIN_SNAPSHOT_AGE.key(), "0");
+
+    for (int job = 0; job < 4; job++) {
+      runBounded(RuntimeExecutionMode.BATCH, Storage.local(), job);
+    }
+
+    assertThat(files(table, EQUALITY_DELETES)).isEmpty();
+    assertThat(files(table, DATA))
+        .extracting(file -> file.partition().values() + file.location().replaceFirst(".*-h1_", ""))
+        .doesNotHaveDuplicates();
+    assertThat(table.snapshots()).hasSizeLessThanOrEqualTo(3);
+    assertThat(Judge.rows(table)).containsExactlyInAnyOrderElementsOf(rows(3));
+  }
+
+  @Test
+  void aRestoredJobRemovesTheFilesThatOnlyAnOutdatedSavepointHolds() {
+    set(TableProperty.AUTO_COMPACTION.key(), "false");
+    JobClient job = start(Storage.local(), Jobs.withManualCheckpoints(tables.state()));
+    commit(job, 1);
+    String earlier = Jobs.savepoint(job, tables.state());
+    orders.feed(feed, 200);
+    feed.awaitRead(job);
+    String later = Jobs.savepoint(job, tables.state());
+    Jobs.cancel(job);
+    assertThat(orphans()).isNotEmpty();
+
+    JobClient restored =
+        start(Storage.local(), Jobs.restoring(earlier, Jobs.withManualCheckpoints(tables.state())));
+    commit(restored, 1);
+    Await.until(
+        restored,
+        "the orphans are removed",
+        () -> {
+          Jobs.checkpoint(restored);
+          return orphans().isEmpty();
+        });
+    Jobs.cancel(restored);
+
+    assertThat(
+            Await.failure(
+                start(
+                    Storage.local(),
+                    Jobs.restoring(later, Jobs.withManualCheckpoints(tables.state())))))
+        .containsAnyOf("ahead of the restored state", "does not follow");
+    assertThat(Replay.counts(Judge.rows(table))).isEqualTo(orders.rows());
+  }
+
+  @Test
+  void aJobWithoutCheckpointsRemovesWhatItsFailedAttemptFlushed() {
+    FaultyStorage storage = new FaultyStorage().failCalls(FaultyStorage.Point.BEFORE_COMMIT, 1);
+
+    runBounded(RuntimeExecutionMode.STREAMING, storage, 1);
+
+    assertThat(storage.struck()).hasSize(1);
+    assertThat(orphans()).isEmpty();
+    assertThat(Judge.rows(table)).containsExactlyInAnyOrderElementsOf(rows(1));
+  }
+
+  private static List<Row> rows(int amount) {
+    return LongStream.range(0, 100).mapToObj(id -> Row.of(id, "r" + id % 2, amount)).toList();
+  }
+
+  private void runBounded(RuntimeExecutionMode mode, Storage storage, int amount) {
+    Await.success(
+        Jobs.start(
+            Jobs.restarting(SharedCluster.configuration()).set(ExecutionOptions.RUNTIME_MODE, mode),
+            env ->
+                ThawSink.forRowData(
+                        FlinkRows.stream(env, OrderTables.COLUMNS, rows(amount)),
+                        tables.loader(table).withStorage(storage))
+                    .option("write-parallelism", "2")
+                    .append()));
+  }
+
+  private List<String> orphans() {
+    set(TableProperty.ORPHAN_MIN_AGE.key(), "0");
+    Instant now = Instant.now().minusMillis(1);
+    return table.cleanup().newOrphanSearch().olderThan(now).pendingOlderThan(now).find().stream()
+        .filter(file -> file.contains("/data/"))
+        .toList();
   }
 
   private void set(String property, String value) {

@@ -1,10 +1,7 @@
 package dev.thaw.flink.source;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BiFunction;
-import org.apache.flink.table.data.RowData;
-import java.util.Set;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thaw.catalog.TableName;
 import dev.thaw.filter.Filter;
 import dev.thaw.flink.sink.ThawSink;
@@ -24,7 +21,10 @@ import dev.thaw.testing.Replay;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.functions.RichFilterFunction;
@@ -34,6 +34,7 @@ import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -99,7 +100,8 @@ class SourceRecoveryTest extends SourceTestBase {
     ThawSource source =
         stream(table)
             .options(
-                Map.of("starting-strategy", "INCREMENTAL_FROM_EARLIEST_SNAPSHOT", "consumer-id", "c"));
+                Map.of(
+                    "starting-strategy", "INCREMENTAL_FROM_EARLIEST_SNAPSHOT", "consumer-id", "c"));
     out.slowUntil(Integer.MAX_VALUE);
     Configuration configuration = manual();
     for (int parallelism : List.of(2, 3, 5, 1)) {
@@ -111,7 +113,10 @@ class SourceRecoveryTest extends SourceTestBase {
               configuration,
               env ->
                   out.from(
-                      source.build(env).filter(new NotesSubtasks(busy)).setParallelism(parallelism)));
+                      source
+                          .build(env)
+                          .filter(new NotesSubtasks(busy))
+                          .setParallelism(parallelism)));
       out.awaitCount(job, before + 1000);
       Await.until(job, "every reader emits rows", () -> busy.get().size() == parallelism);
       configuration = Jobs.restoring(Jobs.stop(job, tables.state()), manual());
@@ -120,7 +125,10 @@ class SourceRecoveryTest extends SourceTestBase {
 
     out.slowUntil(0);
     source.option("scan.parallelism", "6").option("end-tag", "main");
-    Await.success(start(configuration.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofMillis(50)), source));
+    Await.success(
+        start(
+            configuration.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofMillis(50)),
+            source));
 
     assertThat(out.changes()).hasSize(140_000);
     assertThat(out.replayed()).isEqualTo(Replay.counts(List.of(rows(0, 20_000, 3))));

@@ -32,6 +32,22 @@ public final class BackgroundTask {
     thread.start();
   }
 
+  /** Runs work once on such a thread, and waits for it up to a limit. A failure is not retried. */
+  public static void runOnce(String name, Runnable onFailure, Duration limit, Runnable work) {
+    Duration never = Duration.ofDays(1);
+    BackgroundTask task =
+        new BackgroundTask(
+            name,
+            onFailure,
+            never,
+            () -> {
+              work.run();
+              return never;
+            });
+    task.request();
+    task.close(limit);
+  }
+
   /** Runs the work soon, unless it is waiting after a failure. */
   public synchronized void request() {
     requested = true;
@@ -76,7 +92,11 @@ public final class BackgroundTask {
           waitMillis = Math.min(retryMillis, LAST_RETRY_MILLIS);
           retryMillis = 2 * waitMillis;
           onFailure.run();
-          LOG.warn("{} failed, and is tried again in {} ms. Writing goes on.", name, waitMillis, e);
+          LOG.warn(
+              "{} failed. Writing goes on, and it is tried again in {} ms if the job still runs.",
+              name,
+              waitMillis,
+              e);
         }
       }
     } catch (InterruptedException e) {

@@ -3,6 +3,7 @@ package dev.thaw.internal.operation.compact;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.CommitConflictException;
+import dev.thaw.internal.operation.ingest.SinkTag;
 import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.EqualityGroup;
 import dev.thaw.internal.read.deletes.FileRows;
@@ -52,12 +53,15 @@ public final class ConversionCommit implements MetadataChange {
   private FileChanges changes = positions;
 
   private ConversionCommit(
-      TableHandle table, ConversionPlan plan, List<ConversionTask.Matches> results) {
+      TableHandle table,
+      ConversionPlan plan,
+      List<ConversionTask.Matches> results,
+      WritePlan output) {
     this.table = table;
     this.plan = plan;
     this.groups = EqualityGroup.of(plan.deletes(), plan.head().metadata().layout());
     this.producer = new SnapshotProducer(table, CommitTarget.branch(plan.head().branch()));
-    this.output = WritePlan.of(table, plan.head().metadata(), Map.of());
+    this.output = output;
     this.created = new NewFiles(table.storage(), output);
     results.forEach(result -> matches.putAll(result.byDataFile()));
   }
@@ -65,7 +69,16 @@ public final class ConversionCommit implements MetadataChange {
   /** Commits the results of all of a plan's tasks. */
   public static CompactionResult commit(
       TableHandle table, ConversionPlan plan, List<ConversionTask.Matches> results) {
-    ConversionCommit commit = new ConversionCommit(table, plan, results);
+    return commit(table, plan, results, WritePlan.of(table, plan.head().metadata(), Map.of()));
+  }
+
+  /** The same, with a job's own settings for the new files. */
+  public static CompactionResult commit(
+      TableHandle table,
+      ConversionPlan plan,
+      List<ConversionTask.Matches> results,
+      WritePlan output) {
+    ConversionCommit commit = new ConversionCommit(table, plan, results, output);
     CommitLoop.commit(table, commit);
     return CompactionResult.of(commit.changes, 0);
   }
@@ -96,6 +109,10 @@ public final class ConversionCommit implements MetadataChange {
   }
 
   private void validate(BranchFiles now) {
+    if (SinkTag.isOutdated(output, now.metadata())) {
+      throw new CommitConflictException(
+          "The sink has restarted while equality deletes were being converted.");
+    }
     for (ManifestEntry data : plan.affected()) {
       if (!now.has(data)) {
         throw conflict("removed", data);

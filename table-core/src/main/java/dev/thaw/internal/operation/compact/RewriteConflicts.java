@@ -2,6 +2,7 @@ package dev.thaw.internal.operation.compact;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.internal.operation.ingest.SinkTag;
 import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.EqualityGroup;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class RewriteConflicts {
   private final RewritePlan plan;
   private final BranchFiles now;
+  private final boolean outdated;
   // Deletes that were removed, or that apply to the inputs and not to the new files.
   private final List<EqualityGroup> conflicting;
   // New deletes of single partitions, which conflict only if rows change partition.
@@ -34,6 +36,7 @@ final class RewriteConflicts {
   RewriteConflicts(RewritePlan plan, BranchFiles now) {
     this.plan = plan;
     this.now = now;
+    this.outdated = SinkTag.isOutdated(plan.output(), now.metadata());
     Layout layout = now.metadata().layout();
     List<ManifestEntry> conflicting = new ArrayList<>(plan.head().deletesNotIn(now));
     List<ManifestEntry> newerScoped = new ArrayList<>();
@@ -54,6 +57,8 @@ final class RewriteConflicts {
   @Nullable String of(List<ManifestEntry> inputs, List<ContentFile> outputs) {
     if (!now.metadata().layout().specs().contains(plan.output().spec())) {
       return "removed the partition spec " + plan.output().spec().id();
+    } else if (outdated) {
+      return "was made by a later run of the sink";
     }
     for (ManifestEntry input : inputs) {
       String location = input.file().location();

@@ -81,6 +81,16 @@ public final class ProgressRecords {
         .orElse(evictedThrough(properties) < sinceMillis ? 0L : null);
   }
 
+  /** The run of each sink's last commit, the latest first. */
+  static List<String> runsIn(TableMetadata metadata) {
+    return metadata.properties().values().entrySet().stream()
+        .filter(entry -> entry.getKey().startsWith(PREFIX))
+        .map(entry -> Progress.parse(entry.getKey(), entry.getValue()))
+        .sorted(Comparator.comparingLong(Progress::millis).reversed())
+        .map(Progress::run)
+        .toList();
+  }
+
   /** Whether the sink may have had a record that is gone now. */
   static boolean mayBeEvicted(TableMetadata metadata, SinkState state) {
     return state.millis() <= evictedThrough(metadata.properties().values());

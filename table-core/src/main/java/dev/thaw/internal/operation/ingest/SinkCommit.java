@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SinkCommit implements MetadataChange {
   public static final String IDENTITY = "thaw.sink-id";
-  static final String FLUSH = "thaw.flush";
+  public static final String FLUSH = "thaw.flush";
   private static final String CHECKPOINT_ID = "thaw.checkpoint-id";
 
   private final TableHandle table;

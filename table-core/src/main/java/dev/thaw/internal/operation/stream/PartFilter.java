@@ -1,19 +1,19 @@
 package dev.thaw.internal.operation.stream;
 
-import java.util.Arrays;
 import dev.thaw.internal.data.encoding.ByteBuilder;
-import dev.thaw.internal.read.diff.ChangeBatch;
-import dev.thaw.row.ChangeKind;
-import dev.thaw.internal.snapshot.consumer.Inheritance;
 import dev.thaw.internal.data.encoding.KeyCodec;
 import dev.thaw.internal.data.encoding.KeyHash;
+import dev.thaw.internal.read.diff.ChangeBatch;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.consumer.Inheritance;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
-import dev.thaw.internal.snapshot.metadata.Layout;
-import java.util.List;
 import dev.thaw.internal.snapshot.files.Projections;
-import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.metadata.Layout;
+import dev.thaw.row.ChangeKind;
 import dev.thaw.schema.StructType;
+import java.util.Arrays;
+import java.util.List;
 
 /**
  * Picks, from the step of an earlier lane, the changes that are still due in one {@link
@@ -68,15 +68,16 @@ final class PartFilter {
     int[] rows = new int[batch.size()];
     int count = 0;
     for (int row = 0; row < batch.size(); row++, seen++) {
-      int slice =
-          inTurn ? first + (int) (seen % slices) : KeyHash.slice(keys.keyOf(row, key));
+      int slice = inTurn ? first + (int) (seen % slices) : KeyHash.slice(keys.keyOf(row, key));
       if (seen >= part.origin().emitted() && isDue(slice)) {
         rows[count++] = row;
       }
     }
     return new ChangeBatch(
         batch.rows().firstColumns(width).select(rows, count),
-        Arrays.stream(rows, 0, count).mapToObj(row -> batch.kinds()[row]).toArray(ChangeKind[]::new));
+        Arrays.stream(rows, 0, count)
+            .mapToObj(row -> batch.kinds()[row])
+            .toArray(ChangeKind[]::new));
   }
 
   private boolean isDue(int slice) {

@@ -1,10 +1,8 @@
 package dev.thaw.internal.operation.stream;
 
-import dev.thaw.internal.snapshot.consumer.Inheritance;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import dev.thaw.internal.read.diff.Query;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.consumer.Inheritance;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.Position;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -15,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Decides each lane's next step, from what the readers report. It is the logic of a source's

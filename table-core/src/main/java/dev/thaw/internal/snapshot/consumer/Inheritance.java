@@ -161,7 +161,10 @@ public record Inheritance(List<Part> parts, long untilSteps) implements Serializ
   }
 
   private Lane slowest() {
-    return parts.stream().map(Part::origin).min(Comparator.comparingLong(Lane::steps)).orElseThrow();
+    return parts.stream()
+        .map(Part::origin)
+        .min(Comparator.comparingLong(Lane::steps))
+        .orElseThrow();
   }
 
   private static boolean areLevel(Lane one, Lane other) {

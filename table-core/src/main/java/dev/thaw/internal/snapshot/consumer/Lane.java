@@ -41,6 +41,7 @@ public record Lane(
   public static Lane at(LaneLayout layout, int index, Position position, long steps) {
     return new Lane(layout, index, position, null, 0, 0, steps, 1, null);
   }
+
   public static Lane slowest(Collection<Lane> lanes) {
     return Collections.min(lanes, Comparator.comparingLong(Lane::steps));
   }

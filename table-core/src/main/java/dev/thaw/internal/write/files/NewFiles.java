@@ -23,15 +23,21 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Pattern;
 
 /** Names the files of one flush and tracks them, so that they can be deleted if the flush fails. */
 public final class NewFiles {
+  /** A property that a sink sets for itself: letters and digits that go into each name. */
+  public static final String TAG = "write.thaw.file-tag";
+
+  private static final Pattern VALID_TAG = Pattern.compile("[a-z0-9]{1,32}");
   // File systems limit a name to 255 bytes. No reader depends on the folder names.
   private static final int MAX_FOLDER_PART = 100;
 
   private final Storage storage;
   private final String dataFolder;
   private final UUID writer;
+  private final String tag;
   private final List<String> locations = new ArrayList<>();
   private int count;
 
@@ -39,6 +45,13 @@ public final class NewFiles {
     this.storage = storage;
     this.dataFolder = plan.dataFolder();
     this.writer = OwnedIds.next(plan.tableUuid());
+    String given = plan.properties().values().getOrDefault(TAG, "");
+    this.tag = VALID_TAG.matcher(given).matches() ? "-" + given : "";
+  }
+
+  /** The start of each name. */
+  public String writer() {
+    return writer.toString();
   }
 
   Storage storage() {
@@ -47,7 +60,8 @@ public final class NewFiles {
 
   /** A new location in a folder from {@link #folderOf}. Names sort in order of creation. */
   String next(String folder, String suffix) {
-    String location = Locations.child(dataFolder, folder + FileNames.of(writer, count++, suffix));
+    String location =
+        Locations.child(dataFolder, folder + FileNames.of(writer, count++, tag + suffix));
     locations.add(location);
     return location;
   }

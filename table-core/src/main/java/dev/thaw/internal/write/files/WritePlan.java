@@ -62,8 +62,11 @@ public record WritePlan(
 
   public WritePlan withFileSize(long bytes) {
     String size = Long.toString(Math.min(bytes, NO_FILE_SIZE));
-    TableProperties changed =
-        properties.overriddenBy(Map.of(TableProperty.TARGET_FILE_SIZE.key(), size));
+    return overriddenBy(Map.of(TableProperty.TARGET_FILE_SIZE.key(), size));
+  }
+
+  public WritePlan overriddenBy(Map<String, String> overrides) {
+    TableProperties changed = properties.overriddenBy(overrides);
     return new WritePlan(tableName, tableUuid, dataFolder, schema, spec, changed);
   }
 

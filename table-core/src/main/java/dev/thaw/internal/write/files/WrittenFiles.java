@@ -1,11 +1,14 @@
 package dev.thaw.internal.write.files;
 
+import dev.thaw.internal.base.path.FileNames;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +41,14 @@ public record WrittenFiles(
   /** With the parts' side files. It is empty only if no change was written. */
   public List<ContentFile> allFiles() {
     return Stream.concat(files.stream(), parts.stream().flatMap(WriterPart::sideFiles)).toList();
+  }
+
+  /** The ids of the writers, also of one that only announces itself. */
+  public Set<String> writers() {
+    return Stream.concat(
+            allFiles().stream().map(file -> FileNames.writerOf(file.location())),
+            parts.stream().map(WriterPart::writer))
+        .collect(Collectors.toSet());
   }
 
   /** Deletes the files, which must not have been committed. */

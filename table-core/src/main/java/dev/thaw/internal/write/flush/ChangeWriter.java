@@ -2,7 +2,6 @@ package dev.thaw.internal.write.flush;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.ThawException;
-import dev.thaw.internal.base.path.UniqueIds;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
@@ -33,7 +32,6 @@ public final class ChangeWriter implements AutoCloseable {
   private final WritePlan plan;
   private final Workspace workspace;
   private final NewFiles files;
-  private final String id = UniqueIds.next().toString();
   private final @Nullable TableView view;
   private final @Nullable MergeRules rules;
   private final @Nullable MergingFlushes merging;
@@ -127,6 +125,13 @@ public final class ChangeWriter implements AutoCloseable {
     }
   }
 
+  /** No files, but this writer's id among the {@link WrittenFiles#writers}. */
+  public WrittenFiles announcement() {
+    WriterPart none =
+        new WriterPart(files.writer(), List.of(), false, List.of(), WriterPart.Lookup.NONE, null);
+    return written(List.of(), List.of(none));
+  }
+
   private void begin() {
     if (broken) {
       throw new InvalidInputException(
@@ -165,7 +170,8 @@ public final class ChangeWriter implements AutoCloseable {
         return written(List.of(), List.of());
       }
       boolean byPosition = view != null && view.deletesByPosition(plan);
-      PartWriter writer = new PartWriter(id, files, plan, buffer.slices(), byPosition, workspace);
+      PartWriter writer =
+          new PartWriter(files.writer(), files, plan, buffer.slices(), byPosition, workspace);
       if (view != null && (byPosition || rules != null)) {
         PartWriter.Written part =
             merging == null ? replace(buffer, writer, view) : merging.write(buffer, writer);

@@ -63,9 +63,7 @@ class ConsumerUpdaterTest {
     updater.claim(first);
     LanePositions positions = new LanePositions();
     first.forEach(
-        lane ->
-            positions.put(
-                Lane.at(lane.layout(), lane.index(), lane.position(), 1024), 0));
+        lane -> positions.put(Lane.at(lane.layout(), lane.index(), lane.position(), 1024), 0));
     Lane step =
         new StepAligner(MAIN, table.metadata(), positions.lanes(), Map.of())
             .nextStep(positions.lanes().get(1));

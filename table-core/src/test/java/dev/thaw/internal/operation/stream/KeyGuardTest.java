@@ -76,8 +76,7 @@ class KeyGuardTest {
     Position position =
         PLANNER.lastPositionOf(metadata.history(), metadata.history().snapshot(from));
     LaneLayout layout = LaneReader.layoutFor(metadata, History.MAIN, kind, 1, QUERY);
-    return Lane.at(layout, 0, position, steps)
-        .toward(PLANNER.after(metadata, position, 1).get(0));
+    return Lane.at(layout, 0, position, steps).toward(PLANNER.after(metadata, position, 1).get(0));
   }
 
   private Lane checked(Table table, Lane lane) {

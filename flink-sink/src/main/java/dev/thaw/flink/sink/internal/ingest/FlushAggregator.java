@@ -6,6 +6,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.flink.common.internal.TableWritingSink;
 import dev.thaw.flink.sink.internal.SinkSetup;
+import dev.thaw.flink.sink.internal.maintenance.OrphanSweep;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.ingest.Flush;
 import dev.thaw.internal.operation.ingest.SinkState;
@@ -33,6 +34,7 @@ import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.util.SimpleVersionedListState;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Combines the files that all writers wrote for a checkpoint into one numbered flush. Its state
@@ -55,6 +57,7 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Li
   private transient String run;
   private transient NavigableMap<Long, List<WrittenFiles>> byWriterCheckpoint;
   private transient long lastCheckpointId;
+  private transient @Nullable OrphanSweep sweep;
 
   @SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
   FlushAggregator(SinkSetup setup, TableWritingSink.Destination destination) {
@@ -95,6 +98,10 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Li
     for (SinkState restored : stored.get()) {
       FatalFailures.guard(() -> resume(restored));
     }
+    if (hasCheckpoints()
+        && (context.isRestored() || getRuntimeContext().getTaskInfo().getAttemptNumber() > 0)) {
+      sweep = new OrphanSweep(setup, run, state.lastRun(), getMetricGroup());
+    }
   }
 
   /** The same in every attempt of one job, and different if its graph is submitted as another. */
@@ -126,9 +133,14 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Li
   @Override
   public void processElement(StreamRecord<CommittableMessage<WrittenFiles>> element) {
     if (element.getValue() instanceof CommittableWithLineage<WrittenFiles> written) {
-      byWriterCheckpoint
-          .computeIfAbsent(written.getCheckpointId(), id -> new ArrayList<>())
-          .add(written.getCommittable());
+      if (sweep != null) {
+        sweep.received(written.getCommittable());
+      }
+      if (!written.getCommittable().allFiles().isEmpty()) {
+        byWriterCheckpoint
+            .computeIfAbsent(written.getCheckpointId(), id -> new ArrayList<>())
+            .add(written.getCommittable());
+      }
     }
   }
 
@@ -163,6 +175,9 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Li
               WrittenFiles.join(parts.getValue())));
     }
     if (!flushes.isEmpty()) {
+      if (sweep != null) {
+        sweep.flushed(checkpointId);
+      }
       output.collect(new StreamRecord<>(new CommittableSummary<>(0, 1, checkpointId, 1, 0)));
       output.collect(new StreamRecord<>(new CommittableWithLineage<>(flushes, checkpointId, 0)));
     }
@@ -173,6 +188,24 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Li
     super.snapshotState(context);
     state = state.at(now());
     stored.update(List.of(state));
+    if (sweep != null) {
+      sweep.checkpointStarted(context.getCheckpointId());
+    }
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) throws Exception {
+    super.notifyCheckpointComplete(checkpointId);
+    if (sweep != null) {
+      sweep.checkpointCompleted(checkpointId);
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    try (OrphanSweep open = sweep) {
+      super.close();
+    }
   }
 
   // The runtime context has a method for this in Flink 2.1, but not in 2.3.

@@ -1,16 +1,17 @@
 package dev.thaw.flink.sink.internal.ingest;
 
-import dev.thaw.catalog.TableLoader;
 import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.sink.internal.CommitListeners;
 import dev.thaw.flink.sink.internal.SinkSetup;
+import dev.thaw.flink.sink.internal.maintenance.MaintainedTable;
 import dev.thaw.flink.sink.internal.maintenance.Maintenance;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.operation.count.RowCommit;
 import dev.thaw.internal.operation.ingest.Flush;
 import dev.thaw.internal.operation.ingest.SinkCommit;
+import dev.thaw.internal.operation.ingest.SinkTag;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.store.TableHandle;
@@ -35,19 +36,21 @@ import org.slf4j.LoggerFactory;
 final class FlushCommitter implements Committer<List<Flush>> {
   private static final Logger LOG = LoggerFactory.getLogger(FlushCommitter.class);
 
-  private final TableLoader loader;
-  private final Map<String, String> overrides;
+  private final SinkSetup setup;
   private final JobID job;
   private final long restoredCheckpointId;
+  private final boolean followsFailure;
   private final @Nullable CommitMetrics metrics;
   private final Maintenance maintenance;
   private final Workspace workspace;
   private @Nullable Table loaded;
   private @Nullable CommitContext commits;
+  // The run whose flushes that context commits, and the run before it.
+  private String run = "";
+  private String earlierRun = "";
 
-  FlushCommitter(SinkSetup setup, CommitterInitContext context) {
-    this.loader = setup.loader();
-    this.overrides = setup.job().overrides();
+  FlushCommitter(SinkSetup setup, String runPrefix, CommitterInitContext context) {
+    this.setup = setup;
     this.workspace =
         WorkspaceOptions.workspace(
             setup.options(), context.getTaskInfo().getNumberOfParallelSubtasks());
@@ -56,14 +59,22 @@ final class FlushCommitter implements Committer<List<Flush>> {
     // Only the first subtask commits. The others' gauges would suggest a stalled sink.
     this.metrics =
         context.getTaskInfo().getIndexOfThisSubtask() == 0
-            ? new CommitMetrics(context.metricGroup().addGroup("table", loader.toString()))
+            ? new CommitMetrics(context.metricGroup().addGroup("table", setup.loader().toString()))
             : null;
-    this.maintenance = new Maintenance(setup, context, this::table);
+    this.followsFailure = restoredCheckpointId >= 0 || context.getTaskInfo().getAttemptNumber() > 0;
+    MaintainedTable maintained =
+        new MaintainedTable(
+            setup.loader(),
+            setup.job().tagged(runPrefix),
+            setup.options(),
+            setup.destination().wapId() == null);
+    this.maintenance =
+        new Maintenance(maintained, context.getTaskInfo(), context.metricGroup(), this::table);
   }
 
   private synchronized Table table() {
     if (loaded == null) {
-      loaded = loader.load();
+      loaded = setup.loader().load();
     }
     return loaded;
   }
@@ -77,12 +88,20 @@ final class FlushCommitter implements Committer<List<Flush>> {
 
   private void commit(Flush flush) {
     TableHandle table = TableAccess.handle(table());
-    if (commits == null) {
-      commits = new CommitContext(table, overrides, workspace);
+    if (commits == null || !run.equals(flush.state().lastRun())) {
+      try (CommitContext ofEarlierRun = commits) {
+        run = flush.state().lastRun();
+        earlierRun = flush.previousRun();
+        commits = new CommitContext(table, setup.overridesWith(SinkTag.ofRun(run)), workspace);
+      }
     }
     long start = System.nanoTime();
     StoredSnapshot snapshot =
         SinkCommit.commit(commits, flush, flush.checkpointId() <= restoredCheckpointId);
+    maintenance.committed(flush.last());
+    if (flush.last() && (followsFailure || SinkTag.showsRetry(flush.files()))) {
+      maintenance.removeOrphansAtClose(setup.orphansOf(table, run, earlierRun));
+    }
     if (snapshot == null) {
       LOG.info(
           "Table {} has the flush of checkpoint {} already", table.name(), flush.checkpointId());
@@ -95,7 +114,6 @@ final class FlushCommitter implements Committer<List<Flush>> {
         snapshot.id());
     CommitTarget destination = new CommitTarget(flush.state().branch(), flush.wapId());
     CommitListeners.announce(job, RowCommit.of(table, destination, snapshot));
-    maintenance.committed();
     if (metrics != null) {
       metrics.committed(snapshot, Duration.ofNanos(System.nanoTime() - start));
     }

@@ -7,6 +7,7 @@ import dev.thaw.flink.common.internal.row.RowDataAppender;
 import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.ingest.SinkTag;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.write.files.WrittenFiles;
 import dev.thaw.internal.write.flush.ChangeWriter;
@@ -42,8 +43,9 @@ final class RowWriter implements CommittingSinkWriter<RowData, WrittenFiles> {
   private final Counter dataFiles;
   private final Counter deleteFiles;
   private volatile long lastFlushMillis;
+  private boolean announced;
 
-  RowWriter(SinkSetup setup, WriterInitContext context) {
+  RowWriter(SinkSetup setup, String runPrefix, WriterInitContext context) {
     Schema schema = setup.plan().schema();
     boolean[] keyColumns = new boolean[schema.columns().size()];
     Arrays.stream(WriterAssigner.columnsHolding(schema, schema.keyIds()))
@@ -53,10 +55,11 @@ final class RowWriter implements CommittingSinkWriter<RowData, WrittenFiles> {
     Workspace workspace =
         WorkspaceOptions.workspace(
             setup.options(), context.getTaskInfo().getNumberOfParallelSubtasks());
+    SinkTag tag = SinkTag.ofWriter(runPrefix, context.getTaskInfo().getAttemptNumber() > 0);
     writer =
         new ChangeWriter(
             setup.loader().storage(),
-            setup.plan(),
+            setup.plan().overriddenBy(setup.overridesWith(tag)),
             workspace,
             viewOf(setup, context.getTaskInfo(), workspace));
     retraction =
@@ -123,7 +126,10 @@ final class RowWriter implements CommittingSinkWriter<RowData, WrittenFiles> {
       (file.content() == ContentFile.Content.DATA ? dataFiles : deleteFiles).inc();
       bytes.inc(file.sizeInBytes());
     }
-    return written.allFiles().isEmpty() ? List.of() : List.of(written);
+    // The aggregator must know every writer, or it would take an idle one's next files for orphans.
+    List<WrittenFiles> ifIdle = announced ? List.of() : List.of(writer.announcement());
+    announced = true;
+    return written.allFiles().isEmpty() ? ifIdle : List.of(written);
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.thaw.internal.write.merge.MergeRules;
 import java.util.List;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.apache.flink.api.connector.sink2.InitContext;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.SupportsCommitter;
@@ -46,7 +47,7 @@ public record SinkTopology(SinkSetup setup, boolean hasUid, String id)
 
   @Override
   public SinkWriter<RowData> createWriter(WriterInitContext context) {
-    return new RowWriter(setup, context);
+    return new RowWriter(setup, runPrefix(context), context);
   }
 
   @Override
@@ -67,7 +68,11 @@ public record SinkTopology(SinkSetup setup, boolean hasUid, String id)
 
   @Override
   public Committer<List<Flush>> createCommitter(CommitterInitContext context) {
-    return new FlushCommitter(setup, context);
+    return new FlushCommitter(setup, runPrefix(context), context);
+  }
+
+  private String runPrefix(InitContext context) {
+    return destination().runPrefix(context.getJobInfo().getJobId());
   }
 
   @Override

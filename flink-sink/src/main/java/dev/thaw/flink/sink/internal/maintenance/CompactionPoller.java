@@ -1,7 +1,6 @@
 package dev.thaw.flink.sink.internal.maintenance;
 
 import dev.thaw.flink.common.internal.WorkspaceOptions;
-import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.compact.CompactionResult;
 import dev.thaw.internal.operation.compact.auto.AutoCompactor;
@@ -20,15 +19,15 @@ final class CompactionPoller implements Supplier<Duration> {
   static final Duration SHORTEST_WAIT = Duration.ofMillis(500);
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
 
-  private final SinkSetup setup;
+  private final MaintainedTable table;
   private final int subtask;
   private final int parallelism;
   private final Consumer<CompactionResult> count;
   private @Nullable AutoCompactor compactor;
   private long lastRoundNanos = System.nanoTime();
 
-  CompactionPoller(SinkSetup setup, TaskInfo task, MetricGroup metrics) {
-    this.setup = setup;
+  CompactionPoller(MaintainedTable table, TaskInfo task, MetricGroup metrics) {
+    this.table = table;
     this.subtask = task.getIndexOfThisSubtask();
     this.parallelism = task.getNumberOfParallelSubtasks();
     Counter rewrittenFiles = metrics.counter("compactedDataFilesCount");
@@ -45,23 +44,32 @@ final class CompactionPoller implements Supplier<Duration> {
   }
 
   @Override
-  public Duration get() {
-    if (compactor == null) {
-      // Loads its own handle, so that the committer never waits for a lock that this thread holds.
-      compactor =
-          new AutoCompactor(
-              TableAccess.handle(setup.loader().load()),
-              setup.job(),
-              subtask,
-              parallelism,
-              WorkspaceOptions.workspace(setup.options(), parallelism),
-              count);
-    }
-    if (compactor.poll()) {
+  public synchronized Duration get() {
+    if (compactor().poll()) {
       lastRoundNanos = System.nanoTime();
     }
     // Backing off keeps the catalog requests per round about the same at any checkpoint interval.
     Duration wait = Duration.ofNanos(System.nanoTime() - lastRoundNanos).dividedBy(4);
     return Collections.min(List.of(LONGEST_WAIT, Collections.max(List.of(SHORTEST_WAIT, wait))));
+  }
+
+  /** See {@link AutoCompactor#finish}. */
+  synchronized void finish() {
+    compactor().finish();
+  }
+
+  private AutoCompactor compactor() {
+    if (compactor == null) {
+      // Loads its own handle, so that the committer never waits for a lock that this thread holds.
+      compactor =
+          new AutoCompactor(
+              TableAccess.handle(table.loader().load()),
+              table.job(),
+              subtask,
+              parallelism,
+              WorkspaceOptions.workspace(table.options(), parallelism),
+              count);
+    }
+    return compactor;
   }
 }

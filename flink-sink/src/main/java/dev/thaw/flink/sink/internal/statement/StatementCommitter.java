@@ -5,14 +5,21 @@ import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.sink.internal.CommitListeners;
+import dev.thaw.flink.sink.internal.maintenance.MaintainedTable;
+import dev.thaw.flink.sink.internal.maintenance.Maintenance;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.compact.auto.SinkJob;
+import dev.thaw.internal.operation.edit.Statement;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.table.factories.DynamicTableFactory.Context;
 
 /**
  * The last task of a statement. It commits when all writers have ended, and only once even if it
@@ -40,12 +47,32 @@ public record StatementCommitter(StatementSetup setup) implements Sink<byte[]> {
       public void flush(boolean endOfInput) {
         if (endOfInput) {
           commit(parts, context);
+          maintain(context);
         }
       }
 
       @Override
       public void close() {}
     };
+  }
+
+  /** A statement is a short job like any other, and takes its turn. */
+  private void maintain(WriterInitContext context) {
+    Statement statement = setup.statement();
+    CommitTarget destination = statement.destination();
+    SinkJob job =
+        new SinkJob(
+            statement.plan().tableUuid(),
+            destination.branch(),
+            Map.of(),
+            statement.plannedAtSequence());
+    MaintainedTable table =
+        new MaintainedTable(setup.loader(), job, setup.options(), destination.wapId() == null);
+    try (Maintenance maintenance =
+        new Maintenance(
+            table, context.getTaskInfo(), context.metricGroup(), setup.loader()::load)) {
+      maintenance.committed(true);
+    }
   }
 
   private void commit(List<byte[]> parts, WriterInitContext context) {

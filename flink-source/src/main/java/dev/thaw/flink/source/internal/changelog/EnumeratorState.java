@@ -40,7 +40,10 @@ record EnumeratorState(
 
   private void write(DataOutput out) throws IOException {
     ObjectNode node =
-        LaneJson.write(layout, unassigned).put("ended-at", endedAt).put("steps-to-end", stepsToEnd).put("readers", readers);
+        LaneJson.write(layout, unassigned)
+            .put("ended-at", endedAt)
+            .put("steps-to-end", stepsToEnd)
+            .put("readers", readers);
     gapsAtStart.forEach(node.putArray("gaps-at-start")::add);
     byte[] json = node.toString().getBytes(UTF_8);
     out.writeInt(json.length);

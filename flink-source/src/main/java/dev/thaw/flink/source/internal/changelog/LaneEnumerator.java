@@ -34,7 +34,8 @@ import org.slf4j.LoggerFactory;
  * table, and passes every event on to a {@link StepAssigner}.
  *
  * <p>A stream that is restored with more readers than lanes is divided anew once the readers have
- * reported their lanes. Until then none reads, so no row is on its way when its key changes readers.
+ * reported their lanes. Until then none reads, so no row is on its way when its key changes
+ * readers.
  */
 final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState> {
   private static final Logger LOG = LoggerFactory.getLogger(LaneEnumerator.class);
@@ -99,7 +100,10 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
     StartWithoutState start = new StartWithoutState(setup, downstream);
     List<Lane> lanes = stored.isEmpty() ? newLanes(start.first(), table.metadata()) : stored;
     setup.checkResumable(lanes.get(0).layout(), table);
-    unassigned.addAll(stored.isEmpty() ? lanes : StepScheduler.divided(start.resume(stored), laneCount(), setup.query()));
+    unassigned.addAll(
+        stored.isEmpty()
+            ? lanes
+            : StepScheduler.divided(start.resume(stored), laneCount(), setup.query()));
     if (setup.streaming() == null && setup.kind() != LaneLayout.Kind.SCAN && lanes.size() > 1) {
       stepsToEnd = setup.planner().stepsToEnd(table.metadata(), lanes.get(0));
     }
@@ -139,8 +143,8 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
               || (state.readers() != null && state.readers() != context.currentParallelism());
       if (!awaitsDivision) {
         LOG.warn(
-            "The stream of table {} keeps its {} lanes. With unaligned checkpoints it gets more only"
-                + " from a savepoint of this release, restored at another parallelism.",
+            "The stream of table {} keeps its {} lanes. With unaligned checkpoints it gets more"
+                + " only from a savepoint of this release, restored at another parallelism.",
             setup.loader(),
             state.layout().laneCount());
       }
@@ -233,7 +237,10 @@ final class LaneEnumerator implements SplitEnumerator<LaneSplit, EnumeratorState
   @Override
   public synchronized void addSplitsBack(List<LaneSplit> splits, int subtask) {
     // Lanes of another layout have been divided since they were assigned.
-    splits.stream().map(LaneSplit::lane).filter(lane -> lane.layout().equals(layout)).forEach(unassigned::add);
+    splits.stream()
+        .map(LaneSplit::lane)
+        .filter(lane -> lane.layout().equals(layout))
+        .forEach(unassigned::add);
     if (assigner != null) {
       assigner.forget(subtask);
     }

@@ -1,7 +1,7 @@
 package dev.thaw.flink.source.internal.changelog;
 
-import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.Lane;
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import java.util.List;
 import org.apache.flink.api.connector.source.SourceEvent;
 

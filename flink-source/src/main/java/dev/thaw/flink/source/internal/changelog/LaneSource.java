@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The Flink source. Each split is a lane, and lives as long as the job. So all changes of a key
- * come from one subtask. A restore with more readers than lanes divides the lanes before any row
- * is read.
+ * come from one subtask. A restore with more readers than lanes divides the lanes before any row is
+ * read.
  *
  * @param downstream set when Flink builds the job's graph, before it serializes the source
  * @param id random, and chosen when the source is added to a job

@@ -1,6 +1,5 @@
 package dev.thaw.flink.source.internal.changelog;
 
-import java.util.ArrayList;
 import dev.thaw.flink.common.internal.WorkspaceOptions;
 import dev.thaw.flink.source.internal.Handover;
 import dev.thaw.internal.data.spill.Workspace;
@@ -8,6 +7,7 @@ import dev.thaw.internal.operation.stream.LaneReader;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.row.ChangeKind;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

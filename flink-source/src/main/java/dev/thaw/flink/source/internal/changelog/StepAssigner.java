@@ -1,8 +1,8 @@
 package dev.thaw.flink.source.internal.changelog;
 
-import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.operation.stream.StepScheduler;
+import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import java.util.List;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +44,9 @@ final class StepAssigner {
       }
     } else if (event instanceof LaneEvent.Checkpointed checkpoint) {
       events.reached(subtask, checkpoint.checkpointId());
-      scheduler.checkpointReported(checkpoint.checkpointId(), checkpoint.lanes().stream().filter(lane -> lane.layout().equals(layout)).toList());
+      scheduler.checkpointReported(
+          checkpoint.checkpointId(),
+          checkpoint.lanes().stream().filter(lane -> lane.layout().equals(layout)).toList());
     }
   }
 

@@ -110,7 +110,8 @@ public final class ReadOptions {
           .map(Long::intValue)
           .byDefault(null, "One per reader")
           .describedAs(
-              "The most readers that a stream can use, up to 128. A restore can raise it, but not lower it.");
+              "The most readers that a stream can use, up to 128. A restore can raise it, but not"
+                  + " lower it.");
   public static final Option<Long> MEMORY_BUDGET = WorkspaceOptions.MEMORY_BUDGET;
   public static final Option<String> SPILL_DIRECTORY = WorkspaceOptions.SPILL_DIRECTORY;
   public static final Option<Long> KEY_INDEX_SIZE = WorkspaceOptions.KEY_INDEX_SIZE;

@@ -13,6 +13,7 @@ import dev.thaw.internal.operation.compact.LocalTaskRunner;
 import dev.thaw.internal.operation.compact.RewriteCommit;
 import dev.thaw.internal.operation.compact.RewritePlan;
 import dev.thaw.internal.operation.compact.RewrittenFiles;
+import dev.thaw.internal.operation.ingest.SinkTag;
 import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * survive a restart. Not thread-safe.
  */
 public final class AutoCompactor {
-  /** A shorter job with few commits does not compact at all. */
+  /** A shorter job with few commits only takes its turn to {@link CatchUp}. */
   private static final long FIRST_ROUND_MILLIS = 60_000;
 
   private static final int MAX_MERGES_PER_ROUND = 4;
@@ -56,6 +57,8 @@ public final class AutoCompactor {
   private final Consumer<CompactionResult> committed;
   private long lastRoundSequence;
   private long nextRoundMillis;
+  private boolean hasCaughtUp;
+  private boolean hasFinishedRound;
   private boolean failedLastTime;
 
   /** {@code committed} is called after each commit. */
@@ -88,15 +91,45 @@ public final class AutoCompactor {
     if (!settings.enabled() || scope.isIdle() || metadata.history().head(job.branch()) == null) {
       return false;
     }
+    boolean catchesUp = !hasCaughtUp && isTurnToCatchUp(metadata, settings);
+    if (catchesUp) {
+      // It comes first, since the job may be cancelled before a full round would end.
+      hasCaughtUp = true;
+      catchUp(settings, scope);
+    }
     // With many workers, more rounds would make more snapshots than the writer does.
     if (writesSinceLastRound(metadata) < Math.max(settings.filesPerTier(), 2 * scope.workers())
         && table.nowMillis() < nextRoundMillis) {
-      return false;
+      return catchesUp;
     }
-    boolean finished = table.explained(() -> round(settings, scope));
+    boolean finished = table.explained(() -> round(settings, scope, false));
+    hasFinishedRound |= finished;
     lastRoundSequence = metadata.lastSequenceNumber();
     nextRoundMillis = table.nowMillis() + (finished ? settings.settleMillis() / 4 : 0);
     return true;
+  }
+
+  /**
+   * For the subtask that has made the job's commits, once the others have stopped. If it is the
+   * turn of a job that has had no full round, it catches up for all subtasks.
+   */
+  public void finish() {
+    TableMetadata metadata = table.refresh();
+    table.checkSameTable(job.tableUuid(), metadata);
+    Settings settings = table.explained(() -> Settings.of(metadata.properties()));
+    if (settings.enabled() && isTurnToCatchUp(metadata, settings)) {
+      catchUp(settings, SubtaskScope.of(0, parallelism, 1));
+    }
+  }
+
+  private boolean isTurnToCatchUp(TableMetadata metadata, Settings settings) {
+    return !hasFinishedRound
+        && CatchUp.isDue(
+            metadata.history(), job.branch(), job.startSequence(), settings.filesPerTier());
+  }
+
+  private void catchUp(Settings settings, SubtaskScope scope) {
+    table.explain(() -> round(settings, scope, true));
   }
 
   private long writesSinceLastRound(TableMetadata metadata) {
@@ -112,21 +145,28 @@ public final class AutoCompactor {
   /**
    * Merges first, which leaves fewer files to apply the deletes to. Returns false if work remains.
    */
-  private boolean round(Settings settings, SubtaskScope scope) {
+  private boolean round(Settings settings, SubtaskScope scope, boolean catchesUp) {
     List<RuntimeException> failures = new ArrayList<>();
     BranchFiles head = head();
+    CatchUp limit =
+        catchesUp
+            ? new CatchUp(head, job.startSequence(), settings.filesPerTier(), scope.workers())
+            : null;
     int merges = 0;
-    while (merges < MAX_MERGES_PER_ROUND
+    while ((catchesUp || merges < MAX_MERGES_PER_ROUND)
         && failures.isEmpty()
-        && merge(head, settings, scope, failures)) {
+        && merge(head, settings, scope, limit, failures)) {
       merges++;
       head = head();
     }
-    ConversionPlan plan = conversion(head, settings, scope);
+    ConversionPlan plan = conversion(head, settings, scope, !catchesUp);
     if (plan != null) {
       committed.accept(
           ConversionCommit.commit(
-              table, plan, new LocalTaskRunner(table, workspace).runAll(plan.tasks())));
+              table,
+              plan,
+              new LocalTaskRunner(table, workspace).runAll(plan.tasks()),
+              outputOf(head)));
     }
     if (!failures.isEmpty()) {
       throw failures.get(0);
@@ -144,8 +184,12 @@ public final class AutoCompactor {
 
   /** One damaged file fails its own task, and not the others. */
   private boolean merge(
-      BranchFiles head, Settings settings, SubtaskScope scope, List<RuntimeException> failures) {
-    WritePlan output = WritePlan.of(table, head.metadata(), job.overrides());
+      BranchFiles head,
+      Settings settings,
+      SubtaskScope scope,
+      @Nullable CatchUp limit,
+      List<RuntimeException> failures) {
+    WritePlan output = outputOf(head);
     FileSizes sizes = FileSizes.around(output.properties().get(TableProperty.TARGET_FILE_SIZE));
     List<List<ManifestEntry>> groups =
         new SizeTiers(head, settings.filesPerTier(), sizes, settledSequence(head, settings))
@@ -157,7 +201,7 @@ public final class AutoCompactor {
             null,
             scope.shards(),
             sizes,
-            groups,
+            limit == null ? groups : limit.affordable(groups),
             failedLastTime ? 1 : GROUPS_PER_TASK);
     LocalTaskRunner worker = new LocalTaskRunner(table, workspace);
     List<RewrittenFiles> results = new ArrayList<>();
@@ -166,11 +210,13 @@ public final class AutoCompactor {
       try {
         RewrittenFiles result = worker.run(plan.tasks().get(i));
         results.add(result);
-        bytes +=
-            result.inputs().stream()
-                .mapToLong(
-                    location -> requireNonNull(head.files().find(location)).file().sizeInBytes())
-                .sum();
+        for (String location : result.inputs()) {
+          ManifestEntry input = requireNonNull(head.files().find(location));
+          bytes += input.file().sizeInBytes();
+          if (limit != null) {
+            limit.spend(input);
+          }
+        }
       } catch (RuntimeException e) {
         if (Thread.currentThread().isInterrupted()) {
           results.forEach(result -> result.discard(table.storage()));
@@ -186,8 +232,14 @@ public final class AutoCompactor {
     return !results.isEmpty();
   }
 
+  private WritePlan outputOf(BranchFiles head) {
+    TableMetadata metadata = head.metadata();
+    return WritePlan.of(table, metadata, SinkTag.forCompaction(job.overrides(), metadata));
+  }
+
+  /** Only with {@code atAnyCost} are deletes converted because they are old or many. */
   private @Nullable ConversionPlan conversion(
-      BranchFiles head, Settings settings, SubtaskScope scope) {
+      BranchFiles head, Settings settings, SubtaskScope scope, boolean atAnyCost) {
     Predicate<ManifestEntry> own =
         entry ->
             entry.file().content() == ContentFile.Content.EQUALITY_DELETES
@@ -196,8 +248,9 @@ public final class AutoCompactor {
     long commits = deletes.stream().mapToLong(ManifestEntry::dataSequence).distinct().count();
     long settledSequence = settledSequence(head, settings);
     boolean overdue =
-        commits >= (long) MAX_TIERS_OF_DELETES * settings.filesPerTier()
-            || deletes.stream().anyMatch(entry -> entry.dataSequence() <= settledSequence);
+        atAnyCost
+            && (commits >= (long) MAX_TIERS_OF_DELETES * settings.filesPerTier()
+                || deletes.stream().anyMatch(entry -> entry.dataSequence() <= settledSequence));
     if (!overdue && commits < settings.filesPerTier()) {
       return null;
     }

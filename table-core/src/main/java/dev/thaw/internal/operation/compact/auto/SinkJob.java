@@ -1,5 +1,7 @@
 package dev.thaw.internal.operation.compact.auto;
 
+import dev.thaw.internal.operation.ingest.SinkTag;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.io.Serializable;
 import java.util.Map;
 
@@ -11,4 +13,23 @@ import java.util.Map;
  */
 public record SinkJob(
     String tableUuid, String branch, Map<String, String> overrides, long startSequence)
-    implements Serializable {}
+    implements Serializable {
+  /** How many manifest lists each commit of a short job pays for. */
+  private static final int SNAPSHOTS_PER_COMMIT = 20;
+
+  /** The job with a tag for the files that it compacts; see {@link SinkTag#forCompaction}. */
+  public SinkJob tagged(String runPrefix) {
+    return new SinkJob(
+        tableUuid, branch, SinkTag.ofWriter(runPrefix, false).addTo(overrides), startSequence);
+  }
+
+  /**
+   * Whether even a short job should expire snapshots. A job's first expiry reads every snapshot's
+   * manifest list, so jobs take turns, and the cost per commit does not grow with the history.
+   */
+  public boolean hasTurnToExpire(TableMetadata metadata) {
+    // Odd, so that it does not fall into step with two writers that alternate.
+    long commits = metadata.history().snapshots().size() / SNAPSHOTS_PER_COMMIT | 1;
+    return commits == 1 || metadata.lastSequenceNumber() / commits > startSequence / commits;
+  }
+}

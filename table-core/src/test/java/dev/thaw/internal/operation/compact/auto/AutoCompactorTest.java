@@ -23,6 +23,7 @@ import dev.thaw.testing.TestClock;
 import dev.thaw.testing.Warehouse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -154,6 +155,89 @@ class AutoCompactorTest {
       assertThatThrownBy(compactor::poll).isInstanceOf(CorruptFileException.class);
     }
     assertThat(files(table, DATA)).hasSize(8 + 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void shortJobsTakeTurnsAndRewriteARowALogarithmicNumberOfTimes(boolean keyed) {
+    Table table =
+        Warehouse.newTable(
+            folder,
+            keyed ? Warehouse.KEYED : Warehouse.KEYLESS,
+            "",
+            TableProperty.FILES_PER_TIER.key(),
+            "3");
+    int jobs = 27;
+
+    for (long job = 0; job < jobs; job++) {
+      shortJob(table, rows(600 * job, 600, "v"));
+      // Expiry keeps a job from seeing how many came before it.
+      table.cleanup().newExpiry().olderThan(Instant.now().plusSeconds(60)).commit();
+      assertThat(files(table, DATA)).hasSizeLessThanOrEqualTo(3 * 3);
+      assertThat(files(table, EQUALITY_DELETES)).hasSizeLessThan(2 * 3);
+    }
+
+    assertThat(done.addedRows()).isBetween(600L * jobs / 2, 3 * 600L * jobs);
+    assertThat(Judge.rows(table)).hasSize(600 * jobs);
+  }
+
+  @Test
+  void aShortJobPaysForOnlyAPartOfABacklog() {
+    Table table =
+        Warehouse.newTable(
+            folder, Warehouse.KEYLESS, "id", TableProperty.FILES_PER_TIER.key(), "2");
+    Warehouse.insert(table, rows(0, 400, "v"));
+    Warehouse.insert(table, rows(0, 400, "v"));
+    LongStream.range(0, 3).forEach(id -> Warehouse.insert(table, Row.of(-1L, "v")));
+
+    shortJob(table, rows(-1, 1, "v"));
+    int first = done.removedDataFiles();
+    shortJob(table, rows(-1, 1, "v"));
+    assertThat(done.removedDataFiles()).as("it is not the second's turn").isEqualTo(first);
+    shortJob(table, rows(-1, 1, "v"));
+
+    assertThat(first).isBetween(100, 600);
+    assertThat(files(table, DATA)).hasSize(401);
+  }
+
+  @Test
+  void aShortJobDoesNotReadALargeTableToConvertAFewOldDeletes() {
+    Table table =
+        Warehouse.newTable(folder, Warehouse.KEYED, "v", TableProperty.FILES_PER_TIER.key(), "2");
+    TestClock clock = TestClock.of(table);
+    Warehouse.insert(
+        table, LongStream.range(0, 400).mapToObj(id -> Row.of(id, "v" + id % 200)).toList());
+
+    for (int job = 0; job < 3; job++) {
+      clock.advance(Duration.ofHours(2));
+      shortJob(table, List.of(Row.of(0L, "new"), Row.of(399L, "new")));
+    }
+
+    assertThat(done.removedDataFiles()).isPositive();
+    assertThat(files(table, EQUALITY_DELETES)).hasSize(3);
+  }
+
+  @Test
+  void aShortStreamCatchesUpWhileItRunsSinceItMayBeCancelled() {
+    Table table = Warehouse.newTable(folder, Warehouse.KEYLESS, "");
+    for (long job = 0; job < 4; job++) {
+      AutoCompactor compactor = subtasks(table, 1).get(0);
+      Warehouse.insert(table, Row.of(job, "a"));
+      Warehouse.insert(table, Row.of(job, "b"));
+      compactor.poll();
+    }
+
+    assertThat(files(table, DATA)).hasSize(1);
+  }
+
+  private void shortJob(Table table, List<Row> rows) {
+    AutoCompactor compactor = subtasks(table, 1).get(0);
+    Warehouse.insert(table, rows);
+    compactor.finish();
+  }
+
+  private static List<Row> rows(long from, int count, String value) {
+    return LongStream.range(from, from + count).mapToObj(id -> Row.of(id, value)).toList();
   }
 
   @Test

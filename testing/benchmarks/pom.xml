@@ -56,6 +56,19 @@
       <artifactId>flink-connector-files</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- The planning benchmark runs with the peers' jars. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-api</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>dev.thaw</groupId>
       <artifactId>thaw-table-core</artifactId>

@@ -25,6 +25,14 @@ public interface InputFile extends AutoCloseable {
     return bytes;
   }
 
+  default byte[] readAll() {
+    if (length() > Integer.MAX_VALUE - 8) {
+      throw new CorruptFileException(
+          location(), "at " + length() + " bytes it is too large to load into memory");
+    }
+    return read(0, (int) length());
+  }
+
   /** The bytes from {@code start}, inclusive, to {@code end}, exclusive. */
   record Range(long start, long end) {}
 

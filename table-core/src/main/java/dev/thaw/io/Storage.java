@@ -1,11 +1,11 @@
 package dev.thaw.io;
 
-import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.StorageException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Serializable;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +20,19 @@ public interface Storage extends Serializable {
   }
 
   InputFile open(String location);
+
+  /** As {@link #open(String)}. The length may save a request, but may be wrong, or 0 if unknown. */
+  default InputFile open(String location, long likelyLength) {
+    return open(location);
+  }
+
+  /**
+   * Where calls for this location take long, as in an object store, the executor on which Thaw may
+   * make them side by side. With null it makes them one by one, and fetches nothing ahead.
+   */
+  default @Nullable ExecutorService executorFor(String location) {
+    return null;
+  }
 
   /** Creates a new file and its parent folders. The file is durable once the stream is closed. */
   OutputStream create(String location);
@@ -55,11 +68,7 @@ public interface Storage extends Serializable {
 
   default byte[] readAll(String location) {
     try (InputFile file = open(location)) {
-      if (file.length() > Integer.MAX_VALUE - 8) {
-        throw new CorruptFileException(
-            location, "at " + file.length() + " bytes it is too large to load into memory");
-      }
-      return file.read(0, (int) file.length());
+      return file.readAll();
     }
   }
 

@@ -7,16 +7,45 @@ import dev.thaw.io.FileStatus;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import dev.thaw.simulation.Node.Kind;
+import dev.thaw.testing.SameThread;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
 import java.util.function.Supplier;
 
 /** The disk as one process sees it, or with a null {@code node} as it is. */
 @SuppressWarnings("serial")
 record NodeStorage(World world, Node node) implements Storage {
+  /** Runs each request at once. An error, as of a crash, must not wait to be asked for. */
+  private static final ExecutorService EARLY =
+      new SameThread() {
+        @Override
+        public void execute(Runnable request) {
+          request.run();
+          try {
+            ((Future<?>) request).get();
+          } catch (ExecutionException | InterruptedException e) {
+            if (e.getCause() instanceof Error error) {
+              throw error;
+            }
+          }
+        }
+      };
+
+  /** In an object store, requests run as early or as late as they could on other threads. */
+  @Override
+  public ExecutorService executorFor(String location) {
+    if (node == null || world.scenario().inFolder()) {
+      return null;
+    }
+    return world.random().nextBoolean() ? EARLY : SameThread.LATE;
+  }
+
   @Override
   public InputFile open(String location) {
     byte[] content = call(Kind.READ, "open", location, () -> contentOf(location));

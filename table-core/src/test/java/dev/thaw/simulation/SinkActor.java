@@ -104,8 +104,8 @@ final class SinkActor {
         start();
       }
       if (committer != null) {
-        committer.close();
-        var unused = node.attempt(writers::close);
+        var unused = node.attempt(committer::close);
+        unused = node.attempt(writers::close);
       }
       world.changerEnds();
     }

@@ -11,6 +11,7 @@ import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.io.FileStatus;
+import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Row;
@@ -31,8 +32,11 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -154,6 +158,63 @@ public abstract class S3Contract {
     requestsToDelete().forEach((method, count) -> expected.merge(method, count, Long::sum));
 
     assertThat(requestsOf(() -> Warehouse.insert(table, Row.of(2L, "b")))).isEqualTo(expected);
+  }
+
+  /** The relay holds each request back until the others of its round have come too. */
+  @Test
+  void makesTheRequestsOfOneRoundSideBySide() {
+    Table table =
+        catalog.createTable(
+            new TableName("db", "rounds"),
+            Warehouse.KEYED,
+            PartitionSpec.parse(Warehouse.KEYED, "id"),
+            Map.of());
+    List<Row> rows = LongStream.range(0, 10).mapToObj(id -> Row.of(id, "a")).toList();
+    Warehouse.insert(table, rows);
+    List<CountDownLatch> rounds =
+        List.of(
+            round(20, "^PUT \\S+\\.parquet"),
+            round(3, "^PUT \\S+\\.avro"),
+            round(10, "^GET \\S+-deletes\\S*\\.parquet"));
+
+    Warehouse.insert(table, rows);
+
+    assertThat(Warehouse.rows(catalog.loadTable(new TableName("db", "rounds"))))
+        .containsExactlyInAnyOrderElementsOf(rows);
+    assertThat(rounds).allMatch(round -> round.getCount() == 0);
+  }
+
+  /** The result reaches 0 only if that many such requests are under way at once. */
+  private CountDownLatch round(int requests, String pattern) {
+    CountDownLatch arrived = new CountDownLatch(requests);
+    CountDownLatch met = new CountDownLatch(requests);
+    for (int i = 0; i < requests; i++) {
+      relay.beforeNext(
+          pattern,
+          () -> {
+            arrived.countDown();
+            try {
+              if (arrived.await(20, TimeUnit.SECONDS)) {
+                met.countDown();
+              }
+            } catch (InterruptedException e) {
+              Thread.currentThread().interrupt();
+            }
+          });
+    }
+    return met;
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {0, 1, 2999, 3000, 3001, 5 << 20})
+  void readsAFileWhateverItsLikelyLength(long likely) {
+    storage.write(at("likely"), bytes(3000));
+
+    try (InputFile file = storage.open(at("likely"), likely)) {
+      assertThat(file.readAll()).isEqualTo(bytes(3000));
+    }
+    assertThat(requestsOf(() -> storage.open(at("likely"), 3000).close()).values())
+        .containsOnly(1L);
   }
 
   @Test

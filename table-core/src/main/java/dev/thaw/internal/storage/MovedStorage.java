@@ -8,6 +8,7 @@ import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /** Read-only storage for a copied table. It maps the recorded location to the actual one. */
@@ -26,6 +27,16 @@ public record MovedStorage(Storage storage, String recordedLocation, String actu
   @Override
   public InputFile open(String location) {
     return storage.open(resolve(location));
+  }
+
+  @Override
+  public InputFile open(String location, long likelyLength) {
+    return storage.open(resolve(location), likelyLength);
+  }
+
+  @Override
+  public @Nullable ExecutorService executorFor(String location) {
+    return storage.executorFor(resolve(location));
   }
 
   @Override

@@ -13,57 +13,66 @@ import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** A file in an object store. Nearby reads share a request, and a failed request is retried. */
+/**
+ * A file in an object store. Nearby reads share a request, and a failed request is retried. If it
+ * was opened through {@link ReadAhead}, the expected ranges are fetched side by side.
+ */
 public final class RemoteFile implements InputFile {
   /** A file's end is fetched in one request: its footer and indexes, or all of a small file. */
   public static final int TAIL_BYTES = 1 << 20;
 
-  private static final int BUFFERED_BYTES = 16 << 20;
+  static final int BUFFERED_BYTES = 16 << 20;
   private static final int MAX_FETCH_BYTES = 4 << 20;
   private static final int MAX_GAP_BYTES = 256 << 10;
 
-  /** Fetches ranges of an open file from the store. */
+  /** Fetches ranges of a file from the store, for one thread at a time. */
   public interface Source extends Closeable {
     /** Reads a range with one request. It is called again after a failure. */
     void fetch(long position, byte[] target, int offset, int length) throws IOException;
+
+    @Override
+    default void close() throws IOException {}
   }
 
-  /** A part of the file, of which up to {@code maxFetch} bytes are buffered at a time. */
-  private static final class Span {
-    final long start;
-    final long end;
-    final int maxFetch;
-    long bufferStart;
-    byte[] buffer = {};
+  /** Decides when and on which thread a range is fetched. */
+  interface Parts {
+    Parts ON_DEMAND = new Parts() {};
 
-    Span(long start, long end, long maxFetch) {
-      this.start = start;
-      this.end = end;
-      this.maxFetch = (int) maxFetch;
-    }
+    default void start(Range range, Supplier<byte[]> fetch) {}
 
-    boolean covers(long position, int count) {
-      return position >= start && position + count <= end;
+    default byte[] get(Range range, Supplier<byte[]> fetch) {
+      return fetch.get();
     }
   }
 
   private final String location;
   private final long length;
-  private final Source source;
-  private final Span tail;
+  private final Supplier<Source> sources;
+  private final byte[] tail;
+  private final long tailStart;
+  private final Parts parts;
   private final Span anywhere;
   private List<Span> expected = List.of();
+  // At most one is kept between requests, since it may hold one of the store's connections.
+  private @Nullable Source idle;
+  private boolean closed;
 
-  /** {@code end} is the file's last {@link #TAIL_BYTES} if they are already fetched, else empty. */
-  public RemoteFile(String location, long length, Source source, byte[] end) {
+  /** {@code tail} is the file's last bytes, as far as they are fetched already. */
+  public RemoteFile(String location, long length, Supplier<Source> sources, byte[] tail) {
+    this(location, length, sources, tail, Parts.ON_DEMAND);
+  }
+
+  RemoteFile(String location, long length, Supplier<Source> sources, byte[] tail, Parts parts) {
     this.location = location;
     this.length = length;
-    this.source = source;
-    this.anywhere = new Span(0, length, TAIL_BYTES);
-    this.tail = new Span(Math.max(0, length - TAIL_BYTES), length, TAIL_BYTES);
-    tail.bufferStart = length - end.length;
-    tail.buffer = end;
+    this.sources = sources;
+    this.tail = tail;
+    this.tailStart = length - tail.length;
+    this.parts = parts;
+    this.anywhere = new Span(0, tailStart, TAIL_BYTES);
   }
 
   @Override
@@ -76,6 +85,11 @@ public final class RemoteFile implements InputFile {
     return length;
   }
 
+  /** All that is needed to open the file again without a request. */
+  FetchCache.Part end() {
+    return new FetchCache.Part(tail, length, sources);
+  }
+
   /**
    * Each range gets an equal part of the buffer memory. Adjacent ranges that fit are fetched
    * together, and a longer range is fetched in pieces.
@@ -86,7 +100,7 @@ public final class RemoteFile implements InputFile {
     List<Span> spans = new ArrayList<>();
     Span joined = null;
     for (Range range : ranges.stream().sorted(Comparator.comparingLong(Range::start)).toList()) {
-      long end = Math.min(range.end(), length);
+      long end = Math.min(range.end(), tailStart);
       if (range.start() < 0 || end <= range.start()) {
         continue;
       } else if (end - range.start() > share) {
@@ -95,7 +109,9 @@ public final class RemoteFile implements InputFile {
         continue;
       }
       long start = range.start();
-      if (joined != null && start - joined.end <= Math.min(MAX_GAP_BYTES, share)) {
+      if (joined != null
+          && start - joined.end <= Math.min(MAX_GAP_BYTES, share)
+          && end - joined.start <= MAX_FETCH_BYTES) {
         start = joined.start;
         end = Math.max(end, joined.end);
         spans.remove(spans.size() - 1);
@@ -104,6 +120,7 @@ public final class RemoteFile implements InputFile {
       spans.add(joined);
     }
     expected = spans;
+    spans.forEach(span -> span.startPieceAt(span.start));
   }
 
   @Override
@@ -111,39 +128,82 @@ public final class RemoteFile implements InputFile {
     if (position < 0 || position > length - count) {
       throw new CorruptFileException(location, "it ends before offset " + (position + count));
     }
-    Span span =
-        tail.covers(position, count)
-            ? tail
-            : expected.stream()
-                .filter(candidate -> candidate.covers(position, count))
-                .findFirst()
-                .orElse(anywhere);
-    int done = copyBuffered(span, position, target, offset, count);
-    if (done == count) {
-      return;
-    } else if (count - done >= span.maxFetch) {
-      fetch(position + done, target, offset + done, count - done);
-      return;
+    int beforeTail = (int) Math.max(0, Math.min(count, tailStart - position));
+    for (int done = 0; done < beforeTail; ) {
+      long at = position + done;
+      Span span = expected.stream().filter(next -> next.holds(at)).findFirst().orElse(null);
+      if (span == null && beforeTail - done >= TAIL_BYTES) {
+        fetch(at, target, offset + done, beforeTail - done);
+        break;
+      }
+      done += (span == null ? anywhere : span).copy(at, target, offset + done, beforeTail - done);
     }
-    long from = span.end - span.start <= span.maxFetch ? span.start : position + done;
-    byte[] bytes = new byte[(int) Math.min(span.maxFetch, span.end - from)];
-    fetch(from, bytes, 0, bytes.length);
-    span.bufferStart = from;
-    span.buffer = bytes;
-    copyBuffered(span, position + done, target, offset + done, count - done);
+    if (beforeTail < count) {
+      int skipped = (int) (position + beforeTail - tailStart);
+      System.arraycopy(tail, skipped, target, offset + beforeTail, count - beforeTail);
+    }
   }
 
-  private static int copyBuffered(Span span, long position, byte[] target, int offset, int count) {
-    long skipped = position - span.bufferStart;
-    if (skipped < 0 || skipped >= span.buffer.length) {
-      return 0;
+  /** A part of the file, of which one piece is buffered at a time. */
+  private final class Span {
+    final long start;
+    final long end;
+    private final long pieceBytes;
+    private long bufferStart;
+    private byte[] buffer = {};
+    private long copied;
+
+    Span(long start, long end, long pieceBytes) {
+      this.start = start;
+      this.end = end;
+      this.pieceBytes = pieceBytes;
     }
-    int copied = (int) Math.min(count, span.buffer.length - skipped);
-    System.arraycopy(span.buffer, (int) skipped, target, offset, copied);
-    return copied;
+
+    boolean holds(long position) {
+      return position >= start && position < end;
+    }
+
+    /** The bounds do not depend on the reads, so that other readers can share the piece. */
+    private Range pieceAt(long position) {
+      long from = position - (position - start) % pieceBytes;
+      return new Range(from, Math.min(end, from + pieceBytes));
+    }
+
+    void startPieceAt(long position) {
+      Range piece = pieceAt(position);
+      parts.start(piece, () -> fetch(piece));
+    }
+
+    /** Copies up to the end of the piece, and returns how many bytes that was. */
+    int copy(long position, byte[] target, int offset, int most) {
+      if (position < bufferStart || position >= bufferStart + buffer.length) {
+        Range piece = pieceAt(position);
+        buffer = parts.get(piece, () -> fetch(piece));
+        bufferStart = piece.start();
+        copied = 0;
+      }
+      int skipped = (int) (position - bufferStart);
+      int count = Math.min(most, buffer.length - skipped);
+      System.arraycopy(buffer, skipped, target, offset, count);
+      // A reader that takes only a page here and there does not need the next piece.
+      long enough = buffer.length / 4;
+      if (copied <= enough && copied + count > enough && holds(bufferStart + buffer.length)) {
+        startPieceAt(bufferStart + buffer.length);
+      }
+      copied += count;
+      return count;
+    }
   }
 
+  private byte[] fetch(Range range) {
+    byte[] bytes = new byte[(int) (range.end() - range.start())];
+    fetch(range.start(), bytes, 0, bytes.length);
+    return bytes;
+  }
+
+  /** May run on several threads at once, and after the file is closed. */
   private void fetch(long position, byte[] target, int offset, int count) {
+    Source source = takeSource();
     try {
       Retries.OF_FILES.run(
           "read " + location,
@@ -155,11 +215,34 @@ public final class RemoteFile implements InputFile {
       throw new MissingFileException(location, e);
     } catch (IOException e) {
       throw new StorageException("read", location, e);
+    } finally {
+      if (!tryKeeping(source)) {
+        StorageCalls.run("close", location, source::close);
+      }
     }
   }
 
+  private synchronized Source takeSource() {
+    Source source = idle;
+    idle = null;
+    return source != null ? source : sources.get();
+  }
+
+  private synchronized boolean tryKeeping(Source source) {
+    if (closed || idle != null) {
+      return false;
+    }
+    idle = source;
+    return true;
+  }
+
   @Override
-  public void close() {
-    StorageCalls.run("close", location, source::close);
+  public synchronized void close() {
+    Source source = idle;
+    idle = null;
+    closed = true;
+    if (source != null) {
+      StorageCalls.run("close", location, source::close);
+    }
   }
 }

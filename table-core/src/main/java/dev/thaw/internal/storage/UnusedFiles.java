@@ -1,5 +1,6 @@
 package dev.thaw.internal.storage;
 
+import dev.thaw.error.StorageException;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.io.Storage;
@@ -17,7 +18,11 @@ public final class UnusedFiles {
 
   /** A file that cannot be deleted only wastes space, so a failure is logged and not thrown. */
   public static void delete(Storage storage, Collection<String> locations) {
-    locations.forEach(location -> logFailure(location, storage::delete));
+    try {
+      Request.forEach(storage, locations, location -> logFailure(location, storage::delete));
+    } catch (StorageException cancelled) {
+      LOG.warn("Some of {} unused files may stay", locations.size(), cancelled);
+    }
   }
 
   /** Also deletes the checksum file that Hadoop's local file system puts beside a file. */

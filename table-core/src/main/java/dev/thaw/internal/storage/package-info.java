@@ -1,5 +1,5 @@
 /**
- * Helpers on top of {@code dev.thaw.io}: reads from object stores, tables that were copied
- * elsewhere, and deletion of unused files. Start with {@code RemoteFile}.
+ * Access to object stores and copied tables. {@code Request} is the one way to call storage from
+ * another thread; {@code ReadAhead} and {@code Uploads} use it to read and write side by side.
  */
 package dev.thaw.internal.storage;

@@ -26,24 +26,16 @@ class RemoteFileTest {
   private final Deque<IOException> failures = new ArrayDeque<>();
 
   private RemoteFile open(byte[] content) {
-    return new RemoteFile(
-        "store://f",
-        content.length,
-        new RemoteFile.Source() {
-          @Override
-          public void fetch(long position, byte[] target, int offset, int length)
-              throws IOException {
-            requests.add(length);
-            if (!failures.isEmpty()) {
-              throw failures.pop();
-            }
-            System.arraycopy(content, (int) position, target, offset, length);
+    RemoteFile.Source source =
+        (position, target, offset, length) -> {
+          requests.add(length);
+          if (!failures.isEmpty()) {
+            throw failures.pop();
           }
-
-          @Override
-          public void close() {}
-        },
-        new byte[0]);
+          System.arraycopy(content, (int) position, target, offset, length);
+        };
+    byte[] tail = Arrays.copyOfRange(content, content.length / 100 * 99 + 1, content.length);
+    return new RemoteFile("store://f", content.length, () -> source, tail);
   }
 
   private byte[] bytes(int length) {

@@ -1,5 +1,6 @@
 /**
  * Benchmarks, each run by the script of the same name in {@code testing/benchmarks}. {@code peers}
- * compares Thaw with other connectors, and {@code soak} looks for costs that grow over time.
+ * compares Thaw with other connectors, {@code soak} looks for costs that grow over time, {@code
+ * remote} times an object store's round trips, and {@code planning} plans scans of a million files.
  */
 package dev.thaw.benchmarks;

@@ -64,7 +64,7 @@ record S3Object(S3Client client, String location, String bucket, String key)
                   range == null
                       ? end.length
                       : Long.parseLong(range.substring(range.indexOf('/') + 1)),
-                  this,
+                  () -> this,
                   end);
             }
           });
@@ -73,7 +73,7 @@ record S3Object(S3Client client, String location, String bucket, String key)
     } catch (StorageException e) {
       if (e.getCause() instanceof S3Exception refusal
           && refusal.statusCode() == RANGE_NOT_SATISFIABLE) {
-        return new RemoteFile(location, 0, this, new byte[0]);
+        return new RemoteFile(location, 0, () -> this, new byte[0]);
       }
       throw e;
     }
@@ -101,9 +101,6 @@ record S3Object(S3Client client, String location, String bucket, String key)
       throw new EOFException("the reply was cut short");
     }
   }
-
-  @Override
-  public void close() {}
 
   @Nullable FileStatus status() {
     try {

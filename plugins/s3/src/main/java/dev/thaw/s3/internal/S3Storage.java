@@ -3,12 +3,15 @@ package dev.thaw.s3.internal;
 import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.base.option.S3Option;
 import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.storage.Request;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import java.io.OutputStream;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,8 +19,10 @@ import org.jspecify.annotations.Nullable;
  * use. Other locations go to {@code rest}.
  */
 record S3Storage(CatalogOptions options, Storage rest) implements Storage {
+  private static final Pattern SCHEME = Pattern.compile("s3[an]?://");
+
   private static boolean isS3(String location) {
-    return location.matches("(?s)s3[an]?://.*");
+    return SCHEME.matcher(location).lookingAt();
   }
 
   private S3Object at(String location) {
@@ -27,6 +32,16 @@ record S3Storage(CatalogOptions options, Storage rest) implements Storage {
   @Override
   public InputFile open(String location) {
     return isS3(location) ? at(location).open() : rest.open(location);
+  }
+
+  @Override
+  public InputFile open(String location, long likelyLength) {
+    return isS3(location) ? open(location) : rest.open(location, likelyLength);
+  }
+
+  @Override
+  public @Nullable ExecutorService executorFor(String location) {
+    return isS3(location) ? Request.sharedThreads() : rest.executorFor(location);
   }
 
   @Override

@@ -60,7 +60,8 @@ public final class GenericFile {
   }
 
   /**
-   * Strings are {@code String}s, and bytes and fixed values are {@code ByteBuffer}s.
+   * Strings are {@code String}s, and bytes and fixed values are {@code ByteBuffer}s. Arrays of
+   * column statistics are {@link IdMap}s.
    *
    * @param prefixedFixed whether plain fixed values are preceded by a length. Iceberg's library
    *     writes partition values that way, although its Avro schema says otherwise.
@@ -68,7 +69,7 @@ public final class GenericFile {
   public void forEach(boolean prefixedFixed, Consumer<GenericRecord> action) throws IOException {
     for (SequentialInput in = container.blocks(); in.remaining() > 0; ) {
       Block block = container.readBlock(in);
-      GenericValues values = new GenericValues(block, prefixedFixed);
+      GenericValues values = new GenericValues(block, prefixedFixed, new IdMap.Decoder(block));
       for (int left = block.checkLength(block.rowCount()); left > 0; left--) {
         action.accept(values.record(schema()));
       }
@@ -117,7 +118,7 @@ public final class GenericFile {
   }
 
   /** Decodes Avro's generic values. Unlike Avro's own reader, it checks every length. */
-  private record GenericValues(Block in, boolean prefixedFixed) {
+  private record GenericValues(Block in, boolean prefixedFixed, IdMap.Decoder maps) {
     GenericData.Record record(Schema schema) throws IOException {
       GenericData.Record record = new GenericData.Record(schema);
       for (Schema.Field field : schema.getFields()) {
@@ -144,7 +145,10 @@ public final class GenericFile {
                         : in.checkLength(schema.getFixedSize())));
         case UNION -> value(schema.getTypes().get(in.readBranch(schema.getTypes().size())));
         case RECORD -> record(schema);
-        case ARRAY -> items(schema.getElementType());
+        case ARRAY -> {
+          IdMap<?> map = maps.tryRead(schema.getElementType());
+          yield map != null ? map : items(schema.getElementType());
+        }
         case MAP -> entries(schema.getValueType());
       };
     }

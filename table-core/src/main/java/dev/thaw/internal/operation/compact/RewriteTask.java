@@ -44,9 +44,11 @@ public record RewriteTask(
         try (RewriteWriter writer =
             new RewriteWriter(
                 created, plan.withFileSize(group.fileSize()), shape, worker.workspace())) {
-          for (String location : group.inputs()) {
-            copy(live.files(), requireNonNull(rows.get(location)), writer);
-          }
+          List<FileRows> inputs =
+              group.inputs().stream().map(location -> requireNonNull(rows.get(location))).toList();
+          TableFiles ahead =
+              FileRows.expecting(live.files(), inputs, writer.columns(), (file, reader, all) -> {});
+          inputs.forEach(input -> copy(ahead, input, writer));
           outputs.addAll(writer.finish());
         }
       }

@@ -68,6 +68,11 @@ public final class SinkCommit implements MetadataChange {
   }
 
   @Override
+  public boolean leavesRemovalRunning() {
+    return true;
+  }
+
+  @Override
   public TableMetadata applyTo(TableMetadata base) {
     table.checkSameTable(flush.state().tableUuid(), base);
     if (isCommitted(base)) {

@@ -31,11 +31,14 @@ public final class ChangeFollower implements AutoCloseable {
    */
   public record Start(long snapshotId, @Nullable String ref, @Nullable Instant time) {}
 
+  private static final long FRESH_MILLIS = 1_000;
+
   private final TableHandle table;
   private final StepPlanner planner;
   private final Query query;
   private final LaneReader reader;
   private Lane lane;
+  private long refreshedMillis;
 
   /**
    * @param after null to begin with the current rows. If it names a branch, that branch is followed
@@ -81,7 +84,7 @@ public final class ChangeFollower implements AutoCloseable {
   /** Emits the changes of the next step. Returns false if the table has no further commit yet. */
   public boolean readStep(BiConsumer<ChangeKind, Row> output) {
     if (lane.target() == null) {
-      List<Position> next = planner.after(table.refresh(), lane.position(), 1);
+      List<Position> next = nextPosition();
       if (next.isEmpty()) {
         return false;
       }
@@ -96,6 +99,21 @@ public final class ChangeFollower implements AutoCloseable {
         });
     lane = lane.arrived();
     return true;
+  }
+
+  /** While it is behind, a remote table is asked for its commits only now and then. */
+  private List<Position> nextPosition() {
+    TableMetadata known = table.metadata();
+    long age = table.nowMillis() - refreshedMillis;
+    if (table.reads().isRemote(known.location()) && age >= 0 && age < FRESH_MILLIS) {
+      List<Position> next = planner.after(known, lane.position(), 1);
+      if (!next.isEmpty()) {
+        return next;
+      }
+    }
+    TableMetadata newest = table.refresh();
+    refreshedMillis = table.nowMillis();
+    return planner.after(newest, lane.position(), 1);
   }
 
   @Override

@@ -14,10 +14,12 @@ import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.read.diff.IndexedReader;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.diff.ReaderPartition;
+import dev.thaw.internal.read.diff.StepsAhead;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.Position;
 import dev.thaw.internal.snapshot.files.Projections;
+import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -33,6 +35,7 @@ import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the steps of lanes for one query. */
@@ -44,6 +47,7 @@ public final class LaneReader implements AutoCloseable {
   private final Supplier<IndexedReader> newReader;
   private final long queryHash;
   private final Map<Integer, IndexedReader> readers = new HashMap<>();
+  private final Map<Integer, StepsAhead> ahead = new HashMap<>();
 
   /** {@code tableKeyIds} is the table's primary key as of when the query was planned. */
   public LaneReader(
@@ -150,12 +154,18 @@ public final class LaneReader implements AutoCloseable {
     LaneLayout layout = step.layout();
     Differ differ = new Differ(table, metadata, workspace);
     boolean insertsOnly = layout.kind().onlyInserts();
+    ReaderPartition byPosition = new ReaderPartition.ByPosition(step.index(), layout.laneCount());
+    ReaderPartition byHash =
+        new ReaderPartition.ByHash(step.index(), layout.laneCount(), layout.hashIds());
+    if (from != null && table.reads().isRemote(metadata.location())) {
+      ahead
+          .computeIfAbsent(lane.index(), index -> new StepsAhead(table, query))
+          .fetch(
+              likelyTargets(step, metadata), metadata.layout(), insertsOnly ? byPosition : byHash);
+    }
     // Either way each row goes to exactly one lane, as long as all lanes take the same step.
     // StepAligner ensures that.
-    ReaderPartition share =
-        insertsOnly && !differ.mayRemoveRows(from, to)
-            ? new ReaderPartition.ByPosition(step.index(), layout.laneCount())
-            : new ReaderPartition.ByHash(step.index(), layout.laneCount(), layout.hashIds());
+    ReaderPartition share = insertsOnly && !differ.mayRemoveRows(from, to) ? byPosition : byHash;
     long skip = lane.emitted();
     try (Cursor<ChangeBatch> changes = diff(differ, from, to, lane, share)) {
       for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
@@ -195,6 +205,20 @@ public final class LaneReader implements AutoCloseable {
     return differ.diff(from, to, query, share, reader);
   }
 
+  /** The snapshot at which the lane's step ends, and those of the steps that probably follow. */
+  private static List<StoredSnapshot> likelyTargets(Lane lane, TableMetadata metadata) {
+    History history = metadata.history();
+    Position target = requireNonNull(lane.target());
+    String branch = lane.layout().branch();
+    List<Position> later =
+        lane.layout().kind() != LaneLayout.Kind.SCAN && history.head(branch) != null
+            ? new StepPlanner(branch, null).after(metadata, target, StepsAhead.SNAPSHOTS - 1)
+            : List.of();
+    return Stream.concat(Stream.of(target), later.stream())
+        .flatMap(position -> Stream.ofNullable(StepPlanner.snapshotAt(history, position)))
+        .toList();
+  }
+
   private void check(Lane lane, TableMetadata metadata, @Nullable StoredSnapshot to) {
     LaneLayout layout = lane.layout();
     if (lane.emitted() > 0 && lane.queryHash() != queryHash) {
@@ -222,6 +246,7 @@ public final class LaneReader implements AutoCloseable {
 
   @Override
   public void close() {
+    ahead.values().forEach(StepsAhead::close);
     readers.values().forEach(IndexedReader::close);
     readers.clear();
   }

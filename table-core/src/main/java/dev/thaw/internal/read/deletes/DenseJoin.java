@@ -24,48 +24,51 @@ import org.roaringbitmap.RoaringBitmap;
  * deletes read so far are exactly those that apply to the next data file. One bit per key is then
  * enough, and each file is read once.
  */
-record DenseJoin(TableFiles files, EqualityGroup group, List<ManifestEntry> deletes, KeySpan span) {
+record DenseJoin(EqualityGroup group, List<ManifestEntry> deletes, KeySpan span) {
   // Beyond this, clearing the bitmaps costs more than filling a map.
   private static final int MAX_SLOTS_PER_DELETE = 256;
   // One bitmap of deleted keys, and one of replaced keys.
   private static final int BITMAPS = 2;
-  private static final Comparator<ManifestEntry> NEWEST_FIRST =
+  static final Comparator<ManifestEntry> NEWEST_FIRST =
       Comparator.comparingLong(ManifestEntry::dataSequence).reversed();
 
   /** Returns null if the deletes' bounds are not such a range, or the bitmaps would not fit. */
   static @Nullable DenseJoin of(
-      TableFiles files, EqualityGroup group, List<ManifestEntry> deletes, long memoryBytes) {
+      EqualityGroup group, List<ManifestEntry> deletes, long memoryBytes) {
     long count = deletes.stream().mapToLong(entry -> entry.file().recordCount()).sum();
     long affordable = Math.min(memoryBytes, Integer.MAX_VALUE) * Byte.SIZE / BITMAPS;
     KeySpan span =
         KeySpan.of(group.fields(), deletes, Math.min(count * MAX_SLOTS_PER_DELETE, affordable));
-    return span == null ? null : new DenseJoin(files, group, deletes, span);
+    return span == null
+        ? null
+        : new DenseJoin(group, deletes.stream().sorted(NEWEST_FIRST).toList(), span);
   }
 
   /**
    * Removes the deleted positions, except for keys in the {@code replacements}. Returns false on
    * finding a delete outside the span, which happens if a file's bounds are wrong. The positions
    * removed until then are still correct.
+   *
+   * @param probes newest first
    */
-  boolean tryApply(List<Probe> probes, List<ManifestEntry> replacements) {
-    BitSet replacedKeys = keysOf(replacements);
+  boolean tryApply(TableFiles files, List<Probe> probes, List<ManifestEntry> replacements) {
+    BitSet replacedKeys = keysOf(files, replacements);
     BitSet deletedKeys = new BitSet(span.slotCount());
-    Queue<ManifestEntry> unread = new ArrayDeque<>(deletes.stream().sorted(NEWEST_FIRST).toList());
-    for (Probe probe :
-        probes.stream().sorted(Comparator.comparing(Probe::entry, NEWEST_FIRST)).toList()) {
+    Queue<ManifestEntry> unread = new ArrayDeque<>(deletes);
+    for (Probe probe : probes) {
       while (!unread.isEmpty() && unread.element().dataSequence() > probe.entry().dataSequence()) {
-        if (!tryAddDeletes(unread.remove(), replacedKeys, deletedKeys)) {
+        if (!tryAddDeletes(files, unread.remove(), replacedKeys, deletedKeys)) {
           return false;
         }
       }
       if (!deletedKeys.isEmpty()) {
-        removeRows(probe, deletedKeys);
+        removeRows(files, probe, deletedKeys);
       }
     }
     return true;
   }
 
-  private BitSet keysOf(List<ManifestEntry> dataFiles) {
+  private BitSet keysOf(TableFiles files, List<ManifestEntry> dataFiles) {
     BitSet keys = new BitSet(dataFiles.isEmpty() ? 0 : span.slotCount());
     for (ManifestEntry entry : dataFiles) {
       Probe.whole(entry)
@@ -82,7 +85,8 @@ record DenseJoin(TableFiles files, EqualityGroup group, List<ManifestEntry> dele
     return keys;
   }
 
-  private boolean tryAddDeletes(ManifestEntry deleteFile, BitSet replacedKeys, BitSet deletedKeys) {
+  private boolean tryAddDeletes(
+      TableFiles files, ManifestEntry deleteFile, BitSet replacedKeys, BitSet deletedKeys) {
     return Probe.whole(deleteFile)
         .readKeys(
             files,
@@ -99,7 +103,7 @@ record DenseJoin(TableFiles files, EqualityGroup group, List<ManifestEntry> dele
             });
   }
 
-  private void removeRows(Probe probe, BitSet deletedKeys) {
+  private void removeRows(TableFiles files, Probe probe, BitSet deletedKeys) {
     RoaringBitmap removed = new RoaringBitmap();
     probe.readKeys(
         files,

@@ -13,6 +13,7 @@ import dev.thaw.internal.snapshot.manifest.Partition;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -124,10 +125,18 @@ public final class EqualityJoin {
         probes.stream().mapToLong(probe -> probe.data().rows().getLongCardinality()).sum();
     // Building on the rows reads them twice.
     boolean buildOnRows = replacements.isEmpty() && 2 * rowCount < deleteCount;
+    TableFiles ahead =
+        expecting(probes, Stream.concat(deletes.values().stream(), replacements.stream()).toList());
     join(
-        new JoinPass(files, group, onlySlices, 0, 0),
+        new JoinPass(ahead, group, onlySlices, 0, 0),
         buildOnRows,
         buildOnRows ? rowCount : deleteCount);
+  }
+
+  /** Two series, since the probes are not read at all if every deleted key is replaced. */
+  private TableFiles expecting(List<Probe> probed, List<ManifestEntry> whole) {
+    return Probe.expecting(files, group, probed)
+        .expecting(whole.stream().map(ManifestEntry::file).toList(), group.columns());
   }
 
   /**
@@ -138,17 +147,32 @@ public final class EqualityJoin {
     Map<Integer, DenseJoin> joins = new HashMap<>();
     for (Map.Entry<Integer, List<ManifestEntry>> scope :
         deletes.values().stream().collect(Collectors.groupingBy(this::scopeOfDeletes)).entrySet()) {
-      DenseJoin join = DenseJoin.of(files, group, scope.getValue(), memoryBytes);
+      DenseJoin join = DenseJoin.of(group, scope.getValue(), memoryBytes);
       if (join == null) {
         return false;
       }
       joins.put(scope.getKey(), join);
     }
     Map<Integer, List<ManifestEntry>> replacementsByScope = byScope(replacements, entry -> entry);
-    for (Map.Entry<Integer, List<Probe>> scope : byScope(probes, Probe::entry).entrySet()) {
+    Map<Integer, List<Probe>> probesByScope =
+        byScope(
+            probes.stream()
+                .sorted(Comparator.comparing(Probe::entry, DenseJoin.NEWEST_FIRST))
+                .toList(),
+            Probe::entry);
+    List<ManifestEntry> wholeFiles = new ArrayList<>();
+    for (int scope : probesByScope.keySet()) {
+      wholeFiles.addAll(replacementsByScope.getOrDefault(scope, List.of()));
+      wholeFiles.addAll(requireNonNull(joins.get(scope)).deletes());
+    }
+    TableFiles ahead =
+        expecting(probesByScope.values().stream().flatMap(List::stream).toList(), wholeFiles);
+    for (Map.Entry<Integer, List<Probe>> scope : probesByScope.entrySet()) {
       if (!requireNonNull(joins.get(scope.getKey()))
           .tryApply(
-              scope.getValue(), replacementsByScope.getOrDefault(scope.getKey(), List.of()))) {
+              ahead,
+              scope.getValue(),
+              replacementsByScope.getOrDefault(scope.getKey(), List.of()))) {
         return false;
       }
     }

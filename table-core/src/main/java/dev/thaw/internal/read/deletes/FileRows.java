@@ -2,10 +2,12 @@ package dev.thaw.internal.read.deletes;
 
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.schema.StructType;
+import java.util.List;
 import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -21,6 +23,27 @@ public record FileRows(ManifestEntry entry, RoaringBitmap rows) {
 
   public ContentFile file() {
     return entry.file();
+  }
+
+  /** What a reader does to a file's rows before it reads them. It may run on any thread. */
+  public interface Pruning {
+    void apply(ContentFile file, RowFileReader reader, RoaringBitmap rows);
+  }
+
+  /** A view of the files for reading these rows in this order. See {@link TableFiles#expecting}. */
+  public static TableFiles expecting(
+      TableFiles files, List<FileRows> reads, StructType columns, Pruning pruning) {
+    return files.expecting(
+        reads.stream().map(FileRows::file).toList(),
+        columns,
+        i -> {
+          ManifestEntry entry = reads.get(i).entry();
+          RoaringBitmap rows = reads.get(i).rows().clone();
+          return reader -> {
+            pruning.apply(entry.file(), reader, rows);
+            TableFiles.read(reader, entry, columns, rows).close();
+          };
+        });
   }
 
   /** Receives a row of a batch, with its position in the file. */

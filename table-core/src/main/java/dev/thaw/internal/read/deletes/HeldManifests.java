@@ -1,6 +1,7 @@
 package dev.thaw.internal.read.deletes;
 
 import dev.thaw.internal.data.encoding.SliceRange;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestCache;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
@@ -11,6 +12,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,15 +22,28 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HeldManifests {
   private final ManifestCache cache;
-  private final @Nullable SliceRange slices;
+  private final Predicate<ContentFile> wanted;
   private final Map<Manifest, List<ManifestEntry>> entries = new HashMap<>();
   private List<Manifest> newest = List.of();
   private List<Manifest> previous = List.of();
 
   /** Files whose names show that they lie outside the slices are left out. */
   public HeldManifests(ManifestCache cache, @Nullable SliceRange slices) {
+    this(
+        file ->
+            slices == null
+                || slices.overlaps(SliceRange.ofFileOrAll(file.location(), slices.signature())),
+        cache);
+  }
+
+  private HeldManifests(Predicate<ContentFile> wanted, ManifestCache cache) {
     this.cache = cache;
-    this.slices = slices;
+    this.wanted = wanted;
+  }
+
+  /** Holds only the files that pass a test. */
+  public static HeldManifests only(ManifestCache cache, Predicate<ContentFile> wanted) {
+    return new HeldManifests(wanted, cache);
   }
 
   public List<Manifest> manifestsOf(@Nullable StoredSnapshot snapshot) {
@@ -42,15 +58,13 @@ public final class HeldManifests {
     return manifests;
   }
 
-  /** Without marker files. */
-  public List<ManifestEntry> liveEntries(Manifest manifest, Layout layout) {
-    return entries.computeIfAbsent(
-        manifest,
-        unused -> cache.liveEntries(manifest, layout).stream().filter(this::isInSlices).toList());
+  /** See {@link ManifestCache#fetching}. */
+  public Stream<Manifest> fetching(List<Manifest> manifests) {
+    return cache.fetching(manifests, manifest -> !entries.containsKey(manifest));
   }
 
-  private boolean isInSlices(ManifestEntry entry) {
-    return slices == null
-        || slices.overlaps(SliceRange.ofFileOrAll(entry.file().location(), slices.signature()));
+  /** Without marker files. */
+  public List<ManifestEntry> liveEntries(Manifest manifest, Layout layout) {
+    return entries.computeIfAbsent(manifest, unused -> cache.liveEntries(manifest, layout, wanted));
   }
 }

@@ -11,6 +11,7 @@ import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,9 +43,11 @@ public final class LiveFiles {
       HeldManifests manifests,
       @Nullable StoredSnapshot snapshot,
       long memoryBytes) {
-    this.files = new TableFiles(table.storage(), metadata);
+    this.files = new TableFiles(table.reads(), metadata);
     this.memoryBytes = memoryBytes;
-    for (Manifest manifest : manifests.manifestsOf(snapshot)) {
+    Iterator<Manifest> unread = manifests.fetching(manifests.manifestsOf(snapshot)).iterator();
+    while (unread.hasNext()) {
+      Manifest manifest = unread.next();
       for (ManifestEntry entry : manifests.liveEntries(manifest, metadata.layout())) {
         if (manifest.holdsDeletes()) {
           deletes.add(entry);

@@ -51,14 +51,19 @@ public final class PositionDeletes {
 
   /** Removes the deleted positions from all rows added so far. */
   public void apply() {
+    TableFiles ahead =
+        files.expecting(
+            pending.values().stream().map(Pending::deletes).toList(),
+            MetadataColumns.POSITION_DELETE);
     for (Pending next : pending.values()) {
-      RoaringBitmap vector = next.deletes().isDeletionVector() ? readVector(next.deletes()) : null;
+      RoaringBitmap vector =
+          next.deletes().isDeletionVector() ? readVector(ahead, next.deletes()) : null;
       Map<String, RoaringBitmap> deleted = new HashMap<>();
       next.byDataFile()
           .keySet()
           .forEach(data -> deleted.put(data, vector == null ? new RoaringBitmap() : vector));
       if (vector == null) {
-        files
+        ahead
             .scan(next.deletes(), MetadataColumns.POSITION_DELETE)
             .drain(batch -> collect(batch, deleted));
       }
@@ -70,7 +75,7 @@ public final class PositionDeletes {
     pending.clear();
   }
 
-  private RoaringBitmap readVector(ContentFile vector) {
+  private static RoaringBitmap readVector(TableFiles files, ContentFile vector) {
     ContentFile.Target target = vector.target();
     if (target == null || target.offset() == null || target.size() == null) {
       throw new CorruptFileException(

@@ -25,6 +25,19 @@ record Probe(FileRows data, @Nullable List<EqualityGroup.FileBounds> fewDeletes)
     return data.entry();
   }
 
+  /** A view of the files for reading the keys of these probes, in this order. */
+  static TableFiles expecting(TableFiles files, EqualityGroup group, List<Probe> probes) {
+    return files.expecting(
+        probes.stream().map(probe -> probe.data.file()).toList(),
+        group.columns(),
+        i -> {
+          Probe probe = probes.get(i);
+          Probe copy =
+              new Probe(new FileRows(probe.entry(), probe.data.rows().clone()), probe.fewDeletes);
+          return reader -> reader.read(group.columns(), copy.rowsToRead(group, reader)).close();
+        });
+  }
+
   interface KeyVisitor {
     /** Receives key columns and each row's position in the file. Returns false to stop. */
     boolean visit(Batch keys, int[] positions);

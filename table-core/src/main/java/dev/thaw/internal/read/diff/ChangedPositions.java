@@ -7,10 +7,8 @@ import dev.thaw.internal.read.deletes.PositionDeletes;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.schema.Types;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -29,7 +27,6 @@ final class ChangedPositions {
   private final DiffPlan plan;
   private final List<ManifestEntry> replacements;
   private final KeySearch search;
-  private final Queue<Changed> ready = new ArrayDeque<>();
   private int nextFile;
 
   /** A row does not count as removed when one of the {@code replacements} has its key. */
@@ -40,12 +37,9 @@ final class ChangedPositions {
     this.search = new KeySearch(context, plan);
   }
 
-  /** In the plan's order; null at the end. */
-  @Nullable Changed next() {
-    while (ready.isEmpty() && nextFile < plan.files().size()) {
-      resolve(nextChunk());
-    }
-    return ready.poll();
+  /** Those of the next few files, in the plan's order; null at the end. */
+  @Nullable List<Changed> next() {
+    return nextFile < plan.files().size() ? resolve(nextChunk()) : null;
   }
 
   private List<Sides> nextChunk() {
@@ -77,7 +71,7 @@ final class ChangedPositions {
    * Applies the deletes that only one snapshot has first. Few rows remain, so the many shared
    * deletes then cost little.
    */
-  private void resolve(List<Sides> chunk) {
+  private List<Changed> resolve(List<Sides> chunk) {
     PositionDeletes positions = new PositionDeletes(context.files());
     for (Sides sides : chunk) {
       if (!sides.candidate().keepsPositionDeletes()) {
@@ -103,7 +97,7 @@ final class ChangedPositions {
     }
     positions.apply();
     apply(plan.inBoth(), changed.stream().map(Changed::data).toList(), List.of());
-    changed.stream().filter(side -> !side.data().rows().isEmpty()).forEach(ready::add);
+    return changed.stream().filter(side -> !side.data().rows().isEmpty()).toList();
   }
 
   private void apply(

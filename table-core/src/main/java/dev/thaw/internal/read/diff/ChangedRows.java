@@ -12,6 +12,7 @@ import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.schema.StructType;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
@@ -43,23 +44,28 @@ final class ChangedRows {
   Cursor<ChangeBatch> at(ChangedPositions positions) {
     return Cursor.concat(
         () -> {
-          ChangedPositions.Changed changed = positions.next();
-          return changed == null
-              ? null
-              : read(changed.data(), changed.added() ? addedKind : ChangeKind.DELETE);
+          List<ChangedPositions.Changed> chunk = positions.next();
+          return chunk == null ? null : read(chunk);
         });
   }
 
-  private Cursor<ChangeBatch> read(FileRows data, ChangeKind kind) {
+  private Cursor<ChangeBatch> read(List<ChangedPositions.Changed> chunk) {
+    List<FileRows> rows = chunk.stream().map(ChangedPositions.Changed::data).toList();
+    TableFiles files = FileRows.expecting(context.files(), rows, columns, context.pruner()::prune);
+    Iterator<ChangedPositions.Changed> unread = chunk.iterator();
+    return Cursor.concat(() -> unread.hasNext() ? read(files, unread.next()) : null);
+  }
+
+  private Cursor<ChangeBatch> read(TableFiles files, ChangedPositions.Changed changed) {
+    FileRows data = changed.data();
+    ChangeKind kind = changed.added() ? addedKind : ChangeKind.DELETE;
     Cursor<Batch> batches =
-        context
-            .files()
-            .scan(
-                data.file(),
-                reader -> {
-                  context.pruner().prune(data.file(), reader, data.rows());
-                  return TableFiles.read(reader, data.entry(), columns, data.rows());
-                });
+        files.scan(
+            data.file(),
+            reader -> {
+              context.pruner().prune(data.file(), reader, data.rows());
+              return TableFiles.read(reader, data.entry(), columns, data.rows());
+            });
     return batches.map(
         batch -> {
           Batch kept = keep(batch, data.file());

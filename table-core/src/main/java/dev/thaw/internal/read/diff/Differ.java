@@ -7,10 +7,13 @@ import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.read.deletes.HeldManifests;
 import dev.thaw.internal.snapshot.commit.DroppedDeletes;
 import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.schema.StructType;
+import dev.thaw.schema.Types;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +32,13 @@ public record Differ(TableHandle table, TableMetadata metadata, Workspace worksp
   public Cursor<Batch> scan(
       @Nullable StoredSnapshot snapshot, StructType columns, Condition condition) {
     return diff(null, snapshot, Query.scan(columns, condition)).map(ChangeBatch::rows);
+  }
+
+  /** The data files that such a scan would read. Reads no data. */
+  public List<ManifestEntry> filesToScan(StoredSnapshot snapshot, Condition condition) {
+    FilePruner pruner =
+        FilePruner.of(metadata.layout(), condition, ReaderPartition.whole(), Types.struct());
+    return table.explained(() -> plan(null, snapshot, pruner, null).entries());
   }
 
   /** For a single reader of all changes. */
@@ -73,7 +83,7 @@ public record Differ(TableHandle table, TableMetadata metadata, Workspace worksp
         FilePruner.of(metadata.layout(), query.condition(), partition, query.columns());
     DiffContext context =
         new DiffContext(
-            new TableFiles(table.storage(), metadata), pruner, query, partition, workspace);
+            new TableFiles(table.reads(), metadata), pruner, query, partition, workspace);
     return new Step(context, metadata, plan(from, to, pruner, reader), from, to, reader).changes();
   }
 
@@ -83,7 +93,9 @@ public record Differ(TableHandle table, TableMetadata metadata, Workspace worksp
       FilePruner pruner,
       @Nullable IndexedReader reader) {
     HeldManifests manifests =
-        reader == null ? new HeldManifests(table.manifests(), null) : reader.manifests(pruner);
+        reader == null
+            ? HeldManifests.only(table.manifests(), pruner::includes)
+            : reader.manifests(pruner);
     DiffPlan.Planner planner = new DiffPlan.Planner(manifests, metadata.layout(), pruner);
     if (from == null) {
       return planner.plan(null, to == null ? null : DroppedDeletes.toScan(table, metadata, to));

@@ -144,14 +144,14 @@ public record KeyCheck(
 
     private DiffPlan plan(@Nullable StoredSnapshot from) {
       return new DiffPlan.Planner(
-              new HeldManifests(table.manifests(), null), metadata.layout(), pruner)
+              HeldManifests.only(table.manifests(), pruner::includes), metadata.layout(), pruner)
           .plan(from, snapshot);
     }
 
     private Cursor<ChangeBatch> read(DiffPlan plan) {
       Query keys = Query.scan(columns, query.condition());
       return new DiffContext(
-              new TableFiles(table.storage(), metadata), pruner, keys, partition, workspace)
+              new TableFiles(table.reads(), metadata), pruner, keys, partition, workspace)
           .rows(plan, ChangeKind.INSERT);
     }
   }

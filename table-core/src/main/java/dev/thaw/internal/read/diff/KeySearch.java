@@ -7,6 +7,7 @@ import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
+import dev.thaw.schema.Types;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -24,6 +25,7 @@ final class KeySearch {
   private final FilePruner pruner;
   private final List<EqualityGroup> groups;
   private final boolean namesKeys;
+  private final TableFiles dataFiles;
 
   KeySearch(DiffContext context, DiffPlan plan) {
     files = context.files();
@@ -35,18 +37,25 @@ final class KeySearch {
     namesKeys =
         !pruner.condition().restrictedTo(files.layout().schema().keyIds()).equalities().isEmpty()
             || groups.stream().anyMatch(group -> !conditionOn(group).equalities().isEmpty());
+    List<ContentFile> searched =
+        plan.files().stream().filter(this::isSearched).map(data -> data.entry().file()).toList();
+    dataFiles = files.expecting(searched, Types.struct());
   }
 
   /** The positions of a data file that may match, before its deletes are applied. */
   RoaringBitmap rowsOf(DiffPlan.Candidate candidate) {
     ContentFile file = candidate.entry().file();
     RoaringBitmap rows = pruner.rowsOf(file);
-    if (namesKeys && !rows.isEmpty() && hasDeletes(candidate)) {
-      try (RowFileReader reader = files.open(file)) {
+    if (isSearched(candidate)) {
+      try (RowFileReader reader = dataFiles.open(file)) {
         pruner.prune(file, reader, rows);
       }
     }
     return rows;
+  }
+
+  private boolean isSearched(DiffPlan.Candidate candidate) {
+    return namesKeys && !pruner.rowsOf(candidate.entry().file()).isEmpty() && hasDeletes(candidate);
   }
 
   private boolean hasDeletes(DiffPlan.Candidate candidate) {
@@ -64,12 +73,17 @@ final class KeySearch {
         narrowed.add(group);
         continue;
       }
-      List<ManifestEntry> kept =
+      List<ManifestEntry> applicable =
           rows.stream()
               .filter(data -> !data.rows().isEmpty())
               .flatMap(data -> group.deletesOf(data.entry()).stream())
               .filter(Collections.newSetFromMap(new IdentityHashMap<>())::add)
-              .filter(deletes -> mightMatch(deletes.file(), condition))
+              .toList();
+      TableFiles ahead =
+          files.expecting(applicable.stream().map(ManifestEntry::file).toList(), Types.struct());
+      List<ManifestEntry> kept =
+          applicable.stream()
+              .filter(deletes -> mightMatch(ahead, deletes.file(), condition))
               .toList();
       narrowed.addAll(EqualityGroup.of(kept, files.layout()));
     }
@@ -81,7 +95,7 @@ final class KeySearch {
     return pruner.condition().restrictedTo(group.entries().get(0).file().equalityIds());
   }
 
-  private boolean mightMatch(ContentFile deletes, Condition condition) {
+  private static boolean mightMatch(TableFiles files, ContentFile deletes, Condition condition) {
     try (RowFileReader reader = files.open(deletes)) {
       RoaringBitmap keys = TableFiles.allEqualityDeletes(deletes, reader);
       reader.prune(keys, condition::mightMatch);

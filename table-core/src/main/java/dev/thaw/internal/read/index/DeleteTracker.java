@@ -152,6 +152,9 @@ final class DeleteTracker {
     Map<String, RoaringBitmap> hits = new HashMap<>();
     targets.forEach(file -> hits.put(file.file().location(), new RoaringBitmap()));
     KeyLocator locator = locators.by(group);
+    if (locator != null) {
+      locator.expect(targets, live.files());
+    }
     List<FileRows> searched = new ArrayList<>();
     for (IndexedFile file : targets) {
       if (locator == null || !locator.tryListing(file, true)) {
@@ -159,7 +162,9 @@ final class DeleteTracker {
       }
     }
     if (locator != null && searched.size() < targets.size()) {
-      group.entries().forEach(deletes -> lookUp(group, deletes, locator, live.files(), hits));
+      List<ContentFile> keys = group.entries().stream().map(ManifestEntry::file).toList();
+      TableFiles ahead = live.files().expecting(keys, group.columns());
+      group.entries().forEach(deletes -> lookUp(group, deletes, locator, ahead, hits));
     }
     List<RoaringBitmap> liveBefore = searched.stream().map(rows -> rows.rows().clone()).toList();
     new EqualityJoin(live.files(), group, memoryBytes).applyTo(searched);

@@ -159,6 +159,7 @@ public final class KeyIndex implements AutoCloseable {
     forgettingAllOnFailure(
         () -> {
           deletes.load(unlisted, state().live());
+          locator().expect(unlisted, state().live().files());
           unlisted.stream()
               .filter(file -> !locator().tryListing(file, mayWrite))
               .forEach(others::add);

@@ -6,6 +6,7 @@ import dev.thaw.internal.data.value.ValueRange;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.snapshot.files.TableFiles;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.schema.Field;
@@ -83,6 +84,16 @@ final class KeyLocator implements AutoCloseable {
     if (!unlisted.contains(file) && !list(file, positions)) {
       unlisted.add(file);
     }
+  }
+
+  /** Announces that these files are about to be listed or searched, in this order. */
+  void expect(List<IndexedFile> next, TableFiles tableFiles) {
+    List<ContentFile> unread =
+        next.stream()
+            .filter(indexed -> unlisted.contains(files.get(indexed)))
+            .map(IndexedFile::file)
+            .toList();
+    rows.readThrough(tableFiles.expecting(unread, shape.read()));
   }
 
   /** The unlisted files that may hold one of the keys. */

@@ -29,6 +29,9 @@ public final class CommitLoop {
    */
   public static TableMetadata commit(TableHandle table, MetadataChange change) {
     TableMetadata committed = retried(table, change);
+    if (!change.leavesRemovalRunning()) {
+      table.awaitRemoval();
+    }
     if (ExpiryCheck.isDue(table.metadata())) {
       try {
         checkExpiry(table);

@@ -142,7 +142,9 @@ public final class ManifestRewrite implements MetadataChange {
 
   private List<Manifest> rewrite(TableMetadata base, List<Manifest> batch) {
     List<ManifestEntry> entries =
-        batch.stream()
+        table
+            .manifests()
+            .fetching(batch)
             .flatMap(
                 manifest -> table.manifests().readLiveEntries(manifest, base.layout()).stream())
             .map(ManifestEntry::asExisting)

@@ -13,6 +13,7 @@ import dev.thaw.internal.snapshot.manifest.Partition;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -41,6 +42,7 @@ import java.util.stream.Stream;
  */
 record MarkerFiles(
     TableHandle table,
+    Storage output,
     TableMetadata base,
     List<Manifest> inherited,
     Consumer<String> beforeWriting) {
@@ -107,7 +109,12 @@ record MarkerFiles(
   }
 
   private List<ContentFile> markersIn(Stream<Manifest> manifests) {
-    return manifests.flatMap(this::filesOf).filter(ContentFile::isMarker).toList();
+    return table
+        .manifests()
+        .fetching(manifests.toList())
+        .flatMap(this::filesOf)
+        .filter(ContentFile::isMarker)
+        .toList();
   }
 
   private Stream<Manifest> manifests(PartitionSpec spec, boolean ofDeletes) {
@@ -128,7 +135,7 @@ record MarkerFiles(
     beforeWriting.accept(location);
     try (RowFileWriter writer =
         FileFormat.PARQUET.create(
-            table.storage(), location, base.schema().struct(), new TableProperties(Map.of()))) {
+            output, location, base.schema().struct(), new TableProperties(Map.of()))) {
       FileSummary summary = writer.finish();
       return new ContentFile(
           ContentFile.Content.DATA,

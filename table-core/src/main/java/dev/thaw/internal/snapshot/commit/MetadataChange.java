@@ -1,6 +1,7 @@
 package dev.thaw.internal.snapshot.commit;
 
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
 
 /** A change to a table, as a function from one metadata to the next. */
 @FunctionalInterface
@@ -28,6 +29,14 @@ public interface MetadataChange {
    * dropped.
    */
   default void keepAttempt() {}
+
+  /**
+   * Whether the commit may return while old metadata files are being removed. The committer must
+   * then call {@link TableHandle#awaitRemoval} before it ends.
+   */
+  default boolean leavesRemovalRunning() {
+    return false;
+  }
 
   /** Drops what was written for all attempts. Called only when none of them was committed. */
   default void abandon() {}

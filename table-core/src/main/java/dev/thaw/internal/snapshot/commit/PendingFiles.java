@@ -3,6 +3,7 @@ package dev.thaw.internal.snapshot.commit;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.storage.Request;
 import dev.thaw.io.Storage;
 import java.time.Duration;
 import java.util.List;
@@ -25,11 +26,10 @@ public final class PendingFiles {
 
   /** The location of a file that no longer exists, or null. */
   public static @Nullable String findMissing(Storage storage, List<ContentFile> files) {
-    return files.stream()
-        .map(ContentFile::location)
-        .distinct()
-        .filter(location -> storage.status(location) == null)
-        .findFirst()
-        .orElse(null);
+    List<String> locations = files.stream().map(ContentFile::location).distinct().toList();
+    int missing =
+        Request.forEach(storage, locations, location -> storage.status(location) == null)
+            .indexOf(true);
+    return missing < 0 ? null : locations.get(missing);
   }
 }

@@ -21,14 +21,17 @@ import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.UniqueKeyMark;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.storage.UnusedFiles;
+import dev.thaw.internal.storage.Uploads;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +42,7 @@ public final class SnapshotProducer {
   private final TableHandle table;
   private final CommitTarget destination;
   private final long snapshotId;
+  private final Uploads uploads;
   private final List<String> attemptFiles = new ArrayList<>();
   private final Set<Long> sequencesInDoubt = new HashSet<>();
   private long attemptSequence = -1;
@@ -55,6 +59,7 @@ public final class SnapshotProducer {
   public SnapshotProducer(TableHandle table, CommitTarget destination, UUID identity) {
     this.table = table;
     this.destination = destination;
+    this.uploads = new Uploads(table.storage(), table.reads()::remember);
     this.snapshotId =
         (identity.getMostSignificantBits() ^ identity.getLeastSignificantBits()) & Long.MAX_VALUE;
   }
@@ -85,14 +90,24 @@ public final class SnapshotProducer {
     sequencesInDoubt.removeIf(sequence -> sequence <= base.lastSequenceNumber());
   }
 
+  /** For a caller whose own new files are to be uploaded side by side with the manifests. */
+  public Uploads uploads() {
+    return uploads;
+  }
+
   /** Writes the snapshot's manifests and returns the metadata that has it. */
   public TableMetadata apply(TableMetadata base, FileChanges changes) {
     table.checkWritable(base);
     checkFilesExist(changes.added());
+    return uploads.together(() -> writeSnapshot(base, changes));
+  }
+
+  private TableMetadata writeSnapshot(TableMetadata base, FileChanges changes) {
     StoredSnapshot parent = destination.parentIn(base);
     ManifestWriter writer = manifestWriter(base);
     List<Manifest> inherited = table.manifests().manifestsOf(parent);
-    FileChanges all = new MarkerFiles(table, base, inherited, attemptFiles::add).addTo(changes);
+    FileChanges all =
+        new MarkerFiles(table, uploads, base, inherited, attemptFiles::add).addTo(changes);
     Map<ManifestKind, List<ManifestEntry>> added = entriesOfAdded(writer, all);
     List<Manifest> kept = withoutRemoved(writer, inherited, all.removed(), added);
     List<Manifest> manifests = new ArrayList<>();
@@ -108,7 +123,7 @@ public final class SnapshotProducer {
 
   /** Checks only in the first attempt, since retries follow closely. */
   private void checkFilesExist(List<ContentFile> added) {
-    String missing = filesChecked ? null : PendingFiles.findMissing(table.storage(), added);
+    String missing = filesChecked ? null : PendingFiles.findMissing(uploads.settled(), added);
     if (missing == null) {
       filesChecked = true;
     } else if (findIn(table.refresh()) != null) {
@@ -151,7 +166,7 @@ public final class SnapshotProducer {
   }
 
   ManifestWriter manifestWriter(TableMetadata base) {
-    return new ManifestWriter(table.storage(), base, snapshotId, base.lastSequenceNumber() + 1);
+    return new ManifestWriter(uploads, base, snapshotId, base.lastSequenceNumber() + 1);
   }
 
   private TableMetadata withSnapshot(
@@ -183,7 +198,7 @@ public final class SnapshotProducer {
       json.put("first-row-id", base.nextRowId()).put("added-rows", assignedRowIds);
     }
     StoredSnapshot snapshot = StoredSnapshot.read(json);
-    ManifestLists.write(table.storage(), base.formatVersion(), snapshot, manifests);
+    ManifestLists.write(uploads, base.formatVersion(), snapshot, manifests);
     table.manifests().remember(snapshot, List.copyOf(manifests));
     String wapId = destination.wapId();
     return wapId == null
@@ -249,7 +264,10 @@ public final class SnapshotProducer {
         removed.stream().map(ContentFile::identity).collect(Collectors.toCollection(HashSet::new));
     Set<ManifestKind> kinds = removed.stream().map(ManifestKind::of).collect(Collectors.toSet());
     List<Manifest> result = new ArrayList<>();
-    for (Manifest manifest : inherited) {
+    Stream<Manifest> fetched =
+        table.manifests().fetching(inherited, each -> kinds.contains(ManifestKind.of(each)));
+    for (Iterator<Manifest> next = fetched.iterator(); next.hasNext(); ) {
+      Manifest manifest = next.next();
       // A manifest from format version 1 may lack the counts that later versions demand.
       boolean rewrite =
           manifest.counts() == null
@@ -295,7 +313,9 @@ public final class SnapshotProducer {
       result.add(
           write(
               writer,
-              group.stream()
+              table
+                  .manifests()
+                  .fetching(group)
                   .flatMap(manifest -> entriesOf(writer, manifest).stream())
                   .map(ManifestEntry::asExisting)
                   .toList()));

@@ -20,6 +20,7 @@ import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
+import dev.thaw.internal.storage.ReadAhead;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionField;
@@ -27,32 +28,98 @@ import dev.thaw.partition.Transform;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.StructType;
 import java.io.InterruptedIOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Opens a table's data and delete files. */
 public final class TableFiles {
-  private final Storage storage;
+  private final ReadAhead reads;
   private final Layout layout;
   private final NameMapping mapping;
+  private final List<ReadAhead.Series> expected;
 
   public TableFiles(Storage storage, TableMetadata metadata) {
-    this(storage, metadata.layout(), mappingOf(metadata.properties()));
+    this(new ReadAhead(storage), metadata);
   }
 
-  private TableFiles(Storage storage, Layout layout, NameMapping mapping) {
-    this.storage = storage;
+  /** Shares what it fetches with the other users of {@code reads}. */
+  public TableFiles(ReadAhead reads, TableMetadata metadata) {
+    this(reads, metadata.layout(), mappingOf(metadata.properties()), List.of());
+  }
+
+  private TableFiles(
+      ReadAhead reads, Layout layout, NameMapping mapping, List<ReadAhead.Series> expected) {
+    this.reads = reads;
     this.layout = layout;
     this.mapping = mapping;
+    this.expected = expected;
   }
 
   /** For files of partition specs that are not committed yet. */
   public TableFiles withLayout(Layout extended) {
-    return new TableFiles(storage, extended, mapping);
+    return new TableFiles(reads, extended, mapping, expected);
+  }
+
+  /**
+   * A view for one thread that will read these columns of these files, in this order. Opening one
+   * of them fetches the next ones.
+   */
+  public TableFiles expecting(List<ContentFile> files, StructType columns) {
+    return expecting(
+        files, columns, i -> reader -> reader.read(columns, allRows(files.get(i))).close());
+  }
+
+  /**
+   * The same, for a read of only some rows.
+   *
+   * @param beginnings gives, by a file's index, work that opens a cursor as the read will and
+   *     closes it. That work runs on another thread, so it must have its own copy of the rows.
+   */
+  public TableFiles expecting(
+      List<ContentFile> files,
+      StructType columns,
+      IntFunction<Consumer<RowFileReader>> beginnings) {
+    if (files.size() < 2 || !reads.isRemote(files.get(0).location())) {
+      return this;
+    }
+    TableFiles plain = new TableFiles(reads, layout, mapping, List.of());
+    List<Integer> ids = Projections.primitiveIds(columns);
+    List<ReadAhead.Wanted> wanted = new ArrayList<>();
+    for (ContentFile file : files) {
+      int index = wanted.size();
+      wanted.add(
+          new ReadAhead.Wanted(
+              file.location(),
+              file.sizeInBytes(),
+              file.isDeletionVector() ? 0 : bytesOf(file, ids),
+              () -> plain.rehearsal(file, beginnings.apply(index))));
+    }
+    List<ReadAhead.Series> all = new ArrayList<>(expected);
+    all.add(reads.series(wanted));
+    return new TableFiles(reads, layout, mapping, all);
+  }
+
+  private static long bytesOf(ContentFile file, List<Integer> columnIds) {
+    Map<Integer, Long> sizes = file.metrics().columnSizes();
+    long all = sizes.values().stream().mapToLong(Long::longValue).sum();
+    long known = columnIds.stream().mapToLong(id -> sizes.getOrDefault(id, 0L)).sum();
+    // Some columns have no size in the manifest.
+    return sizes.keySet().containsAll(columnIds) ? known : known + file.sizeInBytes() - all;
+  }
+
+  private Runnable rehearsal(ContentFile file, Consumer<RowFileReader> beginning) {
+    return () -> {
+      try (RowFileReader reader = open(file)) {
+        beginning.accept(reader);
+      }
+    };
   }
 
   /** The table's name mapping. Fails if the property cannot be parsed. */
@@ -178,7 +245,8 @@ public final class TableFiles {
     } else if (file.details().keyMetadata() != null) {
       throw FormatVersions.encrypted(file.location());
     }
-    return storage.open(file.location());
+    expected.forEach(series -> series.reach(file.location()));
+    return reads.open(file.location(), file.sizeInBytes());
   }
 
   /**

@@ -1,6 +1,9 @@
 package dev.thaw.internal.snapshot.manifest;
 
 import dev.thaw.internal.data.value.Bytes;
+import dev.thaw.internal.format.avro.IdMap;
+import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
+import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,14 +21,14 @@ record AvroRecord(GenericRecord raw, Shape shape) {
   /** The field positions of one record schema, and the shapes of the records inside it. */
   static final class Shape {
     private final Schema schema;
-    private final Map<Integer, Schema.Field> fields = new HashMap<>();
+    private final Int2ObjectMap<Schema.Field> fields = new Int2ObjectOpenHashMap<>();
     private final Map<Integer, Shape> nested = new HashMap<>();
 
     Shape(Schema schema) {
       this.schema = schema;
       for (Schema.Field field : schema.getFields()) {
         if (field.getObjectProp(ManifestSchemas.FIELD_ID) instanceof Integer id) {
-          fields.put(id, field);
+          fields.put(id.intValue(), field);
         }
       }
     }
@@ -56,7 +59,8 @@ record AvroRecord(GenericRecord raw, Shape shape) {
     }
 
     int positionOf(int id) {
-      return fields.containsKey(id) ? field(id).pos() : -1;
+      Schema.Field field = fields.get(id);
+      return field == null ? -1 : field.pos();
     }
 
     Schema typeAt(int position) {
@@ -133,11 +137,19 @@ record AvroRecord(GenericRecord raw, Shape shape) {
     return find(id) instanceof List<?> values ? values.stream().map(element).toList() : List.of();
   }
 
-  <V> Map<Integer, V> map(int id, Function<Object, V> value) {
+  /** One of Iceberg's maps, of {@code Long}s or {@code Bytes}. */
+  <V> Map<Integer, V> map(int id, Class<V> type) {
+    Object stored = find(id);
+    if (stored == null) {
+      return Map.of();
+    } else if (stored instanceof IdMap<?> compact) {
+      return compact.of(type);
+    }
     Map<Integer, V> map = new HashMap<>();
     for (GenericRecord pair : list(id, GenericRecord.class::cast)) {
       if (pair.get(1) != null) {
-        map.put((Integer) pair.get(0), value.apply(pair.get(1)));
+        Object value = pair.get(1) instanceof ByteBuffer bytes ? Bytes.copyOf(bytes) : pair.get(1);
+        map.put((Integer) pair.get(0), type.cast(value));
       }
     }
     return Map.copyOf(map);

@@ -5,20 +5,24 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.storage.ReadAhead;
 import dev.thaw.io.Storage;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One table's manifests and manifest lists. They never change, so recent ones stay in memory. */
 public final class ManifestCache {
   // Counted in column statistics, which dominate an entry's size: about 24 MB.
   private static final int MAX_WEIGHT = 100_000;
+  private static final int MAX_CACHED_FILES = 5_000;
 
-  private final Storage storage;
+  private final ReadAhead reads;
   private final Supplier<History> history;
   // Evicts the least recently used: a snapshot is rarely read again once it is superseded.
   private final Map<String, List<Manifest>> lists = Collections.synchronizedMap(new RecentLists());
@@ -31,7 +35,11 @@ public final class ManifestCache {
 
   /** {@link ManifestListCheck} needs the history. */
   public ManifestCache(Storage storage, Supplier<History> history) {
-    this.storage = storage;
+    this(new ReadAhead(storage), history);
+  }
+
+  public ManifestCache(ReadAhead reads, Supplier<History> history) {
+    this.reads = reads;
     this.history = history;
   }
 
@@ -53,13 +61,46 @@ public final class ManifestCache {
         : all;
   }
 
+  /** Only the wanted ones. A manifest that would fill the cache is never in memory as a whole. */
+  public List<ManifestEntry> liveEntries(
+      Manifest manifest, Layout layout, Predicate<ContentFile> wanted) {
+    Predicate<ManifestEntry> kept = entry -> !entry.file().isMarker() && wanted.test(entry.file());
+    Manifest.Counts counts = manifest.counts();
+    return counts != null
+            && counts.liveFiles() > MAX_CACHED_FILES
+            && !entries.asMap().containsKey(manifest)
+        ? ManifestReader.read(reads, manifest, layout, entry -> isLive(entry) && kept.test(entry))
+        : liveEntriesWithMarkers(manifest, layout).stream().filter(kept).toList();
+  }
+
   /** A snapshot's live delete files or, with {@code deletes} false, its data files. */
   public List<ManifestEntry> liveEntries(
       @Nullable StoredSnapshot snapshot, Layout layout, boolean deletes) {
-    return manifestsOf(snapshot).stream()
-        .filter(manifest -> manifest.holdsDeletes() == deletes)
+    return fetching(
+            manifestsOf(snapshot).stream()
+                .filter(manifest -> manifest.holdsDeletes() == deletes)
+                .toList())
         .flatMap(manifest -> liveEntries(manifest, layout).stream())
         .toList();
+  }
+
+  /** The same manifests. While the stream's consumer reads one, the next ones are fetched. */
+  public Stream<Manifest> fetching(List<Manifest> manifests) {
+    return fetching(manifests, manifest -> true);
+  }
+
+  /** The same, for a consumer that reads only some. */
+  public Stream<Manifest> fetching(List<Manifest> manifests, Predicate<Manifest> isRead) {
+    if (manifests.size() < 2 || !reads.isRemote(manifests.get(0).location())) {
+      return manifests.stream();
+    }
+    ReadAhead.Series series =
+        reads.series(
+            manifests.stream()
+                .filter(manifest -> isRead.test(manifest) && !entries.asMap().containsKey(manifest))
+                .map(manifest -> reads.whole(manifest.location(), manifest.length()))
+                .toList());
+    return manifests.stream().peek(manifest -> series.reach(manifest.location()));
   }
 
   public List<ManifestEntry> liveEntriesWithMarkers(Manifest manifest, Layout layout) {
@@ -75,8 +116,8 @@ public final class ManifestCache {
     if (cached != null) {
       return cached;
     }
-    List<Manifest> manifests = ManifestLists.read(storage, snapshot);
-    new ManifestListCheck(storage, history.get()).checkComplete(snapshot, manifests);
+    List<Manifest> manifests = ManifestLists.read(reads, snapshot);
+    new ManifestListCheck(reads, history.get()).checkComplete(snapshot, manifests);
     return manifests;
   }
 
@@ -88,22 +129,25 @@ public final class ManifestCache {
 
   /** Includes the entries of removed files, and adds nothing to the cache. */
   public List<ManifestEntry> readAllEntries(Manifest manifest, Layout layout) {
-    return ManifestReader.read(storage, manifest, layout);
+    return ManifestReader.read(reads, manifest, layout, entry -> true);
   }
 
   /** The delete files that a snapshot removed. Its parent may have expired. */
   public List<ManifestEntry> readRemovedDeletes(StoredSnapshot snapshot, Layout layout) {
     return readAllManifests(snapshot).stream()
         .filter(manifest -> manifest.holdsDeletes() && manifest.addedSnapshotId() == snapshot.id())
-        .flatMap(manifest -> ManifestReader.read(storage, manifest, layout).stream())
-        .filter(entry -> entry.status() == ManifestEntry.Status.DELETED)
+        .flatMap(
+            manifest ->
+                ManifestReader.read(reads, manifest, layout, entry -> !isLive(entry)).stream())
         .toList();
   }
 
   private List<ManifestEntry> read(Manifest manifest, Layout layout) {
-    return ManifestReader.read(storage, manifest, layout).stream()
-        .filter(entry -> entry.status() != ManifestEntry.Status.DELETED)
-        .toList();
+    return ManifestReader.read(reads, manifest, layout, ManifestCache::isLive);
+  }
+
+  private static boolean isLive(ManifestEntry entry) {
+    return entry.status() != ManifestEntry.Status.DELETED;
   }
 
   /** Saves the next commit from reading back what this one wrote. */

@@ -4,7 +4,7 @@ import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
-import dev.thaw.io.Storage;
+import dev.thaw.internal.storage.ReadAhead;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * stays in all later snapshots. A list with fewer files than the totals is therefore taken as whole
  * if it differs from its parent's list by just what the commit added and removed.
  */
-record ManifestListCheck(Storage storage, History history) {
+record ManifestListCheck(ReadAhead reads, History history) {
   /** Data files or delete files, with their keys in a summary. */
   private record Kind(String word, String removedKey, List<String> rowKeys) {
     static final Kind DATA = new Kind("data", "deleted-data-files", List.of("total-records"));
@@ -108,9 +108,7 @@ record ManifestListCheck(Storage storage, History history) {
   /** Null if the snapshot has expired or is damaged itself. */
   private @Nullable Listed read(@Nullable StoredSnapshot snapshot, Kind kind) {
     try {
-      return snapshot == null
-          ? null
-          : listed(snapshot, ManifestLists.read(storage, snapshot), kind);
+      return snapshot == null ? null : listed(snapshot, ManifestLists.read(reads, snapshot), kind);
     } catch (MissingFileException | CorruptFileException e) {
       return null;
     }
@@ -143,7 +141,7 @@ record ManifestListCheck(Storage storage, History history) {
     long[] rows = new long[files.length];
     AvroFiles.parse(
         manifest.location(),
-        ManifestReader.bytesOf(storage, manifest),
+        ManifestReader.bytesOf(reads, manifest),
         entry -> {
           int status = (int) entry.number(FieldIds.STATUS);
           rows[status] += entry.record(FieldIds.DATA_FILE).number(FieldIds.RECORD_COUNT);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.internal.snapshot.metadata.FormatVersions;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.storage.ReadAhead;
 import dev.thaw.io.Storage;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,17 +25,17 @@ public final class ManifestLists {
 
   private ManifestLists() {}
 
-  static List<Manifest> read(Storage storage, StoredSnapshot snapshot) {
+  static List<Manifest> read(ReadAhead reads, StoredSnapshot snapshot) {
     String location = snapshot.manifestList();
     if (snapshot.isEncrypted()) {
       throw FormatVersions.encrypted("snapshot " + snapshot.id());
     } else if (location == null) {
       return snapshot.embeddedManifests().stream()
-          .map(manifest -> describe(storage, manifest, snapshot))
+          .map(manifest -> describe(reads.storage(), manifest, snapshot))
           .toList();
     }
     return AvroFiles.parse(
-            location, storage.readAll(location), record -> manifest(record, snapshot))
+            location, reads.readAll(location, 0), record -> manifest(record, snapshot))
         .records();
   }
 

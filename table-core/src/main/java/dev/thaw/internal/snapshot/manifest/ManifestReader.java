@@ -5,45 +5,50 @@ import dev.thaw.internal.data.value.Bytes;
 import dev.thaw.internal.format.avro.AvroReader;
 import dev.thaw.internal.snapshot.metadata.FormatVersions;
 import dev.thaw.internal.snapshot.metadata.Layout;
-import dev.thaw.io.Storage;
+import dev.thaw.internal.storage.ReadAhead;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.FixedType;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Function;
+import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the entries of one manifest, of any format version, and fills in what they inherit. */
 final class ManifestReader {
-  private final Storage storage;
+  private final ReadAhead reads;
   private final Manifest manifest;
   private final PartitionSpec spec;
   private @Nullable Long nextRowId;
 
-  private ManifestReader(Storage storage, Manifest manifest, PartitionSpec spec) {
-    this.storage = storage;
+  private ManifestReader(ReadAhead reads, Manifest manifest, PartitionSpec spec) {
+    this.reads = reads;
     this.manifest = manifest;
     this.spec = spec;
     this.nextRowId = manifest.firstRowId();
   }
 
-  static List<ManifestEntry> read(Storage storage, Manifest manifest, Layout layout) {
+  /** The entries that are not wanted are dropped one by one, so they take no memory. */
+  static List<ManifestEntry> read(
+      ReadAhead reads, Manifest manifest, Layout layout, Predicate<ManifestEntry> wanted) {
     if (manifest.keyMetadata() != null) {
       throw FormatVersions.encrypted("manifest " + manifest.location());
     }
     PartitionSpec spec = layout.spec(manifest.specId());
-    byte[] bytes = bytesOf(storage, manifest);
+    byte[] bytes = bytesOf(reads, manifest);
     if (spec.fields().stream().anyMatch(field -> layout.typeOf(field) instanceof FixedType)) {
       List<ManifestEntry> prefixed =
-          new ManifestReader(storage, manifest, spec).withPrefixedFixed(bytes);
+          new ManifestReader(reads, manifest, spec).withPrefixedFixed(bytes);
       if (prefixed != null) {
-        return prefixed;
+        return prefixed.stream().filter(wanted).toList();
       }
     }
-    List<ManifestEntry> entries =
+    ManifestReader reader = new ManifestReader(reads, manifest, spec);
+    List<Optional<ManifestEntry>> entries =
         AvroFiles.parse(
-                manifest.location(), bytes, new ManifestReader(storage, manifest, spec)::entry)
+                manifest.location(),
+                bytes,
+                record -> Optional.of(reader.entry(record)).filter(wanted))
             .records();
     Manifest.Counts counts = manifest.counts();
     if (counts != null && entries.size() < counts.liveFiles() + counts.deletedFiles()) {
@@ -51,7 +56,7 @@ final class ManifestReader {
           manifest.location(),
           "it has " + entries.size() + " entries, fewer than its manifest list says");
     }
-    return entries;
+    return entries.stream().flatMap(Optional::stream).toList();
   }
 
   /**
@@ -59,8 +64,8 @@ final class ManifestReader {
    * that. The length is compared only if there are no counts, since tools that rewrite paths leave
    * it stale.
    */
-  static byte[] bytesOf(Storage storage, Manifest manifest) {
-    byte[] bytes = storage.readAll(manifest.location());
+  static byte[] bytesOf(ReadAhead reads, Manifest manifest) {
+    byte[] bytes = reads.readAll(manifest.location(), manifest.length());
     if (manifest.counts() == null && bytes.length < manifest.length()) {
       throw new CorruptFileException(
           manifest.location(),
@@ -119,7 +124,7 @@ final class ManifestReader {
     long recordCount = file.number(FieldIds.RECORD_COUNT);
     if (recordCount == -1 && format.equals("AVRO") && status != ManifestEntry.Status.DELETED) {
       // Old imports of Avro files did not count their rows.
-      recordCount = AvroReader.countRows(storage.open(location));
+      recordCount = AvroReader.countRows(reads.open(location, 0));
     }
     Long firstRowId = file.findNumber(FieldIds.FILE_FIRST_ROW_ID);
     if (firstRowId == null && nextRowId != null && status != ManifestEntry.Status.DELETED) {
@@ -150,13 +155,12 @@ final class ManifestReader {
   }
 
   private static FileMetrics metrics(AvroRecord file) {
-    Function<Object, Bytes> bytes = value -> Bytes.copyOf((ByteBuffer) value);
     return new FileMetrics(
-        file.map(FieldIds.COLUMN_SIZES, Long.class::cast),
-        file.map(FieldIds.VALUE_COUNTS, Long.class::cast),
-        file.map(FieldIds.NULL_COUNTS, Long.class::cast),
-        file.map(FieldIds.NAN_COUNTS, Long.class::cast),
-        file.map(FieldIds.LOWER_BOUNDS, bytes),
-        file.map(FieldIds.UPPER_BOUNDS, bytes));
+        file.map(FieldIds.COLUMN_SIZES, Long.class),
+        file.map(FieldIds.VALUE_COUNTS, Long.class),
+        file.map(FieldIds.NULL_COUNTS, Long.class),
+        file.map(FieldIds.NAN_COUNTS, Long.class),
+        file.map(FieldIds.LOWER_BOUNDS, Bytes.class),
+        file.map(FieldIds.UPPER_BOUNDS, Bytes.class));
   }
 }

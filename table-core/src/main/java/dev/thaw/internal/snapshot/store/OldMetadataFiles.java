@@ -6,6 +6,7 @@ import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
+import dev.thaw.internal.storage.Request;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.Storage;
 import java.time.Duration;
@@ -14,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -54,8 +56,24 @@ public final class OldMetadataFiles {
         .reduce(numberOf(version.file()), Math::min);
   }
 
-  /** Never fails, since the commit has happened. */
-  void afterCommit(MetadataStore.Version base, MetadataStore.Version committed) {
+  /** Never fails, since the commit has happened. Returns null if it could not be started. */
+  @Nullable Request<?> startAfterCommit(
+      MetadataStore.Version base, MetadataStore.Version committed) {
+    try {
+      return Request.start(
+          storage,
+          committed.file(),
+          () -> {
+            afterCommit(base, committed);
+            return committed.file();
+          });
+    } catch (RuntimeException e) {
+      LOG.warn("Cannot remove the old metadata files beside {}", committed.file(), e);
+      return null;
+    }
+  }
+
+  private void afterCommit(MetadataStore.Version base, MetadataStore.Version committed) {
     try {
       if (isAskedFor(committed)) {
         Set<TableMetadata.PreviousFile> kept = new HashSet<>(committed.metadata().previousFiles());

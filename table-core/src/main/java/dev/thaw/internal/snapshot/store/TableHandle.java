@@ -1,12 +1,16 @@
 package dev.thaw.internal.snapshot.store;
 
+import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.NotFoundException;
+import dev.thaw.error.StorageException;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.manifest.ManifestCache;
 import dev.thaw.internal.snapshot.metadata.FormatVersions;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.storage.MovedStorage;
+import dev.thaw.internal.storage.ReadAhead;
+import dev.thaw.internal.storage.Request;
 import dev.thaw.io.Storage;
 import java.time.InstantSource;
 import java.util.function.Supplier;
@@ -18,10 +22,12 @@ public final class TableHandle {
   private final MetadataStore store;
   private final Storage storage;
   private final OtherTables otherTables;
+  private final ReadAhead reads;
   private final ManifestCache manifests;
   private final OldMetadataFiles oldMetadataFiles;
   private volatile MetadataStore.Version version;
   private volatile InstantSource clock = InstantSource.system();
+  private volatile @Nullable Request<?> removal;
 
   public TableHandle(
       String name,
@@ -33,7 +39,8 @@ public final class TableHandle {
     this.name = name;
     this.store = store;
     this.storage = storage;
-    this.manifests = new ManifestCache(storage, () -> metadata().history());
+    this.reads = new ReadAhead(storage);
+    this.manifests = new ManifestCache(reads, () -> metadata().history());
     this.oldMetadataFiles = new OldMetadataFiles(storage, otherTables);
     this.version = version;
   }
@@ -67,6 +74,11 @@ public final class TableHandle {
 
   public Storage storage() {
     return storage;
+  }
+
+  /** For the files that never change: manifests, data files and delete files. */
+  public ReadAhead reads() {
+    return reads;
   }
 
   public OtherTables otherTables() {
@@ -118,7 +130,10 @@ public final class TableHandle {
         });
   }
 
-  /** See {@link MetadataStore#swap}. Returns whether it happened. */
+  /**
+   * See {@link MetadataStore#swap}. Returns whether it happened. On remote storage, the removal of
+   * old metadata files may still be running.
+   */
   public synchronized boolean swap(MetadataStore.Version base, TableMetadata next) {
     checkNotMoved();
     MetadataStore.Version swapped =
@@ -126,10 +141,23 @@ public final class TableHandle {
     if (swapped != null) {
       version = swapped;
       if (store.writesMetadataFiles()) {
-        oldMetadataFiles.afterCommit(base, swapped);
+        awaitRemoval();
+        removal = oldMetadataFiles.startAfterCommit(base, swapped);
       }
     }
     return swapped != null;
+  }
+
+  /** Waits for what the last {@link #swap} left running, unless interrupted. It never fails. */
+  public void awaitRemoval() {
+    Request<?> running = removal;
+    try {
+      if (running != null) {
+        running.await();
+      }
+    } catch (StorageException interrupted) {
+      // The commit has happened, and the thread stays interrupted.
+    }
   }
 
   /** Fails unless Thaw can write rows to a table with this metadata. */
@@ -172,7 +200,7 @@ public final class TableHandle {
     try {
       return work.get();
     } catch (ThawException e) {
-      throw e.inTable(name);
+      throw failed(e);
     }
   }
 
@@ -181,7 +209,15 @@ public final class TableHandle {
     try {
       work.run();
     } catch (ThawException e) {
-      throw e.inTable(name);
+      throw failed(e);
     }
+  }
+
+  private ThawException failed(ThawException e) {
+    if (e instanceof CorruptFileException) {
+      // The next read must see the file if it has been restored.
+      reads.forget();
+    }
+    return e.inTable(name);
   }
 }

@@ -9,6 +9,7 @@ import dev.thaw.internal.data.value.JavaScalars;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Partition;
 import dev.thaw.internal.storage.UnusedFiles;
+import dev.thaw.internal.storage.Uploads;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionField;
 import dev.thaw.partition.PartitionSpec;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** Names the files of one flush and tracks them, so that they can be deleted if the flush fails. */
@@ -34,7 +36,7 @@ public final class NewFiles {
   // File systems limit a name to 255 bytes. No reader depends on the folder names.
   private static final int MAX_FOLDER_PART = 100;
 
-  private final Storage storage;
+  private final Uploads uploads;
   private final String dataFolder;
   private final UUID writer;
   private final String tag;
@@ -42,7 +44,7 @@ public final class NewFiles {
   private int count;
 
   public NewFiles(Storage storage, WritePlan plan) {
-    this.storage = storage;
+    this.uploads = storage instanceof Uploads shared ? shared : new Uploads(storage);
     this.dataFolder = plan.dataFolder();
     this.writer = OwnedIds.next(plan.tableUuid());
     String given = plan.properties().values().getOrDefault(TAG, "");
@@ -55,7 +57,12 @@ public final class NewFiles {
   }
 
   Storage storage() {
-    return storage;
+    return uploads;
+  }
+
+  /** Runs work that finishes files, and uploads them side by side. See {@link Uploads#together}. */
+  public <T> T together(Supplier<T> work) {
+    return uploads.together(work);
   }
 
   /** A new location in a folder from {@link #folderOf}. Names sort in order of creation. */
@@ -74,7 +81,7 @@ public final class NewFiles {
   }
 
   public void delete(List<String> unused) {
-    UnusedFiles.delete(storage, unused);
+    UnusedFiles.delete(uploads.settled(), unused);
     locations.removeAll(Set.copyOf(unused));
   }
 
@@ -84,7 +91,7 @@ public final class NewFiles {
   }
 
   public void deleteAll() {
-    UnusedFiles.delete(storage, locations);
+    UnusedFiles.delete(uploads.settled(), locations);
     locations.clear();
   }
 

@@ -94,6 +94,10 @@ public final class PartitionedWriter implements AutoCloseable {
   }
 
   public List<ContentFile> finish() {
+    return files.together(this::finishAll);
+  }
+
+  private List<ContentFile> finishAll() {
     List<ContentFile> written = new ArrayList<>();
     finishOpen(written);
     List<Partition> partitions = List.copyOf(deferredIds.keySet());

@@ -39,7 +39,8 @@ public final class PositionDeleteWriter {
       NewFiles created) {
     List<FileRows> contents = deletions.stream().map(Deletion::data).toList();
     if (formatVersion < 3) {
-      return new FileChanges(asDeleteFiles(contents, properties, created), List.of(), Map.of());
+      return new FileChanges(
+          writeExactly(contents, formatVersion, properties, created), List.of(), Map.of());
     }
     // A data file has at most one vector, which must include all its earlier position deletes.
     PositionDeletes earlier = new PositionDeletes(files);
@@ -64,7 +65,7 @@ public final class PositionDeleteWriter {
       List<FileRows> contents, int formatVersion, TableProperties properties, NewFiles created) {
     return formatVersion >= 3
         ? asVectors(contents, created)
-        : asDeleteFiles(contents, properties, created);
+        : created.together(() -> asDeleteFiles(contents, properties, created));
   }
 
   private static List<ContentFile> asDeleteFiles(

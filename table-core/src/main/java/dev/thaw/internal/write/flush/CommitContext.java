@@ -85,6 +85,7 @@ public final class CommitContext implements AutoCloseable {
   public void close() {
     try (IndexedTable open = indexed) {
       indexed = null;
+      table.awaitRemoval();
     }
   }
 }

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 
 /** Writes the final row or the deletion of each key of a flush, in key order. */
 final class UpsertFiles implements AutoCloseable {
+  private final NewFiles files;
   private final StructType columns;
   private final StructType keyColumns;
   private final boolean byPosition;
@@ -36,6 +37,7 @@ final class UpsertFiles implements AutoCloseable {
   UpsertFiles(
       NewFiles files, WritePlan plan, SliceRange slices, boolean byPosition, Workspace workspace) {
     Schema schema = plan.schema();
+    this.files = files;
     this.columns = schema.struct();
     this.keyColumns = Projections.only(columns, schema.keyIds());
     this.byPosition = byPosition;
@@ -84,7 +86,8 @@ final class UpsertFiles implements AutoCloseable {
 
   /** The data files, and then the files of keys. */
   List<ContentFile> finish() {
-    return Stream.concat(rows.finish().stream(), keys.finish().stream()).toList();
+    return files.together(
+        () -> Stream.concat(rows.finish().stream(), keys.finish().stream()).toList());
   }
 
   @Override

@@ -85,9 +85,10 @@ public final class WriteCommit implements MetadataChange {
 
   @Override
   public TableMetadata applyTo(TableMetadata base) {
-    if (producer.findIn(base) != null) {
-      return base;
-    }
+    return producer.findIn(base) != null ? base : producer.uploads().together(() -> attempt(base));
+  }
+
+  private TableMetadata attempt(TableMetadata base) {
     table.checkSameTable(written.tableUuid(), base);
     SchemaCompatibility.check(written.schema(), base.schema());
     StoredSnapshot parent = destination.parentIn(base);
@@ -135,7 +136,7 @@ public final class WriteCommit implements MetadataChange {
           .forEach((file, matches) -> rows.merge(file, matches, (a, b) -> RoaringBitmap.or(a, b)));
     }
     WritePlan plan = WritePlan.of(table, base, context.overrides);
-    NewFiles created = new NewFiles(table.storage(), plan);
+    NewFiles created = new NewFiles(producer.uploads(), plan);
     try {
       FileChanges changes =
           new AddedPositions(head, context.positionsFor(head), base.formatVersion(), plan, created)
@@ -150,6 +151,8 @@ public final class WriteCommit implements MetadataChange {
 
   private @Nullable WrittenFiles rewriteIfNeeded(
       WrittenFiles flush, @Nullable FileChanges positions, TableMetadata base, AddedColumns added) {
+    // The trial reads this attempt's position deletes.
+    producer.uploads().settled();
     SnapshotProducer trial = new SnapshotProducer(table, destination);
     try {
       PlacedFiles placed = place(flush, positions != null, base);

@@ -306,25 +306,19 @@ class BloomFilterTest {
     byte[] bytes = Files.readAllBytes(file);
     List<Integer> fetched = new ArrayList<>();
     RemoteFile.Source source =
-        new RemoteFile.Source() {
-          @Override
-          public void fetch(long position, byte[] target, int offset, int length) {
-            fetched.add(length);
-            System.arraycopy(bytes, (int) position, target, offset, length);
-          }
-
-          @Override
-          public void close() {}
+        (position, target, offset, length) -> {
+          fetched.add(length);
+          System.arraycopy(bytes, (int) position, target, offset, length);
         };
+    byte[] tail = Arrays.copyOfRange(bytes, bytes.length - RemoteFile.TAIL_BYTES, bytes.length);
 
-    kept(new RemoteFile("f", bytes.length, source, new byte[0]), WIDER, ABSENT);
-    assertThat(fetched)
-        .containsExactly(RemoteFile.TAIL_BYTES, firstChunk(file).getBloom_filter_length());
+    kept(new RemoteFile("f", bytes.length, () -> source, tail), WIDER, ABSENT);
+    assertThat(fetched).containsExactly(firstChunk(file).getBloom_filter_length());
     fetched.clear();
     kept(
-        new RemoteFile("f", bytes.length, source, new byte[0]),
+        new RemoteFile("f", bytes.length, () -> source, tail),
         WIDER,
         ABSENT.or(Filter.isNull("w")));
-    assertThat(fetched).containsExactly(RemoteFile.TAIL_BYTES);
+    assertThat(fetched).isEmpty();
   }
 }

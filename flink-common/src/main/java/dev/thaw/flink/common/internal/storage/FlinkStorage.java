@@ -8,7 +8,7 @@ import dev.thaw.error.ThawException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.base.retry.Retries;
-import dev.thaw.internal.storage.RemoteFile;
+import dev.thaw.internal.storage.Request;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
@@ -21,6 +21,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
@@ -47,6 +48,11 @@ public final class FlinkStorage implements Storage {
 
   @Override
   public InputFile open(String location) {
+    return open(location, 0);
+  }
+
+  @Override
+  public InputFile open(String location, long likelyLength) {
     if (Locations.isLocal(location)) {
       return LOCAL.open(location);
     }
@@ -55,12 +61,16 @@ public final class FlinkStorage implements Storage {
         location,
         (files, path) -> {
           try {
-            long length = files.getFileStatus(path).getLen();
-            return new RemoteFile(location, length, new FlinkFileSource(files, path), new byte[0]);
+            return FlinkFileSource.open(location, path, likelyLength);
           } catch (FileNotFoundException | NoSuchFileException e) {
             throw new MissingFileException(location, e);
           }
         });
+  }
+
+  @Override
+  public @Nullable ExecutorService executorFor(String location) {
+    return Locations.isLocal(location) ? null : Request.sharedThreads();
   }
 
   @Override
@@ -102,8 +112,11 @@ public final class FlinkStorage implements Storage {
         "write",
         location,
         (files, path) -> {
+          if (SinglePut.tryWrite(files, literal(path, location), content)) {
+            return true;
+          }
           // Overwrite only a file that an earlier attempt has left.
-          try (OutputStream out = FlinkUpload.create(files, literal(path, location), begun.get())) {
+          try (OutputStream out = FlinkUpload.create(files, path, begun.get())) {
             begun.set(true);
             out.write(content);
           }

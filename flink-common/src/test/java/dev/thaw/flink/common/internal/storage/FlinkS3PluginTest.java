@@ -20,10 +20,10 @@ class FlinkS3PluginTest extends S3Contract {
     S3Plugin.unload();
   }
 
-  /** Begin, part, complete, and the plugin's removal of folder markers. */
+  /** The plugin also removes folder markers. */
   @Override
   protected Map<String, Long> requestsToWrite() {
-    return Map.of("POST", 3L, "PUT", 1L);
+    return Map.of("POST", 1L, "PUT", 1L);
   }
 
   @Override

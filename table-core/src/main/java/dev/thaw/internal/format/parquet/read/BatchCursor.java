@@ -8,7 +8,6 @@ import dev.thaw.internal.format.AbsentColumns;
 import dev.thaw.internal.format.parquet.encoding.MalformedException;
 import dev.thaw.io.InputFile;
 import dev.thaw.schema.StructType;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +52,11 @@ final class BatchCursor implements Cursor<Batch> {
       FieldMatcher projection = new FieldMatcher(file.location(), footer.schema(), absent, type);
       members = projection.members();
       columns = projection.columns();
+      // Before the first batch is asked for, so that a cursor can be opened to fetch ahead.
+      footer.rowGroups().stream()
+          .filter(group -> rows.intersects((long) group.firstRow(), (long) group.endRow()))
+          .findFirst()
+          .ifPresent(this::expectChunksOf);
     } catch (RuntimeException e) {
       throw MalformedException.explain(file, e);
     }
@@ -128,16 +132,17 @@ final class BatchCursor implements Cursor<Batch> {
       group = groups.next();
     }
     groupEnd = group.endRow();
-    List<InputFile.Range> chunks = new ArrayList<>();
-    for (ColumnReader column : columns) {
-      chunks.add(PageSource.rangeOf(group.chunk(column.column())));
-    }
-    file.expect(chunks);
+    expectChunksOf(group);
     for (ColumnReader column : columns) {
       int readAhead =
           Math.max(MIN_READ_AHEAD, Math.min(MAX_READ_AHEAD, READ_AHEAD_IN_ALL / columns.size()));
       column.start(new PageSource(file, group, column.column(), rows, readAhead));
     }
+  }
+
+  private void expectChunksOf(StoredRowGroup group) {
+    file.expect(
+        columns.stream().map(column -> PageSource.rangeOf(group.chunk(column.column()))).toList());
   }
 
   @Override

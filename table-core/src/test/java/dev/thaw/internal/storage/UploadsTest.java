@@ -1,0 +1,88 @@
+package dev.thaw.internal.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.thaw.error.StorageException;
+import dev.thaw.testing.CountingStore;
+import dev.thaw.testing.SameThread;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Random;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class UploadsTest {
+  private final CountingStore store = new CountingStore();
+  private final Uploads uploads = new Uploads(store);
+
+  @BeforeEach
+  void uploadAsLateAsPossible() {
+    store.runOn(SameThread.LATE);
+  }
+
+  private boolean write(int files, int length) {
+    for (int i = 0; i < files; i++) {
+      uploads.write("f" + i, new byte[length]);
+    }
+    return true;
+  }
+
+  @Test
+  void holdsALimitedNumberOfFilesAndBytes() {
+    uploads.together(() -> write(100, 1) && assertWritten(100 - Request.AT_ONCE));
+    assertWritten(100);
+    store.locations().forEach(store::delete);
+
+    uploads.together(() -> write(10, 4 << 20) && assertWritten(6));
+  }
+
+  private boolean assertWritten(int files) {
+    assertThat(store.locations()).hasSize(files);
+    return true;
+  }
+
+  @Test
+  void showsItsOwnFilesAndLeavesWaitingToTheOutermostCall() {
+    uploads.together(
+        () -> {
+          uploads.together(() -> write(2, 1));
+          assertWritten(0);
+          return assertThat(uploads.status("f1")).isNotNull();
+        });
+  }
+
+  @Test
+  void reportsAFailureThatAWriterIgnored() {
+    store.fail(request -> request.equals("PUT f0"));
+
+    assertThatThrownBy(() -> uploads.together(() -> catchThrowable(() -> write(100, 1))))
+        .isInstanceOf(StorageException.class)
+        .hasMessageContaining("f0");
+  }
+
+  @Test
+  void anInterruptEndsTheWait() {
+    Thread.currentThread().interrupt();
+    Throwable failure = catchThrowable(() -> uploads.together(() -> write(3, 1)));
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(failure).hasMessageContaining("cancelled");
+    assertWritten(0);
+  }
+
+  @Test
+  void streamsALargeFile() throws IOException {
+    byte[] content = new byte[5 << 20];
+    new Random(1).nextBytes(content);
+
+    try (OutputStream out = uploads.create("large")) {
+      for (int offset = 0; offset < content.length; offset += 1 << 20) {
+        out.write(content, offset, 1 << 20);
+      }
+    }
+
+    assertThat(store.readAll("large")).isEqualTo(content);
+  }
+}

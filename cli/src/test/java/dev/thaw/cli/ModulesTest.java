@@ -66,7 +66,7 @@ class ModulesTest {
    */
   private static final String WAYS_INTO_CORE =
       """
-      A table: TableAccess TableHandle; TableMetadata TableProperties History StoredSnapshot
+      A table: TableAccess TableHandle; TableMetadata TableProperties History StoredSnapshot Recall
       Options: Option OptionReader; TableProperty CatalogOptions S3Option Secrets ParsedTime
       Catalogs: CatalogType
       Storage: RemoteFile Request; Locations Retries

@@ -17,6 +17,7 @@ import dev.thaw.schema.Types;
 import dev.thaw.table.Table;
 import dev.thaw.table.TableWriter;
 import dev.thaw.testing.Judge;
+import dev.thaw.testing.TestClock;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -26,6 +27,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -205,6 +207,19 @@ class TableCommandsTest {
             east.replace("+08:00", " +0800"))) {
       assertThat(cli.run("diff", "t", first, ref, "--format", "json").lines()).as(ref).isEmpty();
     }
+  }
+
+  @Test
+  void refIsATimeOrSnapshotThatOnlyTheArchiveHas() {
+    String time = table.snapshot(Long.parseLong(first)).timestamp().toString();
+    List<String> rows = cli.run("scan", "t", "--at", time).lines();
+    List<String> changes = cli.run("diff", "t", first, "main").lines();
+    table.alter().setProperty("history.expire.auto.max-snapshots", "1").commit();
+    TestClock.of(table).advance(Duration.ofHours(2));
+    assertThat(table.cleanup().applyRetention().snapshots()).isEqualTo(1);
+
+    assertThat(cli.run("scan", "t", "--at", time).lines()).isEqualTo(rows);
+    assertThat(cli.run("diff", "t", first, "main").lines()).isEqualTo(changes);
   }
 
   @Test

@@ -87,13 +87,15 @@ public final class Changes {
 
   /** The changes, oldest commit first. Close the stream unless it is read to its end. */
   public Stream<CommittedChange> stream() {
+    ReadRequest past = read.recalling(range.recall());
     Iterator<ChangeStep> steps =
-        read.table().explained(() -> range.steps(read.metadata())).iterator();
+        past.table().explained(() -> range.steps(past.metadata())).iterator();
     // Not flatMap, since an iterator over that would hold a whole commit in memory.
-    return ReadRequest.stream(Cursor.concat(() -> steps.hasNext() ? open(steps.next()) : null));
+    return ReadRequest.stream(
+        Cursor.concat(() -> steps.hasNext() ? open(past, steps.next()) : null));
   }
 
-  private Cursor<Stream<CommittedChange>> open(ChangeStep step) {
+  private static Cursor<Stream<CommittedChange>> open(ReadRequest read, ChangeStep step) {
     long snapshotId = Objects.requireNonNullElse(step.toId(), -1L);
     return read.between(step.fromId(), step.toId())
         .open()

@@ -3,6 +3,7 @@ package dev.thaw.table;
 import dev.thaw.internal.operation.stream.ChangeRange;
 import dev.thaw.internal.read.inspect.InspectedVersion;
 import dev.thaw.internal.read.inspect.MetadataTable;
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -16,21 +17,25 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Inspection {
   private final TableHandle table;
+  private final Recall recall;
   private final Function<History, @Nullable StoredSnapshot> snapshot;
 
-  Inspection(TableHandle table, Function<History, @Nullable StoredSnapshot> snapshot) {
+  Inspection(
+      TableHandle table, Recall recall, Function<History, @Nullable StoredSnapshot> snapshot) {
     this.table = table;
+    this.recall = recall;
     this.snapshot = snapshot;
   }
 
   /** Makes {@link #files}, {@link #manifests} and {@link #partitions} describe this snapshot. */
   public Inspection at(long snapshotId) {
-    return new Inspection(table, history -> history.snapshot(snapshotId));
+    return new Inspection(
+        table, Recall.ofSnapshots(snapshotId), history -> history.snapshot(snapshotId));
   }
 
   /** As {@link #at(long)}, by tag or branch. */
   public Inspection at(String ref) {
-    return new Inspection(table, history -> history.ref(ref));
+    return new Inspection(table, Recall.NOTHING, history -> history.ref(ref));
   }
 
   /** Every retained snapshot, oldest first. */
@@ -74,7 +79,9 @@ public final class Inspection {
   }
 
   private MetadataRows list(MetadataTable kind) {
+    table.refresh();
+    TableHandle past = recall.in(table);
     return table.explained(
-        () -> new MetadataRows(table, kind.of(InspectedVersion.latest(table, snapshot))));
+        () -> new MetadataRows(past, kind.of(InspectedVersion.of(past, snapshot))));
   }
 }

@@ -8,6 +8,7 @@ import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
@@ -55,6 +56,13 @@ record ReadRequest(
   ReadRequest key(String... names) {
     List<Integer> ids = table.explained(() -> Query.keyIdsOf(schema, List.of(names)));
     return new ReadRequest(table, metadata, schema, from, to, columns, filter, ids);
+  }
+
+  /** With what it needs from the archive. */
+  ReadRequest recalling(Recall recall) {
+    TableHandle past = recall.in(table);
+    return new ReadRequest(
+        past, recall.addTo(table, metadata), schema, from, to, columns, filter, keyIds);
   }
 
   ReadRequest between(@Nullable Long fromId, @Nullable Long toId) {

@@ -1,9 +1,11 @@
 package dev.thaw.table;
 
 import dev.thaw.error.CommitConflictException;
+import dev.thaw.internal.operation.refs.ArchivedRollback;
 import dev.thaw.internal.operation.refs.CherryPick;
 import dev.thaw.internal.operation.refs.RefChange;
 import dev.thaw.internal.operation.refs.RefNames;
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -55,9 +57,17 @@ public final class Refs {
     return drop(name, true);
   }
 
-  /** Makes any retained snapshot the current one, ancestor or not. The schema stays as it is. */
+  /**
+   * Makes any retained snapshot the current one, ancestor or not. The schema stays as it is. An
+   * archived snapshot comes back under a new id.
+   */
   public Move rollBackTo(long snapshotId) {
-    return move(History.MAIN, history -> history.snapshot(snapshotId));
+    RefChange.Outcome restored =
+        handle.<RefChange.@Nullable Outcome>explained(
+            () -> ArchivedRollback.commit(handle, snapshotId));
+    return restored != null
+        ? moved(History.MAIN, restored)
+        : move(History.MAIN, history -> history.snapshot(snapshotId));
   }
 
   /** Makes the snapshot of a tag or branch the current one. */
@@ -76,9 +86,11 @@ public final class Refs {
    * @param orEarlier if that snapshot has expired, whether to use the newest retained one before it
    */
   public Move rollBackTo(ZonedDateTime time, boolean orEarlier) {
-    return move(
-        History.MAIN,
-        history -> history.asOf(time.toInstant().toEpochMilli(), orEarlier, time.getZone()));
+    long millis = time.toInstant().toEpochMilli();
+    History past = Recall.ofTimes(millis).addTo(handle, handle.refresh()).history();
+    return past.recalled().containsKey(millis)
+        ? rollBackTo(past.asOf(millis).id())
+        : move(History.MAIN, history -> history.asOf(millis, orEarlier, time.getZone()));
   }
 
   /**
@@ -145,11 +157,15 @@ public final class Refs {
   }
 
   private Move move(String branch, Function<History, StoredSnapshot> target) {
-    RefChange.Outcome outcome =
+    return moved(
+        branch,
         RefChange.commit(
             handle,
             branch,
-            (base, existing) -> StoredRef.branchAt(existing, target.apply(base.history()).id()));
+            (base, existing) -> StoredRef.branchAt(existing, target.apply(base.history()).id())));
+  }
+
+  private static Move moved(String branch, RefChange.Outcome outcome) {
     StoredRef before = outcome.before();
     return new Move(
         before == null ? null : before.snapshotId(),

@@ -27,7 +27,10 @@ public final class SnapshotExpiry {
     this.expirer = expirer;
   }
 
-  /** Expires the snapshots that were committed before a time, with their hourly tags. */
+  /**
+   * Expires the snapshots that were committed before a time, with their hourly tags, and the
+   * archive up to the next full hour.
+   */
   public SnapshotExpiry olderThan(Instant time) {
     olderThanMillis = time.toEpochMilli();
     return this;

@@ -1,5 +1,6 @@
 package dev.thaw.table;
 
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -65,20 +66,20 @@ public final class Table {
 
   /** The snapshot of a tag or branch. */
   public Snapshot snapshot(String ref) {
-    return find(history -> history.ref(ref));
+    return find(Recall.NOTHING, history -> history.ref(ref));
   }
 
   public Snapshot snapshot(long id) {
-    return find(history -> history.snapshot(id));
+    return find(Recall.ofSnapshots(id), history -> history.snapshot(id));
   }
 
   /** The snapshot that was current at a time. */
   public Snapshot snapshotAsOf(Instant time) {
-    return find(history -> history.asOf(time.toEpochMilli()));
+    return find(Recall.ofTimes(time.toEpochMilli()), history -> history.asOf(time.toEpochMilli()));
   }
 
-  private Snapshot find(Function<History, StoredSnapshot> lookUp) {
-    History history = handle.refresh().history();
+  private Snapshot find(Recall recall, Function<History, StoredSnapshot> lookUp) {
+    History history = recall.addTo(handle, handle.refresh()).history();
     return Snapshot.of(handle.explained(() -> lookUp.apply(history)), history);
   }
 
@@ -91,10 +92,12 @@ public final class Table {
 
   /** The rows of a snapshot, with the schema that it was written with. */
   public Scan newScan(long snapshotId) {
-    TableMetadata metadata = handle.refresh();
+    handle.refresh();
+    TableHandle past = Recall.ofSnapshots(snapshotId).in(handle);
+    TableMetadata metadata = past.metadata();
     StoredSnapshot snapshot = handle.explained(() -> metadata.history().snapshot(snapshotId));
     return new Scan(
-        new ReadRequest(handle, metadata, metadata.layout().schemaOf(snapshot), null, snapshot));
+        new ReadRequest(past, metadata, metadata.layout().schemaOf(snapshot), null, snapshot));
   }
 
   /** The rows of a tag, with its snapshot's schema, or of a branch, with the current one. */
@@ -104,15 +107,17 @@ public final class Table {
     return new Scan(new ReadRequest(handle, metadata, metadata.schemaOfRef(ref), null, snapshot));
   }
 
-  /** The net changes from one retained snapshot to any other, with the current schema. */
+  /** The net changes from one snapshot to any other, with the current schema. */
   public Diff newDiff(long fromSnapshotId, long toSnapshotId) {
-    TableMetadata metadata = handle.refresh();
+    handle.refresh();
+    TableHandle past = Recall.ofSnapshots(fromSnapshotId, toSnapshotId).in(handle);
+    TableMetadata metadata = past.metadata();
     History history = metadata.history();
     return handle.explained(
         () ->
             new Diff(
                 new ReadRequest(
-                    handle,
+                    past,
                     metadata,
                     metadata.schema(),
                     history.snapshot(fromSnapshotId),
@@ -140,7 +145,7 @@ public final class Table {
 
   /** The metadata tables. */
   public Inspection inspect() {
-    return new Inspection(handle, History::current);
+    return new Inspection(handle, Recall.NOTHING, History::current);
   }
 
   /** Begins a change of the schema or partitioning. */

@@ -11,6 +11,8 @@ import dev.thaw.error.ThawException;
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.option.Option;
+import dev.thaw.internal.base.option.TableProperty;
+import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.operation.ingest.Flush;
@@ -35,10 +37,12 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -178,6 +182,32 @@ abstract class CatalogContract {
         .hasMessageContaining("[t]");
     assertThatThrownBy(() -> catalog.dropTable(sibling("none")))
         .isInstanceOf(NotFoundException.class);
+  }
+
+  @Test
+  void archivesRollsBackFromTheArchiveAndDropsIt() {
+    table.updateProperties(
+        Map.of(TableProperty.MAX_SNAPSHOTS.key(), "1", TableProperty.MIN_SNAPSHOT_AGE.key(), "0"),
+        Set.of());
+    Warehouse.insert(table, A);
+    long second = Warehouse.insert(table, B);
+    Instant then = table.snapshot(second).timestamp();
+    table.compaction().newRewrite().option("rewrite-all", "true").commit();
+    Warehouse.insert(table, C);
+    // A REST server logs by its own clock, so only the expiry's may be ahead.
+    TableAccess.handle(rival).useClock(() -> Instant.now().plusSeconds(5));
+    rival.cleanup().applyRetention();
+
+    assertThat(judged(name).snapshot(second)).isNull();
+    assertThat(table.snapshotAsOf(then).id()).isEqualTo(second);
+    assertThat(table.newScan(second).rows()).containsExactlyInAnyOrder(A, B);
+    table.refs().rollBackTo(then);
+    assertRows(name, A, B);
+
+    Path archive = Locations.toPath(table.location()).resolve("_history");
+    assertThat(archive).isNotEmptyDirectory();
+    catalog.dropTable(name);
+    assertThat(!Files.exists(archive) || Warehouse.files(archive).isEmpty()).isTrue();
   }
 
   @Test

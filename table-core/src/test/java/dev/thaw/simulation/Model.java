@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.operation.ingest.SinkCommit;
+import dev.thaw.internal.operation.refs.ArchivedRollback;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestCache;
@@ -22,7 +23,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
 /**
@@ -67,6 +70,7 @@ final class Model {
   private final Map<Long, Contents> contentsBySnapshot = new HashMap<>();
   private final Map<Long, Set<String>> filesBySnapshot = new HashMap<>();
   private final Map<Long, Set<String>> equalityDeletes = new HashMap<>();
+  private final NavigableMap<Long, Long> currentSince = new TreeMap<>();
   private String file;
   private TableMetadata metadata;
 
@@ -107,6 +111,11 @@ final class Model {
     return contentsBySnapshot.get(snapshotId);
   }
 
+  /** The id of each snapshot that has been current, by the time from which it was. */
+  NavigableMap<Long, Long> currentSince() {
+    return currentSince;
+  }
+
   /** Whether the table has had these rows at some time since a version. */
   boolean hasHeld(List<Row> rows, int since) {
     return states.subList(since, states.size()).stream()
@@ -128,7 +137,11 @@ final class Model {
       states.add(intent == null ? contents() : intent.land(contents()));
       boolean isNew = contentsBySnapshot.put(after.id(), contents()) == null;
       filesBySnapshot.put(after.id(), filesOf(after));
-      if (isNew && metadata.properties().deletesByPosition()) {
+      List<History.LogEntry> log = metadata.history().log();
+      currentSince.put(log.get(log.size() - 1).timestampMillis(), after.id());
+      if (isNew
+          && after.summary(ArchivedRollback.RESTORED) == null
+          && metadata.properties().deletesByPosition()) {
         checkNoEqualityDeletes(before, after);
       }
       world.scheduler().signal();

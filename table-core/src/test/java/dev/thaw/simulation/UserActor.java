@@ -134,7 +134,10 @@ record UserActor(World world, boolean undoes) {
   private Statement rollback() {
     History history = world.model().metadata().history();
     List<StoredSnapshot> line = history.ancestry(history.current());
-    long id = world.anyOf(line.subList(0, Math.min(undoes ? 3 : 4, line.size()))).id();
+    long id =
+        world.random().nextInt(4) == 0
+            ? world.anyOf(List.copyOf(world.model().currentSince().values()))
+            : world.anyOf(line.subList(0, Math.min(undoes ? 3 : 4, line.size()))).id();
     return new Statement(
         "roll back to " + id,
         before -> world.model().contentsOf(id),

@@ -17,6 +17,7 @@ import dev.thaw.testing.TestClock;
 import dev.thaw.testing.Warehouse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -77,7 +78,7 @@ class RetentionModelTest {
       clock.advance(Duration.ofMinutes(random.nextInt(10) == 0 ? 150 : 5 + 5 * random.nextInt(4)));
       List<Snapshot> snapshots = table.snapshots();
       long any = snapshots.get(random.nextInt(snapshots.size())).id();
-      switch (random.nextInt(12)) {
+      switch (random.nextInt(14)) {
         case 0 ->
             RefChange.commit(TableAccess.handle(table), "main", (base, main) -> main.movedTo(any));
         case 1 -> table.refs().newTag("tag" + random.nextInt(2)).at(any).createOrReplace();
@@ -85,6 +86,8 @@ class RetentionModelTest {
         case 3 -> write(table.newStagedWriter("audit" + step), random);
         case 4 -> cleanup.rewriteManifests();
         case 5 -> deleteWhere(table, Filter.less("id", (long) random.nextInt(12)));
+        case 6 -> table.compaction().newRewrite().option("rewrite-all", "true").commit();
+        case 7 -> rollBackToAnyTime(random);
         default -> write(table.newWriter(), random);
       }
       noteCurrent();
@@ -111,6 +114,14 @@ class RetentionModelTest {
     }
   }
 
+  private void rollBackToAnyTime(Random random) {
+    long now = clock.millis();
+    long time = random.nextLong(Math.max(currentSince.firstKey(), now - KEPT.toMillis()), now);
+    table.refs().rollBackTo(Instant.ofEpochMilli(time));
+    assertThat(Judge.rows(table))
+        .containsExactlyInAnyOrderElementsOf(rowsOf.get(currentSince.floorEntry(time).getValue()));
+  }
+
   private void noteCurrent() {
     long id = table.currentSnapshot().orElseThrow().id();
     currentSince.put(clock.millis(), id);
@@ -128,13 +139,16 @@ class RetentionModelTest {
     for (long hour = now - now % 3_600_000; hour >= oldest; hour -= 3_600_000) {
       assertThat(history.asOf(hour).id()).isEqualTo(currentSince.floorEntry(hour).getValue());
     }
-    long recent = Math.max(oldest, now - 600_000);
-    assertThat(history.asOf(recent).id()).isEqualTo(currentSince.floorEntry(recent).getValue());
-    for (int i = 0; i < 20; i++) {
-      long time = random.nextLong(currentSince.firstKey(), now + 1);
+    for (int i = 0; i < 6; i++) {
+      long time = i == 0 ? oldest : random.nextLong(currentSince.firstKey(), now + 1);
       try {
-        assertThat(history.asOf(time).id()).isEqualTo(currentSince.floorEntry(time).getValue());
+        long id = table.snapshotAsOf(Instant.ofEpochMilli(time)).id();
+        assertThat(id).isEqualTo(currentSince.floorEntry(time).getValue());
+        if (i < 2) {
+          assertThat(table.newScan(id).rows()).containsExactlyInAnyOrderElementsOf(rowsOf.get(id));
+        }
       } catch (NotFoundException e) {
+        assertThat(time).as(e.getMessage()).isLessThan(oldest);
         assertThat(e).hasMessageMatching(".*(nearest kept|oldest time available).*");
       }
     }
@@ -145,6 +159,9 @@ class RetentionModelTest {
     for (Snapshot snapshot : table.snapshots()) {
       assertThat(table.newScan(snapshot.id()).rows())
           .containsExactlyInAnyOrderElementsOf(rowsOf.get(snapshot.id()));
+    }
+    for (long id : currentSince.tailMap(clock.millis() - KEPT.toMillis()).values()) {
+      assertThat(table.newScan(id).rows()).containsExactlyInAnyOrderElementsOf(rowsOf.get(id));
     }
     org.apache.iceberg.Table judged = Judge.load(table);
     currentSince.forEach(

@@ -39,6 +39,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The expiry that a table's properties ask for, and time travel across the gaps that it leaves. */
 class RetentionTest {
+  private static final String NO_ARCHIVE = "history.expire.auto.archive-age-ms";
+
   @TempDir Path folder;
 
   private Table table;
@@ -144,8 +146,8 @@ class RetentionTest {
   }
 
   @Test
-  void travelsExactlyToFullHoursAndRefusesTimesInGaps() {
-    create("history.expire.auto.max-snapshots", "4");
+  void withoutTheArchiveTravelsExactlyToFullHoursAndRefusesTimesInGaps() {
+    create("history.expire.auto.max-snapshots", "4", NO_ARCHIVE, "0");
     commitEvery(Duration.ofMinutes(20), 18);
     History history = TableAccess.handle(table).refresh().history();
 
@@ -178,7 +180,7 @@ class RetentionTest {
 
   @Test
   void hourlyTagsLastSevenDaysFromTheirHourForEveryEngine() {
-    create("history.expire.auto.max-snapshots", "1");
+    create("history.expire.auto.max-snapshots", "1", NO_ARCHIVE, "0");
     commitEvery(Duration.ofHours(50), 7);
 
     Instant weekAgo = clock.instant().minus(Duration.ofDays(7));
@@ -295,7 +297,9 @@ class RetentionTest {
         };
     table =
         Warehouse.reopen(
-            newTable(folder, KEYLESS, "", "history.expire.auto.max-snapshots", "40"), counting);
+            newTable(
+                folder, KEYLESS, "", "history.expire.auto.max-snapshots", "40", NO_ARCHIVE, "0"),
+            counting);
     clock = TestClock.of(table);
     Cleanup cleanup = table.cleanup();
     for (long i = 0; i < 45; i++) {

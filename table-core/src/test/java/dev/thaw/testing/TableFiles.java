@@ -2,7 +2,10 @@ package dev.thaw.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.snapshot.archive.Archive;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.table.Table;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -19,7 +22,7 @@ import org.apache.iceberg.ReachableFileUtil;
 public final class TableFiles {
   private TableFiles() {}
 
-  /** Everything that a retained snapshot reaches. */
+  /** Everything that a retained snapshot reaches, and the packs of the archive. */
   public static Set<Path> needed(Table table) {
     org.apache.iceberg.Table judged = Judge.load(table);
     Set<String> files = new HashSet<>(ReachableFileUtil.statisticsFilesLocations(judged));
@@ -38,6 +41,8 @@ public final class TableFiles {
         }
       }
     }
+    TableHandle handle = TableAccess.handle(table);
+    files.addAll(new Archive(handle.storage(), handle.refresh()).files());
     return files.stream().map(Locations::toPath).collect(Collectors.toCollection(TreeSet::new));
   }
 

@@ -19,10 +19,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.util.CloseableIterator;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Times in the part of history of which expiry has left only the hourly tags. */
+/**
+ * Times in the part of history of which expiry has left the hourly tags, and perhaps an archive.
+ */
 class HistoryGapsTest extends SqlTestBase {
   // Its full hours are not those of UTC.
   private static final ZoneId ZONE = ZoneId.of("Asia/Kolkata");
@@ -30,8 +31,7 @@ class HistoryGapsTest extends SqlTestBase {
   private Instant start = Instant.EPOCH;
 
   /** The row holds the minute of its commit. Those of 40, 110 and 160 are kept. */
-  @BeforeEach
-  void commitForHoursAndExpire() {
+  private void commitForHoursAndExpire(boolean archive) {
     batchSession();
     tables.getConfig().setLocalTimeZone(ZONE);
     run("CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, n INT)");
@@ -41,6 +41,9 @@ class HistoryGapsTest extends SqlTestBase {
     for (int minute : List.of(20, 40, 80, 110, 140, 160)) {
       clock.advance(Duration.between(clock.instant(), at(minute)));
       Warehouse.insert(table, Row.of(1, minute));
+    }
+    if (!archive) {
+      table.alter().setProperty(TableProperty.ARCHIVE_AGE.key(), "0").commit();
     }
     table.updateProperties(
         Map.of(TableProperty.MAX_SNAPSHOTS.key(), "1", TableProperty.MIN_SNAPSHOT_AGE.key(), "0"),
@@ -74,6 +77,7 @@ class HistoryGapsTest extends SqlTestBase {
 
   @Test
   void aReadIsExactOnTheHourAndElsewhereTakesTheSnapshotBeforeOnlyIfAsked() {
+    commitForHoursAndExpire(false);
     String hinted = "SELECT * FROM t /*+ OPTIONS('as-of-timestamp'='" + local(90) + "'%s) */";
 
     assertThat(
@@ -101,7 +105,44 @@ class HistoryGapsTest extends SqlTestBase {
   }
 
   @Test
+  void theArchiveAnswersEveryKindOfRead() throws Exception {
+    commitForHoursAndExpire(true);
+    long id = table("t").snapshotAsOf(at(150)).id();
+    assertThat(
+            query(
+                String.join(
+                    " UNION ALL ",
+                    asOf(30),
+                    "SELECT * FROM t /*+ OPTIONS('as-of-timestamp'='" + local(90) + "') */",
+                    "SELECT * FROM `t$snapshot_id_" + id + "`",
+                    "SELECT 0, CAST(MAX(record_count) AS INT) FROM `t$files` /*+ OPTIONS("
+                        + ("'as-of-timestamp'='" + local(30) + "') */"),
+                    "SELECT 2, n FROM `t$changes` /*+ OPTIONS('start-snapshot-timestamp'='"
+                        + (local(80) + "', 'end-snapshot-timestamp'='" + local(90) + "') */"))))
+        .containsExactlyInAnyOrder(
+            "+I[1, 20]", "+I[1, 80]", "+I[1, 140]", "+I[0, 1]", "+I[2, 40]", "+I[2, 80]");
+    assertRefused(asOf(10)).contains("oldest time available is " + shown(20));
+
+    session(SharedCluster.configuration());
+    tables.getConfig().setLocalTimeZone(ZONE);
+    tables.getConfig().set("execution.checkpointing.interval", "50 ms");
+    String follow =
+        "SELECT * FROM t /*+ OPTIONS('streaming'='true', 'monitor-interval'='20 ms',"
+            + " 'start-snapshot-timestamp'='%s') */";
+    try (CloseableIterator<org.apache.flink.types.Row> stream =
+        tables.executeSql(follow.formatted(local(150))).collect()) {
+      assertThat(Stream.generate(stream::next).limit(2).map(Object::toString))
+          .containsExactly("-U[1, 140]", "+U[1, 160]");
+      run("CALL sys.rollback_to_timestamp('t', TIMESTAMP '" + local(90) + "')");
+      assertThat(judged("t")).containsExactly(Row.of(1, 80));
+      assertThat(Stream.generate(stream::next).limit(2).map(Object::toString))
+          .containsExactly("-U[1, 160]", "+U[1, 80]");
+    }
+  }
+
+  @Test
   void aRangeOfChangesCrossesAGapInOneStep() {
+    commitForHoursAndExpire(false);
     String range =
         "SELECT n, _change_type FROM `t$changes` /*+ OPTIONS('start-snapshot-timestamp'='%s',"
             + " 'end-snapshot-timestamp'='%s'%s) */";
@@ -116,6 +157,7 @@ class HistoryGapsTest extends SqlTestBase {
 
   @Test
   void aRollbackCrossesAGapAndAStreamFollowsIt() throws Exception {
+    commitForHoursAndExpire(false);
     session(SharedCluster.configuration());
     tables.getConfig().setLocalTimeZone(ZONE);
     tables.getConfig().set("execution.checkpointing.interval", "50 ms");

@@ -14,6 +14,7 @@ import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.base.time.ParsedTime;
 import dev.thaw.internal.operation.stream.ChangeFollower.Start;
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.io.Storage;
 import dev.thaw.io.StorageProvider;
@@ -117,7 +118,7 @@ abstract class TableCommand implements Callable<Integer> {
     boolean isNumber = text.matches("-?\\d+") && new BigInteger(text).bitLength() < Long.SIZE;
     boolean isName = history.head(text) != null;
     if (isNumber && (!isName || history.find(Long.parseLong(text)) != null)) {
-      return new Start(history.snapshot(Long.parseLong(text)).id(), null, null);
+      return new Start(table.snapshot(Long.parseLong(text)).id(), null, null);
     } else if (isName) {
       return new Start(history.ref(text).id(), text, null);
     }
@@ -135,8 +136,10 @@ abstract class TableCommand implements Callable<Integer> {
               + refs);
     }
     ZonedDateTime time = parsed.atZone(ZoneId.systemDefault());
+    long millis = time.toInstant().toEpochMilli();
     try {
-      return new Start(history.asOf(time.toInstant().toEpochMilli()).id(), null, time.toInstant());
+      History past = Recall.ofTimes(millis).in(TableAccess.handle(table)).metadata().history();
+      return new Start(past.asOf(millis).id(), null, time.toInstant());
     } catch (NotFoundException e) {
       throw new NotFoundException(
           "'%s' was read as a timestamp in the zone %s. %s"

@@ -233,6 +233,10 @@ public final class TableProperty {
       flag("history.expire.auto.hourly-tags")
           .byDefault(true)
           .describedAs("Tags keep the snapshot of each full hour.");
+  public static final Option<Long> ARCHIVE_AGE =
+      number("history.expire.auto.archive-age-ms", 0)
+          .byDefault(Long.MAX_VALUE, "As long as hourly tags")
+          .describedAs("How long the archive keeps the times between those hours. 0 turns it off.");
 
   public static final Option<Boolean> GC_ENABLED =
       flag("gc.enabled").byDefault(true).describedAs("If `false`, nothing expires or is deleted.");

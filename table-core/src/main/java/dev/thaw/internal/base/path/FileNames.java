@@ -22,6 +22,13 @@ public final class FileNames {
     return Locations.name(location).substring(0, UUID_LENGTH);
   }
 
+  /** A new name that says the same about a file's content as its old one. */
+  public static String ofCopy(UUID id, String name) {
+    return isOurs(name)
+        ? id + name.substring(UUID_LENGTH)
+        : id + "-copy" + name.substring(Math.max(0, name.lastIndexOf('.')));
+  }
+
   public static boolean isOurs(String name) {
     return OURS.matcher(name).matches();
   }

@@ -20,7 +20,7 @@ import java.util.Set;
 /**
  * The rule by which a table expires snapshots on its own. The newest, up to a count, stay for the
  * maximum age, and all others for the minimum age. The snapshot that was current at each full hour
- * stays for the maximum age too.
+ * stays for the maximum age too, and the times between them go to the archive.
  *
  * <p>Age counts from when a snapshot was superseded, not from its commit. A reader may just have
  * begun on the old snapshot of a table that was idle.
@@ -58,10 +58,15 @@ final class AutomaticExpiry implements Expirer.Rule {
     if (properties.get(TableProperty.HOURLY_TAGS)) {
       hours.putAll(hoursLeavingLog(history, retained.logCut(), oldest));
       hours
-          .tailMap(oldest, true)
+          .tailMap(Math.min(oldest, ArchiveHorizon.firstHourNeeded(base, nowMillis)), true)
           .forEach((hour, id) -> keepHour(retained, history, hour, id, maxAge));
     }
     return retained;
+  }
+
+  @Override
+  public boolean archives() {
+    return true;
   }
 
   /** The newest snapshots of each branch, of the log, and of the table as a whole. */
@@ -101,23 +106,12 @@ final class AutomaticExpiry implements Expirer.Rule {
   /** The snapshot id of each full hour that the first {@code cut} entries of the log cover. */
   private static Map<Long, Long> hoursLeavingLog(History history, int cut, long oldest) {
     Map<Long, Long> hours = new HashMap<>();
-    List<History.LogEntry> log = history.log();
-    // Backwards, as in time travel: where clocks were skewed, the later entry wins.
-    long until = Long.MAX_VALUE;
-    for (int i = log.size() - 1; i >= 0; i--) {
-      History.LogEntry entry = log.get(i);
-      if (i < cut
-          && until != Long.MAX_VALUE
-          && history.find(entry.snapshotId()) != null
-          && !history.lacksLogEntriesAfter(i)) {
-        long from = Math.max(oldest, entry.timestampMillis());
-        for (long hour = from + Math.floorMod(-from, HourlyTags.HOUR_MILLIS);
-            hour < until;
-            hour += HourlyTags.HOUR_MILLIS) {
-          hours.put(hour, entry.snapshotId());
-        }
+    for (LogInterval interval : LogInterval.ofFirst(history, cut, oldest)) {
+      for (long hour = HourlyTags.ceiling(interval.fromMillis());
+          interval.certain() && hour < interval.untilMillis();
+          hour += HourlyTags.HOUR_MILLIS) {
+        hours.put(hour, interval.snapshot().id());
       }
-      until = Math.min(until, entry.timestampMillis());
     }
     return hours;
   }

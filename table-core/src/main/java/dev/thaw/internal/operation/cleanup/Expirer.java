@@ -1,18 +1,17 @@
 package dev.thaw.internal.operation.cleanup;
 
-import static dev.thaw.internal.operation.cleanup.ReferencedFiles.orNone;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.FileIdentities;
+import dev.thaw.internal.snapshot.archive.Archive;
+import dev.thaw.internal.snapshot.archive.ArchiveRoot;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.DroppedDeletes;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
-import dev.thaw.internal.snapshot.manifest.Manifest;
-import dev.thaw.internal.snapshot.manifest.ManifestCache;
-import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
+import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -24,9 +23,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -42,6 +43,16 @@ public final class Expirer {
   /** Decides what remains of a history. It is asked again on every attempt to commit. */
   public interface Rule {
     RetainedHistory applyTo(TableMetadata base, long nowMillis);
+
+    /** Whether what leaves the snapshot log goes to the archive. */
+    default boolean archives() {
+      return false;
+    }
+
+    /** The archive before this time goes, even where the table's properties would keep it. */
+    default long dropsArchiveBefore() {
+      return Long.MIN_VALUE;
+    }
   }
 
   /** The kinds of file that an expiry counts. */
@@ -65,6 +76,12 @@ public final class Expirer {
   /** How many snapshots expired, and how many files of each kind were deleted. */
   public record Result(int snapshots, Map<FileKind, Long> files) {
     public static final Result NOTHING = new Result(0, Map.of());
+
+    Result plus(Result other) {
+      Map<FileKind, Long> sum = new HashMap<>(files);
+      other.files.forEach((kind, count) -> sum.merge(kind, count, Long::sum));
+      return new Result(snapshots + other.snapshots, sum);
+    }
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(Expirer.class);
@@ -122,19 +139,57 @@ public final class Expirer {
   }
 
   private synchronized Result expire(Rule rule, boolean pruneLayout, Predicate<String> remove) {
-    MetadataStore.Version before = table.refreshVersion();
-    TableFolders.checkMayDelete(table, before);
-    DroppedDeletes.restore(table);
-    FileIdentities identities = new FileIdentities();
-    // A retained snapshot that cannot be read stops the expiry before it has changed anything.
-    TableMetadata planned = new ExpiryCommit(table, rule, false).applyTo(before.metadata());
-    if (planned.history().snapshots().size() < before.metadata().history().snapshots().size()) {
-      reachable.tryUpdate(planned, identities);
+    Result result = Result.NOTHING;
+    while (true) {
+      MetadataStore.Version before = table.refreshVersion();
+      TableFolders.checkMayDelete(table, before);
+      DroppedDeletes.restore(table);
+      FileIdentities identities = new FileIdentities();
+      ExpiryCommit plan = new ExpiryCommit(table, rule, false, null);
+      TableMetadata planned = plan.applyTo(before.metadata());
+      // A retained snapshot that cannot be read stops the expiry before it has changed anything.
+      if (!plan.snapshots.isEmpty()
+          && !reachable.tryUpdate(planned, identities)
+          && rule.archives()) {
+        continue;
+      }
+      ArchivedExpiry archived =
+          rule.archives()
+              ? ArchivedExpiry.prepare(table, reachable, before.metadata(), planned)
+              : null;
+      ExpiryCommit commit = new ExpiryCommit(table, rule, pruneLayout, archived);
+      CommitLoop.commit(table, commit);
+      commit.discardUnusedPacks();
+      Result round = removeFilesOf(commit, identities, remove);
+      result = result.plus(round);
+      if (!plan.leavesMore || round.snapshots() == 0) {
+        return result;
+      }
     }
+  }
 
-    ExpiryCommit commit = new ExpiryCommit(table, rule, pruneLayout);
-    CommitLoop.commit(table, commit);
-    if (commit.layoutBefore == null) {
+  /**
+   * Removes the archive before a time, rounded up to a full hour, and expires nothing. It also
+   * deletes the packs that a crash has left behind. Returns how many files it deleted, and fails if
+   * one cannot be.
+   */
+  public synchronized int dropArchive(long beforeMillis) {
+    TableFolders.checkMayDelete(table, table.refreshVersion());
+    long hour = HourlyTags.ceiling(beforeMillis);
+    TableMetadata after = CommitLoop.commit(table, base -> ArchiveRoot.cutAt(base, hour));
+    Set<String> needed = new HashSet<>();
+    aliases
+        .of(table.refreshVersion(), Set.of())
+        .forEach(alias -> needed.addAll(new Archive(table.storage(), alias.metadata()).files()));
+    List<String> unused =
+        unusedPacks(after, hour).stream().filter(pack -> !needed.contains(pack)).toList();
+    unused.forEach(pack -> UnusedFiles.deleteOrFail(table.storage(), pack));
+    return unused.size();
+  }
+
+  private Result removeFilesOf(
+      ExpiryCommit commit, FileIdentities identities, Predicate<String> remove) {
+    if (commit.layoutBefore == null && commit.freedUntilMillis == 0) {
       return Result.NOTHING;
     }
     MetadataStore.Version version = reachable.refresh(identities);
@@ -147,7 +202,7 @@ public final class Expirer {
       MetadataStore.Version before = table.refreshVersion();
       TableFolders.checkMayDelete(table, before);
       FileIdentities identities = new FileIdentities();
-      ExpiryCommit commit = new ExpiryCommit(table, rule, false);
+      ExpiryCommit commit = new ExpiryCommit(table, rule, false, null);
       TableMetadata planned = commit.applyTo(before.metadata());
       if (commit.layoutBefore == null) {
         return Result.NOTHING;
@@ -170,7 +225,9 @@ public final class Expirer {
     }
 
     Map<String, FileKind> candidates =
-        filesOf(commit.snapshots.values(), requireNonNull(commit.layoutBefore));
+        filesOf(
+            commit.snapshots.values(),
+            Objects.requireNonNullElse(commit.layoutBefore, after.layout()));
     commit.statistics.forEach(location -> candidates.put(location, FileKind.STATISTICS));
     TableFolders folders = new TableFolders(after, identities);
     Set<String> ofAliases =
@@ -185,7 +242,23 @@ public final class Expirer {
         deleted.merge(requireNonNull(candidates.get(location)), 1L, Long::sum);
       }
     }
+    if (commit.freedUntilMillis > 0) {
+      for (String pack : unusedPacks(after, commit.freedUntilMillis)) {
+        if (!ofAliases.contains(identities.of(pack)) && remove.test(pack)) {
+          LOG.debug("Table {} no longer needs {}", table.name(), pack);
+        }
+      }
+    }
     return new Result(commit.snapshots.size(), deleted);
+  }
+
+  /** Listing them, which is due once an hour, also finds those that a crash has left behind. */
+  private List<String> unusedPacks(TableMetadata metadata, long untilMillis) {
+    ArchiveRoot root = ArchiveRoot.in(metadata);
+    return Archive.storedBefore(
+        table.storage(),
+        metadata,
+        root == null ? untilMillis : Math.min(untilMillis, root.sinceMillis()));
   }
 
   /** The snapshots' files, except those in manifests that are still in use. */
@@ -195,23 +268,6 @@ public final class Expirer {
         e ->
             LOG.warn(
                 "Files of an expired snapshot of {} may stay: {}", table.name(), e.getMessage());
-    ManifestCache manifests = table.manifests();
-    Map<String, FileKind> files = new LinkedHashMap<>();
-    for (StoredSnapshot snapshot : expired) {
-      for (Manifest manifest : orNone(() -> manifests.readAllManifests(snapshot), warn)) {
-        if (!reachable.hasManifest(manifest.location())
-            && !files.containsKey(manifest.location())) {
-          orNone(() -> manifests.readLiveEntries(manifest, layout), warn)
-              .forEach(entry -> files.put(entry.file().location(), FileKind.of(entry.file())));
-          files.put(manifest.location(), FileKind.MANIFEST);
-        }
-      }
-      orNone(() -> DeletedKeyFiles.locationsIn(snapshot).toList(), warn)
-          .forEach(location -> files.put(location, FileKind.EQUALITY_DELETES));
-      if (snapshot.manifestList() != null) {
-        files.put(snapshot.manifestList(), FileKind.MANIFEST_LIST);
-      }
-    }
-    return files;
+    return SnapshotFiles.of(table.manifests(), expired, layout, reachable::hasManifest, warn);
   }
 }

@@ -6,6 +6,8 @@ import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.base.path.FileNames;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.operation.ingest.ProgressRecords;
+import dev.thaw.internal.snapshot.archive.Archive;
+import dev.thaw.internal.snapshot.archive.ArchiveRoot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.snapshot.store.FolderStore;
@@ -22,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,8 +61,7 @@ public record OrphanFiles(
     Map<String, FileStatus> old = new TreeMap<>();
     String folder = startingFolder(before.metadata(), identities, walk);
     OrphanOwnership ownership = new OrphanOwnership(table, identities, folder);
-    walk.visit(
-        folder,
+    BiConsumer<String, FileStatus> collect =
         (file, status) -> {
           ownership.notice(file);
           if (status.modified().isBefore(limit)
@@ -67,7 +69,12 @@ public record OrphanFiles(
               && !status.name().equals(FolderStore.HINT)) {
             old.put(file, status);
           }
-        });
+        };
+    walk.visit(folder, collect);
+    if (location == null) {
+      // The walk skips this folder, since it is hidden.
+      walk.visit(ArchiveRoot.folderOf(before.metadata()), collect);
+    }
 
     // Loaded after the listing, so that no file committed in between looks like an orphan.
     ReachableFiles reachable = new ReachableFiles(table);
@@ -78,6 +85,7 @@ public record OrphanFiles(
             file ->
                 logged.contains(file.getValue().name())
                     || reservesItsNumber(file.getValue(), version, now));
+    new Archive(table.storage(), version.metadata()).files().forEach(old::remove);
     SharedFolders.checkSoleOwner(table.storage(), version, logged);
     return ownership.ownAmong(reachable.unreachable(old.keySet(), identities), version);
   }

@@ -1,6 +1,7 @@
 package dev.thaw.internal.operation.cleanup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.MissingFileException;
 import dev.thaw.internal.base.path.FileIdentities;
@@ -72,8 +73,7 @@ final class ReachableFiles {
   boolean tryUpdate(TableMetadata metadata, FileIdentities identities) {
     Set<String> retained = new HashSet<>();
     for (StoredSnapshot snapshot : metadata.history().snapshots().values()) {
-      String key =
-          Objects.requireNonNullElseGet(snapshot.manifestList(), () -> "#" + snapshot.id());
+      String key = keyOf(snapshot);
       retained.add(key);
       try {
         lists.computeIfAbsent(key, unused -> read(snapshot, metadata.layout(), identities));
@@ -102,24 +102,44 @@ final class ReachableFiles {
 
   /** The locations that no retained snapshot uses under any equivalent path, each file once. */
   List<String> unreachable(Collection<String> locations, FileIdentities identities) {
+    Set<String> seen = new HashSet<>();
+    Node others = new Node(otherFiles.stream(), List.of(), identities);
+    return outside(
+            List.of(lists.values(), manifests.values(), List.of(others)), locations, identities)
+        .filter(location -> seen.add(identities.of(location)))
+        .toList();
+  }
+
+  /** The locations that none of these retained snapshots uses. */
+  List<String> unusedBy(
+      List<StoredSnapshot> snapshots, Collection<String> locations, FileIdentities identities) {
+    List<Node> nodes = new ArrayList<>();
+    for (StoredSnapshot snapshot : snapshots) {
+      Node list = requireNonNull(lists.get(keyOf(snapshot)));
+      nodes.add(list);
+      nodes.addAll(list.manifests);
+      nodes.add(new Node(DeletedKeyFiles.locationsIn(snapshot), List.of(), identities));
+    }
+    return outside(List.of(nodes), locations, identities).toList();
+  }
+
+  private static Stream<String> outside(
+      List<Collection<Node>> all, Collection<String> locations, FileIdentities identities) {
     LongSet dead = new LongOpenHashSet();
     locations.forEach(location -> hashesOf(location, identities).forEach(dead::add));
-    for (Collection<Node> nodes :
-        List.of(
-            lists.values(),
-            manifests.values(),
-            List.of(new Node(otherFiles.stream(), List.of(), identities)))) {
+    for (Collection<Node> nodes : all) {
       for (Node node : nodes) {
         for (long hash : node.hashes) {
           dead.remove(hash);
         }
       }
     }
-    Set<String> seen = new HashSet<>();
     return locations.stream()
-        .filter(location -> hashesOf(location, identities).allMatch(dead::contains))
-        .filter(location -> seen.add(identities.of(location)))
-        .toList();
+        .filter(location -> hashesOf(location, identities).allMatch(dead::contains));
+  }
+
+  private static String keyOf(StoredSnapshot snapshot) {
+    return Objects.requireNonNullElseGet(snapshot.manifestList(), () -> "#" + snapshot.id());
   }
 
   private Node read(StoredSnapshot snapshot, Layout layout, FileIdentities identities) {

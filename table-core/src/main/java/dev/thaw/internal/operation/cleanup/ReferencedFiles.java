@@ -4,6 +4,7 @@ import dev.thaw.error.MissingFileException;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.snapshot.archive.Archive;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestCache;
 import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
@@ -64,6 +65,7 @@ final class ReferencedFiles {
     }
     table.layout().statisticsFiles().forEach(action);
     orNone(() -> DeletedKeyFiles.locationsIn(table).toList(), onUnreadable).forEach(action);
+    orNone(() -> new Archive(storage, table).files(), onUnreadable).forEach(action);
     table.previousFiles().forEach(file -> action.accept(file.location()));
     action.accept(version.file());
   }

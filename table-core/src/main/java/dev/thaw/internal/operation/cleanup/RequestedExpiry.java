@@ -52,9 +52,20 @@ public record RequestedExpiry(
     return retained;
   }
 
+  @Override
+  public long dropsArchiveBefore() {
+    return olderThanMillis == null ? Long.MIN_VALUE : olderThanMillis;
+  }
+
   /** Thaw makes the hourly tags, so they do not protect a snapshot that the user asks to expire. */
   private Map<String, StoredRef> remainingRefs(TableMetadata base, long nowMillis) {
     Map<String, StoredRef> refs = RetainedHistory.liveRefs(base, nowMillis);
+    HourlyTags.in(base.history().refs())
+        .tailMap(ArchiveHorizon.firstHourNeeded(base, nowMillis))
+        .keySet()
+        .stream()
+        .map(HourlyTags::nameOf)
+        .forEach(name -> refs.put(name, base.history().refs().get(name)));
     HourlyTags.in(refs)
         .forEach(
             (hour, id) -> {

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The refs and snapshots of a history that an expiry keeps. */
 public final class RetainedHistory {
@@ -110,6 +111,18 @@ public final class RetainedHistory {
       cut--;
     }
     return cut;
+  }
+
+  /** Keeps all but the first of the log's snapshots that would expire. Returns whether any. */
+  boolean expireAtMost(int count) {
+    List<History.LogEntry> log = history.log();
+    List<Long> newestFirst =
+        IntStream.range(0, log.size())
+            .mapToObj(i -> log.get(log.size() - 1 - i).snapshotId())
+            .filter(id -> !has(id) && history.find(id) != null)
+            .distinct()
+            .toList();
+    return ids.addAll(newestFirst.subList(0, Math.max(0, newestFirst.size() - count)));
   }
 
   List<StoredSnapshot> expired() {

@@ -3,6 +3,7 @@ package dev.thaw.internal.operation.cleanup;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.commit.StagedWrites;
+import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -87,10 +88,18 @@ final class StagedChains {
 
   /**
    * Brings the {@link StagedWrites} up to date with other engines: drops the records of what they
-   * have published, and records what they staged if it now expires unpublished.
+   * have published, and records what they staged if it now expires unpublished. For the chains that
+   * still wait, it records what the expiring snapshots show.
    */
-  TableMetadata recordIn(TableMetadata table) {
-    TableMetadata result = table;
+  TableMetadata recordIn(TableMetadata table, long nowMillis) {
+    Map<String, StagedWrites.Watch> watches = new LinkedHashMap<>();
+    chains.forEach(
+        (wapId, chain) -> {
+          if (!published.containsKey(wapId) && retained.has(chain.get(0).id())) {
+            watches.put(wapId, watch(table, wapId, chain, nowMillis));
+          }
+        });
+    TableMetadata result = StagedWrites.withWatches(table, watches);
     for (Map.Entry<String, Set<String>> done : published.entrySet()) {
       if (done.getValue().contains(StagedWrites.lastOf(table, done.getKey()))) {
         result = StagedWrites.withLast(result, done.getKey(), null);
@@ -106,6 +115,35 @@ final class StagedChains {
       }
     }
     return result;
+  }
+
+  /** It advances only if every snapshot since the last expiry is still there to be seen. */
+  private StagedWrites.Watch watch(
+      TableMetadata table, String wapId, List<StoredSnapshot> chain, long nowMillis) {
+    StagedWrites.Watch earlier = StagedWrites.watchOf(table, wapId);
+    StoredSnapshot first = Collections.min(chain, StoredSnapshot.COMMIT_ORDER);
+    long seen =
+        Math.max(
+            earlier.sequence(),
+            Collections.max(chain, StoredSnapshot.COMMIT_ORDER).sequenceNumber());
+    boolean hasGap =
+        history.snapshots().values().stream()
+            // Publishing another chain removes all but its last snapshot.
+            .filter(snapshot -> snapshot.summary(CommitTarget.WAP_CONTINUED) == null)
+            .anyMatch(
+                snapshot ->
+                    snapshot.sequenceNumber() > seen + 1
+                        && snapshot.parentId() != null
+                        && history.parentOf(snapshot) == null);
+    String branch = CommitTarget.stagedFor(first);
+    boolean forgot =
+        history.ancestry(history.head(history.isBranch(branch) ? branch : History.MAIN)).stream()
+            .takeWhile(commit -> !first.isChildOf(commit))
+            .anyMatch(
+                commit -> DeletedKeyFiles.at(table, branch, commit, nowMillis).files().isEmpty());
+    return new StagedWrites.Watch(
+        hasGap ? earlier.sequence() : table.lastSequenceNumber(),
+        earlier.forgotDeletes() || forgot);
   }
 
   private void markPublished(String wapId, String snapshotId) {

@@ -1,5 +1,6 @@
 package dev.thaw.internal.operation.cleanup;
 
+import dev.thaw.internal.snapshot.archive.ArchiveRoot;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestCache;
 import dev.thaw.internal.snapshot.metadata.Layout;
@@ -13,6 +14,10 @@ final class UnusedLayouts {
   private UnusedLayouts() {}
 
   static TableMetadata remove(TableMetadata table, ManifestCache manifests) {
+    if (ArchiveRoot.in(table) != null) {
+      // Finding out which ones the archive needs would take reading all of it.
+      return table;
+    }
     Layout layout = table.layout();
     // The newest of each stays, so that its id is never given to another.
     Set<Integer> specIds = new HashSet<>();

@@ -31,7 +31,7 @@ public final class CherryPick implements MetadataChange {
   public record Outcome(long sourceId, StoredSnapshot snapshot, History history) {}
 
   private final TableHandle table;
-  private final Function<History, PickedCommits> choice;
+  private final Function<TableMetadata, PickedCommits> choice;
   private final List<BranchMerge> merges = new ArrayList<>();
   private final List<PickedCommits> forwardedInDoubt = new ArrayList<>();
   private @Nullable PickedCommits picked;
@@ -40,17 +40,17 @@ public final class CherryPick implements MetadataChange {
   private boolean forwarded;
   private @Nullable Outcome outcome;
 
-  private CherryPick(TableHandle table, Function<History, PickedCommits> choice) {
+  private CherryPick(TableHandle table, Function<TableMetadata, PickedCommits> choice) {
     this.table = table;
     this.choice = choice;
   }
 
   public static Outcome ofSnapshot(TableHandle table, long snapshotId) {
-    return new CherryPick(table, history -> PickedCommits.snapshot(history, snapshotId)).commit();
+    return new CherryPick(table, base -> PickedCommits.snapshot(base, snapshotId)).commit();
   }
 
   public static Outcome ofStaged(TableHandle table, String wapId) {
-    return new CherryPick(table, history -> PickedCommits.staged(history, wapId)).commit();
+    return new CherryPick(table, base -> PickedCommits.staged(base, wapId)).commit();
   }
 
   private Outcome commit() {
@@ -62,7 +62,7 @@ public final class CherryPick implements MetadataChange {
   @Override
   public TableMetadata applyTo(TableMetadata base) {
     if (!findOutcome(base)) {
-      PickedCommits applied = choice.apply(base.history());
+      PickedCommits applied = choice.apply(base);
       String wapId = applied.wapId();
       if (wapId != null) {
         StagedWrites.checkRetained(base, wapId);

@@ -1,9 +1,12 @@
 package dev.thaw.internal.operation.refs;
 
+import dev.thaw.error.CommitConflictException;
 import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.edit.CarriedEdits;
 import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.read.deletes.LiveFiles;
 import dev.thaw.internal.read.deletes.PositionIndex;
+import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.commit.FileChanges;
 import dev.thaw.internal.snapshot.commit.SnapshotProducer;
@@ -33,13 +36,15 @@ import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The merge for a table without a key: adds and removes the same files, unless the branch has
- * changed a data file from which the commits remove rows. It copies no rows.
+ * changed a data file from which the commits remove rows. It copies no rows. If the branch has
+ * replaced such a file, {@link CarriedEdits} looks for the rows in the new ones.
  */
 final class FileMerge implements CherryPick.BranchMerge {
   private final TableHandle table;
   private final PickedCommits picked;
   private final SnapshotProducer producer;
   private @Nullable NewFiles vectorFiles;
+  private @Nullable CarriedEdits carried;
 
   FileMerge(TableHandle table, PickedCommits picked) {
     this.table = table;
@@ -62,17 +67,53 @@ final class FileMerge implements CherryPick.BranchMerge {
         FileDelta.between(table.manifests(), base.layout(), parent, picked.headIn(history));
     if (!Collections.disjoint(ours.added().keySet(), theirs.added().keySet())) {
       throw picked.alreadyApplied();
-    } else if (ours.onlyAddsData() && picked.mayBeAppliedInGap(history)) {
+    } else if (ours.onlyAddsData() && picked.mayBeAppliedInGap(base)) {
       // After a compaction, no file shows that the rows are there.
       throw picked.conflict("later snapshots have expired, and one of them may have applied it");
     }
 
-    Set<String> touched =
-        ours.onlyAddsData() ? Set.of() : checkedTouchedFiles(base, parent, ours, theirs);
+    Set<String> touched = ours.onlyAddsData() ? Set.of() : touchedFiles(base, parent, ours, theirs);
+    if (carried != null
+        || (touched.stream().anyMatch(theirs.removed()::containsKey) && mayCarry(base))) {
+      return withoutEarlierCommits(
+          producer.apply(base, carriedChanges(base, parent, touched, theirs)));
+    }
+    checkLeftAlone(base, parent, touched, theirs);
     FileChanges changes = changes(parent, ours, touched);
     return withoutEarlierCommits(
         producer.apply(
             base, base.formatVersion() >= 3 ? withVectors(base, ours, changes) : changes));
+  }
+
+  /** Files that have moved would not show that the commits were applied before. */
+  private boolean mayCarry(TableMetadata base) {
+    return !picked.mayBeAppliedInGap(base)
+        && picked.commits().stream()
+            .noneMatch(
+                commit ->
+                    Differ.keepsRows(commit) || commit.summary(ArchivedRollback.RESTORED) != null);
+  }
+
+  private FileChanges carriedChanges(
+      TableMetadata base, @Nullable StoredSnapshot parent, Set<String> touched, FileDelta theirs) {
+    if (carried == null) {
+      carried =
+          new CarriedEdits(
+              table,
+              base,
+              picked.branch(),
+              parent,
+              picked.last(),
+              touched,
+              theirs.removed().keySet());
+    }
+    try {
+      return carried.at(base, picked.headIn(base.history()), picked.origin());
+    } catch (CommitConflictException e) {
+      CommitConflictException conflict = picked.conflict("both have removed or changed a row");
+      conflict.addSuppressed(e);
+      throw conflict;
+    }
   }
 
   /**
@@ -122,31 +163,39 @@ final class FileMerge implements CherryPick.BranchMerge {
     return file.content() == ContentFile.Content.POSITION_DELETES && !file.isDeletionVector();
   }
 
-  /**
-   * The data files that the commits remove or delete from, all of which the branch has left alone.
-   */
-  private Set<String> checkedTouchedFiles(
+  /** The data files that the commits remove or delete from. */
+  private Set<String> touchedFiles(
       TableMetadata base, @Nullable StoredSnapshot parent, FileDelta ours, FileDelta theirs) {
     if (anyEqualityDeletes(ours.added().values()) || anyEqualityDeletes(theirs.entries())) {
       throw picked.conflict(
           "one of the two deletes by value, which may also match the other's rows");
     }
     PositionIndex ourDeletes = new PositionIndex(ours.added().values());
+    return table.manifests().liveEntries(parent, base.layout(), false).stream()
+        .filter(
+            data ->
+                ours.removed().containsKey(data.file().location())
+                    || !ourDeletes.deletesOf(data).isEmpty())
+        .map(data -> data.file().location())
+        .collect(Collectors.toSet());
+  }
+
+  private void checkLeftAlone(
+      TableMetadata base, @Nullable StoredSnapshot parent, Set<String> touched, FileDelta theirs) {
+    if (touched.isEmpty()) {
+      return;
+    }
     PositionIndex theirNewDeletes = new PositionIndex(theirs.added().values());
     PositionIndex theirUndoneDeletes = new PositionIndex(theirs.removed().values());
-    Set<String> touched = new HashSet<>();
     for (ManifestEntry data : table.manifests().liveEntries(parent, base.layout(), false)) {
       String location = data.file().location();
-      if (ours.removed().containsKey(location) || !ourDeletes.deletesOf(data).isEmpty()) {
-        if (theirs.removed().containsKey(location)
-            || !theirNewDeletes.deletesOf(data).isEmpty()
-            || !theirUndoneDeletes.deletesOf(data).isEmpty()) {
-          throw picked.conflict("both have removed or rewritten rows of " + location);
-        }
-        touched.add(location);
+      if (touched.contains(location)
+          && (theirs.removed().containsKey(location)
+              || !theirNewDeletes.deletesOf(data).isEmpty()
+              || !theirUndoneDeletes.deletesOf(data).isEmpty())) {
+        throw picked.conflict("both have removed or rewritten rows of " + location);
       }
     }
-    return touched;
   }
 
   private static boolean anyEqualityDeletes(Collection<ManifestEntry> entries) {
@@ -212,11 +261,24 @@ final class FileMerge implements CherryPick.BranchMerge {
     if (vectorFiles != null) {
       vectorFiles.deleteAll();
     }
+    if (carried != null) {
+      carried.discardAttempt();
+    }
   }
 
   @Override
   public void keepAttempt() {
     producer.keepAttempt();
     vectorFiles = null;
+    if (carried != null) {
+      carried.keepAttempt();
+    }
+  }
+
+  @Override
+  public void abandon() {
+    if (carried != null) {
+      carried.abandon();
+    }
   }
 }

@@ -7,6 +7,7 @@ import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.commit.StagedWrites;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param commits oldest first, each the parent of the next
  */
 record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable String wapId) {
-  static PickedCommits snapshot(History history, long id) {
+  static PickedCommits snapshot(TableMetadata table, long id) {
+    History history = table.history();
     StoredSnapshot snapshot = history.snapshot(id);
     String wapId = snapshot.summary(CommitTarget.WAP_ID);
     if (wapId != null && StagedWrites.under(history, wapId).size() > 1) {
@@ -30,11 +32,12 @@ record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable Stri
               .formatted(id, wapId));
     }
     PickedCommits picked = new PickedCommits(List.of(snapshot), History.MAIN, wapId);
-    picked.checkNotApplied(history);
+    picked.checkNotApplied(table);
     return picked;
   }
 
-  static PickedCommits staged(History history, String wapId) {
+  static PickedCommits staged(TableMetadata table, String wapId) {
+    History history = table.history();
     List<StoredSnapshot> chain = StagedWrites.under(history, wapId);
     String branch = chain.isEmpty() ? History.MAIN : CommitTarget.stagedFor(chain.get(0));
     PickedCommits all = new PickedCommits(chain, branch, wapId);
@@ -52,7 +55,7 @@ record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable Stri
       throw all.alreadyApplied();
     }
     PickedCommits picked = new PickedCommits(rest, branch, wapId);
-    picked.checkNotApplied(history);
+    picked.checkNotApplied(table);
     picked.checkChain();
     return picked;
   }
@@ -130,7 +133,8 @@ record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable Stri
     return wapId == null ? "Snapshot " + last().id() : "What was staged under '" + wapId + "'";
   }
 
-  private void checkNotApplied(History history) {
+  private void checkNotApplied(TableMetadata table) {
+    History history = table.history();
     List<StoredSnapshot> line = branchAncestry(history);
     String id = Long.toString(last().id());
     for (StoredSnapshot ancestor : line) {
@@ -140,7 +144,7 @@ record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable Stri
         throw alreadyApplied();
       }
     }
-    if (!mayBeAppliedInGap(history)) {
+    if (!mayBeAppliedInGap(table)) {
       return;
     } else if (wapId != null) {
       throw conflict("later snapshots have expired, and one of them may have published it");
@@ -151,14 +155,15 @@ record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable Stri
     }
   }
 
-  /** Whether the branch's expired snapshots may be newer than the commits. */
-  boolean mayBeAppliedInGap(History history) {
-    List<StoredSnapshot> line = branchAncestry(history);
+  /** Whether the branch's expired snapshots may be newer than the commits, and went unseen. */
+  boolean mayBeAppliedInGap(TableMetadata table) {
+    long seen = Math.max(last().sequenceNumber(), StagedWrites.watchOf(table, wapId).sequence());
+    List<StoredSnapshot> line = branchAncestry(table.history());
     StoredSnapshot oldest = line.isEmpty() ? null : line.get(line.size() - 1);
     return oldest != null
         && oldest.parentId() != null
         && !oldest.parentId().equals(commits.get(0).parentId())
-        && oldest.sequenceNumber() > last().sequenceNumber() + 1;
+        && oldest.sequenceNumber() > seen + 1;
   }
 
   private void checkChain() {

@@ -12,6 +12,7 @@ import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.read.diff.RepeatedKey;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.commit.StagedWrites;
 import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -105,10 +106,11 @@ final class RowMerge implements CherryPick.BranchMerge {
     boolean pickedForgot = hadDeletes && anyWithoutDeletes(base, picked.commits().stream());
     boolean branchForgot =
         hadDeletes
-            && anyWithoutDeletes(
-                base,
-                history.ancestry(picked.headIn(history)).stream()
-                    .takeWhile(commit -> parent == null || commit.id() != parent.id()));
+            && (StagedWrites.watchOf(base, picked.wapId()).forgotDeletes()
+                || anyWithoutDeletes(
+                    base,
+                    history.ancestry(picked.headIn(history)).stream()
+                        .takeWhile(commit -> parent == null || commit.id() != parent.id())));
     if (pickedForgot && !branchForgot && !ofBranch.files().isEmpty()) {
       throw picked.conflict("it empties the table, from which keys have been deleted since");
     } else if (branchForgot && !pickedForgot && !ofPicked.files().isEmpty()) {

@@ -5,6 +5,7 @@ import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.Position;
@@ -46,10 +47,11 @@ public final class ChangeFollower implements AutoCloseable {
    * @param key the columns that pair an old row with a new one, or empty for the primary key
    */
   public ChangeFollower(
-      TableHandle table, @Nullable Start after, List<String> columns, List<String> key) {
-    TableMetadata metadata = table.refresh();
+      TableHandle opened, @Nullable Start after, List<String> columns, List<String> key) {
+    opened.refresh();
+    this.table = recallFor(after).in(opened);
+    TableMetadata metadata = table.metadata();
     Schema schema = metadata.schema();
-    this.table = table;
     String ref = after == null ? null : after.ref();
     this.planner =
         new StepPlanner(ref != null && metadata.history().isBranch(ref) ? ref : History.MAIN, null);
@@ -64,6 +66,15 @@ public final class ChangeFollower implements AutoCloseable {
     this.lane =
         start.lanes(LaneReader.layoutFor(metadata, planner.branch(), kind, 1, query)).get(0);
     this.reader = new LaneReader(table, query, schema.keyIds(), Workspace.standard());
+  }
+
+  private static Recall recallFor(@Nullable Start after) {
+    if (after == null || after.ref() != null) {
+      return Recall.NOTHING;
+    }
+    return after.time() == null
+        ? Recall.ofSnapshots(after.snapshotId())
+        : Recall.ofTimes(after.time().toEpochMilli());
   }
 
   private static ReadStart readStart(@Nullable Start after, History history, StepPlanner planner) {

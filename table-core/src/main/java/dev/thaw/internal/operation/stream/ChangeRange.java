@@ -2,6 +2,7 @@ package dev.thaw.internal.operation.stream;
 
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.read.diff.Differ;
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.consumer.Position;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -37,6 +38,21 @@ public record ChangeRange(
 
   /** A point in time. Errors show times in its zone. */
   public record Time(ZonedDateTime time) implements Bound {}
+
+  /** What the range needs from the archive. */
+  public Recall recall() {
+    return (start instanceof Time since
+            ? Recall.ofChangesSince(since.time().toInstant().toEpochMilli())
+            : recallOf(start))
+        .and(recallOf(end));
+  }
+
+  private static Recall recallOf(@Nullable Bound bound) {
+    if (bound instanceof Time at) {
+      return Recall.ofTimes(at.time().toInstant().toEpochMilli());
+    }
+    return bound instanceof Id id ? Recall.ofSnapshots(id.snapshotId()) : Recall.NOTHING;
+  }
 
   /** The steps that may change rows, in order. That includes rollbacks, but not compactions. */
   public List<ChangeStep> steps(TableMetadata metadata) {

@@ -99,6 +99,10 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
             || isFirstCommitSince(history.snapshot(log.get(0).snapshotId()), millis))) {
       return BEGINNING;
     }
+    Long recalled = before == null ? history.recalled().get(millis - 1) : null;
+    if (recalled != null && planner.branch().equals(History.MAIN)) {
+      return new ReadStart(new Position(recalled, -1), null);
+    }
     StoredSnapshot then;
     try {
       then = asOf(history, planner.branch(), time, orEarlier);

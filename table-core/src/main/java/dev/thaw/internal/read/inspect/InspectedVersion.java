@@ -24,10 +24,10 @@ public record InspectedVersion(
     String metadataFile,
     @Nullable StoredSnapshot snapshot) {
 
-  /** Refreshes the table, and inspects the snapshot that {@code choose} picks from its history. */
-  public static InspectedVersion latest(
+  /** Inspects the snapshot that {@code choose} picks from the history as of the last refresh. */
+  public static InspectedVersion of(
       TableHandle table, Function<History, @Nullable StoredSnapshot> choose) {
-    MetadataStore.Version version = table.refreshVersion();
+    MetadataStore.Version version = table.version();
     StoredSnapshot snapshot = choose.apply(version.metadata().history());
     return new InspectedVersion(table.manifests(), version.metadata(), version.file(), snapshot);
   }

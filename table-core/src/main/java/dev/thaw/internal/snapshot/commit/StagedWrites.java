@@ -4,7 +4,11 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +19,39 @@ import org.jspecify.annotations.Nullable;
 public final class StagedWrites {
   private static final String PREFIX = "thaw.staged.";
 
+  private static final String WATCH_PREFIX = "thaw.unpublished.";
+  private static final Pattern WATCH = Pattern.compile("(\\d{1,18}),(true|false)");
+
+  /**
+   * What expiry saw in the snapshots since a staged write, before it removed them. Any engine can
+   * publish the write, and only the summary of one such snapshot would show that.
+   *
+   * @param sequence no snapshot up to this sequence number has published it
+   * @param forgotDeletes whether one of the branch's had no remembered deletes
+   */
+  public record Watch(long sequence, boolean forgotDeletes) {
+    public static final Watch NONE = new Watch(0, false);
+  }
+
   private StagedWrites() {}
+
+  public static Watch watchOf(TableMetadata table, @Nullable String wapId) {
+    String text = wapId == null ? null : table.properties().get(WATCH_PREFIX + wapId);
+    Matcher watch = WATCH.matcher(String.valueOf(text));
+    return watch.matches()
+        ? new Watch(Long.parseLong(watch.group(1)), Boolean.parseBoolean(watch.group(2)))
+        : Watch.NONE;
+  }
+
+  /** Replaces the watches of all ids, which are in the properties {@code thaw.unpublished.<id>}. */
+  public static TableMetadata withWatches(TableMetadata table, Map<String, Watch> watches) {
+    Map<String, String> properties = new LinkedHashMap<>(table.properties().values());
+    properties.keySet().removeIf(key -> key.startsWith(WATCH_PREFIX));
+    watches.forEach(
+        (wapId, watch) ->
+            properties.put(WATCH_PREFIX + wapId, watch.sequence + "," + watch.forgotDeletes));
+    return table.withProperties(properties);
+  }
 
   /** The id of the last snapshot that was staged under an id and is not known to be published. */
   public static @Nullable String lastOf(TableMetadata table, String wapId) {
@@ -30,10 +66,12 @@ public final class StagedWrites {
         .toList();
   }
 
-  /** Null removes the record. */
+  /** Null removes the record, and the watch. */
   public static TableMetadata withLast(
       TableMetadata table, String wapId, @Nullable Long snapshotId) {
-    return table.withProperty(PREFIX + wapId, snapshotId == null ? null : snapshotId.toString());
+    return snapshotId == null
+        ? table.withProperty(PREFIX + wapId, null).withProperty(WATCH_PREFIX + wapId, null)
+        : table.withProperty(PREFIX + wapId, snapshotId.toString());
   }
 
   /** Fails if the last snapshot that was staged under an id has expired. */

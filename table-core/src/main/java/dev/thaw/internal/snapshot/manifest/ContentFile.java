@@ -68,6 +68,21 @@ public record ContentFile(
     return target == null || target.offset() == null ? location : location + "#" + target.offset();
   }
 
+  /** A copy of this file. */
+  public ContentFile at(String other) {
+    return new ContentFile(
+        content,
+        other,
+        format,
+        partition,
+        recordCount,
+        sizeInBytes,
+        metrics,
+        equalityIds,
+        target,
+        details);
+  }
+
   public ContentFile withTarget(Target only) {
     return with(content, partition, equalityIds, only, details);
   }

@@ -15,9 +15,13 @@ import org.jspecify.annotations.Nullable;
  * A table's retained snapshots, its refs, and the log of which snapshot was current when.
  *
  * @param log oldest first
+ * @param recalled the snapshot id of each time that a read has looked up in the archive
  */
 public record History(
-    Map<Long, StoredSnapshot> snapshots, Map<String, StoredRef> refs, List<LogEntry> log) {
+    Map<Long, StoredSnapshot> snapshots,
+    Map<String, StoredRef> refs,
+    List<LogEntry> log,
+    Map<Long, Long> recalled) {
   public static final String MAIN = "main";
   static final History EMPTY = new History(Map.of(), Map.of(), List.of());
 
@@ -31,6 +35,11 @@ public record History(
             "ref '" + ref.getKey() + "' names a snapshot that is not in the file");
       }
     }
+  }
+
+  public History(
+      Map<Long, StoredSnapshot> snapshots, Map<String, StoredRef> refs, List<LogEntry> log) {
+    this(snapshots, refs, log, Map.of());
   }
 
   public @Nullable StoredSnapshot current() {
@@ -84,7 +93,8 @@ public record History(
 
   /**
    * The snapshot that was current at a time. It uses the snapshot log, since a rollback makes an
-   * old snapshot current, and the {@link HourlyTags}. It fails if they do not cover that time.
+   * old snapshot current, the {@link HourlyTags} and the recalled times. It fails if they do not
+   * cover that time.
    */
   public StoredSnapshot asOf(long timestampMillis) {
     return asOf(timestampMillis, false, ZoneOffset.UTC);
@@ -98,12 +108,25 @@ public record History(
     return new TimeTravel(this, timestampMillis, zone).find(orEarlier);
   }
 
+  /** Null if the log lacks that time, or may have lost entries around it. */
+  public @Nullable StoredSnapshot loggedAt(long millis) {
+    for (int i = log.size() - 1; i >= 0; i--) {
+      LogEntry entry = log.get(i);
+      if (entry.timestampMillis() <= millis) {
+        boolean certain = entry.timestampMillis() == millis || !lacksLogEntriesAfter(i);
+        return certain ? find(entry.snapshotId()) : null;
+      }
+    }
+    return null;
+  }
+
   /**
    * Whether a snapshot is known to have been the current one, even beyond a gap in its ancestry.
    */
   public boolean wasCurrent(long snapshotId) {
     return log.stream().anyMatch(entry -> entry.snapshotId() == snapshotId)
-        || HourlyTags.in(refs).containsValue(snapshotId);
+        || HourlyTags.in(refs).containsValue(snapshotId)
+        || recalled.containsValue(snapshotId);
   }
 
   /**

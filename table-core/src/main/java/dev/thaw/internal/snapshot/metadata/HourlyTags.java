@@ -31,6 +31,16 @@ public final class HourlyTags {
     return PREFIX + HOUR.format(Instant.ofEpochMilli(hourMillis));
   }
 
+  /** The full hour at or before a time. */
+  public static long floor(long millis) {
+    return millis - Math.floorMod(millis, HOUR_MILLIS);
+  }
+
+  /** The full hour at or after a time. */
+  public static long ceiling(long millis) {
+    return millis > floor(Long.MAX_VALUE) ? Long.MAX_VALUE : floor(millis + HOUR_MILLIS - 1);
+  }
+
   /** The snapshot id of each tagged hour. */
   public static NavigableMap<Long, Long> in(Map<String, StoredRef> refs) {
     NavigableMap<Long, Long> byHour = new TreeMap<>();

@@ -4,16 +4,14 @@ import dev.thaw.error.NotFoundException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the snapshot that was current at a time, in a history that may have gaps. */
 record TimeTravel(History history, long millis, ZoneId zone) {
 
   StoredSnapshot find(boolean orEarlier) {
-    StoredSnapshot logged = byLog();
+    StoredSnapshot logged = history.loggedAt(millis);
     if (logged != null) {
       return logged;
     }
@@ -43,22 +41,10 @@ record TimeTravel(History history, long millis, ZoneId zone) {
             + " OF, or with or_earlier => true in rollback_to_timestamp.");
   }
 
-  /** Null if the log lacks that time, or may have lost entries around it. */
-  private @Nullable StoredSnapshot byLog() {
-    List<History.LogEntry> log = history.log();
-    for (int i = log.size() - 1; i >= 0; i--) {
-      History.LogEntry entry = log.get(i);
-      if (entry.timestampMillis() <= millis) {
-        boolean certain = entry.timestampMillis() == millis || !history.lacksLogEntriesAfter(i);
-        return certain ? history.find(entry.snapshotId()) : null;
-      }
-    }
-    return null;
-  }
-
   /** The times at which a retained snapshot is known to have been current, with its id. */
   private NavigableMap<Long, Long> knownMoments() {
     NavigableMap<Long, Long> known = HourlyTags.in(history.refs());
+    known.putAll(history.recalled());
     for (History.LogEntry entry : history.log()) {
       if (history.find(entry.snapshotId()) != null) {
         known.put(entry.timestampMillis(), entry.snapshotId());

@@ -111,6 +111,11 @@ public final class TableHandle {
     return version.metadata();
   }
 
+  /** As {@link #metadata}, with its file. */
+  public MetadataStore.Version version() {
+    return version;
+  }
+
   public TableMetadata refresh() {
     return refreshVersion().metadata();
   }

@@ -64,7 +64,13 @@ record LaneSource(
         setup.kind() == LaneLayout.Kind.SCAN ? setup.firstStart().get().firstSnapshotId() : null;
     return scanned != null
         && !skipChecks.isEmpty()
-        && TableAccess.handle(setup.loader().load()).metadata().history().find(scanned) == null
+        && setup
+                .recall()
+                .in(TableAccess.handle(setup.loader().load()))
+                .metadata()
+                .history()
+                .find(scanned)
+            == null
         && skipChecks.stream().anyMatch(check -> check.allowsSkipping(jobOf(metrics)));
   }
 

@@ -11,6 +11,7 @@ import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.stream.ReadStart;
 import dev.thaw.internal.operation.stream.StepPlanner;
 import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import java.io.Serializable;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SourceSetup(
     TableLoader loader,
+    Recall recall,
     @Nullable String tableUuid,
     Query query,
     List<Integer> tableKeyIds,
@@ -87,7 +89,7 @@ public record SourceSetup(
   TableHandle open() {
     TableHandle table = TableAccess.handle(loader.load());
     table.checkSameTable(tableUuid, table.metadata());
-    return table;
+    return recall.in(table);
   }
 
   /** Fails unless lanes that were stored with this layout can continue under these settings. */

@@ -6,6 +6,7 @@ import dev.thaw.flink.common.internal.FatalFailures;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.common.internal.row.ExactTimes;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -22,7 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The Flink source for a {@link SplittableRead}. Each reader asks for one part at a time. */
 public record PartSource(
-    TableLoader loader, @Nullable String tableUuid, SplittableRead read, OptionValues options)
+    TableLoader loader,
+    Recall recall,
+    @Nullable String tableUuid,
+    SplittableRead read,
+    OptionValues options)
     implements Source<RowData, Part, List<Part>>, ExactTimes.Reader {
   @Override
   public void requireExactTimes() {
@@ -35,7 +40,7 @@ public record PartSource(
   TableHandle open() {
     TableHandle table = TableAccess.handle(loader.load());
     table.checkSameTable(tableUuid, table.metadata());
-    return table;
+    return recall.in(table);
   }
 
   @Override

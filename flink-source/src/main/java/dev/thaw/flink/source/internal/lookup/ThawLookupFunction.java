@@ -48,7 +48,7 @@ public final class ThawLookupFunction extends LookupFunction {
 
   private Running start(FunctionContext context) {
     TaskInfo task = context.getTaskInfo();
-    TableHandle handle = TableAccess.handle(setup.loader().load());
+    TableHandle handle = setup.recall().in(TableAccess.handle(setup.loader().load()));
     Batch probe = Batch.empty(setup.plan().key());
     TableLookup table =
         new TableLookup(

@@ -16,6 +16,7 @@ import dev.thaw.internal.operation.stream.ChangeStep;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.inspect.InspectedVersion;
 import dev.thaw.internal.read.inspect.MetadataTable;
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
@@ -40,8 +41,14 @@ import org.jspecify.annotations.Nullable;
 public record HistoryRead(PartSource source) {
 
   private HistoryRead(
-      TableLoader loader, TableMetadata metadata, SplittableRead read, ReadSettings settings) {
-    this(new PartSource(FlinkStorage.extend(loader), metadata.uuid(), read, settings.options()));
+      TableLoader loader,
+      Recall recall,
+      TableMetadata metadata,
+      SplittableRead read,
+      ReadSettings settings) {
+    this(
+        new PartSource(
+            FlinkStorage.extend(loader), recall, metadata.uuid(), read, settings.options()));
   }
 
   public static HistoryRead ofMetadata(
@@ -51,10 +58,13 @@ public record HistoryRead(PartSource source) {
         options,
         kind.showsSnapshot() ? ReadOptions.FOR_A_SNAPSHOT : List.of());
     ReadSettings settings = ReadSettings.of(options);
+    Recall recall = settings.recall(zone);
     InspectedVersion version =
-        InspectedVersion.latest(
-            TableAccess.handle(loader.load()), history -> settings.snapshotIn(history, zone));
-    return new HistoryRead(loader, version.metadata(), new MetadataRead(kind, version), settings);
+        InspectedVersion.of(
+            recall.in(TableAccess.handle(loader.load())),
+            history -> settings.snapshotIn(history, zone));
+    return new HistoryRead(
+        loader, recall, version.metadata(), new MetadataRead(kind, version), settings);
   }
 
   /** {@code columns} are some of the current schema's, and changes to other columns are ignored. */
@@ -62,7 +72,8 @@ public record HistoryRead(PartSource source) {
       TableLoader loader, RowType columns, Map<String, String> options, ZoneId zone) {
     checkKeys("changes", options, ReadOptions.FOR_CHANGES);
     ReadSettings settings = ReadSettings.ofChanges(options);
-    TableMetadata metadata = TableAccess.handle(loader.load()).metadata();
+    Recall recall = settings.recall(zone);
+    TableMetadata metadata = recall.in(TableAccess.handle(loader.load())).metadata();
     Schema schema = metadata.schema();
     List<ChangeStep> steps =
         new ReadRange(settings, metadata.history(), zone).changes().steps(metadata);
@@ -72,7 +83,8 @@ public record HistoryRead(PartSource source) {
             Condition.always(),
             settings.keyIdsIn(schema),
             true);
-    return new HistoryRead(loader, metadata, new ChangesRead(steps, query, columns), settings);
+    return new HistoryRead(
+        loader, recall, metadata, new ChangesRead(steps, query, columns), settings);
   }
 
   private static void checkKeys(String table, Map<String, String> options, List<Option<?>> own) {
@@ -124,7 +136,8 @@ public record HistoryRead(PartSource source) {
               true);
       SplittableRead read = new ChangesRead(changes.steps(), filtered, changes.columns());
       return new HistoryRead(
-          new PartSource(source.loader(), source.tableUuid(), read, source.options()));
+          new PartSource(
+              source.loader(), source.recall(), source.tableUuid(), read, source.options()));
     }
     return this;
   }

@@ -9,6 +9,7 @@ import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.operation.lookup.TableLookup;
 import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -29,8 +30,9 @@ import org.apache.flink.table.types.logical.RowType;
 public record LookupRequest(SourceRequest read, List<Integer> keyPositions, boolean batch) {
 
   public LookupSetup check() {
-    TableMetadata metadata = TableAccess.handle(read.loader().load()).metadata();
     ReadSettings settings = ReadSettings.of(read.options());
+    Recall recall = settings.recall(read.zone());
+    TableMetadata metadata = recall.in(TableAccess.handle(read.loader().load())).metadata();
     Schema schema = Objects.requireNonNullElse(read.namingSchema(), metadata.schema());
     RowType type = Objects.requireNonNull(read.outputType());
     RowShape shape = RowShape.of(schema, type.getFieldNames(), type);
@@ -55,7 +57,7 @@ public record LookupRequest(SourceRequest read, List<Integer> keyPositions, bool
             key,
             keys.rounding(),
             Query.keyIdsOf(schema, read.declaredKey()));
-    return new LookupSetup(read.loader(), plan, keys, shape, settings.options());
+    return new LookupSetup(read.loader(), recall, plan, keys, shape, settings.options());
   }
 
   /** The other options of a stream are ignored, since the table may hold them as defaults. */

@@ -6,9 +6,11 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.internal.base.option.Option;
 import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.schema.Schema;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -84,7 +86,11 @@ public record ReadSettings(OptionValues options) {
    * As in Iceberg: the schema that the chosen snapshot was written with, but the current one for a
    * branch.
    */
-  public Schema schemaIn(TableMetadata metadata, ZoneId zone) {
+  public Schema schemaIn(TableHandle table, ZoneId zone) {
+    return schemaIn(recall(zone).addTo(table, table.metadata()), zone);
+  }
+
+  Schema schemaIn(TableMetadata metadata, ZoneId zone) {
     String ref = options.find(ReadOptions.TAG);
     if (ref != null) {
       return metadata.schemaOfRef(ref);
@@ -92,6 +98,31 @@ public record ReadSettings(OptionValues options) {
     return travelsInTime()
         ? metadata.layout().schemaOf(requireNonNull(snapshotIn(metadata.history(), zone)))
         : metadata.schema();
+  }
+
+  /**
+   * What the read needs from the archive. A consumer cannot use it, since it tags what it reads.
+   */
+  Recall recall(ZoneId zone) {
+    Recall recall = Recall.NOTHING;
+    if (streaming() && options.has(ReadOptions.CONSUMER_ID)) {
+      return recall;
+    }
+    for (ReadOptions.Point point : List.of(ReadOptions.AS_OF, ReadOptions.START, ReadOptions.END)) {
+      Long id = options.find(point.byId());
+      ZonedDateTime time = timeOf(point, zone);
+      if (id != null) {
+        recall = recall.and(Recall.ofSnapshots(id));
+      } else if (time != null) {
+        long millis = time.toInstant().toEpochMilli();
+        recall =
+            recall.and(
+                point.equals(ReadOptions.START)
+                    ? Recall.ofChangesSince(millis)
+                    : Recall.ofTimes(millis));
+      }
+    }
+    return recall;
   }
 
   /** Null if the point is not given as a time. A time without an offset is in the zone. */

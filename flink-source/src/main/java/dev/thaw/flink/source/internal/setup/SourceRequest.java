@@ -15,6 +15,7 @@ import dev.thaw.internal.operation.stream.ConsumerJob;
 import dev.thaw.internal.operation.stream.ReadStart;
 import dev.thaw.internal.operation.stream.StepPlanner;
 import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.metadata.MetadataColumns;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -66,11 +67,14 @@ public record SourceRequest(
       StreamExecutionEnvironment env, @Nullable TableMetadata version) {
     TableHandle table = TableAccess.handle(loader.load());
     TableMetadata metadata = Objects.requireNonNullElse(version, table.metadata());
-    return table.explained(() -> SourceTopology.add(env, plan(env, metadata), uid));
+    return table.explained(() -> SourceTopology.add(env, plan(env, table, metadata), uid));
   }
 
-  private SourceSetup plan(StreamExecutionEnvironment env, TableMetadata metadata) {
+  private SourceSetup plan(
+      StreamExecutionEnvironment env, TableHandle table, TableMetadata version) {
     ReadSettings settings = ReadSettings.of(options);
+    Recall recall = settings.recall(zone);
+    TableMetadata metadata = recall.addTo(table, version);
     ReadRange range = new ReadRange(settings, metadata.history(), zone);
     StepPlanner planner = range.planner();
     Schema schema =
@@ -111,6 +115,7 @@ public record SourceRequest(
             emits != ReadSettings.Emits.UPSERTS);
     return new SourceSetup(
         loader,
+        recall,
         metadata.uuid(),
         query,
         schema.keyIds(),

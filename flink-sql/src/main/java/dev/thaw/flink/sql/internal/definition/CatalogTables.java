@@ -94,7 +94,7 @@ public final class CatalogTables {
     Schema schema =
         name.dropsKey()
             ? new Schema(metadata.schema().id(), metadata.schema().struct(), List.of())
-            : schemaOf(metadata, version);
+            : schemaOf(table, version);
     return CatalogTable.newBuilder()
         .schema(FlinkSchema.of(table.name(), schema, metadata.properties().values()))
         .comment(current.getComment())
@@ -102,11 +102,12 @@ public final class CatalogTables {
         .build();
   }
 
-  private static Schema schemaOf(TableMetadata metadata, Map<String, String> version) {
+  private static Schema schemaOf(TableHandle table, Map<String, String> version) {
+    TableMetadata metadata = table.metadata();
     Map<String, String> lenient = new HashMap<>(version);
     lenient.put(ReadOptions.AS_OF_OR_EARLIER.key(), "true");
     try {
-      return ReadSettings.of(lenient).schemaIn(metadata, ZoneOffset.UTC);
+      return ReadSettings.of(lenient).schemaIn(table, ZoneOffset.UTC);
     } catch (NotFoundException e) {
       if (!version.containsKey(ReadOptions.AS_OF_TIMESTAMP.key())) {
         throw e;

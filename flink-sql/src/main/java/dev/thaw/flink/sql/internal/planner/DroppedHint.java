@@ -76,12 +76,15 @@ public final class DroppedHint {
     }
   }
 
+  /** If that snapshot has expired, this is the oldest ancestor, up to which two branches agree. */
   private static Optional<Long> headAt(History history, String branch, long millis) {
     StoredSnapshot head = history.head(branch);
-    return (head == null ? List.<StoredSnapshot>of() : history.ancestry(head))
-        .stream()
-            .filter(snapshot -> snapshot.timestampMillis() <= millis)
-            .findFirst()
-            .map(StoredSnapshot::id);
+    return history.ancestry(head).stream()
+        .filter(
+            snapshot ->
+                snapshot.timestampMillis() <= millis
+                    || (snapshot.parentId() != null && history.parentOf(snapshot) == null))
+        .findFirst()
+        .map(StoredSnapshot::id);
   }
 }

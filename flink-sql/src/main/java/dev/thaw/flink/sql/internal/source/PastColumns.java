@@ -29,7 +29,7 @@ public final class PastColumns {
     }
     Schema past =
         ReadSettings.of(target.readOptions())
-            .schemaIn(TableAccess.handle(target.loader().load()).metadata(), zone);
+            .schemaIn(TableAccess.handle(target.loader().load()), zone);
     // The planner would rely on a key that the snapshot did not have yet.
     boolean keyIsNew =
         declared.getPrimaryKey().isPresent() && target.schema().hasKey() && !past.hasKey();

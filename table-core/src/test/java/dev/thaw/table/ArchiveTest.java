@@ -243,6 +243,11 @@ class ArchiveTest {
     assertThat(table.inspect().changes().since(minute(14)).through(minute(15)).stream())
         .extracting(change -> change.change().toString())
         .containsExactlyInAnyOrder("+I[1, v1]", "+I[101, w1]");
+    for (int minute : List.of(0, 7)) {
+      assertThat(table.inspect().changes().since(minute(minute)).through(minute(8)).stream())
+          .extracting(change -> change.change().toString())
+          .containsExactlyInAnyOrder("+I[0, v0]", "+I[100, w0]");
+    }
     assertThat(table.inspect().at(first).partitions().rows()).isNotEmpty();
   }
 
@@ -430,9 +435,15 @@ class ArchiveTest {
   }
 
   @Test
-  void aFailedRequestLeavesNoGap() {
+  void aFailedCopyLeavesNoGapAndHoldsUpNothingThatIsTooOldToArchive() {
     create(KEYED);
-    commitEvery(1, 8);
+    table.alter().setProperty("history.expire.auto.enabled", "false").commit();
+    commitEvery(1, 2);
+    clock.advance(Duration.ofDays(8));
+    commitEvery(1, 1);
+    clock.advance(Duration.ofDays(8));
+    commitEvery(1, 5);
+    table.alter().setProperty("history.expire.auto.enabled", "true").commit();
     clock.advance(Duration.ofMinutes(20));
     Table failing =
         Warehouse.reopen(
@@ -449,9 +460,10 @@ class ArchiveTest {
     TableAccess.handle(failing).useClock(clock);
 
     assertThatThrownBy(() -> failing.cleanup().applyRetention()).hasMessageContaining("timed out");
+    assertThat(table.snapshots()).hasSize(6);
     assertThat(packs()).isEmpty();
     cleanup.applyRetention();
-    assertReads(table, 0, 999);
+    assertReads(table, 16 * 24 * 60, Integer.MAX_VALUE);
   }
 
   @Test

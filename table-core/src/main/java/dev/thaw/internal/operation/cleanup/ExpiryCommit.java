@@ -63,7 +63,7 @@ final class ExpiryCommit implements MetadataChange {
     if (archived != null) {
       archived.keepOthers(retained);
     } else if (rule.archives()) {
-      leavesMore = retained.expireAtMost(MOST_ARCHIVED);
+      leavesMore = retained.expireAtMost(MOST_ARCHIVED, ArchiveHorizon.of(base, now));
     }
     keepEvidenceOfDroppedDeletes(base, retained);
     Set<Long> ids = new HashSet<>();

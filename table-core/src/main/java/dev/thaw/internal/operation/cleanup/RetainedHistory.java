@@ -1,5 +1,6 @@
 package dev.thaw.internal.operation.cleanup;
 
+import java.util.LinkedHashSet;
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredRef;
@@ -113,16 +114,24 @@ public final class RetainedHistory {
     return cut;
   }
 
-  /** Keeps all but the first of the log's snapshots that would expire. Returns whether any. */
-  boolean expireAtMost(int count) {
+  /**
+   * Keeps all but the first of the log's snapshots that would expire, and returns whether it kept
+   * any. Those that were last current before {@code horizonMillis} are not counted, and go alone:
+   * they need no copying, so they expire even if every job is too short to archive the others.
+   */
+  boolean expireAtMost(int count, long horizonMillis) {
     List<History.LogEntry> log = history.log();
-    List<Long> newestFirst =
-        IntStream.range(0, log.size())
-            .mapToObj(i -> log.get(log.size() - 1 - i).snapshotId())
-            .filter(id -> !has(id) && history.find(id) != null)
-            .distinct()
-            .toList();
-    return ids.addAll(newestFirst.subList(0, Math.max(0, newestFirst.size() - count)));
+    Set<Long> newestFirst = new LinkedHashSet<>();
+    int afterHorizon = 0;
+    for (int i = log.size() - 1; i >= 0; i--) {
+      long id = log.get(i).snapshotId();
+      if (!has(id) && history.find(id) != null && newestFirst.add(id)) {
+        boolean recent = i + 1 == log.size() || log.get(i + 1).timestampMillis() > horizonMillis;
+        afterHorizon += recent ? 1 : 0;
+      }
+    }
+    int kept = afterHorizon < newestFirst.size() ? afterHorizon : Math.max(0, afterHorizon - count);
+    return ids.addAll(newestFirst.stream().limit(kept).toList());
   }
 
   List<StoredSnapshot> expired() {

@@ -102,6 +102,9 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
     Long recalled = before == null ? history.recalled().get(millis - 1) : null;
     if (recalled != null && planner.branch().equals(History.MAIN)) {
       return new ReadStart(new Position(recalled, -1), null);
+    } else if (history.recalled().values().stream()
+        .anyMatch(id -> isFirstCommitSince(history.snapshot(id), millis))) {
+      return BEGINNING;
     }
     StoredSnapshot then;
     try {
@@ -111,7 +114,7 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
           "The changes since that time cannot be known, since a part of history has expired. "
               + e.getMessage());
     }
-    boolean changesThen = log.stream().anyMatch(entry -> entry.timestampMillis() == millis);
+    boolean changesThen = then.timestampMillis() == millis || log.stream().anyMatch(entry -> entry.timestampMillis() == millis);
     if (before != null && (changesThen || before.snapshotId() == then.id())) {
       return new ReadStart(
           new Position(history.snapshot(before.snapshotId()).id(), before.timestampMillis()), null);

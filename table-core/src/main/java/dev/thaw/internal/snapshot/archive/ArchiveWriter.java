@@ -68,7 +68,6 @@ public final class ArchiveWriter {
 
   /** A damaged snapshot must be able to expire. Reading it from the archive fails on that file. */
   private void copy(String location, PackWriter pack) {
-    Cancellation.check();
     try (InputFile file = storage.open(location)) {
       pack.add(location, file);
     } catch (MissingFileException e) {

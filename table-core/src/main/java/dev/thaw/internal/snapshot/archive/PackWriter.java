@@ -1,7 +1,7 @@
 package dev.thaw.internal.snapshot.archive;
 
+import dev.thaw.internal.base.task.Cancellation;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.github.luben.zstd.ZstdCompressCtx;
 import dev.thaw.error.StorageException;
 import dev.thaw.io.InputFile;
@@ -40,6 +40,7 @@ final class PackWriter implements AutoCloseable {
     long start = (long) blockStarts.size() * block.length + filled;
     long length = file.length();
     for (long done = 0; done < length; ) {
+      Cancellation.check();
       int count = (int) Math.min(length - done, block.length - filled);
       file.read(done, block, filled, count);
       done += count;

@@ -5,8 +5,12 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 
 import dev.thaw.error.ThawException;
+import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.ingest.SinkCommit;
 import dev.thaw.internal.operation.refs.ArchivedRollback;
+import dev.thaw.internal.snapshot.archive.Archive;
+import dev.thaw.internal.snapshot.archive.ArchiveRoot;
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestCache;
@@ -16,14 +20,20 @@ import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.MetadataReader;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.OtherTables;
+import dev.thaw.internal.snapshot.store.PinnedFileStore;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Row;
+import dev.thaw.testing.Replay;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
@@ -130,8 +140,12 @@ final class Model {
 
   void committed(String nextFile, Intent intent) {
     StoredSnapshot before = metadata.history().current();
+    TableMetadata next = MetadataReader.read(nextFile, storage.readAll(nextFile), metadata);
+    if (!Objects.equals(ArchiveRoot.in(metadata), ArchiveRoot.in(next))) {
+      checkArchive();
+    }
     file = nextFile;
-    metadata = MetadataReader.read(file, storage.readAll(file), metadata);
+    metadata = next;
     StoredSnapshot after = metadata.history().current();
     if (after != null && (before == null || before.id() != after.id())) {
       states.add(intent == null ? contents() : intent.land(contents()));
@@ -161,6 +175,22 @@ final class Model {
       left.removeAll(equalityDeletes.get(before.id()));
     }
     assertEquals(Set.of(), left, "The equality deletes of snapshot " + after.id());
+  }
+
+  /** Each snapshot that the archive offers must have the rows that the table had at its time. */
+  void checkArchive() {
+    MetadataStore store = new PinnedFileStore(storage, file);
+    TableHandle table = new TableHandle("t", store, storage, store.load(null), OtherTables.NONE);
+    for (Archive.Moment moment : new Archive(storage, metadata).moments().toList()) {
+      long time = moment.untilMillis() - 1;
+      long id = currentSince.floorEntry(time).getValue();
+      assertEquals(id, moment.snapshot().id(), "The archived snapshot of " + time);
+      if (Recall.ofTimes(time).addTo(table, metadata).history().find(id) != null) {
+        List<Row> rows = TableAccess.table(table).newScan(id).rows().toList();
+        assertEquals(Replay.counts(rowsOf(id)), Replay.counts(rows), "The archived snapshot " + id);
+        world.trace().add("table", Trace.Event.ARCHIVE_READ, "" + id, rows);
+      }
+    }
   }
 
   void checkUnneeded(String location) {

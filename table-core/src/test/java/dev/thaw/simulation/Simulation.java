@@ -2,16 +2,7 @@ package dev.thaw.simulation;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.snapshot.archive.Archive;
-import dev.thaw.internal.snapshot.archive.Recall;
-import dev.thaw.internal.snapshot.store.MetadataStore;
-import dev.thaw.internal.snapshot.store.OtherTables;
-import dev.thaw.internal.snapshot.store.PinnedFileStore;
-import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.io.Storage;
 import dev.thaw.row.Row;
-import dev.thaw.table.Table;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.Replay;
 import java.io.IOException;
@@ -68,30 +59,9 @@ final class Simulation {
               Map<Row, Long> expected = Replay.counts(world.model().rows());
               assertEquals(expected, Replay.counts(consumer.rows()), "The replayed changelog");
               assertEquals(expected, Replay.counts(rowsForIceberg()), "The table, read by Iceberg");
-              checkArchive();
+              world.model().checkArchive();
             });
     return world.scheduler().run();
-  }
-
-  /** Whatever time the archive offers, it must give all the rows that the table then had. */
-  private void checkArchive() {
-    Model model = world.model();
-    Storage storage = new NodeStorage(world, null);
-    MetadataStore store = new PinnedFileStore(storage, model.currentFile());
-    Table table =
-        TableAccess.table(new TableHandle("t", store, storage, store.load(null), OtherTables.NONE));
-    for (Archive.Moment moment : new Archive(storage, model.metadata()).moments().toList()) {
-      long time = moment.untilMillis() - 1;
-      long id = model.currentSince().floorEntry(time).getValue();
-      assertEquals(id, moment.snapshot().id(), "The archived snapshot of " + time);
-      if (Recall.ofTimes(time).addTo(TableAccess.handle(table), model.metadata()).history().find(id)
-          != null) {
-        assertEquals(
-            Replay.counts(model.rowsOf(id)),
-            Replay.counts(table.newScan(id).rows().toList()),
-            "The archived snapshot " + id);
-      }
-    }
   }
 
   @SuppressWarnings("serial")

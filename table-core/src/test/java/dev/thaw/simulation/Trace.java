@@ -24,6 +24,7 @@ final class Trace {
     COMPACTION,
     CONVERSION,
     EXPIRY,
+    ARCHIVE_READ,
     ORPHAN_REMOVAL,
     OWN_ORPHAN_REMOVAL,
     STEP,

@@ -134,13 +134,19 @@ record UserActor(World world, boolean undoes) {
   private Statement rollback() {
     History history = world.model().metadata().history();
     List<StoredSnapshot> line = history.ancestry(history.current());
+    boolean viaArchive = world.random().nextInt(3) == 0;
     long id =
-        world.random().nextInt(4) == 0
+        viaArchive
             ? world.anyOf(List.copyOf(world.model().currentSince().values()))
             : world.anyOf(line.subList(0, Math.min(undoes ? 3 : 4, line.size()))).id();
     return new Statement(
         "roll back to " + id,
         before -> world.model().contentsOf(id),
-        table -> table.refs().rollBackTo(id));
+        table -> {
+          if (viaArchive) {
+            table.cleanup().applyRetention();
+          }
+          table.refs().rollBackTo(id);
+        });
   }
 }

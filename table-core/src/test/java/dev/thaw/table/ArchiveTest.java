@@ -6,7 +6,9 @@ import static dev.thaw.testing.Warehouse.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableLoader;
+import dev.thaw.catalog.TableName;
 import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.StorageException;
@@ -18,8 +20,10 @@ import dev.thaw.internal.snapshot.archive.Archive;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
+import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
+import dev.thaw.testing.CountingStore;
 import dev.thaw.testing.Edits;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.TableFiles;
@@ -464,6 +468,44 @@ class ArchiveTest {
     assertThat(packs()).isEmpty();
     cleanup.applyRetention();
     assertReads(table, 16 * 24 * 60, Integer.MAX_VALUE);
+  }
+
+  @Test
+  void inAnObjectStoreFilesAreCopiedDeletedAndReadSideBySide() {
+    CountingStore store = new CountingStore();
+    try (Catalog catalog =
+        Catalog.open(
+            Map.of(
+                "catalog-type", "jdbc",
+                "uri", "jdbc:sqlite:" + folder.resolve("catalog.db"),
+                "warehouse", "store://bucket"),
+            store)) {
+      catalog.createDatabase("db", Map.of());
+      TableName name = new TableName("db", "t");
+      table =
+          catalog.createTable(
+              name,
+              KEYLESS,
+              PartitionSpec.parse(KEYLESS, "id"),
+              Map.of("history.expire.auto.max-snapshots", "1"));
+      clock = TestClock.of(table);
+      clock.advance(Duration.ofMinutes(1));
+      List<Row> rows = LongStream.range(0, 100).mapToObj(id -> Row.of(id, "x")).toList();
+      long id = insert(table, rows);
+      table.edit().truncate();
+      clock.advance(Duration.ofHours(2));
+
+      CountingStore.Cost expiry = store.costOf(() -> table.cleanup().applyRetention());
+      CountingStore.Cost scan =
+          store.costOf(
+              () ->
+                  assertThat(catalog.loadTable(name).newScan(id).rows())
+                      .containsExactlyInAnyOrderElementsOf(rows));
+
+      assertThat(store.locations()).noneMatch(location -> location.endsWith(".parquet"));
+      assertThat(expiry.roundTrips()).isLessThan(30);
+      assertThat(scan.roundTrips()).isLessThan(30);
+    }
   }
 
   @Test

@@ -97,7 +97,7 @@ final class ArchivedExpiry {
     if (cut == 0 || horizon == now || before.uuid() == null) {
       return;
     }
-    writer = new ArchiveWriter(table.storage(), before);
+    writer = new ArchiveWriter(table.reads(), before);
     List<LogInterval> intervals =
         LogInterval.ofFirst(before.history(), cut, Math.max(horizon, writer.untilMillis())).stream()
             .flatMap(LogInterval::cutAtNextHour)

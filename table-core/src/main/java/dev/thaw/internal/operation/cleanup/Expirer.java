@@ -1,7 +1,5 @@
 package dev.thaw.internal.operation.cleanup;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.FileIdentities;
@@ -18,7 +16,9 @@ import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.storage.Request;
 import dev.thaw.internal.storage.UnusedFiles;
+import dev.thaw.io.Storage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -30,7 +30,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -128,17 +130,24 @@ public final class Expirer {
 
   /** See {@link UnusedLayouts} for {@code pruneLayout}. */
   public Result expire(Rule rule, boolean pruneLayout) {
-    return expire(rule, pruneLayout, location -> UnusedFiles.tryDelete(table.storage(), location));
+    return expire(rule, pruneLayout, this::delete);
   }
 
   /** Returns the files to delete, each before the manifest or list that names it. */
   public List<String> expireKeepingFiles(Rule rule) {
     List<String> unused = new ArrayList<>();
-    expire(rule, false, unused::add);
+    expire(
+        rule,
+        false,
+        locations -> {
+          unused.addAll(locations);
+          return locations;
+        });
     return unused;
   }
 
-  private synchronized Result expire(Rule rule, boolean pruneLayout, Predicate<String> remove) {
+  private synchronized Result expire(
+      Rule rule, boolean pruneLayout, UnaryOperator<List<String>> remove) {
     Result result = Result.NOTHING;
     while (true) {
       MetadataStore.Version before = table.refreshVersion();
@@ -188,7 +197,7 @@ public final class Expirer {
   }
 
   private Result removeFilesOf(
-      ExpiryCommit commit, FileIdentities identities, Predicate<String> remove) {
+      ExpiryCommit commit, FileIdentities identities, UnaryOperator<List<String>> remove) {
     if (commit.layoutBefore == null && commit.freedUntilMillis == 0) {
       return Result.NOTHING;
     }
@@ -207,18 +216,18 @@ public final class Expirer {
       if (commit.layoutBefore == null) {
         return Result.NOTHING;
       } else if (reachable.tryUpdate(planned, identities)) {
-        return removeFiles(commit, before, planned, identities, location -> true);
+        return removeFiles(commit, before, planned, identities, locations -> locations);
       }
     }
   }
 
-  /** Calls {@code remove} on each file that only expired snapshots used, and counts successes. */
+  /** Gives {@code remove} the files that are no longer used, and counts those that it returns. */
   private Result removeFiles(
       ExpiryCommit commit,
       MetadataStore.Version version,
       TableMetadata after,
       FileIdentities identities,
-      Predicate<String> remove) {
+      UnaryOperator<List<String>> remove) {
     commit.snapshots.keySet().removeAll(after.history().snapshots().keySet());
     if (!after.properties().get(TableProperty.GC_ENABLED)) {
       return new Result(commit.snapshots.size(), Map.of());
@@ -234,22 +243,32 @@ public final class Expirer {
         ReferencedFiles.identitiesOf(
             aliases.of(version, commit.snapshots.keySet()), table.storage(), identities);
     candidates.keySet().removeIf(location -> ofAliases.contains(identities.of(location)));
-    Map<FileKind, Long> deleted = new EnumMap<>(FileKind.class);
+    List<String> unused = new ArrayList<>();
     for (String location : reachable.unreachable(candidates.keySet(), identities)) {
-      if (!folders.owns(location)) {
+      if (folders.owns(location)) {
+        unused.add(location);
+      } else {
         LOG.info("Table {} no longer needs {}, which is not its own", table.name(), location);
-      } else if (remove.test(location)) {
-        deleted.merge(requireNonNull(candidates.get(location)), 1L, Long::sum);
       }
     }
     if (commit.freedUntilMillis > 0) {
-      for (String pack : unusedPacks(after, commit.freedUntilMillis)) {
-        if (!ofAliases.contains(identities.of(pack)) && remove.test(pack)) {
-          LOG.debug("Table {} no longer needs {}", table.name(), pack);
-        }
-      }
+      unusedPacks(after, commit.freedUntilMillis).stream()
+          .filter(pack -> !ofAliases.contains(identities.of(pack)))
+          .forEach(unused::add);
     }
+    Map<FileKind, Long> deleted = new EnumMap<>(FileKind.class);
+    remove.apply(unused).stream()
+        .flatMap(location -> Stream.ofNullable(candidates.get(location)))
+        .forEach(kind -> deleted.merge(kind, 1L, Long::sum));
     return new Result(commit.snapshots.size(), deleted);
+  }
+
+  /** Returns those that are gone. */
+  private List<String> delete(List<String> locations) {
+    Storage storage = table.storage();
+    List<Boolean> gone =
+        Request.forEach(storage, locations, location -> UnusedFiles.tryDelete(storage, location));
+    return IntStream.range(0, gone.size()).filter(gone::get).mapToObj(locations::get).toList();
   }
 
   /** Listing them, which is due once an hour, also finds those that a crash has left behind. */

@@ -1,6 +1,5 @@
 package dev.thaw.internal.operation.cleanup;
 
-import java.util.LinkedHashSet;
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredRef;
@@ -9,12 +8,12 @@ import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** The refs and snapshots of a history that an expiry keeps. */
 public final class RetainedHistory {

@@ -114,7 +114,9 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
           "The changes since that time cannot be known, since a part of history has expired. "
               + e.getMessage());
     }
-    boolean changesThen = then.timestampMillis() == millis || log.stream().anyMatch(entry -> entry.timestampMillis() == millis);
+    boolean changesThen =
+        then.timestampMillis() == millis
+            || log.stream().anyMatch(entry -> entry.timestampMillis() == millis);
     if (before != null && (changesThen || before.snapshotId() == then.id())) {
       return new ReadStart(
           new Position(history.snapshot(before.snapshotId()).id(), before.timestampMillis()), null);

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.MissingFileException;
 import dev.thaw.internal.base.path.Locations;
-import dev.thaw.internal.base.task.Cancellation;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.storage.ReadAhead;
 import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
@@ -19,6 +19,7 @@ import org.slf4j.LoggerFactory;
 public final class ArchiveWriter {
   private static final Logger LOG = LoggerFactory.getLogger(ArchiveWriter.class);
 
+  private final ReadAhead reads;
   private final Storage storage;
   private final TableMetadata table;
   private final List<String> written = new ArrayList<>();
@@ -26,8 +27,9 @@ public final class ArchiveWriter {
   private @Nullable ArchiveRoot root;
 
   /** If the table's newest pack is lost, this begins a new archive. */
-  public ArchiveWriter(Storage storage, TableMetadata table) {
-    this.storage = storage;
+  public ArchiveWriter(ReadAhead reads, TableMetadata table) {
+    this.reads = reads;
+    this.storage = reads.storage();
     this.table = table;
     this.newest = new Archive(storage, table).newestHeader();
     this.root = newest == null ? null : ArchiveRoot.in(table);
@@ -59,7 +61,12 @@ public final class ArchiveWriter {
     String location = Locations.child(ArchiveRoot.folderOf(table), name);
     written.add(location);
     try (PackWriter pack = new PackWriter(storage, location)) {
-      files.forEach(file -> copy(file, pack));
+      ReadAhead.Series series =
+          reads.series(files.stream().map(file -> new ReadAhead.Wanted(file, 0)).toList());
+      for (String file : files) {
+        series.reach(file);
+        copy(file, pack);
+      }
       pack.finish(header);
     }
     newest = header;
@@ -68,7 +75,8 @@ public final class ArchiveWriter {
 
   /** A damaged snapshot must be able to expire. Reading it from the archive fails on that file. */
   private void copy(String location, PackWriter pack) {
-    try (InputFile file = storage.open(location)) {
+    try (InputFile file = reads.open(location, 0)) {
+      file.expect(List.of(new InputFile.Range(0, file.length())));
       pack.add(location, file);
     } catch (MissingFileException e) {
       LOG.warn("Cannot archive {}, which is missing", location);

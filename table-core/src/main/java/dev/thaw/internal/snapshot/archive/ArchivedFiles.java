@@ -14,6 +14,7 @@ import java.io.OutputStream;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -40,11 +41,27 @@ final class ArchivedFiles implements Storage {
 
   @Override
   public InputFile open(String location) {
-    return new Either(location);
+    return open(location, 0);
+  }
+
+  @Override
+  public InputFile open(String location, long likelyLength) {
+    return new Either(location, likelyLength);
+  }
+
+  @Override
+  public @Nullable ExecutorService executorFor(String location) {
+    return table.storage().executorFor(location);
   }
 
   /** Null if no pack has it. It may have been packed since the last look at the table. */
   private @Nullable Packed find(String location) {
+    Packed found = search(location);
+    return found != null ? found : findAfterRefresh(location);
+  }
+
+  /** Files that are fetched side by side share one refresh. */
+  private synchronized @Nullable Packed findAfterRefresh(String location) {
     Packed found = search(location);
     if (found == null) {
       packs = snapshots.packsIn(table.storage(), table.refresh());
@@ -70,11 +87,11 @@ final class ArchivedFiles implements Storage {
     private final String location;
     private volatile InputFile file;
 
-    Either(String location) {
+    Either(String location, long likelyLength) {
       this.location = location;
       InputFile opened;
       try {
-        opened = table.storage().open(location);
+        opened = table.storage().open(location, likelyLength);
       } catch (MissingFileException e) {
         opened = packed();
       }

@@ -1,9 +1,10 @@
 package dev.thaw.internal.snapshot.archive;
 
-import dev.thaw.internal.base.task.Cancellation;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.github.luben.zstd.ZstdCompressCtx;
 import dev.thaw.error.StorageException;
+import dev.thaw.internal.base.task.Cancellation;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import java.io.IOException;

@@ -1,8 +1,9 @@
 package dev.thaw.catalog;
 
+import java.time.Duration;
+import dev.thaw.testing.TestClock;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import dev.thaw.error.AlreadyExistsException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.filter.Filter;
@@ -70,6 +71,21 @@ abstract class MetastoreContract extends CatalogContract {
     assertThat(Residue.of("secret", Locations.toPath(table.location()))).isEmpty();
     Warehouse.insert(rival, B);
     assertRows(name, A, B);
+  }
+
+  @Test
+  void doesNotClaimToEraseWhatASecondNameOfTheTableNeeds() {
+    Warehouse.insert(table, A, B);
+    iceberg()
+        .registerTable(
+            TableIdentifier.of(name.database(), "alias"), TableAccess.handle(table).refreshVersion().file());
+    TestClock.of(table).advance(Duration.ofDays(2));
+    for (int run = 0; run < 2; run++) {
+      assertThatThrownBy(table.cleanup().newErasure(Filter.equal("id", 1L)).force(true)::commit)
+          .hasMessageContainingAll("may still be in the files", ".parquet");
+    }
+    assertRows(name, B);
+    assertRows(sibling("alias"), A, B);
   }
 
   @Test

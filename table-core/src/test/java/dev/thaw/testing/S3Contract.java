@@ -1,8 +1,8 @@
 package dev.thaw.testing;
 
+import dev.thaw.filter.Filter;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.error.MissingFileException;
@@ -124,6 +124,17 @@ public abstract class S3Contract {
   private static Map<String, Long> times(int files, Map<String, Long> each) {
     return each.entrySet().stream()
         .collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue() * files));
+  }
+
+  @Test
+  void erasesAPartitionAndItsName() {
+    Table table = create("erased", Warehouse.KEYED);
+    table.alter().setPartitioning("v").commit();
+    Warehouse.insert(table, Row.of(1L, "secret"), Row.of(2L, "b"));
+    Warehouse.insert(table, Row.of(1L, "b"));
+    table.cleanup().newErasure(Filter.equal("id", 1L)).force(true).commit();
+    assertThat(Warehouse.rows(table)).containsExactly(Row.of(2L, "b"));
+    assertThat(storage.listNames(table.location() + "/data")).isNotEmpty().doesNotContain("v=secret");
   }
 
   @Test

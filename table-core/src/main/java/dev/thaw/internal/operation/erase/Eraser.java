@@ -1,5 +1,6 @@
 package dev.thaw.internal.operation.erase;
 
+import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
@@ -131,8 +132,8 @@ public final class Eraser {
     } else if (!obstacles.equals(Obstacles.NONE)) {
       drop(obstacles, force);
       return false;
-    } else if (!metadata.layout().statisticsFiles().isEmpty()) {
-      dropStatistics();
+    } else if (!withoutHints(metadata).equals(metadata)) {
+      CommitLoop.commit(table, this::withoutHints);
       return false;
     }
     files.addAll(leftovers.affected().keySet());
@@ -207,17 +208,12 @@ public final class Eraser {
         .forEachOrdered(location -> UnusedFiles.deleteOrFail(table.storage(), location));
   }
 
-  /** They are other engines' hints, which cannot be searched. */
-  private void dropStatistics() {
-    CommitLoop.commit(
-        table,
-        base -> {
-          Layout layout = base.layout();
-          layout.statisticsFiles().forEach(file -> committed.add(FileIdentities.pathOf(file)));
-          return layout.statisticsFiles().isEmpty()
-              ? base
-              : base.withLayout(layout.withoutStatistics());
-        });
+  /** Drops statistics, which cannot be searched, and the deleted keys of branches that are gone. */
+  private TableMetadata withoutHints(TableMetadata base) {
+    List<String> statistics = base.layout().statisticsFiles();
+    statistics.forEach(file -> committed.add(FileIdentities.pathOf(file)));
+    return DeletedKeyFiles.copyToProperties(
+        statistics.isEmpty() ? base : base.withLayout(base.layout().withoutStatistics()));
   }
 
   private boolean isAbandoned(String location, FileStatus file, boolean force) {

@@ -1,8 +1,13 @@
 package dev.thaw.internal.operation.erase;
 
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
+import java.util.stream.StreamSupport;
+import dev.thaw.schema.Types;
 import static dev.thaw.internal.operation.erase.People.BY_EMAIL;
 import static dev.thaw.internal.operation.erase.People.BY_ID;
 import static dev.thaw.internal.operation.erase.People.ID;
+import static dev.thaw.internal.operation.erase.People.EMAIL;
 import static dev.thaw.internal.operation.erase.People.KEYED;
 import static dev.thaw.internal.operation.erase.People.KEYLESS;
 import static dev.thaw.internal.operation.erase.People.MARK;
@@ -14,7 +19,6 @@ import static dev.thaw.internal.operation.erase.People.residue;
 import static dev.thaw.testing.Warehouse.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
@@ -98,6 +102,37 @@ class ErasureTest {
     assertThat(Residue.of(MARK + "@1", folder)).isEmpty();
     assertThat(Residue.of(MARK + "%401", folder)).isEmpty();
     assertThat(Judge.rows(table)).containsExactlyInAnyOrder(other(1, 3), other(2, 2), last(3));
+  }
+
+  @Test
+  void followsAKeyOfTwoColumnsFromANestedFieldThroughSchemaChanges() {
+    Schema schema =
+        Schema.builder()
+            .required("shop", Types.INT)
+            .required("id", Types.INT)
+            .optional("phone", Types.STRING)
+            .optional("contact", Types.struct(Field.optional("email", Types.STRING)))
+            .primaryKey("shop", "id")
+            .build();
+    Table table = Warehouse.newTable(folder, schema, "");
+    insert(table, Row.of(1, 1, MARK, null), Row.of(2, 2, MARK, null), Row.of(3, 3, null, null));
+    long untouched = insert(table, Row.of(1, 2, "a", null), Row.of(2, 1, "b", null));
+    table.alter().dropColumn("phone").widenColumn("id", Types.LONG).commit();
+    insert(table, Row.of(1, 1L, Row.of(EMAIL)), Row.of(2, 2L, Row.of(EMAIL)));
+    List<String> mixed = filesAddedBy(table, untouched);
+
+    assertThat(erase(table, Filter.equal("contact.email", EMAIL)).rows()).isEqualTo(2);
+    assertThat(residue(table)).isEmpty();
+    assertThat(Judge.rows(table))
+        .containsExactlyInAnyOrder(Row.of(1, 2L, null), Row.of(2, 1L, null), Row.of(3, 3L, null));
+    assertThat(Compactions.files(table, ContentFile.Content.DATA))
+        .extracting(ContentFile::location)
+        .containsAll(mixed);
+  }
+
+  private static List<String> filesAddedBy(Table table, long snapshotId) {
+    org.apache.iceberg.Table judged = Judge.load(table);
+    return StreamSupport.stream(judged.snapshot(snapshotId).addedDataFiles(judged.io()).spliterator(), false).map(DataFile::location).toList();
   }
 
   @Test
@@ -203,6 +238,10 @@ class ErasureTest {
     Table table = withThreeVersions("", "sequence.field", "version");
     insert(table, other(5, 5));
     Warehouse.delete(table, last(9), other(5, 9));
+    table.refs().newBranch("dropped").create();
+    try (TableWriter writer = table.newWriter("dropped")) {
+      writer.insert(earlier(10)).commit();
+    }
     assertThat(residue(table)).anyMatch(file -> file.toString().contains("deleted-keys"));
     erase(table, BY_EMAIL);
     assertErased(table);

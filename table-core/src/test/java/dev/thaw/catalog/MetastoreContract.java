@@ -79,7 +79,7 @@ abstract class MetastoreContract extends CatalogContract {
     iceberg()
         .registerTable(
             TableIdentifier.of(name.database(), "alias"), TableAccess.handle(table).refreshVersion().file());
-    TestClock.of(table).advance(Duration.ofDays(2));
+    table.updateProperties(Map.of("gc.orphan-files.min-age-ms", "0"), Set.of());
     for (int run = 0; run < 2; run++) {
       assertThatThrownBy(table.cleanup().newErasure(Filter.equal("id", 1L)).force(true)::commit)
           .hasMessageContainingAll("may still be in the files", ".parquet");

@@ -140,7 +140,7 @@ public final class Eraser {
     staying = leftovers.remove((location, file) -> isAbandoned(location, file, force));
     SegmentFiles.dropOutdated(table, metadata, workspace);
     if (!staying.isEmpty()) {
-      pauseOrGiveUp();
+      pauseOrGiveUp(force);
     }
     return staying.isEmpty();
   }
@@ -232,10 +232,10 @@ public final class Eraser {
             || age.compareTo(ProgressRecords.KEEP_UNFINISHED) > 0);
   }
 
-  private void pauseOrGiveUp() {
+  private void pauseOrGiveUp(boolean force) {
     Instant recent = Instant.ofEpochMilli(table.nowMillis()).minus(MAY_BE_IN_USE);
     if (pauses == PAUSE_MILLIS.size()
-        || staying.values().stream().noneMatch(file -> file.modified().isAfter(recent))) {
+        || staying.entrySet().stream().allMatch(file -> file.getValue().modified().isBefore(recent) || isAbandoned(file.getKey(), file.getValue(), force))) {
       throw new InvalidInputException(
           ("No snapshot has the rows any more, but they may still be in the %s. A job may yet"
                + " commit them, or another table may need them. Run it again with 'force' once they"

@@ -1,9 +1,8 @@
 package dev.thaw.catalog;
 
-import java.time.Duration;
-import dev.thaw.testing.TestClock;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.thaw.error.AlreadyExistsException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.filter.Filter;
@@ -78,8 +77,12 @@ abstract class MetastoreContract extends CatalogContract {
     Warehouse.insert(table, A, B);
     iceberg()
         .registerTable(
-            TableIdentifier.of(name.database(), "alias"), TableAccess.handle(table).refreshVersion().file());
-    table.updateProperties(Map.of("gc.orphan-files.min-age-ms", "0"), Set.of());
+            TableIdentifier.of(name.database(), "alias"),
+            TableAccess.handle(table).refreshVersion().file());
+    // A REST server would delete the second name's metadata file.
+    table.updateProperties(
+        Map.of("gc.orphan-files.min-age-ms", "0"),
+        Set.of("write.metadata.delete-after-commit.enabled"));
     for (int run = 0; run < 2; run++) {
       assertThatThrownBy(table.cleanup().newErasure(Filter.equal("id", 1L)).force(true)::commit)
           .hasMessageContainingAll("may still be in the files", ".parquet");

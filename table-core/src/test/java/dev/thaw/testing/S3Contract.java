@@ -1,13 +1,14 @@
 package dev.thaw.testing;
 
-import dev.thaw.filter.Filter;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.StorageException;
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.io.FileStatus;
@@ -134,7 +135,9 @@ public abstract class S3Contract {
     Warehouse.insert(table, Row.of(1L, "b"));
     table.cleanup().newErasure(Filter.equal("id", 1L)).force(true).commit();
     assertThat(Warehouse.rows(table)).containsExactly(Row.of(2L, "b"));
-    assertThat(storage.listNames(table.location() + "/data")).isNotEmpty().doesNotContain("v=secret");
+    assertThat(storage.listNames(table.location() + "/data"))
+        .isNotEmpty()
+        .doesNotContain("v=secret");
   }
 
   @Test

@@ -1,6 +1,5 @@
 package dev.thaw.internal.operation.erase;
 
-import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
@@ -15,9 +14,10 @@ import dev.thaw.internal.operation.cleanup.ForcedExpiry;
 import dev.thaw.internal.operation.cleanup.UnreferencedFiles;
 import dev.thaw.internal.operation.ingest.ProgressRecords;
 import dev.thaw.internal.read.index.SegmentFiles;
+import dev.thaw.internal.snapshot.archive.ArchiveRoot;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.History;
-import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.storage.UnusedFiles;
@@ -65,6 +65,8 @@ public final class Eraser {
   private Map<String, FileStatus> staying = Map.of();
   private long deletedRows;
   private int pauses;
+  // Once it has been dropped, the archive gains only snapshots that are not affected.
+  private boolean isArchiveClean;
 
   public Eraser(TableHandle table, Filter where, Workspace workspace) {
     TableMetadata metadata = table.refresh();
@@ -87,7 +89,7 @@ public final class Eraser {
         () -> {
           Leftovers leftovers = new Leftovers(table, survey, committed, start);
           TableMetadata metadata = leftovers.metadata();
-          dropped = obstacles(survey.update(metadata));
+          dropped = obstacles(survey.update(metadata), leftovers);
           deletedRows = survey.rows().countLive(survey.current(), metadata.history().current());
           files.addAll(leftovers.affected().keySet());
           files.addAll(survey.affectedFiles());
@@ -126,7 +128,8 @@ public final class Eraser {
     Set<Long> affected = survey.update(metadata);
     files.addAll(survey.affectedFiles());
     survey.affectedFiles().forEach(location -> committed.add(FileIdentities.pathOf(location)));
-    Obstacles obstacles = obstacles(affected);
+    isArchiveClean &= affected.isEmpty();
+    Obstacles obstacles = obstacles(affected, leftovers);
     if (cleanBranches(metadata, obstacles.branches())) {
       return false;
     } else if (!obstacles.equals(Obstacles.NONE)) {
@@ -145,15 +148,17 @@ public final class Eraser {
     return staying.isEmpty();
   }
 
-  private Obstacles obstacles(Set<Long> affected) {
-    History history = survey.current().metadata().history();
+  private Obstacles obstacles(Set<Long> affected, Leftovers leftovers) {
+    TableMetadata metadata = survey.current().metadata();
+    History history = metadata.history();
     List<String> branches =
         branchesOf(history)
             .filter(name -> !name.equals(History.MAIN))
             .filter(name -> affected.contains(history.ref(name).id()))
             .filter(name -> survey.rows().hasOtherVersion(survey.current(), history.ref(name)))
             .toList();
-    return Obstacles.of(history, affected, branches, false);
+    boolean hasArchive = ArchiveRoot.in(metadata) != null || !leftovers.packs().isEmpty();
+    return Obstacles.of(history, affected, branches, hasArchive && !isArchiveClean);
   }
 
   private static Stream<String> branchesOf(History history) {
@@ -206,6 +211,10 @@ public final class Eraser {
             Comparator.<String, Boolean>comparing(file -> !survey.affectedFiles().contains(file))
                 .thenComparing(survey::hasMatches))
         .forEachOrdered(location -> UnusedFiles.deleteOrFail(table.storage(), location));
+    if (obstacles.archive()) {
+      expirer.dropArchive(Long.MAX_VALUE);
+      isArchiveClean = true;
+    }
   }
 
   /** Drops statistics, which cannot be searched, and the deleted keys of branches that are gone. */
@@ -235,7 +244,11 @@ public final class Eraser {
   private void pauseOrGiveUp(boolean force) {
     Instant recent = Instant.ofEpochMilli(table.nowMillis()).minus(MAY_BE_IN_USE);
     if (pauses == PAUSE_MILLIS.size()
-        || staying.entrySet().stream().allMatch(file -> file.getValue().modified().isBefore(recent) || isAbandoned(file.getKey(), file.getValue(), force))) {
+        || staying.entrySet().stream()
+            .allMatch(
+                file ->
+                    file.getValue().modified().isBefore(recent)
+                        || isAbandoned(file.getKey(), file.getValue(), force))) {
       throw new InvalidInputException(
           ("No snapshot has the rows any more, but they may still be in the %s. A job may yet"
                + " commit them, or another table may need them. Run it again with 'force' once they"

@@ -8,6 +8,7 @@ import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.operation.cleanup.UnreferencedFiles;
+import dev.thaw.internal.snapshot.archive.Archive;
 import dev.thaw.internal.snapshot.manifest.NamedFiles;
 import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -16,6 +17,7 @@ import dev.thaw.io.FileStatus;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -64,6 +66,14 @@ final class Leftovers {
   /** The version whose files are not among these. */
   TableMetadata metadata() {
     return metadata;
+  }
+
+  /** The archive's files that the table does not name: left by a crash, new, or another table's. */
+  List<String> packs() {
+    List<String> stored =
+        new ArrayList<>(Archive.storedBefore(table.storage(), metadata, Long.MAX_VALUE));
+    stored.removeAll(new HashSet<>(new Archive(table.storage(), metadata).files()));
+    return stored;
   }
 
   private void reading(String location, FileStatus file, Runnable read) {
@@ -178,6 +188,9 @@ final class Leftovers {
     removeAll(namingMissingFiles(lists), staying);
     removeAll(staleMetadata, staying);
     listing.removeEmptyPartitionFolders();
+    packs()
+        .forEach(
+            pack -> staying.compute(pack, (location, none) -> table.storage().status(location)));
     staying.keySet().removeIf(location -> table.storage().status(location) == null);
     return staying;
   }

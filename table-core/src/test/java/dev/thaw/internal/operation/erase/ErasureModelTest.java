@@ -14,6 +14,7 @@ import static dev.thaw.testing.Warehouse.insert;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.error.NotFoundException;
 import dev.thaw.filter.Filter;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Row;
@@ -32,8 +33,10 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -62,6 +65,8 @@ class ErasureModelTest {
             folder,
             keyed ? KEYED : KEYLESS,
             anyOf(PARTITIONINGS, random),
+            "history.expire.auto.max-snapshots",
+            "2",
             "format-version",
             anyOf(List.of("2", "3"), random),
             "write.format.default",
@@ -71,10 +76,18 @@ class ErasureModelTest {
     if (keyed && random.nextInt(3) == 0) {
       table.updateProperties(Map.of("sequence.field", "version"), Set.of());
     }
+    TestClock clock = TestClock.of(table);
     insert(table, other(0, 0));
+    NavigableMap<Instant, List<Row>> past = new TreeMap<>();
     for (int version = 1; version < 15; version++) {
-      change(table, keyed, version, random);
+      clock.advance(Duration.ofMinutes(10));
+      change(table, keyed, version, clock.instant(), random);
+      past.put(clock.advance(Duration.ofMinutes(10)), Warehouse.rows(table));
+      if (seed % 2 == 0) {
+        table.cleanup().applyRetention();
+      }
     }
+    clock.advance(Duration.ofMinutes(1));
     boolean byEmail = keyed && random.nextBoolean();
     if (byEmail) {
       insert(table, last(99), other(1, 99));
@@ -85,7 +98,17 @@ class ErasureModelTest {
 
     erase(table, byEmail ? BY_EMAIL : BY_ID);
     assertThat(residue(table)).isEmpty();
+    assertThat(Warehouse.files(folder)).noneMatch(file -> file.toString().contains("_history"));
     assertThat(Judge.rows(table)).containsExactlyInAnyOrderElementsOf(without(current));
+    past.forEach(
+        (time, rows) -> {
+          try {
+            assertThat(table.newScan(table.snapshotAsOf(time).id()).rows())
+                .containsExactlyInAnyOrderElementsOf(rows);
+          } catch (NotFoundException refused) {
+            assertThat(refused).hasMessageContaining("db.t0");
+          }
+        });
     for (Snapshot kept : table.snapshots()) {
       List<Row> rows = Judge.rows(table, kept.id());
       assertThat(rows)
@@ -93,7 +116,7 @@ class ErasureModelTest {
     }
   }
 
-  private static void change(Table table, boolean keyed, long version, Random random) {
+  private static void change(Table table, boolean keyed, long version, Instant now, Random random) {
     Row other = other(random.nextInt(6), version);
     switch (random.nextInt(keyed ? 14 : 11)) {
       case 0, 1, 2 -> insert(table, other, earlier(version), other(random.nextInt(6), version));
@@ -101,7 +124,7 @@ class ErasureModelTest {
       case 4 -> Warehouse.deleteWhere(table, BY_ID.or(Filter.equal("id", other.get(0))));
       case 5 -> table.edit().overwrite(BY_ID, List.of(earlier(version)));
       case 6 -> Compactions.rewrite(table).commit();
-      case 7 -> table.cleanup().newExpiry().olderThan(Instant.now().plusSeconds(60)).commit();
+      case 7 -> table.cleanup().newExpiry().olderThan(now).commit();
       case 8 -> table.alter().setPartitioning(anyOf(PARTITIONINGS, random)).commit();
       case 9 ->
           (random.nextBoolean()

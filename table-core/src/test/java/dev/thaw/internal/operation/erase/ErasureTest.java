@@ -1,13 +1,9 @@
 package dev.thaw.internal.operation.erase;
 
-import dev.thaw.schema.Field;
-import dev.thaw.schema.Schema;
-import java.util.stream.StreamSupport;
-import dev.thaw.schema.Types;
 import static dev.thaw.internal.operation.erase.People.BY_EMAIL;
 import static dev.thaw.internal.operation.erase.People.BY_ID;
-import static dev.thaw.internal.operation.erase.People.ID;
 import static dev.thaw.internal.operation.erase.People.EMAIL;
+import static dev.thaw.internal.operation.erase.People.ID;
 import static dev.thaw.internal.operation.erase.People.KEYED;
 import static dev.thaw.internal.operation.erase.People.KEYLESS;
 import static dev.thaw.internal.operation.erase.People.MARK;
@@ -19,7 +15,9 @@ import static dev.thaw.internal.operation.erase.People.residue;
 import static dev.thaw.testing.Warehouse.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.NotFoundException;
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.path.Locations;
@@ -38,6 +36,9 @@ import dev.thaw.internal.write.flush.TableView;
 import dev.thaw.internal.write.flush.WriteCommit;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Schema;
+import dev.thaw.schema.Types;
 import dev.thaw.table.Erasure;
 import dev.thaw.table.Table;
 import dev.thaw.table.TableWriter;
@@ -57,6 +58,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.StreamSupport;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.GenericStatisticsFile;
 import org.junit.jupiter.api.Test;
@@ -132,7 +134,10 @@ class ErasureTest {
 
   private static List<String> filesAddedBy(Table table, long snapshotId) {
     org.apache.iceberg.Table judged = Judge.load(table);
-    return StreamSupport.stream(judged.snapshot(snapshotId).addedDataFiles(judged.io()).spliterator(), false).map(DataFile::location).toList();
+    return StreamSupport.stream(
+            judged.snapshot(snapshotId).addedDataFiles(judged.io()).spliterator(), false)
+        .map(DataFile::location)
+        .toList();
   }
 
   @Test
@@ -209,6 +214,45 @@ class ErasureTest {
     assertErased(table);
     assertThat(new NamedConsumer("search").pinsIn(TableAccess.handle(table).refresh()))
         .containsExactly(head);
+  }
+
+  @Test
+  void dropsTheArchiveWhichThenStartsAnew() {
+    Table table =
+        Warehouse.newTable(
+            folder,
+            KEYED,
+            "",
+            "history.expire.auto.max-snapshots",
+            "1",
+            "history.expire.auto.min-snapshot-age-ms",
+            "0");
+    TestClock clock = TestClock.of(table);
+    insert(table, other(1, 3));
+    clock.advance(Duration.ofMinutes(61));
+    insert(table, last(1));
+    Instant present = clock.advance(Duration.ofMinutes(10));
+    clock.advance(Duration.ofMinutes(10));
+    table.edit().delete(BY_ID);
+    insert(table, other(2, 2));
+    clock.advance(Duration.ofMinutes(1));
+    table.cleanup().applyRetention();
+    assertThat(table.newScan(table.snapshotAsOf(present).id()).rows()).contains(last(1));
+
+    assertThatThrownBy(table.cleanup().newErasure(BY_ID)::commit)
+        .hasMessageContaining("archived history");
+    assertThat(erase(table, BY_ID).archive()).isTrue();
+    assertErased(table);
+    assertThat(Path.of(table.location(), "_history")).isEmptyDirectory();
+    assertThatThrownBy(() -> table.snapshotAsOf(present)).isInstanceOf(NotFoundException.class);
+
+    Instant later = clock.advance(Duration.ofMinutes(10));
+    clock.advance(Duration.ofMinutes(10));
+    insert(table, other(1, 4));
+    clock.advance(Duration.ofMinutes(1));
+    table.cleanup().applyRetention();
+    assertThat(table.newScan(table.snapshotAsOf(later).id()).rows())
+        .containsExactlyInAnyOrder(other(1, 3), other(2, 2));
   }
 
   @Test

@@ -99,7 +99,10 @@ final class ChunkPages {
     }
     metadata.setTotal_uncompressed_size(rawSize).setTotal_compressed_size(out.position() - start);
     return new WrittenChunk(
-        new ColumnChunk(0).setMeta_data(metadata), columnIndex.build(), Thrift.toBytes(offsets));
+        new ColumnChunk(0).setMeta_data(metadata),
+        columnIndex.build(),
+        Thrift.toBytes(offsets),
+        pages.size());
   }
 
   ValueStats stats() {
@@ -144,5 +147,5 @@ final class ChunkPages {
    * @param columnIndex serialized; empty if the chunk has none
    * @param offsetIndex serialized
    */
-  record WrittenChunk(ColumnChunk chunk, byte[] columnIndex, byte[] offsetIndex) {}
+  record WrittenChunk(ColumnChunk chunk, byte[] columnIndex, byte[] offsetIndex, int pages) {}
 }

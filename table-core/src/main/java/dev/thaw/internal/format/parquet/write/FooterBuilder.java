@@ -25,6 +25,7 @@ final class FooterBuilder {
   private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
   // Readers ignore the statistics unless the writer's name has this form.
   private static final String CREATED_BY = "thaw version 0.1.0";
+  private static final int TINY_FILE_BYTES = 16 << 10;
   private static final int HEAP_PER_CHUNK = 700;
   private static final int FOOTER_BYTES_PER_CHUNK = 100;
 
@@ -101,7 +102,10 @@ final class FooterBuilder {
 
   FileSummary finish() {
     startFile();
-    writePageIndexes();
+    // In a tiny file they would be a fifth of the bytes, and would only repeat the footer.
+    if (out.position() > TINY_FILE_BYTES || chunks.stream().anyMatch(chunk -> chunk.pages() > 1)) {
+      writePageIndexes();
+    }
     long rows = rowGroups.stream().mapToLong(RowGroup::getNum_rows).sum();
     byte[] footer =
         Thrift.toBytes(

@@ -61,6 +61,7 @@ public final class ConversionCommit implements MetadataChange {
     this.plan = plan;
     this.groups = EqualityGroup.of(plan.deletes(), plan.head().metadata().layout());
     this.producer = new SnapshotProducer(table, CommitTarget.branch(plan.head().branch()));
+    producer.reuseManifests();
     this.output = output;
     this.created = new NewFiles(table.storage(), output);
     results.forEach(result -> matches.putAll(result.byDataFile()));
@@ -105,7 +106,11 @@ public final class ConversionCommit implements MetadataChange {
             List.copyOf(removed.values()),
             Map.of(Differ.SAME_ROWS_AS, Long.toString(now.snapshotId())),
             Map.of());
-    return removed.isEmpty() ? base : producer.apply(base, changes);
+    if (removed.isEmpty()) {
+      producer.abandon();
+      return base;
+    }
+    return producer.apply(base, changes);
   }
 
   private void validate(BranchFiles now) {
@@ -203,6 +208,7 @@ public final class ConversionCommit implements MetadataChange {
 
   @Override
   public void abandon() {
+    producer.abandon();
     created.deleteAll();
   }
 }

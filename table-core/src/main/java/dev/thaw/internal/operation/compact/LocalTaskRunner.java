@@ -2,6 +2,7 @@ package dev.thaw.internal.operation.compact;
 
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.LiveFiles;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -24,6 +25,13 @@ public final class LocalTaskRunner implements TaskRunner {
   public LocalTaskRunner(TableHandle table, Workspace workspace) {
     this.table = table;
     this.workspace = workspace;
+  }
+
+  /** For tasks planned on these files, which must have a budget for equality deletes. */
+  public LocalTaskRunner(TableHandle table, Workspace workspace, BranchFiles planned) {
+    this(table, workspace);
+    live = planned.files();
+    liveSnapshotId = planned.snapshotId();
   }
 
   @Override

@@ -62,6 +62,7 @@ public final class RewriteCommit implements MetadataChange {
     this.plan = plan;
     this.allOrNothing = allOrNothing;
     this.producer = new SnapshotProducer(table, CommitTarget.branch(plan.head().branch()));
+    producer.reuseManifests();
     this.positionDeletes = new NewFiles(table.storage(), plan.output());
     this.replacements = results.stream().map(result -> replacementOf(result, workspace)).toList();
   }
@@ -153,7 +154,11 @@ public final class RewriteCommit implements MetadataChange {
                 deletions, base.formatVersion(), properties, now.files().files(), positionDeletes)
             .added());
     changes = new FileChanges("replace", added, removed, Map.of(), kept);
-    return removed.isEmpty() ? base : producer.apply(base, changes);
+    if (removed.isEmpty()) {
+      producer.abandon();
+      return base;
+    }
+    return producer.apply(base, changes);
   }
 
   private void discard(List<Replacement> unused) {
@@ -177,6 +182,7 @@ public final class RewriteCommit implements MetadataChange {
 
   @Override
   public void abandon() {
+    producer.abandon();
     discard(replacements);
   }
 }

@@ -9,8 +9,10 @@ import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.write.files.NewFiles;
 import dev.thaw.internal.write.files.RewriteWriter;
+import dev.thaw.internal.write.files.RollingWriter;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.files.WrittenFiles;
+import dev.thaw.schema.StructType;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -39,19 +41,7 @@ public record RewriteTask(
     live.keepLive(List.copyOf(rows.values()));
     NewFiles created = new NewFiles(worker.storage(), plan);
     try {
-      List<ContentFile> outputs = new ArrayList<>();
-      for (Group group : groups) {
-        try (RewriteWriter writer =
-            new RewriteWriter(
-                created, plan.withFileSize(group.fileSize()), shape, worker.workspace())) {
-          List<FileRows> inputs =
-              group.inputs().stream().map(location -> requireNonNull(rows.get(location))).toList();
-          TableFiles ahead =
-              FileRows.expecting(live.files(), inputs, writer.columns(), (file, reader, all) -> {});
-          inputs.forEach(input -> copy(ahead, input, writer));
-          outputs.addAll(writer.finish());
-        }
-      }
+      List<ContentFile> outputs = created.together(() -> write(rows, live, created, worker));
       RewrittenFiles result =
           RewrittenFiles.of(
               List.copyOf(rows.keySet()),
@@ -61,6 +51,25 @@ public record RewriteTask(
     } finally {
       created.deleteAll();
     }
+  }
+
+  /** Reads ahead and uploads across groups, since each may be only a few tiny files. */
+  private List<ContentFile> write(
+      Map<String, FileRows> rows, LiveFiles live, NewFiles created, LocalTaskRunner worker) {
+    StructType columns = RollingWriter.Template.ofData(plan, "", shape.lineage()).columns();
+    TableFiles ahead =
+        FileRows.expecting(
+            live.files(), List.copyOf(rows.values()), columns, (file, reader, all) -> {});
+    List<ContentFile> outputs = new ArrayList<>();
+    for (Group group : groups) {
+      try (RewriteWriter writer =
+          new RewriteWriter(
+              created, plan.withFileSize(group.fileSize()), shape, worker.workspace())) {
+        group.inputs().forEach(input -> copy(ahead, requireNonNull(rows.get(input)), writer));
+        outputs.addAll(writer.finish());
+      }
+    }
+    return outputs;
   }
 
   private static void copy(TableFiles files, FileRows data, RewriteWriter writer) {

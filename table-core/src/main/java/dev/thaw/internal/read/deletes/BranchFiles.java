@@ -10,11 +10,13 @@ import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,8 @@ public final class BranchFiles {
   private final TableMetadata metadata;
   private final String branch;
   private final @Nullable StoredSnapshot snapshot;
+  private final HeldManifests manifests;
+  private final long memoryBytes;
   private final LiveFiles files;
 
   private final String keySignature;
@@ -38,10 +42,23 @@ public final class BranchFiles {
       String branch,
       @Nullable StoredSnapshot snapshot,
       long memoryBytes) {
+    this(
+        table, metadata, branch, snapshot, memoryBytes, new HeldManifests(table.manifests(), null));
+  }
+
+  private BranchFiles(
+      TableHandle table,
+      TableMetadata metadata,
+      String branch,
+      @Nullable StoredSnapshot snapshot,
+      long memoryBytes,
+      HeldManifests manifests) {
+    this.manifests = manifests;
+    this.memoryBytes = memoryBytes;
     this.metadata = metadata;
     this.branch = branch;
     this.snapshot = snapshot;
-    this.files = new LiveFiles(table, metadata, snapshot, memoryBytes);
+    this.files = new LiveFiles(table, metadata, manifests, snapshot, memoryBytes);
 
     this.keySignature =
         new KeyCodec(metadata.schema().struct(), metadata.schema().keyIds()).signature();
@@ -59,15 +76,15 @@ public final class BranchFiles {
     return snapshot == null ? null : new BranchFiles(table, metadata, branch, snapshot, 0);
   }
 
-  /** The same branch in a later version of the table. */
+  /** The same branch in a later version of the table. Only its new manifests are read. */
   public BranchFiles later(TableHandle table, TableMetadata base) {
     table.checkSameTable(metadata.uuid(), base);
-    BranchFiles later = base.history().head(branch) == null ? null : of(table, base, branch);
+    StoredSnapshot later = base.history().head(branch);
     if (later == null) {
       throw new CommitConflictException(
           "Branch '" + branch + "' was dropped or emptied during the compaction. Run it again.");
     }
-    return later;
+    return new BranchFiles(table, base, branch, later, memoryBytes, manifests);
   }
 
   public TableMetadata metadata() {
@@ -119,17 +136,25 @@ public final class BranchFiles {
   /** The delete files that apply to no data file after these data files are removed and added. */
   public List<ContentFile> danglingDeletes(Set<String> removedData, List<ManifestEntry> addedData) {
     Set<String> needed = new HashSet<>();
-    addedData.forEach(
-        data ->
-            files
-                .equalityDeletesOf(data)
-                .forEach(deletes -> needed.add(deletes.file().identity())));
-    for (ManifestEntry data : files.data()) {
-      if (needed.size() < files.deletes().size() && !removedData.contains(data.file().location())) {
+    Set<String> neededEqualities = new HashSet<>();
+    int equalities = files.equalityDeletes().size();
+    // Oldest first, since a few old files usually need all equality deletes.
+    List<ManifestEntry> remaining =
+        Stream.concat(
+                files.data().stream()
+                    .filter(data -> !removedData.contains(data.file().location()))
+                    .sorted(Comparator.comparingLong(ManifestEntry::dataSequence)),
+                addedData.stream())
+            .toList();
+    for (ManifestEntry data : remaining) {
+      if (has(data)) {
         files.positionDeletesOf(data).forEach(deletes -> needed.add(deletes.identity()));
-        files.equalityDeletesOf(data).forEach(deletes -> needed.add(deletes.file().identity()));
+      }
+      if (neededEqualities.size() < equalities) {
+        files.equalityDeletesOf(data).forEach(own -> neededEqualities.add(own.file().identity()));
       }
     }
+    needed.addAll(neededEqualities);
     return files.deletes().stream()
         .map(ManifestEntry::file)
         .filter(file -> !needed.contains(file.identity()))

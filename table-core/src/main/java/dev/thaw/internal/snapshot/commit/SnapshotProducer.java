@@ -24,14 +24,11 @@ import dev.thaw.internal.storage.UnusedFiles;
 import dev.thaw.internal.storage.Uploads;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +42,8 @@ public final class SnapshotProducer {
   private final Uploads uploads;
   private final List<String> attemptFiles = new ArrayList<>();
   private final Set<Long> sequencesInDoubt = new HashSet<>();
+  private final ManifestFilter filter;
+  private boolean reuses;
   private long attemptSequence = -1;
   private boolean filesChecked;
 
@@ -60,6 +59,7 @@ public final class SnapshotProducer {
     this.table = table;
     this.destination = destination;
     this.uploads = new Uploads(table.storage(), table.reads()::remember);
+    this.filter = new ManifestFilter(table, this::write);
     this.snapshotId =
         (identity.getMostSignificantBits() ^ identity.getLeastSignificantBits()) & Long.MAX_VALUE;
   }
@@ -99,7 +99,23 @@ public final class SnapshotProducer {
   public TableMetadata apply(TableMetadata base, FileChanges changes) {
     table.checkWritable(base);
     checkFilesExist(changes.added());
-    return uploads.together(() -> writeSnapshot(base, changes));
+    TableMetadata next = uploads.together(() -> writeSnapshot(base, changes));
+    if (reuses) {
+      attemptFiles.removeAll(filter.keep());
+    }
+    return next;
+  }
+
+  /**
+   * For a commit that removes many files; see {@link ManifestFilter}. If it ends without a
+   * snapshot, the caller must call {@link #abandon}.
+   */
+  public void reuseManifests() {
+    reuses = true;
+  }
+
+  public void abandon() {
+    filter.discard();
   }
 
   private TableMetadata writeSnapshot(TableMetadata base, FileChanges changes) {
@@ -109,7 +125,7 @@ public final class SnapshotProducer {
     FileChanges all =
         new MarkerFiles(table, uploads, base, inherited, attemptFiles::add).addTo(changes);
     Map<ManifestKind, List<ManifestEntry>> added = entriesOfAdded(writer, all);
-    List<Manifest> kept = withoutRemoved(writer, inherited, all.removed(), added);
+    List<Manifest> kept = filter.withoutRemoved(writer, inherited, all.removed(), added);
     List<Manifest> manifests = new ArrayList<>();
     added.values().forEach(entries -> manifests.add(write(writer, entries)));
     manifests.addAll(merged(writer, kept));
@@ -147,7 +163,7 @@ public final class SnapshotProducer {
         writer,
         destination.parentIn(base),
         new FileChanges("replace", List.of(), List.of(), summary, Map.of()),
-        withoutRemoved(writer, manifests, List.of(), Map.of()));
+        filter.withoutRemoved(writer, manifests, List.of(), Map.of()));
   }
 
   /** Adds a snapshot that has the same files as its parent, and no entry for any removed file. */
@@ -235,6 +251,7 @@ public final class SnapshotProducer {
     }
     attemptSequence = -1;
     attemptFiles.clear();
+    filter.forget();
   }
 
   private Map<ManifestKind, List<ManifestEntry>> entriesOfAdded(
@@ -252,55 +269,6 @@ public final class SnapshotProducer {
                   file));
     }
     return byKind;
-  }
-
-  /** A marker's removal is recorded in {@code added}, which saves a manifest per commit. */
-  private List<Manifest> withoutRemoved(
-      ManifestWriter writer,
-      List<Manifest> inherited,
-      List<ContentFile> removed,
-      Map<ManifestKind, List<ManifestEntry>> added) {
-    Set<String> pending =
-        removed.stream().map(ContentFile::identity).collect(Collectors.toCollection(HashSet::new));
-    Set<ManifestKind> kinds = removed.stream().map(ManifestKind::of).collect(Collectors.toSet());
-    List<Manifest> result = new ArrayList<>();
-    Stream<Manifest> fetched =
-        table.manifests().fetching(inherited, each -> kinds.contains(ManifestKind.of(each)));
-    for (Iterator<Manifest> next = fetched.iterator(); next.hasNext(); ) {
-      Manifest manifest = next.next();
-      // A manifest from format version 1 may lack the counts that later versions demand.
-      boolean rewrite =
-          manifest.counts() == null
-              || (!pending.isEmpty()
-                  && kinds.contains(ManifestKind.of(manifest))
-                  && entriesOf(writer, manifest).stream()
-                      .anyMatch(entry -> pending.contains(entry.file().identity())));
-      if (!rewrite) {
-        result.add(manifest);
-        continue;
-      }
-      List<ManifestEntry> entries =
-          entriesOf(writer, manifest).stream()
-              .map(
-                  entry ->
-                      pending.remove(entry.file().identity())
-                          ? entry.asDeletedIn(snapshotId)
-                          : entry.asExisting())
-              .toList();
-      List<ManifestEntry> ofSameKind = added.get(ManifestKind.of(manifest));
-      if (ofSameKind != null && MarkerFiles.hasNoRows(manifest)) {
-        ofSameKind.addAll(entries);
-      } else if (!entries.isEmpty()) {
-        result.add(write(writer, entries));
-      }
-    }
-    if (!pending.isEmpty()) {
-      throw new CommitConflictException(
-          "Another commit has removed "
-              + pending.iterator().next()
-              + ", which this one replaces. Run it again.");
-    }
-    return result;
   }
 
   private List<Manifest> merged(ManifestWriter writer, List<Manifest> manifests) {

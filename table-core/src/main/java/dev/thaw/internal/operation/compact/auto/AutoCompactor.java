@@ -8,15 +8,16 @@ import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.operation.compact.CompactionResult;
 import dev.thaw.internal.operation.compact.ConversionCommit;
 import dev.thaw.internal.operation.compact.ConversionPlan;
+import dev.thaw.internal.operation.compact.ConversionTask;
 import dev.thaw.internal.operation.compact.FileSizes;
 import dev.thaw.internal.operation.compact.LocalTaskRunner;
 import dev.thaw.internal.operation.compact.RewriteCommit;
 import dev.thaw.internal.operation.compact.RewritePlan;
+import dev.thaw.internal.operation.compact.RewriteTask;
 import dev.thaw.internal.operation.compact.RewrittenFiles;
 import dev.thaw.internal.operation.ingest.SinkTag;
 import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.diff.Differ;
-import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -24,9 +25,9 @@ import dev.thaw.internal.snapshot.metadata.TableProperties;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.WritePlan;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,16 +39,17 @@ public final class AutoCompactor {
   private static final long FIRST_ROUND_MILLIS = 60_000;
 
   private static final int MAX_MERGES_PER_ROUND = 4;
-  private static final int GROUPS_PER_TASK = 256;
+  // Each task reads the equality deletes, so the small groups of all partitions share one.
+  private static final int GROUPS_PER_TASK = 4096;
 
-  /** Opening a file costs about as much as reading this many keys. */
-  private static final long KEYS_PER_FILE = 5_000;
+  /** The manifest entries of a table with up to this many files are kept from round to round. */
+  private static final int MAX_HELD_FILES = 20_000;
 
-  /** A conversion may read this many keys for each that it converts. */
-  private static final long KEYS_READ_PER_DELETE = 50;
-
-  /** Deletes are converted at any cost once this many times files-per-tier commits have them. */
-  private static final int MAX_TIERS_OF_DELETES = 16;
+  private enum Merged {
+    NOTHING,
+    ALL_THAT_WAS_DUE,
+    A_PART
+  }
 
   private final TableHandle table;
   private final SinkJob job;
@@ -57,6 +59,7 @@ public final class AutoCompactor {
   private final Consumer<CompactionResult> committed;
   private long lastRoundSequence;
   private long nextRoundMillis;
+  private @Nullable BranchFiles lastHead;
   private boolean hasCaughtUp;
   private boolean hasFinishedRound;
   private boolean failedLastTime;
@@ -152,38 +155,49 @@ public final class AutoCompactor {
         catchesUp
             ? new CatchUp(head, job.startSequence(), settings.filesPerTier(), scope.workers())
             : null;
+    Merged merged;
     int merges = 0;
-    while ((catchesUp || merges < MAX_MERGES_PER_ROUND)
-        && failures.isEmpty()
-        && merge(head, settings, scope, limit, failures)) {
-      merges++;
-      head = head();
-    }
-    ConversionPlan plan = conversion(head, settings, scope, !catchesUp);
+    // A tier that a merge has filled waits for the next round, which saves a commit. Only a job
+    // that
+    // catches up has none.
+    do {
+      merged = merge(head, settings, scope, limit, failures);
+      head = merged == Merged.NOTHING ? head : head();
+    } while (failures.isEmpty()
+        && (catchesUp
+            ? merged != Merged.NOTHING
+            : merged == Merged.A_PART && ++merges < MAX_MERGES_PER_ROUND));
+    DeleteBacklog deletes = new DeleteBacklog(head, scope, settings.filesPerTier());
+    ConversionPlan plan =
+        catchesUp ? deletes.ifCheap() : deletes.ifDue(settledSequence(head, settings));
     if (plan != null) {
-      committed.accept(
-          ConversionCommit.commit(
-              table,
-              plan,
-              new LocalTaskRunner(table, workspace).runAll(plan.tasks()),
-              outputOf(head)));
+      List<ConversionTask.Matches> matches =
+          new LocalTaskRunner(table, workspace, head).runAll(plan.tasks());
+      committed.accept(ConversionCommit.commit(table, plan, matches, outputOf(head)));
     }
     if (!failures.isEmpty()) {
       throw failures.get(0);
     }
-    return merges < MAX_MERGES_PER_ROUND;
+    return merged != Merged.A_PART;
   }
 
   private BranchFiles head() {
-    BranchFiles head = BranchFiles.of(table, table.refresh(), job.branch());
-    if (head == null) {
+    TableMetadata metadata = table.refresh();
+    StoredSnapshot snapshot = metadata.history().head(job.branch());
+    if (snapshot == null) {
       throw new CommitConflictException("The branch was emptied while it was being compacted.");
     }
+    BranchFiles head =
+        lastHead != null
+            ? lastHead.later(table, metadata)
+            : new BranchFiles(table, metadata, job.branch(), snapshot, workspace.memoryBytes());
+    int files = head.files().data().size() + head.files().deletes().size();
+    lastHead = files <= MAX_HELD_FILES ? head : null;
     return head;
   }
 
   /** One damaged file fails its own task, and not the others. */
-  private boolean merge(
+  private Merged merge(
       BranchFiles head,
       Settings settings,
       SubtaskScope scope,
@@ -203,12 +217,13 @@ public final class AutoCompactor {
             sizes,
             limit == null ? groups : limit.affordable(groups),
             failedLastTime ? 1 : GROUPS_PER_TASK);
-    LocalTaskRunner worker = new LocalTaskRunner(table, workspace);
+    LocalTaskRunner worker = new LocalTaskRunner(table, workspace, head);
     List<RewrittenFiles> results = new ArrayList<>();
     long bytes = 0;
-    for (int i = 0; i < plan.tasks().size() && bytes < sizes.target(); i++) {
+    Iterator<RewriteTask> tasks = plan.tasks().iterator();
+    while (tasks.hasNext() && bytes < sizes.target()) {
       try {
-        RewrittenFiles result = worker.run(plan.tasks().get(i));
+        RewrittenFiles result = worker.run(tasks.next());
         results.add(result);
         for (String location : result.inputs()) {
           ManifestEntry input = requireNonNull(head.files().find(location));
@@ -226,42 +241,16 @@ public final class AutoCompactor {
       }
     }
     failedLastTime = !failures.isEmpty();
-    if (!results.isEmpty()) {
-      committed.accept(RewriteCommit.commit(table, plan, results, false, workspace));
+    if (results.isEmpty()) {
+      return Merged.NOTHING;
     }
-    return !results.isEmpty();
+    committed.accept(RewriteCommit.commit(table, plan, results, false, workspace));
+    return tasks.hasNext() ? Merged.A_PART : Merged.ALL_THAT_WAS_DUE;
   }
 
   private WritePlan outputOf(BranchFiles head) {
     TableMetadata metadata = head.metadata();
     return WritePlan.of(table, metadata, SinkTag.forCompaction(job.overrides(), metadata));
-  }
-
-  /** Only with {@code atAnyCost} are deletes converted because they are old or many. */
-  private @Nullable ConversionPlan conversion(
-      BranchFiles head, Settings settings, SubtaskScope scope, boolean atAnyCost) {
-    Predicate<ManifestEntry> own =
-        entry ->
-            entry.file().content() == ContentFile.Content.EQUALITY_DELETES
-                && scope.ownsShard(scope.shardOf(head, entry));
-    List<ManifestEntry> deletes = head.files().deletes().stream().filter(own).toList();
-    long commits = deletes.stream().mapToLong(ManifestEntry::dataSequence).distinct().count();
-    long settledSequence = settledSequence(head, settings);
-    boolean overdue =
-        atAnyCost
-            && (commits >= (long) MAX_TIERS_OF_DELETES * settings.filesPerTier()
-                || deletes.stream().anyMatch(entry -> entry.dataSequence() <= settledSequence));
-    if (!overdue && commits < settings.filesPerTier()) {
-      return null;
-    }
-    ConversionPlan plan = ConversionPlan.of(head, own);
-    return overdue || keysOf(plan.affected()) <= KEYS_READ_PER_DELETE * keysOf(deletes)
-        ? plan
-        : null;
-  }
-
-  private static long keysOf(List<ManifestEntry> files) {
-    return files.stream().mapToLong(entry -> KEYS_PER_FILE + entry.file().recordCount()).sum();
   }
 
   /**

@@ -21,11 +21,17 @@ import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.TestClock;
 import dev.thaw.testing.Warehouse;
+import dev.thaw.testing.WatchedStorage;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.Random;
 import java.util.Set;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
@@ -238,6 +244,73 @@ class AutoCompactorTest {
 
   private static List<Row> rows(long from, int count, String value) {
     return LongStream.range(from, from + count).mapToObj(id -> Row.of(id, value)).toList();
+  }
+
+  @Test
+  void aMergeThatLosesRacesRewritesEachManifestOnce() {
+    Table table = Warehouse.newTable(folder, Warehouse.KEYED, "v");
+    Racing storage = new Racing();
+    AutoCompactor compactor = subtasks(Warehouse.reopen(table, storage), 1).get(0);
+    for (long id = 0; id < 8; id++) {
+      Warehouse.insert(table, Row.of(id, "hot"), Row.of(100 + id, "cold " + id));
+    }
+    for (long id = 0; id < 4; id++) {
+      Row row = Row.of(id, "newer");
+      storage.rivals.add(() -> Warehouse.insert(table, row));
+    }
+
+    compactor.poll();
+
+    assertThat(storage.manifestsByAttempt.get(0)).isGreaterThan(8);
+    assertThat(storage.manifestsByAttempt.subList(1, 5)).allMatch(written -> written <= 2);
+    assertThat(done.removedDataFiles()).isGreaterThanOrEqualTo(8);
+    assertThat(Judge.rows(table)).hasSize(16).contains(Row.of(3L, "newer"), Row.of(4L, "hot"));
+    TestClock.of(table).advance(Duration.ofDays(31));
+    assertThat(table.cleanup().newOrphanSearch().find()).noneMatch(file -> file.endsWith(".avro"));
+  }
+
+  /** Lets a rival commit before each swap, and counts the manifests written for that swap. */
+  @SuppressWarnings("serial")
+  private static final class Racing extends WatchedStorage {
+    final Queue<Runnable> rivals = new ArrayDeque<>();
+    final List<Integer> manifestsByAttempt = new ArrayList<>();
+    private int manifests;
+
+    @Override
+    public OutputStream create(String location) {
+      manifests += location.matches(".*-m\\d+\\.avro") ? 1 : 0;
+      return super.create(location);
+    }
+
+    @Override
+    public boolean createIfAbsent(String location, byte[] content) {
+      manifestsByAttempt.add(manifests);
+      manifests = 0;
+      if (!rivals.isEmpty()) {
+        rivals.remove().run();
+      }
+      return super.createIfAbsent(location, content);
+    }
+  }
+
+  @Test
+  void manyPartitionsWithTinyCommitsReachASteadyCountOfFiles() {
+    int partitions = 12;
+    Table table =
+        Warehouse.newTable(folder, Warehouse.KEYED, "v", TableProperty.FILES_PER_TIER.key(), "4");
+    AutoCompactor compactor = subtasks(table, 1).get(0);
+    Random random = new Random(1);
+
+    for (int commit = 0; commit < 24; commit++) {
+      Warehouse.insert(
+          table,
+          random.longs(60, 0, 1000).mapToObj(id -> Row.of(id, "p" + id % partitions)).toList());
+      compactor.poll();
+      assertThat(files(table, DATA)).hasSizeLessThanOrEqualTo(4 * partitions);
+    }
+
+    assertThat(table.snapshots()).as("one commit a round").hasSize(24 + 6);
+    assertThat(Judge.rows(table)).extracting(row -> row.get(0)).doesNotHaveDuplicates();
   }
 
   @Test

@@ -56,6 +56,23 @@
       <artifactId>flink-connector-files</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- MinIO and a catalog for its tables. Iceberg's jars must stay out of Thaw's steps. -->
+    <dependency>
+      <groupId>dev.thaw</groupId>
+      <artifactId>thaw-servers</artifactId>
+      <scope>compile</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <!-- The planning benchmark runs with the peers' jars. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>
@@ -120,6 +137,18 @@
                       <artifactId>iceberg-flink-runtime-2.1</artifactId>
                       <version>${iceberg.version}</version>
                       <outputDirectory>${project.build.directory}/peers/iceberg</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.iceberg</groupId>
+                      <artifactId>iceberg-aws-bundle</artifactId>
+                      <version>${iceberg.version}</version>
+                      <outputDirectory>${project.build.directory}/peers/iceberg</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-s3-fs-hadoop</artifactId>
+                      <version>${flink.version}</version>
+                      <outputDirectory>${project.build.directory}/peers/plugins/s3</outputDirectory>
                     </artifactItem>
                     <artifactItem>
                       <groupId>org.apache.paimon</groupId>

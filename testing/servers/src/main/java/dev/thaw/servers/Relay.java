@@ -9,12 +9,14 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -47,7 +49,9 @@ public final class Relay implements AutoCloseable {
   private final List<String> requests = new ArrayList<>();
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
   private final AtomicInteger accepted = new AtomicInteger();
+  private final AtomicLong bytesSent = new AtomicLong();
   private volatile boolean cutOff;
+  private volatile Duration delay = Duration.ZERO;
 
   public Relay(int serverPort) throws IOException {
     this.serverPort = serverPort;
@@ -83,6 +87,16 @@ public final class Relay implements AutoCloseable {
     List<String> taken = List.copyOf(requests);
     requests.clear();
     return taken;
+  }
+
+  /** The bytes that clients have sent since the last call. */
+  public long takeBytesSent() {
+    return bytesSent.getAndSet(0);
+  }
+
+  /** Holds each HTTP request back this long, as a distant server would. */
+  public void delayRequests(Duration time) {
+    delay = time;
   }
 
   public int connectionsSoFar() {
@@ -137,14 +151,18 @@ public final class Relay implements AutoCloseable {
         inBackground(this::passReplies);
         byte[] buffer = new byte[1 << 16];
         for (int count; (count = client.getInputStream().read(buffer)) > 0; ) {
-          recordRequest(new String(buffer, 0, Math.min(count, 4096), ISO_8859_1))
-              .ifPresent(this::inject);
+          String start = new String(buffer, 0, Math.min(count, 4096), ISO_8859_1);
+          recordRequest(start).ifPresent(this::inject);
+          bytesSent.addAndGet(count);
+          if (REQUEST_LINE.matcher(start).lookingAt()) {
+            Thread.sleep(delay.toMillis());
+          }
           if (fault != Fault.BUSY) {
             server.getOutputStream().write(buffer, 0, count);
           }
         }
         server.shutdownOutput();
-      } catch (IOException e) {
+      } catch (IOException | InterruptedException e) {
         close();
       }
     }

@@ -9,6 +9,9 @@ enum Figure {
   DISK_MEGABYTES,
   METADATA_MEGABYTES,
   ROWS_READ,
+  /** To the object store. */
+  REQUESTS,
+  SENT_MEGABYTES,
   /** Per commit: its duration, the time to follow it, or the median time until its row came. */
   MILLIS,
   P99_MILLIS,

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs each step in a JVM of its own, which has only its engine's jars beside this one's. */
 final class Forks {
@@ -21,9 +22,12 @@ final class Forks {
 
   private final Path peers;
   private final Path folder;
+  private final @Nullable ObjectStore store;
   private final Map<Orders, Long> checksums = new HashMap<>();
 
-  Forks(Path peers, Path folder) {
+  /** Without a store, the tables are in the folder. */
+  Forks(Path peers, Path folder, @Nullable ObjectStore store) {
+    this.store = store;
     this.peers = peers;
     this.folder = folder;
   }
@@ -63,8 +67,12 @@ final class Forks {
                     ? step.orders().lookupChecksum()
                     : checksums.computeIfAbsent(step.orders(), Orders::checksum)),
             figures.toString()));
-    Process process =
-        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+    if (store != null) {
+      builder.environment().putAll(store.environment(peers.resolve("plugins")));
+    }
+    Process process = builder.start();
     try {
       if (process.waitFor() != 0) {
         throw new IllegalStateException(step + " failed:\n" + Files.readString(log));
@@ -73,7 +81,12 @@ final class Forks {
       process.destroyForcibly();
       Storage.local().deleteFolder(scratch.toString());
     }
-    return JSON.readValue(figures.toFile(), new TypeReference<EnumMap<Figure, Double>>() {});
+    Map<Figure, Double> measured =
+        JSON.readValue(figures.toFile(), new TypeReference<EnumMap<Figure, Double>>() {});
+    if (store != null) {
+      measured.putAll(store.takeFigures());
+    }
+    return measured;
   }
 
   private String classPath(Engine engine) {

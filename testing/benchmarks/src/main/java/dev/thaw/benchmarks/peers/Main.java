@@ -56,8 +56,8 @@ public final class Main {
 
   static void run(Suite suite, Path peers, Report report) throws IOException, InterruptedException {
     Path folder = Files.createTempDirectory("thaw-peers");
-    try {
-      Forks forks = new Forks(peers, folder);
+    try (ObjectStore store = suite.usesObjectStore() ? new ObjectStore() : null) {
+      Forks forks = new Forks(peers, folder, store);
       Map<Step, Map<Figure, Double>> figures = new HashMap<>();
       for (Step step : suite.steps()) {
         figures.put(step, forks.run(step));

@@ -16,7 +16,13 @@ final class Report {
   private static final List<Figure> PER_COMMIT =
       List.of(Figure.MILLIS, Figure.P99_MILLIS, Figure.WRITE_MILLIS, Figure.METADATA_MEGABYTES);
   private static final List<Figure> BULK =
-      List.of(Figure.CPU_SECONDS, Figure.HEAP_MEGABYTES, Figure.DISK_MEGABYTES, Figure.ROWS_READ);
+      List.of(
+          Figure.CPU_SECONDS,
+          Figure.HEAP_MEGABYTES,
+          Figure.DISK_MEGABYTES,
+          Figure.ROWS_READ,
+          Figure.REQUESTS,
+          Figure.SENT_MEGABYTES);
 
   /** The medians of one entry. A figure that its steps do not measure is absent. */
   record Line(String workload, String contender, int changes, Map<Figure, Double> medians) {
@@ -65,8 +71,8 @@ final class Report {
     StringBuilder bulk =
         new StringBuilder(
             "| Workload | Engine | Thousand rows/s | CPU s | Peak heap, MB | On disk, MB | Rows"
-                + " read |\n"
-                + "|---|---|--:|--:|--:|--:|--:|\n");
+                + " read | Requests | Sent, MB |\n"
+                + "|---|---|--:|--:|--:|--:|--:|--:|--:|\n");
     StringBuilder perCommit =
         new StringBuilder(
             """

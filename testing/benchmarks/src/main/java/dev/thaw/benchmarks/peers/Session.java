@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.catalog.CatalogDescriptor;
 
 /** The Flink SQL of a step, which is the same for every engine but for its options. */
 final class Session {
@@ -17,12 +18,24 @@ final class Session {
   Session(Step step, Path warehouse) {
     this.step = step;
     flink = TableEnvironment.create(settings(step));
-    flink.executeSql(
-        "CREATE CATALOG lake WITH (%s, 'warehouse'='%s')"
-            .formatted(step.engine().catalogOptions, warehouse.toString().replace("'", "''")));
+    flink.createCatalog(
+        "lake", CatalogDescriptor.of("lake", Configuration.fromMap(catalog(step, warehouse))));
     flink.useCatalog("lake");
     flink.executeSql("CREATE DATABASE IF NOT EXISTS db");
     flink.useDatabase("db");
+  }
+
+  private static Map<String, String> catalog(Step step, Path warehouse) {
+    Map<String, String> options = new HashMap<>(Map.of("type", step.engine().type()));
+    ObjectStore.Access store = ObjectStore.Access.ofThisStep();
+    if (store != null) {
+      options.putAll(store.connect(step.engine(), warehouse));
+      return options;
+    } else if (step.engine() == Engine.ICEBERG) {
+      options.put("catalog-type", "hadoop");
+    }
+    options.put("warehouse", warehouse.toString());
+    return options;
   }
 
   private static Configuration settings(Step step) {

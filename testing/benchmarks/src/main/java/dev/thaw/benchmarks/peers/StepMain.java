@@ -75,9 +75,11 @@ public final class StepMain {
 
   private static Map<Figure, Double> write(Step step, Path warehouse) throws Exception {
     Map<Figure, Double> figures = await(new Session(step, warehouse).write());
-    figures.put(Figure.DISK_MEGABYTES, megabytes(warehouse, name -> true));
-    figures.put(
-        Figure.METADATA_MEGABYTES, megabytes(warehouse, name -> !name.contains(".parquet")));
+    if (ObjectStore.Access.ofThisStep() == null) {
+      figures.put(Figure.DISK_MEGABYTES, megabytes(warehouse, name -> true));
+      figures.put(
+          Figure.METADATA_MEGABYTES, megabytes(warehouse, name -> !name.contains(".parquet")));
+    }
     if (step.task() == Step.Task.COMMIT) {
       figures.put(Figure.MILLIS, CommitTimes.latestMillis());
     }

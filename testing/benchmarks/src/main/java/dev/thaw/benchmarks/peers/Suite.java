@@ -18,6 +18,7 @@ final class Suite {
           "index-dense",
           "index-uuid",
           "year",
+          "year-minio",
           "year-20m",
           "commits",
           "follow",
@@ -32,18 +33,21 @@ final class Suite {
   record Entry(String workload, String contender, List<Step> steps) {}
 
   private final int divisor;
+  private final boolean usesObjectStore;
   private final Set<Step> steps = new LinkedHashSet<>();
   private final List<Entry> entries = new ArrayList<>();
 
   /** One of the {@link #PARTS}, with its numbers of rows and commits divided. */
   Suite(String part, int divisor) {
     this.divisor = divisor;
+    this.usesObjectStore = part.equals("year-minio");
     switch (part) {
       case "append" -> append();
       case "uniform", "skewed", "string" -> upsert(part);
       case "index-dense" -> index("dense", Orders.Ids.NUMBER);
       case "index-uuid" -> index("UUID", Orders.Ids.UUID);
-      case "year" -> year();
+      case "year" -> year(" over a year");
+      case "year-minio" -> year(" over a year, on MinIO");
       case "year-20m" -> growth();
       case "commits" -> commits();
       case "follow" -> follow();
@@ -52,6 +56,10 @@ final class Suite {
           throw new IllegalArgumentException(
               "There is no part '" + part + "'. Choose from " + PARTS + ".");
     }
+  }
+
+  boolean usesObjectStore() {
+    return usesObjectStore;
   }
 
   List<Step> steps() {
@@ -164,19 +172,19 @@ final class Suite {
   }
 
   /** A year of day partitions, one-second checkpoints, and each engine's own maintenance. */
-  private void year() {
+  private void year(String where) {
     int rows = 10_000_000 / divisor;
     Orders inserts = new Orders(rows, rows, Orders.Keys.YEAR, Orders.Ids.UUID, Merging.NONE);
     for (Engine engine : Engine.values()) {
       Step append = Step.write(engine, inserts, engine.label() + "-append", "");
-      add("Append over a year", engine.label(), append);
-      add("Scan of that append table", engine.label(), append.then(Task.SCAN, ""));
+      add("Append" + where, engine.label(), append);
+      add("Scan of the appends" + where, engine.label(), append.then(Task.SCAN, ""));
       // Paimon advises 200 MB or more for a bucket, and a day has far less.
       Step upsert =
           Step.write(
               engine, recent(2), engine.label(), engine == Engine.PAIMON ? "'bucket'='1'" : "");
-      add("Upsert over a year", engine.label(), upsert);
-      add("Scan of that upsert table", engine.label(), upsert.then(Task.SCAN, ""));
+      add("Upsert" + where, engine.label(), upsert);
+      add("Scan of the upserts" + where, engine.label(), upsert.then(Task.SCAN, ""));
     }
   }
 

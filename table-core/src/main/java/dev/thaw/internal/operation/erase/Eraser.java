@@ -234,11 +234,16 @@ public final class Eraser {
     if (isIdle && location.startsWith(BranchCleaner.planFor(table, metadata).dataFolder() + "/")) {
       return true;
     }
-    // A stopped job's savepoint may hold a file of Thaw's for longer.
-    return age.toMillis() >= metadata.properties().get(TableProperty.ORPHAN_MIN_AGE)
-        && (force
-            || !FileNames.isOurs(file.name())
-            || age.compareTo(ProgressRecords.KEEP_UNFINISHED) > 0);
+    long minAge = metadata.properties().get(TableProperty.ORPHAN_MIN_AGE);
+    if (!FileNames.isOurs(file.name()) || age.compareTo(ProgressRecords.KEEP_UNFINISHED) > 0) {
+      return age.toMillis() >= minAge;
+    }
+    // A stopped sink's state holds the files of the flushes after its last, with others' rows.
+    long oldest = table.nowMillis() - ProgressRecords.KEEP_UNFINISHED.toMillis();
+    return force
+        && age.toMillis() >= minAge
+        && ProgressRecords.unfinishedMillis(metadata)
+            .noneMatch(last -> last > oldest && file.modified().toEpochMilli() > last - minAge);
   }
 
   private void pauseOrGiveUp(boolean force) {
@@ -250,10 +255,11 @@ public final class Eraser {
                     file.getValue().modified().isBefore(recent)
                         || isAbandoned(file.getKey(), file.getValue(), force))) {
       throw new InvalidInputException(
-          ("No snapshot has the rows any more, but they may still be in the %s. A job may yet"
-               + " commit them, or another table may need them. Run it again with 'force' once they"
-               + " are older than '%s', which you may lower if nothing writes to the table. If no"
-               + " other table uses its folder, set '%s'. Or delete the files yourself.")
+          ("No snapshot has the rows any more, but they may still be in the %s. A running or"
+               + " stopped job may yet commit those, or another table may need them. Run it again"
+               + " with 'force' once they are older than '%s' and stopped sinks have resumed. If no"
+               + " other table uses its folder, set '%s'. Or, if nothing needs the files, delete"
+               + " them yourself.")
               .formatted(
                   Obstacles.listed("files", staying.keySet()),
                   TableProperty.ORPHAN_MIN_AGE.key(),

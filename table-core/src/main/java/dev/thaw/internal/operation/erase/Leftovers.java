@@ -94,7 +94,8 @@ final class Leftovers {
   private void sort(String location, FileStatus file) {
     if (hasNoContent(file)) {
       return;
-    } else if (Locations.isMetadataFile(location) || location.endsWith(".tmp")) {
+    } else if (Locations.isMetadataFile(location) || file.name().startsWith(".")) {
+      // The only hidden files in the listing are staged versions of the metadata.
       sortMetadata(location);
       return;
     }

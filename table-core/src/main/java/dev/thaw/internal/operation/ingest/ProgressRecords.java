@@ -12,6 +12,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,12 +85,21 @@ public final class ProgressRecords {
 
   /** The run of each sink's last commit, the latest first. */
   static List<String> runsIn(TableMetadata metadata) {
-    return metadata.properties().values().entrySet().stream()
-        .filter(entry -> entry.getKey().startsWith(PREFIX))
-        .map(entry -> Progress.parse(entry.getKey(), entry.getValue()))
+    return recordsIn(metadata)
         .sorted(Comparator.comparingLong(Progress::millis).reversed())
         .map(Progress::run)
         .toList();
+  }
+
+  /** When each sink that has not reached the end of its input made its last flush. */
+  public static LongStream unfinishedMillis(TableMetadata metadata) {
+    return recordsIn(metadata).filter(progress -> !progress.finished()).mapToLong(Progress::millis);
+  }
+
+  private static Stream<Progress> recordsIn(TableMetadata metadata) {
+    return metadata.properties().values().entrySet().stream()
+        .filter(entry -> entry.getKey().startsWith(PREFIX))
+        .map(entry -> Progress.parse(entry.getKey(), entry.getValue()));
   }
 
   /** Whether the sink may have had a record that is gone now. */

@@ -237,6 +237,9 @@ final class ConsumerUpdater {
   /** Commits if a next step needs a tag, the entry is out of date, or the heartbeat is due. */
   void sync(LanePositions positions, List<Lane> nextSteps) {
     checkOwner(table.metadata());
+    // An erasure expires tagged snapshots too. A lane must not wait for a tag on one of those.
+    nextSteps.forEach(
+        step -> StepPlanner.snapshotAt(table.metadata().history(), step.arrived().position()));
     settled = nextSteps.isEmpty() && restsAtConfirmed(positions);
     if (checkpoints.confirmed().isEmpty()
         || !(isDue() || !nextSteps.stream().allMatch(this::isStored))) {

@@ -23,6 +23,9 @@ import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.operation.ingest.Flush;
+import dev.thaw.internal.operation.ingest.SinkCommit;
+import dev.thaw.internal.operation.ingest.SinkState;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
@@ -368,6 +371,35 @@ class ErasureTest {
     erase(table, BY_ID);
     assertErased(table);
     assertThat(harmless).allMatch(file -> Files.exists(Path.of(file)));
+  }
+
+  @Test
+  void leavesTheFlushOfAStoppedSinkWhateverItsAge() {
+    Table table = withThreeVersions("");
+    TableHandle handle = TableAccess.handle(table);
+    long now = handle.nowMillis();
+    SinkState first = SinkState.fresh("sink", handle.metadata().uuid(), "main", now);
+    SinkState second = first.afterFlush("run", now);
+    try (CommitContext context = new CommitContext(handle)) {
+      SinkCommit.commit(
+          context,
+          new Flush(second, first.lastRun(), 1, false, null, flushOf(table, other(1, 3))),
+          false);
+      Flush held =
+          new Flush(
+              second.afterFlush("run", now),
+              "run",
+              2,
+              false,
+              null,
+              flushOf(table, last(4), other(3, 4)));
+      TestClock.of(table).advance(Duration.ofDays(5));
+      assertThatThrownBy(() -> erase(table, BY_ID)).hasMessageContaining("stopped job");
+      SinkCommit.commit(context, held, true);
+    }
+    erase(table, BY_ID);
+    assertThat(residue(table)).isEmpty();
+    assertThat(Judge.rows(table)).containsExactlyInAnyOrder(other(1, 3), other(2, 2), other(3, 4));
   }
 
   private static WrittenFiles flushOf(Table table, Row... rows) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.read.diff.Query;
@@ -13,6 +14,7 @@ import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.consumer.Position;
 import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.io.Storage;
 import dev.thaw.row.Row;
@@ -22,6 +24,7 @@ import dev.thaw.testing.Warehouse;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -130,6 +133,29 @@ class ConsumerUpdaterTest {
     assertThat(updaterOf(table).storedLanes()).isEqualTo(reached);
   }
 
+  @Test
+  void failsRatherThanWaitForAStepThatAnErasureHasExpired() throws IOException {
+    Table created = Warehouse.newTable(folder, Warehouse.KEYED, "");
+    Warehouse.insert(created, Row.of(1L, "a"));
+    Warehouse.insert(created, Row.of(2L, "secret"));
+    TableHandle table = TableAccess.handle(created);
+    ConsumerUpdater updater = updaterOf(table);
+    LanePositions positions = new LanePositions();
+    firstLanes(table).forEach(lane -> positions.put(lane, 0));
+    updater.claim(positions.lanes());
+    updater.sync(
+        positions,
+        List.of(
+            new StepAligner(MAIN, table.metadata(), positions.lanes(), Map.of())
+                .nextStep(positions.lanes().get(1))));
+
+    assertThat(
+            created.cleanup().newErasure(Filter.equal("id", 2L)).force(true).commit().consumers())
+        .containsExactly("c");
+    assertThatThrownBy(() -> stepIfAllowed(table, updater, positions))
+        .hasMessageContaining("has expired");
+  }
+
   /** Moves the second lane, while the first stays where it is. */
   private static boolean stepIfAllowed(
       TableHandle table, ConsumerUpdater updater, LanePositions positions) {
@@ -155,7 +181,10 @@ class ConsumerUpdaterTest {
   private static List<Lane> firstLanes(TableHandle table) {
     Query query = new Query(Warehouse.KEYED.struct(), Condition.always(), List.of(1), true);
     History history = table.metadata().history();
-    return ReadStart.after(history, MAIN, history.snapshot(1))
+    return ReadStart.after(
+            history,
+            MAIN,
+            Collections.min(history.snapshots().values(), StoredSnapshot.COMMIT_ORDER))
         .lanes(
             LaneReader.layoutFor(table.metadata(), History.MAIN, LaneLayout.Kind.KEYED, 2, query));
   }

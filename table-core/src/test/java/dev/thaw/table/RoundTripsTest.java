@@ -21,6 +21,7 @@ import dev.thaw.testing.CountingStore.Cost;
 import dev.thaw.testing.SameThread;
 import dev.thaw.testing.Warehouse;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -226,6 +227,26 @@ class RoundTripsTest {
       }
     }
     return steps;
+  }
+
+  @Test
+  void expiryReadsAndDeletesSideBySide() {
+    Table table = create(ORDERS, "", "equality");
+    int commits = 25;
+    LongStream.range(0, commits).forEach(commit -> Warehouse.insert(table, orders(1, 1, commit)));
+    SnapshotExpiry expiry =
+        catalog
+            .loadTable(NAME)
+            .cleanup()
+            .newExpiry()
+            .olderThan(Instant.now().plusSeconds(60))
+            .retainLast(20);
+
+    Cost cost = store.costOf(expiry::commit);
+
+    assertThat(cost.requests()).hasSizeGreaterThan(3 * commits);
+    // One for each snapshot's new manifests.
+    assertThat(cost.roundTrips()).isLessThanOrEqualTo(commits + 6);
   }
 
   /** Whichever upload fails, nothing is committed and nothing is left behind. */

@@ -28,6 +28,11 @@ final class Block {
     return rowCount;
   }
 
+  /** All of the block, for reading only. */
+  byte[] bytes() {
+    return bytes;
+  }
+
   BinaryDecoder decoder() {
     return decoder;
   }

@@ -4,12 +4,14 @@ import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.thaw.error.UnsupportedFeatureException;
 import io.airlift.compress.snappy.SnappyDecompressor;
 import java.io.ByteArrayInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.zip.CRC32;
+import java.util.zip.DataFormatException;
 import java.util.zip.Inflater;
-import java.util.zip.InflaterInputStream;
 
 /** Decompresses blocks, and checks the sizes that they declare. */
 enum BlockCodec {
@@ -48,7 +50,21 @@ enum BlockCodec {
   private static byte[] inflate(byte[] stored) throws IOException {
     Inflater raw = new Inflater(true);
     try {
-      return drain(new InflaterInputStream(new ByteArrayInputStream(stored), raw, 1 << 13));
+      raw.setInput(stored);
+      byte[] bytes = new byte[(int) Math.min(MAX_BLOCK_BYTES, 4L * stored.length + 64)];
+      int length = raw.inflate(bytes);
+      while (!raw.finished()) {
+        if (length < bytes.length) {
+          throw new EOFException("a compressed block without an end");
+        } else if (length == MAX_BLOCK_BYTES) {
+          throw new IOException("a block of more than 1 GiB");
+        }
+        bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_BLOCK_BYTES, 2L * length));
+        length += raw.inflate(bytes, length, bytes.length - length);
+      }
+      return Arrays.copyOf(bytes, length);
+    } catch (DataFormatException e) {
+      throw new IOException(e.getMessage(), e);
     } finally {
       raw.end();
     }

@@ -7,9 +7,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +18,6 @@ import org.apache.avro.Schema;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileWriter;
-import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
 import org.jspecify.annotations.Nullable;
@@ -67,11 +64,12 @@ public final class GenericFile {
    *     writes partition values that way, although its Avro schema says otherwise.
    */
   public void forEach(boolean prefixedFixed, Consumer<GenericRecord> action) throws IOException {
+    GenericValues.Shape shape = GenericValues.Shape.of(schema());
     for (SequentialInput in = container.blocks(); in.remaining() > 0; ) {
       Block block = container.readBlock(in);
       GenericValues values = new GenericValues(block, prefixedFixed, new IdMap.Decoder(block));
       for (int left = block.checkLength(block.rowCount()); left > 0; left--) {
-        action.accept(values.record(schema()));
+        action.accept(values.record(shape));
       }
       if (block.remaining() > 0) {
         throw new IOException("a block with more than its rows");
@@ -115,68 +113,5 @@ public final class GenericFile {
         .put(SIGNATURE)
         .putInt((int) checksum.getValue())
         .array();
-  }
-
-  /** Decodes Avro's generic values. Unlike Avro's own reader, it checks every length. */
-  private record GenericValues(Block in, boolean prefixedFixed, IdMap.Decoder maps) {
-    GenericData.Record record(Schema schema) throws IOException {
-      GenericData.Record record = new GenericData.Record(schema);
-      for (Schema.Field field : schema.getFields()) {
-        record.put(field.pos(), value(field.schema()));
-      }
-      return record;
-    }
-
-    private @Nullable Object value(Schema schema) throws IOException {
-      return switch (schema.getType()) {
-        case NULL -> null;
-        case BOOLEAN -> in.decoder().readBoolean();
-        case INT, ENUM -> in.decoder().readInt();
-        case LONG -> in.decoder().readLong();
-        case FLOAT -> in.decoder().readFloat();
-        case DOUBLE -> in.decoder().readDouble();
-        case STRING -> new String(bytes(in.readLength()), UTF_8);
-        case BYTES -> ByteBuffer.wrap(bytes(in.readLength()));
-        case FIXED ->
-            ByteBuffer.wrap(
-                bytes(
-                    prefixedFixed && schema.getProp(AvroSchemas.LOGICAL_TYPE) == null
-                        ? in.readLength()
-                        : in.checkLength(schema.getFixedSize())));
-        case UNION -> value(schema.getTypes().get(in.readBranch(schema.getTypes().size())));
-        case RECORD -> record(schema);
-        case ARRAY -> {
-          IdMap<?> map = maps.tryRead(schema.getElementType());
-          yield map != null ? map : items(schema.getElementType());
-        }
-        case MAP -> entries(schema.getValueType());
-      };
-    }
-
-    private List<@Nullable Object> items(Schema type) throws IOException {
-      List<@Nullable Object> items = new ArrayList<>();
-      for (int count = in.readItemCount(); count > 0; count = in.readItemCount()) {
-        for (int i = in.checkLength(count); i > 0; i--) {
-          items.add(value(type));
-        }
-      }
-      return items;
-    }
-
-    private Map<String, @Nullable Object> entries(Schema type) throws IOException {
-      Map<String, @Nullable Object> entries = new HashMap<>();
-      for (int count = in.readItemCount(); count > 0; count = in.readItemCount()) {
-        for (int i = 0; i < count; i++) {
-          entries.put(new String(bytes(in.readLength()), UTF_8), value(type));
-        }
-      }
-      return entries;
-    }
-
-    private byte[] bytes(int length) throws IOException {
-      byte[] bytes = new byte[length];
-      in.decoder().readFixed(bytes);
-      return bytes;
-    }
   }
 }

@@ -8,8 +8,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
-import org.apache.avro.Schema;
-import org.apache.avro.io.BinaryDecoder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,9 +96,11 @@ public abstract class IdMap<V> extends AbstractMap<Integer, V> {
     }
   }
 
-  /** Reads the maps of one block. */
+  /** Reads the maps of one block, straight from its bytes. */
   static final class Decoder {
     private final Block in;
+    private final byte[] block;
+    private int position;
     private int[] ids = new int[16];
     private long[] counts = new long[ids.length];
     private int[] ends = new int[ids.length];
@@ -109,56 +109,75 @@ public abstract class IdMap<V> extends AbstractMap<Integer, V> {
 
     Decoder(Block in) {
       this.in = in;
+      this.block = in.bytes();
     }
 
-    /** Reads an array of such items. Returns null, having read nothing, if they are not pairs. */
-    @Nullable IdMap<?> tryRead(Schema item) throws IOException {
-      if (item.getType() != Schema.Type.RECORD
-          || item.getFields().size() != 2
-          || item.getFields().get(0).schema().getType() != Schema.Type.INT) {
-        return null;
-      }
-      return switch (item.getFields().get(1).schema().getType()) {
-        case LONG -> readCounts();
-        case BYTES -> readBounds();
-        default -> null;
-      };
-    }
-
-    private Counts readCounts() throws IOException {
-      BinaryDecoder decoder = in.decoder();
+    IdMap<Long> readCounts() throws IOException {
+      int start = begin();
       int size = 0;
       for (int end = nextRun(size); size < end; end = nextRun(size)) {
         for (; size < end; size++) {
-          ids[size] = decoder.readInt();
-          counts[size] = decoder.readLong();
+          ids[size] = Math.toIntExact(readLong());
+          counts[size] = readLong();
         }
       }
+      in.decoder().skipFixed(position - start);
       return new Counts(takeIds(size), Arrays.copyOf(counts, size));
     }
 
-    private Bounds readBounds() throws IOException {
-      BinaryDecoder decoder = in.decoder();
+    IdMap<Bytes> readBounds() throws IOException {
+      int start = begin();
       int size = 0;
       int used = 0;
       for (int end = nextRun(size); size < end; end = nextRun(size)) {
         for (; size < end; size++) {
-          ids[size] = decoder.readInt();
-          int length = in.readLength();
+          ids[size] = Math.toIntExact(readLong());
+          int length = checkLength(readLong());
           if (length > bytes.length - used) {
             bytes = Arrays.copyOf(bytes, Math.max(used + length, 2 * bytes.length));
           }
-          decoder.readFixed(bytes, used, length);
+          System.arraycopy(block, position, bytes, used, length);
+          position += length;
           used += length;
           ends[size] = used;
         }
       }
+      in.decoder().skipFixed(position - start);
       return new Bounds(takeIds(size), Arrays.copyOf(ends, size), Arrays.copyOf(bytes, used));
+    }
+
+    private int begin() throws IOException {
+      position = block.length - in.remaining();
+      return position;
+    }
+
+    private long readLong() throws IOException {
+      long zigzag = 0;
+      for (int shift = 0; shift < Long.SIZE && position < block.length; shift += 7) {
+        byte next = block[position++];
+        zigzag |= (next & 0x7FL) << shift;
+        if (next >= 0) {
+          return (zigzag >>> 1) ^ -(zigzag & 1);
+        }
+      }
+      throw new IOException("a number without an end");
+    }
+
+    private int checkLength(long length) throws IOException {
+      if (length < 0 || length > block.length - position) {
+        throw new IOException("a length of " + length + " that overruns its block");
+      }
+      return (int) length;
     }
 
     /** Makes room for the array's next run of items, and returns the size after it. */
     private int nextRun(int size) throws IOException {
-      int end = size + in.checkLength(in.readItemCount());
+      long count = readLong();
+      if (count < 0) {
+        // Such a run also gives its bytes.
+        checkLength(readLong());
+      }
+      int end = size + checkLength(count < 0 ? -count : count);
       if (end > ids.length) {
         ids = Arrays.copyOf(ids, Math.max(end, 2 * ids.length));
         counts = Arrays.copyOf(counts, ids.length);

@@ -41,18 +41,20 @@ final class SchemaCache {
     if (depth > MAX_DEPTH || before >= MAX_TYPES) {
       throw new IllegalArgumentException("a schema that nests without end or is too large");
     }
-    List<Schema> children =
-        switch (schema.getType()) {
-          case RECORD -> schema.getFields().stream().map(Schema.Field::schema).toList();
-          case UNION -> schema.getTypes();
-          case ARRAY -> List.of(schema.getElementType());
-          case MAP -> List.of(schema.getValueType());
-          default -> List.of();
-        };
     int count = before + 1;
-    for (Schema child : children) {
+    for (Schema child : childrenOf(schema)) {
       count = count(child, depth + 1, count);
     }
     return count;
+  }
+
+  static List<Schema> childrenOf(Schema schema) {
+    return switch (schema.getType()) {
+      case RECORD -> schema.getFields().stream().map(Schema.Field::schema).toList();
+      case UNION -> schema.getTypes();
+      case ARRAY -> List.of(schema.getElementType());
+      case MAP -> List.of(schema.getValueType());
+      default -> List.of();
+    };
   }
 }

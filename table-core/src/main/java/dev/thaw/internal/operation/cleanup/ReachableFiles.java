@@ -72,11 +72,16 @@ final class ReachableFiles {
    */
   boolean tryUpdate(TableMetadata metadata, FileIdentities identities) {
     Set<String> retained = new HashSet<>();
+    List<StoredSnapshot> unread = new ArrayList<>();
     for (StoredSnapshot snapshot : metadata.history().snapshots().values()) {
-      String key = keyOf(snapshot);
-      retained.add(key);
+      if (retained.add(keyOf(snapshot)) && !lists.containsKey(keyOf(snapshot))) {
+        unread.add(snapshot);
+      }
+    }
+    for (StoredSnapshot snapshot : table.manifests().fetchingLists(unread)) {
       try {
-        lists.computeIfAbsent(key, unused -> read(snapshot, metadata.layout(), identities));
+        lists.computeIfAbsent(
+            keyOf(snapshot), unused -> read(snapshot, metadata.layout(), identities));
       } catch (MissingFileException e) {
         if (table.refresh().history().find(snapshot.id()) != null) {
           throw e;
@@ -142,19 +147,24 @@ final class ReachableFiles {
     return Objects.requireNonNullElseGet(snapshot.manifestList(), () -> "#" + snapshot.id());
   }
 
+  private Node read(Manifest manifest, Layout layout, FileIdentities identities) {
+    Stream<String> files =
+        table.manifests().readLiveEntries(manifest, layout).stream()
+            .map(entry -> entry.file().location());
+    return new Node(Stream.concat(Stream.of(manifest.location()), files), List.of(), identities);
+  }
+
   private Node read(StoredSnapshot snapshot, Layout layout, FileIdentities identities) {
-    List<Node> listed = new ArrayList<>();
-    for (Manifest manifest : table.manifests().readAllManifests(snapshot)) {
-      listed.add(
-          manifests.computeIfAbsent(
-              manifest.location(),
-              location -> {
-                Stream<String> files =
-                    table.manifests().readLiveEntries(manifest, layout).stream()
-                        .map(entry -> entry.file().location());
-                return new Node(Stream.concat(Stream.of(location), files), List.of(), identities);
-              }));
-    }
+    List<Manifest> all = table.manifests().readAllManifests(snapshot);
+    List<Node> listed =
+        table
+            .manifests()
+            .fetching(all, manifest -> !hasManifest(manifest.location()))
+            .map(
+                manifest ->
+                    manifests.computeIfAbsent(
+                        manifest.location(), unused -> read(manifest, layout, identities)))
+            .toList();
     return new Node(Stream.ofNullable(snapshot.manifestList()), listed, identities);
   }
 

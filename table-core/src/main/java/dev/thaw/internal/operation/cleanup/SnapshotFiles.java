@@ -10,7 +10,9 @@ import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -27,13 +29,16 @@ final class SnapshotFiles {
       Predicate<String> skip,
       Consumer<ThawException> onUnreadable) {
     Map<String, FileKind> files = new LinkedHashMap<>();
-    for (StoredSnapshot snapshot : snapshots) {
-      for (Manifest manifest : orNone(() -> manifests.readAllManifests(snapshot), onUnreadable)) {
-        if (!skip.test(manifest.location()) && !files.containsKey(manifest.location())) {
-          orNone(() -> manifests.readLiveEntries(manifest, layout), onUnreadable)
-              .forEach(entry -> files.put(entry.file().location(), FileKind.of(entry.file())));
-          files.put(manifest.location(), FileKind.MANIFEST);
-        }
+    for (StoredSnapshot snapshot : manifests.fetchingLists(snapshots)) {
+      List<Manifest> unseen =
+          orNone(() -> manifests.readAllManifests(snapshot), onUnreadable).stream()
+              .filter(each -> !skip.test(each.location()) && !files.containsKey(each.location()))
+              .toList();
+      for (Iterator<Manifest> next = manifests.fetching(unseen).iterator(); next.hasNext(); ) {
+        Manifest manifest = next.next();
+        orNone(() -> manifests.readLiveEntries(manifest, layout), onUnreadable)
+            .forEach(entry -> files.put(entry.file().location(), FileKind.of(entry.file())));
+        files.put(manifest.location(), FileKind.MANIFEST);
       }
       orNone(() -> DeletedKeyFiles.locationsIn(snapshot).toList(), onUnreadable)
           .forEach(location -> files.put(location, FileKind.EQUALITY_DELETES));

@@ -1,5 +1,7 @@
 package dev.thaw.internal.read.deletes;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thaw.internal.data.encoding.SliceRange;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Manifest;
@@ -12,8 +14,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,13 +60,14 @@ public final class HeldManifests {
     return manifests;
   }
 
-  /** See {@link ManifestCache#fetching}. */
-  public Stream<Manifest> fetching(List<Manifest> manifests) {
-    return cache.fetching(manifests, manifest -> !entries.containsKey(manifest));
-  }
-
-  /** Without marker files. */
-  public List<ManifestEntry> liveEntries(Manifest manifest, Layout layout) {
-    return entries.computeIfAbsent(manifest, unused -> cache.liveEntries(manifest, layout, wanted));
+  /** The entries of each of these manifests, in their order and without marker files. */
+  public void forEach(
+      List<Manifest> manifests, Layout layout, BiConsumer<Manifest, ManifestEntry> action) {
+    List<Manifest> unread =
+        manifests.stream().filter(manifest -> !entries.containsKey(manifest)).toList();
+    entries.putAll(cache.liveEntries(unread, layout, wanted));
+    for (Manifest manifest : manifests) {
+      requireNonNull(entries.get(manifest)).forEach(entry -> action.accept(manifest, entry));
+    }
   }
 }

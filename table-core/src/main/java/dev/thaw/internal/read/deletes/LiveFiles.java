@@ -3,7 +3,6 @@ package dev.thaw.internal.read.deletes;
 import dev.thaw.error.CorruptFileException;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
-import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -11,7 +10,6 @@ import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,19 +43,18 @@ public final class LiveFiles {
       long memoryBytes) {
     this.files = new TableFiles(table.reads(), metadata);
     this.memoryBytes = memoryBytes;
-    Iterator<Manifest> unread = manifests.fetching(manifests.manifestsOf(snapshot)).iterator();
-    while (unread.hasNext()) {
-      Manifest manifest = unread.next();
-      for (ManifestEntry entry : manifests.liveEntries(manifest, metadata.layout())) {
-        if (manifest.holdsDeletes()) {
-          deletes.add(entry);
-        } else if (data.put(entry.file().location(), entry) != null) {
-          throw new CorruptFileException(
-              manifest.location(),
-              "it lists " + entry.file().location() + ", which its snapshot has already");
-        }
-      }
-    }
+    manifests.forEach(
+        manifests.manifestsOf(snapshot),
+        metadata.layout(),
+        (manifest, entry) -> {
+          if (manifest.holdsDeletes()) {
+            deletes.add(entry);
+          } else if (data.put(entry.file().location(), entry) != null) {
+            throw new CorruptFileException(
+                manifest.location(),
+                "it lists " + entry.file().location() + ", which its snapshot has already");
+          }
+        });
     this.positions = new PositionIndex(deletes);
     this.equalities = EqualityGroup.of(deletes, metadata.layout());
   }

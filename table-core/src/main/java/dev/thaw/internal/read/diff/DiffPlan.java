@@ -172,23 +172,21 @@ record DiffPlan(
 
     private Map<FileKey, ManifestEntry> entries(Stream<Manifest> manifests) {
       Map<FileKey, ManifestEntry> entries = new LinkedHashMap<>();
-      cache
-          .fetching(manifests.toList())
-          .forEach(
-              manifest -> {
-                for (ManifestEntry entry : cache.liveEntries(manifest, layout)) {
-                  boolean repeated =
-                      pruner.includes(entry.file())
-                          && entries.put(
-                                  new FileKey(entry.file().identity(), entry.dataSequence()), entry)
-                              != null;
-                  if (repeated && !manifest.holdsDeletes()) {
-                    throw new CorruptFileException(
-                        manifest.location(),
-                        "it lists " + entry.file().location() + ", which its snapshot has already");
-                  }
-                }
-              });
+      cache.forEach(
+          manifests.toList(),
+          layout,
+          (manifest, entry) -> {
+            boolean repeated =
+                pruner.includes(entry.file())
+                    && entries.put(
+                            new FileKey(entry.file().identity(), entry.dataSequence()), entry)
+                        != null;
+            if (repeated && !manifest.holdsDeletes()) {
+              throw new CorruptFileException(
+                  manifest.location(),
+                  "it lists " + entry.file().location() + ", which its snapshot has already");
+            }
+          });
       return entries;
     }
 

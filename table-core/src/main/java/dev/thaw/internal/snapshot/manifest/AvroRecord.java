@@ -22,7 +22,7 @@ record AvroRecord(GenericRecord raw, Shape shape) {
   static final class Shape {
     private final Schema schema;
     private final Int2ObjectMap<Schema.Field> fields = new Int2ObjectOpenHashMap<>();
-    private final Map<Integer, Shape> nested = new HashMap<>();
+    private final Int2ObjectMap<Shape> nested = new Int2ObjectOpenHashMap<>();
 
     Shape(Schema schema) {
       this.schema = schema;
@@ -43,15 +43,17 @@ record AvroRecord(GenericRecord raw, Shape shape) {
 
     /** The shape of a field's record, or of the records in its array. */
     Shape inside(int id) {
-      return nested.computeIfAbsent(
-          id,
-          unused -> {
-            Schema type = ManifestSchemas.withoutNull(field(id).schema());
-            return new Shape(
+      Shape known = nested.get(id);
+      if (known == null) {
+        Schema type = ManifestSchemas.withoutNull(field(id).schema());
+        known =
+            new Shape(
                 type.getType() == Schema.Type.ARRAY
                     ? ManifestSchemas.withoutNull(type.getElementType())
                     : type);
-          });
+        nested.put(id, known);
+      }
+      return known;
     }
 
     AvroRecord newRecord() {
@@ -134,7 +136,12 @@ record AvroRecord(GenericRecord raw, Shape shape) {
 
   /** The elements of an array; none if it is absent. */
   <T> List<T> list(int id, Function<Object, T> element) {
-    return find(id) instanceof List<?> values ? values.stream().map(element).toList() : List.of();
+    if (!(find(id) instanceof List<?> values)) {
+      return List.of();
+    }
+    List<T> elements = new ArrayList<>(values.size());
+    values.forEach(value -> elements.add(element.apply(value)));
+    return List.copyOf(elements);
   }
 
   /** One of Iceberg's maps, of {@code Long}s or {@code Bytes}. */

@@ -2,17 +2,22 @@ package dev.thaw.internal.snapshot.manifest;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.thaw.internal.base.task.Cancellation;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.storage.ReadAhead;
 import dev.thaw.io.Storage;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 public final class ManifestCache {
   // Counted in column statistics, which dominate an entry's size: about 24 MB.
   private static final int MAX_WEIGHT = 100_000;
-  private static final int MAX_CACHED_FILES = 5_000;
+  private static final int MAX_CACHED_FILES = 10_000;
+  private static final int MAX_UNPARSED_BYTES = 24 << 20;
 
   private final ReadAhead reads;
   private final Supplier<History> history;
@@ -61,16 +67,49 @@ public final class ManifestCache {
         : all;
   }
 
-  /** Only the wanted ones. A manifest that would fill the cache is never in memory as a whole. */
-  public List<ManifestEntry> liveEntries(
-      Manifest manifest, Layout layout, Predicate<ContentFile> wanted) {
-    Predicate<ManifestEntry> kept = entry -> !entry.file().isMarker() && wanted.test(entry.file());
-    Manifest.Counts counts = manifest.counts();
-    return counts != null
-            && counts.liveFiles() > MAX_CACHED_FILES
-            && !entries.asMap().containsKey(manifest)
-        ? ManifestReader.read(reads, manifest, layout, entry -> isLive(entry) && kept.test(entry))
-        : liveEntriesWithMarkers(manifest, layout).stream().filter(kept).toList();
+  /**
+   * The wanted files of several manifests, without markers. If those have more files than the cache
+   * could hold, only the wanted ones are ever in memory, and the test runs on several threads.
+   */
+  public Map<Manifest, List<ManifestEntry>> liveEntries(
+      List<Manifest> manifests, Layout layout, Predicate<ContentFile> wanted) {
+    Predicate<ManifestEntry> kept =
+        entry -> isLive(entry) && !entry.file().isMarker() && wanted.test(entry.file());
+    long files =
+        manifests.stream()
+            .flatMap(manifest -> Stream.ofNullable(manifest.counts()))
+            .mapToLong(Manifest.Counts::liveFiles)
+            .sum();
+    Map<Manifest, List<ManifestEntry>> found = new HashMap<>();
+    Map<Manifest, byte[]> unparsed = new HashMap<>();
+    long unparsedBytes = 0;
+    for (Iterator<Manifest> unread = fetching(manifests).iterator(); unread.hasNext(); ) {
+      Manifest manifest = unread.next();
+      if (files <= MAX_CACHED_FILES || entries.asMap().containsKey(manifest)) {
+        found.put(
+            manifest, liveEntriesWithMarkers(manifest, layout).stream().filter(kept).toList());
+      } else {
+        byte[] bytes = ManifestReader.bytesOf(reads, manifest);
+        unparsed.put(manifest, bytes);
+        unparsedBytes += bytes.length;
+      }
+      if (unparsedBytes > MAX_UNPARSED_BYTES || (!unparsed.isEmpty() && !unread.hasNext())) {
+        found.putAll(parseOnAllCores(unparsed, layout, kept));
+        unparsed.clear();
+        unparsedBytes = 0;
+      }
+    }
+    return found;
+  }
+
+  private Map<Manifest, List<ManifestEntry>> parseOnAllCores(
+      Map<Manifest, byte[]> contents, Layout layout, Predicate<ManifestEntry> kept) {
+    Cancellation.check();
+    return List.copyOf(contents.entrySet()).parallelStream()
+        .collect(
+            Collectors.toMap(
+                Map.Entry::getKey,
+                read -> ManifestReader.parse(reads, read.getKey(), read.getValue(), layout, kept)));
   }
 
   /** A snapshot's live delete files or, with {@code deletes} false, its data files. */
@@ -84,7 +123,7 @@ public final class ManifestCache {
         .toList();
   }
 
-  /** The same manifests. While the stream's consumer reads one, the next ones are fetched. */
+  /** The same manifests. While the consumer reads one, the next ones are fetched. */
   public Stream<Manifest> fetching(List<Manifest> manifests) {
     return fetching(manifests, manifest -> true);
   }
@@ -101,6 +140,21 @@ public final class ManifestCache {
                 .map(manifest -> reads.whole(manifest.location(), manifest.length()))
                 .toList());
     return manifests.stream().peek(manifest -> series.reach(manifest.location()));
+  }
+
+  /** The same snapshots. While the consumer reads one's manifest list, the next are fetched. */
+  public Iterable<StoredSnapshot> fetchingLists(Collection<StoredSnapshot> snapshots) {
+    ReadAhead.Series series =
+        reads.series(
+            snapshots.stream()
+                .flatMap(snapshot -> Stream.ofNullable(snapshot.manifestList()))
+                .filter(reads::isRemote)
+                .map(list -> new ReadAhead.Wanted(list, 0))
+                .toList());
+    return () ->
+        snapshots.stream()
+            .peek(snapshot -> Stream.ofNullable(snapshot.manifestList()).forEach(series::reach))
+            .iterator();
   }
 
   public List<ManifestEntry> liveEntriesWithMarkers(Manifest manifest, Layout layout) {

@@ -31,11 +31,16 @@ final class ManifestReader {
   /** The entries that are not wanted are dropped one by one, so they take no memory. */
   static List<ManifestEntry> read(
       ReadAhead reads, Manifest manifest, Layout layout, Predicate<ManifestEntry> wanted) {
-    if (manifest.keyMetadata() != null) {
-      throw FormatVersions.encrypted("manifest " + manifest.location());
-    }
+    return parse(reads, manifest, bytesOf(reads, manifest), layout, wanted);
+  }
+
+  static List<ManifestEntry> parse(
+      ReadAhead reads,
+      Manifest manifest,
+      byte[] bytes,
+      Layout layout,
+      Predicate<ManifestEntry> wanted) {
     PartitionSpec spec = layout.spec(manifest.specId());
-    byte[] bytes = bytesOf(reads, manifest);
     if (spec.fields().stream().anyMatch(field -> layout.typeOf(field) instanceof FixedType)) {
       List<ManifestEntry> prefixed =
           new ManifestReader(reads, manifest, spec).withPrefixedFixed(bytes);
@@ -65,6 +70,9 @@ final class ManifestReader {
    * it stale.
    */
   static byte[] bytesOf(ReadAhead reads, Manifest manifest) {
+    if (manifest.keyMetadata() != null) {
+      throw FormatVersions.encrypted("manifest " + manifest.location());
+    }
     byte[] bytes = reads.readAll(manifest.location(), manifest.length());
     if (manifest.counts() == null && bytes.length < manifest.length()) {
       throw new CorruptFileException(

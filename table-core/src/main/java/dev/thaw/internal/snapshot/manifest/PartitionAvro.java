@@ -30,7 +30,10 @@ final class PartitionAvro {
   static Partition read(PartitionSpec spec, AvroRecord record) {
     AvroRecord.Shape shape = record.shape();
     // Format version 1 did not keep partition field ids stable.
-    boolean byId = spec.fields().stream().allMatch(field -> shape.positionOf(field.id()) >= 0);
+    boolean byId = true;
+    for (PartitionField field : spec.fields()) {
+      byId &= shape.positionOf(field.id()) >= 0;
+    }
     if (!byId && shape.size() != spec.fields().size()) {
       throw new IllegalArgumentException("its partition fields are not those of spec " + spec.id());
     }

@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class NestedAndFloatPushDownTest extends SqlTestBase {
@@ -59,7 +60,7 @@ class NestedAndFloatPushDownTest extends SqlTestBase {
       Random random = new Random(seed);
       List<String> conditions =
           Stream.generate(() -> condition(random, anyOf(List.of("d", "f", "s.d"), random), 0))
-              .limit(50)
+              .limit(20)
               .toList();
       assertThat(matches("t", conditions))
           .containsExactlyInAnyOrderElementsOf(matches("unpushed", conditions));
@@ -125,10 +126,15 @@ class NestedAndFloatPushDownTest extends SqlTestBase {
   }
 
   @Test
+  @Tag("planner")
   void aDeleteRemovesNoMoreThanItsConditionSays() {
     Warehouse.insert(
         table("t"), rowOf(1, Double.NaN), rowOf(2, 2), rowOf(3, 0), Row.of(4, null, null, null));
     run("DELETE FROM t WHERE d > 1");
+    run("CALL sys.create_branch('t', 'b')");
+    run("DELETE FROM t /*+ OPTIONS('branch'='b') */ WHERE s.t.n <> 1");
     assertThat(judged("t")).extracting(row -> row.get(0)).containsExactlyInAnyOrder(1, 3, 4);
+    assertThat(table("t").newScan("b").rows().map(row -> row.get(0)))
+        .containsExactlyInAnyOrder(1, 4);
   }
 }

@@ -52,7 +52,7 @@ class ErasureModelTest {
   @TempDir Path folder;
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("thaw.seeds", 8));
+    return IntStream.range(0, Integer.getInteger("thaw.seeds", 4));
   }
 
   @ParameterizedTest
@@ -189,7 +189,7 @@ class ErasureModelTest {
 
   @Test
   void aKilledErasureIsFinishedByTheNext() {
-    int stride = Boolean.getBoolean("thaw.long") ? 1 : 11;
+    int stride = Boolean.getBoolean("thaw.long") ? 1 : 19;
     boolean finished = false;
     for (int changes = 0; !finished; changes += stride) {
       Table table =

@@ -200,9 +200,16 @@ public record ParsedStatements(Object flink) implements InvocationHandler, Suppl
             .getDeclaredConstructor(planner.getClass(), CatalogManager.class);
     constructor.setAccessible(true);
     Object conversion = constructor.newInstance(planner, session);
-    return method.getParameterCount() == 1
-        ? method.invoke(conversion, statement)
-        : method.invoke(Reflection.read(conversion, "createTableConverter"), planner, statement);
+    try {
+      return method.getParameterCount() == 1
+          ? method.invoke(conversion, statement)
+          : method.invoke(Reflection.read(conversion, "createTableConverter"), planner, statement);
+    } catch (InvocationTargetException e) {
+      if (NestedDeletes.isCrash(e.getTargetException())) {
+        return NestedDeletes.asJob(statement, planner, session);
+      }
+      throw e;
+    }
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.thaw.flink.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.flink.testing.Jobs;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.row.Row;
 import dev.thaw.testing.Judge;
@@ -123,6 +124,27 @@ class NestedAndFloatPushDownTest extends SqlTestBase {
     assertThat(matches("t", conditions))
         .containsExactlyInAnyOrderElementsOf(
             conditions.stream().map(text -> text + ": 5").toList());
+  }
+
+  @Test
+  void aReadWithStateKeepsTheFilterThatItsSavepointsCountRowsBy() {
+    String where = " WHERE d > 1 AND s.t.n = 5 AND f IS NULL";
+    assertThat(pushedIn("SELECT id FROM t" + where)).contains(">(d, 1)", "s.t.n");
+    session(Jobs.withManualCheckpoints(folder));
+    for (String hint : List.of("", " /*+ OPTIONS('streaming'='true') */")) {
+      assertThat(pushedIn("SELECT id FROM t" + hint + where))
+          .contains("IS NULL(f)")
+          .doesNotContain(">(d, 1)", "s.t.n");
+    }
+  }
+
+  private String pushedIn(String query) {
+    return tables
+        .explainSql(query)
+        .lines()
+        .filter(line -> line.contains("filter="))
+        .findAny()
+        .orElseThrow();
   }
 
   @Test

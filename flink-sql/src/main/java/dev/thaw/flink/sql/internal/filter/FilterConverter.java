@@ -15,6 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown.Result;
 import org.apache.flink.table.expressions.CallExpression;
@@ -32,8 +36,11 @@ import org.apache.flink.table.types.logical.RowType;
  * Converts a Flink condition to a filter that passes at least the rows for which it is true.
  *
  * @param columns the columns that may be filtered, with their Flink types
+ * @param hasState whether the read's position is kept in Flink state. That counts the rows that
+ *     pass the filter, so what is converted for it must never change: it gets no comparison of
+ *     floats and no field inside a struct.
  */
-public record FilterConverter(Schema schema, RowType columns) {
+public record FilterConverter(Schema schema, RowType columns, boolean hasState) {
   private static final Map<FunctionDefinition, Relation> RELATIONS =
       Map.of(
           BuiltInFunctionDefinitions.EQUALS, Relation.EQUAL,
@@ -51,6 +58,12 @@ public record FilterConverter(Schema schema, RowType columns) {
     ALONE,
     /** It may pass more, and is one side of an OR. */
     ALTERNATIVE
+  }
+
+  /** Whether a bounded read in this session is part of checkpoints. */
+  public static boolean takesCheckpoints(ReadableConfig session) {
+    return session.get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH
+        && session.getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL).isPresent();
   }
 
   /**
@@ -116,7 +129,11 @@ public record FilterConverter(Schema schema, RowType columns) {
     }
     return test(condition)
         .map(exact -> negated ? exact.negate() : exact)
-        .or(() -> goal == Goal.EXACT ? Optional.empty() : floatTest(condition, negated, goal));
+        .or(
+            () ->
+                goal == Goal.EXACT || hasState
+                    ? Optional.empty()
+                    : floatTest(condition, negated, goal));
   }
 
   private Optional<Filter> floatTest(ResolvedExpression condition, boolean negated, Goal goal) {
@@ -204,7 +221,7 @@ public record FilterConverter(Schema schema, RowType columns) {
     List<String> path =
         expression instanceof FieldReferenceExpression reference
             ? List.of(reference.getName())
-            : expression instanceof NestedFieldReferenceExpression nested
+            : expression instanceof NestedFieldReferenceExpression nested && !hasState
                 ? List.of(nested.getFieldNames())
                 : List.of();
     if (path.isEmpty() || columns.getFieldIndex(path.get(0)) < 0) {

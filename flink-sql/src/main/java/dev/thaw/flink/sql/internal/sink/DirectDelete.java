@@ -31,7 +31,7 @@ record DirectDelete(Target target, Filter filter) {
       return null;
     }
     Target target = changed.target().toChange();
-    FilterConverter converter = new FilterConverter(target.schema(), changed.columns());
+    FilterConverter converter = new FilterConverter(target.schema(), changed.columns(), false);
     List<Filter> filters =
         conditions.stream()
             .flatMap(condition -> converter.convertExactly(condition).stream())

@@ -27,6 +27,7 @@ import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown.Result;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.DynamicTableFactory;
@@ -94,7 +95,8 @@ public final class HistoryTableSource
             new RowType(
                 read.type().getFields().stream()
                     .filter(column -> filterable.indexOf(column.getName()) >= 0)
-                    .toList()));
+                    .toList()),
+            FilterConverter.takesCheckpoints(session));
     return converter.pushDown(pushed, accepted -> read = read.filter(accepted));
   }
 

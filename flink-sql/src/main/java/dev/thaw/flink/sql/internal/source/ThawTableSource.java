@@ -36,7 +36,9 @@ import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown.Result;
 import org.apache.flink.table.connector.source.abilities.SupportsLookupCustomShuffle;
+import org.apache.flink.table.connector.source.abilities.SupportsLookupCustomShuffle.InputDataPartitioner;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
 import org.apache.flink.table.connector.source.abilities.SupportsRowLevelModificationScan;
@@ -109,7 +111,8 @@ public final class ThawTableSource
 
   @Override
   public Result applyFilters(List<ResolvedExpression> pushed) {
-    return new FilterConverter(plan.target().schema(), plan.filterableColumns())
+    boolean hasState = plan.streaming() || FilterConverter.takesCheckpoints(session);
+    return new FilterConverter(plan.target().schema(), plan.filterableColumns(), hasState)
         .pushDown(pushed, accepted -> filter = accepted);
   }
 

@@ -29,18 +29,13 @@ final class PartFilter {
   private long seen;
 
   PartFilter(Inheritance.Part part, Query query, Layout tableLayout) {
-    List<Integer> hashIds = hashIdsOf(part.origin().layout());
+    List<Integer> hashIds = part.origin().layout().hashIds();
     StructType columns = Projections.plus(query.columns(), hashIds, tableLayout);
     this.part = part;
     this.query = new Query(columns, query.condition(), query.keyIds(), query.beforeImages());
     this.width = query.columns().size();
     this.hashed = new KeyCodec(columns, hashIds);
     this.toSkip = part.counts().stream().mapToLong(Inheritance.Count::emitted).toArray();
-  }
-
-  /** Appends have no order to keep, so they are dealt out in turn, which is cheaper. */
-  private static List<Integer> hashIdsOf(LaneLayout layout) {
-    return layout.kind() == LaneLayout.Kind.APPENDS ? List.of() : layout.hashIds();
   }
 
   /**
@@ -50,7 +45,7 @@ final class PartFilter {
   static boolean canTakeOver(Lane lane, Query query) {
     return lane.emitted() == 0
         || lane.inherited() != null
-        || lane.layout().kind() != LaneLayout.Kind.ROWS
+        || lane.layout().kind() == LaneLayout.Kind.KEYED
         || Projections.primitiveIds(query.columns()).containsAll(lane.layout().hashIds());
   }
 
@@ -64,11 +59,13 @@ final class PartFilter {
     LaneLayout layout = part.origin().layout();
     int first = layout.firstSlice(part.origin().index());
     int slices = layout.lastSlice(part.origin().index()) - first + 1;
-    boolean inTurn = layout.kind() == LaneLayout.Kind.APPENDS;
+    // An origin takes appends by file, whatever their hash, so that is folded into its slices.
+    boolean folds = layout.kind() == LaneLayout.Kind.APPENDS;
     int[] rows = new int[batch.size()];
     int count = 0;
     for (int row = 0; row < batch.size(); row++, seen++) {
-      int slice = inTurn ? first + (int) (seen % slices) : KeyHash.slice(keys.keyOf(row, key));
+      int hash = KeyHash.slice(keys.keyOf(row, key));
+      int slice = folds ? first + hash % slices : hash;
       if (seen >= part.origin().emitted() && isDue(slice)) {
         rows[count++] = row;
       }

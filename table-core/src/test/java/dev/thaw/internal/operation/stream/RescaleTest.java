@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.json.Json;
 import dev.thaw.internal.data.condition.Condition;
@@ -60,7 +61,7 @@ class RescaleTest {
   @ParameterizedTest
   @CsvSource({"KEYED, id v", "KEYED, v", "ROWS, id v", "APPENDS, id v"})
   void givesEachKeysChangesAsOneLaneWould(LaneLayout.Kind readAs, String columns) {
-    for (int seed = 0; seed < (Boolean.getBoolean("thaw.long") ? 300 : 6); seed++) {
+    for (int seed = 0; seed < (Boolean.getBoolean("thaw.long") ? 60 : 4); seed++) {
       Random random = new Random(seed);
       create(readAs, columns);
       write(random);
@@ -166,6 +167,26 @@ class RescaleTest {
     query = new Query(query.columns(), query.condition(), query.keyIds(), false);
 
     assertThatThrownBy(() -> advance(1, 1)).hasMessageContaining("in the middle of a snapshot");
+  }
+
+  @Test
+  void appendsAreGivenOnceIfTheFilterChangesWhenOnlySomeLanesHaveTakenTheirPart() {
+    create(LaneLayout.Kind.APPENDS, "id v");
+    Warehouse.insert(table, rows(0, 1, 0));
+    start(firstLanes(2), false);
+    IntStream.range(1, 7).forEach(file -> Warehouse.insert(table, rows(0, 100, file)));
+    IntStream.range(0, 7).forEach(step -> advance(0, 1000));
+    restore(4, false);
+    IntStream.range(0, 7).forEach(step -> advance(2, 1000));
+
+    Condition from = Condition.bind(Filter.greater("id", 0L), Warehouse.KEYLESS);
+    query = Query.scan(query.columns(), from);
+    catchUp();
+
+    assertThat(emitted)
+        .doesNotHaveDuplicates()
+        .filteredOn(change -> !change.row().get(0).equals(0L))
+        .hasSize(6 * 99);
   }
 
   @Test

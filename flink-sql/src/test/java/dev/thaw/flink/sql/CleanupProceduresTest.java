@@ -38,6 +38,20 @@ class CleanupProceduresTest extends SqlTestBase {
   }
 
   @Test
+  void aStatementTakesItsTurnToCompactAndExpire() {
+    run(
+        "ALTER TABLE db.t SET ('compaction.auto.files-per-tier'='2',"
+            + " 'write.update.mode'='merge-on-read', 'history.expire.auto.max-snapshots'='1',"
+            + " 'history.expire.auto.min-snapshot-age-ms'='0')",
+        "UPDATE db.t SET v = 4");
+
+    assertThat(table("db.t").snapshots())
+        .extracting(Snapshot::operation)
+        .containsExactly("replace");
+    assertThat(judged("db.t")).containsExactly(Row.of(1, 4));
+  }
+
+  @Test
   void expiresSnapshotsAndCountsTheFilesThatWent() {
     assertThat(query("CALL sys.expire_snapshots('db.t')")).containsExactly("+I[0, 0, 0, 0, 0, 0]");
     assertThat(

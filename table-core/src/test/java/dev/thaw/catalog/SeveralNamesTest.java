@@ -107,6 +107,25 @@ class SeveralNamesTest {
   }
 
   @Test
+  void oneNameLeavesTheArchiveOfTheOther() {
+    Catalog first = open("first.db");
+    create(first);
+    Table table = first.loadTable(NAME);
+    long archived = table.currentSnapshot().orElseThrow().id();
+    table.alter().setProperty("history.expire.auto.max-snapshots", "1").commit();
+    table.edit().delete(Filter.all());
+    TestClock.of(table).advance(Duration.ofHours(2));
+    assertThat(table.cleanup().applyRetention().snapshots()).isEqualTo(1);
+    Table second = open("second.db").registerTable(NAME, Edits.metadataFile(table).toString());
+
+    table.cleanup().newExpiry().olderThan(Instant.now().plus(Duration.ofDays(1))).commit();
+    removeOrphans(table);
+
+    assertThatThrownBy(() -> table.newScan(archived)).hasMessageContaining("has expired");
+    assertThat(second.newScan(archived).rows()).containsExactly(A);
+  }
+
+  @Test
   void aTableThatWasUnregisteredFirstHasOneName() {
     String file = create(open("first.db"));
     open("first.db").dropTable(NAME, false);

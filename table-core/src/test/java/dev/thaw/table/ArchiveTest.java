@@ -16,11 +16,17 @@ import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.operation.cleanup.Expirer;
+import dev.thaw.internal.operation.stream.ChangeFollower;
 import dev.thaw.internal.snapshot.archive.Archive;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.FolderStore;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.OtherTables;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
+import dev.thaw.row.Change;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
 import dev.thaw.testing.CountingStore;
@@ -252,6 +258,15 @@ class ArchiveTest {
           .extracting(change -> change.change().toString())
           .containsExactlyInAnyOrder("+I[0, v0]", "+I[100, w0]");
     }
+    List<Change> followed = new ArrayList<>();
+    ChangeFollower.Start from = new ChangeFollower.Start(second, null, minute(15));
+    try (ChangeFollower tail =
+        new ChangeFollower(TableAccess.handle(table), from, List.of(), List.of())) {
+      tail.readStep((kind, row) -> followed.add(new Change(kind, row)));
+    }
+    assertThat(followed)
+        .containsExactlyInAnyOrderElementsOf(
+            table.newDiff(second, table.snapshotAsOf(minute(84)).id()).changes().toList());
     assertThat(table.inspect().at(first).partitions().rows()).isNotEmpty();
   }
 
@@ -436,6 +451,36 @@ class ArchiveTest {
     }
     assertThat(packs()).isNotEmpty();
     assertReads(table, 0, 999);
+  }
+
+  @Test
+  void anExpiryThatIsCommittedAndReportedAsRejectedKeepsItsPack() {
+    create(KEYED);
+    commitEvery(4, 5);
+    MetadataStore honest = new FolderStore(Storage.local(), table.location());
+    MetadataStore repeating =
+        new MetadataStore() {
+          @Override
+          public Version load(Version known) {
+            return honest.load(known);
+          }
+
+          @Override
+          public Version swap(Version base, TableMetadata next) {
+            honest.swap(base, next);
+            return null;
+          }
+        };
+    TableHandle proxied =
+        new TableHandle("t", repeating, Storage.local(), honest.load(null), OtherTables.NONE);
+    proxied.useClock(clock);
+    clock.advance(Duration.ofMinutes(20));
+
+    new Expirer(proxied).expireAutomatically();
+
+    assertThat(table.snapshots()).hasSize(1);
+    assertReads(table, 0, 999);
+    TableFiles.assertExact(table);
   }
 
   @Test

@@ -1,8 +1,11 @@
 package dev.thaw.flink.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thaw.flink.sql.internal.planner.DroppedHint;
 import dev.thaw.flink.testing.SharedCluster;
+import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.row.Row;
@@ -117,10 +120,20 @@ class HistoryGapsTest extends SqlTestBase {
                     "SELECT * FROM `t$snapshot_id_" + id + "`",
                     "SELECT 0, CAST(MAX(record_count) AS INT) FROM `t$files` /*+ OPTIONS("
                         + ("'as-of-timestamp'='" + local(30) + "') */"),
+                    "SELECT 3, t.n FROM (SELECT id, PROCTIME() AS pt FROM t) o JOIN"
+                        + (" `t$snapshot_id_"
+                            + id
+                            + "` FOR SYSTEM_TIME AS OF o.pt t ON o.id = t.id"),
                     "SELECT 2, n FROM `t$changes` /*+ OPTIONS('start-snapshot-timestamp'='"
                         + (local(80) + "', 'end-snapshot-timestamp'='" + local(90) + "') */"))))
         .containsExactlyInAnyOrder(
-            "+I[1, 20]", "+I[1, 80]", "+I[1, 140]", "+I[0, 1]", "+I[2, 40]", "+I[2, 80]");
+            "+I[1, 20]",
+            "+I[1, 80]",
+            "+I[1, 140]",
+            "+I[0, 1]",
+            "+I[3, 140]",
+            "+I[2, 40]",
+            "+I[2, 80]");
     assertRefused(asOf(10)).contains("oldest time available is " + shown(20));
 
     session(SharedCluster.configuration());
@@ -138,6 +151,21 @@ class HistoryGapsTest extends SqlTestBase {
       assertThat(Stream.generate(stream::next).limit(2).map(Object::toString))
           .containsExactly("-U[1, 160]", "+U[1, 80]");
     }
+  }
+
+  @Test
+  void aDroppedHintIsSuspectedWhereTheBranchesPastsHaveExpired() {
+    commitForHoursAndExpire(true);
+    Table table = table("t");
+    Runnable check =
+        () ->
+            DroppedHint.checkBranches(
+                TableAccess.handle(table).refresh().history(), at(90).toEpochMilli());
+    table.refs().newBranch("same").create();
+    check.run();
+
+    table.refs().newBranch("other").at(taggedAt(120)).create();
+    assertThatThrownBy(check::run).hasMessageContaining("branch 'other'");
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.thaw.internal.operation.cleanup;
 import dev.thaw.error.StorageException;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.base.path.FileIdentities;
+import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.operation.cleanup.Expirer.FileKind;
 import dev.thaw.internal.snapshot.archive.Archive;
 import dev.thaw.internal.snapshot.archive.ArchiveRoot;
@@ -85,7 +86,21 @@ final class ArchivedExpiry {
     return root == null ? metadata : root.storeIn(metadata);
   }
 
-  void discard() {
+  /** A proxy may repeat a request, and so report an expiry as rejected that was committed. */
+  void discardUnlessCommitted() {
+    ArchiveRoot root = writer == null ? null : writer.newRoot();
+    try {
+      if (root != null
+          && new Archive(table.storage(), table.refresh())
+              .files().stream().noneMatch(pack -> Locations.name(pack).equals(root.newestPack()))) {
+        discard();
+      }
+    } catch (ThawException e) {
+      LOG.warn("An unused pack of {} may stay: {}", table.name(), e.getMessage());
+    }
+  }
+
+  private void discard() {
     if (writer != null) {
       writer.discard();
     }

@@ -116,7 +116,7 @@ final class ExpiryCommit implements MetadataChange {
   /** After the commit, which may have found that there was nothing left to do. */
   void discardUnusedPacks() {
     if (archived != null && !packsUsed && !packsInDoubt) {
-      archived.discard();
+      archived.discardUnlessCommitted();
     }
   }
 

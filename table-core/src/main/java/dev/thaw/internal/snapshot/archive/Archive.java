@@ -47,10 +47,6 @@ public final class Archive {
     this.root = ArchiveRoot.in(table);
   }
 
-  public boolean isEmpty() {
-    return root == null;
-  }
-
   /** Oldest first. It reads each pack's header as the stream reaches it. */
   public Stream<Moment> moments() {
     return spansAfter(Long.MIN_VALUE)

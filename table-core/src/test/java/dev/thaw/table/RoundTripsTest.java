@@ -157,6 +157,20 @@ class RoundTripsTest {
   }
 
   @Test
+  void aWriterFetchesNothingThatItWrote() {
+    try (TableWriter writer = create(ORDERS, "day", "position").newWriter()) {
+      for (long commit = 0; commit < 4; commit++) {
+        orders(5, 2, commit).forEach(writer::insert);
+
+        Cost cost = store.costOf(writer::commit);
+
+        assertThat(cost.requests()).noneMatch(request -> request.startsWith("GET"));
+      }
+    }
+    assertThat(Warehouse.rows(catalog.loadTable(NAME))).containsExactlyInAnyOrderElementsOf(orders(5, 2, 3));
+  }
+
+  @Test
   void integerKeysAreJoinedSideBySide() {
     Table table = create(Warehouse.KEYED, "truncate(100, id)", "equality");
     for (String value : List.of("a", "b")) {

@@ -1,5 +1,6 @@
 package dev.thaw.flink.testing;
 
+import java.util.Map;
 import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.servers.Minio;
 import dev.thaw.testing.Servers;
@@ -19,11 +20,15 @@ public final class S3Plugin {
 
   /** The server is reached at a port: its own, or a relay's. */
   public static void load(Minio minio, int port) throws IOException {
+    load(minio.flinkConfiguration(port));
+  }
+
+  public static void load(Map<String, String> options) throws IOException {
     Path plugins =
         Servers.installed(
             Optional.of(Path.of("../flink-common/target/plugins")).filter(Files::isDirectory),
             "Flink's S3 plugin was not found. Run 'mvn test-compile' first.");
-    Configuration configuration = Configuration.fromMap(minio.flinkConfiguration(port));
+    Configuration configuration = Configuration.fromMap(options);
     FileSystem.initialize(
         configuration,
         new DefaultPluginManager(

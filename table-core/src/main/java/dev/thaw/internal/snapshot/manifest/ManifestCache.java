@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One table's manifests and manifest lists. They never change, so recent ones stay in memory. */
 public final class ManifestCache {
-  // Counted in column statistics, which dominate an entry's size: about 24 MB.
+  // Counted in column statistics, which dominate an entry's size: at most 24 MB.
   private static final int MAX_WEIGHT = 100_000;
   private static final int MAX_CACHED_FILES = 10_000;
   private static final int MAX_UNPARSED_BYTES = 24 << 20;

@@ -1,5 +1,6 @@
 package dev.thaw.internal.write.flush;
 
+import dev.thaw.internal.storage.Uploads;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.data.spill.Workspace;
@@ -66,7 +67,7 @@ public final class ChangeWriter implements AutoCloseable {
     StructType columns = plan.schema().struct();
     this.plan = plan;
     this.workspace = workspace;
-    this.files = new NewFiles(storage, plan);
+    this.files = new NewFiles(view == null ? storage : new Uploads(storage, view::remember), plan);
     this.view = view;
     this.rules = rules;
     this.merging = view == null || rules == null ? null : new MergingFlushes(storage, view, rules);

@@ -1,5 +1,6 @@
 package dev.thaw.internal.write.flush;
 
+import dev.thaw.internal.storage.ReadAhead;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.ThawException;
@@ -42,6 +43,7 @@ public final class TableView implements AutoCloseable {
   private int lastSlice;
   private @Nullable TableHandle table;
   private @Nullable IndexedTable indexed;
+  private volatile @Nullable ReadAhead readsOfIndex;
   private long checkedNanos = System.nanoTime();
   private boolean warned;
 
@@ -183,6 +185,7 @@ public final class TableView implements AutoCloseable {
       TableMetadata metadata, IndexShape shape, List<ManifestEntry> own) {
     if (indexed == null) {
       indexed = new IndexedTable(table(), destination.branch(), workspace);
+      readsOfIndex = table().reads();
     }
     try {
       indexed.moveTo(metadata, destination.parentIn(metadata), shape, own);
@@ -192,6 +195,14 @@ public final class TableView implements AutoCloseable {
       LOG.info(
           "Table {}: this flush's keys are left to its commit. {}", table().name(), e.getMessage());
       return null;
+    }
+  }
+
+  /** Saves the index, if there is one, from fetching a file that its writer has just uploaded. */
+  void remember(String location, byte[] content) {
+    ReadAhead reads = readsOfIndex;
+    if (reads != null) {
+      reads.remember(location, content);
     }
   }
 

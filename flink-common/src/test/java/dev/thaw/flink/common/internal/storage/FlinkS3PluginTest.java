@@ -1,5 +1,6 @@
 package dev.thaw.flink.common.internal.storage;
 
+import java.util.HashMap;
 import dev.thaw.flink.testing.S3Plugin;
 import dev.thaw.io.Storage;
 import dev.thaw.testing.S3Contract;
@@ -7,11 +8,13 @@ import java.io.IOException;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 
-/** Through flink-s3-fs-hadoop. */
+/** Through flink-s3-fs-hadoop, set up as the manual advises. */
 class FlinkS3PluginTest extends S3Contract {
   @Override
   protected Storage connect() throws IOException {
-    S3Plugin.load(minio, relay.port());
+    Map<String, String> options = new HashMap<>(minio.flinkConfiguration(relay.port()));
+    options.put("s3.directory.marker.retention", "keep");
+    S3Plugin.load(options);
     return new FlinkStorage();
   }
 
@@ -20,10 +23,9 @@ class FlinkS3PluginTest extends S3Contract {
     S3Plugin.unload();
   }
 
-  /** The plugin also removes folder markers. */
   @Override
   protected Map<String, Long> requestsToWrite() {
-    return Map.of("POST", 1L, "PUT", 1L);
+    return Map.of("PUT", 1L);
   }
 
   @Override

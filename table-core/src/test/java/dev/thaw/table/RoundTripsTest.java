@@ -145,8 +145,8 @@ class RoundTripsTest {
 
   @Test
   void positionDeletesAreUploadedAndReadSideBySide() {
-    Table table = create(ORDERS, "day", "position");
-    Warehouse.insert(table, orders(DAYS, 2, 0));
+    Warehouse.insert(create(ORDERS, "day", "position"), orders(DAYS, 2, 0));
+    Table table = catalog.loadTable(NAME);
 
     Cost cost = store.costOf(() -> Warehouse.insert(table, orders(DAYS, 1, 1)));
 
@@ -167,7 +167,8 @@ class RoundTripsTest {
         assertThat(cost.requests()).noneMatch(request -> request.startsWith("GET"));
       }
     }
-    assertThat(Warehouse.rows(catalog.loadTable(NAME))).containsExactlyInAnyOrderElementsOf(orders(5, 2, 3));
+    assertThat(Warehouse.rows(catalog.loadTable(NAME)))
+        .containsExactlyInAnyOrderElementsOf(orders(5, 2, 3));
   }
 
   @Test

@@ -1,12 +1,12 @@
 package dev.thaw.flink.testing;
 
-import java.util.Map;
 import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.servers.Minio;
 import dev.thaw.testing.Servers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;

@@ -1,11 +1,11 @@
 package dev.thaw.internal.write.flush;
 
-import dev.thaw.internal.storage.Uploads;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.storage.Uploads;
 import dev.thaw.internal.write.files.NewFiles;
 import dev.thaw.internal.write.files.PartitionedWriter;
 import dev.thaw.internal.write.files.RequiredColumns;

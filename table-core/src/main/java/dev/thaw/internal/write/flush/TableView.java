@@ -1,6 +1,5 @@
 package dev.thaw.internal.write.flush;
 
-import dev.thaw.internal.storage.ReadAhead;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.ThawException;
@@ -13,6 +12,7 @@ import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.storage.ReadAhead;
 import dev.thaw.internal.write.files.SchemaCompatibility;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.merge.MergeRules;

@@ -1,10 +1,10 @@
 package dev.thaw.flink.common.internal.storage;
 
-import java.util.HashMap;
 import dev.thaw.flink.testing.S3Plugin;
 import dev.thaw.io.Storage;
 import dev.thaw.testing.S3Contract;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 

@@ -49,6 +49,14 @@ public record SinkTag(String job, @Nullable String run, boolean retried) {
     return parse(IN_NAME, Locations.name(location));
   }
 
+  /** The name without a sink's tag. A copy that kept the tag would look like that sink's orphan. */
+  public static String removeFrom(String name) {
+    Matcher match = IN_NAME.matcher(name);
+    return match.matches()
+        ? name.substring(0, match.start(1) - 1) + name.substring(Math.max(match.end(2), match.end(3)))
+        : name;
+  }
+
   /** Whether a writer of these files follows one that failed, and may have left orphans. */
   public static boolean showsRetry(WrittenFiles files) {
     return files.allFiles().stream()

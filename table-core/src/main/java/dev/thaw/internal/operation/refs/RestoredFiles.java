@@ -5,6 +5,7 @@ import dev.thaw.internal.base.path.FileNames;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.base.path.OwnedIds;
 import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.operation.ingest.SinkTag;
 import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.read.deletes.LiveFiles;
 import dev.thaw.internal.snapshot.commit.FileChanges;
@@ -136,7 +137,9 @@ final class RestoredFiles {
   }
 
   private String copy(String original) {
-    String name = FileNames.ofCopy(OwnedIds.next(plan.tableUuid()), Locations.name(original));
+    String name =
+        FileNames.ofCopy(
+            OwnedIds.next(plan.tableUuid()), SinkTag.removeFrom(Locations.name(original)));
     String location = Locations.child(plan.dataFolder(), name);
     copies.add(location);
     try (InputFile in = past.storage().open(original);

@@ -31,9 +31,15 @@ import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Judge;
+import dev.thaw.testing.TestClock;
 import dev.thaw.testing.Warehouse;
+import dev.thaw.testing.WatchedStorage;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -112,6 +118,41 @@ class SinkOrphansTest {
     assertThat(commit(stalled, written).addedDataFiles()).isZero();
     assertThat(commit(live, alsoWritten).addedDataFiles()).isEqualTo(2);
     assertThat(Judge.rows(table)).containsExactlyInAnyOrder(row(1), row(2));
+  }
+
+  @Test
+  void keepsTheCopiesThatARollbackToAnArchivedSnapshotIsAboutToCommit() {
+    table.updateProperties(Map.of(TableProperty.MAX_SNAPSHOTS.key(), "1"), Set.of());
+    TestClock clock = TestClock.of(table);
+    Run first = new Run("job-", 1, fresh);
+    clock.advance(Duration.ofMinutes(1));
+    commit(first.flush(1), false);
+    Instant archived = clock.instant();
+    clock.advance(Duration.ofMinutes(1));
+    table.edit().truncate();
+    clock.advance(Duration.ofHours(2));
+    Run next = new Run("job-", 2, first.state);
+    commit(next.flush(2), false);
+    table.cleanup().applyRetention();
+    List<String> found = new ArrayList<>();
+    Table rolledBack =
+        Warehouse.reopen(
+            table,
+            new WatchedStorage() {
+              @Override
+              public OutputStream create(String location) {
+                if (location.contains("/snap-")) {
+                  found.addAll(next.orphans().find(next.writers()));
+                }
+                return super.create(location);
+              }
+            });
+    TableAccess.handle(rolledBack).useClock(clock);
+
+    rolledBack.refs().rollBackTo(archived);
+    next.orphans().remove(found);
+
+    assertThat(Judge.rows(table)).containsExactly(row(1));
   }
 
   @Test

@@ -122,6 +122,77 @@ class MergeEnginesTest extends SqlTestBase {
     runCases();
   }
 
+  @Test
+  void anUpsertWithoutASequenceValueIsLate() {
+    expect("151..", SEQUENCE, COPY + upserts("+U151 +U1.9") + " WHERE v < 9");
+    expect("15111", SEQUENCE, joined("+U151 +U1.2"));
+    expect("151..", SEQUENCE, COPY + upserts("+U1.2 +U151") + " WHERE v < 9");
+    runCases();
+  }
+
+  @Test
+  void aLateUpsertUnderAnotherKeyNeitherRevivesNorDoublesARow() {
+    String byV = "(id, s, a) SELECT v, s, v FROM ";
+    expect("", SEQUENCE, byV + upserts("+U151 -D171 +U132 +U253 -D2.. +U244"));
+    // The zero is not what makes this delete late.
+    expect(
+        "151.1",
+        "'sequence.field'='s,a'",
+        "(id, s, a, b) SELECT id, s, v, 1 FROM " + upserts("+U151 -D130") + " WHERE v < 9");
+    runCases();
+
+    for (String changes : List.of("+U151 +U131 +U162", "+U151 -D12. +U162")) {
+      String name = "moved" + views;
+      create(name, SEQUENCE);
+      assertRefused("INSERT INTO %s (id, s) SELECT v, s + 1 FROM %s".formatted(name, upserts(changes)))
+          .contains("older than an earlier one");
+    }
+  }
+
+  @Test
+  void aLateUpsertIsFoundBehindARankAnAggregateOrAMultiJoin() {
+    tables.getConfig().set("table.optimizer.multi-join.enabled", "true");
+    String late = "+U151 +U131";
+    expect(
+        "151..",
+        SEQUENCE,
+        "(id, s, a) SELECT id, s, v FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY v ORDER BY s"
+            + " DESC) n FROM %s) WHERE n = 1".formatted(upserts(late)));
+    expect("151..", SEQUENCE, "(id, s, a) SELECT DISTINCT v, s, v FROM " + upserts(late));
+    expect(
+        "15111",
+        SEQUENCE,
+        "SELECT l.id, l.s, l.v, m.v, r.v FROM %s m JOIN %s l ON m.id = l.v JOIN %s r ON m.id = r.id"
+            .formatted(cdc("+I111"), upserts(late), cdc("+I111")));
+    runCases();
+
+    create("newest", SEQUENCE);
+    assertRefused("INSERT INTO newest (id, s) SELECT v, MAX(s) FROM " + upserts(late) + " GROUP BY v")
+        .contains("older than an earlier one");
+  }
+
+  @Test
+  void aSequenceThatIsCastFromTextIsComparedAsANumber() {
+    RowTypeInfo type =
+        new RowTypeInfo(BasicTypeInfo.INT_TYPE_INFO, BasicTypeInfo.STRING_TYPE_INFO);
+    var rows =
+        Stream.of("8", "9", "10")
+            .map(version -> org.apache.flink.types.Row.ofKind(RowKind.UPDATE_AFTER, 1, version))
+            .toList();
+    Schema schema =
+        Schema.newBuilder()
+            .column("f0", "INT NOT NULL")
+            .column("f1", "STRING")
+            .primaryKey("f0")
+            .build();
+    tables.createTemporaryView(
+        "texts",
+        tables.fromChangelogStream(
+            env.fromData(rows, type).setParallelism(1), schema, ChangelogMode.upsert(true)));
+    expect("110...", SEQUENCE, "(id, s) SELECT f0, CAST(f1 AS INT) FROM texts WHERE f1 <> ''");
+    runCases();
+  }
+
   private String joined(String changes) {
     return "SELECT l.id, l.s, l.v, r.s, r.v FROM %s l LEFT JOIN %s r ON l.v = r.id"
         .formatted(upserts(changes), cdc("+I111"));

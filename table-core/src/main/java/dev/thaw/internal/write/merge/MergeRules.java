@@ -199,6 +199,11 @@ public final class MergeRules {
         .toList();
   }
 
+  /** Whether a change without a sequence value is late. A partial update then skips the group. */
+  public boolean takesNullAsOldest() {
+    return declared.engine() != Engine.PARTIAL_UPDATE;
+  }
+
   /** Whether the write has one sequence, and a change that is late by it has no effect. */
   public boolean skipsLateChanges() {
     return writtenGroups().size() == 1

@@ -1,6 +1,7 @@
 package dev.thaw.flink.sql.internal.planner;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.sql.internal.retraction.InputOrder;
 import dev.thaw.flink.sql.internal.retraction.MergedDeletes;
 import dev.thaw.internal.write.merge.MergeRules;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,6 +29,9 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
  */
 public final class ColumnOrigins {
   private static final String TYPE = "(?:[^()]|\\([^()]*\\))*";
+  // An aggregate whose result does not follow the order of its column, such as a count or a sum.
+  private static final Pattern UNORDERED_AGGREGATE =
+      Pattern.compile("(?!MAX|LAST_VALUE)\\w+\\(");
 
   private enum Kind {
     /** One column, perhaps with a cast that keeps different values apart and in order. */
@@ -62,9 +67,20 @@ public final class ColumnOrigins {
   }
 
   ColumnOrigins beforeCalc(Transformation<?> calc) {
-    List<RowType.RowField> outputs = Operators.columnsOf(calc);
-    List<RowType.RowField> inputs = Operators.columnsOf(calc.getInputs().get(0));
-    List<String> select = listIn(calc, "select");
+    return beforeSelect(calc, listIn(calc, "select"));
+  }
+
+  ColumnOrigins beforeAggregate(Transformation<?> aggregate) {
+    return beforeSelect(
+        aggregate,
+        listIn(aggregate, "select").stream()
+            .map(item -> UNORDERED_AGGREGATE.matcher(item).lookingAt() ? "" : item)
+            .toList());
+  }
+
+  private ColumnOrigins beforeSelect(Transformation<?> step, List<String> select) {
+    List<RowType.RowField> outputs = Operators.columnsOf(step);
+    List<RowType.RowField> inputs = Operators.columnsOf(step.getInputs().get(0));
     if (select.size() != outputs.size() || inputs.isEmpty()) {
       return beforeUnknown();
     }
@@ -167,21 +183,18 @@ public final class ColumnOrigins {
         rules.takesKeyOnlyDeletes());
   }
 
-  /** For each sequence of the table that comes from these rows, its columns in order. */
-  List<List<Integer>> sequencesOf(MergeRules rules) {
+  /** Each sequence of the table that comes from these rows. */
+  List<InputOrder.Sequence> sequencesOf(MergeRules rules) {
     return narrow(rules).sequences().stream()
+        .map(names -> names.stream().map(this::originOf).toList())
         .map(
-            names ->
-                names.stream().flatMap(name -> originOf(name).columns.stream().sorted()).toList())
-        .filter(columns -> !columns.isEmpty())
+            parts ->
+                new InputOrder.Sequence(
+                    parts.stream().flatMap(part -> part.columns.stream().sorted()).toList(),
+                    parts.stream().anyMatch(part -> part.kind != Kind.COPY),
+                    rules.takesNullAsOldest()))
+        .filter(sequence -> !sequence.columns().isEmpty())
         .toList();
-  }
-
-  /** Whether the table would skip a row that is late by {@link #sequencesOf}. */
-  boolean tableSkipsLateRows(MergeRules rules) {
-    MergeRules narrow = narrow(rules);
-    return narrow.skipsLateChanges()
-        && narrow.sequences().get(0).stream().allMatch(name -> originOf(name).kind == Kind.COPY);
   }
 
   /** The columns that the table's key comes from, apart from this ChangelogNormalize's key. */
@@ -219,12 +232,12 @@ public final class ColumnOrigins {
   /** The items of a list such as {@code select=[a, f(b, ',') AS c]}. Empty if there is none. */
   private static List<String> listIn(Transformation<?> step, String label) {
     String text = Objects.requireNonNullElse(step.getDescription(), step.getName());
-    int found = text.indexOf("(" + label + "=[");
+    Matcher opening = Pattern.compile("[( ]" + label + "=\\[").matcher(text);
     List<String> items = new ArrayList<>();
-    int start = found + label.length() + "(=[".length();
+    int start = opening.find() ? opening.end() : text.length();
     int depth = 0;
     boolean quoted = false;
-    for (int at = start; found >= 0 && at < text.length(); at++) {
+    for (int at = start; at < text.length(); at++) {
       char next = text.charAt(at);
       if (quoted || next == '\'') {
         quoted ^= next == '\'';

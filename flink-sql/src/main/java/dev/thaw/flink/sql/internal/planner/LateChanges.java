@@ -16,14 +16,18 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts an {@link InputOrder} into each ChangelogNormalize from whose rows a table's sequence values
- * come. That operator takes a key's last arrival for its newest change.
+ * Finds each ChangelogNormalize that supplies a table's sequence values, and puts an {@link
+ * InputOrder} into it. That operator assumes that a key's last arrival is its newest change.
  */
 final class LateChanges {
-  private static final Pattern JOIN = Operators.described("Join\\(");
-  // These add columns to the rows of their first input.
+  private static final Pattern CALC = Operators.described("(Async|Python)?Calc\\(");
+  private static final Pattern AGGREGATE =
+      Operators.described("(Local|Global|Incremental|Python)?GroupAggregate\\(");
+  private static final Pattern JOIN = Operators.described("(Multi)?Join\\(");
+  // The rows of these start with the columns of their first input.
   private static final Pattern WIDENER =
-      Operators.described("(Temporal|Lookup)Join\\(|(Async)?Correlate\\(");
+      Operators.described(
+          "((Temporal|Lookup)Join|(Async|Python)?Correlate|Rank|(Sort)?Limit|OverAggregate)\\(");
   private static final Pattern FILTERING_NORMALIZE =
       Operators.described("ChangelogNormalize\\(.*, condition=\\[");
   private static final Pattern NULL_CHECK = Operators.described("ConstraintEnforcer");
@@ -57,14 +61,17 @@ final class LateChanges {
     List<Transformation<?>> inputs = step.getInputs();
     if (wrapped != null || Operators.isNormalize(step)) {
       guardNormalize(step, wrapped, columns, direct && !Operators.is(FILTERING_NORMALIZE, step));
-    } else if (Operators.is(Operators.CALC, step)) {
+    } else if (Operators.is(CALC, step)) {
       guard(
           inputs.get(0), columns.beforeCalc(step), direct && !Operators.is(Operators.FILTER, step));
+    } else if (Operators.is(AGGREGATE, step)) {
+      guard(inputs.get(0), columns.beforeAggregate(step), false);
     } else if (Operators.is(JOIN, step) || Operators.is(WIDENER, step)) {
-      int left = Operators.columnsOf(inputs.get(0)).size();
-      guard(inputs.get(0), columns.beforeJoin(0, left), false);
-      if (Operators.is(JOIN, step)) {
-        guard(inputs.get(1), columns.beforeJoin(left, Operators.columnsOf(step).size()), false);
+      int first = 0;
+      for (Transformation<?> input : Operators.is(JOIN, step) ? inputs : inputs.subList(0, 1)) {
+        int end = first + Operators.columnsOf(input).size();
+        guard(input, columns.beforeJoin(first, end), false);
+        first = end;
       }
     } else if (Operators.keepsRows(step) || Operators.is(NULL_CHECK, step)) {
       inputs.forEach(input -> guard(input, columns, direct));
@@ -76,7 +83,7 @@ final class LateChanges {
       @Nullable UnseenDeletes wrapped,
       ColumnOrigins columns,
       boolean direct) {
-    List<List<Integer>> sequences = columns.sequencesOf(rules);
+    List<InputOrder.Sequence> sequences = columns.sequencesOf(rules);
     if (sequences.isEmpty()) {
       return;
     }
@@ -86,11 +93,11 @@ final class LateChanges {
       Operators.replaceNormalize(step, deletes);
     }
     RowType type = new RowType(Operators.columnsOf(step));
-    for (List<Integer> sequence : sequences) {
+    for (InputOrder.Sequence sequence : sequences) {
       InputOrder order =
           new InputOrder(type, sequence, columns.keyBeyond(step), direct, stored, stateTtl);
       deletes.check(order);
-      if (columns.tableSkipsLateRows(rules)) {
+      if (!sequence.computed() && columns.narrow(rules).skipsLateChanges()) {
         unlessShared.accept(step, order::skipLateChanges);
       }
     }

@@ -4,6 +4,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.FatalFailures;
 import java.io.IOException;
 import java.io.Serializable;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.apache.flink.api.common.state.StateTtlConfig;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.util.RowDataUtil;
 import org.apache.flink.table.data.utils.ProjectedRowData;
@@ -37,10 +39,22 @@ import org.jspecify.annotations.Nullable;
 public final class InputOrder implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final Pattern ZERO = Pattern.compile("[0.]*|false");
+  private static final Pattern NUMERAL = Pattern.compile("-?\\d+(\\.\\d+)?");
+
+  /**
+   * Where one of the table's sequences comes from.
+   *
+   * @param columns positions in the input, in the order in which they are compared
+   * @param computed false if the query only copies them
+   * @param nullIsOldest false if a change without a value has no place in the order
+   */
+  public record Sequence(List<Integer> columns, boolean computed, boolean nullIsOldest)
+      implements Serializable {}
 
   private final RowType input;
+  private final Sequence sequence;
   private final int sequenceWidth;
-  // The input's columns that a sequence comes from, and then those that can move a row.
+  // The sequence's columns, and then those whose change moves a row to another key of the table.
   private final int[] kept;
   private final boolean direct;
   private final StoredRows table;
@@ -48,8 +62,9 @@ public final class InputOrder implements Serializable {
   private boolean skips;
   private transient RowDataSerializer serializer;
   private transient RowData.FieldGetter[] getters;
-  // Those columns of a key's newest change. Its kind is -U if a late change has come since.
+  // The kept columns of a key's newest change. Its kind is -U if a late change has come since.
   private transient ValueState<RowData> live;
+  // The same for a deleted key, unless the table can be left to remember it.
   private transient ValueState<RowData> deleted;
 
   /**
@@ -58,20 +73,21 @@ public final class InputOrder implements Serializable {
    */
   public InputOrder(
       RowType input,
-      List<Integer> sequence,
+      Sequence sequence,
       List<Integer> tableKey,
       boolean direct,
       StoredRows table,
       Duration stateTtl) {
     this.input = input;
-    this.sequenceWidth = sequence.size();
-    this.kept = Stream.concat(sequence.stream(), tableKey.stream()).mapToInt(i -> i).toArray();
+    this.sequence = sequence;
+    this.sequenceWidth = sequence.columns.size();
+    this.kept = Stream.concat(sequence.columns.stream(), tableKey.stream()).mapToInt(i -> i).toArray();
     this.direct = direct;
     this.table = table;
     this.stateTtl = stateTtl;
   }
 
-  /** Call it before the job is sent. */
+  /** Drops late changes instead of refusing them. Call it before the job is sent. */
   public void skipLateChanges() {
     skips = true;
   }
@@ -95,7 +111,7 @@ public final class InputOrder implements Serializable {
             .mapToObj(i -> input.getTypeAt(i).copy(true))
             .toArray(LogicalType[]::new);
     if (Arrays.stream(types, 0, sequenceWidth).anyMatch(type -> !type.getChildren().isEmpty())) {
-      throw refusal("Thaw cannot tell whether a change is late by these nested columns. Flink");
+      throw refusal("Thaw cannot tell whether a change is late by these nested columns.");
     }
     serializer = new RowDataSerializer(types);
     getters = new RowData.FieldGetter[types.length];
@@ -120,11 +136,10 @@ public final class InputOrder implements Serializable {
     RowData change = keptOf(row);
     RowData newest = newest(live.value());
     return newest != null
-        && hasSequence(change)
         && compare(change, newest) < 0
         && (RowDataUtil.isAccumulateMsg(row)
-            || IntStream.range(0, sequenceWidth)
-                .noneMatch(i -> isZero(getters[i].getFieldOrNull(change))));
+            ? isOrdered(change)
+            : hasSequence(change) && !isZero(valueOf(change, firstDifference(change, newest))));
   }
 
   private @Nullable RowData newest(@Nullable RowData last) throws IOException {
@@ -132,22 +147,30 @@ public final class InputOrder implements Serializable {
   }
 
   private static boolean isZero(@Nullable Object value) {
+    if (value instanceof byte[] bytes) {
+      return Arrays.equals(bytes, new byte[bytes.length]);
+    }
     return value instanceof TimestampData time
         ? time.getMillisecond() == 0
         : value != null && ZERO.matcher(value.toString()).matches();
   }
 
+  /** Records an upsert, or refuses it if it is late and would do harm. */
   void add(RowData row) throws IOException {
     RowData change = keptOf(row);
-    if (!hasSequence(change)) {
-      return;
-    }
     RowData last = live.value();
     RowData newest = newest(last);
-    if (newest == null || compare(change, newest) >= 0) {
-      live.update(change);
-    } else if (last == null || !direct || movesRow(change, last)) {
+    if (newest == null ? !hasSequence(change) : !isOrdered(change)) {
+      return;
+    }
+    boolean late = newest != null && compare(change, newest) < 0;
+    // Flink would retract the row under its old key by a late sequence value, or not at all.
+    boolean leavesRow =
+        last != null && (late || hadLateChange(last)) && movesRow(row, change, last);
+    if (leavesRow || (late && (last == null || !direct))) {
       throw lateChange();
+    } else if (!late) {
+      live.update(change);
     } else {
       RowData marked = serializer.copy(last);
       marked.setRowKind(RowKind.UPDATE_BEFORE);
@@ -156,12 +179,14 @@ public final class InputOrder implements Serializable {
   }
 
   /**
+   * The same for a delete.
+   *
    * @param corrected whether the table gets the delete's own sequence value, or its lack of one
    */
   void delete(RowData row, boolean corrected) throws IOException {
     RowData change = keptOf(row);
     RowData last = live.value();
-    boolean afterLate = last != null && last.getRowKind() == RowKind.UPDATE_BEFORE;
+    boolean afterLate = last != null && hadLateChange(last);
     int order = !hasSequence(change) ? 0 : last == null ? 1 : compare(change, last);
     if (!(corrected && direct) && (order < 0 || afterLate)) {
       throw lateChange();
@@ -171,9 +196,10 @@ public final class InputOrder implements Serializable {
       return;
     }
     live.clear();
-    // The table remembers only the sequence value that it gets.
+    // The table remembers only the sequence value that it gets, and only under its own key.
+    boolean tableRemembers = direct && kept.length == sequenceWidth && (corrected || order == 0);
     RowData newest = order > 0 ? change : last;
-    if (newest != null && (!direct || (order > 0 && !corrected))) {
+    if (newest != null && !tableRemembers) {
       RowData earlier = deleted.value();
       deleted.update(earlier != null && compare(earlier, newest) > 0 ? earlier : newest);
     }
@@ -189,43 +215,67 @@ public final class InputOrder implements Serializable {
     return IntStream.range(0, sequenceWidth).anyMatch(i -> !change.isNullAt(i));
   }
 
-  private boolean movesRow(RowData change, RowData last) {
+  private boolean isOrdered(RowData upsert) {
+    return sequence.nullIsOldest || hasSequence(upsert);
+  }
+
+  private static boolean hadLateChange(RowData last) {
+    return last.getRowKind() == RowKind.UPDATE_BEFORE;
+  }
+
+  /** A null in a delete is only a value that it lacks. */
+  private boolean movesRow(RowData row, RowData change, RowData last) {
     return IntStream.range(sequenceWidth, kept.length)
-        .anyMatch(
-            i ->
-                !change.isNullAt(i)
-                    && !Objects.deepEquals(
-                        getters[i].getFieldOrNull(change), getters[i].getFieldOrNull(last)));
+        .filter(i -> RowDataUtil.isAccumulateMsg(row) || !change.isNullAt(i))
+        .anyMatch(i -> !Objects.deepEquals(valueOf(change, i), valueOf(last, i)));
+  }
+
+  private @Nullable Object valueOf(RowData change, int column) {
+    return getters[column].getFieldOrNull(change);
   }
 
   private int compare(RowData left, RowData right) {
-    int order = 0;
-    for (int i = 0; i < sequenceWidth && order == 0; i++) {
-      order = compareValues(getters[i].getFieldOrNull(left), getters[i].getFieldOrNull(right));
+    int column = firstDifference(left, right);
+    return compareValues(valueOf(left, column), valueOf(right, column));
+  }
+
+  /** The column that decides the order, which is the last if the others are equal. */
+  private int firstDifference(RowData left, RowData right) {
+    int column = 0;
+    while (column < sequenceWidth - 1
+        && compareValues(valueOf(left, column), valueOf(right, column)) == 0) {
+      column++;
     }
-    return order;
+    return column;
   }
 
   @SuppressWarnings("unchecked") // Both are values of one primitive column.
-  private static int compareValues(@Nullable Object left, @Nullable Object right) {
+  private int compareValues(@Nullable Object left, @Nullable Object right) {
     if (left == null || right == null) {
       return Boolean.compare(left != null, right != null);
+    } else if (sequence.computed && isNumeral(left) && isNumeral(right)) {
+      // The query casts the text, and '9' must come before '10'.
+      return new BigDecimal(left.toString()).compareTo(new BigDecimal(right.toString()));
     }
     return left instanceof byte[] bytes
         ? Arrays.compareUnsigned(bytes, (byte[]) right)
         : ((Comparable<Object>) left).compareTo(right);
   }
 
+  private static boolean isNumeral(Object value) {
+    return value instanceof StringData && NUMERAL.matcher(value.toString()).matches();
+  }
+
   private RuntimeException lateChange() {
     return refusal(
-        "A change is older than an earlier one of its key, or is a delete with a zero for an"
-            + " unknown value. Flink");
+        "By those columns, a change is older than an earlier one of its key, or is a delete with a"
+            + " zero for an unknown value.");
   }
 
   private RuntimeException refusal(String cause) {
     return FatalFailures.forFlink(
         new InvalidInputException(
-                ("Its sequence comes from the columns %s of an input of upserts. %s takes such an"
+                ("Its sequence comes from the columns %s of an input of upserts. %s Flink takes such an"
                         + " input in order of arrival, so this query could lose the newer row."
                         + " First copy the input to a table with its key and a 'sequence.field',"
                         + " by a plain INSERT … SELECT, and then stream from that table.")

@@ -64,7 +64,7 @@ public record MergedDeletes(
             && (groupColumns == null || hasValueIn(groupColumns, last)));
   }
 
-  /** Whether that holds for every delete, and no update moves a row to another key. */
+  /** Whether {@link #corrects} holds for every delete, and no update moves a row to another key. */
   boolean correctsAll() {
     return !sequence.isEmpty() && ownsRow && keyIsEnough && groupColumns == null;
   }

@@ -144,7 +144,8 @@ class MergeEnginesTest extends SqlTestBase {
     for (String changes : List.of("+U151 +U131 +U162", "+U151 -D12. +U162")) {
       String name = "moved" + views;
       create(name, SEQUENCE);
-      assertRefused("INSERT INTO %s (id, s) SELECT v, s + 1 FROM %s".formatted(name, upserts(changes)))
+      assertRefused(
+              "INSERT INTO %s (id, s) SELECT v, s + 1 FROM %s".formatted(name, upserts(changes)))
           .contains("older than an earlier one");
     }
   }
@@ -167,14 +168,14 @@ class MergeEnginesTest extends SqlTestBase {
     runCases();
 
     create("newest", SEQUENCE);
-    assertRefused("INSERT INTO newest (id, s) SELECT v, MAX(s) FROM " + upserts(late) + " GROUP BY v")
+    assertRefused(
+            "INSERT INTO newest (id, s) SELECT v, MAX(s) FROM " + upserts(late) + " GROUP BY v")
         .contains("older than an earlier one");
   }
 
   @Test
   void aSequenceThatIsCastFromTextIsComparedAsANumber() {
-    RowTypeInfo type =
-        new RowTypeInfo(BasicTypeInfo.INT_TYPE_INFO, BasicTypeInfo.STRING_TYPE_INFO);
+    RowTypeInfo type = new RowTypeInfo(BasicTypeInfo.INT_TYPE_INFO, BasicTypeInfo.STRING_TYPE_INFO);
     var rows =
         Stream.of("8", "9", "10")
             .map(version -> org.apache.flink.types.Row.ofKind(RowKind.UPDATE_AFTER, 1, version))

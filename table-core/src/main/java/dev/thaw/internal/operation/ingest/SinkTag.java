@@ -53,7 +53,8 @@ public record SinkTag(String job, @Nullable String run, boolean retried) {
   public static String removeFrom(String name) {
     Matcher match = IN_NAME.matcher(name);
     return match.matches()
-        ? name.substring(0, match.start(1) - 1) + name.substring(Math.max(match.end(2), match.end(3)))
+        ? name.substring(0, match.start(1) - 1)
+            + name.substring(Math.max(match.end(2), match.end(3)))
         : name;
   }
 

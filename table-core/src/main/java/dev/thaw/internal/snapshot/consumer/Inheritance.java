@@ -27,7 +27,7 @@ public record Inheritance(List<Part> parts, long untilSteps) implements Serializ
    */
   public record Part(Lane origin, int firstSlice, int lastSlice, List<Count> counts)
       implements Serializable {
-    /** Grows as the rows of the origin's step go out, and is 0 before the first. */
+    /** How many rows of the origin's step it and the lanes since have emitted. */
     public long counted() {
       return origin.emitted() + counts.stream().mapToLong(Count::emitted).sum();
     }
@@ -80,7 +80,9 @@ public record Inheritance(List<Part> parts, long untilSteps) implements Serializ
         .anyMatch(lane -> lane.inherited() != null && lane.inherited().untilSteps() != until)) {
       return null;
     }
-    // No origin may take that step. It is planned again, unless it is the one that all are on.
+    // Step `until` must be read by the new lanes. So an origin that is about to take it gives it
+    // up,
+    // unless all origins are level: then the new lanes have no parts, and take it at once.
     boolean level = found.stream().allMatch(part -> areLevel(part.origin(), found.get(0).origin()));
     List<Part> all =
         found.stream()

@@ -65,7 +65,7 @@ public final class Maintenance implements AutoCloseable {
     }
   }
 
-  /** Adds work to what is done at the close. */
+  /** For a run that has committed the end of its input, and so has no later checkpoint. */
   public void removeOrphansAtClose(SinkOrphans orphans) {
     Runnable remove =
         () -> orphans.remove(Objects.requireNonNullElse(orphans.find(Set.of()), List.of()));

@@ -49,7 +49,7 @@ public final class OrphanSweep implements AutoCloseable {
             this::step);
   }
 
-  /** Every writer sends something before its first checkpoint. */
+  /** Notes this run's writers, whose files must stay. Each reports before its first checkpoint. */
   public void received(WrittenFiles files) {
     if (!done) {
       writers.addAll(files.writers());
@@ -85,6 +85,7 @@ public final class OrphanSweep implements AutoCloseable {
         return AWAITING_COMMIT;
       }
     }
+    // A checkpoint that started after the search shows that no newer run was writing during it.
     if (found.isEmpty() || completedId > startedBeforeSearchEnded) {
       removed.inc(orphans.remove(found));
       done = true;

@@ -19,7 +19,6 @@ import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
-import org.apache.flink.table.factories.DynamicTableFactory.Context;
 
 /**
  * The last task of a statement. It commits when all writers have ended, and only once even if it

@@ -30,8 +30,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 public final class ColumnOrigins {
   private static final String TYPE = "(?:[^()]|\\([^()]*\\))*";
   // An aggregate whose result does not follow the order of its column, such as a count or a sum.
-  private static final Pattern UNORDERED_AGGREGATE =
-      Pattern.compile("(?!MAX|LAST_VALUE)\\w+\\(");
+  private static final Pattern UNORDERED_AGGREGATE = Pattern.compile("(?!MAX|LAST_VALUE)\\w+\\(");
 
   private enum Kind {
     /** One column, perhaps with a cast that keeps different values apart and in order. */

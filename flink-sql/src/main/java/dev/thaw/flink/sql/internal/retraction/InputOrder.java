@@ -81,7 +81,8 @@ public final class InputOrder implements Serializable {
     this.input = input;
     this.sequence = sequence;
     this.sequenceWidth = sequence.columns.size();
-    this.kept = Stream.concat(sequence.columns.stream(), tableKey.stream()).mapToInt(i -> i).toArray();
+    this.kept =
+        Stream.concat(sequence.columns.stream(), tableKey.stream()).mapToInt(i -> i).toArray();
     this.direct = direct;
     this.table = table;
     this.stateTtl = stateTtl;
@@ -275,10 +276,10 @@ public final class InputOrder implements Serializable {
   private RuntimeException refusal(String cause) {
     return FatalFailures.forFlink(
         new InvalidInputException(
-                ("Its sequence comes from the columns %s of an input of upserts. %s Flink takes such an"
-                        + " input in order of arrival, so this query could lose the newer row."
-                        + " First copy the input to a table with its key and a 'sequence.field',"
-                        + " by a plain INSERT … SELECT, and then stream from that table.")
+                ("Its sequence comes from the columns %s of an input of upserts. %s Flink takes"
+                     + " such an input in order of arrival, so this query could lose the newer row."
+                     + " First copy the input to a table with its key and a 'sequence.field', by a"
+                     + " plain INSERT … SELECT, and then stream from that table.")
                     .formatted(namesOf(sequenceWidth), cause))
             .inTable(table.tableName()));
   }

@@ -157,9 +157,8 @@ public final class AutoCompactor {
             : null;
     Merged merged;
     int merges = 0;
-    // A tier that a merge has filled waits for the next round, which saves a commit. Only a job
-    // that
-    // catches up has none.
+    // A tier that a merge has filled waits for the next round, which saves a commit. A job that
+    // catches up has no next round, so it goes on until nothing is left or its budget is spent.
     do {
       merged = merge(head, settings, scope, limit, failures);
       head = merged == Merged.NOTHING ? head : head();

@@ -14,7 +14,7 @@ import java.util.Map;
 public record SinkJob(
     String tableUuid, String branch, Map<String, String> overrides, long startSequence)
     implements Serializable {
-  /** How many manifest lists each commit of a short job pays for. */
+  /** With n times this many snapshots in the table, about one short job in n expires them. */
   private static final int SNAPSHOTS_PER_COMMIT = 20;
 
   /** The job with a tag for the files that it compacts; see {@link SinkTag#forCompaction}. */

@@ -3,6 +3,9 @@ package dev.thaw.table;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.operation.cleanup.Expirer;
 import dev.thaw.internal.operation.cleanup.RequestedExpiry;
+import dev.thaw.internal.snapshot.archive.Archive;
+import dev.thaw.internal.snapshot.metadata.HourlyTags;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import java.time.Instant;
 import java.util.LinkedHashSet;
@@ -49,7 +52,7 @@ public final class SnapshotExpiry {
     return this;
   }
 
-  /** Also expires this snapshot, whatever its age. */
+  /** Also expires this snapshot, whatever its age. One that the archive would keep is refused. */
   public SnapshotExpiry snapshot(long id) {
     snapshotIds.add(id);
     return this;
@@ -72,7 +75,25 @@ public final class SnapshotExpiry {
   }
 
   private RequestedExpiry rule() {
-    snapshotIds.forEach(table.refresh().history()::snapshot);
+    TableMetadata metadata = table.refresh();
+    for (long id : snapshotIds) {
+      checkNotArchived(metadata, id);
+      metadata.history().snapshot(id);
+    }
     return new RequestedExpiry(olderThanMillis, retainLast, Set.copyOf(snapshotIds));
+  }
+
+  /** An hourly tag's snapshot can go, since the archive has no copy of its files. */
+  private void checkNotArchived(TableMetadata metadata, long id) {
+    Archive.Moment moment = new Archive(table.storage(), metadata).of(id);
+    if (moment != null
+        && !HourlyTags.in(metadata.history().refs()).containsValue(id)
+        && (olderThanMillis == null
+            || HourlyTags.ceiling(olderThanMillis) < moment.untilMillis())) {
+      throw new InvalidInputException(
+          ("Snapshot %s is in the archive, which can only be cut from its start. To remove it with"
+                  + " all earlier history, give an 'older_than' of %s.")
+              .formatted(id, Instant.ofEpochMilli(moment.untilMillis())));
+    }
   }
 }

@@ -572,12 +572,7 @@ class ArchiveTest {
         .extracting(moment -> Instant.ofEpochMilli(moment.fromMillis()))
         .startsWith(minute(13), minute(26));
 
-    new Expirer(handle).dropArchive(minute(30).toEpochMilli());
-    assertRefused(55);
-    assertReads(table, 60, 999);
-    TableFiles.assertExact(table);
-
-    new Expirer(handle).dropArchive(Long.MAX_VALUE);
+    new Expirer(handle).dropArchive();
     assertThat(packs()).isEmpty();
     assertThat(table.snapshots()).isEqualTo(snapshots);
   }

@@ -17,6 +17,8 @@ import dev.thaw.testing.Warehouse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -182,5 +184,68 @@ class LatePublishTest {
     runFor(6);
 
     assertThatThrownBy(() -> table.refs().publish("w")).hasMessageContaining("has been emptied");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRollbackToTheArchiveDoesNotHideAPublication(boolean expiresAgain) {
+    create(KEYLESS, "history.expire.auto.min-snapshot-age-ms", "0");
+    TableAccess.handle(table).useClock(clock);
+    clock.advance(Duration.ofMinutes(1));
+    table.refs().newTag("audit").at(stage(writer -> writer.insert(Row.of(4L, "d")))).create();
+    insert(table, Row.of(nextId++, "sink"));
+    long published = table.refs().publish("w").snapshot().id();
+    for (long id = 5; id < 8; id++) {
+      table.edit().overwrite(Filter.all(), List.of(Row.of(id, "mistake")));
+    }
+    clock.advance(Duration.ofMinutes(1));
+    table.cleanup().applyRetention();
+    table.refs().rollBackTo(published);
+    if (expiresAgain) {
+      table.updateProperties(Map.of("history.expire.auto.max-snapshots", "1"), Set.of());
+      clock.advance(Duration.ofMinutes(10));
+      table.cleanup().applyRetention();
+    }
+
+    assertThatThrownBy(() -> table.refs().publish("w")).hasMessageContaining("may have published");
+    assertThat(rowsBesideTheSinks()).containsExactly("1a", "2b", "3c", "4d");
+  }
+
+  @Test
+  void aWriteThatWaitsIsPublishedAfterARollbackToTheArchive() {
+    create(KEYLESS);
+    stage(writer -> writer.insert(Row.of(4L, "d")));
+    runFor(3);
+    long archived = insert(table, Row.of(nextId++, "sink"));
+    long sinkRows = nextId;
+    runFor(6);
+    table.refs().rollBackTo(archived);
+    nextId = sinkRows;
+
+    table.refs().publish("w");
+
+    assertThat(rowsBesideTheSinks()).containsExactly("1a", "2b", "3c", "4d");
+  }
+
+  @Test
+  void aLaterPublicationOfSeveralCommitsDoesNotHideAnExpiredOne() {
+    create(KEYLESS);
+    table.refs().newTag("audit").at(stage(writer -> writer.insert(Row.of(4L, "d")))).create();
+    insert(table, Row.of(nextId++, "sink"));
+    table.refs().publish("w");
+    table.compaction().newRewrite().option("rewrite-all", "true").commit();
+    for (int i = 0; i < 2; i++) {
+      try (TableWriter other = table.newStagedWriter("other")) {
+        other.insert(Row.of(nextId++, "sink")).commit();
+      }
+    }
+    table.refs().publish("other");
+    SnapshotExpiry expiry = table.cleanup().newExpiry().olderThan(clock.instant());
+    expiry.commit();
+    insert(table, Row.of(nextId++, "sink"));
+    expiry.commit();
+
+    assertThatThrownBy(() -> table.refs().publish("w")).hasMessageContaining("may have published");
+    assertThat(rowsBesideTheSinks()).containsExactly("1a", "2b", "3c", "4d");
   }
 }

@@ -48,20 +48,32 @@ final class ArchivedExpiry {
     this.cut = before.history().log().size() - planned.history().log().size();
   }
 
-  /** If snapshots expire, {@code reachable} must be up to date with {@code planned}. */
+  /**
+   * If snapshots expire, {@code reachable} must be up to date with {@code planned}.
+   *
+   * @param overdue whether they must expire even if the packs cannot be written
+   */
   static ArchivedExpiry prepare(
-      TableHandle table, ReachableFiles reachable, TableMetadata before, TableMetadata planned) {
+      TableHandle table,
+      ReachableFiles reachable,
+      TableMetadata before,
+      TableMetadata planned,
+      boolean overdue) {
     ArchivedExpiry expiry = new ArchivedExpiry(table, reachable, before, planned);
     try {
       expiry.write();
     } catch (RuntimeException e) {
       expiry.discard();
-      throw e;
+      if (!overdue || !(e instanceof StorageException) || Thread.currentThread().isInterrupted()) {
+        throw e;
+      }
+      LOG.warn("Snapshots of {} expire without being archived: {}", table.name(), e.getMessage());
+      expiry.writer = null;
     }
     return expiry;
   }
 
-  /** Whether the packs still continue the table's archive, with what its log begins with. */
+  /** Whether the archive and the part of the log that was packed are still as in the plan. */
   boolean fits(TableMetadata base) {
     List<History.LogEntry> then = before.history().log();
     List<History.LogEntry> now = base.history().log();
@@ -122,19 +134,16 @@ final class ArchivedExpiry {
       LogInterval following = end < intervals.size() ? intervals.get(end) : null;
       if (following == null || following.hour() != intervals.get(start).hour()) {
         StoredSnapshot next =
-            following != null ? planned.history().find(following.snapshot().id()) : oldestLogged();
-        // Without it, which takes a gap in the log, the pack would need a copy of the whole table.
+            following != null
+                ? planned.history().find(following.snapshot().id())
+                : planned.history().loggedAt(intervals.get(end - 1).untilMillis());
+        // After a gap in the log there is none, and the pack would have to copy the whole table.
         if (next != null) {
           writePack(writer, intervals.subList(start, end), next);
         }
         start = end;
       }
     }
-  }
-
-  private @Nullable StoredSnapshot oldestLogged() {
-    History history = planned.history();
-    return history.log().isEmpty() ? null : history.find(history.log().get(0).snapshotId());
   }
 
   private void writePack(ArchiveWriter out, List<LogInterval> hour, StoredSnapshot next) {

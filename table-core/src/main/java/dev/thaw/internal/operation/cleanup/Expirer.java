@@ -9,7 +9,6 @@ import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.DroppedDeletes;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
-import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -164,7 +163,7 @@ public final class Expirer {
       }
       ArchivedExpiry archived =
           rule.archives()
-              ? ArchivedExpiry.prepare(table, reachable, before.metadata(), planned)
+              ? ArchivedExpiry.prepare(table, reachable, before.metadata(), planned, plan.overdue)
               : null;
       ExpiryCommit commit = new ExpiryCommit(table, rule, pruneLayout, archived);
       CommitLoop.commit(table, commit);
@@ -178,22 +177,19 @@ public final class Expirer {
   }
 
   /**
-   * Removes the archive before a time, rounded up to a full hour, and expires nothing. It also
-   * deletes the packs that a crash has left behind. Returns how many files it deleted, and fails if
-   * one cannot be.
+   * Removes the whole archive, with the packs that a crash has left behind, and expires nothing. It
+   * fails if a pack cannot be deleted.
    */
-  public synchronized int dropArchive(long beforeMillis) {
+  public synchronized void dropArchive() {
     TableFolders.checkMayDelete(table, table.refreshVersion());
-    long hour = HourlyTags.ceiling(beforeMillis);
-    TableMetadata after = CommitLoop.commit(table, base -> ArchiveRoot.cutAt(base, hour));
+    TableMetadata after = CommitLoop.commit(table, base -> ArchiveRoot.cutAt(base, Long.MAX_VALUE));
     Set<String> needed = new HashSet<>();
     aliases
         .of(table.refreshVersion(), Set.of())
         .forEach(alias -> needed.addAll(new Archive(table.storage(), alias.metadata()).files()));
-    List<String> unused =
-        unusedPacks(after, hour).stream().filter(pack -> !needed.contains(pack)).toList();
-    unused.forEach(pack -> UnusedFiles.deleteOrFail(table.storage(), pack));
-    return unused.size();
+    unusedPacks(after, Long.MAX_VALUE).stream()
+        .filter(pack -> !needed.contains(pack))
+        .forEach(pack -> UnusedFiles.deleteOrFail(table.storage(), pack));
   }
 
   private Result removeFilesOf(

@@ -1,5 +1,6 @@
 package dev.thaw.internal.operation.cleanup;
 
+import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.archive.ArchiveRoot;
 import dev.thaw.internal.snapshot.commit.DroppedDeletes;
 import dev.thaw.internal.snapshot.commit.MetadataChange;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class ExpiryCommit implements MetadataChange {
   // Bounds the memory of an expiry that archives, and the work that a stop of its job loses.
   private static final int MOST_ARCHIVED = 256;
+  // Times the table's maximum count of snapshots.
+  private static final int OVERDUE_FACTOR = 10;
 
   private final TableHandle table;
   private final Expirer.Rule rule;
@@ -35,6 +38,8 @@ final class ExpiryCommit implements MetadataChange {
   @Nullable Layout layoutBefore;
   // Whether the rule would expire more than one commit may.
   boolean leavesMore;
+  // Whether so many wait for the archive that they slow down every commit.
+  boolean overdue;
   private boolean packsInDoubt;
   private boolean packsUsed;
 
@@ -63,6 +68,9 @@ final class ExpiryCommit implements MetadataChange {
     if (archived != null) {
       archived.keepOthers(retained);
     } else if (rule.archives()) {
+      long limit = base.properties().get(TableProperty.MAX_SNAPSHOTS);
+      int due = retained.expired().size();
+      overdue = due > MOST_ARCHIVED && due / OVERDUE_FACTOR >= limit;
       leavesMore = retained.expireAtMost(MOST_ARCHIVED, ArchiveHorizon.of(base, now));
     }
     keepEvidenceOfDroppedDeletes(base, retained);

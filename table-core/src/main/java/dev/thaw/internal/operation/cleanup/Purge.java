@@ -4,6 +4,7 @@ import dev.thaw.error.ThawException;
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.snapshot.archive.Archive;
 import dev.thaw.internal.snapshot.store.CopiedTables;
 import dev.thaw.internal.snapshot.store.FolderStore;
 import dev.thaw.internal.snapshot.store.MetadataStore;
@@ -86,11 +87,14 @@ public final class Purge {
     deleteNamedFiles(filter);
     try {
       if (ofAliases.isEmpty()) {
+        // No engine's orphan clean-up would find a pack that the metadata does not name.
+        Archive.storedBefore(storage, last.metadata(), Long.MAX_VALUE)
+            .forEach(pack -> UnusedFiles.tryDelete(storage, pack));
         TableFolders.metadataFolders(last)
             .forEach(folder -> deleteOlderMetadataFiles(folder, filter));
       }
     } catch (ThawException e) {
-      LOG.warn("Some old metadata files beside {} stay: {}", last.file(), e.getMessage());
+      LOG.warn("Some old metadata files or packs of {} stay: {}", last.file(), e.getMessage());
     }
   }
 

@@ -25,14 +25,15 @@ final class StagedChains {
   private final History history;
   private final RetainedHistory retained;
   private final Map<String, List<StoredSnapshot>> chains = new LinkedHashMap<>();
+  // A snapshot that was on a branch is not staged, even if its link to the head has expired.
+  private final Set<Long> ordinary = new HashSet<>();
   // By wap.id, the ids of its published snapshots as text.
   private final Map<String, Set<String>> published = new HashMap<>();
 
   StagedChains(History history, RetainedHistory retained) {
     this.history = history;
     this.retained = retained;
-    // A snapshot that was on a branch is not staged, even if its link to the head has expired.
-    Set<Long> ordinary = new HashSet<>(retained.onBranches());
+    ordinary.addAll(retained.onBranches());
     history.log().forEach(entry -> ordinary.add(entry.snapshotId()));
     ordinary.addAll(HourlyTags.in(history.refs()).values());
     for (StoredSnapshot snapshot : history.snapshots().values()) {
@@ -127,14 +128,7 @@ final class StagedChains {
             earlier.sequence(),
             Collections.max(chain, StoredSnapshot.COMMIT_ORDER).sequenceNumber());
     boolean hasGap =
-        history.snapshots().values().stream()
-            // Publishing another chain removes all but its last snapshot.
-            .filter(snapshot -> snapshot.summary(CommitTarget.WAP_CONTINUED) == null)
-            .anyMatch(
-                snapshot ->
-                    snapshot.sequenceNumber() > seen + 1
-                        && snapshot.parentId() != null
-                        && history.parentOf(snapshot) == null);
+        history.snapshots().values().stream().anyMatch(snapshot -> hidesCommits(snapshot, seen));
     String branch = CommitTarget.stagedFor(first);
     boolean forgot =
         history.ancestry(history.head(history.isBranch(branch) ? branch : History.MAIN)).stream()
@@ -144,6 +138,16 @@ final class StagedChains {
     return new StagedWrites.Watch(
         hasGap ? earlier.sequence() : table.lastSequenceNumber(),
         earlier.forgotDeletes() || forgot);
+  }
+
+  /** Whether a snapshot follows commits after a sequence number that can no longer be seen. */
+  private boolean hidesCommits(StoredSnapshot snapshot, long seen) {
+    // Publishing a copy of a chain removes all but its last snapshot, which is no gap in a branch.
+    boolean endsChain =
+        snapshot.summary(CommitTarget.WAP_CONTINUED) != null && !ordinary.contains(snapshot.id());
+    boolean hasLostParent = snapshot.parentId() != null && history.parentOf(snapshot) == null;
+    return StagedWrites.restoresStateAfter(snapshot, seen)
+        || (hasLostParent && !endsChain && snapshot.sequenceNumber() > seen + 1);
   }
 
   private void markPublished(String wapId, String snapshotId) {

@@ -76,6 +76,10 @@ public final class UnreferencedFiles {
     return version.metadata();
   }
 
+  public String metadataFile() {
+    return version.file();
+  }
+
   /** By location. */
   public Map<String, FileStatus> files() {
     return Collections.unmodifiableMap(files);

@@ -33,7 +33,9 @@ import java.util.stream.Collectors;
  * changes rows, as a DELETE does. So streams see the deletes, and running writers need not stop.
  */
 record BranchCleaner(TableHandle table, String branch, Survey survey, Workspace workspace) {
-  /** In the data folder. It tells an interrupted erasure's files from those of running jobs. */
+  /**
+   * Where an erasure writes, so that a later one can tell its leftovers from running jobs' files.
+   */
   static final String FOLDER = "rewritten";
 
   /** Returns how many live rows it has deleted. Others' commits may leave work for another call. */
@@ -68,7 +70,7 @@ record BranchCleaner(TableHandle table, String branch, Survey survey, Workspace 
     return requireNonNull(BranchFiles.of(table, survey.current().metadata(), branch));
   }
 
-  /** Deletes go by position, since the rewrite that follows can carry a sink's deletes along. */
+  /** Its DELETE copies no file. The rewrite does, which a sink's deletes cannot make fail. */
   static WritePlan planFor(TableHandle table, TableMetadata metadata) {
     String folder = CommitTarget.dataFolder(metadata.location(), metadata.properties());
     return WritePlan.of(

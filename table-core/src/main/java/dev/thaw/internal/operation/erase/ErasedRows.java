@@ -62,7 +62,7 @@ final class ErasedRows {
 
   /** False only if the file's manifest entry shows that no row matches. */
   boolean mayMatch(ContentFile file, Layout layout) {
-    // Thaw's equality deletes have no other columns.
+    // Thaw's equality deletes store only their key, so they cannot match on any other column.
     return mayPass(condition, file, layout)
         && (file.isData()
             || !FileNames.isOurs(Locations.name(file.location()))

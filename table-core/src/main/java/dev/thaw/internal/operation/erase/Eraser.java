@@ -52,7 +52,8 @@ public final class Eraser {
   private static final int MAX_ROUNDS = 12;
   // A running job commits or deletes its files soon. These are the pauses between looks.
   private static final List<Long> PAUSE_MILLIS = List.of(200L, 800L, 2_000L, 7_000L);
-  private static final Duration MAY_BE_IN_USE = Duration.ofMinutes(10);
+  // A file of this age that is still not committed belongs to no running job.
+  static final Duration MAY_BE_IN_USE = Duration.ofMinutes(10);
 
   private final TableHandle table;
   private final Workspace workspace;
@@ -135,8 +136,8 @@ public final class Eraser {
     } else if (!obstacles.equals(Obstacles.NONE)) {
       drop(obstacles, force);
       return false;
-    } else if (!withoutHints(metadata).equals(metadata)) {
-      CommitLoop.commit(table, this::withoutHints);
+    } else if (!withoutSideFiles(metadata).equals(metadata)) {
+      CommitLoop.commit(table, this::withoutSideFiles);
       return false;
     }
     files.addAll(leftovers.affected().keySet());
@@ -205,20 +206,21 @@ public final class Eraser {
     List<String> unused =
         expirer.expireKeepingFiles(
             new ForcedExpiry(Set.copyOf(obstacles.snapshots()), Set.copyOf(obstacles.branches())));
-    // After an interruption, manifests tell which files were committed, and matches give the keys.
+    // A run after an interruption needs the files with matching rows to find the keys again, and
+    // the manifests to know what was committed. So those go last.
     unused.stream()
         .sorted(
             Comparator.<String, Boolean>comparing(file -> !survey.affectedFiles().contains(file))
                 .thenComparing(survey::hasMatches))
         .forEachOrdered(location -> UnusedFiles.deleteOrFail(table.storage(), location));
     if (obstacles.archive()) {
-      expirer.dropArchive(Long.MAX_VALUE);
+      expirer.dropArchive();
       isArchiveClean = true;
     }
   }
 
   /** Drops statistics, which cannot be searched, and the deleted keys of branches that are gone. */
-  private TableMetadata withoutHints(TableMetadata base) {
+  private TableMetadata withoutSideFiles(TableMetadata base) {
     List<String> statistics = base.layout().statisticsFiles();
     statistics.forEach(file -> committed.add(FileIdentities.pathOf(file)));
     return DeletedKeyFiles.copyToProperties(

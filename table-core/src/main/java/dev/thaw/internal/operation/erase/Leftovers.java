@@ -168,8 +168,8 @@ final class Leftovers {
   }
 
   /**
-   * Returns the files that have to stay. What tells an interrupted erasure that a file has to go is
-   * deleted after that file.
+   * Deletes what it may, and returns the files that have to stay. Files go before the manifests and
+   * metadata that name them, so that a run after an interruption finds them again.
    *
    * @param abandoned whether no job will commit an affected file
    */
@@ -185,7 +185,9 @@ final class Leftovers {
         .sorted(Comparator.comparing(survey::hasMatches))
         .forEachOrdered(location -> delete(location, staying));
     // A manifest or list that names only existing files shows no more than they do.
-    removeAll(namingMissingFiles(manifests), staying);
+    List<String> incomplete = namingMissingFiles(manifests);
+    incomplete.forEach(location -> staying.put(location, listing.statusOf(location)));
+    removeAll(incomplete.stream().filter(location -> !mayBeUnderWay(location)).toList(), staying);
     removeAll(namingMissingFiles(lists), staying);
     removeAll(staleMetadata, staying);
     listing.removeEmptyPartitionFolders();
@@ -210,6 +212,20 @@ final class Leftovers {
                   }
                 }));
     return dead;
+  }
+
+  /**
+   * A commit to an object store uploads its manifests beside the files that they name. Only one
+   * that began after the table's last commit can still succeed.
+   */
+  private boolean mayBeUnderWay(String manifest) {
+    Instant written = listing.statusOf(manifest).modified();
+    if (table.storage().executorFor(manifest) == null
+        || written.plus(Eraser.MAY_BE_IN_USE).toEpochMilli() < table.nowMillis()) {
+      return false;
+    }
+    FileStatus lastCommit = table.storage().status(listing.metadataFile());
+    return lastCommit == null || !written.isBefore(lastCommit.modified());
   }
 
   private void removeAll(List<String> locations, Map<String, FileStatus> staying) {

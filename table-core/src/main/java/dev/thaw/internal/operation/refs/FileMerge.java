@@ -85,7 +85,7 @@ final class FileMerge implements CherryPick.BranchMerge {
             base, base.formatVersion() >= 3 ? withVectors(base, ours, changes) : changes));
   }
 
-  /** Files that have moved would not show that the commits were applied before. */
+  /** Only plain row changes can be made again, and only if they certainly were not applied yet. */
   private boolean mayCarry(TableMetadata base) {
     return !picked.mayBeAppliedInGap(base)
         && picked.commits().stream()

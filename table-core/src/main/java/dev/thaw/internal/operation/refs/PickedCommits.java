@@ -159,6 +159,9 @@ record PickedCommits(List<StoredSnapshot> commits, String branch, @Nullable Stri
   boolean mayBeAppliedInGap(TableMetadata table) {
     long seen = Math.max(last().sequenceNumber(), StagedWrites.watchOf(table, wapId).sequence());
     List<StoredSnapshot> line = branchAncestry(table.history());
+    if (line.stream().anyMatch(commit -> StagedWrites.restoresStateAfter(commit, seen))) {
+      return true;
+    }
     StoredSnapshot oldest = line.isEmpty() ? null : line.get(line.size() - 1);
     return oldest != null
         && oldest.parentId() != null

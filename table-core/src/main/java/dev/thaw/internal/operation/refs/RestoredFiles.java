@@ -9,6 +9,7 @@ import dev.thaw.internal.operation.ingest.SinkTag;
 import dev.thaw.internal.read.deletes.FileRows;
 import dev.thaw.internal.read.deletes.LiveFiles;
 import dev.thaw.internal.snapshot.commit.FileChanges;
+import dev.thaw.internal.snapshot.commit.StagedWrites;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
@@ -101,6 +102,8 @@ final class RestoredFiles {
         Map.of(
             ArchivedRollback.RESTORED,
             Long.toString(archived.id()),
+            StagedWrites.RESTORED_SEQUENCE,
+            Long.toString(archived.sequenceNumber()),
             DeletedKeyFiles.SUMMARY_KEY,
             copyOfDeletedKeys(base).text());
     return new FileChanges("overwrite", added, removed, summary, sequences);

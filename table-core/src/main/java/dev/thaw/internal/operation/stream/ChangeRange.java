@@ -114,7 +114,7 @@ public record ChangeRange(
   /**
    * Adds the {@link DetachedSnapshots} before the log or the ancestry, which a stream would skip.
    */
-  private static List<Position> withDetachedSnapshots(
+  private List<Position> withDetachedSnapshots(
       TableMetadata metadata, StepPlanner planner, Position first) {
     History history = metadata.history();
     List<Position> known = planner.after(metadata, first, Integer.MAX_VALUE);
@@ -123,11 +123,14 @@ public record ChangeRange(
         || planner.log(history).stream().anyMatch(entry -> first.isAt(entry.snapshotId()))) {
       return known;
     }
+    // After a rollback, the snapshots that it undid are later than the start but not in the range.
+    long since = start instanceof Time at ? at.time().toInstant().toEpochMilli() : -1;
     Set<Long> knownIds = known.stream().map(Position::snapshotId).collect(Collectors.toSet());
     return Stream.concat(
             new DetachedSnapshots(history, planner)
                 .between(StepPlanner.snapshotAt(history, first), oldest).stream()
-                    .filter(kept -> !knownIds.contains(kept.snapshotId())),
+                    .filter(kept -> !knownIds.contains(kept.snapshotId()))
+                    .filter(kept -> timeOf(history, kept) >= since),
             known.stream())
         .toList();
   }

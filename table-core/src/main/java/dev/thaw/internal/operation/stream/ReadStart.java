@@ -94,16 +94,10 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
             .filter(entry -> entry.timestampMillis() < millis)
             .reduce((earlier, later) -> later)
             .orElse(null);
-    if (before == null
-        && (log.isEmpty()
-            || isFirstCommitSince(history.snapshot(log.get(0).snapshotId()), millis))) {
-      return BEGINNING;
-    }
-    Long recalled = before == null ? history.recalled().get(millis - 1) : null;
-    if (recalled != null && planner.branch().equals(History.MAIN)) {
+    Long recalled = history.recalled().get(millis - 1);
+    if (before == null && recalled != null && planner.branch().equals(History.MAIN)) {
       return new ReadStart(new Position(recalled, -1), null);
-    } else if (history.recalled().values().stream()
-        .anyMatch(id -> isFirstCommitSince(history.snapshot(id), millis))) {
+    } else if (before == null && (log.isEmpty() || beginsSince(history, log.get(0), millis))) {
       return BEGINNING;
     }
     StoredSnapshot then;
@@ -206,6 +200,15 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
         .mapToObj(index -> Lane.at(layout, index, position, steps))
         .map(lane -> firstTarget == null ? lane : lane.toward(firstTarget))
         .toList();
+  }
+
+  /** Whether the table's first commit, which may be archived, came at or after a time. */
+  private static boolean beginsSince(History history, History.LogEntry oldestLogged, long millis) {
+    // A later commit has no parent either, if another engine has replaced the table.
+    return isFirstCommitSince(history.snapshot(oldestLogged.snapshotId()), millis)
+        || history.recalled().values().stream()
+            .map(history::snapshot)
+            .anyMatch(past -> past.sequenceNumber() <= 1 && isFirstCommitSince(past, millis));
   }
 
   /** Uses the snapshot's own time, since a truncated log may begin with a rollback to it. */

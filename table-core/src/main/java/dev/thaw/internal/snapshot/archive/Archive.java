@@ -82,7 +82,7 @@ public final class Archive {
   }
 
   /** Null if that snapshot is not archived, or can no longer be read. */
-  @Nullable Moment of(long snapshotId) {
+  public @Nullable Moment of(long snapshotId) {
     return spansAfter(Long.MIN_VALUE)
         .filter(span -> span.snapshotIds().contains(snapshotId))
         .flatMap(span -> readable(span, moment -> moment.snapshot.id() == snapshotId))

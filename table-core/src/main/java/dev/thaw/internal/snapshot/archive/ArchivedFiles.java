@@ -199,7 +199,8 @@ final class ArchivedFiles implements Storage {
   public @Nullable FileStatus status(String location) {
     FileStatus inPlace = table.storage().status(location);
     Packed packed = inPlace == null ? find(location) : null;
-    return packed == null
+    // The index of a pack stays in memory after the pack is deleted.
+    return packed == null || table.storage().status(packed.pack.location()) == null
         ? inPlace
         : new FileStatus(Locations.name(location), false, packed.length(), Instant.EPOCH);
   }

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * the rest of the writes under that id must then not be published as if it were all of them.
  */
 public final class StagedWrites {
+  /** In the summary of a rollback to an archived snapshot: that snapshot's sequence number. */
+  public static final String RESTORED_SEQUENCE = "thaw.restored-sequence-number";
+
   private static final String PREFIX = "thaw.staged.";
 
   private static final String WATCH_PREFIX = "thaw.unpublished.";
@@ -27,7 +30,8 @@ public final class StagedWrites {
    * publish the write, and only the summary of one such snapshot would show that.
    *
    * @param sequence no snapshot up to this sequence number has published it
-   * @param forgotDeletes whether one of the branch's had no remembered deletes
+   * @param forgotDeletes whether the branch has since been without remembered deletes, as after a
+   *     TRUNCATE
    */
   public record Watch(long sequence, boolean forgotDeletes) {
     public static final Watch NONE = new Watch(0, false);
@@ -41,6 +45,15 @@ public final class StagedWrites {
     return watch.matches()
         ? new Watch(Long.parseLong(watch.group(1)), Boolean.parseBoolean(watch.group(2)))
         : Watch.NONE;
+  }
+
+  /**
+   * Whether a snapshot brings back an archived state that is later than a sequence number. Its
+   * ancestors then do not show what was published in that state.
+   */
+  public static boolean restoresStateAfter(StoredSnapshot snapshot, long sequence) {
+    String restored = snapshot.summary(RESTORED_SEQUENCE);
+    return restored != null && Long.parseLong(restored) > sequence;
   }
 
   /** Replaces the watches of all ids, which are in the properties {@code thaw.unpublished.<id>}. */

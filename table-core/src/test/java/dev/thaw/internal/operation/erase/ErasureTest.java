@@ -37,6 +37,8 @@ import dev.thaw.internal.write.flush.ChangeWriter;
 import dev.thaw.internal.write.flush.CommitContext;
 import dev.thaw.internal.write.flush.TableView;
 import dev.thaw.internal.write.flush.WriteCommit;
+import dev.thaw.io.FileStatus;
+import dev.thaw.io.Storage;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Field;
@@ -49,9 +51,11 @@ import dev.thaw.testing.Compactions;
 import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.Residue;
+import dev.thaw.testing.SameThread;
 import dev.thaw.testing.TableFiles;
 import dev.thaw.testing.TestClock;
 import dev.thaw.testing.Warehouse;
+import dev.thaw.testing.WatchedStorage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,6 +65,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ExecutorService;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.GenericStatisticsFile;
@@ -438,6 +443,51 @@ class ErasureTest {
     }
     assertThat(Judge.rows(table)).containsExactlyInAnyOrder(other(1, 4), other(2, 4));
     assertThat(residue(table)).isEmpty();
+  }
+
+  @Test
+  void leavesAManifestThatIsUploadedBeforeAFileThatItNames() {
+    Table table = Warehouse.newTable(folder, KEYED, "");
+    insert(table, other(1, 1));
+    WrittenFiles flush = flushOf(table, other(2, 2));
+    String late = locations(flush).get(0);
+    Storage uploading =
+        new WatchedStorage() {
+          private boolean arrived;
+
+          @Override
+          public ExecutorService executorFor(String location) {
+            return SameThread.LATE;
+          }
+
+          @Override
+          public List<FileStatus> list(String parent) {
+            return super.list(parent).stream().filter(file -> !late.endsWith(file.name())).toList();
+          }
+
+          @Override
+          public FileStatus status(String location) {
+            boolean missing = !arrived && location.equals(late);
+            arrived |= missing;
+            return missing ? null : super.status(location);
+          }
+        };
+    Storage erasedBeforeTheSwap =
+        new WatchedStorage() {
+          @Override
+          public boolean createIfAbsent(String location, byte[] content) {
+            erase(Warehouse.reopen(table, uploading), BY_ID);
+            return super.createIfAbsent(location, content);
+          }
+        };
+
+    TableHandle sink = TableAccess.handle(Warehouse.reopen(table, erasedBeforeTheSwap));
+    try (CommitContext context = new CommitContext(sink)) {
+      WriteCommit commit = new WriteCommit(context, CommitTarget.MAIN, flush, Map.of());
+      commit.commit(commit);
+    }
+
+    assertThat(Judge.rows(table)).containsExactlyInAnyOrder(other(1, 1), other(2, 2));
   }
 
   @Test

@@ -97,11 +97,12 @@ class ArchiveEdgesTest {
     insertAt(55);
     goTo(65);
     table.refs().rollBackTo(first);
+    insertAt(72);
     insertAt(75);
     insertAt(85);
     expireAt(100);
 
-    assertThat(changes(70, 80)).containsExactly("+I[75, v]");
+    assertThat(changes(70, 80)).containsExactlyInAnyOrder("+I[72, v]", "+I[75, v]");
   }
 
   @ParameterizedTest

@@ -110,7 +110,7 @@ class MergeEnginesTest extends SqlTestBase {
             "INSERT INTO sums " + COPY + upserts("+U151 +U132 -D1.."),
             "INSERT INTO sums " + COPY + upserts("+U151 -D17. +U162"),
             "INSERT INTO copy " + joined("+U151 -D100"),
-            "INSERT INTO copy (id, s, a) SELECT id, 9 - s, v FROM "
+            "INSERT INTO copy (id, s, a) SELECT id, (s + 1) * 2, v FROM "
                 + upserts("+U151 +U139")
                 + " WHERE v < 9",
             "EXECUTE STATEMENT SET BEGIN INSERT INTO copy %1$s INSERT INTO other %1$s END"
@@ -171,6 +171,16 @@ class MergeEnginesTest extends SqlTestBase {
     assertRefused(
             "INSERT INTO newest (id, s) SELECT v, MAX(s) FROM " + upserts(late) + " GROUP BY v")
         .contains("older than an earlier one");
+  }
+
+  @Test
+  void aSequenceThatMayFallWhileItsColumnRisesIsRefusedBehindAFilter() {
+    create("t", SEQUENCE);
+    String insert = "INSERT INTO t (id, s, a) SELECT id, 9 - s, v FROM ";
+    assertRefused(insert + upserts("+U131 +U159") + " WHERE v < 9")
+        .contains("columns [s]", "hides whether a change is late");
+    run(insert + upserts("+U131 +U159"));
+    assertThat(rowsOf("t")).isEqualTo("161..");
   }
 
   @Test

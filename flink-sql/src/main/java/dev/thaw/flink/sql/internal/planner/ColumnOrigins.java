@@ -16,6 +16,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -31,12 +32,23 @@ public final class ColumnOrigins {
   private static final String TYPE = "(?:[^()]|\\([^()]*\\))*";
   // An aggregate whose result does not follow the order of its column, such as a count or a sum.
   private static final Pattern UNORDERED_AGGREGATE = Pattern.compile("(?!MAX|LAST_VALUE)\\w+\\(");
+  // Expressions whose value does not fall when that of their first argument rises.
+  private static final List<Pattern> RISING_AROUND =
+      Stream.of(
+              "CAST\\((.+) AS (?:INTEGER|BIGINT|DECIMAL|DOUBLE|DATE|TIMESTAMP)" + TYPE + "\\)",
+              "\\((.+) [-+*/] \\d[\\d.]*(?::[A-Z]" + TYPE + ")?\\)",
+              "TO_TIMESTAMP_LTZ\\((.+), \\d\\)",
+              "(?:TO_TIMESTAMP|(?:MAX|LAST_VALUE)(?:_RETRACT)?)\\((.+)\\)")
+          .map(Pattern::compile)
+          .toList();
 
   private enum Kind {
     /** One column, perhaps with a cast that keeps different values apart and in order. */
     COPY,
     /** One column as text, which sorts differently. */
     TEXT,
+    /** Computed from one column, in a way that keeps the order but may make values equal. */
+    RISING,
     NULL,
     COMPUTED
   }
@@ -89,12 +101,17 @@ public final class ColumnOrigins {
               origin.columns.stream()
                   .map(i -> originOf(select.get(i), outputs.get(i), inputs))
                   .toList();
-          return origin.kind == Kind.COPY
-              ? parts.get(0)
-              : origin.kind == Kind.TEXT && parts.get(0).kind == Kind.COPY
-                  ? new Origin(Kind.TEXT, parts.get(0).columns)
-                  : new Origin(Kind.COMPUTED, columnsIn(parts.stream()));
+          return new Origin(
+              origin.kind == Kind.COMPUTED ? origin.kind : composed(origin.kind, parts.get(0).kind),
+              columnsIn(parts.stream()));
         });
+  }
+
+  private static Kind composed(Kind outer, Kind inner) {
+    if (outer == Kind.COPY) {
+      return inner;
+    }
+    return inner == Kind.COPY || inner == outer ? outer : Kind.COMPUTED;
   }
 
   /** For the input whose columns are those from {@code first} to before {@code end} of a join. */
@@ -128,7 +145,11 @@ public final class ColumnOrigins {
       if (expression.equals(name)) {
         return new Origin(Kind.COPY, Set.of(i));
       } else if (expression.matches(Pattern.quote("CAST(" + name + " AS ") + TYPE + "\\)")) {
-        return new Origin(kindOfCast(inputs.get(i).getType(), output.getType()), Set.of(i));
+        Kind cast = kindOfCast(inputs.get(i).getType(), output.getType());
+        return new Origin(
+            cast == Kind.COMPUTED && risesWith(name, expression) ? Kind.RISING : cast, Set.of(i));
+      } else if (risesWith(name, expression)) {
+        return new Origin(Kind.RISING, Set.of(i));
       } else if (Pattern.compile("(?<![\\w$])" + Pattern.quote(name) + "(?![\\w$])")
           .matcher(expression)
           .find()) {
@@ -136,6 +157,13 @@ public final class ColumnOrigins {
       }
     }
     return new Origin(Kind.COMPUTED, named);
+  }
+
+  private static boolean risesWith(String column, String expression) {
+    return expression.equals(column)
+        || RISING_AROUND.stream()
+            .map(pattern -> pattern.matcher(expression))
+            .anyMatch(match -> match.matches() && risesWith(column, match.group(1)));
   }
 
   private static Kind kindOfCast(LogicalType from, LogicalType to) {
@@ -191,9 +219,21 @@ public final class ColumnOrigins {
                 new InputOrder.Sequence(
                     parts.stream().flatMap(part -> part.columns.stream().sorted()).toList(),
                     parts.stream().anyMatch(part -> part.kind != Kind.COPY),
+                    followsColumns(parts),
                     rules.takesNullAsOldest()))
         .filter(sequence -> !sequence.columns().isEmpty())
         .toList();
+  }
+
+  /** Only the last part may make values equal, or a later part would decide unseen. */
+  private static boolean followsColumns(List<Origin> sequence) {
+    List<Kind> kinds =
+        sequence.stream().filter(part -> !part.columns.isEmpty()).map(Origin::kind).toList();
+    return IntStream.range(0, kinds.size())
+        .allMatch(
+            i ->
+                kinds.get(i) == Kind.COPY
+                    || (kinds.get(i) == Kind.RISING && i == kinds.size() - 1));
   }
 
   /** The columns that the table's key comes from, apart from this ChangelogNormalize's key. */

@@ -46,9 +46,11 @@ public final class InputOrder implements Serializable {
    *
    * @param columns positions in the input, in the order in which they are compared
    * @param computed false if the query only copies them
+   * @param followsColumns whether the sequence is sure not to fall while they rise
    * @param nullIsOldest false if a change without a value has no place in the order
    */
-  public record Sequence(List<Integer> columns, boolean computed, boolean nullIsOldest)
+  public record Sequence(
+      List<Integer> columns, boolean computed, boolean followsColumns, boolean nullIsOldest)
       implements Serializable {}
 
   private final RowType input;
@@ -97,9 +99,13 @@ public final class InputOrder implements Serializable {
     return direct;
   }
 
-  /** Names its state. Two checks with one name do the same. */
+  /** Names its state. Two checks with one name do the same, if neither is refused. */
   String name() {
     return "thaw-order " + namesOf(sequenceWidth) + namesOf(kept.length) + direct;
+  }
+
+  InputOrder stricter(InputOrder sameName) {
+    return sequence.followsColumns ? sameName : this;
   }
 
   private List<String> namesOf(int columns) {
@@ -111,8 +117,8 @@ public final class InputOrder implements Serializable {
         Arrays.stream(kept)
             .mapToObj(i -> input.getTypeAt(i).copy(true))
             .toArray(LogicalType[]::new);
-    if (Arrays.stream(types, 0, sequenceWidth).anyMatch(type -> !type.getChildren().isEmpty())) {
-      throw refusal("Thaw cannot tell whether a change is late by these nested columns.");
+    if (!sequence.followsColumns) {
+      throw refusal("The way in which it is computed hides whether a change is late.");
     }
     serializer = new RowDataSerializer(types);
     getters = new RowData.FieldGetter[types.length];

@@ -16,6 +16,7 @@ import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.util.RowDataUtil;
+import org.apache.flink.table.factories.DynamicTableFactory.Context;
 import org.apache.flink.table.runtime.context.ExecutionContext;
 import org.apache.flink.table.runtime.operators.bundle.KeyedMapBundleOperator;
 import org.apache.flink.table.runtime.operators.bundle.MapBundleFunction;
@@ -62,7 +63,7 @@ public final class UnseenDeletes implements Serializable {
   }
 
   public void check(InputOrder order) {
-    orders.putIfAbsent(order.name(), order);
+    orders.merge(order.name(), order, InputOrder::stricter);
     needsEveryChange = true;
   }
 

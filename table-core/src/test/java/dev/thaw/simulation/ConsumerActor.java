@@ -2,7 +2,6 @@ package dev.thaw.simulation;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.thaw.error.CommitUnknownException;
 import dev.thaw.error.ThawException;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.data.condition.Condition;
@@ -121,14 +120,8 @@ final class ConsumerActor {
     }
 
     private void judge(ThawException failure) {
-      String message = failure.getMessage();
-      // Clean-up can hide a commit's outcome without any fault. What ended the retries is judged.
-      if (failure instanceof CommitUnknownException
-          && !node.hasFaulted()
-          && failure.getSuppressed().length > 0
-          && failure.getSuppressed()[0] instanceof ThawException last) {
-        judge(last);
-      } else if (!pinned && message.contains("has expired before the stream was past it")) {
+      String message = Races.causeOf(node, failure).getMessage();
+      if (!pinned && message.contains("has expired before the stream was past it")) {
         node.note(Event.RESYNC, "");
         completed = null;
         index.clear();

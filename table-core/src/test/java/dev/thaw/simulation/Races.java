@@ -12,6 +12,18 @@ import dev.thaw.error.ThawException;
 final class Races {
   private Races() {}
 
+  /**
+   * Clean-up can hide a commit's outcome without any fault. Then this is what ended its retries.
+   */
+  static ThawException causeOf(Node node, ThawException failure) {
+    return failure instanceof CommitUnknownException
+            && !node.hasFaulted()
+            && failure.getSuppressed().length > 0
+            && failure.getSuppressed()[0] instanceof ThawException last
+        ? causeOf(node, last)
+        : failure;
+  }
+
   /** Throws a failure that neither a fault nor a race explains. */
   static void check(Node node, ThawException failure) {
     boolean raced =

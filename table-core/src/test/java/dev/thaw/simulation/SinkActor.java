@@ -97,7 +97,8 @@ final class SinkActor {
         failure = node.attempt(this::checkpoint);
       }
       if (!isReplaced() && (failure != null || node.isDead())) {
-        boolean outrun = failure != null && failure.getMessage().contains("came first");
+        boolean outrun =
+            failure != null && Races.causeOf(node, failure).getMessage().contains("came first");
         if (failure != null && ((!node.hasFaulted() && !outrun) || number == MAX_RUNS)) {
           throw failure;
         }

@@ -153,7 +153,7 @@ public final class TableHandle {
     return swapped != null;
   }
 
-  /** Waits for what the last {@link #swap} left running, unless interrupted. It never fails. */
+  /** Waits for what the last {@link #swap} left running, unless interrupted. */
   public void awaitRemoval() {
     Request<?> running = removal;
     try {
@@ -162,6 +162,9 @@ public final class TableHandle {
       }
     } catch (StorageException interrupted) {
       // The commit has happened, and the thread stays interrupted.
+    } catch (Error once) {
+      removal = null;
+      throw once;
     }
   }
 

@@ -8,12 +8,15 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * Holds back the events to a reader while a checkpoint has passed the enumerator but not yet that
- * reader. Flink would hold them too. But if the reader failed meanwhile, Flink would still wait to
- * deliver them, and the next checkpoint would time out.
+ * Holds back the events to a reader from the start of a checkpoint until the reader says that it
+ * reads on. An enumerator cannot tell a checkpoint from the savepoint that stops the job, and an
+ * event to a reader that has stopped fails the job.
+ *
+ * <p>Flink's own hold ends at the reader's snapshot. It also keeps the events of a reader that
+ * failed, so that the next checkpoint times out.
  */
 final class HeldReaderEvents {
-  /** The checkpoint that each reader has yet to reach. */
+  /** The checkpoint that each reader has yet to pass. */
   private final Map<Integer, Long> awaited = new HashMap<>();
 
   private final Map<Integer, List<Runnable>> kept = new HashMap<>();
@@ -36,11 +39,12 @@ final class HeldReaderEvents {
     readers.get().forEach(subtask -> awaited.put(subtask, checkpointId));
   }
 
-  void checkpointEnded(long checkpointId) {
-    List.copyOf(awaited.keySet()).forEach(subtask -> reached(subtask, checkpointId));
+  /** The readers may never hear of it. If it was to stop them, Flink restarts the job. */
+  void checkpointAborted(long checkpointId) {
+    List.copyOf(awaited.keySet()).forEach(subtask -> passed(subtask, checkpointId));
   }
 
-  void reached(int subtask, long checkpointId) {
+  void passed(int subtask, long checkpointId) {
     if (awaited.remove(subtask, checkpointId)) {
       List<Runnable> due = kept.remove(subtask);
       if (due != null && readers.get().contains(subtask)) {

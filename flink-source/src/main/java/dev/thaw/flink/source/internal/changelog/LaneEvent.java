@@ -21,6 +21,9 @@ sealed interface LaneEvent extends SourceEvent {
   /** From a reader: its lanes as they are in a checkpoint. */
   record Checkpointed(long checkpointId, List<Lane> lanes) implements LaneEvent {}
 
+  /** From a reader that Flink polls again after a checkpoint, which it never does after a stop. */
+  record ReadsOn(long checkpointId) implements LaneEvent {}
+
   /**
    * To a stream's reader, which reads nothing before it: the layout of the lanes to read. Restored
    * lanes of another layout have been divided anew, and are dropped.

@@ -57,6 +57,7 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
   private boolean started;
   private boolean mayFinish;
   private LaneEvent.@Nullable EventTime dueEventTime;
+  private LaneEvent.@Nullable ReadsOn dueReadsOn;
   private @Nullable Rows batch;
   private int nextRow;
   // Used by the fetcher thread, and closed after it has ended.
@@ -190,6 +191,10 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
 
   @Override
   public InputStatus pollNext(ReaderOutput<RowData> output) {
+    if (dueReadsOn != null) {
+      context.sendSourceEventToCoordinator(dueReadsOn);
+      dueReadsOn = null;
+    }
     if (dueEventTime != null) {
       advanceTime(dueEventTime, output);
       dueEventTime = null;
@@ -259,6 +264,8 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
     }
     if (setup.kind() != LaneLayout.Kind.SCAN) {
       context.sendSourceEventToCoordinator(new LaneEvent.Checkpointed(checkpointId, now));
+      dueReadsOn = new LaneEvent.ReadsOn(checkpointId);
+      handover.wake();
     }
     return now.stream().map(LaneSplit::new).toList();
   }

@@ -43,10 +43,11 @@ final class StepAssigner {
         watermark.report(report.lane().furthestSteps(), report.watermark());
       }
     } else if (event instanceof LaneEvent.Checkpointed checkpoint) {
-      events.reached(subtask, checkpoint.checkpointId());
       scheduler.checkpointReported(
           checkpoint.checkpointId(),
           checkpoint.lanes().stream().filter(lane -> lane.layout().equals(layout)).toList());
+    } else if (event instanceof LaneEvent.ReadsOn passed) {
+      events.passed(subtask, passed.checkpointId());
     }
   }
 
@@ -68,13 +69,12 @@ final class StepAssigner {
   }
 
   void checkpointCompleted(long checkpointId) {
-    events.checkpointEnded(checkpointId);
     stop.checkpointCompleted(checkpointId);
     scheduler.checkpointCompleted(checkpointId);
   }
 
   void checkpointAborted(long checkpointId) {
-    events.checkpointEnded(checkpointId);
+    events.checkpointAborted(checkpointId);
     scheduler.checkpointAborted(checkpointId);
   }
 

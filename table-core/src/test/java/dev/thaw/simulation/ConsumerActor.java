@@ -241,7 +241,7 @@ final class ConsumerActor {
       Replay replay = world.scenario().keyed() ? Replay.byFirstColumn() : Replay.asMultiset();
       rows = replay.starting(rows).applyAll(changes.subList(0, count)).rows();
       if (count < changes.size()) {
-        move(lane.withEmitted(lane.emitted() + count, LaneReader.hashOf(query)));
+        move(lane.advancedTo(lane.emitted() + count, LaneReader.hashOf(query)));
       } else {
         move(lane.arrived());
         checkArrival(lane);

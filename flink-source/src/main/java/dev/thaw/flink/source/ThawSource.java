@@ -119,7 +119,17 @@ public final class ThawSource {
    */
   public DataStream<RowData> build(StreamExecutionEnvironment env) {
     return new SourceRequest(
-            loader, options, selected, outputType, filter, watermarks, zone, null, List.of(), uid)
+            loader,
+            options,
+            selected,
+            outputType,
+            filter,
+            filter,
+            watermarks,
+            zone,
+            null,
+            List.of(),
+            uid)
         .build(env, null);
   }
 }

@@ -2,7 +2,6 @@ package dev.thaw.flink.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thaw.flink.testing.Jobs;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.row.Row;
 import dev.thaw.testing.Judge;
@@ -127,10 +126,10 @@ class NestedAndFloatPushDownTest extends SqlTestBase {
   }
 
   @Test
-  void aReadWithStateKeepsTheFilterThatItsSavepointsCountRowsBy() {
+  void onlyBatchModeShowsThePlannerTheseConditions() {
     String where = " WHERE d > 1 AND s.t.n = 5 AND f IS NULL";
     assertThat(pushedIn("SELECT id FROM t" + where)).contains(">(d, 1)", "s.t.n");
-    session(Jobs.withManualCheckpoints(folder));
+    startSession();
     for (String hint : List.of("", " /*+ OPTIONS('streaming'='true') */")) {
       assertThat(pushedIn("SELECT id FROM t" + hint + where))
           .contains("IS NULL(f)")

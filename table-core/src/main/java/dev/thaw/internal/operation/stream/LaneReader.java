@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.ThawException;
+import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.encoding.KeyCodec;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Cursor;
@@ -45,7 +46,8 @@ public final class LaneReader implements AutoCloseable {
   private final List<Integer> tableKeyIds;
   private final Workspace workspace;
   private final Supplier<IndexedReader> newReader;
-  private final long queryHash;
+  // The queries with which a step that was begun can be finished, by their hashes.
+  private final Map<Long, Query> resumable = new HashMap<>();
   private final Map<Integer, IndexedReader> readers = new HashMap<>();
   private final Map<Integer, StepsAhead> ahead = new HashMap<>();
 
@@ -67,7 +69,17 @@ public final class LaneReader implements AutoCloseable {
     this.query = query;
     this.tableKeyIds = tableKeyIds;
     this.workspace = workspace;
-    this.queryHash = hashOf(query);
+    resumable.put(hashOf(query), query);
+  }
+
+  /**
+   * Lets it finish a step whose rows were counted under another condition, with that condition. It
+   * must pass every row that the query's does, and the caller must drop the others.
+   */
+  public LaneReader resuming(Condition wider) {
+    Query counted = query.where(wider);
+    resumable.putIfAbsent(hashOf(counted), counted);
+    return this;
   }
 
   /** The layout for a new read of a query. */
@@ -150,6 +162,7 @@ public final class LaneReader implements AutoCloseable {
     Lane step = lane.reading();
     StoredSnapshot from = StepPlanner.snapshotAt(metadata.history(), step.position());
     StoredSnapshot to = StepPlanner.snapshotAt(metadata.history(), requireNonNull(step.target()));
+    Query counted = queryOf(step);
     check(step, metadata, to);
     LaneLayout layout = step.layout();
     Differ differ = new Differ(table, metadata, workspace);
@@ -167,7 +180,7 @@ public final class LaneReader implements AutoCloseable {
     // StepAligner ensures that.
     ReaderPartition share = insertsOnly && !differ.mayRemoveRows(from, to) ? byPosition : byHash;
     long skip = lane.emitted();
-    try (Cursor<ChangeBatch> changes = diff(differ, from, to, lane, share)) {
+    try (Cursor<ChangeBatch> changes = diff(differ, from, to, lane, counted, share)) {
       for (ChangeBatch batch = changes.next(); batch != null; batch = changes.next()) {
         if (insertsOnly
             && Arrays.stream(batch.kinds()).anyMatch(kind -> kind != ChangeKind.INSERT)) {
@@ -192,17 +205,19 @@ public final class LaneReader implements AutoCloseable {
       @Nullable StoredSnapshot from,
       @Nullable StoredSnapshot to,
       Lane lane,
+      Query counted,
       ReaderPartition share) {
     if (lane.inherited() != null) {
       PartFilter part =
-          new PartFilter(lane.inherited().reading(), query, differ.metadata().layout());
+          new PartFilter(lane.inherited().reading(), counted, differ.metadata().layout());
       return differ.diff(from, to, part.query(), share).map(part::due);
     }
+    // An indexed reader serves one query.
     IndexedReader reader =
-        lane.layout().kind().onlyInserts()
+        lane.layout().kind().onlyInserts() || !counted.equals(query)
             ? null
             : readers.computeIfAbsent(lane.index(), index -> newReader.get());
-    return differ.diff(from, to, query, share, reader);
+    return differ.diff(from, to, counted, share, reader);
   }
 
   /** The snapshot at which the lane's step ends, and those of the steps that probably follow. */
@@ -219,14 +234,19 @@ public final class LaneReader implements AutoCloseable {
         .toList();
   }
 
-  private void check(Lane lane, TableMetadata metadata, @Nullable StoredSnapshot to) {
-    LaneLayout layout = lane.layout();
-    if (lane.emitted() > 0 && lane.queryHash() != queryHash) {
+  private Query queryOf(Lane step) {
+    Query counted = step.emitted() == 0 ? query : resumable.get(step.queryHash());
+    if (counted == null) {
       throw new InvalidInputException(
           "The stored position is in the middle of a snapshot, and counts the rows of a query with"
               + " other columns, filters or changelog mode. Run the former query until it has"
               + " caught up and stop it then, or start without the state.");
     }
+    return counted;
+  }
+
+  private void check(Lane lane, TableMetadata metadata, @Nullable StoredSnapshot to) {
+    LaneLayout layout = lane.layout();
     if (layout.kind() == LaneLayout.Kind.SCAN) {
       return;
     }

@@ -29,6 +29,11 @@ public record Query(
     return new Query(columns, condition, List.of(), true);
   }
 
+  /** The same query with another condition. */
+  public Query where(Condition other) {
+    return new Query(columns, other, keyIds, beforeImages);
+  }
+
   /** The named top-level columns, in the order given. */
   public static StructType columnsOf(Schema schema, List<String> names) {
     return new StructType(names.stream().map(name -> column(schema, name)).toList());

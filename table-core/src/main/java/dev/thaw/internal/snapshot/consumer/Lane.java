@@ -61,8 +61,17 @@ public record Lane(
         : inherited.toward(next, nextStride).toLane(layout, index);
   }
 
-  public Lane withEmitted(long rows, long hash) {
+  Lane withEmitted(long rows, long hash) {
     return new Lane(layout, index, position, target, rows, hash, steps, stride, inherited);
+  }
+
+  /**
+   * The lane once it has emitted more rows. A step that was begun keeps the hash that it has, since
+   * it is finished with that query.
+   */
+  public Lane advancedTo(long rows, long hash) {
+    Lane step = reading();
+    return withEmitted(rows, step.emitted > 0 ? step.queryHash : hash);
   }
 
   /** The lane once its step is done, or as it is if it has none. */

@@ -233,8 +233,8 @@ class ConsumerJobTest {
   void aRestoreFromWithinTheStoredStepMovesThePositionBackToo() {
     Job first = new Job("first", null, null).step();
     Lane step = first.lane.toward(first.lane.position());
-    first.lane = step.withEmitted(9, 1);
-    first.checkpoint().complete().lane = step.withEmitted(4, 1);
+    first.lane = step.advancedTo(9, 1);
+    first.checkpoint().complete().lane = step.advancedTo(4, 1);
 
     new Job(settings("restored", null, null, false), first).scheduler.updateConsumer();
 

@@ -238,7 +238,7 @@ class KeyGuardTest {
     assertThat(past.position().snapshotId()).isEqualTo(repaired);
     assertThat(past.steps()).isEqualTo(5);
     // Rows that are out were counted in the shorter step.
-    assertThatThrownBy(() -> checked(table, lane.withEmitted(1, 0)))
+    assertThatThrownBy(() -> checked(table, lane.advancedTo(1, 0)))
         .hasMessageContaining("from its start");
   }
 

@@ -37,6 +37,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.iceberg.AppendFiles;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,6 +53,7 @@ class RescaleTest {
   private Table table;
   private TableHandle handle;
   private Query query;
+  private @Nullable Condition wider;
   private LaneLayout.Kind kind;
   private StepScheduler scheduler;
   private final List<Lane> lanes = new ArrayList<>();
@@ -82,6 +84,38 @@ class RescaleTest {
       catchUp();
 
       assertThat(lanes).as("seed " + seed).allMatch(lane -> lane.inherited() == null);
+      assertThat(byKey(emitted)).as("seed " + seed).isEqualTo(byKey(readToEnd(whole)));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"KEYED", "ROWS", "APPENDS"})
+  void finishesStepsWithTheWiderConditionThatCountedTheirRows(LaneLayout.Kind readAs) {
+    for (int seed = 0; seed < (Boolean.getBoolean("thaw.long") ? 60 : 4); seed++) {
+      Random random = new Random(seed);
+      create(readAs, "id v");
+      wider = Condition.bind(Filter.less("id", 110L), Warehouse.KEYED);
+      query = query.where(wider);
+      write(random);
+      Lane whole = firstLanes(1).get(0);
+      start(firstLanes(1 + random.nextInt(3)), false);
+      for (int round = 0; round < 8; round++) {
+        write(random);
+        for (int turn = 0; turn < 4; turn++) {
+          advance(random.nextInt(lanes.size()), random.nextInt(3) == 0 ? 1000 : random.nextInt(10));
+        }
+        if (round == seed % 4) {
+          Filter narrower = Filter.less("id", 110L).and(Filter.greater("id", 40L));
+          query = query.where(Condition.bind(narrower, Warehouse.KEYED));
+        }
+        restore(lanes.size() + random.nextInt(2), false);
+      }
+      catchUp();
+      emitted.removeIf(change -> (Long) change.row().get(0) <= 40);
+      // Later steps are read with the narrower condition.
+      write(random);
+      catchUp();
+
       assertThat(byKey(emitted)).as("seed " + seed).isEqualTo(byKey(readToEnd(whole)));
     }
   }
@@ -319,7 +353,7 @@ class RescaleTest {
     move(
         count == changes.size()
             ? lane.arrived()
-            : lane.withEmitted(lane.emitted() + count, LaneReader.hashOf(query)));
+            : lane.advancedTo(lane.emitted() + count, LaneReader.hashOf(query)));
   }
 
   private List<Change> readToEnd(Lane first) {
@@ -349,6 +383,7 @@ class RescaleTest {
   }
 
   private LaneReader reader() {
-    return new LaneReader(handle, query, query.keyIds(), Workspace.standard());
+    LaneReader reader = new LaneReader(handle, query, query.keyIds(), Workspace.standard());
+    return wider == null ? reader : reader.resuming(wider);
   }
 }

@@ -153,7 +153,7 @@ class StreamTest {
     replay.applyAll(changes.subList(0, count));
     return count == changes.size()
         ? moving.arrived()
-        : moving.withEmitted(moving.emitted() + count, LaneReader.hashOf(query()));
+        : moving.advancedTo(moving.emitted() + count, LaneReader.hashOf(query()));
   }
 
   @Test

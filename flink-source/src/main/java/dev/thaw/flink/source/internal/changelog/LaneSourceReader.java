@@ -129,7 +129,9 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
           if (reader == null) {
             Workspace workspace =
                 WorkspaceOptions.workspace(setup.options(), context.currentParallelism());
-            reader = new LaneReader(setup.open(), setup.query(), setup.tableKeyIds(), workspace);
+            reader =
+                new LaneReader(setup.open(), setup.query(), setup.tableKeyIds(), workspace)
+                    .resuming(setup.widerCondition());
           }
           Lane lane = reader.withUniqueKeys(planned, setup.planner(), setup.uniqueKeyIds());
           if (!lane.equals(planned)) {
@@ -254,13 +256,12 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
 
   @Override
   public List<LaneSplit> snapshotState(long checkpointId) {
-    // A restored lane keeps the hash of the query that counted its rows until it emits another row.
     List<Lane> now = new ArrayList<>(held);
     for (OwnedLane owned : lanes.values()) {
       now.add(
           owned.emitted == owned.lane.emitted()
               ? owned.lane
-              : owned.lane.withEmitted(owned.emitted, queryHash));
+              : owned.lane.advancedTo(owned.emitted, queryHash));
     }
     if (setup.kind() != LaneLayout.Kind.SCAN) {
       context.sendSourceEventToCoordinator(new LaneEvent.Checkpointed(checkpointId, now));

@@ -8,6 +8,7 @@ import dev.thaw.error.ThawException;
 import dev.thaw.flink.common.internal.OptionValues;
 import dev.thaw.flink.source.internal.RowShape;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.operation.stream.ReadStart;
 import dev.thaw.internal.operation.stream.StepPlanner;
 import dev.thaw.internal.read.diff.Query;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Everything that the source's tasks need, fixed when the job is built.
  *
+ * @param widerCondition see {@link LaneReader#resuming}
  * @param tableKeyIds the table's primary key at that time
  * @param uniqueKeyIds the key that the rest of the job takes to be unique; empty for none
  * @param streaming null for a bounded read
@@ -35,6 +37,7 @@ public record SourceSetup(
     Recall recall,
     @Nullable String tableUuid,
     Query query,
+    Condition widerCondition,
     List<Integer> tableKeyIds,
     List<Integer> uniqueKeyIds,
     RowShape shape,

@@ -2,6 +2,7 @@ package dev.thaw.flink.source.internal.history;
 
 import dev.thaw.flink.common.internal.row.RowDataViews;
 import dev.thaw.flink.source.internal.RowShape;
+import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.operation.stream.ChangeStep;
@@ -14,6 +15,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -29,8 +31,15 @@ import org.apache.flink.table.types.logical.VarCharType;
 
 /**
  * The changes of some commits as plain rows: the table's columns, and then {@link #ADDED_COLUMNS}.
+ *
+ * @param widerCondition restored parts may count the rows that pass this, and are then read with it
  */
-public record ChangesRead(List<ChangeStep> steps, Query query, RowType columns, RowDataViews views)
+public record ChangesRead(
+    List<ChangeStep> steps,
+    Query query,
+    Condition widerCondition,
+    RowType columns,
+    RowDataViews views)
     implements SplittableRead {
   public static final List<RowType.RowField> ADDED_COLUMNS =
       List.of(
@@ -39,7 +48,12 @@ public record ChangesRead(List<ChangeStep> steps, Query query, RowType columns, 
           new RowType.RowField(RowShape.SNAPSHOT_ID, new BigIntType(false)));
 
   public ChangesRead(List<ChangeStep> steps, Query query, RowType columns) {
-    this(steps, query, columns, RowDataViews.of(query.columns(), columns));
+    this(steps, query, query.condition(), columns, RowDataViews.of(query.columns(), columns));
+  }
+
+  public ChangesRead where(Condition condition, Condition wider) {
+    return new ChangesRead(
+        steps, query.where(condition), wider, columns, RowDataViews.of(query.columns(), columns));
   }
 
   @Override
@@ -50,13 +64,22 @@ public record ChangesRead(List<ChangeStep> steps, Query query, RowType columns, 
 
   @Override
   public long fingerprint() {
+    return fingerprintOf(query);
+  }
+
+  @Override
+  public Set<Long> fingerprints() {
+    return Set.copyOf(List.of(fingerprint(), fingerprintOf(query.where(widerCondition))));
+  }
+
+  private long fingerprintOf(Query counted) {
     // Spelled out, since stored state must not depend on the names in a record's toString.
     String format = "ChangeStep[ordinal=%s, fromId=%s, toId=%s]";
     List<String> texts =
         steps.stream()
             .map(step -> format.formatted(step.ordinal(), step.fromId(), step.toId()))
             .toList();
-    return SplittableRead.fingerprintOf(texts, LaneReader.hashOf(query));
+    return SplittableRead.fingerprintOf(texts, LaneReader.hashOf(counted));
   }
 
   @Override
@@ -73,7 +96,9 @@ public record ChangesRead(List<ChangeStep> steps, Query query, RowType columns, 
 
   @Override
   public Function<Part, Cursor<List<RowData>>> opener(TableHandle table, Workspace workspace) {
+    long fingerprint = fingerprint();
     return part -> {
+      Query counted = part.fingerprint() == fingerprint ? query : query.where(widerCondition);
       ChangeStep step = steps.get(part.item());
       Map<ChangeKind, RowData> added = new EnumMap<>(ChangeKind.class);
       for (ChangeKind kind : ChangeKind.values()) {
@@ -84,7 +109,7 @@ public record ChangesRead(List<ChangeStep> steps, Query query, RowType columns, 
                 step.ordinal(),
                 Objects.requireNonNullElse(step.toId(), -1L)));
       }
-      return step.read(table, query, part.share(), part.shares(), workspace)
+      return step.read(table, counted, part.share(), part.shares(), workspace)
           .map(
               changes -> {
                 IntFunction<RowData> rows = views.over(changes.rows());

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -28,7 +29,7 @@ final class PartReader implements SourceReader<RowData, Part> {
 
   private final PartSource source;
   private final SourceReaderContext context;
-  private final long fingerprint;
+  private final Set<Long> fingerprints;
   // Holds what the task must do next, in the order of the parts.
   private final Handover<Runnable> handover;
   private final Deque<Part> parts = new ArrayDeque<>();
@@ -42,7 +43,7 @@ final class PartReader implements SourceReader<RowData, Part> {
   PartReader(PartSource source, SourceReaderContext context) {
     this.source = source;
     this.context = context;
-    this.fingerprint = source.read().fingerprint();
+    this.fingerprints = source.read().fingerprints();
     this.handover = new Handover<>(source.loader());
   }
 
@@ -83,7 +84,7 @@ final class PartReader implements SourceReader<RowData, Part> {
   }
 
   private Cursor<List<RowData>> open(Part part) {
-    if (part.fingerprint() != fingerprint) {
+    if (!fingerprints.contains(part.fingerprint())) {
       throw new InvalidInputException(
           "The restored state is from a read of the table's changes or metadata as of another time,"
               + " so going on would lose or repeat rows. Name the earlier read's snapshots in the"

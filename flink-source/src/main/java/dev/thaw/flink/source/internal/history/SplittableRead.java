@@ -8,6 +8,7 @@ import dev.thaw.internal.snapshot.store.TableHandle;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
@@ -22,6 +23,11 @@ public interface SplittableRead extends Serializable {
 
   /** A hash of all that decides the parts and their rows. It is stored in Flink state. */
   long fingerprint();
+
+  /** The fingerprints of the parts that it can open. */
+  default Set<Long> fingerprints() {
+    return Set.of(fingerprint());
+  }
 
   List<Part> parts(TableHandle table, int readers);
 

@@ -125,16 +125,12 @@ public record HistoryRead(PartSource source) {
     return Types.struct();
   }
 
-  public HistoryRead filter(Filter filter) {
+  /** For {@code wider}, see {@link SourceRequest#widerFilter}. */
+  public HistoryRead filter(Filter filter, Filter wider) {
     if (source.read() instanceof ChangesRead changes) {
-      Query query = changes.query();
-      Query filtered =
-          new Query(
-              query.columns(),
-              Condition.bind(filter, new Schema(0, filterableColumns(), List.of())),
-              query.keyIds(),
-              true);
-      SplittableRead read = new ChangesRead(changes.steps(), filtered, changes.columns());
+      Schema schema = new Schema(0, filterableColumns(), List.of());
+      SplittableRead read =
+          changes.where(Condition.bind(filter, schema), Condition.bind(wider, schema));
       return new HistoryRead(
           new PartSource(
               source.loader(), source.recall(), source.tableUuid(), read, source.options()));

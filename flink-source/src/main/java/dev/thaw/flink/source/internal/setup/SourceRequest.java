@@ -40,6 +40,8 @@ import org.jspecify.annotations.Nullable;
  * The settings of one read, from SQL or from {@code ThawSource}, before they are checked.
  *
  * @param selected null for all columns
+ * @param widerFilter a stored position may count the rows that pass this, in place of {@code
+ *     filter}. It passes at least the same rows.
  * @param namingSchema the schema in which names are looked up, or null to let the options decide
  * @param declaredKey the columns that Flink assumes to be unique
  */
@@ -49,6 +51,7 @@ public record SourceRequest(
     @Nullable List<String> selected,
     @Nullable RowType outputType,
     Filter filter,
+    Filter widerFilter,
     @Nullable WatermarkStrategy<RowData> watermarks,
     ZoneId zone,
     @Nullable Schema namingSchema,
@@ -118,6 +121,7 @@ public record SourceRequest(
         recall,
         metadata.uuid(),
         query,
+        Condition.bind(widerFilter, schema),
         schema.keyIds(),
         keyIds.isEmpty() ? Query.keyIdsOf(schema, declaredKey) : query.keyIds(),
         shape,

@@ -14,11 +14,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
-import org.apache.flink.api.common.RuntimeExecutionMode;
-import org.apache.flink.configuration.CheckpointingOptions;
-import org.apache.flink.configuration.ExecutionOptions;
-import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown.Result;
 import org.apache.flink.table.expressions.CallExpression;
@@ -36,11 +31,9 @@ import org.apache.flink.table.types.logical.RowType;
  * Converts a Flink condition to a filter that passes at least the rows for which it is true.
  *
  * @param columns the columns that may be filtered, with their Flink types
- * @param hasState whether the read's position is kept in Flink state. That counts the rows that
- *     pass the filter, so what is converted for it must never change: it gets no comparison of
- *     floats and no field inside a struct.
+ * @param basicOnly whether to leave out comparisons of floats, and fields inside structs
  */
-public record FilterConverter(Schema schema, RowType columns, boolean hasState) {
+public record FilterConverter(Schema schema, RowType columns, boolean basicOnly) {
   private static final Map<FunctionDefinition, Relation> RELATIONS =
       Map.of(
           BuiltInFunctionDefinitions.EQUALS, Relation.EQUAL,
@@ -60,16 +53,13 @@ public record FilterConverter(Schema schema, RowType columns, boolean hasState) 
     ALTERNATIVE
   }
 
-  /** Whether a bounded read in this session is part of checkpoints. */
-  public static boolean takesCheckpoints(ReadableConfig session) {
-    return session.get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH
-        && session.getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL).isPresent();
-  }
+  /** The filter of the conditions that convert, and the answer to the planner that names them. */
+  public record Converted(Filter filter, Result answer) {}
 
   /**
    * Accepts the conditions that convert. Flink still applies all, as a source may let more through.
    */
-  public Result pushDown(List<ResolvedExpression> pushed, Consumer<Filter> use) {
+  public Converted pushDown(List<ResolvedExpression> pushed) {
     List<ResolvedExpression> conditions =
         pushed.stream().map(FilterConverter::keepFractions).toList();
     List<ResolvedExpression> accepted = new ArrayList<>();
@@ -81,9 +71,8 @@ public record FilterConverter(Schema schema, RowType columns, boolean hasState) 
         filters.add(filter.get());
       }
     }
-    use.accept(new Filter.And(filters));
     // The planner tells scans apart by the filters that they accepted.
-    return Result.of(accepted, conditions);
+    return new Converted(new Filter.And(filters), Result.of(accepted, conditions));
   }
 
   /** Returns a filter that passes exactly the rows for which the condition is true, if possible. */
@@ -131,7 +120,7 @@ public record FilterConverter(Schema schema, RowType columns, boolean hasState) 
         .map(exact -> negated ? exact.negate() : exact)
         .or(
             () ->
-                goal == Goal.EXACT || hasState
+                goal == Goal.EXACT || basicOnly
                     ? Optional.empty()
                     : floatTest(condition, negated, goal));
   }
@@ -221,7 +210,7 @@ public record FilterConverter(Schema schema, RowType columns, boolean hasState) 
     List<String> path =
         expression instanceof FieldReferenceExpression reference
             ? List.of(reference.getName())
-            : expression instanceof NestedFieldReferenceExpression nested && !hasState
+            : expression instanceof NestedFieldReferenceExpression nested && !basicOnly
                 ? List.of(nested.getFieldNames())
                 : List.of();
     if (path.isEmpty() || columns.getFieldIndex(path.get(0)) < 0) {

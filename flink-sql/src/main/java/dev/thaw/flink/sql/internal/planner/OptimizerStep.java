@@ -132,6 +132,8 @@ public final class OptimizerStep implements PlannerConfig {
     Object keys = step(planner, LookupJoins::checkKeys);
     call(chain, "addBefore", "physical_rewrite", "thaw_lookup_keys", keys);
     if (standard.equals("FlinkStreamProgram")) {
+      Object filters = step(planner, root -> StatementFilters.addScans(root, session));
+      call(chain, "addBefore", "physical_rewrite", "thaw_statement_filters", filters);
       Map<String, Object> programs = Reflection.read(chain, "programMap");
       programs.computeIfPresent(
           "physical_rewrite", (name, flink) -> withoutMaterializer(planner, flink));

@@ -177,11 +177,7 @@ public final class StatementScans {
    */
   static synchronized TableMetadata firstVersion(
       ReadableConfig session, boolean compiled, TableMetadata newest) {
-    Long start = session.getOptional(QUERY_START).orElse(null);
-    if (start == null || !(session instanceof TableConfig)) {
-      throw Planner.unknown(
-          "which reads belong to one statement", "its session has no " + QUERY_START.key());
-    }
+    long start = startOf(session);
     // The batch planner translates some scans early, and then sets the start time again.
     Object statement = compiled ? start : OptimizerStep.requireRun(session);
     Seen seen = BY_SESSION.get(session);
@@ -190,5 +186,15 @@ public final class StatementScans {
       BY_SESSION.put(session, seen);
     }
     return seen.byTable().computeIfAbsent(identity(newest), table -> newest);
+  }
+
+  /** When the planner began to optimize or to translate the session's statement. */
+  static long startOf(ReadableConfig session) {
+    Long start = session.getOptional(QUERY_START).orElse(null);
+    if (start == null || !(session instanceof TableConfig)) {
+      throw Planner.unknown(
+          "which reads belong to one statement", "its session has no " + QUERY_START.key());
+    }
+    return start;
   }
 }

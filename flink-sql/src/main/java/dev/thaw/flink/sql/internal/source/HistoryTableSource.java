@@ -2,14 +2,15 @@ package dev.thaw.flink.sql.internal.source;
 
 import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.filter.Filter;
 import dev.thaw.flink.source.internal.history.ChangesRead;
 import dev.thaw.flink.source.internal.setup.HistoryRead;
 import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.sql.internal.definition.DerivedName;
-import dev.thaw.flink.sql.internal.filter.FilterConverter;
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.planner.DroppedTime;
 import dev.thaw.flink.sql.internal.planner.OptimizerStep;
+import dev.thaw.flink.sql.internal.planner.StatementFilters;
 import dev.thaw.flink.sql.internal.planner.Uids;
 import dev.thaw.internal.read.inspect.MetadataTable;
 import dev.thaw.schema.Schema;
@@ -38,11 +39,12 @@ import org.apache.flink.table.types.logical.RowType;
  * to a column that is not selected must still give a row.
  */
 public final class HistoryTableSource
-    implements ScanTableSource, SupportsFilterPushDown, DroppedTime.Scan {
+    implements ScanTableSource, SupportsFilterPushDown, DroppedTime.Scan, StatementFilters.Scan {
   private final String name;
   private final boolean hasTime;
   private final ReadableConfig session;
-  private HistoryRead read;
+  private final HistoryRead read;
+  private PushedFilter pushed = PushedFilter.NONE;
 
   private HistoryTableSource(
       String name, boolean hasTime, ReadableConfig session, HistoryRead read) {
@@ -87,17 +89,25 @@ public final class HistoryTableSource
   }
 
   @Override
-  public Result applyFilters(List<ResolvedExpression> pushed) {
+  public Result applyFilters(List<ResolvedExpression> offered) {
     StructType filterable = read.filterableColumns();
-    FilterConverter converter =
-        new FilterConverter(
-            new Schema(0, filterable, List.of()),
-            new RowType(
-                read.type().getFields().stream()
-                    .filter(column -> filterable.indexOf(column.getName()) >= 0)
-                    .toList()),
-            FilterConverter.takesCheckpoints(session));
-    return converter.pushDown(pushed, accepted -> read = read.filter(accepted));
+    RowType columns =
+        new RowType(
+            read.type().getFields().stream()
+                .filter(column -> filterable.indexOf(column.getName()) >= 0)
+                .toList());
+    pushed = PushedFilter.of(offered, name, new Schema(0, filterable, List.of()), columns, session);
+    return pushed.answer();
+  }
+
+  @Override
+  public String tableName() {
+    return name;
+  }
+
+  @Override
+  public Filter neededRows() {
+    return pushed.whole();
   }
 
   @Override
@@ -107,7 +117,8 @@ public final class HistoryTableSource
       public DataStream<RowData> produceDataStream(
           ProviderContext context, StreamExecutionEnvironment env) {
         OptimizerStep.requireChecked(session);
-        return read.build(env, Uids.nextOfSource(context, env, "thaw-history", name));
+        return read.filter(pushed.applied(), pushed.accepted())
+            .build(env, Uids.nextOfSource(context, env, "thaw-history", name));
       }
 
       @Override
@@ -119,7 +130,9 @@ public final class HistoryTableSource
 
   @Override
   public DynamicTableSource copy() {
-    return new HistoryTableSource(name, hasTime, session, read);
+    HistoryTableSource copy = new HistoryTableSource(name, hasTime, session, read);
+    copy.pushed = pushed;
+    return copy;
   }
 
   @Override

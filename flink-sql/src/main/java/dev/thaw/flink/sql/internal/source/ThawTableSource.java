@@ -8,11 +8,11 @@ import dev.thaw.flink.source.internal.setup.ReadOptions;
 import dev.thaw.flink.source.internal.setup.ReadSettings;
 import dev.thaw.flink.source.internal.setup.SourceRequest;
 import dev.thaw.flink.sql.internal.definition.MetadataKeys;
-import dev.thaw.flink.sql.internal.filter.FilterConverter;
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.planner.ChangedTable;
 import dev.thaw.flink.sql.internal.planner.DroppedTime;
 import dev.thaw.flink.sql.internal.planner.OptimizerStep;
+import dev.thaw.flink.sql.internal.planner.StatementFilters;
 import dev.thaw.flink.sql.internal.planner.StatementScans;
 import dev.thaw.flink.sql.internal.planner.Uids;
 import java.util.ArrayDeque;
@@ -55,6 +55,7 @@ public final class ThawTableSource
     implements ScanTableSource,
         LookupTableSource,
         DroppedTime.Scan,
+        StatementFilters.Scan,
         SupportsProjectionPushDown,
         SupportsFilterPushDown,
         SupportsLookupCustomShuffle,
@@ -68,7 +69,7 @@ public final class ThawTableSource
   private final Deque<LookupSetup> awaitingShuffle = new ArrayDeque<>();
   private RowType columns;
   private List<String> metadataKeys = List.of();
-  private Filter filter = Filter.all();
+  private PushedFilter pushed = PushedFilter.NONE;
   private @Nullable WatermarkStrategy<RowData> watermarks;
 
   public ThawTableSource(ReadPlan plan, ReadableConfig session) {
@@ -110,10 +111,21 @@ public final class ThawTableSource
   }
 
   @Override
-  public Result applyFilters(List<ResolvedExpression> pushed) {
-    boolean hasState = plan.streaming() || FilterConverter.takesCheckpoints(session);
-    return new FilterConverter(plan.target().schema(), plan.filterableColumns(), hasState)
-        .pushDown(pushed, accepted -> filter = accepted);
+  public Result applyFilters(List<ResolvedExpression> offered) {
+    pushed =
+        PushedFilter.of(
+            offered, tableName(), plan.target().schema(), plan.filterableColumns(), session);
+    return pushed.answer();
+  }
+
+  @Override
+  public String tableName() {
+    return plan.target().name();
+  }
+
+  @Override
+  public Filter neededRows() {
+    return pushed.whole();
   }
 
   @Override
@@ -153,7 +165,7 @@ public final class ThawTableSource
     return plan.streaming()
         ? source.build(env, null)
         : StatementScans.build(
-            env, session, source, plan.target(), outputType().getFieldNames(), filter);
+            env, session, source, plan.target(), outputType().getFieldNames(), pushed.applied());
   }
 
   private RowType outputType() {
@@ -172,7 +184,8 @@ public final class ThawTableSource
         type.getFieldNames(),
         type,
         // Stored positions hold a hash of the filter's text, so this nesting must not change.
-        Filter.all().and(filter),
+        Filter.all().and(pushed.applied()),
+        Filter.all().and(pushed.accepted()),
         watermarks,
         SessionZone.of(session),
         ReadSettings.travelsInTime(plan.options()) ? plan.target().schema() : null,
@@ -218,7 +231,7 @@ public final class ThawTableSource
     ThawTableSource copy = new ThawTableSource(plan, session);
     copy.columns = columns;
     copy.metadataKeys = metadataKeys;
-    copy.filter = filter;
+    copy.pushed = pushed;
     copy.watermarks = watermarks;
     return copy;
   }

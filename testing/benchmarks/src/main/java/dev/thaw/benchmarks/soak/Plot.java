@@ -7,21 +7,27 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 
-/** Draws the four limited measures over the commits, as SVG. */
-record Plot(Samples samples, int commits, int window) {
+/** Draws the main measures as each simulated day's mean, in SVG. */
+record Plot(Samples samples, int commits, int perDay) {
   private static final List<Measure> PANELS =
-      List.of(Measure.LIVE_FILES, Measure.METADATA, Measure.COMMIT_CPU, Measure.SCAN_CPU);
+      List.of(
+          Measure.LIVE_FILES,
+          Measure.METADATA,
+          Measure.COMMIT_CPU,
+          Measure.SCAN_CPU,
+          Measure.MAINTENANCE_CPU,
+          Measure.ARCHIVE);
   private static final int WIDTH = 320;
   private static final int HEIGHT = 140;
   private static final int MARGIN = 50;
-  private static final int TICKS = 5;
+  private static final int TICKS = 4;
 
   String svg() {
     Formatter svg = new Formatter(Locale.ROOT);
     svg.format(
         "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif'"
             + " font-size='11'>%n",
-        2 * (WIDTH + 2 * MARGIN), 2 * (HEIGHT + 2 * MARGIN) - MARGIN);
+        2 * (WIDTH + 2 * MARGIN), PANELS.size() / 2 * (HEIGHT + MARGIN * 3 / 2));
     svg.format("<rect width='100%%' height='100%%' fill='white'/>%n");
     for (int i = 0; i < PANELS.size(); i++) {
       svg.format(
@@ -36,13 +42,13 @@ record Plot(Samples samples, int commits, int window) {
 
   private void draw(Measure line, Formatter svg) {
     double highest =
-        points().mapToDouble(commit -> samples.mean(line, commit, window)).max().orElseThrow();
-    double unit = Math.pow(10, Math.floor(Math.log10(highest))) / 2;
-    double top = unit * Math.ceil(highest / unit);
+        points().mapToDouble(commit -> samples.mean(line, commit, perDay)).max().orElseThrow();
+    double unit = Math.pow(10, Math.floor(Math.log10(highest))) / 4;
+    double top = TICKS * unit * Math.ceil(highest / unit / TICKS);
     svg.format(
         "<text y='-12' font-size='12' font-weight='bold'>%s</text>%n",
         line.title + (line.unit.isEmpty() ? "" : ", " + line.unit));
-    svg.format("<text x='%d' y='%d' text-anchor='middle'>commit</text>%n", WIDTH / 2, HEIGHT + 30);
+    svg.format("<text x='%d' y='%d' text-anchor='middle'>day</text>%n", WIDTH / 2, HEIGHT + 30);
     for (int tick = 0; tick <= TICKS; tick++) {
       int y = HEIGHT - HEIGHT * tick / TICKS;
       svg.format("<path d='M0 %d h%d' stroke='#ddd'/>%n", y, WIDTH);
@@ -54,18 +60,18 @@ record Plot(Samples samples, int commits, int window) {
               .stripTrailingZeros()
               .toPlainString());
       svg.format(
-          "<text x='%d' y='%d' text-anchor='middle'>%,d</text>%n",
-          WIDTH * tick / TICKS, HEIGHT + 15, commits * tick / TICKS);
+          "<text x='%d' y='%d' text-anchor='middle'>%.0f</text>%n",
+          WIDTH * tick / TICKS, HEIGHT + 15, (double) commits / perDay * tick / TICKS);
     }
     svg.format("<polyline fill='none' stroke-width='1.5' stroke='#1565c0' points='");
     for (int commit : points().toArray()) {
-      double y = HEIGHT * (1 - samples.mean(line, commit, window) / top);
+      double y = HEIGHT * (1 - samples.mean(line, commit, perDay) / top);
       svg.format("%.1f,%.1f ", (double) WIDTH * commit / commits, y);
     }
     svg.format("'/>%n");
   }
 
   private IntStream points() {
-    return IntStream.rangeClosed(1, commits / window).map(point -> point * window);
+    return IntStream.rangeClosed(1, commits / perDay).map(point -> point * perDay);
   }
 }

@@ -1,7 +1,5 @@
 package dev.thaw.benchmarks.soak;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
@@ -18,11 +16,8 @@ import dev.thaw.internal.snapshot.consumer.Position;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.row.Change;
-import dev.thaw.row.Row;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,10 +31,11 @@ final class SimulatedConsumer {
 
   private final TableHandle table;
   private final LaneReader reader;
-  private final Map<Object, Row> replica = new HashMap<>();
+  private final Model replica;
   private List<Lane> lanes;
 
-  SimulatedConsumer(TableHandle table, int laneCount) {
+  SimulatedConsumer(TableHandle table, int keys, int laneCount) {
+    this.replica = new Model(keys);
     this.table = table;
     this.reader = new LaneReader(table, QUERY, QUERY.keyIds(), Workspace.standard());
     this.lanes =
@@ -63,7 +59,7 @@ final class SimulatedConsumer {
     }
   }
 
-  Map<Object, Row> replica() {
+  Model replica() {
     return replica;
   }
 
@@ -83,10 +79,7 @@ final class SimulatedConsumer {
   }
 
   private void apply(Change change) {
-    Object key = requireNonNull(change.row().get(0));
-    if (change.kind().adds()
-        ? replica.put(key, change.row()) != null
-        : !replica.remove(key, change.row())) {
+    if (!(change.kind().adds() ? replica.put(change.row()) : replica.remove(change.row()))) {
       throw new IllegalStateException(
           "The changelog has " + change + ", which does not fit the rows before it");
     }

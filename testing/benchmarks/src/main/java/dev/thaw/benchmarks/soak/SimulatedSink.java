@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** What the subtasks of a sink job do, called in turn instead of by Flink. */
 final class SimulatedSink implements AutoCloseable {
@@ -65,15 +66,16 @@ final class SimulatedSink implements AutoCloseable {
   }
 
   /** Writes one checkpoint's files. */
-  Flush write(List<Change> changes) {
+  Flush write(Stream<Change> changes) {
     ChangeWriter.RowSource<Row> source =
         (row, batch) -> JavaValues.appendRow(Workload.SCHEMA.struct(), batch, row);
     ChangeWriter.RowSource<Row> key =
         (row, batch) -> JavaValues.appendRow(assigner.columns(), batch, Row.of(row.get(0)));
-    for (Change change : changes) {
-      int writer = assigner.assign(change.row(), key, writers.size());
-      writers.get(writer).write(change.kind(), change.row(), source);
-    }
+    changes.forEach(
+        change -> {
+          int writer = assigner.assign(change.row(), key, writers.size());
+          writers.get(writer).write(change.kind(), change.row(), source);
+        });
     WrittenFiles files = WrittenFiles.join(writers.stream().map(ChangeWriter::flush).toList());
     rowsWritten +=
         files.files().stream()
@@ -92,6 +94,11 @@ final class SimulatedSink implements AutoCloseable {
   void maintain() {
     cleanup.applyRetention();
     compactors.forEach(AutoCompactor::poll);
+  }
+
+  /** Leaves the rows written so far out of {@link #rewritesPerRow}. */
+  void forgetRowsWritten() {
+    rowsWritten = 0;
   }
 
   /** The rows that compaction wrote for each that the writers did. */

@@ -6,11 +6,10 @@ import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * Seeded changes to a fixed set of keys, and the rows that they must leave. The partition is no
@@ -33,22 +32,23 @@ final class Workload {
 
   private final Random random = new Random(1);
   private final int keys;
-  private final Map<Object, Row> model = new HashMap<>();
+  private final Model model;
 
   Workload(int keys) {
     this.keys = keys;
+    this.model = new Model(keys);
   }
 
   /** The first commit's: every key. */
-  List<Change> load() {
-    return LongStream.range(0, keys).mapToObj(id -> upsert(id, (int) (id % REGIONS))).toList();
+  Stream<Change> load() {
+    return LongStream.range(0, keys).mapToObj(id -> upsert(id, (int) (id % REGIONS)));
   }
 
   /**
    * Hot rows are updated, moved and deleted. Every other commit changes a cold row, never the last
    * region's.
    */
-  List<Change> next() {
+  Stream<Change> next() {
     List<Change> changes = new ArrayList<>();
     for (int i = 0; i < HOT_CHANGES; i++) {
       long id = idIn(random.nextInt(HOT_REGIONS));
@@ -58,10 +58,10 @@ final class Workload {
       int region = random.nextInt(HOT_REGIONS, REGIONS - 1);
       changes.add(upsert(idIn(region), region));
     }
-    return changes;
+    return changes.stream();
   }
 
-  Map<Object, Row> model() {
+  Model model() {
     return model;
   }
 
@@ -71,12 +71,13 @@ final class Workload {
 
   private Change upsert(long id, int region) {
     Row row = Row.of(id, region, random.nextLong(1_000_000), Long.toHexString(random.nextLong()));
-    model.put(id, row);
+    model.put(row);
     return new Change(ChangeKind.INSERT, row);
   }
 
   private Change delete(long id) {
-    model.remove(id);
-    return new Change(ChangeKind.DELETE, Row.of(id, 0, null, null));
+    Row key = Row.of(id, 0, null, null);
+    model.remove(key);
+    return new Change(ChangeKind.DELETE, key);
   }
 }

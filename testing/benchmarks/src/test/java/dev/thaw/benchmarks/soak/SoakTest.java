@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.testing.Judge;
-import dev.thaw.testing.Replay;
 import java.io.StringReader;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
@@ -33,9 +33,10 @@ class SoakTest {
                 "120000",
                 "write.metadata.previous-versions-max",
                 "10"));
-    soak.run(260, commit -> {});
+    soak.run(260, Duration.ofSeconds(10), 13, commit -> {});
 
-    assertThat(Replay.counts(Judge.rows(soak.open()))).isEqualTo(Replay.counts(soak.model()));
+    assertThat(Model.Checksum.of(Judge.rows(soak.open()).stream())).isEqualTo(soak.model());
+    assertThat(soak.archivedMoments()).isGreaterThan(3);
     assertThat(new Growth(soak.samples(), 130, 260, 65).overTheLimit())
         .doesNotContain(Measure.LIVE_FILES, Measure.METADATA, Measure.METADATA_FOLDER);
     assertThat(
@@ -44,7 +45,7 @@ class SoakTest {
                 .parse(new InputSource(new StringReader(new Plot(soak.samples(), 260, 26).svg())))
                 .getElementsByTagName("polyline")
                 .getLength())
-        .isEqualTo(4);
+        .isEqualTo(6);
   }
 
   @Test

@@ -164,11 +164,10 @@ public abstract class S3Contract {
 
   @Test
   void deletesOneOldMetadataFileWithEachCommit() {
-    Table table = create("steady", Warehouse.KEYLESS);
+    Table table = create("steady", Warehouse.KEYED);
     table.updateProperties(Map.of("write.metadata.previous-versions-max", "1"), Set.of());
     Warehouse.insert(table, Row.of(1L, "a"));
-    // A data file, its manifest, the list, and the metadata.
-    Map<String, Long> expected = new HashMap<>(times(4, requestsToWrite()));
+    Map<String, Long> expected = new HashMap<>(times(6, requestsToWrite()));
     requestsToDelete().forEach((method, count) -> expected.merge(method, count, Long::sum));
 
     assertThat(requestsOf(() -> Warehouse.insert(table, Row.of(2L, "b")))).isEqualTo(expected);
@@ -290,6 +289,17 @@ public abstract class S3Contract {
     assertThat(storage.status(at("names/" + name)).isFolder()).isTrue();
     storage.deleteFolder(at("names/" + name));
     assertThat(minio.holds("names/" + name + "/" + name)).isFalse();
+  }
+
+  @Test
+  void seesAndDeletesAFileBelowAFolderMarker() {
+    storage.createFolder(at("marked/day=1"));
+    storage.write(at("marked/day=1/f"), bytes(5));
+
+    assertThat(storage.listNames(at("marked/day=1"))).containsExactly("f");
+    storage.deleteFolder(at("marked"));
+    assertThat(minio.holds("marked/day=1/f")).isFalse();
+    assertThat(storage.status(at("marked"))).isNull();
   }
 
   @Test

@@ -48,7 +48,10 @@ final class SinglePut {
           Files.createTempFile(Files.createDirectories(Paths.get(folder)), ".thaw-", null);
       try {
         Files.write(staged, content);
-        put.invoke(helper, path.toUri().getPath().substring(1), staged.toFile());
+        String key = path.toUri().getPath().substring(1);
+        if (!tryWithoutDeletingMarkers(helper, key, staged.toFile())) {
+          put.invoke(helper, key, staged.toFile());
+        }
       } finally {
         Files.deleteIfExists(staged);
       }
@@ -59,5 +62,40 @@ final class SinglePut {
       LOG.debug("This S3 plugin has other internals, so small files take more requests", e);
       return false;
     }
+  }
+
+  /**
+   * After a PUT, Hadoop by default makes another request to delete any folder markers above the
+   * file, which no Iceberg reader looks at. This has Hadoop build the PUT, with its encryption and
+   * access settings, and sends only that. A failure is left to the usual way, which retries and
+   * explains it.
+   */
+  private static boolean tryWithoutDeletingMarkers(Object helper, String key, File content) {
+    try {
+      Object hadoop = fieldOf(helper, "s3a");
+      // S3Guard must be told of each file.
+      if ((Boolean) hadoop.getClass().getMethod("hasMetadataStore").invoke(hadoop)) {
+        return false;
+      }
+      Object writes = fieldOf(helper, "s3accessHelper");
+      Method build =
+          writes.getClass().getMethod("createPutObjectRequest", String.class, File.class);
+      Method client = hadoop.getClass().getDeclaredMethod("getAmazonS3Client");
+      client.setAccessible(true);
+      client
+          .getReturnType()
+          .getMethod("putObject", build.getReturnType())
+          .invoke(client.invoke(hadoop), build.invoke(writes, key, content));
+      return true;
+    } catch (ReflectiveOperationException e) {
+      LOG.debug("Cannot write {} with one request", key, e);
+      return false;
+    }
+  }
+
+  private static Object fieldOf(Object owner, String name) throws ReflectiveOperationException {
+    Field field = owner.getClass().getDeclaredField(name);
+    field.setAccessible(true);
+    return field.get(owner);
   }
 }

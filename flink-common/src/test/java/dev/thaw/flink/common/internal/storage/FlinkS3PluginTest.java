@@ -4,17 +4,14 @@ import dev.thaw.flink.testing.S3Plugin;
 import dev.thaw.io.Storage;
 import dev.thaw.testing.S3Contract;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 
-/** Through flink-s3-fs-hadoop, set up as the manual advises. */
+/** Through flink-s3-fs-hadoop, with its default settings. */
 class FlinkS3PluginTest extends S3Contract {
   @Override
   protected Storage connect() throws IOException {
-    Map<String, String> options = new HashMap<>(minio.flinkConfiguration(relay.port()));
-    options.put("s3.directory.marker.retention", "keep");
-    S3Plugin.load(options);
+    S3Plugin.load(minio, relay.port());
     return new FlinkStorage();
   }
 

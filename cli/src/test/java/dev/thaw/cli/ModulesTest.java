@@ -80,7 +80,7 @@ class ModulesTest {
       Row counts: StatementRowCounts; RowCommit
       Streams: StepScheduler StepPlanner LaneReader; Lane LaneLayout LaneJson ReadStart ConsumerJob
       Lookup joins: TableLookup
-      Ranges of changes: ChangeFollower ChangeRange; ChangeStep
+      Ranges of changes: ChangeFollower ChangeRange ChangeStepReader; ChangeStep
       Statements: Statement RowEditor; StatementKind RowActions OverwriteScope TableRead
       Schema changes: TableDraft; ColumnPath
       Compaction: Compactor AutoCompactor; CompactionResult TaskRunner SinkJob BackgroundTask

@@ -1,14 +1,17 @@
 package dev.thaw.table;
 
 import dev.thaw.filter.Filter;
+import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.operation.stream.ChangeRange;
 import dev.thaw.internal.operation.stream.ChangeStep;
+import dev.thaw.internal.operation.stream.ChangeStepReader;
 import dev.thaw.row.CommittedChange;
 import dev.thaw.schema.StructType;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -88,17 +91,21 @@ public final class Changes {
   /** The changes, oldest commit first. Close the stream unless it is read to its end. */
   public Stream<CommittedChange> stream() {
     ReadRequest past = read.recalling(range.recall());
-    Iterator<ChangeStep> steps =
-        past.table().explained(() -> range.steps(past.metadata())).iterator();
+    List<ChangeStep> steps = past.table().explained(() -> range.steps(past.metadata()));
+    ChangeStepReader reader =
+        new ChangeStepReader(
+            past.table(), past.metadata(), steps, past.query(), Workspace.standard());
+    Iterator<ChangeStep> unread = steps.iterator();
     // Not flatMap, since an iterator over that would hold a whole commit in memory.
     return ReadRequest.stream(
-        Cursor.concat(() -> steps.hasNext() ? open(past, steps.next()) : null));
+        Cursor.concat(() -> unread.hasNext() ? open(reader, unread.next()) : null));
   }
 
-  private static Cursor<Stream<CommittedChange>> open(ReadRequest read, ChangeStep step) {
+  private Cursor<Stream<CommittedChange>> open(ChangeStepReader reader, ChangeStep step) {
     long snapshotId = Objects.requireNonNullElse(step.toId(), -1L);
-    return read.between(step.fromId(), step.toId())
-        .open()
+    return reader
+        .read(step.ordinal(), 0, 1)
+        .map(read::changesIn)
         .map(batch -> batch.map(change -> new CommittedChange(change, step.ordinal(), snapshotId)));
   }
 

@@ -65,25 +65,18 @@ record ReadRequest(
         past, recall.addTo(table, metadata), schema, from, to, columns, filter, keyIds);
   }
 
-  ReadRequest between(@Nullable Long fromId, @Nullable Long toId) {
-    return new ReadRequest(
-        table, metadata, schema, find(fromId), find(toId), columns, filter, keyIds);
-  }
-
-  private @Nullable StoredSnapshot find(@Nullable Long id) {
-    return id == null ? null : metadata.history().snapshot(id);
+  Query query() {
+    return new Query(columns, table.explained(() -> Condition.bind(filter, schema)), keyIds, true);
   }
 
   /** The changes, one batch at a time. */
   Cursor<Stream<Change>> open() {
-    Query query =
-        new Query(columns, table.explained(() -> Condition.bind(filter, schema)), keyIds, true);
     return new Differ(table, metadata, Workspace.standard())
-        .diff(from, to, query)
+        .diff(from, to, query())
         .map(this::changesIn);
   }
 
-  private Stream<Change> changesIn(ChangeBatch batch) {
+  Stream<Change> changesIn(ChangeBatch batch) {
     return IntStream.range(0, batch.size())
         .mapToObj(
             row -> new Change(batch.kinds()[row], JavaValues.row(columns, batch.rows(), row)));

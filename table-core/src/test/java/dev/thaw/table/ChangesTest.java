@@ -15,8 +15,10 @@ import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.operation.stream.ChangeStep;
+import dev.thaw.internal.operation.stream.ChangeStepReader;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Query;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.row.Change;
 import dev.thaw.row.CommittedChange;
 import dev.thaw.row.Row;
@@ -159,10 +161,15 @@ class ChangesTest {
     Query query = Diffs.everything(large, true);
     Replay replay = keyed ? Replay.byFirstColumn() : Replay.asMultiset();
 
-    for (ChangeStep step : List.of(new ChangeStep(0, null, full), new ChangeStep(1, full, last))) {
+    List<ChangeStep> steps = List.of(new ChangeStep(0, null, full), new ChangeStep(1, full, last));
+    TableHandle handle = TableAccess.handle(large);
+    ChangeStepReader reader =
+        new ChangeStepReader(
+            handle, handle.metadata(), steps, query, new Workspace(20_000, folder));
+
+    for (ChangeStep step : steps) {
       for (int share = 0; share < 3; share++) {
-        try (Cursor<ChangeBatch> batches =
-            step.read(TableAccess.handle(large), query, share, 3, new Workspace(20_000, folder))) {
+        try (Cursor<ChangeBatch> batches = reader.read(step.ordinal(), share, 3)) {
           for (ChangeBatch batch = batches.next(); batch != null; batch = batches.next()) {
             for (int row = 0; row < batch.size(); row++) {
               replay.apply(

@@ -9,10 +9,25 @@ import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.StorageException;
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.operation.stream.ChangeFollower;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.commit.CommitTarget;
+import dev.thaw.internal.snapshot.commit.FileChanges;
+import dev.thaw.internal.snapshot.commit.SnapshotProducer;
+import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.storage.Request;
+import dev.thaw.internal.write.files.WritePlan;
+import dev.thaw.internal.write.flush.ChangeWriter;
+import dev.thaw.internal.write.flush.CommitContext;
+import dev.thaw.internal.write.flush.TableView;
+import dev.thaw.internal.write.flush.WriteCommit;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Change;
+import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;
@@ -171,6 +186,84 @@ class RoundTripsTest {
         .containsExactlyInAnyOrderElementsOf(orders(5, 2, 3));
   }
 
+  /** With the catalog's two SELECTs and its UPDATE, that makes six. */
+  @ParameterizedTest
+  @ValueSource(strings = {"2", "3"})
+  void aSinkWritesByPositionInThreeRounds(String formatVersion) {
+    Table other =
+        catalog.createTable(
+            NAME,
+            ORDERS,
+            PartitionSpec.parse(ORDERS, "day"),
+            Map.of(
+                "write.upsert.deletes",
+                "position",
+                "format-version",
+                formatVersion,
+                "write.metadata.delete-after-commit.enabled",
+                "false"));
+    TableHandle writing = handleIn("job");
+    WritePlan plan = WritePlan.of(writing, writing.metadata(), Map.of());
+    Workspace workspace = Workspace.standard();
+    TableView view = TableView.ofSinkWriter(() -> writing, CommitTarget.MAIN, workspace, 1, 0, 1);
+    try (ChangeWriter writer = new ChangeWriter(store, plan, workspace, view);
+        CommitContext committer = new CommitContext(handleIn("job"))) {
+      for (long commit = 0; commit < 8; commit++) {
+        if (commit == 4) {
+          Warehouse.insert(other, orders(5, 3, -1));
+        }
+        for (Row row : orders(5, 2, commit)) {
+          writer.write(
+              ChangeKind.INSERT,
+              row,
+              (given, batch) -> JavaValues.appendRow(ORDERS.struct(), batch, given));
+        }
+
+        Cost cost =
+            store.costOf(
+                () -> {
+                  WriteCommit change =
+                      new WriteCommit(committer, CommitTarget.MAIN, writer.flush(), Map.of());
+                  change.skipFileCheck();
+                  change.commit(change);
+                });
+
+        // Only another writer's commit has to be fetched.
+        if (commit != 4) {
+          assertThat(cost.requests()).allMatch(request -> request.startsWith("PUT"));
+          assertThat(cost.roundTrips()).isEqualTo(3);
+        }
+      }
+    }
+    assertThat(Warehouse.rows(catalog.loadTable(NAME)))
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.concat(orders(5, 2, 7).stream(), orders(5, 3, -1).stream().skip(10)).toList());
+  }
+
+  private TableHandle handleIn(String group) {
+    TableHandle handle = TableAccess.handle(catalog.loadTable(NAME));
+    handle.joinGroup(group);
+    return handle;
+  }
+
+  @Test
+  void aGroupHidesNoLaterCommitAndSharesNothingWithAnother() {
+    Table other = create(ORDERS, "", "equality");
+    TableHandle member = handleIn("job");
+    TableHandle stranger = handleIn("another job");
+    Table committer = TableAccess.table(handleIn("job"));
+    Warehouse.insert(committer, orders(1, 1, 0));
+
+    assertThat(store.costOf(member::refresh).requests()).isEmpty();
+    assertThat(store.costOf(stranger::refresh).requests()).hasSize(1);
+
+    Warehouse.insert(committer, orders(1, 1, 1));
+    long newest = Warehouse.insert(other, orders(1, 1, 2));
+
+    assertThat(member.refresh().history().current().id()).isEqualTo(newest);
+    assertThat(store.costOf(member::refresh).requests()).isEmpty();
+  }
+
   @Test
   void integerKeysAreJoinedSideBySide() {
     Table table = create(Warehouse.KEYED, "truncate(100, id)", "equality");
@@ -224,6 +317,14 @@ class RoundTripsTest {
 
     assertThat(cost.requests()).doesNotHaveDuplicates();
     assertThat(cost.roundTrips()).isLessThanOrEqualTo(behind / 3);
+
+    Cost ofRange =
+        costOfReading(
+            () -> catalog.loadTable(NAME).inspect().changes().after(first).stream().toList(),
+            schema.hasKey() ? 2 * behind : behind);
+
+    assertThat(ofRange.requests()).doesNotHaveDuplicates();
+    assertThat(ofRange.roundTrips()).isLessThanOrEqualTo(behind / 3);
   }
 
   private List<List<Change>> stepsAfter(long snapshotId) {
@@ -260,8 +361,8 @@ class RoundTripsTest {
     Cost cost = store.costOf(expiry::commit);
 
     assertThat(cost.requests()).hasSizeGreaterThan(3 * commits);
-    // One for each snapshot's new manifests.
-    assertThat(cost.roundTrips()).isLessThanOrEqualTo(commits + 6);
+    assertThat(cost.requests()).doesNotHaveDuplicates();
+    assertThat(cost.roundTrips()).isLessThanOrEqualTo(10);
   }
 
   /** Whichever upload fails, nothing is committed and nothing is left behind. */
@@ -281,6 +382,31 @@ class RoundTripsTest {
 
       assertThat(store.locations()).isEqualTo(before);
       assertThat(Warehouse.rows(catalog.loadTable(NAME))).isEqualTo(orders(8, 1, 0));
+    }
+  }
+
+  /** As after Hive has overwritten a partition, and Spark's add_files has imported it again. */
+  @Test
+  void anotherEnginesFileIsReadAgainWhenItsNameIsReused() {
+    Table table = create(Warehouse.KEYLESS, "", "");
+    TableHandle handle = TableAccess.handle(table);
+    String imported = "store://b/hive/000000_0.parquet";
+    for (String value : List.of("a", "b")) {
+      Warehouse.deleteWhere(table, Filter.all());
+      Warehouse.insert(table, Row.of(1L, value));
+      TableMetadata metadata = handle.metadata();
+      ContentFile own =
+          handle
+              .manifests()
+              .liveEntries(metadata.history().current(), metadata.layout(), false)
+              .get(0)
+              .file();
+      store.replace(imported, store.readAll(own.location()));
+      FileChanges changes = new FileChanges(List.of(own.at(imported)), List.of(own), Map.of());
+      CommitLoop.commit(
+          handle, base -> new SnapshotProducer(handle, CommitTarget.MAIN).apply(base, changes));
+
+      assertThat(Warehouse.rows(table)).containsExactly(Row.of(1L, value));
     }
   }
 

@@ -24,6 +24,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RunnableFuture;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 
 /**
@@ -40,6 +41,7 @@ public final class CountingStore implements Storage {
   private final List<String> requests = new ArrayList<>();
   private ExecutorService executor = new Clocked();
   private volatile Predicate<String> failing = request -> false;
+  private volatile IntConsumer delay = bytes -> {};
   private long now;
   private long bytesRead;
 
@@ -47,10 +49,14 @@ public final class CountingStore implements Storage {
     // Later than anything that earlier work left running.
     now += 1_000_000;
     long start = now;
-    requests.clear();
-    bytesRead = 0;
+    synchronized (this) {
+      requests.clear();
+      bytesRead = 0;
+    }
     work.run();
-    return new Cost(List.copyOf(requests), now - start, bytesRead);
+    synchronized (this) {
+      return new Cost(List.copyOf(requests), now - start, bytesRead);
+    }
   }
 
   /** With another executor, or null for none, round trips are not counted. */
@@ -63,11 +69,21 @@ public final class CountingStore implements Storage {
     failing = test;
   }
 
+  /** Makes each request wait, for a time that may depend on the bytes that it moves. */
+  public void delay(IntConsumer wait) {
+    delay = wait;
+  }
+
   public Set<String> locations() {
     return Set.copyOf(files.keySet());
   }
 
-  private synchronized void request(String method, String location, int bytes) {
+  private void request(String method, String location, int bytes) {
+    delay.accept(bytes);
+    count(method, location, method.equals("GET") ? bytes : 0);
+  }
+
+  private synchronized void count(String method, String location, int bytes) {
     now++;
     bytesRead += bytes;
     requests.add(method + " " + location);
@@ -110,7 +126,7 @@ public final class CountingStore implements Storage {
 
   @Override
   public void replace(String location, byte[] content) {
-    request("PUT", location, 0);
+    request("PUT", location, content.length);
     files.put(location, content);
   }
 

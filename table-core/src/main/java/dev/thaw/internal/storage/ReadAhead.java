@@ -1,5 +1,7 @@
 package dev.thaw.internal.storage;
 
+import dev.thaw.internal.base.path.FileNames;
+import dev.thaw.internal.base.path.Locations;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import java.util.HashMap;
@@ -37,17 +39,37 @@ public final class ReadAhead {
     }
   }
 
+  /** Readers with the same owner use each other's bytes, so they must have the same access. */
+  public static final class Owner {
+    private volatile Object identity = new Object();
+  }
+
   private final Storage storage;
   private final FetchCache cache;
-  private volatile Object owner = new Object();
+  private final @Nullable Object version;
+  private volatile Owner owner;
 
   public ReadAhead(Storage storage) {
     this(storage, FetchCache.SHARED);
   }
 
   ReadAhead(Storage storage, FetchCache cache) {
+    this(storage, cache, new Owner(), null);
+  }
+
+  private ReadAhead(Storage storage, FetchCache cache, Owner owner, @Nullable Object version) {
     this.storage = storage;
     this.cache = cache;
+    this.owner = owner;
+    this.version = version;
+  }
+
+  /**
+   * A view for data and delete files. Thaw never uses a name twice, but others may, so what is
+   * fetched of their files serves only the views of an equal version.
+   */
+  public ReadAhead asOf(Object tableVersion) {
+    return new ReadAhead(storage, cache, owner, tableVersion);
   }
 
   public Storage storage() {
@@ -109,11 +131,17 @@ public final class ReadAhead {
 
   /** Makes later reads ask the storage again, as when a file was found damaged. */
   public void forget() {
-    owner = new Object();
+    owner.identity = new Object();
+  }
+
+  public void shareWith(Owner shared) {
+    owner = shared;
   }
 
   private FetchCache.Key endOf(String location) {
-    return new FetchCache.Key(owner, location, -1, -1);
+    boolean lasting = version == null || FileNames.isOurs(Locations.name(location));
+    return new FetchCache.Key(
+        lasting ? owner.identity : List.of(owner.identity, version), location, -1, -1);
   }
 
   private FetchCache.Part fetchEnd(String location, long likelyLength) {

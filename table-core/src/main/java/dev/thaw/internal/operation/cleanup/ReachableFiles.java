@@ -78,7 +78,8 @@ final class ReachableFiles {
         unread.add(snapshot);
       }
     }
-    for (StoredSnapshot snapshot : table.manifests().fetchingLists(unread)) {
+    for (StoredSnapshot snapshot :
+        table.manifests().fetchingLists(unread, manifest -> !hasManifest(manifest.location()))) {
       try {
         lists.computeIfAbsent(
             keyOf(snapshot), unused -> read(snapshot, metadata.layout(), identities));

@@ -29,10 +29,12 @@ final class SnapshotFiles {
       Predicate<String> skip,
       Consumer<ThawException> onUnreadable) {
     Map<String, FileKind> files = new LinkedHashMap<>();
-    for (StoredSnapshot snapshot : manifests.fetchingLists(snapshots)) {
+    Predicate<Manifest> isNew =
+        each -> !skip.test(each.location()) && !files.containsKey(each.location());
+    for (StoredSnapshot snapshot : manifests.fetchingLists(snapshots, isNew)) {
       List<Manifest> unseen =
           orNone(() -> manifests.readAllManifests(snapshot), onUnreadable).stream()
-              .filter(each -> !skip.test(each.location()) && !files.containsKey(each.location()))
+              .filter(isNew)
               .toList();
       for (Iterator<Manifest> next = manifests.fetching(unseen).iterator(); next.hasNext(); ) {
         Manifest manifest = next.next();

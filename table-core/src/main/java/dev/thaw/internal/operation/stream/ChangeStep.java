@@ -1,20 +1,10 @@
 package dev.thaw.internal.operation.stream;
 
 import dev.thaw.internal.data.encoding.KeyHash;
-import dev.thaw.internal.data.spill.Workspace;
-import dev.thaw.internal.data.vector.Cursor;
-import dev.thaw.internal.read.diff.ChangeBatch;
-import dev.thaw.internal.read.diff.Differ;
-import dev.thaw.internal.read.diff.Query;
-import dev.thaw.internal.read.diff.ReaderPartition;
-import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
-import dev.thaw.internal.snapshot.metadata.TableMetadata;
-import dev.thaw.internal.snapshot.store.TableHandle;
 import java.io.Serializable;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a {@link ChangeRange}. A null id stands for the empty table. */
@@ -46,23 +36,5 @@ public record ChangeStep(int ordinal, @Nullable Long fromId, @Nullable Long toId
             .filter(count -> count != null && count.matches("\\d{1,17}"))
             .mapToLong(Long::parseLong)
             .sum();
-  }
-
-  /** Reads one share. Each change is in exactly one, and the order within it is deterministic. */
-  public Cursor<ChangeBatch> read(
-      TableHandle table, Query query, int share, int shares, Workspace workspace) {
-    TableMetadata metadata = table.metadata();
-    StoredSnapshot from = fromId == null ? null : metadata.history().snapshot(fromId);
-    StoredSnapshot to = toId == null ? null : metadata.history().snapshot(toId);
-    Differ differ = new Differ(table, metadata, workspace);
-    List<Integer> hashIds =
-        query.keyIds().isEmpty() ? Projections.primitiveIds(query.columns()) : query.keyIds();
-    return differ.diff(
-        from,
-        to,
-        query,
-        shares > 1 && differ.mayRemoveRows(from, to)
-            ? new ReaderPartition.ByHash(share, shares, hashIds)
-            : new ReaderPartition.ByPosition(share, shares));
   }
 }

@@ -173,8 +173,7 @@ public final class LaneReader implements AutoCloseable {
     if (from != null && table.reads().isRemote(metadata.location())) {
       ahead
           .computeIfAbsent(lane.index(), index -> new StepsAhead(table, query))
-          .fetch(
-              likelyTargets(step, metadata), metadata.layout(), insertsOnly ? byPosition : byHash);
+          .fetch(likelyTargets(step, metadata), metadata, insertsOnly ? byPosition : byHash);
     }
     // Either way each row goes to exactly one lane, as long as all lanes take the same step.
     // StepAligner ensures that.

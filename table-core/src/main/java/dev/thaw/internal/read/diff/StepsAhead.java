@@ -1,11 +1,12 @@
 package dev.thaw.internal.read.diff;
 
 import dev.thaw.error.ThawException;
+import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
-import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.storage.ReadAhead;
 import dev.thaw.internal.storage.Request;
@@ -35,8 +36,10 @@ public final class StepsAhead implements AutoCloseable {
   }
 
   /** Starts on the snapshots that are new to it, and waits for the first one's manifests. */
-  public void fetch(List<StoredSnapshot> next, Layout layout, ReaderPartition partition) {
-    FilePruner pruner = FilePruner.of(layout, query.condition(), partition, query.columns());
+  public void fetch(List<StoredSnapshot> next, TableMetadata metadata, ReaderPartition partition) {
+    FilePruner pruner =
+        FilePruner.of(metadata.layout(), query.condition(), partition, query.columns());
+    ReadAhead files = TableFiles.readsAt(metadata, table.reads());
     Map<Long, Request<?>> earlier = new HashMap<>(started);
     started = new HashMap<>();
     for (StoredSnapshot snapshot : next) {
@@ -47,7 +50,7 @@ public final class StepsAhead implements AutoCloseable {
       } else if (list != null && table.reads().isRemote(list)) {
         started.computeIfAbsent(
             snapshot.id(),
-            id -> Request.start(table.storage(), list, () -> tryFetching(snapshot, pruner)));
+            id -> Request.start(table.storage(), list, () -> tryFetching(snapshot, pruner, files)));
       }
     }
     earlier.values().forEach(Request::cancel);
@@ -58,7 +61,7 @@ public final class StepsAhead implements AutoCloseable {
   }
 
   /** A failure is left to the step, which may not need the file, and knows how to explain it. */
-  private boolean tryFetching(StoredSnapshot snapshot, FilePruner pruner) {
+  private boolean tryFetching(StoredSnapshot snapshot, FilePruner pruner, ReadAhead files) {
     try {
       List<Manifest> added = addedBy(snapshot, pruner);
       ReadAhead reads = table.reads();
@@ -69,7 +72,7 @@ public final class StepsAhead implements AutoCloseable {
           SNAPSHOTS);
       if (!Differ.keepsRows(snapshot)
           && added.stream().mapToLong(Manifest::length).sum() <= MAX_MANIFEST_BYTES) {
-        reads.fetchSome(newFilesIn(added, pruner), SNAPSHOTS);
+        files.fetchSome(newFilesIn(added, pruner), SNAPSHOTS);
       }
       return true;
     } catch (ThawException e) {

@@ -51,7 +51,7 @@ public final class TableFiles {
 
   /** Shares what it fetches with the other users of {@code reads}. */
   public TableFiles(ReadAhead reads, TableMetadata metadata) {
-    this(reads, metadata.layout(), mappingOf(metadata.properties()), List.of());
+    this(readsAt(metadata, reads), metadata.layout(), mappingOf(metadata.properties()), List.of());
   }
 
   private TableFiles(
@@ -60,6 +60,11 @@ public final class TableFiles {
     this.layout = layout;
     this.mapping = mapping;
     this.expected = expected;
+  }
+
+  /** See {@link ReadAhead#asOf}. It takes a commit to give a name other content. */
+  public static ReadAhead readsAt(TableMetadata metadata, ReadAhead reads) {
+    return reads.asOf(List.of(metadata.lastSequenceNumber(), metadata.lastUpdatedMillis()));
   }
 
   /** For files of partition specs that are not committed yet. */

@@ -2,12 +2,14 @@ package dev.thaw.internal.snapshot.manifest;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.thaw.error.ThawException;
 import dev.thaw.internal.base.task.Cancellation;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.storage.ReadAhead;
 import dev.thaw.io.Storage;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -18,6 +20,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,7 @@ public final class ManifestCache {
   private static final int MAX_WEIGHT = 100_000;
   private static final int MAX_CACHED_FILES = 10_000;
   private static final int MAX_UNPARSED_BYTES = 24 << 20;
+  private static final int SNAPSHOTS_AHEAD = 16;
 
   private final ReadAhead reads;
   private final Supplier<History> history;
@@ -142,19 +146,51 @@ public final class ManifestCache {
     return manifests.stream().peek(manifest -> series.reach(manifest.location()));
   }
 
-  /** The same snapshots. While the consumer reads one's manifest list, the next are fetched. */
-  public Iterable<StoredSnapshot> fetchingLists(Collection<StoredSnapshot> snapshots) {
+  /**
+   * The same snapshots. While the consumer reads one's manifests, the lists of the next are
+   * fetched, and those of their new manifests that it will read.
+   */
+  public Iterable<StoredSnapshot> fetchingLists(
+      Collection<StoredSnapshot> snapshots, Predicate<Manifest> isRead) {
+    List<StoredSnapshot> all = List.copyOf(snapshots);
     ReadAhead.Series series =
         reads.series(
-            snapshots.stream()
+            all.stream()
                 .flatMap(snapshot -> Stream.ofNullable(snapshot.manifestList()))
                 .filter(reads::isRemote)
                 .map(list -> new ReadAhead.Wanted(list, 0))
                 .toList());
     return () ->
-        snapshots.stream()
-            .peek(snapshot -> Stream.ofNullable(snapshot.manifestList()).forEach(series::reach))
+        IntStream.range(0, all.size())
+            .mapToObj(
+                i -> {
+                  if (i % SNAPSHOTS_AHEAD == 0) {
+                    fetchAdded(
+                        all.subList(i, Math.min(all.size(), i + SNAPSHOTS_AHEAD)), series, isRead);
+                  }
+                  return all.get(i);
+                })
             .iterator();
+  }
+
+  private void fetchAdded(
+      List<StoredSnapshot> snapshots, ReadAhead.Series lists, Predicate<Manifest> isRead) {
+    List<ReadAhead.Wanted> added = new ArrayList<>();
+    try {
+      for (StoredSnapshot snapshot : snapshots) {
+        String list = snapshot.manifestList();
+        if (list != null && reads.isRemote(list)) {
+          lists.reach(list);
+          readAllManifests(snapshot).stream()
+              .filter(manifest -> manifest.addedSnapshotId() == snapshot.id())
+              .filter(manifest -> isRead.test(manifest) && !entries.asMap().containsKey(manifest))
+              .forEach(manifest -> added.add(reads.whole(manifest.location(), manifest.length())));
+        }
+      }
+    } catch (ThawException e) {
+      // The consumer gets to that list itself, and knows what its failure means.
+    }
+    reads.fetchSome(added, 1);
   }
 
   public List<ManifestEntry> liveEntriesWithMarkers(Manifest manifest, Layout layout) {

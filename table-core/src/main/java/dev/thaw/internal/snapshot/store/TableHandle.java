@@ -28,6 +28,8 @@ public final class TableHandle {
   private volatile MetadataStore.Version version;
   private volatile InstantSource clock = InstantSource.system();
   private volatile @Nullable Request<?> removal;
+  private @Nullable HandleGroup group;
+  private @Nullable String lastFileOfGroup;
 
   public TableHandle(
       String name,
@@ -81,6 +83,17 @@ public final class TableHandle {
     return reads;
   }
 
+  /**
+   * On remote storage, saves this process's handles that join under one name from fetching what
+   * another of them has committed or read. They must reach the table with the same credentials.
+   */
+  public synchronized void joinGroup(String groupName) {
+    if (reads.isRemote(version.file())) {
+      group = HandleGroup.named(groupName + " " + metadata().uuid() + " " + name);
+      reads.shareWith(group.files);
+    }
+  }
+
   public OtherTables otherTables() {
     return otherTables;
   }
@@ -123,7 +136,7 @@ public final class TableHandle {
   public synchronized MetadataStore.Version refreshVersion() {
     return explained(
         () -> {
-          MetadataStore.Version loaded = store.load(version);
+          MetadataStore.Version loaded = store.load(likelyVersion());
           if (loaded == null) {
             throw new NotFoundException(
                 "It was dropped while it was in use, or renamed. Restart its jobs under the new"
@@ -133,6 +146,16 @@ public final class TableHandle {
           version = loaded;
           return loaded;
         });
+  }
+
+  /** What the group has committed since the last load, or else the known version. */
+  private MetadataStore.Version likelyVersion() {
+    MetadataStore.Version committed = group == null ? null : group.committed;
+    if (committed == null || committed.file().equals(lastFileOfGroup)) {
+      return version;
+    }
+    lastFileOfGroup = committed.file();
+    return committed;
   }
 
   /**
@@ -145,6 +168,9 @@ public final class TableHandle {
         store.swap(base, next.following(base.metadata(), base.file(), nowMillis()));
     if (swapped != null) {
       version = swapped;
+      if (group != null) {
+        group.committed = swapped;
+      }
       if (store.writesMetadataFiles()) {
         awaitRemoval();
         removal = oldMetadataFiles.startAfterCommit(base, swapped);

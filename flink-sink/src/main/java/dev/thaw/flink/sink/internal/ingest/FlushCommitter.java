@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
@@ -37,6 +38,7 @@ final class FlushCommitter implements Committer<List<Flush>> {
   private static final Logger LOG = LoggerFactory.getLogger(FlushCommitter.class);
 
   private final SinkSetup setup;
+  private final Supplier<Table> loader;
   private final JobID job;
   private final long restoredCheckpointId;
   private final boolean followsFailure;
@@ -51,6 +53,7 @@ final class FlushCommitter implements Committer<List<Flush>> {
 
   FlushCommitter(SinkSetup setup, String runPrefix, CommitterInitContext context) {
     this.setup = setup;
+    this.loader = setup.loaderOf(context);
     this.workspace =
         WorkspaceOptions.workspace(
             setup.options(), context.getTaskInfo().getNumberOfParallelSubtasks());
@@ -74,7 +77,7 @@ final class FlushCommitter implements Committer<List<Flush>> {
 
   private synchronized Table table() {
     if (loaded == null) {
-      loaded = setup.loader().load();
+      loaded = loader.get();
     }
     return loaded;
   }

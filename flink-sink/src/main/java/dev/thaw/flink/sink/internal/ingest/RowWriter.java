@@ -15,10 +15,12 @@ import dev.thaw.internal.write.flush.TableView;
 import dev.thaw.internal.write.flush.WriterAssigner;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.schema.Schema;
+import dev.thaw.table.Table;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
@@ -60,7 +62,7 @@ final class RowWriter implements CommittingSinkWriter<RowData, WrittenFiles> {
             setup.loader().storage(),
             setup.plan().overriddenBy(setup.overridesWith(tag)),
             workspace,
-            viewOf(setup, context.getTaskInfo(), workspace));
+            viewOf(setup, context, workspace));
     retraction =
         writer.readsRetractions()
             ? wholeRow
@@ -75,14 +77,16 @@ final class RowWriter implements CommittingSinkWriter<RowData, WrittenFiles> {
   }
 
   /** {@link WriterSelector} makes key groups ascend with the hash, so they tell the slices. */
-  private static TableView viewOf(SinkSetup setup, TaskInfo task, Workspace workspace) {
+  private static TableView viewOf(SinkSetup setup, WriterInitContext context, Workspace workspace) {
+    TaskInfo task = context.getTaskInfo();
+    Supplier<Table> loader = setup.loaderOf(context);
     int groups = task.getMaxNumberOfParallelSubtasks();
     int writers = task.getNumberOfParallelSubtasks();
     KeyGroupRange own =
         KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(
             groups, writers, task.getIndexOfThisSubtask());
     return TableView.ofSinkWriter(
-        () -> TableAccess.handle(setup.loader().load()),
+        () -> TableAccess.handle(loader.get()),
         setup.destination(),
         workspace,
         writers,

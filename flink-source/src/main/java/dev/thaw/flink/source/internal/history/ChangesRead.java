@@ -6,6 +6,7 @@ import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.operation.stream.ChangeStep;
+import dev.thaw.internal.operation.stream.ChangeStepReader;
 import dev.thaw.internal.operation.stream.LaneReader;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.snapshot.store.TableHandle;
@@ -97,8 +98,12 @@ public record ChangesRead(
   @Override
   public Function<Part, Cursor<List<RowData>>> opener(TableHandle table, Workspace workspace) {
     long fingerprint = fingerprint();
+    ChangeStepReader exact = new ChangeStepReader(table, table.metadata(), steps, query, workspace);
+    ChangeStepReader wider =
+        new ChangeStepReader(
+            table, table.metadata(), steps, query.where(widerCondition), workspace);
     return part -> {
-      Query counted = part.fingerprint() == fingerprint ? query : query.where(widerCondition);
+      ChangeStepReader reader = part.fingerprint() == fingerprint ? exact : wider;
       ChangeStep step = steps.get(part.item());
       Map<ChangeKind, RowData> added = new EnumMap<>(ChangeKind.class);
       for (ChangeKind kind : ChangeKind.values()) {
@@ -109,7 +114,8 @@ public record ChangesRead(
                 step.ordinal(),
                 Objects.requireNonNullElse(step.toId(), -1L)));
       }
-      return step.read(table, counted, part.share(), part.shares(), workspace)
+      return reader
+          .read(part.item(), part.share(), part.shares())
           .map(
               changes -> {
                 IntFunction<RowData> rows = views.over(changes.rows());

@@ -7,19 +7,41 @@ import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.OtherTables;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.table.Table;
+import dev.thaw.testing.CountingStore;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /** One table of a catalog that works as the JDBC catalog does, and is as far away as the store. */
 final class SlowCatalog implements MetadataStore, OtherTables {
-  private final SlowStore store;
+  private static final long LATENCY_MILLIS = 30;
+  private static final long BYTES_PER_MILLI = 100_000;
+
+  private final CountingStore store;
+  private volatile boolean slow;
   private String current = "";
 
-  SlowCatalog(SlowStore store, TableMetadata first) {
+  SlowCatalog(CountingStore store, TableMetadata first) {
     this.store = store;
     swap(null, first);
+  }
+
+  /** Until this call, the catalog and the store answer at once. */
+  void slowDown() {
+    slow = true;
+    store.delay(this::roundTrip);
+  }
+
+  /** Takes as long as a request that moves this many bytes. */
+  private void roundTrip(int bytes) {
+    try {
+      Thread.sleep(slow ? LATENCY_MILLIS + bytes / BYTES_PER_MILLI : 0);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    }
   }
 
   /** The table with nothing cached. */
@@ -29,7 +51,7 @@ final class SlowCatalog implements MetadataStore, OtherTables {
 
   @Override
   public Version load(@Nullable Version known) {
-    store.roundTrip(0);
+    roundTrip(0);
     return known != null && known.file().equals(current)
         ? known
         : Version.ofUniqueFile(
@@ -41,14 +63,14 @@ final class SlowCatalog implements MetadataStore, OtherTables {
   public Version swap(@Nullable Version base, TableMetadata next) {
     String file = next.metadataFolder() + "/0-" + UUID.randomUUID() + ".metadata.json";
     store.write(file, next.toBytes(false));
-    store.roundTrip(0);
+    roundTrip(0);
     current = file;
     return Version.ofUniqueFile(next, file, Map.of());
   }
 
   @Override
   public List<Entry> list() {
-    store.roundTrip(0);
+    roundTrip(0);
     return List.of();
   }
 }

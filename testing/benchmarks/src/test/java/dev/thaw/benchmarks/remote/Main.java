@@ -21,6 +21,7 @@ import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.storage.Request;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.flush.ChangeWriter;
 import dev.thaw.internal.write.flush.CommitContext;
@@ -30,6 +31,7 @@ import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;
+import dev.thaw.testing.CountingStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -37,6 +39,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 
 /** Prints the wall time and the requests of each workload, which has a table of its own. */
 public final class Main {
@@ -52,12 +55,12 @@ public final class Main {
 
   private record Cost(double millis, double requests) {}
 
-  private final SlowStore store;
+  private final CountingStore store = new CountingStore();
   private final SlowCatalog catalog;
   private long keysWritten;
 
   private Main(boolean sideBySide, String partitioning, String deletes) {
-    store = new SlowStore(sideBySide);
+    store.runOn(sideBySide ? Request.sharedThreads() : null);
     catalog =
         new SlowCatalog(
             store,
@@ -95,12 +98,10 @@ public final class Main {
   }
 
   private Cost measure(int times, IntConsumer work) {
-    store.slowDown();
+    catalog.slowDown();
     long start = System.nanoTime();
-    for (int i = 0; i < times; i++) {
-      work.accept(i);
-    }
-    return new Cost((System.nanoTime() - start) / 1e6 / times, (double) store.requests() / times);
+    int requests = store.costOf(() -> IntStream.range(0, times).forEach(work)).requests().size();
+    return new Cost((System.nanoTime() - start) / 1e6 / times, (double) requests / times);
   }
 
   private Cost commits(int rows, int untimed, int timed) {
@@ -173,23 +174,23 @@ public final class Main {
     }
   }
 
-  /** A sink's writer and its committer, each with its own view of the table. */
+  /** A sink's writer and its committer, in one process. */
   private final class Sink implements AutoCloseable {
-    private final TableHandle table = TableAccess.handle(catalog.open());
-    private final CommitContext committer = new CommitContext(TableAccess.handle(catalog.open()));
+    private final TableHandle table = open();
+    private final CommitContext committer = new CommitContext(open());
     private final WritePlan plan = WritePlan.of(table, table.metadata(), Map.of());
     private final ChangeWriter writer =
         new ChangeWriter(
             store,
             plan,
             Workspace.standard(),
-            TableView.ofSinkWriter(
-                this::refreshed, CommitTarget.MAIN, Workspace.standard(), 0, 0, 1));
+            TableView.ofSinkWriter(this::open, CommitTarget.MAIN, Workspace.standard(), 0, 0, 1));
     private SinkState state = SinkState.fresh("sink", plan.tableUuid(), History.MAIN, 0);
 
-    private TableHandle refreshed() {
-      table.refresh();
-      return table;
+    private TableHandle open() {
+      TableHandle opened = TableAccess.handle(catalog.open());
+      opened.joinGroup("sink");
+      return opened;
     }
 
     void commit(int rows) {

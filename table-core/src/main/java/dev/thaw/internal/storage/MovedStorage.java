@@ -6,14 +6,13 @@ import dev.thaw.internal.base.path.Locations;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
-import java.io.OutputStream;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /** Read-only storage for a copied table. It maps the recorded location to the actual one. */
 public record MovedStorage(Storage storage, String recordedLocation, String actualLocation)
-    implements Storage {
+    implements ReadOnlyStorage {
   /** The actual location of a file. One outside the recorded location is not mapped. */
   public String resolve(String location) {
     // One table's files are often recorded both with and without a scheme and host.
@@ -50,33 +49,8 @@ public record MovedStorage(Storage storage, String recordedLocation, String actu
   }
 
   @Override
-  public OutputStream create(String location) {
-    throw readOnly();
-  }
-
-  @Override
-  public void delete(String location) {
-    throw readOnly();
-  }
-
-  @Override
-  public void deleteFolder(String folder) {
-    throw readOnly();
-  }
-
-  @Override
-  public void createFolder(String folder) {
-    throw readOnly();
-  }
-
-  @Override
-  public boolean createIfAbsent(String location, byte[] content) {
-    throw readOnly();
-  }
-
-  @Override
-  public void replace(String location, byte[] content) {
-    throw readOnly();
+  public RuntimeException refusal() {
+    return readOnly();
   }
 
   public static InvalidInputException readOnly() {

@@ -7,10 +7,9 @@ import dev.thaw.error.MissingFileException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.storage.ReadOnlyStorage;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.InputFile;
-import dev.thaw.io.Storage;
-import java.io.OutputStream;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Read-only storage in which a file that expiry has deleted is read from its copy in a pack. */
 @SuppressWarnings("serial") // Only a Recall is sent to other processes, which open their own.
-final class ArchivedFiles implements Storage {
+final class ArchivedFiles implements ReadOnlyStorage {
   private static final int CACHED_BLOCKS = 16;
 
   private record Block(Pack pack, int number) {}
@@ -211,33 +210,8 @@ final class ArchivedFiles implements Storage {
   }
 
   @Override
-  public OutputStream create(String location) {
-    throw readOnly();
-  }
-
-  @Override
-  public void delete(String location) {
-    throw readOnly();
-  }
-
-  @Override
-  public void createFolder(String folder) {
-    throw readOnly();
-  }
-
-  @Override
-  public void deleteFolder(String folder) {
-    throw readOnly();
-  }
-
-  @Override
-  public boolean createIfAbsent(String location, byte[] content) {
-    throw readOnly();
-  }
-
-  @Override
-  public void replace(String location, byte[] content) {
-    throw readOnly();
+  public RuntimeException refusal() {
+    return readOnly();
   }
 
   static IllegalStateException readOnly() {

@@ -48,13 +48,7 @@ class AutoCompactorTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void rewritesARowALogarithmicNumberOfTimes(boolean keyed) {
-    Table table =
-        Warehouse.newTable(
-            folder,
-            keyed ? Warehouse.KEYED : Warehouse.KEYLESS,
-            "",
-            TableProperty.FILES_PER_TIER.key(),
-            "3");
+    Table table = withTiersOfThree(keyed);
     List<AutoCompactor> subtasks = subtasks(table, 1);
     int commits = 81;
     for (long commit = 0; commit < commits; commit++) {
@@ -72,6 +66,15 @@ class AutoCompactorTest {
         .as("four tiers of three make 81")
         .isBetween(600L * commits, 4 * 600L * commits);
     assertThat(Warehouse.rows(table)).hasSize(600 * commits);
+  }
+
+  private Table withTiersOfThree(boolean keyed) {
+    return Warehouse.newTable(
+        folder,
+        keyed ? Warehouse.KEYED : Warehouse.KEYLESS,
+        "",
+        TableProperty.FILES_PER_TIER.key(),
+        "3");
   }
 
   private static LongUnaryOperator offsetBy(long offset) {
@@ -166,13 +169,7 @@ class AutoCompactorTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void shortJobsTakeTurnsAndRewriteARowALogarithmicNumberOfTimes(boolean keyed) {
-    Table table =
-        Warehouse.newTable(
-            folder,
-            keyed ? Warehouse.KEYED : Warehouse.KEYLESS,
-            "",
-            TableProperty.FILES_PER_TIER.key(),
-            "3");
+    Table table = withTiersOfThree(keyed);
     int jobs = 27;
 
     for (long job = 0; job < jobs; job++) {

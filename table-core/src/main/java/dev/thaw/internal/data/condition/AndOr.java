@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A conjunction ({@code all}) or disjunction of conditions. */
 record AndOr(boolean all, List<Condition> parts) implements Condition {
@@ -27,8 +28,8 @@ record AndOr(boolean all, List<Condition> parts) implements Condition {
   }
 
   @Override
-  public List<ColumnPredicate> equalities() {
-    return parts.stream().flatMap(part -> part.equalities().stream()).toList();
+  public Stream<ColumnPredicate> tests() {
+    return parts.stream().flatMap(Condition::tests);
   }
 
   @Override

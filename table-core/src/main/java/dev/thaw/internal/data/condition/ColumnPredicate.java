@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,8 +80,8 @@ public record ColumnPredicate(
   }
 
   @Override
-  public List<ColumnPredicate> equalities() {
-    return operator == Operator.IN && !negated ? List.of(this) : List.of();
+  public Stream<ColumnPredicate> tests() {
+    return Stream.of(this);
   }
 
   @Override

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** A {@link Filter} bound to field ids and scalars, with negation pushed down to its tests. */
 public sealed interface Condition extends Serializable permits AndOr, ColumnPredicate {
@@ -46,7 +47,14 @@ public sealed interface Condition extends Serializable permits AndOr, ColumnPred
   List<ColumnPredicate> requiredEqualities();
 
   /** The {@code IN} predicates that are not negated, under AND and OR alike. */
-  List<ColumnPredicate> equalities();
+  default List<ColumnPredicate> equalities() {
+    return tests()
+        .filter(test -> test.operator() == Filter.Operator.IN && !test.negated())
+        .toList();
+  }
+
+  /** All of its predicates. */
+  Stream<ColumnPredicate> tests();
 
   /** A weaker condition, in which every test of another field passes. */
   Condition restrictedTo(List<Integer> fieldIds);

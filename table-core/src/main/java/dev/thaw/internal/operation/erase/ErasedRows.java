@@ -9,6 +9,7 @@ import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.value.Scalars;
 import dev.thaw.internal.data.value.ValueRange;
 import dev.thaw.internal.data.vector.Batch;
+import dev.thaw.internal.data.vector.Cursor;
 import dev.thaw.internal.data.vector.Leaf;
 import dev.thaw.internal.operation.edit.RowPredicate;
 import dev.thaw.internal.read.diff.Differ;
@@ -16,6 +17,7 @@ import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.metadata.Layout;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
@@ -37,6 +39,8 @@ import org.roaringbitmap.RoaringBitmap;
  */
 final class ErasedRows {
   private static final int BYTES_PER_KEY = 256;
+  private static final Set<Filter.Operator> NAMING =
+      Set.of(Filter.Operator.IN, Filter.Operator.STARTS_WITH);
 
   private final Condition condition;
   // Empty if keys say nothing more than the condition does.
@@ -200,19 +204,28 @@ final class ErasedRows {
             .toList());
   }
 
-  /** Whether a stored condition spells out a value that this one asks for, or an erased key. */
-  boolean isNamedIn(Condition stored) {
-    List<ColumnPredicate> own =
-        Stream.concat(condition.equalities().stream(), anyErasedKey.equalities().stream()).toList();
-    return stored.equalities().stream()
-        .anyMatch(
-            other ->
-                own.stream()
-                    .filter(test -> test.field().id() == other.field().id())
-                    .anyMatch(
-                        test ->
-                            other.literals().stream()
-                                .map(ValueRange::only)
-                                .anyMatch(test::allows)));
+  /** Whether the condition or an erased key names a value, or every row with it matches. */
+  boolean asksFor(Field field, Object value) {
+    ValueRange only = ValueRange.only(value);
+    return condition.mustMatch(other -> other.id() == field.id() ? only : ValueRange.ANY)
+        || Stream.concat(condition.tests(), anyErasedKey.tests())
+            .filter(test -> test.field().id() == field.id() && !test.negated())
+            .filter(test -> NAMING.contains(test.operator()))
+            .anyMatch(test -> test.allows(only));
+  }
+
+  /** Whether a live row of the main branch has a value, and does not match. */
+  boolean staysWith(Differ table, Field field, Object value) {
+    TableMetadata metadata = table.metadata();
+    StructType columns = Projections.plus(columnsIn(table), List.of(field.id()), metadata.layout());
+    Condition has = new ColumnPredicate(field, Filter.Operator.IN, List.of(value), false);
+    try (Cursor<Batch> batches = table.scan(metadata.history().current(), columns, has)) {
+      for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
+        if (!IntStream.range(0, batch.size()).allMatch(condition.over(columns, batch))) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 }

@@ -11,6 +11,7 @@ import dev.thaw.internal.operation.cleanup.UnreferencedFiles;
 import dev.thaw.internal.snapshot.archive.Archive;
 import dev.thaw.internal.snapshot.manifest.NamedFiles;
 import dev.thaw.internal.snapshot.metadata.DeletedKeyFiles;
+import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.io.FileStatus;
@@ -20,6 +21,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
@@ -44,7 +46,11 @@ final class Leftovers {
   private final Map<String, FileStatus> rowFiles = new TreeMap<>();
   private final Map<String, FileStatus> manifests = new TreeMap<>();
   private final Map<String, FileStatus> lists = new TreeMap<>();
+  // These may belong to a commit that is under way.
+  private final Map<String, FileStatus> laterLists = new TreeMap<>();
   private final List<String> staleMetadata = new ArrayList<>();
+  // By metadata file: the snapshots of a commit that is under way, or has died before its swap.
+  private final Map<String, List<StoredSnapshot>> uncommitted = new TreeMap<>();
   private final Map<String, FileStatus> unreadable = new TreeMap<>();
   // The paths of files that a snapshot once had. No commit can bring them back.
   private final Set<String> committed;
@@ -110,9 +116,9 @@ final class Leftovers {
       named.removed().stream()
           .filter(listing::has)
           .forEach(old -> committed.add(FileIdentities.pathOf(old)));
-    } else if (named.listSequence() <= metadata.lastSequenceNumber()) {
-      // A later one may belong to a commit that is under way.
-      lists.put(location, file);
+    } else {
+      (named.listSequence() <= metadata.lastSequenceNumber() ? lists : laterLists)
+          .put(location, file);
     }
   }
 
@@ -124,12 +130,15 @@ final class Leftovers {
       Stream.concat(old.layout().statisticsFiles().stream(), DeletedKeyFiles.locationsIn(old))
           .forEach(file -> committed.add(FileIdentities.pathOf(file)));
     }
-    if (old.history().snapshots().values().stream()
-        .anyMatch(
-            snapshot ->
-                snapshot.sequenceNumber() <= metadata.lastSequenceNumber()
-                    && metadata.history().find(snapshot.id()) == null)) {
+    List<StoredSnapshot> others =
+        old.history().snapshots().values().stream()
+            .filter(snapshot -> metadata.history().find(snapshot.id()) == null)
+            .toList();
+    if (others.stream()
+        .anyMatch(other -> other.sequenceNumber() <= metadata.lastSequenceNumber())) {
       staleMetadata.add(location);
+    } else if (Objects.equals(old.uuid(), metadata.uuid())) {
+      uncommitted.put(location, others);
     }
   }
 
@@ -164,6 +173,12 @@ final class Leftovers {
                 affected.put(location, file);
               }
             });
+    uncommitted.forEach(
+        (location, snapshots) -> {
+          if (snapshots.stream().anyMatch(survey::hasAffectedFilter)) {
+            affected.put(location, listing.statusOf(location));
+          }
+        });
     return affected;
   }
 
@@ -185,9 +200,11 @@ final class Leftovers {
         .sorted(Comparator.comparing(survey::hasMatches))
         .forEachOrdered(location -> delete(location, staying));
     // A manifest or list that names only existing files shows no more than they do.
-    List<String> incomplete = namingMissingFiles(manifests);
-    incomplete.forEach(location -> staying.put(location, listing.statusOf(location)));
-    removeAll(incomplete.stream().filter(location -> !mayBeUnderWay(location)).toList(), staying);
+    for (Map<String, FileStatus> files : List.of(manifests, laterLists)) {
+      List<String> incomplete = namingMissingFiles(files);
+      incomplete.forEach(location -> staying.put(location, listing.statusOf(location)));
+      removeAll(incomplete.stream().filter(location -> !mayBeUnderWay(location)).toList(), staying);
+    }
     removeAll(namingMissingFiles(lists), staying);
     removeAll(staleMetadata, staying);
     listing.removeEmptyPartitionFolders();
@@ -215,8 +232,8 @@ final class Leftovers {
   }
 
   /**
-   * A commit to an object store uploads its manifests beside the files that they name. Only one
-   * that began after the table's last commit can still succeed.
+   * A commit to an object store uploads its manifests and their list beside the files that they
+   * name. Only one that began after the table's last commit can still succeed.
    */
   private boolean mayBeUnderWay(String manifest) {
     Instant written = listing.statusOf(manifest).modified();

@@ -3,9 +3,12 @@ package dev.thaw.internal.operation.erase;
 import dev.thaw.internal.data.condition.ColumnPredicate;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.value.Bytes;
+import dev.thaw.internal.data.value.Scalars;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.BytesVector;
 import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.data.vector.Leaf;
+import dev.thaw.internal.data.vector.Vector;
 import dev.thaw.internal.format.RowFileReader;
 import dev.thaw.internal.snapshot.files.Projections;
 import dev.thaw.internal.snapshot.files.TableFiles;
@@ -21,8 +24,11 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -81,6 +87,20 @@ record StoredRows(RowFileReader reader, long count, Layout layout, IntPredicate 
 
   Cursor<Batch> read(StructType columns, RoaringBitmap rows) {
     return reader.read(columns, rows);
+  }
+
+  /** Leaves out nulls. */
+  void forEachValue(Field field, RoaringBitmap rows, Consumer<Object> visitor) {
+    StructType columns = columns(List.of(field.id()));
+    read(columns, rows)
+        .drain(
+            batch -> {
+              Vector values = Leaf.of(columns, field.id()).in(batch);
+              IntStream.range(0, batch.size())
+                  .mapToObj(row -> Scalars.get(field.type(), values, row))
+                  .flatMap(Stream::ofNullable)
+                  .forEach(visitor);
+            });
   }
 
   /** The rows that pass whatever their missing columns hold. */

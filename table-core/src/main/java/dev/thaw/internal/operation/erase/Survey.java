@@ -3,11 +3,9 @@ package dev.thaw.internal.operation.erase;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.internal.base.path.FileNames;
 import dev.thaw.internal.base.path.Locations;
-import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.ValueRange;
 import dev.thaw.internal.format.puffin.DeletionVectors;
-import dev.thaw.internal.operation.edit.OverwriteSummary;
 import dev.thaw.internal.read.deletes.PositionIndex;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.snapshot.files.FileFormat;
@@ -48,6 +46,7 @@ final class Survey {
 
   private final TableHandle table;
   private final ErasedRows rows;
+  private final StoredFilters filters;
   private final Workspace workspace;
   // The snapshots and manifests whose files have been searched for matching rows.
   private final Set<Object> searched = new HashSet<>();
@@ -58,6 +57,7 @@ final class Survey {
   // By snapshot id or location. They are valid until the erased keys change.
   private final Map<Object, Boolean> verdicts = new HashMap<>();
   private final Set<String> affectedFiles = new HashSet<>();
+  private final Map<String, ContentFile> affectedData = new HashMap<>();
   // The partitions that have other rows, and their folders' names.
   private final Set<Object> inUse = new HashSet<>();
   private Differ current;
@@ -67,6 +67,7 @@ final class Survey {
   Survey(TableHandle table, ErasedRows rows, Workspace workspace) {
     this.table = table;
     this.rows = rows;
+    this.filters = new StoredFilters(rows);
     this.workspace = workspace;
     this.current = new Differ(table, table.metadata(), workspace);
     this.files = new TableFiles(table.storage(), table.metadata());
@@ -110,6 +111,7 @@ final class Survey {
     if (rows.updateKeys(current) || hasMatchingData != hadMatchingData) {
       verdicts.clear();
       affectedFiles.clear();
+      affectedData.clear();
     }
     inUse.clear();
     for (Manifest manifest : table.manifests().manifestsOf(metadata.history().current())) {
@@ -128,6 +130,7 @@ final class Survey {
             .forEach(this::isAffected);
       }
     }
+    filters.update(current, files, affectedData.values());
     return snapshots.stream()
         .filter(this::isAffected)
         .map(StoredSnapshot::id)
@@ -187,10 +190,17 @@ final class Survey {
   }
 
   boolean isAffected(StoredSnapshot snapshot) {
+    return hasAffectedFiles(snapshot) || hasAffectedFilter(snapshot);
+  }
+
+  boolean hasAffectedFilter(StoredSnapshot snapshot) {
+    return filters.isAffected(snapshot, files.layout());
+  }
+
+  private boolean hasAffectedFiles(StoredSnapshot snapshot) {
     return remembered(
         snapshot.id(),
         () -> {
-          Condition filter = OverwriteSummary.filterOf(snapshot, files.layout().schema());
           // Counting goes on past the first, so that all affected files become known.
           long count =
               table.manifests().readAllManifests(snapshot).stream()
@@ -198,7 +208,7 @@ final class Survey {
                   .filter(this::isAffected)
                   .count();
           count += DeletedKeyFiles.locationsIn(snapshot).filter(this::hasAffectedKeys).count();
-          return count > 0 || (filter != null && rows.isNamedIn(filter));
+          return count > 0;
         });
   }
 
@@ -218,12 +228,15 @@ final class Survey {
   }
 
   boolean isAffected(ContentFile file) {
-    return noted(
-        file.location(),
+    boolean affected =
         hasMatchingPartition(file)
             || (file.content() == ContentFile.Content.POSITION_DELETES
                 ? namesErasedData(file)
-                : matches(file) || hasErasedKey(file) || deletesByOtherColumns(file)));
+                : matches(file) || hasErasedKey(file) || deletesByOtherColumns(file));
+    if (affected && file.isData()) {
+      affectedData.put(file.location(), file);
+    }
+    return noted(file.location(), affected);
   }
 
   /** Notes the keys of the matching rows in a file that no snapshot has. It may still grow. */

@@ -3,12 +3,14 @@ package dev.thaw.internal.operation.refs;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.read.diff.KeyCheck;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.internal.read.diff.RepeatedKey;
+import dev.thaw.internal.snapshot.archive.Archive;
 import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
@@ -37,6 +39,8 @@ public final class ArchivedRollback implements MetadataChange {
   /** In the new snapshot's summary: the id of the archived one. */
   public static final String RESTORED = "thaw.restored-snapshot-id";
 
+  private final TableHandle table;
+  private final long archivedId;
   private final @Nullable StoredSnapshot parent;
   private final SnapshotProducer producer;
   private final RestoredFiles files;
@@ -44,7 +48,9 @@ public final class ArchivedRollback implements MetadataChange {
   private @Nullable StoredRef before;
 
   private ArchivedRollback(
-      TableHandle table, @Nullable StoredSnapshot parent, RestoredFiles files) {
+      TableHandle table, long archivedId, @Nullable StoredSnapshot parent, RestoredFiles files) {
+    this.table = table;
+    this.archivedId = archivedId;
     this.parent = parent;
     this.producer = new SnapshotProducer(table, CommitTarget.MAIN);
     this.files = files;
@@ -67,7 +73,8 @@ public final class ArchivedRollback implements MetadataChange {
     StoredSnapshot parent = hour == null ? history.current() : history.snapshot(hour.getValue());
     checkUniqueKeys(past, archived);
     ArchivedRollback rollback =
-        new ArchivedRollback(table, parent, new RestoredFiles(table, past, parent, archived));
+        new ArchivedRollback(
+            table, snapshotId, parent, new RestoredFiles(table, past, parent, archived));
     TableMetadata committed = CommitLoop.commit(table, rollback);
     // After a lost reply, the branch may have moved on.
     long id = requireNonNull(rollback.producer.findIn(committed)).id();
@@ -105,7 +112,22 @@ public final class ArchivedRollback implements MetadataChange {
     if (changes == null) {
       changes = files.write(base);
     }
+    checkStillArchived();
     return producer.apply(base.withRefs(refs), changes);
+  }
+
+  /**
+   * An erasure drops the archive, and then searches the table's folders. So it either fails this
+   * check or finds the copies. That takes a new look after they are written, since a REST catalog
+   * accepts a commit whose base has other properties.
+   */
+  private void checkStillArchived() {
+    if (new Archive(table.storage(), table.refresh()).of(archivedId) == null) {
+      throw new NotFoundException(
+          ("Snapshot %s has left the archive during the rollback, by an expiry or an erasure."
+                  + " Nothing was changed. Roll back to a later time.")
+              .formatted(archivedId));
+    }
   }
 
   @Override

@@ -16,6 +16,7 @@ import static dev.thaw.testing.Warehouse.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thaw.catalog.TableLoader;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.filter.Filter;
@@ -30,6 +31,7 @@ import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
+import dev.thaw.internal.snapshot.store.FolderStore;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.files.WrittenFiles;
@@ -48,6 +50,7 @@ import dev.thaw.table.Erasure;
 import dev.thaw.table.Table;
 import dev.thaw.table.TableWriter;
 import dev.thaw.testing.Compactions;
+import dev.thaw.testing.Edits;
 import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.Residue;
@@ -57,6 +60,7 @@ import dev.thaw.testing.TestClock;
 import dev.thaw.testing.Warehouse;
 import dev.thaw.testing.WatchedStorage;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -65,14 +69,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ExecutorService;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.GenericStatisticsFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ErasureTest {
@@ -274,15 +282,96 @@ class ErasureTest {
     assertThatThrownBy(() -> table.refs().publish("w")).hasMessageContaining("expired");
   }
 
-  @Test
-  void takesAnOverwritesFilterOutOfSummariesAndOldMetadata() {
+  static Stream<Arguments> overwritesAndErasures() {
+    Filter others = Filter.in("id", List.of("p1", "p2"));
+    return Stream.of(
+        Arguments.of(Filter.in("id", List.of("p1", "p2", ID)), BY_ID),
+        Arguments.of(BY_ID.negate(), BY_ID),
+        Arguments.of(Filter.less("id", ID), BY_EMAIL),
+        Arguments.of(others.or(Filter.startsWith("email", EMAIL)), BY_EMAIL),
+        Arguments.of(others.or(BY_ID), Filter.startsWith("id", MARK)),
+        Arguments.of(others.or(BY_ID), Filter.greater("id", "z")),
+        Arguments.of(others.or(BY_EMAIL), BY_ID));
+  }
+
+  @ParameterizedTest
+  @MethodSource("overwritesAndErasures")
+  void takesAnOverwritesFilterOutOfSummariesAndOldMetadata(Filter overwritten, Filter erased) {
     Table table = Warehouse.newTable(folder, KEYED, "");
-    table
-        .edit()
-        .overwrite(Filter.in("id", List.of("p1", "p2", ID)), List.of(other(1, 3), other(2, 2)));
+    table.edit().overwrite(overwritten, List.of(other(1, 3), other(2, 2)));
     assertThat(residue(table)).isNotEmpty();
-    erase(table, BY_ID);
+    insert(table, last(1));
+    erase(table, erased);
     assertErased(table);
+  }
+
+  @Test
+  void takesAFilterOnADroppedColumnAndLeavesOneWithAValueThatOthersShare() {
+    Table table = Warehouse.newTable(folder, KEYED, "");
+    table.edit().overwrite(Filter.equal("version", 2L), List.of(other(2, 2)));
+    long shared = table.currentSnapshot().orElseThrow().id();
+    table.edit().overwrite(BY_EMAIL.or(Filter.equal("id", "p1")), List.of(other(1, 3)));
+    insert(table, last(2));
+    table.alter().dropColumn("email").commit();
+
+    erase(table, BY_ID);
+
+    assertThat(residue(table)).isEmpty();
+    assertThat(table.newScan(shared).rows()).containsExactly(other(2, 2));
+  }
+
+  @Test
+  void takesWhatACommitLeftThatDiedBeforeItsSwap() throws IOException {
+    Table table = Warehouse.newTable(folder, KEYED, "email");
+    insert(table, other(1, 3), other(2, 2));
+    table.edit().overwrite(BY_EMAIL, List.of(last(1)));
+    // A version is staged under a hidden name.
+    Path version = Edits.metadataFile(table);
+    Files.move(version, version.resolveSibling("." + UUID.randomUUID() + ".tmp"));
+    Files.delete(version.resolveSibling(FolderStore.HINT));
+    Table before = TableLoader.fromLocation(table.location()).load();
+    TestClock.of(before).advance(Duration.ofDays(4));
+    assertThat(before.snapshots()).hasSize(1);
+
+    erase(before, BY_EMAIL);
+
+    assertThat(residue(before)).isEmpty();
+    assertThat(Warehouse.rows(before)).containsExactlyInAnyOrder(other(1, 3), other(2, 2));
+  }
+
+  @Test
+  void aRollbackThatHasReadTheArchiveCannotBringTheRowsBack() {
+    Table table = Warehouse.newTable(folder, KEYED, "", "history.expire.auto.max-snapshots", "1");
+    TestClock clock = TestClock.of(table);
+    insert(table, other(1, 3), other(2, 2));
+    clock.advance(Duration.ofMinutes(61));
+    long archived = insert(table, last(1));
+    clock.advance(Duration.ofMinutes(1));
+    table.edit().overwrite(Filter.all(), List.of(other(1, 3), other(2, 2)));
+    insert(table, other(1, 3));
+    clock.advance(Duration.ofHours(2));
+    table.cleanup().applyRetention();
+    Storage erasedBeforeTheFirstCopy =
+        new WatchedStorage() {
+          private boolean erased;
+
+          @Override
+          public OutputStream create(String location) {
+            if (!erased) {
+              erased = true;
+              assertThat(erase(table, BY_ID).archive()).isTrue();
+            }
+            return super.create(location);
+          }
+        };
+    Table racing = Warehouse.reopen(table, erasedBeforeTheFirstCopy);
+
+    assertThatThrownBy(() -> racing.refs().rollBackTo(archived))
+        .isInstanceOf(NotFoundException.class)
+        .hasMessageContaining("has left the archive");
+
+    assertThat(residue(table)).isEmpty();
+    assertThat(Warehouse.rows(table)).containsExactlyInAnyOrder(other(1, 3), other(2, 2));
   }
 
   @Test

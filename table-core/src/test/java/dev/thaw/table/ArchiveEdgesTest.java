@@ -125,6 +125,7 @@ class ArchiveEdgesTest {
 
     assertThat(changes(33, 35))
         .containsExactlyInAnyOrder("-D[1, v]", "-D[10, v]", "-D[32, v]", "+I[34, v]");
+    assertThat(changes(0, 15)).containsExactlyInAnyOrder("+I[1, v]", "+I[10, v]");
   }
 
   @Test

@@ -55,7 +55,7 @@ public final class ChangeFollower implements AutoCloseable {
     String ref = after == null ? null : after.ref();
     this.planner =
         new StepPlanner(ref != null && metadata.history().isBranch(ref) ? ref : History.MAIN, null);
-    ReadStart start = readStart(after, metadata.history(), planner);
+    ReadStart start = readStart(after, metadata, planner);
     this.query =
         new Query(
             columns.isEmpty() ? schema.struct() : Query.columnsOf(schema, columns),
@@ -77,7 +77,9 @@ public final class ChangeFollower implements AutoCloseable {
         : Recall.ofTimes(after.time().toEpochMilli());
   }
 
-  private static ReadStart readStart(@Nullable Start after, History history, StepPlanner planner) {
+  private static ReadStart readStart(
+      @Nullable Start after, TableMetadata metadata, StepPlanner planner) {
+    History history = metadata.history();
     if (after == null) {
       return ReadStart.withCurrentRows(history, planner);
     }
@@ -85,7 +87,7 @@ public final class ChangeFollower implements AutoCloseable {
     return after.time() == null
         ? ReadStart.after(history, planner, history.snapshot(after.snapshotId()))
         : ReadStart.atTime(
-            history, planner, after.time().plusMillis(1).atZone(ZoneOffset.UTC), false);
+            metadata, planner, after.time().plusMillis(1).atZone(ZoneOffset.UTC), false);
   }
 
   public StructType columns() {

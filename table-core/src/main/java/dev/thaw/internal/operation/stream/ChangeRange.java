@@ -61,7 +61,7 @@ public record ChangeRange(
     StepPlanner planner = new StepPlanner(branch, last == null ? null : last.id());
     Position first =
         (start instanceof Time since
-                ? ReadStart.atTime(history, planner, since.time(), orEarlier)
+                ? ReadStart.atTime(metadata, planner, since.time(), orEarlier)
                 : ReadStart.after(history, planner, snapshotOf(history, start)))
             .position();
     checkOrder(history, first, last);
@@ -95,8 +95,11 @@ public record ChangeRange(
     History history = metadata.history();
     long millis = until.time().toInstant().toEpochMilli();
     StoredSnapshot oldest = all.isEmpty() ? null : StepPlanner.snapshotAt(history, all.get(0));
-    if (first.snapshotId() == null
-        && (oldest == null || ReadStart.isFirstCommitSince(oldest, millis + 1))) {
+    if (planner.head(history) == null && millis >= metadata.lastUpdatedMillis()) {
+      // It ends with the empty table, which the log does not show.
+      return all;
+    } else if (first.snapshotId() == null
+        && FirstCommit.isSince(metadata, planner, oldest, millis + 1)) {
       // It ends before the table's first commit.
       return List.of();
     }

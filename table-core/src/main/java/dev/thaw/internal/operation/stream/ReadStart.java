@@ -6,6 +6,7 @@ import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.Position;
 import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.io.Serializable;
@@ -68,17 +69,34 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
 
   /** The changes of a snapshot's own commit, and those after it. */
   public static ReadStart including(
-      History history, StepPlanner planner, @Nullable StoredSnapshot snapshot) {
-    if (snapshot == null) {
-      return BEGINNING;
-    }
+      TableMetadata metadata, StepPlanner planner, @Nullable StoredSnapshot snapshot) {
+    return snapshot == null
+        ? BEGINNING
+        : new ReadStart(
+            positionBefore(metadata, planner, snapshot),
+            planner.lastPositionOf(metadata.history(), snapshot));
+  }
+
+  private static Position positionBefore(
+      TableMetadata metadata, StepPlanner planner, StoredSnapshot snapshot) {
+    History history = metadata.history();
     StoredSnapshot parent = history.parentOf(snapshot);
-    if (parent == null && snapshot.parentId() != null) {
+    long millis = snapshot.timestampMillis();
+    if (parent != null) {
+      return planner.firstPositionOf(history, parent);
+    } else if (snapshot.parentId() != null) {
       throw expiredBefore(snapshot);
     }
-    return new ReadStart(
-        parent == null ? Position.EMPTY : planner.firstPositionOf(history, parent),
-        planner.lastPositionOf(history, snapshot));
+    // It may have replaced the table. If so, its commit has deleted the rows of the one before.
+    List<History.LogEntry> log = planner.log(history);
+    int before = log.stream().map(History.LogEntry::snapshotId).toList().indexOf(snapshot.id()) - 1;
+    if (before >= 0 && !history.lacksLogEntriesAfter(before)) {
+      History.LogEntry entry = log.get(before);
+      return new Position(history.snapshot(entry.snapshotId()).id(), entry.timestampMillis());
+    } else if (FirstCommit.isSince(metadata, planner, snapshot, millis)) {
+      return Position.EMPTY;
+    }
+    throw expiredBefore(snapshot);
   }
 
   /**
@@ -86,7 +104,8 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
    * expired means the retained one before it.
    */
   public static ReadStart atTime(
-      History history, StepPlanner planner, ZonedDateTime time, boolean orEarlier) {
+      TableMetadata metadata, StepPlanner planner, ZonedDateTime time, boolean orEarlier) {
+    History history = metadata.history();
     long millis = time.toInstant().toEpochMilli();
     List<History.LogEntry> log = logOf(history, planner);
     History.LogEntry before =
@@ -95,15 +114,23 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
             .reduce((earlier, later) -> later)
             .orElse(null);
     Long recalled = history.recalled().get(millis - 1);
-    if (before == null && recalled != null && planner.branch().equals(History.MAIN)) {
+    StoredSnapshot oldest =
+        before != null || log.isEmpty() ? null : history.snapshot(log.get(0).snapshotId());
+    if (planner.head(history) == null && millis > metadata.lastUpdatedMillis()) {
+      return new ReadStart(
+          new Position(null, before == null ? -1 : before.timestampMillis()), null);
+    } else if (before == null && recalled != null && planner.branch().equals(History.MAIN)) {
       return new ReadStart(new Position(recalled, -1), null);
-    } else if (before == null && (log.isEmpty() || beginsSince(history, log.get(0), millis))) {
+    } else if (before == null && FirstCommit.isSince(metadata, planner, oldest, millis)) {
       return BEGINNING;
     }
     StoredSnapshot then;
     try {
       then = asOf(history, planner.branch(), time, orEarlier);
     } catch (NotFoundException e) {
+      if (oldest != null && oldest.parentId() == null && oldest.timestampMillis() >= millis) {
+        throw expiredBefore(oldest);
+      }
       throw new NotFoundException(
           "The changes since that time cannot be known, since a part of history has expired. "
               + e.getMessage());
@@ -129,7 +156,10 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
         branch.equals(History.MAIN)
                 && (history.current() == null || !planner.log(history).isEmpty())
             ? history
-            : new History(history.snapshots(), Map.of(), logOf(history, planner));
+            : new History(
+                history.snapshots(),
+                Map.of(History.MAIN, StoredRef.branchAt(null, history.ref(branch).id())),
+                logOf(history, planner));
     return ofBranch.asOf(time.toInstant().toEpochMilli(), orEarlier, time.getZone());
   }
 
@@ -202,25 +232,11 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
         .toList();
   }
 
-  /** Whether the table's first commit, which may be archived, came at or after a time. */
-  private static boolean beginsSince(History history, History.LogEntry oldestLogged, long millis) {
-    // A later commit has no parent either, if another engine has replaced the table.
-    return isFirstCommitSince(history.snapshot(oldestLogged.snapshotId()), millis)
-        || history.recalled().values().stream()
-            .map(history::snapshot)
-            .anyMatch(past -> past.sequenceNumber() <= 1 && isFirstCommitSince(past, millis));
-  }
-
-  /** Uses the snapshot's own time, since a truncated log may begin with a rollback to it. */
-  static boolean isFirstCommitSince(StoredSnapshot snapshot, long millis) {
-    return snapshot.parentId() == null && snapshot.timestampMillis() >= millis;
-  }
-
   /** The branch's log. Without one, it is made up from the times of the head's ancestors. */
   private static List<History.LogEntry> logOf(History history, StepPlanner planner) {
     StoredSnapshot head = planner.head(history);
     if (head == null || !planner.log(history).isEmpty()) {
-      return planner.log(history);
+      return history.log();
     }
     List<History.LogEntry> log = new ArrayList<>();
     history
@@ -232,10 +248,13 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
   }
 
   private static NotFoundException expiredBefore(StoredSnapshot snapshot) {
+    String cause =
+        snapshot.parentId() != null
+            ? "the snapshot before it has expired"
+            : "it may have replaced the table, and the history before it is not kept";
     return new NotFoundException(
-        ("The changes up to snapshot %s, of %s, cannot be known, since the snapshot"
-                + " before it has expired. Start after it, or with all rows:"
-                + " 'starting-strategy'='INCREMENTAL_FROM_EARLIEST_SNAPSHOT'.")
-            .formatted(snapshot.id(), Instant.ofEpochMilli(snapshot.timestampMillis())));
+        ("The changes up to snapshot %s, of %s, cannot be known, since %s. Start after it, or with"
+                + " all rows: 'starting-strategy'='INCREMENTAL_FROM_EARLIEST_SNAPSHOT'.")
+            .formatted(snapshot.id(), Instant.ofEpochMilli(snapshot.timestampMillis()), cause));
   }
 }

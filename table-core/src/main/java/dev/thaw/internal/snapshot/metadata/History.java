@@ -135,16 +135,30 @@ public record History(
    */
   public boolean lacksLogEntriesAfter(int index) {
     if (index + 1 == log.size()) {
+      // A REPLACE TABLE without rows leaves no entry, and no current snapshot.
       StoredSnapshot current = current();
-      return current != null && current.id() != log.get(index).snapshotId();
+      return current == null || current.id() != log.get(index).snapshotId();
     }
     LogEntry next = log.get(index + 1);
     StoredSnapshot following = find(next.snapshotId());
-    return following != null
-        && following.timestampMillis() == next.timestampMillis()
-        && following.parentId() != null
-        && following.parentId() != log.get(index).snapshotId()
-        && parentOf(following) == null;
+    long id = log.get(index).snapshotId();
+    if (following == null || following.timestampMillis() != next.timestampMillis()) {
+      return false;
+    }
+    // A snapshot that has replaced the table has no parent to show it.
+    return following.parentId() == null
+        ? lacksCommitsBetween(find(id), following)
+        : following.parentId() != id && parentOf(following) == null;
+  }
+
+  private boolean lacksCommitsBetween(@Nullable StoredSnapshot earlier, StoredSnapshot later) {
+    long after = earlier == null ? 0 : earlier.sequenceNumber();
+    long retained =
+        snapshots.values().stream()
+            .mapToLong(StoredSnapshot::sequenceNumber)
+            .filter(sequence -> sequence > after && sequence < later.sequenceNumber())
+            .count();
+    return retained < later.sequenceNumber() - after - 1;
   }
 
   public @Nullable StoredSnapshot parentOf(StoredSnapshot snapshot) {

@@ -208,7 +208,7 @@ class StreamTest {
     write("main", 1, 2);
     Judge.load(table).expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
 
-    assertThatThrownBy(() -> ReadStart.including(history(), MAIN, history().current()))
+    assertThatThrownBy(() -> ReadStart.including(metadata(), MAIN, history().current()))
         .hasMessageContaining("INCREMENTAL_FROM_EARLIEST_SNAPSHOT");
     assertThatThrownBy(() -> startAt(0)).hasMessageContaining("has expired");
   }
@@ -315,6 +315,6 @@ class StreamTest {
 
   private ReadStart startAt(long millis) {
     return ReadStart.atTime(
-        history(), MAIN, Instant.ofEpochMilli(millis).atZone(ZoneOffset.UTC), false);
+        metadata(), MAIN, Instant.ofEpochMilli(millis).atZone(ZoneOffset.UTC), false);
   }
 }

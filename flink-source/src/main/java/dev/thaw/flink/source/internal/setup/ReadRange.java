@@ -7,6 +7,7 @@ import dev.thaw.internal.operation.stream.ReadStart;
 import dev.thaw.internal.operation.stream.StepPlanner;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
@@ -36,8 +37,8 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
     return end == null ? endless : new StepPlanner(branch(), end.id());
   }
 
-  public ReadStart start(StepPlanner planner) {
-    ReadStart start = startByStrategy(planner);
+  public ReadStart start(TableMetadata metadata, StepPlanner planner) {
+    ReadStart start = startByStrategy(metadata, planner);
     Long end = planner.endSnapshotId();
     if (end != null && options().get(ReadOptions.NET_CHANGES)) {
       return start.position().isAt(end)
@@ -62,11 +63,11 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
         orEarlier());
   }
 
-  private ReadStart startByStrategy(StepPlanner planner) {
+  private ReadStart startByStrategy(TableMetadata metadata, StepPlanner planner) {
     StartingStrategy strategy = settings.strategy();
     ZonedDateTime time = pastTime(ReadOptions.START);
     if (time != null && strategy != StartingStrategy.TABLE_SCAN_THEN_INCREMENTAL) {
-      return ReadStart.atTime(history, planner, time, orEarlier());
+      return ReadStart.atTime(metadata, planner, time, orEarlier());
     }
     StoredSnapshot named = find(ReadOptions.START);
     StoredSnapshot snapshot = named == null ? ReadStart.latest(history, planner) : named;
@@ -84,7 +85,7 @@ public record ReadRange(ReadSettings settings, History history, ZoneId zone) {
       case INCREMENTAL_FROM_LATEST_SNAPSHOT,
           INCREMENTAL_FROM_SNAPSHOT_ID,
           INCREMENTAL_FROM_SNAPSHOT_TIMESTAMP ->
-          ReadStart.including(history, planner, snapshot);
+          ReadStart.including(metadata, planner, snapshot);
     };
   }
 

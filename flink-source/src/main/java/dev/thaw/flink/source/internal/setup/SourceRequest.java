@@ -143,7 +143,7 @@ public record SourceRequest(
       ReadRange range, StepPlanner planner, TableMetadata metadata) {
     ReadSettings settings = range.settings();
     try {
-      ReadStart start = range.start(planner);
+      ReadStart start = range.start(metadata, planner);
       Set<String> gaps = settings.streaming() ? start.gapsAhead(metadata, planner) : Set.of();
       return new SourceSetup.FirstStart(start, null, gaps, settings.startsWithAllRows());
     } catch (NotFoundException e) {

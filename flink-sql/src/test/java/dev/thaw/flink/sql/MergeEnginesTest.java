@@ -131,6 +131,20 @@ class MergeEnginesTest extends SqlTestBase {
   }
 
   @Test
+  void eachTableOfASharedInputKeepsItsOwnCheck() {
+    // An upsert without a sequence value is late only for the first of these.
+    create("whole", SEQUENCE);
+    create("parts", GROUPS);
+    String shared = COPY + upserts("+U151 +U1.9") + " WHERE v < 9;";
+    for (List<String> names : List.of(List.of("whole", "parts"), List.of("parts", "whole"))) {
+      assertRefused(
+              "EXECUTE STATEMENT SET BEGIN INSERT INTO %2$s %1$s INSERT INTO %3$s %1$s END"
+                  .formatted(shared, names.get(0), names.get(1)))
+          .contains("whole", "older than an earlier one");
+    }
+  }
+
+  @Test
   void aLateUpsertUnderAnotherKeyNeitherRevivesNorDoublesARow() {
     String byV = "(id, s, a) SELECT v, s, v FROM ";
     expect("", SEQUENCE, byV + upserts("+U151 -D171 +U132 +U253 -D2.. +U244"));

@@ -1,5 +1,6 @@
 package dev.thaw.flink.sql.internal.planner;
 
+import dev.thaw.flink.sql.internal.retraction.GuardedNormalize;
 import dev.thaw.flink.sql.internal.retraction.InputOrder;
 import dev.thaw.flink.sql.internal.retraction.StoredRows;
 import dev.thaw.flink.sql.internal.retraction.UnseenDeletes;
@@ -57,7 +58,7 @@ final class LateChanges {
    * @param direct whether each change gets from here to the table, as the same kind of change
    */
   void guard(Transformation<?> step, ColumnOrigins columns, boolean direct) {
-    UnseenDeletes wrapped = UnseenDeletes.in(Operators.operatorOf(step));
+    GuardedNormalize wrapped = GuardedNormalize.in(Operators.operatorOf(step));
     List<Transformation<?>> inputs = step.getInputs();
     if (wrapped != null || Operators.isNormalize(step)) {
       guardNormalize(step, wrapped, columns, direct && !Operators.is(FILTERING_NORMALIZE, step));
@@ -80,7 +81,7 @@ final class LateChanges {
 
   private void guardNormalize(
       Transformation<?> step,
-      @Nullable UnseenDeletes wrapped,
+      @Nullable GuardedNormalize wrapped,
       ColumnOrigins columns,
       boolean direct) {
     List<InputOrder.Sequence> sequences = columns.sequencesOf(rules);
@@ -88,15 +89,16 @@ final class LateChanges {
       return;
     }
     StoredRows stored = table.get();
-    UnseenDeletes deletes = wrapped == null ? UnseenDeletes.unchanged(stored) : wrapped;
+    GuardedNormalize guard =
+        wrapped == null ? new GuardedNormalize(UnseenDeletes.unchanged(stored), true) : wrapped;
     if (wrapped == null) {
-      Operators.replaceNormalize(step, deletes);
+      Operators.replaceNormalize(step, guard);
     }
     RowType type = new RowType(Operators.columnsOf(step));
     for (InputOrder.Sequence sequence : sequences) {
       InputOrder order =
           new InputOrder(type, sequence, columns.keyBeyond(step), direct, stored, stateTtl);
-      deletes.check(order);
+      guard.check(order);
       if (!sequence.computed() && columns.narrow(rules).skipsLateChanges()) {
         unlessShared.accept(step, order::skipLateChanges);
       }

@@ -1,6 +1,6 @@
 package dev.thaw.flink.sql.internal.planner;
 
-import dev.thaw.flink.sql.internal.retraction.UnseenDeletes;
+import dev.thaw.flink.sql.internal.retraction.GuardedNormalize;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -64,14 +64,14 @@ final class Operators {
         && !Reflection.<Boolean>read(function, "inputInsertOnly");
   }
 
-  static void replaceNormalize(Transformation<?> step, UnseenDeletes deletes) {
+  static void replaceNormalize(Transformation<?> step, GuardedNormalize guard) {
     Object operator = Objects.requireNonNull(operatorOf(step));
     replace(
         step,
         functionOf(step) instanceof ProcTimeDeduplicateKeepLastRowFunction function
-            ? new UnseenDeletes.RowOperator(deletes, function)
-            : new UnseenDeletes.BundleOperator(
-                deletes,
+            ? new GuardedNormalize.RowOperator(guard, function)
+            : new GuardedNormalize.BundleOperator(
+                guard,
                 Reflection.read(operator, "function"),
                 Reflection.read(operator, "bundleTrigger")));
   }

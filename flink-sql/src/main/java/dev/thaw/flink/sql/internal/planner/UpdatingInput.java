@@ -14,6 +14,7 @@ import static dev.thaw.flink.sql.internal.planner.Operators.replaceNormalize;
 
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.flink.common.internal.JobObserver;
+import dev.thaw.flink.sql.internal.retraction.GuardedNormalize;
 import dev.thaw.flink.sql.internal.retraction.KeyChanges;
 import dev.thaw.flink.sql.internal.retraction.Materializer;
 import dev.thaw.flink.sql.internal.retraction.SourceColumns;
@@ -179,7 +180,7 @@ public final class UpdatingInput {
   private void walkUpstream(Transformation<?> step, boolean passesDeletes, ColumnOrigins columns) {
     Object operator = operatorOf(step);
     ColumnOrigins earlierColumns = columns;
-    UnseenDeletes shared = UnseenDeletes.in(operator);
+    GuardedNormalize shared = GuardedNormalize.in(operator);
     boolean passes = passesDeletes;
     if (rules != null && isMaterializer(step, operator)) {
       throw MergingInput.stalePlan();
@@ -194,7 +195,7 @@ public final class UpdatingInput {
       UnseenDeletes deletes =
           new UnseenDeletes(
               table.get(), rules, rules == null ? null : columns.deletesOf(step, rules));
-      replaceNormalize(step, deletes);
+      replaceNormalize(step, new GuardedNormalize(deletes, rules != null));
       if (passesDeletes) {
         unlessShared(step, deletes::pass);
       }

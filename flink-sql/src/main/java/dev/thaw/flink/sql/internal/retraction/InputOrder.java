@@ -1,5 +1,7 @@
 package dev.thaw.flink.sql.internal.retraction;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.flink.common.internal.FatalFailures;
 import java.io.IOException;
@@ -99,13 +101,20 @@ public final class InputOrder implements Serializable {
     return direct;
   }
 
-  /** Names its state. Two checks with one name do the same, if neither is refused. */
+  /** Names its state. Two checks with one name judge alike, so the name has all of the sequence. */
   String name() {
-    return "thaw-order " + namesOf(sequenceWidth) + namesOf(kept.length) + direct;
+    return "thaw-order %s %s computed=%s follows=%s null-is-oldest=%s direct=%s"
+        .formatted(
+            namesOf(sequenceWidth),
+            namesOf(kept.length),
+            sequence.computed,
+            sequence.followsColumns,
+            sequence.nullIsOldest,
+            direct);
   }
 
-  InputOrder stricter(InputOrder sameName) {
-    return sequence.followsColumns ? sameName : this;
+  Duration deletesRetention() {
+    return table.deletedKeysRetention();
   }
 
   private List<String> namesOf(int columns) {
@@ -124,7 +133,7 @@ public final class InputOrder implements Serializable {
     getters = new RowData.FieldGetter[types.length];
     Arrays.setAll(getters, i -> RowData.createFieldGetter(types[i], i));
     live = state(store, name(), stateTtl);
-    deleted = state(store, name() + " deleted", table.deletedKeysRetention());
+    deleted = state(store, name() + " deleted", deletesRetention());
   }
 
   private ValueState<RowData> state(KeyedStateStore store, String name, Duration ttl) {
@@ -135,22 +144,82 @@ public final class InputOrder implements Serializable {
     return store.getState(state);
   }
 
-  /** A delete by a zero is never skipped, since Debezium puts that for an unknown value. */
-  boolean skips(RowData row) throws IOException {
-    if (!skips) {
-      return false;
-    }
-    RowData change = keptOf(row);
-    RowData newest = newest(live.value());
-    return newest != null
-        && compare(change, newest) < 0
-        && (RowDataUtil.isAccumulateMsg(row)
-            ? isOrdered(change)
-            : hasSequence(change) && !isZero(valueOf(change, firstDifference(change, newest))));
+  Arrival arrivalOf(RowData row) throws IOException {
+    return new Arrival(row);
   }
 
-  private @Nullable RowData newest(@Nullable RowData last) throws IOException {
-    return last == null ? deleted.value() : last;
+  /** One change, and what the state knew of its key before it. */
+  final class Arrival {
+    private final boolean isUpsert;
+    private final RowData change;
+    private final @Nullable RowData last;
+    // The key's newest change, whether the key is live or deleted.
+    private final @Nullable RowData newest;
+    private final boolean late;
+
+    private Arrival(RowData row) throws IOException {
+      isUpsert = RowDataUtil.isAccumulateMsg(row);
+      change = keptOf(row);
+      last = live.value();
+      newest = last == null ? deleted.value() : last;
+      late = newest != null && compare(change, newest) < 0;
+    }
+
+    /** A delete by a zero is never skipped, since Debezium puts that for an unknown value. */
+    boolean isSkipped() {
+      return skips
+          && late
+          && (isUpsert
+              ? isOrdered(change)
+              : hasSequence(change)
+                  && !isZero(valueOf(change, firstDifference(change, requireNonNull(newest)))));
+    }
+
+    /** Records an upsert, or refuses it if it is late and would do harm. */
+    void add() throws IOException {
+      if (newest == null ? !hasSequence(change) : !isOrdered(change)) {
+        return;
+      }
+      // Flink would retract the row under its old key by a late sequence value, or not at all.
+      boolean leavesRow = last != null && (late || hadLateChange(last)) && movesRowOf(last);
+      if (leavesRow || (late && (last == null || !direct))) {
+        throw lateChange();
+      } else if (!late) {
+        live.update(change);
+      } else {
+        RowData marked = serializer.copy(last);
+        marked.setRowKind(RowKind.UPDATE_BEFORE);
+        live.update(marked);
+      }
+    }
+
+    /** The same for a delete; see {@link UnseenDeletes.Outcome} for {@code corrected}. */
+    void delete(boolean corrected) throws IOException {
+      boolean afterLate = last != null && hadLateChange(last);
+      int order = !hasSequence(change) ? 0 : last == null ? 1 : compare(change, last);
+      if (!(corrected && direct) && (order < 0 || afterLate)) {
+        throw lateChange();
+      } else if (order < 0) {
+        // The table skips it, but Flink has forgotten the key.
+        add();
+        return;
+      }
+      live.clear();
+      // The table remembers only the sequence value that it gets, and only under its own key.
+      boolean tableRemembers = direct && kept.length == sequenceWidth && (corrected || order == 0);
+      RowData gone = order > 0 ? change : last;
+      if (gone != null && !tableRemembers) {
+        RowData earlier = last == null ? newest : deleted.value();
+        deleted.update(earlier != null && compare(earlier, gone) > 0 ? earlier : gone);
+      }
+    }
+
+    /** A null in a delete is only a value that it lacks. */
+    private boolean movesRowOf(RowData earlier) {
+      return IntStream.range(sequenceWidth, kept.length)
+          .filter(i -> isUpsert || !change.isNullAt(i))
+          .anyMatch(i -> !Objects.deepEquals(valueOf(change, i), valueOf(earlier, i)));
+    }
   }
 
   private static boolean isZero(@Nullable Object value) {
@@ -160,56 +229,6 @@ public final class InputOrder implements Serializable {
     return value instanceof TimestampData time
         ? time.getMillisecond() == 0
         : value != null && ZERO.matcher(value.toString()).matches();
-  }
-
-  /** Records an upsert, or refuses it if it is late and would do harm. */
-  void add(RowData row) throws IOException {
-    RowData change = keptOf(row);
-    RowData last = live.value();
-    RowData newest = newest(last);
-    if (newest == null ? !hasSequence(change) : !isOrdered(change)) {
-      return;
-    }
-    boolean late = newest != null && compare(change, newest) < 0;
-    // Flink would retract the row under its old key by a late sequence value, or not at all.
-    boolean leavesRow =
-        last != null && (late || hadLateChange(last)) && movesRow(row, change, last);
-    if (leavesRow || (late && (last == null || !direct))) {
-      throw lateChange();
-    } else if (!late) {
-      live.update(change);
-    } else {
-      RowData marked = serializer.copy(last);
-      marked.setRowKind(RowKind.UPDATE_BEFORE);
-      live.update(marked);
-    }
-  }
-
-  /**
-   * The same for a delete.
-   *
-   * @param corrected whether the table gets the delete's own sequence value, or its lack of one
-   */
-  void delete(RowData row, boolean corrected) throws IOException {
-    RowData change = keptOf(row);
-    RowData last = live.value();
-    boolean afterLate = last != null && hadLateChange(last);
-    int order = !hasSequence(change) ? 0 : last == null ? 1 : compare(change, last);
-    if (!(corrected && direct) && (order < 0 || afterLate)) {
-      throw lateChange();
-    } else if (order < 0) {
-      // The table skips it, but Flink has forgotten the key.
-      add(row);
-      return;
-    }
-    live.clear();
-    // The table remembers only the sequence value that it gets, and only under its own key.
-    boolean tableRemembers = direct && kept.length == sequenceWidth && (corrected || order == 0);
-    RowData newest = order > 0 ? change : last;
-    if (newest != null && !tableRemembers) {
-      RowData earlier = deleted.value();
-      deleted.update(earlier != null && compare(earlier, newest) > 0 ? earlier : newest);
-    }
   }
 
   private RowData keptOf(RowData row) {
@@ -228,13 +247,6 @@ public final class InputOrder implements Serializable {
 
   private static boolean hadLateChange(RowData last) {
     return last.getRowKind() == RowKind.UPDATE_BEFORE;
-  }
-
-  /** A null in a delete is only a value that it lacks. */
-  private boolean movesRow(RowData row, RowData change, RowData last) {
-    return IntStream.range(sequenceWidth, kept.length)
-        .filter(i -> RowDataUtil.isAccumulateMsg(row) || !change.isNullAt(i))
-        .anyMatch(i -> !Objects.deepEquals(valueOf(change, i), valueOf(last, i)));
   }
 
   private @Nullable Object valueOf(RowData change, int column) {

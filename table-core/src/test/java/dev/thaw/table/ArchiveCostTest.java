@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -69,10 +70,15 @@ class ArchiveCostTest {
     SinkJob job = new SinkJob(handle.metadata().uuid(), History.MAIN, Map.of(), 0);
     AutoCompactor compactor =
         new AutoCompactor(handle, job, 0, 1, Workspace.standard(), done -> {});
+    Set<Path> compacted = new HashSet<>();
     for (int i = 0; i < CHECKPOINTS; i++) {
       clock.advance(Duration.ofSeconds(1));
       Warehouse.insert(table, random.ints(changes, 0, KEYS).mapToObj(order).toList());
+      Set<Path> before = Set.copyOf(Warehouse.files(folder));
       compactor.poll();
+      Warehouse.files(folder).stream()
+          .filter(file -> !before.contains(file))
+          .forEach(compacted::add);
     }
     Instant middle = clock.instant().minusSeconds(CHECKPOINTS / 2);
     List<Row> rows = table.newScan(table.snapshotAsOf(middle).id()).rows().toList();
@@ -84,9 +90,11 @@ class ArchiveCostTest {
 
     gone.keySet().removeIf(file -> Files.exists(file) || file.toString().endsWith(".json"));
     Map<Path, Long> packs = sizes(Path.of(table.location(), "_history"));
+    long byCompaction = compacted.stream().mapToLong(file -> gone.getOrDefault(file, 0L)).sum();
     System.out.printf(
-        "%,d changes in %d partitions: %,d files of %,d kB became packs of %,d kB%n",
-        changes, partitions, gone.size(), kilobytes(gone), kilobytes(packs));
+        "%,d changes in %d partitions: %,d files of %,d kB, of which compaction wrote %,d kB,"
+            + " became packs of %,d kB%n",
+        changes, partitions, gone.size(), kilobytes(gone), byCompaction / 1000, kilobytes(packs));
     // The other is for the minute of the first load.
     assertThat(packs).hasSize(2);
     assertThat(kilobytes(packs)).isLessThan(kilobytes(gone));

@@ -1,5 +1,7 @@
 package dev.thaw.internal.operation.cleanup;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.base.path.FileNames;
@@ -85,7 +87,11 @@ public record SinkOrphans(TableHandle table, String dataFolder, String run, Stri
     return orphans;
   }
 
-  /** Deletes what {@link #find} returned, except what the table needs under another name. */
+  /**
+   * Deletes what {@link #find} returned, except what the table needs under another name, and the
+   * files of an earlier job that may still be running. That job can go on committing under another
+   * name of the table, or under a new identity if it has restarted before its first checkpoint.
+   */
   public int remove(List<String> orphans) {
     if (orphans.isEmpty()) {
       return 0;
@@ -95,12 +101,18 @@ public record SinkOrphans(TableHandle table, String dataFolder, String run, Stri
       return 0;
     }
     FileIdentities identities = new FileIdentities();
-    Set<String> ofAliases =
-        ReferencedFiles.identitiesOf(
-            new Aliases(table).of(version, Set.of()), table.storage(), identities);
+    List<MetadataStore.Version> aliases = new Aliases(table).of(version, Set.of());
+    Set<String> ofAliases = ReferencedFiles.identitiesOf(aliases, table.storage(), identities);
+    String ownJob = SinkTag.ofRun(run).job();
+    String earlierJob = SinkTag.ofRun(earlierRun).job();
+    boolean earlierJobMayRun =
+        !aliases.isEmpty()
+            || SinkTag.recordedIn(version.metadata()).stream()
+                .anyMatch(tag -> tag.job().equals(earlierJob));
     int removed = 0;
     for (String file : orphans) {
-      if (!ofAliases.contains(identities.of(file))) {
+      boolean isOwn = requireNonNull(SinkTag.ofFile(file)).job().equals(ownJob);
+      if ((isOwn || !earlierJobMayRun) && !ofAliases.contains(identities.of(file))) {
         UnusedFiles.deleteOrFail(table.storage(), file);
         removed++;
       }

@@ -3,6 +3,8 @@ package dev.thaw.internal.operation.cleanup;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thaw.catalog.Catalog;
+import dev.thaw.catalog.TableName;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.data.spill.Workspace;
@@ -27,9 +29,11 @@ import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.files.WrittenFiles;
 import dev.thaw.internal.write.flush.ChangeWriter;
 import dev.thaw.internal.write.flush.CommitContext;
+import dev.thaw.io.Storage;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
+import dev.thaw.testing.Edits;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.TestClock;
 import dev.thaw.testing.Warehouse;
@@ -153,6 +157,58 @@ class SinkOrphansTest {
     next.orphans().remove(found);
 
     assertThat(Judge.rows(table)).containsExactly(row(1));
+  }
+
+  @Test
+  void keepsTheFilesOfTheEarlierJobIfItGoesOnUnderAnotherNameOfTheTable() {
+    Run original = new Run("job-", 1, fresh);
+    commit(original.flush(1), false);
+    SinkState savepoint = original.state;
+    TableHandle first = handle;
+    Catalog other =
+        Catalog.open(
+            Map.of(
+                "catalog-type",
+                "jdbc",
+                "uri",
+                "jdbc:sqlite:" + folder.resolve("other.db"),
+                "warehouse",
+                folder.resolve("other").toString()),
+            Storage.local());
+    other.createDatabase("db", Map.of());
+    TableName name = TableName.parse("db.t");
+    handle = TableAccess.handle(other.registerTable(name, Edits.metadataFile(table).toString()));
+    Flush ofCrashedRun = new Run("restored-", 1, savepoint).flush(2);
+    Run restored = new Run("restored-", 2, savepoint);
+    commit(restored.flush(2), false);
+    Flush pending = original.flush(2);
+
+    restored.orphans().remove(restored.orphans().find(restored.writers()));
+
+    assertThat(locations(ofCrashedRun)).noneMatch(SinkOrphansTest::exists);
+    assertThat(locations(pending)).allMatch(SinkOrphansTest::exists);
+    handle = first;
+    commit(pending, false);
+    assertThat(Judge.rows(table)).containsExactlyInAnyOrder(row(1), row(2));
+  }
+
+  @Test
+  void keepsTheFilesOfTheEarlierJobIfItHasStartedOverWithoutState() {
+    Run original = new Run("job-", 1, fresh);
+    Flush inSavepoint = original.flush(1);
+    Run restored = new Run("restored-", 1, original.state);
+    commit(inSavepoint, true);
+    commit(restored.flush(2), false);
+    Run startedOver =
+        new Run("job-", 2, SinkState.fresh("new", fresh.tableUuid(), History.MAIN, 0));
+    commit(startedOver.flush(1), false);
+    Flush pending = startedOver.flush(3);
+
+    restored.orphans().remove(restored.orphans().find(restored.writers()));
+
+    assertThat(locations(pending)).allMatch(SinkOrphansTest::exists);
+    commit(pending, false);
+    assertThat(Judge.rows(table)).containsExactlyInAnyOrder(row(1), row(2), row(3));
   }
 
   @Test

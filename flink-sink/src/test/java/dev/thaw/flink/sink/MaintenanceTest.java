@@ -26,6 +26,7 @@ import dev.thaw.testing.Replay;
 import dev.thaw.testing.WatchedStorage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,7 @@ import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
@@ -111,6 +113,22 @@ class MaintenanceTest {
     Jobs.stop(job, tables.state());
     Await.until(job, "its threads have ended", () -> storage.hanging.get().get() == 0);
     assertThat(table.snapshots()).hasSize(6);
+    assertThat(Replay.counts(Judge.rows(table))).isEqualTo(orders.rows());
+  }
+
+  @Test
+  void aStreamThatEndsWithNothingLeftToCommitGetsTheTimeOfOneThatEndsWithACommit() {
+    Obstacle storage = new Obstacle();
+    storage.state.get().set(Mode.HANGS);
+    JobClient job = start(storage, Jobs.withManualCheckpoints(tables.state()));
+    commit(job, 4);
+    Await.until(job, "compaction hangs", () -> storage.hanging.get().get() == 2);
+    storage.state.get().set(Mode.STALLS_ONCE);
+
+    feed.end();
+    Await.success(job);
+
+    assertThat(files(table, EQUALITY_DELETES)).isEmpty();
     assertThat(Replay.counts(Judge.rows(table))).isEqualTo(orders.rows());
   }
 
@@ -246,7 +264,9 @@ class MaintenanceTest {
   private enum Mode {
     WORKS,
     FAILS,
-    HANGS
+    HANGS,
+    /** For longer than a stopped job waits. */
+    STALLS_ONCE
   }
 
   /** Gets in the way of reading data files, which only compaction does in a sink. */
@@ -259,7 +279,11 @@ class MaintenanceTest {
     @Override
     public InputFile open(String location) {
       Mode mode = location.contains("/data/") ? state.get().get() : Mode.WORKS;
-      if (mode == Mode.HANGS) {
+      if (mode == Mode.STALLS_ONCE) {
+        LockSupport.parkNanos(Duration.ofMillis(3500).toNanos());
+        state.get().set(Mode.WORKS);
+        return super.open(location);
+      } else if (mode == Mode.HANGS) {
         hanging.get().incrementAndGet();
         try {
           new CountDownLatch(1).await();

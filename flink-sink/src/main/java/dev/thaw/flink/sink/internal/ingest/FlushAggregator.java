@@ -174,10 +174,11 @@ final class FlushAggregator extends AbstractStreamOperator<CommittableMessage<Li
               setup.destination().wapId(),
               WrittenFiles.join(parts.getValue())));
     }
-    if (!flushes.isEmpty()) {
-      if (sweep != null) {
-        sweep.flushed(checkpointId);
-      }
+    if (!flushes.isEmpty() && sweep != null) {
+      sweep.flushed(checkpointId);
+    }
+    // An empty list tells the committer that the input ended after its last commit.
+    if (!flushes.isEmpty() || (inputEnded && state.flushes() > 0)) {
       output.collect(new StreamRecord<>(new CommittableSummary<>(0, 1, checkpointId, 1, 0)));
       output.collect(new StreamRecord<>(new CommittableWithLineage<>(flushes, checkpointId, 0)));
     }

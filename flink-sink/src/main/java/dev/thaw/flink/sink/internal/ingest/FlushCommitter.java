@@ -40,6 +40,7 @@ final class FlushCommitter implements Committer<List<Flush>> {
   private final SinkSetup setup;
   private final Supplier<Table> loader;
   private final JobID job;
+  private final String runPrefix;
   private final long restoredCheckpointId;
   private final boolean followsFailure;
   private final @Nullable CommitMetrics metrics;
@@ -54,6 +55,7 @@ final class FlushCommitter implements Committer<List<Flush>> {
   FlushCommitter(SinkSetup setup, String runPrefix, CommitterInitContext context) {
     this.setup = setup;
     this.loader = setup.loaderOf(context);
+    this.runPrefix = runPrefix;
     this.workspace =
         WorkspaceOptions.workspace(
             setup.options(), context.getTaskInfo().getNumberOfParallelSubtasks());
@@ -84,9 +86,12 @@ final class FlushCommitter implements Committer<List<Flush>> {
 
   @Override
   public void commit(Collection<CommitRequest<List<Flush>>> requests) {
-    requests.stream()
-        .flatMap(request -> request.getCommittable().stream())
-        .forEachOrdered(flush -> FatalFailures.guard(() -> commit(flush)));
+    for (CommitRequest<List<Flush>> request : requests) {
+      if (request.getCommittable().isEmpty()) {
+        maintenance.committed(true);
+      }
+      request.getCommittable().forEach(flush -> FatalFailures.guard(() -> commit(flush)));
+    }
   }
 
   private void commit(Flush flush) {
@@ -102,7 +107,10 @@ final class FlushCommitter implements Committer<List<Flush>> {
     StoredSnapshot snapshot =
         SinkCommit.commit(commits, flush, flush.checkpointId() <= restoredCheckpointId);
     maintenance.committed(flush.last());
-    if (flush.last() && (followsFailure || SinkTag.showsRetry(flush.files()))) {
+    // A restored flush may be of another job, which may still be running.
+    if (flush.last()
+        && run.startsWith(runPrefix)
+        && (followsFailure || SinkTag.showsRetry(flush.files()))) {
       maintenance.removeOrphansAtClose(setup.orphansOf(table, run, earlierRun));
     }
     if (snapshot == null) {

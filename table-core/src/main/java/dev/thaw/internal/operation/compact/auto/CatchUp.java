@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -46,7 +47,7 @@ final class CatchUp {
 
   /**
    * Whether it is the turn of a job that began after {@code startSequence}: it has taken the count
-   * of writes since the last compaction to a multiple of {@code filesPerTier}. No manifest is read.
+   * of writes since the last compaction to one that {@link #isTurn}. No manifest is read.
    */
   static boolean isDue(History history, String branch, long startSequence, int filesPerTier) {
     List<StoredSnapshot> sinceStart = new ArrayList<>();
@@ -65,8 +66,19 @@ final class CatchUp {
       }
     }
     sinceStart.removeIf(Differ::keepsRows);
-    return before % filesPerTier + sinceStart.size() >= filesPerTier
+    return LongStream.rangeClosed(before + 1, before + sinceStart.size())
+            .anyMatch(writes -> isTurn(writes, filesPerTier))
         && !isBesideLongJob(sinceStart, filesPerTier);
+  }
+
+  /**
+   * Each multiple of {@code filesPerTier} is a turn. Those may all fall to a writer that does no
+   * maintenance, such as a DELETE after each INSERT. So from the second on, each is followed by
+   * another turn at a shifting distance.
+   */
+  private static boolean isTurn(long writes, int filesPerTier) {
+    long offset = writes % filesPerTier;
+    return offset == 0 || offset == (writes / filesPerTier - 1) % filesPerTier;
   }
 
   /** Such a job has rounds of its own, and two compactions would only conflict. */

@@ -233,6 +233,23 @@ class AutoCompactorTest {
     assertThat(files(table, DATA)).hasSize(1);
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {2, 4})
+  void aShortJobGetsATurnAmongWritersThatDoNoMaintenance(int commitsPerCycle) {
+    Table table =
+        Warehouse.newTable(folder, Warehouse.KEYLESS, "", TableProperty.FILES_PER_TIER.key(), "4");
+
+    for (int commit = 0; commit < 12; commit++) {
+      if (commit % commitsPerCycle == 0) {
+        shortJob(table, rows(commit, 1, "v"));
+      } else {
+        Warehouse.insert(table, rows(commit, 1, "v"));
+      }
+    }
+
+    assertThat(done.removedDataFiles()).isPositive();
+  }
+
   private void shortJob(Table table, List<Row> rows) {
     AutoCompactor compactor = subtasks(table, 1).get(0);
     Warehouse.insert(table, rows);

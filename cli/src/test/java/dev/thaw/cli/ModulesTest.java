@@ -69,7 +69,7 @@ class ModulesTest {
       A table: TableAccess TableHandle; TableMetadata TableProperties History StoredSnapshot Recall
       Options: Option OptionReader; TableProperty CatalogOptions S3Option Secrets ParsedTime
       Catalogs: CatalogType
-      Storage: RemoteFile Request; Locations Retries
+      Storage: RemoteFile StorageThreads; Locations Retries
       Rows: Batch; Vector IntVector LongVector BytesVector ListVector StructVector Cursor Workspace
       Values: JavaValues JavaScalars; Bytes Decimals TimeUnits
       Scans: Query Differ; Condition ChangeBatch MetadataColumns

@@ -6,6 +6,7 @@ import dev.thaw.error.StorageException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.base.retry.StorageCalls;
+import dev.thaw.internal.base.task.StorageThreads;
 import java.io.EOFException;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,12 @@ final class LocalStorage implements Storage {
   @Override
   public InputFile open(String location) {
     return LocalInputFile.open(location, Locations.toPath(location));
+  }
+
+  /** A file system makes the files that are synced at the same time durable with one write. */
+  @Override
+  public ExecutorService writeExecutorFor(String location) {
+    return StorageThreads.SHARED;
   }
 
   @Override

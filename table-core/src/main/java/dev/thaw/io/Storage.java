@@ -34,6 +34,11 @@ public interface Storage extends Serializable {
     return null;
   }
 
+  /** As {@link #executorFor}, for writing small files, which may be slow where reading is not. */
+  default @Nullable ExecutorService writeExecutorFor(String location) {
+    return executorFor(location);
+  }
+
   /** Creates a new file and its parent folders. The file is durable once the stream is closed. */
   OutputStream create(String location);
 

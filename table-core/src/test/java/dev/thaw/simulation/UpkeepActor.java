@@ -81,7 +81,7 @@ final class UpkeepActor {
   private void anyChore() {
     switch (world.random().nextInt(world.scenario().keyed() ? 16 : 14)) {
       case 0, 1 -> compactor.poll();
-      case 2 -> compactor.finish();
+      case 2 -> compactor.finish(world.random().nextBoolean());
       case 3, 4 ->
           note(
               Event.COMPACTION,

@@ -9,6 +9,7 @@ import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.StorageException;
 import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.task.StorageThreads;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
 import dev.thaw.internal.operation.stream.ChangeFollower;
@@ -114,7 +115,7 @@ class RoundTripsTest {
     Cost cost = store.costOf(() -> result.addAll(read.get()));
     assertThat(result).hasSize(size);
     var counting = store.executorFor("");
-    Stream.of(null, SameThread.LATE, Request.sharedThreads())
+    Stream.of(null, SameThread.LATE, StorageThreads.SHARED)
         .forEach(
             executor -> {
               store.runOn(executor);
@@ -374,7 +375,7 @@ class RoundTripsTest {
     Set<String> before = store.locations();
     store.fail(request -> request.startsWith("PUT") && request.contains(name));
 
-    for (var executor : List.of(SameThread.LATE, Request.sharedThreads())) {
+    for (var executor : List.of(SameThread.LATE, StorageThreads.SHARED)) {
       store.runOn(executor);
       assertThatThrownBy(() -> Warehouse.insert(table, orders(8, 1, 1)))
           .isInstanceOf(StorageException.class)

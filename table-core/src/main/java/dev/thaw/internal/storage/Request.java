@@ -1,6 +1,7 @@
 package dev.thaw.internal.storage;
 
 import dev.thaw.error.StorageException;
+import dev.thaw.internal.base.task.StorageThreads;
 import dev.thaw.io.Storage;
 import java.io.InterruptedIOException;
 import java.util.ArrayDeque;
@@ -12,10 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RunnableFuture;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  * and a busy executor makes no caller slower than it would be alone.
  */
 public final class Request<T> {
-  /** The most requests that one caller has under way, and the threads that all callers share. */
-  public static final int AT_ONCE = 64;
+  /** The most requests that one caller has under way. */
+  public static final int AT_ONCE = StorageThreads.COUNT;
 
   private final String location;
   private final Future<T> result;
@@ -37,14 +35,13 @@ public final class Request<T> {
     this.result = result;
   }
 
-  /** The executor of Thaw's own storages. Its threads end when they are idle. */
-  public static ExecutorService sharedThreads() {
-    return Threads.SHARED;
-  }
-
   /** Without an executor for the location, the call is made at once, and its failure thrown. */
   public static <T> Request<T> start(Storage storage, String location, Supplier<T> call) {
-    ExecutorService executor = storage.executorFor(location);
+    return start(storage.executorFor(location), location, call);
+  }
+
+  static <T> Request<T> start(
+      @Nullable ExecutorService executor, String location, Supplier<T> call) {
     if (executor == null) {
       return done(location, call.get());
     }
@@ -114,24 +111,5 @@ public final class Request<T> {
   /** Keeps the call from beginning. One that has begun runs to its end. */
   public void cancel() {
     result.cancel(false);
-  }
-
-  private static final class Threads {
-    static final ExecutorService SHARED = create();
-
-    private static ExecutorService create() {
-      ThreadPoolExecutor pool =
-          new ThreadPoolExecutor(
-              AT_ONCE, AT_ONCE, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Threads::thread);
-      pool.allowCoreThreadTimeOut(true);
-      return pool;
-    }
-
-    private static Thread thread(Runnable work) {
-      Thread thread = new Thread(null, work, "Thaw storage request", 0, false);
-      thread.setContextClassLoader(Request.class.getClassLoader());
-      thread.setDaemon(true);
-      return thread;
-    }
   }
 }

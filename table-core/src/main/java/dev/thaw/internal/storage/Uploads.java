@@ -9,6 +9,7 @@ import java.io.OutputStream;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.ExecutorService;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -86,14 +87,13 @@ public final class Uploads implements Storage {
 
   @Override
   public void write(String location, byte[] content) {
-    if (storage.executorFor(location) == null) {
-      storage.write(location, content);
-    } else if (sideBySide) {
+    ExecutorService executor = storage.writeExecutorFor(location);
+    if (sideBySide && executor != null) {
       while (running.size() == Request.AT_ONCE
           || (!running.isEmpty() && runningBytes + content.length > MAX_RUNNING_BYTES)) {
         awaitOldest();
       }
-      Request<?> upload = Request.start(storage, location, () -> upload(location, content));
+      Request<?> upload = Request.start(executor, location, () -> upload(location, content));
       running.add(new Running(upload, content.length));
       runningBytes += content.length;
     } else {
@@ -103,13 +103,21 @@ public final class Uploads implements Storage {
 
   private String upload(String location, byte[] content) {
     storage.write(location, content);
-    onWritten.accept(location, content);
+    if (isRemote(location)) {
+      onWritten.accept(location, content);
+    }
     return location;
   }
 
   @Override
   public OutputStream create(String location) {
-    return storage.executorFor(location) == null ? storage.create(location) : new NewFile(location);
+    return isRemote(location) || (sideBySide && storage.writeExecutorFor(location) != null)
+        ? new NewFile(location)
+        : storage.create(location);
+  }
+
+  private boolean isRemote(String location) {
+    return storage.executorFor(location) != null;
   }
 
   /** Holds a small file until it is closed, and streams a larger one. */

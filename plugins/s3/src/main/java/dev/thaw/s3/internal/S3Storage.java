@@ -3,7 +3,7 @@ package dev.thaw.s3.internal;
 import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.base.option.S3Option;
 import dev.thaw.internal.base.path.Locations;
-import dev.thaw.internal.storage.Request;
+import dev.thaw.internal.base.task.StorageThreads;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
@@ -41,7 +41,12 @@ record S3Storage(CatalogOptions options, Storage rest) implements Storage {
 
   @Override
   public @Nullable ExecutorService executorFor(String location) {
-    return isS3(location) ? Request.sharedThreads() : rest.executorFor(location);
+    return isS3(location) ? StorageThreads.SHARED : rest.executorFor(location);
+  }
+
+  @Override
+  public @Nullable ExecutorService writeExecutorFor(String location) {
+    return isS3(location) ? StorageThreads.SHARED : rest.writeExecutorFor(location);
   }
 
   @Override

@@ -12,6 +12,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs each step in a JVM of its own, which has only its engine's jars beside this one's. */
 final class Forks {
   private static final ObjectMapper JSON = new ObjectMapper();
+  private static final int STEP_MINUTES = Integer.getInteger("thaw.step-minutes", 60);
 
   private final Path peers;
   private final Path folder;
@@ -70,15 +72,19 @@ final class Forks {
     ProcessBuilder builder =
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
     if (store != null) {
+      // A step that failed has left its counts.
+      store.takeFigures();
       builder.environment().putAll(store.environment(peers.resolve("plugins")));
     }
     Process process = builder.start();
     try {
-      if (process.waitFor() != 0) {
+      if (!process.waitFor(STEP_MINUTES, TimeUnit.MINUTES)) {
+        throw new IllegalStateException(step + " did not end in " + STEP_MINUTES + " minutes");
+      } else if (process.exitValue() != 0) {
         throw new IllegalStateException(step + " failed:\n" + Files.readString(log));
       }
     } finally {
-      process.destroyForcibly();
+      process.destroyForcibly().waitFor();
       Storage.local().deleteFolder(scratch.toString());
     }
     Map<Figure, Double> measured =

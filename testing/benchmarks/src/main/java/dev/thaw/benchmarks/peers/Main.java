@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -28,12 +29,8 @@ public final class Main {
     for (int round = 1; round <= rounds; round++) {
       System.out.println("Round " + round + " of " + rounds);
       for (Suite suite : suites) {
-        try {
-          run(suite, target.resolve("peers"), report);
-        } catch (IllegalStateException e) {
-          // Go on, so that one failure does not waste the hours that the other parts take.
-          failures.add("Round " + round + ": " + e.getMessage());
-          System.out.println(e.getMessage());
+        for (String failure : run(suite, target.resolve("peers"), report)) {
+          failures.add("Round " + round + ": " + failure);
         }
         Files.writeString(target.resolve("peers.md"), report.markdown() + leftOut(failures));
         Files.writeString(target.resolve("peers.svg"), Chart.svg(report));
@@ -50,21 +47,38 @@ public final class Main {
   private static String leftOut(List<String> failures) {
     return failures.isEmpty()
         ? ""
-        : "\nSome parts failed, and their round is left out of the medians.\n"
-            + String.join("\n", failures);
+        : "\nSome steps failed, and are left out of the medians.\n" + String.join("\n", failures);
   }
 
-  static void run(Suite suite, Path peers, Report report) throws IOException, InterruptedException {
+  /**
+   * Returns the failures. It goes on after one, so as not to waste the hours that the rest take.
+   */
+  static List<String> run(Suite suite, Path peers, Report report)
+      throws IOException, InterruptedException {
     Path folder = Files.createTempDirectory("thaw-peers");
     try (ObjectStore store = suite.usesObjectStore() ? new ObjectStore() : null) {
       Forks forks = new Forks(peers, folder, store);
       Map<Step, Map<Figure, Double>> figures = new HashMap<>();
+      Map<String, String> failures = new LinkedHashMap<>();
       for (Step step : suite.steps()) {
-        figures.put(step, forks.run(step));
-        System.out.printf(
-            "  %s %s %s: %s%n", step.engine(), step.task(), step.warehouse(), figures.get(step));
+        if (failures.containsKey(step.warehouse())) {
+          continue;
+        }
+        try {
+          figures.put(step, forks.run(step));
+          System.out.printf(
+              "  %s %s %s: %s%n", step.engine(), step.task(), step.warehouse(), figures.get(step));
+        } catch (IllegalStateException e) {
+          failures.put(step.warehouse(), String.valueOf(e.getMessage()));
+          System.out.println(e.getMessage());
+          // A table that reads wrongly gives no figure for its write either.
+          figures.keySet().removeIf(done -> done.warehouse().equals(step.warehouse()));
+        }
       }
-      suite.entries().forEach(entry -> report.add(entry, figures));
+      suite.entries().stream()
+          .filter(entry -> figures.keySet().containsAll(entry.steps()))
+          .forEach(entry -> report.add(entry, figures));
+      return List.copyOf(failures.values());
     } finally {
       Storage.local().deleteFolder(folder.toString());
     }

@@ -60,6 +60,10 @@ final class Session {
           "execution.checkpointing.dir",
           Path.of(System.getProperty("java.io.tmpdir"), "checkpoints").toUri().toString());
     }
+    if (step.orders().spansYear()) {
+      // Otherwise an engine whose checkpoint takes over a second would do nothing but checkpoints.
+      settings.put("execution.checkpointing.min-pause", "1 s");
+    }
     if (step.task() == Step.Task.COMMIT) {
       settings.put("metrics.reporter.commits.factory.class", CommitTimes.class.getName());
       settings.put("metrics.reporter.commits.interval", "5 ms");

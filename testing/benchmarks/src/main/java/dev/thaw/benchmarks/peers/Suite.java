@@ -185,6 +185,13 @@ final class Suite {
               engine, recent(2), engine.label(), engine == Engine.PAIMON ? "'bucket'='1'" : "");
       add("Upsert" + where, engine.label(), upsert);
       add("Scan of the upserts" + where, engine.label(), upsert.then(Task.SCAN, ""));
+      if (engine != Engine.ICEBERG && !usesObjectStore) {
+        String mode = engine == Engine.THAW ? "'changelog-mode'='upsert'" : "";
+        add(
+            "Changelog in upsert mode" + where,
+            engine.label(),
+            upsert.then(Task.READ_UPSERTS, mode));
+      }
     }
   }
 

@@ -3,6 +3,7 @@ package dev.thaw.benchmarks.remote;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.base.task.StorageThreads;
 import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
@@ -21,7 +22,6 @@ import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
-import dev.thaw.internal.storage.Request;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.flush.ChangeWriter;
 import dev.thaw.internal.write.flush.CommitContext;
@@ -60,7 +60,7 @@ public final class Main {
   private long keysWritten;
 
   private Main(boolean sideBySide, String partitioning, String deletes) {
-    store.runOn(sideBySide ? Request.sharedThreads() : null);
+    store.runOn(sideBySide ? StorageThreads.SHARED : null);
     catalog =
         new SlowCatalog(
             store,

@@ -8,7 +8,7 @@ import dev.thaw.error.ThawException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.base.retry.Retries;
-import dev.thaw.internal.storage.Request;
+import dev.thaw.internal.base.task.StorageThreads;
 import dev.thaw.io.FileStatus;
 import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
@@ -70,7 +70,12 @@ public final class FlinkStorage implements Storage {
 
   @Override
   public @Nullable ExecutorService executorFor(String location) {
-    return Locations.isLocal(location) ? null : Request.sharedThreads();
+    return Locations.isLocal(location) ? null : StorageThreads.SHARED;
+  }
+
+  @Override
+  public ExecutorService writeExecutorFor(String location) {
+    return StorageThreads.SHARED;
   }
 
   @Override

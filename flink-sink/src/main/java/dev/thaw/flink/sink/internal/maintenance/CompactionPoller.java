@@ -54,8 +54,8 @@ final class CompactionPoller implements Supplier<Duration> {
   }
 
   /** See {@link AutoCompactor#finish}. */
-  synchronized void finish() {
-    compactor().finish();
+  synchronized void finish(boolean inputEnded) {
+    compactor().finish(inputEnded);
   }
 
   private AutoCompactor compactor() {

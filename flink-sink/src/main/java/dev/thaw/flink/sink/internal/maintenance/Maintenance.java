@@ -46,7 +46,8 @@ public final class Maintenance implements AutoCloseable {
       Runnable failed = metrics.counter("compactionFailuresCount")::inc;
       CompactionPoller poller = new CompactionPoller(target, task, metrics);
       tasks.add(new BackgroundTask(name, failed, CompactionPoller.SHORTEST_WAIT, poller));
-      lastWork.add(new LastWork(name, failed, poller::finish));
+      lastWork.add(
+          new LastWork(name, failed, () -> poller.finish(AFTER_END_OF_INPUT.equals(grace))));
     }
     if (subtask == 0) {
       String name = "Expiry of table " + table;

@@ -51,6 +51,14 @@ public final class AutoCompactor {
     A_PART
   }
 
+  private enum Round {
+    REGULAR,
+    /** See {@link CatchUp}. */
+    CATCH_UP,
+    /** It catches up too. The input has ended, so nothing waits for more files. */
+    LAST
+  }
+
   private final TableHandle table;
   private final SinkJob job;
   private final int subtask;
@@ -94,18 +102,18 @@ public final class AutoCompactor {
     if (!settings.enabled() || scope.isIdle() || metadata.history().head(job.branch()) == null) {
       return false;
     }
-    boolean catchesUp = !hasCaughtUp && isTurnToCatchUp(metadata, settings);
+    boolean catchesUp = !hasCaughtUp && !hasFinishedRound && isTurnToCatchUp(metadata, settings);
     if (catchesUp) {
       // It comes first, since the job may be cancelled before a full round would end.
       hasCaughtUp = true;
-      catchUp(settings, scope);
+      table.explain(() -> round(settings, scope, Round.CATCH_UP));
     }
     // With many workers, more rounds would make more snapshots than the writer does.
     if (writesSinceLastRound(metadata) < Math.max(settings.filesPerTier(), 2 * scope.workers())
         && table.nowMillis() < nextRoundMillis) {
       return catchesUp;
     }
-    boolean finished = table.explained(() -> round(settings, scope, false));
+    boolean finished = table.explained(() -> round(settings, scope, Round.REGULAR));
     hasFinishedRound |= finished;
     lastRoundSequence = metadata.lastSequenceNumber();
     nextRoundMillis = table.nowMillis() + (finished ? settings.settleMillis() / 4 : 0);
@@ -114,25 +122,24 @@ public final class AutoCompactor {
 
   /**
    * For the subtask that has made the job's commits, once the others have stopped. If it is the
-   * turn of a job that has had no full round, it catches up for all subtasks.
+   * job's turn, it catches up for all subtasks. A job that is only stopped and has had a full round
+   * leaves that to its next run.
    */
-  public void finish() {
+  public void finish(boolean inputEnded) {
     TableMetadata metadata = table.refresh();
     table.checkSameTable(job.tableUuid(), metadata);
     Settings settings = table.explained(() -> Settings.of(metadata.properties()));
-    if (settings.enabled() && isTurnToCatchUp(metadata, settings)) {
-      catchUp(settings, SubtaskScope.of(0, parallelism, 1));
+    if (settings.enabled()
+        && (inputEnded || !hasFinishedRound)
+        && isTurnToCatchUp(metadata, settings)) {
+      SubtaskScope all = SubtaskScope.of(0, parallelism, 1);
+      table.explain(() -> round(settings, all, inputEnded ? Round.LAST : Round.CATCH_UP));
     }
   }
 
   private boolean isTurnToCatchUp(TableMetadata metadata, Settings settings) {
-    return !hasFinishedRound
-        && CatchUp.isDue(
-            metadata.history(), job.branch(), job.startSequence(), settings.filesPerTier());
-  }
-
-  private void catchUp(Settings settings, SubtaskScope scope) {
-    table.explain(() -> round(settings, scope, true));
+    return CatchUp.isDue(
+        metadata.history(), job.branch(), job.startSequence(), settings.filesPerTier());
   }
 
   private long writesSinceLastRound(TableMetadata metadata) {
@@ -148,7 +155,8 @@ public final class AutoCompactor {
   /**
    * Merges first, which leaves fewer files to apply the deletes to. Returns false if work remains.
    */
-  private boolean round(Settings settings, SubtaskScope scope, boolean catchesUp) {
+  private boolean round(Settings settings, SubtaskScope scope, Round round) {
+    boolean catchesUp = round != Round.REGULAR;
     List<RuntimeException> failures = new ArrayList<>();
     BranchFiles head = head();
     CatchUp limit =
@@ -160,7 +168,7 @@ public final class AutoCompactor {
     // A tier that a merge has filled waits for the next round, which saves a commit. A job that
     // catches up has no next round, so it goes on until nothing is left or its budget is spent.
     do {
-      merged = merge(head, settings, scope, limit, failures);
+      merged = merge(head, settings, scope, round, limit, failures);
       head = merged == Merged.NOTHING ? head : head();
     } while (failures.isEmpty()
         && (catchesUp
@@ -168,7 +176,11 @@ public final class AutoCompactor {
             : merged == Merged.A_PART && ++merges < MAX_MERGES_PER_ROUND));
     DeleteBacklog deletes = new DeleteBacklog(head, scope, settings.filesPerTier());
     ConversionPlan plan =
-        catchesUp ? deletes.ifCheap() : deletes.ifDue(settledSequence(head, settings));
+        switch (round) {
+          case REGULAR -> deletes.ifDue(settledSequence(head, settings));
+          case CATCH_UP -> deletes.ifCheap(settings.filesPerTier());
+          case LAST -> deletes.ifCheap(1);
+        };
     if (plan != null) {
       List<ConversionTask.Matches> matches =
           new LocalTaskRunner(table, workspace, head).runAll(plan.tasks());
@@ -200,12 +212,18 @@ public final class AutoCompactor {
       BranchFiles head,
       Settings settings,
       SubtaskScope scope,
+      Round round,
       @Nullable CatchUp limit,
       List<RuntimeException> failures) {
     WritePlan output = outputOf(head);
     FileSizes sizes = FileSizes.around(output.properties().get(TableProperty.TARGET_FILE_SIZE));
     List<List<ManifestEntry>> groups =
-        new SizeTiers(head, settings.filesPerTier(), sizes, settledSequence(head, settings))
+        new SizeTiers(
+                head,
+                settings.filesPerTier(),
+                sizes,
+                settledSequence(head, settings),
+                round == Round.LAST)
             .due(scope);
     RewritePlan plan =
         RewritePlan.of(

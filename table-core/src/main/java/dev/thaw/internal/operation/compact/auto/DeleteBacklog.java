@@ -26,10 +26,10 @@ record DeleteBacklog(BranchFiles head, SubtaskScope scope, int filesPerTier) {
   /** Deletes are converted at any cost once this many times files-per-tier commits have them. */
   private static final int MAX_TIERS_OF_DELETES = 16;
 
-  /** The conversion, if it is worth its cost. */
-  @Nullable ConversionPlan ifCheap() {
+  /** The conversion, if so many commits have deletes and it is worth its cost. */
+  @Nullable ConversionPlan ifCheap(int commits) {
     List<ManifestEntry> deletes = deletes();
-    if (commitsOf(deletes) < filesPerTier) {
+    if (commitsOf(deletes) < commits) {
       return null;
     }
     ConversionPlan plan = ConversionPlan.of(head, this::isOwn);
@@ -45,7 +45,7 @@ record DeleteBacklog(BranchFiles head, SubtaskScope scope, int filesPerTier) {
     boolean overdue =
         commitsOf(deletes) >= (long) MAX_TIERS_OF_DELETES * filesPerTier
             || deletes.stream().anyMatch(entry -> entry.dataSequence() <= settledSequence);
-    return overdue ? ConversionPlan.of(head, this::isOwn) : ifCheap();
+    return overdue ? ConversionPlan.of(head, this::isOwn) : ifCheap(filesPerTier);
   }
 
   private List<ManifestEntry> deletes() {

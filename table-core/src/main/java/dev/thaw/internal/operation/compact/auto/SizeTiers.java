@@ -27,16 +27,27 @@ final class SizeTiers {
   /** This many rows are cheap enough to rewrite whenever a partition has become idle. */
   private static final long ROWS_ALWAYS_MERGED = 100_000;
 
+  /** A reader pays more for opening a file with fewer rows than for its rows. */
+  private static final long ROWS_OF_TINY_FILE = 4096;
+
   private record ShardPartition(int shard, Partition partition) {}
 
   private final BranchFiles head;
   private final int filesPerTier;
   private final FileSizes sizes;
   private final long settledSequence;
+  private final boolean isLastRound;
   private final boolean keyed;
   private final Map<String, Long> liveRows = new HashMap<>();
 
-  SizeTiers(BranchFiles head, int filesPerTier, FileSizes sizes, long settledSequence) {
+  /** After the last round no tier will fill, so that round merges all tiny files. */
+  SizeTiers(
+      BranchFiles head,
+      int filesPerTier,
+      FileSizes sizes,
+      long settledSequence,
+      boolean isLastRound) {
+    this.isLastRound = isLastRound;
     this.head = head;
     this.filesPerTier = filesPerTier;
     this.sizes = sizes;
@@ -78,17 +89,18 @@ final class SizeTiers {
             ascending.stream()
                 .collect(Collectors.groupingBy(this::tierOf, TreeMap::new, Collectors.toList()))
                 .values());
-    if (!keyed && !settled) {
+    if (!keyed && !settled && !isLastRound) {
       // Different subtasks may be working on different tiers.
       return tiers.stream()
           .map(tier -> isFull(tier) ? tier : tier.stream().filter(this::isHalfDeleted).toList())
           .toList();
     }
-    int merged = 0;
+    int tiny = (int) ascending.stream().filter(data -> rowsOf(data) < ROWS_OF_TINY_FILE).count();
+    int merged = isLastRound && tiny > 1 ? tiny : 0;
     int seen = 0;
     for (List<ManifestEntry> tier : tiers) {
       seen += tier.size();
-      merged = isFull(tier) ? seen : merged;
+      merged = isFull(tier) ? Math.max(merged, seen) : merged;
     }
     long rows = 0;
     for (int i = 0; i < ascending.size(); i++) {

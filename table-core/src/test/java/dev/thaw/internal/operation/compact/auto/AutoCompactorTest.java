@@ -19,6 +19,7 @@ import dev.thaw.table.Table;
 import dev.thaw.testing.Edits;
 import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.Judge;
+import dev.thaw.testing.Replay;
 import dev.thaw.testing.TestClock;
 import dev.thaw.testing.Warehouse;
 import dev.thaw.testing.WatchedStorage;
@@ -250,10 +251,32 @@ class AutoCompactorTest {
     assertThat(done.removedDataFiles()).isPositive();
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aLongJobLeavesNoTinyFilesOrEqualityDeletesOnceItsInputHasEnded(boolean keyed) {
+    Table table = Warehouse.newTable(folder, keyed ? Warehouse.KEYED : Warehouse.KEYLESS, "v");
+    AutoCompactor compactor = subtasks(table, 1).get(0);
+    Warehouse.insert(table, rows(0, 10_000, "large"));
+    for (long commit = 0; commit < 10; commit++) {
+      Warehouse.insert(table, Row.of(commit, "a"), Row.of(100 + commit, "b"));
+      compactor.poll();
+    }
+    List<Row> before = Judge.rows(table);
+
+    compactor.finish(false);
+    assertThat(files(table, DATA)).as("after a stop").hasSizeGreaterThan(3);
+    compactor.finish(true);
+
+    assertThat(files(table, DATA)).hasSize(3);
+    assertThat(files(table, EQUALITY_DELETES)).isEmpty();
+    assertThat(done.addedRows()).as("the large file stays").isLessThan(100);
+    assertThat(Replay.counts(Judge.rows(table))).isEqualTo(Replay.counts(before));
+  }
+
   private void shortJob(Table table, List<Row> rows) {
     AutoCompactor compactor = subtasks(table, 1).get(0);
     Warehouse.insert(table, rows);
-    compactor.finish();
+    compactor.finish(true);
   }
 
   private static List<Row> rows(long from, int count, String value) {

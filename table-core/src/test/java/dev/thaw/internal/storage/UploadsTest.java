@@ -3,15 +3,21 @@ package dev.thaw.internal.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.fail;
 
 import dev.thaw.error.StorageException;
+import dev.thaw.io.Storage;
 import dev.thaw.testing.CountingStore;
 import dev.thaw.testing.SameThread;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class UploadsTest {
   private final CountingStore store = new CountingStore();
@@ -36,6 +42,23 @@ class UploadsTest {
     store.locations().forEach(store::delete);
 
     uploads.together(() -> write(10, 4 << 20) && assertWritten(6));
+  }
+
+  @Test
+  void localFilesAreAllThereAtTheEndOrTheWorkFails(@TempDir Path folder) {
+    Uploads local = new Uploads(Storage.local(), (location, content) -> fail("It is not cached"));
+    Supplier<Boolean> work =
+        () -> {
+          IntStream.range(0, 100).forEach(i -> local.write(folder + "/p/" + i, new byte[i]));
+          return true;
+        };
+
+    local.together(work);
+
+    assertThat(Storage.local().list(folder + "/p"))
+        .hasSize(100)
+        .allMatch(file -> file.name().equals(Long.toString(file.length())));
+    assertThatThrownBy(() -> local.together(work)).isInstanceOf(StorageException.class);
   }
 
   private boolean assertWritten(int files) {

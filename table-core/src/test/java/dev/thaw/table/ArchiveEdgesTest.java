@@ -1,10 +1,11 @@
 package dev.thaw.table;
 
+import dev.thaw.internal.operation.cleanup.ForcedExpiry;
+import java.util.Set;
 import static dev.thaw.testing.Warehouse.KEYLESS;
 import static dev.thaw.testing.Warehouse.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
@@ -103,6 +104,20 @@ class ArchiveEdgesTest {
     expireAt(100);
 
     assertThat(changes(70, 80)).containsExactlyInAnyOrder("+I[72, v]", "+I[75, v]");
+  }
+
+  @Test
+  void changesSinceARollbackAreRefusedIfTheStateBeforeItIsLost() {
+    long first = insertAt(1);
+    long undone = insertAt(5);
+    goTo(10);
+    table.refs().rollBackTo(first);
+    new Expirer(handle).expire(new ForcedExpiry(Set.of(undone), Set.of()), false);
+    insertAt(15);
+    expireAt(30);
+
+    assertThatThrownBy(() -> changes(10, 20)).hasMessageContaining("cannot be known");
+    assertThat(changes(11, 20)).containsExactly("+I[15, v]");
   }
 
   @ParameterizedTest

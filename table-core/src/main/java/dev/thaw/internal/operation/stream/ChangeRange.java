@@ -1,5 +1,6 @@
 package dev.thaw.internal.operation.stream;
 
+import java.util.Objects;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.snapshot.archive.Recall;
@@ -87,7 +88,10 @@ public record ChangeRange(
   }
 
   private List<Position> positions(TableMetadata metadata, StepPlanner planner, Position first) {
-    List<Position> all = withDetachedSnapshots(metadata, planner, first);
+    List<Position> all =
+        Objects.requireNonNullElseGet(
+            fromBeforeLog(metadata.history(), planner, first),
+            () -> withDetachedSnapshots(metadata, planner, first));
     if (!(end instanceof Time until)) {
       return all;
     }
@@ -114,9 +118,28 @@ public record ChangeRange(
     return due;
   }
 
-  /**
-   * Adds the {@link DetachedSnapshots} before the log or the ancestry, which a stream would skip.
-   */
+  /** Null unless the range starts before the log, and the branch has had its end since. */
+  private @Nullable List<Position> fromBeforeLog(History history, StepPlanner planner, Position first) {
+    List<History.LogEntry> log = planner.log(history);
+    StoredSnapshot from = StepPlanner.snapshotAt(history, first);
+    DetachedSnapshots detached = new DetachedSnapshots(history, planner);
+    long since =
+        start instanceof Time at
+            ? at.time().toInstant().toEpochMilli()
+            : from == null ? Long.MIN_VALUE : detached.lastTimeOf(from) + 1;
+    Long endId = planner.endSnapshotId();
+    if (log.isEmpty()
+        || first.logMillis() >= 0
+        || since > log.get(0).timestampMillis()
+        || first.isAt(endId)) {
+      return null;
+    }
+    List<Position> states = detached.statesSince(since);
+    int count = endId == null ? states.size() : states.stream().map(Position::snapshotId).toList().indexOf(endId) + 1;
+    return count == 0 ? null : states.subList(0, count);
+  }
+
+  /** Adds the {@link DetachedSnapshots} before the ancestry, which a stream would skip. */
   private List<Position> withDetachedSnapshots(
       TableMetadata metadata, StepPlanner planner, Position first) {
     History history = metadata.history();

@@ -1,5 +1,6 @@
 package dev.thaw.internal.operation.stream;
 
+import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.snapshot.consumer.Lane;
@@ -135,7 +136,14 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
           "The changes since that time cannot be known, since a part of history has expired. "
               + e.getMessage());
     }
+    // The archive has that time but not the one before, so a rollback may have begun it.
+    boolean followsGap =
+        before == null
+            && planner.branch().equals(History.MAIN)
+            && history.recalled().containsKey(millis)
+            && !HourlyTags.in(history.refs()).containsKey(millis);
     boolean changesThen =
+        followsGap ||
         then.timestampMillis() == millis
             || log.stream().anyMatch(entry -> entry.timestampMillis() == millis);
     if (before != null && (changesThen || before.snapshotId() == then.id())) {

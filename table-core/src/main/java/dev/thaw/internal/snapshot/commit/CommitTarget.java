@@ -35,6 +35,9 @@ public record CommitTarget(String branch, @Nullable String wapId) implements Ser
   /** In a staged snapshot's summary, if its parent was staged under the same id. */
   public static final String WAP_CONTINUED = "thaw.wap-continued";
 
+  /** In the summary of a snapshot that was committed to another branch than main: its name. */
+  public static final String BRANCH = "thaw.branch";
+
   public static final CommitTarget MAIN = branch(History.MAIN);
 
   public static CommitTarget branch(String name) {
@@ -85,7 +88,7 @@ public record CommitTarget(String branch, @Nullable String wapId) implements Ser
                     || wapId.equals(snapshot.summary(PUBLISHED_WAP_ID)));
   }
 
-  /** The summary entries that mark a new snapshot with this parent as staged. */
+  /** The summary entries that say where a new snapshot with this parent has gone. */
   public Map<String, String> summaryAfter(@Nullable StoredSnapshot parent) {
     Map<String, String> summary = new LinkedHashMap<>();
     if (wapId != null) {
@@ -96,6 +99,8 @@ public record CommitTarget(String branch, @Nullable String wapId) implements Ser
       if (parent != null && wapId.equals(parent.summary(WAP_ID))) {
         summary.put(WAP_CONTINUED, "true");
       }
+    } else if (!branch.equals(History.MAIN)) {
+      summary.put(BRANCH, branch);
     }
     return summary;
   }

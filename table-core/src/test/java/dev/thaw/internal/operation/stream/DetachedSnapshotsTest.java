@@ -79,6 +79,19 @@ class DetachedSnapshotsTest {
     assertThat(earliest()).isEqualTo(current);
   }
 
+  @Test
+  void aTagOnADroppedBranchIsNoStateOfMain() {
+    tag("first", insert(table, Row.of(1L, "a")));
+    tag("tried", commit(table.newWriter("trial"), Row.of(8L, "trial")));
+    table.refs().dropBranch("trial");
+    insert(table, Row.of(1L, "expired"));
+    insert(table, Row.of(1L, "c"));
+    expire();
+
+    assertThat(texts(table.inspect().changes().after("first")))
+        .containsExactly("-U[1, a]", "+U[1, c]");
+  }
+
   private long tag(String name, long snapshotId) {
     Judge.load(table).manageSnapshots().createTag(name, snapshotId).commit();
     return snapshotId;

@@ -1,11 +1,10 @@
 package dev.thaw.table;
 
-import dev.thaw.internal.operation.cleanup.ForcedExpiry;
-import java.util.Set;
 import static dev.thaw.testing.Warehouse.KEYLESS;
 import static dev.thaw.testing.Warehouse.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
@@ -13,6 +12,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.StorageException;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.cleanup.Expirer;
+import dev.thaw.internal.operation.cleanup.ForcedExpiry;
 import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.metadata.History;
@@ -32,6 +32,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

@@ -1,39 +1,39 @@
 package dev.thaw.table;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thaw.error.NotFoundException;
+import dev.thaw.filter.Filter;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.operation.cleanup.Expirer;
+import dev.thaw.internal.operation.cleanup.ForcedExpiry;
+import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.StoredRef;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.row.CommittedChange;
+import dev.thaw.row.Row;
+import dev.thaw.testing.TestClock;
+import dev.thaw.testing.Warehouse;
+import java.nio.file.Path;
 import java.time.Duration;
-import dev.thaw.internal.operation.cleanup.Expirer;
-import dev.thaw.filter.Filter;
-import dev.thaw.internal.operation.cleanup.ForcedExpiry;
+import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.thaw.internal.snapshot.metadata.History;
-import dev.thaw.internal.snapshot.metadata.HourlyTags;
-import java.time.Instant;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
 import java.util.NavigableMap;
-import dev.thaw.error.NotFoundException;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import java.util.Random;
-import dev.thaw.row.Row;
 import java.util.Set;
-import dev.thaw.internal.snapshot.metadata.StoredRef;
-import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.snapshot.store.TableHandle;
-import org.junit.jupiter.api.io.TempDir;
-import dev.thaw.testing.TestClock;
 import java.util.TreeMap;
-import dev.thaw.testing.Warehouse;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Random histories in which other engines expire snapshots and replace the table. A read of the
@@ -64,10 +64,14 @@ class PastModelTest {
             folder,
             Warehouse.KEYED,
             "",
-            "format-version", seed % 2 == 0 ? "2" : "3",
-            "write.upsert.deletes", seed % 3 == 1 ? "position" : "equality",
-            "history.expire.auto.max-snapshots", "2",
-            "history.expire.auto.min-snapshot-age-ms", "600000");
+            "format-version",
+            seed % 2 == 0 ? "2" : "3",
+            "write.upsert.deletes",
+            seed % 3 == 1 ? "position" : "equality",
+            "history.expire.auto.max-snapshots",
+            "2",
+            "history.expire.auto.min-snapshot-age-ms",
+            "600000");
     handle = TableAccess.handle(table);
     clock = TestClock.of(table);
     long start = clock.millis();
@@ -92,7 +96,9 @@ class PastModelTest {
   /** Often the very time of a commit, or of a full hour. */
   private long timeSince(long start) {
     long time = random.nextLong(start, clock.millis() + 1);
-    return random.nextBoolean() ? time : time - time % Duration.ofMinutes(5).toMillis() + 1_000 * random.nextInt(2);
+    return random.nextBoolean()
+        ? time
+        : time - time % Duration.ofMinutes(5).toMillis() + 1_000L * random.nextInt(2);
   }
 
   private void change(int step, long start) {
@@ -168,12 +174,16 @@ class PastModelTest {
     Collection<Set<Row>> states = truth.subMap(since, true, end, true).values();
     for (List<CommittedChange> step :
         range.stream()
-            .collect(Collectors.groupingBy(CommittedChange::ordinal, TreeMap::new, Collectors.toList()))
+            .collect(
+                Collectors.groupingBy(CommittedChange::ordinal, TreeMap::new, Collectors.toList()))
             .values()) {
       for (CommittedChange committed : step) {
         Change change = committed.change();
-        boolean adds = change.kind() == ChangeKind.INSERT || change.kind() == ChangeKind.UPDATE_AFTER;
-        assertThat(adds ? rows.add(change.row()) : rows.remove(change.row())).as("%s", change).isTrue();
+        boolean adds =
+            change.kind() == ChangeKind.INSERT || change.kind() == ChangeKind.UPDATE_AFTER;
+        assertThat(adds ? rows.add(change.row()) : rows.remove(change.row()))
+            .as("%s", change)
+            .isTrue();
       }
       assertThat(states).as("from %s to %s", since, end).contains(rows);
     }

@@ -1,6 +1,5 @@
 package dev.thaw.internal.operation.stream;
 
-import java.util.Objects;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.snapshot.archive.Recall;
@@ -12,6 +11,7 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -119,7 +119,8 @@ public record ChangeRange(
   }
 
   /** Null unless the range starts before the log, and the branch has had its end since. */
-  private @Nullable List<Position> fromBeforeLog(History history, StepPlanner planner, Position first) {
+  private @Nullable List<Position> fromBeforeLog(
+      History history, StepPlanner planner, Position first) {
     List<History.LogEntry> log = planner.log(history);
     StoredSnapshot from = StepPlanner.snapshotAt(history, first);
     DetachedSnapshots detached = new DetachedSnapshots(history, planner);
@@ -135,7 +136,10 @@ public record ChangeRange(
       return null;
     }
     List<Position> states = detached.statesSince(since);
-    int count = endId == null ? states.size() : states.stream().map(Position::snapshotId).toList().indexOf(endId) + 1;
+    int count =
+        endId == null
+            ? states.size()
+            : states.stream().map(Position::snapshotId).toList().indexOf(endId) + 1;
     return count == 0 ? null : states.subList(0, count);
   }
 

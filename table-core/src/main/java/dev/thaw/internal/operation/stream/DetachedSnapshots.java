@@ -1,22 +1,21 @@
 package dev.thaw.internal.operation.stream;
 
-import java.util.Comparator;
-import dev.thaw.internal.snapshot.metadata.HourlyTags;
-import java.util.Map;
-import java.util.stream.Stream;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.consumer.Position;
 import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds a branch's old snapshots that still exist, usually thanks to a tag, although expiry has cut
- * them off from its log and its ancestry. Other engines do not record which branch a snapshot
- * was committed to, so any that may belong to another branch is left out.
+ * them off from its log and its ancestry. Other engines do not record which branch a snapshot was
+ * committed to, so any that may belong to another branch is left out.
  */
 final class DetachedSnapshots {
   private final History history;
@@ -69,7 +68,8 @@ final class DetachedSnapshots {
             .map(kept -> new Position(kept.id(), kept.timestampMillis()));
     return Stream.concat(
             Stream.concat(committed, namedTimes())
-                .filter(at -> at.logMillis() >= millis && at.logMillis() < log.get(0).timestampMillis())
+                .filter(
+                    at -> at.logMillis() >= millis && at.logMillis() < log.get(0).timestampMillis())
                 .sorted(Comparator.comparingLong(Position::logMillis)),
             log.stream()
                 .filter(entry -> history.find(entry.snapshotId()) != null)

@@ -1,12 +1,12 @@
 package dev.thaw.internal.operation.stream;
 
-import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.Position;
 import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -143,8 +143,8 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
             && history.recalled().containsKey(millis)
             && !HourlyTags.in(history.refs()).containsKey(millis);
     boolean changesThen =
-        followsGap ||
-        then.timestampMillis() == millis
+        followsGap
+            || then.timestampMillis() == millis
             || log.stream().anyMatch(entry -> entry.timestampMillis() == millis);
     if (before != null && (changesThen || before.snapshotId() == then.id())) {
       return new ReadStart(

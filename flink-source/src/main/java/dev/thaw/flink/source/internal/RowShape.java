@@ -9,6 +9,7 @@ import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.read.diff.ChangeBatch;
 import dev.thaw.internal.read.diff.Query;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
+import dev.thaw.row.ChangeKind;
 import dev.thaw.schema.Schema;
 import dev.thaw.schema.StructType;
 import java.io.Serializable;
@@ -74,7 +75,11 @@ public record RowShape(
 
   /** The rows of a batch, as inserts of this snapshot. */
   public IntFunction<RowData> over(Batch batch, @Nullable StoredSnapshot snapshot) {
-    IntFunction<RowData> rows = views.over(batch);
+    return withMetadata(views.over(batch), snapshot);
+  }
+
+  private IntFunction<RowData> withMetadata(
+      IntFunction<RowData> rows, @Nullable StoredSnapshot snapshot) {
     if (!hasMetadata()) {
       return rows;
     }
@@ -91,8 +96,13 @@ public record RowShape(
   }
 
   /** The rows of a batch of changes that lead to this snapshot. */
-  public IntFunction<RowData> over(ChangeBatch changes, @Nullable StoredSnapshot snapshot) {
-    IntFunction<RowData> rows = over(changes.rows(), snapshot);
+  public IntFunction<RowData> over(
+      ChangeBatch changes, @Nullable StoredSnapshot snapshot, boolean keyOnlyDeletes) {
+    IntFunction<RowData> rows =
+        withMetadata(
+            views.over(
+                changes.rows(), row -> keyOnlyDeletes && changes.kinds()[row] == ChangeKind.DELETE),
+            snapshot);
     return index -> {
       RowData row = rows.apply(index);
       row.setRowKind(

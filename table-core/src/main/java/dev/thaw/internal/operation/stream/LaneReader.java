@@ -108,7 +108,8 @@ public final class LaneReader implements AutoCloseable {
         describe(query.columns())
             + query.condition().describe()
             + query.keyIds()
-            + query.beforeImages();
+            + query.beforeImages()
+            + (query.keyOnlyDeletes() ? "keys" : "");
     return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).getLeastSignificantBits();
   }
 

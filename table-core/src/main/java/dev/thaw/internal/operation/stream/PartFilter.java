@@ -32,7 +32,7 @@ final class PartFilter {
     List<Integer> hashIds = part.origin().layout().hashIds();
     StructType columns = Projections.plus(query.columns(), hashIds, tableLayout);
     this.part = part;
-    this.query = new Query(columns, query.condition(), query.keyIds(), query.beforeImages());
+    this.query = query.select(columns);
     this.width = query.columns().size();
     this.hashed = new KeyCodec(columns, hashIds);
     this.toSkip = part.counts().stream().mapToLong(Inheritance.Count::emitted).toArray();

@@ -17,12 +17,23 @@ import java.util.List;
  * @param keyIds the fields that pair an old row with a new one; empty for none
  * @param beforeImages false to omit {@code -U}, so that an upsert can be read without reading the
  *     rows that it replaces
+ * @param keyOnlyDeletes true if, without before-images, a {@code -D} may hold only its key, and
+ *     that key may have had no row
  */
 public record Query(
-    StructType columns, Condition condition, List<Integer> keyIds, boolean beforeImages)
+    StructType columns,
+    Condition condition,
+    List<Integer> keyIds,
+    boolean beforeImages,
+    boolean keyOnlyDeletes)
     implements Serializable {
   public Query {
     keyIds = keyIds.stream().distinct().sorted().toList();
+  }
+
+  public Query(
+      StructType columns, Condition condition, List<Integer> keyIds, boolean beforeImages) {
+    this(columns, condition, keyIds, beforeImages, false);
   }
 
   public static Query scan(StructType columns, Condition condition) {
@@ -31,7 +42,12 @@ public record Query(
 
   /** The same query with another condition. */
   public Query where(Condition other) {
-    return new Query(columns, other, keyIds, beforeImages);
+    return new Query(columns, other, keyIds, beforeImages, keyOnlyDeletes);
+  }
+
+  /** The same query with other columns. */
+  public Query select(StructType other) {
+    return new Query(other, condition, keyIds, beforeImages, keyOnlyDeletes);
   }
 
   /** The named top-level columns, in the order given. */

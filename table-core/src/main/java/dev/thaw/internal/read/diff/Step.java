@@ -71,6 +71,12 @@ record Step(
           (indexed != null ? indexed : context.keyedRows(oldFiles, List.of()))
               .then(context.keyedRows(newFiles, List.of())));
     }
+    if (plan.mayRemove() && context.query().keyOnlyDeletes()) {
+      DeletedKeys deleted = new DeletedKeys(context);
+      if (deleted.suffice(newFiles)) {
+        return deleted.of(newFiles).then(context.rows(newFiles, ChangeKind.UPDATE_AFTER));
+      }
+    }
     Cursor<ChangeBatch> indexed = deletes() > rowsOf(newFiles.entries()) ? indexedChanges() : null;
     Cursor<ChangeBatch> removed =
         indexed == null

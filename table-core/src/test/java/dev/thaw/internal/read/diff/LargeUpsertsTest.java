@@ -2,7 +2,10 @@ package dev.thaw.internal.read.diff;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thaw.filter.Filter;
+import dev.thaw.internal.data.condition.Condition;
 import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.io.Storage;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
@@ -20,6 +23,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -66,6 +71,7 @@ class LargeUpsertsTest {
     Table table =
         Warehouse.newTable(folder, schema, partitioning, "write.target-file-size-bytes", fileBytes);
     Query query = Diffs.everything(table, false);
+    Query keyOnly = new Query(query.columns(), query.condition(), query.keyIds(), false, true);
     Random random = new Random(seed);
     Map<Object, Row> rows = new HashMap<>();
     Long from = null;
@@ -86,9 +92,12 @@ class LargeUpsertsTest {
       long to = table.currentSnapshot().orElseThrow().id();
 
       List<Change> changes = new ArrayList<>();
+      List<Change> byKey = new ArrayList<>();
       for (int lane = 0; lane < lanes; lane++) {
         ReaderPartition share = new ReaderPartition.ByHash(lane, lanes, schema.keyIds());
-        changes.addAll(Diffs.read(table, from, to, query, share, new Workspace(memory, folder)));
+        Workspace workspace = new Workspace(memory, folder);
+        changes.addAll(Diffs.read(table, from, to, query, share, workspace));
+        byKey.addAll(Diffs.read(table, from, to, keyOnly, share, workspace));
       }
       List<Row> written = new ArrayList<>();
       List<Row> gone = new ArrayList<>();
@@ -103,9 +112,50 @@ class LargeUpsertsTest {
           });
       assertThat(counts(changes, true)).isEqualTo(Replay.counts(written));
       assertThat(counts(changes, false)).isEqualTo(Replay.counts(gone));
+      assertThat(counts(byKey, true)).isEqualTo(Replay.counts(written));
+      Map<Row, Long> deletedKeys = counts(byKey, false);
+      assertThat(deletedKeys.keySet())
+          .allMatch(row -> row.get(1) == null && !latest.get(row.get(0)).kind().adds());
+      assertThat(gone).allMatch(row -> deletedKeys.getOrDefault(Row.of(row.get(0), null), 0L) == 1);
       from = to;
     }
     assertThat(Replay.counts(Warehouse.rows(table))).isEqualTo(Replay.counts(rows.values()));
+  }
+
+  @Test
+  void keyOnlyDeletesReadNoOlderFileAndPassTheCondition() {
+    Schema schema =
+        Schema.builder()
+            .column(Field.required("v", Types.STRING))
+            .column(Field.required("code", Types.fixed(1)))
+            .column(Field.required("id", Types.LONG))
+            .primaryKey("id", "code")
+            .build();
+    Table table = Warehouse.newTable(folder, schema, "v");
+    byte[] code = {7};
+    Warehouse.insert(
+        table, LongStream.range(0, 4).mapToObj(id -> Row.of("old", code, id)).toList());
+    long from = table.currentSnapshot().orElseThrow().id();
+    try (TableWriter writer = table.newWriter()) {
+      writer.write(new Change(ChangeKind.INSERT, Row.of("new", code, 3L)));
+      LongStream.range(0, 3)
+          .forEach(id -> writer.write(new Change(ChangeKind.DELETE, Row.of("old", code, id))));
+      writer.commit();
+    }
+    Storage.local().deleteFolder(table.location() + "/data/v=old");
+    Query query =
+        new Query(
+            Query.columnsOf(table.schema(), List.of("id", "v")),
+            Condition.bind(Filter.greaterOrEqual("id", 2L), table.schema()),
+            table.schema().keyIds(),
+            false,
+            true);
+
+    long to = table.currentSnapshot().orElseThrow().id();
+    assertThat(Diffs.read(table, from, to, query, ReaderPartition.whole(), Workspace.standard()))
+        .containsExactly(
+            new Change(ChangeKind.DELETE, Row.of(2L, null)),
+            new Change(ChangeKind.UPDATE_AFTER, Row.of(3L, "new")));
   }
 
   private static Map<Row, Long> counts(List<Change> changes, boolean added) {

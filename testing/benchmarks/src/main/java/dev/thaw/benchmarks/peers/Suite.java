@@ -100,8 +100,8 @@ final class Suite {
     add(workload, "Thaw, 512 MB", small);
 
     workload = "Changelog in upsert mode, " + keys + " keys";
-    add(workload, "Thaw", thaw.then(Task.READ_UPSERTS, "'changelog-mode'='upsert'"));
-    add(workload, "Paimon", paimon.then(Task.READ_UPSERTS, ""));
+    addUpsertChangelog(workload, thaw);
+    addUpsertChangelog(workload, paimon);
 
     workload = "Write, then read before-images, " + keys + " keys";
     add(workload, "Thaw", thaw, thaw.then(Task.READ_BEFORE_IMAGES, ""));
@@ -185,13 +185,23 @@ final class Suite {
               engine, recent(2), engine.label(), engine == Engine.PAIMON ? "'bucket'='1'" : "");
       add("Upsert" + where, engine.label(), upsert);
       add("Scan of the upserts" + where, engine.label(), upsert.then(Task.SCAN, ""));
-      if (engine != Engine.ICEBERG && !usesObjectStore) {
-        String mode = engine == Engine.THAW ? "'changelog-mode'='upsert'" : "";
-        add(
-            "Changelog in upsert mode" + where,
-            engine.label(),
-            upsert.then(Task.READ_UPSERTS, mode));
+      if (!usesObjectStore) {
+        addUpsertChangelog("Changelog in upsert mode" + where, upsert);
       }
+    }
+  }
+
+  /** The sink takes deletes that hold only a key. Iceberg's connector has no changelog. */
+  private void addUpsertChangelog(String workload, Step write) {
+    if (write.engine() == Engine.PAIMON) {
+      add(workload, "Paimon", write.then(Task.READ_UPSERTS, ""));
+    } else if (write.engine() == Engine.THAW) {
+      String mode = "'changelog-mode'='upsert'";
+      add(workload, "Thaw", write.then(Task.READ_UPSERTS, mode));
+      add(
+          workload,
+          "Thaw, key-only deletes",
+          write.then(Task.READ_UPSERTS, mode + ", 'key-only-deletes'='true'"));
     }
   }
 

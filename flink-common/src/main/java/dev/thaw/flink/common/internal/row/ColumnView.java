@@ -13,11 +13,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import org.apache.flink.table.data.columnar.vector.ColumnVector;
 import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
 import org.apache.flink.table.runtime.typeutils.MapDataSerializer;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import org.jspecify.annotations.Nullable;
 
 /** Checks the vectors of one column against its Flink type, and wraps them for Flink. */
 record ColumnView(TypePair pair, List<ColumnView> children) {
@@ -27,15 +27,15 @@ record ColumnView(TypePair pair, List<ColumnView> children) {
   }
 
   static VectorizedColumnBatch overAll(
-      List<ColumnView> columns, IntFunction<Vector> vectors, @Nullable StructVector parent) {
+      List<ColumnView> columns, IntFunction<Vector> vectors, IntPredicate mayBeNull) {
     ColumnVector[] wrapped = new ColumnVector[columns.size()];
-    Arrays.setAll(wrapped, i -> columns.get(i).over(vectors.apply(i), parent));
+    Arrays.setAll(wrapped, i -> columns.get(i).over(vectors.apply(i), mayBeNull));
     return new VectorizedColumnBatch(wrapped);
   }
 
-  private ColumnVector over(Vector vector, @Nullable StructVector parent) {
+  private ColumnVector over(Vector vector, IntPredicate mayBeNull) {
     if (!pair.flink().isNullable() && vector.hasNulls()) {
-      checkNoNulls(vector, parent);
+      checkNoNulls(vector, mayBeNull);
     }
     return switch (pair.table().kind()) {
       case BOOLEAN, INT, DATE, FLOAT -> new FlinkVectors.Ints(checkRange((IntVector) vector));
@@ -49,11 +49,11 @@ record ColumnView(TypePair pair, List<ColumnView> children) {
       case UNKNOWN, OPAQUE -> row -> true;
       case STRUCT -> {
         StructVector struct = (StructVector) vector;
-        yield new FlinkVectors.Rows(struct, overAll(children, struct::field, struct));
+        yield new FlinkVectors.Rows(struct, overAll(children, struct::field, struct::isNull));
       }
       case LIST -> {
         ListVector list = (ListVector) vector;
-        yield new FlinkVectors.Lists(list, children.get(0).over(list.elements(), null));
+        yield new FlinkVectors.Lists(list, children.get(0).over(list.elements(), row -> false));
       }
       case MAP -> {
         ListVector list = (ListVector) vector;
@@ -62,17 +62,17 @@ record ColumnView(TypePair pair, List<ColumnView> children) {
         ColumnView value = children.get(1);
         yield new FlinkVectors.Maps(
             list,
-            key.over(entries.field(0), null),
-            value.over(entries.field(1), null),
+            key.over(entries.field(0), row -> false),
+            value.over(entries.field(1), row -> false),
             new MapDataSerializer(key.pair.flink(), value.pair.flink()));
       }
     };
   }
 
   // Flink's generated code skips the null check on a NOT NULL column, and would read a zero.
-  private void checkNoNulls(Vector vector, @Nullable StructVector parent) {
+  private void checkNoNulls(Vector vector, IntPredicate mayBeNull) {
     for (int row = 0; row < vector.size(); row++) {
-      if (vector.isNull(row) && (parent == null || !parent.isNull(row))) {
+      if (vector.isNull(row) && !mayBeNull.test(row)) {
         throw pair.cannotRead("a null");
       }
     }

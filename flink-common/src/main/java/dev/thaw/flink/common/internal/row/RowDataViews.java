@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.columnar.ColumnarRowData;
 import org.apache.flink.table.data.columnar.vector.VectorizedColumnBatch;
@@ -44,10 +45,15 @@ public final class RowDataViews implements Serializable {
    * batch must not change while views are in use.
    */
   public IntFunction<RowData> over(Batch batch) {
+    return over(batch, row -> false);
+  }
+
+  /** As {@link #over(Batch)}. Rows that hold only a key may have nulls in NOT NULL columns. */
+  public IntFunction<RowData> over(Batch batch, IntPredicate holdsOnlyKey) {
     for (int i = 0; exactTimes && i < columns.size(); i++) {
       columns.get(i).checkExactTimes(batch.column(i));
     }
-    VectorizedColumnBatch vectors = ColumnView.overAll(columns, batch::column, null);
+    VectorizedColumnBatch vectors = ColumnView.overAll(columns, batch::column, holdsOnlyKey);
     vectors.setNumRows(batch.size());
     return row -> new ColumnarRowData(vectors, Objects.checkIndex(row, batch.size()));
   }

@@ -141,7 +141,11 @@ final class LaneSourceReader implements SourceReader<RowData, LaneSplit> {
           reader.read(
               lane,
               (changes, snapshot) -> {
-                Rows rows = new Rows(owned, changes.kinds(), setup.shape().over(changes, snapshot));
+                Rows rows =
+                    new Rows(
+                        owned,
+                        changes.kinds(),
+                        setup.shape().over(changes, snapshot, setup.query().keyOnlyDeletes()));
                 handover.put(() -> batch = rows);
               });
           handover.put(

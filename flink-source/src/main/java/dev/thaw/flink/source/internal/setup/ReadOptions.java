@@ -73,6 +73,12 @@ public final class ReadOptions {
       choice("changelog-mode", "all", "upsert")
           .byDefault("all")
           .describedAs("`upsert` needs a key and omits `-U`; a new row may come as `+U`.");
+  public static final Option<Boolean> KEY_ONLY_DELETES =
+      flag("key-only-deletes")
+          .byDefault(false)
+          .describedAs(
+              "In `upsert` mode, a `-D` may hold only its key, which spares the search for its"
+                  + " row.");
   public static final Option<String> KEY_COLUMNS =
       text("key-columns")
           .describedAs(

@@ -36,7 +36,7 @@ public record ReadSettings(OptionValues options) {
     INSERTS,
     /** {@code +I} and {@code -D}. */
     ROWS,
-    /** {@code +I}, {@code +U} and {@code -D} with whole rows. */
+    /** {@code +I}, {@code +U} and {@code -D}. */
     UPSERTS,
     /** {@code +I}, {@code -U}, {@code +U} and {@code -D}. */
     UPDATES
@@ -145,6 +145,11 @@ public record ReadSettings(OptionValues options) {
           "'net-changes' needs 'streaming'='true' and an end option. For the changes as plain rows,"
               + " read the table's $changes table.");
     }
+    if (streaming()
+        && keyOnlyDeletes()
+        && !options.get(ReadOptions.CHANGELOG_MODE).equals("upsert")) {
+      throw new InvalidInputException("'key-only-deletes' needs 'changelog-mode'='upsert'.");
+    }
     options.requireAtMostOne(List.of(ReadOptions.BRANCH, ReadOptions.SNAPSHOT_ID, ReadOptions.TAG));
     if (hasAny(TIME_TRAVEL) && (streaming() || hasAny(STARTS) || hasAny(ENDS))) {
       throw new InvalidInputException(
@@ -206,6 +211,10 @@ public record ReadSettings(OptionValues options) {
               + " with 'key-columns', or use the mode 'all'.");
     }
     return Emits.ROWS;
+  }
+
+  public boolean keyOnlyDeletes() {
+    return options.get(ReadOptions.KEY_ONLY_DELETES);
   }
 
   /** The key that the reader declares; empty if it declares none. */

@@ -115,7 +115,9 @@ public record SourceRequest(
             shape.columns(),
             Condition.bind(filter, schema),
             keyIds,
-            emits != ReadSettings.Emits.UPSERTS);
+            emits != ReadSettings.Emits.UPSERTS,
+            // A watermark needs each row's time.
+            emits == ReadSettings.Emits.UPSERTS && settings.keyOnlyDeletes() && watermarks == null);
     return new SourceSetup(
         loader,
         recall,

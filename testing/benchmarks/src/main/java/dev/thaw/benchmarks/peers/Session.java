@@ -87,9 +87,7 @@ final class Session {
             options);
     String definition =
         hasDayColumn()
-            ? "(%s, dt DATE%s) PARTITIONED BY (dt)"
-                .formatted(
-                    columns(false), step.keyed() ? ", PRIMARY KEY (id, dt) NOT ENFORCED" : "")
+            ? "(" + columnsAndDay(step.keyed()) + ") PARTITIONED BY (dt)"
             : "(" + columns(step.keyed()) + ")";
     flink.executeSql(
         "CREATE TABLE orders " + definition + (all.isEmpty() ? "" : " WITH (" + all + ")"));
@@ -106,12 +104,12 @@ final class Session {
   }
 
   TableResult generate() {
-    declare("nowhere", "blackhole", false);
+    declare("nowhere", "blackhole", columns(false));
     return insertGenerated("nowhere");
   }
 
   private TableResult insertGenerated(String target) {
-    declare("input", "benchmark", step.keyed() && step.orders().merging() == Merging.NONE);
+    declare("input", "benchmark", columns(step.keyed() && step.orders().merging() == Merging.NONE));
     return flink.executeSql(
         "INSERT INTO %s SELECT *%s FROM `input`"
             .formatted(target, hasDayColumn() ? ", CAST(ordered_at AS DATE)" : ""));
@@ -122,10 +120,14 @@ final class Session {
         step.task() == Step.Task.SCAN
             ? step.options()
             : join(step.engine().changelogOptions, step.options());
-    declare("checked", "benchmark", step.task() == Step.Task.READ_UPSERTS);
+    boolean upserts = step.task() == Step.Task.READ_UPSERTS;
+    // Without the table's whole key, Flink would keep every row in state.
+    boolean withDay = upserts && hasDayColumn();
+    declare("checked", "benchmark", withDay ? columnsAndDay(true) : columns(upserts));
     return flink.executeSql(
         "INSERT INTO checked SELECT "
             + Orders.NAMES
+            + (withDay ? ", dt" : "")
             + " FROM orders"
             + (options.isEmpty() ? "" : " /*+ OPTIONS(" + options + ") */"));
   }
@@ -134,7 +136,7 @@ final class Session {
     flink.executeSql(
         "CREATE TEMPORARY TABLE probes (id %s NOT NULL, t AS PROCTIME()) WITH ('connector'='benchmark')"
             .formatted(step.orders().idType()));
-    declare("checked", "benchmark", false);
+    declare("checked", "benchmark", columns(false));
     return flink.executeSql(
         "INSERT INTO checked SELECT /*+ LOOKUP('table'='o', 'shuffle'='true') */ o.* FROM probes p"
             + " JOIN orders FOR SYSTEM_TIME AS OF p.t o ON o.id = p.id");
@@ -144,14 +146,18 @@ final class Session {
     return flink.executeSql("CALL sys.compact(`table` => 'db.orders')");
   }
 
-  private void declare(String name, String connector, boolean keyed) {
+  private void declare(String name, String connector, String columns) {
     flink.executeSql(
         "CREATE TEMPORARY TABLE `%s` (%s) WITH ('connector'='%s')"
-            .formatted(name, columns(keyed), connector));
+            .formatted(name, columns, connector));
   }
 
   private String columns(boolean keyed) {
     return step.orders().columns() + (keyed ? ", PRIMARY KEY (id) NOT ENFORCED" : "");
+  }
+
+  private String columnsAndDay(boolean keyed) {
+    return columns(false) + ", dt DATE" + (keyed ? ", PRIMARY KEY (id, dt) NOT ENFORCED" : "");
   }
 
   private static String join(String... options) {

@@ -88,8 +88,8 @@ public final class Refs {
   public Move rollBackTo(ZonedDateTime time, boolean orEarlier) {
     long millis = time.toInstant().toEpochMilli();
     History past = Recall.ofTimes(millis).addTo(handle, handle.refresh()).history();
-    return past.recalled().containsKey(millis)
-        ? rollBackTo(past.asOf(millis).id())
+    return past.recalled().containsKey(millis) || past.wasEmptiedAt(millis)
+        ? rollBackTo(handle.explained(() -> past.asOf(millis, orEarlier, time.getZone())).id())
         : move(History.MAIN, history -> history.asOf(millis, orEarlier, time.getZone()));
   }
 

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.error.NotFoundException;
 import dev.thaw.error.StorageException;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.cleanup.Expirer;
@@ -82,6 +83,18 @@ class ArchiveEdgesTest {
     return insert(table, row(minute));
   }
 
+  /** As another engine's REPLACE TABLE does, after which the next commit has no parent. */
+  private void replaceAt(int minute) {
+    goTo(minute);
+    CommitLoop.commit(
+        handle,
+        base -> {
+          var refs = new HashMap<>(base.history().refs());
+          refs.remove(History.MAIN);
+          return base.withRefs(refs);
+        });
+  }
+
   private void expireAt(int minute) {
     goTo(minute);
     table.cleanup().applyRetention();
@@ -127,14 +140,7 @@ class ArchiveEdgesTest {
     insertAt(1);
     insertAt(10);
     insertAt(32);
-    // As another engine's REPLACE TABLE does, after which the next commit has no parent.
-    CommitLoop.commit(
-        handle,
-        base -> {
-          var refs = new HashMap<>(base.history().refs());
-          refs.remove(History.MAIN);
-          return base.withRefs(refs);
-        });
+    replaceAt(34);
     insertAt(34);
     insertAt(40);
     expireAt(expiryMinute);
@@ -142,6 +148,19 @@ class ArchiveEdgesTest {
     assertThat(changes(33, 35))
         .containsExactlyInAnyOrder("-D[1, v]", "-D[10, v]", "-D[32, v]", "+I[34, v]");
     assertThat(changes(0, 15)).containsExactlyInAnyOrder("+I[1, v]", "+I[10, v]");
+  }
+
+  @Test
+  void aTimeAfterAReplacementWithoutRowsIsNotArchivedWithTheOldOnes() {
+    long first = insertAt(1);
+    insertAt(10);
+    replaceAt(15);
+    insertAt(20);
+    insertAt(25);
+    expireAt(50);
+
+    assertThat(table.snapshotAsOf(minute(5)).id()).isEqualTo(first);
+    assertThatThrownBy(() -> table.snapshotAsOf(minute(17))).isInstanceOf(NotFoundException.class);
   }
 
   @Test

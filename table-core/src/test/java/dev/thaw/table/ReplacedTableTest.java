@@ -7,6 +7,7 @@ import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.stream.ReadStart;
 import dev.thaw.internal.operation.stream.StepPlanner;
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.consumer.Position;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -17,11 +18,13 @@ import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.Warehouse;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.iceberg.Transaction;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,9 +53,16 @@ class ReplacedTableTest {
   }
 
   private void replace(Row... rows) {
+    replace(foreign.formatVersion(), rows);
+  }
+
+  private void replace(int version, Row... rows) {
     org.apache.iceberg.Table iceberg = foreign.iceberg();
     Transaction replace =
-        Judge.tables().buildTable(iceberg.location(), iceberg.schema()).replaceTransaction();
+        Judge.tables()
+            .buildTable(iceberg.location(), iceberg.schema())
+            .withProperty("format-version", Integer.toString(version))
+            .replaceTransaction();
     foreign.dataFiles(List.of(rows)).forEach(file -> replace.newAppend().appendFile(file).commit());
     replace.commitTransaction();
     iceberg.refresh();
@@ -71,7 +81,7 @@ class ReplacedTableTest {
   }
 
   private ReadStart includingCurrent() {
-    TableMetadata metadata = TableAccess.handle(foreign.thaw()).metadata();
+    TableMetadata metadata = Recall.NOTHING.addTo(TableAccess.handle(foreign.thaw()));
     return ReadStart.including(
         metadata, new StepPlanner(History.MAIN, null), metadata.history().current());
   }
@@ -119,9 +129,10 @@ class ReplacedTableTest {
     assertThat(changesSince(between())).isEmpty();
   }
 
-  @Test
-  void aStreamThatIncludesItBeginsAtTheSnapshotBefore() {
-    create("2");
+  @ParameterizedTest
+  @ValueSource(strings = {"1", "2"})
+  void aStreamThatIncludesItBeginsAtTheSnapshotBefore(String version) {
+    create(version);
     long first = foreign.append(row(1));
     assertThat(includingCurrent().position()).isEqualTo(Position.EMPTY);
     between();
@@ -150,5 +161,75 @@ class ReplacedTableTest {
             });
 
     assertThatThrownBy(() -> table.snapshotAsOf(lost)).isInstanceOf(NotFoundException.class);
+  }
+
+  @Test
+  void theTimeAfterAReplacementWithoutRowsHasNoneOnceTheNextCommitExists() {
+    create("2");
+    long first = foreign.append(row(1));
+    foreign.iceberg().updateProperties().set("owner", "me").commit();
+    Instant filled = between();
+    replace();
+    Instant emptied = between();
+    foreign.append(row(2));
+    Table table = foreign.thaw();
+
+    assertThat(SnapshotUtil.snapshotIdAsOfTime(foreign.iceberg(), emptied.toEpochMilli()))
+        .as("the snapshot log alone gives the old rows")
+        .isEqualTo(first);
+    assertThat(table.snapshotAsOf(filled).id()).isEqualTo(first);
+    assertThatThrownBy(() -> table.snapshotAsOf(emptied))
+        .isInstanceOf(NotFoundException.class)
+        .hasMessageContainingAll("had no rows", "Ask for");
+    assertThatThrownBy(() -> table.refs().rollBackTo(emptied)).hasMessageContaining("had no rows");
+    assertThat(changesSince(emptied)).containsExactly("+I[2, v]");
+    assertThat(texts(table.inspect().changes().since(filled).through(emptied).stream()))
+        .containsExactly("-D[1, v]");
+    assertThat(table.inspect().changes().since(emptied).through(emptied).stream()).isEmpty();
+  }
+
+  @Test
+  void aReplacementThatUpgradesFormatOneIsNoFirstCommit() {
+    create("1");
+    long first = foreign.append(row(1));
+    Instant filled = between();
+    replace(2, row(2));
+    expire(first);
+
+    assertThat(foreign.iceberg().currentSnapshot().sequenceNumber()).isEqualTo(1);
+    assertThatThrownBy(() -> changesSince(filled))
+        .isInstanceOf(NotFoundException.class)
+        .hasMessageContaining("INCREMENTAL_FROM_EARLIEST_SNAPSHOT");
+    assertThatThrownBy(this::includingCurrent).isInstanceOf(NotFoundException.class);
+  }
+
+  @Test
+  void formatOneStartsFromEmptyWhileItsEarlierMetadataFilesShowThat() throws IOException {
+    Instant absent = between();
+    create("1");
+    foreign.iceberg().updateProperties().set("write.metadata.previous-versions-max", "1").commit();
+    Instant empty = between();
+    foreign.append(row(1));
+    foreign.append(row(2));
+
+    assertThat(changesSince(empty)).containsExactly("+I[1, v]", "+I[2, v]");
+    assertThat(changesSince(absent)).containsExactly("+I[1, v]", "+I[2, v]");
+
+    Files.delete(folder.resolve("metadata/v2.metadata.json"));
+
+    assertThatThrownBy(() -> changesSince(empty)).isInstanceOf(NotFoundException.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aStagedOrBranchCommitLeavesMainEmpty(boolean staged) {
+    create("2");
+    var other = foreign.iceberg().newAppend().appendFile(foreign.dataFiles(List.of(row(7))).get(0));
+    (staged ? other.stageOnly() : other.toBranch("trial")).commit();
+    Instant empty = between();
+    foreign.append(row(1));
+
+    assertThat(changesSince(empty)).containsExactly("+I[1, v]");
+    assertThat(includingCurrent().position()).isEqualTo(Position.EMPTY);
   }
 }

@@ -138,7 +138,7 @@ abstract class TableCommand implements Callable<Integer> {
     ZonedDateTime time = parsed.atZone(ZoneId.systemDefault());
     long millis = time.toInstant().toEpochMilli();
     try {
-      History past = Recall.ofTimes(millis).in(TableAccess.handle(table)).metadata().history();
+      History past = Recall.ofTimes(millis).addTo(TableAccess.handle(table)).history();
       return new Start(past.asOf(millis).id(), null, time.toInstant());
     } catch (NotFoundException e) {
       throw new NotFoundException(

@@ -8,6 +8,7 @@ import dev.thaw.internal.operation.cleanup.Expirer.FileKind;
 import dev.thaw.internal.snapshot.archive.Archive;
 import dev.thaw.internal.snapshot.archive.ArchiveRoot;
 import dev.thaw.internal.snapshot.archive.ArchiveWriter;
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.commit.DroppedDeletes;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.metadata.History;
@@ -150,9 +151,10 @@ final class ArchivedExpiry {
     Long baseId = HourlyTags.in(planned.history().refs()).get(hour.get(0).hour());
     List<StoredSnapshot> holders =
         baseId == null ? List.of(next) : List.of(next, planned.history().snapshot(baseId));
+    History past = Recall.NOTHING.addTo(table, before).history();
     List<Archive.Moment> moments =
         hour.stream()
-            .filter(LogInterval::certain)
+            .filter(at -> at.certain() && !past.wasEmptiedAt(at.untilMillis() - 1))
             // Only its ancestors show that a snapshot lacks deletes, and a recall has none.
             .filter(at -> DroppedDeletes.evidenceAgainst(table, before, at.snapshot()).isEmpty())
             .map(at -> new Archive.Moment(at.fromMillis(), at.untilMillis(), at.snapshot()))

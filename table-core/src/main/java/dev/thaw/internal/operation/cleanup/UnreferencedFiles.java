@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.thaw.error.StorageException;
 import dev.thaw.internal.base.path.FileIdentities;
 import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.base.path.OwnedIds;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.OldMetadataFiles;
@@ -19,12 +20,15 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One listing of the files in all of a table's folders that its snapshots do not use, of any age.
- * Earlier metadata files are among them, and the files that are named for other tables are not.
+ * Earlier metadata files are among them, and the files that are named for other tables are not. The
+ * table's {@link EarlierLocations} are listed too, but nothing there may be deleted.
  */
 public final class UnreferencedFiles {
   private final TableHandle table;
@@ -34,6 +38,8 @@ public final class UnreferencedFiles {
   private final Map<String, OrphanOwnership> folders = new LinkedHashMap<>();
   private final Map<String, FileStatus> files = new TreeMap<>();
   private final Set<String> present = new HashSet<>();
+  private final List<String> earlierLocations;
+  private final Set<String> leftBehind = new HashSet<>();
 
   /** Fails if no file may be deleted from the table. */
   public UnreferencedFiles(TableHandle table) {
@@ -57,12 +63,38 @@ public final class UnreferencedFiles {
             }
           });
     }
+    earlierLocations = EarlierLocations.of(table, metadata);
+    earlierLocations.forEach(location -> listEarlier(location, metadata.uuid()));
     // Loaded after the listing, so that a file that was committed in between is in this version.
     version = reachable.refresh(identities);
     SharedFolders.checkSoleOwner(
         table.storage(), version, ReferencedFiles.metadataFileNames(version));
     files.keySet().retainAll(new HashSet<>(reachable.unreachable(files.keySet(), identities)));
     files.values().removeIf(file -> file.name().equals(Locations.name(version.file())));
+  }
+
+  private void listEarlier(String folder, @Nullable String uuid) {
+    new FolderWalk(table.storage(), identities, identities.ofFolder(folder))
+        .visit(
+            folder,
+            (location, file) -> {
+              if (present.add(identities.of(location))
+                  && (Locations.isMetadataFile(location)
+                      ? Objects.equals(uuid, SharedFolders.uuidIn(table.storage(), location))
+                      : !OwnedIds.isOfOtherThan(uuid, location))) {
+                files.put(location, file);
+                leftBehind.add(location);
+              }
+            });
+  }
+
+  public List<String> earlierLocations() {
+    return earlierLocations;
+  }
+
+  /** Whether a file lies in an earlier location, and in none of the table's folders. */
+  public boolean isLeftBehind(String location) {
+    return leftBehind.contains(location);
   }
 
   /** The files of a table that clean-up never deletes, since they were imported from elsewhere. */
@@ -104,7 +136,10 @@ public final class UnreferencedFiles {
       return locations;
     }
     MetadataStore.Version now = reachable.refresh(identities);
-    List<String> unused = reachable.unreachable(locations, identities);
+    List<String> unused =
+        reachable.unreachable(locations, identities).stream()
+            .filter(location -> !isLeftBehind(location))
+            .toList();
     List<String> own = new ArrayList<>();
     folders.forEach(
         (folder, ownership) ->
@@ -127,7 +162,7 @@ public final class UnreferencedFiles {
         ReferencedFiles.identitiesOf(
             new Aliases(table).of(now, Set.of()), table.storage(), identities);
     return reachable.unreachable(locations, identities).stream()
-        .filter(location -> !ofAliases.contains(identities.of(location)))
+        .filter(location -> !ofAliases.contains(identities.of(location)) && !isLeftBehind(location))
         .toList();
   }
 

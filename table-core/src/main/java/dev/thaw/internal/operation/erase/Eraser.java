@@ -133,7 +133,9 @@ public final class Eraser {
     Obstacles obstacles = obstacles(affected, leftovers);
     if (cleanBranches(metadata, obstacles.branches())) {
       return false;
-    } else if (!obstacles.equals(Obstacles.NONE)) {
+    }
+    checkNoneLeftBehind(leftovers.leftBehind());
+    if (!obstacles.equals(Obstacles.NONE)) {
       drop(obstacles, force);
       return false;
     } else if (!withoutSideFiles(metadata).equals(metadata)) {
@@ -179,6 +181,17 @@ public final class Eraser {
       cleaner.rewriteFiles();
     }
     return !branches.isEmpty();
+  }
+
+  /** It comes before the expiry, which may remove the last sign of an earlier location. */
+  private static void checkNoneLeftBehind(List<String> files) {
+    if (!files.isEmpty()) {
+      throw new InvalidInputException(
+          "The rows are deleted, but not erased yet. They may be in the "
+              + Obstacles.listed("files", files)
+              + ", in a location that the table had earlier. Unless a job or another table still"
+              + " needs those, delete them yourself, and run it again.");
+    }
   }
 
   private void drop(Obstacles obstacles, boolean force) {

@@ -82,6 +82,18 @@ final class Leftovers {
     return stored;
   }
 
+  /** The packs and the affected files in the table's earlier locations. */
+  List<String> leftBehind() {
+    return listing.earlierLocations().isEmpty()
+        ? List.of()
+        : Stream.concat(
+                listing.earlierLocations().stream()
+                    .flatMap(
+                        location -> Archive.storedIn(table.storage(), metadata, location).stream()),
+                affected().keySet().stream().filter(listing::isLeftBehind))
+            .toList();
+  }
+
   private void reading(String location, FileStatus file, Runnable read) {
     try {
       read.run();

@@ -55,7 +55,7 @@ public final class ChangeFollower implements AutoCloseable {
     String ref = after == null ? null : after.ref();
     this.planner =
         new StepPlanner(ref != null && metadata.history().isBranch(ref) ? ref : History.MAIN, null);
-    ReadStart start = readStart(after, metadata, planner);
+    ReadStart start = readStart(after, Recall.NOTHING.addTo(table, metadata), planner);
     this.query =
         new Query(
             columns.isEmpty() ? schema.struct() : Query.columnsOf(schema, columns),

@@ -107,12 +107,15 @@ public record ChangeRange(
       // It ends before the table's first commit.
       return List.of();
     }
-    long endId = ReadStart.asOf(history, branch, until.time(), orEarlier).id();
+    Long endId =
+        branch.equals(History.MAIN) && history.wasEmptiedAt(millis)
+            ? null
+            : ReadStart.asOf(history, branch, until.time(), orEarlier).id();
     List<Position> due =
         new ArrayList<>(
             all.stream().takeWhile(position -> timeOf(history, position) <= millis).toList());
-    if (!(due.isEmpty() ? first : due.get(due.size() - 1)).isAt(endId)) {
-      // The snapshot is missing from the log, and exists only because it is tagged.
+    if (!Objects.equals((due.isEmpty() ? first : due.get(due.size() - 1)).snapshotId(), endId)) {
+      // The log lacks that state: it is the empty table, or exists only because it is tagged.
       due.add(new Position(endId, millis));
     }
     return due;

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds a branch's old snapshots that still exist, usually thanks to a tag, although expiry has cut
  * them off from its log and its ancestry. Other engines do not record which branch a snapshot was
- * committed to, so any that may belong to another branch is left out.
+ * committed to, and that branch may have been dropped. So theirs count only if main is known to
+ * have had them.
  */
 final class DetachedSnapshots {
   private final History history;
@@ -97,7 +98,8 @@ final class DetachedSnapshots {
     }
     // The log would have a commit to main from its own time.
     List<History.LogEntry> log = planner.log(history);
-    return isMadeOnBranch(snapshot)
+    return snapshot.isByThaw()
+        && isMadeOnBranch(snapshot)
         && (log.isEmpty() || snapshot.timestampMillis() < log.get(0).timestampMillis())
         && !onOtherBranches.contains(snapshot.id())
         && (newestCutElsewhere == null || isBefore(newestCutElsewhere, snapshot));

@@ -1,11 +1,9 @@
 package dev.thaw.internal.operation.stream;
 
-import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.util.Collection;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +12,6 @@ import org.jspecify.annotations.Nullable;
  * does not prove that: another engine's REPLACE TABLE makes one too, and may clear the log.
  */
 final class FirstCommit {
-  private static final Pattern FIRST_VERSION = Pattern.compile("(v1\\.|00000-).*");
-
   private FirstCommit() {}
 
   /**
@@ -27,7 +23,7 @@ final class FirstCommit {
   static boolean isSince(
       TableMetadata table, StepPlanner planner, @Nullable StoredSnapshot oldest, long millis) {
     if (oldest == null) {
-      return hasNoCommitBefore(table, millis);
+      return wasEmptyBefore(table, planner, millis);
     } else if (!planner.branch().equals(History.MAIN) && isRootSince(oldest, millis)) {
       return true;
     }
@@ -35,7 +31,13 @@ final class FirstCommit {
     return Stream.concat(
                 Stream.of(oldest), history.recalled().values().stream().map(history::snapshot))
             .anyMatch(snapshot -> isRootSince(snapshot, millis))
-        && hasNoCommitBefore(table, millis);
+        && wasEmptyBefore(table, planner, millis);
+  }
+
+  private static boolean wasEmptyBefore(TableMetadata table, StepPlanner planner, long millis) {
+    TableMetadata then =
+        planner.branch().equals(History.MAIN) ? table.history().earlier().at(millis - 1) : null;
+    return then == null ? hasNoCommitBefore(table, millis) : then.history().current() == null;
   }
 
   /** Uses the snapshot's own time, since a truncated log may begin with a rollback to it. */
@@ -58,9 +60,6 @@ final class FirstCommit {
   private static boolean isCreatedSince(TableMetadata table, long millis) {
     return table.previousFiles().stream()
         .limit(1)
-        .anyMatch(
-            oldest ->
-                oldest.timestampMillis() >= millis
-                    && FIRST_VERSION.matcher(Locations.name(oldest.location())).matches());
+        .anyMatch(oldest -> oldest.timestampMillis() >= millis && oldest.isFirst());
   }
 }

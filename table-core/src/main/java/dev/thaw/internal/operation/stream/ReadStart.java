@@ -117,7 +117,8 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
     Long recalled = history.recalled().get(millis - 1);
     StoredSnapshot oldest =
         before != null || log.isEmpty() ? null : history.snapshot(log.get(0).snapshotId());
-    if (planner.head(history) == null && millis > metadata.lastUpdatedMillis()) {
+    if ((planner.head(history) == null && millis > metadata.lastUpdatedMillis())
+        || (planner.branch().equals(History.MAIN) && history.wasEmptiedAt(millis - 1))) {
       return new ReadStart(
           new Position(null, before == null ? -1 : before.timestampMillis()), null);
     } else if (before == null && recalled != null && planner.branch().equals(History.MAIN)) {

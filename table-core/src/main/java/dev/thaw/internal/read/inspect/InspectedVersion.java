@@ -1,5 +1,6 @@
 package dev.thaw.internal.read.inspect;
 
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestCache;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
@@ -28,7 +29,8 @@ public record InspectedVersion(
   public static InspectedVersion of(
       TableHandle table, Function<History, @Nullable StoredSnapshot> choose) {
     MetadataStore.Version version = table.version();
-    StoredSnapshot snapshot = choose.apply(version.metadata().history());
+    StoredSnapshot snapshot =
+        choose.apply(Recall.NOTHING.addTo(table, version.metadata()).history());
     return new InspectedVersion(table.manifests(), version.metadata(), version.file(), snapshot);
   }
 

@@ -61,10 +61,16 @@ public final class Archive {
 
   /** The table's packs in storage that end by a time, whether any version names them or not. */
   public static List<String> storedBefore(Storage storage, TableMetadata table, long millis) {
-    String folder = ArchiveRoot.folderOf(table);
+    return storedIn(storage, table, table.location()).stream()
+        .filter(pack -> Span.untilOf(Locations.name(pack)) <= millis)
+        .toList();
+  }
+
+  /** All of the table's packs in a location that it has or once had. */
+  public static List<String> storedIn(Storage storage, TableMetadata table, String location) {
+    String folder = ArchiveRoot.folderIn(location);
     return storage.listNames(folder).stream()
         .filter(name -> name.matches(Span.PACK_NAME) && OwnedIds.isOf(table.uuid(), name))
-        .filter(name -> Span.untilOf(name) <= millis)
         .map(name -> Locations.child(folder, name))
         .toList();
   }

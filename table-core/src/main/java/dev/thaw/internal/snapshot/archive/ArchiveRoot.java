@@ -27,7 +27,11 @@ public record ArchiveRoot(String newestPack, long sinceMillis, long untilMillis)
   }
 
   public static String folderOf(TableMetadata table) {
-    return Locations.child(table.location(), "_history");
+    return folderIn(table.location());
+  }
+
+  static String folderIn(String tableLocation) {
+    return Locations.child(tableLocation, "_history");
   }
 
   /** The table without the archived times before this one. */

@@ -55,15 +55,30 @@ public record Recall(List<Long> times, List<Long> snapshotIds) implements Serial
         OtherTables.NONE);
   }
 
-  /** For planning. Reading the added snapshots takes {@link #in}. */
+  /**
+   * For planning, which may also look into earlier metadata files. Reading the added snapshots
+   * takes {@link #in}.
+   */
   public TableMetadata addTo(TableHandle table, TableMetadata metadata) {
-    return table.explained(() -> find(table, metadata)).addTo(metadata);
+    History history = table.explained(() -> find(table, metadata)).addTo(metadata).history();
+    return metadata.withHistory(
+        new History(
+            history.snapshots(),
+            history.refs(),
+            history.log(),
+            history.recalled(),
+            new MetadataLog(table.storage(), metadata, table.version().file())));
+  }
+
+  /** As above, for the table as of its last refresh. */
+  public TableMetadata addTo(TableHandle table) {
+    return addTo(table, table.metadata());
   }
 
   private RecalledSnapshots find(TableHandle table, TableMetadata metadata) {
     RecalledSnapshots found = new RecalledSnapshots();
     ArchiveRoot root = ArchiveRoot.in(metadata);
-    if (root == null) {
+    if (root == null || equals(NOTHING)) {
       return found;
     }
     History history = metadata.history();

@@ -61,7 +61,8 @@ final class RecalledSnapshots {
     History history = metadata.history();
     Map<Long, StoredSnapshot> all = new LinkedHashMap<>(history.snapshots());
     snapshots.forEach(all::putIfAbsent);
-    return metadata.withHistory(new History(all, history.refs(), history.log(), idsByTime));
+    return metadata.withHistory(
+        new History(all, history.refs(), history.log(), idsByTime, history.earlier()));
   }
 
   MetadataStore.Version addTo(MetadataStore.Version version) {

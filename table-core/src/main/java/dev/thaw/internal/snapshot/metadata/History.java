@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -16,17 +17,27 @@ import org.jspecify.annotations.Nullable;
  *
  * @param log oldest first
  * @param recalled the snapshot id of each time that a read has looked up in the archive
+ * @param earlier the table's earlier metadata, if a read has asked for the past
  */
 public record History(
     Map<Long, StoredSnapshot> snapshots,
     Map<String, StoredRef> refs,
     List<LogEntry> log,
-    Map<Long, Long> recalled) {
+    Map<Long, Long> recalled,
+    EarlierVersions earlier) {
   public static final String MAIN = "main";
   static final History EMPTY = new History(Map.of(), Map.of(), List.of());
 
   /** The moment at which a snapshot became the current one. */
   public record LogEntry(long timestampMillis, long snapshotId) {}
+
+  /** Looks up what the snapshot log does not record. */
+  public interface EarlierVersions {
+    EarlierVersions NONE = millis -> null;
+
+    /** The table's version at a time, or null if that is not known. */
+    @Nullable TableMetadata at(long millis);
+  }
 
   public History {
     for (Map.Entry<String, StoredRef> ref : refs.entrySet()) {
@@ -39,7 +50,7 @@ public record History(
 
   public History(
       Map<Long, StoredSnapshot> snapshots, Map<String, StoredRef> refs, List<LogEntry> log) {
-    this(snapshots, refs, log, Map.of());
+    this(snapshots, refs, log, Map.of(), EarlierVersions.NONE);
   }
 
   public @Nullable StoredSnapshot current() {
@@ -118,6 +129,30 @@ public record History(
       }
     }
     return null;
+  }
+
+  /**
+   * Whether a REPLACE TABLE without rows is known to have emptied the main branch at a time between
+   * two entries of the log. It leaves no entry of its own.
+   */
+  public boolean wasEmptiedAt(long millis) {
+    int next = log.size();
+    while (next > 0 && log.get(next - 1).timestampMillis() > millis) {
+      next--;
+    }
+    if (next == 0 || next == log.size()) {
+      return false;
+    }
+    LogEntry before = log.get(next - 1);
+    StoredSnapshot following = find(log.get(next).snapshotId());
+    if (following != null && Objects.equals(following.parentId(), before.snapshotId())) {
+      return false;
+    }
+    TableMetadata then = earlier.at(millis);
+    // A version may be stamped a little later than the snapshot that it adds.
+    return then != null
+        && then.history().current() == null
+        && then.lastUpdatedMillis() > before.timestampMillis();
   }
 
   /**

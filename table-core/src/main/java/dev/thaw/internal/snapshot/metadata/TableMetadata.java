@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,14 @@ public record TableMetadata(
   public static final int NEWEST_FORMAT_VERSION = 3;
 
   /** An entry of the metadata log. */
-  public record PreviousFile(long timestampMillis, String location) {}
+  public record PreviousFile(long timestampMillis, String location) {
+    private static final Pattern FIRST = Pattern.compile("(v1\\.|00000-).*");
+
+    /** Whether its name is that of a table's first version. */
+    public boolean isFirst() {
+      return FIRST.matcher(Locations.name(location)).matches();
+    }
+  }
 
   /** The first version of a table. The property {@code format-version} is taken out and applied. */
   public static TableMetadata create(

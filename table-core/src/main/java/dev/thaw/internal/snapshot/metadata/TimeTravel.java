@@ -11,8 +11,9 @@ import java.util.NavigableMap;
 record TimeTravel(History history, long millis, ZoneId zone) {
 
   StoredSnapshot find(boolean orEarlier) {
+    boolean emptied = history.wasEmptiedAt(millis);
     StoredSnapshot logged = history.loggedAt(millis);
-    if (logged != null) {
+    if (logged != null && !emptied) {
       return logged;
     }
     NavigableMap<Long, Long> known = knownMoments();
@@ -25,6 +26,14 @@ record TimeTravel(History history, long millis, ZoneId zone) {
               + (known.isEmpty()
                   ? "The table has no history."
                   : "The oldest time available is " + describe(known.firstKey()) + "."));
+    } else if (emptied) {
+      throw new NotFoundException(
+          "The table had no rows and no snapshot at "
+              + describe(millis)
+              + ", since another engine had replaced it. Ask for a time after its next commit, or"
+              + " for snapshot "
+              + describe(before)
+              + ".");
     } else if (before.getKey() == millis || orEarlier) {
       return history.snapshot(before.getValue());
     }

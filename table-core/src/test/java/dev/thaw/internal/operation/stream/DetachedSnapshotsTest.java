@@ -10,6 +10,7 @@ import dev.thaw.row.Row;
 import dev.thaw.table.Changes;
 import dev.thaw.table.Table;
 import dev.thaw.table.TableWriter;
+import dev.thaw.testing.ForeignTable;
 import dev.thaw.testing.Judge;
 import dev.thaw.testing.Warehouse;
 import java.nio.file.Path;
@@ -88,6 +89,25 @@ class DetachedSnapshotsTest {
     insert(table, Row.of(1L, "c"));
     expire();
 
+    assertThat(texts(table.inspect().changes().after("first")))
+        .containsExactly("-U[1, a]", "+U[1, c]");
+  }
+
+  @Test
+  void norIsOneThatAnotherEngineWrote() {
+    tag("first", insert(table, Row.of(1L, "a")));
+    ForeignTable foreign = ForeignTable.of(table);
+    org.apache.iceberg.Table iceberg = foreign.iceberg();
+    var files = foreign.dataFiles(List.of(Row.of(8L, "trial")));
+    iceberg.newAppend().appendFile(files.get(0)).toBranch("trial").commit();
+    tag("tried", iceberg.snapshot("trial").snapshotId());
+    iceberg.manageSnapshots().removeBranch("trial").commit();
+    insert(table, Row.of(1L, "expired"));
+    insert(table, Row.of(1L, "c"));
+    expire();
+
+    assertThat(texts(table.inspect().changes()))
+        .containsExactly("+I[1, a]", "-U[1, a]", "+U[1, c]");
     assertThat(texts(table.inspect().changes().after("first")))
         .containsExactly("-U[1, a]", "+U[1, c]");
   }

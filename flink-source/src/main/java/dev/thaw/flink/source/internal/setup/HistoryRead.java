@@ -73,7 +73,7 @@ public record HistoryRead(PartSource source) {
     checkKeys("changes", options, ReadOptions.FOR_CHANGES);
     ReadSettings settings = ReadSettings.ofChanges(options);
     Recall recall = settings.recall(zone);
-    TableMetadata metadata = recall.in(TableAccess.handle(loader.load())).metadata();
+    TableMetadata metadata = recall.addTo(TableAccess.handle(loader.load()));
     Schema schema = metadata.schema();
     List<ChangeStep> steps =
         new ReadRange(settings, metadata.history(), zone).changes().steps(metadata);

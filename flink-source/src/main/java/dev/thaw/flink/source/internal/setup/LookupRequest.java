@@ -32,7 +32,7 @@ public record LookupRequest(SourceRequest read, List<Integer> keyPositions, bool
   public LookupSetup check() {
     ReadSettings settings = ReadSettings.of(read.options());
     Recall recall = settings.recall(read.zone());
-    TableMetadata metadata = recall.in(TableAccess.handle(read.loader().load())).metadata();
+    TableMetadata metadata = recall.addTo(TableAccess.handle(read.loader().load()));
     Schema schema = Objects.requireNonNullElse(read.namingSchema(), metadata.schema());
     RowType type = Objects.requireNonNull(read.outputType());
     RowShape shape = RowShape.of(schema, type.getFieldNames(), type);

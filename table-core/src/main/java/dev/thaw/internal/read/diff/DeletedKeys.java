@@ -58,7 +58,7 @@ final class DeletedKeys {
   }
 
   private Cursor<ChangeBatch> read(FileRows deletes) {
-    // Where a key has a fixed column, rows of nulls stand between the keys.
+    // For a key with a `fixed` column, RollingWriter puts a row of nulls after each delete.
     StructType stored =
         new StructType(
             keyColumns.fields().stream().map(field -> field.withRequired(false)).toList());

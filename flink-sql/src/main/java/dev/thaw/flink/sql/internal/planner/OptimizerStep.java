@@ -134,6 +134,8 @@ public final class OptimizerStep implements PlannerConfig {
     if (standard.equals("FlinkStreamProgram")) {
       Object filters = step(planner, root -> StatementFilters.addScans(root, session));
       call(chain, "addBefore", "physical_rewrite", "thaw_statement_filters", filters);
+      Object deletes = step(planner, root -> KeyOnlyDeletes.allow(root, session));
+      call(chain, "addLast", "thaw_key_only_deletes", deletes);
       Map<String, Object> programs = Reflection.read(chain, "programMap");
       programs.computeIfPresent(
           "physical_rewrite", (name, flink) -> withoutMaterializer(planner, flink));

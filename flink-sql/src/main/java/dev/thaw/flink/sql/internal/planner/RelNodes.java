@@ -36,6 +36,14 @@ final class RelNodes {
         : null;
   }
 
+  /** The source that a node scans. Null for other nodes. */
+  static @Nullable Object sourceOf(Object node) {
+    Object table = call(node, "getTable");
+    return Reflection.is(table, Planner.PACKAGE + "plan.schema.TableSourceTable")
+        ? call(table, "tableSource")
+        : null;
+  }
+
   static Object mapInputs(Object node, UnaryOperator<Object> change) {
     List<?> given = list(node, "getInputs");
     List<Object> inputs = given.stream().map(change).toList();

@@ -1,13 +1,10 @@
 package dev.thaw.flink.sql.internal.planner;
 
-import static dev.thaw.flink.sql.internal.planner.Reflection.call;
-
 import dev.thaw.filter.Filter;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.WeakHashMap;
 import org.apache.flink.configuration.ReadableConfig;
 
 /**
@@ -25,9 +22,8 @@ public final class StatementFilters {
     Filter neededRows();
   }
 
-  private record Statement(long start, Map<String, Set<Filter>> byTable) {}
-
-  private static final Map<ReadableConfig, Statement> BY_SESSION = new WeakHashMap<>();
+  private static final PerStatement<Map<String, Set<Filter>>> BY_TABLE =
+      new PerStatement<>(HashMap::new);
 
   private StatementFilters() {}
 
@@ -36,22 +32,14 @@ public final class StatementFilters {
    * filters of the table's scans. That set is complete once the statement has been optimized.
    */
   public static synchronized Set<Filter> add(ReadableConfig session, String table, Filter filter) {
-    long start = StatementScans.startOf(session);
-    Statement statement = BY_SESSION.get(session);
-    if (statement == null || statement.start() != start) {
-      statement = new Statement(start, new HashMap<>());
-      BY_SESSION.put(session, statement);
-    }
-    Set<Filter> filters = statement.byTable().computeIfAbsent(table, name -> new HashSet<>());
+    Set<Filter> filters = BY_TABLE.of(session).computeIfAbsent(table, name -> new HashSet<>());
     filters.add(filter);
     return filters;
   }
 
   /** Adds the scans of a physical plan, for the sake of those that were offered no filter. */
   static Object addScans(Object node, ReadableConfig session) {
-    Object table = call(node, "getTable");
-    if (Reflection.is(table, Planner.PACKAGE + "plan.schema.TableSourceTable")
-        && call(table, "tableSource") instanceof Scan scan) {
+    if (RelNodes.sourceOf(node) instanceof Scan scan) {
       add(session, scan.tableName(), scan.neededRows());
     }
     RelNodes.list(node, "getInputs").forEach(input -> addScans(input, session));

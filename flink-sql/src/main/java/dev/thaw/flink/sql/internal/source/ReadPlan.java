@@ -62,9 +62,6 @@ public record ReadPlan(Target target, Declaration declaration, Map<String, Strin
         && (key.isEmpty() || settings.mayStartMidHistory())) {
       options.put(ReadOptions.CHANGELOG_MODE.key(), "all");
       options.remove(ReadOptions.KEY_ONLY_DELETES.key());
-    } else if (!declaration.all().getWatermarkSpecs().isEmpty()) {
-      // A watermark needs each row's time.
-      options.remove(ReadOptions.KEY_ONLY_DELETES.key());
     }
     return new ReadPlan(target, declaration, options);
   }
@@ -91,7 +88,7 @@ public record ReadPlan(Target target, Declaration declaration, Map<String, Strin
               .addContainedKind(RowKind.INSERT)
               .addContainedKind(RowKind.DELETE)
               .build();
-      case UPSERTS -> ChangelogMode.upsert(ReadSettings.of(options).keyOnlyDeletes());
+      case UPSERTS -> ChangelogMode.upsert(false);
       case UPDATES -> ChangelogMode.all();
     };
   }

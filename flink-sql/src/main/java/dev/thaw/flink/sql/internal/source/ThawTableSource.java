@@ -11,15 +11,17 @@ import dev.thaw.flink.sql.internal.definition.MetadataKeys;
 import dev.thaw.flink.sql.internal.option.SessionZone;
 import dev.thaw.flink.sql.internal.planner.ChangedTable;
 import dev.thaw.flink.sql.internal.planner.DroppedTime;
+import dev.thaw.flink.sql.internal.planner.KeyOnlyDeletes;
 import dev.thaw.flink.sql.internal.planner.OptimizerStep;
-import dev.thaw.flink.sql.internal.planner.StatementFilters;
 import dev.thaw.flink.sql.internal.planner.StatementScans;
 import dev.thaw.flink.sql.internal.planner.Uids;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -55,7 +57,7 @@ public final class ThawTableSource
     implements ScanTableSource,
         LookupTableSource,
         DroppedTime.Scan,
-        StatementFilters.Scan,
+        KeyOnlyDeletes.Scan,
         SupportsProjectionPushDown,
         SupportsFilterPushDown,
         SupportsLookupCustomShuffle,
@@ -70,6 +72,7 @@ public final class ThawTableSource
   private RowType columns;
   private List<String> metadataKeys = List.of();
   private PushedFilter pushed = PushedFilter.NONE;
+  private BooleanSupplier mayOmitFromDeletes = () -> false;
   private @Nullable WatermarkStrategy<RowData> watermarks;
 
   public ThawTableSource(ReadPlan plan, ReadableConfig session) {
@@ -129,6 +132,20 @@ public final class ThawTableSource
   }
 
   @Override
+  public List<String> optionalInDeletes() {
+    return plan.streaming() && ReadSettings.of(plan.options()).keyOnlyDeletes()
+        ? plan.declaration().columns().getFieldNames().stream()
+            .filter(name -> !plan.declaration().key().contains(name))
+            .toList()
+        : List.of();
+  }
+
+  @Override
+  public void omitFromDeletesIf(BooleanSupplier allowed) {
+    mayOmitFromDeletes = allowed;
+  }
+
+  @Override
   public void applyWatermark(WatermarkStrategy<RowData> strategy) {
     watermarks = strategy;
   }
@@ -178,9 +195,13 @@ public final class ThawTableSource
 
   private SourceRequest request(@Nullable String uid) {
     RowType type = outputType();
+    Map<String, String> options = new HashMap<>(plan.options());
+    if (!mayOmitFromDeletes.getAsBoolean()) {
+      options.remove(ReadOptions.KEY_ONLY_DELETES.key());
+    }
     return new SourceRequest(
         plan.target().loader(),
-        plan.options(),
+        options,
         type.getFieldNames(),
         type,
         // Stored positions hold a hash of the filter's text, so this nesting must not change.
@@ -232,6 +253,7 @@ public final class ThawTableSource
     copy.columns = columns;
     copy.metadataKeys = metadataKeys;
     copy.pushed = pushed;
+    copy.mayOmitFromDeletes = mayOmitFromDeletes;
     copy.watermarks = watermarks;
     return copy;
   }

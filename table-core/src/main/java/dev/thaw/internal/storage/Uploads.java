@@ -24,7 +24,7 @@ public final class Uploads implements Storage {
   private static final int SMALL_FILE_BYTES = 4 << 20;
   private static final long MAX_RUNNING_BYTES = 16 << 20;
 
-  private record Running(Request<?> request, int bytes) {}
+  private record Running(Request<?> request, int bytes, boolean remote) {}
 
   private final Storage storage;
   private final BiConsumer<String, byte[]> onWritten;
@@ -45,7 +45,7 @@ public final class Uploads implements Storage {
   /**
    * Runs work that writes files. If this returns, they are all durable; a nested call leaves that
    * to the outermost. If it fails, no upload is still running that could bring back a file which
-   * the caller deletes, unless the thread was interrupted.
+   * the caller deletes, except a remote one if the thread was interrupted.
    */
   public <T> T together(Supplier<T> work) {
     if (sideBySide) {
@@ -57,19 +57,29 @@ public final class Uploads implements Storage {
       await();
       return result;
     } catch (RuntimeException e) {
-      for (Running upload : running) {
-        try {
-          upload.request().await();
-        } catch (RuntimeException alsoFailed) {
-          // The first failure is the one to report.
-        }
-      }
+      running.forEach(Uploads::settle);
       throw e;
     } finally {
       running.forEach(upload -> upload.request().cancel());
       running.clear();
       runningBytes = 0;
       sideBySide = false;
+    }
+  }
+
+  /** A local write is short, so even an interrupted thread waits for it. */
+  private static void settle(Running upload) {
+    boolean interrupted = false;
+    do {
+      interrupted |= !upload.remote() && Thread.interrupted();
+      try {
+        upload.request().await();
+      } catch (RuntimeException alsoFailed) {
+        // The first failure is the one to report.
+      }
+    } while (!upload.remote() && Thread.currentThread().isInterrupted());
+    if (interrupted) {
+      Thread.currentThread().interrupt();
     }
   }
 
@@ -94,7 +104,7 @@ public final class Uploads implements Storage {
         awaitOldest();
       }
       Request<?> upload = Request.start(executor, location, () -> upload(location, content));
-      running.add(new Running(upload, content.length));
+      running.add(new Running(upload, content.length, isRemote(location)));
       runningBytes += content.length;
     } else {
       upload(location, content);

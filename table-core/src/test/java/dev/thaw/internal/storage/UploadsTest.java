@@ -6,7 +6,14 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.fail;
 
 import dev.thaw.error.StorageException;
+import dev.thaw.internal.base.task.StorageThreads;
 import dev.thaw.io.Storage;
+import dev.thaw.testing.WatchedStorage;
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.locks.LockSupport;
 import dev.thaw.testing.CountingStore;
 import dev.thaw.testing.SameThread;
 import java.io.IOException;
@@ -59,6 +66,41 @@ class UploadsTest {
         .hasSize(100)
         .allMatch(file -> file.name().equals(Long.toString(file.length())));
     assertThatThrownBy(() -> local.together(work)).isInstanceOf(StorageException.class);
+  }
+
+  @Test
+  void noLocalFileAppearsAfterTheWorkWasInterrupted(@TempDir Path folder) {
+    CompletableFuture<Void> begun = new CompletableFuture<>();
+    Uploads local =
+        new Uploads(
+            new WatchedStorage() {
+              @Override
+              public ExecutorService writeExecutorFor(String location) {
+                return StorageThreads.SHARED;
+              }
+
+              @Override
+              public OutputStream create(String location) {
+                begun.complete(null);
+                LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+                return super.create(location);
+              }
+            });
+
+    Throwable failure =
+        catchThrowable(
+            () ->
+                local.together(
+                    () -> {
+                      local.write(folder + "/slow", new byte[1]);
+                      begun.join();
+                      Thread.currentThread().interrupt();
+                      throw new CancellationException();
+                    }));
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(failure).isInstanceOf(CancellationException.class);
+    assertThat(folder.resolve("slow")).hasSize(1);
   }
 
   private boolean assertWritten(int files) {

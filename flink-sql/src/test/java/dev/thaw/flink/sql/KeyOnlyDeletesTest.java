@@ -9,9 +9,12 @@ import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -56,6 +59,7 @@ class KeyOnlyDeletesTest extends SqlTestBase {
 
   /** Only a delete that was not searched for names key 3, which had no row in the source. */
   @ParameterizedTest
+  @Tag("planner")
   @CsvSource({"equality, *", "position, 'id, code, total, status, price, box, tags, notes'"})
   void aSinkThatDeletesByKeyGetsBareKeysAndNeedsNoState(String deletes, String columns) {
     run(
@@ -71,16 +75,24 @@ class KeyOnlyDeletesTest extends SqlTestBase {
   }
 
   @Test
-  void flinksCheckForNullsDropsNoDelete() throws Exception {
+  void anotherSinkGetsBareKeysUnlessFlinkWouldDropThemForTheirNulls() throws Exception {
     tables.getConfig().set("table.exec.sink.not-null-enforcer", "DROP");
 
-    var changes =
-        tables.toChangelogStream(
-            tables.sqlQuery("SELECT id, status FROM " + orders),
-            Schema.newBuilder().primaryKey("id").build(),
-            ChangelogMode.upsert(true));
+    assertThat(upsertsAs(DataTypes.STRING())).contains("-D[1, null]");
+    assertThat(upsertsAs(DataTypes.STRING().notNull())).contains("-D[1, new]");
+  }
 
-    assertThat(changes.executeAndCollect(100)).map(Object::toString).contains("-D[1, new]");
+  private List<String> upsertsAs(DataType status) throws Exception {
+    Schema.Builder sink = Schema.newBuilder().column("id", "INT NOT NULL").column("status", status);
+    return tables
+        .toChangelogStream(
+            tables.sqlQuery("SELECT id, status FROM " + orders),
+            sink.primaryKey("id").build(),
+            ChangelogMode.upsert(true))
+        .executeAndCollect(100)
+        .stream()
+        .map(Object::toString)
+        .toList();
   }
 
   @Test
@@ -96,7 +108,7 @@ class KeyOnlyDeletesTest extends SqlTestBase {
   }
 
   @Test
-  void anExpressionGetsNoNullFromANotNullColumn() {
+  void anExpressionGetsWholeRows() {
     run(COPY, "INSERT INTO copy SELECT id, UPPER(status), CAST(CONCAT_WS('', code) AS INT) FROM " + orders);
 
     assertThat(judged("copy"))

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.Schema;
-import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.types.DataType;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -109,7 +109,10 @@ class KeyOnlyDeletesTest extends SqlTestBase {
 
   @Test
   void anExpressionGetsWholeRows() {
-    run(COPY, "INSERT INTO copy SELECT id, UPPER(status), CAST(CONCAT_WS('', code) AS INT) FROM " + orders);
+    run(
+        COPY,
+        "INSERT INTO copy SELECT id, UPPER(status), CAST(CONCAT_WS('', code) AS INT) FROM "
+            + orders);
 
     assertThat(judged("copy"))
         .containsExactlyInAnyOrder(Row.of(2, "PAID", 25), Row.of(4, "NEW", 40));

@@ -50,7 +50,8 @@ public final class KeyOnlyDeletes {
       String table = scan.tableName();
       List<String> names = RelNodes.list(call(node, "getRowType"), "getFieldNames");
       Set<Integer> read = readOfDeletes(above);
-      if (read == null || read.stream().map(names::get).anyMatch(scan.optionalInDeletes()::contains)) {
+      if (read == null
+          || read.stream().map(names::get).anyMatch(scan.optionalInDeletes()::contains)) {
         needWholeRows.add(table);
       }
       scan.omitFromDeletesIf(() -> !needWholeRows.contains(table));

@@ -46,8 +46,8 @@ final class Suite {
       case "uniform", "skewed", "string" -> upsert(part);
       case "index-dense" -> index("dense", Orders.Ids.NUMBER);
       case "index-uuid" -> index("UUID", Orders.Ids.UUID);
-      case "year" -> year(" over a year");
-      case "year-minio" -> year(" over a year, on MinIO");
+      case "year" -> year(" over a year", 10);
+      case "year-minio" -> year(" over a year, on MinIO", 4);
       case "year-20m" -> growth();
       case "commits" -> commits();
       case "follow" -> follow();
@@ -172,7 +172,7 @@ final class Suite {
   }
 
   /** A year of day partitions, one-second checkpoints, and each engine's own maintenance. */
-  private void year(String where) {
+  private void year(String where, int millionChanges) {
     int rows = 10_000_000 / divisor;
     Orders inserts = new Orders(rows, rows, Orders.Keys.YEAR, Orders.Ids.UUID, Merging.NONE);
     for (Engine engine : Engine.values()) {
@@ -182,7 +182,10 @@ final class Suite {
       // Paimon advises 200 MB or more for a bucket, and a day has far less.
       Step upsert =
           Step.write(
-              engine, recent(2), engine.label(), engine == Engine.PAIMON ? "'bucket'='1'" : "");
+              engine,
+              recent(2, millionChanges),
+              engine.label(),
+              engine == Engine.PAIMON ? "'bucket'='1'" : "");
       add("Upsert" + where, engine.label(), upsert);
       add("Scan of the upserts" + where, engine.label(), upsert.then(Task.SCAN, ""));
       if (!usesObjectStore) {
@@ -207,16 +210,22 @@ final class Suite {
 
   private void growth() {
     for (int millions : List.of(2, 20)) {
-      Step write = Step.write(Engine.THAW, recent(millions), "rows-" + millions, "").onHeapOf(1024);
+      Step write =
+          Step.write(Engine.THAW, recent(millions, 40), "rows-" + millions, "").onHeapOf(1024);
       add("Upsert over a year on 1 GB", "Thaw, " + millions + "M rows", write);
       steps.add(write.then(Task.SCAN, "").onHeapOf(1024));
     }
   }
 
-  /** Loads the keys, and then makes twice as many changes. */
-  private Orders recent(int millionKeys) {
+  /** Loads the keys, and then changes them. */
+  private Orders recent(int millionKeys, int millionChanges) {
     int keys = millionKeys * 1_000_000 / divisor;
-    return new Orders(3 * keys, keys, Orders.Keys.RECENT, Orders.Ids.UUID, Merging.NONE);
+    return new Orders(
+        keys + millionChanges * 1_000_000 / divisor,
+        keys,
+        Orders.Keys.RECENT,
+        Orders.Ids.UUID,
+        Merging.NONE);
   }
 
   private void commits() {

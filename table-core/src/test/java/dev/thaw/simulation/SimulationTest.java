@@ -61,7 +61,8 @@ class SimulationTest {
 
   @Test
   void aSeedReplaysExactly() throws InterruptedException, IOException {
-    for (long seed = 0; seed < Math.max(1, SEEDS / 20); seed++) {
+    long first = FIRST == null ? 0 : FIRST;
+    for (long seed = first; seed < first + Math.max(1, SEEDS / 20); seed++) {
       assertIterableEquals(traceOf(seed), traceOf(seed), "Seed " + seed);
     }
   }

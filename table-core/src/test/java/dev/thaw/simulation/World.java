@@ -1,7 +1,13 @@
 package dev.thaw.simulation;
 
+import dev.thaw.internal.data.spill.Workspace;
+import dev.thaw.internal.read.index.SegmentFiles;
 import dev.thaw.internal.snapshot.metadata.MetadataWriter;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import dev.thaw.internal.snapshot.store.MetadataStore;
+import dev.thaw.internal.snapshot.store.OtherTables;
+import dev.thaw.internal.snapshot.store.PinnedFileStore;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
@@ -56,7 +62,12 @@ final class World {
             List.of());
     String file = LOCATION + "/metadata/" + (scenario.inFolder() ? "v1" : "0-a") + ".metadata.json";
     disk.put(file, MetadataWriter.write(first), scheduler.now());
-    model = new Model(this, new NodeStorage(this, null), file, first);
+    NodeStorage direct = new NodeStorage(this, null);
+    model = new Model(this, direct, file, first);
+    // The user's writers index in the default folder, where an earlier run of this seed left files.
+    MetadataStore store = new PinnedFileStore(direct, file);
+    TableHandle empty = new TableHandle("t", store, direct, store.load(null), OtherTables.NONE);
+    SegmentFiles.dropOutdated(empty, first, Workspace.standard());
   }
 
   Random random() {

@@ -12,6 +12,7 @@ import dev.thaw.testing.Replay;
 import dev.thaw.testing.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -53,7 +54,8 @@ class StreamingPushDownTest extends SqlTestBase {
 
   @BeforeEach
   void createTable() {
-    session(Jobs.withManualCheckpoints(folder.resolve("checkpoints")));
+    // A job ends only with a checkpoint, and Flink's one attempt at the end of the input may fail.
+    session(Jobs.withCheckpointsEvery(Duration.ofMillis(100), folder.resolve("checkpoints")));
     env.setParallelism(1);
     run("CREATE TABLE t (id INT, d DOUBLE, s ROW<n INT>) WITH ('monitor-interval'='50 ms')");
   }

@@ -7,6 +7,7 @@ import dev.thaw.flink.testing.Await;
 import dev.thaw.flink.testing.Feed;
 import dev.thaw.flink.testing.Jobs;
 import dev.thaw.row.Row;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -34,7 +35,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Changes into a table that holds (1,a) and (2,b) from an earlier job. A change is written as
@@ -300,17 +301,28 @@ class UpdatingInputTest extends SqlTestBase {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", " WHERE v <> 'x'"})
-  void remembersRowsThatTradeKeysAcrossASavepoint(String filter) {
+  @CsvSource(
+      quoteCharacter = '"',
+      value = {
+        "\"\", false",
+        "\"\", true",
+        "\" WHERE v <> 'x'\", false",
+        "\" WHERE v <> 'x'\", true"
+      })
+  void remembersRowsThatTradeKeysAcrossASavepoint(String filter, boolean checkpointInUpdate) {
     session(Jobs.withManualCheckpoints(folder.resolve("checkpoints")));
     createFilled("t");
     Feed feed = new Feed(table("t").schema().struct());
     JobClient job = copy(feed, filter);
-    feed.add(RowKind.UPDATE_BEFORE, Row.of(1, "a", 0)).add(RowKind.UPDATE_AFTER, Row.of(2, "a", 0));
-    feed.awaitRead(job);
+    feed.add(RowKind.UPDATE_BEFORE, Row.of(1, "a", 0));
+    if (checkpointInUpdate) {
+      feed.awaitRead(job);
+      Jobs.checkpoint(job);
+    }
+    feed.add(RowKind.UPDATE_AFTER, Row.of(2, "a", 0)).awaitRead(job);
     String savepoint = Jobs.stop(job, folder.resolve("savepoints"));
 
-    session(Jobs.withManualCheckpoints(folder.resolve("checkpoints")));
+    session(Jobs.withCheckpointsEvery(Duration.ofMillis(100), folder.resolve("checkpoints")));
     tables.getConfig().set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint);
     feed.add(RowKind.UPDATE_BEFORE, Row.of(2, "b", 0)).add(RowKind.UPDATE_AFTER, Row.of(1, "b", 0));
     Await.success(copy(feed.end(), filter));

@@ -78,6 +78,8 @@ public final class KeyChanges extends AbstractStreamOperator<RowData>
   private final transient Map<RowData, StreamRecord<RowData>> waiting = new LinkedHashMap<>();
   private transient MovedRows moved;
   private transient @Nullable StreamRecord<RowData> before;
+  // The key of a -U that a checkpoint has parted from its +U.
+  private transient @Nullable RowData keyLeft;
   private transient @Nullable ScheduledFuture<?> timer;
 
   private KeyChanges(
@@ -112,12 +114,19 @@ public final class KeyChanges extends AbstractStreamOperator<RowData>
     before = null;
     boolean endsUpdate = old != null && kind == RowKind.UPDATE_AFTER;
     boolean keepsKey = old != null && endsUpdate && columns.sameKey(old.getValue(), row);
+    boolean changesKey =
+        endsUpdate
+            ? !keepsKey
+            : kind == RowKind.UPDATE_AFTER
+                && keyLeft != null
+                && !keyLeft.equals(columns.keyOf(row));
+    keyLeft = null;
     if (old != null && !keepsKey) {
       leave(old);
     }
     if (kind == RowKind.UPDATE_BEFORE) {
       before = kept(element);
-    } else if (endsUpdate && !keepsKey && columns.hasKey()) {
+    } else if (changesKey && columns.hasKey()) {
       arrive(kept(element));
     } else {
       if (kind != RowKind.UPDATE_AFTER) {
@@ -219,6 +228,7 @@ public final class KeyChanges extends AbstractStreamOperator<RowData>
     StreamRecord<RowData> old = before;
     before = null;
     if (old != null) {
+      keyLeft = columns.keyOf(old.getValue());
       leave(old);
     }
     releaseAll();

@@ -39,7 +39,7 @@
     <skipITs>${skipTests}</skipITs>
     <later-flinks.phase>test</later-flinks.phase>
     <!-- A zone with an odd offset shows any value that leans on the JVM's zone. -->
-    <test.jvm.args>-Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -Duser.timezone=Asia/Kathmandu --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.args>
+    <test.jvm.args>-Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -Duser.timezone=Asia/Kathmandu --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.args>
   </properties>
 
   <dependencyManagement>

@@ -23,6 +23,10 @@ public final class ByteReader {
     return bytes;
   }
 
+  public int position() {
+    return position;
+  }
+
   /** Skips bytes, and returns the offset of the first. */
   public int skip(int count) {
     position += count;

@@ -25,17 +25,42 @@ public final class KeyBatch {
 
   public void add(ByteBuilder key, int position) {
     long fingerprint = Fingerprint.of(key);
+    if (!Fingerprint.isWholeKey(fingerprint)) {
+      longKeys.put(key.array(), 0, key.length());
+    }
+    endKey(fingerprint, position);
+  }
+
+  /** Appends a key and its position for {@link #addStored}, in this process only. */
+  public void store(int index, ByteBuilder target) {
+    target.putLong(fingerprints[index]);
+    target.putInt(positions[index]);
+    target.putCount(length(index));
+    target.put(array(), start(index), length(index));
+  }
+
+  public void addStored(ByteReader source) {
+    long fingerprint = source.getLong();
+    int position = source.getInt();
+    int length = source.getCount();
+    longKeys.put(source.array(), source.skip(length), length);
+    endKey(fingerprint, position);
+  }
+
+  private void endKey(long fingerprint, int position) {
     if (size == positions.length) {
       fingerprints = Arrays.copyOf(fingerprints, 2 * size);
       starts = Arrays.copyOf(starts, 2 * size + 1);
       positions = Arrays.copyOf(positions, 2 * size);
     }
-    if (!Fingerprint.isWholeKey(fingerprint)) {
-      longKeys.put(key.array(), 0, key.length());
-    }
     fingerprints[size] = fingerprint;
     positions[size++] = position;
     starts[size] = longKeys.length();
+  }
+
+  /** The half of a key's hash that a {@link KeyMap} does not use. */
+  public int hash(int index) {
+    return (int) Fingerprint.hash(fingerprints[index]);
   }
 
   long fingerprint(int index) {

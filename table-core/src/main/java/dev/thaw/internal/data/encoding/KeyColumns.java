@@ -25,21 +25,8 @@ public final class KeyColumns {
     this.size = size;
   }
 
-  /** The rows whose hash has {@code bits} under {@code mask}. A mask of zero gives every row. */
-  public int[] rowsWithHashBits(int mask, int bits) {
-    int[] kept = new int[size];
-    if (mask == 0) {
-      Arrays.setAll(kept, row -> row);
-      return kept;
-    }
-    long[] hashes = hashes();
-    int count = 0;
-    for (int row = 0; row < size; row++) {
-      kept[count] = row;
-      // Mixed again, or the keys of one pass would use only a part of a Bloom filter.
-      count += ((int) HashCommon.mix(hashes[row]) & mask) == bits ? 1 : 0;
-    }
-    return Arrays.copyOf(kept, count);
+  public int size() {
+    return size;
   }
 
   /**

@@ -3,11 +3,13 @@ package dev.thaw.internal.data.encoding;
 import java.util.Arrays;
 
 /**
- * A Bloom filter small enough for the CPU cache. It saves encoding and looking up most absent keys.
- * If it is given more keys than it can hold, it accepts every key.
+ * A Bloom filter that saves encoding and looking up most absent keys. If it is given more keys than
+ * it can hold, it accepts every key.
  */
 public final class KeyFilter {
-  private static final int MAX_WORDS = 1 << 18;
+  /** A filter of up to this size stays in the CPU cache. */
+  public static final long CACHED_BYTES = 2 << 20;
+
   private static final int KEYS_PER_WORD = 4;
   private static final int MAX_KEYS_PER_WORD = 12;
 
@@ -16,7 +18,7 @@ public final class KeyFilter {
 
   public KeyFilter(long expectedKeys, long maxBytes) {
     long wanted = Math.min(expectedKeys / KEYS_PER_WORD, maxBytes / Long.BYTES);
-    words = new long[(int) Math.max(1, Math.min(MAX_WORDS, wanted))];
+    words = new long[(int) Math.max(1, wanted)];
   }
 
   public long retainedBytes() {

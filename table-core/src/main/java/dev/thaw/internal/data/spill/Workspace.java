@@ -6,7 +6,7 @@ import java.nio.file.Path;
  * The memory and disk that one reader or writer may use for temporary data.
  *
  * @param memoryBytes the most that each of its buffers holds before it spills or works in passes
- * @param spillFolder a local folder for sorted runs and the key index
+ * @param spillFolder a local folder for what is spilled, and for the key index
  * @param indexBytes the most that its key index keeps there
  */
 public record Workspace(long memoryBytes, Path spillFolder, long indexBytes) {

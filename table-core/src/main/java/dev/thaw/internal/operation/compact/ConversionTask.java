@@ -27,7 +27,6 @@ public record ConversionTask(long snapshotId, Set<String> deleteFiles, List<Stri
         live.deletes().stream()
             .filter(entry -> deleteFiles.contains(entry.file().location()))
             .toList();
-    return new Matches(
-        EqualityJoin.matches(live.files(), deletes, data, worker.workspace().memoryBytes()));
+    return new Matches(EqualityJoin.matches(live.files(), deletes, data, worker.workspace()));
   }
 }

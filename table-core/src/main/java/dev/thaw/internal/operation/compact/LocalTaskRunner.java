@@ -27,7 +27,7 @@ public final class LocalTaskRunner implements TaskRunner {
     this.workspace = workspace;
   }
 
-  /** For tasks planned on these files, which must have a budget for equality deletes. */
+  /** For tasks planned on these files, which must have this workspace. */
   public LocalTaskRunner(TableHandle table, Workspace workspace, BranchFiles planned) {
     this(table, workspace);
     live = planned.files();
@@ -63,7 +63,7 @@ public final class LocalTaskRunner implements TaskRunner {
                 + snapshotId
                 + " expired while its files were being compacted. Run it again.");
       }
-      live = new LiveFiles(table, metadata, snapshot, workspace.memoryBytes());
+      live = new LiveFiles(table, metadata, snapshot, workspace);
       liveSnapshotId = snapshotId;
     }
     return live;

@@ -34,7 +34,7 @@ public final class CarriedEdits {
   private final TableHandle table;
   private final String branch;
   private final WritePlan plan;
-  private final long memoryBytes = Workspace.standard().memoryBytes();
+  private final Workspace workspace = Workspace.standard();
   private final NewFiles copies;
   private final NewFiles positionDeletes;
   private final ChosenRows removal;
@@ -58,8 +58,8 @@ public final class CarriedEdits {
     this.plan = WritePlan.of(table, base, Map.of());
     this.copies = new NewFiles(table.storage(), plan);
     this.positionDeletes = new NewFiles(table.storage(), plan);
-    BranchFiles before = new BranchFiles(table, base, branch, parent, memoryBytes);
-    LiveFiles after = new LiveFiles(table, base, last, memoryBytes);
+    BranchFiles before = new BranchFiles(table, base, branch, parent, workspace);
+    LiveFiles after = new LiveFiles(table, base, last, workspace);
     this.added =
         liveRows(after, location -> before.files().find(location) == null).values().stream()
             .map(live -> FileRows.allExcept(live.entry(), live.rows()))
@@ -83,7 +83,7 @@ public final class CarriedEdits {
               ? List.of(new FileEdit(rows.file().location(), rows.rows(), null))
               : editor.remove(before, List.of(rows)));
     }
-    this.removal = new ChosenRows(kind, before, edits, editor, memoryBytes);
+    this.removal = new ChosenRows(kind, before, edits, editor, workspace.memoryBytes());
   }
 
   private static Map<String, FileRows> liveRows(LiveFiles files, Predicate<String> wanted) {
@@ -102,13 +102,12 @@ public final class CarriedEdits {
    */
   public FileChanges at(
       TableMetadata base, @Nullable StoredSnapshot head, Map<String, String> summary) {
-    BranchFiles files = new BranchFiles(table, base, branch, head, memoryBytes);
+    BranchFiles files = new BranchFiles(table, base, branch, head, workspace);
     Collection<FileEdit> edits = removal.at(files);
     copies.deleteAllExcept(edits.stream().flatMap(edit -> edit.newFiles().stream()).toList());
     WrittenFiles noRows = new WrittenFiles(plan.tableUuid(), plan.schema(), plan.spec(), List.of());
     FileChanges removals =
-        EditedFiles.of(
-                files, edits, noRows, summary, plan.properties(), positionDeletes, memoryBytes)
+        EditedFiles.of(files, edits, noRows, summary, plan.properties(), positionDeletes, workspace)
             .changes();
     List<ContentFile> all = new ArrayList<>(removals.added());
     added.forEach(rows -> all.add(rows.file()));

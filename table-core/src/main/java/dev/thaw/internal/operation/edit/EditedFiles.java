@@ -2,6 +2,7 @@ package dev.thaw.internal.operation.edit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.read.deletes.BranchFiles;
 import dev.thaw.internal.read.deletes.EqualityJoin;
 import dev.thaw.internal.read.deletes.FileRows;
@@ -42,7 +43,7 @@ record EditedFiles(Layout layout, FileChanges changes) {
       Map<String, String> summary,
       TableProperties properties,
       NewFiles created,
-      long memoryBytes) {
+      Workspace workspace) {
     LiveFiles live = head.files();
     List<ContentFile> added = new ArrayList<>();
     Map<String, ContentFile> removed = new LinkedHashMap<>();
@@ -98,7 +99,7 @@ record EditedFiles(Layout layout, FileChanges changes) {
                   ManifestEntry.uncommitted(
                       copy, requireNonNull(keptSequences.get(copy.identity())))));
       TableFiles files = live.files().withLayout(placed.layout());
-      addMatches(live, files, newFiles, data, deleted, memoryBytes);
+      addMatches(live, files, newFiles, data, deleted, workspace);
       live.equalityDeletes().forEach(entry -> removed.put(entry.file().identity(), entry.file()));
       newFiles = newFiles.stream().filter(ContentFile::isData).toList();
     }
@@ -126,10 +127,10 @@ record EditedFiles(Layout layout, FileChanges changes) {
       List<ContentFile> newFiles,
       List<ManifestEntry> data,
       Map<String, FileRows> deleted,
-      long memoryBytes) {
+      Workspace workspace) {
     List<ManifestEntry> equalities = new ArrayList<>(live.equalityDeletes());
     newFiles.forEach(file -> equalities.add(ManifestEntry.uncommitted(file, Long.MAX_VALUE)));
-    Map<String, RoaringBitmap> matches = EqualityJoin.matches(files, equalities, data, memoryBytes);
+    Map<String, RoaringBitmap> matches = EqualityJoin.matches(files, equalities, data, workspace);
     List<FileRows> hit =
         data.stream()
             .map(entry -> new FileRows(entry, requireNonNull(matches.get(entry.file().location()))))

@@ -104,7 +104,7 @@ public record Statement(
   BranchFiles filesAt(
       TableHandle table, TableMetadata metadata, @Nullable Long snapshotId, Workspace workspace) {
     return new BranchFiles(
-        table, metadata, destination.branch(), find(metadata, snapshotId), workspace.memoryBytes());
+        table, metadata, destination.branch(), find(metadata, snapshotId), workspace);
   }
 
   /** Returns a snapshot that the statement read, and fails if it has expired since. */

@@ -137,8 +137,7 @@ public final class StatementCommit implements MetadataChange {
 
     CommitTarget destination = statement.destination();
     BranchFiles head =
-        new BranchFiles(
-            table, base, destination.branch(), destination.parentIn(base), workspace.memoryBytes());
+        new BranchFiles(table, base, destination.branch(), destination.parentIn(base), workspace);
     // After a lost reply, a live file shows the commit even if its snapshot has expired.
     if (maybeCommitted.stream().anyMatch(file -> head.files().find(file) != null)) {
       return base;
@@ -184,7 +183,7 @@ public final class StatementCommit implements MetadataChange {
             summary,
             statement.plan().properties(),
             positionDeletes,
-            workspace.memoryBytes());
+            workspace);
     lastAdded = files.changes().added();
     TableMetadata next = producer.apply(base.withLayout(files.layout()), files.changes());
     return mayRunAgain ? StatementRecords.add(next, statement, table.nowMillis()) : next;

@@ -80,7 +80,7 @@ final class UniqueKeyCheck {
               .toList();
       List<FileRows> others =
           duplicates.stream().map(rows -> new FileRows(rows.entry(), rows.rows().clone())).toList();
-      new EqualityJoin(files, group, workspace.memoryBytes()).applyTo(others);
+      new EqualityJoin(files, group, workspace).applyTo(others);
       for (int i = 0; i < duplicates.size(); i++) {
         duplicates.get(i).rows().andNot(others.get(i).rows());
       }

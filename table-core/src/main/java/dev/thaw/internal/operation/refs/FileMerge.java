@@ -127,8 +127,7 @@ final class FileMerge implements CherryPick.BranchMerge {
       return changes;
     }
     PositionIndex outdated = new PositionIndex(deleteFiles);
-    LiveFiles result =
-        new LiveFiles(table, base, picked.last(), Workspace.standard().memoryBytes());
+    LiveFiles result = new LiveFiles(table, base, picked.last(), Workspace.standard());
     List<PositionDeleteWriter.Deletion> deletions = new ArrayList<>();
     for (ManifestEntry data : result.data()) {
       List<ContentFile> deletes = result.positionDeletesOf(data);

@@ -60,9 +60,9 @@ final class RestoredFiles {
   }
 
   FileChanges write(TableMetadata base) {
-    long memory = Workspace.standard().memoryBytes();
-    LiveFiles from = new LiveFiles(past, base, parent, memory);
-    LiveFiles to = new LiveFiles(past, base, archived, memory);
+    Workspace workspace = Workspace.standard();
+    LiveFiles from = new LiveFiles(past, base, parent, workspace);
+    LiveFiles to = new LiveFiles(past, base, archived, workspace);
     List<ContentFile> added = new ArrayList<>();
     Map<String, Long> sequences = new HashMap<>();
     Set<String> newPositions = new HashSet<>();

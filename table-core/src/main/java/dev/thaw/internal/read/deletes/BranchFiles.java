@@ -3,6 +3,7 @@ package dev.thaw.internal.read.deletes;
 import dev.thaw.error.CommitConflictException;
 import dev.thaw.internal.data.encoding.KeyCodec;
 import dev.thaw.internal.data.encoding.SliceRange;
+import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.snapshot.commit.CommitTarget;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
@@ -30,20 +31,19 @@ public final class BranchFiles {
   private final String branch;
   private final @Nullable StoredSnapshot snapshot;
   private final HeldManifests manifests;
-  private final long memoryBytes;
+  private final Workspace workspace;
   private final LiveFiles files;
 
   private final String keySignature;
 
-  /** {@code memoryBytes} is the budget for applying equality deletes. */
+  /** {@code workspace} is for applying equality deletes. */
   public BranchFiles(
       TableHandle table,
       TableMetadata metadata,
       String branch,
       @Nullable StoredSnapshot snapshot,
-      long memoryBytes) {
-    this(
-        table, metadata, branch, snapshot, memoryBytes, new HeldManifests(table.manifests(), null));
+      Workspace workspace) {
+    this(table, metadata, branch, snapshot, workspace, new HeldManifests(table.manifests(), null));
   }
 
   private BranchFiles(
@@ -51,14 +51,14 @@ public final class BranchFiles {
       TableMetadata metadata,
       String branch,
       @Nullable StoredSnapshot snapshot,
-      long memoryBytes,
+      Workspace workspace,
       HeldManifests manifests) {
     this.manifests = manifests;
-    this.memoryBytes = memoryBytes;
+    this.workspace = workspace;
     this.metadata = metadata;
     this.branch = branch;
     this.snapshot = snapshot;
-    this.files = new LiveFiles(table, metadata, manifests, snapshot, memoryBytes);
+    this.files = new LiveFiles(table, metadata, manifests, snapshot, workspace);
 
     this.keySignature =
         new KeyCodec(metadata.schema().struct(), metadata.schema().keyIds()).signature();
@@ -73,7 +73,9 @@ public final class BranchFiles {
       metadata.history().ref(branch);
     }
     StoredSnapshot snapshot = CommitTarget.branch(branch).parentIn(metadata);
-    return snapshot == null ? null : new BranchFiles(table, metadata, branch, snapshot, 0);
+    return snapshot == null
+        ? null
+        : new BranchFiles(table, metadata, branch, snapshot, Workspace.standard());
   }
 
   /** The same branch in a later version of the table. Only its new manifests are read. */
@@ -84,7 +86,7 @@ public final class BranchFiles {
       throw new CommitConflictException(
           "Branch '" + branch + "' was dropped or emptied during the compaction. Run it again.");
     }
-    return new BranchFiles(table, base, branch, later, memoryBytes, manifests);
+    return new BranchFiles(table, base, branch, later, workspace, manifests);
   }
 
   public TableMetadata metadata() {

@@ -1,7 +1,6 @@
 package dev.thaw.internal.read.deletes;
 
 import dev.thaw.internal.data.encoding.KeyBatch;
-import dev.thaw.internal.data.encoding.KeyFilter;
 import dev.thaw.internal.data.encoding.KeyMap;
 import java.util.HashMap;
 import java.util.Map;
@@ -12,29 +11,9 @@ final class DeleteSequences {
   static final long NOT_DELETED = -1;
 
   private final Map<Integer, KeyMap> byScope = new HashMap<>();
-  private final KeyFilter known;
   private long retainedBytes;
   private long nextGrowth;
   private long size;
-
-  DeleteSequences(long expectedKeys, long memoryBytes) {
-    known = new KeyFilter(expectedKeys, memoryBytes / 16);
-    retainedBytes = known.retainedBytes();
-  }
-
-  /** Wraps the picker of keys to add, so that {@link #possiblyKnown} will accept those keys. */
-  JoinPass.RowPicker recording(JoinPass.RowPicker wanted) {
-    return (keys, rows) -> {
-      int[] picked = wanted.pick(keys, rows);
-      known.add(keys, picked);
-      return picked;
-    };
-  }
-
-  /** Picks the rows whose keys may have been added. */
-  JoinPass.RowPicker possiblyKnown() {
-    return known::candidates;
-  }
 
   /** Includes the growth that one more batch may cause, so that the budget is never exceeded. */
   long neededBytes() {
@@ -43,6 +22,10 @@ final class DeleteSequences {
 
   long size() {
     return size;
+  }
+
+  int scopes() {
+    return byScope.size();
   }
 
   /** Adds keys with the sequence number of their delete, or with {@link #NOT_DELETED}. */

@@ -1,12 +1,11 @@
 package dev.thaw.internal.read.deletes;
 
-import static dev.thaw.internal.read.deletes.DeleteSequences.NOT_DELETED;
 import static java.util.Objects.requireNonNull;
 
-import dev.thaw.internal.data.encoding.KeyBatch;
 import dev.thaw.internal.data.encoding.SliceRange;
+import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.vector.Batch;
-import dev.thaw.internal.read.deletes.JoinPass.RowPicker;
+import dev.thaw.internal.read.deletes.KeySource.Side;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.manifest.Partition;
@@ -19,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -29,19 +27,16 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * Applies one group of equality deletes to many data files, reading only key columns.
  *
- * <p>One map from key and partition to the highest delete sequence number serves all files. It is
- * built from the deletes or from the rows, whichever are fewer. If it exceeds its memory budget,
- * the key space is halved and each half is joined in turn. Integer keys in a narrow range need no
- * map: see {@link DenseJoin}.
+ * <p>This decides which files meet, and in which scopes. A {@link KeyJoin} then matches their keys.
+ * Integer keys in a narrow range need no map: see {@link DenseJoin}.
  */
 public final class EqualityJoin {
   private static final int GLOBAL = 0;
   private static final int MAX_DELETES_FOR_PAGE_PRUNING = 16;
-  private static final int MIN_KEYS_PER_PASS = 16;
 
   private final TableFiles files;
   private final EqualityGroup group;
-  private final long memoryBytes;
+  private final Workspace workspace;
   private final List<Probe> probes = new ArrayList<>();
   private final Map<String, ManifestEntry> deletes = new LinkedHashMap<>();
   private final Map<Partition, Integer> scopeIds = new HashMap<>();
@@ -49,10 +44,10 @@ public final class EqualityJoin {
   private List<ManifestEntry> replacements = List.of();
   private boolean hasGlobal;
 
-  public EqualityJoin(TableFiles files, EqualityGroup group, long memoryBytes) {
+  public EqualityJoin(TableFiles files, EqualityGroup group, Workspace workspace) {
     this.files = files;
     this.group = group;
-    this.memoryBytes = memoryBytes;
+    this.workspace = workspace;
   }
 
   /**
@@ -62,10 +57,10 @@ public final class EqualityJoin {
       TableFiles files,
       Collection<ManifestEntry> deletes,
       Collection<ManifestEntry> dataFiles,
-      long memoryBytes) {
+      Workspace workspace) {
     List<FileRows> survivors = dataFiles.stream().map(FileRows::all).toList();
     for (EqualityGroup group : EqualityGroup.of(deletes, files.layout())) {
-      new EqualityJoin(files, group, memoryBytes).applyTo(survivors);
+      new EqualityJoin(files, group, workspace).applyTo(survivors);
     }
     Map<String, RoaringBitmap> matches = new HashMap<>();
     for (FileRows rows : survivors) {
@@ -93,7 +88,7 @@ public final class EqualityJoin {
     if (live.isEmpty()) {
       return;
     }
-    // Unlike passes, groups make the map smaller without reading any file twice.
+    // Groups make the map smaller without spilling.
     SliceGroups groups =
         new SliceGroups(
             Stream.concat(
@@ -104,7 +99,7 @@ public final class EqualityJoin {
         .collect(Collectors.groupingBy(data -> groups.groupOf(group.slicesOf(data.entry()))))
         .forEach(
             (number, rows) ->
-                new EqualityJoin(files, group, memoryBytes)
+                new EqualityJoin(files, group, workspace)
                     .within(onlySlices)
                     .ignoringKeysOf(
                         replacements.stream()
@@ -127,10 +122,20 @@ public final class EqualityJoin {
     boolean buildOnRows = replacements.isEmpty() && 2 * rowCount < deleteCount;
     TableFiles ahead =
         expecting(probes, Stream.concat(deletes.values().stream(), replacements.stream()).toList());
-    join(
-        new JoinPass(ahead, group, onlySlices, 0, 0),
-        buildOnRows,
-        buildOnRows ? rowCount : deleteCount);
+    new KeyJoin(
+            workspace,
+            deletes.values().stream()
+                .map(entry -> inputOf(Probe.whole(entry), replacementsToMatch(entry)))
+                .toList(),
+            replacements.stream().map(entry -> inputOf(Probe.whole(entry), List.of())).toList(),
+            probes.stream().map(probe -> inputOf(probe, List.of())).toList(),
+            buildOnRows ? Side.ROWS : Side.DELETES)
+        .run(ahead, group, onlySlices);
+  }
+
+  private KeyJoin.Input inputOf(Probe probe, List<ManifestEntry> replacedBy) {
+    ManifestEntry entry = probe.entry();
+    return new KeyJoin.Input(probe, scopesOf(entry), entry.dataSequence(), replacedBy);
   }
 
   /** Two series, since the probes are not read at all if every deleted key is replaced. */
@@ -147,7 +152,7 @@ public final class EqualityJoin {
     Map<Integer, DenseJoin> joins = new HashMap<>();
     for (Map.Entry<Integer, List<ManifestEntry>> scope :
         deletes.values().stream().collect(Collectors.groupingBy(this::scopeOfDeletes)).entrySet()) {
-      DenseJoin join = DenseJoin.of(group, scope.getValue(), memoryBytes);
+      DenseJoin join = DenseJoin.of(group, scope.getValue(), workspace.memoryBytes());
       if (join == null) {
         return false;
       }
@@ -208,63 +213,6 @@ public final class EqualityJoin {
     }
   }
 
-  private void join(JoinPass pass, boolean buildOnRows, long expectedKeys) {
-    if (!tryPass(pass, buildOnRows, new DeleteSequences(expectedKeys, memoryBytes))) {
-      pass.halves().forEach(half -> join(half, buildOnRows, expectedKeys));
-    }
-  }
-
-  private boolean tryPass(JoinPass pass, boolean buildOnRows, DeleteSequences sequences) {
-    if (buildOnRows
-        && !probes.stream()
-            .allMatch(rows -> add(pass, rows, RowPicker.ALL, NOT_DELETED, sequences))) {
-      return false;
-    }
-    for (ManifestEntry entry : deletes.values()) {
-      if (buildOnRows) {
-        lookUp(
-            pass,
-            Probe.whole(entry),
-            sequences,
-            (keys, scope) -> sequences.markDeleted(scope, keys, entry.dataSequence()));
-      } else if (!addDeletes(pass, entry, sequences)) {
-        return false;
-      }
-    }
-    for (ManifestEntry entry : replacements) {
-      lookUp(
-          pass,
-          Probe.whole(entry),
-          sequences,
-          (keys, scope) -> sequences.markReplaced(scope, keys));
-    }
-    if (sequences.seal()) {
-      probes.forEach(probe -> removeDeleted(pass, probe, sequences));
-    }
-    return true;
-  }
-
-  private boolean addDeletes(JoinPass pass, ManifestEntry entry, DeleteSequences sequences) {
-    try (ReplacedKeyMatcher matcher = new ReplacedKeyMatcher(pass, replacementsToMatch(entry))) {
-      return add(pass, Probe.whole(entry), matcher::unmatched, entry.dataSequence(), sequences);
-    }
-  }
-
-  /**
-   * Adds a file's picked keys to the map, in each of its scopes. Returns false if they do not fit.
-   */
-  private boolean add(
-      JoinPass pass, Probe probe, RowPicker picker, long sequence, DeleteSequences sequences) {
-    int[] scopes = scopesOf(probe.entry());
-    return pass.visit(
-        probe,
-        sequences.recording(picker),
-        keys -> {
-          Arrays.stream(scopes).forEach(scope -> sequences.add(scope, keys, sequence));
-          return fits(pass, sequences);
-        });
-  }
-
   /** The replacements in a delete file's scope, if it is large enough to be worth matching. */
   private List<ManifestEntry> replacementsToMatch(ManifestEntry delete) {
     if (delete.file().recordCount() < Batch.MAX_ROWS) {
@@ -279,36 +227,6 @@ public final class EqualityJoin {
 
   private int scopeOfDeletes(ManifestEntry entry) {
     return group.isGlobal(entry) ? GLOBAL : requireNonNull(scopeIds.get(entry.file().partition()));
-  }
-
-  private void removeDeleted(JoinPass pass, Probe probe, DeleteSequences sequences) {
-    long dataSequence = probe.entry().dataSequence();
-    RoaringBitmap deleted = new RoaringBitmap();
-    lookUp(
-        pass,
-        probe,
-        sequences,
-        (keys, scope) -> sequences.collectDeleted(scope, keys, dataSequence, deleted));
-    probe.data().rows().andNot(deleted);
-  }
-
-  /** Visits those of a file's keys that may be in the map, once for each of its scopes. */
-  private void lookUp(
-      JoinPass pass, Probe probe, DeleteSequences sequences, ObjIntConsumer<KeyBatch> action) {
-    int[] scopes = scopesOf(probe.entry());
-    pass.visit(
-        probe,
-        sequences.possiblyKnown(),
-        keys -> {
-          Arrays.stream(scopes).forEach(scope -> action.accept(keys, scope));
-          return true;
-        });
-  }
-
-  private boolean fits(JoinPass pass, DeleteSequences sequences) {
-    return sequences.neededBytes() <= memoryBytes
-        || sequences.size() <= Math.max(MIN_KEYS_PER_PASS, scopeIds.size() + 1)
-        || !pass.canBeHalved();
   }
 
   /** A delete file has one scope. A data file is in the global scope and in its partition's. */

@@ -1,6 +1,7 @@
 package dev.thaw.internal.read.deletes;
 
 import dev.thaw.error.CorruptFileException;
+import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The data and delete files of one snapshot. It can apply those deletes to sets of rows. */
 public final class LiveFiles {
   private final TableFiles files;
-  private final long memoryBytes;
+  private final Workspace workspace;
   private final Map<String, ManifestEntry> data = new LinkedHashMap<>();
   private final List<ManifestEntry> deletes = new ArrayList<>();
   private final PositionIndex positions;
@@ -30,8 +31,8 @@ public final class LiveFiles {
       TableHandle table,
       TableMetadata metadata,
       @Nullable StoredSnapshot snapshot,
-      long memoryBytes) {
-    this(table, metadata, new HeldManifests(table.manifests(), null), snapshot, memoryBytes);
+      Workspace workspace) {
+    this(table, metadata, new HeldManifests(table.manifests(), null), snapshot, workspace);
   }
 
   /** Only the files that the manifests' holder keeps. */
@@ -40,9 +41,9 @@ public final class LiveFiles {
       TableMetadata metadata,
       HeldManifests manifests,
       @Nullable StoredSnapshot snapshot,
-      long memoryBytes) {
+      Workspace workspace) {
     this.files = new TableFiles(table.reads(), metadata);
-    this.memoryBytes = memoryBytes;
+    this.workspace = workspace;
     manifests.forEach(
         manifests.manifestsOf(snapshot),
         metadata.layout(),
@@ -110,7 +111,7 @@ public final class LiveFiles {
 
   /** Removes the positions that equality deletes match. */
   public void applyEqualityDeletes(List<FileRows> candidates) {
-    equalities.forEach(group -> new EqualityJoin(files, group, memoryBytes).applyTo(candidates));
+    equalities.forEach(group -> new EqualityJoin(files, group, workspace).applyTo(candidates));
   }
 
   /** Removes the deleted positions. */
@@ -123,6 +124,6 @@ public final class LiveFiles {
     PositionDeletes byPosition = new PositionDeletes(files);
     candidates.forEach(rows -> byPosition.add(rows, positions.deletesOf(rows.entry())));
     byPosition.apply();
-    groups.forEach(group -> new EqualityJoin(files, group, memoryBytes).applyTo(candidates));
+    groups.forEach(group -> new EqualityJoin(files, group, workspace).applyTo(candidates));
   }
 }

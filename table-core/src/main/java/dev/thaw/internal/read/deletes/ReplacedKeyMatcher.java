@@ -1,12 +1,10 @@
 package dev.thaw.internal.read.deletes;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.thaw.internal.data.encoding.KeyColumns;
 import dev.thaw.internal.data.vector.Batch;
 import dev.thaw.internal.data.vector.Cursor;
+import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
-import dev.thaw.schema.StructType;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -18,47 +16,45 @@ import org.jspecify.annotations.Nullable;
  * order it finds fewer matches, but never a wrong one.
  */
 final class ReplacedKeyMatcher implements AutoCloseable {
-  private final JoinPass pass;
+  private final EqualityGroup group;
   private final Cursor<Batch> batches;
   private @Nullable KeyColumns keys;
-  private int[] keyRows = {};
   private int nextKey;
+  private boolean hasBegun;
 
-  ReplacedKeyMatcher(JoinPass pass, List<ManifestEntry> dataFiles) {
-    this.pass = pass;
+  ReplacedKeyMatcher(TableFiles files, EqualityGroup group, List<ManifestEntry> dataFiles) {
+    this.group = group;
     Iterator<ManifestEntry> unread = dataFiles.iterator();
-    StructType key = pass.group().columns();
     this.batches =
-        Cursor.concat(() -> unread.hasNext() ? pass.files().scan(unread.next().file(), key) : null);
+        Cursor.concat(
+            () -> unread.hasNext() ? files.scan(unread.next().file(), group.columns()) : null);
   }
 
   /** Returns the rows of the next batch of deletes that were not matched in the data files. */
-  int[] unmatched(KeyColumns deletes, int[] rows) {
-    int[] kept = new int[rows.length];
+  int[] unmatched(KeyColumns deletes) {
+    if (!hasBegun) {
+      hasBegun = true;
+      keys = nextBatch();
+    }
+    int[] kept = new int[deletes.size()];
     int count = 0;
-    for (int row : rows) {
-      if ((nextKey < keyRows.length || nextBatch())
-          && deletes.hasSameBits(row, requireNonNull(keys), keyRows[nextKey])) {
-        nextKey++;
-      } else {
+    for (int row = 0; row < kept.length; row++) {
+      if (keys == null || !deletes.hasSameBits(row, keys, nextKey)) {
         kept[count++] = row;
+      } else if (++nextKey == keys.size()) {
+        keys = nextBatch();
+        nextKey = 0;
       }
     }
-    return Arrays.copyOf(kept, count);
+    return count == kept.length ? kept : Arrays.copyOf(kept, count);
   }
 
-  /** Moves to the next batch that has a key of this pass. Returns false if there is none. */
-  private boolean nextBatch() {
-    while (nextKey == keyRows.length) {
-      Batch batch = batches.next();
-      if (batch == null) {
-        return false;
-      }
-      keys = pass.group().codec().columnsOf(batch);
-      keyRows = pass.ownRows(keys);
-      nextKey = 0;
+  private @Nullable KeyColumns nextBatch() {
+    Batch batch = batches.next();
+    while (batch != null && batch.size() == 0) {
+      batch = batches.next();
     }
-    return true;
+    return batch == null ? null : group.codec().columnsOf(batch);
   }
 
   @Override

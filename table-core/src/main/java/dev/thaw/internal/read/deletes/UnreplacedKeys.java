@@ -1,33 +1,19 @@
 package dev.thaw.internal.read.deletes;
 
+import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.snapshot.files.TableFiles;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
-import org.roaringbitmap.RoaringBitmap;
 
-/**
- * Finds the equality deletes of an upsert whose keys get no new row from it. The new rows' keys go
- * into a map, in several passes if they exceed the memory budget.
- */
+/** Finds the equality deletes of an upsert whose keys get no new row from it. */
 public final class UnreplacedKeys {
-  private static final int SCOPE = 0;
-  private static final int MIN_KEYS_PER_PASS = 16;
-
-  private final List<Probe> newFiles;
-  private final List<Probe> deletes;
-  private final long memoryBytes;
-
-  private UnreplacedKeys(List<Probe> newFiles, List<Probe> deletes, long memoryBytes) {
-    this.newFiles = newFiles;
-    this.deletes = deletes;
-    this.memoryBytes = memoryBytes;
-  }
+  private UnreplacedKeys() {}
 
   /** Their positions in the group's files, which are sorted by location. */
   public static List<FileRows> of(
-      TableFiles files, EqualityGroup group, List<ManifestEntry> newFiles, long memoryBytes) {
+      TableFiles files, EqualityGroup group, List<ManifestEntry> newFiles, Workspace workspace) {
     List<Probe> rows = newFiles.stream().map(Probe::whole).toList();
     List<Probe> deletes =
         group.entries().stream()
@@ -36,46 +22,14 @@ public final class UnreplacedKeys {
             .toList();
     TableFiles ahead =
         Probe.expecting(files, group, Stream.concat(rows.stream(), deletes.stream()).toList());
-    new UnreplacedKeys(rows, deletes, memoryBytes).run(new JoinPass(ahead, group, null, 0, 0));
+    // A new row removes the delete of its key, as a newer delete removes a row.
+    new KeyJoin(workspace, inputs(rows, 1), List.of(), inputs(deletes, 0), KeySource.Side.DELETES)
+        .run(ahead, group, null);
     return deletes.stream().map(Probe::data).toList();
   }
 
-  private void run(JoinPass pass) {
-    if (!tryPass(pass)) {
-      pass.halves().forEach(this::run);
-    }
-  }
-
-  /** A new row removes the delete of its key, as a newer delete removes a row. */
-  private boolean tryPass(JoinPass pass) {
-    long rows = newFiles.stream().mapToLong(file -> file.entry().file().recordCount()).sum();
-    DeleteSequences replaced = new DeleteSequences(rows, memoryBytes);
-    for (Probe file : newFiles) {
-      boolean fits =
-          pass.visit(
-              file,
-              replaced.recording(JoinPass.RowPicker.ALL),
-              keys -> {
-                replaced.add(SCOPE, keys, 1);
-                return replaced.neededBytes() <= memoryBytes
-                    || replaced.size() <= MIN_KEYS_PER_PASS
-                    || !pass.canBeHalved();
-              });
-      if (!fits) {
-        return false;
-      }
-    }
-    for (Probe file : deletes) {
-      RoaringBitmap positions = new RoaringBitmap();
-      pass.visit(
-          file,
-          replaced.possiblyKnown(),
-          keys -> {
-            replaced.collectDeleted(SCOPE, keys, 0, positions);
-            return true;
-          });
-      file.data().rows().andNot(positions);
-    }
-    return true;
+  private static List<KeyJoin.Input> inputs(List<Probe> files, long sequence) {
+    int[] oneScope = {0};
+    return files.stream().map(file -> new KeyJoin.Input(file, oneScope, sequence)).toList();
   }
 }

@@ -103,7 +103,7 @@ final class ChangedPositions {
   private void apply(
       List<EqualityGroup> groups, List<FileRows> rows, List<ManifestEntry> replacements) {
     for (EqualityGroup group : search.deletesFor(rows, groups)) {
-      new EqualityJoin(context.files(), group, context.workspace().memoryBytes())
+      new EqualityJoin(context.files(), group, context.workspace())
           .within(context.pruner().slices())
           .ignoringKeysOf(replacements)
           .applyTo(rows);

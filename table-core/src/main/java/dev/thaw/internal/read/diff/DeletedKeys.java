@@ -46,10 +46,7 @@ final class DeletedKeys {
             .flatMap(
                 group ->
                     UnreplacedKeys.of(
-                        context.files(),
-                        group,
-                        newFiles.entries(),
-                        context.workspace().memoryBytes())
+                        context.files(), group, newFiles.entries(), context.workspace())
                         .stream())
             .filter(keys -> !keys.rows().isEmpty())
             .toList()

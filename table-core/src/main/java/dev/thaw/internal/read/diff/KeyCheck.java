@@ -90,7 +90,10 @@ public record KeyCheck(
               .filter(file -> file.before() == null)
               .mapToLong(file -> file.entry().file().recordCount())
               .sum();
-      KeyFilter filter = new KeyFilter(Math.max(expected, Batch.MAX_ROWS), workspace.memoryBytes());
+      KeyFilter filter =
+          new KeyFilter(
+              Math.max(expected, Batch.MAX_ROWS),
+              Math.min(workspace.memoryBytes(), KeyFilter.CACHED_BYTES));
       KeyRanges ranges = new KeyRanges(leaves);
       read(plan)
           .drain(

@@ -2,6 +2,7 @@ package dev.thaw.internal.read.index;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.read.deletes.EqualityGroup;
 import dev.thaw.internal.read.deletes.EqualityJoin;
 import dev.thaw.internal.read.deletes.FileRows;
@@ -43,13 +44,13 @@ final class DeleteTracker {
   }
 
   private final Locators locators;
-  private final long memoryBytes;
+  private final Workspace workspace;
   private final PositionBitmaps positions = new PositionBitmaps();
   private @Nullable LiveFiles last;
 
-  DeleteTracker(Locators locators, long memoryBytes) {
+  DeleteTracker(Locators locators, Workspace workspace) {
     this.locators = locators;
-    this.memoryBytes = memoryBytes;
+    this.workspace = workspace;
   }
 
   /** Works out the deleted rows of those files that no look-up has needed so far. */
@@ -167,7 +168,7 @@ final class DeleteTracker {
       group.entries().forEach(deletes -> lookUp(group, deletes, locator, ahead, hits));
     }
     List<RoaringBitmap> liveBefore = searched.stream().map(rows -> rows.rows().clone()).toList();
-    new EqualityJoin(live.files(), group, memoryBytes).applyTo(searched);
+    new EqualityJoin(live.files(), group, workspace).applyTo(searched);
     for (int i = 0; i < searched.size(); i++) {
       FileRows survivors = searched.get(i);
       hits.put(
@@ -210,7 +211,7 @@ final class DeleteTracker {
         .drain(
             batch -> {
               keys.add(batch);
-              if (keys.isFull(memoryBytes)) {
+              if (keys.isFull(workspace.memoryBytes())) {
                 find.run();
               }
             });

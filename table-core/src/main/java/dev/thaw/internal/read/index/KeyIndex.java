@@ -98,8 +98,7 @@ public final class KeyIndex implements AutoCloseable {
     }
     forgettingAllOnFailure(
         () -> {
-          LiveFiles live =
-              new LiveFiles(table, metadata, manifests, snapshot, workspace.memoryBytes());
+          LiveFiles live = new LiveFiles(table, metadata, manifests, snapshot, workspace);
           state = new State(snapshot, List.copyOf(uncommitted), live, description);
           Set<IndexedFile> renumbered = replaceFiles(live, uncommitted);
           locators.values().forEach(locator -> locator.setFiles(files.values(), live.files()));
@@ -239,7 +238,7 @@ public final class KeyIndex implements AutoCloseable {
             return locator().hasSegment(file);
           }
         },
-        workspace.memoryBytes());
+        workspace);
   }
 
   /** Work that was cut short may have left rows out. The segments on disk stay valid. */

@@ -45,7 +45,7 @@ public final class CommitContext implements AutoCloseable {
   }
 
   LiveFiles filesOf(TableMetadata metadata, @Nullable StoredSnapshot snapshot) {
-    return new LiveFiles(table, metadata, manifests, snapshot, workspace.memoryBytes());
+    return new LiveFiles(table, metadata, manifests, snapshot, workspace);
   }
 
   /**

@@ -139,7 +139,7 @@ final class ReplacedRows {
             side.files(),
             keys.stream().map(side::entryOf).toList(),
             dataFiles.stream().filter(data -> !known.containsKey(data.file().location())).toList(),
-            context.workspace.memoryBytes()));
+            context.workspace));
     return dataFiles.stream()
         .map(data -> data.file().location())
         .collect(

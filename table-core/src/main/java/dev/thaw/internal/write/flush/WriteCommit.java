@@ -132,7 +132,7 @@ public final class WriteCommit implements MetadataChange {
     Map<String, RoaringBitmap> rows = replaced.of(flush, base, parent, head);
     List<ManifestEntry> equalities = head.equalityDeletes();
     if (!equalities.isEmpty()) {
-      EqualityJoin.matches(head.files(), equalities, head.data(), context.workspace.memoryBytes())
+      EqualityJoin.matches(head.files(), equalities, head.data(), context.workspace)
           .forEach((file, matches) -> rows.merge(file, matches, (a, b) -> RoaringBitmap.or(a, b)));
     }
     WritePlan plan = WritePlan.of(table, base, context.overrides);

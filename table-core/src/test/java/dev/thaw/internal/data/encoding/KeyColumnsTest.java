@@ -16,7 +16,6 @@ import dev.thaw.testing.RandomRows;
 import dev.thaw.testing.Warehouse;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -96,16 +95,6 @@ class KeyColumnsTest {
             .columnsOf(batch)
             .hashes();
     assertThat(hashes).containsExactly(hashes[0], hashes[0], hashes[2], hashes[2]);
-  }
-
-  @Test
-  void everyKeyBelongsToOneHalfOfTheHashes() {
-    KeyColumns keys = numbers(0, 1000);
-    List<int[]> halves = List.of(keys.rowsWithHashBits(1, 0), keys.rowsWithHashBits(1, 1));
-
-    assertThat(halves).allMatch(half -> half.length > 400);
-    assertThat(halves.stream().flatMapToInt(Arrays::stream).sorted().toArray())
-        .isEqualTo(IntStream.range(0, 1000).toArray());
   }
 
   @Test

@@ -201,7 +201,7 @@ public final class AutoCompactor {
     BranchFiles head =
         lastHead != null
             ? lastHead.later(table, metadata)
-            : new BranchFiles(table, metadata, job.branch(), snapshot, workspace.memoryBytes());
+            : new BranchFiles(table, metadata, job.branch(), snapshot, workspace);
     int files = head.files().data().size() + head.files().deletes().size();
     lastHead = files <= MAX_HELD_FILES ? head : null;
     return head;

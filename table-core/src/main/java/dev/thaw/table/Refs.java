@@ -88,9 +88,9 @@ public final class Refs {
   public Move rollBackTo(ZonedDateTime time, boolean orEarlier) {
     long millis = time.toInstant().toEpochMilli();
     History past = Recall.ofTimes(millis).addTo(handle, handle.refresh()).history();
-    return past.recalled().containsKey(millis) || past.wasEmptiedAt(millis)
+    return past.recalled().containsKey(millis)
         ? rollBackTo(handle.explained(() -> past.asOf(millis, orEarlier, time.getZone())).id())
-        : move(History.MAIN, history -> history.asOf(millis, orEarlier, time.getZone()));
+        : move(History.MAIN, history -> history.withEarlier(past.earlier()).asOf(millis, orEarlier, time.getZone()));
   }
 
   /**

@@ -107,6 +107,18 @@ class ArchiveEdgesTest {
   }
 
   @Test
+  void noHourlyTagIsMadeForATimeAfterAReplacementWithoutRows() {
+    long first = insertAt(50);
+    replaceAt(70);
+    insertAt(130);
+    insertAt(135);
+    expireAt(150);
+
+    assertThat(table.snapshotAsOf(minute(60)).id()).isEqualTo(first);
+    assertThatThrownBy(() -> table.snapshotAsOf(minute(120))).hasMessageContaining("has expired");
+  }
+
+  @Test
   void changesAfterARollbackLeaveOutWhatItUndid() {
     long first = insertAt(50);
     insertAt(55);

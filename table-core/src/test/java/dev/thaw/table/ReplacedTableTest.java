@@ -188,6 +188,101 @@ class ReplacedTableTest {
     assertThat(table.inspect().changes().since(emptied).through(emptied).stream()).isEmpty();
   }
 
+  private Path metadataFile() {
+    return Edits.metadataFile(foreign.thaw());
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aTimeThatMayFollowAReplacementWithoutRowsIsRefusedOnceItsMetadataIsGone(int appends)
+      throws IOException {
+    create("2");
+    long first = foreign.append(row(1));
+    Instant ordinary = between();
+    Path ofOrdinary = metadataFile();
+    long second = foreign.append(row(2));
+    Instant filled = between();
+    replace();
+    Instant emptied = between();
+    Path ofEmptied = metadataFile();
+    Transaction next = foreign.iceberg().newTransaction();
+    for (int i = 0; i < appends; i++) {
+      next.newAppend().appendFile(foreign.dataFiles(List.of(row(3))).get(0)).commit();
+    }
+    next.commitTransaction();
+    Instant refilled = Instant.ofEpochMilli(foreign.iceberg().currentSnapshot().timestampMillis());
+    Files.delete(ofOrdinary);
+    Files.delete(ofEmptied);
+    Table table = foreign.thaw();
+
+    assertThatThrownBy(() -> table.snapshotAsOf(emptied))
+        .isInstanceOf(NotFoundException.class)
+        .hasMessageContainingAll("may have had no rows", Long.toString(second));
+    assertThatThrownBy(() -> table.refs().rollBackTo(emptied)).hasMessageContaining("no rows");
+    assertThatThrownBy(() -> changesSince(emptied)).hasMessageContaining("cannot be known");
+    assertThatThrownBy(() -> changesSince(refilled)).hasMessageContaining("cannot be known");
+    assertThatThrownBy(() -> texts(table.inspect().changes().through(emptied).stream()))
+        .hasMessageContaining("no rows");
+    assertThat(table.snapshotAsOf(ordinary).id()).isEqualTo(first);
+    assertThat(table.snapshotAsOf(filled).id()).isEqualTo(second);
+    assertThat(table.refs().rollBackTo(filled).snapshot().id()).isEqualTo(second);
+  }
+
+  @Test
+  void aTimeBeforeARollbackToTheFirstCommitNeedsNoEarlierMetadata() throws IOException {
+    create("2");
+    long first = foreign.append(row(1));
+    long second = foreign.append(row(2));
+    Instant time = between();
+    Path then = metadataFile();
+    foreign.iceberg().manageSnapshots().rollbackTo(first).commit();
+    foreign.iceberg().refresh();
+    Files.delete(then);
+
+    assertThat(foreign.thaw().snapshotAsOf(time).id()).isEqualTo(second);
+  }
+
+  @Test
+  void aBranchThatIsPublishedAfterAReplacementWithoutRowsDoesNotHideIt() {
+    create("2");
+    foreign.append(row(1));
+    var file = foreign.dataFiles(List.of(row(2))).get(0);
+    foreign.iceberg().newAppend().appendFile(file).toBranch("trial").commit();
+    between();
+    replace();
+    Instant emptied = between();
+    long head = foreign.iceberg().snapshot("trial").snapshotId();
+    foreign.iceberg().manageSnapshots().setCurrentSnapshot(head).commit();
+
+    assertThatThrownBy(() -> foreign.thaw().snapshotAsOf(emptied))
+        .hasMessageContaining("had no rows");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anyLaterMetadataFileCanShowThatFormatOneWasReplaced(boolean withRows) throws IOException {
+    create("1");
+    long first = foreign.append(row(1));
+    Instant filled = between();
+    Path then = metadataFile();
+    replace(2, withRows ? new Row[] {row(2)} : new Row[0]);
+    expire(first);
+    Files.delete(then);
+
+    assertThatThrownBy(() -> changesSince(filled)).isInstanceOf(NotFoundException.class);
+  }
+
+  @Test
+  void formatTwoStartsFromEmptyWithoutAnyEarlierMetadataFile() throws IOException {
+    create("2");
+    Instant empty = between();
+    Path then = metadataFile();
+    foreign.append(row(1));
+    Files.delete(then);
+
+    assertThat(changesSince(empty)).containsExactly("+I[1, v]");
+  }
+
   @Test
   void aReplacementThatUpgradesFormatOneIsNoFirstCommit() {
     create("1");

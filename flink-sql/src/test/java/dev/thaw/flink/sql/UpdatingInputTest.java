@@ -329,6 +329,28 @@ class UpdatingInputTest extends SqlTestBase {
     assertThat(rowsOf("t")).isEqualTo("1b 2a");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      quoteCharacter = '"',
+      value = {"\"\", b", "\" WHERE v <> 'x'\", a"})
+  void rowsTradeKeysAcrossASavepointWithinAnUpdate(String filter, String second) {
+    session(Jobs.withManualCheckpoints(folder.resolve("checkpoints")));
+    createFilled("t");
+    commit("t", writer -> writer.insert(Row.of(2, second, 0)));
+    Feed feed = new Feed(table("t").schema().struct());
+    JobClient job = copy(feed, filter);
+    feed.add(RowKind.UPDATE_BEFORE, Row.of(1, "a", 0)).awaitRead(job);
+    String savepoint = Jobs.stop(job, folder.resolve("savepoints"));
+
+    session(Jobs.withManualCheckpoints(folder.resolve("checkpoints")));
+    tables.getConfig().set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint);
+    feed.add(RowKind.UPDATE_AFTER, Row.of(2, "a", 0))
+        .add(RowKind.UPDATE_BEFORE, Row.of(2, second, 0))
+        .add(RowKind.UPDATE_AFTER, Row.of(3, second, 0));
+    Await.success(copy(feed.end(), filter));
+    assertThat(rowsOf("t")).isEqualTo("2a 3" + second);
+  }
+
   private JobClient copy(Feed feed, String filter) {
     DataStream<org.apache.flink.types.Row> changes =
         feed.stream(env)

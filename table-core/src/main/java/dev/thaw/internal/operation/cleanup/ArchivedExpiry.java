@@ -154,7 +154,7 @@ final class ArchivedExpiry {
     History past = Recall.NOTHING.addTo(table, before).history();
     List<Archive.Moment> moments =
         hour.stream()
-            .filter(at -> at.certain() && !past.wasEmptiedAt(at.untilMillis() - 1))
+            .filter(at -> at.certain() && !past.mayBeEmptiedAt(at.untilMillis() - 1))
             // Only its ancestors show that a snapshot lacks deletes, and a recall has none.
             .filter(at -> DroppedDeletes.evidenceAgainst(table, before, at.snapshot()).isEmpty())
             .map(at -> new Archive.Moment(at.fromMillis(), at.untilMillis(), at.snapshot()))

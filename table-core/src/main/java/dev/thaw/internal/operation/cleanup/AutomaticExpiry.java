@@ -3,12 +3,14 @@ package dev.thaw.internal.operation.cleanup;
 import static java.util.Objects.requireNonNull;
 
 import dev.thaw.internal.base.option.TableProperty;
+import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.internal.snapshot.metadata.StoredRef;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.metadata.TableProperties;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -26,6 +28,12 @@ import java.util.Set;
  * begun on the old snapshot of a table that was idle.
  */
 final class AutomaticExpiry implements Expirer.Rule {
+  private final TableHandle table;
+
+  AutomaticExpiry(TableHandle table) {
+    this.table = table;
+  }
+
   @Override
   public RetainedHistory applyTo(TableMetadata base, long nowMillis) {
     History history = base.history();
@@ -56,7 +64,8 @@ final class AutomaticExpiry implements Expirer.Rule {
     new StagedChains(history, retained).keepWhole(oldest);
 
     if (properties.get(TableProperty.HOURLY_TAGS)) {
-      hours.putAll(hoursLeavingLog(history, retained.logCut(), oldest));
+      History past = Recall.NOTHING.addTo(table, base).history();
+      hours.putAll(hoursLeavingLog(past, retained.logCut(), oldest));
       hours
           .tailMap(Math.min(oldest, ArchiveHorizon.firstHourNeeded(base, nowMillis)), true)
           .forEach((hour, id) -> keepHour(retained, history, hour, id, maxAge));
@@ -107,10 +116,15 @@ final class AutomaticExpiry implements Expirer.Rule {
   private static Map<Long, Long> hoursLeavingLog(History history, int cut, long oldest) {
     Map<Long, Long> hours = new HashMap<>();
     for (LogInterval interval : LogInterval.ofFirst(history, cut, oldest)) {
-      for (long hour = HourlyTags.ceiling(interval.fromMillis());
-          interval.certain() && hour < interval.untilMillis();
-          hour += HourlyTags.HOUR_MILLIS) {
-        hours.put(hour, interval.snapshot().id());
+      // Backwards, since a table that had its rows at one hour had them at the earlier ones too.
+      boolean hadRows = false;
+      for (long hour = interval.hour();
+          interval.certain() && hour >= interval.fromMillis();
+          hour -= HourlyTags.HOUR_MILLIS) {
+        hadRows = hadRows || !history.mayBeEmptiedAt(hour);
+        if (hadRows) {
+          hours.put(hour, interval.snapshot().id());
+        }
       }
     }
     return hours;

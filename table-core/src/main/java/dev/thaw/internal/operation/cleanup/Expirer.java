@@ -121,7 +121,7 @@ public final class Expirer {
                 < keptLastTime + properties.get(TableProperty.MAX_SNAPSHOTS) / 20)) {
       return Result.NOTHING;
     }
-    Result result = expire(new AutomaticExpiry(), false);
+    Result result = expire(new AutomaticExpiry(table), false);
     nextDueMillis = now + INTERVAL.toMillis();
     keptLastTime = table.metadata().history().snapshots().size();
     return result;

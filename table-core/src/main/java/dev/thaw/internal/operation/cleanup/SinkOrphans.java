@@ -26,6 +26,9 @@ import org.slf4j.LoggerFactory;
  * of an earlier run can be committed: the state that holds it is refused, and this run has written
  * its rows again. Their compactions cannot be committed either; see {@link SinkTag}.
  *
+ * <p>A job that restarts without state takes a new identity, and keeps its tag. But the sink's record
+ * lists its jobs, and no other identity can commit a flush of those.
+ *
  * <p>A run may have been replaced without knowing it, and then {@link #find} also returns its
  * successor's files. So before {@link #remove}, either a checkpoint that reached the run after the
  * search must have completed, or the run must have committed the end of its input.
@@ -89,8 +92,7 @@ public record SinkOrphans(TableHandle table, String dataFolder, String run, Stri
 
   /**
    * Deletes what {@link #find} returned, except what the table needs under another name, and the
-   * files of an earlier job that may still be running. That job can go on committing under another
-   * name of the table, or under a new identity if it has restarted before its first checkpoint.
+   * files of an earlier job that may go on committing under that name.
    */
   public int remove(List<String> orphans) {
     if (orphans.isEmpty()) {
@@ -104,15 +106,10 @@ public record SinkOrphans(TableHandle table, String dataFolder, String run, Stri
     List<MetadataStore.Version> aliases = new Aliases(table).of(version, Set.of());
     Set<String> ofAliases = ReferencedFiles.identitiesOf(aliases, table.storage(), identities);
     String ownJob = SinkTag.ofRun(run).job();
-    String earlierJob = SinkTag.ofRun(earlierRun).job();
-    boolean earlierJobMayRun =
-        !aliases.isEmpty()
-            || SinkTag.recordedIn(version.metadata()).stream()
-                .anyMatch(tag -> tag.job().equals(earlierJob));
     int removed = 0;
     for (String file : orphans) {
       boolean isOwn = requireNonNull(SinkTag.ofFile(file)).job().equals(ownJob);
-      if ((isOwn || !earlierJobMayRun) && !ofAliases.contains(identities.of(file))) {
+      if ((isOwn || aliases.isEmpty()) && !ofAliases.contains(identities.of(file))) {
         UnusedFiles.deleteOrFail(table.storage(), file);
         removed++;
       }

@@ -3,6 +3,7 @@ package dev.thaw.internal.operation.ingest;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.base.json.Json;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -27,8 +28,21 @@ public final class ProgressRecords {
   static final Duration KEEP_FINISHED = Duration.ofDays(1);
   public static final Duration KEEP_UNFINISHED = Duration.ofDays(30);
 
-  /** A sink's last committed flush. */
-  record Progress(long flushes, String run, long checkpointId, long millis, boolean finished) {
+  // Only a job that is still removing orphans needs its predecessor to be listed.
+  private static final int MAX_EARLIER_JOBS = 4;
+
+  /**
+   * A sink's last committed flush.
+   *
+   * @param earlierJobs the {@link SinkTag#job} of those that made earlier flushes, the latest first
+   */
+  record Progress(
+      long flushes,
+      String run,
+      long checkpointId,
+      long millis,
+      boolean finished,
+      List<String> earlierJobs) {
     static Progress parse(String key, String text) {
       try {
         JsonNode json = Json.parse(text);
@@ -37,7 +51,8 @@ public final class ProgressRecords {
             Json.text(json, "run"),
             Json.longValue(json, "checkpoint-id"),
             Json.longValue(json, "time-ms"),
-            Json.bool(json, "finished"));
+            Json.bool(json, "finished"),
+            json.path("earlier-jobs").valueStream().map(JsonNode::asText).toList());
       } catch (IllegalArgumentException e) {
         throw new InvalidInputException(
             ("Property '%s', in which a sink records its commits, cannot be read: %s."
@@ -48,13 +63,18 @@ public final class ProgressRecords {
     }
 
     String text() {
-      return Json.object()
+      ObjectNode json = Json.object()
           .put("flushes", flushes)
           .put("run", run)
           .put("checkpoint-id", checkpointId)
           .put("time-ms", millis)
-          .put("finished", finished)
-          .toString();
+          .put("finished", finished);
+      earlierJobs.forEach(job -> json.withArrayProperty("earlier-jobs").add(job));
+      return json.toString();
+    }
+
+    Stream<String> jobs() {
+      return Stream.concat(Stream.of(SinkTag.ofRun(run).job()), earlierJobs.stream());
     }
   }
 
@@ -100,6 +120,14 @@ public final class ProgressRecords {
     return metadata.properties().values().entrySet().stream()
         .filter(entry -> entry.getKey().startsWith(PREFIX))
         .map(entry -> Progress.parse(entry.getKey(), entry.getValue()));
+  }
+
+  /** Whether the job that made this state's last flush has committed only under other identities. */
+  static boolean isJobOfAnother(TableMetadata metadata, SinkState state) {
+    String job = SinkTag.ofRun(state.lastRun()).job();
+    Progress own = find(metadata, state);
+    return (own == null || own.jobs().noneMatch(job::equals))
+        && recordsIn(metadata).flatMap(Progress::jobs).anyMatch(job::equals);
   }
 
   /** Whether the sink may have had a record that is gone now. */
@@ -151,6 +179,13 @@ public final class ProgressRecords {
     SinkState state = flush.state();
     Map<String, String> properties = new LinkedHashMap<>(metadata.properties().values());
     properties.remove(keyOf(state));
+    String job = SinkTag.ofRun(state.lastRun()).job();
+    List<String> earlierJobs =
+        Stream.ofNullable(find(metadata, state))
+            .flatMap(Progress::jobs)
+            .filter(earlier -> !earlier.equals(job))
+            .limit(MAX_EARLIER_JOBS)
+            .toList();
     List<String> others =
         properties.keySet().stream().filter(key -> key.startsWith(PREFIX)).toList();
     if (others.size() >= MAX_RECORDS) {
@@ -163,7 +198,8 @@ public final class ProgressRecords {
                 state.lastRun(),
                 flush.checkpointId(),
                 state.millis(),
-                flush.last())
+                flush.last(),
+                earlierJobs)
             .text());
     return properties;
   }

@@ -58,6 +58,11 @@ public record SinkTag(String job, @Nullable String run, boolean retried) {
         : name;
   }
 
+  /** Whether these files have a tag, and so may be removed as a sink's orphans. */
+  public static boolean isOn(WrittenFiles files) {
+    return files.allFiles().stream().anyMatch(file -> ofFile(file.location()) != null);
+  }
+
   /** Whether a writer of these files follows one that failed, and may have left orphans. */
   public static boolean showsRetry(WrittenFiles files) {
     return files.allFiles().stream()

@@ -3,7 +3,7 @@ package dev.thaw.internal.operation.stream;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
-import java.util.Collection;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,12 +47,17 @@ final class FirstCommit {
 
   /** Format version 1 has no sequence numbers, so there only the table's own age can show it. */
   private static boolean hasNoCommitBefore(TableMetadata table, long millis) {
-    Collection<StoredSnapshot> known = table.history().snapshots().values();
+    // Snapshots that have expired since may still be in an earlier version.
+    List<StoredSnapshot> known =
+        Stream.concat(Stream.of(table), Stream.ofNullable(table.history().earlier().firstAfter(millis - 1)))
+            .flatMap(version -> version.history().snapshots().values().stream())
+            .toList();
     boolean knowsFirst =
         known.isEmpty()
             ? table.lastSequenceNumber() == 0
                 && (table.formatVersion() > 1 || table.previousFiles().isEmpty())
-            : known.stream().anyMatch(one -> one.sequenceNumber() == 1 && one.parentId() == null);
+            : known.stream().anyMatch(one -> one.sequenceNumber() == 1 && one.parentId() == null)
+                && known.stream().noneMatch(one -> one.sequenceNumber() == 0);
     return known.stream().allMatch(snapshot -> snapshot.timestampMillis() >= millis)
         && (knowsFirst || isCreatedSince(table, millis));
   }

@@ -13,6 +13,7 @@ import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.io.Serializable;
 import java.time.Instant;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -128,6 +129,10 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
     }
     StoredSnapshot then;
     try {
+      if (planner.branch().equals(History.MAIN) && history.mayBeEmptiedAt(millis - 1)) {
+        // This refuses it, also where a commit at that very time makes the time itself certain.
+        asOf(history, History.MAIN, time.minus(1, ChronoUnit.MILLIS), orEarlier);
+      }
       then = asOf(history, planner.branch(), time, orEarlier);
     } catch (NotFoundException e) {
       if (oldest != null && oldest.parentId() == null && oldest.timestampMillis() >= millis) {

@@ -41,6 +41,23 @@ record MetadataLog(Storage storage, TableMetadata newest, String file)
     return version;
   }
 
+  @Override
+  public TableMetadata firstAfter(long millis) {
+    TableMetadata first = newest;
+    int missing = 0;
+    for (int reads = 0; reads < MOST_READS; reads++) {
+      List<PreviousFile> later =
+          first.previousFiles().stream().filter(entry -> entry.timestampMillis() > millis).toList();
+      if (missing == later.size()) {
+        break;
+      }
+      TableMetadata earlier = read(later.get(missing));
+      missing = earlier == null ? missing + 1 : 0;
+      first = earlier == null ? first : earlier;
+    }
+    return first;
+  }
+
   private static @Nullable TableMetadata beforeCreation(TableMetadata first, long millis) {
     return first.history().snapshots().values().stream()
             .allMatch(snapshot -> snapshot.timestampMillis() > millis)

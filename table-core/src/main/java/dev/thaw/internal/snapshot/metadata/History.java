@@ -8,7 +8,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +36,11 @@ public record History(
 
     /** The table's version at a time, or null if that is not known. */
     @Nullable TableMetadata at(long millis);
+
+    /** The earliest version after a time that can still be read, if any. */
+    default @Nullable TableMetadata firstAfter(long millis) {
+      return null;
+    }
   }
 
   public History {
@@ -136,23 +140,16 @@ public record History(
    * two entries of the log. It leaves no entry of its own.
    */
   public boolean wasEmptiedAt(long millis) {
-    int next = log.size();
-    while (next > 0 && log.get(next - 1).timestampMillis() > millis) {
-      next--;
-    }
-    if (next == 0 || next == log.size()) {
-      return false;
-    }
-    LogEntry before = log.get(next - 1);
-    StoredSnapshot following = find(log.get(next).snapshotId());
-    if (following != null && Objects.equals(following.parentId(), before.snapshotId())) {
-      return false;
-    }
-    TableMetadata then = earlier.at(millis);
-    // A version may be stamped a little later than the snapshot that it adds.
-    return then != null
-        && then.history().current() == null
-        && then.lastUpdatedMillis() > before.timestampMillis();
+    return Emptied.at(this, millis) == Emptied.YES;
+  }
+
+  /** Also true if the table was replaced around that time, and nothing shows when. */
+  public boolean mayBeEmptiedAt(long millis) {
+    return Emptied.at(this, millis) != Emptied.NO;
+  }
+
+  public History withEarlier(EarlierVersions versions) {
+    return new History(snapshots, refs, log, recalled, versions);
   }
 
   /**

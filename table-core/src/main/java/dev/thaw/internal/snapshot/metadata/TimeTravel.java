@@ -11,9 +11,17 @@ import java.util.NavigableMap;
 record TimeTravel(History history, long millis, ZoneId zone) {
 
   StoredSnapshot find(boolean orEarlier) {
-    boolean emptied = history.wasEmptiedAt(millis);
+    Emptied emptied = Emptied.at(history, millis);
     StoredSnapshot logged = history.loggedAt(millis);
-    if (logged != null && !emptied) {
+    if (logged != null && emptied == Emptied.UNKNOWN && !orEarlier) {
+      throw new NotFoundException(
+          "The table may have had no rows at "
+              + describe(millis)
+              + ": another engine replaced it around then, and the metadata file of that time is"
+              + " gone. Ask for a time after its next commit, or for snapshot "
+              + logged.id()
+              + ", the last before the replacement.");
+    } else if (logged != null && emptied != Emptied.YES) {
       return logged;
     }
     NavigableMap<Long, Long> known = knownMoments();
@@ -26,7 +34,7 @@ record TimeTravel(History history, long millis, ZoneId zone) {
               + (known.isEmpty()
                   ? "The table has no history."
                   : "The oldest time available is " + describe(known.firstKey()) + "."));
-    } else if (emptied) {
+    } else if (emptied == Emptied.YES) {
       throw new NotFoundException(
           "The table had no rows and no snapshot at "
               + describe(millis)

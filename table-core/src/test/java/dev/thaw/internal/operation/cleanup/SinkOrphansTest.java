@@ -192,23 +192,57 @@ class SinkOrphansTest {
     assertThat(Judge.rows(table)).containsExactlyInAnyOrder(row(1), row(2));
   }
 
-  @Test
-  void keepsTheFilesOfTheEarlierJobIfItHasStartedOverWithoutState() {
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aJobThatStartsOverWithoutStateCannotCommitOnceOthersHaveContinuedIt(int successors) {
     Run original = new Run("job-", 1, fresh);
-    Flush inSavepoint = original.flush(1);
+    commit(original.flush(1), true);
     Run restored = new Run("restored-", 1, original.state);
-    commit(inSavepoint, true);
+    Flush first = startedOver().flush(9);
     commit(restored.flush(2), false);
-    Run startedOver =
-        new Run("job-", 2, SinkState.fresh("new", fresh.tableUuid(), History.MAIN, 0));
+    List<String> found = restored.orphans().find(restored.writers());
+    if (successors == 2) {
+      commit(new Run("third-", 1, restored.state).flush(2), false);
+    }
+
+    // The removal may begin at any moment of this commit.
+    assertThat(found).containsAll(locations(first));
+    assertThatThrownBy(() -> commit(first, false))
+        .hasMessageContainingAll("restarted without state", "savepoint");
+    restored.orphans().remove(found);
+
+    assertThat(Judge.rows(table)).containsExactlyInAnyOrder(row(1), row(2));
+  }
+
+  @Test
+  void aSavepointCannotCommitOnceItsJobHasStartedOverAndCommitted() {
+    Flush inSavepoint = new Run("job-", 1, fresh).flush(9);
+    Run startedOver = startedOver();
     commit(startedOver.flush(1), false);
-    Flush pending = startedOver.flush(3);
+    List<String> found = startedOver.orphans().find(startedOver.writers());
 
-    restored.orphans().remove(restored.orphans().find(restored.writers()));
+    assertThat(found).containsAll(locations(inSavepoint));
+    assertThatThrownBy(() -> commit(inSavepoint, true))
+        .hasMessageContaining("restarted without state");
+    startedOver.orphans().remove(found);
 
-    assertThat(locations(pending)).allMatch(SinkOrphansTest::exists);
-    commit(pending, false);
-    assertThat(Judge.rows(table)).containsExactlyInAnyOrder(row(1), row(2), row(3));
+    commit(startedOver.flush(2), false);
+    assertThat(Judge.rows(table)).containsExactlyInAnyOrder(row(1), row(2));
+  }
+
+  @Test
+  void aJobWithoutTagsMayGoOnUnderANewIdentity() {
+    commit(new Run("job-", 1, fresh).flush(1), false);
+    Run ahead = startedOver();
+    SinkState state = ahead.state.afterFlush(ahead.id, 0);
+
+    commit(new Flush(state, "", 1, false, null, flush(writer(Map.of()), 2)), false);
+
+    assertThat(Judge.rows(table)).containsExactlyInAnyOrder(row(1), row(2));
+  }
+
+  private Run startedOver() {
+    return new Run("job-", 2, SinkState.fresh("new", fresh.tableUuid(), History.MAIN, 0));
   }
 
   @Test

@@ -195,7 +195,7 @@ class SinkCommitTest {
     for (int i = 1; i < ProgressRecords.MAX_RECORDS; i++) {
       unfinished.put(
           ProgressRecords.PREFIX + i + ".main",
-          new ProgressRecords.Progress(1, "run", 1, old + i, false).text());
+          new ProgressRecords.Progress(1, "run", 1, old + i, false, List.of()).text());
     }
     table.updateProperties(unfinished, Set.of());
 
@@ -224,7 +224,7 @@ class SinkCommitTest {
     for (int i = 0; i < 2 * ProgressRecords.MAX_RECORDS; i++) {
       recent.put(
           ProgressRecords.PREFIX + i + ".main",
-          new ProgressRecords.Progress(1, "run", 1, System.currentTimeMillis(), true).text());
+          new ProgressRecords.Progress(1, "run", 1, System.currentTimeMillis(), true, List.of()).text());
     }
     table.updateProperties(recent, Set.of());
 

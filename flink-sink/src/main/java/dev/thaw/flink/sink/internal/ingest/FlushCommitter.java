@@ -100,7 +100,12 @@ final class FlushCommitter implements Committer<List<Flush>> {
       try (CommitContext ofEarlierRun = commits) {
         run = flush.state().lastRun();
         earlierRun = flush.previousRun();
-        commits = new CommitContext(table, setup.overridesWith(SinkTag.ofRun(run)), workspace);
+        // Nothing bars the commit of a restored flush without tags, so none of its files gets one.
+        Map<String, String> overrides =
+            SinkTag.isOn(flush.files())
+                ? setup.overridesWith(SinkTag.ofRun(run))
+                : setup.job().overrides();
+        commits = new CommitContext(table, overrides, workspace);
       }
     }
     long start = System.nanoTime();

@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
  * <p>When rows trade keys, as in {@code SET id = id + 1}, one arrives at a key before the former
  * holder has left it. So an arrival waits here, at most until the next checkpoint or watermark. If
  * an equal row leaves meanwhile, the two cancel, which is right both for a row that moves twice and
- * for two equal rows. {@link MovedRows} remembers the arrivals that could not wait.
+ * for two equal rows. {@link MovedRows} remembers the arrivals that could not wait, and {@link
+ * PartedUpdates} that a {@code +U} after a restore may be an arrival.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
 public final class KeyChanges extends AbstractStreamOperator<RowData>
@@ -77,6 +78,9 @@ public final class KeyChanges extends AbstractStreamOperator<RowData>
   private final transient @Nullable OneInputStreamOperator<RowData, RowData> calc;
   private final transient Map<RowData, StreamRecord<RowData>> waiting = new LinkedHashMap<>();
   private transient MovedRows moved;
+  private transient PartedUpdates parted;
+  // Whether the next row is the +U of the restored state's only parted update.
+  private transient boolean resumesUpdate;
   private transient @Nullable StreamRecord<RowData> before;
   // The key of a -U that a checkpoint has parted from its +U.
   private transient @Nullable RowData keyLeft;
@@ -97,6 +101,12 @@ public final class KeyChanges extends AbstractStreamOperator<RowData>
     moved =
         new MovedRows(
             columns, context.getOperatorStateStore(), Runtime.getRuntime().maxMemory() / 8);
+    parted = new PartedUpdates(context.getOperatorStateStore());
+    resumesUpdate = parted.expected() == 1 && !isParallel();
+  }
+
+  private boolean isParallel() {
+    return getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks() > 1;
   }
 
   @Override
@@ -114,13 +124,14 @@ public final class KeyChanges extends AbstractStreamOperator<RowData>
     before = null;
     boolean endsUpdate = old != null && kind == RowKind.UPDATE_AFTER;
     boolean keepsKey = old != null && endsUpdate && columns.sameKey(old.getValue(), row);
+    boolean alone = old == null && kind == RowKind.UPDATE_AFTER;
+    boolean mayEndRestored = alone && keyLeft == null && parted.takeOne();
     boolean changesKey =
         endsUpdate
             ? !keepsKey
-            : kind == RowKind.UPDATE_AFTER
-                && keyLeft != null
-                && !keyLeft.equals(columns.keyOf(row));
+            : alone && (keyLeft == null ? resumesUpdate : !keyLeft.equals(columns.keyOf(row)));
     keyLeft = null;
+    resumesUpdate = false;
     if (old != null && !keepsKey) {
       leave(old);
     }
@@ -128,6 +139,10 @@ public final class KeyChanges extends AbstractStreamOperator<RowData>
       before = kept(element);
     } else if (changesKey && columns.hasKey()) {
       arrive(kept(element));
+    } else if (mayEndRestored) {
+      // It may also be a plain upsert. Then it must not wait, since a departure would cancel it.
+      release(waiting.remove(columns.keyOf(row)));
+      release(element);
     } else {
       if (kind != RowKind.UPDATE_AFTER) {
         releaseAll();
@@ -160,7 +175,7 @@ public final class KeyChanges extends AbstractStreamOperator<RowData>
       release(waiting.remove(waiting.keySet().iterator().next()));
     }
     waiting.put(key, arrival);
-    if (timer == null && getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks() > 1) {
+    if (timer == null && isParallel()) {
       timer =
           getProcessingTimeService()
               .registerTimer(
@@ -253,6 +268,7 @@ public final class KeyChanges extends AbstractStreamOperator<RowData>
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     moved.checkpoint();
+    parted.checkpoint(keyLeft != null && columns.hasKey());
   }
 
   @Override

@@ -7,6 +7,7 @@ import java.util.List;
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.OperatorStateStore;
+import org.apache.flink.api.common.typeutils.base.array.IntPrimitiveArraySerializer;
 import org.apache.flink.core.fs.CloseableRegistry;
 import org.apache.flink.runtime.state.DefaultOperatorStateBackendBuilder;
 import org.apache.flink.table.data.GenericRowData;
@@ -18,6 +19,8 @@ import org.junit.jupiter.api.Test;
 
 class MovedRowsTest {
   private static final RowType TYPE = RowType.of(new IntType(), new IntType());
+  private static final ListStateDescriptor<int[]> PARTED =
+      new ListStateDescriptor<>("thaw-parted-updates", IntPrimitiveArraySerializer.INSTANCE);
 
   @Test
   void whenMemoryIsFullOnlyTheRowsOfEarlierStatementsAreForgotten() throws Exception {
@@ -54,16 +57,42 @@ class MovedRowsTest {
     assertThat(movedRows(unionOf(busy, idle)).contains(row)).isFalse();
   }
 
+  @Test
+  void afterARescaleEachSubtaskExpectsEveryPartedUpdateUntilItComes() throws Exception {
+    OperatorStateStore[] three = {newStore(), newStore(), newStore()};
+    for (int subtask = 0; subtask < three.length; subtask++) {
+      new PartedUpdates(three[subtask]).checkpoint(subtask > 0);
+    }
+    assertThat(three[0].getRegisteredStateNames()).isEmpty();
+
+    OperatorStateStore[] two = {unionOf(PARTED, three), unionOf(PARTED, three)};
+    for (OperatorStateStore store : two) {
+      PartedUpdates idle = new PartedUpdates(store);
+      assertThat(idle.expected()).isEqualTo(2);
+      idle.checkpoint(false);
+    }
+
+    OperatorStateStore one = unionOf(PARTED, two);
+    PartedUpdates parted = new PartedUpdates(one);
+    assertThat(List.of(parted.takeOne(), parted.takeOne(), parted.takeOne()))
+        .containsExactly(true, true, false);
+    parted.checkpoint(false);
+    assertThat(new PartedUpdates(unionOf(PARTED, one)).expected()).isZero();
+  }
+
   private static MovedRows movedRows(OperatorStateStore store) throws Exception {
     return new MovedRows(new SourceColumns(TYPE, List.of("f0"), TYPE.getFieldNames()), store, 600);
   }
 
   /** What each subtask gets at a restore. */
   private static OperatorStateStore unionOf(OperatorStateStore... stores) throws Exception {
-    var state = new ListStateDescriptor<>("thaw-moved-rows", new RowDataSerializer(TYPE));
+    return unionOf(new ListStateDescriptor<>("thaw-moved-rows", new RowDataSerializer(TYPE)), stores);
+  }
+
+  private static <T> OperatorStateStore unionOf(ListStateDescriptor<T> state, OperatorStateStore... stores) throws Exception {
     OperatorStateStore union = newStore();
     for (OperatorStateStore store : stores) {
-      for (RowData row : store.getUnionListState(state).get()) {
+      for (T row : store.getUnionListState(state).get()) {
         union.getUnionListState(state).add(row);
       }
     }

@@ -90,7 +90,9 @@ public final class Refs {
     History past = Recall.ofTimes(millis).addTo(handle, handle.refresh()).history();
     return past.recalled().containsKey(millis)
         ? rollBackTo(handle.explained(() -> past.asOf(millis, orEarlier, time.getZone())).id())
-        : move(History.MAIN, history -> history.withEarlier(past.earlier()).asOf(millis, orEarlier, time.getZone()));
+        : move(
+            History.MAIN,
+            history -> history.withEarlier(past.earlier()).asOf(millis, orEarlier, time.getZone()));
   }
 
   /**

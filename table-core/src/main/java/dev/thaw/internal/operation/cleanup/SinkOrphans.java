@@ -26,8 +26,8 @@ import org.slf4j.LoggerFactory;
  * of an earlier run can be committed: the state that holds it is refused, and this run has written
  * its rows again. Their compactions cannot be committed either; see {@link SinkTag}.
  *
- * <p>A job that restarts without state takes a new identity, and keeps its tag. But the sink's record
- * lists its jobs, and no other identity can commit a flush of those.
+ * <p>A job that restarts without state takes a new identity, and keeps its tag. But the sink's
+ * record lists its jobs, and no other identity can commit a flush of those.
  *
  * <p>A run may have been replaced without knowing it, and then {@link #find} also returns its
  * successor's files. So before {@link #remove}, either a checkpoint that reached the run after the

@@ -63,12 +63,13 @@ public final class ProgressRecords {
     }
 
     String text() {
-      ObjectNode json = Json.object()
-          .put("flushes", flushes)
-          .put("run", run)
-          .put("checkpoint-id", checkpointId)
-          .put("time-ms", millis)
-          .put("finished", finished);
+      ObjectNode json =
+          Json.object()
+              .put("flushes", flushes)
+              .put("run", run)
+              .put("checkpoint-id", checkpointId)
+              .put("time-ms", millis)
+              .put("finished", finished);
       earlierJobs.forEach(job -> json.withArrayProperty("earlier-jobs").add(job));
       return json.toString();
     }
@@ -122,7 +123,9 @@ public final class ProgressRecords {
         .map(entry -> Progress.parse(entry.getKey(), entry.getValue()));
   }
 
-  /** Whether the job that made this state's last flush has committed only under other identities. */
+  /**
+   * Whether the job that made this state's last flush has committed only under other identities.
+   */
   static boolean isJobOfAnother(TableMetadata metadata, SinkState state) {
     String job = SinkTag.ofRun(state.lastRun()).job();
     Progress own = find(metadata, state);

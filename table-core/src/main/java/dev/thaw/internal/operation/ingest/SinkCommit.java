@@ -81,8 +81,7 @@ public final class SinkCommit implements MetadataChange {
       throw refusal(
           "holds rows that another job has read again, after it took over this job's"
               + " 'consumer-id'. Let that job go on, or start this one without its state");
-    } else if (ProgressRecords.isJobOfAnother(base, flush.state())
-        && SinkTag.isOn(flush.files())) {
+    } else if (ProgressRecords.isJobOfAnother(base, flush.state()) && SinkTag.isOn(flush.files())) {
       // The other identity may be removing these files as orphans right now.
       throw refusal(
           "is of a job that restarted without state after a savepoint. That job and one that was"

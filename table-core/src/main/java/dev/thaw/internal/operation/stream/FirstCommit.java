@@ -49,7 +49,9 @@ final class FirstCommit {
   private static boolean hasNoCommitBefore(TableMetadata table, long millis) {
     // Snapshots that have expired since may still be in an earlier version.
     List<StoredSnapshot> known =
-        Stream.concat(Stream.of(table), Stream.ofNullable(table.history().earlier().firstAfter(millis - 1)))
+        Stream.concat(
+                Stream.of(table),
+                Stream.ofNullable(table.history().earlier().firstAfter(millis - 1)))
             .flatMap(version -> version.history().snapshots().values().stream())
             .toList();
     boolean knowsFirst =

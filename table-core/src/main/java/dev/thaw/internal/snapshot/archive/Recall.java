@@ -62,7 +62,7 @@ public record Recall(List<Long> times, List<Long> snapshotIds) implements Serial
   public TableMetadata addTo(TableHandle table, TableMetadata metadata) {
     History history = table.explained(() -> find(table, metadata)).addTo(metadata).history();
     return metadata.withHistory(
-history.withEarlier(new MetadataLog(table.storage(), metadata, table.version().file())));
+        history.withEarlier(new MetadataLog(table.storage(), metadata, table.version().file())));
   }
 
   /** As above, for the table as of its last refresh. */

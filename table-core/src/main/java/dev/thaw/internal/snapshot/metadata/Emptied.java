@@ -39,7 +39,8 @@ enum Emptied {
           : NO;
     }
     return millis > before.timestampMillis()
-            && history.ancestry(following).stream().anyMatch(one -> startsAnew(history, one, before))
+            && history.ancestry(following).stream()
+                .anyMatch(one -> startsAnew(history, one, before))
         ? UNKNOWN
         : NO;
   }

@@ -224,7 +224,8 @@ class SinkCommitTest {
     for (int i = 0; i < 2 * ProgressRecords.MAX_RECORDS; i++) {
       recent.put(
           ProgressRecords.PREFIX + i + ".main",
-          new ProgressRecords.Progress(1, "run", 1, System.currentTimeMillis(), true, List.of()).text());
+          new ProgressRecords.Progress(1, "run", 1, System.currentTimeMillis(), true, List.of())
+              .text());
     }
     table.updateProperties(recent, Set.of());
 

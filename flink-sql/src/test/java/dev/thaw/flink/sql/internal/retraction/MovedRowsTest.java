@@ -86,10 +86,12 @@ class MovedRowsTest {
 
   /** What each subtask gets at a restore. */
   private static OperatorStateStore unionOf(OperatorStateStore... stores) throws Exception {
-    return unionOf(new ListStateDescriptor<>("thaw-moved-rows", new RowDataSerializer(TYPE)), stores);
+    return unionOf(
+        new ListStateDescriptor<>("thaw-moved-rows", new RowDataSerializer(TYPE)), stores);
   }
 
-  private static <T> OperatorStateStore unionOf(ListStateDescriptor<T> state, OperatorStateStore... stores) throws Exception {
+  private static <T> OperatorStateStore unionOf(
+      ListStateDescriptor<T> state, OperatorStateStore... stores) throws Exception {
     OperatorStateStore union = newStore();
     for (OperatorStateStore store : stores) {
       for (T row : store.getUnionListState(state).get()) {

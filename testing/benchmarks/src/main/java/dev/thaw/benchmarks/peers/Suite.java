@@ -20,6 +20,8 @@ final class Suite {
           "year",
           "year-minio",
           "year-20m",
+          "year-20m-minio",
+          "growth",
           "commits",
           "follow",
           "latency");
@@ -40,7 +42,7 @@ final class Suite {
   /** One of the {@link #PARTS}, with its numbers of rows and commits divided. */
   Suite(String part, int divisor) {
     this.divisor = divisor;
-    this.usesObjectStore = part.equals("year-minio");
+    this.usesObjectStore = part.endsWith("-minio");
     switch (part) {
       case "append" -> append();
       case "uniform", "skewed", "string" -> upsert(part);
@@ -48,7 +50,14 @@ final class Suite {
       case "index-uuid" -> index("UUID", Orders.Ids.UUID);
       case "year" -> year(" over a year", 10);
       case "year-minio" -> year(" over a year, on MinIO", 4);
-      case "year-20m" -> growth();
+      case "year-20m" -> {
+        for (Engine engine : Engine.values()) {
+          yearOfUpserts(" of 20M keys", engine, recent(20, 10));
+        }
+      }
+      // The peers take too long there for a tenth of the keys.
+      case "year-20m-minio" -> yearOfUpserts(" of 20M keys, on MinIO", Engine.THAW, recent(20, 4));
+      case "growth" -> growth();
       case "commits" -> commits();
       case "follow" -> follow();
       case "latency" -> latency();
@@ -179,19 +188,21 @@ final class Suite {
       Step append = Step.write(engine, inserts, engine.label() + "-append", "");
       add("Append" + where, engine.label(), append);
       add("Scan of the appends" + where, engine.label(), append.then(Task.SCAN, ""));
-      // Paimon advises 200 MB or more for a bucket, and a day has far less.
-      Step upsert =
-          Step.write(
-              engine,
-              recent(2, millionChanges),
-              engine.label(),
-              engine == Engine.PAIMON ? "'bucket'='1'" : "");
-      add("Upsert" + where, engine.label(), upsert);
-      add("Scan of the upserts" + where, engine.label(), upsert.then(Task.SCAN, ""));
+      Step upsert = yearOfUpserts(where, engine, recent(2, millionChanges));
       if (!usesObjectStore) {
         addUpsertChangelog("Changelog in upsert mode" + where, upsert);
       }
     }
+  }
+
+  /** Adds the write and a scan, and returns the write. */
+  private Step yearOfUpserts(String where, Engine engine, Orders orders) {
+    // Paimon advises 200 MB or more for a bucket, and a day has far less.
+    Step upsert =
+        Step.write(engine, orders, engine.label(), engine == Engine.PAIMON ? "'bucket'='1'" : "");
+    add("Upsert" + where, engine.label(), upsert);
+    add("Scan of the upserts" + where, engine.label(), upsert.then(Task.SCAN, ""));
+    return upsert;
   }
 
   /** The sink takes deletes that hold only a key. Iceberg's connector has no changelog. */

@@ -143,7 +143,10 @@ final class Session {
   }
 
   TableResult compact() {
-    return flink.executeSql("CALL sys.compact(`table` => 'db.orders')");
+    return flink.executeSql(
+        step.engine() == Engine.THAW
+            ? "CALL sys.rewrite_data_files(`table` => 'db.orders', options => 'rewrite-all=true')"
+            : "CALL sys.compact(`table` => 'db.orders')");
   }
 
   private void declare(String name, String connector, String columns) {

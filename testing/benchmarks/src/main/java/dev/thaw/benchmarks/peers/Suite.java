@@ -128,8 +128,12 @@ final class Suite {
         iceberg.then(Task.SCAN, "").by(Engine.THAW).onSmallHeap());
     add(workload, "Iceberg", iceberg.then(Task.SCAN, "").onLargeHeap());
     add(workload, "Thaw, 512 MB, own table", small.then(Task.SCAN, "").onSmallHeap());
-    steps.add(paimon.then(Task.COMPACT, ""));
-    add(workload, "Paimon, compacted", paimon.then(Task.SCAN, ""));
+    add(workload, "Paimon", paimon.then(Task.SCAN, ""));
+    // Other tables with the same rows, since a step runs only once.
+    steps.add(thaw.then(Task.COMPACT, ""));
+    add(workload, "Thaw, 512 MB, compacted", thaw.then(Task.SCAN, "").onSmallHeap());
+    steps.add(lookup.then(Task.COMPACT, ""));
+    add(workload, "Paimon, compacted", lookup.then(Task.SCAN, ""));
   }
 
   private Orders upserts(Orders.Keys style, Orders.Ids ids) {

@@ -11,6 +11,7 @@ import dev.thaw.catalog.TableName;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.StorageException;
+import dev.thaw.filter.Filter;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.cleanup.Expirer;
 import dev.thaw.internal.operation.cleanup.ForcedExpiry;
@@ -18,6 +19,7 @@ import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.io.InputFile;
 import dev.thaw.io.Storage;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.row.Row;
@@ -34,6 +36,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -116,6 +119,67 @@ class ArchiveEdgesTest {
 
     assertThat(table.snapshotAsOf(minute(60)).id()).isEqualTo(first);
     assertThatThrownBy(() -> table.snapshotAsOf(minute(120))).hasMessageContaining("has expired");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1", "100"})
+  void anHourWithoutATagCostsNeitherTheTimesBeforeItNorACopyOfTheTable(String metadataFiles) {
+    table.alter().setProperty("write.metadata.previous-versions-max", metadataFiles).commit();
+    insertAt(50);
+    String oldFile = (String) table.inspect().files().rows().findFirst().orElseThrow().get(1);
+    insertAt(70);
+    long last = insertAt(90);
+    replaceAt(100);
+    insertAt(130);
+    insertAt(135);
+    WatchedStorage storage = new WatchedStorage();
+    watchWith(storage);
+    expireAt(150);
+    assertThat(storage.takeOpenedRowFiles()).doesNotContain(oldFile);
+    insertAt(200);
+    expireAt(300);
+
+    assertThat(table.newScan(table.snapshotAsOf(minute(75)).id()).rows())
+        .containsExactlyInAnyOrder(row(50), row(70));
+    assertThat(table.newScan(last).rows()).containsExactlyInAnyOrder(row(50), row(70), row(90));
+    for (int emptied : List.of(101, 120, 125)) {
+      assertThatThrownBy(() -> table.snapshotAsOf(minute(emptied)))
+          .isInstanceOf(NotFoundException.class);
+    }
+    assertThat(table.newScan(table.snapshotAsOf(minute(131)).id()).rows())
+        .containsExactly(row(130));
+  }
+
+  /** A commit that reads them in every attempt would keep losing to a busy sink. */
+  @Test
+  void anExpiryReadsTheMetadataOfAnHourBeforeAFastForwardOnce() {
+    table.alter().setProperty("history.expire.auto.archive-age-ms", "0").commit();
+    long first = insertAt(50);
+    table.refs().newBranch("audit").create();
+    goTo(55);
+    table.edit().onBranch("audit").overwrite(Filter.all(), List.of(row(55)));
+    String ofThatHour = handle.version().file();
+    goTo(70);
+    table.refs().fastForward(History.MAIN, "audit");
+    List<String> opened = new CopyOnWriteArrayList<>();
+    watchWith(
+        new WatchedStorage() {
+          @Override
+          public InputFile open(String location) {
+            opened.add(location);
+            return super.open(location);
+          }
+        });
+    expireAt(100);
+
+    assertThat(opened).containsOnlyOnce(ofThatHour);
+    assertThat(table.snapshotAsOf(minute(60)).id()).isEqualTo(first);
+  }
+
+  private void watchWith(Storage storage) {
+    table = Warehouse.reopen(table, storage);
+    handle = TableAccess.handle(table);
+    handle.useClock(clock);
   }
 
   @Test

@@ -47,18 +47,23 @@ class PastModelTest {
   private Table table;
   private TableHandle handle;
   private TestClock clock;
+  private boolean replacesWithoutRows;
   private int answered;
 
-  /** By default, two in which a range of changes starts before a rollback or fast-forward. */
+  /**
+   * By default, two in which a range of changes starts before a rollback or fast-forward, and one
+   * in which replacements leave the table empty for a while.
+   */
   static LongStream seeds() {
     Long count = Long.getLong("thaw.seeds");
-    return count == null ? LongStream.of(4, 34) : LongStream.range(0, count);
+    return count == null ? LongStream.of(4, 34, 5) : LongStream.range(0, count);
   }
 
   @ParameterizedTest
   @MethodSource("seeds")
   void aTimeOrARangeOfChangesIsRightOrRefused(long seed) {
     random = new Random(seed);
+    replacesWithoutRows = seed % 5 < 2;
     table =
         Warehouse.newTable(
             folder,
@@ -68,6 +73,8 @@ class PastModelTest {
             seed % 2 == 0 ? "2" : "3",
             "write.upsert.deletes",
             seed % 3 == 1 ? "position" : "equality",
+            "write.metadata.previous-versions-max",
+            seed % 5 == 0 ? "2" : "100",
             "history.expire.auto.max-snapshots",
             "2",
             "history.expire.auto.min-snapshot-age-ms",
@@ -119,6 +126,10 @@ class PastModelTest {
         Map<String, StoredRef> refs = new HashMap<>(history.refs());
         refs.remove(History.MAIN);
         CommitLoop.commit(handle, base -> base.withRefs(refs));
+        if (replacesWithoutRows) {
+          truth.put(clock.millis(), Set.of());
+          clock.advance(Duration.ofMinutes(random.nextBoolean() ? 10 : 70));
+        }
         write(table.newWriter());
       }
       case 10 -> {
@@ -145,7 +156,8 @@ class PastModelTest {
       read.run();
       answered++;
     } catch (NotFoundException e) {
-      assertThat(e).hasMessageMatching(".*(nearest kept|oldest time available|cannot be known).*");
+      assertThat(e)
+          .hasMessageMatching(".*(nearest kept|oldest time available|cannot be known|no rows).*");
     }
   }
 

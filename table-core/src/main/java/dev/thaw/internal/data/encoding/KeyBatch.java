@@ -31,6 +31,11 @@ public final class KeyBatch {
     endKey(fingerprint, position);
   }
 
+  public void add(KeyBatch other, int index) {
+    longKeys.put(other.array(), other.start(index), other.length(index));
+    endKey(other.fingerprints[index], other.positions[index]);
+  }
+
   /** Appends a key and its position for {@link #addStored}, in this process only. */
   public void store(int index, ByteBuilder target) {
     target.putLong(fingerprints[index]);

@@ -11,17 +11,20 @@ import dev.thaw.internal.snapshot.archive.ArchiveWriter;
 import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.commit.DroppedDeletes;
 import dev.thaw.internal.snapshot.manifest.Manifest;
+import dev.thaw.internal.snapshot.metadata.Emptied;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.TableHandle;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -134,38 +137,74 @@ final class ArchivedExpiry {
     for (int end = 1; end <= intervals.size(); end++) {
       LogInterval following = end < intervals.size() ? intervals.get(end) : null;
       if (following == null || following.hour() != intervals.get(start).hour()) {
-        StoredSnapshot next =
-            following != null
-                ? planned.history().find(following.snapshot().id())
-                : planned.history().loggedAt(intervals.get(end - 1).untilMillis());
-        // After a gap in the log there is none, and the pack would have to copy the whole table.
-        if (next != null) {
-          writePack(writer, intervals.subList(start, end), next);
-        }
+        writePack(writer, intervals.subList(start, end), following);
         start = end;
       }
     }
   }
 
-  private void writePack(ArchiveWriter out, List<LogInterval> hour, StoredSnapshot next) {
-    Long baseId = HourlyTags.in(planned.history().refs()).get(hour.get(0).hour());
-    List<StoredSnapshot> holders =
-        baseId == null ? List.of(next) : List.of(next, planned.history().snapshot(baseId));
+  /**
+   * Writes the pack of one hour, or of its part that leaves the log.
+   *
+   * @param following the first interval of a later hour, if that leaves the log too
+   */
+  private void writePack(
+      ArchiveWriter out, List<LogInterval> hour, @Nullable LogInterval following) {
+    History kept = planned.history();
+    Map<Long, Long> tags = HourlyTags.in(kept.refs());
+    long untilMillis = hour.get(hour.size() - 1).untilMillis();
+    Long baseId = tags.get(hour.get(0).hour());
+    StoredSnapshot base = baseId == null ? null : kept.snapshot(baseId);
+    StoredSnapshot next =
+        following == null ? kept.loggedAt(untilMillis) : kept.find(following.snapshot().id());
+    // After a gap in the log or a replacement of the table, the next hour may have no tag.
+    if (base != null && following != null && !tags.containsValue(following.snapshot().id())) {
+      next = base;
+    }
+    if (next == null) {
+      // The pack would have to copy the whole table.
+      return;
+    }
+
     History past = Recall.NOTHING.addTo(table, before).history();
-    List<Archive.Moment> moments =
-        hour.stream()
-            .filter(at -> at.certain() && !past.mayBeEmptiedAt(at.untilMillis() - 1))
-            // Only its ancestors show that a snapshot lacks deletes, and a recall has none.
-            .filter(at -> DroppedDeletes.evidenceAgainst(table, before, at.snapshot()).isEmpty())
-            .map(at -> new Archive.Moment(at.fromMillis(), at.untilMillis(), at.snapshot()))
-            .toList();
+    List<Archive.Moment> moments = new ArrayList<>();
+    List<StoredSnapshot> snapshots = new ArrayList<>();
+    for (LogInterval interval : hour) {
+      Archive.Moment moment = momentOf(interval, past);
+      if (moment != null) {
+        moments.add(moment);
+      }
+      // An earlier pack of this hour may rely on a snapshot's files, unless it began the hour.
+      if (moment != null || interval.beginsWithinHour()) {
+        snapshots.add(interval.snapshot());
+      }
+    }
+    List<StoredSnapshot> holders =
+        Stream.of(next, base).filter(Objects::nonNull).distinct().toList();
     out.add(
         hour.get(0).fromMillis(),
-        hour.get(hour.size() - 1).untilMillis(),
+        untilMillis,
         moments,
         baseId,
         next.id(),
-        filesToCopy(hour.stream().map(LogInterval::snapshot).toList(), holders));
+        filesToCopy(snapshots, holders));
+  }
+
+  /** The part of an interval in which its snapshot is known to have the table's rows, if any. */
+  private Archive.@Nullable Moment momentOf(LogInterval interval, History past) {
+    // Only its ancestors show that a snapshot lacks deletes, and a recall has none.
+    if (!interval.certain()
+        || !DroppedDeletes.evidenceAgainst(table, before, interval.snapshot()).isEmpty()) {
+      return null;
+    }
+    long from = interval.fromMillis();
+    if (Emptied.at(past, interval.untilMillis() - 1) == Emptied.NO) {
+      return new Archive.Moment(from, interval.untilMillis(), interval.snapshot());
+    }
+    // The last snapshot before a replacement is the one that a user may want back.
+    return interval.beginsWithinHour() && Emptied.at(past, from) == Emptied.NO
+        ? new Archive.Moment(from, from + 1, interval.snapshot())
+        : null;
   }
 
   /** Sorted by kind, since alike files compress better together and manifests are read together. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.snapshot.archive.Recall;
+import dev.thaw.internal.snapshot.metadata.Emptied;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.internal.snapshot.metadata.StoredRef;
@@ -29,6 +30,8 @@ import java.util.Set;
  */
 final class AutomaticExpiry implements Expirer.Rule {
   private final TableHandle table;
+  // Each attempt to commit must make the tags that its packs rely on, and be quick.
+  private final Map<Long, Emptied> emptiedByHour = new HashMap<>();
 
   AutomaticExpiry(TableHandle table) {
     this.table = table;
@@ -113,7 +116,7 @@ final class AutomaticExpiry implements Expirer.Rule {
   }
 
   /** The snapshot id of each full hour that the first {@code cut} entries of the log cover. */
-  private static Map<Long, Long> hoursLeavingLog(History history, int cut, long oldest) {
+  private Map<Long, Long> hoursLeavingLog(History history, int cut, long oldest) {
     Map<Long, Long> hours = new HashMap<>();
     for (LogInterval interval : LogInterval.ofFirst(history, cut, oldest)) {
       // Backwards, since a table that had its rows at one hour had them at the earlier ones too.
@@ -121,7 +124,9 @@ final class AutomaticExpiry implements Expirer.Rule {
       for (long hour = interval.hour();
           interval.certain() && hour >= interval.fromMillis();
           hour -= HourlyTags.HOUR_MILLIS) {
-        hadRows = hadRows || !history.mayBeEmptiedAt(hour);
+        hadRows =
+            hadRows
+                || emptiedByHour.computeIfAbsent(hour, at -> Emptied.at(history, at)) == Emptied.NO;
         if (hadRows) {
           hours.put(hour, interval.snapshot().id());
         }

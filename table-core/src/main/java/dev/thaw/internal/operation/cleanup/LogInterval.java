@@ -40,6 +40,11 @@ record LogInterval(long fromMillis, long untilMillis, StoredSnapshot snapshot, b
     return HourlyTags.floor(untilMillis - 1);
   }
 
+  /** False if it holds at its {@link #hour} already. */
+  boolean beginsWithinHour() {
+    return fromMillis > hour();
+  }
+
   /** In two parts if it passes a full hour, so that the hour in which it begins is closed. */
   Stream<LogInterval> cutAtNextHour() {
     long next = HourlyTags.floor(fromMillis) + HourlyTags.HOUR_MILLIS;

@@ -4,6 +4,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.read.diff.Differ;
 import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.consumer.Position;
+import dev.thaw.internal.snapshot.metadata.Emptied;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -108,7 +109,7 @@ public record ChangeRange(
       return List.of();
     }
     Long endId =
-        branch.equals(History.MAIN) && history.wasEmptiedAt(millis)
+        branch.equals(History.MAIN) && Emptied.at(history, millis) == Emptied.YES
             ? null
             : ReadStart.asOf(history, branch, until.time(), orEarlier).id();
     List<Position> due =

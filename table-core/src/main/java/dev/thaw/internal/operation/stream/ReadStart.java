@@ -5,6 +5,7 @@ import dev.thaw.error.NotFoundException;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
 import dev.thaw.internal.snapshot.consumer.Position;
+import dev.thaw.internal.snapshot.metadata.Emptied;
 import dev.thaw.internal.snapshot.metadata.History;
 import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.internal.snapshot.metadata.StoredRef;
@@ -118,8 +119,10 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
     Long recalled = history.recalled().get(millis - 1);
     StoredSnapshot oldest =
         before != null || log.isEmpty() ? null : history.snapshot(log.get(0).snapshotId());
+    Emptied emptied =
+        planner.branch().equals(History.MAIN) ? Emptied.at(history, millis - 1) : Emptied.NO;
     if ((planner.head(history) == null && millis > metadata.lastUpdatedMillis())
-        || (planner.branch().equals(History.MAIN) && history.wasEmptiedAt(millis - 1))) {
+        || emptied == Emptied.YES) {
       return new ReadStart(
           new Position(null, before == null ? -1 : before.timestampMillis()), null);
     } else if (before == null && recalled != null && planner.branch().equals(History.MAIN)) {
@@ -129,7 +132,7 @@ public record ReadStart(Position position, @Nullable Position firstTarget) imple
     }
     StoredSnapshot then;
     try {
-      if (planner.branch().equals(History.MAIN) && history.mayBeEmptiedAt(millis - 1)) {
+      if (emptied == Emptied.UNKNOWN) {
         // This refuses it, also where a commit at that very time makes the time itself certain.
         asOf(history, History.MAIN, time.minus(1, ChronoUnit.MILLIS), orEarlier);
       }

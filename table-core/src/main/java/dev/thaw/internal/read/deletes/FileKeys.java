@@ -17,8 +17,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a join's keys from its files. The first visit fills a filter, so that later ones need not
- * encode most of the keys that cannot match.
+ * Reads a join's keys from its files. The first complete visit fills a filter, so that later ones
+ * need not encode most of the keys that cannot match.
  */
 final class FileKeys implements KeySource {
   private final TableFiles files;

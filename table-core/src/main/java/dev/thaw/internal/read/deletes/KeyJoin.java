@@ -3,6 +3,7 @@ package dev.thaw.internal.read.deletes;
 import static dev.thaw.internal.read.deletes.DeleteSequences.NOT_DELETED;
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.internal.base.task.Cancellation;
 import dev.thaw.internal.data.encoding.KeyBatch;
 import dev.thaw.internal.data.encoding.KeyFilter;
 import dev.thaw.internal.data.encoding.SliceRange;
@@ -16,15 +17,19 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Removes the rows whose key has a delete with a higher sequence number in one of their scopes.
  *
  * <p>One map from key and scope to the highest such number serves all files. If it exceeds the
  * memory budget, the keys are spilled into buckets by hash and each bucket is joined in turn. So
- * the time grows with the sum of deletes and rows, and not with their product.
+ * the time grows with the sum of deletes and rows, and not with their product. Only if local disk
+ * is full or missing are the files read again for each part of the keys.
  */
 final class KeyJoin {
+  private static final Logger LOG = LoggerFactory.getLogger(KeyJoin.class);
   private static final int MIN_KEYS_IN_MEMORY = 16;
 
   /**
@@ -71,8 +76,16 @@ final class KeyJoin {
     if (!tryJoin(
         new FileKeys(files, group, slices, inputs, small), memory - small.retainedBytes())) {
       // A cache miss in a large filter costs less than spilling the key.
-      KeyFilter large = new KeyFilter(keys, memory / 4);
-      joinBuckets(new FileKeys(files, group, slices, inputs, large), memory / 2, 0);
+      KeySource all = new FileKeys(files, group, slices, inputs, new KeyFilter(keys, memory / 4));
+      try {
+        joinBuckets(all, memory / 2, 0);
+      } catch (SpilledKeys.NoRoom e) {
+        // An interrupt closes files too.
+        Cancellation.check();
+        LOG.warn(
+            "Equality deletes are applied in several passes, which is slower. {}", e.getMessage());
+        joinHalves(all, memory / 2, 0, 0);
+      }
     }
     for (int i = 0; i < deleted.size(); i++) {
       inputsOf(Side.ROWS).get(i).probe().data().rows().andNot(deleted.get(i));
@@ -87,6 +100,17 @@ final class KeyJoin {
         if (!tryJoin(spilled.bucket(i), limit)) {
           joinBuckets(spilled.bucket(i), mapBytes, level + 1);
         }
+      }
+    }
+  }
+
+  /** Joins the keys whose hashes have {@code bits} under {@code mask}, without local disk. */
+  private void joinHalves(KeySource whole, long mapBytes, int mask, int bits) {
+    int finerMask = 2 * mask + 1;
+    long limit = finerMask < Integer.MAX_VALUE ? mapBytes : Long.MAX_VALUE;
+    for (int half : List.of(bits, bits + mask + 1)) {
+      if (!tryJoin(whole.withHashBits(finerMask, half), limit)) {
+        joinHalves(whole, mapBytes, finerMask, half);
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.thaw.internal.read.deletes;
 
+import dev.thaw.internal.data.encoding.KeyBatch;
 import dev.thaw.internal.data.spill.KeyBuckets;
 
 /** The keys of a {@link KeyJoin}'s inputs, or one bucket of them. */
@@ -16,4 +17,23 @@ interface KeySource {
    * Later visits may leave out keys that the first visit did not have.
    */
   boolean visit(Side side, KeyBuckets.Visitor visitor);
+
+  /**
+   * The keys whose hashes have {@code bits} under {@code mask}. Each visit reads all others too.
+   */
+  default KeySource withHashBits(int mask, int bits) {
+    KeyBatch part = new KeyBatch();
+    return (side, visitor) ->
+        visit(
+            side,
+            (input, keys) -> {
+              part.clear();
+              for (int i = 0; i < keys.size(); i++) {
+                if ((keys.hash(i) & mask) == bits) {
+                  part.add(keys, i);
+                }
+              }
+              return part.size() == 0 || visitor.visit(input, part);
+            });
+  }
 }

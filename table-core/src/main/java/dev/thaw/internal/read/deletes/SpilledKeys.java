@@ -1,5 +1,6 @@
 package dev.thaw.internal.read.deletes;
 
+import dev.thaw.error.StorageException;
 import dev.thaw.internal.data.spill.KeyBuckets;
 import dev.thaw.internal.data.spill.Workspace;
 import java.util.EnumMap;
@@ -7,6 +8,17 @@ import java.util.Map;
 
 /** Divides a source into buckets. It reads each side once, when a bucket first needs it. */
 final class SpilledKeys implements AutoCloseable {
+  /**
+   * Local disk is full or missing. Unlike a failure to read the table, a join can do without it.
+   */
+  static final class NoRoom extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    NoRoom(StorageException cause) {
+      super(cause.getMessage(), cause);
+    }
+  }
+
   private final KeySource whole;
   private final Workspace workspace;
   private final int level;
@@ -32,7 +44,11 @@ final class SpilledKeys implements AutoCloseable {
     whole.visit(
         side,
         (input, keys) -> {
-          buckets.add(input, keys);
+          try {
+            buckets.add(input, keys);
+          } catch (StorageException e) {
+            throw new NoRoom(e);
+          }
           return true;
         });
     return buckets;

@@ -9,6 +9,7 @@ import dev.thaw.internal.snapshot.metadata.TableMetadata.PreviousFile;
 import dev.thaw.io.Storage;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,18 +45,31 @@ record MetadataLog(Storage storage, TableMetadata newest, String file)
   @Override
   public TableMetadata firstAfter(long millis) {
     TableMetadata first = newest;
-    int missing = 0;
     for (int reads = 0; reads < MOST_READS; reads++) {
       List<PreviousFile> later =
           first.previousFiles().stream().filter(entry -> entry.timestampMillis() > millis).toList();
-      if (missing == later.size()) {
+      if (later.isEmpty()) {
         break;
       }
-      TableMetadata earlier = read(later.get(missing));
-      missing = earlier == null ? missing + 1 : 0;
-      first = earlier == null ? first : earlier;
+      TableMetadata earliest = read(later.get(0));
+      if (earliest == null) {
+        return Objects.requireNonNullElse(oldestLeft(later.subList(1, later.size())), first);
+      }
+      first = earliest;
     }
     return first;
+  }
+
+  /** A binary search, since files are cleaned up oldest first. */
+  private @Nullable TableMetadata oldestLeft(List<PreviousFile> log) {
+    if (log.isEmpty()) {
+      return null;
+    }
+    int middle = log.size() / 2;
+    TableMetadata version = read(log.get(middle));
+    return version == null
+        ? oldestLeft(log.subList(middle + 1, log.size()))
+        : Objects.requireNonNullElse(oldestLeft(log.subList(0, middle)), version);
   }
 
   private static @Nullable TableMetadata beforeCreation(TableMetadata first, long millis) {

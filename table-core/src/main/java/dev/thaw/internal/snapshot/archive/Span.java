@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param untilMillis exclusive
  * @param baseId the snapshot of the hourly tag with which the span's hour begins, if it had one
- * @param nextId the snapshot that was current at the span's end
+ * @param nextId the snapshot that was current at the span's end, or the base if nothing keeps that
  */
 record Span(
     String pack,

@@ -8,13 +8,14 @@ import java.util.Objects;
  * Whether another engine's REPLACE TABLE without rows had emptied the main branch at a time between
  * two entries of the snapshot log. It leaves no entry, so only the metadata of that time shows it.
  */
-enum Emptied {
+public enum Emptied {
   NO,
   YES,
   /** The table was replaced between the two entries, and that metadata is gone. */
   UNKNOWN;
 
-  static Emptied at(History history, long millis) {
+  /** It reads earlier metadata unless the later entry is an ordinary commit. */
+  public static Emptied at(History history, long millis) {
     List<LogEntry> log = history.log();
     int next = log.size();
     while (next > 0 && log.get(next - 1).timestampMillis() > millis) {

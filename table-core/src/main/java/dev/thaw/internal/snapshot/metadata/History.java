@@ -135,19 +135,6 @@ public record History(
     return null;
   }
 
-  /**
-   * Whether a REPLACE TABLE without rows is known to have emptied the main branch at a time between
-   * two entries of the log. It leaves no entry of its own.
-   */
-  public boolean wasEmptiedAt(long millis) {
-    return Emptied.at(this, millis) == Emptied.YES;
-  }
-
-  /** Also true if the table was replaced around that time, and nothing shows when. */
-  public boolean mayBeEmptiedAt(long millis) {
-    return Emptied.at(this, millis) != Emptied.NO;
-  }
-
   public History withEarlier(EarlierVersions versions) {
     return new History(snapshots, refs, log, recalled, versions);
   }

@@ -1,9 +1,7 @@
 package dev.thaw.internal.read.deletes;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.thaw.error.StorageException;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.read.diff.ReaderPartition;
 import dev.thaw.io.InputFile;
@@ -33,6 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Equality deletes on text that outgrow the memory budget, judged by Iceberg's reader. */
 class KeyJoinTest {
@@ -110,7 +109,7 @@ class KeyJoinTest {
   @Test
   void aDeleteFileIsReadTwiceAtMostHoweverLittleFits() {
     ForeignTable foreign = create();
-    DeleteFile deletes = fill(foreign);
+    DeleteFile deletes = fill(foreign, KEYS);
     List<String> opened = new ArrayList<>();
     Table watched =
         Warehouse.reopen(
@@ -129,21 +128,21 @@ class KeyJoinTest {
     assertThat(Collections.frequency(opened, deletes.location())).isBetween(1, 2);
   }
 
-  @Test
-  void aJoinThatCannotSpillFailsAndNamesTheFolder() throws IOException {
+  @ParameterizedTest
+  @ValueSource(ints = {KEYS / 4, KEYS})
+  void aJoinThatCannotSpillWorksInPasses(int rows) throws IOException {
     ForeignTable foreign = create();
-    fill(foreign);
+    fill(foreign, rows);
     long last = foreign.iceberg().currentSnapshot().snapshotId();
     Files.delete(spill);
 
-    assertThatThrownBy(() -> diff(foreign.thaw(), null, last, 10_000))
-        .isInstanceOf(StorageException.class)
-        .hasMessageContaining(spill.toString());
+    Diffs.assertMinimal(
+        diff(foreign.thaw(), null, last, 100_000), List.of(), Judge.rows(foreign.thaw(), last));
   }
 
-  private static DeleteFile fill(ForeignTable foreign) {
+  private static DeleteFile fill(ForeignTable foreign, int rows) {
     Random random = new Random(1);
-    foreign.append(randomRows(random, KEYS).toArray(Row[]::new));
+    foreign.append(randomRows(random, rows).toArray(Row[]::new));
     List<DeleteFile> deletes =
         foreign.equalityDeletes(foreign.iceberg().spec(), ID, false, randomRows(random, KEYS));
     foreign.addDeletes(deletes);

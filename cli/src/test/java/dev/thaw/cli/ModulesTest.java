@@ -71,7 +71,8 @@ class ModulesTest {
       Catalogs: CatalogType
       Storage: RemoteFile StorageThreads; Locations Retries
       Rows: Batch; Vector IntVector LongVector BytesVector ListVector StructVector Cursor Workspace
-      Values: JavaValues JavaScalars; Bytes Decimals TimeUnits
+      Files to load: ForeignParquetFile
+      Values: JavaValues JavaScalars DefaultValues; Bytes Decimals TimeUnits
       Scans: Query Differ; Condition ChangeBatch MetadataColumns
       Metadata tables: MetadataTable TableDescription PartitionList; InspectedVersion Listing
       Writes: ChangeWriter WriterAssigner TableView; WritePlan WrittenFiles WrittenFilesCodec ContentFile

@@ -9,6 +9,7 @@ import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -131,6 +132,15 @@ public final class Table {
   /** A writer to a branch, which starts from the current snapshot if it is new. */
   public TableWriter newWriter(String branch) {
     return new TableWriter(handle, CommitTarget.branch(branch));
+  }
+
+  /**
+   * A writer whose rows have values only in these columns. A merge engine that puts rows together
+   * keeps what the other columns hold, as after an {@code INSERT} with a list of columns.
+   */
+  public TableWriter newPartialWriter(Collection<String> columns) {
+    columns.forEach(schema()::field);
+    return new TableWriter(handle, CommitTarget.MAIN, columns);
   }
 
   /** A writer whose commits are staged under an audit id, and unseen until that is published. */

@@ -16,12 +16,15 @@ import dev.thaw.internal.write.flush.ChangeWriter;
 import dev.thaw.internal.write.flush.CommitContext;
 import dev.thaw.internal.write.flush.TableView;
 import dev.thaw.internal.write.flush.WriteCommit;
+import dev.thaw.internal.write.merge.MergeRules;
 import dev.thaw.row.Change;
 import dev.thaw.row.ChangeKind;
 import dev.thaw.row.Row;
 import dev.thaw.schema.StructType;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes rows and commits them, one snapshot per commit. In a table with a primary key the last
@@ -37,13 +40,22 @@ public final class TableWriter implements AutoCloseable {
   private long lastFlushMillis;
 
   TableWriter(TableHandle table, CommitTarget destination) {
+    this(table, destination, null);
+  }
+
+  /** {@code given} names the columns in which the rows have values, or is null for all. */
+  TableWriter(TableHandle table, CommitTarget destination, @Nullable Collection<String> given) {
     TableMetadata metadata = table.refresh();
     this.table = table;
     this.destination = destination;
     this.lastFlushMillis = table.nowMillis();
     this.columns = metadata.schema().struct();
     Workspace workspace = Workspace.standard();
-    WritePlan plan = WritePlan.of(table, metadata, Map.of());
+    MergeRules rules =
+        given == null ? null : MergeRules.of(metadata.schema(), metadata.properties());
+    Map<String, String> overrides =
+        rules == null || given == null ? Map.of() : rules.writing(given).writeProperties();
+    WritePlan plan = WritePlan.of(table, metadata, overrides);
     this.writer =
         new ChangeWriter(
             table.storage(), plan, workspace, new TableView(table, destination, workspace));

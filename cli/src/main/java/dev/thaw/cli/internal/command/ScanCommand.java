@@ -2,10 +2,13 @@ package dev.thaw.cli.internal.command;
 
 import dev.thaw.cli.internal.output.TableRows;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.flink.sql.internal.filter.WhereParser;
 import dev.thaw.internal.operation.stream.ChangeFollower;
 import dev.thaw.row.Row;
+import dev.thaw.schema.Schema;
 import dev.thaw.table.Scan;
 import dev.thaw.table.Table;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,6 +21,7 @@ import picocli.CommandLine.Option;
     description = "Print a table's rows.",
     footer = {
       "  thaw scan shop.orders --columns id,status --limit 10",
+      "  thaw scan shop.orders --where \"status = 'paid' AND id > 100\" --format csv",
       "  thaw scan shop.orders --at '2024-01-15 11:30:00' --format json"
     })
 final class ScanCommand extends TableCommand {
@@ -32,6 +36,12 @@ final class ScanCommand extends TableCommand {
       description = "Read only these columns.")
   List<String> columns = new ArrayList<>();
 
+  @Option(
+      names = "--where",
+      paramLabel = "CONDITION",
+      description = "Print only the rows that match, by comparisons of columns with literals.")
+  @Nullable String where;
+
   @Option(names = "--limit", paramLabel = "N", description = "Stop after N rows.")
   long limit = Long.MAX_VALUE;
 
@@ -41,6 +51,10 @@ final class ScanCommand extends TableCommand {
       throw new InvalidInputException("--limit is " + limit + ". Give 0 or more.");
     }
     Scan scan = newScan(table);
+    if (where != null) {
+      Schema schema = new Schema(0, scan.columns(), List.of());
+      scan = scan.filter(WhereParser.parseExactly(where, schema, ZoneId.systemDefault()));
+    }
     if (!columns.isEmpty()) {
       scan = scan.select(columns.toArray(String[]::new));
     }

@@ -1,38 +1,25 @@
 package dev.thaw.cli.internal.command;
 
-import dev.thaw.catalog.Catalog;
-import dev.thaw.catalog.TableLoader;
-import dev.thaw.catalog.TableName;
 import dev.thaw.cli.internal.output.Format;
 import dev.thaw.cli.internal.output.Output;
 import dev.thaw.cli.internal.output.TableRows;
-import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
-import dev.thaw.flink.common.internal.Spelling;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.base.time.ParsedTime;
 import dev.thaw.internal.operation.stream.ChangeFollower.Start;
 import dev.thaw.internal.snapshot.archive.Recall;
 import dev.thaw.internal.snapshot.metadata.History;
-import dev.thaw.io.Storage;
-import dev.thaw.io.StorageProvider;
 import dev.thaw.schema.StructType;
 import dev.thaw.table.Table;
-import java.io.File;
 import java.math.BigInteger;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
@@ -78,19 +65,20 @@ abstract class TableCommand implements Callable<Integer> {
   @Option(
       names = "--format",
       paramLabel = "FORMAT",
-      description = "table (default) or json; for diff and tail also debezium-json.")
+      description = "table (default), json or csv; for diff and tail also debezium-json.")
   Format format = Format.TABLE;
 
   abstract void run(Table table) throws InterruptedException;
 
   @Override
   public final Integer call() throws InterruptedException {
+    TableArgument argument = new TableArgument(thaw, name);
     Table table;
     try {
-      table = (moved ? loader().moved() : loader()).load();
+      table = (moved ? argument.loader().moved() : argument.loader()).load();
     } catch (NotFoundException e) {
       int status = thaw.report(e);
-      likelyTable().ifPresent(thaw::suggest);
+      argument.likelyTable().ifPresent(thaw::suggest);
       return status;
     }
     try {
@@ -147,60 +135,7 @@ abstract class TableCommand implements Callable<Integer> {
     }
   }
 
-  private boolean isPath() {
-    return name.contains("/") || isMetadataFile();
-  }
-
   final boolean isMetadataFile() {
     return Locations.isMetadataFile(name);
-  }
-
-  /** Finds a table with a similar name, or with the same name in another database. */
-  private Optional<String> likelyTable() {
-    if (isPath()) {
-      return Optional.empty();
-    }
-    try (Catalog catalog = Catalog.open(thaw.catalogOptions(), Storage.local())) {
-      Map<String, String> fullNames = new HashMap<>();
-      for (String database : catalog.listDatabases()) {
-        for (String table : catalog.listTables(database)) {
-          fullNames.put(database + "." + table, database + "." + table);
-          fullNames.putIfAbsent(table, database + "." + table);
-        }
-      }
-      return Spelling.likely(name, fullNames.keySet()).map(fullNames::get);
-    } catch (ThawException e) {
-      // The original failure matters more than a suggestion.
-      return Optional.empty();
-    }
-  }
-
-  private TableLoader loader() {
-    if (isPath()) {
-      return TableLoader.fromLocation(name)
-          .withStorage(StorageProvider.extend(Storage.local(), thaw.catalogOptions()));
-    }
-    try (Catalog catalog = Catalog.open(thaw.catalogOptions(), Storage.local())) {
-      List<TableName> found = possibleNames(name).filter(catalog::tableExists).toList();
-      if (found.size() > 1) {
-        throw new InvalidInputException(
-            "'%s' names a table in each of the databases %s. Give the table's folder instead."
-                .formatted(name, found.stream().map(TableName::database).toList()));
-      } else if (found.size() == 1) {
-        return catalog.loader(found.get(0));
-      }
-      return new File(name, "metadata").isDirectory()
-          ? TableLoader.fromLocation(name)
-          : catalog.loader(TableName.parse(name));
-    }
-  }
-
-  /** Names may contain dots, so any dot, or none, may separate the database from the table. */
-  private static Stream<TableName> possibleNames(String name) {
-    return Stream.concat(
-        IntStream.range(0, name.length())
-            .filter(at -> name.charAt(at) == '.')
-            .mapToObj(dot -> new TableName(name.substring(0, dot), name.substring(dot + 1))),
-        Stream.of(new TableName("default", name)));
   }
 }

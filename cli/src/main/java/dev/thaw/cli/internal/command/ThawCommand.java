@@ -33,7 +33,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       DemoCommand.class,
       SqlCommand.class,
+      LoadCommand.class,
+      TablesCommand.class,
       DescribeCommand.class,
+      StatusCommand.class,
       LogCommand.class,
       ScanCommand.class,
       DiffCommand.class,
@@ -46,7 +49,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     footer = {
       "  thaw demo                   see changes flow through a table",
       "  thaw sql                    open a SQL shell on ./warehouse",
-      "  thaw describe shop.orders   check on a table",
+      "  thaw load orders a.csv      make a table from a file",
+      "  thaw status shop.orders     check on a table",
       "  thaw tail --help            the options and examples of one command"
     },
     usageHelpWidth = 100)
@@ -94,6 +98,7 @@ public final class ThawCommand {
     CommandLine line =
         new CommandLine(thaw)
             .registerConverter(Format.class, Format::parse)
+            .setCaseInsensitiveEnumValuesAllowed(true)
             .setExpandAtFiles(false)
             .setColorScheme(Help.defaultColorScheme(ansi))
             .setOut(new PrintWriter(help))

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import org.apache.commons.io.Charsets;
 import org.apache.commons.io.input.BOMInputStream;
@@ -23,12 +24,17 @@ public final class TextDecoder {
    * a {@link java.nio.charset.CharacterCodingException}.
    */
   public static Reader open(InputStream bytes) throws IOException {
+    return open(bytes, StandardCharsets.UTF_8);
+  }
+
+  /** As above, with another encoding for text that has no byte order mark. */
+  static Reader open(InputStream bytes, Charset encoding) throws IOException {
     BOMInputStream in =
         BOMInputStream.builder()
             .setInputStream(bytes)
             .setByteOrderMarks(UTF_8, UTF_16LE, UTF_16BE, UTF_32LE, UTF_32BE)
             .get();
     return new InputStreamReader(
-        in, Charsets.toCharset(in.getBOMCharsetName(), StandardCharsets.UTF_8).newDecoder());
+        in, Charsets.toCharset(in.getBOMCharsetName(), encoding).newDecoder());
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.thaw.row.ChangeKind;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
@@ -13,15 +14,12 @@ import java.util.stream.Stream;
 
 /** Prints the JSON description of a table as text for a person. */
 public record DescriptionText(Output out) {
+  /** Prints the table's definition, and then its health. */
   public void print(JsonNode table) {
     fact("Table", table.path("table").asText());
     fact("Location", table.path("location").asText());
     fact("Format version", table.path("format_version").asText());
-    fact(
-        "Snapshot",
-        table.hasNonNull("snapshot_id")
-            ? table.path("snapshot_id") + ", committed " + table.path("committed_at").asText()
-            : "");
+    fact("Snapshot", table.path("snapshot_id").asText(""));
     Stream<String> key = table.path("primary_key").valueStream().map(JsonNode::asText);
     fact("Primary key", key.collect(Collectors.joining(", ")));
     fact("Partitioning", table.path("partitioning").asText());
@@ -34,14 +32,47 @@ public record DescriptionText(Output out) {
                 column.path("type").asText(),
                 column.path("required").asBoolean() ? "no" : "yes",
                 column.path("comment").asText("")));
-    health(table.path("health"));
+    out.line("");
+    health(table);
+  }
+
+  /** Prints the table's health alone. */
+  public void printStatus(JsonNode table) {
+    fact("Table", table.path("table").asText());
+    health(table);
+  }
+
+  private void health(JsonNode table) {
+    fact("Last commit", table.hasNonNull("committed_at") ? lastCommit(table) : "");
+    fact("Time travel", timeTravel(table.path("time_travel")));
+    files(table.path("health"));
     consumers(table.path("consumers"));
     out.flush();
   }
 
-  private void health(JsonNode health) {
+  private static String lastCommit(JsonNode table) {
+    return "%s ago: %s at %s"
+        .formatted(
+            Text.duration(Duration.ofSeconds(table.path("seconds_since_commit").asLong())),
+            table.path("operation").asText(),
+            table.path("committed_at").asText());
+  }
+
+  private static String timeTravel(JsonNode reach) {
+    String oldest = reach.path("oldest").asText("");
+    String complete = reach.path("complete_since").asText("");
+    List<String> parts = new ArrayList<>();
+    if (!complete.isEmpty()) {
+      parts.add("any time since " + complete);
+    }
+    if (!oldest.equals(complete)) {
+      parts.add("some times since " + oldest);
+    }
+    return String.join(", and ", parts);
+  }
+
+  private void files(JsonNode health) {
     JsonNode data = health.path("data");
-    out.line("");
     fact("Data", totals(data, "row"));
     long mergeable = data.path("mergeable_files").asLong();
     long small = data.path("small_files").asLong();

@@ -8,6 +8,7 @@ import dev.thaw.row.ChangeKind;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.TypeConversionException;
 
@@ -15,7 +16,10 @@ import picocli.CommandLine.TypeConversionException;
 public enum Format {
   TABLE,
   JSON,
+  CSV,
   DEBEZIUM_JSON;
+
+  private static final String OP = "_op";
 
   /**
    * Creates a printer. If {@code changes} is false, every row is an insert and no kind is shown.
@@ -23,10 +27,21 @@ public enum Format {
   public Printer printer(List<String> columns, boolean changes, Output out) {
     if (this == DEBEZIUM_JSON && !changes) {
       throw notForRows();
+    } else if ((this == JSON || this == CSV) && changes && columns.contains(OP)) {
+      throw new InvalidInputException(
+          "The column '_op' has the name that "
+              + this
+              + " gives to the kind of change. Leave it out,"
+              + " rename it in the query, or use another --format.");
     }
     return switch (this) {
       case TABLE -> new TablePrinter(columns, changes, out);
-      case JSON -> new JsonPrinter(columns, changes, out);
+      case JSON -> new JsonPrinter(changes, out);
+      case CSV ->
+          new CsvPrinter(
+              changes ? Stream.concat(Stream.of(OP), columns.stream()).toList() : columns,
+              changes,
+              out);
       case DEBEZIUM_JSON -> new DebeziumPrinter(out);
     };
   }
@@ -43,7 +58,7 @@ public enum Format {
 
   public static InvalidInputException notForRows() {
     return new InvalidInputException(
-        "Only diff and tail print debezium-json. Use --format table or json.");
+        "Only diff and tail print debezium-json. Use --format table, json or csv.");
   }
 
   @Override
@@ -52,17 +67,7 @@ public enum Format {
   }
 
   /** Prints one JSON object per line. */
-  private record JsonPrinter(List<String> columns, boolean changes, Output out) implements Printer {
-    private static final String OP = "_op";
-
-    JsonPrinter {
-      if (changes && columns.contains(OP)) {
-        throw new InvalidInputException(
-            "The column '_op' has the name that json gives to the kind of change. Leave it out,"
-                + " rename it in the query, or use another --format.");
-      }
-    }
-
+  private record JsonPrinter(boolean changes, Output out) implements Printer {
     @Override
     public void print(ChangeKind kind, ObjectNode row) {
       out.line(

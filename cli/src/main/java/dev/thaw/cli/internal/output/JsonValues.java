@@ -82,7 +82,7 @@ public final class JsonValues {
   }
 
   /** Like {@link #toText}, but without quotes around a string or NaN. */
-  static String toBareText(JsonNode value) {
+  public static String toBareText(JsonNode value) {
     return value.isContainerNode() || value.isBigDecimal() ? toText(value) : value.asText();
   }
 

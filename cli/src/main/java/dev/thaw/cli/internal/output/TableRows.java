@@ -33,34 +33,41 @@ public final class TableRows {
   }
 
   public void print(ChangeKind kind, Row row) {
-    printer.print(kind, struct(columns, row));
+    printer.print(kind, struct(columns, row, sqlTimestamps));
   }
 
   public void flush() {
     printer.flush();
   }
 
-  private ObjectNode struct(StructType type, Row row) {
+  private static ObjectNode struct(StructType type, Row row, boolean sqlTimestamps) {
     ObjectNode object = JsonValues.object();
     for (int i = 0; i < type.size(); i++) {
-      object.set(type.field(i).name(), value(type.field(i).type(), row.get(i)));
+      object.set(type.field(i).name(), value(type.field(i).type(), row.get(i), sqlTimestamps));
     }
     return object;
   }
 
-  private JsonNode value(Type type, @Nullable Object value) {
+  /** A value as {@code --format json} prints it. */
+  public static JsonNode toJson(Type type, @Nullable Object value) {
+    return value(type, value, false);
+  }
+
+  private static JsonNode value(Type type, @Nullable Object value, boolean sqlTimestamps) {
     if (type instanceof StructType struct && value instanceof Row row) {
-      return struct(struct, row);
+      return struct(struct, row, sqlTimestamps);
     } else if (type instanceof ListType list && value instanceof List<?> elements) {
       ArrayNode array = JsonValues.array();
-      elements.forEach(element -> array.add(value(list.element().type(), element)));
+      elements.forEach(element -> array.add(value(list.element().type(), element, sqlTimestamps)));
       return array;
     } else if (type instanceof MapType map && value instanceof Map<?, ?> entries) {
       ObjectNode object = JsonValues.object();
       entries.forEach(
           (key, entry) ->
               JsonValues.putEntry(
-                  object, value(map.key().type(), key), value(map.value().type(), entry)));
+                  object,
+                  value(map.key().type(), key, sqlTimestamps),
+                  value(map.value().type(), entry, sqlTimestamps)));
       return object;
     } else if (sqlTimestamps && (value instanceof LocalDateTime || value instanceof Instant)) {
       return JsonValues.scalar(JsonValues.scalar(value).asText().replace('T', ' '));

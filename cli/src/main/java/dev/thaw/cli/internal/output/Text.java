@@ -3,6 +3,7 @@ package dev.thaw.cli.internal.output;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Locale;
+import org.apache.commons.lang3.StringUtils;
 import org.jline.utils.WCWidth;
 
 /** Formats text for a terminal. */
@@ -30,6 +31,12 @@ public final class Text {
       }
     }
     return safe.toString();
+  }
+
+  /** A column's name without its letter case, spaces, hyphens and underscores. */
+  public static String looseName(String name) {
+    // Concatenated files can have a byte order mark before the second header.
+    return StringUtils.replaceChars(name, " \t_-\uFEFF", "").toLowerCase(Locale.ROOT);
   }
 
   /** Such as "1 row" or "1,200 rows". */

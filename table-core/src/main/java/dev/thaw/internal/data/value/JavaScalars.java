@@ -43,16 +43,24 @@ public final class JavaScalars {
 
   /** Converts a value exactly, or fails and names the column. */
   public static Object fromJava(Field field, Object value) {
-    Object scalar;
-    try {
-      scalar = convert(field.type(), value);
-    } catch (ArithmeticException e) {
-      scalar = null;
-    }
+    Object scalar = tryConvert(field.type(), value);
     if (scalar == null) {
       throw mismatch(field, value);
     }
     return scalar;
+  }
+
+  /** Whether {@link #fromJava} takes the value for this type. */
+  public static boolean fits(Type type, Object value) {
+    return tryConvert(type, value) != null;
+  }
+
+  private static @Nullable Object tryConvert(Type type, Object value) {
+    try {
+      return convert(type, value);
+    } catch (ArithmeticException e) {
+      return null;
+    }
   }
 
   static InvalidInputException mismatch(Field field, Object value) {

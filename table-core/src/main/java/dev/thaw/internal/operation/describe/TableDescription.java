@@ -8,12 +8,15 @@ import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.operation.compact.FileSizes;
 import dev.thaw.internal.operation.stream.Lag;
 import dev.thaw.internal.operation.stream.StepPlanner;
+import dev.thaw.internal.snapshot.archive.Archive;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.NamedConsumer;
 import dev.thaw.internal.snapshot.manifest.ContentFile;
 import dev.thaw.internal.snapshot.manifest.Manifest;
 import dev.thaw.internal.snapshot.manifest.ManifestEntry;
 import dev.thaw.internal.snapshot.manifest.Partition;
+import dev.thaw.internal.snapshot.metadata.History;
+import dev.thaw.internal.snapshot.metadata.HourlyTags;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.MetadataStore;
@@ -29,7 +32,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.TreeSet;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -66,6 +71,13 @@ public final class TableDescription {
           .put("required", column.required())
           .put("comment", column.doc());
     }
+    json.put("operation", current == null ? null : current.operation())
+        .put(
+            "seconds_since_commit",
+            current == null
+                ? null
+                : Math.max(0, table.nowMillis() - current.timestampMillis()) / 1000);
+    describeTimeTravel(json.putObject("time_travel"), table, metadata);
     describeHealth(json.putObject("health"), table, version);
     ArrayNode consumers = json.putArray("consumers");
     metadata.properties().values().keySet().stream()
@@ -74,6 +86,29 @@ public final class TableDescription {
         .map(property -> property.substring(NamedConsumer.PROPERTY_PREFIX.length()))
         .forEach(id -> describeConsumer(consumers.addObject(), id, metadata, table.nowMillis()));
     return json;
+  }
+
+  /** Every time from {@code complete_since} on can be read, and some from {@code oldest} on. */
+  private static void describeTimeTravel(
+      ObjectNode json, TableHandle table, TableMetadata metadata) {
+    History history = metadata.history();
+    List<History.LogEntry> log = history.log();
+    Long complete = null;
+    for (int i = log.size() - 1;
+        i >= 0 && history.find(log.get(i).snapshotId()) != null && !history.lacksLogEntriesAfter(i);
+        i--) {
+      complete = log.get(i).timestampMillis();
+    }
+    NavigableSet<Long> known = new TreeSet<>(HourlyTags.in(history.refs()).keySet());
+    log.stream()
+        .filter(entry -> history.find(entry.snapshotId()) != null)
+        .forEach(entry -> known.add(entry.timestampMillis()));
+    if (complete != null) {
+      complete = new Archive(table.storage(), metadata).extendBack(complete);
+      known.add(complete);
+    }
+    json.put("oldest", known.isEmpty() ? null : time(known.first()))
+        .put("complete_since", complete == null ? null : time(complete));
   }
 
   private static void describeHealth(

@@ -54,6 +54,18 @@ public final class Archive {
         .flatMap(header -> header.moments().stream());
   }
 
+  /** The earliest time from which the archive has every state up to this time. */
+  public long extendBack(long millis) {
+    long since = millis;
+    List<Span> spans = spansAfter(Long.MIN_VALUE).toList();
+    for (int i = spans.size() - 1;
+        i >= 0 && spans.get(i).untilMillis() >= since && isHeld(spans.get(i));
+        i--) {
+      since = Math.min(since, spans.get(i).fromMillis());
+    }
+    return root == null ? millis : Math.min(millis, Math.max(since, root.sinceMillis()));
+  }
+
   /** The packs' locations, oldest first. */
   public List<String> files() {
     return spansAfter(Long.MIN_VALUE).map(span -> pack(span.pack()).location()).toList();

@@ -2,6 +2,7 @@ package dev.thaw.cli.internal.input.format;
 
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.io.IOContext;
 import com.fasterxml.jackson.dataformat.csv.CsvFactory;
 import com.fasterxml.jackson.dataformat.csv.CsvParser;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
@@ -10,6 +11,7 @@ import dev.thaw.internal.base.option.Option;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.apache.commons.text.StringEscapeUtils;
 import org.jspecify.annotations.Nullable;
@@ -23,18 +25,41 @@ record CsvDialect(ValueOptions options, char delimiter, boolean trimsSpaces) {
   static final Option<Boolean> COMMENTS = Option.flag("allow-comments");
   static final Option<Boolean> TRIM = Option.flag("trim-spaces");
 
-  private static final CsvFactory CSV =
-      CsvFactory.builder()
-          .streamReadConstraints(
-              StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
-          .build();
+  /** Tells whether a field was in quotes, which Jackson's own parser keeps to itself. */
+  private static final class QuoteAwareParser extends CsvParser {
+    QuoteAwareParser(IOContext context, int features, int csvFeatures, Reader text) {
+      super(context, features, csvFeatures, null, text);
+    }
+
+    boolean wasQuoted() {
+      return _reader.isCurrentTokenQuoted();
+    }
+  }
+
+  private static final class Factory extends CsvFactory {
+    private static final long serialVersionUID = 1L;
+
+    Factory(boolean trimsSpaces) {
+      super(
+          CsvFactory.builder()
+              .configure(CsvParser.Feature.TRIM_SPACES, trimsSpaces)
+              .streamReadConstraints(
+                  StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build()));
+    }
+
+    @Override
+    protected CsvParser _createParser(Reader text, IOContext context) {
+      return new QuoteAwareParser(context, _parserFeatures, _csvParserFeatures, text);
+    }
+  }
 
   /** Reads records as lists of unconverted fields. */
   static final class Records implements FileRowReader.Records {
-    private final CsvParser parser;
+    private final QuoteAwareParser parser;
+    private final BitSet quoted = new BitSet();
     private long line = 1;
 
-    private Records(CsvParser parser) {
+    private Records(QuoteAwareParser parser) {
       this.parser = parser;
     }
 
@@ -45,10 +70,17 @@ record CsvDialect(ValueOptions options, char delimiter, boolean trimsSpaces) {
       }
       line = parser.currentLocation().getLineNr();
       List<String> fields = new ArrayList<>();
+      quoted.clear();
       while (parser.nextToken() != JsonToken.END_ARRAY) {
+        quoted.set(fields.size(), parser.wasQuoted());
         fields.add(parser.getText());
       }
       return fields;
+    }
+
+    /** Which fields of the last record were in quotes. */
+    BitSet quoted() {
+      return quoted;
     }
 
     @Override
@@ -69,6 +101,13 @@ record CsvDialect(ValueOptions options, char delimiter, boolean trimsSpaces) {
         .stream().map(each -> new CsvDialect(options, each, options.flag(TRIM))).toList();
   }
 
+  /** Rows are assumed to have a space after each delimiter if their header has. */
+  CsvDialect after(CsvHeader header) {
+    return header.isSpaced() && options.find(TRIM) == null
+        ? new CsvDialect(options, delimiter, true)
+        : this;
+  }
+
   Records read(Reader text) throws IOException {
     CsvSchema.Builder schema =
         CsvSchema.builder().setColumnSeparator(delimiter).setAllowComments(options.flag(COMMENTS));
@@ -82,9 +121,7 @@ record CsvDialect(ValueOptions options, char delimiter, boolean trimsSpaces) {
     if (escape != null) {
       schema.setEscapeChar(escape);
     }
-    CsvParser parser =
-        (trimsSpaces ? CSV.rebuild().enable(CsvParser.Feature.TRIM_SPACES).build() : CSV)
-            .createParser(text);
+    QuoteAwareParser parser = (QuoteAwareParser) new Factory(trimsSpaces).createParser(text);
     parser.setSchema(schema.build());
     return new Records(parser);
   }

@@ -1,37 +1,19 @@
 package dev.thaw.cli.internal.input.format;
 
 import dev.thaw.cli.internal.input.value.BadValue;
+import dev.thaw.cli.internal.input.value.ColumnNames;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.IntStream;
-import org.apache.commons.lang3.StringUtils;
 
 /**
- * A CSV record read as column names. Letter case, spaces, hyphens and underscores are ignored, so
- * "Order ID" names order_id.
+ * A CSV record read as column names.
  *
  * @param positions for each column, the field that names it, or -1
  */
 record CsvHeader(List<String> columns, List<String> fields, int[] positions) {
   static CsvHeader of(List<String> columns, List<String> fields) {
-    List<String> exact = fields.stream().map(String::strip).toList();
-    List<String> loose =
-        exact.stream().map(field -> columns.contains(field) ? "" : normalized(field)).toList();
-    int[] positions = new int[columns.size()];
-    for (int i = 0; i < positions.length; i++) {
-      String name = normalized(columns.get(i));
-      positions[i] = exact.indexOf(columns.get(i));
-      if (positions[i] < 0 && !name.isEmpty()) {
-        positions[i] = loose.indexOf(name);
-      }
-    }
-    return new CsvHeader(columns, fields, positions);
-  }
-
-  static String normalized(String name) {
-    // Concatenated files can have a byte order mark before the second header.
-    return StringUtils.replaceChars(name, " \t_-\uFEFF", "").toLowerCase(Locale.ROOT);
+    return new CsvHeader(columns, fields, ColumnNames.positions(columns, fields));
   }
 
   int matches() {
@@ -70,7 +52,7 @@ record CsvHeader(List<String> columns, List<String> fields, int[] positions) {
     return positions;
   }
 
-  /** Whether a space follows each delimiter. The rows are then assumed to have one too. */
+  /** Whether a space follows each delimiter. */
   boolean isSpaced() {
     return fields.size() > 1 && fields.stream().skip(1).allMatch(field -> field.startsWith(" "));
   }

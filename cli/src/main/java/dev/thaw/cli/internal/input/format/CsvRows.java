@@ -2,6 +2,7 @@ package dev.thaw.cli.internal.input.format;
 
 import dev.thaw.cli.internal.input.value.BadValue;
 import dev.thaw.cli.internal.input.value.ValueOptions;
+import dev.thaw.cli.internal.output.Text;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -39,7 +40,7 @@ final class CsvRows implements FileRowReader.Parser {
     this.mayHaveHeaders = !Boolean.FALSE.equals(options.find(CsvLayout.HEADER));
     this.headerNames =
         Stream.concat(columns.stream(), layout.header().stream())
-            .map(CsvHeader::normalized)
+            .map(Text::looseName)
             .collect(Collectors.toSet());
     this.emptyFieldsAreValues =
         "".equals(options.find(CsvFields.NULL_LITERAL))
@@ -65,6 +66,11 @@ final class CsvRows implements FileRowReader.Parser {
     return null;
   }
 
+  /** For each column, the field that holds it since the last header. */
+  int[] positions() {
+    return positions;
+  }
+
   private RowData row(List<String> fields) {
     boolean mayBeHeader = width == 0 && layout.header().isEmpty() && mayHaveHeaders;
     try {
@@ -84,7 +90,7 @@ final class CsvRows implements FileRowReader.Parser {
    * A trailing delimiter is allowed only if every row has it. In just one row, it may mean that a
    * value contains an unquoted delimiter and the last value is empty.
    */
-  private void checkWidth(List<String> fields) {
+  void checkWidth(List<String> fields) {
     int expected = width == 0 ? Math.max(named, layout.header().size()) : width;
     boolean fits = width == 0 ? fields.size() >= named : fields.size() == width;
     if (!fits || filledWidth(fields) > named) {
@@ -92,7 +98,8 @@ final class CsvRows implements FileRowReader.Parser {
       throw new BadValue(
           "The row has %d fields where %d are expected. Check for a missing value, a %s in a value"
                   .formatted(fields.size(), fits ? named : expected, delimiter)
-              + " that lacks quotes, or another 'csv.field-delimiter'.");
+              + " that lacks quotes, or another "
+              + layout.dialect().options().advice("'csv.field-delimiter'.", "--delimiter."));
     }
     width = fields.size();
   }
@@ -113,10 +120,10 @@ final class CsvRows implements FileRowReader.Parser {
   }
 
   /** Accepts a repeated header, as found in files that were concatenated. */
-  private boolean takeAsHeader(List<String> fields) {
+  boolean takeAsHeader(List<String> fields) {
     if (!mayHaveHeaders
         || columns.size() < 2
-        || !headerNames.contains(CsvHeader.normalized(fields.get(0)))) {
+        || !headerNames.contains(Text.looseName(fields.get(0)))) {
       return false;
     }
     CsvHeader header = CsvHeader.of(columns, fields);
@@ -134,7 +141,7 @@ final class CsvRows implements FileRowReader.Parser {
   }
 
   /** The number of fields without the empty ones at the end. */
-  private static int filledWidth(List<String> fields) {
+  static int filledWidth(List<String> fields) {
     int width = fields.size();
     while (width > 0 && fields.get(width - 1).isBlank()) {
       width--;

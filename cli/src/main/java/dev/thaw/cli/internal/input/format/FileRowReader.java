@@ -58,13 +58,8 @@ public final class FileRowReader implements Closeable {
         if (!skipsBadRows) {
           throw file.problem(line(), e.column(), e.problem());
         }
-      } catch (JsonProcessingException e) {
-        // Drop Jackson's own position, and its advice on parser settings.
-        String cause =
-            e.getOriginalMessage().replaceFirst("(?s)( \\(start marker|: enable `).*", "");
-        throw file.problem(line(), "", "The record that starts here is malformed: " + cause + ".");
       } catch (IOException e) {
-        throw unreadable(file, e);
+        throw failure(file, line(), e);
       }
     }
   }
@@ -82,6 +77,17 @@ public final class FileRowReader implements Closeable {
   /** For a Debezium event, the last row's JSON with all its fields. */
   JsonNode values() {
     return parser.values();
+  }
+
+  /** Explains a failure while the record that starts on a line was read. */
+  static InvalidInputException failure(ListedFile file, long line, IOException failure) {
+    if (failure instanceof JsonProcessingException syntax) {
+      // Drop Jackson's own position, and its advice on parser settings.
+      String cause =
+          syntax.getOriginalMessage().replaceFirst("(?s)( \\(start marker|: enable `).*", "");
+      return file.problem(line, "", "The record that starts here is malformed: " + cause + ".");
+    }
+    return unreadable(file, failure);
   }
 
   static InvalidInputException unreadable(ListedFile file, IOException cause) {

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A file's path in natural order, in which day-2 comes before day-10. */
-final class FileName implements Comparable<FileName> {
+public final class FileName implements Comparable<FileName> {
   /** Splits a path into parts. The digits of a UUID, a hash or a rotated log's suffix are text. */
   private static final Pattern PART =
       Pattern.compile(
@@ -41,7 +41,7 @@ final class FileName implements Comparable<FileName> {
   private final String path;
   private final Part[] parts;
 
-  FileName(String path) {
+  public FileName(String path) {
     this.path = path;
     List<Part> found = new ArrayList<>();
     for (Matcher part = PART.matcher(path.toLowerCase(Locale.ROOT)); part.find(); ) {
@@ -66,7 +66,7 @@ final class FileName implements Comparable<FileName> {
    * Whether the names show that this file is older. They do if their first difference is a number,
    * unless that number may be the day of a date whose month or year shows the opposite.
    */
-  boolean isClearlyBefore(FileName other) {
+  public boolean isClearlyBefore(FileName other) {
     int at = Arrays.mismatch(parts, other.parts, Part::compareTo);
     if (at < 0 || at == parts.length || at == other.parts.length) {
       return false;

@@ -176,9 +176,10 @@ final class Converters {
 
   /** The advice that ends an error about text that does not fit its column. */
   static String textAdvice(ValueOptions options) {
-    return " Correct it, or declare STRING and convert it in the query."
+    return options.typeAdvice(" Correct it, or declare STRING and convert it in the query.")
         + (options.format().equals("csv")
-            ? " If it stands for no value, give it as 'csv.null-literal'."
+            ? " If it stands for no value, give it as "
+                + options.advice("'csv.null-literal'.", "--null.")
             : "");
   }
 }

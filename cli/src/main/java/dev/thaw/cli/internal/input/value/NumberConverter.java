@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Converts numbers. Only FLOAT and DOUBLE round. */
 final class NumberConverter {
-  private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
+  static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
   private static final Pattern THOUSANDS_OR_ZEROS = Pattern.compile("[+-]?[1-9]\\d{0,2}\\.000");
   private static final Pattern WITH_SEPARATORS = Pattern.compile("[+-]?\\d[\\d.,'\\h]*\\d");
-  private static final Pattern POINT_DECIMAL =
+  static final Pattern POINT_DECIMAL =
       Pattern.compile("[+-]?[1-9]\\d{0,2}([,'\\h]\\d{3})+(\\.\\d+)?");
-  private static final Pattern COMMA_DECIMAL =
+  static final Pattern COMMA_DECIMAL =
       Pattern.compile("[+-]?([1-9]\\d{0,2}([.'\\h]\\d{3})+|\\d+)(,\\d+)?([eE][+-]?\\d+)?");
   private static final Pattern POINT_GROUPING = Pattern.compile("[.'\\h]");
   private static final Pattern COMMA_GROUPING = Pattern.compile("[,'\\h]");
@@ -54,7 +54,10 @@ final class NumberConverter {
     if (number.scale() > 0 && number.stripTrailingZeros().scale() > 0) {
       throw BadValue.of(
           number.toString(),
-          "has a fraction, which " + name(type) + " cannot hold. Declare DECIMAL or DOUBLE.");
+          "has a fraction, which "
+              + name(type)
+              + " cannot hold."
+              + options.typeAdvice(" Declare DECIMAL or DOUBLE."));
     } else if (number.scale() == 3
         && separator == null
         && value.isTextual()
@@ -79,7 +82,9 @@ final class NumberConverter {
           number.toString(),
           "has more decimal places than "
               + name(type)
-              + " keeps. Declare more places, and ROUND in the query if you want fewer.");
+              + " keeps."
+              + options.typeAdvice(
+                  " Declare more places, and ROUND in the query if you want fewer."));
     }
     return DecimalData.fromBigDecimal(number, type.getPrecision(), type.getScale());
   }
@@ -111,13 +116,14 @@ final class NumberConverter {
       return encoded;
     }
     try {
-      return new BigDecimal(withoutSeparators(value.asText().strip()));
+      return new BigDecimal(withoutSeparators(value.asText().strip(), separator));
     } catch (NumberFormatException e) {
       throw BadValue.of(value, "is not a number." + advice(value));
     }
   }
 
-  private String withoutSeparators(String text) {
+  /** The text of a number as Java reads it. {@code separator} is the decimal one, if known. */
+  static String withoutSeparators(String text, @Nullable String separator) {
     if (",".equals(separator)) {
       if (!COMMA_DECIMAL.matcher(text).matches()) {
         throw BadValue.of(text, "is not a number with a decimal comma.");
@@ -149,8 +155,13 @@ final class NumberConverter {
         + " for numbers like 1.234,5, or '.' for numbers like 1,234.5.";
   }
 
-  private static BadValue tooLarge(String number, LogicalType type) {
-    return BadValue.of(number, "is outside the range of " + name(type) + ". Declare a wider type.");
+  private BadValue tooLarge(String number, LogicalType type) {
+    return BadValue.of(
+        number,
+        "is outside the range of "
+            + name(type)
+            + "."
+            + options.typeAdvice(" Declare a wider type."));
   }
 
   private static String name(LogicalType type) {

@@ -44,7 +44,9 @@ final class TimeConverter {
     // Debezium counts a date in days in every mode. Elsewhere the count may start in 1900.
     ParsedTime parsed = parse(value, schema, options.isDebezium() ? TimeUnit.DAYS : null);
     if (!parsed.local().toLocalTime().equals(LocalTime.MIDNIGHT)) {
-      throw BadValue.of(value, "has a time of day, which DATE cannot hold. Declare TIMESTAMP.");
+      throw BadValue.of(
+          value,
+          "has a time of day, which DATE cannot hold." + options.typeAdvice(" Declare TIMESTAMP."));
     }
     long day = parsed.local().toLocalDate().toEpochDay();
     if (day != (int) day) {
@@ -55,6 +57,15 @@ final class TimeConverter {
 
   /** Flink holds milliseconds whatever the declared precision, which its planner may reset. */
   int time(JsonNode value, JsonNode schema) {
+    long nanos = nanoOfDay(value, schema);
+    if (nanos % NANOS_PER_MILLI != 0) {
+      throw BadValue.of(
+          value, "is finer than the milliseconds that Flink's TIME holds. Declare STRING.");
+    }
+    return (int) (nanos / NANOS_PER_MILLI);
+  }
+
+  long nanoOfDay(JsonNode value, JsonNode schema) {
     long nanos;
     if (isCount(value)) {
       TimeUnit unit = unit(value, schema, ConnectTypes.unitSinceMidnight(schema), declaredUnit);
@@ -65,22 +76,22 @@ final class TimeConverter {
     } else {
       ParsedTime parsed = fromText(value, ParsedTime::parseTimeOfDay, "a time like 11:30:00");
       if (parsed.offset() != null) {
-        throw BadValue.of(value, "has an offset, which TIME cannot hold. Declare STRING.");
+        throw BadValue.of(
+            value,
+            "has an offset, which TIME cannot hold." + options.typeAdvice(" Declare STRING."));
       }
       nanos = parsed.local().toLocalTime().toNanoOfDay();
     }
-    if (nanos % NANOS_PER_MILLI != 0) {
-      throw BadValue.of(
-          value, "is finer than the milliseconds that Flink's TIME holds. Declare STRING.");
-    }
-    return (int) (nanos / NANOS_PER_MILLI);
+    return nanos;
   }
 
   TimestampData timestamp(JsonNode value, JsonNode schema, int precision) {
     ParsedTime parsed = parse(value, schema, declaredUnit);
     if (parsed.offset() != null && !isCount(value)) {
       throw BadValue.of(
-          value, "has an offset, which TIMESTAMP cannot hold. Declare TIMESTAMP_LTZ.");
+          value,
+          "has an offset, which TIMESTAMP cannot hold."
+              + options.typeAdvice(" Declare TIMESTAMP_LTZ."));
     }
     return exact(value, parsed.local(), ZoneOffset.UTC, precision);
   }
@@ -96,12 +107,13 @@ final class TimeConverter {
           value,
           (offsets.isEmpty() ? "does not exist in " : "happens twice in ")
               + options.zone()
-              + ", whose clocks change then. Give it an offset, or SET 'table.local-time-zone'.");
+              + ", whose clocks change then. Give it an offset, or "
+              + options.advice("SET 'table.local-time-zone'.", "set TZ to another zone."));
     }
     return exact(value, parsed.local(), offsets.get(0), precision);
   }
 
-  private static TimestampData exact(
+  private TimestampData exact(
       JsonNode value, LocalDateTime local, ZoneOffset offset, int precision) {
     int fraction = local.get(ChronoField.NANO_OF_SECOND);
     int digits = NANO_DIGITS;
@@ -111,8 +123,8 @@ final class TimeConverter {
     if (digits > precision) {
       throw BadValue.of(
           value,
-          "has %d digits after the second, and the column keeps %d. Declare a higher precision."
-              .formatted(digits, precision));
+          "has %d digits after the second, and the column keeps %d.".formatted(digits, precision)
+              + options.typeAdvice(" Declare a higher precision."));
     }
     try {
       return TimestampData.fromEpochMillis(
@@ -166,7 +178,8 @@ final class TimeConverter {
           text,
           "may start with the day or with the month. Add "
               + options.setting(DATE_ORDER, "day-first")
-              + " or 'month-first'.");
+              + " or 'month-first'."
+              + options.advice("", " To keep the text in a new table, add --type COLUMN=string."));
     } catch (DateTimeException e) {
       throw BadValue.of(text, "does not exist (" + e.getMessage() + "). Correct it.");
     }

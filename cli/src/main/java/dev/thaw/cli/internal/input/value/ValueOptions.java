@@ -4,9 +4,11 @@ import dev.thaw.internal.base.option.Option;
 import dev.thaw.internal.base.option.OptionReader;
 import java.io.Serializable;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  * declared without the format's prefix, which {@link #key} adds.
  *
  * @param zone the time zone of times that have no offset
+ * @param areFlags whether they are the flags of {@code thaw load}, which changes errors' advice
  */
-public record ValueOptions(String format, Map<String, String> given, ZoneId zone)
+public record ValueOptions(String format, Map<String, String> given, ZoneId zone, boolean areFlags)
     implements Serializable {
   public static final Option<String> DATE_ORDER =
       Option.choice("date-order", "day-first", "month-first");
@@ -31,6 +34,29 @@ public record ValueOptions(String format, Map<String, String> given, ZoneId zone
 
   public ValueOptions {
     given = Map.copyOf(given);
+  }
+
+  public ValueOptions(String format, Map<String, String> given, ZoneId zone) {
+    this(format, given, zone, false);
+  }
+
+  /** The same options with one more, unless it is given already or the value is null. */
+  public ValueOptions withDefault(Option<?> option, @Nullable String value) {
+    Map<String, String> more = new HashMap<>(given);
+    if (value != null) {
+      more.putIfAbsent(key(option.key()), value);
+    }
+    return new ValueOptions(format, more, zone, areFlags);
+  }
+
+  /** Chooses an error's advice: that for a table in SQL, or that for {@code thaw load}. */
+  public String advice(String inSql, String inLoad) {
+    return areFlags ? inLoad : inSql;
+  }
+
+  /** The advice for a value that its column's type cannot hold. */
+  String typeAdvice(String inSql) {
+    return advice(inSql, " Correct it, or load it into a column of another type.");
   }
 
   /** The key of an option in the table's WITH clause. */
@@ -56,8 +82,10 @@ public record ValueOptions(String format, Map<String, String> given, ZoneId zone
     return UNIT.withKey(UNIT.key() + "." + column);
   }
 
-  /** An option as it is typed in a WITH clause. */
+  /** An option as it is typed in a WITH clause, or on the command line. */
   public String setting(Option<?> option, String value) {
-    return "'" + key(option.key()) + "'='" + value + "'";
+    return advice(
+        "'" + key(option.key()) + "'='" + value + "'",
+        "--" + StringUtils.substringBefore(option.key(), '.') + " '" + value + "'");
   }
 }

@@ -20,7 +20,7 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
 /** Parses types in the syntax of Flink, Iceberg or Spark. */
-final class TypeParser {
+public final class TypeParser {
   /** Types that Flink lacks, or for which it would default to one byte or to whole seconds. */
   private static final Map<String, Type> ICEBERG_TYPES =
       Map.of(
@@ -40,6 +40,16 @@ final class TypeParser {
 
   TypeParser(Tokens tokens) {
     this.tokens = tokens;
+  }
+
+  /** Parses a text that holds one column's type and nothing else. */
+  public static Type parse(String column, String text) {
+    Tokens tokens = new Tokens(text);
+    Type type = new TypeParser(tokens).type(column);
+    if (!tokens.atEnd()) {
+      throw tokens.expected("the end of the type");
+    }
+    return type;
   }
 
   /** Whether a type such as SMALLINT was read, which is stored as a wider one. */

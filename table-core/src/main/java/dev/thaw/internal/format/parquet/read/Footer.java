@@ -10,10 +10,12 @@ import dev.thaw.internal.format.parquet.encoding.Thrift;
 import dev.thaw.io.InputFile;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.SchemaElement;
 
 /** A file's schema and row groups. */
 final class Footer {
@@ -56,6 +58,15 @@ final class Footer {
   }
 
   static Footer read(InputFile file, NameMapping mapping, AbsentColumns absent) {
+    return read(file, mapping, absent, schema -> {});
+  }
+
+  /** {@code editSchema} may change the schema's elements before they are interpreted. */
+  static Footer read(
+      InputFile file,
+      NameMapping mapping,
+      AbsentColumns absent,
+      Consumer<List<SchemaElement>> editSchema) {
     try {
       FileTail tail = new FileTail(file);
       ByteSource footer = footerBytes(file, tail);
@@ -72,6 +83,7 @@ final class Footer {
                     + " files.")
                 .formatted(file.location(), metadata.getNum_rows(), Integer.MAX_VALUE));
       }
+      editSchema.accept(metadata.getSchema());
       return new Footer(metadata, checksums, mapping, absent);
     } catch (RuntimeException e) {
       throw MalformedException.explain(file, e);

@@ -29,11 +29,11 @@ record StoredColumn(
     return maxRepetition > 0;
   }
 
-  private LogicalType logical() {
+  LogicalType logical() {
     return element.isSetLogicalType() ? element.getLogicalType() : new LogicalType();
   }
 
-  private boolean is(ConvertedType... types) {
+  boolean is(ConvertedType... types) {
     return Arrays.asList(types).contains(element.getConverted_type());
   }
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Which stored types can be read as which Iceberg types, and how. */
 final class ValueConversions {
-  private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
+  static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
   private static final long NANOS_PER_SECOND = 1_000_000_000;
 
   private ValueConversions() {}
@@ -118,7 +118,8 @@ final class ValueConversions {
 
   private static @Nullable ValueConversion toFixed(StoredColumn column, int length) {
     if (column.physical() != Physical.BYTE_ARRAY) {
-      return noneIf(column.physical() == Physical.FIXED_LEN_BYTE_ARRAY && column.width() == length);
+      boolean isBytes = column.physical().isBytes() || column.physical() == Physical.INT96;
+      return noneIf(isBytes && column.width() == length);
     }
     return (stored, target) -> {
       for (int i = 0; i < stored.size(); i++) {

@@ -1,0 +1,252 @@
+package dev.thaw.cli.internal.input.load;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.thaw.cli.internal.input.ListedFile;
+import dev.thaw.cli.internal.input.format.NamedCsvRecords;
+import dev.thaw.cli.internal.input.format.NamedJsonRecords;
+import dev.thaw.cli.internal.input.format.NamedParquetRecords;
+import dev.thaw.cli.internal.input.format.NamedRecords;
+import dev.thaw.cli.internal.input.value.BadValue;
+import dev.thaw.cli.internal.input.value.ColumnNames;
+import dev.thaw.cli.internal.input.value.ColumnProfile;
+import dev.thaw.cli.internal.input.value.JavaConverters;
+import dev.thaw.cli.internal.input.value.ValueOptions;
+import dev.thaw.cli.internal.output.Text;
+import dev.thaw.error.InvalidInputException;
+import dev.thaw.schema.DecimalType;
+import dev.thaw.schema.Field;
+import dev.thaw.schema.Type;
+import dev.thaw.schema.Types;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.flink.table.utils.PartitionPathUtils;
+import org.jspecify.annotations.Nullable;
+
+/** What a first pass over a file has learned: its columns, and how their values are spelled. */
+final class FileSurvey {
+  private static final int MAX_COLUMNS = 10_000;
+
+  private final ListedFile file;
+  private final LoadFormat format;
+  private final Charset encoding;
+  private final List<String> tableColumns;
+  private final Map<String, ColumnProfile> profiles = new LinkedHashMap<>();
+  private final Map<String, Long> firstLines = new HashMap<>();
+  private final Set<String> allNames = new HashSet<>();
+  private final List<String> notes = new ArrayList<>();
+  private ValueOptions options;
+  private Map<String, Type> storedTypes = Map.of();
+  private char delimiter = ',';
+  private long rows;
+
+  /** {@code tableColumns} is empty for a table that does not exist yet. */
+  FileSurvey(ListedFile file, LoadOptions given, List<String> tableColumns, LoadProgress progress)
+      throws IOException {
+    this.file = file;
+    this.format = given.format() == null ? LoadFormat.of(file) : given.format();
+    this.encoding = given.encoding();
+    this.tableColumns = tableColumns;
+    this.options = given.valuesFor(format);
+    try (NamedRecords records = open()) {
+      records.names().forEach(name -> profile(name, records));
+      if (records instanceof NamedParquetRecords parquet) {
+        rows = parquet.rowCount();
+        storedTypes = tableColumns.isEmpty() ? parquet.types() : Map.of();
+      } else {
+        addRows(records, progress);
+      }
+      if (records instanceof NamedCsvRecords csv) {
+        delimiter = csv.delimiter();
+        csv.unnamed().stream()
+            .filter(name -> profileOf(name).isEmpty() && !profileOf(name).hasNullWord())
+            .forEach(profiles::remove);
+        if (!csv.skipped().isEmpty()) {
+          notes.add(file + ": skipped " + String.join(" and ", csv.skipped()) + ".");
+        }
+      }
+    }
+    checkFolders(given.skipped());
+    allNames.addAll(profiles.keySet());
+    given.skipped().forEach(profiles::remove);
+  }
+
+  NamedRecords open() {
+    return switch (format) {
+      case CSV -> NamedCsvRecords.open(file, encoding, options, tableColumns);
+      case JSON -> NamedJsonRecords.open(file, encoding);
+      case PARQUET -> new NamedParquetRecords(file);
+    };
+  }
+
+  private void addRows(NamedRecords records, LoadProgress progress) {
+    String nullLiteral = options.find(NamedCsvRecords.NULL_LITERAL);
+    for (ObjectNode record; (record = records.next()) != null; rows++) {
+      for (Map.Entry<String, JsonNode> value : record.properties()) {
+        ColumnProfile profile = profile(value.getKey(), records);
+        if (format == LoadFormat.CSV) {
+          profile.addField(value.getValue(), nullLiteral, records.line());
+        } else {
+          profile.addJson(value.getValue());
+        }
+      }
+      progress.rowRead(records);
+    }
+  }
+
+  private ColumnProfile profile(String name, NamedRecords records) {
+    ColumnProfile profile = profiles.get(name);
+    if (profile == null) {
+      if (profiles.size() == MAX_COLUMNS) {
+        throw records.problem(
+            new BadValue(
+                "The file has more than "
+                    + Text.count(MAX_COLUMNS, "column")
+                    + ". Write each row as one object, with the same keys."));
+      }
+      profile = new ColumnProfile();
+      profiles.put(name, profile);
+      firstLines.put(name, records.line());
+    }
+    return profile;
+  }
+
+  /** Hive and Spark keep a partition column only in the names of folders, such as region=eu. */
+  private void checkFolders(List<String> skipped) {
+    for (String name :
+        PartitionPathUtils.extractPartitionSpecFromPath(file.path().getParent()).keySet()) {
+      allNames.add(name);
+      if (!skipped.contains(name) && ColumnNames.positions(List.of(name), names())[0] < 0) {
+        throw new InvalidInputException(
+            ("%s has the column '%s' only in the name of a folder. Read the folders as a"
+                 + " partitioned table in thaw sql, or leave the column out with --skip-columns.")
+                .formatted(file, name));
+      }
+    }
+  }
+
+  /**
+   * Decides by which decimal separator each column is read.
+   *
+   * @param typeOf the type of a column, or null if it is to be inferred
+   */
+  void settleNumbers(Function<String, @Nullable Type> typeOf) {
+    Map<String, ColumnProfile> numeric = new LinkedHashMap<>(profiles);
+    numeric
+        .keySet()
+        .removeIf(
+            name -> {
+              Type type = typeOf.apply(name);
+              return type == null ? !profileOf(name).isNumeric() : !isNumber(type);
+            });
+    String ofFile =
+        only(
+            numeric.values().stream()
+                .flatMap(profile -> Stream.ofNullable(profile.shownSeparator(delimiter))));
+    String declared = options.find(ValueOptions.DECIMAL_SEPARATOR);
+    numeric.forEach(
+        (name, profile) ->
+            profile.settleSeparator(
+                declared, ofFile, delimiter, typeOf.apply(name) != null, file, name));
+  }
+
+  private static boolean isNumber(Type type) {
+    return type.isFloatingPoint()
+        || type.equals(Types.INT)
+        || type.equals(Types.LONG)
+        || type instanceof DecimalType;
+  }
+
+  /** A NULL where no text can be shows that the file writes its nulls that way. */
+  void settleNulls(Function<String, Type> typeOf) {
+    List<String> withWord = names().stream().filter(name -> profileOf(name).hasNullWord()).toList();
+    if (withWord.stream().anyMatch(name -> !typeOf.apply(name).equals(Types.STRING))) {
+      options = options.withDefault(NamedCsvRecords.NULL_LITERAL, ColumnProfile.NULL_WORD.asText());
+    } else if (!withWord.isEmpty()) {
+      notes.add(
+          "%s: NULL in %s was loaded as text. With --null NULL it is a null."
+              .formatted(file, withWord));
+    }
+  }
+
+  /** Converts the values under a name of the file, by the spellings that the file has shown. */
+  JavaConverters.Converter converter(String name, Field column) {
+    ColumnProfile profile = profileOf(name);
+    Stream<ColumnProfile> witnesses =
+        profile.shownDateOrders().isEmpty() ? profiles.values().stream() : Stream.of(profile);
+    ValueOptions settled =
+        options
+            .withDefault(
+                ValueOptions.DATE_ORDER,
+                only(witnesses.flatMap(each -> each.shownDateOrders().stream())))
+            .withDefault(ValueOptions.DECIMAL_SEPARATOR, profile.separator());
+    JavaConverters converters =
+        new JavaConverters(settled, text -> NamedJsonRecords.parseNested(file, text));
+    return format == LoadFormat.CSV
+        ? converters.ofField(column, options.find(NamedCsvRecords.NULL_LITERAL))
+        : converters.of(column);
+  }
+
+  private static @Nullable String only(Stream<String> values) {
+    List<String> distinct = values.distinct().toList();
+    return distinct.size() == 1 ? distinct.get(0) : null;
+  }
+
+  /** Creates an error about a column, at the place where the file first names it. */
+  InvalidInputException problem(String name, String problem) {
+    long line = firstLines.getOrDefault(name, 0L);
+    return line == 0
+        ? new InvalidInputException(file + ", column " + name + ": " + problem)
+        : file.problem(line, name, problem);
+  }
+
+  ListedFile file() {
+    return file;
+  }
+
+  /** The columns to load. */
+  List<String> names() {
+    return List.copyOf(profiles.keySet());
+  }
+
+  /** The column of each of the file's names that has one among these. */
+  Map<String, String> columnsByName(List<String> columns) {
+    try {
+      return ColumnNames.columnsByName(columns, names());
+    } catch (BadValue e) {
+      throw new InvalidInputException(file + ": " + e.problem());
+    }
+  }
+
+  /** Whether the file has this column, even if it is skipped. */
+  boolean has(String name) {
+    return allNames.contains(name);
+  }
+
+  ColumnProfile profileOf(String name) {
+    return Objects.requireNonNull(profiles.get(name));
+  }
+
+  /** For a new table, the type that the file declares, if it does. */
+  @Nullable Type storedType(String name) {
+    return storedTypes.get(name);
+  }
+
+  long rows() {
+    return rows;
+  }
+
+  List<String> notes() {
+    return notes;
+  }
+}

@@ -7,6 +7,7 @@ import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.json.Json;
 import dev.thaw.internal.operation.stream.ReadStart;
 import dev.thaw.internal.operation.stream.StepPlanner;
+import dev.thaw.internal.snapshot.archive.ArchiveRoot;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.consumer.Lane;
 import dev.thaw.internal.snapshot.consumer.LaneLayout;
@@ -15,9 +16,12 @@ import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.row.Row;
 import dev.thaw.table.Table;
 import dev.thaw.testing.Judge;
+import dev.thaw.testing.TestClock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -76,6 +80,42 @@ class DescribeTest {
         .contains("Small files       5 files; rewrite_data_files would merge 5")
         .anyMatch(line -> line.matches("behind +main .* 4 snapshots, .*"))
         .anyMatch(line -> line.matches("damaged .*cannot be read.*"));
+  }
+
+  @Test
+  void statusSaysHowFarBackTimeTravelReaches() {
+    Cli cli = new Cli(folder);
+    Table table = cli.createKeyed();
+    assertThat(cli.run("status", "t").lines())
+        .contains("Last commit       none", "Time travel       none");
+    TestClock clock = TestClock.of(table);
+    for (int i = 0; i < 3; i++) {
+      Cli.insert(table, Row.of(1, "v" + i));
+      clock.advance(Duration.ofMinutes(10));
+    }
+    Instant first = table.snapshots().get(0).timestamp();
+    Instant last = table.snapshots().get(2).timestamp();
+    addConsumer(table, "reader");
+    assertThat(completeSince(cli)).isEqualTo(first);
+
+    table.alter().setProperty("history.expire.auto.max-snapshots", "1").commit();
+    clock.advance(Duration.ofHours(2));
+    assertThat(table.cleanup().applyRetention().snapshots()).isPositive();
+    assertThat(completeSince(cli)).isEqualTo(first);
+    assertThat(cli.run("scan", "t", "--at", first.toString()).lines())
+        .anyMatch(line -> line.contains("v0"));
+    assertThat(cli.run("status", "t").lines())
+        .anyMatch(line -> line.matches("Last commit .* ago: overwrite at .*"))
+        .anyMatch(line -> line.startsWith("Equality deletes  2 keys"))
+        .anyMatch(line -> line.matches("reader +main .* none"));
+
+    CommitLoop.commit(TableAccess.handle(table), base -> ArchiveRoot.cutAt(base, Long.MAX_VALUE));
+    assertThat(completeSince(cli)).isEqualTo(last);
+  }
+
+  private static Instant completeSince(Cli cli) {
+    JsonNode json = Json.parse(cli.run("status", "t", "--format", "json").lines().get(0));
+    return Instant.parse(json.at("/time_travel/complete_since").asText());
   }
 
   /** One that has read the current snapshot. */

@@ -14,7 +14,19 @@ class HelpTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"demo", "sql", "describe", "log", "scan", "diff", "tail"})
+  @ValueSource(
+      strings = {
+        "demo",
+        "sql",
+        "load",
+        "tables",
+        "describe",
+        "status",
+        "log",
+        "scan",
+        "diff",
+        "tail"
+      })
   void eachCommandHasExamplesOfItsOwnOptionsAndNoColourInAPipe(String command) {
     String help = String.join("\n", new Cli(folder).run(command, "--help").lines());
     assertThat(help).contains("Examples:\n  thaw " + command).doesNotContain("\u001b");

@@ -210,7 +210,7 @@ final class LoadCommand implements Callable<Integer> {
       long merged = plan.rowCount() - commit.addedRows();
       if (merged > 0) {
         thaw.note(
-            "Of %s read, %s repeated a key."
+            "Of %s read, %s had a key that occurs again."
                 .formatted(Text.count(plan.rowCount(), "row"), Text.count(merged, "row")));
       }
     }

@@ -31,8 +31,8 @@ public enum Format {
       throw new InvalidInputException(
           "The column '_op' has the name that "
               + this
-              + " gives to the kind of change. Leave it out,"
-              + " rename it in the query, or use another --format.");
+              + " gives to the kind of change. Leave it out, rename it in the query, or"
+              + " use another --format.");
     }
     return switch (this) {
       case TABLE -> new TablePrinter(columns, changes, out);

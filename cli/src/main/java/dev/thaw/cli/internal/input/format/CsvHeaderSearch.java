@@ -33,7 +33,8 @@ record CsvHeaderSearch(ListedFile file, @Nullable Integer headerLine, List<Strin
       if (headerLine != null && headerLine > 0) {
         throw noHeaderOnLine();
       }
-      return layout(sample.dialect(), 0, List.of(), tableColumns);
+      // With no columns, a row beyond the sample is refused.
+      return layout(sample.dialect(), 0, List.of(), headerLine == null ? List.of() : tableColumns);
     } else if (headerLine != null && headerLine == 0) {
       List<String> unnamed = Collections.nCopies(lines.get(0).fields().size(), "");
       return layout(

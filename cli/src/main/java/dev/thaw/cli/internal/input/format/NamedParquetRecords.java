@@ -1,9 +1,9 @@
 package dev.thaw.cli.internal.input.format;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.POJONode;
 import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.value.BadValue;
+import dev.thaw.cli.internal.input.value.TypedValue;
 import dev.thaw.cli.internal.output.JsonValues;
 import dev.thaw.cli.internal.output.TableRows;
 import dev.thaw.error.InvalidInputException;
@@ -27,7 +27,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a Parquet file. A value that is not nested comes as a POJO node. */
+/** The rows of a Parquet file. A value that is not nested is a {@link TypedValue}. */
 public final class NamedParquetRecords implements NamedRecords {
   private final ListedFile file;
   private final ForeignParquetFile parquet;
@@ -120,12 +120,7 @@ public final class NamedParquetRecords implements NamedRecords {
     ObjectNode record = JsonValues.object();
     for (int i = 0; i < columns.size(); i++) {
       Field column = columns.get(i);
-      Object value = row.get(i);
-      record.set(
-          column.name(),
-          value == null || column.type().isNested()
-              ? TableRows.toJson(column.type(), value)
-              : new POJONode(value));
+      record.set(column.name(), TableRows.toJson(column.type(), row.get(i), TypedValue::node));
     }
     return record;
   }

@@ -1,7 +1,9 @@
 package dev.thaw.cli.internal.input.load;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.format.NamedCsvRecords;
 import dev.thaw.cli.internal.input.format.NamedJsonRecords;
@@ -30,12 +32,15 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.utils.PartitionPathUtils;
 import org.jspecify.annotations.Nullable;
 
 /** What a first pass over a file has learned: its columns, and how their values are spelled. */
 final class FileSurvey {
   private static final int MAX_COLUMNS = 10_000;
+  private static final Set<String> NULL_FOLDERS =
+      Set.of("__HIVE_DEFAULT_PARTITION__", "__DEFAULT_PARTITION__");
 
   private final ListedFile file;
   private final LoadFormat format;
@@ -43,6 +48,7 @@ final class FileSurvey {
   private final List<String> tableColumns;
   private final Map<String, ColumnProfile> profiles = new LinkedHashMap<>();
   private final Map<String, Long> firstLines = new HashMap<>();
+  private final Map<String, JsonNode> folderValues = new HashMap<>();
   private final Set<String> allNames = new HashSet<>();
   private final List<String> notes = new ArrayList<>();
   private ValueOptions options;
@@ -76,7 +82,7 @@ final class FileSurvey {
         }
       }
     }
-    checkFolders(given.skipped());
+    addFolderColumns();
     allNames.addAll(profiles.keySet());
     given.skipped().forEach(profiles::remove);
   }
@@ -122,15 +128,19 @@ final class FileSurvey {
   }
 
   /** Hive and Spark keep a partition column only in the names of folders, such as region=eu. */
-  private void checkFolders(List<String> skipped) {
-    for (String name :
-        PartitionPathUtils.extractPartitionSpecFromPath(file.path().getParent()).keySet()) {
-      allNames.add(name);
-      if (!skipped.contains(name) && ColumnNames.positions(List.of(name), names())[0] < 0) {
-        throw new InvalidInputException(
-            ("%s has the column '%s' only in the name of a folder. Read the folders as a"
-                 + " partitioned table in thaw sql, or leave the column out with --skip-columns.")
-                .formatted(file, name));
+  private void addFolderColumns() {
+    for (Path folder = file.path().getParent();
+        folder != null && folder.getName().indexOf('=') > 0;
+        folder = folder.getParent()) {
+      String[] pair = folder.getName().split("=", 2);
+      String name = PartitionPathUtils.unescapePathName(pair[0]);
+      if (ColumnNames.positions(List.of(name), names())[0] < 0) {
+        JsonNode value =
+            NULL_FOLDERS.contains(pair[1])
+                ? NullNode.getInstance()
+                : TextNode.valueOf(PartitionPathUtils.unescapePathName(pair[1]));
+        folderValues.put(name, value);
+        profiles.computeIfAbsent(name, key -> new ColumnProfile()).addField(value, null, 1);
       }
     }
   }
@@ -153,6 +163,14 @@ final class FileSurvey {
         only(
             numeric.values().stream()
                 .flatMap(profile -> Stream.ofNullable(profile.shownSeparator(delimiter))));
+    numeric.forEach(
+        (name, profile) -> {
+          if (profile.hasLeadingZeroOrPlus()) {
+            notes.add(
+                "%s: %s is a column of numbers, so leading zeros and plus signs were not kept."
+                    .formatted(file, name));
+          }
+        });
     String declared = options.find(ValueOptions.DECIMAL_SEPARATOR);
     numeric.forEach(
         (name, profile) ->
@@ -183,7 +201,9 @@ final class FileSurvey {
   JavaConverters.Converter converter(String name, Field column) {
     ColumnProfile profile = profileOf(name);
     Stream<ColumnProfile> witnesses =
-        profile.shownDateOrders().isEmpty() ? profiles.values().stream() : Stream.of(profile);
+        profile.shownDateOrders().isEmpty()
+            ? profiles.values().stream().filter(other -> !other.isText())
+            : Stream.of(profile);
     ValueOptions settled =
         options
             .withDefault(
@@ -192,6 +212,11 @@ final class FileSurvey {
             .withDefault(ValueOptions.DECIMAL_SEPARATOR, profile.separator());
     JavaConverters converters =
         new JavaConverters(settled, text -> NamedJsonRecords.parseNested(file, text));
+    JsonNode constant = folderValues.get(name);
+    if (constant != null) {
+      JavaConverters.Converter converter = converters.ofField(column, null);
+      return absent -> converter.convert(constant);
+    }
     return format == LoadFormat.CSV
         ? converters.ofField(column, options.find(NamedCsvRecords.NULL_LITERAL))
         : converters.of(column);

@@ -3,6 +3,7 @@ package dev.thaw.cli.internal.input.load;
 import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.format.NamedParquetRecords;
 import dev.thaw.cli.internal.output.ProgressBar;
+import dev.thaw.cli.internal.output.Text;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
@@ -18,9 +19,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Files that have been read once, and matched to the columns of a table. */
 public final class LoadPlan {
+  private static final int MAX_NOTES = 20;
+
   private final Schema schema;
   private final boolean mergesColumns;
   private final List<FileRows> files = new ArrayList<>();
@@ -116,7 +120,13 @@ public final class LoadPlan {
                 .formatted(file.survey().file(), file.columns(false)));
       }
     }
-    return notes;
+    int more = notes.size() - MAX_NOTES;
+    return more <= 0
+        ? notes
+        : Stream.concat(
+                notes.stream().limit(MAX_NOTES),
+                Stream.of("And " + Text.count(more, "such note") + "."))
+            .toList();
   }
 
   /** Writes all rows, and commits them as one snapshot. It is empty if there are none. */

@@ -19,7 +19,15 @@ import org.jspecify.annotations.Nullable;
 /** Infers the columns of a new table from its files. */
 final class NewColumns {
   /** One file's part of a column. */
-  private record Source(FileSurvey file, String name) {}
+  private record Source(FileSurvey file, String name) {
+    ColumnProfile profile() {
+      return file.profileOf(name);
+    }
+
+    InvalidInputException problem(String problem) {
+      return file.problem(name, problem);
+    }
+  }
 
   private final Map<String, List<Source>> sources = new LinkedHashMap<>();
   private final List<FileSurvey> files;
@@ -29,6 +37,11 @@ final class NewColumns {
     this.files = files;
     for (FileSurvey file : files) {
       Map<String, String> known = file.columnsByName(List.copyOf(sources.keySet()));
+      if (known.isEmpty() && !sources.isEmpty() && !file.names().isEmpty()) {
+        throw new InvalidInputException(
+            "%s has %s, and none of the earlier files' columns %s. Load it into another table."
+                .formatted(file.file(), file.names(), sources.keySet()));
+      }
       for (String name : file.names()) {
         sources
             .computeIfAbsent(known.getOrDefault(name, name), column -> new ArrayList<>())
@@ -69,34 +82,30 @@ final class NewColumns {
     return columns.get(position);
   }
 
-  /** A type that a Parquet file declares wins. Other files' values must then fit it. */
   private Type typeOf(List<Source> parts) {
-    Type stored = Types.UNKNOWN;
+    List<Source> inText = parts.stream().filter(part -> !part.profile().isEmpty()).toList();
+    Type type =
+        inText.isEmpty()
+            ? Types.UNKNOWN
+            : ColumnProfile.typeOf(inText.stream().map(Source::profile).toList());
     for (Source part : parts) {
-      Type next = Objects.requireNonNullElse(part.file().storedType(part.name()), Types.UNKNOWN);
-      Type both = wider(stored, next);
+      Type stored = Objects.requireNonNullElse(part.file().storedType(part.name()), Types.UNKNOWN);
+      Type both = wider(type, stored);
       if (both == null) {
-        throw part.file()
-            .problem(
-                part.name(),
-                "It is %s here, but %s in an earlier file. Choose its type with --type."
-                    .formatted(next, stored));
+        throw part.problem(
+            "It is %s here, but %s in another file. Choose its type with --type."
+                .formatted(stored, type));
       }
-      stored = both;
+      type = both;
     }
-    if (!stored.equals(Types.UNKNOWN)) {
-      return withoutUnknown(stored);
-    } else if (files.stream().allMatch(file -> file.rows() == 0)) {
+    if (type.equals(Types.UNKNOWN) && files.stream().allMatch(file -> file.rows() == 0)) {
       throw parts
           .get(0)
-          .file()
           .problem(
-              parts.get(0).name(),
               "No row shows its type, so no table was created. Give each column's type with"
                   + " --type.");
     }
-    return ColumnProfile.typeOf(
-        parts.stream().map(part -> part.file().profileOf(part.name())).toList());
+    return withoutUnknown(type);
   }
 
   /** Null if neither type holds the other's values. */

@@ -9,7 +9,6 @@ import dev.thaw.schema.Type;
 import dev.thaw.schema.Types;
 import java.util.ArrayList;
 import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -116,13 +115,21 @@ public final class ColumnProfile {
     return kinds.isEmpty();
   }
 
+  public boolean isText() {
+    return kinds.contains(Kind.TEXT);
+  }
+
+  public boolean hasLeadingZeroOrPlus() {
+    return numbers.hasLeadingZeroOrPlus();
+  }
+
   public boolean hasNullWord() {
     return hasNullWord;
   }
 
   /** The orders of day and month that the dates show, at any depth. */
   public Set<String> shownDateOrders() {
-    Set<String> orders = kinds.contains(Kind.TEXT) ? new HashSet<>() : times.shownOrders();
+    Set<String> orders = times.shownOrders();
     Stream.concat(fields.values().stream(), Stream.ofNullable(elements))
         .forEach(part -> orders.addAll(part.shownDateOrders()));
     return orders;

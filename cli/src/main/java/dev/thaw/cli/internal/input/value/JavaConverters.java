@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 public final class JavaConverters {
   /** Throws a {@link BadValue} if the column cannot hold the value. */
   public interface Converter {
-    /** A missing node gives the column's default. A POJO node holds a Java value. */
+    /** A missing node gives the column's default. */
     @Nullable Object convert(JsonNode value);
   }
 
@@ -94,15 +94,10 @@ public final class JavaConverters {
     Type type = field.type();
     Function<JsonNode, Object> parser = parser(field);
     return value -> {
-      Object converted;
-      if (value instanceof POJONode stored) {
-        converted = fromStored(field, stored.getPojo(), parser);
-      } else {
-        // As text, a double may be NaN.
-        converted =
-            parser.apply(
-                value.isFloat() || value.isDouble() ? TextNode.valueOf(value.asText()) : value);
-      }
+      Object converted =
+          value instanceof POJONode node && node.getPojo() instanceof TypedValue typed
+              ? fromTyped(type, typed, parser)
+              : parser.apply(value);
       if (!JavaScalars.fits(type, converted)) {
         throw BadValue.of(
             JsonValues.scalar(converted),
@@ -112,24 +107,23 @@ public final class JavaConverters {
     };
   }
 
-  /** A value of another type is read from its text, except that bytes are not base64 here. */
-  private static Object fromStored(Field field, Object value, Function<JsonNode, Object> parser) {
-    if (JavaScalars.fits(field.type(), value)) {
+  /** A value of another type is read from its text. Between text and bytes, that is UTF-8. */
+  private static Object fromTyped(Type type, TypedValue typed, Function<JsonNode, Object> parser) {
+    Object value = typed.value();
+    if (JavaScalars.fits(type, value)) {
       return value;
-    } else if (value instanceof ByteBuffer bytes && field.type().equals(Types.STRING)) {
+    } else if (type.equals(Types.BINARY) || type instanceof FixedType) {
+      return value instanceof String text ? ByteBuffer.wrap(text.getBytes(UTF_8)) : value;
+    } else if (value instanceof ByteBuffer bytes) {
       try {
-        return UTF_8.newDecoder().decode(bytes).toString();
+        return parser.apply(TextNode.valueOf(UTF_8.newDecoder().decode(bytes).toString()));
       } catch (CharacterCodingException e) {
         throw new BadValue("Its bytes are not UTF-8 text. Load them into a binary column.");
       }
-    } else if (field.type().equals(Types.BINARY) || field.type() instanceof FixedType) {
-      return value instanceof String text ? ByteBuffer.wrap(text.getBytes(UTF_8)) : value;
     }
-    JsonNode json = JsonValues.scalar(value);
-    return parser.apply(
-        value instanceof Float || value instanceof Double || field.type().equals(Types.STRING)
-            ? TextNode.valueOf(JsonValues.toBareText(json))
-            : json);
+    // A double may be NaN, which only text can say.
+    boolean asText = value instanceof Float || value instanceof Double || type.equals(Types.STRING);
+    return parser.apply(asText ? TextNode.valueOf(typed.toString()) : JsonValues.scalar(value));
   }
 
   private Function<JsonNode, Object> parser(Field field) {
@@ -169,10 +163,8 @@ public final class JavaConverters {
     return given -> {
       JsonNode value = given.isTextual() ? jsonParser.apply(given.asText()) : given;
       if (type instanceof ListType ? !value.isArray() : !value.isObject()) {
-        JsonNode shown =
-            given instanceof POJONode stored ? JsonValues.scalar(stored.getPojo()) : given;
         throw BadValue.of(
-            shown, "is not a JSON " + (type instanceof ListType ? "array." : "object."));
+            given, "is not a JSON " + (type instanceof ListType ? "array." : "object."));
       } else if (type instanceof StructType struct) {
         return struct(struct.names(), parts, value);
       }

@@ -94,6 +94,10 @@ final class NumberProfile {
     comma.digits = comma.digits.and(digits);
   }
 
+  boolean hasLeadingZeroOrPlus() {
+    return hasCode;
+  }
+
   /** Whether the values are better kept as text, although each may be read as a number. */
   boolean areCodes() {
     // Telephone numbers and IP addresses have groups of digits too, but no fraction.
@@ -105,7 +109,7 @@ final class NumberProfile {
   /**
    * The decimal separator that these numbers show, or null.
    *
-   * @param delimiter where it is a comma, 1,5 is as likely a list
+   * @param delimiter unless it is a semicolon, 1,5 is as likely a list
    */
   @Nullable String shownSeparator(char delimiter) {
     if (point.fits == comma.fits) {
@@ -113,7 +117,7 @@ final class NumberProfile {
     } else if (point.fits) {
       return point.hasFraction() || !point.isGrouped ? "." : null;
     }
-    return comma.hasFraction() && (delimiter != ',' || comma.isGrouped) ? "," : null;
+    return comma.hasFraction() && (delimiter == ';' || comma.isGrouped) ? "," : null;
   }
 
   /**
@@ -135,8 +139,6 @@ final class NumberProfile {
       if (isNumeric || only.equals(ofFile)) {
         return only;
       }
-    } else if (!point.isGrouped && delimiter == ',') {
-      return null;
     } else if (ofFile != null || (!point.isGrouped && delimiter != ';')) {
       return ofFile;
     }

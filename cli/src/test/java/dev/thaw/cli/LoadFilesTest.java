@@ -122,6 +122,12 @@ class LoadFilesTest extends LoadTestBase {
   }
 
   @Test
+  void theValueThatMakesAColumnTextIsNamed() throws IOException {
+    assertThat(load(file("a.csv", "id,n\n1,kg\n2,5\nTotal,5\n")))
+        .contains("id is a column of text because of 'Total' on line 4", "'kg' on line 2");
+  }
+
+  @Test
   void nullAmongTextStaysText() throws IOException {
     String file = file("a.csv", "id,name\n1,NULL\n");
 

@@ -151,6 +151,14 @@ final class FileSurvey {
    * @param typeOf the type of a column, or null if it is to be inferred
    */
   void settleNumbers(Function<String, @Nullable Type> typeOf) {
+    profiles.forEach(
+        (name, profile) -> {
+          if (typeOf.apply(name) == null && profile.oddText() != null) {
+            notes.add(
+                "%s: %s is a column of text because of %s."
+                    .formatted(file, name, profile.oddText()));
+          }
+        });
     Map<String, ColumnProfile> numeric = new LinkedHashMap<>(profiles);
     numeric
         .keySet()

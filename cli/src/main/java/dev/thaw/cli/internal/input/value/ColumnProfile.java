@@ -25,6 +25,9 @@ public final class ColumnProfile {
   /** An object with more keys is taken for a dictionary, and kept as JSON text. */
   private static final int MAX_FIELDS = 500;
 
+  /** After so many fields of plain text, the rest of a CSV column is not looked at. */
+  private static final int MAX_TEXTS = 100;
+
   private enum Kind {
     BOOLEAN,
     NUMBER,
@@ -43,6 +46,11 @@ public final class ColumnProfile {
   private @Nullable String separator;
   private boolean hasNullWord;
 
+  // Of a CSV column.
+  private long typed;
+  private int texts;
+  private @Nullable String firstText;
+
   /** Whether a CSV field is a number, a date or a time. */
   public static boolean looksTyped(String text) {
     ColumnProfile profile = new ColumnProfile();
@@ -59,27 +67,32 @@ public final class ColumnProfile {
     @SuppressWarnings("ReferenceEquality")
     boolean isNullWord = field == NULL_WORD;
     hasNullWord |= isNullWord;
-    if (!isNullWord
-        && !kinds.contains(Kind.TEXT)
-        && !JavaConverters.isAbsentField(field, nullLiteral)) {
-      addText(field.asText(), line);
+    if (!isNullWord && texts < MAX_TEXTS && !JavaConverters.isAbsentField(field, nullLiteral)) {
+      Kind kind = addText(field.asText(), line);
+      if (kind != Kind.TEXT) {
+        typed++;
+      } else if (texts++ == 0) {
+        firstText = BadValue.shown(field.asText()) + " on line " + line;
+      }
     }
   }
 
-  private void addText(String padded, long line) {
+  private Kind addText(String padded, long line) {
     String text = padded.strip();
+    Kind kind;
     if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
-      kinds.add(Kind.BOOLEAN);
-    } else if (!kinds.contains(Kind.DATE) && numbers.add(text, line)) {
-      kinds.add(Kind.NUMBER);
+      kind = Kind.BOOLEAN;
     } else {
-      addString(text);
+      kind = !kinds.contains(Kind.DATE) && numbers.add(text, line) ? Kind.NUMBER : addString(text);
     }
+    kinds.add(kind);
+    return kind;
   }
 
-  private void addString(String text) {
-    kinds.add(
-        times.add(text) ? Kind.DATE : TimeProfile.isTimeOfDay(text) ? Kind.TIME_OF_DAY : Kind.TEXT);
+  private Kind addString(String text) {
+    return times.add(text)
+        ? Kind.DATE
+        : TimeProfile.isTimeOfDay(text) ? Kind.TIME_OF_DAY : Kind.TEXT;
   }
 
   /** Adds a value of JSON. A string of digits stays a string. */
@@ -107,7 +120,7 @@ public final class ColumnProfile {
       // JSON has no numbers for these.
       addText(value.asText(), 0);
     } else {
-      addString(value.asText());
+      kinds.add(addString(value.asText()));
     }
   }
 
@@ -117,6 +130,11 @@ public final class ColumnProfile {
 
   public boolean isText() {
     return kinds.contains(Kind.TEXT);
+  }
+
+  /** The first text and its line, if it is an exception among numbers, dates or the like. */
+  public @Nullable String oddText() {
+    return typed >= texts ? firstText : null;
   }
 
   public boolean hasLeadingZeroOrPlus() {

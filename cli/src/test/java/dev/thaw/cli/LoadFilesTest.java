@@ -131,7 +131,7 @@ class LoadFilesTest extends LoadTestBase {
   void nullAmongTextStaysText() throws IOException {
     String file = file("a.csv", "id,name\n1,NULL\n");
 
-    assertThat(load(file)).contains("--null NULL");
+    assertThat(load(file)).contains("--null 'NULL'");
     load(file, "--null", "NULL");
     assertThat(rows()).containsExactlyInAnyOrder("1,\"NULL\"", "1,");
   }

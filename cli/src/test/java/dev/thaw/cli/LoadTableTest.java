@@ -16,6 +16,7 @@ import dev.thaw.testing.Warehouse;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -196,8 +197,14 @@ class LoadTableTest extends LoadTestBase {
       assertThat(Warehouse.rows(copy)).containsExactlyInAnyOrderElementsOf(rows);
     }
     Table copy = createV3(name + "parquet", schema);
-    cli().run("load", name + "parquet", source.location() + "/data").lines();
+    cli().run("load", name + "parquet", onlyDataFile(source)).lines();
     assertThat(Warehouse.rows(copy)).containsExactlyInAnyOrderElementsOf(rows);
+  }
+
+  private static String onlyDataFile(Table table) {
+    List<Path> files = Warehouse.files(Path.of(table.location(), "data"));
+    assertThat(files).hasSize(1);
+    return files.get(0).toString();
   }
 
   private Table createV3(String name, Schema schema) {

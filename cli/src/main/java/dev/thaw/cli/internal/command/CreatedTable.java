@@ -3,6 +3,8 @@ package dev.thaw.cli.internal.command;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.error.AlreadyExistsException;
+import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
 import dev.thaw.table.Table;
@@ -14,7 +16,7 @@ final class CreatedTable {
   private final Catalog catalog;
   private final TableName name;
   private boolean createdDatabase;
-  private @Nullable Table table;
+  private @Nullable String firstVersion;
 
   CreatedTable(Catalog catalog, TableName name) {
     this.catalog = catalog;
@@ -33,13 +35,22 @@ final class CreatedTable {
         }
       }
     }
-    table = catalog.createTable(name, schema, spec, properties);
+    Table table = catalog.createTable(name, schema, spec, properties);
+    firstVersion = version(table);
     return table;
   }
 
-  /** Drops what was created, unless someone has committed to it since. */
+  /** A table that is created again in a folder has the same metadata file, but another UUID. */
+  private static String version(Table table) {
+    TableHandle handle = TableAccess.handle(table);
+    return handle.metadata().uuid() + " " + handle.version().file();
+  }
+
+  /** Drops what was created, unless someone has changed or replaced it since. */
   void undo() {
-    if (table != null && table.snapshots().isEmpty()) {
+    if (firstVersion != null
+        && catalog.tableExists(name)
+        && firstVersion.equals(version(catalog.loadTable(name)))) {
       catalog.dropTable(name);
     }
     if (createdDatabase && catalog.listTables(name.database()).isEmpty()) {

@@ -76,7 +76,7 @@ final class LoadFlags {
   @Option(
       names = "--null",
       paramLabel = "TEXT",
-      description = "What CSV has for a null, such as NA. Default: an empty field or \\N.")
+      description = "What CSV has for a null, such as NA. Default: detected.")
   void nullLiteral(String text) {
     set(NamedCsvRecords.NULL_LITERAL, "--null", text);
   }

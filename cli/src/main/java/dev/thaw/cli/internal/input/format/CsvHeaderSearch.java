@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
@@ -97,7 +98,22 @@ record CsvHeaderSearch(ListedFile file, @Nullable Integer headerLine, List<Strin
                         : (double) count(lines, usualWidth(lines)) / lines.size())
             .thenComparingInt(lines -> lines.isEmpty() ? 0 : lines.get(0).fields().size())
             .thenComparingInt(CsvHeaderSearch::usualWidth);
-    return Collections.max(samples, Comparator.comparing(this::body, byFit));
+    CsvSample best = Collections.max(samples, Comparator.comparing(this::body, byFit));
+    List<CsvSample> even = samples.stream().filter(sample -> isEven(body(sample))).toList();
+    if (even.size() > 1 && (body(best).isEmpty() || ofTable(body(best).get(0)).matches() == 0)) {
+      throw new InvalidInputException(
+          "%s can be divided at '%s' or at '%s'. Name one with --delimiter."
+              .formatted(
+                  file, even.get(0).dialect().delimiter(), even.get(1).dialect().delimiter()));
+    }
+    return best;
+  }
+
+  /** Whether all lines have the same number of fields, and none was divided within quotes. */
+  private static boolean isEven(List<Line> lines) {
+    return usualWidth(lines) > 1
+        && count(lines, usualWidth(lines)) == lines.size()
+        && lines.get(0).fields().stream().noneMatch(field -> field.contains("\""));
   }
 
   private static int usualWidth(List<Line> lines) {
@@ -145,21 +161,34 @@ record CsvHeaderSearch(ListedFile file, @Nullable Integer headerLine, List<Strin
     } else if (looksLikeRow(header)) {
       return false;
     }
-    boolean isAboveRow = at + 1 < lines.size() && looksLikeRow(lines.get(at + 1));
+    List<Line> below = lines.subList(at + 1, lines.size());
+    boolean isAboveRows = most(below, CsvHeaderSearch::looksLikeRow);
     boolean isBelowGap = header.number() > lines.get(at - 1).number() + 1;
-    return isBelowGap
-        || lines.subList(0, at).stream()
-            .allMatch(
-                title ->
-                    title.fields().get(0).startsWith("#")
-                        || (isAboveRow && looksLikeRow(title))
-                        || (title.filled() == 1
-                            && (isAboveRow
-                                || title.fields().size() > 1
-                                || header.filled() > MAX_TITLE_FIELDS)));
+    return lines.subList(0, at).stream()
+        .allMatch(
+            title -> {
+              // Else the "header" may be a row with a stray note beside it.
+              int width = CsvRows.filledWidth(title.fields());
+              boolean standsOut =
+                  isAboveRows || most(below, line -> CsvRows.filledWidth(line.fields()) > width);
+              // A bare word may head one column, whose values contain the delimiter.
+              boolean isTitle =
+                  title.filled() == 1
+                      ? isAboveRows || title.fields().size() > 1
+                      : isAboveRows && looksLikeRow(title);
+              return title.fields().get(0).startsWith("#")
+                  || (standsOut && (isBelowGap || isTitle));
+            });
   }
 
-  /** Whether it has a number or a date, other than the run of years that heads a pivot table. */
+  private static boolean most(List<Line> lines, Predicate<Line> test) {
+    return lines.stream().filter(test).count() * 2 > lines.size();
+  }
+
+  /**
+   * Whether it has a number, a boolean or a date, other than the run of years that heads a pivot
+   * table.
+   */
   private static boolean looksLikeRow(Line line) {
     List<String> typed =
         line.fields().stream().filter(ColumnProfile::looksTyped).map(String::strip).toList();

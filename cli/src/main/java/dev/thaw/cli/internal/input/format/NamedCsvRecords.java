@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.value.BadValue;
 import dev.thaw.cli.internal.input.value.ColumnProfile;
+import dev.thaw.cli.internal.input.value.NullSpelling;
 import dev.thaw.cli.internal.input.value.ValueOptions;
 import dev.thaw.cli.internal.output.JsonValues;
 import dev.thaw.cli.internal.output.Text;
@@ -16,15 +17,20 @@ import dev.thaw.internal.base.option.Option;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a CSV file, as text. An empty field and {@code \N} are null unless they are in
- * quotes, or another null literal is given.
+ * The rows of a CSV file, as text. The null literal is null unless it is in quotes. If none is
+ * given, each {@link NullSpelling} is left undecided.
  */
 public final class NamedCsvRecords extends TextRecords {
   public static final Option<Character> DELIMITER = CsvDialect.DELIMITER;
@@ -37,12 +43,16 @@ public final class NamedCsvRecords extends TextRecords {
   private record Opened(
       CsvLayout layout, CsvDialect.Records records, CsvRows rows, List<String> names) {}
 
+  private static final Pattern ESCAPE_SEQUENCE = Pattern.compile("\\\\([\\\\0nrt\"]|\\z)");
+
   private final ValueOptions options;
   private final List<String> tableColumns;
   private final @Nullable String nullLiteral;
+  private final boolean hasBackslashEscapes;
   private @Nullable Opened opened;
+  private @Nullable ObjectNode lastRow;
+  private long firstEscapeLine;
   private boolean isHeaderQuoted;
-  private boolean hasRow;
   private long titles;
   private long emptyRows;
   private long repeatedHeaders;
@@ -53,6 +63,7 @@ public final class NamedCsvRecords extends TextRecords {
     this.options = options;
     this.tableColumns = tableColumns;
     this.nullLiteral = options.find(NULL_LITERAL);
+    this.hasBackslashEscapes = Objects.equals(options.find(ESCAPE), '\\');
   }
 
   /** {@code tableColumns} is empty for a table that does not exist yet. */
@@ -68,7 +79,8 @@ public final class NamedCsvRecords extends TextRecords {
     CsvLayout layout =
         new CsvHeaderSearch(file, options.find(HEADER_LINE), tableColumns)
             .layout(CsvSample.of(file, text, options));
-    CsvDialect.Records records = layout.dialect().read(text);
+    CsvDialect.Records records =
+        layout.dialect().read(hasBackslashEscapes ? new BackslashReader(file, text) : text);
     CsvRows rows = new CsvRows(records, layout, new ReadRequest(layout.columns(), false), options);
     opened = new Opened(layout, records, rows, layout.columns().getFieldNames());
     for (int left = layout.skipped(); left > 0; left--) {
@@ -96,6 +108,11 @@ public final class NamedCsvRecords extends TextRecords {
     return requireNonNull(opened).layout().dialect().delimiter();
   }
 
+  /** The first line so far that would be read differently with a backslash as escape, or 0. */
+  public long firstEscapeLine() {
+    return firstEscapeLine;
+  }
+
   /** Counts the lines so far that were not taken as rows, such as "2 empty rows". */
   public List<String> skipped() {
     return Stream.of(
@@ -112,47 +129,102 @@ public final class NamedCsvRecords extends TextRecords {
     boolean hasHeader = !csv.layout().header().isEmpty();
     for (List<String> fields; (fields = csv.records().next()) != null; ) {
       BitSet quoted = csv.records().quoted();
+      if (hasHeader) {
+        removeByteOrderMark(csv.layout().header().get(0), fields, quoted);
+      }
       if (CsvRows.filledWidth(fields) == 0 && quoted.isEmpty()) {
         // A blank line cannot be a row of several columns.
         emptyRows += fields.size() > 1 || names().size() == 1 ? 1 : 0;
       } else if (hasHeader && quoted.get(0) == isHeaderQuoted && csv.rows().takeAsHeader(fields)) {
+        checkRepeatedHeader(csv, fields);
         repeatedHeaders++;
       } else {
         checkWidth(csv.rows(), fields);
+        // This is how thaw scan writes a row of nulls. It says nothing about the other rows.
+        boolean isAllNull =
+            (nullLiteral == null || nullLiteral.isEmpty())
+                && quoted.isEmpty()
+                && fields.get(0).equals(NullSpelling.BACKSLASH_N.text())
+                && fields.stream().skip(1).allMatch(String::isEmpty);
         ObjectNode row = JsonValues.object();
         int[] positions = csv.rows().positions();
         for (int i = 0; i < positions.length; i++) {
-          row.set(names().get(i), value(fields.get(positions[i]), quoted.get(positions[i])));
+          int at = positions[i];
+          row.set(
+              names().get(i),
+              isAllNull ? NullNode.getInstance() : value(fields.get(at), quoted.get(at)));
         }
+        lastRow = row;
         return row;
       }
     }
     return null;
   }
 
+  /** Concatenated files can have one before a header, where it hides the first name's quotes. */
+  private void removeByteOrderMark(String firstName, List<String> fields, BitSet quoted) {
+    String first = fields.get(0);
+    if (!quoted.get(0)
+        && first.startsWith("\uFEFF")
+        && first.substring(1).equals(isHeaderQuoted ? '"' + firstName + '"' : firstName)) {
+      fields.set(0, firstName);
+      quoted.set(0, isHeaderQuoted);
+    }
+  }
+
+  /** Among rows of text, only an exact copy of the header is sure to be no row. */
+  private void checkRepeatedHeader(Opened csv, List<String> header) {
+    if (header.equals(csv.layout().header())) {
+      return;
+    }
+    Set<Integer> used = Arrays.stream(csv.rows().positions()).boxed().collect(Collectors.toSet());
+    for (int i = 0; i < header.size(); i++) {
+      if (!used.contains(i) && !header.get(i).isBlank()) {
+        throw new BadValue("The first header lacks this column. Split the file at this line.")
+            .in(header.get(i).strip());
+      }
+    }
+    if (lastRow == null
+        || lastRow.valueStream().map(JsonNode::asText).noneMatch(ColumnProfile::looksTyped)) {
+      throw new BadValue(
+          "This line may be a row or another header. Split the file here if it is a header, or else"
+              + " "
+              + (isHeaderQuoted
+                  ? "remove the quotes of its first value."
+                  : "put its first value in quotes."));
+    }
+  }
+
   private void checkWidth(CsvRows rows, List<String> fields) {
     try {
       rows.checkWidth(fields);
-      hasRow = true;
     } catch (BadValue e) {
-      throw hasRow
+      throw lastRow != null
           ? e
           : new BadValue(
               e.problem() + " If this line is the header, add --header-line " + line() + ".");
     }
   }
 
-  private JsonNode value(String text, boolean isQuoted) {
+  private JsonNode value(String field, boolean isQuoted) {
+    String text = field;
+    if (hasBackslashEscapes) {
+      if (field.equals(NullSpelling.BACKSLASH_N.text())) {
+        // Its backslash was escaped.
+        return TextNode.valueOf(field);
+      }
+      text = BackslashReader.decoded(field);
+    } else if (firstEscapeLine == 0
+        && text.indexOf('\\') >= 0
+        && ESCAPE_SEQUENCE.matcher(text).find()) {
+      firstEscapeLine = line();
+    }
     if (isQuoted) {
       return TextNode.valueOf(text);
-    } else if (nullLiteral == null
-        ? text.isEmpty() || text.equals("\\N")
-        : text.equals(nullLiteral)) {
-      return NullNode.getInstance();
+    } else if (nullLiteral == null) {
+      return NullSpelling.node(text);
     }
-    return nullLiteral == null && text.equals(ColumnProfile.NULL_WORD.asText())
-        ? ColumnProfile.NULL_WORD
-        : TextNode.valueOf(text);
+    return text.equals(nullLiteral) ? NullNode.getInstance() : TextNode.valueOf(text);
   }
 
   @Override

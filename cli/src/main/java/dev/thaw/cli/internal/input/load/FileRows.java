@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class FileRows {
   private final FileSurvey file;
   private final List<Field> columns;
+  private final boolean mergesColumns;
 
   // For each column, the file's name for it and its converter, or null if the file lacks it.
   private final @Nullable String[] names;
@@ -30,7 +31,8 @@ final class FileRows {
   private final @Nullable Object[] defaults;
 
   /** Refuses a file that has a column which the table lacks, or that lacks a required one. */
-  FileRows(FileSurvey file, List<Field> columns, boolean settlesNumbers) {
+  FileRows(FileSurvey file, List<Field> columns, boolean settlesNumbers, boolean mergesColumns) {
+    this.mergesColumns = mergesColumns;
     this.file = file;
     this.columns = columns;
     this.names = new String[columns.size()];
@@ -104,6 +106,14 @@ final class FileRows {
       JavaConverters.Converter converter = converters[i];
       if (name != null && converter != null) {
         try {
+          if (mergesColumns
+              && defaults[i] != null
+              && record.path(name).isMissingNode()
+              && !file.isFromFolder(name)) {
+            throw new BadValue(
+                "The row lacks it, and its default would be merged into the stored value. Load the"
+                    + " rows that lack it from a file of their own.");
+          }
           values[i] = converter.convert(record.path(name));
         } catch (BadValue e) {
           throw records.problem(e.in(name));

@@ -13,6 +13,7 @@ import dev.thaw.cli.internal.input.value.BadValue;
 import dev.thaw.cli.internal.input.value.ColumnNames;
 import dev.thaw.cli.internal.input.value.ColumnProfile;
 import dev.thaw.cli.internal.input.value.JavaConverters;
+import dev.thaw.cli.internal.input.value.NullSpelling;
 import dev.thaw.cli.internal.input.value.ValueOptions;
 import dev.thaw.cli.internal.output.Text;
 import dev.thaw.error.InvalidInputException;
@@ -31,6 +32,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.utils.PartitionPathUtils;
@@ -54,6 +56,7 @@ final class FileSurvey {
   private ValueOptions options;
   private Map<String, Type> storedTypes = Map.of();
   private char delimiter = ',';
+  private long firstEscapeLine;
   private long rows;
 
   /** {@code tableColumns} is empty for a table that does not exist yet. */
@@ -74,8 +77,9 @@ final class FileSurvey {
       }
       if (records instanceof NamedCsvRecords csv) {
         delimiter = csv.delimiter();
+        firstEscapeLine = csv.firstEscapeLine();
         csv.unnamed().stream()
-            .filter(name -> profileOf(name).isEmpty() && !profileOf(name).hasNullWord())
+            .filter(name -> profileOf(name).isEmpty() && !profileOf(name).has(NullSpelling.WORD))
             .forEach(profiles::remove);
         if (!csv.skipped().isEmpty()) {
           notes.add(file + ": skipped " + String.join(" and ", csv.skipped()) + ".");
@@ -193,16 +197,43 @@ final class FileSurvey {
         || type instanceof DecimalType;
   }
 
-  /** A NULL where no text can be shows that the file writes its nulls that way. */
+  /** Decides how the file writes its nulls. A spelling where no text can be shows that. */
   void settleNulls(Function<String, Type> typeOf) {
-    List<String> withWord = names().stream().filter(name -> profileOf(name).hasNullWord()).toList();
-    if (withWord.stream().anyMatch(name -> !typeOf.apply(name).equals(Types.STRING))) {
-      options = options.withDefault(NamedCsvRecords.NULL_LITERAL, ColumnProfile.NULL_WORD.asText());
-    } else if (!withWord.isEmpty()) {
-      notes.add(
-          "%s: NULL in %s was loaded as text. With --null NULL it is a null."
-              .formatted(file, withWord));
+    Predicate<String> isTyped = name -> !typeOf.apply(name).equals(Types.STRING);
+    List<String> withWord = namesWith(NullSpelling.WORD);
+    List<String> withBackslash = namesWith(NullSpelling.BACKSLASH_N);
+    List<String> withEmpty = namesWith(NullSpelling.EMPTY);
+    NullSpelling settled = NullSpelling.EMPTY;
+    if (withWord.stream().anyMatch(isTyped)) {
+      settled = NullSpelling.WORD;
+    } else if (withBackslash.stream().anyMatch(isTyped)
+        || (!withBackslash.isEmpty() && withEmpty.stream().noneMatch(isTyped))) {
+      settled = NullSpelling.BACKSLASH_N;
+      if (firstEscapeLine > 0) {
+        throw file.problem(
+            firstEscapeLine,
+            "",
+            "A backslash here may be an escape, as in other files that have \\N for a null. Add"
+                + " --escape '\\' if MySQL or PostgreSQL wrote it, or --null '\\N' to keep"
+                + " backslashes.");
+      } else if (withBackslash.stream().noneMatch(isTyped) && !withEmpty.isEmpty()) {
+        notes.add(
+            "%s: \\N in %s was loaded as null, and an empty field as text. With --null '' it is the reverse."
+                .formatted(file, withBackslash));
+      }
     }
+    for (NullSpelling spelling : List.of(NullSpelling.WORD, NullSpelling.BACKSLASH_N)) {
+      if (spelling != settled && !namesWith(spelling).isEmpty()) {
+        notes.add(
+            "%s: %s in %s was loaded as text. With --null '%2$s' it is a null."
+                .formatted(file, spelling.text(), namesWith(spelling)));
+      }
+    }
+    options = options.withDefault(NamedCsvRecords.NULL_LITERAL, settled.text());
+  }
+
+  private List<String> namesWith(NullSpelling spelling) {
+    return names().stream().filter(name -> profileOf(name).has(spelling)).toList();
   }
 
   /** Converts the values under a name of the file, by the spellings that the file has shown. */
@@ -259,6 +290,10 @@ final class FileSurvey {
     } catch (BadValue e) {
       throw new InvalidInputException(file + ": " + e.problem());
     }
+  }
+
+  boolean isFromFolder(String name) {
+    return folderValues.containsKey(name);
   }
 
   /** Whether the file has this column, even if it is skipped. */

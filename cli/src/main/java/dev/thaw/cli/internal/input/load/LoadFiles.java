@@ -4,6 +4,8 @@ import dev.thaw.cli.internal.input.InputFolder;
 import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.order.FileName;
 import dev.thaw.error.InvalidInputException;
+import dev.thaw.internal.base.path.Locations;
+import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -39,7 +41,11 @@ public final class LoadFiles implements AutoCloseable {
       } else if (!Files.exists(path)) {
         throw new InvalidInputException(argument + " does not exist. Name a local file or folder.");
       } else if (Files.isRegularFile(path) || Files.isDirectory(path)) {
-        add(argument, listed(path));
+        List<ListedFile> found = listed(path);
+        if (Files.isDirectory(path)) {
+          checkOutsideTables(argument, found);
+        }
+        add(argument, found);
       } else {
         try (InputStream pipe = new FileInputStream(argument)) {
           copy(pipe, argument);
@@ -79,6 +85,31 @@ public final class LoadFiles implements AutoCloseable {
   private static List<ListedFile> listed(Path path) throws IOException {
     return new InputFolder(new org.apache.flink.core.fs.Path(path.toAbsolutePath().toUri()), null)
         .list();
+  }
+
+  /** Only its log or metadata tells which files and rows of a table are still live. */
+  private static void checkOutsideTables(String argument, List<ListedFile> found) {
+    Set<File> seen = new HashSet<>();
+    for (ListedFile file : found) {
+      for (File folder = new File(file.path().getPath()).getParentFile();
+          folder != null && seen.add(folder);
+          folder = folder.getParentFile()) {
+        if (holdsTableFiles(folder)) {
+          throw new InvalidInputException(
+              ("%s has files of the Iceberg, Delta or Hudi table at %s, whose rows may have been"
+                   + " replaced or deleted. Export the table's rows, as thaw scan does for Iceberg,"
+                   + " and load those.")
+                  .formatted(argument, folder));
+        }
+      }
+    }
+  }
+
+  private static boolean holdsTableFiles(File folder) {
+    String[] metadata = new File(folder, "metadata").list();
+    return new File(folder, "_delta_log").isDirectory()
+        || new File(folder, ".hoodie").isDirectory()
+        || (metadata != null && Stream.of(metadata).anyMatch(Locations::isMetadataFile));
   }
 
   private void add(String argument, List<ListedFile> found) {

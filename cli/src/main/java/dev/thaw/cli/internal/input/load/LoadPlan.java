@@ -27,9 +27,11 @@ public final class LoadPlan {
 
   private final Schema schema;
   private final boolean mergesColumns;
+  private final List<FileSurvey> surveys;
   private final List<FileRows> files = new ArrayList<>();
 
   private LoadPlan(List<FileSurvey> surveys, Schema schema, boolean isNew, boolean mergesColumns) {
+    this.surveys = surveys;
     this.schema = schema;
     this.mergesColumns = mergesColumns;
     // A change may leave out a required column that the merged row has.
@@ -41,7 +43,7 @@ public final class LoadPlan {
                         ? column.withRequired(false)
                         : column)
             .toList();
-    surveys.forEach(survey -> files.add(new FileRows(survey, columns, !isNew)));
+    surveys.forEach(survey -> files.add(new FileRows(survey, columns, !isNew, mergesColumns)));
     files.removeIf(file -> file.survey().rows() == 0);
     for (FileRows file : files) {
       if (mergesColumns && !file.columns(true).equals(files.get(0).columns(true))) {
@@ -112,8 +114,8 @@ public final class LoadPlan {
   /** What the user should know about how the files are read. */
   public List<String> notes() {
     List<String> notes = new ArrayList<>();
+    surveys.forEach(survey -> notes.addAll(survey.notes()));
     for (FileRows file : files) {
-      notes.addAll(file.survey().notes());
       if (!mergesColumns && !file.columns(false).isEmpty()) {
         notes.add(
             "%s lacks %s, so its rows have null or the default there."

@@ -65,7 +65,10 @@ final class NewColumns {
     Schema.Builder schema = Schema.builder();
     sources.forEach(
         (name, parts) -> {
-          Type type = chosen.containsKey(name) ? chosen.get(name) : typeOf(parts);
+          Type type =
+              chosen.containsKey(name)
+                  ? chosen.get(name)
+                  : typeOf(parts, keyColumns.contains(name));
           schema.column(Field.optional(name, type).withRequired(keyColumns.contains(name)));
         });
     return schema.primaryKey(keyColumns.toArray(String[]::new)).build();
@@ -82,12 +85,13 @@ final class NewColumns {
     return columns.get(position);
   }
 
-  private Type typeOf(List<Source> parts) {
-    List<Source> inText = parts.stream().filter(part -> !part.profile().isEmpty()).toList();
+  private Type typeOf(List<Source> parts, boolean isKey) {
+    List<ColumnProfile> inText =
+        parts.stream().map(Source::profile).filter(profile -> !profile.isEmpty()).toList();
     Type type =
         inText.isEmpty()
             ? Types.UNKNOWN
-            : ColumnProfile.typeOf(inText.stream().map(Source::profile).toList());
+            : isKey ? ColumnProfile.typeOfKey(inText) : ColumnProfile.typeOf(inText);
     for (Source part : parts) {
       Type stored = Objects.requireNonNullElse(part.file().storedType(part.name()), Types.UNKNOWN);
       Type both = wider(type, stored);

@@ -1,7 +1,6 @@
 package dev.thaw.cli.internal.input.value;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.schema.Field;
 import dev.thaw.schema.StructType;
@@ -19,9 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What all values of one column in one file have in common. It keeps none of them. */
 public final class ColumnProfile {
-  /** A CSV field that is NULL without quotes, which may be a null or a text. Known by identity. */
-  public static final JsonNode NULL_WORD = new TextNode("NULL");
-
   /** An object with more keys is taken for a dictionary, and kept as JSON text. */
   private static final int MAX_FIELDS = 500;
 
@@ -44,30 +40,30 @@ public final class ColumnProfile {
   private final Map<String, ColumnProfile> fields = new LinkedHashMap<>();
   private @Nullable ColumnProfile elements;
   private @Nullable String separator;
-  private boolean hasNullWord;
 
   // Of a CSV column.
+  private final Set<NullSpelling> nulls = EnumSet.noneOf(NullSpelling.class);
   private long typed;
   private int texts;
   private @Nullable String firstText;
 
-  /** Whether a CSV field is a number, a date or a time. */
+  /** Whether a CSV field is a number, a boolean, a date or a time. */
   public static boolean looksTyped(String text) {
     ColumnProfile profile = new ColumnProfile();
     profile.addText(text, 0);
     return !profile.isEmpty()
         && !profile.kinds.contains(Kind.TEXT)
-        && StringUtils.containsAny(text, "0123456789");
+        && (profile.kinds.contains(Kind.BOOLEAN) || StringUtils.containsAny(text, "0123456789"));
   }
 
   /**
    * Adds a CSV field. {@code nullLiteral} is the text that stands for no value, if there is one.
    */
   public void addField(JsonNode field, @Nullable String nullLiteral, long line) {
-    @SuppressWarnings("ReferenceEquality")
-    boolean isNullWord = field == NULL_WORD;
-    hasNullWord |= isNullWord;
-    if (!isNullWord && texts < MAX_TEXTS && !JavaConverters.isAbsentField(field, nullLiteral)) {
+    NullSpelling spelling = NullSpelling.of(field);
+    if (spelling != null) {
+      nulls.add(spelling);
+    } else if (texts < MAX_TEXTS && !JavaConverters.isAbsentField(field, nullLiteral)) {
       Kind kind = addText(field.asText(), line);
       if (kind != Kind.TEXT) {
         typed++;
@@ -141,8 +137,8 @@ public final class ColumnProfile {
     return numbers.hasLeadingZeroOrPlus();
   }
 
-  public boolean hasNullWord() {
-    return hasNullWord;
+  public boolean has(NullSpelling spelling) {
+    return nulls.contains(spelling);
   }
 
   /** The orders of day and month that the dates show, at any depth. */
@@ -200,6 +196,15 @@ public final class ColumnProfile {
               typeOf(files.stream().flatMap(file -> Stream.ofNullable(file.elements)).toList()));
       case TEXT -> Types.STRING;
     };
+  }
+
+  /** As {@link #typeOf}, but text if two keys such as 1.1 and 1.10 could be one number. */
+  public static Type typeOfKey(List<ColumnProfile> files) {
+    Digits all =
+        files.stream()
+            .flatMap(file -> Stream.ofNullable(file.numbers.digits(file.separator)))
+            .reduce(Digits.NONE, Digits::and);
+    return all.leastScale() < all.scale() ? Types.STRING : typeOf(files);
   }
 
   private static Type numberType(List<ColumnProfile> files) {

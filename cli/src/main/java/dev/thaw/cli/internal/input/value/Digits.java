@@ -10,18 +10,20 @@ import java.math.MathContext;
  *
  * @param whole the most digits before the decimal point
  * @param scale the most digits after it
+ * @param leastScale the fewest digits after it
  * @param isFloating whether one has an exponent, as programs print floating-point numbers
  * @param isFinite false if one is NaN or infinite
  */
 record Digits(
     long whole,
     long scale,
+    long leastScale,
     boolean fitsLong,
     boolean fitsDouble,
     boolean isFloating,
     boolean isFinite) {
-  static final Digits NONE = new Digits(0, 0, true, true, false, true);
-  static final Digits NOT_FINITE = new Digits(0, 0, false, true, true, false);
+  static final Digits NONE = new Digits(0, 0, Long.MAX_VALUE, true, true, false, true);
+  static final Digits NOT_FINITE = new Digits(0, 0, Long.MAX_VALUE, false, true, true, false);
 
   private static final int LONG_DIGITS = 18;
   private static final int DOUBLE_DIGITS = 15;
@@ -40,8 +42,8 @@ record Digits(
             && (whole <= LONG_DIGITS
                 || (whole == LONG_DIGITS + 1 && number.toBigInteger().bitLength() < Long.SIZE));
     boolean hasExponent = text.indexOf('e') >= 0 || text.indexOf('E') >= 0;
-    return new Digits(
-        whole, Math.max(0, number.scale()), fitsLong, fitsDouble(number), hasExponent, true);
+    long scale = Math.max(0, number.scale());
+    return new Digits(whole, scale, scale, fitsLong, fitsDouble(number), hasExponent, true);
   }
 
   /** Whether the nearest double gives the number back, to as many digits as it has. */
@@ -60,6 +62,7 @@ record Digits(
     return new Digits(
         Math.max(whole, other.whole),
         Math.max(scale, other.scale),
+        Math.min(leastScale, other.leastScale),
         fitsLong && other.fitsLong,
         fitsDouble && other.fitsDouble,
         isFloating || other.isFloating,

@@ -14,6 +14,7 @@ import dev.thaw.schema.Schema;
 import dev.thaw.schema.Types;
 import dev.thaw.table.Table;
 import dev.thaw.table.TableWriter;
+import dev.thaw.testing.Judge;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintWriter;
@@ -63,6 +64,10 @@ record Cli(Path warehouse) {
         Thread.sleep(20);
       }
       return out().lines().toList();
+    }
+
+    boolean hasEnded() {
+      return status.isDone();
     }
 
     int interrupt() {
@@ -123,6 +128,16 @@ record Cli(Path warehouse) {
             .optional("v", Types.STRING)
             .primaryKey("id")
             .build());
+  }
+
+  /** A table's first column, sorted, as Iceberg's library reads it. */
+  List<Integer> numbers(String table) {
+    try (Catalog catalog = Catalog.open(warehouse)) {
+      return Judge.rows(catalog.loadTable(TableName.parse(table))).stream()
+          .map(row -> (Integer) row.get(0))
+          .sorted()
+          .toList();
+    }
   }
 
   /** Commits rows, and returns the snapshot's id. */

@@ -76,7 +76,7 @@ class ModulesTest {
       Metadata tables: MetadataTable TableDescription PartitionList; InspectedVersion Listing
       Writes: ChangeWriter WriterAssigner TableView; WritePlan WrittenFiles WrittenFilesCodec ContentFile
       Merge engines: MergeRules MergeProperties
-      Sinks: SinkCommit CommitContext SinkOrphans; Flush SinkState SinkTag CommitTarget FileFormat
+      Sinks: SinkCommit CommitContext SinkOrphans ProgressRecords; Flush SinkState SinkTag CommitTarget FileFormat
       Row counts: StatementRowCounts; RowCommit
       Streams: StepScheduler StepPlanner LaneReader; Lane LaneLayout LaneJson ReadStart ConsumerJob
       Lookup joins: TableLookup

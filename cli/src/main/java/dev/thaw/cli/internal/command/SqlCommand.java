@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.thaw.cli.internal.input.TextDecoder;
 import dev.thaw.cli.internal.output.Format;
 import dev.thaw.cli.internal.output.Screen;
+import dev.thaw.cli.internal.resume.CheckpointFolder;
+import dev.thaw.cli.internal.script.ResumedScript;
 import dev.thaw.cli.internal.shell.Shell;
 import dev.thaw.cli.internal.shell.ShellHistory;
 import dev.thaw.cli.internal.sql.ScriptStatement;
@@ -36,6 +38,7 @@ import picocli.CommandLine.Option;
       "  thaw sql",
       "  thaw sql -e \"CREATE TABLE orders AS SELECT 1 AS id, 'new' AS status\"",
       "  thaw sql -e 'SELECT * FROM orders.snapshots' --format json",
+      "  thaw sql -f pipeline.sql --checkpoints state",
       "  thaw sql -f pipeline.sql --jar connector.jar --warehouse /data/lake"
     })
 final class SqlCommand extends FlinkCommand {
@@ -57,6 +60,12 @@ final class SqlCommand extends FlinkCommand {
       description = "A jar of connectors, formats or functions. Repeatable; the earlier one wins.")
   List<Path> jars = new ArrayList<>();
 
+  @Option(
+      names = "--checkpoints",
+      paramLabel = "DIR",
+      description = "Keep progress here, so that the same command goes on after Ctrl-C or a kill.")
+  @Nullable String checkpoints;
+
   @Option(names = "--format", paramLabel = "FORMAT", description = "table (default) or json.")
   Format format = Format.TABLE;
 
@@ -75,7 +84,11 @@ final class SqlCommand extends FlinkCommand {
     String script = file == null ? sql : StatementReader.readFile(file);
     Streams streams = thaw.streams();
     boolean interactive = script == null && streams.terminal();
-    if (interactive && streams.out().screen().exists()) {
+    if (interactive && checkpoints != null) {
+      throw new InvalidInputException(
+          "--checkpoints goes on with a script, and what is typed into the shell is none. Give the"
+              + " statements with -f or -e.");
+    } else if (interactive && streams.out().screen().exists()) {
       return runShell(streams.out().screen());
     }
     StatementReader statements =
@@ -84,8 +97,14 @@ final class SqlCommand extends FlinkCommand {
             : interactive
                 ? new Prompt(streams.in(), streams.err()).statements
                 : new StatementReader(new BufferedReader(TextDecoder.open(streams.in())));
-    try (SqlSession session = new SqlSession(thaw.catalogOptions(), jars)) {
-      StatementRunner runner = new StatementRunner(thaw, session, format, null);
+    try (CheckpointFolder folder =
+            checkpoints == null ? null : CheckpointFolder.open(checkpoints, "sql");
+        SqlSession session = new SqlSession(thaw.catalogOptions(), jars)) {
+      ResumedScript resumed =
+          folder == null
+              ? null
+              : new ResumedScript(folder, session, thaw.catalogOptions(), thaw::note);
+      StatementRunner runner = new StatementRunner(thaw, session, format, null, resumed);
       for (ScriptStatement next = statements.next(); next != null; next = statements.next()) {
         if (next.sql().matches("(?i)quit|exit")) {
           break;
@@ -98,6 +117,9 @@ final class SqlCommand extends FlinkCommand {
         if (status != 0 && (!interactive || status == ThawCommand.PIPE_CLOSED)) {
           return status;
         }
+      }
+      if (resumed != null) {
+        resumed.end();
       }
       return 0;
     } catch (CharacterCodingException e) {
@@ -112,7 +134,7 @@ final class SqlCommand extends FlinkCommand {
       terminal.handle(Terminal.Signal.INT, signal -> CtrlC.pressedInShell());
       // Flink's planner loads while the first statement is typed.
       CompletableFuture<?> unused = CompletableFuture.runAsync(session::names);
-      StatementRunner runner = new StatementRunner(thaw, session, format, terminal::getRows);
+      StatementRunner runner = new StatementRunner(thaw, session, format, terminal::getRows, null);
       new Shell(terminal, session::names, ShellHistory.file(System.getenv()), screen.isColoured())
           .run(statement -> runner.run(statement, "") == 0);
       return 0;

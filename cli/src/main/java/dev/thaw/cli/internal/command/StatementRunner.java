@@ -5,6 +5,7 @@ import dev.thaw.cli.internal.output.LiveTable;
 import dev.thaw.cli.internal.output.Output;
 import dev.thaw.cli.internal.output.Screen;
 import dev.thaw.cli.internal.output.Text;
+import dev.thaw.cli.internal.script.ResumedScript;
 import dev.thaw.cli.internal.sql.Execution;
 import dev.thaw.cli.internal.sql.ScriptStatement;
 import dev.thaw.cli.internal.sql.SqlSession;
@@ -17,15 +18,21 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
+import org.apache.flink.util.function.ThrowingConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one statement to its end, and reports the outcome.
  *
  * @param height the number of lines on the shell's screen; null outside the shell
+ * @param resumed null without {@code --checkpoints}
  */
 record StatementRunner(
-    ThawCommand thaw, SqlSession session, Format format, @Nullable IntSupplier height) {
+    ThawCommand thaw,
+    SqlSession session,
+    Format format,
+    @Nullable IntSupplier height,
+    @Nullable ResumedScript resumed) {
   private static final int MIN_HEIGHT = 5;
 
   /** Returns the exit status. A failure's message is prefixed with {@code where}. */
@@ -36,9 +43,8 @@ record StatementRunner(
     try (written) {
       CtrlC.interrupts(
           () -> {
-            try (Progress progress = new Progress(screen(), session.counts());
-                Execution execution = session.start(statement)) {
-              outcome.set(finish(execution, progress));
+            try (Progress progress = new Progress(screen(), session.counts())) {
+              run(statement, execution -> outcome.set(finish(execution, progress)));
             }
           });
     } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {
@@ -52,6 +58,9 @@ record StatementRunner(
       String prefix = status == ThawCommand.FAILED ? "Committed before the failure, to " : "";
       written.lines().forEach(line -> thaw.note(prefix + line));
     }
+    if (resumed != null && status == ThawCommand.INTERRUPTED) {
+      thaw.note("Stopped. Run the same command to go on.");
+    }
     if (height != null && status != ThawCommand.FAILED) {
       // A commit may complete before the cancellation takes effect.
       String cancelled =
@@ -62,6 +71,17 @@ record StatementRunner(
       thaw.streams().err().println(screen().styled(Screen.Style.DIM, summary));
     }
     return status;
+  }
+
+  private void run(ScriptStatement statement, ThrowingConsumer<Execution, Exception> finish)
+      throws Exception {
+    if (resumed != null) {
+      resumed.run(statement, finish);
+    } else {
+      try (Execution execution = session.start(statement)) {
+        finish.accept(execution);
+      }
+    }
   }
 
   private String finish(Execution execution, Progress progress)

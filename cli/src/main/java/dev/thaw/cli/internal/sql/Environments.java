@@ -2,6 +2,7 @@ package dev.thaw.cli.internal.sql;
 
 import dev.thaw.cli.internal.input.sql.FileTables;
 import dev.thaw.cli.internal.input.sql.StatementPurpose;
+import dev.thaw.cli.internal.resume.ResumableJob;
 import java.io.IOException;
 import java.net.URL;
 import java.util.List;
@@ -31,6 +32,7 @@ import org.apache.flink.table.module.ModuleManager;
 import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.Operation;
 import org.apache.flink.table.resource.ResourceManager;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Creates table environments that share catalogs, temporary objects, modules and jars. An
@@ -85,8 +87,12 @@ final class Environments implements AutoCloseable {
     return resources.getUserClassLoader();
   }
 
-  /** Creates an environment. Earlier ones must not plan any more statements. */
-  TableEnvironmentInternal create(Configuration config) {
+  /**
+   * Creates an environment. Earlier ones must not plan any more statements.
+   *
+   * @param job the job that the environment's statement goes on with, if any
+   */
+  TableEnvironmentInternal create(Configuration config, @Nullable ResumableJob job) {
     Executor executor =
         FactoryUtil.discoverFactory(
                 classLoader(), ExecutorFactory.class, ExecutorFactory.DEFAULT_IDENTIFIER)
@@ -105,7 +111,7 @@ final class Environments implements AutoCloseable {
             modules,
             resources,
             tableConfig,
-            CancellingExecutor.around(executor),
+            CancellingExecutor.around(job == null ? executor : new ResumingExecutor(executor, job)),
             functions,
             PlannerFactoryUtil.createPlanner(
                 executor, tableConfig, classLoader(), modules, catalogs, functions),

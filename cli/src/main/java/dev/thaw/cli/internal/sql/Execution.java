@@ -4,6 +4,8 @@ import dev.thaw.cli.internal.output.Format;
 import dev.thaw.cli.internal.output.Output;
 import dev.thaw.cli.internal.output.Printer;
 import dev.thaw.cli.internal.output.Text;
+import dev.thaw.cli.internal.resume.ResumableJob;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -146,6 +148,13 @@ public final class Execution implements AutoCloseable {
     printer.flush();
     await();
     return count;
+  }
+
+  /** Stops a resumable stream so that it commits what it has read. Call it before closing. */
+  public void stop(ResumableJob resumable) throws IOException, InterruptedException {
+    if (job != null) {
+      resumable.stop(job, end);
+    }
   }
 
   /** Cancels the job if it still runs, and gives it time to stop. */

@@ -1,5 +1,6 @@
 package dev.thaw.cli.internal.sql;
 
+import dev.thaw.cli.internal.resume.ResumableJob;
 import dev.thaw.cli.internal.rewrite.LongLists;
 import dev.thaw.cli.internal.rewrite.RewriteContext;
 import dev.thaw.cli.internal.rewrite.Rewriter;
@@ -32,12 +33,15 @@ import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.api.internal.TableResultImpl;
 import org.apache.flink.table.api.internal.TableResultInternal;
+import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.delegation.Parser;
 import org.apache.flink.table.operations.CallProcedureOperation;
 import org.apache.flink.table.operations.CompileAndExecutePlanOperation;
+import org.apache.flink.table.operations.CreateTableASOperation;
 import org.apache.flink.table.operations.Operation;
 import org.apache.flink.table.operations.QueryOperation;
+import org.apache.flink.table.operations.ReplaceTableAsOperation;
 import org.apache.flink.table.operations.command.ClearOperation;
 import org.apache.flink.table.operations.command.DescribeJobOperation;
 import org.apache.flink.table.operations.command.ExecutePlanOperation;
@@ -81,6 +85,10 @@ public final class SqlSession implements AutoCloseable {
   private final JobCounts counts = new JobCounts();
   private @Nullable Parser nameParser;
 
+  // Set only while resume() starts a statement.
+  private @Nullable ResumableJob resumed;
+  private boolean fillsExistingTable;
+
   /** A session whose current catalog, {@code lake}, is the Thaw catalog with these options. */
   public SqlSession(Map<String, String> catalogOptions, List<Path> jars) throws IOException {
     List<URL> urls = jars.stream().map(SqlSession::checkedJar).toList();
@@ -112,6 +120,28 @@ public final class SqlSession implements AutoCloseable {
         // that it can plan in time.
         return start(rewritten.kind(), withLongLists(rewritten.sql(), TOO_LONG_FOR_FLINK));
       }
+    }
+  }
+
+  /**
+   * Starts a statement whose job, if it has one, goes on from its earlier runs.
+   *
+   * @param tableExists whether it is a CREATE TABLE … AS that has created its table already
+   */
+  public synchronized Execution resume(
+      ScriptStatement statement, ResumableJob job, boolean tableExists) {
+    resumed = job;
+    fillsExistingTable = tableExists;
+    try {
+      return start(statement);
+    } catch (RuntimeException e) {
+      if (ExceptionUtils.findThrowable(e, ResumingExecutor.AlreadyCommitted.class).isEmpty()) {
+        throw e;
+      }
+      return new Execution(TableResultInternal.TABLE_RESULT_OK);
+    } finally {
+      resumed = null;
+      fillsExistingTable = false;
     }
   }
 
@@ -151,6 +181,10 @@ public final class SqlSession implements AutoCloseable {
         : FlinkValues.PLAIN;
   }
 
+  public CatalogManager catalogs() {
+    return environments.catalogs();
+  }
+
   public JobCounts counts() {
     return counts;
   }
@@ -182,7 +216,7 @@ public final class SqlSession implements AutoCloseable {
   private TableEnvironmentInternal environment(RuntimeExecutionMode mode) {
     Configuration config = settings.configuration(mode);
     counts.settings().forEach(config::setString);
-    return environments.create(config);
+    return environments.create(config, resumed);
   }
 
   /**
@@ -212,7 +246,13 @@ public final class SqlSession implements AutoCloseable {
 
   private Parsed parse(String sql, RuntimeExecutionMode mode) {
     TableEnvironmentInternal environment = environment(mode);
-    return new Parsed(environment, mode, environment.getParser().parse(sql).get(0));
+    Operation operation = environment.getParser().parse(sql).get(0);
+    if (fillsExistingTable && operation instanceof CreateTableASOperation create) {
+      operation = create.toSinkModifyOperation(catalogs());
+    } else if (fillsExistingTable && operation instanceof ReplaceTableAsOperation replace) {
+      operation = replace.toSinkModifyOperation(catalogs());
+    }
+    return new Parsed(environment, mode, operation);
   }
 
   private TableResult execute(Parsed parsed) {

@@ -24,6 +24,8 @@ public final class WrittenRows implements CommitListeners.Listener, AutoCloseabl
   /** Must be created before the statement starts, on the thread that starts it. */
   public WrittenRows(JobCounts jobs) {
     this.jobs = jobs;
+    // A statement that is skipped must not report the tables of the one before it.
+    jobs.reset();
     CommitListeners.add(this);
     var unused =
         timer.scheduleWithFixedDelay(

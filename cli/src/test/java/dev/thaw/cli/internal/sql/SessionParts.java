@@ -28,7 +28,7 @@ public final class SessionParts implements AutoCloseable {
   /** A batch environment on a Thaw catalog, without the rewriter. */
   public TableEnvironment plainFlink(Map<String, String> catalog) {
     environments.useLake(catalog);
-    return environments.create(configuration(RuntimeExecutionMode.BATCH));
+    return environments.create(configuration(RuntimeExecutionMode.BATCH), null);
   }
 
   /** A session's catalogs, without the planner. The current one is a Thaw catalog. */

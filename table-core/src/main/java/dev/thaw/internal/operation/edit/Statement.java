@@ -74,7 +74,21 @@ public record Statement(
 
   /** Whether the table records that a task has committed this statement. */
   public boolean isRecordedIn(TableMetadata metadata) {
-    return metadata.properties().get(StatementRecords.PREFIX + id) != null;
+    return Boolean.TRUE.equals(hasCommitted(metadata, id, plannedAtSequence));
+  }
+
+  /**
+   * The same for a statement of another process, given its id and {@code plannedAtSequence}.
+   * Returns null if its record may have been evicted.
+   */
+  public static @Nullable Boolean hasCommitted(
+      TableMetadata metadata, UUID id, long plannedAtSequence) {
+    if (metadata.properties().get(StatementRecords.PREFIX + id) != null) {
+      return true;
+    }
+    boolean mayBeEvicted =
+        metadata.properties().get(StatementRecords.EVICTED_THROUGH) > plannedAtSequence;
+    return mayBeEvicted ? null : false;
   }
 
   /** Encodes the files of a writer of whole rows, for {@link #commitFromTask}. */

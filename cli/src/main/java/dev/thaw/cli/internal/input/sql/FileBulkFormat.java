@@ -92,7 +92,7 @@ final class FileBulkFormat implements BulkFormat<RowData, FileSourceSplit> {
 
   @Override
   public Reader<RowData> createReader(Configuration config, FileSourceSplit split) {
-    ListedFile file = new ListedFile(split.path(), split.length(), split.fileModificationTime());
+    ListedFile file = OrderedFileSource.file(split);
     return new Batches(
         pathValues(file),
         table.format().open(file, request),

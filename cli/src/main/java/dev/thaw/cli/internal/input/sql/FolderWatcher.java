@@ -2,11 +2,13 @@ package dev.thaw.cli.internal.input.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.cli.internal.input.InputFolder;
 import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.order.FileOrder;
 import dev.thaw.cli.internal.input.order.ReadRules;
 import dev.thaw.error.InvalidInputException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -66,10 +68,7 @@ final class FolderWatcher {
       if (earlier == null) {
         (restored.remove(file.path()) ? taken : unseen).add(file);
       } else if (!earlier.equals(file)) {
-        throw new InvalidInputException(
-            file
-                + " has changed since it was found, and a file is read only once. Write each"
-                + " file under a name that starts with a dot, and rename it when it is complete.");
+        throw changed(file);
       }
     }
     unseen.forEach(table.partitions()::values);
@@ -77,6 +76,40 @@ final class FolderWatcher {
       order.restore(taken);
     }
     return unseen;
+  }
+
+  /**
+   * Refuses files that have changed or moved with their folder while the job was stopped. A file
+   * that is gone is no fault.
+   */
+  static void checkUnchanged(InputFolder folder, List<ListedFile> found) {
+    try {
+      if (!folder.exists()) {
+        return;
+      }
+      String root = folder.root().getFileSystem().getFileStatus(folder.root()).getPath().toString();
+      Map<Path, ListedFile> now = new HashMap<>();
+      folder.list().forEach(file -> now.put(file.path(), file));
+      for (ListedFile file : found) {
+        if (!file.path().toString().startsWith(root)) {
+          throw new InvalidInputException(
+              ("The job has read %s, but its 'path' now means %s, whose files would all count as"
+                      + " new. Run the command in the folder where it first ran.")
+                  .formatted(file, root));
+        } else if (!now.getOrDefault(file.path(), file).equals(file)) {
+          throw changed(file);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static InvalidInputException changed(ListedFile file) {
+    return new InvalidInputException(
+        file
+            + " has changed since it was found, and a file is read only once. Write each"
+            + " file under a name that starts with a dot, and rename it when it is complete.");
   }
 
   private String whatWasCommitted() {

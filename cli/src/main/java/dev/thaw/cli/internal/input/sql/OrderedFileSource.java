@@ -4,8 +4,10 @@ import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.order.ReadRules;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -14,8 +16,6 @@ import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.connector.file.src.FileSourceSplit;
 import org.apache.flink.connector.file.src.FileSourceSplitSerializer;
-import org.apache.flink.connector.file.src.PendingSplitsCheckpoint;
-import org.apache.flink.connector.file.src.PendingSplitsCheckpointSerializer;
 import org.apache.flink.connector.file.src.impl.FileSourceReader;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
@@ -24,12 +24,12 @@ import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads whole files one after another, with the reader and the state of Flink's file source.
+ * Reads whole files one after another, with the reader of Flink's file source.
  *
  * @param files the files of a bounded table, checked and in order
  */
 record OrderedFileSource(FileBulkFormat rows, ReadRules rules, List<ListedFile> files)
-    implements Source<RowData, FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>> {
+    implements Source<RowData, FileSourceSplit, FoundFiles> {
   @Override
   public Boundedness getBoundedness() {
     return rows.table().interval() == null ? Boundedness.BOUNDED : Boundedness.CONTINUOUS_UNBOUNDED;
@@ -41,25 +41,30 @@ record OrderedFileSource(FileBulkFormat rows, ReadRules rules, List<ListedFile> 
   }
 
   @Override
-  public SplitEnumerator<FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>>
-      createEnumerator(SplitEnumeratorContext<FileSourceSplit> context) {
-    return restoreEnumerator(
-        context,
-        PendingSplitsCheckpoint.fromCollectionSnapshot(
-            files.stream().map(OrderedFileSource::split).toList()));
+  public SplitEnumerator<FileSourceSplit, FoundFiles> createEnumerator(
+      SplitEnumeratorContext<FileSourceSplit> context) {
+    List<FileSourceSplit> splits = files.stream().map(OrderedFileSource::split).toList();
+    return enumerator(context, new FoundFiles(splits, files, List.of()), () -> {});
   }
 
   @Override
-  public SplitEnumerator<FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>>
-      restoreEnumerator(
-          SplitEnumeratorContext<FileSourceSplit> context,
-          PendingSplitsCheckpoint<FileSourceSplit> state) {
+  public SplitEnumerator<FileSourceSplit, FoundFiles> restoreEnumerator(
+      SplitEnumeratorContext<FileSourceSplit> context, FoundFiles state) {
+    // A position in a file means nothing once the file has changed.
+    return enumerator(
+        context, state, () -> FolderWatcher.checkUnchanged(rows.table().folder(), state.found()));
+  }
+
+  private Enumerator enumerator(
+      SplitEnumeratorContext<FileSourceSplit> context, FoundFiles state, Runnable check) {
+    List<Path> taken =
+        Stream.concat(state.found().stream().map(ListedFile::path), state.foundByPath().stream())
+            .toList();
     return new Enumerator(
         context,
         state,
-        rows.table().interval() == null
-            ? null
-            : new FolderWatcher(rows, rules, state.getAlreadyProcessedPaths()));
+        rows.table().interval() == null ? null : new FolderWatcher(rows, rules, taken),
+        check);
   }
 
   @Override
@@ -68,9 +73,8 @@ record OrderedFileSource(FileBulkFormat rows, ReadRules rules, List<ListedFile> 
   }
 
   @Override
-  public SimpleVersionedSerializer<PendingSplitsCheckpoint<FileSourceSplit>>
-      getEnumeratorCheckpointSerializer() {
-    return new PendingSplitsCheckpointSerializer<>(getSplitSerializer());
+  public SimpleVersionedSerializer<FoundFiles> getEnumeratorCheckpointSerializer() {
+    return new FoundFiles.Serializer();
   }
 
   static FileSourceSplit split(ListedFile file) {
@@ -78,32 +82,42 @@ record OrderedFileSource(FileBulkFormat rows, ReadRules rules, List<ListedFile> 
         file.path().toString(), file.path(), 0, file.size(), file.modified(), file.size());
   }
 
+  static ListedFile file(FileSourceSplit split) {
+    return new ListedFile(split.path(), split.length(), split.fileModificationTime());
+  }
+
   /** Assigns the files to the source's single reader, one at a time and in order. */
-  private static final class Enumerator
-      implements SplitEnumerator<FileSourceSplit, PendingSplitsCheckpoint<FileSourceSplit>> {
+  private static final class Enumerator implements SplitEnumerator<FileSourceSplit, FoundFiles> {
     private static final int READER = 0;
 
     private final SplitEnumeratorContext<FileSourceSplit> context;
     private final Deque<FileSourceSplit> pending;
-    private final List<Path> found;
+    private final List<ListedFile> found;
+    private final Collection<Path> foundByPath;
     private final @Nullable FolderWatcher watcher;
+    private final Runnable check;
     private boolean isReaderWaiting;
 
     /**
      * @param watcher null if no more files will come
+     * @param check runs at the start, since Flink ignores a failure of the restore and then hangs
      */
     Enumerator(
         SplitEnumeratorContext<FileSourceSplit> context,
-        PendingSplitsCheckpoint<FileSourceSplit> state,
-        @Nullable FolderWatcher watcher) {
+        FoundFiles state,
+        @Nullable FolderWatcher watcher,
+        Runnable check) {
+      this.check = check;
       this.context = context;
-      this.pending = new ArrayDeque<>(state.getSplits());
-      this.found = new ArrayList<>(state.getAlreadyProcessedPaths());
+      this.pending = new ArrayDeque<>(state.pending());
+      this.found = new ArrayList<>(state.found());
+      this.foundByPath = state.foundByPath();
       this.watcher = watcher;
     }
 
     @Override
     public void start() {
+      check.run();
       if (watcher != null) {
         context.callAsync(watcher::newFiles, this::add, 0, watcher.interval().toMillis());
       }
@@ -114,7 +128,7 @@ record OrderedFileSource(FileBulkFormat rows, ReadRules rules, List<ListedFile> 
         ExceptionUtils.rethrow(failure);
       }
       for (ListedFile file : files) {
-        found.add(file.path());
+        found.add(file);
         pending.add(split(file));
       }
       assign();
@@ -159,8 +173,8 @@ record OrderedFileSource(FileBulkFormat rows, ReadRules rules, List<ListedFile> 
     public void addReader(int subtask) {}
 
     @Override
-    public PendingSplitsCheckpoint<FileSourceSplit> snapshotState(long checkpointId) {
-      return PendingSplitsCheckpoint.fromCollectionSnapshot(pending, found);
+    public FoundFiles snapshotState(long checkpointId) {
+      return new FoundFiles(List.copyOf(pending), List.copyOf(found), foundByPath);
     }
 
     @Override

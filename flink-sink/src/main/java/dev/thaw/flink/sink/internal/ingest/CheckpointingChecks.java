@@ -53,8 +53,11 @@ public final class CheckpointingChecks {
   }
 
   public static boolean isBounded(DataStream<?> input) {
-    return input.getTransformation().getTransitivePredecessors().stream()
-        .noneMatch(CheckpointingChecks::isUnbounded);
+    return isBounded(input.getTransformation());
+  }
+
+  public static boolean isBounded(Transformation<?> input) {
+    return input.getTransitivePredecessors().stream().noneMatch(CheckpointingChecks::isUnbounded);
   }
 
   private static boolean isUnbounded(Transformation<?> transformation) {

@@ -14,7 +14,7 @@ public record StatementSetup(
     implements Serializable {
 
   /** A job graph may be submitted twice, and each job then commits once. */
-  Statement statementIn(JobID job) {
+  public Statement statementIn(JobID job) {
     return statement.inRun(job.toString());
   }
 

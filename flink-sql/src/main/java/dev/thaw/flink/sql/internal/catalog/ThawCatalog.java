@@ -323,7 +323,7 @@ public final class ThawCatalog extends TablesOnlyCatalog {
     return catalog.loadTable(derived == null ? nameOf(path) : derived.table()).schema();
   }
 
-  private Table load(ObjectPath path) throws TableNotExistException {
+  public Table load(ObjectPath path) throws TableNotExistException {
     if (!tableExists(path)) {
       throw new TableNotExistException(getName(), path);
     }

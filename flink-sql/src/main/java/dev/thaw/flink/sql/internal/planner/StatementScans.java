@@ -27,6 +27,7 @@ import java.util.Objects;
 import java.util.WeakHashMap;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.ReadableConfig;
@@ -113,9 +114,20 @@ public final class StatementScans {
   }
 
   private static Stream<Source<?, ?, ?>> sourcesOf(DataStream<?> rows) {
-    return rows.getTransformation().getTransitivePredecessors().stream()
+    return sourcesOf(rows.getTransformation());
+  }
+
+  private static Stream<Source<?, ?, ?>> sourcesOf(Transformation<?> rows) {
+    return rows.getTransitivePredecessors().stream()
         .filter(SourceTransformation.class::isInstance)
         .map(step -> ((SourceTransformation<?, ?, ?>) step).getSource());
+  }
+
+  /** Whether a scan of this table feeds a sink. */
+  public static boolean reads(Transformation<?> sink, TableMetadata table) {
+    return sourcesOf(sink)
+        .map(BY_SOURCE::getIfPresent)
+        .anyMatch(scan -> scan != null && scan.table().equals(identity(table)));
   }
 
   /** The reads of the branch that a sink is about to change. */

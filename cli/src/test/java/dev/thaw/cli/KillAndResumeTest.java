@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.contentOf;
 
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -140,10 +141,12 @@ class KillAndResumeTest {
         inLastStream++;
         addFile(rows + 1, rows += 100_000);
       }
-      String before = progress();
+      // Either while a job starts, or just after a commit.
+      Path watched = random.nextInt(3) == 0 ? state : folder.resolve("lake");
+      long before = lastChangeIn(watched);
       start();
-      await(() -> !progress().equals(before));
-      Thread.sleep(random.nextInt(6000));
+      await(() -> lastChangeIn(watched) > before);
+      Thread.sleep(random.nextInt(random.nextBoolean() ? 50 : 2500));
       assertThat(process.isAlive()).as(this::log).isTrue();
       if (random.nextInt(4) == 0) {
         new ProcessBuilder("sh", "-c", "kill -INT " + process.pid()).start().waitFor();
@@ -165,9 +168,12 @@ class KillAndResumeTest {
     assertThat(numbers("f").equals(range(1, all))).as("the stream's rows").isTrue();
   }
 
-  /** Changes when a run has begun a statement. */
-  private String progress() {
-    return Long.toString(state.resolve("unfinished-statement.json").toFile().lastModified());
+  /** The time of the newest record or table version. */
+  private static long lastChangeIn(Path path) {
+    File[] entries = path.toFile().listFiles();
+    return entries == null
+        ? (path.toString().endsWith(".json") ? path.toFile().lastModified() : 0)
+        : Stream.of(entries).mapToLong(entry -> lastChangeIn(entry.toPath())).max().orElse(0);
   }
 
   private void script(String text) throws IOException {
@@ -209,7 +215,7 @@ class KillAndResumeTest {
   private void await(Callable<Boolean> condition) throws Exception {
     while (!condition.call()) {
       assertThat(process.isAlive()).as(this::log).isTrue();
-      Thread.sleep(100);
+      Thread.sleep(20);
     }
   }
 

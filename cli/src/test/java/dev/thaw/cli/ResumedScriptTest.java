@@ -8,6 +8,7 @@ import dev.thaw.cli.internal.script.ResumedScript;
 import dev.thaw.cli.internal.sql.ScriptStatement;
 import dev.thaw.cli.internal.sql.SqlSession;
 import dev.thaw.cli.internal.sql.StatementReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
@@ -111,13 +112,13 @@ class ResumedScriptTest {
     killAfter(2, script);
     assertThat(run(script).failure())
         .contains("does not tell whether it has written", "unfinished-statement.json");
-    assertThat(folder.resolve("out").toFile().list()).hasSize(1);
+    assertThat(folder.resolve("out").toFile().listFiles(File::isFile)).hasSize(1);
   }
 
   @Test
   void onlyStatementsWithoutAnEffectMayChange() {
-    String start = "CREATE CATALOG c WITH ('type'='generic_in_memory', 'password'='%s');\n";
-    String script = start + "CREATE TABLE t (n INT);\n";
+    String start = "USE CATALOG lake; SET 'my.password'='%s';\n";
+    String script = start + "CREATE TABLE t (n INT); TRUNCATE TABLE t;\n";
     assertThat(run(script + "CREATE TABLE u (n NO_TYPE)").failure()).contains("NO_TYPE");
     run(script + "CREATE TABLE u (n INT)").lines();
 

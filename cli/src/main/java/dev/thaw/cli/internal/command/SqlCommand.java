@@ -86,8 +86,8 @@ final class SqlCommand extends FlinkCommand {
     boolean interactive = script == null && streams.terminal();
     if (interactive && checkpoints != null) {
       throw new InvalidInputException(
-          "--checkpoints goes on with a script, and what is typed into the shell is none. Give the"
-              + " statements with -f or -e.");
+          "--checkpoints needs a script that can run again, so it does not work in the shell. Give"
+              + " the statements with -f or -e.");
     } else if (interactive && streams.out().screen().exists()) {
       return runShell(streams.out().screen());
     }

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -34,11 +33,13 @@ final class FolderWatcher {
 
   private boolean hasFailed;
 
-  FolderWatcher(FileBulkFormat rows, ReadRules rules, Collection<Path> taken) {
+  FolderWatcher(FileBulkFormat rows, ReadRules rules, FoundFiles state) {
     this.table = rows.table();
     this.order = new FileOrder(table.format(), rows.request(), rules);
     this.writes = rules.checksRows();
-    this.restored = new HashSet<>(taken);
+    state.found().forEach(file -> seen.put(file.path(), file));
+    this.restored = new HashSet<>(seen.keySet());
+    restored.addAll(state.foundByPath());
   }
 
   Duration interval() {
@@ -65,10 +66,12 @@ final class FolderWatcher {
     List<ListedFile> taken = new ArrayList<>();
     for (ListedFile file : listed) {
       ListedFile earlier = seen.putIfAbsent(file.path(), file);
-      if (earlier == null) {
-        (restored.remove(file.path()) ? taken : unseen).add(file);
-      } else if (!earlier.equals(file)) {
+      if (earlier != null && !earlier.equals(file)) {
         throw changed(file);
+      } else if (restored.remove(file.path())) {
+        taken.add(file);
+      } else if (earlier == null) {
+        unseen.add(file);
       }
     }
     unseen.forEach(table.partitions()::values);

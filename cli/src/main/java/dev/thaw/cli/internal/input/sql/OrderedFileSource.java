@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -57,13 +56,10 @@ record OrderedFileSource(FileBulkFormat rows, ReadRules rules, List<ListedFile> 
 
   private Enumerator enumerator(
       SplitEnumeratorContext<FileSourceSplit> context, FoundFiles state, Runnable check) {
-    List<Path> taken =
-        Stream.concat(state.found().stream().map(ListedFile::path), state.foundByPath().stream())
-            .toList();
     return new Enumerator(
         context,
         state,
-        rows.table().interval() == null ? null : new FolderWatcher(rows, rules, taken),
+        rows.table().interval() == null ? null : new FolderWatcher(rows, rules, state),
         check);
   }
 

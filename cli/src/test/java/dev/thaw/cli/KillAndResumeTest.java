@@ -129,7 +129,8 @@ class KillAndResumeTest {
           'path'='%s', 'source.monitor-interval'='50 ms');
         BEGIN STATEMENT SET;
           INSERT INTO e SELECT * FROM files;
-          INSERT INTO f SELECT * FROM e /*+ OPTIONS('streaming'='true', 'monitor-interval'='50 ms') */;
+          INSERT INTO f SELECT * FROM e
+            /*+ OPTIONS('streaming'='true', 'append-only'='true', 'monitor-interval'='50 ms') */;
           INSERT INTO total SELECT CAST(COUNT(*) AS INT), 0 FROM files;
         END;
         """);
@@ -220,7 +221,7 @@ class KillAndResumeTest {
   }
 
   private String log() {
-    return contentOf(folder.resolve("log").toFile());
+    return contentOf(folder.resolve("log").toFile()).replaceAll("SLF4J.*\\R", "");
   }
 
   private boolean exists(String table) {

@@ -2,16 +2,17 @@ package dev.thaw.cli.internal.input.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thaw.cli.internal.input.InputFolder;
 import dev.thaw.cli.internal.input.ListedFile;
 import dev.thaw.cli.internal.input.order.FileOrder;
 import dev.thaw.cli.internal.input.order.ReadRules;
 import dev.thaw.error.InvalidInputException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -32,11 +33,13 @@ final class FolderWatcher {
 
   private boolean hasFailed;
 
-  FolderWatcher(FileBulkFormat rows, ReadRules rules, Collection<Path> taken) {
+  FolderWatcher(FileBulkFormat rows, ReadRules rules, FoundFiles state) {
     this.table = rows.table();
     this.order = new FileOrder(table.format(), rows.request(), rules);
     this.writes = rules.checksRows();
-    this.restored = new HashSet<>(taken);
+    state.found().forEach(file -> seen.put(file.path(), file));
+    this.restored = new HashSet<>(seen.keySet());
+    restored.addAll(state.foundByPath());
   }
 
   Duration interval() {
@@ -63,13 +66,12 @@ final class FolderWatcher {
     List<ListedFile> taken = new ArrayList<>();
     for (ListedFile file : listed) {
       ListedFile earlier = seen.putIfAbsent(file.path(), file);
-      if (earlier == null) {
-        (restored.remove(file.path()) ? taken : unseen).add(file);
-      } else if (!earlier.equals(file)) {
-        throw new InvalidInputException(
-            file
-                + " has changed since it was found, and a file is read only once. Write each"
-                + " file under a name that starts with a dot, and rename it when it is complete.");
+      if (earlier != null && !earlier.equals(file)) {
+        throw changed(file);
+      } else if (restored.remove(file.path())) {
+        taken.add(file);
+      } else if (earlier == null) {
+        unseen.add(file);
       }
     }
     unseen.forEach(table.partitions()::values);
@@ -77,6 +79,40 @@ final class FolderWatcher {
       order.restore(taken);
     }
     return unseen;
+  }
+
+  /**
+   * Refuses files that have changed or moved with their folder while the job was stopped. A file
+   * that is gone is no fault.
+   */
+  static void checkUnchanged(InputFolder folder, List<ListedFile> found) {
+    try {
+      if (!folder.exists()) {
+        return;
+      }
+      String root = folder.root().getFileSystem().getFileStatus(folder.root()).getPath().toString();
+      Map<Path, ListedFile> now = new HashMap<>();
+      folder.list().forEach(file -> now.put(file.path(), file));
+      for (ListedFile file : found) {
+        if (!file.path().toString().startsWith(root)) {
+          throw new InvalidInputException(
+              ("The job has read %s, but its 'path' now means %s, whose files would all count as"
+                      + " new. Run the command in the folder where it first ran.")
+                  .formatted(file, root));
+        } else if (!now.getOrDefault(file.path(), file).equals(file)) {
+          throw changed(file);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static InvalidInputException changed(ListedFile file) {
+    return new InvalidInputException(
+        file
+            + " has changed since it was found, and a file is read only once. Write each"
+            + " file under a name that starts with a dot, and rename it when it is complete.");
   }
 
   private String whatWasCommitted() {

@@ -19,6 +19,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What {@code --checkpoints} does with each kind of statement, in this process. */
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -113,6 +115,29 @@ class ResumedScriptTest {
     assertThat(run(script).failure())
         .contains("does not tell whether it has written", "unfinished-statement.json");
     assertThat(folder.resolve("out").toFile().listFiles(File::isFile)).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "TRUNCATE TABLE t",
+        "DELETE FROM `default`.t WHERE n < 5",
+        "DELETE FROM `t$branch_main` WHERE n < 5"
+      })
+  void aRemovalThatWasCutOffSparesTheRowsAddedSince(String statement) throws Exception {
+    String script = "CREATE TABLE t (n INT) PARTITIONED BY (n);\n" + statement;
+    run("CREATE TABLE t (n INT) PARTITIONED BY (n)").lines();
+    load(1);
+    killAfter(2, script);
+    load(2);
+
+    assertThat(run(script).failure()).contains("nothing records whether it took effect");
+    assertThat(cli.numbers("t")).containsExactly(2);
+  }
+
+  private void load(int n) {
+    cli.typing("n\n" + n, false, "load", "t", "-").lines();
+    assertThat(cli.numbers("t")).containsExactly(n);
   }
 
   @Test

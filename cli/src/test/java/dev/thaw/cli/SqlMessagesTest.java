@@ -41,6 +41,13 @@ class SqlMessagesTest {
                 .failure())
         .contains("'nope' not found")
         .doesNotContain("SQL validation failed");
+    assertThat(
+            cli.sql(
+                    "CREATE TABLE a (n BIGINT); INSERT INTO a SELECT COUNT(*) FROM t"
+                        + " /*+ OPTIONS('streaming'='true') */")
+                .failure())
+        .contains("takes inserts only")
+        .doesNotContain("does not recognise");
   }
 
   @Test

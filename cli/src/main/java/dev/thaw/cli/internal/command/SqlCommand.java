@@ -66,12 +66,12 @@ final class SqlCommand extends FlinkCommand {
       description = "Keep progress here, so that the same command goes on after Ctrl-C or a kill.")
   @Nullable String checkpoints;
 
-  @Option(names = "--format", paramLabel = "FORMAT", description = "table (default) or json.")
+  @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), json or csv.")
   Format format = Format.TABLE;
 
   @Override
   boolean reservesOutput() {
-    return format == Format.JSON;
+    return format != Format.TABLE;
   }
 
   @Override

@@ -80,6 +80,10 @@ public final class ResumableJob {
     this.wayOut = wayOut;
   }
 
+  public boolean hasStarted() throws IOException {
+    return started.read(Started::parse) != null;
+  }
+
   /** Whether a run has read all its input and committed all its output. */
   public boolean hasFinished() throws IOException {
     List<JobRun> all = JobRun.in(runs);

@@ -26,7 +26,10 @@ record Effect(Kind kind, @Nullable CatalogObject object) {
     DEFINITION,
     /** CREATE TABLE … AS: a definition, and then a job. */
     NEW_TABLE,
-    /** Runs a job that records its commits, or does no harm if it runs twice. */
+    /**
+     * Runs a job that records its commits, or does no harm if it runs twice. One with an object may
+     * instead remove rows without a job, and is then {@link #UNRECORDED}.
+     */
     WRITE,
     /** A CALL that leaves no record. It has not taken effect while its table is unchanged. */
     UNRECORDED
@@ -58,6 +61,8 @@ record Effect(Kind kind, @Nullable CatalogObject object) {
       return ofDefinition(tokens, catalogs);
     } else if (tokens.accept("CALL")) {
       return ofCall(tokens, catalogs);
+    } else if (tokens.accept("TRUNCATE TABLE", "DELETE FROM") && tokens.isName(tokens.position())) {
+      return new Effect(Kind.WRITE, CatalogObject.named("TABLE", tokens.path("a name"), catalogs));
     }
     Kind kind =
         switch (tokens.upper(0)) {
@@ -132,8 +137,15 @@ record Effect(Kind kind, @Nullable CatalogObject object) {
    * cannot be observed.
    */
   @Nullable String witness() {
-    return object == null
-        ? null
-        : kind == Kind.UNRECORDED ? object.branchesAndTags() : object.definition();
+    if (object == null) {
+      return null;
+    }
+    return switch (kind) {
+      // The name may be that of a temporary table or a branch.
+      case WRITE ->
+          object.name().contains("$") || object.table() == null ? null : object.branchesAndTags();
+      case UNRECORDED -> object.branchesAndTags();
+      default -> object.definition();
+    };
   }
 }

@@ -169,14 +169,18 @@ public final class ResumedScript {
   }
 
   /** Judges a statement that runs no job by what has become of its object. */
-  private boolean hasTakenEffect(Effect effect, Begun begun) {
-    if (begun.mayChange() || effect.kind() == Kind.WRITE || effect.kind() == Kind.NEW_TABLE) {
+  private boolean hasTakenEffect(Effect effect, Begun begun) throws IOException {
+    boolean isWrite = effect.kind() == Kind.WRITE;
+    if (begun.mayChange()
+        || effect.kind() == Kind.NEW_TABLE
+        || (isWrite && (effect.object() == null || job.hasStarted()))) {
       return false;
     } else if (begun.witness() != null && begun.witness().equals(effect.witness())) {
       return false;
-    } else if (effect.kind() == Kind.UNRECORDED) {
+    } else if (isWrite || effect.kind() == Kind.UNRECORDED) {
       throw new InvalidInputException(
-          "This CALL was cut off, and nothing records whether it took effect. Check its table. "
+          "This statement was cut off, and nothing records whether it took effect. Check its table."
+              + " "
               + wayOut);
     }
     return true;

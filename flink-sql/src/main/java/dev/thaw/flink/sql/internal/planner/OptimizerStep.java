@@ -148,7 +148,8 @@ public final class OptimizerStep implements PlannerConfig {
     return program(
         planner,
         (root, context) ->
-            MergingInput.plan(root, session, () -> call(flink, "optimize", root, context)));
+            MergingInput.plan(
+                root, session, () -> Reflection.delegate(flink, "optimize", root, context)));
   }
 
   private Object step(ClassLoader planner, UnaryOperator<Object> step) {

@@ -14,6 +14,17 @@ final class Reflection {
     return reflect(() -> MethodUtils.invokeMethod(target, method, arguments));
   }
 
+  /** For a method whose exceptions are about the user's statement, and so are passed on. */
+  static Object delegate(Object target, String method, Object... arguments) {
+    try {
+      return MethodUtils.invokeMethod(target, method, arguments);
+    } catch (ReflectiveOperationException e) {
+      throw e.getCause() instanceof RuntimeException thrown
+          ? thrown
+          : Planner.unknown(Objects.requireNonNullElse(e.getCause(), e));
+    }
+  }
+
   /** Calls a static method of a class that only the planner's class loader has. */
   static Object callStatic(ClassLoader planner, String type, String method, Object... arguments) {
     return reflect(

@@ -260,7 +260,7 @@ class RestAccessTest {
   }
 
   @Test
-  void startsNoThread() throws Exception {
+  void startsNoThreadOfItsOwn() throws Exception {
     validTokens.add("given");
     tableIn(open("token", "given"));
     ThreadGroup job = new ThreadGroup("job");
@@ -272,6 +272,10 @@ class RestAccessTest {
     task.join();
 
     assertThat(work.get()).isPositive();
-    assertThat(job.activeCount()).isZero();
+    // The files are written by the pool that all storages share, whose threads end when idle.
+    assertThat(Thread.getAllStackTraces().keySet())
+        .filteredOn(thread -> job.equals(thread.getThreadGroup()))
+        .extracting(Thread::getName)
+        .isSubsetOf("Thaw storage request");
   }
 }

@@ -7,6 +7,7 @@ import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.ThawException;
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.ConditionalDrop;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.json.Json;
 import dev.thaw.internal.base.path.Locations;
@@ -25,13 +26,14 @@ import dev.thaw.schema.Schema;
 import dev.thaw.table.Table;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A folder of databases, each a folder of tables, laid out as Iceberg's Hadoop catalog does. */
 record FileSystemCatalog(
     Storage storage, String warehouse, Function<TableName, TableLoader> loaders)
-    implements Catalog {
+    implements Catalog, ConditionalDrop {
   private static final String DATABASE_PROPERTIES = ".thaw-database.json";
 
   /** An empty folder of this name marks a dropped database whose folder holds other files. */
@@ -224,10 +226,23 @@ record FileSystemCatalog(
               "dropped without its files", "Move the folder out of the warehouse instead.")
           .inTable(name);
     }
+    drop(name, () -> true);
+  }
+
+  @Override
+  public boolean dropIfCurrent(TableName name, MetadataStore.Version version) {
+    return drop(name, () -> new FolderStore(storage, folderOf(name)).seal(version));
+  }
+
+  private boolean drop(TableName name, BooleanSupplier lastCheck) {
     Locations.checkAtomicCreate(warehouse);
     try {
       new FolderChecks(storage, folderOf(name)).checkMayDelete();
+      if (!lastCheck.getAsBoolean()) {
+        return false;
+      }
       new FolderDrop(storage, folderOf(name)).run();
+      return true;
     } catch (ThawException e) {
       throw e.inTable(name);
     }

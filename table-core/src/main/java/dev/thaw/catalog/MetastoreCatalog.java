@@ -11,6 +11,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
+import dev.thaw.internal.ConditionalDrop;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.metastore.Metastore;
@@ -33,6 +34,7 @@ import dev.thaw.table.Table;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -44,7 +46,7 @@ import org.jspecify.annotations.Nullable;
  */
 record MetastoreCatalog(
     Metastore metastore, Storage storage, Function<TableName, TableLoader> loaders)
-    implements Catalog {
+    implements Catalog, ConditionalDrop {
   private static final int DROP_ATTEMPTS = 20;
 
   @Override
@@ -238,6 +240,37 @@ record MetastoreCatalog(
           throw new CommitConflictException(
               "It keeps changing while it is dropped. Stop its writers first.");
         });
+  }
+
+  /** REST has no conditional drop, so a new name first puts the table out of its writers' reach. */
+  @Override
+  public boolean dropIfCurrent(TableName name, MetadataStore.Version version) {
+    TableName aside =
+        new TableName(name.database(), "dropping_" + UUID.randomUUID().toString().replace("-", ""));
+    renameTable(name, aside);
+    try {
+      MetadataStore.Version last = loadForPurge(aside);
+      if (last != null && last.file().equals(version.file())) {
+        dropTable(aside);
+        return true;
+      }
+      return false;
+    } finally {
+      renameBack(aside, name);
+    }
+  }
+
+  private void renameBack(TableName aside, TableName name) {
+    try {
+      if (tableExists(aside)) {
+        renameTable(aside, name);
+      }
+    } catch (ThawException e) {
+      throw new CommitConflictException(
+              "It may now be named %s. If so, rename or drop it. %s"
+                  .formatted(aside, e.getMessage()))
+          .inTable(name);
+    }
   }
 
   private Runnable preparePurge(TableName name, MetadataStore.@Nullable Version last) {

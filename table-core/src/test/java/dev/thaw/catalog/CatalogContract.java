@@ -9,6 +9,7 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
 import dev.thaw.filter.Filter;
+import dev.thaw.internal.ConditionalDrop;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.option.Option;
 import dev.thaw.internal.base.option.TableProperty;
@@ -460,6 +461,64 @@ abstract class CatalogContract {
     assertThat(catalog.listTables(name.database())).isEmpty();
     assertThat(Warehouse.files(folder.getParent())).isEmpty();
     assertThatThrownBy(table::snapshots).hasMessageContaining("dropped");
+  }
+
+  @Test
+  void aConditionalDropKeepsWhatIsCommittedAfterItsCheck() {
+    ConditionalDrop.run(
+        catalog,
+        name,
+        last -> {
+          boolean isEmpty = last.metadata().history().snapshots().isEmpty();
+          if (isEmpty) {
+            Warehouse.insert(rival, A);
+          }
+          return isEmpty;
+        });
+
+    Warehouse.insert(rival, B);
+    assertRows(name, A, B);
+    assertThat(catalog.listTables(name.database())).containsExactly(name.table());
+  }
+
+  @Test
+  void aConditionalDropChecksAgainAfterACommit() {
+    Path folder = Path.of(table.location());
+    AtomicInteger checks = new AtomicInteger();
+    ConditionalDrop.run(
+        catalog,
+        name,
+        last -> {
+          if (checks.incrementAndGet() == 1) {
+            Warehouse.insert(rival, A);
+          }
+          return true;
+        });
+
+    assertThat(checks).hasValue(2);
+    assertThat(catalog.listTables(name.database())).isEmpty();
+    assertThat(Warehouse.files(folder.getParent())).isEmpty();
+    Warehouse.insert(create(name, Warehouse.KEYLESS), B);
+    assertRows(name, B);
+  }
+
+  @Test
+  void aConditionalDropSparesATableThatIsCreatedAgainAfterItsCheck() {
+    String uuid = TableAccess.handle(table).metadata().uuid();
+    ConditionalDrop.run(
+        catalog,
+        name,
+        last -> {
+          boolean isSame = uuid.equals(last.metadata().uuid());
+          if (isSame) {
+            catalog.dropTable(name);
+            create(name, Warehouse.KEYLESS);
+          }
+          return isSame;
+        });
+
+    Warehouse.insert(catalog.loadTable(name), A);
+    assertRows(name, A);
   }
 
   @Test

@@ -4,12 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thaw.error.StorageException;
+import dev.thaw.error.ThawException;
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.ConditionalDrop;
+import dev.thaw.internal.TableAccess;
 import dev.thaw.io.Storage;
 import dev.thaw.testing.Judge;
+import dev.thaw.testing.Warehouse;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -43,6 +48,47 @@ class FileSystemContractTest extends CatalogContract {
         () -> {
           throw new StorageException("create", "the next version", new IOException("no reply"));
         });
+  }
+
+  @Test
+  void noWriterCommitsToATableThatAConditionalDropHasSealed() {
+    storage.after.set(
+        () -> {
+          assertThatThrownBy(() -> Warehouse.insert(rival, A)).isInstanceOf(ThawException.class);
+          assertThatThrownBy(() -> judged(name).newAppend().commit())
+              .isInstanceOf(RuntimeException.class);
+        });
+
+    ConditionalDrop.run(catalog, name, last -> true);
+
+    assertThat(storage.after).hasValue(null);
+    assertThat(catalog.tableExists(name)).isFalse();
+  }
+
+  @Test
+  void aConditionalDropDoesNotSealATableThatIsCreatedAgainAtTheLastMoment() {
+    String uuid = TableAccess.handle(table).metadata().uuid();
+    beforeNextSwap(
+        () -> {
+          catalog.dropTable(name);
+          create(name, Warehouse.KEYLESS);
+        });
+
+    ConditionalDrop.run(catalog, name, last -> uuid.equals(last.metadata().uuid()));
+
+    Warehouse.insert(catalog.loadTable(name), A);
+    assertRows(name, A);
+  }
+
+  @Test
+  void aConditionalDropThatIsRefusedLeavesTheTableUsable() {
+    table.updateProperties(Map.of("gc.enabled", "false"), Set.of());
+
+    assertThatThrownBy(() -> ConditionalDrop.run(catalog, name, last -> true))
+        .hasMessageContaining("gc.enabled");
+
+    Warehouse.insert(rival, A);
+    assertRows(name, A);
   }
 
   @Test

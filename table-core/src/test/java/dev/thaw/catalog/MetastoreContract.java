@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.thaw.error.AlreadyExistsException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.filter.Filter;
+import dev.thaw.internal.ConditionalDrop;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.io.Storage;
@@ -57,6 +58,20 @@ abstract class MetastoreContract extends CatalogContract {
     assertThat(iceberg().listTables(Namespace.of(name.database())))
         .extracting(TableIdentifier::name)
         .containsExactlyInAnyOrderElementsOf(catalog.listTables(name.database()));
+  }
+
+  @Test
+  void aConditionalDropThatIsRefusedLeavesTheTableUsable() {
+    iceberg()
+        .registerTable(
+            TableIdentifier.of(name.database(), "alias"),
+            TableAccess.handle(table).version().file());
+
+    assertThatThrownBy(() -> ConditionalDrop.run(catalog, name, last -> true))
+        .hasMessageContaining("alias");
+
+    Warehouse.insert(rival, A);
+    assertRows(name, A);
   }
 
   @Test

@@ -3,8 +3,9 @@ package dev.thaw.cli.internal.command;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.error.AlreadyExistsException;
+import dev.thaw.internal.ConditionalDrop;
 import dev.thaw.internal.TableAccess;
-import dev.thaw.internal.snapshot.store.TableHandle;
+import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
 import dev.thaw.table.Table;
@@ -36,22 +37,19 @@ final class CreatedTable {
       }
     }
     Table table = catalog.createTable(name, schema, spec, properties);
-    firstVersion = version(table);
+    firstVersion = identify(TableAccess.handle(table).version());
     return table;
   }
 
   /** A table that is created again in a folder has the same metadata file, but another UUID. */
-  private static String version(Table table) {
-    TableHandle handle = TableAccess.handle(table);
-    return handle.metadata().uuid() + " " + handle.version().file();
+  private static String identify(MetadataStore.Version version) {
+    return version.metadata().uuid() + " " + version.file();
   }
 
   /** Drops what was created, unless someone has changed or replaced it since. */
   void undo() {
-    if (firstVersion != null
-        && catalog.tableExists(name)
-        && firstVersion.equals(version(catalog.loadTable(name)))) {
-      catalog.dropTable(name);
+    if (firstVersion != null) {
+      ConditionalDrop.run(catalog, name, last -> identify(last).equals(firstVersion));
     }
     if (createdDatabase && catalog.listTables(name.database()).isEmpty()) {
       catalog.dropDatabase(name.database());

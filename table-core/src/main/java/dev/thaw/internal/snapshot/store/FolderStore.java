@@ -86,10 +86,8 @@ public final class FolderStore implements MetadataStore {
   @Override
   public @Nullable Version swap(@Nullable Version base, TableMetadata next) {
     int number = base == null ? 1 : numberOf(base.stamp()) + 1;
-    // The base's property decides, so that all writers of this version compete for one name.
-    boolean gzip = base != null && base.metadata().properties().get(TableProperty.GZIP_METADATA);
-    String file = Locations.child(folder, "v" + number + SUFFIXES.get(gzip ? 1 : 0));
-    byte[] content = next.toBytes(gzip);
+    String file = fileAfter(base, number);
+    byte[] content = next.toBytes(isFollowedByGzip(base));
     if (!isNewest(base, number)) {
       nextListingNanos = System.nanoTime();
       return null;
@@ -129,6 +127,37 @@ public final class FolderStore implements MetadataStore {
       throw new CommitUnknownException(
           "It is not known whether " + file + " was committed. " + e.getMessage(), e);
     }
+  }
+
+  /**
+   * Makes {@code base} the table's last version, before a drop: an empty file takes the next name,
+   * and no writer can build on that. Returns false if {@code base} is no longer current.
+   */
+  public boolean seal(Version base) {
+    int number = numberOf(base.stamp()) + 1;
+    String file = fileAfter(base, number);
+    if (!isNewest(base, number) || !storage.createIfAbsent(file, new byte[0])) {
+      return false;
+    }
+    HadoopCommits.await(storage, folder, storage.listNames(folder));
+    FileStatus stamp = storage.status(file);
+    if (stamp == null || stamp.length() > 0) {
+      return false;
+    } else if (!base.stamp().equals(storage.status(base.file()))) {
+      // The name was free because of a clean-up, or because the table is a new one.
+      storage.delete(file);
+      return false;
+    }
+    return true;
+  }
+
+  private String fileAfter(@Nullable Version base, int number) {
+    return Locations.child(folder, "v" + number + SUFFIXES.get(isFollowedByGzip(base) ? 1 : 0));
+  }
+
+  /** The base's property decides, so that all writers of the next version compete for one name. */
+  private static boolean isFollowedByGzip(@Nullable Version base) {
+    return base != null && base.metadata().properties().get(TableProperty.GZIP_METADATA);
   }
 
   /**

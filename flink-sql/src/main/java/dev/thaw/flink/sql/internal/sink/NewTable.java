@@ -7,7 +7,7 @@ import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.flink.sql.internal.table.MissingTable;
 import dev.thaw.flink.sql.internal.table.Target;
-import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.ConditionalDrop;
 import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.metastore.type.CatalogType;
@@ -81,15 +81,13 @@ final class NewTable implements StagedTable {
 
   @Override
   public void abort() {
-    if (created == null) {
+    Created table = created;
+    if (table == null) {
       return;
     }
-    TableName name = created.name();
-    try (Catalog catalog = Catalog.open(created.catalogOptions().given(), new FlinkStorage())) {
-      if (catalog.tableExists(name)
-          && mayDrop(TableAccess.handle(catalog.loadTable(name)).metadata(), created)) {
-        catalog.dropTable(name);
-      }
+    TableName name = table.name();
+    try (Catalog catalog = Catalog.open(table.catalogOptions().given(), new FlinkStorage())) {
+      ConditionalDrop.run(catalog, name, last -> mayDrop(last.metadata(), table));
     } catch (ThawException e) {
       // An exception here would hide the job's own failure, and can stop the JobManager.
       LOG.error("CREATE TABLE ... AS failed, and could not drop {}. Use DROP TABLE.", name, e);

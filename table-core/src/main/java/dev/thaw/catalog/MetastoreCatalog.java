@@ -247,8 +247,9 @@ record MetastoreCatalog(
   public boolean dropIfCurrent(TableName name, MetadataStore.Version version) {
     TableName aside =
         new TableName(name.database(), "dropping_" + UUID.randomUUID().toString().replace("-", ""));
-    renameTable(name, aside);
     try {
+      // Even a rename that fails may have taken effect.
+      renameTable(name, aside);
       MetadataStore.Version last = loadForPurge(aside);
       if (last != null && last.file().equals(version.file())) {
         dropTable(aside);

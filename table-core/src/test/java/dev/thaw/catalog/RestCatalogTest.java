@@ -8,6 +8,7 @@ import dev.thaw.error.CommitUnknownException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.UnsupportedFeatureException;
+import dev.thaw.internal.ConditionalDrop;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.operation.ingest.SinkCommit;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
@@ -135,6 +136,28 @@ class RestCatalogTest extends MetastoreContract {
 
     assertRows(name, A);
     assertThat(failure).isInstanceOf(CommitUnknownException.class);
+  }
+
+  @Test
+  void aConditionalDropRestoresTheNameAfterARenameWithAnUnknownOutcome() {
+    Catalog once = openWith("rest.client.max-retries", "0");
+    Throwable failure =
+        catchThrowable(
+            () ->
+                ConditionalDrop.run(
+                    once,
+                    name,
+                    last -> {
+                      Warehouse.insert(rival, A);
+                      relay.failNext(
+                          "^POST ",
+                          Relay.Fault.LOSE_REPLY,
+                          () -> relay.failNext("^(GET|HEAD) ", Relay.Fault.BUSY));
+                      return true;
+                    }));
+
+    assertThat(failure).isInstanceOf(CommitUnknownException.class);
+    assertRows(name, A);
   }
 
   @Test

@@ -8,6 +8,7 @@ import dev.thaw.cli.internal.script.ResumedScript;
 import dev.thaw.cli.internal.sql.ScriptStatement;
 import dev.thaw.cli.internal.sql.SqlSession;
 import dev.thaw.cli.internal.sql.StatementReader;
+import dev.thaw.error.CommitUnknownException;
 import java.io.File;
 import java.io.IOException;
 import java.io.StringReader;
@@ -15,6 +16,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -48,6 +51,10 @@ class ResumedScriptTest {
    * Ends the run after the statement on this line has taken effect, and before any record of it.
    */
   private void killAfter(int line, String script) throws Exception {
+    failAfter(line, script, new Killed());
+  }
+
+  private void failAfter(int line, String script, Throwable failure) throws Exception {
     Map<String, String> catalog = Map.of("warehouse", cli.warehouse().toString());
     try (CheckpointFolder held = CheckpointFolder.open(state.toString(), "sql");
         SqlSession session = new SqlSession(catalog, List.of())) {
@@ -62,12 +69,12 @@ class ResumedScriptTest {
                       execution -> {
                         execution.await();
                         if (isLast) {
-                          throw new Killed();
+                          ExceptionUtils.rethrowException(failure);
                         }
                       });
                 }
               })
-          .isInstanceOf(Killed.class);
+          .isSameAs(failure);
     }
     Files.deleteIfExists(state.resolve("flink-job/run-1/ended"));
   }
@@ -133,6 +140,99 @@ class ResumedScriptTest {
 
     assertThat(run(script).failure()).contains("nothing records whether it took effect");
     assertThat(cli.numbers("t")).containsExactly(2);
+  }
+
+  @Test
+  void aRemovalWhoseCommitIsUnknownSparesTheRowsAddedSince() throws Exception {
+    cli.sql("CREATE TABLE t (n INT)").lines();
+    load(1);
+    failAfter(1, "TRUNCATE TABLE t", new CommitUnknownException("No reply.", new IOException()));
+    load(2);
+
+    assertThat(run("TRUNCATE TABLE t").failure()).contains("nothing records whether");
+    assertThat(cli.numbers("t")).containsExactly(2);
+  }
+
+  @Test
+  void aRemovalIsNotJudgedByTheTableThatATemporaryOneHides() throws Exception {
+    String script =
+        """
+        CREATE TABLE u (n INT);
+        CREATE TEMPORARY TABLE u (n INT) WITH ('connector'='thaw', 'warehouse'='%s',
+          'catalog-database'='default', 'catalog-table'='t');
+        TRUNCATE TABLE u;
+        """
+            .formatted(cli.warehouse());
+    cli.sql("CREATE TABLE t (n INT)").lines();
+    load(1);
+    killAfter(4, script);
+    load(2);
+
+    assertThat(run(script).failure()).contains("nothing records whether");
+    assertThat(cli.numbers("t")).containsExactly(2);
+  }
+
+  @Test
+  void aDeleteThatHasCommittedIsNotRepeatedWithoutItsJob() throws Exception {
+    // A DELETE needs a job for a large table, or as here for a condition on a computed column.
+    String script = "DELETE FROM t WHERE m < 5";
+    cli.sql("CREATE TABLE t (n INT)").lines();
+    load(1);
+    cli.sql("ALTER TABLE t ADD m AS MOD(n, 100)").lines();
+    killAfter(1, script);
+    assertThat(state.resolve("flink-job.json")).exists();
+    cli.sql("ALTER TABLE t DROP m; ALTER TABLE t RENAME n TO m").lines();
+    cli.typing("m\n2", false, "load", "t", "-").lines();
+
+    run(script).lines();
+    cli.sql("ALTER TABLE t RENAME m TO n").lines();
+    assertThat(cli.numbers("t")).containsExactly(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ALTER TABLE t REPLACE TAG g",
+        "ALTER TABLE t CREATE OR REPLACE TAG g",
+        "CALL sys.create_tag('t', 'g', or_replace => true)"
+      })
+  void aRefThatWasMovedIsNotMovedAgain(String statement) throws Exception {
+    cli.sql("CREATE TABLE t (n INT)").lines();
+    load(1);
+    cli.sql("ALTER TABLE t CREATE TAG g; TRUNCATE TABLE t").lines();
+    killAfter(1, statement);
+    load(2);
+
+    assertThat(run(statement).failure()).contains("nothing records whether");
+  }
+
+  @Test
+  void aStreamToAnotherConnectorIsRefusedWithoutItsCheckpoint() throws Exception {
+    String script =
+        """
+        SET 'execution.checkpointing.interval'='100 ms';
+        CREATE TEMPORARY TABLE g (n INT) WITH ('connector'='datagen', 'rows-per-second'='10');
+        CREATE TEMPORARY TABLE o (n INT) WITH ('connector'='blackhole');
+        INSERT INTO o SELECT * FROM g;
+        """;
+    String[] command = {
+      "sql",
+      "--warehouse",
+      cli.warehouse().toString(),
+      "--checkpoints",
+      state.toString(),
+      "-e",
+      script
+    };
+    Cli.Run first = Cli.start("", false, command);
+    while (!Files.exists(state.resolve("last-checkpoint.json"))) {
+      assertThat(first.hasEnded()).as(first::err).isFalse();
+      Thread.sleep(20);
+    }
+    assertThat(first.interrupt()).as(first::err).isEqualTo(130);
+    FileUtils.deleteDirectory(state.resolve("flink-job").toFile());
+
+    assertThat(Cli.start("", false, command).failure()).contains("missing or damaged");
   }
 
   private void load(int n) {

@@ -70,6 +70,26 @@ record JobRun(Path folder, long number) {
         .toList();
   }
 
+  /** The id of the newest completed checkpoint, or 0. It reads only the metadata of savepoints. */
+  long lastCheckpointId() throws IOException {
+    long last = 0;
+    for (Path ofJob : entries(folder, "\\p{XDigit}{32}")) {
+      for (Path checkpoint : entries(ofJob, "chk-\\d{1,18}")) {
+        if (Files.exists(checkpoint.resolve(METADATA))) {
+          last =
+              Math.max(
+                  last,
+                  Long.parseLong(checkpoint.getFileName().toString().substring("chk-".length())));
+        }
+      }
+    }
+    for (Path savepoint : entries(folder, "savepoint-.*")) {
+      Long id = Files.exists(savepoint.resolve(METADATA)) ? idOf(savepoint) : null;
+      last = id == null ? last : Math.max(last, id);
+    }
+    return last;
+  }
+
   private static @Nullable Long idOf(Path checkpoint) {
     try (DataInputStream metadata =
         new DataInputStream(
@@ -102,10 +122,13 @@ record JobRun(Path folder, long number) {
         .anyMatch(saved -> saved.folder().getFileName().toString().startsWith("savepoint"));
   }
 
+  /** Whether Flink has called it finished, at the end of its input or at a savepoint. */
+  boolean hasEnded() {
+    return Files.exists(folder.resolve(ENDED));
+  }
+
   boolean reachedEnd() throws IOException {
-    return Files.exists(folder.resolve(ENDED))
-        && !Files.exists(folder.resolve(STOPPING))
-        && !hasSavepoint();
+    return hasEnded() && !Files.exists(folder.resolve(STOPPING)) && !hasSavepoint();
   }
 
   /** Flink deletes a finished job's checkpoints, and calls this hook before it does. */

@@ -77,7 +77,10 @@ record JobSink(Transformation<?> transformation) {
 
   /** Asks the table what became of the run that had this mark. */
   Outcome outcomeOf(JsonNode mark) {
-    TableMetadata table = table();
+    return outcomeIn(table(), mark);
+  }
+
+  static Outcome outcomeIn(@Nullable TableMetadata table, JsonNode mark) {
     if (table != null && mark.has(RUN)) {
       Long last =
           ProgressRecords.lastCheckpointOf(

@@ -8,6 +8,8 @@ import dev.thaw.cli.internal.resume.JobRun.Checkpoint;
 import dev.thaw.cli.internal.resume.JobSink.Outcome;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.internal.base.json.Json;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -64,6 +66,7 @@ public final class ResumableJob {
 
   private final Path runs;
   private final RecordFile started;
+  private final LastCheckpoint lastCheckpoint;
   private final String wayOut;
 
   // Of the run that this process has built.
@@ -77,6 +80,8 @@ public final class ResumableJob {
   public ResumableJob(CheckpointFolder folder, String wayOut) {
     this.runs = folder.path().resolve("flink-job");
     this.started = new RecordFile(folder.path().resolve("flink-job.json"));
+    this.lastCheckpoint =
+        new LastCheckpoint(new RecordFile(folder.path().resolve("last-checkpoint.json")));
     this.wayOut = wayOut;
   }
 
@@ -96,13 +101,34 @@ public final class ResumableJob {
         && earlier.marks().stream().anyMatch(mark -> JobSink.isOfTable(mark, tableUuid));
   }
 
+  /** Whether a job with one sink has committed to this table. Null if the table does not tell. */
+  public @Nullable Boolean hasCommittedTo(@Nullable TableMetadata table) throws IOException {
+    Started earlier = started.read(Started::parse);
+    if (earlier == null || table == null || !hasWrittenTo(String.valueOf(table.uuid()))) {
+      return null;
+    }
+    Outcome outcome = JobSink.outcomeIn(table, earlier.marks().get(0));
+    return outcome == Outcome.UNKNOWN ? null : outcome == Outcome.COMMITTED;
+  }
+
+  /** Notes the checkpoints of the run that was just submitted, until the result is closed. */
+  public Closeable recordCheckpoints() {
+    return run != null && takesCheckpoints && !hasOnlyThawSinks()
+        ? lastCheckpoint.follow(run)
+        : () -> {};
+  }
+
+  private boolean hasOnlyThawSinks() {
+    return sinks.stream().allMatch(JobSink::isThaw);
+  }
+
   /** Whether it is certain that no run has left a checkpoint or a commit. */
   public boolean hasLeftNothing() throws IOException {
     Started earlier = started.read(Started::parse);
     return earlier == null
         || (run != null
             && !earlier.restored()
-            && !run.reachedEnd()
+            && !run.hasEnded()
             && run.checkpoints().isEmpty()
             && outcomes(earlier).stream().allMatch(Outcome.NOTHING::equals));
   }
@@ -111,6 +137,7 @@ public final class ResumableJob {
   public void forget() throws IOException {
     run = null;
     FileUtils.deleteDirectory(runs.toFile());
+    lastCheckpoint.file().delete();
     started.delete();
   }
 
@@ -157,16 +184,19 @@ public final class ResumableJob {
 
   /** Finds it, and deletes the runs before its own. */
   private @Nullable Path newestCheckpoint() throws IOException {
-    Path newest = null;
+    Checkpoint newest = null;
     for (JobRun each : JobRun.in(runs)) {
       if (newest != null) {
         FileUtils.deleteDirectory(each.folder().toFile());
         continue;
       }
       List<Checkpoint> checkpoints = each.checkpoints();
+      if (takesCheckpoints && checkpoints.isEmpty() && each.hasEnded() && !hasOnlyThawSinks()) {
+        throw missingCheckpoints();
+      }
       for (Checkpoint checkpoint : checkpoints) {
         // Thaw's sink refuses state that is older than its last commit. Others would repeat rows.
-        if (checkpoint.id() == null && !sinks.stream().allMatch(JobSink::isThaw)) {
+        if (checkpoint.id() == null && !hasOnlyThawSinks()) {
           throw refusal(
               "The checkpoint %s is damaged, and an older one may repeat rows."
                   .formatted(checkpoint.folder()));
@@ -176,19 +206,25 @@ public final class ResumableJob {
           checkpoints.stream()
               .filter(checkpoint -> checkpoint.id() != null)
               .max(Comparator.comparing(checkpoint -> requireNonNull(checkpoint.id())))
-              .map(Checkpoint::folder)
               .orElse(null);
     }
-    return newest;
+    if ((newest == null ? 0 : requireNonNull(newest.id())) < lastCheckpoint.id()) {
+      throw missingCheckpoints();
+    }
+    return newest == null ? null : newest.folder();
+  }
+
+  private InvalidInputException missingCheckpoints() {
+    return refusal(
+        "The job has run before, but its checkpoints in %s are missing or damaged."
+            .formatted(runs));
   }
 
   /** The sinks that have yet to run, after a run that left no checkpoint. */
   private List<JobSink> uncommitted(Started earlier) {
     List<Outcome> outcomes = outcomes(earlier);
     if (earlier.restored() || (takesCheckpoints && outcomes.contains(Outcome.COMMITTED))) {
-      throw refusal(
-          "The job has run before, but its checkpoints in %s are missing or damaged."
-              .formatted(runs));
+      throw missingCheckpoints();
     }
     List<JobSink> committed = new ArrayList<>();
     List<JobSink> left = new ArrayList<>();

@@ -11,6 +11,7 @@ import java.util.TreeMap;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
+import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,16 @@ record CatalogObject(String type, @Nullable Catalog catalog, String database, St
         catalog == null ? null : catalogs.getCatalog(catalog).orElse(null),
         Objects.requireNonNullElse(database, ""),
         path.get(last));
+  }
+
+  /** The table of a write. It has no catalog if a temporary table hides the stored one. */
+  static CatalogObject written(List<String> path, CatalogManager catalogs) {
+    CatalogObject table = named("TABLE", path, catalogs);
+    String catalog = path.size() > 2 ? path.get(0) : catalogs.getCurrentCatalog();
+    return catalog != null
+            && catalogs.isTemporaryTable(ObjectIdentifier.of(catalog, table.database, table.name))
+        ? new CatalogObject("TABLE", null, table.database, table.name)
+        : table;
   }
 
   boolean isInMemory() {

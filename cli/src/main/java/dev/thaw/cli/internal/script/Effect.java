@@ -1,9 +1,11 @@
 package dev.thaw.cli.internal.script;
 
 import dev.thaw.flink.sql.internal.syntax.Tokens;
+import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +33,10 @@ record Effect(Kind kind, @Nullable CatalogObject object) {
      * instead remove rows without a job, and is then {@link #UNRECORDED}.
      */
     WRITE,
-    /** A CALL that leaves no record. It has not taken effect while its table is unchanged. */
+    /**
+     * A CALL or a move of a branch or tag, which leaves no record. It has not taken effect while
+     * its table is unchanged.
+     */
     UNRECORDED
   }
 
@@ -62,7 +67,7 @@ record Effect(Kind kind, @Nullable CatalogObject object) {
     } else if (tokens.accept("CALL")) {
       return ofCall(tokens, catalogs);
     } else if (tokens.accept("TRUNCATE TABLE", "DELETE FROM") && tokens.isName(tokens.position())) {
-      return new Effect(Kind.WRITE, CatalogObject.named("TABLE", tokens.path("a name"), catalogs));
+      return new Effect(Kind.WRITE, CatalogObject.written(tokens.path("a name"), catalogs));
     }
     Kind kind =
         switch (tokens.upper(0)) {
@@ -91,6 +96,9 @@ record Effect(Kind kind, @Nullable CatalogObject object) {
     CatalogObject object = CatalogObject.named(type, tokens.path("a name"), catalogs);
     if (type.equals("TABLE") && !tokens.has(0, "ALTER") && hasQuery(tokens)) {
       return new Effect(Kind.NEW_TABLE, object);
+    } else if (tokens.has(0, "ALTER TABLE")
+        && tokens.at("REPLACE TAG", "REPLACE BRANCH", "CREATE OR REPLACE")) {
+      return new Effect(Kind.UNRECORDED, object);
     }
     return new Effect(
         temporary || object.isInMemory() ? Kind.TEMPORARY_OBJECT : Kind.DEFINITION, object);
@@ -128,8 +136,27 @@ record Effect(Kind kind, @Nullable CatalogObject object) {
       return new Effect(Kind.UNRECORDED, null);
     }
     return new Effect(
-        DEFINING_PROCEDURES.contains(name) ? Kind.DEFINITION : Kind.UNRECORDED,
+        DEFINING_PROCEDURES.contains(name) && !mayReplaceRef(name, tokens)
+            ? Kind.DEFINITION
+            : Kind.UNRECORDED,
         CatalogObject.named("TABLE", table, catalogs));
+  }
+
+  /** Whether {@code or_replace} may be given, by name or by position. */
+  private static boolean mayReplaceRef(String procedure, Tokens tokens) {
+    return procedure.startsWith("create_")
+        && IntStream.range(1, tokens.size())
+            .anyMatch(i -> tokens.has(i, "OR_REPLACE", "`or_replace`", ", TRUE )"));
+  }
+
+  /** Whether it is a DELETE or TRUNCATE. The table's size decides whether a DELETE runs a job. */
+  boolean isRemoval() {
+    return kind == Kind.WRITE && object != null;
+  }
+
+  /** The stored table that it names. Null for a temporary table or a branch. */
+  @Nullable TableMetadata table() {
+    return object == null || object.name().contains("$") ? null : object.table();
   }
 
   /**
@@ -141,9 +168,7 @@ record Effect(Kind kind, @Nullable CatalogObject object) {
       return null;
     }
     return switch (kind) {
-      // The name may be that of a temporary table or a branch.
-      case WRITE ->
-          object.name().contains("$") || object.table() == null ? null : object.branchesAndTags();
+      case WRITE -> table() == null ? null : object.branchesAndTags();
       case UNRECORDED -> object.branchesAndTags();
       default -> object.definition();
     };

@@ -9,13 +9,16 @@ import dev.thaw.cli.internal.script.ScriptLog.Begun;
 import dev.thaw.cli.internal.sql.Execution;
 import dev.thaw.cli.internal.sql.ScriptStatement;
 import dev.thaw.cli.internal.sql.SqlSession;
+import dev.thaw.error.CommitUnknownException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.UnsupportedFeatureException;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.function.ThrowingConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -144,10 +147,14 @@ public final class ResumedScript {
       }
       String witness = fillsOwnTable ? CatalogObject.ABSENT : effect.witness();
       log.begin(fingerprint, witness, false);
+      if (effect.isRemoval()) {
+        // An earlier job has committed nothing, and must not answer for a run without a job.
+        job.forget();
+      }
       try {
         execute(statement, fillsOwnTable, finish);
       } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {
-        allowChangeIfNoEffect(effect, fingerprint, witness);
+        allowChangeIfNoEffect(effect, fingerprint, witness, e);
         throw e;
       }
     }
@@ -158,7 +165,8 @@ public final class ResumedScript {
   private void execute(
       ScriptStatement statement, boolean tableExists, ThrowingConsumer<Execution, Exception> finish)
       throws Exception {
-    try (Execution execution = session.resume(statement, job, tableExists)) {
+    try (Execution execution = session.resume(statement, job, tableExists);
+        Closeable ignored = job.recordCheckpoints()) {
       try {
         finish.accept(execution);
       } catch (InterruptedException e) {
@@ -168,22 +176,32 @@ public final class ResumedScript {
     }
   }
 
-  /** Judges a statement that runs no job by what has become of its object. */
+  /** Judges a statement that may run no job by what has become of its object. */
   private boolean hasTakenEffect(Effect effect, Begun begun) throws IOException {
     boolean isWrite = effect.kind() == Kind.WRITE;
-    if (begun.mayChange()
+    if (effect.isRemoval() && job.hasStarted()) {
+      // This run may need no job, and would then not look for the earlier one's commit.
+      Boolean committed = job.hasCommittedTo(effect.table());
+      if (committed == null && !begun.mayChange()) {
+        throw effectUnknown();
+      }
+      return Boolean.TRUE.equals(committed);
+    } else if (begun.mayChange()
         || effect.kind() == Kind.NEW_TABLE
-        || (isWrite && (effect.object() == null || job.hasStarted()))) {
+        || (isWrite && !effect.isRemoval())) {
       return false;
     } else if (begun.witness() != null && begun.witness().equals(effect.witness())) {
       return false;
     } else if (isWrite || effect.kind() == Kind.UNRECORDED) {
-      throw new InvalidInputException(
-          "This statement was cut off, and nothing records whether it took effect. Check its table."
-              + " "
-              + wayOut);
+      throw effectUnknown();
     }
     return true;
+  }
+
+  private InvalidInputException effectUnknown() {
+    return new InvalidInputException(
+        "This statement was cut off, and nothing records whether it took effect. Check its table. "
+            + wayOut);
   }
 
   /** A failed CREATE TABLE … AS drops its table, but a killed or stopped one leaves it. */
@@ -197,18 +215,25 @@ public final class ResumedScript {
   }
 
   /** Lets the user correct a statement that has failed without a trace. */
-  private void allowChangeIfNoEffect(Effect effect, String fingerprint, @Nullable String witness) {
+  private void allowChangeIfNoEffect(
+      Effect effect, String fingerprint, @Nullable String witness, Throwable failure) {
     try {
+      boolean mayHaveRemoved = effect.isRemoval() && !job.hasStarted() && mayFollowCommit(failure);
+      boolean jobDecides = effect.kind() == Kind.WRITE && !mayHaveRemoved;
       boolean noEffect =
-          effect.kind() == Kind.WRITE
-              ? job.hasLeftNothing()
-              : witness != null && witness.equals(effect.witness());
+          jobDecides ? job.hasLeftNothing() : witness != null && witness.equals(effect.witness());
       if (noEffect) {
         log.begin(fingerprint, witness, true);
       }
     } catch (IOException | RuntimeException e) {
       LoggerFactory.getLogger(ResumedScript.class).warn("The statement's effect is unknown", e);
     }
+  }
+
+  private static boolean mayFollowCommit(Throwable failure) {
+    return Thread.currentThread().isInterrupted()
+        || ExceptionUtils.findThrowable(failure, CommitUnknownException.class).isPresent()
+        || ExceptionUtils.findThrowable(failure, InterruptedException.class).isPresent();
   }
 
   private InvalidInputException changed(String advice) {

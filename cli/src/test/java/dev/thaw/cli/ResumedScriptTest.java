@@ -98,6 +98,18 @@ class ResumedScriptTest {
   }
 
   @Test
+  void aDropThatWasCutOffSparesTheDatabaseCreatedSince() throws Exception {
+    String create = "CREATE DATABASE staging; CREATE TABLE staging.t (n INT)";
+    String script = "DROP DATABASE staging CASCADE";
+    cli.sql(create).lines();
+    killAfter(1, script);
+    cli.sql(create).lines();
+
+    assertThat(run(script).failure()).contains("nothing records whether it took effect");
+    assertThat(cli.sql("SHOW TABLES FROM staging").lines()).hasSize(1);
+  }
+
+  @Test
   void aStatementSetGoesOnWithTheInsertsThatHaveNotCommitted() throws Exception {
     String script =
         """

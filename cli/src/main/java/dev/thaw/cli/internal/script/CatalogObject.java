@@ -13,6 +13,7 @@ import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.jspecify.annotations.Nullable;
 
@@ -103,6 +104,24 @@ record CatalogObject(String type, @Nullable Catalog catalog, String database, St
     return table != null
         ? Fingerprints.digest(table.uuid(), refsOf(table))
         : isInOtherCatalog() ? null : ABSENT;
+  }
+
+  /** A text that identifies the tables of a Thaw database. Null for any other that exists. */
+  @Nullable String tablesHeld() {
+    if (!exists()) {
+      return ABSENT;
+    }
+    if (!(catalog instanceof ThawCatalog thaw)) {
+      return null;
+    }
+    try {
+      return Fingerprints.digest(
+          thaw.listTables(name).stream()
+              .map(table -> new CatalogObject("TABLE", thaw, name, table).definition())
+              .toList());
+    } catch (DatabaseNotExistException e) {
+      return ABSENT;
+    }
   }
 
   private static Map<String, Long> refsOf(TableMetadata table) {

@@ -26,6 +26,11 @@ record Effect(Kind kind, @Nullable CatalogObject object) {
     TEMPORARY_OBJECT,
     /** Has taken effect once its object's definition differs. */
     DEFINITION,
+    /**
+     * Drops a database or another catalog's table. Neither has a UUID that would tell it from a
+     * later one of the same name.
+     */
+    DROP,
     /** CREATE TABLE … AS: a definition, and then a job. */
     NEW_TABLE,
     /**
@@ -99,9 +104,12 @@ record Effect(Kind kind, @Nullable CatalogObject object) {
     } else if (tokens.has(0, "ALTER TABLE")
         && tokens.at("REPLACE TAG", "REPLACE BRANCH", "CREATE OR REPLACE")) {
       return new Effect(Kind.UNRECORDED, object);
+    } else if (temporary || object.isInMemory()) {
+      return new Effect(Kind.TEMPORARY_OBJECT, object);
     }
-    return new Effect(
-        temporary || object.isInMemory() ? Kind.TEMPORARY_OBJECT : Kind.DEFINITION, object);
+    boolean lacksUuid =
+        type.equals("DATABASE") || (type.equals("TABLE") && object.isInOtherCatalog());
+    return new Effect(tokens.has(0, "DROP") && lacksUuid ? Kind.DROP : Kind.DEFINITION, object);
   }
 
   private static boolean hasQuery(Tokens tokens) {
@@ -170,6 +178,7 @@ record Effect(Kind kind, @Nullable CatalogObject object) {
     return switch (kind) {
       case WRITE -> table() == null ? null : object.branchesAndTags();
       case UNRECORDED -> object.branchesAndTags();
+      case DROP -> object.tablesHeld();
       default -> object.definition();
     };
   }

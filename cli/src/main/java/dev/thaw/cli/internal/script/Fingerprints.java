@@ -69,7 +69,9 @@ final class Fingerprints {
             .map(temporaryObjects::get)
             .toList();
     boolean onlyDefines =
-        effect.kind() == Effect.Kind.DEFINITION || effect.kind() == Effect.Kind.TEMPORARY_OBJECT;
+        effect.kind() == Effect.Kind.DEFINITION
+            || effect.kind() == Effect.Kind.DROP
+            || effect.kind() == Effect.Kind.TEMPORARY_OBJECT;
     return digest(namespace, onlyDefines ? "" : settings, used, words(new Tokens(sql)));
   }
 

@@ -192,7 +192,9 @@ public final class ResumedScript {
       return false;
     } else if (begun.witness() != null && begun.witness().equals(effect.witness())) {
       return false;
-    } else if (isWrite || effect.kind() == Kind.UNRECORDED) {
+    } else if (isWrite
+        || effect.kind() == Kind.UNRECORDED
+        || (effect.kind() == Kind.DROP && !CatalogObject.ABSENT.equals(effect.witness()))) {
       throw effectUnknown();
     }
     return true;

@@ -7,10 +7,10 @@ import dev.thaw.error.CorruptFileException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.ThawException;
 import dev.thaw.error.UnsupportedFeatureException;
-import dev.thaw.internal.ConditionalDrop;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.json.Json;
 import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.metastore.ConditionalDrop;
 import dev.thaw.internal.operation.cleanup.FolderDrop;
 import dev.thaw.internal.snapshot.metadata.TableMetadata;
 import dev.thaw.internal.snapshot.store.FolderStore;
@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A folder of databases, each a folder of tables, laid out as Iceberg's Hadoop catalog does. */
 record FileSystemCatalog(
@@ -230,7 +231,13 @@ record FileSystemCatalog(
   }
 
   @Override
-  public boolean dropIfCurrent(TableName name, MetadataStore.Version version) {
+  public MetadataStore.@Nullable Version currentVersion(String database, String table) {
+    return new FolderStore(storage, folderOf(new TableName(database, table))).load(null);
+  }
+
+  @Override
+  public boolean dropIfCurrent(String database, String table, MetadataStore.Version version) {
+    TableName name = new TableName(database, table);
     return drop(name, () -> new FolderStore(storage, folderOf(name)).seal(version));
   }
 

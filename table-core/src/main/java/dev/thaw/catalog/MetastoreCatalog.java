@@ -11,9 +11,9 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.MissingFileException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
-import dev.thaw.internal.ConditionalDrop;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.metastore.ConditionalDrop;
 import dev.thaw.internal.metastore.Metastore;
 import dev.thaw.internal.operation.cleanup.CatalogSearch;
 import dev.thaw.internal.operation.cleanup.Purge;
@@ -242,11 +242,17 @@ record MetastoreCatalog(
         });
   }
 
+  @Override
+  public MetadataStore.@Nullable Version currentVersion(String database, String table) {
+    return metastore.store(database, table).load(null);
+  }
+
   /** REST has no conditional drop, so a new name first puts the table out of its writers' reach. */
   @Override
-  public boolean dropIfCurrent(TableName name, MetadataStore.Version version) {
+  public boolean dropIfCurrent(String database, String table, MetadataStore.Version version) {
+    TableName name = new TableName(database, table);
     TableName aside =
-        new TableName(name.database(), "dropping_" + UUID.randomUUID().toString().replace("-", ""));
+        new TableName(database, "dropping_" + UUID.randomUUID().toString().replace("-", ""));
     try {
       // Even a rename that fails may have taken effect.
       renameTable(name, aside);

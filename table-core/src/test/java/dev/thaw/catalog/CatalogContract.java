@@ -9,17 +9,18 @@ import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.ThawException;
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.ConditionalDrop;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.option.Option;
 import dev.thaw.internal.base.option.TableProperty;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.internal.data.spill.Workspace;
 import dev.thaw.internal.data.value.JavaValues;
+import dev.thaw.internal.metastore.ConditionalDrop;
 import dev.thaw.internal.operation.ingest.Flush;
 import dev.thaw.internal.operation.ingest.SinkCommit;
 import dev.thaw.internal.operation.ingest.SinkState;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
+import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.internal.snapshot.store.TableHandle;
 import dev.thaw.internal.write.files.WritePlan;
 import dev.thaw.internal.write.flush.ChangeWriter;
@@ -48,6 +49,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -100,6 +102,10 @@ abstract class CatalogContract {
 
   Table create(TableName as, Schema schema) {
     return catalog.createTable(as, schema, PartitionSpec.unpartitioned(), Map.of());
+  }
+
+  void dropIf(Predicate<MetadataStore.Version> mayDrop) {
+    ((ConditionalDrop) catalog).dropIf(name.database(), name.table(), mayDrop);
   }
 
   TableName sibling(String other) {
@@ -465,9 +471,7 @@ abstract class CatalogContract {
 
   @Test
   void aConditionalDropKeepsWhatIsCommittedAfterItsCheck() {
-    ConditionalDrop.run(
-        catalog,
-        name,
+    dropIf(
         last -> {
           boolean isEmpty = last.metadata().history().snapshots().isEmpty();
           if (isEmpty) {
@@ -485,9 +489,7 @@ abstract class CatalogContract {
   void aConditionalDropChecksAgainAfterACommit() {
     Path folder = Path.of(table.location());
     AtomicInteger checks = new AtomicInteger();
-    ConditionalDrop.run(
-        catalog,
-        name,
+    dropIf(
         last -> {
           if (checks.incrementAndGet() == 1) {
             Warehouse.insert(rival, A);
@@ -505,9 +507,7 @@ abstract class CatalogContract {
   @Test
   void aConditionalDropSparesATableThatIsCreatedAgainAfterItsCheck() {
     String uuid = TableAccess.handle(table).metadata().uuid();
-    ConditionalDrop.run(
-        catalog,
-        name,
+    dropIf(
         last -> {
           boolean isSame = uuid.equals(last.metadata().uuid());
           if (isSame) {

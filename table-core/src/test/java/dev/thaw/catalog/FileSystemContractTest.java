@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.thaw.error.StorageException;
 import dev.thaw.error.ThawException;
 import dev.thaw.error.UnsupportedFeatureException;
-import dev.thaw.internal.ConditionalDrop;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.io.Storage;
 import dev.thaw.testing.Judge;
@@ -59,7 +58,7 @@ class FileSystemContractTest extends CatalogContract {
               .isInstanceOf(RuntimeException.class);
         });
 
-    ConditionalDrop.run(catalog, name, last -> true);
+    dropIf(last -> true);
 
     assertThat(storage.after).hasValue(null);
     assertThat(catalog.tableExists(name)).isFalse();
@@ -74,7 +73,7 @@ class FileSystemContractTest extends CatalogContract {
           create(name, Warehouse.KEYLESS);
         });
 
-    ConditionalDrop.run(catalog, name, last -> uuid.equals(last.metadata().uuid()));
+    dropIf(last -> uuid.equals(last.metadata().uuid()));
 
     Warehouse.insert(catalog.loadTable(name), A);
     assertRows(name, A);
@@ -84,8 +83,7 @@ class FileSystemContractTest extends CatalogContract {
   void aConditionalDropThatIsRefusedLeavesTheTableUsable() {
     table.updateProperties(Map.of("gc.enabled", "false"), Set.of());
 
-    assertThatThrownBy(() -> ConditionalDrop.run(catalog, name, last -> true))
-        .hasMessageContaining("gc.enabled");
+    assertThatThrownBy(() -> dropIf(last -> true)).hasMessageContaining("gc.enabled");
 
     Warehouse.insert(rival, A);
     assertRows(name, A);

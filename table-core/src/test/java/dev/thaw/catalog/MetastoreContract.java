@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.thaw.error.AlreadyExistsException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.filter.Filter;
-import dev.thaw.internal.ConditionalDrop;
 import dev.thaw.internal.TableAccess;
 import dev.thaw.internal.base.path.Locations;
 import dev.thaw.io.Storage;
@@ -67,8 +66,7 @@ abstract class MetastoreContract extends CatalogContract {
             TableIdentifier.of(name.database(), "alias"),
             TableAccess.handle(table).version().file());
 
-    assertThatThrownBy(() -> ConditionalDrop.run(catalog, name, last -> true))
-        .hasMessageContaining("alias");
+    assertThatThrownBy(() -> dropIf(last -> true)).hasMessageContaining("alias");
 
     Warehouse.insert(rival, A);
     assertRows(name, A);

@@ -8,8 +8,8 @@ import dev.thaw.error.CommitUnknownException;
 import dev.thaw.error.InvalidInputException;
 import dev.thaw.error.NotFoundException;
 import dev.thaw.error.UnsupportedFeatureException;
-import dev.thaw.internal.ConditionalDrop;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.metastore.ConditionalDrop;
 import dev.thaw.internal.operation.ingest.SinkCommit;
 import dev.thaw.internal.snapshot.commit.CommitLoop;
 import dev.thaw.internal.snapshot.store.MetadataStore;
@@ -140,13 +140,13 @@ class RestCatalogTest extends MetastoreContract {
 
   @Test
   void aConditionalDropRestoresTheNameAfterARenameWithAnUnknownOutcome() {
-    Catalog once = openWith("rest.client.max-retries", "0");
+    ConditionalDrop once = (ConditionalDrop) openWith("rest.client.max-retries", "0");
     Throwable failure =
         catchThrowable(
             () ->
-                ConditionalDrop.run(
-                    once,
-                    name,
+                once.dropIf(
+                    name.database(),
+                    name.table(),
                     last -> {
                       Warehouse.insert(rival, A);
                       relay.failNext(

@@ -3,8 +3,8 @@ package dev.thaw.cli.internal.command;
 import dev.thaw.catalog.Catalog;
 import dev.thaw.catalog.TableName;
 import dev.thaw.error.AlreadyExistsException;
-import dev.thaw.internal.ConditionalDrop;
 import dev.thaw.internal.TableAccess;
+import dev.thaw.internal.metastore.ConditionalDrop;
 import dev.thaw.internal.snapshot.store.MetadataStore;
 import dev.thaw.partition.PartitionSpec;
 import dev.thaw.schema.Schema;
@@ -49,7 +49,8 @@ final class CreatedTable {
   /** Drops what was created, unless someone has changed or replaced it since. */
   void undo() {
     if (firstVersion != null) {
-      ConditionalDrop.run(catalog, name, last -> identify(last).equals(firstVersion));
+      ((ConditionalDrop) catalog)
+          .dropIf(name.database(), name.table(), last -> identify(last).equals(firstVersion));
     }
     if (createdDatabase && catalog.listTables(name.database()).isEmpty()) {
       catalog.dropDatabase(name.database());

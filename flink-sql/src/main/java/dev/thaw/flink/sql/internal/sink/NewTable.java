@@ -7,9 +7,9 @@ import dev.thaw.flink.common.internal.storage.FlinkStorage;
 import dev.thaw.flink.sink.internal.SinkSetup;
 import dev.thaw.flink.sql.internal.table.MissingTable;
 import dev.thaw.flink.sql.internal.table.Target;
-import dev.thaw.internal.ConditionalDrop;
 import dev.thaw.internal.base.option.CatalogOptions;
 import dev.thaw.internal.base.path.Locations;
+import dev.thaw.internal.metastore.ConditionalDrop;
 import dev.thaw.internal.metastore.type.CatalogType;
 import dev.thaw.internal.operation.ingest.SinkCommit;
 import dev.thaw.internal.snapshot.metadata.StoredSnapshot;
@@ -87,7 +87,8 @@ final class NewTable implements StagedTable {
     }
     TableName name = table.name();
     try (Catalog catalog = Catalog.open(table.catalogOptions().given(), new FlinkStorage())) {
-      ConditionalDrop.run(catalog, name, last -> mayDrop(last.metadata(), table));
+      ((ConditionalDrop) catalog)
+          .dropIf(name.database(), name.table(), last -> mayDrop(last.metadata(), table));
     } catch (ThawException e) {
       // An exception here would hide the job's own failure, and can stop the JobManager.
       LOG.error("CREATE TABLE ... AS failed, and could not drop {}. Use DROP TABLE.", name, e);

@@ -68,7 +68,7 @@ class ModulesTest {
       """
       A table: TableAccess TableHandle; TableMetadata TableProperties History StoredSnapshot Recall
       Options: Option OptionReader; TableProperty CatalogOptions S3Option Secrets ParsedTime
-      Catalogs: CatalogType
+      Catalogs: CatalogType ConditionalDrop; MetadataStore
       Storage: RemoteFile StorageThreads; Locations Retries
       Rows: Batch; Vector IntVector LongVector BytesVector ListVector StructVector Cursor Workspace
       Files to load: ForeignParquetFile

@@ -59,32 +59,27 @@ record JobRun(Path folder, long number) {
   }
 
   /** Flink writes the metadata last, so a folder without it is of a checkpoint that was cut off. */
-  List<Checkpoint> checkpoints() throws IOException {
+  private List<Path> completedFolders() throws IOException {
     List<Path> found = new ArrayList<>(entries(folder, "savepoint-.*"));
     for (Path ofJob : entries(folder, "\\p{XDigit}{32}")) {
       found.addAll(entries(ofJob, "chk-.*"));
     }
-    return found.stream()
-        .filter(checkpoint -> Files.exists(checkpoint.resolve(METADATA)))
-        .map(checkpoint -> new Checkpoint(checkpoint, idOf(checkpoint)))
-        .toList();
+    return found.stream().filter(each -> Files.exists(each.resolve(METADATA))).toList();
+  }
+
+  List<Checkpoint> checkpoints() throws IOException {
+    return completedFolders().stream().map(each -> new Checkpoint(each, idOf(each))).toList();
   }
 
   /** The id of the newest completed checkpoint, or 0. It reads only the metadata of savepoints. */
   long lastCheckpointId() throws IOException {
     long last = 0;
-    for (Path ofJob : entries(folder, "\\p{XDigit}{32}")) {
-      for (Path checkpoint : entries(ofJob, "chk-\\d{1,18}")) {
-        if (Files.exists(checkpoint.resolve(METADATA))) {
-          last =
-              Math.max(
-                  last,
-                  Long.parseLong(checkpoint.getFileName().toString().substring("chk-".length())));
-        }
-      }
-    }
-    for (Path savepoint : entries(folder, "savepoint-.*")) {
-      Long id = Files.exists(savepoint.resolve(METADATA)) ? idOf(savepoint) : null;
+    for (Path each : completedFolders()) {
+      String name = each.getFileName().toString();
+      Long id =
+          name.matches("chk-\\d{1,18}")
+              ? Long.valueOf(name.substring("chk-".length()))
+              : idOf(each);
       last = id == null ? last : Math.max(last, id);
     }
     return last;
